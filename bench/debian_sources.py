@@ -1,0 +1,49 @@
+"""Fetches Debian source packages into build/sources, without root, leaving apt's state alone."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from commands import BUILD, CommandFailed, run
+
+SOURCES = BUILD / "sources"
+APT_STATE = SOURCES / "apt"
+
+
+def fetch(package: str) -> Path:
+    """Returns the package's unpacked and patched tree, downloading it the first time."""
+    tree = SOURCES / package
+    if not tree.exists():
+        options = _private_apt_options()
+        with tempfile.TemporaryDirectory(dir=SOURCES) as scratch:
+            run(["apt-get", *options, "source", "--download-only", package], cwd=Path(scratch))
+            description = next(Path(scratch).glob("*.dsc"))
+            run(["dpkg-source", "--extract", description, "tree"], cwd=Path(scratch))
+            Path(scratch, "tree").rename(tree)
+    return tree
+
+
+def _private_apt_options() -> list[str]:
+    """Few machines enable deb-src, so this keeps a source list and an index of its own."""
+    options = [
+        f"-oDir::Etc::sourcelist={APT_STATE / 'sources.list'}",
+        f"-oDir::Etc::sourceparts={APT_STATE / 'parts'}",
+        f"-oDir::State::lists={APT_STATE / 'lists'}",
+        f"-oDir::Cache={APT_STATE / 'cache'}",
+    ]
+    if not any(APT_STATE.glob("lists/*Sources*")):
+        shutil.rmtree(APT_STATE, ignore_errors=True)
+        for folder in ("parts", "lists/partial", "cache/archives/partial"):
+            (APT_STATE / folder).mkdir(parents=True)
+        (APT_STATE / "sources.list").write_text(f"deb-src {_main_archive()} main\n")
+        run(["apt-get", *options, "update", "--error-on=any"])
+    return options
+
+
+def _main_archive() -> str:
+    """The address and suite of the first Debian archive that this machine installs from."""
+    listing = run(["apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)",
+                   "Created-By: Packages", "Label: Debian", "Component: main"])
+    if not listing.strip():
+        raise CommandFailed("apt knows no Debian archive; run `apt-get update` first")
+    return listing.splitlines()[0]

@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""The real programs that Pleat is raced and tested on, each built into one LLVM module.
+
+To add one, add an entry to WORKLOADS. Run this file to build the modules and print their paths.
+"""
+
+import argparse
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import debian_sources
+from commands import BUILD, ROOT, CommandFailed, run, writing
+
+BENCH = ROOT / "bench"
+MODULES = BUILD / "workloads"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    package: str  # The Debian source package.
+    sources: str  # C files in the package, separated by spaces.
+    arguments: tuple[str, ...]  # A run of a second or so, for timing.
+    quick_arguments: tuple[str, ...]  # A short run over the same ground, for tests.
+    drivers: tuple[Path, ...] = ()  # C files of ours.
+    flags: tuple[str, ...] = ()  # For clang, which runs in the package's tree.
+    prepare: Callable[[Path], None] | None = None  # Generates sources in the package's tree.
+    unstable: str | None = None  # Matches the parts of the output that vary from run to run.
+
+    def stable_output(self, output: str) -> str:
+        """The part of a run's output on which any two correct compilers agree."""
+        return re.sub(self.unstable, "", output) if self.unstable else output
+
+    def module(self) -> Path:
+        """Returns the workload's bitcode, rebuilding it only if its recipe or a driver changed."""
+        module = MODULES / f"{self.name}.bc"
+        stamp = module.with_suffix(".recipe")
+        recipe = self._recipe_digest()
+        if not (module.exists() and stamp.exists() and stamp.read_text() == recipe):
+            print(f"building {module.relative_to(ROOT)}", file=sys.stderr)
+            self._build(module)
+            stamp.write_text(recipe)
+        return module
+
+    def _recipe_digest(self) -> str:
+        recipe = (self.package, self.sources, self.flags, [d.read_bytes() for d in self.drivers])
+        return hashlib.sha256(repr(recipe).encode()).hexdigest()
+
+    def _build(self, module: Path) -> None:
+        tree = debian_sources.fetch(self.package)
+        if self.prepare:
+            self.prepare(tree)
+        with TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+
+            def translate(source: Path) -> Path:
+                part = Path(scratch, f"{source.stem}.bc")
+                run(["clang-22", "-O2", "-emit-llvm", "-I.", *self.flags, "-c", source, "-o", part],
+                    cwd=tree)
+                return part
+
+            parts = list(pool.map(translate, [*map(Path, self.sources.split()), *self.drivers]))
+            with writing(module) as partial:
+                run(["llvm-link-22", *parts, "-o", partial])
+
+
+def _configure_lua(tree: Path) -> None:
+    """Debian's luaconf.h wants a header that its packaging generates, to find C modules."""
+    (tree / "src/lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "none"\n')
+
+
+def _amalgamate_sqlite(tree: Path) -> None:
+    if not (tree / "Makefile").exists():
+        run(["sh", "configure", "--disable-tcl", "--disable-readline"], cwd=tree)
+    run(["make", "sqlite3.c"], cwd=tree)
+
+
+LUA = Workload(
+    name="lua",
+    package="lua5.4",
+    sources=" ".join(f"src/{stem}.c" for stem in """
+        lapi lauxlib lbaselib lcode lcorolib lctype ldblib ldebug ldo ldump lfunc lgc linit liolib
+        llex lmathlib lmem loadlib lobject lopcodes loslib lparser lstate lstring lstrlib ltable
+        ltablib ltm lua lundump lutf8lib lvm lzio""".split()),
+    prepare=_configure_lua,
+    # Lua seeds its string hash and its sort pivots from the clock; every run must do the same work.
+    flags=("-DLUA_USE_POSIX", "-Dluai_makeseed(L)=0", "-Dl_randomizePivot()=0"),
+    arguments=(str(BENCH / "lua/main.lua"), "50"),
+    quick_arguments=(str(BENCH / "lua/main.lua"), "1"),
+)
+
+ZLIB = Workload(
+    name="zlib",
+    package="zlib",
+    sources="""adler32.c compress.c crc32.c deflate.c gzclose.c gzlib.c gzread.c gzwrite.c
+        infback.c inffast.c inflate.c inftrees.c trees.c uncompr.c zutil.c""",
+    drivers=(BENCH / "zlib_driver.c",),
+    flags=("-DHAVE_UNISTD_H", "-DHAVE_HIDDEN"),
+    arguments=("3584",),
+    quick_arguments=("128",),
+)
+
+SQLITE = Workload(
+    name="sqlite",
+    package="sqlite3",
+    sources="sqlite3.c test/speedtest1.c",
+    prepare=_amalgamate_sqlite,
+    arguments=("--verify", "--memdb", "--size", "80"),
+    quick_arguments=("--verify", "--memdb", "--size", "2"),
+    unstable=r" +\d+\.\d{3}s",
+)
+
+WORKLOADS = (LUA, ZLIB, SQLITE)
+
+
+def add_only_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--only", action="append", choices=[w.name for w in WORKLOADS],
+                        help="take this workload alone (may be repeated)")
+
+
+def select(names: list[str] | None) -> list[Workload]:
+    """The workloads that --only names, or all of them."""
+    return [w for w in WORKLOADS if not names or w.name in names]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Builds the workloads' modules.")
+    add_only_option(parser)
+    for workload in select(parser.parse_args().only):
+        print(workload.module())
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandFailed as failure:
+        sys.exit(f"error: {failure}")
