@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+"""Compiles the Lua interpreter with Pleat, runs it, and shows the compile time beside llc's."""
+
+import argparse
+import sys
+
+import toolchain
+from commands import BUILD, CommandFailed, run
+from measure import measure
+from workloads import LUA
+
+OUTPUT = BUILD / "demo"
+
+SCRIPT = """
+local a, b, numbers = 0, 1, {}
+for i = 1, 12 do a, b, numbers[i] = b, a + b, b end
+print(("  Hello from %s, compiled by Pleat."):format(_VERSION))
+print(("  Fibonacci: %s; ratio %.5f"):format(table.concat(numbers, " "), b / a))
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    toolchain.add_pleat_option(parser)
+    pleat = toolchain.pleat(parser.parse_args().pleat, "-O2")
+    llc = toolchain.llc("-O2")
+    module = LUA.module()
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+
+    print("Compiling the Lua interpreter, on one thread:", flush=True)
+    ours = measure(pleat.command_line(module, OUTPUT / "lua.o")).cpu_seconds
+    print(f"  {pleat.name:11}{ours:7.3f} s", flush=True)
+    theirs = measure(llc.command_line(module, OUTPUT / "lua-llc.o")).cpu_seconds
+    print(f"  {llc.name:11}{theirs:7.3f} s, {theirs / ours:.1f} times as long")
+
+    run(toolchain.link_command(OUTPUT / "lua.o", OUTPUT / "lua"))
+    print("Running build/demo/lua:", flush=True)
+    print(run([OUTPUT / "lua", "-e", SCRIPT], timeout=60), end="")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandFailed as failure:
+        sys.exit(f"error: {failure}")

@@ -1,0 +1,40 @@
+"""Measures what a command costs, and how much code an object holds."""
+
+import resource
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from commands import Command, run
+
+
+@dataclass(frozen=True)
+class Measurement:
+    cpu_seconds: float  # User and system time of the whole process.
+    peak_bytes: int
+    output: str
+
+
+def measure(command: Command) -> Measurement:
+    """Runs the command once. No other child of this process may end meanwhile.
+
+    A child's peak memory starts at its parent's size, so the command's parent is GNU time, which
+    is about 1 MiB, and not Python. GNU time rounds CPU time to 10 ms, so that figure comes from
+    the kernel's account of our children; it includes the millisecond or less of GNU time itself.
+    """
+    with NamedTemporaryFile("r") as report:
+        before = _children_cpu_seconds()
+        output = run(["time", "--format=%M", f"--output={report.name}", *command])
+        return Measurement(_children_cpu_seconds() - before, int(report.read()) * 1024, output)
+
+
+def _children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def code_bytes(object_file: Path) -> int:
+    """The total size of the executable sections."""
+    # The GNU format, unlike the default one, keeps read-only data out of its "text" column.
+    _header, figures = run(["size", "--format=gnu", object_file]).splitlines()
+    return int(figures.split()[0])

@@ -1,0 +1,59 @@
+"""Turns a module into a running program, the same way for Pleat and for llc."""
+
+import argparse
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from commands import BUILD, Command, run
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """A back end with its flags."""
+
+    name: str
+    command: Command
+
+    def command_line(self, module: Path, output: Path, *flags: str,
+                     relocation_model: str = "pic", filetype: str = "obj") -> Command:
+        return [*self.command, f"-relocation-model={relocation_model}", f"-filetype={filetype}",
+                *flags, module, "-o", output]
+
+    def build(self, module: Path, program: Path) -> Path:
+        """Compiles and links a position-independent executable."""
+        object_file = program.with_suffix(".o")
+        run(self.command_line(module, object_file))
+        run(link_command(object_file, program))
+        return program
+
+
+def llc(level: str) -> Compiler:
+    return Compiler(f"llc-22 {level}", ["llc-22", level])
+
+
+def pleat(path: Path, *flags: str, threads: int = 1) -> Compiler:
+    return Compiler(" ".join(["pleat", *flags]), [path, *flags, f"-j{threads}"])
+
+
+def link_command(object_file: Path, output: Path, *flags: str | Path) -> Command:
+    # Warnings are how a linker reports text relocations, an executable stack or bad unwind tables.
+    return ["gcc", object_file, *flags, "-Wl,--fatal-warnings", "-lm", "-o", output]
+
+
+def add_pleat_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--pleat", type=_executable, default=str(BUILD / "bin/pleat"),
+                        metavar="PATH", help="the compiler to try (default: build/bin/pleat)")
+
+
+def positive(text: str) -> int:
+    """An argparse type for counts."""
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def _executable(text: str) -> Path:
+    if not (os.path.isfile(text) and os.access(text, os.X_OK)):
+        raise argparse.ArgumentTypeError(f"{text} is not an executable; `make` builds Pleat")
+    return Path(text).absolute()
