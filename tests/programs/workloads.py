@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""Checks that real programs compiled by Pleat print what they print when compiled by llc."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+import workloads
+from commands import BUILD, CommandFailed, run, writing
+from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
+from toolchain import link_command
+from workloads import ZLIB, Workload
+
+OUTPUT = BUILD / "test-programs"
+
+ZLIB_LIBRARY = replace(ZLIB, name="zlib-library", drivers=(), flags=(*ZLIB.flags, "-fPIC"))
+ZLIB_CLIENT = replace(ZLIB, name="zlib-client", sources="")
+
+# Each object goes through both. gcc finds lld under its unversioned name in LLVM's own folder.
+LINKERS = {
+    "ld": ("-fuse-ld=bfd",),
+    "lld": ("-fuse-ld=lld", f"-B{run(['llvm-config-22', '--bindir']).strip()}"),
+}
+
+
+def reference_output(workload: Workload) -> str:
+    """What llc's build prints on the quick run. Only the build is cached: scripts may change."""
+    module = workload.module()
+    digest = hashlib.sha256(module.read_bytes()).hexdigest()[:16]
+    program = OUTPUT / "reference" / f"{workload.name}-{digest}"
+    if not program.exists():
+        with writing(program) as partial:
+            toolchain.llc("-O0").build(module, partial)
+    return workload.stable_output(run([program, *workload.quick_arguments]))
+
+
+@dataclass(frozen=True)
+class Case:
+    """One test of one workload. Its files stay in `folder`, for debugging."""
+
+    workload: Workload
+    expected: str
+    pleat: Path
+    folder: Path
+    steps: Steps
+
+    def compile(self, output: str, flags: tuple[str, ...], *, source: Workload | None = None,
+                threads: int = 1, relocation_model: str = "pic", filetype: str = "obj") -> Path:
+        compiler = toolchain.pleat(self.pleat, *flags, threads=threads)
+        path = self.folder / output
+        path.unlink(missing_ok=True)
+        self.steps.run(compiler.command_line((source or self.workload).module(), path,
+                                             relocation_model=relocation_model, filetype=filetype))
+        return path
+
+    def link_and_check(self, object_file: Path, *link_flags: str) -> None:
+        for linker, linker_flags in LINKERS.items():
+            program = self.folder / f"program-{linker}"
+            self.steps.run(link_command(object_file, program, *link_flags, *linker_flags))
+            self.check(program)
+
+    def check(self, program: Path) -> None:
+        output = self.steps.run([program, *self.workload.quick_arguments], timeout=30)
+        self.steps.expect(self.workload.stable_output(output), self.expected)
+
+
+def unoptimized(case: Case) -> None:
+    case.link_and_check(case.compile("program.o", (*UNOPTIMIZED, "--verify-each")))
+
+
+def optimized(case: Case) -> None:
+    case.link_and_check(case.compile("program.o", (*OPTIMIZED, "--verify-each")))
+
+
+def stressed(case: Case) -> None:
+    case.link_and_check(case.compile("program.o", (*STRESSED, "--verify-each")))
+
+
+def threads(case: Case) -> None:
+    objects = [case.compile(f"j{count}.o", OPTIMIZED, threads=count) for count in (1, 2)]
+    case.steps.run(["cmp", *objects])
+
+
+def assembly(case: Case) -> None:
+    text = case.compile("program.s", OPTIMIZED, filetype="asm")
+    case.steps.run(["as", "--fatal-warnings", text, "-o", text.with_suffix(".o")])
+    case.link_and_check(text.with_suffix(".o"))
+
+
+def static(case: Case) -> None:
+    case.link_and_check(case.compile("program.o", OPTIMIZED, relocation_model="static"), "-no-pie")
+
+
+def sections(case: Case) -> None:
+    object_file = case.compile("program.o", (*OPTIMIZED, "-function-sections", "-data-sections"))
+    if " .text.main " not in case.steps.run(["readelf", "--sections", "--wide", object_file]):
+        raise CommandFailed("main has no section of its own")
+    case.link_and_check(object_file, "-Wl,--gc-sections")
+
+
+def shared(case: Case) -> None:
+    library_object = case.compile("library.o", OPTIMIZED, source=ZLIB_LIBRARY)
+    client_object = case.compile("client.o", OPTIMIZED, source=ZLIB_CLIENT)
+    for linker, linker_flags in LINKERS.items():
+        # The library has no soname, so the program records its path and cannot load the system's.
+        library, program = case.folder / f"library-{linker}.so", case.folder / f"program-{linker}"
+        case.steps.run(link_command(library_object, library, "-shared", *linker_flags))
+        case.steps.run(link_command(client_object, program, library, *linker_flags))
+        case.check(program)
+
+
+TESTS = {test.__name__: test for test in
+         (unoptimized, optimized, stressed, threads, assembly, static, sections, shared)}
+
+
+def plan(selected: list[Workload], tests: list[str]) -> Iterator[tuple[Workload, str, str]]:
+    """Yields each workload, test and expected output, with every module built beforehand."""
+    for workload in selected:
+        expected = reference_output(workload)
+        for test in tests:
+            if TESTS[test] is shared:
+                if workload is not ZLIB:
+                    continue
+                ZLIB_LIBRARY.module()
+                ZLIB_CLIENT.module()
+            yield workload, test, expected
+
+
+def run_test(pleat: Path, workload: Workload, test: str, expected: str) -> str | None:
+    folder = OUTPUT / workload.name / test
+    folder.mkdir(parents=True, exist_ok=True)
+    return harness.attempt(
+        f"{workload.name} {test}",
+        lambda steps: TESTS[test](Case(workload, expected, pleat, folder, steps)))
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    workloads.add_only_option(parser)
+    parser.add_argument("--test", action="append", choices=TESTS,
+                        help="run this test alone (may be repeated)")
+    options = parser.parse_args()
+
+    tests = [test for test in TESTS if not options.test or test in options.test]
+    planned = list(plan(workloads.select(options.only), tests))
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(lambda entry: run_test(options.pleat, *entry), planned):
+            score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandFailed as error:
+        sys.exit(f"error: {error}")
