@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Checks that random C programs compiled by Pleat print the checksums that llc's builds print.
+
+A seed whose program runs for over a second is skipped, and a later seed takes its place.
+"""
+
+import sys
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import csmith_corpus
+import harness
+import toolchain
+from commands import CommandFailed
+from csmith_corpus import Program
+from harness import MODES, OPTIMIZED, Steps
+
+
+def gather(pool: Executor, first_seed: int, count: int) -> list[Program]:
+    """The first `count` programs that have a reference output."""
+    programs: list[Program] = []
+    seed = first_seed
+    while missing := count - len(programs):
+        programs += filter(None, pool.map(csmith_corpus.load, range(seed, seed + missing)))
+        seed += missing
+    return programs
+
+
+def configurations(seed: int) -> list[tuple[str, tuple[str, ...]]]:
+    """Pairs of front end and mode: the usual pair always, the others in rotation by seed."""
+    rotating = [(front_end, MODES[(seed + offset) % len(MODES)])
+                for offset, front_end in enumerate(csmith_corpus.FRONT_ENDS)]
+    return list(dict.fromkeys([("O2", OPTIMIZED), *rotating]))
+
+
+def check(pleat: Path, program: Program, front_end: str, mode: tuple[str, ...],
+          steps: Steps) -> None:
+    executable = program.folder / "pleat"
+    object_file = executable.with_suffix(".o")
+    compiler = toolchain.pleat(pleat, *mode, "--verify-each")
+    object_file.unlink(missing_ok=True)
+    steps.run(compiler.command_line(program.module(front_end), object_file), timeout=60)
+    steps.run(toolchain.link_command(object_file, executable))
+    steps.expect(steps.run([executable], timeout=10), program.expected)
+    object_file.unlink()
+    executable.unlink()
+
+
+def first_failure(pleat: Path, program: Program) -> str | None:
+    for front_end, mode in configurations(program.seed):
+        name = f"seed {program.seed} (alone: --first-seed {program.seed} --count 1)"
+        if failure := harness.attempt(name, partial(check, pleat, program, front_end, mode)):
+            return failure
+    return None
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--count", type=toolchain.positive, default=200, metavar="N",
+                        help="how many programs to run (default: 200)")
+    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S",
+                        help="where the seeds start (default: 1)")
+    options = parser.parse_args()
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        programs = gather(pool, options.first_seed, options.count)
+        seeds_tried = programs[-1].seed - options.first_seed + 1
+        score = harness.Score(skipped=seeds_tried - len(programs))
+        for failure in pool.map(partial(first_failure, options.pleat), programs):
+            score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandFailed as error:
+        sys.exit(f"error: {error}")

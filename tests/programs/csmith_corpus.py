@@ -1,0 +1,65 @@
+"""Generates csmith programs, with their bitcode and checksums, and caches them in build/csmith."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import toolchain
+from commands import BUILD, CommandFailed, run, writing
+
+CORPUS = BUILD / "csmith"
+
+# clang marks what it makes at -O0 `optnone`, which would keep it from Pleat's optimizing pipeline.
+FRONT_ENDS = {"O0": ("-O0", "-Xclang", "-disable-O0-optnone"), "O2": ("-O2",)}
+
+
+@dataclass(frozen=True)
+class Program:
+    seed: int
+    folder: Path
+    expected: str
+
+    def module(self, front_end: str) -> Path:
+        return self.folder / f"{front_end}.bc"
+
+
+def load(seed: int) -> Program | None:
+    """The seed's program, or None if it has no reference output."""
+    folder = CORPUS / str(seed)
+    if not folder.exists():
+        with writing(folder) as partial:
+            partial.mkdir()
+            _generate(seed, partial)
+    expected = folder / "expected"
+    return Program(seed, folder, expected.read_text()) if expected.exists() else None
+
+
+def _generate(seed: int, folder: Path) -> None:
+    """Leaves either the file `expected` or the file `skipped`, which gives the reason."""
+    run(["csmith", "--seed", str(seed), "--output", "program.c"], cwd=folder)
+    outputs = set()
+    for front_end, flags in FRONT_ENDS.items():
+        module = folder / f"{front_end}.bc"
+        run(["clang-22", *flags, "-w", "-I/usr/include/csmith", "-emit-llvm", "-c", "program.c",
+             "-o", module], cwd=folder)
+        output = _reference_output(module)
+        if output is None:
+            (folder / "skipped").write_text("the reference run did not end well within a second\n")
+            return
+        outputs.add(output)
+    if len(outputs) == 1:
+        (folder / "expected").write_text(outputs.pop())
+    else:
+        (folder / "skipped").write_text("the reference runs disagree\n")
+
+
+def _reference_output(module: Path) -> str | None:
+    program = toolchain.llc("-O0").build(module, module.with_name("reference"))
+    try:
+        # The limit is on CPU time, so that a busy machine skips the same seeds as an idle one.
+        return run(["prlimit", "--cpu=1", "--core=0", program])
+    except CommandFailed:
+        return None
+    finally:
+        program.unlink()
+        program.with_suffix(".o").unlink()
