@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(Pleat VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Assertions stay on: a broken invariant must stop the compiler, not give wrong code.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Threads REQUIRED)
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-pie -ffunction-sections)
+add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
+include_directories(src)
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+
+# A library of all the sources in the given folders.
+function(pleat_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")
+  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${arg_LINK})
+endfunction()
+
+pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)

@@ -1,0 +1,37 @@
+#include "ir/builder.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat {
+
+Value Builder::offsetAddress(Value address, int64_t offset) {
+  if (offset == 0)
+    return address;
+  const Node base = function()[address];
+  const bool hasOffset = base.op == Op::Symbol || base.op == Op::StackAddress;
+  if (hasOffset && llvm::isInt<32>(offset) && llvm::isInt<32>(offset + base.offset()))
+    return function().create(base.op, base.type, {},
+                             Node::pack(base.index(), static_cast<int32_t>(offset + base.offset())));
+  return binary(Op::Add, address, offset);
+}
+
+void Builder::jump(BlockId to, std::span<const Value> arguments) {
+  const Edge edge{to, function().addValues(arguments)};
+  function().setSuccessors(block_, {&edge, 1});
+  add(Op::Jump, Type(), {});
+}
+
+void Builder::branch(Value condition, const Edge &ifTrue, const Edge &ifFalse) {
+  const Edge edges[] = {ifTrue, ifFalse};
+  function().setSuccessors(block_, edges);
+  add(Op::Branch, Type(), {condition});
+}
+
+void Builder::inheritSuccessors(Range successors) {
+  function()[block_].successors = successors;
+  for (const EdgeId edge : function().successors(block_))
+    for (Value &argument : function().arguments(edge))
+      argument = function().resolve(argument);
+}
+
+} // namespace pleat

@@ -1,0 +1,78 @@
+// Predecessors, dominators, loops and estimated block frequencies, computed together.
+#pragma once
+
+#include "ir/function.h"
+
+namespace pleat {
+
+using LoopId = Id<struct LoopTag>;
+
+/// A natural loop. A cycle with several entries is not one.
+struct Loop {
+  BlockId header;
+  LoopId parent;
+  uint32_t depth = 1;
+  /// The loop's blocks, those of inner loops included, are this run of Function::order.
+  Range blocks;
+  bool isInnermost = true;
+};
+
+class ControlFlow {
+public:
+  struct Predecessor {
+    BlockId block;
+    EdgeId edge;
+  };
+
+  /// Brings the analysis up to date, if blocks or edges have changed. It then drops unreachable blocks from
+  /// the function's order and sorts the rest: each loop is contiguous, and only edges that close a cycle
+  /// lead backwards. It also refines the probabilities that are not measured.
+  void update(Function &function);
+
+  std::span<const Predecessor> predecessors(BlockId block) const {
+    return facts_[block].predecessors.of(predecessors_);
+  }
+  /// The block's position in Function::order.
+  uint32_t position(BlockId block) const { return facts_[block].position; }
+  BlockId dominator(BlockId block) const { return facts_[block].dominator; }
+  bool dominates(BlockId above, BlockId below) const {
+    return facts_[below].treeNumber - facts_[above].treeNumber < facts_[above].treeSize;
+  }
+  /// How often the block runs for each call of the function.
+  float frequency(BlockId block) const { return facts_[block].frequency; }
+  /// The innermost loop that holds the block, if any.
+  LoopId loopOf(BlockId block) const { return facts_[block].loop; }
+  bool contains(LoopId loop, BlockId block) const {
+    return position(block) - loops_[loop].blocks.first < loops_[loop].blocks.count;
+  }
+  /// A loop comes before those that hold it.
+  const IdVector<LoopId, Loop> &loops() const { return loops_; }
+
+private:
+  struct BlockFacts {
+    Range predecessors;
+    uint32_t position = ~0U;
+    BlockId dominator;
+    uint32_t treeNumber = 0; ///< In a preorder walk of the dominator tree.
+    uint32_t treeSize = 1;
+    LoopId loop;
+    float frequency = 0;
+  };
+
+  void sortBlocks(Function &function);
+  void findPredecessors(const Function &function);
+  void findDominators(const Function &function);
+  void findLoops(const Function &function);
+  void gatherLoops(Function &function);
+  void guessProbabilities(Function &function);
+  void estimateFrequencies(const Function &function);
+
+  uint64_t version_ = 0;
+  IdVector<BlockId, BlockFacts> facts_;
+  std::vector<Predecessor> predecessors_;
+  IdVector<LoopId, Loop> loops_;
+  std::vector<BlockId> blockList_;
+  std::vector<uint32_t> numbers_;
+};
+
+} // namespace pleat

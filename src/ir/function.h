@@ -1,0 +1,305 @@
+// A function in SSA form, from import to emission. Nodes, operands, code and edges live in pools that only
+// grow, and a thread reuses one Function for all its work. Growing a pool invalidates references and spans
+// into it, but never ids or Ranges.
+//
+// Blocks have parameters in place of phis, and edges carry their arguments. Every edge can be split: the
+// importer gives each block whose address is taken a single predecessor.
+#pragma once
+
+#include "ir/id.h"
+#include "ir/module.h"
+#include "ir/operation.h"
+#include "ir/type.h"
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+
+namespace pleat {
+
+using BlockId = Id<struct BlockTag>;
+using EdgeId = Id<struct EdgeTag>;
+using StackObjectId = Id<struct StackObjectTag>;
+/// Indexes Target::registers.
+enum class Register : uint8_t { None = 0xff };
+
+/// An operand: a node (standing for its result) or, in selected code, a register or a small number.
+struct Value {
+  static constexpr uint32_t registerBit = 1U << 31;
+  static constexpr uint32_t literalBit = 1U << 30;
+  uint32_t index = 0; ///< Node 0 is never used, so that 0 means none.
+
+  constexpr Value() = default;
+  constexpr explicit Value(size_t node) : index(static_cast<uint32_t>(node)) {}
+  static constexpr Value of(Register reg) { return Value(registerBit | static_cast<uint32_t>(reg)); }
+  static constexpr Value literal(uint32_t number) { return Value(literalBit | number); }
+
+  constexpr explicit operator bool() const { return index != 0; }
+  constexpr bool isNode() const { return index - 1 < literalBit - 1; }
+  constexpr bool isRegister() const { return (index & registerBit) != 0; }
+  constexpr bool isLiteral() const { return index >> 30 == 1; }
+  constexpr Register asRegister() const { return static_cast<Register>(index); }
+  constexpr uint32_t asLiteral() const { return index & ~literalBit; }
+  constexpr auto operator<=>(const Value &) const = default;
+};
+
+struct Node {
+  /// For generic operations; machine.h says what `flags` holds in selected code.
+  enum Flag : uint16_t {
+    AlignmentMask = 0x3f, ///< The logarithm of a memory access's alignment.
+    NoSignedWrap = 1 << 6,
+    NoUnsignedWrap = 1 << 7,
+    Exact = 1 << 8,     ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a
+                        ///< value that is not negative.
+    Volatile = 1 << 9,  ///< Happens exactly once, in order, at its own width. Atomic accesses have it too.
+    Invariant = 1 << 10, ///< Loads memory that never changes and is always there.
+    StrictFloat = 1 << 11, ///< Depends on the floating-point environment, and accumulates into it.
+    NoNaNs = 1 << 12,
+    Unpredictable = 1 << 13, ///< A Select that must not become a branch.
+  };
+
+  Op op = Op::Undefined;
+  uint16_t flags = 0;
+  Type type;
+  Range operands;
+  int64_t immediate = 0; ///< One number, or an index and an offset.
+  BlockId block;         ///< None for a floating value.
+  uint32_t location = 0; ///< The place in the source, 0 if unknown.
+
+  static int64_t pack(uint32_t index, int32_t offset = 0) {
+    return static_cast<int64_t>(uint64_t{index} << 32 | static_cast<uint32_t>(offset));
+  }
+  uint32_t index() const { return static_cast<uint32_t>(static_cast<uint64_t>(immediate) >> 32); }
+  int32_t offset() const { return static_cast<int32_t>(immediate); }
+  SymbolId symbol() const { return {index()}; }
+  bool is(Flag flag) const { return (flags & flag) != 0; }
+  uint64_t alignment() const { return uint64_t{1} << (flags & AlignmentMask); }
+  /// A Constant's element, of at most 64 bits, without its sign extension.
+  uint64_t unsignedImmediate() const {
+    const unsigned bits = type.elementBits();
+    return bits >= 64 ? immediate : immediate & ((uint64_t{1} << bits) - 1);
+  }
+};
+
+struct Edge {
+  BlockId to;
+  Range arguments;         ///< In Function::values, one for each parameter of `to`; no other edge's.
+  float probability = 1;   ///< Those of a block's edges add up to 1.
+  bool isMeasured = false; ///< The probability is from a profile or a hint, and outranks all guesses.
+};
+
+struct Block {
+  Range parameters; ///< In Function::values.
+  Range code;       ///< In Function::schedule. Until layout, it ends with the one terminator.
+  Range successors; ///< In Function::edges.
+  SymbolId label;   ///< Set if the block's address is taken.
+  bool isCold = false;      ///< Calls a function that is marked cold.
+  uint8_t alignmentLog2 = 0;
+};
+
+struct StackObject {
+  /// Incoming and Outgoing objects have their offsets from the start: into the arguments that the caller
+  /// left on the stack, and into those being left for a callee.
+  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing };
+  uint64_t size = 0;
+  uint32_t alignment = 1;
+  Kind kind = Kind::Local;
+  int64_t offset = 0;
+};
+
+/// How one argument, parameter or result is passed.
+struct Passing {
+  enum Flag : uint8_t {
+    ZeroExtended = 1 << 0,
+    SignExtended = 1 << 1,
+    ResultPointer = 1 << 2, ///< Points to space for the function's result (sret).
+    InMemory = 1 << 3,      ///< Points to `bytes` bytes, which are copied to the stack (byval).
+    Unnamed = 1 << 4,       ///< Among the variadic arguments.
+  };
+  uint8_t flags = 0;
+  /// For the first part of an integer that the legalizer split: how many parts there are.
+  uint8_t parts = 1;
+  uint16_t alignment = 0; ///< On the stack, if more than the type's own.
+  uint32_t bytes = 0;
+
+  bool is(Flag flag) const { return (flags & flag) != 0; }
+};
+
+struct Signature {
+  uint8_t convention = 0; ///< Indexes Target::conventions.
+  bool isVariadic = false;
+  Range parameters; ///< In Function::passings.
+  Range results;    ///< In Function::passings.
+};
+
+struct CallSite {
+  /// Allowed: the callee touches none of the caller's stack objects, and the block returns the call's
+  /// results (or nothing) straight after it.
+  enum class Tail : uint8_t { No, Allowed, Required };
+  Signature signature;
+  Range results; ///< Result nodes, in Function::values.
+  Tail tail = Tail::No;
+};
+
+struct SwitchCase {
+  int64_t value;      ///< Sign-extended.
+  uint32_t successor; ///< Its position among the block's successors.
+};
+
+/// A symbol that one function brings along.
+struct LocalSymbol {
+  enum class Kind : uint8_t {
+    Constant,  ///< `contents` is in Function::data.
+    JumpTable, ///< For each edge of `contents`, the 32-bit distance from the table to its block.
+    Label,     ///< Some block's `label`.
+    Library,   ///< The external function `name`.
+  };
+  Kind kind = Kind::Constant;
+  uint32_t alignment = 1;
+  Range contents = {}; ///< For a JumpTable, in Function::jumpTableEdges.
+  std::string_view name = {}; ///< Outlives the module.
+};
+
+enum class Phase : uint8_t { Generic, Selected, Allocated, LaidOut };
+/// A bit for each of Target::features.
+using FeatureSet = uint64_t;
+
+struct FunctionAttributes {
+  FeatureSet features = 0;
+  bool keepsFramePointer = false;
+  bool needsUnwindTable = true;
+  bool avoidsRedZone = false;
+  bool callsReturnsTwice = false;
+  bool optimizesForSize = false;
+  bool avoidsJumpTables = false;
+};
+
+class Function {
+public:
+  Function() { clear(); }
+  /// Empties the function and keeps its memory.
+  void clear();
+
+  SymbolId symbol;
+  Phase phase = Phase::Generic;
+  FunctionAttributes attributes;
+  Signature signature;
+  Range parameters; ///< Parameter nodes, in `values`.
+
+  /// The blocks in use: the entry first (no edge leads to it), and every block after its dominators.
+  std::vector<BlockId> order;
+  IdVector<Value, Node> nodes;
+  IdVector<BlockId, Block> blocks;
+  IdVector<EdgeId, Edge> edges;
+  IdVector<StackObjectId, StackObject> stackObjects;
+  std::vector<Value> values;
+  std::vector<Value> schedule;
+  std::vector<CallSite> calls;
+  std::vector<Passing> passings;
+  std::vector<SwitchCase> cases;
+  std::vector<int32_t> masks;
+  std::vector<uint8_t> data;
+  std::vector<LocalSymbol> localSymbols;
+  std::vector<EdgeId> jumpTableEdges;
+  /// Changes whenever blocks or edges do, so that analyses know when they are stale.
+  uint64_t controlFlowVersion = 0;
+
+  Node &operator[](Value value) { return nodes[value]; }
+  const Node &operator[](Value value) const { return nodes[value]; }
+  Block &operator[](BlockId block) { return blocks[block]; }
+  const Block &operator[](BlockId block) const { return blocks[block]; }
+  Edge &operator[](EdgeId edge) { return edges[edge]; }
+  const Edge &operator[](EdgeId edge) const { return edges[edge]; }
+
+  Type typeOf(Value value) const { return nodes[value].type; }
+  std::span<Value> operands(Value value) { return nodes[value].operands.of(values); }
+  std::span<const Value> operands(Value value) const { return nodes[value].operands.of(values); }
+  Value operand(Value value, unsigned position) const { return values[nodes[value].operands.first + position]; }
+  std::span<const Value> code(BlockId block) const { return blocks[block].code.of(schedule); }
+  Value terminator(BlockId block) const { return schedule[blocks[block].code.end() - 1]; }
+  IdRange<EdgeId> successors(BlockId block) const { return IdRange<EdgeId>(blocks[block].successors); }
+  std::span<Value> arguments(EdgeId edge) { return edges[edge].arguments.of(values); }
+  std::span<const Value> arguments(EdgeId edge) const { return edges[edge].arguments.of(values); }
+  std::span<const Value> parametersOf(BlockId block) const { return blocks[block].parameters.of(values); }
+  /// A Shuffle's source lane for each lane, or -1 for any. They start at index() in `masks`.
+  std::span<const int32_t> shuffleMask(Value shuffle) const {
+    return {masks.data() + nodes[shuffle].index(), typeOf(shuffle).lanes()};
+  }
+  /// A Switch's cases: offset() of them from index() in `cases`.
+  std::span<SwitchCase> switchCases(Value node) {
+    return {cases.data() + nodes[node].index(), static_cast<size_t>(nodes[node].offset())};
+  }
+  std::span<const uint8_t> dataOf(Value node) const {
+    return {data.data() + nodes[node].index(), typeOf(node).bytes()};
+  }
+
+  /// Copies the list, which must not lie in `values` itself, to the end of `values`.
+  Range addValues(std::span<const Value> list) {
+    const Range range{static_cast<uint32_t>(values.size()), static_cast<uint32_t>(list.size())};
+    for (const Value value : list)
+      values.push_back(value);
+    return range;
+  }
+  /// Copies a run of `values` to its end.
+  Range copyValues(Range list);
+  /// Makes a node that is in no block yet.
+  Value create(Op op, Type type, std::span<const Value> operands = {}, int64_t immediate = 0,
+               uint16_t flags = 0) {
+    if (isGeneric(op))
+      created_[static_cast<unsigned>(op)] = true;
+    return nodes.append({op, flags, type, addValues(operands), immediate, BlockId(), 0});
+  }
+  Value create(Op op, Type type, std::initializer_list<Value> operands, int64_t immediate = 0,
+               uint16_t flags = 0) {
+    return create(op, type, std::span(operands.begin(), operands.size()), immediate, flags);
+  }
+  /// False if `create` has made no such node: a pass that has nothing to do can return at once.
+  bool mayContain(Op op) const { return created_[static_cast<unsigned>(op)]; }
+
+  /// Keeps the element's low bits of `bits`.
+  Value constant(Type type, int64_t bits) {
+    const unsigned spare = type.elementBits() < 64 ? 64 - type.elementBits() : 0;
+    return create(Op::Constant, type, {}, static_cast<int64_t>(static_cast<uint64_t>(bits) << spare) >> spare);
+  }
+  /// A Constant if one can hold these bytes, else Data. The bytes must not lie in `data`.
+  Value constantFromBytes(Type type, std::span<const uint8_t> bytes);
+  /// The bytes of a Constant or Data, as in memory; zeros for Undefined.
+  std::vector<uint8_t> bytesOf(Value constant) const;
+  Value undefined(Type type) { return create(Op::Undefined, type); }
+  Value addressOf(SymbolId target, Type pointer, int32_t offset = 0) {
+    return create(Op::Symbol, pointer, {}, Node::pack(target.raw, offset));
+  }
+  Value addressOf(StackObjectId object, Type pointer, int32_t offset = 0) {
+    return create(Op::StackAddress, pointer, {}, Node::pack(object.index, offset));
+  }
+  bool isConstant(Value value) const { return nodes[value].op == Op::Constant; }
+  bool isConstant(Value value, int64_t bits) const { return isConstant(value) && nodes[value].immediate == bits; }
+
+  SymbolId addLocalSymbol(const LocalSymbol &local);
+  /// Read-only memory that holds the bytes, which must not lie in `data`.
+  SymbolId addPooledConstant(std::span<const uint8_t> bytes, uint32_t alignment);
+  BlockId addBlock() {
+    ++controlFlowVersion;
+    return blocks.append({});
+  }
+  /// Gives a block new Parameter nodes, in place of those it had.
+  void setParameters(BlockId block, std::span<const Type> types);
+  /// Gives a block these edges, in place of those it had. The list must not lie in `edges`.
+  void setSuccessors(BlockId block, std::span<const Edge> list);
+
+  /// Makes `old`, which leaves its block, stand for `replacement`. Users catch up through resolve.
+  void replace(Value old, Value replacement) {
+    nodes[old].op = Op::Alias;
+    nodes[old].operands = addValues({&replacement, 1});
+  }
+  Value resolve(Value value) const {
+    while (nodes[value].op == Op::Alias)
+      value = operand(value, 0);
+    return value;
+  }
+
+private:
+  std::array<bool, genericOpCount> created_{};
+};
+
+} // namespace pleat

@@ -1,0 +1,82 @@
+// What a module holds besides function bodies. It is complete before the first function is compiled, and
+// never changes afterwards, so threads share it freely.
+#pragma once
+
+#include "ir/id.h"
+#include "ir/type.h"
+
+#include <string>
+
+namespace pleat {
+
+/// Indexes Module::symbols or, if isLocal, the Function::localSymbols of the function that uses it.
+struct SymbolId {
+  static constexpr uint32_t localBit = 1U << 31;
+  uint32_t raw = ~0U;
+
+  static SymbolId global(size_t index) { return {static_cast<uint32_t>(index)}; }
+  static SymbolId local(size_t index) { return {static_cast<uint32_t>(index) | localBit}; }
+  explicit operator bool() const { return raw != ~0U; }
+  bool isLocal() const { return (raw & localBit) != 0; }
+  uint32_t index() const { return raw & ~localBit; }
+  bool operator==(const SymbolId &) const = default;
+};
+
+enum class Linkage : uint8_t { Private, Internal, External, Weak, Common };
+enum class Visibility : uint8_t { Default, Hidden, Protected };
+enum class ThreadLocalModel : uint8_t { None, GeneralDynamic, LocalDynamic, InitialExec, LocalExec };
+
+struct Symbol {
+  /// A Label is the address of a block, defined by the function that has it.
+  enum class Kind : uint8_t { Function, Variable, Alias, IndirectFunction, Label };
+
+  std::string name; ///< As in the object file. Never empty; a private one gets its prefix when written.
+  Kind kind = Kind::Function;
+  Linkage linkage = Linkage::External;
+  Visibility visibility = Visibility::Default;
+  ThreadLocalModel threadLocal = ThreadLocalModel::None;
+  bool isDefined = false;
+  bool isPreemptible = false; ///< May be resolved outside the executable or library being linked.
+  bool isRetained = false;    ///< Survives the linker's garbage collection.
+  uint32_t alignment = 1;
+  std::string section; ///< Empty unless the user chose one.
+  std::string group;   ///< The comdat, if any.
+  SymbolId aliasee;    ///< What an alias stands for, or an indirect function's resolver.
+  int64_t aliaseeOffset = 0;
+};
+
+/// A field of a variable that holds `symbol + addend - base`, or `symbol + addend` without a base.
+struct DataReference {
+  uint64_t offset = 0;
+  uint8_t bytes = 0;
+  SymbolId symbol;
+  SymbolId base;
+  int64_t addend = 0;
+};
+
+struct Variable {
+  SymbolId symbol;
+  uint64_t size = 0;
+  std::vector<uint8_t> bytes;            ///< The first bytes; the rest are zero.
+  std::vector<DataReference> references; ///< In order of offset.
+  bool isConstant = false;
+  bool isMergeable = false;   ///< Its address is not significant.
+  uint8_t characterBytes = 0; ///< Not 0 for a string whose only zero character ends it.
+};
+
+struct Initializer {
+  SymbolId function;
+  uint32_t priority = 65535;
+  std::string group;
+};
+
+struct Module {
+  std::string sourceName;
+  std::vector<std::string> producers;
+  std::vector<Symbol> symbols;
+  std::vector<Variable> variables;
+  std::vector<Initializer> constructors;
+  std::vector<Initializer> destructors;
+};
+
+} // namespace pleat

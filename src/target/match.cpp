@@ -1,0 +1,100 @@
+#include "target/match.h"
+
+#include "ir/effects.h"
+
+#include <algorithm>
+
+namespace pleat {
+
+bool Matcher::matches(const Rule &rule, Value root, Match &match) const {
+  if ((rule.features & ~function_.attributes.features) != 0)
+    return false;
+  match.covered.clear();
+  const PatternNode *pattern = &target_.patterns[rule.pattern.first];
+  if (pattern->kind != PatternNode::Kind::Operation)
+    return matchNode(pattern, root, match);
+  if (pattern->type != function_.typeOf(root))
+    return false;
+  ++pattern;
+  for (const Value operand : function_.operands(root))
+    if (!matchNode(pattern, operand, match))
+      return false;
+  return true;
+}
+
+bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) const {
+  const PatternNode &wanted = *pattern++;
+  const Node &node = function_[value];
+  if (wanted.kind == PatternNode::Kind::Same)
+    return match.captures[wanted.capture] == value;
+  if (node.type != wanted.type)
+    return false;
+  switch (wanted.kind) {
+  case PatternNode::Kind::Operation:
+    if (node.op != wanted.op)
+      return false;
+    match.covered.push_back(value);
+    for (const Value operand : function_.operands(value))
+      if (!matchNode(pattern, operand, match))
+        return false;
+    return true;
+  case PatternNode::Kind::Immediate: {
+    const ImmediateKind &kind = target_.immediates[wanted.detail];
+    if (node.op == Op::Reference ? (kind.references >> node.flags & 1) == 0
+                                 : node.op != Op::Constant || !immediateFor(kind, node))
+      return false;
+    break;
+  }
+  case PatternNode::Kind::Constant: {
+    const Constant &constant = target_.constants[wanted.detail];
+    if (constant.bytes.empty())
+      return function_.isConstant(value, constant.element);
+    return node.op == Op::Data && std::ranges::equal(function_.dataOf(value), constant.bytes.of(target_.numbers));
+  }
+  case PatternNode::Kind::Condition: {
+    Match comparison;
+    if (!isGeneric(node.op) || !has(node.op, OpInfo::Compares) || !findPure(RuleKind::Condition, value, comparison))
+      return false;
+    break;
+  }
+  default: break;
+  }
+  if (wanted.capture != noIndex)
+    match.captures[wanted.capture] = value;
+  return true;
+}
+
+const Rule *Matcher::findPure(RuleKind kind, Value root, Match &match) const {
+  return find(kind, root, match, [&](const Rule &) {
+    return std::ranges::all_of(match.covered, [&](Value node) { return isPure(function_[node]); });
+  });
+}
+
+bool isFreeConversion(const Target &target, const Function &function, Value value) {
+  const Node &node = function[value];
+  switch (node.op) {
+  case Op::Freeze: return true;
+  case Op::Truncate:
+  case Op::AnyExtend:
+    if (node.type.isVector())
+      return false;
+    break;
+  case Op::ExtractLane:
+    if (!function.isConstant(function.operand(value, 1), 0))
+      return false;
+    break;
+  case Op::Bitcast:
+  case Op::ScalarToVector: break;
+  default: return false;
+  }
+  return target.registerClassOf(node.type) == target.registerClassOf(function.typeOf(function.operand(value, 0)));
+}
+
+Value createConstant(const Target &target, Function &function, const Constant &constant) {
+  if (constant.bytes.empty())
+    return function.constant(constant.type, constant.element);
+  const auto numbers = constant.bytes.of(target.numbers);
+  return function.constantFromBytes(constant.type, std::vector<uint8_t>(numbers.begin(), numbers.end()));
+}
+
+} // namespace pleat

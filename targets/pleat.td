@@ -1,0 +1,302 @@
+// The class library of Pleat's descriptions.
+#ifndef PLEAT_TD
+#define PLEAT_TD
+
+//===--- Types ---===//
+
+// A type is also the operator of a constant: (i32 5), or (v4i32 5) for that element in every lane, or
+// (v2i64 1, 2) lane by lane. A float is given by its bits.
+class Type<string elementKind, int elementWidth, int laneCount = 1> {
+  string kind = elementKind;
+  int elementBits = elementWidth;
+  int lanes = laneCount;
+  int width = !mul(elementWidth, laneCount);
+}
+class Integer<int width> : Type<"integer", width>;
+class Float<int width> : Type<"float", width>;
+class Vector<int count, Type element> : Type<element.kind, element.elementBits, count>;
+
+foreach width = [1, 8, 16, 32, 64, 128] in
+  def i#width : Integer<width>;
+foreach width = [32, 64, 80] in
+  def f#width : Float<width>;
+def v16i8 : Vector<16, i8>;
+def v8i16 : Vector<8, i16>;
+def v4i32 : Vector<4, i32>;
+def v2i64 : Vector<2, i64>;
+def v4f32 : Vector<4, f32>;
+def v2f64 : Vector<2, f64>;
+
+//===--- Expressions ---===//
+
+// Semantics and rules are dags of the generic operations, which src/ir/operations.def defines. Where the
+// operands do not imply the result's type it comes first: (zext i32, $a), (load i8, $p), (splat v4i32, $x).
+// A bare number takes the type that its place implies. Comparisons of vectors give lanes of the operands'
+// width. (shuffle $a, $b, [0, 4, 1, 5]) lists its lanes.
+class Operation;
+foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "srem", "urem", "and", "or",
+                "xor", "shl", "lshr", "ashr", "rotl", "rotr", "fshl", "fshr", "smin", "smax", "umin", "umax",
+                "saddsat", "uaddsat", "ssubsat", "usubsat", "abs", "ctpop", "ctlz", "cttz", "ctlznonzero",
+                "cttznonzero", "bswap", "bitreverse", "fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "fsqrt",
+                "fma", "copysign", "minnum", "maxnum", "floor", "ceil", "ftrunc", "roundeven", "rint", "eq",
+                "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule", "foeq", "fune", "fone", "fueq",
+                "folt", "fuge", "fogt", "fule", "fole", "fugt", "foge", "fult", "ford", "funo", "saddo",
+                "uaddo", "ssubo", "smulo", "umulo", "select", "trunc", "zext", "sext", "anyext", "fpext",
+                "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp", "bitcast", "splat", "tovector",
+                "extractlane", "insertlane", "buildvector", "shuffle", "load", "store", "undefined"] in
+  def ""#name : Operation;
+
+// The statements of an instruction's semantics. All read the machine as it was before the instruction.
+def set;    // (set $operand, value), or a State or a reserved Register in place of the operand.
+def when;   // (when condition, statement)
+def jump;   // (jump address)
+def call;   // (call address): a jump that leaves the return address where the Machine says.
+def ret;    // (ret): a jump to that return address.
+def trap;   // (trap)
+def ops;    // The operator of an operand list.
+def branch; // In a rule's pattern: (branch condition).
+
+//===--- Features ---===//
+
+class Feature<string featureName, list<Feature> impliedFeatures = []> {
+  string name = featureName;
+  list<Feature> implies = impliedFeatures;
+}
+
+class Processor<string processorName, list<Feature> processorFeatures> {
+  string name = processorName;
+  list<Feature> features = processorFeatures;
+}
+
+//===--- Registers and state ---===//
+
+// `registerNames` has a name for each width at which the syntax names the register.
+class Register<list<string> registerNames, int number, int dwarf = number> {
+  list<string> names = registerNames;
+  int encoding = number;
+  int dwarfNumber = dwarf;
+  bit reserved = false;
+}
+
+// Each of the types lies in the low bits of a register. The allocator tries the registers in order.
+class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> members> {
+  int width = registerBits;
+  list<Type> types = heldTypes;
+  list<Register> registers = members;
+  // Values are copied and spilled as the first of these that is wide enough.
+  list<Type> spillTypes = heldTypes;
+  // The registers are the top of a stack, topmost first: an instruction pops its inputs and pushes its
+  // results. Values of the class live in memory.
+  bit isStack = false;
+  list<Feature> features = [];
+}
+
+// State that is never allocated: a flag, a control word.
+class State<Type stateType = i1> {
+  Type type = stateType;
+}
+
+// A test of state, which instructions take as a ConditionOperand.
+class Condition<string conditionName, int number, dag conditionTest> {
+  string name = conditionName;
+  int encoding = number;
+  dag test = conditionTest;
+}
+
+//===--- Symbols ---===//
+
+// A way of naming a symbol in an instruction: "$symbol@GOTPCREL".
+class Reference<string referenceSyntax, int relocationType> {
+  string syntax = referenceSyntax;
+  int relocation = relocationType;
+  bit isRelative = false;
+  bit takesOffset = true;
+}
+
+class SymbolClass;
+def AbsoluteSymbol : SymbolClass;    // At an address that is fixed when the program is linked.
+def LocalSymbol : SymbolClass;       // At a fixed distance from the code.
+def PreemptibleSymbol : SymbolClass; // Perhaps in another library.
+
+// How to compute a symbol's address, from generic operations and (SomeReference $symbol).
+class SymbolAccess<SymbolClass kind, dag computation> {
+  SymbolClass symbols = kind;
+  dag address = computation;
+}
+
+//===--- Operands ---===//
+
+class Operand;
+
+// What writing a register as a narrower type does to the bits above.
+class UpperBits;
+def KeepUpper : UpperBits;
+def ZeroUpper : UpperBits;
+def SignUpper : UpperBits;
+def UndefinedUpper : UpperBits;
+
+// The low bits of a register. `whichName` picks from the register's names.
+class RegisterOperand<RegisterClass holder, Type operandType, UpperBits above = KeepUpper, int whichName = 0>
+    : Operand {
+  RegisterClass registerClass = holder;
+  Type type = operandType;
+  UpperBits upper = above;
+  int nameIndex = whichName;
+  Register fixed = ?;
+}
+
+class FixedRegister<Register only, RegisterOperand like>
+    : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
+  let fixed = only;
+}
+
+// A number of the given type, held in a field of `fieldBits` bits and extended from there.
+class Immediate<Type operandType, int fieldBits, bit signed> : Operand {
+  Type type = operandType;
+  int width = fieldBits;
+  bit isSigned = signed;
+  int multipleOf = 1; // The field holds the number divided by this.
+  list<Reference> references = [];
+}
+
+// base + index * scale + displacement.
+class AddressMode<Immediate displacementField> {
+  Immediate displacement = displacementField;
+  list<int> scales = [];
+  bit needsBase = true;
+  list<Reference> alone = []; // References that are a whole address.
+}
+
+// The address itself, as a pointer.
+class Address<AddressMode addressMode> : Operand {
+  AddressMode mode = addressMode;
+}
+
+// The value at an address: to read the operand loads it, and to set it stores it.
+class Memory<AddressMode addressMode, Type accessType, int alignedTo = 1> : Operand {
+  AddressMode mode = addressMode;
+  Type type = accessType;
+  int alignment = alignedTo;
+}
+
+// Any Condition, as an i1.
+def ConditionOperand : Operand;
+
+// The address of code, as a distance that the field holds. It counts from the start of the instruction
+// plus `origin`.
+class Label<Immediate distanceField, int originOffset = 0> : Operand {
+  Immediate distance = distanceField;
+  int origin = originOffset;
+}
+
+// An instruction gets a form for each choice of alternatives.
+class OneOf<list<Operand> choices> : Operand {
+  list<Operand> alternatives = choices;
+}
+
+//===--- Instructions ---===//
+
+// An operand that the semantics set is an output, one that they read is an input, and one that they both
+// read and set is tied. The syntax names operands as $name or ${name}; $$ is a dollar sign.
+class Instruction<dag operandList, string assembly, list<dag> statements> {
+  dag operands = operandList;
+  string syntax = assembly;
+  list<dag> semantics = statements;
+  list<Feature> features = [];
+  // Roughly: 10 for each cycle that it takes, plus its size in bytes. Memory access is added.
+  int cost = 10;
+  int maxImmediates = 99;
+  list<string> earlyOutputs = []; // Written before the inputs are read.
+  // With encoder hooks: whatever they want to know. Without: define `bits<N> encoding` from fields named
+  // after the operands (`bits<5> dst`; for an address `addr`, `addr_base` and `addr_displacement`).
+  list<int> hookEncoding = [];
+}
+
+//===--- Rules ---===//
+
+// A rule says that the steps compute the pattern. It is checked against the semantics on edge and random
+// values. A pattern's leaves are `type:$name`, `SomeImmediate:$name`, constants, and names used before.
+//
+// A step is a tree of generic operations and instructions; the last gives the result. An instruction takes
+// its input operands in order, and stands for its first output. A constant argument chooses an immediate
+// alternative, and a Condition fills a ConditionOperand.
+class Rule<dag rulePattern, list<dag> ruleSteps> {
+  dag pattern = rulePattern;
+  list<dag> steps = ruleSteps;
+  list<Feature> features = [];
+}
+
+// A rule of generic operations alone. It is used only where nothing else fits, and its result is legalized
+// in turn.
+class Expansion<dag rulePattern, list<dag> ruleSteps> : Rule<rulePattern, ruleSteps>;
+
+def define;  // The step (define $name, tree) names a result for later steps.
+def output;  // (output "name", (SomeInstruction ...)) stands for that output operand.
+def scratch; // (scratch offset) is an address in 32 bytes of stack, aligned to 16.
+
+//===--- Calls and the machine as a whole ---===//
+
+// Values of these types go in these registers, and on the stack when they run out.
+class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
+  list<Type> types = passedTypes;
+  list<Register> registers = passedIn;
+  int counter = counterNumber; // Rules with the same counter use up each other's positions.
+  bit namedOnly = false;
+  Type saveType = ?; // As what a variadic function saves the registers that are left.
+}
+
+class VaListField<string fieldKind, int parameterRule = 0> {
+  string kind = fieldKind;
+  int rule = parameterRule;
+}
+class RegisterOffset<int parameterRule> : VaListField<"RegisterOffset", parameterRule>;
+def StackArguments : VaListField<"StackArguments">;
+def SaveArea : VaListField<"SaveArea">;
+def NextArgument : VaListField<"NextArgument">;
+
+class Convention<list<string> llvmNames> {
+  list<string> names = llvmNames;
+  list<Pass> parameters;
+  list<Pass> results;
+  list<Register> preserved;
+  int stackSlotBytes;
+  int extendedBits = 32;
+  bit splitsIntegers = true;
+  bit returnsResultPointer = false;
+  list<VaListField> vaList = [NextArgument];
+  Register countRegister = ?;
+  int countedRule = 0;
+}
+
+// A description has exactly one. src/target/target.h explains the fields.
+class Machine<string machineName> {
+  string name = machineName;
+  list<string> architectures = [machineName];
+  string dataLayout;
+  Type pointer;
+  Processor defaultProcessor = ?;
+  list<Convention> conventions;
+  bit allowsUnalignedAccess = false;
+
+  Register stackPointer;
+  Register framePointer;
+  Register basePointer = ?;
+  Register linkRegister = ?;
+  Register scratchRegister = ?;
+  int returnAddressDwarfNumber = 0;
+  int stackAlignment;
+  int redZoneBytes = 0;
+
+  string hooks = "";
+  string addressSyntax = "$displacement($base)";
+  string commentPrefix = "#";
+  Reference callReference;
+  int elfMachine = 0;
+  int elfFlags = 0;
+  list<int> absoluteRelocations = [0, 0, 0, 0];
+  list<int> relativeRelocations = [0, 0, 0, 0];
+  int functionAlignment = 1;
+  int loopAlignment = 1;
+}
+
+#endif
