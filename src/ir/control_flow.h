@@ -15,6 +15,7 @@ struct Loop {
   /// The loop's blocks, those of inner loops included, are this run of Function::order.
   Range blocks;
   bool isInnermost = true;
+  float iterations = 1; ///< Estimated, for each entry.
 };
 
 class ControlFlow {
@@ -38,6 +39,7 @@ public:
   bool dominates(BlockId above, BlockId below) const {
     return facts_[below].treeNumber - facts_[above].treeNumber < facts_[above].treeSize;
   }
+  BlockId commonDominator(BlockId left, BlockId right) const;
   /// How often the block runs for each call of the function.
   float frequency(BlockId block) const { return facts_[block].frequency; }
   /// The innermost loop that holds the block, if any.
