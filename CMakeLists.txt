@@ -27,3 +27,4 @@ function(pleat_library name)
 endfunction()
 
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
+pleat_library(pleat-optimize FOLDERS src/optimize LINK pleat-core)
