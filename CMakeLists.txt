@@ -28,3 +28,4 @@ endfunction()
 
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
 pleat_library(pleat-optimize FOLDERS src/optimize LINK pleat-core)
+pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)

@@ -108,6 +108,7 @@ struct ImmediateKind {
   uint32_t multipleOf;
   uint8_t bits;            ///< Of its field.
   ReferenceSet references; ///< Those that may stand in for a number.
+  uint8_t origin;          ///< Of a label: its distance counts from this far into the instruction.
 };
 
 /// base + index * scale + displacement.

@@ -1,0 +1,44 @@
+// One compiled function, on its way from an Emitter to the Writer.
+#pragma once
+
+#include "ir/function.h"
+
+namespace pleat {
+
+/// A field of the code that depends on where a symbol ends up.
+struct CodeRelocation {
+  uint32_t offset;
+  uint32_t type;
+  SymbolId symbol;
+  /// The field's size, if it is a plain distance: it then needs no linker to reach its own section.
+  uint8_t distanceBytes;
+  int64_t addend;
+};
+
+/// A block whose address is taken.
+struct CodeLabel {
+  SymbolId symbol;
+  uint32_t offset;
+};
+
+struct FunctionCode {
+  SymbolId symbol;
+  uint8_t alignmentLog2 = 0;
+  bool hasUnwindTable = false;
+  /// As in the Function, save that the contents of a jump table are in `jumpTargets`.
+  std::vector<LocalSymbol> localSymbols;
+  std::vector<uint8_t> constants;
+
+  /// For an object file.
+  std::vector<uint8_t> bytes;
+  std::vector<uint8_t> unwindProgram; ///< DWARF call frame instructions.
+  std::vector<CodeRelocation> relocations;
+  std::vector<CodeLabel> labels;
+  /// Offsets into `bytes` or, for assembly, numbers of blocks.
+  std::vector<uint32_t> jumpTargets;
+
+  /// For assembly: all that lies between the function's label and its end.
+  std::string text;
+};
+
+} // namespace pleat
