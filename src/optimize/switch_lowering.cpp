@@ -336,7 +336,7 @@ private:
       group->weight += run.weight;
       holes -= run.high - run.low + 1;
     }
-    std::ranges::stable_sort(groups, std::greater(), &Group::weight);
+    std::ranges::sort(groups, std::greater(), &Group::weight);
     if (hasDefault_ && holes != 0)
       groups.push_back({defaultSuccessor, 0, holeWeight});
     if (groups.size() == 1)
