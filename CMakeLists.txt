@@ -24,8 +24,12 @@ function(pleat_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${arg_LINK})
+  set_property(GLOBAL APPEND PROPERTY PLEAT_LIBRARIES ${name})
 endfunction()
 
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
 pleat_library(pleat-optimize FOLDERS src/optimize LINK pleat-core)
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
+
+# Last, since the unit tests link every library.
+add_subdirectory(tests)

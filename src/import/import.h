@@ -1,0 +1,42 @@
+// Reads an LLVM module, as bitcode or text, and turns it into Pleat's IR one function at a time. All of
+// this throws CompileError for bad input and for constructs that Pleat does not support.
+#pragma once
+
+#include "target/target.h"
+
+#include <functional>
+#include <memory>
+
+namespace pleat {
+
+struct ImportOptions {
+  /// Gives the target for the module's triple (which may be empty), or throws. It is asked while the module
+  /// is read, because the target's data layout replaces the module's.
+  std::function<const Target &(std::string_view triple)> chooseTarget;
+  std::string processor; ///< For functions that name none.
+  std::string features;  ///< "+this,-that", applied after each function's own.
+  bool isPositionIndependent = false;
+  bool verifiesBitcode = false; ///< Text is always verified.
+};
+
+class Importer {
+public:
+  /// Reads everything but the function bodies. `contents` must be followed by a zero byte, and outlive the
+  /// importer; `name` is for messages.
+  Importer(std::string_view name, std::string_view contents, const ImportOptions &options);
+  ~Importer();
+
+  const Target &target() const;
+  const Module &module() const;
+  /// How many functions the module defines.
+  size_t functionCount() const;
+  /// Replaces `function` by the definition, in the generic phase. Call it once for each index, in order and
+  /// from one thread at a time. It sets the function's symbol before anything can fail.
+  void importFunction(size_t index, Function &function);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace pleat

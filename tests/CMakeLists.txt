@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${unit_sources})
+target_compile_definitions(unit-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+get_property(libraries GLOBAL PROPERTY PLEAT_LIBRARIES)
+target_link_libraries(unit-tests PRIVATE ${libraries} GTest::gtest_main)
+
+add_custom_target(check-unit COMMAND unit-tests --gtest_brief=1 USES_TERMINAL)
+add_custom_target(check-lit
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose ${CMAKE_CURRENT_SOURCE_DIR}/lit
+          --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
+  USES_TERMINAL)

@@ -1,0 +1,21 @@
+"""Configures lit. To run some of the tests: /usr/lib/llvm-22/bin/lit -v tests/lit/AREA"""
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+# lit defines `config` and `lit_config` before it runs this file.
+here = Path(__file__).resolve().parent
+root = here.parent.parent
+build = Path(lit_config.params.get("build", root / "build"))
+llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
+
+config.name = "Pleat"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".ll", ".pir", ".c", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "tests" / "lit")
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
+config.substitutions.append(("%root", str(root)))
