@@ -1,0 +1,472 @@
+// Operations that only move lanes are evaluated whole; the others lane by lane, first on the bits and then on
+// what is unspecified about them.
+#include "ir/evaluate.h"
+
+#include "ir/error.h"
+
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/APSInt.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace pleat {
+
+using llvm::APFloat;
+using llvm::APInt;
+using llvm::ArrayRef;
+
+namespace {
+
+constexpr auto nearest = APFloat::rmNearestTiesToEven;
+
+struct Lane {
+  APInt bits, unspecified;
+  bool isPoison = false;
+  bool traps = false;
+
+  Lane(APInt exact) : bits(std::move(exact)), unspecified(bits.getBitWidth(), 0) {}
+  Lane(APInt someBits, APInt loose, bool poison = false)
+      : bits(std::move(someBits)), unspecified(std::move(loose)), isPoison(poison) {}
+  static Lane any(unsigned width) { return {APInt(width, 0), APInt::getAllOnes(width)}; }
+  static Lane poison(unsigned width) { return {APInt(width, 0), APInt::getAllOnes(width), true}; }
+  static Lane trap(unsigned width) {
+    Lane lane = poison(width);
+    lane.traps = true;
+    return lane;
+  }
+  static Lane truth(unsigned width, bool holds) { return holds ? APInt::getAllOnes(width) : APInt(width, 0); }
+  bool isExact() const { return unspecified.isZero(); }
+};
+
+Lane laneOf(const Datum &datum, unsigned index) {
+  if (!datum.type.isVector())
+    return {datum.bits, datum.unspecified, datum.poison[0]};
+  const unsigned width = datum.type.elementBits();
+  return {datum.lane(index), datum.unspecified.extractBits(width, index * width), datum.poison[index]};
+}
+
+void setLane(Datum &datum, unsigned index, const Lane &lane) {
+  const unsigned position = index * datum.type.elementBits();
+  datum.bits.insertBits(lane.bits, position);
+  datum.unspecified.insertBits(lane.unspecified, position);
+  datum.poison.setBitVal(index, lane.isPoison);
+}
+
+//===--- Integers ---===//
+
+APInt funnelLeft(const APInt &high, const APInt &low, unsigned count) {
+  return count == 0 ? high : high.shl(count) | low.lshr(high.getBitWidth() - count);
+}
+
+bool overflows(APInt (APInt::*operation)(const APInt &, bool &) const, const APInt &a, const APInt &b) {
+  bool result = false;
+  (void)(a.*operation)(b, result);
+  return result;
+}
+
+bool compareIntegers(Op op, const APInt &a, const APInt &b) {
+  switch (op) {
+  case Op::Eq: return a == b;
+  case Op::Ne: return a != b;
+  case Op::SLt: return a.slt(b);
+  case Op::SGe: return a.sge(b);
+  case Op::SGt: return a.sgt(b);
+  case Op::SLe: return a.sle(b);
+  case Op::ULt: return a.ult(b);
+  case Op::UGe: return a.uge(b);
+  case Op::UGt: return a.ugt(b);
+  case Op::ULe: return a.ule(b);
+  case Op::SAddOverflow: return overflows(&APInt::sadd_ov, a, b);
+  case Op::UAddOverflow: return overflows(&APInt::uadd_ov, a, b);
+  case Op::SSubOverflow: return overflows(&APInt::ssub_ov, a, b);
+  case Op::SMulOverflow: return overflows(&APInt::smul_ov, a, b);
+  default: assert(op == Op::UMulOverflow); return overflows(&APInt::umul_ov, a, b);
+  }
+}
+
+/// Also the operations on a float's sign bit. `b` and `c` repeat the last operand where there are fewer.
+Lane computeBits(Op op, unsigned width, const APInt &a, const APInt &b, const APInt &c) {
+  const auto divisionTraps = [&] { return b.isZero() || (a.isMinSignedValue() && b.isAllOnes()); };
+  switch (op) {
+  case Op::Add: return a + b;
+  case Op::Sub: return a - b;
+  case Op::Mul: return a * b;
+  case Op::SMulHigh: return llvm::APIntOps::mulhs(a, b);
+  case Op::UMulHigh: return llvm::APIntOps::mulhu(a, b);
+  case Op::SDiv: return divisionTraps() ? Lane::trap(width) : a.sdiv(b);
+  case Op::SRem: return divisionTraps() ? Lane::trap(width) : a.srem(b);
+  case Op::UDiv: return b.isZero() ? Lane::trap(width) : a.udiv(b);
+  case Op::URem: return b.isZero() ? Lane::trap(width) : a.urem(b);
+  case Op::And: return a & b;
+  case Op::Or: return a | b;
+  case Op::Xor: return a ^ b;
+  case Op::Shl: return b.uge(width) ? Lane::poison(width) : a.shl(b);
+  case Op::LShr: return b.uge(width) ? Lane::poison(width) : a.lshr(b);
+  case Op::AShr: return b.uge(width) ? Lane::poison(width) : a.ashr(b);
+  case Op::RotateLeft: return a.rotl(b);
+  case Op::RotateRight: return a.rotr(b);
+  case Op::FunnelLeft: return funnelLeft(a, b, c.urem(width));
+  case Op::FunnelRight: return c.urem(width) == 0 ? b : funnelLeft(a, b, width - c.urem(width));
+  case Op::SMin: return a.slt(b) ? a : b;
+  case Op::SMax: return a.sgt(b) ? a : b;
+  case Op::UMin: return a.ult(b) ? a : b;
+  case Op::UMax: return a.ugt(b) ? a : b;
+  case Op::SAddSaturate: return a.sadd_sat(b);
+  case Op::UAddSaturate: return a.uadd_sat(b);
+  case Op::SSubSaturate: return a.ssub_sat(b);
+  case Op::USubSaturate: return a.usub_sat(b);
+  case Op::Abs: return a.abs();
+  case Op::PopCount: return APInt(width, a.popcount());
+  case Op::LeadingZeros: return APInt(width, a.countl_zero());
+  case Op::TrailingZeros: return APInt(width, a.countr_zero());
+  case Op::LeadingZerosNonzero: return a.isZero() ? Lane::poison(width) : APInt(width, a.countl_zero());
+  case Op::TrailingZerosNonzero: return a.isZero() ? Lane::poison(width) : APInt(width, a.countr_zero());
+  case Op::ByteSwap: return width % 16 == 0 ? a.byteSwap() : width == 8 ? a : Lane::poison(width);
+  case Op::BitReverse: return a.reverseBits();
+  case Op::FNeg: return a ^ APInt::getSignMask(width);
+  case Op::FAbs: return a & APInt::getSignedMaxValue(width);
+  case Op::CopySign: return (a & APInt::getSignedMaxValue(width)) | (b & APInt::getSignMask(width));
+  case Op::Truncate: return a.trunc(width);
+  case Op::ZeroExtend: return a.zext(width);
+  case Op::SignExtend: return a.sext(width);
+  case Op::AnyExtend: return {a.zext(width), APInt::getBitsSetFrom(width, a.getBitWidth())};
+  default: return Lane::truth(width, compareIntegers(op, a, b));
+  }
+}
+
+/// Which bits of the result depend on unspecified bits of the operands. It may name too many.
+APInt spreadUnspecified(Op op, unsigned width, const Lane &a, const Lane &b, const Lane &c) {
+  const auto moved = [&](const APInt &second, const APInt &third) {
+    return computeBits(op, width, a.unspecified, second, third).bits;
+  };
+  switch (op) {
+  case Op::And: return (a.unspecified & (b.unspecified | b.bits)) | (b.unspecified & a.bits);
+  case Op::Or: return (a.unspecified & (b.unspecified | ~b.bits)) | (b.unspecified & ~a.bits);
+  case Op::Xor: return a.unspecified | b.unspecified;
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul: return APInt::getBitsSetFrom(width, (a.unspecified | b.unspecified).countr_zero());
+  case Op::FNeg: return a.unspecified;
+  case Op::Shl:
+  case Op::LShr:
+  case Op::AShr:
+  case Op::RotateLeft:
+  case Op::RotateRight: return b.isExact() ? moved(b.bits, b.bits) : APInt::getAllOnes(width);
+  case Op::FunnelLeft:
+  case Op::FunnelRight: return c.isExact() ? moved(b.unspecified, c.bits) : APInt::getAllOnes(width);
+  case Op::ByteSwap:
+  case Op::BitReverse:
+  case Op::FAbs:
+  case Op::CopySign:
+  case Op::Truncate:
+  case Op::ZeroExtend:
+  case Op::SignExtend:
+  case Op::AnyExtend: return moved(b.unspecified, b.unspecified);
+  default: return APInt::getAllOnes(width);
+  }
+}
+
+//===--- Floats ---===//
+
+/// The bits in which quiet NaNs differ.
+APInt looseBitsOfNaN(const llvm::fltSemantics &semantics) {
+  return ~APFloat::getQNaN(semantics).bitcastToAPInt();
+}
+
+Lane floatResult(const APFloat &value) {
+  if (value.isNaN())
+    return {value.makeQuiet().bitcastToAPInt(), looseBitsOfNaN(value.getSemantics())};
+  return value.bitcastToAPInt();
+}
+
+APFloat squareRoot(const APFloat &value) {
+  const llvm::fltSemantics &semantics = value.getSemantics();
+  if (value.isNaN() || value.isZero() || value.isPosInfinity())
+    return value;
+  if (value.isNegative())
+    return APFloat::getQNaN(semantics);
+  const int precision = static_cast<int>(APFloat::semanticsPrecision(semantics));
+  int exponent = 0;
+  llvm::APSInt significand(2 * precision + 8);
+  bool isExact = false;
+  scalbn(frexp(value, exponent, nearest), precision, nearest)
+      .convertToInteger(significand, nearest, &isExact);
+  // An even power of two is left over, and the root gets two bits more than the precision, then a sticky bit.
+  const int shift = precision + 4 - (exponent & 1);
+  const APInt square = significand.shl(shift);
+  APInt root = square.sqrt();
+  if ((root * root).ugt(square))
+    --root;
+  APFloat result(semantics);
+  result.convertFromAPInt(root.shl(1) + (root * root != square ? 1 : 0), false, nearest);
+  return scalbn(result, (exponent - precision - shift) / 2 - 1, nearest);
+}
+
+bool compareFloats(Op op, APFloat::cmpResult order) {
+  switch (op) {
+  case Op::FOEq: return order == APFloat::cmpEqual;
+  case Op::FONe: return order == APFloat::cmpLessThan || order == APFloat::cmpGreaterThan;
+  case Op::FOLt: return order == APFloat::cmpLessThan;
+  case Op::FOGt: return order == APFloat::cmpGreaterThan;
+  case Op::FOLe: return order == APFloat::cmpLessThan || order == APFloat::cmpEqual;
+  case Op::FOGe: return order == APFloat::cmpGreaterThan || order == APFloat::cmpEqual;
+  case Op::FOrdered: return order != APFloat::cmpUnordered;
+  default: return !compareFloats(*invertedComparison(op), order);
+  }
+}
+
+Lane computeFloat(Op op, Type result, const llvm::fltSemantics &semantics, ArrayRef<Lane> lanes) {
+  const unsigned width = result.elementBits();
+  APFloat a(semantics, lanes.front().bits);
+  const APFloat b(semantics, lanes[lanes.size() > 1 ? 1 : 0].bits);
+  bool ignored = false;
+  switch (op) {
+  case Op::FAdd: a.add(b, nearest); break;
+  case Op::FSub: a.subtract(b, nearest); break;
+  case Op::FMul: a.multiply(b, nearest); break;
+  case Op::FDiv: a.divide(b, nearest); break;
+  case Op::FRem: a.mod(b); break;
+  case Op::FSqrt: a = squareRoot(a); break;
+  case Op::FusedMulAdd:
+  case Op::FMulAdd: a.fusedMultiplyAdd(b, APFloat(semantics, lanes[2].bits), nearest); break;
+  case Op::FMinNum:
+  case Op::FMaxNum:
+    if (a.isZero() && b.isZero())
+      return {lanes[0].bits, lanes[0].bits ^ lanes[1].bits};
+    a = op == Op::FMinNum ? minimumnum(a, b) : maximumnum(a, b);
+    break;
+  case Op::FMinimum: a = minimum(a, b); break;
+  case Op::FMaximum: a = maximum(a, b); break;
+  case Op::Floor: a.roundToIntegral(APFloat::rmTowardNegative); break;
+  case Op::Ceil: a.roundToIntegral(APFloat::rmTowardPositive); break;
+  case Op::RoundToZero: a.roundToIntegral(APFloat::rmTowardZero); break;
+  case Op::Round: a.roundToIntegral(APFloat::rmNearestTiesToAway); break;
+  case Op::RoundEven:
+  case Op::Rint:
+  case Op::NearbyInt: a.roundToIntegral(nearest); break;
+  case Op::FExtend:
+  case Op::FTruncate: a.convert(floatSemanticsOf(result), nearest, &ignored); break;
+  case Op::FloatToSigned:
+  case Op::FloatToUnsigned: {
+    llvm::APSInt integer(width, op == Op::FloatToUnsigned);
+    if ((a.convertToInteger(integer, APFloat::rmTowardZero, &ignored) & APFloat::opInvalidOp) != 0)
+      return Lane::poison(width);
+    return APInt(integer);
+  }
+  default: return Lane::truth(width, compareFloats(op, a.compare(b)));
+  }
+  return floatResult(a);
+}
+
+//===--- Lanes ---===//
+
+Lane computeSelect(const Lane &condition, const Lane &ifTrue, const Lane &ifFalse) {
+  const unsigned width = ifTrue.bits.getBitWidth();
+  const Lane &chosen = condition.bits.isZero() ? ifFalse : ifTrue;
+  if (condition.isExact())
+    return condition.bits.isZero() || condition.bits.isAllOnes() ? chosen : Lane::poison(width);
+  if (condition.isPoison || ifTrue.isPoison || ifFalse.isPoison)
+    return {chosen.bits, APInt::getAllOnes(width), true};
+  return {chosen.bits, ifTrue.unspecified | ifFalse.unspecified | (ifTrue.bits ^ ifFalse.bits)};
+}
+
+Lane computeLane(Op op, Type result, Type source, ArrayRef<Lane> lanes) {
+  const unsigned width = result.elementBits();
+  const Lane &a = lanes.front(), &b = lanes[lanes.size() > 1 ? 1 : 0], &c = lanes.back();
+  if (op == Op::Select)
+    return computeSelect(a, b, c);
+  if (has(op, OpInfo::MayTrap) && (b.bits & ~b.unspecified).isZero())
+    return Lane::trap(width);
+  if (a.isPoison || b.isPoison || c.isPoison)
+    return Lane::poison(width);
+
+  if (op == Op::SignedToFloat || op == Op::UnsignedToFloat) {
+    APFloat value(floatSemanticsOf(result));
+    value.convertFromAPInt(a.bits, op == Op::SignedToFloat, nearest);
+    return {value.bitcastToAPInt(), Lane::truth(width, !a.isExact()).bits};
+  }
+  if (source.isFloat() && op != Op::FNeg && op != Op::FAbs && op != Op::CopySign) {
+    const llvm::fltSemantics &semantics = floatSemanticsOf(source);
+    Lane lane = computeFloat(op, result, semantics, lanes);
+    for (const Lane &operand : lanes) // Which NaN an operand is does not matter.
+      if (!operand.isExact() && !(~operand.bits | operand.unspecified).isSubsetOf(looseBitsOfNaN(semantics)))
+        lane.unspecified.setAllBits();
+    return lane;
+  }
+  Lane lane = computeBits(op, width, a.bits, b.bits, c.bits);
+  if (!a.isExact() || !b.isExact() || !c.isExact())
+    lane.unspecified |= spreadUnspecified(op, width, a, b, c);
+  return lane;
+}
+
+Datum bitcast(const Datum &source, Type type) {
+  Datum result = source.reinterpreted(type);
+  const unsigned from = source.type.elementBits(), to = type.elementBits();
+  for (unsigned lane = 0; lane < source.type.lanes() && !source.poison.isZero(); ++lane)
+    if (source.poison[lane])
+      for (unsigned touched = lane * from / to; touched * to < (lane + 1) * from; ++touched)
+        setLane(result, touched, Lane::poison(to));
+  return result;
+}
+
+} // namespace
+
+Datum Datum::splat(Type type, int64_t element) {
+  const APInt lane = APInt(64, element).sextOrTrunc(type.elementBits());
+  return {type, type.isVector() ? APInt::getSplat(type.bits(), lane) : lane};
+}
+
+Datum Datum::undefined(Type type) {
+  Datum result(type, APInt(type.bits(), 0));
+  result.unspecified.setAllBits();
+  return result;
+}
+
+Datum Datum::reinterpreted(Type other) const {
+  Datum result;
+  result.type = other;
+  result.bits = bits.zextOrTrunc(other.bits());
+  result.unspecified = unspecified.zextOrTrunc(other.bits());
+  result.poison = APInt(other.lanes(), 0);
+  if (other.bits() > type.bits())
+    result.unspecified.setBitsFrom(type.bits());
+  return result;
+}
+
+bool Datum::refines(const Datum &wanted) const {
+  if (isExact() && wanted.isExact())
+    return bits == wanted.bits;
+  if (type == wanted.type && !poison.isSubsetOf(wanted.poison))
+    return false;
+  return ((bits ^ wanted.bits) | unspecified).isSubsetOf(wanted.unspecified);
+}
+
+std::string Datum::text() const {
+  std::string result = type.name();
+  for (unsigned index = 0; index < type.lanes(); ++index) {
+    const Lane lane = laneOf(*this, index);
+    result += index == 0 ? " " : ", ";
+    result += lane.isPoison ? "poison" : "0x";
+    for (unsigned digit = (type.elementBits() + 3) / 4; digit-- > 0 && !lane.isPoison;) {
+      const unsigned count = std::min(4U, type.elementBits() - 4 * digit);
+      result += lane.unspecified.extractBitsAsZExtValue(count, 4 * digit) != 0
+                    ? '?'
+                    : "0123456789abcdef"[lane.bits.extractBitsAsZExtValue(count, 4 * digit)];
+    }
+  }
+  return result;
+}
+
+bool isEvaluable(Op op) { return op >= Op::Alias && op <= Op::Reduce && op != Op::Permute; }
+
+std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayRef<int32_t> mask) {
+  assert(isEvaluable(op));
+  const Datum &first = operands[0];
+  const unsigned width = type.elementBits(), sourceLanes = first.type.lanes();
+  const auto fromLanes = [&](auto laneAt) -> std::optional<Datum> {
+    Datum result(type, APInt(type.bits(), 0));
+    for (unsigned index = 0; index < type.lanes(); ++index) {
+      const Lane lane = laneAt(index);
+      if (lane.traps)
+        return std::nullopt;
+      setLane(result, index, lane);
+    }
+    return result;
+  };
+  const auto namesLane = [&](const Datum &index) { return index.isExact() && index.bits.ult(sourceLanes); };
+
+  switch (op) {
+  case Op::Alias: return first;
+  case Op::Freeze: return first.reinterpreted(type);
+  case Op::Bitcast: return bitcast(first, type);
+  case Op::Splat: return fromLanes([&](unsigned) { return laneOf(first, 0); });
+  case Op::ScalarToVector:
+    return fromLanes([&](unsigned at) { return at ? Lane::any(width) : laneOf(first, 0); });
+  case Op::BuildVector: return fromLanes([&](unsigned at) { return laneOf(operands[at], 0); });
+  case Op::ExtractLane:
+    return fromLanes([&](unsigned) {
+      return namesLane(operands[1]) ? laneOf(first, operands[1].bits.getZExtValue()) : Lane::poison(width);
+    });
+  case Op::InsertLane:
+    return fromLanes([&](unsigned at) {
+      if (!namesLane(operands[2]))
+        return Lane::poison(width);
+      return operands[2].bits == at ? laneOf(operands[1], 0) : laneOf(first, at);
+    });
+  case Op::Shuffle:
+    return fromLanes([&](unsigned at) {
+      return mask[at] < 0 ? Lane::any(width)
+                          : laneOf(operands[mask[at] / sourceLanes], mask[at] % sourceLanes);
+    });
+  case Op::Reduce:
+    return fromLanes([&](unsigned) {
+      Lane total = laneOf(first, 0);
+      for (unsigned at = 1; at < sourceLanes; ++at)
+        total = computeLane(static_cast<Op>(mask[0]), type, type, {total, laneOf(first, at)});
+      return total;
+    });
+  default:
+    return fromLanes([&](unsigned at) {
+      llvm::SmallVector<Lane, 3> lanes;
+      for (const Datum &operand : operands)
+        lanes.push_back(laneOf(operand, at));
+      return computeLane(op, type, first.type, lanes);
+    });
+  }
+}
+
+std::optional<Datum> datumOf(const Function &function, Value value) {
+  const Node &node = function[value];
+  if (node.op == Op::Constant)
+    return Datum::splat(node.type, node.immediate);
+  if (node.op == Op::Undefined)
+    return Datum::undefined(node.type);
+  if (node.op != Op::Data)
+    return std::nullopt;
+  APInt bits(node.type.bytes() * 8, 0);
+  for (unsigned position = 0; const uint8_t byte : function.dataOf(value))
+    bits.insertBits(byte, 8 * position++, 8);
+  return Datum(node.type, bits.trunc(node.type.bits()));
+}
+
+Value createConstant(Function &function, const Datum &datum) {
+  if (!datum.type.isVector() && datum.bits.isSignedIntN(64))
+    return function.constant(datum.type, datum.bits.getSExtValue());
+  const APInt bits = datum.bits.zext(datum.type.bytes() * 8);
+  llvm::SmallVector<uint8_t, 64> bytes;
+  for (unsigned position = 0; position < bits.getBitWidth(); position += 8)
+    bytes.push_back(bits.extractBitsAsZExtValue(8, position));
+  return function.constantFromBytes(datum.type, bytes);
+}
+
+Value foldConstants(Function &function, Value value) {
+  const Node node = function[value];
+  if (!isEvaluable(node.op) || node.is(Node::StrictFloat))
+    return {};
+  llvm::SmallVector<Datum, 3> operands;
+  for (const Value operand : function.operands(value)) {
+    std::optional<Datum> datum = datumOf(function, operand);
+    if (!datum)
+      return {};
+    operands.push_back(std::move(*datum));
+  }
+  const auto combiner = static_cast<int32_t>(node.immediate);
+  const std::span<const int32_t> mask =
+      node.op == Op::Shuffle ? function.shuffleMask(value) : std::span(&combiner, 1);
+  const std::optional<Datum> result = evaluate(node.op, node.type, operands, {mask.data(), mask.size()});
+  return result ? createConstant(function, *result) : Value();
+}
+
+const llvm::fltSemantics &floatSemanticsOf(Type type) {
+  if (type.kind() == Type::Kind::BrainFloat)
+    return APFloat::BFloat();
+  switch (type.elementBits()) {
+  case 16: return APFloat::IEEEhalf();
+  case 32: return APFloat::IEEEsingle();
+  case 64: return APFloat::IEEEdouble();
+  case 80: return APFloat::x87DoubleExtended();
+  case 128: return APFloat::IEEEquad();
+  default: throw CompileError("there is no float format " + type.element().name());
+  }
+}
+
+} // namespace pleat
