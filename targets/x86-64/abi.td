@@ -1,0 +1,43 @@
+// The System V ABI, and the machine as a whole.
+
+defvar integers = [i8, i16, i32, i64];
+
+def IntegerParameters : Pass<integers, [RDI, RSI, RDX, RCX, R8, R9], 0> { let saveType = i64; }
+def FloatParameters : Pass<[f32, f64] # vectors, xmmRegisters[0...7], 1> { let saveType = v4f32; }
+
+def SystemV : Convention<["ccc", "fastcc", "coldcc", "x86_64_sysvcc"]> {
+  let parameters = [IntegerParameters, FloatParameters, Pass<[f80], [], 2>];
+  let results = [Pass<integers, [RAX, RDX, RCX], 0>, Pass<[f32, f64], [XMM0, XMM1], 1>,
+                 Pass<vectors, xmmRegisters[0...3], 1>, Pass<[f80], [ST0, ST1], 2>];
+  let preserved = [RBX, RBP, R12, R13, R14, R15];
+  let stackSlotBytes = 8;
+  let splitsIntegers = false;
+  let returnsResultPointer = true;
+  let vaList = [RegisterOffset<0>, RegisterOffset<1>, StackArguments, SaveArea];
+  let countRegister = RAX;
+  let countedRule = 1;
+}
+
+def X86_64 : Machine<"x86-64"> {
+  let architectures = ["x86_64", "amd64"];
+  let dataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+  let pointer = i64;
+  let defaultProcessor = Baseline;
+  let conventions = [SystemV];
+  let allowsUnalignedAccess = true;
+
+  let stackPointer = RSP;
+  let framePointer = RBP;
+  let basePointer = RBX;
+  let returnAddressDwarfNumber = 16;
+  let stackAlignment = 16;
+  let redZoneBytes = 128;
+
+  let hooks = "x86-64";
+  let callReference = PltEntry;
+  let elfMachine = 62;
+  let absoluteRelocations = [14, 12, 10, 1]; // R_X86_64_8, 16, 32 and 64
+  let relativeRelocations = [15, 13, 2, 24]; // R_X86_64_PC8, PC16, PC32 and PC64
+  let functionAlignment = 16;
+  let loopAlignment = 16;
+}

@@ -1,0 +1,70 @@
+// Testing, finding and counting bits.
+
+// The carry gets the old bit. With a register as the index, a memory operand is a string of any length, so
+// that form is not this instruction's and is left out.
+class BitTest<Size s, dag index, list<Operation> change> {
+  defvar mask = (shl (s.type 1), index);
+  list<dag> statements = !foreach(op, change, (set $dst, (op $dst, !if(!eq(op, and), (xor mask, -1), mask)))) #
+                         [(set CF, (ne (and $dst, mask), 0))] # Undefine<[OF, SF, PF]>.statements;
+}
+
+multiclass BitTests<Size s, string mnemonic, int digit, list<Operation> change> {
+  def "" : Sized<s, mnemonic, "$src, $dst", (ops s.r:$dst, s.r:$src),
+                 BitTest<s, (and $src, !sub(s.width, 1)), change>.statements, [0x0f, !add(0x83, !mul(digit, 8))], MR>;
+  def i : Sized<s, mnemonic, "$src, $dst", (ops s.rm:$dst, s.bitIndex:$src),
+                BitTest<s, (or $src, 0), change>.statements, [0x0f, 0xba], Digit<digit, "dst">> {
+    let extraCost = !add(s.cost, 3);
+  }
+}
+
+class Count<Size s, string mnemonic, dag result, list<dag> flags, list<int> bytes>
+    : Sized<s, mnemonic, "$src, $dst", (ops s.r:$dst, s.rm:$src), [(set $dst, result)] # flags, bytes, RM> {
+  let cycles = 3;
+}
+
+// BSF and BSR leave their result undefined for 0.
+class Scan<Size s, string mnemonic, dag result, int opcode>
+    : Count<s, mnemonic, result, [(set ZF, (eq $src, 0))] # Undefine<[CF, OF, SF, PF]>.statements, [0x0f, opcode]> {
+  let cycles = 4;
+}
+
+class CountZeros<Size s, string mnemonic, Operation op, int opcode, Feature feature>
+    : Count<s, mnemonic, (op $src),
+            [(set CF, (eq $src, 0)), (set ZF, (eq (op $src), 0))] # Undefine<[OF, SF, PF]>.statements,
+            [0xf3, 0x0f, opcode]> {
+  let features = [feature];
+}
+
+foreach s = wordSizes in {
+  defm BT#s.width : BitTests<s, "bt", 4, []>;
+  defm BTS#s.width : BitTests<s, "bts", 5, [or]>;
+  defm BTR#s.width : BitTests<s, "btr", 6, [and]>;
+  defm BTC#s.width : BitTests<s, "btc", 7, [xor]>;
+
+  def BSF#s.width : Scan<s, "bsf", (cttznonzero $src), 0xbc>;
+  def BSR#s.width : Scan<s, "bsr", (xor (ctlznonzero $src), !sub(s.width, 1)), 0xbd>;
+  def TZCNT#s.width : CountZeros<s, "tzcnt", cttz, 0xbc, BMI>;
+  def LZCNT#s.width : CountZeros<s, "lzcnt", ctlz, 0xbd, LZCNT>;
+  let features = [POPCNT] in
+  def POPCNT#s.width : Count<s, "popcnt", (ctpop $src),
+                             [(set ZF, (eq $src, 0))] # !foreach(flag, [CF, OF, SF, PF], (set flag, 0)),
+                             [0xf3, 0x0f, 0xb8]>;
+}
+
+foreach s = longSizes in {
+  def BSWAP#s.width : Sized<s, "bswap", "$dst", (ops s.r:$dst), [(set $dst, (bswap $dst))], [0x0f, 0xc8],
+                            PlusRegister<"dst">>;
+
+  defvar top = !sub(s.width, 1);
+  defvar move = !if(!eq(s, Long), MOV32i, MOV64u);
+  defvar forward = (!cast<Instruction>("BSF" # s.width) $x);
+  defvar reverse = (!cast<Instruction>("BSR" # s.width) $x);
+  defvar flip = !cast<Instruction>("XOR" # s.width # "i");
+  defvar orIfZero = (!cast<Instruction>("CMOV" # s.width) $found, $otherwise, IfE);
+  def : Rule<(ctlznonzero s.type:$x), [(flip reverse, top)]>;
+  def : Rule<(cttz s.type:$x), [(define $otherwise, (move s.width)), (define $found, forward), orIfZero]>;
+  def : Rule<(ctlz s.type:$x),
+             [(define $otherwise, (move !add(s.width, top))), (define $found, reverse), (flip orIfZero, top)]>;
+}
+
+def : Rule<(bswap i16:$x), [(ROL16i $x, 8)]>;

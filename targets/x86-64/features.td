@@ -1,0 +1,55 @@
+// Instruction set extensions and processors, under LLVM's names.
+
+def X87 : Feature<"x87">;
+def SSE : Feature<"sse">;
+def SSE2 : Feature<"sse2", [SSE]>;
+def SSE3 : Feature<"sse3", [SSE2]>;
+def SSSE3 : Feature<"ssse3", [SSE3]>;
+def SSE41 : Feature<"sse4.1", [SSSE3]>;
+def SSE42 : Feature<"sse4.2", [SSE41]>;
+def SSE4A : Feature<"sse4a", [SSE3]>;
+def AVX : Feature<"avx", [SSE42]>;
+def AVX2 : Feature<"avx2", [AVX]>;
+def FMA : Feature<"fma", [AVX]>;
+def F16C : Feature<"f16c", [AVX]>;
+def AVX512F : Feature<"avx512f", [AVX2, FMA, F16C]>;
+def AVX512BW : Feature<"avx512bw", [AVX512F]>;
+def AVX512CD : Feature<"avx512cd", [AVX512F]>;
+def AVX512DQ : Feature<"avx512dq", [AVX512F]>;
+def AVX512VL : Feature<"avx512vl", [AVX512F]>;
+def CX16 : Feature<"cx16">;
+def POPCNT : Feature<"popcnt">;
+def LZCNT : Feature<"lzcnt">;
+def BMI : Feature<"bmi">;
+def BMI2 : Feature<"bmi2">;
+def MOVBE : Feature<"movbe">;
+
+defvar level1 = [X87, SSE2];
+defvar level2 = level1 # [SSE42, POPCNT, CX16];
+defvar level3 = level2 # [AVX2, FMA, F16C, BMI, BMI2, LZCNT, MOVBE];
+defvar level4 = level3 # [AVX512BW, AVX512CD, AVX512DQ, AVX512VL];
+
+multiclass Processors<list<string> names, list<Feature> features> {
+  foreach name = names in
+    def NAME # name : Processor<name, features>;
+}
+
+def Baseline : Processor<"x86-64", level1>;
+defm CPU_ : Processors<["generic", "k8", "opteron", "athlon64"], level1>;
+defm CPU_ : Processors<["nocona"], level1 # [SSE3, CX16]>;
+defm CPU_ : Processors<["core2"], level1 # [SSSE3, CX16]>;
+defm CPU_ : Processors<["penryn"], level1 # [SSE41, CX16]>;
+defm CPU_ : Processors<["atom", "bonnell"], level1 # [SSSE3, CX16, MOVBE]>;
+defm CPU_ : Processors<["amdfam10", "barcelona"], level1 # [SSE4A, CX16, POPCNT, LZCNT]>;
+defm CPU_ : Processors<["x86-64-v2", "nehalem", "corei7", "westmere"], level2>;
+defm CPU_ : Processors<["silvermont", "slm", "goldmont", "goldmont-plus", "tremont"], level2 # [MOVBE]>;
+defm CPU_ : Processors<["sandybridge", "corei7-avx"], level2 # [AVX]>;
+defm CPU_ : Processors<["ivybridge", "core-avx-i"], level2 # [F16C]>;
+defm CPU_ : Processors<["btver2"], level2 # [SSE4A, F16C, BMI, LZCNT, MOVBE]>;
+defm CPU_ : Processors<["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake", "raptorlake",
+                        "meteorlake", "arrowlake", "lunarlake", "pantherlake", "sierraforest"], level3>;
+defm CPU_ : Processors<["znver1", "znver2", "znver3"], level3 # [SSE4A]>;
+defm CPU_ : Processors<["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake",
+                        "icelake-client", "icelake-server", "tigerlake", "rocketlake", "sapphirerapids",
+                        "emeraldrapids", "graniterapids"], level4>;
+defm CPU_ : Processors<["znver4", "znver5"], level4 # [SSE4A]>;

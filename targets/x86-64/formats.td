@@ -1,0 +1,66 @@
+// How instructions are encoded. hooks.cpp reads `hookEncoding`, and has the same list of its fields.
+
+// Where the register and memory operands go, by name. A condition is added to the opcode, and an immediate
+// or a label follows the rest.
+class Placement {
+  string reg = "";      // In ModRM.reg.
+  string rm = "";       // In ModRM.rm.
+  string inOpcode = ""; // Added to the opcode.
+  int digit = 0;        // ModRM.reg, if no operand is there.
+}
+def Implied : Placement;
+class ModRM<string regName, string rmName> : Placement { let reg = regName; let rm = rmName; }
+class Digit<int number, string rmName> : Placement { let digit = number; let rm = rmName; }
+class PlusRegister<string name> : Placement { let inOpcode = name; }
+def RM : ModRM<"dst", "src">;
+def MR : ModRM<"src", "dst">;
+def Self : ModRM<"dst", "dst">;
+
+class PositionOf<dag operands, string name> {
+  int value = !foldl(255, !range(!size(operands)), found, n, !if(!eq(!getdagname(operands, n), name), n, found));
+}
+
+// `bytes` is the opcode as the manual gives it, with its mandatory prefix and escape bytes.
+class X86<dag operandList, string assembly, list<dag> statements, list<int> bytes, Placement placement>
+    : Instruction<operandList, assembly, statements> {
+  int operandBits = 32; // 16 asks for the operand-size prefix, and 64 for REX.W.
+  list<int> trailer = []; // Fixed bytes at the very end.
+  // Opcodes of shorter encodings, which the encoder takes where an assembler would. 0 if there is none.
+  int ifByteImmediate = 0; // The immediate is a sign-extended byte.
+  int ifAccumulator = 0;   // The register is RAX, and there is no ModRM.
+  int ifOne = 0;           // The immediate is 1, and left out.
+  bit isRelaxable = false; // The linker may rewrite the instruction so that it bypasses the GOT.
+
+  int cycles = 1;
+  int extraCost = 0;
+  let cost = !add(!mul(cycles, 10), !size(bytes), !ne(placement.rm, ""), extraCost);
+
+  // The prefix and the opcode map are apart from the opcode, as VEX and EVEX need them.
+  defvar hasPrefix = !and(!gt(!size(bytes), 1), !ne(!head(bytes), 0x0f));
+  defvar escapes = !sub(!size(bytes), !add(hasPrefix, 1));
+  defvar map = !if(!lt(escapes, 2), escapes, !if(!eq(bytes[!sub(!size(bytes), 2)], 0x38), 2, 3));
+  let hookEncoding = [!if(hasPrefix, !head(bytes), 0), map, bytes[!sub(!size(bytes), 1)], operandBits,
+                      PositionOf<operandList, placement.reg>.value, PositionOf<operandList, placement.rm>.value,
+                      PositionOf<operandList, placement.inOpcode>.value, placement.digit,
+                      ifByteImmediate, ifAccumulator, ifOne, !if(isRelaxable, 1, 0)] # trailer;
+}
+
+// An instruction with an operand size, whose letter ends the mnemonic.
+class Sized<Size size, string mnemonic, string operandSyntax, dag operandList, list<dag> statements,
+            list<int> bytes, Placement placement>
+    : X86<operandList, mnemonic # size.suffix # " " # operandSyntax, statements, bytes, placement> {
+  let operandBits = size.width;
+  let extraCost = size.cost;
+}
+
+// The usual SSE instruction: a register, and a register or memory as its source.
+class Sse<string mnemonic, Operand destination, Operand source, dag result, list<int> bytes, Feature feature = SSE2>
+    : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, result)], bytes, RM> {
+  let features = [feature];
+}
+
+class SseMove<string mnemonic, Operand destination, Operand source, list<int> bytes, Placement placement,
+              Feature feature = SSE2>
+    : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, $src)], bytes, placement> {
+  let features = [feature];
+}

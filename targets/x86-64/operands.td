@@ -1,0 +1,115 @@
+// Symbols, addresses and the kinds of operand.
+
+// The small code model: everything lies within 2 GiB, and without PIC in the lowest 2 GiB. The encoder
+// refines the relocation by where the reference stands: see hooks.cpp.
+def Absolute : Reference<"$symbol", 11>; // R_X86_64_32S
+let isRelative = true in {
+  def RipRelative : Reference<"$symbol(%rip)", 2>; // R_X86_64_PC32
+  let takesOffset = false in {
+    def GotEntry : Reference<"$symbol@GOTPCREL(%rip)", 9>; // R_X86_64_GOTPCREL
+    def PltEntry : Reference<"$symbol@PLT", 4>;            // R_X86_64_PLT32
+  }
+}
+
+def : SymbolAccess<AbsoluteSymbol, (Absolute $symbol)>;
+def : SymbolAccess<LocalSymbol, (RipRelative $symbol)>;
+def : SymbolAccess<PreemptibleSymbol, (load i64, (GotEntry $symbol))>;
+
+let references = [Absolute] in {
+  def Signed32 : Immediate<i64, 32, true>;
+  def Unsigned32 : Immediate<i64, 32, false>;
+}
+
+def AnyAddress : AddressMode<Signed32> {
+  let scales = [1, 2, 4, 8];
+  let needsBase = false;
+  let alone = [Absolute, RipRelative, GotEntry];
+}
+
+class Mem<Type type, int alignedTo = 1> : Memory<AnyAddress, type, alignedTo>;
+
+def Rel8 : Immediate<i64, 8, true>;
+def Rel32 : Immediate<i64, 32, true> { let references = [PltEntry]; }
+
+//===--- General registers ---===//
+
+defvar name64 = 0;
+defvar name32 = 1;
+defvar name16 = 2;
+defvar name8 = 3;
+
+def GR8 : RegisterOperand<GPR, i8, KeepUpper, name8>;
+def GR16 : RegisterOperand<GPR, i16, KeepUpper, name16>;
+def GR32 : RegisterOperand<GPR, i32, ZeroUpper, name32>;
+def GR64 : RegisterOperand<GPR, i64, KeepUpper, name64>;
+// A whole register, in an instruction that names its low half.
+def GR64As32 : RegisterOperand<GPR, i64, KeepUpper, name32>;
+
+// An operand size, with the operands that have it.
+class Size<RegisterOperand register, string letter, Immediate immediate, int extraCost> {
+  Type type = register.type;
+  int width = type.width;
+  string suffix = letter;
+  int w = !ne(width, 8); // The opcode bit that tells bytes from the other sizes.
+  int cost = extraCost;
+  RegisterOperand r = register;
+  Memory m = Mem<register.type>;
+  Operand rm = OneOf<[register, Mem<register.type>]>;
+  Immediate imm = immediate;
+  Immediate bitIndex = Immediate<register.type, !logtwo(register.type.width), false>;
+  RegisterOperand a = FixedRegister<RAX, register>;
+  RegisterOperand d = FixedRegister<RDX, register>;
+  // A count is masked, so it makes no difference how much of RCX is read.
+  RegisterOperand cl = FixedRegister<RCX, RegisterOperand<GPR, register.type, KeepUpper, name8>>;
+}
+
+// Writing part of a register waits for the rest of it, so the narrow sizes cost more.
+def Byte : Size<GR8, "b", Immediate<i8, 8, true>, 3>;
+def Word : Size<GR16, "w", Immediate<i16, 16, true>, 5>;
+def Long : Size<GR32, "l", Immediate<i32, 32, true>, 0>;
+def Quad : Size<GR64, "q", Signed32, 1>;
+defvar allSizes = [Byte, Word, Long, Quad];
+defvar wordSizes = [Word, Long, Quad];
+defvar longSizes = [Long, Quad];
+
+//===--- SSE registers ---===//
+
+// What an SSE instruction works on: a whole register, or its lowest lane.
+class Shape<Type shapeType, Type laneType, string letters, list<int> prefixBytes, Feature extension> {
+  Type type = shapeType;
+  Type lane = laneType;
+  string suffix = letters;
+  string name = !toupper(letters);
+  list<int> prefix = prefixBytes;
+  Feature feature = extension;
+  RegisterOperand r = RegisterOperand<XMM, shapeType>;
+  RegisterOperand cleared = RegisterOperand<XMM, shapeType, ZeroUpper>;
+  // Without VEX, a 16-byte operand must be aligned.
+  Memory m = Mem<shapeType, !if(!eq(shapeType.width, 128), 16, 1)>;
+  Operand rm = OneOf<[r, m]>;
+}
+
+def SS : Shape<f32, f32, "ss", [0xf3], SSE>;
+def SD : Shape<f64, f64, "sd", [0xf2], SSE2>;
+def PS : Shape<v4f32, f32, "ps", [], SSE>;
+def PD : Shape<v2f64, f64, "pd", [0x66], SSE2>;
+def PB : Shape<v16i8, i8, "b", [0x66], SSE2>;
+def PW : Shape<v8i16, i16, "w", [0x66], SSE2>;
+def PL : Shape<v4i32, i32, "d", [0x66], SSE2>;
+def PQ : Shape<v2i64, i64, "q", [0x66], SSE2>;
+
+def Selector : Immediate<i32, 8, false>;
+
+// Types that only occur inside semantics.
+def v2i1 : Vector<2, i1>;
+def v4i1 : Vector<4, i1>;
+def v16i1 : Vector<16, i1>;
+def i2 : Integer<2>;
+def i4 : Integer<4>;
+def v2i32 : Vector<2, i32>;
+def v2f32 : Vector<2, f32>;
+
+// The integers as wide as a float, or as its lanes.
+class BitsOf<Type float> {
+  Type type = !cast<Type>(!if(!eq(float.lanes, 1), "", "v" # float.lanes) # "i" # float.elementBits);
+}

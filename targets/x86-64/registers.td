@@ -1,0 +1,84 @@
+// Registers, flags and conditions.
+
+// A general register has names for 64, 32, 16 and 8 bits. AH, BH, CH and DH are never used.
+class Lettered<string word, string byte, int number, int dwarf>
+    : Register<["%r" # word, "%e" # word, "%" # word, "%" # byte], number, dwarf>;
+
+def RAX : Lettered<"ax", "al", 0, 0>;
+def RCX : Lettered<"cx", "cl", 1, 2>;
+def RDX : Lettered<"dx", "dl", 2, 1>;
+def RBX : Lettered<"bx", "bl", 3, 3>;
+def RSP : Lettered<"sp", "spl", 4, 7> { let reserved = true; }
+def RBP : Lettered<"bp", "bpl", 5, 6>;
+def RSI : Lettered<"si", "sil", 6, 4>;
+def RDI : Lettered<"di", "dil", 7, 5>;
+foreach n = 8...15 in
+  def R#n : Register<!foreach(suffix, ["", "d", "w", "b"], "%r" # n # suffix), n>;
+
+foreach n = 0...15 in
+  def XMM#n : Register<["%xmm" # n], n, !add(17, n)>;
+
+def ST0 : Register<["%st"], 0, 33>;
+def ST1 : Register<["%st(1)"], 1, 34>;
+
+// Of the preserved registers, those come last that lengthen an address as its base.
+def GPR : RegisterClass<64, [i8, i16, i32, i64],
+                        [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R14, R15, RBP, R12, R13, RSP]> {
+  let spillTypes = [i32, i64];
+}
+
+defvar integerVectors = [v16i8, v8i16, v4i32, v2i64];
+defvar vectors = integerVectors # [v4f32, v2f64];
+defvar xmmRegisters = !foreach(n, !range(16), !cast<Register>("XMM" # n));
+
+def XMM : RegisterClass<128, [f32, f64] # vectors, xmmRegisters> {
+  let spillTypes = [f32, f64, v4f32];
+  let features = [SSE];
+}
+
+def FloatStack : RegisterClass<80, [f80], [ST0, ST1]> {
+  let isStack = true;
+  let features = [X87];
+}
+
+// AF is left out: no instruction of 64-bit mode tests it.
+def CF : State;
+def PF : State;
+def ZF : State;
+def SF : State;
+def OF : State;
+def X87Control : State<i16>;
+
+def IfO : Condition<"o", 0, (ne OF, 0)>;
+def IfNO : Condition<"no", 1, (eq OF, 0)>;
+def IfB : Condition<"b", 2, (ne CF, 0)>;
+def IfAE : Condition<"ae", 3, (eq CF, 0)>;
+def IfE : Condition<"e", 4, (ne ZF, 0)>;
+def IfNE : Condition<"ne", 5, (eq ZF, 0)>;
+def IfBE : Condition<"be", 6, (ne (or CF, ZF), 0)>;
+def IfA : Condition<"a", 7, (eq (or CF, ZF), 0)>;
+def IfS : Condition<"s", 8, (ne SF, 0)>;
+def IfNS : Condition<"ns", 9, (eq SF, 0)>;
+def IfP : Condition<"p", 10, (ne PF, 0)>;
+def IfNP : Condition<"np", 11, (eq PF, 0)>;
+def IfL : Condition<"l", 12, (ne SF, OF)>;
+def IfGE : Condition<"ge", 13, (eq SF, OF)>;
+def IfLE : Condition<"le", 14, (ne (or ZF, (xor SF, OF)), 0)>;
+def IfG : Condition<"g", 15, (eq (or ZF, (xor SF, OF)), 0)>;
+
+// ZF, SF and PF, as a result sets them.
+class ResultFlags<Type type, dag result> {
+  dag lowByte = !if(!eq(type.width, 8), result, (trunc i8, result));
+  list<dag> statements = [(set ZF, (eq result, 0)),
+                          (set SF, (slt result, 0)),
+                          (set PF, (eq (and (ctpop lowByte), 1), 0))];
+}
+
+class Undefine<list<State> flags> {
+  list<dag> statements = !foreach(flag, flags, (set flag, (undefined)));
+}
+
+// The flags after a comparison of floats.
+class OrderFlags<dag unordered, dag less, dag equal> {
+  list<dag> statements = [(set PF, unordered), (set CF, less), (set ZF, equal), (set SF, 0), (set OF, 0)];
+}
