@@ -30,6 +30,7 @@ endfunction()
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
 pleat_library(pleat-optimize FOLDERS src/optimize LINK pleat-core)
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
+pleat_library(pleat-emit FOLDERS src/emit LINK pleat-hooks)
 
 # Last, since the unit tests link every library.
 add_subdirectory(tests)

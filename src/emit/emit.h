@@ -29,7 +29,8 @@ public:
 };
 
 /// For objects or for assembly, as the options say. The arguments must outlive the result.
-std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &module, const CodeOptions &options);
+std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &module,
+                                       const CodeOptions &options);
 std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options);
 
 } // namespace pleat

@@ -12,6 +12,7 @@ struct CodeRelocation {
   SymbolId symbol;
   /// The field's size, if it is a plain distance: it then needs no linker to reach its own section.
   uint8_t distanceBytes;
+  bool needsSymbol; ///< More than the symbol's address matters, so its section cannot stand in for it.
   int64_t addend;
 };
 
@@ -25,7 +26,7 @@ struct FunctionCode {
   SymbolId symbol;
   uint8_t alignmentLog2 = 0;
   bool hasUnwindTable = false;
-  /// As in the Function, save that the contents of a jump table are in `jumpTargets`.
+  /// Those that the code uses, numbered afresh. Their contents are in `constants` and `jumpTargets`.
   std::vector<LocalSymbol> localSymbols;
   std::vector<uint8_t> constants;
 
@@ -39,6 +40,7 @@ struct FunctionCode {
 
   /// For assembly: all that lies between the function's label and its end.
   std::string text;
+  std::vector<SymbolId> undefinedSymbols; ///< Those of the module that the text names.
 };
 
 } // namespace pleat

@@ -1,0 +1,263 @@
+// Prints a laid-out function from the syntax of its forms. If the target has encodings, branches take the
+// forms that they would have in an object file; otherwise, their longest.
+#include "emit/assembly_names.h"
+#include "emit/object_emitter.h"
+#include "emit/unwind.h"
+#include "emit/writers.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+/// Copies the syntax, and calls `print(name)` for each $name or ${name} in it.
+template <class Print>
+void expand(std::string_view syntax, std::string &text, Print print) {
+  for (size_t dollar; (dollar = syntax.find('$')) != std::string_view::npos;) {
+    text += syntax.substr(0, dollar);
+    syntax.remove_prefix(dollar + 1);
+    const bool hasBraces = syntax.starts_with('{');
+    if (syntax.starts_with('$')) {
+      text += '$';
+      syntax.remove_prefix(1);
+      continue;
+    }
+    size_t end = hasBraces ? 1 : 0;
+    while (end < syntax.size() && (llvm::isAlnum(syntax[end]) || syntax[end] == '_'))
+      ++end;
+    print(hasBraces ? syntax.substr(1, end - 1) : syntax.substr(0, end));
+    syntax.remove_prefix(hasBraces ? end + 1 : end);
+  }
+  text += syntax;
+}
+
+class AssemblyEmitter final : public Emitter {
+public:
+  AssemblyEmitter(const Target &target, const Module &module, const CodeOptions &options)
+      : target_(target), module_(module), options_(options), hooks_(hooksOf(target)),
+        encoded_(target, module) {}
+
+  FunctionCode emit(const Function &function) override;
+
+private:
+  void printLabel(SymbolId label);
+  void printBlock(BlockId block);
+  void printUnwind(const Node &node);
+  void printBranch(Value branch);
+  void printInstruction(const Instruction &instruction, Value skipped = {});
+  void printOperand(const Instruction &instruction, const Operand &operand);
+  void printAddress(const Instruction &instruction);
+  void printRegister(const Instruction &instruction, unsigned slot, unsigned whichName);
+  void printReference(std::string &text, const Node &node, int64_t offset, bool isLabel);
+  bool printSymbol(std::string &text, SymbolId symbol, bool needsSymbol);
+
+  const Target &target_;
+  const Module &module_;
+  const CodeOptions &options_;
+  const Hooks *hooks_;
+  ObjectEmitter encoded_;
+  LocalSymbols locals_;
+
+  const Function *function_ = nullptr;
+  FunctionCode code_;
+  std::span<const Gap> gaps_; ///< Those still to come.
+  bool hasInstructions_ = false;
+  std::string text_, displacement_, name_;
+};
+
+/// Returns whether what it printed is a label of this file.
+bool AssemblyEmitter::printSymbol(std::string &text, SymbolId id, bool needsSymbol) {
+  if (id.isLocal()) {
+    const uint32_t number = locals_.use(id, *function_, code_).index();
+    const LocalSymbol &local = code_.localSymbols[number];
+    if (local.kind == LocalSymbol::Kind::Library)
+      appendName(text, local.name);
+    else
+      appendLabel(text, function_->symbol, LabelKind::Local, number);
+    return local.kind != LocalSymbol::Kind::Library;
+  }
+  if (!needsSymbol && isReachedByPlace(module_, options_, id)) {
+    appendPlaceOf(text, module_, id);
+    return true;
+  }
+  const Symbol &symbol = module_.symbols[id.index()];
+  if (!symbol.isDefined)
+    code_.undefinedSymbols.push_back(id);
+  appendSymbol(text, module_, id);
+  return isLocal(symbol) && !definitionOf(module_, id).isIndirect;
+}
+
+void AssemblyEmitter::printReference(std::string &text, const Node &node, int64_t offset, bool isLabel) {
+  const Reference &reference = target_.references[node.flags];
+  offset += node.offset();
+  name_.clear();
+  const bool isOwnLabel = printSymbol(name_, node.symbol(), !isLabel && !reference.takesOffset);
+  if (isLabel && isOwnLabel) { // It needs no way through a linker's stub.
+    appendOffset(text += name_, offset);
+  } else if (reference.prefix.empty()) {
+    appendOffset(text.append(name_).append(target_.text(reference.suffix)), offset);
+  } else {
+    appendOffset(text.append(target_.text(reference.prefix)).append(name_), offset);
+    text += target_.text(reference.suffix);
+  }
+}
+
+void AssemblyEmitter::printRegister(const Instruction &instruction, unsigned slot, unsigned whichName) {
+  if (instruction.slots[slot])
+    text_ += target_.text(instruction.registerAt(slot).names.of(target_.texts)[whichName]);
+}
+
+void AssemblyEmitter::printAddress(const Instruction &instruction) {
+  const unsigned first = instruction.form.addressSlot;
+  displacement_.clear();
+  if (const Value anchor = instruction.slots[first + anchorSlot])
+    printReference(displacement_, (*function_)[anchor], instruction.displacement(), false);
+  else if (instruction.displacement() != 0 || !hooks_)
+    appendDecimal(displacement_, instruction.displacement());
+  if (hooks_)
+    return hooks_->printAddress(instruction, displacement_, text_);
+
+  expand(target_.text(target_.machine().addressSyntax), text_, [&](std::string_view name) {
+    if (name == "displacement")
+      text_ += displacement_;
+    else if (name == "scale")
+      appendDecimal(text_, int64_t{1} << instruction.scaleLog2());
+    else
+      printRegister(instruction, first + (name == "index" ? indexSlot : baseSlot), 0);
+  });
+}
+
+void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand &operand) {
+  const unsigned slot = Instruction::slotOf(operand);
+  switch (operand.kind) {
+  case Operand::Kind::Register: return printRegister(instruction, slot, operand.detail);
+  case Operand::Kind::Address: return printAddress(instruction);
+  case Operand::Kind::Condition: text_ += target_.text(instruction.conditionAt(slot).name); return;
+  case Operand::Kind::Immediate:
+    if (hooks_)
+      text_ += hooks_->immediatePrefix();
+    if (instruction.referenceAt(slot))
+      return printReference(text_, (*function_)[instruction.slots[slot]], 0, false);
+    return appendDecimal(text_, instruction.numberAt(slot));
+  case Operand::Kind::Label:
+    if (instruction.referenceAt(slot))
+      return printReference(text_, (*function_)[instruction.slots[slot]], 0, true);
+    return appendLabel(text_, function_->symbol, LabelKind::Block, instruction.slots[slot].asLiteral());
+  }
+}
+
+/// If `skipped` is given, the instruction goes to the end of that branch's detour.
+void AssemblyEmitter::printInstruction(const Instruction &instruction, Value skipped) {
+  hasInstructions_ = true;
+  text_ += '\t';
+  expand(target_.text(instruction.form.syntax), text_, [&](std::string_view name) {
+    const auto operands = instruction.operands();
+    const auto operand =
+        std::ranges::find(operands, name, [&](const Operand &each) { return target_.text(each.name); });
+    assert(operand != operands.end());
+    if (skipped && operand->kind == Operand::Kind::Label)
+      appendLabel(text_, function_->symbol, LabelKind::Skip, skipped.index);
+    else
+      printOperand(instruction, *operand);
+  });
+  text_ += '\n';
+}
+
+void AssemblyEmitter::printBranch(Value branch) {
+  while (!gaps_.front().branch)
+    gaps_ = gaps_.subspan(1);
+  const Gap &gap = gaps_.front();
+  gaps_ = gaps_.subspan(1);
+  assert(gap.branch == branch);
+  if (!gap.isDetour)
+    return printInstruction({target_, *function_, (*function_)[branch], target_.form(gap.form)});
+  const Detour detour(target_, *function_, gap);
+  printInstruction(detour.skip, branch);
+  printInstruction(detour.jump);
+  appendLabel(text_, function_->symbol, LabelKind::Skip, branch.index);
+  text_ += ":\n";
+}
+
+void AssemblyEmitter::printUnwind(const Node &node) {
+  constexpr std::string_view directives[] = {"\t.cfi_def_cfa ", "\t.cfi_def_cfa_offset ", "\t.cfi_offset ",
+                                             "\t.cfi_restore "};
+  const auto kind = static_cast<UnwindKind>(node.flags);
+  const bool hasRegister = kind != UnwindKind::FrameOffset, hasOffset = kind != UnwindKind::Restored;
+  text_ += directives[node.flags];
+  if (hasRegister)
+    appendDecimal(text_, dwarfNumberIn(target_, node));
+  if (hasRegister && hasOffset)
+    text_ += ", ";
+  if (hasOffset)
+    appendDecimal(text_, node.offset());
+  text_ += '\n';
+}
+
+void AssemblyEmitter::printLabel(SymbolId label) {
+  printSymbol(text_, label, true);
+  text_ += ":\n";
+}
+
+void AssemblyEmitter::printBlock(BlockId block) {
+  const Function &function = *function_;
+  if (function[block].alignmentLog2 != 0 && target_.machine().nop != noForm) {
+    appendDecimal(text_ += "\t.p2align ", function[block].alignmentLog2);
+    text_ += '\n';
+  }
+  if (function[block].label)
+    printLabel(function[block].label);
+  appendLabel(text_, function.symbol, LabelKind::Block, block.index);
+  text_ += ":\n";
+
+  for (const Value value : function.code(block)) {
+    const Node &node = function[value];
+    if (isGeneric(node.op)) {
+      assert(node.op == Op::Unwind);
+      if (code_.hasUnwindTable)
+        printUnwind(node);
+      continue;
+    }
+    const Form &form = target_.form(node.op);
+    if (form.labelSlot == noIndex)
+      printInstruction({target_, function, node, form});
+    else if (target_.machine().elfMachine != 0 && function.operand(value, form.labelSlot).isLiteral())
+      printBranch(value);
+    else
+      printInstruction({target_, function, node, longestForm(target_, form)});
+  }
+}
+
+FunctionCode AssemblyEmitter::emit(const Function &function) {
+  const Machine &machine = target_.machine();
+  if (machine.elfMachine != 0) {
+    encoded_.emit(function);
+    gaps_ = encoded_.gaps();
+  }
+  function_ = &function;
+  code_ = {.symbol = function.symbol,
+           .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
+           .hasUnwindTable = function.attributes.needsUnwindTable};
+  locals_.start(function);
+  text_.clear();
+  hasInstructions_ = false;
+
+  for (const SymbolId label : labelsWithoutCode(function))
+    printLabel(label);
+  for (const BlockId block : function.order)
+    printBlock(block);
+  if (!hasInstructions_ && machine.nop != noForm) // Its address must still differ from the next function's.
+    printInstruction({target_, function, Node(), target_.form(machine.nop)});
+  code_.text = text_;
+  return std::move(code_);
+}
+
+} // namespace
+
+std::unique_ptr<Emitter> createAssemblyEmitter(const Target &target, const Module &module,
+                                               const CodeOptions &options) {
+  return std::make_unique<AssemblyEmitter>(target, module, options);
+}
+
+} // namespace pleat

@@ -1,0 +1,100 @@
+#include "emit/assembly_names.h"
+
+#include "ir/error.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace pleat {
+namespace {
+
+bool isPlain(std::string_view name) {
+  const auto isPlainCharacter = [](char character) {
+    return llvm::isAlnum(character) || character == '_' || character == '.';
+  };
+  return !name.empty() && !llvm::isDigit(name[0]) && name != "." &&
+         std::ranges::all_of(name, isPlainCharacter);
+}
+
+/// A label that nothing outside the file sees, so that a number can stand in for an awkward name.
+void appendPrivate(std::string &text, const Module &module, SymbolId symbol) {
+  text += ".L";
+  if (const std::string &name = module.symbols[symbol.index()].name; isPlain(name))
+    text += name;
+  else
+    appendDecimal(text, symbol.index());
+}
+
+} // namespace
+
+void appendDecimal(std::string &text, int64_t number) {
+  char digits[std::numeric_limits<int64_t>::digits10 + 2];
+  text.append(digits, std::to_chars(digits, std::end(digits), number).ptr);
+}
+
+void appendOffset(std::string &text, int64_t offset) {
+  if (offset > 0)
+    text += '+';
+  if (offset != 0)
+    appendDecimal(text, offset);
+}
+
+void appendString(std::string &text, std::string_view bytes) {
+  text += '"';
+  for (const unsigned char byte : bytes) {
+    if (byte == '"' || byte == '\\')
+      text += '\\';
+    if (llvm::isPrint(static_cast<char>(byte))) {
+      text += static_cast<char>(byte);
+      continue;
+    }
+    text += '\\';
+    for (const unsigned shift : {6, 3, 0})
+      text += static_cast<char>('0' + (byte >> shift & 7));
+  }
+  text += '"';
+}
+
+void appendName(std::string &text, std::string_view name) {
+  if (isPlain(name)) {
+    text += name;
+    return;
+  }
+  // Assemblers agree on no escape in a name but those of the quote and the backslash.
+  if (name.find_first_of(std::string_view("\n\r\0", 3)) != std::string_view::npos) {
+    std::string message = "the name ";
+    appendString(message, name);
+    throw CompileError(message + " cannot be written in assembly");
+  }
+  text += '"';
+  for (const char character : name) {
+    if (character == '"' || character == '\\')
+      text += '\\';
+    text += character;
+  }
+  text += '"';
+}
+
+void appendSymbol(std::string &text, const Module &module, SymbolId id) {
+  const Symbol &symbol = module.symbols[id.index()];
+  if (symbol.linkage == Linkage::Private)
+    appendPrivate(text, module, id);
+  else
+    appendName(text, symbol.name);
+}
+
+void appendPlaceOf(std::string &text, const Module &module, SymbolId symbol) {
+  appendPrivate(text, module, symbol);
+  text += "$local";
+}
+
+void appendLabel(std::string &text, SymbolId function, LabelKind kind, uint32_t number) {
+  text += ".L";
+  appendDecimal(text, function.index());
+  text += static_cast<char>(kind);
+  appendDecimal(text, number);
+}
+
+} // namespace pleat

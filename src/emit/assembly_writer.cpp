@@ -1,0 +1,295 @@
+// Writes a module in the GNU assembler's syntax. Assembled, it has the object writer's sections and symbols.
+#include "emit/assembly_names.h"
+#include "emit/constant_pool.h"
+#include "emit/sections.h"
+#include "emit/writers.h"
+#include "ir/error.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+using namespace llvm::ELF;
+
+constexpr size_t bytesPerLine = 64;
+
+std::string_view typeName(uint32_t sectionType) {
+  switch (sectionType) {
+  case SHT_NOBITS: return "nobits";
+  case SHT_NOTE: return "note";
+  case SHT_INIT_ARRAY: return "init_array";
+  case SHT_FINI_ARRAY: return "fini_array";
+  case SHT_PREINIT_ARRAY: return "preinit_array";
+  default: return "progbits";
+  }
+}
+
+class AssemblyWriter final : public Writer {
+public:
+  AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options)
+      : target_(target), module_(module), options_(options), sections_(module, options), byName_(module),
+        isUsed_(module.symbols.size()), sizes_(module.symbols.size()) {
+    if (!sourceFileName(module).empty())
+      printString(".file", sourceFileName(module));
+  }
+
+  void add(const FunctionCode &code) override;
+  void finish(llvm::raw_ostream &output) override;
+
+private:
+  void print(std::string_view directive) { text_.append("\t").append(directive).append(" "); }
+  void printNumber(std::string_view directive, uint64_t number);
+  void printString(std::string_view directive, std::string_view bytes);
+  void printAbout(SymbolId symbol, std::string_view directive, std::string_view argument = {});
+  void switchTo(SectionId id);
+  void alignTo(uint64_t alignment);
+  void printBinding(SymbolId id);
+  void printDefinition(SymbolId id, std::string_view type);
+  void printBytes(std::span<const uint8_t> bytes, uint64_t start, uint64_t end);
+  void printField(const DataReference &reference);
+  void printJumpTable(const FunctionCode &code, uint32_t number);
+  void printVariable(const Variable &variable);
+  void printAlias(SymbolId id);
+
+  const Target &target_;
+  const Module &module_;
+  const CodeOptions &options_;
+  Sections sections_;
+  SymbolsByName byName_;
+  ConstantPool<std::string> constants_; ///< With the lines that define their labels.
+  std::vector<bool> isUsed_;
+  std::vector<uint64_t> sizes_; ///< Of variables.
+  SectionId current_;
+  std::string text_;
+};
+
+void AssemblyWriter::printNumber(std::string_view directive, uint64_t number) {
+  print(directive);
+  text_ += std::to_string(number) + '\n';
+}
+
+void AssemblyWriter::printString(std::string_view directive, std::string_view bytes) {
+  print(directive);
+  appendString(text_, bytes);
+  text_ += '\n';
+}
+
+void AssemblyWriter::printAbout(SymbolId symbol, std::string_view directive, std::string_view argument) {
+  print(directive);
+  appendSymbol(text_, module_, symbol);
+  text_.append(argument.empty() ? "" : ", ").append(argument) += '\n';
+}
+
+void AssemblyWriter::switchTo(SectionId id) {
+  if (std::exchange(current_, id) == id)
+    return;
+  constexpr std::pair<uint32_t, char> letters[] = {
+      {SHF_ALLOC, 'a'},   {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'}, {SHF_MERGE, 'M'},
+      {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SHF_GROUP, 'G'},     {SHF_GNU_RETAIN, 'R'}};
+  const Section &section = sections_[id];
+  print(".section");
+  appendName(text_, section.name);
+  text_ += ",\"";
+  for (const auto &[flag, letter] : letters)
+    if ((section.flags & flag) != 0)
+      text_ += letter;
+  text_.append("\",@").append(typeName(section.type));
+  if (section.entryBytes != 0)
+    appendDecimal(text_ += ',', section.entryBytes);
+  if (!section.group.empty()) {
+    appendName(text_ += ',', section.group);
+    text_ += ",comdat";
+  }
+  if (section.uniqueNumber != 0)
+    appendDecimal(text_ += ",unique,", section.uniqueNumber);
+  text_ += '\n';
+}
+
+void AssemblyWriter::alignTo(uint64_t alignment) {
+  if (alignment > 1)
+    printNumber(".p2align", std::countr_zero(alignment));
+}
+
+void AssemblyWriter::printBinding(SymbolId id) {
+  const Symbol &symbol = module_.symbols[id.index()];
+  if (symbol.linkage == Linkage::Weak)
+    printAbout(id, ".weak");
+  else if (!isLocal(symbol) && symbol.isDefined)
+    printAbout(id, ".globl");
+  if (symbol.visibility != Visibility::Default)
+    printAbout(id, symbol.visibility == Visibility::Hidden ? ".hidden" : ".protected");
+}
+
+void AssemblyWriter::printDefinition(SymbolId id, std::string_view type) {
+  printBinding(id);
+  printAbout(id, ".type", type);
+  appendSymbol(text_, module_, id);
+  text_ += ":\n";
+  if (isReachedByPlace(module_, options_, id)) {
+    appendPlaceOf(text_, module_, id);
+    text_ += ":\n";
+  }
+}
+
+/// Prints a stretch of a datum, of which `bytes` is the start and zeros are the rest.
+void AssemblyWriter::printBytes(std::span<const uint8_t> bytes, uint64_t start, uint64_t end) {
+  uint64_t zeros = std::clamp<uint64_t>(bytes.size(), start, end);
+  while (zeros > start && bytes[zeros - 1] == 0)
+    --zeros;
+  for (uint64_t line = start; line < zeros; line += bytesPerLine)
+    printString(".ascii", llvm::toStringRef({&bytes[line], std::min<uint64_t>(bytesPerLine, zeros - line)}));
+  if (zeros < end)
+    printNumber(".zero", end - zeros);
+}
+
+void AssemblyWriter::printField(const DataReference &reference) {
+  if (!std::has_single_bit(reference.bytes) || reference.bytes > 8)
+    throw CompileError("assembly has no field of " + std::to_string(reference.bytes) +
+                       " bytes for an address");
+  constexpr std::string_view directives[] = {".byte", ".2byte", ".4byte", ".8byte"};
+  print(directives[std::countr_zero(reference.bytes)]);
+  isUsed_[reference.symbol.index()] = true;
+  if (reference.base && isReachedByPlace(module_, options_, reference.symbol))
+    appendPlaceOf(text_, module_, reference.symbol);
+  else
+    appendSymbol(text_, module_, reference.symbol);
+  if (reference.base)
+    appendSymbol(text_ += '-', module_, reference.base);
+  appendOffset(text_, reference.addend);
+  text_ += '\n';
+}
+
+void AssemblyWriter::printJumpTable(const FunctionCode &code, uint32_t number) {
+  const LocalSymbol &table = code.localSymbols[number];
+  std::string label;
+  appendLabel(label, code.symbol, LabelKind::Local, number);
+  switchTo(sections_.forJumpTables(module_.symbols[code.symbol.index()]));
+  alignTo(std::max(table.alignment, 4U));
+  text_ += label + ":\n";
+  for (const uint32_t block : table.contents.of(code.jumpTargets)) {
+    print(".4byte");
+    appendLabel(text_, code.symbol, LabelKind::Block, block);
+    text_.append("-").append(label) += '\n';
+  }
+}
+
+void AssemblyWriter::add(const FunctionCode &code) {
+  text_ += '\n';
+  switchTo(sections_.forFunction(module_.symbols[code.symbol.index()]));
+  alignTo(uint64_t{1} << code.alignmentLog2);
+  printDefinition(code.symbol, "@function");
+  if (code.hasUnwindTable)
+    text_ += "\t.cfi_startproc\n";
+  text_ += code.text;
+  if (code.hasUnwindTable)
+    text_ += "\t.cfi_endproc\n";
+  std::string size = ".-";
+  appendSymbol(size, module_, code.symbol);
+  printAbout(code.symbol, ".size", size);
+
+  for (const SymbolId symbol : code.undefinedSymbols)
+    isUsed_[symbol.index()] = true;
+  for (uint32_t number = 0; number < code.localSymbols.size(); ++number) {
+    const LocalSymbol &local = code.localSymbols[number];
+    if (local.kind == LocalSymbol::Kind::JumpTable) {
+      printJumpTable(code, number);
+    } else if (local.kind == LocalSymbol::Kind::Constant) {
+      std::string &labels = constants_.add(code, local);
+      appendLabel(labels, code.symbol, LabelKind::Local, number);
+      labels += ":\n";
+    } else if (local.kind == LocalSymbol::Kind::Library) {
+      if (const SymbolId declared = byName_[local.name])
+        isUsed_[declared.index()] = true;
+    }
+  }
+}
+
+void AssemblyWriter::printVariable(const Variable &variable) {
+  const uint32_t alignment = module_.symbols[variable.symbol.index()].alignment;
+  sizes_[variable.symbol.index()] = variable.size;
+  text_ += '\n';
+  const SectionId section = sections_.forVariable(variable);
+  if (!section) {
+    printBinding(variable.symbol);
+    printAbout(variable.symbol, ".comm",
+               std::to_string(std::max<uint64_t>(variable.size, 1)) + ", " + std::to_string(alignment));
+    return;
+  }
+  switchTo(section);
+  alignTo(alignment);
+  printDefinition(variable.symbol, "@object");
+  uint64_t printed = 0;
+  for (const DataReference &reference : variable.references) {
+    printBytes(variable.bytes, printed, reference.offset);
+    printField(reference);
+    printed = reference.offset + reference.bytes;
+  }
+  printBytes(variable.bytes, printed, variable.size);
+  printAbout(variable.symbol, ".size", std::to_string(variable.size));
+}
+
+void AssemblyWriter::printAlias(SymbolId id) {
+  const Definition definition = definitionOf(module_, id);
+  const bool isFunction = module_.symbols[definition.symbol.index()].kind == Symbol::Kind::Function;
+  std::string value;
+  appendSymbol(value, module_, definition.symbol);
+  appendOffset(value, definition.offset);
+  text_ += '\n';
+  printBinding(id);
+  printAbout(id, ".type",
+             definition.isIndirect ? "@gnu_indirect_function"
+             : isFunction          ? "@function"
+                                   : "@object");
+  printAbout(id, ".set", value);
+  if (const uint64_t size = sizes_[definition.symbol.index()]; !isFunction)
+    printAbout(id, ".size", std::to_string(size - std::min<uint64_t>(definition.offset, size)));
+  if (isReachedByPlace(module_, options_, id)) {
+    print(".set");
+    appendPlaceOf(text_, module_, id);
+    text_ += ", " + value + '\n';
+  }
+}
+
+void AssemblyWriter::finish(llvm::raw_ostream &output) {
+  for (const auto &constant : constants_.entries()) {
+    text_ += '\n';
+    switchTo(sections_.forConstant(constant.bytes.size(), constant.alignment));
+    alignTo(constant.alignment);
+    text_ += constant.handle;
+    printBytes(constant.bytes, 0, constant.bytes.size());
+  }
+  for (const Variable &variable : module_.variables)
+    printVariable(variable);
+  const uint8_t pointerBytes = target_.machine().pointer.bytes();
+  for (const auto [section, function] : sections_.placeInitializers()) {
+    switchTo(section);
+    alignTo(pointerBytes);
+    printField({.bytes = pointerBytes, .symbol = function});
+  }
+  for (size_t index = 0; index < module_.symbols.size(); ++index) {
+    if (isAliasOrIndirect(module_.symbols[index]))
+      printAlias(SymbolId::global(index));
+    else if (isUsed_[index] && !module_.symbols[index].isDefined)
+      printBinding(SymbolId::global(index));
+  }
+
+  text_ += '\n';
+  for (const std::string &producer : module_.producers)
+    printString(".ident", producer);
+  printString(".ident", producerName);
+  switchTo(sections_.intern({".note.GNU-stack", SHT_PROGBITS}));
+  output << text_;
+}
+
+} // namespace
+
+std::unique_ptr<Writer> createAssemblyWriter(const Target &target, const Module &module,
+                                             const CodeOptions &options) {
+  return std::make_unique<AssemblyWriter>(target, module, options);
+}
+
+} // namespace pleat

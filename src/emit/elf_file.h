@@ -1,0 +1,51 @@
+// Lays out and writes a little-endian relocatable ELF file, of the class that the pointer width calls for.
+#pragma once
+
+#include "emit/sections.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace pleat {
+
+using ElfSymbolId = Id<struct ElfSymbolTag>;
+
+struct ElfSymbol {
+  std::string_view name;
+  uint64_t value = 0; ///< Of a common symbol: its alignment.
+  uint64_t size = 0;
+  SectionId section; ///< None if it is undefined or common.
+  uint8_t binding = 0, type = 0, visibility = 0;
+  bool isCommon = false;
+  bool isPrivate = false; ///< Its name gets the prefix of an assembler's own labels.
+  bool isListed = false;  ///< The file has only those that are.
+};
+
+struct ElfRelocation {
+  uint64_t offset;
+  ElfSymbolId symbol;
+  uint32_t type;
+  int64_t addend;
+};
+
+struct SectionContents {
+  std::vector<uint8_t> bytes; ///< Empty if the section is zero-filled.
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  std::vector<ElfRelocation> relocations;
+  /// For a section in a group: the listed symbol of the group's name, if there is one.
+  ElfSymbolId signature;
+};
+
+struct ElfObject {
+  const Machine &machine;
+  std::string_view sourceName;
+  const IdVector<SectionId, Section> &sections;
+  IdVector<SectionId, SectionContents> contents = {};
+  IdVector<ElfSymbolId, ElfSymbol> symbols = {};
+};
+
+void writeElfFile(const ElfObject &object, llvm::raw_ostream &output);
+
+} // namespace pleat

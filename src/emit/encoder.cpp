@@ -1,0 +1,120 @@
+#include "emit/encoder.h"
+
+#include "emit/bytes.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+void deposit(const Field &field, int64_t number, uint8_t *bytes) {
+  uint64_t bits = number >> field.operandBit & llvm::maskTrailingOnes<uint64_t>(field.width);
+  unsigned shift = field.instructionBit % 8;
+  for (uint8_t *byte = bytes + field.instructionBit / 8; bits != 0; ++byte) {
+    *byte |= static_cast<uint8_t>(bits << shift);
+    bits >>= 8 - shift;
+    shift = 0;
+  }
+}
+
+int64_t scaledDown(int64_t number, uint32_t multipleOf) {
+  if (multipleOf <= 1)
+    return number;
+  assert(number % multipleOf == 0);
+  return number / multipleOf;
+}
+
+int64_t addressPart(const Instruction &instruction, const Operand &operand, Field::Part part) {
+  const unsigned first = instruction.form.addressSlot;
+  if (part == Field::Part::Displacement)
+    return instruction.slots[first + anchorSlot]
+               ? 0
+               : scaledDown(instruction.displacement(),
+                            instruction.target.addressModes[operand.detail].multipleOf);
+  const unsigned slot = first + (part == Field::Part::Index ? indexSlot : baseSlot);
+  return instruction.slots[slot] ? instruction.registerAt(slot).encoding : 0;
+}
+
+/// The number from which the field takes its bits; 0 for what is filled in later.
+int64_t numberFor(const Instruction &instruction, const Field &field) {
+  const Operand &operand = instruction.operands()[field.operand];
+  const unsigned slot = Instruction::slotOf(operand);
+  switch (operand.kind) {
+  case Operand::Kind::Register: return instruction.registerAt(slot).encoding;
+  case Operand::Kind::Condition: return instruction.conditionAt(slot).encoding;
+  case Operand::Kind::Address: return addressPart(instruction, operand, field.part);
+  case Operand::Kind::Immediate:
+    if (!instruction.referenceAt(slot))
+      return scaledDown(instruction.numberAt(slot), instruction.target.immediates[operand.detail].multipleOf);
+    break;
+  case Operand::Kind::Label: break;
+  }
+  return 0;
+}
+
+} // namespace
+
+unsigned Encoder::encodeFields(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const {
+  const std::span<const uint32_t> fixedBits = instruction.encoding();
+  assert(!fixedBits.empty() && fixedBits.size() <= Hooks::encodingRoom);
+  std::ranges::copy(fixedBits, bytes);
+  for (const Field &field : instruction.form.fields.of(target_.fields))
+    deposit(field, numberFor(instruction, field), bytes);
+
+  for (const Operand &operand : instruction.operands()) {
+    const bool isAddress = operand.kind == Operand::Kind::Address;
+    const uint8_t slot = isAddress ? instruction.form.addressSlot + anchorSlot : Instruction::slotOf(operand);
+    if (operand.kind == Operand::Kind::Label)
+      fields.add({.slot = slot, .origin = target_.immediates[operand.detail].origin});
+    else if (instruction.referenceAt(slot))
+      fields.add({.slot = slot});
+  }
+  return fixedBits.size();
+}
+
+void Encoder::setDistance(const Instruction &instruction, const SymbolField &field, int64_t distance,
+                          uint8_t *bytes) const {
+  if (field.bytes != 0) {
+    assert(llvm::isIntN(8 * field.bytes, distance));
+    storeNumber(bytes + field.offset, distance, field.bytes);
+    return;
+  }
+  for (const Field &bits : instruction.form.fields.of(target_.fields))
+    if (const Operand &operand = instruction.operands()[bits.operand]; operand.kind == Operand::Kind::Label)
+      deposit(bits, scaledDown(distance, target_.immediates[operand.detail].multipleOf), bytes);
+}
+
+unsigned Encoder::nopBytes() const {
+  if (hooks_)
+    return 1;
+  const Op nop = target_.machine().nop;
+  return nop == noForm ? 0 : target_.form(nop).encoding.count;
+}
+
+void Encoder::fillWithNops(std::span<uint8_t> bytes) const {
+  if (hooks_)
+    return hooks_->fillWithNops(bytes);
+  if (nopBytes() == 0) // Then there is padding only between functions, and it never runs.
+    return;
+  const auto nop = target_.form(target_.machine().nop).encoding.of(target_.numbers);
+  for (size_t position = 0; position < bytes.size(); ++position)
+    bytes[position] = nop[position % nop.size()];
+}
+
+const ImmediateKind &reachOf(const Target &target, const Form &form) {
+  const auto operands = form.operands.of(target.operands);
+  const auto label = std::ranges::find(operands, Operand::Kind::Label, &Operand::kind);
+  assert(label != operands.end());
+  return target.immediates[label->detail];
+}
+
+const Form &longestForm(const Target &target, const Form &form) {
+  const Form *longest = &form;
+  while (longest->longer != noForm)
+    longest = &target.form(longest->longer);
+  return *longest;
+}
+
+} // namespace pleat

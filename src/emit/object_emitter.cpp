@@ -1,0 +1,124 @@
+#include "emit/object_emitter.h"
+
+#include "emit/unwind.h"
+
+#include <algorithm>
+
+namespace pleat {
+
+uint8_t functionAlignmentLog2(const Target &target, const Module &module, const Function &function) {
+  const Machine &machine = target.machine();
+  // Instructions of a fixed width need their alignment, however much size matters.
+  const bool isPacked = function.attributes.optimizesForSize && !machine.hooks.empty();
+  uint8_t log2 = std::max<uint8_t>(isPacked ? 0 : machine.functionAlignmentLog2,
+                                   std::countr_zero(module.symbols[function.symbol.index()].alignment));
+  for (const BlockId block : function.order)
+    log2 = std::max(log2, function[block].alignmentLog2);
+  return log2;
+}
+
+void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolField &field,
+                                  FunctionCode &code) {
+  const Node &node = instruction.function[instruction.slots[field.slot]];
+  assert(node.op == Op::Reference);
+  const Reference &reference = target_.references[node.flags];
+  const uint32_t type = field.relocation != 0 ? field.relocation : reference.relocation;
+  const bool isLabel = field.slot == instruction.form.labelSlot;
+
+  int64_t addend = node.offset();
+  if (field.slot == instruction.form.addressSlot + anchorSlot)
+    addend += instruction.displacement();
+  if (reference.isRelative)
+    addend += field.offset - field.origin;
+  const bool isDistance =
+      reference.isRelative && field.bytes != 0 &&
+      (isLabel || type == target_.machine().relativeRelocations[std::countr_zero(field.bytes)]);
+
+  relocations_.push_back({.offset = size_ + field.offset,
+                          .type = type,
+                          .symbol = locals_.use(node.symbol(), instruction.function, code),
+                          .distanceBytes = isDistance ? field.bytes : uint8_t{0},
+                          .needsSymbol = !isLabel && !reference.takesOffset,
+                          .addend = addend});
+  gapsBeforeRelocations_.push_back(relaxation_.placeAt(size_).gapsBefore);
+}
+
+void ObjectEmitter::encodeBlock(const Function &function, BlockId block, FunctionCode &code) {
+  if (function[block].alignmentLog2 != 0 && encoder_.nopBytes() != 0)
+    relaxation_.addPadding(function[block].alignmentLog2, size_);
+  relaxation_.addBlock(block, size_);
+
+  for (const Value value : function.code(block)) {
+    const Node &node = function[value];
+    if (isGeneric(node.op)) {
+      assert(node.op == Op::Unwind);
+      unwinds_.push_back({relaxation_.placeAt(size_), value});
+      continue;
+    }
+    const Form *form = &target_.form(node.op);
+    if (form->labelSlot != noIndex) {
+      if (function.operand(value, form->labelSlot).isLiteral()) {
+        relaxation_.addBranch(value, size_);
+        continue;
+      }
+      form = &longestForm(target_, *form);
+    }
+    if (size_ + Hooks::encodingRoom > fixed_.size())
+      fixed_.resize(2 * fixed_.size());
+    const Instruction instruction(target_, function, node, *form);
+    SymbolFields fields;
+    const unsigned size = encoder_.encode(instruction, &fixed_[size_], fields);
+    for (const SymbolField &field : std::span(fields.fields, fields.count))
+      addRelocation(instruction, field, code);
+    size_ += size;
+  }
+}
+
+void ObjectEmitter::addLabels(const Function &function, FunctionCode &code) {
+  for (const SymbolId label : labelsWithoutCode(function))
+    code.labels.push_back({locals_.use(label, function, code), 0});
+  for (const BlockId block : function.order)
+    if (const SymbolId label = function[block].label)
+      code.labels.push_back({locals_.use(label, function, code), relaxation_.offsetOf(block)});
+  for (uint32_t &jumpTarget : code.jumpTargets)
+    jumpTarget = relaxation_.offsetOf(BlockId(jumpTarget));
+}
+
+FunctionCode ObjectEmitter::emit(const Function &function) {
+  assert(function.phase == Phase::LaidOut);
+  FunctionCode code{.symbol = function.symbol,
+                    .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
+                    .hasUnwindTable = function.attributes.needsUnwindTable};
+  relaxation_.start(function);
+  locals_.start(function);
+  fixed_.resize(std::max<size_t>(fixed_.size(), Hooks::encodingRoom));
+  size_ = 0;
+  relocations_.clear();
+  gapsBeforeRelocations_.clear();
+  unwinds_.clear();
+
+  for (const BlockId block : function.order)
+    encodeBlock(function, block, code);
+  relaxation_.relax();
+  code.bytes = relaxation_.join({fixed_.data(), size_});
+  if (code.bytes.empty()) { // Its address must still differ from the next function's.
+    code.bytes.resize(encoder_.nopBytes());
+    encoder_.fillWithNops(code.bytes);
+  }
+
+  code.relocations = relocations_;
+  for (size_t index = 0; index < relocations_.size(); ++index)
+    code.relocations[index].offset =
+        relaxation_.offsetOf({relocations_[index].offset, gapsBeforeRelocations_[index]});
+  addLabels(function, code);
+  if (code.hasUnwindTable) {
+    unwindProgram_.clear();
+    UnwindProgram program(target_, unwindProgram_);
+    for (const Mark &mark : unwinds_)
+      program.add(function[mark.node], relaxation_.offsetOf(mark.place));
+    code.unwindProgram = unwindProgram_;
+  }
+  return code;
+}
+
+} // namespace pleat

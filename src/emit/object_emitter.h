@@ -1,0 +1,46 @@
+// Turns a laid-out function into bytes, with its relocations, labels and unwind program.
+#pragma once
+
+#include "emit/emit.h"
+#include "emit/local_symbols.h"
+#include "emit/relaxation.h"
+
+namespace pleat {
+
+class ObjectEmitter final : public Emitter {
+public:
+  ObjectEmitter(const Target &target, const Module &module)
+      : target_(target), module_(module), encoder_(target), relaxation_(target, encoder_) {}
+
+  FunctionCode emit(const Function &function) override;
+  /// The branches of the last function, as they were encoded, and its padding.
+  std::span<const Gap> gaps() const { return relaxation_.gaps(); }
+
+private:
+  struct Mark {
+    Place place;
+    Value node;
+  };
+
+  void encodeBlock(const Function &function, BlockId block, FunctionCode &code);
+  void addRelocation(const Instruction &instruction, const SymbolField &field, FunctionCode &code);
+  void addLabels(const Function &function, FunctionCode &code);
+
+  const Target &target_;
+  const Module &module_;
+  Encoder encoder_;
+  Relaxation relaxation_;
+  LocalSymbols locals_;
+  /// Everything but branches and padding. Only the first `size_` bytes count.
+  std::vector<uint8_t> fixed_;
+  uint32_t size_ = 0;
+  std::vector<CodeRelocation> relocations_;
+  std::vector<uint32_t> gapsBeforeRelocations_;
+  std::vector<Mark> unwinds_;
+  std::vector<uint8_t> unwindProgram_;
+};
+
+/// What the function's symbol, the target and the function's blocks ask for.
+uint8_t functionAlignmentLog2(const Target &target, const Module &module, const Function &function);
+
+} // namespace pleat

@@ -1,0 +1,371 @@
+// Gathers functions and data into sections, and does what an assembler would with the fields that name
+// symbols: it fills in those that it can, and leaves the rest to the linker.
+//
+// The object's first symbols are the module's, under the same numbers.
+#include "emit/bytes.h"
+#include "emit/constant_pool.h"
+#include "emit/elf_file.h"
+#include "emit/encoder.h"
+#include "emit/symbols.h"
+#include "emit/unwind.h"
+#include "emit/writers.h"
+#include "ir/error.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat {
+namespace {
+
+using namespace llvm::ELF;
+
+constexpr unsigned jumpTableEntryBytes = 4;
+
+ElfSymbolId idOf(SymbolId symbol) { return ElfSymbolId(symbol.index()); }
+
+uint8_t bindingOf(const Symbol &symbol) {
+  if (isLocal(symbol))
+    return STB_LOCAL;
+  return symbol.linkage == Linkage::Weak ? STB_WEAK : STB_GLOBAL;
+}
+
+ElfSymbol describe(const Symbol &symbol) {
+  constexpr uint8_t visibilities[] = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
+  const uint8_t type = symbol.threadLocal == ThreadLocalModel::None ? STT_NOTYPE : STT_TLS;
+  return {.name = symbol.name,
+          .binding = bindingOf(symbol),
+          .type = type,
+          .visibility = visibilities[static_cast<unsigned>(symbol.visibility)],
+          .isPrivate = symbol.linkage == Linkage::Private};
+}
+
+class ObjectWriter final : public Writer {
+public:
+  ObjectWriter(const Target &target, const Module &module, const CodeOptions &options)
+      : target_(target), module_(module), options_(options), encoder_(target), sections_(module, options),
+        byName_(module), object_{target.machine(), sourceFileName(module), sections_.all()} {
+    object_.symbols.reserve(module.symbols.size());
+    for (const Symbol &symbol : module.symbols)
+      object_.symbols.push_back(describe(symbol));
+  }
+
+  void add(const FunctionCode &code) override;
+  void finish(llvm::raw_ostream &output) override;
+
+private:
+  /// A field of code, until all symbols have their places.
+  struct CodeField {
+    SectionId section;
+    uint8_t distanceBytes;
+    bool needsSymbol;
+    ElfRelocation relocation;
+  };
+
+  SectionContents &contents(SectionId section);
+  uint64_t append(SectionId section, std::span<const uint8_t> bytes, uint64_t size, uint64_t alignment);
+  void define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size = 0,
+              uint8_t type = STT_NOTYPE);
+  ElfSymbolId addLabel() { return object_.symbols.append({.name = "local", .isPrivate = true}); }
+  ElfSymbolId sectionSymbol(SectionId section);
+  uint32_t relocationType(unsigned bytes, bool isRelative) const;
+
+  ElfSymbolId addLocal(const FunctionCode &code, const LocalSymbol &local);
+  ElfSymbolId addJumpTable(const FunctionCode &code, const LocalSymbol &table);
+  void addUnwindEntry(const FunctionCode &code);
+  void relocateToCode(SectionId section, uint64_t offset, SymbolId function, int64_t addend);
+
+  void placeConstants();
+  void placeVariable(const Variable &variable);
+  void placeAliases();
+  void addNotes();
+  bool hasFixedPlace(ElfSymbolId id, bool evenIfExported) const;
+  void relocate(SectionId section, ElfRelocation relocation, bool byPlace);
+  void resolve(const CodeField &field);
+  void resolve(const Variable &variable, const DataReference &reference);
+  void findSignatures();
+
+  const Target &target_;
+  const Module &module_;
+  const CodeOptions &options_;
+  Encoder encoder_;
+  Sections sections_;
+  SymbolsByName byName_;
+  ElfObject object_;
+  ConstantPool<ElfSymbolId> constants_;
+  IdVector<SectionId, ElfSymbolId> sectionSymbols_;
+  SectionId unwindSection_;
+  std::vector<CodeField> codeFields_;
+  std::vector<ElfSymbolId> locals_; ///< Of the function being added.
+};
+
+SectionContents &ObjectWriter::contents(SectionId section) {
+  if (section.index >= object_.contents.size())
+    object_.contents.resize(section.index + 1);
+  return object_.contents[section];
+}
+
+/// Zeros follow the bytes, up to `size`. Returns where they start.
+uint64_t ObjectWriter::append(SectionId section, std::span<const uint8_t> bytes, uint64_t size,
+                              uint64_t alignment) {
+  SectionContents &to = contents(section);
+  const uint64_t end = to.size, start = llvm::alignToPowerOf2(end, alignment);
+  to.size = start + size;
+  to.alignment = std::max(to.alignment, alignment);
+  if (sections_[section].isZeroFilled())
+    return start;
+  to.bytes.resize(start);
+  if ((sections_[section].flags & SHF_EXECINSTR) != 0)
+    encoder_.fillWithNops(std::span(to.bytes).subspan(end));
+  to.bytes.insert(to.bytes.end(), bytes.begin(), bytes.end());
+  to.bytes.resize(to.size);
+  return start;
+}
+
+void ObjectWriter::define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size, uint8_t type) {
+  ElfSymbol &symbol = object_.symbols[id];
+  assert(!symbol.section);
+  symbol.section = section;
+  symbol.value = offset;
+  symbol.size = size;
+  if (symbol.type != STT_TLS)
+    symbol.type = type;
+  symbol.isListed = !symbol.isPrivate;
+}
+
+ElfSymbolId ObjectWriter::sectionSymbol(SectionId section) {
+  if (section.index >= sectionSymbols_.size())
+    sectionSymbols_.resize(section.index + 1);
+  if (!sectionSymbols_[section])
+    sectionSymbols_[section] =
+        object_.symbols.append({.section = section, .type = STT_SECTION, .isListed = true});
+  return sectionSymbols_[section];
+}
+
+uint32_t ObjectWriter::relocationType(unsigned bytes, bool isRelative) const {
+  const Machine &machine = target_.machine();
+  const std::span<const uint32_t> types =
+      isRelative ? machine.relativeRelocations : machine.absoluteRelocations;
+  const unsigned log2 = std::countr_zero(bytes);
+  if (!std::has_single_bit(bytes) || log2 >= types.size() || types[log2] == 0)
+    throw CompileError("the target has no relocation for " +
+                       std::string(isRelative ? "a distance" : "an address") + " of " +
+                       std::to_string(bytes) + " bytes");
+  return types[log2];
+}
+
+/// Makes a 32-bit field hold the distance to the function's own code, whoever ends up defining its symbol.
+void ObjectWriter::relocateToCode(SectionId section, uint64_t offset, SymbolId function, int64_t addend) {
+  relocate(section, {offset, idOf(function), relocationType(4, true), addend}, true);
+}
+
+ElfSymbolId ObjectWriter::addJumpTable(const FunctionCode &code, const LocalSymbol &table) {
+  const SectionId section = sections_.forJumpTables(module_.symbols[code.symbol.index()]);
+  const uint64_t start = append(section, {}, uint64_t{table.contents.count} * jumpTableEntryBytes,
+                                std::max(table.alignment, jumpTableEntryBytes));
+  int64_t position = 0;
+  for (const uint32_t blockOffset : table.contents.of(code.jumpTargets)) {
+    relocateToCode(section, start + position, code.symbol, blockOffset + position);
+    position += jumpTableEntryBytes;
+  }
+  const ElfSymbolId label = addLabel();
+  define(label, section, start);
+  return label;
+}
+
+ElfSymbolId ObjectWriter::addLocal(const FunctionCode &code, const LocalSymbol &local) {
+  switch (local.kind) {
+  case LocalSymbol::Kind::Constant: {
+    ElfSymbolId &label = constants_.add(code, local);
+    if (!label)
+      label = addLabel();
+    return label;
+  }
+  case LocalSymbol::Kind::Library: {
+    SymbolId &known = byName_[local.name];
+    if (!known)
+      known = SymbolId::global(object_.symbols.append({.name = local.name, .binding = STB_GLOBAL}).index);
+    return idOf(known);
+  }
+  case LocalSymbol::Kind::JumpTable: return addJumpTable(code, local);
+  case LocalSymbol::Kind::Label: break;
+  }
+  return addLabel();
+}
+
+void ObjectWriter::addUnwindEntry(const FunctionCode &code) {
+  if (!unwindSection_) {
+    unwindSection_ = sections_.intern({".eh_frame", SHT_PROGBITS, SHF_ALLOC});
+    contents(unwindSection_).alignment = target_.machine().pointer.bytes();
+    appendCommonEntry(target_, contents(unwindSection_).bytes);
+  }
+  SectionContents &table = contents(unwindSection_);
+  const size_t field = appendFunctionEntry(target_, code.bytes.size(), code.unwindProgram, table.bytes);
+  table.size = table.bytes.size();
+  relocateToCode(unwindSection_, field, code.symbol, 0);
+}
+
+void ObjectWriter::add(const FunctionCode &code) {
+  const SectionId section = sections_.forFunction(module_.symbols[code.symbol.index()]);
+  const uint64_t start = append(section, code.bytes, code.bytes.size(), uint64_t{1} << code.alignmentLog2);
+  define(idOf(code.symbol), section, start, code.bytes.size(), STT_FUNC);
+
+  locals_.clear();
+  for (const LocalSymbol &local : code.localSymbols)
+    locals_.push_back(addLocal(code, local));
+  const auto find = [&](SymbolId symbol) {
+    return symbol.isLocal() ? locals_[symbol.index()] : idOf(symbol);
+  };
+  for (const CodeLabel &label : code.labels)
+    define(find(label.symbol), section, start + label.offset);
+  for (const CodeRelocation &field : code.relocations)
+    codeFields_.push_back({section,
+                           field.distanceBytes,
+                           field.needsSymbol,
+                           {start + field.offset, find(field.symbol), field.type, field.addend}});
+  if (code.hasUnwindTable)
+    addUnwindEntry(code);
+}
+
+void ObjectWriter::placeConstants() {
+  for (const auto &constant : constants_.entries()) {
+    const SectionId section = sections_.forConstant(constant.bytes.size(), constant.alignment);
+    define(constant.handle, section,
+           append(section, constant.bytes, constant.bytes.size(), constant.alignment));
+  }
+}
+
+void ObjectWriter::placeVariable(const Variable &variable) {
+  const uint32_t alignment = module_.symbols[variable.symbol.index()].alignment;
+  if (const SectionId section = sections_.forVariable(variable)) {
+    const uint64_t start = append(section, variable.bytes, variable.size, alignment);
+    define(idOf(variable.symbol), section, start, variable.size, STT_OBJECT);
+    return;
+  }
+  define(idOf(variable.symbol), SectionId(), alignment, std::max<uint64_t>(variable.size, 1), STT_OBJECT);
+  object_.symbols[idOf(variable.symbol)].isCommon = true;
+}
+
+void ObjectWriter::placeAliases() {
+  for (size_t index = 0; index < module_.symbols.size(); ++index) {
+    if (!isAliasOrIndirect(module_.symbols[index]))
+      continue;
+    const Definition definition = definitionOf(module_, SymbolId::global(index));
+    const ElfSymbol &base = object_.symbols[idOf(definition.symbol)];
+    if (!base.section)
+      throw CompileError("alias '" + module_.symbols[index].name + "' stands for a common symbol");
+    const auto offset = static_cast<uint64_t>(definition.offset);
+    define(ElfSymbolId(index), base.section, base.value + offset, base.size - std::min(offset, base.size),
+           definition.isIndirect ? uint8_t{STT_GNU_IFUNC} : base.type);
+  }
+}
+
+void ObjectWriter::addNotes() {
+  std::string text(1, '\0');
+  for (const std::string &producer : module_.producers)
+    text.append(producer).push_back('\0');
+  text.append(producerName).push_back('\0');
+  append(sections_.intern({".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}),
+         llvm::arrayRefFromStringRef(text), text.size(), 1);
+  append(sections_.intern({".note.GNU-stack", SHT_PROGBITS}), {}, 0, 1);
+}
+
+/// Whether the symbol means no more than a place in one of the object's sections.
+bool ObjectWriter::hasFixedPlace(ElfSymbolId id, bool evenIfExported) const {
+  const ElfSymbol &symbol = object_.symbols[id];
+  if (!symbol.section || symbol.type == STT_TLS || symbol.type == STT_GNU_IFUNC)
+    return false;
+  return symbol.binding == STB_LOCAL ||
+         (evenIfExported && isReachedByPlace(module_, options_, SymbolId::global(id.index)));
+}
+
+void ObjectWriter::relocate(SectionId section, ElfRelocation relocation, bool byPlace) {
+  if (const ElfSymbol symbol = object_.symbols[relocation.symbol]; byPlace) {
+    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant.
+    if (sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) {
+      relocation.symbol = sectionSymbol(symbol.section);
+      relocation.addend += static_cast<int64_t>(symbol.value);
+    } else if (symbol.binding != STB_LOCAL) {
+      relocation.symbol = addLabel();
+      define(relocation.symbol, symbol.section, symbol.value);
+    }
+  }
+  ElfSymbol &symbol = object_.symbols[relocation.symbol];
+  assert(symbol.section || symbol.binding != STB_LOCAL);
+  symbol.isListed = true;
+  contents(section).relocations.push_back(relocation);
+}
+
+void ObjectWriter::resolve(const CodeField &field) {
+  const ElfRelocation &relocation = field.relocation;
+  const ElfSymbol &symbol = object_.symbols[relocation.symbol];
+  const bool byPlace = !field.needsSymbol && hasFixedPlace(relocation.symbol, true);
+  if (byPlace && field.distanceBytes != 0 && symbol.section == field.section) {
+    const int64_t distance = static_cast<int64_t>(symbol.value - relocation.offset) + relocation.addend;
+    if (llvm::isIntN(8 * field.distanceBytes, distance))
+      return storeNumber(&contents(field.section).bytes[relocation.offset], distance, field.distanceBytes);
+  }
+  relocate(field.section, relocation, byPlace);
+}
+
+void ObjectWriter::resolve(const Variable &variable, const DataReference &reference) {
+  const SectionId section = object_.symbols[idOf(variable.symbol)].section;
+  const uint64_t offset = object_.symbols[idOf(variable.symbol)].value + reference.offset;
+  const ElfSymbolId id = idOf(reference.symbol);
+  int64_t addend = reference.addend;
+  if (reference.base) {
+    const ElfSymbol &symbol = object_.symbols[id], &base = object_.symbols[idOf(reference.base)];
+    const bool isAtFixedDistance = base.section && symbol.section == base.section &&
+                                   sections_[base.section].entryBytes == 0 &&
+                                   (base.section != section || hasFixedPlace(id, true));
+    if (isAtFixedDistance)
+      return storeNumber(&contents(section).bytes[offset], symbol.value - base.value + addend,
+                         reference.bytes);
+    if (base.section != section)
+      throw CompileError("variable '" + module_.symbols[variable.symbol.index()].name +
+                         "' holds the distance between symbols in other sections");
+    addend += static_cast<int64_t>(offset - base.value);
+  }
+  const bool isRelative = static_cast<bool>(reference.base);
+  relocate(section, {offset, id, relocationType(reference.bytes, isRelative), addend},
+           hasFixedPlace(id, isRelative));
+}
+
+void ObjectWriter::findSignatures() {
+  for (size_t index = 0; index < sections_.all().size(); ++index)
+    if (const std::string &group = sections_[SectionId(index)].group; !group.empty())
+      if (const SymbolId symbol = byName_[group]; symbol && object_.symbols[idOf(symbol)].isListed)
+        contents(SectionId(index)).signature = idOf(symbol);
+}
+
+void ObjectWriter::finish(llvm::raw_ostream &output) {
+  placeConstants();
+  for (const Variable &variable : module_.variables)
+    placeVariable(variable);
+  placeAliases();
+
+  for (const CodeField &field : codeFields_)
+    resolve(field);
+  codeFields_ = std::vector<CodeField>();
+  for (const Variable &variable : module_.variables)
+    for (const DataReference &reference : variable.references)
+      resolve(variable, reference);
+  const unsigned pointerBytes = target_.machine().pointer.bytes();
+  for (const auto [section, function] : sections_.placeInitializers())
+    relocate(section,
+             {append(section, {}, pointerBytes, pointerBytes), idOf(function),
+              relocationType(pointerBytes, false), 0},
+             hasFixedPlace(idOf(function), false));
+
+  addNotes();
+  findSignatures();
+  writeElfFile(object_, output);
+}
+
+} // namespace
+
+std::unique_ptr<Writer> createObjectWriter(const Target &target, const Module &module,
+                                           const CodeOptions &options) {
+  return std::make_unique<ObjectWriter>(target, module, options);
+}
+
+} // namespace pleat

@@ -1,0 +1,85 @@
+// Gives each branch the shortest form that reaches its block.
+//
+// The caller encodes all other instructions end to end, and marks the gaps: where branches and padding go.
+// Branches start short and only grow, in sweeps over the gaps alone.
+#pragma once
+
+#include "emit/encoder.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace pleat {
+
+/// A point in the code, before the gaps have their sizes.
+struct Place {
+  uint32_t offset; ///< Into the fixed bytes.
+  uint32_t gapsBefore;
+};
+
+struct Gap {
+  uint32_t offset;  ///< Into the fixed bytes.
+  uint32_t end = 0; ///< The sum of the sizes of the gaps up to and including this one.
+  Value branch;     ///< None for padding.
+  BlockId to;
+  int32_t min = 0, max = 0; ///< Of the distance from the gap's start to the block.
+  Op form = noForm;
+  bool isDetour = false; ///< `form` is then that of the detour's jump.
+  uint8_t size = 0;      ///< Of the branch.
+  uint8_t alignmentLog2 = 0;
+};
+
+/// What stands for a branch that no form can stretch far enough: its opposite, which skips a jump.
+class Detour {
+  llvm::SmallVector<Value, 4> skipSlots_, jumpSlots_;
+
+public:
+  Detour(const Target &target, const Function &function, const Gap &gap);
+  Detour(const Detour &) = delete;
+  Detour &operator=(const Detour &) = delete;
+
+  Instruction skip, jump;
+};
+
+class Relaxation {
+public:
+  Relaxation(const Target &target, const Encoder &encoder) : target_(target), encoder_(encoder) {}
+
+  void start(const Function &function);
+  Place placeAt(uint32_t offset) const { return {offset, static_cast<uint32_t>(gaps_.size())}; }
+  void addBlock(BlockId block, uint32_t offset) { blocks_[block] = placeAt(offset); }
+  void addPadding(uint8_t alignmentLog2, uint32_t offset) {
+    gaps_.push_back({.offset = offset, .alignmentLog2 = alignmentLog2});
+  }
+  void addBranch(Value branch, uint32_t offset);
+  /// Throws CompileError if some block is beyond all reach.
+  void relax();
+
+  uint32_t offsetOf(Place place) const {
+    return place.offset + (place.gapsBefore == 0 ? 0 : gaps_[place.gapsBefore - 1].end);
+  }
+  uint32_t offsetOf(BlockId block) const {
+    assert(blocks_[block].offset != nowhere);
+    return offsetOf(blocks_[block]);
+  }
+  std::span<const Gap> gaps() const { return gaps_; }
+  /// The whole code: the fixed bytes with the gaps filled.
+  std::vector<uint8_t> join(std::span<const uint8_t> fixed) const;
+
+private:
+  static constexpr uint32_t nowhere = ~0U;
+
+  void measure(Gap &gap) const;
+  bool grow(Gap &gap) const;
+  void addUpSizes();
+  bool growThoseOutOfReach(int64_t margin);
+  unsigned write(const Instruction &branch, int64_t distance, uint8_t *bytes) const;
+  void writeBranch(const Gap &gap, int64_t distance, uint8_t *bytes) const;
+
+  const Target &target_;
+  const Encoder &encoder_;
+  const Function *function_ = nullptr;
+  std::vector<Gap> gaps_;
+  IdVector<BlockId, Place> blocks_;
+};
+
+} // namespace pleat

@@ -1,0 +1,189 @@
+#include "emit/sections.h"
+
+#include "ir/error.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+using namespace llvm::ELF;
+
+constexpr uint32_t writable = SHF_ALLOC | SHF_WRITE;
+constexpr uint32_t defaultPriority = 65535;
+
+/// A name that has a fixed meaning, alone or followed by a dot and more.
+struct SpecialName {
+  std::string_view name;
+  uint32_t type, flags;
+};
+constexpr SpecialName specialNames[] = {
+    {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR},
+    {".rodata", SHT_PROGBITS, SHF_ALLOC},
+    {".data.rel.ro", SHT_PROGBITS, writable},
+    {".data", SHT_PROGBITS, writable},
+    {".bss", SHT_NOBITS, writable},
+    {".tdata", SHT_PROGBITS, writable | SHF_TLS},
+    {".tbss", SHT_NOBITS, writable | SHF_TLS},
+    // Those above are in the order of Sections::Standard.
+    {".sbss", SHT_NOBITS, writable},
+    {".init_array", SHT_INIT_ARRAY, writable},
+    {".fini_array", SHT_FINI_ARRAY, writable},
+    {".preinit_array", SHT_PREINIT_ARRAY, writable},
+    {".note", SHT_NOTE, 0},
+};
+
+const SpecialName *specialNameOf(std::string_view name) {
+  for (const SpecialName &special : specialNames)
+    if (name.starts_with(special.name) &&
+        (name.size() == special.name.size() || name[special.name.size()] == '.'))
+      return &special;
+  return nullptr;
+}
+
+bool isAllZero(const Variable &variable) {
+  return variable.references.empty() &&
+         std::ranges::all_of(variable.bytes, [](uint8_t byte) { return byte == 0; });
+}
+
+std::optional<Section> mergeableConstants(uint64_t size, uint32_t alignment) {
+  if (size < 4 || size > 32 || !std::has_single_bit(size) || alignment > size)
+    return std::nullopt;
+  return Section{".rodata.cst" + std::to_string(size), SHT_PROGBITS, SHF_ALLOC | SHF_MERGE,
+                 static_cast<uint32_t>(size)};
+}
+
+std::optional<Section> mergeableSection(const Variable &variable, uint32_t alignment) {
+  if (!variable.isMergeable || !variable.references.empty())
+    return std::nullopt;
+  const uint32_t width = variable.characterBytes;
+  if (width != 1 && width != 2 && width != 4)
+    return mergeableConstants(variable.size, alignment);
+  return Section{".rodata.str" + std::to_string(width) + "." + std::to_string(alignment), SHT_PROGBITS,
+                 SHF_ALLOC | SHF_MERGE | SHF_STRINGS, width};
+}
+
+Section withOwner(Section section, const Symbol &symbol) {
+  section.group = symbol.group;
+  if (symbol.isRetained)
+    section.flags |= SHF_GNU_RETAIN;
+  return section;
+}
+
+/// Whether the linker must be able to keep or drop the symbol by itself.
+bool standsAlone(const Symbol &symbol) { return symbol.isRetained || !symbol.group.empty(); }
+
+} // namespace
+
+bool Section::isZeroFilled() const { return type == SHT_NOBITS; }
+
+SectionId Sections::intern(Section section) {
+  if (!section.group.empty())
+    section.flags |= SHF_GROUP;
+  auto &namesakes = namesakes_[section.group.empty() ? section.name : section.name + '\0' + section.group];
+  for (const SectionId id : namesakes)
+    if (const Section &other = sections_[id];
+        other.type == section.type && other.flags == section.flags && other.entryBytes == section.entryBytes)
+      return id;
+  // An assembler starts with the standard sections, and lets nothing change their flags.
+  const SpecialName *special = specialNameOf(section.name);
+  const bool isAlteredStandard =
+      special && special->name == section.name && section.group.empty() && special->flags != section.flags;
+  if (!namesakes.empty() || isAlteredStandard)
+    section.uniqueNumber = sections_.size() + 1;
+  return namesakes.emplace_back(sections_.append(std::move(section)));
+}
+
+Section Sections::describe(Standard kind) {
+  return {std::string(specialNames[kind].name), specialNames[kind].type, specialNames[kind].flags};
+}
+
+SectionId Sections::shared(Standard kind) {
+  if (!shared_[kind])
+    shared_[kind] = intern(describe(kind));
+  return shared_[kind];
+}
+
+SectionId Sections::sectionOfItsOwn(Section section, const Symbol &symbol) {
+  section.name += (symbol.linkage == Linkage::Private ? "..L" : ".") + symbol.name;
+  return intern(withOwner(std::move(section), symbol));
+}
+
+SectionId Sections::userSection(Standard kind, const Symbol &symbol) {
+  Section section{symbol.section, SHT_PROGBITS, specialNames[kind].flags};
+  if (const SpecialName *special = specialNameOf(symbol.section)) {
+    section.type = special->type;
+    section.flags |= special->flags;
+  }
+  return intern(withOwner(std::move(section), symbol));
+}
+
+SectionId Sections::forFunction(const Symbol &function) {
+  if (!function.section.empty()) {
+    const SectionId section = userSection(Code, function);
+    if (sections_[section].isZeroFilled())
+      throw CompileError("function '" + function.name + "' is in section '" + function.section +
+                         "', which holds only zeros");
+    return section;
+  }
+  return options_.functionSections || standsAlone(function) ? sectionOfItsOwn(describe(Code), function)
+                                                            : shared(Code);
+}
+
+SectionId Sections::forJumpTables(const Symbol &function) {
+  return options_.functionSections || !function.group.empty() ? sectionOfItsOwn(describe(ReadOnly), function)
+                                                              : shared(ReadOnly);
+}
+
+SectionId Sections::forConstant(uint64_t size, uint32_t alignment) {
+  std::optional<Section> mergeable = mergeableConstants(size, alignment);
+  return mergeable ? intern(std::move(*mergeable)) : shared(ReadOnly);
+}
+
+Sections::Standard Sections::classify(const Variable &variable) const {
+  if (module_.symbols[variable.symbol.index()].threadLocal != ThreadLocalModel::None)
+    return isAllZero(variable) ? ThreadZeros : ThreadData;
+  if (!variable.isConstant)
+    return isAllZero(variable) ? Zeros : Data;
+  const auto isAddress = [](const DataReference &reference) { return !reference.base; };
+  return options_.isPositionIndependent && std::ranges::any_of(variable.references, isAddress) ? Relocated
+                                                                                               : ReadOnly;
+}
+
+SectionId Sections::forVariable(const Variable &variable) {
+  const Symbol &symbol = module_.symbols[variable.symbol.index()];
+  const Standard kind = classify(variable);
+  if (!symbol.section.empty()) {
+    const SectionId section = userSection(kind, symbol);
+    if (sections_[section].isZeroFilled() && !isAllZero(variable))
+      throw CompileError("variable '" + symbol.name + "' is not zero, but its section '" + symbol.section +
+                         "' holds only zeros");
+    return section;
+  }
+  if (symbol.linkage == Linkage::Common && kind == Zeros)
+    return {};
+  if (kind == ReadOnly)
+    if (std::optional<Section> mergeable = mergeableSection(variable, symbol.alignment))
+      return standsAlone(symbol) ? sectionOfItsOwn(std::move(*mergeable), symbol)
+                                 : intern(std::move(*mergeable));
+  return options_.dataSections || standsAlone(symbol) ? sectionOfItsOwn(describe(kind), symbol)
+                                                      : shared(kind);
+}
+
+std::vector<PlacedInitializer> Sections::placeInitializers() {
+  std::vector<PlacedInitializer> placed;
+  const auto place = [&](const std::vector<Initializer> &list, const std::string &name, uint32_t type) {
+    for (const Initializer &entry : list) {
+      const std::string suffix =
+          entry.priority == defaultPriority ? "" : "." + std::to_string(entry.priority);
+      placed.push_back({intern({name + suffix, type, writable, 0, entry.group}), entry.function});
+    }
+  };
+  place(module_.constructors, ".init_array", SHT_INIT_ARRAY);
+  place(module_.destructors, ".fini_array", SHT_FINI_ARRAY);
+  return placed;
+}
+
+} // namespace pleat

@@ -1,0 +1,46 @@
+// Facts about a module's symbols on which objects and assembly must agree.
+#pragma once
+
+#include "target/pass.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace pleat {
+
+/// The function or variable at which a chain of aliases ends, and how far into it the symbol lies.
+struct Definition {
+  SymbolId symbol;
+  int64_t offset = 0;
+  bool isIndirect = false; ///< The chain passes an indirect function, and so ends at its resolver.
+};
+Definition definitionOf(const Module &module, SymbolId symbol);
+
+inline bool isAliasOrIndirect(const Symbol &symbol) {
+  return symbol.kind == Symbol::Kind::Alias || symbol.kind == Symbol::Kind::IndirectFunction;
+}
+
+inline bool isLocal(const Symbol &symbol) {
+  return symbol.linkage == Linkage::Private || symbol.linkage == Linkage::Internal;
+}
+
+/// Whether the symbol is exported, yet its own module's code counts on having this very definition. A linker
+/// would refuse such code in a shared library, so the code names the place and not the symbol.
+bool isReachedByPlace(const Module &module, const CodeOptions &options, SymbolId symbol);
+
+/// Finds a symbol by its name in the object file. The index is made at the first call.
+class SymbolsByName {
+public:
+  explicit SymbolsByName(const Module &module) : module_(module) {}
+  /// None unless the caller has assigned one.
+  SymbolId &operator[](std::string_view name);
+
+private:
+  const Module &module_;
+  llvm::StringMap<SymbolId> symbols_;
+};
+
+/// The name of the file symbol.
+std::string_view sourceFileName(const Module &module);
+inline constexpr std::string_view producerName = "Pleat";
+
+} // namespace pleat
