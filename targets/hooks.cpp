@@ -2,6 +2,7 @@
 #include "target/hooks.h"
 
 #include "ir/error.h"
+#include "x86-64/hooks.h"
 
 namespace pleat {
 
@@ -9,6 +10,8 @@ const Hooks *hooksOf(const Target &target) {
   const std::string_view name = target.text(target.machine().hooks);
   if (name.empty())
     return nullptr;
+  if (name == "x86-64")
+    return &x86::hooks();
   throw CompileError("unknown target hooks '" + std::string(name) + "'");
 }
 

@@ -1,0 +1,315 @@
+// What x86-64's description cannot say: prefixes, ModRM and SIB bytes, the syntax of an address, and padding.
+// Among equivalent encodings it picks the one that an assembler would, so both kinds of output agree.
+#include "hooks.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat::x86 {
+namespace {
+
+using namespace llvm::ELF;
+
+/// The fields of `hookEncoding`, which formats.td explains. The trailer takes up the rest.
+enum EncodingField : uint8_t {
+  Prefix,
+  Map,
+  Opcode,
+  OperandBits,
+  RegOperand,
+  RmOperand,
+  OpcodeOperand,
+  Digit,
+  IfByteImmediate,
+  IfAccumulator,
+  IfOne,
+  IsRelaxable,
+  Trailer,
+};
+
+enum Rex : uint8_t { RexB = 0x41, RexX = 0x42, RexR = 0x44, RexW = 0x48, PlainRex = 0x40 };
+enum Mod : uint8_t { NoDisplacement, Displacement8, Displacement32, Direct };
+/// As ModRM.rm this calls for a SIB byte, and as SIB.index it means none.
+constexpr unsigned escapeToSib = 4, noIndexRegister = 4;
+/// With NoDisplacement this means RIP as ModRM.rm, and none as SIB.base.
+constexpr unsigned noBaseRegister = 5;
+
+/// A symbol alone is reached from RIP even if its address is absolute, since that takes a byte less.
+bool isRipRelative(const Instruction &instruction) {
+  const Value *address = instruction.slots + instruction.form.addressSlot;
+  return address[anchorSlot] && !address[baseSlot] && !address[indexSlot];
+}
+
+/// Gathers an instruction's parts and then writes them. Only writePrefixes depends on the encoding scheme.
+class Encoder {
+public:
+  Encoder(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields)
+      : instruction_(instruction), encoding_(instruction.encoding()), fields_(fields), start_(bytes),
+        next_(bytes), opcode_(encoding_[Opcode]), reg_(encoding_[Digit]) {}
+
+  unsigned encode() {
+    gatherOperands();
+    if (immediateBytes_ != 0 && !immediateIsSymbolic_)
+      shortenImmediate();
+    if (immediateBytes_ != 0)
+      useAccumulator();
+
+    const unsigned firstField = fields_.count;
+    writePrefixes();
+    write(opcode_);
+    if (rmKind_ == RmKind::Register)
+      writeTriple(Direct, reg_, rm_);
+    else if (rmKind_ == RmKind::Memory)
+      writeAddress();
+    if (immediateIsSymbolic_)
+      writeSymbol(immediateSlot_, immediateBytes_, immediateRelocation_);
+    else
+      writeNumber(immediate_, immediateBytes_);
+    for (const uint32_t byte : encoding_.subspan(Trailer))
+      write(byte);
+
+    for (unsigned field = firstField; field < fields_.count; ++field)
+      fields_.fields[field].origin = size();
+    return size();
+  }
+
+private:
+  enum class RmKind : uint8_t { None, Register, Memory };
+
+  void gatherOperands() {
+    if (encoding_[OperandBits] == 64)
+      rex_ = RexW;
+    unsigned position = 0;
+    for (const Operand &operand : instruction_.operands()) {
+      const unsigned slot = Instruction::slotOf(operand);
+      switch (operand.kind) {
+      case Operand::Kind::Register: gatherRegister(operand, position, slot); break;
+      case Operand::Kind::Address: gatherAddress(); break;
+      case Operand::Kind::Condition: opcode_ += instruction_.conditionAt(slot).encoding; break;
+      case Operand::Kind::Immediate:
+      case Operand::Kind::Label: gatherImmediate(operand, slot); break;
+      }
+      ++position;
+    }
+  }
+
+  void gatherRegister(const Operand &operand, unsigned position, unsigned slot) {
+    const unsigned number = instruction_.registerAt(slot).encoding;
+    if (position == encoding_[RegOperand])
+      reg_ = extend(number, RexR);
+    if (position == encoding_[RmOperand]) {
+      rm_ = extend(number, RexB);
+      rmKind_ = RmKind::Register;
+    }
+    if (position == encoding_[OpcodeOperand])
+      opcode_ += extend(number, RexB) & 7;
+    // Without REX, these numbers are AH, CH, DH and BH.
+    if (number >= 4 && operand.type.bytes() == 1)
+      rex_ |= PlainRex;
+  }
+
+  void gatherAddress() {
+    const unsigned address = instruction_.form.addressSlot;
+    rmKind_ = RmKind::Memory;
+    hasBase_ = static_cast<bool>(instruction_.slots[address + baseSlot]);
+    if (hasBase_)
+      rm_ = extend(instruction_.registerAt(address + baseSlot).encoding, RexB);
+    hasIndex_ = static_cast<bool>(instruction_.slots[address + indexSlot]);
+    if (hasIndex_) {
+      const unsigned number = instruction_.registerAt(address + indexSlot).encoding;
+      assert(number != noIndexRegister && "the stack pointer cannot be an index");
+      index_ = extend(number, RexX);
+    }
+  }
+
+  void gatherImmediate(const Operand &operand, unsigned slot) {
+    const ImmediateKind &kind = instruction_.target.immediates[operand.detail];
+    const bool isLabel = operand.kind == Operand::Kind::Label;
+    immediateSlot_ = slot;
+    immediateBytes_ = (kind.bits + 7) / 8;
+    immediateIsSymbolic_ = isLabel || instruction_.referenceAt(slot) != nullptr;
+    if (!immediateIsSymbolic_)
+      immediate_ = llvm::SignExtend64(instruction_.numberAt(slot), immediateBytes_ * 8);
+    else if (!isLabel && kind.min == 0)
+      immediateRelocation_ = R_X86_64_32;
+  }
+
+  void shortenImmediate() {
+    if (encoding_[IfOne] != 0 && immediate_ == 1) {
+      opcode_ = encoding_[IfOne];
+      immediateBytes_ = 0;
+    } else if (encoding_[IfByteImmediate] != 0 && llvm::isInt<8>(immediate_)) {
+      opcode_ = encoding_[IfByteImmediate];
+      immediateBytes_ = 1;
+    }
+  }
+
+  void useAccumulator() {
+    if (encoding_[IfAccumulator] != 0 && opcode_ == encoding_[Opcode] && rmKind_ == RmKind::Register &&
+        rm_ == 0) {
+      opcode_ = encoding_[IfAccumulator];
+      rmKind_ = RmKind::None;
+    }
+  }
+
+  /// Copies a register number's fourth bit to REX, and gives the number.
+  unsigned extend(unsigned number, Rex bit) {
+    if (number >= 8)
+      rex_ |= bit;
+    return number;
+  }
+
+  void writePrefixes() {
+    if (encoding_[OperandBits] == 16)
+      write(0x66);
+    if (encoding_[Prefix] != 0)
+      write(encoding_[Prefix]);
+    if (rex_ != 0)
+      write(rex_);
+    if (encoding_[Map] != 0)
+      write(0x0f);
+    if (encoding_[Map] > 1)
+      write(encoding_[Map] == 2 ? 0x38 : 0x3a);
+  }
+
+  void writeAddress() {
+    const unsigned anchor = instruction_.form.addressSlot + anchorSlot;
+    const Reference *reference = instruction_.referenceAt(anchor);
+    if (isRipRelative(instruction_)) {
+      writeTriple(NoDisplacement, reg_, noBaseRegister);
+      return writeSymbol(anchor, 4, ripRelocation(*reference));
+    }
+    assert((!reference || !reference->isRelative) && "RIP goes with no other register");
+
+    const int32_t displacement = instruction_.displacement();
+    Mod mod = Displacement32;
+    if (hasBase_ && !reference && llvm::isInt<8>(displacement))
+      mod = displacement == 0 && (rm_ & 7) != noBaseRegister ? NoDisplacement : Displacement8;
+
+    if (hasBase_ && !hasIndex_ && (rm_ & 7) != escapeToSib) {
+      writeTriple(mod, reg_, rm_);
+    } else {
+      writeTriple(hasBase_ ? mod : NoDisplacement, reg_, escapeToSib);
+      writeTriple(hasIndex_ ? instruction_.scaleLog2() : 0, index_, hasBase_ ? rm_ : noBaseRegister);
+    }
+    if (reference)
+      writeSymbol(anchor, 4, 0);
+    else
+      writeNumber(displacement, mod == Displacement32 ? 4 : mod == Displacement8 ? 1 : 0);
+  }
+
+  uint32_t ripRelocation(const Reference &reference) const {
+    if (!reference.isRelative)
+      return R_X86_64_PC32;
+    if (reference.relocation == R_X86_64_GOTPCREL && encoding_[IsRelaxable] != 0 &&
+        encoding_[OperandBits] >= 32)
+      return rex_ != 0 ? R_X86_64_REX_GOTPCRELX : R_X86_64_GOTPCRELX;
+    return 0;
+  }
+
+  uint8_t size() const { return static_cast<uint8_t>(next_ - start_); }
+  void write(unsigned byte) { *next_++ = static_cast<uint8_t>(byte); }
+  /// A ModRM or a SIB byte.
+  void writeTriple(unsigned top, unsigned middle, unsigned bottom) {
+    write(top << 6 | (middle & 7) << 3 | (bottom & 7));
+  }
+  void writeNumber(int64_t number, unsigned bytes) {
+    llvm::support::endian::write64le(next_, number);
+    next_ += bytes;
+  }
+  void writeSymbol(unsigned slot, unsigned bytes, uint32_t relocation) {
+    fields_.add({static_cast<uint8_t>(slot), size(), static_cast<uint8_t>(bytes), 0, relocation});
+    writeNumber(0, bytes);
+  }
+
+  const Instruction &instruction_;
+  const std::span<const uint32_t> encoding_;
+  SymbolFields &fields_;
+  uint8_t *const start_;
+  uint8_t *next_;
+
+  unsigned opcode_;
+  unsigned rex_ = 0;
+  unsigned reg_;
+  RmKind rmKind_ = RmKind::None;
+  unsigned rm_ = 0; ///< The register, or the base.
+  unsigned index_ = noIndexRegister;
+  bool hasBase_ = false, hasIndex_ = false;
+
+  unsigned immediateSlot_ = 0, immediateBytes_ = 0;
+  bool immediateIsSymbolic_ = false;
+  int64_t immediate_ = 0;
+  uint32_t immediateRelocation_ = 0;
+};
+
+class X86Hooks final : public Hooks {
+public:
+  unsigned encode(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const override {
+    return Encoder(instruction, bytes, fields).encode();
+  }
+
+  void fillWithNops(std::span<uint8_t> bytes) const override {
+    constexpr size_t longest = 10;
+    static constexpr uint8_t nops[longest][longest] = {
+        {0x90},
+        {0x66, 0x90},
+        {0x0f, 0x1f, 0x00},
+        {0x0f, 0x1f, 0x40},
+        {0x0f, 0x1f, 0x44},
+        {0x66, 0x0f, 0x1f, 0x44},
+        {0x0f, 0x1f, 0x80},
+        {0x0f, 0x1f, 0x84},
+        {0x66, 0x0f, 0x1f, 0x84},
+        {0x66, 0x2e, 0x0f, 0x1f, 0x84},
+    };
+    while (!bytes.empty()) {
+      const size_t size = std::min(bytes.size(), longest);
+      std::copy_n(nops[size - 1], size, bytes.begin());
+      bytes = bytes.subspan(size);
+    }
+  }
+
+  void printAddress(const Instruction &instruction, std::string_view displacement,
+                    std::string &text) const override {
+    const unsigned address = instruction.form.addressSlot;
+    const bool hasBase = static_cast<bool>(instruction.slots[address + baseSlot]);
+    const bool hasIndex = static_cast<bool>(instruction.slots[address + indexSlot]);
+    const auto appendRegister = [&](unsigned slot) {
+      const Target &target = instruction.target;
+      text += target.text(target.texts[instruction.registerAt(address + slot).names.first]);
+    };
+
+    text += displacement;
+    if (!hasBase && !hasIndex) {
+      if (displacement.empty())
+        text += '0';
+      else if (isRipRelative(instruction) && !instruction.referenceAt(address + anchorSlot)->isRelative)
+        text += "(%rip)";
+      return;
+    }
+    text += '(';
+    if (hasBase)
+      appendRegister(baseSlot);
+    if (hasIndex) {
+      text += ',';
+      appendRegister(indexSlot);
+      text += ',';
+      text += "1248"[instruction.scaleLog2()];
+    }
+    text += ')';
+  }
+
+  std::string_view immediatePrefix() const override { return "$"; }
+};
+
+} // namespace
+
+const Hooks &hooks() {
+  static constexpr X86Hooks instance;
+  return instance;
+}
+
+} // namespace pleat::x86
