@@ -28,11 +28,12 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
   int64_t addend = node.offset();
   if (field.slot == instruction.form.addressSlot + anchorSlot)
     addend += instruction.displacement();
-  if (reference.isRelative)
+  // A hook may reach an absolute symbol by its distance.
+  const bool isPlainDistance =
+      field.bytes != 0 && type == target_.machine().relativeRelocations[std::countr_zero(field.bytes)];
+  if (reference.isRelative || isPlainDistance)
     addend += field.offset - field.origin;
-  const bool isDistance =
-      reference.isRelative && field.bytes != 0 &&
-      (isLabel || type == target_.machine().relativeRelocations[std::countr_zero(field.bytes)]);
+  const bool isDistance = isPlainDistance || (reference.isRelative && field.bytes != 0 && isLabel);
 
   relocations_.push_back({.offset = size_ + field.offset,
                           .type = type,

@@ -286,7 +286,7 @@ public:
     if (!hasBase && !hasIndex) {
       if (displacement.empty())
         text += '0';
-      else if (isRipRelative(instruction) && !instruction.referenceAt(address + anchorSlot)->isRelative)
+      else if (isRipRelative(instruction))
         text += "(%rip)";
       return;
     }

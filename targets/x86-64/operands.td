@@ -1,12 +1,12 @@
 // Symbols, addresses and the kinds of operand.
 
 // The small code model: everything lies within 2 GiB, and without PIC in the lowest 2 GiB. The encoder
-// refines the relocation by where the reference stands: see hooks.cpp.
+// refines the relocation by where the reference stands, and the printer adds (%rip): see hooks.cpp.
 def Absolute : Reference<"$symbol", 11>; // R_X86_64_32S
 let isRelative = true in {
-  def RipRelative : Reference<"$symbol(%rip)", 2>; // R_X86_64_PC32
+  def RipRelative : Reference<"$symbol", 2>; // R_X86_64_PC32
   let takesOffset = false in {
-    def GotEntry : Reference<"$symbol@GOTPCREL(%rip)", 9>; // R_X86_64_GOTPCREL
+    def GotEntry : Reference<"$symbol@GOTPCREL", 9>; // R_X86_64_GOTPCREL
     def PltEntry : Reference<"$symbol@PLT", 4>;            // R_X86_64_PLT32
   }
 }
