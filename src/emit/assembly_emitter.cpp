@@ -94,14 +94,11 @@ void AssemblyEmitter::printReference(std::string &text, const Node &node, int64_
   offset += node.offset();
   name_.clear();
   const bool isOwnLabel = printSymbol(name_, node.symbol(), !isLabel && !reference.takesOffset);
-  if (isLabel && isOwnLabel) { // It needs no way through a linker's stub.
-    appendOffset(text += name_, offset);
-  } else if (reference.prefix.empty()) {
-    appendOffset(text.append(name_).append(target_.text(reference.suffix)), offset);
-  } else {
-    appendOffset(text.append(target_.text(reference.prefix)).append(name_), offset);
-    text += target_.text(reference.suffix);
-  }
+  appendOffset(name_, offset);
+  if (isLabel && isOwnLabel) // It needs no way through a linker's stub.
+    text += name_;
+  else
+    text.append(target_.text(reference.prefix)).append(name_).append(target_.text(reference.suffix));
 }
 
 void AssemblyEmitter::printRegister(const Instruction &instruction, unsigned slot, unsigned whichName) {
