@@ -139,6 +139,8 @@ struct CallSite {
   Signature signature;
   Range results; ///< Result nodes, in Function::values.
   Tail tail = Tail::No;
+  /// The callee is the library's bcmp, or its memcmp with a result that is only compared with zero.
+  bool comparesMemory = false;
 };
 
 struct SwitchCase {

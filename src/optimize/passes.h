@@ -6,5 +6,11 @@
 namespace pleat {
 
 std::unique_ptr<Pass> createSwitchLowering(PassContext &context);
+/// The last of these passes that changes control flow.
+std::unique_ptr<Pass> createBranchFormation(PassContext &context);
+std::unique_ptr<Pass> createStrengthReduction(PassContext &context);
+std::unique_ptr<Pass> createSimplification(PassContext &context);
+/// Also deletes the dead code that the others leave.
+std::unique_ptr<Pass> createCodeMotion(PassContext &context);
 
 } // namespace pleat

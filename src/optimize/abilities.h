@@ -1,0 +1,57 @@
+// What the target can do cheaply in the function at hand, read from its tables.
+#pragma once
+
+#include "target/target.h"
+
+namespace pleat {
+
+class Abilities {
+public:
+  Abilities(const Target &target, const Function &function) : target_(target), function_(function) {
+    for (const AddressMode &mode : target.addressModes)
+      scales_ |= mode.scales;
+  }
+
+  Type pointer() const { return target_.machine().pointer; }
+  bool allowsUnalignedAccess() const { return target_.machine().allowsUnalignedAccess; }
+  bool isLegal(Type type) const {
+    const uint8_t index = target_.typeIndex(type);
+    return index != noIndex && isAvailable(target_.legalTypes[index].features);
+  }
+  /// The cost of the last, and so the most general, selection rule for the operation, if it has one.
+  std::optional<unsigned> cost(Op op, Type type) const {
+    std::optional<unsigned> result;
+    for (const Rule &rule : target_.rulesFor(RuleKind::Selection, op, type))
+      if (isAvailable(rule.features))
+        result = rule.cost;
+    return result;
+  }
+  /// Whether the target's description says how to do the operation.
+  bool supports(Op op, Type type) const {
+    for (const RuleKind kind : {RuleKind::Selection, RuleKind::Expansion})
+      for (const Rule &rule : target_.rulesFor(kind, op, type))
+        if (isAvailable(rule.features))
+          return true;
+    return false;
+  }
+  /// Whether an address can scale its index by this much.
+  bool isScale(int64_t factor) const {
+    return factor > 0 && std::has_single_bit<uint64_t>(factor) && (scales_ & factor) != 0;
+  }
+  /// An integer or a vector of this many bytes that one instruction loads or stores; void if there is none.
+  Type accessType(unsigned bytes) const {
+    if (bytes <= pointer().bytes())
+      return Type::integer(bytes * 8);
+    const Type vector = i32.withLanes(bytes / 4);
+    return isLegal(vector) && supports(Op::Store, vector) ? vector : Type();
+  }
+
+private:
+  bool isAvailable(FeatureSet features) const { return (features & ~function_.attributes.features) == 0; }
+
+  const Target &target_;
+  const Function &function_;
+  uint32_t scales_ = 0;
+};
+
+} // namespace pleat

@@ -1,0 +1,207 @@
+// Rewrites of integer arithmetic. Constant terms move outwards, where addresses absorb them; masks and pairs
+// of shifts become extensions; products become shifts and sums.
+#include "optimize/rewrites.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat {
+namespace {
+
+int64_t wrap(uint64_t bits) { return static_cast<int64_t>(bits); }
+
+bool isNegation(const Rewriter &rewriter, Value value) {
+  return rewriter.op(value) == Op::Sub && rewriter.function.isConstant(rewriter.left(value), 0);
+}
+
+/// The constant, if the value is a sum with a small one and has no other use.
+std::optional<int64_t> constantTerm(Rewriter &rewriter, Value value) {
+  const std::optional<int64_t> term = rewriter.constantOperand(value, Op::Add);
+  return term && llvm::isInt<16>(*term) && rewriter.isOnlyUse(value) ? term : std::nullopt;
+}
+
+Value rewriteAdd(Rewriter &rewriter, Value node) {
+  const Value left = rewriter.left(node), right = rewriter.right(node);
+  if (const std::optional<int64_t> term = rewriter.constantOperand(node, Op::Add)) {
+    if (*term == 0 || rewriter.op(left) == Op::Constant)
+      return rewriter.binary(Op::Add, left, *term);
+    if (const std::optional<int64_t> inner = constantTerm(rewriter, left))
+      return rewriter.binary(Op::Add, rewriter.left(left), wrap(static_cast<uint64_t>(*term) + *inner));
+    return {};
+  }
+  if (isNegation(rewriter, right) && rewriter.isOnlyUse(right))
+    return rewriter.binary(Op::Sub, left, rewriter.right(right));
+  if (rewriter.type(node) != rewriter.abilities.pointer())
+    return {};
+  for (const auto &[inner, other] : {std::pair(right, left), std::pair(left, right)}) {
+    // A sum from another block may be outside a loop that this one is in.
+    const std::optional<int64_t> term = constantTerm(rewriter, inner);
+    if (!term || rewriter.function[inner].block != rewriter.builder.block())
+      continue;
+    const Value rest = rewriter.left(inner);
+    const Value sum =
+        inner == right ? rewriter.binary(Op::Add, other, rest) : rewriter.binary(Op::Add, rest, other);
+    return rewriter.binary(Op::Add, sum, *term);
+  }
+  return {};
+}
+
+/// `value * factor`, for a Mul or a Shl.
+Value rewriteProduct(Rewriter &rewriter, Value node, int64_t factor) {
+  const Value value = rewriter.left(node);
+  if (rewriter.type(node) == rewriter.abilities.pointer() && llvm::isInt<16>(factor)) {
+    if (const std::optional<int64_t> term = constantTerm(rewriter, value))
+      return rewriter.binary(Op::Add, multiplyByConstant(rewriter, rewriter.left(value), factor),
+                             *term * factor);
+    if (isNegation(rewriter, value) && rewriter.isOnlyUse(value) && !rewriter.abilities.isScale(factor))
+      return rewriter.negate(multiplyByConstant(rewriter, rewriter.right(value), factor));
+  }
+  return rewriter.op(node) == Op::Mul ? multiplyByConstant(rewriter, value, factor) : Value();
+}
+
+/// The low bits of `value`, extended to its own width.
+Value extendInPlace(Rewriter &rewriter, Op extension, Value value, unsigned bits) {
+  const Type part = Type::integer(bits);
+  if (bits < 8 || !std::has_single_bit(bits) || bits >= rewriter.type(value).bits())
+    return {};
+  if (const Value loaded = loadPart(rewriter, value, 0, part))
+    return rewriter.resize(extension, loaded, rewriter.type(value));
+  if (!rewriter.abilities.isLegal(part))
+    return {};
+  return rewriter.resize(extension, rewriter.resize(extension, value, part), rewriter.type(value));
+}
+
+Value rewriteMask(Rewriter &rewriter, Value node) {
+  const Value value = rewriter.left(node);
+  const uint64_t mask = rewriter.function[rewriter.right(node)].unsignedImmediate();
+  if (llvm::isMask_64(mask))
+    if (const Value extended = extendInPlace(rewriter, Op::ZeroExtend, value, std::countr_one(mask)))
+      return extended;
+  // Such a mask is no sign-extended 32-bit number, so it is a poor immediate at the full width.
+  if (rewriter.type(node) != i64 || mask >> 31 != 1 || !rewriter.abilities.isLegal(i32))
+    return {};
+  const Value low = rewriter.resize(Op::ZeroExtend, value, i32);
+  return rewriter.resize(Op::ZeroExtend, rewriter.binary(Op::And, low, wrap(mask)), i64);
+}
+
+Value rewriteRightShift(Rewriter &rewriter, Value node, unsigned count) {
+  const Value value = rewriter.left(node);
+  const Type type = rewriter.type(node);
+  const Op extension = rewriter.op(node) == Op::AShr ? Op::SignExtend : Op::ZeroExtend;
+  if (const Value loaded = loadPart(rewriter, value, count, Type::integer(type.bits() - count)))
+    return rewriter.resize(extension, loaded, type);
+  const std::optional<int64_t> up = rewriter.constantOperand(value, Op::Shl);
+  if (!up || *up <= 0 || *up >= type.bits() || !rewriter.isOnlyUse(value))
+    return {};
+  const Value extended = extendInPlace(rewriter, extension, rewriter.left(value), type.bits() - *up);
+  if (!extended)
+    return {};
+  return *up >= count ? rewriter.binary(Op::Shl, extended, *up - count)
+                      : rewriter.binary(rewriter.op(node), extended, count - *up);
+}
+
+/// Puts the mask of a count next to its shift, where the target's rules can see it.
+Value rewriteVariableShift(Rewriter &rewriter, Value node) {
+  const Value count = rewriter.right(node);
+  const Type type = rewriter.type(node);
+  if (rewriter.op(count) != Op::ZeroExtend ||
+      rewriter.constantOperand(rewriter.left(count), Op::And) != type.bits() - 1)
+    return {};
+  const Value unmasked = rewriter.resize(Op::AnyExtend, rewriter.left(rewriter.left(count)), type);
+  return rewriter.binary(rewriter.op(node), rewriter.left(node),
+                         rewriter.binary(Op::And, unmasked, type.bits() - 1));
+}
+
+Value rewriteConversion(Rewriter &rewriter, Value node) {
+  const Value value = rewriter.left(node);
+  const Op op = rewriter.op(node), inner = rewriter.op(value);
+  const Type type = rewriter.type(node);
+  if (op == Op::Truncate)
+    if (const Value loaded = loadPart(rewriter, value, 0, type))
+      return loaded;
+  if (inner == op || inner == Op::ZeroExtend || inner == Op::Constant ||
+      (op == Op::Truncate && inner == Op::SignExtend))
+    return rewriter.resize(op, value, type);
+  if (op == Op::SignExtend && type == rewriter.abilities.pointer() &&
+      rewriter.function[value].is(Node::NoSignedWrap))
+    if (const std::optional<int64_t> term = constantTerm(rewriter, value))
+      return rewriter.binary(Op::Add, rewriter.resize(op, rewriter.left(value), type), *term);
+  // Masking at the full width makes the extension free, or part of a load.
+  const std::optional<int64_t> mask = rewriter.constantOperand(value, Op::And);
+  if (op == Op::ZeroExtend && mask && *mask >= 0 && rewriter.type(value).bits() < 32 && type.bits() >= 32 &&
+      rewriter.isOnlyUse(value) && rewriter.abilities.isLegal(i32)) {
+    const Value source = rewriter.left(value);
+    const Value wide = rewriter.resize(
+        rewriter.op(source) == Op::Load && rewriter.isOnlyUse(source) ? op : Op::AnyExtend, source, i32);
+    return rewriter.resize(op, rewriter.binary(Op::And, wide, *mask), type);
+  }
+  return {};
+}
+
+} // namespace
+
+Value multiplyByConstant(Rewriter &rewriter, Value value, int64_t factor) {
+  const Type type = rewriter.type(value);
+  const uint64_t bits = factor & llvm::maskTrailingOnes<uint64_t>(type.elementBits());
+  if (bits == 0 || rewriter.op(value) == Op::Constant)
+    return rewriter.function.constant(type, wrap(bits * rewriter.function[value].immediate));
+  auto shifted = [&](Value operand, uint64_t power) {
+    return rewriter.binary(Op::Shl, operand, std::countr_zero(power));
+  };
+  auto timesOneMore = [&](Value operand, uint64_t power) {
+    return rewriter.binary(Op::Add, operand, shifted(operand, power));
+  };
+  if (std::has_single_bit(bits))
+    return shifted(value, bits);
+  if (const uint64_t magnitude = -static_cast<uint64_t>(factor); std::has_single_bit(magnitude))
+    return rewriter.negate(shifted(value, magnitude));
+
+  // Two instructions at most, where a scaled sum is one.
+  if (!type.isVector() && !rewriter.function.attributes.optimizesForSize && factor > 0) {
+    auto isScaledSum = [&](uint64_t number) {
+      return number > 2 && rewriter.abilities.isScale(wrap(number - 1));
+    };
+    if (const uint64_t odd = bits >> std::countr_zero(bits); isScaledSum(odd))
+      return shifted(timesOneMore(value, odd - 1), bits);
+    if (std::has_single_bit(bits - 1))
+      return timesOneMore(value, bits - 1);
+    if (std::has_single_bit(bits + 1))
+      return rewriter.binary(Op::Sub, shifted(value, bits + 1), value);
+    for (const uint64_t first : {3, 5, 9})
+      if (bits % first == 0 && isScaledSum(first) && isScaledSum(bits / first))
+        return timesOneMore(timesOneMore(value, first - 1), bits / first - 1);
+  }
+  return rewriter.binary(Op::Mul, value, factor);
+}
+
+Value rewriteFunnelShift(Rewriter &rewriter, Value node) {
+  if (rewriter.left(node) != rewriter.right(node))
+    return {};
+  return rewriter.binary(rewriter.op(node) == Op::FunnelLeft ? Op::RotateLeft : Op::RotateRight,
+                         rewriter.left(node), rewriter.function.operand(node, 2));
+}
+
+Value rewriteArithmetic(Rewriter &rewriter, Value node) {
+  const Op op = rewriter.op(node);
+  if (op == Op::Add)
+    return rewriteAdd(rewriter, node);
+  if (has(op, OpInfo::Converts))
+    return rewriteConversion(rewriter, node);
+  const std::optional<int64_t> constant = rewriter.constantOperand(node, op);
+  switch (op) {
+  case Op::Sub:
+    return constant ? rewriter.binary(Op::Add, rewriter.left(node), wrap(-static_cast<uint64_t>(*constant)))
+                    : Value();
+  case Op::Mul: return constant ? rewriteProduct(rewriter, node, *constant) : Value();
+  case Op::And: return constant ? rewriteMask(rewriter, node) : Value();
+  case Op::Or: return constant ? Value() : mergeLoads(rewriter, node);
+  default: break;
+  }
+  if (!constant)
+    return rewriteVariableShift(rewriter, node);
+  if (*constant <= 0 || *constant >= rewriter.type(node).bits())
+    return {};
+  return op == Op::Shl ? rewriteProduct(rewriter, node, int64_t{1} << *constant)
+                       : rewriteRightShift(rewriter, node, *constant);
+}
+
+} // namespace pleat

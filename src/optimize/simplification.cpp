@@ -1,0 +1,113 @@
+// One walk in which each node meets the local rewrites, and then gives way to an equal node that dominates
+// it. What this makes unused stays behind as dead code. Control flow stays as it is.
+#include "ir/effects.h"
+#include "optimize/memory_inliner.h"
+#include "optimize/passes.h"
+#include "optimize/rewrites.h"
+#include "optimize/store_merger.h"
+
+namespace pleat {
+namespace {
+
+class Simplification final : public Pass {
+public:
+  explicit Simplification(PassContext &context) : Pass(context), rewriter_(context) {}
+
+  void run() override {
+    flow_.update(function_);
+    rewriter_.start();
+    rewriter_.builder.rewrite(function_, [&](Value node) { visit(node); });
+  }
+
+private:
+  void visit(Value value) {
+    const Node &node = function_[value];
+    if (hasSideEffects(node))
+      return visitEffect(value);
+    if (node.op == Op::Load) {
+      stores_.flush();
+      return rewriter_.keep(value);
+    }
+    putConstantSecond(value);
+    if (const Value better = rewrite(value))
+      rewriter_.replace(value, better);
+    else
+      rewriter_.keep(value);
+  }
+
+  void visitEffect(Value node) {
+    const Op op = function_[node].op;
+    if (op == Op::Store && !function_[node].is(Node::Volatile)) {
+      // Nothing is held back if the load of an update is the latest access.
+      if (stores_.isEmpty() && narrowUpdate(rewriter_, node))
+        rewriter_.drop(node);
+      else
+        stores_.add(node);
+      return;
+    }
+    stores_.flush();
+    const bool isTransfer = op == Op::MemCopy || op == Op::MemMove || op == Op::MemSet;
+    if (isTransfer ? inliner_.inlineTransfer(node) : op == Op::Call && inliner_.inlineComparison(node))
+      return rewriter_.drop(node);
+    rewriter_.builder.place(node);
+    rewriter_.advanceEpoch();
+    if (isTransfer || op == Op::Call)
+      rewriter_.noteCall();
+  }
+
+  void putConstantSecond(Value node) {
+    const std::span<Value> operands = function_.operands(node);
+    if (operands.size() != 2 || !function_.isConstant(operands[0]) || function_.isConstant(operands[1]))
+      return;
+    if (const std::optional<Op> swapped = withSwappedOperands(function_[node].op)) {
+      function_[node].op = *swapped;
+      std::swap(operands[0], operands[1]);
+    }
+  }
+
+  Value rewrite(Value node) {
+    const Op op = function_[node].op;
+    const Type type = function_.typeOf(node);
+    switch (op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::And:
+    case Op::Or:
+    case Op::Shl:
+    case Op::LShr:
+    case Op::AShr:
+    case Op::Truncate:
+    case Op::ZeroExtend:
+    case Op::SignExtend:
+      if (type.elementBits() > 64 || type.elementBits() == 1)
+        return {};
+      if (!type.isVector())
+        return rewriteArithmetic(rewriter_, node);
+      if (const std::optional<int64_t> factor = rewriter_.constantOperand(node, Op::Mul))
+        return multiplyByConstant(rewriter_, rewriter_.left(node), *factor);
+      return {};
+    case Op::SDiv:
+    case Op::UDiv:
+    case Op::SRem:
+    case Op::URem: return rewriteDivision(rewriter_, node);
+    case Op::FunnelLeft:
+    case Op::FunnelRight: return rewriteFunnelShift(rewriter_, node);
+    case Op::Select: return rewriteSelect(rewriter_, node);
+    case Op::Freeze: return rewriteFreeze(rewriter_, node);
+    default: return isIntegerComparison(op) ? rewriteComparison(rewriter_, node) : Value();
+    }
+  }
+
+  Rewriter rewriter_;
+  StoreMerger stores_{rewriter_};
+  MemoryInliner inliner_{rewriter_, module_};
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createSimplification(PassContext &context) {
+  return std::make_unique<Simplification>(context);
+}
+
+} // namespace pleat
