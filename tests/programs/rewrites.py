@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""Checks that functions which provoke the passes on generic code compute what llc -O0's builds compute."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD
+from harness import OPTIMIZED, UNOPTIMIZED, Steps
+from rewrites_cases import FAMILIES, Case
+
+DRIVER = Path(__file__).with_name("rewrites_driver.c")
+FOLDER = BUILD / "tests/rewrites"
+TEXT = "".join(chr(ord("A") + index % 26) for index in range(150))
+
+
+def module(cases: list[Case]) -> str:
+    lines = ['target triple = "x86_64-pc-linux-gnu"',
+             f'@text = private constant [{len(TEXT)} x i8] c"{TEXT}"',
+             "declare i32 @bcmp(ptr, ptr, i64)", "declare i32 @memcmp(ptr, ptr, i64)"]
+    entries = []
+    for index, case in enumerate(cases):
+        lines += [f'@name{index} = private constant [{len(case.name) + 1} x i8] c"{case.name}\\00"',
+                  f"define internal i64 @f{index}(i64 %a, i64 %b, ptr %m) {{", "entry:", case.body, "}"]
+        entries.append(f"{{ptr, ptr, i64}} {{ptr @name{index}, ptr @f{index}, i64 {case.pivot}}}")
+    entries.append("{ptr, ptr, i64} zeroinitializer")
+    lines.append(f"@cases = constant [{len(entries)} x {{ptr, ptr, i64}}] [{', '.join(entries)}]")
+    return "\n".join(lines)
+
+
+def output(compiler: toolchain.Compiler, source: Path, steps: Steps) -> str:
+    object_file, executable = source.with_suffix(".o"), source.with_suffix("")
+    steps.run(compiler.command_line(source, object_file))
+    steps.run(toolchain.link_command(object_file, executable, "-O2", DRIVER))
+    return steps.run([executable])
+
+
+def check(pleat: Path, source: Path, steps: Steps) -> None:
+    expected = output(toolchain.llc("-O0"), source, steps)
+    for mode in (OPTIMIZED, UNOPTIMIZED):
+        steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), source, steps), expected)
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--seed", type=toolchain.positive, default=1, help="for the random cases (default: 1)")
+    options = parser.parse_args()
+
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    sources = [FOLDER / f"{family.__name__}.ll" for family in FAMILIES]
+    for family, source in zip(FAMILIES, sources):
+        source.write_text(module(list(family(Random(options.seed)))))
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(lambda source: harness.attempt(source.stem, partial(check, options.pleat, source)),
+                                sources):
+            score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
