@@ -103,8 +103,9 @@ void ControlFlow::findDominators(const Function &function) {
       next += facts_[block].treeSize;
     }
     isSettled = std::ranges::all_of(others, [&](BlockId block) {
-      return std::ranges::all_of(predecessors(block),
-                                 [&](const Predecessor &from) { return dominates(dominator(block), from.block); });
+      return std::ranges::all_of(predecessors(block), [&](const Predecessor &from) {
+        return dominates(dominator(block), from.block);
+      });
     });
   }
 }

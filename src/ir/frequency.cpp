@@ -48,7 +48,8 @@ void ControlFlow::guessProbabilities(Function &function) {
     if (edges.size() < 2 || edges.front().isMeasured)
       continue;
     if (const LoopId loop = loopOf(block))
-      limitProbability(edges, loopExitProbability, [&](const Edge &edge) { return !contains(loop, edge.to); });
+      limitProbability(edges, loopExitProbability,
+                       [&](const Edge &edge) { return !contains(loop, edge.to); });
     if (worst > best)
       limitProbability(edges, worst == Cold ? coldProbability : unreachableProbability,
                        [&](const Edge &edge) { return fates[edge.to.index] == worst; });

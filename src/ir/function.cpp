@@ -5,7 +5,9 @@
 namespace pleat {
 namespace {
 
-bool bitAt(std::span<const uint8_t> bytes, size_t position) { return bytes[position / 8] >> position % 8 & 1; }
+bool bitAt(std::span<const uint8_t> bytes, size_t position) {
+  return bytes[position / 8] >> position % 8 & 1;
+}
 
 /// The bit of a sign-extended number.
 bool bitAt(int64_t number, unsigned position) { return (number >> std::min(position, 63U) & 1) != 0; }

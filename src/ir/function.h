@@ -49,10 +49,10 @@ struct Node {
     AlignmentMask = 0x3f, ///< The logarithm of a memory access's alignment.
     NoSignedWrap = 1 << 6,
     NoUnsignedWrap = 1 << 7,
-    Exact = 1 << 8,     ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a
-                        ///< value that is not negative.
-    Volatile = 1 << 9,  ///< Happens exactly once, in order, at its own width. Atomic accesses have it too.
-    Invariant = 1 << 10, ///< Loads memory that never changes and is always there.
+    Exact = 1 << 8,        ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a
+                           ///< value that is not negative.
+    Volatile = 1 << 9,     ///< Happens exactly once, in order, at its own width. Atomic accesses have it too.
+    Invariant = 1 << 10,   ///< Loads memory that never changes and is always there.
     StrictFloat = 1 << 11, ///< Depends on the floating-point environment, and accumulates into it.
     NoNaNs = 1 << 12,
     Unpredictable = 1 << 13, ///< A Select that must not become a branch.
@@ -89,11 +89,11 @@ struct Edge {
 };
 
 struct Block {
-  Range parameters; ///< In Function::values.
-  Range code;       ///< In Function::schedule. Until layout, it ends with the one terminator.
-  Range successors; ///< In Function::edges.
-  SymbolId label;   ///< Set if the block's address is taken.
-  bool isCold = false;      ///< Calls a function that is marked cold.
+  Range parameters;    ///< In Function::values.
+  Range code;          ///< In Function::schedule. Until layout, it ends with the one terminator.
+  Range successors;    ///< In Function::edges.
+  SymbolId label;      ///< Set if the block's address is taken.
+  bool isCold = false; ///< Calls a function that is marked cold.
   uint8_t alignmentLog2 = 0;
 };
 
@@ -158,7 +158,7 @@ struct LocalSymbol {
   };
   Kind kind = Kind::Constant;
   uint32_t alignment = 1;
-  Range contents = {}; ///< For a JumpTable, in Function::jumpTableEdges.
+  Range contents = {};        ///< For a JumpTable, in Function::jumpTableEdges.
   std::string_view name = {}; ///< Outlives the module.
 };
 
@@ -216,7 +216,9 @@ public:
   Type typeOf(Value value) const { return nodes[value].type; }
   std::span<Value> operands(Value value) { return nodes[value].operands.of(values); }
   std::span<const Value> operands(Value value) const { return nodes[value].operands.of(values); }
-  Value operand(Value value, unsigned position) const { return values[nodes[value].operands.first + position]; }
+  Value operand(Value value, unsigned position) const {
+    return values[nodes[value].operands.first + position];
+  }
   std::span<const Value> code(BlockId block) const { return blocks[block].code.of(schedule); }
   Value terminator(BlockId block) const { return schedule[blocks[block].code.end() - 1]; }
   IdRange<EdgeId> successors(BlockId block) const { return IdRange<EdgeId>(blocks[block].successors); }
@@ -261,7 +263,8 @@ public:
   /// Keeps the element's low bits of `bits`.
   Value constant(Type type, int64_t bits) {
     const unsigned spare = type.elementBits() < 64 ? 64 - type.elementBits() : 0;
-    return create(Op::Constant, type, {}, static_cast<int64_t>(static_cast<uint64_t>(bits) << spare) >> spare);
+    return create(Op::Constant, type, {},
+                  static_cast<int64_t>(static_cast<uint64_t>(bits) << spare) >> spare);
   }
   /// A Constant if one can hold these bytes, else Data. The bytes must not lie in `data`.
   Value constantFromBytes(Type type, std::span<const uint8_t> bytes);
@@ -275,7 +278,9 @@ public:
     return create(Op::StackAddress, pointer, {}, Node::pack(object.index, offset));
   }
   bool isConstant(Value value) const { return nodes[value].op == Op::Constant; }
-  bool isConstant(Value value, int64_t bits) const { return isConstant(value) && nodes[value].immediate == bits; }
+  bool isConstant(Value value, int64_t bits) const {
+    return isConstant(value) && nodes[value].immediate == bits;
+  }
 
   SymbolId addLocalSymbol(const LocalSymbol &local);
   /// Read-only memory that holds the bytes, which must not lie in `data`.

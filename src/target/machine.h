@@ -31,7 +31,42 @@ struct MachineFlags {
   /// It has no register input and gives the same result anywhere. If it is in no block, its value is never
   /// kept in a register: it is made afresh wherever it is moved to.
   static constexpr uint16_t rematerializable = 1 << 9;
+  static constexpr uint16_t isZero = 1 << 11;     ///< It makes the constant whose bits are all zero.
+  static constexpr uint16_t isTransfer = 1 << 10; ///< A copy, spill or reload that the allocator added.
 };
+
+/// The slots of a selected node, pseudo-instructions included.
+inline std::span<const Slot> slotsOf(const Target &target, const Node &node) {
+  static constexpr Slot output{Slot::Role::Output, noIndex, Register::None, noIndex};
+  static constexpr Slot move[] = {output, {Slot::Role::Input, noIndex, Register::None, noIndex}};
+  static constexpr Slot stackAddress[] = {output, {Slot::Role::Other, noIndex, Register::None, noIndex}};
+  if (!isGeneric(node.op))
+    return target.form(node.op).slots.of(target.slots);
+  if (node.op == Op::Move)
+    return move;
+  return node.op == Op::MoveStackAddress ? stackAddress : std::span<const Slot>();
+}
+
+/// The convention whose unpreserved registers the instruction overwrites, or null.
+inline const Convention *calledConvention(const Target &target, const Node &node) {
+  if (isGeneric(node.op) || !target.form(node.op).is(Form::Calls))
+    return nullptr;
+  return &target.conventions[node.flags >> MachineFlags::conventionShift & MachineFlags::conventionMask];
+}
+
+inline bool isRematerializable(const Node &node) {
+  return (node.flags & MachineFlags::rematerializable) != 0 &&
+         (!isGeneric(node.op) || node.op == Op::MoveStackAddress);
+}
+
+/// The forms that copy, load and store `bytes` bytes of a register class.
+inline const Transfer &transferFor(const Target &target, unsigned registerClass, unsigned bytes,
+                                   FeatureSet features) {
+  const Transfer *transfer = &target.transfers[target.registerClasses[registerClass].transfers.first];
+  while (transfer->bytes < bytes || (transfer->features & ~features) != 0)
+    ++transfer;
+  return *transfer;
+}
 
 /// The `flags` of an Unwind node, which holds from the next instruction on. Its index() is a Register.
 enum class UnwindKind : uint8_t {

@@ -49,11 +49,13 @@ bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) 
     const Constant &constant = target_.constants[wanted.detail];
     if (constant.bytes.empty())
       return function_.isConstant(value, constant.element);
-    return node.op == Op::Data && std::ranges::equal(function_.dataOf(value), constant.bytes.of(target_.numbers));
+    return node.op == Op::Data &&
+           std::ranges::equal(function_.dataOf(value), constant.bytes.of(target_.numbers));
   }
   case PatternNode::Kind::Condition: {
     Match comparison;
-    if (!isGeneric(node.op) || !has(node.op, OpInfo::Compares) || !findPure(RuleKind::Condition, value, comparison))
+    if (!isGeneric(node.op) || !has(node.op, OpInfo::Compares) ||
+        !findPure(RuleKind::Condition, value, comparison))
       return false;
     break;
   }
@@ -87,7 +89,8 @@ bool isFreeConversion(const Target &target, const Function &function, Value valu
   case Op::ScalarToVector: break;
   default: return false;
   }
-  return target.registerClassOf(node.type) == target.registerClassOf(function.typeOf(function.operand(value, 0)));
+  return target.registerClassOf(node.type) ==
+         target.registerClassOf(function.typeOf(function.operand(value, 0)));
 }
 
 Value createConstant(const Target &target, Function &function, const Constant &constant) {

@@ -47,7 +47,8 @@ private:
 
 /// The number that an immediate of this kind would hold for a Constant node, if it fits.
 inline std::optional<int64_t> immediateFor(const ImmediateKind &kind, const Node &constant) {
-  const int64_t number = kind.min < 0 ? constant.immediate : static_cast<int64_t>(constant.unsignedImmediate());
+  const int64_t number =
+      kind.min < 0 ? constant.immediate : static_cast<int64_t>(constant.unsignedImmediate());
   if (number < kind.min || number > kind.max || (kind.multipleOf > 1 && number % kind.multipleOf != 0))
     return std::nullopt;
   return number;

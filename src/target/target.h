@@ -181,8 +181,8 @@ struct Form {
     HasEffects = 1 << 2, ///< More than its outputs, its stores and `writes` say.
     MayTrap = 1 << 3,
     Calls = 1 << 4,
-    Jumps = 1 << 5,       ///< Always leaves: a jump or a return.
-    Branches = 1 << 6,    ///< Goes to its label or on to the next instruction.
+    Jumps = 1 << 5,          ///< Always leaves: a jump or a return.
+    Branches = 1 << 6,       ///< Goes to its label or on to the next instruction.
     KeepsUpperBits = 1 << 7, ///< Its first output is not tied, yet keeps the rest of the old register.
   };
   Text name;
@@ -470,7 +470,8 @@ inline Type keyTypeOf(const Function &function, Value value) {
   if (node.op == Op::Branch)
     value = function.operand(value, 0);
   const Op op = function[value].op;
-  return has(op, OpInfo::Compares) || op == Op::Store ? function.typeOf(function.operand(value, 0)) : node.type;
+  return has(op, OpInfo::Compares) || op == Op::Store ? function.typeOf(function.operand(value, 0))
+                                                      : node.type;
 }
 
 } // namespace pleat

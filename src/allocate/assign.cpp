@@ -1,0 +1,218 @@
+#include "allocate/assign.h"
+
+#include "ir/error.h"
+#include "target/instructions.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace pleat {
+namespace {
+
+/// Added to a piece's length, so that a short piece's weight depends on its uses more than on its length.
+constexpr float lengthBias = 25 * pointsPerInstruction;
+constexpr float remadeDiscount = 0.4F;
+constexpr size_t stressRegisters = 4;
+
+} // namespace
+
+Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupancy)
+    : target_(context.target), options_(context.options), function_(context.function),
+      flow_(context.controlFlow), ranges_(ranges), occupancy_(occupancy),
+      orders_(target_.registerClasses.size()) {}
+
+void Assigner::chooseRegisters() {
+  const FrameShape frame(target_, function_);
+  const Machine &machine = target_.machine();
+  const RegisterSet preserved = target_.conventions[function_.signature.convention].preserved;
+  paidFor = {};
+  for (size_t index = 0; index < orders_.size(); ++index) {
+    std::vector<Register> &order = orders_[index];
+    const RegisterClass &registerClass = target_.registerClasses[index];
+    order.clear();
+    if (registerClass.isStack)
+      continue;
+    for (const Register reg : registerClass.allocationOrder.of(target_.registerLists))
+      if (!(frame.hasFramePointer && reg == machine.framePointer) &&
+          !(frame.hasBasePointer && reg == machine.basePointer) && reg != machine.linkRegister)
+        order.push_back(reg);
+    // Keep both ends: the first are scratch registers, and calls preserve the last.
+    if (options_.stressesAllocator && order.size() > stressRegisters)
+      order.erase(order.begin() + stressRegisters / 2, order.end() - stressRegisters / 2);
+    for (const Register reg : order)
+      if (!preserved.contains(reg))
+        paidFor.insert(reg);
+  }
+}
+
+PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits) {
+  Piece piece{.bundle = bundle, .segments = segments, .uses = uses, .splits = splits};
+  const bool isRemade = ranges_.bundles[bundle].isRemade;
+  for (const Use &use : usesOf(piece)) {
+    // A move within the bundle costs nothing, wherever the bundle is.
+    const bool isInternal = use.isMove() && use.partner.isNode() && ranges_.bundleOf(use.partner) == bundle;
+    if (!isInternal && !(isRemade && use.defines()))
+      piece.weight += use.isMove() ? use.frequency * 0.75F : use.frequency;
+  }
+  float length = lengthBias;
+  for (const Segment &segment : segmentsOf(piece))
+    length += static_cast<float>(segment.end - segment.start);
+  piece.weight *= (isRemade ? remadeDiscount : 1) / length;
+  return pieces.append(piece);
+}
+
+bool Assigner::isLocal(const Piece &piece) const {
+  return ranges_.blockAt(segmentsOf(piece).front().start) ==
+         ranges_.blockAt(segmentsOf(piece).back().end - 1);
+}
+
+/// The registers that would save a move, the best first.
+void Assigner::gatherHints(const Piece &piece) {
+  hints_.clear();
+  auto add = [&](Register reg, float frequency) {
+    if (reg == Register::None)
+      return;
+    const auto found = std::ranges::find(hints_, reg, &Hint::reg);
+    if (found != hints_.end())
+      found->frequency += frequency;
+    else if (std::ranges::find(registersFor(piece), reg) != registersFor(piece).end())
+      hints_.push_back({reg, frequency});
+  };
+  for (const Use &use : usesOf(piece)) {
+    if (use.partner.isRegister())
+      add(use.partner.asRegister(), use.frequency);
+    else if (const BundleId other = use.partner ? ranges_.bundleOf(use.partner) : BundleId();
+             other && other != piece.bundle)
+      add(lastRegisters_[other], use.frequency);
+  }
+  add(lastRegisters_[piece.bundle], 0);
+  for (size_t sorted = 1; sorted < hints_.size(); ++sorted)
+    for (size_t index = sorted; index > 0 && hints_[index].frequency > hints_[index - 1].frequency; --index)
+      std::swap(hints_[index], hints_[index - 1]);
+}
+
+Register Assigner::findFree(const Piece &piece) {
+  const auto segments = segmentsOf(piece);
+  gatherHints(piece);
+  for (const Hint &hint : hints_)
+    if (occupancy_.isFree(hint.reg, segments))
+      return hint.reg;
+  Register unpaid = Register::None;
+  for (const Register reg : registersFor(piece)) {
+    const bool isPaidFor = paidFor.contains(reg);
+    if ((isPaidFor || unpaid == Register::None) && occupancy_.isFree(reg, segments)) {
+      if (isPaidFor)
+        return reg;
+      unpaid = reg;
+    }
+  }
+  return unpaid;
+}
+
+/// The register whose owners are lightest, if all are lighter than the piece.
+Register Assigner::findVictims(const Piece &piece) {
+  const auto segments = segmentsOf(piece);
+  Register best = Register::None;
+  float limit = piece.isMinimal ? std::numeric_limits<float>::max() : piece.weight;
+  for (const Register reg : registersFor(piece)) {
+    if (!occupancy_.isUnconstrained(reg, segments))
+      continue;
+    float heaviest = 0;
+    if (occupancy_.anyOwner(reg, segments, [&](PieceId owner) {
+          heaviest = std::max(heaviest, pieces[owner].weight);
+          return pieces[owner].isMinimal || heaviest >= limit;
+        }))
+      continue;
+    best = reg;
+    limit = heaviest;
+  }
+  return best;
+}
+
+void Assigner::assign(PieceId id, Register reg) {
+  Piece &piece = pieces[id];
+  piece.reg = reg;
+  occupancy_.take(reg, segmentsOf(piece), id);
+  paidFor.insert(reg);
+  if (lastRegisters_[piece.bundle] == Register::None)
+    lastRegisters_[piece.bundle] = reg;
+}
+
+void Assigner::evict(Register reg, PieceId id) {
+  victims_.clear();
+  occupancy_.anyOwner(reg, segmentsOf(pieces[id]), [&](PieceId owner) {
+    if (std::exchange(pieces[owner].reg, Register::None) != Register::None)
+      victims_.push_back(owner);
+    return false;
+  });
+  for (const PieceId victim : victims_) {
+    Piece &piece = pieces[victim];
+    occupancy_.release(reg, segmentsOf(piece), victim);
+    lastRegisters_[piece.bundle] = Register::None;
+    piece.mayEvict = false;
+    postpone(victim);
+  }
+}
+
+bool Assigner::place(PieceId id) {
+  Register reg = findFree(pieces[id]);
+  if (reg == Register::None && pieces[id].mayEvict) {
+    reg = findVictims(pieces[id]);
+    if (reg != Register::None)
+      evict(reg, id);
+  }
+  if (reg != Register::None)
+    assign(id, reg);
+  else if (pieces[id].isMinimal)
+    throw CompileError("an instruction needs more registers than there are");
+  return reg != Register::None;
+}
+
+void Assigner::postpone(PieceId id) {
+  postponed_.push_back({pieces[id].weight, id});
+  std::push_heap(postponed_.begin(), postponed_.end());
+}
+
+void Assigner::run() {
+  chooseRegisters();
+  pieces.clear();
+  spanning_.clear();
+  local_.clear();
+  postponed_.clear();
+  junctionSets_.clear();
+  lastRegisters_.assign(ranges_.bundles.size(), Register::None);
+  isFolded_.assign(ranges_.numberCount(), false);
+  for (size_t index = 0; index < ranges_.bundles.size(); ++index) {
+    const Bundle &bundle = ranges_.bundles[BundleId(index)];
+    if (target_.registerClasses[bundle.registerClass].isStack)
+      continue;
+    const PieceId id = addPiece(BundleId(index), bundle.segments, bundle.uses, 0);
+    const Piece &piece = pieces[id];
+    // One that wants a particular register goes early, before another takes it by chance.
+    if (!isLocal(piece) || usesOf(piece).front().partner.isRegister() ||
+        usesOf(piece).back().partner.isRegister())
+      spanning_.push_back({piece.weight, id});
+    else
+      local_.push_back(id);
+  }
+  std::sort(spanning_.rbegin(), spanning_.rend());
+  for (const Waiting &waiting : spanning_) {
+    if (const Register reg = findFree(pieces[waiting.piece]); reg != Register::None)
+      assign(waiting.piece, reg);
+    else
+      postpone(waiting.piece);
+  }
+  for (const PieceId id : local_)
+    if (!place(id))
+      postpone(id);
+  while (!postponed_.empty()) {
+    std::pop_heap(postponed_.begin(), postponed_.end());
+    const PieceId id = postponed_.back().piece;
+    postponed_.pop_back();
+    if (!place(id))
+      split(id);
+  }
+}
+
+} // namespace pleat

@@ -1,0 +1,213 @@
+// Runs the allocated code on symbols: the state says which values each location holds. Where paths meet, only
+// what holds on all of them is kept, until nothing changes.
+#include "allocate/check.h"
+
+#include "allocate/live_ranges.h"
+#include "ir/error.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+namespace pleat {
+namespace {
+
+struct Holding {
+  uint32_t location;
+  Value value;
+  uint32_t bytes; ///< How many of the value's low bytes are there.
+
+  auto key() const { return std::pair(location, value); }
+};
+/// As a location: the value is undefined, so any location holds it.
+constexpr uint32_t everywhere = ~0U - 1;
+using State = std::vector<Holding>;
+
+class Checker {
+public:
+  Checker(const Target &target, const Function &function, const Allocation &allocation)
+      : target_(target), function_(function), allocation_(allocation) {
+    around_.resize(function.nodes.size());
+    for (const Allocation::Around &around : allocation.aroundInstructions)
+      around_[around.instruction] = around;
+  }
+
+  void run() {
+    entries_.resize(function_.blocks.size());
+    isStale_.resize(function_.blocks.size());
+    entries_[function_.order.front()] = State();
+    isStale_[function_.order.front()] = true;
+    while (std::ranges::count(isStale_, true) != 0)
+      for (const BlockId block : function_.order)
+        if (std::exchange(isStale_[block], false))
+          runBlock(block);
+  }
+
+private:
+  [[noreturn]] static void fail(Value instruction, const std::string &fault) {
+    throw CompileError("wrong register allocation at %" + std::to_string(instruction.index) + ": " + fault);
+  }
+  uint32_t bytesOf(Value value) const { return function_.typeOf(value).bytes(); }
+
+  static void overwrite(State &state, Location location) {
+    std::erase_if(state, [&](const Holding &holding) { return holding.location == location.index; });
+  }
+
+  void runMoves(State &state, Range moves) const {
+    for (const Move &move : moves.of(allocation_.moves)) {
+      overwrite(state, move.to);
+      const unsigned registerClass = target_.registerClassOf(function_.typeOf(move.value));
+      const uint32_t moved =
+          transferFor(target_, registerClass, move.bytes, function_.attributes.features).bytes;
+      for (const Location end : {move.from, move.to})
+        if (end.isSlot() && function_.stackObjects[end.asSlot()].size < moved)
+          fail(move.value, "its spill slot is too small");
+      if (move.from.isRemade()) {
+        if (!isRematerializable(function_[move.value]))
+          fail(move.value, "it cannot be made again");
+        state.push_back({move.to.index, move.value, bytesOf(move.value)});
+      }
+      for (size_t index = 0, count = state.size(); index < count; ++index)
+        if (const Holding holding = state[index]; holding.location == move.from.index)
+          state.push_back({move.to.index, holding.value, std::min(holding.bytes, moved)});
+    }
+  }
+
+  void checkConstraints(Value instruction, const OperandView &operand, Value value, Location location) const {
+    const Node &node = function_[instruction];
+    if (operand.fixed != Register::None && location != Location::of(operand.fixed))
+      fail(instruction, "an operand is not in its fixed register");
+    if (location.isRegister() &&
+        target_.info(location.asRegister()).registerClass != target_.registerClassOf(function_.typeOf(value)))
+      fail(instruction, "an operand is in a register of the wrong class");
+    if (operand.role == Slot::Role::TiedOutput &&
+        location != allocation_.operands[node.operands.first + slotsOf(target_, node)[operand.slot].tie])
+      fail(instruction, "tied operands are apart");
+    if (location.isSlot() && operand.role != Slot::Role::TiedInput &&
+        (isGeneric(node.op) ||
+         !findFold(target_, target_.form(node.op), operand.slot, transferFor(target_, function_, value),
+                   function_.attributes.features)))
+      fail(instruction, "an operand cannot be in memory");
+  }
+
+  void runInstruction(State &state, Value instruction) const {
+    runMoves(state, around_[instruction].before);
+    std::vector<Holding> outputs;
+    std::vector<Location> earlyOutputs;
+    forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
+      const Location location = allocation_.operands[operand.position];
+      if (operand.isOutput() && location.isRemade() && isRematerializable(function_[instruction]))
+        return;
+      checkConstraints(instruction, operand, value, location);
+      if (operand.isOutput()) {
+        if (std::ranges::count(outputs, location.index, &Holding::location) != 0)
+          fail(instruction, "two outputs share a location");
+        outputs.push_back({location.index, value, bytesOf(value)});
+        if (operand.role == Slot::Role::EarlyOutput)
+          earlyOutputs.push_back(location);
+        return;
+      }
+      const bool isThere = std::ranges::any_of(state, [&](const Holding &holding) {
+        return holding.value == value && holding.bytes >= bytesOf(value) &&
+               (holding.location == location.index || holding.location == everywhere);
+      });
+      if (!isThere || std::ranges::count(earlyOutputs, location) != 0)
+        fail(instruction,
+             "%" + std::to_string(value.index) + " is not in location " + std::to_string(location.index));
+    });
+    if (const Convention *called = calledConvention(target_, function_[instruction]))
+      std::erase_if(state, [&](const Holding &holding) {
+        return Location{holding.location}.isRegister() &&
+               !called->preserved.contains(static_cast<Register>(holding.location));
+      });
+    // Copies from an earlier round of a loop are out of date now.
+    for (const Holding &output : outputs)
+      std::erase_if(state, [&](const Holding &holding) {
+        return holding.location == output.location ||
+               (holding.value == output.value && !isRematerializable(function_[output.value]));
+      });
+    state.insert(state.end(), outputs.begin(), outputs.end());
+    runMoves(state, around_[instruction].after);
+  }
+
+  /// Each parameter is wherever its argument is.
+  void passArguments(State &state, EdgeId edge) const {
+    const auto parameters = function_.parametersOf(function_[edge].to);
+    const auto arguments = function_.arguments(edge);
+    State passed;
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      const uint32_t bytes = bytesOf(parameters[index]);
+      if (!arguments[index])
+        passed.push_back({everywhere, parameters[index], bytes});
+      for (const Holding &holding : state)
+        if (holding.value == arguments[index])
+          passed.push_back({holding.location, parameters[index],
+                            holding.bytes >= bytesOf(holding.value) ? bytes : holding.bytes});
+    }
+    if (!parameters.empty())
+      std::erase_if(state, [&](const Holding &holding) {
+        return function_[holding.value].op == Op::Parameter &&
+               function_[holding.value].block == function_[edge].to;
+      });
+    state.insert(state.end(), passed.begin(), passed.end());
+  }
+
+  /// Both are sorted, and so is the result.
+  static State meet(const State &left, const State &right) {
+    State common;
+    auto addShared = [&](const State &from, const State &other, bool takesExact) {
+      for (const Holding &holding : from)
+        for (const uint32_t location : {holding.location, everywhere}) {
+          const auto found =
+              std::ranges::lower_bound(other, std::pair(location, holding.value), {}, &Holding::key);
+          if (found == other.end() || found->key() != std::pair(location, holding.value))
+            continue;
+          if (takesExact || location != holding.location)
+            common.push_back({holding.location, holding.value, std::min(holding.bytes, found->bytes)});
+          break;
+        }
+    };
+    addShared(left, right, true);
+    if (!left.empty() && left.back().location == everywhere) {
+      addShared(right, left, false);
+      std::ranges::sort(common, {}, &Holding::key);
+    }
+    return common;
+  }
+
+  void runBlock(BlockId block) {
+    State state = entries_[block].value_or(State());
+    for (const Value instruction : function_.code(block))
+      runInstruction(state, instruction);
+    for (const EdgeId edge : function_.successors(block)) {
+      State arriving = state;
+      runMoves(arriving, allocation_.onEdges[edge]);
+      passArguments(arriving, edge);
+      std::ranges::sort(arriving, {}, &Holding::key);
+      std::optional<State> &entry = entries_[function_[edge].to];
+      if (entry)
+        arriving = meet(*entry, arriving);
+      auto isSame = [](const Holding &left, const Holding &right) {
+        return left.key() == right.key() && left.bytes == right.bytes;
+      };
+      if (!entry || !std::ranges::equal(*entry, arriving, isSame))
+        isStale_[function_[edge].to] = true;
+      entry = std::move(arriving);
+    }
+  }
+
+  const Target &target_;
+  const Function &function_;
+  const Allocation &allocation_;
+  IdVector<Value, Allocation::Around> around_;
+  IdVector<BlockId, std::optional<State>> entries_;
+  IdVector<BlockId, uint8_t> isStale_;
+};
+
+} // namespace
+
+void checkAllocation(const Target &target, const Function &function, const Allocation &allocation) {
+  Checker(target, function, allocation).run();
+}
+
+} // namespace pleat

@@ -1,0 +1,92 @@
+// Joins the two ends of each move in one bundle, the most frequent first, unless their live ranges overlap.
+#include "allocate/live_ranges.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace pleat {
+
+Value LiveRanges::leaderOf(Value value) {
+  while (const Value next = values_[value].leader) {
+    if (const Value further = values_[next].leader)
+      values_[value].leader = further;
+    value = next;
+  }
+  return value;
+}
+
+void LiveRanges::tryToJoin(Value left, Value right) {
+  Value large = leaderOf(left), small = leaderOf(right);
+  if (large == small)
+    return;
+  if (values_[large].segments.count < values_[small].segments.count)
+    std::swap(large, small);
+  Range &into = values_[large].segments;
+  const Range from = values_[small].segments;
+  const auto kept = into.of(segments);
+  auto next = kept.begin();
+  for (const Segment &segment : from.of(segments)) {
+    next = std::upper_bound(next, kept.end(), segment.start,
+                            [](Point start, const Segment &other) { return start < other.end; });
+    if (next != kept.end() && next->start < segment.end)
+      return;
+  }
+
+  const uint32_t total = into.count + from.count;
+  if (total > capacities_[large]) {
+    capacities_[large] = 2 * total;
+    const auto first = static_cast<uint32_t>(segments.size());
+    segments.resize(first + capacities_[large]);
+    std::ranges::copy(into.of(segments), segments.begin() + first);
+    into.first = first;
+  }
+  // Merging from the back moves only the segments that come after a new one.
+  uint32_t unmoved = into.end();
+  for (uint32_t added = from.end(), free = into.first + total; added > from.first;) {
+    const bool takesOld = unmoved > into.first && segments[unmoved - 1].start > segments[added - 1].start;
+    segments[--free] = segments[takesOld ? --unmoved : --added];
+  }
+  into.count = total;
+  values_[small].leader = large;
+}
+
+void LiveRanges::coalesce() {
+  capacities_.assign(values_.size(), 0);
+  std::ranges::sort(affinities_, [](const Affinity &left, const Affinity &right) {
+    return std::tie(right.frequency, left.left, left.right) <
+           std::tie(left.frequency, right.left, right.right);
+  });
+  for (const Affinity &affinity : affinities_)
+    if (!isRematerializable(function_[affinity.right]))
+      tryToJoin(affinity.left, affinity.right);
+
+  bundles.clear();
+  for (const Value value : defined_) {
+    ValueFacts &facts = values_[value];
+    if (facts.leader || facts.uses.empty())
+      continue;
+    const Node &node = function_[value];
+    const uint8_t registerClass = target_.registerClassOf(node.type);
+    const bool isUnused =
+        capacities_[value] == 0 && facts.uses.count == 1 && uses[facts.uses.first].kind == Use::Kind::MovedTo;
+    if (isUnused && !target_.registerClasses[registerClass].isStack)
+      continue;
+    facts.bundle = bundles.append(
+        {facts.segments, facts.uses, node.type.bytes(), registerClass, isRematerializable(node)});
+    if (capacities_[value] == 0)
+      continue;
+    // Each value's uses are in order, and its segments share them out.
+    Bundle &bundle = bundles.back();
+    bundle.uses = {static_cast<uint32_t>(uses.size()), 0};
+    for (const Segment &segment : bundle.segments.of(segments)) {
+      ValueFacts &member = values_[segment.value];
+      member.bundle = facts.bundle;
+      bundle.bytes = std::max(bundle.bytes, function_.typeOf(segment.value).bytes());
+      for (; !member.uses.empty() && uses[member.uses.first].point < segment.end; --member.uses.count)
+        uses.push_back(uses[member.uses.first++]);
+    }
+    bundle.uses.count = uses.size() - bundle.uses.first;
+  }
+}
+
+} // namespace pleat

@@ -1,0 +1,250 @@
+#include "allocate/live_ranges.h"
+
+#include "allocate/occupancy.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pleat {
+
+void LiveRanges::compute(Occupancy &occupancy) {
+  values_.assign(function_.nodes.size(), {});
+  defined_.clear();
+  remoteUses_.resize(1);
+  segments.clear();
+  affinities_.clear();
+  numberInstructions();
+
+  liveEnds_.assign(function_.order.size(), 0);
+  liveBlocks_.assign(function_.order.size() / 64 + 1, 0);
+  uint32_t useCount = 0;
+  for (const Value value : defined_) {
+    buildSegments(value);
+    Range &range = values_[value].uses;
+    range.first = useCount;
+    useCount += std::exchange(range.count, 0);
+  }
+  uses.resize(useCount);
+  collectUses(occupancy);
+  coalesce();
+}
+
+void LiveRanges::noteDefinition(Value value, Point point) {
+  ValueFacts &facts = values_[value];
+  facts.definition = point;
+  facts.localEnd = nextReadPoint(point);
+  ++facts.uses.count;
+  defined_.push_back(value);
+}
+
+void LiveRanges::noteUse(Value value, Point end, Point blockStart) {
+  if (!hasLiveRange(value))
+    return;
+  ValueFacts &facts = values_[value];
+  ++facts.uses.count;
+  if (facts.definition >= blockStart) {
+    facts.localEnd = std::max(facts.localEnd, end);
+  } else {
+    remoteUses_.push_back({end, facts.remoteUses});
+    facts.remoteUses = remoteUses_.size() - 1;
+  }
+}
+
+/// For now a tied input counts as read by its instruction, since which input to tie is still open.
+void LiveRanges::numberInstructions() {
+  instructions_.clear();
+  blockOfNumber_.clear();
+  blockStarts_.clear();
+  frequencies_.clear();
+  predecessorLists_.clear();
+  predecessors_.clear();
+  for (uint32_t position = 0; position < function_.order.size(); ++position) {
+    const BlockId block = function_.order[position];
+    const Point start = readPoint(instructions_.size());
+    blockStarts_.push_back(start);
+    frequencies_.push_back(flow_.frequency(block));
+    predecessorLists_.push_back({static_cast<uint32_t>(predecessors_.size()),
+                                 static_cast<uint32_t>(flow_.predecessors(block).size())});
+    for (const ControlFlow::Predecessor &from : flow_.predecessors(block))
+      predecessors_.push_back(flow_.position(from.block));
+    instructions_.emplace_back();
+    for (const Value parameter : function_.parametersOf(block)) {
+      noteDefinition(parameter, start);
+      values_[parameter].uses.count += flow_.predecessors(block).size();
+    }
+    for (const Value instruction : function_.code(block)) {
+      const auto number = static_cast<uint32_t>(instructions_.size());
+      instructions_.push_back(instruction);
+      forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
+        const bool isFixed = operand.fixed != Register::None;
+        if (!operand.isOutput())
+          noteUse(value, readPoint(number) + (isFixed ? 0 : 1), start);
+        else if (isFixed)
+          noteDefinition(value, afterPoint(number));
+        else
+          noteDefinition(value, operand.role == Slot::Role::Output ? writePoint(number) : readPoint(number));
+      });
+    }
+    blockOfNumber_.resize(instructions_.size(), position);
+    for (const EdgeId edge : function_.successors(block))
+      for (const Value argument : function_.arguments(edge))
+        noteUse(argument, readPoint(instructions_.size()), start);
+  }
+  blockStarts_.push_back(readPoint(instructions_.size()));
+}
+
+/// Walks back from each use to the definition, so the cost is that of the live range.
+void LiveRanges::buildSegments(Value value) {
+  ValueFacts &facts = values_[value];
+  facts.segments = {static_cast<uint32_t>(segments.size()), 1};
+  segments.push_back({facts.definition, facts.localEnd, value});
+  if (facts.remoteUses == 0)
+    return;
+  const uint32_t home = blockAt(facts.definition);
+  uint32_t last = home;
+  auto reach = [&](uint32_t block, Point end) {
+    if (block == home)
+      return;
+    if (liveEnds_[block] == 0) {
+      pending_.push_back(block);
+      liveBlocks_[block / 64] |= uint64_t{1} << block % 64;
+      last = std::max(last, block);
+    }
+    liveEnds_[block] = std::max(liveEnds_[block], end);
+  };
+  for (uint32_t use = facts.remoteUses; use != 0; use = remoteUses_[use].next)
+    reach(blockAt(remoteUses_[use].end - 1), remoteUses_[use].end);
+  while (!pending_.empty()) {
+    const uint32_t block = pending_.back();
+    pending_.pop_back();
+    for (const uint32_t predecessor : predecessorLists_[block].of(predecessors_))
+      reach(predecessor, blockEnd(predecessor));
+  }
+  segments.back().end = blockEnd(home);
+  for (uint32_t word = home / 64; word <= last / 64; ++word)
+    for (uint64_t bits = std::exchange(liveBlocks_[word], 0); bits != 0; bits &= bits - 1) {
+      const uint32_t block = word * 64 + std::countr_zero(bits);
+      const Point end = std::exchange(liveEnds_[block], 0);
+      if (segments.back().end == blockStart(block))
+        segments.back().end = end;
+      else
+        segments.push_back({blockStart(block), end, value});
+    }
+  facts.segments.count = segments.size() - facts.segments.first;
+}
+
+Segment *LiveRanges::segmentEndingAt(Value value, Point end) {
+  const auto own = values_[value].segments.of(segments);
+  const auto found = std::ranges::lower_bound(own, end, {}, &Segment::end);
+  return found != own.end() && found->end == end ? &*found : nullptr;
+}
+
+/// Ties the input that dies here; if both do, the one that is likelier to share the output's bundle.
+void LiveRanges::commuteForTie(Value instruction, uint32_t number) {
+  const Node &node = function_[instruction];
+  const Form &form = target_.form(node.op);
+  const Slot &output = target_.slots[form.slots.first];
+  if (output.role != Slot::Role::TiedOutput || output.fixed != Register::None ||
+      (output.tie != form.commutes[0] && output.tie != form.commutes[1]))
+    return;
+  Value &tied = function_.operands(instruction)[output.tie];
+  Value &other = function_.operands(instruction)[form.commutes[0] ^ form.commutes[1] ^ output.tie];
+  if (!segmentEndingAt(other, readPoint(number) + 1))
+    return;
+  auto rank = [&](Value input) {
+    const Node &definition = function_[input];
+    if (definition.op == Op::Parameter)
+      return 2;
+    const bool continuesChain = !isGeneric(definition.op) && tiedInputOf(target_, function_, input, 0) &&
+                                function_[tiedInputOf(target_, function_, input, 0)].op == Op::Parameter;
+    return continuesChain ? 1 : 0;
+  };
+  if (!segmentEndingAt(tied, readPoint(number) + 1) || rank(other) > rank(tied))
+    std::swap(tied, other);
+}
+
+void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy &occupancy) {
+  const Value instruction = instructions_[number];
+  if (const Op op = function_[instruction].op; !isGeneric(op) && target_.form(op).commutes[0] != noIndex)
+    commuteForTie(instruction, number);
+  Value tiedInput;
+  forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
+    Use use{readPoint(number), frequency, value, {}, Use::Kind::Read, operand.slot};
+    if (operand.fixed != Register::None) {
+      use.partner = Value::of(operand.fixed);
+      use.kind = operand.isOutput() ? Use::Kind::MovedTo : Use::Kind::MovedFrom;
+      use.point = operand.isOutput() ? afterPoint(number) : readPoint(number) - 1;
+      occupancy.fix(operand.fixed, operand.isOutput() ? writePoint(number) : readPoint(number));
+      if (operand.role == Slot::Role::EarlyOutput)
+        occupancy.fix(operand.fixed, readPoint(number));
+    } else if (operand.isOutput()) {
+      use.kind = Use::Kind::Written;
+      use.point = values_[value].definition;
+      use.partner = tiedInputOf(target_, function_, instruction, operand.slot);
+      if (use.partner) {
+        affinities_.push_back({frequency, value, use.partner});
+        tiedInput = use.partner;
+        // A value that this instruction reads for the last time is read from the output's register.
+        if (Segment *last = segmentEndingAt(tiedInput, readPoint(number) + 1))
+          --last->end;
+        addUse({readPoint(number) - 1, frequency, tiedInput, value, Use::Kind::MovedFrom, noIndex});
+      }
+    } else if (operand.role == Slot::Role::TiedInput || value == tiedInput) {
+      return;
+    }
+    if (hasLiveRange(value))
+      addUse(use);
+  });
+}
+
+void LiveRanges::collectUses(Occupancy &occupancy) {
+  occupancy.reset(target_.registers.size(), blockStarts_.back());
+  // The calls within one word of points claim their registers together.
+  const Convention *convention = nullptr;
+  uint32_t callWord = 0;
+  uint64_t callMask = 0;
+  auto flushCalls = [&] {
+    if (callMask != 0)
+      for (size_t reg = 0; reg < target_.registers.size(); ++reg)
+        if (!convention->preserved.contains(static_cast<Register>(reg)))
+          occupancy.fix(static_cast<Register>(reg), callWord, callMask);
+    callMask = 0;
+  };
+  for (uint32_t position = 0; position < function_.order.size(); ++position) {
+    const BlockId block = function_.order[position];
+    const auto parameters = function_.parametersOf(block);
+    for (size_t index = 0; index < parameters.size(); ++index)
+      for (const ControlFlow::Predecessor &from : flow_.predecessors(block)) {
+        const Value argument = function_.arguments(from.edge)[index];
+        if (!argument)
+          continue;
+        const float onEdge = flow_.frequency(from.block) * function_[from.edge].probability;
+        addUse({blockStart(position), onEdge, parameters[index], argument, Use::Kind::MovedTo, noIndex});
+        // A move on a critical edge costs a jump too.
+        if (hasLiveRange(argument))
+          affinities_.push_back({onEdge * (function_[from.block].successors.count > 1 ? 2.5F : 1.25F),
+                                 parameters[index], argument});
+      }
+    for (uint32_t number = numberAt(blockStart(position)) + 1; number < numberAt(blockEnd(position));
+         ++number) {
+      collectInstruction(number, frequency(position), occupancy);
+      if (const Convention *called = calledConvention(target_, function_[instructions_[number]])) {
+        if (called != convention || writePoint(number) / 64 != callWord)
+          flushCalls();
+        convention = called;
+        callWord = writePoint(number) / 64;
+        callMask |= uint64_t{1} << writePoint(number) % 64;
+      }
+    }
+    for (const EdgeId edge : function_.successors(block)) {
+      const auto arguments = function_.arguments(edge);
+      for (size_t index = 0; index < arguments.size(); ++index)
+        if (hasLiveRange(arguments[index]))
+          addUse({blockEnd(position) - 1, frequency(position) * function_[edge].probability, arguments[index],
+                  function_.parametersOf(function_[edge].to)[index], Use::Kind::MovedFrom, noIndex});
+    }
+  }
+  flushCalls();
+}
+
+} // namespace pleat

@@ -1,0 +1,140 @@
+// Which program points each register is taken at: a bit for each, so that testing a live range against a
+// register costs one operation for 64 points.
+#pragma once
+
+#include "allocate/live_ranges.h"
+
+namespace pleat {
+
+using PieceId = Id<struct PieceTag>;
+
+class Occupancy {
+public:
+  static constexpr Point never = ~0U;
+
+  void reset(unsigned registerCount, Point pointCount) {
+    stride_ = pointCount / 64 + 1;
+    const size_t size = static_cast<size_t>(stride_) * registerCount;
+    taken_.assign(size, 0);
+    fixed_.assign(size, 0);
+    firstOwner_.assign(size, 0);
+    owners_.resize(1);
+  }
+
+  /// Calls `visit(word, mask)` for each word that the points touch, until it returns true.
+  template <class Visitor>
+  static bool anyWord(Point start, Point end, Visitor visit) {
+    uint32_t word = start / 64;
+    const uint32_t last = (end - 1) / 64;
+    uint64_t mask = ~uint64_t{0} << start % 64;
+    for (; word < last; ++word, mask = ~uint64_t{0})
+      if (visit(word, mask))
+        return true;
+    return visit(word, mask & ~uint64_t{0} >> (63 - (end - 1) % 64));
+  }
+
+  bool isTaken(Register reg, Point point) const {
+    return (taken_[row(reg) + point / 64] >> point % 64 & 1) != 0;
+  }
+  bool isFree(Register reg, std::span<const Segment> segments) const {
+    return isClear(taken_, reg, segments);
+  }
+  /// Whether no instruction or convention needs this very register there.
+  bool isUnconstrained(Register reg, std::span<const Segment> segments) const {
+    return isClear(fixed_, reg, segments);
+  }
+
+  Point firstTaken(Register reg, Point start, Point end) const {
+    Point found = never;
+    anyWord(start, end, [&, words = &taken_[row(reg)]](uint32_t word, uint64_t mask) {
+      if ((mask &= words[word]) != 0)
+        found = word * 64 + std::countr_zero(mask);
+      return mask != 0;
+    });
+    return found;
+  }
+  Point lastTaken(Register reg, Point start, Point end) const {
+    Point found = never;
+    anyWord(start, end, [&, words = &taken_[row(reg)]](uint32_t word, uint64_t mask) {
+      if ((mask &= words[word]) != 0)
+        found = word * 64 + 63 - std::countl_zero(mask);
+      return false;
+    });
+    return found;
+  }
+
+  void fix(Register reg, uint32_t word, uint64_t mask) {
+    taken_[row(reg) + word] |= mask;
+    fixed_[row(reg) + word] |= mask;
+  }
+  void fix(Register reg, Point point) { fix(reg, point / 64, uint64_t{1} << point % 64); }
+
+  void take(Register reg, std::span<const Segment> segments, PieceId owner) {
+    const size_t first = row(reg);
+    for (const Segment &segment : segments)
+      anyWord(segment.start, segment.end, [&](uint32_t word, uint64_t mask) {
+        taken_[first + word] |= mask;
+        uint32_t &head = firstOwner_[first + word];
+        if (head != 0 && owners_[head].piece == owner) {
+          owners_[head].mask |= mask;
+        } else {
+          owners_.push_back({mask, owner, head});
+          head = owners_.size() - 1;
+        }
+        return false;
+      });
+  }
+  void release(Register reg, std::span<const Segment> segments, PieceId owner) {
+    const size_t first = row(reg);
+    for (const Segment &segment : segments)
+      anyWord(segment.start, segment.end, [&](uint32_t word, uint64_t mask) {
+        taken_[first + word] &= ~mask;
+        uint32_t *link = &firstOwner_[first + word];
+        while (*link != 0 && owners_[*link].piece != owner)
+          link = &owners_[*link].next;
+        if (*link != 0)
+          *link = owners_[*link].next;
+        return false;
+      });
+  }
+
+  /// Calls `visit(PieceId)`, perhaps repeatedly, for each piece that has the register somewhere in the
+  /// segments, until it returns true.
+  template <class Visitor>
+  bool anyOwner(Register reg, std::span<const Segment> segments, Visitor visit) const {
+    const size_t first = row(reg);
+    for (const Segment &segment : segments)
+      if (anyWord(segment.start, segment.end, [&](uint32_t word, uint64_t mask) {
+            for (uint32_t entry = firstOwner_[first + word]; entry != 0; entry = owners_[entry].next)
+              if ((owners_[entry].mask & mask) != 0 && visit(owners_[entry].piece))
+                return true;
+            return false;
+          }))
+        return true;
+    return false;
+  }
+
+private:
+  struct Owner {
+    uint64_t mask;
+    PieceId piece;
+    uint32_t next; ///< 0 ends the list.
+  };
+
+  size_t row(Register reg) const { return static_cast<size_t>(reg) * stride_; }
+  bool isClear(const std::vector<uint64_t> &table, Register reg, std::span<const Segment> segments) const {
+    const uint64_t *words = &table[row(reg)];
+    for (const Segment &segment : segments)
+      if (anyWord(segment.start, segment.end,
+                  [&](uint32_t word, uint64_t mask) { return (words[word] & mask) != 0; }))
+        return false;
+    return true;
+  }
+
+  uint32_t stride_ = 0;
+  std::vector<uint64_t> taken_, fixed_;
+  std::vector<uint32_t> firstOwner_;
+  std::vector<Owner> owners_;
+};
+
+} // namespace pleat

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "target/pass.h"
+
+namespace pleat {
+
+/// Replaces the values of selected code by registers and spill slots.
+std::unique_ptr<Pass> createAllocator(PassContext &context);
+
+} // namespace pleat

@@ -1,0 +1,32 @@
+// Applies an Allocation to the function, in one walk.
+#pragma once
+
+#include "allocate/allocation.h"
+#include "ir/control_flow.h"
+
+namespace pleat {
+
+class Rewriter {
+public:
+  Rewriter(const Target &target, Function &function, const ControlFlow &flow)
+      : target_(target), function_(function), flow_(flow) {}
+  void run(const Allocation &allocation);
+
+private:
+  void rewriteBlock(BlockId block);
+  void rewriteInstruction(Value instruction);
+  void splitEdge(EdgeId edge);
+  void addMoves(Range moves);
+  Value remake(Value value, Location to);
+  void fold(Value instruction, const Fold &entry, StackObjectId slot);
+  Value slotAddress(StackObjectId slot) { return function_.addressOf(slot, target_.machine().pointer); }
+
+  const Target &target_;
+  Function &function_;
+  const ControlFlow &flow_;
+  const Allocation *allocation_ = nullptr;
+  const Allocation::Around *nextAround_ = nullptr;
+  std::vector<EdgeId> criticalEdges_;
+};
+
+} // namespace pleat

@@ -1,0 +1,15 @@
+// The passes on allocated code, in pipeline order.
+#pragma once
+
+#include "target/pass.h"
+
+namespace pleat {
+
+/// Swaps instructions for cheaper ones that the registers and the dead state allow.
+std::unique_ptr<Pass> createPeephole(PassContext &context);
+/// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.
+std::unique_ptr<Pass> createFrameLayout(PassContext &context);
+/// Orders the blocks, and turns edges into branches and jumps.
+std::unique_ptr<Pass> createBlockLayout(PassContext &context);
+
+} // namespace pleat

@@ -1,0 +1,29 @@
+#include "pipeline/passes.h"
+
+#include "allocate/passes.h"
+#include "layout/passes.h"
+#include "legalize/passes.h"
+#include "optimize/passes.h"
+#include "select/passes.h"
+
+namespace pleat {
+
+std::span<const PassEntry> pipelinePasses() {
+  constexpr bool optional = true, required = false;
+  static constexpr PassEntry passes[] = {
+      {"lower-switches", createSwitchLowering, required},
+      {"form-branches", createBranchFormation, optional},
+      {"reduce-strength", createStrengthReduction, optional},
+      {"simplify", createSimplification, optional},
+      {"move-code", createCodeMotion, optional},
+      {"legalize", createLegalizer, required},
+      {"select", createSelector, required},
+      {"allocate", createAllocator, required},
+      {"peephole", createPeephole, optional},
+      {"frame", createFrameLayout, required},
+      {"layout", createBlockLayout, required},
+  };
+  return passes;
+}
+
+} // namespace pleat

@@ -1,0 +1,228 @@
+#include "pipeline/pipeline.h"
+
+#include "emit/emit.h"
+#include "ir/error.h"
+#include "pipeline/passes.h"
+#include "target/names.h"
+#include "target/verify.h"
+
+#include <llvm/Support/Format.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace pleat {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The stages that are timed and named: import, then the passes, then emission.
+std::string_view stageName(size_t stage) {
+  if (stage == 0)
+    return "import";
+  return stage <= pipelinePasses().size() ? pipelinePasses()[stage - 1].name : "emit";
+}
+size_t emitStage() { return pipelinePasses().size() + 1; }
+
+void requireStage(const std::string &name, size_t firstStage) {
+  std::string known;
+  for (size_t stage = firstStage; stage < emitStage(); ++stage) {
+    if (name.empty() || stageName(stage) == name)
+      return;
+    known += (known.empty() ? "" : ", ") + std::string(stageName(stage));
+  }
+  throw CompileError("unknown pass '" + name + "'; the passes are " + known);
+}
+
+/// What compiling one function gives.
+struct Outcome {
+  FunctionCode code;
+  std::string text; ///< What was printed on the way.
+  std::optional<std::string> error;
+};
+
+/// One thread's passes.
+class Worker {
+public:
+  Worker(const Target &target, const Module &module, const PipelineOptions &options)
+      : times(emitStage() + 1), context_{target, module, options.code}, options_(options),
+        emitter_(createEmitter(target, module, options.code)) {
+    for (const PassEntry &entry : pipelinePasses()) {
+      const bool runs = options.runPass.empty() ? options.code.optimizes() || !entry.isOptional
+                                                : entry.name == options.runPass;
+      passes_.push_back(runs ? entry.create(context_) : nullptr);
+    }
+  }
+
+  /// Reads the function with the lock held, and releases that to compile it.
+  Outcome compile(FunctionSource &source, size_t index, std::unique_lock<std::mutex> &lock) {
+    Outcome outcome;
+    Function &function = context_.function;
+    function.symbol = {};
+    try {
+      runStage(0, outcome, [&] {
+        source.read(index, function);
+        lock.unlock();
+      });
+      for (size_t pass = 0; pass < passes_.size(); ++pass)
+        if (passes_[pass])
+          runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
+      if (options_.runPass.empty())
+        timed(emitStage(), [&] { outcome.code = emitter_->emit(function); });
+    } catch (const CompileError &error) {
+      const std::string place =
+          function.symbol ? "in function '" + context_.module.symbols[function.symbol.index()].name + "': "
+                          : "";
+      outcome.error = place + error.what();
+    }
+    return outcome;
+  }
+
+  std::vector<Clock::duration> times; ///< By stage.
+
+private:
+  template <class Work>
+  void timed(size_t stage, Work work) {
+    const Clock::time_point start = options_.timesPasses ? Clock::now() : Clock::time_point();
+    work();
+    if (options_.timesPasses)
+      times[stage] += Clock::now() - start;
+  }
+
+  template <class Work>
+  void runStage(size_t stage, Outcome &outcome, Work work) {
+    timed(stage, work);
+    const bool runsAlone = !options_.runPass.empty();
+    if (const std::string &wanted = runsAlone ? options_.runPass : options_.printAfter;
+        !wanted.empty() && wanted == stageName(stage)) {
+      llvm::raw_string_ostream text(outcome.text);
+      print(context_.function, context_.module, DescribedNames(context_.target), text);
+    }
+    if (!options_.code.verifiesEach && !runsAlone)
+      return;
+    try {
+      verify(context_.function, context_.module, context_.target);
+    } catch (const CompileError &error) {
+      throw CompileError("after " + std::string(stageName(stage)) + ": " + error.what());
+    }
+  }
+
+  PassContext context_;
+  const PipelineOptions &options_;
+  std::vector<std::unique_ptr<Pass>> passes_; ///< Null where one is left out.
+  std::unique_ptr<Emitter> emitter_;
+};
+
+/// Hands out the functions, and passes their outcomes on in order.
+class Job {
+public:
+  Job(const Target &target, const Module &module, FunctionSource &source, const PipelineOptions &options,
+      llvm::raw_ostream &output)
+      : target_(target), module_(module), source_(source), options_(options), output_(output),
+        writer_(createWriter(target, module, options.code)), times_(emitStage() + 1) {}
+
+  void work() {
+    Worker worker(target_, module_, options_);
+    for (;;) {
+      std::unique_lock reading(readMutex_);
+      if (nextToRead_ == source_.functionCount())
+        break;
+      const size_t index = nextToRead_++;
+      Outcome outcome = worker.compile(source_, index, reading);
+      if (outcome.error) {
+        if (!reading)
+          reading.lock();
+        nextToRead_ = source_.functionCount();
+      }
+      deliver(index, std::move(outcome));
+    }
+    const std::scoped_lock lock(writeMutex_);
+    for (size_t stage = 0; stage < times_.size(); ++stage)
+      times_[stage] += worker.times[stage];
+  }
+
+  void finish() {
+    if (error_)
+      throw CompileError(*error_);
+    const Clock::time_point start = Clock::now();
+    if (options_.runPass.empty())
+      writer_->finish(output_);
+    writing_ += Clock::now() - start;
+    if (!options_.timesPasses)
+      return;
+    Clock::duration total = writing_;
+    auto report = [](std::string_view name, Clock::duration time) {
+      llvm::errs() << llvm::format("%10.2f ms  ", std::chrono::duration<double, std::milli>(time).count())
+                   << name << '\n';
+    };
+    for (size_t stage = 0; stage < times_.size(); ++stage) {
+      report(stageName(stage), times_[stage]);
+      total += times_[stage];
+    }
+    report("write", writing_);
+    report("total", total);
+  }
+
+private:
+  void deliver(size_t index, Outcome outcome) {
+    const std::scoped_lock lock(writeMutex_);
+    early_.emplace(index, std::move(outcome));
+    while (!error_ && !early_.empty() && early_.begin()->first == nextToWrite_) {
+      write(early_.begin()->second);
+      early_.erase(early_.begin());
+      ++nextToWrite_;
+    }
+  }
+
+  void write(const Outcome &outcome) {
+    (options_.runPass.empty() ? llvm::errs() : output_) << outcome.text;
+    error_ = outcome.error;
+    if (error_ || !options_.runPass.empty())
+      return;
+    const Clock::time_point start = Clock::now();
+    try {
+      writer_->add(outcome.code);
+    } catch (const CompileError &error) {
+      error_ = error.what();
+    }
+    writing_ += Clock::now() - start;
+  }
+
+  const Target &target_;
+  const Module &module_;
+  FunctionSource &source_;
+  const PipelineOptions &options_;
+  llvm::raw_ostream &output_;
+  std::mutex readMutex_;
+  size_t nextToRead_ = 0;
+
+  std::mutex writeMutex_; ///< Guards all that follows.
+  std::unique_ptr<Writer> writer_;
+  size_t nextToWrite_ = 0;
+  std::map<size_t, Outcome> early_;
+  std::optional<std::string> error_;
+  std::vector<Clock::duration> times_;
+  Clock::duration writing_ = {};
+};
+
+} // namespace
+
+void compile(const Target &target, const Module &module, FunctionSource &source,
+             const PipelineOptions &options, llvm::raw_ostream &output) {
+  requireStage(options.printAfter, 0);
+  requireStage(options.runPass, 1);
+  Job job(target, module, source, options, output);
+  {
+    std::vector<std::jthread> others;
+    for (size_t count = 1; count < std::min<size_t>(options.threads, source.functionCount()); ++count)
+      others.emplace_back([&] { job.work(); });
+    job.work();
+  }
+  job.finish();
+}
+
+} // namespace pleat

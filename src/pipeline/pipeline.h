@@ -1,0 +1,33 @@
+// Compiles a module: each function goes through the passes on its own, on any thread, and the results are
+// written in the module's order. So the output is the same for any number of threads.
+#pragma once
+
+#include "target/pass.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace pleat {
+
+struct PipelineOptions {
+  CodeOptions code;
+  unsigned threads = 1;
+  bool timesPasses = false; ///< Prints each pass's time to standard error.
+  std::string printAfter;   ///< Prints each function to standard error after this pass, or after "import".
+  std::string runPass;      ///< Runs this pass alone, and writes the functions as text in place of code.
+};
+
+class FunctionSource {
+public:
+  virtual ~FunctionSource() = default;
+  virtual size_t functionCount() const = 0;
+  /// Called once for each index, in order, by one thread at a time.
+  virtual void read(size_t index, Function &function) = 0;
+};
+
+/// Throws CompileError, for the first function that fails.
+void compile(const Target &target, const Module &module, FunctionSource &source,
+             const PipelineOptions &options, llvm::raw_ostream &output);
+
+} // namespace pleat

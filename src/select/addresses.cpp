@@ -1,0 +1,117 @@
+// Splits a value into the parts of an address. The arithmetic is pure, so it may come from any block that
+// dominates the access: this is also how addresses sink to their users.
+#include "select/selector.h"
+
+namespace pleat {
+namespace {
+
+constexpr unsigned maxAbsorbedOffsets = 4;
+
+bool isSum(const Node &node) { return node.op == Op::Add || (node.op == Op::Or && node.is(Node::Exact)); }
+
+} // namespace
+
+/// Absorbing an operation that must be computed anyway would only keep its operands alive for longer.
+bool Selector::mayAbsorb(Value value, bool isOffset, bool forMemory) const {
+  const Node &node = function_[value];
+  if (!node.block || !hasUsage(value))
+    return true;
+  const Usage &usage = usage_[value];
+  if (!forMemory)
+    return usage.count == 1 && node.block == block_;
+  if (isOffset)
+    return !usage.asValue || (node.block == block_ && !usage.onEdge);
+  if (node.op == Op::Shl)
+    return usage.count == 1 || !usage.elsewhere;
+  if (node.block == block_)
+    return !usage.onEdge && !(usage.elsewhere && usage.count > 1);
+  return usage.count == 1 && !usage.asValue && flow_.loopOf(node.block) == flow_.loopOf(block_);
+}
+
+/// Moves the constants that are added to the value into the displacement, and returns what is left.
+Value Selector::absorbOffsets(Value value, Address &address, const AddressMode &mode, unsigned scaleLog2,
+                              bool forMemory) {
+  for (unsigned count = 0; count < maxAbsorbedOffsets && isSum(function_[value]); ++count) {
+    const Node &offset = function_[function_.operand(value, 1)];
+    if (offset.op != Op::Constant || !llvm::isInt<32>(offset.immediate) ||
+        (value != address.root && !mayAbsorb(value, true, forMemory)))
+      break;
+    const int64_t sum = address.displacement + offset.immediate * (int64_t{1} << scaleLog2);
+    if (sum < mode.min || sum > mode.max || (mode.multipleOf > 1 && sum % mode.multipleOf != 0))
+      break;
+    address.displacement = sum;
+    ++address.operations;
+    value = function_.operand(value, 0);
+  }
+  return value;
+}
+
+bool Selector::absorbIndex(Value value, Address &address, const AddressMode &mode, bool forMemory) {
+  if (function_[value].op != Op::Shl)
+    return false;
+  const Node &count = function_[function_.operand(value, 1)];
+  if (count.op != Op::Constant || count.immediate < 0 || count.immediate > 8 ||
+      (mode.scales >> count.immediate & 1) == 0 || !mayAbsorb(value, false, forMemory))
+    return false;
+  address.scaleLog2 = count.immediate;
+  ++address.operations;
+  address.index = function_.operand(value, 0);
+  if (hasOneUse(address.index))
+    address.index = absorbOffsets(address.index, address, mode, address.scaleLog2, false);
+  return true;
+}
+
+Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, bool forMemory) {
+  Address address{.root = forMemory ? Value() : value};
+  auto isAnchor = [&](Value part, ReferenceSet allowed) {
+    const Node &node = function_[part];
+    return node.op == Op::Reference && (allowed >> node.flags & 1) != 0 &&
+           (address.displacement == 0 || target_.references[node.flags].takesOffset);
+  };
+  Value rest = absorbOffsets(value, address, mode, 0, forMemory);
+  const Node &node = function_[rest];
+  const bool mayTakeApart = rest == address.root || mayAbsorb(rest, false, forMemory);
+  if (isAnchor(rest, mode.alone | (mode.needsBase ? 0 : mode.withRegisters))) {
+    address.anchor = rest;
+    return address;
+  }
+  if (isSum(node) && mayTakeApart && !function_.isConstant(function_.operand(rest, 1))) {
+    Value left = function_.operand(rest, 0), right = function_.operand(rest, 1);
+    if (isAnchor(left, mode.withRegisters))
+      std::swap(left, right);
+    if (isAnchor(right, mode.withRegisters)) {
+      address.anchor = right;
+      ++address.operations;
+      if (mode.needsBase || !absorbIndex(left, address, mode, forMemory))
+        address.base = left;
+      return address;
+    }
+    if (mode.scales != 0) {
+      if (function_[right].op == Op::StackAddress ||
+          (function_[left].op == Op::Shl && function_[right].op != Op::Shl))
+        std::swap(left, right);
+      if (!absorbIndex(right, address, mode, forMemory) && (mode.scales & 1) != 0)
+        address.index = hasOneUse(right) ? absorbOffsets(right, address, mode, 0, false) : right;
+      if (address.index) {
+        ++address.operations;
+        rest = hasOneUse(left) ? absorbOffsets(left, address, mode, 0, forMemory) : left;
+      }
+    }
+  } else if (node.op == Op::Mul && mayTakeApart && function_.isConstant(function_.operand(rest, 1))) {
+    const uint64_t scale = function_[function_.operand(rest, 1)].unsignedImmediate() - 1;
+    if (std::has_single_bit(scale) && (mode.scales & scale) != 0) {
+      rest = address.index = function_.operand(rest, 0);
+      address.scaleLog2 = std::countr_zero(scale);
+      address.operations += 2;
+    }
+  }
+  if (function_[rest].op == Op::StackAddress && function_.typeOf(rest) == pointer_) {
+    address.anchor = rest;
+    ++address.operations;
+  } else {
+    address.base = rest;
+  }
+  return address;
+}
+
+} // namespace pleat

@@ -1,0 +1,52 @@
+#include "select/convention.h"
+
+#include "ir/error.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+
+PlaceAssignment assignPlaces(const Target &target, const Function &function, const Convention &convention,
+                             Range rules, std::span<const Value> values, Range passings) {
+  PlaceAssignment assignment;
+  auto takeStack = [&](uint32_t bytes, uint32_t alignment) {
+    const uint64_t offset =
+        llvm::alignTo(assignment.stackBytes, std::max(alignment, convention.stackSlotBytes));
+    const uint64_t end = offset + llvm::alignTo(bytes, convention.stackSlotBytes);
+    if (!llvm::isUInt<30>(end))
+      throw CompileError("the arguments of a call take more than 1 GiB");
+    assignment.stackBytes = end;
+    assignment.places.push_back({.offset = static_cast<int32_t>(offset)});
+  };
+  unsigned partsOnStack = 0;
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Passing passing = index < passings.count ? function.passings[passings.first + index] : Passing();
+    if (passing.is(Passing::InMemory)) {
+      takeStack(passing.bytes, passing.alignment);
+      continue;
+    }
+    const Type type = function.typeOf(values[index]);
+    const auto candidates = rules.of(target.passingRules);
+    const auto rule = std::ranges::find_if(candidates, [&](const PassingRule &candidate) {
+      return !(candidate.namedOnly && passing.is(Passing::Unnamed)) &&
+             std::ranges::count(candidate.types.of(target.types), type) != 0;
+    });
+    if (rule == candidates.end())
+      throw CompileError("the calling convention cannot pass " + type.name());
+    uint32_t &used = assignment.registersUsed[rule->counter];
+    if (passing.parts > 1 && !convention.splitsIntegers && used + passing.parts > rule->registers.count)
+      partsOnStack = passing.parts;
+    if (partsOnStack == 0 && used < rule->registers.count) {
+      assignment.places.push_back({target.registerLists[rule->registers.first + used++]});
+      continue;
+    }
+    partsOnStack -= partsOnStack > 0;
+    const uint32_t size = std::bit_ceil(type.bytes());
+    takeStack(size, std::max<uint32_t>(size, passing.alignment));
+  }
+  return assignment;
+}
+
+} // namespace pleat

@@ -1,0 +1,26 @@
+// Where a calling convention puts each argument, parameter or result.
+#pragma once
+
+#include "target/target.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace pleat {
+
+struct PlaceAssignment {
+  struct Place {
+    Register reg = Register::None;
+    int32_t offset = 0; ///< On the stack, if there is no register.
+  };
+  static constexpr unsigned maxCounters = 8;
+
+  llvm::SmallVector<Place, 12> places;
+  std::array<uint32_t, maxCounters> registersUsed = {}; ///< By PassingRule::counter.
+  uint32_t stackBytes = 0;
+};
+
+/// `rules` are the convention's for parameters or for results, and `passings` go with the values.
+PlaceAssignment assignPlaces(const Target &target, const Function &function, const Convention &convention,
+                             Range rules, std::span<const Value> values, Range passings);
+
+} // namespace pleat

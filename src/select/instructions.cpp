@@ -1,0 +1,150 @@
+// Makes one instruction from a Request, with a load folded into it if the fold table allows.
+#include "ir/effects.h"
+#include "select/selector.h"
+
+namespace pleat {
+
+bool Selector::isSinkableLoad(Value value) const {
+  const Node &node = function_[value];
+  if (node.op != Op::Load || hasSideEffects(node))
+    return false;
+  if (!node.block)
+    return true;
+  return hasOneUse(value) && node.block == block_ && epoch_ != 0 &&
+         (usage_[value].epoch == epoch_ || !dependsOnMemory(node));
+}
+
+/// Gives the operand's place to the memory that `loaded` comes from.
+bool Selector::tryFold(Request &request, unsigned operand, Value loaded) {
+  for (const Fold &fold : target_.form(request.form).folds.of(target_.folds)) {
+    if (fold.kind != Fold::Kind::Load || fold.operand != operand ||
+        (target_.form(fold.form).features & ~function_.attributes.features) != 0)
+      continue;
+    if (function_[loaded].op != Op::Load) {
+      if (fold.bytes > function_.typeOf(loaded).bytes())
+        continue;
+      loaded = poolLoad(loaded);
+    }
+    const Node &load = function_[loaded];
+    if (fold.bytes > load.type.bytes() || fold.alignment > load.alignment())
+      continue;
+    request.form = fold.form;
+    request.inputs[operand] = function_.operand(loaded, 0);
+    return true;
+  }
+  return false;
+}
+
+void Selector::foldLoad(Request &request) {
+  const Form &form = target_.form(request.form);
+  const auto operands = form.operands.of(target_.operands);
+  for (auto index = static_cast<unsigned>(operands.size()); index-- > 0;) {
+    if ((request.foldable >> index & 1) == 0 || operands[index].kind != Operand::Kind::Register)
+      continue;
+    const Value input = request.inputs[index];
+    Value loaded = input;
+    const Node &node = function_[input];
+    if (node.op == Op::Truncate && !node.type.isVector() && hasOneUse(input) && node.block == block_)
+      loaded = function_.operand(input, 0);
+    if (!isSinkableLoad(loaded)) {
+      Match match;
+      const bool isPooled =
+          node.op == Op::Data || (node.op == Op::Constant && !findConstantRule(input, match));
+      if (!isPooled || hoistingTarget())
+        continue;
+    }
+    if (tryFold(request, index, loaded))
+      return;
+    const uint8_t slot = operands[index].inputSlot;
+    if (slot != form.commutes[0] && slot != form.commutes[1])
+      continue;
+    unsigned other = 0;
+    while (operands[other].inputSlot != (form.commutes[0] ^ form.commutes[1] ^ slot))
+      ++other;
+    const Value otherInput = request.inputs[other];
+    if (tryFold(request, other, loaded)) {
+      request.inputs[index] = otherInput;
+      return;
+    }
+  }
+}
+
+/// A node whose `immediate` is the very number that the instruction holds.
+Value Selector::immediateOperand(const Operand &operand, Value constant) {
+  const Node &node = function_[constant];
+  if (node.op != Op::Constant)
+    return constant;
+  const std::optional<int64_t> number = immediateFor(target_.immediates[operand.detail], node);
+  assert(number && "a rule gave an instruction an immediate that does not fit");
+  return *number == node.immediate ? constant : function_.constant(i64, *number);
+}
+
+/// Returns the value of the wanted output.
+Value Selector::build(Request &request) {
+  if (request.foldable != 0 && !target_.form(request.form).folds.empty())
+    foldLoad(request);
+  const Form &form = target_.form(request.form);
+  const auto operands = form.operands.of(target_.operands);
+  std::array<Value, 2 * maxOperands> slots = {};
+  int64_t immediate = 0;
+  Value comparison;
+  for (unsigned index = 0; index < operands.size(); ++index) {
+    const Operand &operand = operands[index];
+    if (operand.inputSlot == noIndex)
+      continue;
+    const Value input = request.inputs[index];
+    Value *slot = &slots[operand.inputSlot];
+    switch (operand.kind) {
+    case Operand::Kind::Register: *slot = input.isRegister() ? input : inRegister(input); break;
+    case Operand::Kind::Immediate: *slot = immediateOperand(operand, input); break;
+    case Operand::Kind::Label: *slot = input; break;
+    case Operand::Kind::Condition: comparison = input; break;
+    case Operand::Kind::Address: {
+      const Address address = request.address
+                                  ? *request.address
+                                  : matchAddress(input, target_.addressModes[operand.detail], true);
+      slot[baseSlot] = address.base ? inRegister(address.base) : Value();
+      slot[indexSlot] = address.index ? inRegister(address.index) : Value();
+      slot[anchorSlot] = address.anchor;
+      immediate = Node::pack(address.scaleLog2, static_cast<int32_t>(address.displacement));
+      break;
+    }
+    }
+  }
+  // Last, so that nothing comes between the state's producer and this consumer.
+  if (comparison)
+    slots[form.conditionSlot] = comparison.isLiteral() ? comparison : selectCondition(comparison);
+
+  const bool overwritesResult = request.result && (request.resultSlot == 0 || form.outputCount == 0);
+  const Value node = overwritesResult ? request.result : function_.create(request.form, Type());
+  for (const Operand &operand : operands) {
+    if (operand.outputSlot == noIndex)
+      continue;
+    Value &output = slots[operand.outputSlot];
+    if (request.result && operand.outputSlot == request.resultSlot) {
+      output = request.result;
+      function_[output].op = Op::Result;
+      function_[output].operands = {};
+    } else {
+      output = operand.outputSlot == 0 ? node : function_.create(Op::Result, Type());
+      function_[output].type = operand.type;
+    }
+    function_[output].block = block_;
+  }
+  Range range = function_.addValues(std::span(slots).first(form.slots.count));
+  range.count += function_.addValues(request.pairs).count;
+  function_[node] = {request.form, request.flags, function_.typeOf(node), range, immediate,
+                     block_,       location_};
+  group_.push_back(node);
+  return request.resultSlot == noIndex ? Value() : slots[request.resultSlot];
+}
+
+/// Turns `node` into a Move or a MoveStackAddress.
+Value Selector::addPseudo(Op op, Value node, Value output, Value input) {
+  const Value operands[] = {output, input};
+  function_[node] = {op, 0, function_.typeOf(node), function_.addValues(operands), 0, block_, location_};
+  group_.push_back(node);
+  return node;
+}
+
+} // namespace pleat

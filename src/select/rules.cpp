@@ -1,0 +1,153 @@
+// Chooses a rule for a node, and carries out its steps.
+#include "ir/effects.h"
+#include "ir/error.h"
+#include "select/selector.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pleat {
+
+/// The loads that it covers can move down to the root, and the memory is aligned as its forms need.
+bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
+  uint64_t alignment = ~uint64_t{0};
+  if (const Node &node = function_[root]; node.op == Op::Load || node.op == Op::Store)
+    alignment = node.alignment();
+  for (const Value covered : match.covered) {
+    const Node &node = function_[covered];
+    if (isPure(node) && node.op != Op::Load)
+      continue;
+    if (!isSinkableLoad(covered) || (function_[root].op == Op::Store && function_[root].is(Node::Volatile)))
+      return false;
+    alignment = std::min(alignment, node.alignment());
+  }
+  return alignment == ~uint64_t{0} ||
+         std::ranges::all_of(rule.steps.of(target_.steps), [&](const Step &step) {
+           return isGeneric(step.op) || target_.form(step.op).alignment <= alignment;
+         });
+}
+
+unsigned Selector::timesUsed(const Rule &rule, unsigned capture) const {
+  unsigned count = 0;
+  for (const Step &step : rule.steps.of(target_.steps))
+    for (const StepArgument &argument : step.arguments.of(target_.stepArguments))
+      count += argument.kind == StepArgument::Kind::Capture && argument.index == capture;
+  return count;
+}
+
+/// It repeats no work but comparisons, and keeps no load from being folded.
+bool Selector::isProfitable(const Rule &rule, Value root, const Match &match) const {
+  for (const Value covered : match.covered) {
+    const Node &node = function_[covered];
+    if (!has(node.op, OpInfo::Compares) && node.op != Op::Splat && node.block &&
+        (!hasOneUse(covered) || node.block != function_[root].block))
+      return false;
+  }
+  if (!has(function_[root].op, OpInfo::Compares) || !match.covered.empty())
+    return true;
+  return !isSinkableLoad(match.captures[0]) || !hasOneUse(root) || timesUsed(rule, 0) < 2;
+}
+
+/// `isExclusive` says that nothing but the root uses what the rule covers.
+const Rule &Selector::chooseRule(RuleKind kind, Value root, Match &match, bool &isExclusive) {
+  const bool isRepeated = kind == RuleKind::Condition && !hasOneUse(root);
+  auto isAcceptable = [&](const Rule &rule) {
+    isExclusive =
+        !isRepeated && std::ranges::all_of(match.covered, [&](Value node) { return hasOneUse(node); });
+    const bool coversLoad =
+        std::ranges::any_of(match.covered, [&](Value node) { return !isPure(function_[node]); });
+    return (isExclusive || !coversLoad) && isSafe(rule, root, match);
+  };
+  const Rule *rule = matcher_.find(kind, root, match, [&](const Rule &candidate) {
+    return isProfitable(candidate, root, match) && isAcceptable(candidate);
+  });
+  if (!rule)
+    rule = matcher_.find(kind, root, match, isAcceptable);
+  if (!rule)
+    throw CompileError("no instruction for '" + std::string(infoOf(function_[root].op).spelling) + "' of " +
+                       keyTypeOf(function_, root).name());
+  return *rule;
+}
+
+/// Makes the instructions that set the state, and gives the condition to test.
+Value Selector::selectCondition(Value comparison) {
+  Match match;
+  bool isExclusive = false;
+  const Rule &rule = chooseRule(RuleKind::Condition, comparison, match, isExclusive);
+  apply(rule, Value(), match, isExclusive);
+  return Value::literal(rule.condition);
+}
+
+Value Selector::scratchAddress(uint32_t offset) {
+  if (!scratch_)
+    scratch_ = function_.stackObjects.append({.size = scratchBytes, .alignment = scratchAlignment});
+  return function_.addressOf(scratch_, pointer_, static_cast<int32_t>(offset));
+}
+
+void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclusive) {
+  const auto steps = rule.steps.of(target_.steps);
+  if (steps.size() > 1) {
+    // Computing an address may change state, which must not happen between the steps.
+    for (const PatternNode &leaf : rule.pattern.of(target_.patterns))
+      if (leaf.kind == PatternNode::Kind::Any && leaf.capture != noIndex)
+        if (Value &value = match.captures[leaf.capture];
+            isFloating(value) && !function_.operands(value).empty())
+          value = inRegister(value);
+  }
+  std::array<Value, maxSteps> results;
+  auto valueOf = [&](const StepArgument &argument) {
+    switch (argument.kind) {
+    case StepArgument::Kind::Capture: return match.captures[argument.index];
+    case StepArgument::Kind::Step: return results[argument.index];
+    case StepArgument::Kind::Constant:
+      return createConstant(target_, function_, target_.constants[argument.index]);
+    case StepArgument::Kind::Undefined: return function_.undefined(target_.constants[argument.index].type);
+    case StepArgument::Kind::Condition: return Value::literal(argument.index);
+    default: return scratchAddress(argument.index);
+    }
+  };
+  bool mayFold = isExclusive;
+  for (size_t position = 0; position < steps.size(); ++position) {
+    const Step &step = steps[position];
+    const auto arguments = step.arguments.of(target_.stepArguments);
+    const bool isLast = position + 1 == steps.size();
+    if (isGeneric(step.op)) {
+      llvm::SmallVector<Value, 4> operands;
+      for (const StepArgument &argument : arguments)
+        operands.push_back(valueOf(argument));
+      const Value node = function_.create(step.op, step.type, operands);
+      function_[node].block = block_;
+      // The step may use a captured load more than once, so none is sinkable meanwhile.
+      const uint32_t epoch = std::exchange(epoch_, 0);
+      if (step.op == Op::Alias)
+        function_.replace(node, inRegister(operands[0]));
+      else if (step.type != i1) // A comparison is selected with its user.
+        select(node);
+      epoch_ = epoch;
+      mayFold = false;
+      results[position] = function_.resolve(node);
+      if (isLast && result && !step.type.isNone())
+        function_.replace(result, results[position]);
+      continue;
+    }
+    const Form &form = target_.form(step.op);
+    Request request{.form = step.op, .result = isLast ? result : Value(), .resultSlot = step.resultSlot};
+    const auto operands = form.operands.of(target_.operands);
+    const StepArgument *argument = arguments.data();
+    for (unsigned index = 0; index < operands.size(); ++index) {
+      if (operands[index].inputSlot == noIndex || operands[index].kind == Operand::Kind::Label)
+        continue;
+      request.inputs[index] = valueOf(*argument);
+      const bool isOnlyUse = argument->kind == StepArgument::Kind::Capture && mayFold &&
+                             operands[index].kind == Operand::Kind::Register &&
+                             timesUsed(rule, argument->index) == 1;
+      if (isOnlyUse || argument->kind == StepArgument::Kind::Constant)
+        request.foldable |= 1U << index;
+      ++argument;
+    }
+    results[position] = build(request);
+    mayFold &= !form.is(Form::Stores);
+  }
+}
+
+} // namespace pleat

@@ -1,0 +1,165 @@
+#include "select/selector.h"
+
+#include "ir/effects.h"
+#include "select/passes.h"
+
+#include <ranges>
+
+namespace pleat {
+
+Selector::Selector(PassContext &context)
+    : Pass(context), matcher_(target_, function_), tidier_(target_, function_, flow_),
+      pointer_(target_.machine().pointer) {}
+
+void Selector::run() {
+  flow_.update(function_);
+  analyzeUsage();
+  tidier_.start();
+  hoisted_.assign(1, {});
+  firstHoisted_.assign(function_.blocks.size(), 0);
+  scratch_ = incoming_ = outgoing_ = aboveOutgoing_ = saveArea_ = {};
+  assignParameters();
+  for (const BlockId block : function_.order | std::views::reverse)
+    selectBlock(block);
+  if (aboveOutgoing_ && outgoing_)
+    function_.stackObjects[aboveOutgoing_].offset = static_cast<int64_t>(
+        llvm::alignTo(function_.stackObjects[outgoing_].size, target_.machine().stackAlignment));
+  tidier_.finish();
+  function_.phase = Phase::Selected;
+}
+
+void Selector::endGroup() {
+  for (const Value node : group_ | std::views::reverse)
+    reversedCode_.push_back(node);
+  group_.clear();
+}
+
+void Selector::selectBlock(BlockId block) {
+  block_ = block;
+  reversedCode_.clear();
+  Range code = function_[block].code;
+  const Value terminator = function_.terminator(block);
+  const Value tailCall = findTailCall(block);
+  const Value last = tailCall ? tailCall : terminator;
+  while (function_.schedule[code.first + --code.count] != last) {
+  }
+  epoch_ = usage_[last].epoch;
+  location_ = function_[last].location;
+  if (tailCall)
+    selectCall(tailCall, true);
+  else
+    select(terminator);
+  endGroup();
+  selectEdgeArguments(block);
+  selectHoisted(block);
+  endGroup();
+
+  for (uint32_t position = code.end(); position-- > code.first;) {
+    const Value node = function_.schedule[position];
+    if (!usage_[node].isDemanded && !hasSideEffects(function_[node]))
+      continue;
+    epoch_ = usage_[node].epoch;
+    location_ = function_[node].location;
+    select(node);
+    endGroup();
+  }
+  if (block == function_.order.front()) {
+    selectEntry();
+    endGroup();
+  }
+  function_[block].code = {static_cast<uint32_t>(function_.schedule.size()),
+                           static_cast<uint32_t>(reversedCode_.size())};
+  function_.schedule.insert(function_.schedule.end(), reversedCode_.rbegin(), reversedCode_.rend());
+}
+
+void Selector::selectEdgeArguments(BlockId block) {
+  for (const EdgeId edge : function_.successors(block)) {
+    const BlockId to = function_[edge].to;
+    const bool areUsersSelected = flow_.position(to) > flow_.position(block);
+    const Range arguments = function_[edge].arguments;
+    for (uint32_t index = 0; index < arguments.count; ++index) {
+      const Usage &parameter = usage_[function_.parametersOf(to)[index]];
+      const bool isUsed = areUsersSelected ? parameter.isDemanded : parameter.count > 0;
+      const Value source = isUsed ? asMoveSource(function_.values[arguments.first + index]) : Value();
+      function_.values[arguments.first + index] = source;
+    }
+  }
+}
+
+void Selector::select(Value node) {
+  switch (function_[node].op) {
+  case Op::Jump:
+  case Op::Unreachable: group_.push_back(node); return;
+  case Op::Call: selectCall(node, false); return;
+  case Op::Return: selectReturn(node); return;
+  case Op::VariadicStart: selectVariadicStart(node); return;
+  case Op::StackAllocate:
+  case Op::StackSave:
+  case Op::StackRestore: selectStackOperation(node); return;
+  case Op::Permute: selectPermutation(node); return;
+  case Op::IndirectJump: {
+    Request request{.form = target_.machine().indirectJump, .foldable = 1, .result = node};
+    request.inputs[0] = function_.operand(node, 0);
+    build(request);
+    return;
+  }
+  case Op::Add:
+  case Op::Or:
+  case Op::Mul:
+    if (selectAsAddress(node))
+      return;
+    break;
+  default:
+    if (isFreeConversion(target_, function_, node)) {
+      function_.replace(node, inRegister(function_.operand(node, 0)));
+      return;
+    }
+  }
+  tidier_.noteGeneric(node);
+  Match match;
+  bool isExclusive = false;
+  const Rule &rule = chooseRule(RuleKind::Selection, node, match, isExclusive);
+  apply(rule, node, match, isExclusive);
+}
+
+Value Selector::selectNew(Op op, Type type, std::initializer_list<Value> operands, uint16_t flags) {
+  const Value node = function_.create(op, type, operands, 0, flags);
+  function_[node].block = block_;
+  select(node);
+  return function_.resolve(node);
+}
+
+void Selector::selectPermutation(Value node) {
+  const Permutation &permutation = target_.permutations[function_[node].immediate];
+  Request request{.form = permutation.form, .result = node, .resultSlot = 0};
+  const auto operands = target_.form(permutation.form).operands.of(target_.operands);
+  unsigned registers = 0;
+  for (unsigned index = 0; index < operands.size(); ++index) {
+    if (operands[index].kind == Operand::Kind::Immediate) {
+      request.inputs[index] = function_.constant(operands[index].type, permutation.immediate);
+    } else if (operands[index].inputSlot != noIndex) {
+      request.inputs[index] = function_.operand(node, registers++);
+      request.foldable |= 1U << index;
+    }
+  }
+  build(request);
+}
+
+/// Uses the form that computes an address where that does the work of several instructions.
+bool Selector::selectAsAddress(Value node) {
+  const Op form = target_.legalTypes[target_.typeIndex(function_.typeOf(node))].loadAddress;
+  if (form == noForm)
+    return false;
+  Request request{.form = form, .result = node, .resultSlot = 0};
+  const auto operands = target_.form(form).operands.of(target_.operands);
+  const unsigned position = operands[0].kind == Operand::Kind::Address ? 0 : 1;
+  request.address = matchAddress(node, target_.addressModes[operands[position].detail], false);
+  if (request.address->operations < 2)
+    return false;
+  build(request);
+  return true;
+}
+
+std::unique_ptr<Pass> createSelector(PassContext &context) { return std::make_unique<Selector>(context); }
+
+} // namespace pleat

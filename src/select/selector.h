@@ -1,0 +1,158 @@
+// Instruction selection: greedy and bottom-up.
+//
+// Blocks and their code are walked backwards, so all users of a value are selected before it is. A node that
+// no selected instruction wants in a register, and that has no side effects, is dropped: that is how a
+// pattern swallows the nodes that it covers, and how dead code goes. A selected node is overwritten in place,
+// and so keeps its id.
+//
+// The instructions for one node form a group, which is built in forward order. State such as flags is only
+// live within a group.
+#pragma once
+
+#include "select/convention.h"
+#include "select/tidy.h"
+#include "target/machine.h"
+#include "target/match.h"
+#include "target/pass.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat {
+
+class Selector final : public Pass {
+public:
+  explicit Selector(PassContext &context);
+  void run() override;
+
+private:
+  struct Usage {
+    uint32_t count = 0;
+    uint32_t epoch = 0;      ///< Equal for two nodes if they share a block, with no side effect between.
+    bool asValue = false;    ///< Some user wants more than to address memory with it.
+    bool elsewhere = false;  ///< Some user is in another block.
+    bool onEdge = false;     ///< It is an argument of an edge.
+    bool isDemanded = false; ///< Some selected instruction reads it.
+  };
+
+  struct Address {
+    Value root = {}; ///< The node being selected, if the address is wanted as its value.
+    Value base = {}, index = {}, anchor = {};
+    int64_t displacement = 0;
+    uint32_t scaleLog2 = 0;
+    unsigned operations = 0; ///< How many it saves.
+  };
+
+  static constexpr unsigned maxOperands = 12;
+  /// An instruction that is about to be made.
+  struct Request {
+    Op form = noForm;
+    /// By operand. Registers and addresses are still generic values here.
+    std::array<Value, maxOperands> inputs = {};
+    uint32_t foldable = 0; ///< A bit for each operand that may come straight from memory.
+    Value result = {};     ///< The node to overwrite, if any.
+    uint8_t resultSlot = noIndex;
+    std::optional<Address> address = {}; ///< If it is matched already.
+    std::span<const Value> pairs = {};   ///< See machine.h.
+    uint16_t flags = 0;
+  };
+
+  // usage.cpp
+  void analyzeUsage();
+  void noteUse(uint32_t position, BlockId user, bool asValue);
+  Value accessSymbol(Value symbol);
+  /// Whether it is a generic value that belongs to no block.
+  bool isFloating(Value value) const {
+    const Node &node = function_[value];
+    return !node.block && isGeneric(node.op) && node.op != Op::Parameter && node.op != Op::Result &&
+           node.op != Op::MoveStackAddress;
+  }
+  bool hasUsage(Value value) const { return value.index < usage_.size(); }
+  bool hasOneUse(Value value) const { return hasUsage(value) && usage_[value].count == 1; }
+
+  // selector.cpp
+  void selectBlock(BlockId block);
+  void selectEdgeArguments(BlockId block);
+  void endGroup();
+  void select(Value node);
+  Value selectNew(Op op, Type type, std::initializer_list<Value> operands, uint16_t flags = 0);
+  void selectPermutation(Value node);
+  bool selectAsAddress(Value node);
+
+  // rules.cpp
+  const Rule &chooseRule(RuleKind kind, Value root, Match &match, bool &isExclusive);
+  bool isSafe(const Rule &rule, Value root, const Match &match) const;
+  bool isProfitable(const Rule &rule, Value root, const Match &match) const;
+  unsigned timesUsed(const Rule &rule, unsigned capture) const;
+  void apply(const Rule &rule, Value result, Match &match, bool isExclusive);
+  Value selectCondition(Value comparison);
+  Value scratchAddress(uint32_t offset);
+
+  // instructions.cpp
+  Value build(Request &request);
+  void foldLoad(Request &request);
+  bool tryFold(Request &request, unsigned operand, Value loaded);
+  bool isSinkableLoad(Value value) const;
+  Value immediateOperand(const Operand &operand, Value constant);
+  Value addPseudo(Op op, Value result, Value output, Value input);
+
+  // addresses.cpp
+  Address matchAddress(Value value, const AddressMode &mode, bool forMemory);
+  bool mayAbsorb(Value value, bool isOffset, bool forMemory) const;
+  Value absorbOffsets(Value value, Address &address, const AddressMode &mode, unsigned scaleLog2,
+                      bool forMemory);
+  bool absorbIndex(Value value, Address &address, const AddressMode &mode, bool forMemory);
+
+  // constants.cpp
+  Value inRegister(Value value);
+  Value asMoveSource(Value value);
+  Value materialize(Value floating);
+  void selectFloating(Value node);
+  const Rule *findConstantRule(Value constant, Match &match) const;
+  Value poolLoad(Value constant);
+  BlockId hoistingTarget() const;
+  Value hoist(Value floating, BlockId to);
+  void selectHoisted(BlockId block);
+
+  // calls.cpp
+  const Convention &conventionOf(const Signature &signature) const {
+    return target_.conventions[signature.convention];
+  }
+  void assignParameters();
+  void selectEntry();
+  void saveVariadicRegisters(llvm::SmallVectorImpl<Value> &pairs);
+  Value floatingSum(Value base, int64_t offset);
+  void selectVariadicStart(Value node);
+  Value findTailCall(BlockId block);
+  void selectCall(Value node, bool isTail);
+  void selectReturn(Value node);
+  void copyToStack(Value source, int32_t offset, uint32_t bytes);
+  Register tailCallRegister(const Convention &convention, std::span<const Value> pairs) const;
+  Value outgoingAddress(int32_t offset);
+
+  // stack.cpp
+  void selectStackOperation(Value node);
+
+  Matcher matcher_;
+  Tidier tidier_;
+  const Type pointer_;
+  IdVector<Value, Usage> usage_;
+  IdVector<LoopId, uint8_t> loopHasCall_;
+  BlockId block_;
+  uint32_t epoch_ = 0;
+  uint32_t location_ = 0;
+  std::vector<Value> group_;
+  std::vector<Value> reversedCode_;
+
+  struct Hoisted {
+    Value original, copy;
+    uint32_t next;
+  };
+  std::vector<Hoisted> hoisted_; ///< Lists, one for each block; element 0 ends them.
+  IdVector<BlockId, uint32_t> firstHoisted_;
+
+  PlaceAssignment parameters_;
+  Value resultPointer_;
+  StackObjectId scratch_, incoming_, outgoing_, aboveOutgoing_, saveArea_;
+};
+
+} // namespace pleat

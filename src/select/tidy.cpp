@@ -1,0 +1,173 @@
+#include "select/tidy.h"
+
+#include "target/machine.h"
+
+#include <algorithm>
+
+namespace pleat {
+
+void Tidier::start() { zeroFrom_.assign(function_.nodes.size(), unknown); }
+
+void Tidier::noteGeneric(Value value) {
+  const Node &node = function_[value];
+  if (!node.type.isScalarInteger())
+    return;
+  unsigned bits = 0;
+  if (node.op == Op::Constant) {
+    bits = std::bit_width(node.unsignedImmediate());
+  } else if (node.op == Op::And || node.op == Op::LShr) {
+    const Node &right = function_[function_.operand(value, 1)];
+    if (right.op != Op::Constant || (node.op == Op::LShr && right.unsignedImmediate() >= node.type.bits()))
+      return;
+    bits =
+        node.op == Op::And ? std::bit_width(right.unsignedImmediate()) : node.type.bits() - right.immediate;
+  } else {
+    return;
+  }
+  if (value.index >= zeroFrom_.size())
+    zeroFrom_.resize(function_.nodes.size(), unknown);
+  zeroFrom_[value] = bits;
+}
+
+uint16_t Tidier::zeroFromOf(Value value) const {
+  const Node &node = function_[value];
+  if (node.op == Op::Parameter)
+    return zeroFrom_[value];
+  if (isGeneric(node.op))
+    return unknown;
+  if (!node.type.isScalarInteger())
+    return unknown;
+  uint16_t byForm = target_.form(node.op).zeroFrom;
+  if (byForm == 0 && zeroFrom_[value] != unknown)
+    byForm = target_.registerClasses[target_.registerClassOf(node.type)].bits;
+  // What lies above the value's type is lost when it is spilled, so only zeros there can be relied on.
+  if (byForm == 0 || byForm > node.type.bits())
+    return unknown;
+  return std::min(byForm, zeroFrom_[value]);
+}
+
+uint16_t Tidier::zeroFromOfParameter(BlockId block, unsigned index) const {
+  const Type type = function_.typeOf(function_.parametersOf(block)[index]);
+  if (!type.isScalarInteger())
+    return unknown;
+  uint16_t bits = 0;
+  for (const ControlFlow::Predecessor &from : flow_.predecessors(block)) {
+    const Value argument = function_.arguments(from.edge)[index];
+    if (!argument || function_.typeOf(argument).bits() < type.bits())
+      return unknown;
+    bits = std::max(bits, zeroFromOf(argument));
+  }
+  return bits <= type.bits() ? bits : unknown;
+}
+
+/// Starts from the hope that parameters are all zero, which a few rounds correct or else give up.
+void Tidier::findZeros() {
+  constexpr unsigned maxRounds = 5;
+  auto forEachParameter = [&](auto visit) {
+    for (const BlockId block : merges_)
+      for (unsigned index = 0; index < function_[block].parameters.count; ++index)
+        visit(block, index, zeroFrom_[function_.parametersOf(block)[index]]);
+  };
+  forEachParameter([](BlockId, unsigned, uint16_t &bits) { bits = 0; });
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    bool hasChanged = false;
+    forEachParameter([&](BlockId block, unsigned index, uint16_t &bits) {
+      if (bits == unknown)
+        return;
+      const uint16_t found = zeroFromOfParameter(block, index);
+      hasChanged |= found != bits;
+      bits = found;
+    });
+    if (!hasChanged)
+      return;
+  }
+  forEachParameter([](BlockId, unsigned, uint16_t &bits) { bits = unknown; });
+}
+
+/// The value now stands for its own extension, so copies and spills must keep the zeros.
+void Tidier::widen(Value value, Type type) {
+  pending_.assign(1, value);
+  while (!pending_.empty()) {
+    const Value next = function_.resolve(pending_.back());
+    pending_.pop_back();
+    Node &node = function_[next];
+    if (node.type.bits() >= type.bits())
+      continue;
+    node.type = type;
+    if (node.op == Op::Parameter)
+      for (const ControlFlow::Predecessor &from : flow_.predecessors(node.block))
+        pending_.push_back(function_.arguments(from.edge)[node.immediate]);
+  }
+}
+
+/// Whether it would only set the state to what the earlier instruction left there.
+bool Tidier::repeats(Value node, Value earlier) const {
+  const Form &form = target_.form(function_[node].op);
+  if (function_[earlier].op != function_[node].op || form.outputCount != 0 || form.reads != 0 ||
+      form.properties != 0)
+    return false;
+  return std::ranges::equal(
+      function_.operands(node), function_.operands(earlier), [&](Value left, Value right) {
+        return left == right || (left.isNode() && right.isNode() && function_.isConstant(left) &&
+                                 function_.isConstant(right, function_[left].immediate));
+      });
+}
+
+void Tidier::tidyBlock(BlockId block) {
+  Range &code = function_[block].code;
+  uint32_t kept = code.first;
+  Value lastStateWriter;
+  for (const Value node : function_.code(block)) {
+    for (Value &operand : function_.operands(node))
+      if (operand.isNode())
+        operand = function_.resolve(operand);
+    if (!isGeneric(function_[node].op)) {
+      const Form &form = target_.form(function_[node].op);
+      if (form.zeroExtends != 0 && form.writes == 0 && form.slots.count == 2 &&
+          function_.typeOf(node).isScalarInteger()) {
+        const Value source = function_.operand(node, 1);
+        if (source.isNode() && zeroFromOf(source) <= form.zeroExtends) {
+          widen(source, function_.typeOf(node));
+          function_.replace(node, source);
+          continue;
+        }
+      }
+      if (form.writes != 0 || form.is(Form::Calls)) {
+        if (lastStateWriter && repeats(node, lastStateWriter))
+          continue;
+        lastStateWriter = node;
+      }
+    }
+    function_.schedule[kept++] = node;
+  }
+  code.count = kept - code.first;
+}
+
+void Tidier::resolveArguments() {
+  for (const BlockId block : merges_)
+    for (const ControlFlow::Predecessor &from : flow_.predecessors(block))
+      for (Value &argument : function_.arguments(from.edge))
+        if (argument)
+          argument = function_.resolve(argument);
+}
+
+void Tidier::finish() {
+  zeroFrom_.resize(function_.nodes.size(), unknown);
+  merges_.clear();
+  for (const BlockId block : function_.order) {
+    const auto parameters = function_.parametersOf(block);
+    if (!parameters.empty())
+      merges_.push_back(block);
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      function_[parameters[index]].immediate = static_cast<int64_t>(index);
+      function_[parameters[index]].block = block;
+    }
+  }
+  resolveArguments();
+  findZeros();
+  for (const BlockId block : function_.order)
+    tidyBlock(block);
+  resolveArguments();
+}
+
+} // namespace pleat

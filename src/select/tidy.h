@@ -1,0 +1,40 @@
+// The forward walk that ends selection. It resolves aliases, and removes what a backward walk cannot see to
+// be needless: extensions of values whose upper bits are zero already, and comparisons that repeat the last.
+#pragma once
+
+#include "ir/control_flow.h"
+#include "target/target.h"
+
+namespace pleat {
+
+class Tidier {
+public:
+  Tidier(const Target &target, Function &function, const ControlFlow &flow)
+      : target_(target), function_(function), flow_(flow) {}
+
+  void start();
+  /// Remembers what a generic node, which is about to be selected, says about its upper bits.
+  void noteGeneric(Value node);
+  void finish();
+
+private:
+  static constexpr uint16_t unknown = 0xffff;
+
+  void resolveArguments();
+  void findZeros();
+  uint16_t zeroFromOfParameter(BlockId block, unsigned index) const;
+  uint16_t zeroFromOf(Value value) const;
+  void widen(Value value, Type type);
+  bool repeats(Value node, Value earlier) const;
+  void tidyBlock(BlockId block);
+
+  const Target &target_;
+  Function &function_;
+  const ControlFlow &flow_;
+  /// The value is zero from this bit to the top of its type and, once findZeros has run, of its register.
+  IdVector<Value, uint16_t> zeroFrom_;
+  std::vector<Value> pending_;
+  std::vector<BlockId> merges_; ///< The blocks that have parameters.
+};
+
+} // namespace pleat
