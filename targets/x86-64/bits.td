@@ -5,7 +5,7 @@
 class BitTest<Size s, dag index, list<Operation> change> {
   defvar mask = (shl (s.type 1), index);
   list<dag> statements = !foreach(op, change, (set $dst, (op $dst, !if(!eq(op, and), (xor mask, -1), mask)))) #
-                         [(set CF, (ne (and $dst, mask), 0))] # Undefine<[OF, SF, PF]>.statements;
+                         [(set CF, (ne (and (lshr $dst, index), 1), 0))] # Undefine<[OF, SF, PF]>.statements;
 }
 
 multiclass BitTests<Size s, string mnemonic, int digit, list<Operation> change> {
