@@ -29,6 +29,7 @@ endfunction()
 
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
 pleat_library(pleat-optimize FOLDERS src/optimize LINK pleat-core)
+pleat_library(pleat-legalize FOLDERS src/legalize LINK pleat-core)
 pleat_library(pleat-machine FOLDERS src/select src/allocate src/layout LINK pleat-core)
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit LINK pleat-hooks)

@@ -1,0 +1,149 @@
+#include "legalize/capabilities.h"
+
+#include "ir/error.h"
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+bool acceptsAnything(std::span<const PatternNode> leaves) {
+  return std::ranges::all_of(leaves, [](const PatternNode &leaf) {
+    return leaf.kind == PatternNode::Kind::Any || leaf.kind == PatternNode::Kind::Address;
+  });
+}
+
+Type roundedUpInteger(unsigned bits) {
+  if (std::bit_ceil(bits) > Type::maxElementBits)
+    throw CompileError("i" + std::to_string(bits) + " is too wide");
+  return Type::integer(std::bit_ceil(std::max(bits, 8U)));
+}
+
+} // namespace
+
+Capabilities::Capabilities(const Target &target, FeatureSet features)
+    : target_(&target), features_(features), entries_((target.legalTypes.size() + 2) * genericOpCount) {
+  if (target.legalTypes.size() > maxTypes)
+    throw CompileError("the target has more than " + std::to_string(maxTypes) + " legal types");
+  for (const LegalType &legal : target.legalTypes) {
+    if ((legal.features & ~features) != 0)
+      continue;
+    legal_ |= bitOf(legal.type);
+    if (legal.type.isVector())
+      vectors_.push_back(legal.type);
+    else if (legal.type.isInteger())
+      integers_.push_back(legal.type);
+  }
+  std::ranges::sort(integers_, {}, &Type::bits);
+  std::ranges::sort(vectors_, {}, [](Type type) { return std::pair(type.bits(), type.raw()); });
+  for (const LegalType &legal : target.legalTypes)
+    if (isLegal(legal.type))
+      digestRules(legal.type);
+  digestRules(Type());
+}
+
+void Capabilities::digestRules(Type key) {
+  for (unsigned index = 0; index < genericOpCount; ++index) {
+    const auto op = static_cast<Op>(index);
+    Entry &known = entries_[position(op, key)];
+    for (const RuleKind kind : {RuleKind::Selection, RuleKind::Condition, RuleKind::Expansion})
+      for (const Rule &rule : target_->rulesFor(kind, op, key)) {
+        if ((rule.features & ~features_) != 0)
+          continue;
+        known.hasRules = true;
+        if (kind == RuleKind::Selection)
+          digestSelection(rule, op, key);
+        else if (kind == RuleKind::Condition &&
+                 acceptsAnything(rule.pattern.of(target_->patterns).subspan(1)))
+          known.isCondition = known.isTested = true;
+      }
+  }
+}
+
+void Capabilities::digestSelection(const Rule &rule, Op op, Type key) {
+  const auto pattern = rule.pattern.of(target_->patterns);
+  if (pattern.size() < 2 || !acceptsAnything(pattern.subspan(2)))
+    return;
+  const PatternNode &first = pattern[1];
+  Entry &known = entries_[position(op, pattern[0].type)];
+  if (first.kind == PatternNode::Kind::Condition) {
+    known.takesCondition = true;
+  } else if (first.kind == PatternNode::Kind::Operation) {
+    if (first.type == i1 && has(first.op, OpInfo::Compares) && op != Op::Select && isLegal(pattern[2].type))
+      entries_[position(first.op, pattern[2].type)].isTested = true;
+  } else if (!acceptsAnything({&first, 1})) {
+    return;
+  } else if (op == Op::Load || op == Op::Store) {
+    uint8_t &least = entries_[position(op, key)].alignmentLog2;
+    least = std::min<uint8_t>(least, std::countr_zero(alignmentFor(rule, key)));
+  } else if (pattern[0].type.isNone() || isLegal(pattern[0].type)) {
+    known.sources |= bitOf(first.type) & legal_;
+  }
+}
+
+unsigned Capabilities::alignmentFor(const Rule &rule, Type accessed) const {
+  unsigned alignment =
+      target_->machine().allowsUnalignedAccess ? 1 : std::bit_floor(accessed.element().bytes());
+  for (const Step &step : rule.steps.of(target_->steps)) {
+    const bool usesScratch =
+        std::ranges::any_of(step.arguments.of(target_->stepArguments),
+                            [](auto argument) { return argument.kind == StepArgument::Kind::Scratch; });
+    if (!isGeneric(step.op) && !usesScratch)
+      alignment = std::max<unsigned>(alignment, target_->form(step.op).alignment);
+  }
+  return alignment;
+}
+
+bool Capabilities::canTest(Op comparison, Type compared) const {
+  const auto eitherWay = [&](Op op) {
+    return entry(op, compared).isTested || entry(withSwappedOperands(op).value_or(op), compared).isTested;
+  };
+  return eitherWay(comparison) || eitherWay(invertedComparison(comparison).value_or(comparison));
+}
+
+Type Capabilities::integerOfAtLeast(unsigned bits) const {
+  for (const Type type : integers_)
+    if (type.bits() >= bits)
+      return type;
+  return {};
+}
+
+Type Capabilities::vectorOfAtLeast(Type element, unsigned lanes) const {
+  for (const Type type : vectors_)
+    if (type.element() == element && type.lanes() >= lanes)
+      return type;
+  return {};
+}
+
+Type Capabilities::vectorWithLanes(unsigned lanes, unsigned elementBits) const {
+  for (const Type type : vectors_)
+    if (type.isInteger() && type.lanes() == lanes && type.elementBits() >= elementBits)
+      return type;
+  return {};
+}
+
+Shape Capabilities::shapeOf(Type type) const {
+  if (type.isNone() || isLegal(type))
+    return {Shape::Kind::Legal, type};
+  const unsigned bits = type.elementBits();
+  if (!type.isVector()) {
+    if (type.isFloat())
+      return {Shape::Kind::Softened, type.asInteger()};
+    if (const Type wider = integerOfAtLeast(bits); !wider.isNone())
+      return {Shape::Kind::Promoted, wider};
+    if (!std::has_single_bit(bits))
+      return {Shape::Kind::Promoted, roundedUpInteger(bits)};
+    return {Shape::Kind::Split, Type::integer(bits / 2), Type::integer(bits / 2)};
+  }
+  if (isMask(type))
+    if (const Type lanes = vectorWithLanes(std::bit_ceil(type.lanes()), 8); !lanes.isNone())
+      return {Shape::Kind::Promoted, lanes.withLanes(type.lanes())};
+  if (type.isInteger() && (bits < 8 || !std::has_single_bit(bits)))
+    return {Shape::Kind::Promoted, type.withElement(roundedUpInteger(bits))};
+  if (const Type longer = vectorOfAtLeast(type.element(), type.lanes()); !longer.isNone())
+    return {Shape::Kind::Widened, longer};
+  const unsigned low = std::bit_floor(type.lanes() - 1);
+  return {Shape::Kind::Split, type.withLanes(low), type.withLanes(type.lanes() - low)};
+}
+
+} // namespace pleat

@@ -1,0 +1,443 @@
+// Moves values into and out of lanes, and reads bits as another type.
+#include "legalize/legalizer.h"
+
+#include <algorithm>
+
+namespace pleat::legalize {
+
+Term Legalizer::extract(Value vector, unsigned lane) {
+  const Type type = typeOf(vector);
+  return type.isVector() ? emit(Op::ExtractLane, type.element(), {vector, constant(i32, lane)})
+                         : term(vector);
+}
+
+Term Legalizer::slice(Value vector, unsigned first, unsigned count) {
+  const Type type = typeOf(vector), part = type.withLanes(count);
+  if (opOf(vector) == Op::Constant)
+    return constant(part, function_[vector].immediate);
+  if (const Shape shape = can_->shapeOf(type); shape.kind == Kind::Split && type.isVector()) {
+    if (first == 0 && part == shape.first)
+      return firstPiece(vector);
+    if (first == shape.first.lanes() && part == shape.second)
+      return secondPiece(vector);
+  }
+  Lanes lanes(count);
+  for (unsigned index = 0; index < count && first + index < type.lanes(); ++index)
+    lanes[index] = {vector, first + index};
+  return gather(part, std::move(lanes));
+}
+
+Term Legalizer::concatenate(Value low, Value high) {
+  const Type type = typeOf(low).withLanes(typeOf(low).lanes() + typeOf(high).lanes());
+  if (const Shape shape = can_->shapeOf(type); shape.kind == Kind::Split && shape.first == typeOf(low))
+    return fromPieces(type, {low, high});
+  Lanes lanes;
+  for (const Value part : {low, high})
+    for (unsigned index = 0; index < typeOf(part).lanes(); ++index)
+      lanes.push_back({part, index});
+  return gather(type, std::move(lanes));
+}
+
+/// The node may be about to become an Alias, so a copy is kept.
+Value Legalizer::rememberOrigin(Value value, Value node) {
+  if (has(opOf(value), OpInfo::Floating) || originOf(value) ||
+      llvm::is_contained(function_.operands(node), value))
+    return value;
+  const Value copy = function_.create(opOf(node), typeOf(node), operandsOf(node));
+  origins_.resize(function_.nodes.size());
+  origins_[value] = copy;
+  return value;
+}
+
+Value Legalizer::lowerExtract(Value node) {
+  const Type type = typeOf(node);
+  const Value vector = operand(node, 0), index = operand(node, 1);
+  if (!function_.isConstant(index))
+    return accessVariableLane(node);
+  if (function_[index].unsignedImmediate() >= typeOf(vector).lanes())
+    return undefined(type);
+  const Lane lane = resolveLane({vector, static_cast<unsigned>(function_[index].immediate)});
+  if (!lane.source)
+    return undefined(type);
+  const Type holder = typeOf(lane.source);
+  if (!holder.isVector())
+    return lane.source;
+  if (isLiteral(lane.source))
+    return literal(type, bitsOf(lane.source).extractBits(type.bits(), lane.index * type.bits()));
+  if (kindOf(holder) == Kind::Promoted) {
+    const Term wide = extract(firstPiece(lane.source), lane.index);
+    return isMask(holder) ? wide.is(Op::Ne, 0) : wide.convert(Op::Truncate, type);
+  }
+  return extractLegal(lane.source, lane.index);
+}
+
+Value Legalizer::extractLegal(Value vector, unsigned lane) {
+  const Type type = typeOf(vector), element = type.element();
+  const auto tryLane = [&](Value from, unsigned index) {
+    return tryRules(create(Op::ExtractLane, element, std::array<Value, 2>{from, constant(i32, index)}));
+  };
+  if (const Value selected = tryLane(vector, lane))
+    return selected;
+  const Type wide = Type::integer(2 * element.bits());
+  const bool hasPairs =
+      element.isInteger() && can_->isLegal(wide) && can_->isLegal(wide.withLanes(type.lanes() / 2));
+  if (lane != 0 && !(hasPairs && element.bits() < 32) && tryLane(vector, 0)) {
+    ByteMask mask(type.bytes(), anyByte);
+    for (unsigned byte = 0; byte < element.bytes(); ++byte)
+      mask[byte] = static_cast<int32_t>(lane * element.bytes() + byte);
+    if (const Value moved = tryPermute(term(vector), term(vector), mask))
+      return tryLane(moved, 0);
+  }
+  if (hasPairs) {
+    const Term pair = extract(term(vector).as(wide.withLanes(type.lanes() / 2)), lane / 2);
+    return (pair >> lane % 2 * element.bits()).convert(Op::Truncate, element);
+  }
+  if (element.isFloat() && can_->isLegal(type.asInteger()))
+    return extract(term(vector).as(type.asInteger()), lane).as(element);
+  const auto [address, flags] = temporary(type.bytes());
+  if (!can_->canAccess(Op::Store, type, flags))
+    unsupported(create(Op::ExtractLane, element, {&vector, 1}));
+  store(vector, address, 0, flags);
+  return load(element, address, lane * element.bytes(), flags);
+}
+
+/// If this ends a chain of insertions that sets every lane, the vector built in one go.
+Value Legalizer::completedVector(Value insertion) {
+  const Type type = typeOf(insertion);
+  if (type.lanes() > 64)
+    return {};
+  Values elements(type.lanes());
+  Value link = insertion;
+  for (unsigned count = 0; count < type.lanes(); ++count) {
+    if (!link || opOf(link) != Op::InsertLane)
+      return {};
+    Value &element = elements[function_[operand(link, 2)].immediate];
+    if (element)
+      return {};
+    element = operand(link, 1);
+    link = originOf(operand(link, 0));
+  }
+  return buildVector(type, elements);
+}
+
+Value Legalizer::lowerInsert(Value node) {
+  const Value index = operand(node, 2);
+  if (!function_.isConstant(index))
+    return accessVariableLane(node);
+  if (function_[index].unsignedImmediate() >= typeOf(node).lanes())
+    return undefined(typeOf(node));
+  if (const Value whole = completedVector(node))
+    return whole;
+  return rememberOrigin(insertAt(node, static_cast<unsigned>(function_[index].immediate)), node);
+}
+
+Value Legalizer::insertAt(Value node, unsigned lane) {
+  const Type type = typeOf(node);
+  const Term vector = operand(node, 0), element = operand(node, 1);
+  if (lane == 0 && opOf(vector) == Op::Undefined)
+    return element.convert(Op::ScalarToVector, type);
+  if (const Value selected = tryRules(node))
+    return selected;
+  const auto insert = [&](Term into, Value value, unsigned index) -> Value {
+    if (!into.type().isVector())
+      return value;
+    return insertAt(
+        create(Op::InsertLane, into.type(), std::array<Value, 3>{into, value, constant(i32, index)}), index);
+  };
+  const Shape shape = can_->shapeOf(type);
+  if (shape.kind == Kind::Promoted) {
+    const Term carrier = firstPiece(vector);
+    const Extension extension = isMask(type) ? SignBits : AnyBits;
+    return narrowed(type, insert(carrier, extended(element, extension, carrier.type().element()), lane),
+                    extension);
+  }
+  if (shape.kind != Kind::Legal) {
+    Pieces pieces = piecesOf(vector);
+    if (lane < shape.first.lanes())
+      pieces.first = insert(term(pieces.first), element, lane);
+    else
+      pieces.second = insert(term(pieces.second), element, lane - shape.first.lanes());
+    return fromPieces(type, pieces);
+  }
+  Lanes lanes;
+  for (unsigned index = 0; index < type.lanes(); ++index)
+    lanes.push_back(index == lane ? Lane{element} : Lane{vector, index});
+  return gather(type, std::move(lanes));
+}
+
+/// Goes through memory. An index out of range gives poison, but must touch nothing else.
+Value Legalizer::accessVariableLane(Value node) {
+  if (const Value selected = tryRules(node))
+    return selected;
+  const bool inserts = opOf(node) == Op::InsertLane;
+  const Term vector = operand(node, 0), index = operand(node, inserts ? 2 : 1);
+  const Type type = vector.type();
+  const Shape shape = can_->shapeOf(type);
+  if (shape.kind == Kind::Promoted) {
+    const Term carrier = firstPiece(vector);
+    const Type element = carrier.type().element();
+    if (!inserts)
+      return emit(Op::ExtractLane, element, {carrier, index}).convert(Op::Truncate, type.element());
+    return narrowed(type, emit(Op::InsertLane, carrier.type(),
+                               {carrier, extended(operand(node, 1), AnyBits, element), index}));
+  }
+  const unsigned size = type.element().bytes(), slots = std::bit_ceil(type.lanes());
+  const auto [base, flags] = temporary(uint64_t{slots} * size);
+  store(vector, base, 0, flags);
+  const Term slot = resized(index, ZeroBits, pointer()) & (slots - 1);
+  const Term address =
+      term(base) + (std::has_single_bit(size) ? slot << std::countr_zero(size) : slot * size);
+  const auto laneFlags = std::min<uint16_t>(flags, std::countr_zero(size));
+  if (!inserts)
+    return load(type.element(), address, 0, laneFlags);
+  store(operand(node, 1), address, 0, laneFlags);
+  return load(type, base, 0, flags);
+}
+
+Value Legalizer::lowerScalarToVector(Value node) {
+  const Type type = typeOf(node);
+  const Term scalar = operand(node, 0);
+  if (opOf(scalar) == Op::Undefined)
+    return undefined(type);
+  if (isLiteral(scalar))
+    return literal(type, bitsOf(scalar).zext(type.bits()));
+  if (const Value selected = tryRules(node))
+    return selected;
+  const Shape shape = can_->shapeOf(type);
+  if (shape.kind == Kind::Promoted)
+    return narrowed(
+        type, extended(scalar, AnyBits, shape.first.element()).convert(Op::ScalarToVector, shape.first));
+  if (shape.kind != Kind::Legal)
+    return fromPieces(type, {scalar.convert(Op::ScalarToVector, shape.first),
+                             shape.kind == Kind::Split ? undefined(shape.second) : Value()});
+  if (can_->isLegal(scalar.type())) {
+    for (const Type wider : can_->integers())
+      if (const Type vector = wider.withLanes(type.bits() / wider.bits());
+          type.isInteger() && wider.bits() > scalar.width() &&
+          can_->supports(Op::ScalarToVector, vector, wider))
+        return extended(scalar, AnyBits, wider).convert(Op::ScalarToVector, vector).as(type);
+    for (const Value base : {undefined(type), constant(type, 0)})
+      if (const Value inserted = trySelect(Op::InsertLane, type, {base, scalar, constant(i32, 0)}))
+        return inserted;
+    if (const Value everywhere = trySelect(Op::Splat, type, {scalar}))
+      return everywhere;
+  }
+  const auto [address, flags] = temporary(type.bytes());
+  if (!can_->canAccess(Op::Load, type, flags))
+    unsupported(node);
+  store(scalar, address, 0, flags);
+  return load(type, address, 0, flags);
+}
+
+Value Legalizer::lowerSplat(Value node) {
+  const Type type = typeOf(node);
+  const Term scalar = operand(node, 0);
+  if (isLiteral(scalar))
+    return uniform(type, bitsOf(scalar));
+  if (const Value selected = tryRules(node))
+    return selected;
+  const Shape shape = can_->shapeOf(type);
+  switch (shape.kind) {
+  case Kind::Promoted: {
+    const Extension extension = isMask(type) ? SignBits : AnyBits;
+    return narrowed(type, extended(scalar, extension, shape.first.element()).convert(Op::Splat, shape.first),
+                    extension);
+  }
+  case Kind::Widened: return fromPieces(type, {scalar.convert(Op::Splat, shape.first)});
+  case Kind::Split: {
+    const Value low = scalar.convert(Op::Splat, shape.first);
+    return fromPieces(type,
+                      {low, shape.second == shape.first ? low : scalar.convert(Op::Splat, shape.second)});
+  }
+  default: return rememberOrigin(gather(type, Lanes(type.lanes(), {scalar})), node);
+  }
+}
+
+Value Legalizer::buildVector(Type type, llvm::ArrayRef<Value> elements) {
+  if (!type.isVector())
+    return elements[0];
+  if (llvm::all_equal(elements))
+    return emit(Op::Splat, type, {elements[0]});
+  const Shape shape = can_->shapeOf(type);
+  Values wide(elements);
+  switch (shape.kind) {
+  case Kind::Promoted: {
+    const Extension extension = isMask(type) ? SignBits : AnyBits;
+    for (Value &element : wide)
+      element = extended(element, extension, shape.first.element());
+    return narrowed(type, buildVector(shape.first, wide), extension);
+  }
+  case Kind::Widened:
+    wide.resize(shape.first.lanes(), undefined(type.element()));
+    return fromPieces(type, {buildVector(shape.first, wide)});
+  case Kind::Split:
+    return fromPieces(type, {buildVector(shape.first, elements.take_front(shape.first.lanes())),
+                             buildVector(shape.second, elements.drop_front(shape.first.lanes()))});
+  default: return buildLegalVector(type, elements);
+  }
+}
+
+Value Legalizer::buildLegalVector(Type type, llvm::ArrayRef<Value> elements) {
+  const auto isVariable = [&](Value element) {
+    return !isLiteral(element) && opOf(element) != Op::Undefined;
+  };
+  llvm::APInt known(type.bits(), 0);
+  for (unsigned lane = 0; lane < elements.size(); ++lane)
+    if (isLiteral(elements[lane]))
+      known.insertBits(bitsOf(elements[lane]), lane * type.elementBits());
+  if (std::ranges::none_of(elements, isVariable))
+    return literal(type, known);
+  if (const Value selected = tryRules(create(Op::BuildVector, type, elements)))
+    return selected;
+
+  if (can_->isLegal(type.element())) {
+    const bool hasConstants =
+        std::ranges::any_of(elements, [&](Value element) { return isLiteral(element); });
+    Value vector = hasConstants ? literal(type, known) : term(elements[0]).convert(Op::ScalarToVector, type);
+    for (unsigned lane = hasConstants ? 0 : 1; vector && lane < elements.size(); ++lane)
+      if (isVariable(elements[lane]))
+        vector = trySelect(Op::InsertLane, type, {vector, elements[lane], constant(i32, lane)});
+    if (vector)
+      return vector;
+  }
+
+  // Joins neighbours, into runs that double in length.
+  Values runs;
+  for (const Value element : elements)
+    runs.push_back(term(element).convert(Op::ScalarToVector, type));
+  for (unsigned size = type.element().bytes(); runs.size() % 2 == 0; size *= 2) {
+    ByteMask mask(type.bytes(), anyByte);
+    for (unsigned byte = 0; byte < 2 * size; ++byte)
+      mask[byte] = static_cast<int32_t>(byte < size ? byte : type.bytes() + byte - size);
+    if (!searchFor(type).find(mask))
+      break;
+    for (size_t index = 0; index < runs.size(); index += 2)
+      runs[index / 2] = opOf(runs[index + 1]) == Op::Undefined
+                            ? runs[index]
+                            : tryPermute(term(runs[index]), term(runs[index + 1]), mask);
+    runs.resize(runs.size() / 2);
+  }
+  if (runs.size() == 1)
+    return runs[0];
+
+  const auto [address, flags] = temporary(type.bytes());
+  if (!can_->canAccess(Op::Load, type, flags))
+    unsupported(create(Op::BuildVector, type, {}));
+  for (unsigned lane = 0; lane < elements.size(); ++lane)
+    if (opOf(elements[lane]) != Op::Undefined)
+      store(elements[lane], address, lane * type.element().bytes(), flags);
+  return load(type, address, 0, flags);
+}
+
+Value Legalizer::lowerBitcast(Value node) {
+  const Type type = typeOf(node);
+  const Term source = operand(node, 0);
+  const Type from = source.type();
+  if (from == type)
+    return source;
+  if (opOf(source) == Op::Undefined)
+    return undefined(type);
+  if (isLiteral(source))
+    return literal(type, bitsOf(source));
+  if (opOf(source) == Op::Bitcast && operand(source, 0).type() == type)
+    return operand(source, 0);
+  if (const Value selected = tryRules(node))
+    return selected;
+
+  const Shape shape = can_->shapeOf(type), sourceShape = can_->shapeOf(from);
+  if (sourceShape.kind == Kind::Softened)
+    return firstPiece(source).as(type);
+  if (shape.kind == Kind::Softened)
+    return fromPieces(type, {source.as(shape.first)});
+  if (shape.kind == Kind::Widened && sourceShape.kind == Kind::Widened &&
+      shape.first.bits() == sourceShape.first.bits())
+    return fromPieces(type, {firstPiece(source).as(shape.first)});
+
+  // A scalar may be lane 0 of a short vector's register.
+  const auto holding = [&](Type scalar, const Shape &vector) {
+    const bool fits =
+        !scalar.isVector() && vector.kind == Kind::Widened && vector.first.bits() % scalar.bits() == 0;
+    const Type holder = fits ? scalar.withLanes(vector.first.bits() / scalar.bits()) : Type();
+    return can_->isLegal(holder) ? holder : Type();
+  };
+  if (const Type holder = holding(type, sourceShape); !holder.isNone())
+    return extract(firstPiece(source).as(holder), 0);
+  if (const Type holder = holding(from, shape); !holder.isNone())
+    return fromPieces(type, {source.convert(Op::ScalarToVector, holder).as(shape.first)});
+  if (const Value halves = bitcastInHalves(source, type))
+    return halves;
+
+  const bool isOneFloat = (!type.isVector() && type.isFloat()) || (!from.isVector() && from.isFloat());
+  if (isOneFloat && !type.isVector() && !from.isVector()) {
+    const auto [address, flags] = temporary(std::bit_ceil(type.bytes()));
+    if (!can_->canAccess(Op::Store, type.isFloat() ? type : from, flags))
+      unsupported(node);
+    store(source, address, 0, flags);
+    return load(type, address, 0, flags);
+  }
+  if (!from.isVector() && from.isFloat())
+    return source.as(from.asInteger()).as(type);
+  const Term integer = from.isVector() ? term(packLanes(source)) : source;
+  return type.isVector() ? unpackLanes(integer, type) : integer.as(type);
+}
+
+/// Gives no value unless one of the types is split at a place where the other can be.
+Value Legalizer::bitcastInHalves(Term source, Type to) {
+  const Type from = source.type();
+  for (const Shape &shape : {can_->shapeOf(from), can_->shapeOf(to)}) {
+    if (shape.kind != Kind::Split)
+      continue;
+    const unsigned lowBits = shape.first.bits();
+    const auto splits = [&](Type type) {
+      return type.isVector() ? lowBits % type.elementBits() == 0
+                             : kindOf(type) == Kind::Split && 2 * lowBits == type.bits();
+    };
+    if (!splits(from) || !splits(to))
+      continue;
+    const auto part = [&](Type type, unsigned bits) {
+      return type.isVector() ? type.withLanes(bits / type.elementBits()) : Type::integer(bits);
+    };
+    const unsigned lanes = lowBits / from.elementBits();
+    const Term low = (from.isVector() ? slice(source, 0, lanes) : firstPiece(source)).as(part(to, lowBits));
+    const Term high = (from.isVector() ? slice(source, lanes, from.lanes() - lanes) : secondPiece(source))
+                          .as(part(to, to.bits() - lowBits));
+    return to.isVector() ? concatenate(low, high) : fromPieces(to, {low, high});
+  }
+  return {};
+}
+
+/// The integer with a vector's bits.
+Value Legalizer::packLanes(Term vector) {
+  const Type type = vector.type(), integer = Type::integer(type.bits());
+  if (isMask(type) && kindOf(type) == Kind::Promoted) {
+    const Term carrier = firstPiece(vector);
+    if (type.lanes() <= carrier.width() && can_->hasVectorsOf(carrier.type().element())) {
+      llvm::APInt weights(carrier.type().bits(), 0);
+      for (unsigned lane = 0; lane < type.lanes(); ++lane)
+        weights.setBit(lane * carrier.width() + lane);
+      return resized(reduce(Op::Or, carrier & literal(carrier.type(), weights)), AnyBits, integer);
+    }
+  }
+  const unsigned lanes = std::bit_floor(type.lanes() - 1), lowBits = lanes * type.elementBits();
+  const Term low = slice(vector, 0, lanes).as(Type::integer(lowBits));
+  const Term high = slice(vector, lanes, type.lanes() - lanes).as(Type::integer(type.bits() - lowBits));
+  const Term upper = resized(high, AnyBits, integer) << lowBits;
+  return upper | resized(low, ZeroBits, integer);
+}
+
+Value Legalizer::unpackLanes(Term integer, Type to) {
+  const Type carrier = can_->shapeOf(to).first;
+  if (isMask(to) && to.lanes() <= carrier.elementBits() && can_->hasVectorsOf(carrier.element())) {
+    llvm::APInt weights(carrier.bits(), 0);
+    for (unsigned lane = 0; lane < to.lanes(); ++lane)
+      weights.setBit(lane * carrier.elementBits() + lane);
+    const Term bits = literal(carrier, weights);
+    return (resized(integer, AnyBits, carrier.element()).convert(Op::Splat, carrier) & bits).is(Op::Eq, bits);
+  }
+  const Type low = to.withLanes(std::bit_floor(to.lanes() - 1)),
+             high = to.withLanes(to.lanes() - low.lanes());
+  const Term first = resized(integer, AnyBits, Type::integer(low.bits())).as(low);
+  return concatenate(first, resized(integer >> low.bits(), AnyBits, Type::integer(high.bits())).as(high));
+}
+
+} // namespace pleat::legalize

@@ -1,0 +1,64 @@
+// Finds the cheapest way to rearrange the bytes of two registers with a few of a target's permutations.
+#pragma once
+
+#include "target/target.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <map>
+
+namespace pleat::legalize {
+
+/// For each byte of a result: which byte of two sources, laid end to end, it is.
+using ByteMask = llvm::SmallVector<int32_t, 16>;
+inline constexpr int32_t anyByte = -1;
+inline constexpr int32_t zeroByte = -2;
+
+class PermutationSearch {
+public:
+  enum class Source : uint8_t { Left, Right, Zero };
+  static constexpr uint32_t noEntry = ~0U;
+  /// An entry of Target::permutations applied to sources or, with no entry, just the first source.
+  struct Move {
+    uint32_t entry = noEntry;
+    Source inputs[2] = {};
+  };
+  /// An entry applied to the results of two moves or, with no entry, just the first move.
+  struct Plan {
+    uint32_t entry = noEntry;
+    Move inputs[2];
+  };
+
+  PermutationSearch(const Target &target, FeatureSet features, Type vector);
+  bool serves(FeatureSet features, Type vector) const {
+    return features == features_ && vector.bytes() == bytes_ &&
+           target_.registerClassOf(vector) == registerClass_;
+  }
+  bool isEmpty() const { return entries_.empty(); }
+  /// Remembers its answers.
+  std::optional<Plan> find(const ByteMask &mask);
+
+private:
+  /// Besides one for each input byte, a result byte has these rows.
+  enum SpecialRow : uint8_t { IsZero, FromFirst, FromSecond, SpecialRowCount };
+
+  std::optional<Plan> search(const ByteMask &mask) const;
+  std::optional<Move> findMove(const ByteMask &mask) const;
+  uint32_t firstEntryFor(const ByteMask &mask, Source first, Source second) const;
+  unsigned costOf(uint32_t entry) const;
+  size_t rowStart(unsigned resultByte, unsigned row) const {
+    return (size_t{resultByte} * (2 * bytes_ + SpecialRowCount) + row) * words_;
+  }
+
+  const Target &target_;
+  FeatureSet features_;
+  unsigned bytes_;
+  uint8_t registerClass_;
+  std::vector<uint32_t> entries_; ///< The usable ones, from the cheapest up.
+  /// For each result byte and each thing that it could be, a bit for each of entries_ that makes it so.
+  std::vector<uint64_t> rows_;
+  size_t words_ = 0;
+  std::map<ByteMask, std::optional<Plan>> answers_;
+};
+
+} // namespace pleat::legalize

@@ -1,0 +1,346 @@
+// Rearranges lanes. `gather` traces each lane to a legal vector, and builds each legal piece of the result
+// from two sources at a time. Those are rearranged by the target's permutations if a short search finds
+// some, else in stages with masks and shifts, and as a last resort lane by lane.
+#include "legalize/legalizer.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace pleat::legalize {
+namespace {
+
+/// The size of the largest aligned groups in which the mask moves bytes. It has no zero bytes.
+unsigned unitOf(const ByteMask &mask) {
+  const auto movesGroupsOf = [&](int32_t size) {
+    for (size_t group = 0; group < mask.size(); group += size) {
+      int32_t start = anyByte;
+      for (int32_t byte = 0; byte < size; ++byte) {
+        const int32_t source = mask[group + byte];
+        if (source == anyByte)
+          continue;
+        if (source % size != byte || (start != anyByte && start != source - byte))
+          return false;
+        start = source - byte;
+      }
+    }
+    return true;
+  };
+  unsigned unit = 1;
+  while (mask.size() % (2 * unit) == 0 && movesGroupsOf(static_cast<int32_t>(2 * unit)))
+    unit *= 2;
+  return unit;
+}
+
+/// Combines two masks if they nowhere disagree.
+bool tryMerge(ByteMask &into, const ByteMask &other) {
+  for (size_t byte = 0; byte < into.size(); ++byte)
+    if (into[byte] != anyByte && other[byte] != anyByte && into[byte] != other[byte])
+      return false;
+  for (size_t byte = 0; byte < into.size(); ++byte)
+    into[byte] = std::max(into[byte], other[byte]);
+  return true;
+}
+
+bool isBlank(const ByteMask &mask) {
+  return std::ranges::all_of(mask, [](int32_t source) { return source == anyByte; });
+}
+
+} // namespace
+
+Value Legalizer::lowerShuffle(Value node) {
+  const unsigned count = operand(node, 0).type().lanes();
+  Lanes lanes;
+  for (const int32_t source : function_.shuffleMask(node))
+    lanes.push_back(source < 0 ? Lane() : Lane{operand(node, source / count), source % count});
+  const auto isFirstLane = [&](Lane lane) {
+    return !lane.source || (lane.source == operand(node, 0) && lane.index == 0);
+  };
+  if (const Value origin = originOf(operand(node, 0)); origin && opOf(origin) == Op::InsertLane &&
+                                                       function_.isConstant(operand(origin, 2), 0) &&
+                                                       std::ranges::all_of(lanes, isFirstLane))
+    return operand(origin, 1).convert(Op::Splat, typeOf(node));
+  return gather(typeOf(node), std::move(lanes));
+}
+
+/// Follows a lane into the pieces that have the same element type.
+Lane Legalizer::resolveLane(Lane lane) {
+  while (lane.source && !isLiteral(lane.source)) {
+    if (opOf(lane.source) == Op::Undefined)
+      return {};
+    const Type type = typeOf(lane.source);
+    const Shape shape = can_->shapeOf(type);
+    if (!type.isVector() || (shape.kind != Kind::Widened && shape.kind != Kind::Split))
+      break;
+    const Pieces pieces = piecesOf(lane.source);
+    lane = lane.index < shape.first.lanes() ? Lane{pieces.first, lane.index}
+                                            : Lane{pieces.second, lane.index - shape.first.lanes()};
+  }
+  return lane;
+}
+
+Term Legalizer::gather(Type type, Lanes lanes) {
+  if (!type.isVector())
+    return lanes[0].source ? extract(lanes[0].source, lanes[0].index) : undefined(type);
+  const auto used = std::ranges::find_if(lanes, [](Lane lane) { return static_cast<bool>(lane.source); });
+  if (used == lanes.end())
+    return undefined(type);
+  const Lane sample = *used;
+  bool isWhole = typeOf(sample.source) == type;
+  for (unsigned index = 0; isWhole && index < lanes.size(); ++index)
+    isWhole = !lanes[index].source || (lanes[index].source == sample.source && lanes[index].index == index);
+  if (isWhole)
+    return term(sample.source);
+
+  const Shape shape = can_->shapeOf(type);
+  switch (shape.kind) {
+  case Kind::Widened:
+    lanes.resize(shape.first.lanes());
+    return fromPieces(type, {gather(shape.first, std::move(lanes))});
+  case Kind::Split: {
+    const auto middle = lanes.begin() + shape.first.lanes();
+    return fromPieces(
+        type, {gather(shape.first, {lanes.begin(), middle}), gather(shape.second, {middle, lanes.end()})});
+  }
+  case Kind::Promoted: {
+    const bool hasCarrier = typeOf(sample.source).isVector() && !has(opOf(sample.source), OpInfo::Floating);
+    const Type element = (hasCarrier ? firstPiece(sample.source).type() : shape.first).element();
+    const Extension extension = isMask(type) ? SignBits : AnyBits;
+    llvm::SmallDenseMap<uint32_t, Value> carriers;
+    for (Lane &lane : lanes) {
+      if (!lane.source)
+        continue;
+      Value &carrier = carriers[lane.source.index];
+      if (!carrier)
+        carrier = extended(lane.source, extension, typeOf(lane.source).withElement(element));
+      lane.source = carrier;
+    }
+    return narrowed(type, gather(type.withElement(element), std::move(lanes)), extension);
+  }
+  default: return term(gatherLegal(type, std::move(lanes)));
+  }
+}
+
+Value Legalizer::gatherLegal(Type type, Lanes lanes) {
+  const unsigned count = type.lanes(), width = type.elementBits(), size = width / 8;
+  // All constant lanes come from one vector, which has them in their places.
+  llvm::APInt known(type.bits(), 0);
+  Values sources;
+  bool hasConstants = false, fitsRegisters = width % 8 == 0;
+  for (unsigned index = 0; index < count; ++index) {
+    const Lane lane = lanes[index] = resolveLane(lanes[index]);
+    if (!lane.source)
+      continue;
+    if (isLiteral(lane.source)) {
+      hasConstants = true;
+      if (!function_.isConstant(lane.source, 0))
+        known.insertBits(bitsOf(lane.source).extractBits(width, lane.index * width), index * width);
+    } else if (!llvm::is_contained(sources, lane.source)) {
+      sources.push_back(lane.source);
+      fitsRegisters &= typeOf(lane.source) == type || !typeOf(lane.source).isVector();
+    }
+  }
+  if (sources.empty())
+    return hasConstants ? literal(type, known) : undefined(type);
+
+  // Each round merges one more source into the lanes that are done.
+  Value result;
+  if (fitsRegisters) {
+    const auto inRegister = [&](Value source) { return term(source).convert(Op::ScalarToVector, type); };
+    const bool hasZeros = hasConstants && known.isZero();
+    if (hasConstants && !hasZeros)
+      sources.push_back(literal(type, known));
+    result = inRegister(sources[0]);
+    ByteMask mask(type.bytes(), anyByte);
+    for (size_t round = 0; result && round < sources.size(); ++round) {
+      for (unsigned index = 0; index < count; ++index) {
+        const Lane lane = lanes[index];
+        const bool isKnown = lane.source && isLiteral(lane.source);
+        const bool isDue = isKnown ? round + 1 == sources.size() : lane.source == sources[round];
+        const unsigned first = (round > 0 ? type.bytes() : 0) + (isKnown ? index : lane.index) * size;
+        for (unsigned byte = 0; isDue && byte < size; ++byte)
+          mask[index * size + byte] = isKnown && hasZeros ? zeroByte : static_cast<int32_t>(first + byte);
+      }
+      if (round == 0 && sources.size() > 1)
+        continue;
+      result = permute(term(result), round > 0 ? inRegister(sources[round]) : term(result), mask);
+      for (unsigned byte = 0; byte < mask.size(); ++byte)
+        mask[byte] = mask[byte] == anyByte ? anyByte : static_cast<int32_t>(byte);
+    }
+  }
+  if (result)
+    return result;
+  Values elements;
+  for (const Lane lane : lanes)
+    elements.push_back(gather(type.element(), {lane}));
+  return buildLegalVector(type, elements);
+}
+
+PermutationSearch &Legalizer::searchFor(Type type) {
+  for (PermutationSearch &search : searches_)
+    if (search.serves(can_->features(), type))
+      return search;
+  return searches_.emplace_back(target_, can_->features(), type);
+}
+
+/// With permutations alone, or no value.
+Value Legalizer::tryPermute(Term left, Term right, const ByteMask &mask) {
+  using Search = PermutationSearch;
+  const Type type = left.type();
+  const auto plan = searchFor(type).find(mask);
+  if (!plan)
+    return {};
+  const auto apply = [&](uint32_t entry, Value first, auto makeSecond) -> Value {
+    if (entry == Search::noEntry)
+      return first;
+    const Value second = target_.permutations[entry].inputs > 1 ? makeSecond() : first;
+    return emit(Op::Permute, type, {first, second}, entry);
+  };
+  const auto source = [&](Search::Source which) -> Value {
+    return which == Search::Source::Zero ? constant(type, 0) : which == Search::Source::Left ? left : right;
+  };
+  const auto move = [&](const Search::Move &step) {
+    return apply(step.entry, source(step.inputs[0]), [&] { return source(step.inputs[1]); });
+  };
+  return apply(plan->entry, move(plan->inputs[0]), [&] { return move(plan->inputs[1]); });
+}
+
+Term Legalizer::keepBytes(Term vector, llvm::function_ref<bool(unsigned)> keeps) {
+  const Type type = vector.type();
+  llvm::APInt bits(type.bits(), 0);
+  for (unsigned byte = 0; byte < type.bytes(); ++byte)
+    if (keeps(byte))
+      bits.setBits(8 * byte, 8 * byte + 8);
+  return vector & literal(type, bits);
+}
+
+/// Gives no value if the lanes have to be moved one by one.
+Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
+  if (const Value permuted = tryPermute(left, right, mask))
+    return permuted;
+  const Type type = left.type(), integers = type.asInteger();
+  const auto bytes = static_cast<int32_t>(type.bytes());
+  if (!can_->supports(Op::And, integers) || !can_->supports(Op::Or, integers))
+    return {};
+  ByteMask own[2] = {ByteMask(bytes, anyByte), ByteMask(bytes, anyByte)};
+  for (int32_t byte = 0; byte < bytes; ++byte)
+    if (mask[byte] >= 0)
+      own[mask[byte] / bytes][byte] = mask[byte] % bytes;
+  const bool hasZeros = llvm::is_contained(mask, zeroByte), usesBoth = !isBlank(own[0]) && !isBlank(own[1]);
+  if (!hasZeros && !usesBoth)
+    return isBlank(own[0]) ? permuteOne(right, own[1]) : permuteOne(left, own[0]);
+
+  // If each source fills one half of the result, compact them apart and join them.
+  if (!hasZeros &&
+      std::ranges::all_of(llvm::ArrayRef(own[0]).take_back(bytes / 2), [](int32_t s) { return s < 0; }) &&
+      std::ranges::all_of(llvm::ArrayRef(own[1]).take_front(bytes / 2), [](int32_t s) { return s < 0; })) {
+    ByteMask lowered = own[1], joined(bytes);
+    std::ranges::rotate(lowered, lowered.begin() + bytes / 2);
+    for (int32_t byte = 0; byte < bytes; ++byte)
+      joined[byte] = byte < bytes / 2 ? byte : byte + bytes / 2;
+    if (searchFor(type).find(joined)) {
+      const Value low = permuteOne(left, own[0]), high = low ? permuteOne(right, lowered) : Value();
+      return high ? tryPermute(term(low), term(high), joined) : Value();
+    }
+  }
+  Term result = constant(integers, 0);
+  for (const int side : {0, 1}) {
+    if (isBlank(own[side]))
+      continue;
+    const Value placed = permuteOne(side == 0 ? left : right, own[side]);
+    if (!placed)
+      return {};
+    result = result |
+             keepBytes(term(placed).as(integers), [&](unsigned byte) { return own[side][byte] != anyByte; });
+  }
+  return result.as(type);
+}
+
+/// The mask has no zero bytes.
+Value Legalizer::permuteOne(Term source, const ByteMask &mask) {
+  if (const Value permuted = tryPermute(source, source, mask))
+    return permuted;
+  const unsigned unit = unitOf(mask);
+  if (searchFor(source.type()).isEmpty() || mask.size() % (4 * unit) != 0)
+    return {};
+  const Value paired = permuteInPairs(source, mask, unit);
+  return paired ? paired : permuteByShifts(source, mask, unit);
+}
+
+/// First forms the pairs of units that the result has, near where they come from, and then moves the pairs.
+Value Legalizer::permuteInPairs(Term source, const ByteMask &mask, unsigned unit) {
+  const unsigned pairSize = 2 * unit;
+  ByteMask formed(mask.size(), anyByte), moved(mask.size(), anyByte);
+  for (unsigned start = 0; start < mask.size(); start += pairSize) {
+    const ByteMask pair(mask.begin() + start, mask.begin() + start + pairSize);
+    if (isBlank(pair))
+      continue;
+    const unsigned near = std::ranges::max(pair) / pairSize * pairSize, first = near & ~pairSize;
+    const auto tryPlace = [&](unsigned place) {
+      ByteMask addition(mask.size(), anyByte);
+      std::ranges::copy(pair, addition.begin() + place);
+      if (!tryMerge(formed, addition))
+        return false;
+      std::iota(moved.begin() + start, moved.begin() + start + pairSize, place);
+      return true;
+    };
+    if (!tryPlace(near) && !tryPlace(near == first ? first + pairSize : first))
+      return {};
+  }
+  const Value pairs = tryPermute(source, source, formed);
+  return pairs ? permuteOne(term(pairs), moved) : Value();
+}
+
+/// Moves pairs of units, and then shifts each unit to its own half of a pair.
+Value Legalizer::permuteByShifts(Term source, const ByteMask &mask, unsigned unit) {
+  const unsigned pairSize = 2 * unit;
+  const Type pairs = Type::integer(8 * pairSize).withLanes(mask.size() / pairSize);
+  if (!can_->isLegal(pairs) || !can_->hasRules(Op::Shl, pairs) || !can_->hasRules(Op::LShr, pairs))
+    return {};
+  // Units fall into four parts, by the half that they come from and the half that they go to.
+  std::array<ByteMask, 4> parts;
+  parts.fill(ByteMask(mask.size(), anyByte));
+  const auto partOf = [&](unsigned byte) {
+    return ((mask[byte] & unit) != 0 ? 2U : 0U) + ((byte & unit) != 0);
+  };
+  for (unsigned byte = 0; byte < mask.size(); ++byte)
+    if (mask[byte] != anyByte)
+      std::iota(&parts[partOf(byte)][byte / pairSize * pairSize],
+                &parts[partOf(byte)][byte / pairSize * pairSize] + pairSize,
+                mask[byte] / pairSize * pairSize);
+
+  // Parts that want the pairs in the same order share the move.
+  std::array<unsigned, 4> leader = {0, 1, 2, 3};
+  std::array<ByteMask, 4> moves = parts;
+  for (unsigned part = 1; part < 4; ++part)
+    for (unsigned earlier = 0; earlier < part && leader[part] == part; ++earlier)
+      if (leader[earlier] == earlier && tryMerge(moves[earlier], parts[part]))
+        leader[part] = earlier;
+
+  std::array<Value, 4> moved;
+  Term result = constant(pairs, 0);
+  for (unsigned part = 0; part < 4; ++part) {
+    if (isBlank(parts[part]))
+      continue;
+    Value &placed = moved[leader[part]];
+    if (!placed)
+      placed = permuteOne(source, moves[leader[part]]);
+    if (!placed)
+      return {};
+    const bool isShifted = part == 1 || part == 2;
+    Term units = term(placed).as(pairs);
+    if (isShifted)
+      units = units.apply(part == 1 ? Op::Shl : Op::LShr, 8 * unit);
+    bool needsMask = false;
+    for (unsigned byte = 0; byte < mask.size(); ++byte)
+      needsMask |=
+          mask[byte] != anyByte && partOf(byte) != part && (!isShifted || partOf(byte) % 2 == part % 2);
+    if (needsMask)
+      units = keepBytes(units, [&](unsigned byte) { return mask[byte] != anyByte && partOf(byte) == part; });
+    result = result | units;
+  }
+  return result.as(source.type());
+}
+
+} // namespace pleat::legalize
