@@ -33,6 +33,29 @@ pleat_library(pleat-legalize FOLDERS src/legalize LINK pleat-core)
 pleat_library(pleat-machine FOLDERS src/select src/allocate src/layout LINK pleat-core)
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit LINK pleat-hooks)
+pleat_library(pleat-describe FOLDERS src/describe LINK pleat-core LLVMTableGen)
+
+add_executable(pleat-tables tools/pleat-tables.cpp)
+target_link_libraries(pleat-tables PRIVATE pleat-describe)
+
+# The library pleat-targets: the tables of targets/NAME/NAME.td for each name, behind builtInTargets().
+function(pleat_built_in_targets)
+  foreach(name IN LISTS ARGN)
+    set(description ${PROJECT_SOURCE_DIR}/targets/${name}/${name}.td)
+    set(tables ${PROJECT_BINARY_DIR}/${name}.tables)
+    add_custom_command(OUTPUT ${tables} DEPENDS pleat-tables ${description} DEPFILE ${tables}.d VERBATIM
+      COMMAND pleat-tables ${description} -I ${PROJECT_SOURCE_DIR}/targets -o ${tables} --depfile ${tables}.d)
+    list(APPEND all_tables ${tables})
+    string(MAKE_C_IDENTIFIER "pleatTables_${name}" symbol)
+    string(APPEND PLEAT_BUILT_IN_LIST " TARGET(${symbol}, \"${tables}\")")
+  endforeach()
+  configure_file(targets/built_in.cpp.in built_in.cpp @ONLY)
+  set_source_files_properties(${PROJECT_BINARY_DIR}/built_in.cpp PROPERTIES OBJECT_DEPENDS "${all_tables}")
+  add_library(pleat-targets STATIC ${PROJECT_BINARY_DIR}/built_in.cpp)
+  target_link_libraries(pleat-targets PUBLIC pleat-hooks)
+  set_property(GLOBAL APPEND PROPERTY PLEAT_LIBRARIES pleat-targets)
+endfunction()
+pleat_built_in_targets(x86-64)
 
 # Last, since the unit tests link every library.
 add_subdirectory(tests)

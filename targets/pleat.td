@@ -56,6 +56,12 @@ def trap;   // (trap)
 def ops;    // The operator of an operand list.
 def branch; // In a rule's pattern: (branch condition).
 
+// A function too intricate to spell out, applied as (name operands...). Equal operands give equal results.
+// One with no type is a statement: an effect that nothing else describes.
+class Opaque<Type resultType = ?> {
+  Type type = resultType;
+}
+
 //===--- Features ---===//
 
 class Feature<string featureName, list<Feature> impliedFeatures = []> {
@@ -94,6 +100,8 @@ class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> membe
 // State that is never allocated: a flag, a control word.
 class State<Type stateType = i1> {
   Type type = stateType;
+  // What it always holds outside the steps of a rule, if anything. Rules may rely on it and must restore it.
+  int usual = ?;
 }
 
 // A test of state, which instructions take as a ConditionOperand.

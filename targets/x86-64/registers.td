@@ -47,7 +47,7 @@ def PF : State;
 def ZF : State;
 def SF : State;
 def OF : State;
-def X87Control : State<i16>;
+def X87Control : State<i16> { let usual = 0x37f; }
 
 def IfO : Condition<"o", 0, (ne OF, 0)>;
 def IfNO : Condition<"no", 1, (eq OF, 0)>;

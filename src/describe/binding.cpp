@@ -1,0 +1,123 @@
+#include "describe/binding.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+
+using Kind = Expression::Kind;
+using Leaf = PatternNode::Kind;
+
+Binding::Binding(Description &description, unsigned form, llvm::ArrayRef<Term> uses, uint8_t output)
+    : description_(description), pool_(description.semantics.pool), form_(form),
+      meaning_(description.semantics.forms[form]), output_(output), loaded_(meaning_.operands.size()) {
+  for (const Term use : uses) {
+    walk(use, [&](Term part) {
+      const bool isLoad = part->is(Op::Load) && part->operands[0]->is(Kind::Operand);
+      if (!isLoad && !part->is(Kind::Operand))
+        return true;
+      const unsigned position = isLoad ? part->operands[0]->index : part->index;
+      const Operand::Kind kind = meaning_.operands[position].kind;
+      if (isLoad)
+        loaded_[position] = part->type;
+      else if (kind == Operand::Kind::Address || kind == Operand::Kind::Label)
+        isViable_ = false;
+      inputs_.push_back(position);
+      return false;
+    });
+  }
+  llvm::sort(inputs_);
+  inputs_.erase(llvm::unique(inputs_), inputs_.end());
+}
+
+Term Binding::addressLeaf(unsigned position) const {
+  const OperandSemantics &operand = meaning_.operands[position];
+  const Type pointer = description_.pointer();
+  if (operand.kind == Operand::Kind::Address)
+    return pool_.capture(position, pointer, Leaf::Address, operand.detail);
+  return operand.registerClass == description_.classOf(pointer) ? pool_.capture(position, pointer) : nullptr;
+}
+
+Term Binding::leaf(unsigned position, Type type) const {
+  const OperandSemantics &operand = meaning_.operands[position];
+  if (operand.kind == Operand::Kind::Condition)
+    return type == i1 ? pool_.capture(position, i1, Leaf::Condition) : nullptr;
+  if (!description_.isLegal(type))
+    return nullptr;
+  if (isLoaded(position))
+    return type.bits() == loaded_[position].bits() ? pool_.operation(Op::Load, type, {addressLeaf(position)})
+                                                   : nullptr;
+  if (operand.isRegister())
+    return description_.classOf(type) == operand.registerClass ? pool_.capture(position, type) : nullptr;
+  if (operand.kind != Operand::Kind::Immediate || type.elementBits() > 64)
+    return nullptr;
+  ImmediateKind kind = description_.tables.immediates[operand.detail];
+  if (forbidsNegative_ && kind.min < 0) {
+    kind.min = 0;
+    kind.references = 0;
+  }
+  return pool_.capture(position, type, Leaf::Immediate, description_.addImmediate(kind));
+}
+
+Terms Binding::leaves(unsigned position) const {
+  if (const Term condition = leaf(position, i1))
+    return {condition};
+  Terms found;
+  for (const LegalType &legal : description_.tables.legalTypes)
+    if (const Term term = leaf(position, legal.type))
+      found.push_back(term);
+  return found;
+}
+
+std::optional<DraftStep> Binding::stepFor(Term pattern, std::optional<int64_t> immediate) const {
+  Terms captures(meaning_.operands.size());
+  bool isConsistent = true;
+  walk(pattern, [&](Term part) {
+    if (part->is(Kind::Capture)) {
+      isConsistent = isConsistent && (!captures[part->index] || captures[part->index] == part);
+      captures[part->index] = part;
+    }
+    return true;
+  });
+  if (!isConsistent)
+    return std::nullopt;
+
+  DraftStep step{Target::formOp(form_), output_ == noIndex ? Type() : pattern->type, {}, output_};
+  for (const unsigned position : meaning_.arguments()) {
+    const OperandSemantics &operand = meaning_.operands[position];
+    Term argument = captures[position];
+    if (!argument && operand.kind == Operand::Kind::Immediate && immediate) {
+      argument = pool_.constant(operand.type, *immediate);
+      if (!fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]))
+        return std::nullopt;
+    } else if (!argument && operand.isRegister()) {
+      const Term *other = llvm::find_if(captures, [&](Term capture) {
+        return capture && capture->is(Leaf::Any) &&
+               description_.classOf(capture->type) == operand.registerClass;
+      });
+      if (other != captures.end())
+        argument = *other;
+      else if (const std::vector<Type> types = description_.typesOf(operand.registerClass); !types.empty())
+        argument = pool_.leaf(Kind::Undefined, types[0]);
+    }
+    if (!argument)
+      return std::nullopt;
+    step.arguments.push_back(argument);
+  }
+  return step;
+}
+
+Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
+  const Terms inputs = inputsOf(pattern);
+  return trials_.try_emplace({inputs, step.arguments}, description_, inputs, std::vector{step}).first->second;
+}
+
+std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful) {
+  std::vector<bool> isFold(description.formCount());
+  for (unsigned index = 0; index < description.formCount(); ++index)
+    for (const Fold &fold : description.tables.forms[index].folds.of(description.tables.folds))
+      if (isUseful[index] && fold.kind == Fold::Kind::Load)
+        isFold[formIndex(fold.form)] = true;
+  return isFold;
+}
+
+} // namespace pleat::model

@@ -1,0 +1,123 @@
+// For each form that writes state: which generic comparisons a Condition equals after it.
+#include "describe/binding.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+
+/// Puts a form whose outputs would go to waste behind any that has none.
+constexpr unsigned outputPenalty = 40;
+
+class ConditionFinder {
+public:
+  ConditionFinder(Description &description, unsigned form, llvm::ArrayRef<Term> uses)
+      : description_(description), pool_(description.semantics.pool), form_(description.tables.forms[form]),
+        meaning_(description.semantics.forms[form]), binding_(description, form, uses, noIndex) {}
+
+  void run() {
+    const llvm::ArrayRef<unsigned> inputs = binding_.inputs();
+    if (!binding_.isViable() || inputs.empty() || inputs.size() > 2)
+      return;
+    const Type type = meaning_.operands[inputs[0]].type;
+    const Term a = binding_.leaf(inputs[0], type), b = binding_.leaf(inputs.back(), type);
+    if (!a || !b || type == i1 || type.isVector())
+      return;
+    const Term zero = pool_.constant(type, 0), one = pool_.constant(type, 1);
+    if (form_.outputCount == 0 && type.isInteger() &&
+        (a == b || (a->is(PatternNode::Kind::Any) && b->is(PatternNode::Kind::Any))))
+      compare(a, zero, Op::ULe);
+    if (a == b)
+      return;
+    const Op last = type.isFloat() ? Op::FUnordered : Op::UMulOverflow;
+    compare(a, b, last);
+    compare(b, a, last);
+    if (type.isFloat())
+      return;
+
+    const auto make = [&](Op op, Term left, Term right) { return pool_.operation(op, type, {left, right}); };
+    for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub})
+      compare(make(op, a, b), zero, Op::SLe);
+    // Tests of one bit, whose number may be masked to the width.
+    for (const Term bit : {b, make(Op::And, b, pool_.constant(type, type.bits() - 1))}) {
+      if (bit != b && b->is(PatternNode::Kind::Immediate))
+        continue;
+      compare(make(Op::And, make(Op::LShr, a, bit), one), zero, Op::Ne);
+      if (b->is(PatternNode::Kind::Immediate))
+        continue;
+      compare(make(Op::And, a, make(Op::Shl, one, bit)), zero, Op::Ne);
+      compare(make(Op::And, make(Op::Shl, one, bit), a), zero, Op::Ne);
+    }
+  }
+
+private:
+  /// Tries each comparison up to `last` that takes these operands.
+  void compare(Term left, Term right, Op last) {
+    if (left->is(PatternNode::Kind::Immediate))
+      return;
+    for (auto op = Op::Eq; op <= last; op = static_cast<Op>(static_cast<unsigned>(op) + 1)) {
+      if (findTypeFault(op, i1, {left, right}))
+        continue;
+      const Term pattern = pool_.operation(op, i1, {left, right});
+      const std::optional<DraftStep> step = binding_.stepFor(pattern);
+      const uint64_t conditions = step ? binding_.trialFor(pattern, *step).conditionsEqualTo(pattern) : 0;
+      if (conditions == 0)
+        continue;
+      DraftRule rule{RuleKind::Condition, pattern, {*step}};
+      rule.penalty = form_.outputCount * outputPenalty;
+      rule.condition = simplest(conditions);
+      description_.rules.push_back(std::move(rule));
+    }
+  }
+
+  /// The one that reads the least state.
+  unsigned simplest(uint64_t conditions) const {
+    std::pair best{~0U, 0U};
+    for (; conditions != 0; conditions &= conditions - 1) {
+      std::pair rank{0U, static_cast<unsigned>(std::countr_zero(conditions))};
+      walk(description_.semantics.conditions[rank.second], [&](Term part) {
+        rank.first += part->is(Kind::State) ? 1 : 0;
+        return true;
+      });
+      best = std::min(best, rank);
+    }
+    return best.second;
+  }
+
+  Description &description_;
+  ExpressionPool &pool_;
+  const Form &form_;
+  const FormSemantics &meaning_;
+  Binding binding_;
+};
+
+/// Whether it found any.
+bool deriveConditionRulesOf(Description &description, unsigned index) {
+  const Form &form = description.tables.forms[index];
+  if (form.writes == 0 || (form.properties & ~(Form::Loads | Form::KeepsUpperBits)) != 0)
+    return false;
+  Terms uses;
+  for (const Statement &statement : description.semantics.forms[index].statements)
+    if (statement.kind == Statement::Kind::SetState)
+      uses.append({statement.value, statement.guard});
+  const size_t before = description.rules.size();
+  ConditionFinder(description, index, uses).run();
+  return description.rules.size() > before;
+}
+
+} // namespace
+
+void deriveConditionRules(Description &description) {
+  const auto loads = [&](unsigned index) { return description.tables.forms[index].is(Form::Loads); };
+  std::vector<bool> isUseful(description.formCount());
+  for (unsigned index = 0; index < description.formCount(); ++index)
+    isUseful[index] = !loads(index) && deriveConditionRulesOf(description, index);
+  const std::vector<bool> isFold = findLoadFolds(description, isUseful);
+  for (unsigned index = 0; index < description.formCount(); ++index)
+    if (loads(index) && !isFold[index])
+      deriveConditionRulesOf(description, index);
+}
+
+} // namespace pleat::model

@@ -1,0 +1,56 @@
+#include "describe/describe.h"
+
+#include "describe/source.h"
+
+namespace pleat {
+namespace {
+
+using namespace model;
+
+/// Every function needs these, whatever it computes.
+void checkRoles(Source &source, const Description &description) {
+  const TargetTables &tables = description.tables;
+  for (const Record *record : source.enumerate("RegisterClass")) {
+    const RegisterClass &holder = tables.registerClasses[source.indexOf(*record)];
+    for (const Transfer &transfer : holder.transfers.of(tables.transfers)) {
+      const char *missing = transfer.load == noForm                      ? "loads"
+                            : transfer.store == noForm                   ? "stores"
+                            : transfer.move == noForm && !holder.isStack ? "copies"
+                                                                         : nullptr;
+      if (missing)
+        source.fail(*record, llvm::Twine("no instruction just ") + missing + " " +
+                                 llvm::Twine(transfer.bytes) +
+                                 " bytes of its registers; add one, or change spillTypes");
+    }
+  }
+  const Machine &machine = tables.machines[0];
+  const Record &record = *source.enumerate("Machine")[0];
+  if (machine.jump == noForm)
+    source.fail(record, "no instruction just jumps to a Label; add one whose semantics are [(jump $target)]");
+  if (machine.ret == noForm)
+    source.fail(record, "no instruction just returns; add one whose semantics are [(ret)]");
+}
+
+} // namespace
+
+TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
+                      std::vector<std::string> *filesRead) {
+  Source source(path, includeDirectories);
+  Description description;
+  readMachine(source, description);
+  readForms(source, description);
+  deriveFormFacts(description);
+  deriveRoles(description);
+  checkRoles(source, description);
+  deriveFolds(description);
+  deriveViews(description);
+  deriveConditionRules(description);
+  derivePermutations(description);
+  readRules(source, description);
+  fileRules(description);
+  if (filesRead)
+    *filesRead = source.files();
+  return std::move(description.tables);
+}
+
+} // namespace pleat

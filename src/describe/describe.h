@@ -1,0 +1,21 @@
+// Turns a description into a target's tables. docs/descriptions.md says what is derived, and from what.
+#pragma once
+
+#include "target/target.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace pleat {
+
+/// Throws CompileError, with the file and line, for a fault in the description. `filesRead` receives the path
+/// of each file that the result depends on. Only one thread at a time may call it: TableGen's parser has
+/// global state.
+TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
+                      std::vector<std::string> *filesRead = nullptr);
+
+/// Lists what was derived, a line for each form, rule and permutation.
+void dumpTables(const Target &target, llvm::raw_ostream &out);
+
+} // namespace pleat

@@ -1,0 +1,62 @@
+#include "describe/description.h"
+
+#include "ir/error.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat::model {
+
+uint8_t Description::addImmediate(const ImmediateKind &kind) {
+  const auto fields = [](auto &of) {
+    return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin);
+  };
+  for (size_t index = 0; index < tables.immediates.size(); ++index)
+    if (fields(tables.immediates[index]) == fields(kind))
+      return index;
+  if (tables.immediates.size() == noIndex)
+    throw CompileError("the description has more than 255 kinds of immediate");
+  fields(appendZeroed(tables.immediates)) = fields(kind);
+  return tables.immediates.size() - 1;
+}
+
+uint8_t Description::classOf(Type type) const {
+  for (const LegalType &legal : tables.legalTypes)
+    if (legal.type == type)
+      return legal.registerClass;
+  return noIndex;
+}
+
+std::vector<Type> Description::typesOf(uint8_t registerClass) const {
+  std::vector<Type> types;
+  for (const LegalType &legal : tables.legalTypes)
+    if (legal.registerClass == registerClass)
+      types.push_back(legal.type);
+  return types;
+}
+
+Bounds boundsOf(const ImmediateKind &kind, Type type) {
+  const unsigned bits = std::min(type.elementBits(), 64U);
+  if (kind.min < 0)
+    return {std::max(kind.min, llvm::minIntN(bits)), std::min(kind.max, llvm::maxIntN(bits))};
+  return {kind.min, std::min(kind.max, static_cast<int64_t>(llvm::maxUIntN(std::min(bits, 63U))))};
+}
+
+bool fitsImmediate(const Description &description, Term value, const ImmediateKind &kind) {
+  const Bounds room = boundsOf(kind, value->type);
+  const unsigned bits = std::min(value->type.elementBits(), 64U);
+  if (const std::optional<int64_t> element = value->element()) {
+    const auto number = static_cast<int64_t>(kind.min < 0 ? *element : *element & llvm::maxUIntN(bits));
+    return number >= room.min && number <= room.max && number % kind.multipleOf == 0;
+  }
+  if (!value->is(PatternNode::Kind::Immediate))
+    return false;
+  const ImmediateKind &given = description.tables.immediates[value->detail];
+  const Bounds needed = boundsOf(given, value->type);
+  const bool takesAll = static_cast<uint64_t>(room.max) - room.min == llvm::maxUIntN(bits);
+  const bool takesReferences =
+      value->type != description.pointer() || (given.references & ~kind.references) == 0;
+  return (takesAll || (needed.min >= room.min && needed.max <= room.max)) &&
+         given.multipleOf % kind.multipleOf == 0 && takesReferences;
+}
+
+} // namespace pleat::model

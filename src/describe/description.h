@@ -1,0 +1,100 @@
+// A description on its way to becoming tables, and the stages that derive things from its semantics.
+#pragma once
+
+#include "describe/semantics.h"
+
+#include <cstring>
+
+namespace pleat::model {
+
+/// A Step whose arguments are still terms, all of them leaves.
+struct DraftStep {
+  Op op;
+  Type type = {};
+  Terms arguments = {};
+  uint8_t output = noIndex; ///< The operand of a form that is the result.
+};
+
+struct DraftRule {
+  RuleKind kind;
+  Term pattern;
+  std::vector<DraftStep> steps;
+  FeatureSet features = 0; ///< Beyond those of its forms.
+  unsigned penalty = 0;    ///< Beyond the cost of its forms.
+  bool isNative = true;    ///< It uses its form at the form's own type, which settles a tie.
+  uint8_t condition = noIndex;
+};
+
+/// Adds a record whose padding is zero, so that equal descriptions give equal bytes. Set its fields one by
+/// one.
+template <class Record>
+Record &appendZeroed(std::vector<Record> &table) {
+  Record &record = table.emplace_back();
+  std::memset(static_cast<void *>(&record), 0, sizeof record);
+  return record;
+}
+
+template <class Table>
+Range rangeFrom(size_t first, const Table &table) {
+  return {static_cast<uint32_t>(first), static_cast<uint32_t>(table.size() - first)};
+}
+
+template <class Table, class Elements>
+Range appendAll(Table &table, const Elements &elements) {
+  const size_t first = table.size();
+  table.insert(table.end(), elements.begin(), elements.end());
+  return rangeFrom(first, table);
+}
+
+/// The cost of keeping part of a register that is not an input: the form waits for whatever wrote it last.
+inline constexpr unsigned mergePenalty = 5;
+
+inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpCount; }
+
+struct Description {
+  TargetTables tables;
+  Semantics semantics;
+  std::vector<DraftRule> rules;
+
+  unsigned formCount() const { return tables.forms.size(); }
+  Type pointer() const { return tables.machines[0].pointer; }
+  std::string_view text(Text run) const { return {tables.characters.data() + run.first, run.count}; }
+  Text addText(std::string_view text) { return {appendAll(tables.characters, text)}; }
+  /// The position of an equal kind, which is added if need be.
+  uint8_t addImmediate(const ImmediateKind &kind);
+
+  /// The register class that holds the type, or noIndex.
+  uint8_t classOf(Type type) const;
+  bool isLegal(Type type) const { return classOf(type) != noIndex; }
+  std::vector<Type> typesOf(uint8_t registerClass) const;
+};
+
+/// The numbers that constants of this type give an immediate of this kind.
+struct Bounds {
+  int64_t min, max;
+};
+Bounds boundsOf(const ImmediateKind &kind, Type type);
+/// Whether an immediate of this kind takes every value that the constant or Immediate capture can be.
+bool fitsImmediate(const Description &description, Term value, const ImmediateKind &kind);
+
+// The stages, in their order. Ties go to the form that was defined first; no stage looks at a name.
+
+/// The fields of each Form that need evaluation, and the inverses of conditions.
+void deriveFormFacts(Description &description);
+/// Transfers, LegalType::loadAddress and the Machine's forms. A transfer's forms are noForm if there are
+/// none.
+void deriveRoles(Description &description);
+void deriveFolds(Description &description);
+void deriveViews(Description &description);
+void deriveConditionRules(Description &description);
+void derivePermutations(Description &description);
+/// Moves the rules into the tables, best first, without those that would never be chosen.
+void fileRules(Description &description);
+
+/// Adds steps to the tables. `captureNumbers` gives the number that the pattern has for each capture's index.
+Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
+               llvm::ArrayRef<uint8_t> captureNumbers);
+/// The type under which a pattern is filed; see keyTypeOf.
+Type keyTypeOf(Term pattern);
+
+} // namespace pleat::model

@@ -1,0 +1,90 @@
+// Typed trees of generic operations: the right-hand sides of semantics, and the patterns and arguments of
+// rules.
+#pragma once
+
+#include "ir/evaluate.h"
+#include "target/target.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <unordered_set>
+
+namespace pleat::model {
+
+struct Expression;
+/// Equal expressions are one object, so terms compare by address. Nothing may depend on their order.
+using Term = const Expression *;
+using Terms = llvm::SmallVector<Term, 3>;
+
+struct Expression {
+  enum class Kind : uint8_t {
+    Operation, ///< `op` of `operands`.
+    Constant,
+    Undefined,
+    // In semantics; `index` says which.
+    Operand, ///< For memory, the address.
+    State,
+    Register,
+    Opaque, ///< A function of `operands` about which nothing is known.
+    // In rules; `index` is as in a StepArgument.
+    Capture, ///< A pattern's leaf, with `leaf` and `detail` as in a PatternNode.
+    Step,
+    Condition,
+    Scratch,
+    Reference,
+  };
+  Kind kind;
+  Type type;
+  uint32_t index = 0;
+  Op op = Op::Undefined;
+  Terms operands = {};
+  std::vector<int32_t> mask = {};
+  llvm::APInt bits{1, 0}; ///< Of a constant.
+  PatternNode::Kind leaf = PatternNode::Kind::Any;
+  uint32_t detail = 0;
+
+  bool is(Kind wanted) const { return kind == wanted; }
+  bool is(Op wanted) const { return kind == Kind::Operation && op == wanted; }
+  bool is(PatternNode::Kind wanted) const { return kind == Kind::Capture && leaf == wanted; }
+  bool has(unsigned properties) const { return kind == Kind::Operation && pleat::has(op, properties); }
+  /// A constant's element, if a Constant node can hold it.
+  std::optional<int64_t> element() const;
+  bool operator==(const Expression &other) const;
+};
+
+class ExpressionPool {
+public:
+  Term intern(Expression expression) { return &*expressions_.insert(std::move(expression)).first; }
+  Term leaf(Expression::Kind kind, Type type, size_t index = 0) {
+    return intern({kind, type, static_cast<uint32_t>(index)});
+  }
+  Term constant(const Datum &value) {
+    return intern({.kind = Expression::Kind::Constant, .type = value.type, .bits = value.bits});
+  }
+  Term constant(Type type, int64_t element) { return constant(Datum::splat(type, element)); }
+  Term capture(unsigned index, Type type, PatternNode::Kind leaf = PatternNode::Kind::Any,
+               unsigned detail = 0) {
+    return intern(
+        {.kind = Expression::Kind::Capture, .type = type, .index = index, .leaf = leaf, .detail = detail});
+  }
+  /// Null if an operand is.
+  Term operation(Op op, Type type, Terms operands, std::vector<int32_t> mask = {});
+
+private:
+  struct Hash {
+    size_t operator()(const Expression &expression) const;
+  };
+  std::unordered_set<Expression, Hash> expressions_;
+};
+
+/// Visits the tree in preorder, and goes below a node only if `visit` returns true.
+void walk(Term term, llvm::function_ref<bool(Term)> visit);
+bool contains(Term term, llvm::function_ref<bool(Term)> isWanted);
+
+/// What a comparison of two such values gives.
+inline Type comparisonType(Type operand) { return operand.isVector() ? operand.asInteger() : i1; }
+/// Why the operation cannot have these types, or null if it can.
+const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands);
+
+} // namespace pleat::model

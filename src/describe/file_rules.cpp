@@ -1,0 +1,222 @@
+// Orders the rules for each operation and type, drops those that an earlier one always beats, and writes the
+// rest.
+#include "describe/description.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+using Leaf = PatternNode::Kind;
+
+/// What a generic step is guessed to cost, unless it only changes a type.
+constexpr unsigned genericStepCost = 12;
+
+/// A pattern's node in preorder. A repeated capture also has the position of its first occurrence.
+struct FlatNode {
+  Term term;
+  std::optional<unsigned> sameAs;
+};
+
+struct RankedRule {
+  const DraftRule *draft;
+  std::vector<FlatNode> nodes = {};
+  unsigned size = 0; ///< How much of the code it covers.
+  unsigned cost = 0;
+  unsigned alignment = 1;
+  FeatureSet features = 0;
+  bool changesState = false;
+};
+
+RankedRule rank(const Description &description, const DraftRule &draft) {
+  RankedRule rule{.draft = &draft, .cost = draft.penalty, .features = draft.features};
+  walk(draft.pattern, [&](Term term) {
+    const auto first = llvm::find_if(rule.nodes, [&](const FlatNode &node) { return node.term == term; });
+    const bool isRepeated = term->is(Kind::Capture) && first != rule.nodes.end();
+    rule.nodes.push_back(
+        {term, isRepeated ? std::optional<unsigned>(first - rule.nodes.begin()) : std::nullopt});
+    rule.size += isRepeated || !(term->is(Leaf::Any) || term->is(Leaf::Address)) ? 1 : 0;
+    return true;
+  });
+  for (const DraftStep &step : draft.steps) {
+    if (isGeneric(step.op)) {
+      const bool isGlue = llvm::is_contained(
+          {Op::Alias, Op::Truncate, Op::AnyExtend, Op::Bitcast, Op::ScalarToVector}, step.op);
+      rule.cost += isGlue ? 0 : genericStepCost;
+      rule.changesState = rule.changesState || !isGlue;
+      continue;
+    }
+    const Form &form = description.tables.forms[formIndex(step.op)];
+    rule.cost += form.cost + (form.is(Form::KeepsUpperBits) ? mergePenalty : 0);
+    rule.features |= form.features;
+    rule.changesState = rule.changesState || form.writes != 0;
+    if (llvm::any_of(step.arguments, [](Term argument) { return argument->is(Leaf::Address); }))
+      rule.alignment = std::max<unsigned>(rule.alignment, form.alignment);
+  }
+  return rule;
+}
+
+bool matchesAllOf(const Description &description, const FlatNode &wide, const FlatNode &narrow) {
+  const Term a = wide.term, b = narrow.term;
+  if (wide.sameAs != narrow.sameAs || a->type != b->type)
+    return false;
+  if (a->is(Leaf::Immediate))
+    return fitsImmediate(description, b, description.tables.immediates[a->detail]);
+  if (a->is(Kind::Operation))
+    return b->is(a->op);
+  return a->is(Kind::Capture) ? b->is(a->leaf) && a->detail == b->detail : a == b;
+}
+
+bool alwaysBeats(const Description &description, const RankedRule &earlier, const RankedRule &later) {
+  // Any feature that the later rule needs brings those that it implies.
+  FeatureSet available = 0;
+  for (unsigned feature = 0; feature < description.tables.features.size(); ++feature)
+    if ((later.features >> feature & 1) != 0)
+      available |= description.tables.features[feature].implied;
+  return (earlier.features & ~available) == 0 && earlier.alignment <= later.alignment &&
+         (later.changesState || !earlier.changesState) &&
+         std::ranges::equal(earlier.nodes, later.nodes, [&](const FlatNode &a, const FlatNode &b) {
+           return matchesAllOf(description, a, b);
+         });
+}
+
+uint32_t addConstant(Description &description, Term term) {
+  TargetTables &tables = description.tables;
+  const std::optional<int64_t> element = term->is(Kind::Undefined) ? 0 : term->element();
+  std::vector<uint32_t> bytes;
+  for (unsigned bit = 0; !element && bit < term->type.bits(); bit += 8)
+    bytes.push_back(term->bits.extractBitsAsZExtValue(std::min(8U, term->type.bits() - bit), bit));
+  for (uint32_t index = 0; index < tables.constants.size(); ++index) {
+    const Constant &known = tables.constants[index];
+    if (known.type == term->type && known.element == element.value_or(0) &&
+        llvm::equal(known.bytes.of(tables.numbers), bytes))
+      return index;
+  }
+  Constant &constant = appendZeroed(tables.constants);
+  constant.type = term->type;
+  constant.element = element.value_or(0);
+  constant.bytes = appendAll(tables.numbers, bytes);
+  return tables.constants.size() - 1;
+}
+
+void addRule(Description &description, const RankedRule &ranked) {
+  TargetTables &tables = description.tables;
+  const size_t firstNode = tables.patterns.size();
+  std::vector<uint8_t> captureNumbers;
+  unsigned captureCount = 0;
+  for (const auto &[term, sameAs] : ranked.nodes) {
+    PatternNode node{Leaf::Operation, noIndex, term->op, term->type, term->detail};
+    if (term->is(Kind::Constant)) {
+      node.kind = Leaf::Constant;
+      node.detail = addConstant(description, term);
+    } else if (term->is(Kind::Capture)) {
+      captureNumbers.resize(std::max<size_t>(captureNumbers.size(), term->index + 1));
+      if (!sameAs)
+        captureNumbers[term->index] = captureCount++;
+      node.kind = sameAs ? Leaf::Same : term->leaf;
+      node.capture = captureNumbers[term->index];
+    }
+    tables.patterns.push_back(node);
+  }
+  Rule &rule = appendZeroed(tables.rules);
+  rule.pattern = rangeFrom(firstNode, tables.patterns);
+  rule.steps = addSteps(description, ranked.draft->steps, captureNumbers);
+  rule.features = ranked.features;
+  rule.cost = std::min<unsigned>(ranked.cost, UINT16_MAX);
+  rule.condition = ranked.draft->condition;
+}
+
+/// The operations under which the selector looks for the pattern.
+llvm::SmallVector<Op, 2> rootsOf(const Description &description, Term pattern) {
+  if (pattern->is(Kind::Operation))
+    return {pattern->op};
+  if (pattern->is(Kind::Constant))
+    return {pattern->element() ? Op::Constant : Op::Data};
+  if (pattern->type == description.pointer() &&
+      description.tables.immediates[pattern->detail].references != 0)
+    return {Op::Constant, Op::Reference};
+  return {Op::Constant};
+}
+
+} // namespace
+
+Type keyTypeOf(Term pattern) {
+  const Term tested = pattern->is(Op::Branch) ? pattern->operands[0] : pattern;
+  return tested->has(OpInfo::Compares) || tested->is(Op::Store) ? tested->operands[0]->type : pattern->type;
+}
+
+Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
+               llvm::ArrayRef<uint8_t> captureNumbers) {
+  TargetTables &tables = description.tables;
+  const auto argumentFor = [&](Term term) -> StepArgument {
+    switch (term->kind) {
+    case Kind::Capture: return {StepArgument::Kind::Capture, captureNumbers[term->index]};
+    case Kind::Step: return {StepArgument::Kind::Step, term->index};
+    case Kind::Constant: return {StepArgument::Kind::Constant, addConstant(description, term)};
+    case Kind::Undefined: return {StepArgument::Kind::Undefined, addConstant(description, term)};
+    case Kind::Condition: return {StepArgument::Kind::Condition, term->index};
+    case Kind::Scratch: return {StepArgument::Kind::Scratch, term->index};
+    default: assert(term->is(Kind::Reference)); return {StepArgument::Kind::Reference, term->index};
+    }
+  };
+  const size_t firstStep = tables.steps.size();
+  for (const DraftStep &draft : steps) {
+    const size_t firstArgument = tables.stepArguments.size();
+    for (const Term term : draft.arguments) {
+      const auto [kind, index] = argumentFor(term);
+      StepArgument &argument = appendZeroed(tables.stepArguments);
+      argument.kind = kind;
+      argument.index = index;
+    }
+    Step &step = appendZeroed(tables.steps);
+    step.op = draft.op;
+    step.type = draft.type;
+    step.arguments = rangeFrom(firstArgument, tables.stepArguments);
+    step.resultSlot = noIndex;
+    if (draft.output != noIndex)
+      step.resultSlot =
+          tables.forms[formIndex(draft.op)].operands.of(tables.operands)[draft.output].outputSlot;
+  }
+  return rangeFrom(firstStep, tables.steps);
+}
+
+void fileRules(Description &description) {
+  TargetTables &tables = description.tables;
+  const size_t typeCount = tables.legalTypes.size();
+  std::map<size_t, std::vector<RankedRule>> cells;
+  for (const DraftRule &draft : description.rules) {
+    const Type key = keyTypeOf(draft.pattern);
+    const size_t column =
+        llvm::find_if(tables.legalTypes, [&](const LegalType &legal) { return legal.type == key; }) -
+        tables.legalTypes.begin();
+    const RankedRule ranked = rank(description, draft);
+    if (llvm::count_if(ranked.nodes, [](const FlatNode &node) {
+          return node.term->is(Kind::Capture) && !node.sameAs;
+        }) <= maxCaptures)
+      for (const Op op : rootsOf(description, draft.pattern))
+        cells[Target::ruleRow(draft.kind, op, typeCount) + column].push_back(ranked);
+  }
+
+  tables.ruleIndex.resize(size_t{ruleKindCount} * genericOpCount * (typeCount + 1));
+  for (auto &[cell, rules] : cells) {
+    llvm::sort(rules, [](const RankedRule &a, const RankedRule &b) {
+      return std::tuple(b.size, a.cost, b.draft->isNative, a.draft) <
+             std::tuple(a.size, b.cost, a.draft->isNative, b.draft);
+    });
+    const size_t first = tables.rules.size();
+    std::vector<const RankedRule *> kept;
+    for (const RankedRule &rule : rules) {
+      if (llvm::any_of(kept,
+                       [&](const RankedRule *earlier) { return alwaysBeats(description, *earlier, rule); }))
+        continue;
+      kept.push_back(&rule);
+      addRule(description, rule);
+    }
+    tables.ruleIndex[cell] = rangeFrom(first, tables.rules);
+  }
+}
+
+} // namespace pleat::model

@@ -1,0 +1,186 @@
+// What passes ask about a single form: what commutes, which bits are zero, and which branches correspond.
+#include "describe/samples.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+
+/// The statement that always sets the form's first output, if there is one.
+const Statement *firstOutput(const FormSemantics &form) {
+  const Statement *found = nullptr;
+  for (const Statement &statement : form.statements)
+    if (statement.kind == Statement::Kind::SetOperand && (!found || statement.index <= found->index))
+      found = &statement;
+  return found && !found->guard ? found : nullptr;
+}
+
+/// The value is zero from this bit up.
+unsigned activeBits(const Description &description, const FormSemantics &form, Term term) {
+  const auto of = [&](unsigned position) { return activeBits(description, form, term->operands[position]); };
+  const unsigned width = term->type.bits();
+  if (term->is(Kind::Constant))
+    return term->bits.getActiveBits();
+  if (term->is(Kind::Operand) && form.operands[term->index].kind == Operand::Kind::Immediate) {
+    const ImmediateKind &kind = description.tables.immediates[form.operands[term->index].detail];
+    if (kind.min >= 0 && !term->type.isVector())
+      return std::min<unsigned>(width, std::bit_width(static_cast<uint64_t>(kind.max)));
+  }
+  if (!term->is(Kind::Operation) || !term->type.isScalarInteger())
+    return width;
+  switch (term->op) {
+  case Op::ZeroExtend:
+  case Op::LShr: return of(0);
+  case Op::Truncate: return std::min(width, of(0));
+  case Op::And: return std::min(of(0), of(1));
+  case Op::Or:
+  case Op::Xor: return std::max(of(0), of(1));
+  case Op::Select: return std::max(of(1), of(2));
+  case Op::PopCount:
+  case Op::LeadingZeros:
+  case Op::TrailingZeros: return std::bit_width(width);
+  default: return width;
+  }
+}
+
+void describeFirstOutput(const Description &description, const FormSemantics &meaning, Form &form) {
+  const Statement *statement = firstOutput(meaning);
+  if (!statement)
+    return;
+  const OperandSemantics &output = meaning.operands[statement->index];
+  const Term value = statement->value;
+  const unsigned width = output.type.bits(), active = activeBits(description, meaning, value);
+  const bool setsWhole = width == output.wholeRegister.bits() || output.upper == UpperBits::Zero ||
+                         (output.upper == UpperBits::Sign && active < width);
+  if (setsWhole && active < output.wholeRegister.bits())
+    form.zeroFrom = std::max(active, 1U);
+  if (form.outputCount != 1 || (form.properties & ~Form::KeepsUpperBits) != 0)
+    return;
+
+  const auto isOperand = [&](Term term, Operand::Kind kind) {
+    return term->is(Kind::Operand) && meaning.operands[term->index].kind == kind;
+  };
+  const size_t inputs = meaning.arguments().size();
+  const Term extended = value->is(Op::ZeroExtend) && !value->type.isVector() ? value->operands[0] : value;
+  if (form.zeroFrom != 0 && form.writes == 0 && inputs == 1 && isOperand(extended, Operand::Kind::Register) &&
+      meaning.operands[extended->index].registerClass == output.registerClass)
+    form.zeroExtends = extended->type.bits();
+  form.zeroes = inputs == 0 && setsWhole && active == 0;
+  if (value->is(Op::Add) && value->type.isScalarInteger() && inputs == 2) {
+    Term addend = value->operands[1];
+    if (addend->is(Op::SignExtend) && isOperand(addend->operands[0], Operand::Kind::Immediate) &&
+        description.tables.immediates[meaning.operands[addend->operands[0]->index].detail].min < 0)
+      addend = addend->operands[0];
+    form.adds = isOperand(value->operands[0], Operand::Kind::Register) && addend != value->operands[0] &&
+                (isOperand(addend, Operand::Kind::Register) || isOperand(addend, Operand::Kind::Immediate));
+  }
+}
+
+bool commutes(const Description &description, const FormSemantics &form, unsigned first, unsigned second) {
+  for (unsigned round = 0; round < sampleRounds; ++round) {
+    Run straight(description, form, round);
+    Run crossed = straight;
+    std::swap(crossed.operands[first], crossed.operands[second]);
+    if (!crossed.execute(description, form).refinesEffects(straight.execute(description, form)))
+      return false;
+    // What a tied register keeps above its type is garbage to every view of a commutative operation.
+    for (auto [operand, actual, wanted] : llvm::zip(form.operands, crossed.operands, straight.operands))
+      if (operand.isOutput && !actual.reinterpreted(operand.type).refines(wanted.reinterpreted(operand.type)))
+        return false;
+  }
+  return true;
+}
+
+void findCommutingSlots(const Description &description, const FormSemantics &meaning, Form &form) {
+  if (form.is(Form::Stores | Form::Loads))
+    return;
+  const auto operands = form.operands.of(description.tables.operands);
+  for (const unsigned second : meaning.arguments()) {
+    for (const unsigned first : meaning.arguments()) {
+      const OperandSemantics &a = meaning.operands[first], &b = meaning.operands[second];
+      if (first < second && a.isRegister() && b.isRegister() && a.registerClass == b.registerClass &&
+          a.type == b.type && commutes(description, meaning, first, second)) {
+        form.commutes[0] = operands[first].inputSlot;
+        form.commutes[1] = operands[second].inputSlot;
+        return;
+      }
+    }
+  }
+}
+
+bool branchOppositely(const Description &description, const FormSemantics &a, const FormSemantics &b) {
+  if (a.operands != b.operands || a.statements.size() != 1 || b.statements.size() != 1 ||
+      a.statements[0].value != b.statements[0].value)
+    return false;
+  for (unsigned round = 0; round < sampleRounds; ++round) {
+    Run first(description, a, round);
+    Run second = first;
+    if (first.execute(description, a).outcome.kind == second.execute(description, b).outcome.kind)
+      return false;
+  }
+  return true;
+}
+
+bool differOnlyInReach(const FormSemantics &a, const FormSemantics &b) {
+  return a.statements == b.statements &&
+         std::ranges::equal(a.operands, b.operands, [](const OperandSemantics &x, const OperandSemantics &y) {
+           return x == y || (x.kind == Operand::Kind::Label && y.kind == Operand::Kind::Label);
+         });
+}
+
+int64_t reachOf(const Description &description, const FormSemantics &form) {
+  for (const OperandSemantics &operand : form.operands)
+    if (operand.kind == Operand::Kind::Label)
+      return description.tables.immediates[operand.detail].max;
+  return 0;
+}
+
+void relateBranches(Description &description, unsigned index) {
+  const std::vector<FormSemantics> &meanings = description.semantics.forms;
+  Form &form = description.tables.forms[index];
+  for (unsigned other = 0; other < description.formCount(); ++other) {
+    const Form &candidate = description.tables.forms[other];
+    if (candidate.labelSlot == noIndex || (candidate.features & ~form.features) != 0)
+      continue;
+    if (form.is(Form::Branches) && candidate.is(Form::Branches) && form.conditionSlot == noIndex &&
+        form.inverse == noForm && branchOppositely(description, meanings[index], meanings[other]))
+      form.inverse = Target::formOp(other);
+    const int64_t reach = reachOf(description, meanings[other]);
+    if (differOnlyInReach(meanings[index], meanings[other]) &&
+        reach > reachOf(description, meanings[index]) &&
+        (form.longer == noForm || reach < reachOf(description, meanings[formIndex(form.longer)])))
+      form.longer = Target::formOp(other);
+  }
+}
+
+void findInverseConditions(Description &description) {
+  std::vector<std::vector<bool>> truths(description.tables.conditions.size());
+  for (unsigned round = 0; round < 2 * sampleRounds; ++round) {
+    SampledMachine machine(description.semantics, round);
+    for (unsigned condition = 0; condition < truths.size(); ++condition)
+      truths[condition].push_back(!testCondition(description.semantics, condition, machine).bits.isZero());
+  }
+  for (auto [condition, truth] : llvm::zip(description.tables.conditions, truths)) {
+    std::vector<bool> opposite = truth;
+    opposite.flip();
+    if (const auto found = llvm::find(truths, opposite); found != truths.end())
+      condition.inverse = found - truths.begin();
+  }
+}
+
+} // namespace
+
+void deriveFormFacts(Description &description) {
+  findInverseConditions(description);
+  for (unsigned index = 0; index < description.formCount(); ++index) {
+    Form &form = description.tables.forms[index];
+    describeFirstOutput(description, description.semantics.forms[index], form);
+    findCommutingSlots(description, description.semantics.forms[index], form);
+    if (form.labelSlot != noIndex)
+      relateBranches(description, index);
+  }
+}
+
+} // namespace pleat::model

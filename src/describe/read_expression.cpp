@@ -1,0 +1,234 @@
+#include "describe/read_expression.h"
+
+namespace pleat::model {
+
+using llvm::DagInit;
+using llvm::Twine;
+using Kind = Expression::Kind;
+
+namespace {
+
+std::optional<Op> operationOf(const DagInit &dag) {
+  const Record *record = recordOf(dag.getOperator());
+  if (!record ||
+      (!record->isSubClassOf("Operation") && record->getName() != "branch" && record->getName() != "trap"))
+    return std::nullopt;
+  const std::optional<Op> op = operationSpelled(record->getName());
+  const bool isKnown =
+      op && (isEvaluable(*op) ||
+             llvm::is_contained({Op::Undefined, Op::Load, Op::Store, Op::Branch, Op::Trap}, *op));
+  return isKnown && op != Op::Reduce ? op : std::nullopt;
+}
+
+std::optional<int64_t> numberOf(const llvm::Init *value) {
+  if (!llvm::isa<llvm::IntInit, llvm::BitInit, llvm::BitsInit>(value))
+    return std::nullopt;
+  const auto *number = llvm::dyn_cast_or_null<llvm::IntInit>(
+      value->convertInitializerTo(llvm::IntRecTy::get(value->getRecordKeeper())));
+  return number ? std::optional(number->getValue()) : std::nullopt;
+}
+
+} // namespace
+
+ExpressionReader::Arguments ExpressionReader::argumentsOf(const DagInit &dag) {
+  Arguments arguments;
+  for (unsigned position = 0; position < dag.getNumArgs(); ++position)
+    arguments.push_back({dag.getArg(position), dag.getArgNameStr(position)});
+  return arguments;
+}
+
+bool ExpressionReader::isUntyped(Argument argument) {
+  const auto *dag = llvm::dyn_cast<DagInit>(argument.value);
+  if (!dag)
+    return numberOf(argument.value).has_value();
+  const std::optional<Op> op = operationOf(*dag);
+  if (!op || has(*op, OpInfo::Compares) || op == Op::Store || op == Op::Trap || op == Op::Branch)
+    return false;
+  const Arguments arguments = argumentsOf(*dag);
+  return llvm::all_of(llvm::drop_begin(arguments, op == Op::Select && !arguments.empty() ? 1 : 0), isUntyped);
+}
+
+const Record &ExpressionReader::operatorOf(const DagInit &dag) const {
+  const Record *record = recordOf(dag.getOperator());
+  if (!record)
+    fail(dag.getAsString() + " has no operator");
+  return *record;
+}
+
+ExpressionReader::Arguments ExpressionReader::expectArguments(const DagInit &dag, size_t count) const {
+  if (dag.getNumArgs() != count)
+    fail(dag.getAsString() + " has " + Twine(dag.getNumArgs()) + " operands, but takes " + Twine(count));
+  return argumentsOf(dag);
+}
+
+Term ExpressionReader::read(Argument argument, Type hint) {
+  if (!argument.name.empty())
+    return readName(argument);
+  if (numberOf(argument.value)) {
+    if (hint.isNone())
+      fail("nothing implies the type of " + argument.value->getAsString() + "; write it as (i32 " +
+           argument.value->getAsString() + ") or the like");
+    return pool_.constant({hint, llvm::APInt::getSplat(hint.bits(), readElement(hint, argument.value))});
+  }
+  if (const Record *record = recordOf(argument.value))
+    return readOther(*record, nullptr, hint);
+  const auto *dag = llvm::dyn_cast<DagInit>(argument.value);
+  if (!dag)
+    fail(argument.value->getAsString() + " is not an expression");
+  if (const std::optional<Op> op = operationOf(*dag))
+    return simplified(readOperation(*op, *dag, hint));
+  const Record &record = operatorOf(*dag);
+  return record.isSubClassOf("Type") ? readConstant(source_.typeOf(record), *dag)
+                                     : readOther(record, dag, hint);
+}
+
+Term ExpressionReader::readAs(Argument argument, Type type) {
+  const Term term = read(argument, type);
+  if (term->type != type)
+    fail((argument.name.empty() ? argument.value->getAsString() : "$" + argument.name.str()) + " is " +
+         term->type.name() + " where " + type.name() + " belongs; convert it");
+  return term;
+}
+
+Term ExpressionReader::readName(Argument argument) { fail("$" + argument.name + " is not defined"); }
+
+Term ExpressionReader::readOther(const Record &record, const DagInit *dag, Type) {
+  if (!dag && record.isSubClassOf("State"))
+    return pool_.leaf(Kind::State, source_.type(record, "type"), source_.indexOf(record));
+  fail((dag ? dag->getAsString() : record.getName().str()) + " is not a value here");
+}
+
+llvm::APInt ExpressionReader::readElement(Type type, const llvm::Init *value) const {
+  const std::optional<int64_t> number = numberOf(value);
+  const unsigned width = type.elementBits();
+  if (!number || (width < 64 && !llvm::isIntN(width, *number) && !llvm::isUIntN(width, *number)))
+    fail(value->getAsString() + " is not a number that fits " + type.element().name());
+  return llvm::APInt(64, *number).sextOrTrunc(width);
+}
+
+Term ExpressionReader::readConstant(Type type, const DagInit &dag) {
+  if (dag.getNumArgs() != 1)
+    expectArguments(dag, type.lanes());
+  llvm::APInt bits(type.bits(), 0);
+  for (unsigned lane = 0; lane < type.lanes(); ++lane)
+    bits.insertBits(readElement(type, dag.getArg(lane % dag.getNumArgs())), lane * type.elementBits());
+  return pool_.constant({type, bits});
+}
+
+/// Reads operands that should have one type: those that have their own tell the others.
+Terms ExpressionReader::readAlike(llvm::ArrayRef<Argument> arguments, Type hint) {
+  Terms terms(arguments.size());
+  for (const bool untyped : {false, true})
+    for (auto [argument, term] : llvm::zip(arguments, terms))
+      if (isUntyped(argument) == untyped)
+        hint = (term = read(argument, hint))->type;
+  return terms;
+}
+
+std::vector<int32_t> ExpressionReader::readMask(Argument argument, unsigned sourceLanes) const {
+  const auto *list = llvm::dyn_cast<llvm::ListInit>(argument.value);
+  if (!list || list->empty() || list->size() > Type::maxLanes)
+    fail("a shuffle ends with the list of its lanes, as in [0, 4, 1, 5]");
+  std::vector<int32_t> mask;
+  for (const llvm::Init *element : *list) {
+    const std::optional<int64_t> lane = numberOf(element);
+    if (!lane || *lane < -1 || *lane >= 2 * int64_t{sourceLanes})
+      fail("the shuffle's operands have no lane " + element->getAsString());
+    mask.push_back(static_cast<int32_t>(*lane));
+  }
+  return mask;
+}
+
+Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
+  const Arguments all = argumentsOf(dag);
+  llvm::ArrayRef<Argument> arguments = all;
+  Type type;
+  if (!all.empty() && all[0].name.empty() && recordOf(all[0].value, "Type")) {
+    hint = type = source_.typeOf(*recordOf(all[0].value));
+    arguments = arguments.drop_front();
+  }
+  const int count = op == Op::Shuffle ? 3 : infoOf(op).operandCount;
+  if (count < 0 ? arguments.empty() : arguments.size() != static_cast<size_t>(count))
+    fail(dag.getAsString() + " has " + Twine(arguments.size()) + " operands, but takes " +
+         (count < 0 ? "one for each lane" : std::to_string(count)));
+  const bool needsType = op == Op::Load || (has(op, OpInfo::Converts) && op != Op::ExtractLane);
+  if ((needsType && type.isNone()) || (op == Op::Undefined && hint.isNone()))
+    fail(dag.getAsString() + " needs the type of its result first, as in (" + infoOf(op).spelling.data() +
+         " i32, ...)");
+
+  const Type pointer = description_.pointer();
+  Terms operands;
+  std::vector<int32_t> mask;
+  Type implied = type;
+  switch (op) {
+  case Op::Undefined: return pool_.leaf(Kind::Undefined, hint);
+  case Op::Trap: break;
+  case Op::Branch: operands = {read(arguments[0], i1)}; break;
+  case Op::Load: operands = {readAs(arguments[0], pointer)}; break;
+  case Op::Store: operands = {read(arguments[0]), readAs(arguments[1], pointer)}; break;
+  case Op::Select:
+    operands = {read(arguments[0], i1)};
+    operands.append(readAlike(arguments.drop_front(), hint));
+    implied = operands[1]->type;
+    break;
+  case Op::ExtractLane:
+    operands = {read(arguments[0]), read(arguments[1], i32)};
+    implied = operands[0]->type.element();
+    break;
+  case Op::InsertLane:
+    operands = {read(arguments[0], hint)};
+    implied = operands[0]->type;
+    operands.append({read(arguments[1], implied.element()), read(arguments[2], i32)});
+    break;
+  case Op::BuildVector:
+    operands = readAlike(arguments, hint.element());
+    implied = operands[0]->type.withLanes(operands.size());
+    break;
+  case Op::Shuffle:
+    operands = readAlike(arguments.drop_back(), hint);
+    mask = readMask(arguments.back(), operands[0]->type.lanes());
+    implied = operands[0]->type.withLanes(mask.size());
+    break;
+  case Op::Splat:
+  case Op::ScalarToVector: operands = {read(arguments[0], type.element())}; break;
+  default:
+    if (needsType) {
+      operands = {read(arguments[0])};
+      // A family of instructions can then state one conversion for all its widths.
+      if (operands[0]->type == type && (op <= Op::FTruncate || op == Op::Bitcast))
+        return operands[0];
+    } else {
+      operands = readAlike(arguments, has(op, OpInfo::Compares) ? Type() : hint);
+      implied = has(op, OpInfo::Compares) ? comparisonType(operands[0]->type) : operands[0]->type;
+    }
+  }
+  const char *fault = findTypeFault(op, implied, operands);
+  if (!fault && !type.isNone() && type != implied)
+    fault = "that is not the type it gives";
+  if (fault) {
+    std::string types;
+    for (const Term operand : operands)
+      types += (types.empty() ? "" : ", ") + operand->type.name();
+    fail(dag.getAsString() + " cannot take " + types + ": " + fault);
+  }
+  return pool_.operation(op, implied, std::move(operands), std::move(mask));
+}
+
+Term ExpressionReader::simplified(Term term) {
+  if (!term->is(Kind::Operation) || !isEvaluable(term->op))
+    return term;
+  // TableGen cannot pass a bare $name where a dag belongs, so descriptions write (or $name, 0).
+  if (llvm::is_contained({Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Shl, Op::LShr, Op::AShr}, term->op) &&
+      term->operands[1]->element() == 0)
+    return term->operands[0];
+  llvm::SmallVector<Datum, 3> operands;
+  for (const Term operand : term->operands) {
+    if (!operand->is(Kind::Constant))
+      return term;
+    operands.emplace_back(operand->type, operand->bits);
+  }
+  const std::optional<Datum> value = evaluate(term->op, term->type, operands, term->mask);
+  return value && value->isExact() ? pool_.constant(*value) : term;
+}
+
+} // namespace pleat::model

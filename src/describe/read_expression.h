@@ -1,0 +1,52 @@
+// Type-checks dags into terms. Subclasses say what names mean, and add operators of their own.
+#pragma once
+
+#include "describe/source.h"
+
+namespace pleat::model {
+
+class ExpressionReader {
+public:
+  /// One argument of a dag: `value`, `$name` or `value:$name`.
+  struct Argument {
+    const llvm::Init *value;
+    llvm::StringRef name = {};
+  };
+  using Arguments = llvm::SmallVector<Argument, 4>;
+
+  /// Faults are reported at `owner`.
+  ExpressionReader(const Source &source, Description &description, const Record &owner)
+      : source_(source), description_(description), pool_(description.semantics.pool), owner_(owner) {}
+  virtual ~ExpressionReader() = default;
+
+  /// `hint` is the type for an expression that has none of its own.
+  Term read(Argument argument, Type hint = {});
+  Term readAs(Argument argument, Type type);
+
+protected:
+  virtual Term readName(Argument argument);
+  /// A record, or a dag whose operator is no operation, type or opaque function.
+  virtual Term readOther(const Record &record, const llvm::DagInit *dag, Type hint);
+
+  static Arguments argumentsOf(const llvm::DagInit &dag);
+  /// Whether only its place can say what its type is.
+  static bool isUntyped(Argument argument);
+  const Record &operatorOf(const llvm::DagInit &dag) const;
+  Arguments expectArguments(const llvm::DagInit &dag, size_t count) const;
+  [[noreturn]] void fail(const llvm::Twine &message) const { source_.fail(owner_, message); }
+
+  const Source &source_;
+  Description &description_;
+  ExpressionPool &pool_;
+  const Record &owner_;
+
+private:
+  Term readConstant(Type type, const llvm::DagInit &dag);
+  llvm::APInt readElement(Type type, const llvm::Init *value) const;
+  Term readOperation(Op op, const llvm::DagInit &dag, Type hint);
+  Terms readAlike(llvm::ArrayRef<Argument> arguments, Type hint);
+  std::vector<int32_t> readMask(Argument argument, unsigned sourceLanes) const;
+  Term simplified(Term term);
+};
+
+} // namespace pleat::model

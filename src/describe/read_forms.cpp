@@ -1,0 +1,482 @@
+// Expands each instruction into forms, types their semantics, and lays out their operands, slots and
+// encodings.
+#include "describe/read_expression.h"
+#include "target/machine.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using llvm::DagInit;
+using llvm::StringRef;
+using llvm::Twine;
+using Kind = Expression::Kind;
+
+constexpr unsigned loadCost = 30, storeCost = 10;
+
+/// An operand with its alternative chosen.
+struct Choice {
+  StringRef name;
+  const Record *record;
+  std::string suffix; ///< Of the form's name; empty unless there were alternatives.
+};
+
+bool isAddress(const Record &operand) {
+  return operand.isSubClassOf("Memory") || operand.isSubClassOf("Address");
+}
+
+class FormReader : ExpressionReader {
+public:
+  FormReader(const Source &source, Description &description, const Record &instruction,
+             llvm::ArrayRef<Choice> choices)
+      : ExpressionReader(source, description, instruction), tables_(description.tables), choices_(choices),
+        form_(appendZeroed(tables_.forms)), semantics_(description.semantics.forms.emplace_back()) {}
+
+  void run() {
+    std::string name = owner_.getName().str();
+    form_.features = source_.set(owner_, "features");
+    form_.cost = source_.number(owner_, "cost", 0, 10000);
+    form_.alignment = 1;
+    for (const Choice &choice : choices_) {
+      name += choice.suffix;
+      semantics_.operands.push_back(readOperand(choice));
+    }
+    form_.name = description_.addText(name);
+    form_.syntax = description_.addText(source_.string(owner_, "syntax"));
+    checkSyntax();
+    for (const DagInit *statement : source_.dags(owner_, "semantics"))
+      readStatement(*statement, nullptr);
+    findUses();
+    layOutSlots();
+    readEncoding();
+  }
+
+private:
+  OperandSemantics readOperand(const Choice &choice) {
+    const Record &record = *choice.record;
+    if (record.isSubClassOf("RegisterOperand"))
+      return readRegisterOperand(record);
+    if (isAddress(record)) {
+      const bool isMemory = record.isSubClassOf("Memory");
+      if (isMemory)
+        form_.alignment = source_.number(record, "alignment", 1, 1 << 15);
+      return {Operand::Kind::Address, isMemory ? source_.type(record, "type") : Type(),
+              static_cast<uint8_t>(source_.indexOf(source_.child(record, "mode")))};
+    }
+    if (record.getName() == "ConditionOperand") {
+      if (tables_.conditions.empty())
+        fail("it has a ConditionOperand, but the description has no Condition");
+      return {Operand::Kind::Condition, i1};
+    }
+    const bool isLabel = record.isSubClassOf("Label");
+    if (!isLabel && !record.isSubClassOf("Immediate"))
+      fail("$" + choice.name + " is no kind of operand that Pleat knows");
+    ImmediateKind kind = source_.immediateKind(isLabel ? source_.child(record, "distance") : record);
+    if (isLabel)
+      kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
+    if (!choice.suffix.empty()) // Alternatives share one stated cost, but a longer field is dearer.
+      form_.cost += (kind.bits + 7) / 8;
+    return {isLabel ? Operand::Kind::Label : Operand::Kind::Immediate,
+            isLabel ? description_.pointer() : source_.type(record, "type"), description_.addImmediate(kind)};
+  }
+
+  OperandSemantics readRegisterOperand(const Record &record) {
+    const Record &classRecord = source_.child(record, "registerClass");
+    const RegisterClass &holder = tables_.registerClasses[source_.indexOf(classRecord)];
+    OperandSemantics operand{Operand::Kind::Register, source_.type(record, "type")};
+    operand.detail = source_.number(record, "nameIndex", 0, UINT8_MAX);
+    operand.registerClass = source_.indexOf(classRecord);
+    operand.wholeRegister = Type::integer(holder.bits);
+    operand.fixed = source_.optionalRegister(record, "fixed");
+    const StringRef upper = source_.child(record, "upper").getName();
+    operand.upper = upper == "KeepUpper"   ? UpperBits::Keep
+                    : upper == "ZeroUpper" ? UpperBits::Zero
+                    : upper == "SignUpper" ? UpperBits::Sign
+                                           : UpperBits::Undefined;
+    form_.features |= source_.set(classRecord, "features");
+    if (operand.type.bits() > holder.bits)
+      source_.fail(record, operand.type.name() + " does not fit in a register of " + classRecord.getName());
+    if (operand.fixed != Register::None && !holder.members.contains(operand.fixed))
+      source_.fail(record, "the fixed register is not in " + classRecord.getName());
+    for (const Register member : holder.members)
+      if (operand.detail >= tables_.registers[static_cast<unsigned>(member)].names.count &&
+          (operand.fixed == Register::None || operand.fixed == member))
+        source_.fail(record, "not every register of " + classRecord.getName() + " has a name number " +
+                                 Twine(unsigned{operand.detail}));
+    return operand;
+  }
+
+  std::optional<unsigned> findOperand(StringRef name) const {
+    for (unsigned position = 0; position < choices_.size(); ++position)
+      if (choices_[position].name == name)
+        return position;
+    return std::nullopt;
+  }
+
+  unsigned operandNamed(StringRef name) const {
+    const std::optional<unsigned> position = findOperand(name);
+    if (!position)
+      fail("there is no operand $" + name + "; add it to (ops ...)");
+    return *position;
+  }
+
+  void checkSyntax() const {
+    for (StringRef rest = source_.string(owner_, "syntax"); rest.contains('$');) {
+      rest = rest.split('$').second;
+      if (rest.consume_front("$"))
+        continue;
+      rest.consume_front("{");
+      operandNamed(rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; }));
+    }
+  }
+
+  //===--- Semantics ---===//
+
+  Term addressOf(unsigned position) { return pool_.leaf(Kind::Operand, description_.pointer(), position); }
+
+  Term readName(Argument argument) override {
+    const unsigned position = operandNamed(argument.name);
+    const Type type = semantics_.operands[position].type;
+    if (choices_[position].record->isSubClassOf("Memory"))
+      return pool_.operation(Op::Load, type, {addressOf(position)});
+    return isAddress(*choices_[position].record) ? addressOf(position)
+                                                 : pool_.leaf(Kind::Operand, type, position);
+  }
+
+  Term readOther(const Record &record, const DagInit *dag, Type hint) override {
+    if (!dag && record.isSubClassOf("Register")) {
+      if (!source_.flag(record, "reserved"))
+        fail("semantics may name only reserved registers; make " + record.getName() +
+             " a FixedRegister operand");
+      const uint8_t holder = tables_.registers[source_.indexOf(record)].registerClass;
+      const Type type =
+          holder == noIndex ? description_.pointer() : Type::integer(tables_.registerClasses[holder].bits);
+      return pool_.leaf(Kind::Register, type, source_.indexOf(record));
+    }
+    if (!dag || !record.isSubClassOf("Opaque"))
+      return ExpressionReader::readOther(record, dag, hint);
+    Expression call{Kind::Opaque, record.isValueUnset("type") ? Type() : source_.type(record, "type"),
+                    source_.indexOf(record)};
+    for (const Argument argument : argumentsOf(*dag))
+      call.operands.push_back(read(argument));
+    return pool_.intern(std::move(call));
+  }
+
+  Statement readSet(const DagInit &dag) {
+    const Arguments arguments = expectArguments(dag, 2);
+    const Term place = read(arguments[0]);
+    const Term value = readAs(arguments[1], place->type);
+    if (place->is(Op::Load))
+      return {Statement::Kind::Store, 0, value, place->operands[0]};
+    if (place->is(Kind::State))
+      return {Statement::Kind::SetState, place->index, value};
+    if (place->is(Kind::Register))
+      return {Statement::Kind::SetRegister, place->index, value};
+    if (!place->is(Kind::Operand) || !semantics_.operands[place->index].isRegister())
+      fail(dag.getAsString() + " sets something that is not a register, memory or a State");
+    return {Statement::Kind::SetOperand, place->index, value};
+  }
+
+  void readStatement(const DagInit &dag, Term guard) {
+    const Record &record = operatorOf(dag);
+    const StringRef verb = record.getName();
+    if (verb == "when") {
+      const Arguments arguments = expectArguments(dag, 2);
+      const Term condition = readAs(arguments[0], i1);
+      const auto *inner = llvm::dyn_cast<DagInit>(arguments[1].value);
+      if (!inner)
+        fail(dag.getAsString() + " must end with a statement");
+      return readStatement(*inner, guard ? pool_.operation(Op::And, i1, {guard, condition}) : condition);
+    }
+    Statement statement{};
+    if (verb == "set") {
+      statement = readSet(dag);
+    } else if (verb == "store") {
+      const Term store = read({&dag});
+      statement = {Statement::Kind::Store, 0, store->operands[0], store->operands[1]};
+    } else if (verb == "jump" || verb == "call") {
+      statement = {verb == "jump" ? Statement::Kind::Jump : Statement::Kind::Call, 0,
+                   readAs(expectArguments(dag, 1)[0], description_.pointer())};
+    } else if (verb == "ret" || verb == "trap") {
+      expectArguments(dag, 0);
+      statement = {verb == "ret" ? Statement::Kind::Return : Statement::Kind::Trap};
+    } else if (record.isSubClassOf("Opaque")) {
+      statement = {Statement::Kind::Effect, 0, read({&dag})};
+    } else {
+      fail(dag.getAsString() + " is not a statement; say where the value goes with (set ...)");
+    }
+    statement.guard = guard;
+    semantics_.statements.push_back(statement);
+  }
+
+  //===--- What the semantics use ---===//
+
+  void noteAccess(Term address, Type type) {
+    if (address->is(Kind::Operand) && semantics_.operands[address->index].kind == Operand::Kind::Address)
+      semantics_.operands[address->index].type = type;
+  }
+
+  void noteReads(Term term, std::vector<bool> &isRead) {
+    walk(term, [&](Term part) {
+      if (part->is(Op::Store) || part->is(Op::Branch) || part->is(Op::Trap))
+        fail(Twine(infoOf(part->op).spelling) + " gives no value");
+      if (part->is(Kind::State))
+        form_.reads |= StateSet{1} << part->index;
+      if (part->is(Kind::Operand)) {
+        isRead[part->index] = true;
+        if (semantics_.operands[part->index].kind == Operand::Kind::Condition)
+          for (const Term test : description_.semantics.conditions)
+            noteReads(test, isRead);
+      }
+      if (part->is(Op::Load)) {
+        form_.properties |= Form::Loads;
+        noteAccess(part->operands[0], part->type);
+      } else if (part->has(OpInfo::MayTrap)) {
+        form_.properties |= Form::MayTrap;
+      }
+      return true;
+    });
+  }
+
+  /// To leave a State as it was, in one arm of a select, is not to read it.
+  void noteStateValue(Term value, unsigned state, std::vector<bool> &isRead) {
+    if (value->is(Op::Select)) {
+      noteReads(value->operands[0], isRead);
+      noteStateValue(value->operands[1], state, isRead);
+      noteStateValue(value->operands[2], state, isRead);
+    } else if (!value->is(Kind::State) || value->index != state) {
+      noteReads(value, isRead);
+    }
+  }
+
+  void findUses() {
+    std::vector<bool> isRead(choices_.size());
+    for (const Statement &statement : semantics_.statements) {
+      noteReads(statement.guard, isRead);
+      noteReads(statement.address, isRead);
+      if (statement.kind == Statement::Kind::SetState)
+        noteStateValue(statement.value, statement.index, isRead);
+      else
+        noteReads(statement.value, isRead);
+      switch (statement.kind) {
+      case Statement::Kind::SetOperand:
+        if (semantics_.operands[statement.index].isOutput && !statement.guard)
+          fail("$" + choices_[statement.index].name + " is set twice");
+        semantics_.operands[statement.index].isOutput = true;
+        isRead[statement.index] = isRead[statement.index] || statement.guard;
+        break;
+      case Statement::Kind::SetState: form_.writes |= StateSet{1} << statement.index; break;
+      case Statement::Kind::Store:
+        form_.properties |= Form::Stores;
+        noteAccess(statement.address, statement.value->type);
+        break;
+      case Statement::Kind::Call: form_.properties |= Form::Calls; break;
+      case Statement::Kind::Jump:
+      case Statement::Kind::Return: form_.properties |= statement.guard ? Form::Branches : Form::Jumps; break;
+      case Statement::Kind::Trap:
+        form_.properties |= Form::MayTrap | (statement.guard ? 0 : Form::HasEffects);
+        break;
+      default: form_.properties |= Form::HasEffects;
+      }
+    }
+    for (unsigned position = 0; position < choices_.size(); ++position)
+      semantics_.operands[position].isInput = isRead[position] || !semantics_.operands[position].isOutput;
+    form_.cost += (form_.is(Form::Loads) ? loadCost : 0) + (form_.is(Form::Stores) ? storeCost : 0);
+  }
+
+  //===--- Tables ---===//
+
+  uint8_t addSlot(Slot::Role role, uint8_t registerClass = noIndex, Register fixed = Register::None,
+                  uint8_t tie = noIndex) {
+    tables_.slots.push_back({role, registerClass, fixed, tie});
+    return form_.slots.count++;
+  }
+
+  void layOutSlots() {
+    form_.slots.first = tables_.slots.size();
+    form_.operands = {static_cast<uint32_t>(tables_.operands.size()), static_cast<uint32_t>(choices_.size())};
+    form_.addressSlot = form_.conditionSlot = form_.labelSlot = form_.commutes[0] = form_.commutes[1] =
+        noIndex;
+    const std::vector<StringRef> early = source_.strings(owner_, "earlyOutputs");
+    for (const StringRef name : early)
+      operandNamed(name);
+    for (auto [choice, meaning] : llvm::zip(choices_, semantics_.operands)) {
+      Operand &operand = appendZeroed(tables_.operands);
+      operand.name = description_.addText(choice.name);
+      operand.type = meaning.type;
+      operand.kind = meaning.kind;
+      operand.detail = meaning.detail;
+      operand.inputSlot = operand.outputSlot = noIndex;
+      if (!meaning.isOutput)
+        continue;
+      const Slot::Role role = meaning.isInput                          ? Slot::Role::TiedOutput
+                              : llvm::is_contained(early, choice.name) ? Slot::Role::EarlyOutput
+                                                                       : Slot::Role::Output;
+      operand.outputSlot = addSlot(role, meaning.registerClass, meaning.fixed);
+      if (operand.outputSlot == 0 && !meaning.isInput && meaning.upper == UpperBits::Keep &&
+          meaning.type.bits() < meaning.wholeRegister.bits())
+        form_.properties |= Form::KeepsUpperBits;
+    }
+    form_.outputCount = form_.slots.count;
+    for (unsigned position = 0; position < choices_.size(); ++position)
+      if (semantics_.operands[position].isInput)
+        addInputSlots(tables_.operands[form_.operands.first + position], semantics_.operands[position]);
+  }
+
+  void addInputSlots(Operand &operand, const OperandSemantics &meaning) {
+    switch (meaning.kind) {
+    case Operand::Kind::Register:
+      operand.inputSlot = addSlot(meaning.isOutput ? Slot::Role::TiedInput : Slot::Role::Input,
+                                  meaning.registerClass, meaning.fixed, operand.outputSlot);
+      if (meaning.isOutput)
+        tables_.slots[form_.slots.first + operand.outputSlot].tie = operand.inputSlot;
+      break;
+    case Operand::Kind::Address:
+      form_.addressSlot = operand.inputSlot = form_.slots.count;
+      for (unsigned part = 0; part < anchorSlot; ++part)
+        addSlot(Slot::Role::Input, description_.classOf(description_.pointer()));
+      addSlot(Slot::Role::Other);
+      break;
+    case Operand::Kind::Condition:
+      form_.conditionSlot = operand.inputSlot = addSlot(Slot::Role::Other);
+      break;
+    case Operand::Kind::Label: form_.labelSlot = operand.inputSlot = addSlot(Slot::Role::Other); break;
+    case Operand::Kind::Immediate: operand.inputSlot = addSlot(Slot::Role::Other); break;
+    }
+  }
+
+  Field fieldFor(const llvm::Init *bit, unsigned instructionBit) const {
+    const auto *ofVariable = llvm::dyn_cast<llvm::VarBitInit>(bit);
+    const auto *variable = llvm::dyn_cast<llvm::VarInit>(ofVariable ? ofVariable->getBitVar() : bit);
+    if (!variable)
+      fail("bit " + Twine(instructionBit) + " of the encoding is neither 0, 1 nor part of an operand");
+    StringRef name = variable->getName();
+    const Field::Part part = findOperand(name)                    ? Field::Part::Whole
+                             : name.consume_back("_base")         ? Field::Part::Base
+                             : name.consume_back("_index")        ? Field::Part::Index
+                             : name.consume_back("_displacement") ? Field::Part::Displacement
+                                                                  : Field::Part::Whole;
+    const unsigned operand = operandNamed(name);
+    if ((semantics_.operands[operand].kind == Operand::Kind::Address) == (part == Field::Part::Whole))
+      fail("only an address has the fields " + name + "_base, " + name + "_index and " + name +
+           "_displacement, and it has no others");
+    return {static_cast<uint8_t>(operand), part,
+            static_cast<uint8_t>(ofVariable ? ofVariable->getBitNum() : 0),
+            static_cast<uint8_t>(instructionBit), 1};
+  }
+
+  void readEncoding() {
+    const llvm::RecordVal *field = owner_.getValue("encoding");
+    const auto *bits = field ? llvm::dyn_cast<llvm::BitsInit>(field->getValue()) : nullptr;
+    if (!bits) {
+      form_.encoding = appendAll(tables_.numbers, source_.numbers(owner_, "hookEncoding"));
+      return;
+    }
+    if (bits->getNumBits() % 8 != 0 || bits->getNumBits() > 256)
+      fail("the encoding must be a whole number of bytes, at most 32");
+    std::vector<uint32_t> bytes(bits->getNumBits() / 8);
+    std::vector<Field> fields;
+    for (unsigned position = 0; position < bits->getNumBits(); ++position) {
+      if (const auto *fixed = llvm::dyn_cast<llvm::BitInit>(bits->getBit(position))) {
+        bytes[position / 8] |= (fixed->getValue() ? 1U : 0U) << position % 8;
+        continue;
+      }
+      const Field next = fieldFor(bits->getBit(position), position);
+      Field *last = fields.empty() ? nullptr : &fields.back();
+      if (last && last->operand == next.operand && last->part == next.part &&
+          last->operandBit + last->width == next.operandBit &&
+          last->instructionBit + last->width == next.instructionBit)
+        ++last->width;
+      else
+        fields.push_back(next);
+    }
+    form_.encoding = appendAll(tables_.numbers, bytes);
+    form_.fields = appendAll(tables_.fields, fields);
+  }
+
+  TargetTables &tables_;
+  llvm::ArrayRef<Choice> choices_;
+  Form &form_;
+  FormSemantics &semantics_;
+};
+
+void collectAlternatives(const Source &source, const Record &operand, Records &alternatives) {
+  if (!operand.isSubClassOf("OneOf"))
+    return alternatives.push_back(&operand);
+  for (const Record *alternative : source.children(operand, "alternatives"))
+    collectAlternatives(source, *alternative, alternatives);
+}
+
+std::vector<Choice> choicesFor(const Source &source, StringRef name, const Record &operand) {
+  Records alternatives;
+  collectAlternatives(source, operand, alternatives);
+  if (alternatives.size() == 1)
+    return {{name, alternatives[0], ""}};
+  const auto letterOf = [](const Record *record) {
+    return record->isSubClassOf("RegisterOperand") ? 'r'
+           : isAddress(*record)                    ? 'm'
+           : record->isSubClassOf("Label")         ? 'l'
+                                                   : 'i';
+  };
+  std::vector<Choice> choices;
+  for (const Record *record : alternatives) {
+    const char letter = letterOf(record);
+    std::string suffix{'.', letter};
+    if (llvm::count(llvm::map_range(alternatives, letterOf), letter) > 1) {
+      const Record &field = letter == 'l' ? source.child(*record, "distance") : *record;
+      suffix +=
+          std::to_string(field.isSubClassOf("Immediate") ? source.number(field, "width") : choices.size());
+    }
+    choices.push_back({name, record, suffix});
+  }
+  return choices;
+}
+
+/// Every combination of alternatives that the instruction allows; the last operand's vary fastest.
+std::vector<std::vector<Choice>> expand(const Source &source, const Record &instruction) {
+  const DagInit &operands = source.dag(instruction, "operands");
+  const int64_t maxImmediates = source.number(instruction, "maxImmediates");
+  if (operands.getNumArgs() > 32)
+    source.fail(instruction, "an instruction may have at most 32 operands");
+  std::vector<std::vector<Choice>> combinations(1);
+  for (unsigned position = 0; position < operands.getNumArgs(); ++position) {
+    const StringRef name = operands.getArgNameStr(position);
+    const Record *operand = recordOf(operands.getArg(position), "Operand");
+    if (!operand || name.empty())
+      source.fail(instruction, "operand " + Twine(position + 1) + " must be written as SomeOperand:$name");
+    if (operands.getArgNo(name) != position)
+      source.fail(instruction, "two operands are called $" + name);
+    std::vector<std::vector<Choice>> longer;
+    for (const std::vector<Choice> &start : combinations) {
+      for (const Choice &choice : choicesFor(source, name, *operand)) {
+        std::vector<Choice> next = start;
+        next.push_back(choice);
+        if (llvm::count_if(next, [](const Choice &each) { return isAddress(*each.record); }) <= 1 &&
+            llvm::count_if(next, [](const Choice &each) { return each.record->isSubClassOf("Immediate"); }) <=
+                maxImmediates)
+          longer.push_back(std::move(next));
+      }
+    }
+    combinations = std::move(longer);
+  }
+  if (combinations.empty())
+    source.fail(instruction,
+                "every choice of operands has two addresses or more than maxImmediates immediates");
+  return combinations;
+}
+
+} // namespace
+
+void readForms(Source &source, Description &description) {
+  for (const Record *instruction : source.enumerate("Instruction")) {
+    const size_t first = description.formCount();
+    for (const std::vector<Choice> &choices : expand(source, *instruction))
+      FormReader(source, description, *instruction, choices).run();
+    if (description.formCount() + genericOpCount > UINT16_MAX)
+      source.fail(*instruction, "the description has too many forms");
+    source.forms[instruction] = rangeFrom(first, description.tables.forms);
+  }
+}
+
+} // namespace pleat::model

@@ -1,0 +1,377 @@
+// Hand-written rules: types their patterns, lowers their trees to steps, and checks that the two sides agree.
+#include "describe/read_expression.h"
+#include "describe/trial.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace pleat::model {
+namespace {
+
+using llvm::DagInit;
+using llvm::StringRef;
+using llvm::Twine;
+using Kind = Expression::Kind;
+using Leaf = PatternNode::Kind;
+
+/// A sequence has more ways to be subtly wrong than one instruction has.
+constexpr unsigned ruleRounds = 2 * sampleRounds;
+
+class RuleReader : ExpressionReader {
+public:
+  RuleReader(const Source &source, Description &description, const Record &record)
+      : ExpressionReader(source, description, record) {}
+
+  DraftRule readRule() {
+    DraftRule rule{owner_.isSubClassOf("Expansion") ? RuleKind::Expansion : RuleKind::Selection};
+    rule.features = source_.set(owner_, "features");
+    rule.pattern = read({&source_.dag(owner_, "pattern")});
+    checkPattern(rule.pattern);
+    isInPattern_ = false;
+
+    std::vector<const DagInit *> trees = source_.dags(owner_, "steps");
+    if (!trees.empty() && operatorOf(*trees.back()).isSubClassOf("Condition")) {
+      rule.kind = RuleKind::Condition;
+      rule.condition = source_.indexOf(operatorOf(*trees.back()));
+      trees.pop_back();
+    }
+    if (trees.empty())
+      fail("the rule has no steps");
+    Term result = nullptr;
+    for (const DagInit *tree : trees)
+      result = readStep(*tree, tree == trees.back() ? rule.pattern->type : Type());
+    if (rule.kind != RuleKind::Condition)
+      finishWith(result, rule.pattern->type);
+    widenSteps();
+    checkSteps(rule);
+    rule.steps = std::move(steps_);
+    checkAgreement(rule);
+    return rule;
+  }
+
+  std::vector<DraftStep> readSymbolAccess() {
+    isInPattern_ = false;
+    takesReferences_ = true;
+    finishWith(readStep(source_.dag(owner_, "address"), description_.pointer()), description_.pointer());
+    if (llvm::any_of(steps_, [](const DraftStep &step) { return !isGeneric(step.op); }))
+      fail("a symbol access may use only generic operations");
+    return std::move(steps_);
+  }
+
+private:
+  //===--- Names and leaves ---===//
+
+  Term readName(Argument argument) override {
+    const Record *record = recordOf(argument.value);
+    if (const Term known = names_.lookup(argument.name)) {
+      if (record && record->isSubClassOf("Type") && source_.typeOf(*record) != known->type)
+        fail("$" + argument.name + " is already " + known->type.name());
+      return known;
+    }
+    if (!isInPattern_ || !record)
+      fail("$" + argument.name + " is not defined; a pattern introduces it as type:$" + argument.name);
+    if (captureNames_.size() == maxCaptures)
+      fail("a pattern may have at most " + Twine(maxCaptures) + " named leaves");
+    captureNames_.push_back(argument.name);
+    return names_[argument.name] = readLeaf(*record, captureNames_.size() - 1);
+  }
+
+  Term readLeaf(const Record &record, unsigned index) {
+    if (record.isSubClassOf("Type"))
+      return pool_.capture(index, source_.typeOf(record));
+    if (record.isSubClassOf("RegisterOperand"))
+      return pool_.capture(index, source_.type(record, "type"));
+    if (record.isSubClassOf("Immediate"))
+      return pool_.capture(index, source_.type(record, "type"), Leaf::Immediate,
+                           description_.addImmediate(source_.immediateKind(record)));
+    if (record.isSubClassOf("Address") || record.isSubClassOf("Memory"))
+      return pool_.capture(index, description_.pointer(), Leaf::Address,
+                           source_.indexOf(source_.child(record, "mode")));
+    if (record.getName() != "ConditionOperand" || description_.tables.conditions.empty())
+      fail("a leaf is a type, an Immediate, an Address or a ConditionOperand, which " + record.getName() +
+           " is not");
+    return pool_.capture(index, i1, Leaf::Condition);
+  }
+
+  Term readOther(const Record &record, const DagInit *dag, Type) override {
+    if (isInPattern_)
+      fail("a pattern has only generic operations, constants and named leaves, not " + record.getName());
+    if (record.isSubClassOf("Condition"))
+      return pool_.leaf(Kind::Condition, i1, source_.indexOf(record));
+    if (dag && record.isSubClassOf("Instruction"))
+      return readInstruction(*dag, {});
+    if (dag && record.isSubClassOf("Reference") && takesReferences_)
+      return pool_.leaf(Kind::Reference, description_.pointer(), source_.indexOf(record));
+    if (dag && record.getName() == "output") {
+      const Arguments arguments = expectArguments(*dag, 2);
+      const auto *name = llvm::dyn_cast<llvm::StringInit>(arguments[0].value);
+      const auto *instruction = llvm::dyn_cast<DagInit>(arguments[1].value);
+      if (!name || !instruction || !operatorOf(*instruction).isSubClassOf("Instruction"))
+        fail("write (output \"name\", (SomeInstruction ...))");
+      return readInstruction(*instruction, name->getValue());
+    }
+    if (dag && record.getName() == "scratch") {
+      const std::optional<int64_t> offset = readAs(expectArguments(*dag, 1)[0], i32)->element();
+      if (!offset || *offset < 0 || *offset >= scratchBytes)
+        fail("a scratch offset is a number below " + Twine(scratchBytes));
+      return pool_.leaf(Kind::Scratch, description_.pointer(), *offset);
+    }
+    fail(record.getName() + " cannot stand in a step");
+  }
+
+  void checkPattern(Term pattern) const {
+    if (!pattern->is(Kind::Operation) && !pattern->is(Kind::Constant) && !pattern->is(Leaf::Immediate))
+      fail("the pattern must be an operation or a constant");
+    if (contains(pattern, [](Term part) { return part->is(Op::Shuffle) || part->is(Kind::Undefined); }))
+      fail("a pattern cannot match a shuffle or an undefined value");
+    const Type key = keyTypeOf(pattern);
+    if (!key.isNone() && !description_.isLegal(key))
+      fail("no register class holds " + key.name() + ", so the rule would never apply");
+  }
+
+  //===--- Steps ---===//
+
+  Term addStep(DraftStep step) {
+    if (steps_.size() == maxSteps)
+      fail("a rule may have at most " + Twine(maxSteps) + " steps");
+    steps_.push_back(std::move(step));
+    return pool_.leaf(Kind::Step, steps_.back().type, steps_.size() - 1);
+  }
+
+  /// Makes steps for the generic operations in the tree. One that is pure is made only once.
+  Term lower(Term term) {
+    if (!term->is(Kind::Operation))
+      return term;
+    if (term->is(Op::Shuffle))
+      fail("a step cannot be a generic shuffle; use an instruction");
+    if (const Term known = lowered_.lookup(term))
+      return known;
+    DraftStep step{term->op, term->type};
+    for (const Term operand : term->operands)
+      step.arguments.push_back(lower(operand));
+    const Term result = addStep(std::move(step));
+    if (!contains(term, [](Term part) { return part->is(Kind::Operation) && !isEvaluable(part->op); }))
+      lowered_[term] = result;
+    return result;
+  }
+
+  Term readStep(const DagInit &tree, Type hint) {
+    if (operatorOf(tree).getName() != "define")
+      return lower(read({&tree}, hint));
+    const Arguments arguments = expectArguments(tree, 2);
+    if (arguments[0].name.empty() || names_.contains(arguments[0].name))
+      fail(tree.getAsString() + " must start with a new $name");
+    const Term value = lower(read(arguments[1]));
+    return names_[arguments[0].name] = value;
+  }
+
+  /// Sees to it that the last step gives this result.
+  void finishWith(Term result, Type type) {
+    const bool isLast = result->is(Kind::Step) && result->index + 1 == steps_.size();
+    if (isLast && !isGeneric(steps_.back().op)) {
+      DraftStep &last = steps_.back();
+      if (type.isNone())
+        last.output = noIndex;
+      if (type.isNone() || (last.output != noIndex &&
+                            operandOf(last, last.output).registerClass == description_.classOf(type))) {
+        last.type = type;
+        return;
+      }
+    }
+    if (result->type != type)
+      fail("the pattern gives " + type.name() + " but the last step gives " + result->type.name());
+    if (!isLast)
+      addStep({Op::Alias, type, {result}});
+  }
+
+  const OperandSemantics &operandOf(const DraftStep &step, unsigned position) const {
+    return description_.semantics.forms[formIndex(step.op)].operands[position];
+  }
+
+  /// The narrowest legal type of the class that has as many bits, of the same kind if there is a choice.
+  Type legalTypeFor(Type type, uint8_t registerClass) const {
+    if (description_.classOf(type) == registerClass)
+      return type;
+    Type best;
+    const auto rank = [&](Type each) { return std::pair(each.bits(), each.kind() != type.kind()); };
+    for (const Type held : description_.typesOf(registerClass))
+      if (held.bits() >= type.bits() && (best.isNone() || rank(held) < rank(best)))
+        best = held;
+    if (best.isNone())
+      fail("no type of the operand's class holds " + type.name());
+    return best;
+  }
+
+  /// How well the argument suits the operand; 0 if it does not.
+  unsigned suitability(Term argument, const OperandSemantics &operand) const {
+    const bool isPlace = argument->is(Kind::Scratch) || argument->is(Leaf::Address);
+    switch (operand.kind) {
+    case Operand::Kind::Register:
+      return !isPlace && description_.classOf(argument->type) == operand.registerClass ? 2 : 0;
+    case Operand::Kind::Immediate:
+      return fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]) ? 3 : 0;
+    case Operand::Kind::Condition:
+      return argument->is(Kind::Condition) || argument->is(Leaf::Condition) ? 3 : 0;
+    default:
+      return isPlace ? 3 : argument->type == description_.pointer() && !argument->is(Kind::Constant) ? 1 : 0;
+    }
+  }
+
+  Term readInstruction(const DagInit &dag, StringRef outputName) {
+    const Record &instruction = operatorOf(dag);
+    const Arguments arguments = argumentsOf(dag);
+    Terms typed;
+    for (const Argument argument : arguments)
+      typed.push_back(isUntyped(argument) ? nullptr : lower(read(argument)));
+
+    DraftStep best{noForm};
+    std::pair bestRank{0, 0};
+    const Range forms = source_.forms.at(&instruction);
+    for (unsigned index = forms.first; index < forms.end(); ++index) {
+      const FormSemantics &form = description_.semantics.forms[index];
+      if (form.arguments().size() != arguments.size())
+        continue;
+      DraftStep step{Target::formOp(index)};
+      std::pair rank{1, -int{description_.tables.forms[index].cost}};
+      for (auto [position, argument, term] : llvm::zip(form.arguments(), arguments, typed)) {
+        const OperandSemantics &operand = form.operands[position];
+        const bool takesValue = operand.isRegister() || operand.kind == Operand::Kind::Immediate;
+        step.arguments.push_back(term || !takesValue ? term : read(argument, operand.type));
+        const unsigned score = step.arguments.back() ? suitability(step.arguments.back(), operand) : 0;
+        rank.first = score == 0 || rank.first == 0 ? 0 : rank.first + static_cast<int>(score);
+      }
+      if (rank.first != 0 && rank > bestRank) {
+        best = std::move(step);
+        bestRank = rank;
+      }
+    }
+    if (best.op == noForm)
+      failToMatch(dag, forms, typed);
+    for (Term &argument : best.arguments)
+      argument = lower(argument);
+    chooseOutput(best, instruction, outputName);
+    return addStep(std::move(best));
+  }
+
+  [[noreturn]] void failToMatch(const DagInit &dag, Range forms, llvm::ArrayRef<Term> arguments) const {
+    std::string message = "no form of " + operatorOf(dag).getName().str() + " takes (";
+    for (const Term &argument : arguments)
+      message +=
+          (&argument == arguments.begin() ? "" : ", ") + (argument ? argument->type.name() : "that number");
+    message += ") in " + dag.getAsString() + "; its inputs are";
+    for (unsigned index = forms.first; index < forms.end(); ++index) {
+      static constexpr const char *kinds[] = {" register", " immediate", " memory", " condition"};
+      const FormSemantics &form = description_.semantics.forms[index];
+      message += index == forms.first ? " (" : " or (";
+      for (const unsigned position : form.arguments())
+        message += (message.back() == '(' ? "" : ", ") + form.operands[position].type.name() +
+                   kinds[static_cast<unsigned>(form.operands[position].kind)];
+      message += ")";
+    }
+    fail(message);
+  }
+
+  void chooseOutput(DraftStep &step, const Record &instruction, StringRef name) const {
+    const auto operands =
+        description_.tables.forms[formIndex(step.op)].operands.of(description_.tables.operands);
+    for (unsigned position = 0; position < operands.size(); ++position) {
+      if (name.empty() ? operands[position].outputSlot == 0
+                       : operands[position].outputSlot != noIndex &&
+                             name == StringRef(description_.text(operands[position].name))) {
+        step.output = position;
+        step.type = legalTypeFor(operands[position].type, operandOf(step, position).registerClass);
+        return;
+      }
+    }
+    if (!name.empty())
+      fail(instruction.getName() + " has no output called " + name);
+  }
+
+  /// A spill keeps only a value's own type, so a result that is read more widely must have the wider type.
+  void widenSteps() {
+    for (const DraftStep &user : llvm::reverse(steps_)) {
+      if (isGeneric(user.op))
+        continue;
+      const FormSemantics &form = description_.semantics.forms[formIndex(user.op)];
+      for (auto [position, argument] : llvm::zip(form.arguments(), user.arguments)) {
+        const OperandSemantics &operand = form.operands[position];
+        if (!argument->is(Kind::Step) || !operand.isRegister() || isGeneric(steps_[argument->index].op))
+          continue;
+        const bool passesThrough = position == user.output && operand.upper == UpperBits::Keep;
+        const Type needed =
+            passesThrough && user.type.bits() > operand.type.bits() ? user.type : operand.type;
+        if (Type &type = steps_[argument->index].type; needed.bits() > type.bits())
+          type = legalTypeFor(needed, operand.registerClass);
+      }
+    }
+  }
+
+  void checkSteps(const DraftRule &rule) const {
+    for (const DraftStep &step : steps_) {
+      if (rule.kind == RuleKind::Expansion && !isGeneric(step.op))
+        fail("an Expansion has only generic steps; make it a Rule");
+      if (rule.kind != RuleKind::Expansion && !step.type.isNone() && step.type != i1 &&
+          !description_.isLegal(step.type))
+        fail("a step gives " + step.type.name() +
+             ", which no register class holds; make the rule an Expansion");
+      for (const Term argument : step.arguments)
+        if (isGeneric(step.op) && argument->is(Kind::Condition))
+          fail("only an instruction can take a Condition");
+      if (!isGeneric(step.op) && description_.tables.forms[formIndex(step.op)].is(Form::Calls | Form::Jumps))
+        fail("a step cannot call, jump or return");
+    }
+    if (rule.kind == RuleKind::Condition &&
+        !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1))
+      fail("only a rule for a scalar comparison may end with a Condition");
+  }
+
+  void checkAgreement(const DraftRule &rule) const {
+    const Terms inputs = inputsOf(rule.pattern);
+    if (static_cast<size_t>(llvm::count_if(inputs, [](Term input) { return input->is(Kind::Capture); })) !=
+        captureNames_.size())
+      fail("a named leaf has been simplified out of the pattern");
+    Trial trial(description_, inputs, rule.steps, ruleRounds);
+    if (rule.kind == RuleKind::Condition) {
+      if ((trial.conditionsEqualTo(rule.pattern) >> rule.condition & 1) == 0)
+        fail("the rule is wrong: after its steps, the Condition does not always equal the comparison");
+      return;
+    }
+    Trial::Disagreement disagreement;
+    if (trial.refines(rule.pattern, &disagreement))
+      return;
+    std::string message = "the rule is wrong: " + disagreement.cause;
+    for (const auto &[input, value] : disagreement.inputs)
+      message += "\n  with " +
+                 (input->is(Kind::Capture) ? "$" + captureNames_[input->index].str() : "a load") + " = " +
+                 value.text();
+    fail(message);
+  }
+
+  bool isInPattern_ = true;
+  bool takesReferences_ = false;
+  llvm::StringMap<Term> names_;
+  std::vector<StringRef> captureNames_;
+  llvm::DenseMap<Term, Term> lowered_;
+  std::vector<DraftStep> steps_;
+};
+
+} // namespace
+
+void readRules(Source &source, Description &description) {
+  for (const Record *record : source.enumerate("Rule"))
+    description.rules.push_back(RuleReader(source, description, *record).readRule());
+
+  static constexpr StringRef classNames[] = {"AbsoluteSymbol",  "LocalSymbol",       "PreemptibleSymbol",
+                                             "LocalExecSymbol", "InitialExecSymbol", "DynamicSymbol"};
+  description.tables.symbolAccesses.resize(std::size(classNames));
+  for (const Record *record : source.enumerate("SymbolAccess")) {
+    const StringRef *name = llvm::find(classNames, source.child(*record, "symbols").getName());
+    if (name == std::end(classNames))
+      source.fail(*record, "Pleat knows no such class of symbol");
+    Range &access = description.tables.symbolAccesses[name - classNames];
+    if (!access.empty())
+      source.fail(*record, "there is already an access for " + *name);
+    access = addSteps(description, RuleReader(source, description, *record).readSymbolAccess(), {});
+  }
+}
+
+} // namespace pleat::model

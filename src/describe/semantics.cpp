@@ -1,0 +1,154 @@
+#include "describe/semantics.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+
+/// Stands in for an opaque function: equal arguments give equal results, and others almost never do.
+Datum digest(Term function, llvm::ArrayRef<Datum> arguments) {
+  const Type type = function->type.isNone() ? i64 : function->type;
+  uint64_t hash = function->index;
+  const auto mix = [&](uint64_t word) {
+    hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
+    return hash ^= hash >> 29;
+  };
+  for (const Datum &argument : arguments) {
+    if (!argument.isExact())
+      return Datum::undefined(type);
+    for (unsigned word = 0; word < argument.bits.getNumWords(); ++word)
+      mix(argument.bits.getRawData()[word]);
+  }
+  llvm::SmallVector<uint64_t, 2> words(llvm::APInt::getNumWords(type.bits()));
+  for (uint64_t &word : words)
+    word = mix(0);
+  return {type, llvm::APInt(type.bits(), words)};
+}
+
+void writeRegister(Datum &whole, const Datum &value, UpperBits upper) {
+  const unsigned width = whole.type.bits();
+  if (upper == UpperBits::Keep) {
+    whole.bits.insertBits(value.bits, 0);
+    whole.unspecified.insertBits(value.unspecified, 0);
+  } else if (upper == UpperBits::Undefined) {
+    whole = value.reinterpreted(whole.type);
+  } else {
+    const bool isSigned = upper == UpperBits::Sign;
+    whole.bits = isSigned ? value.bits.sext(width) : value.bits.zext(width);
+    whole.unspecified = isSigned ? value.unspecified.sext(width) : value.unspecified.zext(width);
+  }
+}
+
+} // namespace
+
+const Statement *FormSemantics::find(Statement::Kind kind) const {
+  const auto found =
+      llvm::find_if(statements, [&](const Statement &statement) { return statement.kind == kind; });
+  return found == statements.end() ? nullptr : &*found;
+}
+
+llvm::SmallVector<unsigned, 4> FormSemantics::arguments() const {
+  llvm::SmallVector<unsigned, 4> positions;
+  for (unsigned position = 0; position < operands.size(); ++position)
+    if (operands[position].isInput && operands[position].kind != Operand::Kind::Label)
+      positions.push_back(position);
+  return positions;
+}
+
+std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf) {
+  switch (term->kind) {
+  case Kind::Constant: return Datum(term->type, term->bits);
+  case Kind::Undefined: return Datum::undefined(term->type);
+  case Kind::State: return machine.state(term->index);
+  case Kind::Register: return machine.reservedRegister(static_cast<Register>(term->index), term->type);
+  case Kind::Operation:
+  case Kind::Opaque: break;
+  default: return valueOf(term);
+  }
+  llvm::SmallVector<Datum, 3> operands;
+  for (const Term operand : term->operands) {
+    std::optional<Datum> value = evaluateTerm(operand, machine, valueOf);
+    if (!value)
+      return std::nullopt;
+    operands.push_back(std::move(*value));
+  }
+  if (term->is(Kind::Opaque))
+    return digest(term, operands);
+  if (term->op == Op::Trap || ((term->op == Op::Load || term->op == Op::Store) && !operands.back().isExact()))
+    return std::nullopt;
+  switch (term->op) {
+  case Op::Load: return machine.load(term->type, operands[0].bits.getLimitedValue());
+  case Op::Store: machine.store(operands[0], operands[1].bits.getLimitedValue()); return operands[0];
+  case Op::Branch: return operands[0];
+  default: return evaluate(term->op, term->type, operands, term->mask);
+  }
+}
+
+Datum testCondition(const Semantics &semantics, unsigned condition, MachineState &machine) {
+  return evaluateTerm(semantics.conditions[condition], machine, nullptr).value_or(Datum::undefined(i1));
+}
+
+Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
+                MachineState &machine, StateSet wanted) {
+  const auto valueOf = [&](Term operand) {
+    const Datum &value = operands[operand->index];
+    if (form.operands[operand->index].kind == Operand::Kind::Condition)
+      return testCondition(semantics, value.bits.getZExtValue(), machine);
+    return value.reinterpreted(operand->type);
+  };
+  const Outcome trap{Outcome::Kind::Traps};
+
+  // All statements read the machine as it was, so nothing is written until all have been evaluated.
+  struct Action {
+    const Statement *statement;
+    Datum value;
+    uint64_t address = 0;
+  };
+  llvm::SmallVector<Action, 8> actions;
+  for (const Statement &statement : form.statements) {
+    if (statement.kind == Statement::Kind::SetState && (wanted >> statement.index & 1) == 0)
+      continue;
+    if (statement.guard) {
+      const std::optional<Datum> guard = evaluateTerm(statement.guard, machine, valueOf);
+      if (!guard || !guard->isExact())
+        return trap;
+      if (guard->bits.isZero())
+        continue;
+    }
+    std::optional<Datum> value = statement.value ? evaluateTerm(statement.value, machine, valueOf) : Datum();
+    if (!value || statement.kind == Statement::Kind::Trap)
+      return trap;
+    actions.push_back({&statement, std::move(*value)});
+    if (statement.address) {
+      const std::optional<Datum> address = evaluateTerm(statement.address, machine, valueOf);
+      if (!address || !address->isExact())
+        return trap;
+      actions.back().address = address->bits.getLimitedValue();
+    }
+  }
+
+  Outcome outcome;
+  for (const auto &[statement, value, address] : actions) {
+    const unsigned index = statement->index;
+    switch (statement->kind) {
+    case Statement::Kind::SetOperand:
+      writeRegister(operands[index], value, form.operands[index].upper);
+      break;
+    case Statement::Kind::SetState: machine.setState(index, value.reinterpreted(value.type)); break;
+    case Statement::Kind::SetRegister:
+      machine.setReservedRegister(static_cast<Register>(index), value);
+      break;
+    case Statement::Kind::Store: machine.store(value, address); break;
+    case Statement::Kind::Effect: outcome.effects.push_back(value); break;
+    case Statement::Kind::Return: outcome.kind = Outcome::Kind::Returns; break;
+    default:
+      outcome.kind = statement->kind == Statement::Kind::Call ? Outcome::Kind::Calls : Outcome::Kind::Jumps;
+      outcome.destination = value;
+    }
+  }
+  return outcome;
+}
+
+} // namespace pleat::model

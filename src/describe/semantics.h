@@ -1,0 +1,93 @@
+// What a target's forms do, and the executor that does it. This knows nothing of TableGen or of rules.
+#pragma once
+
+#include "describe/expression.h"
+
+namespace pleat::model {
+
+/// What writing a register as a narrower type does to the bits above.
+enum class UpperBits : uint8_t { Keep, Zero, Sign, Undefined };
+
+struct OperandSemantics {
+  Operand::Kind kind;
+  Type type;          ///< As in Operand.
+  uint8_t detail = 0; ///< As in Operand.
+  uint8_t registerClass = noIndex;
+  Type wholeRegister = {}; ///< An integer.
+  Register fixed = Register::None;
+  UpperBits upper = UpperBits::Keep;
+  bool isInput = true;
+  bool isOutput = false;
+
+  bool isRegister() const { return kind == Operand::Kind::Register; }
+  bool operator==(const OperandSemantics &) const = default;
+};
+
+struct Statement {
+  enum class Kind : uint8_t { SetOperand, SetState, SetRegister, Store, Jump, Call, Return, Trap, Effect };
+  Kind kind;
+  uint32_t index = 0;     ///< What is set.
+  Term value = nullptr;   ///< What is set or stored, the destination, or an effect's opaque function.
+  Term address = nullptr; ///< Of a store.
+  Term guard = nullptr;   ///< If there is one, the statement happens only when it holds.
+
+  bool operator==(const Statement &) const = default;
+};
+
+struct FormSemantics {
+  std::vector<OperandSemantics> operands;
+  std::vector<Statement> statements;
+
+  /// The first such statement, or null.
+  const Statement *find(Statement::Kind kind) const;
+  /// The positions of the operands that rules give arguments for: the inputs, save labels.
+  llvm::SmallVector<unsigned, 4> arguments() const;
+};
+
+struct StateSemantics {
+  Type type;
+  std::optional<int64_t> usual; ///< What it holds outside any rule's steps.
+};
+
+struct Semantics {
+  ExpressionPool pool;
+  std::vector<StateSemantics> states;
+  std::vector<Term> conditions;     ///< The test of each of Target::conditions.
+  std::vector<FormSemantics> forms; ///< For each of Target::forms.
+};
+
+/// Everything that an instruction can reach, apart from its operands.
+class MachineState {
+public:
+  virtual Datum state(unsigned index) = 0;
+  virtual void setState(unsigned index, const Datum &value) = 0;
+  virtual Datum reservedRegister(Register reg, Type type) = 0;
+  virtual void setReservedRegister(Register reg, const Datum &value) = 0;
+  virtual Datum load(Type type, uint64_t address) = 0;
+  virtual void store(const Datum &value, uint64_t address) = 0;
+
+protected:
+  ~MachineState() = default;
+};
+
+/// The term's value, or nothing if it traps. `valueOf` is asked for operands and for the leaves of rules.
+/// A Store gives what it stores, and a Branch its condition.
+std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf);
+/// The i1 that a Condition gives.
+Datum testCondition(const Semantics &semantics, unsigned condition, MachineState &machine);
+
+struct Outcome {
+  enum class Kind : uint8_t { Continues, Jumps, Calls, Returns, Traps };
+  Kind kind = Kind::Continues;
+  Datum destination;          ///< Of a jump or a call.
+  std::vector<Datum> effects; ///< A digest of each opaque effect and its arguments.
+};
+
+/// Runs one form. Each of `operands` is a whole register, which is updated if it is an output; an immediate
+/// of the operand's type; an address; or the index of a condition. Return addresses are left to the caller,
+/// and so is any state outside `wanted`. A form that traps changes nothing, and one whose guard is
+/// unspecified traps.
+Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
+                MachineState &machine, StateSet wanted = ~StateSet{0});
+
+} // namespace pleat::model

@@ -1,0 +1,173 @@
+#include "describe/source.h"
+
+#include "ir/error.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/TableGen/Parser.h>
+
+namespace pleat::model {
+
+using llvm::StringRef;
+
+Source::Source(const std::string &path, const std::vector<std::string> &includeDirectories) {
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/true);
+  if (!buffer)
+    throw CompileError("cannot read " + path + ": " + buffer.getError().message());
+  buffers_.AddNewSourceBuffer(std::move(*buffer), llvm::SMLoc());
+  buffers_.setIncludeDirs(includeDirectories);
+  buffers_.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
+
+  // The parser can report an error and still succeed. Those after the first mostly follow from it.
+  std::string firstError;
+  buffers_.setDiagHandler(
+      [](const llvm::SMDiagnostic &diagnostic, void *context) {
+        auto &message = *static_cast<std::string *>(context);
+        if (message.empty() && diagnostic.getKind() == llvm::SourceMgr::DK_Error)
+          message = (diagnostic.getFilename() + ":" + llvm::Twine(diagnostic.getLineNo()) + ": " +
+                     diagnostic.getMessage())
+                        .str();
+      },
+      &firstError);
+  const bool failed = llvm::TableGenParseFile(buffers_, records_);
+  buffers_.setDiagHandler(nullptr);
+  if (failed || !firstError.empty())
+    throw CompileError(firstError.empty() ? path + " is not valid TableGen" : firstError);
+  if (!records_.getClass("Machine") || records_.getAllDerivedDefinitions("Machine").empty())
+    throw CompileError(path + ": there is no Machine; include \"pleat.td\" and define one");
+}
+
+std::vector<std::string> Source::files() const {
+  std::vector<std::string> paths;
+  for (unsigned buffer = 1; buffer <= buffers_.getNumBuffers(); ++buffer)
+    paths.push_back(buffers_.getMemoryBuffer(buffer)->getBufferIdentifier().str());
+  return paths;
+}
+
+void Source::fail(const Record &record, const llvm::Twine &message) const {
+  std::string place;
+  if (const unsigned buffer =
+          record.getLoc().empty() ? 0 : buffers_.FindBufferContainingLoc(record.getLoc()[0]))
+    place = buffers_.getMemoryBuffer(buffer)->getBufferIdentifier().str() + ":" +
+            std::to_string(buffers_.FindLineNumber(record.getLoc()[0], buffer)) + ": ";
+  if (!record.getName().starts_with("anonymous_"))
+    place += "in " + record.getName().str() + ": ";
+  throw CompileError(place + message.str());
+}
+
+Records Source::enumerate(StringRef className, size_t limit) {
+  Records found = records_.getAllDerivedDefinitionsIfDefined(className);
+  llvm::sort(found, llvm::LessRecordByID());
+  if (found.size() > limit)
+    fail(*found[limit], "a description may have at most " + llvm::Twine(limit) + " of class " + className);
+  for (unsigned index = 0; index < found.size(); ++index)
+    indices_[found[index]] = index;
+  return found;
+}
+
+template <class Init>
+const Init &Source::expect(const Record &record, StringRef field, const llvm::Init *value) const {
+  const auto *typed = llvm::dyn_cast<Init>(value);
+  if (!typed)
+    fail(record, "'" + field + "' has no value; give it one with 'let " + field + " = ...'");
+  return *typed;
+}
+
+template <class Init>
+std::vector<const Init *> Source::list(const Record &record, StringRef field) const {
+  std::vector<const Init *> elements;
+  for (const llvm::Init *element : expect<llvm::ListInit>(record, field, record.getValueInit(field)))
+    elements.push_back(&expect<Init>(record, field, element));
+  return elements;
+}
+
+int64_t Source::number(const Record &record, StringRef field, int64_t min, int64_t max) const {
+  const llvm::Init *value = record.getValueInit(field);
+  if (const auto *bit = llvm::dyn_cast<llvm::BitInit>(value))
+    return bit->getValue() ? 1 : 0;
+  const int64_t result = expect<llvm::IntInit>(record, field, value).getValue();
+  if (result < min || result > max)
+    fail(record, "'" + field + "' is " + llvm::Twine(result) + ", but must be from " + llvm::Twine(min) +
+                     " to " + llvm::Twine(max));
+  return result;
+}
+
+StringRef Source::string(const Record &record, StringRef field) const {
+  return expect<llvm::StringInit>(record, field, record.getValueInit(field)).getValue();
+}
+
+const Record &Source::child(const Record &record, StringRef field) const {
+  return *expect<llvm::DefInit>(record, field, record.getValueInit(field)).getDef();
+}
+
+const llvm::DagInit &Source::dag(const Record &record, StringRef field) const {
+  return expect<llvm::DagInit>(record, field, record.getValueInit(field));
+}
+
+Records Source::children(const Record &record, StringRef field) const {
+  Records result;
+  for (const llvm::DefInit *element : list<llvm::DefInit>(record, field))
+    result.push_back(element->getDef());
+  return result;
+}
+
+std::vector<int64_t> Source::numbers(const Record &record, StringRef field) const {
+  std::vector<int64_t> result;
+  for (const llvm::IntInit *element : list<llvm::IntInit>(record, field))
+    result.push_back(element->getValue());
+  return result;
+}
+
+std::vector<StringRef> Source::strings(const Record &record, StringRef field) const {
+  std::vector<StringRef> result;
+  for (const llvm::StringInit *element : list<llvm::StringInit>(record, field))
+    result.push_back(element->getValue());
+  return result;
+}
+
+std::vector<const llvm::DagInit *> Source::dags(const Record &record, StringRef field) const {
+  return list<llvm::DagInit>(record, field);
+}
+
+Type Source::typeOf(const Record &type) const {
+  const StringRef kind = string(type, "kind");
+  const auto bits = static_cast<unsigned>(number(type, "elementBits", 1, Type::maxElementBits));
+  const auto lanes = static_cast<unsigned>(number(type, "lanes", 1, Type::maxLanes));
+  if (kind != "integer" && (kind != "float" || !llvm::is_contained({16U, 32U, 64U, 80U, 128U}, bits)))
+    fail(type, "a type is made of integers, or of floats of 16, 32, 64, 80 or 128 bits");
+  return {kind == "float" ? Type::Kind::Float : Type::Kind::Integer, bits, lanes};
+}
+
+uint64_t Source::set(const Record &record, StringRef field) const {
+  uint64_t members = 0;
+  for (const Record *member : children(record, field))
+    members |= uint64_t{1} << indexOf(*member);
+  return members;
+}
+
+Register Source::optionalRegister(const Record &record, StringRef field) const {
+  return record.isValueUnset(field) ? Register::None : static_cast<Register>(indexOf(child(record, field)));
+}
+
+ImmediateKind Source::immediateKind(const Record &immediate) const {
+  ImmediateKind kind{};
+  kind.bits = number(immediate, "width", 1, 64);
+  kind.multipleOf = number(immediate, "multipleOf", 1);
+  kind.references = set(immediate, "references");
+  if (kind.bits + llvm::Log2_32_Ceil(kind.multipleOf) > 64)
+    fail(immediate, "its numbers need more than 64 bits");
+  const bool isSigned = flag(immediate, "isSigned") || kind.bits == 64;
+  kind.min = isSigned ? llvm::minIntN(kind.bits) * kind.multipleOf : 0;
+  kind.max = (isSigned ? llvm::maxIntN(kind.bits) : static_cast<int64_t>(llvm::maxUIntN(kind.bits))) *
+             kind.multipleOf;
+  return kind;
+}
+
+const Record *recordOf(const llvm::Init *value, StringRef className) {
+  const auto *definition = llvm::dyn_cast<llvm::DefInit>(value);
+  if (!definition || (!className.empty() && !definition->getDef()->isSubClassOf(className)))
+    return nullptr;
+  return definition->getDef();
+}
+
+} // namespace pleat::model

@@ -1,0 +1,70 @@
+// The parsed records of a description, and the stages that read them. Every fault throws CompileError with
+// the place of its record.
+#pragma once
+
+#include "describe/description.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/TableGen/Record.h>
+
+namespace pleat::model {
+
+using llvm::Record;
+using Records = std::vector<const Record *>;
+
+class Source {
+public:
+  Source(const std::string &path, const std::vector<std::string> &includeDirectories);
+
+  /// The main file and all that it includes.
+  std::vector<std::string> files() const;
+  [[noreturn]] void fail(const Record &record, const llvm::Twine &message) const;
+
+  /// The records of a class in the order of their definitions, which indexOf then knows.
+  Records enumerate(llvm::StringRef className, size_t limit = ~size_t{0});
+  unsigned indexOf(const Record &record) const { return indices_.at(&record); }
+
+  int64_t number(const Record &record, llvm::StringRef field, int64_t min = 0, int64_t max = INT32_MAX) const;
+  bool flag(const Record &record, llvm::StringRef field) const { return number(record, field) != 0; }
+  llvm::StringRef string(const Record &record, llvm::StringRef field) const;
+  const Record &child(const Record &record, llvm::StringRef field) const;
+  const llvm::DagInit &dag(const Record &record, llvm::StringRef field) const;
+  Records children(const Record &record, llvm::StringRef field) const;
+  std::vector<int64_t> numbers(const Record &record, llvm::StringRef field) const;
+  std::vector<llvm::StringRef> strings(const Record &record, llvm::StringRef field) const;
+  std::vector<const llvm::DagInit *> dags(const Record &record, llvm::StringRef field) const;
+
+  Type typeOf(const Record &type) const;
+  Type type(const Record &record, llvm::StringRef field) const { return typeOf(child(record, field)); }
+  /// A bit for each of the listed features or references.
+  uint64_t set(const Record &record, llvm::StringRef field) const;
+  /// None if the field is unset.
+  Register optionalRegister(const Record &record, llvm::StringRef field) const;
+  ImmediateKind immediateKind(const Record &immediate) const;
+
+  /// The forms of each Instruction.
+  llvm::DenseMap<const Record *, Range> forms;
+
+private:
+  template <class Init>
+  const Init &expect(const Record &record, llvm::StringRef field, const llvm::Init *value) const;
+  template <class Init>
+  std::vector<const Init *> list(const Record &record, llvm::StringRef field) const;
+
+  llvm::SourceMgr buffers_;
+  llvm::RecordKeeper records_;
+  llvm::DenseMap<const Record *, unsigned> indices_;
+};
+
+/// The record that the value is, if it is of this class.
+const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
+
+/// Features, registers, state, conditions, references, address modes, conventions and the Machine.
+void readMachine(Source &source, Description &description);
+/// Expands instructions into forms, with their typed semantics and what can be read straight off them.
+void readForms(Source &source, Description &description);
+/// Checks and lowers the hand-written rules, expansions and symbol accesses.
+void readRules(Source &source, Description &description);
+
+} // namespace pleat::model

@@ -1,0 +1,246 @@
+#include "describe/trial.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+using Leaf = PatternNode::Kind;
+using Access = SampledMachine::Access;
+
+/// Sampled addresses are multiples of 256, so none points here.
+constexpr Access scratch{0x5a40, scratchBytes};
+/// A pattern that is nearly always poison or a trap has not been checked.
+constexpr unsigned fewestMeaningfulRounds = 8;
+
+} // namespace
+
+Terms inputsOf(Term pattern) {
+  Terms inputs, loads;
+  walk(pattern, [&](Term term) {
+    Terms &list = term->is(Op::Load) ? loads : inputs;
+    if ((term->is(Kind::Capture) || term->is(Op::Load)) && !llvm::is_contained(list, term))
+      list.push_back(term);
+    return true;
+  });
+  llvm::sort(inputs, [](Term a, Term b) { return a->index < b->index; });
+  // A load whose address is itself loaded comes after that load.
+  inputs.append(loads.rbegin(), loads.rend());
+  return inputs;
+}
+
+Trial::Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps, unsigned rounds)
+    : description_(description), inputs_(std::move(inputs)), steps_(std::move(steps)),
+      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : rounds) {}
+
+std::optional<Datum> Trial::evaluateOn(Term term, const Sample &sample, MachineState &machine) const {
+  return evaluateTerm(term, machine, [&](Term capture) {
+    return sample.inputs[llvm::find(inputs_, capture) - inputs_.begin()];
+  });
+}
+
+Trial::Sample &Trial::sample(unsigned round) {
+  if (round == samples_.size()) {
+    const SampledMachine fresh(description_.semantics, round);
+    Sample &added = samples_.emplace_back(Sample{fresh, fresh});
+    Random random(round);
+    sampleInputs(added, round, random);
+    added.after = added.before;
+    runSteps(added, random);
+    checkEffects(added);
+  }
+  return samples_[round];
+}
+
+void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
+  llvm::SmallVector<SampleRequest, 4> requests;
+  for (const Term input : inputs_)
+    if (!input->is(Leaf::Address) && !input->is(Leaf::Condition))
+      requests.push_back({input->type, input->is(Leaf::Immediate)
+                                           ? &description_.tables.immediates[input->detail]
+                                           : nullptr});
+  auto values = sampleValues(requests, round, random);
+  Datum *value = values.begin();
+  for (const Term input : inputs_) {
+    if (input->is(Leaf::Condition)) {
+      sample.condition = random.below(description_.semantics.conditions.size());
+      sample.inputs.push_back(testCondition(description_.semantics, sample.condition, sample.before));
+    } else {
+      sample.inputs.push_back(input->is(Leaf::Address) ? random.address(input->type) : std::move(*value++));
+    }
+    if (input->is(Op::Load))
+      if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))
+        sample.before.preset(sample.inputs.back(), address->bits.getLimitedValue());
+  }
+}
+
+void Trial::runSteps(Sample &sample, Random &random) const {
+  const Type pointer = description_.pointer();
+  llvm::SmallVector<Datum, 4> results;
+  const auto valueOf = [&](Term argument) {
+    switch (argument->kind) {
+    case Kind::Step: return results[argument->index].reinterpreted(argument->type);
+    case Kind::Scratch: return Datum::splat(pointer, static_cast<int64_t>(scratch.address + argument->index));
+    case Kind::Reference: return Datum::undefined(pointer);
+    default: return *evaluateOn(argument, sample, sample.after);
+    }
+  };
+  // Unlike valueOf, it keeps poison, and all the bits of a step that was widened for this use.
+  const auto wholeValueOf = [&](Term argument) {
+    return argument->is(Kind::Step) ? results[argument->index] : valueOf(argument);
+  };
+  const auto operandFor = [&](const OperandSemantics &operand, Term argument) {
+    switch (operand.kind) {
+    case Operand::Kind::Register:
+      return argument->is(Kind::Undefined) ? random.bits(operand.wholeRegister)
+                                           : random.inRegister(wholeValueOf(argument), operand.wholeRegister);
+    case Operand::Kind::Immediate: {
+      const llvm::APInt number = valueOf(argument).lane(0);
+      const bool isSigned = description_.tables.immediates[operand.detail].min < 0;
+      const unsigned width = operand.type.elementBits();
+      return Datum::splat(
+          operand.type,
+          (isSigned ? number.sextOrTrunc(width) : number.zextOrTrunc(width)).sextOrTrunc(64).getSExtValue());
+    }
+    case Operand::Kind::Condition:
+      return Datum::splat(i32, argument->is(Kind::Condition) ? argument->index : sample.condition);
+    default: return valueOf(argument);
+    }
+  };
+
+  for (const DraftStep &step : steps_) {
+    if (isGeneric(step.op)) {
+      const Expression operation{Kind::Operation, step.type, 0, step.op, step.arguments};
+      const std::optional<Datum> result = evaluateTerm(&operation, sample.after, [&](Term argument) {
+        Datum value = wholeValueOf(argument);
+        return value.type == argument->type ? value : value.reinterpreted(argument->type);
+      });
+      sample.traps = !result;
+      sample.result = result.value_or(Datum());
+      results.push_back(sample.result);
+    } else {
+      const FormSemantics &form = description_.semantics.forms[formIndex(step.op)];
+      llvm::SmallVector<Datum, 4> operands;
+      const Term *argument = step.arguments.begin();
+      for (const OperandSemantics &operand : form.operands)
+        operands.push_back(operand.kind == Operand::Kind::Label ? random.address(pointer)
+                           : operand.isInput                    ? operandFor(operand, *argument++)
+                                                                : Datum::undefined(operand.wholeRegister));
+      // State that only the last step writes matters to no pattern with a value.
+      const bool needsState = steps_.size() > 1 || step.output == noIndex;
+      const Outcome outcome =
+          execute(description_.semantics, form, operands, sample.after, needsState ? ~StateSet{0} : 0);
+      sample.traps = outcome.kind == Outcome::Kind::Traps;
+      sample.result = step.output != noIndex ? std::move(operands[step.output])
+                                             : Datum::splat(i1, outcome.kind == Outcome::Kind::Jumps);
+      if (outcome.kind == Outcome::Kind::Jumps && &step != &steps_.back())
+        sample.fault = "a step before the last one jumps";
+      results.push_back(step.type.isNone() ? Datum() : sample.result.reinterpreted(step.type));
+    }
+    if (sample.traps)
+      return;
+  }
+}
+
+void Trial::checkEffects(Sample &sample) const {
+  llvm::SmallVector<Access, 2> readable{scratch};
+  for (const Term input : inputs_)
+    if (input->is(Op::Load))
+      if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))
+        readable.push_back({address->bits.getLimitedValue(), input->type.bytes()});
+  for (const Access &load : sample.after.loads)
+    if (llvm::none_of(readable, [&](const Access &allowed) { return allowed.covers(load); }))
+      sample.fault = "the steps read memory that the pattern does not";
+  llvm::erase_if(sample.after.stores, [](const Access &store) { return scratch.covers(store); });
+  for (const SampledMachine::Write &write : sample.after.states)
+    if (description_.semantics.states[write.place].usual &&
+        !sample.after.state(write.place).refines(sample.before.state(write.place)))
+      sample.fault = "the steps leave a State without its usual value";
+  for (const auto &[place, value] : sample.after.registers) {
+    const auto reg = static_cast<Register>(place);
+    if (!sample.after.reservedRegister(reg, value.type)
+             .refines(sample.before.reservedRegister(reg, value.type)))
+      sample.fault = "the steps change a reserved register";
+  }
+}
+
+/// Empty if the two sides agree on this sample.
+std::string Trial::compare(Term pattern, Sample &sample, bool explains, unsigned &meaningful) const {
+  const bool stores = pattern->is(Op::Store);
+  const std::optional<Datum> wanted =
+      evaluateOn(stores ? pattern->operands[0] : pattern, sample, sample.before);
+  sample.before.loads.clear();
+  if (pattern->is(Op::Trap)) {
+    ++meaningful;
+    return sample.traps ? "" : "the steps do not trap";
+  }
+  if (!wanted)
+    return {};
+  if (sample.traps)
+    return "the steps trap";
+  if (sample.fault)
+    return sample.fault;
+
+  Access written{0, 0};
+  if (stores)
+    if (const std::optional<Datum> address = evaluateOn(pattern->operands[1], sample, sample.before))
+      written = {address->bits.getLimitedValue(), wanted->type.bytes()};
+  if (llvm::any_of(sample.after.stores, [&](const Access &store) { return !written.covers(store); }))
+    return "the steps write memory that the pattern does not";
+  const Datum actual = stores                               ? sample.after.load(wanted->type, written.address)
+                       : sample.result.type == wanted->type ? sample.result
+                                                            : sample.result.reinterpreted(wanted->type);
+  meaningful += wanted->unspecified.isAllOnes() ? 0 : 1;
+  if (actual.refines(*wanted))
+    return {};
+  return explains ? "the pattern gives " + wanted->text() + " but the steps give " + actual.text()
+                  : "differs";
+}
+
+bool Trial::refines(Term pattern, Disagreement *disagreement) {
+  unsigned meaningful = 0;
+  for (unsigned round = 0; round < rounds_; ++round) {
+    Sample &current = sample(round);
+    std::string cause = compare(pattern, current, disagreement != nullptr, meaningful);
+    if (cause.empty())
+      continue;
+    if (disagreement) {
+      disagreement->cause = std::move(cause);
+      for (auto [input, value] : llvm::zip(inputs_, current.inputs))
+        disagreement->inputs.emplace_back(input, value);
+    }
+    return false;
+  }
+  if (disagreement)
+    disagreement->cause = "the pattern is almost never defined, so it cannot be checked";
+  return meaningful >= fewestMeaningfulRounds;
+}
+
+uint64_t Trial::conditionsEqualTo(Term comparison) {
+  uint64_t candidates = llvm::maskTrailingOnes<uint64_t>(description_.semantics.conditions.size());
+  bool wasSeen[2] = {false, false};
+  for (unsigned round = 0; round < rounds_ && candidates != 0; ++round) {
+    Sample &current = sample(round);
+    const std::optional<Datum> wanted = evaluateOn(comparison, current, current.before);
+    if (!wanted)
+      continue;
+    if (current.traps || current.fault || !current.after.stores.empty())
+      return 0;
+    if (!wanted->isExact())
+      continue;
+    for (uint64_t untested = candidates & ~current.testedConditions; untested != 0;
+         untested &= untested - 1) {
+      const unsigned condition = std::countr_zero(untested);
+      if (const Datum holds = testCondition(description_.semantics, condition, current.after);
+          holds.isExact())
+        (holds.bits.isZero() ? current.falseConditions : current.trueConditions) |= uint64_t{1} << condition;
+    }
+    current.testedConditions |= candidates;
+    candidates &= wanted->bits.isZero() ? current.falseConditions : current.trueConditions;
+    wasSeen[wanted->bits.getZExtValue()] = true;
+  }
+  return wasSeen[0] && wasSeen[1] ? candidates : 0;
+}
+
+} // namespace pleat::model

@@ -1,0 +1,373 @@
+// Selection rules from views. For each result of a form, this proposes generic patterns that the form might
+// implement, and keeps those that it is seen to refine. A proposal need not be right, only cheap to refute.
+#include "describe/binding.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+using Leaf = PatternNode::Kind;
+
+/// Processors pass values between their integer and floating-point vector units slowly.
+constexpr unsigned domainPenalty = 3;
+/// Longer vectors get no rule for each lane, so that they cost no more to derive than short ones.
+constexpr unsigned mostBoundLanes = 64;
+
+/// How much of a form's expression a proposal leaves out.
+enum class Stripping : uint8_t { Nothing, Conversions, ConversionsAndMasks };
+
+bool isConstantLike(Term term) { return term->is(Kind::Constant) || term->is(Leaf::Immediate); }
+
+bool isBitConversion(Op op) { return (op >= Op::Truncate && op <= Op::AnyExtend) || op == Op::Bitcast; }
+
+std::vector<Op> operationsWith(int operandCount) {
+  std::vector<Op> found;
+  for (auto op = Op::Add; op <= Op::ScalarToVector; op = static_cast<Op>(static_cast<unsigned>(op) + 1))
+    if (infoOf(op).operandCount == operandCount)
+      found.push_back(op);
+  return found;
+}
+
+class ViewFinder {
+public:
+  ViewFinder(Description &description, unsigned form, const Statement &statement)
+      : description_(description), pool_(description.semantics.pool), form_(description.tables.forms[form]),
+        meaning_(description.semantics.forms[form]), statement_(statement), value_(valueOf(statement)),
+        binding_(description, form, {value_},
+                 statement.kind == Statement::Kind::SetOperand ? statement.index : noIndex) {}
+
+  /// With `loadsOnly`, the selector reaches the form's other uses through a fold.
+  void run(bool loadsOnly) {
+    if (!binding_.isViable())
+      return;
+    for (const Type type : resultTypes()) {
+      // A sign-extended immediate in a zero-extending form agrees with a wide constant only if it is
+      // positive.
+      binding_.forbidNegativeImmediates(type.bits() > value_->type.bits());
+      if (binding_.inputs().size() == 1)
+        propose(binding_.leaf(binding_.inputs()[0], type));
+      if (loadsOnly)
+        continue;
+      for (const Stripping stripping :
+           {Stripping::Nothing, Stripping::Conversions, Stripping::ConversionsAndMasks})
+        for (const Term variant : variantsOf(retyped(value_, type, stripping)))
+          propose(variant);
+      proposeOperations(type);
+      proposeLaneOperations(type);
+    }
+  }
+
+private:
+  Term valueOf(const Statement &statement) const {
+    if (statement.kind == Statement::Kind::Jump)
+      return statement.guard;
+    if (!statement.guard)
+      return statement.value;
+    const Type type = statement.value->type;
+    return pool_.operation(
+        Op::Select, type,
+        {statement.guard, statement.value, pool_.leaf(Kind::Operand, type, statement.index)});
+  }
+
+  std::vector<Type> resultTypes() const {
+    if (statement_.kind == Statement::Kind::Jump)
+      return {i1};
+    std::vector<Type> types;
+    for (const LegalType &legal : description_.tables.legalTypes) {
+      if (statement_.kind == Statement::Kind::Store) {
+        if (legal.type.bits() == value_->type.bits())
+          types.push_back(legal.type);
+        continue;
+      }
+      const OperandSemantics &output = meaning_.operands[statement_.index];
+      const bool definesAbove =
+          output.upper == UpperBits::Zero || output.upper == UpperBits::Sign || output.isInput;
+      if (legal.registerClass == output.registerClass &&
+          (legal.type.bits() <= output.type.bits() || definesAbove))
+        types.push_back(legal.type);
+    }
+    return types;
+  }
+
+  /// Null unless the types suit the operation.
+  Term make(Op op, Type type, Terms operands) const {
+    if (llvm::is_contained(operands, nullptr) || findTypeFault(op, type, operands))
+      return nullptr;
+    return pool_.operation(op, type, std::move(operands));
+  }
+
+  //===--- Proposals ---===//
+
+  /// The form's own expression as a pattern of the given type.
+  Term retyped(Term term, Type type, Stripping stripping) const {
+    if (term->is(Kind::Operand))
+      return binding_.leaf(term->index, type);
+    if (term->is(Op::Load) && term->operands[0]->is(Kind::Operand))
+      return binding_.leaf(term->operands[0]->index, type);
+    if (term->is(Kind::Constant)) {
+      if (type.isFloat() == term->type.isFloat() && type.isVector() == term->type.isVector() &&
+          term->element())
+        return pool_.constant(type, *term->element());
+      return type.bits() <= term->type.bits() ? pool_.constant({type, term->bits.trunc(type.bits())})
+                                              : nullptr;
+    }
+    if (!term->is(Kind::Operation) || term->is(Op::Shuffle))
+      return nullptr;
+    const Term first = term->operands[0];
+    if ((stripping != Stripping::Nothing && isBitConversion(term->op) && first->type != i1) ||
+        (stripping == Stripping::ConversionsAndMasks && term->is(Op::And) &&
+         term->operands[1]->is(Kind::Constant)))
+      return retyped(first, type, stripping);
+    Terms operands;
+    for (const Term operand : term->operands) {
+      const bool follows = operand->type == term->type && !term->has(OpInfo::Compares) &&
+                           (operand == first || !term->is(Op::InsertLane));
+      operands.push_back(retyped(operand, follows ? type : operand->type, stripping));
+    }
+    return make(term->op, type, std::move(operands));
+  }
+
+  /// The pattern with the operands of its operations exchanged in every way that keeps its meaning.
+  Terms variantsOf(Term term) const {
+    if (!term)
+      return {};
+    Terms variants{term};
+    constexpr size_t mostVariants = 16;
+    for (unsigned position = 0; position < term->operands.size(); ++position) {
+      const Terms alternatives = variantsOf(term->operands[position]);
+      for (const Term variant : Terms(variants)) {
+        for (const Term alternative : llvm::drop_begin(alternatives)) {
+          Terms operands = variant->operands;
+          operands[position] = alternative;
+          if (variants.size() < mostVariants)
+            variants.push_back(make(term->op, term->type, operands));
+        }
+      }
+    }
+    if (term->operands.size() == 2)
+      if (const std::optional<Op> swapped = withSwappedOperands(term->op))
+        for (const Term variant : Terms(variants))
+          variants.push_back(make(*swapped, term->type, {variant->operands[1], variant->operands[0]}));
+    return variants;
+  }
+
+  /// Each single operation over the inputs, in every order.
+  void proposeOperations(Type type) {
+    static const std::vector<Op> unary = operationsWith(1), binary = operationsWith(2),
+                                 ternary = operationsWith(3);
+    llvm::SmallVector<unsigned, 4> order(binding_.inputs());
+    const auto at = [&](unsigned input, Type as) { return binding_.leaf(order[input], as); };
+    if (order.empty())
+      return proposeConstant(type);
+    if (order.size() > 3)
+      return;
+    do {
+      if (order.size() == 1) {
+        for (const Term operand : binding_.leaves(order[0])) {
+          for (const Op op : unary)
+            propose(make(op, type, {operand}));
+          proposeComparisons(type, operand, pool_.constant(operand->type, 0));
+        }
+      } else if (order.size() == 2) {
+        for (const Op op : binary)
+          if (!has(op, OpInfo::Compares))
+            propose(make(op, type, {at(0, type), at(1, type)}));
+        for (const Term operand : binding_.leaves(order[0]))
+          proposeComparisons(type, operand, at(1, operand->type));
+      } else {
+        for (const Op op : ternary)
+          propose(make(op, type,
+                       {at(0, op == Op::Select ? comparisonType(type) : type), at(1, type), at(2, type)}));
+      }
+    } while (std::next_permutation(order.begin(), order.end()));
+  }
+
+  void proposeComparisons(Type type, Term left, Term right) {
+    const Type result = comparisonType(left->type);
+    if (!right || !(result == type || (result == i1 && type.isScalarInteger())) ||
+        !contains(value_, [](Term part) { return part->has(OpInfo::Compares); }))
+      return;
+    for (auto op = Op::Eq; op <= Op::UMulOverflow; op = static_cast<Op>(static_cast<unsigned>(op) + 1)) {
+      const Term comparison = make(op, result, {left, right});
+      if (result == type) {
+        propose(comparison);
+      } else {
+        propose(make(Op::ZeroExtend, type, {comparison}));
+        propose(make(Op::SignExtend, type, {comparison}));
+      }
+    }
+  }
+
+  void proposeConstant(Type type) {
+    if (statement_.kind != Statement::Kind::SetOperand || form_.reads != 0)
+      return;
+    const Datum value = Run(description_, meaning_, 0)
+                            .execute(description_, meaning_)
+                            .operands[statement_.index]
+                            .reinterpreted(type);
+    if (value.isExact())
+      propose(pool_.constant(value));
+  }
+
+  /// Operations on one constant lane. If the form has an immediate, it is taken to be the lane's number.
+  void proposeLaneOperations(Type type) {
+    if (!contains(value_, [](Term part) {
+          return part->is(Kind::Operation) && part->op >= Op::ExtractLane && part->op <= Op::Shuffle;
+        }))
+      return;
+    llvm::SmallVector<unsigned, 4> inputs(binding_.inputs());
+    llvm::erase_if(inputs,
+                   [&](unsigned input) { return meaning_.operands[input].kind == Operand::Kind::Immediate; });
+    const auto forLanes = [&](Type vector, auto patternFor) {
+      for (unsigned lane = 0; lane < vector.lanes() && vector.lanes() <= mostBoundLanes; ++lane)
+        propose(patternFor(pool_.constant(i32, lane)), lane);
+    };
+    for (const unsigned first : inputs) {
+      if (!type.isVector()) {
+        for (const Term vector : binding_.leaves(first))
+          if (vector->type.isVector() && vector->type.element() == type && !binding_.isLoaded(first))
+            forLanes(vector->type, [&](Term lane) { return make(Op::ExtractLane, type, {vector, lane}); });
+        continue;
+      }
+      const Term element = binding_.leaf(first, type.element());
+      propose(make(Op::Splat, type, {element}), 0);
+      for (const unsigned second : inputs) {
+        if (second == first || !element)
+          continue;
+        forLanes(type, [&](Term lane) {
+          return make(Op::InsertLane, type, {binding_.leaf(second, type), element, lane});
+        });
+        propose(make(Op::BuildVector, type, {element, binding_.leaf(second, type.element())}), 0);
+      }
+    }
+  }
+
+  //===--- Judging them ---===//
+
+  /// Whether legalized code can have this shape.
+  bool canOccur(Term term, Term user) const {
+    if (term->type == i1)
+      return (term->has(OpInfo::Compares) || term->is(Leaf::Condition)) && user &&
+             (user->is(Op::Branch) || user->is(Op::ZeroExtend) || user->is(Op::SignExtend) ||
+              (user->is(Op::Select) && user->operands[0] == term)) &&
+             hasPossibleOperands(term);
+    const bool isLaneNumber = term->is(Kind::Constant) && term->type == i32 && user &&
+                              (user->is(Op::ExtractLane) || user->is(Op::InsertLane)) &&
+                              user->operands.back() == term;
+    return (isLaneNumber || term->type.isNone() || description_.isLegal(term->type)) &&
+           hasPossibleOperands(term);
+  }
+
+  bool hasPossibleOperands(Term term) const {
+    if (!term->is(Kind::Operation))
+      return true;
+    if (llvm::all_of(term->operands, isConstantLike) ||
+        (term->operands.size() == 2 && withSwappedOperands(term->op) && isConstantLike(term->operands[0])))
+      return false;
+    return llvm::all_of(term->operands, [&](Term operand) { return canOccur(operand, term); });
+  }
+
+  /// As isFreeConversion decides it.
+  bool isFree(Term term) const {
+    const bool renames = term->is(Op::Bitcast) || term->is(Op::ScalarToVector) ||
+                         ((term->is(Op::Truncate) || term->is(Op::AnyExtend)) && !term->type.isVector()) ||
+                         (term->is(Op::ExtractLane) && term->operands[1]->element() == 0);
+    return renames && description_.classOf(term->type) == description_.classOf(term->operands[0]->type);
+  }
+
+  /// Whether it is better left to the rules for its parts.
+  bool isPointless(Term value) const {
+    if (isFree(value) || (value->is(Op::AnyExtend) && !value->type.isVector()))
+      return true;
+    if (statement_.kind == Statement::Kind::Store)
+      return value->is(Op::Load);
+    return value->is(Leaf::Any) ||
+           (value->is(Leaf::Immediate) && value->type.isFloat() != value_->type.isFloat());
+  }
+
+  void propose(Term value, std::optional<int64_t> immediate = {}) {
+    if (!value || isPointless(value))
+      return;
+    Term pattern = value;
+    if (statement_.kind == Statement::Kind::Store)
+      pattern = make(Op::Store, Type(), {value, binding_.addressLeaf(statement_.address->index)});
+    else if (statement_.kind == Statement::Kind::Jump)
+      pattern = make(Op::Branch, Type(), {value});
+    if (!pattern || !canOccur(pattern, nullptr) || found_.contains(pattern))
+      return;
+    const std::optional<DraftStep> step = binding_.stepFor(pattern, immediate);
+    if (!step || !binding_.trialFor(pattern, *step).refines(pattern))
+      return;
+    found_.insert(pattern);
+    DraftRule rule{RuleKind::Selection, pattern, {*step}};
+    rule.isNative = value->type == value_->type;
+    if (value->is(Kind::Operation) && !value->is(Op::Load) && value_->type.isVector() &&
+        value->type.isFloat() != value_->type.isFloat())
+      rule.penalty = domainPenalty;
+    description_.rules.push_back(std::move(rule));
+  }
+
+  Description &description_;
+  ExpressionPool &pool_;
+  const Form &form_;
+  const FormSemantics &meaning_;
+  const Statement &statement_;
+  Term value_;
+  Binding binding_;
+  llvm::DenseSet<Term> found_;
+};
+
+/// Whether a rule can stand for this statement, with the rest of the form merely clobbering registers and
+/// state.
+bool isViewable(const Description &description, unsigned index, const Statement &viewed) {
+  const FormSemantics &form = description.semantics.forms[index];
+  for (const Statement &other : form.statements) {
+    const bool isHarmless =
+        (other.kind == Statement::Kind::SetOperand &&
+         (other.index != viewed.index || viewed.kind != other.kind)) ||
+        (other.kind == Statement::Kind::SetState && !description.semantics.states[other.index].usual) ||
+        (other.kind == Statement::Kind::Trap && other.guard);
+    if (&other != &viewed && !isHarmless)
+      return false;
+  }
+  switch (viewed.kind) {
+  case Statement::Kind::SetOperand: return true;
+  case Statement::Kind::Store: return !viewed.guard && viewed.address->is(Kind::Operand);
+  case Statement::Kind::Jump:
+    return viewed.guard && viewed.value->is(Kind::Operand) &&
+           form.operands[viewed.value->index].kind == Operand::Kind::Label;
+  default: return false;
+  }
+}
+
+/// Whether it found any.
+bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
+  const size_t before = description.rules.size();
+  const FormSemantics &form = description.semantics.forms[index];
+  for (const Statement &statement : form.statements)
+    if (isViewable(description, index, statement))
+      ViewFinder(description, index, statement).run(loadsOnly);
+  if (form.operands.empty() && form.statements == std::vector{Statement{Statement::Kind::Trap}})
+    description.rules.push_back({RuleKind::Selection,
+                                 description.semantics.pool.operation(Op::Trap, Type(), {}),
+                                 {{Target::formOp(index)}}});
+  return description.rules.size() > before;
+}
+
+} // namespace
+
+void deriveViews(Description &description) {
+  const auto loads = [&](unsigned index) { return description.tables.forms[index].is(Form::Loads); };
+  std::vector<bool> isUseful(description.formCount());
+  for (unsigned index = 0; index < description.formCount(); ++index)
+    isUseful[index] = !loads(index) && deriveViewsOf(description, index, false);
+  const std::vector<bool> isFold = findLoadFolds(description, isUseful);
+  for (unsigned index = 0; index < description.formCount(); ++index)
+    if (loads(index))
+      deriveViewsOf(description, index, isFold[index]);
+}
+
+} // namespace pleat::model
