@@ -58,8 +58,6 @@ foreach s = allSizes in {
     let ifAccumulator = !add(0xa8, s.w);
     let extraCost = !add(s.cost, 2);
   }
-  def TEST#s.width#self : Sized<s, "test", "$dst, $dst", (ops s.r:$dst), Logic<t, (or $dst, 0)>.flags,
-                                [!add(0x84, s.w)], Self>;
 
   def INC#s.width : Step<s, "inc", 0, 1>;
   def DEC#s.width : Step<s, "dec", 1, -1>;
@@ -88,6 +86,7 @@ foreach s = longSizes in
     defvar compare = (!cast<Instruction>("CMP" # compared.width) $a, $b);
     def : Rule<(add s.type:$x, (zext s.type, below)), [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
     def : Rule<(sub s.type:$x, (zext s.type, below)), [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
+    def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
   }
 
 foreach s = longSizes in

@@ -17,14 +17,19 @@ multiclass BitTests<Size s, string mnemonic, int digit, list<Operation> change> 
   }
 }
 
-class Count<Size s, string mnemonic, dag result, list<dag> flags, list<int> bytes>
-    : Sized<s, mnemonic, "$src, $dst", (ops s.r:$dst, s.rm:$src), [(set $dst, result)] # flags, bytes, RM> {
+class Count<Size s, string mnemonic, dag result, list<dag> flags, list<int> bytes, Operand destination = s.r>
+    : Sized<s, mnemonic, "$src, $dst", (ops destination:$dst, s.rm:$src), [(set $dst, result)] # flags, bytes, RM> {
   let cycles = 3;
 }
 
-// BSF and BSR leave their result undefined for 0.
+// For 0, BSF and BSR leave their result undefined, and do not even clear the upper half.
+class ScanResult<Size s> {
+  Operand it = !if(!eq(s, Long), RegisterOperand<GPR, i32, UndefinedUpper, name32>, s.r);
+}
+
 class Scan<Size s, string mnemonic, dag result, int opcode>
-    : Count<s, mnemonic, result, [(set ZF, (eq $src, 0))] # Undefine<[CF, OF, SF, PF]>.statements, [0x0f, opcode]> {
+    : Count<s, mnemonic, result, [(set ZF, (eq $src, 0))] # Undefine<[CF, OF, SF, PF]>.statements, [0x0f, opcode],
+            ScanResult<s>.it> {
   let cycles = 4;
 }
 
@@ -36,11 +41,6 @@ class CountZeros<Size s, string mnemonic, Operation op, int opcode, Feature feat
 }
 
 foreach s = wordSizes in {
-  defm BT#s.width : BitTests<s, "bt", 4, []>;
-  defm BTS#s.width : BitTests<s, "bts", 5, [or]>;
-  defm BTR#s.width : BitTests<s, "btr", 6, [and]>;
-  defm BTC#s.width : BitTests<s, "btc", 7, [xor]>;
-
   def BSF#s.width : Scan<s, "bsf", (cttznonzero $src), 0xbc>;
   def BSR#s.width : Scan<s, "bsr", (xor (ctlznonzero $src), !sub(s.width, 1)), 0xbd>;
   def TZCNT#s.width : CountZeros<s, "tzcnt", cttz, 0xbc, BMI>;
@@ -52,6 +52,17 @@ foreach s = wordSizes in {
 }
 
 foreach s = longSizes in {
+  defm BT#s.width : BitTests<s, "bt", 4, []>;
+  defm BTS#s.width : BitTests<s, "bts", 5, [or]>;
+  defm BTR#s.width : BitTests<s, "btr", 6, [and]>;
+  defm BTC#s.width : BitTests<s, "btc", 7, [xor]>;
+
+  // This is TZCNT where there is one, which on some processors is much faster, and otherwise BSF.
+  def REPBSF#s.width : Count<s, "rep bsf", (cttznonzero $src), Undefine<[CF, OF, ZF, SF, PF]>.statements,
+                             [0xf3, 0x0f, 0xbc], ScanResult<s>.it> {
+    let extraCost = !add(s.cost, 1);
+  }
+
   def BSWAP#s.width : Sized<s, "bswap", "$dst", (ops s.r:$dst), [(set $dst, (bswap $dst))], [0x0f, 0xc8],
                             PlusRegister<"dst">>;
 

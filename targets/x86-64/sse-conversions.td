@@ -30,7 +30,10 @@ let cycles = 5 in {
 
   def CVTSS2SD : Sse<"cvtss2sd", SD.r, SS.rm, (fpext f64, $src), [0xf3, 0x0f, 0x5a]>;
   def CVTSD2SS : Sse<"cvtsd2ss", SS.r, SD.rm, (fptrunc f32, $src), [0xf2, 0x0f, 0x5a]>;
+}
 
+// The packed forms cost more, so that scalars never use them.
+let cycles = 6 in {
   def CVTDQ2PS : Sse<"cvtdq2ps", PS.r, PL.rm, (sitofp v4f32, $src), [0x0f, 0x5b]>;
   def CVTTPS2DQ : Sse<"cvttps2dq", PL.r, PS.rm, Converted<v4i32, v4f32, ftrunc>.it, [0xf3, 0x0f, 0x5b]>;
   def CVTPS2DQ : Sse<"cvtps2dq", PL.r, PS.rm, Converted<v4i32, v4f32, rint>.it, [0x66, 0x0f, 0x5b]>;

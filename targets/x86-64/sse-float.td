@@ -2,7 +2,8 @@
 
 class FloatOperation<string mnemonic, Shape s, dag result, int opcode, int latency>
     : Sse<mnemonic # s.suffix, s.r, s.rm, result, s.prefix # [0x0f, opcode], s.feature> {
-  let cycles = latency;
+  // A packed form must never stand in for a scalar one: its other lanes could raise exceptions, or be slow.
+  let cycles = !add(latency, !gt(s.type.lanes, 1));
 }
 
 // The predicates of CMPSS and its kin, in the order of their numbers.
@@ -43,7 +44,7 @@ foreach s = [SS, SD] in {
 }
 
 // These do what PAND and its kin do, but integers reach them late.
-let extraCost = 2 in
+let cycles = 1, extraCost = 2 in
 foreach s = [PS, PD] in {
   defvar a = (bitcast BitsOf<s.type>.type, $dst);
   defvar b = (bitcast BitsOf<s.type>.type, $src);
