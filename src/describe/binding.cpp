@@ -113,10 +113,9 @@ Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
 
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful) {
   std::vector<bool> isFold(description.formCount());
-  for (unsigned index = 0; index < description.formCount(); ++index)
-    for (const Fold &fold : description.tables.forms[index].folds.of(description.tables.folds))
-      if (isUseful[index] && fold.kind == Fold::Kind::Load)
-        isFold[formIndex(fold.form)] = true;
+  for (const auto &[withRegister, withMemory] : description.loadFolds)
+    if (isUseful[withRegister])
+      isFold[withMemory] = true;
   return isFold;
 }
 

@@ -38,8 +38,9 @@ public:
       return;
 
     const auto make = [&](Op op, Term left, Term right) { return pool_.operation(op, type, {left, right}); };
-    for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub})
-      compare(make(op, a, b), zero, Op::SLe);
+    for (const Op op : {Op::And, Op::Add, Op::Sub, Op::Or})
+      if (op == Op::And || op == Op::Add || !b->is(PatternNode::Kind::Immediate))
+        compare(make(op, a, b), zero, Op::SLe);
     // Tests of one bit, whose number may be masked to the width.
     for (const Term bit : {b, make(Op::And, b, pool_.constant(type, type.bits() - 1))}) {
       if (bit != b && b->is(PatternNode::Kind::Immediate))

@@ -55,6 +55,9 @@ struct Description {
   TargetTables tables;
   Semantics semantics;
   std::vector<DraftRule> rules;
+  /// Pairs of a form and one that loads one of its registers. Unlike the table, it has those that are never
+  /// best.
+  std::vector<std::pair<unsigned, unsigned>> loadFolds;
 
   unsigned formCount() const { return tables.forms.size(); }
   Type pointer() const { return tables.machines[0].pointer; }

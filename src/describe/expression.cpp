@@ -112,6 +112,8 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
     return "its operands must have the same type; convert one with zext, sext, trunc or bitcast";
   if ((op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op))
     return unless(first.isFloat(), "it takes floats; use bitcast");
+  if (op == Op::ByteSwap && first.elementBits() % 16 != 0)
+    return "it takes an even number of bytes";
   return unless(first.isInteger(), "it takes integers; use bitcast");
 }
 

@@ -21,39 +21,52 @@ bool areInterchangeable(const OperandSemantics &a, const OperandSemantics &b) {
 class FoldFinder {
 public:
   FoldFinder(Description &description, unsigned index, unsigned position)
-      : description_(description), form_(description.tables.forms[index]),
+      : description_(description), index_(index), form_(description.tables.forms[index]),
         meaning_(description.semantics.forms[index]), position_(position),
         operand_(meaning_.operands[position]), kind_(!operand_.isOutput ? Fold::Kind::Load
                                                      : operand_.isInput ? Fold::Kind::LoadAndStore
                                                                         : Fold::Kind::Store) {}
 
-  /// `memoryForms` is sorted by cost. A dearer fold is kept only if it applies where the cheaper do not.
+  /// `memoryForms` is sorted by cost. One that is written like the register form comes first all the same, as
+  /// it runs on the same unit. A later fold is kept only if it applies where the earlier do not.
   void run(llvm::ArrayRef<unsigned> memoryForms) {
-    std::vector<Fold> &folds = description_.tables.folds;
-    const size_t first = folds.size();
+    std::vector<unsigned> alike, others;
     for (const unsigned index : memoryForms) {
       const Form &form = description_.tables.forms[index];
       const FormSemantics &meaning = description_.semantics.forms[index];
       if (!hasMatchingShape(form, meaning))
         continue;
-      const unsigned bytes = meaning.operands[position_].type.bytes();
-      const bool isRedundant = llvm::any_of(llvm::drop_begin(folds, first), [&](const Fold &fold) {
-        const FeatureSet needed = description_.tables.forms[formIndex(fold.form)].features;
-        return fold.bytes <= bytes && fold.alignment <= form.alignment &&
-               (needed & ~(form.features | form_.features)) == 0;
-      });
-      if (isRedundant || !(isSameButForMemory(meaning) || agreesOnSamples(meaning)))
-        continue;
-      Fold &fold = appendZeroed(folds);
-      fold.form = Target::formOp(index);
-      fold.kind = kind_;
-      fold.operand = position_;
-      fold.bytes = bytes;
-      fold.alignment = form.alignment;
+      if (isSameButForMemory(meaning))
+        (form.is(Form::KeepsUpperBits) ? others : alike).push_back(index);
+      else if (agreesOnSamples(meaning))
+        others.push_back(index);
     }
+    const size_t first = description_.tables.folds.size();
+    for (const unsigned index : llvm::concat<unsigned>(alike, others))
+      add(index, first);
   }
 
 private:
+  void add(unsigned index, size_t firstFold) {
+    std::vector<Fold> &folds = description_.tables.folds;
+    const Form &form = description_.tables.forms[index];
+    const unsigned bytes = description_.semantics.forms[index].operands[position_].type.bytes();
+    if (kind_ == Fold::Kind::Load)
+      description_.loadFolds.emplace_back(index_, index);
+    for (const Fold &earlier : llvm::drop_begin(folds, firstFold)) {
+      const FeatureSet needed = description_.tables.forms[formIndex(earlier.form)].features;
+      if (earlier.bytes <= bytes && earlier.alignment <= form.alignment &&
+          (needed & ~(form.features | form_.features)) == 0)
+        return;
+    }
+    Fold &fold = appendZeroed(folds);
+    fold.form = Target::formOp(index);
+    fold.kind = kind_;
+    fold.operand = position_;
+    fold.bytes = bytes;
+    fold.alignment = form.alignment;
+  }
+
   bool hasMatchingShape(const Form &form, const FormSemantics &meaning) const {
     const unsigned access = (operand_.isInput ? Form::Loads : 0) | (operand_.isOutput ? Form::Stores : 0);
     if (meaning.operands.size() != meaning_.operands.size() || form.writes != form_.writes ||
@@ -105,7 +118,7 @@ private:
 
   bool agreesOnSamples(const FormSemantics &meaning) {
     const Type type = meaning.operands[position_].type;
-    constexpr Access place{0x7f00, 0};
+    constexpr uint64_t place = 0x7f00;
     for (unsigned round = 0; round < sampleRounds; ++round) {
       if (round == before_.size()) {
         after_.push_back(before_.emplace_back(description_, meaning_, round));
@@ -113,13 +126,11 @@ private:
       }
       Run &wanted = after_[round];
       Run folded = before_[round];
-      folded.machine.preset(folded.operands[position_].reinterpreted(type), place.address);
-      folded.operands[position_] = Datum::splat(description_.pointer(), place.address);
+      folded.machine.preset(folded.operands[position_].reinterpreted(type), place);
+      folded.operands[position_] = Datum::splat(description_.pointer(), place);
       if (!folded.execute(description_, meaning).refinesEffects(wanted))
         return false;
-      const auto isElsewhere = [&](const Access &access) {
-        return access != Access{place.address, type.bytes()};
-      };
+      const auto isElsewhere = [&](const Access &access) { return access != Access{place, type.bytes()}; };
       if (llvm::any_of(folded.machine.loads, isElsewhere) || llvm::any_of(folded.machine.stores, isElsewhere))
         return false;
       if (wanted.outcome.kind == Outcome::Kind::Traps)
@@ -127,9 +138,8 @@ private:
       for (unsigned position = 0; position < meaning.operands.size(); ++position) {
         const Datum &result = wanted.operands[position];
         if (meaning_.operands[position].isOutput &&
-            !(position == position_
-                  ? folded.machine.load(type, place.address).refines(result.reinterpreted(type))
-                  : folded.operands[position].refines(result)))
+            !(position == position_ ? folded.machine.load(type, place).refines(result.reinterpreted(type))
+                                    : folded.operands[position].refines(result)))
           return false;
       }
     }
@@ -137,6 +147,7 @@ private:
   }
 
   Description &description_;
+  unsigned index_;
   const Form &form_;
   const FormSemantics &meaning_;
   unsigned position_;

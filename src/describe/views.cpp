@@ -16,12 +16,40 @@ constexpr unsigned domainPenalty = 3;
 /// Longer vectors get no rule for each lane, so that they cost no more to derive than short ones.
 constexpr unsigned mostBoundLanes = 64;
 
+/// A larger pattern hardly ever occurs, and would only slow the search for the others.
+constexpr unsigned mostPatternNodes = 9;
+
 /// How much of a form's expression a proposal leaves out.
 enum class Stripping : uint8_t { Nothing, Conversions, ConversionsAndMasks };
 
 bool isConstantLike(Term term) { return term->is(Kind::Constant) || term->is(Leaf::Immediate); }
 
 bool isBitConversion(Op op) { return (op >= Op::Truncate && op <= Op::AnyExtend) || op == Op::Bitcast; }
+
+bool isOneOperation(Term term) {
+  return term && llvm::none_of(term->operands, [](Term operand) {
+           return operand->is(Kind::Operation) && !operand->is(Op::Load);
+         });
+}
+
+unsigned countNodes(Term term) {
+  unsigned count = 0;
+  walk(term, [&](Term) { return ++count != 0; });
+  return count;
+}
+
+/// The most lanes on which it does floating-point work, which can be slow on garbage and raises exceptions.
+unsigned floatLanes(Term term) {
+  unsigned lanes = 0;
+  walk(term, [&](Term part) {
+    const Op op = part->op;
+    if ((op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op) ||
+        (op >= Op::FExtend && op <= Op::UnsignedToFloat))
+      lanes = std::max(lanes, part->type.lanes());
+    return true;
+  });
+  return lanes;
+}
 
 std::vector<Op> operationsWith(int operandCount) {
   std::vector<Op> found;
@@ -54,7 +82,8 @@ public:
       for (const Stripping stripping :
            {Stripping::Nothing, Stripping::Conversions, Stripping::ConversionsAndMasks})
         for (const Term variant : variantsOf(retyped(value_, type, stripping)))
-          propose(variant);
+          if (type == value_->type || type.isVector() || isOneOperation(variant))
+            propose(variant);
       proposeOperations(type);
       proposeLaneOperations(type);
     }
@@ -83,8 +112,8 @@ private:
         continue;
       }
       const OperandSemantics &output = meaning_.operands[statement_.index];
-      const bool definesAbove =
-          output.upper == UpperBits::Zero || output.upper == UpperBits::Sign || output.isInput;
+      const bool definesAbove = output.upper == UpperBits::Zero || output.upper == UpperBits::Sign ||
+                                (output.isInput && legal.type.isVector());
       if (legal.registerClass == output.registerClass &&
           (legal.type.bits() <= output.type.bits() || definesAbove))
         types.push_back(legal.type);
@@ -280,7 +309,8 @@ private:
 
   /// Whether it is better left to the rules for its parts.
   bool isPointless(Term value) const {
-    if (isFree(value) || (value->is(Op::AnyExtend) && !value->type.isVector()))
+    if (isFree(value) || (value->is(Op::AnyExtend) && !value->type.isVector()) ||
+        countNodes(value) > mostPatternNodes || floatLanes(value) < floatLanes(value_))
       return true;
     if (statement_.kind == Statement::Kind::Store)
       return value->is(Op::Load);
