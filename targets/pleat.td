@@ -18,8 +18,9 @@ class Vector<int count, Type element> : Type<element.kind, element.elementBits, 
 
 foreach width = [1, 8, 16, 32, 64, 128] in
   def i#width : Integer<width>;
-foreach width = [32, 64, 80] in
+foreach width = [16, 32, 64, 80, 128] in
   def f#width : Float<width>;
+def bf16 : Type<"brain", 16>;
 def v16i8 : Vector<16, i8>;
 def v8i16 : Vector<8, i16>;
 def v4i32 : Vector<4, i32>;
@@ -244,7 +245,8 @@ def scratch; // (scratch offset) is an address in 32 bytes of stack, aligned to 
 
 //===--- Calls and the machine as a whole ---===//
 
-// Values of these types go in these registers, and on the stack when they run out.
+// Values of these types go in these registers, and on the stack when they run out. A float that no
+// register class holds goes as its bits, in the first of the other types that is large enough.
 class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   list<Type> types = passedTypes;
   list<Register> registers = passedIn;

@@ -198,7 +198,7 @@ private:
       for (const Record *reg : source_.children(*record, "registers")) {
         tables_.registerLists.push_back(registerOf(*reg));
         for (const Type type : rule.types.of(tables_.types))
-          if (description_.classOf(type) == noIndex)
+          if (description_.classOf(type) == noIndex && (type.isVector() || !type.isFloat()))
             source_.fail(convention, "it passes " + type.name() + ", which no register class holds");
       }
       rule.registers = rangeFrom(firstRegister, tables_.registerLists);

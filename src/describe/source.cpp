@@ -133,6 +133,8 @@ Type Source::typeOf(const Record &type) const {
   const StringRef kind = string(type, "kind");
   const auto bits = static_cast<unsigned>(number(type, "elementBits", 1, Type::maxElementBits));
   const auto lanes = static_cast<unsigned>(number(type, "lanes", 1, Type::maxLanes));
+  if (kind == "brain" && bits == 16)
+    return {Type::Kind::BrainFloat, bits, lanes};
   if (kind != "integer" && (kind != "float" || !llvm::is_contained({16U, 32U, 64U, 80U, 128U}, bits)))
     fail(type, "a type is made of integers, or of floats of 16, 32, 64, 80 or 128 bits");
   return {kind == "float" ? Type::Kind::Float : Type::Kind::Integer, bits, lanes};

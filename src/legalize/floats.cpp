@@ -1,6 +1,8 @@
 // Scalar floating point that the target lacks, and everything else that ends in a call to libgcc or libm.
 #include "legalize/legalizer.h"
 
+#include "ir/evaluate.h"
+
 #include <llvm/ADT/APFloat.h>
 
 namespace pleat::legalize {
@@ -29,15 +31,7 @@ Format formatOf(Type type) {
   }
 }
 
-const llvm::fltSemantics &semanticsOf(Type type) {
-  using llvm::APFloat;
-  const llvm::fltSemantics *all[] = {&APFloat::IEEEhalf(),          &APFloat::BFloat(),
-                                     &APFloat::IEEEsingle(),        &APFloat::IEEEdouble(),
-                                     &APFloat::x87DoubleExtended(), &APFloat::IEEEquad()};
-  return *all[formatOf(type)];
-}
-
-unsigned precisionOf(Type type) { return llvm::APFloat::semanticsPrecision(semanticsOf(type)); }
+unsigned precisionOf(Type type) { return llvm::APFloat::semanticsPrecision(floatSemanticsOf(type)); }
 
 /// The narrowest integer that the library's conversions take, and its place in BY_INTEGER.
 Type libraryInteger(unsigned bits) { return Type::integer(std::max(32U, std::bit_ceil(bits))); }
@@ -132,7 +126,7 @@ Value Legalizer::changePrecision(Value node) {
 }
 
 Term Legalizer::powerOfTwo(Type type, int exponent) {
-  const llvm::APFloat one(semanticsOf(type), 1);
+  const llvm::APFloat one(floatSemanticsOf(type), 1);
   return uniform(type, scalbn(one, exponent, llvm::RoundingMode::NearestTiesToEven).bitcastToAPInt());
 }
 
@@ -173,7 +167,7 @@ Value Legalizer::floatToWideInteger(Value node) {
   const Type from = source.type(), wide = Type::integer(std::max(typeOf(node).bits(), from.bits()));
   const unsigned fraction = precisionOf(from) - 1,
                  stored = formatOf(from) == Extended ? fraction + 1 : fraction;
-  const int bias = llvm::APFloat::semanticsMaxExponent(semanticsOf(from));
+  const int bias = llvm::APFloat::semanticsMaxExponent(floatSemanticsOf(from));
   const Term bits = source.as(from.asInteger());
   const Term exponent = (resized(bits >> stored, AnyBits, i32) & (2 * bias + 1)) - bias;
   const Term significand = (resized(bits, AnyBits, wide) & lowBits(wide, fraction)) |
@@ -242,7 +236,7 @@ Value Legalizer::wideIntegerToFloat(Value node) {
   const Term converted = (resized(kept, AnyBits, head) | sticky).convert(Op::UnsignedToFloat, type);
 
   const bool hasIntegerBit = formatOf(type) == Extended;
-  const int bias = llvm::APFloat::semanticsMaxExponent(semanticsOf(type));
+  const int bias = llvm::APFloat::semanticsMaxExponent(floatSemanticsOf(type));
   const Term exponent = resized(dropped.apply(Op::UMin, bias + 1), ZeroBits, type.asInteger());
   const Term scale =
       (exponent << (precisionOf(type) - !hasIntegerBit)) + powerOfTwo(type, 0).as(type.asInteger());

@@ -3,7 +3,9 @@
 defvar integers = [i8, i16, i32, i64];
 
 def IntegerParameters : Pass<integers, [RDI, RSI, RDX, RCX, R8, R9], 0> { let saveType = i64; }
-def FloatParameters : Pass<[f32, f64] # vectors, xmmRegisters[0...7], 1> { let saveType = v4f32; }
+def FloatParameters : Pass<[f32, f64] # vectors # [f16, bf16, f128], xmmRegisters[0...7], 1> {
+  let saveType = v4f32;
+}
 
 def SystemV : Convention<["ccc", "fastcc", "coldcc", "x86_64_sysvcc"]> {
   let parameters = [IntegerParameters, FloatParameters, Pass<[f80], [], 2>];

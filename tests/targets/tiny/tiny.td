@@ -11,7 +11,10 @@ let reserved = true in {
 }
 def LR : Register<["lr"], 15>;
 
-def General : RegisterClass<32, [i32], [R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, FP, AT, SP, LR]>;
+def General : RegisterClass<32, [i8, i16, i32],
+                            [R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, FP, AT, SP, LR]> {
+  let spillTypes = [i32];
+}
 
 def High : Reference<"%hi($symbol)", 2>; // The upper half, adjusted for the sign of the lower.
 def Low : Reference<"%lo($symbol)", 3>;
@@ -167,11 +170,11 @@ def RET : Format<0x74, (ops), "ret", [(ret)]>;
 def TRAP : Format<0x00, (ops), "trap", [(trap)]>;
 def NOP : Format<0x01, (ops), "nop", []>;
 
-def Arguments : Pass<[i32], [R0, R1, R2, R3], 0> { let saveType = i32; }
+def Arguments : Pass<[i8, i16, i32], [R0, R1, R2, R3], 0> { let saveType = i32; }
 
 def Standard : Convention<["ccc", "fastcc", "coldcc"]> {
   let parameters = [Arguments];
-  let results = [Pass<[i32], [R0, R1], 0>];
+  let results = [Pass<[i8, i16, i32], [R0, R1], 0>];
   let preserved = [R7, R8, R9, R10, R11, FP];
   let stackSlotBytes = 4;
 }
