@@ -50,7 +50,8 @@ foreach s = allSizes in {
   defm CMP#s.width : Classic<s, "cmp", 7, Subtraction<t>.flags>;
 
   defvar tested = Logic<t, (and $dst, $src)>.flags;
-  def TEST#s.width : Sized<s, "test", "$src, $dst", (ops s.rm:$dst, s.r:$src), tested, [!add(0x84, s.w)], MR> {
+  def TEST#s.width
+      : Sized<s, "test", "$src, $dst", (ops s.rm:$dst, s.r:$src), tested, [!add(0x84, s.w)], MR> {
     let isRelaxable = true;
   }
   def TEST#s.width#i : Sized<s, "test", "$src, $dst", (ops s.rm:$dst, s.imm:$src), tested, [!add(0xf6, s.w)],
@@ -84,8 +85,10 @@ foreach s = longSizes in
   foreach compared = longSizes in {
     defvar below = (ult compared.type:$a, compared.type:$b);
     defvar compare = (!cast<Instruction>("CMP" # compared.width) $a, $b);
-    def : Rule<(add s.type:$x, (zext s.type, below)), [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
-    def : Rule<(sub s.type:$x, (zext s.type, below)), [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
+    def : Rule<(add s.type:$x, (zext s.type, below)),
+               [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
+    def : Rule<(sub s.type:$x, (zext s.type, below)),
+               [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
     def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
   }
 

@@ -4,13 +4,15 @@
 // that form is not this instruction's and is left out.
 class BitTest<Size s, dag index, list<Operation> change> {
   defvar mask = (shl (s.type 1), index);
-  list<dag> statements = !foreach(op, change, (set $dst, (op $dst, !if(!eq(op, and), (xor mask, -1), mask)))) #
+  list<dag> statements = !foreach(op, change,
+                                  (set $dst, (op $dst, !if(!eq(op, and), (xor mask, -1), mask)))) #
                          [(set CF, (ne (and (lshr $dst, index), 1), 0))] # Undefine<[OF, SF, PF]>.statements;
 }
 
 multiclass BitTests<Size s, string mnemonic, int digit, list<Operation> change> {
   def "" : Sized<s, mnemonic, "$src, $dst", (ops s.r:$dst, s.r:$src),
-                 BitTest<s, (and $src, !sub(s.width, 1)), change>.statements, [0x0f, !add(0x83, !mul(digit, 8))], MR>;
+                 BitTest<s, (and $src, !sub(s.width, 1)), change>.statements,
+                 [0x0f, !add(0x83, !mul(digit, 8))], MR>;
   def i : Sized<s, mnemonic, "$src, $dst", (ops s.rm:$dst, s.bitIndex:$src),
                 BitTest<s, (or $src, 0), change>.statements, [0x0f, 0xba], Digit<digit, "dst">> {
     let extraCost = !add(s.cost, 3);
@@ -18,7 +20,8 @@ multiclass BitTests<Size s, string mnemonic, int digit, list<Operation> change> 
 }
 
 class Count<Size s, string mnemonic, dag result, list<dag> flags, list<int> bytes, Operand destination = s.r>
-    : Sized<s, mnemonic, "$src, $dst", (ops destination:$dst, s.rm:$src), [(set $dst, result)] # flags, bytes, RM> {
+    : Sized<s, mnemonic, "$src, $dst", (ops destination:$dst, s.rm:$src), [(set $dst, result)] # flags, bytes,
+            RM> {
   let cycles = 3;
 }
 
@@ -28,7 +31,8 @@ class ScanResult<Size s> {
 }
 
 class Scan<Size s, string mnemonic, dag result, int opcode>
-    : Count<s, mnemonic, result, [(set ZF, (eq $src, 0))] # Undefine<[CF, OF, SF, PF]>.statements, [0x0f, opcode],
+    : Count<s, mnemonic, result, [(set ZF, (eq $src, 0))] # Undefine<[CF, OF, SF, PF]>.statements,
+            [0x0f, opcode],
             ScanResult<s>.it> {
   let cycles = 4;
 }
@@ -75,7 +79,8 @@ foreach s = longSizes in {
   def : Rule<(ctlznonzero s.type:$x), [(flip reverse, top)]>;
   def : Rule<(cttz s.type:$x), [(define $otherwise, (move s.width)), (define $found, forward), orIfZero]>;
   def : Rule<(ctlz s.type:$x),
-             [(define $otherwise, (move !add(s.width, top))), (define $found, reverse), (flip orIfZero, top)]>;
+             [(define $otherwise, (move !add(s.width, top))), (define $found, reverse),
+              (flip orIfZero, top)]>;
 }
 
 def : Rule<(bswap i16:$x), [(ROL16i $x, 8)]>;

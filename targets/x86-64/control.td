@@ -6,7 +6,8 @@ def JMP32 : X86<(ops Label<Rel32, 5>:$target), "jmp $target", [(jump $target)], 
 }
 
 class JumpIf<Label label, list<int> bytes>
-    : X86<(ops label:$target, ConditionOperand:$cond), "j${cond} $target", [(when $cond, (jump $target))], bytes,
+    : X86<(ops label:$target, ConditionOperand:$cond), "j${cond} $target", [(when $cond, (jump $target))],
+          bytes,
           Implied>;
 def JCC8 : JumpIf<Label<Rel8, 2>, [0x70]>;
 def JCC32 : JumpIf<Label<Rel32, 6>, [0x0f, 0x80]> { let extraCost = 3; }
@@ -15,7 +16,8 @@ def CALL : X86<(ops Label<Rel32, 5>:$target), "callq $target", [(call $target)],
 
 let isRelaxable = true in {
   def JMPindirect : X86<(ops Quad.rm:$target), "jmpq *$target", [(jump $target)], [0xff], Digit<4, "target">>;
-  def CALLindirect : X86<(ops Quad.rm:$target), "callq *$target", [(call $target)], [0xff], Digit<2, "target">>;
+  def CALLindirect
+      : X86<(ops Quad.rm:$target), "callq *$target", [(call $target)], [0xff], Digit<2, "target">>;
 }
 
 def RET : X86<(ops), "retq", [(ret)], [0xc3], Implied>;

@@ -46,7 +46,8 @@ defm CPU_ : Processors<["silvermont", "slm", "goldmont", "goldmont-plus", "tremo
 defm CPU_ : Processors<["sandybridge", "corei7-avx"], level2 # [AVX]>;
 defm CPU_ : Processors<["ivybridge", "core-avx-i"], level2 # [F16C]>;
 defm CPU_ : Processors<["btver2"], level2 # [SSE4A, F16C, BMI, LZCNT, MOVBE]>;
-defm CPU_ : Processors<["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake", "raptorlake",
+defm CPU_ : Processors<["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake",
+                        "raptorlake",
                         "meteorlake", "arrowlake", "lunarlake", "pantherlake", "sierraforest"], level3>;
 defm CPU_ : Processors<["znver1", "znver2", "znver3"], level3 # [SSE4A]>;
 defm CPU_ : Processors<["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake",

@@ -17,7 +17,8 @@ def MR : ModRM<"src", "dst">;
 def Self : ModRM<"dst", "dst">;
 
 class PositionOf<dag operands, string name> {
-  int value = !foldl(255, !range(!size(operands)), found, n, !if(!eq(!getdagname(operands, n), name), n, found));
+  int value = !foldl(255, !range(!size(operands)), found, n,
+                     !if(!eq(!getdagname(operands, n), name), n, found));
 }
 
 // `bytes` is the opcode as the manual gives it, with its mandatory prefix and escape bytes.
@@ -40,7 +41,8 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
   defvar escapes = !sub(!size(bytes), !add(hasPrefix, 1));
   defvar map = !if(!lt(escapes, 2), escapes, !if(!eq(bytes[!sub(!size(bytes), 2)], 0x38), 2, 3));
   let hookEncoding = [!if(hasPrefix, !head(bytes), 0), map, bytes[!sub(!size(bytes), 1)], operandBits,
-                      PositionOf<operandList, placement.reg>.value, PositionOf<operandList, placement.rm>.value,
+                      PositionOf<operandList, placement.reg>.value,
+                      PositionOf<operandList, placement.rm>.value,
                       PositionOf<operandList, placement.inOpcode>.value, placement.digit,
                       ifByteImmediate, ifAccumulator, ifOne, !if(isRelaxable, 1, 0)] # trailer;
 }
@@ -54,13 +56,15 @@ class Sized<Size size, string mnemonic, string operandSyntax, dag operandList, l
 }
 
 // The usual SSE instruction: a register, and a register or memory as its source.
-class Sse<string mnemonic, Operand destination, Operand source, dag result, list<int> bytes, Feature feature = SSE2>
+class Sse<string mnemonic, Operand destination, Operand source, dag result, list<int> bytes,
+          Feature feature = SSE2>
     : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, result)], bytes, RM> {
   let features = [feature];
 }
 
 class SseMove<string mnemonic, Operand destination, Operand source, list<int> bytes, Placement placement,
               Feature feature = SSE2>
-    : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, $src)], bytes, placement> {
+    : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, $src)], bytes,
+          placement> {
   let features = [feature];
 }

@@ -27,7 +27,8 @@ let operandBits = 64 in {
 
 // The processor knows that this does not depend on the register.
 def ZERO : X86<(ops GR32:$dst), "xorl $dst, $dst",
-               [(set $dst, 0), (set CF, 0), (set OF, 0), (set ZF, 1), (set SF, 0), (set PF, 1)], [0x31], Self>;
+               [(set $dst, 0), (set CF, 0), (set OF, 0), (set ZF, 1), (set SF, 0), (set PF, 1)], [0x31],
+               Self>;
 
 class Extend<string mnemonic, Operation extend, Size to, Size from, list<int> bytes>
     : Sized<to, mnemonic # from.suffix, "$src, $dst", (ops to.r:$dst, from.rm:$src),

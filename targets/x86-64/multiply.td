@@ -32,7 +32,8 @@ foreach s = wordSizes in {
                              [0x0f, 0xaf], RM>;
     let ifByteImmediate = 0x6b in
     def IMUL#s.width#i : Sized<s, "imul", "$factor, $src, $dst", (ops s.r:$dst, s.rm:$src, s.imm:$factor),
-                               [(set $dst, (mul $src, $factor))] # ProductFlags<(smulo $src, $factor)>.statements,
+                               [(set $dst, (mul $src, $factor))] # ProductFlags<(smulo $src,
+                                                                                 $factor)>.statements,
                                [0x69], RM>;
   }
   def MUL#s.width : WideMultiply<s, "mul", 4, umulhigh, umulo>;
@@ -41,7 +42,8 @@ foreach s = wordSizes in {
   def IDIV#s.width : Divide<s, "idiv", 7, sext, sdiv, srem>;
 
   // CWD, CDQ and CQO. Their fixed registers make them dearer than a shift.
-  def SIGN#s.width : X86<(ops s.d:$dst, s.a:$src), !cond(!eq(s, Word): "cwtd", !eq(s, Long): "cltd", true: "cqto"),
+  def SIGN#s.width : X86<(ops s.d:$dst, s.a:$src),
+                         !cond(!eq(s, Word): "cwtd", !eq(s, Long): "cltd", true: "cqto"),
                          [(set $dst, (ashr $src, !sub(s.width, 1)))], [0x99], Implied> {
     let operandBits = s.width;
     let extraCost = 10;
@@ -49,7 +51,8 @@ foreach s = wordSizes in {
 }
 
 foreach s = longSizes in {
-  defvar unsigned = (!cast<Instruction>("DIV" # s.width) $a, !if(!eq(s, Long), (ZERO), (zext i64, (ZERO))), $b);
+  defvar unsigned = (!cast<Instruction>("DIV" # s.width) $a, !if(!eq(s, Long), (ZERO), (zext i64, (ZERO))),
+                     $b);
   defvar signed = (!cast<Instruction>("IDIV" # s.width) $a, (!cast<Instruction>("SIGN" # s.width) $a), $b);
   def : Rule<(udiv s.type:$a, s.type:$b), [unsigned]>;
   def : Rule<(urem s.type:$a, s.type:$b), [(output "high", unsigned)]>;

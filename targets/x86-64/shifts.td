@@ -16,9 +16,11 @@ class Shift<Size s, Operation op, dag count, bit canExceed> {
   defvar result = ShiftBy<s, op, count, canExceed>.it;
   defvar allButLast = ShiftBy<s, op, (sub count, 1), canExceed>.it;
   defvar lastOut = !if(!eq(op, shl), (slt allButLast, 0), (trunc i1, allButLast));
-  defvar carry = !if(!and(canExceed, !ne(op, ashr)), (select (ult count, s.width), lastOut, (undefined)), lastOut);
+  defvar carry = !if(!and(canExceed, !ne(op, ashr)), (select (ult count, s.width), lastOut, (undefined)),
+                     lastOut);
   list<dag> statements =
-      Shifted<count, result, carry, (slt (xor $dst, result), 0), ResultFlags<s.type, result>.statements>.statements;
+      Shifted<count, result, carry, (slt (xor $dst, result), 0),
+              ResultFlags<s.type, result>.statements>.statements;
 }
 
 class Rotation<Operation op, dag count> {
@@ -32,7 +34,8 @@ class DoubleShift<Size s, bit isLeft, dag count> {
   defvar result = !if(isLeft, (fshl $dst, $src, count), (fshr $src, $dst, count));
   defvar carry = !if(isLeft, (slt (shl $dst, (sub count, 1)), 0), (trunc i1, (lshr $dst, (sub count, 1))));
   list<dag> statements =
-      Shifted<count, result, carry, (slt (xor $dst, result), 0), ResultFlags<s.type, result>.statements>.statements;
+      Shifted<count, result, carry, (slt (xor $dst, result), 0),
+              ResultFlags<s.type, result>.statements>.statements;
 }
 
 multiclass Counted<Size s, string mnemonic, int digit, list<dag> byImmediate, list<dag> byRegister> {
@@ -55,7 +58,8 @@ multiclass Shifts<Size s, string mnemonic, int digit, Operation op>
               Shift<s, op, MaskedCount<s>.it, !lt(s.width, 32)>.statements>;
 
 multiclass Rotations<Size s, string mnemonic, int digit, Operation op>
-    : Counted<s, mnemonic, digit, Rotation<op, plainCount>.statements, Rotation<op, MaskedCount<s>.it>.statements>;
+    : Counted<s, mnemonic, digit, Rotation<op, plainCount>.statements,
+              Rotation<op, MaskedCount<s>.it>.statements>;
 
 multiclass DoubleShifts<Size s, string mnemonic, int opcode, bit isLeft> {
   let cycles = 3 in

@@ -7,7 +7,8 @@ class ToInteger<Type integer, dag value, dag limit> {
 }
 
 class PowerOfTwo<Type float, int exponent> {
-  dag it = (float !if(!eq(float.elementBits, 32), !shl(!add(127, exponent), 23), !shl(!add(1023, exponent), 52)));
+  dag it = (float !if(!eq(float.elementBits, 32), !shl(!add(127, exponent), 23),
+                      !shl(!add(1023, exponent), 52)));
 }
 
 // CVTT cuts the fraction off, and CVT rounds.
@@ -18,10 +19,12 @@ let cycles = 5 in {
   foreach s = [SS, SD] in
     foreach size = longSizes in
       let operandBits = size.width, extraCost = size.cost in {
-        def CVTSI2#s.name#size.width : Sse<"cvtsi2" # s.suffix # size.suffix, s.r, size.rm, (sitofp s.type, $src),
+        def CVTSI2#s.name#size.width : Sse<"cvtsi2" # s.suffix # size.suffix, s.r, size.rm,
+                                           (sitofp s.type, $src),
                                            s.prefix # [0x0f, 0x2a], s.feature>;
         def CVTT#s.name#"2SI"#size.width : Sse<"cvtt" # s.suffix # "2si", size.r, s.rm,
-                                               Converted<size.type, s.type, ftrunc>.it, s.prefix # [0x0f, 0x2c],
+                                               Converted<size.type, s.type, ftrunc>.it,
+                                               s.prefix # [0x0f, 0x2c],
                                                s.feature>;
         def CVT#s.name#"2SI"#size.width : Sse<"cvt" # s.suffix # "2si", size.r, s.rm,
                                               Converted<size.type, s.type, rint>.it, s.prefix # [0x0f, 0x2d],
@@ -49,7 +52,8 @@ let cycles = 6 in {
     defvar name = !if(!eq(round, ftrunc), "CVTTPD2DQ", "CVTPD2DQ");
     defvar fits = (trunc v2i32, (folt (fabs (round $src)), PowerOfTwo<v2f64, 31>.it));
     def name : Sse<!tolower(name), PL.r, PD.rm,
-                   (shuffle (select fits, (fptosi v2i32, (round $src)), (v2i32 -2147483648)), (v2i32 0), [0, 1, 2, 3]),
+                   (shuffle (select fits, (fptosi v2i32, (round $src)), (v2i32 -2147483648)), (v2i32 0),
+                    [0, 1, 2, 3]),
                    [!if(!eq(round, ftrunc), 0x66, 0xf2), 0x0f, 0xe6]>;
   }
 }

@@ -1,6 +1,7 @@
 // SSE2's arithmetic on vectors of integers.
 
-class Packed<string mnemonic, Shape s, dag result, int opcode> : Sse<mnemonic, s.r, s.rm, result, [0x66, 0x0f, opcode]>;
+class Packed<string mnemonic, Shape s, dag result, int opcode>
+    : Sse<mnemonic, s.r, s.rm, result, [0x66, 0x0f, opcode]>;
 
 // One instruction for each of the shapes, named with its letter.
 multiclass Lanewise<dag result, list<Shape> shapes, list<int> opcodes> {
@@ -53,11 +54,14 @@ multiclass PackedShift<Shape s, Operation op, int opcode, int immediateOpcode, i
   defvar clamped = (umin count, !sub(width, 1));
   defvar shifted = (op $dst, (splat s.type, !if(!eq(width, 64), clamped, (trunc s.lane, clamped))));
   let cycles = 2 in
-  def "" : Sse<!tolower(NAME), s.r, PQ.rm, !if(!eq(op, ashr), shifted, (select (ult count, width), shifted, 0)),
+  def "" : Sse<!tolower(NAME), s.r, PQ.rm,
+               !if(!eq(op, ashr), shifted, (select (ult count, width), shifted, 0)),
                [0x66, 0x0f, opcode]>;
   let features = [SSE2] in
-  def i : X86<(ops s.r:$dst, Immediate<s.lane, !logtwo(width), false>:$count), !tolower(NAME) # " $count, $dst",
-              [(set $dst, (op $dst, (splat s.type, $count)))], [0x66, 0x0f, immediateOpcode], Digit<digit, "dst">>;
+  def i : X86<(ops s.r:$dst, Immediate<s.lane, !logtwo(width), false>:$count),
+              !tolower(NAME) # " $count, $dst",
+              [(set $dst, (op $dst, (splat s.type, $count)))], [0x66, 0x0f, immediateOpcode],
+              Digit<digit, "dst">>;
 
   defvar inRegister = !cond(!eq(width, 64): (MOVQin $n),
                             !eq(width, 32): (bitcast v2i64, (MOVDin $n)),
@@ -79,7 +83,8 @@ foreach n = 1...7 in {
   defvar words = (bitcast v8i16, $x);
   defvar sign = (v16i8 !srl(0x80, n));
   def : Expansion<(shl v16i8:$x, (v16i8 n)), [(and (bitcast v16i8, (shl words, n)), (v16i8 !shl(-1, n)))]>;
-  def : Expansion<(lshr v16i8:$x, (v16i8 n)), [(and (bitcast v16i8, (lshr words, n)), (v16i8 !srl(0xff, n)))]>;
+  def : Expansion<(lshr v16i8:$x, (v16i8 n)),
+                  [(and (bitcast v16i8, (lshr words, n)), (v16i8 !srl(0xff, n)))]>;
   def : Expansion<(ashr v16i8:$x, (v16i8 n)),
                   [!if(!eq(n, 7), (sgt (v16i8 0), $x), (sub (xor (lshr $x, n), sign), sign))]>;
 }
@@ -125,4 +130,5 @@ def : Expansion<(umax v8i16:$a, v8i16:$b), [(add (usubsat $a, $b), $b)]>;
 def : Expansion<(abs v16i8:$x), [(umin (sub 0, $x), $x)]>;
 def : Expansion<(abs v8i16:$x), [(smax (sub 0, $x), $x)]>;
 foreach type = [v4i32, v2i64] in
-  def : Expansion<(abs type:$x), [(define $sign, (ashr $x, !sub(type.elementBits, 1))), (sub (xor $x, $sign), $sign)]>;
+  def : Expansion<(abs type:$x),
+                  [(define $sign, (ashr $x, !sub(type.elementBits, 1))), (sub (xor $x, $sign), $sign)]>;

@@ -1,6 +1,7 @@
 // Moving whole SSE registers, their low lanes and their sign bits.
 
-multiclass WholeMoves<string mnemonic, Shape s, Memory memory, list<int> prefix, int loadOpcode, int storeOpcode> {
+multiclass WholeMoves<string mnemonic, Shape s, Memory memory, list<int> prefix, int loadOpcode,
+                      int storeOpcode> {
   def "" : SseMove<mnemonic, s.r, OneOf<[s.r, memory]>, prefix # [0x0f, loadOpcode], RM, s.feature>;
   def "store" : SseMove<mnemonic, memory, s.r, prefix # [0x0f, storeOpcode], MR, s.feature>;
 }
@@ -20,7 +21,8 @@ let cycles = 30 in {
   def MOVNTPD : SseMove<"movntpd", PD.m, PD.r, [0x66, 0x0f, 0x2b], MR>;
   def MOVNTDQ : SseMove<"movntdq", PQ.m, PQ.r, [0x66, 0x0f, 0xe7], MR>;
   foreach s = longSizes in
-    def MOVNTI#s.width : SseMove<"movnti" # s.suffix, s.m, s.r, [0x0f, 0xc3], MR> { let operandBits = s.width; }
+    def MOVNTI#s.width
+        : SseMove<"movnti" # s.suffix, s.m, s.r, [0x0f, 0xc3], MR> { let operandBits = s.width; }
 }
 
 // From memory these clear the other lanes. Between registers they merge: see sse-shuffles.td.
@@ -55,8 +57,10 @@ foreach s = [PS, PD] in
     defvar name = "MOV" # !if(half, "H", "L") # s.name;
     defvar opcode = !if(half, 0x16, 0x12);
     let features = [s.feature] in {
-      def name#load : Sse<!tolower(name), PD.r, SD.m, (insertlane $dst, $src, half), s.prefix # [0x0f, opcode]>;
-      def name#store : SseOut<!tolower(name), SD.m, PD, (extractlane $src, half), s.prefix # [0x0f, !add(opcode, 1)]> {
+      def name#load
+          : Sse<!tolower(name), PD.r, SD.m, (insertlane $dst, $src, half), s.prefix # [0x0f, opcode]>;
+      def name#store
+          : SseOut<!tolower(name), SD.m, PD, (extractlane $src, half), s.prefix # [0x0f, !add(opcode, 1)]> {
         let extraCost = 2;
       }
     }
@@ -64,8 +68,10 @@ foreach s = [PS, PD] in
 
 def WordLane : Immediate<i32, 3, false>;
 let features = [SSE2], cycles = 2 in {
-  def PINSRW : X86<(ops PW.r:$dst, OneOf<[RegisterOperand<GPR, i16, KeepUpper, name32>, Word.m]>:$src, WordLane:$lane),
-                   "pinsrw $lane, $src, $dst", [(set $dst, (insertlane $dst, $src, $lane))], [0x66, 0x0f, 0xc4], RM>;
+  def PINSRW : X86<(ops PW.r:$dst, OneOf<[RegisterOperand<GPR, i16, KeepUpper, name32>, Word.m]>:$src,
+                    WordLane:$lane),
+                   "pinsrw $lane, $src, $dst", [(set $dst, (insertlane $dst, $src, $lane))],
+                   [0x66, 0x0f, 0xc4], RM>;
   def PEXTRW : X86<(ops GR32:$dst, PW.r:$src, WordLane:$lane), "pextrw $lane, $src, $dst",
                    [(set $dst, (zext i32, (extractlane $src, $lane)))], [0x66, 0x0f, 0xc5], RM>;
 }
@@ -85,4 +91,5 @@ def PMOVMSKB : SignBits<"pmovmskb", PB, (or $src, 0), 0xd7>;
 let features = [SSE] in
 def XORPSself : X86<(ops PS.r:$dst), "xorps $dst, $dst", [(set $dst, (v4f32 0))], [0x0f, 0x57], Self>;
 let features = [SSE2] in
-def PCMPEQDself : X86<(ops PL.r:$dst), "pcmpeqd $dst, $dst", [(set $dst, (v4i32 -1))], [0x66, 0x0f, 0x76], Self>;
+def PCMPEQDself
+    : X86<(ops PL.r:$dst), "pcmpeqd $dst, $dst", [(set $dst, (v4i32 -1))], [0x66, 0x0f, 0x76], Self>;

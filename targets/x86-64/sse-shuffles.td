@@ -5,7 +5,8 @@ class Unpack<string mnemonic, Shape s, int half, int opcode>
     : Sse<mnemonic, s.r, s.rm,
           (shuffle $dst, $src,
                    !foreach(n, !range(s.type.lanes),
-                            !add(!div(!add(n, !mul(half, s.type.lanes)), 2), !mul(!and(n, 1), s.type.lanes)))),
+                            !add(!div(!add(n, !mul(half, s.type.lanes)), 2),
+                                 !mul(!and(n, 1), s.type.lanes)))),
           s.prefix # [0x0f, opcode], s.feature>;
 
 def PUNPCKLBW : Unpack<"punpcklbw", PB, 0, 0x60>;
@@ -29,7 +30,8 @@ def MOVHLPS : Sse<"movhlps", PS.r, PS.r, (shuffle $dst, $src, [6, 7, 2, 3]), [0x
 // The lane that field `n` of the selector picks, counting from `first`.
 class Picked<string from, int n, int fieldBits = 2, int first = 0> {
   dag it = !con(!dag(extractlane, ?, [from]),
-                (extractlane (add (and (lshr $order, !mul(n, fieldBits)), !sub(!shl(1, fieldBits), 1)), first)));
+                (extractlane (add (and (lshr $order, !mul(n, fieldBits)), !sub(!shl(1, fieldBits), 1)),
+                              first)));
 }
 
 class Selected<string mnemonic, Shape s, list<dag> lanes, list<int> bytes, Immediate selector = Selector>
@@ -42,12 +44,15 @@ class Selected<string mnemonic, Shape s, list<dag> lanes, list<int> bytes, Immed
 defvar four = [0, 1, 2, 3];
 def PSHUFD : Selected<"pshufd", PL, !foreach(n, four, Picked<"src", n>.it), [0x66, 0x0f, 0x70]>;
 def PSHUFLW : Selected<"pshuflw", PW,
-                       !foreach(n, four, Picked<"src", n>.it) # !foreach(n, four, (extractlane $src, !add(n, 4))),
+                       !foreach(n, four, Picked<"src", n>.it) # !foreach(n, four,
+                                                                         (extractlane $src, !add(n, 4))),
                        [0xf2, 0x0f, 0x70]>;
 def PSHUFHW : Selected<"pshufhw", PW,
-                       !foreach(n, four, (extractlane $src, n)) # !foreach(n, four, Picked<"src", n, 2, 4>.it),
+                       !foreach(n, four, (extractlane $src, n)) # !foreach(n, four,
+                                                                           Picked<"src", n, 2, 4>.it),
                        [0xf3, 0x0f, 0x70]>;
-def SHUFPS : Selected<"shufps", PS, !foreach(n, four, Picked<!if(!lt(n, 2), "dst", "src"), n>.it), [0x0f, 0xc6]>;
+def SHUFPS
+    : Selected<"shufps", PS, !foreach(n, four, Picked<!if(!lt(n, 2), "dst", "src"), n>.it), [0x0f, 0xc6]>;
 def SHUFPD : Selected<"shufpd", PD, [Picked<"dst", 0, 1>.it, Picked<"src", 1, 1>.it], [0x66, 0x0f, 0xc6],
                       Immediate<i32, 2, false>>;
 

@@ -17,6 +17,7 @@ include "x86-64/sse-shuffles.td"
 include "x86-64/sse-integer.td"
 include "x86-64/sse-float.td"
 include "x86-64/sse-conversions.td"
+include "x86-64/sse-opaque.td"
 include "x86-64/x87.td"
 
 include "x86-64/abi.td"

@@ -60,7 +60,8 @@ def FSQRT : X87Unary<"fsqrt", fsqrt, 0xfa, 20>;
 
 // AT&T syntax exchanges the manual's names for the plain and the reversed subtraction and division.
 class X87Binary<string mnemonic, dag result, int byte, int latency>
-    : X87Stack<mnemonic # " %st, %st(1)", (ops Top:$dst, Second:$a, Top:$b), [(set $dst, result)], [0xde, byte],
+    : X87Stack<mnemonic # " %st, %st(1)", (ops Top:$dst, Second:$a, Top:$b), [(set $dst, result)],
+               [0xde, byte],
                latency>;
 def FADDP : X87Binary<"faddp", (fadd $a, $b), 0xc1, 3>;
 def FMULP : X87Binary<"fmulp", (fmul $a, $b), 0xc9, 5>;

@@ -1,5 +1,6 @@
-// Runs every form of x86-64's description that touches neither the program counter nor the stack pointer on
-// this processor, and holds all registers, the flags and the memory round the operand against its semantics.
+// Runs x86-64's forms on this processor, and holds all registers, the flags and the memory round the operand
+// against their semantics. It leaves out those that are opaque, or change the program counter or stack
+// pointer.
 #ifdef __x86_64__
 
 #include "describe/samples.h"
@@ -115,13 +116,15 @@ protected:
 
   bool canRun(const Form &form, const model::FormSemantics &semantics) const {
     using Kind = model::Statement::Kind;
+    const auto isOpaque = [](model::Term term) { return term->is(model::Expression::Kind::Opaque); };
     const bool hasExtensions =
         __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("lzcnt") && __builtin_cpu_supports("bmi");
     return (hasExtensions || (form.features & ~target_.processors[0].features) == 0) &&
-           std::ranges::none_of(semantics.statements, [](const model::Statement &statement) {
+           std::ranges::none_of(semantics.statements, [&](const model::Statement &statement) {
              return statement.kind == Kind::Jump || statement.kind == Kind::Call ||
                     statement.kind == Kind::Return || statement.kind == Kind::SetRegister ||
-                    (statement.kind == Kind::Trap && !statement.guard);
+                    (statement.kind == Kind::Trap && !statement.guard) ||
+                    (statement.value && model::contains(statement.value, isOpaque));
            });
   }
 
