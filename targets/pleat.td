@@ -62,6 +62,8 @@ def branch; // In a rule's pattern: (branch condition).
 class Opaque<Type resultType = ?> {
   Type type = resultType;
 }
+// (fence) orders all earlier memory accesses before all later ones.
+def fence : Opaque<?>;
 
 //===--- Features ---===//
 

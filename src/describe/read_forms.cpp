@@ -203,6 +203,7 @@ private:
       statement = {verb == "ret" ? Statement::Kind::Return : Statement::Kind::Trap};
     } else if (record.isSubClassOf("Opaque")) {
       statement = {Statement::Kind::Effect, 0, read({&dag})};
+      semantics_.isFence |= verb == "fence";
     } else {
       fail(dag.getAsString() + " is not a statement; say where the value goes with (set ...)");
     }

@@ -37,6 +37,7 @@ struct Statement {
 struct FormSemantics {
   std::vector<OperandSemantics> operands;
   std::vector<Statement> statements;
+  bool isFence = false;
 
   /// The first such statement, or null.
   const Statement *find(Statement::Kind kind) const;

@@ -380,9 +380,9 @@ bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
   for (const Statement &statement : form.statements)
     if (isViewable(description, index, statement))
       ViewFinder(description, index, statement).run(loadsOnly);
-  if (form.operands.empty() && form.statements == std::vector{Statement{Statement::Kind::Trap}})
+  if (form.operands.empty() && (form.isFence || form.statements == std::vector{Statement{Statement::Kind::Trap}}))
     description.rules.push_back({RuleKind::Selection,
-                                 description.semantics.pool.operation(Op::Trap, Type(), {}),
+                                 description.semantics.pool.operation(form.isFence ? Op::Fence : Op::Trap, Type(), {}),
                                  {{Target::formOp(index)}}});
   return description.rules.size() > before;
 }

@@ -134,6 +134,10 @@ Value Legalizer::lower(Value node) {
   case Op::StackRestore:
   case Op::VariadicStart:
   case Op::Permute: return builder_.place(node);
+  case Op::Fence:
+    if (!tryRules(node))
+      callLibrary("__sync_synchronize", Type(), {});
+    return {};
   case Op::Trap:
     if (!tryRules(node))
       callLibrary("abort", Type(), {});

@@ -125,7 +125,7 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
         select(node);
       epoch_ = epoch;
       mayFold = false;
-      results[position] = function_.resolve(node);
+      results[position] = node;
       if (isLast && result && !step.type.isNone())
         function_.replace(result, results[position]);
       continue;

@@ -19,7 +19,7 @@ class Bare<string mnemonic, list<int> bytes, list<int> lastBytes, Feature featur
   let features = [feature];
 }
 def LFENCE : Bare<"lfence", [0x0f, 0xae], [0xe8], SSE2>;
-def MFENCE : Bare<"mfence", [0x0f, 0xae], [0xf0], SSE2>;
+def MFENCE : Bare<"mfence", [0x0f, 0xae], [0xf0], SSE2> { let semantics = [(fence)]; }
 def SFENCE : Bare<"sfence", [0x0f, 0xae], [0xf8], SSE>;
 def PAUSE : Bare<"pause", [0xf3, 0x90], [], SSE2>;
 
