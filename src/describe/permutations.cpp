@@ -17,7 +17,16 @@ struct Candidate {
   llvm::SmallVector<unsigned, 2> registers = {};
   std::optional<unsigned> immediate = {}; ///< Its position.
   int32_t number = 0;
+  unsigned packedBytes = 0; ///< If not 0, the inputs' lanes are extended from this size.
+  bool packsSigned = false;
 };
+
+void extendLowHalves(llvm::APInt &lanes, unsigned halfBits, bool isSigned) {
+  for (unsigned bit = 0; bit + 2 * halfBits <= lanes.getBitWidth(); bit += 2 * halfBits) {
+    const llvm::APInt half = lanes.extractBits(halfBits, bit);
+    lanes.insertBits(isSigned ? half.sext(2 * halfBits) : half.zext(2 * halfBits), bit);
+  }
+}
 
 std::optional<Candidate> candidateFor(const Description &description, unsigned index) {
   const Form &form = description.tables.forms[index];
@@ -57,6 +66,8 @@ std::vector<uint8_t> observe(const Description &description, const Candidate &ca
   for (const unsigned position : candidate.registers) {
     if (isRandom)
       run.operands[position] = random.bits(run.operands[position].type);
+    if (candidate.packedBytes != 0)
+      extendLowHalves(run.operands[position].bits, 8 * candidate.packedBytes, candidate.packsSigned);
     record(run.operands[position]);
   }
   if (candidate.immediate)
@@ -103,13 +114,37 @@ bool confirm(const Description &description, const Candidate &candidate, const S
              unsigned rounds) {
   for (unsigned round = 0; round < rounds; ++round) {
     const std::vector<uint8_t> bytes = observe(description, candidate, round, false);
-    if (bytes.empty())
+    if (bytes.size() != sources.size() * (candidate.registers.size() + 1))
       return false;
     for (auto [source, byte] : llvm::zip(sources, llvm::ArrayRef(bytes).take_back(sources.size())))
       if (byte != (source == Permutation::zeroByte ? 0 : bytes[source]))
         return false;
   }
   return true;
+}
+
+/// Adds the form if it narrows lanes whose values fit, whatever it does to the others.
+void derivePacking(Description &description, Candidate candidate) {
+  if (candidate.immediate || candidate.registers.size() != 2)
+    return;
+  const unsigned bytes = description.semantics.forms[candidate.form].operands[candidate.output].type.bytes();
+  for (candidate.packedBytes = 1; 4 * candidate.packedBytes <= bytes; candidate.packedBytes *= 2) {
+    Sources sources;
+    for (uint32_t byte = 0; byte < 2 * bytes; ++byte)
+      if ((byte & candidate.packedBytes) == 0)
+        sources.push_back(byte);
+    for (const bool isSigned : {false, true}) {
+      candidate.packsSigned = isSigned;
+      if (!confirm(description, candidate, sources, sampleRounds))
+        continue;
+      Permutation &permutation = appendZeroed(description.tables.permutations);
+      permutation.form = Target::formOp(candidate.form);
+      permutation.inputs = 2;
+      permutation.sources = appendAll(description.tables.numbers, sources);
+      permutation.packedBytes = candidate.packedBytes;
+      permutation.packsSigned = isSigned;
+    }
+  }
 }
 
 } // namespace
@@ -127,6 +162,8 @@ void derivePermutations(Description &description) {
   std::map<Sources, std::vector<FeatureSet>> known;
   for (Candidate &candidate : candidates) {
     const FeatureSet features = tables.forms[candidate.form].features;
+    if (!candidate.immediate && guessSources(description, candidate).empty())
+      derivePacking(description, candidate);
     ImmediateKind numbers{0, 0, 1};
     if (candidate.immediate)
       numbers =

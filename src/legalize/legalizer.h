@@ -260,6 +260,8 @@ private:
   Value compareLegalVectors(Value node);
   Value selectLanes(Value node);
   Value resizeVector(Value node);
+  std::optional<uint32_t> packingFor(Type source, unsigned bits, bool isSigned);
+  Term pack(Term source, Type to, uint32_t entry);
   Value convertVector(Value node);
   Term resizeMask(Value mask, Type to);
   Value reduce(Op op, Value vector);

@@ -12,7 +12,7 @@ PermutationSearch::PermutationSearch(const Target &target, FeatureSet features, 
     const Form &form = target.form(permutation.form);
     if (permutation.sources.count == bytes_ && (form.features & ~features) == 0 &&
         target.slots[form.slots.first].registerClass == registerClass_)
-      entries_.push_back(entry);
+      (permutation.packedBytes != 0 ? packings_ : entries_).push_back(entry);
   }
   std::ranges::sort(entries_, {}, [&](uint32_t entry) { return std::pair(costOf(entry), entry); });
 
@@ -32,6 +32,14 @@ PermutationSearch::PermutationSearch(const Target &target, FeatureSet features, 
       }
     }
   }
+}
+
+std::optional<uint32_t> PermutationSearch::findPacking(unsigned bytes, bool isSigned) const {
+  for (const uint32_t entry : packings_)
+    if (target_.permutations[entry].packedBytes == bytes &&
+        target_.permutations[entry].packsSigned == isSigned)
+      return entry;
+  return std::nullopt;
 }
 
 unsigned PermutationSearch::costOf(uint32_t entry) const {

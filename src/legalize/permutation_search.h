@@ -37,6 +37,8 @@ public:
   bool isEmpty() const { return entries_.empty(); }
   /// Remembers its answers.
   std::optional<Plan> find(const ByteMask &mask);
+  /// The entry that packs lanes which are extended from this size.
+  std::optional<uint32_t> findPacking(unsigned bytes, bool isSigned) const;
 
 private:
   /// Besides one for each input byte, a result byte has these rows.
@@ -54,6 +56,7 @@ private:
   FeatureSet features_;
   unsigned bytes_;
   uint8_t registerClass_;
+  std::vector<uint32_t> packings_;
   std::vector<uint32_t> entries_; ///< The usable ones, from the cheapest up.
   /// For each result byte and each thing that it could be, a bit for each of entries_ that makes it so.
   std::vector<uint64_t> rows_;

@@ -184,6 +184,12 @@ Value Legalizer::resizeVector(Value node) {
   if (!can_->hasVectorsOf(type.element()) || !can_->hasVectorsOf(source.type().element()) ||
       type.lanes() * std::max(from, to) / std::min(from, to) > Type::maxLanes)
     return scalarize(node);
+  if (op == Op::Truncate) {
+    if (const auto entry = packingFor(source.type(), to, false))
+      return pack(source & lowBits(source.type(), to), type, *entry);
+    if (const auto entry = packingFor(source.type(), to, true); entry && from == 2 * to)
+      return pack((source << to).apply(Op::AShr, to), type, *entry);
+  }
   if (to > 2 * from || from > 2 * to) {
     const Type between = type.withElement(Type::integer(to > from ? 2 * from : from / 2));
     return source.convert(op, between).convert(op, type);
@@ -202,8 +208,35 @@ Value Legalizer::resizeVector(Value node) {
   return gather(source.type().withLanes(2 * type.lanes()), std::move(lanes)).as(type);
 }
 
+std::optional<uint32_t> Legalizer::packingFor(Type source, unsigned bits, bool isSigned) {
+  const Type whole = can_->vectorOfAtLeast(source.element(), 2);
+  return whole.isNone() ? std::nullopt : searchFor(whole).findPacking(bits / 8, isSigned);
+}
+
+/// Halves the lanes until they have the type. The entry may be for narrower lanes than these, if what it
+/// needs holds for them too.
+Term Legalizer::pack(Term source, Type to, uint32_t entry) {
+  if (source.type() == to)
+    return source;
+  const Type whole = can_->vectorOfAtLeast(source.type().element(), 2),
+             half = Type::integer(source.width() / 2);
+  const unsigned count = whole.lanes();
+  Lanes lanes;
+  for (unsigned first = 0; first < to.lanes(); first += 2 * count) {
+    const Term low = slice(source, first, count);
+    const Term high = first + count < to.lanes() ? slice(source, first + count, count) : low;
+    const Term packed = emit(Op::Permute, whole, {low, high}, entry).as(half.withLanes(2 * count));
+    for (unsigned lane = 0; lane < 2 * count && first + lane < to.lanes(); ++lane)
+      lanes.push_back({packed, lane});
+  }
+  return pack(gather(to.withElement(half), std::move(lanes)), to, entry);
+}
+
 Term Legalizer::resizeMask(Value mask, Type to) {
   Term lanes = term(mask);
+  if (to.elementBits() < lanes.width() && can_->hasVectorsOf(to.element()))
+    if (const auto entry = packingFor(lanes.type(), 8, true))
+      return pack(lanes, to, *entry);
   if (to.elementBits() <= lanes.width() || !can_->hasVectorsOf(to.element()) ||
       !can_->hasVectorsOf(lanes.type().element()))
     return resized(mask, SignBits, to);

@@ -300,6 +300,10 @@ struct Permutation {
   int32_t immediate;
   /// In Target::numbers. For each byte of the result: which byte of the inputs, laid end to end, it is.
   Range sources;
+  /// If not 0, it packs the low halves of all lanes, provided that each lane is the extension of its low half,
+  /// which has this many bytes.
+  uint8_t packedBytes;
+  bool packsSigned;
 };
 
 /// How a symbol is reached; each has an entry in Target::symbolAccesses.
