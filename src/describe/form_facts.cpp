@@ -85,7 +85,7 @@ bool commutes(const Description &description, const FormSemantics &form, unsigne
     std::swap(crossed.operands[first], crossed.operands[second]);
     if (!crossed.execute(description, form).refinesEffects(straight.execute(description, form)))
       return false;
-    // What a tied register keeps above its type is garbage to every view of a commutative operation.
+    // No rule may rely on what a commutative form keeps above its type.
     for (auto [operand, actual, wanted] : llvm::zip(form.operands, crossed.operands, straight.operands))
       if (operand.isOutput && !actual.reinterpreted(operand.type).refines(wanted.reinterpreted(operand.type)))
         return false;

@@ -132,6 +132,10 @@ void Trial::runSteps(Sample &sample, Random &random) const {
       const Outcome outcome =
           execute(description_.semantics, form, operands, sample.after, needsState ? ~StateSet{0} : 0);
       sample.traps = outcome.kind == Outcome::Kind::Traps;
+      // Later passes may exchange the inputs, and so change whose upper bits are kept.
+      if (step.output != noIndex && description_.tables.forms[formIndex(step.op)].commutes[0] != noIndex)
+        if (const OperandSemantics &output = form.operands[step.output]; output.upper == UpperBits::Keep)
+          operands[step.output].unspecified.setBitsFrom(output.type.bits());
       sample.result = step.output != noIndex ? std::move(operands[step.output])
                                              : Datum::splat(i1, outcome.kind == Outcome::Kind::Jumps);
       if (outcome.kind == Outcome::Kind::Jumps && &step != &steps_.back())

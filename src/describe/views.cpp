@@ -293,7 +293,13 @@ private:
   bool hasPossibleOperands(Term term) const {
     if (!term->is(Kind::Operation))
       return true;
-    if (llvm::all_of(term->operands, isConstantLike) ||
+    // Arithmetic on numbers has been folded away, but a symbol access does some on references.
+    const auto mayBeReference = [&](Term operand) {
+      return term->operands.size() == 2 && operand->is(Leaf::Immediate) &&
+             operand->type == description_.pointer() &&
+             description_.tables.immediates[operand->detail].references != 0;
+    };
+    if ((llvm::all_of(term->operands, isConstantLike) && llvm::none_of(term->operands, mayBeReference)) ||
         (term->operands.size() == 2 && withSwappedOperands(term->op) && isConstantLike(term->operands[0])))
       return false;
     return llvm::all_of(term->operands, [&](Term operand) { return canOccur(operand, term); });
@@ -380,10 +386,12 @@ bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
   for (const Statement &statement : form.statements)
     if (isViewable(description, index, statement))
       ViewFinder(description, index, statement).run(loadsOnly);
-  if (form.operands.empty() && (form.isFence || form.statements == std::vector{Statement{Statement::Kind::Trap}}))
-    description.rules.push_back({RuleKind::Selection,
-                                 description.semantics.pool.operation(form.isFence ? Op::Fence : Op::Trap, Type(), {}),
-                                 {{Target::formOp(index)}}});
+  if (form.operands.empty() &&
+      (form.isFence || form.statements == std::vector{Statement{Statement::Kind::Trap}}))
+    description.rules.push_back(
+        {RuleKind::Selection,
+         description.semantics.pool.operation(form.isFence ? Op::Fence : Op::Trap, Type(), {}),
+         {{Target::formOp(index)}}});
   return description.rules.size() > before;
 }
 
