@@ -1,0 +1,44 @@
+#include "import/features.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace pleat {
+namespace {
+
+template <class Record>
+const Record *findNamed(const Target &target, std::span<const Record> table, std::string_view name) {
+  for (const Record &record : table)
+    if (target.text(record.name) == name)
+      return &record;
+  return nullptr;
+}
+
+} // namespace
+
+const Processor *findProcessor(const Target &target, std::string_view name) {
+  return findNamed(target, target.processors, name);
+}
+
+const Feature *findFeature(const Target &target, std::string_view name) {
+  return findNamed(target, target.features, name);
+}
+
+FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list) {
+  for (llvm::StringRef name : llvm::split(list, ',')) {
+    const bool removes = name.consume_front("-");
+    name.consume_front("+");
+    const Feature *feature = findFeature(target, name);
+    if (!feature)
+      continue;
+    if (!removes) {
+      features |= feature->implied;
+      continue;
+    }
+    for (size_t index = 0; index < target.features.size(); ++index)
+      if ((target.features[index].implied & feature->implied) == feature->implied)
+        features &= ~(FeatureSet{1} << index);
+  }
+  return features;
+}
+
+} // namespace pleat

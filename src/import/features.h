@@ -1,0 +1,14 @@
+// Processor and feature names, as LLVM writes them, against a target's tables.
+#pragma once
+
+#include "target/target.h"
+
+namespace pleat {
+
+const Processor *findProcessor(const Target &target, std::string_view name);
+const Feature *findFeature(const Target &target, std::string_view name);
+/// Applies a list such as "+this,-that" from left to right. A feature comes with those that it implies, and
+/// goes with those that imply it. Names that the target does not describe change nothing.
+FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list);
+
+} // namespace pleat

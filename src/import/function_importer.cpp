@@ -1,0 +1,182 @@
+// The part of FunctionImporter that handles a function as a whole, and finds the values of operands.
+#include "import/function_importer.h"
+
+#include "import/features.h"
+#include "ir/error.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+namespace pleat {
+namespace {
+
+/// These ask for code that Pleat does not make.
+void checkAttributes(llvm::AttributeSet attributes) {
+  using llvm::Attribute;
+  for (const Attribute::AttrKind kind :
+       {Attribute::Naked, Attribute::StackProtect, Attribute::StackProtectStrong, Attribute::StackProtectReq,
+        Attribute::SafeStack, Attribute::ShadowCallStack, Attribute::SpeculativeLoadHardening,
+        Attribute::NoImplicitFloat, Attribute::StackAlignment, Attribute::FnRetThunkExtern})
+    if (attributes.hasAttribute(kind))
+      refuse("function attribute " + Attribute::getNameFromAttrKind(kind));
+  for (const char *name : {"use-soft-float", "probe-stack", "split-stack", "stackrealign", "fentry-call",
+                           "instrument-function-entry-inlined", "instrument-function-exit-inlined",
+                           "function-instrument", "xray-instruction-threshold", "patchable-function",
+                           "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs",
+                           "no_caller_saved_registers", "no_callee_saved_registers", "interrupt"})
+    if (const Attribute attribute = attributes.getAttribute(name);
+        attribute.isValid() &&
+        !llvm::is_contained({"false", "0", "skip", "xray-never"}, attribute.getValueAsString()))
+      refuse(llvm::Twine("function attribute ") + name);
+}
+
+[[noreturn]] void rejectOperand(const llvm::Value &value) {
+  if (llvm::isa<llvm::Instruction>(value))
+    throw CompileError("invalid IR: an instruction does not dominate its use");
+  refuse("the operand " + textOf(value));
+}
+
+} // namespace
+
+FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
+                                   const GlobalImporter &globals)
+    : target_(target), options_(options), types_(types), globals_(globals), pointer_(types.pointer()) {}
+
+void FunctionImporter::run(const llvm::Function &source, Function &function) {
+  if (source.hasGC())
+    refuse("garbage collector '" + source.getGC() + "'");
+  if (source.hasPrefixData() || source.hasPrologueData())
+    refuse("prefix or prologue data");
+  source_ = &source;
+  builder_.attach(function);
+  function.attributes = attributesOf(source);
+  function.attributes.needsUnwindTable = source.needsUnwindTableEntry();
+  usesBlockNumbers_.reset();
+  parts_.assign(1, Value()); // A word of 0 means that nothing is defined yet.
+  importParameters();
+  findBlocks();
+  for (const llvm::BasicBlock *block : order_)
+    importBlock(*block);
+}
+
+const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &source) {
+  const llvm::AttributeSet set = source.getAttributes().getFnAttrs();
+  if (const auto known = attributes_.find(set); known != attributes_.end())
+    return known->second;
+  checkAttributes(set);
+  auto text = [&](const char *name) { return set.getAttribute(name).getValueAsString(); };
+
+  // Front ends list a processor's features as well, so one that the target does not describe loses nothing.
+  const Processor *processor = findProcessor(
+      target_, set.hasAttribute("target-cpu") ? std::string_view(text("target-cpu")) : options_.processor);
+  if (!processor && !target_.processors.empty())
+    processor = &target_.processors.front();
+  const FeatureSet own = applyFeatures(target_, processor ? processor->features : 0, text("target-features"));
+  return attributes_[set] = {.features = applyFeatures(target_, own, options_.features),
+                             .keepsFramePointer =
+                                 !text("frame-pointer").empty() && text("frame-pointer") != "none",
+                             .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
+                             .optimizesForSize = source.hasOptSize(),
+                             .avoidsJumpTables = text("no-jump-tables") == "true"};
+}
+
+void FunctionImporter::importBlock(const llvm::BasicBlock &block) {
+  builder_.open(factsOf(block).id);
+  const llvm::Instruction &terminator = block.back();
+  for (const llvm::Instruction &instruction : llvm::make_range(block.begin(), terminator.getIterator()))
+    importInstruction(instruction);
+  importTerminator(terminator);
+}
+
+Value FunctionImporter::valueOfOther(const llvm::Value *value) {
+  if (const auto *number = llvm::dyn_cast<llvm::ConstantInt>(value))
+    return integer(types_.convert(number->getType()), number->getValue());
+  if (const auto *argument = llvm::dyn_cast<llvm::Argument>(value))
+    return Value(arguments_[argument->getArgNo()]);
+  if (const auto *constant = llvm::dyn_cast<llvm::Constant>(value))
+    return importConstant(*constant);
+  rejectOperand(*value);
+}
+
+void FunctionImporter::appendParts(const llvm::Value *value, Values &parts) {
+  llvm::Type *type = value->getType();
+  if (!type->isAggregateType())
+    return parts.push_back(valueOf(value));
+  const std::span<const TypeImporter::Part> layout = types_.partsOf(type);
+  if (layout.empty())
+    return;
+  if (const auto *constant = llvm::dyn_cast<llvm::Constant>(value)) {
+    for (unsigned index = 0; const llvm::Constant *member = constant->getAggregateElement(index); ++index)
+      appendParts(member, parts);
+    return;
+  }
+  const auto *argument = llvm::dyn_cast<llvm::Argument>(value);
+  const unsigned first =
+      argument ? arguments_[argument->getArgNo()] : scratchWordOf(*llvm::cast<llvm::Instruction>(value));
+  if (first == 0)
+    rejectOperand(*value);
+  parts.append(&parts_[first], &parts_[first] + layout.size());
+}
+
+unsigned FunctionImporter::wordFor(const llvm::Type *type, std::span<const Value> parts) {
+  if (!type->isAggregateType())
+    return parts.empty() ? 0 : parts.front().index;
+  parts_.insert(parts_.end(), parts.begin(), parts.end());
+  return static_cast<unsigned>(parts_.size() - parts.size());
+}
+
+Value FunctionImporter::integer(Type type, const llvm::APInt &element) {
+  if (element.isSignedIntN(64))
+    return function().create(Op::Constant, type, {}, element.getSExtValue());
+  const llvm::APInt bits = llvm::APInt::getSplat(type.bits(), element);
+  return function().constantFromBytes(type,
+                                      {reinterpret_cast<const uint8_t *>(bits.getRawData()), type.bytes()});
+}
+
+Value FunctionImporter::importConstant(const llvm::Constant &constant) {
+  const Type type = types_.convert(constant.getType());
+  if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&constant))
+    return function().addressOf(globals_.symbolOf(*global), type);
+  if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(constant))
+    return function().constant(type, 0);
+  if (llvm::isa<llvm::UndefValue>(constant))
+    return function().undefined(type);
+  if (const auto *number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
+    return floating(type, number->getValue());
+  if (llvm::isa<llvm::ConstantExpr>(constant))
+    return importOperator(llvm::cast<llvm::Operator>(constant));
+  if (constant.getType()->isVectorTy())
+    return importVector(constant, type);
+  if (const auto *address = llvm::dyn_cast<llvm::BlockAddress>(&constant))
+    return importBlockAddress(*address);
+  if (const std::optional<LinkerValue> value = globals_.evaluate(constant))
+    return function().addressOf(value->symbol, type);
+  rejectOperand(constant);
+}
+
+Value FunctionImporter::importVector(const llvm::Constant &constant, Type type) {
+  if (const llvm::Constant *element = constant.getSplatValue(/*AllowPoison=*/true))
+    return splat(valueOf(element), type);
+  llvm::SmallVector<uint8_t, 64> bytes(type.bytes());
+  if (writeNumbers(constant, type, bytes))
+    return function().constantFromBytes(type, bytes);
+  Values lanes;
+  for (unsigned lane = 0; lane < type.lanes(); ++lane)
+    lanes.push_back(valueOf(constant.getAggregateElement(lane)));
+  return builder_.add(Op::BuildVector, type, lanes);
+}
+
+Value FunctionImporter::importBlockAddress(const llvm::BlockAddress &address) {
+  if (const std::optional<LinkerValue> value = globals_.evaluate(address))
+    return value->symbol ? function().addressOf(value->symbol, pointer_)
+                         : function().constant(pointer_, value->addend);
+  if (address.getFunction() != source_)
+    refuse("the address of a block of another function, '" + address.getFunction()->getName() + "'");
+  const llvm::BasicBlock &block = *address.getBasicBlock();
+  if (!isIndirectDestination(block))
+    return function().addressOf(function().symbol, pointer_);
+  return usesBlockNumbers() ? function().constant(pointer_, blockNumberOf(block))
+                            : function().addressOf(labelOf(block), pointer_);
+}
+
+} // namespace pleat

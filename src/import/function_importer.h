@@ -1,0 +1,163 @@
+// Turns one LLVM function body into generic code, in a single walk over its reachable blocks.
+#pragma once
+
+#include "import/globals.h"
+#include "import/import.h"
+#include "import/scratch_word.h"
+#include "ir/builder.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+
+namespace llvm {
+class GEPOperator;
+class Operator;
+} // namespace llvm
+
+namespace pleat {
+
+struct MathFunction;
+
+class FunctionImporter {
+public:
+  FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
+                   const GlobalImporter &globals);
+  /// `function` is empty but for its symbol.
+  void run(const llvm::Function &source, Function &function);
+
+private:
+  /// The parts of a value of any type.
+  using Values = llvm::SmallVector<Value, 8>;
+  static constexpr uint32_t none = ~0U;
+
+  struct BlockFacts {
+    BlockId id;                    ///< None if the block is unreachable.
+    SymbolId label;                ///< Made when first needed.
+    uint32_t firstIncoming = none; ///< Heads the list, in incomings_, of the phis that it feeds.
+    uint32_t phiOperand = 0;       ///< Where the first phi has its value from the block being imported.
+    uint32_t successor = none;     ///< Its position among the successors of the switch being imported.
+  };
+  struct Incoming {
+    uint32_t block, phiOperand, next;
+  };
+
+  // function_importer.cpp: the function as a whole, and values.
+  const FunctionAttributes &attributesOf(const llvm::Function &source);
+  void importBlock(const llvm::BasicBlock &block);
+  /// For any type but an aggregate.
+  Value valueOf(const llvm::Value *value) {
+    if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value))
+      if (const unsigned word = scratchWordOf(*instruction))
+        return Value(word);
+    return valueOfOther(value);
+  }
+  Value valueOfOther(const llvm::Value *value);
+  void appendParts(const llvm::Value *value, Values &parts);
+  /// What an instruction's scratch word or an argument's entry holds: a Value, or a position in parts_.
+  unsigned wordFor(const llvm::Type *type, std::span<const Value> parts);
+  void define(const llvm::Instruction &instruction, std::span<const Value> parts) {
+    scratchWordOf(instruction) = wordFor(instruction.getType(), parts);
+  }
+  Value importConstant(const llvm::Constant &constant);
+  Value importVector(const llvm::Constant &constant, Type type);
+  Value importBlockAddress(const llvm::BlockAddress &address);
+  Value integer(Type type, const llvm::APInt &element);
+  Value floating(Type type, const llvm::APFloat &element) { return integer(type, element.bitcastToAPInt()); }
+
+  // control.cpp: blocks, edges and terminators.
+  BlockFacts &factsOf(const llvm::BasicBlock &block) { return blocks_[block.getNumber()]; }
+  void findBlocks();
+  void createParameters(const llvm::BasicBlock &block);
+  SymbolId labelOf(const llvm::BasicBlock &block);
+  bool usesBlockNumbers();
+  void importTerminator(const llvm::Instruction &terminator);
+  Edge edgeTo(const llvm::BasicBlock &destination, const llvm::BasicBlock &origin);
+  void importBranch(const llvm::BranchInst &branch);
+  void importSwitch(const llvm::SwitchInst &source);
+  void importWideSwitch(const llvm::SwitchInst &source);
+  void importIndirectBranch(const llvm::IndirectBrInst &branch);
+  uint32_t successorFor(const llvm::BasicBlock &destination, const llvm::BasicBlock &origin, float weight);
+  void finishEdges(const llvm::Instruction &terminator, bool isMeasured);
+  void addSwitch(Value selector, size_t firstCase);
+
+  // instructions.cpp
+  void importInstruction(const llvm::Instruction &instruction);
+  void importAggregate(const llvm::Instruction &instruction);
+  /// What instructions and constant expressions share.
+  Value importOperator(const llvm::Operator &source);
+  /// Puts a constant on the right, if the operation allows it.
+  Value binary(Op op, Type type, Value left, Value right, uint16_t flags = 0);
+  Value importComparison(const llvm::CmpInst &comparison);
+  Value importSelect(const llvm::SelectInst &source);
+  Value importAddress(const llvm::GEPOperator &source);
+  Value importAlloca(const llvm::AllocaInst &source);
+  Value importShuffle(Value left, Value right, llvm::ArrayRef<int> mask);
+  void importLoad(const llvm::LoadInst &load);
+  void importStore(const llvm::StoreInst &store);
+  void loadParts(llvm::Type *type, Value address, llvm::Align alignment, uint16_t flags, Values &parts);
+  void storeParts(llvm::Type *type, std::span<const Value> parts, Value address, llvm::Align alignment,
+                  uint16_t flags);
+  Value freeze(Value value);
+  Value resize(Value value, Type type, Op extension, uint16_t flags = 0);
+  Value splat(Value value, Type type);
+  Value select(Value condition, Value ifTrue, Value ifFalse);
+  Value laneOf(Value vector, unsigned lane);
+  Value joinLanes(std::span<const Value> lanes);
+  Value laneNumber(const llvm::Value *index);
+  Value stackObject(uint64_t size, llvm::Align alignment);
+
+  // calls.cpp
+  uint8_t conventionOf(llvm::CallingConv::ID id);
+  bool returnsInMemory(llvm::Type *type, uint8_t convention);
+  Passing passingOf(llvm::AttributeSet attributes) const;
+  Range addPassings(Passing passing, size_t count);
+  void importParameters();
+  void importReturn(const llvm::ReturnInst &source);
+  void importCall(const llvm::CallInst &call);
+  bool mayBeTailCall(const llvm::CallInst &call, Passing result) const;
+  /// Completes the site with Result nodes, which it appends to `results`.
+  void addCall(CallSite site, std::span<const Value> operands,
+               std::span<const TypeImporter::Part> resultParts, Values &results);
+  Value callLibrary(std::string_view name, Type result, std::span<const Value> arguments);
+
+  // intrinsics.cpp
+  void importIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  Value importValueIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  void importOverflow(const llvm::CallInst &call, Op arithmetic, Op test);
+  void importMemoryIntrinsic(const llvm::CallInst &call, Op op);
+  Value reduce(Op op, Value vector);
+  Value importFloatReduction(const llvm::CallInst &call, Op op);
+  uint64_t vaListBytes() const;
+
+  // float_intrinsics.cpp. The first returns false if it does not know the intrinsic.
+  bool importMathCall(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  Value callMath(const MathFunction &math, Type result, std::span<const Value> arguments);
+  Value integerPower(Value base, int64_t exponent, const llvm::fltSemantics &format);
+  Value testFloatClass(Value value, unsigned classes, const llvm::fltSemantics &format);
+  Value convertSaturating(Value value, Type type, bool isSigned, const llvm::fltSemantics &format);
+
+  Function &function() const { return builder_.function(); }
+  Type typeOf(Value value) const { return function().typeOf(value); }
+
+  const Target &target_;
+  ImportOptions options_;
+  TypeImporter &types_;
+  const GlobalImporter &globals_;
+  Type pointer_;
+  llvm::DenseMap<llvm::AttributeSet, FunctionAttributes> attributes_;
+  llvm::SmallVector<std::pair<llvm::CallingConv::ID, uint8_t>> conventions_;
+
+  const llvm::Function *source_ = nullptr;
+  Builder builder_;
+  Value resultPointer_; ///< The hidden parameter, if the results are returned in memory.
+  std::optional<bool> usesBlockNumbers_;
+  std::vector<unsigned> arguments_;
+  std::vector<Value> parts_;
+  std::vector<BlockFacts> blocks_;
+  std::vector<Incoming> incomings_;
+  std::vector<const llvm::BasicBlock *> order_;
+  std::vector<std::pair<const llvm::Instruction *, unsigned>> searchStack_;
+  std::vector<Edge> edges_;
+};
+
+} // namespace pleat

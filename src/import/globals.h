@@ -1,0 +1,70 @@
+// Everything of an LLVM module but its function bodies: symbols, variables and their initial contents.
+#pragma once
+
+#include "import/types.h"
+#include "ir/module.h"
+
+#include <optional>
+
+namespace llvm {
+class BasicBlock;
+class Constant;
+class Function;
+class GlobalValue;
+class GlobalVariable;
+class Module;
+} // namespace llvm
+
+namespace pleat {
+
+/// A constant that the linker can compute: `symbol + addend - base`. Either symbol may be none.
+struct LinkerValue {
+  SymbolId symbol;
+  SymbolId base;
+  int64_t addend = 0;
+};
+
+/// Every edge must be one that can be split, which labels allow only if a function has a single indirect
+/// branch. If it has several, they become switches, and a block's address is its number.
+bool numbersItsBlocks(const llvm::Function &function);
+int64_t blockNumberOf(const llvm::BasicBlock &block);
+/// If not, nothing can jump to its address, for which the function's stands.
+bool isIndirectDestination(const llvm::BasicBlock &block);
+
+/// Writes the bytes of a number or of a vector of numbers, as in memory, over zeros. False for any other
+/// constant.
+bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> bytes);
+
+class GlobalImporter {
+public:
+  /// Fills `module`.
+  GlobalImporter(const llvm::Module &source, TypeImporter &types, bool isPositionIndependent, Module &module);
+
+  SymbolId symbolOf(const llvm::GlobalValue &global) const;
+  /// LLVM cannot say, once a function's body has been dropped.
+  bool isDefined(const llvm::GlobalValue &global) const { return module_.symbols[symbolOf(global).index()].isDefined; }
+  /// The value of an integer or pointer constant, modulo its width, if the linker can compute it.
+  std::optional<LinkerValue> evaluate(const llvm::Constant &constant) const;
+  /// The module's symbol for the block's address. Bodies that are read late have none.
+  SymbolId labelOf(const llvm::BasicBlock &block) const;
+
+private:
+  void checkModule() const;
+  void declare(const llvm::GlobalValue &global);
+  ThreadLocalModel threadLocalModelOf(const llvm::GlobalValue &global) const;
+  void declareBlockAddresses(const llvm::Function &function);
+  void defineAlias(const llvm::GlobalValue &alias, const llvm::Constant &aliasee);
+  void readSpecialVariable(const llvm::GlobalVariable &variable);
+  void defineVariable(const llvm::GlobalVariable &source);
+  void write(const llvm::Constant &constant, uint64_t offset, Variable &variable);
+
+  const llvm::Module &source_;
+  TypeImporter &types_;
+  bool isPositionIndependent_;
+  Module &module_;
+  llvm::DenseMap<const llvm::GlobalValue *, SymbolId> symbols_;
+  llvm::DenseMap<const llvm::BasicBlock *, LinkerValue> blockAddresses_;
+  unsigned unnamedCount_ = 0;
+};
+
+} // namespace pleat

@@ -1,0 +1,278 @@
+// The part of FunctionImporter that turns intrinsics into operations, or into nothing.
+#include "import/function_importer.h"
+
+#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/Operator.h>
+
+namespace pleat {
+namespace {
+
+namespace Intrinsic = llvm::Intrinsic;
+
+/// The operation that means the same. It takes the intrinsic's first arguments.
+std::optional<Op> operationOf(Intrinsic::ID id) {
+  switch (id) {
+  case Intrinsic::smin: return Op::SMin;
+  case Intrinsic::smax: return Op::SMax;
+  case Intrinsic::umin: return Op::UMin;
+  case Intrinsic::umax: return Op::UMax;
+  case Intrinsic::sadd_sat: return Op::SAddSaturate;
+  case Intrinsic::uadd_sat: return Op::UAddSaturate;
+  case Intrinsic::ssub_sat: return Op::SSubSaturate;
+  case Intrinsic::usub_sat: return Op::USubSaturate;
+  case Intrinsic::abs: return Op::Abs;
+  case Intrinsic::ctpop: return Op::PopCount;
+  case Intrinsic::bswap: return Op::ByteSwap;
+  case Intrinsic::bitreverse: return Op::BitReverse;
+  case Intrinsic::ptrmask: return Op::And;
+  case Intrinsic::fabs: return Op::FAbs;
+  case Intrinsic::sqrt: return Op::FSqrt;
+  case Intrinsic::fma: return Op::FusedMulAdd;
+  case Intrinsic::fmuladd: return Op::FMulAdd;
+  case Intrinsic::copysign: return Op::CopySign;
+  case Intrinsic::minnum: return Op::FMinNum;
+  case Intrinsic::maxnum: return Op::FMaxNum;
+  case Intrinsic::minimum: return Op::FMinimum;
+  case Intrinsic::maximum: return Op::FMaximum;
+  case Intrinsic::floor: return Op::Floor;
+  case Intrinsic::ceil: return Op::Ceil;
+  case Intrinsic::trunc: return Op::RoundToZero;
+  case Intrinsic::round: return Op::Round;
+  case Intrinsic::roundeven: return Op::RoundEven;
+  case Intrinsic::rint: return Op::Rint;
+  case Intrinsic::nearbyint: return Op::NearbyInt;
+  case Intrinsic::stacksave: return Op::StackSave;
+  case Intrinsic::stackrestore: return Op::StackRestore;
+  case Intrinsic::vastart: return Op::VariadicStart;
+  case Intrinsic::trap:
+  case Intrinsic::ubsantrap: return Op::Trap;
+  default: return std::nullopt;
+  }
+}
+
+/// For a reduction whose order does not matter.
+std::optional<Op> reductionOf(Intrinsic::ID id) {
+  switch (id) {
+  case Intrinsic::vector_reduce_add: return Op::Add;
+  case Intrinsic::vector_reduce_mul: return Op::Mul;
+  case Intrinsic::vector_reduce_and: return Op::And;
+  case Intrinsic::vector_reduce_or: return Op::Or;
+  case Intrinsic::vector_reduce_xor: return Op::Xor;
+  case Intrinsic::vector_reduce_smin: return Op::SMin;
+  case Intrinsic::vector_reduce_smax: return Op::SMax;
+  case Intrinsic::vector_reduce_umin: return Op::UMin;
+  case Intrinsic::vector_reduce_umax: return Op::UMax;
+  case Intrinsic::vector_reduce_fmin: return Op::FMinNum;
+  case Intrinsic::vector_reduce_fmax: return Op::FMaxNum;
+  case Intrinsic::vector_reduce_fminimum: return Op::FMinimum;
+  case Intrinsic::vector_reduce_fmaximum: return Op::FMaximum;
+  default: return std::nullopt;
+  }
+}
+
+bool isSet(const llvm::Value *flag) {
+  const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(flag);
+  return constant && !constant->isZero();
+}
+
+uint16_t floatFlagsOf(const llvm::CallInst &call) {
+  return llvm::isa<llvm::FPMathOperator>(call) && call.hasNoNaNs() ? Node::NoNaNs : 0;
+}
+
+} // namespace
+
+void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
+  switch (id) {
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+  case Intrinsic::assume:
+  case Intrinsic::dbg_assign:
+  case Intrinsic::dbg_declare:
+  case Intrinsic::dbg_label:
+  case Intrinsic::dbg_value:
+  case Intrinsic::donothing:
+  case Intrinsic::experimental_noalias_scope_decl:
+  case Intrinsic::fake_use:
+  case Intrinsic::invariant_end:
+  case Intrinsic::prefetch:
+  case Intrinsic::pseudoprobe:
+  case Intrinsic::sideeffect:
+  case Intrinsic::vaend:
+  case Intrinsic::var_annotation: return;
+  case Intrinsic::memcpy:
+  case Intrinsic::memcpy_inline: return importMemoryIntrinsic(call, Op::MemCopy);
+  case Intrinsic::memmove: return importMemoryIntrinsic(call, Op::MemMove);
+  case Intrinsic::memset:
+  case Intrinsic::memset_inline: return importMemoryIntrinsic(call, Op::MemSet);
+  case Intrinsic::vacopy:
+    builder_.add(Op::MemCopy, Type(),
+                 {valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
+                  function().constant(pointer_, static_cast<int64_t>(vaListBytes()))},
+                 0, std::countr_zero(pointer_.bytes()));
+    return;
+  case Intrinsic::sadd_with_overflow: return importOverflow(call, Op::Add, Op::SAddOverflow);
+  case Intrinsic::uadd_with_overflow: return importOverflow(call, Op::Add, Op::UAddOverflow);
+  case Intrinsic::ssub_with_overflow: return importOverflow(call, Op::Sub, Op::SSubOverflow);
+  case Intrinsic::usub_with_overflow: return importOverflow(call, Op::Sub, Op::ULt);
+  case Intrinsic::smul_with_overflow: return importOverflow(call, Op::Mul, Op::SMulOverflow);
+  case Intrinsic::umul_with_overflow: return importOverflow(call, Op::Mul, Op::UMulOverflow);
+  default:
+    if (!importMathCall(call, id))
+      scratchWordOf(call) = importValueIntrinsic(call, id).index;
+  }
+}
+
+Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
+  auto argument = [&](unsigned index) { return valueOf(call.getArgOperand(index)); };
+  auto type = [&] { return types_.convert(call.getType()); };
+  auto format = [&]() -> auto & {
+    return call.getArgOperand(0)->getType()->getScalarType()->getFltSemantics();
+  };
+  if (const std::optional<Op> op = operationOf(id)) {
+    Values operands;
+    for (int index = 0; index < infoOf(*op).operandCount; ++index)
+      operands.push_back(argument(index));
+    return operands.size() == 2 ? binary(*op, type(), operands[0], operands[1], floatFlagsOf(call))
+                                : builder_.add(*op, type(), operands, 0, floatFlagsOf(call));
+  }
+  if (const std::optional<Op> op = reductionOf(id))
+    return reduce(*op, argument(0));
+
+  switch (id) {
+  case Intrinsic::annotation:
+  case Intrinsic::arithmetic_fence:
+  case Intrinsic::expect:
+  case Intrinsic::expect_with_probability:
+  case Intrinsic::launder_invariant_group:
+  case Intrinsic::ptr_annotation:
+  case Intrinsic::strip_invariant_group:
+  case Intrinsic::threadlocal_address: return argument(0);
+  case Intrinsic::invariant_start: return function().undefined(type());
+  case Intrinsic::allow_runtime_check:
+  case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);
+  case Intrinsic::is_constant:
+    return function().constant(i1, llvm::isa<llvm::ConstantData>(call.getArgOperand(0)));
+  case Intrinsic::objectsize: return function().constant(type(), isSet(call.getArgOperand(1)) ? 0 : -1);
+  case Intrinsic::ctlz:
+    return builder_.add(isSet(call.getArgOperand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(),
+                        {argument(0)});
+  case Intrinsic::cttz:
+    return builder_.add(isSet(call.getArgOperand(1)) ? Op::TrailingZerosNonzero : Op::TrailingZeros, type(),
+                        {argument(0)});
+  case Intrinsic::fshl:
+  case Intrinsic::fshr:
+    if (call.getArgOperand(0) == call.getArgOperand(1))
+      return builder_.add(id == Intrinsic::fshl ? Op::RotateLeft : Op::RotateRight, type(),
+                          {argument(0), argument(2)});
+    return builder_.add(id == Intrinsic::fshl ? Op::FunnelLeft : Op::FunnelRight, type(),
+                        {argument(0), argument(1), argument(2)});
+  case Intrinsic::scmp:
+  case Intrinsic::ucmp: {
+    const Value left = argument(0), right = argument(1);
+    auto oneIf = [&](Op op) {
+      return resize(binary(op, type().withElement(i1), left, right), type(), Op::ZeroExtend);
+    };
+    const Value greater = oneIf(id == Intrinsic::scmp ? Op::SGt : Op::UGt);
+    return builder_.binary(Op::Sub, greater, oneIf(id == Intrinsic::scmp ? Op::SLt : Op::ULt));
+  }
+  case Intrinsic::sshl_sat:
+  case Intrinsic::ushl_sat: {
+    const bool isSigned = id == Intrinsic::sshl_sat;
+    const unsigned bits = type().elementBits();
+    const Value value = argument(0), count = argument(1), shifted = builder_.binary(Op::Shl, value, count);
+    const Value fits =
+        builder_.compare(Op::Eq, builder_.binary(isSigned ? Op::AShr : Op::LShr, shifted, count), value);
+    if (!isSigned)
+      return select(fits, shifted, function().constant(type(), -1));
+    const Value sign = builder_.binary(Op::AShr, value, bits - 1);
+    return select(fits, shifted,
+                  builder_.binary(Op::Xor, sign, integer(type(), llvm::APInt::getSignedMaxValue(bits))));
+  }
+  case Intrinsic::load_relative: {
+    const Value table = argument(0);
+    const Value entry = binary(Op::Add, pointer_, table, resize(argument(1), pointer_, Op::SignExtend));
+    return binary(Op::Add, pointer_, table, resize(builder_.load(i32, entry, 4), pointer_, Op::SignExtend));
+  }
+  case Intrinsic::vector_reduce_fadd: return importFloatReduction(call, Op::FAdd);
+  case Intrinsic::vector_reduce_fmul: return importFloatReduction(call, Op::FMul);
+  case Intrinsic::vector_reverse:
+  case Intrinsic::vector_extract: {
+    const auto lanes = static_cast<int>(type().lanes());
+    llvm::SmallVector<int, 16> mask;
+    for (int lane = 0; lane < lanes; ++lane)
+      mask.push_back(id == Intrinsic::vector_reverse
+                         ? lanes - 1 - lane
+                         : lane + static_cast<int>(
+                                      llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue()));
+    const Value vector = argument(0);
+    return importShuffle(vector, function().undefined(typeOf(vector)), mask);
+  }
+  case Intrinsic::minimumnum:
+  case Intrinsic::maximumnum: {
+    auto unlessNaN = [&](Value value, Value other) {
+      return select(builder_.compare(Op::FUnordered, value, value), other, value);
+    };
+    const Value second = argument(1), first = unlessNaN(argument(0), second);
+    return builder_.binary(id == Intrinsic::minimumnum ? Op::FMinimum : Op::FMaximum, first,
+                           unlessNaN(second, first));
+  }
+  case Intrinsic::canonicalize: {
+    const Value value = argument(0);
+    return builder_.binary(Op::FMul, value, floating(type(), llvm::APFloat::getOne(format())));
+  }
+  case Intrinsic::is_fpclass:
+    return testFloatClass(argument(0), llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue(),
+                          format());
+  case Intrinsic::fptosi_sat:
+  case Intrinsic::fptoui_sat:
+    return convertSaturating(argument(0), type(), id == Intrinsic::fptosi_sat, format());
+  default: refuse("intrinsic " + call.getCalledOperand()->getName());
+  }
+}
+
+void FunctionImporter::importOverflow(const llvm::CallInst &call, Op arithmetic, Op test) {
+  const Value left = valueOf(call.getArgOperand(0)), right = valueOf(call.getArgOperand(1));
+  const Type type = typeOf(left);
+  const Value parts[] = {binary(arithmetic, type, left, right),
+                         binary(test, type.withElement(i1), left, right)};
+  define(call, parts);
+}
+
+void FunctionImporter::importMemoryIntrinsic(const llvm::CallInst &call, Op op) {
+  llvm::Align alignment = call.getParamAlign(0).valueOrOne();
+  if (op != Op::MemSet)
+    alignment = std::min(alignment, call.getParamAlign(1).valueOrOne());
+  builder_.add(op, Type(),
+               {valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
+                resize(valueOf(call.getArgOperand(2)), pointer_, Op::ZeroExtend)},
+               0, llvm::Log2(alignment) | (isSet(call.getArgOperand(3)) ? Node::Volatile : 0));
+}
+
+Value FunctionImporter::reduce(Op op, Value vector) {
+  const Type type = typeOf(vector);
+  return type.isVector() ? builder_.add(Op::Reduce, type.element(), {vector}, static_cast<int64_t>(op))
+                         : vector;
+}
+
+Value FunctionImporter::importFloatReduction(const llvm::CallInst &call, Op op) {
+  Value result = valueOf(call.getArgOperand(0));
+  const Value vector = valueOf(call.getArgOperand(1));
+  const Type type = typeOf(result);
+  if (call.hasAllowReassoc())
+    return binary(op, type, result, reduce(op, vector));
+  for (unsigned lane = 0; lane < typeOf(vector).lanes(); ++lane)
+    result = binary(op, type, result, laneOf(vector, lane));
+  return result;
+}
+
+uint64_t FunctionImporter::vaListBytes() const {
+  uint64_t bytes = 0;
+  for (const VaListField &field :
+       target_.conventions[function().signature.convention].vaList.of(target_.vaListFields)) {
+    const unsigned size = field.kind == VaListField::Kind::RegisterOffset ? i32.bytes() : pointer_.bytes();
+    bytes = llvm::alignTo(bytes, size) + size;
+  }
+  return bytes;
+}
+
+} // namespace pleat

@@ -1,0 +1,64 @@
+// LLVM's types as Pleat's: a pointer is an integer, and an aggregate is a list of parts.
+#pragma once
+
+#include "ir/type.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/DataLayout.h>
+#include <llvm/IR/DerivedTypes.h>
+
+#include <span>
+#include <vector>
+
+namespace llvm {
+class Twine;
+} // namespace llvm
+
+namespace pleat {
+
+/// Throws the CompileError for a construct that Pleat does not support.
+[[noreturn]] void refuse(const llvm::Twine &construct);
+
+/// Something of LLVM's as LLVM prints it, for a message.
+std::string textOf(const llvm::Type &type);
+std::string textOf(const llvm::Value &value);
+
+class TypeImporter {
+public:
+  /// A scalar or vector within an aggregate.
+  struct Part {
+    Type type;
+    uint64_t offset;
+  };
+
+  TypeImporter(const llvm::DataLayout &layout, Type pointer) : layout_(layout), pointer_(pointer) {}
+
+  const llvm::DataLayout &layout() const { return layout_; }
+  Type pointer() const { return pointer_; }
+
+  /// For any type but an aggregate.
+  Type convert(const llvm::Type *type) const {
+    if (type->isIntegerTy() && type->getIntegerBitWidth() <= Type::maxElementBits)
+      return Type::integer(type->getIntegerBitWidth());
+    if (const auto *pointer = llvm::dyn_cast<llvm::PointerType>(type); pointer && !pointer->getAddressSpace())
+      return pointer_;
+    return convertOther(type);
+  }
+  /// Void has no parts, and any other type that is not an aggregate has one.
+  std::span<const Part> partsOf(llvm::Type *type);
+  /// The position among an aggregate's parts of the first one of the member at `indices`.
+  size_t firstPartOf(llvm::Type *aggregate, llvm::ArrayRef<unsigned> indices);
+  /// The distance between the elements of an array of the type.
+  uint64_t strideOf(llvm::Type *type) { return type->isIntegerTy(8) ? 1 : lookUpStride(type); }
+
+private:
+  Type convertOther(const llvm::Type *type) const;
+  uint64_t lookUpStride(llvm::Type *type);
+
+  const llvm::DataLayout &layout_;
+  Type pointer_;
+  llvm::DenseMap<llvm::Type *, std::vector<Part>> parts_;
+  llvm::DenseMap<llvm::Type *, uint64_t> strides_;
+};
+
+} // namespace pleat
