@@ -34,6 +34,7 @@ pleat_library(pleat-legalize FOLDERS src/legalize LINK pleat-core)
 pleat_library(pleat-machine FOLDERS src/select src/allocate src/layout LINK pleat-core)
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit LINK pleat-hooks)
+pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-optimize pleat-legalize pleat-machine pleat-emit)
 pleat_library(pleat-describe FOLDERS src/describe LINK pleat-core LLVMTableGen)
 
 add_executable(pleat-tables tools/pleat-tables.cpp)
@@ -57,6 +58,11 @@ function(pleat_built_in_targets)
   set_property(GLOBAL APPEND PROPERTY PLEAT_LIBRARIES pleat-targets)
 endfunction()
 pleat_built_in_targets(x86-64)
+
+add_executable(pleat tools/pleat.cpp tools/command_line.cpp)
+target_compile_definitions(pleat PRIVATE PLEAT_VERSION="${PROJECT_VERSION}"
+                                         PLEAT_TARGETS_DIR="${PROJECT_SOURCE_DIR}/targets")
+target_link_libraries(pleat PRIVATE pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
 # Last, since the unit tests link every library.
 add_subdirectory(tests)

@@ -111,7 +111,8 @@ bool comparesMemory(const llvm::CallInst &call, const llvm::Function &callee) {
   if (name != "bcmp" && name != "memcmp")
     return false;
   const llvm::Function &caller = *call.getFunction();
-  if (call.isNoBuiltin() || caller.hasFnAttribute("no-builtins") || caller.hasFnAttribute(("no-builtin-" + name).str()) ||
+  if (call.isNoBuiltin() || caller.hasFnAttribute("no-builtins") ||
+      caller.hasFnAttribute(("no-builtin-" + name).str()) ||
       !call.getArgOperand(0)->getType()->isPointerTy() || !call.getArgOperand(1)->getType()->isPointerTy() ||
       !call.getArgOperand(2)->getType()->isIntegerTy())
     return false;

@@ -23,6 +23,12 @@ const Feature *findFeature(const Target &target, std::string_view name) {
   return findNamed(target, target.features, name);
 }
 
+FeatureSet featuresOfProcessor(const Target &target, std::string_view name) {
+  if (const Processor *processor = findProcessor(target, name))
+    return processor->features;
+  return target.processors.empty() ? 0 : target.processors.front().features;
+}
+
 FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list) {
   for (llvm::StringRef name : llvm::split(list, ',')) {
     const bool removes = name.consume_front("-");

@@ -7,6 +7,8 @@ namespace pleat {
 
 const Processor *findProcessor(const Target &target, std::string_view name);
 const Feature *findFeature(const Target &target, std::string_view name);
+/// The default processor stands in for one that the target does not describe.
+FeatureSet featuresOfProcessor(const Target &target, std::string_view name);
 /// Applies a list such as "+this,-that" from left to right. A feature comes with those that it implies, and
 /// goes with those that imply it. Names that the target does not describe change nothing.
 FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list);

@@ -67,11 +67,10 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   auto text = [&](const char *name) { return set.getAttribute(name).getValueAsString(); };
 
   // Front ends list a processor's features as well, so one that the target does not describe loses nothing.
-  const Processor *processor = findProcessor(
-      target_, set.hasAttribute("target-cpu") ? std::string_view(text("target-cpu")) : options_.processor);
-  if (!processor && !target_.processors.empty())
-    processor = &target_.processors.front();
-  const FeatureSet own = applyFeatures(target_, processor ? processor->features : 0, text("target-features"));
+  const std::string_view processor =
+      set.hasAttribute("target-cpu") ? std::string_view(text("target-cpu")) : options_.processor;
+  const FeatureSet own =
+      applyFeatures(target_, featuresOfProcessor(target_, processor), text("target-features"));
   return attributes_[set] = {.features = applyFeatures(target_, own, options_.features),
                              .keepsFramePointer =
                                  !text("frame-pointer").empty() && text("frame-pointer") != "none",

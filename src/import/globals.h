@@ -42,7 +42,9 @@ public:
 
   SymbolId symbolOf(const llvm::GlobalValue &global) const;
   /// LLVM cannot say, once a function's body has been dropped.
-  bool isDefined(const llvm::GlobalValue &global) const { return module_.symbols[symbolOf(global).index()].isDefined; }
+  bool isDefined(const llvm::GlobalValue &global) const {
+    return module_.symbols[symbolOf(global).index()].isDefined;
+  }
   /// The value of an integer or pointer constant, modulo its width, if the linker can compute it.
   std::optional<LinkerValue> evaluate(const llvm::Constant &constant) const;
   /// The module's symbol for the block's address. Bodies that are read late have none.

@@ -205,11 +205,13 @@ Value FunctionImporter::importComparison(const llvm::CmpInst &comparison) {
 Value FunctionImporter::importSelect(const llvm::SelectInst &source) {
   const bool isUnpredictable = source.hasMetadata(llvm::LLVMContext::MD_unpredictable);
   int64_t bias = 0;
-  if (uint64_t ifTrue = 0, ifFalse = 0; source.hasMetadataOtherThanDebugLoc() && llvm::extractBranchWeights(source, ifTrue, ifFalse))
+  if (uint64_t ifTrue = 0, ifFalse = 0;
+      source.hasMetadataOtherThanDebugLoc() && llvm::extractBranchWeights(source, ifTrue, ifFalse))
     bias = ifTrue > 99 * ifFalse ? 1 : ifFalse > 99 * ifTrue ? -1 : 0;
-  return builder_.add(Op::Select, types_.convert(source.getType()),
-                      {valueOf(source.getCondition()), valueOf(source.getTrueValue()), valueOf(source.getFalseValue())},
-                      bias, flagsOf(cast<llvm::Operator>(source)) | flagIf(isUnpredictable, Node::Unpredictable));
+  return builder_.add(
+      Op::Select, types_.convert(source.getType()),
+      {valueOf(source.getCondition()), valueOf(source.getTrueValue()), valueOf(source.getFalseValue())}, bias,
+      flagsOf(cast<llvm::Operator>(source)) | flagIf(isUnpredictable, Node::Unpredictable));
 }
 
 Value FunctionImporter::importAddress(const llvm::GEPOperator &source) {

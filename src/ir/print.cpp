@@ -105,7 +105,8 @@ private:
   void printSymbol(SymbolId symbol) {
     if (symbol.isLocal()) {
       out_ << '#' << symbol.index();
-    } else if (const std::string &name = module_.symbols[symbol.index()].name; llvm::all_of(name, text::isWordCharacter)) {
+    } else if (const std::string &name = module_.symbols[symbol.index()].name;
+               llvm::all_of(name, text::isWordCharacter)) {
       out_ << '@' << name;
     } else {
       out_ << "@\"";
@@ -276,7 +277,9 @@ std::string TargetNames::formName(Op form) const {
   return "form" + std::to_string(static_cast<unsigned>(form) - genericOpCount);
 }
 
-std::string TargetNames::registerName(Register reg) const { return "r" + std::to_string(static_cast<unsigned>(reg)); }
+std::string TargetNames::registerName(Register reg) const {
+  return "r" + std::to_string(static_cast<unsigned>(reg));
+}
 
 void print(const Function &function, const Module &module, const TargetNames &names, llvm::raw_ostream &out) {
   Printer(function, module, names, out).run();

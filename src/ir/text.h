@@ -12,13 +12,15 @@ struct Word {
 };
 
 inline constexpr Word<Node::Flag> nodeFlags[] = {
-    {"nsw", Node::NoSignedWrap},    {"nuw", Node::NoUnsignedWrap}, {"exact", Node::Exact},
-    {"volatile", Node::Volatile},   {"invariant", Node::Invariant}, {"strict", Node::StrictFloat},
-    {"nonans", Node::NoNaNs},       {"unpredictable", Node::Unpredictable}};
+    {"nsw", Node::NoSignedWrap},  {"nuw", Node::NoUnsignedWrap},         {"exact", Node::Exact},
+    {"volatile", Node::Volatile}, {"invariant", Node::Invariant},        {"strict", Node::StrictFloat},
+    {"nonans", Node::NoNaNs},     {"unpredictable", Node::Unpredictable}};
 
-inline constexpr Word<Passing::Flag> passingFlags[] = {
-    {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended}, {"sret", Passing::ResultPointer},
-    {"byval", Passing::InMemory},       {"unnamed", Passing::Unnamed}};
+inline constexpr Word<Passing::Flag> passingFlags[] = {{"zeroext", Passing::ZeroExtended},
+                                                       {"signext", Passing::SignExtended},
+                                                       {"sret", Passing::ResultPointer},
+                                                       {"byval", Passing::InMemory},
+                                                       {"unnamed", Passing::Unnamed}};
 
 inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"framepointer", &FunctionAttributes::keepsFramePointer},

@@ -28,9 +28,9 @@ std::string_view stageName(size_t stage) {
 }
 size_t emitStage() { return pipelinePasses().size() + 1; }
 
-void requireStage(const std::string &name, size_t firstStage) {
+void requireStage(const std::string &name) {
   std::string known;
-  for (size_t stage = firstStage; stage < emitStage(); ++stage) {
+  for (size_t stage = 0; stage < emitStage(); ++stage) {
     if (name.empty() || stageName(stage) == name)
       return;
     known += (known.empty() ? "" : ", ") + std::string(stageName(stage));
@@ -213,8 +213,8 @@ private:
 
 void compile(const Target &target, const Module &module, FunctionSource &source,
              const PipelineOptions &options, llvm::raw_ostream &output) {
-  requireStage(options.printAfter, 0);
-  requireStage(options.runPass, 1);
+  requireStage(options.printAfter);
+  requireStage(options.runPass);
   Job job(target, module, source, options, output);
   {
     std::vector<std::jthread> others;

@@ -1,0 +1,166 @@
+#include "command_line.h"
+
+#include "ir/error.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <thread>
+
+namespace pleat {
+namespace {
+
+using llvm::StringRef;
+
+struct Option {
+  /// The name, with the dashes that the help shows, and any value: "-o FILE", "-mcpu=NAME", "-jN".
+  StringRef usage;
+  StringRef help;
+  /// False if the value is bad. A flag gets "1" or "0".
+  bool (*apply)(CommandLine &, StringRef value);
+
+  StringRef name() const {
+    const StringRef rest = usage.ltrim('-');
+    return isJoined() ? rest.take_front() : rest.take_until([](char c) { return c == '=' || c == ' '; });
+  }
+  /// Its name is one letter, which the value may follow directly.
+  bool isJoined() const { return usage[1] != '-' && llvm::isUpper(usage[2]); }
+  bool isFlag() const { return usage.ltrim('-') == name(); }
+};
+
+bool set(std::string &option, StringRef value) {
+  option = value;
+  return true;
+}
+
+bool set(bool &option, StringRef value) {
+  option = value == "1";
+  return true;
+}
+
+#define SET(member) [](CommandLine &line, StringRef value) { return set(line.member, value); }
+constexpr Option options[] = {
+    {"-o FILE", "Write here (- for standard output), not to the input's name with .s or .o", SET(output)},
+    {"-ON", "Optimization level, 0 to 3 (default 2)",
+     [](CommandLine &line, StringRef value) {
+       unsigned &level = line.pipeline.code.optimizationLevel;
+       return !value.getAsInteger(10, level) && level <= 3;
+     }},
+    {"-filetype=asm|obj|null", "Write assembly (default), an ELF object, or nothing",
+     [](CommandLine &line, StringRef value) {
+       line.pipeline.code.emitsAssembly = value == "asm";
+       line.discardsOutput = value == "null";
+       return value == "asm" || value == "obj" || value == "null";
+     }},
+    {"-relocation-model=static|pic", "Code for a fixed address (default), or position-independent code",
+     [](CommandLine &line, StringRef value) {
+       line.pipeline.code.isPositionIndependent = value == "pic";
+       return value == "pic" || value == "static";
+     }},
+    {"-mtriple=TRIPLE", "Override the module's target triple", SET(triple)},
+    {"-mcpu=NAME", "The processor, for functions that name none; help lists them", SET(processor)},
+    {"-mattr=+A,-B", "Turn features on and off in every function; help lists them",
+     [](CommandLine &line, StringRef value) {
+       line.features += (line.features.empty() ? "" : ",") + value.str();
+       return true;
+     }},
+    {"-function-sections", "Give each function its own section", SET(pipeline.code.functionSections)},
+    {"-data-sections", "Give each variable its own section", SET(pipeline.code.dataSections)},
+    {"-jN", "Compile on N threads (default 1; 0 for one a core), to the same output",
+     [](CommandLine &line, StringRef value) {
+       unsigned &threads = line.pipeline.threads;
+       if (value.getAsInteger(10, threads))
+         return false;
+       threads = threads != 0 ? threads : std::max(1U, std::thread::hardware_concurrency());
+       return true;
+     }},
+    {"--target-file=FILE", "Compile for the target that this .td file describes", SET(targetFile)},
+    {"-IDIRECTORY", "Look here too for the files that it includes",
+     [](CommandLine &line, StringRef value) { return set(line.includeDirectories.emplace_back(), value); }},
+    {"--time-passes", "Print the time that each pass takes", SET(pipeline.timesPasses)},
+    {"--print-after=PASS", "Print each function after the pass, or after import", SET(pipeline.printAfter)},
+    {"--run-pass=PASS", "Run only this pass, or only import, and write the functions as text",
+     SET(pipeline.runPass)},
+    {"--verify-input", "Run LLVM's verifier on bitcode too; text is always verified", SET(verifiesInput)},
+    {"--verify-each", "Verify the input, the code after each pass, and each register allocation",
+     SET(pipeline.code.verifiesEach)},
+    {"--stress-allocator", "Leave the allocator only a few registers", SET(pipeline.code.stressesAllocator)},
+    {"--help", "Print this", SET(showsHelp)},
+    {"--version", "Print the version and the built-in targets", SET(showsVersion)},
+};
+#undef SET
+
+StringRef flagValue(StringRef text) {
+  return text.equals_insensitive("true") ? "1" : text.equals_insensitive("false") ? "0" : text;
+}
+
+/// Takes the next argument too, if that is the value.
+void parseOption(StringRef argument, std::span<char *const> &rest, CommandLine &line) {
+  const StringRef body = argument == "-h" ? "help" : argument.drop_front(argument.starts_with("--") ? 2 : 1);
+  auto [name, value] = body.split('=');
+  bool hasValue = name != body;
+  const Option *option = std::ranges::find(options, name, &Option::name);
+  if (option == std::end(options)) {
+    option = std::ranges::find_if(options, [&](const Option &each) {
+      return each.isJoined() && argument.drop_front().starts_with(each.name());
+    });
+    if (option == std::end(options))
+      throw CompileError("unknown option '" + argument.str() + "'; try --help");
+    value = body.drop_front();
+    hasValue = true;
+  }
+  if (option->isFlag()) {
+    value = hasValue ? flagValue(value) : "1";
+  } else if (!hasValue) {
+    if (rest.empty())
+      throw CompileError("option '" + argument.str() + "' needs a value: " + option->usage.str());
+    value = rest.front();
+    rest = rest.subspan(1);
+  }
+  if ((option->isFlag() && value != "0" && value != "1") || !option->apply(line, value))
+    throw CompileError("invalid value '" + value.str() + "' for " + option->usage.str());
+}
+
+std::string defaultOutput(const CommandLine &line) {
+  if (line.input == "-" || !line.pipeline.runPass.empty())
+    return "-";
+  StringRef stem = line.input;
+  if (stem.ends_with(".bc") || stem.ends_with(".ll"))
+    stem = stem.drop_back(3);
+  return stem.str() + (line.pipeline.code.emitsAssembly ? ".s" : ".o");
+}
+
+} // namespace
+
+CommandLine parseCommandLine(std::span<char *const> arguments) {
+  CommandLine line;
+  line.pipeline.code.emitsAssembly = true;
+  bool hasInput = false, takesOptions = true;
+  while (!arguments.empty()) {
+    const StringRef argument = arguments.front();
+    arguments = arguments.subspan(1);
+    if (takesOptions && argument == "--")
+      takesOptions = false;
+    else if (takesOptions && argument.starts_with("-") && argument != "-")
+      parseOption(argument, arguments, line);
+    else if (std::exchange(hasInput, true))
+      throw CompileError("more than one input: '" + line.input + "' and '" + argument.str() + "'");
+    else
+      line.input = argument;
+  }
+  if (line.output.empty())
+    line.output = defaultOutput(line);
+  return line;
+}
+
+void printHelp(llvm::raw_ostream &out) {
+  constexpr unsigned usageWidth = 30;
+  out << "Usage: pleat [options] [input]\n\n"
+         "Compiles LLVM bitcode or text to machine code. The input is standard input if it is - or absent,\n"
+         "and Pleat's own IR if its name ends in .pir.\n\n";
+  for (const Option &option : options)
+    out << "  " << llvm::left_justify(option.usage, usageWidth) << option.help << '\n';
+}
+
+} // namespace pleat

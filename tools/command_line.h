@@ -1,0 +1,28 @@
+// The command's options. They are spelled as llc's: with one dash or two, and with a value after "=" or in
+// the next argument. LLVM's option library is not used, since everything linked in would add to its options.
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+namespace pleat {
+
+struct CommandLine {
+  std::string input = "-";
+  std::string output; ///< Never empty once parsed.
+  std::string triple;
+  std::string processor;
+  std::string features;
+  std::string targetFile;
+  std::vector<std::string> includeDirectories;
+  PipelineOptions pipeline;
+  bool discardsOutput = false;
+  bool verifiesInput = false;
+  bool showsHelp = false;
+  bool showsVersion = false;
+};
+
+/// Throws CompileError. The arguments are those after the command's name.
+CommandLine parseCommandLine(std::span<char *const> arguments);
+void printHelp(llvm::raw_ostream &out);
+
+} // namespace pleat
