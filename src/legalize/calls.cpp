@@ -88,6 +88,13 @@ void Legalizer::findPassedTypes(Type type, const Convention &convention, Types &
 
 void Legalizer::send(Value value, Passing passing, const Convention &convention, Values &values,
                      Passings &passings) {
+  Types parts;
+  findPassedTypes(typeOf(value), convention, parts);
+  appendPassings(typeOf(value), passing, parts, convention, passings);
+  breakUp(value, extensionOf(passing), convention, values);
+}
+
+void Legalizer::breakUp(Value value, Extension extension, const Convention &convention, Values &values) {
   const Type type = typeOf(value);
   const Shape shape = can_->shapeOf(type);
   if (const Type standIn = standInFor(type, convention); !standIn.isNone()) {
@@ -99,20 +106,18 @@ void Legalizer::send(Value value, Passing passing, const Convention &convention,
     else
       converted = resized(converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()))
                       .as(standIn);
-    return send(converted, passing, convention, values, passings);
+    return breakUp(converted, extension, convention, values);
   }
   if (type.isVector() && shape.kind != Kind::Legal) {
     const unsigned lanes = shape.kind == Kind::Split && shape.first == shape.second ? shape.first.lanes() : 1;
     for (unsigned lane = 0; lane < type.lanes(); lane += lanes)
-      send(slice(value, lane, lanes), passing, convention, values, passings);
+      breakUp(slice(value, lane, lanes), extension, convention, values);
     return;
   }
-  Types parts;
-  findPassedTypes(type, convention, parts);
-  appendPassings(type, passing, parts, convention, passings);
   if (!type.isScalarInteger())
     return values.push_back(value);
-  const Extension extension = extensionOf(passing);
+  Types parts;
+  findPassedTypes(type, convention, parts);
   const unsigned bits = std::bit_ceil(std::max(type.bits(), parts[0].bits()));
   const Type whole = Type::integer(extension == AnyBits ? bits : std::max(bits, convention.extendedBits));
   const size_t end = values.size() + parts.size();
@@ -120,7 +125,7 @@ void Legalizer::send(Value value, Passing passing, const Convention &convention,
   values.resize(end);
 }
 
-/// Takes from `parts` the values that `send` makes, and gives the original.
+/// Takes from `parts` the values that `breakUp` makes, and gives the original.
 Value Legalizer::receive(Type type, Passing passing, const Convention &convention,
                          llvm::ArrayRef<Value> &parts) {
   const Shape shape = can_->shapeOf(type);

@@ -62,6 +62,8 @@ void Capabilities::digestRules(Type key) {
 
 void Capabilities::digestSelection(const Rule &rule, Op op, Type key) {
   const auto pattern = rule.pattern.of(target_->patterns);
+  if (pattern.size() > 1 && pattern[1].type == i1)
+    entries_[position(op, pattern[0].type)].takesComparisons = true;
   if (pattern.size() < 2 || !acceptsAnything(pattern.subspan(2)))
     return;
   const PatternNode &first = pattern[1];

@@ -49,6 +49,8 @@ public:
   }
   /// Whether any selection rule or expansion, however special, is filed under the operation and type.
   bool hasRules(Op op, Type key) const { return entry(op, key).hasRules; }
+  /// Whether any selection rule, however special, has a comparison as the first operand.
+  bool takesComparisons(Op op, Type result) const { return entry(op, result).takesComparisons; }
   /// Whether some rule tests this scalar comparison, perhaps swapped or inverted, whatever its operands are.
   bool canTest(Op comparison, Type compared) const;
   /// Whether a Load or Store can be selected for any address with this alignment.
@@ -61,6 +63,7 @@ private:
     uint64_t sources = 0;
     uint8_t alignmentLog2 = 0xff;
     bool takesCondition = false;
+    bool takesComparisons = false;
     bool isCondition = false;
     bool isTested = false;
     bool hasRules = false;

@@ -107,7 +107,7 @@ Value Legalizer::simplifyComparison(Value comparison) {
 Value Legalizer::tryMaterialize(Value comparison, Type type) {
   Value result;
   const auto attempt = [&](Type computed) {
-    return can_->hasRules(Op::ZeroExtend, computed) &&
+    return can_->takesComparisons(Op::ZeroExtend, computed) &&
            forEachVariant(comparison, [&](Value variant, bool isInverted) {
              const Value bit = trySelect(Op::ZeroExtend, computed, {variant});
              if (bit)

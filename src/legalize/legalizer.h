@@ -148,6 +148,8 @@ private:
   /// The value of a type that is in the low bits of each element of `carrier`.
   Term narrowed(Type type, Value carrier, uint8_t known = AnyBits);
   Term extended(Value value, Extension extension, Type wide);
+  /// Fills all but the low bits of each element.
+  Term extendedInPlace(Term carrier, unsigned bits, Extension extension);
   Term resized(Value value, Extension extension, Type to);
   uint8_t knownExtension(Value value);
   /// The legal values that carry a value along an edge, and the reverse.
@@ -236,6 +238,7 @@ private:
   void findPassedTypes(Type type, const Convention &convention, Types &types) const;
   bool fitsResultRegisters(std::span<const Value> results, const Convention &convention) const;
   void send(Value value, Passing passing, const Convention &convention, Values &values, Passings &passings);
+  void breakUp(Value value, Extension extension, const Convention &convention, Values &values);
   Value receive(Type type, Passing passing, const Convention &convention, llvm::ArrayRef<Value> &parts);
   void createReceivers(Op op, llvm::ArrayRef<Value> originals, Range original, const Convention &convention,
                        Values &values, Passings &passings);

@@ -83,12 +83,32 @@ Term Legalizer::extended(Value value, Extension extension, Type wide) {
   }
   if (extension == AnyBits || (pieces.known & extension) != 0)
     return resized(pieces.first, extension, wide);
+  if (type == i1 && pieces.known == ZeroBits)
+    return -resized(pieces.first, ZeroBits, wide);
   // One instruction at the final width saves a second extension.
   const Term carrier = can_->isLegal(wide) ? resized(pieces.first, AnyBits, wide) : term(pieces.first);
+  return resized(extendedInPlace(carrier, type.elementBits(), extension), extension, wide);
+}
+
+Term Legalizer::extendedInPlace(Term carrier, unsigned bits, Extension extension) {
+  const Type type = carrier.type();
+  const unsigned spare = carrier.width() - bits;
+  if (spare == 0)
+    return carrier;
   if (extension == ZeroBits)
-    return resized(carrier & lowBits(carrier.type(), type.elementBits()), ZeroBits, wide);
-  const unsigned spare = carrier.width() - type.elementBits();
-  return resized((carrier << spare).apply(Op::AShr, spare), SignBits, wide);
+    return carrier & lowBits(type, bits);
+  if (!type.isVector() && kindOf(type) == Kind::Split) {
+    const unsigned half = type.bits() / 2;
+    if (bits > half)
+      return fromPieces(type,
+                        {firstPiece(carrier), extendedInPlace(secondPiece(carrier), bits - half, SignBits)});
+    const Term low = extendedInPlace(firstPiece(carrier), bits, SignBits);
+    return fromPieces(type, {low, low.sign()});
+  }
+  const Type narrow = type.withElement(Type::integer(bits));
+  if (!type.isVector() && can_->supports(Op::SignExtend, type, narrow))
+    return carrier.convert(Op::Truncate, narrow).convert(Op::SignExtend, type);
+  return bits == 1 ? -(carrier & 1) : (carrier << spare).apply(Op::AShr, spare);
 }
 
 Term Legalizer::resized(Value value, Extension extension, Type to) {

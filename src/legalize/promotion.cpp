@@ -169,10 +169,7 @@ Value Legalizer::lowerResize(Value node) {
     return extendComparison(source, extension, type);
   if (extension == AnyBits)
     unsupported(node);
-  const Term wide = source.convert(Op::AnyExtend, type);
-  const unsigned spare = type.bits() - source.width();
-  return extension == ZeroBits ? wide & lowBits(type, source.width())
-                               : (wide << spare).apply(Op::AShr, spare);
+  return extendedInPlace(source.convert(Op::AnyExtend, type), source.width(), extension);
 }
 
 } // namespace pleat::legalize
