@@ -295,6 +295,9 @@ class Machine<string machineName> {
   Register basePointer = ?;
   Register linkRegister = ?;
   Register scratchRegister = ?;
+  Register exceptionRegister = ?;
+  Register exceptionSelectorRegister = ?;
+  int stackGuardOffset = -1;
   int returnAddressDwarfNumber = 0;
   int stackAlignment;
   int redZoneBytes = 0;

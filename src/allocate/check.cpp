@@ -90,7 +90,7 @@ private:
       fail(instruction, "an operand cannot be in memory");
   }
 
-  void runInstruction(State &state, Value instruction) const {
+  void runInstruction(State &state, Value instruction) {
     runMoves(state, around_[instruction].before);
     std::vector<Holding> outputs;
     std::vector<Location> earlyOutputs;
@@ -120,6 +120,8 @@ private:
         return Location{holding.location}.isRegister() &&
                !called->preserved.contains(static_cast<Register>(holding.location));
       });
+    if (!isGeneric(function_[instruction].op) && (function_[instruction].flags & MachineFlags::mayLand) != 0)
+      whenThrown_ = state;
     // Copies from an earlier round of a loop are out of date now.
     for (const Holding &output : outputs)
       std::erase_if(state, [&](const Holding &holding) {
@@ -180,7 +182,9 @@ private:
     for (const Value instruction : function_.code(block))
       runInstruction(state, instruction);
     for (const EdgeId edge : function_.successors(block)) {
-      State arriving = state;
+      const bool lands =
+          function_[function_.terminator(block)].op == Op::Try && edge == function_.successors(block)[1];
+      State arriving = lands ? whenThrown_ : state;
       runMoves(arriving, allocation_.onEdges[edge]);
       passArguments(arriving, edge);
       std::ranges::sort(arriving, {}, &Holding::key);
@@ -202,6 +206,7 @@ private:
   IdVector<Value, Allocation::Around> around_;
   IdVector<BlockId, std::optional<State>> entries_;
   IdVector<BlockId, uint8_t> isStale_;
+  State whenThrown_; ///< In the last call that has a landing pad.
 };
 
 } // namespace

@@ -177,6 +177,10 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
       occupancy.fix(operand.fixed, operand.isOutput() ? writePoint(number) : readPoint(number));
       if (operand.role == Slot::Role::EarlyOutput)
         occupancy.fix(operand.fixed, readPoint(number));
+      // What an Entry defines is there already while the moves of an edge happen.
+      if (function_[instruction].op == Op::Entry)
+        for (Point point = readPoint(number - 1); point < writePoint(number); ++point)
+          occupancy.fix(operand.fixed, point);
     } else if (operand.isOutput()) {
       use.kind = Use::Kind::Written;
       use.point = values_[value].definition;

@@ -132,6 +132,17 @@ bool Resolver::isLiveAt(const Bundle &bundle, Value value, Point point) const {
          ranges_.definitionOf(value) != point;
 }
 
+/// The last point before the edge. An exception leaves in the middle of the call before the Try.
+Point Resolver::exitPoint(uint32_t from, EdgeId edge) const {
+  const Point end = ranges_.blockEnd(from);
+  if (!function_.mayContain(Op::Try))
+    return end - 1;
+  const BlockId block = function_.order[from];
+  const bool lands =
+      function_[function_.terminator(block)].op == Op::Try && edge == function_.successors(block)[1];
+  return lands ? writePoint(numberAt(end) - 2) : end - 1;
+}
+
 void Resolver::plan(Site site, Location from, Location to, Value value) {
   if (from == to)
     return;
@@ -152,12 +163,14 @@ void Resolver::connectAcrossEdges(BundleId id, const Placement &placement) {
     const Point start = ranges_.blockStart(position);
     if (isCovered(start) && start != ranges_.definitionOf(placement.value))
       for (const ControlFlow::Predecessor &from : flow_.predecessors(block))
-        if (const Point exit = ranges_.blockEnd(flow_.position(from.block)) - 1; !isCovered(exit))
+        if (const Point exit = exitPoint(flow_.position(from.block), from.edge); !isCovered(exit))
           plan(siteOf(from.edge), locationAt(placement.value, exit), Location::of(placement.reg),
                placement.value);
-    if (!isCovered(ranges_.blockEnd(position) - 1))
+    if (placement.end + 2 * pointsPerInstruction < ranges_.blockEnd(position))
       continue;
     for (const EdgeId edge : function_.successors(block)) {
+      if (!isCovered(exitPoint(position, edge)))
+        continue;
       const Point entry = ranges_.blockStart(flow_.position(function_[edge].to));
       if (!isCovered(entry) && registerAt(id, entry) == Register::None &&
           isLiveAt(ranges_.bundles[id], placement.value, entry))
@@ -296,7 +309,7 @@ void Resolver::resolveInstruction(uint32_t number, Allocation &allocation) {
 
 void Resolver::resolveEdge(uint32_t from, EdgeId edge, Allocation &allocation) {
   const BlockId to = function_[edge].to;
-  const Point exit = ranges_.blockEnd(from) - 1, entry = ranges_.blockStart(flow_.position(to));
+  const Point exit = exitPoint(from, edge), entry = ranges_.blockStart(flow_.position(to));
   addPlanned(siteOf(edge));
   const auto arguments = function_.arguments(edge);
   for (size_t index = 0; index < arguments.size(); ++index) {

@@ -41,6 +41,7 @@ private:
   };
 
   Site siteOf(EdgeId edge) const { return ranges_.numberCount() + edge.index; }
+  Point exitPoint(uint32_t from, EdgeId edge) const;
   void plan(Site site, Location from, Location to, Value value);
   uint16_t bytesOf(Value value) const { return function_.typeOf(value).bytes(); }
   Register registerAt(BundleId bundle, Point point) const;

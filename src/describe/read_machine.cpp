@@ -268,6 +268,9 @@ private:
     machine.basePointer = source_.optionalRegister(record, "basePointer");
     machine.linkRegister = source_.optionalRegister(record, "linkRegister");
     machine.scratch = source_.optionalRegister(record, "scratchRegister");
+    machine.exceptionRegisters[0] = source_.optionalRegister(record, "exceptionRegister");
+    machine.exceptionRegisters[1] = source_.optionalRegister(record, "exceptionSelectorRegister");
+    machine.stackGuardOffset = source_.number(record, "stackGuardOffset", -1, INT32_MAX);
     machine.returnAddressDwarfNumber = source_.number(record, "returnAddressDwarfNumber", 0, UINT16_MAX);
     machine.stackAlignment = 1U << alignmentLog2(record, "stackAlignment");
     machine.redZoneBytes = source_.number(record, "redZoneBytes");

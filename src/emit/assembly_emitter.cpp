@@ -1,6 +1,7 @@
 // Prints a laid-out function from the syntax of its forms. If the target has encodings, branches take the
 // forms that they would have in an object file; otherwise, their longest.
 #include "emit/assembly_names.h"
+#include "emit/exception_table.h"
 #include "emit/object_emitter.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
@@ -43,6 +44,7 @@ public:
 
 private:
   void printLabel(SymbolId label);
+  void printCallRangeLabel(uint32_t number);
   void printBlock(BlockId block);
   void printUnwind(const Node &node);
   void printBranch(Value branch);
@@ -197,6 +199,12 @@ void AssemblyEmitter::printLabel(SymbolId label) {
   text_ += ":\n";
 }
 
+/// Where a range starts, and the one before it ends.
+void AssemblyEmitter::printCallRangeLabel(uint32_t number) {
+  appendLabel(text_, function_->symbol, LabelKind::CallRange, number);
+  text_ += ":\n";
+}
+
 void AssemblyEmitter::printBlock(BlockId block) {
   const Function &function = *function_;
   if (function[block].alignmentLog2 != 0 && target_.machine().nop != noForm) {
@@ -217,6 +225,9 @@ void AssemblyEmitter::printBlock(BlockId block) {
       continue;
     }
     const Form &form = target_.form(node.op);
+    if (function.exceptions.personality && form.is(Form::Calls) &&
+        addCallRange(node, code_.callRanges, function))
+      printCallRangeLabel(code_.callRanges.size() - 1);
     if (form.labelSlot == noIndex)
       printInstruction({target_, function, node, form});
     else if (target_.machine().elfMachine != 0 && function.operand(value, form.labelSlot).isLiteral())
@@ -246,6 +257,9 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     printBlock(block);
   if (!hasInstructions_ && machine.nop != noForm) // Its address must still differ from the next function's.
     printInstruction({target_, function, Node(), target_.form(machine.nop)});
+  if (function.exceptions.personality)
+    printCallRangeLabel(code_.callRanges.size());
+  code_.exceptions = function.exceptions;
   code_.text = text_;
   return std::move(code_);
 }

@@ -19,7 +19,14 @@ void appendSymbol(std::string &text, const Module &module, SymbolId symbol);
 /// A label at the same place as a symbol for which isReachedByPlace holds.
 void appendPlaceOf(std::string &text, const Module &module, SymbolId symbol);
 
-enum class LabelKind : char { Block = '_', Local = 'c', Skip = 's' };
+enum class LabelKind : char {
+  Block = '_',
+  Local = 'c',
+  Skip = 's',
+  CallRange = 'r',
+  ExceptionTable = 'x',
+  Pointer = 'p'
+};
 /// A label of one function.
 void appendLabel(std::string &text, SymbolId function, LabelKind kind, uint32_t number);
 

@@ -1,14 +1,18 @@
 // Writes a module in the GNU assembler's syntax. Assembled, it has the object writer's sections and symbols.
 #include "emit/assembly_names.h"
 #include "emit/constant_pool.h"
+#include "emit/exception_table.h"
 #include "emit/sections.h"
 #include "emit/writers.h"
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/LEB128.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace pleat {
 namespace {
@@ -52,6 +56,8 @@ private:
   void printBytes(std::span<const uint8_t> bytes, uint64_t start, uint64_t end);
   void printField(const DataReference &reference);
   void printJumpTable(const FunctionCode &code, uint32_t number);
+  std::string pointerTo(SymbolId symbol);
+  void printExceptionTable(const FunctionCode &code, const std::string &label);
   void printVariable(const Variable &variable);
   void printAlias(SymbolId id);
 
@@ -63,6 +69,7 @@ private:
   ConstantPool<std::string> constants_; ///< With the lines that define their labels.
   std::vector<bool> isUsed_;
   std::vector<uint64_t> sizes_; ///< Of variables.
+  std::set<uint32_t> pointees_; ///< The symbols that exception tables name.
   SectionId current_;
   std::string text_;
 };
@@ -177,6 +184,47 @@ void AssemblyWriter::printJumpTable(const FunctionCode &code, uint32_t number) {
   }
 }
 
+std::string AssemblyWriter::pointerTo(SymbolId symbol) {
+  pointees_.insert(symbol.index());
+  std::string label;
+  appendLabel(label, symbol, LabelKind::Pointer, 0);
+  return label;
+}
+
+/// Its call sites have fields of a fixed size, so that the header does not depend on the assembler's
+/// branches.
+void AssemblyWriter::printExceptionTable(const FunctionCode &code, const std::string &label) {
+  constexpr size_t fieldBytes = 4;
+  const ExceptionTables &tables = code.exceptions;
+  auto printAll = [&](std::span<const uint8_t> bytes) { printBytes(bytes, 0, bytes.size()); };
+  auto printDistance = [&](LabelKind toKind, uint32_t to, LabelKind fromKind, uint32_t from) {
+    print(".4byte");
+    appendLabel(text_, code.symbol, toKind, to);
+    appendLabel(text_ += '-', code.symbol, fromKind, from);
+    text_ += '\n';
+  };
+  size_t siteBytes = 0;
+  for (const CallRange &range : code.callRanges)
+    siteBytes += 3 * fieldBytes + llvm::getULEB128Size(range.action);
+  switchTo(sections_.forExceptionTable(module_.symbols[code.symbol.index()]));
+  text_ += label + ":\n";
+  printAll(exceptionTableHeader(tables, llvm::dwarf::DW_EH_PE_udata4, siteBytes));
+  for (uint32_t number = 0; number < code.callRanges.size(); ++number) {
+    const CallRange &range = code.callRanges[number];
+    printDistance(LabelKind::CallRange, number, LabelKind::ExceptionTable, 1);
+    printDistance(LabelKind::CallRange, number + 1, LabelKind::CallRange, number);
+    if (range.hasPad())
+      printDistance(LabelKind::Block, range.pad, LabelKind::ExceptionTable, 1);
+    else
+      printNumber(".4byte", 0);
+    printNumber(".uleb128", range.action);
+  }
+  printAll(tables.actions);
+  for (const SymbolId type : tables.types | std::views::reverse)
+    text_ += "\t.4byte " + (type ? pointerTo(type) + "-." : "0") + '\n';
+  printAll(tables.specifications);
+}
+
 void AssemblyWriter::add(const FunctionCode &code) {
   text_ += '\n';
   switchTo(sections_.forFunction(module_.symbols[code.symbol.index()]));
@@ -184,12 +232,22 @@ void AssemblyWriter::add(const FunctionCode &code) {
   printDefinition(code.symbol, "@function");
   if (code.hasUnwindTable)
     text_ += "\t.cfi_startproc\n";
+  std::string exceptionTable;
+  if (const SymbolId personality = code.exceptions.personality; personality && code.hasUnwindTable) {
+    appendLabel(exceptionTable, code.symbol, LabelKind::ExceptionTable, 0);
+    text_ += "\t.cfi_personality " + std::to_string(indirectPointerEncoding) + ", " + pointerTo(personality) +
+             "\n\t.cfi_lsda " + std::to_string(directPointerEncoding) + ", " + exceptionTable + '\n';
+    appendLabel(text_, code.symbol, LabelKind::ExceptionTable, 1); // The table's distances count from here.
+    text_ += ":\n";
+  }
   text_ += code.text;
   if (code.hasUnwindTable)
     text_ += "\t.cfi_endproc\n";
   std::string size = ".-";
   appendSymbol(size, module_, code.symbol);
   printAbout(code.symbol, ".size", size);
+  if (!exceptionTable.empty())
+    printExceptionTable(code, exceptionTable);
 
   for (const SymbolId symbol : code.undefinedSymbols)
     isUsed_[symbol.index()] = true;
@@ -265,6 +323,12 @@ void AssemblyWriter::finish(llvm::raw_ostream &output) {
   for (const Variable &variable : module_.variables)
     printVariable(variable);
   const uint8_t pointerBytes = target_.machine().pointer.bytes();
+  for (const uint32_t index : pointees_) {
+    switchTo(sections_.forPointers());
+    alignTo(pointerBytes);
+    text_ += pointerTo(SymbolId::global(index)) + ":\n";
+    printField({.bytes = pointerBytes, .symbol = SymbolId::global(index)});
+  }
   for (const auto [section, function] : sections_.placeInitializers()) {
     switchTo(section);
     alignTo(pointerBytes);

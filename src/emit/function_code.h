@@ -22,6 +22,15 @@ struct CodeLabel {
   uint32_t offset;
 };
 
+/// The calls from the end of the last range up to `end` all land in the same way.
+struct CallRange {
+  uint32_t end = 0;   ///< Unused in assembly, which has a label for each range.
+  uint32_t pad = ~0U; ///< An offset into the code or, for assembly, the number of a block.
+  uint32_t action = 0;
+
+  bool hasPad() const { return pad != ~0U; }
+};
+
 struct FunctionCode {
   SymbolId symbol;
   uint8_t alignmentLog2 = 0;
@@ -29,6 +38,8 @@ struct FunctionCode {
   /// Those that the code uses, numbered afresh. Their contents are in `constants` and `jumpTargets`.
   std::vector<LocalSymbol> localSymbols;
   std::vector<uint8_t> constants;
+  ExceptionTables exceptions;
+  std::vector<CallRange> callRanges;
 
   /// For an object file.
   std::vector<uint8_t> bytes;

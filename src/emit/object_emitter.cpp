@@ -1,5 +1,6 @@
 #include "emit/object_emitter.h"
 
+#include "emit/exception_table.h"
 #include "emit/unwind.h"
 
 #include <algorithm>
@@ -72,6 +73,11 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
     for (const SymbolField &field : std::span(fields.fields, fields.count))
       addRelocation(instruction, field, code);
     size_ += size;
+    if (function.exceptions.personality && form->is(Form::Calls)) {
+      if (addCallRange(node, code.callRanges, function))
+        callRangeEnds_.emplace_back();
+      callRangeEnds_.back() = relaxation_.placeAt(size_);
+    }
   }
 }
 
@@ -97,6 +103,7 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   relocations_.clear();
   gapsBeforeRelocations_.clear();
   unwinds_.clear();
+  callRangeEnds_.clear();
 
   for (const BlockId block : function.order)
     encodeBlock(function, block, code);
@@ -112,6 +119,13 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
     code.relocations[index].offset =
         relaxation_.offsetOf({relocations_[index].offset, gapsBeforeRelocations_[index]});
   addLabels(function, code);
+  code.exceptions = function.exceptions;
+  for (size_t index = 0; index < code.callRanges.size(); ++index) {
+    CallRange &range = code.callRanges[index];
+    range.end = relaxation_.offsetOf(callRangeEnds_[index]);
+    if (range.hasPad())
+      range.pad = relaxation_.offsetOf(BlockId(range.pad));
+  }
   if (code.hasUnwindTable) {
     unwindProgram_.clear();
     UnwindProgram program(target_, unwindProgram_);

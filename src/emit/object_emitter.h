@@ -37,6 +37,7 @@ private:
   std::vector<CodeRelocation> relocations_;
   std::vector<uint32_t> gapsBeforeRelocations_;
   std::vector<Mark> unwinds_;
+  std::vector<Place> callRangeEnds_;
   std::vector<uint8_t> unwindProgram_;
 };
 

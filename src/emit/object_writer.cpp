@@ -6,11 +6,13 @@
 #include "emit/constant_pool.h"
 #include "emit/elf_file.h"
 #include "emit/encoder.h"
+#include "emit/exception_table.h"
 #include "emit/symbols.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
 #include "ir/error.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -71,6 +73,8 @@ private:
 
   ElfSymbolId addLocal(const FunctionCode &code, const LocalSymbol &local);
   ElfSymbolId addJumpTable(const FunctionCode &code, const LocalSymbol &table);
+  void relocateToPointer(SectionId section, uint64_t offset, SymbolId symbol);
+  ElfSymbolId addExceptionTable(const FunctionCode &code);
   void addUnwindEntry(const FunctionCode &code);
   void relocateToCode(SectionId section, uint64_t offset, SymbolId function, int64_t addend);
 
@@ -94,6 +98,8 @@ private:
   ConstantPool<ElfSymbolId> constants_;
   IdVector<SectionId, ElfSymbolId> sectionSymbols_;
   SectionId unwindSection_;
+  llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< By personality.
+  llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   std::vector<CodeField> codeFields_;
   std::vector<ElfSymbolId> locals_; ///< Of the function being added.
 };
@@ -192,16 +198,53 @@ ElfSymbolId ObjectWriter::addLocal(const FunctionCode &code, const LocalSymbol &
   return addLabel();
 }
 
+/// Makes a 32-bit field hold the distance to a pointer to the symbol.
+void ObjectWriter::relocateToPointer(SectionId section, uint64_t offset, SymbolId symbol) {
+  ElfSymbolId &pointer = pointers_[symbol.index()];
+  if (!pointer) {
+    const unsigned bytes = target_.machine().pointer.bytes();
+    pointer = addLabel();
+    define(pointer, sections_.forPointers(), append(sections_.forPointers(), {}, bytes, bytes));
+  }
+  relocate(section, {offset, pointer, relocationType(4, true), 0}, true);
+}
+
+ElfSymbolId ObjectWriter::addExceptionTable(const FunctionCode &code) {
+  const SectionId section = sections_.forExceptionTable(module_.symbols[code.symbol.index()]);
+  const std::vector<uint8_t> bytes = encodeExceptionTable(code);
+  const uint64_t start = append(section, bytes, bytes.size(), 1);
+  uint64_t entry = start + bytes.size() - code.exceptions.specifications.size();
+  for (const SymbolId type : code.exceptions.types) {
+    entry -= typeEntryBytes;
+    if (type)
+      relocateToPointer(section, entry, type);
+  }
+  const ElfSymbolId label = addLabel();
+  define(label, section, start);
+  return label;
+}
+
 void ObjectWriter::addUnwindEntry(const FunctionCode &code) {
   if (!unwindSection_) {
     unwindSection_ = sections_.intern({".eh_frame", SHT_PROGBITS, SHF_ALLOC});
     contents(unwindSection_).alignment = target_.machine().pointer.bytes();
-    appendCommonEntry(target_, contents(unwindSection_).bytes);
+  }
+  const SymbolId personality = code.exceptions.personality;
+  const auto hasPersonality = static_cast<bool>(personality);
+  const auto [common, isNew] = commonEntries_.try_emplace(personality.raw, contents(unwindSection_).size);
+  if (isNew) {
+    const size_t field = appendCommonEntry(target_, hasPersonality, contents(unwindSection_).bytes);
+    if (personality)
+      relocateToPointer(unwindSection_, field, personality);
   }
   SectionContents &table = contents(unwindSection_);
-  const size_t field = appendFunctionEntry(target_, code.bytes.size(), code.unwindProgram, table.bytes);
+  const size_t field = appendFunctionEntry(target_, common->second, hasPersonality, code.bytes.size(),
+                                           code.unwindProgram, table.bytes);
   table.size = table.bytes.size();
   relocateToCode(unwindSection_, field, code.symbol, 0);
+  if (personality)
+    relocate(unwindSection_,
+             {field + exceptionTableFieldOffset, addExceptionTable(code), relocationType(4, true), 0}, true);
 }
 
 void ObjectWriter::add(const FunctionCode &code) {
@@ -350,6 +393,10 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
     for (const DataReference &reference : variable.references)
       resolve(variable, reference);
   const unsigned pointerBytes = target_.machine().pointer.bytes();
+  for (const auto &[symbol, pointer] : pointers_)
+    relocate(sections_.forPointers(),
+             {object_.symbols[pointer].value, ElfSymbolId(symbol), relocationType(pointerBytes, false), 0},
+             hasFixedPlace(ElfSymbolId(symbol), false));
   for (const auto [section, function] : sections_.placeInitializers())
     relocate(section,
              {append(section, {}, pointerBytes, pointerBytes), idOf(function),

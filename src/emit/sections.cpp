@@ -137,6 +137,12 @@ SectionId Sections::forJumpTables(const Symbol &function) {
                                                               : shared(ReadOnly);
 }
 
+SectionId Sections::forExceptionTable(const Symbol &function) {
+  Section section{".gcc_except_table", SHT_PROGBITS, SHF_ALLOC};
+  return options_.functionSections || !function.group.empty() ? sectionOfItsOwn(std::move(section), function)
+                                                              : intern(std::move(section));
+}
+
 SectionId Sections::forConstant(uint64_t size, uint32_t alignment) {
   std::optional<Section> mergeable = mergeableConstants(size, alignment);
   return mergeable ? intern(std::move(*mergeable)) : shared(ReadOnly);

@@ -38,6 +38,9 @@ public:
 
   SectionId forFunction(const Symbol &function);
   SectionId forJumpTables(const Symbol &function);
+  SectionId forExceptionTable(const Symbol &function);
+  /// For the pointers through which exception tables name symbols.
+  SectionId forPointers() { return shared(Relocated); }
   SectionId forConstant(uint64_t size, uint32_t alignment);
   /// None for a common symbol, which the linker places.
   SectionId forVariable(const Variable &variable);

@@ -1,9 +1,9 @@
 #include "emit/unwind.h"
 
 #include "emit/bytes.h"
+#include "emit/exception_table.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
-#include <llvm/Support/LEB128.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace pleat {
@@ -15,17 +15,6 @@ using namespace llvm::dwarf;
 constexpr int dataAlignment = -4;
 /// Three instructions hold an operand below this in their own low bits.
 constexpr unsigned packedLimit = 64;
-constexpr unsigned maxLeb128Bytes = 10;
-
-void appendUnsigned(std::vector<uint8_t> &bytes, uint64_t number) {
-  uint8_t buffer[maxLeb128Bytes];
-  bytes.insert(bytes.end(), buffer, buffer + llvm::encodeULEB128(number, buffer));
-}
-
-void appendSigned(std::vector<uint8_t> &bytes, int64_t number) {
-  uint8_t buffer[maxLeb128Bytes];
-  bytes.insert(bytes.end(), buffer, buffer + llvm::encodeSLEB128(number, buffer));
-}
 
 void appendFrameAddress(std::vector<uint8_t> &bytes, unsigned dwarfNumber, int32_t offset) {
   assert(offset >= 0);
@@ -87,8 +76,8 @@ void UnwindProgram::add(const Node &node, uint32_t offset) {
   }
 }
 
-void appendCommonEntry(const Target &target, std::vector<uint8_t> &section) {
-  assert(section.empty());
+size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<uint8_t> &section) {
+  const size_t start = section.size();
   const Machine &machine = target.machine();
   const bool isPushed = machine.linkRegister == Register::None;
   const unsigned returnAddress =
@@ -96,24 +85,33 @@ void appendCommonEntry(const Target &target, std::vector<uint8_t> &section) {
   const int pushedBytes = isPushed ? static_cast<int>(machine.pointer.bytes()) : 0;
   assert(returnAddress <= UINT8_MAX);
 
-  section.resize(8);                                  // The length, and the 0 that marks a common entry.
-  section.insert(section.end(), {1, 'z', 'R', '\0'}); // The version, and what the augmentation holds.
-  appendUnsigned(section, 1);                         // Code alignment.
+  section.resize(start + 8); // The length, and the 0 that marks a common entry.
+  section.push_back(1);      // The version.
+  const std::string_view augmentation = hasPersonality ? "zPLR" : "zR";
+  section.insert(section.end(), augmentation.begin(), augmentation.end());
+  section.push_back(0);
+  appendUnsigned(section, 1); // Code alignment.
   appendSigned(section, dataAlignment);
   section.push_back(returnAddress);
-  appendUnsigned(section, 1); // The augmentation: how entries state their function's address.
-  section.push_back(DW_EH_PE_pcrel | DW_EH_PE_sdata4);
+  appendUnsigned(section, hasPersonality ? 7 : 1); // The size of what the augmentation adds.
+  const size_t personalityField = section.size() + 1;
+  if (hasPersonality)
+    section.insert(section.end(), {indirectPointerEncoding, 0, 0, 0, 0, directPointerEncoding});
+  section.push_back(directPointerEncoding);
   appendFrameAddress(section, target.info(machine.stackPointer).dwarfNumber, pushedBytes);
   if (isPushed)
     appendSaved(section, returnAddress, -pushedBytes);
-  closeEntry(section, 0, machine.pointer.bytes());
+  closeEntry(section, start, machine.pointer.bytes());
+  return personalityField;
 }
 
-size_t appendFunctionEntry(const Target &target, uint32_t codeSize, std::span<const uint8_t> program,
-                           std::vector<uint8_t> &section) {
+size_t appendFunctionEntry(const Target &target, size_t commonEntry, bool hasPersonality, uint32_t codeSize,
+                           std::span<const uint8_t> program, std::vector<uint8_t> &section) {
   const size_t start = section.size();
-  section.resize(start + 17);                     // The length, three fields and an empty augmentation.
-  storeNumber(&section[start + 4], start + 4, 4); // The way back to the common entry.
+  section.resize(start + 16); // The length and three fields.
+  section.push_back(hasPersonality ? 4 : 0);
+  section.resize(section.size() + section.back());
+  storeNumber(&section[start + 4], start + 4 - commonEntry, 4);
   storeNumber(&section[start + 12], codeSize, 4);
   section.insert(section.end(), program.begin(), program.end());
   closeEntry(section, start, target.machine().pointer.bytes());

@@ -231,6 +231,12 @@ void FunctionImporter::importCall(const llvm::CallInst &call) {
     return importIntrinsic(call, callee->getIntrinsicID());
   if (call.isInlineAsm())
     refuse("inline assembly");
+  importFunctionCall(call, {});
+}
+
+void FunctionImporter::importFunctionCall(const llvm::CallBase &call, CallSite site) {
+  const auto *callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
+  const auto *plain = llvm::dyn_cast<llvm::CallInst>(&call);
   if (call.hasOperandBundles())
     refuse("operand bundle '" + call.getOperandBundleAt(0).getTagName() + "'");
 
@@ -248,8 +254,7 @@ void FunctionImporter::importCall(const llvm::CallInst &call) {
   if (call.hasFnAttr(Attribute::ReturnsTwice))
     function().attributes.callsReturnsTwice = true;
 
-  CallSite site;
-  site.comparesMemory = isDirect && comparesMemory(call, *callee) && !globals_.isDefined(*callee);
+  site.comparesMemory = plain && isDirect && comparesMemory(*plain, *callee) && !globals_.isDefined(*callee);
   Signature &signature = site.signature;
   signature.convention = conventionOf(call.getCallingConv());
   signature.isVariadic = call.getFunctionType()->isVarArg();
@@ -281,7 +286,7 @@ void FunctionImporter::importCall(const llvm::CallInst &call) {
     if (resultSpace || copiesMemory || signature.isVariadic)
       refuse("a musttail call that is variadic, or passes values in memory");
     site.tail = CallSite::Tail::Required;
-  } else if (call.isTailCall() && !resultSpace && !copiesMemory && mayBeTailCall(call, resultPassing)) {
+  } else if (call.isTailCall() && !resultSpace && !copiesMemory && mayBeTailCall(*plain, resultPassing)) {
     site.tail = CallSite::Tail::Allowed;
   }
   Values results;

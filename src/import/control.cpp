@@ -92,7 +92,7 @@ void FunctionImporter::findBlocks() {
   std::ranges::reverse(order_);
   for (const llvm::BasicBlock *block : order_) {
     factsOf(*block).id = function().addBlock();
-    if (llvm::isa<llvm::PHINode>(block->front()))
+    if (llvm::isa<llvm::PHINode, llvm::LandingPadInst>(block->front()))
       createParameters(*block);
   }
 }
@@ -106,7 +106,10 @@ void FunctionImporter::createParameters(const llvm::BasicBlock &block) {
     function()[parameter].block = id;
     values.push_back(parameter);
   };
-  for (const llvm::PHINode &phi : block.phis()) {
+  // A landing pad's own value comes along the edges too, after the phis'.
+  for (const llvm::Instruction &phi : block) {
+    if (!llvm::isa<llvm::PHINode, llvm::LandingPadInst>(phi))
+      break;
     const size_t start = values.size();
     if (phi.getType()->isAggregateType())
       for (const TypeImporter::Part &part : types_.partsOf(phi.getType()))
@@ -118,6 +121,8 @@ void FunctionImporter::createParameters(const llvm::BasicBlock &block) {
   function()[id].parameters = {first, static_cast<uint32_t>(values.size()) - first};
 
   // Searching a phi once for each predecessor would take quadratic time.
+  if (!llvm::isa<llvm::PHINode>(block.front()))
+    return;
   const auto &phi = llvm::cast<llvm::PHINode>(block.front());
   for (unsigned operand = 0; operand < phi.getNumIncomingValues(); ++operand) {
     uint32_t &head = factsOf(*phi.getIncomingBlock(operand)).firstIncoming;
@@ -151,6 +156,8 @@ void FunctionImporter::importTerminator(const llvm::Instruction &terminator) {
   case llvm::Instruction::Switch: return importSwitch(llvm::cast<llvm::SwitchInst>(terminator));
   case llvm::Instruction::IndirectBr:
     return importIndirectBranch(llvm::cast<llvm::IndirectBrInst>(terminator));
+  case llvm::Instruction::Invoke: return importInvoke(llvm::cast<llvm::InvokeInst>(terminator));
+  case llvm::Instruction::Resume: return importResume(llvm::cast<llvm::ResumeInst>(terminator));
   case llvm::Instruction::Unreachable: builder_.add(Op::Unreachable, Type(), {}); return;
   default: refuse(llvm::Twine("instruction ") + terminator.getOpcodeName());
   }

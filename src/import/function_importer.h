@@ -35,6 +35,7 @@ private:
     SymbolId label;                ///< Made when first needed.
     uint32_t firstIncoming = none; ///< Heads the list, in incomings_, of the phis that it feeds.
     uint32_t phiOperand = 0;       ///< Where the first phi has its value from the block being imported.
+    uint32_t action = 0;           ///< Of a landing pad, once it is known.
     uint32_t successor = none;     ///< Its position among the successors of the switch being imported.
   };
   struct Incoming {
@@ -114,11 +115,18 @@ private:
   void importParameters();
   void importReturn(const llvm::ReturnInst &source);
   void importCall(const llvm::CallInst &call);
+  void importFunctionCall(const llvm::CallBase &call, CallSite site);
   bool mayBeTailCall(const llvm::CallInst &call, Passing result) const;
   /// Completes the site with Result nodes, which it appends to `results`.
   void addCall(CallSite site, std::span<const Value> operands,
                std::span<const TypeImporter::Part> resultParts, Values &results);
   Value callLibrary(std::string_view name, Type result, std::span<const Value> arguments);
+
+  // exceptions.cpp
+  void importInvoke(const llvm::InvokeInst &invoke);
+  void importResume(const llvm::ResumeInst &resume);
+  uint32_t actionOf(const llvm::LandingPadInst &pad);
+  uint32_t typeNumberOf(const llvm::Value *typeInfo);
 
   // intrinsics.cpp
   void importIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);

@@ -63,6 +63,7 @@ bool isNumber(const Node &node) { return node.op == Op::Constant || node.op == O
 
 void FunctionImporter::importInstruction(const Instruction &instruction) {
   switch (instruction.getOpcode()) {
+  case Instruction::LandingPad:
   case Instruction::PHI: return;
   case Instruction::Load: return importLoad(cast<llvm::LoadInst>(instruction));
   case Instruction::Store: return importStore(cast<llvm::StoreInst>(instruction));
@@ -78,7 +79,6 @@ void FunctionImporter::importInstruction(const Instruction &instruction) {
   case Instruction::AtomicCmpXchg:
   case Instruction::AtomicRMW:
   case Instruction::VAArg:
-  case Instruction::LandingPad:
   case Instruction::CleanupPad:
   case Instruction::CatchPad: refuse(llvm::Twine("instruction ") + instruction.getOpcodeName());
   default: break;

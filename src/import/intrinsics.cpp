@@ -147,6 +147,7 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   case Intrinsic::ptr_annotation:
   case Intrinsic::strip_invariant_group:
   case Intrinsic::threadlocal_address: return argument(0);
+  case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.getArgOperand(0)));
   case Intrinsic::invariant_start: return function().undefined(type());
   case Intrinsic::allow_runtime_check:
   case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);

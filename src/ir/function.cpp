@@ -34,6 +34,8 @@ void Function::clear() {
   data.clear();
   localSymbols.clear();
   jumpTableEdges.clear();
+  exceptions = {};
+  landings.clear();
   created_.fill(false);
   ++controlFlowVersion;
 }

@@ -100,7 +100,8 @@ struct Block {
 struct StackObject {
   /// Incoming and Outgoing objects have their offsets from the start: into the arguments that the caller
   /// left on the stack, and into those being left for a callee.
-  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing };
+  /// A Guard lies above all the others, where an overrun reaches it before the return address.
+  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing, Guard };
   uint64_t size = 0;
   uint32_t alignment = 1;
   Kind kind = Kind::Local;
@@ -139,8 +140,24 @@ struct CallSite {
   Signature signature;
   Range results; ///< Result nodes, in Function::values.
   Tail tail = Tail::No;
+  BlockId landing = {}; ///< Where an exception that it throws goes, if to this function.
+  uint32_t action = 0;  ///< 1 more than a position in ExceptionTables::actions, or 0 for a mere cleanup.
   /// The callee is the library's bcmp, or its memcmp with a result that is only compared with zero.
   bool comparesMemory = false;
+};
+
+/// What a personality routine reads to choose a handler, in the format of GCC's exception tables.
+struct ExceptionTables {
+  SymbolId personality;        ///< None if the function has no landing pad.
+  std::vector<SymbolId> types; ///< From type 1 on. None catches everything.
+  std::vector<uint8_t> actions;
+  std::vector<uint8_t> specifications;
+};
+
+/// Where the last call of a laid-out block lands.
+struct Landing {
+  BlockId pad;
+  uint32_t action = 0;
 };
 
 struct SwitchCase {
@@ -174,6 +191,8 @@ struct FunctionAttributes {
   bool callsReturnsTwice = false;
   bool optimizesForSize = false;
   bool avoidsJumpTables = false;
+  bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
+  bool marksBranchTargets = false;
 };
 
 class Function {
@@ -203,6 +222,8 @@ public:
   std::vector<uint8_t> data;
   std::vector<LocalSymbol> localSymbols;
   std::vector<EdgeId> jumpTableEdges;
+  ExceptionTables exceptions;
+  IdVector<BlockId, Landing> landings;
   /// Changes whenever blocks or edges do, so that analyses know when they are stale.
   uint64_t controlFlowVersion = 0;
 

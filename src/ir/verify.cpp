@@ -156,7 +156,7 @@ private:
     const Node &node = function_[node_];
     const std::span<const Edge> edges = function_[block_].successors.of(function_.edges);
     const bool hasAny = node.op == Op::Switch || node.op == Op::IndirectJump;
-    const size_t expected = node.op == Op::Branch ? 2 : node.op == Op::Jump ? 1 : 0;
+    const size_t expected = node.op == Op::Branch || node.op == Op::Try ? 2 : node.op == Op::Jump ? 1 : 0;
     require(hasAny ? !edges.empty() : edges.size() == expected, "wrong number of successors");
     if (node.op == Op::Switch)
       for (const SwitchCase &entry : std::span(function_.cases).subspan(node.index(), node.offset()))

@@ -71,7 +71,7 @@ private:
   bool isWorthRepeating(BlockId block, BlockId into) const {
     const Node &terminator = function_[function_.terminator(block)];
     const unsigned size = function_[block].code.count;
-    if (!options_.optimizes() || block == into || terminator.op == Op::Jump)
+    if (!options_.optimizes() || block == into || terminator.op == Op::Jump || terminator.op == Op::Try)
       return false;
     if (function_[block].successors.empty())
       return size <= maxRepeatedReturn;
@@ -91,7 +91,11 @@ private:
       unwind_.leave(part);
       const Value terminator = function_.terminator(part);
       const Op op = function_[terminator].op;
-      if (op != Op::Jump) {
+      if (op == Op::Try) {
+        function_.landings.resize(function_.blocks.size());
+        function_.landings[part] = {successor(part, 1),
+                                    static_cast<uint32_t>(function_[terminator].immediate)};
+      } else if (op != Op::Jump) {
         if (!isGeneric(op) && target_.form(op).is(Form::Branches))
           addBranch(part, next);
         else if (op != Op::Unreachable)

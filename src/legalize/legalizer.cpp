@@ -130,6 +130,7 @@ Value Legalizer::lower(Value node) {
     function_.operands(node)[0] = size;
     return builder_.place(node);
   }
+  case Op::Caught:
   case Op::StackSave:
   case Op::StackRestore:
   case Op::VariadicStart:

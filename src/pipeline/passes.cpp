@@ -17,6 +17,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"simplify", createSimplification, optional},
       {"move-code", createCodeMotion, optional},
       {"legalize", createLegalizer, required},
+      {"attach-landings", createLandingAttachment, required},
       {"select", createSelector, required},
       {"allocate", createAllocator, required},
       {"peephole", createPeephole, optional},

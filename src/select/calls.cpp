@@ -91,6 +91,22 @@ void Selector::selectEntry() {
   function_[entry].block = block_;
 }
 
+void Selector::selectLanding(BlockId block) {
+  llvm::SmallVector<Value, 4> pairs;
+  std::erase_if(caught_, [&](Value value) {
+    Node &node = function_[value];
+    if (node.index() != block.index)
+      return false;
+    pairs.append({Value::of(target_.machine().exceptionRegisters[node.offset()]), value});
+    node = {.op = Op::Result, .type = node.type, .block = block};
+    return true;
+  });
+  if (pairs.empty())
+    return;
+  group_.push_back(function_.create(Op::Entry, Type(), pairs, 0, pairs.size() / 2));
+  function_[group_.back()].block = block;
+}
+
 void Selector::saveVariadicRegisters(llvm::SmallVectorImpl<Value> &pairs) {
   const auto rules = conventionOf(function_.signature).parameterRules.of(target_.passingRules);
   for (size_t index = 0; index < rules.size(); ++index) {
@@ -259,7 +275,7 @@ void Selector::selectCall(Value node, bool isTail) {
   }
   Request request{.result = node};
   request.flags = pairs.size() / 2 | site.signature.convention << MachineFlags::conventionShift |
-                  (isTail ? MachineFlags::leavesFunction : 0);
+                  (isTail ? MachineFlags::leavesFunction : 0) | (site.landing ? MachineFlags::mayLand : 0);
   auto pass = [&](Register reg, Value value) {
     if (const Value source = asMoveSource(value))
       pairs.append({Value::of(reg), source});

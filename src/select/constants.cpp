@@ -138,6 +138,8 @@ BlockId Selector::hoistingTarget() const {
   if (const LoopId parent = flow_.loops()[loop].parent; parent && !loopHasCall_[parent])
     loop = parent;
   const BlockId before = flow_.dominator(flow_.loops()[loop].header);
+  if (function_[function_.terminator(before)].op == Op::Try) // Nothing may come between it and its call.
+    return {};
   return flow_.frequency(before) * minHoistingGain < flow_.frequency(block_) ? before : BlockId();
 }
 

@@ -18,6 +18,7 @@ void Selector::run() {
   hoisted_.assign(1, {});
   firstHoisted_.assign(function_.blocks.size(), 0);
   scratch_ = incoming_ = outgoing_ = aboveOutgoing_ = saveArea_ = {};
+  caught_.clear();
   assignParameters();
   for (const BlockId block : function_.order | std::views::reverse)
     selectBlock(block);
@@ -63,10 +64,11 @@ void Selector::selectBlock(BlockId block) {
     select(node);
     endGroup();
   }
-  if (block == function_.order.front()) {
+  if (block == function_.order.front())
     selectEntry();
-    endGroup();
-  }
+  else if (!caught_.empty())
+    selectLanding(block);
+  endGroup();
   function_[block].code = {static_cast<uint32_t>(function_.schedule.size()),
                            static_cast<uint32_t>(reversedCode_.size())};
   function_.schedule.insert(function_.schedule.end(), reversedCode_.rbegin(), reversedCode_.rend());
@@ -88,6 +90,11 @@ void Selector::selectEdgeArguments(BlockId block) {
 
 void Selector::select(Value node) {
   switch (function_[node].op) {
+  case Op::Caught:
+    if (usage_[node].isDemanded)
+      caught_.push_back(node);
+    return;
+  case Op::Try:
   case Op::Jump:
   case Op::Unreachable: group_.push_back(node); return;
   case Op::Call: selectCall(node, false); return;

@@ -119,6 +119,7 @@ private:
   }
   void assignParameters();
   void selectEntry();
+  void selectLanding(BlockId block);
   void saveVariadicRegisters(llvm::SmallVectorImpl<Value> &pairs);
   Value floatingSum(Value base, int64_t offset);
   void selectVariadicStart(Value node);
@@ -150,6 +151,7 @@ private:
   std::vector<Hoisted> hoisted_; ///< Lists, one for each block; element 0 ends them.
   IdVector<BlockId, uint32_t> firstHoisted_;
 
+  std::vector<Value> caught_; ///< Those that are used, until the head of their landing pad is reached.
   PlaceAssignment parameters_;
   Value resultPointer_;
   StackObjectId scratch_, incoming_, outgoing_, aboveOutgoing_, saveArea_;

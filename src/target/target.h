@@ -300,8 +300,8 @@ struct Permutation {
   int32_t immediate;
   /// In Target::numbers. For each byte of the result: which byte of the inputs, laid end to end, it is.
   Range sources;
-  /// If not 0, it packs the low halves of all lanes, provided that each lane is the extension of its low half,
-  /// which has this many bytes.
+  /// If not 0, it packs the low halves of all lanes, provided that each lane is the extension of its low
+  /// half, which has this many bytes.
   uint8_t packedBytes;
   bool packsSigned;
 };
@@ -362,9 +362,11 @@ struct Machine {
   bool allowsUnalignedAccess;
 
   Register stackPointer, framePointer;
-  Register basePointer;  ///< For a frame that is both over-aligned and of varying size.
-  Register linkRegister; ///< None if a call pushes the return address.
-  Register scratch;      ///< Reserved, if any, for offsets that no instruction can hold.
+  Register basePointer;           ///< For a frame that is both over-aligned and of varying size.
+  Register linkRegister;          ///< None if a call pushes the return address.
+  Register scratch;               ///< Reserved, if any, for offsets that no instruction can hold.
+  Register exceptionRegisters[2]; ///< In which a landing pad gets the exception and its selector.
+  int32_t stackGuardOffset; ///< Of the stack protector's value from the thread pointer; -1 for a variable.
   uint16_t returnAddressDwarfNumber;
   uint32_t stackAlignment;
   uint32_t redZoneBytes;

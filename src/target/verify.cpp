@@ -62,7 +62,7 @@ private:
     const std::span<const Slot> slots = slotsOf(target_, node);
     require(values.size() >= slots.size(), "a slot is missing");
     if (isGeneric(node.op)) {
-      require(node.op >= Op::Entry || node.op == Op::Jump || node.op == Op::Unreachable,
+      require(node.op >= Op::Entry || node.op == Op::Jump || node.op == Op::Try || node.op == Op::Unreachable,
               "it was not selected");
       return checkPairs(values.subspan(slots.size()));
     }

@@ -31,6 +31,9 @@ def X86_64 : Machine<"x86-64"> {
   let stackPointer = RSP;
   let framePointer = RBP;
   let basePointer = RBX;
+  let exceptionRegister = RAX;
+  let exceptionSelectorRegister = RDX;
+  let stackGuardOffset = 0x28;
   let returnAddressDwarfNumber = 16;
   let stackAlignment = 16;
   let redZoneBytes = 128;

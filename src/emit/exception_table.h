@@ -1,0 +1,28 @@
+// A function's language-specific data area, which tells its personality routine where exceptions land. The
+// format is GCC's. Types and personalities are named through pointers in data, so code needs no relocation at
+// load time.
+#pragma once
+
+#include "emit/function_code.h"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+
+namespace pleat {
+
+inline constexpr uint8_t directPointerEncoding = llvm::dwarf::DW_EH_PE_pcrel | llvm::dwarf::DW_EH_PE_sdata4;
+inline constexpr uint8_t indirectPointerEncoding = llvm::dwarf::DW_EH_PE_indirect | directPointerEncoding;
+inline constexpr unsigned typeEntryBytes = 4;
+
+/// Notes a call, and says whether it starts a new range. Ranges adjoin, so a call that does not is covered by
+/// extending the last.
+bool addCallRange(const Node &call, std::vector<CallRange> &ranges, const Function &function);
+
+/// All that comes before the table of call sites, which has the given size and encoding.
+std::vector<uint8_t> exceptionTableHeader(const ExceptionTables &tables, uint8_t siteEncoding,
+                                          size_t siteBytes);
+
+/// The whole table of an object, with zeros in the entries for types. Those end where the specifications
+/// begin, and type 1 is the last.
+std::vector<uint8_t> encodeExceptionTable(const FunctionCode &code);
+
+} // namespace pleat
