@@ -144,6 +144,8 @@ struct CallSite {
   uint32_t action = 0;  ///< 1 more than a position in ExceptionTables::actions, or 0 for a mere cleanup.
   /// The callee is the library's bcmp, or its memcmp with a result that is only compared with zero.
   bool comparesMemory = false;
+  /// If it is a form: that one makes the call, and takes the callee and the one argument as its operands.
+  Op form = Op::Undefined;
 };
 
 /// What a personality routine reads to choose a handler, in the format of GCC's exception tables.

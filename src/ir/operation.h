@@ -26,6 +26,7 @@ struct OpInfo {
     WritesMemory = 1 << 6,
     HasEffects = 1 << 7,
     Terminates = 1 << 8,
+    Stores = 1 << 9, ///< The first operand goes to memory, or is combined with it.
   };
   std::string_view spelling;
   int operandCount; ///< -1 if it varies.

@@ -258,6 +258,7 @@ struct StepArgument {
     Condition, ///< Indexes Target::conditions.
     Scratch,   ///< The address this far into scratchBytes of stack, which any rule may use.
     Reference, ///< The symbol being accessed, through Target::references[index].
+    Output,    ///< Output slot index / maxSteps of the earlier step index % maxSteps.
   };
   Kind kind;
   uint32_t index;
@@ -307,7 +308,16 @@ struct Permutation {
 };
 
 /// How a symbol is reached; each has an entry in Target::symbolAccesses.
-enum class SymbolClass : uint8_t { Absolute, Local, Preemptible, LocalExec, InitialExec, Dynamic };
+enum class SymbolClass : uint8_t {
+  Absolute,
+  Local,
+  Preemptible,
+  LocalExec,
+  InitialExec,
+  Dynamic,      ///< The argument for which __tls_get_addr gives a thread-local variable's address.
+  LocalDynamic, ///< The argument for which it gives the address of the block that holds the variable.
+  BlockOffset,  ///< The variable's offset from that address.
+};
 
 /// Where a calling convention puts values of some types.
 struct PassingRule {
@@ -360,6 +370,8 @@ struct Machine {
   uint8_t functionAlignmentLog2, loopAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
+  /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is ordered.
+  bool ordersAccesses;
 
   Register stackPointer, framePointer;
   Register basePointer;           ///< For a frame that is both over-aligned and of varying size.
@@ -476,8 +488,7 @@ inline Type keyTypeOf(const Function &function, Value value) {
   if (node.op == Op::Branch)
     value = function.operand(value, 0);
   const Op op = function[value].op;
-  return has(op, OpInfo::Compares) || op == Op::Store ? function.typeOf(function.operand(value, 0))
-                                                      : node.type;
+  return has(op, OpInfo::Compares | OpInfo::Stores) ? function.typeOf(function.operand(value, 0)) : node.type;
 }
 
 } // namespace pleat
