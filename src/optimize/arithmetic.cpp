@@ -9,17 +9,17 @@ namespace {
 
 int64_t wrap(uint64_t bits) { return static_cast<int64_t>(bits); }
 
-bool isNegation(const Rewriter &rewriter, Value value) {
+bool isNegation(const LocalRewriter &rewriter, Value value) {
   return rewriter.op(value) == Op::Sub && rewriter.function.isConstant(rewriter.left(value), 0);
 }
 
 /// The constant, if the value is a sum with a small one and has no other use.
-std::optional<int64_t> constantTerm(Rewriter &rewriter, Value value) {
+std::optional<int64_t> constantTerm(LocalRewriter &rewriter, Value value) {
   const std::optional<int64_t> term = rewriter.constantOperand(value, Op::Add);
   return term && llvm::isInt<16>(*term) && rewriter.isOnlyUse(value) ? term : std::nullopt;
 }
 
-Value rewriteAdd(Rewriter &rewriter, Value node) {
+Value rewriteAdd(LocalRewriter &rewriter, Value node) {
   const Value left = rewriter.left(node), right = rewriter.right(node);
   if (const std::optional<int64_t> term = rewriter.constantOperand(node, Op::Add)) {
     if (*term == 0 || rewriter.op(left) == Op::Constant)
@@ -46,7 +46,7 @@ Value rewriteAdd(Rewriter &rewriter, Value node) {
 }
 
 /// `value * factor`, for a Mul or a Shl.
-Value rewriteProduct(Rewriter &rewriter, Value node, int64_t factor) {
+Value rewriteProduct(LocalRewriter &rewriter, Value node, int64_t factor) {
   const Value value = rewriter.left(node);
   if (rewriter.type(node) == rewriter.abilities.pointer() && llvm::isInt<16>(factor)) {
     if (const std::optional<int64_t> term = constantTerm(rewriter, value))
@@ -59,7 +59,7 @@ Value rewriteProduct(Rewriter &rewriter, Value node, int64_t factor) {
 }
 
 /// The low bits of `value`, extended to its own width.
-Value extendInPlace(Rewriter &rewriter, Op extension, Value value, unsigned bits) {
+Value extendInPlace(LocalRewriter &rewriter, Op extension, Value value, unsigned bits) {
   const Type part = Type::integer(bits);
   if (bits < 8 || !std::has_single_bit(bits) || bits >= rewriter.type(value).bits())
     return {};
@@ -70,7 +70,7 @@ Value extendInPlace(Rewriter &rewriter, Op extension, Value value, unsigned bits
   return rewriter.resize(extension, rewriter.resize(extension, value, part), rewriter.type(value));
 }
 
-Value rewriteMask(Rewriter &rewriter, Value node) {
+Value rewriteMask(LocalRewriter &rewriter, Value node) {
   const Value value = rewriter.left(node);
   const uint64_t mask = rewriter.function[rewriter.right(node)].unsignedImmediate();
   if (llvm::isMask_64(mask))
@@ -83,16 +83,23 @@ Value rewriteMask(Rewriter &rewriter, Value node) {
   return rewriter.resize(Op::ZeroExtend, rewriter.binary(Op::And, low, wrap(mask)), i64);
 }
 
-Value rewriteRightShift(Rewriter &rewriter, Value node, unsigned count) {
+Value rewriteRightShift(LocalRewriter &rewriter, Value node, unsigned count) {
   const Value value = rewriter.left(node);
   const Type type = rewriter.type(node);
   const Op extension = rewriter.op(node) == Op::AShr ? Op::SignExtend : Op::ZeroExtend;
   if (const Value loaded = loadPart(rewriter, value, count, Type::integer(type.bits() - count)))
     return rewriter.resize(extension, loaded, type);
-  const std::optional<int64_t> up = rewriter.constantOperand(value, Op::Shl);
+  // (x << n) + (c << n) is how the middle end spells a narrow sum that is about to be extended.
+  const std::optional<int64_t> term = rewriter.constantOperand(value, Op::Add);
+  const Value raised = term ? rewriter.left(value) : value;
+  const std::optional<int64_t> up = rewriter.constantOperand(raised, Op::Shl);
   if (!up || *up <= 0 || *up >= type.bits() || !rewriter.isOnlyUse(value))
     return {};
-  const Value extended = extendInPlace(rewriter, extension, rewriter.left(value), type.bits() - *up);
+  if (term && (std::countr_zero<uint64_t>(*term) < *up ||
+               !rewriter.abilities.isLegal(Type::integer(type.bits() - *up))))
+    return {};
+  const Value low = rewriter.binary(Op::Add, rewriter.left(raised), term.value_or(0) >> *up);
+  const Value extended = extendInPlace(rewriter, extension, low, type.bits() - *up);
   if (!extended)
     return {};
   return *up >= count ? rewriter.binary(Op::Shl, extended, *up - count)
@@ -100,7 +107,7 @@ Value rewriteRightShift(Rewriter &rewriter, Value node, unsigned count) {
 }
 
 /// Puts the mask of a count next to its shift, where the target's rules can see it.
-Value rewriteVariableShift(Rewriter &rewriter, Value node) {
+Value rewriteVariableShift(LocalRewriter &rewriter, Value node) {
   const Value count = rewriter.right(node);
   const Type type = rewriter.type(node);
   if (rewriter.op(count) != Op::ZeroExtend ||
@@ -111,7 +118,7 @@ Value rewriteVariableShift(Rewriter &rewriter, Value node) {
                          rewriter.binary(Op::And, unmasked, type.bits() - 1));
 }
 
-Value rewriteConversion(Rewriter &rewriter, Value node) {
+Value rewriteConversion(LocalRewriter &rewriter, Value node) {
   const Value value = rewriter.left(node);
   const Op op = rewriter.op(node), inner = rewriter.op(value);
   const Type type = rewriter.type(node);
@@ -139,7 +146,7 @@ Value rewriteConversion(Rewriter &rewriter, Value node) {
 
 } // namespace
 
-Value multiplyByConstant(Rewriter &rewriter, Value value, int64_t factor) {
+Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor) {
   const Type type = rewriter.type(value);
   const uint64_t bits = factor & llvm::maskTrailingOnes<uint64_t>(type.elementBits());
   if (bits == 0 || rewriter.op(value) == Op::Constant)
@@ -173,14 +180,14 @@ Value multiplyByConstant(Rewriter &rewriter, Value value, int64_t factor) {
   return rewriter.binary(Op::Mul, value, factor);
 }
 
-Value rewriteFunnelShift(Rewriter &rewriter, Value node) {
+Value rewriteFunnelShift(LocalRewriter &rewriter, Value node) {
   if (rewriter.left(node) != rewriter.right(node))
     return {};
   return rewriter.binary(rewriter.op(node) == Op::FunnelLeft ? Op::RotateLeft : Op::RotateRight,
                          rewriter.left(node), rewriter.function.operand(node, 2));
 }
 
-Value rewriteArithmetic(Rewriter &rewriter, Value node) {
+Value rewriteArithmetic(LocalRewriter &rewriter, Value node) {
   const Op op = rewriter.op(node);
   if (op == Op::Add)
     return rewriteAdd(rewriter, node);

@@ -1,6 +1,8 @@
 // Moves computations to where they run less often: out of loops in which they do not change, and down to the
 // colder block that has all their uses. Deletes those that have none. A loop's increments go as late as they
-// can, so that the old and the new value can share a register. Control flow stays as it is.
+// can, so that the old and the new value can share a register. An address that
+// only an exit from a loop needs in a register is computed on that exit.
+#include "ir/builder.h"
 #include "ir/effects.h"
 #include "optimize/abilities.h"
 #include "optimize/passes.h"
@@ -16,7 +18,7 @@ namespace {
 constexpr float worthwhileShare = 0.9F;
 /// These keep the time linear.
 constexpr unsigned maxDominatorSteps = 12;
-constexpr unsigned maxIncrementDistance = 128;
+constexpr unsigned maxIncrementDistance = 128, maxLoadDistance = 16;
 
 class CodeMotion final : public Pass {
 public:
@@ -24,6 +26,8 @@ public:
 
   void run() override {
     flow_.update(function_);
+    if (!flow_.loops().empty())
+      moveAddressesToExits();
     homes_.assign(function_.nodes.size(), BlockId());
     sizes_.assign(function_.blocks.size(), 0);
     increments_.clear();
@@ -52,6 +56,45 @@ private:
     const Node &right = function_[function_.operand(value, 1)];
     return right.op == Op::Constant &&
            (node.op == Op::Add || abilities_.isScale(int64_t{1} << (right.immediate & 31)));
+  }
+
+  /// Whether the value is a sum that one of the block's own loads absorbs.
+  bool isAbsorbedIn(BlockId block, Value value) const {
+    const Node &node = function_[value];
+    if (node.op != Op::Add || node.block != block || !isFree(value) ||
+        function_[function_.operand(value, 0)].op == Op::Parameter)
+      return false;
+    const std::span<const Value> code = function_.code(block);
+    return std::ranges::any_of(code.last(std::min<size_t>(code.size(), maxLoadDistance)), [&](Value user) {
+      return function_[user].op == Op::Load && function_.operand(user, 0) == value;
+    });
+  }
+
+  void moveAddressesToExits() {
+    builder_.attach(function_);
+    for (size_t position = 0, count = function_.order.size(); position < count; ++position) {
+      const BlockId block = function_.order[position];
+      const LoopId loop = flow_.loopOf(block);
+      if (!loop || function_[function_.terminator(block)].op != Op::Branch)
+        continue;
+      auto isAbsorbed = [&](Value argument) { return isAbsorbedIn(block, argument); };
+      for (const EdgeId id : function_.successors(block)) {
+        const Edge edge = function_[id];
+        if (flow_.contains(loop, edge.to) || std::ranges::none_of(function_.arguments(id), isAbsorbed))
+          continue;
+        builder_.open(function_.addBlock());
+        builder_.setLocation(function_[function_.terminator(block)].location);
+        for (uint32_t slot = edge.arguments.first; slot < edge.arguments.end(); ++slot)
+          if (const Value sum = function_.values[slot]; isAbsorbed(sum))
+            function_.values[slot] =
+                builder_.binary(Op::Add, function_.operand(sum, 0), function_.operand(sum, 1));
+        function_.setSuccessors(builder_.block(), {{{edge.to, edge.arguments}}});
+        builder_.add(Op::Jump, Type(), {});
+        function_[id].to = builder_.block();
+        function_[id].arguments = {};
+      }
+    }
+    flow_.update(function_);
   }
 
   void hoist(Value value) {
@@ -178,6 +221,7 @@ private:
   }
 
   Abilities abilities_{target_, function_};
+  Builder builder_;
   IdVector<Value, BlockId> homes_; ///< A block that dominates the uses seen so far.
   IdVector<BlockId, uint32_t> sizes_;
   std::vector<Value> increments_;

@@ -8,7 +8,7 @@ namespace {
 
 bool isEquality(Op op) { return op == Op::Eq || op == Op::Ne; }
 
-Value negateCondition(Rewriter &rewriter, Value condition) {
+Value negateCondition(LocalRewriter &rewriter, Value condition) {
   const std::optional<Op> inverse = invertedComparison(rewriter.op(condition));
   if (inverse && !rewriter.function[condition].is(Node::StrictFloat))
     return rewriter.make(*inverse, i1, {rewriter.left(condition), rewriter.right(condition)});
@@ -16,7 +16,7 @@ Value negateCondition(Rewriter &rewriter, Value condition) {
 }
 
 /// Whether `value & mask` is zero, from the one byte that the mask touches.
-Value testByte(Rewriter &rewriter, Op op, Value value, uint64_t mask) {
+Value testByte(LocalRewriter &rewriter, Op op, Value value, uint64_t mask) {
   const unsigned shift = std::countr_zero(mask) & ~7U;
   if (mask == 0 || mask >> shift > 0xff || rewriter.type(value).bits() <= 8 ||
       !rewriter.abilities.isLegal(i8))
@@ -33,7 +33,7 @@ Value testByte(Rewriter &rewriter, Op op, Value value, uint64_t mask) {
   return rewriter.compare(op, byte, 0);
 }
 
-Value compareUnextended(Rewriter &rewriter, Op op, Value extended, int64_t constant) {
+Value compareUnextended(LocalRewriter &rewriter, Op op, Value extended, int64_t constant) {
   const Value narrow = rewriter.left(extended);
   const unsigned bits = rewriter.type(narrow).bits();
   if (bits == 1 && isEquality(op) && constant == 0)
@@ -48,7 +48,7 @@ Value compareUnextended(Rewriter &rewriter, Op op, Value extended, int64_t const
 
 } // namespace
 
-Value rewriteComparison(Rewriter &rewriter, Value node) {
+Value rewriteComparison(LocalRewriter &rewriter, Value node) {
   const Op op = rewriter.op(node);
   const Value value = rewriter.left(node);
   const Type type = rewriter.type(value);
@@ -74,7 +74,7 @@ Value rewriteComparison(Rewriter &rewriter, Value node) {
   return {};
 }
 
-Value rewriteSelect(Rewriter &rewriter, Value node) {
+Value rewriteSelect(LocalRewriter &rewriter, Value node) {
   const Function &function = rewriter.function;
   const Value condition = function.operand(node, 0), ifTrue = function.operand(node, 1),
               ifFalse = function.operand(node, 2);
@@ -103,7 +103,7 @@ Value rewriteSelect(Rewriter &rewriter, Value node) {
 }
 
 /// A frozen comparison could not be fused with its users.
-Value rewriteFreeze(Rewriter &rewriter, Value node) {
+Value rewriteFreeze(LocalRewriter &rewriter, Value node) {
   const Value value = rewriter.left(node);
   if (!isIntegerComparison(rewriter.op(value)) || !rewriter.isOnlyUse(value))
     return {};

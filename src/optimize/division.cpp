@@ -39,7 +39,7 @@ uint64_t inverseOf(uint64_t odd) {
 
 class Divider {
 public:
-  Divider(Rewriter &rewriter, Type type, bool isSigned)
+  Divider(LocalRewriter &rewriter, Type type, bool isSigned)
       : rewriter_(rewriter), type_(type), bits_(type.elementBits()), isSigned_(isSigned),
         shiftRight_(isSigned ? Op::AShr : Op::LShr), multiplyHigh_(isSigned ? Op::SMulHigh : Op::UMulHigh),
         widens_(!type.isVector() && rewriter.abilities.isLegal(Type::integer(2 * bits_))) {}
@@ -102,7 +102,7 @@ private:
     return rewriter_.binary(shiftRight_, high, reciprocal.shift);
   }
 
-  Rewriter &rewriter_;
+  LocalRewriter &rewriter_;
   Type type_;
   unsigned bits_;
   bool isSigned_;
@@ -110,7 +110,7 @@ private:
   bool widens_;
 };
 
-Value divideByConstant(Rewriter &rewriter, Value node, bool isSigned, bool isRemainder) {
+Value divideByConstant(LocalRewriter &rewriter, Value node, bool isSigned, bool isRemainder) {
   const Node divisor = rewriter.function[rewriter.right(node)];
   const bool isNegative = isSigned && divisor.immediate < 0;
   const uint64_t magnitude =
@@ -158,7 +158,7 @@ bool isFollowedBy(const Function &function, Value node, Op op) {
 
 } // namespace
 
-Value rewriteDivision(Rewriter &rewriter, Value node) {
+Value rewriteDivision(LocalRewriter &rewriter, Value node) {
   const Op op = rewriter.op(node);
   const bool isSigned = op == Op::SDiv || op == Op::SRem, isRemainder = op == Op::SRem || op == Op::URem;
   const Value dividend = rewriter.left(node), divisor = rewriter.right(node);

@@ -18,7 +18,7 @@ struct Piece {
   int64_t shift;
 };
 
-std::optional<Piece> asPiece(Rewriter &rewriter, Value value) {
+std::optional<Piece> asPiece(LocalRewriter &rewriter, Value value) {
   const int64_t bits = rewriter.type(value).bits();
   const int64_t shift = rewriter.constantOperand(value, Op::Shl).value_or(0);
   if (shift != 0)
@@ -32,7 +32,7 @@ std::optional<Piece> asPiece(Rewriter &rewriter, Value value) {
 }
 
 /// One load for the pieces, which are in order of address.
-Value loadTogether(Rewriter &rewriter, std::span<const Piece> pieces, Type result) {
+Value loadTogether(LocalRewriter &rewriter, std::span<const Piece> pieces, Type result) {
   const Piece &first = pieces.front(), &last = pieces.back();
   bool isInOrder = true, isReversed = true;
   unsigned bytes = 0;
@@ -56,7 +56,7 @@ Value loadTogether(Rewriter &rewriter, std::span<const Piece> pieces, Type resul
 }
 
 /// Whether another Or soon takes this one in, and so sees more of the pieces.
-bool isInnerOr(Rewriter &rewriter, Value node) {
+bool isInnerOr(LocalRewriter &rewriter, Value node) {
   constexpr uint32_t lookAhead = 16;
   const Function &function = rewriter.function;
   const size_t end = std::min<size_t>(node.index + lookAhead, function.nodes.size());
@@ -68,7 +68,7 @@ bool isInnerOr(Rewriter &rewriter, Value node) {
 
 } // namespace
 
-Value loadPart(Rewriter &rewriter, Value value, unsigned shift, Type part) {
+Value loadPart(LocalRewriter &rewriter, Value value, unsigned shift, Type part) {
   if (const std::optional<int64_t> count = rewriter.constantOperand(value, Op::LShr)) {
     if (!rewriter.isOnlyUse(value) || *count < 0 || *count >= rewriter.type(value).bits())
       return {};
@@ -84,7 +84,7 @@ Value loadPart(Rewriter &rewriter, Value value, unsigned shift, Type part) {
   return rewriter.load(part, rewriter.left(value), shift / 8, alignment);
 }
 
-Value mergeLoads(Rewriter &rewriter, Value node) {
+Value mergeLoads(LocalRewriter &rewriter, Value node) {
   llvm::SmallVector<Value, maxPieces> pending{rewriter.left(node), rewriter.right(node)}, others;
   llvm::SmallVector<Piece, maxPieces> pieces;
   while (!pending.empty()) {
@@ -110,7 +110,7 @@ Value mergeLoads(Rewriter &rewriter, Value node) {
   return result;
 }
 
-bool narrowUpdate(Rewriter &rewriter, Value store) {
+bool narrowUpdate(LocalRewriter &rewriter, Value store) {
   const Value value = rewriter.left(store), address = rewriter.right(store);
   const Op op = rewriter.op(value);
   const Type type = rewriter.type(value);

@@ -9,7 +9,7 @@ namespace pleat {
 
 class MemoryInliner {
 public:
-  MemoryInliner(Rewriter &rewriter, const Module &module) : rewriter_(rewriter), module_(module) {}
+  MemoryInliner(LocalRewriter &rewriter, const Module &module) : rewriter_(rewriter), module_(module) {}
 
   /// Each returns true if it has written the replacement. This one takes a MemCopy, a MemMove or a MemSet.
   bool inlineTransfer(Value node);
@@ -29,7 +29,7 @@ private:
   Value read(const Chunk &chunk, Value address, std::span<const uint8_t> known, uint64_t alignment);
   bool inlineFill(Value node, size_t limit);
 
-  Rewriter &rewriter_;
+  LocalRewriter &rewriter_;
   const Module &module_;
   llvm::SmallVector<Chunk, 16> chunks_;
   std::vector<const Variable *> variables_; ///< By symbol; filled when first needed.

@@ -6,7 +6,6 @@
 namespace pleat {
 
 std::unique_ptr<Pass> createSwitchLowering(PassContext &context);
-/// The last of these passes that changes control flow.
 std::unique_ptr<Pass> createBranchFormation(PassContext &context);
 std::unique_ptr<Pass> createStrengthReduction(PassContext &context);
 std::unique_ptr<Pass> createSimplification(PassContext &context);

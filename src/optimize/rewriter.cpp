@@ -19,26 +19,26 @@ bool isNumbered(const Node &node) {
 
 } // namespace
 
-void Rewriter::start() {
+void LocalRewriter::start() {
   uses_.count(function);
   epochs_.assign(function.nodes.size(), 0);
   epoch_ = 1;
   functionStart_ = ++clock_;
 }
 
-uint64_t Rewriter::identity(Value value) const {
+uint64_t LocalRewriter::identity(Value value) const {
   const Node &node = function[value];
   return has(node.op, OpInfo::Floating) ? node.immediate + (node.immediate >> 29) : value.index;
 }
 
-Rewriter::Entry &Rewriter::entryFor(Op op, std::span<const Value> operands) {
+LocalRewriter::Entry &LocalRewriter::entryFor(Op op, std::span<const Value> operands) {
   uint64_t hash = static_cast<unsigned>(op) << 20;
   for (const Value operand : operands)
     hash = (hash + identity(operand)) * 0x9e3779b97f4a7c15;
   return table_[hash >> (64 - tableBits)];
 }
 
-bool Rewriter::isReusable(const Entry &entry, Op op, Type type, std::span<const Value> operands) const {
+bool LocalRewriter::isReusable(const Entry &entry, Op op, Type type, std::span<const Value> operands) const {
   if (entry.clock < functionStart_)
     return false;
   const Node &node = function[entry.node];
@@ -56,7 +56,7 @@ bool Rewriter::isReusable(const Entry &entry, Op op, Type type, std::span<const 
   return (!isCheap || entry.clock == clock_) && flow_.dominates(node.block, builder.block());
 }
 
-Value Rewriter::find(Op op, Type type, std::span<const Value> operands) {
+Value LocalRewriter::find(Op op, Type type, std::span<const Value> operands) {
   const Entry &entry = entryFor(op, operands);
   if (!isReusable(entry, op, type, operands))
     return {};
@@ -64,11 +64,16 @@ Value Rewriter::find(Op op, Type type, std::span<const Value> operands) {
   return entry.node;
 }
 
-void Rewriter::keep(Value value) {
+/// The selector repeats offsets and comparisons at their users, so merging them gains nothing.
+bool LocalRewriter::isCoveredByUsers(Value value) const {
+  return type(value) == i1 || (type(value) == abilities.pointer() && constantOperand(value, Op::Add));
+}
+
+void LocalRewriter::keep(Value value) {
   const Node &node = function[value];
   if (node.op == Op::Load && !node.is(Node::Volatile)) {
     epochs_[value] = epoch_;
-  } else if (isNumbered(node)) {
+  } else if (isNumbered(node) && !isCoveredByUsers(value)) {
     Entry &entry = entryFor(node.op, function.operands(value));
     if (isReusable(entry, node.op, node.type, function.operands(value))) {
       function[entry.node].flags &= node.flags;
@@ -79,7 +84,7 @@ void Rewriter::keep(Value value) {
   builder.place(value);
 }
 
-Value Rewriter::make(Op op, Type type, std::initializer_list<Value> operands) {
+Value LocalRewriter::make(Op op, Type type, std::initializer_list<Value> operands) {
   if (const Value equal = find(op, type, operands))
     return equal;
   for (const Value operand : operands)
@@ -89,14 +94,14 @@ Value Rewriter::make(Op op, Type type, std::initializer_list<Value> operands) {
   return node;
 }
 
-void Rewriter::replace(Value node, Value replacement) {
+void LocalRewriter::replace(Value node, Value replacement) {
   const int32_t inherited = uses_[node];
   uses_[replacement] += inherited;
   drop(node);
   function.replace(node, replacement);
 }
 
-void Rewriter::drop(Value node) {
+void LocalRewriter::drop(Value node) {
   for (dying_.push_back(node); !dying_.empty();) {
     const Value next = dying_.back();
     dying_.pop_back();
@@ -106,7 +111,7 @@ void Rewriter::drop(Value node) {
   }
 }
 
-Value Rewriter::binary(Op op, Value left, int64_t right) {
+Value LocalRewriter::binary(Op op, Value left, int64_t right) {
   const Node node = function[left];
   const Value constant = function.constant(node.type, right);
   right = function[constant].immediate;
@@ -123,7 +128,7 @@ Value Rewriter::binary(Op op, Value left, int64_t right) {
   return binary(op, left, constant);
 }
 
-Value Rewriter::resize(Op extension, Value value, Type to) {
+Value LocalRewriter::resize(Op extension, Value value, Type to) {
   const Op inner = op(value);
   const bool isExtension = inner == Op::ZeroExtend || inner == Op::SignExtend || inner == Op::AnyExtend;
   const bool narrows = to.bits() < type(value).bits();
@@ -142,7 +147,7 @@ Value Rewriter::resize(Op extension, Value value, Type to) {
   return make(to.bits() < type(value).bits() ? Op::Truncate : extension, to, {value});
 }
 
-Place Rewriter::placeOf(Value address) const {
+Place LocalRewriter::placeOf(Value address) const {
   int64_t offset = 0;
   for (unsigned depth = 0; depth < maxAddressDepth; ++depth) {
     const std::optional<int64_t> step = constantOperand(address, Op::Add);
@@ -157,7 +162,7 @@ Place Rewriter::placeOf(Value address) const {
   return {address.index, offset};
 }
 
-Value Rewriter::load(Type type, Value address, int64_t offset, uint64_t alignment) {
+Value LocalRewriter::load(Type type, Value address, int64_t offset, uint64_t alignment) {
   address = binary(Op::Add, address, offset);
   ++uses_[address];
   const Value node = builder.load(type, address, llvm::MinAlign(alignment, offset));
@@ -166,7 +171,7 @@ Value Rewriter::load(Type type, Value address, int64_t offset, uint64_t alignmen
   return node;
 }
 
-void Rewriter::store(Value value, Value address, int64_t offset, uint64_t alignment) {
+void LocalRewriter::store(Value value, Value address, int64_t offset, uint64_t alignment) {
   address = binary(Op::Add, address, offset);
   ++uses_[address];
   ++uses_[value];

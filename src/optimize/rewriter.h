@@ -15,9 +15,9 @@ struct Place {
   int64_t offset;
 };
 
-class Rewriter {
+class LocalRewriter {
 public:
-  explicit Rewriter(PassContext &context)
+  explicit LocalRewriter(PassContext &context)
       : function(context.function), abilities(context.target, context.function), flow_(context.controlFlow) {}
 
   Function &function;
@@ -81,6 +81,7 @@ private:
   };
   static constexpr unsigned tableBits = 10;
 
+  bool isCoveredByUsers(Value value) const;
   uint64_t identity(Value value) const;
   Entry &entryFor(Op op, std::span<const Value> operands);
   bool isReusable(const Entry &entry, Op op, Type type, std::span<const Value> operands) const;

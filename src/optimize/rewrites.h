@@ -7,25 +7,25 @@
 namespace pleat {
 
 // arithmetic.cpp. The node is a scalar integer of at most 64 bits, with any constant operand second.
-Value rewriteArithmetic(Rewriter &rewriter, Value node);
+Value rewriteArithmetic(LocalRewriter &rewriter, Value node);
 /// These two take vectors as well.
-Value multiplyByConstant(Rewriter &rewriter, Value value, int64_t factor);
-Value rewriteFunnelShift(Rewriter &rewriter, Value node);
+Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor);
+Value rewriteFunnelShift(LocalRewriter &rewriter, Value node);
 
 // conditions.cpp
-Value rewriteComparison(Rewriter &rewriter, Value node);
-Value rewriteSelect(Rewriter &rewriter, Value node);
-Value rewriteFreeze(Rewriter &rewriter, Value node);
+Value rewriteComparison(LocalRewriter &rewriter, Value node);
+Value rewriteSelect(LocalRewriter &rewriter, Value node);
+Value rewriteFreeze(LocalRewriter &rewriter, Value node);
 
 // division.cpp
-Value rewriteDivision(Rewriter &rewriter, Value node);
+Value rewriteDivision(LocalRewriter &rewriter, Value node);
 
 // loads.cpp
 /// The bits of `value` from `shift` up, read straight from memory if that is where they come from.
-Value loadPart(Rewriter &rewriter, Value value, unsigned shift, Type part);
+Value loadPart(LocalRewriter &rewriter, Value value, unsigned shift, Type part);
 /// For an Or of adjacent loads, shifted into place.
-Value mergeLoads(Rewriter &rewriter, Value node);
+Value mergeLoads(LocalRewriter &rewriter, Value node);
 /// For a Store that changes one byte of what was loaded. True if it has written the replacement.
-bool narrowUpdate(Rewriter &rewriter, Value store);
+bool narrowUpdate(LocalRewriter &rewriter, Value store);
 
 } // namespace pleat

@@ -99,7 +99,7 @@ private:
     }
   }
 
-  Rewriter rewriter_;
+  LocalRewriter rewriter_;
   StoreMerger stores_{rewriter_};
   MemoryInliner inliner_{rewriter_, module_};
 };

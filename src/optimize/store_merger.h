@@ -10,7 +10,7 @@ namespace pleat {
 
 class StoreMerger {
 public:
-  explicit StoreMerger(Rewriter &rewriter) : rewriter_(rewriter) {}
+  explicit StoreMerger(LocalRewriter &rewriter) : rewriter_(rewriter) {}
 
   bool isEmpty() const { return held_.empty(); }
   /// Takes over a store that is not volatile.
@@ -42,7 +42,7 @@ private:
   Value mergeConstants(std::span<Held *const> group, Type type);
   Value mergePieces(std::span<Held *const> group, Type type);
 
-  Rewriter &rewriter_;
+  LocalRewriter &rewriter_;
   uint64_t base_ = 0;
   llvm::SmallVector<Held, maxHeld> held_; ///< None overlaps another.
 };

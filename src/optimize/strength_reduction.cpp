@@ -9,6 +9,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace pleat {
 namespace {
@@ -72,14 +73,18 @@ private:
     findCounters();
     if (counters_.empty())
       return;
-    if (!std::exchange(hasCounted_, true))
-      uses_.count(function_);
     derived_.clear();
     for (const BlockId block : flow_.loops()[loop].blocks.of(function_.order))
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block))
           reduceSum(node);
     replaceExitTest();
+  }
+
+  /// Most functions have nothing to change, so this waits for the first candidate.
+  void countUses() {
+    if (!std::exchange(hasCounted_, true))
+      uses_.count(function_);
   }
 
   void findCounters() {
@@ -196,6 +201,7 @@ private:
         return &derived;
     if (derived_.size() == maxDerived)
       return nullptr;
+    countUses();
     const Counter added = addCounter(scaledBeforeLoop(base, product.counter->initial, product.stride),
                                      wrappingProduct(product.counter->step, product.stride));
     return &derived_.emplace_back(
@@ -227,12 +233,14 @@ private:
       return;
     const Value test = function_.operand(branch, 0);
     const Op op = function_[test].op;
-    if ((op != Op::Eq && op != Op::Ne) || uses_[test] != 1)
+    if (op != Op::Eq && op != Op::Ne)
       return;
     const Counter *counter = std::ranges::find(counters_, function_.operand(test, 0), &Counter::next);
     const Value limit = function_.operand(test, 1);
-    if (counter == counters_.end() || !isInvariant(limit) || uses_[counter->parameter] != 1 ||
-        uses_[counter->next] != 2)
+    if (counter == counters_.end() || !isInvariant(limit))
+      return;
+    countUses();
+    if (uses_[test] != 1 || uses_[counter->parameter] != 1 || uses_[counter->next] != 2)
       return;
     const Derived *derived = std::ranges::find_if(
         derived_, [&](const Derived &one) { return one.counter == counter && canEndLoop(one, limit); });

@@ -206,6 +206,13 @@ def expressions(random: Random) -> Iterator[Case]:
         yield code.finish(f"expression {index}", value, bits)
 
 
+def narrow_sums(_: Random) -> Iterator[Case]:
+    for op, up, down, term in itertools.product(("ashr", "lshr"), (32, 40, 48), (29, 32, 48), (5 << 48, -1 << 32, 9)):
+        code = Code()
+        total = code(f"add i64 {code(f'shl i64 %a, {up}')}, {term}")
+        yield code.finish(f"{op} {up} {down} {term}", code(f"{op} i64 {total}, {down}"))
+
+
 def condition(random: Random, code: Code, depth: int) -> str:
     if depth == 0 or random.random() < 0.2:
         bit = code(f"and i64 {random.choice(('%a', '%b'))}, {1 << random.randrange(6)}")
@@ -250,4 +257,4 @@ def loops(_: Random) -> Iterator[Case]:
 
 
 FAMILIES: tuple[Callable[[Random], Iterator[Case]], ...] = (
-    divisions, switches, blocks, accesses, expressions, branches, loops)
+    divisions, switches, blocks, accesses, expressions, narrow_sums, branches, loops)
