@@ -22,6 +22,7 @@ test: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
 	$(BUILD)/bin/unit-tests --gtest_brief=1
 	$(LIT) --succinct --verbose tests/lit
+	tests/programs/rewrites.py
 	tests/programs/workloads.py
 	tests/programs/csmith.py --count 200
 

@@ -14,7 +14,7 @@ constexpr size_t maxPieces = 8;
 /// A load that is zero-extended and shifted left.
 struct Piece {
   Value load;
-  Place place;
+  MemoryPlace place;
   int64_t shift;
 };
 
@@ -122,7 +122,7 @@ bool narrowUpdate(LocalRewriter &rewriter, Value store) {
   if (!constant || llvm::isInt<8>(*constant) || !rewriter.isOnlyUse(value) || !rewriter.isReloadable(load) ||
       !rewriter.abilities.isLegal(i8))
     return false;
-  const Place from = rewriter.placeOf(rewriter.left(load)), to = rewriter.placeOf(address);
+  const MemoryPlace from = rewriter.placeOf(rewriter.left(load)), to = rewriter.placeOf(address);
   const uint64_t changed =
       (op == Op::And ? ~*constant : *constant) & llvm::maskTrailingOnes<uint64_t>(type.bits());
   const unsigned shift = std::countr_zero(changed) & ~7U;

@@ -147,7 +147,7 @@ Value LocalRewriter::resize(Op extension, Value value, Type to) {
   return make(to.bits() < type(value).bits() ? Op::Truncate : extension, to, {value});
 }
 
-Place LocalRewriter::placeOf(Value address) const {
+MemoryPlace LocalRewriter::placeOf(Value address) const {
   int64_t offset = 0;
   for (unsigned depth = 0; depth < maxAddressDepth; ++depth) {
     const std::optional<int64_t> step = constantOperand(address, Op::Add);

@@ -10,7 +10,7 @@
 namespace pleat {
 
 /// An address as a constant distance from a base.
-struct Place {
+struct MemoryPlace {
   uint64_t base; ///< Equal for two addresses only if they have the same base.
   int64_t offset;
 };
@@ -50,7 +50,7 @@ public:
     return op(value) == Op::Load && value.index < epochs_.size() && epochs_[value] == epoch_ &&
            isOnlyUse(value) && type(value).bits() % 8 == 0;
   }
-  Place placeOf(Value address) const;
+  MemoryPlace placeOf(Value address) const;
   bool mayAccess(Type accessed, uint64_t alignment) const {
     return abilities.allowsUnalignedAccess() || alignment >= accessed.bytes();
   }

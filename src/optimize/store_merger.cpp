@@ -36,7 +36,7 @@ StoreMerger::Held StoreMerger::classify(Value store) {
 }
 
 void StoreMerger::add(Value store) {
-  const Place place = rewriter_.placeOf(rewriter_.right(store));
+  const MemoryPlace place = rewriter_.placeOf(rewriter_.right(store));
   const unsigned bytes = rewriter_.type(rewriter_.left(store)).bytes();
   auto overlaps = [&](const Held &held) {
     return held.offset < place.offset + bytes && place.offset < held.offset + held.bytes;

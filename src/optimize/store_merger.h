@@ -31,7 +31,7 @@ private:
     int64_t offset = 0;
     unsigned bytes = 0;
     /// For a Piece, the whole value and the byte at which the piece starts; for a Copy, what was loaded.
-    Place source = {};
+    MemoryPlace source = {};
     Value merged = {}; ///< What to store here instead, for the whole group that starts here.
     bool isMerged = false;
   };
