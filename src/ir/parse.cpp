@@ -77,6 +77,7 @@ private:
     while (!in_.accept("}"));
     for (const Value parameter : parameters.values)
       function()[parameter].block = function().order.front();
+    linkJumpTables();
     try {
       verifyGeneric(function(), result_.module);
     } catch (const CompileError &error) {
@@ -142,10 +143,33 @@ private:
     } else if (local.kind == LocalSymbol::Kind::Library) {
       local.name = result_.libraryNames.emplace_back(in_.word());
     } else if (local.kind == LocalSymbol::Kind::JumpTable) {
-      in_.fail("a jump table cannot be read; write a switch");
+      local.contents = parseJumpTable();
     }
     local.alignment = parseAlignment();
     function().addLocalSymbol(local);
+  }
+
+  /// The entries are positions among a block's edges until linkJumpTables.
+  Range parseJumpTable() {
+    if (in_.isAtLineEnd() || in_.peekWord() == "align")
+      return {};
+    const BlockId owner = parseBlockName();
+    std::vector<EdgeId> &entries = function().jumpTableEdges;
+    const auto first = static_cast<uint32_t>(entries.size());
+    while (!in_.isAtLineEnd() && llvm::isDigit(in_.peek())) {
+      entries.emplace_back(in_.number<uint32_t>());
+      entryOwners_.push_back(owner);
+    }
+    return {first, static_cast<uint32_t>(entries.size()) - first};
+  }
+
+  void linkJumpTables() {
+    for (auto [entry, owner] : llvm::zip_equal(function().jumpTableEdges, entryOwners_)) {
+      if (entry.index >= function().successors(owner).size())
+        in_.fail("a jump table names an edge that its block lacks");
+      entry = function().successors(owner)[entry.index];
+    }
+    entryOwners_.clear();
   }
 
   Range parseBytes() {
@@ -370,6 +394,7 @@ private:
   Builder builder_;
   llvm::StringMap<SymbolId> symbols_;
   llvm::StringMap<Value> values_;
+  std::vector<BlockId> entryOwners_; ///< For each of Function::jumpTableEdges.
 };
 
 } // namespace

@@ -91,11 +91,22 @@ private:
     } else if (local.kind == LocalSymbol::Kind::Library) {
       out_ << ' ' << local.name;
     } else if (local.kind == LocalSymbol::Kind::JumpTable) {
-      for (const EdgeId edge : local.contents.of(function_.jumpTableEdges))
-        out_ << " b" << function_[edge].to.index;
+      printJumpTable(local.contents.of(function_.jumpTableEdges));
     }
     printUnlessZero("align", local.alignment == 1 ? 0 : local.alignment);
     out_ << '\n';
+  }
+
+  /// A table whose jump has gone, as unreachable, shows nothing.
+  void printJumpTable(std::span<const EdgeId> entries) {
+    for (const BlockId block : function_.order) {
+      const Range edges = function_[block].successors;
+      if (entries.empty() || entries.front().index - edges.first >= edges.count)
+        continue;
+      out_ << " b" << block.index;
+      for (const EdgeId entry : entries)
+        out_ << ' ' << entry.index - edges.first;
+    }
   }
 
   void printBytes(std::span<const uint8_t> bytes) {
