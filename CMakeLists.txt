@@ -11,6 +11,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)
+# LLVM names shared libraries here, among them a solver that Pleat never calls.
+set_property(TARGET LLVMSupport PROPERTY INTERFACE_LINK_LIBRARIES m z zstd LLVMDemangle)
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-pie -ffunction-sections)
 add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
@@ -59,7 +61,9 @@ function(pleat_built_in_targets)
 endfunction()
 pleat_built_in_targets(x86-64)
 
-add_executable(pleat tools/pleat.cpp tools/command_line.cpp)
+add_executable(pleat tools/pleat.cpp tools/command_line.cpp tools/allocation.cpp)
+# Loading shared libraries would take three quarters of the start-up time.
+target_link_options(pleat PRIVATE -static -Wno-unused-command-line-argument)
 target_compile_definitions(pleat PRIVATE PLEAT_VERSION="${PROJECT_VERSION}"
                                          PLEAT_TARGETS_DIR="${PROJECT_SOURCE_DIR}/targets")
 target_link_libraries(pleat PRIVATE pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)

@@ -75,7 +75,7 @@ void FunctionImporter::importInstruction(const Instruction &instruction) {
     if (instruction.getType()->isAggregateType())
       return importAggregate(instruction);
     break;
-  case Instruction::Fence:
+  case Instruction::Fence: builder_.add(Op::Fence, Type(), {}); return;
   case Instruction::AtomicCmpXchg:
   case Instruction::AtomicRMW:
   case Instruction::VAArg:
