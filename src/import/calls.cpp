@@ -1,6 +1,8 @@
 // The part of FunctionImporter that handles parameters, calls and returns.
 #include "import/function_importer.h"
 
+#include "target/type_shapes.h"
+
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -24,54 +26,6 @@ std::string conventionName(llvm::CallingConv::ID id, llvm::LLVMContext &context)
   sample->print(out);
   return llvm::StringRef(text).split("declare ").second.split(" void").first.trim().str();
 }
-
-/// Counts the registers that a convention's results take, never too few.
-class ResultRegisters {
-public:
-  ResultRegisters(const Target &target, const Convention &convention, FeatureSet features)
-      : target_(target), rules_(convention.resultRules.of(target.passingRules)), features_(features) {}
-
-  /// False if the registers run out.
-  bool take(Type type) {
-    if (const PassingRule *rule = ruleFor(type))
-      return take(*rule, 1);
-    if (!type.isVector()) {
-      const Type word = target_.machine().pointer;
-      const PassingRule *rule = ruleFor(word);
-      return rule && take(*rule, llvm::divideCeil(type.bits(), word.bits()));
-    }
-    // The legalizer widens a vector's elements to whole bytes, and splits it over the widest registers.
-    const Type element(type.kind(), std::max(8U, std::bit_ceil(type.elementBits())));
-    for (unsigned lanes = std::bit_floor(Type::maxLanes); lanes > 1; lanes /= 2)
-      if (const PassingRule *rule = ruleFor(element.withLanes(lanes)))
-        return take(*rule, llvm::divideCeil(std::bit_ceil(type.lanes()), lanes));
-    for (unsigned lane = 0; lane < type.lanes(); ++lane)
-      if (!take(type.element()))
-        return false;
-    return true;
-  }
-
-private:
-  const PassingRule *ruleFor(Type type) const {
-    const uint8_t index = target_.typeIndex(type);
-    if (index == noIndex || (target_.legalTypes[index].features & ~features_) != 0)
-      return nullptr;
-    for (const PassingRule &rule : rules_)
-      if (llvm::is_contained(rule.types.of(target_.types), type))
-        return &rule;
-    return nullptr;
-  }
-  bool take(const PassingRule &rule, unsigned count) {
-    if (used_.size() <= rule.counter)
-      used_.resize(rule.counter + 1);
-    return (used_[rule.counter] += count) <= rule.registers.count;
-  }
-
-  const Target &target_;
-  std::span<const PassingRule> rules_;
-  FeatureSet features_;
-  llvm::SmallVector<unsigned, 8> used_;
-};
 
 /// The next instruction that makes code.
 const llvm::Instruction *skipMarkers(const llvm::Instruction *instruction) {
@@ -141,9 +95,11 @@ bool FunctionImporter::returnsInMemory(llvm::Type *type, uint8_t convention) {
   if (type->isVoidTy() || type->isPointerTy() ||
       (type->isIntegerTy() && type->getIntegerBitWidth() <= pointer_.bits()))
     return false;
-  ResultRegisters registers(target_, target_.conventions[convention], function().attributes.features);
-  return !llvm::all_of(types_.partsOf(type),
-                       [&](const TypeImporter::Part &part) { return registers.take(part.type); });
+  llvm::SmallVector<Type, 4> results;
+  for (const TypeImporter::Part &part : types_.partsOf(type))
+    results.push_back(part.type);
+  return !TypeShapes(target_, function().attributes.features)
+              .fitsResultRegisters(results, target_.conventions[convention]);
 }
 
 Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {

@@ -1,7 +1,5 @@
 #include "legalize/capabilities.h"
 
-#include "ir/error.h"
-
 #include <algorithm>
 
 namespace pleat {
@@ -13,29 +11,10 @@ bool acceptsAnything(std::span<const PatternNode> leaves) {
   });
 }
 
-Type roundedUpInteger(unsigned bits) {
-  if (std::bit_ceil(bits) > Type::maxElementBits)
-    throw CompileError("i" + std::to_string(bits) + " is too wide");
-  return Type::integer(std::bit_ceil(std::max(bits, 8U)));
-}
-
 } // namespace
 
 Capabilities::Capabilities(const Target &target, FeatureSet features)
-    : target_(&target), features_(features), entries_((target.legalTypes.size() + 2) * genericOpCount) {
-  if (target.legalTypes.size() > maxTypes)
-    throw CompileError("the target has more than " + std::to_string(maxTypes) + " legal types");
-  for (const LegalType &legal : target.legalTypes) {
-    if ((legal.features & ~features) != 0)
-      continue;
-    legal_ |= bitOf(legal.type);
-    if (legal.type.isVector())
-      vectors_.push_back(legal.type);
-    else if (legal.type.isInteger())
-      integers_.push_back(legal.type);
-  }
-  std::ranges::sort(integers_, {}, &Type::bits);
-  std::ranges::sort(vectors_, {}, [](Type type) { return std::pair(type.bits(), type.raw()); });
+    : TypeShapes(target, features), entries_((target.legalTypes.size() + 2) * genericOpCount) {
   for (const LegalType &legal : target.legalTypes)
     if (isLegal(legal.type))
       digestRules(legal.type);
@@ -101,51 +80,6 @@ bool Capabilities::canTest(Op comparison, Type compared) const {
     return entry(op, compared).isTested || entry(withSwappedOperands(op).value_or(op), compared).isTested;
   };
   return eitherWay(comparison) || eitherWay(invertedComparison(comparison).value_or(comparison));
-}
-
-Type Capabilities::integerOfAtLeast(unsigned bits) const {
-  for (const Type type : integers_)
-    if (type.bits() >= bits)
-      return type;
-  return {};
-}
-
-Type Capabilities::vectorOfAtLeast(Type element, unsigned lanes) const {
-  for (const Type type : vectors_)
-    if (type.element() == element && type.lanes() >= lanes)
-      return type;
-  return {};
-}
-
-Type Capabilities::vectorWithLanes(unsigned lanes, unsigned elementBits) const {
-  for (const Type type : vectors_)
-    if (type.isInteger() && type.lanes() == lanes && type.elementBits() >= elementBits)
-      return type;
-  return {};
-}
-
-Shape Capabilities::shapeOf(Type type) const {
-  if (type.isNone() || isLegal(type))
-    return {Shape::Kind::Legal, type};
-  const unsigned bits = type.elementBits();
-  if (!type.isVector()) {
-    if (type.isFloat())
-      return {Shape::Kind::Softened, type.asInteger()};
-    if (const Type wider = integerOfAtLeast(bits); !wider.isNone())
-      return {Shape::Kind::Promoted, wider};
-    if (!std::has_single_bit(bits))
-      return {Shape::Kind::Promoted, roundedUpInteger(bits)};
-    return {Shape::Kind::Split, Type::integer(bits / 2), Type::integer(bits / 2)};
-  }
-  if (isMask(type))
-    if (const Type lanes = vectorWithLanes(std::bit_ceil(type.lanes()), 8); !lanes.isNone())
-      return {Shape::Kind::Promoted, lanes.withLanes(type.lanes())};
-  if (type.isInteger() && (bits < 8 || !std::has_single_bit(bits)))
-    return {Shape::Kind::Promoted, type.withElement(roundedUpInteger(bits))};
-  if (const Type longer = vectorOfAtLeast(type.element(), type.lanes()); !longer.isNone())
-    return {Shape::Kind::Widened, longer};
-  const unsigned low = std::bit_floor(type.lanes() - 1);
-  return {Shape::Kind::Split, type.withLanes(low), type.withLanes(type.lanes() - low)};
 }
 
 } // namespace pleat

@@ -34,7 +34,7 @@ void Legalizer::run() {
   pieces_.clear();
   origins_.clear();
   libraries_.clear();
-  anyReturn_ = resultAddress_ = tailCall_ = {};
+  tailCall_ = {};
   resultPassings_ = function_.signature.results;
   returnedCalls_.clear();
   lowerBlockParameters();

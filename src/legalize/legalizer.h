@@ -234,9 +234,7 @@ private:
     return target_.conventions[signature.convention];
   }
   bool passesAsIs(std::span<const Value> values, Range passings, const Convention *extendsFor) const;
-  Type standInFor(Type type, const Convention &convention) const;
-  void findPassedTypes(Type type, const Convention &convention, Types &types) const;
-  bool fitsResultRegisters(std::span<const Value> results, const Convention &convention) const;
+
   void send(Value value, Passing passing, const Convention &convention, Values &values, Passings &passings);
   void breakUp(Value value, Extension extension, const Convention &convention, Values &values);
   Value receive(Type type, Passing passing, const Convention &convention, llvm::ArrayRef<Value> &parts);
@@ -316,10 +314,8 @@ private:
   IdVector<BlockId, uint8_t> hasNewParameters_;
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;
-  Range resultPassings_; ///< The function's, as they were.
-  Value anyReturn_;
+  Range resultPassings_;             ///< The function's, as they were.
   std::vector<Value> returnedCalls_; ///< Those whose results the next instruction returns, sorted.
-  Value resultAddress_;              ///< Set if the results do not fit their registers.
   Value tailCall_;                   ///< Set between a tail call and its Return.
 };
 

@@ -294,6 +294,8 @@ class Generator:
         to = self.float_type(of.lanes)
         if to.element == "bfloat" and of.element != "float" or of.is_float and of.width == to.width:
             return self.operand(of)
+        if of.width > 128 and to.width <= 32:
+            return self.operand(of)  # llc does not round these to infinity.
         if of.is_float:
             return self.convert("fpext" if to.width > of.width else "fptrunc", self.operand(of), to)
         return self.convert(self.chance.choice(["sitofp", "uitofp"]), self.operand(of), to)
