@@ -38,6 +38,7 @@ pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit LINK pleat-hooks)
 pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-optimize pleat-legalize pleat-machine pleat-emit)
 pleat_library(pleat-describe FOLDERS src/describe LINK pleat-core LLVMTableGen)
+pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 
 add_executable(pleat-tables tools/pleat-tables.cpp)
 target_link_libraries(pleat-tables PRIVATE pleat-describe)

@@ -120,6 +120,9 @@ class Condition<string conditionName, int number, dag conditionTest> {
 class Reference<string referenceSyntax, int relocationType> {
   string syntax = referenceSyntax;
   int relocation = relocationType;
+  // What it stands for in semantics, if not the symbol's address. An expression of $symbol; $entry, the address
+  // of a table entry that holds the symbol's; and $table, that of the table. Only the simulator needs it.
+  dag value = ?;
   bit isRelative = false;
   bit takesOffset = true;
 }

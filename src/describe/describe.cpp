@@ -1,6 +1,7 @@
 #include "describe/describe.h"
 
 #include "describe/source.h"
+#include "ir/error.h"
 
 namespace pleat {
 namespace {
@@ -38,6 +39,7 @@ TargetTables describe(const std::string &path, const std::vector<std::string> &i
   Source source(path, includeDirectories);
   Description description;
   readMachine(source, description);
+  readReferenceValues(source, description);
   readForms(source, description);
   deriveFormFacts(description);
   deriveRoles(description);
@@ -51,6 +53,22 @@ TargetTables describe(const std::string &path, const std::vector<std::string> &i
   if (filesRead)
     *filesRead = source.files();
   return std::move(description.tables);
+}
+
+model::Semantics describeSemantics(const Target &target, const std::string &path,
+                                   const std::vector<std::string> &includeDirectories) {
+  Source source(path, includeDirectories);
+  Description description;
+  readMachine(source, description);
+  readReferenceValues(source, description);
+  readForms(source, description);
+  const auto isSame = [&](const Form &read, const Form &known) {
+    return description.text(read.name) == target.text(known.name) && read.operands.count == known.operands.count;
+  };
+  if (!llvm::equal(description.tables.forms, target.forms, isSame) ||
+      description.tables.references.size() != target.references.size())
+    throw CompileError("'" + path + "' has changed since its target was built; rebuild, or use --target-file");
+  return std::move(description.semantics);
 }
 
 } // namespace pleat

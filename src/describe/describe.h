@@ -8,12 +8,19 @@ class raw_ostream;
 } // namespace llvm
 
 namespace pleat {
+namespace model {
+struct Semantics;
+} // namespace model
 
 /// Throws CompileError, with the file and line, for a fault in the description. `filesRead` receives the path
 /// of each file that the result depends on. Only one thread at a time may call it: TableGen's parser has
 /// global state.
 TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
                       std::vector<std::string> *filesRead = nullptr);
+
+/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is quick.
+model::Semantics describeSemantics(const Target &target, const std::string &path,
+                                   const std::vector<std::string> &includeDirectories);
 
 /// Lists what was derived, a line for each form, rule and permutation.
 void dumpTables(const Target &target, llvm::raw_ostream &out);

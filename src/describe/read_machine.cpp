@@ -172,7 +172,7 @@ private:
   void readState() {
     Semantics &semantics = description_.semantics;
     for (const Record *record : source_.enumerate("State", 32)) {
-      semantics.states.push_back({source_.type(*record, "type"), std::nullopt});
+      semantics.states.push_back({source_.type(*record, "type"), std::nullopt, record->getName().str()});
       if (!record->isValueUnset("usual"))
         semantics.states.back().usual = source_.number(*record, "usual", INT64_MIN, INT64_MAX);
     }

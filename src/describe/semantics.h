@@ -48,12 +48,18 @@ struct FormSemantics {
 struct StateSemantics {
   Type type;
   std::optional<int64_t> usual; ///< What it holds outside any rule's steps.
+  std::string name = {};
 };
+
+/// The operands of a reference's value: the symbol's address, that of a table entry which holds it, and that of
+/// the table.
+enum class ReferenceInput : uint8_t { Symbol, Entry, Table };
 
 struct Semantics {
   ExpressionPool pool;
   std::vector<StateSemantics> states;
   std::vector<Term> conditions;     ///< The test of each of Target::conditions.
+  std::vector<Term> references;     ///< The value of each of Target::references.
   std::vector<FormSemantics> forms; ///< For each of Target::forms.
 };
 
@@ -74,6 +80,9 @@ protected:
 /// The term's value, or nothing if it traps. `valueOf` is asked for operands and for the leaves of rules.
 /// A Store gives what it stores, and a Branch its condition.
 std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf);
+/// What the linker computes for a reference, or nothing if that traps.
+std::optional<Datum> evaluateReference(const Semantics &semantics, unsigned reference,
+                                       llvm::function_ref<uint64_t(ReferenceInput)> addressOf);
 /// The i1 that a Condition gives.
 Datum testCondition(const Semantics &semantics, unsigned condition, MachineState &machine);
 

@@ -62,6 +62,8 @@ const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
 
 /// Features, registers, state, conditions, references, address modes, conventions and the Machine.
 void readMachine(Source &source, Description &description);
+/// What the linker computes for each reference.
+void readReferenceValues(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.
 void readForms(Source &source, Description &description);
 /// Checks and lowers the hand-written rules, expansions and symbol accesses.

@@ -41,6 +41,7 @@ public:
         encoded_(target, module) {}
 
   FunctionCode emit(const Function &function) override;
+  std::string textOf(const Function &function, Value instruction);
 
 private:
   void printLabel(SymbolId label);
@@ -264,7 +265,20 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
   return std::move(code_);
 }
 
+std::string AssemblyEmitter::textOf(const Function &function, Value instruction) {
+  function_ = &function;
+  locals_.start(function);
+  const Node &node = function[instruction];
+  printInstruction({target_, function, node, target_.form(node.op)});
+  return llvm::StringRef(text_).trim().str();
+}
+
 } // namespace
+
+std::string assemblyOf(const Target &target, const Module &module, const Function &function, Value instruction) {
+  const CodeOptions options;
+  return AssemblyEmitter(target, module, options).textOf(function, instruction);
+}
 
 std::unique_ptr<Emitter> createAssemblyEmitter(const Target &target, const Module &module,
                                                const CodeOptions &options) {

@@ -71,7 +71,9 @@ public:
       for (size_t pass = 0; pass < passes_.size(); ++pass)
         if (passes_[pass])
           runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
-      if (options_.runPass.empty())
+      if (options_.receiver)
+        options_.receiver(function);
+      if (options_.writesCode())
         timed(emitStage(), [&] { outcome.code = emitter_->emit(function); });
     } catch (const CompileError &error) {
       const std::string place =
@@ -149,7 +151,7 @@ public:
     if (error_)
       throw CompileError(*error_);
     const Clock::time_point start = Clock::now();
-    if (options_.runPass.empty())
+    if (options_.writesCode())
       writer_->finish(output_);
     writing_ += Clock::now() - start;
     if (!options_.timesPasses)
@@ -181,7 +183,7 @@ private:
   void write(const Outcome &outcome) {
     (options_.runPass.empty() ? llvm::errs() : output_) << outcome.text;
     error_ = outcome.error;
-    if (error_ || !options_.runPass.empty())
+    if (error_ || !options_.writesCode())
       return;
     const Clock::time_point start = Clock::now();
     try {

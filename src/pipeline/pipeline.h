@@ -4,6 +4,8 @@
 
 #include "target/pass.h"
 
+#include <functional>
+
 namespace llvm {
 class raw_ostream;
 } // namespace llvm
@@ -16,6 +18,10 @@ struct PipelineOptions {
   bool timesPasses = false; ///< Prints each pass's time to standard error.
   std::string printAfter;   ///< Prints each function to standard error after this pass, or after "import".
   std::string runPass;      ///< Runs this pass alone, and writes the functions as text in place of code.
+  /// If set, it is given each laid-out function, on the thread that compiled it, and no code is written.
+  std::function<void(const Function &)> receiver;
+
+  bool writesCode() const { return runPass.empty() && !receiver; }
 };
 
 class FunctionSource {

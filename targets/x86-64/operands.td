@@ -6,7 +6,7 @@ def Absolute : Reference<"$symbol", 11>; // R_X86_64_32S
 let isRelative = true in {
   def RipRelative : Reference<"$symbol", 2>; // R_X86_64_PC32
   let takesOffset = false in {
-    def GotEntry : Reference<"$symbol@GOTPCREL", 9>; // R_X86_64_GOTPCREL
+    def GotEntry : Reference<"$symbol@GOTPCREL", 9> { let value = (or $entry, 0); } // R_X86_64_GOTPCREL
     def PltEntry : Reference<"$symbol@PLT", 4>;            // R_X86_64_PLT32
   }
 }

@@ -16,8 +16,8 @@ def General : RegisterClass<32, [i8, i16, i32],
   let spillTypes = [i32];
 }
 
-def High : Reference<"%hi($symbol)", 2>; // The upper half, adjusted for the sign of the lower.
-def Low : Reference<"%lo($symbol)", 3>;
+def High : Reference<"%hi($symbol)", 2> { let value = (lshr (add $symbol, 0x8000), 16); }
+def Low : Reference<"%lo($symbol)", 3> { let value = (sext i32, (trunc i16, $symbol)); }
 def Callee : Reference<"$symbol", 4> { let isRelative = true; }
 foreach kind = [AbsoluteSymbol, LocalSymbol, PreemptibleSymbol] in
   def : SymbolAccess<kind, (add (shl (High $symbol), 16), (Low $symbol))>;

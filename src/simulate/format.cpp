@@ -1,0 +1,157 @@
+// printf's formatting. The arguments come from a va_list of the target, and the host formats each one.
+#include "simulate/fault.h"
+#include "simulate/library.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace pleat::simulation {
+namespace {
+
+using llvm::StringRef;
+
+/// Does what va_arg does, on a copy of the list.
+class Arguments {
+public:
+  Arguments(const Target &target, Memory &memory, uint64_t list)
+      : target_(target), memory_(memory), convention_(target.conventions[0]),
+        rules_(convention_.parameterRules.of(target.passingRules)), offsets_(rules_.size(), noOffset) {
+    for (const VaListField &field : convention_.vaList.of(target.vaListFields)) {
+      const Type type = field.kind == VaListField::Kind::RegisterOffset ? i32 : target.machine().pointer;
+      list = llvm::alignTo(list, type.bytes());
+      (field.kind == VaListField::Kind::RegisterOffset ? offsets_[field.rule]
+       : field.kind == VaListField::Kind::SaveArea     ? saveArea_
+                                                       : onStack_) = memory.load(type, list).getZExtValue();
+      list += type.bytes();
+    }
+  }
+
+  /// The type has at most 64 bits.
+  llvm::APInt next(Type type) {
+    uint64_t end = 0; // Of the rule's part of the save area.
+    for (size_t index = 0; index < rules_.size(); ++index) {
+      const PassingRule &rule = rules_[index];
+      end += uint64_t{rule.registers.count} * rule.saveType.bytes();
+      if (rule.namedOnly || std::ranges::count(rule.types.of(target_.types), type) == 0)
+        continue;
+      if (offsets_[index] >= end)
+        break;
+      return memory_.load(type, saveArea_ + std::exchange(offsets_[index], offsets_[index] + rule.saveType.bytes()));
+    }
+    // A value that is wider than any register goes in parts, which need no alignment.
+    if (target_.typeIndex(type) != noIndex)
+      onStack_ = llvm::alignTo(onStack_, type.bytes());
+    return memory_.load(type, std::exchange(onStack_, onStack_ + llvm::alignTo(type.bytes(), convention_.stackSlotBytes)));
+  }
+
+private:
+  static constexpr uint64_t noOffset = ~uint64_t{0};
+
+  const Target &target_;
+  Memory &memory_;
+  const Convention &convention_;
+  std::span<const PassingRule> rules_;
+  std::vector<uint64_t> offsets_; ///< For each rule.
+  uint64_t saveArea_ = 0, onStack_ = 0;
+};
+
+struct Conversion {
+  std::string flags;
+  int width = 0;
+  int precision = -1;
+  StringRef length;
+  char letter = 0;
+
+  template <class Number>
+  std::string apply(const std::string &suffix, Number number) const {
+    const std::string pattern = "%" + flags + "*.*" + suffix;
+    std::string text(std::max(0, std::snprintf(nullptr, 0, pattern.c_str(), width, precision, number)), ' ');
+    std::snprintf(text.data(), text.size() + 1, pattern.c_str(), width, precision, number);
+    return text;
+  }
+
+  std::string pad(std::string_view text) const {
+    const std::string spaces(std::max<size_t>(std::abs(width), text.size()) - text.size(), ' ');
+    return width < 0 || StringRef(flags).contains('-') ? std::string(text) + spaces : spaces + std::string(text);
+  }
+};
+
+StringRef consumeAnyOf(StringRef &text, StringRef characters) {
+  const StringRef run = text.substr(0, text.find_first_not_of(characters));
+  text = text.drop_front(run.size());
+  return run;
+}
+
+int readCount(StringRef &rest, Arguments &arguments) {
+  constexpr int64_t limit = 1 << 20;
+  int64_t count = 0;
+  if (rest.consume_front("*"))
+    count = arguments.next(i32).getSExtValue();
+  else
+    for (const char digit : consumeAnyOf(rest, "0123456789"))
+      count = std::min(10 * count + (digit - '0'), limit);
+  if (std::abs(count) >= limit)
+    throw Fault("a width or precision in the format is too large");
+  return static_cast<int>(count);
+}
+
+/// Takes what follows a percent sign.
+Conversion readConversion(StringRef &rest, Arguments &arguments) {
+  Conversion conversion{consumeAnyOf(rest, "-+ #0").str()};
+  conversion.width = readCount(rest, arguments);
+  if (rest.consume_front("."))
+    conversion.precision = readCount(rest, arguments);
+  conversion.length = consumeAnyOf(rest, "hljztL");
+  if (rest.empty())
+    throw Fault("the format ends inside a conversion");
+  conversion.letter = rest.front();
+  rest = rest.drop_front();
+  return conversion;
+}
+
+std::string convert(const Conversion &conversion, Arguments &arguments, Memory &memory, Type pointer) {
+  const StringRef length = conversion.length;
+  const char letter = conversion.letter;
+  if (StringRef("diouxX").contains(letter)) {
+    const bool isShort = length.starts_with("h");
+    llvm::APInt bits = arguments.next(length.empty() || isShort                ? i32
+                                      : length.size() == 1 && length.find_first_of("lzt") == 0 ? pointer
+                                                                               : i64);
+    if (isShort)
+      bits = bits.trunc(length == "h" ? 16 : 8);
+    const bool isSigned = letter == 'd' || letter == 'i';
+    return conversion.apply(std::string("ll") + letter, static_cast<long long>(isSigned ? bits.getSExtValue() : bits.getZExtValue()));
+  }
+  if (StringRef("aAeEfFgG").contains(letter) && (length.empty() || length == "l"))
+    return conversion.apply({letter}, arguments.next(f64).bitsToDouble());
+  switch (length.empty() ? letter : 0) {
+  case '%': return "%";
+  case 'c': return conversion.pad(std::string(1, static_cast<char>(arguments.next(i32).getZExtValue())));
+  case 'p': {
+    const uint64_t address = arguments.next(pointer).getZExtValue();
+    return conversion.pad(address == 0 ? "(nil)" : hex(address));
+  }
+  case 's':
+    return conversion.pad(memory.string(arguments.next(pointer).getZExtValue(),
+                                        conversion.precision < 0 ? ~uint64_t{0} : conversion.precision));
+  default: throw Fault("the conversion %" + length.str() + letter + " is not supported");
+  }
+}
+
+} // namespace
+
+std::string format(const Target &target, Memory &memory, std::string_view pattern, uint64_t list) {
+  Arguments arguments(target, memory, list);
+  std::string text;
+  for (StringRef rest = pattern; !rest.empty();) {
+    if (rest.consume_front("%")) {
+      text += convert(readConversion(rest, arguments), arguments, memory, target.machine().pointer);
+    } else {
+      text += rest.front();
+      rest = rest.drop_front();
+    }
+  }
+  return text;
+}
+
+} // namespace pleat::simulation
