@@ -97,6 +97,10 @@ class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> membe
   // The registers are the top of a stack, topmost first: an instruction pops its inputs and pushes its
   // results. Values of the class live in memory.
   bit isStack = false;
+  // A value of these types always has copies of its sign in the rest of its register. An instruction that
+  // reads one may rely on that, and is used to make one only if it sees to it.
+  list<Type> signExtendedTypes = [];
+  list<Feature> vectorFeatures = []; // Without these it holds only scalars.
   list<Feature> features = [];
 }
 
@@ -125,6 +129,10 @@ class Reference<string referenceSyntax, int relocationType> {
   dag value = ?;
   bit isRelative = false;
   bit takesOffset = true;
+  // For an instruction of several words: pairs of a byte offset and another relocation. The first
+  // relocation may then be 0, for none.
+  list<int> laterRelocations = [];
+  bit namesOwnPlace = false; // The relocations are about the instruction's address, whatever the symbol.
 }
 
 class SymbolClass;
@@ -210,6 +218,13 @@ class OneOf<list<Operand> choices> : Operand {
 
 //===--- Instructions ---===//
 
+// What an encoding asks of the register inputs. Each asks all that those before it do.
+class RegisterRule<int strictness> { int level = strictness; }
+def AnyRegisters : RegisterRule<0>;
+def NonzeroRegisters : RegisterRule<1>;   // None is the Machine's zeroRegister.
+def DistinctRegisters : RegisterRule<2>;  // The two of a branch differ.
+def AscendingRegisters : RegisterRule<3>; // The first has the lower number. They must commute.
+
 // An operand that the semantics set is an output, one that they read is an input, and one that they both
 // read and set is tied. The syntax names operands as $name or ${name}; $$ is a dollar sign.
 class Instruction<dag operandList, string assembly, list<dag> statements> {
@@ -221,6 +236,9 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   int cost = 10;
   int maxImmediates = 99;
   list<string> earlyOutputs = []; // Written before the inputs are read.
+  RegisterRule registerRule = AnyRegisters;
+  bit hasDelaySlot = false;     // The next instruction runs before control leaves.
+  bit hasForbiddenSlot = false; // The next instruction must not be a jump, a branch or a call.
   // With encoder hooks: whatever they want to know. Without: define `bits<N> encoding` from fields named
   // after the operands (`bits<5> dst`; for an address `addr`, `addr_base` and `addr_displacement`).
   list<int> hookEncoding = [];
@@ -258,6 +276,7 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   int counter = counterNumber; // Rules with the same counter use up each other's positions.
   bit namedOnly = false;
   Type saveType = ?; // As what a variadic function saves the registers that are left.
+  Type carrier = ?;  // Of a parameter rule: arguments and results of the other types go as bits, in this type.
 }
 
 class VaListField<string fieldKind, int parameterRule = 0> {
@@ -274,6 +293,8 @@ class Convention<list<string> llvmNames> {
   list<Pass> parameters;
   list<Pass> results;
   list<Register> preserved;
+  int preservedBytes = 0; // If not 0, only so many low bytes of each survive a call.
+  Register calleeRegister = ?; // Must hold the address of a callee that another compiler may have made.
   int stackSlotBytes;
   int extendedBits = 32;
   bit splitsIntegers = true;
@@ -281,6 +302,15 @@ class Convention<list<string> llvmNames> {
   list<VaListField> vaList = [NextArgument];
   Register countRegister = ?;
   int countedRule = 0;
+}
+
+// A section that every object file has, and that an assembler would add by itself.
+class FixedSection<string sectionName, int sectionType, int sectionFlags, int alignedTo, list<int> contents> {
+  string name = sectionName;
+  int type = sectionType;
+  int flags = sectionFlags;
+  int alignment = alignedTo;
+  list<int> bytes = contents;
 }
 
 // A description has exactly one. src/target/target.h explains the fields.
@@ -301,6 +331,7 @@ class Machine<string machineName> {
   Register exceptionRegister = ?;
   Register exceptionSelectorRegister = ?;
   int stackGuardOffset = -1;
+  Register zeroRegister = ?;
   int returnAddressDwarfNumber = 0;
   int stackAlignment;
   int redZoneBytes = 0;
@@ -308,9 +339,11 @@ class Machine<string machineName> {
   string hooks = "";
   string addressSyntax = "$displacement($base)";
   string commentPrefix = "#";
+  string assemblyHeader = "";
   Reference callReference;
   int elfMachine = 0;
   int elfFlags = 0;
+  bit hasCompoundRelocations = false;
   list<int> absoluteRelocations = [0, 0, 0, 0];
   list<int> relativeRelocations = [0, 0, 0, 0];
   int functionAlignment = 1;

@@ -20,7 +20,13 @@ constexpr size_t stressRegisters = 4;
 Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupancy)
     : target_(context.target), options_(context.options), function_(context.function),
       flow_(context.controlFlow), ranges_(ranges), occupancy_(occupancy),
-      orders_(target_.registerClasses.size()) {}
+      orders_(target_.registerClasses.size()), wideOrders_(orders_.size()) {
+  for (const Convention &convention : target_.conventions)
+    if (convention.preservedBytes != 0) {
+      preservedBytes_ = std::min(preservedBytes_, convention.preservedBytes);
+      partlyPreserved_ = partlyPreserved_ | convention.preserved;
+    }
+}
 
 void Assigner::chooseRegisters() {
   const FrameShape frame(target_, function_);
@@ -43,7 +49,19 @@ void Assigner::chooseRegisters() {
     for (const Register reg : order)
       if (!preserved.contains(reg))
         paidFor.insert(reg);
+    if (registerClass.bits / 8 > preservedBytes_)
+      narrowToUnpreserved(index);
   }
+}
+
+void Assigner::narrowToUnpreserved(unsigned registerClass) {
+  std::vector<Register> &order = wideOrders_[registerClass];
+  order.clear();
+  for (const Register reg : target_.registerClasses[registerClass].allocationOrder.of(target_.registerLists))
+    if (!partlyPreserved_.contains(reg) && (!options_.stressesAllocator || order.size() < stressRegisters)) {
+      order.push_back(reg);
+      paidFor.insert(reg);
+    }
 }
 
 PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits) {

@@ -70,8 +70,10 @@ private:
   void evict(Register reg, PieceId id);
   bool place(PieceId id);
   void postpone(PieceId id);
+  void narrowToUnpreserved(unsigned registerClass);
   std::span<const Register> registersFor(const Piece &piece) const {
-    return orders_[ranges_.bundles[piece.bundle].registerClass];
+    const Bundle &bundle = ranges_.bundles[piece.bundle];
+    return (bundle.bytes > preservedBytes_ ? wideOrders_ : orders_)[bundle.registerClass];
   }
   std::span<const Segment> segmentsOf(const Piece &piece) const {
     return piece.segments.of(ranges_.segments);
@@ -126,6 +128,10 @@ private:
   LiveRanges &ranges_;
   Occupancy &occupancy_;
   std::vector<std::vector<Register>> orders_;
+  /// A value of more than preservedBytes_ stays out of the registers that calls preserve only in part.
+  std::vector<std::vector<Register>> wideOrders_;
+  uint32_t preservedBytes_ = ~0U;
+  RegisterSet partlyPreserved_;
   std::vector<Waiting> spanning_, postponed_;
   std::vector<PieceId> local_, victims_;
   std::vector<Hint> hints_;

@@ -118,7 +118,8 @@ private:
     if (const Convention *called = calledConvention(target_, function_[instruction]))
       std::erase_if(state, [&](const Holding &holding) {
         return Location{holding.location}.isRegister() &&
-               !called->preserved.contains(static_cast<Register>(holding.location));
+               (!called->preserved.contains(static_cast<Register>(holding.location)) ||
+                (called->preservedBytes != 0 && bytesOf(holding.value) > called->preservedBytes));
       });
     if (!isGeneric(function_[instruction].op) && (function_[instruction].flags & MachineFlags::mayLand) != 0)
       whenThrown_ = state;

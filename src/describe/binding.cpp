@@ -51,6 +51,8 @@ Term Binding::leaf(unsigned position, Type type) const {
   if (operand.kind != Operand::Kind::Immediate || type.elementBits() > 64)
     return nullptr;
   ImmediateKind kind = description_.tables.immediates[operand.detail];
+  if (type.elementBits() < 32 && kind.multipleOf >> type.elementBits() != 0)
+    return nullptr;
   if (forbidsNegative_ && kind.min < 0) {
     kind.min = 0;
     kind.references = 0;
@@ -108,7 +110,10 @@ std::optional<DraftStep> Binding::stepFor(Term pattern, std::optional<int64_t> i
 
 Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
   const Terms inputs = inputsOf(pattern);
-  return trials_.try_emplace({inputs, step.arguments}, description_, inputs, std::vector{step}).first->second;
+  return trials_
+      .try_emplace({inputs, step.arguments, description_.keepsSignExtended(step.type)}, description_, inputs,
+                   std::vector{step})
+      .first->second;
 }
 
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful) {

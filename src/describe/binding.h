@@ -44,7 +44,7 @@ private:
   bool forbidsNegative_ = false;
   llvm::SmallVector<unsigned, 4> inputs_;
   std::vector<Type> loaded_;
-  std::map<std::pair<Terms, Terms>, Trial> trials_;
+  std::map<std::tuple<Terms, Terms, bool>, Trial> trials_;
 };
 
 /// For each form: whether it is the load fold of a form for which `isUseful` is set.

@@ -26,6 +26,11 @@ uint8_t Description::classOf(Type type) const {
   return noIndex;
 }
 
+bool Description::keepsSignExtended(Type type) const {
+  return std::ranges::any_of(
+      tables.legalTypes, [&](const LegalType &legal) { return legal.type == type && legal.isSignExtended; });
+}
+
 std::vector<Type> Description::typesOf(uint8_t registerClass) const {
   std::vector<Type> types;
   for (const LegalType &legal : tables.legalTypes)

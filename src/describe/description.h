@@ -69,6 +69,7 @@ struct Description {
   /// The register class that holds the type, or noIndex.
   uint8_t classOf(Type type) const;
   bool isLegal(Type type) const { return classOf(type) != noIndex; }
+  bool keepsSignExtended(Type type) const;
   std::vector<Type> typesOf(uint8_t registerClass) const;
 };
 

@@ -178,6 +178,12 @@ void deriveFormFacts(Description &description) {
     Form &form = description.tables.forms[index];
     describeFirstOutput(description, description.semantics.forms[index], form);
     findCommutingSlots(description, description.semantics.forms[index], form);
+    if (form.registers >= Form::Registers::Distinct) {
+      Run run(description, description.semantics.forms[index], 0);
+      run.operands[1] = run.operands[0];
+      form.branchesIfSame =
+          run.execute(description, description.semantics.forms[index]).outcome.kind == Outcome::Kind::Jumps;
+    }
     if (form.labelSlot != noIndex)
       relateBranches(description, index);
   }

@@ -50,6 +50,7 @@ public:
     findUses();
     layOutSlots();
     readEncoding();
+    readRestrictions();
   }
 
 private:
@@ -88,6 +89,8 @@ private:
     operand.detail = source_.number(record, "nameIndex", 0, UINT8_MAX);
     operand.registerClass = source_.indexOf(classRecord);
     operand.wholeRegister = Type::integer(holder.bits);
+    operand.needsExtension = description_.keepsSignExtended(operand.type) &&
+                             description_.classOf(operand.type) == operand.registerClass;
     operand.fixed = source_.optionalRegister(record, "fixed");
     const StringRef upper = source_.child(record, "upper").getName();
     operand.upper = upper == "KeepUpper"   ? UpperBits::Keep
@@ -345,6 +348,18 @@ private:
     case Operand::Kind::Label: form_.labelSlot = operand.inputSlot = addSlot(Slot::Role::Other); break;
     case Operand::Kind::Immediate: operand.inputSlot = addSlot(Slot::Role::Other); break;
     }
+  }
+
+  void readRestrictions() {
+    form_.properties |= (source_.flag(owner_, "hasDelaySlot") ? Form::HasDelaySlot : 0) |
+                        (source_.flag(owner_, "hasForbiddenSlot") ? Form::HasForbiddenSlot : 0);
+    form_.registers =
+        static_cast<Form::Registers>(source_.number(source_.child(owner_, "registerRule"), "level", 0, 3));
+    const auto &operands = semantics_.operands;
+    if (form_.registers >= Form::Registers::Distinct &&
+        !(form_.is(Form::Branches) && form_.outputCount == 0 && operands.size() >= 2 &&
+          operands[0].isRegister() && operands[1].isRegister()))
+      fail("only a branch whose first two operands are registers can ask that they differ");
   }
 
   Field fieldFor(const llvm::Init *bit, unsigned instructionBit) const {

@@ -19,6 +19,7 @@ public:
     readReferences();
     readAddressModes();
     readMachine(machine);
+    readFixedSections();
     readState();
     for (const Record *convention : source_.children(machine, "conventions"))
       readConvention(*convention);
@@ -133,7 +134,11 @@ private:
       LegalType &legal = appendZeroed(tables_.legalTypes);
       legal.type = type;
       legal.registerClass = index;
-      legal.features = source_.set(record, "features");
+      legal.features =
+          source_.set(record, "features") | (type.isVector() ? source_.set(record, "vectorFeatures") : 0);
+      legal.isSignExtended = llvm::is_contained(source_.children(record, "signExtendedTypes"), held);
+      if (legal.isSignExtended && (!type.isScalarInteger() || spillSizes.front() * 8 < holder.bits))
+        source_.fail(record, "only integers can be kept sign-extended, in a class that is spilled whole");
     }
   }
 
@@ -148,6 +153,10 @@ private:
       reference.relocation = source_.number(*record, "relocation");
       reference.isRelative = source_.flag(*record, "isRelative");
       reference.takesOffset = source_.flag(*record, "takesOffset");
+      reference.namesOwnPlace = source_.flag(*record, "namesOwnPlace");
+      reference.laterRelocations = appendAll(tables_.numbers, source_.numbers(*record, "laterRelocations"));
+      if (reference.laterRelocations.count % 2 != 0)
+        source_.fail(*record, "laterRelocations lists pairs of an offset and a relocation");
     }
   }
 
@@ -166,6 +175,17 @@ private:
       mode.needsBase = source_.flag(*record, "needsBase");
       mode.alone = source_.set(*record, "alone");
       mode.withRegisters = displacement.references;
+    }
+  }
+
+  void readFixedSections() {
+    for (const Record *record : source_.enumerate("FixedSection")) {
+      FixedSection &section = appendZeroed(tables_.fixedSections);
+      section.name = text(*record, "name");
+      section.type = source_.number(*record, "type", 0, UINT32_MAX);
+      section.flags = source_.number(*record, "flags", 0, UINT32_MAX);
+      section.alignment = 1U << alignmentLog2(*record, "alignment");
+      section.bytes = appendAll(tables_.numbers, source_.numbers(*record, "bytes"));
     }
   }
 
@@ -205,6 +225,9 @@ private:
       rule.counter = source_.number(*record, "counter", 0, 7);
       rule.namedOnly = source_.flag(*record, "namedOnly");
       rule.saveType = record->isValueUnset("saveType") ? Type() : source_.type(*record, "saveType");
+      rule.carrier = record->isValueUnset("carrier") ? Type() : source_.type(*record, "carrier");
+      if (!rule.carrier.isNone() && (rule.carrier.isVector() || !description_.isLegal(rule.carrier)))
+        source_.fail(convention, "a carrier must be a scalar that a register class holds");
     }
     return rangeFrom(firstRule, tables_.passingRules);
   }
@@ -227,6 +250,10 @@ private:
     convention.vaList = rangeFrom(firstField, tables_.vaListFields);
     for (const Record *reg : source_.children(record, "preserved"))
       convention.preserved.insert(registerOf(*reg));
+    convention.preservedBytes = source_.number(record, "preservedBytes");
+    convention.calleeRegister = source_.optionalRegister(record, "calleeRegister");
+    convention.hasCarriers = llvm::any_of(convention.parameterRules.of(tables_.passingRules),
+                                          [](const PassingRule &rule) { return !rule.carrier.isNone(); });
     convention.stackSlotBytes = source_.number(record, "stackSlotBytes", 1);
     convention.extendedBits = source_.number(record, "extendedBits");
     convention.splitsIntegers = source_.flag(record, "splitsIntegers");
@@ -250,6 +277,7 @@ private:
     machine.hooks = text(record, "hooks");
     machine.addressSyntax = text(record, "addressSyntax");
     machine.commentPrefix = text(record, "commentPrefix");
+    machine.assemblyHeader = text(record, "assemblyHeader");
     machine.pointer = source_.type(record, "pointer");
     if (!machine.pointer.isScalarInteger() || machine.pointer.bits() > 64 ||
         !description_.isLegal(machine.pointer))
@@ -257,6 +285,7 @@ private:
                    "the pointer type must be an integer of up to 64 bits that a register class holds");
     machine.elfMachine = source_.number(record, "elfMachine", 0, UINT16_MAX);
     machine.elfFlags = source_.number(record, "elfFlags", 0, UINT32_MAX);
+    machine.hasCompoundRelocations = source_.flag(record, "hasCompoundRelocations");
     readRelocations(record, "absoluteRelocations", machine.absoluteRelocations);
     readRelocations(record, "relativeRelocations", machine.relativeRelocations);
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");
@@ -271,6 +300,9 @@ private:
     machine.exceptionRegisters[0] = source_.optionalRegister(record, "exceptionRegister");
     machine.exceptionRegisters[1] = source_.optionalRegister(record, "exceptionSelectorRegister");
     machine.stackGuardOffset = source_.number(record, "stackGuardOffset", -1, INT32_MAX);
+    machine.zero = source_.optionalRegister(record, "zeroRegister");
+    if (machine.zero != Register::None && !source_.flag(source_.child(record, "zeroRegister"), "reserved"))
+      source_.fail(record, "the zero register must be reserved");
     machine.returnAddressDwarfNumber = source_.number(record, "returnAddressDwarfNumber", 0, UINT16_MAX);
     machine.stackAlignment = 1U << alignmentLog2(record, "stackAlignment");
     machine.redZoneBytes = source_.number(record, "redZoneBytes");

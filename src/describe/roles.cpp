@@ -113,7 +113,7 @@ bool goesToOperand(const Form &form, const FormSemantics &meaning, Statement::Ki
   const Statement *statement = meaning.find(verb);
   return statement && !statement->guard && statement->value->is(Kind::Operand) &&
          meaning.operands.size() == 1 && meaning.operands[0].kind == destination &&
-         (verb == Statement::Kind::Call || form.properties == Form::Jumps);
+         (verb == Statement::Kind::Call || (form.properties & ~Form::HasDelaySlot) == Form::Jumps);
 }
 
 bool movesStack(const Description &description, const Form &form, const FormSemantics &meaning, bool pushes) {
@@ -160,7 +160,7 @@ void deriveRoles(Description &description) {
   machine.call = findGoing(Statement::Kind::Call, Operand::Kind::Label);
   machine.indirectCall = findGoing(Statement::Kind::Call, Operand::Kind::Register);
   machine.ret = find([](const Form &form, const FormSemantics &meaning) {
-    return form.properties == Form::Jumps && meaning.operands.empty() &&
+    return (form.properties & ~Form::HasDelaySlot) == Form::Jumps && meaning.operands.empty() &&
            meaning.find(Statement::Kind::Return);
   });
   machine.push = find([&](const Form &form, const FormSemantics &meaning) {

@@ -131,6 +131,8 @@ Datum Random::address(Type pointer) { return Datum::splat(pointer, static_cast<i
 
 Datum Random::inRegister(const Datum &value, Type whole) {
   Datum result = bits(whole);
+  if (const unsigned choice = below(8); choice < 3) // Garbage can look like an extension.
+    result.bits = choice == 0 ? APInt::getAllOnes(whole.bits()) : APInt(whole.bits(), 0);
   result.bits.insertBits(value.bits, 0);
   result.unspecified.insertBits(value.unspecified, 0);
   return result;
@@ -147,6 +149,8 @@ llvm::SmallVector<Datum, 4> sampleValues(llvm::ArrayRef<SampleRequest> requests,
       const unsigned choices[] = {pair, pair + pair / extremeCount, random.below(extremeCount)};
       return extremeValue(element, choices[std::min(sampled, 2U)] % extremeCount);
     }
+    if (element.isFloat() && sampled == 0 && round % 21 == 4) // Only ties tell the ways of rounding apart.
+      return floatBits(element, round / 21 % 7 - 2.5);
     const unsigned choice = round == 0 ? 9 : random.below(10);
     if (choice == 0)
       return extremeValue(element, random.below(extremeCount));
@@ -228,8 +232,9 @@ Run::Run(const Description &description, const FormSemantics &form, unsigned rou
   for (const OperandSemantics &operand : form.operands) {
     switch (operand.kind) {
     case Operand::Kind::Register:
-      operands.push_back(operand.isInput ? random.inRegister(*value++, operand.wholeRegister)
-                                         : Datum::undefined(operand.wholeRegister));
+      operands.push_back(!operand.isInput         ? Datum::undefined(operand.wholeRegister)
+                         : operand.needsExtension ? signExtended(*value++, operand.wholeRegister)
+                                                  : random.inRegister(*value++, operand.wholeRegister));
       break;
     case Operand::Kind::Immediate: operands.push_back(*value++); break;
     case Operand::Kind::Condition:

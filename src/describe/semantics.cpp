@@ -90,12 +90,24 @@ Datum testCondition(const Semantics &semantics, unsigned condition, MachineState
   return evaluateTerm(semantics.conditions[condition], machine, nullptr).value_or(Datum::undefined(i1));
 }
 
+Datum signExtended(const Datum &value, Type whole) {
+  Datum result = Datum::undefined(whole);
+  writeRegister(result, value, UpperBits::Sign);
+  return result;
+}
+
+bool isSignExtended(const Datum &whole, Type type) {
+  return whole.unspecified.getActiveBits() < type.bits() && whole.bits.isSignedIntN(type.bits());
+}
+
 Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
                 MachineState &machine, StateSet wanted) {
   const auto valueOf = [&](Term operand) {
     const Datum &value = operands[operand->index];
     if (form.operands[operand->index].kind == Operand::Kind::Condition)
       return testCondition(semantics, value.bits.getZExtValue(), machine);
+    if (form.operands[operand->index].needsExtension && !isSignExtended(value, operand->type))
+      return Datum::undefined(operand->type);
     return value.reinterpreted(operand->type);
   };
   const Outcome trap{Outcome::Kind::Traps};

@@ -16,6 +16,7 @@ struct OperandSemantics {
   Type wholeRegister = {}; ///< An integer.
   Register fixed = Register::None;
   UpperBits upper = UpperBits::Keep;
+  bool needsExtension = false; ///< To read it is unspecified unless its register is sign-extended.
   bool isInput = true;
   bool isOutput = false;
 
@@ -85,6 +86,11 @@ std::optional<Datum> evaluateReference(const Semantics &semantics, unsigned refe
                                        llvm::function_ref<uint64_t(ReferenceInput)> addressOf);
 /// The i1 that a Condition gives.
 Datum testCondition(const Semantics &semantics, unsigned condition, MachineState &machine);
+
+/// The whole register that holds the value with copies of its sign above.
+Datum signExtended(const Datum &value, Type whole);
+/// Whether a register is sure to hold a value of the type like that.
+bool isSignExtended(const Datum &whole, Type type);
 
 struct Outcome {
   enum class Kind : uint8_t { Continues, Jumps, Calls, Returns, Traps };

@@ -153,7 +153,7 @@ Register Source::optionalRegister(const Record &record, StringRef field) const {
 
 ImmediateKind Source::immediateKind(const Record &immediate) const {
   ImmediateKind kind{};
-  kind.bits = number(immediate, "width", 1, 64);
+  kind.bits = number(immediate, "width", 0, 64);
   kind.multipleOf = number(immediate, "multipleOf", 1);
   kind.references = set(immediate, "references");
   if (kind.bits + llvm::Log2_32_Ceil(kind.multipleOf) > 64)

@@ -93,6 +93,8 @@ void Trial::runSteps(Sample &sample, Random &random) const {
   const auto operandFor = [&](const OperandSemantics &operand, Term argument) {
     switch (operand.kind) {
     case Operand::Kind::Register:
+      if (!argument->is(Kind::Undefined) && description_.keepsSignExtended(wholeValueOf(argument).type))
+        return signExtended(wholeValueOf(argument), operand.wholeRegister);
       return argument->is(Kind::Undefined) ? random.bits(operand.wholeRegister)
                                            : random.inRegister(wholeValueOf(argument), operand.wholeRegister);
     case Operand::Kind::Immediate: {
@@ -138,6 +140,11 @@ void Trial::runSteps(Sample &sample, Random &random) const {
           operands[step.output].unspecified.setBitsFrom(output.type.bits());
       sample.result = step.output != noIndex ? std::move(operands[step.output])
                                              : Datum::splat(i1, outcome.kind == Outcome::Kind::Jumps);
+      if (step.output != noIndex && !sample.traps && description_.keepsSignExtended(step.type) &&
+          !(form.operands[step.output].needsExtension &&
+            form.operands[step.output].upper == UpperBits::Sign) &&
+          !isSignExtended(sample.result, step.type))
+        sample.fault = "a result that must be kept sign-extended is not";
       if (outcome.kind == Outcome::Kind::Jumps && &step != &steps_.back())
         sample.fault = "a step before the last one jumps";
       results.push_back(step.type.isNone() ? Datum() : sample.result.reinterpreted(step.type));

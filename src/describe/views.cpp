@@ -220,6 +220,9 @@ private:
         !contains(value_, [](Term part) { return part->has(OpInfo::Compares); }))
       return;
     for (auto op = Op::Eq; op <= Op::UMulOverflow; op = static_cast<Op>(static_cast<unsigned>(op) + 1)) {
+      // Against zero these have only one answer, which samples cannot tell from a rare other one.
+      if (right->is(Kind::Constant) && (op == Op::ULt || op == Op::UGe || op >= Op::SAddOverflow))
+        continue;
       const Term comparison = make(op, result, {left, right});
       if (result == type) {
         propose(comparison);
@@ -310,12 +313,15 @@ private:
     const bool renames = term->is(Op::Bitcast) || term->is(Op::ScalarToVector) ||
                          ((term->is(Op::Truncate) || term->is(Op::AnyExtend)) && !term->type.isVector()) ||
                          (term->is(Op::ExtractLane) && term->operands[1]->element() == 0);
-    return renames && description_.classOf(term->type) == description_.classOf(term->operands[0]->type);
+    return renames && !description_.keepsSignExtended(term->type) &&
+           description_.classOf(term->type) == description_.classOf(term->operands[0]->type);
   }
 
   /// Whether it is better left to the rules for its parts.
   bool isPointless(Term value) const {
-    if (isFree(value) || (value->is(Op::AnyExtend) && !value->type.isVector()) ||
+    if (isFree(value) ||
+        (value->is(Op::AnyExtend) && !value->type.isVector() &&
+         !description_.keepsSignExtended(value->type)) ||
         countNodes(value) > mostPatternNodes || floatLanes(value) < floatLanes(value_))
       return true;
     if (statement_.kind == Statement::Kind::Store)

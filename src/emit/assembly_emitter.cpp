@@ -175,6 +175,8 @@ void AssemblyEmitter::printBranch(Value branch) {
     return printInstruction({target_, *function_, (*function_)[branch], target_.form(gap.form)});
   const Detour detour(target_, *function_, gap);
   printInstruction(detour.skip, branch);
+  if (detour.needsNop())
+    printInstruction({target_, *function_, Node(), target_.form(target_.machine().nop)});
   printInstruction(detour.jump);
   appendLabel(text_, function_->symbol, LabelKind::Skip, branch.index);
   text_ += ":\n";

@@ -37,6 +37,7 @@ public:
   AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options)
       : target_(target), module_(module), options_(options), sections_(module, options), byName_(module),
         isUsed_(module.symbols.size()), sizes_(module.symbols.size()) {
+    text_ = target.text(target.machine().assemblyHeader);
     if (!sourceFileName(module).empty())
       printString(".file", sourceFileName(module));
   }

@@ -206,7 +206,11 @@ void ElfFile<Class>::addSection(SectionId id) {
     assert(symbolNumbers_[relocation.symbol] != 0);
     Relocation &record = records.emplace_back();
     record.r_offset = relocation.offset;
-    record.setSymbolAndType(symbolNumbers_[relocation.symbol], relocation.type);
+    if (object_.machine.hasCompoundRelocations)
+      record.r_info = static_cast<Word>(uint64_t{llvm::byteswap(relocation.type)} << 32 |
+                                        symbolNumbers_[relocation.symbol]);
+    else
+      record.setSymbolAndType(symbolNumbers_[relocation.symbol], relocation.type);
     record.r_addend = relocation.addend;
   }
   SectionHeader &table = addTable<Relocation>(name, SHT_RELA, records);

@@ -14,6 +14,7 @@ struct CodeRelocation {
   uint8_t distanceBytes;
   bool needsSymbol; ///< More than the symbol's address matters, so its section cannot stand in for it.
   int64_t addend;
+  bool isOwnCode = false; ///< It means this function's code, whoever ends up defining the symbol.
 };
 
 /// A block whose address is taken.

@@ -36,13 +36,24 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
     addend += field.offset - field.origin;
   const bool isDistance = isPlainDistance || (reference.isRelative && field.bytes != 0 && isLabel);
 
-  relocations_.push_back({.offset = size_ + field.offset,
-                          .type = type,
-                          .symbol = locals_.use(node.symbol(), instruction.function, code),
-                          .distanceBytes = isDistance ? field.bytes : uint8_t{0},
-                          .needsSymbol = !isLabel && !reference.takesOffset,
-                          .addend = addend});
-  gapsBeforeRelocations_.push_back(relaxation_.placeAt(size_).gapsBefore);
+  const SymbolId symbol =
+      reference.namesOwnPlace ? code.symbol : locals_.use(node.symbol(), instruction.function, code);
+  const auto add = [&](uint32_t further, uint32_t itsType) {
+    relocations_.push_back(
+        {.offset = size_ + field.offset + further,
+         .type = itsType,
+         .symbol = symbol,
+         .distanceBytes = isDistance ? field.bytes : uint8_t{0},
+         .needsSymbol = !isLabel && !reference.takesOffset,
+         .addend = reference.namesOwnPlace ? size_ : addend + (reference.isRelative ? further : 0),
+         .isOwnCode = reference.namesOwnPlace});
+    gapsBeforeRelocations_.push_back(relaxation_.placeAt(size_).gapsBefore);
+  };
+  if (type != 0)
+    add(0, type);
+  const auto later = reference.laterRelocations.of(target_.numbers);
+  for (size_t index = 0; index < later.size(); index += 2)
+    add(later[index], later[index + 1]);
 }
 
 void ObjectEmitter::encodeBlock(const Function &function, BlockId block, FunctionCode &code) {
@@ -115,9 +126,12 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   }
 
   code.relocations = relocations_;
-  for (size_t index = 0; index < relocations_.size(); ++index)
-    code.relocations[index].offset =
-        relaxation_.offsetOf({relocations_[index].offset, gapsBeforeRelocations_[index]});
+  for (size_t index = 0; index < relocations_.size(); ++index) {
+    CodeRelocation &relocation = code.relocations[index];
+    const uint32_t moved = relaxation_.offsetOf({0, gapsBeforeRelocations_[index]});
+    relocation.offset += moved;
+    relocation.addend += relocation.isOwnCode ? moved : 0;
+  }
   addLabels(function, code);
   code.exceptions = function.exceptions;
   for (size_t index = 0; index < code.callRanges.size(); ++index) {

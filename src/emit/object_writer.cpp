@@ -260,11 +260,13 @@ void ObjectWriter::add(const FunctionCode &code) {
   };
   for (const CodeLabel &label : code.labels)
     define(find(label.symbol), section, start + label.offset);
-  for (const CodeRelocation &field : code.relocations)
-    codeFields_.push_back({section,
-                           field.distanceBytes,
-                           field.needsSymbol,
-                           {start + field.offset, find(field.symbol), field.type, field.addend}});
+  for (const CodeRelocation &field : code.relocations) {
+    const ElfRelocation relocation{start + field.offset, find(field.symbol), field.type, field.addend};
+    if (field.isOwnCode)
+      relocate(section, relocation, true);
+    else
+      codeFields_.push_back({section, field.distanceBytes, field.needsSymbol, relocation});
+  }
   if (code.hasUnwindTable)
     addUnwindEntry(code);
 }
@@ -310,6 +312,11 @@ void ObjectWriter::addNotes() {
   append(sections_.intern({".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}),
          llvm::arrayRefFromStringRef(text), text.size(), 1);
   append(sections_.intern({".note.GNU-stack", SHT_PROGBITS}), {}, 0, 1);
+  for (const FixedSection &fixed : target_.fixedSections) {
+    const auto numbers = fixed.bytes.of(target_.numbers);
+    append(sections_.intern({std::string(target_.text(fixed.name)), fixed.type, fixed.flags}),
+           std::vector<uint8_t>(numbers.begin(), numbers.end()), numbers.size(), fixed.alignment);
+  }
 }
 
 /// Whether the symbol means no more than a place in one of the object's sections.

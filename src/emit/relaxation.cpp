@@ -52,7 +52,7 @@ void Relaxation::measure(Gap &gap) const {
   unsigned skipSize = 0;
   if (gap.isDetour) {
     const Detour detour(target_, *function_, gap);
-    skipSize = write(detour.skip, 0, bytes);
+    skipSize = writeSkip(detour, 0, bytes);
     gap.size = skipSize + encoder_.encode(detour.jump, bytes, fields);
   } else {
     gap.size = encoder_.encode({target_, *function_, (*function_)[gap.branch], form}, bytes, fields);
@@ -128,13 +128,21 @@ unsigned Relaxation::write(const Instruction &branch, int64_t distance, uint8_t 
   return size;
 }
 
+unsigned Relaxation::writeSkip(const Detour &detour, int64_t distance, uint8_t *bytes) const {
+  const unsigned size = write(detour.skip, distance, bytes);
+  if (!detour.needsNop())
+    return size;
+  encoder_.fillWithNops({bytes + size, encoder_.nopBytes()});
+  return size + encoder_.nopBytes();
+}
+
 void Relaxation::writeBranch(const Gap &gap, int64_t distance, uint8_t *bytes) const {
   if (!gap.isDetour) {
     write({target_, *function_, (*function_)[gap.branch], target_.form(gap.form)}, distance, bytes);
     return;
   }
   const Detour detour(target_, *function_, gap);
-  const unsigned skipSize = write(detour.skip, gap.size, bytes);
+  const unsigned skipSize = writeSkip(detour, gap.size, bytes);
   write(detour.jump, distance - skipSize, bytes + skipSize);
 }
 

@@ -37,6 +37,9 @@ public:
   Detour(const Detour &) = delete;
   Detour &operator=(const Detour &) = delete;
 
+  /// Between the two.
+  bool needsNop() const { return skip.form.is(Form::HasDelaySlot | Form::HasForbiddenSlot); }
+
   Instruction skip, jump;
 };
 
@@ -73,6 +76,7 @@ private:
   void addUpSizes();
   bool growThoseOutOfReach(int64_t margin);
   unsigned write(const Instruction &branch, int64_t distance, uint8_t *bytes) const;
+  unsigned writeSkip(const Detour &detour, int64_t distance, uint8_t *bytes) const;
   void writeBranch(const Gap &gap, int64_t distance, uint8_t *bytes) const;
 
   const Target &target_;

@@ -119,11 +119,18 @@ private:
 
   void addBranch(BlockId block, BlockId next) {
     BlockId taken = successor(block, 0), other = successor(block, 1);
+    const Value original = function_.terminator(block);
+    const Form &form = target_.form(function_[original].op);
+    if (form.registers >= Form::Registers::Distinct &&
+        function_.operand(original, 0) == function_.operand(original, 1))
+      taken = other = form.branchesIfSame ? taken : other;
     if (taken != other) {
-      const Value original = function_.terminator(block);
       const Value branch = function_.nodes.append(function_[original]);
       function_[branch].operands = function_.copyValues(function_[original].operands);
-      const Form &form = target_.form(function_[branch].op);
+      if (const auto slots = function_.operands(branch);
+          form.registers == Form::Registers::Ascending &&
+          target_.info(slots[0].asRegister()).encoding > target_.info(slots[1].asRegister()).encoding)
+        std::swap(slots[0], slots[1]);
       const bool isTakenRarer = function_[function_.successors(block)[0]].probability < 0.5F;
       if ((taken == next || (other != next && isTakenRarer)) && invert(branch, form))
         std::swap(taken, other);

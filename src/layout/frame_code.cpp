@@ -12,7 +12,12 @@ void FrameCode::unwind(UnwindKind kind, Register reg, int64_t offset) {
 }
 
 const Transfer &FrameCode::wholeRegister(Register reg) const {
-  return target_.transfers[target_.registerClasses[target_.info(reg).registerClass].transfers.end() - 1];
+  const unsigned registerClass = target_.info(reg).registerClass;
+  const Transfer &widest = target_.transfers[target_.registerClasses[registerClass].transfers.end() - 1];
+  const uint32_t preserved = target_.conventions[function_.signature.convention].preservedBytes;
+  return preserved == 0 || preserved >= widest.bytes
+             ? widest
+             : transferFor(target_, registerClass, preserved, function_.attributes.features);
 }
 
 void FrameCode::copy(Register to, Register from) {
@@ -43,6 +48,18 @@ bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t i
   return false;
 }
 
+/// Adds most of a large offset with an instruction that holds only high bits, and returns how much. It never
+/// goes too far, which would expose live stack to signal handlers.
+int64_t FrameCode::addHighBits(Register to, Register from, int64_t offset) {
+  for (const ImmediateKind &kind : target_.immediates) {
+    const int64_t unit = kind.multipleOf;
+    if (unit > target_.machine().stackAlignment && offset / unit != 0 &&
+        tryImmediate(Op::Add, to, from, offset / unit * unit))
+      return offset / unit * unit;
+  }
+  return 0;
+}
+
 void FrameCode::addOffset(Register to, Register from, int64_t offset) {
   const Op loadAddress = target_.legalTypes[target_.typeIndex(pointer_)].loadAddress;
   if (offset == 0)
@@ -57,6 +74,10 @@ void FrameCode::addOffset(Register to, Register from, int64_t offset) {
         break;
       if (loadAddress != noForm && holdsDisplacement(target_, loadAddress, step)) {
         add(loadAddress, to, {}, {.base = Value::of(from), .displacement = static_cast<int32_t>(step)});
+        break;
+      }
+      if (const int64_t added = step == offset ? addHighBits(to, from, offset) : 0; added != 0) {
+        step = added;
         break;
       }
     }

@@ -23,10 +23,12 @@ public:
   void alignDown(Register reg, uint32_t alignment);
   /// `base + offset` as the form can hold it, by way of the scratch register if need be.
   MachineAddress reach(Op form, Register base, int64_t offset);
+  /// For as much of the register as a callee must preserve.
   const Transfer &wholeRegister(Register reg) const;
 
 private:
   bool tryImmediate(Op operation, Register to, Register from, int64_t immediate);
+  int64_t addHighBits(Register to, Register from, int64_t offset);
 
   const Target &target_;
   Function &function_;

@@ -11,5 +11,7 @@ std::unique_ptr<Pass> createPeephole(PassContext &context);
 std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 /// Orders the blocks, and turns edges into branches and jumps.
 std::unique_ptr<Pass> createBlockLayout(PassContext &context);
+/// Fills delay slots, and keeps jumps out of forbidden slots.
+std::unique_ptr<Pass> createSlotFilling(PassContext &context);
 
 } // namespace pleat

@@ -28,27 +28,50 @@ void appendPassings(Type type, Passing passing, std::span<const Type> parts, con
 
 } // namespace
 
-bool Legalizer::passesAsIs(std::span<const Value> values, Range passings,
-                           const Convention *extendsFor) const {
+bool Legalizer::passesAsIs(std::span<const Value> values, Range passings, const Convention &convention,
+                           bool isSent) const {
   for (size_t index = 0; index < values.size(); ++index) {
     const Type type = typeOf(values[index]);
-    if (!can_->isLegal(type) || (extendsFor && type.bits() < extendsFor->extendedBits &&
-                                 extensionOf(function_.passings[passings.first + index]) != AnyBits))
+    const Passing passing = function_.passings[passings.first + index];
+    if (!can_->isLegal(type) ||
+        (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
+        (convention.hasCarriers && !can_->carrierOf(type, passing, convention).isNone()))
       return false;
   }
   return true;
 }
 
+Passing Legalizer::withCarrierMark(Type type, Passing passing, const Convention &convention) const {
+  if (!can_->carrierOf(type, passing, convention).isNone())
+    passing.flags |= Passing::Carried;
+  return passing;
+}
+
 void Legalizer::send(Value value, Passing passing, const Convention &convention, Values &values,
                      Passings &passings) {
   Types parts;
-  can_->findPassedTypes(typeOf(value), convention, parts);
-  appendPassings(typeOf(value), passing, parts, convention, passings);
-  breakUp(value, extensionOf(passing), convention, values);
+  can_->findPassedTypes(typeOf(value), passing, convention, parts);
+  appendPassings(typeOf(value), withCarrierMark(typeOf(value), passing, convention), parts, convention, passings);
+  breakUp(value, passing, convention, values);
 }
 
-void Legalizer::breakUp(Value value, Extension extension, const Convention &convention, Values &values) {
+void Legalizer::breakUp(Value value, Passing passing, const Convention &convention, Values &values) {
+  const Extension extension = extensionOf(passing);
   const Type type = typeOf(value);
+  if (const Type carrier = can_->carrierOf(type, passing, convention); !carrier.isNone()) {
+    const unsigned count = llvm::divideCeil(type.bits(), carrier.bits());
+    Term bits = term(value);
+    if (type.bits() < carrier.bits())
+      bits = extended(bits.as(Type::integer(type.bits())), extensionOf(passing), carrier.asInteger());
+    bits = bits.as(type.isVector() ? carrier.asInteger().withLanes(count)
+                                   : Type::integer(count * carrier.bits()));
+    for (unsigned part = 0; part < count; ++part)
+      values.push_back((type.isVector()
+                            ? extract(bits, part)
+                            : resized(bits >> part * carrier.bits(), AnyBits, carrier.asInteger()))
+                           .as(carrier));
+    return;
+  }
   const Shape shape = can_->shapeOf(type);
   if (const Type standIn = can_->standInFor(type, convention); !standIn.isNone()) {
     Term converted = term(value);
@@ -61,18 +84,18 @@ void Legalizer::breakUp(Value value, Extension extension, const Convention &conv
     else
       converted = resized(converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()))
                       .as(standIn);
-    return breakUp(converted, extension, convention, values);
+    return breakUp(converted, passing, convention, values);
   }
   if (type.isVector() && shape.kind != Kind::Legal) {
     const unsigned lanes = shape.kind == Kind::Split && shape.first == shape.second ? shape.first.lanes() : 1;
     for (unsigned lane = 0; lane < type.lanes(); lane += lanes)
-      breakUp(slice(value, lane, lanes), extension, convention, values);
+      breakUp(slice(value, lane, lanes), passing, convention, values);
     return;
   }
   if (!type.isScalarInteger())
     return values.push_back(value);
   Types parts;
-  can_->findPassedTypes(type, convention, parts);
+  can_->findPassedTypes(type, passing, convention, parts);
   const unsigned bits = std::bit_ceil(std::max(type.bits(), parts[0].bits()));
   const Type whole = Type::integer(extension == AnyBits ? bits : std::max(bits, convention.extendedBits));
   const size_t end = values.size() + parts.size();
@@ -83,6 +106,17 @@ void Legalizer::breakUp(Value value, Extension extension, const Convention &conv
 /// Takes from `parts` the values that `breakUp` makes, and gives the original.
 Value Legalizer::receive(Type type, Passing passing, const Convention &convention,
                          llvm::ArrayRef<Value> &parts) {
+  if (const Type carrier = can_->carrierOf(type, passing, convention); !carrier.isNone()) {
+    Values words;
+    for (unsigned bits = 0; bits < type.bits(); bits += carrier.bits())
+      words.push_back(term(parts.consume_front()).as(carrier.asInteger()));
+    if (type.isVector())
+      return term(buildVector(carrier.asInteger().withLanes(words.size()), words)).as(type);
+    Term whole = resized(words[0], ZeroBits, type.asInteger());
+    for (unsigned word = 1; word < words.size(); ++word)
+      whole = whole | resized(words[word], AnyBits, type.asInteger()) << word * carrier.bits();
+    return whole.as(type);
+  }
   const Shape shape = can_->shapeOf(type);
   if (shape.kind == Kind::Legal)
     return parts.consume_front();
@@ -121,9 +155,10 @@ void Legalizer::createReceivers(Op op, llvm::ArrayRef<Value> originals, Range or
   for (size_t index = 0; index < originals.size(); ++index) {
     const Node node = function_[originals[index]];
     Types parts;
-    can_->findPassedTypes(node.type, convention, parts);
-    appendPassings(node.type, function_.passings[original.first + index], parts, convention, passings);
-    if (can_->isLegal(node.type)) {
+    const Passing passing = function_.passings[original.first + index];
+    can_->findPassedTypes(node.type, passing, convention, parts);
+    appendPassings(node.type, withCarrierMark(node.type, passing, convention), parts, convention, passings);
+    if (parts[0] == node.type) {
       values.push_back(originals[index]);
       continue;
     }
@@ -155,7 +190,7 @@ void Legalizer::lowerParameters() {
   const Convention &convention = conventionOf(function_.signature);
   const Range original = function_.signature.parameters;
   const auto parameters = function_.parameters.of(function_.values);
-  if (passesAsIs(parameters, original, nullptr))
+  if (passesAsIs(parameters, original, convention, false))
     return;
   const Values originals(parameters.begin(), parameters.end());
   Values values;
@@ -188,8 +223,8 @@ void Legalizer::lowerCall(Value node) {
   const Signature original = site.signature;
   const Convention &convention = conventionOf(original);
   const auto resultNodes = site.results.of(function_.values);
-  if (passesAsIs(resultNodes, original.results, nullptr) &&
-      passesAsIs(function_.operands(node).subspan(1), original.parameters, &convention)) {
+  if (passesAsIs(resultNodes, original.results, convention, false) &&
+      passesAsIs(function_.operands(node).subspan(1), original.parameters, convention, true)) {
     for (const Value result : resultNodes)
       function_[result].block = builder_.block();
     if (site.tail != CallSite::Tail::No && isReturnedAtOnce(node))
@@ -226,7 +261,7 @@ void Legalizer::lowerCall(Value node) {
 void Legalizer::lowerReturn(Value node) {
   const Convention &convention = conventionOf(function_.signature);
   const Value tailCall = std::exchange(tailCall_, {});
-  if (!passesAsIs(function_.operands(node), resultPassings_, &convention)) {
+  if (!passesAsIs(function_.operands(node), resultPassings_, convention, true)) {
     Values values;
     Passings passings;
     const Values results = operandsOf(node);

@@ -233,10 +233,11 @@ private:
   const Convention &conventionOf(const Signature &signature) const {
     return target_.conventions[signature.convention];
   }
-  bool passesAsIs(std::span<const Value> values, Range passings, const Convention *extendsFor) const;
-
+  bool passesAsIs(std::span<const Value> values, Range passings, const Convention &convention,
+                  bool isSent) const;
+  Passing withCarrierMark(Type type, Passing passing, const Convention &convention) const;
   void send(Value value, Passing passing, const Convention &convention, Values &values, Passings &passings);
-  void breakUp(Value value, Extension extension, const Convention &convention, Values &values);
+  void breakUp(Value value, Passing passing, const Convention &convention, Values &values);
   Value receive(Type type, Passing passing, const Convention &convention, llvm::ArrayRef<Value> &parts);
   void createReceivers(Op op, llvm::ArrayRef<Value> originals, Range original, const Convention &convention,
                        Values &values, Passings &passings);

@@ -131,7 +131,8 @@ Value Legalizer::promoteComparison(Value node, Type wide) {
   // Sign extension keeps the unsigned order too.
   const uint8_t known = knownExtension(left) & knownExtension(right);
   const bool isSigned = op >= Op::SLt && op <= Op::SLe;
-  const Extension extension = isSigned || known == SignBits ? SignBits : ZeroBits;
+  const bool isKeptExtended = can_->isLegal(typeOf(left)) && target_.keepsSignExtended(typeOf(left));
+  const Extension extension = isSigned || known == SignBits || isKeptExtended ? SignBits : ZeroBits;
   const Term wideLeft = extended(left, extension, wide);
   return wideLeft.is(op, extended(right, extension, wide));
 }

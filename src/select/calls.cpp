@@ -165,8 +165,10 @@ Value Selector::outgoingAddress(int32_t offset) { return function_.addressOf(out
 void Selector::copyToStack(Value source, int32_t offset, uint32_t bytes) {
   if (bytes > maxInlineCopyBytes) {
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
-    const Value callee =
-        function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw), target_.machine().callReference);
+    const Value callee = target_.conventions[0].calleeRegister != Register::None
+                             ? accessSymbol(function_.addressOf(copy, pointer_))
+                             : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
+                                                target_.machine().callReference);
     function_.calls.emplace_back();
     selectCall(
         function_.create(Op::Call, Type(),
@@ -292,9 +294,11 @@ void Selector::selectCall(Value node, bool isTail) {
   Value destination = callee;
   if (function_[callee].op == Op::Reference && function_[callee].flags == machine.callReference) {
     request.form = isTail ? machine.jump : machine.call;
-  } else if (isTail) {
-    request.form = machine.indirectJump;
-    destination = Value::of(tailCallRegister(conventionOf(function_.signature), pairs));
+  } else if (isTail || convention.calleeRegister != Register::None) {
+    request.form = isTail ? machine.indirectJump : machine.indirectCall;
+    destination = Value::of(convention.calleeRegister != Register::None
+                                ? convention.calleeRegister
+                                : tailCallRegister(conventionOf(function_.signature), pairs));
     pass(destination.asRegister(), callee);
   } else {
     request.form = machine.indirectCall;

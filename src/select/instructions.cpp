@@ -79,6 +79,19 @@ Value Selector::immediateOperand(const Operand &operand, Value constant) {
   return *number == node.immediate ? constant : function_.constant(i64, *number);
 }
 
+Value Selector::registerOperand(const Form &form, const Operand &operand, Value input) {
+  if (input.isRegister())
+    return input;
+  const Register zero = target_.machine().zero;
+  if (zero != Register::None && function_.isConstant(input, 0) && form.registers == Form::Registers::Any) {
+    const Slot &slot = target_.slots[form.slots.first + operand.inputSlot];
+    if (slot.role == Slot::Role::Input && slot.fixed == Register::None &&
+        slot.registerClass == target_.info(zero).registerClass)
+      return Value::of(zero);
+  }
+  return inRegister(input);
+}
+
 /// Returns the value of the wanted output.
 Value Selector::build(Request &request) {
   if (request.foldable != 0 && !target_.form(request.form).folds.empty())
@@ -95,7 +108,7 @@ Value Selector::build(Request &request) {
     const Value input = request.inputs[index];
     Value *slot = &slots[operand.inputSlot];
     switch (operand.kind) {
-    case Operand::Kind::Register: *slot = input.isRegister() ? input : inRegister(input); break;
+    case Operand::Kind::Register: *slot = registerOperand(form, operand, input); break;
     case Operand::Kind::Immediate: *slot = immediateOperand(operand, input); break;
     case Operand::Kind::Label: *slot = input; break;
     case Operand::Kind::Condition: comparison = input; break;

@@ -59,6 +59,7 @@ private:
   // usage.cpp
   void analyzeUsage();
   void noteUse(uint32_t position, BlockId user, bool asValue);
+  bool isCalledDirectly(Value call) const;
   Value accessSymbol(Value symbol);
   /// Whether it is a generic value that belongs to no block.
   bool isFloating(Value value) const {
@@ -92,6 +93,7 @@ private:
   void foldLoad(Request &request);
   bool tryFold(Request &request, unsigned operand, Value loaded);
   bool isSinkableLoad(Value value) const;
+  Value registerOperand(const Form &form, const Operand &operand, Value input);
   Value immediateOperand(const Operand &operand, Value constant);
   Value addPseudo(Op op, Value result, Value output, Value input);
 

@@ -62,6 +62,20 @@ Value Selector::accessSymbol(Value symbol) {
   return function_.create(Op::Add, node.type, {results.back(), function_.constant(node.type, node.offset())});
 }
 
+bool Selector::isCalledDirectly(Value call) const {
+  const Node &callee = function_[function_.operand(call, 0)];
+  if (callee.op != Op::Symbol || callee.offset() != 0)
+    return false;
+  if (conventionOf(function_.calls[function_[call].index()].signature).calleeRegister == Register::None)
+    return true;
+  // Only code from this very module is known not to need its own address.
+  if (callee.symbol().isLocal())
+    return false;
+  const Symbol &symbol = module_.symbols[callee.symbol().index()];
+  return symbol.kind == Symbol::Kind::Function && symbol.isDefined && !symbol.isPreemptible &&
+         symbol.linkage != Linkage::Weak;
+}
+
 void Selector::noteUse(uint32_t position, BlockId user, bool asValue) {
   const Value value = function_.values[position];
   const Node &node = function_[value];
@@ -101,8 +115,8 @@ void Selector::analyzeUsage() {
       if (node.op == Op::Call) {
         if (const LoopId loop = flow_.loopOf(block))
           loopHasCall_[loop] = true;
-        if (const Node callee = function_[function_.values[position]];
-            callee.op == Op::Symbol && !callee.offset()) {
+        if (isCalledDirectly(value)) {
+          const Node callee = function_[function_.values[position]];
           const Value reference = function_.create(Op::Reference, pointer_, {}, callee.immediate,
                                                    target_.machine().callReference);
           function_.values[position++] = reference;

@@ -76,9 +76,15 @@ bool isFreeConversion(const Target &target, const Function &function, Value valu
   const Node &node = function[value];
   switch (node.op) {
   case Op::Freeze: return true;
+  case Op::SignExtend: {
+    const Type source = function.typeOf(function.operand(value, 0));
+    if (target.typeIndex(source) == noIndex || !target.keepsSignExtended(source))
+      return false;
+    break;
+  }
   case Op::Truncate:
   case Op::AnyExtend:
-    if (node.type.isVector())
+    if (node.type.isVector() || target.keepsSignExtended(node.type))
       return false;
     break;
   case Op::ExtractLane:

@@ -55,7 +55,8 @@ inline std::optional<int64_t> immediateFor(const ImmediateKind &kind, const Node
 }
 
 /// Whether the node only renames a register: a Freeze, or a Truncate, AnyExtend, Bitcast, ScalarToVector or
-/// ExtractLane of lane 0 within one register class. Both types must be legal. It needs no rule.
+/// ExtractLane of lane 0 within one register class, unless the result is to be kept sign-extended; or a
+/// SignExtend of a value that is. Both types must be legal. It needs no rule.
 bool isFreeConversion(const Target &target, const Function &function, Value value);
 
 /// A node for one of a rule's constants.

@@ -85,10 +85,11 @@ struct RegisterClass {
   bool isStack;
 };
 
-/// A type that a register class holds, in its low bits, with garbage above.
+/// A type that a register class holds, in its low bits, with garbage above unless it is kept extended.
 struct LegalType {
   Type type;
   uint8_t registerClass;
+  bool isSignExtended; ///< Every value of the type has copies of its sign in the rest of its register.
   FeatureSet features;
   Op loadAddress; ///< The form that computes an address as this type, if any: (result, address).
 };
@@ -99,6 +100,9 @@ struct Reference {
   uint32_t relocation;
   bool isRelative; ///< To the address of the instruction.
   bool takesOffset;
+  bool namesOwnPlace; ///< Its relocations are about the instruction's address, whatever the symbol.
+  /// In Target::numbers: pairs of an offset into the instruction and another relocation, for the same symbol.
+  Range laterRelocations;
 };
 /// A bit for each of Target::references.
 using ReferenceSet = uint32_t;
@@ -181,9 +185,18 @@ struct Form {
     HasEffects = 1 << 2, ///< More than its outputs, its stores and `writes` say.
     MayTrap = 1 << 3,
     Calls = 1 << 4,
-    Jumps = 1 << 5,          ///< Always leaves: a jump or a return.
-    Branches = 1 << 6,       ///< Goes to its label or on to the next instruction.
-    KeepsUpperBits = 1 << 7, ///< Its first output is not tied, yet keeps the rest of the old register.
+    Jumps = 1 << 5,             ///< Always leaves: a jump or a return.
+    Branches = 1 << 6,          ///< Goes to its label or on to the next instruction.
+    KeepsUpperBits = 1 << 7,    ///< Its first output is not tied, yet keeps the rest of the old register.
+    HasDelaySlot = 1 << 14,     ///< The next instruction runs before control leaves.
+    HasForbiddenSlot = 1 << 15, ///< The next instruction must not be a jump, a branch or a call.
+  };
+  /// What the encoding asks of the register inputs. Each asks all that those before it do.
+  enum class Registers : uint8_t {
+    Any,
+    Nonzero,   ///< None is the zero register.
+    Distinct,  ///< The two of a branch differ.
+    Ascending, ///< The first has the lower number. They commute.
   };
   Text name;
   Text syntax;    ///< As in the description.
@@ -210,6 +223,8 @@ struct Form {
   bool adds;
   /// Its one output is zero, and it has no input.
   bool zeroes;
+  Registers registers;
+  bool branchesIfSame; ///< What a branch that needs distinct registers would do with the same one twice.
   Op inverse; ///< A branch without a Condition operand: the one with the same operands and opposite test.
   Op longer;  ///< The same with a label that reaches further, if any.
 
@@ -326,6 +341,7 @@ struct PassingRule {
   uint8_t counter; ///< Rules with the same counter use up each other's positions.
   bool namedOnly;  ///< Unnamed arguments skip this rule.
   Type saveType;   ///< As what a variadic function saves the registers that are left; void if it does not.
+  Type carrier;    ///< Unless void, arguments and results of the other types go as bits, in this type.
 };
 
 struct VaListField {
@@ -345,6 +361,10 @@ struct Convention {
   Range resultRules;
   Range vaList; ///< In Target::vaListFields.
   RegisterSet preserved;
+  uint32_t preservedBytes; ///< If not 0, only so many low bytes of a preserved register survive a call.
+  /// If any, it must hold the address of a callee that some other compiler may have made.
+  Register calleeRegister = Register::None;
+  bool hasCarriers; ///< Some rule has one.
   uint32_t stackSlotBytes;
   uint32_t extendedBits; ///< A narrower integer that is to be extended is extended to this width.
   bool splitsIntegers;   ///< The parts of an integer may go partly in registers and partly on the stack.
@@ -352,6 +372,13 @@ struct Convention {
   /// For a variadic call, this register says how many registers parameter rule `countedRule` used.
   Register countRegister;
   uint8_t countedRule;
+};
+
+/// A section that every object file has, and that an assembler would add by itself.
+struct FixedSection {
+  Text name;
+  uint32_t type, flags, alignment;
+  Range bytes; ///< In Target::numbers, a byte each.
 };
 
 /// What there is only one of.
@@ -362,9 +389,12 @@ struct Machine {
   Text hooks;         ///< The name of its Hooks; empty if it needs none.
   Text addressSyntax; ///< For a target without hooks: "$displacement($base)".
   Text commentPrefix;
+  Text assemblyHeader; ///< The lines that open an assembly file.
   Type pointer;
   uint16_t elfMachine; ///< 0 if it has no encodings.
   uint32_t elfFlags;
+  /// A relocation is up to three types of a byte each, which the file holds after the symbol, last first.
+  bool hasCompoundRelocations;
   /// For data: absolute and relative fields of 1, 2, 4 and 8 bytes. 0 if there is none.
   uint32_t absoluteRelocations[4], relativeRelocations[4];
   uint8_t functionAlignmentLog2, loopAlignmentLog2;
@@ -379,6 +409,7 @@ struct Machine {
   Register scratch;               ///< Reserved, if any, for offsets that no instruction can hold.
   Register exceptionRegisters[2]; ///< In which a landing pad gets the exception and its selector.
   int32_t stackGuardOffset; ///< Of the stack protector's value from the thread pointer; -1 for a variable.
+  Register zero = Register::None; ///< Reserved, if any: it always reads as 0.
   uint16_t returnAddressDwarfNumber;
   uint32_t stackAlignment;
   uint32_t redZoneBytes;
@@ -419,6 +450,7 @@ struct Machine {
   TABLE(Range, ruleIndex)                                                                                    \
   TABLE(Permutation, permutations)                                                                           \
   TABLE(Range, symbolAccesses)                                                                               \
+  TABLE(FixedSection, fixedSections)                                                                         \
   TABLE(PassingRule, passingRules)                                                                           \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)
@@ -457,6 +489,7 @@ public:
         return typeBuckets_[bucket].index;
   }
   uint8_t registerClassOf(Type type) const { return legalTypes[typeIndex(type)].registerClass; }
+  bool keepsSignExtended(Type legal) const { return legalTypes[typeIndex(legal)].isSignExtended; }
 
   /// Where ruleIndex has the rules for an operation and a key type; see keyTypeOf. Each kind and operation
   /// has a row: a run of `rules` for each legal type, and a last one for void.

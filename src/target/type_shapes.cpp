@@ -102,26 +102,43 @@ Type TypeShapes::standInFor(Type type, const Convention &convention) const {
   return shape.kind == Shape::Kind::Softened || shape.kind == Shape::Kind::Widened ? shape.first : Type();
 }
 
-void TypeShapes::findPassedTypes(Type type, const Convention &convention,
+Type TypeShapes::carrierOf(Type type, Passing passing, const Convention &convention) const {
+  if (!convention.hasCarriers)
+    return {};
+  for (const PassingRule &rule : convention.parameterRules.of(target_->passingRules)) {
+    if ((rule.namedOnly && passing.is(Passing::Unnamed)) ||
+        !llvm::is_contained(rule.types.of(target_->types), type))
+      continue;
+    // A narrow integer is in the same register either way, but one that must be extended may not be.
+    const bool isInPlace = type.isScalarInteger() && isLegal(type) &&
+                           (!target_->keepsSignExtended(type) || passing.is(Passing::SignExtended));
+    return rule.carrier == type || isInPlace ? Type() : rule.carrier;
+  }
+  return {};
+}
+
+void TypeShapes::findPassedTypes(Type type, Passing passing, const Convention &convention,
                                  llvm::SmallVectorImpl<Type> &types) const {
+  if (const Type carrier = carrierOf(type, passing, convention); !carrier.isNone())
+    return types.append(llvm::divideCeil(type.bits(), carrier.bits()), carrier);
   const Shape shape = shapeOf(type);
   if (shape.kind == Shape::Kind::Legal)
     return types.push_back(type);
   if (const Type standIn = standInFor(type, convention); !standIn.isNone())
-    return findPassedTypes(standIn, convention, types);
+    return findPassedTypes(standIn, passing, convention, types);
   if (!type.isVector()) {
     const Type word = isLegal(shape.first) ? shape.first : widestInteger();
     return types.append(llvm::divideCeil(type.bits(), word.bits()), word);
   }
   const unsigned count = shape.kind == Shape::Kind::Split && shape.first == shape.second ? 2 : type.lanes();
   for (unsigned index = 0; index < count; ++index)
-    findPassedTypes(type.withLanes(type.lanes() / count), convention, types);
+    findPassedTypes(type.withLanes(type.lanes() / count), passing, convention, types);
 }
 
 bool TypeShapes::fitsResultRegisters(std::span<const Type> results, const Convention &convention) const {
   llvm::SmallVector<Type, 8> types;
   for (const Type result : results)
-    findPassedTypes(result, convention, types);
+    findPassedTypes(result, {}, convention, types);
   const auto rules = convention.resultRules.of(target_->passingRules);
   llvm::SmallVector<unsigned, 4> used;
   for (const Type type : types) {

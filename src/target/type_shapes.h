@@ -3,6 +3,7 @@
 //
 // - An integer goes in as many words as it needs, the lowest first.
 // - A float that is not legal goes as its bits: in a legal type of a passing rule that names it, if any.
+// - A type whose parameter rule has a carrier goes as its bits, in values of that type.
 // - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
 //   a legal vector. Any other vector goes lane by lane.
 #pragma once
@@ -47,8 +48,10 @@ public:
 
   /// The type to which a value is converted as a whole before it is passed, or void.
   Type standInFor(Type type, const Convention &convention) const;
+  /// The type of the values in which one of this type travels, or void if it needs none.
+  Type carrierOf(Type type, Passing passing, const Convention &convention) const;
   /// Appends the types of the legal values that are passed for one of this type.
-  void findPassedTypes(Type type, const Convention &convention, llvm::SmallVectorImpl<Type> &types) const;
+  void findPassedTypes(Type type, Passing passing, const Convention &convention, llvm::SmallVectorImpl<Type> &types) const;
   bool fitsResultRegisters(std::span<const Type> results, const Convention &convention) const;
 
 protected:
