@@ -60,7 +60,7 @@ function(pleat_built_in_targets)
   target_link_libraries(pleat-targets PUBLIC pleat-hooks)
   set_property(GLOBAL APPEND PROPERTY PLEAT_LIBRARIES pleat-targets)
 endfunction()
-pleat_built_in_targets(x86-64)
+pleat_built_in_targets(x86-64 mips64)
 
 add_executable(pleat tools/pleat.cpp tools/command_line.cpp tools/allocation.cpp)
 # Loading shared libraries would take three quarters of the start-up time.

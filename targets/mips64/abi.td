@@ -1,0 +1,57 @@
+// The n64 ABI, and the machine as a whole.
+
+// Argument n goes in the nth register of one bank or the other. Unnamed floats go with the integers.
+def IntegerParameters : Pass<integers # [f32, f64, f128] # vectors, Numbered<"R", !range(4, 12)>.registers, 0> {
+  let carrier = i64;
+  let saveType = i64;
+}
+let namedOnly = true in {
+  def SingleParameters : Pass<[f32], Numbered<"F", !range(12, 20)>.registers, 0>;
+  def DoubleParameters : Pass<[f64, f128], SingleParameters.registers, 0> { let carrier = f64; }
+}
+def IntegerResults : Pass<integers # vectors, [R2, R3], 0> { let carrier = i64; }
+def DoubleResults : Pass<[f64, f128], [F0, F2], 1> { let carrier = f64; }
+
+def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
+  let parameters = [SingleParameters, DoubleParameters, IntegerParameters];
+  let results = [IntegerResults, Pass<[f32], [F0, F2], 1>, DoubleResults];
+  let preserved = Numbered<"R", !range(16, 24) # [28, 30]>.registers # Numbered<"F", !range(24, 32)>.registers;
+  let preservedBytes = 8;
+  let calleeRegister = R25;
+  let stackSlotBytes = 8;
+  let extendedBits = 64;
+  let returnsResultPointer = true;
+  let vaList = [VaListField<"NextArgument", 2>];
+}
+
+// Version 0; MIPS64 Release 6; 64-bit general and 128-bit coprocessor registers; doubles in hardware; MSA;
+// odd-numbered registers may hold singles.
+def : FixedSection<".MIPS.abiflags", 0x7000002a, 2, 8,
+                   [0, 0, 64, 6, 2, 3, 0, 1, 0, 0, 0, 0, 0, 2, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]>;
+
+def Mips64 : Machine<"mips64"> {
+  let architectures = ["mipsisa64r6el", "mips64r6el", "mips64el"];
+  let dataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128";
+  let pointer = i64;
+  let defaultProcessor = Release6;
+  let conventions = [N64];
+  let allowsUnalignedAccess = true;
+
+  let stackPointer = R29;
+  let framePointer = R30;
+  let basePointer = R23;
+  let linkRegister = R31;
+  let scratchRegister = R1;
+  let zeroRegister = R0;
+  let stackAlignment = 16;
+
+  let assemblyHeader = "\t.abicalls\n\t.nan 2008\n\t.set noreorder\n\t.set noat\n\t.set msa\n";
+  let callReference = Callee;
+  let elfMachine = 8;
+  let elfFlags = 0xa0000407; // MIPS64r6, NaN 2008, calls through the GOT, position-independent, no reordering
+  let hasCompoundRelocations = true;
+  let absoluteRelocations = [0, 0, 2, 18];       // R_MIPS_32 and 64
+  let relativeRelocations = [0, 0, 248, 0x12f8]; // R_MIPS_PC32, alone and with R_MIPS_64
+  let functionAlignment = 4;
+  let loopAlignment = 4;
+}

@@ -1,0 +1,93 @@
+// Shifts, bit fields, extensions, and the counting and reordering of bits.
+
+// `rotates` is a bit of a field that the other shifts leave zero.
+multiclass Shift<string name, Operation op, int function, bit rotates = false> {
+  foreach s = sizes in {
+    defvar mnemonic = !tolower(s.prefix) # name;
+    // The assembler itself chooses dsll32 and its like, for which bit 5 of the count is in the function.
+    def s.prefix # NAME : ToRd<SPECIAL, 0, !add(function, !if(s.isDouble, 0x38, 0)),
+                               (ops s.r:$rd, s.r:$rt, Unsigned<s.type, !logtwo(s.width)>:$sa),
+                               mnemonic # " $rd, $rt, $sa", (op $rt, $sa)> {
+      bits<5> rt;
+      bits<6> sa;
+      let encoding{21-16} = {rotates, rt};
+      let encoding{10-6} = sa{4-0};
+      let encoding{2} = !if(s.isDouble, sa{5}, 0);
+    }
+    def s.prefix # NAME # V : ThreeRegisters<"", s.r, (op $rt, (and $rs, !sub(s.width, 1))),
+                                             !add(function, !if(s.isDouble, 0x14, 0x04)), rotates> {
+      let syntax = mnemonic # "v $rd, $rt, $rs";
+    }
+  }
+}
+defm SLL : Shift<"sll", shl, 0>;
+defm SRL : Shift<"srl", lshr, 2>;
+defm SRA : Shift<"sra", ashr, 3>;
+defm ROTR : Shift<"rotr", rotr, 2, true>;
+
+// SLL alone may read a register that holds no word.
+def TRUNCATE : ToRd<SPECIAL, 0, 0, (ops GPR32:$rd, GPR64:$rt), "sll $rd, $rt, 0", (trunc i32, $rt)> {
+  bits<5> rt;
+  let encoding{20-16} = rt;
+}
+def SEB : FromRt<"seb", GPR32, (ashr (shl $rt, 24), 24), 0x20, 0x10>;
+def SEH : FromRt<"seh", GPR32, (ashr (shl $rt, 16), 16), 0x20, 0x18>;
+
+foreach narrow = [i8, i16] in {
+  defvar extend = !if(!eq(narrow, i8), SEB, SEH);
+  foreach type = !filter(wide, integers, !gt(wide.width, narrow.width)) in {
+    def : Rule<(sext type, narrow:$x), [(extend (TRUNCATE $x))]>;
+    def : Rule<(sext type, (trunc narrow, i32:$x)), [(extend $x)]>;
+  }
+  def ZERO_EXTEND#narrow.width : ToRt<0x0c, (ops GPR64:$rt, RegisterOperand<General, narrow>:$rs),
+                                      "andi $rt, $rs, " # !sub(!shl(1, narrow.width), 1), (zext i64, $rs)> {
+    bits<5> rs;
+    let encoding{25-21} = rs;
+    let encoding{15-0} = !sub(!shl(1, narrow.width), 1);
+  }
+}
+
+class BitField<dag operandList, string assembly, dag result, int function> : ToRt<SPECIAL3, operandList, assembly, result> {
+  bits<5> rs;
+  let encoding{25-21} = rs;
+  let encoding{5-0} = function;
+}
+def ZERO_EXTEND32 : BitField<(ops GPR64:$rt, GPR32:$rs), "dext $rt, $rs, 0, 32", (zext i64, $rs), 3> {
+  let encoding{15-11} = 31;
+}
+def BitNumber : Unsigned<i64, 5>;
+def DEXT : BitField<(ops GPR64:$rt, GPR64:$rs, BitNumber:$position, BitNumber:$last), "dext $rt, $rs, $position, $last+1",
+                    (and (lshr $rs, $position), (lshr -1, (sub 63, $last))), 3> {
+  bits<5> position;
+  bits<5> last;
+  let encoding{15-6} = {last, position};
+}
+def DEXTM : BitField<(ops GPR64:$rt, GPR64:$rs, BitNumber:$last), "dextm $rt, $rs, 0, $last+33",
+                     (and $rs, (lshr -1, (sub 31, $last))), 1> {
+  bits<5> last;
+  let encoding{15-11} = last;
+}
+foreach size = 1...63 in {
+  defvar mask = !xor(!shl(-1, size), -1);
+  if !le(size, 32) then
+    def : Rule<(and (lshr i64:$x, BitNumber:$position), mask), [(DEXT $x, $position, !sub(size, 1))]>;
+  foreach s = !filter(each, sizes, !and(!gt(size, 16), !lt(size, each.width))) in
+    def : Rule<(and s.type:$x, mask), [!if(!le(size, 32), (DEXT $x, 0, !sub(size, 1)), (DEXTM $x, !sub(size, 33)))]>;
+}
+
+foreach s = sizes in {
+  def s.prefix#CLZ : FromRs<s.prefix # "clz", s.r, (ctlz $rs), !if(s.isDouble, 0x12, 0x10), 1>;
+  def s.prefix#CLO : FromRs<s.prefix # "clo", s.r, (ctlz (xor $rs, -1)), !if(s.isDouble, 0x13, 0x11), 1>;
+  // It reverses each byte.
+  def s.prefix#BITSWAP : FromRt<s.prefix # "bitswap", s.r, (bswap (bitreverse $rt)), !if(s.isDouble, 0x24, 0x20), 0>;
+}
+def v2i16 : Vector<2, i16>;
+def v4i16 : Vector<4, i16>;
+def WSBH : FromRt<"wsbh", GPR32, (bitcast i32, (bswap (bitcast v2i16, $rt))), 0x20, 2>;
+def DSBH : FromRt<"dsbh", GPR64, (bitcast i64, (bswap (bitcast v4i16, $rt))), 0x24, 2>;
+def DSHD : FromRt<"dshd", GPR64, (bitcast i64, (bswap (bitcast v4i16, (bswap $rt)))), 0x24, 5>;
+
+def : Rule<(bswap i32:$x), [(ROTR (WSBH $x), 16)]>;
+def : Rule<(bswap i64:$x), [(DSHD (DSBH $x))]>;
+def : Rule<(bitreverse i32:$x), [(BITSWAP (ROTR (WSBH $x), 16))]>;
+def : Rule<(bitreverse i64:$x), [(DBITSWAP (DSHD (DSBH $x)))]>;

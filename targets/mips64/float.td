@@ -1,0 +1,180 @@
+// The floating-point unit. It keeps the integers that it makes or takes in its own registers, so here they
+// are the bits of floats.
+
+class PowerOfTwo<Type float, int exponent> {
+  dag it = (float !if(!eq(float.elementBits, 32), !shl(!add(127, exponent), 23), !shl(!add(1023, exponent), 52)));
+}
+
+// What the scalar and the vector unit compute alike, for floats of one type and integers of its shape.
+class FloatMeanings<Type float, Type integer> {
+  defvar fraction = !if(!eq(float.elementBits, 32), 23, 52);
+  defvar top = !sub(float.elementBits, 1);
+  defvar infinity = !shl(!sub(!shl(1, !sub(top, fraction)), 1), fraction);
+  defvar quiet = !or(infinity, !shl(1, !sub(fraction, 1)));
+  defvar a = (bitcast integer, $fs);
+  defvar b = (bitcast integer, $ft);
+  defvar sizeOfA = (bitcast integer, (fabs $fs));
+  defvar sizeOfB = (bitcast integer, (fabs $ft));
+
+  dag classes = (select (ugt sizeOfA, infinity), (select (uge sizeOfA, quiet), (integer 2), 1),
+                        (shl (select (eq sizeOfA, infinity), (integer 4),
+                                     (select (uge sizeOfA, !shl(1, fraction)), 8, (select (ne sizeOfA, 0), 16, 32))),
+                             (select (slt a, 0), (integer 0), 4)));
+
+  // A quiet NaN loses to a number, a signalling one spreads, and -0 is less than +0.
+  defvar isSignalling = (or (and (ugt sizeOfA, infinity), (ult sizeOfA, quiet)),
+                            (and (ugt sizeOfB, infinity), (ult sizeOfB, quiet)));
+  dag least = (select isSignalling, (fadd $fs, $ft), (select (foeq $fs, $ft), (bitcast float, (or a, b)), (minnum $fs, $ft)));
+  dag greatest = (select isSignalling, (fadd $fs, $ft), (select (foeq $fs, $ft), (bitcast float, (and a, b)), (maxnum $fs, $ft)));
+  dag smallest = (select (folt (fabs $fs), (fabs $ft)), $fs, (select (fogt (fabs $fs), (fabs $ft)), $ft, least));
+  dag largest = (select (fogt (fabs $fs), (fabs $ft)), $fs, (select (folt (fabs $fs), (fabs $ft)), $ft, greatest));
+}
+
+// What does not fit becomes the nearest integer that does, and a NaN becomes 0.
+class Saturated<Type integer, Type float, dag whole> {
+  defvar top = !sub(integer.elementBits, 1);
+  dag it = (select (folt (fabs whole), PowerOfTwo<float, top>.it), (fptosi integer, whole),
+                   (select (fogt whole, (float 0)), (integer !xor(!shl(-1, top), -1)),
+                           (select (folt whole, (float 0)), (integer !shl(-1, top)), 0)));
+}
+
+// The comparisons, by the low bits of their numbers. Each has a twin that signals on a quiet NaN too.
+class FloatTest<string testName, Operation testOperation, int testNumber> {
+  string name = testName;
+  Operation op = testOperation;
+  int number = testNumber;
+}
+defvar floatTests = [FloatTest<"UN", funo, 1>, FloatTest<"EQ", foeq, 2>, FloatTest<"UEQ", fueq, 3>,
+                     FloatTest<"LT", folt, 4>, FloatTest<"ULT", fult, 5>, FloatTest<"LE", fole, 6>,
+                     FloatTest<"ULE", fule, 7>];
+
+class Precision<string letter, string integerLetter, RegisterOperand register, Size itsSize>
+    : FloatMeanings<register.type, itsSize.type> {
+  string name = letter;
+  string integerName = integerLetter;
+  RegisterOperand r = register;
+  Type type = register.type;
+  Size size = itsSize;
+  int format = !add(16, itsSize.isDouble);
+  int integerFormat = !add(20, itsSize.isDouble);
+}
+def Single : Precision<"S", "W", FPR32, Word>;
+def Double : Precision<"D", "L", FPR64, Doubleword>;
+
+// ADD_S is written add.s.
+class Fpu<string name, int format, int function, dag operandList, string printed, dag result>
+    : Mips<COP1, operandList, !tolower(!subst("_", ".", name)) # printed, [(set $fd, result)]> {
+  bits<5> fd;
+  bits<5> fs;
+  let encoding{25-21} = format;
+  let encoding{15-6} = {fs, fd};
+  let encoding{5-0} = function;
+  let cost = 44;
+}
+class Conversion<RegisterOperand to, RegisterOperand from, dag result, int format, int function>
+    : Fpu<NAME, format, function, (ops to:$fd, from:$fs), " $fd, $fs", result>;
+class FloatUnary<Precision p, dag result, int function> : Conversion<p.r, p.r, result, p.format, function>;
+class FloatBinary<Precision p, dag result, int function, int format = p.format>
+    : Fpu<NAME, format, function, (ops p.r:$fd, p.r:$fs, p.r:$ft), " $fd, $fs, $ft", result> {
+  bits<5> ft;
+  let encoding{20-16} = ft;
+}
+
+class BetweenBanks<string mnemonic, Precision p, dag statement, int operation>
+    : Mips<COP1, (ops p.size.r:$rt, p.r:$fs), mnemonic # " $rt, $fs", [statement]> {
+  bits<5> rt;
+  bits<5> fs;
+  let encoding{25-21} = operation;
+  let encoding{20-11} = {rt, fs};
+  let cost = 24;
+}
+def MFC1 : BetweenBanks<"mfc1", Single, (set $rt, (bitcast i32, $fs)), 0>;
+def DMFC1 : BetweenBanks<"dmfc1", Double, (set $rt, (bitcast i64, $fs)), 1>;
+def MTC1 : BetweenBanks<"mtc1", Single, (set $fs, (bitcast f32, $rt)), 4>;
+def DMTC1 : BetweenBanks<"dmtc1", Double, (set $fs, (bitcast f64, $rt)), 5>;
+
+foreach p = [Single, Double] in
+  def ZERO_#p.name : Mips<COP1, (ops p.r:$fs), !tolower(p.size.prefix) # "mtc1 $$zero, $fs", [(set $fs, (p.type 0))]> {
+    bits<5> fs;
+    let encoding{25-21} = !add(4, p.size.isDouble);
+    let encoding{15-11} = fs;
+  }
+
+// These test bit 0.
+class FloatBranch<Operation test, int operation>
+    : Mips<COP1, (ops FPR32:$ft, Distance<16>:$target), !tolower(NAME) # " $ft, $target",
+           [(when (test (and (bitcast i32, $ft), 1), 0), (jump $target))]> {
+  bits<5> ft;
+  bits<16> target;
+  let encoding{25-21} = operation;
+  let encoding{20-0} = {ft, target};
+  let hasDelaySlot = true;
+}
+def BC1EQZ : FloatBranch<eq, 0x09>;
+def BC1NEZ : FloatBranch<ne, 0x0d>;
+
+foreach p = [Single, Double] in {
+  defvar f = "_" # p.name;
+  defvar integer = p.size.type;
+  def ADD#f : FloatBinary<p, (fadd $fs, $ft), 0x00>;
+  def SUB#f : FloatBinary<p, (fsub $fs, $ft), 0x01>;
+  def MUL#f : FloatBinary<p, (fmul $fs, $ft), 0x02>;
+  def MADDF#f : FloatBinary<p, (fma $fs, $ft, $fd), 0x18>;
+  def MSUBF#f : FloatBinary<p, (fma (fneg $fs), $ft, $fd), 0x19>;
+  def RINT#f : FloatUnary<p, (rint $fs), 0x1a>;
+  let cost = 204 in {
+    def DIV#f : FloatBinary<p, (fdiv $fs, $ft), 0x03>;
+    def SQRT#f : FloatUnary<p, (fsqrt $fs), 0x04>;
+  }
+  let cost = 14 in {
+    def ABS#f : FloatUnary<p, (fabs $fs), 0x05>;
+    def MOV#f : FloatUnary<p, (bitcast p.type, $fs), 0x06>;
+    def NEG#f : FloatUnary<p, (fneg $fs), 0x07>;
+    def SEL#f : FloatBinary<p, (select (ne (and (bitcast integer, $fd), 1), 0), $ft, $fs), 0x10>;
+    def SELEQZ#f : FloatBinary<p, (select (eq (and (bitcast integer, $ft), 1), 0), $fs, (p.type 0)), 0x14>;
+    def SELNEZ#f : FloatBinary<p, (select (ne (and (bitcast integer, $ft), 1), 0), $fs, (p.type 0)), 0x17>;
+  }
+  def CLASS#f : FloatUnary<p, (bitcast p.type, p.classes), 0x1b>;
+  def MIN#f : FloatBinary<p, p.least, 0x1c>;
+  def MINA#f : FloatBinary<p, p.smallest, 0x1d>;
+  def MAX#f : FloatBinary<p, p.greatest, 0x1e>;
+  def MAXA#f : FloatBinary<p, p.largest, 0x1f>;
+
+  foreach test = floatTests in
+    def CMP_#test.name#f : FloatBinary<p, (bitcast p.type, (sext integer, (test.op $fs, $ft))), test.number, p.integerFormat>;
+
+  // `q` gives the width of the integer.
+  foreach q = [Single, Double] in {
+    defvar w = "_" # q.integerName;
+    def CVT#f#w : Conversion<p.r, q.r, (sitofp p.type, (bitcast q.size.type, $fs)), q.integerFormat, !add(0x20, p.size.isDouble)>;
+    foreach n = 0...4 in {
+      defvar round = [roundeven, ftrunc, ceil, floor, rint][n];
+      defvar name = ["ROUND", "TRUNC", "CEIL", "FLOOR", "CVT"][n];
+      def name # w # f
+          : Conversion<q.r, p.r, (bitcast q.type, Saturated<q.size.type, p.type, (round $fs)>.it), p.format,
+                       !if(!eq(n, 4), !add(0x24, q.size.isDouble), !add(n, !if(q.size.isDouble, 0x08, 0x0c)))>;
+    }
+  }
+}
+def CVT_S_D : Conversion<FPR32, FPR64, (fptrunc f32, $fs), Double.format, 0x20>;
+def CVT_D_S : Conversion<FPR64, FPR32, (fpext f64, $fs), Single.format, 0x21>;
+
+//===--- Rules ---===//
+
+foreach p = [Single, Double] in {
+  defvar f = "_" # p.name;
+  foreach q = [Single, Double] in {
+    defvar w = "_" # q.integerName;
+    def : Rule<(sitofp p.type, q.size.type:$x), [(Named<"CVT" # f # w>.it (bitcast q.type, $x))]>;
+    def : Rule<(fptosi q.size.type, p.type:$x), [(bitcast q.size.type, (Named<"TRUNC" # w # f>.it $x))]>;
+  }
+
+  // The other comparisons are these with the operands or the outcomes exchanged.
+  foreach test = floatTests in {
+    defvar holds = (test.op p.type:$a, p.type:$b);
+    defvar mask = (Named<"CMP_" # test.name # f>.it $a, $b);
+    def : Rule<(branch holds), [(BC1NEZ mask)]>;
+    def : Rule<(zext i32, holds), [(ANDI (MFC1 mask), 1)]>;
+    def : Rule<(select holds, p.type:$x, p.type:$y), [(Named<"SEL" # f>.it mask, $y, $x)]>;
+  }
+}
