@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commands import BUILD, Command, run
+from machines import X86_64
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ def pleat(path: Path, *flags: str, threads: int = 1) -> Compiler:
 
 
 def link_command(object_file: Path, output: Path, *flags: str | Path) -> Command:
-    # Warnings are how a linker reports text relocations, an executable stack or bad unwind tables.
-    return ["gcc", object_file, *flags, "-Wl,--fatal-warnings", "-lm", "-o", output]
+    return X86_64.link_command(object_file, output, *flags)
 
 
 def add_pleat_option(parser: argparse.ArgumentParser) -> None:

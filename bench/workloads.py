@@ -11,12 +11,13 @@ import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import debian_sources
 from commands import BUILD, ROOT, CommandFailed, run, writing
+from machines import X86_64, Machine, add_target_option
 
 BENCH = ROOT / "bench"
 MODULES = BUILD / "workloads"
@@ -33,6 +34,11 @@ class Workload:
     flags: tuple[str, ...] = ()  # For clang, which runs in the package's tree.
     prepare: Callable[[Path], None] | None = None  # Generates sources in the package's tree.
     unstable: str | None = None  # Matches the parts of the output that vary from run to run.
+
+    def built_for(self, machine: Machine) -> "Workload":
+        if machine is X86_64:
+            return self
+        return replace(self, name=f"{self.name}-{machine.name}", flags=(*machine.clang_flags, *self.flags))
 
     def stable_output(self, output: str) -> str:
         """The part of a run's output on which any two correct compilers agree."""
@@ -132,8 +138,10 @@ def select(names: list[str] | None) -> list[Workload]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Builds the workloads' modules.")
     add_only_option(parser)
-    for workload in select(parser.parse_args().only):
-        print(workload.module())
+    add_target_option(parser)
+    options = parser.parse_args()
+    for workload in select(options.only):
+        print(workload.built_for(options.target).module())
 
 
 if __name__ == "__main__":

@@ -275,6 +275,7 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   list<Register> registers = passedIn;
   int counter = counterNumber; // Rules with the same counter use up each other's positions.
   bit namedOnly = false;
+  bit markedOnly = false; // It takes only the carriers of values that have LLVM's attribute inreg.
   Type saveType = ?; // As what a variadic function saves the registers that are left.
   Type carrier = ?;  // Of a parameter rule: arguments and results of the other types go as bits, in this type.
 }
@@ -317,6 +318,7 @@ class FixedSection<string sectionName, int sectionType, int sectionFlags, int al
 class Machine<string machineName> {
   string name = machineName;
   list<string> architectures = [machineName];
+  list<string> sharedArchitectures = []; // Those of them that it serves only if -mcpu names one of its processors.
   string dataLayout;
   Type pointer;
   Processor defaultProcessor = ?;

@@ -74,6 +74,11 @@ public:
       if (!triple.isOSBinFormatELF() || triple.isX32() || triple.isABIN32())
         throw CompileError("unsupported triple '" + name +
                            "': Pleat writes only ELF, with pointers of full width");
+      if (!findProcessor(target, line_.processor) &&
+          llvm::any_of(target.machine().sharedArchitectures.of(target.texts),
+                       [&](Text text) { return target.text(text) == spellings[0]; }))
+        throw CompileError("the triple '" + name + "' needs -mcpu; the CPUs are " +
+                           namesOf(target, target.processors));
       return checked(target);
     }
     throw CompileError("no target for triple '" + name + "'; the targets are " + namesOf(targets));

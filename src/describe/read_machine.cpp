@@ -224,6 +224,7 @@ private:
       rule.registers = rangeFrom(firstRegister, tables_.registerLists);
       rule.counter = source_.number(*record, "counter", 0, 7);
       rule.namedOnly = source_.flag(*record, "namedOnly");
+      rule.markedOnly = source_.flag(*record, "markedOnly");
       rule.saveType = record->isValueUnset("saveType") ? Type() : source_.type(*record, "saveType");
       rule.carrier = record->isValueUnset("carrier") ? Type() : source_.type(*record, "carrier");
       if (!rule.carrier.isNone() && (rule.carrier.isVector() || !description_.isLegal(rule.carrier)))
@@ -273,6 +274,7 @@ private:
     Machine &machine = appendZeroed(tables_.machines);
     machine.name = text(record, "name");
     machine.architectures = texts(record, "architectures");
+    machine.sharedArchitectures = texts(record, "sharedArchitectures");
     machine.dataLayout = text(record, "dataLayout");
     machine.hooks = text(record, "hooks");
     machine.addressSyntax = text(record, "addressSyntax");

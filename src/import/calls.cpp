@@ -121,6 +121,11 @@ Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {
       break;
     }
     case Attribute::InReg:
+      if (llvm::any_of(target_.passingRules, [](const PassingRule &rule) { return rule.markedOnly; })) {
+        passing.flags |= Passing::Marked;
+        break;
+      }
+      [[fallthrough]];
     case Attribute::Nest:
     case Attribute::InAlloca:
     case Attribute::Preallocated:

@@ -116,6 +116,8 @@ struct Passing {
     ResultPointer = 1 << 2, ///< Points to space for the function's result (sret).
     InMemory = 1 << 3,      ///< Points to `bytes` bytes, which are copied to the stack (byval).
     Unnamed = 1 << 4,       ///< Among the variadic arguments.
+    Marked = 1 << 5,        ///< Has the attribute inreg, whose meaning is up to the convention.
+    Carried = 1 << 6,       ///< Part of a value of another type; see PassingRule::carrier.
   };
   uint8_t flags = 0;
   /// For the first part of an integer that the legalizer split: how many parts there are.

@@ -16,11 +16,10 @@ inline constexpr Word<Node::Flag> nodeFlags[] = {
     {"volatile", Node::Volatile}, {"invariant", Node::Invariant},        {"strict", Node::StrictFloat},
     {"nonans", Node::NoNaNs},     {"unpredictable", Node::Unpredictable}};
 
-inline constexpr Word<Passing::Flag> passingFlags[] = {{"zeroext", Passing::ZeroExtended},
-                                                       {"signext", Passing::SignExtended},
-                                                       {"sret", Passing::ResultPointer},
-                                                       {"byval", Passing::InMemory},
-                                                       {"unnamed", Passing::Unnamed}};
+inline constexpr Word<Passing::Flag> passingFlags[] = {
+    {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended}, {"sret", Passing::ResultPointer},
+    {"byval", Passing::InMemory},       {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
+    {"carried", Passing::Carried}};
 
 inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"framepointer", &FunctionAttributes::keepsFramePointer},

@@ -31,6 +31,7 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     const auto candidates = rules.of(target.passingRules);
     const auto rule = std::ranges::find_if(candidates, [&](const PassingRule &candidate) {
       return !(candidate.namedOnly && passing.is(Passing::Unnamed)) &&
+             (!candidate.markedOnly || (passing.is(Passing::Marked) && passing.is(Passing::Carried))) &&
              std::ranges::count(candidate.types.of(target.types), type) != 0;
     });
     if (rule == candidates.end())

@@ -26,12 +26,26 @@ SymbolClass classify(SymbolId id, const Function &function, const Module &module
   }
 }
 
+/// A weak symbol that nothing defines is at 0, which a distance from the code need not reach.
+bool mayBeOutOfReach(SymbolId id, const Module &module, const Target &target) {
+  if (id.isLocal() || module.symbols[id.index()].isDefined ||
+      module.symbols[id.index()].linkage != Linkage::Weak)
+    return false;
+  for (const Step &step : target.symbolAccesses[static_cast<size_t>(SymbolClass::Absolute)].of(target.steps))
+    for (const StepArgument &argument : step.arguments.of(target.stepArguments))
+      if (argument.kind == StepArgument::Kind::Reference && target.references[argument.index].isRelative)
+        return true;
+  return false;
+}
+
 } // namespace
 
 /// A tree of floating nodes that computes the symbol's address.
 Value Selector::accessSymbol(Value symbol) {
   const Node node = function_[symbol];
-  const auto kind = static_cast<size_t>(classify(node.symbol(), function_, module_, options_));
+  auto kind = static_cast<size_t>(classify(node.symbol(), function_, module_, options_));
+  if (kind == static_cast<size_t>(SymbolClass::Absolute) && mayBeOutOfReach(node.symbol(), module_, target_))
+    kind = static_cast<size_t>(SymbolClass::Preemptible);
   if (kind >= target_.symbolAccesses.size() || target_.symbolAccesses[kind].empty())
     throw CompileError(kind >= static_cast<size_t>(SymbolClass::LocalExec)
                            ? "thread-local variables are not supported on this target"

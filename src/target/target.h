@@ -340,6 +340,7 @@ struct PassingRule {
   Range registers; ///< In Target::registerLists. Empty if they always go on the stack.
   uint8_t counter; ///< Rules with the same counter use up each other's positions.
   bool namedOnly;  ///< Unnamed arguments skip this rule.
+  bool markedOnly; ///< It takes only what is both Passing::Marked and Carried.
   Type saveType;   ///< As what a variadic function saves the registers that are left; void if it does not.
   Type carrier;    ///< Unless void, arguments and results of the other types go as bits, in this type.
 };
@@ -384,7 +385,8 @@ struct FixedSection {
 /// What there is only one of.
 struct Machine {
   Text name;
-  Range architectures; ///< In Target::texts: the first parts of the triples that it serves.
+  Range architectures;       ///< In Target::texts: the first parts of the triples that it serves.
+  Range sharedArchitectures; ///< Those of them that it serves only if one of its processors is named.
   Text dataLayout;
   Text hooks;         ///< The name of its Hooks; empty if it needs none.
   Text addressSyntax; ///< For a target without hooks: "$displacement($base)".

@@ -78,6 +78,8 @@ private:
         for (const uint8_t slot : {operand.inputSlot, operand.outputSlot})
           if (slot != noIndex)
             checkRegister(slots[slot], values[slot]);
+        require(form.registers == Form::Registers::Any || input != Value::of(target_.machine().zero),
+                "it cannot take the zero register");
         if (isAllocated_ && input && operand.outputSlot != noIndex)
           require(input == values[operand.outputSlot], "tied operands are in different registers");
         break;

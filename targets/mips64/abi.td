@@ -9,12 +9,12 @@ let namedOnly = true in {
   def SingleParameters : Pass<[f32], Numbered<"F", !range(12, 20)>.registers, 0>;
   def DoubleParameters : Pass<[f64, f128], SingleParameters.registers, 0> { let carrier = f64; }
 }
-def IntegerResults : Pass<integers # vectors, [R2, R3], 0> { let carrier = i64; }
-def DoubleResults : Pass<[f64, f128], [F0, F2], 1> { let carrier = f64; }
+// A structure of one long double.
+def WrappedQuadResult : Pass<[f64], [F0, F1], 1> { let markedOnly = true; }
 
 def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
   let parameters = [SingleParameters, DoubleParameters, IntegerParameters];
-  let results = [IntegerResults, Pass<[f32], [F0, F2], 1>, DoubleResults];
+  let results = [Pass<integers, [R2, R3], 0>, WrappedQuadResult, Pass<[f32, f64], [F0, F2], 1>];
   let preserved = Numbered<"R", !range(16, 24) # [28, 30]>.registers # Numbered<"F", !range(24, 32)>.registers;
   let preservedBytes = 8;
   let calleeRegister = R25;
@@ -31,6 +31,7 @@ def : FixedSection<".MIPS.abiflags", 0x7000002a, 2, 8,
 
 def Mips64 : Machine<"mips64"> {
   let architectures = ["mipsisa64r6el", "mips64r6el", "mips64el"];
+  let sharedArchitectures = ["mips64el"]; // By default that is Release 2, whose encodings differ.
   let dataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128";
   let pointer = i64;
   let defaultProcessor = Release6;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that random C programs compiled by Pleat print the checksums that llc's builds print.
+"""Checks that random C programs compiled by Pleat print the checksums that llc's builds print on x86-64.
 
 A seed whose program runs for over a second is skipped, and a later seed takes its place.
 """
@@ -16,6 +16,7 @@ import toolchain
 from commands import CommandFailed
 from csmith_corpus import Program
 from harness import MODES, OPTIMIZED, Steps
+from machines import Machine, add_target_option
 
 
 def gather(pool: Executor, first_seed: int, count: int) -> list[Program]:
@@ -35,23 +36,23 @@ def configurations(seed: int) -> list[tuple[str, tuple[str, ...]]]:
     return list(dict.fromkeys([("O2", OPTIMIZED), *rotating]))
 
 
-def check(pleat: Path, program: Program, front_end: str, mode: tuple[str, ...],
+def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode: tuple[str, ...],
           steps: Steps) -> None:
-    executable = program.folder / "pleat"
+    executable = program.folder / f"pleat-{machine.name}"
     object_file = executable.with_suffix(".o")
     compiler = toolchain.pleat(pleat, *mode, "--verify-each")
     object_file.unlink(missing_ok=True)
-    steps.run(compiler.command_line(program.module(front_end), object_file), timeout=60)
-    steps.run(toolchain.link_command(object_file, executable))
-    steps.expect(steps.run([executable], timeout=10), program.expected)
+    steps.run(compiler.command_line(program.module(front_end, machine), object_file), timeout=60)
+    steps.run(machine.link_command(object_file, executable))
+    steps.expect(steps.run(machine.run_command(executable), timeout=60), program.expected)
     object_file.unlink()
     executable.unlink()
 
 
-def first_failure(pleat: Path, program: Program) -> str | None:
+def first_failure(pleat: Path, machine: Machine, program: Program) -> str | None:
     for front_end, mode in configurations(program.seed):
         name = f"seed {program.seed} (alone: --first-seed {program.seed} --count 1)"
-        if failure := harness.attempt(name, partial(check, pleat, program, front_end, mode)):
+        if failure := harness.attempt(name, partial(check, pleat, machine, program, front_end, mode)):
             return failure
     return None
 
@@ -62,13 +63,14 @@ def main() -> int:
                         help="how many programs to run (default: 200)")
     parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S",
                         help="where the seeds start (default: 1)")
+    add_target_option(parser)
     options = parser.parse_args()
 
     with ThreadPoolExecutor(options.jobs) as pool:
         programs = gather(pool, options.first_seed, options.count)
         seeds_tried = programs[-1].seed - options.first_seed + 1
         score = harness.Score(skipped=seeds_tried - len(programs))
-        for failure in pool.map(partial(first_failure, options.pleat), programs):
+        for failure in pool.map(partial(first_failure, options.pleat, options.target), programs):
             score.record(failure)
     return score.finish()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import toolchain
 from commands import BUILD, CommandFailed, run, writing
+from machines import X86_64, Machine
 
 CORPUS = BUILD / "csmith"
 
@@ -19,8 +20,14 @@ class Program:
     folder: Path
     expected: str
 
-    def module(self, front_end: str) -> Path:
-        return self.folder / f"{front_end}.bc"
+    def module(self, front_end: str, machine: Machine = X86_64) -> Path:
+        if machine is X86_64:
+            return self.folder / f"{front_end}.bc"
+        module = self.folder / f"{front_end}-{machine.name}.bc"
+        if not module.exists():
+            with writing(module) as partial:
+                _translate(self.folder, (*machine.clang_flags, *FRONT_ENDS[front_end]), partial)
+        return module
 
 
 def load(seed: int) -> Program | None:
@@ -34,14 +41,18 @@ def load(seed: int) -> Program | None:
     return Program(seed, folder, expected.read_text()) if expected.exists() else None
 
 
+def _translate(folder: Path, flags: tuple[str, ...], module: Path) -> None:
+    run(["clang-22", *flags, "-w", "-I/usr/include/csmith", "-emit-llvm", "-c", "program.c", "-o", module],
+        cwd=folder)
+
+
 def _generate(seed: int, folder: Path) -> None:
     """Leaves either the file `expected` or the file `skipped`, which gives the reason."""
     run(["csmith", "--seed", str(seed), "--output", "program.c"], cwd=folder)
     outputs = set()
     for front_end, flags in FRONT_ENDS.items():
         module = folder / f"{front_end}.bc"
-        run(["clang-22", *flags, "-w", "-I/usr/include/csmith", "-emit-llvm", "-c", "program.c",
-             "-o", module], cwd=folder)
+        _translate(folder, flags, module)
         output = _reference_output(module)
         if output is None:
             (folder / "skipped").write_text("the reference run did not end well within a second\n")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that real programs compiled by Pleat print what they print when compiled by llc."""
+"""Checks that real programs compiled by Pleat print what they print when compiled by llc for x86-64."""
 
 import hashlib
 import sys
@@ -14,19 +14,13 @@ import toolchain
 import workloads
 from commands import BUILD, CommandFailed, run, writing
 from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
-from toolchain import link_command
+from machines import Machine, add_target_option
 from workloads import ZLIB, Workload
 
 OUTPUT = BUILD / "test-programs"
 
 ZLIB_LIBRARY = replace(ZLIB, name="zlib-library", drivers=(), flags=(*ZLIB.flags, "-fPIC"))
 ZLIB_CLIENT = replace(ZLIB, name="zlib-client", sources="")
-
-# Each object goes through both. gcc finds lld under its unversioned name in LLVM's own folder.
-LINKERS = {
-    "ld": ("-fuse-ld=bfd",),
-    "lld": ("-fuse-ld=lld", f"-B{run(['llvm-config-22', '--bindir']).strip()}"),
-}
 
 
 def reference_output(workload: Workload) -> str:
@@ -47,6 +41,7 @@ class Case:
     workload: Workload
     expected: str
     pleat: Path
+    machine: Machine
     folder: Path
     steps: Steps
 
@@ -55,18 +50,19 @@ class Case:
         compiler = toolchain.pleat(self.pleat, *flags, threads=threads)
         path = self.folder / output
         path.unlink(missing_ok=True)
-        self.steps.run(compiler.command_line((source or self.workload).module(), path,
+        module = (source or self.workload).built_for(self.machine).module()
+        self.steps.run(compiler.command_line(module, path,
                                              relocation_model=relocation_model, filetype=filetype))
         return path
 
     def link_and_check(self, object_file: Path, *link_flags: str) -> None:
-        for linker, linker_flags in LINKERS.items():
+        for linker, linker_flags in self.machine.linkers.items():
             program = self.folder / f"program-{linker}"
-            self.steps.run(link_command(object_file, program, *link_flags, *linker_flags))
+            self.steps.run(self.machine.link_command(object_file, program, *link_flags, *linker_flags))
             self.check(program)
 
     def check(self, program: Path) -> None:
-        output = self.steps.run([program, *self.workload.quick_arguments], timeout=30)
+        output = self.steps.run(self.machine.run_command(program, *self.workload.quick_arguments), timeout=120)
         self.steps.expect(self.workload.stable_output(output), self.expected)
 
 
@@ -89,12 +85,13 @@ def threads(case: Case) -> None:
 
 def assembly(case: Case) -> None:
     text = case.compile("program.s", OPTIMIZED, filetype="asm")
-    case.steps.run(["as", "--fatal-warnings", text, "-o", text.with_suffix(".o")])
+    case.steps.run([*case.machine.assembler, "--fatal-warnings", text, "-o", text.with_suffix(".o")])
     case.link_and_check(text.with_suffix(".o"))
 
 
 def static(case: Case) -> None:
-    case.link_and_check(case.compile("program.o", OPTIMIZED, relocation_model="static"), "-no-pie")
+    case.link_and_check(case.compile("program.o", OPTIMIZED, relocation_model="static"),
+                        case.machine.fixed_address)
 
 
 def sections(case: Case) -> None:
@@ -107,11 +104,11 @@ def sections(case: Case) -> None:
 def shared(case: Case) -> None:
     library_object = case.compile("library.o", OPTIMIZED, source=ZLIB_LIBRARY)
     client_object = case.compile("client.o", OPTIMIZED, source=ZLIB_CLIENT)
-    for linker, linker_flags in LINKERS.items():
+    for linker, linker_flags in case.machine.linkers.items():
         # The library has no soname, so the program records its path and cannot load the system's.
         library, program = case.folder / f"library-{linker}.so", case.folder / f"program-{linker}"
-        case.steps.run(link_command(library_object, library, "-shared", *linker_flags))
-        case.steps.run(link_command(client_object, program, library, *linker_flags))
+        case.steps.run(case.machine.link_command(library_object, library, "-shared", *linker_flags))
+        case.steps.run(case.machine.link_command(client_object, program, library, *linker_flags))
         case.check(program)
 
 
@@ -119,39 +116,42 @@ TESTS = {test.__name__: test for test in
          (unoptimized, optimized, stressed, threads, assembly, static, sections, shared)}
 
 
-def plan(selected: list[Workload], tests: list[str]) -> Iterator[tuple[Workload, str, str]]:
+def plan(selected: list[Workload], tests: list[str],
+         machine: Machine) -> Iterator[tuple[Workload, str, str]]:
     """Yields each workload, test and expected output, with every module built beforehand."""
     for workload in selected:
         expected = reference_output(workload)
+        workload.built_for(machine).module()
         for test in tests:
             if TESTS[test] is shared:
                 if workload is not ZLIB:
                     continue
-                ZLIB_LIBRARY.module()
-                ZLIB_CLIENT.module()
+                ZLIB_LIBRARY.built_for(machine).module()
+                ZLIB_CLIENT.built_for(machine).module()
             yield workload, test, expected
 
 
-def run_test(pleat: Path, workload: Workload, test: str, expected: str) -> str | None:
-    folder = OUTPUT / workload.name / test
+def run_test(pleat: Path, machine: Machine, workload: Workload, test: str, expected: str) -> str | None:
+    folder = OUTPUT / workload.built_for(machine).name / test
     folder.mkdir(parents=True, exist_ok=True)
     return harness.attempt(
         f"{workload.name} {test}",
-        lambda steps: TESTS[test](Case(workload, expected, pleat, folder, steps)))
+        lambda steps: TESTS[test](Case(workload, expected, pleat, machine, folder, steps)))
 
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
     workloads.add_only_option(parser)
+    add_target_option(parser)
     parser.add_argument("--test", action="append", choices=TESTS,
                         help="run this test alone (may be repeated)")
     options = parser.parse_args()
 
     tests = [test for test in TESTS if not options.test or test in options.test]
-    planned = list(plan(workloads.select(options.only), tests))
+    planned = list(plan(workloads.select(options.only), tests, options.target))
     score = harness.Score()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(lambda entry: run_test(options.pleat, *entry), planned):
+        for failure in pool.map(lambda entry: run_test(options.pleat, options.target, *entry), planned):
             score.record(failure)
     return score.finish()
 
