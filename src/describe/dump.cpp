@@ -145,6 +145,9 @@ private:
     case StepArgument::Kind::Condition: out_ << target_.text(target_.conditions[argument.index].name); break;
     case StepArgument::Kind::Scratch: out_ << "scratch+" << argument.index; break;
     case StepArgument::Kind::Reference: out_ << "reference" << argument.index; break;
+    case StepArgument::Kind::Output:
+      out_ << '%' << argument.index % maxSteps << '#' << argument.index / maxSteps;
+      break;
     }
   }
 

@@ -7,6 +7,8 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 namespace pleat::simulation {
 namespace {
@@ -24,7 +26,10 @@ uint64_t placeArguments(Memory &memory, Type pointer, std::span<const std::strin
 }
 
 std::vector<uint64_t> byPriority(const Program &program, std::vector<Initializer> initializers) {
-  std::ranges::stable_sort(initializers, {}, &Initializer::priority);
+  std::multimap<uint32_t, Initializer> byPriority;
+  for (const Initializer &initializer : initializers)
+    byPriority.emplace(initializer.priority, initializer);
+  std::ranges::copy(std::views::values(byPriority), initializers.begin());
   std::vector<uint64_t> addresses;
   for (const Initializer &initializer : initializers)
     addresses.push_back(program.symbolAddresses[initializer.function.index()]);
@@ -90,7 +95,7 @@ void printStatistics(const Program &program, std::span<const uint64_t> counts, l
   line(stores, "stores");
   line(libraryCalls, "library calls");
   std::vector<std::pair<std::string_view, uint64_t>> forms(byForm.begin(), byForm.end());
-  std::ranges::stable_sort(forms, std::greater(), [](const auto &form) { return form.second; });
+  std::ranges::sort(forms, {}, [](const auto &form) { return std::pair(~form.second, form.first); });
   for (const auto &[name, count] : forms)
     line(count, "  " + llvm::Twine(name));
 }
