@@ -23,6 +23,8 @@ test: $(BUILD)/build.ninja
 	$(BUILD)/bin/unit-tests --gtest_brief=1
 	$(LIT) --succinct --verbose tests/lit
 	tests/programs/rewrites.py
+	tests/programs/threads.py
+	tests/programs/masked.py
 	tests/programs/workloads.py
 	tests/programs/csmith.py --count 200
 

@@ -44,7 +44,9 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "folt", "fuge", "fogt", "fule", "fole", "fugt", "foge", "fult", "ford", "funo", "saddo",
                 "uaddo", "ssubo", "smulo", "umulo", "select", "trunc", "zext", "sext", "anyext", "fpext",
                 "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp", "bitcast", "splat", "tovector",
-                "extractlane", "insertlane", "buildvector", "shuffle", "load", "store", "undefined"] in
+                "extractlane", "insertlane", "buildvector", "shuffle", "load", "store", "undefined",
+                "maskedload", "maskedstore", "gather", "scatter", "atomicswap", "atomicadd", "atomicand",
+                "atomicor", "atomicxor", "cmpswap", "threadpointer"] in
   def ""#name : Operation;
 
 // The statements of an instruction's semantics. All read the machine as it was before the instruction.
@@ -64,6 +66,8 @@ class Opaque<Type resultType = ?> {
 }
 // (fence) orders all earlier memory accesses before all later ones.
 def fence : Opaque<?>;
+// (atomic) says that no other thread comes between the instruction's load and its store.
+def atomic : Opaque<?>;
 
 //===--- Features ---===//
 
@@ -139,6 +143,13 @@ class SymbolClass;
 def AbsoluteSymbol : SymbolClass;    // At an address that is fixed when the program is linked.
 def LocalSymbol : SymbolClass;       // At a fixed distance from the code.
 def PreemptibleSymbol : SymbolClass; // Perhaps in another library.
+// Thread-local variables. The access of a dynamic one gives the argument of __tls_get_addr. If linkers expect
+// an exact sequence, the access is one instruction that makes the call: (SomeCall (SomeReference $symbol)).
+def LocalExecSymbol : SymbolClass;
+def InitialExecSymbol : SymbolClass;
+def DynamicSymbol : SymbolClass;
+def LocalDynamicSymbol : SymbolClass; // Optional. The call gives the block that holds the variable,
+def BlockOffsetSymbol : SymbolClass;  // and this is its offset from there.
 
 // How to compute a symbol's address, from generic operations and (SomeReference $symbol).
 class SymbolAccess<SymbolClass kind, dag computation> {
@@ -263,7 +274,8 @@ class Rule<dag rulePattern, list<dag> ruleSteps> {
 class Expansion<dag rulePattern, list<dag> ruleSteps> : Rule<rulePattern, ruleSteps>;
 
 def define;  // The step (define $name, tree) names a result for later steps.
-def output;  // (output "name", (SomeInstruction ...)) stands for that output operand.
+def output;  // (output "name", (SomeInstruction ...)) stands for that output operand. A $name that
+             // an instruction was defined as may take its place.
 def scratch; // (scratch offset) is an address in 32 bytes of stack, aligned to 16.
 
 //===--- Calls and the machine as a whole ---===//
@@ -324,6 +336,7 @@ class Machine<string machineName> {
   Processor defaultProcessor = ?;
   list<Convention> conventions;
   bit allowsUnalignedAccess = false;
+  bit ordersAccesses = false;
 
   Register stackPointer;
   Register framePointer;

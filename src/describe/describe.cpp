@@ -46,6 +46,7 @@ TargetTables describe(const std::string &path, const std::vector<std::string> &i
   checkRoles(source, description);
   deriveFolds(description);
   deriveViews(description);
+  deriveAccessViews(description);
   deriveConditionRules(description);
   derivePermutations(description);
   readRules(source, description);

@@ -90,6 +90,7 @@ void deriveFormFacts(Description &description);
 void deriveRoles(Description &description);
 void deriveFolds(Description &description);
 void deriveViews(Description &description);
+void deriveAccessViews(Description &description);
 void deriveConditionRules(Description &description);
 void derivePermutations(Description &description);
 /// Moves the rules into the tables, best first, without those that would never be chosen.

@@ -29,7 +29,7 @@ struct Expression {
     Opaque, ///< A function of `operands` about which nothing is known.
     // In rules; `index` is as in a StepArgument.
     Capture, ///< A pattern's leaf, with `leaf` and `detail` as in a PatternNode.
-    Step,
+    Step,    ///< If `detail` is not 0, the step's output operand `detail - 1`.
     Condition,
     Scratch,
     Reference,

@@ -145,7 +145,7 @@ llvm::SmallVector<Op, 2> rootsOf(const Description &description, Term pattern) {
 
 Type keyTypeOf(Term pattern) {
   const Term tested = pattern->is(Op::Branch) ? pattern->operands[0] : pattern;
-  return tested->has(OpInfo::Compares) || tested->is(Op::Store) ? tested->operands[0]->type : pattern->type;
+  return tested->has(OpInfo::Compares | OpInfo::Stores) ? tested->operands[0]->type : pattern->type;
 }
 
 Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
@@ -154,7 +154,12 @@ Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
   const auto argumentFor = [&](Term term) -> StepArgument {
     switch (term->kind) {
     case Kind::Capture: return {StepArgument::Kind::Capture, captureNumbers[term->index]};
-    case Kind::Step: return {StepArgument::Kind::Step, term->index};
+    case Kind::Step: {
+      if (term->detail == 0)
+        return {StepArgument::Kind::Step, term->index};
+      const auto operands = tables.forms[formIndex(steps[term->index].op)].operands.of(tables.operands);
+      return {StepArgument::Kind::Output, operands[term->detail - 1].outputSlot * maxSteps + term->index};
+    }
     case Kind::Constant: return {StepArgument::Kind::Constant, addConstant(description, term)};
     case Kind::Undefined: return {StepArgument::Kind::Undefined, addConstant(description, term)};
     case Kind::Condition: return {StepArgument::Kind::Condition, term->index};

@@ -1,5 +1,7 @@
 #include "describe/read_expression.h"
 
+#include "describe/accesses.h"
+
 namespace pleat::model {
 
 using llvm::DagInit;
@@ -15,7 +17,7 @@ std::optional<Op> operationOf(const DagInit &dag) {
     return std::nullopt;
   const std::optional<Op> op = operationSpelled(record->getName());
   const bool isKnown =
-      op && (isEvaluable(*op) ||
+      op && (isEvaluable(*op) || isMaskedAccess(*op) || isAtomicAccess(*op) || op == Op::ThreadPointer ||
              llvm::is_contained({Op::Undefined, Op::Load, Op::Store, Op::Branch, Op::Trap}, *op));
   return isKnown && op != Op::Reduce ? op : std::nullopt;
 }
@@ -139,7 +141,31 @@ std::vector<int32_t> ExpressionReader::readMask(Argument argument, unsigned sour
   return mask;
 }
 
+/// A gather or a scatter may have a vector of addresses in place of its last four operands.
+Term ExpressionReader::readAccess(Op op, const DagInit &dag, Type hint) {
+  const Type pointer = description_.pointer();
+  const bool hasAddresses = (op == Op::Gather || op == Op::Scatter) && dag.getNumArgs() == 3;
+  const Arguments arguments = expectArguments(dag, hasAddresses ? 3 : infoOf(op).operandCount);
+  Terms operands{read(arguments[0], hint)};
+  const Type type = operands[0]->type;
+  if (arguments.size() > 2)
+    operands.push_back(read(arguments[1], type.asInteger()));
+  if (hasAddresses)
+    operands.append({pool_.constant(pointer, 0), readAs(arguments[2], type.withElement(pointer)),
+                     pool_.constant(pointer, 1), pool_.constant(pointer, 1)});
+  else
+    for (const Argument argument : llvm::drop_begin(arguments, operands.size()))
+      operands.push_back(read(argument, pointer));
+  if (const char *fault = findAccessFault(op, operands, pointer))
+    fail(dag.getAsString() + " has the wrong operands: " + fault);
+  return pool_.operation(op, op == Op::Scatter || op == Op::MaskedStore ? Type() : type, std::move(operands));
+}
+
 Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
+  if (isMaskedAccess(op) || isAtomicAccess(op))
+    return readAccess(op, dag, hint);
+  if (op == Op::ThreadPointer)
+    return pool_.operation(op, description_.pointer(), {});
   const Arguments all = argumentsOf(dag);
   llvm::ArrayRef<Argument> arguments = all;
   Type type;

@@ -44,6 +44,7 @@ private:
   Term readConstant(Type type, const llvm::DagInit &dag);
   llvm::APInt readElement(Type type, const llvm::Init *value) const;
   Term readOperation(Op op, const llvm::DagInit &dag, Type hint);
+  Term readAccess(Op op, const llvm::DagInit &dag, Type hint);
   Terms readAlike(llvm::ArrayRef<Argument> arguments, Type hint);
   std::vector<int32_t> readMask(Argument argument, unsigned sourceLanes) const;
   Term simplified(Term term);

@@ -198,6 +198,13 @@ private:
     } else if (verb == "store") {
       const Term store = read({&dag});
       statement = {Statement::Kind::Store, 0, store->operands[0], store->operands[1]};
+    } else if (verb == "scatter" || verb == "maskedstore") {
+      if (guard)
+        fail(dag.getAsString() + " cannot be under (when ...); put the condition in its mask");
+      expectArguments(dag, 3);
+      const Terms &operands = read({&dag})->operands;
+      statement = {Statement::Kind::Store, 0, operands[0], operands[verb == "scatter" ? 3 : 2]};
+      guard = operands[1];
     } else if (verb == "jump" || verb == "call") {
       statement = {verb == "jump" ? Statement::Kind::Jump : Statement::Kind::Call, 0,
                    readAs(expectArguments(dag, 1)[0], description_.pointer())};
@@ -207,6 +214,7 @@ private:
     } else if (record.isSubClassOf("Opaque")) {
       statement = {Statement::Kind::Effect, 0, read({&dag})};
       semantics_.isFence |= verb == "fence";
+      semantics_.isAtomic |= verb == "atomic";
     } else {
       fail(dag.getAsString() + " is not a statement; say where the value goes with (set ...)");
     }
@@ -223,7 +231,7 @@ private:
 
   void noteReads(Term term, std::vector<bool> &isRead) {
     walk(term, [&](Term part) {
-      if (part->is(Op::Store) || part->is(Op::Branch) || part->is(Op::Trap))
+      if (part->has(OpInfo::Stores) || part->is(Op::Branch) || part->is(Op::Trap))
         fail(Twine(infoOf(part->op).spelling) + " gives no value");
       if (part->is(Kind::State))
         form_.reads |= StateSet{1} << part->index;
@@ -236,6 +244,9 @@ private:
       if (part->is(Op::Load)) {
         form_.properties |= Form::Loads;
         noteAccess(part->operands[0], part->type);
+      } else if (part->is(Op::MaskedLoad) || part->is(Op::Gather)) {
+        form_.properties |= Form::Loads;
+        noteAccess(part->operands[2], part->type);
       } else if (part->has(OpInfo::MayTrap)) {
         form_.properties |= Form::MayTrap;
       }

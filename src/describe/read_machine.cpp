@@ -294,6 +294,7 @@ private:
     machine.loopAlignmentLog2 = alignmentLog2(record, "loopAlignment");
     machine.callReference = source_.indexOf(source_.child(record, "callReference"));
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");
+    machine.ordersAccesses = source_.flag(record, "ordersAccesses");
     machine.stackPointer = registerOf(source_.child(record, "stackPointer"));
     machine.framePointer = registerOf(source_.child(record, "framePointer"));
     machine.basePointer = source_.optionalRegister(record, "basePointer");

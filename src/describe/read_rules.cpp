@@ -1,4 +1,5 @@
 // Hand-written rules: types their patterns, lowers their trees to steps, and checks that the two sides agree.
+#include "describe/accesses.h"
 #include "describe/read_expression.h"
 #include "describe/trial.h"
 
@@ -48,10 +49,14 @@ public:
     return rule;
   }
 
-  std::vector<DraftStep> readSymbolAccess() {
+  std::vector<DraftStep> readSymbolAccess(bool mayCall) {
     isInPattern_ = false;
     takesReferences_ = true;
-    finishWith(readStep(source_.dag(owner_, "address"), description_.pointer()), description_.pointer());
+    const Term result = readStep(source_.dag(owner_, "address"), description_.pointer());
+    if (mayCall && steps_.size() == 1 && !isGeneric(steps_[0].op) && steps_[0].arguments.size() == 1 &&
+        description_.tables.forms[formIndex(steps_[0].op)].is(Form::Calls))
+      return std::move(steps_);
+    finishWith(result, description_.pointer());
     if (llvm::any_of(steps_, [](const DraftStep &step) { return !isGeneric(step.op); }))
       fail("a symbol access may use only generic operations");
     return std::move(steps_);
@@ -105,6 +110,8 @@ private:
       const Arguments arguments = expectArguments(*dag, 2);
       const auto *name = llvm::dyn_cast<llvm::StringInit>(arguments[0].value);
       const auto *instruction = llvm::dyn_cast<DagInit>(arguments[1].value);
+      if (name && !arguments[1].name.empty())
+        return readOtherOutput(readName(arguments[1]), name->getValue());
       if (!name || !instruction || !operatorOf(*instruction).isSubClassOf("Instruction"))
         fail("write (output \"name\", (SomeInstruction ...))");
       return readInstruction(*instruction, name->getValue());
@@ -166,7 +173,7 @@ private:
 
   /// Sees to it that the last step gives this result.
   void finishWith(Term result, Type type) {
-    const bool isLast = result->is(Kind::Step) && result->index + 1 == steps_.size();
+    const bool isLast = result->is(Kind::Step) && result->detail == 0 && result->index + 1 == steps_.size();
     if (isLast && !isGeneric(steps_.back().op)) {
       DraftStep &last = steps_.back();
       if (type.isNone())
@@ -286,6 +293,20 @@ private:
       fail(instruction.getName() + " has no output called " + name);
   }
 
+  Term readOtherOutput(Term defined, StringRef name) {
+    if (!defined->is(Kind::Step) || isGeneric(steps_[defined->index].op))
+      fail("(output \"" + name + "\", $name) needs a name that was defined as an instruction");
+    const DraftStep &step = steps_[defined->index];
+    const auto operands =
+        description_.tables.forms[formIndex(step.op)].operands.of(description_.tables.operands);
+    for (unsigned position = 0; position < operands.size(); ++position)
+      if (const Operand &operand = operands[position];
+          operand.outputSlot != noIndex && name == StringRef(description_.text(operand.name)))
+        return pool_.intern(
+            {.kind = Kind::Step, .type = operand.type, .index = defined->index, .detail = position + 1});
+    fail("that instruction has no output called " + name);
+  }
+
   /// A spill keeps only a value's own type, so a result that is read more widely must have the wider type.
   void widenSteps() {
     for (const DraftStep &user : llvm::reverse(steps_)) {
@@ -294,7 +315,8 @@ private:
       const FormSemantics &form = description_.semantics.forms[formIndex(user.op)];
       for (auto [position, argument] : llvm::zip(form.arguments(), user.arguments)) {
         const OperandSemantics &operand = form.operands[position];
-        if (!argument->is(Kind::Step) || !operand.isRegister() || isGeneric(steps_[argument->index].op))
+        if (!argument->is(Kind::Step) || argument->detail != 0 || !operand.isRegister() ||
+            isGeneric(steps_[argument->index].op))
           continue;
         const bool passesThrough = position == user.output && operand.upper == UpperBits::Keep;
         const Type needed =
@@ -319,6 +341,12 @@ private:
       if (!isGeneric(step.op) && description_.tables.forms[formIndex(step.op)].is(Form::Calls | Form::Jumps))
         fail("a step cannot call, jump or return");
     }
+    if (rule.pattern->is(Kind::Operation) && isAtomicAccess(rule.pattern->op) &&
+        llvm::count_if(steps_, [&](const DraftStep &step) {
+          return isGeneric(step.op) ? isAtomicAccess(step.op)
+                                    : description_.semantics.forms[formIndex(step.op)].isAtomic;
+        }) != 1)
+      fail("the pattern is atomic, so exactly one step must be; add (atomic) to its instruction's semantics");
     if (rule.kind == RuleKind::Condition &&
         !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1))
       fail("only a rule for a scalar comparison may end with a Condition");
@@ -329,7 +357,8 @@ private:
     if (static_cast<size_t>(llvm::count_if(inputs, [](Term input) { return input->is(Kind::Capture); })) !=
         captureNames_.size())
       fail("a named leaf has been simplified out of the pattern");
-    Trial trial(description_, inputs, rule.steps, ruleRounds);
+    Trial trial(description_, inputs, rule.steps, ruleRounds,
+                isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
     if (rule.kind == RuleKind::Condition) {
       if ((trial.conditionsEqualTo(rule.pattern) >> rule.condition & 1) == 0)
         fail("the rule is wrong: after its steps, the Condition does not always equal the comparison");
@@ -360,8 +389,9 @@ void readRules(Source &source, Description &description) {
   for (const Record *record : source.enumerate("Rule"))
     description.rules.push_back(RuleReader(source, description, *record).readRule());
 
-  static constexpr StringRef classNames[] = {"AbsoluteSymbol",  "LocalSymbol",       "PreemptibleSymbol",
-                                             "LocalExecSymbol", "InitialExecSymbol", "DynamicSymbol"};
+  static constexpr StringRef classNames[] = {"AbsoluteSymbol",     "LocalSymbol",       "PreemptibleSymbol",
+                                             "LocalExecSymbol",    "InitialExecSymbol", "DynamicSymbol",
+                                             "LocalDynamicSymbol", "BlockOffsetSymbol"};
   description.tables.symbolAccesses.resize(std::size(classNames));
   for (const Record *record : source.enumerate("SymbolAccess")) {
     const StringRef *name = llvm::find(classNames, source.child(*record, "symbols").getName());
@@ -370,7 +400,9 @@ void readRules(Source &source, Description &description) {
     Range &access = description.tables.symbolAccesses[name - classNames];
     if (!access.empty())
       source.fail(*record, "there is already an access for " + *name);
-    access = addSteps(description, RuleReader(source, description, *record).readSymbolAccess(), {});
+    access =
+        addSteps(description,
+                 RuleReader(source, description, *record).readSymbolAccess(name->contains("Dynamic")), {});
   }
 }
 

@@ -1,5 +1,7 @@
 #include "describe/semantics.h"
 
+#include "describe/accesses.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::model {
@@ -76,12 +78,15 @@ std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::functi
   }
   if (term->is(Kind::Opaque))
     return digest(term, operands);
+  if (isSpecialAccess(term))
+    return evaluateAccess(term->op, operands, machine);
   if (term->op == Op::Trap || ((term->op == Op::Load || term->op == Op::Store) && !operands.back().isExact()))
     return std::nullopt;
   switch (term->op) {
   case Op::Load: return machine.load(term->type, operands[0].bits.getLimitedValue());
   case Op::Store: machine.store(operands[0], operands[1].bits.getLimitedValue()); return operands[0];
   case Op::Branch: return operands[0];
+  case Op::ThreadPointer: return machine.threadPointer(term->type);
   default: return evaluate(term->op, term->type, operands, term->mask);
   }
 }
@@ -122,6 +127,17 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
   for (const Statement &statement : form.statements) {
     if (statement.kind == Statement::Kind::SetState && (wanted >> statement.index & 1) == 0)
       continue;
+    if (statement.guard && statement.guard->type.isVector()) {
+      const std::optional<Datum> mask = evaluateTerm(statement.guard, machine, valueOf),
+                                 value = evaluateTerm(statement.value, machine, valueOf),
+                                 addresses = evaluateTerm(statement.address, machine, valueOf);
+      if (!mask || !value || !addresses ||
+          !forEnabledLanes(value->type, *mask, *addresses, [&](unsigned lane, uint64_t address) {
+            actions.push_back({&statement, laneOf(*value, lane), address});
+          }))
+        return trap;
+      continue;
+    }
     if (statement.guard) {
       const std::optional<Datum> guard = evaluateTerm(statement.guard, machine, valueOf);
       if (!guard || !guard->isExact())

@@ -31,6 +31,7 @@ struct Statement {
   Term value = nullptr;   ///< What is set or stored, the destination, or an effect's opaque function.
   Term address = nullptr; ///< Of a store.
   Term guard = nullptr;   ///< If there is one, the statement happens only when it holds.
+  // A store whose guard is a vector happens lane by lane, and its address may be a vector too.
 
   bool operator==(const Statement &) const = default;
 };
@@ -39,6 +40,7 @@ struct FormSemantics {
   std::vector<OperandSemantics> operands;
   std::vector<Statement> statements;
   bool isFence = false;
+  bool isAtomic = false;
 
   /// The first such statement, or null.
   const Statement *find(Statement::Kind kind) const;
@@ -73,6 +75,7 @@ public:
   virtual void setReservedRegister(Register reg, const Datum &value) = 0;
   virtual Datum load(Type type, uint64_t address) = 0;
   virtual void store(const Datum &value, uint64_t address) = 0;
+  virtual Datum threadPointer(Type type) { return Datum::undefined(type); }
 
 protected:
   ~MachineState() = default;

@@ -1,5 +1,7 @@
 #include "describe/trial.h"
 
+#include "describe/accesses.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::model {
@@ -30,9 +32,10 @@ Terms inputsOf(Term pattern) {
   return inputs;
 }
 
-Trial::Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps, unsigned rounds)
+Trial::Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps, unsigned rounds,
+             Term access)
     : description_(description), inputs_(std::move(inputs)), steps_(std::move(steps)),
-      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : rounds) {}
+      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : rounds), access_(access) {}
 
 std::optional<Datum> Trial::evaluateOn(Term term, const Sample &sample, MachineState &machine) const {
   return evaluateTerm(term, machine, [&](Term capture) {
@@ -46,6 +49,8 @@ Trial::Sample &Trial::sample(unsigned round) {
     Sample &added = samples_.emplace_back(Sample{fresh, fresh});
     Random random(round);
     sampleInputs(added, round, random);
+    if (access_)
+      suitInputsToAccess(added, random);
     added.after = added.before;
     runSteps(added, random);
     checkEffects(added);
@@ -75,12 +80,36 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
   }
 }
 
+/// A mask's lanes are all ones or all zeros, and memory often has what a swap expects, or nearly.
+void Trial::suitInputsToAccess(Sample &sample, Random &random) const {
+  const Term second = access_->operands[1];
+  if (isMaskedAccess(access_->op) && second->is(Kind::Capture)) {
+    Datum &mask = sample.inputs[llvm::find(inputs_, second) - inputs_.begin()];
+    const unsigned width = mask.type.elementBits();
+    for (unsigned lane = 0; lane < mask.type.lanes(); ++lane)
+      mask.bits.insertBits(random.below(3) != 0 ? llvm::APInt::getAllOnes(width) : llvm::APInt(width, 0),
+                           lane * width);
+  } else if (access_->op == Op::CompareAndSwap) {
+    std::optional<Datum> held = evaluateOn(second, sample, sample.before);
+    const std::optional<Datum> address = evaluateOn(access_->operands[2], sample, sample.before);
+    if (held && random.below(2) == 0)
+      held->bits.flipBit(random.below(held->type.bits()));
+    if (held && address)
+      sample.before.preset(*held, address->bits.getLimitedValue());
+  }
+}
+
 void Trial::runSteps(Sample &sample, Random &random) const {
   const Type pointer = description_.pointer();
   llvm::SmallVector<Datum, 4> results;
+  llvm::SmallVector<llvm::SmallVector<Datum, 4>, 0> operandsAfter(steps_.size() > 1 ? steps_.size() : 0);
+  const auto resultOf = [&](Term step) {
+    return step->detail == 0 ? results[step->index]
+                             : operandsAfter[step->index][step->detail - 1].reinterpreted(step->type);
+  };
   const auto valueOf = [&](Term argument) {
     switch (argument->kind) {
-    case Kind::Step: return results[argument->index].reinterpreted(argument->type);
+    case Kind::Step: return resultOf(argument).reinterpreted(argument->type);
     case Kind::Scratch: return Datum::splat(pointer, static_cast<int64_t>(scratch.address + argument->index));
     case Kind::Reference: return Datum::undefined(pointer);
     default: return *evaluateOn(argument, sample, sample.after);
@@ -88,7 +117,7 @@ void Trial::runSteps(Sample &sample, Random &random) const {
   };
   // Unlike valueOf, it keeps poison, and all the bits of a step that was widened for this use.
   const auto wholeValueOf = [&](Term argument) {
-    return argument->is(Kind::Step) ? results[argument->index] : valueOf(argument);
+    return argument->is(Kind::Step) ? resultOf(argument) : valueOf(argument);
   };
   const auto operandFor = [&](const OperandSemantics &operand, Term argument) {
     switch (operand.kind) {
@@ -138,6 +167,8 @@ void Trial::runSteps(Sample &sample, Random &random) const {
       if (step.output != noIndex && description_.tables.forms[formIndex(step.op)].commutes[0] != noIndex)
         if (const OperandSemantics &output = form.operands[step.output]; output.upper == UpperBits::Keep)
           operands[step.output].unspecified.setBitsFrom(output.type.bits());
+      if (!operandsAfter.empty())
+        operandsAfter[results.size()] = operands;
       sample.result = step.output != noIndex ? std::move(operands[step.output])
                                              : Datum::splat(i1, outcome.kind == Outcome::Kind::Jumps);
       if (step.output != noIndex && !sample.traps && description_.keepsSignExtended(step.type) &&
@@ -161,7 +192,7 @@ void Trial::checkEffects(Sample &sample) const {
       if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))
         readable.push_back({address->bits.getLimitedValue(), input->type.bytes()});
   for (const Access &load : sample.after.loads)
-    if (llvm::none_of(readable, [&](const Access &allowed) { return allowed.covers(load); }))
+    if (!access_ && llvm::none_of(readable, [&](const Access &allowed) { return allowed.covers(load); }))
       sample.fault = "the steps read memory that the pattern does not";
   llvm::erase_if(sample.after.stores, [](const Access &store) { return scratch.covers(store); });
   for (const SampledMachine::Write &write : sample.after.states)
@@ -176,8 +207,45 @@ void Trial::checkEffects(Sample &sample) const {
   }
 }
 
+std::string Trial::compareAccess(Sample &sample, unsigned &meaningful) const {
+  SampledMachine wanted = sample.before;
+  wanted.loads.clear();
+  const std::optional<Datum> result = evaluateOn(access_, sample, wanted);
+  if (!result)
+    return {};
+  if (sample.traps)
+    return "the steps trap";
+  if (sample.fault)
+    return sample.fault;
+  ++meaningful;
+  const auto areCovered = [](llvm::ArrayRef<Access> accesses, llvm::ArrayRef<Access> allowed) {
+    return llvm::all_of(accesses, [&](const Access &access) {
+      return scratch.covers(access) ||
+             llvm::any_of(allowed, [&](const Access &each) { return each.covers(access); });
+    });
+  };
+  if (!areCovered(sample.after.loads, wanted.loads))
+    return "the steps read memory that the pattern does not";
+  if (!areCovered(sample.after.stores, wanted.stores))
+    return "the steps write memory that the pattern does not";
+  for (const Access &store : wanted.stores) {
+    const Type type = Type::integer(8 * store.bytes);
+    const Datum actual = sample.after.load(type, store.address), asked = wanted.load(type, store.address);
+    if (!actual.refines(asked))
+      return "the pattern stores " + asked.text() + " but the steps leave " + actual.text();
+  }
+  if (access_->type.isNone())
+    return {};
+  const Datum actual = sample.result.reinterpreted(result->type);
+  return actual.refines(*result)
+             ? ""
+             : "the pattern gives " + result->text() + " but the steps give " + actual.text();
+}
+
 /// Empty if the two sides agree on this sample.
 std::string Trial::compare(Term pattern, Sample &sample, bool explains, unsigned &meaningful) const {
+  if (access_)
+    return compareAccess(sample, meaningful);
   const bool stores = pattern->is(Op::Store);
   const std::optional<Datum> wanted =
       evaluateOn(stores ? pattern->operands[0] : pattern, sample, sample.before);

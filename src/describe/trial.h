@@ -18,8 +18,9 @@ public:
     std::vector<std::pair<Term, Datum>> inputs;
   };
 
+  /// `access` is the one pattern that it will be held against, if that is a masked or atomic operation.
   Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps,
-        unsigned rounds = sampleRounds);
+        unsigned rounds = sampleRounds, Term access = nullptr);
 
   /// Whether the last step gives the pattern's value, or does what it does. The pattern has the trial's
   /// inputs.
@@ -40,15 +41,18 @@ private:
 
   Sample &sample(unsigned round);
   void sampleInputs(Sample &sample, unsigned round, Random &random) const;
+  void suitInputsToAccess(Sample &sample, Random &random) const;
   void runSteps(Sample &sample, Random &random) const;
   void checkEffects(Sample &sample) const;
   std::optional<Datum> evaluateOn(Term term, const Sample &sample, MachineState &machine) const;
   std::string compare(Term pattern, Sample &sample, bool explains, unsigned &meaningful) const;
+  std::string compareAccess(Sample &sample, unsigned &meaningful) const;
 
   const Description &description_;
   Terms inputs_;
   std::vector<DraftStep> steps_;
   unsigned rounds_;
+  Term access_;
   std::deque<Sample> samples_;
 };
 

@@ -1,5 +1,6 @@
 // Selection rules from views. For each result of a form, this proposes generic patterns that the form might
 // implement, and keeps those that it is seen to refine. A proposal need not be right, only cheap to refute.
+#include "describe/accesses.h"
 #include "describe/binding.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -375,6 +376,8 @@ bool isViewable(const Description &description, unsigned index, const Statement 
     if (&other != &viewed && !isHarmless)
       return false;
   }
+  if (contains(viewed.value, [](Term part) { return isSpecialAccess(part) || part->is(Op::ThreadPointer); }))
+    return false;
   switch (viewed.kind) {
   case Statement::Kind::SetOperand: return true;
   case Statement::Kind::Store: return !viewed.guard && viewed.address->is(Kind::Operand);

@@ -134,8 +134,13 @@ Value FunctionImporter::integer(Type type, const llvm::APInt &element) {
 
 Value FunctionImporter::importConstant(const llvm::Constant &constant) {
   const Type type = types_.convert(constant.getType());
-  if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&constant))
-    return function().addressOf(globals_.symbolOf(*global), type);
+  if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&constant)) {
+    const SymbolId symbol = globals_.symbolOf(*global);
+    const Value address = function().addressOf(symbol, type);
+    return global->isThreadLocal() && globals_.isDynamicThreadLocal(symbol)
+               ? builder_.add(Op::ThreadLocal, type, {address})
+               : address;
+  }
   if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(constant))
     return function().constant(type, 0);
   if (llvm::isa<llvm::UndefValue>(constant))

@@ -107,6 +107,15 @@ private:
   Value laneNumber(const llvm::Value *index);
   Value stackObject(uint64_t size, llvm::Align alignment);
 
+  // atomics.cpp
+  void importAtomic(const llvm::Instruction &instruction);
+  void importAtomicAccess(const llvm::Instruction &instruction, bool mustFence);
+
+  // masked.cpp
+  void importMaskedAccess(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  void splitAddresses(Value addresses, Values &operands);
+  Value countEnabledBelow(Value mask, Type type);
+
   // calls.cpp
   uint8_t conventionOf(llvm::CallingConv::ID id);
   bool returnsInMemory(llvm::Type *type, uint8_t convention);

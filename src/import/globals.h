@@ -45,6 +45,11 @@ public:
   bool isDefined(const llvm::GlobalValue &global) const {
     return module_.symbols[symbolOf(global).index()].isDefined;
   }
+  /// Whether a call finds the symbol's address.
+  bool isDynamicThreadLocal(SymbolId symbol) const {
+    const ThreadLocalModel model = module_.symbols[symbol.index()].threadLocal;
+    return model == ThreadLocalModel::GeneralDynamic || model == ThreadLocalModel::LocalDynamic;
+  }
   /// The value of an integer or pointer constant, modulo its width, if the linker can compute it.
   std::optional<LinkerValue> evaluate(const llvm::Constant &constant) const;
   /// The module's symbol for the block's address. Bodies that are read late have none.

@@ -43,20 +43,6 @@ uint16_t flagsOf(const llvm::Operator &source) {
   return 0;
 }
 
-/// An atomic access without ordering is an ordinary one, provided that it is never split.
-template <class Access>
-uint16_t accessFlagsOf(const Access &access, const TypeImporter &types) {
-  if (!access.isAtomic())
-    return flagIf(access.isVolatile(), Node::Volatile);
-  if (llvm::isStrongerThanMonotonic(access.getOrdering()))
-    refuse(llvm::Twine("atomic ") + access.getOpcodeName() + " with ordering " +
-           llvm::toIRString(access.getOrdering()));
-  const Type type = types.convert(llvm::getLoadStoreType(&access));
-  if (type.bits() > types.pointer().bits() || type.isVector() || access.getAlign().value() < type.bytes())
-    refuse(llvm::Twine("wide or misaligned atomic ") + access.getOpcodeName());
-  return Node::Volatile;
-}
-
 bool isNumber(const Node &node) { return node.op == Op::Constant || node.op == Op::Data; }
 
 } // namespace
@@ -75,9 +61,9 @@ void FunctionImporter::importInstruction(const Instruction &instruction) {
     if (instruction.getType()->isAggregateType())
       return importAggregate(instruction);
     break;
-  case Instruction::Fence: builder_.add(Op::Fence, Type(), {}); return;
+  case Instruction::Fence:
   case Instruction::AtomicCmpXchg:
-  case Instruction::AtomicRMW:
+  case Instruction::AtomicRMW: return importAtomic(instruction);
   case Instruction::VAArg:
   case Instruction::CleanupPad:
   case Instruction::CatchPad: refuse(llvm::Twine("instruction ") + instruction.getOpcodeName());
@@ -299,7 +285,9 @@ Value FunctionImporter::importShuffle(Value left, Value right, llvm::ArrayRef<in
 }
 
 void FunctionImporter::importLoad(const llvm::LoadInst &load) {
-  const uint16_t flags = accessFlagsOf(load, types_);
+  if (load.isAtomic())
+    return importAtomic(load);
+  const uint16_t flags = flagIf(load.isVolatile(), Node::Volatile);
   const Value address = valueOf(load.getPointerOperand());
   if (!load.getType()->isAggregateType()) {
     scratchWordOf(load) =
@@ -312,7 +300,9 @@ void FunctionImporter::importLoad(const llvm::LoadInst &load) {
 }
 
 void FunctionImporter::importStore(const llvm::StoreInst &store) {
-  const uint16_t flags = accessFlagsOf(store, types_);
+  if (store.isAtomic())
+    return importAtomic(store);
+  const uint16_t flags = flagIf(store.isVolatile(), Node::Volatile);
   const Value address = valueOf(store.getPointerOperand());
   const llvm::Value *value = store.getValueOperand();
   if (!value->getType()->isAggregateType()) {

@@ -104,6 +104,12 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::memmove: return importMemoryIntrinsic(call, Op::MemMove);
   case Intrinsic::memset:
   case Intrinsic::memset_inline: return importMemoryIntrinsic(call, Op::MemSet);
+  case Intrinsic::masked_load:
+  case Intrinsic::masked_store:
+  case Intrinsic::masked_gather:
+  case Intrinsic::masked_scatter:
+  case Intrinsic::masked_expandload:
+  case Intrinsic::masked_compressstore: return importMaskedAccess(call, id);
   case Intrinsic::vacopy:
     builder_.add(Op::MemCopy, Type(),
                  {valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
@@ -148,6 +154,7 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   case Intrinsic::strip_invariant_group:
   case Intrinsic::threadlocal_address: return argument(0);
   case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.getArgOperand(0)));
+  case Intrinsic::thread_pointer: return builder_.add(Op::ThreadPointer, pointer_, {});
   case Intrinsic::invariant_start: return function().undefined(type());
   case Intrinsic::allow_runtime_check:
   case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);

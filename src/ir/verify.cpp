@@ -219,7 +219,26 @@ private:
              });
     case Op::Reduce: return first.isVector() && type == first.element();
     case Op::Load:
+    case Op::AtomicLoad:
     case Op::StackAllocate: return !type.isNone() && isInteger(0);
+    case Op::MaskedLoad:
+    case Op::MaskedStore:
+    case Op::Gather:
+    case Op::Scatter:
+      return type == (has(node.op, OpInfo::Stores) ? Type() : first) && operandType(node, 1).isInteger() &&
+             operandType(node, 1).lanes() == first.lanes() && isInteger(2) &&
+             (node.operands.count == 3 || (operandType(node, 3).lanes() == first.lanes() &&
+                                           function_.isConstant(function_.operand(node_, 4)) &&
+                                           function_.isConstant(function_.operand(node_, 5))));
+    case Op::AtomicUpdate:
+    case Op::AtomicSwap:
+    case Op::AtomicAdd:
+    case Op::AtomicAnd:
+    case Op::AtomicOr:
+    case Op::AtomicXor: return (type.isNone() || type == first) && isInteger(1);
+    case Op::CompareAndSwap: return type == first && type == operandType(node, 1) && isInteger(2);
+    case Op::ThreadLocal: return type == first && function_[function_.operand(node_, 0)].op == Op::Symbol;
+    case Op::ThreadPointer:
     case Op::StackSave: return type.isScalarInteger();
     case Op::Store: return type.isNone() && isInteger(1);
     case Op::Call: {

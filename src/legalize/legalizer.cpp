@@ -34,7 +34,8 @@ void Legalizer::run() {
   pieces_.clear();
   origins_.clear();
   libraries_.clear();
-  tailCall_ = {};
+  harmless_ = {};
+  threadBlock_ = tailCall_ = {};
   resultPassings_ = function_.signature.results;
   returnedCalls_.clear();
   lowerBlockParameters();
@@ -103,6 +104,11 @@ inline bool Legalizer::isPlainlyLegal(Value value) const {
   case Op::Load: return can_->canAccess(Op::Load, node.type, node.flags & Node::AlignmentMask);
   case Op::Store: return can_->canAccess(Op::Store, first.type, node.flags & Node::AlignmentMask);
   case Op::Branch:
+  case Op::MaskedLoad:
+  case Op::MaskedStore:
+  case Op::Gather:
+  case Op::Scatter:
+  case Op::CompareAndSwap:
   case Op::ExtractLane:
   case Op::InsertLane: return false;
   default: break;
@@ -121,6 +127,23 @@ Value Legalizer::lower(Value node) {
   switch (op) {
   case Op::Load: return lowerLoad(node);
   case Op::Store: lowerStore(node); return {};
+  case Op::MaskedLoad:
+  case Op::MaskedStore:
+  case Op::Gather:
+  case Op::Scatter: return lowerMasked(node);
+  case Op::AtomicLoad: return lowerAtomicLoad(node);
+  case Op::AtomicUpdate: return lowerAtomicUpdate(node);
+  case Op::CompareAndSwap: return lowerCompareAndSwap(node);
+  case Op::ThreadLocal: return lowerThreadLocal(node);
+  case Op::AtomicSwap:
+  case Op::AtomicAdd:
+  case Op::AtomicAnd:
+  case Op::AtomicOr:
+  case Op::AtomicXor:
+  case Op::ThreadPointer:
+    if (!isSelectable(node))
+      unsupported(node);
+    return builder_.place(node);
   case Op::MemCopy:
   case Op::MemMove:
   case Op::MemSet: lowerMemoryCall(node); return {};
@@ -131,6 +154,7 @@ Value Legalizer::lower(Value node) {
     return builder_.place(node);
   }
   case Op::Caught:
+  case Op::Barrier:
   case Op::StackSave:
   case Op::StackRestore:
   case Op::VariadicStart:

@@ -227,6 +227,30 @@ private:
   /// The address of new stack space, and the flags for accessing it.
   std::pair<Value, uint16_t> temporary(uint64_t bytes);
 
+  // atomics.cpp
+  Type swappedAs(Type type) const;
+  Type swappedWordFor(Type type, uint16_t flags) const;
+  Term compareAndSwap(Term value, Term expected, Value address, uint16_t flags);
+  Term updateInLoop(Type type, Value address, uint16_t flags, llvm::function_ref<Term(Term)> update);
+  Value lowerAtomicLoad(Value node);
+  Value lowerCompareAndSwap(Value node);
+  Value lowerAtomicUpdate(Value node);
+
+  // thread_local.cpp
+  Value lowerThreadLocal(Value node);
+
+  // masked.cpp
+  struct MaskedAccess;
+  Value lowerMasked(Value node);
+  unsigned indexBits(const MaskedAccess &access) const;
+  const Rule *findMaskedRule(const MaskedAccess &access, Type piece) const;
+  Term scaledIndices(Value indices, bool isSigned, int64_t factor, Type type);
+  Term inEveryLane(Value scalar, Type type);
+  MaskedAccess partOf(MaskedAccess access, unsigned first, unsigned count);
+  Value fitToRule(const MaskedAccess &access, const Rule &rule);
+  Term harmlessAddress(uint64_t bytes, uint16_t &flags);
+  Value expandMasked(const MaskedAccess &access);
+
   // calls.cpp
   using Types = llvm::SmallVector<Type, 4>;
   using Passings = llvm::SmallVector<Passing, 8>;
@@ -316,6 +340,8 @@ private:
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;
   Range resultPassings_;             ///< The function's, as they were.
+  Value threadBlock_;                ///< The latest address of the module's thread-local variables.
+  StackObjectId harmless_;           ///< What disabled lanes access.
   std::vector<Value> returnedCalls_; ///< Those whose results the next instruction returns, sorted.
   Value tailCall_;                   ///< Set between a tail call and its Return.
 };

@@ -28,6 +28,11 @@ private:
       stores_.flush();
       return rewriter_.keep(value);
     }
+    if (has(node.op, OpInfo::ReadsMemory)) {
+      stores_.flush();
+      rewriter_.builder.place(value);
+      return;
+    }
     putConstantSecond(value);
     if (const Value better = rewrite(value))
       rewriter_.replace(value, better);

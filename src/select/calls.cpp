@@ -283,7 +283,7 @@ void Selector::selectCall(Value node, bool isTail) {
       pairs.append({Value::of(reg), source});
   };
   for (size_t index = 0; index < arguments.size(); ++index)
-    if (assignment.places[index].reg != Register::None)
+    if (assignment.places[index].reg != Register::None && site.form == noForm)
       pass(assignment.places[index].reg, arguments[index]);
   if (site.signature.isVariadic && convention.countRegister != Register::None) {
     const PassingRule &counted =
@@ -292,7 +292,10 @@ void Selector::selectCall(Value node, bool isTail) {
   }
 
   Value destination = callee;
-  if (function_[callee].op == Op::Reference && function_[callee].flags == machine.callReference) {
+  if (site.form != noForm) {
+    request.form = site.form;
+    request.inputs[1] = arguments[0];
+  } else if (function_[callee].op == Op::Reference && function_[callee].flags == machine.callReference) {
     request.form = isTail ? machine.jump : machine.call;
   } else if (isTail || convention.calleeRegister != Register::None) {
     request.form = isTail ? machine.indirectJump : machine.indirectCall;

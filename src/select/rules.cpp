@@ -11,7 +11,8 @@ namespace pleat {
 /// The loads that it covers can move down to the root, and the memory is aligned as its forms need.
 bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
   uint64_t alignment = ~uint64_t{0};
-  if (const Node &node = function_[root]; node.op == Op::Load || node.op == Op::Store)
+  if (const Node &node = function_[root];
+      node.op == Op::Load || node.op == Op::MaskedLoad || has(node.op, OpInfo::Stores))
     alignment = node.alignment();
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
@@ -94,11 +95,13 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
             isFloating(value) && !function_.operands(value).empty())
           value = inRegister(value);
   }
-  std::array<Value, maxSteps> results;
+  std::array<Value, maxSteps> results, instructions;
   auto valueOf = [&](const StepArgument &argument) {
     switch (argument.kind) {
     case StepArgument::Kind::Capture: return match.captures[argument.index];
     case StepArgument::Kind::Step: return results[argument.index];
+    case StepArgument::Kind::Output:
+      return function_.operand(instructions[argument.index % maxSteps], argument.index / maxSteps);
     case StepArgument::Kind::Constant:
       return createConstant(target_, function_, target_.constants[argument.index]);
     case StepArgument::Kind::Undefined: return function_.undefined(target_.constants[argument.index].type);
@@ -146,6 +149,7 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
       ++argument;
     }
     results[position] = build(request);
+    instructions[position] = group_.back();
     mayFold &= !form.is(Form::Stores);
   }
 }

@@ -97,6 +97,7 @@ void Selector::select(Value node) {
   case Op::Try:
   case Op::Jump:
   case Op::Unreachable: group_.push_back(node); return;
+  case Op::Barrier: return;
   case Op::Call: selectCall(node, false); return;
   case Op::Return: selectReturn(node); return;
   case Op::VariadicStart: selectVariadicStart(node); return;

@@ -46,6 +46,9 @@ Value Selector::accessSymbol(Value symbol) {
   auto kind = static_cast<size_t>(classify(node.symbol(), function_, module_, options_));
   if (kind == static_cast<size_t>(SymbolClass::Absolute) && mayBeOutOfReach(node.symbol(), module_, target_))
     kind = static_cast<size_t>(SymbolClass::Preemptible);
+  // The legalizer chooses the class of a variable that has several.
+  if (node.flags != 0)
+    kind = node.flags;
   if (kind >= target_.symbolAccesses.size() || target_.symbolAccesses[kind].empty())
     throw CompileError(kind >= static_cast<size_t>(SymbolClass::LocalExec)
                            ? "thread-local variables are not supported on this target"
@@ -68,8 +71,10 @@ Value Selector::accessSymbol(Value symbol) {
       }
     }
     const uint16_t flags = step.op == Op::Load ? Node::Invariant | std::countr_zero(step.type.bytes()) : 0;
-    results.push_back(step.op == Op::Alias ? operands[0]
-                                           : function_.create(step.op, step.type, operands, 0, flags));
+    // An instruction is the call of which this is the argument.
+    results.push_back(step.op == Op::Alias || !isGeneric(step.op)
+                          ? operands[0]
+                          : function_.create(step.op, step.type, operands, 0, flags));
   }
   if (isOffsetFolded || node.offset() == 0)
     return results.back();
@@ -141,7 +146,7 @@ void Selector::analyzeUsage() {
         noteUse(position, block, false);
         continue;
       }
-      const bool endsWithAddress = node.op == Op::Load || node.op == Op::Store;
+      const bool endsWithAddress = node.op == Op::Load || has(node.op, OpInfo::Stores);
       for (; position < node.operands.end(); ++position)
         noteUse(position, block, !endsWithAddress || position + 1 != node.operands.end());
     }

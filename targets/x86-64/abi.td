@@ -27,10 +27,11 @@ def X86_64 : Machine<"x86-64"> {
   let defaultProcessor = Baseline;
   let conventions = [SystemV];
   let allowsUnalignedAccess = true;
+  let ordersAccesses = true;
 
   let stackPointer = RSP;
   let framePointer = RBP;
-  let basePointer = RBX;
+  let basePointer = R15; // Some instructions need RBX.
   let exceptionRegister = RAX;
   let exceptionSelectorRegister = RDX;
   let stackGuardOffset = 0x28;

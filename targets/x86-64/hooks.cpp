@@ -64,6 +64,10 @@ public:
       writeTriple(Direct, reg_, rm_);
     else if (rmKind_ == RmKind::Memory)
       writeAddress();
+    else if (encoding_[RegOperand] != noIndex) // The trailer spells out the address.
+      writeTriple(NoDisplacement, reg_, escapeToSib);
+    if (rmKind_ == RmKind::Memory && instruction_.form.labelSlot != noIndex)
+      return appendCall(firstField);
     if (immediateIsSymbolic_)
       writeSymbol(immediateSlot_, immediateBytes_, immediateRelocation_);
     else
@@ -78,6 +82,16 @@ public:
 
 private:
   enum class RmKind : uint8_t { None, Register, Memory };
+
+  /// The form is two instructions: the one that has been written, and the trailer followed by the label.
+  unsigned appendCall(unsigned firstField) {
+    for (unsigned field = firstField; field < fields_.count; ++field)
+      fields_.fields[field].origin = size();
+    for (const uint32_t byte : encoding_.subspan(Trailer))
+      write(byte);
+    writeSymbol(immediateSlot_, immediateBytes_, 0);
+    return fields_.fields[fields_.count - 1].origin = size();
+  }
 
   void gatherOperands() {
     if (encoding_[OperandBits] == 64)

@@ -10,20 +10,27 @@ let isRelative = true in {
     def PltEntry : Reference<"$symbol@PLT", 4>;            // R_X86_64_PLT32
   }
 }
+let takesOffset = false in {
+  def ThreadOffset : Reference<"$symbol@TPOFF", 23>; // R_X86_64_TPOFF32
+  def BlockOffset : Reference<"$symbol@DTPOFF", 21>; // R_X86_64_DTPOFF32
+  let isRelative = true in {
+    def ThreadOffsetEntry : Reference<"$symbol@GOTTPOFF", 22>; // R_X86_64_GOTTPOFF
+    def VariableEntry : Reference<"$symbol@TLSGD", 19>;        // R_X86_64_TLSGD
+    def BlockEntry : Reference<"$symbol@TLSLD", 20>;           // R_X86_64_TLSLD
+  }
+}
 
 def : SymbolAccess<AbsoluteSymbol, (Absolute $symbol)>;
 def : SymbolAccess<LocalSymbol, (RipRelative $symbol)>;
 def : SymbolAccess<PreemptibleSymbol, (load i64, (GotEntry $symbol))>;
 
-let references = [Absolute] in {
-  def Signed32 : Immediate<i64, 32, true>;
-  def Unsigned32 : Immediate<i64, 32, false>;
-}
+def Signed32 : Immediate<i64, 32, true> { let references = [Absolute, ThreadOffset, BlockOffset]; }
+def Unsigned32 : Immediate<i64, 32, false> { let references = [Absolute]; }
 
 def AnyAddress : AddressMode<Signed32> {
   let scales = [1, 2, 4, 8];
   let needsBase = false;
-  let alone = [Absolute, RipRelative, GotEntry];
+  let alone = [Absolute, RipRelative, GotEntry, ThreadOffsetEntry, VariableEntry, BlockEntry];
 }
 
 class Mem<Type type, int alignedTo = 1> : Memory<AnyAddress, type, alignedTo>;

@@ -19,5 +19,6 @@ include "x86-64/sse-float.td"
 include "x86-64/sse-conversions.td"
 include "x86-64/sse-opaque.td"
 include "x86-64/x87.td"
+include "x86-64/threads.td"
 
 include "x86-64/abi.td"

@@ -1,0 +1,163 @@
+// Selection rules for the forms that access memory atomically or lane by lane. As with other views, patterns
+// are proposed from the form's operands, and those are kept that it is seen to refine.
+#include "describe/accesses.h"
+#include "describe/binding.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+
+constexpr int64_t largestScale = 16;
+
+class AccessFinder {
+public:
+  AccessFinder(Description &description, unsigned index)
+      : description_(description), pool_(description.semantics.pool), index_(index),
+        meaning_(description.semantics.forms[index]), pointer_(description.pointer()) {}
+
+  void run() {
+    for (const Statement &statement : meaning_.statements) {
+      if (statement.kind == Statement::Kind::Store && meaning_.isAtomic)
+        proposeAtomics(statement);
+      else if (statement.kind == Statement::Kind::Store && statement.guard &&
+               statement.guard->type.isVector())
+        proposeMasked(statement.address->type.isVector() ? Op::Scatter : Op::MaskedStore, noIndex,
+                      statement.value->type, statement.value, statement.guard, {statement.address});
+      else if (statement.kind == Statement::Kind::SetOperand)
+        walk(statement.value, [&](Term part) {
+          if (isSpecialAccess(part))
+            proposeMasked(part->op, statement.index, part->type, statement.value, part->operands[1],
+                          llvm::ArrayRef(part->operands).drop_front(2));
+          return true;
+        });
+    }
+  }
+
+private:
+  /// The leaves for the operands that the terms use, at the types that pass the test.
+  Terms leavesOf(llvm::ArrayRef<Term> terms, llvm::function_ref<bool(Type)> isWanted) const {
+    const Binding binding(description_, index_, terms, noIndex);
+    Terms found;
+    for (const unsigned position : binding.inputs()) {
+      const bool isAddress = meaning_.operands[position].kind == Operand::Kind::Address;
+      for (const Term leaf : isAddress ? Terms{binding.addressLeaf(position)} : binding.leaves(position))
+        if (isWanted(leaf->type))
+          found.push_back(leaf);
+    }
+    return found;
+  }
+
+  void proposeAtomics(const Statement &store) {
+    const Type type = store.value->type;
+    if (!description_.isLegal(type) || !type.isInteger())
+      return;
+    const Terms values = leavesOf({store.value, store.guard}, [&](Type each) { return each == type; });
+    llvm::SmallVector<uint8_t, 2> outputs;
+    for (const auto [position, operand] : llvm::enumerate(meaning_.operands))
+      if (operand.isOutput && operand.registerClass == description_.classOf(type))
+        outputs.push_back(position);
+    if (outputs.empty())
+      outputs.push_back(noIndex);
+    for (const Term address : leavesOf({store.address}, [&](Type each) { return each == pointer_; }))
+      for (const uint8_t output : outputs)
+        for (const Term value : values) {
+          for (const Op op : {Op::AtomicSwap, Op::AtomicAdd, Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor})
+            propose(op, {value, address}, output);
+          for (const Term expected : values)
+            propose(Op::CompareAndSwap, {value, expected, address}, output);
+        }
+  }
+
+  void proposeMasked(Op op, uint8_t output, Type accessed, Term value, Term mask,
+                     llvm::ArrayRef<Term> address) {
+    const auto hasIntegerLanes = [&](Type each) {
+      return each.isInteger() && each.lanes() == accessed.lanes();
+    };
+    const bool isIndexed = op == Op::Gather || op == Op::Scatter;
+    Terms bases = leavesOf(address, [&](Type each) { return each == pointer_; });
+    if (isIndexed && bases.empty())
+      bases.push_back(pool_.constant(pointer_, 0));
+    for (const LegalType &legal : description_.tables.legalTypes) {
+      const Type type = legal.type;
+      if (type.asInteger() != accessed.asInteger() ||
+          (output != noIndex && meaning_.operands[output].registerClass != legal.registerClass))
+        continue;
+      Terms values = leavesOf({value}, [&](Type each) { return each == type; });
+      Terms masks = leavesOf({mask}, hasIntegerLanes);
+      if (output != noIndex && !meaning_.operands[output].isInput) // With no mask, no lane of it matters.
+        values.push_back(masks.empty() ? pool_.capture(output, type) : pool_.constant(type, 0));
+      if (masks.empty())
+        masks.push_back(pool_.constant(comparisonType(type), -1));
+      for (const Term each : values)
+        for (const Term enabled : masks)
+          for (const Term base : bases)
+            if (isIndexed)
+              proposeIndexed(op, {each, enabled, base}, leavesOf(address, hasIntegerLanes), output);
+            else
+              propose(op, {each, enabled, base}, output);
+    }
+  }
+
+  /// If the form has an immediate, it is taken to be the scale, its logarithm, or an offset of zero.
+  void proposeIndexed(Op op, const Terms &first, const Terms &indexLeaves, uint8_t output) {
+    for (const Term indices : indexLeaves)
+      for (int64_t scale = 1; scale <= largestScale; scale *= 2)
+        for (const bool isSigned : {true, false}) {
+          Terms operands = first;
+          operands.append({indices, pool_.constant(pointer_, scale), pool_.constant(pointer_, isSigned)});
+          for (const int64_t immediate : {scale, int64_t{llvm::Log2_64(scale)}, int64_t{0}})
+            if (propose(op, operands, output, immediate))
+              break;
+        }
+  }
+
+  bool propose(Op op, const Terms &operands, uint8_t output, std::optional<int64_t> immediate = {}) {
+    for (const Term &operand : operands)
+      if (operand->is(Kind::Capture) && std::any_of(operands.begin(), &operand, [&](Term earlier) {
+            return earlier->is(Kind::Capture) && earlier->index == operand->index;
+          }))
+        return false;
+    if (findAccessFault(op, operands, pointer_))
+      return false;
+    const Term pattern = pool_.operation(op, output == noIndex ? Type() : operands[0]->type, operands);
+    const std::optional<DraftStep> step =
+        Binding(description_, index_, {}, output).stepFor(pattern, immediate);
+    if (!step || !Trial(description_, inputsOf(pattern), {*step}, sampleRounds, pattern).refines(pattern))
+      return false;
+    description_.rules.push_back({RuleKind::Selection, pattern, {*step}});
+    return true;
+  }
+
+  Description &description_;
+  ExpressionPool &pool_;
+  unsigned index_;
+  const FormSemantics &meaning_;
+  Type pointer_;
+};
+
+} // namespace
+
+void deriveAccessViews(Description &description) {
+  for (unsigned index = 0; index < description.formCount(); ++index) {
+    const Form &form = description.tables.forms[index];
+    const FormSemantics &meaning = description.semantics.forms[index];
+    const auto effects = llvm::count_if(meaning.statements, [](const Statement &statement) {
+      return statement.kind == Statement::Kind::Effect;
+    });
+    if (form.is(Form::Calls | Form::Jumps | Form::Branches) || effects != (meaning.isAtomic ? 1 : 0))
+      continue;
+    AccessFinder(description, index).run();
+    if (meaning.statements.size() == 1 && meaning.arguments().empty())
+      if (const Statement &set = meaning.statements[0];
+          set.kind == Statement::Kind::SetOperand && set.value->is(Op::ThreadPointer))
+        description.rules.push_back(
+            {RuleKind::Selection,
+             set.value,
+             {{Target::formOp(index), set.value->type, {}, static_cast<uint8_t>(set.index)}}});
+  }
+}
+
+} // namespace pleat::model

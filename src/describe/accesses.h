@@ -1,0 +1,26 @@
+// What the masked and atomic operations do to memory.
+#pragma once
+
+#include "describe/semantics.h"
+
+namespace pleat::model {
+
+constexpr bool isMaskedAccess(Op op) { return op >= Op::MaskedLoad && op <= Op::Scatter; }
+constexpr bool isAtomicAccess(Op op) { return op >= Op::AtomicSwap && op <= Op::CompareAndSwap; }
+inline bool isSpecialAccess(Term term) {
+  return term->is(Expression::Kind::Operation) && (isMaskedAccess(term->op) || isAtomicAccess(term->op));
+}
+
+/// Runs one of them. One that has no result gives its first operand. Nothing if it traps.
+std::optional<Datum> evaluateAccess(Op op, llvm::ArrayRef<Datum> operands, MachineState &machine);
+
+/// Calls `visit(lane, address)` for each lane of `type` whose highest bit in the mask is set. `addresses` has
+/// one for each lane, or else is that of the first. False, with no visit, if any of this is unspecified.
+bool forEnabledLanes(Type type, const Datum &mask, const Datum &addresses,
+                     llvm::function_ref<void(unsigned, uint64_t)> visit);
+Datum laneOf(const Datum &vector, unsigned lane);
+
+/// Why the operation cannot have these operands, or null if it can.
+const char *findAccessFault(Op op, llvm::ArrayRef<Term> operands, Type pointer);
+
+} // namespace pleat::model

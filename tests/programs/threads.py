@@ -1,0 +1,141 @@
+#!/usr/bin/env python3
+"""Runs every atomic operation alone and under contention, and every model of thread-local storage."""
+
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import cycle, product
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD
+from harness import MODES, OPTIMIZED, Steps
+from machines import X86_64, Machine, add_target_option
+
+SOURCES = Path(__file__).with_name("threads")
+INTEGER_KINDS = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat".split()
+FLOAT_KINDS = "xchg fadd fsub fmax fmin fmaximum fminimum".split()
+INTEGERS = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16}
+FLOATS = {"float": 4, "double": 8}
+ORDERINGS = ["monotonic", "acquire", "release", "acq_rel", "seq_cst", 'syncscope("singlethread") seq_cst']
+MODELS = ["global-dynamic", "local-dynamic", "initial-exec", "local-exec"]
+
+
+def operations() -> Iterator[tuple[str, int, str]]:
+    """For each: the type, its size, and code that works on %p with %a and %b and may define %result."""
+    orderings = cycle(ORDERINGS)
+    for of, size in (INTEGERS | FLOATS).items():
+        for kind, result in product(INTEGER_KINDS if of in INTEGERS else FLOAT_KINDS, ["%result", "%unused"]):
+            yield of, size, f"{result} = atomicrmw {kind} ptr %p, {of} %a {next(orderings)}"
+        for ordering in ("unordered", "monotonic", "acquire", "seq_cst"):
+            yield of, size, f"%result = load atomic {of}, ptr %p {ordering}, align {size}"
+        for ordering in ("unordered", "monotonic", "release", "seq_cst"):
+            yield of, size, f"store atomic {of} %a, ptr %p {ordering}, align {size}"
+    for of, size in INTEGERS.items():
+        for kind, number in product(["add", "sub", "and", "or", "xor"], [1, -3, 100]):
+            yield of, size, f"%unused = atomicrmw {kind} ptr %p, {of} {number} {next(orderings)}"
+        for alignment in (size, 1):
+            swap = f"%pair = cmpxchg ptr %p, {of} %a, {of} %b {next(orderings)} monotonic, align {alignment}\n"
+            yield of, size, swap + f"%result = extractvalue {{{of}, i1}} %pair, 0"
+            yield of, size, swap + f"%done = extractvalue {{{of}, i1}} %pair, 1\n%result = zext i1 %done to {of}"
+        yield of, size, f"%result = atomicrmw sub ptr %p, {of} %a seq_cst, align 1"
+        yield of, size, f"%result = load atomic {of}, ptr %p seq_cst, align 1"
+    for ordering in ORDERINGS[1:]:
+        yield "i32", 4, f"store i32 %a, ptr %p\nfence {ordering}\n%result = load i32, ptr %p"
+
+
+def operations_module(machine: Machine, features: str) -> str:
+    lines, entries = [f'target triple = "{machine.triple}"'], []
+    for index, (of, size, code) in enumerate(operations()):
+        lines += [f'define void @f{index}(ptr %p, ptr %first, ptr %second, ptr %out) "target-features"="{features}" {{',
+                  f"%a = load {of}, ptr %first", f"%b = load {of}, ptr %second", code,
+                  f"store {of} %result, ptr %out" if "%result" in code else "", "ret void", "}"]
+        entries.append(f"{{ptr, i32, i32}} {{ptr @f{index}, i32 {size}, i32 {int(of in FLOATS)}}}")
+    entries.append("{ptr, i32, i32} zeroinitializer")
+    return "\n".join([*lines, f"@cases = constant [{len(entries)} x {{ptr, i32, i32}}] [{', '.join(entries)}]"])
+
+
+def check_operations(pleat: Path, machine: Machine, features: str, folder: Path, steps: Steps) -> None:
+    def output(compiler: toolchain.Compiler, on: Machine) -> str:
+        module, object_file, program = folder / "operations.ll", folder / "operations.o", folder / "operations"
+        module.write_text(operations_module(on, features))
+        steps.run(compiler.command_line(module, object_file))
+        steps.run(on.link_command(object_file, program, "-O1", SOURCES / "operations.c", "-latomic"))
+        return steps.run(on.run_command(program))
+
+    expected = output(toolchain.llc("-O1"), X86_64)
+    for mode in MODES:
+        steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), machine), expected)
+
+
+def compile_c(pleat: Path, machine: Machine, name: str, flags: list[str], folder: Path, steps: Steps,
+              mode: tuple[str, ...] = OPTIMIZED, filetype: str = "obj") -> Path:
+    module, object_file = folder / f"{name}.bc", folder / f"{name}.o"
+    steps.run(["clang-22", *machine.clang_flags, "-O2", *flags, "-c", "-emit-llvm", SOURCES / f"{name}.c", "-o", module])
+    made = object_file if filetype == "obj" else folder / f"{name}.s"
+    steps.run(toolchain.pleat(pleat, *mode, "--verify-each").command_line(
+        module, made, filetype=filetype, relocation_model="static" if "-fno-pic" in flags else "pic"))
+    if filetype != "obj":
+        steps.run([*machine.assembler, made, "-o", object_file])
+    return object_file
+
+
+def check_contention(pleat: Path, machine: Machine, folder: Path, steps: Steps) -> None:
+    for mode in MODES:
+        flags = ["-fPIC", *["-mcx16"] * (machine is X86_64)]
+        object_file, program = compile_c(pleat, machine, "contention", flags, folder, steps, mode), folder / "program"
+        steps.run(machine.link_command(object_file, program, "-pthread", "-latomic"))
+        steps.expect(steps.run(machine.run_command(program)), "done\n")
+
+
+def check_storage(pleat: Path, machine: Machine, model: str, filetype: str, folder: Path, steps: Steps) -> None:
+    """The library goes into a shared object, and into the program, where the linker rewrites its accesses."""
+    def build(name: str, *flags: str) -> Path:
+        return compile_c(pleat, machine, name, [f"-ftls-model={model}", *flags], folder, steps, filetype=filetype)
+
+    program, shared = folder / "program", folder / "libstorage.so"
+    library = build("storage_library", "-fPIC")
+    for flag, linker in zip(["-fPIC", "-fPIE", "-fno-pic"], cycle(machine.linkers.values())):
+        main = build("storage_main", flag)
+        address = machine.fixed_address if flag == "-fno-pic" else "-pie"
+        inputs = [library]
+        if model != "local-exec" and address != "-static":
+            steps.run(machine.link_command(library, shared, "-shared", *linker))
+            # The local models say that a variable is in the same module as its user.
+            inputs += [shared] * (model != "local-dynamic")
+            steps.run(machine.link_command(SOURCES / "storage_loader.c", program, "-pthread", *linker))
+            steps.expect(steps.run(machine.run_command(program, str(shared))), "done\n")
+        for each in inputs:
+            steps.run(machine.link_command(main, program, each, address, "-pthread", *linker))
+            steps.expect(steps.run(machine.run_command(program)), "done\n")
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    add_target_option(parser)
+    options = parser.parse_args()
+    pleat, machine = options.pleat, options.target
+
+    tests: dict[str, Callable[[Path, Steps], None]] = {"contention": partial(check_contention, pleat, machine)}
+    for features in ["", "+cx16"] if machine is X86_64 else [""]:
+        tests[f"operations{features}"] = partial(check_operations, pleat, machine, features)
+    for model, filetype in product(MODELS, ["obj", "asm"]):
+        tests[f"{model}-{filetype}"] = partial(check_storage, pleat, machine, model, filetype)
+
+    def attempt(name: str) -> str | None:
+        folder = BUILD / "tests/threads" / machine.name / name
+        folder.mkdir(parents=True, exist_ok=True)
+        return harness.attempt(name, partial(tests[name], folder))
+
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(attempt, tests):
+            score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
