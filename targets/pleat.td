@@ -46,7 +46,7 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp", "bitcast", "splat", "tovector",
                 "extractlane", "insertlane", "buildvector", "shuffle", "load", "store", "undefined",
                 "maskedload", "maskedstore", "gather", "scatter", "atomicswap", "atomicadd", "atomicand",
-                "atomicor", "atomicxor", "cmpswap", "threadpointer"] in
+                "atomicor", "atomicxor", "cmpswap", "threadpointer", "lookup", "resize"] in
   def ""#name : Operation;
 
 // The statements of an instruction's semantics. All read the machine as it was before the instruction.
@@ -74,6 +74,7 @@ def atomic : Opaque<?>;
 class Feature<string featureName, list<Feature> impliedFeatures = []> {
   string name = featureName;
   list<Feature> implies = impliedFeatures;
+  list<Feature> unless = []; // If there are any, it is present exactly when none of these is.
 }
 
 class Processor<string processorName, list<Feature> processorFeatures> {
@@ -248,6 +249,8 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   int maxImmediates = 99;
   list<string> earlyOutputs = []; // Written before the inputs are read.
   RegisterRule registerRule = AnyRegisters;
+  // The name of an Intrinsic whose arguments are its inputs, in order, and whose result is its first output.
+  string intrinsic = "";
   bit hasDelaySlot = false;     // The next instruction runs before control leaves.
   bit hasForbiddenSlot = false; // The next instruction must not be a jump, a branch or a call.
   // With encoder hooks: whatever they want to know. Without: define `bits<N> encoding` from fields named
@@ -272,6 +275,18 @@ class Rule<dag rulePattern, list<dag> ruleSteps> {
 // A rule of generic operations alone. It is used only where nothing else fits, and its result is legalized
 // in turn.
 class Expansion<dag rulePattern, list<dag> ruleSteps> : Rule<rulePattern, ruleSteps>;
+
+// How to carry out one of LLVM's intrinsics, such as "llvm.x86.sse2.pause". The parameters are leaves as in
+// a pattern, and the first record whose features and constants suit a call is used. Arguments and the result
+// are converted: by bitcast, between integers by zext or trunc, and from a vector by taking its low bits.
+// Steps that are all generic may use any type, and are optimized like other code.
+class Intrinsic<string llvmName, dag parameterList, list<dag> intrinsicSteps> {
+  string name = llvmName;
+  dag parameters = parameterList;
+  list<dag> steps = intrinsicSteps;
+  int part = 0; // Which member of the result it gives, if that is a structure.
+  list<Feature> features = [];
+}
 
 def define;  // The step (define $name, tree) names a result for later steps.
 def output;  // (output "name", (SomeInstruction ...)) stands for that output operand. A $name that

@@ -25,6 +25,12 @@ struct DraftRule {
   uint8_t condition = noIndex;
 };
 
+struct DraftIntrinsic {
+  std::string name;
+  uint8_t part;
+  DraftRule rule;
+};
+
 /// Adds a record whose padding is zero, so that equal descriptions give equal bytes. Set its fields one by
 /// one.
 template <class Record>
@@ -55,6 +61,7 @@ struct Description {
   TargetTables tables;
   Semantics semantics;
   std::vector<DraftRule> rules;
+  std::vector<DraftIntrinsic> intrinsics; ///< Best first.
   /// Pairs of a form and one that loads one of its registers. Unlike the table, it has those that are never
   /// best.
   std::vector<std::pair<unsigned, unsigned>> loadFolds;

@@ -10,6 +10,9 @@ const char *findConversionFault(Op op, Type to, Type from) {
   const auto unless = [](bool holds, const char *fault) { return holds ? nullptr : fault; };
   switch (op) {
   case Op::Bitcast: return unless(to.bits() == from.bits(), "the two types must have the same size");
+  case Op::Resize:
+    return unless(to.isVector() && from.isVector() && to.element() == from.element(),
+                  "it changes only a vector's number of lanes");
   case Op::Splat:
   case Op::ScalarToVector:
     return unless(to.isVector() && to.element() == from, "it makes a vector of its operand's type");
@@ -101,6 +104,10 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
     return unless(result.isVector() && operands.size() == result.lanes() &&
                       allAre(operands, result.element()),
                   "it takes an element for each lane");
+  case Op::Lookup:
+    return unless(first.isVector() && operands[1]->type.isInteger() &&
+                      result == first.withLanes(operands[1]->type.lanes()),
+                  "it takes a vector and lane numbers");
   case Op::Shuffle:
     return unless(allAre(operands, first) && first.element() == result.element(),
                   "its operands must have the same type");

@@ -44,7 +44,7 @@ RankedRule rank(const Description &description, const DraftRule &draft) {
   for (const DraftStep &step : draft.steps) {
     if (isGeneric(step.op)) {
       const bool isGlue = llvm::is_contained(
-          {Op::Alias, Op::Truncate, Op::AnyExtend, Op::Bitcast, Op::ScalarToVector}, step.op);
+          {Op::Alias, Op::Truncate, Op::AnyExtend, Op::Bitcast, Op::ScalarToVector, Op::Resize}, step.op);
       rule.cost += isGlue ? 0 : genericStepCost;
       rule.changesState = rule.changesState || !isGlue;
       continue;
@@ -141,6 +141,21 @@ llvm::SmallVector<Op, 2> rootsOf(const Description &description, Term pattern) {
   return {Op::Constant};
 }
 
+void fileIntrinsics(Description &description) {
+  std::multimap<std::string_view, const DraftIntrinsic *> byName;
+  for (const DraftIntrinsic &draft : description.intrinsics)
+    byName.emplace(draft.name, &draft);
+  for (const auto &[name, draft] : byName) {
+    TargetIntrinsic &intrinsic = appendZeroed(description.tables.intrinsics);
+    intrinsic.name = description.addText(name);
+    intrinsic.rule = description.tables.rules.size();
+    intrinsic.part = draft->part;
+    intrinsic.isGeneric =
+        llvm::all_of(draft->rule.steps, [](const DraftStep &step) { return isGeneric(step.op); });
+    addRule(description, rank(description, draft->rule));
+  }
+}
+
 } // namespace
 
 Type keyTypeOf(Term pattern) {
@@ -222,6 +237,7 @@ void fileRules(Description &description) {
     }
     tables.ruleIndex[cell] = rangeFrom(first, tables.rules);
   }
+  fileIntrinsics(description);
 }
 
 } // namespace pleat::model

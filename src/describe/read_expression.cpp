@@ -215,13 +215,17 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
     mask = readMask(arguments.back(), operands[0]->type.lanes());
     implied = operands[0]->type.withLanes(mask.size());
     break;
+  case Op::Lookup:
+    operands = {read(arguments[0]), read(arguments[1])};
+    implied = operands[0]->type.withLanes(operands[1]->type.lanes());
+    break;
   case Op::Splat:
   case Op::ScalarToVector: operands = {read(arguments[0], type.element())}; break;
   default:
     if (needsType) {
       operands = {read(arguments[0])};
       // A family of instructions can then state one conversion for all its widths.
-      if (operands[0]->type == type && (op <= Op::FTruncate || op == Op::Bitcast))
+      if (operands[0]->type == type && (op <= Op::FTruncate || op == Op::Bitcast || op == Op::Resize))
         return operands[0];
     } else {
       operands = readAlike(arguments, has(op, OpInfo::Compares) ? Type() : hint);

@@ -60,6 +60,7 @@ private:
       Feature &feature = appendZeroed(tables_.features);
       feature.name = text(*record, "name");
       feature.implied = FeatureSet{1} << source_.indexOf(*record) | withImplied(*record, "implies");
+      feature.unless = source_.set(*record, "unless");
     }
     Records processors = source_.enumerate("Processor");
     const Record *preferred = machine.getValueAsOptionalDef("defaultProcessor");
@@ -68,7 +69,7 @@ private:
     for (const Record *record : processors) {
       Processor &processor = appendZeroed(tables_.processors);
       processor.name = text(*record, "name");
-      processor.features = withImplied(*record, "features");
+      processor.features = withAbsences(tables_.features, withImplied(*record, "features"));
     }
     if (processors.empty())
       appendZeroed(tables_.processors).name = description_.addText("generic");

@@ -49,6 +49,41 @@ public:
     return rule;
   }
 
+  DraftRule readIntrinsic() {
+    Terms parameters;
+    for (const Argument parameter : argumentsOf(source_.dag(owner_, "parameters"))) {
+      parameters.push_back(read(parameter));
+      if (!parameters.back()->is(Kind::Capture) && !parameters.back()->element())
+        fail("a parameter is a named leaf or a number with its type");
+    }
+    isInPattern_ = false;
+    Term result = nullptr;
+    for (const DagInit *tree : source_.dags(owner_, "steps"))
+      result = readStep(*tree, Type());
+    if (!result)
+      fail("the intrinsic has no steps");
+    return finishIntrinsic(std::move(parameters), result, source_.set(owner_, "features"));
+  }
+
+  /// For an Instruction that names an intrinsic.
+  DraftRule readIntrinsicOf(unsigned index) {
+    const FormSemantics &form = description_.semantics.forms[index];
+    DraftStep step{Target::formOp(index)};
+    for (const unsigned position : form.arguments()) {
+      const OperandSemantics &operand = form.operands[position];
+      const unsigned number = step.arguments.size();
+      if (operand.kind == Operand::Kind::Condition || number == maxCaptures)
+        fail("its inputs cannot be an intrinsic's arguments; write an Intrinsic record");
+      step.arguments.push_back(
+          operand.isRegister() ? pool_.capture(number, legalTypeFor(operand.type, operand.registerClass))
+          : operand.kind == Operand::Kind::Address
+              ? pool_.capture(number, description_.pointer(), Leaf::Address, operand.detail)
+              : pool_.capture(number, operand.type, Leaf::Immediate, operand.detail));
+    }
+    chooseOutput(step, owner_, {});
+    return finishIntrinsic(step.arguments, addStep(step), 0);
+  }
+
   std::vector<DraftStep> readSymbolAccess(bool mayCall) {
     isInPattern_ = false;
     takesReferences_ = true;
@@ -63,6 +98,26 @@ public:
   }
 
 private:
+  DraftRule finishIntrinsic(Terms parameters, Term result, FeatureSet features) {
+    finishWith(result, result->type);
+    widenSteps();
+    const bool areGeneric = llvm::all_of(steps_, [](const DraftStep &step) { return isGeneric(step.op); });
+    const bool hasEffects = llvm::any_of(steps_, [&](const DraftStep &step) {
+      return isGeneric(step.op) ? !isEvaluable(step.op) || has(step.op, OpInfo::MayTrap)
+                                : description_.tables.forms[formIndex(step.op)].is(
+                                      Form::Loads | Form::Stores | Form::HasEffects | Form::MayTrap);
+    });
+    DraftRule rule{areGeneric ? RuleKind::Expansion : RuleKind::Selection,
+                   pool_.operation(hasEffects ? Op::IntrinsicWithEffects : Op::Intrinsic, result->type,
+                                   std::move(parameters))};
+    if (!areGeneric && result->type == i1)
+      fail("extend the i1 that the last step gives");
+    checkSteps(rule);
+    rule.steps = std::move(steps_);
+    rule.features = features;
+    return rule;
+  }
+
   //===--- Names and leaves ---===//
 
   Term readName(Argument argument) override {
@@ -383,9 +438,29 @@ private:
   std::vector<DraftStep> steps_;
 };
 
+void readIntrinsics(Source &source, Description &description) {
+  // Folds lead to the memory forms of an instruction that also has others.
+  for (const Record *record : source.enumerate("Instruction")) {
+    const StringRef name = source.string(*record, "intrinsic");
+    const Range forms = source.forms.at(record);
+    const auto hasAddress = [&](unsigned index) {
+      return description.tables.forms[index].addressSlot != noIndex;
+    };
+    for (unsigned index = forms.first; index < forms.end() && !name.empty(); ++index)
+      if (!hasAddress(index) || hasAddress(forms.first))
+        description.intrinsics.push_back(
+            {name.str(), 0, RuleReader(source, description, *record).readIntrinsicOf(index)});
+  }
+  for (const Record *record : source.enumerate("Intrinsic"))
+    description.intrinsics.push_back({source.string(*record, "name").str(),
+                                      static_cast<uint8_t>(source.number(*record, "part", 0, UINT8_MAX)),
+                                      RuleReader(source, description, *record).readIntrinsic()});
+}
+
 } // namespace
 
 void readRules(Source &source, Description &description) {
+  readIntrinsics(source, description);
   for (const Record *record : source.enumerate("Rule"))
     description.rules.push_back(RuleReader(source, description, *record).readRule());
 

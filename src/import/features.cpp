@@ -44,7 +44,7 @@ FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_
       if ((target.features[index].implied & feature->implied) == feature->implied)
         features &= ~(FeatureSet{1} << index);
   }
-  return features;
+  return withAbsences(target.features, features);
 }
 
 } // namespace pleat

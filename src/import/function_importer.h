@@ -146,6 +146,12 @@ private:
   Value importFloatReduction(const llvm::CallInst &call, Op op);
   uint64_t vaListBytes() const;
 
+  // target_intrinsics.cpp. The first returns false if the target does not know the intrinsic.
+  bool importTargetIntrinsic(const llvm::CallInst &call);
+  Value applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments);
+  Value expandIntrinsic(const Rule &rule, llvm::ArrayRef<Value> captures);
+  Value reinterpret(Value value, Type type);
+
   // float_intrinsics.cpp. The first returns false if it does not know the intrinsic.
   bool importMathCall(const llvm::CallInst &call, llvm::Intrinsic::ID id);
   Value callMath(const MathFunction &math, Type result, std::span<const Value> arguments);

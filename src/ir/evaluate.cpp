@@ -397,6 +397,13 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
       return mask[at] < 0 ? Lane::any(width)
                           : laneOf(operands[mask[at] / sourceLanes], mask[at] % sourceLanes);
     });
+  case Op::Resize: return first.reinterpreted(type);
+  case Op::Lookup:
+    return fromLanes([&](unsigned at) {
+      const Lane index = laneOf(operands[1], at);
+      return index.isExact() && index.bits.ult(sourceLanes) ? laneOf(first, index.bits.getZExtValue())
+                                                            : Lane::poison(width);
+    });
   case Op::Reduce:
     return fromLanes([&](unsigned) {
       Lane total = laneOf(first, 0);

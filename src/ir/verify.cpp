@@ -217,6 +217,10 @@ private:
              std::ranges::all_of(function_.shuffleMask(node_), [&](int32_t lane) {
                return lane >= -1 && lane < 2 * static_cast<int32_t>(first.lanes());
              });
+    case Op::Resize: return type.isVector() && first.isVector() && type.element() == first.element();
+    case Op::Lookup: return false;
+    case Op::Intrinsic:
+    case Op::IntrinsicWithEffects: return true;
     case Op::Reduce: return first.isVector() && type == first.element();
     case Op::Load:
     case Op::AtomicLoad:

@@ -159,6 +159,15 @@ Value Legalizer::lower(Value node) {
   case Op::StackRestore:
   case Op::VariadicStart:
   case Op::Permute: return builder_.place(node);
+  case Op::Intrinsic:
+  case Op::IntrinsicWithEffects: {
+    const auto isHeld = [&](Value value) {
+      return typeOf(value).isNone() || can_->isLegal(typeOf(value)) || function_.isConstant(value);
+    };
+    if (!isHeld(node) || !std::ranges::all_of(function_.operands(node), isHeld))
+      unsupported(node);
+    return builder_.place(node);
+  }
   case Op::Fence:
     if (!tryRules(node))
       callLibrary("__sync_synchronize", Type(), {});

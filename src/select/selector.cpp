@@ -3,6 +3,7 @@
 #include "ir/effects.h"
 #include "select/passes.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace pleat {
@@ -105,6 +106,14 @@ void Selector::select(Value node) {
   case Op::StackSave:
   case Op::StackRestore: selectStackOperation(node); return;
   case Op::Permute: selectPermutation(node); return;
+  case Op::Intrinsic:
+  case Op::IntrinsicWithEffects: {
+    Match match;
+    std::ranges::copy(function_.operands(node), match.captures.begin());
+    apply(target_.rules[target_.intrinsics[function_[node].immediate].rule], node, match,
+          function_[node].op == Op::Intrinsic);
+    return;
+  }
   case Op::IndirectJump: {
     Request request{.form = target_.machine().indirectJump, .foldable = 1, .result = node};
     request.inputs[0] = function_.operand(node, 0);

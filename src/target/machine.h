@@ -31,6 +31,8 @@ struct MachineFlags {
   /// It has no register input and gives the same result anywhere. If it is in no block, its value is never
   /// kept in a register: it is made afresh wherever it is moved to.
   static constexpr uint16_t rematerializable = 1 << 9;
+  /// A call, a return or an Entry with a value wider than Machine::cleanBytes in a register.
+  static constexpr uint16_t passesWide = 1 << 14;
   static constexpr uint16_t mayLand = 1 << 15;    ///< A call just before a Try.
   static constexpr uint16_t isZero = 1 << 11;     ///< It makes the constant whose bits are all zero.
   static constexpr uint16_t isTransfer = 1 << 10; ///< A copy, spill or reload that the allocator added.
@@ -66,6 +68,14 @@ inline const Transfer &transferFor(const Target &target, unsigned registerClass,
   const Transfer *transfer = &target.transfers[target.registerClasses[registerClass].transfers.first];
   while (transfer->bytes < bytes || (transfer->features & ~features) != 0)
     ++transfer;
+  return *transfer;
+}
+
+/// The forms that copy, load and store all that a register of the class can hold under these features.
+inline const Transfer &widestTransfer(const Target &target, unsigned registerClass, FeatureSet features) {
+  const Transfer *transfer = &target.transfers[target.registerClasses[registerClass].transfers.end() - 1];
+  while ((transfer->features & ~features) != 0)
+    --transfer;
   return *transfer;
 }
 

@@ -92,6 +92,7 @@ bool isFreeConversion(const Target &target, const Function &function, Value valu
       return false;
     break;
   case Op::Bitcast:
+  case Op::Resize:
   case Op::ScalarToVector: break;
   default: return false;
   }

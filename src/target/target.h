@@ -50,6 +50,7 @@ inline constexpr Op noForm = Op::Undefined;
 struct Feature {
   Text name;
   FeatureSet implied; ///< Itself, and all that it implies.
+  FeatureSet unless;  ///< If there are any, it is present exactly when none of these is.
 };
 
 struct Processor {
@@ -177,6 +178,12 @@ struct Fold {
   uint16_t alignment;
 };
 
+/// Another form that gives the same result from the same three registers in another order.
+struct Variant {
+  Op form;
+  uint8_t sources[3]; ///< For each of its operands, the position of the original's that goes there.
+};
+
 /// An instruction with one alternative chosen for each operand.
 struct Form {
   enum Property : uint16_t {
@@ -203,6 +210,7 @@ struct Form {
   Range operands; ///< In Target::operands.
   Range slots;    ///< In Target::slots.
   Range folds;    ///< In Target::folds.
+  Range variants; ///< In Target::variants.
   Range encoding; ///< In Target::numbers: for the encoder hook, or else the fixed bits, a byte each.
   Range fields;   ///< In Target::fields.
   FeatureSet features;
@@ -307,6 +315,17 @@ enum class RuleKind : uint8_t {
 };
 inline constexpr unsigned ruleKindCount = 3;
 
+/// One way to carry out one of LLVM's intrinsics. The table is sorted by name, and then best first.
+struct TargetIntrinsic {
+  Text name;
+  uint32_t rule;  ///< In Target::rules. The operands of its pattern's root are the parameters.
+  uint8_t part;   ///< Which member of the result it gives, if that is a structure.
+  bool isGeneric; ///< All its steps are, so the importer makes them.
+};
+
+/// Under this name the table has the forms that give an integer with the sign of each lane of a vector.
+inline constexpr std::string_view signBitsIntrinsic = "signbits";
+
 /// A form that, with this immediate, only rearranges the bytes of one or two vector registers.
 struct Permutation {
   static constexpr uint32_t zeroByte = ~0U;
@@ -320,6 +339,17 @@ struct Permutation {
   /// half, which has this many bytes.
   uint8_t packedBytes;
   bool packsSigned;
+};
+
+/// A form that picks lanes of one vector register by the indices in another.
+struct LaneLookup {
+  Op form;
+  uint8_t laneBytes;
+  uint8_t indexShift;  ///< An index is the lane's number shifted left by this.
+  uint16_t blockBytes; ///< A lane comes from the same block of this size, and is numbered within it.
+  uint16_t bytes;
+  bool indicesFirst; ///< Among its inputs.
+  bool clears;       ///< An index of all ones gives zero.
 };
 
 /// How a symbol is reached; each has an entry in Target::symbolAccesses.
@@ -402,7 +432,8 @@ struct Machine {
   uint8_t functionAlignmentLog2, loopAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
-  /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is ordered.
+  /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
+  /// ordered.
   bool ordersAccesses;
 
   Register stackPointer, framePointer;
@@ -420,6 +451,10 @@ struct Machine {
   Op jump, indirectJump, call, indirectCall, ret;
   Op push, pop; ///< Of a pointer-sized register, if the target has them.
   Op nop;
+  /// If any, it must run before a call or a return once a register has held more than `cleanBytes`, unless
+  /// such a value is being passed.
+  Op cleanRegisters;
+  uint16_t cleanBytes;
 };
 
 #define PLEAT_TARGET_TABLES(TABLE)                                                                           \
@@ -442,6 +477,7 @@ struct Machine {
   TABLE(Operand, operands)                                                                                   \
   TABLE(Slot, slots)                                                                                         \
   TABLE(Fold, folds)                                                                                         \
+  TABLE(Variant, variants)                                                                                   \
   TABLE(Field, fields)                                                                                       \
   TABLE(Form, forms)                                                                                         \
   TABLE(PatternNode, patterns)                                                                               \
@@ -451,11 +487,21 @@ struct Machine {
   TABLE(Rule, rules)                                                                                         \
   TABLE(Range, ruleIndex)                                                                                    \
   TABLE(Permutation, permutations)                                                                           \
+  TABLE(LaneLookup, laneLookups)                                                                             \
+  TABLE(TargetIntrinsic, intrinsics)                                                                         \
   TABLE(Range, symbolAccesses)                                                                               \
   TABLE(FixedSection, fixedSections)                                                                         \
   TABLE(PassingRule, passingRules)                                                                           \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)
+
+/// Sets or clears each feature that stands for the absence of others.
+inline FeatureSet withAbsences(std::span<const Feature> all, FeatureSet features) {
+  for (size_t index = 0; index < all.size(); ++index)
+    if (const FeatureSet bit = FeatureSet{1} << index; all[index].unless != 0)
+      features = (features & all[index].unless) == 0 ? features | bit : features & ~bit;
+  return features;
+}
 
 /// The tables while they are being built.
 struct TargetTables {

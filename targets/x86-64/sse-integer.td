@@ -35,7 +35,7 @@ let cycles = 5 in {
   defm PMULHU : Lanewise<(umulhigh $dst, $src), [PW], [0xe4]>;
   def PMULUDQ : Packed<"pmuludq", PQ, (mul (and $dst, 0xffffffff), (and $src, 0xffffffff)), 0xf4>;
   def PMADDWD : Packed<"pmaddwd", PL, (add (mul (ashr (shl $dst, 16), 16), (ashr (shl $src, 16), 16)),
-                                           (mul (ashr $dst, 16), (ashr $src, 16))), 0xf5>;
+                                           (mul (ashr $dst, 16), (ashr $src, 16))), 0xf5> { let intrinsic = "llvm.x86.sse2.pmadd.wd"; }
 }
 
 // The sum of the distances between bytes, for each half.
@@ -132,3 +132,5 @@ def : Expansion<(abs v8i16:$x), [(smax (sub 0, $x), $x)]>;
 foreach type = [v4i32, v2i64] in
   def : Expansion<(abs type:$x),
                   [(define $sign, (ashr $x, !sub(type.elementBits, 1))), (sub (xor $x, $sign), $sign)]>;
+def : Intrinsic<"llvm.x86.sse2.pslli.d", (ops v4i32:$x, i32:$n), [(PSLLD $x, (MOVDin $n))]>;
+def : Intrinsic<"llvm.x86.sse.cmp.ps", (ops v4f32:$a, v4f32:$b, (i8 1)), [(folt $a, $b)]>;
