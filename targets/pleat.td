@@ -321,6 +321,8 @@ class Convention<list<string> llvmNames> {
   list<Pass> parameters;
   list<Pass> results;
   list<Register> preserved;
+  list<Register> alsoSaved = []; // Restored too, unless they hold results; Pleat's callers do not rely on it.
+  Register chainRegister = ?;    // For an argument with LLVM's attribute nest.
   int preservedBytes = 0; // If not 0, only so many low bytes of each survive a call.
   Register calleeRegister = ?; // Must hold the address of a callee that another compiler may have made.
   int stackSlotBytes;
@@ -365,6 +367,11 @@ class Machine<string machineName> {
   int returnAddressDwarfNumber = 0;
   int stackAlignment;
   int redZoneBytes = 0;
+  Instruction branchMark = ?;
+  int protectionProperty = 0;
+  list<int> trampoline = [];
+  int trampolineFunctionOffset = 0;
+  int trampolineChainOffset = 0;
 
   string hooks = "";
   string addressSyntax = "$displacement($base)";

@@ -252,6 +252,9 @@ private:
     convention.vaList = rangeFrom(firstField, tables_.vaListFields);
     for (const Record *reg : source_.children(record, "preserved"))
       convention.preserved.insert(registerOf(*reg));
+    for (const Record *reg : source_.children(record, "alsoSaved"))
+      convention.alsoSaved.insert(registerOf(*reg));
+    convention.chainRegister = source_.optionalRegister(record, "chainRegister");
     convention.preservedBytes = source_.number(record, "preservedBytes");
     convention.calleeRegister = source_.optionalRegister(record, "calleeRegister");
     convention.hasCarriers = llvm::any_of(convention.parameterRules.of(tables_.passingRules),
@@ -310,6 +313,14 @@ private:
     machine.returnAddressDwarfNumber = source_.number(record, "returnAddressDwarfNumber", 0, UINT16_MAX);
     machine.stackAlignment = 1U << alignmentLog2(record, "stackAlignment");
     machine.redZoneBytes = source_.number(record, "redZoneBytes");
+    machine.protectionProperty = source_.number(record, "protectionProperty", 0, UINT32_MAX);
+    const size_t firstByte = tables_.numbers.size();
+    llvm::append_range(tables_.numbers, source_.numbers(record, "trampoline"));
+    machine.trampoline = rangeFrom(firstByte, tables_.numbers);
+    const int64_t lastOffset =
+        std::max<int64_t>(0, int64_t{machine.trampoline.count} - machine.pointer.bytes());
+    machine.trampolineFunctionOffset = source_.number(record, "trampolineFunctionOffset", 0, lastOffset);
+    machine.trampolineChainOffset = source_.number(record, "trampolineChainOffset", 0, lastOffset);
   }
 
   Source &source_;
@@ -320,5 +331,15 @@ private:
 } // namespace
 
 void readMachine(Source &source, Description &description) { MachineReader(source, description).run(); }
+
+void readBranchMark(Source &source, Description &description) {
+  const Record &machine = *source.enumerate("Machine").front();
+  if (machine.isValueUnset("branchMark"))
+    return;
+  const Range forms = source.forms.lookup(&source.child(machine, "branchMark"));
+  if (forms.count != 1 || !description.tables.forms[forms.first].operands.empty())
+    source.fail(machine, "the branchMark must be an instruction without operands");
+  description.tables.machines[0].branchMark = Target::formOp(forms.first);
+}
 
 } // namespace pleat::model

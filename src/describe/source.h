@@ -66,6 +66,8 @@ void readMachine(Source &source, Description &description);
 void readReferenceValues(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.
 void readForms(Source &source, Description &description);
+/// The one instruction that the Machine names.
+void readBranchMark(Source &source, Description &description);
 /// Checks and lowers the hand-written rules, expansions and symbol accesses.
 void readRules(Source &source, Description &description);
 

@@ -346,7 +346,7 @@ void AssemblyWriter::finish(llvm::raw_ostream &output) {
   for (const std::string &producer : module_.producers)
     printString(".ident", producer);
   printString(".ident", producerName);
-  switchTo(sections_.intern({".note.GNU-stack", SHT_PROGBITS}));
+  switchTo(sections_.forStackNote());
   output << text_;
 }
 

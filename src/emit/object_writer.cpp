@@ -311,7 +311,7 @@ void ObjectWriter::addNotes() {
   text.append(producerName).push_back('\0');
   append(sections_.intern({".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}),
          llvm::arrayRefFromStringRef(text), text.size(), 1);
-  append(sections_.intern({".note.GNU-stack", SHT_PROGBITS}), {}, 0, 1);
+  append(sections_.forStackNote(), {}, 0, 1);
   for (const FixedSection &fixed : target_.fixedSections) {
     const auto numbers = fixed.bytes.of(target_.numbers);
     append(sections_.intern({std::string(target_.text(fixed.name)), fixed.type, fixed.flags}),

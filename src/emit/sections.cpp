@@ -143,6 +143,10 @@ SectionId Sections::forExceptionTable(const Symbol &function) {
                                                               : intern(std::move(section));
 }
 
+SectionId Sections::forStackNote() {
+  return intern({".note.GNU-stack", SHT_PROGBITS, module_.needsExecutableStack ? SHF_EXECINSTR : 0U});
+}
+
 SectionId Sections::forConstant(uint64_t size, uint32_t alignment) {
   std::optional<Section> mergeable = mergeableConstants(size, alignment);
   return mergeable ? intern(std::move(*mergeable)) : shared(ReadOnly);

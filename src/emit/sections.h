@@ -39,6 +39,8 @@ public:
   SectionId forFunction(const Symbol &function);
   SectionId forJumpTables(const Symbol &function);
   SectionId forExceptionTable(const Symbol &function);
+  /// The empty section whose flags are those that the stack needs.
+  SectionId forStackNote();
   /// For the pointers through which exception tables name symbols.
   SectionId forPointers() { return shared(Relocated); }
   SectionId forConstant(uint64_t size, uint32_t alignment);

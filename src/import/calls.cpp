@@ -109,6 +109,7 @@ Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {
     case Attribute::ZExt: passing.flags |= Passing::ZeroExtended; break;
     case Attribute::SExt: passing.flags |= Passing::SignExtended; break;
     case Attribute::StructRet: passing.flags |= Passing::ResultPointer; break;
+    case Attribute::Nest: passing.flags |= Passing::Chain; break;
     case Attribute::ByVal: {
       const uint64_t bytes = types_.strideOf(attribute.getValueAsType());
       const llvm::Align alignment = attributes.getStackAlignment().value_or(
@@ -126,7 +127,6 @@ Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {
         break;
       }
       [[fallthrough]];
-    case Attribute::Nest:
     case Attribute::InAlloca:
     case Attribute::Preallocated:
     case Attribute::SwiftSelf:
@@ -152,6 +152,8 @@ void FunctionImporter::importParameters() {
   Signature &signature = function().signature;
   signature.convention = conventionOf(source_->getCallingConv());
   signature.isVariadic = source_->isVarArg();
+  if (signature.isVariadic && target_.conventions[signature.convention].vaList.empty())
+    refuse("a variadic function with this calling convention");
   Values parameters;
   resultPointer_ = {};
   if (returnsInMemory(source_->getReturnType(), signature.convention)) {
@@ -175,15 +177,26 @@ void FunctionImporter::importParameters() {
 }
 
 void FunctionImporter::importReturn(const llvm::ReturnInst &source) {
+  const bool hasLeft =
+      function().attributes.requiresTailCall && source.getParent()->getTerminatingMustTailCall();
   Values results;
-  if (const llvm::Value *result = source.getReturnValue())
+  if (const llvm::Value *result = source.getReturnValue(); result && !(hasLeft && resultPointer_))
     appendParts(result, results);
-  if (resultPointer_) {
+  if (resultPointer_ && !hasLeft) {
     llvm::Type *type = source.getReturnValue()->getType();
     storeParts(type, results, resultPointer_, types_.layout().getABITypeAlign(type), 0);
     results.clear();
   }
+  if (!hasLeft)
+    leaveFunction();
   builder_.add(Op::Return, Type(), results);
+}
+
+void FunctionImporter::leaveFunction() {
+  if (isProfiled_)
+    callProfilingHook("instrument-function-exit-inlined");
+  if (guardSlot_)
+    checkStackGuard();
 }
 
 void FunctionImporter::importCall(const llvm::CallInst &call) {
@@ -219,13 +232,16 @@ void FunctionImporter::importFunctionCall(const llvm::CallBase &call, CallSite s
   Signature &signature = site.signature;
   signature.convention = conventionOf(call.getCallingConv());
   signature.isVariadic = call.getFunctionType()->isVarArg();
+  if (signature.isVariadic && target_.conventions[signature.convention].vaList.empty())
+    refuse("a variadic call with this calling convention");
   signature.parameters.first = static_cast<uint32_t>(function().passings.size());
   Values operands{valueOf(call.getCalledOperand())};
   llvm::Type *type = call.getType();
   Value resultSpace;
   if (returnsInMemory(type, signature.convention)) {
-    resultSpace =
-        operands.emplace_back(stackObject(types_.strideOf(type), types_.layout().getABITypeAlign(type)));
+    resultSpace = operands.emplace_back(
+        call.isMustTailCall() ? resultPointer_
+                              : stackObject(types_.strideOf(type), types_.layout().getABITypeAlign(type)));
     addPassings({Passing::ResultPointer}, 1);
   }
   bool copiesMemory = false;
@@ -244,21 +260,23 @@ void FunctionImporter::importFunctionCall(const llvm::CallBase &call, CallSite s
   signature.results = addPassings(resultPassing, resultParts.size());
 
   if (call.isMustTailCall()) {
-    if (resultSpace || copiesMemory || signature.isVariadic)
-      refuse("a musttail call that is variadic, or passes values in memory");
+    leaveFunction();
+    function().attributes.requiresTailCall = true;
     site.tail = CallSite::Tail::Required;
   } else if (call.isTailCall() && !resultSpace && !copiesMemory && mayBeTailCall(*plain, resultPassing)) {
     site.tail = CallSite::Tail::Allowed;
   }
   Values results;
   addCall(site, operands, resultParts, results);
+  if (resultSpace && site.tail == CallSite::Tail::Required)
+    return;
   if (resultSpace)
     loadParts(type, resultSpace, types_.layout().getABITypeAlign(type), 0, results);
   define(call, results);
 }
 
 bool FunctionImporter::mayBeTailCall(const llvm::CallInst &call, Passing result) const {
-  if (!isReturnedAtOnce(call) || resultPointer_ || source_->hasStructRetAttr() ||
+  if (!isReturnedAtOnce(call) || guardSlot_ || isProfiled_ || resultPointer_ || source_->hasStructRetAttr() ||
       source_->getFnAttribute("disable-tail-calls").getValueAsString() == "true")
     return false;
   // The callee must extend the result as the caller promises to.
@@ -287,11 +305,12 @@ Value FunctionImporter::callLibrary(std::string_view name, Type result, std::spa
     operands.push_back(argument);
     addPassings({.flags = typeOf(argument) == i32 ? Passing::SignExtended : Passing::Flag{}}, 1);
   }
-  site.signature.results = addPassings({}, 1);
+  const size_t resultCount = result.isNone() ? 0 : 1;
+  site.signature.results = addPassings({}, resultCount);
   const TypeImporter::Part part{result, 0};
   Values results;
-  addCall(site, operands, {&part, 1}, results);
-  return results.front();
+  addCall(site, operands, {&part, resultCount}, results);
+  return results.empty() ? Value() : results.front();
 }
 
 } // namespace pleat

@@ -102,7 +102,7 @@ void FunctionImporter::importInvoke(const llvm::InvokeInst &invoke) {
 void FunctionImporter::importResume(const llvm::ResumeInst &resume) {
   Values exception;
   appendParts(resume.getValue(), exception);
-  callLibrary("_Unwind_Resume", pointer_, {exception.data(), 1});
+  callLibrary("_Unwind_Resume", Type(), {exception.data(), 1});
   builder_.add(Op::Unreachable, Type(), {});
 }
 

@@ -13,14 +13,13 @@ namespace {
 /// These ask for code that Pleat does not make.
 void checkAttributes(llvm::AttributeSet attributes) {
   using llvm::Attribute;
-  for (const Attribute::AttrKind kind :
-       {Attribute::Naked, Attribute::StackProtect, Attribute::StackProtectStrong, Attribute::StackProtectReq,
-        Attribute::SafeStack, Attribute::ShadowCallStack, Attribute::SpeculativeLoadHardening,
-        Attribute::NoImplicitFloat, Attribute::StackAlignment, Attribute::FnRetThunkExtern})
+  for (const Attribute::AttrKind kind : {Attribute::Naked, Attribute::SafeStack, Attribute::ShadowCallStack,
+                                         Attribute::SpeculativeLoadHardening, Attribute::NoImplicitFloat,
+                                         Attribute::StackAlignment, Attribute::FnRetThunkExtern})
     if (attributes.hasAttribute(kind))
       refuse("function attribute " + Attribute::getNameFromAttrKind(kind));
-  for (const char *name : {"use-soft-float", "probe-stack", "split-stack", "stackrealign", "fentry-call",
-                           "instrument-function-entry-inlined", "instrument-function-exit-inlined",
+  for (const char *name : {"use-soft-float", "split-stack", "stackrealign", "fentry-call",
+
                            "function-instrument", "xray-instruction-threshold", "patchable-function",
                            "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs",
                            "no_caller_saved_registers", "no_callee_saved_registers", "interrupt"})
@@ -65,6 +64,10 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
     return known->second;
   checkAttributes(set);
   auto text = [&](const char *name) { return set.getAttribute(name).getValueAsString(); };
+  if (source.getFnAttributeAsParsedInteger("stack-probe-size", stackProbeBytes) < stackProbeBytes)
+    refuse("function attribute stack-probe-size");
+  const llvm::StringRef framePointer =
+      set.hasAttribute("frame-pointer") ? text("frame-pointer") : llvm::StringRef(options_.framePointer);
 
   // Front ends list a processor's features as well, so one that the target does not describe loses nothing.
   const std::string_view processor =
@@ -72,15 +75,18 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   const FeatureSet own =
       applyFeatures(target_, featuresOfProcessor(target_, processor), text("target-features"));
   return attributes_[set] = {.features = applyFeatures(target_, own, options_.features),
-                             .keepsFramePointer =
-                                 !text("frame-pointer").empty() && text("frame-pointer") != "none",
+                             .keepsFramePointer = !framePointer.empty() && framePointer != "none",
                              .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
                              .optimizesForSize = source.hasOptSize(),
-                             .avoidsJumpTables = text("no-jump-tables") == "true"};
+                             .avoidsJumpTables = text("no-jump-tables") == "true",
+                             .probesStack = set.hasAttribute("probe-stack"),
+                             .marksBranchTargets = globals_.marksBranchTargets()};
 }
 
 void FunctionImporter::importBlock(const llvm::BasicBlock &block) {
   builder_.open(factsOf(block).id);
+  if (&block == order_.front())
+    planStack();
   const llvm::Instruction &terminator = block.back();
   for (const llvm::Instruction &instruction : llvm::make_range(block.begin(), terminator.getIterator()))
     importInstruction(instruction);

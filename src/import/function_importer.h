@@ -4,6 +4,7 @@
 #include "import/globals.h"
 #include "import/import.h"
 #include "import/scratch_word.h"
+#include "import/shared_slots.h"
 #include "ir/builder.h"
 
 #include <llvm/IR/Constants.h>
@@ -91,7 +92,6 @@ private:
   Value importComparison(const llvm::CmpInst &comparison);
   Value importSelect(const llvm::SelectInst &source);
   Value importAddress(const llvm::GEPOperator &source);
-  Value importAlloca(const llvm::AllocaInst &source);
   Value importShuffle(Value left, Value right, llvm::ArrayRef<int> mask);
   void importLoad(const llvm::LoadInst &load);
   void importStore(const llvm::StoreInst &store);
@@ -105,7 +105,20 @@ private:
   Value laneOf(Value vector, unsigned lane);
   Value joinLanes(std::span<const Value> lanes);
   Value laneNumber(const llvm::Value *index);
-  Value stackObject(uint64_t size, llvm::Align alignment);
+
+  // stack.cpp
+  void planStack();
+  Value stackObject(uint64_t size, llvm::Align alignment, StackObject::Kind kind = StackObject::Kind::Local);
+  Value importAlloca(const llvm::AllocaInst &source);
+  Value allocateWithProbes(Value size, llvm::Align alignment);
+  Value readStackGuard();
+  void checkStackGuard();
+  /// Returns false if it does not know the intrinsic.
+  bool importFrameIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  Value frameAddress(unsigned level);
+  Value returnAddress(unsigned level);
+  Value returnAddressSlot();
+  void callProfilingHook(const char *attribute);
 
   // atomics.cpp
   void importAtomic(const llvm::Instruction &instruction);
@@ -125,6 +138,7 @@ private:
   void importReturn(const llvm::ReturnInst &source);
   void importCall(const llvm::CallInst &call);
   void importFunctionCall(const llvm::CallBase &call, CallSite site);
+  void leaveFunction();
   bool mayBeTailCall(const llvm::CallInst &call, Passing result) const;
   /// Completes the site with Result nodes, which it appends to `results`.
   void addCall(CallSite site, std::span<const Value> operands,
@@ -173,6 +187,10 @@ private:
   const llvm::Function *source_ = nullptr;
   Builder builder_;
   Value resultPointer_; ///< The hidden parameter, if the results are returned in memory.
+  Value guardSlot_;     ///< If the stack is protected.
+  bool isProfiled_ = false;
+  uint64_t fixedStackBytes_ = 0;
+  SharedSlots sharedSlots_;
   std::optional<bool> usesBlockNumbers_;
   std::vector<unsigned> arguments_;
   std::vector<Value> parts_;

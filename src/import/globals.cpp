@@ -1,6 +1,9 @@
 // The part of GlobalImporter that makes symbols.
 #include "import/globals.h"
 
+#include "target/target.h"
+
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -42,6 +45,12 @@ std::string groupOf(const llvm::GlobalValue &global) {
   return comdat->getName().str();
 }
 
+bool hasFlag(const llvm::Module &module, const char *name) {
+  llvm::Metadata *flag = module.getModuleFlag(name);
+  const auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(flag);
+  return flag && !(number && number->isZero());
+}
+
 uint32_t narrowAlignment(llvm::Align alignment, const llvm::GlobalValue &global) {
   if (!llvm::isUInt<32>(alignment.value()))
     refuse("the alignment of '" + global.getName() + "'");
@@ -67,6 +76,7 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, TypeImporter &types, 
     : source_(source), types_(types), isPositionIndependent_(isPositionIndependent), module_(module) {
   checkModule();
   module.sourceName = source.getSourceFileName();
+  module.needsExecutableStack = source.getFunction("llvm.init.trampoline") != nullptr;
   if (const llvm::NamedMDNode *producers = source.getNamedMetadata("llvm.ident"))
     for (const llvm::MDNode *producer : producers->operands())
       if (producer->getNumOperands() == 1)
@@ -99,13 +109,42 @@ void GlobalImporter::checkModule() const {
   if (source_.getCodeModel().value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
     refuse("a code model other than small");
   for (const char *name :
-       {"cf-protection-branch", "cf-protection-return", "kcfi", "override-stack-alignment"})
-    if (const auto *flag = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(source_.getModuleFlag(name));
-        flag && !flag->isZero())
+       {"kcfi", "override-stack-alignment", "stack-protector-guard", "stack-protector-guard-reg",
+        "stack-protector-guard-offset", "stack-protector-guard-symbol"})
+    if (hasFlag(source_, name))
       refuse(llvm::Twine("module flag ") + name);
   for (const char *name : {"llvm.linker.options", "llvm.dependent-libraries"})
     if (const llvm::NamedMDNode *list = source_.getNamedMetadata(name); list && list->getNumOperands() != 0)
       refuse(llvm::Twine("metadata ") + name);
+}
+
+void GlobalImporter::noteProtections(const Machine &machine) {
+  marksBranchTargets_ = hasFlag(source_, "cf-protection-branch");
+  const uint32_t bits = (marksBranchTargets_ ? 1 : 0) | (hasFlag(source_, "cf-protection-return") ? 2 : 0);
+  if (bits == 0)
+    return;
+  if (machine.protectionProperty == 0 || machine.branchMark == noForm)
+    refuse("control-flow protection on this target");
+  const uint32_t alignment = machine.pointer.bytes(), propertyBytes = llvm::alignTo(12, alignment);
+  const uint32_t words[] = {4,
+                            propertyBytes,
+                            llvm::ELF::NT_GNU_PROPERTY_TYPE_0,
+                            'G' | 'N' << 8 | 'U' << 16,
+                            machine.protectionProperty,
+                            4,
+                            bits};
+  Variable note{
+      .symbol = SymbolId::global(module_.symbols.size()), .size = 16 + propertyBytes, .isConstant = true};
+  for (const uint32_t word : words)
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      note.bytes.push_back(word >> shift);
+  module_.variables.push_back(std::move(note));
+  module_.symbols.push_back({.name = "gnu.property",
+                             .kind = Symbol::Kind::Variable,
+                             .linkage = Linkage::Private,
+                             .isDefined = true,
+                             .alignment = alignment,
+                             .section = ".note.gnu.property"});
 }
 
 void GlobalImporter::declare(const llvm::GlobalValue &global) {

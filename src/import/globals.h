@@ -17,6 +17,8 @@ class Module;
 
 namespace pleat {
 
+struct Machine;
+
 /// A constant that the linker can compute: `symbol + addend - base`. Either symbol may be none.
 struct LinkerValue {
   SymbolId symbol;
@@ -39,6 +41,10 @@ class GlobalImporter {
 public:
   /// Fills `module`.
   GlobalImporter(const llvm::Module &source, TypeImporter &types, bool isPositionIndependent, Module &module);
+
+  /// Adds the note that tells the linker which control-flow protections the code allows.
+  void noteProtections(const Machine &machine);
+  bool marksBranchTargets() const { return marksBranchTargets_; }
 
   SymbolId symbolOf(const llvm::GlobalValue &global) const;
   /// LLVM cannot say, once a function's body has been dropped.
@@ -72,6 +78,7 @@ private:
   llvm::DenseMap<const llvm::GlobalValue *, SymbolId> symbols_;
   llvm::DenseMap<const llvm::BasicBlock *, LinkerValue> blockAddresses_;
   unsigned unnamedCount_ = 0;
+  bool marksBranchTargets_ = false;
 };
 
 } // namespace pleat

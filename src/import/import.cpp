@@ -137,6 +137,7 @@ Importer::Importer(std::string_view name, std::string_view contents, const Impor
   state.target = &choice.target();
   state.types.emplace(state.source->getDataLayout(), state.target->machine().pointer);
   state.globals.emplace(*state.source, *state.types, options.isPositionIndependent, state.module);
+  state.globals->noteProtections(state.target->machine());
   state.functions.emplace(*state.target, options, *state.types, *state.globals);
   for (llvm::Function &function : *state.source)
     if (!function.isDeclarationForLinker())

@@ -17,6 +17,8 @@ struct ImportOptions {
   std::string features;  ///< "+this,-that", applied after each function's own.
   bool isPositionIndependent = false;
   bool verifiesBitcode = false; ///< Text is always verified.
+  bool sharesStackSlots = true;
+  std::string framePointer; ///< The attribute of that name, for functions that lack it.
 };
 
 class Importer {

@@ -238,30 +238,6 @@ Value FunctionImporter::importAddress(const llvm::GEPOperator &source) {
   return offset == 0 ? address : builder_.binary(Op::Add, address, static_cast<int64_t>(offset));
 }
 
-Value FunctionImporter::stackObject(uint64_t size, llvm::Align alignment) {
-  if (!llvm::isUInt<32>(alignment.value()))
-    refuse("a stack object aligned to " + llvm::Twine(alignment.value()));
-  // Distinct objects have distinct addresses.
-  const StackObject object{std::max<uint64_t>(size, 1), static_cast<uint32_t>(alignment.value())};
-  return function().addressOf(function().stackObjects.append(object), pointer_);
-}
-
-Value FunctionImporter::importAlloca(const llvm::AllocaInst &source) {
-  if (source.isUsedWithInAlloca() || source.isSwiftError() || source.getAddressSpace() != 0)
-    refuse("an inalloca, swifterror or addrspace alloca");
-  const uint64_t stride = types_.strideOf(source.getAllocatedType());
-  if (source.isStaticAlloca()) {
-    const uint64_t count = cast<llvm::ConstantInt>(source.getArraySize())->getLimitedValue();
-    return stackObject(llvm::SaturatingMultiply(stride, count), source.getAlign());
-  }
-  Value size = resize(valueOf(source.getArraySize()), pointer_, Op::ZeroExtend);
-  if (function().isConstant(size))
-    size = function().constant(pointer_, static_cast<int64_t>(stride * function()[size].immediate));
-  else if (stride != 1)
-    size = builder_.binary(Op::Mul, size, static_cast<int64_t>(stride));
-  return builder_.add(Op::StackAllocate, pointer_, {size}, 0, llvm::Log2(source.getAlign()));
-}
-
 Value FunctionImporter::importShuffle(Value left, Value right, llvm::ArrayRef<int> mask) {
   const auto sourceLanes = static_cast<int>(typeOf(left).lanes());
   const Type type = typeOf(left).withLanes(mask.size());

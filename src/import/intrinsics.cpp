@@ -123,7 +123,8 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::smul_with_overflow: return importOverflow(call, Op::Mul, Op::SMulOverflow);
   case Intrinsic::umul_with_overflow: return importOverflow(call, Op::Mul, Op::UMulOverflow);
   default:
-    if (Intrinsic::isTargetIntrinsic(id) ? !importTargetIntrinsic(call) : !importMathCall(call, id))
+    if (Intrinsic::isTargetIntrinsic(id) ? !importTargetIntrinsic(call)
+                                         : !importMathCall(call, id) && !importFrameIntrinsic(call, id))
       scratchWordOf(call) = importValueIntrinsic(call, id).index;
   }
 }

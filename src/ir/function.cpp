@@ -34,6 +34,7 @@ void Function::clear() {
   data.clear();
   localSymbols.clear();
   jumpTableEdges.clear();
+  resultRegisters.clear();
   exceptions = {};
   landings.clear();
   created_.fill(false);

@@ -100,8 +100,9 @@ struct Block {
 struct StackObject {
   /// Incoming and Outgoing objects have their offsets from the start: into the arguments that the caller
   /// left on the stack, and into those being left for a callee.
-  /// A Guard lies above all the others, where an overrun reaches it before the return address.
-  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing, Guard };
+  /// A Guard lies above all the others, where an overrun reaches it before the return address, and Buffers
+  /// just below it, where they overrun nothing else.
+  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing, Buffer, Guard };
   uint64_t size = 0;
   uint32_t alignment = 1;
   Kind kind = Kind::Local;
@@ -118,6 +119,7 @@ struct Passing {
     Unnamed = 1 << 4,       ///< Among the variadic arguments.
     Marked = 1 << 5,        ///< Has the attribute inreg, whose meaning is up to the convention.
     Carried = 1 << 6,       ///< Part of a value of another type; see PassingRule::carrier.
+    Chain = 1 << 7,         ///< Points to the frame of an enclosing function (nest).
   };
   uint8_t flags = 0;
   /// For the first part of an integer that the legalizer split: how many parts there are.
@@ -187,6 +189,9 @@ enum class Phase : uint8_t { Generic, Selected, Allocated, LaidOut };
 /// A bit for each of Target::features.
 using FeatureSet = uint64_t;
 
+/// The least size of a stack's guard area.
+inline constexpr uint32_t stackProbeBytes = 4096;
+
 struct FunctionAttributes {
   FeatureSet features = 0;
   bool keepsFramePointer = false;
@@ -197,6 +202,7 @@ struct FunctionAttributes {
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
   bool marksBranchTargets = false;
+  bool requiresTailCall = false; ///< Which may overwrite its parameters on the stack.
 };
 
 class Function {
@@ -226,6 +232,7 @@ public:
   std::vector<uint8_t> data;
   std::vector<LocalSymbol> localSymbols;
   std::vector<EdgeId> jumpTableEdges;
+  std::vector<Register> resultRegisters; ///< From selection on.
   ExceptionTables exceptions;
   IdVector<BlockId, Landing> landings;
   /// Changes whenever blocks or edges do, so that analyses know when they are stale.

@@ -77,6 +77,7 @@ struct Module {
   std::vector<Variable> variables;
   std::vector<Initializer> constructors;
   std::vector<Initializer> destructors;
+  bool needsExecutableStack = false;
 };
 
 } // namespace pleat

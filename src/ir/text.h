@@ -17,9 +17,10 @@ inline constexpr Word<Node::Flag> nodeFlags[] = {
     {"nonans", Node::NoNaNs},     {"unpredictable", Node::Unpredictable}};
 
 inline constexpr Word<Passing::Flag> passingFlags[] = {
-    {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended}, {"sret", Passing::ResultPointer},
-    {"byval", Passing::InMemory},       {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
-    {"carried", Passing::Carried}};
+    {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended},
+    {"sret", Passing::ResultPointer},   {"byval", Passing::InMemory},
+    {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
+    {"carried", Passing::Carried},      {"nest", Passing::Chain}};
 
 inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"framepointer", &FunctionAttributes::keepsFramePointer},
@@ -27,11 +28,15 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"noredzone", &FunctionAttributes::avoidsRedZone},
     {"returnstwice", &FunctionAttributes::callsReturnsTwice},
     {"optsize", &FunctionAttributes::optimizesForSize},
-    {"nojumptables", &FunctionAttributes::avoidsJumpTables}};
+    {"nojumptables", &FunctionAttributes::avoidsJumpTables},
+    {"probes", &FunctionAttributes::probesStack},
+    {"markstargets", &FunctionAttributes::marksBranchTargets},
+    {"musttail", &FunctionAttributes::requiresTailCall}};
 
 /// Each of these is indexed by its enumeration.
 inline constexpr std::string_view phases[] = {"generic", "selected", "allocated", "laidout"};
-inline constexpr std::string_view stackObjectKinds[] = {"object", "spill", "incoming", "outgoing"};
+inline constexpr std::string_view stackObjectKinds[] = {"object",   "spill",  "incoming",
+                                                        "outgoing", "buffer", "guard"};
 inline constexpr std::string_view localSymbolKinds[] = {"constant", "jumptable", "label", "library"};
 
 /// A name with any other character is quoted.

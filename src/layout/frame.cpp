@@ -3,6 +3,7 @@
 //   the return address, if the call pushed it, or registers saved next to the variadic arguments
 //   the saved registers, the frame pointer first
 //   padding
+//   the stack protector's guard, and the buffers that might overrun it
 //   stack objects and spill slots, the busiest last, where offsets are short
 //   the arguments of calls                                                   <- the stack pointer
 #include "ir/error.h"
@@ -55,7 +56,10 @@ private:
 
   /// Finds what the code uses, and which blocks need the frame for it.
   void survey() {
-    const RegisterSet preserved = target_.conventions[function_.signature.convention].preserved;
+    const Convention &convention = target_.conventions[function_.signature.convention];
+    RegisterSet preserved = convention.preserved | convention.alsoSaved;
+    for (const Register reg : function_.resultRegisters)
+      preserved.erase(reg);
     written_ = {};
     hasCalls_ = false;
     references_.assign(function_.stackObjects.size(), 0);
@@ -68,7 +72,10 @@ private:
         const Node &node = function_[instruction];
         if (!isGeneric(node.op) && target_.form(node.op).is(Form::Calls)) {
           calls = true;
-          written_ = written_ | (preserved - calledConvention(target_, node)->preserved);
+          const RegisterSet kept = calledConvention(target_, node)->preserved;
+          written_ = written_ | (preserved - kept);
+          if (shape_->hasBasePointer && !kept.contains(machine_.basePointer))
+            throw CompileError("a call overwrites the register that its over-aligned, dynamic frame needs");
         }
         for (const Value operand : function_.operands(instruction)) {
           if (operand.isRegister()) {
@@ -128,8 +135,9 @@ private:
         objects_.emplace_back(index);
     }
     auto sparseness = [&](StackObjectId id) {
-      return std::pair(
-          static_cast<float>(function_.stackObjects[id].size) / static_cast<float>(references_[id]), id);
+      const StackObject &object = function_.stackObjects[id];
+      return std::tuple(std::max(object.kind, StackObject::Kind::Outgoing),
+                        static_cast<float>(object.size) / static_cast<float>(references_[id]), id);
     };
     std::ranges::sort(objects_, {}, sparseness);
     for (const StackObjectId id : objects_) {
@@ -174,7 +182,7 @@ private:
   /// A register that a push or pop may use in place of an adjustment by its size, which is longer.
   Register idleRegister() const {
     const Convention &convention = target_.conventions[function_.signature.convention];
-    RegisterSet busy = convention.preserved;
+    RegisterSet busy = convention.preserved | convention.alsoSaved;
     for (const PassingRule &rule : convention.resultRules.of(target_.passingRules))
       for (const Register reg : rule.registers.of(target_.registerLists))
         busy.insert(reg);
@@ -219,15 +227,28 @@ private:
       if (shape_->hasFramePointer && saved.reg == machine_.framePointer)
         setFramePointer();
     }
-    if (allocatedBytes_ != savedBytes_) {
+    int64_t depth = savedBytes_;
+    auto probe = [&] {
+      code_.add(code_.wholeRegister(stackPointer).store, Register::None, {Value::of(stackPointer)},
+                {.base = Value::of(stackPointer)});
+    };
+    while (function_.attributes.probesStack && allocatedBytes_ - depth >= stackProbeBytes) {
+      code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
+      moved(depth += stackProbeBytes);
+      probe();
+    }
+    if (allocatedBytes_ != depth) {
       if (adjustsByOneRegister())
         code_.add(machine_.push, Register::None, {Value::of(idleRegister())});
       else
-        code_.addOffset(stackPointer, stackPointer, savedBytes_ - allocatedBytes_);
+        code_.addOffset(stackPointer, stackPointer, depth - allocatedBytes_);
       moved(allocatedBytes_);
     }
-    if (isRealigned())
+    if (isRealigned()) {
+      if (function_.attributes.probesStack && allocatedBytes_ != depth)
+        probe();
       code_.alignDown(stackPointer, shape_->alignment);
+    }
     if (shape_->hasBasePointer)
       code_.copy(machine_.basePointer, stackPointer);
   }

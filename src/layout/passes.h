@@ -11,6 +11,8 @@ std::unique_ptr<Pass> createPeephole(PassContext &context);
 std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 /// Orders the blocks, and turns edges into branches and jumps.
 std::unique_ptr<Pass> createBlockLayout(PassContext &context);
+/// Marks the places where an indirect jump or call may land.
+std::unique_ptr<Pass> createTargetMarking(PassContext &context);
 /// Fills delay slots, and keeps jumps out of forbidden slots.
 std::unique_ptr<Pass> createSlotFilling(PassContext &context);
 

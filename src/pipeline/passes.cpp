@@ -23,6 +23,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"peephole", createPeephole, optional},
       {"frame", createFrameLayout, required},
       {"layout", createBlockLayout, required},
+      {"mark-targets", createTargetMarking, required},
       {"fill-slots", createSlotFilling, required},
   };
   return passes;

@@ -3,6 +3,8 @@
 #include "ir/error.h"
 #include "select/selector.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -52,9 +54,20 @@ void Selector::assignParameters() {
                                       .type = pointer_,
                                       .immediate =
                                           Node::pack(incoming_.index, parameters_.places[index].offset)};
-  if (!signature.isVariadic || !function_.mayContain(Op::VariadicStart))
+  unnamed_.clear();
+  const bool startsList = function_.mayContain(Op::VariadicStart);
+  if (!signature.isVariadic || !(startsList || function_.attributes.requiresTailCall))
     return;
   const auto rules = convention.parameterRules.of(target_.passingRules);
+  for (const PassingRule &rule : rules)
+    for (uint32_t position = parameters_.registersUsed[rule.counter];
+         !rule.saveType.isNone() && position < rule.registers.count; ++position)
+      unnamed_.insert(unnamed_.end(), {Value::of(target_.registerLists[rule.registers.first + position]),
+                                       function_.create(Op::Result, rule.saveType)});
+  if (function_.attributes.requiresTailCall && convention.countRegister != Register::None)
+    unnamed_.insert(unnamed_.end(), {Value::of(convention.countRegister), function_.create(Op::Result, i32)});
+  if (!startsList)
+    return;
   StackObject area{saveOffset(rules, rules.size()), alignment};
   if (target_.vaListFields[convention.vaList.first].kind == VaListField::Kind::NextArgument) {
     area.kind = StackObject::Kind::Incoming;
@@ -79,13 +92,25 @@ void Selector::selectEntry() {
       pairs.append({Value::of(place.reg), parameter});
       continue;
     }
-    const Value load = function_.create(
-        Op::Load, function_.typeOf(parameter), {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
-        Node::Invariant | alignmentFlags(place.offset, target_.machine().stackAlignment));
-    function_.replace(parameter, materialize(load));
+    const Value load = function_.create(Op::Load, function_.typeOf(parameter),
+                                        {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
+                                        (function_.attributes.requiresTailCall ? 0 : Node::Invariant) |
+                                            alignmentFlags(place.offset, target_.machine().stackAlignment));
+    if (function_.attributes.requiresTailCall) {
+      function_[load].block = block_;
+      select(load);
+      function_.replace(parameter, load);
+    } else {
+      function_.replace(parameter, materialize(load));
+    }
   }
+  for (const Value read : linkReads_)
+    addPseudo(Op::Move, read, read, Value::of(target_.machine().linkRegister));
+  for (size_t index = 1; index < unnamed_.size(); index += 2)
+    function_[unnamed_[index]].block = block_;
+  llvm::append_range(pairs, unnamed_);
   if (saveArea_)
-    saveVariadicRegisters(pairs);
+    saveVariadicRegisters();
   function_[entry].operands = function_.addValues(pairs);
   function_[entry].flags = pairs.size() / 2;
   function_[entry].block = block_;
@@ -107,7 +132,8 @@ void Selector::selectLanding(BlockId block) {
   function_[group_.back()].block = block;
 }
 
-void Selector::saveVariadicRegisters(llvm::SmallVectorImpl<Value> &pairs) {
+void Selector::saveVariadicRegisters() {
+  size_t pair = 0;
   const auto rules = conventionOf(function_.signature).parameterRules.of(target_.passingRules);
   for (size_t index = 0; index < rules.size(); ++index) {
     const PassingRule &rule = rules[index];
@@ -115,9 +141,7 @@ void Selector::saveVariadicRegisters(llvm::SmallVectorImpl<Value> &pairs) {
       continue;
     for (uint32_t position = parameters_.registersUsed[rule.counter]; position < rule.registers.count;
          ++position) {
-      const Value saved = function_.create(Op::Result, rule.saveType);
-      function_[saved].block = block_;
-      pairs.append({Value::of(target_.registerLists[rule.registers.first + position]), saved});
+      const Value saved = unnamed_[2 * pair++ + 1];
       const auto offset = static_cast<int32_t>(saveOffset(rules, index) + position * rule.saveType.bytes());
       selectNew(Op::Store, Type(), {saved, function_.addressOf(saveArea_, pointer_, offset)},
                 alignmentFlags(offset, target_.machine().stackAlignment));
@@ -160,9 +184,7 @@ Value Selector::floatingSum(Value base, int64_t offset) {
                      : function_.create(Op::Add, pointer_, {base, function_.constant(pointer_, offset)});
 }
 
-Value Selector::outgoingAddress(int32_t offset) { return function_.addressOf(outgoing_, pointer_, offset); }
-
-void Selector::copyToStack(Value source, int32_t offset, uint32_t bytes) {
+void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, uint32_t bytes) {
   if (bytes > maxInlineCopyBytes) {
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
     const Value callee = target_.conventions[0].calleeRegister != Register::None
@@ -170,11 +192,11 @@ void Selector::copyToStack(Value source, int32_t offset, uint32_t bytes) {
                              : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
                                                 target_.machine().callReference);
     function_.calls.emplace_back();
-    selectCall(
-        function_.create(Op::Call, Type(),
-                         {callee, outgoingAddress(offset), source, function_.constant(pointer_, bytes)},
-                         Node::pack(function_.calls.size() - 1)),
-        false);
+    selectCall(function_.create(Op::Call, Type(),
+                                {callee, function_.addressOf(area, pointer_, offset), source,
+                                 function_.constant(pointer_, bytes)},
+                                Node::pack(function_.calls.size() - 1)),
+               false);
     return;
   }
   for (uint32_t done = 0; done < bytes;) {
@@ -186,8 +208,39 @@ void Selector::copyToStack(Value source, int32_t offset, uint32_t bytes) {
                          " bytes cannot be copied on this target");
     const uint16_t flags = std::countr_zero(piece.bytes());
     const Value loaded = selectNew(Op::Load, piece, {floatingSum(source, done)}, flags);
-    selectNew(Op::Store, Type(), {loaded, outgoingAddress(offset + static_cast<int32_t>(done))}, flags);
+    selectNew(Op::Store, Type(),
+              {loaded, function_.addressOf(area, pointer_, offset + static_cast<int32_t>(done))}, flags);
     done += piece.bytes();
+  }
+}
+
+/// A tail call puts its arguments where the function's own were. Those that are copied from memory may be
+/// there too, and so go by way of the outgoing area.
+void Selector::storeArguments(std::span<const Value> arguments, const CallSite &site,
+                              const PlaceAssignment &assignment, bool isTail) {
+  const uint32_t alignment = target_.machine().stackAlignment;
+  auto passingAt = [&](size_t index) { return function_.passings[site.signature.parameters.first + index]; };
+  epoch_ = 0;
+  auto reserve = [&] {
+    if (!outgoing_)
+      outgoing_ = function_.stackObjects.append({0, alignment, StackObject::Kind::Outgoing});
+    StackObject &area = function_.stackObjects[outgoing_];
+    area.size = std::max<uint64_t>(area.size, assignment.stackBytes);
+    return outgoing_;
+  };
+  const StackObjectId area = isTail ? incoming_ : reserve();
+  for (size_t index = 0; index < arguments.size(); ++index)
+    if (passingAt(index).is(Passing::InMemory))
+      copyToStack(arguments[index], reserve(), assignment.places[index].offset, passingAt(index).bytes);
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    const auto [reg, offset] = assignment.places[index];
+    if (passingAt(index).is(Passing::InMemory)) {
+      if (isTail)
+        copyToStack(function_.addressOf(outgoing_, pointer_, offset), area, offset, passingAt(index).bytes);
+    } else if (reg == Register::None && function_[arguments[index]].op != Op::Undefined) {
+      selectNew(Op::Store, Type(), {arguments[index], function_.addressOf(area, pointer_, offset)},
+                alignmentFlags(offset, alignment));
+    }
   }
 }
 
@@ -215,8 +268,13 @@ Value Selector::findTailCall(BlockId block) {
                   return target_.registerClasses[target_.registerClassOf(function_.typeOf(result))].isStack;
                 })
           : &ours == &theirs && std::ranges::equal(returned, results);
-  const bool isPossible = returnsItsResults && (ours.preserved - theirs.preserved).empty() &&
-                          !resultPointer_ && !function_.attributes.callsReturnsTwice &&
+  if (!returnsItsResults || !(ours.preserved - theirs.preserved).empty() || !ours.alsoSaved.empty())
+    return {};
+  // Then the two have the same parameters.
+  if (site.tail == CallSite::Tail::Required)
+    return *found;
+  const bool isPossible = theirs.alsoSaved.empty() && !resultPointer_ &&
+                          !function_.attributes.callsReturnsTwice &&
                           assignPlaces(target_, function_, theirs, theirs.parameterRules,
                                        function_.operands(*found).subspan(1), site.signature.parameters)
                                   .stackBytes == 0;
@@ -244,22 +302,8 @@ void Selector::selectCall(Value node, bool isTail) {
   const PlaceAssignment assignment = assignPlaces(target_, function_, convention, convention.parameterRules,
                                                   arguments, site.signature.parameters);
 
-  if (assignment.stackBytes != 0) {
-    if (!outgoing_)
-      outgoing_ = function_.stackObjects.append({0, machine.stackAlignment, StackObject::Kind::Outgoing});
-    StackObject &area = function_.stackObjects[outgoing_];
-    area.size = std::max<uint64_t>(area.size, assignment.stackBytes);
-    epoch_ = 0;
-    for (size_t index = 0; index < arguments.size(); ++index) {
-      const Passing passing = function_.passings[site.signature.parameters.first + index];
-      const auto [reg, offset] = assignment.places[index];
-      if (passing.is(Passing::InMemory))
-        copyToStack(arguments[index], offset, passing.bytes);
-      else if (reg == Register::None && function_[arguments[index]].op != Op::Undefined)
-        selectNew(Op::Store, Type(), {arguments[index], outgoingAddress(offset)},
-                  alignmentFlags(offset, machine.stackAlignment));
-    }
-  }
+  if (assignment.stackBytes != 0)
+    storeArguments(arguments, site, assignment, isTail);
 
   llvm::SmallVector<Value, 24> pairs;
   if (!isTail) {
@@ -285,7 +329,9 @@ void Selector::selectCall(Value node, bool isTail) {
   for (size_t index = 0; index < arguments.size(); ++index)
     if (assignment.places[index].reg != Register::None && site.form == noForm)
       pass(assignment.places[index].reg, arguments[index]);
-  if (site.signature.isVariadic && convention.countRegister != Register::None) {
+  if (site.signature.isVariadic && site.tail == CallSite::Tail::Required) {
+    llvm::append_range(pairs, unnamed_);
+  } else if (site.signature.isVariadic && convention.countRegister != Register::None) {
     const PassingRule &counted =
         target_.passingRules[convention.parameterRules.first + convention.countedRule];
     pass(convention.countRegister, function_.constant(i32, assignment.registersUsed[counted.counter]));
@@ -323,6 +369,8 @@ void Selector::selectReturn(Value node) {
   llvm::SmallVector<Value, 8> pairs;
   for (size_t index = 0; index < results.size(); ++index) {
     const Register reg = assignment.places[index].reg;
+    if (convention.alsoSaved.contains(reg))
+      function_.resultRegisters.push_back(reg);
     // The caller pops a register stack whether the result is defined or not.
     if (function_[results[index]].op == Op::Undefined &&
         target_.registerClasses[target_.info(reg).registerClass].isStack)

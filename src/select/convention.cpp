@@ -27,6 +27,12 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
       takeStack(passing.bytes, passing.alignment);
       continue;
     }
+    if (passing.is(Passing::Chain)) {
+      if (convention.chainRegister == Register::None)
+        throw CompileError("the calling convention has no register for a nest argument");
+      assignment.places.push_back({convention.chainRegister});
+      continue;
+    }
     const Type type = function.typeOf(values[index]);
     const auto candidates = rules.of(target.passingRules);
     const auto rule = std::ranges::find_if(candidates, [&](const PassingRule &candidate) {

@@ -20,6 +20,7 @@ void Selector::run() {
   firstHoisted_.assign(function_.blocks.size(), 0);
   scratch_ = incoming_ = outgoing_ = aboveOutgoing_ = saveArea_ = {};
   caught_.clear();
+  linkReads_.clear();
   assignParameters();
   for (const BlockId block : function_.order | std::views::reverse)
     selectBlock(block);
@@ -102,6 +103,7 @@ void Selector::select(Value node) {
   case Op::Call: selectCall(node, false); return;
   case Op::Return: selectReturn(node); return;
   case Op::VariadicStart: selectVariadicStart(node); return;
+  case Op::ReadRegister:
   case Op::StackAllocate:
   case Op::StackSave:
   case Op::StackRestore: selectStackOperation(node); return;

@@ -122,15 +122,16 @@ private:
   void assignParameters();
   void selectEntry();
   void selectLanding(BlockId block);
-  void saveVariadicRegisters(llvm::SmallVectorImpl<Value> &pairs);
+  void saveVariadicRegisters();
   Value floatingSum(Value base, int64_t offset);
   void selectVariadicStart(Value node);
   Value findTailCall(BlockId block);
   void selectCall(Value node, bool isTail);
   void selectReturn(Value node);
-  void copyToStack(Value source, int32_t offset, uint32_t bytes);
+  void storeArguments(std::span<const Value> arguments, const CallSite &site,
+                      const PlaceAssignment &assignment, bool isTail);
+  void copyToStack(Value source, StackObjectId area, int32_t offset, uint32_t bytes);
   Register tailCallRegister(const Convention &convention, std::span<const Value> pairs) const;
-  Value outgoingAddress(int32_t offset);
 
   // stack.cpp
   void selectStackOperation(Value node);
@@ -153,7 +154,9 @@ private:
   std::vector<Hoisted> hoisted_; ///< Lists, one for each block; element 0 ends them.
   IdVector<BlockId, uint32_t> firstHoisted_;
 
-  std::vector<Value> caught_; ///< Those that are used, until the head of their landing pad is reached.
+  std::vector<Value> caught_;    ///< Those that are used, until the head of their landing pad is reached.
+  std::vector<Value> linkReads_; ///< Likewise, until the entry is reached.
+  std::vector<Value> unnamed_;   ///< Pairs of a register that may hold an unnamed argument, and its value.
   PlaceAssignment parameters_;
   Value resultPointer_;
   StackObjectId scratch_, incoming_, outgoing_, aboveOutgoing_, saveArea_;

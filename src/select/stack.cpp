@@ -13,6 +13,13 @@ void Selector::selectStackOperation(Value node) {
     return selectNew(op, pointer_, {left, function_.constant(pointer_, right)});
   };
   epoch_ = 0;
+  if (original.op == Op::ReadRegister) {
+    if (const auto reg = static_cast<Register>(original.immediate); reg == machine.linkRegister)
+      linkReads_.push_back(node);
+    else
+      addPseudo(Op::Move, node, node, Value::of(reg));
+    return;
+  }
   if (original.op == Op::StackSave) {
     addPseudo(Op::Move, node, node, stackPointer);
     return;

@@ -392,6 +392,9 @@ struct Convention {
   Range resultRules;
   Range vaList; ///< In Target::vaListFields.
   RegisterSet preserved;
+  /// The callee restores these too, unless they hold its results; but Pleat's callers do not rely on it.
+  RegisterSet alsoSaved;
+  Register chainRegister = Register::None; ///< For an argument that is Passing::Chain.
   uint32_t preservedBytes; ///< If not 0, only so many low bytes of a preserved register survive a call.
   /// If any, it must hold the address of a callee that some other compiler may have made.
   Register calleeRegister = Register::None;
@@ -455,6 +458,13 @@ struct Machine {
   /// such a value is being passed.
   Op cleanRegisters;
   uint16_t cleanBytes;
+  Op branchMark; ///< Stands wherever an indirect jump or call may land, if the program asks for that.
+  /// The property by which an object says that it has those marks (bit 0) and keeps a shadow stack (bit 1).
+  uint32_t protectionProperty;
+  /// In Target::numbers, a byte each: code that calls a function with a static chain. It has room for the two
+  /// pointers at these offsets.
+  Range trampoline;
+  uint32_t trampolineFunctionOffset, trampolineChainOffset;
 };
 
 #define PLEAT_TARGET_TABLES(TABLE)                                                                           \

@@ -7,7 +7,7 @@ def FloatParameters : Pass<[f32, f64] # vectors # [f16, bf16, f128], xmmRegister
   let saveType = v4f32;
 }
 
-def SystemV : Convention<["ccc", "fastcc", "coldcc", "x86_64_sysvcc"]> {
+class SystemVLike<list<string> llvmNames> : Convention<llvmNames> {
   let parameters = [IntegerParameters, FloatParameters, Pass<[f80], [], 2>];
   let results = [Pass<integers, [RAX, RDX, RCX], 0>, Pass<[f32, f64], [XMM0, XMM1], 1>,
                  Pass<vectors, xmmRegisters[0...3], 1>, Pass<[f80], [ST0, ST1], 2>];
@@ -20,12 +20,27 @@ def SystemV : Convention<["ccc", "fastcc", "coldcc", "x86_64_sysvcc"]> {
   let countedRule = 1;
 }
 
+def SystemV : SystemVLike<["ccc", "fastcc", "x86_64_sysvcc"]> { let chainRegister = R10; }
+
+let preserved = SystemV.preserved # [RSI, RDI, R8, R9, R10] in {
+  def PreserveMost : SystemVLike<["preserve_mostcc"]> { let alsoSaved = [RAX, RCX, RDX]; }
+  def PreserveAll : SystemVLike<["preserve_allcc"]> { let alsoSaved = [RAX, RCX, RDX] # xmmRegisters; }
+  def Cold : SystemVLike<["coldcc"]> { let alsoSaved = [RCX, RDX, R11] # xmmRegisters; }
+}
+
+def PreserveNone : SystemVLike<["preserve_nonecc"]> {
+  let parameters = [Pass<integers, [R12, R13, R14, R15] # IntegerParameters.registers # [R11, RAX], 0>] #
+                   !tail(SystemV.parameters);
+  let preserved = [RBP];
+  let vaList = [];
+}
+
 def X86_64 : Machine<"x86-64"> {
   let architectures = ["x86_64", "amd64"];
   let dataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let pointer = i64;
   let defaultProcessor = Baseline;
-  let conventions = [SystemV];
+  let conventions = [SystemV, PreserveMost, PreserveAll, Cold, PreserveNone];
   let allowsUnalignedAccess = true;
   let ordersAccesses = true;
 
@@ -38,6 +53,12 @@ def X86_64 : Machine<"x86-64"> {
   let returnAddressDwarfNumber = 16;
   let stackAlignment = 16;
   let redZoneBytes = 128;
+  let branchMark = ENDBR64;
+  let protectionProperty = 0xc0000002; // GNU_PROPERTY_X86_FEATURE_1_AND
+  // movabs $function, %r11; movabs $chain, %r10; jmp *%r11
+  let trampoline = [0x49, 0xbb] # !listsplat(0, 8) # [0x49, 0xba] # !listsplat(0, 8) # [0x49, 0xff, 0xe3];
+  let trampolineFunctionOffset = 2;
+  let trampolineChainOffset = 12;
 
   let hooks = "x86-64";
   let callReference = PltEntry;

@@ -1,0 +1,69 @@
+// Lets stack objects whose lifetimes never overlap share their memory.
+#pragma once
+
+#include "ir/function.h"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/Alignment.h>
+
+namespace llvm {
+class AllocaInst;
+class BasicBlock;
+class Function;
+} // namespace llvm
+
+namespace pleat {
+
+class SharedSlots {
+public:
+  struct Slot {
+    uint64_t size = 0;
+    llvm::Align alignment;
+    bool isBuffer = false;
+    Value address = {}; ///< For the importer to fill in.
+  };
+
+  void clear();
+  /// Before the function's instructions are imported.
+  void plan(const llvm::Function &function);
+  /// Null if the object has memory of its own.
+  Slot *find(const llvm::AllocaInst &object) {
+    const auto found = indices_.find(&object);
+    return found == indices_.end() || objects_[found->second].slot == none
+               ? nullptr
+               : &slots_[objects_[found->second].slot];
+  }
+
+private:
+  static constexpr uint32_t none = ~0U;
+  struct Object {
+    const llvm::AllocaInst *source;
+    uint64_t size;
+    uint32_t lastStart = none; ///< Heads a list in points_.
+    uint32_t slot = none;
+  };
+  /// A block's head, or a lifetime marker; it stands for the code from there to the next point.
+  struct Point {
+    const llvm::BasicBlock *block;
+    uint32_t object = none;
+    uint32_t previousStart = none;
+    bool isEnd = false;
+    uint32_t lastVisitor = none;
+  };
+
+  bool findObjects(const llvm::Function &function);
+  void findPoints(const llvm::Function &function);
+  bool findLifetime(uint32_t object);
+
+  std::vector<Object> objects_;
+  llvm::SmallDenseMap<const llvm::AllocaInst *, uint32_t, 16> indices_;
+  std::vector<Point> points_;
+  std::vector<uint32_t> heads_;  ///< By block number.
+  std::vector<uint32_t> living_; ///< The points at which the object at hand may be alive.
+  size_t budget_ = 0;
+  std::vector<Slot> slots_;
+  std::vector<llvm::BitVector> occupied_; ///< By slot, a bit for each point.
+};
+
+} // namespace pleat

@@ -1,0 +1,276 @@
+// The part of FunctionImporter that handles the stack: its objects, protectors and probes, and the intrinsics
+// that look at frames.
+#include "import/function_importer.h"
+
+#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/Module.h>
+
+namespace pleat {
+namespace {
+
+namespace Intrinsic = llvm::Intrinsic;
+using llvm::Attribute;
+
+/// The prologue probes with straight code. Past this size, objects are allocated by a loop.
+constexpr uint64_t maxProbedFixedBytes = 8 * stackProbeBytes;
+constexpr uint64_t defaultBufferBytes = 8;
+constexpr float almostNever = 1.0F / 65536;
+
+/// Whether it holds an array of bytes of at least this size, or with 0 any array.
+bool holdsBuffer(const llvm::Type *outermost, uint64_t minBytes) {
+  llvm::SmallVector<const llvm::Type *, 8> pending{outermost};
+  llvm::SmallPtrSet<const llvm::Type *, 8> seen;
+  while (!pending.empty()) {
+    const llvm::Type *type = pending.pop_back_val();
+    if (!seen.insert(type).second)
+      continue;
+    if (type->isArrayTy() && (minBytes == 0 || (type->getArrayElementType()->isIntegerTy(8) &&
+                                                type->getArrayNumElements() >= minBytes)))
+      return true;
+    llvm::append_range(pending, type->subtypes());
+  }
+  return false;
+}
+
+bool isAddressTaken(const llvm::AllocaInst &object) {
+  llvm::SmallVector<const llvm::Value *, 8> pending{&object};
+  while (!pending.empty())
+    for (const llvm::Use &use : pending.pop_back_val()->uses()) {
+      const auto *user = llvm::cast<llvm::Instruction>(use.getUser());
+      const auto *member = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+      if (member && member->isInBounds() && member->hasAllConstantIndices())
+        pending.push_back(member);
+      else if (!llvm::isa<llvm::LoadInst>(user) && !user->isLifetimeStartOrEnd() &&
+               !(llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1))
+        return true;
+    }
+  return false;
+}
+
+/// By the language reference's rules for sspreq, sspstrong and ssp.
+bool needsProtector(const llvm::Function &function) {
+  if (!function.hasStackProtectorFnAttr() || function.hasFnAttribute(Attribute::StackProtectReq))
+    return function.hasStackProtectorFnAttr();
+  const bool isStrong = function.hasFnAttribute(Attribute::StackProtectStrong);
+  const uint64_t minBytes =
+      isStrong ? 0
+               : function.getFnAttributeAsParsedInteger("stack-protector-buffer-size", defaultBufferBytes);
+  for (const llvm::BasicBlock &block : function)
+    for (const llvm::Instruction &instruction : block)
+      if (const auto *object = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+        if (object->isArrayAllocation() || holdsBuffer(object->getAllocatedType(), minBytes) ||
+            (isStrong && isAddressTaken(*object)))
+          return true;
+  return false;
+}
+
+} // namespace
+
+/// At the head of the entry block.
+void FunctionImporter::planStack() {
+  fixedStackBytes_ = 0;
+  sharedSlots_.clear();
+  if (options_.sharesStackSlots && !source_->hasOptNone())
+    sharedSlots_.plan(*source_);
+  guardSlot_ = {};
+  if (needsProtector(*source_)) {
+    guardSlot_ = stackObject(pointer_.bytes(), llvm::Align(pointer_.bytes()), StackObject::Kind::Guard);
+    builder_.store(readStackGuard(), guardSlot_, pointer_.bytes(), Node::Volatile);
+  }
+  isProfiled_ = source_->hasFnAttribute("instrument-function-exit-inlined");
+  callProfilingHook("instrument-function-entry-inlined");
+}
+
+Value FunctionImporter::stackObject(uint64_t size, llvm::Align alignment, StackObject::Kind kind) {
+  if (!llvm::isUInt<32>(alignment.value()))
+    refuse("a stack object aligned to " + llvm::Twine(alignment.value()));
+  // Distinct objects have distinct addresses.
+  const StackObject object{std::max<uint64_t>(size, 1), static_cast<uint32_t>(alignment.value()), kind};
+  return function().addressOf(function().stackObjects.append(object), pointer_);
+}
+
+Value FunctionImporter::importAlloca(const llvm::AllocaInst &source) {
+  if (source.isUsedWithInAlloca() || source.isSwiftError() || source.getAddressSpace() != 0)
+    refuse("an inalloca, swifterror or addrspace alloca");
+  const uint64_t stride = types_.strideOf(source.getAllocatedType());
+  const bool probes = function().attributes.probesStack;
+  if (source.isStaticAlloca()) {
+    SharedSlots::Slot own{
+        llvm::SaturatingMultiply(stride,
+                                 llvm::cast<llvm::ConstantInt>(source.getArraySize())->getLimitedValue()),
+        source.getAlign(),
+        source.isArrayAllocation() || (guardSlot_ && holdsBuffer(source.getAllocatedType(), 0))};
+    SharedSlots::Slot *shared = sharedSlots_.find(source);
+    SharedSlots::Slot &slot = shared ? *shared : own;
+    if (slot.address)
+      return slot.address;
+    if (probes &&
+        (slot.size > maxProbedFixedBytes - fixedStackBytes_ || slot.alignment >= stackProbeBytes / 2))
+      return slot.address = allocateWithProbes(function().constant(pointer_, static_cast<int64_t>(slot.size)),
+                                               slot.alignment);
+    fixedStackBytes_ += slot.size;
+    return slot.address = stackObject(slot.size, slot.alignment,
+                                      guardSlot_ && slot.isBuffer ? StackObject::Kind::Buffer
+                                                                  : StackObject::Kind::Local);
+  }
+  Value size = resize(valueOf(source.getArraySize()), pointer_, Op::ZeroExtend);
+  if (function().isConstant(size))
+    size = function().constant(pointer_, static_cast<int64_t>(stride * function()[size].immediate));
+  else if (stride != 1)
+    size = builder_.binary(Op::Mul, size, static_cast<int64_t>(stride));
+  return probes ? allocateWithProbes(size, source.getAlign())
+                : builder_.add(Op::StackAllocate, pointer_, {size}, 0, llvm::Log2(source.getAlign()));
+}
+
+/// A page at a time. One allocation lies just below the last, so together they make one object.
+Value FunctionImporter::allocateWithProbes(Value size, llvm::Align alignment) {
+  const int64_t slack =
+      alignment > target_.machine().stackAlignment ? static_cast<int64_t>(alignment.value()) - 1 : 0;
+  auto probe = [&] { builder_.load(i8, builder_.add(Op::StackSave, pointer_, {}), 1, Node::Volatile); };
+  const BlockId head = function().addBlock(), body = function().addBlock(), exit = function().addBlock();
+  function().setParameters(head, {&pointer_, 1});
+  const Value rest = function().parametersOf(head).front(),
+              page = function().constant(pointer_, stackProbeBytes);
+  const Value total = builder_.offsetAddress(size, slack);
+  builder_.jump(head, {&total, 1});
+
+  builder_.open(head);
+  probe();
+  builder_.branch(builder_.compare(Op::UGt, rest, page), {body, {}, 0.5F}, {exit, {}, 0.5F});
+
+  builder_.open(body);
+  builder_.add(Op::StackAllocate, pointer_, {page});
+  const Value next = builder_.binary(Op::Add, rest, -int64_t{stackProbeBytes});
+  builder_.jump(head, {&next, 1});
+
+  builder_.open(exit);
+  const Value space = builder_.add(Op::StackAllocate, pointer_, {rest});
+  probe();
+  return slack == 0 ? space : builder_.binary(Op::And, builder_.binary(Op::Add, space, slack), ~slack);
+}
+
+Value FunctionImporter::readStackGuard() {
+  const int32_t offset = target_.machine().stackGuardOffset;
+  const Value address =
+      offset >= 0 ? builder_.offsetAddress(builder_.add(Op::ThreadPointer, pointer_, {}), offset)
+                  : function().addressOf(function().addLocalSymbol({.kind = LocalSymbol::Kind::Library,
+                                                                    .name = "__stack_chk_guard"}),
+                                         pointer_);
+  return builder_.load(pointer_, address, pointer_.bytes(), Node::Volatile);
+}
+
+void FunctionImporter::checkStackGuard() {
+  const Value saved = builder_.load(pointer_, guardSlot_, pointer_.bytes(), Node::Volatile);
+  const BlockId intact = function().addBlock(), smashed = function().addBlock();
+  builder_.branch(builder_.compare(Op::Eq, saved, readStackGuard()), {intact, {}, 1 - almostNever, true},
+                  {smashed, {}, almostNever, true});
+  builder_.open(smashed);
+  callLibrary("__stack_chk_fail", Type(), {});
+  builder_.add(Op::Unreachable, Type(), {});
+  builder_.open(intact);
+}
+
+/// Frames are chained, each with its caller's frame pointer just below its return address, only where calls
+/// push that address. Elsewhere the outer ones are unknown, for which the answer is 0.
+Value FunctionImporter::frameAddress(unsigned level) {
+  const Machine &machine = target_.machine();
+  if (level > 0 && machine.linkRegister != Register::None)
+    return function().constant(pointer_, 0);
+  constexpr unsigned maxLevel = 0xffff;
+  if (level > maxLevel)
+    refuse("a frame more than " + llvm::Twine(maxLevel) + " levels up");
+  function().attributes.keepsFramePointer = true;
+  Value frame = builder_.add(Op::ReadRegister, pointer_, {}, static_cast<int64_t>(machine.framePointer));
+  for (; level > 0; --level)
+    frame = builder_.load(pointer_, frame, pointer_.bytes());
+  return frame;
+}
+
+Value FunctionImporter::returnAddressSlot() {
+  const uint32_t bytes = target_.machine().linkRegister == Register::None ? pointer_.bytes() : 0;
+  return function().addressOf(
+      function().stackObjects.append({bytes, pointer_.bytes(), StackObject::Kind::Incoming, -int64_t{bytes}}),
+      pointer_);
+}
+
+Value FunctionImporter::returnAddress(unsigned level) {
+  if (const Register link = target_.machine().linkRegister; link != Register::None)
+    return level == 0 ? builder_.add(Op::ReadRegister, pointer_, {}, static_cast<int64_t>(link))
+                      : function().constant(pointer_, 0);
+  const Value slot =
+      level == 0 ? returnAddressSlot() : builder_.offsetAddress(frameAddress(level), pointer_.bytes());
+  return builder_.load(pointer_, slot, pointer_.bytes());
+}
+
+void FunctionImporter::callProfilingHook(const char *attribute) {
+  const llvm::StringRef name = source_->getFnAttribute(attribute).getValueAsString();
+  if (name == "__cyg_profile_func_enter" || name == "__cyg_profile_func_exit")
+    callLibrary(name, Type(), Values{function().addressOf(function().symbol, pointer_), returnAddress(0)});
+  else if (name == "mcount" || name == "__cyg_profile_func_enter_bare")
+    callLibrary(name, Type(), {});
+  else if (!name.empty())
+    refuse("the profiling hook " + name);
+}
+
+bool FunctionImporter::importFrameIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
+  const Machine &machine = target_.machine();
+  auto level = [&] { return llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue(); };
+  Value result;
+  switch (id) {
+  case Intrinsic::frameaddress: result = frameAddress(level()); break;
+  case Intrinsic::returnaddress: result = returnAddress(level()); break;
+  case Intrinsic::stackaddress: result = builder_.add(Op::StackSave, pointer_, {}); break;
+  case Intrinsic::stackguard: result = readStackGuard(); break;
+  case Intrinsic::addressofreturnaddress:
+    if (machine.linkRegister != Register::None)
+      return false;
+    result = returnAddressSlot();
+    break;
+  case Intrinsic::eh_dwarf_cfa:
+    result = binary(Op::Add, pointer_,
+                    builder_.offsetAddress(returnAddressSlot(),
+                                           machine.linkRegister == Register::None ? pointer_.bytes() : 0),
+                    resize(valueOf(call.getArgOperand(0)), pointer_, Op::SignExtend));
+    break;
+  case Intrinsic::read_register:
+  case Intrinsic::read_volatile_register: {
+    const auto *list =
+        llvm::cast<llvm::MDNode>(llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(0))->getMetadata());
+    const llvm::StringRef name = llvm::cast<llvm::MDString>(list->getOperand(0))->getString();
+    auto isNamed = [&](Register reg) {
+      return llvm::any_of(target_.info(reg).names.of(target_.texts), [&](Text text) {
+        return llvm::StringRef(target_.text(text)).ltrim("%$") == name.ltrim("%$");
+      });
+    };
+    if (!isNamed(machine.stackPointer) && !isNamed(machine.framePointer))
+      refuse("the global register variable '" + name + "'");
+    result =
+        resize(isNamed(machine.stackPointer) ? builder_.add(Op::StackSave, pointer_, {}) : frameAddress(0),
+               types_.convert(call.getType()), Op::ZeroExtend);
+    break;
+  }
+  case Intrinsic::adjust_trampoline: result = valueOf(call.getArgOperand(0)); break;
+  case Intrinsic::init_trampoline: {
+    if (machine.trampoline.empty())
+      return false;
+    const Value space = valueOf(call.getArgOperand(0));
+    int64_t offset = 0;
+    for (const uint32_t byte : machine.trampoline.of(target_.numbers))
+      builder_.store(function().constant(i8, byte), builder_.offsetAddress(space, offset++), 1);
+    builder_.store(valueOf(call.getArgOperand(1)),
+                   builder_.offsetAddress(space, machine.trampolineFunctionOffset), 1);
+    builder_.store(valueOf(call.getArgOperand(2)),
+                   builder_.offsetAddress(space, machine.trampolineChainOffset), 1);
+    break;
+  }
+  case Intrinsic::clear_cache:
+    callLibrary("__clear_cache", Type(),
+                Values{valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1))});
+    break;
+  default: return false;
+  }
+  scratchWordOf(call) = result.index;
+  return true;
+}
+
+} // namespace pleat
