@@ -41,6 +41,7 @@ TargetTables describe(const std::string &path, const std::vector<std::string> &i
   readMachine(source, description);
   readReferenceValues(source, description);
   readForms(source, description);
+  readBranchMark(source, description);
   deriveFormFacts(description);
   deriveRoles(description);
   checkRoles(source, description);
