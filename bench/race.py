@@ -64,7 +64,7 @@ def race_compilers(workload: Workload, compilers: list[Compiler], rounds: int) -
 def race_programs(workload: Workload, entries: list[Entry], rounds: int) -> None:
     baseline = entries[0]
     for entry in entries:
-        run(toolchain.link_command(entry.object_file, entry.program))
+        run(toolchain.link_command(entry.object_file, entry.program, *workload.libraries))
     for _ in range(rounds):
         for entry in entries:
             entry.runs.append(measure([entry.program, *workload.arguments]))

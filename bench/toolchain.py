@@ -21,11 +21,11 @@ class Compiler:
         return [*self.command, f"-relocation-model={relocation_model}", f"-filetype={filetype}",
                 *flags, module, "-o", output]
 
-    def build(self, module: Path, program: Path) -> Path:
+    def build(self, module: Path, program: Path, *libraries: str) -> Path:
         """Compiles and links a position-independent executable."""
         object_file = program.with_suffix(".o")
         run(self.command_line(module, object_file))
-        run(link_command(object_file, program))
+        run(link_command(object_file, program, *libraries))
         return program
 
 

@@ -20,20 +20,23 @@ from commands import BUILD, ROOT, CommandFailed, run, writing
 from machines import X86_64, Machine, add_target_option
 
 BENCH = ROOT / "bench"
+DRIVERS = BENCH / "drivers"
 MODULES = BUILD / "workloads"
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
-    package: str  # The Debian source package.
-    sources: str  # C files in the package, separated by spaces.
+    package: str  # The Debian source package, unless the drivers are all that there is.
+    sources: str  # C files in the package, or patterns for them, separated by spaces.
     arguments: tuple[str, ...]  # A run of a second or so, for timing.
     quick_arguments: tuple[str, ...]  # A short run over the same ground, for tests.
-    drivers: tuple[Path, ...] = ()  # C files of ours.
+    drivers: tuple[Path, ...] = ()  # C or C++ files of ours with their headers, or one Rust file.
     flags: tuple[str, ...] = ()  # For clang, which runs in the package's tree.
     prepare: Callable[[Path], None] | None = None  # Generates sources in the package's tree.
     unstable: str | None = None  # Matches the parts of the output that vary from run to run.
+    libraries: tuple[str, ...] = ()  # For the linker.
+    is_portable: bool = True  # It builds for every machine, and prints the same there.
 
     def built_for(self, machine: Machine) -> "Workload":
         if machine is X86_64:
@@ -60,7 +63,9 @@ class Workload:
         return hashlib.sha256(repr(recipe).encode()).hexdigest()
 
     def _build(self, module: Path) -> None:
-        tree = debian_sources.fetch(self.package)
+        if self.drivers and self.drivers[0].suffix == ".rs":
+            return _build_rust(self.drivers[0], module)
+        tree = debian_sources.fetch(self.package) if self.package else BENCH
         if self.prepare:
             self.prepare(tree)
         with TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -71,9 +76,20 @@ class Workload:
                     cwd=tree)
                 return part
 
-            parts = list(pool.map(translate, [*map(Path, self.sources.split()), *self.drivers]))
+            sources = [path.relative_to(tree) for pattern in self.sources.split()
+                       for path in sorted(tree.glob(pattern))]
+            parts = list(pool.map(translate, [*sources, *(d for d in self.drivers if d.suffix != ".h")]))
             with writing(module) as partial:
                 run(["llvm-link-22", *parts, "-o", partial])
+
+
+def _build_rust(source: Path, module: Path) -> None:
+    """With link-time optimization the module holds the standard library too."""
+    with writing(module) as partial:
+        run(["rustc", "--edition=2021", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-bc",
+             source, "-o", partial])
+        # The library comes with debug information, which no other workload has.
+        run(["opt-22", "--strip-debug", partial, "-o", partial])
 
 
 def _configure_lua(tree: Path) -> None:
@@ -106,7 +122,7 @@ ZLIB = Workload(
     package="zlib",
     sources="""adler32.c compress.c crc32.c deflate.c gzclose.c gzlib.c gzread.c gzwrite.c
         infback.c inffast.c inflate.c inftrees.c trees.c uncompr.c zutil.c""",
-    drivers=(BENCH / "zlib_driver.c",),
+    drivers=(DRIVERS / "zlib.c",),
     flags=("-DHAVE_UNISTD_H", "-DHAVE_HIDDEN"),
     arguments=("3584",),
     quick_arguments=("128",),
@@ -122,7 +138,31 @@ SQLITE = Workload(
     unstable=r" +\d+\.\d{3}s",
 )
 
-WORKLOADS = (LUA, ZLIB, SQLITE)
+ZSTD = Workload(
+    name="zstd",
+    package="libzstd",
+    sources="lib/common/*.c lib/compress/*.c lib/decompress/*.c",
+    drivers=(DRIVERS / "zstd.c", DRIVERS / "text.h"),
+    # Its assembly file would be the same code whatever the compiler.
+    flags=("-Ilib", "-DZSTD_DISABLE_ASM"),
+    arguments=("8192",),
+    quick_arguments=("256",),
+    is_portable=False,
+)
+
+
+def _stand_alone(name: str, driver: str, rounds: int, *flags: str) -> Workload:
+    """A driver for a library that is all headers, or that comes with its compiler."""
+    return Workload(name, "", "", (str(rounds),), ("1",), (DRIVERS / driver, DRIVERS / "text.h"), flags,
+                    libraries=() if driver.endswith(".c") else ("-lstdc++",), is_portable=False)
+
+
+STB = _stand_alone("stb", "stb.c", 40)
+JSON = _stand_alone("json", "json.cpp", 50)
+EIGEN = _stand_alone("eigen", "eigen.cpp", 150, "-I/usr/include/eigen3", "-DNDEBUG")
+RUST = _stand_alone("rust", "collections.rs", 100)
+
+WORKLOADS = (LUA, ZLIB, SQLITE, ZSTD, STB, JSON, EIGEN, RUST)
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:
@@ -130,9 +170,9 @@ def add_only_option(parser: argparse.ArgumentParser) -> None:
                         help="take this workload alone (may be repeated)")
 
 
-def select(names: list[str] | None) -> list[Workload]:
-    """The workloads that --only names, or all of them."""
-    return [w for w in WORKLOADS if not names or w.name in names]
+def select(names: list[str] | None, machine: Machine = X86_64) -> list[Workload]:
+    """The workloads that --only names, or all that the machine has."""
+    return [w for w in WORKLOADS if (w.name in names if names else w.is_portable or machine is X86_64)]
 
 
 def main() -> None:
@@ -140,7 +180,7 @@ def main() -> None:
     add_only_option(parser)
     add_target_option(parser)
     options = parser.parse_args()
-    for workload in select(options.only):
+    for workload in select(options.only, options.target):
         print(workload.built_for(options.target).module())
 
 

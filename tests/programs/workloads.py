@@ -30,7 +30,7 @@ def reference_output(workload: Workload) -> str:
     program = OUTPUT / "reference" / f"{workload.name}-{digest}"
     if not program.exists():
         with writing(program) as partial:
-            toolchain.llc("-O0").build(module, partial)
+            toolchain.llc("-O0").build(module, partial, *workload.libraries)
     return workload.stable_output(run([program, *workload.quick_arguments]))
 
 
@@ -58,7 +58,8 @@ class Case:
     def link_and_check(self, object_file: Path, *link_flags: str) -> None:
         for linker, linker_flags in self.machine.linkers.items():
             program = self.folder / f"program-{linker}"
-            self.steps.run(self.machine.link_command(object_file, program, *link_flags, *linker_flags))
+            self.steps.run(self.machine.link_command(object_file, program, *link_flags, *linker_flags,
+                                                     *self.workload.libraries))
             self.check(program)
 
     def check(self, program: Path) -> None:
@@ -148,7 +149,7 @@ def main() -> int:
     options = parser.parse_args()
 
     tests = [test for test in TESTS if not options.test or test in options.test]
-    planned = list(plan(workloads.select(options.only), tests, options.target))
+    planned = list(plan(workloads.select(options.only, options.target), tests, options.target))
     score = harness.Score()
     with ThreadPoolExecutor(options.jobs) as pool:
         for failure in pool.map(lambda entry: run_test(options.pleat, options.target, *entry), planned):

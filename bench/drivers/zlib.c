@@ -23,14 +23,10 @@ struct Setting {
 };
 
 static const struct Setting kSettings[] = {
-    {"stored", 0, Z_DEFAULT_STRATEGY, kGzipWindow},
-    {"level 1", 1, Z_DEFAULT_STRATEGY, kZlibWindow},
-    {"level 3", 3, Z_DEFAULT_STRATEGY, kRawWindow},
-    {"level 6", 6, Z_DEFAULT_STRATEGY, kGzipWindow},
-    {"level 9", 9, Z_DEFAULT_STRATEGY, kZlibWindow},
-    {"fixed", 4, Z_FIXED, kZlibWindow},
-    {"huffman", 6, Z_HUFFMAN_ONLY, kGzipWindow},
-    {"rle", 6, Z_RLE, kZlibWindow},
+    {"stored", 0, Z_DEFAULT_STRATEGY, kGzipWindow},  {"level 1", 1, Z_DEFAULT_STRATEGY, kZlibWindow},
+    {"level 3", 3, Z_DEFAULT_STRATEGY, kRawWindow},  {"level 6", 6, Z_DEFAULT_STRATEGY, kGzipWindow},
+    {"level 9", 9, Z_DEFAULT_STRATEGY, kZlibWindow}, {"fixed", 4, Z_FIXED, kZlibWindow},
+    {"huffman", 6, Z_HUFFMAN_ONLY, kGzipWindow},     {"rle", 6, Z_RLE, kZlibWindow},
 };
 
 static void require(int condition, const char *what) {
@@ -92,11 +88,10 @@ static void generate(unsigned char *out, size_t size) {
   }
 }
 
-static size_t pack(const struct Setting *setting, unsigned char *in, size_t size,
-                   unsigned char *out, size_t capacity) {
+static size_t pack(const struct Setting *setting, unsigned char *in, size_t size, unsigned char *out,
+                   size_t capacity) {
   z_stream stream = {.next_in = in, .avail_in = size, .next_out = out, .avail_out = capacity};
-  int status =
-      deflateInit2(&stream, setting->level, Z_DEFLATED, setting->window, 8, setting->strategy);
+  int status = deflateInit2(&stream, setting->level, Z_DEFLATED, setting->window, 8, setting->strategy);
   require(status == Z_OK, "deflateInit2");
   require(deflate(&stream, Z_FINISH) == Z_STREAM_END, "deflate");
   require(deflateEnd(&stream) == Z_OK, "deflateEnd");
@@ -104,8 +99,8 @@ static size_t pack(const struct Setting *setting, unsigned char *in, size_t size
 }
 
 // Works in chunks, so that inflate has to keep its sliding window.
-static size_t expand(const struct Setting *setting, unsigned char *in, size_t size,
-                     unsigned char *out, size_t capacity) {
+static size_t expand(const struct Setting *setting, unsigned char *in, size_t size, unsigned char *out,
+                     size_t capacity) {
   z_stream stream = {.next_in = in, .avail_in = size, .next_out = out};
   int status = inflateInit2(&stream, setting->window);
   while (status == Z_OK) {

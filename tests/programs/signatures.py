@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Calls functions of random signatures from Pleat's code into another compiler's, and the other way.
+
+The callee checks each argument, and the caller the result. gcc and clang disagree on a few kinds of
+signature; a function on which they do is compared with clang alone, and counted as skipped for gcc.
+"""
+
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD
+from harness import MODES, Steps
+from machines import X86_64, Machine, add_target_option
+
+OUTPUT = BUILD / "test-programs/signatures"
+FUNCTIONS = 60
+
+_PROMOTED = ["int", "unsigned", "long", "__int128", "double", "long double"]
+_SCALARS = [*_PROMOTED, "_Bool", "signed char", "unsigned char", "short", "unsigned short", "float", "float"]
+_X86_SCALARS = ["_Float16", "__float128"]
+_VECTORS = [("signed char", 16), ("short", 4), ("int", 2), ("int", 4), ("long", 2), ("float", 2),
+            ("float", 4), ("double", 2)]
+
+
+@dataclass(frozen=True)
+class CType:
+    name: str
+    leaves: list[tuple[str, str]]  # For each scalar in it: how it is reached, and its type.
+
+
+class Generator:
+    def __init__(self, seed: int, machine: Machine) -> None:
+        self.random = random.Random(seed)
+        self.scalars = _SCALARS + (_X86_SCALARS if machine is X86_64 else [])
+        self.header = ["#include <stdarg.h>", "#include <stdio.h>", "extern int wrong;"]
+        self.callees: list[str] = []
+        self.callers: list[str] = []
+        for number in range(FUNCTIONS):
+            self.add_function(f"f{number}")
+
+    def define(self, body: str, suffix: str, leaves: list[tuple[str, str]]) -> CType:
+        name = f"T{len(self.header)}"
+        self.header.append(f"typedef {body} {name}{suffix};")
+        return CType(name, leaves)
+
+    def type(self, depth: int = 0, is_unnamed: bool = False) -> CType:
+        draw = self.random.random()
+        if draw < 0.12:
+            element, lanes = self.random.choice(_VECTORS)
+            return self.define(element, f" __attribute__((vector_size({lanes} * sizeof({element}))))",
+                               [(f"[{lane}]", element) for lane in range(lanes)])
+        if draw < 0.62 or depth == 2:
+            name = self.random.choice(_PROMOTED if is_unnamed else self.scalars)
+            return CType(name, [("", name)])
+        members, leaves = "", []
+        for index in range(self.random.choice([1, 1, 2, 2, 2, 3, 5])):
+            member, count = self.type(depth + 1), self.random.choice([1, 1, 1, 1, 2, 3])
+            members += f" {member.name} m{index}[{count}];"
+            leaves += [(f".m{index}[{at}]{path}", name) for at in range(count) for path, name in member.leaves]
+        return self.define(f"struct {{{members} }}", "", leaves)
+
+    def fill_and_check(self, variable: str, kind: CType) -> tuple[str, str]:
+        """Statements that give the variable a random value, and statements that test for it."""
+        fill, check = f"{kind.name} {variable};", ""
+        for path, name in kind.leaves:
+            value = f"({name})({self.random.randint(-100, 100)}.25)"
+            if "loat" not in name and "double" not in name:
+                high, low = self.random.getrandbits(64), self.random.getrandbits(64)
+                value = f"({name})({low % 2})" if name == "_Bool" else \
+                    f"({name})((unsigned __int128){high}UL << 64 | {low}UL)"
+            fill += f" {variable}{path} = {value};"
+            check += f" wrong |= {variable}{path} != {value};"
+        return fill, check
+
+    def add_function(self, name: str) -> None:
+        named = [self.type() for _ in range(self.random.choice([1, 2, 4, 7, 10, 16]))]
+        unnamed = [self.type(is_unnamed=True) for _ in range(self.random.choice([0, 0, 0, 3, 12]))]
+        if unnamed:
+            named.append(CType("int", [("", "int")]))
+        result = self.type()
+        parameters = [f"{kind.name} a{index}" for index, kind in enumerate(named)] + ["..."] * bool(unnamed)
+        prototype = f"{result.name} {name}({', '.join(parameters)})"
+        self.header.append(prototype + ";")
+        fills, checks = zip(*(self.fill_and_check(f"a{n}", kind) for n, kind in enumerate(named + unnamed)))
+        fill_result, check_result = self.fill_and_check("result", result)
+        reads = [f"{kind.name} a{n} = va_arg(list, {kind.name});" for n, kind in enumerate(unnamed, len(named))]
+        if unnamed:
+            reads = [f"va_list list; va_start(list, a{len(named) - 1});", *reads, "va_end(list);"]
+        self.callees.append("\n".join([prototype + " {", *reads, *checks, fill_result, "return result; }"]))
+        arguments = ", ".join(f"a{index}" for index in range(len(fills)))
+        self.callers.append("\n".join([f"static void call_{name}(void) {{", *fills,
+                                       f"{result.name} result = {name}({arguments});", check_result, "}"]))
+
+    def write(self, folder: Path) -> None:
+        # Each call is in a process of its own, since a disagreement may crash it.
+        main = f"""
+            #include <sys/wait.h>
+            #include <unistd.h>
+            int wrong;
+            static void (*const calls[])(void) = {{{", ".join(f"call_f{n}" for n in range(FUNCTIONS))}}};
+            int main(void) {{
+              for (int n = 0, status; n < {FUNCTIONS}; ++n) {{
+                if (fork() == 0)
+                  calls[n](), _exit(wrong);
+                if (wait(&status) < 0 || status != 0)
+                  printf("f%d\\n", n);
+              }}
+            }}"""
+        (folder / "callee.c").write_text("\n".join(self.header + self.callees))
+        (folder / "caller.c").write_text("\n".join([*self.header, *self.callers, main]))
+
+
+def check(pleat: Path, machine: Machine, seed: int, disputed: set[str], steps: Steps) -> None:
+    folder = OUTPUT / f"{machine.name}-{seed}"
+    folder.mkdir(parents=True, exist_ok=True)
+    Generator(seed, machine).write(folder)
+    clang = ["clang-22", *machine.clang_flags, "-w", "-O1", "-c"]
+    others = {"clang": clang, **({"gcc": ["gcc", "-w", "-Wno-psabi", "-c"]} if machine is X86_64 else {})}
+    for side in ("caller", "callee"):
+        source, module = folder / f"{side}.c", folder / f"{side}.bc"
+        for name, command in others.items():
+            steps.run([*command, source, "-o", folder / f"{side}-{name}.o"])
+        steps.run([*clang, "-emit-llvm", source, "-o", module])
+        compiler = toolchain.pleat(pleat, *MODES[seed % len(MODES)], "--verify-each")
+        steps.run(compiler.command_line(module, folder / f"{side}-pleat.o"))
+
+    def wrong_calls(caller: str, callee: str) -> set[str]:
+        program = folder / f"{caller}-calls-{callee}"
+        steps.run(machine.link_command(folder / f"caller-{caller}.o", program, folder / f"callee-{callee}.o"))
+        return set(steps.run(["prlimit", "--core=0", *machine.run_command(program)]).split())
+
+    for other in others:
+        known = wrong_calls("clang", other) | wrong_calls(other, "clang")
+        disputed.update(f"{seed} {name}" for name in known)
+        for caller, callee in (("pleat", other), (other, "pleat")):
+            steps.expect("\n".join(sorted(wrong_calls(caller, callee) - known)), "")
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    add_target_option(parser)
+    parser.add_argument("--count", type=toolchain.positive, default=3, metavar="N",
+                        help=f"how many programs of {FUNCTIONS} functions to try (default: 3)")
+    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S")
+    options = parser.parse_args()
+    disputed: set[str] = set()
+
+    def attempt(seed: int) -> str | None:
+        return harness.attempt(f"seed {seed}", partial(check, options.pleat, options.target, seed, disputed))
+
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(attempt, range(options.first_seed, options.first_seed + options.count)):
+            score.record(failure)
+    print(f"{len(disputed)} of {options.count * FUNCTIONS} signatures skipped for gcc, which disagrees with clang")
+    return score.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

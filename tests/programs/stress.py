@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Checks that llvm-stress's random modules compile, with every pass and allocation verified."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD
+from harness import MODES, Steps
+from machines import Machine, add_target_option
+
+OUTPUT = BUILD / "test-programs/stress"
+
+
+def check(pleat: Path, machine: Machine, seed: int, steps: Steps) -> None:
+    module = OUTPUT / f"{machine.name}-{seed}.ll"
+    steps.run(["llvm-stress-22", f"-seed={seed}", f"-size={100 + seed % 4 * 100}", "-o", module])
+    compiler = toolchain.pleat(pleat, *MODES[seed % len(MODES)], "--verify-each", f"-mtriple={machine.triple}")
+    steps.run(compiler.command_line(module, Path("/dev/null")), timeout=60)
+    module.unlink()
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    add_target_option(parser)
+    parser.add_argument("--count", type=toolchain.positive, default=100, metavar="N")
+    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S")
+    options = parser.parse_args()
+
+    def attempt(seed: int) -> str | None:
+        return harness.attempt(f"seed {seed}", partial(check, options.pleat, options.target, seed))
+
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(attempt, range(options.first_seed, options.first_seed + options.count)):
+            score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""Runs GCC's gcc.c-torture/execute, as clang translates it at -O0 and -O2.
+
+Each program checks itself. One that clang rejects, or that fails with llc too, is skipped.
+"""
+
+import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD, CommandFailed, run, writing
+from harness import Steps
+from machines import Machine, add_target_option
+from toolchain import Compiler
+
+ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
+SUITE = BUILD / "sources/gcc.c-torture"
+MODULES = BUILD / "torture"
+
+# Most of the programs are older than C99.
+_DIALECT = ("-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration",
+            "-Wno-int-conversion", "-Wno-incompatible-pointer-types", "-Wno-return-mismatch",
+            "-Wno-incompatible-function-pointer-types")
+_WANTED_FLAGS = re.compile(r"-f(?:wrapv|no-strict-overflow|no-strict-aliasing|gnu89-inline|"
+                           r"instrument-functions|no-builtin[-\w]*)|-std=gnu89")
+
+
+def programs() -> list[Path]:
+    if not SUITE.exists():
+        with writing(SUITE) as folder:
+            folder.mkdir()
+            run(["tar", "--extract", "--file", ARCHIVE, "--directory", folder, "--strip-components=5",
+                 "--wildcards", "*/gcc.c-torture/execute"])
+    return sorted([*SUITE.glob("*.c"), *SUITE.glob("ieee/*.c")])
+
+
+def translate(source: Path, level: str, machine: Machine) -> Path | None:
+    module = MODULES / machine.name / f"{source.relative_to(SUITE).with_suffix('')}{level}.bc"
+    if not module.exists():
+        flags = _WANTED_FLAGS.findall(source.read_text(errors="replace"))
+        try:
+            with writing(module) as partial_module:
+                run(["clang-22", *machine.clang_flags, level, *_DIALECT, *flags, "-emit-llvm", "-c", source,
+                     "-o", partial_module], timeout=120)
+        except CommandFailed:
+            return None
+    return module
+
+
+def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Steps) -> None:
+    with TemporaryDirectory() as scratch:
+        object_file, program = Path(scratch, "program.o"), Path(scratch, "program")
+        steps.run(compiler.command_line(module, object_file), timeout=120)
+        steps.run([*machine.link_driver, *machine.linkers["lld"], object_file, "-lm", "-o", program])
+        steps.run(["prlimit", "--cpu=20", "--core=0", *machine.run_command(program)])
+
+
+def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> tuple[bool, str | None]:
+    """Whether the program counts, and its failure."""
+    source, level = job
+    module = translate(source, level, machine)
+    if not module:
+        return False, None
+
+    def failure(compiler: Compiler) -> str | None:
+        return harness.attempt(f"{source.name} {level}", partial(build_and_run, compiler, module, machine))
+
+    ours = failure(toolchain.pleat(pleat, level, "--verify-each"))
+    return not (ours and failure(toolchain.llc(level))), ours
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    add_target_option(parser)
+    parser.add_argument("--every", type=toolchain.positive, default=1, metavar="N",
+                        help="run only every Nth program")
+    parser.add_argument("names", nargs="*", metavar="NAME.c", help="run only these")
+    options = parser.parse_args()
+
+    sources = [p for p in programs() if not options.names or p.name in options.names][::options.every]
+    jobs = [(source, level) for source in sources for level in ("-O0", "-O2")]
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for counts, failure in pool.map(partial(outcome, options.pleat, options.target), jobs):
+            if counts:
+                score.record(failure)
+            else:
+                score.skipped += 1
+    return score.finish()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandFailed as error:
+        sys.exit(f"error: {error}")
