@@ -7,7 +7,7 @@ foreach s = sizes in {
   def d#ADDIU : WithImmediate<d # "addiu", s.r, Signed<s.type, 16>, (add $rs, $immediate), !if(s.isDouble, 0x19, 0x09)>;
   let registerRule = NonzeroRegisters in
   def d#AUI : WithImmediate<d # "aui", s.r, Signed<s.type, 16, 0x10000>, (add $rs, $immediate),
-                            !if(s.isDouble, 0x1d, 0x0f), upperHalf>;
+                            !if(s.isDouble, 0x1d, 0x0f), UpperHalf<>.it>;
 
   // The field holds the count less one.
   foreach count = 1...4 in

@@ -55,6 +55,9 @@ class ToRt<int opcode, dag operandList, string assembly, dag result>
   let encoding{20-16} = rt;
 }
 
+// After #, TableGen would take the name of a defvar as text.
+class UpperHalf { string it = "($immediate >> 16) & 0xffff"; }
+
 // `printed` is how the assembler wants the immediate.
 class WithImmediate<string mnemonic, RegisterOperand r, Immediate kind, dag result, int opcode,
                     string printed = "$immediate">

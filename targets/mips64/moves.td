@@ -10,12 +10,11 @@ class FromImmediate<string assembly, Immediate kind, int opcode>
   bits<16> immediate;
   let encoding{15-0} = immediate;
 }
-defvar upperHalf = "($immediate >> 16) & 0xffff";
 def LI : FromImmediate<"daddiu $rt, $$zero, $immediate", Signed<i64, 16>, 0x19>;
 def LIU : FromImmediate<"ori $rt, $$zero, $immediate", Unsigned<i64, 16>, 0x0d>;
-def LUI : FromImmediate<"lui $rt, " # upperHalf, Signed<i64, 16, 0x10000>, 0x0f>;
+def LUI : FromImmediate<"lui $rt, " # UpperHalf<>.it, Signed<i64, 16, 0x10000>, 0x0f>;
 
-defvar makeWord = ["lui $rt, " # upperHalf, "ori $rt, $rt, $immediate & 0xffff"];
+defvar makeWord = ["lui $rt, " # UpperHalf<>.it, "ori $rt, $rt, $immediate & 0xffff"];
 class WordConstant<Immediate kind, list<string> lines>
     : Sequence<(ops GPR64:$rt, kind:$immediate), lines, [(set $rt, $immediate)]> {
   bits<5> rt;
