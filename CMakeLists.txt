@@ -62,12 +62,17 @@ function(pleat_built_in_targets)
 endfunction()
 pleat_built_in_targets(x86-64 mips64)
 
-add_executable(pleat tools/pleat.cpp tools/command_line.cpp tools/allocation.cpp)
+add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
+target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}"
+                                                PLEAT_TARGETS_DIR="${PROJECT_SOURCE_DIR}/targets")
+target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
+
+add_executable(pleat tools/pleat.cpp tools/allocation.cpp)
 # Loading shared libraries would take three quarters of the start-up time.
 target_link_options(pleat PRIVATE -static -Wno-unused-command-line-argument)
-target_compile_definitions(pleat PRIVATE PLEAT_VERSION="${PROJECT_VERSION}"
-                                         PLEAT_TARGETS_DIR="${PROJECT_SOURCE_DIR}/targets")
-target_link_libraries(pleat PRIVATE pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
+target_link_libraries(pleat PRIVATE pleat-command)
+add_executable(pleat-sim tools/pleat-sim.cpp)
+target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
 
 # Last, since the unit tests link every library.
 add_subdirectory(tests)

@@ -6,7 +6,7 @@ SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 .PHONY: all packages demo test bench lint format clean
 
 all: $(BUILD)/build.ninja
-	@ninja -C $(BUILD) pleat
+	@ninja -C $(BUILD) pleat pleat-sim
 
 packages:
 	@scripts/install-packages

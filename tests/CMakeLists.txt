@@ -10,4 +10,4 @@ add_custom_target(check-lit
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose ${CMAKE_CURRENT_SOURCE_DIR}/lit
           --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check-lit pleat)
+add_dependencies(check-lit pleat pleat-sim)

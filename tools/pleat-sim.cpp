@@ -77,9 +77,11 @@ int run(std::span<char *const> arguments) {
     throw CompileError("cannot read '" + line.input + "': " + input.getError().message());
   Importer importer((*input)->getBufferIdentifier(), (*input)->getBuffer(), importOptionsOf(line, targets));
   const Target &target = importer.target();
-  const model::Semantics semantics = describeSemantics(target, targets.pathOf(target), targets.includeDirectories());
+  const model::Semantics semantics =
+      describeSemantics(target, targets.pathOf(target), targets.includeDirectories());
   ImportedFunctions source(importer);
-  return simulation::simulate(target, semantics, importer.module(), source, options, llvm::outs(), llvm::errs());
+  return simulation::simulate(target, semantics, importer.module(), source, options, llvm::outs(),
+                              llvm::errs());
 }
 
 } // namespace

@@ -1,22 +1,17 @@
 // The command: a drop-in for llc.
 #include "command_line.h"
-#include "describe/describe.h"
 #include "import/features.h"
 #include "import/import.h"
 #include "ir/error.h"
 #include "ir/parse.h"
 #include "target/built_in.h"
+#include "target_choice.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/WithColor.h>
-#include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/Triple.h>
 
 namespace pleat {
 namespace {
@@ -30,87 +25,6 @@ namespace {
 [[noreturn]] void fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "pleat") << message << '\n';
   std::_Exit(1);
-}
-
-template <class Record>
-std::string namesOf(const Target &target, std::span<const Record> table) {
-  return llvm::join(llvm::map_range(table, [&](const Record &record) { return target.text(record.name); }),
-                    ", ");
-}
-
-std::string namesOf(std::span<const Target> targets) {
-  return llvm::join(
-      llvm::map_range(targets, [](const Target &target) { return target.text(target.machine().name); }),
-      ", ");
-}
-
-/// The targets to choose from: the built-in ones, or the one of --target-file.
-class Targets {
-public:
-  explicit Targets(const CommandLine &line) : line_(line) {
-    if (line.targetFile.empty())
-      return;
-    std::vector<std::string> directories = line.includeDirectories;
-    directories.emplace_back(llvm::sys::path::parent_path(line.targetFile));
-    directories.emplace_back(PLEAT_TARGETS_DIR);
-    tables_ = describe(line.targetFile, directories).serialize();
-    described_.emplace(tables_);
-  }
-
-  const Target &choose(std::string_view moduleTriple) const {
-    std::string name = line_.triple.empty() ? std::string(moduleTriple) : line_.triple;
-    if (name.empty() && described_)
-      return checked(*described_);
-    if (name.empty())
-      name = llvm::sys::getDefaultTargetTriple();
-    const llvm::Triple triple(llvm::Triple::normalize(name));
-    const std::string_view spellings[] = {llvm::StringRef(name).split('-').first,
-                                          llvm::Triple::getArchTypeName(triple.getArch())};
-    const std::span<const Target> targets = described_ ? std::span(&*described_, 1) : builtInTargets();
-    for (const Target &target : targets) {
-      if (llvm::none_of(target.machine().architectures.of(target.texts),
-                        [&](Text text) { return llvm::is_contained(spellings, target.text(text)); }))
-        continue;
-      if (!triple.isOSBinFormatELF() || triple.isX32() || triple.isABIN32())
-        throw CompileError("unsupported triple '" + name +
-                           "': Pleat writes only ELF, with pointers of full width");
-      if (!findProcessor(target, line_.processor) &&
-          llvm::any_of(target.machine().sharedArchitectures.of(target.texts),
-                       [&](Text text) { return target.text(text) == spellings[0]; }))
-        throw CompileError("the triple '" + name + "' needs -mcpu; the CPUs are " +
-                           namesOf(target, target.processors));
-      return checked(target);
-    }
-    throw CompileError("no target for triple '" + name + "'; the targets are " + namesOf(targets));
-  }
-
-private:
-  /// As in llc, an unknown feature is only a warning.
-  const Target &checked(const Target &target) const {
-    const std::string &processor = line_.processor;
-    if (!llvm::is_contained({"", "generic", "native", "help"}, llvm::StringRef(processor)) &&
-        !findProcessor(target, processor))
-      throw CompileError("unknown CPU '" + processor + "'; the CPUs are " +
-                         namesOf(target, target.processors));
-    for (const llvm::StringRef feature : llvm::split(line_.features, ','))
-      if (!feature.empty() && feature != "help" && !findFeature(target, feature.ltrim("+-")))
-        llvm::WithColor::warning(llvm::errs(), "pleat")
-            << "ignoring the unknown feature '" << feature << "'\n";
-    return target;
-  }
-
-  const CommandLine &line_;
-  std::vector<std::byte> tables_;
-  std::optional<Target> described_;
-};
-
-std::string featuresOf(const CommandLine &line) {
-  std::string features;
-  if (line.processor == "native")
-    for (const auto &[name, isPresent] : llvm::sys::getHostCPUFeatures())
-      if (isPresent)
-        features += "+" + name.str() + ",";
-  return features + line.features;
 }
 
 /// A regular file is replaced in one step. Anything else, such as a device, a pipe or a link, is written
@@ -152,16 +66,6 @@ void writeOutput(const std::string &path, llvm::StringRef contents) {
     writeOutput(line.output, out.str());
   finish();
 }
-
-class ImportedFunctions final : public FunctionSource {
-public:
-  explicit ImportedFunctions(Importer &importer) : importer_(importer) {}
-  size_t functionCount() const override { return importer_.functionCount(); }
-  void read(size_t index, Function &function) override { importer_.importFunction(index, function); }
-
-private:
-  Importer &importer_;
-};
 
 class ParsedFunctions final : public FunctionSource {
 public:
@@ -206,13 +110,7 @@ private:
     ParsedFunctions source(parsed.functions);
     compileAndFinish(target, parsed.module, source, line);
   }
-  Importer importer(
-      name, contents,
-      {.chooseTarget = [&](std::string_view triple) -> const Target & { return targets.choose(triple); },
-       .processor = line.processor,
-       .features = featuresOf(line),
-       .isPositionIndependent = line.pipeline.code.isPositionIndependent,
-       .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach});
+  Importer importer(name, contents, importOptionsOf(line, targets));
   ImportedFunctions source(importer);
   compileAndFinish(importer.target(), importer.module(), source, line);
 }

@@ -65,11 +65,13 @@ model::Semantics describeSemantics(const Target &target, const std::string &path
   readReferenceValues(source, description);
   readForms(source, description);
   const auto isSame = [&](const Form &read, const Form &known) {
-    return description.text(read.name) == target.text(known.name) && read.operands.count == known.operands.count;
+    return description.text(read.name) == target.text(known.name) &&
+           read.operands.count == known.operands.count;
   };
   if (!llvm::equal(description.tables.forms, target.forms, isSame) ||
       description.tables.references.size() != target.references.size())
-    throw CompileError("'" + path + "' has changed since its target was built; rebuild, or use --target-file");
+    throw CompileError("'" + path +
+                       "' has changed since its target was built; rebuild, or use --target-file");
   return std::move(description.semantics);
 }
 

@@ -18,7 +18,8 @@ struct Semantics;
 TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
                       std::vector<std::string> *filesRead = nullptr);
 
-/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is quick.
+/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is
+/// quick.
 model::Semantics describeSemantics(const Target &target, const std::string &path,
                                    const std::vector<std::string> &includeDirectories);
 

@@ -13,7 +13,8 @@ public:
       return input(ReferenceInput::Symbol);
     const Term value = readAs({&source_.dag(owner_, "value")}, description_.pointer());
     if (contains(value, [](Term term) {
-          return term->is(Expression::Kind::Opaque) || (term->is(Expression::Kind::Operation) && !isEvaluable(term->op));
+          return term->is(Expression::Kind::Opaque) ||
+                 (term->is(Expression::Kind::Operation) && !isEvaluable(term->op));
         }))
       fail("the value of a reference may use only arithmetic");
     return value;
@@ -37,9 +38,11 @@ private:
 
 std::optional<Datum> valueOf(Term term, llvm::function_ref<uint64_t(ReferenceInput)> addressOf) {
   if (term->is(Expression::Kind::Operand))
-    return Datum::splat(term->type, static_cast<int64_t>(addressOf(static_cast<ReferenceInput>(term->index))));
+    return Datum::splat(term->type,
+                        static_cast<int64_t>(addressOf(static_cast<ReferenceInput>(term->index))));
   if (!term->is(Expression::Kind::Operation))
-    return term->is(Expression::Kind::Constant) ? Datum(term->type, term->bits) : Datum::undefined(term->type);
+    return term->is(Expression::Kind::Constant) ? Datum(term->type, term->bits)
+                                                : Datum::undefined(term->type);
   llvm::SmallVector<Datum, 3> operands;
   for (const Term operand : term->operands) {
     std::optional<Datum> value = valueOf(operand, addressOf);

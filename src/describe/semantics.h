@@ -54,8 +54,8 @@ struct StateSemantics {
   std::string name = {};
 };
 
-/// The operands of a reference's value: the symbol's address, that of a table entry which holds it, and that of
-/// the table.
+/// The operands of a reference's value: the symbol's address, that of a table entry which holds it, and that
+/// of the table.
 enum class ReferenceInput : uint8_t { Symbol, Entry, Table };
 
 struct Semantics {

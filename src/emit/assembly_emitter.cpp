@@ -277,7 +277,8 @@ std::string AssemblyEmitter::textOf(const Function &function, Value instruction)
 
 } // namespace
 
-std::string assemblyOf(const Target &target, const Module &module, const Function &function, Value instruction) {
+std::string assemblyOf(const Target &target, const Module &module, const Function &function,
+                       Value instruction) {
   const CodeOptions options;
   return AssemblyEmitter(target, module, options).textOf(function, instruction);
 }

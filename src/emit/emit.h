@@ -34,6 +34,7 @@ std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &modul
 std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options);
 
 /// One instruction of a laid-out function, for messages.
-std::string assemblyOf(const Target &target, const Module &module, const Function &function, Value instruction);
+std::string assemblyOf(const Target &target, const Module &module, const Function &function,
+                       Value instruction);
 
 } // namespace pleat

@@ -33,28 +33,32 @@ void addOperation(Library &library, const std::string &name, Op op, Type result,
 void addComparison(Library &library, const std::string &name, Type type, int ifUnordered) {
   library[name] = {i32, {type, type}, [=](LibraryCall &call) {
                      const auto holds = [&](Op op) { return compute(op, i1, call.arguments).isOne(); };
-                     const int order = holds(Op::FUnordered) ? ifUnordered : holds(Op::FOGt) - holds(Op::FOLt);
+                     const int order =
+                         holds(Op::FUnordered) ? ifUnordered : holds(Op::FOGt) - holds(Op::FOLt);
                      return llvm::APInt(32, order, /*isSigned=*/true);
                    }};
 }
 
 void addFloatFunctions(Library &library, const Mode &mode) {
   const Type type = mode.type;
-  for (const auto [name, op] : {Named{"__add", Op::FAdd}, {"__sub", Op::FSub}, {"__mul", Op::FMul}, {"__div", Op::FDiv}})
+  for (const auto [name, op] :
+       {Named{"__add", Op::FAdd}, {"__sub", Op::FSub}, {"__mul", Op::FMul}, {"__div", Op::FDiv}})
     addOperation(library, name + mode.name + "3", op, type, type);
   for (const char *name : {"__eq", "__ne", "__lt", "__le"})
     addComparison(library, name + mode.name + "2", type, 1);
   for (const char *name : {"__gt", "__ge"})
     addComparison(library, name + mode.name + "2", type, -1);
-  library["__unord" + mode.name + "2"] = {
-      i32, {type, type}, [](LibraryCall &call) { return compute(Op::FUnordered, i1, call.arguments).zext(32); }};
+  library["__unord" + mode.name + "2"] = {i32, {type, type}, [](LibraryCall &call) {
+                                            return compute(Op::FUnordered, i1, call.arguments).zext(32);
+                                          }};
   if (!mode.libmSuffix)
     return;
-  static constexpr Named libm[] = {{"fmod", Op::FRem},   {"sqrt", Op::FSqrt},  {"fma", Op::FusedMulAdd},
-                                   {"floor", Op::Floor}, {"ceil", Op::Ceil},   {"trunc", Op::RoundToZero},
-                                   {"round", Op::Round}, {"rint", Op::Rint},   {"roundeven", Op::RoundEven},
-                                   {"nearbyint", Op::NearbyInt}, {"fabs", Op::FAbs}, {"copysign", Op::CopySign},
-                                   {"fmin", Op::FMinNum}, {"fmax", Op::FMaxNum}};
+  static constexpr Named libm[] = {
+      {"fmod", Op::FRem},           {"sqrt", Op::FSqrt},  {"fma", Op::FusedMulAdd},
+      {"floor", Op::Floor},         {"ceil", Op::Ceil},   {"trunc", Op::RoundToZero},
+      {"round", Op::Round},         {"rint", Op::Rint},   {"roundeven", Op::RoundEven},
+      {"nearbyint", Op::NearbyInt}, {"fabs", Op::FAbs},   {"copysign", Op::CopySign},
+      {"fmin", Op::FMinNum},        {"fmax", Op::FMaxNum}};
   for (const auto [name, op] : libm)
     addOperation(library, std::string(name) + mode.libmSuffix, op, type, type);
 }
@@ -63,11 +67,17 @@ void addFloatFunctions(Library &library, const Mode &mode) {
 
 void addArithmetic(Library &library) {
   const Mode integers[] = {{"si", i32}, {"di", i64}, {"ti", Type::integer(128)}};
-  const Mode floats[] = {{"hf", Type::floating(16)}, {"bf", Type(Type::Kind::BrainFloat, 16)},
-                         {"sf", f32, "f"},           {"df", f64, ""},
-                         {"xf", Type::floating(80), "l"}, {"tf", Type::floating(128), "f128"}};
-  static constexpr Named integerOperations[] = {
-      {"__mul", Op::Mul}, {"__div", Op::SDiv}, {"__udiv", Op::UDiv}, {"__mod", Op::SRem}, {"__umod", Op::URem}};
+  const Mode floats[] = {{"hf", Type::floating(16)},
+                         {"bf", Type(Type::Kind::BrainFloat, 16)},
+                         {"sf", f32, "f"},
+                         {"df", f64, ""},
+                         {"xf", Type::floating(80), "l"},
+                         {"tf", Type::floating(128), "f128"}};
+  static constexpr Named integerOperations[] = {{"__mul", Op::Mul},
+                                                {"__div", Op::SDiv},
+                                                {"__udiv", Op::UDiv},
+                                                {"__mod", Op::SRem},
+                                                {"__umod", Op::URem}};
   for (const Mode &integer : integers)
     for (const auto [name, op] : integerOperations)
       addOperation(library, name + integer.name + "3", op, integer.type, integer.type);
@@ -76,9 +86,11 @@ void addArithmetic(Library &library) {
     addFloatFunctions(library, real);
     for (const Mode &integer : integers) {
       addOperation(library, "__fix" + real.name + integer.name, Op::FloatToSigned, integer.type, real.type);
-      addOperation(library, "__fixuns" + real.name + integer.name, Op::FloatToUnsigned, integer.type, real.type);
+      addOperation(library, "__fixuns" + real.name + integer.name, Op::FloatToUnsigned, integer.type,
+                   real.type);
       addOperation(library, "__float" + integer.name + real.name, Op::SignedToFloat, real.type, integer.type);
-      addOperation(library, "__floatun" + integer.name + real.name, Op::UnsignedToFloat, real.type, integer.type);
+      addOperation(library, "__floatun" + integer.name + real.name, Op::UnsignedToFloat, real.type,
+                   integer.type);
     }
     for (const Mode &wider : floats) {
       if (wider.type.bits() <= real.type.bits())

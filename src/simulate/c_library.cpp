@@ -92,7 +92,8 @@ void addFormatters(Definitions &define, const std::string &name, std::vector<Typ
     return text.size();
   };
   leading.push_back(define.pointer);
-  define.add(name, i32, leading, [=](LibraryCall &call) { return run(call, call.unnamedArguments); }).isVariadic = true;
+  define.add(name, i32, leading, [=](LibraryCall &call) { return run(call, call.unnamedArguments); })
+      .isVariadic = true;
   leading.push_back(define.pointer);
   define.add("v" + name, i32, leading, [=](LibraryCall &call) {
     // A va_list of one field is passed by value, and any other by its address.
@@ -114,10 +115,13 @@ void addOutput(Definitions &define) {
   define.add("putchar", i32, {i32}, putCharacter);
   define.add("putc", i32, {i32, pointer}, putCharacter);
   define.add("fputc", i32, {i32, pointer}, putCharacter);
-  define.add("puts", i32, {pointer}, [](LibraryCall &call) { return print(call, output, std::string(call.string(0)) + '\n'); });
-  define.add("fputs", i32, {pointer, pointer}, [](LibraryCall &call) { return print(call, call.number(1), call.string(0)); });
+  define.add("puts", i32, {pointer},
+             [](LibraryCall &call) { return print(call, output, std::string(call.string(0)) + '\n'); });
+  define.add("fputs", i32, {pointer, pointer},
+             [](LibraryCall &call) { return print(call, call.number(1), call.string(0)); });
   define.add("fwrite", pointer, {pointer, pointer, pointer, pointer}, [](LibraryCall &call) {
-    const auto bytes = call.memory.read(call.number(0), llvm::SaturatingMultiply(call.number(1), call.number(2)));
+    const auto bytes =
+        call.memory.read(call.number(0), llvm::SaturatingMultiply(call.number(1), call.number(2)));
     print(call, call.number(3), {reinterpret_cast<const char *>(bytes.data()), bytes.size()});
     return bytes.empty() ? 0 : call.number(2);
   });
@@ -125,8 +129,10 @@ void addOutput(Definitions &define) {
 
   using Text = std::string_view;
   addFormatters(define, "printf", {}, [](LibraryCall &call, Text text) { print(call, output, text); });
-  addFormatters(define, "fprintf", {pointer}, [](LibraryCall &call, Text text) { print(call, call.number(0), text); });
-  addFormatters(define, "sprintf", {pointer}, [](LibraryCall &call, Text text) { copyString(call.memory, call.number(0), text); });
+  addFormatters(define, "fprintf", {pointer},
+                [](LibraryCall &call, Text text) { print(call, call.number(0), text); });
+  addFormatters(define, "sprintf", {pointer},
+                [](LibraryCall &call, Text text) { copyString(call.memory, call.number(0), text); });
   addFormatters(define, "snprintf", {pointer, pointer}, [](LibraryCall &call, Text text) {
     copyString(call.memory, call.number(0), text, call.number(1));
   });
@@ -140,11 +146,13 @@ void addBytes(Definitions &define) {
       return call.number(0);
     });
   define.add("memset", pointer, {pointer, i32, pointer}, [](LibraryCall &call) {
-    std::ranges::fill(call.memory.write(call.number(0), call.number(2)), static_cast<uint8_t>(call.number(1)));
+    std::ranges::fill(call.memory.write(call.number(0), call.number(2)),
+                      static_cast<uint8_t>(call.number(1)));
     return call.number(0);
   });
   for (const char *name : {"memcmp", "bcmp"})
-    define.add(name, i32, {pointer, pointer, pointer}, [](LibraryCall &call) { return compare(call, call.number(2), false); });
+    define.add(name, i32, {pointer, pointer, pointer},
+               [](LibraryCall &call) { return compare(call, call.number(2), false); });
   define.add("memchr", pointer, {pointer, i32, pointer}, [](LibraryCall &call) -> uint64_t {
     for (uint64_t offset = 0; offset < call.number(2); ++offset)
       if (call.memory.read(call.number(0) + offset, 1)[0] == static_cast<uint8_t>(call.number(1)))
@@ -156,8 +164,10 @@ void addBytes(Definitions &define) {
 void addStrings(Definitions &define) {
   const Type pointer = define.pointer;
   define.add("strlen", pointer, {pointer}, [](LibraryCall &call) { return call.string(0).size(); });
-  define.add("strcmp", i32, {pointer, pointer}, [](LibraryCall &call) { return compare(call, noLimit, true); });
-  define.add("strncmp", i32, {pointer, pointer, pointer}, [](LibraryCall &call) { return compare(call, call.number(2), true); });
+  define.add("strcmp", i32, {pointer, pointer},
+             [](LibraryCall &call) { return compare(call, noLimit, true); });
+  define.add("strncmp", i32, {pointer, pointer, pointer},
+             [](LibraryCall &call) { return compare(call, call.number(2), true); });
   define.add("strcpy", pointer, {pointer, pointer}, [](LibraryCall &call) {
     copyString(call.memory, call.number(0), call.string(1));
     return call.number(0);
@@ -184,10 +194,11 @@ void addStrings(Definitions &define) {
   define.add("strrchr", pointer, {pointer, i32}, [=](LibraryCall &call) {
     return addressOrNull(call, terminated(call).rfind(static_cast<char>(call.number(1))));
   });
-  define.add("strstr", pointer, {pointer, pointer}, [](LibraryCall &call) {
-    return addressOrNull(call, call.string(0).find(call.string(1)));
+  define.add("strstr", pointer, {pointer, pointer},
+             [](LibraryCall &call) { return addressOrNull(call, call.string(0).find(call.string(1))); });
+  define.add("atoi", i32, {pointer}, [](LibraryCall &call) {
+    return std::strtoll(std::string(call.string(0)).c_str(), nullptr, 10);
   });
-  define.add("atoi", i32, {pointer}, [](LibraryCall &call) { return std::strtoll(std::string(call.string(0)).c_str(), nullptr, 10); });
 }
 
 void addHeap(Definitions &define) {
@@ -198,7 +209,9 @@ void addHeap(Definitions &define) {
   });
   define.add("aligned_alloc", pointer, {pointer, pointer}, [](LibraryCall &call) {
     const uint64_t alignment = call.number(0);
-    return std::has_single_bit(alignment) && llvm::isUInt<31>(alignment) ? allocate(call, call.number(1), alignment) : 0;
+    return std::has_single_bit(alignment) && llvm::isUInt<31>(alignment)
+               ? allocate(call, call.number(1), alignment)
+               : 0;
   });
   define.add("realloc", pointer, {pointer, pointer}, [](LibraryCall &call) {
     const uint64_t old = call.number(0), size = call.number(1), block = allocate(call, size);
@@ -216,9 +229,11 @@ void addHeap(Definitions &define) {
 
 void addEndings(Definitions &define) {
   const Type pointer = define.pointer;
-  define.add("exit", Type(), {i32}, [](LibraryCall &call) { throw Exit{static_cast<int>(call.number(0)), true}; });
+  define.add("exit", Type(), {i32},
+             [](LibraryCall &call) { throw Exit{static_cast<int>(call.number(0)), true}; });
   for (const char *name : {"_exit", "_Exit"})
-    define.add(name, Type(), {i32}, [](LibraryCall &call) { throw Exit{static_cast<int>(call.number(0)), false}; });
+    define.add(name, Type(), {i32},
+               [](LibraryCall &call) { throw Exit{static_cast<int>(call.number(0)), false}; });
   define.add("abort", Type(), {}, [](LibraryCall &) { throw Fault("the program aborted"); });
   define.add("__assert_fail", Type(), {pointer, pointer, i32}, [](LibraryCall &call) {
     throw Fault(std::string(call.string(1)) + ":" + std::to_string(call.number(2)) + ": the assertion '" +

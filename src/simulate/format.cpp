@@ -36,12 +36,14 @@ public:
         continue;
       if (offsets_[index] >= end)
         break;
-      return memory_.load(type, saveArea_ + std::exchange(offsets_[index], offsets_[index] + rule.saveType.bytes()));
+      return memory_.load(type, saveArea_ +
+                                    std::exchange(offsets_[index], offsets_[index] + rule.saveType.bytes()));
     }
     // A value that is wider than any register goes in parts, which need no alignment.
     if (target_.typeIndex(type) != noIndex)
       onStack_ = llvm::alignTo(onStack_, type.bytes());
-    return memory_.load(type, std::exchange(onStack_, onStack_ + llvm::alignTo(type.bytes(), convention_.stackSlotBytes)));
+    return memory_.load(
+        type, std::exchange(onStack_, onStack_ + llvm::alignTo(type.bytes(), convention_.stackSlotBytes)));
   }
 
 private:
@@ -72,7 +74,8 @@ struct Conversion {
 
   std::string pad(std::string_view text) const {
     const std::string spaces(std::max<size_t>(std::abs(width), text.size()) - text.size(), ' ');
-    return width < 0 || StringRef(flags).contains('-') ? std::string(text) + spaces : spaces + std::string(text);
+    return width < 0 || StringRef(flags).contains('-') ? std::string(text) + spaces
+                                                       : spaces + std::string(text);
   }
 };
 
@@ -114,13 +117,14 @@ std::string convert(const Conversion &conversion, Arguments &arguments, Memory &
   const char letter = conversion.letter;
   if (StringRef("diouxX").contains(letter)) {
     const bool isShort = length.starts_with("h");
-    llvm::APInt bits = arguments.next(length.empty() || isShort                ? i32
+    llvm::APInt bits = arguments.next(length.empty() || isShort                                ? i32
                                       : length.size() == 1 && length.find_first_of("lzt") == 0 ? pointer
-                                                                               : i64);
+                                                                                               : i64);
     if (isShort)
       bits = bits.trunc(length == "h" ? 16 : 8);
     const bool isSigned = letter == 'd' || letter == 'i';
-    return conversion.apply(std::string("ll") + letter, static_cast<long long>(isSigned ? bits.getSExtValue() : bits.getZExtValue()));
+    return conversion.apply(std::string("ll") + letter,
+                            static_cast<long long>(isSigned ? bits.getSExtValue() : bits.getZExtValue()));
   }
   if (StringRef("aAeEfFgG").contains(letter) && (length.empty() || length == "l"))
     return conversion.apply({letter}, arguments.next(f64).bitsToDouble());

@@ -16,8 +16,10 @@ using model::Statement;
 
 bool computesOpaquely(const model::FormSemantics &form) {
   return llvm::any_of(form.statements, [](const Statement &statement) {
-    return statement.value && statement.kind != Statement::Kind::Effect && statement.kind != Statement::Kind::SetState &&
-           model::contains(statement.value, [](model::Term term) { return term->is(Expression::Kind::Opaque); });
+    return statement.value && statement.kind != Statement::Kind::Effect &&
+           statement.kind != Statement::Kind::SetState &&
+           model::contains(statement.value,
+                           [](model::Term term) { return term->is(Expression::Kind::Opaque); });
   });
 }
 
@@ -31,8 +33,8 @@ public:
     program_.code.push_back({Kind::Finish});
     for (Routine &routine : program_.routines)
       placeRoutine(routine);
-    program_.codeStart = memory_.allocate(Memory::Kind::Opaque, program_.code.size() * Program::instructionBytes,
-                                          codeAlignment_, "the code");
+    program_.codeStart = memory_.allocate(
+        Memory::Kind::Opaque, program_.code.size() * Program::instructionBytes, codeAlignment_, "the code");
     size_t symbolCount = module_.symbols.size();
     for (const Routine &routine : program_.routines)
       symbolCount += routine.function.localSymbols.size();
@@ -61,7 +63,8 @@ private:
   BoundOperand bind(const Instruction &instruction, const Operand &operand, const Places &places);
   int64_t valueOfReference(const Node &node, int64_t offset);
   uint64_t entryFor(uint64_t address);
-  void requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min, int64_t max) const;
+  void requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min,
+                  int64_t max) const;
 
   Program &program_;
   const Target &target_;
@@ -95,9 +98,12 @@ void Linker::placeRoutine(Routine &routine) {
       if (op == Op::Unwind)
         continue;
       if (isGeneric(op))
-        throw CompileError("in function '" + routine.name + "': '" + std::string(infoOf(op).spelling) + "' cannot be simulated");
-      const model::FormSemantics &semantics = program_.semantics.forms[static_cast<unsigned>(op) - genericOpCount];
-      code.push_back({computesOpaquely(semantics) ? Kind::Opaque : Kind::Form, &routine, value, &target_.form(op), &semantics});
+        throw CompileError("in function '" + routine.name + "': '" + std::string(infoOf(op).spelling) +
+                           "' cannot be simulated");
+      const model::FormSemantics &semantics =
+          program_.semantics.forms[static_cast<unsigned>(op) - genericOpCount];
+      code.push_back({computesOpaquely(semantics) ? Kind::Opaque : Kind::Form, &routine, value,
+                      &target_.form(op), &semantics});
     }
   }
   code.push_back({Kind::Nothing, &routine});
@@ -134,7 +140,8 @@ void Linker::placeSymbols() {
   }
   for (size_t index = 0; index < addresses.size(); ++index)
     if (const Symbol &symbol = module_.symbols[index]; addresses[index] == 0 && !isAliasOrIndirect(symbol))
-      addresses[index] = symbol.kind == Symbol::Kind::Label ? addresses[symbol.aliasee.index()] : placeUndefined(symbol);
+      addresses[index] =
+          symbol.kind == Symbol::Kind::Label ? addresses[symbol.aliasee.index()] : placeUndefined(symbol);
   for (size_t index = 0; index < addresses.size(); ++index) {
     const Symbol &symbol = module_.symbols[index];
     if (!isAliasOrIndirect(symbol))
@@ -150,7 +157,8 @@ uint64_t Linker::placeUndefined(const Symbol &symbol) {
   if (const uint64_t routine = byName_.lookup(symbol.name))
     return routine;
   if (symbol.name == "stdout" || symbol.name == "stderr") {
-    const uint64_t address = memory_.allocate(Memory::Kind::Writable, pointer_.bytes(), pointer_.bytes(), symbol.name);
+    const uint64_t address =
+        memory_.allocate(Memory::Kind::Writable, pointer_.bytes(), pointer_.bytes(), symbol.name);
     const Stream stream = symbol.name == "stdout" ? Stream::Output : Stream::Error;
     memory_.store(llvm::APInt(pointer_.bits(), static_cast<uint64_t>(stream)), address);
     return address;
@@ -167,8 +175,9 @@ void Linker::initialize(const Variable &variable) {
   memory_.initialize(variable.bytes, start);
   for (const DataReference &field : variable.references) {
     const uint64_t base = field.base ? addresses[field.base.index()] : 0;
-    memory_.initialize(llvm::APInt(64, addresses[field.symbol.index()] + field.addend - base).trunc(8 * field.bytes),
-                       start + field.offset);
+    memory_.initialize(
+        llvm::APInt(64, addresses[field.symbol.index()] + field.addend - base).trunc(8 * field.bytes),
+        start + field.offset);
   }
 }
 
@@ -179,7 +188,8 @@ uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const Place
   case LocalSymbol::Kind::Library:
     return local.name == hostEntryName ? program_.addressOf(places.host) : byName_.at(local.name);
   case LocalSymbol::Kind::Label: {
-    const auto found = llvm::find_if(function.order, [&](BlockId block) { return function[block].label == symbol; });
+    const auto found =
+        llvm::find_if(function.order, [&](BlockId block) { return function[block].label == symbol; });
     return program_.addressOf(found == function.order.end() ? routine.start : places.blocks[*found]);
   }
   case LocalSymbol::Kind::Constant: {
@@ -190,10 +200,12 @@ uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const Place
   }
   case LocalSymbol::Kind::JumpTable: break;
   }
-  const uint64_t table = memory_.allocate(Memory::Kind::ReadOnly, uint64_t{local.contents.count} * i32.bytes(), i32.bytes(),
-                                          "a jump table of '" + routine.name + "'");
+  const uint64_t table =
+      memory_.allocate(Memory::Kind::ReadOnly, uint64_t{local.contents.count} * i32.bytes(), i32.bytes(),
+                       "a jump table of '" + routine.name + "'");
   for (uint64_t entry = table; const EdgeId edge : local.contents.of(function.jumpTableEdges)) {
-    memory_.initialize(llvm::APInt(64, program_.addressOf(places.blocks[function[edge].to]) - table).trunc(32), entry);
+    memory_.initialize(
+        llvm::APInt(64, program_.addressOf(places.blocks[function[edge].to]) - table).trunc(32), entry);
     entry += i32.bytes();
   }
   return table;
@@ -234,7 +246,8 @@ int64_t Linker::valueOfReference(const Node &node, int64_t offset) {
 }
 
 /// A relative field holds a distance, which is not modelled.
-void Linker::requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min, int64_t max) const {
+void Linker::requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min,
+                        int64_t max) const {
   const Reference &reference = *instruction.referenceAt(slot);
   if (reference.isRelative || min == max || (value >= min && value <= max))
     return;
@@ -251,15 +264,17 @@ BoundOperand Linker::bind(const Instruction &instruction, const Operand &operand
   const auto referenceAt = [&](unsigned slot, int64_t offset = 0) {
     return valueOfReference(instruction.function[instruction.slots[slot]], offset);
   };
-  const unsigned slot = operand.kind == Operand::Kind::Address ? instruction.form.addressSlot : Instruction::slotOf(operand);
+  const unsigned slot =
+      operand.kind == Operand::Kind::Address ? instruction.form.addressSlot : Instruction::slotOf(operand);
   switch (operand.kind) {
   case Operand::Kind::Register: return {registerAt(slot)};
   case Operand::Kind::Condition: return {.value = Datum::splat(i32, instruction.slots[slot].asLiteral())};
   case Operand::Kind::Label:
     if (instruction.referenceAt(slot))
       return {.value = Datum::splat(pointer_, referenceAt(slot))};
-    return {.value = Datum::splat(pointer_, static_cast<int64_t>(program_.addressOf(
-                                                places.blocks[BlockId(instruction.slots[slot].asLiteral())])))};
+    return {.value =
+                Datum::splat(pointer_, static_cast<int64_t>(program_.addressOf(
+                                           places.blocks[BlockId(instruction.slots[slot].asLiteral())])))};
   case Operand::Kind::Immediate: {
     if (!instruction.referenceAt(slot))
       return {.value = Datum::splat(operand.type, instruction.numberAt(slot))};
@@ -276,8 +291,8 @@ BoundOperand Linker::bind(const Instruction &instruction, const Operand &operand
     displacement = referenceAt(slot + anchorSlot, displacement);
     requireFit(instruction, slot + anchorSlot, displacement, mode.min, mode.max);
   }
-  return {registerAt(slot + baseSlot), registerAt(slot + indexSlot), static_cast<uint8_t>(instruction.scaleLog2()),
-          Datum::splat(pointer_, displacement)};
+  return {registerAt(slot + baseSlot), registerAt(slot + indexSlot),
+          static_cast<uint8_t>(instruction.scaleLog2()), Datum::splat(pointer_, displacement)};
 }
 
 } // namespace

@@ -23,12 +23,17 @@ uint64_t Memory::tryToAllocate(Kind kind, uint64_t size, uint64_t alignment, std
     return 0;
   // A frame may skip far beyond the end of the stack.
   const uint64_t start = llvm::alignTo(next_ + (kind == Kind::Stack ? size : gapBytes), alignment);
-  const uint64_t readableSize = kind == Kind::Heap ? size : llvm::alignTo(size, std::min(alignment, gapBytes / 2));
+  const uint64_t readableSize =
+      kind == Kind::Heap ? size : llvm::alignTo(size, std::min(alignment, gapBytes / 2));
   if (start + readableSize > highestAddress_)
     return 0;
   next_ = start + readableSize;
   bytesInUse_ += size;
-  regions_[start] = {kind, start, size, readableSize, std::move(name),
+  regions_[start] = {kind,
+                     start,
+                     size,
+                     readableSize,
+                     std::move(name),
                      kind == Kind::Opaque ? nullptr : std::make_unique<uint8_t[]>(readableSize)};
   return start;
 }
@@ -110,10 +115,13 @@ std::string Memory::describe(uint64_t address) const {
     return number + (address == 0 ? ", a null pointer" : ", near a null pointer");
   const Region *before = regionBefore(address);
   if (before && address - before->start < before->size)
-    return number + (address == before->start ? ", the start of " : ", " + bytesText(address - before->start) + " into ") +
+    return number +
+           (address == before->start ? ", the start of "
+                                     : ", " + bytesText(address - before->start) + " into ") +
            before->name;
   if (before && address - before->start - before->size < gapBytes / 2)
-    return number + ", " + bytesText(address - before->start - before->size) + " past the end of " + before->name;
+    return number + ", " + bytesText(address - before->start - before->size) + " past the end of " +
+           before->name;
   if (const auto after = regions_.upper_bound(address); after != regions_.end()) {
     const Region &region = after->second;
     if (region.kind == Kind::Stack)

@@ -1,5 +1,5 @@
-// The simulated address space, which is little-endian. Every variable, heap block and stack is a region of its
-// own with a gap on each side, and no address is ever reused, so most stray accesses are caught.
+// The simulated address space, which is little-endian. Every variable, heap block and stack is a region of
+// its own with a gap on each side, and no address is ever reused, so most stray accesses are caught.
 #pragma once
 
 #include "ir/evaluate.h"
@@ -31,7 +31,9 @@ public:
   void free(uint64_t address);
 
   /// These throw Fault for a stray access.
-  std::span<const uint8_t> read(uint64_t address, uint64_t size) { return access(address, size, Access::Read); }
+  std::span<const uint8_t> read(uint64_t address, uint64_t size) {
+    return access(address, size, Access::Read);
+  }
   std::span<uint8_t> write(uint64_t address, uint64_t size) { return access(address, size, Access::Write); }
   llvm::APInt load(Type type, uint64_t address);
   void store(const llvm::APInt &bits, uint64_t address) { put(bits, address, Access::Write); }

@@ -30,20 +30,23 @@ Datum junk(Type type) {
 
 } // namespace
 
-Processor::Processor(Program &program, const Options &options, llvm::raw_ostream &output, llvm::raw_ostream &errors)
+Processor::Processor(Program &program, const Options &options, llvm::raw_ostream &output,
+                     llvm::raw_ostream &errors)
     : program_(program), target_(program.target), machine_(target_.machine()), memory_(program.memory),
       options_(options), output_(output), errors_(errors), instructionsLeft_(options.maxInstructions),
       counts_(program.code.size()), assembly_(program.code.size()) {
   for (size_t index = 0; index < target_.registers.size(); ++index) {
     const unsigned holder = target_.registers[index].registerClass;
-    registers_.push_back(Datum::splat(holder == noIndex ? machine_.pointer : Type::integer(target_.registerClasses[holder].bits), 0));
+    registers_.push_back(Datum::splat(
+        holder == noIndex ? machine_.pointer : Type::integer(target_.registerClasses[holder].bits), 0));
   }
   for (const RegisterClass &holder : target_.registerClasses)
     for (const Register reg : holder.allocationOrder.of(target_.registerLists))
       (*this)[reg] = junk((*this)[reg].type);
   for (const model::StateSemantics &each : program.semantics.states)
     states_.push_back(Datum::splat(each.type, each.usual.value_or(0)));
-  const uint64_t bytes = llvm::alignTo(std::min(options.stackBytes, memory_.wrap(~uint64_t{0}) / 4), machine_.stackAlignment);
+  const uint64_t bytes =
+      llvm::alignTo(std::min(options.stackBytes, memory_.wrap(~uint64_t{0}) / 4), machine_.stackAlignment);
   stackTop_ = memory_.allocate(Memory::Kind::Stack, bytes, machine_.stackAlignment, "the stack") + bytes;
 }
 
@@ -124,7 +127,8 @@ int Processor::call(uint64_t address, std::span<const uint64_t> arguments) {
     if (index < registers.size())
       setAddress(registers[index], arguments[index]);
     else
-      memory_.store(APInt(machine_.pointer.bits(), arguments[index]), top + (index - registers.size()) * slotBytes);
+      memory_.store(APInt(machine_.pointer.bits(), arguments[index]),
+                    top + (index - registers.size()) * slotBytes);
   }
   setAddress(machine_.stackPointer, top);
   leaveReturnAddress(program_.addressOf(0));
@@ -135,7 +139,8 @@ int Processor::call(uint64_t address, std::span<const uint64_t> arguments) {
   } catch (const Fault &fault) {
     throw Fault(fault.what() + describePlace());
   }
-  const auto results = registersFor(convention.resultRules, target_.typeIndex(i32) != noIndex ? i32 : machine_.pointer);
+  const auto results =
+      registersFor(convention.resultRules, target_.typeIndex(i32) != noIndex ? i32 : machine_.pointer);
   return results.empty() ? 0 : static_cast<int>(addressIn(results[0]));
 }
 
@@ -165,8 +170,9 @@ void Processor::callHost(const Routine &routine) {
   const Convention &convention = target_.conventions[0];
   const auto registers = registersFor(convention.parameterRules, machine_.pointer);
   returnToCaller();
-  const uint64_t buffer = registers.empty() ? memory_.load(machine_.pointer, addressIn(machine_.stackPointer)).getZExtValue()
-                                            : addressIn(registers[0]);
+  const uint64_t buffer =
+      registers.empty() ? memory_.load(machine_.pointer, addressIn(machine_.stackPointer)).getZExtValue()
+                        : addressIn(registers[0]);
   LibraryCall libraryCall{target_, memory_, output_, errors_};
   answerStub(*routine.library, libraryCall, buffer);
   for (const RegisterClass &holder : target_.registerClasses)
@@ -189,7 +195,8 @@ void Processor::readOperands(const LoadedInstruction &instruction) {
       address += addressIn(bound.reg);
     if (bound.index != Register::None)
       address += addressIn(bound.index) << bound.scaleLog2;
-    if (const unsigned alignment = instruction.form->alignment; alignment > 1 && address.getZExtValue() % alignment != 0)
+    if (const unsigned alignment = instruction.form->alignment;
+        alignment > 1 && address.getZExtValue() % alignment != 0)
       throw Fault("an access that must be aligned to " + std::to_string(alignment) + " is at " +
                   memory_.describe(address.getZExtValue()));
   }
@@ -212,7 +219,8 @@ void Processor::writeOperands(const LoadedInstruction &instruction) {
       std::swap((*this)[reg], (*this)[growth > 0 ? top : std::exchange(above, reg)]);
   }
   for (size_t position = 0; position < bound.size(); ++position)
-    if (const model::OperandSemantics &operand = instruction.semantics->operands[position]; operand.isRegister() && operand.isOutput)
+    if (const model::OperandSemantics &operand = instruction.semantics->operands[position];
+        operand.isRegister() && operand.isOutput)
       setRegister(bound[position].reg, std::move(operands_[position]));
 }
 
@@ -261,7 +269,8 @@ const std::string &Processor::assemblyAt(size_t position) {
   const LoadedInstruction &instruction = program_.code[position];
   std::string &text = assembly_[position];
   if (text.empty()) {
-    const std::string lines = assemblyOf(target_, program_.module, instruction.routine->function, instruction.node);
+    const std::string lines =
+        assemblyOf(target_, program_.module, instruction.routine->function, instruction.node);
     for (const llvm::StringRef line : llvm::split(lines, '\n'))
       text += (text.empty() ? "" : "; ") + line.trim().str();
   }
@@ -279,8 +288,8 @@ void Processor::printTrace(size_t position) {
   if (routine.library)
     out << llvm::left_justify(routine.name, placeWidth) << " (library)";
   else
-    out << llvm::left_justify(routine.name + "+" + std::to_string(position - routine.start), placeWidth) << ' '
-        << llvm::left_justify(assemblyAt(position), assemblyWidth) << ' ' << changes_;
+    out << llvm::left_justify(routine.name + "+" + std::to_string(position - routine.start), placeWidth)
+        << ' ' << llvm::left_justify(assemblyAt(position), assemblyWidth) << ' ' << changes_;
   output_.flush();
   errors_ << llvm::StringRef(line).rtrim().str() + '\n';
 }

@@ -43,7 +43,8 @@ void addLibraryRoutine(Program &program, std::string_view name, FeatureSet featu
     compile(program.target, module, source, options, llvm::nulls());
     routine.library = &found->second;
   } catch (const CompileError &error) {
-    routine.whyMissing = std::string("the target cannot do what a call to the simulator needs: ") + error.what();
+    routine.whyMissing =
+        std::string("the target cannot do what a call to the simulator needs: ") + error.what();
   }
 }
 

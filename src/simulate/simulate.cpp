@@ -15,9 +15,11 @@ namespace {
 
 /// Gives argv. The null pointer at its end also serves as an empty environment.
 uint64_t placeArguments(Memory &memory, Type pointer, std::span<const std::string> arguments) {
-  const uint64_t list = memory.allocate(Memory::Kind::Writable, (arguments.size() + 1) * pointer.bytes(), pointer.bytes(), "argv");
+  const uint64_t list = memory.allocate(Memory::Kind::Writable, (arguments.size() + 1) * pointer.bytes(),
+                                        pointer.bytes(), "argv");
   for (uint64_t entry = list; const std::string &argument : arguments) {
-    const uint64_t address = memory.allocate(Memory::Kind::Writable, argument.size() + 1, 1, "an argument of main");
+    const uint64_t address =
+        memory.allocate(Memory::Kind::Writable, argument.size() + 1, 1, "an argument of main");
     std::ranges::copy(argument, memory.write(address, argument.size()).begin());
     memory.store(llvm::APInt(pointer.bits(), address), entry);
     entry += pointer.bytes();
@@ -42,7 +44,8 @@ int runProgram(Program &program, Processor &processor, const Options &options) {
   if (main == module.symbols.end() || !main->isDefined)
     throw CompileError("the module defines no function 'main'");
   const Type pointer = program.target.machine().pointer;
-  const uint64_t count = options.arguments.size(), list = placeArguments(program.memory, pointer, options.arguments);
+  const uint64_t count = options.arguments.size(),
+                 list = placeArguments(program.memory, pointer, options.arguments);
   const uint64_t arguments[] = {count, list, list + count * pointer.bytes()};
 
   Exit exit{0, true};
@@ -102,8 +105,9 @@ void printStatistics(const Program &program, std::span<const uint64_t> counts, l
 
 } // namespace
 
-int simulate(const Target &target, const model::Semantics &semantics, const Module &module, FunctionSource &source,
-             const Options &options, llvm::raw_ostream &output, llvm::raw_ostream &errors) {
+int simulate(const Target &target, const model::Semantics &semantics, const Module &module,
+             FunctionSource &source, const Options &options, llvm::raw_ostream &output,
+             llvm::raw_ostream &errors) {
   Program program{target, semantics, module, Memory(target.machine().pointer)};
   compileRoutines(program, source, options.pipeline);
   link(program);

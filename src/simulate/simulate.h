@@ -17,7 +17,8 @@ struct Options {
 
 /// Compiles the module, runs its constructors, main and its destructors, and gives the exit status. The trace
 /// and the statistics go to `errors`. Throws CompileError, or Fault with the place in its message.
-int simulate(const Target &target, const model::Semantics &semantics, const Module &module, FunctionSource &source,
-             const Options &options, llvm::raw_ostream &output, llvm::raw_ostream &errors);
+int simulate(const Target &target, const model::Semantics &semantics, const Module &module,
+             FunctionSource &source, const Options &options, llvm::raw_ostream &output,
+             llvm::raw_ostream &errors);
 
 } // namespace pleat::simulation
