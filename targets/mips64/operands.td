@@ -12,9 +12,13 @@ def Nearby : Reference<"$symbol", 64> {                          // R_MIPS_PCHI1
 def GlobalPointer : Reference<"$symbol", 0> { // R_MIPS_GPREL16 and SUB, with HI16 and then with LO16
   let laterRelocations = [4, 0x051807, 8, 0x061807];
   let namesOwnPlace = true;
+  let value = (or $table, 0);
   let takesOffset = false;
 }
-def GotEntry : Reference<"%got_disp($symbol)", 19> { let takesOffset = false; } // R_MIPS_GOT_DISP
+def GotEntry : Reference<"%got_disp($symbol)", 19> { // R_MIPS_GOT_DISP
+  let takesOffset = false;
+  let value = (sub $entry, $table);
+}
 
 foreach kind = [AbsoluteSymbol, LocalSymbol] in
   def : SymbolAccess<kind, (Nearby $symbol)>;
