@@ -63,8 +63,7 @@ endfunction()
 pleat_built_in_targets(x86-64 mips64)
 
 add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
-target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}"
-                                                PLEAT_TARGETS_DIR="${PROJECT_SOURCE_DIR}/targets")
+target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
 add_executable(pleat tools/pleat.cpp tools/allocation.cpp)
@@ -73,6 +72,14 @@ target_link_options(pleat PRIVATE -static -Wno-unused-command-line-argument)
 target_link_libraries(pleat PRIVATE pleat-command)
 add_executable(pleat-sim tools/pleat-sim.cpp)
 target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
+
+add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/allocation.cpp)
+target_compile_definitions(pleat-target PRIVATE PLEAT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pleat-target PRIVATE pleat-describe pleat-pipeline)
+
+# The commands find the built-in descriptions relative to themselves, here as when they are installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pleat)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/targets ${PROJECT_BINARY_DIR}/share/pleat/targets SYMBOLIC)
 
 # Last, since the unit tests link every library.
 add_subdirectory(tests)

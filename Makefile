@@ -25,6 +25,7 @@ test: $(BUILD)/build.ninja
 	tests/programs/rewrites.py
 	tests/programs/threads.py
 	tests/programs/masked.py
+	tests/programs/descriptions.py
 	tests/programs/workloads.py
 	tests/programs/csmith.py --count 200
 

@@ -256,6 +256,7 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   // With encoder hooks: whatever they want to know. Without: define `bits<N> encoding` from fields named
   // after the operands (`bits<5> dst`; for an address `addr`, `addr_base` and `addr_displacement`).
   list<int> hookEncoding = [];
+  bit mayOverlap = false; // Its encoding is meant to share bit patterns with another instruction's.
 }
 
 //===--- Rules ---===//

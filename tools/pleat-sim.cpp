@@ -78,7 +78,7 @@ int run(std::span<char *const> arguments) {
   Importer importer((*input)->getBufferIdentifier(), (*input)->getBuffer(), importOptionsOf(line, targets));
   const Target &target = importer.target();
   const model::Semantics semantics =
-      describeSemantics(target, targets.pathOf(target), targets.includeDirectories());
+      describeSemantics(target, targets.pathOf(target), line.includeDirectories);
   ImportedFunctions source(importer);
   return simulation::simulate(target, semantics, importer.module(), source, options, llvm::outs(),
                               llvm::errs());

@@ -6,7 +6,6 @@
 #include "target/built_in.h"
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/WithColor.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/Triple.h>
@@ -22,23 +21,13 @@ std::string namesOf(std::span<const Target> targets) {
 Targets::Targets(const CommandLine &line) : line_(line) {
   if (line.targetFile.empty())
     return;
-  tables_ = describe(line.targetFile, includeDirectories()).serialize();
+  tables_ = loadTables(line.targetFile, line.includeDirectories);
   described_.emplace(tables_);
 }
 
 std::string Targets::pathOf(const Target &target) const {
   const std::string name(target.text(target.machine().name));
-  return described_ ? line_.targetFile : PLEAT_TARGETS_DIR "/" + name + "/" + name + ".td";
-}
-
-std::vector<std::string> Targets::includeDirectories() const {
-  std::vector<std::string> directories;
-  if (!line_.targetFile.empty()) {
-    directories = line_.includeDirectories;
-    directories.emplace_back(llvm::sys::path::parent_path(line_.targetFile));
-  }
-  directories.emplace_back(PLEAT_TARGETS_DIR);
-  return directories;
+  return described_ ? line_.targetFile : descriptionPath(name);
 }
 
 const Target &Targets::choose(std::string_view moduleTriple) const {

@@ -22,9 +22,8 @@ public:
   explicit Targets(const CommandLine &line);
 
   const Target &choose(std::string_view moduleTriple) const;
-  /// The description that gave a chosen target, and where its includes are.
+  /// The description that gave a chosen target.
   std::string pathOf(const Target &target) const;
-  std::vector<std::string> includeDirectories() const;
 
 private:
   const Target &checked(const Target &target) const;

@@ -1,5 +1,6 @@
 #include "describe/describe.h"
 
+#include "describe/derivation.h"
 #include "describe/source.h"
 #include "ir/error.h"
 
@@ -34,14 +35,12 @@ void checkRoles(Source &source, const Description &description) {
 
 } // namespace
 
-TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
-                      std::vector<std::string> *filesRead) {
-  Source source(path, includeDirectories);
-  Description description;
+void model::derive(Source &source, Description &description) {
   readMachine(source, description);
   readReferenceValues(source, description);
   readForms(source, description);
   readBranchMark(source, description);
+  checkEncodings(source, description);
   deriveFormFacts(description);
   deriveRoles(description);
   checkRoles(source, description);
@@ -52,6 +51,13 @@ TargetTables describe(const std::string &path, const std::vector<std::string> &i
   derivePermutations(description);
   readRules(source, description);
   fileRules(description);
+}
+
+TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
+                      std::vector<std::string> *filesRead) {
+  Source source(path, includeDirectories);
+  Description description;
+  derive(source, description);
   if (filesRead)
     *filesRead = source.files();
   return std::move(description.tables);

@@ -18,8 +18,14 @@ struct Semantics;
 TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
                       std::vector<std::string> *filesRead = nullptr);
 
-/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is
-/// quick.
+/// The serialized tables, from the user's cache if the description is large and has not changed.
+std::vector<std::byte> loadTables(const std::string &path,
+                                  const std::vector<std::string> &includeDirectories);
+
+/// The description of the built-in target of this name, or else the argument.
+std::string descriptionPath(const std::string &nameOrPath);
+
+/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is quick.
 model::Semantics describeSemantics(const Target &target, const std::string &path,
                                    const std::vector<std::string> &includeDirectories);
 

@@ -1,5 +1,5 @@
 // Prints a target's tables for people to read. It looks only at the tables, so it shows what the passes see.
-#include "describe/describe.h"
+#include "describe/explain.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
@@ -9,12 +9,17 @@ namespace {
 
 class Dumper {
 public:
-  Dumper(const Target &target, llvm::raw_ostream &out) : target_(target), out_(out) {}
+  Dumper(const Target &target, llvm::raw_ostream &out, Op only = noForm)
+      : target_(target), out_(out), only_(only) {}
 
   void run() {
-    printMachine();
+    if (only_ == noForm)
+      printMachine();
     for (const Form &form : target_.forms)
-      printForm(form);
+      if (isWanted(Target::formOp(&form - target_.forms.data())))
+        printForm(form);
+      else
+        printFolds(form);
     static constexpr const char *kindNames[ruleKindCount] = {"select", "condition", "expand"};
     for (unsigned kind = 0; kind < ruleKindCount; ++kind) {
       for (unsigned op = 0; op < genericOpCount; ++op) {
@@ -26,10 +31,13 @@ public:
       }
     }
     for (const Permutation &permutation : target_.permutations)
-      printPermutation(permutation);
+      if (isWanted(permutation.form))
+        printPermutation(permutation);
   }
 
 private:
+  bool isWanted(Op form) const { return only_ == noForm || form == only_; }
+
   std::string_view nameOf(Op op) const {
     return op == noForm ? "none" : isGeneric(op) ? infoOf(op).spelling : target_.text(target_.form(op).name);
   }
@@ -88,12 +96,17 @@ private:
       out_ << ", longer " << nameOf(form.longer);
     printFeatures(form.features);
     out_ << '\n';
+    printFolds(form);
+  }
+
+  void printFolds(const Form &form) {
     static constexpr const char *foldKinds[] = {"load", "store", "load and store"};
     for (const Fold &fold : form.folds.of(target_.folds))
-      out_ << "fold " << target_.text(form.name) << " $"
-           << target_.text(form.operands.of(target_.operands)[fold.operand].name) << " -> "
-           << nameOf(fold.form) << ": " << foldKinds[static_cast<unsigned>(fold.kind)] << ' ' << fold.bytes
-           << " bytes, aligned " << fold.alignment << '\n';
+      if (isWanted(fold.form) || isWanted(Target::formOp(&form - target_.forms.data())))
+        out_ << "fold " << target_.text(form.name) << " $"
+             << target_.text(form.operands.of(target_.operands)[fold.operand].name) << " -> "
+             << nameOf(fold.form) << ": " << foldKinds[static_cast<unsigned>(fold.kind)] << ' ' << fold.bytes
+             << " bytes, aligned " << fold.alignment << '\n';
   }
 
   void printConstant(const Constant &constant) {
@@ -167,6 +180,9 @@ private:
   }
 
   void printRule(const char *kind, const Rule &rule) {
+    if (only_ != noForm &&
+        llvm::none_of(rule.steps.of(target_.steps), [&](const Step &step) { return step.op == only_; }))
+      return;
     out_ << kind << ' ';
     const PatternNode *pattern = &target_.patterns[rule.pattern.first];
     printPattern(pattern);
@@ -193,10 +209,13 @@ private:
 
   const Target &target_;
   llvm::raw_ostream &out_;
+  Op only_; ///< If it is a form, only the lines about that are printed.
 };
 
 } // namespace
 
 void dumpTables(const Target &target, llvm::raw_ostream &out) { Dumper(target, out).run(); }
+
+void dumpForm(const Target &target, Op form, llvm::raw_ostream &out) { Dumper(target, out, form).run(); }
 
 } // namespace pleat

@@ -88,7 +88,8 @@ Term ExpressionReader::readAs(Argument argument, Type type) {
   const Term term = read(argument, type);
   if (term->type != type)
     fail((argument.name.empty() ? argument.value->getAsString() : "$" + argument.name.str()) + " is " +
-         term->type.name() + " where " + type.name() + " belongs; convert it");
+         term->type.name() + " where " + type.name() + " belongs; " +
+         (term->type.isVector() && !type.isVector() ? "take one lane with extractlane" : "convert it"));
   return term;
 }
 
@@ -104,7 +105,8 @@ llvm::APInt ExpressionReader::readElement(Type type, const llvm::Init *value) co
   const std::optional<int64_t> number = numberOf(value);
   const unsigned width = type.elementBits();
   if (!number || (width < 64 && !llvm::isIntN(width, *number) && !llvm::isUIntN(width, *number)))
-    fail(value->getAsString() + " is not a number that fits " + type.element().name());
+    fail(value->getAsString() + " is not a number that fits " + type.element().name() +
+         "; use a smaller one, or a wider type");
   return llvm::APInt(64, *number).sextOrTrunc(width);
 }
 

@@ -67,12 +67,14 @@ private:
     }
     if (record.getName() == "ConditionOperand") {
       if (tables_.conditions.empty())
-        fail("it has a ConditionOperand, but the description has no Condition");
+        fail("it has a ConditionOperand, but the description has no Condition; define one");
       return {Operand::Kind::Condition, i1};
     }
     const bool isLabel = record.isSubClassOf("Label");
     if (!isLabel && !record.isSubClassOf("Immediate"))
-      fail("$" + choice.name + " is no kind of operand that Pleat knows");
+      fail("$" + choice.name +
+           " is no kind of operand that Pleat knows; use a RegisterOperand, Immediate, Address, Memory or "
+           "Label");
     ImmediateKind kind = source_.immediateKind(isLabel ? source_.child(record, "distance") : record);
     if (isLabel)
       kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
@@ -99,14 +101,16 @@ private:
                                            : UpperBits::Undefined;
     form_.features |= source_.set(classRecord, "features");
     if (operand.type.bits() > holder.bits)
-      source_.fail(record, operand.type.name() + " does not fit in a register of " + classRecord.getName());
+      source_.fail(record, operand.type.name() + " does not fit in a register of " + classRecord.getName() +
+                               "; use a narrower type or a wider class");
     if (operand.fixed != Register::None && !holder.members.contains(operand.fixed))
-      source_.fail(record, "the fixed register is not in " + classRecord.getName());
+      source_.fail(record, "the fixed register is not in " + classRecord.getName() +
+                               "; take it from an operand of its own class");
     for (const Register member : holder.members)
       if (operand.detail >= tables_.registers[static_cast<unsigned>(member)].names.count &&
           (operand.fixed == Register::None || operand.fixed == member))
         source_.fail(record, "not every register of " + classRecord.getName() + " has a name number " +
-                                 Twine(unsigned{operand.detail}));
+                                 Twine(unsigned{operand.detail}) + "; give each that many names");
     return operand;
   }
 
@@ -167,6 +171,9 @@ private:
   }
 
   Statement readSet(const DagInit &dag) {
+    if (dag.getNumArgs() > 2)
+      fail(dag.getAsString() + " has " + Twine(dag.getNumArgs() - 1) +
+           " places for one result; give each place its own (set place, value)");
     const Arguments arguments = expectArguments(dag, 2);
     const Term place = read(arguments[0]);
     const Term value = readAs(arguments[1], place->type);
@@ -177,7 +184,7 @@ private:
     if (place->is(Kind::Register))
       return {Statement::Kind::SetRegister, place->index, value};
     if (!place->is(Kind::Operand) || !semantics_.operands[place->index].isRegister())
-      fail(dag.getAsString() + " sets something that is not a register, memory or a State");
+      fail(dag.getAsString() + " sets something that is not a register, memory or a State; set one of those");
     return {Statement::Kind::SetOperand, place->index, value};
   }
 
@@ -189,7 +196,7 @@ private:
       const Term condition = readAs(arguments[0], i1);
       const auto *inner = llvm::dyn_cast<DagInit>(arguments[1].value);
       if (!inner)
-        fail(dag.getAsString() + " must end with a statement");
+        fail(dag.getAsString() + " must end with a statement; write (when condition, (set ...)) or the like");
       return readStatement(*inner, guard ? pool_.operation(Op::And, i1, {guard, condition}) : condition);
     }
     Statement statement{};
@@ -277,7 +284,7 @@ private:
       switch (statement.kind) {
       case Statement::Kind::SetOperand:
         if (semantics_.operands[statement.index].isOutput && !statement.guard)
-          fail("$" + choices_[statement.index].name + " is set twice");
+          fail("$" + choices_[statement.index].name + " is set twice; combine the two values with select");
         semantics_.operands[statement.index].isOutput = true;
         isRead[statement.index] = isRead[statement.index] || statement.guard;
         break;
@@ -377,7 +384,9 @@ private:
     const auto *ofVariable = llvm::dyn_cast<llvm::VarBitInit>(bit);
     const auto *variable = llvm::dyn_cast<llvm::VarInit>(ofVariable ? ofVariable->getBitVar() : bit);
     if (!variable)
-      fail("bit " + Twine(instructionBit) + " of the encoding is neither 0, 1 nor part of an operand");
+      fail("bit " + Twine(instructionBit) +
+           " of the encoding is neither 0, 1 nor part of an operand; set it, or start from 'bits<N> encoding "
+           "= 0'");
     StringRef name = variable->getName();
     const Field::Part part = findOperand(name)                    ? Field::Part::Whole
                              : name.consume_back("_base")         ? Field::Part::Base
@@ -473,7 +482,7 @@ std::vector<std::vector<Choice>> expand(const Source &source, const Record &inst
     if (!operand || name.empty())
       source.fail(instruction, "operand " + Twine(position + 1) + " must be written as SomeOperand:$name");
     if (operands.getArgNo(name) != position)
-      source.fail(instruction, "two operands are called $" + name);
+      source.fail(instruction, "two operands are called $" + name + "; rename one");
     std::vector<std::vector<Choice>> longer;
     for (const std::vector<Choice> &start : combinations) {
       for (const Choice &choice : choicesFor(source, name, *operand)) {
@@ -488,8 +497,8 @@ std::vector<std::vector<Choice>> expand(const Source &source, const Record &inst
     combinations = std::move(longer);
   }
   if (combinations.empty())
-    source.fail(instruction,
-                "every choice of operands has two addresses or more than maxImmediates immediates");
+    source.fail(instruction, "every choice of operands has two addresses or more than maxImmediates "
+                             "immediates; drop an operand, or raise maxImmediates");
   return combinations;
 }
 

@@ -1,6 +1,8 @@
 // Reads all of a description but its instructions and rules.
 #include "describe/read_expression.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace pleat::model {
 namespace {
 
@@ -99,7 +101,8 @@ private:
     for (const Record *member : source_.children(record, "registers")) {
       RegisterInfo &info = tables_.registers[source_.indexOf(*member)];
       if (info.registerClass != noIndex)
-        source_.fail(record, member->getName() + " is in a class already; classes must be disjoint");
+        source_.fail(record, member->getName() +
+                                 " is in a class already; classes must be disjoint, so remove it from one");
       info.registerClass = index;
       holder.members.insert(registerOf(*member));
       if (!source_.flag(*member, "reserved"))
@@ -125,9 +128,11 @@ private:
       if (type == i1)
         source_.fail(record, "no register holds an i1; leave it out");
       if (description_.isLegal(type))
-        source_.fail(record, type.name() + " is in a class already; a type has only one");
+        source_.fail(record, type.name() +
+                                 " is in a class already; a type has only one, so remove it from the other");
       if (type.bits() > holder.bits)
-        source_.fail(record, type.name() + " does not fit in " + Twine(holder.bits) + " bits");
+        source_.fail(record, type.name() + " does not fit in " + Twine(holder.bits) +
+                                 " bits; widen the class, or leave the type out");
       if (spillSizes.empty() || spillSizes.back() < type.bytes())
         source_.fail(record, "no spill type is as wide as " + type.name() + "; add it to spillTypes");
       if (tables_.legalTypes.size() == noIndex - 1)
@@ -220,7 +225,10 @@ private:
         tables_.registerLists.push_back(registerOf(*reg));
         for (const Type type : rule.types.of(tables_.types))
           if (description_.classOf(type) == noIndex && (type.isVector() || !type.isFloat()))
-            source_.fail(convention, "it passes " + type.name() + ", which no register class holds");
+            source_.fail(
+                convention,
+                "it passes " + type.name() +
+                    ", which no register class holds; add the type to a class, or leave it out of the Pass");
       }
       rule.registers = rangeFrom(firstRegister, tables_.registerLists);
       rule.counter = source_.number(*record, "counter", 0, 7);
@@ -274,6 +282,19 @@ private:
     llvm::copy(numbers, relocations);
   }
 
+  void checkDataLayout(const Record &record, Type pointer) const {
+    StringRef bits = "64"; // LLVM's default.
+    for (StringRef part : llvm::split(source_.string(record, "dataLayout"), '-')) {
+      if (part == "E")
+        source_.fail(record, "only little-endian machines are supported; start the dataLayout with \"e\"");
+      if (part.consume_front("p:") || part.consume_front("p0:"))
+        bits = part.split(':').first;
+    }
+    if (const std::string wanted = std::to_string(pointer.bits()); bits != wanted)
+      source_.fail(record, "pointers are " + pointer.name() + ", but have " + bits +
+                               " bits in the dataLayout; say \"p:" + wanted + ":" + wanted + "\" there");
+  }
+
   void readMachine(const Record &record) {
     Machine &machine = appendZeroed(tables_.machines);
     machine.name = text(record, "name");
@@ -289,6 +310,7 @@ private:
         !description_.isLegal(machine.pointer))
       source_.fail(record,
                    "the pointer type must be an integer of up to 64 bits that a register class holds");
+    checkDataLayout(record, machine.pointer);
     machine.elfMachine = source_.number(record, "elfMachine", 0, UINT16_MAX);
     machine.elfFlags = source_.number(record, "elfFlags", 0, UINT32_MAX);
     machine.hasCompoundRelocations = source_.flag(record, "hasCompoundRelocations");
@@ -300,6 +322,10 @@ private:
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");
     machine.ordersAccesses = source_.flag(record, "ordersAccesses");
     machine.stackPointer = registerOf(source_.child(record, "stackPointer"));
+    for (const StringRef field : {"stackPointer", "scratchRegister"})
+      if (!record.isValueUnset(field) && !source_.flag(source_.child(record, field), "reserved"))
+        source_.fail(record, "the allocator would use its " + field + "; give " +
+                                 source_.child(record, field).getName() + " 'let reserved = true'");
     machine.framePointer = registerOf(source_.child(record, "framePointer"));
     machine.basePointer = source_.optionalRegister(record, "basePointer");
     machine.linkRegister = source_.optionalRegister(record, "linkRegister");

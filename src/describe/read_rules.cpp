@@ -36,7 +36,7 @@ public:
       trees.pop_back();
     }
     if (trees.empty())
-      fail("the rule has no steps");
+      fail("the rule has no steps; list what computes the pattern");
     Term result = nullptr;
     for (const DagInit *tree : trees)
       result = readStep(*tree, tree == trees.back() ? rule.pattern->type : Type());
@@ -187,7 +187,8 @@ private:
       fail("a pattern cannot match a shuffle or an undefined value");
     const Type key = keyTypeOf(pattern);
     if (!key.isNone() && !description_.isLegal(key))
-      fail("no register class holds " + key.name() + ", so the rule would never apply");
+      fail("no register class holds " + key.name() +
+           ", so the rule would never apply; add the type to a class, or delete the rule");
   }
 
   //===--- Steps ---===//
@@ -240,7 +241,8 @@ private:
       }
     }
     if (result->type != type)
-      fail("the pattern gives " + type.name() + " but the last step gives " + result->type.name());
+      fail("the pattern gives " + type.name() + " but the last step gives " + result->type.name() +
+           "; end with a step that gives the pattern's result");
     if (!isLast)
       addStep({Op::Alias, type, {result}});
   }
@@ -329,7 +331,7 @@ private:
                    kinds[static_cast<unsigned>(form.operands[position].kind)];
       message += ")";
     }
-    fail(message);
+    fail(message + "; pass one of those");
   }
 
   void chooseOutput(DraftStep &step, const Record &instruction, StringRef name) const {
@@ -345,7 +347,8 @@ private:
       }
     }
     if (!name.empty())
-      fail(instruction.getName() + " has no output called " + name);
+      fail(instruction.getName() + " has no output called " + name +
+           "; name an operand that its semantics set");
   }
 
   Term readOtherOutput(Term defined, StringRef name) {
@@ -416,7 +419,8 @@ private:
                 isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
     if (rule.kind == RuleKind::Condition) {
       if ((trial.conditionsEqualTo(rule.pattern) >> rule.condition & 1) == 0)
-        fail("the rule is wrong: after its steps, the Condition does not always equal the comparison");
+        fail("the rule is wrong: after its steps, the Condition does not always equal the comparison; choose "
+             "another Condition, or other steps");
       return;
     }
     Trial::Disagreement disagreement;
@@ -427,7 +431,7 @@ private:
       message += "\n  with " +
                  (input->is(Kind::Capture) ? "$" + captureNames_[input->index].str() : "a load") + " = " +
                  value.text();
-    fail(message);
+    fail(message + "\n  correct the steps, or the semantics of the instructions that they use");
   }
 
   bool isInPattern_ = true;
@@ -474,7 +478,7 @@ void readRules(Source &source, Description &description) {
       source.fail(*record, "Pleat knows no such class of symbol");
     Range &access = description.tables.symbolAccesses[name - classNames];
     if (!access.empty())
-      source.fail(*record, "there is already an access for " + *name);
+      source.fail(*record, "there is already an access for " + *name + "; delete one");
     access =
         addSteps(description,
                  RuleReader(source, description, *record).readSymbolAccess(name->contains("Dynamic")), {});

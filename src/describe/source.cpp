@@ -2,37 +2,13 @@
 
 #include "ir/error.h"
 
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/VirtualFileSystem.h>
-#include <llvm/TableGen/Parser.h>
-
 namespace pleat::model {
 
 using llvm::StringRef;
 
-Source::Source(const std::string &path, const std::vector<std::string> &includeDirectories) {
-  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/true);
-  if (!buffer)
-    throw CompileError("cannot read " + path + ": " + buffer.getError().message());
-  buffers_.AddNewSourceBuffer(std::move(*buffer), llvm::SMLoc());
-  buffers_.setIncludeDirs(includeDirectories);
-  buffers_.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
-
-  // The parser can report an error and still succeed. Those after the first mostly follow from it.
-  std::string firstError;
-  buffers_.setDiagHandler(
-      [](const llvm::SMDiagnostic &diagnostic, void *context) {
-        auto &message = *static_cast<std::string *>(context);
-        if (message.empty() && diagnostic.getKind() == llvm::SourceMgr::DK_Error)
-          message = (diagnostic.getFilename() + ":" + llvm::Twine(diagnostic.getLineNo()) + ": " +
-                     diagnostic.getMessage())
-                        .str();
-      },
-      &firstError);
-  const bool failed = llvm::TableGenParseFile(buffers_, records_);
-  buffers_.setDiagHandler(nullptr);
-  if (failed || !firstError.empty())
-    throw CompileError(firstError.empty() ? path + " is not valid TableGen" : firstError);
+Source::Source(const std::string &path, const std::vector<std::string> &includeDirectories)
+    : files_(path, includeDirectories) {
+  files_.parse(buffers_, records_);
   if (!records_.getClass("Machine") || records_.getAllDerivedDefinitions("Machine").empty())
     throw CompileError(path + ": there is no Machine; include \"pleat.td\" and define one");
 }
@@ -45,14 +21,19 @@ std::vector<std::string> Source::files() const {
 }
 
 void Source::fail(const Record &record, const llvm::Twine &message) const {
-  std::string place;
-  if (const unsigned buffer =
-          record.getLoc().empty() ? 0 : buffers_.FindBufferContainingLoc(record.getLoc()[0]))
-    place = buffers_.getMemoryBuffer(buffer)->getBufferIdentifier().str() + ":" +
-            std::to_string(buffers_.FindLineNumber(record.getLoc()[0], buffer)) + ": ";
+  const auto placeOf = [&](llvm::SMLoc location) {
+    const unsigned buffer = buffers_.FindBufferContainingLoc(location);
+    return buffer == 0 ? files().front()
+                       : buffers_.getMemoryBuffer(buffer)->getBufferIdentifier().str() + ":" +
+                             std::to_string(buffers_.FindLineNumber(location, buffer));
+  };
+  std::string place = placeOf(record.getLoc().empty() ? llvm::SMLoc() : record.getLoc()[0]) + ": ";
   if (!record.getName().starts_with("anonymous_"))
     place += "in " + record.getName().str() + ": ";
-  throw CompileError(place + message.str());
+  // A record made by a multiclass has the place of each defm after its own.
+  const bool isMade = record.getLoc().size() > 1;
+  throw CompileError(place + message.str() +
+                     (isMade ? "\n  made by the defm at " + placeOf(record.getLoc().back()) : ""));
 }
 
 Records Source::enumerate(StringRef className, size_t limit) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "describe/description.h"
+#include "describe/description_files.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/SourceMgr.h>
@@ -19,6 +20,7 @@ public:
 
   /// The main file and all that it includes.
   std::vector<std::string> files() const;
+  const std::vector<FileDigest> &digests() const { return files_.filesRead; }
   [[noreturn]] void fail(const Record &record, const llvm::Twine &message) const;
 
   /// The records of a class in the order of their definitions, which indexOf then knows.
@@ -52,6 +54,7 @@ private:
   template <class Init>
   std::vector<const Init *> list(const Record &record, llvm::StringRef field) const;
 
+  DescriptionFiles files_;
   llvm::SourceMgr buffers_;
   llvm::RecordKeeper records_;
   llvm::DenseMap<const Record *, unsigned> indices_;

@@ -2,6 +2,7 @@
 // implement, and keeps those that it is seen to refine. A proposal need not be right, only cheap to refute.
 #include "describe/accesses.h"
 #include "describe/binding.h"
+#include "describe/derivation.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -87,6 +88,31 @@ public:
             propose(variant);
       proposeOperations(type);
       proposeLaneOperations(type);
+    }
+  }
+
+  /// Says why each plain reading of the form's own expression gives no rule.
+  void explainRefusals(std::vector<RefusedView> &refusals) {
+    if (!binding_.isViable())
+      return refusals.push_back({nullptr, "it uses an address as a value"});
+    for (const Type type : resultTypes()) {
+      binding_.forbidNegativeImmediates(type.bits() > value_->type.bits());
+      for (const Stripping stripping : {Stripping::Nothing, Stripping::ConversionsAndMasks}) {
+        const Term value = retyped(value_, type, stripping);
+        const Term pattern = value && !value->is(Kind::Capture) ? patternFor(value) : nullptr;
+        if (!pattern || !found_.insert(pattern).second)
+          continue;
+        const std::optional<DraftStep> step = binding_.stepFor(pattern);
+        if (Trial::Disagreement difference; countNodes(value) > mostPatternNodes)
+          refusals.push_back(
+              {pattern, "it has more than " + std::to_string(mostPatternNodes) + " nodes; write a Rule"});
+        else if (floatLanes(value) < floatLanes(value_))
+          refusals.push_back({pattern, "garbage in the other lanes could raise exceptions"});
+        else if (!canOccur(pattern, nullptr))
+          refusals.push_back({pattern, "legalized code never has these types or this shape"});
+        else if (step && !binding_.trialFor(pattern, *step).refines(pattern, &difference))
+          refusals.push_back({pattern, difference.cause, difference.inputs});
+      }
     }
   }
 
@@ -331,14 +357,16 @@ private:
            (value->is(Leaf::Immediate) && value->type.isFloat() != value_->type.isFloat());
   }
 
+  Term patternFor(Term value) const {
+    if (statement_.kind == Statement::Kind::Store)
+      return make(Op::Store, Type(), {value, binding_.addressLeaf(statement_.address->index)});
+    return statement_.kind == Statement::Kind::Jump ? make(Op::Branch, Type(), {value}) : value;
+  }
+
   void propose(Term value, std::optional<int64_t> immediate = {}) {
     if (!value || isPointless(value))
       return;
-    Term pattern = value;
-    if (statement_.kind == Statement::Kind::Store)
-      pattern = make(Op::Store, Type(), {value, binding_.addressLeaf(statement_.address->index)});
-    else if (statement_.kind == Statement::Kind::Jump)
-      pattern = make(Op::Branch, Type(), {value});
+    const Term pattern = patternFor(value);
     if (!pattern || !canOccur(pattern, nullptr) || found_.contains(pattern))
       return;
     const std::optional<DraftStep> step = binding_.stepFor(pattern, immediate);
@@ -405,6 +433,19 @@ bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
 }
 
 } // namespace
+
+std::vector<RefusedView> refusedViewsOf(Description &description, unsigned form) {
+  std::vector<RefusedView> refusals;
+  const std::vector<Statement> &statements = description.semantics.forms[form].statements;
+  const auto isViewed = [&](const Statement &statement) { return isViewable(description, form, statement); };
+  for (const Statement &statement : llvm::make_filter_range(statements, isViewed))
+    ViewFinder(description, form, statement).explainRefusals(refusals);
+  if (llvm::none_of(statements, isViewed) && llvm::any_of(statements, [](const Statement &statement) {
+        return statement.kind == Statement::Kind::SetOperand || statement.kind == Statement::Kind::Store;
+      }))
+    refusals.push_back({nullptr, "beside its result it has an effect that no pattern has; write a Rule"});
+  return refusals;
+}
 
 void deriveViews(Description &description) {
   const auto loads = [&](unsigned index) { return description.tables.forms[index].is(Form::Loads); };

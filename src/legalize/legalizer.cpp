@@ -3,6 +3,7 @@
 
 #include "ir/error.h"
 #include "legalize/passes.h"
+#include "target/mismatch.h"
 
 #include <algorithm>
 
@@ -315,13 +316,7 @@ Value Legalizer::tryExpansion(Value node) {
 }
 
 void Legalizer::unsupported(Value node) const {
-  std::string message = "the target has no way to do " + std::string(infoOf(opOf(node)).spelling);
-  if (!typeOf(node).isNone())
-    message += " " + typeOf(node).name();
-  const char *separator = " of ";
-  for (const Value value : function_.operands(node))
-    message += std::exchange(separator, ", ") + typeOf(value).name();
-  throw CompileError(message);
+  throw CompileError(explainMismatch(target_, function_, node));
 }
 
 } // namespace legalize

@@ -2,6 +2,7 @@
 #include "ir/effects.h"
 #include "ir/error.h"
 #include "select/selector.h"
+#include "target/mismatch.h"
 
 #include <algorithm>
 #include <utility>
@@ -65,8 +66,7 @@ const Rule &Selector::chooseRule(RuleKind kind, Value root, Match &match, bool &
   if (!rule)
     rule = matcher_.find(kind, root, match, isAcceptable);
   if (!rule)
-    throw CompileError("no instruction for '" + std::string(infoOf(function_[root].op).spelling) + "' of " +
-                       keyTypeOf(function_, root).name());
+    throw CompileError(explainMismatch(target_, function_, root));
   return *rule;
 }
 

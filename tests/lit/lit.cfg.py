@@ -18,4 +18,5 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests" / "lit")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
+config.environment["XDG_CACHE_HOME"] = str(build / "cache")
 config.substitutions.append(("%root", str(root)))

@@ -3,6 +3,7 @@
 // pointer.
 #ifdef __x86_64__
 
+#include "describe/describe.h"
 #include "describe/samples.h"
 #include "describe/source.h"
 #include "target/built_in.h"
@@ -152,7 +153,9 @@ protected:
 
   const Target &target_ = *std::ranges::find(
       builtInTargets(), "x86-64", [](const Target &target) { return target.text(target.machine().name); });
-  model::Source source_{PLEAT_SOURCE_DIR "/targets/x86-64/x86-64.td", {PLEAT_SOURCE_DIR "/targets"}};
+  /// The variable names an edited copy, with which this test must fail.
+  const char *copy_ = std::getenv("PLEAT_X86_DESCRIPTION");
+  model::Source source_{copy_ ? copy_ : descriptionPath("x86-64"), {}};
   model::Description description_;
   std::map<std::string, unsigned> states_;
   const std::map<std::string, unsigned> flagBits_ = {{"CF", 0}, {"PF", 2}, {"ZF", 6}, {"SF", 7}, {"OF", 11}};

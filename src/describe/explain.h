@@ -1,0 +1,19 @@
+// Says in words what a description holds, and what is derived from it. Faults throw CompileError.
+#pragma once
+
+#include "describe/describe.h"
+
+namespace pleat {
+
+/// Prints all that is derived for an instruction or for one form, and the views that were refused.
+void explainInstruction(const std::string &path, const std::vector<std::string> &includeDirectories,
+                        const std::string &name, llvm::raw_ostream &out);
+
+/// Writes the instruction reference, as Markdown.
+void writeReference(const std::string &path, const std::vector<std::string> &includeDirectories,
+                    llvm::raw_ostream &out);
+
+/// The lines of dumpTables that concern one form.
+void dumpForm(const Target &target, Op form, llvm::raw_ostream &out);
+
+} // namespace pleat

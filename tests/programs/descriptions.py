@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Edits copies of x86-64's description, to check that the compiler knows nothing but what it says."""
+
+import os
+import re
+import shutil
+import string
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD, ROOT, Command, CommandFailed
+from harness import Steps
+from toolchain import link_command
+from workloads import ZLIB
+
+OUTPUT = BUILD / "test-programs" / "descriptions"
+TARGETS = ROOT / "targets"
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A description to edit. It stays in `folder`, for debugging."""
+
+    pleat: Path
+    folder: Path
+    steps: Steps
+
+    @property
+    def main(self) -> Path:
+        return self.folder / "x86-64" / "x86-64.td"
+
+    def edit(self, change: Callable[[str], str]) -> None:
+        texts = {path: path.read_text() for path in self.main.parent.glob("*.td")}
+        changed = {path: change(text) for path, text in texts.items()}
+        if changed == texts:
+            raise CommandFailed("the edit no longer applies to the description")
+        for path, text in changed.items():
+            path.write_text(text)
+
+    def compile(self, output: str, *, edited: bool, relocation_model: str = "pic") -> Path:
+        flags = (f"--target-file={self.main}", f"-I{self.folder}") if edited else ()
+        path = self.folder / output
+        self.steps.run(toolchain.pleat(self.pleat, *flags).command_line(
+            ZLIB.module(), path, relocation_model=relocation_model))
+        return path
+
+    def expect_failure(self, command: Command, pattern: str, **environment: str) -> None:
+        self.steps.history.append(command)
+        result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+        if result.returncode != 1 or not re.search(pattern, result.stdout + result.stderr):
+            raise CommandFailed(f"expected a failure with /{pattern}/, not:\n{result.stdout}{result.stderr}")
+
+
+def without(name: str, text: str) -> str:
+    """Replaces each definition whose name matches with a statement that does nothing."""
+    quoted = r'"[^"]*"'
+    definition = rf'def {name}\s+:(?:{quoted}|[^";{{])*(?:;|\{{(?:{quoted}|[^"}}])*\}})'
+    return re.sub(definition, 'assert true, "";', text)
+
+
+def deleting(name: str, instruction: str, copy: Copy, relocation_model: str = "pic") -> None:
+    """zlib uses `instruction`, a pattern for its disassembly, only until `name` is deleted."""
+    copy.edit(partial(without, name))
+    outputs = []
+    for edited in (False, True):
+        code = copy.compile(f"edited-{edited}.o", edited=edited, relocation_model=relocation_model)
+        listing = copy.steps.run(["llvm-objdump-22", "-d", "--no-show-raw-insn", code])
+        if bool(re.search(rf"\t{instruction}", listing)) == edited:
+            raise CommandFailed(f"/{instruction}/ is {'still' if edited else 'not'} in {code}")
+        program = code.with_suffix("")
+        copy.steps.run(link_command(code, program, "-pie" if relocation_model == "pic" else "-no-pie"))
+        outputs.append(copy.steps.run([program, *ZLIB.quick_arguments], timeout=30))
+    copy.steps.expect(*outputs)
+
+
+def expect_same_bytes(copy: Copy) -> None:
+    copy.steps.run(["cmp", copy.compile("built-in.o", edited=False), copy.compile("edited.o", edited=True)])
+
+
+def renaming(copy: Copy) -> None:
+    """Mirrors the alphabet in every capital that pleat.td does not fix, which also reorders the names."""
+    library = re.sub(r"//.*", "", (TARGETS / "pleat.td").read_text())
+    fixed = {"NAME", *re.findall(r"\w+", library)}
+    mirror = str.maketrans(string.ascii_uppercase, string.ascii_uppercase[::-1])
+    # Hooks and LLVM read these strings, and the assembler those.
+    kept = r'dataLayout = "[^"]*"|"[^"\n]*\$symbol[^"\n]*"'
+
+    def rename(match: re.Match[str]) -> str:
+        return match[0] if match[1] or match[0] in fixed else match[0].translate(mirror)
+
+    def forms(target: str | Path) -> set[str]:
+        tables = copy.steps.run([copy.pleat.with_name("pleat-target"), "dump", target])
+        return set(re.findall(r"^form (\S+):", tables, re.MULTILINE))
+
+    copy.edit(lambda text: re.sub(r"!toupper\(([^()]*)\)", r"Mirrored<\1>.value",
+                                  re.sub(rf"({kept})|\w+", rename, text)))
+    pairs = ", ".join(f'["{small}", "{small.upper().translate(mirror)}"]' for small in string.ascii_lowercase)
+    copy.main.write_text(
+        f"class Mirrored<string text> {{\n"
+        f"  string value = !foldl(text, [{pairs}], done, pair, !subst(pair[0], pair[1], done));\n"
+        f"}}\n{copy.main.read_text()}")
+    expect_same_bytes(copy)
+    if same := forms("x86-64") & forms(copy.main):
+        raise CommandFailed(f"these were not renamed: {', '.join(sorted(same))}")
+
+
+def changing_what_a_rule_relies_on(copy: Copy) -> None:
+    copy.edit(lambda text: text.replace("Alu<t, (sub 0, $dst),", "Alu<t, (sub 1, $dst),"))
+    copy.expect_failure([copy.pleat, f"--target-file={copy.main}", ZLIB.module(), "-o", copy.folder / "out.s"],
+                        r"\.td:\d+: the rule is wrong")
+
+
+def changing_what_no_rule_relies_on(copy: Copy) -> None:
+    copy.edit(lambda text: text.replace("(set OF, (saddo $dst, amount))", "(set OF, (uaddo $dst, amount))"))
+    copy.expect_failure([copy.pleat.with_name("unit-tests"), "--gtest_filter=X86Semantics.*"],
+                        r"INC32\.r: OF is .*, but is described as", PLEAT_X86_DESCRIPTION=str(copy.main))
+
+
+TESTS: dict[str, Callable[[Copy], None]] = {
+    "delete-inc": partial(deleting, r"INC#s\.width", r"inc[bwlq]\t"),
+    "delete-test": partial(deleting, r"TEST#s\.width", r"test[bwlq]\t%"),
+    "delete-imul-immediate": partial(deleting, r"IMUL#s\.width#i", r"imul[wlq]\t\$"),
+    # Position-independent code has no other way to an address.
+    "delete-lea": partial(deleting, r"LEA\d+", r"lea[lq]\t", relocation_model="static"),
+    "rename": renaming,
+    "change-refused": changing_what_a_rule_relies_on,
+    "change-caught": changing_what_no_rule_relies_on,
+}
+
+
+def run_test(pleat: Path, name: str) -> str | None:
+    folder = OUTPUT / name
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(TARGETS / "x86-64", folder / "x86-64")
+    return harness.attempt(name, lambda steps: TESTS[name](Copy(pleat, folder, steps)))
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--test", action="append", choices=TESTS, help="run this test alone (may be repeated)")
+    options = parser.parse_args()
+    ZLIB.module()
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(partial(run_test, options.pleat), options.test or TESTS):
+            score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandFailed as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,82 @@
+// The command that checks a description and says what is derived from it.
+#include "describe/explain.h"
+#include "ir/error.h"
+#include "target/hooks.h"
+#include "target_gaps.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/WithColor.h>
+
+namespace {
+
+namespace cl = llvm::cl;
+
+cl::OptionCategory category("Options");
+cl::list<std::string> words(cl::Positional, cl::desc("COMMAND TARGET [INSTRUCTION]"), cl::cat(category));
+cl::list<std::string> includes("I", cl::Prefix, cl::desc("Look here first for included files"),
+                               cl::value_desc("directory"), cl::cat(category));
+
+void check(const std::string &path, llvm::raw_ostream &out) {
+  const std::vector<std::byte> bytes = pleat::loadTables(path, includes);
+  const pleat::Target target(bytes);
+  pleat::hooksOf(target); // It throws for unknown hooks.
+  out << target.text(target.machine().name) << " is valid: " << target.forms.size() << " forms, "
+      << target.rules.size() << " rules, " << target.folds.size() << " folds\n";
+  pleat::listGaps(target, out);
+}
+
+struct Verb {
+  llvm::StringRef usage, help;
+  void (*run)(const std::string &path, llvm::raw_ostream &out);
+
+  llvm::StringRef name() const { return usage.split(' ').first; }
+};
+
+constexpr Verb verbs[] = {
+    {"check TARGET", "Validate it, and list what it cannot do yet", check},
+    {"explain TARGET INSTRUCTION", "Show what is derived for an instruction or a form, and the views refused",
+     [](const std::string &path, llvm::raw_ostream &out) {
+       pleat::explainInstruction(path, includes, words[2], out);
+     }},
+    {"docs TARGET", "Write its instruction reference, as Markdown",
+     [](const std::string &path, llvm::raw_ostream &out) { pleat::writeReference(path, includes, out); }},
+    {"dump TARGET", "List every form, fold, rule and permutation",
+     [](const std::string &path, llvm::raw_ostream &out) {
+       pleat::dumpTables(pleat::Target(pleat::loadTables(path, includes)), out);
+     }},
+};
+
+std::string overview() {
+  constexpr unsigned usageWidth = 28;
+  std::string text =
+      "Checks and explains descriptions. TARGET is a built-in target's name or a .td file.\n\n";
+  llvm::raw_string_ostream out(text);
+  for (const Verb &verb : verbs)
+    out << "  " << llvm::left_justify(verb.usage, usageWidth) << verb.help << '\n';
+  return text;
+}
+
+void run(llvm::raw_ostream &out) {
+  if (words.empty())
+    throw pleat::CompileError("expected a command; try --help");
+  const Verb *verb = std::ranges::find(verbs, words[0], &Verb::name);
+  if (verb == std::end(verbs))
+    throw pleat::CompileError("unknown command '" + words[0] + "'; try --help");
+  if (words.size() != verb->usage.count(' ') + 1)
+    throw pleat::CompileError("expected " + verb->usage.str());
+  verb->run(pleat::descriptionPath(words[1]), out);
+}
+
+} // namespace
+
+int main(int argc, char **argv) try {
+  cl::HideUnrelatedOptions(category);
+  cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "Pleat " PLEAT_VERSION "\n"; });
+  cl::ParseCommandLineOptions(argc, argv, overview());
+  run(llvm::outs());
+  return 0;
+} catch (const pleat::CompileError &error) {
+  llvm::WithColor::error(llvm::errs(), "pleat-target") << error.what() << '\n';
+  return 1;
+}
