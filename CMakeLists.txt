@@ -14,7 +14,9 @@ find_package(Threads REQUIRED)
 # LLVM names shared libraries here, among them a solver that Pleat never calls.
 set_property(TARGET LLVMSupport PROPERTY INTERFACE_LINK_LIBRARIES m z zstd LLVMDemangle)
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-pie -ffunction-sections)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections)
+# The same objects go into the commands and into the shared library.
+add_compile_options(-fPIC -fvisibility=hidden)
 add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
 include_directories(src)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})

@@ -21,7 +21,7 @@ struct Heap {
   char *next;
   size_t bytesLeft;
 };
-constinit thread_local Heap heap{};
+[[gnu::tls_model("local-exec")]] constinit thread_local Heap heap{};
 
 size_t &headerOf(void *block) { return static_cast<size_t *>(block)[-1]; }
 
