@@ -3,6 +3,7 @@
 #include "ir/error.h"
 #include "simulate/processor.h"
 
+#include <llvm/ADT/Twine.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/raw_ostream.h>
 
