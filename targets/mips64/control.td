@@ -39,6 +39,7 @@ class TestSign<Operation test, int opcode, bit repeatsRegister>
   bits<16> target;
   let encoding{25-21} = !if(repeatsRegister, rt, 0b00000);
   let encoding{20-0} = {rt, target};
+  let mayOverlap = repeatsRegister; // The other has 0 in that field, which this one excludes.
 }
 def BLTZC : TestSign<slt, 0x17, true>;
 def BGEZC : TestSign<sge, 0x16, true>;

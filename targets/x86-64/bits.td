@@ -65,6 +65,7 @@ foreach s = longSizes in {
   def REPBSF#s.width : Count<s, "rep bsf", (cttznonzero $src), Undefine<[CF, OF, ZF, SF, PF]>.statements,
                              [0xf3, 0x0f, 0xbc], ScanResult<s>.it> {
     let extraCost = !add(s.cost, 1);
+    let mayOverlap = true;
   }
 
   def BSWAP#s.width : Sized<s, "bswap", "$dst", (ops s.r:$dst), [(set $dst, (bswap $dst))], [0x0f, 0xc8],
