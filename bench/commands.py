@@ -1,5 +1,6 @@
 """Runs external commands so that a failure names the exact command line and its cause."""
 
+import fcntl
 import shlex
 import signal
 import subprocess
@@ -54,3 +55,12 @@ def writing(path: Path) -> Iterator[Path]:
         partial = Path(scratch, path.name)
         yield partial
         partial.replace(path)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps other processes that use the same cache waiting."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

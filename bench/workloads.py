@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import debian_sources
-from commands import BUILD, ROOT, CommandFailed, run, writing
+from commands import BUILD, ROOT, CommandFailed, locked, run, writing
 from machines import X86_64, Machine, add_target_option
 
 BENCH = ROOT / "bench"
@@ -52,10 +52,11 @@ class Workload:
         module = MODULES / f"{self.name}.bc"
         stamp = module.with_suffix(".recipe")
         recipe = self._recipe_digest()
-        if not (module.exists() and stamp.exists() and stamp.read_text() == recipe):
-            print(f"building {module.relative_to(ROOT)}", file=sys.stderr)
-            self._build(module)
-            stamp.write_text(recipe)
+        with locked(MODULES / f"{self.package or self.name}.lock"):
+            if not (module.exists() and stamp.exists() and stamp.read_text() == recipe):
+                print(f"building {module.relative_to(ROOT)}", file=sys.stderr)
+                self._build(module)
+                stamp.write_text(recipe)
         return module
 
     def _recipe_digest(self) -> str:

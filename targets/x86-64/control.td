@@ -23,4 +23,7 @@ let isRelaxable = true in {
 def RET : X86<(ops), "retq", [(ret)], [0xc3], Implied>;
 def UD2 : X86<(ops), "ud2", [(trap)], [0x0f, 0x0b], Implied>;
 def NOP : X86<(ops), "nop", [], [0x90], Implied>;
-def ENDBR64 : X86<(ops), "endbr64", [], [0xf3, 0x0f, 0x1e, 0xfa], Implied> { let extraCost = 3; }
+def ENDBR64 : X86<(ops), "endbr64", [], [0xf3, 0x0f, 0x1e], Implied> {
+  let trailer = [0xfa];
+  let extraCost = 3;
+}

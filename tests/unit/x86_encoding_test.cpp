@@ -6,6 +6,7 @@
 #include "target/hooks.h"
 
 #include <gtest/gtest.h>
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
@@ -37,6 +38,22 @@ bool assemblersDisagreeOn(const Instruction &instruction) {
     return false;
   const Reference *anchor = instruction.referenceAt(instruction.form.addressSlot + anchorSlot);
   return anchor && (!anchor->takesOffset || (operands[0].type == i32 && !anchor->isRelative));
+}
+
+/// The psABI allows each thread-local relocation in a few instructions only, and GNU as insists on it.
+bool misusesThreadLocal(const Instruction &instruction) {
+  const auto isThreadLocal = [](const Reference *reference) {
+    return reference && reference->relocation >= llvm::ELF::R_X86_64_TLSGD &&
+           reference->relocation <= llvm::ELF::R_X86_64_TPOFF32;
+  };
+  const Form &form = instruction.form;
+  if (form.addressSlot == noIndex)
+    return false;
+  const Reference *anchor = instruction.referenceAt(form.addressSlot + anchorSlot);
+  if (form.labelSlot != noIndex)
+    return !isThreadLocal(anchor);
+  const std::string_view syntax = instruction.target.text(form.syntax);
+  return isThreadLocal(anchor) && !syntax.starts_with("addq") && !syntax.starts_with("leaq");
 }
 
 /// Fills a function with instances of forms.
@@ -79,7 +96,8 @@ private:
     for (const Choice &choice : chosen)
       choice(slots, immediate);
     const Value node = function_.create(op, Type(), slots, immediate);
-    if (assemblersDisagreeOn({target_, function_, function_[node], target_.form(op)}))
+    const Instruction instruction{target_, function_, function_[node], target_.form(op)};
+    if (assemblersDisagreeOn(instruction) || misusesThreadLocal(instruction))
       return;
     function_[node].block = block_;
     function_.schedule.push_back(node);
