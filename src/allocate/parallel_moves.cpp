@@ -35,7 +35,8 @@ void MoveSequencer::emit(const Move &move) {
   const RegisterClass &registers = target_.registerClasses[classOf(move)];
   Register scratch = registers.isStack ? *registers.members : findScratch_(classOf(move), cycleRegister_);
   const bool borrows = scratch == Register::None;
-  const auto wholeBytes = static_cast<uint16_t>(target_.transfers[registers.transfers.end() - 1].bytes);
+  const auto wholeBytes =
+      static_cast<uint16_t>(widestTransfer(target_, classOf(move), function_.attributes.features).bytes);
   if (borrows) {
     scratch = target_.registerLists[registers.allocationOrder.first];
     out_->push_back({Location::of(scratch), spareSlot(ForBorrowing, wholeBytes), move.value, wholeBytes});
