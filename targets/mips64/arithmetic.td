@@ -4,7 +4,8 @@ foreach s = sizes in {
   defvar d = s.prefix;
   def d#ADDU : ThreeRegisters<d # "addu", s.r, (add $rs, $rt), !if(s.isDouble, 0x2d, 0x21)>;
   def d#SUBU : ThreeRegisters<d # "subu", s.r, (sub $rs, $rt), !if(s.isDouble, 0x2f, 0x23)>;
-  def d#ADDIU : WithImmediate<d # "addiu", s.r, Signed<s.type, 16>, (add $rs, $immediate), !if(s.isDouble, 0x19, 0x09)>;
+  def d#ADDIU : WithImmediate<d # "addiu", s.r, !if(s.isDouble, Displacement, Signed<i32, 16>), (add $rs, $immediate),
+                              !if(s.isDouble, 0x19, 0x09)>;
   let registerRule = NonzeroRegisters in
   def d#AUI : WithImmediate<d # "aui", s.r, Signed<s.type, 16, 0x10000>, (add $rs, $immediate),
                             !if(s.isDouble, 0x1d, 0x0f), UpperHalf<>.it>;

@@ -30,19 +30,16 @@ def LIU32 : WordConstant<Unsigned<i64, 32>, makeWord # ["dext $rt, $rt, 0, 32"]>
 
 class SymbolOnly<Reference reference> : Immediate<i64, 0, false> { let references = [reference]; }
 
-def LA : Sequence<(ops GPR64:$rt, SymbolOnly<Nearby>:$symbol),
-                  ["auipc $rt, %pcrel_hi($symbol)", "daddiu $rt, $rt, %pcrel_lo($symbol+4)"], [(set $rt, $symbol)]> {
+// The program counter plus the two halves of a distance.
+class FromHere<Reference reference, string high, string low>
+    : Sequence<(ops GPR64:$rt, SymbolOnly<reference>:$symbol), ["auipc $rt, " # high, "daddiu $rt, $rt, " # low],
+               [(set $rt, $symbol)]> {
   bits<5> rt;
   bits<64> encoding = {0b011001, rt, rt, 0b0000000000000000, 0b111011, rt, 0b111100000000000000000};
+  let mayOverlap = true;
 }
-
-def LGP : Sequence<(ops GPR64:$rt, SymbolOnly<GlobalPointer>:$symbol),
-                   ["auipc $rt, 0", "daui $rt, $rt, %hi(%neg(%gp_rel(.-4)))", "daddiu $rt, $rt, %lo(%neg(%gp_rel(.-8)))"],
-                   [(set $rt, $symbol)]> {
-  bits<5> rt;
-  bits<96> encoding = {0b011001, rt, rt, 0b0000000000000000, 0b011101, rt, rt, 0b0000000000000000,
-                       0b111011, rt, 0b111100000000000000000};
-}
+def LA : FromHere<Nearby, "%pcrel_hi($symbol)", "%pcrel_lo($symbol+4)">;
+def LGP : FromHere<GlobalPointer, "%hi(%neg(%gp_rel(.)))", "%lo(%neg(%gp_rel(.-4)))">;
 
 //===--- Loads and stores ---===//
 

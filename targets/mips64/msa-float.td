@@ -13,6 +13,7 @@ class FloatLanes<string name, Shape to, int minor, dag operandList, string print
   bits<5> fs;
   let encoding{15-6} = {fs, wd};
   let cost = 44;
+  let intrinsic = IntrinsicName<name, to.name>.it;
 }
 
 class Format3RF<string name, FloatShape p, dag result, int minor, bits<4> operation, RegisterOperand to = p.r,

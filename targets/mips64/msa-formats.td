@@ -30,12 +30,15 @@ class Msa<string name, string letter, int minor, dag operandList, string printed
   let cost = 24;
 }
 
+class IntrinsicName<string name, string letter> { string it = !tolower("llvm.mips." # !subst("_", ".", name) # "." # letter); }
+
 // Sets wd from ws and whatever the subclass adds.
 class Lanewise<string name, string letter, int minor, dag operandList, string printed, dag result>
     : Msa<name, letter, minor, operandList, printed, [(set $wd, result)]> {
   bits<5> wd;
   bits<5> ws;
   let encoding{15-6} = {ws, wd};
+  let intrinsic = IntrinsicName<name, letter>.it;
 }
 
 class ThreeVectors<string name, string letter, int minor, RegisterOperand to, RegisterOperand from, dag result>

@@ -9,8 +9,8 @@ def Nearby : Reference<"$symbol", 64> {                          // R_MIPS_PCHI1
   let isRelative = true;
   let laterRelocations = [4, 65];
 }
-def GlobalPointer : Reference<"$symbol", 0> { // R_MIPS_GPREL16 and SUB, with HI16 and then with LO16
-  let laterRelocations = [4, 0x051807, 8, 0x061807];
+def GlobalPointer : Reference<"$symbol", 0x051807> { // R_MIPS_GPREL16 and SUB, with HI16 and then with LO16
+  let laterRelocations = [4, 0x061807];
   let namesOwnPlace = true;
   let value = (or $table, 0);
   let takesOffset = false;
@@ -18,6 +18,13 @@ def GlobalPointer : Reference<"$symbol", 0> { // R_MIPS_GPREL16 and SUB, with HI
 def GotEntry : Reference<"%got_disp($symbol)", 19> { // R_MIPS_GOT_DISP
   let takesOffset = false;
   let value = (sub $entry, $table);
+}
+
+let takesOffset = false in {
+  def VariableEntry : Reference<"%tlsgd($symbol)", 42>;        // R_MIPS_TLS_GD
+  def ThreadOffsetEntry : Reference<"%gottprel($symbol)", 46>; // R_MIPS_TLS_GOTTPREL
+  def ThreadOffsetHigh : Reference<"%tprel_hi($symbol)", 49>;  // R_MIPS_TLS_TPREL_HI16
+  def ThreadOffsetLow : Reference<"%tprel_lo($symbol)", 50>;   // R_MIPS_TLS_TPREL_LO16
 }
 
 foreach kind = [AbsoluteSymbol, LocalSymbol] in
@@ -34,7 +41,7 @@ def FPR64 : RegisterOperand<Floating, f64, UndefinedUpper>;
 class Signed<Type type, int width, int unit = 1> : Immediate<type, width, true> { let multipleOf = unit; }
 class Unsigned<Type type, int width> : Immediate<type, width, false>;
 
-def Displacement : Signed<i64, 16> { let references = [GotEntry]; }
+def Displacement : Signed<i64, 16> { let references = [GotEntry, VariableEntry, ThreadOffsetEntry, ThreadOffsetLow]; }
 def Offset : AddressMode<Displacement>;
 
 // Branches count words from the next instruction.
