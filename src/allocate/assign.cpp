@@ -15,6 +15,16 @@ constexpr float lengthBias = 25 * pointsPerInstruction;
 constexpr float remadeDiscount = 0.4F;
 constexpr size_t stressRegisters = 4;
 
+/// An instruction with early outputs may need a register for each operand.
+unsigned registersUnderStress(const Target &target, unsigned registerClass) {
+  unsigned count = stressRegisters;
+  for (const Form &form : target.forms)
+    if (const auto slots = form.slots.of(target.slots);
+        std::ranges::count(slots, Slot::Role::EarlyOutput, &Slot::role) != 0)
+      count = std::max<unsigned>(count, std::ranges::count(slots, registerClass, &Slot::registerClass));
+  return count;
+}
+
 } // namespace
 
 Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupancy)
@@ -44,8 +54,9 @@ void Assigner::chooseRegisters() {
           !(frame.hasBasePointer && reg == machine.basePointer) && reg != machine.linkRegister)
         order.push_back(reg);
     // Keep both ends: the first are scratch registers, and calls preserve the last.
-    if (options_.stressesAllocator && order.size() > stressRegisters)
-      order.erase(order.begin() + stressRegisters / 2, order.end() - stressRegisters / 2);
+    if (options_.stressesAllocator)
+      if (const unsigned kept = registersUnderStress(target_, index); order.size() > kept)
+        order.erase(order.begin() + (kept - stressRegisters / 2), order.end() - stressRegisters / 2);
     for (const Register reg : order)
       if (!preserved.contains(reg))
         paidFor.insert(reg);

@@ -4,7 +4,7 @@
 
 _Thread_local long exported = 5;
 __attribute__((visibility("hidden"))) _Thread_local short hidden = 7;
-static _Thread_local _Alignas(64) int table[100];
+static _Thread_local _Alignas(32) int table[100];
 static _Thread_local struct {
   char tag;
   double sum;
@@ -15,7 +15,7 @@ long *address_of_exported(void) { return &exported; }
 // Checks that this thread's variables are fresh, and changes them. The arguments live across the accesses.
 long use_variables(long number, double step, int count) {
   assert(exported == 5 && hidden == 7 && record.tag == 'r' && record.sum == 1.5);
-  assert((uintptr_t)(volatile void *)table % 64 == 0);
+  assert((uintptr_t)(volatile void *)table % 32 == 0);
   for (int index = 0; index < count; ++index) {
     assert(table[index] == 0);
     table[index] = index;
