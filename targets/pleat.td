@@ -160,7 +160,9 @@ class SymbolAccess<SymbolClass kind, dag computation> {
 
 //===--- Operands ---===//
 
-class Operand;
+class Operand {
+  string suffix = ""; // What ${name.suffix} stands for in an instruction's syntax.
+}
 
 // What writing a register as a narrower type does to the bits above.
 class UpperBits;
@@ -259,10 +261,17 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   bit mayOverlap = false; // Its encoding is meant to share bit patterns with another instruction's.
 }
 
+// The encoding of one form, given apart from its instruction: Encoding<"ADD.i">. Define `bits<N> encoding`
+// as in an Instruction.
+class Encoding<string formName> {
+  string form = formName;
+}
+
 //===--- Rules ---===//
 
 // A rule says that the steps compute the pattern. It is checked against the semantics on edge and random
 // values. A pattern's leaves are `type:$name`, `SomeImmediate:$name`, constants, and names used before.
+// With OneOf leaves it stands for a rule for each choice of alternatives.
 //
 // A step is a tree of generic operations and instructions; the last gives the result. An instruction takes
 // its input operands in order, and stands for its first output. A constant argument chooses an immediate

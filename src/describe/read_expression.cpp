@@ -179,6 +179,9 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
   if (count < 0 ? arguments.empty() : arguments.size() != static_cast<size_t>(count))
     fail(dag.getAsString() + " has " + Twine(arguments.size()) + " operands, but takes " +
          (count < 0 ? "one for each lane" : std::to_string(count)));
+  // One store can then serve each of the sizes that its memory operand has.
+  if (op == Op::Truncate && type.isNone())
+    type = hint;
   const bool needsType = op == Op::Load || (has(op, OpInfo::Converts) && op != Op::ExtractLane);
   if ((needsType && type.isNone()) || (op == Op::Undefined && hint.isNone()))
     fail(dag.getAsString() + " needs the type of its result first, as in (" + infoOf(op).spelling.data() +

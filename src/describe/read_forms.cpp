@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <map>
+
 namespace pleat::model {
 namespace {
 
@@ -22,6 +24,9 @@ struct Choice {
   std::string suffix; ///< Of the form's name; empty unless there were alternatives.
 };
 
+/// The Encoding records that no form has taken yet, by the form's name.
+using Encodings = std::map<std::string, const Record *>;
+
 bool isAddress(const Record &operand) {
   return operand.isSubClassOf("Memory") || operand.isSubClassOf("Address");
 }
@@ -29,9 +34,10 @@ bool isAddress(const Record &operand) {
 class FormReader : ExpressionReader {
 public:
   FormReader(const Source &source, Description &description, const Record &instruction,
-             llvm::ArrayRef<Choice> choices)
+             llvm::ArrayRef<Choice> choices, Encodings &encodings)
       : ExpressionReader(source, description, instruction), tables_(description.tables), choices_(choices),
-        form_(appendZeroed(tables_.forms)), semantics_(description.semantics.forms.emplace_back()) {}
+        encodings_(encodings), form_(appendZeroed(tables_.forms)),
+        semantics_(description.semantics.forms.emplace_back()) {}
 
   void run() {
     std::string name = owner_.getName().str();
@@ -43,13 +49,12 @@ public:
       semantics_.operands.push_back(readOperand(choice));
     }
     form_.name = description_.addText(name);
-    form_.syntax = description_.addText(source_.string(owner_, "syntax"));
-    checkSyntax();
+    form_.syntax = description_.addText(readSyntax());
     for (const DagInit *statement : source_.dags(owner_, "semantics"))
       readStatement(*statement, nullptr);
     findUses();
     layOutSlots();
-    readEncoding();
+    readEncoding(name);
     readRestrictions();
   }
 
@@ -128,8 +133,20 @@ private:
     return *position;
   }
 
-  void checkSyntax() const {
-    for (StringRef rest = source_.string(owner_, "syntax"); rest.contains('$');) {
+  std::string readSyntax() const {
+    std::string syntax = source_.string(owner_, "syntax").str();
+    for (const Choice &choice : choices_) {
+      const std::string mark = "${" + choice.name.str() + ".suffix}";
+      for (size_t position = syntax.rfind(mark); position != std::string::npos;
+           position = position == 0 ? std::string::npos : syntax.rfind(mark, position - 1))
+        syntax.replace(position, mark.size(), source_.string(*choice.record, "suffix"));
+    }
+    checkSyntax(syntax);
+    return syntax;
+  }
+
+  void checkSyntax(StringRef rest) const {
+    while (rest.contains('$')) {
       rest = rest.split('$').second;
       if (rest.consume_front("$"))
         continue;
@@ -402,8 +419,15 @@ private:
             static_cast<uint8_t>(instructionBit), 1};
   }
 
-  void readEncoding() {
+  void readEncoding(const std::string &name) {
     const llvm::RecordVal *field = owner_.getValue("encoding");
+    if (const auto apart = encodings_.extract(name)) {
+      if (field)
+        source_.fail(*apart.mapped(), name + " has an encoding already; delete one");
+      field = apart.mapped()->getValue("encoding");
+      if (!field)
+        source_.fail(*apart.mapped(), "it has no field 'bits<N> encoding'; define one");
+    }
     const auto *bits = field ? llvm::dyn_cast<llvm::BitsInit>(field->getValue()) : nullptr;
     if (!bits) {
       form_.encoding = appendAll(tables_.numbers, source_.numbers(owner_, "hookEncoding"));
@@ -433,20 +457,13 @@ private:
 
   TargetTables &tables_;
   llvm::ArrayRef<Choice> choices_;
+  Encodings &encodings_;
   Form &form_;
   FormSemantics &semantics_;
 };
 
-void collectAlternatives(const Source &source, const Record &operand, Records &alternatives) {
-  if (!operand.isSubClassOf("OneOf"))
-    return alternatives.push_back(&operand);
-  for (const Record *alternative : source.children(operand, "alternatives"))
-    collectAlternatives(source, *alternative, alternatives);
-}
-
 std::vector<Choice> choicesFor(const Source &source, StringRef name, const Record &operand) {
-  Records alternatives;
-  collectAlternatives(source, operand, alternatives);
+  const Records alternatives = alternativesOf(source, operand);
   if (alternatives.size() == 1)
     return {{name, alternatives[0], ""}};
   const auto letterOf = [](const Record *record) {
@@ -504,15 +521,33 @@ std::vector<std::vector<Choice>> expand(const Source &source, const Record &inst
 
 } // namespace
 
+Records alternativesOf(const Source &source, const Record &operand) {
+  if (!operand.isSubClassOf("OneOf"))
+    return {&operand};
+  Records alternatives;
+  for (const Record *alternative : source.children(operand, "alternatives"))
+    llvm::append_range(alternatives, alternativesOf(source, *alternative));
+  if (alternatives.empty())
+    source.fail(operand, "it has no alternatives; list some");
+  return alternatives;
+}
+
 void readForms(Source &source, Description &description) {
+  Encodings encodings;
+  for (const Record *record : source.enumerate("Encoding"))
+    if (const StringRef name = source.string(*record, "form"); !encodings.emplace(name, record).second)
+      source.fail(*record, name + " has an encoding already; delete one");
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
     for (const std::vector<Choice> &choices : expand(source, *instruction))
-      FormReader(source, description, *instruction, choices).run();
+      FormReader(source, description, *instruction, choices, encodings).run();
     if (description.formCount() + genericOpCount > UINT16_MAX)
       source.fail(*instruction, "the description has too many forms");
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
+  for (const auto &[name, record] : encodings)
+    source.fail(*record,
+                "there is no form " + name + "; `pleat-target explain` lists an instruction's forms");
 }
 
 } // namespace pleat::model

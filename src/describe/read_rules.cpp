@@ -19,8 +19,12 @@ constexpr unsigned ruleRounds = 2 * sampleRounds;
 
 class RuleReader : ExpressionReader {
 public:
-  RuleReader(const Source &source, Description &description, const Record &record)
-      : ExpressionReader(source, description, record) {}
+  /// `combination` numbers a choice of alternatives for the pattern's leaves.
+  RuleReader(const Source &source, Description &description, const Record &record, size_t combination = 0)
+      : ExpressionReader(source, description, record), combination_(combination) {}
+
+  /// Known once the pattern is read.
+  size_t combinationCount() const { return combinationCount_; }
 
   DraftRule readRule() {
     DraftRule rule{owner_.isSubClassOf("Expansion") ? RuleKind::Expansion : RuleKind::Selection};
@@ -135,7 +139,10 @@ private:
     return names_[argument.name] = readLeaf(*record, captureNames_.size() - 1);
   }
 
-  Term readLeaf(const Record &record, unsigned index) {
+  Term readLeaf(const Record &leaf, unsigned index) {
+    const Records alternatives = alternativesOf(source_, leaf);
+    const Record &record = *alternatives[combination_ / combinationCount_ % alternatives.size()];
+    combinationCount_ *= alternatives.size();
     if (record.isSubClassOf("Type"))
       return pool_.capture(index, source_.typeOf(record));
     if (record.isSubClassOf("RegisterOperand"))
@@ -434,6 +441,7 @@ private:
     fail(message + "\n  correct the steps, or the semantics of the instructions that they use");
   }
 
+  size_t combination_, combinationCount_ = 1;
   bool isInPattern_ = true;
   bool takesReferences_ = false;
   llvm::StringMap<Term> names_;
@@ -466,7 +474,11 @@ void readIntrinsics(Source &source, Description &description) {
 void readRules(Source &source, Description &description) {
   readIntrinsics(source, description);
   for (const Record *record : source.enumerate("Rule"))
-    description.rules.push_back(RuleReader(source, description, *record).readRule());
+    for (size_t combination = 0, count = 1; combination < count; ++combination) {
+      RuleReader reader(source, description, *record, combination);
+      description.rules.push_back(reader.readRule());
+      count = reader.combinationCount();
+    }
 
   static constexpr StringRef classNames[] = {"AbsoluteSymbol",     "LocalSymbol",       "PreemptibleSymbol",
                                              "LocalExecSymbol",    "InitialExecSymbol", "DynamicSymbol",

@@ -63,6 +63,9 @@ private:
 /// The record that the value is, if it is of this class.
 const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
 
+/// The operand itself, or what a OneOf lists.
+Records alternativesOf(const Source &source, const Record &operand);
+
 /// Features, registers, state, conditions, references, address modes, conventions and the Machine.
 void readMachine(Source &source, Description &description);
 /// What the linker computes for each reference.

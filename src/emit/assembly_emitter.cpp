@@ -5,7 +5,10 @@
 #include "emit/object_emitter.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
+#include "ir/evaluate.h"
 
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -32,6 +35,19 @@ void expand(std::string_view syntax, std::string &text, Print print) {
     syntax.remove_prefix(hasBraces ? end + 1 : end);
   }
   text += syntax;
+}
+
+/// In digits that read back as the same number, or else as its bits.
+void appendFloat(std::string &text, Type type, int64_t element) {
+  const llvm::APInt bits = Datum::splat(type.element(), element).bits;
+  const llvm::APFloat number(floatSemanticsOf(type), bits);
+  llvm::SmallString<32> digits;
+  if (!number.isFinite()) {
+    text += "0x" + llvm::toString(bits, 16, false);
+    return;
+  }
+  number.toString(digits);
+  text.append(digits.str()).append(digits.find_first_of(".E") == llvm::StringRef::npos ? ".0" : "");
 }
 
 class AssemblyEmitter final : public Emitter {
@@ -140,6 +156,8 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
       text_ += hooks_->immediatePrefix();
     if (instruction.referenceAt(slot))
       return printReference(text_, (*function_)[instruction.slots[slot]], 0, false);
+    if (operand.type.isFloat())
+      return appendFloat(text_, operand.type, instruction.numberAt(slot));
     return appendDecimal(text_, instruction.numberAt(slot));
   case Operand::Kind::Label:
     if (instruction.referenceAt(slot))

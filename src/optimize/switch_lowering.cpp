@@ -97,7 +97,8 @@ private:
       peelDominantCase();
       const FunctionAttributes &attributes = function_.attributes;
       const unsigned density = attributes.optimizesForSize ? entriesPerCaseForSize : entriesPerCase;
-      clusters_ = clusterCases(runs_, {pointer().bits(), attributes.avoidsJumpTables ? 0 : density});
+      const bool usesTables = !attributes.avoidsJumpTables && target_.machine().indirectJump != noForm;
+      clusters_ = clusterCases(runs_, {pointer().bits(), usesTables ? density : 0});
       search({builder_.block(),
               {0, static_cast<uint32_t>(clusters_.size())},
               bounds,

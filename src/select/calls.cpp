@@ -258,6 +258,8 @@ Value Selector::findTailCall(BlockId block) {
   const CallSite &site = function_.calls[function_[*found].index()];
   if (site.tail == CallSite::Tail::No || (site.tail == CallSite::Tail::Allowed && !options_.optimizes()))
     return {};
+  if (target_.machine().indirectJump == noForm && function_[function_.operand(*found, 0)].op != Op::Reference)
+    return {};
   const Convention &ours = conventionOf(function_.signature), &theirs = conventionOf(site.signature);
   const auto returned = function_.operands(terminator), results = site.results.of(function_.values);
   const bool returnsItsResults =
@@ -353,6 +355,8 @@ void Selector::selectCall(Value node, bool isTail) {
     request.form = machine.indirectCall;
     request.foldable = 1;
   }
+  if (request.form == noForm)
+    throw CompileError("no instruction makes this kind of call");
   request.inputs[0] = destination;
   request.pairs = pairs;
   build(request);

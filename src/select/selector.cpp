@@ -1,6 +1,7 @@
 #include "select/selector.h"
 
 #include "ir/effects.h"
+#include "ir/error.h"
 #include "select/passes.h"
 
 #include <algorithm>
@@ -118,6 +119,8 @@ void Selector::select(Value node) {
   }
   case Op::IndirectJump: {
     Request request{.form = target_.machine().indirectJump, .foldable = 1, .result = node};
+    if (request.form == noForm)
+      throw CompileError("no instruction jumps to the address in a register");
     request.inputs[0] = function_.operand(node, 0);
     build(request);
     return;
