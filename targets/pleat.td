@@ -92,6 +92,11 @@ class Register<list<string> registerNames, int number, int dwarf = number> {
   bit reserved = false;
 }
 
+class Needs<list<Type> someTypes, list<Feature> theirFeatures> {
+  list<Type> types = someTypes;
+  list<Feature> features = theirFeatures;
+}
+
 // Each of the types lies in the low bits of a register. The allocator tries the registers in order.
 class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> members> {
   int width = registerBits;
@@ -105,6 +110,7 @@ class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> membe
   // A value of these types always has copies of its sign in the rest of its register. An instruction that
   // reads one may rely on that, and is used to make one only if it sees to it.
   list<Type> signExtendedTypes = [];
+  list<Needs> typeFeatures = [];     // It holds these types only with these features.
   list<Feature> vectorFeatures = []; // Without these it holds only scalars.
   list<Feature> features = [];
 }
@@ -179,11 +185,15 @@ class RegisterOperand<RegisterClass holder, Type operandType, UpperBits above = 
   UpperBits upper = above;
   int nameIndex = whichName;
   Register fixed = ?;
+  // The instruction sees only so many bits of the register, and `upper` speaks only of those. A write leaves
+  // the others unspecified.
+  int visibleBits = holder.width;
 }
 
 class FixedRegister<Register only, RegisterOperand like>
     : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
   let fixed = only;
+  let visibleBits = like.visibleBits;
 }
 
 // A number of the given type, held in a field of `fieldBits` bits and extended from there.
@@ -382,6 +392,9 @@ class Machine<string machineName> {
   list<int> trampoline = [];
   int trampolineFunctionOffset = 0;
   int trampolineChainOffset = 0;
+
+  Instruction cleanRegisters = ?;
+  int cleanBytes = 0;
 
   string hooks = "";
   string addressSyntax = "$displacement($base)";

@@ -7,6 +7,13 @@ namespace pleat::model {
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
+bool isViewedAs(const Description &description, const OperandSemantics &operand, Type type) {
+  if (description.classOf(type) != operand.registerClass || type.bits() > operand.wholeRegister.bits())
+    return false;
+  const unsigned shortest = description.shortestVectorBits(operand.registerClass);
+  return shortest == 0 || operand.type.bits() <= shortest || type.bits() >= operand.type.bits();
+}
+
 Binding::Binding(Description &description, unsigned form, llvm::ArrayRef<Term> uses, uint8_t output)
     : description_(description), pool_(description.semantics.pool), form_(form),
       meaning_(description.semantics.forms[form]), output_(output), loaded_(meaning_.operands.size()) {
@@ -47,7 +54,7 @@ Term Binding::leaf(unsigned position, Type type) const {
     return type.bits() == loaded_[position].bits() ? pool_.operation(Op::Load, type, {addressLeaf(position)})
                                                    : nullptr;
   if (operand.isRegister())
-    return description_.classOf(type) == operand.registerClass ? pool_.capture(position, type) : nullptr;
+    return isViewedAs(description_, operand, type) ? pool_.capture(position, type) : nullptr;
   if (operand.kind != Operand::Kind::Immediate || type.elementBits() > 64)
     return nullptr;
   ImmediateKind kind = description_.tables.immediates[operand.detail];
@@ -118,9 +125,9 @@ Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
 
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful) {
   std::vector<bool> isFold(description.formCount());
-  for (const auto &[withRegister, withMemory] : description.loadFolds)
-    if (isUseful[withRegister])
-      isFold[withMemory] = true;
+  for (const FoldEntry &entry : description.foldEntries)
+    if (entry.kind == Fold::Kind::Load && entry.folds && isUseful[entry.registerForm])
+      isFold[entry.memoryForm] = true;
   return isFold;
 }
 

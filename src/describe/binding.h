@@ -8,6 +8,10 @@
 
 namespace pleat::model {
 
+/// Whether a pattern may have the type where a form has the register. What works on a long vector is not used
+/// for anything shorter.
+bool isViewedAs(const Description &description, const OperandSemantics &operand, Type type);
+
 class Binding {
 public:
   /// The patterns take the operands that these terms of the form's semantics use. `output` is as in

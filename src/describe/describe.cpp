@@ -45,10 +45,12 @@ void model::derive(Source &source, Description &description) {
   deriveRoles(description);
   checkRoles(source, description);
   deriveFolds(description);
+  deriveVariants(description);
   deriveViews(description);
   deriveAccessViews(description);
   deriveConditionRules(description);
   derivePermutations(description);
+  deriveSignCollectors(description);
   readRules(source, description);
   fileRules(description);
 }

@@ -19,6 +19,24 @@ uint8_t Description::addImmediate(const ImmediateKind &kind) {
   return tables.immediates.size() - 1;
 }
 
+FeatureSet Description::withImplied(FeatureSet features) const {
+  for (FeatureSet rest = features; rest != 0; rest &= rest - 1)
+    features |= tables.features[std::countr_zero(rest)].implied;
+  return features;
+}
+
+bool Description::arePossible(FeatureSet features) const {
+  return (features & ~withAbsences(tables.features, withImplied(features))) == 0;
+}
+
+unsigned Description::shortestVectorBits(uint8_t registerClass) const {
+  unsigned bits = 0;
+  for (const LegalType &legal : tables.legalTypes)
+    if (legal.registerClass == registerClass && legal.type.isVector() && (bits == 0 || legal.type.bits() < bits))
+      bits = legal.type.bits();
+  return bits;
+}
+
 uint8_t Description::classOf(Type type) const {
   for (const LegalType &legal : tables.legalTypes)
     if (legal.type == type)

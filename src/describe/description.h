@@ -4,6 +4,7 @@
 #include "describe/semantics.h"
 
 #include <cstring>
+#include <memory>
 
 namespace pleat::model {
 
@@ -57,14 +58,25 @@ inline constexpr unsigned mergePenalty = 5;
 
 inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpCount; }
 
+/// Two forms that do the same, but that one has memory where the other has a register.
+struct FoldEntry {
+  unsigned registerForm, memoryForm;
+  Fold::Kind kind;
+  uint8_t operand;
+  bool folds;   ///< The memory form may take the place of the other and its load or store.
+  bool unfolds; ///< The reverse.
+};
+
+class SampleCache;
+
 struct Description {
   TargetTables tables;
   Semantics semantics;
   std::vector<DraftRule> rules;
   std::vector<DraftIntrinsic> intrinsics; ///< Best first.
-  /// Pairs of a form and one that loads one of its registers. Unlike the table, it has those that are never
-  /// best.
-  std::vector<std::pair<unsigned, unsigned>> loadFolds;
+  /// By register form and operand, and then best first. Target::folds has only those that are ever best.
+  std::vector<FoldEntry> foldEntries;
+  mutable std::shared_ptr<SampleCache> samples;
 
   unsigned formCount() const { return tables.forms.size(); }
   Type pointer() const { return tables.machines[0].pointer; }
@@ -73,11 +85,17 @@ struct Description {
   /// The position of an equal kind, which is added if need be.
   uint8_t addImmediate(const ImmediateKind &kind);
 
+  FeatureSet withImplied(FeatureSet features) const;
+  /// Whether a function can have all these features at once.
+  bool arePossible(FeatureSet features) const;
+
   /// The register class that holds the type, or noIndex.
   uint8_t classOf(Type type) const;
   bool isLegal(Type type) const { return classOf(type) != noIndex; }
   bool keepsSignExtended(Type type) const;
   std::vector<Type> typesOf(uint8_t registerClass) const;
+  /// The size of the class's shortest vectors, or 0 if it has none.
+  unsigned shortestVectorBits(uint8_t registerClass) const;
 };
 
 /// The numbers that constants of this type give an immediate of this kind.
@@ -96,12 +114,21 @@ void deriveFormFacts(Description &description);
 /// none.
 void deriveRoles(Description &description);
 void deriveFolds(Description &description);
+void deriveVariants(Description &description);
 void deriveViews(Description &description);
 void deriveAccessViews(Description &description);
 void deriveConditionRules(Description &description);
 void derivePermutations(Description &description);
+void deriveSignCollectors(Description &description);
 /// Moves the rules into the tables, best first, without those that would never be chosen.
 void fileRules(Description &description);
+
+enum class Direction : uint8_t { Move, Load, Store };
+/// Whether all that a form does is to carry exactly so many bytes to or from any register of the class.
+bool transfers(const Description &description, unsigned form, uint8_t registerClass, unsigned bytes,
+               Direction direction);
+/// Why two forms are an entry of the fold table, or why not.
+std::string explainFold(Description &description, unsigned registerForm, unsigned memoryForm);
 
 /// Adds steps to the tables. `captureNumbers` gives the number that the pattern has for each capture's index.
 Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,

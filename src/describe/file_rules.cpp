@@ -72,10 +72,7 @@ bool matchesAllOf(const Description &description, const FlatNode &wide, const Fl
 
 bool alwaysBeats(const Description &description, const RankedRule &earlier, const RankedRule &later) {
   // Any feature that the later rule needs brings those that it implies.
-  FeatureSet available = 0;
-  for (unsigned feature = 0; feature < description.tables.features.size(); ++feature)
-    if ((later.features >> feature & 1) != 0)
-      available |= description.tables.features[feature].implied;
+  const FeatureSet available = description.withImplied(later.features);
   return (earlier.features & ~available) == 0 && earlier.alignment <= later.alignment &&
          (later.changesState || !earlier.changesState) &&
          std::ranges::equal(earlier.nodes, later.nodes, [&](const FlatNode &a, const FlatNode &b) {

@@ -79,7 +79,7 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
 }
 
 bool commutes(const Description &description, const FormSemantics &form, unsigned first, unsigned second) {
-  for (unsigned round = 0; round < sampleRounds; ++round) {
+  for (unsigned round = 0; round < roundsFor(form); ++round) {
     Run straight(description, form, round);
     Run crossed = straight;
     std::swap(crossed.operands[first], crossed.operands[second]);

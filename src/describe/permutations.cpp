@@ -1,106 +1,135 @@
-// Finds the forms that only rearrange or clear the bytes of vector registers, by watching where bytes go.
+// Finds the forms that only move the contents of vector registers, by watching where they go: permutations of
+// bytes, packings, lookups by a vector of indices, and those that collect signs.
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
-#include <map>
+#include <unordered_map>
+#include <utility>
 
 namespace pleat::model {
 namespace {
 
 using Sources = std::vector<uint32_t>;
+using Bytes = std::vector<uint8_t>;
+constexpr unsigned confirmingRounds = 24;
 
-struct Candidate {
+Datum fromBytes(Type type, const uint8_t *bytes) {
+  llvm::APInt bits(type.bits(), 0);
+  llvm::LoadIntFromMemory(bits, bytes, type.bytes());
+  return {type, std::move(bits)};
+}
+
+/// A form from one or two registers, and perhaps an immediate, to another of their class. Its inputs lie end to
+/// end, each taking as many bytes as the result has.
+class Candidate {
+public:
+  static std::optional<Candidate> of(const Description &description, unsigned index) {
+    const Form &form = description.tables.forms[index];
+    const FormSemantics &meaning = description.semantics.forms[index];
+    if (form.properties != 0 || (form.reads | form.writes) != 0 || form.outputCount != 1)
+      return std::nullopt;
+    Candidate candidate(description, index);
+    const OperandSemantics &output = meaning.operands[meaning.statements[0].index];
+    for (const unsigned position : meaning.arguments()) {
+      const OperandSemantics &operand = meaning.operands[position];
+      if (operand.isRegister() && operand.registerClass == output.registerClass && operand.fixed == Register::None &&
+          operand.wholeRegister.bits() <= output.wholeRegister.bits())
+        candidate.registers.push_back(position);
+      else if (operand.kind == Operand::Kind::Immediate && !candidate.immediate &&
+               description.tables.immediates[operand.detail].bits <= 8)
+        candidate.immediate = position;
+      else
+        return std::nullopt;
+    }
+    const bool computes = contains(meaning.statements[0].value, [](Term part) {
+      return part->is(Expression::Kind::Opaque) || (part->op >= Op::FAdd && part->op <= Op::NearbyInt) ||
+             isFloatComparison(part->op);
+    });
+    if (computes || description.shortestVectorBits(output.registerClass) == 0 || candidate.registers.empty() ||
+        candidate.registers.size() > 2)
+      return std::nullopt;
+    candidate.bytes = output.wholeRegister.bytes();
+    return candidate;
+  }
+
+  /// The result's bytes; none if it is not exact.
+  Bytes run(const Bytes &inputs) const {
+    llvm::SmallVector<Datum, 4> operands;
+    const uint8_t *next = inputs.data();
+    for (const OperandSemantics &operand : meaning->operands) {
+      if (!operand.isRegister())
+        operands.push_back(Datum::splat(operand.type, number));
+      else if (operand.isInput)
+        operands.push_back(fromBytes(operand.wholeRegister, std::exchange(next, next + bytes)));
+      else
+        operands.push_back(Datum::undefined(operand.wholeRegister));
+    }
+    SampledMachine machine(description->semantics, 0);
+    execute(description->semantics, *meaning, operands, machine);
+    const Datum &result = operands[meaning->statements[0].index];
+    Bytes output(result.isExact() ? bytes : 0);
+    if (result.isExact())
+      llvm::StoreIntToMemory(result.bits, output.data(), bytes);
+    return output;
+  }
+
+  Bytes sample(unsigned round) const {
+    const Run sampled(*description, *meaning, round);
+    Bytes inputs(registers.size() * bytes);
+    for (auto [input, position] : llvm::enumerate(registers))
+      llvm::StoreIntToMemory(sampled.operands[position].bits, &inputs[input * bytes], sampled.operands[position].type.bytes());
+    return inputs;
+  }
+
+  bool follows(const Sources &sources, const Bytes &inputs) const {
+    return llvm::equal(run(inputs), sources, [&](uint8_t byte, uint32_t source) {
+      return byte == (source == Permutation::zeroByte ? 0 : inputs[source]);
+    });
+  }
+
+  /// Labels the bytes, one digit of their positions at a time. Empty if it is no permutation.
+  Sources guessSources() const {
+    constexpr uint32_t base = 255;
+    Bytes inputs(registers.size() * bytes);
+    Sources sources(bytes);
+    for (uint32_t weight = 1; weight < inputs.size(); weight *= base) {
+      for (uint32_t position = 0; position < inputs.size(); ++position)
+        inputs[position] = position / weight % base + 1;
+      const Bytes labels = run(inputs);
+      if (labels.empty())
+        return {};
+      for (unsigned byte = 0; byte < bytes; ++byte)
+        sources[byte] = labels[byte] == 0 ? Permutation::zeroByte : sources[byte] + (labels[byte] - 1) * weight;
+    }
+    const auto isPossible = [&](uint32_t source) { return source == Permutation::zeroByte || source < inputs.size(); };
+    return llvm::all_of(sources, isPossible) ? sources : Sources();
+  }
+
+  const Description *description;
+  const FormSemantics *meaning;
   unsigned form;
-  unsigned output;
-  llvm::SmallVector<unsigned, 2> registers = {};
-  std::optional<unsigned> immediate = {}; ///< Its position.
+  unsigned bytes = 0;
+  llvm::SmallVector<unsigned, 2> registers;
+  std::optional<unsigned> immediate; ///< Its position.
   int32_t number = 0;
-  unsigned packedBytes = 0; ///< If not 0, the inputs' lanes are extended from this size.
-  bool packsSigned = false;
+
+private:
+  Candidate(const Description &itsDescription, unsigned index)
+      : description(&itsDescription), meaning(&itsDescription.semantics.forms[index]), form(index) {}
 };
 
-void extendLowHalves(llvm::APInt &lanes, unsigned halfBits, bool isSigned) {
-  for (unsigned bit = 0; bit + 2 * halfBits <= lanes.getBitWidth(); bit += 2 * halfBits) {
-    const llvm::APInt half = lanes.extractBits(halfBits, bit);
-    lanes.insertBits(isSigned ? half.sext(2 * halfBits) : half.zext(2 * halfBits), bit);
-  }
-}
-
-std::optional<Candidate> candidateFor(const Description &description, unsigned index) {
-  const Form &form = description.tables.forms[index];
-  const FormSemantics &meaning = description.semantics.forms[index];
-  if (form.properties != 0 || (form.reads | form.writes) != 0 || form.outputCount != 1)
-    return std::nullopt;
-  Candidate candidate{index, meaning.statements[0].index};
-  const uint8_t holder = meaning.operands[candidate.output].registerClass;
-  for (const unsigned position : meaning.arguments()) {
-    const OperandSemantics &operand = meaning.operands[position];
-    if (operand.isRegister() && operand.registerClass == holder)
-      candidate.registers.push_back(position);
-    else if (operand.kind == Operand::Kind::Immediate && !candidate.immediate &&
-             description.tables.immediates[operand.detail].bits <= 8)
-      candidate.immediate = position;
-    else
-      return std::nullopt;
-  }
-  const bool holdsVectors =
-      llvm::any_of(description.typesOf(holder), [](Type type) { return type.isVector(); });
-  if (!holdsVectors || candidate.registers.empty() || candidate.registers.size() > 2)
-    return std::nullopt;
-  return candidate;
-}
-
-/// The bytes of the inputs, end to end, and then those of the result; none if the result is not exact.
-std::vector<uint8_t> observe(const Description &description, const Candidate &candidate, unsigned round,
-                             bool isRandom) {
-  const FormSemantics &form = description.semantics.forms[candidate.form];
-  Run run(description, form, round);
-  Random random(round);
-  std::vector<uint8_t> bytes;
-  const auto record = [&](const Datum &value) {
-    for (unsigned bit = 0; bit + 8 <= value.type.bits(); bit += 8)
-      bytes.push_back(value.bits.extractBitsAsZExtValue(8, bit));
-  };
-  for (const unsigned position : candidate.registers) {
-    if (isRandom)
-      run.operands[position] = random.bits(run.operands[position].type);
-    if (candidate.packedBytes != 0)
-      extendLowHalves(run.operands[position].bits, 8 * candidate.packedBytes, candidate.packsSigned);
-    record(run.operands[position]);
-  }
-  if (candidate.immediate)
-    run.operands[*candidate.immediate] =
-        Datum::splat(form.operands[*candidate.immediate].type, candidate.number);
-  const Datum &result = run.execute(description, form).operands[candidate.output];
-  record(result);
-  return result.isExact() ? bytes : std::vector<uint8_t>();
-}
-
-/// Tells bytes apart by the values that they have over several random runs. Empty if it is no permutation.
-Sources guessSources(const Description &description, const Candidate &candidate) {
-  std::vector<uint32_t> histories;
-  for (unsigned round = 0; round < sizeof(uint32_t); ++round) {
-    const std::vector<uint8_t> bytes = observe(description, candidate, round, true);
-    if (bytes.empty())
-      return {};
-    histories.resize(bytes.size());
-    for (auto [history, byte] : llvm::zip(histories, bytes))
-      history = history << 8 | byte;
-  }
-  const size_t inputBytes = histories.size() / (candidate.registers.size() + 1) * candidate.registers.size();
-  std::map<uint32_t, uint32_t> positions{{0, Permutation::zeroByte}};
-  for (uint32_t position = 0; position < inputBytes; ++position)
-    positions.emplace(histories[position], position);
-  Sources sources;
-  for (const uint32_t history : llvm::drop_begin(histories, inputBytes)) {
-    const auto found = positions.find(history);
-    if (found == positions.end())
-      return {};
-    sources.push_back(found->second);
-  }
-  return sources;
+/// The cheapest first.
+std::vector<Candidate> findCandidates(const Description &description) {
+  std::vector<Candidate> candidates;
+  for (unsigned index = 0; index < description.formCount(); ++index)
+    if (const std::optional<Candidate> candidate = Candidate::of(description, index))
+      candidates.push_back(*candidate);
+  llvm::sort(candidates, [&](const Candidate &a, const Candidate &b) {
+    return std::pair(description.tables.forms[a.form].cost, a.form) < std::pair(description.tables.forms[b.form].cost, b.form);
+  });
+  return candidates;
 }
 
 bool isTrivial(const Sources &sources) {
@@ -109,83 +138,158 @@ bool isTrivial(const Sources &sources) {
          llvm::equal(sources, llvm::seq(0U, size)) || llvm::equal(sources, llvm::seq(size, 2 * size));
 }
 
-/// Arithmetic can look like a permutation on random bytes, but not on edge values.
-bool confirm(const Description &description, const Candidate &candidate, const Sources &sources,
-             unsigned rounds) {
-  for (unsigned round = 0; round < rounds; ++round) {
-    const std::vector<uint8_t> bytes = observe(description, candidate, round, false);
-    if (bytes.size() != sources.size() * (candidate.registers.size() + 1))
+Permutation &addPermutation(TargetTables &tables, const Candidate &candidate, const Sources &sources) {
+  Permutation &permutation = appendZeroed(tables.permutations);
+  permutation.form = Target::formOp(candidate.form);
+  permutation.inputs = candidate.registers.size();
+  permutation.hasImmediate = candidate.immediate.has_value();
+  permutation.immediate = candidate.number;
+  permutation.sources = appendAll(tables.numbers, sources);
+  return permutation;
+}
+
+/// Adds the form if it narrows lanes whose values fit, whatever it does to the others. It may treat each block
+/// of the registers by itself.
+void derivePacking(Description &description, const Candidate &candidate, unsigned block) {
+  for (unsigned half = 1; 4 * half <= block; half *= 2) {
+    Sources sources;
+    for (uint32_t start = 0; start < candidate.bytes; start += block)
+      for (uint32_t byte = 0; byte < 2 * block; ++byte)
+        if ((byte & half) == 0)
+          sources.push_back(start + byte % block + byte / block * candidate.bytes);
+    for (const bool isSigned : {false, true}) {
+      const auto packs = [&](unsigned round) {
+        Bytes inputs = candidate.sample(round);
+        for (size_t byte = 0; byte < inputs.size(); ++byte)
+          if ((byte & half) != 0)
+            inputs[byte] = isSigned && inputs[byte / half * half - 1] >= 0x80 ? 0xff : 0;
+        return candidate.follows(sources, inputs);
+      };
+      if (!llvm::all_of(llvm::seq(confirmingRounds), packs))
+        continue;
+      Permutation &permutation = addPermutation(description.tables, candidate, sources);
+      permutation.packedBytes = half;
+      permutation.packsSigned = isSigned;
+    }
+  }
+}
+
+/// With `clears`, some indices are all ones.
+bool looksUp(const Candidate &candidate, const LaneLookup &lookup, bool clears) {
+  const unsigned size = lookup.laneBytes, bytes = candidate.bytes;
+  const unsigned table = lookup.indicesFirst ? bytes : 0, indices = bytes - table;
+  for (unsigned round = 0; round < confirmingRounds; ++round) {
+    Bytes inputs = candidate.sample(round);
+    Random random(round);
+    Sources sources;
+    for (unsigned lane = 0; lane < bytes; lane += size) {
+      const unsigned picked = random.below(lookup.blockBytes / size);
+      const bool isCleared = clears && random.below(3) == 0;
+      std::fill_n(&inputs[indices + lane], size, isCleared ? 0xff : 0);
+      inputs[indices + lane] |= picked << lookup.indexShift;
+      for (unsigned byte = 0; byte < size; ++byte)
+        sources.push_back(isCleared ? Permutation::zeroByte
+                                    : table + lane / lookup.blockBytes * lookup.blockBytes + picked * size + byte);
+    }
+    if (!candidate.follows(sources, inputs))
       return false;
-    for (auto [source, byte] : llvm::zip(sources, llvm::ArrayRef(bytes).take_back(sources.size())))
-      if (byte != (source == Permutation::zeroByte ? 0 : bytes[source]))
-        return false;
   }
   return true;
 }
 
-/// Adds the form if it narrows lanes whose values fit, whatever it does to the others.
-void derivePacking(Description &description, Candidate candidate) {
-  if (candidate.immediate || candidate.registers.size() != 2)
-    return;
-  const unsigned bytes = description.semantics.forms[candidate.form].operands[candidate.output].type.bytes();
-  for (candidate.packedBytes = 1; 4 * candidate.packedBytes <= bytes; candidate.packedBytes *= 2) {
-    Sources sources;
-    for (uint32_t byte = 0; byte < 2 * bytes; ++byte)
-      if ((byte & candidate.packedBytes) == 0)
-        sources.push_back(byte);
-    for (const bool isSigned : {false, true}) {
-      candidate.packsSigned = isSigned;
-      if (!confirm(description, candidate, sources, sampleRounds))
-        continue;
-      Permutation &permutation = appendZeroed(description.tables.permutations);
-      permutation.form = Target::formOp(candidate.form);
-      permutation.inputs = 2;
-      permutation.sources = appendAll(description.tables.numbers, sources);
-      permutation.packedBytes = candidate.packedBytes;
-      permutation.packsSigned = isSigned;
-    }
-  }
+void deriveLookup(Description &description, const Candidate &candidate, unsigned shortest) {
+  for (unsigned block = candidate.bytes; block >= shortest; block /= 2)
+    for (unsigned size = 1; size < block && size <= 8; size *= 2)
+      for (const bool indicesFirst : {false, true})
+        for (const uint8_t shift : {0, 1}) {
+          LaneLookup lookup{Target::formOp(candidate.form), static_cast<uint8_t>(size), shift, static_cast<uint16_t>(block),
+                            static_cast<uint16_t>(candidate.bytes), indicesFirst, false};
+          if ((block / size << shift) > 0x80 || !looksUp(candidate, lookup, false))
+            continue;
+          lookup.clears = looksUp(candidate, lookup, true);
+          description.tables.laneLookups.push_back(lookup);
+          return;
+        }
+}
+
+/// Whether the form gives an integer of the signs of the input's lanes, as this type.
+bool collectsSigns(const Description &description, const FormSemantics &form, Type type) {
+  const unsigned input = form.arguments()[0];
+  return llvm::all_of(llvm::seq(confirmingRounds), [&](unsigned round) {
+    Run run(description, form, round);
+    const Datum lanes = run.operands[input].reinterpreted(type);
+    llvm::APInt signs(type.lanes(), 0);
+    for (unsigned lane = 0; lane < type.lanes(); ++lane)
+      signs.setBitVal(lane, lanes.lane(lane).isNegative());
+    const Datum &result = run.execute(description, form).operands[1 - input];
+    return result.isExact() && llvm::APInt::isSameValue(result.bits, signs);
+  });
 }
 
 } // namespace
 
 void derivePermutations(Description &description) {
   TargetTables &tables = description.tables;
-  std::vector<Candidate> candidates;
-  for (unsigned index = 0; index < description.formCount(); ++index)
-    if (const std::optional<Candidate> candidate = candidateFor(description, index))
-      candidates.push_back(*candidate);
-  llvm::sort(candidates, [&](const Candidate &a, const Candidate &b) {
-    return std::pair(tables.forms[a.form].cost, a.form) < std::pair(tables.forms[b.form].cost, b.form);
-  });
-
-  std::map<Sources, std::vector<FeatureSet>> known;
-  for (Candidate &candidate : candidates) {
-    const FeatureSet features = tables.forms[candidate.form].features;
-    if (!candidate.immediate && guessSources(description, candidate).empty())
-      derivePacking(description, candidate);
+  std::unordered_map<std::string, std::vector<FeatureSet>> known;
+  for (Candidate &candidate : findCandidates(description)) {
+    const FeatureSet features = description.withImplied(tables.forms[candidate.form].features);
     ImmediateKind numbers{0, 0, 1};
     if (candidate.immediate)
-      numbers =
-          tables
-              .immediates[description.semantics.forms[candidate.form].operands[*candidate.immediate].detail];
-    unsigned rounds = sampleRounds;
+      numbers = tables.immediates[candidate.meaning->operands[*candidate.immediate].detail];
+    const Bytes random = candidate.sample(0);
+    bool isBlind = false;
     for (int64_t number = numbers.min; number <= numbers.max; number += numbers.multipleOf) {
       candidate.number = static_cast<int32_t>(number);
-      const Sources sources = guessSources(description, candidate);
-      if (isTrivial(sources) ||
-          llvm::any_of(known[sources], [&](FeatureSet needed) { return (needed & ~features) == 0; }) ||
-          !confirm(description, candidate, sources, rounds))
+      const Sources sources = candidate.guessSources();
+      if (isTrivial(sources))
         continue;
-      rounds = 6; // The form is now known to move bytes blindly.
-      known[sources].push_back(features);
-      Permutation &permutation = appendZeroed(tables.permutations);
-      permutation.form = Target::formOp(candidate.form);
-      permutation.inputs = candidate.registers.size();
-      permutation.hasImmediate = candidate.immediate.has_value();
-      permutation.immediate = candidate.number;
-      permutation.sources = appendAll(tables.numbers, sources);
+      std::vector<FeatureSet> &rivals =
+          known[std::string(reinterpret_cast<const char *>(sources.data()), sources.size() * sizeof sources[0])];
+      if (llvm::any_of(rivals, [&](FeatureSet needed) { return (needed & ~features) == 0; }) ||
+          !candidate.follows(sources, random))
+        continue;
+      // Arithmetic can look like a permutation on random bytes, but not on edge values.
+      const auto holds = [&](unsigned round) { return candidate.follows(sources, candidate.sample(round)); };
+      const bool onlyMoves = isBlind && contains(candidate.meaning->statements[0].value, [](Term part) {
+        return part->op >= Op::ExtractLane && part->op <= Op::Lookup;
+      });
+      if (!onlyMoves && !llvm::all_of(llvm::seq(1U, confirmingRounds), holds))
+        continue;
+      isBlind = true;
+      rivals.push_back(features);
+      addPermutation(tables, candidate, sources);
     }
+    if (isBlind || candidate.immediate || candidate.registers.size() != 2)
+      continue;
+    const unsigned shortest = description.shortestVectorBits(candidate.meaning->operands[candidate.registers[0]].registerClass) / 8;
+    const auto has = [&](Op op) { return contains(candidate.meaning->statements[0].value, [&](Term part) { return part->is(op); }); };
+    if (has(Op::Lookup))
+      deriveLookup(description, candidate, shortest);
+    else if (has(Op::Truncate))
+      for (unsigned block = candidate.bytes; block >= shortest; block /= 2)
+        derivePacking(description, candidate, block);
+  }
+}
+
+void deriveSignCollectors(Description &description) {
+  for (unsigned index = 0; index < description.formCount(); ++index) {
+    const Form &form = description.tables.forms[index];
+    const FormSemantics &meaning = description.semantics.forms[index];
+    if (form.properties != 0 || (form.reads | form.writes) != 0 || form.outputCount != 1 || meaning.operands.size() != 2 ||
+        meaning.arguments().size() != 1)
+      continue;
+    const unsigned position = meaning.arguments()[0];
+    const OperandSemantics &input = meaning.operands[position], &output = meaning.operands[1 - position];
+    const Type lanes = input.type.asInteger();
+    if (!input.isRegister() || !lanes.isVector() || !output.type.isScalarInteger() || !description.isLegal(lanes) ||
+        !description.isLegal(output.type) || !collectsSigns(description, meaning, lanes))
+      continue;
+    ExpressionPool &pool = description.semantics.pool;
+    const Term vector = pool.capture(0, lanes);
+    description.intrinsics.push_back(
+        {std::string(signBitsIntrinsic), 0,
+         {RuleKind::Selection, pool.operation(Op::Intrinsic, output.type, {vector}),
+          {{Target::formOp(index), output.type, {vector}, static_cast<uint8_t>(1 - position)}}}});
   }
 }
 

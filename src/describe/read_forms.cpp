@@ -95,7 +95,7 @@ private:
     OperandSemantics operand{Operand::Kind::Register, source_.type(record, "type")};
     operand.detail = source_.number(record, "nameIndex", 0, UINT8_MAX);
     operand.registerClass = source_.indexOf(classRecord);
-    operand.wholeRegister = Type::integer(holder.bits);
+    operand.wholeRegister = Type::integer(source_.number(record, "visibleBits", 1, holder.bits));
     operand.needsExtension = description_.keepsSignExtended(operand.type) &&
                              description_.classOf(operand.type) == operand.registerClass;
     operand.fixed = source_.optionalRegister(record, "fixed");
@@ -105,7 +105,7 @@ private:
                     : upper == "SignUpper" ? UpperBits::Sign
                                            : UpperBits::Undefined;
     form_.features |= source_.set(classRecord, "features");
-    if (operand.type.bits() > holder.bits)
+    if (operand.type.bits() > operand.wholeRegister.bits())
       source_.fail(record, operand.type.name() + " does not fit in a register of " + classRecord.getName() +
                                "; use a narrower type or a wider class");
     if (operand.fixed != Register::None && !holder.members.contains(operand.fixed))
@@ -548,6 +548,14 @@ void readForms(Source &source, Description &description) {
   for (const auto &[name, record] : encodings)
     source.fail(*record,
                 "there is no form " + name + "; `pleat-target explain` lists an instruction's forms");
+  const Record &machine = *source.enumerate("Machine")[0];
+  if (const Record *cleaner = machine.getValueAsOptionalDef("cleanRegisters")) {
+    const unsigned form = source.forms.at(cleaner).first;
+    if (!description.tables.forms[form].operands.empty())
+      source.fail(machine, "'cleanRegisters' must be an instruction without operands");
+    description.tables.machines[0].cleanRegisters = Target::formOp(form);
+    description.tables.machines[0].cleanBytes = source.number(machine, "cleanBytes", 1, UINT16_MAX);
+  }
 }
 
 } // namespace pleat::model

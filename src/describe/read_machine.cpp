@@ -142,6 +142,9 @@ private:
       legal.registerClass = index;
       legal.features =
           source_.set(record, "features") | (type.isVector() ? source_.set(record, "vectorFeatures") : 0);
+      for (const Record *needs : source_.children(record, "typeFeatures"))
+        if (llvm::is_contained(source_.children(*needs, "types"), held))
+          legal.features |= source_.set(*needs, "features");
       legal.isSignExtended = llvm::is_contained(source_.children(record, "signExtendedTypes"), held);
       if (legal.isSignExtended && (!type.isScalarInteger() || spillSizes.front() * 8 < holder.bits))
         source_.fail(record, "only integers can be kept sign-extended, in a class that is spilled whole");

@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <utility>
+
 namespace pleat::model {
 namespace {
 
@@ -35,65 +37,52 @@ Op cheapest(const Description &description, FeatureSet features, Test test) {
   return found;
 }
 
-enum class Direction : uint8_t { Move, Load, Store };
-
-bool transfers(const Description &description, const Form &form, const FormSemantics &meaning,
-               uint8_t registerClass, unsigned bytes, Direction direction) {
-  const unsigned access = direction == Direction::Load    ? Form::Loads
-                          : direction == Direction::Store ? Form::Stores
-                                                          : 0;
-  if (meaning.operands.size() != 2 || (form.reads | form.writes) != 0 ||
-      (form.properties & ~Form::KeepsUpperBits) != access)
-    return false;
-  const unsigned to = direction == Direction::Store ? (meaning.operands[0].isRegister() ? 1 : 0)
-                                                    : (meaning.operands[0].isOutput ? 0 : 1);
-  const auto fits = [&](unsigned position, bool isMemory, bool isOutput) {
-    const OperandSemantics &operand = meaning.operands[position];
-    return isMemory ? operand.kind == Operand::Kind::Address && operand.type.bytes() == bytes
-                    : takesClass(description, operand, registerClass) && operand.isOutput == isOutput;
+/// The forms for one size, from those that the features allow if there are any. Better than a form that needs
+/// more alignment than the stack has is any other.
+Transfer findTransfer(const Description &description, uint8_t registerClass, unsigned bytes, FeatureSet available) {
+  Transfer transfer{bytes, 1};
+  const auto find = [&](Direction direction) {
+    Op found = noForm;
+    for (const uint32_t alignment : {description.tables.machines[0].stackAlignment, ~0U})
+      for (const FeatureSet features : {available, ~FeatureSet{0}})
+        if (found == noForm)
+          found = cheapest(description, features, [&](const Form &form, const FormSemantics &) {
+            return form.alignment <= alignment &&
+                   transfers(description, &form - description.tables.forms.data(), registerClass, bytes, direction);
+          });
+    if (found != noForm) {
+      const Form &form = description.tables.forms[formIndex(found)];
+      transfer.features |= form.features;
+      transfer.alignment = std::max<uint32_t>(transfer.alignment, form.alignment);
+    }
+    return found;
   };
-  if (!fits(to, direction == Direction::Store, true) || !fits(1 - to, direction == Direction::Load, false))
-    return false;
-  const Type type =
-      Type::integer(std::min(bytes * 8, description.tables.registerClasses[registerClass].bits));
-  for (unsigned round = 0; round < sampleRounds; ++round) {
-    Run run(description, meaning, round);
-    const auto contents = [&](unsigned position) {
-      return meaning.operands[position].isRegister()
-                 ? run.operands[position].reinterpreted(type)
-                 : run.machine.load(type, run.operands[position].bits.getZExtValue());
-    };
-    const Datum before = contents(1 - to);
-    run.execute(description, meaning);
-    if (!contents(to).refines(before))
-      return false;
-  }
-  return true;
+  transfer.move = description.tables.registerClasses[registerClass].isStack ? noForm : find(Direction::Move);
+  transfer.load = find(Direction::Load);
+  transfer.store = find(Direction::Store);
+  return transfer;
 }
 
-void findTransfers(Description &description, uint8_t registerClass) {
-  const RegisterClass &holder = description.tables.registerClasses[registerClass];
-  for (Transfer &transfer : holder.transfers.of(description.tables.transfers)) {
-    const FeatureSet available = transfer.features | description.tables.processors[0].features;
-    transfer.features = 0;
-    transfer.alignment = 1;
-    const auto find = [&](Direction direction) {
-      const auto test = [&](const Form &form, const FormSemantics &meaning) {
-        return transfers(description, form, meaning, registerClass, transfer.bytes, direction);
-      };
-      Op found = cheapest(description, available, test);
-      if (found == noForm)
-        found = cheapest(description, ~FeatureSet{0}, test);
-      if (found != noForm) {
-        const Form &form = description.tables.forms[formIndex(found)];
-        transfer.features |= form.features;
-        transfer.alignment = std::max<uint32_t>(transfer.alignment, form.alignment);
+/// A size has a further transfer for each feature that rules out the forms of the first.
+void findTransfers(Description &description) {
+  TargetTables &tables = description.tables;
+  const std::vector<Transfer> sizes = std::exchange(tables.transfers, {});
+  for (auto [index, holder] : llvm::enumerate(tables.registerClasses)) {
+    const size_t first = tables.transfers.size();
+    for (const Transfer &size : holder.transfers.of(sizes)) {
+      FeatureSet available = size.features | tables.processors[0].features;
+      for (FeatureSet rivals = 1; rivals != 0;) {
+        const Transfer found = findTransfer(description, index, size.bytes, available);
+        Transfer &added = appendZeroed(tables.transfers);
+        const auto fields = [](auto &of) { return std::tie(of.bytes, of.alignment, of.features, of.move, of.load, of.store); };
+        fields(added) = fields(found);
+        rivals = 0;
+        for (FeatureSet rest = found.features & available; rest != 0; rest &= rest - 1)
+          rivals |= tables.features[std::countr_zero(rest)].unless;
+        available = withAbsences(tables.features, description.withImplied(available | rivals));
       }
-      return found;
-    };
-    transfer.move = holder.isStack ? noForm : find(Direction::Move);
-    transfer.load = find(Direction::Load);
-    transfer.store = find(Direction::Store);
+    }
+    holder.transfers = rangeFrom(first, tables.transfers);
   }
 }
 
@@ -139,9 +128,48 @@ bool movesStack(const Description &description, const Form &form, const FormSema
 
 } // namespace
 
+bool transfers(const Description &description, unsigned index, uint8_t registerClass, unsigned bytes,
+               Direction direction) {
+  const Form &form = description.tables.forms[index];
+  const FormSemantics &meaning = description.semantics.forms[index];
+  const unsigned access = direction == Direction::Load    ? Form::Loads
+                          : direction == Direction::Store ? Form::Stores
+                                                          : 0;
+  if (meaning.operands.size() != 2 || (form.reads | form.writes) != 0 ||
+      (form.properties & ~Form::KeepsUpperBits) != access)
+    return false;
+  const unsigned to = direction == Direction::Store ? (meaning.operands[0].isRegister() ? 1 : 0)
+                                                    : (meaning.operands[0].isOutput ? 0 : 1);
+  const auto fits = [&](unsigned position, bool isMemory, bool isOutput) {
+    const OperandSemantics &operand = meaning.operands[position];
+    return isMemory ? operand.kind == Operand::Kind::Address && operand.type.bytes() == bytes
+                    : takesClass(description, operand, registerClass) && operand.isOutput == isOutput;
+  };
+  if (!fits(to, direction == Direction::Store, true) || !fits(1 - to, direction == Direction::Load, false))
+    return false;
+  const Type type =
+      Type::integer(std::min(bytes * 8, description.tables.registerClasses[registerClass].bits));
+  if (llvm::any_of(meaning.operands, [&](const OperandSemantics &operand) {
+        return operand.isRegister() && operand.wholeRegister.bits() < type.bits();
+      }))
+    return false;
+  for (unsigned round = 0; round < roundsFor(meaning); ++round) {
+    Run run(description, meaning, round);
+    const auto contents = [&](unsigned position) {
+      return meaning.operands[position].isRegister()
+                 ? run.operands[position].reinterpreted(type)
+                 : run.machine.load(type, run.operands[position].bits.getZExtValue());
+    };
+    const Datum before = contents(1 - to);
+    run.execute(description, meaning);
+    if (!contents(to).refines(before))
+      return false;
+  }
+  return true;
+}
+
 void deriveRoles(Description &description) {
-  for (unsigned index = 0; index < description.tables.registerClasses.size(); ++index)
-    findTransfers(description, index);
+  findTransfers(description);
   const auto find = [&](Test test) {
     return cheapest(description, description.tables.processors[0].features, test);
   };

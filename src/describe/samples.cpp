@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
+#include <unordered_map>
 
 namespace pleat::model {
 
@@ -130,6 +131,8 @@ Datum Random::bits(Type type) {
 Datum Random::address(Type pointer) { return Datum::splat(pointer, static_cast<int64_t>(next() << 8)); }
 
 Datum Random::inRegister(const Datum &value, Type whole) {
+  if (value.type.bits() >= whole.bits())
+    return value.reinterpreted(whole);
   Datum result = bits(whole);
   if (const unsigned choice = below(8); choice < 3) // Garbage can look like an extension.
     result.bits = choice == 0 ? APInt::getAllOnes(whole.bits()) : APInt(whole.bits(), 0);
@@ -138,19 +141,20 @@ Datum Random::inRegister(const Datum &value, Type whole) {
   return result;
 }
 
-llvm::SmallVector<Datum, 4> sampleValues(llvm::ArrayRef<SampleRequest> requests, unsigned round,
-                                         Random &random) {
+static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned round) {
+  Random random(round);
   llvm::SmallVector<Datum, 4> values(requests.size());
   const Datum *previous = nullptr;
   unsigned sampled = 0;
-  const auto sampleLane = [&](Type element, unsigned lane) {
+  const auto sampleLane = [&](Type type, unsigned lane) {
+    const Type element = type.element();
     if (round % 3 == 2 && round < sampleRounds) {
-      const unsigned pair = round / 3 + lane * 11;
+      const unsigned pair = round / 3 * std::min(type.lanes(), 8U) + lane;
       const unsigned choices[] = {pair, pair + pair / extremeCount, random.below(extremeCount)};
       return extremeValue(element, choices[std::min(sampled, 2U)] % extremeCount);
     }
     if (element.isFloat() && sampled == 0 && round % 21 == 4) // Only ties tell the ways of rounding apart.
-      return floatBits(element, round / 21 % 7 - 2.5);
+      return floatBits(element, (round / 21 * type.lanes() + lane) % 7 - 2.5);
     const unsigned choice = round == 0 ? 9 : random.below(10);
     if (choice == 0)
       return extremeValue(element, random.below(extremeCount));
@@ -168,12 +172,39 @@ llvm::SmallVector<Datum, 4> sampleValues(llvm::ArrayRef<SampleRequest> requests,
       value = Datum::splat(
           type, wantsImmediates ? fitted(sampleLane(type.element(), 0), *request.immediate, type) : 0);
       for (unsigned lane = 0; lane < type.lanes() && !wantsImmediates; ++lane)
-        value.bits.insertBits(sampleLane(type.element(), lane), lane * type.elementBits());
+        value.bits.insertBits(sampleLane(type, lane), lane * type.elementBits());
       previous = &value;
       ++sampled;
     }
   }
-  return values;
+  return {std::move(values), random};
+}
+
+/// Most forms ask for the same few lists of types.
+class SampleCache : public std::unordered_map<std::string, Samples> {};
+
+const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests, unsigned round) {
+  std::string key;
+  const auto add = [&](auto number) { key.append(reinterpret_cast<const char *>(&number), sizeof number); };
+  add(round);
+  for (const SampleRequest &request : requests) {
+    add(request.type.raw());
+    add(static_cast<uint8_t>(request.immediate ? request.immediate - description.tables.immediates.data() : noIndex));
+  }
+  if (!description.samples)
+    description.samples = std::make_shared<SampleCache>();
+  const auto known = description.samples->find(key);
+  return known != description.samples->end()
+             ? known->second
+             : description.samples->emplace(std::move(key), makeSamples(requests, round)).first->second;
+}
+
+unsigned roundsFor(const FormSemantics &form) {
+  unsigned lanes = ~0U;
+  for (const OperandSemantics &operand : form.operands)
+    if (operand.isInput && operand.kind != Operand::Kind::Immediate)
+      lanes = std::min(lanes, operand.type.isVector() ? operand.type.lanes() : 1);
+  return roundsFor(sampleRounds, lanes);
 }
 
 Datum SampledMachine::state(unsigned index) {
@@ -216,7 +247,6 @@ void SampledMachine::store(const Datum &value, uint64_t address) {
 
 Run::Run(const Description &description, const FormSemantics &form, unsigned round)
     : machine(description.semantics, round) {
-  Random random(round);
   const auto isSampled = [](const OperandSemantics &operand) {
     return operand.isInput && !operand.type.isNone() && operand.kind != Operand::Kind::Condition &&
            operand.kind != Operand::Kind::Label;
@@ -227,8 +257,9 @@ Run::Run(const Description &description, const FormSemantics &form, unsigned rou
     requests.push_back(
         {operand.type, isImmediate ? &description.tables.immediates[operand.detail] : nullptr});
   }
-  const auto values = sampleValues(requests, round, random);
-  const Datum *value = values.begin();
+  const Samples &samples = sampleValues(description, requests, round);
+  Random random = samples.random;
+  const Datum *value = samples.values.begin();
   for (const OperandSemantics &operand : form.operands) {
     switch (operand.kind) {
     case Operand::Kind::Register:

@@ -9,6 +9,11 @@ namespace pleat::model {
 /// Enough rounds for every pair of extreme values, with twice as many random ones between them.
 inline constexpr unsigned sampleRounds = 150;
 
+/// As many rounds as give the same number of samples, if each of so many lanes is one.
+inline unsigned roundsFor(unsigned rounds, unsigned lanes) { return rounds / std::min(lanes, 8U); }
+/// The same for a form's inputs.
+unsigned roundsFor(const FormSemantics &form);
+
 class Random {
 public:
   explicit Random(uint64_t seed) : state_(seed * 0xd1342543de82ef95) {}
@@ -28,9 +33,12 @@ struct SampleRequest {
   Type type;
   const ImmediateKind *immediate = nullptr; ///< That the value must fit, if any.
 };
+struct Samples {
+  llvm::SmallVector<Datum, 4> values;
+  Random random; ///< For whatever else the round needs.
+};
 /// A value for each request. They are often equal, opposite or adjacent.
-llvm::SmallVector<Datum, 4> sampleValues(llvm::ArrayRef<SampleRequest> requests, unsigned round,
-                                         Random &random);
+const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests, unsigned round);
 
 /// Holds garbage until it is written, save in state that has a usual value.
 class SampledMachine final : public MachineState {

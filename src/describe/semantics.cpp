@@ -163,6 +163,8 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
     switch (statement->kind) {
     case Statement::Kind::SetOperand:
       writeRegister(operands[index], value, form.operands[index].upper);
+      operands[index].unspecified.setBitsFrom(
+          std::min(form.operands[index].wholeRegister.bits(), operands[index].type.bits()));
       break;
     case Statement::Kind::SetState: machine.setState(index, value.reinterpreted(value.type)); break;
     case Statement::Kind::SetRegister:

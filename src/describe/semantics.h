@@ -13,7 +13,7 @@ struct OperandSemantics {
   Type type;          ///< As in Operand.
   uint8_t detail = 0; ///< As in Operand.
   uint8_t registerClass = noIndex;
-  Type wholeRegister = {}; ///< An integer.
+  Type wholeRegister = {}; ///< An integer, as wide as the part of the register that the form sees.
   Register fixed = Register::None;
   UpperBits upper = UpperBits::Keep;
   bool needsExtension = false; ///< To read it is unspecified unless its register is sign-extended.

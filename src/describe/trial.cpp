@@ -16,6 +16,15 @@ constexpr Access scratch{0x5a40, scratchBytes};
 /// A pattern that is nearly always poison or a trap has not been checked.
 constexpr unsigned fewestMeaningfulRounds = 8;
 
+/// An immediate is one sample in each round whatever its type, but it has few values.
+unsigned fewestLanes(llvm::ArrayRef<Term> inputs) {
+  unsigned lanes = ~0U;
+  for (const Term input : inputs)
+    if (!input->is(Leaf::Address))
+      lanes = std::min(lanes, !input->is(Leaf::Immediate) ? input->type.lanes() : inputs.size() > 1 ? 2 : 1);
+  return lanes == ~0U ? 1 : lanes;
+}
+
 } // namespace
 
 Terms inputsOf(Term pattern) {
@@ -35,7 +44,7 @@ Terms inputsOf(Term pattern) {
 Trial::Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps, unsigned rounds,
              Term access)
     : description_(description), inputs_(std::move(inputs)), steps_(std::move(steps)),
-      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : rounds), access_(access) {}
+      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : roundsFor(rounds, fewestLanes(inputs_))), access_(access) {}
 
 std::optional<Datum> Trial::evaluateOn(Term term, const Sample &sample, MachineState &machine) const {
   return evaluateTerm(term, machine, [&](Term capture) {
@@ -65,14 +74,15 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
       requests.push_back({input->type, input->is(Leaf::Immediate)
                                            ? &description_.tables.immediates[input->detail]
                                            : nullptr});
-  auto values = sampleValues(requests, round, random);
-  Datum *value = values.begin();
+  const Samples &samples = sampleValues(description_, requests, round);
+  random = samples.random;
+  const Datum *value = samples.values.begin();
   for (const Term input : inputs_) {
     if (input->is(Leaf::Condition)) {
       sample.condition = random.below(description_.semantics.conditions.size());
       sample.inputs.push_back(testCondition(description_.semantics, sample.condition, sample.before));
     } else {
-      sample.inputs.push_back(input->is(Leaf::Address) ? random.address(input->type) : std::move(*value++));
+      sample.inputs.push_back(input->is(Leaf::Address) ? random.address(input->type) : *value++);
     }
     if (input->is(Op::Load))
       if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))

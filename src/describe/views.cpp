@@ -71,22 +71,29 @@ public:
 
   /// With `loadsOnly`, the selector reaches the form's other uses through a fold.
   void run(bool loadsOnly) {
-    if (!binding_.isViable())
+    if (!binding_.isViable() || contains(value_, [](Term part) { return part->is(Kind::Opaque); }))
       return;
     for (const Type type : resultTypes()) {
+      if (value_->type.isFloat() && floatLanes(value_) != 0 && type.isVector() != value_->type.isVector())
+        continue;
       // A sign-extended immediate in a zero-extending form agrees with a wide constant only if it is
       // positive.
       binding_.forbidNegativeImmediates(type.bits() > value_->type.bits());
       if (binding_.inputs().size() == 1)
         propose(binding_.leaf(binding_.inputs()[0], type));
-      if (loadsOnly)
+      if (loadsOnly) {
+        // The register form may take the element in a class that does not hold its type.
+        if (value_->is(Op::Splat) && type == value_->type)
+          propose(retyped(value_, type, Stripping::Nothing));
         continue;
+      }
       for (const Stripping stripping :
            {Stripping::Nothing, Stripping::Conversions, Stripping::ConversionsAndMasks})
         for (const Term variant : variantsOf(retyped(value_, type, stripping)))
-          if (type == value_->type || type.isVector() || isOneOperation(variant))
+          if ((type == value_->type || type.isVector() || isOneOperation(variant)) && tried_.insert(variant).second)
             propose(variant);
-      proposeOperations(type);
+      if (maySuitOtherOperations(type))
+        proposeOperations(type);
       proposeLaneOperations(type);
     }
   }
@@ -141,16 +148,38 @@ private:
       const OperandSemantics &output = meaning_.operands[statement_.index];
       const bool definesAbove = output.upper == UpperBits::Zero || output.upper == UpperBits::Sign ||
                                 (output.isInput && legal.type.isVector());
-      if (legal.registerClass == output.registerClass &&
+      if (isViewedAs(description_, output, legal.type) &&
           (legal.type.bits() <= output.type.bits() || definesAbove))
         types.push_back(legal.type);
     }
     return types;
   }
 
-  /// Null unless the types suit the operation.
+  /// Vector forms are many, and each is seldom more than what its semantics say at their own width of lane.
+  bool maySuitOtherOperations(Type type) const {
+    const auto inputs = binding_.inputs();
+    if (!type.isVector() || inputs.empty() || inputs.size() == 3)
+      return true;
+    if (inputs.size() == 1 && description_.classOf(type) != meaning_.operands[inputs[0]].registerClass)
+      return true;
+    if (!value_->type.isVector() || type.elementBits() != value_->type.elementBits())
+      return false;
+    return inputs.size() == 1 || !(isOneOperation(value_) || movesLanes());
+  }
+
+  bool movesLanes() const {
+    return contains(value_, [](Term part) {
+      return part->is(Kind::Operation) && part->op >= Op::ExtractLane && part->op <= Op::Lookup;
+    });
+  }
+
+  /// Null unless the types suit the operation. A conversion may be between vectors of different lengths.
   Term make(Op op, Type type, Terms operands) const {
-    if (llvm::is_contained(operands, nullptr) || findTypeFault(op, type, operands))
+    if (llvm::is_contained(operands, nullptr))
+      return nullptr;
+    const bool convertsLanes = op >= Op::Truncate && op <= Op::UnsignedToFloat && op != Op::AnyExtend &&
+                               type.isVector() && operands[0]->type.isVector();
+    if (findTypeFault(op, convertsLanes ? type.withLanes(operands[0]->type.lanes()) : type, operands))
       return nullptr;
     return pool_.operation(op, type, std::move(operands));
   }
@@ -170,7 +199,7 @@ private:
       return type.bits() <= term->type.bits() ? pool_.constant({type, term->bits.trunc(type.bits())})
                                               : nullptr;
     }
-    if (!term->is(Kind::Operation) || term->is(Op::Shuffle))
+    if (!term->is(Kind::Operation) || term->is(Op::Shuffle) || term->is(Op::Lookup))
       return nullptr;
     const Term first = term->operands[0];
     if ((stripping != Stripping::Nothing && isBitConversion(term->op) && first->type != i1) ||
@@ -207,6 +236,13 @@ private:
       if (const std::optional<Op> swapped = withSwappedOperands(term->op))
         for (const Term variant : Terms(variants))
           variants.push_back(make(*swapped, term->type, {variant->operands[1], variant->operands[0]}));
+    if (term->is(Op::FusedMulAdd)) {
+      const Terms &parts = term->operands;
+      variants.push_back(make(Op::FMulAdd, term->type, parts));
+      if (parts[0]->is(Kind::Operation))
+        for (const Op op : {Op::FusedMulAdd, Op::FMulAdd})
+          variants.push_back(make(op, term->type, {parts[1], parts[0], parts[2]}));
+    }
     return variants;
   }
 
@@ -218,7 +254,7 @@ private:
     const auto at = [&](unsigned input, Type as) { return binding_.leaf(order[input], as); };
     if (order.empty())
       return proposeConstant(type);
-    if (order.size() > 3)
+    if (order.size() > 3 || (order.size() == 3 && contains(value_, [](Term part) { return part->is(Op::FusedMulAdd); })))
       return;
     do {
       if (order.size() == 1) {
@@ -273,9 +309,7 @@ private:
 
   /// Operations on one constant lane. If the form has an immediate, it is taken to be the lane's number.
   void proposeLaneOperations(Type type) {
-    if (!contains(value_, [](Term part) {
-          return part->is(Kind::Operation) && part->op >= Op::ExtractLane && part->op <= Op::Shuffle;
-        }))
+    if (!movesLanes() || floatLanes(value_) != 0)
       return;
     llvm::SmallVector<unsigned, 4> inputs(binding_.inputs());
     llvm::erase_if(inputs,
@@ -292,9 +326,11 @@ private:
         continue;
       }
       const Term element = binding_.leaf(first, type.element());
+      if (!element)
+        continue;
       propose(make(Op::Splat, type, {element}), 0);
       for (const unsigned second : inputs) {
-        if (second == first || !element)
+        if (second == first)
           continue;
         forLanes(type, [&](Term lane) {
           return make(Op::InsertLane, type, {binding_.leaf(second, type), element, lane});
@@ -388,7 +424,7 @@ private:
   const Statement &statement_;
   Term value_;
   Binding binding_;
-  llvm::DenseSet<Term> found_;
+  llvm::DenseSet<Term> tried_, found_;
 };
 
 /// Whether a rule can stand for this statement, with the rest of the form merely clobbering registers and

@@ -413,6 +413,8 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
     });
   default:
     return fromLanes([&](unsigned at) {
+      if (at >= sourceLanes && first.type.isVector())
+        return Lane::any(width);
       llvm::SmallVector<Lane, 3> lanes;
       for (const Datum &operand : operands)
         lanes.push_back(laneOf(operand, at));

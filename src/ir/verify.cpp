@@ -196,9 +196,10 @@ private:
     if (node.op >= Op::Add && node.op <= Op::NearbyInt)
       return operandsAre(node, type) && type.isFloat() == (node.op >= Op::FAdd);
     if (node.op >= Op::Truncate && node.op <= Op::UnsignedToFloat)
-      return type.lanes() == first.lanes() && isRightConversion(node.op, first, type);
+      return type.isVector() == first.isVector() && isRightConversion(node.op, first.element(), type.element());
     switch (node.op) {
     case Op::Freeze:
+    case Op::Lookup:
     case Op::Permute: return operandsAre(node, type);
     case Op::Select:
       return first.isInteger() && (!first.isVector() || first.lanes() == type.lanes()) &&
@@ -218,7 +219,6 @@ private:
                return lane >= -1 && lane < 2 * static_cast<int32_t>(first.lanes());
              });
     case Op::Resize: return type.isVector() && first.isVector() && type.element() == first.element();
-    case Op::Lookup: return false;
     case Op::Intrinsic:
     case Op::IntrinsicWithEffects: return true;
     case Op::Reduce: return first.isVector() && type == first.element();

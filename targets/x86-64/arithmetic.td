@@ -29,12 +29,12 @@ multiclass Classic<Size s, string mnemonic, int row, list<dag> statements> {
   }
 }
 
-class Unary<Size s, string mnemonic, int opcode, int digit, list<dag> statements>
+class InPlace<Size s, string mnemonic, int opcode, int digit, list<dag> statements>
     : Sized<s, mnemonic, "$dst", (ops s.rm:$dst), statements, [!add(opcode, s.w)], Digit<digit, "dst">>;
 
 // INC and DEC leave the carry alone.
 class Step<Size s, string mnemonic, int digit, int amount>
-    : Unary<s, mnemonic, 0xfe, digit,
+    : InPlace<s, mnemonic, 0xfe, digit,
             [(set $dst, (add $dst, amount)), (set OF, (saddo $dst, amount))] #
                 ResultFlags<s.type, (add $dst, amount)>.statements>;
 
@@ -62,8 +62,8 @@ foreach s = allSizes in {
 
   def INC#s.width : Step<s, "inc", 0, 1>;
   def DEC#s.width : Step<s, "dec", 1, -1>;
-  def NOT#s.width : Unary<s, "not", 0xf6, 2, [(set $dst, (xor $dst, -1))]>;
-  def NEG#s.width : Unary<s, "neg", 0xf6, 3, Alu<t, (sub 0, $dst), (ne $dst, 0), (ssubo 0, $dst)>.statements>;
+  def NOT#s.width : InPlace<s, "not", 0xf6, 2, [(set $dst, (xor $dst, -1))]>;
+  def NEG#s.width : InPlace<s, "neg", 0xf6, 3, Alu<t, (sub 0, $dst), (ne $dst, 0), (ssubo 0, $dst)>.statements>;
 }
 
 // A 32-bit AND clears the upper half, so it serves for masks that a sign-extended immediate cannot give.

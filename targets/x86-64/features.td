@@ -6,9 +6,11 @@ def SSE2 : Feature<"sse2", [SSE]>;
 def SSE3 : Feature<"sse3", [SSE2]>;
 def SSSE3 : Feature<"ssse3", [SSE3]>;
 def SSE41 : Feature<"sse4.1", [SSSE3]>;
-def SSE42 : Feature<"sse4.2", [SSE41]>;
+def CRC32 : Feature<"crc32">;
+def SSE42 : Feature<"sse4.2", [SSE41, CRC32]>;
 def SSE4A : Feature<"sse4a", [SSE3]>;
 def AVX : Feature<"avx", [SSE42]>;
+def WithoutAVX : Feature<"without-avx"> { let unless = [AVX]; }
 def AVX2 : Feature<"avx2", [AVX]>;
 def FMA : Feature<"fma", [AVX]>;
 def F16C : Feature<"f16c", [AVX]>;
@@ -23,6 +25,10 @@ def LZCNT : Feature<"lzcnt">;
 def BMI : Feature<"bmi">;
 def BMI2 : Feature<"bmi2">;
 def MOVBE : Feature<"movbe">;
+def ADX : Feature<"adx">;
+def AES : Feature<"aes", [SSE2]>;
+def PCLMUL : Feature<"pclmul", [SSE2]>;
+def SHA : Feature<"sha", [SSE2]>;
 
 defvar level1 = [X87, SSE2];
 defvar level2 = level1 # [SSE42, POPCNT, CX16];
@@ -41,16 +47,23 @@ defm CPU_ : Processors<["core2"], level1 # [SSSE3, CX16]>;
 defm CPU_ : Processors<["penryn"], level1 # [SSE41, CX16]>;
 defm CPU_ : Processors<["atom", "bonnell"], level1 # [SSSE3, CX16, MOVBE]>;
 defm CPU_ : Processors<["amdfam10", "barcelona"], level1 # [SSE4A, CX16, POPCNT, LZCNT]>;
-defm CPU_ : Processors<["x86-64-v2", "nehalem", "corei7", "westmere"], level2>;
-defm CPU_ : Processors<["silvermont", "slm", "goldmont", "goldmont-plus", "tremont"], level2 # [MOVBE]>;
-defm CPU_ : Processors<["sandybridge", "corei7-avx"], level2 # [AVX]>;
-defm CPU_ : Processors<["ivybridge", "core-avx-i"], level2 # [F16C]>;
-defm CPU_ : Processors<["btver2"], level2 # [SSE4A, F16C, BMI, LZCNT, MOVBE]>;
-defm CPU_ : Processors<["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake",
-                        "raptorlake",
-                        "meteorlake", "arrowlake", "lunarlake", "pantherlake", "sierraforest"], level3>;
-defm CPU_ : Processors<["znver1", "znver2", "znver3"], level3 # [SSE4A]>;
-defm CPU_ : Processors<["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake",
-                        "icelake-client", "icelake-server", "tigerlake", "rocketlake", "sapphirerapids",
-                        "emeraldrapids", "graniterapids"], level4>;
-defm CPU_ : Processors<["znver4", "znver5"], level4 # [SSE4A]>;
+defm CPU_ : Processors<["x86-64-v2", "nehalem", "corei7"], level2>;
+defm CPU_ : Processors<["westmere"], level2 # [PCLMUL]>;
+defm CPU_ : Processors<["silvermont", "slm"], level2 # [MOVBE, PCLMUL]>;
+defm CPU_ : Processors<["goldmont", "goldmont-plus", "tremont"], level2 # [MOVBE, PCLMUL, AES, SHA]>;
+defm CPU_ : Processors<["sandybridge", "corei7-avx"], level2 # [AVX, PCLMUL]>;
+defm CPU_ : Processors<["ivybridge", "core-avx-i"], level2 # [F16C, PCLMUL]>;
+defm CPU_ : Processors<["btver2"], level2 # [SSE4A, F16C, BMI, LZCNT, MOVBE, PCLMUL, AES]>;
+defm CPU_ : Processors<["x86-64-v3"], level3>;
+defm CPU_ : Processors<["haswell", "core-avx2"], level3 # [PCLMUL]>;
+defm CPU_ : Processors<["broadwell"], level3 # [PCLMUL, ADX]>;
+defvar recent = [PCLMUL, ADX, AES];
+defm CPU_ : Processors<["skylake"], level3 # recent>;
+defm CPU_ : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "pantherlake",
+                        "sierraforest"], level3 # recent # [SHA]>;
+defm CPU_ : Processors<["znver1", "znver2", "znver3"], level3 # recent # [SHA, SSE4A]>;
+defm CPU_ : Processors<["x86-64-v4"], level4>;
+defm CPU_ : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake"], level4 # recent>;
+defm CPU_ : Processors<["cannonlake", "icelake-client", "icelake-server", "tigerlake", "rocketlake",
+                        "sapphirerapids", "emeraldrapids", "graniterapids"], level4 # recent # [SHA]>;
+defm CPU_ : Processors<["znver4", "znver5"], level4 # recent # [SHA, SSE4A]>;

@@ -6,11 +6,19 @@ class Placement {
   string reg = "";      // In ModRM.reg.
   string rm = "";       // In ModRM.rm.
   string inOpcode = ""; // Added to the opcode.
+  string third = "";    // In VEX.vvvv.
   int digit = 0;        // ModRM.reg, if no operand is there.
 }
 def Implied : Placement;
 class ModRM<string regName, string rmName> : Placement { let reg = regName; let rm = rmName; }
-class Digit<int number, string rmName> : Placement { let digit = number; let rm = rmName; }
+class ThreeRegisters<string regName, string thirdName, string rmName> : ModRM<regName, rmName> {
+  let third = thirdName;
+}
+class Digit<int number, string rmName, string thirdName = ""> : Placement {
+  let digit = number;
+  let rm = rmName;
+  let third = thirdName;
+}
 class PlusRegister<string name> : Placement { let inOpcode = name; }
 def RM : ModRM<"dst", "src">;
 def MR : ModRM<"src", "dst">;
@@ -30,6 +38,9 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
   int ifByteImmediate = 0; // The immediate is a sign-extended byte.
   int ifAccumulator = 0;   // The register is RAX, and there is no ModRM.
   int ifOne = 0;           // The immediate is 1, and left out.
+  int ifReversed = 0;      // The two registers of ModRM change places, for a shorter VEX prefix.
+  int scheme = 0;          // 1 and 2 ask for a VEX prefix, for 128 and 256 bits.
+  string registerInImmediate = ""; // The operand whose number is the upper half of a last byte.
   bit isRelaxable = false; // The linker may rewrite the instruction so that it bypasses the GOT.
 
   int cycles = 1;
@@ -44,7 +55,9 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
                       PositionOf<operandList, placement.reg>.value,
                       PositionOf<operandList, placement.rm>.value,
                       PositionOf<operandList, placement.inOpcode>.value, placement.digit,
-                      ifByteImmediate, ifAccumulator, ifOne, !if(isRelaxable, 1, 0)] # trailer;
+                      ifByteImmediate, ifAccumulator, ifOne, !if(isRelaxable, 1, 0), scheme, ifReversed,
+                      PositionOf<operandList, placement.third>.value,
+                      PositionOf<operandList, registerInImmediate>.value] # trailer;
 }
 
 // An instruction with an operand size, whose letter ends the mnemonic.
@@ -53,18 +66,4 @@ class Sized<Size size, string mnemonic, string operandSyntax, dag operandList, l
     : X86<operandList, mnemonic # size.suffix # " " # operandSyntax, statements, bytes, placement> {
   let operandBits = size.width;
   let extraCost = size.cost;
-}
-
-// The usual SSE instruction: a register, and a register or memory as its source.
-class Sse<string mnemonic, Operand destination, Operand source, dag result, list<int> bytes,
-          Feature feature = SSE2>
-    : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, result)], bytes, RM> {
-  let features = [feature];
-}
-
-class SseMove<string mnemonic, Operand destination, Operand source, list<int> bytes, Placement placement,
-              Feature feature = SSE2>
-    : X86<(ops destination:$dst, source:$src), mnemonic # " $src, $dst", [(set $dst, $src)], bytes,
-          placement> {
-  let features = [feature];
 }

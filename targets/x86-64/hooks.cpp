@@ -27,15 +27,22 @@ enum EncodingField : uint8_t {
   IfAccumulator,
   IfOne,
   IsRelaxable,
+  Scheme,
+  IfReversed,
+  ThirdOperand,
+  ImmediateOperand,
   Trailer,
 };
 
+enum EncodingScheme : uint8_t { Legacy, Vex128, Vex256 };
 enum Rex : uint8_t { RexB = 0x41, RexX = 0x42, RexR = 0x44, RexW = 0x48, PlainRex = 0x40 };
 enum Mod : uint8_t { NoDisplacement, Displacement8, Displacement32, Direct };
 /// As ModRM.rm this calls for a SIB byte, and as SIB.index it means none.
 constexpr unsigned escapeToSib = 4, noIndexRegister = 4;
 /// With NoDisplacement this means RIP as ModRM.rm, and none as SIB.base.
 constexpr unsigned noBaseRegister = 5;
+/// Which of a general register's names is that of its low byte.
+constexpr unsigned byteName = 3;
 
 /// A symbol alone is reached from RIP even if its address is absolute, since that takes a byte less.
 bool isRipRelative(const Instruction &instruction) {
@@ -43,7 +50,7 @@ bool isRipRelative(const Instruction &instruction) {
   return address[anchorSlot] && !address[baseSlot] && !address[indexSlot];
 }
 
-/// Gathers an instruction's parts and then writes them. Only writePrefixes depends on the encoding scheme.
+/// Gathers an instruction's parts and then writes them. Only the prefixes depend on the encoding scheme.
 class Encoder {
 public:
   Encoder(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields)
@@ -58,7 +65,10 @@ public:
       useAccumulator();
 
     const unsigned firstField = fields_.count;
-    writePrefixes();
+    if (encoding_[Scheme] == Legacy)
+      writePrefixes();
+    else
+      writeVex();
     write(opcode_);
     if (rmKind_ == RmKind::Register)
       writeTriple(Direct, reg_, rm_);
@@ -120,8 +130,14 @@ private:
     }
     if (position == encoding_[OpcodeOperand])
       opcode_ += extend(number, RexB) & 7;
+    if (position == encoding_[ThirdOperand])
+      third_ = number;
+    if (position == encoding_[ImmediateOperand]) {
+      immediate_ = number << 4;
+      immediateBytes_ = 1;
+    }
     // Without REX, these numbers are AH, CH, DH and BH.
-    if (number >= 4 && operand.type.bytes() == 1)
+    if (number >= 4 && operand.detail == byteName)
       rex_ |= PlainRex;
   }
 
@@ -189,6 +205,26 @@ private:
       write(encoding_[Map] == 2 ? 0x38 : 0x3a);
   }
 
+  void writeVex() {
+    if (encoding_[IfReversed] != 0 && rmKind_ == RmKind::Register && rex_ == RexB) {
+      opcode_ = encoding_[IfReversed];
+      std::swap(reg_, rm_);
+      rex_ = RexR;
+    }
+    const uint32_t prefix = encoding_[Prefix];
+    const unsigned impliedPrefix = prefix == 0x66 ? 1 : prefix == 0xf3 ? 2 : prefix == 0xf2 ? 3 : 0;
+    const unsigned last = (~third_ & 15) << 3 | (encoding_[Scheme] == Vex256 ? 4 : 0) | impliedPrefix;
+    const unsigned invertedRxb = (~rex_ & 7) << 5;
+    if (encoding_[Map] == 1 && (rex_ & ~RexR) == 0) {
+      write(0xc5);
+      write((invertedRxb & 0x80) | last);
+      return;
+    }
+    write(0xc4);
+    write(invertedRxb | encoding_[Map]);
+    write((encoding_[OperandBits] == 64 ? 0x80 : 0) | last);
+  }
+
   void writeAddress() {
     const unsigned anchor = instruction_.form.addressSlot + anchorSlot;
     const Reference *reference = instruction_.referenceAt(anchor);
@@ -248,6 +284,7 @@ private:
   unsigned opcode_;
   unsigned rex_ = 0;
   unsigned reg_;
+  unsigned third_ = 0;
   RmKind rmKind_ = RmKind::None;
   unsigned rm_ = 0; ///< The register, or the base.
   unsigned index_ = noIndexRegister;

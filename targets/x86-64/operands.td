@@ -79,19 +79,26 @@ defvar allSizes = [Byte, Word, Long, Quad];
 defvar wordSizes = [Word, Long, Quad];
 defvar longSizes = [Long, Quad];
 
-//===--- SSE registers ---===//
+//===--- Vector registers ---===//
 
-// What an SSE instruction works on: a whole register, or its lowest lane.
+// An instruction on up to 128 bits sees no more of a register. `named` is the width that its name has.
+class VectorRegister<Type operandType, UpperBits above = KeepUpper,
+                     int seen = !if(!gt(operandType.width, 128), operandType.width, 128), int named = seen>
+    : RegisterOperand<XMM, operandType, above, !logtwo(!div(named, 128))> {
+  let visibleBits = seen;
+}
+
+// What a vector instruction works on: all lanes, or the lowest. The operands are those of plain SSE.
 class Shape<Type shapeType, Type laneType, string letters, list<int> prefixBytes, Feature extension> {
   Type type = shapeType;
   Type lane = laneType;
+  bit isScalar = !eq(shapeType.lanes, 1);
   string suffix = letters;
   string name = !toupper(letters);
   list<int> prefix = prefixBytes;
   Feature feature = extension;
-  RegisterOperand r = RegisterOperand<XMM, shapeType>;
-  RegisterOperand cleared = RegisterOperand<XMM, shapeType, ZeroUpper>;
-  // Without VEX, a 16-byte operand must be aligned.
+  Feature wideFeature = !if(!eq(laneType.kind, "float"), AVX, AVX2); // For 256 bits.
+  RegisterOperand r = VectorRegister<shapeType>;
   Memory m = Mem<shapeType, !if(!eq(shapeType.width, 128), 16, 1)>;
   Operand rm = OneOf<[r, m]>;
 }
@@ -105,18 +112,4 @@ def PW : Shape<v8i16, i16, "w", [0x66], SSE2>;
 def PL : Shape<v4i32, i32, "d", [0x66], SSE2>;
 def PQ : Shape<v2i64, i64, "q", [0x66], SSE2>;
 
-def Selector : Immediate<i32, 8, false>;
-
-// Types that only occur inside semantics.
-def v2i1 : Vector<2, i1>;
-def v4i1 : Vector<4, i1>;
-def v16i1 : Vector<16, i1>;
-def i2 : Integer<2>;
-def i4 : Integer<4>;
 def v2i32 : Vector<2, i32>;
-def v2f32 : Vector<2, f32>;
-
-// The integers as wide as a float, or as its lanes.
-class BitsOf<Type float> {
-  Type type = !cast<Type>(!if(!eq(float.lanes, 1), "", "v" # float.lanes) # "i" # float.elementBits);
-}

@@ -16,7 +16,7 @@ foreach n = 8...15 in
   def R#n : Register<!foreach(suffix, ["", "d", "w", "b"], "%r" # n # suffix), n>;
 
 foreach n = 0...15 in
-  def XMM#n : Register<["%xmm" # n], n, !add(17, n)>;
+  def XMM#n : Register<["%xmm" # n, "%ymm" # n], n, !add(17, n)>;
 
 def ST0 : Register<["%st"], 0, 33>;
 def ST1 : Register<["%st(1)"], 1, 34>;
@@ -31,8 +31,17 @@ defvar integerVectors = [v16i8, v8i16, v4i32, v2i64];
 defvar vectors = integerVectors # [v4f32, v2f64];
 defvar xmmRegisters = !foreach(n, !range(16), !cast<Register>("XMM" # n));
 
-def XMM : RegisterClass<128, [f32, f64] # vectors, xmmRegisters> {
-  let spillTypes = [f32, f64, v4f32];
+def v32i8 : Vector<32, i8>;
+def v16i16 : Vector<16, i16>;
+def v8i32 : Vector<8, i32>;
+def v4i64 : Vector<4, i64>;
+def v8f32 : Vector<8, f32>;
+def v4f64 : Vector<4, f64>;
+defvar wideVectors = [v32i8, v16i16, v8i32, v4i64, v8f32, v4f64];
+
+def XMM : RegisterClass<256, [f32, f64] # vectors # wideVectors, xmmRegisters> {
+  let spillTypes = [f32, f64, v4f32, v8f32];
+  let typeFeatures = [Needs<wideVectors, [AVX]>];
   let features = [SSE];
 }
 

@@ -1,59 +1,84 @@
-// Conversions between integers, floats and doubles.
-
-// What does not fit becomes the least integer. `limit` is that integer's magnitude, as a float.
-class ToInteger<Type integer, dag value, dag limit> {
-  dag it = (select (folt (fabs value), limit), (fptosi integer, value),
-                   (integer !shl(-1, !sub(integer.elementBits, 1))));
-}
+// Conversions between integers, halves, floats and doubles.
 
 class PowerOfTwo<Type float, int exponent> {
   dag it = (float !if(!eq(float.elementBits, 32), !shl(!add(127, exponent), 23),
                       !shl(!add(1023, exponent), 52)));
 }
 
-// CVTT cuts the fraction off, and CVT rounds.
-class Converted<Type integer, Type float, Operation round>
-    : ToInteger<integer, (round $src), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it>;
-
-let cycles = 5 in {
-  foreach s = [SS, SD] in
-    foreach size = longSizes in
-      let operandBits = size.width, extraCost = size.cost in {
-        def CVTSI2#s.name#size.width : Sse<"cvtsi2" # s.suffix # size.suffix, s.r, size.rm,
-                                           (sitofp s.type, $src),
-                                           s.prefix # [0x0f, 0x2a], s.feature>;
-        def CVTT#s.name#"2SI"#size.width : Sse<"cvtt" # s.suffix # "2si", size.r, s.rm,
-                                               Converted<size.type, s.type, ftrunc>.it,
-                                               s.prefix # [0x0f, 0x2c],
-                                               s.feature>;
-        def CVT#s.name#"2SI"#size.width : Sse<"cvt" # s.suffix # "2si", size.r, s.rm,
-                                              Converted<size.type, s.type, rint>.it, s.prefix # [0x0f, 0x2d],
-                                              s.feature>;
-      }
-
-  def CVTSS2SD : Sse<"cvtss2sd", SD.r, SS.rm, (fpext f64, $src), [0xf3, 0x0f, 0x5a]>;
-  def CVTSD2SS : Sse<"cvtsd2ss", SS.r, SD.rm, (fptrunc f32, $src), [0xf2, 0x0f, 0x5a]>;
+// CVTT cuts the fraction off, and CVT rounds. What does not fit becomes the least integer.
+class Converted<Type integer, Type float, Operation round> {
+  defvar fits = (folt (fabs (round $src)), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it);
+  dag it = (select !if(!eq(integer.lanes, 1), fits, (trunc integer, fits)), (fptosi integer, (round $src)),
+                   (integer !shl(-1, !sub(integer.elementBits, 1))));
 }
 
-// The packed forms cost more, so that scalars never use them.
-let cycles = 6 in {
-  def CVTDQ2PS : Sse<"cvtdq2ps", PS.r, PL.rm, (sitofp v4f32, $src), [0x0f, 0x5b]>;
-  def CVTTPS2DQ : Sse<"cvttps2dq", PL.r, PS.rm, Converted<v4i32, v4f32, ftrunc>.it, [0xf3, 0x0f, 0x5b]>;
-  def CVTPS2DQ : Sse<"cvtps2dq", PL.r, PS.rm, Converted<v4i32, v4f32, rint>.it, [0x66, 0x0f, 0x5b]>;
+// A result of 64 bits clears the rest of its register.
+class Narrowed<Type type> { RegisterOperand it = VectorRegister<type, ZeroUpper>; }
 
-  // These read only the low half of their source.
-  def CVTDQ2PD : Sse<"cvtdq2pd", PD.r, SD.rm, (sitofp v2f64, (bitcast v2i32, $src)), [0xf3, 0x0f, 0xe6]>;
-  def CVTPS2PD : Sse<"cvtps2pd", PD.r, SD.rm, (fpext v2f64, (bitcast v2f32, $src)), [0x0f, 0x5a]>;
-
-  // These clear the high half of their result.
-  def CVTPD2PS : Sse<"cvtpd2ps", PS.r, PD.rm, (shuffle (fptrunc v2f32, $src), (v2f32 0), [0, 1, 2, 3]),
-                     [0x66, 0x0f, 0x5a]>;
-  foreach round = [ftrunc, rint] in {
-    defvar name = !if(!eq(round, ftrunc), "CVTTPD2DQ", "CVTPD2DQ");
-    defvar fits = (trunc v2i32, (folt (fabs (round $src)), PowerOfTwo<v2f64, 31>.it));
-    def name : Sse<!tolower(name), PL.r, PD.rm,
-                   (shuffle (select fits, (fptosi v2i32, (round $src)), (v2i32 -2147483648)), (v2i32 0),
-                    [0, 1, 2, 3]),
-                   [!if(!eq(round, ftrunc), 0x66, 0xf2), 0x0f, 0xe6]>;
+foreach e = narrowSchemes in {
+  defvar v = e.prefix;
+  let cycles = 5 in {
+    foreach s = [SS, SD] in
+      foreach size = longSizes in
+        let operandBits = size.width, extraCost = size.cost in {
+          def v#CVTSI2#s.name#size.width : FloatUnary<e, s, "cvtsi2" # s.suffix # size.suffix, (sitofp s.type, $src),
+                                                      0x2a, source = size.rm>;
+          foreach t = ["", "t"] in {
+            defvar name = "cvt" # t # s.suffix # "2si";
+            def v#!toupper(name)#size.width
+                : Unary<e, s, name, Converted<size.type, s.type, !if(!empty(t), rint, ftrunc)>.it,
+                        !if(!empty(t), 0x2d, 0x2c), destination = size.r,
+                        llvm = [!if(!eq(s, SS), "sse.", "sse2.") # name # !if(!eq(size, Quad), "64", "")]>;
+          }
+        }
+    def v#CVTSS2SD : FloatUnary<e, SD, "cvtss2sd", (fpext f64, $src), 0x5a, prefix = [0xf3], source = SS.rm>;
+    def v#CVTSD2SS : FloatUnary<e, SS, "cvtsd2ss", (fptrunc f32, $src), 0x5a, SSE2, prefix = [0xf2], source = SD.rm>;
   }
+}
+def : X86Intrinsic<"sse2.cvtsd2ss", (ops v4f32:$a, f64:$b), [(insertlane $a, (fptrunc f32, $b), 0)]>;
+
+// The packed forms cost more, so that scalars never use them.
+let cycles = 6 in
+foreach e = schemes in {
+  defvar v = e.prefix;
+  defvar y = e.suffix;
+  defvar floats = In<e, PS>.type;
+  defvar doubles = In<e, PD>.type;
+  defvar longs = In<e, PL>;
+  def v#CVTDQ2PS#y : Unary<e, PS, "cvtdq2ps", (sitofp floats, $src), 0x5b, SSE2, source = longs.rm>;
+  def v#CVTTPS2DQ#y : Unary<e, PS, "cvttps2dq", Converted<longs.type, floats, ftrunc>.it, 0x5b, SSE2,
+                            ["sse2.cvttps2dq", "avx.cvtt.ps2dq.256"], [0xf3], destination = longs.r>;
+  def v#CVTPS2DQ#y : Unary<e, PS, "cvtps2dq", Converted<longs.type, floats, rint>.it, 0x5b, SSE2,
+                           ["sse2.cvtps2dq", "avx.cvt.ps2dq.256"], [0x66], destination = longs.r>;
+
+  defvar fewLongs = Vector<doubles.lanes, i32>;
+  defvar fewFloats = Vector<doubles.lanes, f32>;
+  def v#CVTDQ2PD#y : Unary<e, PD, "cvtdq2pd", (sitofp doubles, $src), 0xe6, prefix = [0xf3], source = Part<fewLongs>.rm>;
+  def v#CVTPS2PD#y : Unary<e, PD, "cvtps2pd", (fpext doubles, $src), 0x5a, prefix = [], source = Part<fewFloats>.rm>;
+
+  // With VEX, only the mnemonic says how wide a source in memory is.
+  defvar size = !if(e.isLegacy, "", !if(e.isWide, "y", "x"));
+  def v#CVTPD2PS#y : Unary<e, PD, "cvtpd2ps" # size, (fptrunc fewFloats, $src), 0x5a,
+                           llvm = ["sse2.cvtpd2ps", "avx.cvt.pd2.ps.256"], destination = Narrowed<fewFloats>.it>;
+  def v#CVTTPD2DQ#y : Unary<e, PD, "cvttpd2dq" # size, Converted<fewLongs, doubles, ftrunc>.it, 0xe6,
+                            llvm = ["sse2.cvttpd2dq", "avx.cvtt.pd2dq.256"], destination = Narrowed<fewLongs>.it>;
+  def v#CVTPD2DQ#y : Unary<e, PD, "cvtpd2dq" # size, Converted<fewLongs, doubles, rint>.it, 0xe6, SSE2,
+                           ["sse2.cvtpd2dq", "avx.cvt.pd2dq.256"], [0xf2], destination = Narrowed<fewLongs>.it>;
+}
+
+// Only rounding to the nearest half is spelled out: mode 0, or bit 2 for MXCSR's.
+class ToHalves<Scheme e, Operand to, list<string> llvm = [], int lanes = In<e, PS>.lanes>
+    : Unary<e, PS, "cvtps2ph",
+            (select (ult (sub (and $mode, 7), 1), 3), (Function<"directed", Vector<lanes, i16>> $src, $mode),
+                    (bitcast Vector<lanes, i16>, (fptrunc Vector<lanes, f16>, $src))),
+            0x3a1d, F16C, llvm, [0x66], In<e, PS>.r, to, (ops Selector:$mode), MR>;
+
+let cycles = 6 in
+foreach e = vexSchemes in {
+  defvar lanes = In<e, PS>.lanes;
+  defvar halves = Vector<lanes, i16>;
+  def VCVTPH2PS#e.suffix : Unary<e, PS, "cvtph2ps", (fpext In<e, PS>.type, (bitcast Vector<lanes, f16>, $src)), 0x3813,
+                                 F16C, prefix = [0x66], source = Part<halves>.rm>;
+  def VCVTPS2PH#e.suffix : ToHalves<e, Narrowed<halves>.it, ["vcvtps2ph.128", "vcvtps2ph.256"]>;
+  def VCVTPS2PH#e.suffix#store : ToHalves<e, Mem<halves>>;
 }

@@ -1,136 +1,184 @@
-// SSE2's arithmetic on vectors of integers.
+// Arithmetic on vectors of integers.
 
-class Packed<string mnemonic, Shape s, dag result, int opcode>
-    : Sse<mnemonic, s.r, s.rm, result, [0x66, 0x0f, opcode]>;
-
-// One instruction for each of the shapes, named with its letter.
-multiclass Lanewise<dag result, list<Shape> shapes, list<int> opcodes> {
-  foreach n = !range(shapes) in
-    def NAME # shapes[n].name : Packed<!tolower(NAME) # shapes[n].suffix, shapes[n], result, opcodes[n]>;
+// One instruction for each scheme.
+multiclass Packed<Shape s, dag result, int opcode, Feature feature = SSE2, list<string> llvm = []> {
+  foreach e = schemes in
+    def e.prefix#NAME#e.suffix : Binary<e, s, !tolower(NAME), result, opcode, feature, llvm>;
 }
 
-defm PADD : Lanewise<(add $dst, $src), [PB, PW, PL, PQ], [0xfc, 0xfd, 0xfe, 0xd4]>;
-defm PSUB : Lanewise<(sub $dst, $src), [PB, PW, PL, PQ], [0xf8, 0xf9, 0xfa, 0xfb]>;
-defm PADDS : Lanewise<(saddsat $dst, $src), [PB, PW], [0xec, 0xed]>;
-defm PADDUS : Lanewise<(uaddsat $dst, $src), [PB, PW], [0xdc, 0xdd]>;
-defm PSUBS : Lanewise<(ssubsat $dst, $src), [PB, PW], [0xe8, 0xe9]>;
-defm PSUBUS : Lanewise<(usubsat $dst, $src), [PB, PW], [0xd8, 0xd9]>;
-defm PMINU : Lanewise<(umin $dst, $src), [PB], [0xda]>;
-defm PMAXU : Lanewise<(umax $dst, $src), [PB], [0xde]>;
-defm PMINS : Lanewise<(smin $dst, $src), [PW], [0xea]>;
-defm PMAXS : Lanewise<(smax $dst, $src), [PW], [0xee]>;
-defm PCMPEQ : Lanewise<(eq $dst, $src), [PB, PW, PL], [0x74, 0x75, 0x76]>;
-defm PCMPGT : Lanewise<(sgt $dst, $src), [PB, PW, PL], [0x64, 0x65, 0x66]>;
-// The mean, rounded up.
-defm PAVG : Lanewise<(sub (or $dst, $src), (lshr (xor $dst, $src), 1)), [PB, PW], [0xe0, 0xe3]>;
+// The same for lanes of 8, 16, 32 and 64 bits, as far as there are opcodes. SSE4.1 added those with an escape.
+multiclass Lanewise<dag result, list<int> opcodes> {
+  foreach n = !range(opcodes) in {
+    defvar s = [PB, PW, PL, PQ][n];
+    defm NAME#s.name : Packed<s, result, opcodes[n], !if(!gt(opcodes[n], 0xff), SSE41, SSE2)>;
+  }
+}
 
-def PAND : Packed<"pand", PQ, (and $dst, $src), 0xdb>;
-def PANDN : Packed<"pandn", PQ, (and (xor $dst, -1), $src), 0xdf>;
-def POR : Packed<"por", PQ, (or $dst, $src), 0xeb>;
-def PXOR : Packed<"pxor", PQ, (xor $dst, $src), 0xef>;
+defm PADD : Lanewise<(add $a, $b), [0xfc, 0xfd, 0xfe, 0xd4]>;
+defm PSUB : Lanewise<(sub $a, $b), [0xf8, 0xf9, 0xfa, 0xfb]>;
+defm PADDS : Lanewise<(saddsat $a, $b), [0xec, 0xed]>;
+defm PADDUS : Lanewise<(uaddsat $a, $b), [0xdc, 0xdd]>;
+defm PSUBS : Lanewise<(ssubsat $a, $b), [0xe8, 0xe9]>;
+defm PSUBUS : Lanewise<(usubsat $a, $b), [0xd8, 0xd9]>;
+defm PMINU : Lanewise<(umin $a, $b), [0xda, 0x383a, 0x383b]>;
+defm PMAXU : Lanewise<(umax $a, $b), [0xde, 0x383e, 0x383f]>;
+defm PMINS : Lanewise<(smin $a, $b), [0x3838, 0xea, 0x3839]>;
+defm PMAXS : Lanewise<(smax $a, $b), [0x383c, 0xee, 0x383d]>;
+defm PCMPEQ : Lanewise<(eq $a, $b), [0x74, 0x75, 0x76, 0x3829]>;
+defm PCMPGT : Lanewise<(sgt $a, $b), [0x64, 0x65, 0x66]>;
+defm PCMPGTQ : Packed<PQ, (sgt $a, $b), 0x3837, SSE42>;
+
+defvar meanRoundedUp = (sub (or $a, $b), (lshr (xor $a, $b), 1));
+defm PAVGB : Packed<PB, meanRoundedUp, 0xe0, SSE2, IntegerNames<"pavg.b">.it>;
+defm PAVGW : Packed<PW, meanRoundedUp, 0xe3, SSE2, IntegerNames<"pavg.w">.it>;
+
+defm PAND : Packed<PQ, (and $a, $b), 0xdb>;
+defm PANDN : Packed<PQ, (and (xor $a, -1), $b), 0xdf>;
+defm POR : Packed<PQ, (or $a, $b), 0xeb>;
+defm PXOR : Packed<PQ, (xor $a, $b), 0xef>;
+
+class Ssse3Names<string name> : IntegerNames<name, "ssse3", ".128">;
+// The product of the signed low halves of each lane.
+class LowProduct<int half> { dag it = (mul (ashr (shl $a, half), half), (ashr (shl $b, half), half)); }
 
 let cycles = 5 in {
-  defm PMULL : Lanewise<(mul $dst, $src), [PW], [0xd5]>;
-  defm PMULH : Lanewise<(smulhigh $dst, $src), [PW], [0xe5]>;
-  defm PMULHU : Lanewise<(umulhigh $dst, $src), [PW], [0xe4]>;
-  def PMULUDQ : Packed<"pmuludq", PQ, (mul (and $dst, 0xffffffff), (and $src, 0xffffffff)), 0xf4>;
-  def PMADDWD : Packed<"pmaddwd", PL, (add (mul (ashr (shl $dst, 16), 16), (ashr (shl $src, 16), 16)),
-                                           (mul (ashr $dst, 16), (ashr $src, 16))), 0xf5> { let intrinsic = "llvm.x86.sse2.pmadd.wd"; }
+  defm PMULLW : Packed<PW, (mul $a, $b), 0xd5>;
+  defm PMULHW : Packed<PW, (smulhigh $a, $b), 0xe5, SSE2, IntegerNames<"pmulh.w">.it>;
+  defm PMULHUW : Packed<PW, (umulhigh $a, $b), 0xe4, SSE2, IntegerNames<"pmulhu.w">.it>;
+  defm PMULUDQ : Packed<PQ, (mul (and $a, 0xffffffff), (and $b, 0xffffffff)), 0xf4>;
+  defm PMULDQ : Packed<PQ, LowProduct<32>.it, 0x3828, SSE41>;
+  defm PMADDWD : Packed<PL, (add LowProduct<16>.it, (mul (ashr $a, 16), (ashr $b, 16))), 0xf5, SSE2,
+                        IntegerNames<"pmadd.wd">.it>;
+  defm PMADDUBSW : Packed<PW, (saddsat (mul (and $a, 0xff), (ashr (shl $b, 8), 8)), (mul (lshr $a, 8), (ashr $b, 8))),
+                          0x3804, SSSE3, Ssse3Names<"pmadd.ub.sw">.it>;
+  // The product divided by 2^15, and rounded.
+  defm PMULHRSW : Packed<PW, (add (shl (smulhigh $a, $b), 1), (lshr (add (lshr (mul $a, $b), 14), 1), 1)), 0x380b,
+                         SSSE3, Ssse3Names<"pmul.hr.sw">.it>;
+}
+let cycles = 8 in
+defm PMULLD : Packed<PL, (mul $a, $b), 0x3840, SSE41>;
+
+// Combines neighbours: in each block first those of $a, then those of $b.
+class Horizontal<Scheme e, Shape s, Operation op> {
+  defvar block = In<e, s>.blockLanes;
+  defvar evens = !foreach(n, !range(In<e, s>.lanes),
+                          !add(!and(n, !sub(0, block)), !and(!mul(n, 2), !sub(block, 1)),
+                               !if(!and(n, !div(block, 2)), In<e, s>.lanes, 0)));
+  dag it = (op (shuffle $a, $b, evens), (shuffle $a, $b, !foreach(n, evens, !add(n, 1))));
 }
 
-// The sum of the distances between bytes, for each half.
-defvar byteDistances = (bitcast v2i64, (sub (umax $dst, $src), (umin $dst, $src)));
-let cycles = 3 in
-def PSADBW : Packed<"psadbw", PB,
-                    (bitcast v16i8, !foldl((and byteDistances, 0xff), !range(8, 64, 8), sum, shift,
-                                           (add sum, (and (lshr byteDistances, shift), 0xff)))), 0xf6>;
+multiclass Horizontals<Shape s, Operation op, int opcode, string llvm> {
+  let cycles = 3 in
+  foreach e = schemes in
+    def e.prefix#NAME#e.suffix : Binary<e, s, !tolower(NAME), Horizontal<e, s, op>.it, opcode, SSSE3, Ssse3Names<llvm>.it>;
+}
+defm PHADDW : Horizontals<PW, add, 0x3801, "phadd.w">;
+defm PHADDD : Horizontals<PL, add, 0x3802, "phadd.d">;
+defm PHADDSW : Horizontals<PW, saddsat, 0x3803, "phadd.sw">;
+defm PHSUBW : Horizontals<PW, sub, 0x3805, "phsub.w">;
+defm PHSUBD : Horizontals<PL, sub, 0x3806, "phsub.d">;
+defm PHSUBSW : Horizontals<PW, ssubsat, 0x3807, "phsub.sw">;
+
+// ZF says that the operands share none of the tested bits, and CF that $b has none that $a lacks.
+class TestBits<Scheme e, Shape s, string mnemonic, int tested, int opcode, Type integers = In<e, s>.integers>
+    : Simd<e, s, mnemonic, (ops Part<integers>.r:$a, Part<integers, In<e, s>.m.alignment>.rm:$b),
+           [(set ZF, (eq (bitcast Integer<e.width>, (and (and $a, $b), tested)), 0)),
+            (set CF, (eq (bitcast Integer<e.width>, (and (and (xor $a, -1), $b), tested)), 0)),
+            (set OF, 0), (set SF, 0), (set PF, 0)],
+           opcode, ModRM<"a", "b">, prefix = [0x66]> {
+  let cycles = 3;
+  let features = [SSE41] # e.features;
+}
+
+multiclass TestIntrinsics<Instruction test, Type type, string before, string after> {
+  foreach answer = [["z", "IfE"], ["c", "IfB"], ["nzc", "IfA"]] in
+    def : X86Intrinsic<before # answer[0] # after, (ops type:$a, type:$b),
+                       [(test $a, $b), (SET !cast<Condition>(answer[1]))]>;
+}
+
+foreach e = schemes in {
+  defvar v = e.prefix;
+  defvar y = e.suffix;
+  foreach n = 0...2 in {
+    defvar s = [PB, PW, PL][n];
+    def v#PABS#s.name#y : Unary<e, s, "pabs" # s.suffix, (abs $src), !add(0x381c, n), SSSE3>;
+    def v#PSIGN#s.name#y : Binary<e, s, "psign" # s.suffix, (select (slt $b, 0), (sub 0, $a), (and $a, (ne $b, 0))),
+                                  !add(0x3808, n), SSSE3, Ssse3Names<"psign." # s.suffix>.it>;
+  }
+
+  // The sum of the distances between bytes, for each eight.
+  defvar distances = (bitcast In<e, PQ>.type, (sub (umax $a, $b), (umin $a, $b)));
+  let cycles = 3 in
+  def v#PSADBW#y : Binary<e, PB, "psadbw",
+                          (bitcast In<e, PB>.type, !foldl((and distances, 0xff), !range(8, 64, 8), sum, shift,
+                                                          (add sum, (and (lshr distances, shift), 0xff)))),
+                          0xf6, llvm = IntegerNames<"psad.bw">.it>;
+  def v#PTEST#y : TestBits<e, PQ, "ptest", -1, 0x3817>;
+}
+foreach e = vexSchemes in {
+  def VTESTPS#e.suffix : TestBits<e, PS, "testps", 0x80000000, 0x380e>;
+  def VTESTPD#e.suffix : TestBits<e, PD, "testpd", !shl(1, 63), 0x380f>;
+}
+foreach e = schemes in
+  defm : TestIntrinsics<Of<e, "PTEST">.it, In<e, PQ>.type, !if(e.isWide, "avx.ptest", "sse41.ptest"), !if(e.isWide, ".256", "")>;
+foreach e = vexSchemes in
+  foreach s = [PS, PD] in
+    defm : TestIntrinsics<Of<e, "TEST" # s.name>.it, In<e, s>.integers, "avx.vtest", "." # s.suffix # !if(e.isWide, ".256", "")>;
 
 //===--- Shifts ---===//
 
-// All lanes shift alike: by an immediate, or by the low 64 bits of the source, which are not masked.
-multiclass PackedShift<Shape s, Operation op, int opcode, int immediateOpcode, int digit> {
+// Counts are not masked: a large one shifts everything out.
+class ShiftedOut<Operation op, int width, dag count, dag clampedLanes> {
+  dag it = !if(!eq(op, ashr), (op $a, clampedLanes), (select (ult count, width), (op $a, clampedLanes), 0));
+}
+
+// All lanes shift alike: by an immediate, or by the low 64 bits of $b.
+multiclass PackedShift<Shape s, Operation op, string name, int opcode, int immediateOpcode, int digit> {
   defvar width = s.lane.width;
-  defvar count = (extractlane $src, 0);
-  defvar clamped = (umin count, !sub(width, 1));
-  defvar shifted = (op $dst, (splat s.type, !if(!eq(width, 64), clamped, (trunc s.lane, clamped))));
-  let cycles = 2 in
-  def "" : Sse<!tolower(NAME), s.r, PQ.rm,
-               !if(!eq(op, ashr), shifted, (select (ult count, width), shifted, 0)),
-               [0x66, 0x0f, opcode]>;
-  let features = [SSE2] in
-  def i : X86<(ops s.r:$dst, Immediate<s.lane, !logtwo(width), false>:$count),
-              !tolower(NAME) # " $count, $dst",
-              [(set $dst, (op $dst, (splat s.type, $count)))], [0x66, 0x0f, immediateOpcode],
-              Digit<digit, "dst">>;
-
-  defvar inRegister = !cond(!eq(width, 64): (MOVQin $n),
-                            !eq(width, 32): (bitcast v2i64, (MOVDin $n)),
-                            true: (bitcast v2i64, (MOVDin (MOVZX32_16 $n))));
-  def : Rule<(op s.type:$x, (splat s.type, s.lane:$n)), [(!cast<Instruction>(NAME) $x, inRegister)]>;
+  defvar count = (extractlane $b, 0);
+  foreach e = schemes in {
+    defvar type = In<e, s>.type;
+    let cycles = 2 in
+    def e.prefix#NAME#e.suffix
+        : Binary<e, s, name # s.suffix, ShiftedOut<op, width, count, (splat type, (trunc s.lane, (umin count, !sub(width, 1))))>.it,
+                 opcode, llvm = IntegerNames<name # "." # s.suffix>.it,
+                 source = !if(e.isLegacy, PQ.rm, Part<v2i64>.rm)>;
+    def e.prefix#NAME#i#e.suffix
+        : ByImmediate<e, s, name # s.suffix, (op $a, (splat type, $count)), Immediate<s.lane, !logtwo(width), false>,
+                      immediateOpcode, digit, IntegerNames<name # "i." # s.suffix>.it>;
+  }
+  foreach e = schemes in {
+    defvar type = In<e, s>.type;
+    defvar shift = !cast<Instruction>(e.prefix # NAME # e.suffix);
+    defvar moveLong = !if(e.isLegacy, MOVDin, VMOVDin);
+    defvar moveQuad = !if(e.isLegacy, MOVQin, VMOVQin);
+    defvar inRegister = !cond(!eq(width, 64): (moveQuad $n), !eq(width, 32): (moveLong $n),
+                              true: (moveLong (MOVZX32_16 $n)));
+    def : Rule<(op type:$x, (splat type, s.lane:$n)), [(shift $x, inRegister)]>;
+    def : X86Intrinsic<IntegerNames<name # "i." # s.suffix>.it[!if(e.isWide, 1, 0)], (ops type:$x, i32:$n),
+                       [(shift $x, (moveLong $n))]>;
+  }
 }
 
-defm PSRLW : PackedShift<PW, lshr, 0xd1, 0x71, 2>;
-defm PSRLD : PackedShift<PL, lshr, 0xd2, 0x72, 2>;
-defm PSRLQ : PackedShift<PQ, lshr, 0xd3, 0x73, 2>;
-defm PSRAW : PackedShift<PW, ashr, 0xe1, 0x71, 4>;
-defm PSRAD : PackedShift<PL, ashr, 0xe2, 0x72, 4>;
-defm PSLLW : PackedShift<PW, shl, 0xf1, 0x71, 6>;
-defm PSLLD : PackedShift<PL, shl, 0xf2, 0x72, 6>;
-defm PSLLQ : PackedShift<PQ, shl, 0xf3, 0x73, 6>;
+defm PSRLW : PackedShift<PW, lshr, "psrl", 0xd1, 0x71, 2>;
+defm PSRLD : PackedShift<PL, lshr, "psrl", 0xd2, 0x72, 2>;
+defm PSRLQ : PackedShift<PQ, lshr, "psrl", 0xd3, 0x73, 2>;
+defm PSRAW : PackedShift<PW, ashr, "psra", 0xe1, 0x71, 4>;
+defm PSRAD : PackedShift<PL, ashr, "psra", 0xe2, 0x72, 4>;
+defm PSLLW : PackedShift<PW, shl, "psll", 0xf1, 0x71, 6>;
+defm PSLLD : PackedShift<PL, shl, "psll", 0xf2, 0x72, 6>;
+defm PSLLQ : PackedShift<PQ, shl, "psll", 0xf3, 0x73, 6>;
 
-// Bytes shift as words, and lose the bits that crossed over. An arithmetic shift then extends the sign.
-foreach n = 1...7 in {
-  defvar words = (bitcast v8i16, $x);
-  defvar sign = (v16i8 !srl(0x80, n));
-  def : Expansion<(shl v16i8:$x, (v16i8 n)), [(and (bitcast v16i8, (shl words, n)), (v16i8 !shl(-1, n)))]>;
-  def : Expansion<(lshr v16i8:$x, (v16i8 n)),
-                  [(and (bitcast v16i8, (lshr words, n)), (v16i8 !srl(0xff, n)))]>;
-  def : Expansion<(ashr v16i8:$x, (v16i8 n)),
-                  [!if(!eq(n, 7), (sgt (v16i8 0), $x), (sub (xor (lshr $x, n), sign), sign))]>;
+// Each lane has its own count.
+class LaneShift<Scheme e, Shape s, Operation op, string name, int opcode, int width = s.lane.width>
+    : Binary<e, s, name # s.suffix, ShiftedOut<op, width, (or $b, 0), (umin $b, !sub(width, 1))>.it, opcode, AVX2,
+             ["avx2." # name # "." # s.suffix, "avx2." # name # "." # s.suffix # ".256"]> {
+  let operandBits = width;
 }
-
-//===--- What SSE2 lacks ---===//
-
-class Reordered<dag value, int order> { dag it = (PSHUFD (bitcast v4i32, value), order); }
-
-// PMULUDQ multiplies the even lanes; the odd ones are moved there first.
-defvar evenProducts = (PMULUDQ (bitcast v2i64, $a), (bitcast v2i64, $b));
-defvar oddProducts = (PMULUDQ (bitcast v2i64, (PSHUFD $a, 0xf5)), (bitcast v2i64, (PSHUFD $b, 0xf5)));
-def : Rule<(mul v4i32:$a, v4i32:$b),
-           [(PUNPCKLDQ Reordered<evenProducts, 0xe8>.it, Reordered<oddProducts, 0xe8>.it)]>;
-def : Rule<(umulhigh v4i32:$a, v4i32:$b),
-           [(PUNPCKLDQ Reordered<evenProducts, 0xed>.it, Reordered<oddProducts, 0xed>.it)]>;
-def : Expansion<(smulhigh v4i32:$a, v4i32:$b),
-                [(sub (umulhigh $a, $b), (add (and (ashr $a, 31), $b), (and (ashr $b, 31), $a)))]>;
-
-def : Rule<(mul v2i64:$a, v2i64:$b),
-           [(define $crossed, (PADDQ (PMULUDQ (PSRLQi $a, 32), $b), (PMULUDQ (PSRLQi $b, 32), $a))),
-            (PADDQ (PMULUDQ $a, $b), (PSLLQi $crossed, 32))]>;
-
-def : Expansion<(mul v16i8:$a, v16i8:$b),
-                [(define $x, (bitcast v8i16, $a)), (define $y, (bitcast v8i16, $b)),
-                 (bitcast v16i8, (or (and (mul $x, $y), 0xff), (shl (mul (lshr $x, 8), (lshr $y, 8)), 8)))]>;
-
-def : Rule<(eq v2i64:$a, v2i64:$b),
-           [(define $halves, (PCMPEQD (bitcast v4i32, $a), (bitcast v4i32, $b))),
-            (PAND (bitcast v2i64, (PSHUFD $halves, 0xb1)), (bitcast v2i64, $halves))]>;
-
-// Where the upper halves are equal, the borrow from the lower ones decides.
-def : Rule<(sgt v2i64:$a, v2i64:$b),
-           [(define $x, (bitcast v4i32, $a)), (define $y, (bitcast v4i32, $b)),
-            (define $borrow, (PAND (PSUBQ $b, $a), (bitcast v2i64, (PCMPEQD $x, $y)))),
-            (bitcast v2i64, Reordered<(POR $borrow, (bitcast v2i64, (PCMPGTD $x, $y))), 0xf5>.it)]>;
-
-def : Rule<(ashr v2i64:$x, (v2i64 63)), [(bitcast v2i64, (PSRADi (PSHUFD (bitcast v4i32, $x), 0xf5), 31))]>;
-def : Expansion<(ashr v2i64:$x, v2i64:$n),
-                [(define $sign, (ashr $x, 63)), (xor (lshr (xor $x, $sign), $n), $sign)]>;
-
-def : Expansion<(umin v8i16:$a, v8i16:$b), [(sub $a, (usubsat $a, $b))]>;
-def : Expansion<(umax v8i16:$a, v8i16:$b), [(add (usubsat $a, $b), $b)]>;
-def : Expansion<(abs v16i8:$x), [(umin (sub 0, $x), $x)]>;
-def : Expansion<(abs v8i16:$x), [(smax (sub 0, $x), $x)]>;
-foreach type = [v4i32, v2i64] in
-  def : Expansion<(abs type:$x),
-                  [(define $sign, (ashr $x, !sub(type.elementBits, 1))), (sub (xor $x, $sign), $sign)]>;
-def : Intrinsic<"llvm.x86.sse2.pslli.d", (ops v4i32:$x, i32:$n), [(PSLLD $x, (MOVDin $n))]>;
-def : Intrinsic<"llvm.x86.sse.cmp.ps", (ops v4f32:$a, v4f32:$b, (i8 1)), [(folt $a, $b)]>;
+foreach e = vexSchemes in {
+  foreach s = [PL, PQ] in {
+    def VPSLLV#s.name#e.suffix : LaneShift<e, s, shl, "psllv", 0x3847>;
+    def VPSRLV#s.name#e.suffix : LaneShift<e, s, lshr, "psrlv", 0x3845>;
+  }
+  def VPSRAVD#e.suffix : LaneShift<e, PL, ashr, "psrav", 0x3846>;
+}

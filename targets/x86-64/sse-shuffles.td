@@ -1,77 +1,212 @@
-// Rearranging lanes. The table of permutations is derived from these.
+// Rearranging lanes. The tables of permutations and of lookups are derived from these.
 
-// Alternate lanes of the low or the high halves.
-class Unpack<string mnemonic, Shape s, int half, int opcode>
-    : Sse<mnemonic, s.r, s.rm,
-          (shuffle $dst, $src,
-                   !foreach(n, !range(s.type.lanes),
-                            !add(!div(!add(n, !mul(half, s.type.lanes)), 2),
-                                 !mul(!and(n, 1), s.type.lanes)))),
-          s.prefix # [0x0f, opcode], s.feature>;
-
-def PUNPCKLBW : Unpack<"punpcklbw", PB, 0, 0x60>;
-def PUNPCKLWD : Unpack<"punpcklwd", PW, 0, 0x61>;
-def PUNPCKLDQ : Unpack<"punpckldq", PL, 0, 0x62>;
-def PUNPCKLQDQ : Unpack<"punpcklqdq", PQ, 0, 0x6c>;
-def PUNPCKHBW : Unpack<"punpckhbw", PB, 1, 0x68>;
-def PUNPCKHWD : Unpack<"punpckhwd", PW, 1, 0x69>;
-def PUNPCKHDQ : Unpack<"punpckhdq", PL, 1, 0x6a>;
-def PUNPCKHQDQ : Unpack<"punpckhqdq", PQ, 1, 0x6d>;
-foreach s = [PS, PD] in {
-  def UNPCKL#s.name : Unpack<"unpckl" # s.suffix, s, 0, 0x14>;
-  def UNPCKH#s.name : Unpack<"unpckh" # s.suffix, s, 1, 0x15>;
-}
-
-def MOVSS : Sse<"movss", PS.r, PS.r, (shuffle $dst, $src, [4, 1, 2, 3]), [0xf3, 0x0f, 0x10], SSE>;
-def MOVSD : Sse<"movsd", PD.r, PD.r, (shuffle $dst, $src, [2, 1]), [0xf2, 0x0f, 0x10]>;
-def MOVLHPS : Sse<"movlhps", PS.r, PS.r, (shuffle $dst, $src, [0, 1, 4, 5]), [0x0f, 0x16], SSE>;
-def MOVHLPS : Sse<"movhlps", PS.r, PS.r, (shuffle $dst, $src, [6, 7, 2, 3]), [0x0f, 0x12], SSE>;
-
-// The lane that field `n` of the selector picks, counting from `first`.
-class Picked<string from, int n, int fieldBits = 2, int first = 0> {
-  dag it = !con(!dag(extractlane, ?, [from]),
-                (extractlane (add (and (lshr $order, !mul(n, fieldBits)), !sub(!shl(1, fieldBits), 1)),
-                              first)));
-}
-
-class Selected<string mnemonic, Shape s, list<dag> lanes, list<int> bytes, Immediate selector = Selector>
-    : X86<(ops s.r:$dst, s.rm:$src, selector:$order), mnemonic # " $order, $src, $dst",
-          [(set $dst, !con((buildvector s.type), !dag(buildvector, lanes, ?)))], bytes, RM> {
-  let features = [s.feature];
-  let extraCost = 1;
-}
-
-defvar four = [0, 1, 2, 3];
-def PSHUFD : Selected<"pshufd", PL, !foreach(n, four, Picked<"src", n>.it), [0x66, 0x0f, 0x70]>;
-def PSHUFLW : Selected<"pshuflw", PW,
-                       !foreach(n, four, Picked<"src", n>.it) # !foreach(n, four,
-                                                                         (extractlane $src, !add(n, 4))),
-                       [0xf2, 0x0f, 0x70]>;
-def PSHUFHW : Selected<"pshufhw", PW,
-                       !foreach(n, four, (extractlane $src, n)) # !foreach(n, four,
-                                                                           Picked<"src", n, 2, 4>.it),
-                       [0xf3, 0x0f, 0x70]>;
-def SHUFPS
-    : Selected<"shufps", PS, !foreach(n, four, Picked<!if(!lt(n, 2), "dst", "src"), n>.it), [0x0f, 0xc6]>;
-def SHUFPD : Selected<"shufpd", PD, [Picked<"dst", 0, 1>.it, Picked<"src", 1, 1>.it], [0x66, 0x0f, 0xc6],
-                      Immediate<i32, 2, false>>;
-
-class ShiftBytes<string mnemonic, Operation op, int digit>
-    : X86<(ops PB.r:$dst, Immediate<i32, 4, false>:$count), mnemonic # " $count, $dst",
-          [(set $dst, (bitcast v16i8, (op (bitcast i128, $dst), (zext i128, (shl $count, 3)))))],
-          [0x66, 0x0f, 0x73], Digit<digit, "dst">> {
-  let features = [SSE2];
-  let extraCost = 1;
-}
-def PSLLDQ : ShiftBytes<"pslldq", shl, 7>;
-def PSRLDQ : ShiftBytes<"psrldq", lshr, 3>;
+// Alternate lanes of the low or the high halves of each block.
+class Unpack<Scheme e, Shape s, string mnemonic, int half, int opcode, int lanes = In<e, s>.lanes,
+             int block = In<e, s>.blockLanes>
+    : Binary<e, s, mnemonic,
+             (shuffle $a, $b,
+                      !foreach(n, !range(lanes),
+                               !add(!and(n, !sub(0, block)), !div(!add(!and(n, !sub(block, 1)), !mul(half, block)), 2),
+                                    !mul(!and(n, 1), lanes)))),
+             opcode>;
 
 // Narrows the signed lanes of both operands, clamping them to a range.
-class Pack<string mnemonic, Shape from, Shape to, int least, int most, int opcode>
-    : Sse<mnemonic, from.r, from.rm,
-          (bitcast from.type,
-                   (trunc to.type, (smin (smax (shuffle $dst, $src, !range(to.type.lanes)), least), most))),
-          [0x66, 0x0f, opcode]>;
-def PACKSSWB : Pack<"packsswb", PW, PB, -128, 127, 0x63>;
-def PACKUSWB : Pack<"packuswb", PW, PB, 0, 255, 0x67>;
-def PACKSSDW : Pack<"packssdw", PL, PW, -32768, 32767, 0x6b>;
+class Pack<Scheme e, Shape from, Shape to, string mnemonic, int least, int most, int opcode, Feature feature,
+           list<string> llvm, int lanes = In<e, from>.lanes, int block = In<e, from>.blockLanes>
+    : Binary<e, from, mnemonic,
+             (bitcast In<e, from>.type,
+                      (trunc In<e, to>.type,
+                             (smin (smax (shuffle $a, $b,
+                                                  !foreach(n, !range(!mul(lanes, 2)),
+                                                           !add(!mul(!div(n, !mul(block, 2)), block),
+                                                                !and(n, !sub(block, 1)),
+                                                                !if(!and(n, block), lanes, 0)))),
+                                         least), most))),
+             opcode, feature, llvm>;
+
+// For each lane, a field of the immediate $order plus a constant.
+class Fields<list<int> shifts, list<int> masks, list<int> bases = !listsplat(0, !size(shifts))> {
+  defvar type = Vector<!size(shifts), i32>;
+  dag it = (add (and (lshr (splat type, $order), ByLane<type, shifts>.it), ByLane<type, masks>.it),
+                ByLane<type, bases>.it);
+}
+
+// Each block picks four lanes by the four fields of $order, and keeps its other lanes. The last two lanes come
+// from `second` lanes further on.
+class FourFields<int lanes, int block, int first = 0, int second = 0> {
+  defvar picks = !foreach(n, !range(lanes), !eq(!and(n, !sub(block, 1), -4), first));
+  dag it = Fields<!foreach(n, !range(lanes), !mul(!and(n, 3), 2)), !foreach(picked, picks, !if(picked, 3, 0)),
+                  !foreach(n, !range(lanes), !if(picks[n], !add(!and(n, -4), !if(!and(n, 2), second, 0)), n))>.it;
+}
+
+// Each lane picks one of the two in its block by a bit of $order. Odd lanes come from `second` lanes further on.
+class OneBitEach<int lanes, int second = 0> {
+  dag it = Fields<!range(lanes), !listsplat(1, lanes),
+                  !foreach(n, !range(lanes), !add(!and(n, -2), !mul(!and(n, 1), second)))>.it;
+}
+
+class Order<int bitCount = 8> { dag it = (ops Immediate<i32, bitCount, false>:$order); }
+class Joined<int lanes> { dag it = (shuffle $a, $b, !range(!mul(lanes, 2))); }
+
+let extraCost = 1 in {
+  class Selected<Scheme e, Shape s, string mnemonic, dag indices, int opcode, list<int> prefix = [0x66], int bitCount = 8>
+      : Unary<e, s, mnemonic, (lookup $src, indices), opcode, prefix = prefix, more = Order<bitCount>.it>;
+
+  class SelectedFromBoth<Scheme e, Shape s, dag indices, int bitCount>
+      : Binary<e, s, "shuf" # s.suffix, (lookup Joined<In<e, s>.lanes>.it, indices), 0xc6, more = Order<bitCount>.it>;
+}
+
+// Takes $b's lane where $order has a bit set. More units can do this than can move lanes.
+class Blend<Scheme e, Shape s, string mnemonic, int opcode, Feature feature = SSE41, int lanes = In<e, s>.lanes>
+    : Binary<e, s, mnemonic,
+             (lookup Joined<lanes>.it,
+                     (add (mul Fields<!foreach(n, !range(lanes), !and(n, 7)), !listsplat(1, lanes)>.it, lanes),
+                          ByLane<Vector<lanes, i32>, !range(lanes)>.it)),
+             opcode, feature, prefix = [0x66], more = Order<!if(!lt(lanes, 8), lanes, 8)>.it> {
+  let extraCost = !if(!eq(s, PW), 1, -4);
+}
+
+// Takes $b's lane where $mask's is negative.
+class BlendBySign<Scheme e, Shape s, string mnemonic, int legacyOpcode, int opcode, list<string> llvm>
+    : Binary<e, s, mnemonic, (select (slt $mask, 0), $b, $a), !if(e.isLegacy, legacyOpcode, opcode), SSE41, llvm,
+             [0x66], more = !if(e.isLegacy, (ops FixedRegister<XMM0, Part<In<e, s>.integers>.r>:$mask),
+                                (ops Part<In<e, s>.integers>.r:$mask))> {
+  let cycles = 2;
+  let registerInImmediate = !if(e.isLegacy, "", "mask");
+}
+
+// In each block, 16 bytes from `start` on of `low` followed by `high`.
+class Slide<Scheme e, dag low, dag high, dag start> {
+  defvar bytes = In<e, PB>;
+  defvar at = (add (splat bytes.type, (trunc i8, start)), ByLane<bytes.type, !foreach(n, !range(bytes.lanes), !and(n, 15))>.it);
+  defvar indices = (or (and at, 15), ByLane<bytes.type, BlockStarts<bytes.lanes, 16>.it>.it);
+  dag it = (select (ult at, 16), (lookup low, indices), (lookup high, indices));
+}
+
+// Changes $a by an immediate. VEX names the destination in place of a source.
+class ByImmediate<Scheme e, Shape s, string mnemonic, dag result, Immediate count, int opcode, int digit,
+                  list<string> llvm = []>
+    : Simd<e, s, mnemonic, !con(!if(e.isLegacy, (ops), (ops In<e, s>.r:$dst)), (ops In<e, s>.r:$a, count:$count)),
+           [!if(e.isLegacy, (set $a, result), (set $dst, result))], opcode,
+           Digit<digit, "a", !if(e.isLegacy, "", "dst")>, llvm = llvm>;
+
+def ByteCount : Immediate<i32, 4, false>;
+
+foreach e = schemes in {
+  defvar v = e.prefix;
+  defvar y = e.suffix;
+  foreach half = [0, 1] in {
+    defvar side = !if(half, "H", "L");
+    defvar name = "punpck" # !tolower(side);
+    def v#PUNPCK#side#BW#y : Unpack<e, PB, name # "bw", half, !if(half, 0x68, 0x60)>;
+    def v#PUNPCK#side#WD#y : Unpack<e, PW, name # "wd", half, !if(half, 0x69, 0x61)>;
+    def v#PUNPCK#side#DQ#y : Unpack<e, PL, name # "dq", half, !if(half, 0x6a, 0x62)>;
+    def v#PUNPCK#side#QDQ#y : Unpack<e, PQ, name # "qdq", half, !add(0x6c, half)>;
+    foreach s = [PS, PD] in
+      def v#UNPCK#side#s.name#y : Unpack<e, s, "unpck" # !tolower(side) # s.suffix, half, !add(0x14, half)>;
+  }
+
+  defvar longs = In<e, PL>.lanes;
+  defvar quads = In<e, PQ>.lanes;
+  def v#PSHUFD#y : Selected<e, PL, "pshufd", FourFields<longs, 4>.it, 0x70>;
+  def v#PSHUFLW#y : Selected<e, PW, "pshuflw", FourFields<In<e, PW>.lanes, 8>.it, 0x70, [0xf2]>;
+  def v#PSHUFHW#y : Selected<e, PW, "pshufhw", FourFields<In<e, PW>.lanes, 8, 4>.it, 0x70, [0xf3]>;
+  def v#SHUFPS#y : SelectedFromBoth<e, PS, FourFields<longs, 4, second = longs>.it, 8>;
+  def v#SHUFPD#y : SelectedFromBoth<e, PD, OneBitEach<quads, quads>.it, quads>;
+
+  def v#MOVSLDUP#y : Unary<e, PS, "movsldup", (shuffle $src, $src, !foreach(n, !range(longs), !and(n, -2))), 0x12,
+                           SSE3, prefix = [0xf3]>;
+  def v#MOVSHDUP#y : Unary<e, PS, "movshdup", (shuffle $src, $src, !foreach(n, !range(longs), !or(n, 1))), 0x16,
+                           SSE3, prefix = [0xf3]>;
+  def v#MOVDDUP#y : Unary<e, PD, "movddup",
+                          !if(e.isWide, (shuffle $src, $src, !foreach(n, !range(quads), !and(n, -2))), (splat v2f64, $src)),
+                          0x12, SSE3, prefix = [0xf2], source = !if(e.isWide, In<e, PD>.rm, SD.rm)>;
+
+  defvar bytes = In<e, PB>;
+  defvar zeros = (bytes.type 0);
+  let extraCost = 1 in {
+    def v#PSLLDQ#y : ByImmediate<e, PB, "pslldq", Slide<e, zeros, (or $a, 0), (sub 16, $count)>.it, ByteCount, 0x73, 7>;
+    def v#PSRLDQ#y : ByImmediate<e, PB, "psrldq", Slide<e, (or $a, 0), zeros, (or $count, 0)>.it, ByteCount, 0x73, 3>;
+    def v#PALIGNR#y : Binary<e, PB, "palignr", Slide<e, (or $b, 0), (or $a, 0), (or $count, 0)>.it, 0x3a0f, SSSE3,
+                             more = (ops ByteCount:$count)>;
+  }
+  def v#PSHUFB#y
+      : Binary<e, PB, "pshufb",
+               (select (slt $b, 0), zeros,
+                       (lookup $a, (or (and $b, 15), ByLane<bytes.type, BlockStarts<bytes.lanes, 16>.it>.it))),
+               0x3800, SSSE3, IntegerNames<"pshuf.b", "ssse3", ".128">.it>;
+
+  def v#PACKSSWB#y : Pack<e, PW, PB, "packsswb", -128, 127, 0x63, SSE2, IntegerNames<"packsswb", ending = ".128">.it>;
+  def v#PACKUSWB#y : Pack<e, PW, PB, "packuswb", 0, 255, 0x67, SSE2, IntegerNames<"packuswb", ending = ".128">.it>;
+  def v#PACKSSDW#y : Pack<e, PL, PW, "packssdw", -32768, 32767, 0x6b, SSE2, IntegerNames<"packssdw", ending = ".128">.it>;
+  def v#PACKUSDW#y : Pack<e, PL, PW, "packusdw", 0, 65535, 0x382b, SSE41, IntegerNames<"packusdw", "sse41">.it>;
+
+  def v#BLENDPS#y : Blend<e, PS, "blendps", 0x3a0c>;
+  def v#BLENDPD#y : Blend<e, PD, "blendpd", 0x3a0d>;
+  def v#PBLENDW#y : Blend<e, PW, "pblendw", 0x3a0e>;
+  def v#BLENDVPS#y : BlendBySign<e, PS, "blendvps", 0x3814, 0x3a4a, ["sse41.blendvps", "avx.blendv.ps.256"]>;
+  def v#BLENDVPD#y : BlendBySign<e, PD, "blendvpd", 0x3815, 0x3a4b, ["sse41.blendvpd", "avx.blendv.pd.256"]>;
+  def v#PBLENDVB#y : BlendBySign<e, PB, "pblendvb", 0x3810, 0x3a4c, IntegerNames<"pblendvb", "sse41">.it>;
+}
+
+// Puts a float into the lane that bits 4 and 5 of $order name, and clears those of its low four bits. The
+// shorter immediate always takes lane 0 of a register, and so it alone means the same for memory.
+class InsertFloat<Scheme e, Operand from, dag element>
+    : Binary<e, PS, "insertps",
+             (select (eq Fields<[0, 1, 2, 3], [1, 1, 1, 1]>.it, 0),
+                     (insertlane $a, element, (and (lshr $order, 4), 3)), (v4f32 0)),
+             0x3a21, SSE41, prefix = [0x66], source = from,
+             more = (ops OneOf<[Immediate<i32, 6, false>, Selector]>:$order)>;
+
+foreach e = narrowSchemes in {
+  defvar v = e.prefix;
+  let ifReversed = 0x11 in {
+    def v#MOVSS : Binary<e, PS, "movss", (shuffle $a, $b, [4, 1, 2, 3]), 0x10, prefix = [0xf3], source = PS.r>;
+    def v#MOVSD : Binary<e, PD, "movsd", (shuffle $a, $b, [2, 1]), 0x10, prefix = [0xf2], source = PD.r>;
+  }
+  def v#MOVLHPS : Binary<e, PS, "movlhps", (shuffle $a, $b, [0, 1, 4, 5]), 0x16, source = PS.r>;
+  def v#MOVHLPS : Binary<e, PS, "movhlps", (shuffle $a, $b, [6, 7, 2, 3]), 0x12, source = PS.r>;
+  let intrinsic = "llvm.x86.sse41.insertps" in
+  def v#INSERTPS : InsertFloat<e, PS.r, (extractlane $b, (lshr $order, 6))>;
+  def v#INSERTPSload : InsertFloat<e, SS.m, (bitcast f32, $b)>;
+}
+
+// Each lane of $b picks a lane of the same block of $a, by its bits from `shift` up.
+class PermuteInBlocks<Scheme e, Shape s, int shift, int opcode, Type indices = In<e, s>.integers,
+                      int block = In<e, s>.blockLanes>
+    : Binary<e, s, "permil" # s.suffix,
+             (lookup $a, (or (and (lshr $b, shift), !sub(block, 1)),
+                             ByLane<indices, BlockStarts<indices.lanes, block>.it>.it)),
+             opcode, AVX, FloatNames<s, "vpermilvar", "avx">.it, [0x66], Part<indices>.rm>;
+
+foreach e = vexSchemes in {
+  defvar y = e.suffix;
+  def VPERMILPSi#y : Selected<e, PS, "permilps", FourFields<In<e, PS>.lanes, 4>.it, 0x3a04>;
+  def VPERMILPDi#y : Selected<e, PD, "permilpd", OneBitEach<In<e, PD>.lanes>.it, 0x3a05, bitCount = In<e, PD>.lanes>;
+  def VPERMILPS#y : PermuteInBlocks<e, PS, 0, 0x380c>;
+  def VPERMILPD#y : PermuteInBlocks<e, PD, 1, 0x380d>;
+  def VPBLENDD#y : Blend<e, PL, "pblendd", 0x3a02, AVX2>;
+}
+
+//===--- Across blocks ---===//
+
+// Each half of the result is one of the four halves of the operands, or zero.
+class PermuteHalves<Shape s, string mnemonic, int opcode>
+    : Binary<Vex256, s, mnemonic,
+             (select (sext v4i64, (eq Fields<[3, 3, 7, 7], [1, 1, 1, 1]>.it, 0)),
+                     (lookup Joined<4>.it, (or (shl Fields<[0, 0, 4, 4], [3, 3, 3, 3]>.it, 1), (v4i32 0, 1, 0, 1))),
+                     (In<Vex256, s>.type 0)),
+             opcode, more = Order<>.it>;
+
+let cycles = 3 in {
+  def VPERM2F128 : PermuteHalves<PD, "perm2f128", 0x3a06>;
+  def VPERM2I128 : PermuteHalves<PQ, "perm2i128", 0x3a46>;
+  let operandBits = 64, features = [AVX2] in {
+    def VPERMQ : Selected<Vex256, PQ, "permq", FourFields<4, 4>.it, 0x3a00>;
+    def VPERMPD : Selected<Vex256, PD, "permpd", FourFields<4, 4>.it, 0x3a01>;
+  }
+  def VPERMD : Binary<Vex256, PL, "permd", (lookup $b, (and $a, 7)), 0x3836>;
+  def VPERMPS : Binary<Vex256, PS, "permps", (lookup $b, (and (bitcast v8i32, $a), 7)), 0x3816, AVX2, prefix = [0x66]>;
+}
+def : X86Intrinsic<"avx2.permd", (ops v8i32:$table, v8i32:$indices), [(VPERMD $indices, $table)]>;
+def : X86Intrinsic<"avx2.permps", (ops v8f32:$table, v8f32:$indices), [(VPERMPS $indices, $table)]>;

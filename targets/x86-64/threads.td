@@ -44,11 +44,15 @@ def LOCK_CMPXCHG16B
   let features = [CX16];
   let cycles = 25;
 }
-def : Rule<(cmpswap v2i64:$new, v2i64:$expected, PQ.m:$address),
-           [(define $swap, (LOCK_CMPXCHG16B $address, (MOVQout $expected),
-                                            (MOVQout (PUNPCKHQDQ $expected, $expected)), (MOVQout $new),
-                                            (MOVQout (PUNPCKHQDQ $new, $new)))),
-            (PUNPCKLQDQ (MOVQin $swap), (MOVQin (output "oldHigh", $swap)))]>;
+foreach e = narrowSchemes in {
+  defvar low = Of<e, "MOVQout">.it;
+  defvar swap = Of<e, "PUNPCKHQDQ">.it;
+  defvar in64 = Of<e, "MOVQin">.it;
+  def : Rule<(cmpswap v2i64:$new, v2i64:$expected, PQ.m:$address),
+             [(define $swap, (LOCK_CMPXCHG16B $address, (low $expected), (low (swap $expected, $expected)),
+                                              (low $new), (low (swap $new, $new)))),
+              (Of<e, "PUNPCKLQDQ">.it (in64 $swap), (in64 (output "oldHigh", $swap)))]>;
+}
 
 //===--- Thread-local storage ---===//
 

@@ -1,0 +1,114 @@
+// What the vector instructions share. Each family is stated once, for all encoding schemes and widths.
+
+// A way to encode vector instructions, at one width. It names them: PADDB, VPADDB, VPADDBY.
+class Scheme<string letter, string ending, int bitCount, int schemeNumber, list<Feature> needs> {
+  string prefix = letter;
+  string suffix = ending;
+  int width = bitCount;
+  int number = schemeNumber; // For hooks.cpp.
+  list<Feature> features = needs;
+  bit isLegacy = !eq(schemeNumber, 0);
+  bit isWide = !gt(bitCount, 128);
+}
+// Code that mixes the legacy encoding with 256-bit registers is very slow.
+def Legacy : Scheme<"", "", 128, 0, [WithoutAVX]>;
+def Vex128 : Scheme<"V", "", 128, 1, [AVX]>;
+def Vex256 : Scheme<"V", "Y", 256, 2, [AVX]>;
+defvar schemes = [Legacy, Vex128, Vex256];
+defvar narrowSchemes = [Legacy, Vex128];
+defvar vexSchemes = [Vex128, Vex256];
+
+// The instruction of a family that has the scheme.
+class Of<Scheme e, string family> { Instruction it = !cast<Instruction>(e.prefix # family # e.suffix); }
+
+// A register or memory, as any type.
+class Part<Type partType, int alignedTo = 1> {
+  Type type = partType;
+  RegisterOperand r = VectorRegister<partType>;
+  Memory m = Mem<partType, alignedTo>;
+  Operand rm = OneOf<[VectorRegister<partType>, Mem<partType, alignedTo>]>;
+}
+
+class LaneCount<Scheme e, Shape s> { int it = !if(s.isScalar, 1, !div(e.width, s.lane.width)); }
+
+// A shape's operands under a scheme. Without VEX, a 16-byte operand must be aligned.
+class In<Scheme e, Shape s>
+    : Part<Vector<LaneCount<e, s>.it, s.lane>, !if(!and(e.isLegacy, !not(s.isScalar)), 16, 1)> {
+  int lanes = LaneCount<e, s>.it;
+  int blockLanes = !div(128, s.lane.width); // Most instructions work on each block of 128 bits by itself.
+  Type integers = Vector<LaneCount<e, s>.it, Integer<s.lane.width>>;
+  // The other lanes of a scalar result come from an operand that may be commuted, so nothing relies on them.
+  RegisterOperand result =
+      VectorRegister<Vector<LaneCount<e, s>.it, s.lane>, !if(s.isScalar, UndefinedUpper, KeepUpper)>;
+  list<Feature> features = e.features # !if(e.isWide, [s.wideFeature], []<Feature>);
+}
+
+class ByLane<Type type, list<int> elements> { dag it = !dag(type, elements, ?); }
+
+// For each lane, the first lane of its block.
+class BlockStarts<int lanes, int blockLanes> {
+  list<int> it = !foreach(n, !range(lanes), !and(n, !sub(0, blockLanes)));
+}
+
+// A function that is not spelled out.
+class Function<string functionName, Type resultType> : Opaque<resultType> { string name = functionName; }
+
+// AT&T syntax has the operands last first.
+class Reversed<dag operands> {
+  string it = !interleave(!foreach(n, !range(!sub(!size(operands), 1), -1, -1), "$" # !getdagname(operands, n)), ", ");
+}
+
+// `opcode` has the second escape byte, if any, as in 0x3800. `llvm` ends the names of the intrinsics for 128
+// and for 256 bits.
+class Simd<Scheme e, Shape s, string mnemonic, dag operandList, list<dag> statements, int opcode,
+           Placement placement, Feature feature = s.feature, list<string> llvm = [], list<int> prefix = s.prefix,
+           string operandSyntax = Reversed<operandList>.it>
+    : X86<operandList, !tolower(e.prefix) # mnemonic # " " # operandSyntax, statements,
+          prefix # [0x0f] # !if(!gt(opcode, 0xff), [!srl(opcode, 8)], []<int>) # [!and(opcode, 0xff)], placement> {
+  let scheme = e.number;
+  let features = [feature] # In<e, s>.features;
+  defvar llvmName = !listconcat(llvm, ["", "", ""])[!logtwo(!div(e.width, 128))];
+  let intrinsic = !if(!empty(llvmName), "", "llvm.x86." # llvmName);
+}
+
+// A result from $a and $b, and perhaps more operands. Without VEX it overwrites $a.
+class Binary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature feature = s.feature,
+             list<string> llvm = [], list<int> prefix = s.prefix, Operand source = In<e, s>.rm, dag more = (ops)>
+    : Simd<e, s, mnemonic,
+           !con(!if(e.isLegacy, (ops), (ops In<e, s>.result:$dst)), (ops In<e, s>.r:$a, source:$b), more),
+           [!if(e.isLegacy, (set $a, result), (set $dst, result))], opcode,
+           !if(e.isLegacy, ModRM<"a", "b">, ThreeRegisters<"dst", "a", "b">), feature, llvm, prefix>;
+
+// A result from $src, and perhaps more operands.
+class Unary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature feature = s.feature,
+            list<string> llvm = [], list<int> prefix = s.prefix, Operand source = In<e, s>.rm,
+            Operand destination = In<e, s>.r, dag more = (ops), Placement placement = RM>
+    : Simd<e, s, mnemonic, !con((ops destination:$dst, source:$src), more), [(set $dst, result)], opcode,
+           placement, feature, llvm, prefix>;
+
+// The same for a float in all lanes, or in the lowest. VEX takes the other lanes from a further register, for
+// which the destination serves.
+class FloatUnary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature feature = s.feature,
+                 list<string> llvm = [], list<int> prefix = s.prefix, Operand source = In<e, s>.rm,
+                 dag more = (ops), bit merges = !and(s.isScalar, !not(e.isLegacy))>
+    : Simd<e, s, mnemonic, !con((ops In<e, s>.r:$dst, source:$src), more), [(set $dst, result)], opcode,
+           !if(merges, ThreeRegisters<"dst", "dst", "src">, RM), feature, llvm, prefix,
+           Reversed<!con((ops ?:$dst, ?:$src), more)>.it # !if(merges, ", $dst", "")>;
+
+class FloatShapes<Scheme e> { list<Shape> it = !if(e.isWide, [PS, PD], [SS, SD, PS, PD]); }
+
+// The names of the intrinsics for a packed float instruction, such as "sse2.min.pd" and "avx.min.pd.256".
+class FloatNames<Shape s, string name, string set = !if(!eq(s.feature, SSE), "sse", "sse2")> {
+  list<string> it =
+      !if(s.isScalar, []<string>, [set # "." # name # "." # s.suffix, "avx." # name # "." # s.suffix # ".256"]);
+}
+class IntegerNames<string name, string set = "sse2", string ending = ""> {
+  list<string> it = [set # "." # name # ending, "avx2." # name];
+}
+
+class X86Intrinsic<string name, dag parameterList, list<dag> stepList, list<Feature> needs = []>
+    : Intrinsic<"llvm.x86." # name, parameterList, stepList> {
+  let features = needs;
+}
+
+def Selector : Immediate<i32, 8, false>;

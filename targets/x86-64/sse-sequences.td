@@ -1,0 +1,126 @@
+// Vector operations that take several instructions.
+
+multiclass IntegerExpansions<Scheme e> {
+  defvar bytes = In<e, PB>.type;
+  defvar words = In<e, PW>.type;
+  defvar longs = In<e, PL>.type;
+  defvar quads = In<e, PQ>.type;
+  // Bytes shift as words, and lose the bits that crossed over. An arithmetic shift then extends the sign.
+  foreach n = 1...7 in {
+    defvar sign = (bytes !srl(0x80, n));
+    def : Expansion<(shl bytes:$x, (bytes n)), [(and (bitcast bytes, (shl (bitcast words, $x), n)), (bytes !shl(-1, n)))]>;
+    def : Expansion<(lshr bytes:$x, (bytes n)), [(and (bitcast bytes, (lshr (bitcast words, $x), n)), (bytes !srl(0xff, n)))]>;
+    def : Expansion<(ashr bytes:$x, (bytes n)), [!if(!eq(n, 7), (sgt (bytes 0), $x), (sub (xor (lshr $x, n), sign), sign))]>;
+  }
+  def : Expansion<(mul bytes:$a, bytes:$b),
+                  [(define $x, (bitcast words, $a)), (define $y, (bitcast words, $b)),
+                   (bitcast bytes, (or (and (mul $x, $y), 0xff), (mul (and $x, 0xff00), (lshr $y, 8))))]>;
+  def : Expansion<(smulhigh longs:$a, longs:$b),
+                  [(sub (umulhigh $a, $b), (add (and (ashr $a, 31), $b), (and (ashr $b, 31), $a)))]>;
+  def : Expansion<(ashr quads:$x, quads:$n), [(define $sign, (ashr $x, 63)), (xor (lshr (xor $x, $sign), $n), $sign)]>;
+  def : Expansion<(abs quads:$x), [(define $sign, (ashr $x, 63)), (sub (xor $x, $sign), $sign)]>;
+}
+defm : IntegerExpansions<Legacy>;
+let features = [AVX2] in
+defm : IntegerExpansions<Vex256>;
+
+foreach e = schemes in {
+  defvar bytes = In<e, PB>.type;
+  defvar longs = In<e, PL>.type;
+  defvar quads = In<e, PQ>.type;
+  defvar shuffle32 = Of<e, "PSHUFD">.it;
+  defvar multiply = Of<e, "PMULUDQ">.it;
+  defvar add64 = Of<e, "PADDQ">.it;
+  defvar right64 = Of<e, "PSRLQi">.it;
+  defvar left64 = Of<e, "PSLLQi">.it;
+
+  // These multiply the even lanes; the odd ones are moved there first.
+  foreach signed = [false, true] in {
+    defvar high = !if(signed, smulhigh, umulhigh);
+    defvar product = !if(signed, Of<e, "PMULDQ">.it, multiply);
+    def : Rule<(high longs:$a, longs:$b),
+               [(Of<e, "BLENDPS">.it (shuffle32 (product $a, $b), 0xf5),
+                                     (product (shuffle32 $a, 0xf5), (shuffle32 $b, 0xf5)), !if(e.isWide, 0xaa, 0xa))]>;
+  }
+  def : Rule<(mul quads:$a, quads:$b),
+             [(define $crossed, (add64 (multiply (right64 $a, 32), $b), (multiply (right64 $b, 32), $a))),
+              (add64 (multiply $a, $b), (left64 $crossed, 32))]>;
+  def : Rule<(mul quads:$a, Immediate<quads, 32, false>:$b),
+             [(add64 (multiply $a, $b), (left64 (multiply (right64 $a, 32), $b), 32))]>;
+  def : Rule<(ashr quads:$x, (quads 63)), [(Of<e, "PSRADi">.it (shuffle32 $x, 0xf5), 31)]>;
+
+  // Each half of a byte looks its count up.
+  defvar counts = ByLane<bytes, !foreach(n, !range(bytes.lanes),
+                                         !add(!and(n, 1), !and(!srl(n, 1), 1), !and(!srl(n, 2), 1), !and(!srl(n, 3), 1)))>.it;
+  defvar lookUp = Of<e, "PSHUFB">.it;
+  defvar both = Of<e, "PAND">.it;
+  def : Rule<(ctpop bytes:$x), [(Of<e, "PADDB">.it (lookUp counts, (both $x, (bytes 15))),
+                                                   (lookUp counts, (both (Of<e, "PSRLWi">.it $x, 4), (bytes 15))))]>;
+}
+
+// The product of two extensions needs only a narrow multiplication.
+foreach extend = [zext, sext] in
+  def : Rule<(mul (extend v4i64, v4i32:$a), (extend v4i64, v4i32:$b)),
+             [(!cast<Instruction>(!if(!eq(extend, zext), "VPMULUDQY", "VPMULDQY")) (VPMOVZXDQY $a), (VPMOVZXDQY $b))]>;
+def : Rule<(mul (sext v8i32, v8i16:$a), (sext v8i32, v8i16:$b)), [(VPMADDWDY (VPMOVZXWDY $a), (VPMOVZXWDY $b))]>;
+
+//===--- What SSE2 lacks ---===//
+
+defvar evenProducts = (PMULUDQ $a, $b);
+defvar oddProducts = (PMULUDQ (PSHUFD $a, 0xf5), (PSHUFD $b, 0xf5));
+def : Rule<(mul v4i32:$a, v4i32:$b), [(PUNPCKLDQ (PSHUFD evenProducts, 0xe8), (PSHUFD oddProducts, 0xe8))]>;
+def : Rule<(umulhigh v4i32:$a, v4i32:$b), [(PUNPCKLDQ (PSHUFD evenProducts, 0xed), (PSHUFD oddProducts, 0xed))]>;
+
+def : Rule<(eq v2i64:$a, v2i64:$b), [(define $halves, (PCMPEQD $a, $b)), (PAND (PSHUFD $halves, 0xb1), $halves)]>;
+// Where the upper halves are equal, the borrow from the lower ones decides.
+def : Rule<(sgt v2i64:$a, v2i64:$b), [(PSHUFD (POR (PAND (PSUBQ $b, $a), (PCMPEQD $a, $b)), (PCMPGTD $a, $b)), 0xf5)]>;
+
+def : Expansion<(umin v8i16:$a, v8i16:$b), [(sub $a, (usubsat $a, $b))]>;
+def : Expansion<(umax v8i16:$a, v8i16:$b), [(add (usubsat $a, $b), $b)]>;
+def : Expansion<(abs v16i8:$x), [(umin (sub 0, $x), $x)]>;
+def : Expansion<(abs v8i16:$x), [(smax (sub 0, $x), $x)]>;
+def : Expansion<(abs v4i32:$x), [(define $sign, (ashr $x, 31)), (sub (xor $x, $sign), $sign)]>;
+
+//===--- Floats ---===//
+
+// Signs are changed by logic on the whole register. Negation stays one node, so that an FMA can take it in.
+foreach e = schemes in
+  foreach s = FloatShapes<e>.it in {
+    defvar type = In<e, s>.type;
+    defvar packed = !if(!eq(s.lane, f32), PS, PD);
+    defvar top = !shl(-1, !sub(s.lane.width, 1));
+    defvar sign = (In<e, packed>.integers top);
+    defvar magnitude = (In<e, packed>.integers !xor(top, -1));
+    defvar x = !if(s.isScalar, (tovector packed.type, $x), (bitcast type, $x));
+    defvar y = !if(s.isScalar, (tovector packed.type, $y), (bitcast type, $y));
+    defvar both = Of<e, "ANDPS">.it;
+    def : Rule<(fneg type:$x), [(Of<e, "XORPS">.it x, sign)]>;
+    def : Rule<(fabs type:$x), [(both x, magnitude)]>;
+    def : Rule<(copysign type:$x, type:$y), [(Of<e, "ORPS">.it (both x, magnitude), (both y, sign))]>;
+
+    // Bit 3 keeps the inexact exception from being raised, and bit 2 takes the mode from MXCSR.
+    defvar roundings = [roundeven, floor, ceil, ftrunc, rint, nearbyint];
+    foreach n = !range(roundings) in
+      def : Rule<(roundings[n] type:$x), [(Of<e, "ROUND" # s.name>.it $x, [8, 9, 10, 11, 4, 12][n])]>;
+  }
+
+// A choice between floats that depends on floats is made with a mask.
+multiclass MaskedSelect<Scheme e, Shape scalar, Shape packed, Operation predicate, string name, dag compared> {
+  defvar t = scalar.type;
+  defvar mask = (tovector packed.type, !setdagop(compared, Of<e, "CMP" # name # scalar.name>.it));
+  defvar x = (tovector packed.type, $x);
+  defvar y = (tovector packed.type, $y);
+  def : Rule<(select (predicate t:$a, t:$b), t:$x, t:$y),
+             !if(e.isLegacy, [(define $mask, mask), (define $taken, (ANDPS x, $mask)), (ORPS (ANDNPS $mask, y), $taken)],
+                 [(Of<e, "BLENDV" # packed.name>.it y, x, mask)])>;
+}
+
+foreach e = narrowSchemes in
+  foreach shapes = [[SS, PS], [SD, PD]] in {
+    foreach n = 0...7 in
+      defm : MaskedSelect<e, shapes[0], shapes[1], predicates[n], !toupper(predicateNames[n]), (ops $a, $b)>;
+    defm : MaskedSelect<e, shapes[0], shapes[1], fogt, "LT", (ops $b, $a)>;
+    defm : MaskedSelect<e, shapes[0], shapes[1], foge, "LE", (ops $b, $a)>;
+    defm : MaskedSelect<e, shapes[0], shapes[1], fule, "NLT", (ops $b, $a)>;
+    defm : MaskedSelect<e, shapes[0], shapes[1], fult, "NLE", (ops $b, $a)>;
+  }
