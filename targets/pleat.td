@@ -39,7 +39,7 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "xor", "shl", "lshr", "ashr", "rotl", "rotr", "fshl", "fshr", "smin", "smax", "umin", "umax",
                 "saddsat", "uaddsat", "ssubsat", "usubsat", "abs", "ctpop", "ctlz", "cttz", "ctlznonzero",
                 "cttznonzero", "bswap", "bitreverse", "fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "fsqrt",
-                "fma", "copysign", "minnum", "maxnum", "floor", "ceil", "ftrunc", "roundeven", "rint", "eq",
+                "fma", "copysign", "minnum", "maxnum", "floor", "ceil", "ftrunc", "roundeven", "rint", "nearbyint", "eq",
                 "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule", "foeq", "fune", "fone", "fueq",
                 "folt", "fuge", "fogt", "fule", "fole", "fugt", "foge", "fult", "ford", "funo", "saddo",
                 "uaddo", "ssubo", "smulo", "umulo", "select", "trunc", "zext", "sext", "anyext", "fpext",

@@ -7,6 +7,8 @@ namespace pleat {
 
 /// Swaps instructions for cheaper ones that the registers and the dead state allow.
 std::unique_ptr<Pass> createPeephole(PassContext &context);
+/// Clears the upper parts of wide registers before calls and returns, on a target that asks for that.
+std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
 /// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.
 std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 /// Orders the blocks, and turns edges into branches and jumps.

@@ -21,6 +21,8 @@ Term Legalizer::slice(Value vector, unsigned first, unsigned count) {
     if (first == shape.first.lanes() && part == shape.second)
       return secondPiece(vector);
   }
+  if (part == halfTypeOf(type) && (first == 0 || first == count))
+    return halfOf(vector, first != 0);
   Lanes lanes(count);
   for (unsigned index = 0; index < count && first + index < type.lanes(); ++index)
     lanes[index] = {vector, first + index};
@@ -31,6 +33,8 @@ Term Legalizer::concatenate(Value low, Value high) {
   const Type type = typeOf(low).withLanes(typeOf(low).lanes() + typeOf(high).lanes());
   if (const Shape shape = can_->shapeOf(type); shape.kind == Kind::Split && shape.first == typeOf(low))
     return fromPieces(type, {low, high});
+  if (halfTypeOf(type) == typeOf(low))
+    return joinHalves(low, high);
   Lanes lanes;
   for (const Value part : {low, high})
     for (unsigned index = 0; index < typeOf(part).lanes(); ++index)
@@ -76,6 +80,8 @@ Value Legalizer::extractLegal(Value vector, unsigned lane) {
   const auto tryLane = [&](Value from, unsigned index) {
     return tryRules(create(Op::ExtractLane, element, std::array<Value, 2>{from, constant(i32, index)}));
   };
+  if (const Type half = halfTypeOf(type); !half.isNone())
+    return extract(halfOf(vector, lane >= half.lanes()), lane % half.lanes());
   if (const Value selected = tryLane(vector, lane))
     return selected;
   const Type wide = Type::integer(2 * element.bits());
@@ -159,6 +165,12 @@ Value Legalizer::insertAt(Value node, unsigned lane) {
       pieces.second = insert(term(pieces.second), element, lane - shape.first.lanes());
     return fromPieces(type, pieces);
   }
+  if (const Type half = halfTypeOf(type); !half.isNone()) {
+    Value halves[] = {halfOf(vector, false), halfOf(vector, true)};
+    Value &changed = halves[lane / half.lanes()];
+    changed = insert(term(changed), element, lane % half.lanes());
+    return joinHalves(halves[0], halves[1]);
+  }
   Lanes lanes;
   for (unsigned index = 0; index < type.lanes(); ++index)
     lanes.push_back(index == lane ? Lane{element} : Lane{vector, index});
@@ -210,6 +222,8 @@ Value Legalizer::lowerScalarToVector(Value node) {
   if (shape.kind != Kind::Legal)
     return fromPieces(type, {scalar.convert(Op::ScalarToVector, shape.first),
                              shape.kind == Kind::Split ? undefined(shape.second) : Value()});
+  if (const Type half = halfTypeOf(type); !half.isNone())
+    return inRegisterAs(scalar.convert(Op::ScalarToVector, half), type);
   if (can_->isLegal(scalar.type())) {
     for (const Type wider : can_->integers())
       if (const Type vector = wider.withLanes(type.bits() / wider.bits());
@@ -289,6 +303,10 @@ Value Legalizer::buildLegalVector(Type type, llvm::ArrayRef<Value> elements) {
     return literal(type, known);
   if (const Value selected = tryRules(create(Op::BuildVector, type, elements)))
     return selected;
+  if (const Type half = halfTypeOf(type); !half.isNone()) {
+    const Value lower = buildVector(half, elements.take_front(half.lanes()));
+    return joinHalves(lower, buildVector(half, elements.drop_front(half.lanes())));
+  }
 
   if (can_->isLegal(type.element())) {
     const bool hasConstants =
@@ -406,11 +424,46 @@ Value Legalizer::bitcastInHalves(Term source, Type to) {
   return {};
 }
 
+/// The integer with a bit for each lane, which is all ones or all zeros. No value if no instruction helps.
+Value Legalizer::collectSigns(Term lanes) {
+  const Type type = lanes.type(), integer = Type::integer(type.lanes());
+  const Shape shape = can_->shapeOf(type);
+  const auto ways =
+      std::ranges::equal_range(target_.intrinsics, signBitsIntrinsic, {},
+                               [&](const TargetIntrinsic &way) { return target_.text(way.name); });
+  if (ways.empty() || !type.isVector() || !can_->hasVectorsOf(type.element()))
+    return {};
+  for (const TargetIntrinsic &way : ways) {
+    const Rule &rule = target_.rules[way.rule];
+    const auto pattern = rule.pattern.of(target_.patterns);
+    if (shape.kind == Kind::Split || pattern[1].type != shape.first ||
+        (rule.features & ~can_->features()) != 0)
+      continue;
+    const Value whole = shape.kind == Kind::Legal ? lanes : firstPiece(lanes);
+    const Value signs =
+        builder_.place(create(Op::Intrinsic, pattern[0].type, {&whole, 1}, &way - target_.intrinsics.data()));
+    if (const Shape result = can_->shapeOf(integer);
+        shape.kind == Kind::Legal && result.kind == Kind::Promoted)
+      return narrowed(integer, resized(signs, ZeroBits, result.first), ZeroBits);
+    return resized(signs, AnyBits, integer);
+  }
+  if (type.elementBits() > 8)
+    return collectSigns(resizeMask(lanes, type.withElement(Type::integer(type.elementBits() / 2))));
+  if (shape.kind != Kind::Split && halfTypeOf(shape.first).isNone())
+    return {};
+  const unsigned count = std::bit_floor(type.lanes() - 1);
+  const Value low = collectSigns(slice(lanes, 0, count));
+  const Value high = low ? collectSigns(slice(lanes, count, type.lanes() - count)) : Value();
+  return high ? resized(high, AnyBits, integer) << count | resized(low, ZeroBits, integer) : Value();
+}
+
 /// The integer with a vector's bits.
 Value Legalizer::packLanes(Term vector) {
   const Type type = vector.type(), integer = Type::integer(type.bits());
   if (isMask(type) && kindOf(type) == Kind::Promoted) {
     const Term carrier = firstPiece(vector);
+    if (const Value signs = collectSigns(carrier))
+      return signs;
     if (type.lanes() <= carrier.width() && can_->hasVectorsOf(carrier.type().element())) {
       llvm::APInt weights(carrier.type().bits(), 0);
       for (unsigned lane = 0; lane < type.lanes(); ++lane)

@@ -34,6 +34,7 @@ void Legalizer::run() {
   chooseCapabilities();
   pieces_.clear();
   origins_.clear();
+  halves_.clear();
   libraries_.clear();
   harmless_ = {};
   threadBlock_ = tailCall_ = {};

@@ -288,6 +288,8 @@ private:
   Value resizeVector(Value node);
   std::optional<uint32_t> packingFor(Type source, unsigned bits, bool isSigned);
   Term pack(Term source, Type to, uint32_t entry);
+  bool convertsLanes(Op op, Type to, Type from) const;
+  Value convertInRegisters(Value node);
   Value convertVector(Value node);
   Term resizeMask(Value mask, Type to);
   Value reduce(Op op, Value vector);
@@ -310,6 +312,7 @@ private:
   Value buildLegalVector(Type type, llvm::ArrayRef<Value> elements);
   Value lowerBitcast(Value node);
   Value bitcastInHalves(Term source, Type to);
+  Value collectSigns(Term lanes);
   Value packLanes(Term vector);
   Value unpackLanes(Term integer, Type to);
 
@@ -320,12 +323,35 @@ private:
   Lane resolveLane(Lane lane);
   Value gatherLegal(Type type, Lanes lanes);
   PermutationSearch &searchFor(Type type);
-  Value tryPermute(Term left, Term right, const ByteMask &mask);
+  Value tryPermute(Term left, Term right, const ByteMask &mask, unsigned mostSteps = 3);
   Value permute(Term left, Term right, const ByteMask &mask);
   Value permuteOne(Term source, const ByteMask &mask);
   Value permuteInPairs(Term source, const ByteMask &mask, unsigned unit);
   Value permuteByShifts(Term source, const ByteMask &mask, unsigned unit);
   Term keepBytes(Term vector, llvm::function_ref<bool(unsigned)> keeps);
+
+  // lookups.cpp
+  /// The entry of the target's lookups that gives the mask from one source, and its indices.
+  std::optional<std::pair<uint32_t, llvm::APInt>> findLookup(Type type, const ByteMask &mask) const;
+  Value permuteOrLookUp(Term source, const ByteMask &mask);
+  Value permuteAcrossBlocks(Term source, const ByteMask &mask);
+  Value permuteAndMerge(Term left, const ByteMask &leftOwn, Term right, const ByteMask &rightOwn,
+                        const ByteMask &mask);
+
+  // halves.cpp
+  /// With `lower`, what a vector was joined from. Without, `upper` is its latest extraction.
+  struct Halves {
+    Value lower, upper;
+  };
+  /// Void unless both are legal vectors.
+  Type halfTypeOf(Type type) const;
+  bool worksInHalves(Op op, Type type) const;
+  /// The same register as a shorter or a longer vector.
+  Term inRegisterAs(Value vector, Type type);
+  Term halfOf(Value vector, bool isUpper);
+  Term joinHalves(Value lower, Value upper);
+  Lane shortenSource(Lane lane, Type type);
+  Term gatherInHalves(Type type, const Lanes &lanes);
 
   Builder builder_;
   Matcher matcher_;
@@ -336,6 +362,7 @@ private:
   IdVector<Value, Pieces> pieces_; ///< This and the next grow on demand.
   /// For the value of an InsertLane or a Splat, a node in no block that still says so.
   IdVector<Value, Value> origins_;
+  IdVector<Value, Halves> halves_;
   IdVector<BlockId, uint8_t> hasNewParameters_;
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;

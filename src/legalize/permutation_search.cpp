@@ -140,11 +140,18 @@ std::optional<PermutationSearch::Plan> PermutationSearch::search(const ByteMask 
   return best;
 }
 
-std::optional<PermutationSearch::Plan> PermutationSearch::find(const ByteMask &mask) {
+std::optional<PermutationSearch::Plan> PermutationSearch::find(const ByteMask &mask, unsigned mostSteps) {
+  if (mostSteps == 1) {
+    const std::optional<Move> move = findMove(mask);
+    return move ? std::optional(Plan{noEntry, {*move}}) : std::nullopt;
+  }
   const auto [answer, isNew] = answers_.try_emplace(mask);
   if (isNew)
     answer->second = search(mask);
-  return answer->second;
+  const std::optional<Plan> &plan = answer->second;
+  const bool hasThree =
+      plan && plan->entry != noEntry && plan->inputs[0].entry != noEntry && plan->inputs[1].entry != noEntry;
+  return hasThree && mostSteps < 3 ? std::nullopt : plan;
 }
 
 } // namespace pleat::legalize

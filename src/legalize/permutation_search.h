@@ -35,8 +35,8 @@ public:
            target_.registerClassOf(vector) == registerClass_;
   }
   bool isEmpty() const { return entries_.empty(); }
-  /// Remembers its answers.
-  std::optional<Plan> find(const ByteMask &mask);
+  /// Remembers its answers. A plan has at most three steps, and one of a single step is quick to find.
+  std::optional<Plan> find(const ByteMask &mask, unsigned mostSteps = 3);
   /// The entry that packs lanes which are extended from this size.
   std::optional<uint32_t> findPacking(unsigned bytes, bool isSigned) const;
 

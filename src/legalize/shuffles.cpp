@@ -1,6 +1,6 @@
 // Rearranges lanes. `gather` traces each lane to a legal vector, and builds each legal piece of the result
 // from two sources at a time. Those are rearranged by the target's permutations if a short search finds
-// some, else in stages with masks and shifts, and as a last resort lane by lane.
+// some, else by its lookups, else in stages with masks and shifts, and as a last resort lane by lane.
 #include "legalize/legalizer.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -128,8 +128,12 @@ Value Legalizer::gatherLegal(Type type, Lanes lanes) {
   llvm::APInt known(type.bits(), 0);
   Values sources;
   bool hasConstants = false, fitsRegisters = width % 8 == 0;
+  const Type half = halfTypeOf(type);
+  if (!half.isNone() && std::ranges::none_of(llvm::drop_begin(lanes, half.lanes()),
+                                             [](Lane lane) { return static_cast<bool>(lane.source); }))
+    return gatherInHalves(type, lanes);
   for (unsigned index = 0; index < count; ++index) {
-    const Lane lane = lanes[index] = resolveLane(lanes[index]);
+    const Lane lane = lanes[index] = shortenSource(resolveLane(lanes[index]), type);
     if (!lane.source)
       continue;
     if (isLiteral(lane.source)) {
@@ -138,16 +142,24 @@ Value Legalizer::gatherLegal(Type type, Lanes lanes) {
         known.insertBits(bitsOf(lane.source).extractBits(width, lane.index * width), index * width);
     } else if (!llvm::is_contained(sources, lane.source)) {
       sources.push_back(lane.source);
-      fitsRegisters &= typeOf(lane.source) == type || !typeOf(lane.source).isVector();
+      const Type from = typeOf(lane.source);
+      fitsRegisters &= !from.isVector() || (can_->isLegal(from) && from.bits() <= type.bits() &&
+                                            target_.registerClassOf(from) == target_.registerClassOf(type));
     }
   }
   if (sources.empty())
     return hasConstants ? literal(type, known) : undefined(type);
+  if (!half.isNone() && sources.size() + hasConstants > 1 &&
+      llvm::none_of(sources, [&](Value source) { return typeOf(source) == type; }))
+    return gatherInHalves(type, lanes);
 
   // Each round merges one more source into the lanes that are done.
   Value result;
   if (fitsRegisters) {
-    const auto inRegister = [&](Value source) { return term(source).convert(Op::ScalarToVector, type); };
+    const auto inRegister = [&](Value source) {
+      return typeOf(source).isVector() ? inRegisterAs(source, type)
+                                       : term(source).convert(Op::ScalarToVector, type);
+    };
     const bool hasZeros = hasConstants && known.isZero();
     if (hasConstants && !hasZeros)
       sources.push_back(literal(type, known));
@@ -171,6 +183,8 @@ Value Legalizer::gatherLegal(Type type, Lanes lanes) {
   }
   if (result)
     return result;
+  if (!half.isNone())
+    return gatherInHalves(type, lanes);
   Values elements;
   for (const Lane lane : lanes)
     elements.push_back(gather(type.element(), {lane}));
@@ -185,16 +199,16 @@ PermutationSearch &Legalizer::searchFor(Type type) {
 }
 
 /// With permutations alone, or no value.
-Value Legalizer::tryPermute(Term left, Term right, const ByteMask &mask) {
+Value Legalizer::tryPermute(Term left, Term right, const ByteMask &mask, unsigned mostSteps) {
   using Search = PermutationSearch;
   const Type type = left.type();
-  const auto plan = searchFor(type).find(mask);
+  const auto plan = searchFor(type).find(mask, mostSteps);
   if (!plan)
     return {};
   const auto apply = [&](uint32_t entry, Value first, auto makeSecond) -> Value {
     if (entry == Search::noEntry)
       return first;
-    const Value second = target_.permutations[entry].inputs > 1 ? makeSecond() : first;
+    const Value second = target_.permutations[entry].inputs > 1 ? makeSecond() : Value(undefined(type));
     return emit(Op::Permute, type, {first, second}, entry);
   };
   const auto source = [&](Search::Source which) -> Value {
@@ -217,10 +231,11 @@ Term Legalizer::keepBytes(Term vector, llvm::function_ref<bool(unsigned)> keeps)
 
 /// Gives no value if the lanes have to be moved one by one.
 Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
-  if (const Value permuted = tryPermute(left, right, mask))
-    return permuted;
   const Type type = left.type(), integers = type.asInteger();
   const auto bytes = static_cast<int32_t>(type.bytes());
+  const bool usesRight = std::ranges::max(mask) >= bytes;
+  if (const Value permuted = usesRight ? tryPermute(left, right, mask) : permuteOrLookUp(left, mask))
+    return permuted;
   if (!can_->supports(Op::And, integers) || !can_->supports(Op::Or, integers))
     return {};
   ByteMask own[2] = {ByteMask(bytes, anyByte), ByteMask(bytes, anyByte)};
@@ -230,6 +245,20 @@ Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
   const bool hasZeros = llvm::is_contained(mask, zeroByte), usesBoth = !isBlank(own[0]) && !isBlank(own[1]);
   if (!hasZeros && !usesBoth)
     return isBlank(own[0]) ? permuteOne(right, own[1]) : permuteOne(left, own[0]);
+
+  // If the sources give bytes from different places, they can be blended first.
+  ByteMask blend(bytes, anyByte), blended = mask;
+  bool areApart = usesBoth;
+  for (int32_t &source : blended)
+    if (source >= 0) {
+      areApart &= blend[source % bytes] == anyByte || blend[source % bytes] == source;
+      blend[source % bytes] = source;
+      source %= bytes;
+    }
+  if (areApart && searchFor(type).find(blend, 1) && findLookup(type, blended))
+    return permuteOrLookUp(term(tryPermute(left, right, blend, 1)), blended);
+  if (const Value merged = usesBoth ? permuteAndMerge(left, own[0], right, own[1], mask) : Value())
+    return merged;
 
   // If each source fills one half of the result, compact them apart and join them.
   if (!hasZeros &&
@@ -259,8 +288,10 @@ Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
 
 /// The mask has no zero bytes.
 Value Legalizer::permuteOne(Term source, const ByteMask &mask) {
-  if (const Value permuted = tryPermute(source, source, mask))
+  if (const Value permuted = permuteOrLookUp(source, mask))
     return permuted;
+  if (!halfTypeOf(source.type()).isNone())
+    return permuteAcrossBlocks(source, mask);
   const unsigned unit = unitOf(mask);
   if (searchFor(source.type()).isEmpty() || mask.size() % (4 * unit) != 0)
     return {};

@@ -61,6 +61,8 @@ Value Legalizer::scalarize(Value node) {
 Value Legalizer::expandVector(Value node) {
   const Op op = opOf(node);
   const Type type = typeOf(node);
+  if (worksInHalves(op, type))
+    return splitVector(node, type.lanes() / 2);
   if (op == Op::Shl || op == Op::LShr || op == Op::AShr)
     return shiftVector(node);
   if (op == Op::And || op == Op::Or || op == Op::Xor)
@@ -118,7 +120,7 @@ Value Legalizer::compareVectors(Value node) {
   if (shape.kind == Kind::Split)
     return splitVector(node, shape.first.lanes());
   if (shape.kind == Kind::Legal)
-    return compareLegalVectors(node);
+    return worksInHalves(Op::Add, compared) ? splitVector(node, type.lanes() / 2) : compareLegalVectors(node);
   return function_[node].is(Node::StrictFloat) ? scalarize(node) : widenVector(node, shape.first.lanes());
 }
 
@@ -184,6 +186,8 @@ Value Legalizer::resizeVector(Value node) {
   if (!can_->hasVectorsOf(type.element()) || !can_->hasVectorsOf(source.type().element()) ||
       type.lanes() * std::max(from, to) / std::min(from, to) > Type::maxLanes)
     return scalarize(node);
+  if (const Value converted = convertInRegisters(node))
+    return converted;
   if (op == Op::Truncate) {
     if (const auto entry = packingFor(source.type(), to, false))
       return pack(source & lowBits(source.type(), to), type, *entry);
@@ -218,16 +222,26 @@ std::optional<uint32_t> Legalizer::packingFor(Type source, unsigned bits, bool i
 Term Legalizer::pack(Term source, Type to, uint32_t entry) {
   if (source.type() == to)
     return source;
-  const Type whole = can_->vectorOfAtLeast(source.type().element(), 2),
-             half = Type::integer(source.width() / 2);
+  const Type half = Type::integer(source.width() / 2);
+  Type whole = can_->vectorOfAtLeast(source.type().element(), 2);
+  const Permutation &narrowest = target_.permutations[entry];
+  uint32_t chosen = entry;
+  for (Type longer = whole.withLanes(2 * whole.lanes());
+       can_->isLegal(longer) && 2 * longer.lanes() <= to.lanes();
+       longer = longer.withLanes(2 * longer.lanes()))
+    if (const auto found = searchFor(longer).findPacking(narrowest.packedBytes, narrowest.packsSigned))
+      std::tie(whole, chosen) = std::pair(longer, *found);
+  const auto sources = target_.permutations[chosen].sources.of(target_.numbers);
   const unsigned count = whole.lanes();
-  Lanes lanes;
+  Lanes lanes(to.lanes());
   for (unsigned first = 0; first < to.lanes(); first += 2 * count) {
     const Term low = slice(source, first, count);
     const Term high = first + count < to.lanes() ? slice(source, first + count, count) : low;
-    const Term packed = emit(Op::Permute, whole, {low, high}, entry).as(half.withLanes(2 * count));
-    for (unsigned lane = 0; lane < 2 * count && first + lane < to.lanes(); ++lane)
-      lanes.push_back({packed, lane});
+    const Term packed = emit(Op::Permute, whole, {low, high}, chosen).as(half.withLanes(2 * count));
+    for (unsigned lane = 0; lane < 2 * count; ++lane)
+      if (const unsigned place = first + sources[size_t{lane} * half.bytes()] / (2 * half.bytes());
+          place < to.lanes())
+        lanes[place] = {packed, lane};
   }
   return pack(gather(to.withElement(half), std::move(lanes)), to, entry);
 }
@@ -237,8 +251,8 @@ Term Legalizer::resizeMask(Value mask, Type to) {
   if (to.elementBits() < lanes.width() && can_->hasVectorsOf(to.element()))
     if (const auto entry = packingFor(lanes.type(), 8, true))
       return pack(lanes, to, *entry);
-  if (to.elementBits() <= lanes.width() || !can_->hasVectorsOf(to.element()) ||
-      !can_->hasVectorsOf(lanes.type().element()))
+  if (to.elementBits() <= lanes.width() || convertsLanes(Op::SignExtend, to, lanes.type()) ||
+      !can_->hasVectorsOf(to.element()) || !can_->hasVectorsOf(lanes.type().element()))
     return resized(mask, SignBits, to);
   while (lanes.type() != to) {
     Lanes doubled;
@@ -250,10 +264,35 @@ Term Legalizer::resizeMask(Value mask, Type to) {
   return lanes;
 }
 
+/// Whether one instruction converts a few such lanes.
+bool Legalizer::convertsLanes(Op op, Type to, Type from) const {
+  const Type result = can_->vectorOfAtLeast(to.element(), 2),
+             source = can_->vectorOfAtLeast(from.element(), 2);
+  return !result.isNone() && !source.isNone() && can_->supports(op, result, source);
+}
+
+/// For lanes that change their width: the registers that hold the two vectors then differ in their lengths.
+Value Legalizer::convertInRegisters(Value node) {
+  const Type type = typeOf(node);
+  const Term source = operand(node, 0);
+  const Op op = opOf(node) == Op::AnyExtend ? Op::ZeroExtend : opOf(node);
+  if (type.elementBits() == source.width() || !convertsLanes(op, type, source.type()) ||
+      function_[node].is(Node::StrictFloat))
+    return {};
+  const Shape to = can_->shapeOf(type), from = can_->shapeOf(source.type());
+  if (to.kind == Kind::Split || from.kind == Kind::Split || !can_->supports(op, to.first, from.first))
+    return splitVector(node, std::bit_floor(type.lanes() - 1));
+  const Value whole = from.kind == Kind::Legal ? source : firstPiece(source);
+  const Value converted = builder_.place(create(op, to.first, {&whole, 1}));
+  return to.kind == Kind::Legal ? converted : fromPieces(type, {converted});
+}
+
 /// Conversions to, from and between floats.
 Value Legalizer::convertVector(Value node) {
   if (const Value selected = tryRules(node))
     return selected;
+  if (const Value converted = convertInRegisters(node))
+    return converted;
   const Op op = opOf(node);
   const Type type = typeOf(node);
   const Term source = operand(node, 0);
@@ -268,10 +307,19 @@ Value Legalizer::convertVector(Value node) {
                        : can_->supports(conversion, legal.asInteger(), legal);
   };
   const unsigned width = fromInteger ? source.width() : type.elementBits();
-  if (width < floats.elementBits() && has(signedOp))
-    return fromInteger
-               ? extended(source, op == signedOp ? SignBits : ZeroBits, integers).convert(signedOp, type)
-               : source.convert(signedOp, integers).convert(Op::Truncate, type);
+  for (const Type between : {integers, integers.withElement(Type::integer(floats.elementBits() / 2))}) {
+    if (width >= between.elementBits())
+      break;
+    if (fromInteger && convertsLanes(signedOp, type, between))
+      return extended(source, op == signedOp ? SignBits : ZeroBits, between).convert(signedOp, type);
+    if (!fromInteger && convertsLanes(signedOp, between, floats))
+      return source.convert(signedOp, between).convert(Op::Truncate, type);
+  }
+  // The number becomes the fraction of a double whose last place is worth 1.
+  if (op == Op::UnsignedToFloat && type.element() == f64 && width <= 32 && can_->hasVectorsOf(i64)) {
+    const Term bias = powerOfTwo(type, 52);
+    return (extended(source, ZeroBits, integers) | bias.as(integers)).as(type).apply(Op::FSub, bias);
+  }
   if (width != floats.elementBits() || !has(signedOp))
     return scalarize(node);
   if (const Shape shape = can_->shapeOf(floats); shape.kind != Kind::Legal)

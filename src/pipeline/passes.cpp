@@ -21,6 +21,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"select", createSelector, required},
       {"allocate", createAllocator, required},
       {"peephole", createPeephole, optional},
+      {"clean-registers", createRegisterCleaning, required},
       {"frame", createFrameLayout, required},
       {"layout", createBlockLayout, required},
       {"mark-targets", createTargetMarking, required},

@@ -226,6 +226,9 @@ void Selector::storeArguments(std::span<const Value> arguments, const CallSite &
       outgoing_ = function_.stackObjects.append({0, alignment, StackObject::Kind::Outgoing});
     StackObject &area = function_.stackObjects[outgoing_];
     area.size = std::max<uint64_t>(area.size, assignment.stackBytes);
+    area.alignment = std::max(area.alignment, assignment.stackAlignment);
+    if (area.alignment > alignment && function_.mayContain(Op::StackAllocate))
+      throw CompileError("over-aligned arguments on the stack are not supported beside a dynamic alloca");
     return outgoing_;
   };
   const StackObjectId area = isTail ? incoming_ : reserve();
@@ -292,6 +295,15 @@ Register Selector::tailCallRegister(const Convention &convention, std::span<cons
   throw CompileError("no register is left for the target of a tail call");
 }
 
+uint16_t Selector::wideFlagFor(std::span<const Value> passed) const {
+  const Machine &machine = target_.machine();
+  if (machine.cleanRegisters == noForm ||
+      (target_.form(machine.cleanRegisters).features & ~function_.attributes.features) != 0)
+    return 0;
+  const auto isWide = [&](Value value) { return function_.typeOf(value).bytes() > machine.cleanBytes; };
+  return std::ranges::any_of(passed, isWide) ? MachineFlags::passesWide : 0;
+}
+
 void Selector::selectCall(Value node, bool isTail) {
   const CallSite site = function_.calls[function_[node].index()];
   if (site.tail == CallSite::Tail::Required && !isTail)
@@ -324,6 +336,7 @@ void Selector::selectCall(Value node, bool isTail) {
   Request request{.result = node};
   request.flags = pairs.size() / 2 | site.signature.convention << MachineFlags::conventionShift |
                   (isTail ? MachineFlags::leavesFunction : 0) | (site.landing ? MachineFlags::mayLand : 0);
+  request.flags |= wideFlagFor(arguments) | wideFlagFor(site.results.of(function_.values));
   auto pass = [&](Register reg, Value value) {
     if (const Value source = asMoveSource(value))
       pairs.append({Value::of(reg), source});
@@ -384,6 +397,7 @@ void Selector::selectReturn(Value node) {
   }
   Request request{
       .form = target_.machine().ret, .result = node, .pairs = pairs, .flags = MachineFlags::leavesFunction};
+  request.flags |= wideFlagFor(results);
   build(request);
 }
 

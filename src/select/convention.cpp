@@ -18,6 +18,7 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     if (!llvm::isUInt<30>(end))
       throw CompileError("the arguments of a call take more than 1 GiB");
     assignment.stackBytes = end;
+    assignment.stackAlignment = std::max(assignment.stackAlignment, alignment);
     assignment.places.push_back({.offset = static_cast<int32_t>(offset)});
   };
   unsigned partsOnStack = 0;

@@ -17,6 +17,7 @@ struct PlaceAssignment {
   llvm::SmallVector<Place, 12> places;
   std::array<uint32_t, maxCounters> registersUsed = {}; ///< By PassingRule::counter.
   uint32_t stackBytes = 0;
+  uint32_t stackAlignment = 1;
 };
 
 /// `rules` are the convention's for parameters or for results, and `passings` go with the values.

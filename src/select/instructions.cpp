@@ -2,6 +2,8 @@
 #include "ir/effects.h"
 #include "select/selector.h"
 
+#include <algorithm>
+
 namespace pleat {
 
 bool Selector::isSinkableLoad(Value value) const {
@@ -35,6 +37,49 @@ bool Selector::tryFold(Request &request, unsigned operand, Value loaded) {
   return false;
 }
 
+/// Looks through conversions that only this value's one user needs.
+Value Selector::originOfLowBytes(Value value) const {
+  for (;; value = function_.operand(value, 0)) {
+    const Node &node = function_[value];
+    const bool keepsLowBytes = node.op == Op::Bitcast || node.op == Op::Resize ||
+                               node.op == Op::ScalarToVector ||
+                               (node.op == Op::Truncate && !node.type.isVector());
+    if (!keepsLowBytes || !hasOneUse(value) || node.block != block_)
+      return value;
+  }
+}
+
+/// Of the orders in which a form can take its three inputs, takes one that overwrites a value which dies
+/// here, and that can fold a load.
+void Selector::chooseVariant(Request &request) const {
+  const auto merit = [&](const Variant &variant) {
+    const Value overwritten = request.inputs[variant.sources[0]];
+    const bool dies = !isFloating(overwritten) &&
+                      (!hasUsage(overwritten) ||
+                       (hasOneUse(overwritten) && (!usage_[overwritten].elsewhere || !flow_.loopOf(block_))));
+    const Op op = function_[overwritten].op;
+    const bool accumulates = op == Op::Parameter || (request.result && op == function_[request.result].op);
+    const bool folds =
+        std::ranges::any_of(target_.form(variant.form).folds.of(target_.folds), [&](const Fold &fold) {
+          const unsigned source = variant.sources[fold.operand];
+          return (request.foldable >> source & 1) != 0 &&
+                 isSinkableLoad(originOfLowBytes(request.inputs[source]));
+        });
+    return (folds ? 4 : 0) + (dies ? 2 : 0) + (dies && accumulates ? 1 : 0);
+  };
+  Variant best{request.form, {0, 1, 2}};
+  for (const Variant &variant : target_.form(request.form).variants.of(target_.variants))
+    if (merit(variant) > merit(best))
+      best = variant;
+  const Request original = request;
+  request.form = best.form;
+  request.foldable = 0;
+  for (unsigned index = 0; index < std::size(best.sources); ++index) {
+    request.inputs[index] = original.inputs[best.sources[index]];
+    request.foldable |= (original.foldable >> best.sources[index] & 1) << index;
+  }
+}
+
 void Selector::foldLoad(Request &request) {
   const Form &form = target_.form(request.form);
   const auto operands = form.operands.of(target_.operands);
@@ -42,10 +87,8 @@ void Selector::foldLoad(Request &request) {
     if ((request.foldable >> index & 1) == 0 || operands[index].kind != Operand::Kind::Register)
       continue;
     const Value input = request.inputs[index];
-    Value loaded = input;
+    const Value loaded = originOfLowBytes(input);
     const Node &node = function_[input];
-    if (node.op == Op::Truncate && !node.type.isVector() && hasOneUse(input) && node.block == block_)
-      loaded = function_.operand(input, 0);
     if (!isSinkableLoad(loaded)) {
       Match match;
       const bool isPooled =
@@ -94,6 +137,8 @@ Value Selector::registerOperand(const Form &form, const Operand &operand, Value 
 
 /// Returns the value of the wanted output.
 Value Selector::build(Request &request) {
+  if (!target_.form(request.form).variants.empty())
+    chooseVariant(request);
   if (request.foldable != 0 && !target_.form(request.form).folds.empty())
     foldLoad(request);
   const Form &form = target_.form(request.form);

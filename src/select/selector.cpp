@@ -109,6 +109,7 @@ void Selector::select(Value node) {
   case Op::StackSave:
   case Op::StackRestore: selectStackOperation(node); return;
   case Op::Permute: selectPermutation(node); return;
+  case Op::Lookup: selectLookup(node); return;
   case Op::Intrinsic:
   case Op::IntrinsicWithEffects: {
     Match match;
@@ -164,6 +165,19 @@ void Selector::selectPermutation(Value node) {
       request.foldable |= 1U << index;
     }
   }
+  build(request);
+}
+
+void Selector::selectLookup(Value node) {
+  const LaneLookup &lookup = target_.laneLookups[function_[node].immediate];
+  Request request{.form = lookup.form, .foldable = ~0U, .result = node, .resultSlot = 0};
+  const auto operands = target_.form(lookup.form).operands.of(target_.operands);
+  unsigned taken = 0;
+  for (unsigned index = 0; index < operands.size(); ++index)
+    if (operands[index].inputSlot != noIndex)
+      request.inputs[index] = function_.operand(node, taken++ ^ (lookup.indicesFirst ? 1 : 0));
+    else
+      request.foldable &= ~(1U << index);
   build(request);
 }
 

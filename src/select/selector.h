@@ -77,6 +77,7 @@ private:
   void select(Value node);
   Value selectNew(Op op, Type type, std::initializer_list<Value> operands, uint16_t flags = 0);
   void selectPermutation(Value node);
+  void selectLookup(Value node);
   bool selectAsAddress(Value node);
 
   // rules.cpp
@@ -90,6 +91,8 @@ private:
 
   // instructions.cpp
   Value build(Request &request);
+  void chooseVariant(Request &request) const;
+  Value originOfLowBytes(Value value) const;
   void foldLoad(Request &request);
   bool tryFold(Request &request, unsigned operand, Value loaded);
   bool isSinkableLoad(Value value) const;
@@ -128,6 +131,7 @@ private:
   Value findTailCall(BlockId block);
   void selectCall(Value node, bool isTail);
   void selectReturn(Value node);
+  uint16_t wideFlagFor(std::span<const Value> passed) const;
   void storeArguments(std::span<const Value> arguments, const CallSite &site,
                       const PlaceAssignment &assignment, bool isTail);
   void copyToStack(Value source, StackObjectId area, int32_t offset, uint32_t bytes);

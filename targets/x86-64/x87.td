@@ -31,6 +31,11 @@ defvar rounded = (select (eq rounding, 0), (roundeven $src),
                          (select (eq rounding, 0x400), (floor $src),
                                  (select (eq rounding, 0x800), (ceil $src), (ftrunc $src))));
 
+// What does not fit becomes the least integer. `limit` is that integer's magnitude.
+class ToInteger<Type integer, dag value, dag limit> {
+  dag it = (select (folt (fabs value), limit), (fptosi integer, value), (integer !shl(-1, !sub(integer.width, 1))));
+}
+
 class StoreInteger<string mnemonic, Type type, int opcode, int digit>
     : X87Store<mnemonic, type,
                (set $dst, ToInteger<type, rounded, (fpext f80, PowerOfTwo<f32, !sub(type.width, 1)>.it)>.it),
@@ -77,13 +82,14 @@ def FUCOMIPP : X87Stack<"fucomip %st(1), %st; fstp %st(0)", (ops Top:$a, Second:
 
 //===--- Conversions, which go through memory ---===//
 
-foreach s = [SS, SD] in {
-  defvar width = s.type.width;
-  def : Rule<(fpext f80, s.type:$x), [(!cast<Instruction>("MOV" # s.name # "store") (scratch 0), $x),
-                                      (!cast<Instruction>("FLD" # width) (scratch 0))]>;
-  def : Rule<(fptrunc s.type, f80:$x), [(!cast<Instruction>("FSTP" # width) (scratch 0), $x),
-                                        (!cast<Instruction>("MOV" # s.name # "load") (scratch 0))]>;
-}
+foreach e = narrowSchemes in
+  foreach s = [SS, SD] in {
+    defvar width = s.type.width;
+    def : Rule<(fpext f80, s.type:$x), [(Of<e, "MOV" # s.name # "store">.it (scratch 0), $x),
+                                        (!cast<Instruction>("FLD" # width) (scratch 0))]>;
+    def : Rule<(fptrunc s.type, f80:$x), [(!cast<Instruction>("FSTP" # width) (scratch 0), $x),
+                                          (Of<e, "MOV" # s.name # "load">.it (scratch 0))]>;
+  }
 
 foreach s = wordSizes in {
   def : Rule<(sitofp f80, s.type:$x), [(!cast<Instruction>("MOV" # s.width) (scratch 0), $x),

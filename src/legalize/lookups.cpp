@@ -1,0 +1,151 @@
+// Rearranges bytes with the instructions that take a vector of indices. Some of those reach only within each
+// block of a long register.
+#include "legalize/legalizer.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace pleat::legalize {
+namespace {
+
+/// The indices with which the instruction gives the mask, if any do.
+std::optional<llvm::APInt> indicesFor(const LaneLookup &lookup, const ByteMask &mask) {
+  const int32_t size = lookup.laneBytes, block = lookup.blockBytes;
+  llvm::APInt indices(8 * mask.size(), 0);
+  for (int32_t lane = 0; lane < static_cast<int32_t>(mask.size()); lane += size) {
+    int32_t start = anyByte;
+    for (int32_t byte = 0; byte < size; ++byte) {
+      const int32_t source = mask[lane + byte], wanted = source == zeroByte ? zeroByte : source - byte;
+      if (source == anyByte)
+        continue;
+      if ((source >= 0 && (source % size != byte || source / block != lane / block)) ||
+          (source == zeroByte && !lookup.clears) || (start != anyByte && start != wanted))
+        return std::nullopt;
+      start = wanted;
+    }
+    if (start == zeroByte)
+      indices.setBits(8 * lane, 8 * (lane + size));
+    else if (start != anyByte)
+      indices.insertBits(start % block / size << lookup.indexShift, 8 * lane, 8);
+  }
+  return indices;
+}
+
+/// Splits a mask in two: `coarse` moves whole units into the blocks that need them, and `fine` stays within
+/// blocks. It fails if a block draws on more units than it holds.
+bool moveUnitsFirst(const ByteMask &mask, int32_t block, int32_t unit, ByteMask &coarse, ByteMask &fine) {
+  coarse.assign(mask.size(), anyByte);
+  fine = mask;
+  for (int32_t byte = 0; byte < static_cast<int32_t>(mask.size()); ++byte) {
+    if (mask[byte] < 0)
+      continue;
+    const int32_t first = mask[byte] / unit * unit, end = (byte / block + 1) * block;
+    int32_t place = end - block;
+    while (place < end && coarse[place] != anyByte && coarse[place] != first)
+      place += unit;
+    if (place == end)
+      return false;
+    std::iota(&coarse[place], &coarse[place] + unit, first);
+    fine[byte] = place + mask[byte] % unit;
+  }
+  return true;
+}
+
+/// The reverse: `fine` forms the result's units in the blocks that their bytes come from.
+bool moveUnitsLast(const ByteMask &mask, int32_t block, int32_t unit, ByteMask &fine, ByteMask &coarse) {
+  fine.assign(mask.size(), anyByte);
+  coarse.assign(mask.size(), anyByte);
+  llvm::SmallVector<int32_t, 4> used(mask.size() / block);
+  for (size_t start = 0; start < mask.size(); start += unit) {
+    const auto bytes = llvm::ArrayRef(mask).slice(start, unit);
+    if (std::ranges::count(bytes, anyByte) == unit)
+      continue;
+    const int32_t home = std::max(std::ranges::max(bytes), 0) / block, place = home * block + used[home];
+    if (used[home] == block ||
+        llvm::any_of(bytes, [&](int32_t source) { return source >= 0 && source / block != home; }))
+      return false;
+    used[home] += unit;
+    std::ranges::copy(bytes, &fine[place]);
+    std::iota(&coarse[start], &coarse[start] + unit, place);
+  }
+  return true;
+}
+
+} // namespace
+
+std::optional<std::pair<uint32_t, llvm::APInt>> Legalizer::findLookup(Type type, const ByteMask &mask) const {
+  for (auto [entry, lookup] : llvm::enumerate(target_.laneLookups)) {
+    const Form &form = target_.form(lookup.form);
+    if (lookup.bytes != type.bytes() || (form.features & ~can_->features()) != 0 ||
+        target_.slots[form.slots.first].registerClass != target_.registerClassOf(type))
+      continue;
+    if (std::optional<llvm::APInt> indices = indicesFor(lookup, mask))
+      return std::pair(static_cast<uint32_t>(entry), std::move(*indices));
+  }
+  return std::nullopt;
+}
+
+/// Two permutations cost about as much as one lookup and its constant.
+Value Legalizer::permuteOrLookUp(Term source, const ByteMask &mask) {
+  const Type type = source.type();
+  const auto lookup = findLookup(type, mask);
+  const auto plan = searchFor(type).find(mask, lookup ? 1 : 3);
+  if (plan || !lookup)
+    return plan ? tryPermute(source, source, mask, lookup ? 1 : 3) : Value();
+  return builder_.place(
+      create(Op::Lookup, type, std::array<Value, 2>{source, literal(type, lookup->second)}, lookup->first));
+}
+
+Value Legalizer::permuteAcrossBlocks(Term source, const ByteMask &mask) {
+  const Type type = source.type();
+  if (halfTypeOf(type).isNone())
+    return {};
+  const auto block = static_cast<int32_t>(can_->vectorOfAtLeast(type.element(), 2).bytes());
+  const auto isOneStep = [&](const ByteMask &step) {
+    return searchFor(type).find(step, 1) || findLookup(type, step);
+  };
+  ByteMask first, second;
+  for (int32_t unit = block / 2; unit >= block / 4; unit /= 2)
+    for (const auto split : {moveUnitsFirst, moveUnitsLast})
+      if (split(mask, block, unit, first, second) && isOneStep(first) && isOneStep(second))
+        return permuteOrLookUp(term(permuteOrLookUp(source, first)), second);
+  if (mask.size() != 2 * static_cast<size_t>(block))
+    return {};
+
+  // With its blocks exchanged, the source has everything else in reach.
+  ByteMask exchanged(mask.size()), near(mask.size(), anyByte), far(mask.size(), anyByte);
+  for (int32_t byte = 0; byte < 2 * block; ++byte) {
+    exchanged[byte] = byte ^ block;
+    if (mask[byte] >= 0)
+      ((mask[byte] ^ byte) < block ? near : far)[byte] = mask[byte] % block + byte / block * block;
+  }
+  if (!isOneStep(exchanged) || !isOneStep(near) || !isOneStep(far))
+    return {};
+  return permuteAndMerge(source, near, term(permuteOrLookUp(source, exchanged)), far, mask);
+}
+
+/// `own` says which bytes each source gives; `mask` is needed only for its zeros. No value if there is no
+/// short way.
+Value Legalizer::permuteAndMerge(Term left, const ByteMask &leftOwn, Term right, const ByteMask &rightOwn,
+                                 const ByteMask &mask) {
+  const Type type = left.type();
+  const auto bytes = static_cast<int32_t>(mask.size());
+  ByteMask blend = mask, cleared[2] = {leftOwn, rightOwn};
+  for (int32_t byte = 0; byte < bytes; ++byte) {
+    if (mask[byte] >= 0)
+      blend[byte] = leftOwn[byte] >= 0 ? byte : bytes + byte;
+    for (ByteMask &side : cleared)
+      if (mask[byte] != anyByte && side[byte] < 0)
+        side[byte] = zeroByte;
+  }
+  if (searchFor(type).find(blend, 1)) {
+    const Value first = permuteOne(left, leftOwn), second = first ? permuteOne(right, rightOwn) : Value();
+    return second ? tryPermute(term(first), term(second), blend, 1) : Value();
+  }
+  if (!findLookup(type, cleared[0]) || !findLookup(type, cleared[1]))
+    return {};
+  const Term first = term(permuteOrLookUp(left, cleared[0])).as(type.asInteger());
+  return (first | term(permuteOrLookUp(right, cleared[1])).as(type.asInteger())).as(type);
+}
+
+} // namespace pleat::legalize
