@@ -155,6 +155,8 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
     }
     if (element.isFloat() && sampled == 0 && round % 21 == 4) // Only ties tell the ways of rounding apart.
       return floatBits(element, (round / 21 * type.lanes() + lane) % 7 - 2.5);
+    if (element.isFloat() && sampled == 0 && round % 21 == 7) // These fit an integer only if it is unsigned.
+      return floatBits(element, std::ldexp(1.5, (8 << (round / 21 * type.lanes() + lane) % 4) - 1));
     const unsigned choice = round == 0 ? 9 : random.below(10);
     if (choice == 0)
       return extremeValue(element, random.below(extremeCount));
@@ -183,13 +185,15 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
 /// Most forms ask for the same few lists of types.
 class SampleCache : public std::unordered_map<std::string, Samples> {};
 
-const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests, unsigned round) {
+const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests,
+                            unsigned round) {
   std::string key;
   const auto add = [&](auto number) { key.append(reinterpret_cast<const char *>(&number), sizeof number); };
   add(round);
   for (const SampleRequest &request : requests) {
     add(request.type.raw());
-    add(static_cast<uint8_t>(request.immediate ? request.immediate - description.tables.immediates.data() : noIndex));
+    add(static_cast<uint8_t>(request.immediate ? request.immediate - description.tables.immediates.data()
+                                               : noIndex));
   }
   if (!description.samples)
     description.samples = std::make_shared<SampleCache>();

@@ -3,6 +3,7 @@
 #include "describe/accesses.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace pleat::model {
 namespace {
@@ -44,7 +45,8 @@ Terms inputsOf(Term pattern) {
 Trial::Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps, unsigned rounds,
              Term access)
     : description_(description), inputs_(std::move(inputs)), steps_(std::move(steps)),
-      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : roundsFor(rounds, fewestLanes(inputs_))), access_(access) {}
+      rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : roundsFor(rounds, fewestLanes(inputs_))),
+      access_(access) {}
 
 std::optional<Datum> Trial::evaluateOn(Term term, const Sample &sample, MachineState &machine) const {
   return evaluateTerm(term, machine, [&](Term capture) {
@@ -304,6 +306,11 @@ bool Trial::refines(Term pattern, Disagreement *disagreement) {
   if (disagreement)
     disagreement->cause = "the pattern is almost never defined, so it cannot be checked";
   return meaningful >= fewestMeaningfulRounds;
+}
+
+bool Trial::refinesThoroughly(Term pattern) {
+  const llvm::SaveAndRestore more(rounds_, std::max(rounds_, std::min(4 * rounds_, sampleRounds)));
+  return refines(pattern);
 }
 
 uint64_t Trial::conditionsEqualTo(Term comparison) {

@@ -25,6 +25,8 @@ public:
   /// Whether the last step gives the pattern's value, or does what it does. The pattern has the trial's
   /// inputs.
   bool refines(Term pattern, Disagreement *disagreement = nullptr);
+  /// The same on more samples, for a pattern that is a mere guess. Vectors otherwise get few rounds.
+  bool refinesThoroughly(Term pattern);
   /// A bit for each condition that holds after the steps exactly when the comparison does.
   uint64_t conditionsEqualTo(Term comparison);
 

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace pleat::model {
 namespace {
@@ -90,9 +91,10 @@ public:
       for (const Stripping stripping :
            {Stripping::Nothing, Stripping::Conversions, Stripping::ConversionsAndMasks})
         for (const Term variant : variantsOf(retyped(value_, type, stripping)))
-          if ((type == value_->type || type.isVector() || isOneOperation(variant)) && tried_.insert(variant).second)
+          if ((type == value_->type || type.isVector() || isOneOperation(variant)) &&
+              tried_.insert(variant).second)
             propose(variant);
-      if (maySuitOtherOperations(type))
+      if (const llvm::SaveAndRestore guesses(isGuessing_, true); maySuitOtherOperations(type))
         proposeOperations(type);
       proposeLaneOperations(type);
     }
@@ -254,7 +256,8 @@ private:
     const auto at = [&](unsigned input, Type as) { return binding_.leaf(order[input], as); };
     if (order.empty())
       return proposeConstant(type);
-    if (order.size() > 3 || (order.size() == 3 && contains(value_, [](Term part) { return part->is(Op::FusedMulAdd); })))
+    if (order.size() > 3 ||
+        (order.size() == 3 && contains(value_, [](Term part) { return part->is(Op::FusedMulAdd); })))
       return;
     do {
       if (order.size() == 1) {
@@ -366,7 +369,8 @@ private:
              description_.tables.immediates[operand->detail].references != 0;
     };
     if ((llvm::all_of(term->operands, isConstantLike) && llvm::none_of(term->operands, mayBeReference)) ||
-        (term->operands.size() == 2 && withSwappedOperands(term->op) && isConstantLike(term->operands[0])))
+        (((term->operands.size() == 2 && withSwappedOperands(term->op)) || term->is(Op::Select)) &&
+         isConstantLike(term->operands[0])))
       return false;
     return llvm::all_of(term->operands, [&](Term operand) { return canOccur(operand, term); });
   }
@@ -406,7 +410,12 @@ private:
     if (!pattern || !canOccur(pattern, nullptr) || found_.contains(pattern))
       return;
     const std::optional<DraftStep> step = binding_.stepFor(pattern, immediate);
-    if (!step || !binding_.trialFor(pattern, *step).refines(pattern))
+    if (!step)
+      return;
+    if (Trial &trial = binding_.trialFor(pattern, *step);
+        !(isGuessing_ || value->type.elementBits() != value_->type.elementBits()
+              ? trial.refinesThoroughly(pattern)
+              : trial.refines(pattern)))
       return;
     found_.insert(pattern);
     DraftRule rule{RuleKind::Selection, pattern, {*step}};
@@ -425,6 +434,7 @@ private:
   Term value_;
   Binding binding_;
   llvm::DenseSet<Term> tried_, found_;
+  bool isGuessing_ = false;
 };
 
 /// Whether a rule can stand for this statement, with the rest of the form merely clobbering registers and

@@ -67,7 +67,7 @@ foreach s = longSizes in {
 
   def PDEP#s.width : Scatter<s, "pdep", 0xf2>;
   def PEXT#s.width : Scatter<s, "pext", 0xf3>;
-  let cycles = 3, syntax = "mulx" # s.suffix # " $src, $low, $high" in
+  let cycles = 4, extraCost = !sub(s.cost, 3), syntax = "mulx" # s.suffix # " $src, $low, $high" in
   def MULX#s.width : Bmi<s, "mulx", (ops s.r:$high, s.r:$low, s.d:$factor, s.rm:$src),
                          [(set $high, (umulhigh $factor, $src)), (set $low, (mul $factor, $src))], [0xf2], 0xf6,
                          ThreeRegisters<"high", "low", "src">, BMI2>;

@@ -21,6 +21,7 @@ from random_ir_generator import Generator
 FOLDER = BUILD / "tests/random_ir"
 DRIVER = FOLDER / "driver.o"
 BATCH = 32
+PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3"]
 
 
 def write_module(seeds: range, own: str, other: str, folder: Path) -> Path:
@@ -40,18 +41,20 @@ def compare(pleat: Path, seeds: range, mode: tuple[str, ...], folder: Path, step
     steps.expect(steps.run([program], timeout=60), "")
 
 
-def check(pleat: Path, seeds: range) -> tuple[list[str | None], int]:
+def check(pleat: Path, processors: list[str], seeds: range) -> tuple[list[str | None], int]:
     """The outcome of each seed that ran, and how many did not. A failure leaves its files behind."""
     folder = FOLDER / f"{seeds.start}+{len(seeds)}"
     folder.mkdir(exist_ok=True)
     outcome: tuple[list[str | None], int]
+    batch = seeds.start // BATCH
+    processor = f"-mcpu={processors[batch % len(processors)]}"
     try:
         reference = write_module(seeds, "expected", "actual", folder)
-        run(toolchain.llc("-O2").command_line(reference, folder / "expected.o"), timeout=60)
+        run(toolchain.llc("-O2", processor).command_line(reference, folder / "expected.o"), timeout=60)
     except CommandFailed:
         outcome = [], len(seeds)
     else:
-        mode = MODES[seeds.start // BATCH % len(MODES)]
+        mode = (*MODES[batch % len(MODES)], processor)
         name = f"seed {seeds.start} (alone: --first-seed {seeds.start} --count 1)"
         failure = harness.attempt(name, partial(compare, pleat, seeds, mode, folder))
         if failure and len(seeds) == 1:
@@ -59,7 +62,8 @@ def check(pleat: Path, seeds: range) -> tuple[list[str | None], int]:
         outcome = [failure] * len(seeds), 0
     passed = bool(outcome[0]) and outcome[0][0] is None
     if not passed and len(seeds) > 1:
-        first, second = check(pleat, seeds[:len(seeds) // 2]), check(pleat, seeds[len(seeds) // 2:])
+        first, second = (check(pleat, processors, half)
+                         for half in (seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]))
         if outcome[0] and not any(first[0] + second[0]):
             return outcome
         outcome = first[0] + second[0], first[1] + second[1]
@@ -74,6 +78,8 @@ def main() -> int:
     parser.add_argument("--count", type=toolchain.positive, default=640, metavar="N",
                         help="how many functions to try (default: 640)")
     parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    parser.add_argument("--cpus", nargs="+", default=PROCESSORS, metavar="CPU",
+                        help="batches take turns to be compiled for these (default: %(default)s)")
     options = parser.parse_args()
 
     FOLDER.mkdir(parents=True, exist_ok=True)
@@ -82,7 +88,7 @@ def main() -> int:
     batches = [seeds[start:start + BATCH] for start in range(0, len(seeds), BATCH)]
     score = harness.Score()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for failures, skipped in pool.map(partial(check, options.pleat), batches):
+        for failures, skipped in pool.map(partial(check, options.pleat, options.cpus), batches):
             score.skipped += skipped
             for failure in failures:
                 score.record(failure)
