@@ -29,8 +29,8 @@ class Compiler:
         return program
 
 
-def llc(level: str) -> Compiler:
-    return Compiler(f"llc-22 {level}", ["llc-22", level])
+def llc(level: str, *options: str) -> Compiler:
+    return Compiler(f"llc-22 {level}", ["llc-22", level, *options])
 
 
 def pleat(path: Path, *flags: str, threads: int = 1) -> Compiler:
