@@ -56,9 +56,10 @@ constexpr Option options[] = {
     {"-relocation-model=static|pic", "Code for a fixed address (default), or position-independent code",
      [](CommandLine &line, StringRef value) {
        line.pipeline.code.isPositionIndependent = value == "pic";
-       return value == "pic" || value == "static";
+       return value == "pic" || value == "static" || value == "dynamic-no-pic";
      }},
     {"-mtriple=TRIPLE", "Override the module's target triple", SET(triple)},
+    {"-march=NAME", "Override only the triple's architecture", SET(architecture)},
     {"-mcpu=NAME", "The processor, for functions that name none; help lists them", SET(processor)},
     {"-mattr=+A,-B", "Turn features on and off in every function; help lists them",
      [](CommandLine &line, StringRef value) {
@@ -67,6 +68,19 @@ constexpr Option options[] = {
      }},
     {"-function-sections", "Give each function its own section", SET(pipeline.code.functionSections)},
     {"-data-sections", "Give each variable its own section", SET(pipeline.code.dataSections)},
+    {"-frame-pointer=all|none", "Keep a frame pointer, in functions that do not say (also non-leaf)",
+     [](CommandLine &line, StringRef value) {
+       line.framePointer = value;
+       return llvm::is_contained({"all", "non-leaf", "non-leaf-no-reserve", "reserved", "none"}, value);
+     }},
+    {"-fp-contract=on|fast|off", "Whether llvm.fmuladd may round only once (default on)",
+     [](CommandLine &line, StringRef value) {
+       line.contractsFloats = value != "off";
+       return llvm::is_contained({"on", "fast", "off"}, value);
+     }},
+    {"-disable-tail-calls", "Make only the tail calls that musttail demands", SET(disablesTailCalls)},
+    {"-trap-unreachable", "Trap at each unreachable instruction", SET(trapsIfUnreachable)},
+    {"-verify-machineinstrs", "The same as --verify-each", SET(pipeline.code.verifiesEach)},
     {"-jN", "Compile on N threads (default 1; 0 for one a core), to the same output",
      [](CommandLine &line, StringRef value) {
        unsigned &threads = line.pipeline.threads;
@@ -91,6 +105,26 @@ constexpr Option options[] = {
 };
 #undef SET
 
+/// These of llc's options permit something, shape only its own work, or ask for what Pleat does anyway.
+constexpr StringRef idleFlags[] = {"addrsig",
+                                   "asm-verbose",
+                                   "disable-verify",
+                                   "enable-no-infs-fp-math",
+                                   "enable-no-nans-fp-math",
+                                   "enable-no-signed-zeros-fp-math",
+                                   "enable-no-trapping-fp-math",
+                                   "enable-unsafe-fp-math",
+                                   "fast-isel",
+                                   "global-isel"};
+/// Likewise, but only with these values. The others ask for code that Pleat does not make.
+constexpr std::pair<StringRef, StringRef> idleSettings[] = {{"code-model", "small"},
+                                                            {"debugger-tune", "gdb"},
+                                                            {"dwarf-version", "5"},
+                                                            {"exception-model", "dwarf"},
+                                                            {"float-abi", "hard"},
+                                                            {"thread-model", "posix"},
+                                                            {"x", "ir"}};
+
 StringRef flagValue(StringRef text) {
   return text.equals_insensitive("true") ? "1" : text.equals_insensitive("false") ? "0" : text;
 }
@@ -100,6 +134,16 @@ void parseOption(StringRef argument, std::span<char *const> &rest, CommandLine &
   const StringRef body = argument == "-h" ? "help" : argument.drop_front(argument.starts_with("--") ? 2 : 1);
   auto [name, value] = body.split('=');
   bool hasValue = name != body;
+  if (llvm::is_contained(idleFlags, name))
+    return;
+  const auto *setting = std::ranges::find(idleSettings, name, &std::pair<StringRef, StringRef>::first);
+  if (setting != std::end(idleSettings)) {
+    if (!hasValue && !rest.empty())
+      value = std::exchange(rest, rest.subspan(1)).front();
+    if (value != setting->second && value != "default")
+      throw CompileError("unsupported: -" + name.str() + " other than " + setting->second.str());
+    return;
+  }
   const Option *option = std::ranges::find(options, name, &Option::name);
   if (option == std::end(options)) {
     option = std::ranges::find_if(options, [&](const Option &each) {

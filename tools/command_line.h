@@ -10,11 +10,16 @@ struct CommandLine {
   std::string input = "-";
   std::string output; ///< Never empty once parsed.
   std::string triple;
+  std::string architecture;
   std::string processor;
   std::string features;
   std::string targetFile;
   std::vector<std::string> includeDirectories;
   PipelineOptions pipeline;
+  std::string framePointer;
+  bool contractsFloats = true;
+  bool disablesTailCalls = false;
+  bool trapsIfUnreachable = false;
   bool discardsOutput = false;
   bool verifiesInput = false;
   bool showsHelp = false;

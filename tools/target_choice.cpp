@@ -36,6 +36,11 @@ const Target &Targets::choose(std::string_view moduleTriple) const {
     return checked(*described_);
   if (name.empty())
     name = llvm::sys::getDefaultTargetTriple();
+  if (!line_.architecture.empty()) {
+    const llvm::Triple::ArchType known = llvm::Triple::getArchTypeForLLVMName(line_.architecture);
+    name = (known ? llvm::Triple::getArchTypeName(known).str() : line_.architecture) + "-" +
+           llvm::StringRef(name).split('-').second.str();
+  }
   const llvm::Triple triple(llvm::Triple::normalize(name));
   const std::string_view spellings[] = {llvm::StringRef(name).split('-').first,
                                         llvm::Triple::getArchTypeName(triple.getArch())};
@@ -83,7 +88,12 @@ ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets) {
           .processor = line.processor,
           .features = featuresOf(line),
           .isPositionIndependent = line.pipeline.code.isPositionIndependent,
-          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach};
+          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
+          .sharesStackSlots = line.pipeline.code.optimizes(),
+          .contractsFloats = line.contractsFloats,
+          .allowsTailCalls = !line.disablesTailCalls,
+          .trapsIfUnreachable = line.trapsIfUnreachable,
+          .framePointer = line.framePointer};
 }
 
 } // namespace pleat

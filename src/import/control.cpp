@@ -158,7 +158,11 @@ void FunctionImporter::importTerminator(const llvm::Instruction &terminator) {
     return importIndirectBranch(llvm::cast<llvm::IndirectBrInst>(terminator));
   case llvm::Instruction::Invoke: return importInvoke(llvm::cast<llvm::InvokeInst>(terminator));
   case llvm::Instruction::Resume: return importResume(llvm::cast<llvm::ResumeInst>(terminator));
-  case llvm::Instruction::Unreachable: builder_.add(Op::Unreachable, Type(), {}); return;
+  case llvm::Instruction::Unreachable:
+    if (options_.trapsIfUnreachable)
+      builder_.add(Op::Trap, Type(), {});
+    builder_.add(Op::Unreachable, Type(), {});
+    return;
   default: refuse(llvm::Twine("instruction ") + terminator.getOpcodeName());
   }
 }

@@ -19,7 +19,6 @@ void checkAttributes(llvm::AttributeSet attributes) {
     if (attributes.hasAttribute(kind))
       refuse("function attribute " + Attribute::getNameFromAttrKind(kind));
   for (const char *name : {"use-soft-float", "split-stack", "stackrealign", "fentry-call",
-
                            "function-instrument", "xray-instruction-threshold", "patchable-function",
                            "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs",
                            "no_caller_saved_registers", "no_callee_saved_registers", "interrupt"})

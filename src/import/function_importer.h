@@ -160,6 +160,11 @@ private:
   Value importFloatReduction(const llvm::CallInst &call, Op op);
   uint64_t vaListBytes() const;
 
+  // vector_intrinsics.cpp and fixed_point.cpp. The first two return false if they do not know the intrinsic.
+  bool importVectorIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  bool importFixedPoint(const llvm::CallInst &call, llvm::Intrinsic::ID id);
+  Value laneNumbers(Type type);
+
   // target_intrinsics.cpp. The first returns false if the target does not know the intrinsic.
   bool importTargetIntrinsic(const llvm::CallInst &call);
   Value applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments);

@@ -18,6 +18,9 @@ struct ImportOptions {
   bool isPositionIndependent = false;
   bool verifiesBitcode = false; ///< Text is always verified.
   bool sharesStackSlots = true;
+  bool contractsFloats = true; ///< llvm.fmuladd may round once.
+  bool allowsTailCalls = true; ///< Those that are optional.
+  bool trapsIfUnreachable = false;
   std::string framePointer; ///< The attribute of that name, for functions that lack it.
 };
 

@@ -123,8 +123,10 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::smul_with_overflow: return importOverflow(call, Op::Mul, Op::SMulOverflow);
   case Intrinsic::umul_with_overflow: return importOverflow(call, Op::Mul, Op::UMulOverflow);
   default:
-    if (Intrinsic::isTargetIntrinsic(id) ? !importTargetIntrinsic(call)
-                                         : !importMathCall(call, id) && !importFrameIntrinsic(call, id))
+    if (Intrinsic::isTargetIntrinsic(id)
+            ? !importTargetIntrinsic(call)
+            : !importMathCall(call, id) && !importFrameIntrinsic(call, id) &&
+                  !importVectorIntrinsic(call, id) && !importFixedPoint(call, id))
       scratchWordOf(call) = importValueIntrinsic(call, id).index;
   }
 }
@@ -135,6 +137,10 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   auto format = [&]() -> auto & {
     return call.getArgOperand(0)->getType()->getScalarType()->getFltSemantics();
   };
+  if (id == Intrinsic::fmuladd && !options_.contractsFloats) {
+    const Value left = argument(0), right = argument(1), addend = argument(2);
+    return binary(Op::FAdd, type(), binary(Op::FMul, type(), left, right), addend);
+  }
   if (const std::optional<Op> op = operationOf(id)) {
     Values operands;
     for (int index = 0; index < infoOf(*op).operandCount; ++index)
@@ -152,6 +158,7 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   case Intrinsic::expect_with_probability:
   case Intrinsic::launder_invariant_group:
   case Intrinsic::ptr_annotation:
+  case Intrinsic::ssa_copy:
   case Intrinsic::strip_invariant_group:
   case Intrinsic::threadlocal_address: return argument(0);
   case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.getArgOperand(0)));
@@ -204,17 +211,15 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   }
   case Intrinsic::vector_reduce_fadd: return importFloatReduction(call, Op::FAdd);
   case Intrinsic::vector_reduce_fmul: return importFloatReduction(call, Op::FMul);
-  case Intrinsic::vector_reverse:
-  case Intrinsic::vector_extract: {
-    const auto lanes = static_cast<int>(type().lanes());
-    llvm::SmallVector<int, 16> mask;
-    for (int lane = 0; lane < lanes; ++lane)
-      mask.push_back(id == Intrinsic::vector_reverse
-                         ? lanes - 1 - lane
-                         : lane + static_cast<int>(
-                                      llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue()));
-    const Value vector = argument(0);
-    return importShuffle(vector, function().undefined(typeOf(vector)), mask);
+  case Intrinsic::clmul: {
+    const Value left = argument(0), right = argument(1);
+    Value product = function().constant(type(), 0);
+    for (unsigned bit = 0; bit < type().elementBits(); ++bit) {
+      const Value one = integer(type(), llvm::APInt::getOneBitSet(type().elementBits(), bit));
+      const Value term = binary(Op::Mul, type(), left, binary(Op::And, type(), right, one));
+      product = bit == 0 ? term : builder_.binary(Op::Xor, product, term);
+    }
+    return product;
   }
   case Intrinsic::minimumnum:
   case Intrinsic::maximumnum: {

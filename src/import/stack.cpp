@@ -220,6 +220,7 @@ bool FunctionImporter::importFrameIntrinsic(const llvm::CallInst &call, Intrinsi
   case Intrinsic::frameaddress: result = frameAddress(level()); break;
   case Intrinsic::returnaddress: result = returnAddress(level()); break;
   case Intrinsic::stackaddress: result = builder_.add(Op::StackSave, pointer_, {}); break;
+  case Intrinsic::eh_unwind_init: function().attributes.savesAllRegisters = true; break;
   case Intrinsic::stackguard: result = readStackGuard(); break;
   case Intrinsic::addressofreturnaddress:
     if (machine.linkRegister != Register::None)

@@ -202,7 +202,8 @@ struct FunctionAttributes {
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
   bool marksBranchTargets = false;
-  bool requiresTailCall = false; ///< Which may overwrite its parameters on the stack.
+  bool savesAllRegisters = false; ///< Those that it must preserve, so that a garbage collector finds them.
+  bool requiresTailCall = false;  ///< Which may overwrite its parameters on the stack.
 };
 
 class Function {

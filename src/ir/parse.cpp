@@ -72,6 +72,8 @@ private:
       parseStackObject();
     while (in_.peek() == '#')
       parseLocalSymbol();
+    if (in_.accept("personality"))
+      parseExceptionTables(function().exceptions);
     do
       parseBlock();
     while (!in_.accept("}"));
@@ -147,6 +149,16 @@ private:
     }
     local.alignment = parseAlignment();
     function().addLocalSymbol(local);
+  }
+
+  void parseExceptionTables(ExceptionTables &tables) {
+    tables.personality = parseSymbol();
+    in_.expect("[");
+    parseItems("]", [&] { tables.types.push_back(in_.accept("_") ? SymbolId() : parseSymbol()); });
+    for (std::vector<uint8_t> *table : {&tables.actions, &tables.specifications}) {
+      const Range bytes = parseBytes();
+      llvm::append_range(*table, bytes.of(function().data));
+    }
   }
 
   /// The entries are positions among a block's edges until linkJumpTables.
@@ -384,6 +396,8 @@ private:
                 : in_.accept("musttail") ? CallSite::Tail::Required
                                          : CallSite::Tail::No;
     site.comparesMemory = in_.accept("comparesmemory");
+    site.landing = in_.accept("lands") ? parseBlockName() : BlockId();
+    site.action = in_.accept("action") ? in_.number<uint32_t>() : 0;
     builder_.add(Op::Call, Type(), arguments.values, Node::pack(function().calls.size()));
     function().calls.push_back(site);
   }

@@ -22,6 +22,8 @@ public:
       printStackObject(index);
     for (size_t index = 0; index < function_.localSymbols.size(); ++index)
       printLocalSymbol(index);
+    if (function_.exceptions.personality)
+      printExceptionTables(function_.exceptions);
     for (const BlockId block : function_.order)
       printBlock(block);
     for (size_t index = 0; index < unplaced_.size(); ++index) {
@@ -94,6 +96,22 @@ private:
       printJumpTable(local.contents.of(function_.jumpTableEdges));
     }
     printUnlessZero("align", local.alignment == 1 ? 0 : local.alignment);
+    out_ << '\n';
+  }
+
+  void printExceptionTables(const ExceptionTables &tables) {
+    out_ << "  personality ";
+    printSymbol(tables.personality);
+    out_ << " [";
+    llvm::interleaveComma(tables.types, out_, [&](SymbolId type) {
+      if (type)
+        printSymbol(type);
+      else
+        out_ << '_';
+    });
+    out_ << ']';
+    printBytes(tables.actions);
+    printBytes(tables.specifications);
     out_ << '\n';
   }
 
@@ -229,6 +247,9 @@ private:
     if (site.tail != CallSite::Tail::No)
       out_ << (site.tail == CallSite::Tail::Allowed ? " tail" : " musttail");
     out_ << (site.comparesMemory ? " comparesmemory" : "");
+    if (site.landing)
+      out_ << " lands b" << site.landing.index;
+    printUnlessZero("action", site.action);
   }
 
   void printInstruction(Value value) {

@@ -31,7 +31,8 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"nojumptables", &FunctionAttributes::avoidsJumpTables},
     {"probes", &FunctionAttributes::probesStack},
     {"markstargets", &FunctionAttributes::marksBranchTargets},
-    {"musttail", &FunctionAttributes::requiresTailCall}};
+    {"musttail", &FunctionAttributes::requiresTailCall},
+    {"savesall", &FunctionAttributes::savesAllRegisters}};
 
 /// Each of these is indexed by its enumeration.
 inline constexpr std::string_view phases[] = {"generic", "selected", "allocated", "laidout"};

@@ -243,6 +243,8 @@ private:
     case Op::CompareAndSwap: return type == first && type == operandType(node, 1) && isInteger(2);
     case Op::ThreadLocal: return type == first && function_[function_.operand(node_, 0)].op == Op::Symbol;
     case Op::ThreadPointer:
+    case Op::Caught:
+    case Op::ReadRegister:
     case Op::StackSave: return type.isScalarInteger();
     case Op::Store: return type.isNone() && isInteger(1);
     case Op::Call: {

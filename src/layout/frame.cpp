@@ -35,8 +35,8 @@ public:
     survey();
     chooseSavedRegisters();
     placeObjects();
-    const bool mayShrink =
-        options_.optimizes() && !shape.hasFramePointer && !function_.attributes.callsReturnsTwice;
+    const bool mayShrink = options_.optimizes() && !shape.hasFramePointer &&
+                           !function_.attributes.callsReturnsTwice && !function_.attributes.savesAllRegisters;
     const BlockId prologueBlock = mayShrink ? wrapper_.choosePrologueBlock(framed_) : function_.order.front();
     if (!prologueBlock)
       return;
@@ -60,7 +60,7 @@ private:
     RegisterSet preserved = convention.preserved | convention.alsoSaved;
     for (const Register reg : function_.resultRegisters)
       preserved.erase(reg);
-    written_ = {};
+    written_ = function_.attributes.savesAllRegisters ? preserved : RegisterSet();
     hasCalls_ = false;
     references_.assign(function_.stackObjects.size(), 0);
     refersToStack_.assign(function_.blocks.size(), false);

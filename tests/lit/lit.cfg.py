@@ -13,7 +13,7 @@ llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
 
 config.name = "Pleat"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".ll", ".pir", ".c", ".test"]
+config.suffixes = [".ll", ".pir", ".c", ".cpp", ".f90", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests" / "lit")

@@ -23,6 +23,18 @@
 ; RUN: pleat in.ll -mattr=+nonsense -o /dev/null 2>&1 | FileCheck %s --check-prefix=FEATURE
 ; FEATURE: warning: ignoring the unknown feature '+nonsense'
 
+; RUN: pleat in.ll -march=x86-64 -code-model=small -thread-model posix -addrsig -asm-verbose=0 -o - | cmp - in.s
+; RUN: pleat in.ll -relocation-model=dynamic-no-pic -verify-machineinstrs -o - | cmp - in.s
+; RUN: pleat in.ll -march=mips64el -mcpu=mips64r6 -o - | grep -q jic
+; RUN: not pleat in.ll -code-model=large 2>&1 | grep -q 'unsupported: -code-model other than small'
+; RUN: not pleat in.ll -emulated-tls 2>&1 | grep -q "option '-emulated-tls'"
+; RUN: pleat in.ll -frame-pointer=all -disable-tail-calls -trap-unreachable -o - | FileCheck %s --check-prefix=CAREFUL
+; CAREFUL-LABEL: third:
+; CAREFUL: movq %rsp, %rbp
+; CAREFUL: callq second
+; CAREFUL-LABEL: fourth:
+; CAREFUL: ud2
+
 ; A byte order mark and carriage returns change nothing.
 ; RUN: (printf '\357\273\277'; sed 's/$/\r/' in.ll) | pleat | cmp - in.s
 
@@ -43,4 +55,13 @@ define i32 @first(i32 %x) {
 
 define ptr @second() {
   ret ptr @counter
+}
+
+define ptr @third() {
+  %address = tail call ptr @second()
+  ret ptr %address
+}
+
+define void @fourth() {
+  unreachable
 }
