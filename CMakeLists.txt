@@ -41,6 +41,7 @@ pleat_library(pleat-emit FOLDERS src/emit LINK pleat-hooks)
 pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-optimize pleat-legalize pleat-machine pleat-emit)
 pleat_library(pleat-describe FOLDERS src/describe LINK pleat-core LLVMTableGen)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
+pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
 
 add_executable(pleat-tables tools/pleat-tables.cpp)
 target_link_libraries(pleat-tables PRIVATE pleat-describe)
@@ -77,7 +78,7 @@ target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
 
 add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/allocation.cpp)
 target_compile_definitions(pleat-target PRIVATE PLEAT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pleat-target PRIVATE pleat-describe pleat-pipeline)
+target_link_libraries(pleat-target PRIVATE pleat-testing pleat-describe pleat-pipeline)
 
 # The commands find the built-in descriptions relative to themselves, here as when they are installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pleat)

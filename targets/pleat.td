@@ -410,4 +410,27 @@ class Machine<string machineName> {
   int loopAlignment = 1;
 }
 
+//===--- Testing ---===//
+
+// Up to 64 bits of memory that hold states, each from its first bit on. The two runs of machine code load and store
+// the word where the stack pointer points; they may move that, and use the 8 bytes below. The first of the values is
+// what the word usually holds. The others are tried on the instructions that use a State which has a usual value.
+class StateWord<list<State> heldStates, list<int> theirFirstBits, list<int> loading, list<int> storing,
+                list<int> someValues = [0]> {
+  list<State> states = heldStates;
+  list<int> firstBits = theirFirstBits;
+  list<int> loadCode = loading;
+  list<int> storeCode = storing;
+  list<int> values = someValues;
+}
+
+// How `pleat-target test` runs the instructions. A description may have one.
+class TestBed<list<string> compilerCommand> {
+  list<string> compiler = compilerCommand; // Builds a C program for the target.
+  list<string> emulator = [];              // Runs it on a host of another architecture.
+  list<StateWord> stateWords = [];
+  // What nearly every host has. The results of other instructions are recorded, for the hosts that lack them.
+  list<Feature> commonFeatures = ?;
+}
+
 #endif

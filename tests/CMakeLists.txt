@@ -11,3 +11,7 @@ add_custom_target(check-lit
           --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
   USES_TERMINAL)
 add_dependencies(check-lit pleat pleat-sim)
+
+add_executable(llvm-folds oracles/llvm_folds.cpp)
+# The tables are in one member of the code generator's archive, which needs none of the others.
+target_link_libraries(llvm-folds PRIVATE $<TARGET_FILE:LLVMX86CodeGen> LLVMX86Desc LLVMX86Info)

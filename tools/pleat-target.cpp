@@ -1,11 +1,15 @@
 // The command that checks a description and says what is derived from it.
+#include "describe/derivation.h"
 #include "describe/explain.h"
+#include "describe/source.h"
 #include "ir/error.h"
 #include "target/hooks.h"
 #include "target_gaps.h"
+#include "testing/campaign.h"
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Format.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/WithColor.h>
 
 namespace {
@@ -16,6 +20,43 @@ cl::OptionCategory category("Options");
 cl::list<std::string> words(cl::Positional, cl::desc("COMMAND TARGET [INSTRUCTION]"), cl::cat(category));
 cl::list<std::string> includes("I", cl::Prefix, cl::desc("Look here first for included files"),
                                cl::value_desc("directory"), cl::cat(category));
+cl::opt<bool> json("json", cl::desc("folds: print a JSON list"), cl::cat(category));
+cl::list<std::string> why("why", cl::multi_val(2), cl::desc("folds: explain a pair, or why it is none"),
+                          cl::value_desc("REGISTER_FORM MEMORY_FORM"), cl::cat(category));
+cl::opt<std::string> only("only", cl::desc("test: only the forms whose names match"), cl::value_desc("regex"),
+                          cl::cat(category));
+cl::opt<bool> records("record", cl::desc("test: record the results of uncommon instructions"),
+                      cl::cat(category));
+cl::opt<bool> simulates("simulate", cl::desc("test: act as if the processor lacked those instructions"),
+                        cl::cat(category));
+
+void folds(const std::string &path, llvm::raw_ostream &out) {
+  using namespace pleat::model;
+  if (why.size() > 2 || (json && !why.empty()))
+    throw pleat::CompileError("--why explains one pair, and only in words");
+  Source source(path, includes);
+  Description description;
+  deriveThroughFolds(source, description);
+  if (why.empty())
+    return json ? printFoldsAsJson(description, out) : printFolds(description, out);
+  const unsigned plain = formNamed(description, why[0]), folded = formNamed(description, why[1]);
+  out << explainFold(description, plain, folded) << '\n';
+}
+
+void test(const std::string &path, llvm::raw_ostream &out) {
+  using namespace pleat::model;
+  Source source(path, includes);
+  Description description;
+  deriveThroughFolds(source, description);
+  llvm::SmallString<128> recording(path);
+  llvm::sys::path::replace_extension(recording, "recorded");
+  const bool passes =
+      pleat::testing::runCampaign(description, foldRowsOf(description), readTestBed(source, description),
+                                  {only, recording.str().str(), records, simulates}, out);
+  out.flush();
+  if (!passes)
+    throw pleat::CompileError("some tests failed");
+}
 
 void check(const std::string &path, llvm::raw_ostream &out) {
   const std::vector<std::byte> bytes = pleat::loadTables(path, includes);
@@ -39,6 +80,8 @@ constexpr Verb verbs[] = {
      [](const std::string &path, llvm::raw_ostream &out) {
        pleat::explainInstruction(path, includes, words[2], out);
      }},
+    {"folds TARGET", "List the pairs of register and memory forms", folds},
+    {"test TARGET", "Run every form and every pair, and compare them with their semantics", test},
     {"docs TARGET", "Write its instruction reference, as Markdown",
      [](const std::string &path, llvm::raw_ostream &out) { pleat::writeReference(path, includes, out); }},
     {"dump TARGET", "List every form, fold, rule and permutation",

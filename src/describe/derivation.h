@@ -7,6 +7,8 @@ namespace pleat::model {
 
 class Source;
 
+/// Runs the stages up to the fold table, which needs no rule.
+void deriveThroughFolds(Source &source, Description &description);
 /// Runs every stage.
 void derive(Source &source, Description &description);
 

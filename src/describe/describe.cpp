@@ -35,7 +35,7 @@ void checkRoles(Source &source, const Description &description) {
 
 } // namespace
 
-void model::derive(Source &source, Description &description) {
+void model::deriveThroughFolds(Source &source, Description &description) {
   readMachine(source, description);
   readReferenceValues(source, description);
   readForms(source, description);
@@ -45,6 +45,10 @@ void model::derive(Source &source, Description &description) {
   deriveRoles(description);
   checkRoles(source, description);
   deriveFolds(description);
+}
+
+void model::derive(Source &source, Description &description) {
+  deriveThroughFolds(source, description);
   deriveVariants(description);
   deriveViews(description);
   deriveAccessViews(description);

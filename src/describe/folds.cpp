@@ -21,7 +21,8 @@ bool isAccessed(const OperandSemantics &operand) {
   return operand.kind == Operand::Kind::Address && !operand.type.isNone();
 }
 
-/// Equal for two forms if an instruction can keep all its other operands when it changes from one to the other.
+/// Equal for two forms if an instruction can keep all its other operands when it changes from one to the
+/// other.
 std::string shapeOf(const Description &description, unsigned index, unsigned position) {
   const Form &form = description.tables.forms[index];
   const std::vector<OperandSemantics> &operands = description.semantics.forms[index].operands;
@@ -61,7 +62,8 @@ public:
         operands.push_back(Datum::splat(description.pointer(), place));
       } else if (operand.kind == Operand::Kind::Immediate) {
         const ImmediateKind &kind = description.tables.immediates[operand.detail];
-        operands.push_back(Datum::splat(operand.type, std::clamp<int64_t>(kind.multipleOf, kind.min, kind.max)));
+        operands.push_back(
+            Datum::splat(operand.type, std::clamp<int64_t>(kind.multipleOf, kind.min, kind.max)));
       } else {
         operands.push_back(Datum::splat(description.pointer(), 0));
       }
@@ -79,7 +81,9 @@ public:
     }
   }
 
-  bool mayEqual(const Fingerprint &other) const { return ((bits_ ^ other.bits_) & known_ & other.known_) == 0; }
+  bool mayEqual(const Fingerprint &other) const {
+    return ((bits_ ^ other.bits_) & known_ & other.known_) == 0;
+  }
 
 private:
   uint64_t bits_ = 0, known_ = 0;
@@ -90,13 +94,15 @@ class PlainAccesses {
 public:
   explicit PlainAccesses(const Description &description) : description_(description) {}
 
-  bool has(uint8_t registerClass, unsigned bytes, Direction direction, const Form &like, FeatureSet features) {
+  bool has(uint8_t registerClass, unsigned bytes, Direction direction, const Form &like,
+           FeatureSet features) {
     const auto [entry, isNew] = found_.try_emplace({registerClass, bytes, direction});
     for (unsigned index = 0; isNew && index < description_.formCount(); ++index)
       if (transfers(description_, index, registerClass, bytes, direction))
         entry->second.push_back(&description_.tables.forms[index]);
-    const FeatureSet available = withAbsences(
-        description_.tables.features, description_.withImplied(features | description_.tables.processors[0].features));
+    const FeatureSet available =
+        withAbsences(description_.tables.features,
+                     description_.withImplied(features | description_.tables.processors[0].features));
     return llvm::any_of(entry->second, [&](const Form *form) {
       return form->alignment <= like.alignment && (form->features & ~available) == 0;
     });
@@ -120,11 +126,13 @@ public:
 
   Judge(Description &description, PlainAccesses &plain, unsigned index, unsigned position, bool explains)
       : description_(description), plain_(plain), form_(description.tables.forms[index]),
-        meaning_(description.semantics.forms[index]), position_(position), operand_(meaning_.operands[position]),
-        explains_(explains) {}
+        meaning_(description.semantics.forms[index]), position_(position),
+        operand_(meaning_.operands[position]), explains_(explains) {}
 
   Fold::Kind kind() const {
-    return !operand_.isOutput ? Fold::Kind::Load : operand_.isInput ? Fold::Kind::LoadAndStore : Fold::Kind::Store;
+    return !operand_.isOutput ? Fold::Kind::Load
+           : operand_.isInput ? Fold::Kind::LoadAndStore
+                              : Fold::Kind::Store;
   }
 
   Verdict judge(unsigned index) {
@@ -139,12 +147,18 @@ public:
       verdict.refuse("it updates less memory than the other form does of the register");
     else if (!description_.arePossible(features))
       verdict.refuse("no processor has the features of both");
-    else if (verdict.isWrittenAlike = isSameButForMemory(meaning); !verdict.isWrittenAlike || isGuarded(meaning))
+    else if (verdict.isWrittenAlike = isSameButForMemory(meaning);
+             !verdict.isWrittenAlike || isGuarded(meaning))
       compareOnSamples(meaning, verdict);
+    // Any wider operation would fill the bits that such a form leaves as they were.
+    if (form.is(Form::KeepsUpperBits) && !verdict.againstFolding.empty())
+      verdict.refuse(verdict.againstFolding);
     for (const Direction direction : {Direction::Load, Direction::Store})
-      if (verdict.againstUnfolding.empty() && (direction == Direction::Load ? operand_.isInput : operand_.isOutput) &&
+      if (verdict.againstUnfolding.empty() &&
+          (direction == Direction::Load ? operand_.isInput : operand_.isOutput) &&
           !plain_.has(operand_.registerClass, type.bytes(), direction, form, features))
-        verdict.againstUnfolding = std::string("no instruction just ") + (direction == Direction::Load ? "loads " : "stores ") +
+        verdict.againstUnfolding = std::string("no instruction just ") +
+                                   (direction == Direction::Load ? "loads " : "stores ") +
                                    std::to_string(type.bytes()) + " bytes of such a register";
     return verdict;
   }
@@ -193,8 +207,9 @@ private:
 
   void compareOnSamples(const FormSemantics &meaning, Verdict &verdict) {
     const Type type = meaning.operands[position_].type;
-    const bool hasImmediate = llvm::any_of(
-        meaning.operands, [](const OperandSemantics &operand) { return operand.kind == Operand::Kind::Immediate; });
+    const bool hasImmediate = llvm::any_of(meaning.operands, [](const OperandSemantics &operand) {
+      return operand.kind == Operand::Kind::Immediate;
+    });
     const unsigned rounds = std::max(roundsFor(meaning_), hasImmediate ? sampleRounds / 2 : 0);
     for (unsigned round = 0; round < rounds && !verdict.isRefused(); ++round) {
       if (round == before_.size()) {
@@ -224,7 +239,8 @@ private:
             saying("they differ in their flags, traps or other effects"));
     const Access whole{place, type.bytes()};
     const auto isInside = [&](const Access &access) { return whole.covers(access); };
-    const bool staysInside = llvm::all_of(folded.machine.loads, isInside) && llvm::all_of(folded.machine.stores, isInside);
+    const bool staysInside =
+        llvm::all_of(folded.machine.loads, isInside) && llvm::all_of(folded.machine.stores, isInside);
     require(staysInside, staysInside, saying("the memory form reaches beyond its operand"));
     if (plain.outcome.kind == Outcome::Kind::Traps)
       return;
@@ -250,7 +266,8 @@ private:
 
   std::string inputsOf(unsigned round) const {
     std::string text;
-    for (auto [operand, value] : llvm::zip(form_.operands.of(description_.tables.operands), before_[round].operands))
+    for (auto [operand, value] :
+         llvm::zip(form_.operands.of(description_.tables.operands), before_[round].operands))
       if (operand.inputSlot != noIndex)
         text += "\n  with $" + std::string(description_.text(operand.name)) + " = " + value.text();
     return text;
@@ -267,7 +284,9 @@ private:
   std::deque<Run> before_, after_;
 };
 
-bool isRegisterForm(const Form &form) { return form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores); }
+bool isRegisterForm(const Form &form) {
+  return form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores);
+}
 
 std::optional<unsigned> memoryOperandOf(const Description &description, unsigned index) {
   const std::vector<OperandSemantics> &operands = description.semantics.forms[index].operands;
@@ -315,13 +334,15 @@ void deriveFolds(Description &description) {
     const size_t first = description.tables.folds.size();
     const FormSemantics &meaning = description.semantics.forms[index];
     std::optional<Fingerprint> fingerprint;
-    for (unsigned position = 0; isRegisterForm(forms[index]) && position < meaning.operands.size(); ++position) {
+    for (unsigned position = 0; isRegisterForm(forms[index]) && position < meaning.operands.size();
+         ++position) {
       const auto candidates = byShape.find(shapeOf(description, index, position));
       if (!meaning.operands[position].isRegister() || candidates == byShape.end())
         continue;
       if (!fingerprint)
         fingerprint.emplace(description, meaning);
-      // One that is written like the register form comes first whatever it costs, as it runs on the same unit.
+      // One that is written like the register form comes first whatever it costs, as it runs on the same
+      // unit.
       std::map<std::tuple<bool, unsigned, unsigned>, FoldEntry> found;
       Judge judge(description, plain, index, position, false);
       for (const MemoryForm &candidate : candidates->second) {
@@ -330,9 +351,13 @@ void deriveFolds(Description &description) {
         const Form &form = forms[candidate.index];
         const bool merges = form.is(Form::KeepsUpperBits);
         if (const Judge::Verdict verdict = judge.judge(candidate.index); !verdict.isRefused())
-          found[{!verdict.isWrittenAlike || merges, form.cost + (merges ? mergePenalty : 0), candidate.index}] = {
-              index, candidate.index, judge.kind(), static_cast<uint8_t>(position), verdict.againstFolding.empty(),
-              verdict.againstUnfolding.empty()};
+          found[{!verdict.isWrittenAlike || merges, form.cost + (merges ? mergePenalty : 0),
+                 candidate.index}] = {index,
+                                      candidate.index,
+                                      judge.kind(),
+                                      static_cast<uint8_t>(position),
+                                      verdict.againstFolding.empty(),
+                                      verdict.againstUnfolding.empty()};
       }
       const size_t firstOfOperand = description.tables.folds.size();
       for (const FoldEntry &entry : llvm::make_second_range(found)) {
@@ -367,7 +392,8 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
   return "a pair: with $" + name + " in memory, " +
          (verdict.isWrittenAlike ? "their semantics are the same" : "their semantics agree on every sample") +
          (verdict.againstFolding.empty() ? "\nit folds" : "\nit does not fold: " + verdict.againstFolding) +
-         (verdict.againstUnfolding.empty() ? "\nit unfolds" : "\nit does not unfold: " + verdict.againstUnfolding);
+         (verdict.againstUnfolding.empty() ? "\nit unfolds"
+                                           : "\nit does not unfold: " + verdict.againstUnfolding);
 }
 
 } // namespace pleat::model

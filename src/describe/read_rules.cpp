@@ -258,12 +258,16 @@ private:
     return description_.semantics.forms[formIndex(step.op)].operands[position];
   }
 
-  /// The narrowest legal type of the class that has as many bits, of the same kind if there is a choice.
+  /// The narrowest legal type of the class that has as many bits, of the same element or kind if there is a
+  /// choice.
   Type legalTypeFor(Type type, uint8_t registerClass) const {
     if (description_.classOf(type) == registerClass)
       return type;
     Type best;
-    const auto rank = [&](Type each) { return std::pair(each.bits(), each.kind() != type.kind()); };
+    const auto rank = [&](Type each) {
+      return std::tuple(type.isVector() && each.element() != type.element(),
+                        type.isVector() && !each.isVector(), each.bits(), each.kind() != type.kind());
+    };
     for (const Type held : description_.typesOf(registerClass))
       if (held.bits() >= type.bits() && (best.isNone() || rank(held) < rank(best)))
         best = held;

@@ -56,3 +56,8 @@ def Mips64 : Machine<"mips64"> {
   let functionAlignment = 4;
   let loopAlignment = 4;
 }
+
+def : TestBed<["clang-22", "--target=mipsisa64r6el-linux-gnuabi64", "-march=mips64r6", "-static", "-fuse-ld=lld",
+               "-Wl,-z,execstack"]> {
+  let emulator = ["qemu-mips64el", "-cpu", "I6400"];
+}

@@ -25,3 +25,4 @@ include "x86-64/x87.td"
 include "x86-64/threads.td"
 
 include "x86-64/abi.td"
+include "x86-64/testing.td"

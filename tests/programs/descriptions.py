@@ -120,8 +120,8 @@ def changing_what_a_rule_relies_on(copy: Copy) -> None:
 
 def changing_what_no_rule_relies_on(copy: Copy) -> None:
     copy.edit(lambda text: text.replace("(set OF, (saddo $dst, amount))", "(set OF, (uaddo $dst, amount))"))
-    copy.expect_failure([copy.pleat.with_name("unit-tests"), "--gtest_filter=X86Semantics.*"],
-                        r"INC32\.r: OF is .*, but is described as", PLEAT_X86_DESCRIPTION=str(copy.main))
+    copy.expect_failure([copy.pleat.with_name("pleat-target"), "test", copy.main, "--only=^INC"],
+                        r"INC32\.r: OF is .*, but is described as")
 
 
 TESTS: dict[str, Callable[[Copy], None]] = {

@@ -1,0 +1,28 @@
+// The fold table in full, for people and for tests. The compiler keeps only what it needs, in Target::folds.
+#pragma once
+
+#include "describe/description.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace pleat::model {
+
+struct FoldRow : FoldEntry {
+  unsigned bytes, alignment;
+  FeatureSet features;
+  /// From 1, among the rows that fold the same operand of the same form, and among those that unfold the same
+  /// form. 0 if it does not go that way.
+  unsigned foldRank = 0, unfoldRank = 0;
+};
+
+std::vector<FoldRow> foldRowsOf(const Description &description);
+
+/// A line for each row.
+void printFolds(const Description &description, llvm::raw_ostream &out);
+void printFoldsAsJson(const Description &description, llvm::raw_ostream &out);
+/// Throws CompileError if there is none.
+unsigned formNamed(const Description &description, std::string_view name);
+
+} // namespace pleat::model

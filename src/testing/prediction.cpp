@@ -1,0 +1,160 @@
+// Runs a form's semantics on a snapshot, and so says what the harness should leave there.
+#include "testing/cases.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat::testing {
+
+using llvm::APInt;
+using namespace model;
+
+namespace {
+
+class Predictor final : public MachineState, SnapshotView {
+public:
+  Predictor(const Description &description, const FormSemantics &meaning, const Harness &harness,
+            const TestBed &bed, const Case &tested)
+      : SnapshotView(harness, bed), description_(description), machine_(description.tables.machines[0]),
+        meaning_(meaning), case_(tested), result_{tested.before, Snapshot(tested.before.size())} {}
+
+  Prediction run() && {
+    // The rest of a state's word is whatever the processor keeps there.
+    for (auto [index, word] : llvm::enumerate(bed_.words)) {
+      forget(harness_.placeOfWord(index) - 8, 0, 128);
+      for (const auto &[state, bit] : word.fields)
+        write(result_.unspecified, harness_.placeOfWord(index),
+              APInt(description_.semantics.states[state].type.bits(), 0), bit);
+    }
+    llvm::SmallVector<Datum, 4> operands;
+    for (auto [operand, choice] : llvm::zip(meaning_.operands, case_.instance.choices))
+      operands.push_back(valueOf(operand, choice));
+    const Outcome outcome = execute(description_.semantics, meaning_, operands, *this);
+    if (outcome.kind == Outcome::Kind::Traps)
+      (meaning_.find(Statement::Kind::Trap) ? result_.traps : result_.isOpen) = true;
+    const Form &form = description_.tables.forms[formIndex(case_.instance.form)];
+    result_.traps |= form.is(Form::Loads | Form::Stores) && case_.address % form.alignment != 0;
+    for (auto [operand, choice, value] : llvm::zip(meaning_.operands, case_.instance.choices, operands))
+      if (operand.isRegister())
+        finishRegister(operand, static_cast<Register>(choice), value);
+    followControl(outcome);
+    if (case_.instance.form == machine_.cleanRegisters)
+      forgetUpperParts();
+    return std::move(result_);
+  }
+
+private:
+  Datum valueOf(const OperandSemantics &operand, int64_t choice) const {
+    switch (operand.kind) {
+    case Operand::Kind::Register:
+      return read(result_, harness_.placeOf(static_cast<Register>(choice)), operand.wholeRegister);
+    case Operand::Kind::Immediate: return Datum::splat(operand.type, choice);
+    case Operand::Kind::Condition: return Datum::splat(i32, choice);
+    case Operand::Kind::Address: return Datum::splat(machine_.pointer, static_cast<int64_t>(case_.address));
+    default: return Datum::splat(machine_.pointer, static_cast<int64_t>(harness_.destination));
+    }
+  }
+
+  void set(uint64_t place, const Datum &value, unsigned firstBit = 0) {
+    write(result_.after, place, value.bits, firstBit);
+    write(result_.unspecified, place, value.unspecified, firstBit);
+  }
+
+  void forget(uint64_t place, unsigned firstBit, unsigned endBit) {
+    if (firstBit < endBit)
+      write(result_.unspecified, place, APInt::getAllOnes(endBit - firstBit), firstBit);
+  }
+
+  void finishRegister(const OperandSemantics &operand, Register reg, const Datum &value) {
+    const unsigned bits = 8 * harness_.bytesOf(reg);
+    if (description_.tables.registerClasses[operand.registerClass].isStack)
+      set(harness_.sentinelPlace + Harness::sentinelRoom / 2,
+          read(result_, harness_.sentinelPlace, Type::integer(bits)));
+    if (!operand.isOutput)
+      return;
+    set(harness_.placeOf(reg), value);
+    forget(harness_.placeOf(reg), value.type.bits(), bits);
+  }
+
+  void forgetUpperParts() {
+    for (size_t index = 0; index < description_.tables.registers.size(); ++index)
+      if (const auto reg = static_cast<Register>(index); harness_.placeOf(reg) != 0)
+        forget(harness_.placeOf(reg), 8 * machine_.cleanBytes, 8 * harness_.bytesOf(reg));
+  }
+
+  void followControl(const Outcome &outcome) {
+    if (outcome.kind == Outcome::Kind::Continues || outcome.kind == Outcome::Kind::Traps)
+      return;
+    const Type pointer = machine_.pointer;
+    const auto number = [&](uint64_t value) { return Datum::splat(pointer, static_cast<int64_t>(value)); };
+    set(harness_.takenPlace, number(Harness::origin));
+    if (outcome.kind == Outcome::Kind::Jumps)
+      return;
+    const bool calls = outcome.kind == Outcome::Kind::Calls;
+    if (machine_.linkRegister != Register::None) {
+      if (calls)
+        setReservedRegister(machine_.linkRegister, number(case_.returnAddress));
+      return;
+    }
+    const uint64_t top = reservedRegister(machine_.stackPointer, pointer).bits.getZExtValue();
+    setReservedRegister(machine_.stackPointer, number(calls ? top - pointer.bytes() : top + pointer.bytes()));
+    if (calls)
+      store(number(case_.returnAddress), top - pointer.bytes());
+  }
+
+  Datum state(unsigned index) override {
+    const auto [place, bit] = placeOfState(index);
+    const StateSemantics &info = description_.semantics.states[index];
+    if (place != 0)
+      return read(result_, place, info.type, bit);
+    return info.usual ? Datum::splat(info.type, *info.usual) : Datum::undefined(info.type);
+  }
+
+  void setState(unsigned index, const Datum &value) override {
+    if (const auto [place, bit] = placeOfState(index); place != 0)
+      set(place, value, bit);
+  }
+
+  Datum reservedRegister(Register reg, Type type) override {
+    if (reg == machine_.zero)
+      return Datum::splat(type, 0);
+    return harness_.placeOf(reg) != 0 ? read(result_, harness_.placeOf(reg), type) : Datum::undefined(type);
+  }
+
+  void setReservedRegister(Register reg, const Datum &value) override {
+    if (harness_.placeOf(reg) != 0)
+      set(harness_.placeOf(reg), value);
+  }
+
+  bool reaches(uint64_t address, unsigned bytes) {
+    if (harness_.positionOf(address, bytes))
+      return true;
+    const bool isGuarded =
+        Harness::data - 1 - address < Harness::page || address + bytes - 1 - Harness::dataEnd < Harness::page;
+    (isGuarded ? result_.traps : result_.isOpen) = true;
+    return false;
+  }
+
+  Datum load(Type type, uint64_t address) override {
+    return reaches(address, type.bytes()) ? read(result_, address, type) : Datum::splat(type, 1);
+  }
+
+  void store(const Datum &value, uint64_t address) override {
+    if (reaches(address, value.type.bytes()))
+      set(address, value);
+  }
+
+  const Description &description_;
+  const Machine &machine_;
+  const FormSemantics &meaning_;
+  const Case &case_;
+  Prediction result_;
+};
+
+} // namespace
+
+Prediction predict(const Description &description, const FormSemantics &meaning, const Harness &harness,
+                   const TestBed &bed, const Case &tested) {
+  return Predictor(description, meaning, harness, bed, tested).run();
+}
+
+} // namespace pleat::testing

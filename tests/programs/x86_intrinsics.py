@@ -1,0 +1,133 @@
+#!/usr/bin/env python3
+"""Calls each of LLVM's x86 intrinsics for the sets through x86-64-v3, and compares Pleat's results with llc's.
+
+The names and types come from LLVM's list of them, so one that Pleat lacks is a failure. Each is tried without
+AVX too, if it has such a form. Intrinsics whose features this processor lacks are compiled but not run.
+"""
+
+import re
+import sys
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD, CommandFailed, run
+from harness import Steps
+
+FOLDER = BUILD / "tests/x86_intrinsics"
+DRIVER = FOLDER / "driver.o"
+SLOT_BYTES = 256
+LEGACY = "sse_|sse2_|sse3_|ssse3_|sse41_|sse42_|aesni_aes[a-z]+$|pclmulqdq$|sha1|sha256|addcarry|subborrow"
+# For each processor: the intrinsics to try, and the names in /proc/cpuinfo of what they need.
+LEVELS = {
+    "goldmont": (LEGACY, {"sse4_2", "aes", "pclmulqdq", "sha_ni", "movbe"}),
+    "alderlake": (LEGACY + "|avx_|avx2_|fma_|bmi_|vcvtps2ph", {"avx2", "fma", "bmi2", "f16c", "aes", "sha_ni", "adx"}),
+}
+# In turn: privileged; would upset the driver or crash on its inputs; MMX; and later extensions.
+LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|vpdp|vpmadd52")
+IMMEDIATES = {"cmp": range(32), "round": (0, 1, 2, 3, 4, 8, 11, 12), "vcvtps2ph": (0, 1, 2, 3, 4)}
+SOME_IMMEDIATES = (0, 1, 0x11, 0x2c, 0x4d, 0x7a, 0xb3, 0xff)
+
+
+@dataclass(frozen=True)
+class Intrinsic:
+    name: str
+    results: list[str]
+    parameters: list[str]
+    immediates: set[int]
+
+
+def ir_type(name: str) -> str:
+    if vector := re.fullmatch(r"v(\d+)([if]\d+)", name):
+        return f"<{vector[1]} x {ir_type(vector[2])}>"
+    return {"f32": "float", "f64": "double"}.get(name, name)
+
+
+def list_intrinsics() -> list[Intrinsic]:
+    text = Path(run(["llvm-config-22", "--includedir"]).strip(), "llvm/IR/IntrinsicsX86.td").read_text()
+    found = []
+    for name, body in re.findall(r"def int_x86_(\w+)\s*:([^;]*);", text):
+        lists = re.search(r"Intrinsic<\s*\[([^\]]*)\]\s*(?:,\s*\[([^\]]*)\])?", body)
+        if lists and "mmx" not in body and "v1i64" not in body and not LEFT_OUT.search(name):
+            results, parameters = ([*map(ir_type, re.findall(r"llvm_(\w+)_ty", part or ""))] for part in lists.groups())
+            found.append(Intrinsic(name, results, parameters, {*map(int, re.findall(r"ImmArg<ArgIndex<(\d)", body))}))
+    return found
+
+
+def without_nans(value: str, kind: str) -> tuple[list[str], str]:
+    """Which NaN comes out depends on the order of the operands, which a compiler may choose."""
+    if "float" not in kind and "double" not in kind:
+        return [], value
+    truth = re.sub("float|double", "i1", kind)
+    return [f"{value}.nan = fcmp uno {kind} {value}, {value}",
+            f"{value}.plain = select {truth} {value}.nan, {kind} zeroinitializer, {kind} {value}"], f"{value}.plain"
+
+
+def function_for(intrinsic: Intrinsic, is_legacy: bool) -> str:
+    numbers = next((each for word, each in IMMEDIATES.items() if re.search(rf"(^|_){word}_", intrinsic.name)), SOME_IMMEDIATES)
+    numbers = numbers[:8] if is_legacy else numbers
+    result = intrinsic.results[0] if len(intrinsic.results) == 1 else f"{{{', '.join(intrinsic.results)}}}"
+    lines = []
+    for position, kind in enumerate(intrinsic.parameters):
+        lines.append(f"%p{position} = getelementptr i8, ptr %in, i64 {position * SLOT_BYTES}")
+        if kind == "ptr":
+            lines += [f"%a{position} = getelementptr i8, ptr %out, i64 {23 * SLOT_BYTES}",
+                      f"call void @llvm.memcpy.p0.p0.i64(ptr %a{position}, ptr %p{position}, i64 32, i1 false)"]
+        else:
+            lines.append(f"%a{position} = load {kind}, ptr %p{position}")
+    for turn, number in enumerate(numbers if intrinsic.immediates else [0]):
+        arguments = ", ".join(f"{kind} {number if position in intrinsic.immediates else f'%a{position}'}"
+                              for position, kind in enumerate(intrinsic.parameters))
+        call = f"@llvm.x86.{intrinsic.name.replace('_', '.')}({arguments})"
+        if not intrinsic.results:
+            lines.append(f"call void {call}")
+            continue
+        cleaning, value = ([], f"%r{turn}") if "cmp" in intrinsic.name else without_nans(f"%r{turn}", result)
+        lines += [f"%r{turn} = call {result} {call}", *cleaning,
+                  f"%o{turn} = getelementptr i8, ptr %out, i64 {32 * turn}", f"store {result} {value}, ptr %o{turn}"]
+    return "\n  ".join([f"define void @$self_{intrinsic.name}(ptr %in, ptr %out) {{", *lines, "ret void\n}"])
+
+
+def compare(pleat: Path, processor: str, intrinsics: list[Intrinsic], runs: bool, steps: Steps) -> None:
+    table = "".join(f"ptr @$self_{intrinsic.name}, " for intrinsic in intrinsics)
+    text = "\n".join(['target triple = "x86_64-pc-linux-gnu"',
+                      *(function_for(intrinsic, LEVELS[processor][0] == LEGACY) for intrinsic in intrinsics),
+                      f"@$self_functions = constant [{len(intrinsics) + 1} x ptr] [{table}ptr null]\n"])
+    objects = []
+    for own, compiler in ("expected", toolchain.llc("-O2")), ("actual", toolchain.pleat(pleat, "-O2", "--verify-each")):
+        module = FOLDER / f"{processor}-{own}.ll"
+        module.write_text(text.replace("$self", own))
+        objects.append(module.with_suffix(".o"))
+        steps.run(compiler.command_line(module, objects[-1], f"-mcpu={processor}", "-mattr=+aes"))
+    if runs:
+        steps.run(toolchain.link_command(objects[0], FOLDER / processor, objects[1], DRIVER))
+        output = steps.run([FOLDER / processor])
+        steps.expect(re.sub(r"^f(\d+)", lambda match: intrinsics[int(match[1])].name, output, flags=re.M), "")
+
+
+def main() -> int:
+    options = harness.option_parser(__doc__).parse_args()
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    run(["gcc", "-O1", "-c", Path(__file__).with_name("random_ir_driver.c"), "-o", DRIVER])
+    present, known, score = set(Path("/proc/cpuinfo").read_text().split()), list_intrinsics(), harness.Score()
+    for processor, (names, needs) in LEVELS.items():
+        chosen = [intrinsic for intrinsic in known if re.match(names, intrinsic.name)]
+        assert len(chosen) > 150, "LLVM's list of intrinsics has changed its layout"
+        failure = harness.attempt(processor, partial(compare, options.pleat, processor, chosen, needs <= present))
+        if failure:
+            score.record(failure)
+        elif needs <= present:
+            score.passed += len(chosen)
+        else:
+            score.skipped += len(chosen)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandFailed as error:
+        sys.exit(f"error: {error}")
