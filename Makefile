@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all packages demo test bench lint format clean
+.PHONY: all packages demo test snapshots bench lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) pleat pleat-sim
@@ -22,12 +22,22 @@ test: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
 	$(BUILD)/bin/unit-tests --gtest_brief=1
 	$(LIT) --succinct --verbose tests/lit
+	$(BUILD)/bin/pleat-target test x86-64
+	$(BUILD)/bin/pleat-target test mips64
+	tests/programs/llvm_folds.py
+	tests/programs/x86_intrinsics.py
 	tests/programs/rewrites.py
 	tests/programs/threads.py
 	tests/programs/masked.py
 	tests/programs/descriptions.py
 	tests/programs/workloads.py
 	tests/programs/csmith.py --count 200
+
+# After a change to x86-64's description. Results are recorded only for the instructions that this processor has.
+snapshots: $(BUILD)/build.ninja
+	@ninja -C $(BUILD) pleat-target
+	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
+	$(BUILD)/bin/pleat-target test x86-64 --record
 
 bench: all
 	@bench/race.py

@@ -96,6 +96,28 @@ def print_verdict(columns: list[Column], means: Table, ours: Compiler, theirs: C
     print(f"{ours.name} / {theirs.name}: " + ", ".join(ratios))
 
 
+def race(suite: list[Workload], pairs: list[tuple[Compiler, Compiler]], rounds: int, runs_programs: bool) -> None:
+    """Prints a table for each workload, and then how the second of each pair compares with the first."""
+    if not suite:
+        return
+    compilers = list({compiler.name: compiler for pair in pairs for compiler in pair}.values())
+    columns = [c for c in (COMPILE_TIME, PEAK_MEMORY, RUN_TIME, CODE_SIZE) if runs_programs or c is not RUN_TIME]
+    tables: list[Table] = []
+    for workload in suite:
+        entries = race_compilers(workload, compilers, rounds)
+        if runs_programs:
+            race_programs(workload, entries, rounds)
+        tables.append({e.compiler.name: [column.figure(e) for column in columns] for e in entries})
+        print_table(workload.name, columns, tables[-1])
+
+    means = geometric_means(tables)
+    if len(tables) > 1:
+        print_table("geometric mean", columns, means)
+    for theirs, ours in pairs:
+        print_verdict(columns, means, ours, theirs)
+    print("All outputs agree." if runs_programs else "No program was run.", end="\n\n", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
@@ -105,29 +127,16 @@ def main() -> None:
     parser.add_argument("--no-run", action="store_true", help="compile only")
     options = parser.parse_args()
 
-    pairs = [(toolchain.llc(level), toolchain.pleat(options.pleat, level))
-             for level in ("-O2", "-O0")]
-    compilers = [compiler for pair in pairs for compiler in pair]
-    columns = [COMPILE_TIME, PEAK_MEMORY, RUN_TIME, CODE_SIZE]
-    if options.no_run:
-        columns.remove(RUN_TIME)
-
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    print(f"Least of {options.runs}; ratios are to {compilers[0].name}.\n", flush=True)
-    tables: list[Table] = []
-    for workload in workloads.select(options.only):
-        entries = race_compilers(workload, compilers, options.runs)
-        if not options.no_run:
-            race_programs(workload, entries, options.runs)
-        tables.append({e.compiler.name: [column.figure(e) for column in columns] for e in entries})
-        print_table(workload.name, columns, tables[-1])
-
-    means = geometric_means(tables)
-    if len(tables) > 1:
-        print_table("geometric mean", columns, means)
-    for theirs, ours in pairs:
-        print_verdict(columns, means, ours, theirs)
-    print("No program was run." if options.no_run else "All outputs agree.")
+    llc, pleat = toolchain.llc("-O2"), toolchain.pleat(options.pleat, "-O2")
+    print(f"Least of {options.runs}; ratios are to {llc.name}.\n", flush=True)
+    plain, vectorized = ([w for w in suite if not options.only or w.name in options.only]
+                         for suite in (workloads.WORKLOADS, workloads.V3_WORKLOADS))
+    race(plain, [(llc, pleat), (toolchain.llc("-O0"), toolchain.pleat(options.pleat, "-O0"))],
+         options.runs, not options.no_run)
+    unfolded = Compiler("pleat no folds", [*pleat.command, "--no-folds"])
+    race(vectorized, [(llc, pleat), (unfolded, pleat)], options.runs,
+         not options.no_run and workloads.host_has("avx2", "fma", "bmi2"))
 
 
 if __name__ == "__main__":

@@ -43,6 +43,11 @@ class Workload:
             return self
         return replace(self, name=f"{self.name}-{machine.name}", flags=(*machine.clang_flags, *self.flags))
 
+    def at_level(self, level: str) -> "Workload":
+        """The same program, vectorized for a level of x86-64 such as v3."""
+        return replace(self, name=f"{self.name}-{level}", flags=(*self.flags, "-O3", f"-march=x86-64-{level}"),
+                       is_portable=False)
+
     def stable_output(self, output: str) -> str:
         """The part of a run's output on which any two correct compilers agree."""
         return re.sub(self.unstable, "", output) if self.unstable else output
@@ -165,15 +170,25 @@ RUST = _stand_alone("rust", "collections.rs", 100)
 
 WORKLOADS = (LUA, ZLIB, SQLITE, ZSTD, STB, JSON, EIGEN, RUST)
 
+KERNELS = _stand_alone("kernels", "kernels.c", 6000, "-fno-math-errno")
+V3_WORKLOADS = tuple(workload.at_level("v3") for workload in (KERNELS, STB, EIGEN, ZSTD))
+
+
+def host_has(*features: str) -> bool:
+    """The names are those of /proc/cpuinfo."""
+    return set(features) <= set(Path("/proc/cpuinfo").read_text().split())
+
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--only", action="append", choices=[w.name for w in WORKLOADS],
+    parser.add_argument("--only", action="append", choices=[w.name for w in (*WORKLOADS, *V3_WORKLOADS)],
                         help="take this workload alone (may be repeated)")
 
 
 def select(names: list[str] | None, machine: Machine = X86_64) -> list[Workload]:
     """The workloads that --only names, or all that the machine has."""
-    return [w for w in WORKLOADS if (w.name in names if names else w.is_portable or machine is X86_64)]
+    if names:
+        return [w for w in (*WORKLOADS, *V3_WORKLOADS) if w.name in names]
+    return [w for w in WORKLOADS if w.is_portable or machine is X86_64]
 
 
 def main() -> None:

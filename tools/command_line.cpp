@@ -100,6 +100,7 @@ constexpr Option options[] = {
     {"--verify-each", "Verify the input, the code after each pass, and each register allocation",
      SET(pipeline.code.verifiesEach)},
     {"--stress-allocator", "Leave the allocator only a few registers", SET(pipeline.code.stressesAllocator)},
+    {"--no-folds", "Compile without the fold table, to see what it gains", SET(omitsFolds)},
     {"--help", "Print this", SET(showsHelp)},
     {"--version", "Print the version and the built-in targets", SET(showsVersion)},
 };

@@ -20,6 +20,7 @@ struct CommandLine {
   bool contractsFloats = true;
   bool disablesTailCalls = false;
   bool trapsIfUnreachable = false;
+  bool omitsFolds = false;
   bool discardsOutput = false;
   bool verifiesInput = false;
   bool showsHelp = false;

@@ -71,7 +71,13 @@ const Target &Targets::checked(const Target &target) const {
   for (const llvm::StringRef feature : llvm::split(line_.features, ','))
     if (!feature.empty() && feature != "help" && !findFeature(target, feature.ltrim("+-")))
       llvm::WithColor::warning(llvm::errs(), "pleat") << "ignoring the unknown feature '" << feature << "'\n";
-  return target;
+  if (!line_.omitsFolds)
+    return target;
+  formsWithoutFolds_.assign(target.forms.begin(), target.forms.end());
+  for (Form &form : formsWithoutFolds_)
+    form.folds = {};
+  withoutFolds_.emplace(target).forms = formsWithoutFolds_;
+  return *withoutFolds_;
 }
 
 std::string featuresOf(const CommandLine &line) {

@@ -31,6 +31,8 @@ private:
   const CommandLine &line_;
   std::vector<std::byte> tables_;
   std::optional<Target> described_;
+  mutable std::vector<Form> formsWithoutFolds_;
+  mutable std::optional<Target> withoutFolds_;
 };
 
 std::string featuresOf(const CommandLine &line);

@@ -2,7 +2,7 @@
 // The checker proves it, and the rewriter applies it.
 #pragma once
 
-#include "target/machine.h"
+#include "target/instructions.h"
 
 namespace pleat {
 
@@ -31,7 +31,8 @@ struct Move {
 
 struct Allocation {
   /// For each register operand, by its position in Function::values. An operand in a slot is folded into
-  /// its instruction. An instruction whose output is remade is dropped.
+  /// its instruction, and so is the constant behind an input that is remade. An instruction whose output is
+  /// remade is dropped.
   std::vector<Location> operands;
   std::vector<Move> moves;
 
@@ -63,6 +64,21 @@ inline const Fold *findFold(const Target &target, const Form &form, unsigned slo
 inline const Transfer &transferFor(const Target &target, const Function &function, Value value) {
   const Type type = function.typeOf(value);
   return transferFor(target, target.registerClassOf(type), type.bytes(), function.attributes.features);
+}
+
+/// The same for an input whose home is its slot or, if it is remade, the constant that it is loaded from.
+inline const Fold *findFold(const Target &target, const Function &function, Op form, unsigned slot,
+                            Value value, bool isRemade) {
+  const Transfer &transfer = transferFor(target, function, value);
+  const Fold *fold = findFold(target, target.form(form), slot, transfer, function.attributes.features);
+  if (!fold || !isRemade)
+    return fold;
+  const Node &load = function[value];
+  return fold->kind == Fold::Kind::Load && !isGeneric(load.op) &&
+                 (load.flags & MachineFlags::isPooled) != 0 && load.type.bytes() == transfer.bytes &&
+                 &addressModeOf(target, load.op) == &addressModeOf(target, fold->form)
+             ? fold
+             : nullptr;
 }
 
 } // namespace pleat

@@ -86,6 +86,7 @@ private:
   void splitIntoRuns(const Piece &piece);
   void spillUses(BundleId bundle, Range uses);
   bool tryFold(const Use &use, BundleId bundle);
+  bool commuteToFold(Value instruction, const Use &use, bool isRemade);
   PieceId addSpan(const Piece &piece, Range uses, uint8_t splits);
 
   // region.cpp

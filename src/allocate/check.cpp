@@ -107,6 +107,10 @@ private:
           earlyOutputs.push_back(location);
         return;
       }
+      if (location.isRemade() && isRematerializable(function_[value]) &&
+          !isGeneric(function_[instruction].op) &&
+          findFold(target_, function_, function_[instruction].op, operand.slot, value, true))
+        return;
       const bool isThere = std::ranges::any_of(state, [&](const Holding &holding) {
         return holding.value == value && holding.bytes >= bytesOf(value) &&
                (holding.location == location.index || holding.location == everywhere);

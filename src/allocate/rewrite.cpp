@@ -71,16 +71,17 @@ void Rewriter::rewriteInstruction(Value instruction) {
     return;
   }
   const Fold *entry = nullptr;
-  StackObjectId slot;
+  Location home;
+  Value folded;
   node.operands.count = slotsOf(target_, node).size();
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
     const Location location = allocation_->operands[operand.position];
     if (location.isRegister()) {
       function_.values[operand.position] = Value::of(location.asRegister());
     } else if (!entry) {
-      entry = findFold(target_, target_.form(node.op), operand.slot, transferFor(target_, function_, value),
-                       function_.attributes.features);
-      slot = location.asSlot();
+      entry = findFold(target_, function_, node.op, operand.slot, value, location.isRemade());
+      home = location;
+      folded = value;
       assert(entry);
     }
   });
@@ -91,13 +92,21 @@ void Rewriter::rewriteInstruction(Value instruction) {
                         .move;
     instruction = createInstruction(target_, function_, form, to.asRegister(), {from});
   } else if (entry) {
-    fold(instruction, *entry, slot);
+    if (home.isSlot())
+      fold(instruction, *entry, slotAddress(home.asSlot()));
+    else
+      foldConstant(instruction, *entry, folded);
   }
   function_.schedule.push_back(instruction);
 }
 
-void Rewriter::fold(Value instruction, const Fold &entry, StackObjectId slot) {
-  const Value anchor = slotAddress(slot);
+void Rewriter::foldConstant(Value instruction, const Fold &entry, Value load) {
+  fold(instruction, entry,
+       function_.operand(load, target_.form(function_[load].op).addressSlot + anchorSlot));
+  function_[instruction].immediate = function_[load].immediate;
+}
+
+void Rewriter::fold(Value instruction, const Fold &entry, Value anchor) {
   Node &node = function_[instruction];
   const Form &folded = target_.form(entry.form);
   const auto from = target_.form(node.op).operands.of(target_.operands),
@@ -128,7 +137,7 @@ Value Rewriter::remake(Value value, Location to) {
     fold(copy,
          *findFold(target_, target_.form(function_[value].op), 0, transferFor(target_, function_, value),
                    function_.attributes.features),
-         to.asSlot());
+         slotAddress(to.asSlot()));
   return copy;
 }
 

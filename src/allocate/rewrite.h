@@ -18,7 +18,8 @@ private:
   void splitEdge(EdgeId edge);
   void addMoves(Range moves);
   Value remake(Value value, Location to);
-  void fold(Value instruction, const Fold &entry, StackObjectId slot);
+  void foldConstant(Value instruction, const Fold &entry, Value load);
+  void fold(Value instruction, const Fold &entry, Value anchor);
   Value slotAddress(StackObjectId slot) { return function_.addressOf(slot, target_.machine().pointer); }
 
   const Target &target_;

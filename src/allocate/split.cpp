@@ -89,20 +89,43 @@ void Assigner::splitIntoRuns(const Piece &piece) {
   }
 }
 
+/// Exchanges two inputs that are in no particular register, if the other's place has a fold.
+bool Assigner::commuteToFold(Value instruction, const Use &use, bool isRemade) {
+  Node &node = function_[instruction];
+  const Form &form = target_.form(node.op);
+  const auto slots = form.slots.of(target_.slots);
+  const auto exchange = [&](Op op, unsigned first, unsigned second) {
+    const auto isFree = [&](unsigned slot) {
+      return slots[slot].role == Slot::Role::Input && slots[slot].fixed == Register::None;
+    };
+    if ((use.slot != first && use.slot != second) || !isFree(first) || !isFree(second) ||
+        !findFold(target_, function_, op, first ^ second ^ use.slot, use.value, isRemade))
+      return false;
+    std::swap(function_.operands(instruction)[first], function_.operands(instruction)[second]);
+    node.op = op;
+    return true;
+  };
+  const auto operands = form.operands.of(target_.operands);
+  return (form.commutes[0] != noIndex && exchange(node.op, form.commutes[0], form.commutes[1])) ||
+         std::ranges::any_of(form.variants.of(target_.variants), [&](const Variant &variant) {
+           return variant.sources[0] == 0 &&
+                  exchange(variant.form, operands[1].inputSlot, operands[2].inputSlot);
+         });
+}
+
 bool Assigner::tryFold(const Use &use, BundleId bundle) {
   const uint32_t number = numberAt(use.point);
   const Value instruction = ranges_.instruction(number);
   const Op op = function_[instruction].op;
   // A tied output works on its input's slot.
-  if (isGeneric(op) || isFolded_[number] || ranges_.bundles[bundle].isRemade ||
-      (use.partner && ranges_.bundleOf(use.partner) != bundle))
+  if (isGeneric(op) || isFolded_[number] || (use.partner && ranges_.bundleOf(use.partner) != bundle))
     return false;
   const auto operands = function_.operands(instruction).first(target_.form(op).slots.count);
   if (std::ranges::count(operands, use.partner ? use.partner : use.value) != 1)
     return false;
-  isFolded_[number] =
-      findFold(target_, target_.form(op), use.slot, transferFor(target_, function_, use.value),
-               function_.attributes.features) != nullptr;
+  const bool isRemade = ranges_.bundles[bundle].isRemade;
+  isFolded_[number] = findFold(target_, function_, op, use.slot, use.value, isRemade) ||
+                      commuteToFold(instruction, use, isRemade);
   return isFolded_[number];
 }
 

@@ -2,11 +2,13 @@
 #include "ir/effects.h"
 #include "ir/error.h"
 #include "select/selector.h"
+#include "target/instructions.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace pleat {
 namespace {
@@ -295,6 +297,18 @@ Register Selector::tailCallRegister(const Convention &convention, std::span<cons
   throw CompileError("no register is left for the target of a tail call");
 }
 
+/// A tail call may go through memory that one register reaches. No pointer into the frame is live by then.
+std::optional<Selector::Address> Selector::foldCallee(Request &request, Value callee) {
+  Request folded = request;
+  if (!isSinkableLoad(callee) || !tryFold(folded, 0, callee))
+    return std::nullopt;
+  const Address address = matchAddress(folded.inputs[0], addressModeOf(target_, folded.form), true);
+  if (address.index || (address.anchor && function_[address.anchor].op != Op::Reference))
+    return std::nullopt;
+  request.form = folded.form;
+  return address;
+}
+
 uint16_t Selector::wideFlagFor(std::span<const Value> passed) const {
   const Machine &machine = target_.machine();
   if (machine.cleanRegisters == noForm ||
@@ -363,7 +377,12 @@ void Selector::selectCall(Value node, bool isTail) {
     destination = Value::of(convention.calleeRegister != Register::None
                                 ? convention.calleeRegister
                                 : tailCallRegister(conventionOf(function_.signature), pairs));
-    pass(destination.asRegister(), callee);
+    request.address =
+        isTail && convention.calleeRegister == Register::None ? foldCallee(request, callee) : std::nullopt;
+    if (!request.address)
+      pass(destination.asRegister(), callee);
+    else if (request.address->base)
+      pass(destination.asRegister(), std::exchange(request.address->base, destination));
   } else {
     request.form = machine.indirectCall;
     request.foldable = 1;

@@ -90,6 +90,7 @@ void Selector::selectFloating(Value node) {
     return copy;
   };
   Match match;
+  bool isPooled = false;
   if (original.op == Op::StackAddress) {
     addPseudo(Op::MoveStackAddress, node, node, floatingCopy());
   } else if (!has(original.op, OpInfo::Floating)) {
@@ -110,6 +111,7 @@ void Selector::selectFloating(Value node) {
     function_[node] = function_[load];
     function_[node].block = block_;
     select(node);
+    isPooled = true;
   }
   if (group_.size() != groupSize + 1 || group_.back() != node)
     return;
@@ -124,7 +126,8 @@ void Selector::selectFloating(Value node) {
     if (slots[slot].role != Slot::Role::Other && function_.operand(node, slot))
       return;
   if (form.writes == 0)
-    made.flags |= MachineFlags::rematerializable;
+    made.flags |= MachineFlags::rematerializable |
+                  (isPooled && form.addressSlot != noIndex ? MachineFlags::isPooled : 0);
   if (original.op == Op::Constant && original.immediate == 0)
     made.flags |= MachineFlags::isZero;
 }

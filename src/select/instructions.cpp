@@ -161,7 +161,7 @@ Value Selector::build(Request &request) {
       const Address address = request.address
                                   ? *request.address
                                   : matchAddress(input, target_.addressModes[operand.detail], true);
-      slot[baseSlot] = address.base ? inRegister(address.base) : Value();
+      slot[baseSlot] = address.base.isNode() ? inRegister(address.base) : address.base;
       slot[indexSlot] = address.index ? inRegister(address.index) : Value();
       slot[anchorSlot] = address.anchor;
       immediate = Node::pack(address.scaleLog2, static_cast<int32_t>(address.displacement));

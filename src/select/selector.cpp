@@ -108,7 +108,15 @@ void Selector::select(Value node) {
   case Op::StackAllocate:
   case Op::StackSave:
   case Op::StackRestore: selectStackOperation(node); return;
-  case Op::Permute: selectPermutation(node); return;
+  case Op::Permute: {
+    Request request = requestForPermutation(node);
+    build(request);
+    return;
+  }
+  case Op::Store:
+    if (foldStore(node))
+      return;
+    break;
   case Op::Lookup: selectLookup(node); return;
   case Op::Intrinsic:
   case Op::IntrinsicWithEffects: {
@@ -152,7 +160,7 @@ Value Selector::selectNew(Op op, Type type, std::initializer_list<Value> operand
   return function_.resolve(node);
 }
 
-void Selector::selectPermutation(Value node) {
+Selector::Request Selector::requestForPermutation(Value node) {
   const Permutation &permutation = target_.permutations[function_[node].immediate];
   Request request{.form = permutation.form, .result = node, .resultSlot = 0};
   const auto operands = target_.form(permutation.form).operands.of(target_.operands);
@@ -165,7 +173,29 @@ void Selector::selectPermutation(Value node) {
       request.foldable |= 1U << index;
     }
   }
-  build(request);
+  return request;
+}
+
+/// Rules cover the stores of what generic operations give. A permutation's must come from the fold table.
+bool Selector::foldStore(Value store) {
+  const Value stored = function_.operand(store, 0);
+  if (!function_.typeOf(stored).isVector())
+    return false;
+  const Value origin = originOfLowBytes(stored);
+  if (function_[origin].op != Op::Permute || !hasOneUse(origin) || function_[origin].block != block_)
+    return false;
+  Request request = requestForPermutation(origin);
+  for (const Fold &fold : target_.form(request.form).folds.of(target_.folds)) {
+    if (fold.kind != Fold::Kind::Store || fold.bytes != function_.typeOf(stored).bytes() ||
+        fold.alignment > function_[store].alignment() ||
+        (target_.form(fold.form).features & ~function_.attributes.features) != 0)
+      continue;
+    request = {.form = fold.form, .inputs = request.inputs, .result = store};
+    request.inputs[fold.operand] = function_.operand(store, 1);
+    build(request);
+    return true;
+  }
+  return false;
 }
 
 void Selector::selectLookup(Value node) {

@@ -76,7 +76,8 @@ private:
   void endGroup();
   void select(Value node);
   Value selectNew(Op op, Type type, std::initializer_list<Value> operands, uint16_t flags = 0);
-  void selectPermutation(Value node);
+  Request requestForPermutation(Value node);
+  bool foldStore(Value store);
   void selectLookup(Value node);
   bool selectAsAddress(Value node);
 
@@ -131,6 +132,7 @@ private:
   Value findTailCall(BlockId block);
   void selectCall(Value node, bool isTail);
   void selectReturn(Value node);
+  std::optional<Address> foldCallee(Request &request, Value callee);
   uint16_t wideFlagFor(std::span<const Value> passed) const;
   void storeArguments(std::span<const Value> arguments, const CallSite &site,
                       const PlaceAssignment &assignment, bool isTail);

@@ -31,6 +31,8 @@ struct MachineFlags {
   /// It has no register input and gives the same result anywhere. If it is in no block, its value is never
   /// kept in a register: it is made afresh wherever it is moved to.
   static constexpr uint16_t rematerializable = 1 << 9;
+  /// It is rematerializable, and just loads all of its value from a constant that is aligned to its size.
+  static constexpr uint16_t isPooled = 1 << 12;
   /// A call or a return with a value wider than Machine::cleanBytes in a register.
   static constexpr uint16_t passesWide = 1 << 14;
   static constexpr uint16_t mayLand = 1 << 15;    ///< A call just before a Try.

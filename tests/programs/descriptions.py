@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Edits copies of x86-64's description, to check that the compiler knows nothing but what it says."""
 
-import os
 import re
 import shutil
 import string
@@ -52,9 +51,9 @@ class Copy:
             ZLIB.module(), path, relocation_model=relocation_model))
         return path
 
-    def expect_failure(self, command: Command, pattern: str, **environment: str) -> None:
+    def expect_failure(self, command: Command, pattern: str) -> None:
         self.steps.history.append(command)
-        result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+        result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode != 1 or not re.search(pattern, result.stdout + result.stderr):
             raise CommandFailed(f"expected a failure with /{pattern}/, not:\n{result.stdout}{result.stderr}")
 

@@ -27,7 +27,7 @@ LEVELS = {
     "alderlake": (LEGACY + "|avx_|avx2_|fma_|bmi_|vcvtps2ph", {"avx2", "fma", "bmi2", "f16c", "aes", "sha_ni", "adx"}),
 }
 # In turn: privileged; would upset the driver or crash on its inputs; MMX; and later extensions.
-LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|vpdp|vpmadd52")
+LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|mask(load|store)|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|vpdp|vpmadd52")
 IMMEDIATES = {"cmp": range(32), "round": (0, 1, 2, 3, 4, 8, 11, 12), "vcvtps2ph": (0, 1, 2, 3, 4)}
 SOME_IMMEDIATES = (0, 1, 0x11, 0x2c, 0x4d, 0x7a, 0xb3, 0xff)
 
