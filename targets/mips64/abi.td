@@ -58,6 +58,6 @@ def Mips64 : Machine<"mips64"> {
 }
 
 def : TestBed<["clang-22", "--target=mipsisa64r6el-linux-gnuabi64", "-march=mips64r6", "-static", "-fuse-ld=lld",
-               "-Wl,-z,execstack"]> {
+               "-Wl,-z,execstack,--no-warnings"]> {
   let emulator = ["qemu-mips64el", "-cpu", "I6400"];
 }

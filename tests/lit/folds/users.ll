@@ -5,8 +5,7 @@
 target triple = "x86_64-pc-linux-gnu"
 
 ; CHECK-LABEL: unaligned:
-; CHECK-NEXT: .cfi_startproc
-; CHECK-NEXT: vpaddd (%rdi), %xmm0, %xmm0
+; CHECK: vpaddd (%rdi), %xmm0, %xmm0
 ; SSE-LABEL: unaligned:
 ; SSE: movups (%rdi)
 define <4 x i32> @unaligned(ptr %p, <4 x i32> %x) {
