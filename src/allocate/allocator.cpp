@@ -1,7 +1,8 @@
-// Register allocation, in five steps: live ranges and bundles (live_ranges.h), registers for pieces of them
-// (assign.h), the locations and moves that follow (resolve.h), a proof of those if asked for (check.h), and
-// one rewrite of the code (rewrite.h).
+// Register allocation, in six steps: live ranges and bundles (live_ranges.h), registers for pieces of them
+// (assign.h), the locations and moves that follow (resolve.h), a proof of those if asked for (check.h), one
+// rewrite of the code (rewrite.h), and the removal of needless moves (copies.h).
 #include "allocate/check.h"
+#include "allocate/copies.h"
 #include "allocate/passes.h"
 #include "allocate/resolve.h"
 #include "allocate/rewrite.h"
@@ -13,7 +14,8 @@ class Allocator final : public Pass {
 public:
   explicit Allocator(PassContext &context)
       : Pass(context), ranges_(target_, function_, flow_), assigner_(context, ranges_, occupancy_),
-        resolver_(context, ranges_, occupancy_, assigner_), rewriter_(target_, function_, flow_) {}
+        resolver_(context, ranges_, occupancy_, assigner_), rewriter_(target_, function_, flow_),
+        copies_(target_, function_, flow_) {}
 
   void run() override {
     flow_.update(function_);
@@ -23,6 +25,8 @@ public:
     if (options_.verifiesEach)
       checkAllocation(target_, function_, allocation_);
     rewriter_.run(allocation_);
+    if (options_.optimizes())
+      copies_.run(rewriter_.passed);
   }
 
 private:
@@ -32,6 +36,7 @@ private:
   Resolver resolver_;
   Allocation allocation_;
   Rewriter rewriter_;
+  CopyRemover copies_;
 };
 
 } // namespace

@@ -9,6 +9,8 @@ void Rewriter::run(const Allocation &allocation) {
   allocation_ = &allocation;
   nextAround_ = allocation.aroundInstructions.data();
   criticalEdges_.clear();
+  if (passed.size() < function_.nodes.size())
+    passed.resize(function_.nodes.size());
   for (const BlockId block : function_.order)
     rewriteBlock(block);
   for (const EdgeId edge : criticalEdges_)
@@ -73,6 +75,12 @@ void Rewriter::rewriteInstruction(Value instruction) {
   const Fold *entry = nullptr;
   Location home;
   Value folded;
+  if (!isGeneric(node.op) && target_.form(node.op).is(Form::Calls | Form::Jumps)) {
+    passed[instruction] = {};
+    const auto pairs = function_.operands(instruction).subspan(target_.form(node.op).slots.count);
+    for (size_t pair = node.flags & MachineFlags::outputPairMask; 2 * pair < pairs.size(); ++pair)
+      passed[instruction].insert(pairs[2 * pair].asRegister());
+  }
   node.operands.count = slotsOf(target_, node).size();
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
     const Location location = allocation_->operands[operand.position];
@@ -167,6 +175,7 @@ void Rewriter::addMoves(Range moves) {
       made = createInstruction(target_, function_, transfer.move, move.to.asRegister(),
                                {Value::of(move.from.asRegister())});
     function_[made].flags = MachineFlags::isTransfer;
+    function_[made].type = i8.withLanes(transfer.bytes);
     function_.schedule.push_back(made);
   }
 }

@@ -12,6 +12,9 @@ public:
       : target_(target), function_(function), flow_(flow) {}
   void run(const Allocation &allocation);
 
+  /// For each call and return: the registers of its arguments, which it no longer names.
+  IdVector<Value, RegisterSet> passed;
+
 private:
   void rewriteBlock(BlockId block);
   void rewriteInstruction(Value instruction);

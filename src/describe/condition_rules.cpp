@@ -68,23 +68,9 @@ private:
         continue;
       DraftRule rule{RuleKind::Condition, pattern, {*step}};
       rule.penalty = form_.outputCount * outputPenalty;
-      rule.condition = simplest(conditions);
+      rule.condition = simplestCondition(description_, conditions);
       description_.rules.push_back(std::move(rule));
     }
-  }
-
-  /// The one that reads the least state.
-  unsigned simplest(uint64_t conditions) const {
-    std::pair best{~0U, 0U};
-    for (; conditions != 0; conditions &= conditions - 1) {
-      std::pair rank{0U, static_cast<unsigned>(std::countr_zero(conditions))};
-      walk(description_.semantics.conditions[rank.second], [&](Term part) {
-        rank.first += part->is(Kind::State) ? 1 : 0;
-        return true;
-      });
-      best = std::min(best, rank);
-    }
-    return best.second;
   }
 
   Description &description_;
@@ -109,6 +95,19 @@ bool deriveConditionRulesOf(Description &description, unsigned index) {
 }
 
 } // namespace
+
+unsigned simplestCondition(const Description &description, uint64_t conditions) {
+  std::pair best{~0U, 0U};
+  for (; conditions != 0; conditions &= conditions - 1) {
+    std::pair rank{0U, static_cast<unsigned>(std::countr_zero(conditions))};
+    walk(description.semantics.conditions[rank.second], [&](Term part) {
+      rank.first += part->is(Kind::State) ? 1 : 0;
+      return true;
+    });
+    best = std::min(best, rank);
+  }
+  return best.second;
+}
 
 void deriveConditionRules(Description &description) {
   const auto loads = [&](unsigned index) { return description.tables.forms[index].is(Form::Loads); };

@@ -68,6 +68,10 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
       meaning.operands[extended->index].registerClass == output.registerClass)
     form.zeroExtends = extended->type.bits();
   form.zeroes = inputs == 0 && setsWhole && active == 0;
+  if (value->is(Op::Add) && value->type.isScalarInteger() && inputs == 1 &&
+      isOperand(value->operands[0], Operand::Kind::Register) && value->operands[1]->is(Kind::Constant) &&
+      value->operands[1]->bits.abs().isOne())
+    form.addsOne = static_cast<int8_t>(value->operands[1]->bits.getSExtValue());
   if (value->is(Op::Add) && value->type.isScalarInteger() && inputs == 2) {
     Term addend = value->operands[1];
     if (addend->is(Op::SignExtend) && isOperand(addend->operands[0], Operand::Kind::Immediate) &&
@@ -75,6 +79,68 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
       addend = addend->operands[0];
     form.adds = isOperand(value->operands[0], Operand::Kind::Register) && addend != value->operands[0] &&
                 (isOperand(addend, Operand::Kind::Register) || isOperand(addend, Operand::Kind::Immediate));
+  }
+}
+
+/// A condition counts only if the samples have shown the comparison both true and false.
+void findResultConditions(const Description &description, const FormSemantics &meaning, Form &form) {
+  const Statement *statement = firstOutput(meaning);
+  if (!statement || form.writes == 0 || form.outputCount != 1 ||
+      (form.properties & ~Form::KeepsUpperBits) != 0 ||
+      !meaning.operands[statement->index].type.isScalarInteger())
+    return;
+  struct Test {
+    uint64_t conditions;
+    bool isSeen[2] = {};
+  };
+  llvm::SmallVector<Test, 6> tests(form.resultConditions.size(),
+                                   {llvm::maskTrailingOnes<uint64_t>(description.tables.conditions.size())});
+  for (unsigned round = 0; round < sampleRounds; ++round) {
+    Run run(description, meaning, round);
+    if (llvm::any_of(llvm::zip(meaning.operands, run.operands), [](const auto &pair) {
+          return std::get<0>(pair).kind == Operand::Kind::Immediate && std::get<1>(pair).bits.isZero();
+        }))
+      continue;
+    run.execute(description, meaning);
+    const Datum result =
+        run.operands[statement->index].reinterpreted(meaning.operands[statement->index].type);
+    if (!result.isExact())
+      return;
+    const bool isZero = result.bits.isZero(), isNegative = result.bits.isNegative();
+    const bool truths[] = {
+        isZero, !isZero, isNegative, !isNegative, !isZero && !isNegative, isZero || isNegative};
+    for (auto [test, truth] : llvm::zip(tests, truths)) {
+      test.isSeen[truth] = true;
+      for (uint64_t rest = test.conditions; rest != 0; rest &= rest - 1)
+        if (const Datum found = testCondition(description.semantics, std::countr_zero(rest), run.machine);
+            !found.isExact() || found.bits.isZero() == truth)
+          test.conditions &= ~(rest & -rest);
+    }
+  }
+  for (auto [test, condition] : llvm::zip(tests, form.resultConditions))
+    if (test.conditions != 0 && test.isSeen[0] && test.isSeen[1])
+      condition = simplestCondition(description, test.conditions);
+}
+
+/// Relates each form that only writes state to those that write the same and a result.
+void findComparisons(Description &description) {
+  const std::vector<FormSemantics> &meanings = description.semantics.forms;
+  const auto setsState = [](const Statement &statement) {
+    return statement.kind == Statement::Kind::SetState;
+  };
+  const auto isAlike = [](const OperandSemantics &a, const OperandSemantics &b) {
+    return a.kind == b.kind && a.type == b.type && a.detail == b.detail && a.isInput && b.isInput;
+  };
+  for (unsigned index = 0; index < description.formCount(); ++index) {
+    const Form &comparison = description.tables.forms[index];
+    if (comparison.writes == 0 || comparison.outputCount != 0 || comparison.reads != 0 ||
+        comparison.properties != 0)
+      continue;
+    for (auto [form, meaning] : llvm::zip(description.tables.forms, meanings))
+      if (form.outputCount == 1 && form.writes == comparison.writes &&
+          std::ranges::equal(meaning.operands, meanings[index].operands, isAlike) &&
+          llvm::equal(llvm::make_filter_range(meaning.statements, setsState), meanings[index].statements))
+        form.comparison = Target::formOp(index);
   }
 }
 
@@ -174,9 +240,12 @@ void findInverseConditions(Description &description) {
 
 void deriveFormFacts(Description &description) {
   findInverseConditions(description);
+  findComparisons(description);
   for (unsigned index = 0; index < description.formCount(); ++index) {
     Form &form = description.tables.forms[index];
     describeFirstOutput(description, description.semantics.forms[index], form);
+    form.resultConditions.fill(noIndex);
+    findResultConditions(description, description.semantics.forms[index], form);
     findCommutingSlots(description, description.semantics.forms[index], form);
     if (form.registers >= Form::Registers::Distinct) {
       Run run(description, description.semantics.forms[index], 0);

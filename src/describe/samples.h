@@ -38,7 +38,8 @@ struct Samples {
   Random random; ///< For whatever else the round needs.
 };
 /// A value for each request. They are often equal, opposite or adjacent.
-const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests, unsigned round);
+const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests,
+                            unsigned round);
 
 /// Holds garbage until it is written, save in state that has a usual value.
 class SampledMachine final : public MachineState {
@@ -79,6 +80,9 @@ private:
   uint64_t seed_;
   std::vector<Write> memory_;
 };
+
+/// Of the conditions whose bits are set, the one that reads the least state.
+unsigned simplestCondition(const Description &description, uint64_t conditions);
 
 /// One execution of one form, on sampled operands. Registers that it only writes start unspecified.
 struct Run {

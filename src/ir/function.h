@@ -342,4 +342,13 @@ private:
   std::array<bool, genericOpCount> created_{};
 };
 
+/// Whether the two are one value, or floating values that are equal.
+inline bool areAlike(const Function &function, Value left, Value right) {
+  if (left == right || !left.isNode() || !right.isNode())
+    return left == right;
+  const Node &one = function[left], &other = function[right];
+  return one.op == other.op && isGeneric(one.op) && has(one.op, OpInfo::Floating) &&
+         one.immediate == other.immediate && one.flags == other.flags && one.type == other.type;
+}
+
 } // namespace pleat

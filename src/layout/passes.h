@@ -9,6 +9,8 @@ namespace pleat {
 std::unique_ptr<Pass> createPeephole(PassContext &context);
 /// Clears the upper parts of wide registers before calls and returns, on a target that asks for that.
 std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
+/// Lets blocks with the same end share it.
+std::unique_ptr<Pass> createTailMerging(PassContext &context);
 /// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.
 std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 /// Orders the blocks, and turns edges into branches and jumps.

@@ -32,7 +32,7 @@ public:
           const Form &form = target_.form(function_[node].op);
           if ((function_[node].flags & MachineFlags::isZero) != 0) {
             node = cheaperZero(node, live);
-          } else if (form.adds && (form.writes & live) == 0 && position > code.first) {
+          } else if ((form.adds || form.addsOne != 0) && (form.writes & live) == 0 && position > code.first) {
             if (const Value sum = mergeCopyAndAdd(function_.schedule[position - 1], node)) {
               node = sum;
               --position;
@@ -60,7 +60,8 @@ private:
   Value mergeCopyAndAdd(Value copy, Value add) {
     const Form &form = target_.form(function_[add].op);
     if ((function_[copy].flags & MachineFlags::isTransfer) == 0 || function_[copy].operands.count != 2 ||
-        form.slots.count != 3 || target_.slots[form.slots.first].role != Slot::Role::TiedOutput)
+        form.slots.count != (form.adds ? 3 : 2) ||
+        target_.slots[form.slots.first].role != Slot::Role::TiedOutput)
       return {};
     const Value output = function_.operand(add, 0), source = function_.operand(copy, 1);
     const auto operands = form.operands.of(target_.operands);
@@ -70,7 +71,8 @@ private:
     if (function_.operand(copy, 0) != output || loadAddress == noForm ||
         target_.form(loadAddress).zeroFrom != form.zeroFrom)
       return {};
-    const Value addend = function_.operand(add, 3 - target_.slots[form.slots.first].tie);
+    const Value addend = form.adds ? function_.operand(add, 3 - target_.slots[form.slots.first].tie)
+                                   : function_.constant(type, form.addsOne);
     MachineAddress address{.base = source};
     if (addend.isRegister() && (addressModeOf(target_, loadAddress).scales & 1) != 0)
       address.index = addend == output ? source : addend;

@@ -322,7 +322,8 @@ Value Legalizer::buildLegalVector(Type type, llvm::ArrayRef<Value> elements) {
   // Joins neighbours, into runs that double in length.
   Values runs;
   for (const Value element : elements)
-    runs.push_back(term(element).convert(Op::ScalarToVector, type));
+    runs.push_back(opOf(element) == Op::Undefined ? undefined(type)
+                                                  : Value(term(element).convert(Op::ScalarToVector, type)));
   for (unsigned size = type.element().bytes(); runs.size() % 2 == 0; size *= 2) {
     ByteMask mask(type.bytes(), anyByte);
     for (unsigned byte = 0; byte < 2 * size; ++byte)

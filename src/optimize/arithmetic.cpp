@@ -45,6 +45,35 @@ Value rewriteAdd(LocalRewriter &rewriter, Value node) {
   return {};
 }
 
+/// A field that is shifted down, masked and shifted up again takes one shift and one mask.
+Value moveField(LocalRewriter &rewriter, Value node, unsigned up) {
+  Value field = rewriter.left(node);
+  uint64_t mask = ~uint64_t{0};
+  bool isMasked = false;
+  for (; rewriter.isOnlyUse(field); field = rewriter.left(field)) {
+    if (const std::optional<int64_t> bits = rewriter.constantOperand(field, Op::And)) {
+      mask &= *bits;
+      isMasked = true;
+    } else if (rewriter.op(field) == Op::Truncate) {
+      isMasked = true;
+    } else if (rewriter.op(field) != Op::ZeroExtend) {
+      break;
+    }
+    if (rewriter.type(rewriter.left(field)).bits() > 64)
+      return {};
+    mask &= llvm::maskTrailingOnes<uint64_t>(
+        std::min(rewriter.type(field).bits(), rewriter.type(rewriter.left(field)).bits()));
+  }
+  const std::optional<int64_t> down = rewriter.constantOperand(field, Op::LShr);
+  if (!down || !isMasked || !rewriter.isOnlyUse(field) || *down < up ||
+      *down >= rewriter.type(field).bits() || std::bit_width(mask) + up > 31 ||
+      rewriter.type(field).bits() < 32)
+    return {};
+  const Value lowered = rewriter.binary(Op::LShr, rewriter.left(field), *down - up);
+  return rewriter.resize(Op::ZeroExtend, rewriter.binary(Op::And, lowered, wrap(mask << up)),
+                         rewriter.type(node));
+}
+
 /// `value * factor`, for a Mul or a Shl.
 Value rewriteProduct(LocalRewriter &rewriter, Value node, int64_t factor) {
   const Value value = rewriter.left(node);
@@ -55,7 +84,10 @@ Value rewriteProduct(LocalRewriter &rewriter, Value node, int64_t factor) {
     if (isNegation(rewriter, value) && rewriter.isOnlyUse(value) && !rewriter.abilities.isScale(factor))
       return rewriter.negate(multiplyByConstant(rewriter, rewriter.right(value), factor));
   }
-  return rewriter.op(node) == Op::Mul ? multiplyByConstant(rewriter, value, factor) : Value();
+  if (rewriter.op(node) == Op::Mul)
+    return multiplyByConstant(rewriter, value, factor);
+  return rewriter.abilities.isScale(factor) ? Value()
+                                            : moveField(rewriter, node, std::countr_zero<uint64_t>(factor));
 }
 
 /// The low bits of `value`, extended to its own width.

@@ -42,11 +42,7 @@ bool LocalRewriter::isReusable(const Entry &entry, Op op, Type type, std::span<c
   if (entry.clock < functionStart_)
     return false;
   const Node &node = function[entry.node];
-  auto isSame = [&](Value left, Value right) {
-    const Node &one = function[left], &other = function[right];
-    return left == right || (has(one.op, OpInfo::Floating) && one.op == other.op && one.type == other.type &&
-                             one.immediate == other.immediate && one.flags == other.flags);
-  };
+  auto isSame = [&](Value left, Value right) { return areAlike(function, left, right); };
   if (node.op != op || node.type != type ||
       !std::ranges::equal(function.operands(entry.node), operands, isSame))
     return false;

@@ -123,12 +123,6 @@ private:
     return Product{counter, stride, offset};
   }
 
-  bool isSame(Value left, Value right) const {
-    const Node &one = function_[left], &other = function_[right];
-    return left == right || ((one.op == Op::Symbol || one.op == Op::StackAddress) && one.op == other.op &&
-                             one.immediate == other.immediate);
-  }
-
   void reduceSum(Value sum) {
     if (function_[sum].op != Op::Add || function_.typeOf(sum) != abilities_.pointer())
       return;
@@ -197,7 +191,7 @@ private:
   const Derived *derive(const Product &product, Value base) {
     for (const Derived &derived : derived_)
       if (derived.counter == product.counter && derived.stride == product.stride &&
-          isSame(derived.base, base))
+          areAlike(function_, derived.base, base))
         return &derived;
     if (derived_.size() == maxDerived)
       return nullptr;

@@ -22,6 +22,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"allocate", createAllocator, required},
       {"peephole", createPeephole, optional},
       {"clean-registers", createRegisterCleaning, required},
+      {"merge-tails", createTailMerging, optional},
       {"frame", createFrameLayout, required},
       {"layout", createBlockLayout, required},
       {"mark-targets", createTargetMarking, required},

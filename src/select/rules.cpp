@@ -76,6 +76,8 @@ Value Selector::selectCondition(Value comparison) {
   bool isExclusive = false;
   const Rule &rule = chooseRule(RuleKind::Condition, comparison, match, isExclusive);
   apply(rule, Value(), match, isExclusive);
+  if (rule.steps.count == 1 && match.covered.empty())
+    tidier_.noteTest(comparison, group_.back());
   return Value::literal(rule.condition);
 }
 

@@ -100,24 +100,76 @@ void Tidier::widen(Value value, Type type) {
   }
 }
 
+/// Until tidyBlock, the instruction's `immediate` holds the operation and the width of a test against zero.
+void Tidier::noteTest(Value comparison, Value instruction) {
+  const Op op = function_[comparison].op;
+  const Form &form = target_.form(function_[instruction].op);
+  if (op >= Op::Eq && op <= Op::SLe && function_.isConstant(function_.operand(comparison, 1), 0) &&
+      form.outputCount == 0 && form.addressSlot == noIndex)
+    function_[instruction].immediate = Node::pack(function_.typeOf(function_.operand(comparison, 1)).bits(),
+                                                  static_cast<int>(op) - static_cast<int>(Op::Eq));
+}
+
 /// Whether it would only set the state to what the earlier instruction left there.
 bool Tidier::repeats(Value node, Value earlier) const {
-  const Form &form = target_.form(function_[node].op);
-  if (function_[earlier].op != function_[node].op || form.outputCount != 0 || form.reads != 0 ||
-      form.properties != 0)
+  const Op op = function_[node].op;
+  const Form &form = target_.form(op), &earlierForm = target_.form(function_[earlier].op);
+  if ((function_[earlier].op != op && earlierForm.comparison != op) || form.outputCount != 0 ||
+      form.reads != 0 || form.properties != 0)
     return false;
-  return std::ranges::equal(
-      function_.operands(node), function_.operands(earlier), [&](Value left, Value right) {
-        return left == right || (left.isNode() && right.isNode() && function_.isConstant(left) &&
-                                 function_.isConstant(right, function_[left].immediate));
-      });
+  return std::ranges::equal(form.operands.of(target_.operands), earlierForm.operands.of(target_.operands),
+                            [&](const Operand &one, const Operand &other) {
+                              return areAlike(function_, function_.operand(node, one.inputSlot),
+                                              function_.operand(earlier, other.inputSlot));
+                            });
+}
+
+/// If the earlier instruction made the value that is tested, lets the consumer use the state that it left.
+bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
+  const Form &form = target_.form(function_[earlier].op);
+  const uint8_t condition = form.resultConditions[function_[test].offset()];
+  if (condition == noIndex || function_.operand(test, 0) != earlier || isGeneric(function_[consumer].op))
+    return false;
+  for (const Operand &operand : form.operands.of(target_.operands))
+    if (operand.outputSlot == 0 ? operand.type.bits() != function_[test].index()
+                                : operand.kind == Operand::Kind::Immediate &&
+                                      function_.isConstant(function_.operand(earlier, operand.inputSlot), 0))
+      return false;
+  const uint8_t slot = target_.form(function_[consumer].op).conditionSlot;
+  if (slot != noIndex)
+    function_.operands(consumer)[slot] = Value::literal(condition);
+  return slot != noIndex;
+}
+
+bool Tidier::reusesConstant(Value node, uint32_t position) {
+  constexpr uint32_t maxDistance = 12, maxRemembered = 4;
+  const Node &made = function_[node];
+  for (auto &[earlier, lastWanted] : constants_) {
+    const Node &other = function_[earlier];
+    if (other.op == made.op && other.type == made.type && other.immediate == made.immediate &&
+        position - lastWanted <= maxDistance && zeroFrom_[earlier] == zeroFrom_[node] &&
+        std::ranges::equal(function_.operands(node).subspan(1), function_.operands(earlier).subspan(1),
+                           [&](Value left, Value right) { return areAlike(function_, left, right); })) {
+      lastWanted = position;
+      function_.replace(node, earlier);
+      return true;
+    }
+  }
+  if (constants_.size() == maxRemembered)
+    constants_.erase(constants_.begin());
+  constants_.emplace_back(node, position);
+  return false;
 }
 
 void Tidier::tidyBlock(BlockId block) {
   Range &code = function_[block].code;
   uint32_t kept = code.first;
   Value lastStateWriter;
-  for (const Value node : function_.code(block)) {
+  constants_.clear();
+  for (uint32_t position = code.first; position < code.end(); ++position) {
+    const Value node = function_.schedule[position];
+    if (isRematerializable(function_[node]) && reusesConstant(node, position))
+      continue;
     for (Value &operand : function_.operands(node))
       if (operand.isNode())
         operand = function_.resolve(operand);
@@ -133,8 +185,16 @@ void Tidier::tidyBlock(BlockId block) {
         }
       }
       if (form.writes != 0 || form.is(Form::Calls)) {
-        if (lastStateWriter && repeats(node, lastStateWriter))
-          continue;
+        if (form.outputCount == 0 && form.addressSlot == noIndex && !form.is(Form::Calls)) {
+          if (lastStateWriter &&
+              (repeats(node, lastStateWriter) ||
+               (function_[node].immediate != 0 &&
+                reusesResultState(node, lastStateWriter, function_.schedule[position + 1]))))
+            continue;
+          function_[node].immediate = 0;
+        } else if (form.is(Form::Calls)) {
+          constants_.clear();
+        }
         lastStateWriter = node;
       }
     }

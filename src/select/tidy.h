@@ -1,9 +1,12 @@
 // The forward walk that ends selection. It resolves aliases, and removes what a backward walk cannot see to
-// be needless: extensions of values whose upper bits are zero already, and comparisons that repeat the last.
+// be needless: extensions of values whose upper bits are zero already, comparisons whose answer the state
+// holds already, and constants that have just been made.
 #pragma once
 
 #include "ir/control_flow.h"
 #include "target/target.h"
+
+#include <llvm/ADT/SmallVector.h>
 
 namespace pleat {
 
@@ -15,6 +18,8 @@ public:
   void start();
   /// Remembers what a generic node, which is about to be selected, says about its upper bits.
   void noteGeneric(Value node);
+  /// Remembers that the one instruction carries out the comparison.
+  void noteTest(Value comparison, Value instruction);
   void finish();
 
 private:
@@ -26,6 +31,8 @@ private:
   uint16_t zeroFromOf(Value value) const;
   void widen(Value value, Type type);
   bool repeats(Value node, Value earlier) const;
+  bool reusesResultState(Value test, Value earlier, Value consumer);
+  bool reusesConstant(Value node, uint32_t position);
   void tidyBlock(BlockId block);
 
   const Target &target_;
@@ -33,6 +40,8 @@ private:
   const ControlFlow &flow_;
   /// The value is zero from this bit to the top of its type and, once findZeros has run, of its register.
   IdVector<Value, uint16_t> zeroFrom_;
+  /// The latest instructions that make constants, with their positions.
+  llvm::SmallVector<std::pair<Value, uint32_t>, 8> constants_;
   std::vector<Value> pending_;
   std::vector<BlockId> merges_; ///< The blocks that have parameters.
 };

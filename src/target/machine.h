@@ -35,9 +35,10 @@ struct MachineFlags {
   static constexpr uint16_t isPooled = 1 << 12;
   /// A call or a return with a value wider than Machine::cleanBytes in a register.
   static constexpr uint16_t passesWide = 1 << 14;
-  static constexpr uint16_t mayLand = 1 << 15;    ///< A call just before a Try.
-  static constexpr uint16_t isZero = 1 << 11;     ///< It makes the constant whose bits are all zero.
-  static constexpr uint16_t isTransfer = 1 << 10; ///< A copy, spill or reload that the allocator added.
+  static constexpr uint16_t mayLand = 1 << 15; ///< A call just before a Try.
+  static constexpr uint16_t isZero = 1 << 11;  ///< It makes the constant whose bits are all zero.
+  /// A copy, spill or reload that the allocator added. Its type has the size of what it moves.
+  static constexpr uint16_t isTransfer = 1 << 10;
 };
 
 /// The slots of a selected node, pseudo-instructions included.

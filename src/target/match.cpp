@@ -5,6 +5,23 @@
 #include <algorithm>
 
 namespace pleat {
+namespace {
+
+constexpr unsigned maxComparedDepth = 3;
+
+/// Each access has its own copy of the sums and the symbols in its address.
+bool isSameValue(const Function &function, Value left, Value right, unsigned depth) {
+  if (areAlike(function, left, right))
+    return true;
+  const Node &one = function[left], &other = function[right];
+  const bool isRepeated = one.op == Op::Add || (one.op == Op::Load && one.is(Node::Invariant));
+  return depth > 0 && isRepeated && one.op == other.op && one.type == other.type &&
+         one.flags == other.flags &&
+         std::ranges::equal(function.operands(left), function.operands(right),
+                            [&](Value a, Value b) { return isSameValue(function, a, b, depth - 1); });
+}
+
+} // namespace
 
 bool Matcher::matches(const Rule &rule, Value root, Match &match) const {
   if ((rule.features & ~function_.attributes.features) != 0)
@@ -26,7 +43,7 @@ bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) 
   const PatternNode &wanted = *pattern++;
   const Node &node = function_[value];
   if (wanted.kind == PatternNode::Kind::Same)
-    return match.captures[wanted.capture] == value;
+    return isSameValue(function_, match.captures[wanted.capture], value, maxComparedDepth);
   if (node.type != wanted.type)
     return false;
   switch (wanted.kind) {

@@ -229,6 +229,11 @@ struct Form {
   uint16_t zeroExtends;
   /// The first output is the sum of the two inputs, registers or a register and an immediate.
   bool adds;
+  int8_t addsOne; ///< If not 0, it is the sum of the one input and this, 1 or -1.
+  /// For each comparison from Eq to SLe of the first output with zero: the condition that equals it
+  /// afterwards, or noIndex. None holds if an immediate is 0.
+  std::array<uint8_t, 6> resultConditions;
+  Op comparison; ///< If any, a form with the same operands and no output that leaves the same state.
   /// Its one output is zero, and it has no input.
   bool zeroes;
   Registers registers;

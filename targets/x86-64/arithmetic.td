@@ -75,6 +75,10 @@ def AND64u : X86<(ops GR64As32:$dst, Immediate<i64, 32, false>:$src), "andl $src
   let extraCost = 1;
 }
 
+// A sum can be made in another register, by LEA.
+foreach s = longSizes in
+  def : Rule<(shl s.type:$x, 1), [(!cast<Instruction>("ADD" # s.width) $x, $x)]>;
+
 // Spreads the carry over a register, whatever it held.
 foreach s = longSizes in
   def SBB#s.width#self : Sized<s, "sbb", "$dst, $dst", (ops s.r:$dst),
