@@ -121,7 +121,7 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   relaxation_.relax();
   code.bytes = relaxation_.join({fixed_.data(), size_});
   if (code.bytes.empty()) { // Its address must still differ from the next function's.
-    code.bytes.resize(encoder_.nopBytes());
+    code.bytes.resize(std::max(encoder_.nopBytes(), 1U << target_.machine().functionAlignmentLog2));
     encoder_.fillWithNops(code.bytes);
   }
 

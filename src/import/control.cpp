@@ -95,6 +95,15 @@ void FunctionImporter::findBlocks() {
     if (llvm::isa<llvm::PHINode, llvm::LandingPadInst>(block->front()))
       createParameters(*block);
   }
+  // An indirect branch that is never reached leaves its labels without code.
+  if (order_.size() != blocks_.size())
+    for (const llvm::BasicBlock &block : *source_)
+      if (!factsOf(block).id && llvm::isa_and_present<llvm::IndirectBrInst>(block.getTerminator()) &&
+          !usesBlockNumbers())
+        for (const llvm::BasicBlock *destination : llvm::successors(&block)) {
+          const SymbolId label = labelOf(*destination);
+          function()[function().addBlock()].label = label;
+        }
 }
 
 void FunctionImporter::createParameters(const llvm::BasicBlock &block) {

@@ -13,7 +13,7 @@ void FrameCode::unwind(UnwindKind kind, Register reg, int64_t offset) {
 
 const Transfer &FrameCode::wholeRegister(Register reg) const {
   const unsigned registerClass = target_.info(reg).registerClass;
-  const Transfer &widest = target_.transfers[target_.registerClasses[registerClass].transfers.end() - 1];
+  const Transfer &widest = widestTransfer(target_, registerClass, function_.attributes.features);
   const uint32_t preserved = target_.conventions[function_.signature.convention].preservedBytes;
   return preserved == 0 || preserved >= widest.bytes
              ? widest

@@ -39,9 +39,13 @@ public:
 private:
   bool endsWithJump(BlockId block) const { return function_[function_.terminator(block)].op == Op::Jump; }
 
+  std::span<const Edge> edgesOf(BlockId block) const {
+    return function_[block].successors.of(function_.edges);
+  }
+
   /// Where an edge leads, past a block that only jumps.
-  BlockId destinationOf(EdgeId edge) const {
-    const BlockId to = function_[edge].to;
+  BlockId destinationOf(const Edge &edge) const {
+    const BlockId to = edge.to;
     return function_[to].code.count == 1 && endsWithJump(to) ? function_[function_.successors(to)[0]].to : to;
   }
 
@@ -88,7 +92,7 @@ private:
         (!isGeneric(last) && target_.form(last).is(Form::Jumps) && !function_[block].successors.empty()))
       return nullptr;
     uint64_t hash = 0;
-    for (const EdgeId edge : function_.successors(block))
+    for (const Edge &edge : edgesOf(block))
       hash = hash * 31 + destinationOf(edge).index;
     for (const Value instruction : code.last(std::min<size_t>(code.size(), 3)))
       hash = mix(hash, instruction);
@@ -98,8 +102,9 @@ private:
   /// How many instructions, with the terminator, are worth sharing. State is never live between blocks, and a
   /// call stays with its Try.
   uint32_t sharedLength(BlockId block, BlockId other) const {
-    if (!std::ranges::equal(function_.successors(block), function_.successors(other),
-                            [&](EdgeId a, EdgeId b) { return destinationOf(a) == destinationOf(b); }))
+    if (!std::ranges::equal(edgesOf(block), edgesOf(other), [&](const Edge &a, const Edge &b) {
+          return destinationOf(a) == destinationOf(b);
+        }))
       return 0;
     const std::span<const Value> ours = function_.code(block), theirs = function_.code(other);
     uint32_t length = 0, saving = 0, weight = 0;
