@@ -55,7 +55,7 @@ bool Expression::operator==(const Expression &other) const {
 size_t ExpressionPool::Hash::operator()(const Expression &expression) const {
   return llvm::hash_combine(expression.kind, expression.type.raw(), expression.index, expression.op,
                             llvm::hash_combine_range(expression.operands), expression.bits.getRawData()[0],
-                            expression.detail);
+                            expression.detail, llvm::hash_combine_range(expression.mask));
 }
 
 Term ExpressionPool::operation(Op op, Type type, Terms operands, std::vector<int32_t> mask) {

@@ -2,6 +2,8 @@
 
 #include "ir/error.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace pleat::model {
 
 using llvm::StringRef;
@@ -32,7 +34,8 @@ void Source::fail(const Record &record, const llvm::Twine &message) const {
     place += "in " + record.getName().str() + ": ";
   // A record made by a multiclass has the place of each defm after its own.
   const bool isMade = record.getLoc().size() > 1;
-  throw CompileError(place + message.str() +
+  // TableGen prints a bare $name in a dag with its unset value.
+  throw CompileError(place + llvm::join(llvm::split(message.str(), "?:$"), "$") +
                      (isMade ? "\n  made by the defm at " + placeOf(record.getLoc().back()) : ""));
 }
 

@@ -54,7 +54,7 @@ class AssemblyEmitter final : public Emitter {
 public:
   AssemblyEmitter(const Target &target, const Module &module, const CodeOptions &options)
       : target_(target), module_(module), options_(options), hooks_(hooksOf(target)),
-        encoded_(target, module) {}
+        encoded_(target, module, /*onlyMeasures=*/true) {}
 
   FunctionCode emit(const Function &function) override;
   std::string textOf(const Function &function, Value instruction);

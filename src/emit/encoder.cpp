@@ -1,6 +1,7 @@
 #include "emit/encoder.h"
 
 #include "emit/bytes.h"
+#include "ir/error.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -58,7 +59,10 @@ int64_t numberFor(const Instruction &instruction, const Field &field) {
 
 unsigned Encoder::encodeFields(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const {
   const std::span<const uint32_t> fixedBits = instruction.encoding();
-  assert(!fixedBits.empty() && fixedBits.size() <= Hooks::encodingRoom);
+  if (fixedBits.empty() && !onlyMeasures_)
+    throw CompileError(std::string(target_.text(instruction.form.name)) +
+                       " has no encoding; give it one, or use -filetype=asm");
+  assert(fixedBits.size() <= Hooks::encodingRoom);
   std::ranges::copy(fixedBits, bytes);
   for (const Field &field : instruction.form.fields.of(target_.fields))
     deposit(field, numberFor(instruction, field), bytes);
@@ -71,7 +75,7 @@ unsigned Encoder::encodeFields(const Instruction &instruction, uint8_t *bytes, S
     else if (instruction.referenceAt(slot))
       fields.add({.slot = slot});
   }
-  return fixedBits.size();
+  return fixedBits.empty() ? Hooks::encodingRoom : fixedBits.size();
 }
 
 void Encoder::setDistance(const Instruction &instruction, const SymbolField &field, int64_t distance,

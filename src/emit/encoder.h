@@ -7,11 +7,14 @@ namespace pleat {
 
 class Encoder {
 public:
-  explicit Encoder(const Target &target) : target_(target), hooks_(hooksOf(target)) {}
+  /// If it only measures, an instruction with no encoding counts as the longest possible, and is no error.
+  explicit Encoder(const Target &target, bool onlyMeasures = false)
+      : target_(target), hooks_(hooksOf(target)), onlyMeasures_(onlyMeasures) {}
 
   /// As Hooks::encode. A field that is not whole bytes is reported as having none.
   unsigned encode(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const {
-    return hooks_ ? hooks_->encode(instruction, bytes, fields) : encodeFields(instruction, bytes, fields);
+    return hooks_ && !instruction.form.encoding.empty() ? hooks_->encode(instruction, bytes, fields)
+                                                        : encodeFields(instruction, bytes, fields);
   }
   /// Fills in the label's field of an encoded instruction.
   void setDistance(const Instruction &instruction, const SymbolField &field, int64_t distance,
@@ -26,6 +29,7 @@ private:
 
   const Target &target_;
   const Hooks *hooks_;
+  bool onlyMeasures_;
 };
 
 /// How far the form's label reaches.

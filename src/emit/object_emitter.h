@@ -9,8 +9,8 @@ namespace pleat {
 
 class ObjectEmitter final : public Emitter {
 public:
-  ObjectEmitter(const Target &target, const Module &module)
-      : target_(target), module_(module), encoder_(target), relaxation_(target, encoder_) {}
+  ObjectEmitter(const Target &target, const Module &module, bool onlyMeasures = false)
+      : target_(target), module_(module), encoder_(target, onlyMeasures), relaxation_(target, encoder_) {}
 
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.

@@ -37,18 +37,30 @@ struct Lane {
   bool isExact() const { return unspecified.isZero(); }
 };
 
+/// Nearly every lane lies within one word, and deriving a target reads millions of them.
+APInt fieldOf(const APInt &bits, unsigned width, unsigned position) {
+  if (position % 64 + width > 64)
+    return bits.extractBits(width, position);
+  return {width, bits.getRawData()[position / 64] >> position % 64, /*isSigned=*/false,
+          /*implicitTrunc=*/true};
+}
+
 Lane laneOf(const Datum &datum, unsigned index) {
   if (!datum.type.isVector())
     return {datum.bits, datum.unspecified, datum.poison[0]};
   const unsigned width = datum.type.elementBits();
-  return {datum.lane(index), datum.unspecified.extractBits(width, index * width), datum.poison[index]};
+  return {fieldOf(datum.bits, width, index * width), fieldOf(datum.unspecified, width, index * width),
+          datum.poison[index]};
 }
 
+/// The lane must be exact so far, unless it becomes poison.
 void setLane(Datum &datum, unsigned index, const Lane &lane) {
   const unsigned position = index * datum.type.elementBits();
   datum.bits.insertBits(lane.bits, position);
-  datum.unspecified.insertBits(lane.unspecified, position);
-  datum.poison.setBitVal(index, lane.isPoison);
+  if (!lane.isExact())
+    datum.unspecified.insertBits(lane.unspecified, position);
+  if (lane.isPoison)
+    datum.poison.setBit(index);
 }
 
 //===--- Integers ---===//

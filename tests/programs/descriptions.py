@@ -44,11 +44,10 @@ class Copy:
         for path, text in changed.items():
             path.write_text(text)
 
-    def compile(self, output: str, *, edited: bool, relocation_model: str = "pic") -> Path:
+    def compile(self, output: str, *, edited: bool) -> Path:
         flags = (f"--target-file={self.main}", f"-I{self.folder}") if edited else ()
         path = self.folder / output
-        self.steps.run(toolchain.pleat(self.pleat, *flags).command_line(
-            ZLIB.module(), path, relocation_model=relocation_model))
+        self.steps.run(toolchain.pleat(self.pleat, *flags).command_line(ZLIB.module(), path))
         return path
 
     def expect_failure(self, command: Command, pattern: str) -> None:
@@ -65,17 +64,17 @@ def without(name: str, text: str) -> str:
     return re.sub(definition, 'assert true, "";', text)
 
 
-def deleting(name: str, instruction: str, copy: Copy, relocation_model: str = "pic") -> None:
+def deleting(name: str, instruction: str, copy: Copy) -> None:
     """zlib uses `instruction`, a pattern for its disassembly, only until `name` is deleted."""
     copy.edit(partial(without, name))
     outputs = []
     for edited in (False, True):
-        code = copy.compile(f"edited-{edited}.o", edited=edited, relocation_model=relocation_model)
+        code = copy.compile(f"edited-{edited}.o", edited=edited)
         listing = copy.steps.run(["llvm-objdump-22", "-d", "--no-show-raw-insn", code])
         if bool(re.search(rf"\t{instruction}", listing)) == edited:
             raise CommandFailed(f"/{instruction}/ is {'still' if edited else 'not'} in {code}")
         program = code.with_suffix("")
-        copy.steps.run(link_command(code, program, "-pie" if relocation_model == "pic" else "-no-pie"))
+        copy.steps.run(link_command(code, program))
         outputs.append(copy.steps.run([program, *ZLIB.quick_arguments], timeout=30))
     copy.steps.expect(*outputs)
 
@@ -127,8 +126,7 @@ TESTS: dict[str, Callable[[Copy], None]] = {
     "delete-inc": partial(deleting, r"INC#s\.width", r"inc[bwlq]\t"),
     "delete-test": partial(deleting, r"TEST#s\.width", r"test[bwlq]\t%"),
     "delete-imul-immediate": partial(deleting, r"IMUL#s\.width#i", r"imul[wlq]\t\$"),
-    # Position-independent code has no other way to an address.
-    "delete-lea": partial(deleting, r"LEA\d+", r"lea[lq]\t", relocation_model="static"),
+    "delete-lea": partial(deleting, "LEA32", r"leal\t"),
     "rename": renaming,
     "change-refused": changing_what_a_rule_relies_on,
     "change-caught": changing_what_no_rule_relies_on,
