@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
 project(Pleat VERSION 0.1.0 LANGUAGES C CXX)
 
+option(PLEAT_INSTALL "Make Pleat's manual pages and install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PLEAT_TESTS "Build Pleat's tests" ${PROJECT_IS_TOP_LEVEL})
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Assertions stay on: a broken invariant must stop the compiler, not give wrong code.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
@@ -14,7 +18,8 @@ find_package(Threads REQUIRED)
 # LLVM names shared libraries here, among them a solver that Pleat never calls.
 set_property(TARGET LLVMSupport PROPERTY INTERFACE_LINK_LIBRARIES m z zstd LLVMDemangle)
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections)
+add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -Wno-missing-field-initializers
+                    -ffunction-sections)
 # The same objects go into the commands and into the shared library.
 add_compile_options(-fPIC -fvisibility=hidden)
 add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
@@ -84,5 +89,11 @@ target_link_libraries(pleat-target PRIVATE pleat-testing pleat-describe pleat-pi
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pleat)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/targets ${PROJECT_BINARY_DIR}/share/pleat/targets SYMBOLIC)
 
-# Last, since the unit tests link every library.
-add_subdirectory(tests)
+include(cmake/library.cmake)
+
+if(PLEAT_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(PLEAT_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -3,10 +3,10 @@ CMAKE_FLAGS ?=
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all packages demo test snapshots bench lint format clean
+.PHONY: all packages demo test snapshots bench own-builds self-build package lint format clean
 
 all: $(BUILD)/build.ninja
-	@ninja -C $(BUILD) pleat pleat-sim
+	@ninja -C $(BUILD) products
 
 packages:
 	@scripts/install-packages
@@ -15,12 +15,14 @@ $(BUILD)/build.ninja: | packages
 	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_BUILD_TYPE=Release \
 	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 $(CMAKE_FLAGS)
 
-demo: all
+demo: $(BUILD)/build.ninja
+	@ninja -C $(BUILD) pleat
 	@bench/demo.py
 
 test: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
 	$(BUILD)/bin/unit-tests --gtest_brief=1
+	$(BUILD)/bin/library-tests --gtest_brief=1
 	$(LIT) --succinct --verbose tests/lit
 	$(BUILD)/bin/pleat-target test x86-64
 	$(BUILD)/bin/pleat-target test mips64
@@ -30,6 +32,7 @@ test: $(BUILD)/build.ninja
 	tests/programs/threads.py
 	tests/programs/masked.py
 	tests/programs/descriptions.py
+	tests/programs/installed.py
 	tests/programs/workloads.py
 	tests/programs/csmith.py --count 200
 
@@ -41,6 +44,16 @@ snapshots: $(BUILD)/build.ninja
 
 bench: all
 	@bench/race.py
+	@ninja --quiet -C $(BUILD) jit-latency && $(BUILD)/bin/jit-latency
+
+own-builds: all
+	@bench/builds.py
+
+self-build: all
+	tests/programs/self_build.py
+
+package: all
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 lint: $(BUILD)/build.ninja
 	clang-format-22 --dry-run --Werror $(SOURCES)

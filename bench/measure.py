@@ -23,12 +23,12 @@ def measure(command: Command) -> Measurement:
     the kernel's account of our children; it includes the millisecond or less of GNU time itself.
     """
     with NamedTemporaryFile("r") as report:
-        before = _children_cpu_seconds()
+        before = children_cpu_seconds()
         output = run(["time", "--format=%M", f"--output={report.name}", *command])
-        return Measurement(_children_cpu_seconds() - before, int(report.read()) * 1024, output)
+        return Measurement(children_cpu_seconds() - before, int(report.read()) * 1024, output)
 
 
-def _children_cpu_seconds() -> float:
+def children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

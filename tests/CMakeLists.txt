@@ -5,12 +5,24 @@ target_compile_definitions(unit-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE
 get_property(libraries GLOBAL PROPERTY PLEAT_LIBRARIES)
 target_link_libraries(unit-tests PRIVATE ${libraries} GTest::gtest_main)
 
+add_executable(library-tests library/library_test.cpp)
+target_compile_definitions(library-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(library-tests PRIVATE Pleat::llvm GTest::gmock_main)
+pleat_link_as_guest(library-tests)
+
+add_subdirectory(../examples/query query)
+pleat_link_as_guest(query)
+
+add_executable(jit-latency EXCLUDE_FROM_ALL ../bench/jit_latency.cpp)
+target_link_libraries(jit-latency PRIVATE Pleat::llvm)
+pleat_link_as_guest(jit-latency)
+
 add_custom_target(check-unit COMMAND unit-tests --gtest_brief=1 USES_TERMINAL)
 add_custom_target(check-lit
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose ${CMAKE_CURRENT_SOURCE_DIR}/lit
           --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check-lit pleat pleat-sim)
+add_dependencies(check-lit pleat pleat-sim pleat-cc query)
 
 add_executable(llvm-folds oracles/llvm_folds.cpp)
 # The tables are in one member of the code generator's archive, which needs none of the others.

@@ -84,6 +84,11 @@ constexpr Verb verbs[] = {
     {"test TARGET", "Run every form and every pair, and compare them with their semantics", test},
     {"docs TARGET", "Write its instruction reference, as Markdown",
      [](const std::string &path, llvm::raw_ostream &out) { pleat::writeReference(path, includes, out); }},
+    {"tables TARGET", "Write the tables as bytes, which is how libpleat loads a description",
+     [](const std::string &path, llvm::raw_ostream &out) {
+       const std::vector<std::byte> bytes = pleat::loadTables(path, includes);
+       out.write(reinterpret_cast<const char *>(bytes.data()), bytes.size());
+     }},
     {"dump TARGET", "List every form, fold, rule and permutation",
      [](const std::string &path, llvm::raw_ostream &out) {
        pleat::dumpTables(pleat::Target(pleat::loadTables(path, includes)), out);

@@ -67,20 +67,6 @@ void writeOutput(const std::string &path, llvm::StringRef contents) {
   finish();
 }
 
-class ParsedFunctions final : public FunctionSource {
-public:
-  explicit ParsedFunctions(std::vector<Function> &functions) : functions_(functions) {}
-  size_t functionCount() const override { return functions_.size(); }
-  void read(size_t index, Function &function) override {
-    // The version must never repeat, or an analysis of the last function would pass for current.
-    functions_[index].controlFlowVersion += function.controlFlowVersion;
-    function = std::move(functions_[index]);
-  }
-
-private:
-  std::vector<Function> &functions_;
-};
-
 [[noreturn]] void run(const CommandLine &line) {
   if (line.showsHelp) {
     printHelp(llvm::outs());
@@ -107,7 +93,7 @@ private:
     const Target &target = targets.choose("");
     ParsedModule parsed = parse(
         name, contents, applyFeatures(target, featuresOfProcessor(target, line.processor), featuresOf(line)));
-    ParsedFunctions source(parsed.functions);
+    ListedFunctions source(parsed.functions);
     compileAndFinish(target, parsed.module, source, line);
   }
   Importer importer(name, contents, importOptionsOf(line, targets));

@@ -2,26 +2,13 @@
 
 #include "ir/error.h"
 #include "ir/parse.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/sources.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace pleat {
 namespace {
-
-class OneFunction final : public FunctionSource {
-public:
-  explicit OneFunction(Function &function) : function_(function) {}
-  size_t functionCount() const override { return 1; }
-  void read(size_t, Function &function) override {
-    function_.controlFlowVersion += function.controlFlowVersion;
-    function = std::move(function_);
-  }
-
-private:
-  Function &function_;
-};
 
 /// Whether the operation is a conversion that can go between the two types.
 bool converts(Op op, Type from, Type to) {
@@ -83,7 +70,7 @@ private:
 
   std::string compiled(const std::string &text, const std::string &onlyPass) const {
     ParsedModule parsed = parse("probe", text, features_);
-    OneFunction source(parsed.functions[0]);
+    ListedFunctions source(parsed.functions);
     PipelineOptions options{.runPass = onlyPass};
     options.code.emitsAssembly = true;
     options.code.optimizationLevel = 0;

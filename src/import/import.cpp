@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include "import/function_importer.h"
+#include "import/scratch_word.h"
 #include "ir/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -111,12 +112,22 @@ void dropBody(llvm::Function &function) {
     function.dropAllReferences();
 }
 
+/// Leaves the function as the reader would have made it, whatever passes have done since.
+void resetNumbers(llvm::Function &function) {
+  function.renumberBlocks();
+  for (llvm::BasicBlock &block : function)
+    for (const llvm::Instruction &instruction : block)
+      scratchWordOf(instruction) = 0;
+}
+
 } // namespace
 
 struct Importer::State {
+  void start(llvm::Module &source, const ImportOptions &options);
+
   std::string name;
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> source;
+  std::optional<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> owned; ///< Null if the module is borrowed.
   const Target *target = nullptr;
   Module module;
   std::vector<llvm::Function *> definitions;
@@ -131,17 +142,35 @@ Importer::Importer(std::string_view name, std::string_view contents, const Impor
   state.name = name;
   const llvm::StringRef bytes = contents;
   TargetChoice choice(options);
-  state.source = bytes.size() >= 4 && llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end())
-                     ? readBitcode(state.name, bytes, state.context, choice, options.verifiesBitcode)
-                     : readText(state.name, bytes, state.context, choice);
+  llvm::LLVMContext &context = state.context.emplace();
+  state.owned = bytes.size() >= 4 && llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end())
+                    ? readBitcode(state.name, bytes, context, choice, options.verifiesBitcode)
+                    : readText(state.name, bytes, context, choice);
   state.target = &choice.target();
-  state.types.emplace(state.source->getDataLayout(), state.target->machine().pointer);
-  state.globals.emplace(*state.source, *state.types, options.isPositionIndependent, state.module);
-  state.globals->noteProtections(state.target->machine());
-  state.functions.emplace(*state.target, options, *state.types, *state.globals);
-  for (llvm::Function &function : *state.source)
+  state.start(*state.owned, options);
+}
+
+Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(std::make_unique<State>()) {
+  State &state = *state_;
+  state.name = source.getName();
+  state.target = &options.chooseTarget(source.getTargetTriple().str());
+  check(source.materializeAll(), state.name);
+  source.setDataLayout(state.target->text(state.target->machine().dataLayout));
+  if (options.verifiesBitcode)
+    verify(source, state.name);
+  for (llvm::Function &function : source)
+    resetNumbers(function);
+  state.start(source, options);
+}
+
+void Importer::State::start(llvm::Module &source, const ImportOptions &options) {
+  types.emplace(source.getDataLayout(), target->machine().pointer);
+  globals.emplace(source, *types, options.isPositionIndependent, module);
+  globals->noteProtections(target->machine());
+  functions.emplace(*target, options, *types, *globals);
+  for (llvm::Function &function : source)
     if (!function.isDeclarationForLinker())
-      state.definitions.push_back(&function);
+      definitions.push_back(&function);
 }
 
 Importer::~Importer() = default;
@@ -156,7 +185,8 @@ void Importer::importFunction(size_t index, Function &function) {
   function.symbol = state_->globals->symbolOf(source);
   check(source.materialize(), state_->name);
   state_->functions->run(source, function);
-  dropBody(source);
+  if (state_->owned)
+    dropBody(source);
 }
 
 } // namespace pleat

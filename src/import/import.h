@@ -7,6 +7,10 @@
 #include <functional>
 #include <memory>
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace pleat {
 
 struct ImportOptions {
@@ -29,6 +33,9 @@ public:
   /// Reads everything but the function bodies. `contents` must be followed by a zero byte, and outlive the
   /// importer; `name` is for messages.
   Importer(std::string_view name, std::string_view contents, const ImportOptions &options);
+  /// Borrows a module, and gives it the target's data layout. It keeps its functions, but their blocks must
+  /// renumber their instructions afterwards; see scratch_word.h.
+  Importer(llvm::Module &source, const ImportOptions &options);
   ~Importer();
 
   const Target &target() const;

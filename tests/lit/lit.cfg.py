@@ -20,3 +20,6 @@ config.test_exec_root = str(build / "tests" / "lit")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = str(build / "cache")
 config.substitutions.append(("%root", str(root)))
+config.substitutions.append(("%build", str(build)))
+# rustup's commands find their toolchain through these.
+config.environment |= {name: os.environ[name] for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME") if name in os.environ}

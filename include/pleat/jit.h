@@ -1,0 +1,40 @@
+// Loads objects into the running process.
+#pragma once
+
+#include "pleat/pleat.h"
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+namespace pleat {
+
+/// No page of it is ever both writable and executable, and exceptions unwind through it. Its destructor runs
+/// the object's destructors and frees its memory, so none of its code may be running then.
+class PLEAT_API LoadedObject {
+public:
+  /// Gives the address of a symbol that the object lacks, or null to look among the process's dynamic
+  /// symbols. It must not throw.
+  using Resolver = std::function<void *(std::string_view name)>;
+
+  /// Links a position-independent object, and runs its constructors. Thread-local variables are refused.
+  static Result<LoadedObject> load(std::string_view object, const Resolver &resolver = {});
+  LoadedObject(LoadedObject &&) noexcept;
+  LoadedObject &operator=(LoadedObject &&) noexcept;
+  ~LoadedObject();
+
+  /// A global symbol that the object defines, or null: `find<int(int)>("twice")`.
+  template <class T = void>
+  T *find(std::string_view name) const {
+    return reinterpret_cast<T *>(addressOf(name));
+  }
+
+private:
+  struct State;
+  explicit LoadedObject(std::unique_ptr<State> state);
+  void *addressOf(std::string_view name) const;
+
+  std::unique_ptr<State> state_;
+};
+
+} // namespace pleat

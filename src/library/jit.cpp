@@ -1,0 +1,186 @@
+// LLVM's JITLink does the linking, with none of ORC's sessions and layers around it. Its memory manager maps
+// pages as writable, and makes code executable only when it has stopped being that.
+#include "pleat/jit.h"
+
+#include "ir/error.h"
+#include "library/guard.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ExecutionEngine/JITLink/JITLink.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" void __register_frame(void *section);
+extern "C" void __deregister_frame(void *section);
+extern "C" void __cxa_finalize(void *handle);
+// NOLINTEND(readability-identifier-naming)
+
+namespace pleat {
+namespace {
+
+namespace jitlink = llvm::jitlink;
+namespace orc = llvm::orc;
+using llvm::StringRef;
+LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
+
+/// C++ code registers its destructors under the address of this symbol.
+constexpr StringRef handleName = "__dso_handle";
+
+/// A section of pointers to constructors or destructors.
+struct Routines {
+  unsigned priority;
+  llvm::ArrayRef<void (*)()> list;
+};
+
+/// A linked object.
+struct Image {
+  jitlink::InProcessMemoryManager memory{static_cast<uint64_t>(sysconf(_SC_PAGESIZE))};
+  jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
+  llvm::StringMap<void *> symbols;
+  void *unwindTable = nullptr;
+  std::vector<Routines> constructors, destructors; ///< By priority.
+};
+
+void addRoutines(const jitlink::Section &section, StringRef prefix, std::vector<Routines> &routines) {
+  StringRef rest = section.getName();
+  if (!rest.consume_front(prefix))
+    return;
+  unsigned priority = ~0U;
+  if (rest.consume_front("."))
+    rest.getAsInteger(10, priority);
+  const jitlink::SectionRange range(section);
+  routines.insert(std::ranges::upper_bound(routines, priority, {}, &Routines::priority),
+                  {priority, {range.getStart().toPtr<void (**)()>(), range.getSize() / sizeof(void (*)())}});
+}
+
+/// No exception may pass through JITLink. Every step is synchronous, so all is over when `link` returns.
+class Linking final : public jitlink::JITLinkContext {
+public:
+  Linking(Image &image, const LoadedObject::Resolver &resolver, std::string &fault)
+      : JITLinkContext(nullptr), image_(image), resolver_(resolver), fault_(fault) {}
+
+  jitlink::JITLinkMemoryManager &getMemoryManager() override { return image_.memory; }
+  void notifyFailed(llvm::Error error) override { fault_ = llvm::toString(std::move(error)); }
+  void notifyFinalized(jitlink::JITLinkMemoryManager::FinalizedAlloc allocation) override {
+    image_.allocation = std::move(allocation);
+  }
+
+  void lookup(const LookupMap &wanted,
+              std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
+    jitlink::AsyncLookupResult found;
+    for (const auto &[symbol, need] : wanted) {
+      const std::string name = (*symbol).str();
+      void *address = resolver_ ? resolver_(name) : nullptr;
+      if (!address)
+        address = dlsym(RTLD_DEFAULT, name.c_str());
+      if (address)
+        found[symbol] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+      else if (need == jitlink::SymbolLookupFlags::RequiredSymbol)
+        return next->run(llvm::createStringError("undefined symbol '" + name + "'"));
+    }
+    next->run(std::move(found));
+  }
+
+  llvm::Error notifyResolved(jitlink::LinkGraph &graph) override {
+    for (const jitlink::Symbol *symbol : graph.defined_symbols())
+      if (symbol->hasName() && symbol->getScope() != jitlink::Scope::Local)
+        image_.symbols[*symbol->getName()] = symbol->getAddress().toPtr<void *>();
+    for (const jitlink::Section &section : graph.sections()) {
+      if (section.getName() == ".eh_frame")
+        image_.unwindTable = jitlink::SectionRange(section).getStart().toPtr<void *>();
+      addRoutines(section, ".init_array", image_.constructors);
+      addRoutines(section, ".fini_array", image_.destructors);
+    }
+    return llvm::Error::success();
+  }
+
+private:
+  Image &image_;
+  const LoadedObject::Resolver &resolver_;
+  std::string &fault_;
+};
+
+void prepare(jitlink::LinkGraph &graph) {
+  static const llvm::Triple host(llvm::sys::getProcessTriple());
+  if (graph.getTargetTriple().getArch() != host.getArch())
+    throw CompileError("it is for another processor");
+  for (jitlink::Section &section : graph.sections()) {
+    const StringRef name = section.getName();
+    if (name.starts_with(".tdata") || name.starts_with(".tbss"))
+      throw CompileError("it has thread-local variables");
+    if (constexpr orc::MemProt both = orc::MemProt::Write | orc::MemProt::Exec;
+        (section.getMemProt() & both) == both)
+      throw CompileError("section " + name.str() + " is both writable and executable");
+    // The linker would drop a block that no symbol names.
+    if (name.starts_with(".init_array") || name.starts_with(".fini_array"))
+      for (jitlink::Block *block : section.blocks())
+        graph.addAnonymousSymbol(*block, 0, 0, /*IsCallable=*/false, /*IsLive=*/true);
+  }
+  if (graph.findExternalSymbolByName(graph.intern("__tls_get_addr")))
+    throw CompileError("it uses thread-local variables");
+  if (jitlink::Symbol *handle = graph.findExternalSymbolByName(graph.intern(handleName))) {
+    jitlink::Section &section = graph.createSection(handleName, orc::MemProt::Read);
+    graph.makeDefined(*handle, graph.createZeroFillBlock(section, 1, {}, 1, 0), 0, 1,
+                      jitlink::Linkage::Strong, jitlink::Scope::Hidden, /*IsLive=*/true);
+  }
+}
+
+void link(std::string_view object, const LoadedObject::Resolver &resolver, Image &image) {
+  // The reader needs aligned bytes.
+  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(object, "the object");
+  auto graph = jitlink::createLinkGraphFromObject(*buffer, std::make_shared<orc::SymbolStringPool>());
+  if (!graph)
+    throw CompileError(llvm::toString(graph.takeError()));
+  prepare(**graph);
+  std::string fault;
+  jitlink::link(std::move(*graph), std::make_unique<Linking>(image, resolver, fault));
+  if (!fault.empty())
+    throw CompileError(fault);
+}
+
+} // namespace
+
+struct LoadedObject::State {
+  explicit State(std::unique_ptr<Image> linked) : image(std::move(linked)) {
+    if (image->unwindTable)
+      __register_frame(image->unwindTable);
+  }
+  State(const State &) = delete;
+  State &operator=(const State &) = delete;
+  ~State() {
+    if (void *handle = image->symbols.lookup(handleName))
+      __cxa_finalize(handle);
+    for (const Routines &routines : llvm::reverse(image->destructors))
+      for (const auto destructor : llvm::reverse(routines.list))
+        destructor();
+    if (image->unwindTable)
+      __deregister_frame(image->unwindTable);
+    if (image->allocation)
+      llvm::consumeError(image->memory.deallocate(std::move(image->allocation)));
+  }
+
+  std::unique_ptr<Image> image;
+};
+
+Result<LoadedObject> LoadedObject::load(std::string_view object, const Resolver &resolver) {
+  auto image = std::make_unique<Image>();
+  if (const std::optional<Failure> failure = runGuarded([&] { link(object, resolver, *image); }))
+    return Failure{"cannot load the object: " + failure->message};
+  auto state = std::make_unique<State>(std::move(image));
+  for (const Routines &routines : state->image->constructors)
+    for (const auto constructor : routines.list)
+      constructor();
+  return LoadedObject(std::move(state));
+}
+
+LoadedObject::LoadedObject(std::unique_ptr<State> state) : state_(std::move(state)) {}
+LoadedObject::LoadedObject(LoadedObject &&) noexcept = default;
+LoadedObject &LoadedObject::operator=(LoadedObject &&) noexcept = default;
+LoadedObject::~LoadedObject() = default;
+
+void *LoadedObject::addressOf(std::string_view name) const { return state_->image->symbols.lookup(name); }
+
+} // namespace pleat

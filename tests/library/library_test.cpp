@@ -1,0 +1,340 @@
+// libpleat, through its public headers and its shared library.
+#include <pleat/builder.h>
+#include <pleat/jit.h>
+#include <pleat/llvm.h>
+
+#include <gmock/gmock.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <cmath>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+namespace {
+
+using pleat::LoadedObject;
+using testing::HasSubstr;
+using Builder = pleat::FunctionBuilder;
+using Binary = Builder::Binary;
+using Type = Builder::Type;
+
+struct Parsed {
+  explicit Parsed(const std::string &text) {
+    llvm::SMDiagnostic fault;
+    module = llvm::parseAssemblyString(text, fault, context);
+    if (!module)
+      throw std::runtime_error(fault.getMessage().str());
+  }
+  std::string text() const {
+    std::string printed;
+    llvm::raw_string_ostream(printed) << *module;
+    return printed;
+  }
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+};
+
+template <class T>
+T valueOf(pleat::Result<T> result) {
+  if (!result)
+    throw std::runtime_error(result.error());
+  return std::move(*result);
+}
+
+pleat::Result<std::string> compiled(const std::string &text, const pleat::CompileOptions &options = {}) {
+  return pleat::compile(*Parsed(text).module, options);
+}
+
+LoadedObject loaded(const Builder &builder, unsigned level = 2) {
+  return valueOf(LoadedObject::load(valueOf(builder.compile({.optimizationLevel = level}))));
+}
+
+/// As /proc/self/maps has them; empty if nothing is there.
+std::string permissionsAt(const void *address) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    uintptr_t begin = 0, end = 0;
+    char dash = 0;
+    std::string permissions;
+    std::istringstream(line) >> std::hex >> begin >> dash >> end >> permissions;
+    if (const auto place = reinterpret_cast<uintptr_t>(address); begin <= place && place < end)
+      return permissions;
+  }
+  return "";
+}
+
+constexpr const char *factorial = R"(
+define i32 @factorial(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [1, %entry], [%next, %loop]
+  %product = phi i32 [1, %entry], [%more, %loop]
+  %more = mul i32 %product, %i
+  %next = add i32 %i, 1
+  %goesOn = icmp slt i32 %i, %n
+  br i1 %goesOn, label %loop, label %done
+done:
+  ret i32 %more
+})";
+
+TEST(Module, SurvivesCompilation) {
+  Parsed parsed(factorial);
+  const std::string before = parsed.text();
+  const llvm::BasicBlock &loop = *std::next(parsed.module->begin()->begin());
+  ASSERT_TRUE(loop.front().comesBefore(&loop.back()));
+  const std::string object = valueOf(pleat::compile(*parsed.module));
+  EXPECT_EQ(parsed.text(), before);
+  EXPECT_TRUE(loop.front().comesBefore(&loop.back()));
+  EXPECT_EQ(valueOf(pleat::compile(*parsed.module)), object);
+  EXPECT_EQ(valueOf(LoadedObject::load(object)).find<int(int)>("factorial")(10), 3628800);
+}
+
+TEST(Module, ErrorsAreValues) {
+  EXPECT_THAT(compiled(factorial, {.triple = "sparc"}).error(), HasSubstr("no target for triple 'sparc'"));
+  EXPECT_THAT(compiled(factorial, {.processor = "abacus"}).error(), HasSubstr("unknown CPU 'abacus'"));
+  EXPECT_THAT(compiled(factorial, {.optimizationLevel = 4}).error(), HasSubstr("from 0 to 3"));
+  EXPECT_THAT(compiled(R"(define void @f() gc "x" { ret void })").error(), HasSubstr("in function 'f'"));
+  EXPECT_THAT(compiled("define i32 @f() { %a = add i32 %a, 1\n ret i32 %a }").error(),
+              HasSubstr("invalid IR"));
+}
+
+TEST(Module, AFailedAssertionIsAValue) {
+  Parsed parsed("declare void @g()\ndefine void @f() { br label %next\n next: ret void }");
+  parsed.module->getFunction("f")->front().back().setOperand(0, parsed.module->getFunction("g"));
+  EXPECT_THAT(pleat::compile(*parsed.module, {.verifiesModule = false}).error(),
+              HasSubstr("internal error at"));
+  EXPECT_TRUE(compiled(factorial));
+}
+
+TEST(Module, UsesADescription) {
+  const std::string tiny = PLEAT_SOURCE_DIR "/tests/targets/tiny/tiny.td";
+  EXPECT_THAT(valueOf(compiled(factorial, {.targetFile = tiny, .emitsAssembly = true})), HasSubstr("mul r"));
+  EXPECT_THAT(compiled(factorial, {.targetFile = "-absent.td"}).error(),
+              testing::StartsWith("cannot read -absent.td"));
+}
+
+TEST(Module, CompilesAndLoadsOnManyThreads) {
+  const std::string expected = valueOf(compiled(factorial));
+  std::vector<std::jthread> threads;
+  while (threads.size() < 8)
+    threads.emplace_back([&] {
+      for (int round = 0; round < 20; ++round) {
+        const std::string object = valueOf(compiled(factorial));
+        EXPECT_EQ(object, expected);
+        EXPECT_EQ(valueOf(LoadedObject::load(object)).find<int(int)>("factorial")(5), 120);
+      }
+    });
+}
+
+template <class Number, class Answer>
+void expectBinary(Binary operation, Number left, Number right, Answer expected) {
+  constexpr bool isFloat = std::is_floating_point_v<Number>;
+  constexpr Type type = isFloat ? Type::F64 : Type::I32;
+  // Each bit of `constants` puts a constant in place of a parameter.
+  for (const unsigned level : {0, 2})
+    for (const unsigned constants : {0, 1, 2, 3}) {
+      Builder builder("f", {type, type}, std::is_same_v<Answer, bool> ? Type::Bool : type);
+      const auto operand = [&](unsigned index, Number number) {
+        return (constants >> index & 1) == 0 ? builder.parameter(index)
+               : isFloat                     ? builder.floating(type, number)
+                                             : builder.integer(type, number);
+      };
+      builder.returnValue(builder.binary(operation, operand(0, left), operand(1, right)));
+      EXPECT_EQ(loaded(builder, level).template find<Answer(Number, Number)>("f")(left, right), expected)
+          << "operation " << static_cast<int>(operation) << ", constants " << constants;
+    }
+}
+
+TEST(Builder, BinaryOperationsAgreeWithCpp) {
+  using enum Binary;
+  for (const auto &[a, b] : {std::pair(-2147483643, 6), std::pair(2147483640, 9), std::pair(5, 5)}) {
+    const unsigned x = a, y = b;
+    const std::pair<Binary, int> numbers[] = {
+        {Add, x + y},          {Sub, x - y},           {Mul, x * y},           {SDiv, a / b},
+        {UDiv, x / y},         {SRem, a % b},          {URem, x % y},          {And, a & b},
+        {Or, a | b},           {Xor, a ^ b},           {Shl, x << y},          {LShr, x >> y},
+        {AShr, a >> b},        {SMin, std::min(a, b)}, {SMax, std::max(a, b)}, {UMin, std::min(x, y)},
+        {UMax, std::max(x, y)}};
+    for (const auto &[operation, expected] : numbers)
+      expectBinary(operation, a, b, expected);
+    int unused = 0;
+    const std::pair<Binary, bool> tests[] = {{Eq, a == b},
+                                             {Ne, a != b},
+                                             {SLt, a < b},
+                                             {SLe, a <= b},
+                                             {SGt, a > b},
+                                             {SGe, a >= b},
+                                             {ULt, x < y},
+                                             {ULe, x <= y},
+                                             {UGt, x > y},
+                                             {UGe, x >= y},
+                                             {SAddOverflow, __builtin_add_overflow(a, b, &unused)},
+                                             {SSubOverflow, __builtin_sub_overflow(a, b, &unused)},
+                                             {SMulOverflow, __builtin_mul_overflow(a, b, &unused)}};
+    for (const auto &[operation, expected] : tests)
+      expectBinary(operation, a, b, expected);
+    const double p = a, q = b;
+    const std::pair<Binary, double> floats[] = {{FAdd, p + q}, {FSub, p - q}, {FMul, p * q}, {FDiv, p / q}};
+    for (const auto &[operation, expected] : floats)
+      expectBinary(operation, p, q, expected);
+    const std::pair<Binary, bool> floatTests[] = {{FOEq, p == q}, {FUNe, p != q}, {FOLt, p < q},
+                                                  {FOLe, p <= q}, {FOGt, p > q},  {FOGe, p >= q}};
+    for (const auto &[operation, expected] : floatTests)
+      expectBinary(operation, p, q, expected);
+  }
+}
+
+TEST(Builder, ConvertsCallsAndUsesTheStack) {
+  using enum Builder::Conversion;
+  // modf(sqrt(abs((int8_t)x)), &whole) + whole * 100.0f
+  Builder builder("f", {Type::I32}, Type::F64);
+  const auto narrow =
+      builder.convert(SignExtend, Type::I64, builder.convert(Truncate, Type::I8, builder.parameter(0)));
+  const auto number = builder.convert(SignedToFloat, Type::F64, builder.unary(Builder::Unary::Abs, narrow));
+  const auto whole = builder.stackSpace(8);
+  const auto part =
+      builder.call(Type::F64, builder.address("modf"), {builder.unary(Builder::Unary::FSqrt, number), whole});
+  builder.store(builder.binary(Binary::FMul, builder.load(Type::F64, whole),
+                               builder.convert(FExtend, Type::F64, builder.floating(Type::F32, 100))),
+                whole);
+  builder.returnValue(builder.binary(Binary::FAdd, part, builder.load(Type::F64, whole)));
+  EXPECT_EQ(loaded(builder).find<double(int)>("f")(0x1f6), std::sqrt(10.0) - 3 + 300);
+}
+
+TEST(Builder, TakesBlocksInAnyOrderAndCallsItself) {
+  Builder builder("sum", {Type::I64}, Type::I64);
+  const auto first = builder.addBlock(), recur = builder.addBlock(), unused = builder.addBlock();
+  const auto done = builder.addBlock({Type::I64});
+  const auto n = builder.parameter(0), zero = builder.integer(Type::I64, 0);
+  builder.branch(builder.integer(Type::Bool, 1), {first}, {done, {zero}});
+  builder.open(done);
+  builder.returnValue(builder.parameter(done, 0));
+  builder.open(unused);
+  builder.jump({done, {n}});
+  builder.open(recur);
+  const auto rest = builder.call(Type::I64, builder.address("sum"),
+                                 {builder.binary(Binary::Sub, n, builder.integer(Type::I64, 1))});
+  builder.jump({done, {builder.binary(Binary::Add, n, rest)}});
+  builder.open(first);
+  builder.branch(builder.binary(Binary::Eq, n, zero), {done, {zero}}, {recur});
+  for (const unsigned level : {0, 2})
+    EXPECT_EQ(loaded(builder, level).find<int64_t(int64_t)>("sum")(100), 5050);
+}
+
+TEST(Builder, ReportsTheFirstMistake) {
+  const auto errorOf = [](auto mistake) {
+    Builder builder("f", {Type::I32, Type::F64}, Type::Void);
+    mistake(builder);
+    builder.returnNothing();
+    return builder.compile().error();
+  };
+  EXPECT_EQ(errorOf([](Builder &) {}), "");
+  EXPECT_EQ(errorOf([](Builder &b) { b.unary(Builder::Unary::Abs, b.parameter(2)); }),
+            "parameter: no such parameter");
+  EXPECT_EQ(errorOf([](Builder &b) { b.load(Type::I8, {}); }), "load: no such value");
+  EXPECT_EQ(errorOf([](Builder &b) { b.binary(Binary::Add, b.parameter(0), b.parameter(1)); }),
+            "binary: a value is f64 where i32 belongs");
+  EXPECT_EQ(errorOf([](Builder &b) { b.open(b.addBlock()); }), "open: the previous block has not ended");
+  EXPECT_EQ(errorOf([](Builder &b) { b.returnNothing(); }), "returnNothing: no block is open");
+  EXPECT_EQ(errorOf([](Builder &b) { b.jump({}); }), "jump: no such block");
+  EXPECT_EQ(errorOf([](Builder &b) { b.addBlock(); }), "a block was never opened");
+  EXPECT_THAT(errorOf([](Builder &b) { b.unary(Builder::Unary::FSqrt, b.parameter(0)); }),
+              HasSubstr("(fsqrt): wrong types"));
+  EXPECT_THAT(errorOf([](Builder &b) {
+                const auto next = b.addBlock({Type::I32});
+                b.jump({next});
+                b.open(next);
+              }),
+              HasSubstr("wrong number of arguments"));
+}
+
+TEST(Jit, ProtectsAndFreesItsPages) {
+  const std::string object =
+      valueOf(compiled(std::string(factorial) + "\n@variable = global i32 1\n@fixed = constant i32 2"));
+  void *function = nullptr;
+  {
+    const LoadedObject code = valueOf(LoadedObject::load(object));
+    function = code.find("factorial");
+    EXPECT_EQ(permissionsAt(function), "r-xp");
+    EXPECT_EQ(permissionsAt(code.find("variable")), "rw-p");
+    EXPECT_EQ(permissionsAt(code.find("fixed")), "r--p");
+    EXPECT_EQ(code.find("absent"), nullptr);
+  }
+  EXPECT_EQ(permissionsAt(function), "");
+}
+
+std::string events;
+void note(int letter) { events += static_cast<char>(letter); }
+void throwNumber(int number) { throw number; }
+void *hostFunction(std::string_view name) {
+  return reinterpret_cast<void *>(name == "note" ? note : name == "throwNumber" ? throwNumber : nullptr);
+}
+
+TEST(Jit, RunsConstructorsAndDestructors) {
+  const std::string object = valueOf(compiled(R"(
+    @__dso_handle = external hidden global i8
+    @llvm.global_ctors = appending global [2 x {i32, ptr, ptr}]
+        [{i32, ptr, ptr} {i32 65535, ptr @second, ptr null}, {i32, ptr, ptr} {i32 200, ptr @first, ptr null}]
+    @llvm.global_dtors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 65535, ptr @last, ptr null}]
+    declare void @note(i32)
+    declare i32 @__cxa_atexit(ptr, ptr, ptr)
+    define internal void @first() { call void @note(i32 97) ret void }
+    define internal void @second() {
+      call void @note(i32 98)
+      call i32 @__cxa_atexit(ptr @note, ptr inttoptr (i64 99 to ptr), ptr @__dso_handle)
+      ret void
+    }
+    define internal void @last() { call void @note(i32 100) ret void })"));
+  events.clear();
+  {
+    const LoadedObject code = valueOf(LoadedObject::load(object, hostFunction));
+    EXPECT_EQ(events, "ab");
+  }
+  EXPECT_EQ(events, "abcd");
+}
+
+TEST(Jit, Unwinds) {
+  const std::string object = valueOf(compiled(R"(
+    declare void @note(i32)
+    declare void @throwNumber(i32)
+    declare i32 @__gxx_personality_v0(...)
+    define void @cleansUp(i32 %n) personality ptr @__gxx_personality_v0 {
+      invoke void @throwNumber(i32 %n) to label %done unwind label %pad
+    pad:
+      %thrown = landingpad {ptr, i32} cleanup
+      call void @note(i32 %n)
+      resume {ptr, i32} %thrown
+    done:
+      ret void
+    })"));
+  events.clear();
+  // The second time, the unwinder must have forgotten the first.
+  for (const int letter : {'x', 'y'})
+    EXPECT_THROW(valueOf(LoadedObject::load(object, hostFunction)).find<void(int)>("cleansUp")(letter), int);
+  EXPECT_EQ(events, "xy");
+}
+
+TEST(Jit, ErrorsAreValues) {
+  const auto errorOf = [](const std::string &text, const pleat::CompileOptions &options = {}) {
+    return LoadedObject::load(valueOf(compiled(text, options))).error();
+  };
+  EXPECT_EQ(errorOf("declare void @nowhere()\n@p = global ptr @nowhere"),
+            "cannot load the object: undefined symbol 'nowhere'");
+  EXPECT_EQ(errorOf("declare extern_weak void @nowhere()\n@p = global ptr @nowhere"), "");
+  EXPECT_EQ(errorOf(""), "");
+  EXPECT_THAT(errorOf("@t = thread_local global i32 1"), HasSubstr("thread-local"));
+  EXPECT_THAT(errorOf("@t = external thread_local global i32\ndefine ptr @f() { ret ptr @t }"),
+              HasSubstr("thread-local"));
+  EXPECT_THAT(errorOf(factorial, {.triple = "mipsisa64r6el-linux-gnuabi64"}), HasSubstr("cannot load"));
+  const std::string object = valueOf(compiled(factorial));
+  for (const size_t length : {size_t{0}, size_t{3}, size_t{40}, object.size() / 2})
+    EXPECT_FALSE(LoadedObject::load(object.substr(0, length)));
+}
+
+} // namespace

@@ -1,0 +1,105 @@
+// Takes over code generation in a stock clang: -fpass-plugin=pleat-clang.so. Where LLVM would generate code
+// without asking it, as in link-time optimization, it reports an error.
+#include "pleat/llvm.h"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace {
+
+llvm::cl::opt<std::string> targetFile("pleat-target-file",
+                                      llvm::cl::desc("The description for Pleat to use"));
+
+void report(llvm::Module &module, const llvm::Twine &message) {
+  module.getContext().emitError("pleat: " + message);
+}
+
+/// The flag of clang's, if any, that asks for output which Pleat does not make.
+const char *unsupportedFlag(const llvm::TargetOptions &options) {
+  const std::pair<bool, const char *> flags[] = {
+      {options.EmulatedTLS, "-femulated-tls"},
+      {!options.UseInitArray, "-fno-use-init-array"},
+      {options.NoZerosInBSS, "-fno-zero-initialized-in-bss"},
+      {options.EmitStackSizeSection, "-fstack-size-section"},
+      {!options.StackUsageOutput.empty(), "-fstack-usage"},
+      {options.BBSections != llvm::BasicBlockSection::None, "-fbasic-block-sections"},
+      {options.BBAddrMap, "-fbasic-block-address-map"},
+      {options.ExceptionModel == llvm::ExceptionHandling::SjLj, "-fsjlj-exceptions"},
+      {!options.MCOptions.SplitDwarfFile.empty(), "-gsplit-dwarf"},
+  };
+  for (const auto &[isSet, flag] : flags)
+    if (isSet)
+      return flag;
+  return nullptr;
+}
+
+/// clang leaves the attributes `error` and `warning` to the code generator.
+void diagnoseForbiddenCalls(const llvm::Function &callee) {
+  if (callee.hasFnAttribute("dontcall-error") || callee.hasFnAttribute("dontcall-warn"))
+    for (const llvm::User *user : callee.users())
+      if (const auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+          call && call->getCalledOperand() == &callee)
+        llvm::diagnoseDontCall(*call);
+}
+
+bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType fileType,
+                  llvm::raw_pwrite_stream &out) {
+  if (const char *flag = unsupportedFlag(machine.Options)) {
+    report(module, llvm::Twine(flag) + " is not supported");
+    return true;
+  }
+  // The machine's processor and features are only defaults, which a function's attributes replace.
+  for (llvm::Function &function : module) {
+    diagnoseForbiddenCalls(function);
+    for (const auto &[name, value] : {std::pair("target-cpu", machine.getTargetCPU()),
+                                      std::pair("target-features", machine.getTargetFeatureString())})
+      if (!function.isDeclaration() && !function.hasFnAttribute(name))
+        function.addFnAttr(name, value);
+  }
+  const pleat::Result<std::string> code =
+      pleat::compile(module, {.optimizationLevel = static_cast<unsigned>(machine.getOptLevel()),
+                              .triple = machine.getTargetTriple().str(),
+                              .targetFile = targetFile,
+                              .isPositionIndependent = machine.isPositionIndependent(),
+                              .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
+                              .functionSections = machine.getFunctionSections(),
+                              .dataSections = machine.getDataSections(),
+                              .verifiesModule = false});
+  if (code)
+    out << *code;
+  else
+    report(module, code.error());
+  return true;
+}
+
+struct RefuseLinkTimeOptimization : llvm::PassInfoMixin<RefuseLinkTimeOptimization> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &) {
+    report(module, "with link-time optimization LLVM would generate the code; compile without -flto, or give "
+                   "distributed ThinLTO's back-end jobs to pleat-cc");
+    return llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
+void registerPasses(llvm::PassBuilder &builder) {
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](llvm::ModulePassManager &passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
+        if (phase != llvm::ThinOrFullLTOPhase::None)
+          passes.addPass(RefuseLinkTimeOptimization());
+      });
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](llvm::ModulePassManager &passes, llvm::OptimizationLevel) {
+        passes.addPass(RefuseLinkTimeOptimization());
+      });
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Pleat", PLEAT_VERSION, registerPasses, generateCode};
+}
