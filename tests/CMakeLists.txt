@@ -12,6 +12,7 @@ pleat_link_as_guest(library-tests)
 
 add_subdirectory(../examples/query query)
 pleat_link_as_guest(query)
+set_target_properties(query PROPERTIES CXX_STANDARD 17) # All that the public headers may need.
 
 add_executable(jit-latency EXCLUDE_FROM_ALL ../bench/jit_latency.cpp)
 target_link_libraries(jit-latency PRIVATE Pleat::llvm)

@@ -37,6 +37,11 @@ struct Routines {
 
 /// A linked object.
 struct Image {
+  ~Image() {
+    if (allocation)
+      llvm::consumeError(memory.deallocate(std::move(allocation)));
+  }
+
   jitlink::InProcessMemoryManager memory{static_cast<uint64_t>(sysconf(_SC_PAGESIZE))};
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
   llvm::StringMap<void *> symbols;
@@ -131,7 +136,9 @@ void prepare(jitlink::LinkGraph &graph) {
 void link(std::string_view object, const LoadedObject::Resolver &resolver, Image &image) {
   // The reader needs aligned bytes.
   const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(object, "the object");
-  auto graph = jitlink::createLinkGraphFromObject(*buffer, std::make_shared<orc::SymbolStringPool>());
+  // The names in a lookup outlive the graph, and so must their pool.
+  const auto names = std::make_shared<orc::SymbolStringPool>();
+  auto graph = jitlink::createLinkGraphFromObject(*buffer, names);
   if (!graph)
     throw CompileError(llvm::toString(graph.takeError()));
   prepare(**graph);
@@ -158,8 +165,6 @@ struct LoadedObject::State {
         destructor();
     if (image->unwindTable)
       __deregister_frame(image->unwindTable);
-    if (image->allocation)
-      llvm::consumeError(image->memory.deallocate(std::move(image->allocation)));
   }
 
   std::unique_ptr<Image> image;

@@ -105,8 +105,10 @@ TEST(Module, ErrorsAreValues) {
 }
 
 TEST(Module, AFailedAssertionIsAValue) {
-  Parsed parsed("declare void @g()\ndefine void @f() { br label %next\n next: ret void }");
-  parsed.module->getFunction("f")->front().back().setOperand(0, parsed.module->getFunction("g"));
+  Parsed parsed(
+      "define ptr @f(ptr %p, i32 %n) { %q = getelementptr {i8, i8}, ptr %p, i32 0, i32 1 ret ptr %q }");
+  llvm::Function &function = *parsed.module->begin();
+  function.front().front().setOperand(2, function.getArg(1)); // A member's number must be a constant.
   EXPECT_THAT(pleat::compile(*parsed.module, {.verifiesModule = false}).error(),
               HasSubstr("internal error at"));
   EXPECT_TRUE(compiled(factorial));
