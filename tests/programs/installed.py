@@ -137,7 +137,7 @@ def distributed(steps: Steps, folder: Path) -> None:
     write_program(folder)
     with worker(compiler, folder) as port:
         expect_same_object(steps, [f"DISTCC_HOSTS=127.0.0.1:{port}", "DISTCC_FALLBACK=0",
-                                   f"DISTCC_DIR={folder}/distcc", "distcc"], compiler, folder)
+                                   f"DISTCC_DIR={folder}", "distcc"], compiler, folder)
     expect_in("program.c", (folder / "worker.log").read_text())
 
 
