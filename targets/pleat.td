@@ -56,6 +56,9 @@ def jump;   // (jump address)
 def call;   // (call address): a jump that leaves the return address where the Machine says.
 def ret;    // (ret): a jump to that return address.
 def trap;   // (trap)
+// (raising value, causes...) is the value. The instruction then raises only what the outermost operation of
+// each cause does, and not, as otherwise, what every floating-point operation in its semantics does.
+def raising;
 def ops;    // The operator of an operand list.
 def branch; // In a rule's pattern: (branch condition).
 
@@ -120,6 +123,17 @@ class State<Type stateType = i1> {
   Type type = stateType;
   // What it always holds outside the steps of a rule, if anything. Rules may rely on it and must restore it.
   int usual = ?;
+}
+
+// Where floating-point instructions find their rounding mode, and leave their exceptions.
+class FloatUnit<State controlState, State statusState> {
+  State control = controlState; // Its usual value rounds to nearest.
+  int roundingShift;            // Of the mode's two bits,
+  list<int> roundingCodes;      // which are these for toward zero, to nearest, upward and downward.
+  State status = statusState;
+  list<int> flagBits; // Of invalid, division by zero, overflow, underflow and inexact.
+  // The functions of fenv.h reach it, so strict code may use it. The first gives the values of their macros.
+  bit isStandard = true;
 }
 
 // A test of state, which instructions take as a ConditionOperand.
@@ -263,6 +277,8 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   RegisterRule registerRule = AnyRegisters;
   // The name of an Intrinsic whose arguments are its inputs, in order, and whose result is its first output.
   string intrinsic = "";
+  FloatUnit floatUnit = ?;      // That its floating-point operations use, if it has any.
+  bit signals = false;          // Its comparisons are invalid for a quiet NaN too.
   bit hasDelaySlot = false;     // The next instruction runs before control leaves.
   bit hasForbiddenSlot = false; // The next instruction must not be a jump, a branch or a call.
   // With encoder hooks: whatever they want to know. Without: define `bits<N> encoding` from fields named
@@ -374,6 +390,7 @@ class Machine<string machineName> {
   list<Convention> conventions;
   bit allowsUnalignedAccess = false;
   bit ordersAccesses = false;
+  bit libraryConvertsHalves = true;
 
   Register stackPointer;
   Register framePointer;

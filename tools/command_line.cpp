@@ -81,6 +81,8 @@ constexpr Option options[] = {
     {"-disable-tail-calls", "Make only the tail calls that musttail demands", SET(disablesTailCalls)},
     {"-trap-unreachable", "Trap at each unreachable instruction", SET(trapsIfUnreachable)},
     {"-verify-machineinstrs", "The same as --verify-each", SET(pipeline.code.verifiesEach)},
+    {"--strict-fp", "Make every floating-point operation respect the rounding mode and the flags",
+     SET(constrainsFloats)},
     {"-jN", "Compile on N threads (default 1; 0 for one a core), to the same output",
      [](CommandLine &line, StringRef value) {
        unsigned &threads = line.pipeline.threads;

@@ -22,6 +22,7 @@ struct CommandLine {
   bool trapsIfUnreachable = false;
   bool omitsFolds = false;
   bool discardsOutput = false;
+  bool constrainsFloats = false;
   bool verifiesInput = false;
   bool showsHelp = false;
   bool showsVersion = false;

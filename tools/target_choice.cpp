@@ -45,6 +45,7 @@ ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets) {
           .features = featuresOf(line),
           .isPositionIndependent = line.pipeline.code.isPositionIndependent,
           .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
+          .constrainsFloats = line.constrainsFloats,
           .sharesStackSlots = line.pipeline.code.optimizes(),
           .contractsFloats = line.contractsFloats,
           .allowsTailCalls = !line.disablesTailCalls,

@@ -120,6 +120,8 @@ void deriveAccessViews(Description &description);
 void deriveConditionRules(Description &description);
 void derivePermutations(Description &description);
 void deriveSignCollectors(Description &description);
+/// As Rule::isLoose.
+std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
 /// Moves the rules into the tables, best first, without those that would never be chosen.
 void fileRules(Description &description);
 

@@ -81,6 +81,13 @@ private:
 /// Visits the tree in preorder, and goes below a node only if `visit` returns true.
 void walk(Term term, llvm::function_ref<bool(Term)> visit);
 bool contains(Term term, llvm::function_ref<bool(Term)> isWanted);
+/// Whether any operation in the tree does.
+inline bool usesFloatEnvironment(Term term) {
+  return contains(term, [](Term part) {
+    return part->is(Expression::Kind::Operation) && pleat::usesFloatEnvironment(part->op);
+  });
+}
+using pleat::usesFloatEnvironment;
 
 /// What a comparison of two such values gives.
 inline Type comparisonType(Type operand) { return operand.isVector() ? operand.asInteger() : i1; }

@@ -29,6 +29,7 @@ struct RankedRule {
   unsigned alignment = 1;
   FeatureSet features = 0;
   bool changesState = false;
+  std::array<bool, 2> isLoose = {};
 };
 
 RankedRule rank(const Description &description, const DraftRule &draft) {
@@ -80,6 +81,23 @@ bool alwaysBeats(const Description &description, const RankedRule &earlier, cons
          });
 }
 
+/// Whether any code, strict or not, would choose the rule over the earlier ones. If so, it finds out for
+/// which the rule is loose.
+bool findUse(const Description &description, llvm::ArrayRef<const RankedRule *> kept, RankedRule &rule) {
+  bool isBeaten = false, isBeatenIfQuiet = false, isBeatenIfSignalling = false;
+  for (const RankedRule *earlier : kept) {
+    if (!alwaysBeats(description, *earlier, rule))
+      continue;
+    isBeaten = true;
+    isBeatenIfQuiet |= !earlier->isLoose[0];
+    isBeatenIfSignalling |= !earlier->isLoose[1];
+    if (isBeatenIfQuiet && isBeatenIfSignalling)
+      return false;
+  }
+  rule.isLoose = findLooseness(description, *rule.draft);
+  return !isBeaten || (!isBeatenIfQuiet && !rule.isLoose[0]) || (!isBeatenIfSignalling && !rule.isLoose[1]);
+}
+
 uint32_t addConstant(Description &description, Term term) {
   TargetTables &tables = description.tables;
   const std::optional<int64_t> element = term->is(Kind::Undefined) ? 0 : term->element();
@@ -124,6 +142,7 @@ void addRule(Description &description, const RankedRule &ranked) {
   rule.features = ranked.features;
   rule.cost = std::min<unsigned>(ranked.cost, UINT16_MAX);
   rule.condition = ranked.draft->condition;
+  llvm::copy(ranked.isLoose, rule.isLoose);
 }
 
 /// The operations under which the selector looks for the pattern.
@@ -149,7 +168,9 @@ void fileIntrinsics(Description &description) {
     intrinsic.part = draft->part;
     intrinsic.isGeneric =
         llvm::all_of(draft->rule.steps, [](const DraftStep &step) { return isGeneric(step.op); });
-    addRule(description, rank(description, draft->rule));
+    RankedRule ranked = rank(description, draft->rule);
+    ranked.isLoose = findLooseness(description, draft->rule);
+    addRule(description, ranked);
   }
 }
 
@@ -225,9 +246,8 @@ void fileRules(Description &description) {
     });
     const size_t first = tables.rules.size();
     std::vector<const RankedRule *> kept;
-    for (const RankedRule &rule : rules) {
-      if (llvm::any_of(kept,
-                       [&](const RankedRule *earlier) { return alwaysBeats(description, *earlier, rule); }))
+    for (RankedRule &rule : rules) {
+      if (!findUse(description, kept, rule))
         continue;
       kept.push_back(&rule);
       addRule(description, rule);

@@ -202,7 +202,7 @@ private:
         statementsInMemory_.push_back(changed);
       }
     }
-    return meaning.statements == statementsInMemory_;
+    return meaning.statements == statementsInMemory_ && meaning.signals == meaning_.signals;
   }
 
   void compareOnSamples(const FormSemantics &meaning, Verdict &verdict) {

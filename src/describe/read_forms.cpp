@@ -53,6 +53,7 @@ public:
     for (const DagInit *statement : source_.dags(owner_, "semantics"))
       readStatement(*statement, nullptr);
     findUses();
+    findFloatEffects();
     layOutSlots();
     readEncoding(name);
     readRestrictions();
@@ -178,6 +179,8 @@ private:
           holder == noIndex ? description_.pointer() : Type::integer(tables_.registerClasses[holder].bits);
       return pool_.leaf(Kind::Register, type, source_.indexOf(record));
     }
+    if (dag && record.getName() == "raising")
+      return readRaising(*dag, hint);
     if (!dag || !record.isSubClassOf("Opaque"))
       return ExpressionReader::readOther(record, dag, hint);
     Expression call{Kind::Opaque, record.isValueUnset("type") ? Type() : source_.type(record, "type"),
@@ -185,6 +188,20 @@ private:
     for (const Argument argument : argumentsOf(*dag))
       call.operands.push_back(read(argument));
     return pool_.intern(std::move(call));
+  }
+
+  Term readRaising(const DagInit &dag, Type hint) {
+    const Arguments arguments = argumentsOf(dag);
+    if (arguments.size() < 2)
+      fail("write (raising value, causes...)");
+    for (const Argument argument : llvm::drop_begin(arguments)) {
+      const Term cause = read(argument);
+      if (!cause->is(Kind::Operation) || !usesFloatEnvironment(cause->op))
+        fail("a cause in " + dag.getAsString() + " can raise nothing; give a floating-point operation");
+      if (!llvm::is_contained(semantics_.causes, cause))
+        semantics_.causes.push_back(cause);
+    }
+    return read(arguments[0], hint);
   }
 
   Statement readSet(const DagInit &dag) {
@@ -322,6 +339,19 @@ private:
     for (unsigned position = 0; position < choices_.size(); ++position)
       semantics_.operands[position].isInput = isRead[position] || !semantics_.operands[position].isOutput;
     form_.cost += (form_.is(Form::Loads) ? loadCost : 0) + (form_.is(Form::Stores) ? storeCost : 0);
+  }
+
+  /// Only to access a unit's states by name is an effect: plain code may ignore the mode and the flags.
+  void findFloatEffects() {
+    semantics_.usesFloats =
+        !semantics_.causes.empty() || llvm::any_of(semantics_.statements, [](const Statement &statement) {
+          return usesFloatEnvironment(statement.value) || usesFloatEnvironment(statement.guard);
+        });
+    semantics_.signals = source_.flag(owner_, "signals");
+    if (!owner_.isValueUnset("floatUnit"))
+      semantics_.floatUnit = source_.indexOf(source_.child(owner_, "floatUnit"));
+    if (!semantics_.usesFloats && ((form_.reads | form_.writes) & description_.semantics.floatStates) != 0)
+      form_.properties |= Form::HasEffects;
   }
 
   //===--- Tables ---===//
@@ -533,6 +563,7 @@ Records alternativesOf(const Source &source, const Record &operand) {
 }
 
 void readForms(Source &source, Description &description) {
+  readFloatUnits(source, description);
   Encodings encodings;
   for (const Record *record : source.enumerate("Encoding"))
     if (const StringRef name = source.string(*record, "form"); !encodings.emplace(name, record).second)

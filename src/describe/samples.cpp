@@ -293,7 +293,9 @@ bool Run::refinesEffects(Run &wanted) {
   const auto sameState = [&](const SampledMachine::Write &write) {
     return machine.state(write.place).refines(wanted.machine.state(write.place));
   };
-  return outcome.kind == wanted.outcome.kind && refines(outcome.destination, wanted.outcome.destination) &&
+  const uint8_t raised = wanted.machine.floats.raised;
+  return (machine.floats.raised == raised || (raised & FloatEnvironment::Unknown) != 0) &&
+         outcome.kind == wanted.outcome.kind && refines(outcome.destination, wanted.outcome.destination) &&
          std::ranges::equal(outcome.effects, wanted.outcome.effects, refines) &&
          std::ranges::equal(machine.registers, wanted.machine.registers, sameWrite) &&
          llvm::all_of(machine.states, sameState) && llvm::all_of(wanted.machine.states, sameState);

@@ -87,7 +87,7 @@ std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::functi
   case Op::Store: machine.store(operands[0], operands[1].bits.getLimitedValue()); return operands[0];
   case Op::Branch: return operands[0];
   case Op::ThreadPointer: return machine.threadPointer(term->type);
-  default: return evaluate(term->op, term->type, operands, term->mask);
+  default: return evaluate(term->op, term->type, operands, term->mask, &machine.floats);
   }
 }
 
@@ -105,16 +105,9 @@ bool isSignExtended(const Datum &whole, Type type) {
   return whole.unspecified.getActiveBits() < type.bits() && whole.bits.isSignedIntN(type.bits());
 }
 
-Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
-                MachineState &machine, StateSet wanted) {
-  const auto valueOf = [&](Term operand) {
-    const Datum &value = operands[operand->index];
-    if (form.operands[operand->index].kind == Operand::Kind::Condition)
-      return testCondition(semantics, value.bits.getZExtValue(), machine);
-    if (form.operands[operand->index].needsExtension && !isSignExtended(value, operand->type))
-      return Datum::undefined(operand->type);
-    return value.reinterpreted(operand->type);
-  };
+static Outcome executeStatements(const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
+                                 MachineState &machine, StateSet wanted,
+                                 llvm::function_ref<Datum(Term)> valueOf) {
   const Outcome trap{Outcome::Kind::Traps};
 
   // All statements read the machine as it was, so nothing is written until all have been evaluated.
@@ -178,6 +171,44 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
       outcome.destination = value;
     }
   }
+  return outcome;
+}
+
+static uint8_t raisedBy(Term cause, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf) {
+  llvm::SmallVector<Datum, 3> operands;
+  for (const Term operand : cause->operands)
+    operands.push_back(evaluateTerm(operand, machine, valueOf).value_or(Datum::undefined(operand->type)));
+  FloatEnvironment environment{machine.floats.rounding};
+  evaluate(cause->op, cause->type, operands, {}, &environment);
+  return environment.raised;
+}
+
+Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
+                MachineState &machine, StateSet wanted) {
+  const auto valueOf = [&](Term operand) {
+    const Datum &value = operands[operand->index];
+    if (form.operands[operand->index].kind == Operand::Kind::Condition)
+      return testCondition(semantics, value.bits.getZExtValue(), machine);
+    if (form.operands[operand->index].needsExtension && !isSignExtended(value, operand->type))
+      return Datum::undefined(operand->type);
+    return value.reinterpreted(operand->type);
+  };
+  if (!form.usesFloats)
+    return executeStatements(form, operands, machine, wanted, valueOf);
+
+  const FloatUnit *unit = form.floatUnit == noIndex ? nullptr : &semantics.floatUnits[form.floatUnit];
+  const FloatEnvironment outer = std::exchange(machine.floats, {});
+  if (unit)
+    machine.floats.rounding = unit->roundingIn(machine.state(unit->control).bits.getZExtValue());
+  FloatEnvironment caused;
+  for (const Term cause : form.causes)
+    caused.raised |= raisedBy(cause, machine, valueOf);
+  // A comparison raises its exceptions even if nothing wants its outcome.
+  Outcome outcome = executeStatements(form, operands, machine, ~StateSet{0}, valueOf);
+  const uint8_t raised = (form.causes.empty() ? machine.floats : caused).raisedIf(form.signals);
+  machine.floats = outer;
+  if (unit && raised != 0)
+    machine.raise(*unit, raised);
   return outcome;
 }
 

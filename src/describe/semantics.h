@@ -41,6 +41,10 @@ struct FormSemantics {
   std::vector<Statement> statements;
   bool isFence = false;
   bool isAtomic = false;
+  bool usesFloats = false;     ///< It has an operation that may round, or raise an exception.
+  bool signals = false;        ///< Its comparisons do.
+  uint8_t floatUnit = noIndex; ///< In Semantics::floatUnits.
+  Terms causes = {};           ///< If there are any, only their roots raise exceptions.
 
   /// The first such statement, or null.
   const Statement *find(Statement::Kind kind) const;
@@ -54,6 +58,20 @@ struct StateSemantics {
   std::string name = {};
 };
 
+/// Two states: where instructions find their rounding mode, and where they leave their exceptions.
+struct FloatUnit {
+  unsigned control, status;
+  unsigned roundingShift;
+  std::array<uint8_t, roundingModeCount> roundingCodes;
+  std::array<uint8_t, FloatEnvironment::exceptionCount> flagBits;
+  bool isStandard; ///< The C library's functions reach it.
+
+  llvm::RoundingMode roundingIn(uint64_t controlBits) const;
+  uint64_t withRounding(uint64_t controlBits, llvm::RoundingMode rounding) const;
+  uint8_t flagsIn(uint64_t statusBits) const;
+  uint64_t statusBitsFor(uint8_t flags) const;
+};
+
 /// The operands of a reference's value: the symbol's address, that of a table entry which holds it, and that
 /// of the table.
 enum class ReferenceInput : uint8_t { Symbol, Entry, Table };
@@ -61,6 +79,8 @@ enum class ReferenceInput : uint8_t { Symbol, Entry, Table };
 struct Semantics {
   ExpressionPool pool;
   std::vector<StateSemantics> states;
+  std::vector<FloatUnit> floatUnits;
+  StateSet floatStates = 0;         ///< Those of all the units.
   std::vector<Term> conditions;     ///< The test of each of Target::conditions.
   std::vector<Term> references;     ///< The value of each of Target::references.
   std::vector<FormSemantics> forms; ///< For each of Target::forms.
@@ -76,6 +96,12 @@ public:
   virtual Datum load(Type type, uint64_t address) = 0;
   virtual void store(const Datum &value, uint64_t address) = 0;
   virtual Datum threadPointer(Type type) { return Datum::undefined(type); }
+  /// What a form has raised.
+  virtual void raise(const FloatUnit &unit, uint8_t flags) {
+    floats.raised |= unit.isStandard ? flags : uint8_t{FloatEnvironment::Unknown};
+  }
+
+  FloatEnvironment floats; ///< That of generic operations.
 
 protected:
   ~MachineState() = default;

@@ -70,6 +70,7 @@ Records alternativesOf(const Source &source, const Record &operand);
 void readMachine(Source &source, Description &description);
 /// What the linker computes for each reference.
 void readReferenceValues(Source &source, Description &description);
+void readFloatUnits(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.
 void readForms(Source &source, Description &description);
 /// The one instruction that the Machine names.

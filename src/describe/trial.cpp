@@ -26,6 +26,23 @@ unsigned fewestLanes(llvm::ArrayRef<Term> inputs) {
   return lanes == ~0U ? 1 : lanes;
 }
 
+/// The lanes are made alike, so that what one raises cannot hide what another fails to.
+void sharpen(Datum &value, Random &random) {
+  const llvm::APInt lane = value.type.isFloat() && random.below(16) == 0
+                               ? llvm::APFloat::getSNaN(floatSemanticsOf(value.type)).bitcastToAPInt()
+                               : value.lane(0);
+  value.bits = llvm::APInt::getSplat(value.type.bits(), lane);
+}
+
+void setRounding(SampledMachine &machine, const Semantics &semantics, llvm::RoundingMode rounding) {
+  machine.floats.rounding = rounding;
+  for (const FloatUnit &unit : semantics.floatUnits)
+    if (const StateSemantics &control = semantics.states[unit.control]; unit.isStandard)
+      machine.setState(
+          unit.control,
+          Datum::splat(control.type, static_cast<int64_t>(unit.withRounding(*control.usual, rounding))));
+}
+
 } // namespace
 
 Terms inputsOf(Term pattern) {
@@ -59,6 +76,9 @@ Trial::Sample &Trial::sample(unsigned round) {
     const SampledMachine fresh(description_.semantics, round);
     Sample &added = samples_.emplace_back(Sample{fresh, fresh});
     Random random(round);
+    if (isStrict_)
+      setRounding(added.before, description_.semantics,
+                  static_cast<llvm::RoundingMode>(round % roundingModeCount));
     sampleInputs(added, round, random);
     if (access_)
       suitInputsToAccess(added, random);
@@ -86,6 +106,8 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
     } else {
       sample.inputs.push_back(input->is(Leaf::Address) ? random.address(input->type) : *value++);
     }
+    if (isStrict_)
+      sharpen(sample.inputs.back(), random);
     if (input->is(Op::Load))
       if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))
         sample.before.preset(sample.inputs.back(), address->bits.getLimitedValue());
@@ -311,6 +333,21 @@ bool Trial::refines(Term pattern, Disagreement *disagreement) {
 bool Trial::refinesThoroughly(Term pattern) {
   const llvm::SaveAndRestore more(rounds_, std::max(rounds_, std::min(4 * rounds_, sampleRounds)));
   return refines(pattern);
+}
+
+std::array<bool, 2> Trial::findLooseness(Term pattern, uint8_t condition) {
+  isStrict_ = true;
+  rounds_ = sampleRounds;
+  if (condition == noIndex ? !refines(pattern) : (conditionsEqualTo(pattern) >> condition & 1) == 0)
+    return {true, true};
+  const bool compares =
+      contains(pattern, [](Term part) { return part->is(Kind::Operation) && isFloatComparison(part->op); });
+  const auto differs = [&](bool signals) {
+    return llvm::any_of(samples_, [&](const Sample &each) {
+      return each.before.floats.raisedIf(signals) != each.after.floats.raisedIf(signals);
+    });
+  };
+  return {differs(false), differs(compares)};
 }
 
 uint64_t Trial::conditionsEqualTo(Term comparison) {

@@ -29,6 +29,8 @@ public:
   bool refinesThoroughly(Term pattern);
   /// A bit for each condition that holds after the steps exactly when the comparison does.
   uint64_t conditionsEqualTo(Term comparison);
+  /// As Rule::isLoose, for a trial that has not run yet. `condition` is a condition rule's.
+  std::array<bool, 2> findLooseness(Term pattern, uint8_t condition);
 
 private:
   struct Sample {
@@ -55,6 +57,7 @@ private:
   std::vector<DraftStep> steps_;
   unsigned rounds_;
   Term access_;
+  bool isStrict_ = false; ///< It tries every rounding mode, and values that raise each exception alone.
   std::deque<Sample> samples_;
 };
 

@@ -58,7 +58,8 @@ bool FunctionImporter::importMathCall(const llvm::CallInst &call, Intrinsic::ID 
     return false;
   Values arguments, results;
   for (const llvm::Value *argument : call.args())
-    arguments.push_back(valueOf(argument));
+    if (!argument->getType()->isMetadataTy())
+      arguments.push_back(valueOf(argument));
   const std::span<const TypeImporter::Part> parts = types_.partsOf(call.getType());
   const Type type = parts.front().type;
   const bool takesInteger = id == Intrinsic::powi || id == Intrinsic::ldexp;

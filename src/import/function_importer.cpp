@@ -55,6 +55,8 @@ void FunctionImporter::run(const llvm::Function &source, Function &function) {
   findBlocks();
   for (const llvm::BasicBlock *block : order_)
     importBlock(*block);
+  if (function.attributes.hasStrictFloats)
+    constrainFrom(1, Node::MustRaise);
 }
 
 const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &source) {
@@ -79,7 +81,9 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
                              .optimizesForSize = source.hasOptSize(),
                              .avoidsJumpTables = text("no-jump-tables") == "true",
                              .probesStack = set.hasAttribute("probe-stack"),
-                             .marksBranchTargets = globals_.marksBranchTargets()};
+                             .marksBranchTargets = globals_.marksBranchTargets(),
+                             .hasStrictFloats =
+                                 options_.constrainsFloats || set.hasAttribute(llvm::Attribute::StrictFP)};
 }
 
 void FunctionImporter::importBlock(const llvm::BasicBlock &block) {

@@ -11,6 +11,7 @@
 #include <llvm/IR/Instructions.h>
 
 namespace llvm {
+class ConstrainedFPIntrinsic;
 class GEPOperator;
 class Operator;
 } // namespace llvm
@@ -89,6 +90,7 @@ private:
   Value importOperator(const llvm::Operator &source);
   /// Puts a constant on the right, if the operation allows it.
   Value binary(Op op, Type type, Value left, Value right, uint16_t flags = 0);
+  static Op floatComparisonOf(llvm::CmpInst::Predicate predicate);
   Value importComparison(const llvm::CmpInst &comparison);
   Value importSelect(const llvm::SelectInst &source);
   Value importAddress(const llvm::GEPOperator &source);
@@ -170,6 +172,12 @@ private:
   Value applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments);
   Value expandIntrinsic(const Rule &rule, llvm::ArrayRef<Value> captures);
   Value reinterpret(Value value, Type type);
+
+  // strict_floats.cpp
+  /// Makes the floating-point operations among the latest nodes strict.
+  void constrainFrom(size_t firstNode, uint16_t effects);
+  void importConstrained(const llvm::ConstrainedFPIntrinsic &call);
+  void importEnvironmentAccess(const llvm::CallInst &call, llvm::Intrinsic::ID id);
 
   // float_intrinsics.cpp. The first returns false if it does not know the intrinsic.
   bool importMathCall(const llvm::CallInst &call, llvm::Intrinsic::ID id);

@@ -20,7 +20,8 @@ struct ImportOptions {
   std::string processor; ///< For functions that name none.
   std::string features;  ///< "+this,-that", applied after each function's own.
   bool isPositionIndependent = false;
-  bool verifiesBitcode = false; ///< Text is always verified.
+  bool verifiesBitcode = false;  ///< Text is always verified.
+  bool constrainsFloats = false; ///< Every operation has dynamic rounding and strict exceptions.
   bool sharesStackSlots = true;
   bool contractsFloats = true; ///< llvm.fmuladd may round once.
   bool allowsTailCalls = true; ///< Those that are optional.

@@ -136,7 +136,8 @@ Value FunctionImporter::importOperator(const llvm::Operator &source) {
   case Instruction::Freeze: {
     // Freezing the operands instead keeps a comparison next to the branch or select that tests it.
     const Op op = function()[first].op;
-    if (!has(op, OpInfo::Compares) || !source.getOperand(0)->hasOneUse())
+    if (!has(op, OpInfo::Compares) || !source.getOperand(0)->hasOneUse() ||
+        function().attributes.hasStrictFloats)
       return freeze(first);
     return builder_.add(op, type,
                         {freeze(function().operand(first, 0)), freeze(function().operand(first, 1))});
@@ -174,6 +175,12 @@ Value FunctionImporter::binary(Op op, Type type, Value left, Value right, uint16
   return builder_.add(op, type, {left, right}, 0, flags);
 }
 
+Op FunctionImporter::floatComparisonOf(llvm::CmpInst::Predicate predicate) {
+  if (predicate < llvm::CmpInst::FCMP_OEQ || predicate > llvm::CmpInst::FCMP_UNE)
+    refuse("the predicate of this comparison");
+  return floatComparisons[predicate - llvm::CmpInst::FCMP_OEQ];
+}
+
 Value FunctionImporter::importComparison(const llvm::CmpInst &comparison) {
   using llvm::CmpInst;
   const Type type = types_.convert(comparison.getType());
@@ -184,7 +191,7 @@ Value FunctionImporter::importComparison(const llvm::CmpInst &comparison) {
   const Value right = valueOf(comparison.getOperand(1));
   if (CmpInst::isIntPredicate(predicate))
     return binary(integerComparisons[predicate - CmpInst::ICMP_EQ], type, left, right);
-  return binary(floatComparisons[predicate - CmpInst::FCMP_OEQ], type, left, right,
+  return binary(floatComparisonOf(predicate), type, left, right,
                 flagIf(comparison.hasNoNaNs(), Node::NoNaNs));
 }
 

@@ -1,7 +1,7 @@
 // The part of FunctionImporter that turns intrinsics into operations, or into nothing.
 #include "import/function_importer.h"
 
-#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
 namespace pleat {
@@ -115,6 +115,20 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
                  {valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
                   function().constant(pointer_, static_cast<int64_t>(vaListBytes()))},
                  0, std::countr_zero(pointer_.bytes()));
+    return;
+#define INSTRUCTION(name, arguments, rounds, constrained) case Intrinsic::constrained:
+#include <llvm/IR/ConstrainedOps.def>
+    return importConstrained(llvm::cast<llvm::ConstrainedFPIntrinsic>(call));
+  case Intrinsic::get_fpenv:
+  case Intrinsic::set_fpenv:
+  case Intrinsic::reset_fpenv:
+  case Intrinsic::get_fpmode:
+  case Intrinsic::set_fpmode:
+  case Intrinsic::reset_fpmode: return importEnvironmentAccess(call, id);
+  case Intrinsic::get_rounding:
+  case Intrinsic::set_rounding:
+    if (!importTargetIntrinsic(call))
+      refuse("intrinsic " + call.getCalledOperand()->getName());
     return;
   case Intrinsic::sadd_with_overflow: return importOverflow(call, Op::Add, Op::SAddOverflow);
   case Intrinsic::uadd_with_overflow: return importOverflow(call, Op::Add, Op::UAddOverflow);

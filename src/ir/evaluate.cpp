@@ -16,8 +16,6 @@ using llvm::ArrayRef;
 
 namespace {
 
-constexpr auto nearest = APFloat::rmNearestTiesToEven;
-
 struct Lane {
   APInt bits, unspecified;
   bool isPoison = false;
@@ -190,29 +188,6 @@ Lane floatResult(const APFloat &value) {
   return value.bitcastToAPInt();
 }
 
-APFloat squareRoot(const APFloat &value) {
-  const llvm::fltSemantics &semantics = value.getSemantics();
-  if (value.isNaN() || value.isZero() || value.isPosInfinity())
-    return value;
-  if (value.isNegative())
-    return APFloat::getQNaN(semantics);
-  const int precision = static_cast<int>(APFloat::semanticsPrecision(semantics));
-  int exponent = 0;
-  llvm::APSInt significand(2 * precision + 8);
-  bool isExact = false;
-  scalbn(frexp(value, exponent, nearest), precision, nearest)
-      .convertToInteger(significand, nearest, &isExact);
-  // An even power of two is left over, and the root gets two bits more than the precision, then a sticky bit.
-  const int shift = precision + 4 - (exponent & 1);
-  const APInt square = significand.shl(shift);
-  APInt root = square.sqrt();
-  if ((root * root).ugt(square))
-    --root;
-  APFloat result(semantics);
-  result.convertFromAPInt(root.shl(1) + (root * root != square ? 1 : 0), false, nearest);
-  return scalbn(result, (exponent - precision - shift) / 2 - 1, nearest);
-}
-
 bool compareFloats(Op op, APFloat::cmpResult order) {
   switch (op) {
   case Op::FOEq: return order == APFloat::cmpEqual;
@@ -226,47 +201,28 @@ bool compareFloats(Op op, APFloat::cmpResult order) {
   }
 }
 
-Lane computeFloat(Op op, Type result, const llvm::fltSemantics &semantics, ArrayRef<Lane> lanes) {
+Lane computeFloat(Op op, Type result, const llvm::fltSemantics &semantics, ArrayRef<Lane> lanes,
+                  FloatEnvironment &environment) {
   const unsigned width = result.elementBits();
-  APFloat a(semantics, lanes.front().bits);
-  const APFloat b(semantics, lanes[lanes.size() > 1 ? 1 : 0].bits);
-  bool ignored = false;
-  switch (op) {
-  case Op::FAdd: a.add(b, nearest); break;
-  case Op::FSub: a.subtract(b, nearest); break;
-  case Op::FMul: a.multiply(b, nearest); break;
-  case Op::FDiv: a.divide(b, nearest); break;
-  case Op::FRem: a.mod(b); break;
-  case Op::FSqrt: a = squareRoot(a); break;
-  case Op::FusedMulAdd:
-  case Op::FMulAdd: a.fusedMultiplyAdd(b, APFloat(semantics, lanes[2].bits), nearest); break;
-  case Op::FMinNum:
-  case Op::FMaxNum:
-    if (a.isZero() && b.isZero())
-      return {lanes[0].bits, lanes[0].bits ^ lanes[1].bits};
-    a = op == Op::FMinNum ? minimumnum(a, b) : maximumnum(a, b);
-    break;
-  case Op::FMinimum: a = minimum(a, b); break;
-  case Op::FMaximum: a = maximum(a, b); break;
-  case Op::Floor: a.roundToIntegral(APFloat::rmTowardNegative); break;
-  case Op::Ceil: a.roundToIntegral(APFloat::rmTowardPositive); break;
-  case Op::RoundToZero: a.roundToIntegral(APFloat::rmTowardZero); break;
-  case Op::Round: a.roundToIntegral(APFloat::rmNearestTiesToAway); break;
-  case Op::RoundEven:
-  case Op::Rint:
-  case Op::NearbyInt: a.roundToIntegral(nearest); break;
-  case Op::FExtend:
-  case Op::FTruncate: a.convert(floatSemanticsOf(result), nearest, &ignored); break;
-  case Op::FloatToSigned:
-  case Op::FloatToUnsigned: {
+  const APFloat a(semantics, lanes.front().bits), b(semantics, lanes[lanes.size() > 1 ? 1 : 0].bits);
+  if (isFloatComparison(op)) {
+    const APFloat::cmpResult order = a.compare(b);
+    if (order == APFloat::cmpUnordered)
+      environment.raised |=
+          a.isSignaling() || b.isSignaling() ? FloatEnvironment::Invalid : FloatEnvironment::Unordered;
+    return Lane::truth(width, compareFloats(op, order));
+  }
+  if (op == Op::FloatToSigned || op == Op::FloatToUnsigned) {
     llvm::APSInt integer(width, op == Op::FloatToUnsigned);
-    if ((a.convertToInteger(integer, APFloat::rmTowardZero, &ignored) & APFloat::opInvalidOp) != 0)
-      return Lane::poison(width);
-    return APInt(integer);
+    bool isExact = false;
+    const unsigned raised = a.convertToInteger(integer, APFloat::rmTowardZero, &isExact);
+    environment.raised |= raised;
+    return (raised & APFloat::opInvalidOp) != 0 ? Lane::poison(width) : APInt(integer);
   }
-  default: return Lane::truth(width, compareFloats(op, a.compare(b)));
-  }
-  return floatResult(a);
+  if ((op == Op::FMinNum || op == Op::FMaxNum) && a.isZero() && b.isZero())
+    return {lanes[0].bits, lanes[0].bits ^ lanes[1].bits};
+  return floatResult(
+      computeRounded(op, floatSemanticsOf(result), a, b, APFloat(semantics, lanes.back().bits), environment));
 }
 
 //===--- Lanes ---===//
@@ -281,27 +237,33 @@ Lane computeSelect(const Lane &condition, const Lane &ifTrue, const Lane &ifFals
   return {chosen.bits, ifTrue.unspecified | ifFalse.unspecified | (ifTrue.bits ^ ifFalse.bits)};
 }
 
-Lane computeLane(Op op, Type result, Type source, ArrayRef<Lane> lanes) {
+Lane computeLane(Op op, Type result, Type source, ArrayRef<Lane> lanes, FloatEnvironment &environment) {
   const unsigned width = result.elementBits();
   const Lane &a = lanes.front(), &b = lanes[lanes.size() > 1 ? 1 : 0], &c = lanes.back();
   if (op == Op::Select)
     return computeSelect(a, b, c);
   if (has(op, OpInfo::MayTrap) && (b.bits & ~b.unspecified).isZero())
     return Lane::trap(width);
-  if (a.isPoison || b.isPoison || c.isPoison)
+  if (a.isPoison || b.isPoison || c.isPoison) {
+    environment.raised |= usesFloatEnvironment(op) ? FloatEnvironment::Unknown : 0;
     return Lane::poison(width);
+  }
 
   if (op == Op::SignedToFloat || op == Op::UnsignedToFloat) {
-    APFloat value(floatSemanticsOf(result));
-    value.convertFromAPInt(a.bits, op == Op::SignedToFloat, nearest);
+    const APFloat value =
+        convertRounded(a.bits, op == Op::SignedToFloat, floatSemanticsOf(result), environment);
+    environment.raised |= a.isExact() ? 0 : FloatEnvironment::Unknown;
     return {value.bitcastToAPInt(), Lane::truth(width, !a.isExact()).bits};
   }
   if (source.isFloat() && op != Op::FNeg && op != Op::FAbs && op != Op::CopySign) {
     const llvm::fltSemantics &semantics = floatSemanticsOf(source);
-    Lane lane = computeFloat(op, result, semantics, lanes);
+    Lane lane = computeFloat(op, result, semantics, lanes, environment);
     for (const Lane &operand : lanes) // Which NaN an operand is does not matter.
-      if (!operand.isExact() && !(~operand.bits | operand.unspecified).isSubsetOf(looseBitsOfNaN(semantics)))
+      if (!operand.isExact() &&
+          !(~operand.bits | operand.unspecified).isSubsetOf(looseBitsOfNaN(semantics))) {
         lane.unspecified.setAllBits();
+        environment.raised |= FloatEnvironment::Unknown;
+      }
     return lane;
   }
   Lane lane = computeBits(op, width, a.bits, b.bits, c.bits);
@@ -370,8 +332,11 @@ std::string Datum::text() const {
 
 bool isEvaluable(Op op) { return op >= Op::Alias && op <= Op::Reduce && op != Op::Permute; }
 
-std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayRef<int32_t> mask) {
+std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayRef<int32_t> mask,
+                              FloatEnvironment *environment) {
   assert(isEvaluable(op));
+  FloatEnvironment unobserved;
+  FloatEnvironment &floats = environment ? *environment : unobserved;
   const Datum &first = operands[0];
   const unsigned width = type.elementBits(), sourceLanes = first.type.lanes();
   const auto fromLanes = [&](auto laneAt) -> std::optional<Datum> {
@@ -420,7 +385,7 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
     return fromLanes([&](unsigned) {
       Lane total = laneOf(first, 0);
       for (unsigned at = 1; at < sourceLanes; ++at)
-        total = computeLane(static_cast<Op>(mask[0]), type, type, {total, laneOf(first, at)});
+        total = computeLane(static_cast<Op>(mask[0]), type, type, {total, laneOf(first, at)}, floats);
       return total;
     });
   default:
@@ -430,7 +395,7 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
       llvm::SmallVector<Lane, 3> lanes;
       for (const Datum &operand : operands)
         lanes.push_back(laneOf(operand, at));
-      return computeLane(op, type, first.type, lanes);
+      return computeLane(op, type, first.type, lanes, floats);
     });
   }
 }

@@ -1,15 +1,11 @@
 // The one evaluator of generic operations. Passes fold constants with it, and descriptions are checked by it.
-// Floating-point operations round to nearest and raise nothing.
 #pragma once
 
+#include "ir/float_environment.h"
 #include "ir/function.h"
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/ArrayRef.h>
-
-namespace llvm {
-struct fltSemantics;
-} // namespace llvm
 
 namespace pleat {
 
@@ -46,9 +42,10 @@ struct Datum {
 bool isEvaluable(Op op);
 
 /// The result, or nothing if the operation traps. Wrap and exactness flags are ignored. `mask` is a
-/// Shuffle's; for a Reduce, it holds the combining operation.
+/// Shuffle's; for a Reduce, it holds the combining operation. Without an environment, floats round to
+/// nearest.
 std::optional<Datum> evaluate(Op op, Type type, llvm::ArrayRef<Datum> operands,
-                              llvm::ArrayRef<int32_t> mask = {});
+                              llvm::ArrayRef<int32_t> mask = {}, FloatEnvironment *environment = nullptr);
 
 /// The value of a Constant, Data or Undefined node.
 std::optional<Datum> datumOf(const Function &function, Value value);

@@ -56,6 +56,9 @@ struct Node {
     StrictFloat = 1 << 11, ///< Depends on the floating-point environment, and accumulates into it.
     NoNaNs = 1 << 12,
     Unpredictable = 1 << 13, ///< A Select that must not become a branch.
+    MustRaise = 1 << 14,     ///< A strict operation whose exceptions count even if its result does not.
+    Signals = 1 << 15,       ///< A strict comparison for which a quiet NaN is invalid too.
+    FloatEffects = StrictFloat | MustRaise | Signals,
   };
 
   Op op = Op::Undefined;
@@ -202,6 +205,7 @@ struct FunctionAttributes {
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
   bool marksBranchTargets = false;
+  bool hasStrictFloats = false; ///< No instruction may raise an exception that its operation does not.
   bool savesAllRegisters = false; ///< Those that it must preserve, so that a garbage collector finds them.
   bool requiresTailCall = false;  ///< Which may overwrite its parameters on the stack.
 };

@@ -47,6 +47,11 @@ constexpr const OpInfo &infoOf(Op op) { return OpInfo::table[static_cast<unsigne
 constexpr bool has(Op op, unsigned properties) { return (infoOf(op).properties & properties) != 0; }
 constexpr bool isIntegerComparison(Op op) { return op >= Op::Eq && op <= Op::ULe; }
 constexpr bool isFloatComparison(Op op) { return op >= Op::FOEq && op <= Op::FUnordered; }
+/// Whether it may round, or raise a floating-point exception.
+constexpr bool usesFloatEnvironment(Op op) {
+  return (op >= Op::FAdd && op <= Op::NearbyInt && op != Op::FNeg && op != Op::FAbs && op != Op::CopySign) ||
+         isFloatComparison(op) || (op >= Op::FExtend && op <= Op::UnsignedToFloat);
+}
 
 /// The comparison that holds when this one does not. The overflow tests have none.
 std::optional<Op> invertedComparison(Op op);

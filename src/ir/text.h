@@ -12,9 +12,10 @@ struct Word {
 };
 
 inline constexpr Word<Node::Flag> nodeFlags[] = {
-    {"nsw", Node::NoSignedWrap},  {"nuw", Node::NoUnsignedWrap},         {"exact", Node::Exact},
-    {"volatile", Node::Volatile}, {"invariant", Node::Invariant},        {"strict", Node::StrictFloat},
-    {"nonans", Node::NoNaNs},     {"unpredictable", Node::Unpredictable}};
+    {"nsw", Node::NoSignedWrap},  {"nuw", Node::NoUnsignedWrap},          {"exact", Node::Exact},
+    {"volatile", Node::Volatile}, {"invariant", Node::Invariant},         {"strict", Node::StrictFloat},
+    {"nonans", Node::NoNaNs},     {"unpredictable", Node::Unpredictable}, {"mustraise", Node::MustRaise},
+    {"signals", Node::Signals}};
 
 inline constexpr Word<Passing::Flag> passingFlags[] = {
     {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended},
@@ -29,6 +30,7 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"returnstwice", &FunctionAttributes::callsReturnsTwice},
     {"optsize", &FunctionAttributes::optimizesForSize},
     {"nojumptables", &FunctionAttributes::avoidsJumpTables},
+    {"strictfp", &FunctionAttributes::hasStrictFloats},
     {"probes", &FunctionAttributes::probesStack},
     {"markstargets", &FunctionAttributes::marksBranchTargets},
     {"musttail", &FunctionAttributes::requiresTailCall},

@@ -13,8 +13,9 @@ bool acceptsAnything(std::span<const PatternNode> leaves) {
 
 } // namespace
 
-Capabilities::Capabilities(const Target &target, FeatureSet features)
-    : TypeShapes(target, features), entries_((target.legalTypes.size() + 2) * genericOpCount) {
+Capabilities::Capabilities(const Target &target, FeatureSet features, Floats floats)
+    : TypeShapes(target, features), floats_(floats),
+      entries_((target.legalTypes.size() + 2) * genericOpCount) {
   for (const LegalType &legal : target.legalTypes)
     if (isLegal(legal.type))
       digestRules(legal.type);
@@ -27,7 +28,8 @@ void Capabilities::digestRules(Type key) {
     Entry &known = entries_[position(op, key)];
     for (const RuleKind kind : {RuleKind::Selection, RuleKind::Condition, RuleKind::Expansion})
       for (const Rule &rule : target_->rulesFor(kind, op, key)) {
-        if ((rule.features & ~features_) != 0)
+        if ((rule.features & ~features_) != 0 ||
+            (floats_ != Floats::Loose && rule.isLoose[floats_ == Floats::Signalling]))
           continue;
         known.hasRules = true;
         if (kind == RuleKind::Selection)

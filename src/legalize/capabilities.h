@@ -8,7 +8,11 @@ namespace pleat {
 
 class Capabilities : public TypeShapes {
 public:
-  Capabilities(const Target &target, FeatureSet features);
+  /// Strict code may use only the rules that are not loose for its kind of comparison.
+  enum class Floats : uint8_t { Quiet, Signalling, Loose };
+  Capabilities(const Target &target, FeatureSet features, Floats floats = Floats::Loose);
+
+  Floats floats() const { return floats_; }
 
   /// Whether some rule selects the operation whatever its operands are. `source` is the first one's type.
   bool supports(Op op, Type result, Type source) const {
@@ -51,6 +55,7 @@ private:
   void digestSelection(const Rule &rule, Op op, Type key);
   unsigned alignmentFor(const Rule &rule, Type accessed) const;
 
+  Floats floats_;
   std::vector<Entry> entries_;
 };
 

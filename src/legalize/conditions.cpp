@@ -17,7 +17,12 @@ Value Legalizer::lowerComparison(Value node) {
   case Kind::Promoted: return promoteComparison(node, shape.first);
   case Kind::Split: return splitComparison(node);
   case Kind::Softened: return compareByLibrary(node);
-  default: return builder_.place(node);
+  default:
+    // Its users must not be the ones to call the library.
+    if (function_[node].is(Node::StrictFloat) && !can_->canTest(Op::FUnordered, compared) &&
+        !can_->canTest(Op::FOLt, compared))
+      return compareByLibrary(node);
+    return builder_.place(node);
   }
 }
 
@@ -25,7 +30,10 @@ Term Legalizer::asComparison(Value condition) {
   if (isComparison(condition))
     return term(condition);
   Value tested = condition;
-  if (typeOf(condition) == i1) {
+  if (has(opOf(condition), OpInfo::Floating)) {
+    // A narrower test might be restated, and so folded again.
+    tested = resized(condition, ZeroBits, can_->widestInteger());
+  } else if (typeOf(condition) == i1) {
     const Pieces pieces = piecesOf(condition);
     tested = pieces.known != AnyBits ? pieces.first : term(pieces.first) & 1;
   }
@@ -38,7 +46,9 @@ bool Legalizer::forEachVariant(Value comparison, llvm::function_ref<bool(Value, 
   const Node original = function_[comparison];
   const Value left = operand(comparison, 0), right = operand(comparison, 1);
   const auto offer = [&](Op op, Value first, Value second, bool isInverted) {
-    return accept(builder_.place(create(op, i1, std::array{first, second}, 0, original.flags)), isInverted);
+    return accept(
+        builder_.place(create(op, i1, std::array{first, second}, 0, original.flags & ~Node::MustRaise)),
+        isInverted);
   };
   const auto inverse = invertedComparison(original.op);
   const auto swapped = withSwappedOperands(original.op);

@@ -238,7 +238,10 @@ Value Legalizer::expandFloat(Value node) {
     // Equal numbers differ at most in the sign of zero.
     const Term bits = a.as(integer);
     const Term merged = bits.apply(isLeast ? Op::Or : Op::And, b.as(integer)).as(type);
-    const Term ordered = a.is(Op::FOEq, b).select(merged, picked), sum = a.apply(Op::FAdd, b);
+    const Term ordered = a.is(Op::FOEq, b).select(merged, picked);
+    if (isStrict()) // A sum could overflow.
+      return a.is(Op::FUnordered, b).select(quietNaN(type), ordered);
+    const Term sum = a.apply(Op::FAdd, b);
     return a.is(Op::FUnordered, b).select(sum, ordered);
   }
   case Op::NearbyInt:

@@ -87,6 +87,11 @@ Value Legalizer::compareByLibrary(Value node) {
     const Term wideLeft = left.convert(Op::FExtend, f32);
     return emitLike(node, i1, {wideLeft, right.convert(Op::FExtend, f32)});
   }
+  if (isStrict()) {
+    static constexpr Names signalling = BY_FORMAT("__le", "2");
+    if (const Value result = compareStrictlyByLibrary(node, signalling[formatOf(left.type())]))
+      return result;
+  }
   // Each function's result compares with 0 as the operands do, and fails its own test for a NaN.
   static constexpr struct {
     Op comparison, test;
@@ -116,6 +121,8 @@ Value Legalizer::changePrecision(Value node) {
   const Term source = operand(node, 0);
   const Type type = typeOf(node);
   const Format from = formatOf(source.type()), to = formatOf(type);
+  if (!target_.machine().libraryConvertsHalves && (from == Half || to == Half))
+    return from == Half ? extendHalf(source).convert(Op::FExtend, type) : truncateToHalf(source);
   if (opOf(node) == Op::FTruncate)
     return callLibrary(truncations[from - Single][to], type, {source});
   if (from < Single && to > Single)
@@ -123,6 +130,10 @@ Value Legalizer::changePrecision(Value node) {
   if (from == Brain)
     return (extended(source.as(i16), AnyBits, i32) << 16).as(f32);
   return callLibrary(extensions[from][to], type, {source});
+}
+
+Term Legalizer::quietNaN(Type type) {
+  return uniform(type, llvm::APFloat::getQNaN(floatSemanticsOf(type)).bitcastToAPInt());
 }
 
 Term Legalizer::powerOfTwo(Type type, int exponent) {
@@ -145,6 +156,9 @@ Value Legalizer::floatToInteger(Value node) {
   const bool isSigned = opOf(node) == Op::FloatToSigned;
   if (from.bits() == 16)
     return emitLike(node, type, {source.convert(Op::FExtend, f32)});
+  if (isStrict())
+    if (const Value result = floatToIntegerStrictly(node))
+      return result;
   for (const Type wider : can_->integers())
     for (const Op op : {Op::FloatToSigned, opOf(node)})
       if (wider.bits() > type.bits() && can_->supports(op, wider, from))
@@ -198,8 +212,9 @@ Value Legalizer::integerToFloat(Value node) {
     const Term isLarge = source.is(Op::SLt, 0);
     if (precisionOf(type) >= from.bits()) {
       const Term wrapped = source.convert(Op::SignedToFloat, type);
-      return isLarge.select(wrapped.apply(Op::FAdd, powerOfTwo(type, static_cast<int>(from.bits()))),
-                            wrapped);
+      const Term range = powerOfTwo(type, static_cast<int>(from.bits()));
+      return isStrict() ? wrapped.apply(Op::FAdd, isLarge.select(range, constant(type, 0)))
+                        : isLarge.select(wrapped.apply(Op::FAdd, range), wrapped);
     }
     // Halving keeps the lost bit, so that the one rounding goes the same way.
     const Term lost = source & 1;
@@ -221,23 +236,23 @@ Value Legalizer::wideIntegerToFloat(Value node) {
   const Term source = operand(node, 0);
   const Type type = typeOf(node), from = source.type(),
              head = Type::integer(2 * can_->widestInteger().bits());
-  if (precisionOf(type) + 2 > head.bits())
+  if (precisionOf(type) + 3 > head.bits())
     unsupported(node);
-  if (opOf(node) == Op::SignedToFloat) {
-    const Term magnitude = source.apply(Op::Abs).convert(Op::UnsignedToFloat, type);
-    const Term negated = magnitude.apply(Op::FNeg);
-    return source.is(Op::SLt, 0).select(negated, magnitude);
-  }
-  const Term zeros = resized(source.apply(Op::LeadingZeros), ZeroBits, i32);
-  const Term dropped = constant(i32, from.bits() - head.bits()).apply(Op::USubSaturate, zeros);
+  const bool isSigned = opOf(node) == Op::SignedToFloat;
+  const Term magnitude = isSigned ? source.apply(Op::Abs) : source;
+  const Term zeros = resized(magnitude.apply(Op::LeadingZeros), ZeroBits, i32);
+  const Term dropped = constant(i32, from.bits() - head.bits() + 1).apply(Op::USubSaturate, zeros);
   const Term shift = resized(dropped, ZeroBits, from);
-  const Term kept = source >> shift;
-  const Term sticky = extended((kept << shift).is(Op::Ne, source), ZeroBits, head);
-  const Term converted = (resized(kept, AnyBits, head) | sticky).convert(Op::UnsignedToFloat, type);
+  const Term kept = magnitude >> shift;
+  const Term sticky = extended((kept << shift).is(Op::Ne, magnitude), ZeroBits, head);
+  // The sign comes before the rounding, whose direction may depend on it.
+  const Term sign = isSigned ? resized(source.sign(), AnyBits, head) : constant(head, 0);
+  const Term converted =
+      (((resized(kept, AnyBits, head) | sticky) ^ sign) - sign).convert(Op::SignedToFloat, type);
 
   const bool hasIntegerBit = formatOf(type) == Extended;
   const int bias = llvm::APFloat::semanticsMaxExponent(floatSemanticsOf(type));
-  const Term exponent = resized(dropped.apply(Op::UMin, bias + 1), ZeroBits, type.asInteger());
+  const Term exponent = resized(dropped.apply(Op::UMin, bias), ZeroBits, type.asInteger());
   const Term scale =
       (exponent << (precisionOf(type) - !hasIntegerBit)) + powerOfTwo(type, 0).as(type.asInteger());
   return converted.apply(Op::FMul, scale.as(type));

@@ -31,7 +31,8 @@ Term Term::convert(Op op, Type to) const { return to == type() ? *this : legaliz
 Term Term::operator-() const { return legalizer_->constant(type(), 0) - *this; }
 
 void Legalizer::run() {
-  chooseCapabilities();
+  chooseCapabilities(isStrict() ? Capabilities::Floats::Quiet : Capabilities::Floats::Loose);
+  floatEffects_ = 0;
   pieces_.clear();
   origins_.clear();
   halves_.clear();
@@ -58,6 +59,8 @@ void Legalizer::run() {
           for (Value &value : function_.arguments(edge))
             value = function_.resolve(value);
     }
+    if (isStrict())
+      takeFloatEffectsOf(node);
     if (isPlainlyLegal(node)) {
       builder_.place(node);
       return;
@@ -70,10 +73,12 @@ void Legalizer::run() {
   });
 }
 
-void Legalizer::chooseCapabilities() {
+void Legalizer::chooseCapabilities(Capabilities::Floats floats) {
   const FeatureSet features = function_.attributes.features;
-  const auto found = std::ranges::find(capabilities_, features, &Capabilities::features);
-  can_ = found != capabilities_.end() ? &*found : &capabilities_.emplace_back(target_, features);
+  const auto found = std::ranges::find_if(capabilities_, [&](const Capabilities &known) {
+    return known.features() == features && known.floats() == floats;
+  });
+  can_ = found != capabilities_.end() ? &*found : &capabilities_.emplace_back(target_, features, floats);
 }
 
 void Legalizer::lowerBlockParameters() {
@@ -116,7 +121,7 @@ inline bool Legalizer::isPlainlyLegal(Value value) const {
   default: break;
   }
   if (node.type == i1)
-    return has(node.op, OpInfo::Compares) && can_->isLegal(first.type);
+    return has(node.op, OpInfo::Compares) && can_->isLegal(first.type) && !node.is(Node::StrictFloat);
   if (first.type == i1)
     return has(first.op, OpInfo::Compares) &&
            can_->supportsCondition(node.op, node.type, first.op,
@@ -252,6 +257,8 @@ void Legalizer::lowerTerminator(Value node) {
 
 Value Legalizer::create(Op op, Type type, std::span<const Value> operands, int64_t immediate,
                         uint16_t flags) {
+  if (floatEffects_ != 0 && usesFloatEnvironment(op) && (flags & Node::StrictFloat) == 0)
+    flags |= floatEffects_;
   const Value node = function_.create(op, type, operands, immediate, flags);
   function_[node].location = location_;
   return node;
@@ -268,7 +275,7 @@ Term Legalizer::emit(Op op, Type type, llvm::ArrayRef<Value> operands, int64_t i
 }
 
 Term Legalizer::emitLike(Value node, Type type, llvm::ArrayRef<Value> operands) {
-  return emit(opOf(node), type, operands, 0, function_[node].flags & (Node::StrictFloat | Node::NoNaNs));
+  return emit(opOf(node), type, operands, 0, function_[node].flags & (Node::FloatEffects | Node::NoNaNs));
 }
 
 bool Legalizer::isSelectable(Value node) const {

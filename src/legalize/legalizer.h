@@ -97,7 +97,7 @@ private:
   using Kind = Shape::Kind;
 
   // legalizer.cpp
-  void chooseCapabilities();
+  void chooseCapabilities(Capabilities::Floats floats);
   void lowerBlockParameters();
   bool isPlainlyLegal(Value node) const;
   Value lower(Value node);
@@ -209,12 +209,25 @@ private:
   Value compareByLibrary(Value node);
   Value changePrecision(Value node);
   Value floatToInteger(Value node);
+  Term quietNaN(Type type);
   Term powerOfTwo(Type type, int exponent);
   Value floatToUnsignedBySigned(Term source, Type type);
   Value floatToWideInteger(Value node);
   Value integerToFloat(Value node);
   Value wideIntegerToFloat(Value node);
   Value integerByLibrary(Value node);
+
+  // half_floats.cpp
+  Term extendHalf(Term source);
+  Term truncateToHalf(Term source);
+
+  // strict_floats.cpp
+  bool isStrict() const { return function_.attributes.hasStrictFloats; }
+  void setFloatEffects(uint16_t effects);
+  void takeFloatEffectsOf(Value node);
+  Value compareStrictlyByLibrary(Value node, std::string_view signalling);
+  Term invalidUnlessFits(Term source, Type type, bool isSigned);
+  Value floatToIntegerStrictly(Value node);
 
   // memory.cpp
   Term load(Type type, Value address, uint64_t offset, uint16_t flags);
@@ -366,8 +379,10 @@ private:
   IdVector<BlockId, uint8_t> hasNewParameters_;
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;
-  Range resultPassings_;             ///< The function's, as they were.
-  Value threadBlock_;                ///< The latest address of the module's thread-local variables.
+  uint16_t floatEffects_ =
+      0;                 ///< Of the node being lowered. Each floating-point operation made for it gets them.
+  Range resultPassings_; ///< The function's, as they were.
+  Value threadBlock_;    ///< The latest address of the module's thread-local variables.
   StackObjectId harmless_;           ///< What disabled lanes access.
   std::vector<Value> returnedCalls_; ///< Those whose results the next instruction returns, sorted.
   Value tailCall_;                   ///< Set between a tail call and its Return.

@@ -53,6 +53,9 @@ Value Legalizer::scalarize(Value node) {
     for (Value &value : operands)
       value = extract(value, lane);
     elements.push_back(emitLike(node, type.element(), operands));
+    // Whoever takes the lane may be in another environment, and so must not repeat the comparison.
+    if (isStrict() && isComparison(elements.back()))
+      elements.back() = narrowed(i1, firstPiece(elements.back()), ZeroBits);
   }
   return buildVector(type, elements);
 }

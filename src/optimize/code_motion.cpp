@@ -175,7 +175,7 @@ private:
     for (const Value &value : code | std::views::reverse) {
       Node &node = function_[value];
       if (hasSideEffects(node)) {
-        isMemoryFinal &= &value == &code.back();
+        isMemoryFinal &= &value == &code.back() || !ordersMemory(node);
       } else if (const BlockId home = homes_[value]; home != node.block) {
         const BlockId best = home ? destination(value, home, isMemoryFinal) : home;
         hasMoved_ |= best != node.block;

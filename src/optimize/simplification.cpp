@@ -22,6 +22,10 @@ public:
 private:
   void visit(Value value) {
     const Node &node = function_[value];
+    if (node.is(Node::StrictFloat)) {
+      rewriter_.builder.place(value);
+      return;
+    }
     if (hasSideEffects(node))
       return visitEffect(value);
     if (node.op == Op::Load) {

@@ -17,7 +17,7 @@ bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
     alignment = node.alignment();
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
-    if (isPure(node) && node.op != Op::Load)
+    if (isRepeatable(node) && node.op != Op::Load)
       continue;
     if (!isSinkableLoad(covered) || (function_[root].op == Op::Store && function_[root].is(Node::Volatile)))
       return false;
@@ -57,7 +57,7 @@ const Rule &Selector::chooseRule(RuleKind kind, Value root, Match &match, bool &
     isExclusive =
         !isRepeated && std::ranges::all_of(match.covered, [&](Value node) { return hasOneUse(node); });
     const bool coversLoad =
-        std::ranges::any_of(match.covered, [&](Value node) { return !isPure(function_[node]); });
+        std::ranges::any_of(match.covered, [&](Value node) { return !isRepeatable(function_[node]); });
     return (isExclusive || !coversLoad) && isSafe(rule, root, match);
   };
   const Rule *rule = matcher_.find(kind, root, match, [&](const Rule &candidate) {

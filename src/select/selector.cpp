@@ -41,6 +41,7 @@ void Selector::endGroup() {
 void Selector::selectBlock(BlockId block) {
   block_ = block;
   reversedCode_.clear();
+  comparisons_.clear();
   Range code = function_[block].code;
   const Value terminator = function_.terminator(block);
   const Value tailCall = findTailCall(block);
@@ -64,7 +65,8 @@ void Selector::selectBlock(BlockId block) {
       continue;
     epoch_ = usage_[node].epoch;
     location_ = function_[node].location;
-    select(node);
+    if (!function_.attributes.hasStrictFloats || !selectForExceptions(node))
+      select(node);
     endGroup();
   }
   if (block == function_.order.front())
@@ -147,6 +149,8 @@ void Selector::select(Value node) {
     }
   }
   tidier_.noteGeneric(node);
+  if (function_.attributes.hasStrictFloats)
+    noteComparisonOf(node);
   Match match;
   bool isExclusive = false;
   const Rule &rule = chooseRule(RuleKind::Selection, node, match, isExclusive);

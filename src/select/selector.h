@@ -139,6 +139,10 @@ private:
   void copyToStack(Value source, StackObjectId area, int32_t offset, uint32_t bytes);
   Register tailCallRegister(const Convention &convention, std::span<const Value> pairs) const;
 
+  // strict_comparisons.cpp
+  void noteComparisonOf(Value user);
+  bool selectForExceptions(Value node);
+
   // stack.cpp
   void selectStackOperation(Value node);
 
@@ -152,6 +156,8 @@ private:
   uint32_t location_ = 0;
   std::vector<Value> group_;
   std::vector<Value> reversedCode_;
+  /// The strict ones that run later in the block, with no access to the environment before them.
+  std::vector<Value> comparisons_;
 
   struct Hoisted {
     Value original, copy;

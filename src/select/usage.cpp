@@ -126,7 +126,7 @@ void Selector::analyzeUsage() {
       const Node node = function_[value];
       Usage &usage = usage_[value];
       if (hasSideEffects(node))
-        ++epoch;
+        epoch += ordersMemory(node) ? 1 : 0;
       else if (usage.count == 0)
         continue;
       usage.epoch = epoch;

@@ -17,8 +17,8 @@ struct Named {
   Op op;
 };
 
-llvm::APInt compute(Op op, Type result, llvm::ArrayRef<Datum> operands) {
-  const std::optional<Datum> value = evaluate(op, result, operands);
+llvm::APInt compute(Op op, Type result, LibraryCall &call) {
+  const std::optional<Datum> value = evaluate(op, result, call.arguments, {}, &call.floats);
   if (!value)
     throw Fault("a division by zero, or one that overflows");
   return value->bits;
@@ -26,15 +26,16 @@ llvm::APInt compute(Op op, Type result, llvm::ArrayRef<Datum> operands) {
 
 void addOperation(Library &library, const std::string &name, Op op, Type result, Type operand) {
   library[name] = {result, std::vector(infoOf(op).operandCount, operand),
-                   [=](LibraryCall &call) { return compute(op, result, call.arguments); }};
+                   [=](LibraryCall &call) { return compute(op, result, call); }};
 }
 
 /// The result is below, at or above 0 as the first operand is to the second.
-void addComparison(Library &library, const std::string &name, Type type, int ifUnordered) {
+void addComparison(Library &library, const std::string &name, Type type, int ifUnordered, bool signals) {
   library[name] = {i32, {type, type}, [=](LibraryCall &call) {
-                     const auto holds = [&](Op op) { return compute(op, i1, call.arguments).isOne(); };
+                     const auto holds = [&](Op op) { return compute(op, i1, call).isOne(); };
                      const int order =
                          holds(Op::FUnordered) ? ifUnordered : holds(Op::FOGt) - holds(Op::FOLt);
+                     call.floats.raised = call.floats.raisedIf(signals);
                      return llvm::APInt(32, order, /*isSigned=*/true);
                    }};
 }
@@ -44,13 +45,14 @@ void addFloatFunctions(Library &library, const Mode &mode) {
   for (const auto [name, op] :
        {Named{"__add", Op::FAdd}, {"__sub", Op::FSub}, {"__mul", Op::FMul}, {"__div", Op::FDiv}})
     addOperation(library, name + mode.name + "3", op, type, type);
-  for (const char *name : {"__eq", "__ne", "__lt", "__le"})
-    addComparison(library, name + mode.name + "2", type, 1);
+  for (const char *name : {"__eq", "__ne"})
+    addComparison(library, name + mode.name + "2", type, 1, false);
+  for (const char *name : {"__lt", "__le"})
+    addComparison(library, name + mode.name + "2", type, 1, true);
   for (const char *name : {"__gt", "__ge"})
-    addComparison(library, name + mode.name + "2", type, -1);
-  library["__unord" + mode.name + "2"] = {i32, {type, type}, [](LibraryCall &call) {
-                                            return compute(Op::FUnordered, i1, call.arguments).zext(32);
-                                          }};
+    addComparison(library, name + mode.name + "2", type, -1, true);
+  library["__unord" + mode.name + "2"] = {
+      i32, {type, type}, [](LibraryCall &call) { return compute(Op::FUnordered, i1, call).zext(32); }};
   if (!mode.libmSuffix)
     return;
   static constexpr Named libm[] = {
@@ -64,6 +66,31 @@ void addFloatFunctions(Library &library, const Mode &mode) {
 }
 
 } // namespace
+
+void addFloatEnvironment(Library &library, const model::FloatUnit &unit) {
+  const auto add = [&](const char *name, std::vector<Type> parameters, auto body) {
+    library[name] = {i32, std::move(parameters),
+                     [body](LibraryCall &call) { return llvm::APInt(64, body(call)); }};
+  };
+  add("fegetround", {}, [=](LibraryCall &call) { return unit.withRounding(0, call.floats.rounding); });
+  add("fesetround", {i32}, [=](LibraryCall &call) {
+    const llvm::RoundingMode rounding = unit.roundingIn(call.number(0));
+    if (unit.withRounding(0, rounding) != call.number(0))
+      return 1;
+    call.floats.rounding = rounding;
+    return 0;
+  });
+  add("fetestexcept", {i32},
+      [=](LibraryCall &call) { return unit.statusBitsFor(call.floats.raised) & call.number(0); });
+  add("feclearexcept", {i32}, [=](LibraryCall &call) {
+    call.floats.raised &= ~unit.flagsIn(call.number(0));
+    return 0;
+  });
+  add("feraiseexcept", {i32}, [=](LibraryCall &call) {
+    call.floats.raised |= unit.flagsIn(call.number(0));
+    return 0;
+  });
+}
 
 void addArithmetic(Library &library) {
   const Mode integers[] = {{"si", i32}, {"di", i64}, {"ti", Type::integer(128)}};

@@ -5,6 +5,7 @@
 // nothing here knows how a calling convention passes a value.
 #pragma once
 
+#include "describe/semantics.h"
 #include "simulate/memory.h"
 #include "target/target.h"
 
@@ -28,6 +29,7 @@ struct LibraryCall {
   Memory &memory;
   llvm::raw_ostream &output, &errors;
   llvm::SmallVector<Datum, 4> arguments = {};
+  FloatEnvironment floats = {};  ///< The program's, which the call may change.
   uint64_t unnamedArguments = 0; ///< The address of a va_list.
 
   uint64_t number(unsigned position) const { return arguments[position].bits.getZExtValue(); }
@@ -45,6 +47,8 @@ struct LibraryFunction {
 using Library = llvm::StringMap<LibraryFunction>;
 void addCLibrary(Library &library, Type pointer);
 void addArithmetic(Library &library);
+/// The functions of fenv.h, whose macros are as the unit has them.
+void addFloatEnvironment(Library &library, const model::FloatUnit &unit);
 
 /// Formats as printf does. `list` is the address of a va_list.
 std::string format(const Target &target, Memory &memory, std::string_view pattern, uint64_t list);

@@ -83,6 +83,38 @@ void Processor::store(const Datum &value, uint64_t address) {
     noteChange("[" + hex(address) + "]", exact);
 }
 
+//===--- The floating-point environment ---===//
+
+void Processor::setBits(unsigned state, uint64_t bits) {
+  if (bits != bitsOf(state))
+    setState(state, Datum::splat(states_[state].type, static_cast<int64_t>(bits)));
+}
+
+void Processor::raise(const model::FloatUnit &unit, uint8_t flags) {
+  setBits(unit.status, bitsOf(unit.status) | unit.statusBitsFor(flags));
+}
+
+FloatEnvironment Processor::floatEnvironment() const {
+  FloatEnvironment environment;
+  for (const model::FloatUnit &unit : llvm::reverse(program_.semantics.floatUnits))
+    if (unit.isStandard) {
+      environment.rounding = unit.roundingIn(bitsOf(unit.control));
+      environment.raised |= unit.flagsIn(bitsOf(unit.status));
+    }
+  return environment;
+}
+
+void Processor::changeFloatEnvironment(FloatEnvironment before, FloatEnvironment after) {
+  for (const model::FloatUnit &unit : program_.semantics.floatUnits) {
+    if (!unit.isStandard)
+      continue;
+    if (after.rounding != before.rounding)
+      setBits(unit.control, unit.withRounding(bitsOf(unit.control), after.rounding));
+    setBits(unit.status, (bitsOf(unit.status) & ~unit.statusBitsFor(~after.raised)) |
+                             unit.statusBitsFor(after.raised & ~before.raised));
+  }
+}
+
 //===--- Control ---===//
 
 void Processor::jump(uint64_t address) {
@@ -174,7 +206,9 @@ void Processor::callHost(const Routine &routine) {
       registers.empty() ? memory_.load(machine_.pointer, addressIn(machine_.stackPointer)).getZExtValue()
                         : addressIn(registers[0]);
   LibraryCall libraryCall{target_, memory_, output_, errors_};
+  const FloatEnvironment before = libraryCall.floats = floatEnvironment();
   answerStub(*routine.library, libraryCall, buffer);
+  changeFloatEnvironment(before, libraryCall.floats);
   for (const RegisterClass &holder : target_.registerClasses)
     for (const Register reg : holder.allocationOrder.of(target_.registerLists))
       if (!convention.preserved.contains(reg))
@@ -229,8 +263,9 @@ void Processor::execute(const LoadedInstruction &instruction) {
     throw Fault("the program is still running after " + std::to_string(options_.maxInstructions) +
                 " instructions; if that is no runaway loop, raise --max-instructions");
   readOperands(instruction);
-  const model::Outcome outcome = model::execute(program_.semantics, *instruction.semantics, operands_, *this,
-                                                options_.traces ? ~StateSet{0} : instruction.liveStates);
+  const model::Outcome outcome = model::execute(
+      program_.semantics, *instruction.semantics, operands_, *this,
+      options_.traces ? ~StateSet{0} : instruction.liveStates | program_.semantics.floatStates);
   if (outcome.kind == model::Outcome::Kind::Traps)
     throw Fault("the instruction traps");
   writeOperands(instruction);

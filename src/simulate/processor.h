@@ -26,6 +26,12 @@ private:
   void setReservedRegister(Register reg, const Datum &value) override;
   Datum load(Type type, uint64_t address) override;
   void store(const Datum &value, uint64_t address) override;
+  void raise(const model::FloatUnit &unit, uint8_t flags) override;
+  /// As the C library sees it: the first unit's mode, and the flags of all that it reaches.
+  FloatEnvironment floatEnvironment() const;
+  void changeFloatEnvironment(FloatEnvironment before, FloatEnvironment after);
+  uint64_t bitsOf(unsigned state) const { return states_[state].bits.getZExtValue(); }
+  void setBits(unsigned state, uint64_t bits);
 
   void run();
   void execute(const LoadedInstruction &instruction);

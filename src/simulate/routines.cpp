@@ -53,6 +53,8 @@ void addLibraryRoutine(Program &program, std::string_view name, FeatureSet featu
 void compileRoutines(Program &program, FunctionSource &source, const PipelineOptions &options) {
   addCLibrary(program.library, program.target.machine().pointer);
   addArithmetic(program.library);
+  if (!program.semantics.floatUnits.empty())
+    addFloatEnvironment(program.library, program.semantics.floatUnits.front());
 
   PipelineOptions inOrder = options;
   inOrder.threads = 1;

@@ -24,8 +24,25 @@ bool isSameValue(const Function &function, Value left, Value right, unsigned dep
 } // namespace
 
 bool Matcher::matches(const Rule &rule, Value root, Match &match) const {
-  if ((rule.features & ~function_.attributes.features) != 0)
-    return false;
+  return (rule.features & ~function_.attributes.features) == 0 && matchesShape(rule, root, match) &&
+         (!function_.attributes.hasStrictFloats || keepsFloatEffects(rule, root, match));
+}
+
+/// Only its own user may cover a strict node, and only a comparison: no other is known to run in the same
+/// environment.
+bool Matcher::keepsFloatEffects(const Rule &rule, Value root, const Match &match) const {
+  const auto comparisonOf = [&](Value user) {
+    const auto operands = function_.operands(user);
+    return !operands.empty() && isStrictScalarComparison(function_[operands[0]]) ? operands[0] : Value();
+  };
+  const Value tested = comparisonOf(root);
+  for (const Value covered : match.covered)
+    if (comparisonOf(covered) || (covered != tested && function_[covered].is(Node::StrictFloat)))
+      return false;
+  return !rule.isLoose[function_[tested ? tested : root].is(Node::Signals)];
+}
+
+inline bool Matcher::matchesShape(const Rule &rule, Value root, Match &match) const {
   match.covered.clear();
   const PatternNode *pattern = &target_.patterns[rule.pattern.first];
   if (pattern->kind != PatternNode::Kind::Operation)
@@ -85,7 +102,7 @@ bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) 
 
 const Rule *Matcher::findPure(RuleKind kind, Value root, Match &match) const {
   return find(kind, root, match, [&](const Rule &) {
-    return std::ranges::all_of(match.covered, [&](Value node) { return isPure(function_[node]); });
+    return std::ranges::all_of(match.covered, [&](Value node) { return isRepeatable(function_[node]); });
   });
 }
 

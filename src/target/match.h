@@ -35,10 +35,13 @@ public:
     return nullptr;
   }
 
-  /// The first rule that matches and covers only pure nodes, so that the selector is sure to find it too.
+  /// The first rule that matches and covers only nodes that may be repeated, so that the selector is sure to
+  /// find it too.
   const Rule *findPure(RuleKind kind, Value root, Match &match) const;
 
 private:
+  bool matchesShape(const Rule &rule, Value root, Match &match) const;
+  bool keepsFloatEffects(const Rule &rule, Value root, const Match &match) const;
   bool matchNode(const PatternNode *&pattern, Value value, Match &match) const;
 
   const Target &target_;

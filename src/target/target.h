@@ -311,6 +311,10 @@ struct Rule {
   FeatureSet features;
   uint16_t cost;
   uint8_t condition; ///< For a condition rule: what holds after the steps if the comparison does.
+  /// Whether it differs from its pattern in some rounding mode, or in the exceptions that it raises: if the
+  /// pattern's comparison is quiet, and if it signals. An intrinsic is loose if it uses the environment at
+  /// all.
+  bool isLoose[2];
 };
 
 enum class RuleKind : uint8_t {
@@ -440,6 +444,7 @@ struct Machine {
   uint8_t functionAlignmentLog2, loopAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
+  bool libraryConvertsHalves; ///< The compiler's run-time library converts to and from 16-bit floats.
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
   /// ordered.
   bool ordersAccesses;

@@ -37,6 +37,7 @@ def Mips64 : Machine<"mips64"> {
   let defaultProcessor = Release6;
   let conventions = [N64];
   let allowsUnalignedAccess = true;
+  let libraryConvertsHalves = false;
 
   let stackPointer = R29;
   let framePointer = R30;

@@ -24,18 +24,23 @@ class FloatMeanings<Type float, Type integer> {
   // A quiet NaN loses to a number, a signalling one spreads, and -0 is less than +0.
   defvar isSignalling = (or (and (ugt sizeOfA, infinity), (ult sizeOfA, quiet)),
                             (and (ugt sizeOfB, infinity), (ult sizeOfB, quiet)));
-  dag least = (select isSignalling, (fadd $fs, $ft), (select (foeq $fs, $ft), (bitcast float, (or a, b)), (minnum $fs, $ft)));
-  dag greatest = (select isSignalling, (fadd $fs, $ft), (select (foeq $fs, $ft), (bitcast float, (and a, b)), (maxnum $fs, $ft)));
+  defvar spread = (raising (fadd $fs, $ft), (minnum $fs, $ft));
+  dag least = (select isSignalling, spread, (select (foeq $fs, $ft), (bitcast float, (or a, b)), (minnum $fs, $ft)));
+  dag greatest = (select isSignalling, spread, (select (foeq $fs, $ft), (bitcast float, (and a, b)), (maxnum $fs, $ft)));
   dag smallest = (select (folt (fabs $fs), (fabs $ft)), $fs, (select (fogt (fabs $fs), (fabs $ft)), $ft, least));
   dag largest = (select (fogt (fabs $fs), (fabs $ft)), $fs, (select (folt (fabs $fs), (fabs $ft)), $ft, greatest));
 }
 
 // What does not fit becomes the nearest integer that does, and a NaN becomes 0.
-class Saturated<Type integer, Type float, dag whole> {
+class Saturated<Type integer, Type float, Operation round, dag value = (bitcast float, $fs)> {
   defvar top = !sub(integer.elementBits, 1);
-  dag it = (select (folt (fabs whole), PowerOfTwo<float, top>.it), (fptosi integer, whole),
-                   (select (fogt whole, (float 0)), (integer !xor(!shl(-1, top), -1)),
-                           (select (folt whole, (float 0)), (integer !shl(-1, top)), 0)));
+  defvar whole = (round value);
+  defvar limit = PowerOfTwo<float, top>.it;
+  defvar fits = (and (foge whole, (fneg limit)), (folt whole, limit));
+  dag it = (raising (select fits, (fptosi integer, whole),
+                            (select (fogt whole, (float 0)), (integer !xor(!shl(-1, top), -1)),
+                                    (select (folt whole, (float 0)), (integer !shl(-1, top)), 0))),
+                    (fptosi integer, whole), (rint (select fits, value, (float 0))));
 }
 
 // The comparisons, by the low bits of their numbers. Each has a twin that signals on a quiet NaN too.
@@ -70,6 +75,7 @@ class Fpu<string name, int format, int function, dag operandList, string printed
   let encoding{15-6} = {fs, fd};
   let encoding{5-0} = function;
   let cost = 44;
+  let floatUnit = FCSR;
 }
 class Conversion<RegisterOperand to, RegisterOperand from, dag result, int format, int function>
     : Fpu<NAME, format, function, (ops to:$fd, from:$fs), " $fd, $fs", result>;
@@ -141,7 +147,10 @@ foreach p = [Single, Double] in {
   def MAXA#f : FloatBinary<p, p.largest, 0x1f>;
 
   foreach test = floatTests in
-    def CMP_#test.name#f : FloatBinary<p, (bitcast p.type, (sext integer, (test.op $fs, $ft))), test.number, p.integerFormat>;
+    foreach s = ["", "S"] in
+      let signals = !eq(s, "S") in
+      def CMP_#s#test.name#f : FloatBinary<p, (bitcast p.type, (sext integer, (test.op $fs, $ft))),
+                                           !add(test.number, !mul(8, !size(s))), p.integerFormat>;
 
   // `q` gives the width of the integer.
   foreach q = [Single, Double] in {
@@ -151,7 +160,7 @@ foreach p = [Single, Double] in {
       defvar round = [roundeven, ftrunc, ceil, floor, rint][n];
       defvar name = ["ROUND", "TRUNC", "CEIL", "FLOOR", "CVT"][n];
       def name # w # f
-          : Conversion<q.r, p.r, (bitcast q.type, Saturated<q.size.type, p.type, (round $fs)>.it), p.format,
+          : Conversion<q.r, p.r, (bitcast q.type, Saturated<q.size.type, p.type, round>.it), p.format,
                        !if(!eq(n, 4), !add(0x24, q.size.isDouble), !add(n, !if(q.size.isDouble, 0x08, 0x0c)))>;
     }
   }
@@ -170,11 +179,12 @@ foreach p = [Single, Double] in {
   }
 
   // The other comparisons are these with the operands or the outcomes exchanged.
-  foreach test = floatTests in {
-    defvar holds = (test.op p.type:$a, p.type:$b);
-    defvar mask = (Named<"CMP_" # test.name # f>.it $a, $b);
-    def : Rule<(branch holds), [(BC1NEZ mask)]>;
-    def : Rule<(zext i32, holds), [(ANDI (MFC1 mask), 1)]>;
-    def : Rule<(select holds, p.type:$x, p.type:$y), [(Named<"SEL" # f>.it mask, $y, $x)]>;
-  }
+  foreach test = floatTests in
+    foreach s = ["", "S"] in {
+      defvar holds = (test.op p.type:$a, p.type:$b);
+      defvar mask = (Named<"CMP_" # s # test.name # f>.it $a, $b);
+      def : Rule<(branch holds), [(BC1NEZ mask)]>;
+      def : Rule<(zext i32, holds), [(ANDI (MFC1 mask), 1)]>;
+      def : Rule<(select holds, p.type:$x, p.type:$y), [(Named<"SEL" # f>.it mask, $y, $x)]>;
+    }
 }

@@ -13,6 +13,7 @@ class FloatLanes<string name, Shape to, int minor, dag operandList, string print
   bits<5> fs;
   let encoding{15-6} = {fs, wd};
   let cost = 44;
+  let floatUnit = MSACSR;
   let intrinsic = IntrinsicName<name, to.name>.it;
 }
 
@@ -28,10 +29,12 @@ class Format2RF<string name, FloatShape p, dag result, bits<4> operation, Regist
   let encoding{25-16} = {0b11001, operation, p.df};
 }
 
-class SaturatedUnsigned<FloatShape p, dag whole> {
+class SaturatedUnsigned<FloatShape p, Operation round> {
   defvar integer = p.integers.type;
-  dag it = (and (fogt whole, (p.type 0)),
-                (select (folt whole, PowerOfTwo<p.type, integer.elementBits>.it), (fptoui integer, whole), -1));
+  defvar whole = (round $fs);
+  defvar isSmall = (folt whole, PowerOfTwo<p.type, integer.elementBits>.it);
+  dag it = (raising (and (fogt whole, (p.type 0)), (select isSmall, (fptoui integer, whole), -1)),
+                    (fptoui integer, whole), (rint (select (and (foge whole, (p.type 0)), isSmall), $fs, (p.type 0))));
 }
 
 foreach p = [FW, FD] in {
@@ -64,20 +67,19 @@ foreach p = [FW, FD] in {
   def FEXP2#f : Format3RF<"FEXP2", p, (fptrunc p.type, (fmul (fpext wide, $fs), power)), 0x1b, 7, second = s.r>;
 
   // With FS in place of FC they signal on a quiet NaN too.
-  foreach signals = [0, 1] in {
-    defvar prefix = !if(signals, "FS", "FC");
-    defvar first = !mul(8, signals);
-    def prefix # AF # f : Format3RF<prefix # "AF", p, (s.type 0), 0x1a, first, s.r>;
+  foreach first = [0, 8] in let signals = !ne(first, 0) in {
+    defvar prefix = !if(first, "FS", "FC");
+    def prefix # AF # f : Format3RF<prefix # "AF", p, (raising (s.type 0), (funo $fs, $ft)), 0x1a, first, s.r>;
     foreach test = floatTests in
       def prefix # test.name # f : Format3RF<prefix # test.name, p, (test.op $fs, $ft), 0x1a, !add(first, test.number), s.r>;
     foreach test = [FloatTest<"OR", ford, 1>, FloatTest<"UNE", fune, 2>, FloatTest<"NE", fone, 3>] in
       def prefix # test.name # f : Format3RF<prefix # test.name, p, (test.op $fs, $ft), 0x1c, !add(first, test.number), s.r>;
   }
 
-  def FTRUNC_S#f : Format2RF<"FTRUNC_S", p, Saturated<s.type, p.type, (ftrunc $fs)>.it, 1, s.r>;
-  def FTRUNC_U#f : Format2RF<"FTRUNC_U", p, SaturatedUnsigned<p, (ftrunc $fs)>.it, 2, s.r>;
-  def FTINT_S#f : Format2RF<"FTINT_S", p, Saturated<s.type, p.type, (rint $fs)>.it, 12, s.r>;
-  def FTINT_U#f : Format2RF<"FTINT_U", p, SaturatedUnsigned<p, (rint $fs)>.it, 13, s.r>;
+  def FTRUNC_S#f : Format2RF<"FTRUNC_S", p, Saturated<s.type, p.type, ftrunc>.it, 1, s.r>;
+  def FTRUNC_U#f : Format2RF<"FTRUNC_U", p, SaturatedUnsigned<p, ftrunc>.it, 2, s.r>;
+  def FTINT_S#f : Format2RF<"FTINT_S", p, Saturated<s.type, p.type, rint>.it, 12, s.r>;
+  def FTINT_U#f : Format2RF<"FTINT_U", p, SaturatedUnsigned<p, rint>.it, 13, s.r>;
   def FFINT_S#f : Format2RF<"FFINT_S", p, (sitofp p.type, $fs), 14, from = s.r>;
   def FFINT_U#f : Format2RF<"FFINT_U", p, (uitofp p.type, $fs), 15, from = s.r>;
 
@@ -88,7 +90,7 @@ foreach p = [FW, FD] in {
   defvar many = Vector<narrow.lanes, p.lane>;
   defvar point = !sub(narrow.width, 1);
   def FEXDO_#narrow.name : Format3RF<"FEXDO", p, (fptrunc halves, both), 0x1b, 8, VectorRegister<halves>, narrow>;
-  defvar fractions = Saturated<Vector<narrow.lanes, s.lane>, many, (rint (fmul both, PowerOfTwo<many, point>.it))>.it;
+  defvar fractions = Saturated<Vector<narrow.lanes, s.lane>, many, rint, (fmul both, PowerOfTwo<many, point>.it)>.it;
   def FTQ_#narrow.name : Format3RF<"FTQ", p, Clamped<narrow, fractions, true>.it, 0x1b, 10, narrow.r, narrow>;
   foreach isRight = [0, 1] in {
     defvar side = !if(isRight, "R", "L");

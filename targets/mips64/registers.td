@@ -15,6 +15,20 @@ foreach n = 0...31 in {
   def F#n : Register<["$f" # n, "$w" # n], n, !add(32, n)>;
 }
 
+// Each of the two control and status registers, in two parts. Neither part has the bits that give the cause
+// of the latest exception.
+class Unit<State control, State status> : FloatUnit<control, status> {
+  let roundingShift = 0;
+  let roundingCodes = [1, 0, 2, 3];
+  let flagBits = [6, 5, 4, 3, 2];
+}
+foreach unit = ["Fpu", "Msa"] in {
+  def unit # Control : State<i32> { let usual = 0; }
+  def unit # Status : State<i32>;
+}
+def FCSR : Unit<FpuControl, FpuStatus>;
+def MSACSR : Unit<MsaControl, MsaStatus> { let isStandard = false; }
+
 class Numbered<string prefix, list<int> numbers> {
   list<Register> registers = !foreach(n, numbers, !cast<Register>(prefix # n));
 }

@@ -43,6 +43,7 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
   string registerInImmediate = ""; // The operand whose number is the upper half of a last byte.
   bit isRelaxable = false; // The linker may rewrite the instruction so that it bypasses the GOT.
 
+  let floatUnit = SseUnit;
   int cycles = 1;
   int extraCost = 0;
   let cost = !add(!mul(cycles, 10), !size(bytes), !ne(placement.rm, ""), extraCost);

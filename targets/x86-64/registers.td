@@ -56,7 +56,20 @@ def PF : State;
 def ZF : State;
 def SF : State;
 def OF : State;
+
+// The flag for a denormal operand, bit 1 of each status, is not described.
+class Unit<State control, State status, int shift> : FloatUnit<control, status> {
+  let roundingShift = shift;
+  let roundingCodes = [3, 0, 2, 1];
+  let flagBits = [0, 2, 3, 4, 5];
+}
 def X87Control : State<i16> { let usual = 0x37f; }
+def X87Status : State<i16>;
+def X87Unit : Unit<X87Control, X87Status, 10>;
+// The two parts of MXCSR.
+def SseControl : State<i32> { let usual = 0x1f80; }
+def SseStatus : State<i32>;
+def SseUnit : Unit<SseControl, SseStatus, 13>;
 
 def IfO : Condition<"o", 0, (ne OF, 0)>;
 def IfNO : Condition<"no", 1, (eq OF, 0)>;

@@ -5,12 +5,17 @@ class PowerOfTwo<Type float, int exponent> {
                       !shl(!add(1023, exponent), 52)));
 }
 
-// CVTT cuts the fraction off, and CVT rounds. What does not fit becomes the least integer.
-class Converted<Type integer, Type float, Operation round> {
-  defvar fits = (folt (fabs (round $src)), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it);
-  dag it = (select !if(!eq(integer.lanes, 1), fits, (trunc integer, fits)), (fptosi integer, (round $src)),
-                   (integer !shl(-1, !sub(integer.elementBits, 1))));
+// `whole` is $src, rounded in some way. What does not fit becomes the least integer, whose magnitude is `limit`.
+class ToInteger<Type integer, Type float, dag whole, dag limit> {
+  defvar fits = (and (foge whole, (fneg limit)), (folt whole, limit));
+  dag it = (raising (select !if(!eq(integer.lanes, 1), fits, (trunc integer, fits)), (fptosi integer, whole),
+                            (integer !shl(-1, !sub(integer.elementBits, 1)))),
+                    (fptosi integer, whole), (rint (select fits, $src, (float 0))));
 }
+
+// CVTT cuts the fraction off, and CVT rounds.
+class Converted<Type integer, Type float, Operation round>
+    : ToInteger<integer, float, (round $src), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it>;
 
 // A result of 64 bits clears the rest of its register.
 class Narrowed<Type type> { RegisterOperand it = VectorRegister<type, ZeroUpper>; }

@@ -1,4 +1,4 @@
-// Floating-point arithmetic, on the lowest lane or on all. It assumes the default MXCSR.
+// Floating-point arithmetic, on the lowest lane or on all. Flushing to zero is not described.
 
 // A packed form must never stand in for a scalar one: its other lanes could raise exceptions, or be slow.
 class Takes<Shape s, int latency> { int it = !add(latency, !not(s.isScalar)); }
@@ -13,11 +13,15 @@ class FloatOperation<Scheme e, Shape s, string mnemonic, dag result, int opcode,
 defvar predicateNames = ["eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord", "eq_uq", "", "", "", "neq_oq", "ge", "gt", ""];
 defvar predicates = [foeq, folt, fole, funo, fune, fuge, fugt, ford, fueq, fult, fule, undefined, fone, foge, fogt, undefined];
 
+defvar signallingPredicates = [1, 2, 5, 6, 9, 10, 13, 14];
+
+// Bit 3 of the mode keeps it from being inexact.
 class Rounded<dag value> {
   defvar mode = (and $mode, 7);
-  dag it = (select (eq mode, 0), (roundeven value),
-                   (select (eq mode, 1), (floor value),
-                           (select (eq mode, 2), (ceil value), (select (eq mode, 3), (ftrunc value), (rint value)))));
+  dag it = (raising (select (eq mode, 0), (roundeven value),
+                            (select (eq mode, 1), (floor value),
+                                    (select (eq mode, 2), (ceil value), (select (eq mode, 3), (ftrunc value), (rint value))))),
+                    (floor value), (rint (select (eq (and $mode, 8), 0), value, (floor value))));
 }
 def RoundingMode : Immediate<i32, 4, false>;
 
@@ -36,8 +40,10 @@ foreach e = schemes in {
     def v#MUL#s.name#y : FloatOperation<e, s, "mul", (fmul $a, $b), 0x59, 4>;
     def v#DIV#s.name#y : FloatOperation<e, s, "div", (fdiv $a, $b), 0x5e, 13>;
     // If the operands are equal or unordered, these give the second.
-    def v#MIN#s.name#y : FloatOperation<e, s, "min", (select (folt $a, $b), $a, $b), 0x5d, 4, FloatNames<s, "min">.it>;
-    def v#MAX#s.name#y : FloatOperation<e, s, "max", (select (fogt $a, $b), $a, $b), 0x5f, 4, FloatNames<s, "max">.it>;
+    let signals = true in {
+      def v#MIN#s.name#y : FloatOperation<e, s, "min", (select (folt $a, $b), $a, $b), 0x5d, 4, FloatNames<s, "min">.it>;
+      def v#MAX#s.name#y : FloatOperation<e, s, "max", (select (fogt $a, $b), $a, $b), 0x5f, 4, FloatNames<s, "max">.it>;
+    }
     let cycles = Takes<s, 16>.it in
     def v#SQRT#s.name#y : FloatUnary<e, s, "sqrt" # s.suffix, (fsqrt $src), 0x51>;
     let cycles = Takes<s, 8>.it in
@@ -48,7 +54,7 @@ foreach e = schemes in {
     foreach n = !filter(n, !range(!if(e.isLegacy, 8, 16)), !not(!empty(predicateNames[n]))) in {
       defvar holds = (predicates[n] $a, $b);
       defvar name = predicateNames[n];
-      let trailer = [n] in
+      let trailer = [n], signals = !not(!empty(!filter(each, signallingPredicates, !eq(each, n)))) in
       def v#CMP#!toupper(name)#s.name#y
           : FloatOperation<e, s, "cmp" # name, (bitcast type, (sext In<e, s>.integers, holds)), 0xc2, 4>;
     }
@@ -88,7 +94,10 @@ class CompareScalars<Scheme e, Shape s, string mnemonic, int opcode>
 foreach e = narrowSchemes in
   foreach s = [SS, SD] in {
     def e.prefix#UCOMI#s.name : CompareScalars<e, s, "ucomi", 0x2e>;
-    def e.prefix#COMI#s.name : CompareScalars<e, s, "comi", 0x2f> { let extraCost = 1; }
+    def e.prefix#COMI#s.name : CompareScalars<e, s, "comi", 0x2f> {
+      let signals = true;
+      let extraCost = 1;
+    }
   }
 
 //===--- Fused multiplication and addition ---===//

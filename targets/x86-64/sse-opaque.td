@@ -108,12 +108,6 @@ foreach level = 0...2 in
   def PREFETCHT#level : OnCacheLine<"prefetcht" # level, 0x18, !add(level, 1)>;
 def CLFLUSH : OnCacheLine<"clflush", 0xae, 7, SSE2> { let intrinsic = "llvm.x86.sse2.clflush"; }
 
-def Mxcsr : Opaque<i32>;
-let intrinsic = "llvm.x86.sse.ldmxcsr" in
-def LDMXCSR : OnMemory<"ldmxcsr", Long.m, [(Named<"ldmxcsr"> $at)], 0xae, 2>;
-let intrinsic = "llvm.x86.sse.stmxcsr" in
-def STMXCSR : OnMemory<"stmxcsr", Long.m, [(set $at, (Mxcsr)), (Named<"stmxcsr">)], 0xae, 3>;
-
 // Machine::cleanRegisters puts this where it is safe, so the intrinsics need not.
 def VZEROUPPER : Bare<"vzeroupper", [0x0f, 0x77], [], AVX> { let scheme = Vex128.number; }
 foreach name = ["avx.vzeroupper", "avx.vzeroall"] in

@@ -22,6 +22,7 @@ include "x86-64/sse-conversions.td"
 include "x86-64/sse-opaque.td"
 include "x86-64/sse-sequences.td"
 include "x86-64/x87.td"
+include "x86-64/environment.td"
 include "x86-64/threads.td"
 
 include "x86-64/abi.td"

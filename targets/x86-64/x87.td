@@ -1,5 +1,5 @@
 // The x87 unit, for long double. Every instruction here pops its inputs and pushes its result. Arithmetic
-// assumes the default precision and rounding.
+// assumes the default precision.
 
 def Top : FixedRegister<ST0, RegisterOperand<FloatStack, f80>>;
 def Second : FixedRegister<ST1, RegisterOperand<FloatStack, f80>>;
@@ -7,6 +7,7 @@ def Second : FixedRegister<ST1, RegisterOperand<FloatStack, f80>>;
 class X87Memory<string mnemonic, dag operandList, dag statement, int opcode, int digit, string memory>
     : X86<operandList, mnemonic # " $" # memory, [statement], [opcode], Digit<digit, memory>> {
   let features = [X87];
+  let floatUnit = X87Unit;
   let cycles = 3;
 }
 class X87Load<string mnemonic, Type type, dag statement, int opcode, int digit>
@@ -26,19 +27,10 @@ def FILD32 : X87Load<"fildl", i32, (set $dst, (sitofp f80, $src)), 0xdb, 0>;
 def FILD64 : X87Load<"fildll", i64, (set $dst, (sitofp f80, $src)), 0xdf, 5>;
 
 defvar roundingField = 0xc00;
-defvar rounding = (and X87Control, roundingField);
-defvar rounded = (select (eq rounding, 0), (roundeven $src),
-                         (select (eq rounding, 0x400), (floor $src),
-                                 (select (eq rounding, 0x800), (ceil $src), (ftrunc $src))));
-
-// What does not fit becomes the least integer. `limit` is that integer's magnitude.
-class ToInteger<Type integer, dag value, dag limit> {
-  dag it = (select (folt (fabs value), limit), (fptosi integer, value), (integer !shl(-1, !sub(integer.width, 1))));
-}
 
 class StoreInteger<string mnemonic, Type type, int opcode, int digit>
     : X87Store<mnemonic, type,
-               (set $dst, ToInteger<type, rounded, (fpext f80, PowerOfTwo<f32, !sub(type.width, 1)>.it)>.it),
+               (set $dst, ToInteger<type, f80, (rint $src), (fpext f80, PowerOfTwo<f32, !sub(type.width, 1)>.it)>.it),
                opcode, digit>;
 def FISTP16 : StoreInteger<"fistps", i16, 0xdf, 3>;
 def FISTP32 : StoreInteger<"fistpl", i32, 0xdb, 3>;
@@ -51,6 +43,7 @@ class X87Stack<string assembly, dag operandList, list<dag> statements, list<int>
     : X86<operandList, assembly, statements, [!head(bytes)], Implied> {
   let trailer = !tail(bytes);
   let features = [X87];
+  let floatUnit = X87Unit;
   let cycles = latency;
 }
 
@@ -79,6 +72,9 @@ def FDIVRP : X87Binary<"fdivp", (fdiv $b, $a), 0xf1, 15>;
 def FUCOMIPP : X87Stack<"fucomip %st(1), %st; fstp %st(0)", (ops Top:$a, Second:$b),
                         OrderFlags<(funo $a, $b), (fult $a, $b), (fueq $a, $b)>.statements,
                         [0xdf, 0xe9, 0xdd, 0xd8], 4>;
+let signals = true in
+def FCOMIPP : X87Stack<"fcomip %st(1), %st; fstp %st(0)", (ops Top:$a, Second:$b), FUCOMIPP.semantics,
+                       [0xdf, 0xf1, 0xdd, 0xd8], 4>;
 
 //===--- Conversions, which go through memory ---===//
 

@@ -38,7 +38,8 @@ def intrinsics() -> Iterator[tuple[str, str, list[str]]]:
     text = Path(run(["llvm-config-22", "--includedir"]).strip(), "llvm/IR/IntrinsicsMips.td").read_text()
     declared = {name: (ir_type(result), [*map(ir_type, parameters.split(","))]) for name, result, parameters in
                 re.findall(r"def int_mips_(\w+)\s*:[^;]*?Intrinsic<\s*\[(.*?)\],\s*\[(.*?)\]", text, re.S)}
-    names = re.findall(r"#define __msa_(?:test_)?(\w+) __builtin_msa_", header)
+    # clang has no builtin behind the header's casts.
+    names = re.findall(r"#define __msa_(?:test_)?(?!cast_)(\w+) __builtin_msa_", header)
     for name in dict.fromkeys([*names, "lsa", "dlsa", *(n for n in declared if re.match("(ld|st)r?_[bhwd]$", n))]):
         yield name, *declared[name]
 

@@ -1,0 +1,42 @@
+#!/usr/bin/env python3
+"""Compares the size of Pleat's code with llc's, for a machine whose programs cannot be timed here."""
+
+import argparse
+import sys
+from statistics import geometric_mean
+
+import toolchain
+import workloads
+from commands import BUILD, CommandFailed, run
+from machines import add_target_option
+from measure import code_bytes
+
+OUTPUT = BUILD / "race"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    toolchain.add_pleat_option(parser)
+    workloads.add_only_option(parser)
+    add_target_option(parser)
+    options = parser.parse_args()
+
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    print(f"{options.target.name + ' code KiB':16}{'llc-22 -O2':>12}{'pleat -O2':>12}{'ratio':>8}")
+    ratios = []
+    for workload in workloads.select(options.only, options.target):
+        module, sizes = workload.built_for(options.target).module(), []
+        for compiler in (toolchain.llc("-O2"), toolchain.pleat(options.pleat, "-O2")):
+            object_file = OUTPUT / f"{module.stem}-{compiler.name.replace(' ', '')}.o"
+            run(compiler.command_line(module, object_file))
+            sizes.append(code_bytes(object_file) / 2**10)
+        ratios.append(sizes[1] / sizes[0])
+        print(f"  {workload.name:14}{sizes[0]:12.1f}{sizes[1]:12.1f}{ratios[-1]:8.3f}", flush=True)
+    print(f"  {'geometric mean':38}{geometric_mean(ratios):8.3f}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandFailed as failure:
+        sys.exit(f"error: {failure}")
