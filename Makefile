@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all packages demo test snapshots bench own-builds self-build package lint format clean
+.PHONY: all packages demo test test-mips snapshots bench own-builds self-build package lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) products
@@ -30,6 +30,11 @@ test: $(BUILD)/build.ninja
 	tests/programs/x86_intrinsics.py
 	tests/programs/rewrites.py
 	tests/programs/threads.py
+	tests/programs/threads.py --target mips64
+	tests/programs/msa.py
+	tests/programs/strict_floats.py
+	tests/programs/strict_floats.py --target mips64
+	tests/programs/workloads.py --target mips64 --only zlib
 	tests/programs/masked.py
 	tests/programs/descriptions.py
 	tests/programs/installed.py
@@ -41,6 +46,11 @@ snapshots: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) pleat-target
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
+
+test-mips: all
+	tests/programs/workloads.py --target mips64
+	tests/programs/csmith.py --target mips64 --count 200
+	tests/programs/torture.py --target mips64
 
 bench: all
 	@bench/race.py
@@ -54,6 +64,8 @@ self-build: all
 
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+	@bench/strict.py
+	@bench/code_size.py --target mips64
 
 lint: $(BUILD)/build.ninja
 	clang-format-22 --dry-run --Werror $(SOURCES)

@@ -79,6 +79,10 @@ def stressed(case: Case) -> None:
     case.link_and_check(case.compile("program.o", (*STRESSED, "--verify-each")))
 
 
+def strict(case: Case) -> None:
+    case.link_and_check(case.compile("program.o", (*OPTIMIZED, "--strict-fp", "--verify-each")))
+
+
 def threads(case: Case) -> None:
     objects = [case.compile(f"j{count}.o", OPTIMIZED, threads=count) for count in (1, 2)]
     case.steps.run(["cmp", *objects])
@@ -114,7 +118,7 @@ def shared(case: Case) -> None:
 
 
 TESTS = {test.__name__: test for test in
-         (unoptimized, optimized, stressed, threads, assembly, static, sections, shared)}
+         (unoptimized, optimized, stressed, strict, threads, assembly, static, sections, shared)}
 
 
 def plan(selected: list[Workload], tests: list[str],

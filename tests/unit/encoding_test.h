@@ -1,0 +1,226 @@
+// Walks a description. Every form, with many choices of operands, goes into one function, and the object that
+// Pleat writes must list the same bytes and relocations as those that assemblers make of Pleat's text.
+#pragma once
+
+#include "emit/emit.h"
+#include "target/built_in.h"
+#include "target/hooks.h"
+
+#include <gtest/gtest.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace pleat {
+
+inline constexpr SymbolId testedFunction{0}, externalSymbol{1};
+
+/// Fills a function with instances of forms.
+class Instances {
+public:
+  Instances(const Target &target, Function &function) : target_(target), function_(function) {}
+  virtual ~Instances() = default;
+
+  /// Runs through each operand's choices while the others stay at a low choice, and again at a high one.
+  void addAllOf(Op op) {
+    const Form &form = target_.form(op);
+    std::vector<std::vector<Choice>> choices;
+    for (const Operand &operand : form.operands.of(target_.operands))
+      choices.push_back(choicesFor(form, operand));
+    if (choices.empty())
+      add(op, {});
+    for (size_t varied = 0; varied < choices.size(); ++varied)
+      for (const Choice &choice : choices[varied])
+        for (const bool high : {false, true}) {
+          std::vector<Choice> chosen;
+          for (const std::vector<Choice> &list : choices)
+            chosen.push_back(high ? list.back() : list.front());
+          chosen[varied] = choice;
+          add(op, chosen);
+        }
+  }
+
+  /// Labels name the first block and the current one, so that branches are both far and near.
+  void startBlock() {
+    block_ = function_.addBlock();
+    function_.order.push_back(block_);
+    function_[block_].code.first = function_.schedule.size();
+  }
+
+protected:
+  using Choice = std::function<void(std::span<Value> slots, int64_t &immediate)>;
+
+  virtual bool isLeftOut(const Instruction &instruction) const = 0;
+  virtual std::vector<Choice> addresses(const Form &form, const AddressMode &mode) = 0;
+
+  static Choice addressChoice(const Form &form, Value base, Value index, unsigned scaleLog2, int32_t offset,
+                              Value anchor) {
+    return [=, first = form.addressSlot](std::span<Value> slots, int64_t &immediate) {
+      slots[first + baseSlot] = base;
+      slots[first + indexSlot] = index;
+      slots[first + anchorSlot] = anchor;
+      immediate = Node::pack(scaleLog2, offset);
+    };
+  }
+
+  void add(Op op, const std::vector<Choice> &chosen) {
+    std::vector<Value> slots(target_.form(op).slots.count);
+    int64_t immediate = 0;
+    for (const Choice &choice : chosen)
+      choice(slots, immediate);
+    const Value node = function_.create(op, Type(), slots, immediate);
+    if (isLeftOut({target_, function_, function_[node], target_.form(op)}))
+      return;
+    function_[node].block = block_;
+    function_.schedule.push_back(node);
+    ++function_[block_].code.count;
+  }
+
+  Value reference(unsigned index) {
+    const int32_t offset = target_.references[index].takesOffset ? 24 : 0;
+    return function_.create(Op::Reference, i64, {}, Node::pack(externalSymbol.raw, offset), index);
+  }
+
+  std::vector<Value> references(ReferenceSet set) {
+    std::vector<Value> values;
+    for (; set != 0; set &= set - 1)
+      values.push_back(reference(std::countr_zero(set)));
+    return values;
+  }
+
+  std::vector<Value> registers(const Slot &slot) const {
+    if (slot.fixed != Register::None)
+      return {Value::of(slot.fixed)};
+    std::vector<Value> values;
+    for (const Register reg : target_.registerClasses[slot.registerClass].members)
+      values.push_back(Value::of(reg));
+    std::ranges::sort(values, {}, [&](Value value) { return target_.info(value.asRegister()).encoding; });
+    return values;
+  }
+
+  std::vector<Value> immediates(const Operand &operand) {
+    const ImmediateKind &kind = target_.immediates[operand.detail];
+    std::vector<Value> values;
+    for (const int64_t number : std::initializer_list<int64_t>{
+             0, 1, -1, 2, 127, 128, -128, -129, 0xffffff7f, 0xffffff80, kind.multipleOf, kind.min, kind.max})
+      if (number >= kind.min && number <= kind.max && number % kind.multipleOf == 0)
+        values.push_back(function_.constant(operand.type, number));
+    std::ranges::copy(references(kind.references), std::back_inserter(values));
+    return values;
+  }
+
+  std::vector<Choice> choicesFor(const Form &form, const Operand &operand) {
+    std::vector<Value> values;
+    switch (operand.kind) {
+    case Operand::Kind::Address: return addresses(form, target_.addressModes[operand.detail]);
+    case Operand::Kind::Register:
+      values = registers(form.slots.of(target_.slots)[Instruction::slotOf(operand)]);
+      break;
+    case Operand::Kind::Immediate: values = immediates(operand); break;
+    case Operand::Kind::Condition:
+      for (uint32_t condition = 0; condition < target_.conditions.size(); ++condition)
+        values.push_back(Value::literal(condition));
+      break;
+    case Operand::Kind::Label:
+      values = references(target_.immediates[operand.detail].references);
+      // Relaxation starts from the shortest form, as an assembler does.
+      if (form.longer != noForm || values.empty())
+        values = {Value::literal(block_.index), Value::literal(function_.order.front().index)};
+      break;
+    }
+    std::vector<Choice> choices;
+    for (const Value value : values)
+      choices.emplace_back([=](std::span<Value> slots, int64_t &) {
+        for (const uint8_t slot : {operand.inputSlot, operand.outputSlot})
+          if (slot != noIndex)
+            slots[slot] = value;
+      });
+    return choices;
+  }
+
+  const Target &target_;
+  Function &function_;
+  BlockId block_;
+};
+
+class EncodingTest : public testing::Test {
+protected:
+  explicit EncodingTest(std::string_view name)
+      : target_(*std::ranges::find(builtInTargets(), name,
+                                   [](const Target &target) { return target.text(target.machine().name); })) {
+  }
+
+  void writeAll(Instances &&instances) {
+    ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("pleat-encoding", folder_));
+    module_.symbols = {{.name = "tested", .isDefined = true}, {.name = "external", .isPreemptible = true}};
+    function_.symbol = testedFunction;
+    function_.phase = Phase::LaidOut;
+    function_.attributes.needsUnwindTable = false;
+    for (size_t form = 0; form < target_.forms.size(); ++form) {
+      instances.startBlock();
+      instances.addAllOf(Target::formOp(form));
+    }
+    write("pleat.o", {});
+    write("text.s", {.emitsAssembly = true});
+  }
+  void TearDown() override { EXPECT_FALSE(llvm::sys::fs::remove_directories(folder_)); }
+
+  std::string path(std::string_view name) const { return (folder_ + "/" + name).str(); }
+
+  void write(std::string_view name, const CodeOptions &options) {
+    std::error_code error;
+    llvm::raw_fd_ostream output(path(name), error);
+    ASSERT_FALSE(error);
+    const auto writer = createWriter(target_, module_, options);
+    writer->add(createEmitter(target_, module_, options)->emit(function_));
+    writer->finish(output);
+  }
+
+  /// What the command prints, which must be no diagnostic.
+  std::string run(const std::vector<std::string> &command) const {
+    const auto program = llvm::sys::findProgramByName(command[0]);
+    if (!program)
+      throw std::runtime_error(command[0] + " is not installed");
+    const std::string output = path("output"), errors = path("errors");
+    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+    EXPECT_EQ(llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, {std::nullopt, output, errors}),
+              0);
+    EXPECT_EQ(take(errors).substr(0, 2000), "");
+    return take(output);
+  }
+
+  static std::string take(const std::string &file) {
+    std::string text = (*llvm::MemoryBuffer::getFile(file))->getBuffer().str();
+    EXPECT_FALSE(llvm::sys::fs::remove(file));
+    return text;
+  }
+
+  void expectSameAs(std::string_view object) const {
+    const std::string ours = run({"llvm-objdump-22", "-dr", path("pleat.o")});
+    const std::string theirs = run({"llvm-objdump-22", "-dr", path(object)});
+    const auto linesOf = [](llvm::StringRef listing) {
+      llvm::SmallVector<llvm::StringRef> lines;
+      listing.split("<tested>:\n").second.split(lines, '\n');
+      return lines;
+    };
+    const auto ourLines = linesOf(ours), theirLines = linesOf(theirs);
+    ASSERT_GE(ourLines.size(), function_.schedule.size());
+    unsigned differences = 0;
+    for (size_t line = 1; line < std::min(ourLines.size(), theirLines.size()) && differences < 10; ++line)
+      if (ourLines[line] != theirLines[line] && ++differences)
+        ADD_FAILURE() << "after " << ourLines[line - 1].str() << "\nours " << ourLines[line].str()
+                      << "\ntheirs " << theirLines[line].str();
+    EXPECT_EQ(ourLines.size(), theirLines.size());
+  }
+
+  const Target &target_;
+  llvm::SmallString<64> folder_;
+  Module module_;
+  Function function_;
+};
+
+} // namespace pleat
