@@ -87,7 +87,8 @@ class Processor<string processorName, list<Feature> processorFeatures> {
 
 //===--- Registers and state ---===//
 
-// `registerNames` has a name for each width at which the syntax names the register.
+// `registerNames` has a name for each width at which the syntax names the register. One that is in no class
+// may stand, in inline assembly, wherever a name at the same position may.
 class Register<list<string> registerNames, int number, int dwarf = number> {
   list<string> names = registerNames;
   int encoding = number;
@@ -285,6 +286,8 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   // after the operands (`bits<5> dst`; for an address `addr`, `addr_base` and `addr_displacement`).
   list<int> hookEncoding = [];
   bit mayOverlap = false; // Its encoding is meant to share bit patterns with another instruction's.
+  // Only inline assembly uses it, so it needs no semantics and nothing is derived from it.
+  bit isAssemblyOnly = false;
 }
 
 // The encoding of one form, given apart from its instruction: Encoding<"ADD.i">. Define `bits<N> encoding`
@@ -328,6 +331,72 @@ def define;  // The step (define $name, tree) names a result for later steps.
 def output;  // (output "name", (SomeInstruction ...)) stands for that output operand. A $name that
              // an instruction was defined as may take its place.
 def scratch; // (scratch offset) is an address in 32 bytes of stack, aligned to 16.
+
+//===--- Inline assembly ---===//
+
+// A code by which an operand asks for a register: any of the class, or one of those listed. Every target has
+// "r" for the class of its pointers, "{name}" for each register, and the codes for memory and constants.
+class Constraint<string constraintCode, RegisterClass holder, list<Register> choices = []> {
+  string letters = constraintCode;
+  RegisterClass registerClass = holder;
+  list<Register> registers = choices;
+  // The bits that each of a register's names stands for. The first constraint of a class says it for all.
+  list<int> nameWidths = [];
+  string epilogue = ""; // For an output that the text leaves elsewhere: what sets the byte $result.
+}
+
+class NumberConstraint<string constraintCode, int least, int greatest> : Constraint<constraintCode, ?> {
+  int min = least;
+  int max = greatest;
+}
+
+// A letter that changes how an operand is printed. Every target has "a", "c", "l" and "n".
+class Modifier<string modifierLetter, string modifierKind, int amount = 0> {
+  string letter = modifierLetter;
+  string kind = modifierKind;
+  int number = amount;
+}
+class NameModifier<string letter, int whichName> : Modifier<letter, "Name", whichName>;
+class BareModifier<string letter> : Modifier<letter, "Bare">;
+class OffsetModifier<string letter, int bytes> : Modifier<letter, "Offset", bytes>;
+class ZeroModifier<string letter> : Modifier<letter, "Zero">;
+
+// Another way to write a mnemonic. It counts if no instruction fits as it is written.
+class Spelling<string writtenAs, string meaning> {
+  string written = writtenAs;
+  string meant = meaning;
+  string kind = "Mnemonic";
+}
+class ConditionSpelling<string writtenAs, Condition condition> : Spelling<writtenAs, condition.name> {
+  let kind = "Condition";
+}
+class RegisterSpelling<string writtenAs, string name> : Spelling<writtenAs, name> { let kind = "Register"; }
+
+// One of LLVM's intrinsics as a fixed statement of inline assembly, with its text and constraints as LLVM's IR
+// has them. It is never moved, merged or deleted.
+class AssemblyIntrinsic<string llvmName, list<string> lines, list<string> constraintList = []> {
+  string name = llvmName;
+  string text = !interleave(lines, "\n\t");
+  string constraints = !interleave(constraintList, ",");
+  bit usesStack = false;    // It writes below the stack pointer.
+  bit returnsTwice = false; // The second time, only the stack and frame pointers are as they were.
+}
+
+// A description has at most one.
+class AssemblySyntax {
+  // A mnemonic may lack one of these, if its operands leave no doubt. It may have a needless one, if that is
+  // at the position of the name by which one of its general registers goes.
+  list<string> suffixes = [];
+  list<string> prefixes = [];      // Instructions that another may follow. One with a colon precedes an address.
+  string programCounter = "";      // As the base of an address.
+  string narrowAddressPrefix = ""; // For an address whose registers go by their second names.
+  string labelExit = "";           // For asm goto: sets the 32-bit $result to $number, and jumps to $label.
+  string stackDiscard = "";        // Drops the entry $number below the top of a register stack; 0 or 1.
+  string opening = "";             // The directives around each statement.
+  string closing = "";
+  string ownDialect = "";          // The directives that choose a dialect. The hooks translate the other one.
+  string otherDialect = "";
+}
 
 //===--- Calls and the machine as a whole ---===//
 
@@ -423,6 +492,9 @@ class Machine<string machineName> {
   bit hasCompoundRelocations = false;
   list<int> absoluteRelocations = [0, 0, 0, 0];
   list<int> relativeRelocations = [0, 0, 0, 0];
+  string threadOffsetSyntax = "";
+  int threadOffsetRelocation = 0;
+  int threadOffsetBias = 0;
   int functionAlignment = 1;
   int loopAlignment = 1;
 }

@@ -81,7 +81,7 @@ private:
         target_.info(location.asRegister()).registerClass != target_.registerClassOf(function_.typeOf(value)))
       fail(instruction, "an operand is in a register of the wrong class");
     if (operand.role == Slot::Role::TiedOutput &&
-        location != allocation_.operands[node.operands.first + slotsOf(target_, node)[operand.slot].tie])
+        location != allocation_.operands[node.operands.first + slotsOf(target_, function_, node)[operand.slot].tie])
       fail(instruction, "tied operands are apart");
     if (location.isSlot() && operand.role != Slot::Role::TiedInput &&
         (isGeneric(node.op) ||

@@ -162,7 +162,7 @@ template <class Visitor>
 void forEachRegisterOperand(const Target &target, const Function &function, Value instruction,
                             Visitor visit) {
   const Node &node = function[instruction];
-  const auto slots = slotsOf(target, node);
+  const auto slots = slotsOf(target, function, node);
   uint32_t position = node.operands.first;
   const uint32_t end = node.operands.end();
   for (size_t index = 0; index < slots.size(); ++index, ++position)
@@ -180,7 +180,7 @@ void forEachRegisterOperand(const Target &target, const Function &function, Valu
 /// The value that a register-tied output starts out as, or none.
 inline Value tiedInputOf(const Target &target, const Function &function, Value instruction,
                          unsigned outputSlot) {
-  const Slot &slot = slotsOf(target, function[instruction])[outputSlot];
+  const Slot &slot = slotsOf(target, function, function[instruction])[outputSlot];
   return slot.role == Slot::Role::TiedOutput ? function.operand(instruction, slot.tie) : Value();
 }
 

@@ -291,7 +291,7 @@ void Resolver::resolveInstruction(uint32_t number, Allocation &allocation) {
         tiedLocation = location;
         sequencer_.add({locationAt(input, read - 1), location, input, bytesOf(input)});
         allocation.operands[operand.position - operand.slot +
-                            slotsOf(target_, function_[instruction])[operand.slot].tie] = location;
+                            slotsOf(target_, function_, function_[instruction])[operand.slot].tie] = location;
       }
     } else if (operand.role != Slot::Role::TiedInput) {
       location = value == tiedInput ? tiedLocation : locationAt(value, read);

@@ -81,7 +81,7 @@ void Rewriter::rewriteInstruction(Value instruction) {
     for (size_t pair = node.flags & MachineFlags::outputPairMask; 2 * pair < pairs.size(); ++pair)
       passed[instruction].insert(pairs[2 * pair].asRegister());
   }
-  node.operands.count = slotsOf(target_, node).size();
+  node.operands.count = slotsOf(target_, function_, node).size();
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
     const Location location = allocation_->operands[operand.position];
     if (location.isRegister()) {

@@ -38,6 +38,7 @@ void checkRoles(Source &source, const Description &description) {
 void model::deriveThroughFolds(Source &source, Description &description) {
   readMachine(source, description);
   readReferenceValues(source, description);
+  readAssemblySyntax(source, description);
   readForms(source, description);
   readBranchMark(source, description);
   checkEncodings(source, description);

@@ -572,6 +572,11 @@ void readForms(Source &source, Description &description) {
     const size_t first = description.formCount();
     for (const std::vector<Choice> &choices : expand(source, *instruction))
       FormReader(source, description, *instruction, choices, encodings).run();
+    if (source.flag(*instruction, "isAssemblyOnly")) {
+      appendAll(description.tables.assemblyForms, std::span(description.tables.forms).subspan(first));
+      description.tables.forms.resize(first);
+      description.semantics.forms.resize(first);
+    }
     if (description.formCount() + genericOpCount > UINT16_MAX)
       source.fail(*instruction, "the description has too many forms");
     source.forms[instruction] = rangeFrom(first, description.tables.forms);

@@ -317,6 +317,9 @@ private:
     machine.elfMachine = source_.number(record, "elfMachine", 0, UINT16_MAX);
     machine.elfFlags = source_.number(record, "elfFlags", 0, UINT32_MAX);
     machine.hasCompoundRelocations = source_.flag(record, "hasCompoundRelocations");
+    machine.threadOffsetSyntax = description_.addText(source_.string(record, "threadOffsetSyntax"));
+    machine.threadOffsetRelocation = source_.number(record, "threadOffsetRelocation");
+    machine.threadOffsetBias = source_.number(record, "threadOffsetBias");
     readRelocations(record, "absoluteRelocations", machine.absoluteRelocations);
     readRelocations(record, "relativeRelocations", machine.relativeRelocations);
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");

@@ -75,6 +75,8 @@ void readFloatUnits(Source &source, Description &description);
 void readForms(Source &source, Description &description);
 /// The one instruction that the Machine names.
 void readBranchMark(Source &source, Description &description);
+/// Constraints, modifiers and the rest of what inline assembly needs.
+void readAssemblySyntax(Source &source, Description &description);
 /// Checks and lowers the hand-written rules, expansions and symbol accesses.
 void readRules(Source &source, Description &description);
 

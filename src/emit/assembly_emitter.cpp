@@ -2,6 +2,7 @@
 // forms that they would have in an object file; otherwise, their longest.
 #include "emit/assembly_names.h"
 #include "emit/exception_table.h"
+#include "emit/inline_text.h"
 #include "emit/object_emitter.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
@@ -15,27 +16,6 @@
 
 namespace pleat {
 namespace {
-
-/// Copies the syntax, and calls `print(name)` for each $name or ${name} in it.
-template <class Print>
-void expand(std::string_view syntax, std::string &text, Print print) {
-  for (size_t dollar; (dollar = syntax.find('$')) != std::string_view::npos;) {
-    text += syntax.substr(0, dollar);
-    syntax.remove_prefix(dollar + 1);
-    const bool hasBraces = syntax.starts_with('{');
-    if (syntax.starts_with('$')) {
-      text += '$';
-      syntax.remove_prefix(1);
-      continue;
-    }
-    size_t end = hasBraces ? 1 : 0;
-    while (end < syntax.size() && (llvm::isAlnum(syntax[end]) || syntax[end] == '_'))
-      ++end;
-    print(hasBraces ? syntax.substr(1, end - 1) : syntax.substr(0, end));
-    syntax.remove_prefix(hasBraces ? end + 1 : end);
-  }
-  text += syntax;
-}
 
 /// In digits that read back as the same number, or else as its bits.
 void appendFloat(std::string &text, Type type, int64_t element) {
@@ -54,7 +34,7 @@ class AssemblyEmitter final : public Emitter {
 public:
   AssemblyEmitter(const Target &target, const Module &module, const CodeOptions &options)
       : target_(target), module_(module), options_(options), hooks_(hooksOf(target)),
-        encoded_(target, module, /*onlyMeasures=*/true) {}
+        encoded_(target, module, options) {}
 
   FunctionCode emit(const Function &function) override;
   std::string textOf(const Function &function, Value instruction);
@@ -135,7 +115,7 @@ void AssemblyEmitter::printAddress(const Instruction &instruction) {
   if (hooks_)
     return hooks_->printAddress(instruction, displacement_, text_);
 
-  expand(target_.text(target_.machine().addressSyntax), text_, [&](std::string_view name) {
+  expandSyntax(target_.text(target_.machine().addressSyntax), text_, [&](std::string_view name) {
     if (name == "displacement")
       text_ += displacement_;
     else if (name == "scale")
@@ -170,7 +150,7 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
 void AssemblyEmitter::printInstruction(const Instruction &instruction, Value skipped) {
   hasInstructions_ = true;
   text_ += '\t';
-  expand(target_.text(instruction.form.syntax), text_, [&](std::string_view name) {
+  expandSyntax(target_.text(instruction.form.syntax), text_, [&](std::string_view name) {
     const auto operands = instruction.operands();
     const auto operand =
         std::ranges::find(operands, name, [&](const Operand &each) { return target_.text(each.name); });
@@ -239,6 +219,10 @@ void AssemblyEmitter::printBlock(BlockId block) {
 
   for (const Value value : function.code(block)) {
     const Node &node = function[value];
+    if (node.op == Op::Assembly) {
+      text_ += inlineTextOf(target_, module_, options_, function, value, code_);
+      continue;
+    }
     if (isGeneric(node.op)) {
       assert(node.op == Op::Unwind);
       if (code_.hasUnwindTable)

@@ -5,6 +5,8 @@
 
 #include "emit/symbols.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace pleat {
 
 void appendDecimal(std::string &text, int64_t number);
@@ -29,5 +31,26 @@ enum class LabelKind : char {
 };
 /// A label of one function.
 void appendLabel(std::string &text, SymbolId function, LabelKind kind, uint32_t number);
+
+/// Copies the syntax, and calls `print(name)` for each $name or ${name} in it.
+template <class Print>
+void expandSyntax(std::string_view syntax, std::string &text, Print print) {
+  for (size_t dollar; (dollar = syntax.find('$')) != std::string_view::npos;) {
+    text += syntax.substr(0, dollar);
+    syntax.remove_prefix(dollar + 1);
+    const bool hasBraces = syntax.starts_with('{');
+    if (syntax.starts_with('$')) {
+      text += '$';
+      syntax.remove_prefix(1);
+      continue;
+    }
+    size_t end = hasBraces ? 1 : 0;
+    while (end < syntax.size() && (llvm::isAlnum(syntax[end]) || syntax[end] == '_'))
+      ++end;
+    print(hasBraces ? syntax.substr(1, end - 1) : syntax.substr(0, end));
+    syntax.remove_prefix(hasBraces ? end + 1 : end);
+  }
+  text += syntax;
+}
 
 } // namespace pleat

@@ -40,6 +40,12 @@ public:
     text_ = target.text(target.machine().assemblyHeader);
     if (!sourceFileName(module).empty())
       printString(".file", sourceFileName(module));
+    if (!module.assembly.empty()) {
+      const AssemblySyntax &syntax = target.assemblySyntax();
+      for (const std::string_view lines : {target.text(syntax.opening), std::string_view(module.assembly),
+                                           target.text(syntax.ownDialect), target.text(syntax.closing)})
+        text_.append(lines) += '\n';
+    }
   }
 
   void add(const FunctionCode &code) override;

@@ -133,7 +133,10 @@ uint32_t ElfFile<Class>::addSymbol(const ElfSymbol &symbol, uint32_t sectionNumb
   record.setBindingAndType(symbol.binding, symbol.type);
   record.st_other = symbol.visibility;
   const bool isLarge = sectionNumber >= SHN_LORESERVE;
-  record.st_shndx = symbol.isCommon ? SHN_COMMON : isLarge ? SHN_XINDEX : sectionNumber;
+  record.st_shndx = symbol.isCommon     ? SHN_COMMON
+                    : symbol.isAbsolute ? SHN_ABS
+                    : isLarge           ? SHN_XINDEX
+                                        : sectionNumber;
   if (symbolTableNumber_ > SHN_LORESERVE)
     largeSectionNumbers_.push_back(isLarge ? sectionNumber : 0);
   usesExtensions_ |= symbol.type == STT_GNU_IFUNC;

@@ -18,6 +18,7 @@ struct ElfSymbol {
   SectionId section; ///< None if it is undefined or common.
   uint8_t binding = 0, type = 0, visibility = 0;
   bool isCommon = false;
+  bool isAbsolute = false;
   bool isPrivate = false; ///< Its name gets the prefix of an assembler's own labels.
   bool isListed = false;  ///< The file has only those that are.
 };

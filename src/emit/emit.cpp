@@ -18,7 +18,7 @@ std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &modul
   if (options.emitsAssembly)
     return createAssemblyEmitter(target, module, options);
   requireEncodings(target);
-  return std::make_unique<ObjectEmitter>(target, module);
+  return std::make_unique<ObjectEmitter>(target, module, options);
 }
 
 std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options) {

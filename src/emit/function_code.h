@@ -47,6 +47,7 @@ struct FunctionCode {
   std::vector<uint8_t> unwindProgram; ///< DWARF call frame instructions.
   std::vector<CodeRelocation> relocations;
   std::vector<CodeLabel> labels;
+  std::shared_ptr<const struct Assembled> assembled; ///< Its inline assembly, if any.
   /// Offsets into `bytes` or, for assembly, numbers of blocks.
   std::vector<uint32_t> jumpTargets;
 

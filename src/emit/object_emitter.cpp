@@ -64,8 +64,11 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
   for (const Value value : function.code(block)) {
     const Node &node = function[value];
     if (isGeneric(node.op)) {
-      assert(node.op == Op::Unwind);
-      unwinds_.push_back({relaxation_.placeAt(size_), value});
+      assert(node.op == Op::Unwind || node.op == Op::Assembly);
+      if (node.op == Op::Assembly)
+        inline_.addNext(fixed_, size_, relaxation_, code);
+      else
+        unwinds_.push_back({relaxation_.placeAt(size_), value});
       continue;
     }
     const Form *form = &target_.form(node.op);
@@ -115,10 +118,14 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   gapsBeforeRelocations_.clear();
   unwinds_.clear();
   callRangeEnds_.clear();
+  if (!function.assemblies.empty())
+    inline_.start(function, code);
 
   for (const BlockId block : function.order)
     encodeBlock(function, block, code);
   relaxation_.relax();
+  if (code.assembled)
+    inline_.place(relaxation_);
   code.bytes = relaxation_.join({fixed_.data(), size_});
   if (code.bytes.empty()) { // Its address must still differ from the next function's.
     code.bytes.resize(std::max(encoder_.nopBytes(), 1U << target_.machine().functionAlignmentLog2));
@@ -143,8 +150,13 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   if (code.hasUnwindTable) {
     unwindProgram_.clear();
     UnwindProgram program(target_, unwindProgram_);
-    for (const Mark &mark : unwinds_)
+    for (const Mark &mark : unwinds_) {
+      if (code.assembled)
+        inline_.addUnwinds(program, relaxation_.offsetOf(mark.place));
       program.add(function[mark.node], relaxation_.offsetOf(mark.place));
+    }
+    if (code.assembled)
+      inline_.addUnwinds(program, code.bytes.size());
     code.unwindProgram = unwindProgram_;
   }
   return code;

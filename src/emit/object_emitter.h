@@ -1,6 +1,7 @@
 // Turns a laid-out function into bytes, with its relocations, labels and unwind program.
 #pragma once
 
+#include "emit/assembler/inline_code.h"
 #include "emit/emit.h"
 #include "emit/local_symbols.h"
 #include "emit/relaxation.h"
@@ -9,8 +10,9 @@ namespace pleat {
 
 class ObjectEmitter final : public Emitter {
 public:
-  ObjectEmitter(const Target &target, const Module &module, bool onlyMeasures = false)
-      : target_(target), module_(module), encoder_(target, onlyMeasures), relaxation_(target, encoder_) {}
+  ObjectEmitter(const Target &target, const Module &module, const CodeOptions &options)
+      : target_(target), module_(module), encoder_(target, /*onlyMeasures=*/options.emitsAssembly), relaxation_(target, encoder_),
+        inline_(target, module, options) {}
 
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.
@@ -30,6 +32,7 @@ private:
   const Module &module_;
   Encoder encoder_;
   Relaxation relaxation_;
+  InlineCode inline_;
   LocalSymbols locals_;
   /// Everything but branches and padding. Only the first `size_` bytes count.
   std::vector<uint8_t> fixed_;

@@ -1,13 +1,11 @@
 // Gathers functions and data into sections, and does what an assembler would with the fields that name
 // symbols: it fills in those that it can, and leaves the rest to the linker.
-//
-// The object's first symbols are the module's, under the same numbers.
+#include "emit/assembler/assembler.h"
+#include "emit/assembler/placer.h"
 #include "emit/bytes.h"
 #include "emit/constant_pool.h"
-#include "emit/elf_file.h"
-#include "emit/encoder.h"
 #include "emit/exception_table.h"
-#include "emit/symbols.h"
+#include "emit/object_builder.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
 #include "ir/error.h"
@@ -23,32 +21,12 @@ using namespace llvm::ELF;
 
 constexpr unsigned jumpTableEntryBytes = 4;
 
-ElfSymbolId idOf(SymbolId symbol) { return ElfSymbolId(symbol.index()); }
-
-uint8_t bindingOf(const Symbol &symbol) {
-  if (isLocal(symbol))
-    return STB_LOCAL;
-  return symbol.linkage == Linkage::Weak ? STB_WEAK : STB_GLOBAL;
-}
-
-ElfSymbol describe(const Symbol &symbol) {
-  constexpr uint8_t visibilities[] = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
-  const uint8_t type = symbol.threadLocal == ThreadLocalModel::None ? STT_NOTYPE : STT_TLS;
-  return {.name = symbol.name,
-          .binding = bindingOf(symbol),
-          .type = type,
-          .visibility = visibilities[static_cast<unsigned>(symbol.visibility)],
-          .isPrivate = symbol.linkage == Linkage::Private};
-}
-
-class ObjectWriter final : public Writer {
+class ObjectWriter final : public Writer, ObjectBuilder {
 public:
   ObjectWriter(const Target &target, const Module &module, const CodeOptions &options)
-      : target_(target), module_(module), options_(options), encoder_(target), sections_(module, options),
-        byName_(module), object_{target.machine(), sourceFileName(module), sections_.all()} {
-    object_.symbols.reserve(module.symbols.size());
-    for (const Symbol &symbol : module.symbols)
-      object_.symbols.push_back(describe(symbol));
+      : ObjectBuilder(target, module, options) {
+    if (!module.assembly.empty())
+      addAssembled(Assembler(target).assembleModule(module.assembly), {});
   }
 
   void add(const FunctionCode &code) override;
@@ -63,14 +41,7 @@ private:
     ElfRelocation relocation;
   };
 
-  SectionContents &contents(SectionId section);
-  uint64_t append(SectionId section, std::span<const uint8_t> bytes, uint64_t size, uint64_t alignment);
-  void define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size = 0,
-              uint8_t type = STT_NOTYPE);
-  ElfSymbolId addLabel() { return object_.symbols.append({.name = "local", .isPrivate = true}); }
-  ElfSymbolId sectionSymbol(SectionId section);
-  uint32_t relocationType(unsigned bytes, bool isRelative) const;
-
+  void addAssembled(const Assembled &assembled, SymbolId function);
   ElfSymbolId addLocal(const FunctionCode &code, const LocalSymbol &local);
   ElfSymbolId addJumpTable(const FunctionCode &code, const LocalSymbol &table);
   void relocateToPointer(SectionId section, uint64_t offset, SymbolId symbol);
@@ -82,82 +53,18 @@ private:
   void placeVariable(const Variable &variable);
   void placeAliases();
   void addNotes();
-  bool hasFixedPlace(ElfSymbolId id, bool evenIfExported) const;
-  void relocate(SectionId section, ElfRelocation relocation, bool byPlace);
   void resolve(const CodeField &field);
   void resolve(const Variable &variable, const DataReference &reference);
   void findSignatures();
 
-  const Target &target_;
-  const Module &module_;
-  const CodeOptions &options_;
-  Encoder encoder_;
-  Sections sections_;
-  SymbolsByName byName_;
-  ElfObject object_;
+  std::optional<AssemblyPlacer> placer_;
   ConstantPool<ElfSymbolId> constants_;
-  IdVector<SectionId, ElfSymbolId> sectionSymbols_;
   SectionId unwindSection_;
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< By personality.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   std::vector<CodeField> codeFields_;
   std::vector<ElfSymbolId> locals_; ///< Of the function being added.
 };
-
-SectionContents &ObjectWriter::contents(SectionId section) {
-  if (section.index >= object_.contents.size())
-    object_.contents.resize(section.index + 1);
-  return object_.contents[section];
-}
-
-/// Zeros follow the bytes, up to `size`. Returns where they start.
-uint64_t ObjectWriter::append(SectionId section, std::span<const uint8_t> bytes, uint64_t size,
-                              uint64_t alignment) {
-  SectionContents &to = contents(section);
-  const uint64_t end = to.size, start = llvm::alignToPowerOf2(end, alignment);
-  to.size = start + size;
-  to.alignment = std::max(to.alignment, alignment);
-  if (sections_[section].isZeroFilled())
-    return start;
-  to.bytes.resize(start);
-  if ((sections_[section].flags & SHF_EXECINSTR) != 0)
-    encoder_.fillWithNops(std::span(to.bytes).subspan(end));
-  to.bytes.insert(to.bytes.end(), bytes.begin(), bytes.end());
-  to.bytes.resize(to.size);
-  return start;
-}
-
-void ObjectWriter::define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size, uint8_t type) {
-  ElfSymbol &symbol = object_.symbols[id];
-  assert(!symbol.section);
-  symbol.section = section;
-  symbol.value = offset;
-  symbol.size = size;
-  if (symbol.type != STT_TLS)
-    symbol.type = type;
-  symbol.isListed = !symbol.isPrivate;
-}
-
-ElfSymbolId ObjectWriter::sectionSymbol(SectionId section) {
-  if (section.index >= sectionSymbols_.size())
-    sectionSymbols_.resize(section.index + 1);
-  if (!sectionSymbols_[section])
-    sectionSymbols_[section] =
-        object_.symbols.append({.section = section, .type = STT_SECTION, .isListed = true});
-  return sectionSymbols_[section];
-}
-
-uint32_t ObjectWriter::relocationType(unsigned bytes, bool isRelative) const {
-  const Machine &machine = target_.machine();
-  const std::span<const uint32_t> types =
-      isRelative ? machine.relativeRelocations : machine.absoluteRelocations;
-  const unsigned log2 = std::countr_zero(bytes);
-  if (!std::has_single_bit(bytes) || log2 >= types.size() || types[log2] == 0)
-    throw CompileError("the target has no relocation for " +
-                       std::string(isRelative ? "a distance" : "an address") + " of " +
-                       std::to_string(bytes) + " bytes");
-  return types[log2];
-}
 
 /// Makes a 32-bit field hold the distance to the function's own code, whoever ends up defining its symbol.
 void ObjectWriter::relocateToCode(SectionId section, uint64_t offset, SymbolId function, int64_t addend) {
@@ -186,12 +93,7 @@ ElfSymbolId ObjectWriter::addLocal(const FunctionCode &code, const LocalSymbol &
       label = addLabel();
     return label;
   }
-  case LocalSymbol::Kind::Library: {
-    SymbolId &known = byName_[local.name];
-    if (!known)
-      known = SymbolId::global(object_.symbols.append({.name = local.name, .binding = STB_GLOBAL}).index);
-    return idOf(known);
-  }
+  case LocalSymbol::Kind::Library: return externalSymbol(local.name);
   case LocalSymbol::Kind::JumpTable: return addJumpTable(code, local);
   case LocalSymbol::Kind::Label: break;
   }
@@ -269,6 +171,17 @@ void ObjectWriter::add(const FunctionCode &code) {
   }
   if (code.hasUnwindTable)
     addUnwindEntry(code);
+  if (code.assembled)
+    addAssembled(*code.assembled, code.symbol);
+}
+
+void ObjectWriter::addAssembled(const Assembled &assembled, SymbolId function) {
+  if (!placer_)
+    placer_.emplace(static_cast<ObjectBuilder &>(*this));
+  for (const AssemblyPlacer::Procedure &procedure : placer_->add(assembled, function))
+    addUnwindEntry({.symbol = SymbolId::global(procedure.start.index),
+                    .bytes = std::vector<uint8_t>(procedure.size),
+                    .unwindProgram = procedure.unwindProgram});
 }
 
 void ObjectWriter::placeConstants() {
@@ -319,32 +232,6 @@ void ObjectWriter::addNotes() {
   }
 }
 
-/// Whether the symbol means no more than a place in one of the object's sections.
-bool ObjectWriter::hasFixedPlace(ElfSymbolId id, bool evenIfExported) const {
-  const ElfSymbol &symbol = object_.symbols[id];
-  if (!symbol.section || symbol.type == STT_TLS || symbol.type == STT_GNU_IFUNC)
-    return false;
-  return symbol.binding == STB_LOCAL ||
-         (evenIfExported && isReachedByPlace(module_, options_, SymbolId::global(id.index)));
-}
-
-void ObjectWriter::relocate(SectionId section, ElfRelocation relocation, bool byPlace) {
-  if (const ElfSymbol symbol = object_.symbols[relocation.symbol]; byPlace) {
-    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant.
-    if (sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) {
-      relocation.symbol = sectionSymbol(symbol.section);
-      relocation.addend += static_cast<int64_t>(symbol.value);
-    } else if (symbol.binding != STB_LOCAL) {
-      relocation.symbol = addLabel();
-      define(relocation.symbol, symbol.section, symbol.value);
-    }
-  }
-  ElfSymbol &symbol = object_.symbols[relocation.symbol];
-  assert(symbol.section || symbol.binding != STB_LOCAL);
-  symbol.isListed = true;
-  contents(section).relocations.push_back(relocation);
-}
-
 void ObjectWriter::resolve(const CodeField &field) {
   const ElfRelocation &relocation = field.relocation;
   const ElfSymbol &symbol = object_.symbols[relocation.symbol];
@@ -392,6 +279,8 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
   for (const Variable &variable : module_.variables)
     placeVariable(variable);
   placeAliases();
+  if (placer_)
+    placer_->finish();
 
   for (const CodeField &field : codeFields_)
     resolve(field);

@@ -12,6 +12,7 @@ namespace {
 using namespace llvm::ELF;
 
 constexpr uint32_t writable = SHF_ALLOC | SHF_WRITE;
+constexpr const char *stackNoteName = ".note.GNU-stack";
 constexpr uint32_t defaultPriority = 65535;
 
 /// A name that has a fixed meaning, alone or followed by a dot and more.
@@ -143,8 +144,22 @@ SectionId Sections::forExceptionTable(const Symbol &function) {
                                                               : intern(std::move(section));
 }
 
+SectionId Sections::forDirective(Section section, bool hasFlags) {
+  if (const auto known = namesakes_.find(section.name); !hasFlags && known != namesakes_.end())
+    return known->second.front();
+  if (section.name == stackNoteName)
+    return forStackNote();
+  const SpecialName *special = specialNameOf(section.name);
+  if (section.type == SHT_NULL)
+    section.type = special ? special->type : SHT_PROGBITS;
+  section.flags |= special                                              ? special->flags
+                   : section.name == ".init" || section.name == ".fini" ? specialNames[Code].flags
+                                                                        : 0;
+  return intern(std::move(section));
+}
+
 SectionId Sections::forStackNote() {
-  return intern({".note.GNU-stack", SHT_PROGBITS, module_.needsExecutableStack ? SHF_EXECINSTR : 0U});
+  return intern({stackNoteName, SHT_PROGBITS, module_.needsExecutableStack ? SHF_EXECINSTR : 0U});
 }
 
 SectionId Sections::forConstant(uint64_t size, uint32_t alignment) {

@@ -48,6 +48,8 @@ public:
   SectionId forVariable(const Variable &variable);
   /// All the constructors and destructors, in the order in which they are written.
   std::vector<PlacedInitializer> placeInitializers();
+  /// For assembly. Without flags, the name alone decides.
+  SectionId forDirective(Section section, bool hasFlags);
   SectionId intern(Section section);
 
 private:

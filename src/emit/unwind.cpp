@@ -11,8 +11,6 @@ namespace {
 
 using namespace llvm::dwarf;
 
-/// Offsets of saved registers are stated as multiples of this.
-constexpr int dataAlignment = -4;
 /// Three instructions hold an operand below this in their own low bits.
 constexpr unsigned packedLimit = 64;
 
@@ -24,15 +22,15 @@ void appendFrameAddress(std::vector<uint8_t> &bytes, unsigned dwarfNumber, int32
 }
 
 void appendSaved(std::vector<uint8_t> &bytes, unsigned dwarfNumber, int32_t offset) {
-  assert(offset % dataAlignment == 0);
+  assert(offset % unwindDataAlignment == 0);
   if (dwarfNumber < packedLimit && offset <= 0) {
     bytes.push_back(DW_CFA_offset | dwarfNumber);
-    appendUnsigned(bytes, offset / dataAlignment);
+    appendUnsigned(bytes, offset / unwindDataAlignment);
     return;
   }
   bytes.push_back(DW_CFA_offset_extended_sf);
   appendUnsigned(bytes, dwarfNumber);
-  appendSigned(bytes, offset / dataAlignment);
+  appendSigned(bytes, offset / unwindDataAlignment);
 }
 
 /// Pads the entry that begins at `start`, and fills in its length.
@@ -55,6 +53,11 @@ void UnwindProgram::advanceTo(uint32_t offset) {
   const unsigned size = distance <= UINT8_MAX ? 1 : distance <= UINT16_MAX ? 2 : 4;
   bytes_.push_back(size == 1 ? DW_CFA_advance_loc1 : size == 2 ? DW_CFA_advance_loc2 : DW_CFA_advance_loc4);
   appendNumber(bytes_, distance, size);
+}
+
+void UnwindProgram::add(std::span<const uint8_t> instructions, uint32_t offset) {
+  advanceTo(offset);
+  bytes_.insert(bytes_.end(), instructions.begin(), instructions.end());
 }
 
 void UnwindProgram::add(const Node &node, uint32_t offset) {
@@ -91,7 +94,7 @@ size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<
   section.insert(section.end(), augmentation.begin(), augmentation.end());
   section.push_back(0);
   appendUnsigned(section, 1); // Code alignment.
-  appendSigned(section, dataAlignment);
+  appendSigned(section, unwindDataAlignment);
   section.push_back(returnAddress);
   appendUnsigned(section, hasPersonality ? 7 : 1); // The size of what the augmentation adds.
   const size_t personalityField = section.size() + 1;

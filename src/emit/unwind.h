@@ -5,12 +5,16 @@
 
 namespace pleat {
 
+/// Offsets of saved registers are stated as multiples of this.
+inline constexpr int unwindDataAlignment = -4;
+
 /// Translates one function's Unwind nodes into DWARF call frame instructions.
 class UnwindProgram {
 public:
   UnwindProgram(const Target &target, std::vector<uint8_t> &bytes) : target_(target), bytes_(bytes) {}
   /// The node holds from this offset in the function on. Offsets must not decrease.
   void add(const Node &node, uint32_t offset);
+  void add(std::span<const uint8_t> instructions, uint32_t offset);
 
 private:
   void advanceTo(uint32_t offset);

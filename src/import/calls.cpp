@@ -204,7 +204,7 @@ void FunctionImporter::importCall(const llvm::CallInst &call) {
   if (callee && callee->isIntrinsic())
     return importIntrinsic(call, callee->getIntrinsicID());
   if (call.isInlineAsm())
-    refuse("inline assembly");
+    return importAssembly(call);
   importFunctionCall(call, {});
 }
 

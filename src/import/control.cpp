@@ -167,6 +167,7 @@ void FunctionImporter::importTerminator(const llvm::Instruction &terminator) {
     return importIndirectBranch(llvm::cast<llvm::IndirectBrInst>(terminator));
   case llvm::Instruction::Invoke: return importInvoke(llvm::cast<llvm::InvokeInst>(terminator));
   case llvm::Instruction::Resume: return importResume(llvm::cast<llvm::ResumeInst>(terminator));
+  case llvm::Instruction::CallBr: return importAssembly(llvm::cast<llvm::CallBrInst>(terminator));
   case llvm::Instruction::Unreachable:
     if (options_.trapsIfUnreachable)
       builder_.add(Op::Trap, Type(), {});

@@ -13,9 +13,9 @@ namespace {
 /// These ask for code that Pleat does not make.
 void checkAttributes(llvm::AttributeSet attributes) {
   using llvm::Attribute;
-  for (const Attribute::AttrKind kind : {Attribute::Naked, Attribute::SafeStack, Attribute::ShadowCallStack,
-                                         Attribute::SpeculativeLoadHardening, Attribute::NoImplicitFloat,
-                                         Attribute::StackAlignment, Attribute::FnRetThunkExtern})
+  for (const Attribute::AttrKind kind :
+       {Attribute::SafeStack, Attribute::ShadowCallStack, Attribute::SpeculativeLoadHardening,
+        Attribute::NoImplicitFloat, Attribute::StackAlignment, Attribute::FnRetThunkExtern})
     if (attributes.hasAttribute(kind))
       refuse("function attribute " + Attribute::getNameFromAttrKind(kind));
   for (const char *name : {"use-soft-float", "split-stack", "stackrealign", "fentry-call",
@@ -76,7 +76,8 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   const FeatureSet own =
       applyFeatures(target_, featuresOfProcessor(target_, processor), text("target-features"));
   return attributes_[set] = {.features = applyFeatures(target_, own, options_.features),
-                             .keepsFramePointer = !framePointer.empty() && framePointer != "none",
+                             .keepsFramePointer = !framePointer.empty() && framePointer != "none" &&
+                                                  !set.hasAttribute(llvm::Attribute::Naked),
                              .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
                              .optimizesForSize = source.hasOptSize(),
                              .avoidsJumpTables = text("no-jump-tables") == "true",

@@ -153,6 +153,12 @@ private:
   uint32_t actionOf(const llvm::LandingPadInst &pad);
   uint32_t typeNumberOf(const llvm::Value *typeInfo);
 
+  // assembly.cpp
+  class AssemblyImporter;
+  void importAssembly(const llvm::CallBase &call);
+  /// Returns false if the target does not know the intrinsic.
+  bool importAssemblyIntrinsic(const llvm::CallInst &call);
+
   // intrinsics.cpp
   void importIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);
   Value importValueIntrinsic(const llvm::CallInst &call, llvm::Intrinsic::ID id);

@@ -75,6 +75,7 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, TypeImporter &types, 
                                Module &module)
     : source_(source), types_(types), isPositionIndependent_(isPositionIndependent), module_(module) {
   checkModule();
+  module_.assembly = source.getModuleInlineAsm();
   module.sourceName = source.getSourceFileName();
   module.needsExecutableStack = source.getFunction("llvm.init.trampoline") != nullptr;
   if (const llvm::NamedMDNode *producers = source.getNamedMetadata("llvm.ident"))
@@ -104,8 +105,6 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, TypeImporter &types, 
 }
 
 void GlobalImporter::checkModule() const {
-  if (!source_.getModuleInlineAsm().empty())
-    refuse("module-level assembly");
   if (source_.getCodeModel().value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
     refuse("a code model other than small");
   for (const char *name :

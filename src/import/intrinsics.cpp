@@ -45,6 +45,7 @@ std::optional<Op> operationOf(Intrinsic::ID id) {
   case Intrinsic::stackrestore: return Op::StackRestore;
   case Intrinsic::vastart: return Op::VariadicStart;
   case Intrinsic::trap:
+  case Intrinsic::debugtrap:
   case Intrinsic::ubsantrap: return Op::Trap;
   default: return std::nullopt;
   }
@@ -94,7 +95,6 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::experimental_noalias_scope_decl:
   case Intrinsic::fake_use:
   case Intrinsic::invariant_end:
-  case Intrinsic::prefetch:
   case Intrinsic::pseudoprobe:
   case Intrinsic::sideeffect:
   case Intrinsic::vaend:
@@ -136,9 +136,22 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::usub_with_overflow: return importOverflow(call, Op::Sub, Op::ULt);
   case Intrinsic::smul_with_overflow: return importOverflow(call, Op::Mul, Op::SMulOverflow);
   case Intrinsic::umul_with_overflow: return importOverflow(call, Op::Mul, Op::UMulOverflow);
+  case Intrinsic::prefetch:
+    if (isSet(call.getArgOperand(3))) // Of data, and not of code.
+      importTargetIntrinsic(call);
+    return;
+  case Intrinsic::debugtrap:
+  case Intrinsic::ubsantrap:
+  case Intrinsic::readcyclecounter:
+  case Intrinsic::readsteadycounter:
+  case Intrinsic::eh_sjlj_setjmp:
+  case Intrinsic::eh_sjlj_longjmp:
+    if (importAssemblyIntrinsic(call))
+      return;
+    [[fallthrough]];
   default:
     if (Intrinsic::isTargetIntrinsic(id)
-            ? !importTargetIntrinsic(call)
+            ? !importTargetIntrinsic(call) && !importAssemblyIntrinsic(call)
             : !importMathCall(call, id) && !importFrameIntrinsic(call, id) &&
                   !importVectorIntrinsic(call, id) && !importFixedPoint(call, id))
       scratchWordOf(call) = importValueIntrinsic(call, id).index;
@@ -177,6 +190,8 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   case Intrinsic::threadlocal_address: return argument(0);
   case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.getArgOperand(0)));
   case Intrinsic::thread_pointer: return builder_.add(Op::ThreadPointer, pointer_, {});
+  case Intrinsic::readcyclecounter:
+  case Intrinsic::readsteadycounter: return function().constant(type(), 0); // As for any target without one.
   case Intrinsic::invariant_start: return function().undefined(type());
   case Intrinsic::allow_runtime_check:
   case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);

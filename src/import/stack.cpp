@@ -73,6 +73,9 @@ void FunctionImporter::planStack() {
   if (options_.sharesStackSlots && !source_->hasOptNone())
     sharedSlots_.plan(*source_);
   guardSlot_ = {};
+  isProfiled_ = false;
+  if (source_->hasFnAttribute(Attribute::Naked))
+    return;
   if (needsProtector(*source_)) {
     guardSlot_ = stackObject(pointer_.bytes(), llvm::Align(pointer_.bytes()), StackObject::Kind::Guard);
     builder_.store(readStackGuard(), guardSlot_, pointer_.bytes(), Node::Volatile);

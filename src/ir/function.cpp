@@ -28,6 +28,8 @@ void Function::clear() {
   values.clear();
   schedule.clear();
   calls.clear();
+  assemblies.clear();
+  debugInfo.reset();
   passings.clear();
   cases.clear();
   masks.clear();

@@ -140,6 +140,45 @@ struct Signature {
   Range results;    ///< In Function::passings.
 };
 
+/// One of the Values that an instruction holds. The outputs come first.
+struct Slot {
+  enum class Role : uint8_t {
+    Output,
+    EarlyOutput, ///< Written before the inputs are read.
+    TiedOutput,  ///< In the same register as slot `tie`.
+    Input,       ///< A register; in an address it may be none.
+    TiedInput,   ///< In the same register as slot `tie`.
+    Other,
+  };
+  Role role;
+  uint8_t registerClass;
+  Register fixed; ///< The only register that will do, if any.
+  uint8_t tie;
+};
+
+/// What the text of an inline assembly statement names by number.
+struct AssemblyOperand {
+  enum class Kind : uint8_t { Register, Address, Immediate, Label };
+  Kind kind = Kind::Immediate;
+  uint8_t slot = 0;      ///< Of a register, or the first of an address's three.
+  uint8_t scaleLog2 = 0; ///< Of an address.
+  uint8_t whichName = 0; ///< Of a register: the one that fits its value.
+  SymbolId symbol = {};  ///< To which an immediate's number is added, if any.
+  int64_t number = 0;    ///< An immediate, a displacement, or which of the statement's own labels it is.
+};
+
+/// Until selection a statement is a Call with an undefined callee. That has a result for each output slot, and
+/// an argument for each input register and each address. A clobbered register is an unused output.
+struct InlineAssembly {
+  std::string text; ///< As LLVM has it, with $0 and ${0:modifier} for operands.
+  std::string epilogue; ///< Follows the text, in the target's own dialect.
+  std::vector<AssemblyOperand> operands;
+  std::vector<Slot> slots;
+  bool isInOtherDialect = false;
+  bool mayCall = false; ///< It needs the stack as a call would.
+};
+using AssemblyId = Id<struct AssemblyTag>;
+
 struct CallSite {
   /// Allowed: the callee touches none of the caller's stack objects, and the block returns the call's
   /// results (or nothing) straight after it.
@@ -151,6 +190,7 @@ struct CallSite {
   uint32_t action = 0;  ///< 1 more than a position in ExceptionTables::actions, or 0 for a mere cleanup.
   /// The callee is the library's bcmp, or its memcmp with a result that is only compared with zero.
   bool comparesMemory = false;
+  AssemblyId assembly = {}; ///< Set if it is no call, but inline assembly.
   /// If it is a form: that one makes the call, and takes the callee and the one argument as its operands.
   Op form = Op::Undefined;
 };
@@ -231,6 +271,7 @@ public:
   std::vector<Value> values;
   std::vector<Value> schedule;
   std::vector<CallSite> calls;
+  IdVector<AssemblyId, InlineAssembly> assemblies;
   std::vector<Passing> passings;
   std::vector<SwitchCase> cases;
   std::vector<int32_t> masks;
@@ -240,6 +281,7 @@ public:
   std::vector<Register> resultRegisters; ///< From selection on.
   ExceptionTables exceptions;
   IdVector<BlockId, Landing> landings;
+  std::shared_ptr<struct FunctionDebugInfo> debugInfo; ///< Null if it has none.
   /// Changes whenever blocks or edges do, so that analyses know when they are stale.
   uint64_t controlFlowVersion = 0;
 

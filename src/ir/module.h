@@ -5,6 +5,7 @@
 #include "ir/id.h"
 #include "ir/type.h"
 
+#include <memory>
 #include <string>
 
 namespace pleat {
@@ -73,11 +74,14 @@ struct Initializer {
 struct Module {
   std::string sourceName;
   std::vector<std::string> producers;
+  std::string assembly; ///< Module-level assembly.
   std::vector<Symbol> symbols;
   std::vector<Variable> variables;
   std::vector<Initializer> constructors;
   std::vector<Initializer> destructors;
   bool needsExecutableStack = false;
+  /// Null if it has none. It alone grows as functions are read, so nothing looks at it before the last is.
+  std::shared_ptr<struct DebugInfo> debugInfo;
 };
 
 } // namespace pleat

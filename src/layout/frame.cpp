@@ -77,6 +77,10 @@ private:
           if (shape_->hasBasePointer && !kept.contains(machine_.basePointer))
             throw CompileError("a call overwrites the register that its over-aligned, dynamic frame needs");
         }
+        if (node.op == Op::Assembly) {
+          checkAssembly(node);
+          calls |= function_.assemblies[AssemblyId(node.index())].mayCall;
+        }
         for (const Value operand : function_.operands(instruction)) {
           if (operand.isRegister()) {
             named.insert(operand.asRegister());
@@ -93,6 +97,15 @@ private:
       if (calls || refersToStack_[block] || !named.empty())
         framed_.push_back(block);
     }
+  }
+
+  void checkAssembly(const Node &node) const {
+    for (const Slot &slot : slotsOf(target_, function_, node))
+      if ((shape_->hasFramePointer && slot.fixed == machine_.framePointer) ||
+          (shape_->hasBasePointer && slot.fixed == machine_.basePointer))
+        throw CompileError("inline assembly claims " +
+                           std::string(target_.text(target_.texts[target_.info(slot.fixed).names.first])) +
+                           ", which this function needs to reach its stack frame");
   }
 
   void chooseSavedRegisters() {
@@ -286,6 +299,19 @@ private:
     }
   }
 
+  void resolveAssemblyAddresses(Value instruction) {
+    for (AssemblyOperand &operand : function_.assemblies[AssemblyId(function_[instruction].index())].operands) {
+      if (operand.kind != AssemblyOperand::Kind::Address)
+        continue;
+      const auto address = function_.operands(instruction).subspan(operand.slot);
+      if (address[anchorSlot] && function_[address[anchorSlot]].op == Op::StackAddress) {
+        const auto [base, offset] = locate(function_[std::exchange(address[anchorSlot], {})]);
+        address[baseSlot] = Value::of(base);
+        operand.number += offset;
+      }
+    }
+  }
+
   void resolveAddress(Value instruction) {
     const Op op = function_[instruction].op;
     if (op == Op::MoveStackAddress) {
@@ -293,6 +319,8 @@ private:
       code_.addOffset(function_.operand(instruction, 0).asRegister(), base, offset);
       return;
     }
+    if (op == Op::Assembly)
+      resolveAssemblyAddresses(instruction);
     if (const unsigned slot = isGeneric(op) ? noIndex : target_.form(op).addressSlot; slot != noIndex) {
       const Value anchor = function_.operand(instruction, slot + anchorSlot);
       if (anchor && function_[anchor].op == Op::StackAddress) {

@@ -31,6 +31,8 @@ public:
             function_.schedule.push_back(
                 createInstruction(target_, function_, target_.machine().nop, Register::None, {}));
           isNextForbidden = form.is(Form::Jumps | Form::Branches | Form::Calls);
+        } else if (op == Op::Assembly) {
+          isNextForbidden = true;
         }
         function_.schedule.push_back(node);
       }

@@ -220,6 +220,12 @@ void Legalizer::noteReturn(BlockId block) {
 void Legalizer::lowerCall(Value node) {
   const uint32_t siteIndex = function_[node].index();
   CallSite site = function_.calls[siteIndex];
+  if (site.assembly) { // The importer has given its operands legal types.
+    for (const Value result : site.results.of(function_.values))
+      function_[result].block = builder_.block();
+    builder_.place(node);
+    return;
+  }
   const Signature original = site.signature;
   const Convention &convention = conventionOf(original);
   const auto resultNodes = site.results.of(function_.values);

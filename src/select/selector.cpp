@@ -103,7 +103,8 @@ void Selector::select(Value node) {
   case Op::Jump:
   case Op::Unreachable: group_.push_back(node); return;
   case Op::Barrier: return;
-  case Op::Call: selectCall(node, false); return;
+  case Op::Call:
+    return function_.calls[function_[node].index()].assembly ? selectAssembly(node) : selectCall(node, false);
   case Op::Return: selectReturn(node); return;
   case Op::VariadicStart: selectVariadicStart(node); return;
   case Op::ReadRegister:

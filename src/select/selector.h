@@ -143,6 +143,9 @@ private:
   void noteComparisonOf(Value user);
   bool selectForExceptions(Value node);
 
+  // assembly.cpp
+  void selectAssembly(Value node);
+
   // stack.cpp
   void selectStackOperation(Value node);
 

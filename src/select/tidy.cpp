@@ -173,6 +173,8 @@ void Tidier::tidyBlock(BlockId block) {
     for (Value &operand : function_.operands(node))
       if (operand.isNode())
         operand = function_.resolve(operand);
+    if (function_[node].op == Op::Assembly)
+      lastStateWriter = {};
     if (!isGeneric(function_[node].op)) {
       const Form &form = target_.form(function_[node].op);
       if (form.zeroExtends != 0 && form.writes == 0 && form.slots.count == 2 &&

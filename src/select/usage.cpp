@@ -131,7 +131,7 @@ void Selector::analyzeUsage() {
         continue;
       usage.epoch = epoch;
       uint32_t position = node.operands.first;
-      if (node.op == Op::Call) {
+      if (node.op == Op::Call && !function_.calls[node.index()].assembly) {
         if (const LoopId loop = flow_.loopOf(block))
           loopHasCall_[loop] = true;
         if (isCalledDirectly(value)) {

@@ -80,6 +80,18 @@ public:
   /// What precedes an immediate operand in assembly. Registers are printed just as they are named.
   virtual std::string_view immediatePrefix() const = 0;
 
+  struct Translation {
+    std::string text;
+    unsigned accessedBytes = 0; ///< The size of its memory operand, if the original stated one.
+    bool allowsSymbolAsImmediate = true;
+  };
+  /// Rewrites an instruction from the target's other dialect of assembly.
+  virtual Translation fromOtherDialect(const Target &, std::string_view instruction) const {
+    return {std::string(instruction)};
+  }
+  /// Rewrites a register, an immediate or an address for that dialect.
+  virtual std::string toOtherDialect(std::string_view operand) const { return std::string(operand); }
+
 protected:
   ~Hooks() = default;
 };

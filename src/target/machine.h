@@ -14,6 +14,8 @@
 // Four generic operations remain. Entry defines the parameters. Move copies between a value and a reserved
 // register, and MoveStackAddress computes its second operand; both have their output first. Jump and
 // Unreachable stay as they are until layout, which also adds Unwind.
+//
+// Assembly stands for Function::assemblies at index(), which has its slots. It may overwrite any state.
 #pragma once
 
 #include "target/target.h"
@@ -42,12 +44,14 @@ struct MachineFlags {
 };
 
 /// The slots of a selected node, pseudo-instructions included.
-inline std::span<const Slot> slotsOf(const Target &target, const Node &node) {
+inline std::span<const Slot> slotsOf(const Target &target, const Function &function, const Node &node) {
   static constexpr Slot output{Slot::Role::Output, noIndex, Register::None, noIndex};
   static constexpr Slot move[] = {output, {Slot::Role::Input, noIndex, Register::None, noIndex}};
   static constexpr Slot stackAddress[] = {output, {Slot::Role::Other, noIndex, Register::None, noIndex}};
   if (!isGeneric(node.op))
     return target.form(node.op).slots.of(target.slots);
+  if (node.op == Op::Assembly)
+    return function.assemblies[AssemblyId(node.index())].slots;
   if (node.op == Op::Move)
     return move;
   return node.op == Op::MoveStackAddress ? stackAddress : std::span<const Slot>();

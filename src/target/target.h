@@ -151,22 +151,6 @@ struct Operand {
   uint8_t outputSlot; ///< noIndex unless it is a register that is written.
 };
 
-/// One of the Values that an instruction holds. The outputs come first.
-struct Slot {
-  enum class Role : uint8_t {
-    Output,
-    EarlyOutput, ///< Written before the inputs are read.
-    TiedOutput,  ///< In the same register as slot `tie`.
-    Input,       ///< A register; in an address it may be none.
-    TiedInput,   ///< In the same register as slot `tie`.
-    Other,
-  };
-  Role role;
-  uint8_t registerClass;
-  Register fixed; ///< The only register that will do, if any.
-  uint8_t tie;
-};
-
 /// A form that does the same with memory in place of one register operand. The two forms have the same
 /// operands otherwise, in the same order.
 struct Fold {
@@ -424,6 +408,51 @@ struct FixedSection {
   Range bytes; ///< In Target::numbers, a byte each.
 };
 
+/// A code by which inline assembly asks for a register or a number.
+struct Constraint {
+  Text code;
+  Text epilogue;         ///< For an output that is not left in a register: what sets the byte $result.
+  Range registers;       ///< In Target::registerLists. Empty if any of the class will do.
+  Range nameWidths;      ///< In Target::numbers: the bits that each of a register's names stands for.
+  uint8_t registerClass; ///< noIndex if it asks for a number.
+  int64_t min, max;
+};
+
+/// A letter that changes how inline assembly prints an operand.
+struct Modifier {
+  enum class Kind : uint8_t {
+    Name,   ///< A register's name number `number`.
+    Bare,   ///< An immediate without its prefix.
+    Offset, ///< An address, `number` bytes further on.
+    Zero,   ///< The zero register, in place of the number 0.
+  };
+  char letter;
+  Kind kind;
+  uint8_t number;
+};
+
+/// Another way to write a word of assembly.
+struct Spelling {
+  enum class Kind : uint8_t { Mnemonic, Condition, Register };
+  Text written, meant;
+  Kind kind;
+};
+
+/// An intrinsic that is a fixed statement of inline assembly. pleat.td explains the fields.
+struct AssemblyIntrinsic {
+  Text name, text, constraints;
+  bool usesStack, returnsTwice;
+};
+
+/// What it takes to read assembly, beyond the syntax of the forms. pleat.td explains the fields.
+struct AssemblySyntax {
+  Range suffixes, prefixes; ///< In Target::texts.
+  Text programCounter, narrowAddressPrefix;
+  Text labelExit, stackDiscard;
+  Text opening, closing;
+  Text ownDialect, otherDialect;
+};
+
 /// What there is only one of.
 struct Machine {
   Text name;
@@ -441,6 +470,9 @@ struct Machine {
   bool hasCompoundRelocations;
   /// For data: absolute and relative fields of 1, 2, 4 and 8 bytes. 0 if there is none.
   uint32_t absoluteRelocations[4], relativeRelocations[4];
+  /// For debug information: a field of a pointer's size with a thread-local variable's offset in its block.
+  Text threadOffsetSyntax;
+  uint32_t threadOffsetRelocation, threadOffsetBias;
   uint8_t functionAlignmentLog2, loopAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
@@ -500,6 +532,12 @@ struct Machine {
   TABLE(Variant, variants)                                                                                   \
   TABLE(Field, fields)                                                                                       \
   TABLE(Form, forms)                                                                                         \
+  TABLE(Form, assemblyForms)                                                                                 \
+  TABLE(Constraint, constraints)                                                                             \
+  TABLE(Modifier, modifiers)                                                                                 \
+  TABLE(Spelling, spellings)                                                                                 \
+  TABLE(AssemblyIntrinsic, assemblyIntrinsics)                                                               \
+  TABLE(AssemblySyntax, assemblySyntaxes)                                                                    \
   TABLE(PatternNode, patterns)                                                                               \
   TABLE(Constant, constants)                                                                                 \
   TABLE(StepArgument, stepArguments)                                                                         \
@@ -545,6 +583,7 @@ public:
 #undef TABLE
 
   const Machine &machine() const { return machines[0]; }
+  const AssemblySyntax &assemblySyntax() const { return assemblySyntaxes[0]; }
   std::string_view text(Text run) const { return {characters.data() + run.first, run.count}; }
   const Form &form(Op op) const { return forms[static_cast<unsigned>(op) - genericOpCount]; }
   static Op formOp(size_t index) { return static_cast<Op>(genericOpCount + index); }

@@ -59,7 +59,7 @@ private:
 
   void checkInstruction(const Node &node) const {
     const std::span<const Value> values = function_.operands(node_);
-    const std::span<const Slot> slots = slotsOf(target_, node);
+    const std::span<const Slot> slots = slotsOf(target_, function_, node);
     require(values.size() >= slots.size(), "a slot is missing");
     if (isGeneric(node.op)) {
       require(node.op >= Op::Entry || node.op == Op::Jump || node.op == Op::Try || node.op == Op::Unreachable,

@@ -54,6 +54,9 @@ def Mips64 : Machine<"mips64"> {
   let hasCompoundRelocations = true;
   let absoluteRelocations = [0, 0, 2, 18];       // R_MIPS_32 and 64
   let relativeRelocations = [0, 0, 248, 0x12f8]; // R_MIPS_PC32, alone and with R_MIPS_64
+  let threadOffsetSyntax = ".dtpreldword $symbol";
+  let threadOffsetRelocation = 41; // R_MIPS_TLS_DTPREL64
+  let threadOffsetBias = 0x8000;
   let functionAlignment = 4;
   let loopAlignment = 4;
 }

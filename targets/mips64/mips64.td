@@ -18,5 +18,6 @@ include "mips64/msa-integer.td"
 include "mips64/msa-bits.td"
 include "mips64/msa-float.td"
 include "mips64/msa-intrinsics.td"
+include "mips64/inline-assembly.td"
 
 include "mips64/abi.td"

@@ -66,10 +66,13 @@ def X86_64 : Machine<"x86-64"> {
   let cleanBytes = 16;
 
   let hooks = "x86-64";
+  let addressSyntax = "$displacement($base,$index,$scale)";
   let callReference = PltEntry;
   let elfMachine = 62;
   let absoluteRelocations = [14, 12, 10, 1]; // R_X86_64_8, 16, 32 and 64
   let relativeRelocations = [15, 13, 2, 24]; // R_X86_64_PC8, PC16, PC32 and PC64
+  let threadOffsetSyntax = ".8byte $symbol@DTPOFF";
+  let threadOffsetRelocation = 17; // R_X86_64_DTPOFF64
   let functionAlignment = 16;
   let loopAlignment = 16;
 }

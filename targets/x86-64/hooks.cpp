@@ -1,6 +1,8 @@
 // What x86-64's description cannot say: prefixes, ModRM and SIB bytes, the syntax of an address, and padding.
 // Among equivalent encodings it picks the one that an assembler would, so both kinds of output agree.
 #include "hooks.h"
+#include "intel_syntax.h"
+#include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/Endian.h>
@@ -65,6 +67,8 @@ public:
       useAccumulator();
 
     const unsigned firstField = fields_.count;
+    if (hasSecondByte_ && rex_ != 0)
+      throw CompileError("an instruction with a REX prefix cannot name AH, BH, CH or DH");
     if (encoding_[Scheme] == Legacy)
       writePrefixes();
     else
@@ -137,7 +141,9 @@ private:
       immediateBytes_ = 1;
     }
     // Without REX, these numbers are AH, CH, DH and BH.
-    if (number >= 4 && operand.detail == byteName)
+    if (instruction_.registerAt(slot).registerClass == noIndex)
+      hasSecondByte_ = true;
+    else if (number >= 4 && operand.detail == byteName)
       rex_ |= PlainRex;
   }
 
@@ -283,6 +289,7 @@ private:
 
   unsigned opcode_;
   unsigned rex_ = 0;
+  bool hasSecondByte_ = false;
   unsigned reg_;
   unsigned third_ = 0;
   RmKind rmKind_ = RmKind::None;
@@ -354,6 +361,11 @@ public:
   }
 
   std::string_view immediatePrefix() const override { return "$"; }
+
+  Translation fromOtherDialect(const Target &target, std::string_view instruction) const override {
+    return fromIntelSyntax(target, instruction);
+  }
+  std::string toOtherDialect(std::string_view operand) const override { return toIntelSyntax(operand); }
 };
 
 } // namespace

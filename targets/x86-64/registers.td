@@ -1,8 +1,9 @@
 // Registers, flags and conditions.
 
-// A general register has names for 64, 32, 16 and 8 bits. AH, BH, CH and DH are never used.
+// A general register has names for 64, 32, 16 and 8 bits. Only inline assembly uses a second byte.
 class Lettered<string word, string byte, int number, int dwarf>
-    : Register<["%r" # word, "%e" # word, "%" # word, "%" # byte], number, dwarf>;
+    : Register<["%r" # word, "%e" # word, "%" # word, "%" # byte] # !if(!lt(number, 4), ["%" # !substr(word, 0, 1) # "h"], []<string>),
+               number, dwarf>;
 
 def RAX : Lettered<"ax", "al", 0, 0>;
 def RCX : Lettered<"cx", "cl", 1, 2>;

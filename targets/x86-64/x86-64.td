@@ -24,6 +24,8 @@ include "x86-64/sse-sequences.td"
 include "x86-64/x87.td"
 include "x86-64/environment.td"
 include "x86-64/threads.td"
+include "x86-64/assembly-only.td"
+include "x86-64/inline-assembly.td"
 
 include "x86-64/abi.td"
 include "x86-64/testing.td"

@@ -1,0 +1,91 @@
+// What the assembler makes of one function's inline assembly, or of a module's. Symbols go by name, and the
+// object writer fills in every field that depends on one.
+#pragma once
+
+#include "emit/sections.h"
+#include "target/hooks.h"
+
+namespace pleat {
+
+/// plus - minus + number. Either name may be empty.
+struct Sum {
+  int64_t number = 0;
+  std::string plus = {}, minus = {};
+  std::string decoration = {}; ///< As in "name@PLT", from the at sign on.
+
+  bool isNumber() const { return plus.empty() && minus.empty(); }
+};
+
+struct Assembled {
+  /// A section as a directive names it.
+  struct Destination {
+    enum class Kind : uint8_t {
+      Named,
+      InLine,   ///< Among the function's instructions.
+      OutOfLine ///< After the function.
+    };
+    Kind kind = Kind::Named;
+    Section section = {};
+    bool hasFlags = false;
+  };
+
+  /// Bytes with no padding among them.
+  struct Piece {
+    uint32_t destination = 0;
+    uint8_t alignmentLog2 = 0;
+    std::optional<uint8_t> fill = {};
+    uint64_t maxPadding = ~uint64_t{0};
+    std::vector<uint8_t> bytes = {};
+    uint32_t offset = 0; ///< Of one that is in line: where the emitter put it in the function.
+  };
+
+  struct Position {
+    uint32_t piece = 0, offset = 0;
+    uint32_t branchesBefore = 0; ///< Of its piece. `offset` leaves them out until they have their sizes.
+  };
+
+  struct Field {
+    Position position; ///< Of the instruction or datum.
+    Sum value;
+    SymbolField field;
+    const Form *form = nullptr;           ///< Null for a datum.
+    const Reference *reference = nullptr; ///< Null if the value is meant as it stands.
+  };
+
+  struct Label {
+    std::string name;
+    Position position;
+  };
+
+  struct Declaration {
+    enum class Kind : uint8_t { Binding, Visibility, Type, Size, Alias, Common, Version };
+    Kind kind;
+    std::string name;
+    uint64_t detail = 0; ///< The ELF constant, or a common symbol's alignment.
+    Sum value = {};
+  };
+
+  /// DWARF call frame instructions that hold from a position on.
+  struct Unwind {
+    Position position;
+    std::vector<uint8_t> bytes;
+  };
+
+  /// From .cfi_startproc to .cfi_endproc.
+  struct Procedure {
+    Position start, end;
+    std::vector<Unwind> unwinds;
+  };
+
+  std::vector<Destination> destinations;
+  std::vector<Piece> pieces;
+  std::vector<Field> fields;
+  std::vector<Label> labels;
+  std::vector<Declaration> declarations;
+  std::vector<Procedure> procedures;
+  std::vector<Unwind> unwinds; ///< Of the function itself.
+
+  bool isInLine(const Piece &piece) const { return destinations[piece.destination].kind == Destination::Kind::InLine; }
+};
+
+} // namespace pleat

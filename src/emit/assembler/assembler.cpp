@@ -1,0 +1,276 @@
+// The part of Assembler that handles labels, instructions and the sizes of branches.
+#include "emit/assembler/assembler.h"
+
+#include "ir/error.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+using llvm::StringRef;
+using Destination = Assembled::Destination;
+
+/// Of the bytes that directives make and the text that macros expand to, for one function or the module.
+constexpr uint64_t maxBytes = uint64_t{1} << 28;
+/// Branches that have not settled by then all become long.
+constexpr unsigned maxSweeps = 16;
+
+} // namespace
+
+void Assembler::fail(const llvm::Twine &fault) { throw CompileError(fault.str()); }
+
+InstructionParser &Assembler::parser() { return parser_ ? *parser_ : parser_.emplace(target_); }
+
+void Assembler::start(std::string labelPrefix, Destination first) {
+  result_ = {.destinations = {std::move(first)}};
+  labelPrefix_ = std::move(labelPrefix);
+  own_ = {};
+  branches_.clear();
+  labels_.clear();
+  instances_.clear();
+  sections_ = {};
+  pushedSections_.clear();
+  spent_ = expansions_ = 0;
+  isInOtherDialect_ = isInProcedure_ = false;
+  fillsSlots_ = {true};
+  frameOffsets_ = {0};
+  if (parser_)
+    parser_->forget();
+}
+
+void Assembler::assemble(std::string_view text) {
+  startPiece();
+  run(splitStatements(text, target_.text(target_.machine().commentPrefix)), 0);
+  if (isSlotForbidden_)
+    addInstruction({.form = &target_.form(target_.machine().nop)});
+}
+
+Assembled Assembler::assembleModule(std::string_view text) try {
+  start(".L0m", {.section = {".text"}});
+  assemble(text);
+  module_ = std::move(own_);
+  return finish();
+} catch (const CompileError &error) {
+  fail(llvm::Twine("module-level assembly: ") + error.what());
+}
+
+void Assembler::startFunction(SymbolId function, std::string_view group) {
+  start(".L" + std::to_string(function.index()) + "a", {Destination::Kind::InLine, {.group = std::string(group)}});
+}
+
+Range Assembler::addStatement(std::string_view text, int64_t frameOffset) try {
+  const auto first = static_cast<uint32_t>(result_.pieces.size());
+  frameOffsets_.back() = frameOffset;
+  assemble(text);
+  if (!result_.isInLine(result_.pieces.back()))
+    fail("it ends in another section than its function's");
+  return {first, static_cast<uint32_t>(result_.pieces.size()) - first};
+} catch (const CompileError &error) {
+  fail(llvm::Twine("inline assembly: ") + error.what());
+}
+
+Assembled::Piece &Assembler::startPiece() {
+  branches_.emplace_back();
+  return result_.pieces.emplace_back(Assembled::Piece{sections_.current});
+}
+
+Assembled::Position Assembler::here() const {
+  return {static_cast<uint32_t>(result_.pieces.size() - 1), static_cast<uint32_t>(result_.pieces.back().bytes.size()),
+          static_cast<uint32_t>(branches_.back().size())};
+}
+
+void Assembler::spend(uint64_t amount) {
+  if (amount > maxBytes || (spent_ += amount) > maxBytes)
+    fail("it expands to more than the limit of 256 MiB");
+}
+
+//===--- Names ---===//
+
+void Assembler::defineLabel(const std::string &name) {
+  if (!labels_.try_emplace(name, here()).second)
+    fail("'" + name + "' is defined twice");
+  result_.labels.push_back({name, here()});
+}
+
+std::string Assembler::numberedLabel(StringRef digits, unsigned instance) const {
+  return (labelPrefix_ + digits + "_" + llvm::Twine(instance)).str();
+}
+
+void Assembler::defineLabels(Cursor &cursor) {
+  for (Cursor ahead = cursor; const std::optional<std::string> name = ahead.name(); cursor = ahead) {
+    if (!ahead.take(":"))
+      return;
+    defineLabel(std::ranges::all_of(*name, llvm::isDigit) ? numberedLabel(*name, ++instances_[*name]) : *name);
+  }
+}
+
+const Sum *Assembler::constantNamed(StringRef name) const {
+  for (const Definitions *definitions : {&own_, &module_})
+    if (const auto found = definitions->constants.find(name); found != definitions->constants.end())
+      return &found->second;
+  return nullptr;
+}
+
+Sum Assembler::valueOf(StringRef name) {
+  if (name == ".") {
+    defineLabel(numberedLabel("", result_.labels.size()));
+    return {0, result_.labels.back().name};
+  }
+  if (const StringRef digits = name.take_while(llvm::isDigit); !digits.empty() && digits.size() + 1 == name.size())
+    return {0, numberedLabel(digits, instances_.lookup(digits) + (name.back() == 'f' ? 1 : 0))};
+  const Sum *constant = constantNamed(name);
+  return constant ? *constant : Sum{0, name.str()};
+}
+
+std::optional<int64_t> Assembler::distance(StringRef to, StringRef from) const {
+  const auto end = labels_.find(to), start = labels_.find(from);
+  if (end == labels_.end() || start == labels_.end() || end->second.piece != start->second.piece ||
+      end->second.branchesBefore != start->second.branchesBefore)
+    return {};
+  return int64_t{end->second.offset} - start->second.offset;
+}
+
+Sum Assembler::readSum(Cursor &cursor) {
+  std::optional<Sum> sum = cursor.expression(*this);
+  if (!sum)
+    fail("an expression is missing, or cannot be computed");
+  return std::move(*sum);
+}
+
+int64_t Assembler::readNumber(Cursor &cursor) {
+  const Sum sum = readSum(cursor);
+  if (!sum.isNumber())
+    fail("the expression must be a number that is known by now");
+  return sum.number;
+}
+
+std::string Assembler::readName(Cursor &cursor) {
+  std::optional<std::string> name = cursor.name();
+  if (!name)
+    fail("a name is missing");
+  return std::move(*name);
+}
+
+void Assembler::expectComma(Cursor &cursor) {
+  if (!cursor.take(","))
+    fail("a comma is missing");
+}
+
+//===--- Instructions ---===//
+
+void Assembler::runStatement(Cursor &cursor) {
+  Cursor operands = cursor;
+  const StringRef first = operands.word();
+  if (!first.empty() && operands.take("=")) {
+    assign(first.str(), operands);
+  } else if (!first.starts_with(".")) {
+    for (const ParsedInstruction &parsed : parser().parse(cursor.rest, isInOtherDialect_, *this))
+      addInstruction(parsed);
+    return;
+  } else if (const std::string directive = first.lower();
+             !runOptionDirective(directive, operands) && !runDataDirective(directive, operands) &&
+             !runSymbolDirective(directive, operands) && !runSectionDirective(directive, operands) &&
+             !runFrameDirective(directive, operands)) {
+    fail("the directive is not supported");
+  }
+  if (!operands.atEnd())
+    fail("'" + operands.rest + "' is unexpected");
+}
+
+void Assembler::addInstruction(const ParsedInstruction &parsed) {
+  const Form &form = *parsed.form;
+  const auto addNop = [&] { encode({.form = &target_.form(target_.machine().nop)}, here(), bytes()); };
+  if (isSlotForbidden_ && (form.is(Form::Jumps | Form::Branches | Form::Calls | Form::HasDelaySlot) || form.labelSlot != noIndex))
+    addNop();
+  if (form.labelSlot != noIndex && form.longer != noForm)
+    branches_.back().push_back({here(), parsed});
+  else
+    encode(parsed, here(), bytes());
+  if (fillsSlots_.back() && form.is(Form::HasDelaySlot))
+    addNop();
+  isSlotForbidden_ = fillsSlots_.back() && form.is(Form::HasForbiddenSlot);
+}
+
+void Assembler::encode(const ParsedInstruction &parsed, Position position, std::vector<uint8_t> &bytes) {
+  uint8_t buffer[Hooks::encodingRoom];
+  SymbolFields fields;
+  bytes.insert(bytes.end(), buffer, buffer + encoder_.encode(parser().view(parsed), buffer, fields));
+  for (SymbolField field : std::span(fields.fields, fields.count)) {
+    const auto &symbolic = *std::ranges::find(parsed.symbolics, field.slot, &ParsedInstruction::Symbolic::slot);
+    const Reference *reference = symbolic.reference;
+    if (field.slot == parsed.form->labelSlot)
+      if (const ReferenceSet set = reachOf(target_, *parsed.form).references; set != 0)
+        reference = &target_.references[std::countr_zero(set)];
+    result_.fields.push_back({position, symbolic.value, field, parsed.form, reference});
+  }
+}
+
+/// Gives the piece's branches their sizes, and puts them among its bytes.
+void Assembler::relax(uint32_t piece) {
+  std::vector<Branch> &branches = branches_[piece];
+  const auto offsetOf = [&](const Position &position) {
+    return position.offset + (position.branchesBefore == 0 ? 0 : branches[position.branchesBefore - 1].end);
+  };
+  for (unsigned sweep = 0, grown = 1; grown != 0; ++sweep) {
+    uint32_t sum = 0;
+    for (Branch &branch : branches) {
+      uint8_t buffer[Hooks::encodingRoom];
+      SymbolFields fields;
+      branch.end = sum += encoder_.encode(parser().view(branch.instruction), buffer, fields);
+    }
+    grown = 0;
+    for (Branch &branch : branches) {
+      const Form *&form = branch.instruction.form;
+      const Sum &to = branch.instruction.symbolics.back().value;
+      const ImmediateKind &reach = reachOf(target_, *form);
+      if (const auto label = labels_.find(to.plus); label != labels_.end() && label->second.piece == piece && sweep < maxSweeps &&
+                                                   to.decoration.empty())
+        if (const int64_t length = to.number + offsetOf(label->second) - offsetOf(branch.position) - reach.origin;
+            length >= reach.min && length <= reach.max)
+          continue;
+      if (form->longer != noForm) {
+        form = &target_.form(form->longer);
+        ++grown;
+      }
+    }
+  }
+  const std::vector<uint8_t> fixed = std::exchange(result_.pieces[piece].bytes, {});
+  std::vector<uint8_t> &joined = result_.pieces[piece].bytes;
+  uint32_t copied = 0;
+  for (const Branch &branch : branches) {
+    joined.insert(joined.end(), fixed.begin() + copied, fixed.begin() + branch.position.offset);
+    copied = branch.position.offset;
+    encode(branch.instruction, branch.position, joined);
+  }
+  joined.insert(joined.end(), fixed.begin() + copied, fixed.end());
+}
+
+Assembled Assembler::finish() {
+  if (isInProcedure_)
+    fail("a .cfi_startproc has no .cfi_endproc");
+  for (uint32_t piece = 0; piece < branches_.size(); ++piece)
+    if (!branches_[piece].empty())
+      relax(piece);
+  const auto settle = [&](Position &position) {
+    if (const uint32_t count = std::exchange(position.branchesBefore, 0); count != 0)
+      position.offset += branches_[position.piece][count - 1].end;
+  };
+  for (Assembled::Field &field : result_.fields)
+    settle(field.position);
+  for (Assembled::Label &label : result_.labels)
+    settle(label.position);
+  for (Assembled::Unwind &unwind : result_.unwinds)
+    settle(unwind.position);
+  for (Assembled::Procedure &procedure : result_.procedures) {
+    settle(procedure.start);
+    settle(procedure.end);
+    for (Assembled::Unwind &unwind : procedure.unwinds)
+      settle(unwind.position);
+  }
+  return std::move(result_);
+}
+
+} // namespace pleat

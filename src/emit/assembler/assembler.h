@@ -1,0 +1,118 @@
+// Assembles inline and module-level assembly, in the syntax of the GNU assembler.
+//
+// Each statement, each change of section and each alignment starts a new piece. A branch is short only within
+// its piece, so a piece has its final size before anything is placed.
+#pragma once
+
+#include "emit/assembler/instruction_parser.h"
+#include "emit/encoder.h"
+
+#include <llvm/ADT/Twine.h>
+
+namespace pleat {
+
+class Assembler final : Scope {
+public:
+  explicit Assembler(const Target &target) : target_(target), encoder_(target) {}
+
+  /// Its macros and constants stay known. All these throw CompileError.
+  Assembled assembleModule(std::string_view text);
+
+  void startFunction(SymbolId function, std::string_view group);
+  /// Returns the pieces that it made. `frameOffset` is that of the canonical frame address.
+  Range addStatement(std::string_view text, int64_t frameOffset);
+  Assembled finish();
+
+private:
+  using Position = Assembled::Position;
+  using Declared = Assembled::Declaration::Kind;
+  using Statements = std::span<const std::string>;
+
+  struct Branch {
+    Position position;
+    ParsedInstruction instruction;
+    uint32_t end = 0; ///< The sum of the sizes of its piece's branches, up to and including this one.
+  };
+  struct Macro {
+    std::vector<std::pair<std::string, std::string>> parameters; ///< With their defaults.
+    bool isVariadic = false;
+    std::vector<std::string> body;
+  };
+  struct SectionState {
+    uint32_t current = 0, previous = 0;
+  };
+  /// What a module's assembly passes on to its functions.
+  struct Definitions {
+    llvm::StringMap<Sum> constants;
+    llvm::StringMap<Macro> macros;
+  };
+
+  // assembler.cpp
+  [[noreturn]] static void fail(const llvm::Twine &fault);
+  void start(std::string labelPrefix, Assembled::Destination first);
+  void assemble(std::string_view text);
+  void defineLabels(Cursor &cursor);
+  void runStatement(Cursor &cursor);
+  void addInstruction(const ParsedInstruction &parsed);
+  void encode(const ParsedInstruction &parsed, Position position, std::vector<uint8_t> &bytes);
+  void relax(uint32_t piece);
+  Assembled::Piece &startPiece();
+  Position here() const;
+  std::vector<uint8_t> &bytes() { return result_.pieces.back().bytes; }
+  void spend(uint64_t amount);
+  void defineLabel(const std::string &name);
+  std::string numberedLabel(llvm::StringRef digits, unsigned instance) const;
+  const Sum *constantNamed(llvm::StringRef name) const;
+  Sum valueOf(llvm::StringRef name) override;
+  std::optional<int64_t> distance(llvm::StringRef to, llvm::StringRef from) const override;
+  Sum readSum(Cursor &cursor);
+  int64_t readNumber(Cursor &cursor);
+  static std::string readName(Cursor &cursor);
+  static void expectComma(Cursor &cursor);
+
+  // macros.cpp
+  void run(Statements statements, unsigned depth);
+  bool runBlock(llvm::StringRef directive, Cursor &cursor, Statements &following, unsigned depth);
+  bool holds(llvm::StringRef directive, Cursor &cursor);
+  void defineMacro(Cursor &cursor, Statements body);
+  void expand(const Macro &macro, Cursor arguments, unsigned depth);
+
+  // directives.cpp. Each of these returns false if it does not know the directive.
+  bool runDataDirective(llvm::StringRef directive, Cursor &cursor);
+  bool runSymbolDirective(llvm::StringRef directive, Cursor &cursor);
+  bool runSectionDirective(llvm::StringRef directive, Cursor &cursor);
+  bool runOptionDirective(llvm::StringRef directive, Cursor &cursor);
+  void addDatum(const Sum &value, unsigned size);
+  void align(uint64_t alignment, Cursor &cursor);
+  void includeBytes(Cursor &cursor);
+  void assign(const std::string &name, Cursor &cursor);
+  Assembled::Destination readSection(Cursor &cursor);
+  void switchTo(Assembled::Destination destination);
+
+  // frame_directives.cpp
+  bool runFrameDirective(llvm::StringRef directive, Cursor &cursor);
+  unsigned readDwarfRegister(Cursor &cursor);
+  InstructionParser &parser();
+
+  const Target &target_;
+  Encoder encoder_;
+  std::optional<InstructionParser> parser_;
+  Definitions module_, own_;
+
+  Assembled result_;
+  std::string labelPrefix_;
+  std::vector<std::vector<Branch>> branches_; ///< By piece.
+  llvm::StringMap<Position> labels_;
+  llvm::StringMap<unsigned> instances_; ///< Of each numbered label, so far.
+  SectionState sections_;
+  std::vector<SectionState> pushedSections_;
+  uint64_t spent_ = 0;
+  unsigned expansions_ = 0;
+  bool isInOtherDialect_ = false;
+  std::vector<bool> fillsSlots_; ///< A stack of the setting.
+  bool isSlotForbidden_ = false;
+  bool isInProcedure_ = false;
+  std::vector<int64_t> frameOffsets_; ///< The last is the current one; the others are remembered.
+};
+
+} // namespace pleat

@@ -1,0 +1,425 @@
+#include "emit/assembler/instruction_parser.h"
+
+#include "emit/assembly_names.h"
+#include "ir/error.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+using llvm::StringRef;
+
+constexpr size_t maxRegisterName = 12;
+
+std::pair<StringRef, StringRef> splitMnemonic(StringRef text) {
+  const StringRef mnemonic = text.take_until(llvm::isSpace);
+  return {mnemonic, text.drop_front(mnemonic.size())};
+}
+
+/// Takes the $name or ${name} that the syntax starts with; empty if it starts with a plain character.
+StringRef takePlaceholder(StringRef &syntax) {
+  if (!syntax.consume_front("$") || syntax.starts_with("$"))
+    return {};
+  const bool hasBraces = syntax.consume_front("{");
+  const StringRef name =
+      syntax.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+  syntax = syntax.drop_front(name.size() + hasBraces);
+  return name;
+}
+
+} // namespace
+
+/// One attempt to read the operands as those of one form.
+class InstructionParser::Match {
+public:
+  Match(InstructionParser &parser, const Candidate &candidate, StringRef operands, Scope &scope)
+      : parser_(parser), target_(parser.target_), form_(*candidate.form), cursor_(operands), scope_(scope) {
+    parsed_.form = &form_;
+    for (const Slot &slot : form_.slots.of(target_.slots))
+      parsed_.slots.push_back(slot.fixed == Register::None ? Value() : Value::of(slot.fixed));
+    if (candidate.condition != noIndex)
+      parsed_.slots[form_.conditionSlot] = Value::literal(candidate.condition);
+  }
+
+  std::optional<ParsedInstruction> run() {
+    const auto operands = form_.operands.of(target_.operands);
+    for (StringRef syntax = splitMnemonic(target_.text(form_.syntax)).second;
+         !(syntax = syntax.ltrim()).empty();) {
+      if (const std::string_view name = takePlaceholder(syntax); !name.empty()) {
+        if (!read(*std::ranges::find(operands, name,
+                                     [&](const Operand &each) { return target_.text(each.name); })))
+          return {};
+      } else if (!readLiteral(syntax)) {
+        return {};
+      }
+    }
+    const bool isComplete = std::ranges::all_of(operands, [&](const Operand &operand) {
+      return operand.kind == Operand::Kind::Address || parsed_.slots[Instruction::slotOf(operand)];
+    });
+    return cursor_.atEnd() && isComplete && obeysRegisterRule() ? std::optional(std::move(parsed_))
+                                                                : std::nullopt;
+  }
+
+private:
+  bool readLiteral(StringRef &syntax) {
+    Cursor wanted(syntax);
+    if (const std::optional<NamedRegister> expected = parser_.readRegister(wanted)) {
+      const std::optional<NamedRegister> found = parser_.readRegister(cursor_);
+      syntax = wanted.rest;
+      return found && found->reg == expected->reg && found->whichName == expected->whichName;
+    }
+    const StringRef character = syntax.take_front();
+    syntax = syntax.drop_front();
+    return cursor_.take(character);
+  }
+
+  bool read(const Operand &operand) {
+    switch (operand.kind) {
+    case Operand::Kind::Register: return readRegister(operand);
+    case Operand::Kind::Immediate: return readImmediate(operand);
+    case Operand::Kind::Address: return readAddress(operand);
+    case Operand::Kind::Label: return readLabel(operand);
+    case Operand::Kind::Condition: break;
+    }
+    const auto found = std::ranges::find(target_.conditions, std::string_view(cursor_.word()),
+                                         [&](const Condition &each) { return target_.text(each.name); });
+    parsed_.slots[operand.inputSlot] = Value::literal(found - target_.conditions.begin());
+    return found != target_.conditions.end();
+  }
+
+  bool readRegister(const Operand &operand) {
+    const std::optional<NamedRegister> found = parser_.readRegister(cursor_);
+    if (!found || found->whichName != operand.detail)
+      return false;
+    return std::ranges::all_of(std::array{operand.inputSlot, operand.outputSlot}, [&](uint8_t slot) {
+      if (slot == noIndex)
+        return true;
+      const Value before = std::exchange(parsed_.slots[slot], Value::of(found->reg));
+      const uint8_t holder = target_.info(found->reg).registerClass;
+      return (!before || before == parsed_.slots[slot]) &&
+             (holder == noIndex ? found->whichName != 0
+                                : holder == target_.slots[form_.slots.first + slot].registerClass);
+    });
+  }
+
+  /// An expression, perhaps inside the syntax of a reference that has a prefix.
+  std::optional<Sum> readSum() {
+    for (const Reference &reference : target_.references) {
+      Cursor inside = cursor_;
+      if (reference.prefix.empty() || !inside.take(target_.text(reference.prefix)))
+        continue;
+      std::optional<Sum> sum = inside.expression(scope_);
+      if (!sum || sum->isNumber() || !inside.take(target_.text(reference.suffix)))
+        return {};
+      sum->decoration = decorationOf(reference);
+      cursor_ = inside;
+      return sum;
+    }
+    return cursor_.expression(scope_);
+  }
+
+  std::string decorationOf(const Reference &reference) const {
+    return StringRef(target_.text(reference.prefix)).upper() +
+           StringRef(target_.text(reference.suffix)).upper();
+  }
+
+  template <class Predicate>
+  const Reference *findReference(ReferenceSet set, Predicate accepts) const {
+    for (const auto [index, reference] : llvm::enumerate(target_.references))
+      if ((set >> index & 1) != 0 && reference.laterRelocations.empty() && accepts(reference))
+        return &reference;
+    return nullptr;
+  }
+
+  void addSymbolic(unsigned slot, Sum sum, const Reference *reference) {
+    parsed_.slots[slot] = parser_.constants_.create(Op::Reference, Type(), {}, 0,
+                                                    reference ? reference - target_.references.data() : 0);
+    parsed_.symbolics.push_back({static_cast<uint8_t>(slot), std::move(sum), reference});
+  }
+
+  bool readImmediate(const Operand &operand) {
+    if (parser_.hooks_ && !cursor_.take(parser_.hooks_->immediatePrefix()))
+      return false;
+    std::optional<Sum> sum = readSum();
+    if (!sum)
+      return false;
+    const ImmediateKind &kind = target_.immediates[operand.detail];
+    if (!sum->isNumber()) {
+      const Reference *reference =
+          findReference(sum->decoration.empty() ? kind.references : ~0U, [&](const Reference &each) {
+            return decorationOf(each) == sum->decoration && !each.isRelative;
+          });
+      // Hooks put an immediate in whole bytes, which a relocation for data can fill.
+      const bool isPlainField =
+          parser_.hooks_ && !target_.references.empty() && kind.bits == operand.type.bits();
+      if ((!reference && !(isPlainField && sum->decoration.empty())) ||
+          !parser_.current_.allowsSymbolAsImmediate)
+        return false;
+      addSymbolic(operand.inputSlot, *sum, reference);
+      return true;
+    }
+    int64_t number = sum->number;
+    // A field that is not extended may be written with or without a sign.
+    const bool isWhole =
+        kind.bits == operand.type.elementBits() || (parser_.hooks_ && kind.bits == 8 && kind.min == 0);
+    if (isWhole && kind.multipleOf <= 1 &&
+        (llvm::isIntN(kind.bits, number) || llvm::isUIntN(kind.bits, number)))
+      number = kind.min < 0 ? llvm::SignExtend64(number, kind.bits)
+                            : static_cast<int64_t>(number & llvm::maskTrailingOnes<uint64_t>(kind.bits));
+    const Value before = std::exchange(parsed_.slots[operand.inputSlot],
+                                       parser_.constants_.create(Op::Constant, operand.type, {}, number));
+    return number >= kind.min && number <= kind.max && number % std::max<int64_t>(kind.multipleOf, 1) == 0 &&
+           (!before || parser_.constants_.isConstant(before, number));
+  }
+
+  bool readLabel(const Operand &operand) {
+    std::optional<Sum> sum = readSum();
+    if (!sum || sum->plus.empty() || !sum->minus.empty())
+      return false;
+    addSymbolic(operand.inputSlot, *sum, nullptr);
+    return sum->decoration.empty() ||
+           sum->decoration == decorationOf(target_.references[target_.machine().callReference]);
+  }
+
+  struct AddressParts {
+    std::optional<NamedRegister> base, index;
+    bool isRelative = false;
+    int64_t scale = 1;
+    std::optional<Sum> displacement;
+  };
+
+  /// Any part may be missing, and so may all the brackets.
+  std::optional<AddressParts> readAddressParts() {
+    AddressParts parts;
+    bool isOpen = false;
+    for (StringRef syntax = target_.text(target_.machine().addressSyntax);
+         !(syntax = syntax.ltrim()).empty();) {
+      const StringRef name = takePlaceholder(syntax);
+      if (name == "displacement") {
+        parts.displacement = readSum();
+      } else if (name == "scale") {
+        const Sum scale = cursor_.expression(scope_).value_or(Sum{1});
+        parts.scale = scale.isNumber() ? scale.number : 0;
+      } else if (name == "index") {
+        parts.index = parser_.readRegister(cursor_);
+      } else if (name == "base") {
+        const StringRef programCounter = target_.text(target_.assemblySyntax().programCounter);
+        parts.isRelative = !programCounter.empty() && cursor_.take(programCounter);
+        parts.base = parser_.readRegister(cursor_);
+      } else if (cursor_.take(syntax.take_front())) {
+        isOpen = true;
+        syntax = syntax.drop_front();
+      } else if (isOpen && syntax.size() > 1) {
+        syntax = syntax.take_back();
+      } else {
+        return !isOpen && parts.displacement ? std::optional(parts) : std::nullopt;
+      }
+    }
+    return parts;
+  }
+
+  bool placeAddressRegister(unsigned slot, const std::optional<NamedRegister> &named) {
+    if (!named)
+      return true;
+    parsed_.slots[slot] = Value::of(named->reg);
+    parsed_.hasNarrowAddress = named->whichName != 0;
+    return target_.info(named->reg).registerClass == target_.slots[form_.slots.first + slot].registerClass &&
+           named->whichName <= (target_.assemblySyntax().narrowAddressPrefix.empty() ? 0 : 1);
+  }
+
+  bool readAddress(const Operand &operand) {
+    const AddressMode &mode = target_.addressModes[operand.detail];
+    const std::optional<AddressParts> parts = readAddressParts();
+    const unsigned stated = parser_.current_.accessedBytes;
+    if (!parts || (stated != 0 && !operand.type.isNone() && operand.type.bytes() != stated) ||
+        !placeAddressRegister(form_.addressSlot + baseSlot, parts->base) ||
+        !placeAddressRegister(form_.addressSlot + indexSlot, parts->index))
+      return false;
+    const auto scale = static_cast<uint64_t>(parts->scale);
+    if (parts->index &&
+        (!std::has_single_bit(scale) || (mode.scales & scale) == 0 ||
+         parts->index->reg == target_.machine().stackPointer ||
+         (parts->base && parts->base->whichName != parts->index->whichName && !isIndexedByVector())))
+      return false;
+    const Sum sum = parts->displacement.value_or(Sum());
+    const bool isAlone = !parts->base && !parts->index;
+    int64_t number = sum.number;
+    if (parsed_.hasNarrowAddress && llvm::isUInt<32>(number))
+      number = static_cast<int32_t>(number);
+    parsed_.node.immediate = Node::pack(parts->index ? std::countr_zero(scale) : 0,
+                                        sum.isNumber() ? static_cast<int32_t>(number) : 0);
+    if (sum.isNumber())
+      return !parts->isRelative && (parts->base || !mode.needsBase) && number >= mode.min &&
+             number <= mode.max && number % std::max<int64_t>(mode.multipleOf, 1) == 0;
+    // Hooks may reach a symbol that stands alone by its distance, which is right only for its plain address.
+    if (parts->isRelative ? !isAlone
+                          : isAlone && (parser_.hasSegment_ || !sum.decoration.empty() || !sum.minus.empty()))
+      return false;
+    const ReferenceSet allowed = isAlone ? mode.alone : mode.withRegisters;
+    const Reference *reference =
+        findReference(sum.decoration.empty() ? allowed : ~0U, [&](const Reference &each) {
+          return each.isRelative == parts->isRelative && decorationOf(each) == sum.decoration;
+        });
+    addSymbolic(form_.addressSlot + anchorSlot, sum, reference);
+    return reference != nullptr;
+  }
+
+  bool isIndexedByVector() const {
+    const Slot *slots = &target_.slots[form_.slots.first + form_.addressSlot];
+    return slots[baseSlot].registerClass != slots[indexSlot].registerClass;
+  }
+
+  bool obeysRegisterRule() {
+    auto &slots = parsed_.slots;
+    if (form_.registers >= Form::Registers::Ascending &&
+        target_.info(slots[0].asRegister()).encoding > target_.info(slots[1].asRegister()).encoding)
+      std::swap(slots[0], slots[1]);
+    return (form_.registers < Form::Registers::Distinct || slots[0] != slots[1]) &&
+           (form_.registers < Form::Registers::Nonzero ||
+            !llvm::is_contained(std::span(slots).subspan(form_.outputCount),
+                                Value::of(target_.machine().zero)));
+  }
+
+  InstructionParser &parser_;
+  const Target &target_;
+  const Form &form_;
+  Cursor cursor_;
+  Scope &scope_;
+  ParsedInstruction parsed_;
+};
+
+InstructionParser::InstructionParser(const Target &target) : target_(target), hooks_(hooksOf(target)) {
+  for (const auto [index, info] : llvm::enumerate(target.registers))
+    for (const auto [whichName, name] : llvm::enumerate(info.names.of(target.texts)))
+      registers_.insert_or_assign(
+          StringRef(target.text(name)).lower(),
+          NamedRegister{static_cast<Register>(index), static_cast<uint8_t>(whichName)});
+  for (const Spelling &spelling : target.spellings)
+    if (spelling.kind == Spelling::Kind::Register)
+      registers_.try_emplace(target.text(spelling.written), registers_.lookup(target.text(spelling.meant)));
+  for (const auto &forms : {target.forms, target.assemblyForms})
+    for (const Form &form : forms)
+      addForm(form);
+}
+
+void InstructionParser::addForm(const Form &form) {
+  const StringRef mnemonic = splitMnemonic(target_.text(form.syntax)).first;
+  if (!mnemonic.contains('$'))
+    return mnemonics_[mnemonic].push_back({&form, noIndex});
+  const auto addWith = [&](Text spelled, uint8_t condition) {
+    std::string text;
+    expandSyntax(mnemonic, text, [&](std::string_view) { text += target_.text(spelled); });
+    mnemonics_[text].push_back({&form, condition});
+  };
+  for (size_t index = 0; index < target_.conditions.size() && form.conditionSlot != noIndex; ++index) {
+    const Text name = target_.conditions[index].name;
+    addWith(name, index);
+    for (const Spelling &spelling : target_.spellings)
+      if (spelling.kind == Spelling::Kind::Condition && target_.text(spelling.meant) == target_.text(name))
+        addWith(spelling.written, index);
+  }
+}
+
+std::optional<InstructionParser::NamedRegister> InstructionParser::readRegister(Cursor &cursor) const {
+  const std::string text = cursor.rest.take_front(maxRegisterName + 1).lower();
+  for (size_t length = std::min(text.size(), maxRegisterName); length > 0; --length) {
+    if (llvm::isAlnum(text[length]))
+      continue;
+    if (const auto found = registers_.find(StringRef(text).take_front(length)); found != registers_.end()) {
+      cursor.skip(length);
+      return found->second;
+    }
+  }
+  return {};
+}
+
+std::optional<ParsedInstruction> InstructionParser::parseAs(StringRef mnemonic, StringRef operands,
+                                                            Scope &scope) {
+  if (const auto found = mnemonics_.find(mnemonic); found != mnemonics_.end())
+    for (const Candidate &candidate : found->second)
+      if (std::optional<ParsedInstruction> parsed = Match(*this, candidate, operands, scope).run())
+        return parsed;
+  return {};
+}
+
+std::optional<ParsedInstruction> InstructionParser::parseOne(StringRef text, Scope &scope) {
+  const auto [written, operands] = splitMnemonic(text.trim());
+  std::vector<std::string> mnemonics{written.lower()};
+  for (const Spelling &spelling : target_.spellings)
+    if (spelling.kind == Spelling::Kind::Mnemonic && target_.text(spelling.written) == mnemonics[0])
+      mnemonics.emplace_back(target_.text(spelling.meant));
+  for (const std::string &mnemonic : mnemonics)
+    if (std::optional<ParsedInstruction> parsed = parseAs(mnemonic, operands, scope))
+      return parsed;
+
+  const auto suffixes = target_.assemblySyntax().suffixes.of(target_.texts);
+  std::optional<ParsedInstruction> only;
+  for (const std::string &mnemonic : mnemonics) {
+    for (const Text suffix : suffixes)
+      if (auto parsed = parseAs(mnemonic + std::string(target_.text(suffix)), operands, scope);
+          parsed && std::exchange(only, parsed))
+        throw CompileError("the size of the operands is in doubt");
+    if (only)
+      return only;
+  }
+  const uint8_t general = target_.registerClassOf(target_.machine().pointer);
+  for (size_t index = 0; index < suffixes.size(); ++index) {
+    StringRef bare = mnemonics[0];
+    if (bare.consume_back(target_.text(suffixes[index])) && (only = parseAs(bare, operands, scope)))
+      for (const Operand &operand : only->form->operands.of(target_.operands))
+        if (operand.kind == Operand::Kind::Register && operand.detail == index &&
+            target_.slots[only->form->slots.first + Instruction::slotOf(operand)].registerClass == general)
+          return only;
+  }
+  return {};
+}
+
+std::vector<ParsedInstruction> InstructionParser::parse(StringRef original, bool isInOtherDialect,
+                                                        Scope &scope) {
+  current_ =
+      isInOtherDialect ? hooks_->fromOtherDialect(target_, original) : Hooks::Translation{original.str()};
+  std::string &text = current_.text;
+  const AssemblySyntax &syntax = target_.assemblySyntax();
+  const auto prefixes = syntax.prefixes.of(target_.texts);
+  std::vector<ParsedInstruction> sequence;
+  const auto add = [&](StringRef part) {
+    std::optional<ParsedInstruction> parsed = parseOne(part, scope);
+    if (parsed)
+      sequence.push_back(std::move(*parsed));
+    return parsed.has_value();
+  };
+  hasSegment_ = false;
+  if (add(text) && !sequence.back().hasNarrowAddress)
+    return sequence;
+  sequence.clear();
+  for (const Text each : prefixes)
+    if (const StringRef prefix = target_.text(each); prefix.ends_with(":"))
+      if (const size_t at = StringRef(text).find_insensitive(prefix); at != StringRef::npos) {
+        hasSegment_ = add(prefix);
+        text.erase(at, prefix.size());
+      }
+  StringRef rest = StringRef(text).trim();
+  while (!add(rest)) {
+    const auto [first, others] = splitMnemonic(rest);
+    if (std::ranges::none_of(
+            prefixes, [&, word = first](Text each) { return word.equals_insensitive(target_.text(each)); }) ||
+        !add(first))
+      throw CompileError("no instruction of the target's description fits");
+    rest = others.ltrim();
+  }
+  if (sequence.back().hasNarrowAddress && add(target_.text(syntax.narrowAddressPrefix)))
+    std::swap(sequence.back(), sequence.end()[-2]);
+  return sequence;
+}
+
+Instruction InstructionParser::view(const ParsedInstruction &parsed) const {
+  Instruction instruction(target_, constants_, parsed.node, *parsed.form);
+  instruction.slots = parsed.slots.data();
+  return instruction;
+}
+
+} // namespace pleat

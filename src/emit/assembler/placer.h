@@ -1,0 +1,53 @@
+// Puts what the assembler made into an object, and gives its names their meaning there.
+#pragma once
+
+#include "emit/assembler/assembled.h"
+#include "emit/object_builder.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace pleat {
+
+class AssemblyPlacer {
+public:
+  /// The stretch of code that a .cfi_startproc opened.
+  struct Procedure {
+    ElfSymbolId start;
+    uint32_t size;
+    std::vector<uint8_t> unwindProgram;
+  };
+
+  explicit AssemblyPlacer(ObjectBuilder &builder);
+  /// For a function's assembly, `function` must be in its place already.
+  std::vector<Procedure> add(const Assembled &assembled, SymbolId function = {});
+  /// Once all symbols have their places, and before any field that names one is resolved.
+  void finish();
+
+private:
+  struct Place {
+    SectionId section;
+    uint64_t offset = 0;
+  };
+  struct PlacedField {
+    Place place;
+    Assembled::Field field;
+    SymbolId function;
+  };
+
+  ElfSymbolId symbolNamed(const std::string &name);
+  ElfSymbolId claim(const std::string &name);
+  Place placePiece(const Assembled &assembled, const Assembled::Piece &piece, SymbolId function);
+  void declare(const Assembled::Declaration &declaration);
+  void defineAliases();
+  void addVersion(const Assembled::Declaration &declaration);
+  std::optional<int64_t> numberOf(const Sum &sum);
+  void resolve(const PlacedField &placed);
+
+  ObjectBuilder &builder_;
+  llvm::StringMap<ElfSymbolId> names_;
+  llvm::DenseSet<uint32_t> bound_; ///< The symbols whose binding a directive states.
+  std::vector<Assembled::Declaration> declarations_;
+  std::vector<PlacedField> fields_;
+};
+
+} // namespace pleat

@@ -1,0 +1,125 @@
+#include "emit/object_builder.h"
+
+#include "ir/error.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat {
+namespace {
+
+using namespace llvm::ELF;
+
+uint8_t bindingOf(const Symbol &symbol) {
+  if (isLocal(symbol))
+    return STB_LOCAL;
+  return symbol.linkage == Linkage::Weak ? STB_WEAK : STB_GLOBAL;
+}
+
+ElfSymbol describe(const Symbol &symbol) {
+  constexpr uint8_t visibilities[] = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
+  const uint8_t type = symbol.threadLocal == ThreadLocalModel::None ? STT_NOTYPE : STT_TLS;
+  return {.name = symbol.name,
+          .binding = bindingOf(symbol),
+          .type = type,
+          .visibility = visibilities[static_cast<unsigned>(symbol.visibility)],
+          .isPrivate = symbol.linkage == Linkage::Private};
+}
+
+} // namespace
+
+ObjectBuilder::ObjectBuilder(const Target &target, const Module &module, const CodeOptions &options)
+    : target_(target), module_(module), options_(options), encoder_(target), sections_(module, options),
+      byName_(module), object_{target.machine(), sourceFileName(module), sections_.all()} {
+  object_.symbols.reserve(module.symbols.size());
+  for (const Symbol &symbol : module.symbols)
+    object_.symbols.push_back(describe(symbol));
+}
+
+ElfSymbolId ObjectBuilder::externalSymbol(std::string_view name) {
+  SymbolId &known = byName_[name];
+  if (!known)
+    known = SymbolId::global(object_.symbols.append({.name = name, .binding = STB_GLOBAL}).index);
+  return idOf(known);
+}
+
+SectionContents &ObjectBuilder::contents(SectionId section) {
+  if (section.index >= object_.contents.size())
+    object_.contents.resize(section.index + 1);
+  return object_.contents[section];
+}
+
+uint64_t ObjectBuilder::append(SectionId section, std::span<const uint8_t> bytes, uint64_t size,
+                               uint64_t alignment) {
+  SectionContents &to = contents(section);
+  const uint64_t end = to.size, start = llvm::alignToPowerOf2(end, alignment);
+  to.size = start + size;
+  to.alignment = std::max(to.alignment, alignment);
+  if (sections_[section].isZeroFilled())
+    return start;
+  to.bytes.resize(start);
+  if ((sections_[section].flags & SHF_EXECINSTR) != 0)
+    encoder_.fillWithNops(std::span(to.bytes).subspan(end));
+  to.bytes.insert(to.bytes.end(), bytes.begin(), bytes.end());
+  to.bytes.resize(to.size);
+  return start;
+}
+
+void ObjectBuilder::define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size, uint8_t type) {
+  ElfSymbol &symbol = object_.symbols[id];
+  assert(!symbol.section);
+  symbol.section = section;
+  symbol.value = offset;
+  symbol.size = size;
+  if (symbol.type != STT_TLS)
+    symbol.type = type;
+  symbol.isListed = !symbol.isPrivate;
+}
+
+ElfSymbolId ObjectBuilder::sectionSymbol(SectionId section) {
+  if (section.index >= sectionSymbols_.size())
+    sectionSymbols_.resize(section.index + 1);
+  if (!sectionSymbols_[section])
+    sectionSymbols_[section] =
+        object_.symbols.append({.section = section, .type = STT_SECTION, .isListed = true});
+  return sectionSymbols_[section];
+}
+
+uint32_t ObjectBuilder::relocationType(unsigned bytes, bool isRelative) const {
+  const Machine &machine = target_.machine();
+  const std::span<const uint32_t> types =
+      isRelative ? machine.relativeRelocations : machine.absoluteRelocations;
+  const unsigned log2 = std::countr_zero(bytes);
+  if (!std::has_single_bit(bytes) || log2 >= types.size() || types[log2] == 0)
+    throw CompileError("the target has no relocation for " +
+                       std::string(isRelative ? "a distance" : "an address") + " of " +
+                       std::to_string(bytes) + " bytes");
+  return types[log2];
+}
+
+bool ObjectBuilder::hasFixedPlace(ElfSymbolId id, bool evenIfExported) const {
+  const ElfSymbol &symbol = object_.symbols[id];
+  if (!symbol.section || symbol.type == STT_TLS || symbol.type == STT_GNU_IFUNC)
+    return false;
+  return symbol.binding == STB_LOCAL || (evenIfExported && id.index < module_.symbols.size() &&
+                                         isReachedByPlace(module_, options_, SymbolId::global(id.index)));
+}
+
+void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool byPlace) {
+  if (const ElfSymbol symbol = object_.symbols[relocation.symbol]; byPlace) {
+    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant.
+    if (sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) {
+      relocation.symbol = sectionSymbol(symbol.section);
+      relocation.addend += static_cast<int64_t>(symbol.value);
+    } else if (symbol.binding != STB_LOCAL) {
+      relocation.symbol = addLabel();
+      define(relocation.symbol, symbol.section, symbol.value);
+    }
+  }
+  ElfSymbol &symbol = object_.symbols[relocation.symbol];
+  assert(symbol.section || symbol.isAbsolute || symbol.binding != STB_LOCAL);
+  symbol.isListed = true;
+  contents(section).relocations.push_back(relocation);
+}
+
+} // namespace pleat
