@@ -42,6 +42,7 @@ public:
 private:
   void printLabel(SymbolId label);
   void printCallRangeLabel(uint32_t number);
+  void printLineRows();
   void printBlock(BlockId block);
   void printUnwind(const Node &node);
   void printBranch(Value branch);
@@ -63,6 +64,7 @@ private:
   FunctionCode code_;
   std::span<const Gap> gaps_; ///< Those still to come.
   bool hasInstructions_ = false;
+  RowCursor rows_;
   std::string text_, displacement_, name_;
 };
 
@@ -206,6 +208,22 @@ void AssemblyEmitter::printCallRangeLabel(uint32_t number) {
   text_ += ":\n";
 }
 
+void AssemblyEmitter::printLineRows() {
+  rows_.advance([&](LineRow &row) {
+    row.place = &row - code_.lineRows.data();
+    appendLabel(text_, function_->symbol, LabelKind::LineRow, row.place);
+    text_ += ":\n";
+    if (row.location == 0)
+      return;
+    const FunctionDebugInfo::Location &location = code_.debugInfo->locations[row.location];
+    text_ += "\t.loc";
+    for (const uint32_t number : {location.file, location.line, location.column})
+      appendDecimal(text_ += ' ', number);
+    text_.append(row.endsPrologue ? " prologue_end" : "")
+        .append(row.startsStatement ? " is_stmt 1\n" : " is_stmt 0\n");
+  });
+}
+
 void AssemblyEmitter::printBlock(BlockId block) {
   const Function &function = *function_;
   if (function[block].alignmentLog2 != 0 && target_.machine().nop != noForm) {
@@ -218,6 +236,7 @@ void AssemblyEmitter::printBlock(BlockId block) {
   text_ += ":\n";
 
   for (const Value value : function.code(block)) {
+    printLineRows();
     const Node &node = function[value];
     if (node.op == Op::Assembly) {
       text_ += inlineTextOf(target_, module_, options_, function, value, code_);
@@ -251,7 +270,11 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
   function_ = &function;
   code_ = {.symbol = function.symbol,
            .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
-           .hasUnwindTable = function.attributes.needsUnwindTable};
+           .hasUnwindTable = needsUnwindTable(function),
+           .debugInfo = function.debugInfo};
+  if (function.debugInfo)
+    code_.lineRows = lineRowsOf(function);
+  rows_.start(code_.lineRows);
   locals_.start(function);
   text_.clear();
   hasInstructions_ = false;
@@ -262,6 +285,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     printBlock(block);
   if (!hasInstructions_ && machine.nop != noForm) // Its address must still differ from the next function's.
     printInstruction({target_, function, Node(), target_.form(machine.nop)});
+  printLineRows();
   if (function.exceptions.personality)
     printCallRangeLabel(code_.callRanges.size());
   code_.exceptions = function.exceptions;

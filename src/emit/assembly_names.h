@@ -27,6 +27,7 @@ enum class LabelKind : char {
   Skip = 's',
   CallRange = 'r',
   ExceptionTable = 'x',
+  LineRow = 'd',
   Pointer = 'p'
 };
 /// A label of one function.

@@ -1,6 +1,7 @@
 // Writes a module in the GNU assembler's syntax. Assembled, it has the object writer's sections and symbols.
 #include "emit/assembly_names.h"
 #include "emit/constant_pool.h"
+#include "emit/dwarf.h"
 #include "emit/exception_table.h"
 #include "emit/sections.h"
 #include "emit/writers.h"
@@ -36,7 +37,7 @@ class AssemblyWriter final : public Writer {
 public:
   AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options)
       : target_(target), module_(module), options_(options), sections_(module, options), byName_(module),
-        isUsed_(module.symbols.size()), sizes_(module.symbols.size()) {
+        dwarf_(target, module, options), isUsed_(module.symbols.size()), sizes_(module.symbols.size()) {
     text_ = target.text(target.machine().assemblyHeader);
     if (!sourceFileName(module).empty())
       printString(".file", sourceFileName(module));
@@ -67,12 +68,15 @@ private:
   void printExceptionTable(const FunctionCode &code, const std::string &label);
   void printVariable(const Variable &variable);
   void printAlias(SymbolId id);
+  void printDebugField(const DwarfSections &sections, const DwarfSection::Field &field);
+  void printDebugInfo();
 
   const Target &target_;
   const Module &module_;
   const CodeOptions &options_;
   Sections sections_;
   SymbolsByName byName_;
+  DwarfWriter dwarf_;
   ConstantPool<std::string> constants_; ///< With the lines that define their labels.
   std::vector<bool> isUsed_;
   std::vector<uint64_t> sizes_; ///< Of variables.
@@ -233,6 +237,7 @@ void AssemblyWriter::printExceptionTable(const FunctionCode &code, const std::st
 }
 
 void AssemblyWriter::add(const FunctionCode &code) {
+  dwarf_.add(code);
   text_ += '\n';
   switchTo(sections_.forFunction(module_.symbols[code.symbol.index()]));
   alignTo(uint64_t{1} << code.alignmentLog2);
@@ -319,6 +324,54 @@ void AssemblyWriter::printAlias(SymbolId id) {
   }
 }
 
+void AssemblyWriter::printDebugField(const DwarfSections &sections, const DwarfSection::Field &field) {
+  using enum DwarfSection::Field::Kind;
+  const Machine &machine = target_.machine();
+  if (field.kind == Address)
+    return printField({.bytes = static_cast<uint8_t>(machine.pointer.bytes()), .symbol = field.symbol});
+  if (field.kind == ThreadOffset) {
+    expandSyntax(target_.text(machine.threadOffsetSyntax), text_ += '\t',
+                 [&](std::string_view) { appendSymbol(text_, module_, field.symbol); });
+    appendOffset(text_, machine.threadOffsetBias);
+  } else if (field.kind == Offset) {
+    print(".4byte");
+    appendOffset(text_ += sections[field.section].header.name, field.place);
+  } else {
+    print("." + std::to_string(field.kind == Code ? machine.pointer.bytes() : 4) + "byte");
+    appendLabel(text_, field.symbol, LabelKind::LineRow, field.place);
+    if (field.kind == Distance)
+      appendLabel(text_ += '-', field.symbol, LabelKind::LineRow, 0);
+  }
+  text_ += '\n';
+}
+
+void AssemblyWriter::printDebugInfo() {
+  using enum DwarfSection::Field::Kind;
+  const DwarfSections sections = dwarf_.finish();
+  for (const DwarfSection &part : sections) {
+    switchTo(sections_.intern(part.header));
+    uint64_t printed = 0;
+    for (const DwarfSection::Field &field : part.fields) {
+      printBytes(part.bytes, printed, field.offset);
+      printDebugField(sections, field);
+      printed = field.offset +
+                (field.kind == Offset || field.kind == Distance ? 4 : target_.machine().pointer.bytes());
+    }
+    printBytes(part.bytes, printed, part.bytes.size());
+  }
+  // Files are numbered before their first use. Number 0 asks for version 5; were it first, llvm-mc would drop
+  // its twin.
+  const DebugInfo &info = *module_.debugInfo;
+  std::string files;
+  for (size_t index = 0; index < info.files.size(); ++index) {
+    appendString(files += "\t.file " + std::to_string(index + 1) + ' ', info.files[index]);
+    files += '\n';
+  }
+  appendString(files += "\t.file 0 ", info.directory);
+  appendString(files += ' ', info.files.front());
+  text_.insert(0, files + '\n');
+}
+
 void AssemblyWriter::finish(llvm::raw_ostream &output) {
   for (const auto &constant : constants_.entries()) {
     text_ += '\n';
@@ -349,6 +402,8 @@ void AssemblyWriter::finish(llvm::raw_ostream &output) {
   }
 
   text_ += '\n';
+  if (module_.debugInfo)
+    printDebugInfo();
   for (const std::string &producer : module_.producers)
     printString(".ident", producer);
   printString(".ident", producerName);

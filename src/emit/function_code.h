@@ -1,6 +1,7 @@
 // One compiled function, on its way from an Emitter to the Writer.
 #pragma once
 
+#include "emit/line_rows.h"
 #include "ir/function.h"
 
 namespace pleat {
@@ -41,6 +42,8 @@ struct FunctionCode {
   std::vector<uint8_t> constants;
   ExceptionTables exceptions;
   std::vector<CallRange> callRanges;
+  std::shared_ptr<const FunctionDebugInfo> debugInfo;
+  std::vector<LineRow> lineRows;
 
   /// For an object file.
   std::vector<uint8_t> bytes;

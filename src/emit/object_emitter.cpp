@@ -56,12 +56,17 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
     add(later[index], later[index + 1]);
 }
 
+void ObjectEmitter::markLineRows() {
+  rows_.advance([&](const LineRow &) { rowPlaces_.push_back(relaxation_.placeAt(size_)); });
+}
+
 void ObjectEmitter::encodeBlock(const Function &function, BlockId block, FunctionCode &code) {
   if (function[block].alignmentLog2 != 0 && encoder_.nopBytes() != 0)
     relaxation_.addPadding(function[block].alignmentLog2, size_);
   relaxation_.addBlock(block, size_);
 
   for (const Value value : function.code(block)) {
+    markLineRows();
     const Node &node = function[value];
     if (isGeneric(node.op)) {
       assert(node.op == Op::Unwind || node.op == Op::Assembly);
@@ -109,7 +114,8 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   assert(function.phase == Phase::LaidOut);
   FunctionCode code{.symbol = function.symbol,
                     .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
-                    .hasUnwindTable = function.attributes.needsUnwindTable};
+                    .hasUnwindTable = needsUnwindTable(function),
+                    .debugInfo = function.debugInfo};
   relaxation_.start(function);
   locals_.start(function);
   fixed_.resize(std::max<size_t>(fixed_.size(), Hooks::encodingRoom));
@@ -120,10 +126,17 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   callRangeEnds_.clear();
   if (!function.assemblies.empty())
     inline_.start(function, code);
+  if (function.debugInfo)
+    code.lineRows = lineRowsOf(function);
+  rows_.start(code.lineRows);
+  rowPlaces_.clear();
 
   for (const BlockId block : function.order)
     encodeBlock(function, block, code);
+  markLineRows();
   relaxation_.relax();
+  for (size_t index = 0; index < rowPlaces_.size(); ++index)
+    code.lineRows[index].place = relaxation_.offsetOf(rowPlaces_[index]);
   if (code.assembled)
     inline_.place(relaxation_);
   code.bytes = relaxation_.join({fixed_.data(), size_});

@@ -24,6 +24,7 @@ private:
     Value node;
   };
 
+  void markLineRows();
   void encodeBlock(const Function &function, BlockId block, FunctionCode &code);
   void addRelocation(const Instruction &instruction, const SymbolField &field, FunctionCode &code);
   void addLabels(const Function &function, FunctionCode &code);
@@ -40,9 +41,15 @@ private:
   std::vector<CodeRelocation> relocations_;
   std::vector<uint32_t> gapsBeforeRelocations_;
   std::vector<Mark> unwinds_;
-  std::vector<Place> callRangeEnds_;
+  std::vector<Place> callRangeEnds_, rowPlaces_;
+  RowCursor rows_;
   std::vector<uint8_t> unwindProgram_;
 };
+
+/// A debugger needs one too, to find frames and variables.
+inline bool needsUnwindTable(const Function &function) {
+  return function.attributes.needsUnwindTable || function.debugInfo;
+}
 
 /// What the function's symbol, the target and the function's blocks ask for.
 uint8_t functionAlignmentLog2(const Target &target, const Module &module, const Function &function);

@@ -4,6 +4,7 @@
 #include "emit/assembler/placer.h"
 #include "emit/bytes.h"
 #include "emit/constant_pool.h"
+#include "emit/dwarf.h"
 #include "emit/exception_table.h"
 #include "emit/object_builder.h"
 #include "emit/unwind.h"
@@ -24,7 +25,7 @@ constexpr unsigned jumpTableEntryBytes = 4;
 class ObjectWriter final : public Writer, ObjectBuilder {
 public:
   ObjectWriter(const Target &target, const Module &module, const CodeOptions &options)
-      : ObjectBuilder(target, module, options) {
+      : ObjectBuilder(target, module, options), dwarf_(target, module, options) {
     if (!module.assembly.empty())
       addAssembled(Assembler(target).assembleModule(module.assembly), {});
   }
@@ -53,11 +54,13 @@ private:
   void placeVariable(const Variable &variable);
   void placeAliases();
   void addNotes();
+  void addDebugInfo();
   void resolve(const CodeField &field);
   void resolve(const Variable &variable, const DataReference &reference);
   void findSignatures();
 
   std::optional<AssemblyPlacer> placer_;
+  DwarfWriter dwarf_;
   ConstantPool<ElfSymbolId> constants_;
   SectionId unwindSection_;
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< By personality.
@@ -173,6 +176,7 @@ void ObjectWriter::add(const FunctionCode &code) {
     addUnwindEntry(code);
   if (code.assembled)
     addAssembled(*code.assembled, code.symbol);
+  dwarf_.add(code);
 }
 
 void ObjectWriter::addAssembled(const Assembled &assembled, SymbolId function) {
@@ -214,6 +218,32 @@ void ObjectWriter::placeAliases() {
     const auto offset = static_cast<uint64_t>(definition.offset);
     define(ElfSymbolId(index), base.section, base.value + offset, base.size - std::min(offset, base.size),
            definition.isIndirect ? uint8_t{STT_GNU_IFUNC} : base.type);
+  }
+}
+
+void ObjectWriter::addDebugInfo() {
+  using enum DwarfSection::Field::Kind;
+  const Machine &machine = target_.machine();
+  const uint32_t address = relocationType(machine.pointer.bytes(), false), offset = relocationType(4, false);
+  std::vector<std::pair<SectionId, int64_t>> starts;
+  for (const DwarfSection &part : dwarf_.finish()) {
+    const SectionId section = sections_.intern(part.header);
+    const uint64_t start = append(section, part.bytes, part.bytes.size(), 1);
+    starts.emplace_back(section, start);
+    for (const DwarfSection::Field &field : part.fields) {
+      const uint64_t at = start + field.offset;
+      if (field.kind == Offset)
+        relocate(section,
+                 {at, sectionSymbol(starts[field.section].first), offset,
+                  starts[field.section].second + field.place},
+                 false);
+      else if (field.kind == ThreadOffset)
+        relocate(section, {at, idOf(field.symbol), machine.threadOffsetRelocation, machine.threadOffsetBias},
+                 false);
+      else
+        relocate(section, {at, idOf(field.symbol), address, field.place},
+                 field.kind == Code || hasFixedPlace(idOf(field.symbol), false));
+    }
   }
 }
 
@@ -299,6 +329,8 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
               relocationType(pointerBytes, false), 0},
              hasFixedPlace(idOf(function), false));
 
+  if (module_.debugInfo)
+    addDebugInfo();
   addNotes();
   findSignatures();
   writeElfFile(object_, output);

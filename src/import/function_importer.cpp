@@ -37,8 +37,9 @@ void checkAttributes(llvm::AttributeSet attributes) {
 } // namespace
 
 FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                                   const GlobalImporter &globals)
-    : target_(target), options_(options), types_(types), globals_(globals), pointer_(types.pointer()) {}
+                                   const GlobalImporter &globals, DebugImporter *debug)
+    : target_(target), options_(options), types_(types), globals_(globals), debug_(debug),
+      pointer_(types.pointer()) {}
 
 void FunctionImporter::run(const llvm::Function &source, Function &function) {
   if (source.hasGC())
@@ -51,12 +52,22 @@ void FunctionImporter::run(const llvm::Function &source, Function &function) {
   function.attributes.needsUnwindTable = source.needsUnwindTableEntry();
   usesBlockNumbers_.reset();
   parts_.assign(1, Value()); // A word of 0 means that nothing is defined yet.
+  if (debug_)
+    debug_->start(source, function);
+  builder_.setLocation(0);
   importParameters();
   findBlocks();
   for (const llvm::BasicBlock *block : order_)
     importBlock(*block);
   if (function.attributes.hasStrictFloats)
     constrainFrom(1, Node::MustRaise);
+  if (function.debugInfo)
+    debug_->finish([&](const llvm::Value &value) {
+      const auto *object = llvm::dyn_cast<llvm::AllocaInst>(&value);
+      return object                           ? Value(scratchWordOf(*object))
+             : value.getType()->isPointerTy() ? valueOf(&value)
+                                              : Value();
+    });
 }
 
 const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &source) {
@@ -92,8 +103,14 @@ void FunctionImporter::importBlock(const llvm::BasicBlock &block) {
   if (&block == order_.front())
     planStack();
   const llvm::Instruction &terminator = block.back();
-  for (const llvm::Instruction &instruction : llvm::make_range(block.begin(), terminator.getIterator()))
+  const bool hasLocations = function().debugInfo != nullptr;
+  for (const llvm::Instruction &instruction : llvm::make_range(block.begin(), terminator.getIterator())) {
+    if (hasLocations)
+      builder_.setLocation(debug_->visit(instruction));
     importInstruction(instruction);
+  }
+  if (hasLocations)
+    builder_.setLocation(debug_->visit(terminator));
   importTerminator(terminator);
 }
 

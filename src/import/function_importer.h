@@ -1,6 +1,7 @@
 // Turns one LLVM function body into generic code, in a single walk over its reachable blocks.
 #pragma once
 
+#include "import/debug_locations.h"
 #include "import/globals.h"
 #include "import/import.h"
 #include "import/scratch_word.h"
@@ -23,7 +24,7 @@ struct MathFunction;
 class FunctionImporter {
 public:
   FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                   const GlobalImporter &globals);
+                   const GlobalImporter &globals, DebugImporter *debug);
   /// `function` is empty but for its symbol.
   void run(const llvm::Function &source, Function &function);
 
@@ -199,6 +200,7 @@ private:
   ImportOptions options_;
   TypeImporter &types_;
   const GlobalImporter &globals_;
+  DebugImporter *debug_; ///< Null if the module has no debug information.
   Type pointer_;
   llvm::DenseMap<llvm::AttributeSet, FunctionAttributes> attributes_;
   llvm::SmallVector<std::pair<llvm::CallingConv::ID, uint8_t>> conventions_;

@@ -53,7 +53,7 @@ void verify(const llvm::Module &module, std::string_view name) {
   std::string report;
   llvm::raw_string_ostream out(report);
   bool hasBrokenDebugInfo = false;
-  if (!llvm::verifyModule(module, &out, &hasBrokenDebugInfo))
+  if (!llvm::verifyModule(module, &out, &hasBrokenDebugInfo) && !hasBrokenDebugInfo)
     return;
   llvm::StringRef rest = report;
   for (size_t line = 0; line < maxMessageLines; ++line)
@@ -133,6 +133,7 @@ struct Importer::State {
   std::vector<llvm::Function *> definitions;
   std::optional<TypeImporter> types;
   std::optional<GlobalImporter> globals;
+  std::unique_ptr<DebugImporter> debug;
   std::optional<FunctionImporter> functions;
 };
 
@@ -167,7 +168,8 @@ void Importer::State::start(llvm::Module &source, const ImportOptions &options) 
   types.emplace(source.getDataLayout(), target->machine().pointer);
   globals.emplace(source, *types, options.isPositionIndependent, module);
   globals->noteProtections(target->machine());
-  functions.emplace(*target, options, *types, *globals);
+  debug = DebugImporter::create(source, *globals, module);
+  functions.emplace(*target, options, *types, *globals, debug.get());
   for (llvm::Function &function : source)
     if (!function.isDeclarationForLinker())
       definitions.push_back(&function);

@@ -6,6 +6,7 @@
 //   the stack protector's guard, and the buffers that might overrun it
 //   stack objects and spill slots, the busiest last, where offsets are short
 //   the arguments of calls                                                   <- the stack pointer
+#include "ir/debug_info.h"
 #include "ir/error.h"
 #include "layout/frame_code.h"
 #include "layout/passes.h"
@@ -35,6 +36,8 @@ public:
     survey();
     chooseSavedRegisters();
     placeObjects();
+    if (function_.debugInfo)
+      placeVariables();
     const bool mayShrink = options_.optimizes() && !shape.hasFramePointer &&
                            !function_.attributes.callsReturnsTwice && !function_.attributes.savesAllRegisters;
     const BlockId prologueBlock = mayShrink ? wrapper_.choosePrologueBlock(framed_) : function_.order.front();
@@ -192,6 +195,24 @@ private:
     return {machine_.framePointer, offset + framePointerDepth() - frameBytes_};
   }
 
+  void placeVariables() {
+    for (FunctionDebugInfo::Variable &variable : function_.debugInfo->variables) {
+      const Node address =
+          variable.parameter
+              ? function_[function_.resolve(variable.parameter)]
+              : Node{.op = Op::StackAddress,
+                     .immediate = Node::pack(variable.object.index, static_cast<int32_t>(variable.offset))};
+      if (address.op != Op::StackAddress)
+        continue;
+      const StackObject &object = function_.stackObjects[StackObjectId(address.index())];
+      const bool isIncoming = object.kind == StackObject::Kind::Incoming;
+      variable.isPlaced = isIncoming || references_[StackObjectId(address.index())] != 0;
+      variable.offset = object.offset + address.offset() - (isIncoming ? 0 : frameBytes_);
+      if (isRealigned() && !isIncoming)
+        std::tie(variable.base, variable.offset) = locate(address);
+    }
+  }
+
   /// A register that a push or pop may use in place of an adjustment by its size, which is longer.
   Register idleRegister() const {
     const Convention &convention = target_.conventions[function_.signature.convention];
@@ -300,7 +321,8 @@ private:
   }
 
   void resolveAssemblyAddresses(Value instruction) {
-    for (AssemblyOperand &operand : function_.assemblies[AssemblyId(function_[instruction].index())].operands) {
+    for (AssemblyOperand &operand :
+         function_.assemblies[AssemblyId(function_[instruction].index())].operands) {
       if (operand.kind != AssemblyOperand::Kind::Address)
         continue;
       const auto address = function_.operands(instruction).subspan(operand.slot);

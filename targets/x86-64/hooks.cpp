@@ -49,7 +49,11 @@ constexpr unsigned byteName = 3;
 /// A symbol alone is reached from RIP even if its address is absolute, since that takes a byte less.
 bool isRipRelative(const Instruction &instruction) {
   const Value *address = instruction.slots + instruction.form.addressSlot;
-  return address[anchorSlot] && !address[baseSlot] && !address[indexSlot];
+  if (!address[anchorSlot] || address[baseSlot] || address[indexSlot])
+    return false;
+  const Reference *reference = instruction.referenceAt(instruction.form.addressSlot + anchorSlot);
+  return !reference || reference->isRelative ||
+         reference->suffix.empty(); // Else it is an offset in a segment.
 }
 
 /// Gathers an instruction's parts and then writes them. Only the prefixes depend on the encoding scheme.

@@ -257,7 +257,7 @@ private:
              number <= mode.max && number % std::max<int64_t>(mode.multipleOf, 1) == 0;
     // Hooks may reach a symbol that stands alone by its distance, which is right only for its plain address.
     if (parts->isRelative ? !isAlone
-                          : isAlone && (parser_.hasSegment_ || !sum.decoration.empty() || !sum.minus.empty()))
+                          : isAlone && sum.decoration.empty() && (parser_.hasSegment_ || !sum.minus.empty()))
       return false;
     const ReferenceSet allowed = isAlone ? mode.alone : mode.withRegisters;
     const Reference *reference =

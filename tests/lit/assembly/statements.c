@@ -53,7 +53,7 @@ APART static void memory(int *array, long index) {
   asm("lock; addl %2, %0; incl %1" : "+m"(array[index + 1]), "+m"(local) : "ir"(5));
   asm("shlq %1" : "=m"(global) : "m"(global));
   asm("negl %0" : "+m"(own));
-  asm("btsl %1, %0" : "+m"(*(int(*)[4])array) : "r"(97));
+  asm("btsl %1, %0" : "+m"(*(int (*)[4])array) : "r"(97));
   assert(array[2] == 5 && array[3] == 2 && local == 2 && global == 14 && own == -3);
   char copy[6], *to = copy;
   const char *from = "hello";
@@ -63,7 +63,8 @@ APART static void memory(int *array, long index) {
 }
 
 APART static long clobbers(long a, long b, double c) {
-  asm volatile("xor %%ebx, %%ebx; xor %%edi, %%edi; xor %%esi, %%esi; xorps %%xmm0, %%xmm0" ::: "rbx", "rdi", "rsi", "xmm0");
+  asm volatile("xor %%ebx, %%ebx; xor %%edi, %%edi; xor %%esi, %%esi; xorps %%xmm0, %%xmm0" ::
+                   : "rbx", "rdi", "rsi", "xmm0");
   return a + b + (long)c;
 }
 
@@ -78,7 +79,8 @@ APART static void widths(unsigned short word, float single, long double extended
   asm("pshufd %1, %0, %0" : "+x"(lanes) : "n"(0x1b));
   _Bool isBelow;
   asm("cmp %2, %1" : "=@ccb"(isBelow) : "r"(rounded), "I"(13));
-  assert(word == 0x3412 && single == 3 && scaled == 12 && rounded == 12 && isBelow && _mm_cvtsi128_si32(lanes) == 4);
+  assert(word == 0x3412 && single == 3 && scaled == 12 && rounded == 12 && isBelow &&
+         _mm_cvtsi128_si32(lanes) == 4);
 }
 
 APART static int jumps(int x) {
@@ -127,7 +129,7 @@ APART static long comeBack(long kept) {
   return 0;
 }
 
-int main(int count, char **) {
+int main(int count, char **arguments) {
   assert(sumTo(4) == 10 && strcmp(greeting, "a;b#c\n") == 0 && squares[2] == 9 && nakedSum(2, 3) == 5);
   ties(count + 4, count + 8);
   int array[4] = {};

@@ -1,0 +1,63 @@
+// Makes the sections of DWARF 5, for objects and for assembly. In assembly the line table is the assembler's
+// job.
+#pragma once
+
+#include "emit/function_code.h"
+#include "emit/sections.h"
+
+namespace pleat {
+
+struct DwarfSection {
+  enum Number : uint8_t { Strings, Abbreviations, Ranges, Lines, Info, Count };
+
+  /// Bytes that are left zero. A place is that of a LineRow.
+  struct Field {
+    enum class Kind : uint8_t {
+      Code,         ///< The address of `place` in the function `symbol`.
+      Distance,     ///< Four bytes, only in assembly: from the start of the function to `place`.
+      Address,      ///< Of the symbol.
+      ThreadOffset, ///< Of the symbol.
+      Offset,       ///< Four bytes: `place` bytes into the section.
+    };
+    uint32_t offset;
+    Kind kind;
+    Number section;
+    SymbolId symbol;
+    uint32_t place;
+  };
+
+  Section header;
+  std::vector<uint8_t> bytes;
+  std::vector<Field> fields; ///< In order.
+};
+using DwarfSections = std::array<DwarfSection, DwarfSection::Count>;
+
+class DwarfWriter {
+public:
+  DwarfWriter(const Target &target, const Module &module, const CodeOptions &options)
+      : target_(target), module_(module), options_(options) {}
+
+  void add(const FunctionCode &code) {
+    if (code.debugInfo)
+      functions_.push_back({code.symbol, code.debugInfo, code.lineRows});
+  }
+  DwarfSections finish() const;
+
+  struct DescribedFunction {
+    SymbolId symbol;
+    std::shared_ptr<const FunctionDebugInfo> info;
+    std::vector<LineRow> rows;
+  };
+
+private:
+  const Target &target_;
+  const Module &module_;
+  const CodeOptions &options_;
+  std::vector<DescribedFunction> functions_;
+};
+
+/// For an object.
+void writeLineTable(const DebugInfo &info, std::span<const DwarfWriter::DescribedFunction> functions,
+                    unsigned pointerBytes, DwarfSection &section);
+
+} // namespace pleat
