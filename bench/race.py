@@ -7,11 +7,13 @@ ever adds.
 
 import argparse
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean
 
+import chart
 import toolchain
 import workloads
 from commands import BUILD, CommandFailed, run
@@ -96,10 +98,18 @@ def print_verdict(columns: list[Column], means: Table, ours: Compiler, theirs: C
     print(f"{ours.name} / {theirs.name}: " + ", ".join(ratios))
 
 
-def race(suite: list[Workload], pairs: list[tuple[Compiler, Compiler]], rounds: int, runs_programs: bool) -> None:
+def print_worst(columns: list[Column], tables: dict[str, Table], ours: Compiler, theirs: Compiler) -> None:
+    worst = (max((table[ours.name][index] / table[theirs.name][index], name) for name, table in tables.items())
+             for index in range(len(columns)))
+    print("  at worst: " + ", ".join(f"{column.title.split()[0]} {ratio:.3f} ({name})"
+                                     for column, (ratio, name) in zip(columns, worst)))
+
+
+def race(suite: list[Workload], pairs: list[tuple[Compiler, Compiler]], rounds: int,
+         runs_programs: bool) -> list[Table]:
     """Prints a table for each workload, and then how the second of each pair compares with the first."""
     if not suite:
-        return
+        return []
     compilers = list({compiler.name: compiler for pair in pairs for compiler in pair}.values())
     columns = [c for c in (COMPILE_TIME, PEAK_MEMORY, RUN_TIME, CODE_SIZE) if runs_programs or c is not RUN_TIME]
     tables: list[Table] = []
@@ -115,7 +125,28 @@ def race(suite: list[Workload], pairs: list[tuple[Compiler, Compiler]], rounds: 
         print_table("geometric mean", columns, means)
     for theirs, ours in pairs:
         print_verdict(columns, means, ours, theirs)
+        print_worst(columns, dict(zip((w.name for w in suite), tables)), ours, theirs)
     print("All outputs agree." if runs_programs else "No program was run.", end="\n\n", flush=True)
+    return [*tables, means]
+
+
+def draw_chart(tables: list[Table]) -> None:
+    baseline = next(iter(tables[0]))
+    chart.draw({name: [(table[name][0] / table[baseline][0], table[name][2] / table[baseline][2])
+                       for table in tables] for name in tables[0]}, OUTPUT / "race.svg")
+    print(f"The chart is {OUTPUT / 'race.svg'}.\n")
+
+
+def race_threads(pleat: Path, workload: Workload, rounds: int) -> None:
+    def seconds(threads: int) -> float:
+        command = toolchain.pleat(pleat, "-O2", threads=threads).command_line(workload.module(), OUTPUT / "threads.o")
+        start = time.perf_counter()
+        run(command)
+        return time.perf_counter() - start
+
+    one, two = (min(times) for times in zip(*((seconds(1), seconds(2)) for _ in range(rounds))))
+    print(f"{workload.name} by the clock: {one:.3f} s on one thread, {two:.3f} s on two "
+          f"({one / two:.2f} times as fast).\n")
 
 
 def main() -> None:
@@ -131,9 +162,13 @@ def main() -> None:
     llc, pleat = toolchain.llc("-O2"), toolchain.pleat(options.pleat, "-O2")
     print(f"Least of {options.runs}; ratios are to {llc.name}.\n", flush=True)
     plain, vectorized = ([w for w in suite if not options.only or w.name in options.only]
-                         for suite in (workloads.WORKLOADS, workloads.V3_WORKLOADS))
-    race(plain, [(llc, pleat), (toolchain.llc("-O0"), toolchain.pleat(options.pleat, "-O0"))],
-         options.runs, not options.no_run)
+                         for suite in (workloads.RACED_WORKLOADS, workloads.V3_WORKLOADS))
+    tables = race(plain, [(llc, pleat), (toolchain.llc("-O0"), toolchain.pleat(options.pleat, "-O0"))],
+                  options.runs, not options.no_run)
+    if tables and not options.no_run:
+        draw_chart(tables)
+    if workloads.SQLITE in plain:
+        race_threads(options.pleat, workloads.SQLITE, options.runs)
     unfolded = Compiler("pleat no folds", [*pleat.command, "--no-folds"])
     race(vectorized, [(llc, pleat), (unfolded, pleat)], options.runs,
          not options.no_run and workloads.host_has("avx2", "fma", "bmi2"))

@@ -170,6 +170,15 @@ RUST = _stand_alone("rust", "collections.rs", 100)
 
 WORKLOADS = (LUA, ZLIB, SQLITE, ZSTD, STB, JSON, EIGEN, RUST)
 
+# These three joined the race after Pleat had been tuned on the others. The tests leave them out.
+MUJS = Workload(name="mujs", package="mujs", sources="one.c main.c",
+                arguments=(str(DRIVERS / "mix.js"), "60"), quick_arguments=(str(DRIVERS / "mix.js"), "1"))
+BZIP2 = Workload(name="bzip2", package="bzip2",
+                 sources="blocksort.c bzlib.c compress.c crctable.c decompress.c huffman.c randtable.c",
+                 drivers=(DRIVERS / "bzip2.c", DRIVERS / "text.h"), arguments=("4096",), quick_arguments=("64",))
+CONTAINERS = _stand_alone("containers", "containers.cpp", 60)
+RACED_WORKLOADS = (*WORKLOADS, MUJS, BZIP2, CONTAINERS)
+
 KERNELS = _stand_alone("kernels", "kernels.c", 6000, "-fno-math-errno")
 V3_WORKLOADS = tuple(workload.at_level("v3") for workload in (KERNELS, STB, EIGEN, ZSTD))
 
@@ -180,14 +189,14 @@ def host_has(*features: str) -> bool:
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--only", action="append", choices=[w.name for w in (*WORKLOADS, *V3_WORKLOADS)],
+    parser.add_argument("--only", action="append", choices=[w.name for w in (*RACED_WORKLOADS, *V3_WORKLOADS)],
                         help="take this workload alone (may be repeated)")
 
 
 def select(names: list[str] | None, machine: Machine = X86_64) -> list[Workload]:
     """The workloads that --only names, or all that the machine has."""
     if names:
-        return [w for w in (*WORKLOADS, *V3_WORKLOADS) if w.name in names]
+        return [w for w in (*RACED_WORKLOADS, *V3_WORKLOADS) if w.name in names]
     return [w for w in WORKLOADS if w.is_portable or machine is X86_64]
 
 
