@@ -54,6 +54,8 @@ test-mips: all
 
 bench: all
 	@bench/race.py
+	@bench/strict.py
+	@bench/code_size.py --target mips64
 	@ninja --quiet -C $(BUILD) jit-latency && $(BUILD)/bin/jit-latency
 
 own-builds: all
@@ -64,8 +66,6 @@ self-build: all
 
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
-	@bench/strict.py
-	@bench/code_size.py --target mips64
 
 lint: $(BUILD)/build.ninja
 	clang-format-22 --dry-run --Werror $(SOURCES)
