@@ -74,7 +74,14 @@ add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
 target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
-add_executable(pleat tools/pleat.cpp tools/allocation.cpp)
+add_executable(pleat tools/pleat.cpp tools/allocation.cpp tools/reader_shortcuts.cpp)
+target_link_options(pleat PRIVATE
+  LINKER:--wrap=_ZN4llvm11Instruction11setMetadataEjPNS_6MDNodeE
+  LINKER:--wrap=_ZN4llvm15BitstreamCursor13EnterSubBlockEjPj
+  LINKER:--wrap=_ZN4llvm15BitstreamCursor10readRecordEjRNS_15SmallVectorImplImEEPNS_9StringRefE
+  LINKER:--wrap=_ZN4llvm15ValueHandleBase12AddToUseListEv
+  LINKER:--wrap=_ZN4llvm15ValueHandleBase20AddToExistingUseListEPPS0_
+  LINKER:--wrap=_ZN4llvm15ValueHandleBase17RemoveFromUseListEv)
 # Loading shared libraries would take three quarters of the start-up time.
 target_link_options(pleat PRIVATE -static -Wno-unused-command-line-argument)
 target_link_libraries(pleat PRIVATE pleat-command)

@@ -109,6 +109,11 @@ private:
   struct Link {
     uint32_t junction, stay;
   };
+  /// From a block's head to the first use in it, or from the last use to its end.
+  struct Approach {
+    Segment points;
+    float frequency;
+  };
   struct Blocked {
     Point first, last;
   };
@@ -142,6 +147,7 @@ private:
   std::vector<uint32_t> junctionSets_; ///< Union-find over the entry and the exit of each block.
   std::vector<uint32_t> junctionOfSet_, touchedSets_, queue_;
   std::vector<Stay> stays_;
+  std::vector<Approach> approaches_;
   std::vector<Blocked> blocked_;
   std::vector<Junction> junctions_;
   std::vector<Link> links_;

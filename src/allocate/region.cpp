@@ -16,7 +16,7 @@ namespace pleat {
 namespace {
 
 constexpr float impossible = -1e30F;
-constexpr size_t maxPlans = 3;
+constexpr size_t maxPlans = 2;
 constexpr unsigned maxUpdatesPerJunction = 8;
 /// Saving and restoring a register that calls preserve, for each call of the function.
 constexpr float firstUseCost = 1;
@@ -43,6 +43,7 @@ void Assigner::findStays(const Piece &piece) {
   if (junctionSets_.empty())
     findJunctions();
   stays_.clear();
+  approaches_.clear();
   junctions_.clear();
   touchedSets_.clear();
   auto junctionAt = [&](uint32_t side) {
@@ -80,6 +81,10 @@ void Assigner::findStays(const Piece &piece) {
       if (stay.end == ranges_.blockEnd(block))
         stay.exit = junctionAt(2 * block + 1);
       stays_.push_back(stay);
+      if (!stay.uses.empty() && stay.entry != none)
+        approaches_.push_back({{start, ranges_.uses[stay.uses.first].end(), {}}, stay.frequency});
+      if (!stay.uses.empty() && stay.exit != none)
+        approaches_.push_back({{ranges_.uses[stay.uses.end() - 1].first(), stay.end, {}}, stay.frequency});
     }
   }
   for (const uint32_t set : touchedSets_)
@@ -111,16 +116,8 @@ void Assigner::findStays(const Piece &piece) {
 /// A quick guess, from the blocks with uses alone.
 float Assigner::estimateGain(Register reg) {
   float gain = 0;
-  for (const Stay &stay : stays_) {
-    if (stay.uses.empty())
-      continue;
-    if (stay.entry != none &&
-        occupancy_.firstTaken(reg, stay.start, ranges_.uses[stay.uses.first].end()) == Occupancy::never)
-      gain += stay.frequency;
-    if (stay.exit != none &&
-        occupancy_.firstTaken(reg, ranges_.uses[stay.uses.end() - 1].first(), stay.end) == Occupancy::never)
-      gain += stay.frequency;
-  }
+  for (const Approach &approach : approaches_)
+    gain += occupancy_.isFree(reg, {&approach.points, 1}) ? approach.frequency : 0;
   return gain;
 }
 

@@ -117,6 +117,17 @@ uint32_t addConstant(Description &description, Term term) {
   return tables.constants.size() - 1;
 }
 
+/// See Rule::operandOps.
+Op operationNeededFor(const Description &description, Term operand) {
+  if (operand->is(Kind::Operation))
+    return operand->op;
+  const bool isNumber = operand->is(Kind::Constant)
+                            ? !operand->type.isVector() && operand->type.bits() <= 64
+                            : operand->is(PatternNode::Kind::Immediate) &&
+                                  description.tables.immediates[operand->detail].references == 0;
+  return isNumber ? Op::Constant : Op::Alias;
+}
+
 void addRule(Description &description, const RankedRule &ranked) {
   TargetTables &tables = description.tables;
   const size_t firstNode = tables.patterns.size();
@@ -143,6 +154,11 @@ void addRule(Description &description, const RankedRule &ranked) {
   rule.cost = std::min<unsigned>(ranked.cost, UINT16_MAX);
   rule.condition = ranked.draft->condition;
   llvm::copy(ranked.isLoose, rule.isLoose);
+  const Term root = ranked.draft->pattern;
+  for (unsigned position = 0; position < std::size(rule.operandOps); ++position)
+    rule.operandOps[position] = root->is(Kind::Operation) && position < root->operands.size()
+                                    ? operationNeededFor(description, root->operands[position])
+                                    : Op::Alias;
 }
 
 /// The operations under which the selector looks for the pattern.

@@ -30,7 +30,6 @@ public:
       : Pass(context), machine_(target_.machine()), code_(target_, function_), wrapper_(function_, flow_) {}
 
   void run() override {
-    flow_.update(function_);
     const FrameShape shape(target_, function_);
     shape_ = &shape;
     survey();
@@ -38,17 +37,14 @@ public:
     placeObjects();
     if (function_.debugInfo)
       placeVariables();
-    const bool mayShrink = options_.optimizes() && !shape.hasFramePointer &&
-                           !function_.attributes.callsReturnsTwice && !function_.attributes.savesAllRegisters;
-    const BlockId prologueBlock = mayShrink ? wrapper_.choosePrologueBlock(framed_) : function_.order.front();
-    if (!prologueBlock)
-      return;
-    const size_t blockCount = function_.order.size();
-    for (size_t position = flow_.position(prologueBlock); position < blockCount; ++position)
-      if (const BlockId block = function_.order[position]; flow_.dominates(prologueBlock, block))
-        rewriteBlock(block, block == prologueBlock);
-    if (mayShrink)
-      wrapper_.addExits(prologueBlock, [&] { addEpilogue(false); });
+    const BlockId entry = function_.order.front();
+    if (!options_.optimizes() || shape.hasFramePointer || function_.attributes.callsReturnsTwice ||
+        function_.attributes.savesAllRegisters || (!framed_.empty() && framed_.front() == entry)) {
+      for (const BlockId block : function_.order)
+        rewriteBlock(block, block == entry);
+    } else if (!framed_.empty()) {
+      shrinkWrap();
+    }
   }
 
 private:
@@ -56,6 +52,19 @@ private:
     Register reg;
     int64_t offset; ///< From the canonical frame address.
   };
+
+  void shrinkWrap() {
+    flow_.update(function_);
+    std::erase_if(framed_, [&](BlockId block) { return flow_.position(block) >= function_.order.size(); });
+    const BlockId prologueBlock = wrapper_.choosePrologueBlock(framed_);
+    if (!prologueBlock)
+      return;
+    const size_t blockCount = function_.order.size();
+    for (size_t position = flow_.position(prologueBlock); position < blockCount; ++position)
+      if (const BlockId block = function_.order[position]; flow_.dominates(prologueBlock, block))
+        rewriteBlock(block, block == prologueBlock);
+    wrapper_.addExits(prologueBlock, [&] { addEpilogue(false); });
+  }
 
   /// Finds what the code uses, and which blocks need the frame for it.
   void survey() {

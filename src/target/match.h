@@ -25,9 +25,19 @@ public:
   template <class Accept>
   const Rule *find(RuleKind kind, Value root, Match &match, Accept accept) const {
     const Op op = function_[root].op;
-    for (const Rule &rule : target_.rulesFor(kind, op, keyTypeOf(function_, root)))
-      if (matches(rule, root, match) && accept(rule))
+    const std::span<const Value> operands = function_.operands(root);
+    const Op first = operands.empty() ? Op::Alias : function_[operands[0]].op;
+    const Op second = operands.size() < 2 ? Op::Alias : function_[operands[1]].op;
+    const FeatureSet missing = ~function_.attributes.features;
+    for (const Rule &rule : target_.rulesFor(kind, op, keyTypeOf(function_, root))) {
+      // Without a branch for each test, since most rules fail one.
+      const unsigned failures =
+          unsigned{(rule.features & missing) != 0} +
+          (unsigned{rule.operandOps[0] != Op::Alias} & unsigned{rule.operandOps[0] != first}) +
+          (unsigned{rule.operandOps[1] != Op::Alias} & unsigned{rule.operandOps[1] != second});
+      if (failures == 0 && matches(rule, root, match) && accept(rule))
         return &rule;
+    }
     if (op == Op::Branch)
       for (const Rule &rule : target_.rulesFor(kind, op, Type()))
         if (matches(rule, root, match) && accept(rule))

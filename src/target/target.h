@@ -299,6 +299,9 @@ struct Rule {
   /// pattern's comparison is quiet, and if it signals. An intrinsic is loose if it uses the environment at
   /// all.
   bool isLoose[2];
+  /// The operations that the root's first two operands must have, or Alias if any will do. An Immediate leaf
+  /// that takes no Reference asks for a Constant.
+  Op operandOps[2];
 };
 
 enum class RuleKind : uint8_t {
