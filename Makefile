@@ -36,6 +36,8 @@ test: $(BUILD)/build.ninja
 	tests/programs/strict_floats.py --target mips64
 	tests/programs/workloads.py --target mips64 --only zlib
 	tests/programs/masked.py
+	tests/programs/masks.py
+	tests/programs/scalar_code.py
 	tests/programs/descriptions.py
 	tests/programs/installed.py
 	tests/programs/workloads.py

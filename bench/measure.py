@@ -38,3 +38,9 @@ def code_bytes(object_file: Path) -> int:
     # The GNU format, unlike the default one, keeps read-only data out of its "text" column.
     _header, figures = run(["size", "--format=gnu", object_file]).splitlines()
     return int(figures.split()[0])
+
+
+def instruction_count(object_file: Path) -> int:
+    """How many instructions the object holds, apart from padding."""
+    listing = run(["llvm-objdump-22", "-d", "--no-show-raw-insn", "--no-leading-addr", object_file])
+    return sum(line.startswith((" ", "\t")) and "nop" not in line for line in listing.splitlines())

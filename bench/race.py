@@ -17,7 +17,7 @@ import chart
 import toolchain
 import workloads
 from commands import BUILD, CommandFailed, run
-from measure import Measurement, code_bytes, measure
+from measure import Measurement, code_bytes, instruction_count, measure
 from toolchain import Compiler
 from workloads import Workload
 
@@ -49,6 +49,7 @@ COMPILE_TIME = Column("compile s", 3, lambda e: min(m.cpu_seconds for m in e.com
 PEAK_MEMORY = Column("memory MiB", 1, lambda e: min(m.peak_bytes for m in e.compiles) / 2**20)
 RUN_TIME = Column("run s", 3, lambda e: min(m.cpu_seconds for m in e.runs))
 CODE_SIZE = Column("code KiB", 1, lambda e: code_bytes(e.object_file) / 2**10)
+INSTRUCTIONS = Column("instructions", 0, lambda e: instruction_count(e.object_file))
 
 # For each compiler's name, a figure a column. The first row is the baseline of the ratios.
 Table = dict[str, list[float]]
@@ -161,8 +162,9 @@ def main() -> None:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     llc, pleat = toolchain.llc("-O2"), toolchain.pleat(options.pleat, "-O2")
     print(f"Least of {options.runs}; ratios are to {llc.name}.\n", flush=True)
-    plain, vectorized = ([w for w in suite if not options.only or w.name in options.only]
-                         for suite in (workloads.RACED_WORKLOADS, workloads.V3_WORKLOADS))
+    plain, vectorized, masked = (
+        [w for w in suite if not options.only or w.name in options.only]
+        for suite in (workloads.RACED_WORKLOADS, workloads.V3_WORKLOADS, workloads.V4_WORKLOADS))
     tables = race(plain, [(llc, pleat), (toolchain.llc("-O0"), toolchain.pleat(options.pleat, "-O0"))],
                   options.runs, not options.no_run)
     if tables and not options.no_run:
@@ -172,6 +174,13 @@ def main() -> None:
     unfolded = Compiler("pleat no folds", [*pleat.command, "--no-folds"])
     race(vectorized, [(llc, pleat), (unfolded, pleat)], options.runs,
          not options.no_run and workloads.host_has("avx2", "fma", "bmi2"))
+    has_avx512 = workloads.host_has("avx512vl", "avx512bw", "avx512dq", "avx512cd")
+    race(masked, [(llc, pleat)], options.runs, not options.no_run and has_avx512)
+    if masked and not has_avx512:
+        print("This processor lacks AVX-512, so these are counts of the instructions in each object.")
+        for workload in masked:
+            print_table(workload.name, [INSTRUCTIONS], {
+                entry.compiler.name: [INSTRUCTIONS.figure(entry)] for entry in race_compilers(workload, [llc, pleat], 1)})
 
 
 if __name__ == "__main__":

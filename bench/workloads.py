@@ -181,6 +181,8 @@ RACED_WORKLOADS = (*WORKLOADS, MUJS, BZIP2, CONTAINERS)
 
 KERNELS = _stand_alone("kernels", "kernels.c", 6000, "-fno-math-errno")
 V3_WORKLOADS = tuple(workload.at_level("v3") for workload in (KERNELS, STB, EIGEN, ZSTD))
+MASKS = _stand_alone("masks", "masks.c", 25000)
+V4_WORKLOADS = tuple(workload.at_level("v4") for workload in (MASKS, KERNELS, STB, EIGEN))
 
 
 def host_has(*features: str) -> bool:
@@ -189,14 +191,14 @@ def host_has(*features: str) -> bool:
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--only", action="append", choices=[w.name for w in (*RACED_WORKLOADS, *V3_WORKLOADS)],
+    parser.add_argument("--only", action="append", choices=[w.name for w in (*RACED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)],
                         help="take this workload alone (may be repeated)")
 
 
 def select(names: list[str] | None, machine: Machine = X86_64) -> list[Workload]:
     """The workloads that --only names, or all that the machine has."""
     if names:
-        return [w for w in (*RACED_WORKLOADS, *V3_WORKLOADS) if w.name in names]
+        return [w for w in (*RACED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS) if w.name in names]
     return [w for w in WORKLOADS if w.is_portable or machine is X86_64]
 
 

@@ -33,7 +33,7 @@ def v2f64 : Vector<2, f64>;
 // Semantics and rules are dags of the generic operations, which src/ir/operations.def defines. Where the
 // operands do not imply the result's type it comes first: (zext i32, $a), (load i8, $p), (splat v4i32, $x).
 // A bare number takes the type that its place implies. Comparisons of vectors give lanes of the operands'
-// width. (shuffle $a, $b, [0, 4, 1, 5]) lists its lanes.
+// width, or as in (eq v16i1, $a, $b) bits. (shuffle $a, $b, [0, 4, 1, 5]) lists its lanes.
 class Operation;
 foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "srem", "urem", "and", "or",
                 "xor", "shl", "lshr", "ashr", "rotl", "rotr", "fshl", "fshr", "smin", "smax", "umin", "umax",
@@ -78,6 +78,9 @@ class Feature<string featureName, list<Feature> impliedFeatures = []> {
   string name = featureName;
   list<Feature> implies = impliedFeatures;
   list<Feature> unless = []; // If there are any, it is present exactly when none of these is.
+  // If not 0, it says that a function wants no longer vectors. LLVM's attribute prefer-vector-width sets or clears
+  // it, where all that it implies is present, and a greater min-legal-vector-width clears it.
+  int vectorBits = 0;
 }
 
 class Processor<string processorName, list<Feature> processorFeatures> {
@@ -116,6 +119,9 @@ class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> membe
   list<Type> signExtendedTypes = [];
   list<Needs> typeFeatures = [];     // It holds these types only with these features.
   list<Feature> vectorFeatures = []; // Without these it holds only scalars.
+  // More registers, which exist with extraFeatures. Only an instruction that takesExtraRegisters can name them.
+  list<Register> extraRegisters = [];
+  list<Feature> extraFeatures = [];
   list<Feature> features = [];
 }
 
@@ -217,6 +223,8 @@ class Immediate<Type operandType, int fieldBits, bit signed> : Operand {
   int width = fieldBits;
   bit isSigned = signed;
   int multipleOf = 1; // The field holds the number divided by this.
+  int bias = 0;       // This is added to its least and to its greatest number.
+  list<string> names = []; // What assembly has in place of its numbers, from the least up.
   list<Reference> references = [];
 }
 
@@ -264,6 +272,14 @@ def NonzeroRegisters : RegisterRule<1>;   // None is the Machine's zeroRegister.
 def DistinctRegisters : RegisterRule<2>;  // The two of a branch differ.
 def AscendingRegisters : RegisterRule<3>; // The first has the lower number. They must commute.
 
+// A further form of an instruction, whose last operand $enabled has a bit for each lane of the result. A
+// disabled lane keeps its contents, or is cleared. Memory is never cleared. `suffix` ends the syntax.
+class Masking<RegisterOperand maskOperand, bit clearsLanes, string syntaxSuffix> {
+  RegisterOperand mask = maskOperand;
+  bit clears = clearsLanes;
+  string suffix = syntaxSuffix;
+}
+
 // An operand that the semantics set is an output, one that they read is an input, and one that they both
 // read and set is tied. The syntax names operands as $name or ${name}; $$ is a dollar sign.
 class Instruction<dag operandList, string assembly, list<dag> statements> {
@@ -276,6 +292,12 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   int maxImmediates = 99;
   list<string> earlyOutputs = []; // Written before the inputs are read.
   RegisterRule registerRule = AnyRegisters;
+  bit takesExtraRegisters = false;
+  list<Masking> maskings = [];
+  bit skipsDisabledLanes = false; // Under a mask, it reads only the enabled lanes of a vector in memory.
+  bit broadcasts = false;         // It has a further form, with one element in place of that vector.
+  string broadcastSyntax = "";    // What then follows the address, with $lanes for the number of lanes.
+  list<Feature> maskingFeatures = []; // What the masked and the broadcasting forms need beyond `features`.
   // The name of an Intrinsic whose arguments are its inputs, in order, and whose result is its first output.
   string intrinsic = "";
   FloatUnit floatUnit = ?;      // That its floating-point operations use, if it has any.
@@ -324,6 +346,11 @@ class Intrinsic<string llvmName, dag parameterList, list<dag> intrinsicSteps> {
   dag parameters = parameterList;
   list<dag> steps = intrinsicSteps;
   int part = 0; // Which member of the result it gives, if that is a structure.
+  // If a parameter is named as `mask`, its low bits enable the first maskedLanes of the result. A disabled lane
+  // is that of the parameter `otherwise`, or zero if there is none.
+  string mask = "";
+  string otherwise = "";
+  int maskedLanes = 0;
   list<Feature> features = [];
 }
 

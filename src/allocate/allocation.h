@@ -51,6 +51,8 @@ inline const Fold *findFold(const Target &target, const Form &form, unsigned slo
                             FeatureSet features) {
   for (const Fold &fold : form.folds.of(target.folds)) {
     const Operand &operand = target.operands[form.operands.first + fold.operand];
+    if (fold.kind == Fold::Kind::Broadcast)
+      continue;
     const bool isLoad = fold.kind == Fold::Kind::Load;
     if ((isLoad ? operand.inputSlot : operand.outputSlot) == slot &&
         (!isLoad || operand.outputSlot == noIndex) &&

@@ -30,7 +30,7 @@ unsigned registersUnderStress(const Target &target, unsigned registerClass) {
 Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupancy)
     : target_(context.target), options_(context.options), function_(context.function),
       flow_(context.controlFlow), ranges_(ranges), occupancy_(occupancy),
-      orders_(target_.registerClasses.size()), wideOrders_(orders_.size()) {
+      orders_(target_.registerClasses.size()), wideOrders_(orders_.size()), extraCounts_(orders_.size()) {
   for (const Convention &convention : target_.conventions)
     if (convention.preservedBytes != 0) {
       preservedBytes_ = std::min(preservedBytes_, convention.preservedBytes);
@@ -57,11 +57,20 @@ void Assigner::chooseRegisters() {
     if (options_.stressesAllocator)
       if (const unsigned kept = registersUnderStress(target_, index); order.size() > kept)
         order.erase(order.begin() + (kept - stressRegisters / 2), order.end() - stressRegisters / 2);
+    if (registerClass.bits / 8 > preservedBytes_)
+      narrowToUnpreserved(index);
+    auto extras = registerClass.extraRegisters.of(target_.registerLists);
+    if (!hasExtraRegisters(registerClass, function_.attributes.features))
+      extras = {};
+    else if (options_.stressesAllocator)
+      extras = extras.last(1);
+    extraCounts_[index] = extras.size();
+    order.insert(order.end(), extras.begin(), extras.end());
+    if (registerClass.bits / 8 > preservedBytes_)
+      wideOrders_[index].insert(wideOrders_[index].end(), extras.begin(), extras.end());
     for (const Register reg : order)
       if (!preserved.contains(reg))
         paidFor.insert(reg);
-    if (registerClass.bits / 8 > preservedBytes_)
-      narrowToUnpreserved(index);
   }
 }
 
@@ -75,6 +84,13 @@ void Assigner::narrowToUnpreserved(unsigned registerClass) {
     }
 }
 
+bool Assigner::takesExtraRegister(const Use &use) const {
+  if (use.isMove())
+    return true;
+  const Op op = function_[ranges_.instruction(numberAt(use.point))].op;
+  return !isGeneric(op) && target_.form(op).takesExtraRegisters;
+}
+
 PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits) {
   Piece piece{.bundle = bundle, .segments = segments, .uses = uses, .splits = splits};
   const bool isRemade = ranges_.bundles[bundle].isRemade;
@@ -84,6 +100,8 @@ PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t 
     if (!isInternal && !(isRemade && use.defines()))
       piece.weight += use.isMove() ? use.frequency * 0.75F : use.frequency;
   }
+  if (extraCounts_[ranges_.bundles[bundle].registerClass] != 0)
+    piece.avoidsExtraRegisters = !std::ranges::all_of(usesOf(piece), [&](const Use &use) { return takesExtraRegister(use); });
   float length = lengthBias;
   for (const Segment &segment : segmentsOf(piece))
     length += static_cast<float>(segment.end - segment.start);

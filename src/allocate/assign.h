@@ -33,6 +33,7 @@ struct Piece {
   uint8_t splits = 0;
   bool mayEvict = true;
   bool isMinimal = false;
+  bool avoidsExtraRegisters = false;
 };
 
 class Assigner {
@@ -73,7 +74,8 @@ private:
   void narrowToUnpreserved(unsigned registerClass);
   std::span<const Register> registersFor(const Piece &piece) const {
     const Bundle &bundle = ranges_.bundles[piece.bundle];
-    return (bundle.bytes > preservedBytes_ ? wideOrders_ : orders_)[bundle.registerClass];
+    const std::span order = (bundle.bytes > preservedBytes_ ? wideOrders_ : orders_)[bundle.registerClass];
+    return order.first(order.size() - (piece.avoidsExtraRegisters ? extraCounts_[bundle.registerClass] : 0));
   }
   std::span<const Segment> segmentsOf(const Piece &piece) const {
     return piece.segments.of(ranges_.segments);
@@ -85,6 +87,7 @@ private:
   void splitIntoBlocks(const Piece &piece);
   void splitIntoRuns(const Piece &piece);
   void spillUses(BundleId bundle, Range uses);
+  bool takesExtraRegister(const Use &use) const;
   bool tryFold(const Use &use, BundleId bundle);
   bool commuteToFold(Value instruction, const Use &use, bool isRemade);
   PieceId addSpan(const Piece &piece, Range uses, uint8_t splits);
@@ -136,6 +139,7 @@ private:
   std::vector<std::vector<Register>> orders_;
   /// A value of more than preservedBytes_ stays out of the registers that calls preserve only in part.
   std::vector<std::vector<Register>> wideOrders_;
+  std::vector<uint8_t> extraCounts_; ///< How many extra registers end each order.
   uint32_t preservedBytes_ = ~0U;
   RegisterSet partlyPreserved_;
   std::vector<Waiting> spanning_, postponed_;

@@ -24,6 +24,10 @@ CopyRemover::CopyRemover(const Target &target, Function &function, ControlFlow &
     : target_(target), function_(function), flow_(flow) {
   for (const RegisterClass &registers : target.registerClasses) {
     all_ = all_ | registers.members;
+    for (const Register reg : registers.extraRegisters.of(target.registerLists)) {
+      all_.insert(reg);
+      tracked_.insert(reg);
+    }
     if (!registers.isStack)
       for (const Register reg : registers.allocationOrder.of(target.registerLists))
         tracked_.insert(reg);

@@ -187,11 +187,12 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
       use.partner = tiedInputOf(target_, function_, instruction, operand.slot);
       if (use.partner) {
         affinities_.push_back({frequency, value, use.partner});
-        tiedInput = use.partner;
+        if (!isReadTwiceApart(target_, function_, instruction, use.partner))
+          tiedInput = use.partner;
         // A value that this instruction reads for the last time is read from the output's register.
-        if (Segment *last = segmentEndingAt(tiedInput, readPoint(number) + 1))
+        if (Segment *last = tiedInput == use.partner ? segmentEndingAt(tiedInput, readPoint(number) + 1) : nullptr)
           --last->end;
-        addUse({readPoint(number) - 1, frequency, tiedInput, value, Use::Kind::MovedFrom, noIndex});
+        addUse({readPoint(number) - 1, frequency, use.partner, value, Use::Kind::MovedFrom, noIndex});
       }
     } else if (operand.role == Slot::Role::TiedInput || value == tiedInput) {
       return;

@@ -12,6 +12,8 @@
 #include "ir/control_flow.h"
 #include "target/machine.h"
 
+#include <algorithm>
+
 namespace pleat {
 
 using Point = uint32_t;
@@ -60,6 +62,12 @@ struct Bundle {
   uint8_t registerClass;
   bool isRemade; ///< Its one value is rematerializable, and so needs no slot.
 };
+
+/// Whether a tied input is also another input, which cannot be read from the tied register.
+inline bool isReadTwiceApart(const Target &target, const Function &function, Value instruction, Value tied) {
+  const Op op = function[instruction].op;
+  return !isGeneric(op) && target.form(op).hasEarlyTie && std::ranges::count(function.operands(instruction), tied) > 1;
+}
 
 class LiveRanges {
 public:

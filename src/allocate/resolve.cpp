@@ -287,7 +287,8 @@ void Resolver::resolveInstruction(uint32_t number, Allocation &allocation) {
     } else if (operand.isOutput()) {
       location = locationAt(value, writePoint(number));
       if (const Value input = tiedInputOf(target_, function_, instruction, operand.slot)) {
-        tiedInput = input;
+        if (!isReadTwiceApart(target_, function_, instruction, input))
+          tiedInput = input;
         tiedLocation = location;
         sequencer_.add({locationAt(input, read - 1), location, input, bytesOf(input)});
         allocation.operands[operand.position - operand.slot +

@@ -2,6 +2,7 @@
 // are proposed from the form's operands, and those are kept that it is seen to refine.
 #include "describe/accesses.h"
 #include "describe/binding.h"
+#include "describe/derivation.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -44,7 +45,7 @@ private:
     for (const unsigned position : binding.inputs()) {
       const bool isAddress = meaning_.operands[position].kind == Operand::Kind::Address;
       for (const Term leaf : isAddress ? Terms{binding.addressLeaf(position)} : binding.leaves(position))
-        if (isWanted(leaf->type))
+        if (isWanted(leaf->type) && !(leaf->is(PatternNode::Kind::Immediate) && leaf->type.isVector()))
           found.push_back(leaf);
     }
     return found;
@@ -106,6 +107,8 @@ private:
     for (const Term indices : indexLeaves)
       for (int64_t scale = 1; scale <= largestScale; scale *= 2)
         for (const bool isSigned : {true, false}) {
+          if (!isSigned && indices->type.element() == pointer_)
+            continue;
           Terms operands = first;
           operands.append({indices, pool_.constant(pointer_, scale), pool_.constant(pointer_, isSigned)});
           for (const int64_t immediate : {scale, int64_t{llvm::Log2_64(scale)}, int64_t{0}})
@@ -128,6 +131,7 @@ private:
     if (!step || !Trial(description_, inputsOf(pattern), {*step}, sampleRounds, pattern).refines(pattern))
       return false;
     description_.rules.push_back({RuleKind::Selection, pattern, {*step}});
+    description_.rules.back().isNative = llvm::any_of(meaning_.operands, [&](const OperandSemantics &operand) { return operand.type == operands[0]->type; });
     return true;
   }
 
@@ -147,7 +151,7 @@ void deriveAccessViews(Description &description) {
     const auto effects = llvm::count_if(meaning.statements, [](const Statement &statement) {
       return statement.kind == Statement::Kind::Effect;
     });
-    if (form.is(Form::Calls | Form::Jumps | Form::Branches) || effects != (meaning.isAtomic ? 1 : 0))
+    if (form.is(Form::Calls | Form::Jumps | Form::Branches) || !isWorthViewing(description, index) || effects != (meaning.isAtomic ? 1 : 0))
       continue;
     AccessFinder(description, index).run();
     if (meaning.statements.size() == 1 && meaning.arguments().empty())

@@ -10,6 +10,8 @@ using Leaf = PatternNode::Kind;
 bool isViewedAs(const Description &description, const OperandSemantics &operand, Type type) {
   if (description.classOf(type) != operand.registerClass || type.bits() > operand.wholeRegister.bits())
     return false;
+  if (isMask(type))
+    return type == operand.type;
   const unsigned shortest = description.shortestVectorBits(operand.registerClass);
   return shortest == 0 || operand.type.bits() <= shortest || type.bits() >= operand.type.bits();
 }

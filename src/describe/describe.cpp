@@ -19,6 +19,12 @@ void checkRoles(Source &source, const Description &description) {
                             : transfer.store == noForm                   ? "stores"
                             : transfer.move == noForm && !holder.isStack ? "copies"
                                                                          : nullptr;
+      for (const Op op : {transfer.load, transfer.store, transfer.move})
+        if (const Form *form = op == noForm ? nullptr : &tables.forms[formIndex(op)];
+            form && !holder.extraRegisters.empty() && !form->takesExtraRegisters &&
+            description.arePossible(transfer.features | holder.extraFeatures))
+          source.fail(*record, llvm::Twine(description.text(form->name)) +
+                                   " copies or spills its registers, so set its takesExtraRegisters");
       if (missing)
         source.fail(*record, llvm::Twine("no instruction just ") + missing + " " +
                                  llvm::Twine(transfer.bytes) +
@@ -46,6 +52,7 @@ void model::deriveThroughFolds(Source &source, Description &description) {
   deriveRoles(description);
   checkRoles(source, description);
   deriveFolds(description);
+  deriveMaskedFolds(description);
 }
 
 void model::derive(Source &source, Description &description) {
@@ -56,6 +63,7 @@ void model::derive(Source &source, Description &description) {
   deriveConditionRules(description);
   derivePermutations(description);
   deriveSignCollectors(description);
+  derivePairLookups(description);
   readRules(source, description);
   fileRules(description);
 }

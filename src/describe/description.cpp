@@ -8,7 +8,7 @@ namespace pleat::model {
 
 uint8_t Description::addImmediate(const ImmediateKind &kind) {
   const auto fields = [](auto &of) {
-    return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin);
+    return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin, of.names.first, of.names.count);
   };
   for (size_t index = 0; index < tables.immediates.size(); ++index)
     if (fields(tables.immediates[index]) == fields(kind))

@@ -30,6 +30,7 @@ struct DraftIntrinsic {
   std::string name;
   uint8_t part;
   DraftRule rule;
+  uint8_t mask = noIndex, otherwise = noIndex, maskedLanes = 0;
 };
 
 /// Adds a record whose padding is zero, so that equal descriptions give equal bytes. Set its fields one by
@@ -57,6 +58,9 @@ Range appendAll(Table &table, const Elements &elements) {
 inline constexpr unsigned mergePenalty = 5;
 
 inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpCount; }
+
+/// Whether the form is made from another, by a mask or a broadcast. Most of its facts follow from the other's.
+inline bool isDerived(const Form &form) { return form.masking != Form::Masking::None || form.broadcastLanes != 0; }
 
 /// Two forms that do the same, but that one has memory where the other has a register.
 struct FoldEntry {
@@ -114,6 +118,8 @@ void deriveFormFacts(Description &description);
 /// none.
 void deriveRoles(Description &description);
 void deriveFolds(Description &description);
+/// The folds of masked and broadcasting forms, which follow from those of the plain ones.
+void deriveMaskedFolds(Description &description);
 void deriveVariants(Description &description);
 void deriveViews(Description &description);
 void deriveAccessViews(Description &description);
@@ -122,6 +128,7 @@ void derivePermutations(Description &description);
 void deriveSignCollectors(Description &description);
 /// As Rule::isLoose.
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
+void derivePairLookups(Description &description);
 /// Moves the rules into the tables, best first, without those that would never be chosen.
 void fileRules(Description &description);
 
@@ -129,6 +136,8 @@ enum class Direction : uint8_t { Move, Load, Store };
 /// Whether all that a form does is to carry exactly so many bytes to or from any register of the class.
 bool transfers(const Description &description, unsigned form, uint8_t registerClass, unsigned bytes,
                Direction direction);
+/// Adds the entry to the compiler's table, unless one of those from `first` on applies wherever it does.
+void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t first);
 /// Why two forms are an entry of the fold table, or why not.
 std::string explainFold(Description &description, unsigned registerForm, unsigned memoryForm);
 

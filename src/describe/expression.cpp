@@ -6,6 +6,10 @@
 namespace pleat::model {
 namespace {
 
+bool isComparisonOf(Type result, Type compared) {
+  return result == comparisonType(compared) || result == compared.withElement(i1);
+}
+
 const char *findConversionFault(Op op, Type to, Type from) {
   const auto unless = [](bool holds, const char *fault) { return holds ? nullptr : fault; };
   switch (op) {
@@ -90,7 +94,7 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
   case Op::Store: return unless(operands.back()->type.isScalarInteger(), "an address is a scalar integer");
   case Op::Branch: return unless(first == i1, "the condition must be an i1");
   case Op::Select:
-    if (first != i1 && first != comparisonType(result))
+    if (first != i1 && !isComparisonOf(first, result))
       return "the condition must be an i1, or what a comparison of the alternatives gives";
     return unless(allAre(operands.drop_front(), result), "the alternatives must have the same type");
   case Op::ExtractLane:
@@ -115,7 +119,7 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
   }
   if (has(op, OpInfo::Converts))
     return findConversionFault(op, result, first);
-  if (!allAre(operands, first) || result != (has(op, OpInfo::Compares) ? comparisonType(first) : first))
+  if (!allAre(operands, first) || (has(op, OpInfo::Compares) ? !isComparisonOf(result, first) : result != first))
     return "its operands must have the same type; convert one with zext, sext, trunc or bitcast";
   if ((op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op))
     return unless(first.isFloat(), "it takes floats; use bitcast");

@@ -182,6 +182,9 @@ void fileIntrinsics(Description &description) {
     intrinsic.name = description.addText(name);
     intrinsic.rule = description.tables.rules.size();
     intrinsic.part = draft->part;
+    intrinsic.mask = draft->mask;
+    intrinsic.otherwise = draft->otherwise;
+    intrinsic.maskedLanes = draft->maskedLanes;
     intrinsic.isGeneric =
         llvm::all_of(draft->rule.steps, [](const DraftStep &step) { return isGeneric(step.op); });
     RankedRule ranked = rank(description, draft->rule);

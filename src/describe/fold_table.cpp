@@ -10,7 +10,7 @@
 namespace pleat::model {
 namespace {
 
-constexpr const char *kindNames[] = {"load", "store", "update"};
+constexpr const char *kindNames[] = {"load", "store", "update", "broadcast"};
 
 std::string nameOf(const Description &description, unsigned form) {
   return std::string(description.text(description.tables.forms[form].name));

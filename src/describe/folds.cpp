@@ -145,6 +145,8 @@ public:
       verdict.refuse("the access is wider than the register operand");
     else if (type.bits() < operand_.type.bits() && kind() == Fold::Kind::LoadAndStore)
       verdict.refuse("it updates less memory than the other form does of the register");
+    else if (form_.takesExtraRegisters && !form.takesExtraRegisters && hasExtraRegisters(meaning))
+      verdict.refuse("the memory form cannot name all the registers that the other can");
     else if (!description_.arePossible(features))
       verdict.refuse("no processor has the features of both");
     else if (verdict.isWrittenAlike = isSameButForMemory(meaning);
@@ -167,6 +169,12 @@ private:
   static bool isGuarded(const FormSemantics &meaning) {
     return llvm::any_of(meaning.statements, [](const Statement &statement) {
       return statement.guard && statement.kind == Statement::Kind::Store;
+    });
+  }
+
+  bool hasExtraRegisters(const FormSemantics &meaning) const {
+    return llvm::any_of(meaning.operands, [&](const OperandSemantics &operand) {
+      return operand.isRegister() && !description_.tables.registerClasses[operand.registerClass].extraRegisters.empty();
     });
   }
 
@@ -284,27 +292,26 @@ private:
   std::deque<Run> before_, after_;
 };
 
-bool isRegisterForm(const Form &form) {
-  return form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores);
-}
+bool isRegisterForm(const Form &form) { return !isDerived(form) && form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores); }
 
 std::optional<unsigned> memoryOperandOf(const Description &description, unsigned index) {
   const std::vector<OperandSemantics> &operands = description.semantics.forms[index].operands;
   const auto found = llvm::find_if(operands, isAccessed);
-  if (found == operands.end() || !description.tables.forms[index].is(Form::Loads | Form::Stores))
+  if (found == operands.end() || isDerived(description.tables.forms[index]) || !description.tables.forms[index].is(Form::Loads | Form::Stores))
     return std::nullopt;
   return found - operands.begin();
 }
 
-/// Adds the entry to the compiler's table, unless one of those from `first` on applies wherever it does.
-void addIfEverBest(Description &description, const FoldEntry &entry, size_t first) {
+} // namespace
+
+void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t first) {
   std::vector<Fold> &folds = description.tables.folds;
   const std::vector<Form> &forms = description.tables.forms;
   const Form &form = forms[entry.memoryForm];
   const unsigned bytes = description.semantics.forms[entry.memoryForm].operands[entry.operand].type.bytes();
   const FeatureSet available = description.withImplied(form.features | forms[entry.registerForm].features);
   for (const Fold &earlier : llvm::drop_begin(folds, first))
-    if ((entry.kind == Fold::Kind::Load ? earlier.bytes <= bytes : earlier.bytes == bytes) &&
+    if (earlier.kind == entry.kind && earlier.operand == entry.operand && (entry.kind == Fold::Kind::Load ? earlier.bytes <= bytes : earlier.bytes == bytes) &&
         earlier.alignment <= form.alignment && (forms[formIndex(earlier.form)].features & ~available) == 0)
       return;
   Fold &fold = appendZeroed(folds);
@@ -314,8 +321,6 @@ void addIfEverBest(Description &description, const FoldEntry &entry, size_t firs
   fold.bytes = bytes;
   fold.alignment = form.alignment;
 }
-
-} // namespace
 
 void deriveFolds(Description &description) {
   std::vector<Form> &forms = description.tables.forms;
@@ -363,7 +368,7 @@ void deriveFolds(Description &description) {
       for (const FoldEntry &entry : llvm::make_second_range(found)) {
         description.foldEntries.push_back(entry);
         if (entry.folds)
-          addIfEverBest(description, entry, firstOfOperand);
+          addFoldIfEverBest(description, entry, firstOfOperand);
       }
     }
     forms[index].folds = rangeFrom(first, description.tables.folds);
@@ -374,6 +379,15 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
   const std::optional<unsigned> position = memoryOperandOf(description, memoryForm);
   const std::vector<OperandSemantics> &operands = description.semantics.forms[registerForm].operands;
   const Form &form = description.tables.forms[registerForm], &other = description.tables.forms[memoryForm];
+  if (isDerived(form) || isDerived(other)) {
+    for (const FoldEntry &entry : description.foldEntries)
+      if (entry.registerForm == registerForm && entry.memoryForm == memoryForm)
+        return std::string("a pair: so are the forms that they are made from\n") +
+               (entry.folds ? "it folds" : "it does not fold") +
+               (entry.unfolds ? "\nit unfolds" : other.skipsDisabledLanes
+                   ? "\nit does not unfold: the memory form does not always access all of its operand" : "\nit does not unfold");
+    return "no pair: they are not masked alike, or the forms that they are made from are no pair";
+  }
   if (!isRegisterForm(form))
     return "no pair: the first form has an address, or touches memory already";
   if (!position)

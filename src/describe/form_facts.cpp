@@ -176,6 +176,21 @@ void findCommutingSlots(const Description &description, const FormSemantics &mea
   }
 }
 
+/// Under a mask the same operands commute, unless one of them also gives the disabled lanes.
+void inheritCommutingSlots(const Description &description, const Form &origin, Form &form) {
+  const auto before = origin.operands.of(description.tables.operands), after = form.operands.of(description.tables.operands);
+  if (origin.commutes[0] == noIndex)
+    return;
+  const auto operandAt = [&](uint8_t slot) -> const Operand & {
+    return after[std::ranges::find(before, slot, &Operand::inputSlot) - before.begin()];
+  };
+  const Operand &first = operandAt(origin.commutes[0]), &second = operandAt(origin.commutes[1]);
+  if (form.masking == Form::Masking::Merging && (first.outputSlot != noIndex || second.outputSlot != noIndex))
+    return;
+  form.commutes[0] = first.inputSlot;
+  form.commutes[1] = second.inputSlot;
+}
+
 bool branchOppositely(const Description &description, const FormSemantics &a, const FormSemantics &b) {
   if (a.operands != b.operands || a.statements.size() != 1 || b.statements.size() != 1 ||
       a.statements[0].value != b.statements[0].value)
@@ -246,7 +261,10 @@ void deriveFormFacts(Description &description) {
     describeFirstOutput(description, description.semantics.forms[index], form);
     form.resultConditions.fill(noIndex);
     findResultConditions(description, description.semantics.forms[index], form);
-    findCommutingSlots(description, description.semantics.forms[index], form);
+    if (isDerived(form))
+      inheritCommutingSlots(description, description.tables.forms[description.semantics.forms[index].origin], form);
+    else
+      findCommutingSlots(description, description.semantics.forms[index], form);
     if (form.registers >= Form::Registers::Distinct) {
       Run run(description, description.semantics.forms[index], 0);
       run.operands[1] = run.operands[0];

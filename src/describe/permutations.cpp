@@ -47,7 +47,7 @@ public:
       return part->is(Expression::Kind::Opaque) || (part->op >= Op::FAdd && part->op <= Op::NearbyInt) ||
              isFloatComparison(part->op);
     });
-    if (computes || description.shortestVectorBits(output.registerClass) == 0 || candidate.registers.empty() ||
+    if (computes || isMask(output.type) || description.shortestVectorBits(output.registerClass) == 0 || candidate.registers.empty() ||
         candidate.registers.size() > 2)
       return std::nullopt;
     candidate.bytes = output.wholeRegister.bytes();
@@ -268,6 +268,33 @@ void derivePermutations(Description &description) {
     else if (has(Op::Truncate))
       for (unsigned block = candidate.bytes; block >= shortest; block /= 2)
         derivePacking(description, candidate, block);
+  }
+}
+
+void derivePairLookups(Description &description) {
+  ExpressionPool &pool = description.semantics.pool;
+  for (auto [index, meaning] : llvm::enumerate(description.semantics.forms)) {
+    if (meaning.statements.size() != 1 || meaning.operands.size() != 3 || meaning.arguments().size() != 3 ||
+        description.tables.forms[index].properties != 0 || !meaning.statements[0].value->is(Op::Lookup))
+      continue;
+    const Statement &set = meaning.statements[0];
+    const Term table = set.value->operands[0], indices = set.value->operands[1];
+    const Type type = set.value->type;
+    const auto lanes = static_cast<int32_t>(2 * type.lanes());
+    if (!table->is(Op::Shuffle) || !llvm::equal(table->mask, llvm::seq(lanes)) || !indices->is(Op::And) ||
+        indices->operands[1]->element() != lanes - 1)
+      continue;
+    const Terms inputs{table->operands[0], table->operands[1], indices->operands[0]};
+    Terms captures, arguments(3);
+    for (const Term input : inputs)
+      if (input->is(Expression::Kind::Operand))
+        captures.push_back(arguments[input->index] = pool.capture(captures.size(), input->type));
+    // Constant indices serve many times, so they should not be what is overwritten.
+    if (!llvm::is_contained(arguments, nullptr) && indices->operands[0]->index != set.index)
+      description.intrinsics.push_back(
+          {std::string(pairLookupIntrinsic), 0,
+           {RuleKind::Selection, pool.operation(Op::Intrinsic, type, captures),
+            {{Target::formOp(index), type, arguments, static_cast<uint8_t>(set.index)}}}});
   }
 }
 

@@ -1,5 +1,6 @@
 // Expands each instruction into forms, types their semantics, and lays out their operands, slots and
 // encodings.
+#include "describe/masking.h"
 #include "describe/read_expression.h"
 #include "target/machine.h"
 
@@ -27,6 +28,13 @@ struct Choice {
 /// The Encoding records that no form has taken yet, by the form's name.
 using Encodings = std::map<std::string, const Record *>;
 
+/// How a form is made from another of the same instruction.
+struct Derivation {
+  unsigned origin = 0;
+  bool broadcasts = false;
+  const Record *masking = nullptr; ///< Its mask is the last choice.
+};
+
 bool isAddress(const Record &operand) {
   return operand.isSubClassOf("Memory") || operand.isSubClassOf("Address");
 }
@@ -34,9 +42,9 @@ bool isAddress(const Record &operand) {
 class FormReader : ExpressionReader {
 public:
   FormReader(const Source &source, Description &description, const Record &instruction,
-             llvm::ArrayRef<Choice> choices, Encodings &encodings)
+             llvm::ArrayRef<Choice> choices, Encodings &encodings, const Derivation &derivation = {})
       : ExpressionReader(source, description, instruction), tables_(description.tables), choices_(choices),
-        encodings_(encodings), form_(appendZeroed(tables_.forms)),
+        derivation_(derivation), encodings_(encodings), form_(appendZeroed(tables_.forms)),
         semantics_(description.semantics.forms.emplace_back()) {}
 
   void run() {
@@ -45,13 +53,19 @@ public:
     form_.cost = source_.number(owner_, "cost", 0, 10000);
     form_.alignment = 1;
     for (const Choice &choice : choices_) {
-      name += choice.suffix;
+      name += derivation_.broadcasts && isAddress(*choice.record) ? ".b" : choice.suffix;
       semantics_.operands.push_back(readOperand(choice));
     }
     form_.name = description_.addText(name);
-    form_.syntax = description_.addText(readSyntax());
-    for (const DagInit *statement : source_.dags(owner_, "semantics"))
-      readStatement(*statement, nullptr);
+    const StringRef suffix = derivation_.masking ? source_.string(*derivation_.masking, "suffix") : "";
+    checkSyntax(suffix);
+
+    if (derivation_.masking || derivation_.broadcasts)
+      deriveStatements();
+    else
+      for (const DagInit *statement : source_.dags(owner_, "semantics"))
+        readStatement(*statement, nullptr);
+    form_.syntax = description_.addText(withBroadcast(readSyntax()) + suffix.str());
     findUses();
     findFloatEffects();
     layOutSlots();
@@ -84,10 +98,29 @@ private:
     ImmediateKind kind = source_.immediateKind(isLabel ? source_.child(record, "distance") : record);
     if (isLabel)
       kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
+    kind.names = readNames(record, kind);
     if (!choice.suffix.empty()) // Alternatives share one stated cost, but a longer field is dearer.
       form_.cost += (kind.bits + 7) / 8;
     return {isLabel ? Operand::Kind::Label : Operand::Kind::Immediate,
             isLabel ? description_.pointer() : source_.type(record, "type"), description_.addImmediate(kind)};
+  }
+
+  Range readNames(const Record &immediate, const ImmediateKind &kind) {
+    if (!immediate.isSubClassOf("Immediate") || source_.strings(immediate, "names").empty())
+      return {};
+    const std::vector<StringRef> names = source_.strings(immediate, "names");
+    if (kind.bits > 8 || names.size() != size_t{1} << kind.bits)
+      source_.fail(immediate, "it needs one name for each of its numbers, or none");
+    const auto isNamed = [&](Text text, StringRef name) {
+      return name == StringRef(description_.text(text));
+    };
+    for (const ImmediateKind &known : tables_.immediates)
+      if (std::ranges::equal(known.names.of(tables_.texts), names, isNamed))
+        return known.names;
+    const size_t first = tables_.texts.size();
+    for (const StringRef name : names)
+      tables_.texts.push_back(description_.addText(name));
+    return rangeFrom(first, tables_.texts);
   }
 
   OperandSemantics readRegisterOperand(const Record &record) {
@@ -263,6 +296,43 @@ private:
     semantics_.statements.push_back(statement);
   }
 
+  std::string withBroadcast(std::string syntax) const {
+    if (form_.broadcastLanes == 0)
+      return syntax;
+    const std::string address =
+        "$" + llvm::find_if(choices_, [](const Choice &each) { return isAddress(*each.record); })->name.str();
+    const size_t place = (syntax + ",").find(address + ",");
+    if (place == std::string::npos)
+      fail("it broadcasts, so a comma or the end of its syntax must follow " + address);
+    const auto [before, after] = source_.string(owner_, "broadcastSyntax").split("$lanes");
+    return syntax.insert(place + address.size(),
+                         (before + Twine(unsigned{form_.broadcastLanes}) + after).str());
+  }
+
+  void deriveStatements() {
+    Form &origin = tables_.forms[derivation_.origin];
+    semantics_.origin = derivation_.origin;
+    semantics_.statements = description_.semantics.forms[derivation_.origin].statements;
+    semantics_.causes = description_.semantics.forms[derivation_.origin].causes;
+    form_.features |= source_.set(owner_, "maskingFeatures");
+    form_.broadcastLanes = origin.broadcastLanes;
+    if (derivation_.broadcasts)
+      form_.alignment = 1;
+    if (!derivation_.masking) {
+      form_.broadcastLanes = broadcastLoad(pool_, semantics_);
+      return;
+    }
+    const bool clears = source_.flag(*derivation_.masking, "clears");
+    form_.masking = clears ? Form::Masking::Zeroing : Form::Masking::Merging;
+    (clears ? origin.zeroing : origin.merging) = Target::formOp(description_.formCount() - 1);
+    if (const char *fault = maskResult(pool_, semantics_, clears, source_.flag(owner_, "skipsDisabledLanes"),
+                                       description_.semantics.forms[derivation_.origin].usesFloats))
+      fail(fault);
+    form_.skipsDisabledLanes = llvm::any_of(semantics_.statements, [](const Statement &statement) {
+      return contains(statement.value, [](Term part) { return part->is(Op::MaskedLoad); });
+    });
+  }
+
   //===--- What the semantics use ---===//
 
   void noteAccess(Term address, Type type) {
@@ -383,6 +453,7 @@ private:
                               : llvm::is_contained(early, choice.name) ? Slot::Role::EarlyOutput
                                                                        : Slot::Role::Output;
       operand.outputSlot = addSlot(role, meaning.registerClass, meaning.fixed);
+      form_.hasEarlyTie |= meaning.isInput && llvm::is_contained(early, choice.name);
       if (operand.outputSlot == 0 && !meaning.isInput && meaning.upper == UpperBits::Keep &&
           meaning.type.bits() < meaning.wholeRegister.bits())
         form_.properties |= Form::KeepsUpperBits;
@@ -416,6 +487,7 @@ private:
   }
 
   void readRestrictions() {
+    form_.takesExtraRegisters = source_.flag(owner_, "takesExtraRegisters");
     form_.properties |= (source_.flag(owner_, "hasDelaySlot") ? Form::HasDelaySlot : 0) |
                         (source_.flag(owner_, "hasForbiddenSlot") ? Form::HasForbiddenSlot : 0);
     form_.registers =
@@ -487,6 +559,7 @@ private:
 
   TargetTables &tables_;
   llvm::ArrayRef<Choice> choices_;
+  Derivation derivation_;
   Encodings &encodings_;
   Form &form_;
   FormSemantics &semantics_;
@@ -549,6 +622,31 @@ std::vector<std::vector<Choice>> expand(const Source &source, const Record &inst
   return combinations;
 }
 
+void readMaskedForms(Source &source, Description &description, const Record &instruction,
+                     std::vector<Choice> choices, Encodings &encodings, bool broadcasts) {
+  const unsigned origin = description.formCount() - 1;
+  const bool stores = description.tables.forms[origin].is(Form::Stores);
+  choices.push_back({"enabled"});
+  for (const Record *masking : source.children(instruction, "maskings")) {
+    const bool clears = source.flag(*masking, "clears");
+    choices.back() = {"enabled", &source.child(*masking, "mask"), clears ? ".kz" : ".k"};
+    if (!clears || !stores)
+      FormReader(source, description, instruction, choices, encodings, {origin, broadcasts, masking}).run();
+  }
+}
+
+/// The form for these choices, and all that are made from it.
+void readFormsFor(Source &source, Description &description, const Record &instruction,
+                  const std::vector<Choice> &choices, Encodings &encodings) {
+  const unsigned origin = description.formCount();
+  FormReader(source, description, instruction, choices, encodings).run();
+  readMaskedForms(source, description, instruction, choices, encodings, false);
+  if (source.flag(instruction, "broadcasts") && loadsVector(description.semantics.forms[origin])) {
+    FormReader(source, description, instruction, choices, encodings, {origin, true}).run();
+    readMaskedForms(source, description, instruction, choices, encodings, true);
+  }
+}
+
 } // namespace
 
 Records alternativesOf(const Source &source, const Record &operand) {
@@ -571,7 +669,7 @@ void readForms(Source &source, Description &description) {
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
     for (const std::vector<Choice> &choices : expand(source, *instruction))
-      FormReader(source, description, *instruction, choices, encodings).run();
+      readFormsFor(source, description, *instruction, choices, encodings);
     if (source.flag(*instruction, "isAssemblyOnly")) {
       appendAll(description.tables.assemblyForms, std::span(description.tables.forms).subspan(first));
       description.tables.forms.resize(first);

@@ -63,6 +63,7 @@ private:
       feature.name = text(*record, "name");
       feature.implied = FeatureSet{1} << source_.indexOf(*record) | withImplied(*record, "implies");
       feature.unless = source_.set(*record, "unless");
+      feature.vectorBits = source_.number(*record, "vectorBits");
     }
     Records processors = source_.enumerate("Processor");
     const Record *preferred = machine.getValueAsOptionalDef("defaultProcessor");
@@ -109,6 +110,12 @@ private:
         tables_.registerLists.push_back(registerOf(*member));
     }
     holder.allocationOrder = rangeFrom(firstRegister, tables_.registerLists);
+    for (const Record *extra : source_.children(record, "extraRegisters")) {
+      tables_.registers[source_.indexOf(*extra)].registerClass = index;
+      tables_.registerLists.push_back(registerOf(*extra));
+    }
+    holder.extraRegisters = rangeFrom(holder.allocationOrder.end(), tables_.registerLists);
+    holder.extraFeatures = source_.set(record, "extraFeatures");
 
     std::vector<unsigned> spillSizes;
     for (const Record *type : source_.children(record, "spillTypes"))

@@ -454,6 +454,15 @@ private:
   std::vector<DraftStep> steps_;
 };
 
+/// The position of the parameter that the field names, or noIndex.
+uint8_t parameterNamed(const Source &source, const Record &intrinsic, StringRef field) {
+  const StringRef name = source.string(intrinsic, field);
+  const std::optional<unsigned> position = source.dag(intrinsic, "parameters").getArgNo(name);
+  if (!name.empty() && !position)
+    source.fail(intrinsic, "'" + field + "' names $" + name + ", which is none of its parameters");
+  return name.empty() ? noIndex : *position;
+}
+
 void readIntrinsics(Source &source, Description &description) {
   // Folds lead to the memory forms of an instruction that also has others.
   for (const Record *record : source.enumerate("Instruction")) {
@@ -463,14 +472,16 @@ void readIntrinsics(Source &source, Description &description) {
       return description.tables.forms[index].addressSlot != noIndex;
     };
     for (unsigned index = forms.first; index < forms.end() && !name.empty(); ++index)
-      if (!hasAddress(index) || hasAddress(forms.first))
+      if ((!hasAddress(index) || hasAddress(forms.first)) && !isDerived(description.tables.forms[index]))
         description.intrinsics.push_back(
             {name.str(), 0, RuleReader(source, description, *record).readIntrinsicOf(index)});
   }
   for (const Record *record : source.enumerate("Intrinsic"))
     description.intrinsics.push_back({source.string(*record, "name").str(),
                                       static_cast<uint8_t>(source.number(*record, "part", 0, UINT8_MAX)),
-                                      RuleReader(source, description, *record).readIntrinsic()});
+                                      RuleReader(source, description, *record).readIntrinsic(),
+ parameterNamed(source, *record, "mask"), parameterNamed(source, *record, "otherwise"),
+ static_cast<uint8_t>(source.number(*record, "maskedLanes", 0, UINT8_MAX))});
 }
 
 } // namespace

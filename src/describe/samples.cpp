@@ -170,11 +170,14 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
     for (auto [request, value] : llvm::zip(requests, values)) {
       if ((request.immediate != nullptr) != wantsImmediates)
         continue;
-      const Type type = request.type;
+      // A mask is seldom all ones or all zeros unless it is sampled as a number.
+      const Type type = isMask(request.type) ? Type::integer(request.type.bits()) : request.type;
       value = Datum::splat(
           type, wantsImmediates ? fitted(sampleLane(type.element(), 0), *request.immediate, type) : 0);
       for (unsigned lane = 0; lane < type.lanes() && !wantsImmediates; ++lane)
         value.bits.insertBits(sampleLane(type, lane), lane * type.elementBits());
+      if (isMask(request.type))
+        value = value.reinterpreted(request.type);
       previous = &value;
       ++sampled;
     }

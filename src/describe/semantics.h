@@ -45,6 +45,8 @@ struct FormSemantics {
   bool signals = false;        ///< Its comparisons do.
   uint8_t floatUnit = noIndex; ///< In Semantics::floatUnits.
   Terms causes = {};           ///< If there are any, only their roots raise exceptions.
+  /// Of a masked form, the same without the mask. Of another that broadcasts, the one with a whole vector.
+  uint32_t origin = 0;
 
   /// The first such statement, or null.
   const Statement *find(Statement::Kind kind) const;

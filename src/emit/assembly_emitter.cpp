@@ -134,6 +134,10 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
   case Operand::Kind::Address: return printAddress(instruction);
   case Operand::Kind::Condition: text_ += target_.text(instruction.conditionAt(slot).name); return;
   case Operand::Kind::Immediate:
+    if (const ImmediateKind &kind = target_.immediates[operand.detail]; !kind.names.empty()) {
+      text_ += target_.text(kind.names.of(target_.texts)[(instruction.numberAt(slot) - kind.min) / kind.multipleOf]);
+      return;
+    }
     if (hooks_)
       text_ += hooks_->immediatePrefix();
     if (instruction.referenceAt(slot))

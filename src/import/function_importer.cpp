@@ -84,9 +84,14 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   // Front ends list a processor's features as well, so one that the target does not describe loses nothing.
   const std::string_view processor =
       set.hasAttribute("target-cpu") ? std::string_view(text("target-cpu")) : options_.processor;
+  const auto widthOf = [&](const char *name, uint64_t otherwise) {
+    uint64_t bits = 0;
+    return text(name).getAsInteger(0, bits) ? otherwise : bits;
+  };
   const FeatureSet own =
       applyFeatures(target_, featuresOfProcessor(target_, processor), text("target-features"));
-  return attributes_[set] = {.features = applyFeatures(target_, own, options_.features),
+  return attributes_[set] = {.features = applyVectorWidths(target_, applyFeatures(target_, own, options_.features),
+ widthOf("prefer-vector-width", 0), widthOf("min-legal-vector-width", ~uint64_t{0})),
                              .keepsFramePointer = !framePointer.empty() && framePointer != "none" &&
                                                   !set.hasAttribute(llvm::Attribute::Naked),
                              .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),

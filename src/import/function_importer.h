@@ -177,6 +177,8 @@ private:
   // target_intrinsics.cpp. The first returns false if the target does not know the intrinsic.
   bool importTargetIntrinsic(const llvm::CallInst &call);
   Value applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments);
+  Value applyMasked(const TargetIntrinsic &intrinsic, Values arguments, Type type);
+  bool isDescribed(const llvm::CallInst &call) const;
   Value expandIntrinsic(const Rule &rule, llvm::ArrayRef<Value> captures);
   Value reinterpret(Value value, Type type);
 

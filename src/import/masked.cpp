@@ -80,6 +80,8 @@ Value FunctionImporter::countEnabledBelow(Value mask, Type type) {
 }
 
 void FunctionImporter::importMaskedAccess(const llvm::CallInst &call, Intrinsic::ID id) {
+  if (isDescribed(call) && importTargetIntrinsic(call))
+    return;
   const bool stores = call.getType()->isVoidTy();
   const unsigned position = stores ? 1 : 0;
   const Value value = valueOf(call.getArgOperand(stores ? 0 : 2));

@@ -45,13 +45,40 @@ bool FunctionImporter::importTargetIntrinsic(const llvm::CallInst &call) {
     if (way == ways.end())
       refuse("intrinsic " + llvm::Twine(name) +
              (isAvailable ? " with these arguments" : " without the processor features that it needs"));
-    const Value result = applyIntrinsic(*way, arguments);
+    const Value result = way->mask == noIndex ? applyIntrinsic(*way, arguments) : applyMasked(*way, arguments, resultParts[part].type);
     if (!resultParts.empty())
       results.push_back(reinterpret(result, resultParts[part].type));
   }
   if (!results.empty())
     define(call, results);
   return true;
+}
+
+/// The mask becomes a Select, which the selector may fold into the instruction.
+Value FunctionImporter::applyMasked(const TargetIntrinsic &intrinsic, Values arguments, Type type) {
+  const Type lanes = type.withElement(i1), integer = Type::integer(type.lanes());
+  Value mask = arguments[intrinsic.mask];
+  arguments[intrinsic.mask] = function().undefined(typeOf(mask));
+  const Value result = reinterpret(applyIntrinsic(intrinsic, arguments), type);
+  if (function().isConstant(mask, -1))
+    return result;
+  if (typeOf(mask) != lanes) {
+    mask = resize(mask, integer, Op::ZeroExtend);
+    if (intrinsic.maskedLanes != 0 && intrinsic.maskedLanes < type.lanes())
+      mask = builder_.binary(Op::Or, mask, static_cast<int64_t>(~uint64_t{0} << intrinsic.maskedLanes));
+    mask = builder_.add(Op::Bitcast, lanes, {mask});
+  }
+  const Value otherwise = intrinsic.otherwise == noIndex ? function().constant(type, 0)
+                                                         : reinterpret(arguments[intrinsic.otherwise], type);
+  return builder_.add(Op::Select, type, {mask, result, otherwise});
+}
+
+/// For one that the importer could also make from generic operations.
+bool FunctionImporter::isDescribed(const llvm::CallInst &call) const {
+  const std::string_view name = call.getCalledOperand()->getName();
+  return std::ranges::any_of(
+      std::ranges::equal_range(target_.intrinsics, name, {}, [&](const TargetIntrinsic &way) { return target_.text(way.name); }),
+      [&](const TargetIntrinsic &way) { return (target_.rules[way.rule].features & ~builder_.function().attributes.features) == 0; });
 }
 
 Value FunctionImporter::applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments) {

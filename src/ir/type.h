@@ -55,4 +55,6 @@ inline constexpr Type i64 = Type::integer(64);
 inline constexpr Type f32 = Type::floating(32);
 inline constexpr Type f64 = Type::floating(64);
 
+constexpr bool isMask(Type type) { return type.isVector() && type.element() == i1; }
+
 } // namespace pleat

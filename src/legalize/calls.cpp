@@ -33,8 +33,7 @@ bool Legalizer::passesAsIs(std::span<const Value> values, Range passings, const 
   for (size_t index = 0; index < values.size(); ++index) {
     const Type type = typeOf(values[index]);
     const Passing passing = function_.passings[passings.first + index];
-    if (!can_->isLegal(type) ||
-        (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
+    if (!can_->isLegal(type) || isMask(type) || (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
         (convention.hasCarriers && !can_->carrierOf(type, passing, convention).isNone()))
       return false;
   }
@@ -79,7 +78,7 @@ void Legalizer::breakUp(Value value, Passing passing, const Convention &conventi
       converted = firstPiece(value);
     else if (type.isVector() && type.isFloat())
       converted = slice(converted.as(type.asInteger()), 0, standIn.lanes());
-    else if (shape.kind == Kind::Promoted)
+    else if (shape.kind == Kind::Promoted || isMask(type))
       converted = extended(value, AnyBits, standIn);
     else
       converted = resized(converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()))
@@ -87,7 +86,7 @@ void Legalizer::breakUp(Value value, Passing passing, const Convention &conventi
     return breakUp(converted, passing, convention, values);
   }
   if (type.isVector() && shape.kind != Kind::Legal) {
-    const unsigned lanes = shape.kind == Kind::Split && shape.first == shape.second ? shape.first.lanes() : 1;
+    const unsigned lanes = can_->isPassedInHalves(type) ? shape.first.lanes() : 1;
     for (unsigned lane = 0; lane < type.lanes(); lane += lanes)
       breakUp(slice(value, lane, lanes), passing, convention, values);
     return;
@@ -118,7 +117,7 @@ Value Legalizer::receive(Type type, Passing passing, const Convention &conventio
     return whole.as(type);
   }
   const Shape shape = can_->shapeOf(type);
-  if (shape.kind == Kind::Legal)
+  if (shape.kind == Kind::Legal && !isMask(type))
     return parts.consume_front();
   if (const Type standIn = can_->standInFor(type, convention); !standIn.isNone()) {
     const Term received = term(receive(standIn, passing, convention, parts));
@@ -126,11 +125,11 @@ Value Legalizer::receive(Type type, Passing passing, const Convention &conventio
       return fromPieces(type, {received});
     if (type.isVector() && type.isFloat())
       return slice(received, 0, type.lanes()).as(type);
-    if (shape.kind == Kind::Promoted)
+    if (shape.kind == Kind::Promoted || isMask(type))
       return received.convert(Op::Truncate, type);
     return resized(received.as(Type::integer(standIn.bits())), AnyBits, Type::integer(type.bits())).as(type);
   }
-  if (shape.kind == Kind::Split && shape.first == shape.second) {
+  if (can_->isPassedInHalves(type)) {
     const Value low = receive(shape.first, passing, convention, parts);
     return fromPieces(type, {low, receive(shape.second, passing, convention, parts)});
   }

@@ -7,7 +7,7 @@ namespace pleat::legalize {
 
 Type Legalizer::halfTypeOf(Type type) const {
   const Type half = type.withLanes(std::max(type.lanes() / 2, 1U));
-  return half.isVector() && can_->isLegal(type) && can_->isLegal(half) ? half : Type();
+  return half.isVector() && !isMask(type) && can_->isLegal(type) && can_->isLegal(half) ? half : Type();
 }
 
 /// A register may have become longer before the instructions on it did.

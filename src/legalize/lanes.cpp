@@ -292,6 +292,12 @@ Value Legalizer::buildVector(Type type, llvm::ArrayRef<Value> elements) {
 }
 
 Value Legalizer::buildLegalVector(Type type, llvm::ArrayRef<Value> elements) {
+  if (isMask(type)) {
+    Lanes lanes;
+    for (const Value element : elements)
+      lanes.push_back({element});
+    return gatherMask(type, std::move(lanes));
+  }
   const auto isVariable = [&](Value element) {
     return !isLiteral(element) && opOf(element) != Op::Undefined;
   };

@@ -130,6 +130,9 @@ inline bool Legalizer::isPlainlyLegal(Value value) const {
 }
 
 Value Legalizer::lower(Value node) {
+  if (can_->hasMaskRegisters())
+    if (const std::optional<Value> result = lowerOnMasks(node))
+      return *result;
   const Op op = opOf(node);
   switch (op) {
   case Op::Load: return lowerLoad(node);

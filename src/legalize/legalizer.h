@@ -307,6 +307,21 @@ private:
   Term resizeMask(Value mask, Type to);
   Value reduce(Op op, Value vector);
 
+  // mask_registers.cpp
+  /// For a node that gives or takes a mask, where masks have registers. Nothing if the usual way will do.
+  std::optional<Value> lowerOnMasks(Value node);
+  Type wordFor(unsigned lanes) const;
+  Term maskBits(Value mask, Type word);
+  Term maskFromBits(Term bits, Type type);
+  Type maskableFrom(Type type) const;
+  Value compareToMask(Value node);
+  Value selectByMask(Value node);
+  Value extendMask(Value node);
+  Value combineMasks(Value node);
+  Value accessMaskLane(Value node);
+  Value reduceMask(Op op, Term mask);
+  Value gatherMask(Type type, Lanes lanes);
+
   // lanes.cpp
   Term extract(Value vector, unsigned lane);
   Term slice(Value vector, unsigned first, unsigned count);
@@ -347,6 +362,7 @@ private:
   /// The entry of the target's lookups that gives the mask from one source, and its indices.
   std::optional<std::pair<uint32_t, llvm::APInt>> findLookup(Type type, const ByteMask &mask) const;
   Value permuteOrLookUp(Term source, const ByteMask &mask);
+  Value lookUpInPair(Term left, Term right, const ByteMask &mask);
   Value permuteAcrossBlocks(Term source, const ByteMask &mask);
   Value permuteAndMerge(Term left, const ByteMask &leftOwn, Term right, const ByteMask &rightOwn,
                         const ByteMask &mask);

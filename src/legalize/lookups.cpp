@@ -96,6 +96,31 @@ Value Legalizer::permuteOrLookUp(Term source, const ByteMask &mask) {
       create(Op::Lookup, type, std::array<Value, 2>{source, literal(type, lookup->second)}, lookup->first));
 }
 
+Value Legalizer::lookUpInPair(Term left, Term right, const ByteMask &mask) {
+  const Type type = left.type();
+  const TargetIntrinsic *best = nullptr;
+  llvm::APInt indices;
+  const auto typeOfWay = [&](const TargetIntrinsic &way) { return target_.patterns[target_.rules[way.rule].pattern.first].type; };
+  const auto merit = [&](Type lanes) { return std::pair(lanes.elementBits(), lanes.isFloat() == type.isFloat()); };
+  for (const TargetIntrinsic &way : std::ranges::equal_range(
+           target_.intrinsics, pairLookupIntrinsic, {}, [&](const TargetIntrinsic &each) { return target_.text(each.name); })) {
+    const Type lanes = typeOfWay(way);
+    if (lanes.bits() != type.bits() || (target_.rules[way.rule].features & ~can_->features()) != 0 ||
+        (best && merit(lanes) <= merit(typeOfWay(*best))))
+      continue;
+    const LaneLookup both{.laneBytes = static_cast<uint8_t>(lanes.element().bytes()), .blockBytes = static_cast<uint16_t>(2 * type.bytes())};
+    if (std::optional<llvm::APInt> found = indicesFor(both, mask)) {
+      best = &way;
+      indices = std::move(*found);
+    }
+  }
+  if (!best)
+    return {};
+  const Type lanes = typeOfWay(*best);
+  const std::array<Value, 3> operands{left.as(lanes), right.as(lanes), literal(lanes.asInteger(), indices)};
+  return term(builder_.place(create(Op::Intrinsic, lanes, operands, best - target_.intrinsics.data()))).as(type);
+}
+
 Value Legalizer::permuteAcrossBlocks(Term source, const ByteMask &mask) {
   const Type type = source.type();
   if (halfTypeOf(type).isNone())

@@ -22,6 +22,12 @@ struct Legalizer::MaskedAccess {
   bool stores() const { return has(op, OpInfo::Stores); }
 };
 
+/// Under a constant mask each lane can be accessed alone: two extractions or insertions, and the access.
+static bool paysOff(const Rule &rule, unsigned enabledLanes, Type type, Type piece) {
+  constexpr unsigned laneCost = 80;
+  return rule.cost * llvm::divideCeil(type.lanes(), piece.lanes()) <= laneCost * enabledLanes;
+}
+
 Value Legalizer::lowerMasked(Value node) {
   MaskedAccess access{opOf(node), function_[node].flags, operand(node, MaskedAccess::Data),
                       operand(node, MaskedAccess::Mask), operand(node, MaskedAccess::Base)};
@@ -36,6 +42,11 @@ Value Legalizer::lowerMasked(Value node) {
   while (piece.isVector() && (kindOf(piece) == Kind::Split || kindOf(piece) == Kind::Widened))
     piece = can_->shapeOf(piece).first;
   const Rule *rule = findMaskedRule(access, piece);
+  // Shorter vectors leave room for wider indices.
+  while (!rule && !(piece = halfTypeOf(piece)).isNone())
+    rule = findMaskedRule(access, piece);
+  if (rule && access.indices && isLiteral(access.mask) && !paysOff(*rule, bitsOf(access.mask).popcount(), typeOf(access.value), piece))
+    rule = nullptr;
   return rule ? fitToRule(access, *rule) : expandMasked(access);
 }
 
@@ -66,7 +77,7 @@ const Rule *Legalizer::findMaskedRule(const MaskedAccess &access, Type piece) co
     const auto isFixed = [&](unsigned position) { return leaves[position].kind == Leaf::Constant; };
     const auto fixed = [&](unsigned position) { return target_.constants[leaves[position].detail].element; };
     const bool isPlain = llvm::all_of(leaves, [&](const PatternNode &leaf) {
-      return leaf.kind == Leaf::Any || leaf.kind == Leaf::Address ||
+      return (leaf.kind == Leaf::Any && can_->isLegal(leaf.type)) || leaf.kind == Leaf::Address ||
              (leaf.kind == Leaf::Constant && target_.constants[leaf.detail].bytes.empty());
     });
     const bool isAligned = llvm::all_of(rule.steps.of(target_.steps), [&](const Step &step) {
@@ -80,6 +91,7 @@ const Rule *Legalizer::findMaskedRule(const MaskedAccess &access, Type piece) co
     unsigned work = isFixed(MaskedAccess::Data) && !isFull && opOf(access.value) != Op::Undefined &&
                     !function_.isConstant(access.value, fixed(MaskedAccess::Data));
     work += isFull && !isFixed(MaskedAccess::Mask);
+    work += can_->hasMaskRegisters() && !isMask(leaves[MaskedAccess::Mask].type) ? 4 : 0;
     if (access.indices) {
       if (!isFixed(MaskedAccess::Scale) || !isFixed(MaskedAccess::IsSigned) ||
           isFixed(MaskedAccess::Indices) || fixed(MaskedAccess::Scale) <= 0 ||
@@ -99,6 +111,8 @@ const Rule *Legalizer::findMaskedRule(const MaskedAccess &access, Type piece) co
     } else if (isFixed(MaskedAccess::Base)) {
       continue;
     }
+    // A base of zero would take up a register.
+    work = 2 * work + (!isFixed(MaskedAccess::Base) && function_.isConstant(access.base, 0));
     if (work < least) {
       least = work;
       best = &rule;
@@ -155,6 +169,9 @@ Value Legalizer::fitToRule(const MaskedAccess &access, const Rule &rule) {
   for (auto [value, leaf] : llvm::zip(operands, leaves))
     if (leaf.kind == Leaf::Constant)
       value = createConstant(target_, function_, target_.constants[leaf.detail]);
+  const bool isFull = function_.isConstant(access.mask, -1);
+  if (isFull && !access.stores() && leaves[MaskedAccess::Data].kind != Leaf::Constant)
+    operands[MaskedAccess::Data] = undefined(type);
   if (leaves[MaskedAccess::Mask].kind != Leaf::Constant)
     operands[MaskedAccess::Mask] = extended(access.mask, SignBits, leaves[MaskedAccess::Mask].type);
   if (access.indices) {
@@ -172,7 +189,7 @@ Value Legalizer::fitToRule(const MaskedAccess &access, const Rule &rule) {
   if (access.stores())
     return {};
   const Value filler = operands[MaskedAccess::Data];
-  const bool isFilled = filler == access.value || opOf(access.value) == Op::Undefined ||
+  const bool isFilled = isFull || filler == access.value || opOf(access.value) == Op::Undefined ||
                         function_.isConstant(access.value, function_[filler].immediate);
   return isFilled ? node : term(access.mask).select(node, access.value);
 }

@@ -118,7 +118,7 @@ Term Legalizer::gather(Type type, Lanes lanes) {
     }
     return narrowed(type, gather(type.withElement(element), std::move(lanes)), extension);
   }
-  default: return term(gatherLegal(type, std::move(lanes)));
+  default: return term(isMask(type) ? gatherMask(type, std::move(lanes)) : gatherLegal(type, std::move(lanes)));
   }
 }
 
@@ -234,6 +234,9 @@ Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
   const Type type = left.type(), integers = type.asInteger();
   const auto bytes = static_cast<int32_t>(type.bytes());
   const bool usesRight = std::ranges::max(mask) >= bytes;
+  if (usesRight && !searchFor(type).find(mask, 1))
+    if (const Value found = lookUpInPair(left, right, mask))
+      return found;
   if (const Value permuted = usesRight ? tryPermute(left, right, mask) : permuteOrLookUp(left, mask))
     return permuted;
   if (!can_->supports(Op::And, integers) || !can_->supports(Op::Or, integers))

@@ -118,6 +118,8 @@ Value Legalizer::compareVectors(Value node) {
     return promoteComparison(node, shape.first);
   if (!can_->hasVectorsOf(compared.element()))
     return scalarize(node);
+  if (const Type bits = type.withElement(i1); can_->supports(opOf(node), bits, compared))
+    return emitLike(node, bits, operandsOf(node)).convert(Op::SignExtend, type);
   if (isMask(type))
     return narrowed(type, emitLike(node, compared.asInteger(), operandsOf(node)), SignBits);
   if (shape.kind == Kind::Split)

@@ -16,6 +16,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"reduce-strength", createStrengthReduction, optional},
       {"simplify", createSimplification, optional},
       {"move-code", createCodeMotion, optional},
+      {"choose-banks", createBankChoice, optional},
       {"order-floats", createStrictFloatOrdering, required},
       {"legalize", createLegalizer, required},
       {"attach-landings", createLandingAttachment, required},

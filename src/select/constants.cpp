@@ -125,9 +125,10 @@ void Selector::selectFloating(Value node) {
   for (unsigned slot = 1; slot < slots.size(); ++slot)
     if (slots[slot].role != Slot::Role::Other && function_.operand(node, slot))
       return;
-  if (form.writes == 0)
-    made.flags |= MachineFlags::rematerializable |
-                  (isPooled && form.addressSlot != noIndex ? MachineFlags::isPooled : 0);
+  // The allocator may make it again in any register of its class.
+  if (form.writes == 0 && (form.takesExtraRegisters ||
+      !hasExtraRegisters(target_.registerClasses[slots[0].registerClass], function_.attributes.features)))
+ made.flags |= MachineFlags::rematerializable | (isPooled && form.addressSlot != noIndex ? MachineFlags::isPooled : 0);
   if (original.op == Op::Constant && original.immediate == 0)
     made.flags |= MachineFlags::isZero;
 }

@@ -6,9 +6,11 @@
 
 namespace pleat {
 
-bool Selector::isSinkableLoad(Value value) const {
+bool Selector::isSinkableLoad(Value value) const { return function_[value].op == Op::Load && isSinkable(value); }
+
+bool Selector::isSinkable(Value value) const {
   const Node &node = function_[value];
-  if (node.op != Op::Load || hasSideEffects(node))
+  if (hasSideEffects(node))
     return false;
   if (!node.block)
     return true;
@@ -18,6 +20,12 @@ bool Selector::isSinkableLoad(Value value) const {
 
 /// Gives the operand's place to the memory that `loaded` comes from.
 bool Selector::tryFold(Request &request, unsigned operand, Value loaded) {
+  if (function_[loaded].op == Op::MaskedLoad)
+    return tryMaskedLoadFold(request, operand, loaded);
+  if (function_[loaded].op != Op::Load && function_.typeOf(loaded).isVector() && tryBroadcastFold(request, operand, loaded))
+    return true;
+  if (function_[loaded].op == Op::Splat)
+    return false;
   for (const Fold &fold : target_.form(request.form).folds.of(target_.folds)) {
     if (fold.kind != Fold::Kind::Load || fold.operand != operand ||
         (target_.form(fold.form).features & ~function_.attributes.features) != 0)
@@ -71,12 +79,16 @@ void Selector::chooseVariant(Request &request) const {
   for (const Variant &variant : target_.form(request.form).variants.of(target_.variants))
     if (merit(variant) > merit(best))
       best = variant;
+  reorder(request, best);
+}
+
+void Selector::reorder(Request &request, const Variant &variant) {
   const Request original = request;
-  request.form = best.form;
+  request.form = variant.form;
   request.foldable = 0;
-  for (unsigned index = 0; index < std::size(best.sources); ++index) {
-    request.inputs[index] = original.inputs[best.sources[index]];
-    request.foldable |= (original.foldable >> best.sources[index] & 1) << index;
+  for (unsigned index = 0; index < std::size(variant.sources); ++index) {
+    request.inputs[index] = original.inputs[variant.sources[index]];
+    request.foldable |= (original.foldable >> variant.sources[index] & 1) << index;
   }
 }
 
@@ -89,7 +101,7 @@ void Selector::foldLoad(Request &request) {
     const Value input = request.inputs[index];
     const Value loaded = originOfLowBytes(input);
     const Node &node = function_[input];
-    if (!isSinkableLoad(loaded)) {
+    if (const Op op = function_[loaded].op; !isSinkableLoad(loaded) && op != Op::MaskedLoad && op != Op::Splat) {
       Match match;
       const bool isPooled =
           node.op == Op::Data || (node.op == Op::Constant && !findConstantRule(input, match));
@@ -139,6 +151,8 @@ Value Selector::registerOperand(const Form &form, const Operand &operand, Value 
 Value Selector::build(Request &request) {
   if (!target_.form(request.form).variants.empty())
     chooseVariant(request);
+  if (masking_.work && masking_.work == request.result)
+    applyMask(request);
   if (request.foldable != 0 && !target_.form(request.form).folds.empty())
     foldLoad(request);
   const Form &form = target_.form(request.form);

@@ -149,6 +149,8 @@ void Selector::select(Value node) {
       return;
     }
   }
+  if (function_.typeOf(node).isVector() && selectUnderMask(node))
+    return;
   tidier_.noteGeneric(node);
   if (function_.attributes.hasStrictFloats)
     noteComparisonOf(node);

@@ -97,9 +97,20 @@ private:
   void foldLoad(Request &request);
   bool tryFold(Request &request, unsigned operand, Value loaded);
   bool isSinkableLoad(Value value) const;
+  bool isSinkable(Value value) const;
+  static void reorder(Request &request, const Variant &variant);
   Value registerOperand(const Form &form, const Operand &operand, Value input);
   Value immediateOperand(const Operand &operand, Value constant);
   Value addPseudo(Op op, Value result, Value output, Value input);
+
+  // masks.cpp
+  bool selectUnderMask(Value node);
+  Value maskableWork(Value value) const;
+  bool tryInvert(Value comparison);
+  bool moveToTiedPlace(Request &request, unsigned place, Value wanted) const;
+  void applyMask(Request &request);
+  bool tryMaskedLoadFold(Request &request, unsigned operand, Value loaded) const;
+  bool tryBroadcastFold(Request &request, unsigned operand, Value input);
 
   // addresses.cpp
   Address matchAddress(Value value, const AddressMode &mode, bool forMemory);
@@ -157,6 +168,12 @@ private:
   BlockId block_;
   uint32_t epoch_ = 0;
   uint32_t location_ = 0;
+  /// While `work` is being selected: the mask that its instruction should take in, if it can.
+  struct {
+    Value work, mask, otherwise;
+    Type type;
+    bool isApplied = false;
+  } masking_;
   std::vector<Value> group_;
   std::vector<Value> reversedCode_;
   /// The strict ones that run later in the block, with no access to the environment before them.

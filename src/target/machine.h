@@ -69,6 +69,10 @@ inline bool isRematerializable(const Node &node) {
          (!isGeneric(node.op) || node.op == Op::MoveStackAddress);
 }
 
+inline bool hasExtraRegisters(const RegisterClass &registers, FeatureSet features) {
+  return !registers.extraRegisters.empty() && (registers.extraFeatures & ~features) == 0;
+}
+
 /// The forms that copy, load and store `bytes` bytes of a register class.
 inline const Transfer &transferFor(const Target &target, unsigned registerClass, unsigned bytes,
                                    FeatureSet features) {

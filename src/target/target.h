@@ -51,6 +51,7 @@ struct Feature {
   Text name;
   FeatureSet implied; ///< Itself, and all that it implies.
   FeatureSet unless;  ///< If there are any, it is present exactly when none of these is.
+  uint32_t vectorBits; ///< If not 0, it stands for a function's wish to have no longer vectors.
 };
 
 struct Processor {
@@ -79,6 +80,9 @@ struct RegisterClass {
   Text name;
   Range allocationOrder; ///< In Target::registerLists. Reserved registers are left out.
   RegisterSet members;
+  /// In Target::registerLists: more registers, beside the members, that only some forms can name.
+  Range extraRegisters;
+  FeatureSet extraFeatures; ///< Without these they do not exist.
   Range transfers; ///< In Target::transfers, from the smallest up.
   uint32_t bits;
   /// The registers are the top of a stack, the first being the topmost. An instruction pops its inputs and
@@ -114,6 +118,7 @@ struct ImmediateKind {
   uint8_t bits;            ///< Of its field.
   ReferenceSet references; ///< Those that may stand in for a number.
   uint8_t origin;          ///< Of a label: its distance counts from this far into the instruction.
+  Range names; ///< In Target::texts. If there are any, assembly has them for its numbers, from the least up.
 };
 
 /// base + index * scale + displacement.
@@ -154,7 +159,8 @@ struct Operand {
 /// A form that does the same with memory in place of one register operand. The two forms have the same
 /// operands otherwise, in the same order.
 struct Fold {
-  enum class Kind : uint8_t { Load, Store, LoadAndStore };
+  /// A Broadcast loads one element, for a register that has it in every lane.
+  enum class Kind : uint8_t { Load, Store, LoadAndStore, Broadcast };
   Op form;
   Kind kind;
   uint8_t operand;
@@ -189,6 +195,8 @@ struct Form {
     Distinct,  ///< The two of a branch differ.
     Ascending, ///< The first has the lower number. They commute.
   };
+  /// What becomes of the result's lanes that a mask, its last operand, disables.
+  enum class Masking : uint8_t { None, Merging, Zeroing };
   Text name;
   Text syntax;    ///< As in the description.
   Range operands; ///< In Target::operands.
@@ -224,6 +232,12 @@ struct Form {
   bool branchesIfSame; ///< What a branch that needs distinct registers would do with the same one twice.
   Op inverse; ///< A branch without a Condition operand: the one with the same operands and opposite test.
   Op longer;  ///< The same with a label that reaches further, if any.
+  Op merging, zeroing; ///< The same under a mask, if any.
+  Masking masking;
+  bool skipsDisabledLanes; ///< It reads its memory operand only where the mask is set.
+  uint8_t broadcastLanes;  ///< If not 0, its memory operand is one element, for so many lanes.
+  bool takesExtraRegisters;
+  bool hasEarlyTie; ///< No other input may be in the register of a tied one.
 
   bool is(unsigned anyOf) const { return (properties & anyOf) != 0; }
 };
@@ -317,10 +331,15 @@ struct TargetIntrinsic {
   uint32_t rule;  ///< In Target::rules. The operands of its pattern's root are the parameters.
   uint8_t part;   ///< Which member of the result it gives, if that is a structure.
   bool isGeneric; ///< All its steps are, so the importer makes them.
+  /// Unless noIndex, this argument is a mask for the first `maskedLanes` of the result. A disabled lane is that
+  /// of the argument `otherwise`, or zero if that is noIndex.
+  uint8_t mask, otherwise, maskedLanes;
 };
 
 /// Under this name the table has the forms that give an integer with the sign of each lane of a vector.
 inline constexpr std::string_view signBitsIntrinsic = "signbits";
+/// And under this one those that take two vectors, and for each lane its number among the lanes of both.
+inline constexpr std::string_view pairLookupIntrinsic = "pairlookup";
 
 /// A form that, with this immediate, only rearranges the bytes of one or two vector registers.
 struct Permutation {

@@ -25,6 +25,7 @@ TypeShapes::TypeShapes(const Target &target, FeatureSet features) : target_(&tar
     if ((legal.features & ~features) != 0)
       continue;
     legal_ |= bitOf(legal.type);
+    hasMaskRegisters_ |= isMask(legal.type);
     if (legal.type.isVector())
       vectors_.push_back(legal.type);
     else if (legal.type.isInteger())
@@ -68,10 +69,11 @@ Shape TypeShapes::shapeOf(Type type) const {
       return {Shape::Kind::Promoted, roundedUpInteger(bits)};
     return {Shape::Kind::Split, Type::integer(bits / 2), Type::integer(bits / 2)};
   }
-  if (isMask(type))
+  const bool isPacked = isMask(type) && hasMaskRegisters_;
+  if (isMask(type) && !isPacked)
     if (const Type lanes = vectorWithLanes(std::bit_ceil(type.lanes()), 8); !lanes.isNone())
       return {Shape::Kind::Promoted, lanes.withLanes(type.lanes())};
-  if (type.isInteger() && (bits < 8 || !std::has_single_bit(bits)))
+  if (type.isInteger() && !isPacked && (bits < 8 || !std::has_single_bit(bits)))
     return {Shape::Kind::Promoted, type.withElement(roundedUpInteger(bits))};
   if (const Type longer = vectorOfAtLeast(type.element(), type.lanes()); !longer.isNone())
     return {Shape::Kind::Widened, longer};
@@ -80,6 +82,11 @@ Shape TypeShapes::shapeOf(Type type) const {
 }
 
 Type TypeShapes::standInFor(Type type, const Convention &convention) const {
+  if (isMask(type) && hasMaskRegisters_) {
+    const bool isWhole = isLegal(type);
+    const Type lanes = vectorWithLanes(type.lanes(), 8);
+    return !isWhole ? Type() : lanes.isNone() ? type.withElement(i8) : lanes;
+  }
   const Shape shape = shapeOf(type);
   if (type.isFloat() && !isLegal(type.element()))
     for (const PassingRule &rule : convention.parameterRules.of(target_->passingRules)) {
@@ -102,6 +109,13 @@ Type TypeShapes::standInFor(Type type, const Convention &convention) const {
   return shape.kind == Shape::Kind::Softened || shape.kind == Shape::Kind::Widened ? shape.first : Type();
 }
 
+bool TypeShapes::isPassedInHalves(Type type) const {
+  const Shape shape = shapeOf(type);
+  if (shape.kind != Shape::Kind::Split || shape.first != shape.second)
+    return false;
+  return !isMask(type) || !vectorWithLanes(type.lanes(), 8).isNone();
+}
+
 Type TypeShapes::carrierOf(Type type, Passing passing, const Convention &convention) const {
   if (!convention.hasCarriers)
     return {};
@@ -122,7 +136,7 @@ void TypeShapes::findPassedTypes(Type type, Passing passing, const Convention &c
   if (const Type carrier = carrierOf(type, passing, convention); !carrier.isNone())
     return types.append(llvm::divideCeil(type.bits(), carrier.bits()), carrier);
   const Shape shape = shapeOf(type);
-  if (shape.kind == Shape::Kind::Legal)
+  if (shape.kind == Shape::Kind::Legal && !isMask(type))
     return types.push_back(type);
   if (const Type standIn = standInFor(type, convention); !standIn.isNone())
     return findPassedTypes(standIn, passing, convention, types);
@@ -130,7 +144,7 @@ void TypeShapes::findPassedTypes(Type type, Passing passing, const Convention &c
     const Type word = isLegal(shape.first) ? shape.first : widestInteger();
     return types.append(llvm::divideCeil(type.bits(), word.bits()), word);
   }
-  const unsigned count = shape.kind == Shape::Kind::Split && shape.first == shape.second ? 2 : type.lanes();
+  const unsigned count = isPassedInHalves(type) ? 2 : type.lanes();
   for (unsigned index = 0; index < count; ++index)
     findPassedTypes(type.withLanes(type.lanes() / count), passing, convention, types);
 }

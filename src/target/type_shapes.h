@@ -4,6 +4,7 @@
 // - An integer goes in as many words as it needs, the lowest first.
 // - A float that is not legal goes as its bits: in a legal type of a passing rule that names it, if any.
 // - A type whose parameter rule has a carrier goes as its bits, in values of that type.
+// - A vector of i1 never goes in a mask register: its lanes are of odd width.
 // - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
 //   a legal vector. Any other vector goes lane by lane.
 #pragma once
@@ -27,7 +28,7 @@ struct Shape {
   Type first, second;
 };
 
-constexpr bool isMask(Type type) { return type.isVector() && type.element() == i1; }
+
 
 class TypeShapes {
 public:
@@ -43,11 +44,14 @@ public:
   /// The shortest legal vector of this element with at least this many lanes, or void.
   Type vectorOfAtLeast(Type element, unsigned lanes) const;
   bool hasVectorsOf(Type element) const { return !vectorOfAtLeast(element, 2).isNone(); }
+  /// Whether vectors of i1 are legal, and so have a bit for each lane.
+  bool hasMaskRegisters() const { return hasMaskRegisters_; }
   /// The legal vector of this many lanes with the narrowest integers of at least this width, or void.
   Type vectorWithLanes(unsigned lanes, unsigned elementBits) const;
 
   /// The type to which a value is converted as a whole before it is passed, or void.
   Type standInFor(Type type, const Convention &convention) const;
+  bool isPassedInHalves(Type type) const;
   /// The type of the values in which one of this type travels, or void if it needs none.
   Type carrierOf(Type type, Passing passing, const Convention &convention) const;
   /// Appends the types of the legal values that are passed for one of this type.
@@ -64,6 +68,7 @@ protected:
   const Target *target_;
   FeatureSet features_;
   uint64_t legal_ = 0;
+  bool hasMaskRegisters_ = false;
   llvm::SmallVector<Type, 8> integers_; ///< From the narrowest up.
   llvm::SmallVector<Type, 8> vectors_;  ///< From the smallest up.
 };

@@ -7,12 +7,12 @@ def FloatParameters : Pass<[f32, f64] # vectors # [f16, bf16, f128], xmmRegister
   let saveType = v4f32;
 }
 
-def WideParameters : Pass<wideVectors, xmmRegisters[0...7], 1> { let namedOnly = true; }
+def WideParameters : Pass<wideVectors # longVectors, xmmRegisters[0...7], 1> { let namedOnly = true; }
 
 class SystemVLike<list<string> llvmNames> : Convention<llvmNames> {
-  let parameters = [IntegerParameters, FloatParameters, WideParameters, Pass<[f80] # wideVectors, [], 2>];
+  let parameters = [IntegerParameters, FloatParameters, WideParameters, Pass<[f80] # wideVectors # longVectors, [], 2>];
   let results = [Pass<integers, [RAX, RDX, RCX], 0>, Pass<[f32, f64], [XMM0, XMM1], 1>,
-                 Pass<vectors # wideVectors, xmmRegisters[0...3], 1>, Pass<[f80], [ST0, ST1], 2>];
+                 Pass<vectors # wideVectors # longVectors, xmmRegisters[0...3], 1>, Pass<[f80], [ST0, ST1], 2>];
   let preserved = [RBX, RBP, R12, R13, R14, R15];
   let stackSlotBytes = 8;
   let splitsIntegers = false;

@@ -86,15 +86,17 @@ foreach s = longSizes in
 
 // An unsigned comparison leaves its answer in the carry, where arithmetic can take it.
 foreach s = longSizes in
-  foreach compared = longSizes in {
-    defvar below = (ult compared.type:$a, compared.type:$b);
-    defvar compare = (!cast<Instruction>("CMP" # compared.width) $a, $b);
-    def : Rule<(add s.type:$x, (zext s.type, below)),
-               [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
-    def : Rule<(sub s.type:$x, (zext s.type, below)),
-               [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
-    def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
-  }
+  foreach compared = longSizes in
+    foreach below = [(ult compared.type:$a, compared.type:$b), (ugt compared.type:$b, compared.type:$a)] in {
+      defvar compare = (!cast<Instruction>("CMP" # compared.width) $a, $b);
+      def : Rule<(add s.type:$x, (zext s.type, below)),
+                 [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
+      def : Rule<(sub s.type:$x, (zext s.type, below)),
+                 [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
+      foreach sum = [(add s.type:$x, (sext s.type, below)), (add (sext s.type, below), s.type:$x)] in
+        def : Rule<sum, [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
+      def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
+    }
 
 foreach s = longSizes in
   def : Rule<(abs s.type:$x), [(define $negated, (!cast<Instruction>("NEG" # s.width) $x)),

@@ -19,6 +19,11 @@ def AVX512BW : Feature<"avx512bw", [AVX512F]>;
 def AVX512CD : Feature<"avx512cd", [AVX512F]>;
 def AVX512DQ : Feature<"avx512dq", [AVX512F]>;
 def AVX512VL : Feature<"avx512vl", [AVX512F]>;
+def AVX512VBMI : Feature<"avx512vbmi", [AVX512BW]>;
+def AVX512VPOPCNTDQ : Feature<"avx512vpopcntdq", [AVX512F]>;
+// Work on 512 bits slows these processors down, so they get it only where a function asks for it.
+def Prefer256 : Feature<"prefer-256-bit", [AVX512VL]> { let vectorBits = 256; }
+def LongVectors : Feature<"long-vectors"> { let unless = [Prefer256]; }
 def CX16 : Feature<"cx16">;
 def POPCNT : Feature<"popcnt">;
 def LZCNT : Feature<"lzcnt">;
@@ -62,8 +67,8 @@ defm CPU_ : Processors<["skylake"], level3 # recent>;
 defm CPU_ : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "pantherlake",
                         "sierraforest"], level3 # recent # [SHA]>;
 defm CPU_ : Processors<["znver1", "znver2", "znver3"], level3 # recent # [SHA, SSE4A]>;
-defm CPU_ : Processors<["x86-64-v4"], level4>;
-defm CPU_ : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake"], level4 # recent>;
+defm CPU_ : Processors<["x86-64-v4"], level4 # [Prefer256]>;
+defm CPU_ : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake"], level4 # recent # [Prefer256]>;
 defm CPU_ : Processors<["cannonlake", "icelake-client", "icelake-server", "tigerlake", "rocketlake",
-                        "sapphirerapids", "emeraldrapids", "graniterapids"], level4 # recent # [SHA]>;
-defm CPU_ : Processors<["znver4", "znver5"], level4 # recent # [SHA, SSE4A]>;
+                        "sapphirerapids", "emeraldrapids", "graniterapids"], level4 # recent # [SHA, AVX512VBMI, Prefer256]>;
+defm CPU_ : Processors<["znver4", "znver5"], level4 # recent # [SHA, SSE4A, AVX512VBMI, AVX512VPOPCNTDQ]>;

@@ -39,7 +39,10 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
   int ifAccumulator = 0;   // The register is RAX, and there is no ModRM.
   int ifOne = 0;           // The immediate is 1, and left out.
   int ifReversed = 0;      // The two registers of ModRM change places, for a shorter VEX prefix.
-  int scheme = 0;          // 1 and 2 ask for a VEX prefix, for 128 and 256 bits.
+  int scheme = 0;          // 1 and 2 ask for VEX, for 128 and 256 bits; 3 to 5 for EVEX, for 128 to 512.
+  int evexOperandBits = 32; // 64 asks for EVEX.W.
+  int displacementUnit = 0; // Of EVEX's short displacements, if not the size of the access.
+  string vectorIndex = "";  // The operand that indexes the address, whose base is then $base.
   string registerInImmediate = ""; // The operand whose number is the upper half of a last byte.
   bit isRelaxable = false; // The linker may rewrite the instruction so that it bypasses the GOT.
 
@@ -58,7 +61,9 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
                       PositionOf<operandList, placement.inOpcode>.value, placement.digit,
                       ifByteImmediate, ifAccumulator, ifOne, !if(isRelaxable, 1, 0), scheme, ifReversed,
                       PositionOf<operandList, placement.third>.value,
-                      PositionOf<operandList, registerInImmediate>.value] # trailer;
+                      PositionOf<operandList, registerInImmediate>.value, evexOperandBits, displacementUnit,
+                      !if(!empty(vectorIndex), 255, PositionOf<operandList, "base">.value),
+                      !if(!empty(vectorIndex), 255, PositionOf<operandList, vectorIndex>.value)] # trailer;
 }
 
 // An instruction with an operand size, whose letter ends the mnemonic.

@@ -33,10 +33,14 @@ enum EncodingField : uint8_t {
   IfReversed,
   ThirdOperand,
   ImmediateOperand,
+  EvexOperandBits,
+  DisplacementUnit,
+  BaseOperand,
+  IndexOperand,
   Trailer,
 };
 
-enum EncodingScheme : uint8_t { Legacy, Vex128, Vex256 };
+enum EncodingScheme : uint8_t { Legacy, Vex128, Vex256, Evex128, Evex256, Evex512 };
 enum Rex : uint8_t { RexB = 0x41, RexX = 0x42, RexR = 0x44, RexW = 0x48, PlainRex = 0x40 };
 enum Mod : uint8_t { NoDisplacement, Displacement8, Displacement32, Direct };
 /// As ModRM.rm this calls for a SIB byte, and as SIB.index it means none.
@@ -75,6 +79,8 @@ public:
       throw CompileError("an instruction with a REX prefix cannot name AH, BH, CH or DH");
     if (encoding_[Scheme] == Legacy)
       writePrefixes();
+    else if (needsEvex())
+      writeEvex();
     else
       writeVex();
     write(opcode_);
@@ -82,6 +88,10 @@ public:
       writeTriple(Direct, reg_, rm_);
     else if (rmKind_ == RmKind::Memory)
       writeAddress();
+    else if (encoding_[IndexOperand] != noIndex)
+      writeVectorAddress();
+    else if (encoding_[RegOperand] != noIndex && encoding_[Scheme] != Legacy) // The source is register 0.
+      writeTriple(Direct, reg_, 0);
     else if (encoding_[RegOperand] != noIndex) // The trailer spells out the address.
       writeTriple(NoDisplacement, reg_, escapeToSib);
     if (rmKind_ == RmKind::Memory && instruction_.form.labelSlot != noIndex)
@@ -140,6 +150,17 @@ private:
       opcode_ += extend(number, RexB) & 7;
     if (position == encoding_[ThirdOperand])
       third_ = number;
+    if (position == encoding_[BaseOperand]) {
+      rm_ = extend(number, RexB);
+      hasBase_ = true;
+    }
+    if (position == encoding_[IndexOperand])
+      index_ = extend(number, RexX);
+    if (instruction_.form.masking != Form::Masking::None && position + 1 == instruction_.form.operands.count)
+      mask_ = number;
+    else if (isMask(operand.type) && encoding_[Scheme] >= Evex128 && position != encoding_[RegOperand] &&
+             position != encoding_[RmOperand])
+      mask_ = number;
     if (position == encoding_[ImmediateOperand]) {
       immediate_ = number << 4;
       immediateBytes_ = 1;
@@ -167,6 +188,10 @@ private:
 
   void gatherImmediate(const Operand &operand, unsigned slot) {
     const ImmediateKind &kind = instruction_.target.immediates[operand.detail];
+    if (!kind.names.empty()) { // A scale or a way of rounding, which has no byte of its own.
+      choice_ = static_cast<int>(instruction_.numberAt(slot) & 3);
+      return;
+    }
     const bool isLabel = operand.kind == Operand::Kind::Label;
     immediateSlot_ = slot;
     immediateBytes_ = (kind.bits + 7) / 8;
@@ -197,7 +222,7 @@ private:
 
   /// Copies a register number's fourth bit to REX, and gives the number.
   unsigned extend(unsigned number, Rex bit) {
-    if (number >= 8)
+    if ((number & 8) != 0)
       rex_ |= bit;
     return number;
   }
@@ -215,15 +240,51 @@ private:
       write(encoding_[Map] == 2 ? 0x38 : 0x3a);
   }
 
+  unsigned impliedPrefix() const {
+    const uint32_t prefix = encoding_[Prefix];
+    return prefix == 0x66 ? 1 : prefix == 0xf3 ? 2 : prefix == 0xf2 ? 3 : 0;
+  }
+
+  /// An instruction that has both encodings takes VEX wherever that will do.
+  bool needsEvex() const {
+    return encoding_[Scheme] >= Evex128 || mask_ != 0 || instruction_.form.broadcastLanes != 0 ||
+           (reg_ | rm_ | third_) >= 16;
+  }
+
+  void writeEvex() {
+    const Form &form = instruction_.form;
+    const bool hasVectorIndex = encoding_[IndexOperand] != noIndex, rounds = choice_ >= 0 && !hasVectorIndex;
+    const unsigned scheme = encoding_[Scheme];
+    const unsigned length = rounds ? choice_ : scheme - (scheme >= Evex128 ? Evex128 : Vex128);
+    const bool clears = form.masking == Form::Masking::Zeroing && !isMask(instruction_.operands()[0].type);
+    const unsigned rxb = (rex_ & 7) | (rmKind_ == RmKind::Register && rm_ >= 16 ? 2 : 0);
+    write(0x62);
+    write((~rxb & 7) << 5 | (~reg_ & 16) | encoding_[Map]);
+    write((encoding_[EvexOperandBits] == 64 ? 0x80 : 0) | (~third_ & 15) << 3 | 4 | impliedPrefix());
+    write((clears ? 0x80 : 0) | length << 5 | (rounds || form.broadcastLanes != 0 ? 0x10 : 0) |
+          (~(hasVectorIndex ? index_ : third_) & 16) >> 1 | mask_);
+    // A short displacement counts in units of the access.
+    for (const Operand &operand : instruction_.operands())
+      if (operand.kind == Operand::Kind::Address)
+        displacementUnit_ = static_cast<int32_t>(
+            encoding_[DisplacementUnit] != 0 ? encoding_[DisplacementUnit] : operand.type.bytes());
+  }
+
+  void writeVectorAddress() {
+    const bool needsZero = hasBase_ && (rm_ & 7) == noBaseRegister;
+    writeTriple(needsZero ? Displacement8 : NoDisplacement, reg_, escapeToSib);
+    writeTriple(std::max(choice_, 0), index_, hasBase_ ? rm_ : noBaseRegister);
+    writeNumber(0, !hasBase_ ? 4 : needsZero ? 1 : 0);
+  }
+
   void writeVex() {
     if (encoding_[IfReversed] != 0 && rmKind_ == RmKind::Register && rex_ == RexB) {
       opcode_ = encoding_[IfReversed];
       std::swap(reg_, rm_);
       rex_ = RexR;
     }
-    const uint32_t prefix = encoding_[Prefix];
-    const unsigned impliedPrefix = prefix == 0x66 ? 1 : prefix == 0xf3 ? 2 : prefix == 0xf2 ? 3 : 0;
-    const unsigned last = (~third_ & 15) << 3 | (encoding_[Scheme] == Vex256 ? 4 : 0) | impliedPrefix;
+
+    const unsigned last = (~third_ & 15) << 3 | (encoding_[Scheme] == Vex256 ? 4 : 0) | impliedPrefix();
     const unsigned invertedRxb = (~rex_ & 7) << 5;
     if (encoding_[Map] == 1 && (rex_ & ~RexR) == 0) {
       write(0xc5);
@@ -244,10 +305,13 @@ private:
     }
     assert((!reference || !reference->isRelative) && "RIP goes with no other register");
 
-    const int32_t displacement = instruction_.displacement();
+    int32_t displacement = instruction_.displacement();
     Mod mod = Displacement32;
-    if (hasBase_ && !reference && llvm::isInt<8>(displacement))
+    const int32_t units = displacement >> std::countr_zero<uint32_t>(displacementUnit_);
+    if (hasBase_ && !reference && llvm::isInt<8>(units) && units * displacementUnit_ == displacement) {
       mod = displacement == 0 && (rm_ & 7) != noBaseRegister ? NoDisplacement : Displacement8;
+      displacement = units;
+    }
 
     if (hasBase_ && !hasIndex_ && (rm_ & 7) != escapeToSib) {
       writeTriple(mod, reg_, rm_);
@@ -296,6 +360,9 @@ private:
   bool hasSecondByte_ = false;
   unsigned reg_;
   unsigned third_ = 0;
+  unsigned mask_ = 0;
+  int choice_ = -1; ///< The low bits of an immediate with names.
+  int32_t displacementUnit_ = 1;
   RmKind rmKind_ = RmKind::None;
   unsigned rm_ = 0; ///< The register, or the base.
   unsigned index_ = noIndexRegister;

@@ -29,6 +29,8 @@ let nameWidths = [128, 256, 512] in {
     def : Constraint<letters, XMM>;
   def : Constraint<"Yz", XMM, [XMM0]>;
 }
+foreach letters = ["k", "Yk"] in
+  def : Constraint<letters, Masks>;
 def : Constraint<"f", FloatStack, [ST0, ST1]>;
 
 def : NumberConstraint<"I", 0, 31>;

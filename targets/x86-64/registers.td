@@ -16,8 +16,12 @@ def RDI : Lettered<"di", "dil", 7, 5>;
 foreach n = 8...15 in
   def R#n : Register<!foreach(suffix, ["", "d", "w", "b"], "%r" # n # suffix), n>;
 
-foreach n = 0...15 in
-  def XMM#n : Register<["%xmm" # n, "%ymm" # n], n, !add(17, n)>;
+foreach n = 0...31 in
+  def XMM#n : Register<["%xmm" # n, "%ymm" # n, "%zmm" # n], n, !add(!if(!lt(n, 16), 17, 51), n)>;
+
+// %k0 cannot be an instruction's mask.
+foreach n = 0...7 in
+  def K#n : Register<["%k" # n], n, !add(118, n)> { let reserved = !eq(n, 0); }
 
 def ST0 : Register<["%st"], 0, 33>;
 def ST1 : Register<["%st(1)"], 1, 34>;
@@ -40,15 +44,34 @@ def v8f32 : Vector<8, f32>;
 def v4f64 : Vector<4, f64>;
 defvar wideVectors = [v32i8, v16i16, v8i32, v4i64, v8f32, v4f64];
 
-def XMM : RegisterClass<256, [f32, f64] # vectors # wideVectors, xmmRegisters> {
-  let spillTypes = [f32, f64, v4f32, v8f32];
-  let typeFeatures = [Needs<wideVectors, [AVX]>];
+def v64i8 : Vector<64, i8>;
+def v32i16 : Vector<32, i16>;
+def v16i32 : Vector<16, i32>;
+def v8i64 : Vector<8, i64>;
+def v16f32 : Vector<16, f32>;
+def v8f64 : Vector<8, f64>;
+defvar longVectors = [v64i8, v32i16, v16i32, v8i64, v16f32, v8f64];
+
+def XMM : RegisterClass<512, [f32, f64] # vectors # wideVectors # longVectors, xmmRegisters> {
+  let spillTypes = [f32, f64, v4f32, v8f32, v16f32];
+  let typeFeatures = [Needs<wideVectors, [AVX]>, Needs<longVectors, [AVX512F, LongVectors]>];
+  let extraRegisters = !foreach(n, !range(16, 32), !cast<Register>("XMM" # n));
+  let extraFeatures = [AVX512VL, AVX512BW, AVX512DQ];
   let features = [SSE];
 }
 
 def FloatStack : RegisterClass<80, [f80], [ST0, ST1]> {
   let isStack = true;
   let features = [X87];
+}
+
+foreach lanes = [2, 4, 8, 16, 32, 64] in
+  def v#lanes#i1 : Vector<lanes, i1>;
+
+def Masks : RegisterClass<64, [v2i1, v4i1, v8i1, v16i1, v32i1, v64i1], [K0, K1, K2, K3, K4, K5, K6, K7]> {
+  let spillTypes = [v16i1, v32i1, v64i1];
+  let typeFeatures = [Needs<[v32i1, v64i1], [AVX512BW]>];
+  let features = [AVX512F];
 }
 
 // AF is left out: no instruction of 64-bit mode tests it.

@@ -8,15 +8,27 @@ class Scheme<string letter, string ending, int bitCount, int schemeNumber, list<
   int number = schemeNumber; // For hooks.cpp.
   list<Feature> features = needs;
   bit isLegacy = !eq(schemeNumber, 0);
+  bit isEvex = !ge(schemeNumber, 3);
   bit isWide = !gt(bitCount, 128);
 }
 // Code that mixes the legacy encoding with 256-bit registers is very slow.
 def Legacy : Scheme<"", "", 128, 0, [WithoutAVX]>;
 def Vex128 : Scheme<"V", "", 128, 1, [AVX]>;
 def Vex256 : Scheme<"V", "Y", 256, 2, [AVX]>;
+def Evex128 : Scheme<"V", "", 128, 3, [AVX512VL]>;
+def Evex256 : Scheme<"V", "Y", 256, 4, [AVX512VL]>;
+def Evex512 : Scheme<"V", "Z", 512, 5, [AVX512F]>;
+def EvexScalar : Scheme<"V", "", 128, 3, [AVX512F]>;
 defvar schemes = [Legacy, Vex128, Vex256];
 defvar narrowSchemes = [Legacy, Vex128];
 defvar vexSchemes = [Vex128, Vex256];
+defvar evexSchemes = [Evex128, Evex256, Evex512];
+// For the families that evex.td lists.
+defvar allSchemes = schemes # [Evex512];
+defvar schemesFromVex = vexSchemes # [Evex512];
+
+defvar integerShapes = [PB, PW, PL, PQ];
+defvar everyShape = integerShapes # [PS, PD];
 
 // The instruction of a family that has the scheme.
 class Of<Scheme e, string family> { Instruction it = !cast<Instruction>(e.prefix # family # e.suffix); }
@@ -43,6 +55,17 @@ class In<Scheme e, Shape s>
   list<Feature> features = e.features # !if(e.isWide, [s.wideFeature], []<Feature>);
 }
 
+class MaskOf<Scheme e, Shape s> {
+  Type type = Vector<LaneCount<e, s>.it, i1>;
+  RegisterOperand k = MaskRegister<LaneCount<e, s>.it>;
+}
+
+// A vector with as many more lanes as fill 128 bits.
+class Whole<Type part> {
+  Type it = Vector<!if(!lt(part.width, 128), !div(128, part.elementBits), part.lanes), Type<part.kind, part.elementBits>>;
+}
+
+class Nth<list<int> numbers, int n> { int it = numbers[n]; }
 class ByLane<Type type, list<int> elements> { dag it = !dag(type, elements, ?); }
 
 // For each lane, the first lane of its block.
@@ -59,14 +82,26 @@ class Reversed<dag operands> {
 }
 
 // `opcode` has the second escape byte, if any, as in 0x3800. `llvm` ends the names of the intrinsics for 128
-// and for 256 bits.
+// bits, and for more.
 class Simd<Scheme e, Shape s, string mnemonic, dag operandList, list<dag> statements, int opcode,
            Placement placement, Feature feature = s.feature, list<string> llvm = [], list<int> prefix = s.prefix,
            string operandSyntax = Reversed<operandList>.it>
     : X86<operandList, !tolower(e.prefix) # mnemonic # " " # operandSyntax, statements,
           prefix # [0x0f] # !if(!gt(opcode, 0xff), [!srl(opcode, 8)], []<int>) # [!and(opcode, 0xff)], placement> {
   let scheme = e.number;
-  let features = [feature] # In<e, s>.features;
+  Evex evex = !if(!and(!not(e.isLegacy), !exists<EvexOf>("Evex_" # mnemonic)), !cast<EvexOf>("Evex_" # mnemonic).it, NoEvex);
+  int maskLanes = !mul(LaneCount<e, s>.it, evex.factor);
+  list<Feature> evexFeatures = evex.features # !if(!lt(s.lane.width, 32), [AVX512BW], []<Feature>);
+  let takesExtraRegisters = evex.exists;
+  let maskings = !if(!and(evex.masks, !not(s.isScalar)), [Merging<maskLanes>, Zeroing<maskLanes>], []<Masking>);
+  let skipsDisabledLanes = evex.skips;
+  let broadcasts = !and(evex.broadcasts, !ge(s.lane.width, 32));
+  let broadcastSyntax = "{1to$lanes}";
+  let maskingFeatures = !if(e.isEvex, []<Feature>, [AVX512VL] # evexFeatures);
+  let evexOperandBits = !cond(!eq(evex.wide, byLane): s.lane.width, !eq(evex.wide, asVex): operandBits,
+                              true: !mul(evex.wide, 64));
+
+  let features = [feature] # In<e, s>.features # !if(e.isEvex, evexFeatures, []<Feature>);
   defvar llvmName = !listconcat(llvm, ["", "", ""])[!logtwo(!div(e.width, 128))];
   let intrinsic = !if(!empty(llvmName), "", "llvm.x86." # llvmName);
 }
@@ -103,12 +138,25 @@ class FloatNames<Shape s, string name, string set = !if(!eq(s.feature, SSE), "ss
       !if(s.isScalar, []<string>, [set # "." # name # "." # s.suffix, "avx." # name # "." # s.suffix # ".256"]);
 }
 class IntegerNames<string name, string set = "sse2", string ending = ""> {
-  list<string> it = [set # "." # name # ending, "avx2." # name];
+  list<string> it = [set # "." # name # ending, "avx2." # name, "avx512." # name # ".512"];
+}
+class EvexNames<string name> {
+  list<string> it = !foreach(width, [128, 256, 512], !if(!empty(name), "", "avx512." # name # "." # width));
 }
 
 class X86Intrinsic<string name, dag parameterList, list<dag> stepList, list<Feature> needs = []>
     : Intrinsic<"llvm.x86." # name, parameterList, stepList> {
   let features = needs;
 }
+
+// If it has `lanes`, its parameter $m is a mask for them, and `other` gives those that are disabled.
+class Avx512Intrinsic<string name, dag parameterList, dag step, int lanes = 0, string other = "other", dag last = (ops)>
+    : X86Intrinsic<"avx512." # name, !con(parameterList, last), [step]> {
+  let mask = !if(lanes, "m", "");
+  let otherwise = !if(lanes, other, "");
+  let maskedLanes = lanes;
+}
+class MaskedIntrinsic<string name, dag inputs, dag step, Type result, int lanes>
+    : Avx512Intrinsic<name, !con(inputs, (ops result:$other, i32:$m)), step, lanes>;
 
 def Selector : Immediate<i32, 8, false>;

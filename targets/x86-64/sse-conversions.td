@@ -8,7 +8,7 @@ class PowerOfTwo<Type float, int exponent> {
 // `whole` is $src, rounded in some way. What does not fit becomes the least integer, whose magnitude is `limit`.
 class ToInteger<Type integer, Type float, dag whole, dag limit> {
   defvar fits = (and (foge whole, (fneg limit)), (folt whole, limit));
-  dag it = (raising (select !if(!eq(integer.lanes, 1), fits, (trunc integer, fits)), (fptosi integer, whole),
+  dag it = (raising (select !if(!eq(integer.lanes, 1), fits, (trunc Vector<integer.lanes, i1>, fits)), (fptosi integer, whole),
                             (integer !shl(-1, !sub(integer.elementBits, 1)))),
                     (fptosi integer, whole), (rint (select fits, $src, (float 0))));
 }
@@ -44,7 +44,7 @@ def : X86Intrinsic<"sse2.cvtsd2ss", (ops v4f32:$a, f64:$b), [(insertlane $a, (fp
 
 // The packed forms cost more, so that scalars never use them.
 let cycles = 6 in
-foreach e = schemes in {
+foreach e = allSchemes in {
   defvar v = e.prefix;
   defvar y = e.suffix;
   defvar floats = In<e, PS>.type;
@@ -62,7 +62,7 @@ foreach e = schemes in {
   def v#CVTPS2PD#y : Unary<e, PD, "cvtps2pd", (fpext doubles, $src), 0x5a, prefix = [], source = Part<fewFloats>.rm>;
 
   // With VEX, only the mnemonic says how wide a source in memory is.
-  defvar size = !if(e.isLegacy, "", !if(e.isWide, "y", "x"));
+  defvar size = !if(!or(e.isLegacy, e.isEvex), "", !if(e.isWide, "y", "x"));
   def v#CVTPD2PS#y : Unary<e, PD, "cvtpd2ps" # size, (fptrunc fewFloats, $src), 0x5a,
                            llvm = ["sse2.cvtpd2ps", "avx.cvt.pd2.ps.256"], destination = Narrowed<fewFloats>.it>;
   def v#CVTTPD2DQ#y : Unary<e, PD, "cvttpd2dq" # size, Converted<fewLongs, doubles, ftrunc>.it, 0xe6,
@@ -79,7 +79,7 @@ class ToHalves<Scheme e, Operand to, list<string> llvm = [], int lanes = In<e, P
             0x3a1d, F16C, llvm, [0x66], In<e, PS>.r, to, (ops Selector:$mode), MR>;
 
 let cycles = 6 in
-foreach e = vexSchemes in {
+foreach e = schemesFromVex in {
   defvar lanes = In<e, PS>.lanes;
   defvar halves = Vector<lanes, i16>;
   def VCVTPH2PS#e.suffix : Unary<e, PS, "cvtph2ps", (fpext In<e, PS>.type, (bitcast Vector<lanes, f16>, $src)), 0x3813,

@@ -30,7 +30,7 @@ class Alternating<int lanes, dag even, dag odd> {
   dag it = (shuffle even, odd, !foreach(n, !range(lanes), !add(n, !mul(!and(n, 1), lanes))));
 }
 
-foreach e = schemes in {
+foreach e = allSchemes in {
   defvar v = e.prefix;
   defvar y = e.suffix;
   foreach s = FloatShapes<e>.it in {
@@ -46,12 +46,13 @@ foreach e = schemes in {
     }
     let cycles = Takes<s, 16>.it in
     def v#SQRT#s.name#y : FloatUnary<e, s, "sqrt" # s.suffix, (fsqrt $src), 0x51>;
+    if !not(e.isEvex) then
     let cycles = Takes<s, 8>.it in
     def v#ROUND#s.name#y : FloatUnary<e, s, "round" # s.suffix, Rounded<(bitcast type, $src)>.it,
                                       !add(0x3a08, !eq(s.lane, f64), !mul(s.isScalar, 2)), SSE41,
                                       FloatNames<s, "round", "sse41">.it, [0x66], more = (ops RoundingMode:$mode)>;
 
-    foreach n = !filter(n, !range(!if(e.isLegacy, 8, 16)), !not(!empty(predicateNames[n]))) in {
+    foreach n = !filter(n, !range(!cond(e.isLegacy: 8, e.isEvex: 0, true: 16)), !not(!empty(predicateNames[n]))) in {
       defvar holds = (predicates[n] $a, $b);
       defvar name = predicateNames[n];
       let trailer = [n], signals = !not(!empty(!filter(each, signallingPredicates, !eq(each, n)))) in
@@ -73,6 +74,7 @@ foreach e = schemes in {
     }
 
     defvar prefix = [!if(!eq(s, PS), 0xf2, 0x66)];
+    if !not(e.isEvex) then
     let cycles = 6 in {
       def v#ADDSUB#s.name#y : Binary<e, s, "addsub" # s.suffix, Alternating<type.lanes, (fsub $a, $b), (fadd $a, $b)>.it,
                                      0xd0, SSE3, FloatNames<s, "addsub", "sse3">.it, prefix>;
@@ -119,7 +121,7 @@ class Fused<Scheme e, Shape s, string name, FusedOrder order, dag result, int op
   let cycles = Takes<s, 4>.it;
 }
 
-foreach e = vexSchemes in
+foreach e = schemesFromVex in
   foreach s = FloatShapes<e>.it in {
     defvar type = In<e, s>.type;
     defvar dst = (bitcast type, $dst);
@@ -135,7 +137,7 @@ foreach e = vexSchemes in
       def VFNMADD#ending : Fused<e, s, "fnmadd", order, (fma (fneg order.x), order.y, order.z), 0x389c>;
       def VFNMSUB#ending : Fused<e, s, "fnmsub", order, (fma (fneg order.x), order.y, (fneg order.z)), 0x389e>;
       if !not(s.isScalar) then {
-        let intrinsic = !if(!ne(order.digits, "213"), "", "llvm.x86.fma.vfmaddsub." # s.suffix # !if(e.isWide, ".256", "")) in
+        let intrinsic = !if(!or(e.isEvex, !ne(order.digits, "213")), "", "llvm.x86.fma.vfmaddsub." # s.suffix # !if(e.isWide, ".256", "")) in
         def VFMADDSUB#ending : Fused<e, s, "fmaddsub", order, Alternating<type.lanes, difference, sum>.it, 0x3896>;
         def VFMSUBADD#ending : Fused<e, s, "fmsubadd", order, Alternating<type.lanes, sum, difference>.it, 0x3897>;
       }

@@ -2,7 +2,7 @@
 
 // One instruction for each scheme.
 multiclass Packed<Shape s, dag result, int opcode, Feature feature = SSE2, list<string> llvm = []> {
-  foreach e = schemes in
+  foreach e = !if(!exists<EvexOf>("Evex_" # !tolower(NAME)), allSchemes, schemes) in
     def e.prefix#NAME#e.suffix : Binary<e, s, !tolower(NAME), result, opcode, feature, llvm>;
 }
 
@@ -96,12 +96,13 @@ multiclass TestIntrinsics<Instruction test, Type type, string before, string aft
                        [(test $a, $b), (SET !cast<Condition>(answer[1]))]>;
 }
 
-foreach e = schemes in {
+foreach e = allSchemes in {
   defvar v = e.prefix;
   defvar y = e.suffix;
   foreach n = 0...2 in {
     defvar s = [PB, PW, PL][n];
     def v#PABS#s.name#y : Unary<e, s, "pabs" # s.suffix, (abs $src), !add(0x381c, n), SSSE3>;
+    if !not(e.isEvex) then
     def v#PSIGN#s.name#y : Binary<e, s, "psign" # s.suffix, (select (slt $b, 0), (sub 0, $a), (and $a, (ne $b, 0))),
                                   !add(0x3808, n), SSSE3, Ssse3Names<"psign." # s.suffix>.it>;
   }
@@ -113,6 +114,7 @@ foreach e = schemes in {
                           (bitcast In<e, PB>.type, !foldl((and distances, 0xff), !range(8, 64, 8), sum, shift,
                                                           (add sum, (and (lshr distances, shift), 0xff)))),
                           0xf6, llvm = IntegerNames<"psad.bw">.it>;
+  if !not(e.isEvex) then
   def v#PTEST#y : TestBits<e, PQ, "ptest", -1, 0x3817>;
 }
 foreach e = vexSchemes in {
@@ -133,21 +135,28 @@ class ShiftedOut<Operation op, int width, dag count, dag clampedLanes> {
 }
 
 // All lanes shift alike: by an immediate, or by the low 64 bits of $b.
-multiclass PackedShift<Shape s, Operation op, string name, int opcode, int immediateOpcode, int digit> {
+multiclass PackedShift<Shape s, Operation op, string name, int opcode, int immediateOpcode, int digit,
+                       list<Scheme> family = allSchemes, list<string> llvm = IntegerNames<name # "." # s.suffix>.it,
+                       list<string> llvmImmediate = IntegerNames<name # "i." # s.suffix>.it> {
   defvar width = s.lane.width;
   defvar count = (extractlane $b, 0);
-  foreach e = schemes in {
+  foreach e = family in {
     defvar type = In<e, s>.type;
-    let cycles = 2 in
+    let cycles = 2, broadcasts = false, skipsDisabledLanes = false in
     def e.prefix#NAME#e.suffix
         : Binary<e, s, name # s.suffix, ShiftedOut<op, width, count, (splat type, (trunc s.lane, (umin count, !sub(width, 1))))>.it,
-                 opcode, llvm = IntegerNames<name # "." # s.suffix>.it,
+                 opcode, llvm = llvm,
                  source = !if(e.isLegacy, PQ.rm, Part<v2i64>.rm)>;
     def e.prefix#NAME#i#e.suffix
         : ByImmediate<e, s, name # s.suffix, (op $a, (splat type, $count)), Immediate<s.lane, !logtwo(width), false>,
-                      immediateOpcode, digit, IntegerNames<name # "i." # s.suffix>.it>;
+                      immediateOpcode, digit, llvmImmediate>;
   }
-  foreach e = schemes in {
+  // Only EVEX can shift memory by an immediate.
+  foreach e = evexSchemes in
+    def V#NAME#iload#e.suffix
+        : ByImmediate<e, s, name # s.suffix, (op $a, (splat In<e, s>.type, $count)), Immediate<s.lane, !logtwo(width), false>,
+                      immediateOpcode, digit, source = In<e, s>.m>;
+  foreach e = family in {
     defvar type = In<e, s>.type;
     defvar shift = !cast<Instruction>(e.prefix # NAME # e.suffix);
     defvar moveLong = !if(e.isLegacy, MOVDin, VMOVDin);
@@ -155,7 +164,7 @@ multiclass PackedShift<Shape s, Operation op, string name, int opcode, int immed
     defvar inRegister = !cond(!eq(width, 64): (moveQuad $n), !eq(width, 32): (moveLong $n),
                               true: (moveLong (MOVZX32_16 $n)));
     def : Rule<(op type:$x, (splat type, s.lane:$n)), [(shift $x, inRegister)]>;
-    def : X86Intrinsic<IntegerNames<name # "i." # s.suffix>.it[!if(e.isWide, 1, 0)], (ops type:$x, i32:$n),
+    def : X86Intrinsic<llvmImmediate[!logtwo(!div(e.width, 128))], (ops type:$x, i32:$n),
                        [(shift $x, (moveLong $n))]>;
   }
 }
@@ -172,10 +181,11 @@ defm PSLLQ : PackedShift<PQ, shl, "psll", 0xf3, 0x73, 6>;
 // Each lane has its own count.
 class LaneShift<Scheme e, Shape s, Operation op, string name, int opcode, int width = s.lane.width>
     : Binary<e, s, name # s.suffix, ShiftedOut<op, width, (or $b, 0), (umin $b, !sub(width, 1))>.it, opcode, AVX2,
-             ["avx2." # name # "." # s.suffix, "avx2." # name # "." # s.suffix # ".256"]> {
+             ["avx2." # name # "." # s.suffix, "avx2." # name # "." # s.suffix # ".256",
+              "avx512." # name # "." # s.suffix # ".512"]> {
   let operandBits = width;
 }
-foreach e = vexSchemes in {
+foreach e = schemesFromVex in {
   foreach s = [PL, PQ] in {
     def VPSLLV#s.name#e.suffix : LaneShift<e, s, shl, "psllv", 0x3847>;
     def VPSRLV#s.name#e.suffix : LaneShift<e, s, lshr, "psrlv", 0x3845>;

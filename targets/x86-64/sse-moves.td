@@ -3,7 +3,7 @@
 class Move<Scheme e, Shape s, string mnemonic, Operand to, Operand from, int opcode, Placement placement,
            list<int> prefix = s.prefix, Feature feature = s.feature, list<string> llvm = []>
     : Simd<e, s, mnemonic, (ops to:$dst, from:$src), [(set $dst, $src)], opcode, placement, feature, llvm, prefix> {
-  let features = [feature] # e.features;
+  let features = [feature] # e.features # !if(e.isEvex, evexFeatures, []<Feature>);
 }
 
 class Aligned<Scheme e, Shape s> { Memory it = Mem<In<e, s>.type, !div(e.width, 8)>; }
@@ -15,17 +15,20 @@ multiclass WholeMoves<Scheme e, Shape s, string mnemonic, Memory memory, int loa
   def "store" : Move<e, s, mnemonic, memory, In<e, s>.r, storeOpcode, MR, prefix>;
 }
 
-foreach e = schemes in {
+foreach e = allSchemes in {
   defvar v = e.prefix;
   defvar y = e.suffix;
   defm v#MOVAPS#y : WholeMoves<e, PS, "movaps", Aligned<e, PS>.it, 0x28, 0x29>;
   defm v#MOVAPD#y : WholeMoves<e, PD, "movapd", Aligned<e, PD>.it, 0x28, 0x29>;
+  if !not(e.isEvex) then
   defm v#MOVDQA#y : WholeMoves<e, PQ, "movdqa", Aligned<e, PQ>.it, 0x6f, 0x7f>;
   let extraCost = 2 in {
     defm v#MOVUPS#y : WholeMoves<e, PS, "movups", Mem<In<e, PS>.type>, 0x10, 0x11>;
     defm v#MOVUPD#y : WholeMoves<e, PD, "movupd", Mem<In<e, PD>.type>, 0x10, 0x11>;
-    defm v#MOVDQU#y : WholeMoves<e, PQ, "movdqu", Mem<In<e, PQ>.type>, 0x6f, 0x7f, [0xf3]>;
+    if !not(e.isEvex) then
+  defm v#MOVDQU#y : WholeMoves<e, PQ, "movdqu", Mem<In<e, PQ>.type>, 0x6f, 0x7f, [0xf3]>;
   }
+  if !not(e.isEvex) then
   let extraCost = 3 in
   def v#LDDQU#y : Move<e, PB, "lddqu", In<e, PB>.r, Mem<In<e, PB>.type>, 0xf0, RM, [0xf2], SSE3,
                        ["sse3.ldu.dq", "avx.ldu.dq.256"]>;
@@ -129,7 +132,9 @@ class SignBits<Scheme e, Shape s, string mnemonic, int opcode, list<string> llvm
 class FromNothing<Scheme e, Shape s, string mnemonic, int element, int opcode, RegisterOperand to = In<e, s>.r>
     : Simd<e, s, mnemonic, (ops to:$dst), [(set $dst, (to.type element))], opcode,
            !if(e.isLegacy, Self, ThreeRegisters<"dst", "dst", "dst">),
-           operandSyntax = !if(e.isLegacy, "$dst, $dst", "$dst, $dst, $dst")>;
+           operandSyntax = !if(e.isLegacy, "$dst, $dst", "$dst, $dst, $dst")> {
+  let maskings = [];
+}
 
 foreach e = schemes in {
   defvar v = e.prefix;
@@ -143,6 +148,8 @@ foreach e = narrowSchemes in
   def e.prefix#XORPSself : FromNothing<e, PS, "xorps", 0, 0x57>;
 // VEX clears the rest of the register.
 def VXORPSselfY : FromNothing<Vex128, PS, "xorps", 0, 0x57, VectorRegister<v8f32, named = 128>>;
+let features = [AVX512F] in
+def VXORPSselfZ : FromNothing<Vex128, PS, "xorps", 0, 0x57, VectorRegister<v16f32, named = 128>>;
 
 //===--- Broadcasts, and halves of 256 bits ---===//
 
@@ -154,17 +161,18 @@ multiclass Broadcast<Scheme e, Shape s, string mnemonic, int opcode> {
   def load : Unary<e, s, mnemonic, result, opcode, s.wideFeature, prefix = [0x66], source = Mem<s.lane>>;
 }
 
-foreach e = vexSchemes in {
+foreach e = schemesFromVex in {
   defm VBROADCASTSS#e.suffix : Broadcast<e, PS, "broadcastss", 0x3818>;
   defm VPBROADCASTB#e.suffix : Broadcast<e, PB, "pbroadcastb", 0x3878>;
   defm VPBROADCASTW#e.suffix : Broadcast<e, PW, "pbroadcastw", 0x3879>;
   defm VPBROADCASTD#e.suffix : Broadcast<e, PL, "pbroadcastd", 0x3858>;
   defm VPBROADCASTQ#e.suffix : Broadcast<e, PQ, "pbroadcastq", 0x3859>;
 }
-defm VBROADCASTSDY : Broadcast<Vex256, PD, "broadcastsd", 0x3819>;
+foreach e = [Vex256, Evex512] in
+  defm VBROADCASTSD#e.suffix : Broadcast<e, PD, "broadcastsd", 0x3819>;
 
 foreach e = vexSchemes in
-  foreach s = [PB, PW, PL, PQ] in {
+  foreach s = integerShapes in {
     defvar moved = !if(!eq(s, PQ), (VMOVQin $x), (VMOVDin $x));
     def : Rule<(splat In<e, s>.type, s.lane:$x), [(!cast<Instruction>("VPBROADCAST" # s.name # e.suffix) moved)]>;
   }
@@ -202,7 +210,7 @@ multiclass Extensions<Scheme e, Shape from, Shape to, int offset> {
                                               !add(0x3830, offset), SSE41, source = narrow>;
   }
 }
-foreach e = schemes in {
+foreach e = allSchemes in {
   defm BW : Extensions<e, PB, PW, 0>;
   defm BD : Extensions<e, PB, PL, 1>;
   defm BQ : Extensions<e, PB, PQ, 2>;

@@ -85,14 +85,14 @@ class Slide<Scheme e, dag low, dag high, dag start> {
 
 // Changes $a by an immediate. VEX names the destination in place of a source.
 class ByImmediate<Scheme e, Shape s, string mnemonic, dag result, Immediate count, int opcode, int digit,
-                  list<string> llvm = []>
-    : Simd<e, s, mnemonic, !con(!if(e.isLegacy, (ops), (ops In<e, s>.r:$dst)), (ops In<e, s>.r:$a, count:$count)),
+                  list<string> llvm = [], Operand source = In<e, s>.r>
+    : Simd<e, s, mnemonic, !con(!if(e.isLegacy, (ops), (ops In<e, s>.r:$dst)), (ops source:$a, count:$count)),
            [!if(e.isLegacy, (set $a, result), (set $dst, result))], opcode,
            Digit<digit, "a", !if(e.isLegacy, "", "dst")>, llvm = llvm>;
 
 def ByteCount : Immediate<i32, 4, false>;
 
-foreach e = schemes in {
+foreach e = allSchemes in {
   defvar v = e.prefix;
   defvar y = e.suffix;
   foreach half = [0, 1] in {
@@ -140,7 +140,11 @@ foreach e = schemes in {
   def v#PACKUSWB#y : Pack<e, PW, PB, "packuswb", 0, 255, 0x67, SSE2, IntegerNames<"packuswb", ending = ".128">.it>;
   def v#PACKSSDW#y : Pack<e, PL, PW, "packssdw", -32768, 32767, 0x6b, SSE2, IntegerNames<"packssdw", ending = ".128">.it>;
   def v#PACKUSDW#y : Pack<e, PL, PW, "packusdw", 0, 65535, 0x382b, SSE41, IntegerNames<"packusdw", "sse41">.it>;
+}
 
+foreach e = schemes in {
+  defvar v = e.prefix;
+  defvar y = e.suffix;
   def v#BLENDPS#y : Blend<e, PS, "blendps", 0x3a0c>;
   def v#BLENDPD#y : Blend<e, PD, "blendpd", 0x3a0d>;
   def v#PBLENDW#y : Blend<e, PW, "pblendw", 0x3a0e>;
@@ -179,13 +183,14 @@ class PermuteInBlocks<Scheme e, Shape s, int shift, int opcode, Type indices = I
                              ByLane<indices, BlockStarts<indices.lanes, block>.it>.it)),
              opcode, AVX, FloatNames<s, "vpermilvar", "avx">.it, [0x66], Part<indices>.rm>;
 
-foreach e = vexSchemes in {
+foreach e = schemesFromVex in {
   defvar y = e.suffix;
   def VPERMILPSi#y : Selected<e, PS, "permilps", FourFields<In<e, PS>.lanes, 4>.it, 0x3a04>;
   def VPERMILPDi#y : Selected<e, PD, "permilpd", OneBitEach<In<e, PD>.lanes>.it, 0x3a05, bitCount = In<e, PD>.lanes>;
   def VPERMILPS#y : PermuteInBlocks<e, PS, 0, 0x380c>;
   def VPERMILPD#y : PermuteInBlocks<e, PD, 1, 0x380d>;
-  def VPBLENDD#y : Blend<e, PL, "pblendd", 0x3a02, AVX2>;
+  if !not(e.isEvex) then
+    def VPBLENDD#y : Blend<e, PL, "pblendd", 0x3a02, AVX2>;
 }
 
 //===--- Across blocks ---===//
@@ -201,12 +206,16 @@ class PermuteHalves<Shape s, string mnemonic, int opcode>
 let cycles = 3 in {
   def VPERM2F128 : PermuteHalves<PD, "perm2f128", 0x3a06>;
   def VPERM2I128 : PermuteHalves<PQ, "perm2i128", 0x3a46>;
-  let operandBits = 64, features = [AVX2] in {
-    def VPERMQ : Selected<Vex256, PQ, "permq", FourFields<4, 4>.it, 0x3a00>;
-    def VPERMPD : Selected<Vex256, PD, "permpd", FourFields<4, 4>.it, 0x3a01>;
+  foreach e = [Vex256, Evex512] in {
+    defvar z = !if(e.isEvex, "Z", "");
+    defvar last = !sub(In<e, PL>.lanes, 1);
+    let operandBits = 64, features = [AVX2] # e.features in {
+      def VPERMQ#z : Selected<e, PQ, "permq", FourFields<In<e, PQ>.lanes, 4>.it, 0x3a00>;
+      def VPERMPD#z : Selected<e, PD, "permpd", FourFields<In<e, PQ>.lanes, 4>.it, 0x3a01>;
+    }
+    def VPERMD#z : Binary<e, PL, "permd", (lookup $b, (and $a, last)), 0x3836>;
+    def VPERMPS#z : Binary<e, PS, "permps", (lookup $b, (and (bitcast In<e, PL>.type, $a), last)), 0x3816, AVX2, prefix = [0x66]>;
   }
-  def VPERMD : Binary<Vex256, PL, "permd", (lookup $b, (and $a, 7)), 0x3836>;
-  def VPERMPS : Binary<Vex256, PS, "permps", (lookup $b, (and (bitcast v8i32, $a), 7)), 0x3816, AVX2, prefix = [0x66]>;
 }
 def : X86Intrinsic<"avx2.permd", (ops v8i32:$table, v8i32:$indices), [(VPERMD $indices, $table)]>;
 def : X86Intrinsic<"avx2.permps", (ops v8f32:$table, v8f32:$indices), [(VPERMPS $indices, $table)]>;

@@ -12,18 +12,16 @@ import masked_cases
 import toolchain
 from commands import BUILD
 from harness import MODES, Steps
-from machines import MIPS64, X86_64, Machine
+from levels import LEVELS, Level
 
 DRIVER = Path(__file__).with_name("masked_driver.c")
-# The machine, the flag that chooses the level, and what the processor needs to run it.
-LEVELS = {"sse2": (X86_64, "-mcpu=x86-64", ""), "mips64": (MIPS64, "-mattr=-msa", ""),
-          "msa": (MIPS64, "-mattr=+msa", "")}
 
 
-def check(pleat: Path, machine: Machine, flag: str, seeds: range, folder: Path, steps: Steps) -> None:
+def check(pleat: Path, level: Level, seeds: range, folder: Path, steps: Steps) -> None:
+    machine, flag = level.machine, level.flag
     folder.mkdir(parents=True, exist_ok=True)
     module, object_file, driver, program = (folder / name for name in ("cases.ll", "cases.o", "driver.o", "program"))
-    module.write_text(masked_cases.module(machine.triple, seeds))
+    module.write_text(masked_cases.module(machine.triple, level.attributes, seeds))
     steps.run([machine.link_driver[0], *machine.clang_flags, "-O1", "-fPIC", "-c", DRIVER, "-o", driver])
     for mode in MODES:
         steps.run(toolchain.pleat(pleat, *mode, flag, "--verify-each").command_line(module, object_file))
@@ -41,12 +39,10 @@ def main() -> int:
     seeds = range(options.first_seed, options.first_seed + options.count)
 
     def attempt(level: str) -> str | None:
-        machine, flag, _ = LEVELS[level]
-        return harness.attempt(level, partial(check, options.pleat, machine, flag, seeds, BUILD / "tests/masked" / level))
+        return harness.attempt(level, partial(check, options.pleat, LEVELS[level], seeds, BUILD / "tests/masked" / level))
 
     wanted = options.level or list(LEVELS)
-    processor = ["", *Path("/proc/cpuinfo").read_text().split()]
-    levels = [level for level in wanted if LEVELS[level][2] in processor]
+    levels = [level for level in wanted if LEVELS[level].runs_here()]
     score = harness.Score(skipped=len(wanted) - len(levels))
     with ThreadPoolExecutor(options.jobs) as pool:
         for failure in pool.map(attempt, levels):

@@ -33,7 +33,7 @@ def case(chance: Random, name: str) -> tuple[str, str]:
     vector, pointers = f"<{lanes} x {element}>", f"<{lanes} x ptr>"
     code, fixed, enabled = mask_code(chance, lanes)
     mask = f"<{lanes} x i1> {code if fixed else '%mask'}"
-    lines = [f"define internal void @{name}(ptr %base, ptr %indices, ptr %flags, ptr %bits, ptr %data) {{",
+    lines = [f"define internal void @{name}(ptr %base, ptr %indices, ptr %flags, ptr %bits, ptr %data) #0 {{",
              "" if fixed else code, f"%value = load {vector}, ptr %data, align 1"]
 
     address, index_size, is_signed, scale = f"ptr align {size} %base", 0, True, size
@@ -59,8 +59,8 @@ def case(chance: Random, name: str) -> tuple[str, str]:
     return "\n".join([*lines, "ret void", "}"]), entry
 
 
-def module(triple: str, seeds: range) -> str:
+def module(triple: str, attributes: str, seeds: range) -> str:
     functions, entries = zip(*(case(Random(seed), f"seed{seed}") for seed in seeds))
     table = ", ".join([*entries, f"{ENTRY} zeroinitializer"])
-    return "\n".join([f'target triple = "{triple}"', *functions,
+    return "\n".join([f'target triple = "{triple}"', *functions, f"attributes #0 = {{ nounwind {attributes} }}",
                       f"@cases = constant [{len(seeds) + 1} x {ENTRY}] [{table}]\n"])

@@ -36,13 +36,22 @@ bool misusesThreadLocal(const Instruction &instruction) {
   return isThreadLocal(anchor) && !syntax.starts_with("addq") && !syntax.starts_with("leaq");
 }
 
+/// A gather's vector registers must all differ.
+bool repeatsRegister(const Instruction &instruction) {
+  const auto inputs =
+      std::span(instruction.slots, instruction.form.slots.count).subspan(instruction.form.outputCount);
+  return instruction.form.hasEarlyTie &&
+         std::ranges::any_of(inputs, [&](Value input) { return std::ranges::count(inputs, input) > 1; });
+}
+
 class X86Instances final : public Instances {
 public:
   using Instances::Instances;
 
 private:
   bool isLeftOut(const Instruction &instruction) const override {
-    return assemblersDisagreeOn(instruction) || misusesThreadLocal(instruction);
+    return assemblersDisagreeOn(instruction) || misusesThreadLocal(instruction) ||
+           repeatsRegister(instruction);
   }
 
   Value named(std::string_view name) const {
@@ -62,7 +71,8 @@ private:
       address(named(base), {}, 0, 8);
       address(named(base), named("%rbp"), 0, 0);
     }
-    for (const int32_t offset : {127, 128, -128, -129, mode.min, mode.max})
+    for (const int32_t offset :
+         {127, 128, -128, -129, 64, 127 * 4, 128 * 4, 127 * 64, 128 * 64, -128 * 32, mode.min, mode.max})
       address(named("%rsi"), {}, 0, offset);
     for (const int32_t offset : {0, 4096}) {
       address({}, {}, 0, offset);

@@ -95,6 +95,15 @@ private:
     const std::optional<NamedRegister> found = parser_.readRegister(cursor_);
     if (!found || found->whichName != operand.detail)
       return false;
+    if (const uint8_t holder = target_.info(found->reg).registerClass; holder != noIndex) {
+      const RegisterClass &registers = target_.registerClasses[holder];
+      const bool isFormsMask =
+          form_.masking != Form::Masking::None && &operand == &form_.operands.of(target_.operands).back();
+      if ((!form_.takesExtraRegisters && !registers.members.contains(found->reg)) ||
+          (isFormsMask &&
+           !llvm::is_contained(registers.allocationOrder.of(target_.registerLists), found->reg)))
+        return false;
+    }
     return std::ranges::all_of(std::array{operand.inputSlot, operand.outputSlot}, [&](uint8_t slot) {
       if (slot == noIndex)
         return true;
@@ -141,7 +150,19 @@ private:
     parsed_.symbolics.push_back({static_cast<uint8_t>(slot), std::move(sum), reference});
   }
 
+  bool readNamedImmediate(const Operand &operand, const ImmediateKind &kind) {
+    for (const auto [index, name] : llvm::enumerate(kind.names.of(target_.texts)))
+      if (cursor_.take(target_.text(name))) {
+        parsed_.slots[operand.inputSlot] = parser_.constants_.create(
+            Op::Constant, operand.type, {}, kind.min + static_cast<int64_t>(index * kind.multipleOf));
+        return true;
+      }
+    return false;
+  }
+
   bool readImmediate(const Operand &operand) {
+    if (const ImmediateKind &kind = target_.immediates[operand.detail]; !kind.names.empty())
+      return readNamedImmediate(operand, kind);
     if (parser_.hooks_ && !cursor_.take(parser_.hooks_->immediatePrefix()))
       return false;
     std::optional<Sum> sum = readSum();

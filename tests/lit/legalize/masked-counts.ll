@@ -1,7 +1,7 @@
 ; Without instructions for them, masked accesses take no branch, and fewer instructions than llc's.
 ; RUN: pleat -O2 -mattr=+msa -filetype=obj %s -o %t.pleat.o
 ; RUN: llc -O2 -mcpu=mips64r6 -mattr=+msa -filetype=obj %s -o %t.llc.o
-; RUN: pleat -O2 -mattr=+msa %s -o - | FileCheck %s --implicit-check-not=.LBB
+; RUN: pleat -O2 -mattr=+msa %s -o - | FileCheck %s --implicit-check-not='{{[ ,].L[0-9]}}'
 ; RUN: llvm-nm -P -t d %t.pleat.o > %t.pleat
 ; RUN: llvm-nm -P -t d %t.llc.o | paste %t.pleat - | awk '{ print $1, $4 / 4, $8 / 4 } $4 >= $8 { exit 1 }'
 target triple = "mipsisa64r6el-linux-gnuabi64"

@@ -1,0 +1,32 @@
+"""The levels of features at which vector code is tested."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import bench_path  # noqa: F401
+from machines import MIPS64, X86_64, Machine
+
+
+@dataclass(frozen=True)
+class Level:
+    machine: Machine
+    flag: str
+    needs: str = ""  # What the processor must have to run it, as /proc/cpuinfo names it.
+    attributes: str = ""  # Of each function.
+
+    def runs_here(self) -> bool:
+        return not self.needs or self.needs in Path("/proc/cpuinfo").read_text().split()
+
+
+NARROW = '"min-legal-vector-width"="0"'
+LEVELS = {
+    "sse2": Level(X86_64, "-mcpu=x86-64"),
+    "avx": Level(X86_64, "-mcpu=sandybridge", "avx"),
+    "avx2": Level(X86_64, "-mcpu=x86-64-v3", "avx2"),
+    "avx512f": Level(X86_64, "-mattr=+avx512f", "avx512f"),
+    "avx512vl": Level(X86_64, "-mattr=+avx512vl", "avx512vl", NARROW + ' "prefer-vector-width"="256"'),
+    "v4-256": Level(X86_64, "-mcpu=x86-64-v4", "avx512vl", NARROW),
+    "v4-512": Level(X86_64, "-mcpu=x86-64-v4", "avx512vl"),
+    "mips64": Level(MIPS64, "-mattr=-msa"),
+    "msa": Level(MIPS64, "-mattr=+msa"),
+}

@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Runs random programs of mask and vector operations at each level of features, against their known results.
+
+Code that this processor cannot run goes to the simulator.
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import masks_generator
+import toolchain
+from commands import BUILD
+from harness import MODES, Steps
+from levels import LEVELS, Level
+
+
+def check(pleat: Path, level: Level, seeds: range, simulates: bool, folder: Path, steps: Steps) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    module, object_file, program = (folder / name for name in ("cases.ll", "cases.o", "program"))
+    module.write_text(masks_generator.module(level.machine.triple, level.attributes, seeds))
+    if simulates:
+        return steps.expect(steps.run([pleat.with_name("pleat-sim"), "-O2", level.flag, module]), "")
+    for mode in MODES:
+        steps.run(toolchain.pleat(pleat, *mode, level.flag, "--verify-each").command_line(module, object_file))
+        steps.run(level.machine.link_command(object_file, program))
+        steps.expect(steps.run(level.machine.run_command(program)), "")
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--count", type=toolchain.positive, default=200, metavar="N",
+                        help="how many functions to try (default: 200)")
+    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    parser.add_argument("--level", choices=LEVELS, action="append", help="try only this level")
+    parser.add_argument("--simulate", action="store_true", help="use the simulator for every level")
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.count)
+    names = options.level or list(LEVELS)
+    simulated = [name for name in names if options.simulate or not LEVELS[name].runs_here()]
+
+    def attempt(name: str) -> str | None:
+        return harness.attempt(name, partial(check, options.pleat, LEVELS[name], seeds, name in simulated,
+                                             BUILD / "tests/masks" / name))
+
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for failure in pool.map(attempt, names):
+            score.record(failure)
+    print(f"{len(names) - len(simulated)} levels ran natively or under qemu, {len(simulated)} simulated")
+    return score.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
