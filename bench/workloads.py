@@ -92,8 +92,9 @@ class Workload:
 def _build_rust(source: Path, module: Path) -> None:
     """With link-time optimization the module holds the standard library too."""
     with writing(module) as partial:
-        run(["rustc", "--edition=2021", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-bc",
-             source, "-o", partial])
+        # Unless it also links, rustc skips that optimization.
+        run(["rustc", "--edition=2021", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1",
+             f"--emit=llvm-bc={partial},link={partial}.program", source])
         # The library comes with debug information, which no other workload has.
         run(["opt-22", "--strip-debug", partial, "-o", partial])
 
