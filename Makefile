@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all packages demo test test-mips snapshots bench own-builds self-build package lint format clean
+.PHONY: all packages demo test test-long test-mips snapshots bench own-builds self-build package lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) products
@@ -41,7 +41,17 @@ test: $(BUILD)/build.ninja
 	tests/programs/descriptions.py
 	tests/programs/installed.py
 	tests/programs/workloads.py
-	tests/programs/csmith.py --count 200
+	tests/programs/random_ir.py --count 256
+	tests/programs/signatures.py --count 3
+	tests/programs/stress.py --count 100
+	tests/programs/torture.py --every 16
+	tests/programs/csmith.py --count 40
+
+test-long: all
+	tests/programs/signatures.py --count 30
+	tests/programs/stress.py --count 1000
+	tests/programs/torture.py
+	tests/programs/csmith.py --count 1000
 
 # After a change to x86-64's description. Results are recorded only for the instructions that this processor has.
 snapshots: $(BUILD)/build.ninja

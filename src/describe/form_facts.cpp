@@ -56,6 +56,16 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
                          (output.upper == UpperBits::Sign && active < width);
   if (setsWhole && active < output.wholeRegister.bits())
     form.zeroFrom = std::max(active, 1U);
+  const auto isInput = [](Term term) {
+    return (term->is(Op::SignExtend) ? term->operands[0] : term)->is(Kind::Operand);
+  };
+  if ((value->is(Op::Add) || value->is(Op::Mul)) && value->type.isScalarInteger() && form.writes != 0 &&
+      form.reads == 0 && (form.properties & ~Form::KeepsUpperBits) == 0 && meaning.arguments().size() == 2 &&
+      value->operands[0]->is(Kind::Operand) && isInput(value->operands[1]) &&
+      value->operands[0] != value->operands[1] &&
+      (value->operands[1]->is(Kind::Operand) ||
+       meaning.operands[value->operands[1]->operands[0]->index].kind == Operand::Kind::Immediate))
+    form.arithmetic = value->op;
   if (form.outputCount != 1 || (form.properties & ~Form::KeepsUpperBits) != 0)
     return;
 
@@ -178,7 +188,8 @@ void findCommutingSlots(const Description &description, const FormSemantics &mea
 
 /// Under a mask the same operands commute, unless one of them also gives the disabled lanes.
 void inheritCommutingSlots(const Description &description, const Form &origin, Form &form) {
-  const auto before = origin.operands.of(description.tables.operands), after = form.operands.of(description.tables.operands);
+  const auto before = origin.operands.of(description.tables.operands),
+             after = form.operands.of(description.tables.operands);
   if (origin.commutes[0] == noIndex)
     return;
   const auto operandAt = [&](uint8_t slot) -> const Operand & {
@@ -262,7 +273,8 @@ void deriveFormFacts(Description &description) {
     form.resultConditions.fill(noIndex);
     findResultConditions(description, description.semantics.forms[index], form);
     if (isDerived(form))
-      inheritCommutingSlots(description, description.tables.forms[description.semantics.forms[index].origin], form);
+      inheritCommutingSlots(description, description.tables.forms[description.semantics.forms[index].origin],
+                            form);
     else
       findCommutingSlots(description, description.semantics.forms[index], form);
     if (form.registers >= Form::Registers::Distinct) {

@@ -1,5 +1,6 @@
-// Two choices that must wait for allocation. A constant zero may use a form that overwrites state, where that
-// state is dead. A copy followed by a two-address addition may become the computation of an address.
+// Three choices that must wait for allocation. A constant zero may use a form that overwrites state, where
+// that state is dead. A copy followed by a two-address addition may become the computation of an address. A
+// register is cleared before an instruction that would wait for its old contents only to keep some of them.
 #include "layout/passes.h"
 #include "target/instructions.h"
 
@@ -10,22 +11,20 @@ namespace {
 
 class Peephole final : public Pass {
 public:
-  explicit Peephole(PassContext &context) : Pass(context), zeroing_(target_.registerClasses.size(), noForm) {
-    for (size_t index = 0; index < target_.forms.size(); ++index) {
-      const Form &form = target_.forms[index];
-      if (!form.zeroes || form.features != 0 || form.slots.count != 1)
-        continue;
-      Op &best = zeroing_[target_.slots[form.slots.first].registerClass];
-      if (best == noForm || form.cost < target_.form(best).cost)
-        best = Target::formOp(index);
-    }
+  explicit Peephole(PassContext &context) : Pass(context) {
+    for (size_t index = 0; index < target_.forms.size(); ++index)
+      if (target_.forms[index].zeroes && target_.forms[index].slots.count == 1)
+        zeroingForms_.push_back(Target::formOp(index));
   }
 
   void run() override {
+    if (features_ != function_.attributes.features)
+      findZeroingForms();
     for (const BlockId block : function_.order) {
       Range &code = function_[block].code;
       uint32_t kept = code.end();
       StateSet live = 0;
+      bool waits = false;
       for (uint32_t position = code.end(); position-- > code.first;) {
         Value node = function_.schedule[position];
         if (!isGeneric(function_[node].op)) {
@@ -39,14 +38,53 @@ public:
             }
           }
           live = (live & ~form.writes) | form.reads;
+          waits |= form.is(Form::KeepsUpperBits) && waitsForOldValue(node);
         }
         function_.schedule[--kept] = node;
       }
       code = {kept, code.end() - kept};
+      if (waits)
+        breakDependencies(block);
     }
   }
 
 private:
+  void findZeroingForms() {
+    features_ = function_.attributes.features;
+    zeroing_.assign(target_.registerClasses.size(), noForm);
+    for (const Op op : zeroingForms_) {
+      const Form &form = target_.form(op);
+      Op &best = zeroing_[target_.slots[form.slots.first].registerClass];
+      if ((form.features & ~*features_) == 0 && (best == noForm || form.cost < target_.form(best).cost))
+        best = op;
+    }
+  }
+
+  /// Only vector registers matter: a narrow write to an integer register is renamed, or cheap.
+  bool waitsForOldValue(Value node) const {
+    const auto operands = function_.operands(node);
+    const unsigned registerClass = target_.info(operands[0].asRegister()).registerClass;
+    return registerClass != target_.registerClassOf(target_.machine().pointer) &&
+           zeroing_[registerClass] != noForm && target_.form(zeroing_[registerClass]).writes == 0 &&
+           std::ranges::count(operands, operands[0]) == 1 && !function_.attributes.optimizesForSize;
+  }
+
+  void breakDependencies(BlockId block) {
+    const Range code = function_[block].code;
+    const auto first = static_cast<uint32_t>(function_.schedule.size());
+    for (uint32_t position = code.first; position < code.end(); ++position) {
+      const Value node = function_.schedule[position];
+      if (const Op op = function_[node].op;
+          !isGeneric(op) && target_.form(op).is(Form::KeepsUpperBits) && waitsForOldValue(node)) {
+        const Register output = function_.operand(node, 0).asRegister();
+        function_.schedule.push_back(
+            createInstruction(target_, function_, zeroing_[target_.info(output).registerClass], output, {}));
+      }
+      function_.schedule.push_back(node);
+    }
+    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+  }
+
   Value cheaperZero(Value node, StateSet live) {
     const Value output = function_.operand(node, 0);
     if (!output.isRegister() || target_.form(function_[node].op).outputCount != 1)
@@ -86,6 +124,8 @@ private:
     return sum;
   }
 
+  std::vector<Op> zeroingForms_;
+  std::optional<FeatureSet> features_;
   std::vector<Op> zeroing_; ///< By register class.
 };
 

@@ -23,7 +23,10 @@ Value Legalizer::splitInteger(Value node) {
   case Op::Sub: {
     const Pieces right = piecesOf(operand(node, 1));
     const Term result = low.apply(op, right.first);
-    const Term carry = (op == Op::Add ? result : low).is(Op::ULt, right.first);
+    const bool hasCarry = op == Op::Add && !function_.isConstant(low) && !function_.isConstant(right.first) &&
+                          can_->canTest(Op::UAddOverflow, half);
+    const Term carry = hasCarry ? low.is(Op::UAddOverflow, right.first)
+                                : (op == Op::Add ? result : low).is(Op::ULt, right.first);
     const Term upper = high.apply(op, right.second);
     return fromPieces(type, {result, upper.apply(op, extended(carry, ZeroBits, half))});
   }

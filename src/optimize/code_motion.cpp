@@ -42,6 +42,10 @@ public:
     if (hasMoved_)
       reschedule();
     for (const Value increment : increments_)
+      if (const Value last = function_.terminator(function_[increment].block);
+          function_[last].op == Op::Branch)
+        delayTest(function_.operand(last, 0), function_[increment].block);
+    for (const Value increment : increments_)
       delay(increment);
   }
 
@@ -208,15 +212,28 @@ private:
     function_.schedule.swap(schedule_);
   }
 
+  /// The comparison goes last, so that the increment which it tests can follow all other work.
+  void delayTest(Value test, BlockId block) {
+    if (function_[test].block == block && isIntegerComparison(function_[test].op))
+      delay(test);
+  }
+
   void delay(Value increment) {
     std::span<Value> code = function_[function_[increment].block].code.of(function_.schedule);
     code = code.last(std::min<size_t>(code.size(), maxIncrementDistance));
     const auto from = std::ranges::find(code, increment);
     if (from == code.end())
       return;
-    const auto user = std::find_if(from + 1, code.end() - 1, [&](Value node) {
-      return std::ranges::count(function_.operands(node), increment) != 0;
-    });
+    const auto uses = [&](Value node, Value used) {
+      return std::ranges::count(function_.operands(node), used) != 0;
+    };
+    auto user = std::find_if(from + 1, code.end() - 1, [&](Value node) { return uses(node, increment); });
+    // The increment that the branch tests stays the last to change the state.
+    if (user == code.end() - 1 && user - from > 2 && isIncrement(increment) && uses(*user, user[-1]) &&
+        uses(user[-1], user[-2]) && isIncrement(user[-2]))
+      user -= 2;
+    else if (user == code.end() - 1 && user - from > 1 && isIncrement(increment) && uses(*user, user[-1]))
+      --user;
     std::rotate(from, from + 1, user);
   }
 

@@ -66,8 +66,8 @@ public:
     if (const std::optional<Reciprocal> reciprocal = findReciprocal(divisor, bits_, significantBits))
       return multiply(dividend, *reciprocal);
     if (zeros != 0)
-      return divide(rewriter_.binary(Op::LShr, dividend, zeros), divisor >> zeros, significantBits - zeros,
-                    false);
+      return divide(rewriter_.binary(Op::LShr, dividend, zeros), divisor >> zeros,
+                    significantBits - std::min(zeros, significantBits), false);
     // The multiplier has one bit too many: add its share of the product without overflowing.
     const unsigned shift = llvm::Log2_64_Ceil(divisor);
     const Value high =
@@ -132,8 +132,10 @@ Value divideByConstant(LocalRewriter &rewriter, Value node, bool isSigned, bool 
     result = rewriter.binary(Op::Sub, dividend,
                              rewriter.binary(Op::And, rounded, static_cast<int64_t>(-magnitude)));
   } else {
-    result =
-        divider.divide(dividend, magnitude, bits, !isRemainder && rewriter.function[node].is(Node::Exact));
+    const int64_t shift = rewriter.constantOperand(rewriter.left(node), Op::LShr).value_or(0);
+    const unsigned significantBits = !isSigned && shift > 0 && shift < bits ? bits - shift : bits;
+    result = divider.divide(dividend, magnitude, significantBits,
+                            !isRemainder && rewriter.function[node].is(Node::Exact));
     if (!result)
       return {};
     if (isRemainder)

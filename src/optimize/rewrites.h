@@ -20,6 +20,9 @@ Value rewriteFreeze(LocalRewriter &rewriter, Value node);
 // division.cpp
 Value rewriteDivision(LocalRewriter &rewriter, Value node);
 
+// vectors.cpp. The node makes or takes a vector, whose elements have at most 64 bits.
+Value rewriteVector(LocalRewriter &rewriter, Value node);
+
 // loads.cpp
 /// The bits of `value` from `shift` up, read straight from memory if that is where they come from.
 Value loadPart(LocalRewriter &rewriter, Value value, unsigned shift, Type part);

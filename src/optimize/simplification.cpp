@@ -91,11 +91,13 @@ private:
     case Op::SignExtend:
       if (type.elementBits() > 64 || type.elementBits() == 1)
         return {};
-      if (!type.isVector())
-        return rewriteArithmetic(rewriter_, node);
-      if (const std::optional<int64_t> factor = rewriter_.constantOperand(node, Op::Mul))
-        return multiplyByConstant(rewriter_, rewriter_.left(node), *factor);
-      return {};
+      return type.isVector() ? rewriteVector(rewriter_, node) : rewriteArithmetic(rewriter_, node);
+    case Op::Abs:
+    case Op::Shuffle:
+    case Op::ExtractLane:
+      return type.elementBits() <= 64 && function_.typeOf(function_.operand(node, 0)).isVector()
+                 ? rewriteVector(rewriter_, node)
+                 : Value();
     case Op::SDiv:
     case Op::UDiv:
     case Op::SRem:

@@ -8,6 +8,16 @@
 #include <ranges>
 
 namespace pleat {
+namespace {
+
+bool addsCarry(const Function &function, Value sum) {
+  Value addend = function.operand(sum, 1);
+  while (function[addend].op == Op::ZeroExtend)
+    addend = function.operand(addend, 0);
+  return function[addend].op == Op::UAddOverflow;
+}
+
+} // namespace
 
 Selector::Selector(PassContext &context)
     : Pass(context), matcher_(target_, function_), tidier_(target_, function_, flow_),
@@ -221,7 +231,7 @@ void Selector::selectLookup(Value node) {
 /// Uses the form that computes an address where that does the work of several instructions.
 bool Selector::selectAsAddress(Value node) {
   const Op form = target_.legalTypes[target_.typeIndex(function_.typeOf(node))].loadAddress;
-  if (form == noForm)
+  if (form == noForm || addsCarry(function_, node))
     return false;
   Request request{.form = form, .result = node, .resultSlot = 0};
   const auto operands = target_.form(form).operands.of(target_.operands);

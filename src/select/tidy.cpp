@@ -141,6 +141,31 @@ bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
   return slot != noIndex;
 }
 
+/// An overflow test or a wide product also gives what the earlier instruction does, and so can replace it.
+bool Tidier::takesPlaceOf(Value node, Value earlier) {
+  const Form &form = target_.form(function_[node].op), &earlierForm = target_.form(function_[earlier].op);
+  const Op arithmetic = earlierForm.addsOne != 0 ? Op::Add : earlierForm.arithmetic;
+  if (form.arithmetic != arithmetic || earlierForm.outputCount != 1 || function_.operand(node, 0) != node)
+    return false;
+  const auto typeOf = [&](const Form &one) {
+    return std::ranges::find(one.operands.of(target_.operands), 0, &Operand::outputSlot)->type;
+  };
+  const auto ours = function_.operands(node).subspan(form.outputCount),
+             theirs = function_.operands(earlier).subspan(1);
+  const auto isSame = [&](unsigned mine, unsigned other) {
+    return areAlike(function_, ours[mine], theirs[other]);
+  };
+  if (typeOf(form) != typeOf(earlierForm) || form.zeroFrom != earlierForm.zeroFrom ||
+      !(earlierForm.addsOne != 0 ? isSame(0, 0) && function_.isConstant(ours[1], earlierForm.addsOne)
+                                 : (isSame(0, 0) && isSame(1, 1)) || (isSame(0, 1) && isSame(1, 0))))
+    return false;
+  function_[earlier].op = function_[node].op;
+  function_[earlier].operands = function_[node].operands;
+  function_.operands(earlier)[0] = earlier;
+  function_.replace(node, earlier);
+  return true;
+}
+
 bool Tidier::reusesConstant(Value node, uint32_t position) {
   constexpr uint32_t maxDistance = 12, maxRemembered = 4;
   const Node &made = function_[node];
@@ -165,6 +190,7 @@ void Tidier::tidyBlock(BlockId block) {
   Range &code = function_[block].code;
   uint32_t kept = code.first;
   Value lastStateWriter;
+  bool isStateRead = false;
   constants_.clear();
   for (uint32_t position = code.first; position < code.end(); ++position) {
     const Value node = function_.schedule[position];
@@ -196,8 +222,14 @@ void Tidier::tidyBlock(BlockId block) {
           function_[node].immediate = 0;
         } else if (form.is(Form::Calls)) {
           constants_.clear();
+        } else if (form.arithmetic != Op::Undefined && lastStateWriter && !isStateRead &&
+                   takesPlaceOf(node, lastStateWriter)) {
+          continue;
         }
         lastStateWriter = node;
+        isStateRead = false;
+      } else {
+        isStateRead |= form.reads != 0;
       }
     }
     function_.schedule[kept++] = node;

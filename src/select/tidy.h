@@ -32,6 +32,7 @@ private:
   void widen(Value value, Type type);
   bool repeats(Value node, Value earlier) const;
   bool reusesResultState(Value test, Value earlier, Value consumer);
+  bool takesPlaceOf(Value node, Value earlier);
   bool reusesConstant(Value node, uint32_t position);
   void tidyBlock(BlockId block);
 

@@ -49,8 +49,8 @@ inline constexpr Op noForm = Op::Undefined;
 
 struct Feature {
   Text name;
-  FeatureSet implied; ///< Itself, and all that it implies.
-  FeatureSet unless;  ///< If there are any, it is present exactly when none of these is.
+  FeatureSet implied;  ///< Itself, and all that it implies.
+  FeatureSet unless;   ///< If there are any, it is present exactly when none of these is.
   uint32_t vectorBits; ///< If not 0, it stands for a function's wish to have no longer vectors.
 };
 
@@ -83,7 +83,7 @@ struct RegisterClass {
   /// In Target::registerLists: more registers, beside the members, that only some forms can name.
   Range extraRegisters;
   FeatureSet extraFeatures; ///< Without these they do not exist.
-  Range transfers; ///< In Target::transfers, from the smallest up.
+  Range transfers;          ///< In Target::transfers, from the smallest up.
   uint32_t bits;
   /// The registers are the top of a stack, the first being the topmost. An instruction pops its inputs and
   /// pushes its results, so between instructions every value of the class is in memory.
@@ -225,6 +225,7 @@ struct Form {
   /// For each comparison from Eq to SLe of the first output with zero: the condition that equals it
   /// afterwards, or noIndex. None holds if an immediate is 0.
   std::array<uint8_t, 6> resultConditions;
+  Op arithmetic; ///< Add or Mul, if the first output is that of the two inputs, and it writes state.
   Op comparison; ///< If any, a form with the same operands and no output that leaves the same state.
   /// Its one output is zero, and it has no input.
   bool zeroes;
@@ -331,8 +332,8 @@ struct TargetIntrinsic {
   uint32_t rule;  ///< In Target::rules. The operands of its pattern's root are the parameters.
   uint8_t part;   ///< Which member of the result it gives, if that is a structure.
   bool isGeneric; ///< All its steps are, so the importer makes them.
-  /// Unless noIndex, this argument is a mask for the first `maskedLanes` of the result. A disabled lane is that
-  /// of the argument `otherwise`, or zero if that is noIndex.
+  /// Unless noIndex, this argument is a mask for the first `maskedLanes` of the result. A disabled lane is
+  /// that of the argument `otherwise`, or zero if that is noIndex.
   uint8_t mask, otherwise, maskedLanes;
 };
 

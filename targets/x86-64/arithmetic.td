@@ -98,6 +98,15 @@ foreach s = longSizes in
       def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
     }
 
+// The upper half of a wide sum or difference.
+defvar carried = (zext i64, (zext i8, (uaddo i64:$a, i64:$b)));
+defvar borrowed = (zext i64, (zext i8, (ult i64:$a, i64:$b)));
+def : Rule<(add (add i64:$x, i64:$y), carried), [(ADD64 $a, $b), (ADC64 $x, $y)]>;
+def : Rule<(add i64:$x, carried), [(ADD64 $a, $b), (ADC64i $x, 0)]>;
+def : Rule<(add i64:$x, borrowed), [(CMP64 $a, $b), (ADC64i $x, 0)]>;
+def : Rule<(sub (sub i64:$x, i64:$y), borrowed), [(CMP64 $a, $b), (SBB64 $x, $y)]>;
+def : Rule<(sub i64:$x, borrowed), [(CMP64 $a, $b), (SBB64i $x, 0)]>;
+
 foreach s = longSizes in
   def : Rule<(abs s.type:$x), [(define $negated, (!cast<Instruction>("NEG" # s.width) $x)),
                                (!cast<Instruction>("CMOV" # s.width) $negated, $x, IfS)]>;

@@ -49,19 +49,13 @@ def _translate(folder: Path, flags: tuple[str, ...], module: Path) -> None:
 def _generate(seed: int, folder: Path) -> None:
     """Leaves either the file `expected` or the file `skipped`, which gives the reason."""
     run(["csmith", "--seed", str(seed), "--output", "program.c"], cwd=folder)
-    outputs = set()
-    for front_end, flags in FRONT_ENDS.items():
-        module = folder / f"{front_end}.bc"
-        _translate(folder, flags, module)
-        output = _reference_output(module)
-        if output is None:
-            (folder / "skipped").write_text("the reference run did not end well within a second\n")
-            return
-        outputs.add(output)
-    if len(outputs) == 1:
-        (folder / "expected").write_text(outputs.pop())
-    else:
-        (folder / "skipped").write_text("the reference runs disagree\n")
+    _translate(folder, FRONT_ENDS["O2"], folder / "O2.bc")
+    output = _reference_output(folder / "O2.bc")
+    if output is None:
+        (folder / "skipped").write_text("the reference run did not end well within a second\n")
+        return
+    _translate(folder, FRONT_ENDS["O0"], folder / "O0.bc")
+    (folder / "expected").write_text(output)
 
 
 def _reference_output(module: Path) -> str | None:
