@@ -46,7 +46,8 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp", "bitcast", "splat", "tovector",
                 "extractlane", "insertlane", "buildvector", "shuffle", "load", "store", "undefined",
                 "maskedload", "maskedstore", "gather", "scatter", "atomicswap", "atomicadd", "atomicand",
-                "atomicor", "atomicxor", "cmpswap", "threadpointer", "lookup", "resize"] in
+                "atomicor", "atomicxor", "cmpswap", "threadpointer", "lookup", "resize", "rotatelanes",
+                "reduce", "bankload", "bankstore"] in
   def ""#name : Operation;
 
 // The statements of an instruction's semantics. All read the machine as it was before the instruction.
@@ -290,6 +291,7 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   // Roughly: 10 for each cycle that it takes, plus its size in bytes. Memory access is added.
   int cost = 10;
   int maxImmediates = 99;
+  dag extraCycles = ?; // That it takes, if they depend on its operands. Only the simulator counts them.
   list<string> earlyOutputs = []; // Written before the inputs are read.
   RegisterRule registerRule = AnyRegisters;
   bit takesExtraRegisters = false;
@@ -310,6 +312,13 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   bit mayOverlap = false; // Its encoding is meant to share bit patterns with another instruction's.
   // Only inline assembly uses it, so it needs no semantics and nothing is derived from it.
   bit isAssemblyOnly = false;
+}
+
+// The instruction just before one of these must not write these operands' registers, or these states.
+class Hazard<list<Instruction> laterInstructions, list<string> operandNames, list<State> readStates = []> {
+  list<Instruction> instructions = laterInstructions;
+  list<string> operands = operandNames;
+  list<State> states = readStates;
 }
 
 // The encoding of one form, given apart from its instruction: Encoding<"ADD.i">. Define `bits<N> encoding`
@@ -475,6 +484,24 @@ class FixedSection<string sectionName, int sectionType, int sectionFlags, int al
   list<int> bytes = contents;
 }
 
+// A second memory, in rows of one vector each, which is an address space to programs. A lane reaches only its
+// own column, through bankload and bankstore. Vectors are spilled there, on a stack that grows down from its end.
+class Bank<string bankName, int addressSpaceNumber, Type rowType, int rowCount, Register pointerToStack> {
+  string name = bankName;
+  int addressSpace = addressSpaceNumber;
+  Type row = rowType;
+  int rows = rowCount;
+  Register stackPointer = pointerToStack;
+}
+
+// For a machine whose relocations have no addend: where one of this type keeps it, as a count of units.
+class AddendField<int relocationType, int byteOffset, int byteCount, int unitBytes = 1> {
+  int relocation = relocationType;
+  int offset = byteOffset;
+  int bytes = byteCount;
+  int unit = unitBytes;
+}
+
 // A description has exactly one. src/target/target.h explains the fields.
 class Machine<string machineName> {
   string name = machineName;
@@ -487,6 +514,10 @@ class Machine<string machineName> {
   bit allowsUnalignedAccess = false;
   bit ordersAccesses = false;
   bit libraryConvertsHalves = true;
+  bit takesNarrowPointers = false;
+  bit hasLibrary = true;
+  Bank bank = ?;
+  State laneMask = ?;
 
   Register stackPointer;
   Register framePointer;
@@ -500,6 +531,7 @@ class Machine<string machineName> {
   int returnAddressDwarfNumber = 0;
   int stackAlignment;
   int redZoneBytes = 0;
+  int windowBytes = 0;
   Instruction branchMark = ?;
   int protectionProperty = 0;
   list<int> trampoline = [];
@@ -517,6 +549,7 @@ class Machine<string machineName> {
   int elfMachine = 0;
   int elfFlags = 0;
   bit hasCompoundRelocations = false;
+  list<AddendField> addendFields = [];
   list<int> absoluteRelocations = [0, 0, 0, 0];
   list<int> relativeRelocations = [0, 0, 0, 0];
   string threadOffsetSyntax = "";

@@ -103,6 +103,7 @@ constexpr Option options[] = {
      SET(pipeline.code.verifiesEach)},
     {"--stress-allocator", "Leave the allocator only a few registers", SET(pipeline.code.stressesAllocator)},
     {"--no-folds", "Compile without the fold table, to see what it gains", SET(omitsFolds)},
+    {"--ignore-hazards", "Leave hazards for the simulator to find", SET(pipeline.code.ignoresHazards)},
     {"--help", "Print this", SET(showsHelp)},
     {"--version", "Print the version and the built-in targets", SET(showsVersion)},
 };

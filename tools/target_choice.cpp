@@ -42,6 +42,8 @@ std::string featuresOf(const CommandLine &line) { return withHostFeatures(line.p
 ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets) {
   return {.chooseTarget = [&](std::string_view triple) -> const Target & { return targets.choose(triple); },
           .processor = line.processor,
+          .remark =
+              [](const std::string &text) { llvm::WithColor::remark(llvm::errs(), "pleat") << text << '\n'; },
           .features = featuresOf(line),
           .isPositionIndependent = line.pipeline.code.isPositionIndependent,
           .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,

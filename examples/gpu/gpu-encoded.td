@@ -58,6 +58,5 @@ foreach n = 0...3 in {
 def : GpuMachine {
   let elfMachine = 0x7420; // Unassigned.
   let absoluteRelocations = [0, 0, 2, 0];
-  let relativeRelocations = [0, 0, 3, 0];
   let functionAlignment = 8;
 }

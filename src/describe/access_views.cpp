@@ -25,8 +25,10 @@ public:
         proposeAtomics(statement);
       else if (statement.kind == Statement::Kind::Store && statement.guard &&
                statement.guard->type.isVector())
-        proposeMasked(statement.address->type.isVector() ? Op::Scatter : Op::MaskedStore, noIndex,
-                      statement.value->type, statement.value, statement.guard, {statement.address});
+        proposeMasked(statement.isInBank                   ? Op::BankStore
+                      : statement.address->type.isVector() ? Op::Scatter
+                                                           : Op::MaskedStore,
+                      noIndex, statement.value->type, statement.value, statement.guard, {statement.address});
       else if (statement.kind == Statement::Kind::SetOperand)
         walk(statement.value, [&](Term part) {
           if (isSpecialAccess(part))
@@ -78,7 +80,8 @@ private:
       return each.isInteger() && each.lanes() == accessed.lanes();
     };
     const bool isIndexed = op == Op::Gather || op == Op::Scatter;
-    Terms bases = leavesOf(address, [&](Type each) { return each == pointer_; });
+    Terms bases = leavesOf(
+        address, [&](Type each) { return each == (isBankAccess(op) ? address[0]->type : pointer_); });
     if (isIndexed && bases.empty())
       bases.push_back(pool_.constant(pointer_, 0));
     for (const LegalType &legal : description_.tables.legalTypes) {

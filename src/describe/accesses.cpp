@@ -17,7 +17,15 @@ Datum addressesOf(llvm::ArrayRef<Datum> operands) {
 std::optional<Datum> evaluateMasked(Op op, llvm::ArrayRef<Datum> operands, MachineState &machine) {
   Datum value = operands[0];
   const Type element = value.type.element();
-  const Datum addresses = op == Op::Gather || op == Op::Scatter ? addressesOf(operands) : operands[2];
+  const Datum addresses = isBankAccess(op)                        ? bankAddresses(value.type, operands[2])
+                          : op == Op::Gather || op == Op::Scatter ? addressesOf(operands)
+                                                                  : operands[2];
+  if (isBankAccess(op) && isWholeRow(operands[1], addresses)) {
+    if (op == Op::BankLoad)
+      return machine.load(value.type, addresses.bits.getZExtValue());
+    machine.store(value, addresses.bits.getZExtValue());
+    return value;
+  }
   const bool isDone =
       forEnabledLanes(value.type, operands[1], addresses, [&](unsigned lane, uint64_t address) {
         if (has(op, OpInfo::Stores))
@@ -33,7 +41,24 @@ std::optional<Datum> evaluateMasked(Op op, llvm::ArrayRef<Datum> operands, Machi
 } // namespace
 
 Datum laneOf(const Datum &vector, unsigned lane) {
-  return *evaluate(Op::ExtractLane, vector.type.element(), {vector, Datum::splat(i32, lane)});
+  Datum element(vector.type.element(), vector.lane(lane));
+  element.unspecified = vector.unspecified.extractBits(element.type.bits(), lane * element.type.bits());
+  element.poison.setBitVal(0, vector.poison[lane]);
+  return element;
+}
+
+Datum bankAddresses(Type row, const Datum &place) {
+  const unsigned count = place.type.lanes();
+  Datum addresses = Datum::splat(i64.withLanes(count), 0);
+  for (unsigned lane = 0; lane < count; ++lane) {
+    const Datum given = laneOf(place, lane);
+    const uint64_t number = given.bits.getZExtValue();
+    const uint64_t offset = count == 1 ? number - number % row.bytes()
+                                       : number * row.bytes() + uint64_t{lane} * row.element().bytes();
+    addresses.bits.insertBits(bankStart + offset, 64 * lane, 64);
+    addresses.unspecified.insertBits(given.isExact() ? 0 : ~uint64_t{0}, 64 * lane, 64);
+  }
+  return addresses;
 }
 
 bool forEnabledLanes(Type type, const Datum &mask, const Datum &addresses,
@@ -90,6 +115,10 @@ const char *findAccessFault(Op op, llvm::ArrayRef<Term> operands, Type pointer) 
     return "its first operand is a vector whose lanes are whole bytes";
   if (!hasIntegerLanes(operands[1]))
     return "its mask has an integer for each lane";
+  if (isBankAccess(op))
+    return operands[2]->type == pointer || operands[2]->type == type
+               ? nullptr
+               : "an address, or a vector of rows, belongs after the mask";
   if (operands[2]->type != pointer)
     return "a scalar pointer belongs after the mask";
   if (operands.size() == 3)

@@ -5,10 +5,20 @@
 
 namespace pleat::model {
 
-constexpr bool isMaskedAccess(Op op) { return op >= Op::MaskedLoad && op <= Op::Scatter; }
+constexpr bool isMaskedAccess(Op op) { return op >= Op::MaskedLoad && op <= Op::BankStore; }
+constexpr bool isBankAccess(Op op) { return op == Op::BankLoad || op == Op::BankStore; }
 constexpr bool isAtomicAccess(Op op) { return op >= Op::AtomicSwap && op <= Op::CompareAndSwap; }
 inline bool isSpecialAccess(Term term) {
   return term->is(Expression::Kind::Operation) && (isMaskedAccess(term->op) || isAtomicAccess(term->op));
+}
+
+/// A MachineState has the bank at this address, where nothing else lies.
+inline constexpr uint64_t bankStart = uint64_t{1} << 62;
+/// The address of the row, or of each lane, that the place of a BankLoad or BankStore stands for.
+Datum bankAddresses(Type row, const Datum &place);
+/// Whether lanes with this mask and these addresses are one access of the whole vector.
+inline bool isWholeRow(const Datum &mask, const Datum &addresses) {
+  return !addresses.type.isVector() && addresses.isExact() && mask.isExact() && mask.bits.isAllOnes();
 }
 
 /// Runs one of them. One that has no result gives its first operand. Nothing if it traps.

@@ -29,6 +29,10 @@ void checkRoles(Source &source, const Description &description) {
         source.fail(*record, llvm::Twine("no instruction just ") + missing + " " +
                                  llvm::Twine(transfer.bytes) +
                                  " bytes of its registers; add one, or change spillTypes");
+      if (tables.forms[formIndex(transfer.load)].is(Form::UsesBank) !=
+          tables.forms[formIndex(transfer.store)].is(Form::UsesBank))
+        source.fail(*record,
+                    "its cheapest load and store are in different memories; add the one that the bank lacks");
     }
   }
   const Machine &machine = tables.machines[0];
@@ -47,6 +51,7 @@ void model::deriveThroughFolds(Source &source, Description &description) {
   readAssemblySyntax(source, description);
   readForms(source, description);
   readBranchMark(source, description);
+  readHazards(source, description);
   checkEncodings(source, description);
   deriveFormFacts(description);
   deriveRoles(description);

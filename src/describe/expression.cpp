@@ -112,6 +112,13 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
     return unless(first.isVector() && operands[1]->type.isInteger() &&
                       result == first.withLanes(operands[1]->type.lanes()),
                   "it takes a vector and lane numbers");
+  case Op::RotateLanes:
+    return unless(first.isVector() && result == first && operands[1]->type.isScalarInteger(),
+                  "it takes a vector and a count");
+  case Op::Reduce:
+    return unless(first.isVector() && first.isInteger() && result.isScalarInteger() &&
+                      result.bits() >= first.elementBits(),
+                  "it adds up a vector of integers, into an integer that is no narrower");
   case Op::Shuffle:
     return unless(allAre(operands, first) && first.element() == result.element(),
                   "its operands must have the same type");

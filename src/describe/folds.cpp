@@ -299,6 +299,9 @@ std::optional<unsigned> memoryOperandOf(const Description &description, unsigned
   const auto found = llvm::find_if(operands, isAccessed);
   if (found == operands.end() || isDerived(description.tables.forms[index]) || !description.tables.forms[index].is(Form::Loads | Form::Stores))
     return std::nullopt;
+  // A vector may be spilled to the bank, where the fold would not look for it.
+  if (found->type == description.tables.machines[0].bank.row)
+    return std::nullopt;
   return found - operands.begin();
 }
 

@@ -19,7 +19,7 @@ std::optional<Op> operationOf(const DagInit &dag) {
   const bool isKnown =
       op && (isEvaluable(*op) || isMaskedAccess(*op) || isAtomicAccess(*op) || op == Op::ThreadPointer ||
              llvm::is_contained({Op::Undefined, Op::Load, Op::Store, Op::Branch, Op::Trap}, *op));
-  return isKnown && op != Op::Reduce ? op : std::nullopt;
+  return isKnown ? op : std::nullopt;
 }
 
 std::optional<int64_t> numberOf(const llvm::Init *value) {
@@ -160,7 +160,8 @@ Term ExpressionReader::readAccess(Op op, const DagInit &dag, Type hint) {
       operands.push_back(read(argument, pointer));
   if (const char *fault = findAccessFault(op, operands, pointer))
     fail(dag.getAsString() + " has the wrong operands: " + fault);
-  return pool_.operation(op, op == Op::Scatter || op == Op::MaskedStore ? Type() : type, std::move(operands));
+  return pool_.operation(op, has(op, OpInfo::Stores) && isMaskedAccess(op) ? Type() : type,
+                         std::move(operands));
 }
 
 Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
@@ -219,6 +220,10 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
     operands = readAlike(arguments.drop_back(), hint);
     mask = readMask(arguments.back(), operands[0]->type.lanes());
     implied = operands[0]->type.withLanes(mask.size());
+    break;
+  case Op::RotateLanes:
+    operands = {read(arguments[0], hint), read(arguments[1], i32)};
+    implied = operands[0]->type;
     break;
   case Op::Lookup:
     operands = {read(arguments[0]), read(arguments[1])};

@@ -66,6 +66,8 @@ public:
       for (const DagInit *statement : source_.dags(owner_, "semantics"))
         readStatement(*statement, nullptr);
     form_.syntax = description_.addText(withBroadcast(readSyntax()) + suffix.str());
+    if (!owner_.isValueUnset("extraCycles"))
+      semantics_.extraCycles = read({&source_.dag(owner_, "extraCycles")}, i32);
     findUses();
     findFloatEffects();
     layOutSlots();
@@ -272,12 +274,13 @@ private:
     } else if (verb == "store") {
       const Term store = read({&dag});
       statement = {Statement::Kind::Store, 0, store->operands[0], store->operands[1]};
-    } else if (verb == "scatter" || verb == "maskedstore") {
+    } else if (verb == "scatter" || verb == "maskedstore" || verb == "bankstore") {
       if (guard)
         fail(dag.getAsString() + " cannot be under (when ...); put the condition in its mask");
       expectArguments(dag, 3);
       const Terms &operands = read({&dag})->operands;
       statement = {Statement::Kind::Store, 0, operands[0], operands[verb == "scatter" ? 3 : 2]};
+      statement.isInBank = verb == "bankstore";
       guard = operands[1];
     } else if (verb == "jump" || verb == "call") {
       statement = {verb == "jump" ? Statement::Kind::Jump : Statement::Kind::Call, 0,
@@ -355,8 +358,8 @@ private:
       if (part->is(Op::Load)) {
         form_.properties |= Form::Loads;
         noteAccess(part->operands[0], part->type);
-      } else if (part->is(Op::MaskedLoad) || part->is(Op::Gather)) {
-        form_.properties |= Form::Loads;
+      } else if (part->is(Op::MaskedLoad) || part->is(Op::Gather) || part->is(Op::BankLoad)) {
+        form_.properties |= Form::Loads | (part->is(Op::BankLoad) ? Form::UsesBank : 0);
         noteAccess(part->operands[2], part->type);
       } else if (part->has(OpInfo::MayTrap)) {
         form_.properties |= Form::MayTrap;
@@ -394,7 +397,7 @@ private:
         break;
       case Statement::Kind::SetState: form_.writes |= StateSet{1} << statement.index; break;
       case Statement::Kind::Store:
-        form_.properties |= Form::Stores;
+        form_.properties |= Form::Stores | (statement.isInBank ? Form::UsesBank : 0);
         noteAccess(statement.address, statement.value->type);
         break;
       case Statement::Kind::Call: form_.properties |= Form::Calls; break;
@@ -408,7 +411,8 @@ private:
     }
     for (unsigned position = 0; position < choices_.size(); ++position)
       semantics_.operands[position].isInput = isRead[position] || !semantics_.operands[position].isOutput;
-    form_.cost += (form_.is(Form::Loads) ? loadCost : 0) + (form_.is(Form::Stores) ? storeCost : 0);
+    if (!form_.is(Form::UsesBank))
+      form_.cost += (form_.is(Form::Loads) ? loadCost : 0) + (form_.is(Form::Stores) ? storeCost : 0);
   }
 
   /// Only to access a unit's states by name is an effect: plain code may ignore the mode and the flags.

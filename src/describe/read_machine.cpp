@@ -23,6 +23,7 @@ public:
     readMachine(machine);
     readFixedSections();
     readState();
+    readBankAndMask(machine);
     for (const Record *convention : source_.children(machine, "conventions"))
       readConvention(*convention);
     if (tables_.conventions.empty() || tables_.conventions.size() > 8)
@@ -223,6 +224,29 @@ private:
     }
   }
 
+  void readBankAndMask(const Record &record) {
+    Machine &machine = tables_.machines[0];
+    if (const Record *mask = record.getValueAsOptionalDef("laneMask")) {
+      if (description_.semantics.states[source_.indexOf(*mask)].usual != -1)
+        source_.fail(*mask, "all lanes are on outside a rule; give the laneMask 'let usual = -1'");
+      machine.laneMask = StateSet{1} << source_.indexOf(*mask);
+    }
+    const Record *bank = record.getValueAsOptionalDef("bank");
+    if (!bank)
+      return;
+    const Type row = machine.bank.row = source_.type(*bank, "row");
+    if (!row.isVector() || row.element() != i16 || !description_.isLegal(row) ||
+        !std::has_single_bit(row.lanes()))
+      source_.fail(record,
+                   "a row of the bank must be 2^n lanes of i16, in a type that a register class holds");
+    machine.bank.name = text(*bank, "name");
+    machine.bank.addressSpace = source_.number(*bank, "addressSpace", 1);
+    machine.bank.rows = source_.number(*bank, "rows", 1, 1 << 15);
+    machine.bank.stackPointer = registerOf(source_.child(*bank, "stackPointer"));
+    if (!source_.flag(source_.child(*bank, "stackPointer"), "reserved"))
+      source_.fail(record, "the allocator would use the bank's stackPointer; give it 'let reserved = true'");
+  }
+
   Range readPassing(const Record &convention, StringRef field) {
     const size_t firstRule = tables_.passingRules.size();
     for (const Record *record : source_.children(convention, field)) {
@@ -353,6 +377,16 @@ private:
     machine.returnAddressDwarfNumber = source_.number(record, "returnAddressDwarfNumber", 0, UINT16_MAX);
     machine.stackAlignment = 1U << alignmentLog2(record, "stackAlignment");
     machine.redZoneBytes = source_.number(record, "redZoneBytes");
+    machine.windowBytes = source_.number(record, "windowBytes");
+    machine.hasLibrary = source_.flag(record, "hasLibrary");
+    machine.takesNarrowPointers = source_.flag(record, "takesNarrowPointers");
+    for (const Record *field : source_.children(record, "addendFields")) {
+      const auto number = [&](StringRef name, int64_t min, int64_t max) {
+        return static_cast<uint32_t>(source_.number(*field, name, min, max));
+      };
+      tables_.addendFields.push_back({number("relocation", 1, INT32_MAX), number("offset", 0, 31),
+                                      number("bytes", 1, 8), number("unit", 1, INT32_MAX)});
+    }
     machine.protectionProperty = source_.number(record, "protectionProperty", 0, UINT32_MAX);
     const size_t firstByte = tables_.numbers.size();
     llvm::append_range(tables_.numbers, source_.numbers(record, "trampoline"));
@@ -371,6 +405,30 @@ private:
 } // namespace
 
 void readMachine(Source &source, Description &description) { MachineReader(source, description).run(); }
+
+void readHazards(Source &source, Description &description) {
+  TargetTables &tables = description.tables;
+  for (const Record *record : source.enumerate("Hazard")) {
+    for (const Record *instruction : source.children(*record, "instructions")) {
+      const Range forms = source.forms.at(instruction);
+      for (unsigned index = forms.first; index < forms.end(); ++index) {
+        Hazard &hazard = appendZeroed(tables.hazards);
+        hazard.form = Target::formOp(index);
+        hazard.states = source.set(*record, "states");
+        const auto operands = tables.forms[index].operands.of(tables.operands);
+        for (const StringRef name : source.strings(*record, "operands")) {
+          const auto found = llvm::find_if(operands, [&](const Operand &operand) {
+            return name == StringRef(description.text(operand.name));
+          });
+          if (found == operands.end() || found->inputSlot >= 32)
+            source.fail(*record,
+                        instruction->getName() + " has no input $" + name + "; name one that it has");
+          hazard.slots |= 1U << found->inputSlot;
+        }
+      }
+    }
+  }
+}
 
 void readBranchMark(Source &source, Description &description) {
   const Record &machine = *source.enumerate("Machine").front();

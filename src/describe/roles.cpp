@@ -1,4 +1,5 @@
 // Finds the forms that the passes after selection need by what they do: moves, spills, jumps, calls, pushes.
+#include "describe/accesses.h"
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -39,7 +40,8 @@ Op cheapest(const Description &description, FeatureSet features, Test test) {
 
 /// The forms for one size, from those that the features allow if there are any. Better than a form that needs
 /// more alignment than the stack has is any other.
-Transfer findTransfer(const Description &description, uint8_t registerClass, unsigned bytes, FeatureSet available) {
+Transfer findTransfer(const Description &description, uint8_t registerClass, unsigned bytes,
+                      FeatureSet available) {
   Transfer transfer{bytes, 1};
   const auto find = [&](Direction direction) {
     Op found = noForm;
@@ -48,7 +50,8 @@ Transfer findTransfer(const Description &description, uint8_t registerClass, uns
         if (found == noForm)
           found = cheapest(description, features, [&](const Form &form, const FormSemantics &) {
             return form.alignment <= alignment &&
-                   transfers(description, &form - description.tables.forms.data(), registerClass, bytes, direction);
+                   transfers(description, &form - description.tables.forms.data(), registerClass, bytes,
+                             direction);
           });
     if (found != noForm) {
       const Form &form = description.tables.forms[formIndex(found)];
@@ -74,7 +77,9 @@ void findTransfers(Description &description) {
       for (FeatureSet rivals = 1; rivals != 0;) {
         const Transfer found = findTransfer(description, index, size.bytes, available);
         Transfer &added = appendZeroed(tables.transfers);
-        const auto fields = [](auto &of) { return std::tie(of.bytes, of.alignment, of.features, of.move, of.load, of.store); };
+        const auto fields = [](auto &of) {
+          return std::tie(of.bytes, of.alignment, of.features, of.move, of.load, of.store);
+        };
         fields(added) = fields(found);
         rivals = 0;
         for (FeatureSet rest = found.features & available; rest != 0; rest &= rest - 1)
@@ -136,7 +141,7 @@ bool transfers(const Description &description, unsigned index, uint8_t registerC
                           : direction == Direction::Store ? Form::Stores
                                                           : 0;
   if (meaning.operands.size() != 2 || (form.reads | form.writes) != 0 ||
-      (form.properties & ~Form::KeepsUpperBits) != access)
+      (form.properties & ~(Form::KeepsUpperBits | Form::UsesBank)) != access)
     return false;
   const unsigned to = direction == Direction::Store ? (meaning.operands[0].isRegister() ? 1 : 0)
                                                     : (meaning.operands[0].isOutput ? 0 : 1);
@@ -156,9 +161,11 @@ bool transfers(const Description &description, unsigned index, uint8_t registerC
   for (unsigned round = 0; round < roundsFor(meaning); ++round) {
     Run run(description, meaning, round);
     const auto contents = [&](unsigned position) {
-      return meaning.operands[position].isRegister()
-                 ? run.operands[position].reinterpreted(type)
-                 : run.machine.load(type, run.operands[position].bits.getZExtValue());
+      const Datum &operand = run.operands[position];
+      if (meaning.operands[position].isRegister())
+        return operand.reinterpreted(type);
+      return run.machine.load(
+          type, (form.is(Form::UsesBank) ? bankAddresses(type, operand) : operand).bits.getZExtValue());
     };
     const Datum before = contents(1 - to);
     run.execute(description, meaning);
@@ -186,6 +193,7 @@ void deriveRoles(Description &description) {
   machine.jump = findGoing(Statement::Kind::Jump, Operand::Kind::Label);
   machine.indirectJump = findGoing(Statement::Kind::Jump, Operand::Kind::Register);
   machine.call = findGoing(Statement::Kind::Call, Operand::Kind::Label);
+  machine.constantCall = findGoing(Statement::Kind::Call, Operand::Kind::Immediate);
   machine.indirectCall = findGoing(Statement::Kind::Call, Operand::Kind::Register);
   machine.ret = find([](const Form &form, const FormSemantics &meaning) {
     return (form.properties & ~Form::HasDelaySlot) == Form::Jumps && meaning.operands.empty() &&

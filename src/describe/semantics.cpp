@@ -122,8 +122,15 @@ static Outcome executeStatements(const FormSemantics &form, llvm::MutableArrayRe
       continue;
     if (statement.guard && statement.guard->type.isVector()) {
       const std::optional<Datum> mask = evaluateTerm(statement.guard, machine, valueOf),
-                                 value = evaluateTerm(statement.value, machine, valueOf),
-                                 addresses = evaluateTerm(statement.address, machine, valueOf);
+                                 value = evaluateTerm(statement.value, machine, valueOf);
+      std::optional<Datum> addresses = evaluateTerm(statement.address, machine, valueOf);
+      if (statement.isInBank && mask && value && addresses) {
+        addresses = bankAddresses(value->type, *addresses);
+        if (isWholeRow(*mask, *addresses)) {
+          actions.push_back({&statement, *value, addresses->bits.getZExtValue()});
+          continue;
+        }
+      }
       if (!mask || !value || !addresses ||
           !forEnabledLanes(value->type, *mask, *addresses, [&](unsigned lane, uint64_t address) {
             actions.push_back({&statement, laneOf(*value, lane), address});

@@ -32,6 +32,7 @@ struct Statement {
   Term address = nullptr; ///< Of a store.
   Term guard = nullptr;   ///< If there is one, the statement happens only when it holds.
   // A store whose guard is a vector happens lane by lane, and its address may be a vector too.
+  bool isInBank = false; ///< The address is then a place, as a BankStore has it.
 
   bool operator==(const Statement &) const = default;
 };
@@ -47,6 +48,7 @@ struct FormSemantics {
   Terms causes = {};           ///< If there are any, only their roots raise exceptions.
   /// Of a masked form, the same without the mask. Of another that broadcasts, the one with a whole vector.
   uint32_t origin = 0;
+  Term extraCycles = nullptr;
 
   /// The first such statement, or null.
   const Statement *find(Statement::Kind kind) const;

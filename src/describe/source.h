@@ -73,6 +73,7 @@ void readReferenceValues(Source &source, Description &description);
 void readFloatUnits(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.
 void readForms(Source &source, Description &description);
+void readHazards(Source &source, Description &description);
 /// The one instruction that the Machine names.
 void readBranchMark(Source &source, Description &description);
 /// Constraints, modifiers and the rest of what inline assembly needs.

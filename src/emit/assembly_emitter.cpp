@@ -120,6 +120,8 @@ void AssemblyEmitter::printAddress(const Instruction &instruction) {
   expandSyntax(target_.text(target_.machine().addressSyntax), text_, [&](std::string_view name) {
     if (name == "displacement")
       text_ += displacement_;
+    else if (name == "addend")
+      text_ += displacement_.starts_with('-') ? "- " + displacement_.substr(1) : "+ " + displacement_;
     else if (name == "scale")
       appendDecimal(text_, int64_t{1} << instruction.scaleLog2());
     else

@@ -22,6 +22,7 @@ struct Elf32 {
   using SectionHeader = Elf32_Shdr;
   using Symbol = Elf32_Sym;
   using Relocation = Elf32_Rela;
+  using BareRelocation = Elf32_Rel;
   using Word = uint32_t;
   static constexpr uint8_t fileClass = ELFCLASS32;
 };
@@ -31,6 +32,7 @@ struct Elf64 {
   using SectionHeader = Elf64_Shdr;
   using Symbol = Elf64_Sym;
   using Relocation = Elf64_Rela;
+  using BareRelocation = Elf64_Rel;
   using Word = uint64_t;
   static constexpr uint8_t fileClass = ELFCLASS64;
 };
@@ -49,7 +51,8 @@ private:
   using Word = typename Class::Word;
   using SectionHeader = typename Class::SectionHeader;
   using Relocation = typename Class::Relocation;
-  static constexpr std::string_view relocationPrefix = ".rela";
+  using BareRelocation = typename Class::BareRelocation;
+  std::string_view relocationPrefix() const { return object_.hasAddends ? ".rela" : ".rel"; }
 
   struct Group {
     std::string_view name;
@@ -86,6 +89,7 @@ private:
   std::vector<typename Class::Symbol> symbols_;
   std::vector<uint32_t> largeSectionNumbers_; ///< For each symbol; empty if all fit in the symbols.
   std::vector<std::vector<Relocation>> relocations_;
+  std::vector<std::vector<BareRelocation>> bareRelocations_;
   std::string names_ = {'\0'};
   std::vector<SectionHeader> headers_;
   std::vector<const void *> bodies_; ///< For each header.
@@ -193,7 +197,7 @@ void ElfFile<Class>::addSection(SectionId id) {
   assert(headers_.size() == sectionNumbers_[id]);
   assert(section.isZeroFilled() || contents.size == contents.bytes.size());
   // The section's name is the tail of that of its relocations.
-  const std::string_view prefix = contents.relocations.empty() ? "" : relocationPrefix;
+  const std::string_view prefix = contents.relocations.empty() ? "" : relocationPrefix();
   const uint32_t name = addName(section.name, prefix);
   SectionHeader &header =
       addHeader(name + prefix.size(), section.type, contents.alignment, contents.bytes.data(), contents.size);
@@ -216,7 +220,12 @@ void ElfFile<Class>::addSection(SectionId id) {
       record.setSymbolAndType(symbolNumbers_[relocation.symbol], relocation.type);
     record.r_addend = relocation.addend;
   }
-  SectionHeader &table = addTable<Relocation>(name, SHT_RELA, records);
+  std::vector<BareRelocation> &bare = bareRelocations_.emplace_back();
+  if (!object_.hasAddends)
+    for (const Relocation &record : records)
+      bare.push_back({record.r_offset, record.r_info});
+  SectionHeader &table = object_.hasAddends ? addTable<Relocation>(name, SHT_RELA, records)
+                                            : addTable<BareRelocation>(name, SHT_REL, bare);
   table.sh_flags = SHF_INFO_LINK | (section.flags & SHF_GROUP);
   table.sh_link = symbolTableNumber_;
   table.sh_info = sectionNumbers_[id];

@@ -45,6 +45,7 @@ struct ElfObject {
   const IdVector<SectionId, Section> &sections;
   IdVector<SectionId, SectionContents> contents = {};
   IdVector<ElfSymbolId, ElfSymbol> symbols = {};
+  bool hasAddends = true; ///< Otherwise they are in the sections' bytes already.
 };
 
 void writeElfFile(const ElfObject &object, llvm::raw_ostream &output);

@@ -5,6 +5,8 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/MathExtras.h>
 
+#include <algorithm>
+
 namespace pleat {
 namespace {
 
@@ -31,6 +33,7 @@ ElfSymbol describe(const Symbol &symbol) {
 ObjectBuilder::ObjectBuilder(const Target &target, const Module &module, const CodeOptions &options)
     : target_(target), module_(module), options_(options), encoder_(target), sections_(module, options),
       byName_(module), object_{target.machine(), sourceFileName(module), sections_.all()} {
+  object_.hasAddends = target.addendFields.empty();
   object_.symbols.reserve(module.symbols.size());
   for (const Symbol &symbol : module.symbols)
     object_.symbols.push_back(describe(symbol));
@@ -120,6 +123,17 @@ void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool b
   assert(symbol.section || symbol.isAbsolute || symbol.binding != STB_LOCAL);
   symbol.isListed = true;
   contents(section).relocations.push_back(relocation);
+  if (!object_.hasAddends)
+    storeAddend(section, relocation);
+}
+
+void ObjectBuilder::storeAddend(SectionId section, const ElfRelocation &relocation) {
+  const auto field = std::ranges::find(target_.addendFields, relocation.type, &AddendField::relocation);
+  if (field == target_.addendFields.end() || !llvm::isIntN(8 * field->bytes, relocation.addend / field->unit))
+    throw CompileError("a relocation of type " + std::to_string(relocation.type) +
+                       " cannot hold the addend " + std::to_string(relocation.addend));
+  storeNumber(&contents(section).bytes[relocation.offset + field->offset], relocation.addend / field->unit,
+              field->bytes);
 }
 
 } // namespace pleat

@@ -27,6 +27,7 @@ protected:
   /// Whether the symbol means no more than a place in one of the object's sections.
   bool hasFixedPlace(ElfSymbolId id, bool evenIfExported) const;
   void relocate(SectionId section, ElfRelocation relocation, bool byPlace);
+  void storeAddend(SectionId section, const ElfRelocation &relocation);
 
   const Target &target_;
   const Module &module_;

@@ -39,7 +39,8 @@ void checkAttributes(llvm::AttributeSet attributes) {
 FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
                                    const GlobalImporter &globals, DebugImporter *debug)
     : target_(target), options_(options), types_(types), globals_(globals), debug_(debug),
-      pointer_(types.pointer()) {}
+      pointer_(types.pointer()),
+ hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
 
 void FunctionImporter::run(const llvm::Function &source, Function &function) {
   if (source.hasGC())
@@ -49,7 +50,9 @@ void FunctionImporter::run(const llvm::Function &source, Function &function) {
   source_ = &source;
   builder_.attach(function);
   function.attributes = attributesOf(source);
-  function.attributes.needsUnwindTable = source.needsUnwindTableEntry();
+  function.attributes.needsUnwindTable =
+      source.needsUnwindTableEntry() &&
+      target_.machine().relativeRelocations[std::countr_zero(i32.bytes())] != 0;
   usesBlockNumbers_.reset();
   parts_.assign(1, Value()); // A word of 0 means that nothing is defined yet.
   if (debug_)
@@ -167,6 +170,8 @@ Value FunctionImporter::integer(Type type, const llvm::APInt &element) {
 Value FunctionImporter::importConstant(const llvm::Constant &constant) {
   const Type type = types_.convert(constant.getType());
   if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&constant)) {
+    if (global->getAddressSpace() != 0)
+      return function().constant(type, globals_.evaluate(constant)->addend);
     const SymbolId symbol = globals_.symbolOf(*global);
     const Value address = function().addressOf(symbol, type);
     return global->isThreadLocal() && globals_.isDynamicThreadLocal(symbol)
@@ -180,7 +185,7 @@ Value FunctionImporter::importConstant(const llvm::Constant &constant) {
   if (const auto *number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
     return floating(type, number->getValue());
   if (llvm::isa<llvm::ConstantExpr>(constant))
-    return importOperator(llvm::cast<llvm::Operator>(constant));
+    return wrapPointer(constant, importOperator(llvm::cast<llvm::Operator>(constant)));
   if (constant.getType()->isVectorTy())
     return importVector(constant, type);
   if (const auto *address = llvm::dyn_cast<llvm::BlockAddress>(&constant))

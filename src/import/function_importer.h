@@ -19,6 +19,7 @@ class Operator;
 
 namespace pleat {
 
+class BankAccesses;
 struct MathFunction;
 
 class FunctionImporter {
@@ -132,6 +133,13 @@ private:
   void splitAddresses(Value addresses, Values &operands);
   Value countEnabledBelow(Value mask, Type type);
 
+  // address_spaces.cpp. The first returns false if the instruction is just as on any other target.
+  bool importWithOtherPointers(const llvm::Instruction &instruction);
+  Value wrapPointer(const llvm::Value &source, Value value);
+  bool importTransferInBank(const llvm::CallInst &call);
+  void importLaneAccess(const llvm::CallInst &call, Op op, const Values &operands, llvm::Align alignment);
+  BankAccesses accesses();
+
   // calls.cpp
   uint8_t conventionOf(llvm::CallingConv::ID id);
   bool returnsInMemory(llvm::Type *type, uint8_t convention);
@@ -204,6 +212,7 @@ private:
   const GlobalImporter &globals_;
   DebugImporter *debug_; ///< Null if the module has no debug information.
   Type pointer_;
+  bool hasOtherPointers_; ///< Narrow ones, or ones into a bank.
   llvm::DenseMap<llvm::AttributeSet, FunctionAttributes> attributes_;
   llvm::SmallVector<std::pair<llvm::CallingConv::ID, uint8_t>> conventions_;
 

@@ -71,8 +71,8 @@ bool isIndirectDestination(const llvm::BasicBlock &block) {
 
 int64_t blockNumberOf(const llvm::BasicBlock &block) { return int64_t{block.getNumber()} + 1; }
 
-GlobalImporter::GlobalImporter(const llvm::Module &source, TypeImporter &types, bool isPositionIndependent,
-                               Module &module)
+GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target, TypeImporter &types,
+                               bool isPositionIndependent, Module &module)
     : source_(source), types_(types), isPositionIndependent_(isPositionIndependent), module_(module) {
   checkModule();
   module_.assembly = source.getModuleInlineAsm();
@@ -87,8 +87,12 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, TypeImporter &types, 
   const size_t count = source.size() + source.global_size() + source.alias_size() + source.ifunc_size();
   module.symbols.reserve(count);
   symbols_.reserve(count);
+  if (const unsigned bits = types.layout().getPointerSizeInBits(); bits < types.pointer().bits())
+    module.pointerBits = bits;
+  if (target.machine().bank.addressSpace != 0)
+    placeInBank(target);
   for (const llvm::GlobalValue &global : source.global_values())
-    if (!isSpecial(global))
+    if (!isSpecial(global) && !bankAddresses_.contains(&global))
       declare(global);
   for (const llvm::Function &function : source)
     declareBlockAddresses(function);
@@ -99,9 +103,11 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, TypeImporter &types, 
   for (const llvm::GlobalVariable &variable : source.globals()) {
     if (isSpecial(variable))
       readSpecialVariable(variable);
-    else if (!variable.isDeclarationForLinker())
+    else if (!variable.isDeclarationForLinker() && !bankAddresses_.contains(&variable))
       defineVariable(variable);
   }
+  if (!bankAddresses_.empty())
+    defineBankImage();
 }
 
 void GlobalImporter::checkModule() const {
@@ -244,7 +250,8 @@ void GlobalImporter::readSpecialVariable(const llvm::GlobalVariable &variable) {
     return;
   if (name == "llvm.used") {
     for (const llvm::Value *used : variable.getInitializer()->operand_values())
-      if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(used->stripPointerCasts()))
+      if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(used->stripPointerCasts());
+          global && !bankAddresses_.contains(global))
         module_.symbols[symbolOf(*global).index()].isRetained = true;
   } else if (name == "llvm.global_ctors" || name == "llvm.global_dtors") {
     std::vector<Initializer> &list = name == "llvm.global_ctors" ? module_.constructors : module_.destructors;

@@ -18,6 +18,7 @@ class Module;
 namespace pleat {
 
 struct Machine;
+class Target;
 
 /// A constant that the linker can compute: `symbol + addend - base`. Either symbol may be none.
 struct LinkerValue {
@@ -40,7 +41,8 @@ bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> 
 class GlobalImporter {
 public:
   /// Fills `module`.
-  GlobalImporter(const llvm::Module &source, TypeImporter &types, bool isPositionIndependent, Module &module);
+  GlobalImporter(const llvm::Module &source, const Target &target, TypeImporter &types,
+                 bool isPositionIndependent, Module &module);
 
   /// Adds the note that tells the linker which control-flow protections the code allows.
   void noteProtections(const Machine &machine);
@@ -68,6 +70,8 @@ private:
   void declareBlockAddresses(const llvm::Function &function);
   void defineAlias(const llvm::GlobalValue &alias, const llvm::Constant &aliasee);
   void readSpecialVariable(const llvm::GlobalVariable &variable);
+  void placeInBank(const Target &target);
+  void defineBankImage();
   void defineVariable(const llvm::GlobalVariable &source);
   void write(const llvm::Constant &constant, uint64_t offset, Variable &variable);
 
@@ -76,6 +80,8 @@ private:
   bool isPositionIndependent_;
   Module &module_;
   llvm::DenseMap<const llvm::GlobalValue *, SymbolId> symbols_;
+  /// A variable in the target's bank has no symbol, since its address is chosen here.
+  llvm::DenseMap<const llvm::GlobalValue *, uint64_t> bankAddresses_;
   llvm::DenseMap<const llvm::BasicBlock *, LinkerValue> blockAddresses_;
   unsigned unnamedCount_ = 0;
   bool marksBranchTargets_ = false;

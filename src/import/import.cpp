@@ -18,15 +18,32 @@ namespace {
 constexpr size_t maxMessageLines = 6;
 constexpr size_t maxQuotedColumns = 200;
 
+/// The target's data layout, with the widths of pointers that it takes from the module's own.
+std::string layoutOf(const Target &target, llvm::StringRef layout) {
+  const Machine &machine = target.machine();
+  std::string kept(target.text(machine.dataLayout));
+  for (const llvm::StringRef part : llvm::split(layout, '-')) {
+    const auto [space, rest] = part.split(':');
+    const llvm::StringRef bits = rest.split(':').first;
+    if (!machine.takesNarrowPointers ||
+        (space != "p" && space != "p0" && space != "p" + std::to_string(machine.bank.addressSpace)))
+      continue;
+    if (bits != "16" && bits != "32" && bits != std::to_string(machine.pointer.bits()))
+      refuse("pointers of " + bits + " bits");
+    kept += "-" + part.str();
+  }
+  return kept;
+}
+
 /// Finds the target while LLVM reads. An exception must not pass through LLVM, so it waits here.
 class TargetChoice {
 public:
   explicit TargetChoice(const ImportOptions &options) : options_(options) {}
 
-  std::optional<std::string> layoutFor(llvm::StringRef triple) {
+  std::optional<std::string> layoutFor(llvm::StringRef triple, llvm::StringRef ownLayout) {
     try {
       target_ = &options_.chooseTarget(triple);
-      return std::string(target_->text(target_->machine().dataLayout));
+      return layoutOf(*target_, ownLayout);
     } catch (const CompileError &) {
       failure_ = std::current_exception();
       return std::nullopt;
@@ -83,8 +100,9 @@ std::unique_ptr<llvm::Module> readText(std::string_view name, llvm::StringRef te
   llvm::SMDiagnostic diagnostic;
   // Upgrading debug information would run the verifier, and end the process if it failed.
   if (llvm::LLParser(text, sources, diagnostic, module.get(), nullptr, context)
-          .Run(/*UpgradeDebugInfo=*/false,
-               [&](llvm::StringRef triple, llvm::StringRef) { return choice.layoutFor(triple); }))
+          .Run(/*UpgradeDebugInfo=*/false, [&](llvm::StringRef triple, llvm::StringRef layout) {
+            return choice.layoutFor(triple, layout);
+          }))
     throw CompileError(describe(diagnostic));
   verify(*module, name);
   return module;
@@ -94,7 +112,7 @@ std::unique_ptr<llvm::Module> readBitcode(std::string_view name, llvm::StringRef
                                           llvm::LLVMContext &context, TargetChoice &choice, bool verifies) {
   context.setDiscardValueNames(true);
   const llvm::ParserCallbacks callbacks(
-      [&](llvm::StringRef triple, llvm::StringRef) { return choice.layoutFor(triple); });
+      [&](llvm::StringRef triple, llvm::StringRef layout) { return choice.layoutFor(triple, layout); });
   auto module = llvm::getLazyBitcodeModule({bytes, name}, context, /*ShouldLazyLoadMetadata=*/false,
                                            /*IsImporting=*/false, callbacks);
   check(module.takeError(), name);
@@ -156,7 +174,7 @@ Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(
   state.name = source.getName();
   state.target = &options.chooseTarget(source.getTargetTriple().str());
   check(source.materializeAll(), state.name);
-  source.setDataLayout(state.target->text(state.target->machine().dataLayout));
+  source.setDataLayout(layoutOf(*state.target, source.getDataLayoutStr()));
   if (options.verifiesBitcode)
     verify(source, state.name);
   for (llvm::Function &function : source)
@@ -165,8 +183,8 @@ Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(
 }
 
 void Importer::State::start(llvm::Module &source, const ImportOptions &options) {
-  types.emplace(source.getDataLayout(), target->machine().pointer);
-  globals.emplace(source, *types, options.isPositionIndependent, module);
+  types.emplace(source.getDataLayout(), target->machine().pointer, target->machine().bank.addressSpace);
+  globals.emplace(source, *target, *types, options.isPositionIndependent, module);
   globals->noteProtections(target->machine());
   debug = DebugImporter::create(source, *globals, module);
   functions.emplace(*target, options, *types, *globals, debug.get());

@@ -18,7 +18,9 @@ struct ImportOptions {
   /// is read, because the target's data layout replaces the module's.
   std::function<const Target &(std::string_view triple)> chooseTarget;
   std::string processor; ///< For functions that name none.
-  std::string features;  ///< "+this,-that", applied after each function's own.
+  /// Told why code is slower than it might be, if set.
+  std::function<void(const std::string &)> remark;
+  std::string features; ///< "+this,-that", applied after each function's own.
   bool isPositionIndependent = false;
   bool verifiesBitcode = false;  ///< Text is always verified.
   bool constrainsFloats = false; ///< Every operation has dynamic rounding and strict exceptions.

@@ -78,7 +78,9 @@ bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> 
 
 std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &constant) const {
   if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&constant))
-    return LinkerValue{symbolOf(*global)};
+    return bankAddresses_.contains(global)
+               ? LinkerValue{.addend = static_cast<int64_t>(bankAddresses_.lookup(global))}
+               : LinkerValue{symbolOf(*global)};
   const Type type = types_.convert(constant.getType());
   if (!type.isScalarInteger() || constant.getType()->isVectorTy() || type.bits() > 64)
     return std::nullopt;
@@ -97,11 +99,12 @@ std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &consta
 
   const auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant);
   const std::optional<LinkerValue> left = expression ? evaluate(*expression->getOperand(0)) : std::nullopt;
-  if (!left)
+  if (!left || expression->getOpcode() == llvm::Instruction::AddrSpaceCast)
     return std::nullopt;
   if (expression->isCast()) {
-    const unsigned sourceBits = types_.convert(expression->getOperand(0)->getType()).bits();
-    if (sourceBits >= type.bits())
+    const llvm::Type *source = expression->getOperand(0)->getType();
+    const unsigned sourceBits = types_.convertStored(source).bits();
+    if (sourceBits >= type.bits() || (left->symbol && source->isPointerTy()))
       return left;
     if (left->symbol || left->base)
       return std::nullopt;
@@ -109,7 +112,7 @@ std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &consta
                            left->addend & static_cast<int64_t>(llvm::maskTrailingOnes<uint64_t>(sourceBits))};
   }
   if (const auto *address = llvm::dyn_cast<llvm::GEPOperator>(expression)) {
-    llvm::APInt offset(types_.layout().getIndexSizeInBits(0), 0);
+    llvm::APInt offset(types_.layout().getIndexSizeInBits(address->getPointerAddressSpace()), 0);
     if (!address->accumulateConstantOffset(types_.layout(), offset))
       return std::nullopt;
     return sum(*left, {.addend = offset.getSExtValue()});
@@ -152,7 +155,7 @@ void GlobalImporter::write(const llvm::Constant &constant, uint64_t offset, Vari
   if (const auto *array = llvm::dyn_cast<llvm::ConstantArray>(&constant))
     return writeElements(types_.strideOf(array->getType()->getElementType()));
 
-  const Type type = types_.convert(constant.getType());
+  const Type type = types_.convertStored(constant.getType());
   if (llvm::isa<llvm::ConstantVector>(constant) && type.elementBits() % 8 == 0)
     return writeElements(type.element().bytes());
   const std::span<uint8_t> bytes = bytesAt(variable, offset, type.bytes());

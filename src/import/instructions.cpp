@@ -48,6 +48,8 @@ bool isNumber(const Node &node) { return node.op == Op::Constant || node.op == O
 } // namespace
 
 void FunctionImporter::importInstruction(const Instruction &instruction) {
+  if (hasOtherPointers_ && importWithOtherPointers(instruction))
+    return;
   switch (instruction.getOpcode()) {
   case Instruction::LandingPad:
   case Instruction::PHI: return;
@@ -300,15 +302,17 @@ void FunctionImporter::importStore(const llvm::StoreInst &store) {
 void FunctionImporter::loadParts(llvm::Type *type, Value address, llvm::Align alignment, uint16_t flags,
                                  Values &parts) {
   for (const TypeImporter::Part &part : types_.partsOf(type))
-    parts.push_back(builder_.load(part.type,
-                                  builder_.offsetAddress(address, static_cast<int64_t>(part.offset)),
-                                  llvm::commonAlignment(alignment, part.offset).value(), flags));
+    parts.push_back(
+        resize(builder_.load(part.stored, builder_.offsetAddress(address, static_cast<int64_t>(part.offset)),
+                             llvm::commonAlignment(alignment, part.offset).value(), flags),
+               part.type, Op::ZeroExtend));
 }
 
 void FunctionImporter::storeParts(llvm::Type *type, std::span<const Value> parts, Value address,
                                   llvm::Align alignment, uint16_t flags) {
   for (auto [value, part] : llvm::zip_equal(parts, types_.partsOf(type)))
-    builder_.store(value, builder_.offsetAddress(address, static_cast<int64_t>(part.offset)),
+    builder_.store(resize(value, part.stored, Op::ZeroExtend),
+                   builder_.offsetAddress(address, static_cast<int64_t>(part.offset)),
                    llvm::commonAlignment(alignment, part.offset).value(), flags);
 }
 

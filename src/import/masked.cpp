@@ -93,14 +93,13 @@ void FunctionImporter::importMaskedAccess(const llvm::CallInst &call, Intrinsic:
   const bool isPacked = id == Intrinsic::masked_expandload || id == Intrinsic::masked_compressstore;
   if (!isIndexed && type.elementBits() % 8 != 0)
     refuse("a masked access of " + type.name() + ", whose lanes are not whole bytes");
-  if (typeOf(address).element() != pointer_)
-    refuse("a masked access in another address space");
 
+  const bool hasBank = target_.machine().bank.addressSpace != 0;
   Values operands{value, mask};
   Op op = stores ? Op::Scatter : Op::Gather;
   if (isIndexed) {
     splitAddresses(address, operands);
-  } else if (function().isConstant(mask, -1)) {
+  } else if (function().isConstant(mask, -1) && !hasBank) {
     op = stores ? Op::Store : Op::Load;
     operands = stores ? Values{value, address} : Values{address};
   } else if (isPacked) {
@@ -113,6 +112,8 @@ void FunctionImporter::importMaskedAccess(const llvm::CallInst &call, Intrinsic:
     op = stores ? Op::MaskedStore : Op::MaskedLoad;
     operands.push_back(address);
   }
+  if (hasBank)
+    return importLaneAccess(call, op, operands, alignment);
   scratchWordOf(call) = builder_.add(op, stores ? Type() : type, operands, 0, llvm::Log2(alignment)).index;
 }
 

@@ -38,6 +38,10 @@ Type TypeImporter::convertOther(const llvm::Type *type) const {
   case llvm::Type::BFloatTyID: return {Type::Kind::BrainFloat, 16};
   case llvm::Type::FloatTyID: return f32;
   case llvm::Type::DoubleTyID: return f64;
+  case llvm::Type::PointerTyID:
+    if (type->getPointerAddressSpace() == bankSpace_)
+      return pointer_;
+    break;
   case llvm::Type::FixedVectorTyID:
     if (const auto *vector = llvm::cast<llvm::FixedVectorType>(type);
         vector->getNumElements() <= Type::maxLanes)
@@ -57,7 +61,7 @@ std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
   std::vector<Part> parts;
   auto addMember = [&](llvm::Type *member, uint64_t offset) {
     for (const Part &part : partsOf(member))
-      parts.push_back({part.type, offset + part.offset});
+      parts.push_back({part.type, offset + part.offset, part.stored});
     if (parts.size() > maxParts)
       refuse("a value of the huge type " + textOf(*type));
   };
@@ -71,7 +75,7 @@ std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
       for (uint64_t index = 0; index < array->getNumElements(); ++index)
         addMember(element, index * strideOf(element));
   } else if (!type->isVoidTy()) {
-    parts.push_back({convert(type), 0});
+    parts.push_back({convert(type), 0, convertStored(type)});
   }
   return parts_[type] = std::move(parts);
 }

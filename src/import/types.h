@@ -29,9 +29,12 @@ public:
   struct Part {
     Type type;
     uint64_t offset;
+    Type stored = type; ///< As it is in memory, where a pointer may be narrower.
   };
 
-  TypeImporter(const llvm::DataLayout &layout, Type pointer) : layout_(layout), pointer_(pointer) {}
+  /// `bankSpace` is the address space beside 0 that the target has, if it has one.
+  TypeImporter(const llvm::DataLayout &layout, Type pointer, unsigned bankSpace)
+      : layout_(layout), pointer_(pointer), bankSpace_(bankSpace) {}
 
   const llvm::DataLayout &layout() const { return layout_; }
   Type pointer() const { return pointer_; }
@@ -43,6 +46,13 @@ public:
     if (const auto *pointer = llvm::dyn_cast<llvm::PointerType>(type); pointer && !pointer->getAddressSpace())
       return pointer_;
     return convertOther(type);
+  }
+  /// The same, but with pointers as wide as they are in memory.
+  Type convertStored(const llvm::Type *type) const {
+    const Type held = convert(type);
+    return type->isPtrOrPtrVectorTy()
+               ? held.withElement(Type::integer(layout_.getPointerSizeInBits(type->getPointerAddressSpace())))
+               : held;
   }
   /// Void has no parts, and any other type that is not an aggregate has one.
   std::span<const Part> partsOf(llvm::Type *type);
@@ -57,6 +67,7 @@ private:
 
   const llvm::DataLayout &layout_;
   Type pointer_;
+  unsigned bankSpace_;
   llvm::DenseMap<llvm::Type *, std::vector<Part>> parts_;
   llvm::DenseMap<llvm::Type *, uint64_t> strides_;
 };

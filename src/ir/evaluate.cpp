@@ -381,11 +381,22 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
       return index.isExact() && index.bits.ult(sourceLanes) ? laneOf(first, index.bits.getZExtValue())
                                                             : Lane::poison(width);
     });
+  case Op::RotateLanes: {
+    const int64_t count = operands[1].bits.srem(int64_t{sourceLanes}) + sourceLanes;
+    return fromLanes([&](unsigned at) {
+      return operands[1].isExact() ? laneOf(first, (at + count) % sourceLanes) : Lane::any(width);
+    });
+  }
   case Op::Reduce:
     return fromLanes([&](unsigned) {
-      Lane total = laneOf(first, 0);
+      const auto widened = [&](unsigned at) {
+        const Lane lane = laneOf(first, at);
+        return Lane(lane.bits.sext(width), lane.unspecified.sext(width), lane.isPoison);
+      };
+      Lane total = widened(0);
       for (unsigned at = 1; at < sourceLanes; ++at)
-        total = computeLane(static_cast<Op>(mask[0]), type, type, {total, laneOf(first, at)}, floats);
+        total =
+            computeLane(mask.empty() ? Op::Add : static_cast<Op>(mask[0]), type, type, {total, widened(at)}, floats);
       return total;
     });
   default:

@@ -279,6 +279,7 @@ public:
   std::vector<LocalSymbol> localSymbols;
   std::vector<EdgeId> jumpTableEdges;
   std::vector<Register> resultRegisters; ///< From selection on.
+  uint32_t bankFrameBytes = 0;           ///< From frame layout on: what it spills to the target's bank.
   ExceptionTables exceptions;
   IdVector<BlockId, Landing> landings;
   std::shared_ptr<struct FunctionDebugInfo> debugInfo; ///< Null if it has none.

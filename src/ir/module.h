@@ -79,6 +79,10 @@ struct Module {
   std::vector<Variable> variables;
   std::vector<Initializer> constructors;
   std::vector<Initializer> destructors;
+  /// The variable whose bytes must be copied to the start of the target's bank before the program runs.
+  SymbolId bankImage;
+  uint64_t bankBytes = 0;   ///< Its size.
+  unsigned pointerBits = 0; ///< In memory, if that is fewer than the target's.
   bool needsExecutableStack = false;
   /// Null if it has none. It alone grows as functions are read, so nothing looks at it before the last is.
   std::shared_ptr<struct DebugInfo> debugInfo;

@@ -221,7 +221,12 @@ private:
     case Op::Resize: return type.isVector() && first.isVector() && type.element() == first.element();
     case Op::Intrinsic:
     case Op::IntrinsicWithEffects: return true;
-    case Op::Reduce: return first.isVector() && type == first.element();
+    case Op::RotateLanes: return type.isVector() && first == type && isInteger(1);
+    case Op::Reduce: return first.isVector() && !type.isVector() && type.bits() >= first.elementBits();
+    case Op::BankLoad:
+    case Op::BankStore:
+      return type == (node.op == Op::BankStore ? Type() : first) && operandType(node, 1) == first &&
+             (isInteger(2) || operandType(node, 2) == first);
     case Op::Load:
     case Op::AtomicLoad:
     case Op::StackAllocate: return !type.isNone() && isInteger(0);

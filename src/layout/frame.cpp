@@ -33,6 +33,8 @@ public:
     const FrameShape shape(target_, function_);
     shape_ = &shape;
     survey();
+    if (machine_.windowBytes != 0)
+      return useWindow();
     chooseSavedRegisters();
     placeObjects();
     if (function_.debugInfo)
@@ -118,6 +120,27 @@ private:
         throw CompileError("inline assembly claims " +
                            std::string(target_.text(target_.texts[target_.info(slot.fixed).names.first])) +
                            ", which this function needs to reach its stack frame");
+  }
+
+  /// The machine makes the frame, so there is no prologue or epilogue.
+  void useWindow() {
+    for (const StackObject &object : function_.stackObjects)
+      if (object.kind == StackObject::Kind::Incoming || object.kind == StackObject::Kind::Outgoing)
+        throw CompileError(
+            "this target passes arguments only in registers: it has no room for more of them, for a "
+            "structure by value, or for a va_list");
+    saved_.clear();
+    pushes_ = true;
+    entryBytes_ = savedBytes_ = 0;
+    placeObjects();
+    if (frameBytes_ > machine_.windowBytes)
+      throw CompileError("its stack frame has " + std::to_string(frameBytes_) +
+                         " bytes, but this target allows " + std::to_string(machine_.windowBytes));
+    allocatedBytes_ = 0;
+    if (function_.debugInfo)
+      placeVariables();
+    for (const BlockId block : function_.order)
+      rewriteBlock(block, false);
   }
 
   void chooseSavedRegisters() {

@@ -3,6 +3,8 @@
 #include "ir/error.h"
 #include "target/match.h"
 
+#include <utility>
+
 namespace pleat {
 
 void FrameCode::unwind(UnwindKind kind, Register reg, int64_t offset) {
@@ -62,8 +64,11 @@ int64_t FrameCode::addHighBits(Register to, Register from, int64_t offset) {
 
 void FrameCode::addOffset(Register to, Register from, int64_t offset) {
   const Op loadAddress = target_.legalTypes[target_.typeIndex(pointer_)].loadAddress;
-  if (offset == 0)
-    copy(to, from);
+  // Without a form that leaves its source alone, the addition is done in place.
+  if (offset != 0 && loadAddress == noForm && tryImmediate(Op::Add, to, from, offset))
+    return;
+  if (offset == 0 || loadAddress == noForm)
+    copy(to, std::exchange(from, to));
   while (offset != 0) {
     // An offset that no instruction holds is added in steps, which keep the stack aligned.
     int64_t step = offset;

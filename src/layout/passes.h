@@ -11,12 +11,18 @@ std::unique_ptr<Pass> createPeephole(PassContext &context);
 std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
 /// Lets blocks with the same end share it.
 std::unique_ptr<Pass> createTailMerging(PassContext &context);
+/// Keeps what the allocator added out of the stretches in which lanes are switched off.
+std::unique_ptr<Pass> createMaskConfinement(PassContext &context);
+/// Gives the spill slots that lie in the target's bank a frame there.
+std::unique_ptr<Pass> createBankFrameLayout(PassContext &context);
 /// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.
 std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 /// Orders the blocks, and turns edges into branches and jumps.
 std::unique_ptr<Pass> createBlockLayout(PassContext &context);
 /// Marks the places where an indirect jump or call may land.
 std::unique_ptr<Pass> createTargetMarking(PassContext &context);
+/// Parts the instructions that the description's hazards forbid to be neighbours.
+std::unique_ptr<Pass> createHazardFilling(PassContext &context);
 /// Fills delay slots, and keeps jumps out of forbidden slots.
 std::unique_ptr<Pass> createSlotFilling(PassContext &context);
 

@@ -50,7 +50,8 @@ void Legalizer::send(Value value, Passing passing, const Convention &convention,
                      Passings &passings) {
   Types parts;
   can_->findPassedTypes(typeOf(value), passing, convention, parts);
-  appendPassings(typeOf(value), withCarrierMark(typeOf(value), passing, convention), parts, convention, passings);
+  appendPassings(typeOf(value), withCarrierMark(typeOf(value), passing, convention), parts, convention,
+                 passings);
   breakUp(value, passing, convention, values);
 }
 
@@ -84,6 +85,10 @@ void Legalizer::breakUp(Value value, Passing passing, const Convention &conventi
       converted = resized(converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()))
                       .as(standIn);
     return breakUp(converted, passing, convention, values);
+  }
+  if (isInArray(type) && shape.kind != Kind::Legal) {
+    breakUp(firstPiece(value), passing, convention, values);
+    return breakUp(secondPiece(value), passing, convention, values);
   }
   if (type.isVector() && shape.kind != Kind::Legal) {
     const unsigned lanes = can_->isPassedInHalves(type) ? shape.first.lanes() : 1;
@@ -129,7 +134,7 @@ Value Legalizer::receive(Type type, Passing passing, const Convention &conventio
       return received.convert(Op::Truncate, type);
     return resized(received.as(Type::integer(standIn.bits())), AnyBits, Type::integer(type.bits())).as(type);
   }
-  if (can_->isPassedInHalves(type)) {
+  if (isInArray(type) || can_->isPassedInHalves(type)) {
     const Value low = receive(shape.first, passing, convention, parts);
     return fromPieces(type, {low, receive(shape.second, passing, convention, parts)});
   }

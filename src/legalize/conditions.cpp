@@ -99,8 +99,12 @@ Value Legalizer::simplifyComparison(Value comparison) {
   }
   if (!isIntegerComparison(op))
     return expandOverflow(comparison);
-  if (type != can_->widestInteger())
-    return promoteComparison(comparison, can_->integerOfAtLeast(type.bits() + 1));
+  if (type != can_->widestInteger()) {
+    Type wider = can_->integerOfAtLeast(type.bits() + 1);
+    while (wider != can_->widestInteger() && !can_->canTest(op, wider))
+      wider = can_->integerOfAtLeast(wider.bits() + 1);
+    return promoteComparison(comparison, wider);
+  }
   if (op == Op::Eq || op == Op::Ne) {
     if (can_->canTest(Op::ULt, type))
       return (left ^ right).is(op == Op::Eq ? Op::ULt : Op::UGe, 1);

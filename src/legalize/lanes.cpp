@@ -72,6 +72,11 @@ Value Legalizer::lowerExtract(Value node) {
     const Term wide = extract(firstPiece(lane.source), lane.index);
     return isMask(holder) ? wide.is(Op::Ne, 0) : wide.convert(Op::Truncate, type);
   }
+  if (kindOf(holder) == Kind::Halved) {
+    const Term high = resized(extract(secondPiece(lane.source), lane.index), AnyBits, type)
+                      << type.bits() / 2;
+    return high | resized(extract(firstPiece(lane.source), lane.index), ZeroBits, type);
+  }
   return extractLegal(lane.source, lane.index);
 }
 
@@ -157,6 +162,8 @@ Value Legalizer::insertAt(Value node, unsigned lane) {
     return narrowed(type, insert(carrier, extended(element, extension, carrier.type().element()), lane),
                     extension);
   }
+  if (shape.kind == Kind::Halved)
+    return moveHalves(node);
   if (shape.kind != Kind::Legal) {
     Pieces pieces = piecesOf(vector);
     if (lane < shape.first.lanes())
@@ -219,6 +226,8 @@ Value Legalizer::lowerScalarToVector(Value node) {
   if (shape.kind == Kind::Promoted)
     return narrowed(
         type, extended(scalar, AnyBits, shape.first.element()).convert(Op::ScalarToVector, shape.first));
+  if (shape.kind == Kind::Halved)
+    return moveHalves(node);
   if (shape.kind != Kind::Legal)
     return fromPieces(type, {scalar.convert(Op::ScalarToVector, shape.first),
                              shape.kind == Kind::Split ? undefined(shape.second) : Value()});
@@ -257,6 +266,7 @@ Value Legalizer::lowerSplat(Value node) {
     return narrowed(type, extended(scalar, extension, shape.first.element()).convert(Op::Splat, shape.first),
                     extension);
   }
+  case Kind::Halved: return moveHalves(node);
   case Kind::Widened: return fromPieces(type, {scalar.convert(Op::Splat, shape.first)});
   case Kind::Split: {
     const Value low = scalar.convert(Op::Splat, shape.first);
@@ -287,6 +297,7 @@ Value Legalizer::buildVector(Type type, llvm::ArrayRef<Value> elements) {
   case Kind::Split:
     return fromPieces(type, {buildVector(shape.first, elements.take_front(shape.first.lanes())),
                              buildVector(shape.second, elements.drop_front(shape.first.lanes()))});
+  case Kind::Halved: return moveHalves(create(Op::BuildVector, type, elements));
   default: return buildLegalVector(type, elements);
   }
 }
@@ -370,6 +381,12 @@ Value Legalizer::lowerBitcast(Value node) {
     return selected;
 
   const Shape shape = can_->shapeOf(type), sourceShape = can_->shapeOf(from);
+  if ((isInArray(type) || isInArray(from)) && type.elementBits() % 8 == 0 && from.elementBits() % 8 == 0 &&
+      std::has_single_bit(type.elementBits()) && std::has_single_bit(from.elementBits())) {
+    const auto [address, flags] = temporary(type.bytes());
+    store(source, address, 0, flags);
+    return load(type, address, 0, flags);
+  }
   if (sourceShape.kind == Kind::Softened)
     return firstPiece(source).as(type);
   if (shape.kind == Kind::Softened)

@@ -71,6 +71,13 @@ void Legalizer::run() {
     else if (const Value result = lower(node); result && result != node)
       function_.replace(node, result);
   });
+  if (!can_->arrayType().isNone())
+    computeLaneConstants();
+  if (!hasLibrary())
+    for (const LocalSymbol &local : function_.localSymbols)
+      if (local.kind == LocalSymbol::Kind::Library)
+        throw CompileError("it needs the library function '" + std::string(local.name) +
+                           "', but this target has no library");
 }
 
 void Legalizer::chooseCapabilities(Capabilities::Floats floats) {
@@ -116,6 +123,9 @@ inline bool Legalizer::isPlainlyLegal(Value value) const {
   case Op::Gather:
   case Op::Scatter:
   case Op::CompareAndSwap:
+  case Op::BankLoad:
+  case Op::BankStore:
+  case Op::Reduce:
   case Op::ExtractLane:
   case Op::InsertLane: return false;
   default: break;
@@ -150,6 +160,9 @@ Value Legalizer::lower(Value node) {
   case Op::AtomicAnd:
   case Op::AtomicOr:
   case Op::AtomicXor:
+  case Op::BankLoad:
+  case Op::BankStore:
+  case Op::RotateLanes:
   case Op::ThreadPointer:
     if (!isSelectable(node))
       unsupported(node);
@@ -321,7 +334,9 @@ Value Legalizer::tryExpansion(Value node) {
       default: unsupported(node);
       }
     }
-    results.push_back(step.op == Op::Alias ? operands[0] : emit(step.op, step.type, operands));
+    // Descriptions reduce only by adding.
+    const int64_t immediate = step.op == Op::Reduce ? static_cast<int64_t>(Op::Add) : 0;
+    results.push_back(step.op == Op::Alias ? operands[0] : emit(step.op, step.type, operands, immediate));
   }
   return results.back();
 }

@@ -264,6 +264,10 @@ private:
   Term harmlessAddress(uint64_t bytes, uint16_t &flags);
   Value expandMasked(const MaskedAccess &access);
 
+  // memory.cpp, for a target that has no library
+  bool hasLibrary() const { return target_.machine().hasLibrary || options_.assumesLibrary; }
+  bool tryUnrollMemoryCall(Value node);
+
   // calls.cpp
   using Types = llvm::SmallVector<Type, 4>;
   using Passings = llvm::SmallVector<Passing, 8>;
@@ -343,6 +347,36 @@ private:
   Value collectSigns(Term lanes);
   Value packLanes(Term vector);
   Value unpackLanes(Term integer, Type to);
+
+  // array_arithmetic.cpp: this and the next are for the machines that TypeShapes::arrayType names.
+  bool isInArray(Type type) const {
+    return !can_->arrayType().isNone() && type.isVector() && type.isInteger();
+  }
+  /// The low or high half of a scalar, or of each lane.
+  Term elementHalf(Value value, bool isHigh);
+  /// A Halved value, from the same operation on the low halves and on the high halves of its elements.
+  Value moveHalves(Value node);
+  Value addHalves(Value node);
+  Value resizeHalves(Value node);
+  Term sumLanes(Term vector, Type total, Extension extension);
+  Value reduceArray(Op op, Term vector);
+  void computeLaneConstants();
+  Value computeLaneConstant(Value data);
+
+  // array_moves.cpp
+  /// Where elements lie in memory.
+  struct Elements {
+    Value address;
+    uint64_t offset, stride;
+    Type type;
+    uint16_t flags;
+  };
+  void repeat(unsigned count, llvm::function_ref<void(Term)> body);
+  void copyElements(Elements from, Elements to, unsigned count);
+  Value loadArray(Type type, Elements from);
+  void storeArray(Term value, Elements to);
+  Value moveLanes(Type type, const Lanes &lanes);
+  Value moveLanesInMemory(Type type, const Lanes &lanes);
 
   // shuffles.cpp
   Value lowerShuffle(Value node);

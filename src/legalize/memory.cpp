@@ -9,6 +9,8 @@ uint16_t flagsAtOffset(uint16_t flags, uint64_t offset) {
   return (flags & ~Node::AlignmentMask) | std::min(flags & Node::AlignmentMask, std::countr_zero(offset));
 }
 
+bool hasWholeLanes(Type type) { return type.elementBits() >= 8 && std::has_single_bit(type.elementBits()); }
+
 /// The greatest power of two below a count.
 unsigned lowPart(unsigned count) { return std::bit_floor(count - 1); }
 
@@ -56,6 +58,8 @@ Value Legalizer::lowerLoad(Value node) {
   const Value address = operand(node, 0);
   const uint16_t flags = function_[node].flags;
   const Shape shape = can_->shapeOf(type);
+  if (isInArray(type) && hasWholeLanes(type))
+    return loadArray(type, {address, 0, type.element().bytes(), type.element(), flags});
   if (shape.kind == Kind::Widened)
     if (const Type scalar = scalarForAccess(type, shape.first); !scalar.isNone()) {
       const Type vector = scalar.withLanes(shape.first.bits() / scalar.bits());
@@ -92,6 +96,8 @@ void Legalizer::lowerStore(Value node) {
   const Type type = value.type();
   const uint16_t flags = function_[node].flags;
   const Shape shape = can_->shapeOf(type);
+  if (isInArray(type) && hasWholeLanes(type))
+    return storeArray(value, {address, 0, type.element().bytes(), type.element(), flags});
   if (shape.kind == Kind::Widened && !isLiteral(value))
     if (const Type scalar = scalarForAccess(type, shape.first); !scalar.isNone())
       return store(extract(firstPiece(value).as(scalar.withLanes(shape.first.bits() / scalar.bits())), 0),
@@ -114,8 +120,33 @@ void Legalizer::lowerStore(Value node) {
   store(resized(carrier >> low.bits(), AnyBits, high), address, low.bytes(), flags);
 }
 
+bool Legalizer::tryUnrollMemoryCall(Value node) {
+  constexpr uint64_t maxAccesses = 1024;
+  const Op op = opOf(node);
+  const uint16_t flags = function_[node].flags;
+  const uint64_t widest = std::min<uint64_t>(function_[node].alignment(), pointer().bytes());
+  if (!function_.isConstant(operand(node, 2)) ||
+      function_[operand(node, 2)].unsignedImmediate() > maxAccesses * widest)
+    return false;
+  const uint64_t size = function_[operand(node, 2)].unsignedImmediate();
+  const Value pattern =
+      op == Op::MemSet ? resized(operand(node, 1), ZeroBits, pointer()) * 0x0101010101010101 : Value();
+  // A move reads everything before it writes.
+  llvm::SmallVector<std::pair<Value, uint64_t>> unstored;
+  for (uint64_t offset = 0; offset < size;) {
+    const Type type = Type::integer(8 * std::min(widest, std::bit_floor(size - offset)));
+    unstored.emplace_back(
+        pattern ? resized(pattern, AnyBits, type) : load(type, operand(node, 1), offset, flags), offset);
+    offset += type.bytes();
+    if (op != Op::MemMove || offset == size)
+      for (const auto &[value, place] : std::exchange(unstored, {}))
+        store(value, operand(node, 0), place, flags);
+  }
+  return true;
+}
+
 void Legalizer::lowerMemoryCall(Value node) {
-  if (tryRules(node))
+  if (tryRules(node) || (!hasLibrary() && tryUnrollMemoryCall(node)))
     return;
   const Op op = opOf(node);
   const Value source = op == Op::MemSet ? resized(operand(node, 1), ZeroBits, i32) : operand(node, 1);

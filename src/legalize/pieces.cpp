@@ -23,10 +23,14 @@ Pieces Legalizer::piecesOf(Value value) {
     const Extension extension = isMask(type) ? SignBits : ZeroBits;
     return {extended(value, extension, shape.first), {}, extension};
   }
-  const bool isSplit = shape.kind == Kind::Split;
+  const bool isSplit = shape.kind == Kind::Split || shape.kind == Kind::Halved;
   if (opOf(value) == Op::Undefined)
     return {undefined(shape.first), isSplit ? undefined(shape.second) : Value()};
   assert(isLiteral(value) && "a value of illegal type is used before it is lowered");
+  if (shape.kind == Kind::Halved)
+    return {
+        resizeLiteral(value, AnyBits, shape.first),
+        resizeLiteral(literal(type, bitsOf(value).lshr(shape.first.elementBits())), AnyBits, shape.first)};
   if (opOf(value) == Op::Constant && !isSplit)
     return {constant(shape.first, function_[value].immediate)};
   const llvm::APInt bits = bitsOf(value);
@@ -138,7 +142,7 @@ Value Legalizer::createParameter(Type type, BlockId block, Values &leaves) {
     return leaves.back();
   }
   const Value first = createParameter(shape.first, block, leaves);
-  const Value second = shape.kind == Kind::Split ? createParameter(shape.second, block, leaves) : Value();
+  const Value second = !shape.second.isNone() ? createParameter(shape.second, block, leaves) : Value();
   return fromPieces(type, {first, second, extensionOnEdges(type)});
 }
 

@@ -118,6 +118,18 @@ Term Legalizer::gather(Type type, Lanes lanes) {
     }
     return narrowed(type, gather(type.withElement(element), std::move(lanes)), extension);
   }
+  case Kind::Halved: {
+    const auto gatherHalves = [&](bool isHigh) {
+      llvm::SmallDenseMap<uint32_t, Value> halves;
+      Lanes halfLanes = lanes;
+      for (Lane &lane : halfLanes) {
+        Value &half = halves[lane.source.index];
+        lane.source = half = half || !lane.source ? half : elementHalf(lane.source, isHigh);
+      }
+      return gather(shape.first, std::move(halfLanes));
+    };
+    return fromPieces(type, {gatherHalves(false), gatherHalves(true)});
+  }
   default: return term(isMask(type) ? gatherMask(type, std::move(lanes)) : gatherLegal(type, std::move(lanes)));
   }
 }
@@ -152,6 +164,9 @@ Value Legalizer::gatherLegal(Type type, Lanes lanes) {
   if (!half.isNone() && sources.size() + hasConstants > 1 &&
       llvm::none_of(sources, [&](Value source) { return typeOf(source) == type; }))
     return gatherInHalves(type, lanes);
+
+  if (isInArray(type))
+    return moveLanes(type, lanes);
 
   // Each round merges one more source into the lanes that are done.
   Value result;

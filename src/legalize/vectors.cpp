@@ -8,13 +8,17 @@ Value Legalizer::lowerVector(Value node) {
   const Op op = opOf(node);
   const Type type = typeOf(node);
   const Shape shape = can_->shapeOf(type);
+  if (isInArray(type) && op >= Op::SDiv && op <= Op::URem)
+    return divideByLoop(node);
+  if (shape.kind == Kind::Halved)
+    return op == Op::Add || op == Op::Sub ? addHalves(node) : splitInteger(node);
   if (shape.kind == Kind::Split)
     return splitVector(node, shape.first.lanes());
   if (shape.kind == Kind::Legal)
     return expandVector(node);
   // Spare lanes are free only if no lane is computed on its own.
   const bool isShift = op == Op::Shl || op == Op::LShr || op == Op::AShr;
-  if (isShift && opOf(operand(node, 1)) == Op::Data)
+  if (isShift && opOf(operand(node, 1)) == Op::Data && !isInArray(type))
     return shiftVector(node);
   const bool isDear = has(op, OpInfo::MayTrap) || op == Op::FRem || op == Op::FusedMulAdd ||
                       (op >= Op::Floor && op <= Op::NearbyInt);
@@ -116,6 +120,8 @@ Value Legalizer::compareVectors(Value node) {
   const Shape shape = can_->shapeOf(compared);
   if (shape.kind == Kind::Promoted)
     return promoteComparison(node, shape.first);
+  if (shape.kind == Kind::Halved)
+    return extended(splitComparison(node), SignBits, type);
   if (!can_->hasVectorsOf(compared.element()))
     return scalarize(node);
   if (const Type bits = type.withElement(i1); can_->supports(opOf(node), bits, compared))
@@ -170,6 +176,8 @@ Value Legalizer::selectLanes(Value node) {
     return selected;
   const Type type = typeOf(node), integers = type.asInteger();
   const Term condition = operand(node, 0), ifTrue = operand(node, 1), ifFalse = operand(node, 2);
+  if (kindOf(type) == Kind::Halved)
+    return moveHalves(node);
   if (!can_->hasVectorsOf(type.element()) || !can_->hasVectorsOf(integers.element()))
     return scalarize(node);
   if (isMask(condition.type()))
@@ -188,6 +196,8 @@ Value Legalizer::resizeVector(Value node) {
   const Type type = typeOf(node);
   const Term source = operand(node, 0);
   const unsigned from = source.width(), to = type.elementBits();
+  if (isInArray(type))
+    return resizeHalves(node);
   if (!can_->hasVectorsOf(type.element()) || !can_->hasVectorsOf(source.type().element()) ||
       type.lanes() * std::max(from, to) / std::min(from, to) > Type::maxLanes)
     return scalarize(node);
@@ -344,6 +354,9 @@ Value Legalizer::reduce(Op op, Value vector) {
   const unsigned count = type.lanes();
   if (count == 1)
     return vector;
+  if (isInArray(type))
+    if (const Value total = reduceArray(op, term(vector)))
+      return total;
   const unsigned low = std::bit_floor(count - 1);
   if (2 * low != count) {
     const Term first = term(reduce(op, slice(vector, 0, low)));

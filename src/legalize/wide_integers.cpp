@@ -1,4 +1,5 @@
 // Integers that are wider than any register, whose width is a power of two, as operations on their halves.
+// The same serves lanes that are wider than any vector's.
 #include "legalize/legalizer.h"
 
 namespace pleat::legalize {
@@ -50,7 +51,7 @@ Value Legalizer::splitInteger(Value node) {
     const bool isLeading = op == Op::LeadingZeros || op == Op::LeadingZerosNonzero;
     const Term near = isLeading ? high : low, far = isLeading ? low : high;
     const Term inNear = near.apply(isLeading ? Op::LeadingZerosNonzero : Op::TrailingZerosNonzero);
-    const Term inFar = far.apply(op) + half.bits();
+    const Term inFar = far.apply(op) + half.elementBits();
     return count(near.is(Op::Ne, 0).select(inNear, inFar));
   }
   default:
@@ -83,7 +84,7 @@ Value Legalizer::splitShift(Value node) {
   const Term low = firstPiece(operand(node, 0)), high = secondPiece(operand(node, 0));
   const Term amount = firstPiece(operand(node, 1));
   const Type half = low.type();
-  const unsigned bits = half.bits();
+  const unsigned bits = half.elementBits();
 
   // Bits leave the source half for the other one, and those that come in behind them are the filling.
   const Term within = amount & (bits - 1);
@@ -137,14 +138,14 @@ Value Legalizer::divideByLoop(Value node) {
   const BlockId loop = function_.addBlock(), done = function_.addBlock();
   const Values state = addParameters(loop, {type, type, word});
   Values initial;
-  for (const Value value : {dividend, constant(type, 0), constant(word, type.bits())})
+  for (const Value value : {dividend, constant(type, 0), constant(word, type.elementBits())})
     flatten(value, initial);
   builder_.jump(loop, initial);
 
   // The quotient's bits take the places that the dividend's leave.
   builder_.open(loop);
   const Term bits = term(state[0]), partial = term(state[1]) << 1;
-  const Term shifted = partial | (bits >> (type.bits() - 1));
+  const Term shifted = partial | (bits >> (type.elementBits() - 1));
   const Term fits = shifted.is(Op::UGe, divisor);
   const Term remainder = fits.select(shifted - divisor, shifted);
   const Term room = bits << 1;

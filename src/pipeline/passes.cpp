@@ -24,10 +24,13 @@ std::span<const PassEntry> pipelinePasses() {
       {"allocate", createAllocator, required},
       {"peephole", createPeephole, optional},
       {"clean-registers", createRegisterCleaning, required},
+      {"confine-masks", createMaskConfinement, required},
       {"merge-tails", createTailMerging, optional},
+      {"bank-frame", createBankFrameLayout, required},
       {"frame", createFrameLayout, required},
       {"layout", createBlockLayout, required},
       {"mark-targets", createTargetMarking, required},
+      {"fill-hazards", createHazardFilling, required},
       {"fill-slots", createSlotFilling, required},
   };
   return passes;

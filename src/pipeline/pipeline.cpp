@@ -2,6 +2,7 @@
 
 #include "emit/emit.h"
 #include "ir/error.h"
+#include "pipeline/bank_budget.h"
 #include "pipeline/passes.h"
 #include "target/names.h"
 #include "target/verify.h"
@@ -43,6 +44,8 @@ struct Outcome {
   FunctionCode code;
   std::string text; ///< What was printed on the way.
   std::optional<std::string> error;
+  SymbolId symbol; ///< With `bankFrame`, only if the target has a bank.
+  BankBudget::Frame bankFrame;
 };
 
 /// One thread's passes.
@@ -71,6 +74,10 @@ public:
       for (size_t pass = 0; pass < passes_.size(); ++pass)
         if (passes_[pass])
           runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
+      if (context_.target.machine().bank.addressSpace != 0 && function.phase == Phase::LaidOut) {
+        outcome.symbol = function.symbol;
+        outcome.bankFrame = BankBudget::Frame::of(context_.target, function);
+      }
       if (options_.receiver)
         options_.receiver(function);
       if (options_.writesCode())
@@ -150,6 +157,7 @@ public:
   void finish() {
     if (error_)
       throw CompileError(*error_);
+    bankBudget_.check();
     const Clock::time_point start = Clock::now();
     if (options_.writesCode())
       writer_->finish(output_);
@@ -183,6 +191,8 @@ private:
   void write(const Outcome &outcome) {
     (options_.runPass.empty() ? llvm::errs() : output_) << outcome.text;
     error_ = outcome.error;
+    if (outcome.symbol)
+      bankBudget_.add(outcome.symbol, outcome.bankFrame);
     if (error_ || !options_.writesCode())
       return;
     const Clock::time_point start = Clock::now();
@@ -204,6 +214,7 @@ private:
 
   std::mutex writeMutex_; ///< Guards all that follows.
   std::unique_ptr<Writer> writer_;
+  BankBudget bankBudget_{target_, module_};
   size_t nextToWrite_ = 0;
   std::map<size_t, Outcome> early_;
   std::optional<std::string> error_;

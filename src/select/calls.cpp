@@ -263,7 +263,8 @@ Value Selector::findTailCall(BlockId block) {
   const CallSite &site = function_.calls[function_[*found].index()];
   if (site.tail == CallSite::Tail::No || (site.tail == CallSite::Tail::Allowed && !options_.optimizes()))
     return {};
-  if (target_.machine().indirectJump == noForm && function_[function_.operand(*found, 0)].op != Op::Reference)
+  if (target_.machine().windowBytes != 0 || (target_.machine().indirectJump == noForm &&
+                                             function_[function_.operand(*found, 0)].op != Op::Reference))
     return {};
   const Convention &ours = conventionOf(function_.signature), &theirs = conventionOf(site.signature);
   const auto returned = function_.operands(terminator), results = site.results.of(function_.values);
@@ -372,6 +373,12 @@ void Selector::selectCall(Value node, bool isTail) {
     request.inputs[1] = arguments[0];
   } else if (function_[callee].op == Op::Reference && function_[callee].flags == machine.callReference) {
     request.form = isTail ? machine.jump : machine.call;
+  } else if (!isTail && machine.constantCall != noForm && function_.isConstant(callee) &&
+             immediateFor(
+                 target_
+                     .immediates[target_.operands[target_.form(machine.constantCall).operands.first].detail],
+                 function_[callee])) {
+    request.form = machine.constantCall;
   } else if (isTail || convention.calleeRegister != Register::None) {
     request.form = isTail ? machine.indirectJump : machine.indirectCall;
     destination = Value::of(convention.calleeRegister != Register::None

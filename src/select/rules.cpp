@@ -1,6 +1,7 @@
 // Chooses a rule for a node, and carries out its steps.
 #include "ir/effects.h"
 #include "ir/error.h"
+#include "ir/evaluate.h"
 #include "select/selector.h"
 #include "target/mismatch.h"
 
@@ -121,6 +122,9 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
       for (const StepArgument &argument : arguments)
         operands.push_back(valueOf(argument));
       const Value node = function_.create(step.op, step.type, operands);
+      if (!isLast && step.type != i1 && !operands.empty() && function_.isConstant(operands.back()) &&
+          (results[position] = foldConstants(function_, node)))
+        continue;
       function_[node].block = block_;
       // The step may use a captured load more than once, so none is sinkable meanwhile.
       const uint32_t epoch = std::exchange(epoch_, 0);

@@ -124,6 +124,15 @@ bool Tidier::repeats(Value node, Value earlier) const {
                             });
 }
 
+/// Whether it would only set the state and a result to what the earlier instruction did.
+bool Tidier::remakes(Value node, Value earlier) const {
+  const Form &form = target_.form(function_[node].op);
+  return function_[earlier].op == function_[node].op && function_.typeOf(earlier) == function_.typeOf(node) &&
+         form.outputCount == 1 && form.reads == 0 && form.properties == 0 &&
+         std::ranges::equal(function_.operands(node).subspan(1), function_.operands(earlier).subspan(1),
+                            [&](Value left, Value right) { return areAlike(function_, left, right); });
+}
+
 /// If the earlier instruction made the value that is tested, lets the consumer use the state that it left.
 bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
   const Form &form = target_.form(function_[earlier].op);
@@ -224,6 +233,10 @@ void Tidier::tidyBlock(BlockId block) {
           constants_.clear();
         } else if (form.arithmetic != Op::Undefined && lastStateWriter && !isStateRead &&
                    takesPlaceOf(node, lastStateWriter)) {
+          continue;
+        } else if (function_.typeOf(node).isVector() && lastStateWriter && remakes(node, lastStateWriter)) {
+          // The sum of the low halves of wide lanes is made again for its carry.
+          function_.replace(node, lastStateWriter);
           continue;
         }
         lastStateWriter = node;

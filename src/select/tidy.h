@@ -31,6 +31,7 @@ private:
   uint16_t zeroFromOf(Value value) const;
   void widen(Value value, Type type);
   bool repeats(Value node, Value earlier) const;
+  bool remakes(Value node, Value earlier) const;
   bool reusesResultState(Value test, Value earlier, Value consumer);
   bool takesPlaceOf(Value node, Value earlier);
   bool reusesConstant(Value node, uint32_t position);

@@ -146,7 +146,8 @@ void Selector::analyzeUsage() {
         noteUse(position, block, false);
         continue;
       }
-      const bool endsWithAddress = node.op == Op::Load || has(node.op, OpInfo::Stores);
+      const bool endsWithAddress =
+          node.op == Op::Load || node.op == Op::BankLoad || has(node.op, OpInfo::Stores);
       for (; position < node.operands.end(); ++position)
         noteUse(position, block, !endsWithAddress || position + 1 != node.operands.end());
     }

@@ -1,4 +1,5 @@
 // Does a linker's work: places code and data, and then fills in every field that names a symbol.
+#include "describe/accesses.h"
 #include "emit/symbols.h"
 #include "ir/error.h"
 #include "simulate/fault.h"
@@ -43,6 +44,7 @@ public:
     placeSymbols();
     for (const Variable &variable : module_.variables)
       initialize(variable);
+    fillBank();
     for (size_t index = 0; index < program_.routines.size(); ++index)
       bindRoutine(program_.routines[index], places_[index]);
   }
@@ -58,6 +60,7 @@ private:
   void placeSymbols();
   uint64_t placeUndefined(const Symbol &symbol);
   void initialize(const Variable &variable);
+  void fillBank();
   void bindRoutine(const Routine &routine, const Places &places);
   uint64_t placeLocal(SymbolId symbol, const Routine &routine, const Places &places);
   BoundOperand bind(const Instruction &instruction, const Operand &operand, const Places &places);
@@ -179,6 +182,16 @@ void Linker::initialize(const Variable &variable) {
         llvm::APInt(64, addresses[field.symbol.index()] + field.addend - base).trunc(8 * field.bytes),
         start + field.offset);
   }
+}
+
+void Linker::fillBank() {
+  const Bank &bank = target_.machine().bank;
+  if (bank.addressSpace == 0)
+    return;
+  memory_.place(model::bankStart, bank.bytes(), "the " + std::string(target_.text(bank.name)));
+  if (module_.bankImage)
+    memory_.initialize(memory_.read(program_.symbolAddresses[module_.bankImage.index()], module_.bankBytes),
+                       model::bankStart);
 }
 
 uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const Places &places) {

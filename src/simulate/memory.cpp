@@ -45,6 +45,11 @@ uint64_t Memory::allocate(Kind kind, uint64_t size, uint64_t alignment, const st
   return address;
 }
 
+void Memory::place(uint64_t address, uint64_t size, std::string name) {
+  regions_[address] = {Kind::Writable, address,         size,
+                       size,           std::move(name), std::make_unique<uint8_t[]>(size)};
+}
+
 Memory::Region &Memory::heapBlock(uint64_t address) {
   const auto found = regions_.find(address);
   if (found == regions_.end() || found->second.kind != Kind::Heap)

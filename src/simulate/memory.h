@@ -26,6 +26,8 @@ public:
   uint64_t tryToAllocate(Kind kind, uint64_t size, uint64_t alignment, std::string name);
   /// Throws Fault if there is no room.
   uint64_t allocate(Kind kind, uint64_t size, uint64_t alignment, const std::string &name);
+  /// Adds zeroed bytes at an address beyond all that is allocated.
+  void place(uint64_t address, uint64_t size, std::string name);
   /// These two throw Fault unless a heap block starts at the address.
   uint64_t sizeOfBlock(uint64_t address);
   void free(uint64_t address);

@@ -125,6 +125,12 @@ void Processor::jump(uint64_t address) {
 }
 
 void Processor::leaveReturnAddress(uint64_t address) {
+  if (machine_.windowBytes != 0) {
+    windows_.push_back({address, registers_});
+    setAddress(machine_.stackPointer, addressIn(machine_.stackPointer) - machine_.windowBytes);
+    memory_.read(addressIn(machine_.stackPointer), 1); // A recursion need not touch its frames.
+    return;
+  }
   if (machine_.linkRegister != Register::None)
     return setAddress(machine_.linkRegister, address);
   setAddress(machine_.stackPointer, addressIn(machine_.stackPointer) - machine_.pointer.bytes());
@@ -132,7 +138,14 @@ void Processor::leaveReturnAddress(uint64_t address) {
 }
 
 void Processor::returnToCaller() {
-  if (machine_.linkRegister != Register::None) {
+  if (machine_.windowBytes != 0) {
+    RegisterSet kept = target_.conventions[0].preserved;
+    kept.insert(machine_.stackPointer);
+    for (const Register reg : kept)
+      (*this)[reg] = windows_.back().registers[static_cast<unsigned>(reg)];
+    jump(windows_.back().returnAddress);
+    windows_.pop_back();
+  } else if (machine_.linkRegister != Register::None) {
     jump(addressIn(machine_.linkRegister));
   } else {
     const uint64_t top = addressIn(machine_.stackPointer);
@@ -163,6 +176,8 @@ int Processor::call(uint64_t address, std::span<const uint64_t> arguments) {
                     top + (index - registers.size()) * slotBytes);
   }
   setAddress(machine_.stackPointer, top);
+  if (machine_.bank.addressSpace != 0)
+    (*this)[machine_.bank.stackPointer].bits = machine_.bank.bytes();
   leaveReturnAddress(program_.addressOf(0));
   callers_.clear();
   jump(address);
@@ -225,8 +240,12 @@ void Processor::readOperands(const LoadedInstruction &instruction) {
     if (kind != Operand::Kind::Address)
       continue;
     APInt &address = operands_.back().bits;
+    if (instruction.form->is(Form::UsesBank) && bound.reg == machine_.bank.stackPointer &&
+        (*this)[bound.reg].bits.slt(static_cast<int64_t>(program_.module.bankBytes)))
+      throw Fault("the stack in the " + std::string(target_.text(machine_.bank.name)) + " has overflowed");
+    // A module's pointers may be narrower than the machine's, but its addresses do not wrap.
     if (bound.reg != Register::None)
-      address += addressIn(bound.reg);
+      address += (*this)[bound.reg].bits.getRawData()[0];
     if (bound.index != Register::None)
       address += addressIn(bound.index) << bound.scaleLog2;
     if (const unsigned alignment = instruction.form->alignment;
@@ -258,14 +277,55 @@ void Processor::writeOperands(const LoadedInstruction &instruction) {
       setRegister(bound[position].reg, std::move(operands_[position]));
 }
 
+void Processor::checkHazards(const LoadedInstruction &instruction) const {
+  const auto operands = instruction.form->operands.of(target_.operands);
+  const auto wasWritten = [&](Register reg) {
+    for (auto [operand, bound] :
+         llvm::zip(previous_->semantics->operands, previous_->operands.of(program_.operands)))
+      if (operand.isOutput && bound.reg == reg)
+        return true;
+    return false;
+  };
+  const auto complain = [](const std::string &place) {
+    throw Fault("hazard: " + place + " is read too soon, as the instruction just before wrote it");
+  };
+  for (const Hazard &hazard : target_.hazards) {
+    if (&target_.form(hazard.form) != instruction.form)
+      continue;
+    if (const StateSet early = hazard.states & previous_->form->writes)
+      complain(program_.semantics.states[std::countr_zero(early)].name);
+    for (auto [operand, bound] : llvm::zip(operands, instruction.operands.of(program_.operands)))
+      if (operand.inputSlot < 32 && (hazard.slots >> operand.inputSlot & 1) != 0 && wasWritten(bound.reg))
+        complain(nameOf(bound.reg));
+  }
+}
+
+void Processor::checkLaneMask(const LoadedInstruction &instruction) const {
+  const Form &form = *instruction.form;
+  if (((form.reads | form.writes) & machine_.laneMask) == 0 &&
+      !states_[std::countr_zero(machine_.laneMask)].bits.isAllOnes() &&
+      llvm::any_of(form.operands.of(target_.operands),
+                   [](const Operand &operand) { return operand.type.isVector(); }))
+    throw Fault("lanes are switched off, but the instruction is described only with all of them on");
+}
+
 void Processor::execute(const LoadedInstruction &instruction) {
   if (instructionsLeft_-- == 0)
     throw Fault("the program is still running after " + std::to_string(options_.maxInstructions) +
                 " instructions; if that is no runaway loop, raise --max-instructions");
+  if (previous_ && !target_.hazards.empty())
+    checkHazards(instruction);
+  previous_ = &instruction;
+  if (machine_.laneMask != 0)
+    checkLaneMask(instruction);
   readOperands(instruction);
-  const model::Outcome outcome = model::execute(
-      program_.semantics, *instruction.semantics, operands_, *this,
-      options_.traces ? ~StateSet{0} : instruction.liveStates | program_.semantics.floatStates);
+  if (const model::Term cycles = instruction.semantics->extraCycles)
+    if (const std::optional<Datum> count = model::evaluateTerm(cycles, *this, [&](model::Term operand) {
+          return operands_[operand->index].reinterpreted(operand->type);
+        }))
+      extraCycles_ += count->bits.getLimitedValue();
+  const model::Outcome outcome = model::execute(program_.semantics, *instruction.semantics, operands_, *this,
+                                                options_.traces ? ~StateSet{0} : instruction.liveStates | program_.semantics.floatStates);
   if (outcome.kind == model::Outcome::Kind::Traps)
     throw Fault("the instruction traps");
   writeOperands(instruction);

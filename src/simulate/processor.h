@@ -18,6 +18,8 @@ public:
   int call(uint64_t address, std::span<const uint64_t> arguments);
   /// How often each of Program::code has run.
   std::span<const uint64_t> counts() const { return counts_; }
+  /// Those that instructions have taken beyond their costs.
+  uint64_t extraCycles() const { return extraCycles_; }
 
 private:
   Datum state(unsigned index) override { return states_[index]; }
@@ -36,6 +38,8 @@ private:
   void run();
   void execute(const LoadedInstruction &instruction);
   void readOperands(const LoadedInstruction &instruction);
+  void checkHazards(const LoadedInstruction &instruction) const;
+  void checkLaneMask(const LoadedInstruction &instruction) const;
   void writeOperands(const LoadedInstruction &instruction);
   void callHost(const Routine &routine);
   void jump(uint64_t address);
@@ -68,8 +72,16 @@ private:
   size_t current_ = 0, next_ = 0; ///< In Program::code.
   std::vector<size_t> callers_;   ///< The calls in progress, for messages.
   llvm::SmallVector<Datum, 6> operands_;
+  const LoadedInstruction *previous_ = nullptr; ///< The last that ran.
+  /// On a machine with windows: what each call in progress keeps for its return.
+  struct Window {
+    uint64_t returnAddress;
+    std::vector<Datum> registers;
+  };
+  std::vector<Window> windows_;
 
   uint64_t instructionsLeft_;
+  uint64_t extraCycles_ = 0;
   std::vector<uint64_t> counts_;
   std::string changes_;               ///< For the trace.
   std::vector<std::string> assembly_; ///< For each instruction, once it has been asked for.

@@ -62,6 +62,11 @@ struct Program {
   uint64_t addressOf(size_t position) const { return codeStart + position * instructionBytes; }
 };
 
+/// As the module has it in memory.
+inline Type pointerOf(const Target &target, const Module &module) {
+  return module.pointerBits != 0 ? Type::integer(module.pointerBits) : target.machine().pointer;
+}
+
 /// Compiles the functions, and the stubs that they need, into an empty program. Throws CompileError. A
 /// function that nothing defines is a fault only when it is called.
 void compileRoutines(Program &program, FunctionSource &source, const PipelineOptions &options);

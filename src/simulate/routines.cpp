@@ -38,6 +38,7 @@ void addLibraryRoutine(Program &program, std::string_view name, FeatureSet featu
   StubSource source(program.target, found->second, features);
   PipelineOptions options;
   options.code.emitsAssembly = true;
+  options.code.assumesLibrary = true;
   options.receiver = [&](const Function &function) { routine.function = function; };
   try {
     compile(program.target, module, source, options, llvm::nulls());
@@ -51,7 +52,7 @@ void addLibraryRoutine(Program &program, std::string_view name, FeatureSet featu
 } // namespace
 
 void compileRoutines(Program &program, FunctionSource &source, const PipelineOptions &options) {
-  addCLibrary(program.library, program.target.machine().pointer);
+  addCLibrary(program.library, pointerOf(program.target, program.module));
   addArithmetic(program.library);
   if (!program.semantics.floatUnits.empty())
     addFloatEnvironment(program.library, program.semantics.floatUnits.front());

@@ -44,7 +44,7 @@ int runProgram(Program &program, Processor &processor, const Options &options) {
   const auto main = std::ranges::find(module.symbols, "main", &Symbol::name);
   if (main == module.symbols.end() || !main->isDefined)
     throw CompileError("the module defines no function 'main'");
-  const Type pointer = program.target.machine().pointer;
+  const Type pointer = pointerOf(program.target, module);
   const uint64_t count = options.arguments.size(),
                  list = placeArguments(program.memory, pointer, options.arguments);
   const uint64_t arguments[] = {count, list, list + count * pointer.bytes()};
@@ -72,9 +72,10 @@ int runProgram(Program &program, Processor &processor, const Options &options) {
 }
 
 /// Library functions count only as calls: their stubs are no part of the program.
-void printStatistics(const Program &program, std::span<const uint64_t> counts, llvm::raw_ostream &out) {
+void printStatistics(const Program &program, const Processor &processor, llvm::raw_ostream &out) {
+  const std::span<const uint64_t> counts = processor.counts();
   constexpr unsigned costPerCycle = 10;
-  uint64_t instructions = 0, cycles = 0, loads = 0, stores = 0, libraryCalls = 0;
+  uint64_t instructions = 0, cycles = processor.extraCycles(), loads = 0, stores = 0, libraryCalls = 0;
   std::map<std::string_view, uint64_t> byForm;
   for (size_t position = 0; position < counts.size(); ++position) {
     const LoadedInstruction &instruction = program.code[position];
@@ -109,7 +110,7 @@ void printStatistics(const Program &program, std::span<const uint64_t> counts, l
 int simulate(const Target &target, const model::Semantics &semantics, const Module &module,
              FunctionSource &source, const Options &options, llvm::raw_ostream &output,
              llvm::raw_ostream &errors) {
-  Program program{target, semantics, module, Memory(target.machine().pointer)};
+  Program program{target, semantics, module, Memory(pointerOf(target, module))};
   compileRoutines(program, source, options.pipeline);
   link(program);
   findLiveStates(program);
@@ -117,7 +118,7 @@ int simulate(const Target &target, const model::Semantics &semantics, const Modu
   const int status = runProgram(program, processor, options);
   output.flush();
   if (options.printsStatistics)
-    printStatistics(program, processor.counts(), errors);
+    printStatistics(program, processor, errors);
   return status;
 }
 

@@ -50,7 +50,11 @@ void buildStub(const Target &target, const LibraryFunction &callee, Function &fu
   // A caller that does not expect the extension is not harmed by it.
   function.signature.results =
       addPassings(function, 1, callee.result == i32 ? Passing{.flags = Passing::SignExtended} : Passing());
-  builder.add(Op::Return, Type(), {builder.load(callee.result, slot(0), alignment)});
+  Value result = builder.load(callee.result, slot(0), alignment);
+  if (callee.result.isInteger() && callee.result.bits() < pointer.bits() &&
+      target.machine().takesNarrowPointers)
+    result = builder.add(Op::ZeroExtend, pointer, {result});
+  builder.add(Op::Return, Type(), {result});
 }
 
 void answerStub(const LibraryFunction &callee, LibraryCall &call, uint64_t buffer) {

@@ -46,6 +46,12 @@ FrameShape::FrameShape(const Target &target, const Function &function)
   for (const StackObject &object : function.stackObjects)
     alignment = std::max(alignment, object.alignment);
   const bool isRealigned = alignment > target.machine().stackAlignment;
+  if (target.machine().windowBytes != 0) {
+    if (variesInSize || isRealigned)
+      throw CompileError("this target has no stack objects of varying size, or aligned to more than " +
+                         std::to_string(target.machine().stackAlignment) + " bytes");
+    return;
+  }
   hasFramePointer = variesInSize || isRealigned || function.attributes.keepsFramePointer;
   hasBasePointer = variesInSize && isRealigned;
   if (hasBasePointer && target.machine().basePointer == Register::None)

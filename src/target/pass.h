@@ -14,6 +14,8 @@ struct CodeOptions {
   bool functionSections = false;
   bool dataSections = false;
   bool verifiesEach = false;
+  bool ignoresHazards = false;
+  bool assumesLibrary = false;    ///< Even if the target has none.
   bool stressesAllocator = false; ///< Leaves the allocator only a few registers of each class.
 
   bool optimizes() const { return optimizationLevel > 0; }

@@ -185,6 +185,7 @@ struct Form {
     Jumps = 1 << 5,             ///< Always leaves: a jump or a return.
     Branches = 1 << 6,          ///< Goes to its label or on to the next instruction.
     KeepsUpperBits = 1 << 7,    ///< Its first output is not tied, yet keeps the rest of the old register.
+    UsesBank = 1 << 13,         ///< What it loads or stores is in the Machine's bank.
     HasDelaySlot = 1 << 14,     ///< The next instruction runs before control leaves.
     HasForbiddenSlot = 1 << 15, ///< The next instruction must not be a jump, a branch or a call.
   };
@@ -476,6 +477,29 @@ struct AssemblySyntax {
   Text ownDialect, otherDialect;
 };
 
+/// What the instruction just before one of this form must not write.
+struct Hazard {
+  Op form;
+  uint32_t slots; ///< A bit for each input slot whose register is meant.
+  StateSet states;
+};
+
+/// Where a relocation that has no addend keeps it: in these bytes at its place, as a count of units.
+struct AddendField {
+  uint32_t relocation, offset, bytes, unit;
+};
+
+/// A second memory, with addresses of its own from 0. A lane reaches only its own column of the rows.
+struct Bank {
+  Text name;
+  uint32_t addressSpace; ///< As LLVM numbers it. 0 if there is no bank.
+  Type row;
+  uint32_t rows;
+  Register stackPointer; ///< For spills. It starts at the end of the bank.
+
+  uint64_t bytes() const { return uint64_t{rows} * row.bytes(); }
+};
+
 /// What there is only one of.
 struct Machine {
   Text name;
@@ -503,6 +527,12 @@ struct Machine {
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
   /// ordered.
   bool ordersAccesses;
+  /// A module's data layout may give pointers 16 or 32 bits in memory. In registers they are zero-extended.
+  bool takesNarrowPointers;
+  bool hasLibrary; ///< Code may call memcpy and the functions of libgcc.
+  Bank bank;
+  /// If any, the state that switches lanes off. Only a form that reads it may run meanwhile.
+  StateSet laneMask;
 
   Register stackPointer, framePointer;
   Register basePointer;           ///< For a frame that is both over-aligned and of varying size.
@@ -514,10 +544,14 @@ struct Machine {
   uint16_t returnAddressDwarfNumber;
   uint32_t stackAlignment;
   uint32_t redZoneBytes;
+  /// If not 0, a call keeps the return address and the preserved registers out of sight, and gives the callee
+  /// this many bytes below its stack pointer, which code cannot change.
+  uint32_t windowBytes;
 
   /// Forms that the passes after selection need, found by their semantics. A label form is the shortest.
   Op jump, indirectJump, call, indirectCall, ret;
-  Op push, pop; ///< Of a pointer-sized register, if the target has them.
+  Op constantCall; ///< Of an address that is an immediate, if there is one.
+  Op push, pop;    ///< Of a pointer-sized register, if the target has them.
   Op nop;
   /// If any, it must run before a call or a return once a register has held more than `cleanBytes`, unless
   /// such a value is being passed.
@@ -572,6 +606,8 @@ struct Machine {
   TABLE(TargetIntrinsic, intrinsics)                                                                         \
   TABLE(Range, symbolAccesses)                                                                               \
   TABLE(FixedSection, fixedSections)                                                                         \
+  TABLE(Hazard, hazards)                                                                                     \
+  TABLE(AddendField, addendFields)                                                                           \
   TABLE(PassingRule, passingRules)                                                                           \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)

@@ -33,6 +33,8 @@ TypeShapes::TypeShapes(const Target &target, FeatureSet features) : target_(&tar
   }
   std::ranges::sort(integers_, {}, &Type::bits);
   std::ranges::sort(vectors_, {}, [](Type type) { return std::pair(type.bits(), type.raw()); });
+  if (vectors_.size() == 1 && vectors_[0].isInteger() && vectors_[0].elementBits() < widestInteger().bits())
+    array_ = vectors_[0];
 }
 
 Type TypeShapes::integerOfAtLeast(unsigned bits) const {
@@ -69,6 +71,13 @@ Shape TypeShapes::shapeOf(Type type) const {
       return {Shape::Kind::Promoted, roundedUpInteger(bits)};
     return {Shape::Kind::Split, Type::integer(bits / 2), Type::integer(bits / 2)};
   }
+  if (!array_.isNone() && type.isInteger()) {
+    if (bits < array_.elementBits())
+      return {Shape::Kind::Promoted, type.withElement(array_.element())};
+    if (const Type half = type.withElement(Type::integer(bits / 2));
+        bits > array_.elementBits() && std::has_single_bit(bits))
+      return {Shape::Kind::Halved, half, half};
+  }
   const bool isPacked = isMask(type) && hasMaskRegisters_;
   if (isMask(type) && !isPacked)
     if (const Type lanes = vectorWithLanes(std::bit_ceil(type.lanes()), 8); !lanes.isNone())
@@ -101,9 +110,9 @@ Type TypeShapes::standInFor(Type type, const Convention &convention) const {
           return holder;
     }
   if (shape.kind == Shape::Kind::Promoted && type.isVector())
-    return vectorWithLanes(type.lanes(), type.elementBits());
+    return !array_.isNone() ? shape.first : vectorWithLanes(type.lanes(), type.elementBits());
   // An odd number of lanes grows no further than the next power of two.
-  if (shape.kind == Shape::Kind::Widened && !std::has_single_bit(type.lanes()) &&
+  if (shape.kind == Shape::Kind::Widened && array_.isNone() && !std::has_single_bit(type.lanes()) &&
       shape.first.lanes() > 2 * type.lanes())
     return {};
   return shape.kind == Shape::Kind::Softened || shape.kind == Shape::Kind::Widened ? shape.first : Type();
@@ -143,6 +152,10 @@ void TypeShapes::findPassedTypes(Type type, Passing passing, const Convention &c
   if (!type.isVector()) {
     const Type word = isLegal(shape.first) ? shape.first : widestInteger();
     return types.append(llvm::divideCeil(type.bits(), word.bits()), word);
+  }
+  if (!array_.isNone() && type.isInteger()) {
+    findPassedTypes(shape.first, passing, convention, types);
+    return findPassedTypes(shape.second, passing, convention, types);
   }
   const unsigned count = isPassedInHalves(type) ? 2 : type.lanes();
   for (unsigned index = 0; index < count; ++index)

@@ -23,6 +23,7 @@ struct Shape {
     Softened, ///< A float, as the integer `first`.
     Widened,  ///< In the first lanes of `first`.
     Split,    ///< The low bits or lanes in `first`, and the rest in `second`.
+    Halved,   ///< The low half of each lane in `first`, and the high half in `second`.
   };
   Kind kind;
   Type first, second;
@@ -37,6 +38,9 @@ public:
   FeatureSet features() const { return features_; }
   bool isLegal(Type type) const { return (bitOf(type) & legal_) != 0; }
   Shape shapeOf(Type type) const;
+  /// If the target is an array machine, its only vector type, whose lanes are narrower than its words; else
+  /// void. Such a machine keeps all vectors of integers in lanes of that width.
+  Type arrayType() const { return array_; }
   /// The narrowest legal integer of at least this width, or void.
   Type integerOfAtLeast(unsigned bits) const;
   Type widestInteger() const { return integers_.back(); }
@@ -55,7 +59,8 @@ public:
   /// The type of the values in which one of this type travels, or void if it needs none.
   Type carrierOf(Type type, Passing passing, const Convention &convention) const;
   /// Appends the types of the legal values that are passed for one of this type.
-  void findPassedTypes(Type type, Passing passing, const Convention &convention, llvm::SmallVectorImpl<Type> &types) const;
+  void findPassedTypes(Type type, Passing passing, const Convention &convention,
+                       llvm::SmallVectorImpl<Type> &types) const;
   bool fitsResultRegisters(std::span<const Type> results, const Convention &convention) const;
 
 protected:
@@ -69,6 +74,7 @@ protected:
   FeatureSet features_;
   uint64_t legal_ = 0;
   bool hasMaskRegisters_ = false;
+  Type array_;
   llvm::SmallVector<Type, 8> integers_; ///< From the narrowest up.
   llvm::SmallVector<Type, 8> vectors_;  ///< From the smallest up.
 };

@@ -1,0 +1,88 @@
+#!/usr/bin/env python3
+"""Runs random vector programs on Connex in the simulator, and as llc builds them for x86-64."""
+
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+import vector_programs
+from commands import BUILD, CommandFailed, quote
+
+BATCH = 10
+# The batches take turns at these.
+MODES = [*harness.MODES, harness.OPTIMIZED]
+LAYOUTS = ["", "e-p1:16:16", "e-p:32:32-p1:32:32"]
+
+
+def outputs(command):
+    """What each program prints, by its seed; and what the command said if it failed."""
+    result = subprocess.run(command, capture_output=True, timeout=1200)
+    parts = re.split(rb"\nprogram (\d+)\n", result.stdout)
+    errors = [line for line in result.stderr.decode(errors="replace").splitlines() if "remark:" not in line]
+    ending = "\n    ".join([*errors[:6], f"status {result.returncode}"]) if result.returncode else ""
+    return dict(zip(map(int, parts[1::2]), parts[2::2])), ending
+
+
+def check(simulator, lanes, seeds):
+    """Gives a report, or None, for each seed."""
+    folder = BUILD / f"tests/connex/{lanes}-{seeds[0]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    text = vector_programs.module(seeds, lanes)
+    turn = seeds[0] // BATCH
+    module, description, program = folder / "programs.ll", folder / "connex.td", folder / "oracle"
+
+    # The oracle is slow, so what it built is kept for as long as the programs stay the same.
+    oracle_module = folder / "oracle.ll"
+    oracle_text = text.replace(" addrspace(1)", "")
+    if not (program.exists() and oracle_module.read_text() == oracle_text):
+        program.unlink(missing_ok=True)
+        oracle_module.write_text(oracle_text)
+        toolchain.llc("-O1").build(oracle_module, program)
+    expected, ending = outputs([program])
+    if ending:
+        raise CommandFailed(f"{program}: {ending}")
+
+    module.write_text(f'target datalayout = "{LAYOUTS[turn % len(LAYOUTS)]}"\n{text}')
+    description.write_text(f'defvar lanes = {lanes};\ninclude "connex/machine.td"\n')
+    target = ["-mtriple=connex"] if lanes == 128 else ["--target-file", description]
+    command = [simulator, *target, *MODES[turn % len(MODES)], "--verify-each", module]
+    actual, ending = outputs(command)
+
+    def report(seed):
+        if actual.get(seed) == expected[seed]:
+            return None
+        if ending:
+            return f"FAIL {seed}" if seed - 1 in seeds and actual.get(seed - 1) != expected[seed - 1] else \
+                f"FAIL {seed}: {quote(command)}\n    {ending}"
+        offset = next(index for index, (a, b) in enumerate(zip(actual[seed], expected[seed])) if a != b)
+        for _, size, name in vector_programs.Program(seed, lanes).shown:
+            if offset < size:
+                return f"FAIL {seed}: {quote(command)}\n    byte {offset} of {name} differs"
+            offset -= size
+        return f"FAIL {seed}: {quote(command)}\n    byte {offset} of the memories differs"
+    return [report(seed) for seed in seeds]
+
+
+def main():
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--count", type=toolchain.positive, default=60, metavar="N",
+                        help="how many programs to try (default: 60)")
+    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    parser.add_argument("--lanes", type=toolchain.positive, default=128, metavar="N", help="of the machine (default: 128)")
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.count)
+    batches = [seeds[start:start + BATCH] for start in range(0, len(seeds), BATCH)]
+    score = harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for reports in pool.map(lambda batch: check(options.pleat.with_name("pleat-sim"), options.lanes, batch), batches):
+            for report in reports:
+                score.record(report)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
