@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all packages demo test test-long test-mips snapshots bench own-builds self-build package lint format clean
+.PHONY: all packages demo test test-long test-mips test-connex snapshots bench own-builds self-build package lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) products
@@ -38,6 +38,9 @@ test: $(BUILD)/build.ninja
 	tests/programs/masked.py
 	tests/programs/masks.py
 	tests/programs/scalar_code.py
+	tests/programs/connex.py --count 30
+	tests/programs/connex.py --count 30 --lanes 32
+	bench/connex.py
 	tests/programs/descriptions.py
 	tests/programs/installed.py
 	tests/programs/workloads.py
@@ -64,9 +67,15 @@ test-mips: all
 	tests/programs/csmith.py --target mips64 --count 200
 	tests/programs/torture.py --target mips64
 
+test-connex: all
+	tests/programs/connex.py --count 1000
+	tests/programs/connex.py --count 100 --lanes 32
+	tests/programs/connex.py --count 10 --lanes 1024
+
 bench: all
 	@bench/race.py
 	@bench/strict.py
+	@bench/connex.py
 	@bench/code_size.py --target mips64
 	@ninja --quiet -C $(BUILD) jit-latency && $(BUILD)/bin/jit-latency
 

@@ -323,9 +323,10 @@ void Processor::execute(const LoadedInstruction &instruction) {
     if (const std::optional<Datum> count = model::evaluateTerm(cycles, *this, [&](model::Term operand) {
           return operands_[operand->index].reinterpreted(operand->type);
         }))
-      extraCycles_ += count->bits.getLimitedValue();
-  const model::Outcome outcome = model::execute(program_.semantics, *instruction.semantics, operands_, *this,
-                                                options_.traces ? ~StateSet{0} : instruction.liveStates | program_.semantics.floatStates);
+      extraCycles_[instruction.routine] += count->bits.getLimitedValue();
+  const model::Outcome outcome = model::execute(
+      program_.semantics, *instruction.semantics, operands_, *this,
+      options_.traces ? ~StateSet{0} : instruction.liveStates | program_.semantics.floatStates);
   if (outcome.kind == model::Outcome::Kind::Traps)
     throw Fault("the instruction traps");
   writeOperands(instruction);

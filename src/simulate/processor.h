@@ -7,6 +7,8 @@
 #include "simulate/program.h"
 #include "simulate/simulate.h"
 
+#include <map>
+
 namespace pleat::simulation {
 
 class Processor final : model::MachineState {
@@ -19,7 +21,7 @@ public:
   /// How often each of Program::code has run.
   std::span<const uint64_t> counts() const { return counts_; }
   /// Those that instructions have taken beyond their costs.
-  uint64_t extraCycles() const { return extraCycles_; }
+  const std::map<const Routine *, uint64_t> &extraCycles() const { return extraCycles_; }
 
 private:
   Datum state(unsigned index) override { return states_[index]; }
@@ -81,7 +83,7 @@ private:
   std::vector<Window> windows_;
 
   uint64_t instructionsLeft_;
-  uint64_t extraCycles_ = 0;
+  std::map<const Routine *, uint64_t> extraCycles_;
   std::vector<uint64_t> counts_;
   std::string changes_;               ///< For the trace.
   std::vector<std::string> assembly_; ///< For each instruction, once it has been asked for.

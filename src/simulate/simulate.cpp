@@ -75,8 +75,10 @@ int runProgram(Program &program, Processor &processor, const Options &options) {
 void printStatistics(const Program &program, const Processor &processor, llvm::raw_ostream &out) {
   const std::span<const uint64_t> counts = processor.counts();
   constexpr unsigned costPerCycle = 10;
-  uint64_t instructions = 0, cycles = processor.extraCycles(), loads = 0, stores = 0, libraryCalls = 0;
-  std::map<std::string_view, uint64_t> byForm;
+  uint64_t instructions = 0, cycles = 0, loads = 0, stores = 0, libraryCalls = 0;
+  std::map<std::string_view, uint64_t> byForm, byFunction;
+  for (const auto &[routine, extra] : processor.extraCycles())
+    byFunction[routine->name] += extra;
   for (size_t position = 0; position < counts.size(); ++position) {
     const LoadedInstruction &instruction = program.code[position];
     const uint64_t count = counts[position];
@@ -86,7 +88,7 @@ void printStatistics(const Program &program, const Processor &processor, llvm::r
       continue;
     const Form &form = *instruction.form;
     instructions += count;
-    cycles += count * std::max(1U, form.cost / costPerCycle);
+    byFunction[instruction.routine->name] += count * std::max(1U, form.cost / costPerCycle);
     loads += form.is(Form::Loads) ? count : 0;
     stores += form.is(Form::Stores) ? count : 0;
     byForm[program.target.text(form.name)] += count;
@@ -94,6 +96,8 @@ void printStatistics(const Program &program, const Processor &processor, llvm::r
   const auto line = [&](uint64_t count, const llvm::Twine &what) {
     out << llvm::format_decimal(static_cast<int64_t>(count), 12) << ' ' << what << '\n';
   };
+  for (const auto &[name, spent] : byFunction)
+    cycles += spent;
   line(instructions, "instructions");
   line(cycles, "cycles");
   line(loads, "loads");
@@ -103,6 +107,8 @@ void printStatistics(const Program &program, const Processor &processor, llvm::r
   std::ranges::sort(forms, {}, [](const auto &form) { return std::pair(~form.second, form.first); });
   for (const auto &[name, count] : forms)
     line(count, "  " + llvm::Twine(name));
+  for (const auto &[name, spent] : byFunction)
+    line(spent, "cycles in " + llvm::Twine(name));
 }
 
 } // namespace

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Runs the Connex kernels in the simulator, beside their scalar versions on BPF.
+
+Each must print what it prints on x86-64. Its inner loop is compared with the one written by hand.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import toolchain
+from commands import BUILD, ROOT, Command, CommandFailed, quote, run
+
+EXAMPLES = ROOT / "examples/connex"
+OUTPUT = BUILD / "connex"
+KERNELS = ("lookup", "histogram", "matrix", "differences", "filter")
+
+
+def first_loop(assembly: str, function: str) -> int:
+    """The number of instructions in the loop that ends first."""
+    labels: dict[str, int] = {}
+    count = 0
+    for line in assembly.split(f"\n{function}:", 1)[1].splitlines():
+        text = line.split("#")[0].strip()
+        if text.endswith(":"):
+            labels[text[:-1]] = count
+        elif text and not text.startswith("."):
+            count += 1
+            if (target := text.rpartition("goto ")[2]) in labels:
+                return count - labels[target]
+    raise CommandFailed(f"{function} has no loop")
+
+
+def kernel_cycles(command: Command, expected: str) -> int:
+    result = subprocess.run([*command, "--stats"], capture_output=True, text=True, timeout=600)
+    cycles = re.search(r"(\d+) cycles in kernel\n", result.stderr)
+    if result.returncode != 0 or result.stdout != expected or not cycles:
+        raise CommandFailed(f"{quote(command)}\ndoes not print what x86-64 does\n{result.stderr}")
+    return int(cycles[1])
+
+
+def front_end(kernel: str, module: Path, *flags: str) -> Path:
+    run(["clang-22", "-O2", "-fno-unroll-loops", *flags, "-emit-llvm", "-c", EXAMPLES / f"{kernel}.c", "-o", module])
+    return module
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    toolchain.add_pleat_option(parser)
+    pleat = parser.parse_args().pleat
+    simulator = pleat.with_name("pleat-sim")
+    by_hand = (EXAMPLES / "by-hand.s").read_text()
+
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    print(f"{'Connex':16}{'inner loop':>12}{'by hand':>10}{'ratio':>8}{'cycles':>10}{'scalar BPF':>12}")
+    for kernel in KERNELS:
+        vector = front_end(kernel, OUTPUT / f"{kernel}.bc")
+        scalar = front_end(kernel, OUTPUT / f"{kernel}-scalar.bc", "-DSCALAR", "--target=bpfel", "-mcpu=v4")
+        expected = run([toolchain.llc("-O1").build(vector, OUTPUT / kernel)])
+        cycles = kernel_cycles([simulator, "-mtriple=connex", vector], expected)
+        scalar_cycles = kernel_cycles([simulator, "-mcpu=v4", scalar], expected)
+        compiled = first_loop(run([pleat, "-mtriple=connex", vector, "-o", "-"]), "kernel")
+        written = first_loop(by_hand, kernel)
+        print(f"  {kernel:14}{compiled:12}{written:10}{compiled / written:8.2f}{cycles:10}{scalar_cycles:12}", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandFailed as failure:
+        sys.exit(f"error: {failure}")

@@ -1,0 +1,2 @@
+defvar lanes = 32;
+include "connex/machine.td"
