@@ -126,17 +126,22 @@ CaseMaker::Draft CaseMaker::start(unsigned form, unsigned round) const {
   return draft;
 }
 
-/// A state with a usual value keeps it, unless the form is about that state.
+/// A state with a usual value keeps it, unless the form is about that state or rounds as it says. Exception
+/// flags count as such a state.
 void CaseMaker::setState(Draft &draft) const {
+  const Semantics &semantics = description_.semantics;
+  StateSet reads = draft.form.reads;
+  if (draft.meaning.usesFloats && draft.meaning.floatUnit != noIndex)
+    reads |= StateSet{1} << semantics.floatUnits[draft.meaning.floatUnit].control;
   for (auto [index, word] : llvm::enumerate(bed_.words)) {
     const uint64_t place = harness_.placeOfWord(index);
-    const APInt other(64, word.values[draft.round % word.values.size()]);
+    const APInt other(64, word.values[(draft.round + draft.round / 4) % word.values.size()]);
     write(draft.made.before, place, APInt(64, word.values[0]));
     for (const auto &[state, bit] : word.fields) {
-      const StateSemantics &info = description_.semantics.states[state];
-      if (!info.usual)
+      const StateSemantics &info = semantics.states[state];
+      if (!info.usual && (semantics.floatStates >> state & 1) == 0)
         write(draft.made.before, place, draft.run.machine.state(state).bits, bit);
-      else if ((draft.form.reads >> state & 1) != 0)
+      else if ((reads >> state & 1) != 0)
         write(draft.made.before, place, other.extractBits(info.type.bits(), bit), bit);
       else if (const auto inputs = draft.meaning.arguments();
                (draft.form.writes >> state & 1) != 0 && inputs.size() == 1)

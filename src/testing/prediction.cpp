@@ -10,6 +10,21 @@ using namespace model;
 
 namespace {
 
+/// Whether the semantics compute on floats in lanes that they then drop, where a processor raises nothing.
+bool dropsFloatLanes(const FormSemantics &meaning) {
+  const auto isRegister = [&](Term part) {
+    return part->is(Expression::Kind::Operand) && meaning.operands[part->index].isRegister();
+  };
+  return llvm::any_of(meaning.statements, [&](const Statement &statement) {
+    return (statement.guard && usesFloatEnvironment(statement.value)) ||
+           contains(statement.value, [&](Term part) {
+             const bool isMasked = part->is(Op::Select) && !usesFloatEnvironment(part->operands[0]) &&
+                                   contains(part->operands[0], isRegister);
+             return (isMasked || part->is(Op::Shuffle)) && usesFloatEnvironment(part);
+           });
+  });
+}
+
 class Predictor final : public MachineState, SnapshotView {
 public:
   Predictor(const Description &description, const FormSemantics &meaning, const Harness &harness,
@@ -37,6 +52,7 @@ public:
       if (operand.isRegister())
         finishRegister(operand, static_cast<Register>(choice), value);
     followControl(outcome);
+    forgetUndescribedFlags();
     if (case_.instance.form == machine_.cleanRegisters)
       forgetUpperParts();
     return std::move(result_);
@@ -73,6 +89,24 @@ private:
       return;
     set(harness_.placeOf(reg), value);
     forget(harness_.placeOf(reg), value.type.bits(), bits);
+  }
+
+  void raise(const FloatUnit &unit, uint8_t flags) override {
+    Datum status = state(unit.status);
+    (dropsFloatLanes(meaning_) ? status.unspecified : status.bits) |= unit.statusBitsFor(flags);
+    if ((flags & FloatEnvironment::Unknown) != 0)
+      status.unspecified.setAllBits();
+    setState(unit.status, status);
+  }
+
+  /// A status has more than the five flags, and an opaque function may raise any.
+  void forgetUndescribedFlags() {
+    for (const FloatUnit &unit : description_.semantics.floatUnits) {
+      Datum status = state(unit.status);
+      status.unspecified |=
+          meaning_.find(Statement::Kind::Effect) ? ~uint64_t{0} : ~unit.statusBitsFor(UINT8_MAX);
+      setState(unit.status, status);
+    }
   }
 
   void forgetUpperParts() {

@@ -45,6 +45,8 @@ def Mips64 : Machine<"mips64"> {
   let linkRegister = R31;
   let scratchRegister = R1;
   let zeroRegister = R0;
+  let exceptionRegister = R4;
+  let exceptionSelectorRegister = R5;
   let stackAlignment = 16;
 
   let assemblyHeader = "\t.abicalls\n\t.nan 2008\n\t.set noreorder\n\t.set noat\n\t.set msa\n";
@@ -59,9 +61,4 @@ def Mips64 : Machine<"mips64"> {
   let threadOffsetBias = 0x8000;
   let functionAlignment = 4;
   let loopAlignment = 4;
-}
-
-def : TestBed<["clang-22", "--target=mipsisa64r6el-linux-gnuabi64", "-march=mips64r6", "-static", "-fuse-ld=lld",
-               "-Wl,-z,execstack,--no-warnings"]> {
-  let emulator = ["qemu-mips64el", "-cpu", "I6400"];
 }

@@ -21,3 +21,4 @@ include "mips64/msa-intrinsics.td"
 include "mips64/inline-assembly.td"
 
 include "mips64/abi.td"
+include "mips64/testing.td"

@@ -122,6 +122,14 @@ def changing_what_no_rule_relies_on(copy: Copy) -> None:
                         r"INC32\.r: OF is .*, but is described as")
 
 
+def removing_an_effect(copy: Copy) -> None:
+    """minsd would then serve a quiet comparison."""
+    copy.edit(lambda text: text.replace("let signals = true in {", "let signals = false in {"))
+    copy.expect_failure([Path(__file__).with_name("strict_floats.py"), f"--pleat={copy.pleat}",
+                         f"--target-file={copy.main}", "--only=^select fcmp olt double"],
+                        r"select fcmp olt double .* flags 1; expected .* flags 0")
+
+
 TESTS: dict[str, Callable[[Copy], None]] = {
     "delete-inc": partial(deleting, r"INC#s\.width", r"inc[bwlq]\t"),
     "delete-test": partial(deleting, r"TEST#s\.width", r"test[bwlq]\t%"),
@@ -130,6 +138,7 @@ TESTS: dict[str, Callable[[Copy], None]] = {
     "rename": renaming,
     "change-refused": changing_what_a_rule_relies_on,
     "change-caught": changing_what_no_rule_relies_on,
+    "effect-removed": removing_an_effect,
 }
 
 

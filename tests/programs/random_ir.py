@@ -2,7 +2,8 @@
 """Checks random IR over odd widths, wide integers, floats and vectors against llc's builds of it.
 
 Each seed gives one function. Seeds are compiled in batches, and a batch that fails is halved until the
-seeds at fault are alone. A seed that llc cannot compile is skipped.
+seeds at fault are alone. A seed that llc cannot compile is skipped. On MIPS llc is often wrong itself, so
+there the outputs are compared with those of its build for x86-64.
 """
 
 import random
@@ -16,32 +17,49 @@ import harness
 import toolchain
 from commands import BUILD, CommandFailed, run
 from harness import MODES, Steps
+from machines import MIPS64, X86_64, Machine, add_target_option
 from random_ir_generator import Generator
 
 FOLDER = BUILD / "tests/random_ir"
-DRIVER = FOLDER / "driver.o"
 BATCH = 32
 PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3"]
+MIPS_PROCESSORS = ["i6400", "mips64r6"]
+NOT_ON_MIPS = ("bfloat", "x86_fp80")  # Its libraries have no functions for them.
 
 
-def write_module(seeds: range, own: str, other: str, folder: Path) -> Path:
-    functions = [Generator(f"seed{seed}", random.Random(seed)).function() for seed in seeds]
+def write_module(machine: Machine, seeds: range, own: str, other: str, folder: Path) -> Path:
+    left_out = NOT_ON_MIPS if machine is MIPS64 else ()
+    functions = [Generator(f"seed{seed}", random.Random(seed), left_out).function() for seed in seeds]
     table = "".join(f"ptr @$self_seed{seed}, " for seed in seeds)
-    text = "\n".join(['target triple = "x86_64-pc-linux-gnu"', *functions,
+    text = "\n".join([f'target triple = "{machine.triple}"', *functions,
                       f"@$self_functions = constant [{len(seeds) + 1} x ptr] [{table}ptr null]\n"])
     module = folder / f"{own}.ll"
     module.write_text(text.replace("$self", own).replace("$other", other))
     return module
 
 
+def digests(compiler: toolchain.Compiler, machine: Machine, seeds: range, folder: Path, steps: Steps) -> str:
+    """Of each function's outputs, where the one compiler has built both halves for the machine."""
+    objects = [folder / f"{name}-{machine.name}.o" for name in ("actual", "expected")]
+    for (own, other), object_file in zip([("actual", "expected"), ("expected", "actual")], objects):
+        module = write_module(MIPS64, seeds, own, other, folder)
+        steps.run(compiler.command_line(module, object_file, f"-mtriple={machine.triple}"), timeout=60)
+    steps.run(machine.link_command(objects[0], folder / "program", objects[1], FOLDER / f"{machine.name}.o"))
+    return steps.run(machine.run_command(folder / "program", "digests"), timeout=60)
+
+
+def compare_digests(pleat: Path, expected: str, seeds: range, mode: tuple[str, ...], folder: Path, steps: Steps) -> None:
+    steps.expect(digests(toolchain.pleat(pleat, *mode, "--verify-each"), MIPS64, seeds, folder, steps), expected)
+
+
 def compare(pleat: Path, seeds: range, mode: tuple[str, ...], folder: Path, steps: Steps) -> None:
-    module, program = write_module(seeds, "actual", "expected", folder), folder / "program"
+    module, program = write_module(X86_64, seeds, "actual", "expected", folder), folder / "program"
     steps.run(toolchain.pleat(pleat, *mode, "--verify-each").command_line(module, folder / "actual.o"), timeout=60)
-    steps.run(toolchain.link_command(folder / "actual.o", program, folder / "expected.o", DRIVER))
+    steps.run(toolchain.link_command(folder / "actual.o", program, folder / "expected.o", FOLDER / f"{X86_64.name}.o"))
     steps.expect(steps.run([program], timeout=60), "")
 
 
-def check(pleat: Path, processors: list[str], seeds: range) -> tuple[list[str | None], int]:
+def check(pleat: Path, machine: Machine, processors: list[str], seeds: range) -> tuple[list[str | None], int]:
     """The outcome of each seed that ran, and how many did not. A failure leaves its files behind."""
     folder = FOLDER / f"{seeds.start}+{len(seeds)}"
     folder.mkdir(exist_ok=True)
@@ -49,20 +67,24 @@ def check(pleat: Path, processors: list[str], seeds: range) -> tuple[list[str | 
     batch = seeds.start // BATCH
     processor = f"-mcpu={processors[batch % len(processors)]}"
     try:
-        reference = write_module(seeds, "expected", "actual", folder)
-        run(toolchain.llc("-O2", processor).command_line(reference, folder / "expected.o"), timeout=60)
+        if machine is MIPS64:
+            test = partial(compare_digests, pleat, digests(toolchain.llc("-O1"), X86_64, seeds, folder, Steps()))
+        else:
+            reference = write_module(machine, seeds, "expected", "actual", folder)
+            run(toolchain.llc("-O2", processor).command_line(reference, folder / "expected.o"), timeout=60)
+            test = partial(compare, pleat)
     except CommandFailed:
         outcome = [], len(seeds)
     else:
         mode = (*MODES[batch % len(MODES)], processor)
         name = f"seed {seeds.start} (alone: --first-seed {seeds.start} --count 1)"
-        failure = harness.attempt(name, partial(compare, pleat, seeds, mode, folder))
+        failure = harness.attempt(name, partial(test, seeds, mode, folder))
         if failure and len(seeds) == 1:
             return [failure], 0
         outcome = [failure] * len(seeds), 0
     passed = bool(outcome[0]) and outcome[0][0] is None
     if not passed and len(seeds) > 1:
-        first, second = (check(pleat, processors, half)
+        first, second = (check(pleat, machine, processors, half)
                          for half in (seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]))
         if outcome[0] and not any(first[0] + second[0]):
             return outcome
@@ -78,17 +100,22 @@ def main() -> int:
     parser.add_argument("--count", type=toolchain.positive, default=640, metavar="N",
                         help="how many functions to try (default: 640)")
     parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
-    parser.add_argument("--cpus", nargs="+", default=PROCESSORS, metavar="CPU",
-                        help="batches take turns to be compiled for these (default: %(default)s)")
+    parser.add_argument("--cpus", nargs="+", metavar="CPU",
+                        help=f"batches take turns to be compiled for these (default: {PROCESSORS} or {MIPS_PROCESSORS})")
+    add_target_option(parser)
     options = parser.parse_args()
+    machine = options.target
+    processors = options.cpus or (PROCESSORS if machine is X86_64 else MIPS_PROCESSORS)
 
     FOLDER.mkdir(parents=True, exist_ok=True)
-    run(["gcc", "-O1", "-c", Path(__file__).with_name("random_ir_driver.c"), "-o", DRIVER])
+    for each in (X86_64, MIPS64)[:1 + (machine is MIPS64)]:
+        run(["clang-22", *each.clang_flags, "-O1", "-fPIC", "-c", Path(__file__).with_name("random_ir_driver.c"),
+             "-o", FOLDER / f"{each.name}.o"])
     seeds = range(options.first_seed, options.first_seed + options.count)
     batches = [seeds[start:start + BATCH] for start in range(0, len(seeds), BATCH)]
     score = harness.Score()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for failures, skipped in pool.map(partial(check, options.pleat, options.cpus), batches):
+        for failures, skipped in pool.map(partial(check, options.pleat, machine, processors), batches):
             score.skipped += skipped
             for failure in failures:
                 score.record(failure)

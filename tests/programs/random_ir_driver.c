@@ -1,4 +1,5 @@
-// Runs both builds of each function on the same inputs, and names those whose outputs differ.
+// Runs both builds of each function on the same inputs, and names those whose outputs differ. With an argument,
+// it prints a digest of one build's outputs instead.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@ typedef void Function(const void *in, void *out);
 // Each list ends with null.
 extern Function *const expected_functions[], *const actual_functions[];
 
+#ifdef __x86_64__
 // libgcc has this only from version 13 on. A bfloat is returned like a half.
 _Float16 __truncsfbf2(float value) {
   uint32_t bits;
@@ -19,6 +21,7 @@ _Float16 __truncsfbf2(float value) {
   memcpy(&result, &rounded, sizeof result);
   return result;
 }
+#endif
 
 static uint64_t state;
 
@@ -83,11 +86,30 @@ static int agree(unsigned function, unsigned trial) {
   return 1;
 }
 
-int main(void) {
+static void print_digest(unsigned function) {
+  uint64_t digest = 0;
+  for (unsigned trial = 0; trial < TRIALS; ++trial) {
+    memset(actual, 0xa5, sizeof actual);
+    actual_functions[function](inputs[trial], actual);
+    for (unsigned offset = 0; offset < sizeof actual; offset += sizeof digest) {
+      uint64_t word;
+      memcpy(&word, (unsigned char *)actual + offset, sizeof word);
+      digest = (digest + word) * 0x9e3779b97f4a7c15u;
+      digest ^= digest >> 32;
+    }
+  }
+  printf("f%u: %016llx\n", function, (unsigned long long)digest);
+}
+
+int main(int count, char **arguments) {
+  (void)arguments;
   for (unsigned trial = 0; trial < TRIALS; ++trial)
     for (unsigned slot = 0; slot < INPUT_SLOTS; ++slot)
       fill(inputs[trial][slot], next() % 4 ? trial % 8 : next() % 8);
   for (unsigned function = 0; expected_functions[function]; ++function)
-    for (unsigned trial = 0; trial < TRIALS && agree(function, trial);)
-      ++trial;
+    if (count > 1)
+      print_digest(function);
+    else
+      for (unsigned trial = 0; trial < TRIALS && agree(function, trial);)
+        ++trial;
 }

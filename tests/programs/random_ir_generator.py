@@ -62,8 +62,9 @@ def splat(of: Type, element: int | str) -> Value:
 
 
 class Generator:
-    def __init__(self, name: str, chance: random.Random) -> None:
+    def __init__(self, name: str, chance: random.Random, left_out: tuple[str, ...] = ()) -> None:
         self.name = name
+        self.left_out = left_out  # Types of floats.
         self.chance = chance
         self.lines: list[str] = []
         self.helpers: list[str] = []
@@ -102,7 +103,8 @@ class Generator:
         return Type(f"i{self.chance.choice([w for w in widths if w * lanes <= 8 * SLOT_BYTES])}", lanes)
 
     def float_type(self, lanes: int) -> Type:
-        return Type(self.chance.choice(_FLOATS if lanes == 1 else ["float", "double"] * 4 + ["half"]), lanes)
+        choices = _FLOATS if lanes == 1 else ["float", "double"] * 4 + ["half"]
+        return Type(self.chance.choice([each for each in choices if each not in self.left_out]), lanes)
 
     def emit(self, result: Type, text: str) -> Value:
         value = Value(result, f"%v{len(self.lines)}")
