@@ -203,6 +203,8 @@ void Assigner::evict(Register reg, PieceId id) {
 }
 
 bool Assigner::place(PieceId id) {
+  if (!ranges_.affords(budget_, segmentsOf(pieces[id])))
+    return false;
   Register reg = findFree(pieces[id]);
   if (reg == Register::None && pieces[id].mayEvict) {
     reg = findVictims(pieces[id]);
@@ -223,6 +225,7 @@ void Assigner::postpone(PieceId id) {
 
 void Assigner::run() {
   chooseRegisters();
+  budget_.start(ranges_.numberCount());
   pieces.clear();
   spanning_.clear();
   local_.clear();
@@ -245,6 +248,7 @@ void Assigner::run() {
   }
   std::sort(spanning_.rbegin(), spanning_.rend());
   for (const Waiting &waiting : spanning_) {
+    // Looking for a free register stops at the first obstacle, so it is not worth a charge.
     if (const Register reg = findFree(pieces[waiting.piece]); reg != Register::None)
       assign(waiting.piece, reg);
     else

@@ -145,6 +145,7 @@ private:
   std::vector<Waiting> spanning_, postponed_;
   std::vector<PieceId> local_, victims_;
   std::vector<Hint> hints_;
+  WorkBudget budget_;
   IdVector<BundleId, Register> lastRegisters_;
   std::vector<bool> isFolded_; ///< By instruction number.
 

@@ -14,6 +14,8 @@ void LiveRanges::compute(Occupancy &occupancy) {
   segments.clear();
   affinities_.clear();
   numberInstructions();
+  budget_.start(numberCount());
+  cycleEnds_.clear();
 
   liveEnds_.assign(function_.order.size(), 0);
   liveBlocks_.assign(function_.order.size() / 64 + 1, 0);
@@ -100,6 +102,10 @@ void LiveRanges::buildSegments(Value value) {
   segments.push_back({facts.definition, facts.localEnd, value});
   if (facts.remoteUses == 0)
     return;
+  if (budget_.isSpent()) {
+    segments.back().end = furthestEnd(value);
+    return;
+  }
   const uint32_t home = blockAt(facts.definition);
   uint32_t last = home;
   auto reach = [&](uint32_t block, Point end) {
@@ -117,6 +123,7 @@ void LiveRanges::buildSegments(Value value) {
   while (!pending_.empty()) {
     const uint32_t block = pending_.back();
     pending_.pop_back();
+    budget_.spend(predecessorLists_[block].count);
     for (const uint32_t predecessor : predecessorLists_[block].of(predecessors_))
       reach(predecessor, blockEnd(predecessor));
   }
@@ -131,6 +138,35 @@ void LiveRanges::buildSegments(Value value) {
         segments.push_back({blockStart(block), end, value});
     }
   facts.segments.count = segments.size() - facts.segments.first;
+}
+
+/// A bound that takes no walk: the last use, or the end of the cycles that it lies in.
+Point LiveRanges::furthestEnd(Value value) {
+  if (cycleEnds_.empty()) {
+    const uint32_t count = predecessorLists_.size();
+    cycleEnds_.resize(count);
+    uint32_t end = 0;
+    for (uint32_t block = 0; block < count; ++block) {
+      for (const uint32_t predecessor : predecessorLists_[block].of(predecessors_))
+        end = std::max(end, predecessor >= block ? predecessor + 1 : 0);
+      cycleEnds_[block] = end;
+    }
+    for (uint32_t block = count; block-- > 0;)
+      if (cycleEnds_[block] > block + 1)
+        cycleEnds_[block] = cycleEnds_[cycleEnds_[block] - 1];
+  }
+  Point end = 0;
+  for (uint32_t use = values_[value].remoteUses; use != 0; use = remoteUses_[use].next)
+    end = std::max(end, remoteUses_[use].end);
+  return std::max(end, blockStart(cycleEnds_[blockAt(end - 1)]));
+}
+
+bool LiveRanges::affordsLong(WorkBudget &budget, std::span<const Segment> list) const {
+  if (budget.isSpent())
+    return false;
+  for (const Segment &segment : list)
+    budget.spend(1 + (segment.end - segment.start) / 64 + blockAt(segment.end - 1) - blockAt(segment.start));
+  return true;
 }
 
 Segment *LiveRanges::segmentEndingAt(Value value, Point end) {

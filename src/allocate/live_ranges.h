@@ -69,6 +69,18 @@ inline bool isReadTwiceApart(const Target &target, const Function &function, Val
   return !isGeneric(op) && target.form(op).hasEarlyTie && std::ranges::count(function.operands(instruction), tied) > 1;
 }
 
+/// Long live ranges cost time in proportion to their length, so very many of them would take quadratic time.
+/// Each step that walks them has a budget, of blocks and of 64 points, that real code stays far below.
+class WorkBudget {
+public:
+  void start(uint32_t instructions) { left_ = (int64_t{1} << 21) + 16 * int64_t{instructions}; }
+  void spend(size_t work) { left_ -= static_cast<int64_t>(work); }
+  bool isSpent() const { return left_ < 0; }
+
+private:
+  int64_t left_ = 0;
+};
+
 class LiveRanges {
 public:
   LiveRanges(const Target &target, Function &function, const ControlFlow &flow)
@@ -93,6 +105,13 @@ public:
   Point blockStart(uint32_t position) const { return blockStarts_[position]; }
   Point blockEnd(uint32_t position) const { return blockStarts_[position + 1]; }
   float frequency(uint32_t position) const { return frequencies_[position]; }
+  /// Some ranges cover blocks that their values never reach, where nothing may move them.
+  bool areInexact() const { return !cycleEnds_.empty(); }
+  /// Pays for a walk over the segments. False if they are long and the budget is spent.
+  bool affords(WorkBudget &budget, std::span<const Segment> list) const {
+    constexpr Point shortSpan = 2048;
+    return list.back().end - list.front().start < shortSpan || affordsLong(budget, list);
+  }
 
 private:
   struct ValueFacts {
@@ -118,6 +137,8 @@ private:
   void noteDefinition(Value value, Point point);
   void noteUse(Value value, Point end, Point blockStart);
   void buildSegments(Value value);
+  Point furthestEnd(Value value);
+  bool affordsLong(WorkBudget &budget, std::span<const Segment> list) const;
   void collectUses(Occupancy &occupancy);
   void collectInstruction(uint32_t number, float frequency, Occupancy &occupancy);
   void commuteForTie(Value instruction, uint32_t number);
@@ -150,6 +171,8 @@ private:
   std::vector<Point> liveEnds_;      ///< By block, for the value at hand.
   std::vector<uint64_t> liveBlocks_; ///< Likewise, a bit each.
   std::vector<uint32_t> pending_;
+  WorkBudget budget_;
+  std::vector<uint32_t> cycleEnds_; ///< By block: 1 more than the last that can lead back to it or before it.
   std::vector<Range> predecessorLists_; ///< By block, in predecessors_.
   std::vector<uint32_t> predecessors_;
   IdVector<Value, uint32_t> capacities_; ///< Of a leader's run of segments.

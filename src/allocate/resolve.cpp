@@ -26,6 +26,7 @@ void Resolver::run(Allocation &allocation) {
   allocation.onEdges.assign(function_.edges.size(), {});
   sequencer_.start();
   sharedSlots_.clear();
+  budget_.start(ranges_.numberCount());
   planned_.resize(1);
   firstPlanned_.assign(ranges_.numberCount() + function_.edges.size(), 0);
   gatherPlacements();
@@ -109,7 +110,7 @@ Location Resolver::memoryOf(BundleId id) {
   const auto segments = bundle.segments.of(ranges_.segments);
   if (sharedSlots_.empty())
     slotOccupancy_.reset(maxSharedSlots, readPoint(ranges_.numberCount()));
-  size_t shared = function_.attributes.callsReturnsTwice ? maxSharedSlots : 0;
+  size_t shared = function_.attributes.callsReturnsTwice || !ranges_.affords(budget_, segments) ? maxSharedSlots : 0;
   while (shared < sharedSlots_.size() && (function_.stackObjects[sharedSlots_[shared]].size != size ||
                                           !slotOccupancy_.isFree(static_cast<Register>(shared), segments)))
     ++shared;

@@ -78,6 +78,7 @@ private:
   IdVector<Value, float> departureCosts_;
   IdVector<Value, uint8_t> isStored_; ///< Its slot holds it from its definition on.
   Occupancy slotOccupancy_;
+  WorkBudget budget_;
   std::vector<StackObjectId> sharedSlots_;
 };
 

@@ -60,6 +60,8 @@ uint64_t ObjectBuilder::append(SectionId section, std::span<const uint8_t> bytes
   to.alignment = std::max(to.alignment, alignment);
   if (sections_[section].isZeroFilled())
     return start;
+  if (size > INT32_MAX || to.size > INT32_MAX)
+    throw CompileError("section '" + sections_[section].name + "' is larger than the limit of 2 GiB");
   to.bytes.resize(start);
   if ((sections_[section].flags & SHF_EXECINSTR) != 0)
     encoder_.fillWithNops(std::span(to.bytes).subspan(end));

@@ -184,8 +184,10 @@ Value FunctionImporter::importConstant(const llvm::Constant &constant) {
     return function().undefined(type);
   if (const auto *number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
     return floating(type, number->getValue());
-  if (llvm::isa<llvm::ConstantExpr>(constant))
+  if (const auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant)) {
+    requireFewTerms(*expression);
     return wrapPointer(constant, importOperator(llvm::cast<llvm::Operator>(constant)));
+  }
   if (constant.getType()->isVectorTy())
     return importVector(constant, type);
   if (const auto *address = llvm::dyn_cast<llvm::BlockAddress>(&constant))

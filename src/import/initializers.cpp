@@ -11,6 +11,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "constants are copied in the host's byte order");
 
 std::span<uint8_t> bytesAt(Variable &variable, uint64_t offset, uint64_t count) {
+  if (offset + count > INT32_MAX)
+    refuse("an initializer of more than 2 GiB");
   if (variable.bytes.size() < offset + count)
     variable.bytes.resize(offset + count);
   return {variable.bytes.data() + offset, count};
@@ -98,7 +100,10 @@ std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &consta
     return local->getGlobalValue()->isDSOLocal() ? evaluate(*local->getGlobalValue()) : std::nullopt;
 
   const auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant);
-  const std::optional<LinkerValue> left = expression ? evaluate(*expression->getOperand(0)) : std::nullopt;
+  if (!expression)
+    return std::nullopt;
+  requireFewTerms(*expression);
+  const std::optional<LinkerValue> left = evaluate(*expression->getOperand(0));
   if (!left || expression->getOpcode() == llvm::Instruction::AddrSpaceCast)
     return std::nullopt;
   if (expression->isCast()) {

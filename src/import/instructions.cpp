@@ -85,6 +85,23 @@ void FunctionImporter::importAggregate(const Instruction &instruction) {
     return define(instruction, parts);
   }
   llvm::Type *aggregate = instruction.getOperand(0)->getType();
+  // A copy of all the parts for the sake of each would take quadratic time.
+  const auto *source = dyn_cast<Instruction>(instruction.getOperand(0));
+  if (const unsigned first = source ? scratchWordOf(*source) : 0; first != 0) {
+    if (const auto *extraction = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
+      const auto position = static_cast<unsigned>(first + types_.firstPartOf(aggregate, extraction->getIndices()));
+      if (!instruction.getType()->isAggregateType()) {
+        scratchWordOf(instruction) = parts_[position].index;
+        return;
+      }
+    } else if (const auto *insertion = dyn_cast<llvm::InsertValueInst>(&instruction);
+               insertion && llvm::isa<llvm::InsertValueInst>(source) && source->hasOneUse()) {
+      appendParts(insertion->getInsertedValueOperand(), others);
+      llvm::copy(others, parts_.begin() + static_cast<ptrdiff_t>(first + types_.firstPartOf(aggregate, insertion->getIndices())));
+      scratchWordOf(instruction) = first;
+      return;
+    }
+  }
   appendParts(instruction.getOperand(0), parts);
   if (const auto *extraction = dyn_cast<llvm::ExtractValueInst>(&instruction))
     return define(instruction,

@@ -4,14 +4,19 @@
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/Twine.h>
-#include <llvm/IR/Value.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
 
 namespace pleat {
 namespace {
 
 /// Every part is a value of its own, so a short line of input could otherwise exhaust the memory.
-constexpr size_t maxParts = 1U << 20;
+constexpr size_t maxParts = 1U << 18;
+constexpr unsigned maxVectorBits = 1U << 19, maxLaneBits = 1024;
+/// Both LLVM and the importer recurse through types and constants.
+constexpr unsigned maxNesting = 256, maxTerms = 256;
 
 } // namespace
 
@@ -31,6 +36,31 @@ std::string textOf(const llvm::Value &value) {
   return text;
 }
 
+void requireFewTerms(const llvm::ConstantExpr &expression) {
+  llvm::SmallVector<const llvm::User *, 8> pending{&expression};
+  for (unsigned count = 0; !pending.empty(); ++count) {
+    if (count == maxTerms)
+      refuse("a constant expression of more than " + llvm::Twine(maxTerms) + " operations");
+    for (const llvm::Value *operand : pending.pop_back_val()->operands())
+      if (const auto *inner = llvm::dyn_cast<llvm::ConstantExpr>(operand))
+        pending.push_back(inner);
+  }
+}
+
+unsigned TypeImporter::depthOf(const llvm::Type *type, unsigned outside) {
+  if (!type->isAggregateType())
+    return 0;
+  unsigned depth = depths_.lookup(type);
+  if (depth == 0 && outside < maxNesting) {
+    for (const llvm::Type *member : type->subtypes())
+      depth = std::max(depth, depthOf(member, outside + 1));
+    depths_[type] = ++depth;
+  }
+  if (depth == 0 || outside + depth > maxNesting)
+    refuse("a type that nests more than " + llvm::Twine(maxNesting) + " deep");
+  return depth;
+}
+
 Type TypeImporter::convertOther(const llvm::Type *type) const {
   switch (type->getTypeID()) {
   case llvm::Type::VoidTyID: return {};
@@ -44,7 +74,8 @@ Type TypeImporter::convertOther(const llvm::Type *type) const {
     break;
   case llvm::Type::FixedVectorTyID:
     if (const auto *vector = llvm::cast<llvm::FixedVectorType>(type);
-        vector->getNumElements() <= Type::maxLanes)
+        vector->getNumElements() <= Type::maxLanes && vector->getScalarSizeInBits() <= maxLaneBits &&
+        vector->getNumElements() * vector->getScalarSizeInBits() <= maxVectorBits)
       return convert(vector->getElementType()).withLanes(vector->getNumElements());
     break;
   default:
@@ -58,6 +89,7 @@ Type TypeImporter::convertOther(const llvm::Type *type) const {
 std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
   if (const auto known = parts_.find(type); known != parts_.end())
     return known->second;
+  depthOf(type, 0);
   std::vector<Part> parts;
   auto addMember = [&](llvm::Type *member, uint64_t offset) {
     for (const Part &part : partsOf(member))
@@ -88,8 +120,10 @@ size_t TypeImporter::firstPartOf(llvm::Type *aggregate, llvm::ArrayRef<unsigned>
       position += index * partsOf(aggregate).size();
       continue;
     }
-    for (unsigned earlier = 0; earlier < index; ++earlier)
-      position += partsOf(aggregate->getStructElementType(earlier)).size();
+    // No part is empty, so those of earlier members are the ones at lower offsets.
+    const uint64_t offset = layout_.getStructLayout(llvm::cast<llvm::StructType>(aggregate))->getElementOffset(index);
+    const std::span<const Part> parts = partsOf(aggregate);
+    position += std::ranges::lower_bound(parts, offset, {}, &Part::offset) - parts.begin();
     aggregate = aggregate->getStructElementType(index);
   }
   return position;
@@ -98,6 +132,7 @@ size_t TypeImporter::firstPartOf(llvm::Type *aggregate, llvm::ArrayRef<unsigned>
 uint64_t TypeImporter::lookUpStride(llvm::Type *type) {
   if (const auto known = strides_.find(type); known != strides_.end())
     return known->second;
+  depthOf(type, 0);
   if (!type->isSized() || type->isScalableTy())
     refuse("type " + textOf(*type));
   return strides_[type] = layout_.getTypeAllocSize(type).getFixedValue();

@@ -11,6 +11,7 @@
 #include <vector>
 
 namespace llvm {
+class ConstantExpr;
 class Twine;
 } // namespace llvm
 
@@ -22,6 +23,8 @@ namespace pleat {
 /// Something of LLVM's as LLVM prints it, for a message.
 std::string textOf(const llvm::Type &type);
 std::string textOf(const llvm::Value &value);
+
+void requireFewTerms(const llvm::ConstantExpr &expression);
 
 class TypeImporter {
 public:
@@ -64,12 +67,15 @@ public:
 private:
   Type convertOther(const llvm::Type *type) const;
   uint64_t lookUpStride(llvm::Type *type);
+  /// Refuses a type that, within so many others, nests too deep.
+  unsigned depthOf(const llvm::Type *type, unsigned outside);
 
   const llvm::DataLayout &layout_;
   Type pointer_;
   unsigned bankSpace_;
   llvm::DenseMap<llvm::Type *, std::vector<Part>> parts_;
   llvm::DenseMap<llvm::Type *, uint64_t> strides_;
+  llvm::DenseMap<const llvm::Type *, unsigned> depths_;
 };
 
 } // namespace pleat

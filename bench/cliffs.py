@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Checks that an input ten times as large takes at most 13 times the CPU time and memory, shape by shape."""
+
+import argparse
+import hashlib
+import sys
+from pathlib import Path
+
+import shapes
+import toolchain
+from commands import BUILD, CommandFailed, run, writing
+from measure import measure
+
+GROWTH = 10
+ALLOWED = 13
+# A small stack shows up any recursion on the depth of the input.
+LIMITS = ("prlimit", f"--stack={1 << 20}", f"--as={8 << 30}", "--cpu=20")
+
+
+def module_of(name: str, size: int) -> Path:
+    text = "\n".join(shapes.SHAPES[name](size)) + "\n"
+    path = BUILD / "cliffs" / f"{name}-{size}-{hashlib.sha1(text.encode()).hexdigest()[:8]}.bc"
+    if not path.exists():
+        with writing(path) as partial:
+            source = partial.with_suffix(".ll")
+            source.write_text(text)
+            run(["llvm-as-22", "--disable-verify", source, "-o", partial])
+    return path
+
+
+def cost_of(command: list[str | Path], runs: int) -> tuple[float, int]:
+    """The least CPU time and peak memory."""
+    measurements = [measure([*LIMITS, *command]) for _ in range(runs)]
+    return min(each.cpu_seconds for each in measurements), min(each.peak_bytes for each in measurements)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    toolchain.add_pleat_option(parser)
+    parser.add_argument("names", nargs="*", metavar="SHAPE", help=f"of: {', '.join(shapes.SHAPES)} (default: all)")
+    parser.add_argument("--size", type=toolchain.positive, default=500_000, metavar="N",
+                        help="instructions in the larger input (default: 500000)")
+    parser.add_argument("--runs", type=toolchain.positive, default=3, metavar="N", help="take the best of N (default: 3)")
+    parser.add_argument("--flags", default="-O2", help="for Pleat (default: -O2)")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(shapes.SHAPES):
+        parser.error(f"unknown shape: {', '.join(unknown)}")
+
+    failed = 0
+    print(f"{'shape':22}{'seconds':>9}{'growth':>8}{'MiB':>7}{'growth':>8}")
+    for name in options.names or shapes.SHAPES:
+        command = [options.pleat, "-j1", "-filetype=obj", *options.flags.split(), "-o", "/dev/null"]
+        try:
+            (small_time, small_memory), (time, memory) = (
+                cost_of([*command, module_of(name, size)], options.runs) for size in (options.size // GROWTH, options.size))
+        except CommandFailed as failure:
+            print(f"{name:22}FAILED: {str(failure).splitlines()[-2:]}", flush=True)
+            failed += 1
+            continue
+        is_cliff = max(time / small_time, memory / small_memory) > ALLOWED
+        failed += is_cliff
+        print(f"{name:22}{time:9.2f}{time / small_time:8.1f}{memory >> 20:7}{memory / small_memory:8.1f}"
+              f"{'  too steep' if is_cliff else ''}", flush=True)
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
