@@ -28,6 +28,7 @@ test: $(BUILD)/build.ninja
 	$(BUILD)/bin/pleat-target test mips64
 	tests/programs/llvm_folds.py
 	tests/programs/x86_intrinsics.py
+	tests/programs/shuffles.py
 	tests/programs/rewrites.py
 	tests/programs/threads.py
 	tests/programs/threads.py --target mips64

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
 target_compile_definitions(unit-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_precompile_headers(unit-tests PRIVATE ${common_headers} <gtest/gtest.h>)
 get_property(libraries GLOBAL PROPERTY PLEAT_LIBRARIES)
 target_link_libraries(unit-tests PRIVATE ${libraries} GTest::gtest_main)
 

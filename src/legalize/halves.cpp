@@ -38,21 +38,27 @@ Term Legalizer::halfOf(Value vector, bool isUpper) {
   const Type type = typeOf(vector), half = halfTypeOf(type);
   if (isLiteral(vector))
     return literal(half, bitsOf(vector).extractBits(half.bits(), isUpper ? half.bits() : 0));
-  if (opOf(vector) == Op::Bitcast && !halfTypeOf(operand(vector, 0).type()).isNone())
-    return halfOf(operand(vector, 0), isUpper).as(half);
+  if (opOf(vector) == Op::Undefined)
+    return undefined(half);
   halves_.resize(function_.nodes.size());
   const Halves known = halves_[vector];
-  if (known.lower)
-    return term(isUpper ? known.upper : known.lower);
-  if (!isUpper || opOf(vector) == Op::Undefined)
-    return inRegisterAs(vector, half);
-  if (known.upper && function_[known.upper].block == builder_.block())
-    return term(known.upper);
+  if (const Value part = known.parts[isUpper]; known.isJoined || (part && function_[part].block == builder_.block()))
+    return term(part);
+  const Term part = extractHalf(vector, isUpper);
+  halves_[vector].parts[isUpper] = part;
+  return part;
+}
 
+Term Legalizer::extractHalf(Value vector, bool isUpper) {
+  const Type type = typeOf(vector), half = halfTypeOf(type);
+  if (opOf(vector) == Op::Bitcast && !halfTypeOf(operand(vector, 0).type()).isNone())
+    return halfOf(operand(vector, 0), isUpper).as(half);
+  if (!isUpper)
+    return inRegisterAs(vector, half);
   ByteMask mask(type.bytes(), anyByte);
   std::iota(mask.begin(), mask.begin() + half.bytes(), half.bytes());
   if (const Value lowered = tryPermute(term(vector), term(vector), mask))
-    return term(halves_[vector].upper = inRegisterAs(lowered, half));
+    return inRegisterAs(lowered, half);
   const auto [address, flags] = temporary(type.bytes());
   if (!can_->canAccess(Op::Store, type, flags))
     unsupported(create(Op::Resize, half, {&vector, 1}));
@@ -73,7 +79,7 @@ Term Legalizer::joinHalves(Value lower, Value upper) {
   const Term first = inRegisterAs(lower, type);
   if (const Value joined = tryPermute(first, inRegisterAs(upper, type), mask)) {
     halves_.resize(function_.nodes.size());
-    halves_[joined] = {lower, upper};
+    halves_[joined] = {{lower, upper}, true};
     return term(joined);
   }
   const auto [address, flags] = temporary(type.bytes());

@@ -36,6 +36,7 @@ void Legalizer::run() {
   pieces_.clear();
   origins_.clear();
   halves_.clear();
+  permutations_.clear();
   libraries_.clear();
   harmless_ = {};
   threadBlock_ = tailCall_ = {};
@@ -178,10 +179,11 @@ Value Legalizer::lower(Value node) {
   }
   case Op::Caught:
   case Op::Barrier:
+  case Op::ReadRegister:
   case Op::StackSave:
   case Op::StackRestore:
-  case Op::VariadicStart:
-  case Op::Permute: return builder_.place(node);
+  case Op::VariadicStart: return builder_.place(node);
+  case Op::Permute: return placePermutation(node);
   case Op::Intrinsic:
   case Op::IntrinsicWithEffects: {
     const auto isHeld = [&](Value value) {

@@ -302,6 +302,7 @@ private:
   Value compareVectors(Value node);
   Value compareLegalVectors(Value node);
   Value selectLanes(Value node);
+  bool lanesFit(Value vector, unsigned bits, bool isSigned);
   Value resizeVector(Value node);
   std::optional<uint32_t> packingFor(Type source, unsigned bits, bool isSigned);
   Term pack(Term source, Type to, uint32_t entry);
@@ -385,8 +386,10 @@ private:
   Lane resolveLane(Lane lane);
   Value gatherLegal(Type type, Lanes lanes);
   PermutationSearch &searchFor(Type type);
+  Value placePermutation(Value node);
   Value tryPermute(Term left, Term right, const ByteMask &mask, unsigned mostSteps = 3);
   Value permute(Term left, Term right, const ByteMask &mask);
+  Value permuteByPacking(Term left, Term right, const ByteMask &mask);
   Value permuteOne(Term source, const ByteMask &mask);
   Value permuteInPairs(Term source, const ByteMask &mask, unsigned unit);
   Value permuteByShifts(Term source, const ByteMask &mask, unsigned unit);
@@ -397,14 +400,17 @@ private:
   std::optional<std::pair<uint32_t, llvm::APInt>> findLookup(Type type, const ByteMask &mask) const;
   Value permuteOrLookUp(Term source, const ByteMask &mask);
   Value lookUpInPair(Term left, Term right, const ByteMask &mask);
+  Value gatherByLookups(Type type, const Lanes &lanes, llvm::ArrayRef<Value> sources);
+  Value gatherBlocksFirst(Type type, const Lanes &lanes);
   Value permuteAcrossBlocks(Term source, const ByteMask &mask);
   Value permuteAndMerge(Term left, const ByteMask &leftOwn, Term right, const ByteMask &rightOwn,
                         const ByteMask &mask);
 
   // halves.cpp
-  /// With `lower`, what a vector was joined from. Without, `upper` is its latest extraction.
+  /// What a vector was joined from, or else the latest extraction of each half.
   struct Halves {
-    Value lower, upper;
+    Value parts[2];
+    bool isJoined = false;
   };
   /// Void unless both are legal vectors.
   Type halfTypeOf(Type type) const;
@@ -412,6 +418,7 @@ private:
   /// The same register as a shorter or a longer vector.
   Term inRegisterAs(Value vector, Type type);
   Term halfOf(Value vector, bool isUpper);
+  Term extractHalf(Value vector, bool isUpper);
   Term joinHalves(Value lower, Value upper);
   Lane shortenSource(Lane lane, Type type);
   Term gatherInHalves(Type type, const Lanes &lanes);
@@ -426,6 +433,7 @@ private:
   /// For the value of an InsertLane or a Splat, a node in no block that still says so.
   IdVector<Value, Value> origins_;
   IdVector<Value, Halves> halves_;
+  std::vector<Value> permutations_; ///< Those that were made, oldest first.
   IdVector<BlockId, uint8_t> hasNewParameters_;
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;

@@ -121,6 +121,68 @@ Value Legalizer::lookUpInPair(Term left, Term right, const ByteMask &mask) {
   return term(builder_.place(create(Op::Intrinsic, lanes, operands, best - target_.intrinsics.data()))).as(type);
 }
 
+/// For small lanes from several vectors: each source gives its own with zeros between. The constant lanes are all zero.
+/// No value if the target cannot do that, or if there may be a shorter way.
+Value Legalizer::gatherByLookups(Type type, const Lanes &lanes, llvm::ArrayRef<Value> sources) {
+  const unsigned size = type.element().bytes();
+  if (size > 2 || sources.size() < 2 || !findLookup(type, ByteMask(type.bytes(), zeroByte)) ||
+      llvm::any_of(sources, [&](Value source) { return !typeOf(source).isVector(); }))
+    return {};
+  ByteMask whole(type.bytes(), anyByte);
+  llvm::SmallVector<ByteMask, 4> masks(sources.size(), whole);
+  for (auto [place, lane] : llvm::enumerate(lanes)) {
+    const size_t from = llvm::find(sources, lane.source) - sources.begin();
+    for (unsigned byte = 0; lane.source && byte < size; ++byte) {
+      const auto own = static_cast<int32_t>(lane.index * size + byte);
+      for (auto [index, mask] : llvm::enumerate(masks))
+        mask[place * size + byte] = index == from ? own : zeroByte;
+      whole[place * size + byte] = from == sources.size() ? zeroByte : static_cast<int32_t>(from * type.bytes()) + own;
+    }
+  }
+  const bool areInReach = llvm::all_of(masks, [&](const ByteMask &mask) { return findLookup(type, mask).has_value(); });
+  if (sources.size() == 2 && (areInReach || searchFor(type).find(whole)))
+    return {};
+  if (!areInReach)
+    return gatherBlocksFirst(type, lanes);
+  Term result = constant(type.asInteger(), 0);
+  for (auto [source, mask] : llvm::zip(sources, masks))
+    result = result | term(permuteOrLookUp(inRegisterAs(source, type), mask)).as(type.asInteger());
+  return result.as(type);
+}
+
+/// Makes new sources, whose blocks lie where their lanes are wanted. No value if that is all there is to do.
+Value Legalizer::gatherBlocksFirst(Type type, const Lanes &lanes) {
+  const unsigned block = can_->vectorOfAtLeast(type.element(), 2).lanes();
+  llvm::SmallVector<Lanes, 4> moves;
+  llvm::SmallVector<std::pair<size_t, unsigned>, 32> origins(lanes.size());
+  bool movesWithinBlocks = false;
+  for (unsigned place = 0; place < lanes.size(); ++place) {
+    const Lane lane = lanes[place];
+    if (!lane.source || isLiteral(lane.source))
+      continue;
+    const unsigned start = place / block * block, first = lane.index / block * block;
+    auto *move = llvm::find_if(moves, [&](const Lanes &each) {
+      return !each[start].source || (each[start].source == lane.source && each[start].index == first);
+    });
+    if (move == moves.end())
+      move = &moves.emplace_back(lanes.size());
+    for (unsigned offset = 0; offset < block; ++offset)
+      (*move)[start + offset] = {lane.source, first + offset};
+    origins[place] = {move - moves.begin(), start + lane.index - first};
+    movesWithinBlocks |= origins[place].second != place;
+  }
+  if (moves.size() == 1 && !movesWithinBlocks)
+    return {};
+  Values moved;
+  for (const Lanes &move : moves)
+    moved.push_back(gather(type, move));
+  Lanes near = lanes;
+  for (auto [lane, origin] : llvm::zip(near, origins))
+    if (lane.source && !isLiteral(lane.source))
+      lane = {moved[origin.first], origin.second};
+  return gather(type, std::move(near));
+}
+
 Value Legalizer::permuteAcrossBlocks(Term source, const ByteMask &mask) {
   const Type type = source.type();
   if (halfTypeOf(type).isNone())

@@ -164,6 +164,8 @@ Value Legalizer::gatherLegal(Type type, Lanes lanes) {
   if (!half.isNone() && sources.size() + hasConstants > 1 &&
       llvm::none_of(sources, [&](Value source) { return typeOf(source) == type; }))
     return gatherInHalves(type, lanes);
+  if (const Value found = fitsRegisters && known.isZero() ? gatherByLookups(type, lanes, sources) : Value())
+    return found;
 
   if (isInArray(type))
     return moveLanes(type, lanes);
@@ -213,6 +215,18 @@ PermutationSearch &Legalizer::searchFor(Type type) {
   return searches_.emplace_back(target_, can_->features(), type);
 }
 
+/// Shuffles of the same sources often begin alike, and no later pass would notice.
+Value Legalizer::placePermutation(Value node) {
+  constexpr size_t remembered = 24;
+  const unsigned inputs = target_.permutations[function_[node].immediate].inputs;
+  for (const Value earlier : llvm::ArrayRef(permutations_).take_back(remembered))
+    if (function_[earlier].block == builder_.block() && function_[earlier].immediate == function_[node].immediate && typeOf(earlier) == typeOf(node) &&
+        std::ranges::equal(function_.operands(earlier).first(inputs), function_.operands(node).first(inputs)))
+      return earlier;
+  permutations_.push_back(node);
+  return builder_.place(node);
+}
+
 /// With permutations alone, or no value.
 Value Legalizer::tryPermute(Term left, Term right, const ByteMask &mask, unsigned mostSteps) {
   using Search = PermutationSearch;
@@ -244,6 +258,32 @@ Term Legalizer::keepBytes(Term vector, llvm::function_ref<bool(unsigned)> keeps)
   return vector & literal(type, bits);
 }
 
+/// Every other lane of two registers is a packing, once the lanes between are made to fit.
+Value Legalizer::permuteByPacking(Term left, Term right, const ByteMask &mask) {
+  const Type type = left.type();
+  for (const unsigned size : {1, 2})
+    for (const bool isSigned : {false, true}) {
+      const auto entry = searchFor(type).findPacking(size, isSigned);
+      const Type pairs = Type::integer(16 * size).withLanes(type.bytes() / (2 * size));
+      const auto takes = [&](unsigned offset) {
+        return llvm::equal(mask, target_.permutations[*entry].sources.of(target_.numbers), [&](int32_t wanted, uint32_t source) {
+          return wanted == anyByte || wanted == static_cast<int32_t>(source + offset);
+        });
+      };
+      if (!entry || !can_->isLegal(pairs) || (!takes(0) && !takes(size)))
+        continue;
+      const auto fitted = [&](Term source) {
+        const Term both = source.as(pairs);
+        if (isSigned)
+          return (takes(0) ? both << 8 * size : both).apply(Op::AShr, 8 * size).as(type);
+        return (takes(0) ? both & lowBits(pairs, 8 * size) : both >> 8 * size).as(type);
+      };
+      const Term first = fitted(left);
+      return emit(Op::Permute, type, {first, right != left ? fitted(right) : first}, *entry);
+    }
+  return {};
+}
+
 /// Gives no value if the lanes have to be moved one by one.
 Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
   const Type type = left.type(), integers = type.asInteger();
@@ -256,6 +296,8 @@ Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
     return permuted;
   if (!can_->supports(Op::And, integers) || !can_->supports(Op::Or, integers))
     return {};
+  if (const Value packed = permuteByPacking(left, usesRight ? right : left, mask))
+    return packed;
   ByteMask own[2] = {ByteMask(bytes, anyByte), ByteMask(bytes, anyByte)};
   for (int32_t byte = 0; byte < bytes; ++byte)
     if (mask[byte] >= 0)

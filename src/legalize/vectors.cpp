@@ -190,6 +190,35 @@ Value Legalizer::selectLanes(Value node) {
   return (taken | (~condition & other)).as(type);
 }
 
+/// Whether each lane is plainly the extension of so many bits.
+bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
+  const Type type = typeOf(vector);
+  if (has(opOf(vector), OpInfo::Floating) || !type.isVector() || type.elementBits() > 64)
+    return false;
+  if (kindOf(type) != Kind::Legal) {
+    const Pieces pieces = piecesOf(vector);
+    return kindOf(type) != Kind::Promoted && lanesFit(pieces.first, bits, isSigned) && (!pieces.second || lanesFit(pieces.second, bits, isSigned));
+  }
+  if (function_.operands(vector).size() != 2 || !function_.isConstant(operand(vector, 1)))
+    return false;
+  const auto fits = [&](Value bound) {
+    const int64_t number = function_[bound].immediate;
+    return function_.isConstant(bound) && (isSigned ? llvm::isIntN(bits, number) : llvm::isUIntN(bits, number));
+  };
+  const Op op = opOf(vector);
+  const Term inner = operand(vector, 0), right = operand(vector, 1);
+  const int64_t number = function_[right].immediate, spare = type.elementBits() - bits;
+  switch (op) {
+  case Op::LShr: return number >= spare + (isSigned ? 1 : 0);
+  case Op::AShr: return isSigned && number >= spare;
+  case Op::And:
+  case Op::UMin: return number >= 0 && fits(right);
+  case Op::SMin:
+  case Op::SMax: return opOf(inner) == (op == Op::SMin ? Op::SMax : Op::SMin) && fits(right) && fits(operand(inner, 1));
+  default: return false;
+  }
+}
+
 /// Doubles the lanes by pairing each with its filling, and halves them by keeping every other one.
 Value Legalizer::resizeVector(Value node) {
   const Op op = opOf(node);
@@ -204,6 +233,9 @@ Value Legalizer::resizeVector(Value node) {
   if (const Value converted = convertInRegisters(node))
     return converted;
   if (op == Op::Truncate) {
+    for (const bool isSigned : {false, true})
+      if (const auto entry = packingFor(source.type(), to, isSigned); entry && lanesFit(source, to, isSigned))
+        return pack(source, type, *entry);
     if (const auto entry = packingFor(source.type(), to, false))
       return pack(source & lowBits(source.type(), to), type, *entry);
     if (const auto entry = packingFor(source.type(), to, true); entry && from == 2 * to)
@@ -334,6 +366,13 @@ Value Legalizer::convertVector(Value node) {
   if (op == Op::UnsignedToFloat && type.element() == f64 && width <= 32 && can_->hasVectorsOf(i64)) {
     const Term bias = powerOfTwo(type, 52);
     return (extended(source, ZeroBits, integers) | bias.as(integers)).as(type).apply(Op::FSub, bias);
+  }
+  // Likewise each half of a wider one. Only their sum rounds.
+  if (op == Op::UnsignedToFloat && type.element() == f64 && width == 64 && !has(signedOp) && can_->hasVectorsOf(i64)) {
+    constexpr int64_t bothBiases = 0x4530000000100000; // 2^84 + 2^52
+    const Term low = ((source & lowBits(integers, 32)) | powerOfTwo(type, 52).as(integers)).as(type);
+    const Term high = (source >> 32 | powerOfTwo(type, 84).as(integers)).as(type);
+    return high.apply(Op::FSub, bothBiases).apply(Op::FAdd, low);
   }
   if (width != floats.elementBits() || !has(signedOp))
     return scalarize(node);

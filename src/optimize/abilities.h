@@ -34,6 +34,13 @@ public:
           return true;
     return false;
   }
+  /// The same for a vector of any length, which the legalizer will widen or split.
+  bool supportsLanes(Op op, Type type) const {
+    for (const LegalType &legal : target_.legalTypes)
+      if (type.isVector() && legal.type.isVector() && legal.type.element() == type.element() && isAvailable(legal.features) && supports(op, legal.type))
+        return true;
+    return supports(op, type);
+  }
   /// Whether an address can scale its index by this much.
   bool isScale(int64_t factor) const {
     return factor > 0 && std::has_single_bit<uint64_t>(factor) && (scales_ & factor) != 0;

@@ -55,7 +55,7 @@ public:
     if (!isSigned_ && divisor >> (bits_ - 1) != 0)
       return rewriter_.resize(Op::ZeroExtend,
                               rewriter_.compare(Op::UGe, dividend, static_cast<int64_t>(divisor)), type_);
-    if (!widens_ && !rewriter_.abilities.supports(multiplyHigh_, type_))
+    if (!widens_ && !rewriter_.abilities.supportsLanes(multiplyHigh_, type_))
       return {};
     if (isSigned_) {
       const std::optional<Reciprocal> reciprocal = findReciprocal(divisor, bits_, significantBits - 1);

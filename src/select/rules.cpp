@@ -9,6 +9,14 @@
 #include <utility>
 
 namespace pleat {
+namespace {
+
+/// A rule that covers one of these saves more than making it again costs.
+bool isCheapToRepeat(const Node &node) {
+  return node.type.isVector() && (node.op == Op::Splat || node.op == Op::ZeroExtend || node.op == Op::SignExtend);
+}
+
+} // namespace
 
 /// The loads that it covers can move down to the root, and the memory is aligned as its forms need.
 bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
@@ -42,7 +50,7 @@ unsigned Selector::timesUsed(const Rule &rule, unsigned capture) const {
 bool Selector::isProfitable(const Rule &rule, Value root, const Match &match) const {
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
-    if (!has(node.op, OpInfo::Compares) && node.op != Op::Splat && node.block &&
+    if (!has(node.op, OpInfo::Compares) && !isCheapToRepeat(node) && node.block &&
         (!hasOneUse(covered) || node.block != function_[root].block))
       return false;
   }

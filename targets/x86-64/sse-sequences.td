@@ -15,6 +15,14 @@ multiclass IntegerExpansions<Scheme e> {
   def : Expansion<(mul bytes:$a, bytes:$b),
                   [(define $x, (bitcast words, $a)), (define $y, (bitcast words, $b)),
                    (bitcast bytes, (or (and (mul $x, $y), 0xff), (mul (and $x, 0xff00), (lshr $y, 8))))]>;
+  def : Expansion<(umulhigh bytes:$a, bytes:$b),
+                  [(define $x, (bitcast words, $a)), (define $y, (bitcast words, $b)),
+                   (bitcast bytes, (or (lshr (mul (and $x, 0xff), (and $y, 0xff)), 8),
+                                       (and (mul (lshr $x, 8), (lshr $y, 8)), 0xff00)))]>;
+  def : Expansion<(smulhigh bytes:$a, bytes:$b),
+                  [(define $x, (bitcast words, $a)), (define $y, (bitcast words, $b)),
+                   (bitcast bytes, (or (lshr (smulhigh (shl $x, 8), (shl $y, 8)), 8),
+                                       (and (mul (ashr $x, 8), (ashr $y, 8)), 0xff00)))]>;
   def : Expansion<(smulhigh longs:$a, longs:$b),
                   [(sub (umulhigh $a, $b), (add (and (ashr $a, 31), $b), (and (ashr $b, 31), $a)))]>;
   def : Expansion<(ashr quads:$x, quads:$n), [(define $sign, (ashr $x, 63)), (xor (lshr (xor $x, $sign), $n), $sign)]>;
@@ -47,6 +55,13 @@ foreach e = schemes in {
               (add64 (multiply $a, $b), (left64 $crossed, 32))]>;
   def : Rule<(mul quads:$a, Immediate<quads, 32, false>:$b),
              [(add64 (multiply $a, $b), (left64 (multiply (right64 $a, 32), $b), 32))]>;
+  // Factors of 32 bits, as hashes have them.
+  defvar small = Immediate<quads, 32, false>;
+  foreach first = [[(and quads:$a, 0xffffffff), (or $a, 0)], [(lshr quads:$a, 32), (right64 $a, 32)]] in {
+    def : Rule<(mul first[0], small:$b), [(multiply first[1], $b)]>;
+    def : Rule<(mul first[0], (lshr quads:$b, 32)), [(multiply first[1], (right64 $b, 32))]>;
+  }
+  def : Rule<(mul (lshr quads:$a, 32), (and quads:$b, 0xffffffff)), [(multiply (right64 $a, 32), $b)]>;
   def : Rule<(ashr quads:$x, (quads 63)), [(Of<e, "PSRADi">.it (shuffle32 $x, 0xf5), 31)]>;
 
   // Each half of a byte looks its count up.
@@ -56,12 +71,20 @@ foreach e = schemes in {
   defvar both = Of<e, "PAND">.it;
   def : Rule<(ctpop bytes:$x), [(Of<e, "PADDB">.it (lookUp counts, (both $x, (bytes 15))),
                                                    (lookUp counts, (both (Of<e, "PSRLWi">.it $x, 4), (bytes 15))))]>;
+  defvar words = In<e, PW>.type;
+  defvar inBytes = (ctpop (bitcast bytes, $x));
+  defvar inWords = (Of<e, "PMADDUBSW">.it inBytes, (bytes 1));
+  def : Rule<(ctpop words:$x), [inWords]>;
+  def : Rule<(ctpop longs:$x), [(Of<e, "PMADDWD">.it inWords, (words 1))]>;
+  def : Rule<(ctpop quads:$x), [(Of<e, "PSADBW">.it inBytes, (bytes 0))]> { let features = [SSSE3]; }
 }
 
 // The product of two extensions needs only a narrow multiplication.
 foreach extend = [zext, sext] in
   def : Rule<(mul (extend v4i64, v4i32:$a), (extend v4i64, v4i32:$b)),
              [(!cast<Instruction>(!if(!eq(extend, zext), "VPMULUDQY", "VPMULDQY")) (VPMOVZXDQY $a), (VPMOVZXDQY $b))]>;
+def : Rule<(mul (zext v4i64, v4i32:$a), Immediate<v4i64, 32, false>:$b), [(VPMULUDQY (VPMOVZXDQY $a), $b)]>;
+def : Rule<(mul (sext v4i64, v4i32:$a), Immediate<v4i64, 32, true>:$b), [(VPMULDQY (VPMOVZXDQY $a), $b)]>;
 def : Rule<(mul (sext v8i32, v8i16:$a), (sext v8i32, v8i16:$b)), [(VPMADDWDY (VPMOVZXWDY $a), (VPMOVZXWDY $b))]>;
 
 //===--- What SSE2 lacks ---===//

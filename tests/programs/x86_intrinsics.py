@@ -11,15 +11,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import against_llc
 import bench_path  # noqa: F401
 import harness
-import toolchain
+from against_llc import SLOT_BYTES
 from commands import BUILD, CommandFailed, run
-from harness import Steps
+from workloads import host_has
 
 FOLDER = BUILD / "tests/x86_intrinsics"
-DRIVER = FOLDER / "driver.o"
-SLOT_BYTES = 256
 LEGACY = "sse_|sse2_|sse3_|ssse3_|sse41_|sse42_|aesni_aes[a-z]+$|pclmulqdq$|sha1|sha256|addcarry|subborrow"
 # For each processor: the intrinsics to try, and the names in /proc/cpuinfo of what they need.
 LEVELS = {
@@ -66,7 +65,7 @@ def without_nans(value: str, kind: str) -> tuple[list[str], str]:
             f"{value}.plain = select {truth} {value}.nan, {kind} zeroinitializer, {kind} {value}"], f"{value}.plain"
 
 
-def function_for(intrinsic: Intrinsic, is_legacy: bool) -> str:
+def body_for(intrinsic: Intrinsic, is_legacy: bool) -> list[str]:
     numbers = next((each for word, each in IMMEDIATES.items() if re.search(rf"(^|_){word}_", intrinsic.name)), SOME_IMMEDIATES)
     numbers = numbers[:8] if is_legacy else numbers
     result = intrinsic.results[0] if len(intrinsic.results) == 1 else f"{{{', '.join(intrinsic.results)}}}"
@@ -88,41 +87,23 @@ def function_for(intrinsic: Intrinsic, is_legacy: bool) -> str:
         cleaning, value = ([], f"%r{turn}") if "cmp" in intrinsic.name else without_nans(f"%r{turn}", result)
         lines += [f"%r{turn} = call {result} {call}", *cleaning,
                   f"%o{turn} = getelementptr i8, ptr %out, i64 {32 * turn}", f"store {result} {value}, ptr %o{turn}"]
-    return "\n  ".join([f"define void @$self_{intrinsic.name}(ptr %in, ptr %out) {{", *lines, "ret void\n}"])
-
-
-def compare(pleat: Path, processor: str, intrinsics: list[Intrinsic], runs: bool, steps: Steps) -> None:
-    table = "".join(f"ptr @$self_{intrinsic.name}, " for intrinsic in intrinsics)
-    text = "\n".join(['target triple = "x86_64-pc-linux-gnu"',
-                      *(function_for(intrinsic, LEVELS[processor][0] == LEGACY) for intrinsic in intrinsics),
-                      f"@$self_functions = constant [{len(intrinsics) + 1} x ptr] [{table}ptr null]\n"])
-    objects = []
-    for own, compiler in ("expected", toolchain.llc("-O2")), ("actual", toolchain.pleat(pleat, "-O2", "--verify-each")):
-        module = FOLDER / f"{processor}-{own}.ll"
-        module.write_text(text.replace("$self", own))
-        objects.append(module.with_suffix(".o"))
-        steps.run(compiler.command_line(module, objects[-1], f"-mcpu={processor}", "-mattr=+aes"))
-    if runs:
-        steps.run(toolchain.link_command(objects[0], FOLDER / processor, objects[1], DRIVER))
-        output = steps.run([FOLDER / processor])
-        steps.expect(re.sub(r"^f(\d+)", lambda match: intrinsics[int(match[1])].name, output, flags=re.M), "")
+    return lines
 
 
 def main() -> int:
     options = harness.option_parser(__doc__).parse_args()
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    run(["gcc", "-O1", "-c", Path(__file__).with_name("random_ir_driver.c"), "-o", DRIVER])
-    present, known, score = set(Path("/proc/cpuinfo").read_text().split()), list_intrinsics(), harness.Score()
+    known, score = list_intrinsics(), harness.Score()
     for processor, (names, needs) in LEVELS.items():
-        chosen = [intrinsic for intrinsic in known if re.match(names, intrinsic.name)]
-        assert len(chosen) > 150, "LLVM's list of intrinsics has changed its layout"
-        failure = harness.attempt(processor, partial(compare, options.pleat, processor, chosen, needs <= present))
-        if failure:
+        bodies = {each.name: body_for(each, names == LEGACY) for each in known if re.match(names, each.name)}
+        assert len(bodies) > 150, "LLVM's list of intrinsics has changed its layout"
+        flags = [f"-mcpu={processor}", "-mattr=+aes"]
+        compare = partial(against_llc.compare, options.pleat, bodies, flags, flags, FOLDER / processor, host_has(*needs))
+        if failure := harness.attempt(processor, compare):
             score.record(failure)
-        elif needs <= present:
-            score.passed += len(chosen)
+        elif host_has(*needs):
+            score.passed += len(bodies)
         else:
-            score.skipped += len(chosen)
+            score.skipped += len(bodies)
     return score.finish()
 
 
