@@ -97,6 +97,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pleat)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/targets ${PROJECT_BINARY_DIR}/share/pleat/targets SYMBOLIC)
 
 include(cmake/library.cmake)
+include(cmake/precompiled.cmake)
 
 if(PLEAT_INSTALL)
   include(cmake/install.cmake)

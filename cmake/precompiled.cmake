@@ -1,0 +1,17 @@
+# Precompiled headers of the standard library and of LLVM. They halve the time of the build and of clang-tidy.
+
+set(common_headers
+  <algorithm> <array> <bit> <cassert> <cmath> <cstring> <deque> <functional> <map> <memory> <numeric> <optional>
+  <ranges> <span> <stdexcept> <string> <vector>
+  <llvm/ADT/APFloat.h> <llvm/ADT/DenseMap.h> <llvm/ADT/DenseSet.h> <llvm/ADT/STLExtras.h> <llvm/ADT/SmallVector.h>
+  <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h> <llvm/Support/MathExtras.h> <llvm/Support/raw_ostream.h>)
+
+target_precompile_headers(pleat-core PRIVATE ${common_headers})
+target_precompile_headers(pleat-import PRIVATE ${common_headers} <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
+target_precompile_headers(pleat-describe PRIVATE ${common_headers} <llvm/TableGen/Record.h>)
+foreach(part optimize legalize machine hooks emit pipeline)
+  target_precompile_headers(pleat-${part} REUSE_FROM pleat-core)
+endforeach()
+foreach(part simulate testing)
+  target_precompile_headers(pleat-${part} REUSE_FROM pleat-describe)
+endforeach()
