@@ -8,7 +8,8 @@
 
 enum { Count = 8192, Rows = 128, Bins = 1024, Side = 32, Steps = 48 };
 
-static int32_t columns[Count], starts[Rows + 1], numbers[Count], kept[Count], order[Count], moved[Count], bins[Bins];
+static int32_t columns[Count], starts[Rows + 1], numbers[Count], kept[Count], order[Count], moved[Count],
+    bins[Bins];
 static float entries[Count], dense[Bins], sums[Rows], levels[Count];
 static uint8_t text[Count];
 
@@ -42,7 +43,8 @@ KERNEL void histogram(int32_t *restrict counts, const int32_t *restrict keys, in
     const __m512i lanes = _mm512_loadu_si512(keys + index), earlier = _mm512_conflict_epi32(lanes);
     // Each round takes the lanes that no waiting lane precedes in their bin.
     for (__mmask16 waiting = 0xffff; waiting != 0;) {
-      const __mmask16 ready = _mm512_mask_testn_epi32_mask(waiting, earlier, _mm512_broadcastmw_epi32(waiting));
+      const __mmask16 ready =
+          _mm512_mask_testn_epi32_mask(waiting, earlier, _mm512_broadcastmw_epi32(waiting));
       const __m512i old = _mm512_mask_i32gather_epi32(_mm512_setzero_si512(), ready, lanes, counts, 4);
       _mm512_mask_i32scatter_epi32(counts, ready, lanes, _mm512_add_epi32(old, _mm512_set1_epi32(1)), 4);
       waiting ^= ready;
@@ -52,13 +54,15 @@ KERNEL void histogram(int32_t *restrict counts, const int32_t *restrict keys, in
     ++counts[keys[index]];
 }
 
-KERNEL void conditional(float *restrict out, const float *restrict in, const int32_t *restrict flags, int count) {
+KERNEL void conditional(float *restrict out, const float *restrict in, const int32_t *restrict flags,
+                        int count) {
   for (int index = 0; index < count; ++index)
     if (flags[index] > 0 && flags[index] % 4 != 0)
       out[index] = in[index] > 3 ? out[index] * 0.5F + in[index] : in[index] - 1;
 }
 
-KERNEL void permute(int32_t *restrict out, const int32_t *restrict in, const int32_t *restrict places, int count) {
+KERNEL void permute(int32_t *restrict out, const int32_t *restrict in, const int32_t *restrict places,
+                    int count) {
 #pragma clang loop vectorize(assume_safety)
   for (int index = 0; index < count; ++index)
     if (in[index] & 1)
@@ -78,7 +82,8 @@ KERNEL int swapCase(uint8_t *letters, int count) {
 
 KERNEL int escapes(float top) {
   __m512i steps = _mm512_setzero_si512();
-  const __m512 across = _mm512_cvtepi32_ps(_mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
+  const __m512 across =
+      _mm512_cvtepi32_ps(_mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
   for (int row = 0; row < Side; ++row) {
     const __m512 real = across / 8 - 1.5F, imaginary = _mm512_set1_ps(top + (float)row / Side);
     __m512 x = real, y = imaginary;
@@ -115,7 +120,8 @@ int main(int argc, char **argv) {
     conditional(levels, entries, numbers, Count);
     permute(moved, numbers, order, Count);
     digest = digest * 31 + found + kept[found / 2] + (uint32_t)sums[round % Rows] + bins[round % Bins] +
-             (int32_t)levels[round % Count] + moved[round % Count] + swapCase(text, Count) + text[round % Count];
+             (int32_t)levels[round % Count] + moved[round % Count] + swapCase(text, Count) +
+             text[round % Count];
     digest += escapes((float)(round % 8) / -8);
   }
   printf("%08x\n", digest);

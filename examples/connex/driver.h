@@ -18,13 +18,13 @@ int putchar(int);
 
 /// Element i becomes a number from 0 to `mask` that depends on i and the seed.
 #define FILL(name, seed, mask)                                                                               \
-  for (unsigned index = 0; index < sizeof(name) / 2; ++index)                                    \
+  for (unsigned index = 0; index < sizeof(name) / 2; ++index)                                                \
   ELEMENTS(name)[index] = (short)((index + (seed)) * 2654435761U >> 20 & (mask))
 
 #define PRINT_SUM(name)                                                                                      \
   do {                                                                                                       \
     unsigned sum = 0;                                                                                        \
-    for (unsigned index = 0; index < sizeof(name) / 2; ++index)                                  \
+    for (unsigned index = 0; index < sizeof(name) / 2; ++index)                                              \
       sum = sum * 31 + (unsigned short)ELEMENTS(name)[index];                                                \
     printNumber(sum);                                                                                        \
   } while (0)

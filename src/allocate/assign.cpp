@@ -101,7 +101,8 @@ PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t 
       piece.weight += use.isMove() ? use.frequency * 0.75F : use.frequency;
   }
   if (extraCounts_[ranges_.bundles[bundle].registerClass] != 0)
-    piece.avoidsExtraRegisters = !std::ranges::all_of(usesOf(piece), [&](const Use &use) { return takesExtraRegister(use); });
+    piece.avoidsExtraRegisters =
+        !std::ranges::all_of(usesOf(piece), [&](const Use &use) { return takesExtraRegister(use); });
   float length = lengthBias;
   for (const Segment &segment : segmentsOf(piece))
     length += static_cast<float>(segment.end - segment.start);

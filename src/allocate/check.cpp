@@ -80,11 +80,14 @@ private:
     if (location.isRegister() &&
         target_.info(location.asRegister()).registerClass != target_.registerClassOf(function_.typeOf(value)))
       fail(instruction, "an operand is in a register of the wrong class");
-    if (location.isRegister() && operand.fixed == Register::None && !isGeneric(node.op) && !target_.form(node.op).takesExtraRegisters &&
-        !target_.registerClasses[target_.info(location.asRegister()).registerClass].members.contains(location.asRegister()))
+    if (location.isRegister() && operand.fixed == Register::None && !isGeneric(node.op) &&
+        !target_.form(node.op).takesExtraRegisters &&
+        !target_.registerClasses[target_.info(location.asRegister()).registerClass].members.contains(
+            location.asRegister()))
       fail(instruction, "it cannot name an operand's register");
     if (operand.role == Slot::Role::TiedOutput &&
-        location != allocation_.operands[node.operands.first + slotsOf(target_, function_, node)[operand.slot].tie])
+        location !=
+            allocation_.operands[node.operands.first + slotsOf(target_, function_, node)[operand.slot].tie])
       fail(instruction, "tied operands are apart");
     if (location.isSlot() && operand.role != Slot::Role::TiedInput &&
         (isGeneric(node.op) ||
@@ -106,8 +109,9 @@ private:
         if (std::ranges::count(outputs, location.index, &Holding::location) != 0)
           fail(instruction, "two outputs share a location");
         outputs.push_back({location.index, value, bytesOf(value)});
-        if (operand.role == Slot::Role::EarlyOutput || (!isGeneric(function_[instruction].op) && target_.form(function_[instruction].op).hasEarlyTie))
- earlyOutputs.push_back(location);
+        if (operand.role == Slot::Role::EarlyOutput ||
+            (!isGeneric(function_[instruction].op) && target_.form(function_[instruction].op).hasEarlyTie))
+          earlyOutputs.push_back(location);
         return;
       }
       if (location.isRemade() && isRematerializable(function_[value]) &&
@@ -118,7 +122,8 @@ private:
         return holding.value == value && holding.bytes >= bytesOf(value) &&
                (holding.location == location.index || holding.location == everywhere);
       });
-      if (!isThere || (operand.role != Slot::Role::TiedInput && std::ranges::count(earlyOutputs, location) != 0))
+      if (!isThere ||
+          (operand.role != Slot::Role::TiedInput && std::ranges::count(earlyOutputs, location) != 0))
         fail(instruction,
              "%" + std::to_string(value.index) + " is not in location " + std::to_string(location.index));
     });

@@ -226,7 +226,8 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
         if (!isReadTwiceApart(target_, function_, instruction, use.partner))
           tiedInput = use.partner;
         // A value that this instruction reads for the last time is read from the output's register.
-        if (Segment *last = tiedInput == use.partner ? segmentEndingAt(tiedInput, readPoint(number) + 1) : nullptr)
+        if (Segment *last =
+                tiedInput == use.partner ? segmentEndingAt(tiedInput, readPoint(number) + 1) : nullptr)
           --last->end;
         addUse({readPoint(number) - 1, frequency, use.partner, value, Use::Kind::MovedFrom, noIndex});
       }

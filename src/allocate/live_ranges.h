@@ -66,7 +66,8 @@ struct Bundle {
 /// Whether a tied input is also another input, which cannot be read from the tied register.
 inline bool isReadTwiceApart(const Target &target, const Function &function, Value instruction, Value tied) {
   const Op op = function[instruction].op;
-  return !isGeneric(op) && target.form(op).hasEarlyTie && std::ranges::count(function.operands(instruction), tied) > 1;
+  return !isGeneric(op) && target.form(op).hasEarlyTie &&
+         std::ranges::count(function.operands(instruction), tied) > 1;
 }
 
 /// Long live ranges cost time in proportion to their length, so very many of them would take quadratic time.

@@ -110,7 +110,8 @@ Location Resolver::memoryOf(BundleId id) {
   const auto segments = bundle.segments.of(ranges_.segments);
   if (sharedSlots_.empty())
     slotOccupancy_.reset(maxSharedSlots, readPoint(ranges_.numberCount()));
-  size_t shared = function_.attributes.callsReturnsTwice || !ranges_.affords(budget_, segments) ? maxSharedSlots : 0;
+  size_t shared =
+      function_.attributes.callsReturnsTwice || !ranges_.affords(budget_, segments) ? maxSharedSlots : 0;
   while (shared < sharedSlots_.size() && (function_.stackObjects[sharedSlots_[shared]].size != size ||
                                           !slotOccupancy_.isFree(static_cast<Register>(shared), segments)))
     ++shared;

@@ -18,7 +18,8 @@ void Assigner::split(PieceId id) {
     spillUses(piece.bundle, piece.uses);
   else if (isLocal(piece))
     splitIntoRuns(piece);
-  else if (piece.splits >= maxRegionSplits || !options_.optimizes() || ranges_.areInexact() || budget_.isSpent() || !splitAroundRegion(id))
+  else if (piece.splits >= maxRegionSplits || !options_.optimizes() || ranges_.areInexact() ||
+           budget_.isSpent() || !splitAroundRegion(id))
     splitIntoBlocks(piece);
 }
 

@@ -134,7 +134,9 @@ private:
     if (!step || !Trial(description_, inputsOf(pattern), {*step}, sampleRounds, pattern).refines(pattern))
       return false;
     description_.rules.push_back({RuleKind::Selection, pattern, {*step}});
-    description_.rules.back().isNative = llvm::any_of(meaning_.operands, [&](const OperandSemantics &operand) { return operand.type == operands[0]->type; });
+    description_.rules.back().isNative =
+        llvm::any_of(meaning_.operands,
+                     [&](const OperandSemantics &operand) { return operand.type == operands[0]->type; });
     return true;
   }
 
@@ -154,7 +156,8 @@ void deriveAccessViews(Description &description) {
     const auto effects = llvm::count_if(meaning.statements, [](const Statement &statement) {
       return statement.kind == Statement::Kind::Effect;
     });
-    if (form.is(Form::Calls | Form::Jumps | Form::Branches) || !isWorthViewing(description, index) || effects != (meaning.isAtomic ? 1 : 0))
+    if (form.is(Form::Calls | Form::Jumps | Form::Branches) || !isWorthViewing(description, index) ||
+        effects != (meaning.isAtomic ? 1 : 0))
       continue;
     AccessFinder(description, index).run();
     if (meaning.statements.size() == 1 && meaning.arguments().empty())

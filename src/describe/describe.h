@@ -25,7 +25,8 @@ std::vector<std::byte> loadTables(const std::string &path,
 /// The description of the built-in target of this name, or else the argument.
 std::string descriptionPath(const std::string &nameOrPath);
 
-/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is quick.
+/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is
+/// quick.
 model::Semantics describeSemantics(const Target &target, const std::string &path,
                                    const std::vector<std::string> &includeDirectories);
 

@@ -8,7 +8,8 @@ namespace pleat::model {
 
 uint8_t Description::addImmediate(const ImmediateKind &kind) {
   const auto fields = [](auto &of) {
-    return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin, of.names.first, of.names.count);
+    return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin, of.names.first,
+                    of.names.count);
   };
   for (size_t index = 0; index < tables.immediates.size(); ++index)
     if (fields(tables.immediates[index]) == fields(kind))
@@ -32,7 +33,8 @@ bool Description::arePossible(FeatureSet features) const {
 unsigned Description::shortestVectorBits(uint8_t registerClass) const {
   unsigned bits = 0;
   for (const LegalType &legal : tables.legalTypes)
-    if (legal.registerClass == registerClass && legal.type.isVector() && (bits == 0 || legal.type.bits() < bits))
+    if (legal.registerClass == registerClass && legal.type.isVector() &&
+        (bits == 0 || legal.type.bits() < bits))
       bits = legal.type.bits();
   return bits;
 }

@@ -59,8 +59,11 @@ inline constexpr unsigned mergePenalty = 5;
 
 inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpCount; }
 
-/// Whether the form is made from another, by a mask or a broadcast. Most of its facts follow from the other's.
-inline bool isDerived(const Form &form) { return form.masking != Form::Masking::None || form.broadcastLanes != 0; }
+/// Whether the form is made from another, by a mask or a broadcast. Most of its facts follow from the
+/// other's.
+inline bool isDerived(const Form &form) {
+  return form.masking != Form::Masking::None || form.broadcastLanes != 0;
+}
 
 /// Two forms that do the same, but that one has memory where the other has a register.
 struct FoldEntry {

@@ -126,7 +126,8 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
   }
   if (has(op, OpInfo::Converts))
     return findConversionFault(op, result, first);
-  if (!allAre(operands, first) || (has(op, OpInfo::Compares) ? !isComparisonOf(result, first) : result != first))
+  if (!allAre(operands, first) ||
+      (has(op, OpInfo::Compares) ? !isComparisonOf(result, first) : result != first))
     return "its operands must have the same type; convert one with zext, sext, trunc or bitcast";
   if ((op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op))
     return unless(first.isFloat(), "it takes floats; use bitcast");

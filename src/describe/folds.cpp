@@ -174,7 +174,8 @@ private:
 
   bool hasExtraRegisters(const FormSemantics &meaning) const {
     return llvm::any_of(meaning.operands, [&](const OperandSemantics &operand) {
-      return operand.isRegister() && !description_.tables.registerClasses[operand.registerClass].extraRegisters.empty();
+      return operand.isRegister() &&
+             !description_.tables.registerClasses[operand.registerClass].extraRegisters.empty();
     });
   }
 
@@ -292,12 +293,15 @@ private:
   std::deque<Run> before_, after_;
 };
 
-bool isRegisterForm(const Form &form) { return !isDerived(form) && form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores); }
+bool isRegisterForm(const Form &form) {
+  return !isDerived(form) && form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores);
+}
 
 std::optional<unsigned> memoryOperandOf(const Description &description, unsigned index) {
   const std::vector<OperandSemantics> &operands = description.semantics.forms[index].operands;
   const auto found = llvm::find_if(operands, isAccessed);
-  if (found == operands.end() || isDerived(description.tables.forms[index]) || !description.tables.forms[index].is(Form::Loads | Form::Stores))
+  if (found == operands.end() || isDerived(description.tables.forms[index]) ||
+      !description.tables.forms[index].is(Form::Loads | Form::Stores))
     return std::nullopt;
   // A vector may be spilled to the bank, where the fold would not look for it.
   if (found->type == description.tables.machines[0].bank.row)
@@ -314,7 +318,8 @@ void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t 
   const unsigned bytes = description.semantics.forms[entry.memoryForm].operands[entry.operand].type.bytes();
   const FeatureSet available = description.withImplied(form.features | forms[entry.registerForm].features);
   for (const Fold &earlier : llvm::drop_begin(folds, first))
-    if (earlier.kind == entry.kind && earlier.operand == entry.operand && (entry.kind == Fold::Kind::Load ? earlier.bytes <= bytes : earlier.bytes == bytes) &&
+    if (earlier.kind == entry.kind && earlier.operand == entry.operand &&
+        (entry.kind == Fold::Kind::Load ? earlier.bytes <= bytes : earlier.bytes == bytes) &&
         earlier.alignment <= form.alignment && (forms[formIndex(earlier.form)].features & ~available) == 0)
       return;
   Fold &fold = appendZeroed(folds);
@@ -387,8 +392,10 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
       if (entry.registerForm == registerForm && entry.memoryForm == memoryForm)
         return std::string("a pair: so are the forms that they are made from\n") +
                (entry.folds ? "it folds" : "it does not fold") +
-               (entry.unfolds ? "\nit unfolds" : other.skipsDisabledLanes
-                   ? "\nit does not unfold: the memory form does not always access all of its operand" : "\nit does not unfold");
+               (entry.unfolds ? "\nit unfolds"
+                : other.skipsDisabledLanes
+                    ? "\nit does not unfold: the memory form does not always access all of its operand"
+                    : "\nit does not unfold");
     return "no pair: they are not masked alike, or the forms that they are made from are no pair";
   }
   if (!isRegisterForm(form))

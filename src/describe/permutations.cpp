@@ -21,8 +21,8 @@ Datum fromBytes(Type type, const uint8_t *bytes) {
   return {type, std::move(bits)};
 }
 
-/// A form from one or two registers, and perhaps an immediate, to another of their class. Its inputs lie end to
-/// end, each taking as many bytes as the result has.
+/// A form from one or two registers, and perhaps an immediate, to another of their class. Its inputs lie end
+/// to end, each taking as many bytes as the result has.
 class Candidate {
 public:
   static std::optional<Candidate> of(const Description &description, unsigned index) {
@@ -34,8 +34,8 @@ public:
     const OperandSemantics &output = meaning.operands[meaning.statements[0].index];
     for (const unsigned position : meaning.arguments()) {
       const OperandSemantics &operand = meaning.operands[position];
-      if (operand.isRegister() && operand.registerClass == output.registerClass && operand.fixed == Register::None &&
-          operand.wholeRegister.bits() <= output.wholeRegister.bits())
+      if (operand.isRegister() && operand.registerClass == output.registerClass &&
+          operand.fixed == Register::None && operand.wholeRegister.bits() <= output.wholeRegister.bits())
         candidate.registers.push_back(position);
       else if (operand.kind == Operand::Kind::Immediate && !candidate.immediate &&
                description.tables.immediates[operand.detail].bits <= 8)
@@ -47,8 +47,8 @@ public:
       return part->is(Expression::Kind::Opaque) || (part->op >= Op::FAdd && part->op <= Op::NearbyInt) ||
              isFloatComparison(part->op);
     });
-    if (computes || isMask(output.type) || description.shortestVectorBits(output.registerClass) == 0 || candidate.registers.empty() ||
-        candidate.registers.size() > 2)
+    if (computes || isMask(output.type) || description.shortestVectorBits(output.registerClass) == 0 ||
+        candidate.registers.empty() || candidate.registers.size() > 2)
       return std::nullopt;
     candidate.bytes = output.wholeRegister.bytes();
     return candidate;
@@ -79,7 +79,8 @@ public:
     const Run sampled(*description, *meaning, round);
     Bytes inputs(registers.size() * bytes);
     for (auto [input, position] : llvm::enumerate(registers))
-      llvm::StoreIntToMemory(sampled.operands[position].bits, &inputs[input * bytes], sampled.operands[position].type.bytes());
+      llvm::StoreIntToMemory(sampled.operands[position].bits, &inputs[input * bytes],
+                             sampled.operands[position].type.bytes());
     return inputs;
   }
 
@@ -101,9 +102,12 @@ public:
       if (labels.empty())
         return {};
       for (unsigned byte = 0; byte < bytes; ++byte)
-        sources[byte] = labels[byte] == 0 ? Permutation::zeroByte : sources[byte] + (labels[byte] - 1) * weight;
+        sources[byte] =
+            labels[byte] == 0 ? Permutation::zeroByte : sources[byte] + (labels[byte] - 1) * weight;
     }
-    const auto isPossible = [&](uint32_t source) { return source == Permutation::zeroByte || source < inputs.size(); };
+    const auto isPossible = [&](uint32_t source) {
+      return source == Permutation::zeroByte || source < inputs.size();
+    };
     return llvm::all_of(sources, isPossible) ? sources : Sources();
   }
 
@@ -127,7 +131,8 @@ std::vector<Candidate> findCandidates(const Description &description) {
     if (const std::optional<Candidate> candidate = Candidate::of(description, index))
       candidates.push_back(*candidate);
   llvm::sort(candidates, [&](const Candidate &a, const Candidate &b) {
-    return std::pair(description.tables.forms[a.form].cost, a.form) < std::pair(description.tables.forms[b.form].cost, b.form);
+    return std::pair(description.tables.forms[a.form].cost, a.form) <
+           std::pair(description.tables.forms[b.form].cost, b.form);
   });
   return candidates;
 }
@@ -148,8 +153,8 @@ Permutation &addPermutation(TargetTables &tables, const Candidate &candidate, co
   return permutation;
 }
 
-/// Adds the form if it narrows lanes whose values fit, whatever it does to the others. It may treat each block
-/// of the registers by itself.
+/// Adds the form if it narrows lanes whose values fit, whatever it does to the others. It may treat each
+/// block of the registers by itself.
 void derivePacking(Description &description, const Candidate &candidate, unsigned block) {
   for (unsigned half = 1; 4 * half <= block; half *= 2) {
     Sources sources;
@@ -188,8 +193,9 @@ bool looksUp(const Candidate &candidate, const LaneLookup &lookup, bool clears) 
       std::fill_n(&inputs[indices + lane], size, isCleared ? 0xff : 0);
       inputs[indices + lane] |= picked << lookup.indexShift;
       for (unsigned byte = 0; byte < size; ++byte)
-        sources.push_back(isCleared ? Permutation::zeroByte
-                                    : table + lane / lookup.blockBytes * lookup.blockBytes + picked * size + byte);
+        sources.push_back(isCleared
+                              ? Permutation::zeroByte
+                              : table + lane / lookup.blockBytes * lookup.blockBytes + picked * size + byte);
     }
     if (!candidate.follows(sources, inputs))
       return false;
@@ -202,8 +208,13 @@ void deriveLookup(Description &description, const Candidate &candidate, unsigned
     for (unsigned size = 1; size < block && size <= 8; size *= 2)
       for (const bool indicesFirst : {false, true})
         for (const uint8_t shift : {0, 1}) {
-          LaneLookup lookup{Target::formOp(candidate.form), static_cast<uint8_t>(size), shift, static_cast<uint16_t>(block),
-                            static_cast<uint16_t>(candidate.bytes), indicesFirst, false};
+          LaneLookup lookup{Target::formOp(candidate.form),
+                            static_cast<uint8_t>(size),
+                            shift,
+                            static_cast<uint16_t>(block),
+                            static_cast<uint16_t>(candidate.bytes),
+                            indicesFirst,
+                            false};
           if ((block / size << shift) > 0x80 || !looksUp(candidate, lookup, false))
             continue;
           lookup.clears = looksUp(candidate, lookup, true);
@@ -243,16 +254,16 @@ void derivePermutations(Description &description) {
       const Sources sources = candidate.guessSources();
       if (isTrivial(sources))
         continue;
-      std::vector<FeatureSet> &rivals =
-          known[std::string(reinterpret_cast<const char *>(sources.data()), sources.size() * sizeof sources[0])];
+      std::vector<FeatureSet> &rivals = known[std::string(reinterpret_cast<const char *>(sources.data()),
+                                                          sources.size() * sizeof sources[0])];
       if (llvm::any_of(rivals, [&](FeatureSet needed) { return (needed & ~features) == 0; }) ||
           !candidate.follows(sources, random))
         continue;
       // Arithmetic can look like a permutation on random bytes, but not on edge values.
       const auto holds = [&](unsigned round) { return candidate.follows(sources, candidate.sample(round)); };
       const bool onlyMoves = isBlind && contains(candidate.meaning->statements[0].value, [](Term part) {
-        return part->op >= Op::ExtractLane && part->op <= Op::Lookup;
-      });
+                               return part->op >= Op::ExtractLane && part->op <= Op::Lookup;
+                             });
       if (!onlyMoves && !llvm::all_of(llvm::seq(1U, confirmingRounds), holds))
         continue;
       isBlind = true;
@@ -261,8 +272,11 @@ void derivePermutations(Description &description) {
     }
     if (isBlind || candidate.immediate || candidate.registers.size() != 2)
       continue;
-    const unsigned shortest = description.shortestVectorBits(candidate.meaning->operands[candidate.registers[0]].registerClass) / 8;
-    const auto has = [&](Op op) { return contains(candidate.meaning->statements[0].value, [&](Term part) { return part->is(op); }); };
+    const unsigned shortest =
+        description.shortestVectorBits(candidate.meaning->operands[candidate.registers[0]].registerClass) / 8;
+    const auto has = [&](Op op) {
+      return contains(candidate.meaning->statements[0].value, [&](Term part) { return part->is(op); });
+    };
     if (has(Op::Lookup))
       deriveLookup(description, candidate, shortest);
     else if (has(Op::Truncate))
@@ -292,8 +306,10 @@ void derivePairLookups(Description &description) {
     // Constant indices serve many times, so they should not be what is overwritten.
     if (!llvm::is_contained(arguments, nullptr) && indices->operands[0]->index != set.index)
       description.intrinsics.push_back(
-          {std::string(pairLookupIntrinsic), 0,
-           {RuleKind::Selection, pool.operation(Op::Intrinsic, type, captures),
+          {std::string(pairLookupIntrinsic),
+           0,
+           {RuleKind::Selection,
+            pool.operation(Op::Intrinsic, type, captures),
             {{Target::formOp(index), type, arguments, static_cast<uint8_t>(set.index)}}}});
   }
 }
@@ -302,20 +318,23 @@ void deriveSignCollectors(Description &description) {
   for (unsigned index = 0; index < description.formCount(); ++index) {
     const Form &form = description.tables.forms[index];
     const FormSemantics &meaning = description.semantics.forms[index];
-    if (form.properties != 0 || (form.reads | form.writes) != 0 || form.outputCount != 1 || meaning.operands.size() != 2 ||
-        meaning.arguments().size() != 1)
+    if (form.properties != 0 || (form.reads | form.writes) != 0 || form.outputCount != 1 ||
+        meaning.operands.size() != 2 || meaning.arguments().size() != 1)
       continue;
     const unsigned position = meaning.arguments()[0];
     const OperandSemantics &input = meaning.operands[position], &output = meaning.operands[1 - position];
     const Type lanes = input.type.asInteger();
-    if (!input.isRegister() || !lanes.isVector() || !output.type.isScalarInteger() || !description.isLegal(lanes) ||
-        !description.isLegal(output.type) || !collectsSigns(description, meaning, lanes))
+    if (!input.isRegister() || !lanes.isVector() || !output.type.isScalarInteger() ||
+        !description.isLegal(lanes) || !description.isLegal(output.type) ||
+        !collectsSigns(description, meaning, lanes))
       continue;
     ExpressionPool &pool = description.semantics.pool;
     const Term vector = pool.capture(0, lanes);
     description.intrinsics.push_back(
-        {std::string(signBitsIntrinsic), 0,
-         {RuleKind::Selection, pool.operation(Op::Intrinsic, output.type, {vector}),
+        {std::string(signBitsIntrinsic),
+         0,
+         {RuleKind::Selection,
+          pool.operation(Op::Intrinsic, output.type, {vector}),
           {{Target::formOp(index), output.type, {vector}, static_cast<uint8_t>(1 - position)}}}});
   }
 }

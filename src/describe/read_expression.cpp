@@ -239,7 +239,9 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
         return operands[0];
     } else {
       operands = readAlike(arguments, has(op, OpInfo::Compares) ? Type() : hint);
-      implied = !has(op, OpInfo::Compares) ? operands[0]->type : isMask(type) ? type : comparisonType(operands[0]->type);
+      implied = !has(op, OpInfo::Compares) ? operands[0]->type
+                : isMask(type)             ? type
+                                           : comparisonType(operands[0]->type);
     }
   }
   const char *fault = findTypeFault(op, implied, operands);

@@ -477,11 +477,12 @@ void readIntrinsics(Source &source, Description &description) {
             {name.str(), 0, RuleReader(source, description, *record).readIntrinsicOf(index)});
   }
   for (const Record *record : source.enumerate("Intrinsic"))
-    description.intrinsics.push_back({source.string(*record, "name").str(),
-                                      static_cast<uint8_t>(source.number(*record, "part", 0, UINT8_MAX)),
-                                      RuleReader(source, description, *record).readIntrinsic(),
- parameterNamed(source, *record, "mask"), parameterNamed(source, *record, "otherwise"),
- static_cast<uint8_t>(source.number(*record, "maskedLanes", 0, UINT8_MAX))});
+    description.intrinsics.push_back(
+        {source.string(*record, "name").str(),
+         static_cast<uint8_t>(source.number(*record, "part", 0, UINT8_MAX)),
+         RuleReader(source, description, *record).readIntrinsic(), parameterNamed(source, *record, "mask"),
+         parameterNamed(source, *record, "otherwise"),
+         static_cast<uint8_t>(source.number(*record, "maskedLanes", 0, UINT8_MAX))});
 }
 
 } // namespace

@@ -144,7 +144,8 @@ ImmediateKind Source::immediateKind(const Record &immediate) const {
     fail(immediate, "its numbers need more than 64 bits");
   const bool isSigned = flag(immediate, "isSigned") || kind.bits == 64;
   kind.min = isSigned ? llvm::minIntN(kind.bits) * kind.multipleOf : 0;
-  kind.max = (isSigned ? llvm::maxIntN(kind.bits) : static_cast<int64_t>(llvm::maxUIntN(kind.bits))) * kind.multipleOf;
+  kind.max = (isSigned ? llvm::maxIntN(kind.bits) : static_cast<int64_t>(llvm::maxUIntN(kind.bits))) *
+             kind.multipleOf;
   kind.min += number(immediate, "bias");
   kind.max += number(immediate, "bias");
   return kind;

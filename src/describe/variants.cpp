@@ -1,5 +1,5 @@
-// Finds the forms that compute the same from three registers but overwrite another of them, as the three orders
-// of a fused multiplication and addition do.
+// Finds the forms that compute the same from three registers but overwrite another of them, as the three
+// orders of a fused multiplication and addition do.
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -16,7 +16,8 @@ bool hasThreeLikeRegisters(const Form &form, const FormSemantics &meaning) {
          (form.properties | form.reads | form.writes) == 0 &&
          llvm::all_of(meaning.operands, [&](const OperandSemantics &operand) {
            return operand.isRegister() && operand.isInput && operand.fixed == Register::None &&
-                  operand.type == meaning.operands[0].type && operand.registerClass == meaning.operands[0].registerClass;
+                  operand.type == meaning.operands[0].type &&
+                  operand.registerClass == meaning.operands[0].registerClass;
          });
 }
 
@@ -50,7 +51,8 @@ void deriveVariants(Description &description) {
   for (const unsigned index : candidates) {
     const size_t first = tables.variants.size();
     std::vector<Datum> wanted;
-    for (const auto &[other, order] : llvm::make_second_range(llvm::make_range(byResult.equal_range(keyOf(index, straight))))) {
+    for (const auto &[other, order] :
+         llvm::make_second_range(llvm::make_range(byResult.equal_range(keyOf(index, straight))))) {
       bool agrees = true;
       for (unsigned round = 0; agrees && round < roundsFor(description.semantics.forms[index]) / 3; ++round) {
         if (round == wanted.size())

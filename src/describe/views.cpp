@@ -160,8 +160,10 @@ private:
   /// Vector forms are many, and each is seldom more than what its semantics say at their own width of lane.
   bool maySuitOtherOperations(Type type) const {
     const auto inputs = binding_.inputs();
-    if (isMask(type) || llvm::any_of(inputs, [&](unsigned input) { return isMask(meaning_.operands[input].type); }))
-      return type.isScalarInteger() || (inputs.size() == 1 && !value_->has(OpInfo::Compares)) || inputs.empty();
+    if (isMask(type) ||
+        llvm::any_of(inputs, [&](unsigned input) { return isMask(meaning_.operands[input].type); }))
+      return type.isScalarInteger() || (inputs.size() == 1 && !value_->has(OpInfo::Compares)) ||
+             inputs.empty();
     if (!type.isVector() || inputs.empty() || inputs.size() == 3)
       return true;
     if (inputs.size() == 1 && description_.classOf(type) != meaning_.operands[inputs[0]].registerClass)
@@ -487,8 +489,10 @@ bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
 bool isWorthViewing(const Description &description, unsigned form) {
   if (!isDerived(description.tables.forms[form]))
     return true;
-  const Term value = description.semantics.forms[description.semantics.forms[form].origin].statements[0].value;
-  return description.tables.forms[form].broadcastLanes == 0 && (value->is(Kind::Operand) || value->is(Op::Load));
+  const Term value =
+      description.semantics.forms[description.semantics.forms[form].origin].statements[0].value;
+  return description.tables.forms[form].broadcastLanes == 0 &&
+         (value->is(Kind::Operand) || value->is(Op::Load));
 }
 
 std::vector<RefusedView> refusedViewsOf(Description &description, unsigned form) {

@@ -137,7 +137,8 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
   case Operand::Kind::Condition: text_ += target_.text(instruction.conditionAt(slot).name); return;
   case Operand::Kind::Immediate:
     if (const ImmediateKind &kind = target_.immediates[operand.detail]; !kind.names.empty()) {
-      text_ += target_.text(kind.names.of(target_.texts)[(instruction.numberAt(slot) - kind.min) / kind.multipleOf]);
+      text_ += target_.text(
+          kind.names.of(target_.texts)[(instruction.numberAt(slot) - kind.min) / kind.multipleOf]);
       return;
     }
     if (hooks_)

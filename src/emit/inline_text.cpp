@@ -97,7 +97,8 @@ private:
     if (digits.getAsInteger(10, number) || number >= assembly_.operands.size())
       fail("there is no operand $" + name.str());
     const AssemblyOperand &operand = assembly_.operands[number];
-    const auto found = std::ranges::find(target_.modifiers, letter.empty() ? '\0' : letter[0], &Modifier::letter);
+    const auto found =
+        std::ranges::find(target_.modifiers, letter.empty() ? '\0' : letter[0], &Modifier::letter);
     const Modifier *modifier = found == target_.modifiers.end() ? nullptr : &*found;
     if (letter.size() > 1 || (!modifier && !StringRef("acln").contains(letter)))
       fail("the modifier in ${" + name.str() + "} is not supported");
@@ -110,13 +111,16 @@ private:
     case Kind::Register:
       if (letter == "a")
         return translated(addressText({slots_[operand.slot], {}, {}}, 0, 0));
-      return translated(nameOf(slots_[operand.slot].asRegister(), has(Modifier::Kind::Name) ? modifier->number : operand.whichName));
+      return translated(nameOf(slots_[operand.slot].asRegister(),
+                               has(Modifier::Kind::Name) ? modifier->number : operand.whichName));
     case Kind::Immediate: break;
     }
     if (has(Modifier::Kind::Zero) && !operand.symbol && operand.number == 0)
       return nameOf(target_.machine().zero, 0);
-    const std::string bare = letter == "n" && !operand.symbol ? std::to_string(static_cast<int64_t>(-static_cast<uint64_t>(operand.number)))
-                                                              : sumText(operand.symbol, operand.number, false);
+    const std::string bare =
+        letter == "n" && !operand.symbol
+            ? std::to_string(static_cast<int64_t>(-static_cast<uint64_t>(operand.number)))
+            : sumText(operand.symbol, operand.number, false);
     if (letter == "a" && operand.symbol)
       return translated(addressText({Value(), Value(), Value(1)}, 0, 0, bare));
     if (!hooks_ || has(Modifier::Kind::Bare) || (!letter.empty() && !modifier))
@@ -161,11 +165,12 @@ private:
           .append(sumText(anchor.symbol(), operand.number + further + anchor.offset(), reference.takesOffset))
           .append(target_.text(reference.suffix));
     }
-    return addressText({parts[0], parts[1], parts[2]}, operand.scaleLog2, operand.number + further, displacement);
+    return addressText({parts[0], parts[1], parts[2]}, operand.scaleLog2, operand.number + further,
+                       displacement);
   }
 
-  std::string addressText(const std::array<Value, addressSlotCount> &parts, unsigned scaleLog2, int64_t number,
-                          std::string displacement = {}) const {
+  std::string addressText(const std::array<Value, addressSlotCount> &parts, unsigned scaleLog2,
+                          int64_t number, std::string displacement = {}) const {
     if (displacement.empty() && (number != 0 || !hooks_))
       displacement = std::to_string(number);
     std::string text;

@@ -11,8 +11,8 @@ namespace pleat {
 class ObjectEmitter final : public Emitter {
 public:
   ObjectEmitter(const Target &target, const Module &module, const CodeOptions &options)
-      : target_(target), module_(module), encoder_(target, /*onlyMeasures=*/options.emitsAssembly), relaxation_(target, encoder_),
-        inline_(target, module, options) {}
+      : target_(target), module_(module), encoder_(target, /*onlyMeasures=*/options.emitsAssembly),
+        relaxation_(target, encoder_), inline_(target, module, options) {}
 
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.

@@ -12,7 +12,8 @@ FeatureSet featuresOfProcessor(const Target &target, std::string_view name);
 /// Applies a list such as "+this,-that" from left to right. A feature comes with those that it implies, and
 /// goes with those that imply it. Names that the target does not describe change nothing.
 FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list);
-/// Sets or clears the features that limit the length of vectors. `preferred` is 0 if the function does not say.
+/// Sets or clears the features that limit the length of vectors. `preferred` is 0 if the function does not
+/// say.
 FeatureSet applyVectorWidths(const Target &target, FeatureSet features, uint64_t preferred, uint64_t needed);
 
 } // namespace pleat

@@ -40,7 +40,7 @@ FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &op
                                    const GlobalImporter &globals, DebugImporter *debug)
     : target_(target), options_(options), types_(types), globals_(globals), debug_(debug),
       pointer_(types.pointer()),
- hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
+      hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
 
 void FunctionImporter::run(const llvm::Function &source, Function &function) {
   if (source.hasGC())
@@ -93,17 +93,18 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   };
   const FeatureSet own =
       applyFeatures(target_, featuresOfProcessor(target_, processor), text("target-features"));
-  return attributes_[set] = {.features = applyVectorWidths(target_, applyFeatures(target_, own, options_.features),
- widthOf("prefer-vector-width", 0), widthOf("min-legal-vector-width", ~uint64_t{0})),
-                             .keepsFramePointer = !framePointer.empty() && framePointer != "none" &&
-                                                  !set.hasAttribute(llvm::Attribute::Naked),
-                             .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
-                             .optimizesForSize = source.hasOptSize(),
-                             .avoidsJumpTables = text("no-jump-tables") == "true",
-                             .probesStack = set.hasAttribute("probe-stack"),
-                             .marksBranchTargets = globals_.marksBranchTargets(),
-                             .hasStrictFloats =
-                                 options_.constrainsFloats || set.hasAttribute(llvm::Attribute::StrictFP)};
+  return attributes_[set] = {
+             .features = applyVectorWidths(target_, applyFeatures(target_, own, options_.features),
+                                           widthOf("prefer-vector-width", 0),
+                                           widthOf("min-legal-vector-width", ~uint64_t{0})),
+             .keepsFramePointer =
+                 !framePointer.empty() && framePointer != "none" && !set.hasAttribute(llvm::Attribute::Naked),
+             .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
+             .optimizesForSize = source.hasOptSize(),
+             .avoidsJumpTables = text("no-jump-tables") == "true",
+             .probesStack = set.hasAttribute("probe-stack"),
+             .marksBranchTargets = globals_.marksBranchTargets(),
+             .hasStrictFloats = options_.constrainsFloats || set.hasAttribute(llvm::Attribute::StrictFP)};
 }
 
 void FunctionImporter::importBlock(const llvm::BasicBlock &block) {

@@ -89,7 +89,8 @@ void FunctionImporter::importAggregate(const Instruction &instruction) {
   const auto *source = dyn_cast<Instruction>(instruction.getOperand(0));
   if (const unsigned first = source ? scratchWordOf(*source) : 0; first != 0) {
     if (const auto *extraction = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
-      const auto position = static_cast<unsigned>(first + types_.firstPartOf(aggregate, extraction->getIndices()));
+      const auto position =
+          static_cast<unsigned>(first + types_.firstPartOf(aggregate, extraction->getIndices()));
       if (!instruction.getType()->isAggregateType()) {
         scratchWordOf(instruction) = parts_[position].index;
         return;
@@ -97,7 +98,9 @@ void FunctionImporter::importAggregate(const Instruction &instruction) {
     } else if (const auto *insertion = dyn_cast<llvm::InsertValueInst>(&instruction);
                insertion && llvm::isa<llvm::InsertValueInst>(source) && source->hasOneUse()) {
       appendParts(insertion->getInsertedValueOperand(), others);
-      llvm::copy(others, parts_.begin() + static_cast<ptrdiff_t>(first + types_.firstPartOf(aggregate, insertion->getIndices())));
+      llvm::copy(others,
+                 parts_.begin() +
+                     static_cast<ptrdiff_t>(first + types_.firstPartOf(aggregate, insertion->getIndices())));
       scratchWordOf(instruction) = first;
       return;
     }

@@ -45,7 +45,8 @@ bool FunctionImporter::importTargetIntrinsic(const llvm::CallInst &call) {
     if (way == ways.end())
       refuse("intrinsic " + llvm::Twine(name) +
              (isAvailable ? " with these arguments" : " without the processor features that it needs"));
-    const Value result = way->mask == noIndex ? applyIntrinsic(*way, arguments) : applyMasked(*way, arguments, resultParts[part].type);
+    const Value result = way->mask == noIndex ? applyIntrinsic(*way, arguments)
+                                              : applyMasked(*way, arguments, resultParts[part].type);
     if (!resultParts.empty())
       results.push_back(reinterpret(result, resultParts[part].type));
   }
@@ -77,8 +78,11 @@ Value FunctionImporter::applyMasked(const TargetIntrinsic &intrinsic, Values arg
 bool FunctionImporter::isDescribed(const llvm::CallInst &call) const {
   const std::string_view name = call.getCalledOperand()->getName();
   return std::ranges::any_of(
-      std::ranges::equal_range(target_.intrinsics, name, {}, [&](const TargetIntrinsic &way) { return target_.text(way.name); }),
-      [&](const TargetIntrinsic &way) { return (target_.rules[way.rule].features & ~builder_.function().attributes.features) == 0; });
+      std::ranges::equal_range(target_.intrinsics, name, {},
+                               [&](const TargetIntrinsic &way) { return target_.text(way.name); }),
+      [&](const TargetIntrinsic &way) {
+        return (target_.rules[way.rule].features & ~builder_.function().attributes.features) == 0;
+      });
 }
 
 Value FunctionImporter::applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments) {

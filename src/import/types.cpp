@@ -121,7 +121,8 @@ size_t TypeImporter::firstPartOf(llvm::Type *aggregate, llvm::ArrayRef<unsigned>
       continue;
     }
     // No part is empty, so those of earlier members are the ones at lower offsets.
-    const uint64_t offset = layout_.getStructLayout(llvm::cast<llvm::StructType>(aggregate))->getElementOffset(index);
+    const uint64_t offset =
+        layout_.getStructLayout(llvm::cast<llvm::StructType>(aggregate))->getElementOffset(index);
     const std::span<const Part> parts = partsOf(aggregate);
     position += std::ranges::lower_bound(parts, offset, {}, &Part::offset) - parts.begin();
     aggregate = aggregate->getStructElementType(index);

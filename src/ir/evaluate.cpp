@@ -395,8 +395,8 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
       };
       Lane total = widened(0);
       for (unsigned at = 1; at < sourceLanes; ++at)
-        total =
-            computeLane(mask.empty() ? Op::Add : static_cast<Op>(mask[0]), type, type, {total, widened(at)}, floats);
+        total = computeLane(mask.empty() ? Op::Add : static_cast<Op>(mask[0]), type, type,
+                            {total, widened(at)}, floats);
       return total;
     });
   default:

@@ -167,10 +167,10 @@ struct AssemblyOperand {
   int64_t number = 0;    ///< An immediate, a displacement, or which of the statement's own labels it is.
 };
 
-/// Until selection a statement is a Call with an undefined callee. That has a result for each output slot, and
-/// an argument for each input register and each address. A clobbered register is an unused output.
+/// Until selection a statement is a Call with an undefined callee. That has a result for each output slot,
+/// and an argument for each input register and each address. A clobbered register is an unused output.
 struct InlineAssembly {
-  std::string text; ///< As LLVM has it, with $0 and ${0:modifier} for operands.
+  std::string text;     ///< As LLVM has it, with $0 and ${0:modifier} for operands.
   std::string epilogue; ///< Follows the text, in the target's own dialect.
   std::vector<AssemblyOperand> operands;
   std::vector<Slot> slots;
@@ -245,7 +245,7 @@ struct FunctionAttributes {
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
   bool marksBranchTargets = false;
-  bool hasStrictFloats = false; ///< No instruction may raise an exception that its operation does not.
+  bool hasStrictFloats = false;   ///< No instruction may raise an exception that its operation does not.
   bool savesAllRegisters = false; ///< Those that it must preserve, so that a garbage collector finds them.
   bool requiresTailCall = false;  ///< Which may overwrite its parameters on the stack.
 };

@@ -196,7 +196,8 @@ private:
     if (node.op >= Op::Add && node.op <= Op::NearbyInt)
       return operandsAre(node, type) && type.isFloat() == (node.op >= Op::FAdd);
     if (node.op >= Op::Truncate && node.op <= Op::UnsignedToFloat)
-      return type.isVector() == first.isVector() && isRightConversion(node.op, first.element(), type.element());
+      return type.isVector() == first.isVector() &&
+             isRightConversion(node.op, first.element(), type.element());
     switch (node.op) {
     case Op::Freeze:
     case Op::Lookup:

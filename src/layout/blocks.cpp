@@ -74,8 +74,9 @@ private:
     if (!options_.optimizes() || block == into || terminator.op == Op::Jump || terminator.op == Op::Try)
       return false;
     // Its text may define labels.
-    if (!function_.assemblies.empty() &&
-        std::ranges::any_of(function_.code(block), [&](Value node) { return function_[node].op == Op::Assembly; }))
+    if (!function_.assemblies.empty() && std::ranges::any_of(function_.code(block), [&](Value node) {
+          return function_[node].op == Op::Assembly;
+        }))
       return false;
     if (function_[block].successors.empty())
       return size <= maxRepeatedReturn;

@@ -33,7 +33,8 @@ bool Legalizer::passesAsIs(std::span<const Value> values, Range passings, const 
   for (size_t index = 0; index < values.size(); ++index) {
     const Type type = typeOf(values[index]);
     const Passing passing = function_.passings[passings.first + index];
-    if (!can_->isLegal(type) || isMask(type) || (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
+    if (!can_->isLegal(type) || isMask(type) ||
+        (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
         (convention.hasCarriers && !can_->carrierOf(type, passing, convention).isNone()))
       return false;
   }

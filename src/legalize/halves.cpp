@@ -42,7 +42,8 @@ Term Legalizer::halfOf(Value vector, bool isUpper) {
     return undefined(half);
   halves_.resize(function_.nodes.size());
   const Halves known = halves_[vector];
-  if (const Value part = known.parts[isUpper]; known.isJoined || (part && function_[part].block == builder_.block()))
+  if (const Value part = known.parts[isUpper];
+      known.isJoined || (part && function_[part].block == builder_.block()))
     return term(part);
   const Term part = extractHalf(vector, isUpper);
   halves_[vector].parts[isUpper] = part;

@@ -100,15 +100,21 @@ Value Legalizer::lookUpInPair(Term left, Term right, const ByteMask &mask) {
   const Type type = left.type();
   const TargetIntrinsic *best = nullptr;
   llvm::APInt indices;
-  const auto typeOfWay = [&](const TargetIntrinsic &way) { return target_.patterns[target_.rules[way.rule].pattern.first].type; };
-  const auto merit = [&](Type lanes) { return std::pair(lanes.elementBits(), lanes.isFloat() == type.isFloat()); };
-  for (const TargetIntrinsic &way : std::ranges::equal_range(
-           target_.intrinsics, pairLookupIntrinsic, {}, [&](const TargetIntrinsic &each) { return target_.text(each.name); })) {
+  const auto typeOfWay = [&](const TargetIntrinsic &way) {
+    return target_.patterns[target_.rules[way.rule].pattern.first].type;
+  };
+  const auto merit = [&](Type lanes) {
+    return std::pair(lanes.elementBits(), lanes.isFloat() == type.isFloat());
+  };
+  for (const TargetIntrinsic &way :
+       std::ranges::equal_range(target_.intrinsics, pairLookupIntrinsic, {},
+                                [&](const TargetIntrinsic &each) { return target_.text(each.name); })) {
     const Type lanes = typeOfWay(way);
     if (lanes.bits() != type.bits() || (target_.rules[way.rule].features & ~can_->features()) != 0 ||
         (best && merit(lanes) <= merit(typeOfWay(*best))))
       continue;
-    const LaneLookup both{.laneBytes = static_cast<uint8_t>(lanes.element().bytes()), .blockBytes = static_cast<uint16_t>(2 * type.bytes())};
+    const LaneLookup both{.laneBytes = static_cast<uint8_t>(lanes.element().bytes()),
+                          .blockBytes = static_cast<uint16_t>(2 * type.bytes())};
     if (std::optional<llvm::APInt> found = indicesFor(both, mask)) {
       best = &way;
       indices = std::move(*found);
@@ -118,11 +124,12 @@ Value Legalizer::lookUpInPair(Term left, Term right, const ByteMask &mask) {
     return {};
   const Type lanes = typeOfWay(*best);
   const std::array<Value, 3> operands{left.as(lanes), right.as(lanes), literal(lanes.asInteger(), indices)};
-  return term(builder_.place(create(Op::Intrinsic, lanes, operands, best - target_.intrinsics.data()))).as(type);
+  return term(builder_.place(create(Op::Intrinsic, lanes, operands, best - target_.intrinsics.data())))
+      .as(type);
 }
 
-/// For small lanes from several vectors: each source gives its own with zeros between. The constant lanes are all zero.
-/// No value if the target cannot do that, or if there may be a shorter way.
+/// For small lanes from several vectors: each source gives its own with zeros between. The constant lanes are
+/// all zero. No value if the target cannot do that, or if there may be a shorter way.
 Value Legalizer::gatherByLookups(Type type, const Lanes &lanes, llvm::ArrayRef<Value> sources) {
   const unsigned size = type.element().bytes();
   if (size > 2 || sources.size() < 2 || !findLookup(type, ByteMask(type.bytes(), zeroByte)) ||
@@ -136,10 +143,12 @@ Value Legalizer::gatherByLookups(Type type, const Lanes &lanes, llvm::ArrayRef<V
       const auto own = static_cast<int32_t>(lane.index * size + byte);
       for (auto [index, mask] : llvm::enumerate(masks))
         mask[place * size + byte] = index == from ? own : zeroByte;
-      whole[place * size + byte] = from == sources.size() ? zeroByte : static_cast<int32_t>(from * type.bytes()) + own;
+      whole[place * size + byte] =
+          from == sources.size() ? zeroByte : static_cast<int32_t>(from * type.bytes()) + own;
     }
   }
-  const bool areInReach = llvm::all_of(masks, [&](const ByteMask &mask) { return findLookup(type, mask).has_value(); });
+  const bool areInReach =
+      llvm::all_of(masks, [&](const ByteMask &mask) { return findLookup(type, mask).has_value(); });
   if (sources.size() == 2 && (areInReach || searchFor(type).find(whole)))
     return {};
   if (!areInReach)

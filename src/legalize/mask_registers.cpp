@@ -1,6 +1,6 @@
-// Vectors of i1 on a target whose registers hold them, a bit for each lane. The target must compare into masks
-// and select by them in at least one length of vector, and move them to and from integers. What has no rule
-// is done on those integers, or on wider lanes.
+// Vectors of i1 on a target whose registers hold them, a bit for each lane. The target must compare into
+// masks and select by them in at least one length of vector, and move them to and from integers. What has no
+// rule is done on those integers, or on wider lanes.
 #include "legalize/legalizer.h"
 
 #include "ir/error.h"
@@ -23,7 +23,8 @@ std::optional<Value> Legalizer::lowerOnMasks(Value node) {
     if (has(opOf(first), OpInfo::Floating) || type == first.type())
       return std::nullopt;
     if (isMask(type))
-      return kindOf(type) == Kind::Split ? unpackLanes(first.as(integer), type) : maskFromBits(first.as(integer), type);
+      return kindOf(type) == Kind::Split ? unpackLanes(first.as(integer), type)
+                                         : maskFromBits(first.as(integer), type);
     if (kindOf(first.type()) == Kind::Split)
       return term(packLanes(first)).as(type);
     return resized(maskBits(first, wordFor(integer.bits())), AnyBits, integer).as(type);
@@ -36,7 +37,8 @@ std::optional<Value> Legalizer::lowerOnMasks(Value node) {
   case Op::InsertLane: return accessMaskLane(node);
   case Op::Reduce: return reduceMask(static_cast<Op>(function_[node].immediate), first);
   case Op::Select: return selectByMask(node);
-  case Op::Truncate: return isLiteral(first) ? resizeLiteral(first, AnyBits, type) : (first & 1).is(Op::Ne, 0);
+  case Op::Truncate:
+    return isLiteral(first) ? resizeLiteral(first, AnyBits, type) : (first & 1).is(Op::Ne, 0);
   case Op::ZeroExtend:
   case Op::SignExtend:
   case Op::AnyExtend:
@@ -46,7 +48,8 @@ std::optional<Value> Legalizer::lowerOnMasks(Value node) {
   default:
     if (has(op, OpInfo::Compares))
       return compareToMask(node);
-    return op >= Op::Add && op <= Op::BitReverse && can_->isLegal(type) ? std::optional(combineMasks(node)) : std::nullopt;
+    return op >= Op::Add && op <= Op::BitReverse && can_->isLegal(type) ? std::optional(combineMasks(node))
+                                                                        : std::nullopt;
   }
 }
 
@@ -87,7 +90,9 @@ Term Legalizer::maskFromBits(Term bits, Type type) {
     bits = resized(bits, AnyBits, word);
   if (opOf(bits) == Op::Bitcast && isMask(operand(bits, 0).type()))
     return inRegisterAs(operand(bits, 0), type);
-  return inRegisterAs(builder_.place(create(Op::Bitcast, i1.withLanes(bits.width()), {static_cast<Value *>(&bits), 1})), type);
+  return inRegisterAs(
+      builder_.place(create(Op::Bitcast, i1.withLanes(bits.width()), {static_cast<Value *>(&bits), 1})),
+      type);
 }
 
 /// The shortest legal vector that holds the type and that a mask can select from, or void.
@@ -168,7 +173,8 @@ Value Legalizer::extendMask(Value node) {
     return widenVector(node, maskable.lanes());
   if (type.elementBits() >= pointer().bits())
     return scalarize(node);
-  return mask.convert(op, type.withElement(Type::integer(2 * type.elementBits()))).convert(Op::Truncate, type);
+  return mask.convert(op, type.withElement(Type::integer(2 * type.elementBits())))
+      .convert(Op::Truncate, type);
 }
 
 Value Legalizer::combineMasks(Value node) {
@@ -209,8 +215,10 @@ Value Legalizer::accessMaskLane(Value node) {
       Value &piece = lane < low ? pieces.first : pieces.second;
       if (!inserts)
         return extract(piece, lane % low);
-      piece = !typeOf(piece).isVector() ? operand(node, 1)
-                  : emit(Op::InsertLane, typeOf(piece), {piece, operand(node, 1), constant(i32, static_cast<int64_t>(lane % low))});
+      piece = !typeOf(piece).isVector()
+                  ? operand(node, 1)
+                  : emit(Op::InsertLane, typeOf(piece),
+                         {piece, operand(node, 1), constant(i32, static_cast<int64_t>(lane % low))});
       return fromPieces(type, pieces);
     }
   }
@@ -218,14 +226,17 @@ Value Legalizer::accessMaskLane(Value node) {
   const Term bits = isSplit ? mask.as(Type::integer(type.lanes())) : maskBits(mask, wordFor(type.lanes()));
   const Term place = resized(index, ZeroBits, bits.type());
   if (!inserts)
-    return (function_.isConstant(index) && !isSplit ? bits & constant(bits.type(), 1) << place : bits >> place & 1).is(Op::Ne, 0);
+    return (function_.isConstant(index) && !isSplit ? bits & constant(bits.type(), 1) << place
+                                                    : bits >> place & 1)
+        .is(Op::Ne, 0);
   const Term others = bits & ~(constant(bits.type(), 1) << place);
   const Term changed = others | extended(operand(node, 1), ZeroBits, bits.type()) << place;
   return isSplit ? changed.as(type) : maskFromBits(changed, type);
 }
 
 Value Legalizer::reduceMask(Op op, Term mask) {
-  if (const Shape shape = can_->shapeOf(mask.type()); shape.kind == Kind::Split && shape.first == shape.second)
+  if (const Shape shape = can_->shapeOf(mask.type());
+      shape.kind == Kind::Split && shape.first == shape.second)
     return reduceMask(op, firstPiece(mask).apply(op, secondPiece(mask)));
   const Term bits = mask.as(Type::integer(mask.type().lanes()));
   if (op == Op::Add || op == Op::Xor)
@@ -254,7 +265,8 @@ Value Legalizer::gatherMask(Type type, Lanes lanes) {
       continue;
     }
     const int distance = static_cast<int>(place - lane.index);
-    Run *run = llvm::find_if(runs, [&](const Run &each) { return each.source == lane.source && each.distance == distance; });
+    Run *run = llvm::find_if(
+        runs, [&](const Run &each) { return each.source == lane.source && each.distance == distance; });
     if (run == runs.end()) {
       run = &runs.emplace_back(Run{lane.source, distance, llvm::APInt(count, 0)});
       longest = std::max(longest, typeOf(lane.source).lanes());
@@ -277,7 +289,8 @@ Value Legalizer::gatherMask(Type type, Lanes lanes) {
         continue;
       auto *known = llvm::find_if(extensions, [&](const auto &each) { return each.first == lane.source; });
       if (known == extensions.end())
-        known = &extensions.emplace_back(lane.source, extended(lane.source, SignBits, typeOf(lane.source).withElement(wide.element())));
+        known = &extensions.emplace_back(
+            lane.source, extended(lane.source, SignBits, typeOf(lane.source).withElement(wide.element())));
       lane.source = known->second;
     }
     return gather(wide, std::move(lanes)).is(Op::SLt, 0);

@@ -45,7 +45,8 @@ Value Legalizer::lowerMasked(Value node) {
   // Shorter vectors leave room for wider indices.
   while (!rule && !(piece = halfTypeOf(piece)).isNone())
     rule = findMaskedRule(access, piece);
-  if (rule && access.indices && isLiteral(access.mask) && !paysOff(*rule, bitsOf(access.mask).popcount(), typeOf(access.value), piece))
+  if (rule && access.indices && isLiteral(access.mask) &&
+      !paysOff(*rule, bitsOf(access.mask).popcount(), typeOf(access.value), piece))
     rule = nullptr;
   return rule ? fitToRule(access, *rule) : expandMasked(access);
 }

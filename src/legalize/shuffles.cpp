@@ -130,7 +130,8 @@ Term Legalizer::gather(Type type, Lanes lanes) {
     };
     return fromPieces(type, {gatherHalves(false), gatherHalves(true)});
   }
-  default: return term(isMask(type) ? gatherMask(type, std::move(lanes)) : gatherLegal(type, std::move(lanes)));
+  default:
+    return term(isMask(type) ? gatherMask(type, std::move(lanes)) : gatherLegal(type, std::move(lanes)));
   }
 }
 
@@ -220,7 +221,8 @@ Value Legalizer::placePermutation(Value node) {
   constexpr size_t remembered = 24;
   const unsigned inputs = target_.permutations[function_[node].immediate].inputs;
   for (const Value earlier : llvm::ArrayRef(permutations_).take_back(remembered))
-    if (function_[earlier].block == builder_.block() && function_[earlier].immediate == function_[node].immediate && typeOf(earlier) == typeOf(node) &&
+    if (function_[earlier].block == builder_.block() &&
+        function_[earlier].immediate == function_[node].immediate && typeOf(earlier) == typeOf(node) &&
         std::ranges::equal(function_.operands(earlier).first(inputs), function_.operands(node).first(inputs)))
       return earlier;
   permutations_.push_back(node);
@@ -266,9 +268,10 @@ Value Legalizer::permuteByPacking(Term left, Term right, const ByteMask &mask) {
       const auto entry = searchFor(type).findPacking(size, isSigned);
       const Type pairs = Type::integer(16 * size).withLanes(type.bytes() / (2 * size));
       const auto takes = [&](unsigned offset) {
-        return llvm::equal(mask, target_.permutations[*entry].sources.of(target_.numbers), [&](int32_t wanted, uint32_t source) {
-          return wanted == anyByte || wanted == static_cast<int32_t>(source + offset);
-        });
+        return llvm::equal(mask, target_.permutations[*entry].sources.of(target_.numbers),
+                           [&](int32_t wanted, uint32_t source) {
+                             return wanted == anyByte || wanted == static_cast<int32_t>(source + offset);
+                           });
       };
       if (!entry || !can_->isLegal(pairs) || (!takes(0) && !takes(size)))
         continue;

@@ -197,13 +197,15 @@ bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
     return false;
   if (kindOf(type) != Kind::Legal) {
     const Pieces pieces = piecesOf(vector);
-    return kindOf(type) != Kind::Promoted && lanesFit(pieces.first, bits, isSigned) && (!pieces.second || lanesFit(pieces.second, bits, isSigned));
+    return kindOf(type) != Kind::Promoted && lanesFit(pieces.first, bits, isSigned) &&
+           (!pieces.second || lanesFit(pieces.second, bits, isSigned));
   }
   if (function_.operands(vector).size() != 2 || !function_.isConstant(operand(vector, 1)))
     return false;
   const auto fits = [&](Value bound) {
     const int64_t number = function_[bound].immediate;
-    return function_.isConstant(bound) && (isSigned ? llvm::isIntN(bits, number) : llvm::isUIntN(bits, number));
+    return function_.isConstant(bound) &&
+           (isSigned ? llvm::isIntN(bits, number) : llvm::isUIntN(bits, number));
   };
   const Op op = opOf(vector);
   const Term inner = operand(vector, 0), right = operand(vector, 1);
@@ -214,7 +216,8 @@ bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
   case Op::And:
   case Op::UMin: return number >= 0 && fits(right);
   case Op::SMin:
-  case Op::SMax: return opOf(inner) == (op == Op::SMin ? Op::SMax : Op::SMin) && fits(right) && fits(operand(inner, 1));
+  case Op::SMax:
+    return opOf(inner) == (op == Op::SMin ? Op::SMax : Op::SMin) && fits(right) && fits(operand(inner, 1));
   default: return false;
   }
 }
@@ -368,7 +371,8 @@ Value Legalizer::convertVector(Value node) {
     return (extended(source, ZeroBits, integers) | bias.as(integers)).as(type).apply(Op::FSub, bias);
   }
   // Likewise each half of a wider one. Only their sum rounds.
-  if (op == Op::UnsignedToFloat && type.element() == f64 && width == 64 && !has(signedOp) && can_->hasVectorsOf(i64)) {
+  if (op == Op::UnsignedToFloat && type.element() == f64 && width == 64 && !has(signedOp) &&
+      can_->hasVectorsOf(i64)) {
     constexpr int64_t bothBiases = 0x4530000000100000; // 2^84 + 2^52
     const Term low = ((source & lowBits(integers, 32)) | powerOfTwo(type, 52).as(integers)).as(type);
     const Term high = (source >> 32 | powerOfTwo(type, 84).as(integers)).as(type);

@@ -37,7 +37,8 @@ public:
   /// The same for a vector of any length, which the legalizer will widen or split.
   bool supportsLanes(Op op, Type type) const {
     for (const LegalType &legal : target_.legalTypes)
-      if (type.isVector() && legal.type.isVector() && legal.type.element() == type.element() && isAvailable(legal.features) && supports(op, legal.type))
+      if (type.isVector() && legal.type.isVector() && legal.type.element() == type.element() &&
+          isAvailable(legal.features) && supports(op, legal.type))
         return true;
     return supports(op, type);
   }

@@ -1,8 +1,8 @@
 // Where masks have registers of their own, decides which bits live there and which in integer registers.
 //
 // Bitcasts between a mask and an integer, logic and block parameters can all be had in either bank. They join
-// values into webs. Other nodes make or need a value in one bank. Each web that has such a bitcast goes wholly
-// into the bank that takes the fewest moves, weighted by frequency.
+// values into webs. Other nodes make or need a value in one bank. Each web that has such a bitcast goes
+// wholly into the bank that takes the fewest moves, weighted by frequency.
 #include "ir/builder.h"
 #include "optimize/abilities.h"
 #include "optimize/passes.h"
@@ -43,15 +43,17 @@ private:
   enum Bank : uint8_t { Integers, Masks };
   struct Facts {
     Value leader;
-    bool hasCrossing = false;      ///< Of a leader.
-    float costs[2] = {};           ///< Of a leader: for putting the web in each bank.
-    float demands[2] = {};         ///< How often it is needed in each bank.
-    bool leavesAtOnce = false;     ///< Its copy in the other bank is made right after it, not before each use.
-    Value inside, outside;         ///< It in the web's bank, and in the other.
+    bool hasCrossing = false;  ///< Of a leader.
+    float costs[2] = {};       ///< Of a leader: for putting the web in each bank.
+    float demands[2] = {};     ///< How often it is needed in each bank.
+    bool leavesAtOnce = false; ///< Its copy in the other bank is made right after it, not before each use.
+    Value inside, outside;     ///< It in the web's bank, and in the other.
   };
 
   static Bank bankOf(Type type) { return isMask(type) ? Masks : Integers; }
-  static Type typeIn(Bank bank, Type type) { return bank == Masks ? i1.withLanes(type.bits()) : Type::integer(type.bits()); }
+  static Type typeIn(Bank bank, Type type) {
+    return bank == Masks ? i1.withLanes(type.bits()) : Type::integer(type.bits());
+  }
   bool hasTwoBanks(Type type) const {
     return (isMask(type) || type.isScalarInteger()) && type.bits() > 1 && type.bits() <= Type::maxLanes &&
            can_.isLegal(typeIn(Masks, type)) && can_.isLegal(typeIn(Integers, type));
@@ -70,9 +72,11 @@ private:
   /// Whether the node can be had in either bank, if its operands are there.
   bool isLink(Value value) const {
     const Op op = function_[value].op;
-    return isCrossing(value) ||
-           ((op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Freeze) && hasTwoBanks(function_.typeOf(value)) &&
-            std::ranges::all_of(function_.operands(value), [&](Value each) { return !isFloating(each) || isNumber(each); }));
+    return isCrossing(value) || ((op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Freeze) &&
+                                 hasTwoBanks(function_.typeOf(value)) &&
+                                 std::ranges::all_of(function_.operands(value), [&](Value each) {
+                                   return !isFloating(each) || isNumber(each);
+                                 }));
   }
 
   /// Stores and tests for none or all take either bank, so the move that they seem to need folds away.
@@ -81,7 +85,8 @@ private:
     if (op == Op::Store)
       return position == 0;
     return (op == Op::Eq || op == Op::Ne) && function_.typeOf(user) == i1 &&
-           (function_.isConstant(function_.operand(user, 1), 0) || function_.isConstant(function_.operand(user, 1), -1));
+           (function_.isConstant(function_.operand(user, 1), 0) ||
+            function_.isConstant(function_.operand(user, 1), -1));
   }
 
   Value leaderOf(Value value) {
@@ -116,7 +121,8 @@ private:
         webOf(node).hasCrossing |= isCrossing(node);
       }
       for (const EdgeId edge : function_.successors(block))
-        for (auto [parameter, argument] : llvm::zip(function_.parametersOf(function_[edge].to), function_.arguments(edge)))
+        for (auto [parameter, argument] :
+             llvm::zip(function_.parametersOf(function_[edge].to), function_.arguments(edge)))
           if (hasTwoBanks(function_.typeOf(parameter)))
             join(parameter, argument);
     }
@@ -155,10 +161,13 @@ private:
       return value;
     if (function_[value].op == Op::Undefined)
       return function_.undefined(type);
-    return isNumber(value) ? function_.constantFromBytes(type, function_.bytesOf(value)) : builder_.add(Op::Bitcast, type, {value});
+    return isNumber(value) ? function_.constantFromBytes(type, function_.bytesOf(value))
+                           : builder_.add(Op::Bitcast, type, {value});
   }
 
-  Value inside(Value value, Type type) { return isInWeb(value) && facts_[value].inside ? facts_[value].inside : moved(value, type); }
+  Value inside(Value value, Type type) {
+    return isInWeb(value) && facts_[value].inside ? facts_[value].inside : moved(value, type);
+  }
 
   /// The value has just been made in its web's bank, though its users know it by another type.
   void define(Value value, Value made, Type known) {
@@ -179,9 +188,11 @@ private:
   /// Each value of a web keeps its node, and so its type, for its users to look at. New nodes stand for it.
   void rewrite() {
     for (const BlockId block : function_.order)
-      for (uint32_t position = function_[block].parameters.first; position < function_[block].parameters.end(); ++position)
+      for (uint32_t position = function_[block].parameters.first;
+           position < function_[block].parameters.end(); ++position)
         if (const Value old = function_.values[position]; isInWeb(old)) {
-          const Value parameter = function_.create(Op::Parameter, typeIn(chosenBank(old), function_.typeOf(old)));
+          const Value parameter =
+              function_.create(Op::Parameter, typeIn(chosenBank(old), function_.typeOf(old)));
           function_[parameter].block = block;
           function_.values[position] = facts_[old].inside = parameter;
           renamed_.push_back(old);
@@ -190,7 +201,8 @@ private:
     auto nextRenamed = renamed_.begin();
     builder_.rewrite(function_, [&](Value node) {
       if (!current)
-        for (uint32_t position = function_.parameters.first; position < function_.parameters.end(); ++position)
+        for (uint32_t position = function_.parameters.first; position < function_.parameters.end();
+             ++position)
           enter(function_.values[position]);
       current = builder_.block();
       for (; nextRenamed != renamed_.end() && function_[*nextRenamed].block == current; ++nextRenamed)
@@ -207,18 +219,23 @@ private:
       llvm::SmallVector<Value, 2> operands;
       for (uint32_t position = original.operands.first; position < original.operands.end(); ++position)
         operands.push_back(inside(function_.values[position], type));
-      return define(node, original.op == Op::Bitcast ? operands[0] : builder_.add(original.op, type, operands), original.type);
+      return define(node,
+                    original.op == Op::Bitcast ? operands[0] : builder_.add(original.op, type, operands),
+                    original.type);
     }
     for (uint32_t position = original.operands.first; position < original.operands.end(); ++position)
       if (const Value value = function_.values[position]; isInWeb(value)) {
         const Facts &facts = facts_[value];
-        const Value needed = facts.outside ? facts.outside : moved(inside(value, function_.typeOf(value)), function_.typeOf(value));
+        const Value needed = facts.outside
+                                 ? facts.outside
+                                 : moved(inside(value, function_.typeOf(value)), function_.typeOf(value));
         function_.values[position] = needed;
       }
     if (has(original.op, OpInfo::Terminates))
       for (const EdgeId edge : function_.successors(builder_.block()))
         for (uint32_t index = 0; index < function_[edge].arguments.count; ++index) {
-          const Value argument = inside(function_.arguments(edge)[index], function_.typeOf(function_.parametersOf(function_[edge].to)[index]));
+          const Value argument = inside(function_.arguments(edge)[index],
+                                        function_.typeOf(function_.parametersOf(function_[edge].to)[index]));
           function_.arguments(edge)[index] = argument;
         }
     builder_.place(node);

@@ -24,8 +24,9 @@ void Selector::selectAssembly(Value node) {
       continue;
     }
     // The text may use the address in any instruction, so it gets no more than an ordinary load takes.
-    const Op load =
-        transferFor(target_, target_.registerClassOf(pointer_), pointer_.bytes(), function_.attributes.features).load;
+    const Op load = transferFor(target_, target_.registerClassOf(pointer_), pointer_.bytes(),
+                                function_.attributes.features)
+                        .load;
     const Address address = matchAddress(input, addressModeOf(target_, load), true);
     slots.push_back(address.base ? inRegister(address.base) : Value());
     slots.push_back(address.index ? inRegister(address.index) : Value());
@@ -43,13 +44,15 @@ void Selector::selectAssembly(Value node) {
     if (slot.role != Slot::Role::TiedInput || std::ranges::count_if(slots, isSame) == 1)
       continue;
     const Type type = function_.typeOf(slots[index]);
-    const Op move = transferFor(target_, slot.registerClass, type.bytes(), function_.attributes.features).move;
+    const Op move =
+        transferFor(target_, slot.registerClass, type.bytes(), function_.attributes.features).move;
     const Value copy = function_.create(move, type);
     slots[index] = addPseudo(move, copy, copy, slots[index]);
   }
 
-  function_[node] = {Op::Assembly, 0, Type(), function_.addValues(slots), Node::pack(site.assembly.index), block_,
-                     location_};
+  function_[node] = {
+      Op::Assembly, 0,        Type(), function_.addValues(slots), Node::pack(site.assembly.index),
+      block_,       location_};
   group_.push_back(node);
 }
 

@@ -126,9 +126,11 @@ void Selector::selectFloating(Value node) {
     if (slots[slot].role != Slot::Role::Other && function_.operand(node, slot))
       return;
   // The allocator may make it again in any register of its class.
-  if (form.writes == 0 && (form.takesExtraRegisters ||
-      !hasExtraRegisters(target_.registerClasses[slots[0].registerClass], function_.attributes.features)))
- made.flags |= MachineFlags::rematerializable | (isPooled && form.addressSlot != noIndex ? MachineFlags::isPooled : 0);
+  if (form.writes == 0 &&
+      (form.takesExtraRegisters ||
+       !hasExtraRegisters(target_.registerClasses[slots[0].registerClass], function_.attributes.features)))
+    made.flags |= MachineFlags::rematerializable |
+                  (isPooled && form.addressSlot != noIndex ? MachineFlags::isPooled : 0);
   if (original.op == Op::Constant && original.immediate == 0)
     made.flags |= MachineFlags::isZero;
 }

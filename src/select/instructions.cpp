@@ -6,7 +6,9 @@
 
 namespace pleat {
 
-bool Selector::isSinkableLoad(Value value) const { return function_[value].op == Op::Load && isSinkable(value); }
+bool Selector::isSinkableLoad(Value value) const {
+  return function_[value].op == Op::Load && isSinkable(value);
+}
 
 bool Selector::isSinkable(Value value) const {
   const Node &node = function_[value];
@@ -22,7 +24,8 @@ bool Selector::isSinkable(Value value) const {
 bool Selector::tryFold(Request &request, unsigned operand, Value loaded) {
   if (function_[loaded].op == Op::MaskedLoad)
     return tryMaskedLoadFold(request, operand, loaded);
-  if (function_[loaded].op != Op::Load && function_.typeOf(loaded).isVector() && tryBroadcastFold(request, operand, loaded))
+  if (function_[loaded].op != Op::Load && function_.typeOf(loaded).isVector() &&
+      tryBroadcastFold(request, operand, loaded))
     return true;
   if (function_[loaded].op == Op::Splat)
     return false;
@@ -101,7 +104,8 @@ void Selector::foldLoad(Request &request) {
     const Value input = request.inputs[index];
     const Value loaded = originOfLowBytes(input);
     const Node &node = function_[input];
-    if (const Op op = function_[loaded].op; !isSinkableLoad(loaded) && op != Op::MaskedLoad && op != Op::Splat) {
+    if (const Op op = function_[loaded].op;
+        !isSinkableLoad(loaded) && op != Op::MaskedLoad && op != Op::Splat) {
       Match match;
       const bool isPooled =
           node.op == Op::Data || (node.op == Op::Constant && !findConstantRule(input, match));

@@ -12,11 +12,13 @@ namespace pleat {
 Value Selector::maskableWork(Value value) const {
   for (;; value = function_.operand(value, 0)) {
     const Node &node = function_[value];
-    if (!hasOneUse(value) || node.block != block_ || !isGeneric(node.op) || !isPure(node) || node.operands.empty() ||
-        !node.type.isVector())
+    if (!hasOneUse(value) || node.block != block_ || !isGeneric(node.op) || !isPure(node) ||
+        node.operands.empty() || !node.type.isVector())
       return {};
     if (node.op != Op::Bitcast)
-      return node.op == Op::Select || node.op == Op::Load || isFreeConversion(target_, function_, value) ? Value() : value;
+      return node.op == Op::Select || node.op == Op::Load || isFreeConversion(target_, function_, value)
+                 ? Value()
+                 : value;
   }
 }
 
@@ -42,13 +44,16 @@ bool Selector::selectUnderMask(Value node) {
   const std::span<Value> operands = function_.operands(node);
   unsigned position = 1;
   if (op == Op::And) {
-    const auto compares = [&](Value value) { return maskableWork(value) == value && has(function_[value].op, OpInfo::Compares); };
+    const auto compares = [&](Value value) {
+      return maskableWork(value) == value && has(function_[value].op, OpInfo::Compares);
+    };
     position = compares(operands[1]) ? 1 : 0;
     if (!compares(operands[position]))
       return false;
   } else {
     const Value mask = operands[0];
-    const bool isNegation = function_[mask].op == Op::Xor && hasOneUse(mask) && function_.isConstant(function_.operand(mask, 1), -1);
+    const bool isNegation = function_[mask].op == Op::Xor && hasOneUse(mask) &&
+                            function_.isConstant(function_.operand(mask, 1), -1);
     const bool prefersOpposite =
         !maskableWork(operands[1]) && (maskableWork(operands[2]) || function_.isConstant(operands[1], 0));
     if (isNegation && (prefersOpposite || !maskableWork(operands[1])))
@@ -59,8 +64,8 @@ bool Selector::selectUnderMask(Value node) {
   const Value work = maskableWork(operands[position]);
   if (!work)
     return false;
-  masking_ = {function_.nodes.append(function_[work]), operands[1 - position], op == Op::Select ? operands[2] : Value(),
-              function_.typeOf(node)};
+  masking_ = {function_.nodes.append(function_[work]), operands[1 - position],
+              op == Op::Select ? operands[2] : Value(), function_.typeOf(node)};
   const Value copy = masking_.work;
   select(copy);
   if (std::exchange(masking_, {}).isApplied) {
@@ -93,7 +98,9 @@ bool Selector::moveToTiedPlace(Request &request, unsigned place, Value wanted) c
 void Selector::applyMask(Request &request) {
   const Value otherwise = masking_.otherwise;
   const bool clears = !otherwise || function_.isConstant(otherwise, 0);
-  const auto maskedForm = [&] { return clears ? target_.form(request.form).zeroing : target_.form(request.form).merging; };
+  const auto maskedForm = [&] {
+    return clears ? target_.form(request.form).zeroing : target_.form(request.form).merging;
+  };
   if (maskedForm() == noForm || (target_.form(maskedForm()).features & ~function_.attributes.features) != 0)
     return;
   const auto operands = target_.form(request.form).operands.of(target_.operands);
@@ -118,8 +125,8 @@ void Selector::applyMask(Request &request) {
 /// The form must skip the very lanes that the load does. What the load has in those is then never seen.
 bool Selector::tryMaskedLoadFold(Request &request, unsigned operand, Value loaded) const {
   const Form &form = target_.form(request.form);
-  if (form.masking == Form::Masking::None || request.inputs[form.operands.count - 1] != function_.operand(loaded, 1) ||
-      !isSinkable(loaded))
+  if (form.masking == Form::Masking::None ||
+      request.inputs[form.operands.count - 1] != function_.operand(loaded, 1) || !isSinkable(loaded))
     return false;
   const Node &load = function_[loaded];
   for (const Fold &fold : form.folds.of(target_.folds)) {
@@ -140,18 +147,21 @@ bool Selector::tryBroadcastFold(Request &request, unsigned operand, Value input)
   for (const Fold &fold : target_.form(request.form).folds.of(target_.folds)) {
     const Form &folded = target_.form(fold.form);
     if (fold.kind != Fold::Kind::Broadcast || fold.operand != operand ||
-        fold.bytes * folded.broadcastLanes > type.bytes() || (folded.features & ~function_.attributes.features) != 0)
+        fold.bytes * folded.broadcastLanes > type.bytes() ||
+        (folded.features & ~function_.attributes.features) != 0)
       continue;
     Value load;
     if (function_[input].op == Op::Splat) {
       load = function_.operand(input, 0);
-      if (!hasOneUse(input) || function_[input].block != block_ || fold.bytes != type.element().bytes() || !isSinkableLoad(load))
+      if (!hasOneUse(input) || function_[input].block != block_ || fold.bytes != type.element().bytes() ||
+          !isSinkableLoad(load))
         continue;
     } else {
       const std::vector<uint8_t> bytes = function_.bytesOf(input);
       if (!std::equal(bytes.begin() + fold.bytes, bytes.end(), bytes.begin()))
         continue;
-      load = poolLoad(function_.constantFromBytes(Type::integer(8 * fold.bytes), std::span(bytes).first(fold.bytes)));
+      load = poolLoad(
+          function_.constantFromBytes(Type::integer(8 * fold.bytes), std::span(bytes).first(fold.bytes)));
     }
     request.form = fold.form;
     request.inputs[operand] = function_.operand(load, 0);

@@ -13,7 +13,8 @@ namespace {
 
 /// A rule that covers one of these saves more than making it again costs.
 bool isCheapToRepeat(const Node &node) {
-  return node.type.isVector() && (node.op == Op::Splat || node.op == Op::ZeroExtend || node.op == Op::SignExtend);
+  return node.type.isVector() &&
+         (node.op == Op::Splat || node.op == Op::ZeroExtend || node.op == Op::SignExtend);
 }
 
 } // namespace

@@ -29,8 +29,6 @@ struct Shape {
   Type first, second;
 };
 
-
-
 class TypeShapes {
 public:
   TypeShapes(const Target &target, FeatureSet features);

@@ -1,5 +1,5 @@
-// Runs both builds of each function on the same inputs, and names those whose outputs differ. With an argument,
-// it prints a digest of one build's outputs instead.
+// Runs both builds of each function on the same inputs, and names those whose outputs differ. With an
+// argument, it prints a digest of one build's outputs instead.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -43,7 +43,8 @@ static void edge_integer(unsigned char *bytes, unsigned size) {
   const unsigned char flip = next() % 2 ? 0xff : 0;
   for (unsigned index = 0; index < size; ++index) {
     const unsigned char power = index == bit / 8 ? 1 << bit % 8 : 0;
-    const unsigned char styles[] = {0, index == 0 ? next() % 4 : 0, power, index <= bit / 8 ? power - 1 : 0, next()};
+    const unsigned char styles[] = {0, index == 0 ? next() % 4 : 0, power, index <= bit / 8 ? power - 1 : 0,
+                                    next()};
     bytes[index] = styles[style] ^ flip;
   }
 }

@@ -85,7 +85,9 @@ struct Assembled {
   std::vector<Procedure> procedures;
   std::vector<Unwind> unwinds; ///< Of the function itself.
 
-  bool isInLine(const Piece &piece) const { return destinations[piece.destination].kind == Destination::Kind::InLine; }
+  bool isInLine(const Piece &piece) const {
+    return destinations[piece.destination].kind == Destination::Kind::InLine;
+  }
 };
 
 } // namespace pleat

@@ -58,7 +58,8 @@ Assembled Assembler::assembleModule(std::string_view text) try {
 }
 
 void Assembler::startFunction(SymbolId function, std::string_view group) {
-  start(".L" + std::to_string(function.index()) + "a", {Destination::Kind::InLine, {.group = std::string(group)}});
+  start(".L" + std::to_string(function.index()) + "a",
+        {Destination::Kind::InLine, {.group = std::string(group)}});
 }
 
 Range Assembler::addStatement(std::string_view text, int64_t frameOffset) try {
@@ -78,7 +79,8 @@ Assembled::Piece &Assembler::startPiece() {
 }
 
 Assembled::Position Assembler::here() const {
-  return {static_cast<uint32_t>(result_.pieces.size() - 1), static_cast<uint32_t>(result_.pieces.back().bytes.size()),
+  return {static_cast<uint32_t>(result_.pieces.size() - 1),
+          static_cast<uint32_t>(result_.pieces.back().bytes.size()),
           static_cast<uint32_t>(branches_.back().size())};
 }
 
@@ -103,7 +105,8 @@ void Assembler::defineLabels(Cursor &cursor) {
   for (Cursor ahead = cursor; const std::optional<std::string> name = ahead.name(); cursor = ahead) {
     if (!ahead.take(":"))
       return;
-    defineLabel(std::ranges::all_of(*name, llvm::isDigit) ? numberedLabel(*name, ++instances_[*name]) : *name);
+    defineLabel(std::ranges::all_of(*name, llvm::isDigit) ? numberedLabel(*name, ++instances_[*name])
+                                                          : *name);
   }
 }
 
@@ -119,7 +122,8 @@ Sum Assembler::valueOf(StringRef name) {
     defineLabel(numberedLabel("", result_.labels.size()));
     return {0, result_.labels.back().name};
   }
-  if (const StringRef digits = name.take_while(llvm::isDigit); !digits.empty() && digits.size() + 1 == name.size())
+  if (const StringRef digits = name.take_while(llvm::isDigit);
+      !digits.empty() && digits.size() + 1 == name.size())
     return {0, numberedLabel(digits, instances_.lookup(digits) + (name.back() == 'f' ? 1 : 0))};
   const Sum *constant = constantNamed(name);
   return constant ? *constant : Sum{0, name.str()};
@@ -183,7 +187,8 @@ void Assembler::runStatement(Cursor &cursor) {
 void Assembler::addInstruction(const ParsedInstruction &parsed) {
   const Form &form = *parsed.form;
   const auto addNop = [&] { encode({.form = &target_.form(target_.machine().nop)}, here(), bytes()); };
-  if (isSlotForbidden_ && (form.is(Form::Jumps | Form::Branches | Form::Calls | Form::HasDelaySlot) || form.labelSlot != noIndex))
+  if (isSlotForbidden_ &&
+      (form.is(Form::Jumps | Form::Branches | Form::Calls | Form::HasDelaySlot) || form.labelSlot != noIndex))
     addNop();
   if (form.labelSlot != noIndex && form.longer != noForm)
     branches_.back().push_back({here(), parsed});
@@ -199,7 +204,8 @@ void Assembler::encode(const ParsedInstruction &parsed, Position position, std::
   SymbolFields fields;
   bytes.insert(bytes.end(), buffer, buffer + encoder_.encode(parser().view(parsed), buffer, fields));
   for (SymbolField field : std::span(fields.fields, fields.count)) {
-    const auto &symbolic = *std::ranges::find(parsed.symbolics, field.slot, &ParsedInstruction::Symbolic::slot);
+    const auto &symbolic =
+        *std::ranges::find(parsed.symbolics, field.slot, &ParsedInstruction::Symbolic::slot);
     const Reference *reference = symbolic.reference;
     if (field.slot == parsed.form->labelSlot)
       if (const ReferenceSet set = reachOf(target_, *parsed.form).references; set != 0)
@@ -226,9 +232,10 @@ void Assembler::relax(uint32_t piece) {
       const Form *&form = branch.instruction.form;
       const Sum &to = branch.instruction.symbolics.back().value;
       const ImmediateKind &reach = reachOf(target_, *form);
-      if (const auto label = labels_.find(to.plus); label != labels_.end() && label->second.piece == piece && sweep < maxSweeps &&
-                                                   to.decoration.empty())
-        if (const int64_t length = to.number + offsetOf(label->second) - offsetOf(branch.position) - reach.origin;
+      if (const auto label = labels_.find(to.plus); label != labels_.end() && label->second.piece == piece &&
+                                                    sweep < maxSweeps && to.decoration.empty())
+        if (const int64_t length =
+                to.number + offsetOf(label->second) - offsetOf(branch.position) - reach.origin;
             length >= reach.min && length <= reach.max)
           continue;
       if (form->longer != noForm) {

@@ -12,7 +12,8 @@ using llvm::StringRef;
 constexpr unsigned maxNesting = 64;
 
 bool isWordCharacter(char character) {
-  return llvm::isAlnum(character) || character == '_' || character == '.' || character == '$' || !llvm::isASCII(character);
+  return llvm::isAlnum(character) || character == '_' || character == '.' || character == '$' ||
+         !llvm::isASCII(character);
 }
 
 /// The length of the string or character constant that the text starts with, or 0.
@@ -34,7 +35,9 @@ std::string unescaped(StringRef text) {
     const bool isEscape = text.consume_front("\\");
     const bool isHexadecimal = isEscape && text.consume_front_insensitive("x");
     const StringRef digits = isHexadecimal ? text.take_while(llvm::isHexDigit)
-                                           : text.take_front(isEscape ? 3 : 0).take_while([](char digit) { return digit >= '0' && digit < '8'; });
+                                           : text.take_front(isEscape ? 3 : 0).take_while([](char digit) {
+                                               return digit >= '0' && digit < '8';
+                                             });
     if (unsigned number = 0; !digits.take_back(3).getAsInteger(isHexadecimal ? 16 : 8, number)) {
       bytes += static_cast<char>(number);
       text = text.drop_front(digits.size());
@@ -89,7 +92,8 @@ public:
   std::optional<Sum> read(unsigned precedence, unsigned depth) {
     std::optional<Sum> left = depth < maxNesting ? primary(depth + 1) : std::nullopt;
     while (left) {
-      const Operator *found = std::ranges::find_if(operators, [&](const Operator &each) { return cursor_.rest.starts_with(each.spelling); });
+      const Operator *found = std::ranges::find_if(
+          operators, [&](const Operator &each) { return cursor_.rest.starts_with(each.spelling); });
       if (found == std::end(operators) || found->precedence < precedence)
         break;
       cursor_.skip(found->spelling.size());
@@ -98,7 +102,8 @@ public:
         return {};
       if (!found->apply)
         left = add(*left, found->spelling == "-" ? negated(*right) : *right);
-      else if (left->isNumber() && right->isNumber() && (right->number != 0 || !StringRef("/%").contains(found->spelling)))
+      else if (left->isNumber() && right->isNumber() &&
+               (right->number != 0 || !StringRef("/%").contains(found->spelling)))
         left->number = static_cast<int64_t>(found->apply(left->number, right->number));
       else
         return {};
@@ -114,7 +119,8 @@ private:
     left.minus += right.minus;
     left.decoration += right.decoration;
     left.number = static_cast<int64_t>(static_cast<uint64_t>(left.number) + right.number);
-    if (const std::optional<int64_t> distance = scope_.distance(left.plus, left.minus); distance && left.decoration.empty())
+    if (const std::optional<int64_t> distance = scope_.distance(left.plus, left.minus);
+        distance && left.decoration.empty())
       return Sum{left.number + *distance};
     return left;
   }
@@ -133,7 +139,8 @@ private:
         return operand;
       if (sign == "-")
         return negated(*operand);
-      return operand->isNumber() ? std::optional(Sum{sign == "~" ? ~operand->number : operand->number == 0}) : std::nullopt;
+      return operand->isNumber() ? std::optional(Sum{sign == "~" ? ~operand->number : operand->number == 0})
+                                 : std::nullopt;
     }
     if (const size_t length = quotedLength(cursor_.rest); length != 0 && cursor_.rest[0] == '\'') {
       const std::string character = unescaped(cursor_.rest.substr(1, length - 2));
@@ -146,7 +153,8 @@ private:
       return {};
     if (uint64_t number = 0; isNumeric && !StringRef(*name).getAsInteger(0, number))
       return Sum{static_cast<int64_t>(number)};
-    if (const StringRef direction = StringRef(*name).drop_while(llvm::isDigit); isNumeric && direction != "f" && direction != "b")
+    if (const StringRef direction = StringRef(*name).drop_while(llvm::isDigit);
+        isNumeric && direction != "f" && direction != "b")
       return {};
     Sum sum = scope_.valueOf(*name);
     if (cursor_.take("@"))

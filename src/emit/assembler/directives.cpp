@@ -21,7 +21,9 @@ using Destination = Assembled::Destination;
 
 constexpr unsigned maxAlignmentLog2 = 24;
 
-bool isAmong(StringRef word, std::initializer_list<StringRef> words) { return llvm::is_contained(words, word); }
+bool isAmong(StringRef word, std::initializer_list<StringRef> words) {
+  return llvm::is_contained(words, word);
+}
 
 /// Calls `read` for each item of a list, which may be empty.
 template <class Read>
@@ -34,12 +36,17 @@ void forEachItem(Cursor &cursor, Read read) {
 
 void Assembler::addDatum(const Sum &value, unsigned size) {
   if (!value.isNumber()) {
-    const auto reference = std::ranges::find(target_.references, value.decoration, [&](const Reference &each) {
-      return StringRef(target_.text(each.suffix)).upper();
-    });
+    const auto reference =
+        std::ranges::find(target_.references, value.decoration, [&](const Reference &each) {
+          return StringRef(target_.text(each.suffix)).upper();
+        });
     if (!value.decoration.empty() && (reference == target_.references.end() || size != 4))
       fail(value.decoration + " is not supported in data of this size");
-    result_.fields.push_back({here(), value, {.bytes = static_cast<uint8_t>(size)}, nullptr, value.decoration.empty() ? nullptr : &*reference});
+    result_.fields.push_back({here(),
+                              value,
+                              {.bytes = static_cast<uint8_t>(size)},
+                              nullptr,
+                              value.decoration.empty() ? nullptr : &*reference});
   } else if (!llvm::isIntN(8 * size, value.number) && !llvm::isUIntN(8 * size, value.number)) {
     fail("the number is out of range");
   }
@@ -95,8 +102,10 @@ bool Assembler::runDataDirective(StringRef directive, Cursor &cursor) {
     }
   } else if (isAmong(directive, {".float", ".single", ".double"})) {
     forEachItem(cursor, [&] {
-      llvm::APFloat number(directive == ".double" ? llvm::APFloat::IEEEdouble() : llvm::APFloat::IEEEsingle());
-      if (auto status = number.convertFromString(cursor.argument(), llvm::APFloat::rmNearestTiesToEven); !status)
+      llvm::APFloat number(directive == ".double" ? llvm::APFloat::IEEEdouble()
+                                                  : llvm::APFloat::IEEEsingle());
+      if (auto status = number.convertFromString(cursor.argument(), llvm::APFloat::rmNearestTiesToEven);
+          !status)
         fail(llvm::toString(status.takeError()));
       appendNumber(bytes(), number.bitcastToAPInt().getZExtValue(), directive == ".double" ? 8 : 4);
     });
@@ -106,7 +115,8 @@ bool Assembler::runDataDirective(StringRef directive, Cursor &cursor) {
     forEachItem(cursor, [&] { appendSigned(bytes(), readNumber(cursor)); });
   } else if (isAmong(directive, {".zero", ".skip", ".space", ".fill", ".nops"})) {
     const int64_t count = std::max<int64_t>(readNumber(cursor), 0);
-    const int64_t width = directive == ".fill" && cursor.take(",") ? std::clamp<int64_t>(readNumber(cursor), 0, 8) : 1;
+    const int64_t width =
+        directive == ".fill" && cursor.take(",") ? std::clamp<int64_t>(readNumber(cursor), 0, 8) : 1;
     const auto value = static_cast<uint32_t>(cursor.take(",") ? readNumber(cursor) : 0);
     spend(llvm::SaturatingMultiply<uint64_t>(count, std::max<int64_t>(width, 1)));
     for (int64_t done = 0; done < count; ++done)
@@ -142,7 +152,9 @@ bool Assembler::runSymbolDirective(StringRef directive, Cursor &cursor) {
                                   .Default({Declared::Alias, 0});
   auto &declarations = result_.declarations;
   if (kind != Declared::Alias) {
-    forEachItem(cursor, [&, kind = kind, detail = detail] { declarations.push_back({kind, readName(cursor), static_cast<uint64_t>(detail)}); });
+    forEachItem(cursor, [&, kind = kind, detail = detail] {
+      declarations.push_back({kind, readName(cursor), static_cast<uint64_t>(detail)});
+    });
     return true;
   }
   if (!isAmong(directive, {".set", ".equ", ".equiv", ".type", ".size", ".comm", ".lcomm", ".symver"}))
@@ -179,7 +191,9 @@ bool Assembler::runSymbolDirective(StringRef directive, Cursor &cursor) {
 }
 
 Destination Assembler::readSection(Cursor &cursor) {
-  const auto readSectionName = [&] { return cursor.rest.starts_with("\"") ? readName(cursor) : cursor.argument().str(); };
+  const auto readSectionName = [&] {
+    return cursor.rest.starts_with("\"") ? readName(cursor) : cursor.argument().str();
+  };
   Destination destination{.section = {readSectionName()}};
   Section &section = destination.section;
   if (section.name.empty())
@@ -188,7 +202,8 @@ Destination Assembler::readSection(Cursor &cursor) {
     return destination;
   destination.hasFlags = true;
   for (const char letter : cursor.string().value_or("-")) {
-    constexpr uint32_t flags[] = {SHF_ALLOC, SHF_WRITE, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHF_TLS, SHF_GROUP, SHF_GNU_RETAIN, SHF_EXCLUDE, 0};
+    constexpr uint32_t flags[] = {SHF_ALLOC, SHF_WRITE, SHF_EXECINSTR,  SHF_MERGE,   SHF_STRINGS,
+                                  SHF_TLS,   SHF_GROUP, SHF_GNU_RETAIN, SHF_EXCLUDE, 0};
     const size_t position = StringRef("awxMSTGRe?").find(letter);
     if (position == StringRef::npos)
       fail("the section's flags are not supported");
@@ -245,7 +260,8 @@ bool Assembler::runSectionDirective(StringRef directive, Cursor &cursor) {
     pushedSections_.pop_back();
   } else if (directive == ".previous") {
     std::swap(sections_.current, sections_.previous);
-  } else if (directive == ".subsection" && result_.destinations[sections_.current].kind != Destination::Kind::Named) {
+  } else if (directive == ".subsection" &&
+             result_.destinations[sections_.current].kind != Destination::Kind::Named) {
     switchTo(readNumber(cursor) == 0 ? home : Destination{Destination::Kind::OutOfLine, home.section});
   } else {
     return false;
@@ -269,7 +285,8 @@ bool Assembler::runOptionDirective(StringRef directive, Cursor &cursor) {
       fillsSlots_.back() = cursor.rest == "reorder";
   } else if (directive == ".err" || directive == ".error") {
     fail("the assembly reports an error");
-  } else if (!isAmong(directive, {".file", ".loc", ".ident", ".extern", ".warning", ".print", ".cfi_sections", ".ent", ".end"})) {
+  } else if (!isAmong(directive, {".file", ".loc", ".ident", ".extern", ".warning", ".print", ".cfi_sections",
+                                  ".ent", ".end"})) {
     return false;
   }
   cursor.rest = {};

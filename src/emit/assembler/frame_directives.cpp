@@ -82,7 +82,9 @@ bool Assembler::runFrameDirective(StringRef directive, Cursor &cursor) {
     addRegister();
     addFrameOffset(0);
     break;
-  case DW_CFA_def_cfa_offset: addFrameOffset(directive.starts_with("adjust") ? frameOffsets_.back() : 0); break;
+  case DW_CFA_def_cfa_offset:
+    addFrameOffset(directive.starts_with("adjust") ? frameOffsets_.back() : 0);
+    break;
   case DW_CFA_offset_extended_sf: {
     addRegister();
     const int64_t offset = readNumber(cursor) - (directive == "offset" ? 0 : frameOffsets_.back());
@@ -96,7 +98,8 @@ bool Assembler::runFrameDirective(StringRef directive, Cursor &cursor) {
   case DW_CFA_register: addRegister(); [[fallthrough]];
   default: addRegister();
   }
-  (isInProcedure_ ? result_.procedures.back().unwinds : result_.unwinds).push_back({here(), std::move(program)});
+  (isInProcedure_ ? result_.procedures.back().unwinds : result_.unwinds)
+      .push_back({here(), std::move(program)});
   return true;
 }
 

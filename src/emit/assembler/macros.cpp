@@ -53,9 +53,11 @@ std::string takeArgument(Cursor &cursor) {
   if (!text) {
     StringRef whole = Cursor(cursor).argument();
     const StringRef signs = "+-*/%&|^<>=(,";
-    for (size_t at = whole.find_first_of(" \t"); at != StringRef::npos; at = whole.find_first_of(" \t", at + 1))
-      if (const StringRef before = whole.take_front(at); !signs.contains(before.rtrim().back()) && before.count('(') == before.count(')') &&
-                                                         (whole.substr(at).ltrim()[0] == '%' || !signs.contains(whole.substr(at).ltrim()[0])))
+    for (size_t at = whole.find_first_of(" \t"); at != StringRef::npos;
+         at = whole.find_first_of(" \t", at + 1))
+      if (const StringRef before = whole.take_front(at);
+          !signs.contains(before.rtrim().back()) && before.count('(') == before.count(')') &&
+          (whole.substr(at).ltrim()[0] == '%' || !signs.contains(whole.substr(at).ltrim()[0])))
         whole = before;
     cursor.skip(whole.size());
     text = whole.str();
@@ -114,7 +116,8 @@ bool Assembler::runBlock(StringRef directive, Cursor &cursor, Statements &follow
     const Macro macro{{{cursor.word().str(), ""}}, true, {body.begin(), body.end()}};
     cursor.take(",");
     while (!cursor.atEnd()) {
-      const std::string argument = directive == ".irp" ? takeArgument(cursor) : cursor.rest.take_front().str();
+      const std::string argument =
+          directive == ".irp" ? takeArgument(cursor) : cursor.rest.take_front().str();
       cursor.skip(directive == ".irp" ? 0 : 1);
       expand(macro, Cursor(argument), depth);
     }
@@ -174,7 +177,9 @@ void Assembler::defineMacro(Cursor &cursor, Statements body) {
 
 void Assembler::expand(const Macro &macro, Cursor arguments, unsigned depth) {
   auto values = macro.parameters;
-  const auto find = [&](StringRef name) { return std::ranges::find(values, name.str(), [](const auto &each) { return each.first; }); };
+  const auto find = [&](StringRef name) {
+    return std::ranges::find(values, name.str(), [](const auto &each) { return each.first; });
+  };
   for (size_t position = 0; !arguments.atEnd(); ++position) {
     Cursor keyword = arguments;
     if (const auto named = find(keyword.word()); named != values.end() && keyword.take("=")) {
@@ -193,10 +198,14 @@ void Assembler::expand(const Macro &macro, Cursor arguments, unsigned depth) {
     for (size_t at; (at = rest.find('\\')) != StringRef::npos;) {
       text += rest.take_front(at);
       rest = rest.drop_front(at + 1);
-      const StringRef name = rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+      const StringRef name =
+          rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
       const auto parameter = find(name);
       const bool isParameter = parameter != values.end();
-      const std::string part = isParameter ? parameter->second : rest.consume_front("@") ? count : rest.consume_front("()") ? "" : "\\";
+      const std::string part = isParameter                ? parameter->second
+                               : rest.consume_front("@")  ? count
+                               : rest.consume_front("()") ? ""
+                                                          : "\\";
       spend(part.size());
       text += part;
       rest = rest.drop_front(isParameter ? name.size() : 0);

@@ -38,7 +38,8 @@ AssemblyPlacer::AssemblyPlacer(ObjectBuilder &builder) : builder_(builder) {
 ElfSymbolId AssemblyPlacer::symbolNamed(const std::string &name) {
   auto &entry = *names_.try_emplace(name).first;
   if (!entry.second && name.starts_with(privatePrefix))
-    entry.second = builder_.object_.symbols.append({.name = entry.first().substr(privatePrefix.size()), .isPrivate = true});
+    entry.second = builder_.object_.symbols.append(
+        {.name = entry.first().substr(privatePrefix.size()), .isPrivate = true});
   else if (!entry.second)
     entry.second = builder_.externalSymbol(entry.first());
   return entry.second;
@@ -57,7 +58,8 @@ ElfSymbolId AssemblyPlacer::claim(const std::string &name) {
   return id;
 }
 
-AssemblyPlacer::Place AssemblyPlacer::placePiece(const Assembled &assembled, const Assembled::Piece &piece, SymbolId function) {
+AssemblyPlacer::Place AssemblyPlacer::placePiece(const Assembled &assembled, const Assembled::Piece &piece,
+                                                 SymbolId function) {
   const Assembled::Destination &destination = assembled.destinations[piece.destination];
   SectionId section;
   if (destination.kind == Assembled::Destination::Kind::Named) {
@@ -70,7 +72,8 @@ AssemblyPlacer::Place AssemblyPlacer::placePiece(const Assembled &assembled, con
   }
   const bool isZeroFilled = builder_.sections_[section].isZeroFilled();
   if (isZeroFilled && std::ranges::any_of(piece.bytes, std::identity()))
-    throw CompileError("assembly puts data in section '" + destination.section.name + "', which holds only zeros");
+    throw CompileError("assembly puts data in section '" + destination.section.name +
+                       "', which holds only zeros");
   const uint64_t end = builder_.contents(section).size, alignment = uint64_t{1} << piece.alignmentLog2;
   const bool isAligned = llvm::alignTo(end, alignment) - end <= piece.maxPadding;
   const uint64_t start = builder_.append(section, piece.bytes, piece.bytes.size(), isAligned ? alignment : 1);
@@ -130,7 +133,9 @@ void AssemblyPlacer::declare(const Assembled::Declaration &declaration) {
     claim(declaration.name);
     const uint64_t size = declaration.value.number;
     const SectionId section = isLocal ? builder_.sections_.forDirective({".bss"}, false) : SectionId();
-    builder_.define(id, section, isLocal ? builder_.append(section, {}, size, declaration.detail) : declaration.detail, size, STT_OBJECT);
+    builder_.define(id, section,
+                    isLocal ? builder_.append(section, {}, size, declaration.detail) : declaration.detail,
+                    size, STT_OBJECT);
     symbol.isCommon = !isLocal;
   }
 }
@@ -144,7 +149,8 @@ std::optional<int64_t> AssemblyPlacer::numberOf(const Sum &sum) {
     return builder_.object_.symbols[id];
   };
   const ElfSymbol plus = find(sum.plus), minus = find(sum.minus);
-  if (!sum.decoration.empty() || !((plus.isAbsolute && minus.isAbsolute) || (plus.section && plus.section == minus.section)))
+  if (!sum.decoration.empty() ||
+      !((plus.isAbsolute && minus.isAbsolute) || (plus.section && plus.section == minus.section)))
     return {};
   return static_cast<int64_t>(plus.value - minus.value + sum.number);
 }
@@ -159,18 +165,22 @@ void AssemblyPlacer::defineAliases() {
     if (values.lookup(declaration.name) != &declaration.value)
       continue;
     Sum value = declaration.value;
-    for (size_t steps = 0; const Sum *next = value.minus.empty() && steps < values.size() ? values.lookup(value.plus) : nullptr; ++steps)
+    for (size_t steps = 0;
+         const Sum *next = value.minus.empty() && steps < values.size() ? values.lookup(value.plus) : nullptr;
+         ++steps)
       value = {value.number + next->number, next->plus, next->minus};
     const std::optional<int64_t> number = numberOf(value);
     const ElfSymbolId baseId = value.plus.empty() ? ElfSymbolId() : symbolNamed(value.plus);
     const ElfSymbol base = baseId ? builder_.object_.symbols[baseId] : ElfSymbol();
     if (!number && (!base.section || !value.minus.empty() || !value.decoration.empty()))
-      throw CompileError("assembly sets '" + declaration.name + "' to something that this module does not define");
+      throw CompileError("assembly sets '" + declaration.name +
+                         "' to something that this module does not define");
     const ElfSymbolId id = claim(declaration.name);
     if (number)
       builder_.define(id, SectionId(), *number);
     else
-      builder_.define(id, base.section, base.value + value.number, value.number == 0 ? base.size : 0, base.type);
+      builder_.define(id, base.section, base.value + value.number, value.number == 0 ? base.size : 0,
+                      base.type);
     builder_.object_.symbols[id].isAbsolute = number.has_value();
   }
 }
@@ -200,15 +210,18 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
     throw CompileError("a section of zeros names a symbol");
   for (const std::string *name : {&value.plus, &value.minus})
     if (!name->empty())
-      if (const ElfSymbolId id = symbolNamed(*name); builder_.object_.symbols[id].binding == STB_LOCAL && !isDefined(builder_.object_.symbols[id]))
+      if (const ElfSymbolId id = symbolNamed(*name);
+          builder_.object_.symbols[id].binding == STB_LOCAL && !isDefined(builder_.object_.symbols[id]))
         throw CompileError("the label '" + *name + "' is not defined");
 
   uint32_t type = !reference ? 0 : field.relocation != 0 ? field.relocation : reference->relocation;
-  const bool isPlainDistance = field.bytes != 0 && type != 0 && type == machine.relativeRelocations[std::countr_zero(field.bytes)];
+  const bool isPlainDistance =
+      field.bytes != 0 && type != 0 && type == machine.relativeRelocations[std::countr_zero(field.bytes)];
   const bool isRelative = isLabel || isPlainDistance || (reference && reference->isRelative);
   if (const std::optional<int64_t> number = numberOf(value); number && !isRelative && field.bytes != 0) {
     const bool mayBeUnsigned = !reference || field.relocation != 0;
-    if (!llvm::isIntN(8 * field.bytes, *number) && !(mayBeUnsigned && llvm::isUIntN(8 * field.bytes, *number)))
+    if (!llvm::isIntN(8 * field.bytes, *number) &&
+        !(mayBeUnsigned && llvm::isUIntN(8 * field.bytes, *number)))
       throw CompileError("a value is too large for its field");
     return storeNumber(&builder_.contents(section).bytes[at], *number, field.bytes);
   }
@@ -220,7 +233,8 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
     const ElfSymbolId baseId = symbolNamed(value.minus);
     const ElfSymbol &base = builder_.object_.symbols[baseId];
     if (base.section != section || (reference && (form || !isRelative)))
-      throw CompileError("the distance from '" + value.minus + "' to '" + value.plus + "' cannot be relocated");
+      throw CompileError("the distance from '" + value.minus + "' to '" + value.plus +
+                         "' cannot be relocated");
     addend += static_cast<int64_t>(at - base.value);
   }
   const ElfSymbol symbol = builder_.object_.symbols[id];
@@ -231,11 +245,13 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
     if (!isLabel)
       return storeNumber(&builder_.contents(section).bytes[at], distance, field.bytes);
     const ImmediateKind &reach = reachOf(builder_.target_, *form);
-    if (distance < reach.min || distance > reach.max || distance % std::max<int64_t>(reach.multipleOf, 1) != 0)
+    if (distance < reach.min || distance > reach.max ||
+        distance % std::max<int64_t>(reach.multipleOf, 1) != 0)
       throw CompileError("a branch cannot reach '" + value.plus + "'");
     const Function none;
     const Node node;
-    return builder_.encoder_.setDistance({builder_.target_, none, node, *form}, field, distance, &builder_.contents(section).bytes[start]);
+    return builder_.encoder_.setDistance({builder_.target_, none, node, *form}, field, distance,
+                                         &builder_.contents(section).bytes[start]);
   }
   if (!reference && (isLabel || field.bytes == 0))
     throw CompileError("an instruction cannot reach '" + value.plus + "'");
@@ -257,7 +273,8 @@ void AssemblyPlacer::finish() {
       if (!size)
         throw CompileError("assembly gives '" + declaration.name + "' a size that is no number");
       builder_.object_.symbols[id].size = *size;
-    } else if (ElfSymbol &symbol = builder_.object_.symbols[id]; !symbol.isPrivate && !isDefined(symbol) && symbol.binding == STB_LOCAL) {
+    } else if (ElfSymbol &symbol = builder_.object_.symbols[id];
+               !symbol.isPrivate && !isDefined(symbol) && symbol.binding == STB_LOCAL) {
       symbol.binding = STB_GLOBAL;
     }
   }
@@ -268,8 +285,11 @@ void AssemblyPlacer::finish() {
     try {
       resolve(placed);
     } catch (const CompileError &error) {
-      throw CompileError((placed.function ? "in function '" + builder_.module_.symbols[placed.function.index()].name + "': inline"
-                                          : "module-level") + " assembly: " + error.what());
+      throw CompileError(
+          (placed.function
+               ? "in function '" + builder_.module_.symbols[placed.function.index()].name + "': inline"
+               : "module-level") +
+          " assembly: " + error.what());
     }
   }
 }

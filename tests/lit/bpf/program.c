@@ -31,7 +31,8 @@ struct Record {
   }
 typedef signed char byte;
 MIX(byte)
-MIX(short) MIX(int) MIX(unsigned) MIX(long)
+MIX(short)
+MIX(int) MIX(unsigned) MIX(long)
 
     int main(void) {
   for (int i = 0; i < 8; ++i)

@@ -38,6 +38,6 @@ far:
 
 int main(void) {
   long place;
-  return travel(&place, 1, 2, 0, 0) != 0 || travel(&place, 77, 0, 0, 0) != -12 || travel(&place, 9, -1, 0, 0) != -4 ||
-         travel(&place, 9, 7, 0, 2) != 13;
+  return travel(&place, 1, 2, 0, 0) != 0 || travel(&place, 77, 0, 0, 0) != -12 ||
+         travel(&place, 9, -1, 0, 0) != -4 || travel(&place, 9, 7, 0, 2) != 13;
 }

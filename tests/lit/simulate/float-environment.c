@@ -11,7 +11,8 @@ static volatile double one = 1, three = 3, zero = 0, huge = 1e300, unordered = _
 
 static void show(const char *name, double value) {
   static const int flags[] = {FE_INVALID, FE_DIVBYZERO, FE_OVERFLOW, FE_UNDERFLOW, FE_INEXACT};
-  printf("%s: %llx ", name, __builtin_isnan(value) ? 0 : *(unsigned long long *)__builtin_memcpy(&(long long){0}, &value, 8));
+  printf("%s: %llx ", name,
+         __builtin_isnan(value) ? 0 : *(unsigned long long *)__builtin_memcpy(&(long long){0}, &value, 8));
   for (int flag = 0; flag < 5; ++flag)
     putchar(fetestexcept(flags[flag]) ? "VZOUI"[flag] : '-');
   putchar('\n');
