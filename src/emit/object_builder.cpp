@@ -1,5 +1,6 @@
 #include "emit/object_builder.h"
 
+#include "emit/bytes.h"
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
