@@ -514,6 +514,8 @@ class Machine<string machineName> {
   bit allowsUnalignedAccess = false;
   bit ordersAccesses = false;
   bit libraryConvertsHalves = true;
+  // The assembler takes distances in .cfi_personality and .cfi_lsda. If not, they name addresses.
+  bit assemblesRelativeUnwinding = true;
   bit takesNarrowPointers = false;
   bit hasLibrary = true;
   Bank bank = ?;

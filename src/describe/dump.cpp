@@ -100,7 +100,7 @@ private:
   }
 
   void printFolds(const Form &form) {
-    static constexpr const char *foldKinds[] = {"load", "store", "load and store"};
+    static constexpr const char *foldKinds[] = {"load", "store", "load and store", "broadcast"};
     for (const Fold &fold : form.folds.of(target_.folds))
       if (isWanted(fold.form) || isWanted(Target::formOp(&form - target_.forms.data())))
         out_ << "fold " << target_.text(form.name) << " $"

@@ -15,6 +15,8 @@ struct FoldRow : FoldEntry {
   /// From 1, among the rows that fold the same operand of the same form, and among those that unfold the same
   /// form. 0 if it does not go that way.
   unsigned foldRank = 0, unfoldRank = 0;
+
+  bool stores() const { return kind == Fold::Kind::Store || kind == Fold::Kind::LoadAndStore; }
 };
 
 std::vector<FoldRow> foldRowsOf(const Description &description);

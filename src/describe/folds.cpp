@@ -393,7 +393,7 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
         return std::string("a pair: so are the forms that they are made from\n") +
                (entry.folds ? "it folds" : "it does not fold") +
                (entry.unfolds ? "\nit unfolds"
-                : other.skipsDisabledLanes
+                : other.masking != Form::Masking::None
                     ? "\nit does not unfold: the memory form does not always access all of its operand"
                     : "\nit does not unfold");
     return "no pair: they are not masked alike, or the forms that they are made from are no pair";

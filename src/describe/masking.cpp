@@ -130,7 +130,7 @@ const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, b
 }
 
 /// If two forms agree, they do so under the same mask; and for a register whose lanes are all alike, one
-/// element will do. A form that skips lanes loads less than the other would, so it never unfolds.
+/// element will do. A processor may leave out what no enabled lane needs, so a masked form never unfolds.
 void deriveMaskedFolds(Description &description) {
   TargetTables &tables = description.tables;
   llvm::DenseMap<unsigned, unsigned> broadcasting;
@@ -146,19 +146,16 @@ void deriveMaskedFolds(Description &description) {
       if (from == noForm || to == noForm ||
           !areMaskedAlike(description, formIndex(from), formIndex(to), entry.operand))
         continue;
-      const Form &folded = tables.forms[formIndex(to)];
-      const bool unfolds = entry.unfolds && !folded.skipsDisabledLanes;
-      if (entry.folds || unfolds)
-        added[formIndex(from)].push_back(
-            {formIndex(from), formIndex(to), entry.kind, entry.operand, entry.folds, unfolds});
+      added[formIndex(from)].push_back(
+          {formIndex(from), formIndex(to), entry.kind, entry.operand, true, false});
     }
   };
   for (const FoldEntry &entry : description.foldEntries) {
-    if (entry.kind != Fold::Kind::Load)
+    if (entry.kind != Fold::Kind::Load || !entry.folds)
       continue;
     addMasked(entry);
     const auto found = broadcasting.find(entry.memoryForm);
-    if (found == broadcasting.end() || !entry.folds)
+    if (found == broadcasting.end())
       continue;
     const FoldEntry broadcast{entry.registerForm, found->second, Fold::Kind::Broadcast,
                               entry.operand,      true,          entry.unfolds};

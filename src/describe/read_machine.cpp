@@ -356,6 +356,7 @@ private:
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");
     machine.loopAlignmentLog2 = alignmentLog2(record, "loopAlignment");
     machine.callReference = source_.indexOf(source_.child(record, "callReference"));
+    machine.assemblesRelativeUnwinding = source_.flag(record, "assemblesRelativeUnwinding");
     machine.libraryConvertsHalves = source_.flag(record, "libraryConvertsHalves");
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");
     machine.ordersAccesses = source_.flag(record, "ordersAccesses");

@@ -176,6 +176,9 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
           type, wantsImmediates ? fitted(sampleLane(type.element(), 0), *request.immediate, type) : 0);
       for (unsigned lane = 0; lane < type.lanes() && !wantsImmediates; ++lane)
         value.bits.insertBits(sampleLane(type, lane), lane * type.elementBits());
+      // Random lanes are never equal, and some instructions look for those that are.
+      if (round % 9 == 3 && type.lanes() > 1 && !wantsImmediates)
+        value.bits.insertBits(value.lane(0), (type.lanes() - 1) * type.elementBits());
       if (isMask(request.type))
         value = value.reinterpreted(request.type);
       previous = &value;

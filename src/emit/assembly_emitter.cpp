@@ -147,6 +147,10 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
       return printReference(text_, (*function_)[instruction.slots[slot]], 0, false);
     if (operand.type.isFloat())
       return appendFloat(text_, operand.type, instruction.numberAt(slot));
+    if (target_.immediates[operand.detail].min >= 0 &&
+        operand.type.elementBits() < 64) // Constants are sign-extended.
+      return appendDecimal(text_,
+                           instruction.numberAt(slot) & ((int64_t{1} << operand.type.elementBits()) - 1));
     return appendDecimal(text_, instruction.numberAt(slot));
   case Operand::Kind::Label:
     if (instruction.referenceAt(slot))

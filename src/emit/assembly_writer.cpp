@@ -247,8 +247,10 @@ void AssemblyWriter::add(const FunctionCode &code) {
   std::string exceptionTable;
   if (const SymbolId personality = code.exceptions.personality; personality && code.hasUnwindTable) {
     appendLabel(exceptionTable, code.symbol, LabelKind::ExceptionTable, 0);
-    text_ += "\t.cfi_personality " + std::to_string(indirectPointerEncoding) + ", " + pointerTo(personality) +
-             "\n\t.cfi_lsda " + std::to_string(directPointerEncoding) + ", " + exceptionTable + '\n';
+    const unsigned encoding = target_.machine().assemblesRelativeUnwinding ? directPointerEncoding : 0;
+    text_ += "\t.cfi_personality " + std::to_string(llvm::dwarf::DW_EH_PE_indirect | encoding) + ", " +
+             pointerTo(personality) + "\n\t.cfi_lsda " + std::to_string(encoding) + ", " + exceptionTable +
+             '\n';
     appendLabel(text_, code.symbol, LabelKind::ExceptionTable, 1); // The table's distances count from here.
     text_ += ":\n";
   }

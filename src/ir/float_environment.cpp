@@ -87,6 +87,8 @@ APFloat computeRounded(Op op, const llvm::fltSemantics &to, const APFloat &a, co
   }
   if (a.isSignaling() || b.isSignaling() || c.isSignaling())
     raised |= APFloat::opInvalidOp;
+  else if (c.isNaN() && raised != 0) // IEEE 754 leaves open whether zero times infinity is invalid here.
+    raised = FloatEnvironment::Unknown;
   environment.raised |= raised;
   return result;
 }

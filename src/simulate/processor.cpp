@@ -269,7 +269,8 @@ void Processor::writeOperands(const LoadedInstruction &instruction) {
     const Register top = *stack->members;
     Register above = top;
     for (const Register reg : stack->members)
-      std::swap((*this)[reg], (*this)[growth > 0 ? top : std::exchange(above, reg)]);
+      if (reg != top)
+        std::swap((*this)[reg], (*this)[growth > 0 ? top : std::exchange(above, reg)]);
   }
   for (size_t position = 0; position < bound.size(); ++position)
     if (const model::OperandSemantics &operand = instruction.semantics->operands[position];
@@ -326,7 +327,8 @@ void Processor::execute(const LoadedInstruction &instruction) {
       extraCycles_[instruction.routine] += count->bits.getLimitedValue();
   const model::Outcome outcome = model::execute(
       program_.semantics, *instruction.semantics, operands_, *this,
-      options_.traces ? ~StateSet{0} : instruction.liveStates | program_.semantics.floatStates);
+      options_.traces ? ~StateSet{0}
+                      : instruction.liveStates | program_.semantics.floatStates | machine_.laneMask);
   if (outcome.kind == model::Outcome::Kind::Traps)
     throw Fault("the instruction traps");
   writeOperands(instruction);

@@ -523,7 +523,8 @@ struct Machine {
   uint8_t functionAlignmentLog2, loopAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
-  bool libraryConvertsHalves; ///< The compiler's run-time library converts to and from 16-bit floats.
+  bool assemblesRelativeUnwinding; ///< The assembler takes distances in .cfi_personality and .cfi_lsda.
+  bool libraryConvertsHalves;      ///< The compiler's run-time library converts to and from 16-bit floats.
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
   /// ordered.
   bool ordersAccesses;

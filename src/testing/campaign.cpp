@@ -151,7 +151,8 @@ private:
         continue;
       isOpaque = true;
       llvm::find(meaning.statements, statement)->value = value;
-      meaning.statements.push_back({Statement::Kind::Effect, 0, statement.value, nullptr, statement.guard});
+      const Term guard = statement.guard && statement.guard->type.isVector() ? nullptr : statement.guard;
+      meaning.statements.push_back({Statement::Kind::Effect, 0, statement.value, nullptr, guard});
     }
     opaque_ += isOpaque ? 1 : 0;
     return meaning;

@@ -255,6 +255,11 @@ std::pair<Case, Case> CaseMaker::forRow(const FoldRow &row, unsigned round) cons
   setAddress(draft, row.memoryForm, row.operand, address);
   if (harness_.positionOf(address, row.bytes) && row.kind != Fold::Kind::Store)
     write(draft.made.before, address, draft.run.operands[row.operand].bits.zextOrTrunc(8 * row.bytes));
+  if (row.kind == Fold::Kind::Broadcast) {
+    const APInt &bits = draft.run.operands[row.operand].bits;
+    write(draft.made.before, harness_.placeOf(static_cast<Register>(plain.choices[row.operand])),
+          APInt::getSplat(bits.getBitWidth(), bits.trunc(8 * row.bytes)));
+  }
   draft.made.instance.form = Target::formOp(row.memoryForm);
   return {{plain, 0, draft.made.before}, draft.made};
 }

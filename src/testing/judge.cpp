@@ -103,7 +103,7 @@ std::string Judge::checkShape(const FoldRow &row) const {
          first.fixed != second.fixed))
       return "the forms differ in their other operands";
   if (plain[row.operand].isInput != (row.kind != Fold::Kind::Store) ||
-      plain[row.operand].isOutput != (row.kind != Fold::Kind::Load))
+      plain[row.operand].isOutput != row.stores())
     return "the register form does not use the operand in that way";
   const std::vector<Form> &forms = description_.tables.forms;
   if (((forms[row.registerForm].features | forms[row.memoryForm].features) &
@@ -138,7 +138,7 @@ std::string Judge::checkRow(const FoldRow &row, unsigned round, const Case &plai
 
   // What the register form leaves in its register belongs in memory, and the register stays as it was.
   wanted.after = plain.after;
-  if (row.kind != Fold::Kind::Load) {
+  if (row.stores()) {
     const auto reg = static_cast<Register>(plainCase.instance.choices[row.operand]);
     const uint64_t place = harness_.placeOf(reg);
     for (Snapshot *bytes : {&wanted.after, &wanted.unspecified})

@@ -164,7 +164,11 @@ private:
       return true;
     const bool isGuarded =
         Harness::data - 1 - address < Harness::page || address + bytes - 1 - Harness::dataEnd < Harness::page;
-    (isGuarded ? result_.traps : result_.isOpen) = true;
+    // Processors differ in whether they load what no enabled lane needs.
+    const Form &form = description_.tables.forms[formIndex(case_.instance.form)];
+    const bool maySkip =
+        form.masking != Form::Masking::None && form.is(Form::Loads) && !form.skipsDisabledLanes;
+    (isGuarded && !maySkip ? result_.traps : result_.isOpen) = true;
     return false;
   }
 

@@ -38,6 +38,7 @@ def Mips64 : Machine<"mips64"> {
   let conventions = [N64];
   let allowsUnalignedAccess = true;
   let libraryConvertsHalves = false;
+  let assemblesRelativeUnwinding = false;
 
   let stackPointer = R29;
   let framePointer = R30;

@@ -37,6 +37,21 @@ class SaturatedUnsigned<FloatShape p, Operation round> {
                     (fptoui integer, whole), (rint (select (and (foge whole, (p.type 0)), isSmall), $fs, (p.type 0))));
 }
 
+// A fixed-point number from -1 up to 1. What lies outside overflows, and a NaN is invalid.
+class Fraction<Type integer, Type float, dag value> {
+  defvar top = !sub(integer.elementBits, 1);
+  defvar limit = PowerOfTwo<float, top>.it;
+  defvar huge = PowerOfTwo<float, !if(!eq(float.elementBits, 32), 100, 1000)>.it;
+  defvar scaled = (fmul value, limit);
+  defvar isAbove = (foge (rint scaled), limit);
+  defvar isBelow = (folt (rint scaled), (fneg limit));
+  defvar isNaN = (funo value, value);
+  defvar inside = (select (or (or isAbove, isBelow), isNaN), (float 0), scaled);
+  defvar clamped = (select isAbove, (fsub limit, PowerOfTwo<float, 0>.it), (select isBelow, (fneg limit), (rint inside)));
+  dag it = (raising (fptosi integer, clamped), (rint inside), (fmul (select (or isAbove, isBelow), huge, (float 0)), huge),
+                    (fptosi integer, (select isNaN, value, (float 0))));
+}
+
 foreach p = [FW, FD] in {
   defvar s = p.integers;
   defvar f = "_" # s.name;
@@ -90,8 +105,7 @@ foreach p = [FW, FD] in {
   defvar many = Vector<narrow.lanes, p.lane>;
   defvar point = !sub(narrow.width, 1);
   def FEXDO_#narrow.name : Format3RF<"FEXDO", p, (fptrunc halves, both), 0x1b, 8, VectorRegister<halves>, narrow>;
-  defvar fractions = Saturated<Vector<narrow.lanes, s.lane>, many, rint, (fmul both, PowerOfTwo<many, point>.it)>.it;
-  def FTQ_#narrow.name : Format3RF<"FTQ", p, Clamped<narrow, fractions, true>.it, 0x1b, 10, narrow.r, narrow>;
+  def FTQ_#narrow.name : Format3RF<"FTQ", p, Fraction<narrow.type, many, both>.it, 0x1b, 10, narrow.r, narrow>;
   foreach isRight = [0, 1] in {
     defvar side = !if(isRight, "R", "L");
     defvar half = (shuffle $fs, $fs, Every<1, !if(isRight, 0, s.lanes), s.lanes>.lanes);

@@ -91,6 +91,8 @@ multiclass Blocks<Scheme e, Shape s, int count> {
     let maskLanes = count in {
       def VEXTRACT#ending : Unary<e, s, "extract" # name, taken, !add(0x3a19, offset), prefix = [0x66], source = whole.r,
                                   destination = VectorRegister<block.type, ZeroUpper, e.width, bits_>, more = which, placement = MR>;
+      // Under a mask, Intel's processors would still fault on the disabled lanes.
+      let maskings = []<Masking> in
       def VEXTRACT#ending#store : Unary<e, s, "extract" # name, taken, !add(0x3a19, offset), prefix = [0x66], source = whole.r,
                                         destination = block.m, more = which, placement = MR>;
     }

@@ -71,10 +71,10 @@ foreach e = allSchemes in {
                            ["sse2.cvtpd2dq", "avx.cvt.pd2dq.256"], [0xf2], destination = Narrowed<fewLongs>.it>;
 }
 
-// Only rounding to the nearest half is spelled out: mode 0, or bit 2 for MXCSR's.
+// Only MXCSR's way of rounding, which bit 2 asks for, is spelled out.
 class ToHalves<Scheme e, Operand to, list<string> llvm = [], int lanes = In<e, PS>.lanes>
     : Unary<e, PS, "cvtps2ph",
-            (select (ult (sub (and $mode, 7), 1), 3), (Function<"directed", Vector<lanes, i16>> $src, $mode),
+            (select (eq (and $mode, 4), 0), (Function<"directed", Vector<lanes, i16>> $src, $mode),
                     (bitcast Vector<lanes, i16>, (fptrunc Vector<lanes, f16>, $src))),
             0x3a1d, F16C, llvm, [0x66], In<e, PS>.r, to, (ops Selector:$mode), MR>;
 

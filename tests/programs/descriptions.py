@@ -98,12 +98,14 @@ def renaming(copy: Copy) -> None:
         tables = copy.steps.run([copy.pleat.with_name("pleat-target"), "dump", target])
         return set(re.findall(r"^form (\S+):", tables, re.MULTILINE))
 
-    copy.edit(lambda text: re.sub(r"!toupper\(([^()]*)\)", r"Mirrored<\1>.value",
-                                  re.sub(rf"({kept})|\w+", rename, text)))
+    # Names and mnemonics are made from each other, so a change of case must now mirror too.
+    change_of_case = r"!to(upper|lower)\(((?:[^()]|\([^()]*\))*)\)"
+    copy.edit(lambda text: re.sub(change_of_case, r"Mirrored<\2>.\1", re.sub(rf"({kept})|\w+", rename, text)))
     pairs = ", ".join(f'["{small}", "{small.upper().translate(mirror)}"]' for small in string.ascii_lowercase)
     copy.main.write_text(
         f"class Mirrored<string text> {{\n"
-        f"  string value = !foldl(text, [{pairs}], done, pair, !subst(pair[0], pair[1], done));\n"
+        f"  string upper = !foldl(text, [{pairs}], done, pair, !subst(pair[0], pair[1], done));\n"
+        f"  string lower = !foldl(text, [{pairs}], done, pair, !subst(pair[1], pair[0], done));\n"
         f"}}\n{copy.main.read_text()}")
     expect_same_bytes(copy)
     if same := forms("x86-64") & forms(copy.main):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Calls each of LLVM's x86 intrinsics for the sets through x86-64-v3, and compares Pleat's results with llc's.
+"""Calls each of LLVM's x86 intrinsics for the described sets, and compares Pleat's results with llc's.
 
 The names and types come from LLVM's list of them, so one that Pleat lacks is a failure. Each is tried without
 AVX too, if it has such a form. Intrinsics whose features this processor lacks are compiled but not run.
@@ -24,10 +24,16 @@ LEGACY = "sse_|sse2_|sse3_|ssse3_|sse41_|sse42_|aesni_aes[a-z]+$|pclmulqdq$|sha1
 LEVELS = {
     "goldmont": (LEGACY, {"sse4_2", "aes", "pclmulqdq", "sha_ni", "movbe"}),
     "alderlake": (LEGACY + "|avx_|avx2_|fma_|bmi_|vcvtps2ph", {"avx2", "fma", "bmi2", "f16c", "aes", "sha_ni", "adx"}),
+    "icelake-server": ("avx512_", {"avx512vl", "avx512bw", "avx512dq", "avx512cd", "avx512vbmi"}),
 }
 # In turn: privileged; would upset the driver or crash on its inputs; MMX; and later extensions.
-LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|mask(load|store)|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|vpdp|vpmadd52")
-IMMEDIATES = {"cmp": range(32), "round": (0, 1, 2, 3, 4, 8, 11, 12), "vcvtps2ph": (0, 1, 2, 3, 4)}
+LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|mask(load|store)|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|vpdp|vpmadd52"
+                      r"|scatter|vp2intersect|rcp28|rsqrt28|exp2|multishift|shufbitqmb")
+# The last argument of these says how to round; where the name is not in ROUNDS, only whether to raise exceptions.
+ENDS_WITH_ROUNDING = re.compile(r"avx512_(?!.*(rcp14|rsqrt14|fpclass|vcvtps2ph|vpermilvar|vpermi2var|permvar))"
+                                r".*(_p[sd]_512|_s[sd]$|_round$|_f32|_f64|cvt\w+_512|cvt\w+(si|si32|si64|2s[sd]|2s[sd]32|2s[sd]64)$)")
+ROUNDS = re.compile(r"_(add|sub|mul|div|sqrt|scalef|vfmadd|vfmaddsub)_|cvt(?!t|ps2pd|ss2sd|ph2ps)")
+IMMEDIATES = {"cmp": range(32), "vcomi": range(32), "round": (0, 1, 2, 3, 4, 8, 11, 12), "vcvtps2ph": (0, 1, 2, 3, 4)}
 SOME_IMMEDIATES = (0, 1, 0x11, 0x2c, 0x4d, 0x7a, 0xb3, 0xff)
 
 
@@ -50,7 +56,7 @@ def list_intrinsics() -> list[Intrinsic]:
     found = []
     for name, body in re.findall(r"def int_x86_(\w+)\s*:([^;]*);", text):
         lists = re.search(r"Intrinsic<\s*\[([^\]]*)\]\s*(?:,\s*\[([^\]]*)\])?", body)
-        if lists and "mmx" not in body and "v1i64" not in body and not LEFT_OUT.search(name):
+        if lists and not re.search("mmx|v1i64|llvm_any", body) and not LEFT_OUT.search(name):
             results, parameters = ([*map(ir_type, re.findall(r"llvm_(\w+)_ty", part or ""))] for part in lists.groups())
             found.append(Intrinsic(name, results, parameters, {*map(int, re.findall(r"ImmArg<ArgIndex<(\d)", body))}))
     return found
@@ -74,19 +80,22 @@ def body_for(intrinsic: Intrinsic, is_legacy: bool) -> list[str]:
         lines.append(f"%p{position} = getelementptr i8, ptr %in, i64 {position * SLOT_BYTES}")
         if kind == "ptr":
             lines += [f"%a{position} = getelementptr i8, ptr %out, i64 {23 * SLOT_BYTES}",
-                      f"call void @llvm.memcpy.p0.p0.i64(ptr %a{position}, ptr %p{position}, i64 32, i1 false)"]
+                      f"call void @llvm.memcpy.p0.p0.i64(ptr %a{position}, ptr %p{position}, i64 64, i1 false)"]
         else:
             lines.append(f"%a{position} = load {kind}, ptr %p{position}")
+    roundings = (4, 8, 9, 10, 11) if ROUNDS.search(intrinsic.name) else (4, 8)
     for turn, number in enumerate(numbers if intrinsic.immediates else [0]):
-        arguments = ", ".join(f"{kind} {number if position in intrinsic.immediates else f'%a{position}'}"
-                              for position, kind in enumerate(intrinsic.parameters))
+        values = [number if position in intrinsic.immediates else f"%a{position}" for position in range(len(intrinsic.parameters))]
+        if intrinsic.immediates and ENDS_WITH_ROUNDING.match(intrinsic.name):
+            values[-1] = roundings[turn % len(roundings)]
+        arguments = ", ".join(f"{kind} {value}" for kind, value in zip(intrinsic.parameters, values))
         call = f"@llvm.x86.{intrinsic.name.replace('_', '.')}({arguments})"
         if not intrinsic.results:
             lines.append(f"call void {call}")
             continue
         cleaning, value = ([], f"%r{turn}") if "cmp" in intrinsic.name else without_nans(f"%r{turn}", result)
         lines += [f"%r{turn} = call {result} {call}", *cleaning,
-                  f"%o{turn} = getelementptr i8, ptr %out, i64 {32 * turn}", f"store {result} {value}, ptr %o{turn}"]
+                  f"%o{turn} = getelementptr i8, ptr %out, i64 {64 * turn}", f"store {result} {value}, ptr %o{turn}"]
     return lines
 
 

@@ -14,6 +14,12 @@ private:
     for (const Operand &operand : instruction.operands())
       if (operand.kind == Operand::Kind::Register && operand.inputSlot != noIndex)
         numbers.push_back(instruction.registerAt(operand.inputSlot).encoding);
+    // llvm-mc warns of a division by $zero, and a loop of several instructions cannot keep a value there.
+    const llvm::StringRef syntax = instruction.target.text(instruction.form.syntax);
+    if ((syntax.contains("div") || syntax.contains("beqzc $new")) &&
+        std::ranges::count(std::span(instruction.slots, instruction.form.slots.count),
+                           Value::of(instruction.target.machine().zero)) != 0)
+      return true;
     using Rule = Form::Registers;
     const Rule rule = instruction.form.registers;
     return (rule >= Rule::Nonzero && std::ranges::count(numbers, 0U) != 0) ||

@@ -20,6 +20,16 @@ bool assemblersDisagreeOn(const Instruction &instruction) {
   return anchor && (!anchor->takesOffset || (operands[0].type == i32 && !anchor->isRelative));
 }
 
+/// VMOVQ has two encodings in each direction, and the assemblers take the other one for high registers.
+bool hasRivalEncoding(const Instruction &instruction) {
+  return instruction.target.text(instruction.form.syntax).starts_with("vmovq") &&
+         std::ranges::any_of(instruction.operands(), [&](const Operand &operand) {
+           return operand.kind == Operand::Kind::Register && operand.type.isVector() &&
+                  instruction.registerAt(Instruction::slotOf(operand)).encoding >=
+                      (instruction.form.addressSlot == noIndex ? 8 : 16);
+         });
+}
+
 /// The psABI allows each thread-local relocation in a few instructions only, and GNU as insists on it.
 bool misusesThreadLocal(const Instruction &instruction) {
   const auto isThreadLocal = [](const Reference *reference) {
@@ -50,8 +60,8 @@ public:
 
 private:
   bool isLeftOut(const Instruction &instruction) const override {
-    return assemblersDisagreeOn(instruction) || misusesThreadLocal(instruction) ||
-           repeatsRegister(instruction);
+    return assemblersDisagreeOn(instruction) || hasRivalEncoding(instruction) ||
+           misusesThreadLocal(instruction) || repeatsRegister(instruction);
   }
 
   Value named(std::string_view name) const {

@@ -1,10 +1,10 @@
 // The object has the code, data and relocations that llvm-mc makes of the assembly.
-// DEFINE: %{list} = llvm-objdump -dr -s -j .text -j xdp -j .data
 // RUN: clang -O2 --target=bpfel -mcpu=v3 -emit-llvm -c %s -o %t.bc
 // RUN: pleat --verify-each -filetype=obj %t.bc -o %t.o
 // RUN: pleat %t.bc -o - | llvm-mc -triple=bpfel -mcpu=v3 -filetype=obj -o %t.mc.o
-// RUN: %{list} - < %t.mc.o > %t.expected
-// RUN: %{list} - < %t.o | diff %t.expected -
+// RUN: for section in .text xdp .data; do \
+// RUN:   llvm-objdump -dr -s -j $section - < %t.mc.o > %t.expected && \
+// RUN:   llvm-objdump -dr -s -j $section - < %t.o | diff %t.expected - || exit 1; done
 // RUN: llvm-objdump -dr %t.o | FileCheck %s
 // RUN: llvm-readelf -hS %t.o | FileCheck %s --check-prefix=HEADER
 
@@ -17,7 +17,7 @@
 // CHECK-DAG: cmpxchg_64
 
 long counter;
-static int table[10] = {1, 2};
+int table[10] = {1, 2};
 int *third = &table[3];
 int external(int);
 static long (*const helper)(void *, long) = (void *)5;

@@ -6,9 +6,9 @@
 
 ; CHECK-LABEL: own_columns:
 ; CHECK-NOT: goto
-; CHECK: {{^\sread R}}
+; CHECK: {{^.read R}}
 ; CHECK-NOT: {{goto|read}}
-; CHECK: {{^\swrite R}}
+; CHECK: {{^.write R}}
 ; CHECK-NEXT: exit
 define void @own_columns(<32 x i16> %rows) {
   %places = getelementptr [32 x i16], ptr addrspace(1) @table, <32 x i16> %rows, <32 x i16> <i16 0, i16 1, i16 2, i16 3, i16 4, i16 5, i16 6, i16 7, i16 8, i16 9, i16 10, i16 11, i16 12, i16 13, i16 14, i16 15, i16 16, i16 17, i16 18, i16 19, i16 20, i16 21, i16 22, i16 23, i16 24, i16 25, i16 26, i16 27, i16 28, i16 29, i16 30, i16 31>

@@ -1,6 +1,6 @@
 // The unwinder finds its way through MIPS frames, and runs their cleanups with the registers that they had.
 // DEFINE: %{clang} = clang --target=mipsisa64r6el-linux-gnuabi64 -march=mips64r6
-// DEFINE: %{run} = %{clang} -fuse-ld=lld -Wl,-z,execstack %t.o -lgcc_s -o %t && \
+// DEFINE: %{run} = %{clang} --ld-path=/usr/bin/mipsisa64r6el-linux-gnuabi64-ld %t.o -lgcc_s -o %t && \
 // DEFINE:   qemu-mips64el -cpu I6400 -L /usr/mipsisa64r6el-linux-gnuabi64 %t | FileCheck %s
 // RUN: %{clang} -O2 -fexceptions -emit-llvm -c %s -o %t.bc
 // RUN: pleat -relocation-model=pic -filetype=obj %t.bc -o %t.o && %{run}
