@@ -80,6 +80,23 @@ private:
     return false;
   }
 
+  /// An increment of a register may pass an access that has it as its base, and makes up for that in its
+  /// displacement. This gives the new one.
+  std::optional<int32_t> displacementAfter(Value increment, Value access) const {
+    const Form &adding = target_.form(function_[increment].op), &form = target_.form(function_[access].op);
+    const auto operands = function_.operands(increment), others = function_.operands(access);
+    if (!adding.adds || adding.writes != 0 || adding.zeroFrom != 0 || operands.size() != 3 ||
+        operands[0] != operands[1] || function_.typeOf(increment) != target_.machine().pointer ||
+        !operands[2].isNode() || !function_.isConstant(operands[2]) || form.addressSlot == noIndex ||
+        others[form.addressSlot + anchorSlot] || others[form.addressSlot + baseSlot] != operands[0] ||
+        std::ranges::count(others, operands[0]) != 1)
+      return std::nullopt;
+    const int64_t displacement = function_[access].offset() - function_[operands[2]].immediate;
+    return holdsDisplacement(target_, function_[access].op, displacement)
+               ? std::optional<int32_t>(displacement)
+               : std::nullopt;
+  }
+
   /// Whether the instruction at `from` can move up to `to`. Accesses keep their order, as they may be
   /// volatile.
   bool mayMove(size_t from, size_t to) const {
@@ -88,7 +105,8 @@ private:
     return ((moved.readStates | moved.writtenStates) & mask) == 0 &&
            std::all_of(&code_[to], &code_[from], [&](Value passed) {
              const Footprint other = footprintOf(passed);
-             return moved.mayPass(other) && !(moved.loads && other.loads);
+             return (moved.mayPass(other) && !(moved.loads && other.loads)) ||
+                    displacementAfter(code_[from], passed);
            });
   }
 
@@ -100,6 +118,9 @@ private:
          ++next) {
       if (mayMove(next, position) && !clashes(previous, code_[next]) && !clashes(code_[next], *place)) {
         const auto moved = code_.begin() + static_cast<ptrdiff_t>(next);
+        for (const Value passed : std::span(place, moved))
+          if (const std::optional<int32_t> displacement = displacementAfter(*moved, passed))
+            function_[passed].immediate = Node::pack(function_[passed].index(), *displacement);
         std::rotate(place, moved, moved + 1);
         return;
       }

@@ -23,6 +23,10 @@ int64_t wrappingProduct(int64_t left, int64_t right) {
   return static_cast<int64_t>(static_cast<uint64_t>(left) * static_cast<uint64_t>(right));
 }
 
+int64_t wrappingSum(int64_t left, int64_t right) {
+  return static_cast<int64_t>(static_cast<uint64_t>(left) + right);
+}
+
 /// A parameter that grows by a constant in each iteration.
 struct Counter {
   Value parameter, initial, next;
@@ -132,7 +136,8 @@ private:
       const Derived *derived = product && isInvariant(base) ? derive(*product, base) : nullptr;
       if (!derived)
         continue;
-      const Value offset = function_.constant(function_.typeOf(sum), product->offset);
+      const Value offset = function_.constant(function_.typeOf(sum),
+                                              wrappingSum(product->offset, *distance(derived->base, base)));
       function_.operands(sum)[0] = derived->parameter;
       function_.operands(sum)[1] = offset;
       function_[sum].flags = 0;
@@ -188,10 +193,21 @@ private:
     function_[counter.parameter] = {.op = Op::Undefined, .type = function_.typeOf(counter.parameter)};
   }
 
+  /// Nothing, unless it is known and short enough for the displacement of an address.
+  std::optional<int64_t> distance(Value from, Value to) const {
+    if (areAlike(function_, from, to))
+      return 0;
+    if (!function_.isConstant(from) || !function_.isConstant(to))
+      return std::nullopt;
+    const int64_t bytes =
+        wrappingSum(function_[to].immediate, wrappingProduct(function_[from].immediate, -1));
+    return llvm::isInt<16>(bytes) ? std::optional(bytes) : std::nullopt;
+  }
+
   const Derived *derive(const Product &product, Value base) {
     for (const Derived &derived : derived_)
       if (derived.counter == product.counter && derived.stride == product.stride &&
-          areAlike(function_, derived.base, base))
+          distance(derived.base, base))
         return &derived;
     if (derived_.size() == maxDerived)
       return nullptr;

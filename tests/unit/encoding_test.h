@@ -118,7 +118,7 @@ protected:
     std::vector<Value> values;
     for (const int64_t number : std::initializer_list<int64_t>{
              0, 1, -1, 2, 127, 128, -128, -129, 0xffffff7f, 0xffffff80, kind.multipleOf, kind.min, kind.max})
-      if (number >= kind.min && number <= kind.max && number % kind.multipleOf == 0)
+      if (kind.bits != 0 && number >= kind.min && number <= kind.max && number % kind.multipleOf == 0)
         values.push_back(function_.constant(operand.type, number));
     std::ranges::copy(references(kind.references), std::back_inserter(values));
     return values;

@@ -30,6 +30,14 @@ bool hasRivalEncoding(const Instruction &instruction) {
          });
 }
 
+/// For a shorter VEX prefix, llvm-mc exchanges operands that commute, and GNU as does not.
+bool isShorterCommuted(const Instruction &instruction) {
+  const uint8_t *slots = instruction.form.commutes;
+  return slots[0] != noIndex && instruction.target.text(instruction.form.syntax).starts_with('v') &&
+         instruction.registerAt(slots[0]).encoding / 8 == 0 &&
+         instruction.registerAt(slots[1]).encoding / 8 == 1;
+}
+
 /// The psABI allows each thread-local relocation in a few instructions only, and GNU as insists on it.
 bool misusesThreadLocal(const Instruction &instruction) {
   const auto isThreadLocal = [](const Reference *reference) {
@@ -61,7 +69,7 @@ public:
 private:
   bool isLeftOut(const Instruction &instruction) const override {
     return assemblersDisagreeOn(instruction) || hasRivalEncoding(instruction) ||
-           misusesThreadLocal(instruction) || repeatsRegister(instruction);
+           isShorterCommuted(instruction) || misusesThreadLocal(instruction) || repeatsRegister(instruction);
   }
 
   Value named(std::string_view name) const {
