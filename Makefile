@@ -1,5 +1,6 @@
 BUILD := build
 CMAKE_FLAGS ?=
+CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
@@ -12,8 +13,7 @@ packages:
 	@scripts/install-packages
 
 $(BUILD)/build.ninja: | packages
-	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_BUILD_TYPE=Release \
-	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 $(CMAKE_FLAGS)
+	$(CONFIGURE) -B $(BUILD) $(CMAKE_FLAGS)
 
 demo: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) pleat
@@ -89,9 +89,12 @@ self-build: all
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
-lint: $(BUILD)/build.ninja
+# clang-tidy spends most of its time in LLVM's headers, so it reads each library as one file.
+lint: | packages
 	clang-format-22 --dry-run --Werror $(SOURCES)
-	run-clang-tidy-22 -p $(BUILD) -quiet '^$(CURDIR)/(src|targets|tests|tools)/'
+	$(CONFIGURE) -B $(BUILD)/lint --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
+	  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+	run-clang-tidy-22 -p $(BUILD)/lint -quiet -config-file=.clang-tidy '^(?!.*/pleat-targets\.dir/)'
 
 format:
 	clang-format-22 -i $(SOURCES)

@@ -1,4 +1,4 @@
-# Precompiled headers of the standard library and of LLVM. They halve the time of the build and of clang-tidy.
+# Precompiled headers of the standard library and of LLVM. Most of a file's compile time would go on them.
 
 set(common_headers
   <algorithm> <array> <bit> <cassert> <cmath> <cstring> <deque> <functional> <map> <memory> <numeric> <optional>

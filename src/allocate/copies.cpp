@@ -1,5 +1,7 @@
 #include "allocate/copies.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <ranges>
 

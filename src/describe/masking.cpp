@@ -14,9 +14,10 @@ using Kind = Expression::Kind;
 
 bool isVectorLoad(Term term) { return term->is(Op::Load) && term->type.isVector(); }
 
-using Test = llvm::function_ref<bool(Term)>;
+using TermTest = llvm::function_ref<bool(Term)>;
 
-Term replaceParts(ExpressionPool &pool, Term term, Test isWanted, llvm::function_ref<Term(Term)> replace) {
+Term replaceParts(ExpressionPool &pool, Term term, TermTest isWanted,
+                  llvm::function_ref<Term(Term)> replace) {
   if (!contains(term, isWanted))
     return term;
   if (isWanted(term))
@@ -27,7 +28,7 @@ Term replaceParts(ExpressionPool &pool, Term term, Test isWanted, llvm::function
   return pool.intern(std::move(copy));
 }
 
-void replaceParts(ExpressionPool &pool, FormSemantics &form, Test isWanted,
+void replaceParts(ExpressionPool &pool, FormSemantics &form, TermTest isWanted,
                   llvm::function_ref<Term(Term)> replace) {
   for (Statement &statement : form.statements)
     statement.value = replaceParts(pool, statement.value, isWanted, replace);

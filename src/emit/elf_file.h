@@ -4,7 +4,7 @@
 #include "emit/sections.h"
 
 namespace llvm {
-class raw_ostream;
+class raw_ostream; // NOLINT(readability-identifier-naming)
 } // namespace llvm
 
 namespace pleat {

@@ -6,7 +6,7 @@
 #include "target/pass.h"
 
 namespace llvm {
-class raw_ostream;
+class raw_ostream; // NOLINT(readability-identifier-naming)
 } // namespace llvm
 
 namespace pleat {

@@ -12,7 +12,7 @@ namespace {
 /// A frame that could shrink by less is not worth the time.
 constexpr uint64_t minSharedBytes = 128;
 /// These two keep the time linear. Objects past them get memory of their own.
-constexpr size_t maxSlots = 64, visitsPerPoint = 64;
+constexpr size_t maxSharedSlots = 64, visitsPerPoint = 64;
 
 bool isLifetimeStart(const llvm::User *user) {
   const auto *marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
@@ -110,7 +110,7 @@ void SharedSlots::plan(const llvm::Function &function) {
       return std::ranges::none_of(living_, [&](uint32_t point) { return occupied[point]; });
     });
     const size_t number = free - occupied_.begin();
-    if (number == maxSlots)
+    if (number == maxSharedSlots)
       continue;
     Object &object = objects_[index];
     if (number == slots_.size()) {

@@ -7,7 +7,7 @@
 #include <functional>
 
 namespace llvm {
-class raw_ostream;
+class raw_ostream; // NOLINT(readability-identifier-naming)
 } // namespace llvm
 
 namespace pleat {

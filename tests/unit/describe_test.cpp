@@ -24,9 +24,9 @@ class Report {
 public:
   explicit Report(std::string text) : text_(std::move(text)) {}
 
-  testing::AssertionResult has(const std::string &part) const {
-    return text_.find(part) != std::string::npos ? testing::AssertionSuccess()
-                                                 : testing::AssertionFailure() << text_;
+  ::testing::AssertionResult has(const std::string &part) const {
+    return text_.find(part) != std::string::npos ? ::testing::AssertionSuccess()
+                                                 : ::testing::AssertionFailure() << text_;
   }
 
 private:

@@ -23,7 +23,7 @@ Value reg(unsigned number) { return Value::of(static_cast<Register>(number)); }
 Value label(BlockId block) { return Value::literal(block.index); }
 
 /// The parameter is the width of a pointer.
-class Emit : public testing::TestWithParam<unsigned> {
+class Emit : public ::testing::TestWithParam<unsigned> {
 protected:
   Emit() : tables_(EmitMachine(Type::integer(GetParam())).serialize()), target_(tables_) {
     llvm::SmallString<128> path;
@@ -253,7 +253,7 @@ TEST_P(Emit, NumbersMoreSectionsThanTheHeaderHolds) {
   EXPECT_EQ(run("llvm-objdump-22 -t direct.o | grep -c 'O .data.v65999.* v65999'"), "1\n");
 }
 
-INSTANTIATE_TEST_SUITE_P(PointerBits, Emit, testing::Values(32, 64));
+INSTANTIATE_TEST_SUITE_P(PointerBits, Emit, ::testing::Values(32, 64));
 
 } // namespace
 } // namespace pleat::test

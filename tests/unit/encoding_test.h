@@ -158,7 +158,7 @@ protected:
   BlockId block_;
 };
 
-class EncodingTest : public testing::Test {
+class EncodingTest : public ::testing::Test {
 protected:
   explicit EncodingTest(std::string_view name)
       : target_(*std::ranges::find(builtInTargets(), name,

@@ -22,7 +22,7 @@ b0:
   return %r
 })";
 
-class Verifier : public testing::Test, FunctionSource {
+class Verifier : public ::testing::Test, FunctionSource {
 protected:
   Verifier() {
     PipelineOptions options{.code = {.emitsAssembly = true}};

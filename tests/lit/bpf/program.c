@@ -32,9 +32,11 @@ struct Record {
 typedef signed char byte;
 MIX(byte)
 MIX(short)
-MIX(int) MIX(unsigned) MIX(long)
+MIX(int)
+MIX(unsigned)
+MIX(long)
 
-    int main(void) {
+int main(void) {
   for (int i = 0; i < 8; ++i)
     for (int j = 0; j < 8; ++j) {
       const long a = numbers[i], b = numbers[j];
