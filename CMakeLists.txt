@@ -3,6 +3,7 @@ project(Pleat VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PLEAT_INSTALL "Make Pleat's manual pages and install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PLEAT_TESTS "Build Pleat's tests" ${PROJECT_IS_TOP_LEVEL})
+set(PLEAT_SANITIZERS "" CACHE STRING "Build the commands with these sanitizers, as -fsanitize names them")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,6 +24,14 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -Wn
 # The same objects go into the commands and into the shared library.
 add_compile_options(-fPIC -fvisibility=hidden)
 add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
+# The sanitizers need shared libraries, and their own operator new.
+if(PLEAT_SANITIZERS)
+  add_compile_options(-fsanitize=${PLEAT_SANITIZERS} -fno-sanitize-recover=all -O1 -gline-tables-only)
+  add_link_options(-fsanitize=${PLEAT_SANITIZERS})
+else()
+  set(allocator tools/allocation.cpp)
+  set(static_linking -static -Wno-unused-command-line-argument)
+endif()
 include_directories(src)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 
@@ -74,7 +83,7 @@ add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
 target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
-add_executable(pleat tools/pleat.cpp tools/allocation.cpp tools/reader_shortcuts.cpp)
+add_executable(pleat tools/pleat.cpp ${allocator} tools/reader_shortcuts.cpp)
 target_link_options(pleat PRIVATE
   LINKER:--wrap=_ZN4llvm11Instruction11setMetadataEjPNS_6MDNodeE
   LINKER:--wrap=_ZN4llvm15BitstreamCursor13EnterSubBlockEjPj
@@ -83,12 +92,12 @@ target_link_options(pleat PRIVATE
   LINKER:--wrap=_ZN4llvm15ValueHandleBase20AddToExistingUseListEPPS0_
   LINKER:--wrap=_ZN4llvm15ValueHandleBase17RemoveFromUseListEv)
 # Loading shared libraries would take three quarters of the start-up time.
-target_link_options(pleat PRIVATE -static -Wno-unused-command-line-argument)
+target_link_options(pleat PRIVATE ${static_linking})
 target_link_libraries(pleat PRIVATE pleat-command)
 add_executable(pleat-sim tools/pleat-sim.cpp)
 target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
 
-add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/allocation.cpp)
+add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp ${allocator})
 target_compile_definitions(pleat-target PRIVATE PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-target PRIVATE pleat-testing pleat-describe pleat-pipeline)
 

@@ -1,10 +1,11 @@
 BUILD := build
 CMAKE_FLAGS ?=
 CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all packages demo test test-long test-mips test-connex snapshots bench own-builds self-build package lint format clean
+.PHONY: all packages demo test test-long test-mips test-connex fuzz sanitize snapshots bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) products
@@ -46,6 +47,8 @@ test: $(BUILD)/build.ninja
 	tests/programs/installed.py
 	tests/programs/workloads.py
 	tests/programs/random_ir.py --count 256
+	tests/programs/exceptions.py --count 200
+	tests/programs/mutations.py --count 40
 	tests/programs/signatures.py --count 3
 	tests/programs/stress.py --count 100
 	tests/programs/torture.py --every 16
@@ -73,12 +76,30 @@ test-connex: all
 	tests/programs/connex.py --count 100 --lanes 32
 	tests/programs/connex.py --count 10 --lanes 1024
 
+fuzz: all
+	tests/programs/fuzz.py
+
+# LLVM's own code is not instrumented, so what its headers poison stays so; and the commands never free their memory.
+sanitize: export ASAN_OPTIONS = allow_user_poisoning=0:detect_container_overflow=0:detect_leaks=0:abort_on_error=1
+sanitize: export UBSAN_OPTIONS = print_stacktrace=1:abort_on_error=1
+sanitize: all
+	$(CONFIGURE) -B $(BUILD)/address $(AS_ONE_FILE) -DPLEAT_SANITIZERS=address,undefined
+	ninja -C $(BUILD)/address pleat pleat-sim
+	tests/programs/workloads.py --pleat $(BUILD)/address/bin/pleat
+	tests/programs/fuzz.py --pleat $(BUILD)/address/bin/pleat --percent 5
+	$(CONFIGURE) -B $(BUILD)/thread $(AS_ONE_FILE) -DPLEAT_SANITIZERS=thread
+	ninja -C $(BUILD)/thread pleat
+	tests/programs/workloads.py --pleat $(BUILD)/thread/bin/pleat --test threads
+
 bench: all
 	@bench/race.py
 	@bench/strict.py
 	@bench/connex.py
 	@bench/code_size.py --target mips64
 	@ninja --quiet -C $(BUILD) jit-latency && $(BUILD)/bin/jit-latency
+
+cliffs: all
+	@bench/cliffs.py
 
 own-builds: all
 	@bench/builds.py
@@ -92,8 +113,7 @@ package: all
 # clang-tidy spends most of its time in LLVM's headers, so it reads each library as one file.
 lint: | packages
 	clang-format-22 --dry-run --Werror $(SOURCES)
-	$(CONFIGURE) -B $(BUILD)/lint --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
-	  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+	$(CONFIGURE) -B $(BUILD)/lint --log-level=WARNING $(AS_ONE_FILE)
 	run-clang-tidy-22 -p $(BUILD)/lint -quiet -config-file=.clang-tidy '^(?!.*/pleat-targets\.dir/)'
 
 format:

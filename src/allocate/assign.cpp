@@ -248,9 +248,12 @@ void Assigner::run() {
       local_.push_back(id);
   }
   std::sort(spanning_.rbegin(), spanning_.rend());
+  // Looking for a free register stops at the first obstacle, so only what it really reads counts.
+  const uint64_t mostWords = (uint64_t{1} << 22) + 256 * uint64_t{ranges_.numberCount()};
   for (const Waiting &waiting : spanning_) {
-    // Looking for a free register stops at the first obstacle, so it is not worth a charge.
-    if (const Register reg = findFree(pieces[waiting.piece]); reg != Register::None)
+    if (const Register reg =
+            occupancy_.wordsTested() < mostWords ? findFree(pieces[waiting.piece]) : Register::None;
+        reg != Register::None)
       assign(waiting.piece, reg);
     else
       postpone(waiting.piece);

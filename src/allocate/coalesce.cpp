@@ -2,7 +2,9 @@
 #include "allocate/live_ranges.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
+#include <utility>
 
 namespace pleat {
 
@@ -25,6 +27,14 @@ void LiveRanges::tryToJoin(Value left, Value right) {
   const Range from = values_[small].segments;
   const auto kept = into.of(segments);
   auto next = kept.begin();
+  // Joining moves the segments that come after the first new one.
+  if (constexpr uint32_t few = 256;
+      kept.size() > few && kept[kept.size() - few].start > segments[from.first].start) {
+    if (budget_.isSpent())
+      return;
+    budget_.spend(
+        (kept.end() - std::ranges::lower_bound(kept, segments[from.first].start, {}, &Segment::start)) / 64);
+  }
   for (const Segment &segment : from.of(segments)) {
     next = std::upper_bound(next, kept.end(), segment.start,
                             [](Point start, const Segment &other) { return start < other.end; });
@@ -40,17 +50,20 @@ void LiveRanges::tryToJoin(Value left, Value right) {
     std::ranges::copy(into.of(segments), segments.begin() + first);
     into.first = first;
   }
-  // Merging from the back moves only the segments that come after a new one.
-  uint32_t unmoved = into.end();
-  for (uint32_t added = from.end(), free = into.first + total; added > from.first;) {
-    const bool takesOld = unmoved > into.first && segments[unmoved - 1].start > segments[added - 1].start;
-    segments[--free] = segments[takesOld ? --unmoved : --added];
+  Segment *const first = &segments[into.first], *unmoved = first + into.count, *free = first + total;
+  for (const Segment &added : std::views::reverse(from.of(segments))) {
+    if (unmoved != first && unmoved[-1].start > added.start) {
+      Segment *later = std::ranges::upper_bound(first, unmoved, added.start, {}, &Segment::start);
+      free = std::copy_backward(later, std::exchange(unmoved, later), free);
+    }
+    *--free = added;
   }
   into.count = total;
   values_[small].leader = large;
 }
 
 void LiveRanges::coalesce() {
+  budget_.start(numberCount());
   capacities_.assign(values_.size(), 0);
   std::ranges::sort(affinities_, [](const Affinity &left, const Affinity &right) {
     return std::tie(right.frequency, left.left, left.right) <

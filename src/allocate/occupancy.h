@@ -19,7 +19,11 @@ public:
     fixed_.assign(size, 0);
     firstOwner_.assign(size, 0);
     owners_.resize(1);
+    wordsTested_ = 0;
   }
+
+  /// How many the tests of segments have read since the reset.
+  uint64_t wordsTested() const { return wordsTested_; }
 
   /// Calls `visit(word, mask)` for each word that the points touch, until it returns true.
   template <class Visitor>
@@ -124,14 +128,17 @@ private:
   size_t row(Register reg) const { return static_cast<size_t>(reg) * stride_; }
   bool isClear(const std::vector<uint64_t> &table, Register reg, std::span<const Segment> segments) const {
     const uint64_t *words = &table[row(reg)];
-    for (const Segment &segment : segments)
-      if (anyWord(segment.start, segment.end,
-                  [&](uint32_t word, uint64_t mask) { return (words[word] & mask) != 0; }))
-        return false;
-    return true;
+    uint64_t tested = 0;
+    const bool isClear = std::ranges::none_of(segments, [&](const Segment &segment) {
+      return anyWord(segment.start, segment.end,
+                     [&](uint32_t word, uint64_t mask) { return ++tested, (words[word] & mask) != 0; });
+    });
+    wordsTested_ += tested;
+    return isClear;
   }
 
   uint32_t stride_ = 0;
+  mutable uint64_t wordsTested_ = 0;
   std::vector<uint64_t> taken_, fixed_;
   std::vector<uint32_t> firstOwner_;
   std::vector<Owner> owners_;

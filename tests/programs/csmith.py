@@ -17,6 +17,7 @@ from commands import CommandFailed
 from csmith_corpus import Program
 from harness import MODES, OPTIMIZED, Steps
 from machines import Machine, add_target_option
+from reduce import reduce
 
 
 def gather(pool: Executor, first_seed: int, count: int) -> list[Program]:
@@ -29,10 +30,10 @@ def gather(pool: Executor, first_seed: int, count: int) -> list[Program]:
     return programs
 
 
-def configurations(seed: int) -> list[tuple[str, tuple[str, ...]]]:
+def configurations(seed: int, machine: Machine) -> list[tuple[str, tuple[str, ...]]]:
     """Pairs of front end and mode: the usual pair always, the others in rotation by seed."""
-    rotating = [(front_end, MODES[(seed + offset) % len(MODES)])
-                for offset, front_end in enumerate(csmith_corpus.FRONT_ENDS)]
+    other = "Os" if seed % 4 == 0 else "native" if machine is X86_64 else "O3"
+    rotating = [(front_end, MODES[(seed + offset) % len(MODES)]) for offset, front_end in enumerate(("O0", "O2", other))]
     return list(dict.fromkeys([("O2", OPTIMIZED), *rotating]))
 
 
@@ -49,11 +50,12 @@ def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode:
     executable.unlink()
 
 
-def first_failure(pleat: Path, machine: Machine, program: Program) -> str | None:
-    for front_end, mode in configurations(program.seed):
+def first_failure(pleat: Path, machine: Machine, reduces: bool, program: Program) -> str | None:
+    for front_end, mode in configurations(program.seed, machine):
         name = f"seed {program.seed} (alone: --first-seed {program.seed} --count 1)"
         if failure := harness.attempt(name, partial(check, pleat, machine, program, front_end, mode)):
-            return failure
+            reduced = reduces and reduce(pleat, (*mode, "--verify-each"), program.module(front_end, machine), machine)
+            return f"{failure}\n    reduced to {reduced}" if reduced else failure
     return None
 
 
@@ -63,6 +65,7 @@ def main() -> int:
                         help="how many programs to run (default: 200)")
     parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S",
                         help="where the seeds start (default: 1)")
+    parser.add_argument("--reduce", action="store_true", help="cut each failing module down, which takes minutes")
     add_target_option(parser)
     options = parser.parse_args()
 
@@ -70,7 +73,7 @@ def main() -> int:
         programs = gather(pool, options.first_seed, options.count)
         seeds_tried = programs[-1].seed - options.first_seed + 1
         score = harness.Score(skipped=seeds_tried - len(programs))
-        for failure in pool.map(partial(first_failure, options.pleat, options.target), programs):
+        for failure in pool.map(partial(first_failure, options.pleat, options.target, options.reduce), programs):
             score.record(failure)
     return score.finish()
 

@@ -11,7 +11,8 @@ from machines import X86_64, Machine
 CORPUS = BUILD / "csmith"
 
 # clang marks what it makes at -O0 `optnone`, which would keep it from Pleat's optimizing pipeline.
-FRONT_ENDS = {"O0": ("-O0", "-Xclang", "-disable-O0-optnone"), "O2": ("-O2",)}
+FRONT_ENDS = {"O0": ("-O0", "-Xclang", "-disable-O0-optnone"), "O2": ("-O2",),
+              "Os": ("-Os",), "O3": ("-O3",), "native": ("-O3", "-march=native")}
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,7 @@ class Program:
     expected: str
 
     def module(self, front_end: str, machine: Machine = X86_64) -> Path:
-        if machine is X86_64:
-            return self.folder / f"{front_end}.bc"
-        module = self.folder / f"{front_end}-{machine.name}.bc"
+        module = self.folder / (f"{front_end}.bc" if machine is X86_64 else f"{front_end}-{machine.name}.bc")
         if not module.exists():
             with writing(module) as partial:
                 _translate(self.folder, (*machine.clang_flags, *FRONT_ENDS[front_end]), partial)
@@ -49,12 +48,12 @@ def _translate(folder: Path, flags: tuple[str, ...], module: Path) -> None:
 def _generate(seed: int, folder: Path) -> None:
     """Leaves either the file `expected` or the file `skipped`, which gives the reason."""
     run(["csmith", "--seed", str(seed), "--output", "program.c"], cwd=folder)
-    _translate(folder, FRONT_ENDS["O2"], folder / "O2.bc")
-    output = _reference_output(folder / "O2.bc")
-    if output is None:
-        (folder / "skipped").write_text("the reference run did not end well within a second\n")
-        return
-    _translate(folder, FRONT_ENDS["O0"], folder / "O0.bc")
+    # Both must run: the optimizer may remove a loop that never ends, and what follows it is then undefined.
+    for front_end in "O0", "O2":
+        _translate(folder, FRONT_ENDS[front_end], folder / f"{front_end}.bc")
+        if (output := _reference_output(folder / f"{front_end}.bc")) is None:
+            (folder / "skipped").write_text("the reference run did not end well within a second\n")
+            return
     (folder / "expected").write_text(output)
 
 

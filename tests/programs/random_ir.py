@@ -22,7 +22,7 @@ from random_ir_generator import Generator
 
 FOLDER = BUILD / "tests/random_ir"
 BATCH = 32
-PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3"]
+PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3", "native"]
 MIPS_PROCESSORS = ["i6400", "mips64r6"]
 NOT_ON_MIPS = ("bfloat", "x86_fp80")  # Its libraries have no functions for them.
 

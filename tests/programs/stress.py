@@ -9,18 +9,26 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD
+from commands import BUILD, CommandFailed
 from harness import MODES, Steps
 from machines import Machine, add_target_option
+from reduce import reduce
 
 OUTPUT = BUILD / "test-programs/stress"
+PROCESSORS = {"x86-64": ("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"), "mips64": ("mips64r6", "i6400")}
 
 
 def check(pleat: Path, machine: Machine, seed: int, steps: Steps) -> None:
     module = OUTPUT / f"{machine.name}-{seed}.ll"
     steps.run(["llvm-stress-22", f"-seed={seed}", f"-size={100 + seed % 4 * 100}", "-o", module])
-    compiler = toolchain.pleat(pleat, *MODES[seed % len(MODES)], "--verify-each", f"-mtriple={machine.triple}")
-    steps.run(compiler.command_line(module, Path("/dev/null")), timeout=60)
+    processors = PROCESSORS[machine.name]
+    flags = (*MODES[seed % len(MODES)], "--verify-each", f"-mtriple={machine.triple}",
+             f"-mcpu={processors[seed // 12 % len(processors)]}")
+    compiler = toolchain.pleat(pleat, *flags)
+    try:
+        steps.run(compiler.command_line(module, Path("/dev/null")), timeout=60)
+    except CommandFailed as failure:
+        raise CommandFailed(f"{failure}\nreduced to {reduce(pleat, flags, module, machine)}") from None
     module.unlink()
 
 

@@ -1,0 +1,136 @@
+#!/usr/bin/env python3
+"""Checks random C++ functions that throw, catch and clean up, against llc's builds of them.
+
+Each seed gives one function, which keeps many values alive across its calls. A batch that fails is halved until
+the seeds at fault are alone.
+"""
+
+import random
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import bench_path  # noqa: F401
+import harness
+import toolchain
+from commands import BUILD, CommandFailed, run
+from harness import MODES, Steps
+
+FOLDER = BUILD / "tests/exceptions"
+BATCH = 50
+VARIABLES = [*(f"n{index}" for index in range(9)), "x0", "x1"]
+PRELUDE = """
+extern "C" int printf(const char *, ...);
+using Word = unsigned long;
+struct Base { Word value; };
+struct Derived : Base {};
+static Word digest;
+[[gnu::noinline]] static void note(Word value) noexcept { digest = digest * 31 + value; }
+struct Guard { Word &watched; ~Guard() { note(watched); } };
+[[gnu::noinline]] static Word risk(Word value) {
+  note(value);
+  switch (digest % 13) {
+  case 0: throw int(value);
+  case 1: throw Base{value};
+  case 2: throw Derived{{value}};
+  }
+  return digest >> 7;
+}
+[[gnu::noinline]] Word many(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, double x) {
+  return risk(a + b + c + d + e + f + g + h + (x > 9));
+}
+static void show(int seed, Word (*function)(Word)) {
+  for (Word input = 0; input < 40; ++input)
+    try { note(function(input * 0x9e3779b97f4a7c15)); } catch (...) { note(1); }
+  printf("seed %d: %lx\\n", seed, digest);
+  digest = 0;
+}
+"""
+
+
+class Generator:
+    def __init__(self, seed: int) -> None:
+        self.chance = random.Random(seed)
+
+    def number(self) -> str:
+        return self.chance.choice(VARIABLES[:-2])
+
+    def block(self, depth: int, in_loop: bool) -> str:
+        return "{ " + " ".join(self.statement(depth, in_loop) for _ in range(self.chance.randint(1, 4))) + " }"
+
+    def statement(self, depth: int, in_loop: bool) -> str:
+        a, b, c, x = self.number(), self.number(), self.number(), self.chance.choice(VARIABLES[-2:])
+        inner = partial(self.block, depth - 1, in_loop)
+        simple = [f"{a} += risk({b} ^ {c});", f"{a} = {b} * 5 + ({c} >> 3);", f"{x} = {x} / 2 + risk({a}) % 16;",
+                  f"{a} ^= many({', '.join(self.number() for _ in range(8))}, {x});", f"if ({a} % 17 == 0) return {b};",
+                  f"if ({a} % 7 == 0) {self.chance.choice(['break', 'continue']) if in_loop else f'throw Base{{{b}}}'};"]
+        if depth == 0 or self.chance.random() < 0.45:
+            return self.chance.choice(simple)
+        match self.chance.randrange(7):
+            case 0:
+                return f"if ({a} & 4) {inner()} else {inner()}"
+            case 1:
+                return f"for (int turn = {a} % 4; turn > 0; --turn) {self.block(depth - 1, True)}"
+            case 2:
+                return f"{{ Word copy = {a}; Guard guard{{copy}}; {inner()} copy += {b}; }}"
+            case 3:
+                return f"{{ volatile Word room[{a} % 5 + 1]; room[0] = {b}; {inner()} {c} += room[0]; }}"
+        handlers = [f"catch (int value) {{ {a} += value; {inner()} }}", f"catch (Derived &) {{ {inner()} throw; }}",
+                    f"catch (Base &error) {{ {b} ^= error.value; }}", f"catch (...) {inner()}"]
+        chosen = sorted(self.chance.sample(range(len(handlers)), self.chance.randint(1, 2)))
+        return f"try {inner()} {' '.join(handlers[index] for index in chosen)}"
+
+    def body(self) -> str:
+        starts = (f"{'Word' if name[0] == 'n' else 'double'} {name} = input >> {5 * index + 5};"
+                  for index, name in enumerate(VARIABLES))
+        return f"{{ {' '.join(starts)} {self.block(3, False)} return {' + '.join(f'Word({name})' for name in VARIABLES)}; }}"
+
+
+def compare(pleat: Path, seeds: range, folder: Path, steps: Steps) -> None:
+    batch, source, module = seeds.start // BATCH, folder / "program.cpp", folder / "program.bc"
+    functions = (f"Word f{seed}(Word input) {Generator(seed).body()}" for seed in seeds)
+    calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
+    source.write_text("\n".join([PRELUDE, *functions, f"int main() {{ {calls} }}\n"]))
+    steps.run(["clang++-22", "-w", "-O1" if batch % 4 else "-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c",
+               source, "-o", module])
+    expected = run([toolchain.llc("-O0").build(module, folder / "expected", "-lstdc++")])
+    compiler = toolchain.pleat(pleat, *MODES[batch % len(MODES)], "--verify-each")
+    steps.run(compiler.command_line(module, folder / "actual.o"), timeout=60)
+    steps.run(toolchain.link_command(folder / "actual.o", folder / "actual", "-lstdc++"))
+    steps.expect(steps.run([folder / "actual"], timeout=60), expected)
+
+
+def check(pleat: Path, seeds: range) -> list[str | None]:
+    """The outcome of each seed. A failure leaves its files behind."""
+    folder = FOLDER / f"{seeds.start}+{len(seeds)}"
+    folder.mkdir(parents=True, exist_ok=True)
+    failure = harness.attempt(f"seeds {seeds.start} to {seeds[-1]}", partial(compare, pleat, seeds, folder))
+    if not failure:
+        shutil.rmtree(folder)
+    elif len(seeds) > 1:
+        outcomes = check(pleat, seeds[:len(seeds) // 2]) + check(pleat, seeds[len(seeds) // 2:])
+        if any(outcomes):
+            return outcomes
+    return [failure] * len(seeds)
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--count", type=toolchain.positive, default=200, metavar="N", help="how many functions (default: 200)")
+    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    options = parser.parse_args()
+    seeds, score = range(options.first_seed, options.first_seed + options.count), harness.Score()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for outcomes in pool.map(partial(check, options.pleat), (seeds[at:at + BATCH] for at in range(0, len(seeds), BATCH))):
+            for failure in outcomes:
+                score.record(failure)
+    return score.finish()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandFailed as error:
+        sys.exit(f"error: {error}")
