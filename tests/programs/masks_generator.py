@@ -114,7 +114,7 @@ class Generator:
 
     def output(self, value: Value) -> None:
         if len(value.lanes) * value.width % 8 != 0 and self.chance.random() < 0.5:
-            value = self.emit(f"zext {value} to $type", 8, value.lanes)
+            value = self.emit(f"zext {value} to $type", -(-value.width // 8) * 8, value.lanes)
         address = self.emit(f"getelementptr i8, ptr %out, i64 {len(self.outputs)}", 64, [0])
         self.lines.append(f"store {value}, ptr {address.name}, align 1")
         self.outputs += value.memory

@@ -1,5 +1,5 @@
-// Runs both builds of each function on the same inputs, and names those whose outputs differ. With an
-// argument, it prints a digest of one build's outputs instead.
+// Runs both builds of each function on the same inputs, and names those whose outputs differ. With the
+// argument "digests" it prints a digest of one build's outputs instead, and with "inputs" the inputs.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -103,10 +103,14 @@ static void print_digest(unsigned function) {
 }
 
 int main(int count, char **arguments) {
-  (void)arguments;
   for (unsigned trial = 0; trial < TRIALS; ++trial)
     for (unsigned slot = 0; slot < INPUT_SLOTS; ++slot)
       fill(inputs[trial][slot], next() % 4 ? trial % 8 : next() % 8);
+  if (count > 1 && strcmp(arguments[1], "inputs") == 0) {
+    for (unsigned index = 0; index < sizeof inputs; ++index)
+      printf(index % sizeof *inputs ? "\\%02x" : "\n\\%02x", ((unsigned char *)inputs)[index]);
+    return 0;
+  }
   for (unsigned function = 0; expected_functions[function]; ++function)
     if (count > 1)
       print_digest(function);

@@ -264,6 +264,8 @@ class Generator:
 
     def call(self, of: Type) -> Value:
         """Passes a value through both compilers' builds of a function, among other arguments."""
+        if of == Type("double", 3):
+            return self.operand(of)  # llc returns the third lane on the x87 stack; see docs/compatibility.md.
         arguments = [self.operand(self.any_type(), 0.5) for _ in range(self.chance.randrange(4))]
         position = self.chance.randint(0, len(arguments))
         arguments.insert(position, self.operand(of))
