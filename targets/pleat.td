@@ -559,6 +559,7 @@ class Machine<string machineName> {
   int threadOffsetBias = 0;
   int functionAlignment = 1;
   int loopAlignment = 1;
+  int arrayAlignment = 1; // For variables of 16 times this size or more, so that no vector straddles cache lines.
 }
 
 //===--- Testing ---===//

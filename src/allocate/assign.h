@@ -112,7 +112,8 @@ private:
   struct Link {
     uint32_t junction, stay;
   };
-  /// From a block's head to the first use in it, or from the last use to its end.
+  /// From a block's head to the first use in it, from the last use to its end, or all the way through
+  /// several.
   struct Approach {
     Segment points;
     float frequency;

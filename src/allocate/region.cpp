@@ -85,6 +85,8 @@ void Assigner::findStays(const Piece &piece) {
         approaches_.push_back({{start, ranges_.uses[stay.uses.first].end(), {}}, stay.frequency});
       if (!stay.uses.empty() && stay.exit != none)
         approaches_.push_back({{ranges_.uses[stay.uses.end() - 1].first(), stay.end, {}}, stay.frequency});
+      if (stay.uses.count > 1 && stay.entry != none && stay.exit != none)
+        approaches_.push_back({{start, stay.end, {}}, stay.frequency});
     }
   }
   for (const uint32_t set : touchedSets_)
@@ -190,6 +192,8 @@ float Assigner::planRegion(Register reg, bool isRemade) {
     stay.leaves = stay.exit != none && junctions_[stay.exit].state > 0;
     if (stay.uses.empty() && blocked_[index].first == Occupancy::never && stay.enters != stay.leaves)
       gain -= stay.frequency * (stay.enters ? storeCost : 1);
+    else if (stay.uses.count > 1 && blocked_[index].first != Occupancy::never && stay.enters && stay.leaves)
+      gain -= stay.frequency; // It must make way between two of its uses.
   }
   return gain;
 }

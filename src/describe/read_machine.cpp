@@ -354,6 +354,7 @@ private:
     readRelocations(record, "absoluteRelocations", machine.absoluteRelocations);
     readRelocations(record, "relativeRelocations", machine.relativeRelocations);
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");
+    machine.arrayAlignmentLog2 = alignmentLog2(record, "arrayAlignment");
     machine.loopAlignmentLog2 = alignmentLog2(record, "loopAlignment");
     machine.callReference = source_.indexOf(source_.child(record, "callReference"));
     machine.assemblesRelativeUnwinding = source_.flag(record, "assemblesRelativeUnwinding");

@@ -281,7 +281,7 @@ void AssemblyWriter::add(const FunctionCode &code) {
 }
 
 void AssemblyWriter::printVariable(const Variable &variable) {
-  const uint32_t alignment = module_.symbols[variable.symbol.index()].alignment;
+  const uint32_t alignment = alignmentOf(target_, module_, variable);
   sizes_[variable.symbol.index()] = variable.size;
   text_ += '\n';
   const SectionId section = sections_.forVariable(variable);

@@ -197,7 +197,7 @@ void ObjectWriter::placeConstants() {
 }
 
 void ObjectWriter::placeVariable(const Variable &variable) {
-  const uint32_t alignment = module_.symbols[variable.symbol.index()].alignment;
+  const uint32_t alignment = alignmentOf(target_, module_, variable);
   if (const SectionId section = sections_.forVariable(variable)) {
     const uint64_t start = append(section, variable.bytes, variable.size, alignment);
     define(idOf(variable.symbol), section, start, variable.size, STT_OBJECT);

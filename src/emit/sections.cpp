@@ -211,4 +211,13 @@ std::vector<PlacedInitializer> Sections::placeInitializers() {
   return placed;
 }
 
+uint32_t alignmentOf(const Target &target, const Module &module, const Variable &variable) {
+  const Symbol &symbol = module.symbols[variable.symbol.index()];
+  const uint32_t line = 1U << target.machine().arrayAlignmentLog2;
+  // A section that the user names may be walked as one array, so it gets no padding.
+  const bool isLarge = variable.size >= 16 * uint64_t{line} && symbol.section.empty() &&
+                       variable.characterBytes == 0 && symbol.threadLocal == ThreadLocalModel::None;
+  return std::max(symbol.alignment, isLarge ? line : 1);
+}
+
 } // namespace pleat

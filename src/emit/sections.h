@@ -69,4 +69,7 @@ private:
   llvm::StringMap<llvm::SmallVector<SectionId, 1>> namesakes_;
 };
 
+/// At least what its symbol asks for.
+uint32_t alignmentOf(const Target &target, const Module &module, const Variable &variable);
+
 } // namespace pleat

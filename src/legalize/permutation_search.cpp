@@ -14,10 +14,15 @@ PermutationSearch::PermutationSearch(const Target &target, FeatureSet features, 
         target.slots[form.slots.first].registerClass == registerClass_)
       (permutation.packedBytes != 0 ? packings_ : entries_).push_back(entry);
   }
-  std::ranges::sort(entries_, {}, [&](uint32_t entry) { return std::pair(costOf(entry), entry); });
+  std::vector<uint64_t> byCost;
+  for (const uint32_t entry : entries_)
+    byCost.push_back(uint64_t{costOf(entry)} << 32 | entry);
+  std::ranges::sort(byCost);
+  std::ranges::copy(byCost, entries_.begin());
 
   words_ = (entries_.size() + 63) / 64;
   rows_.resize(rowStart(bytes_, 0));
+  candidates_.resize(words_);
   for (size_t position = 0; position < entries_.size(); ++position) {
     const auto sources = target.permutations[entries_[position]].sources.of(target.numbers);
     for (unsigned byte = 0; byte < bytes_; ++byte) {
@@ -51,28 +56,37 @@ unsigned PermutationSearch::costOf(uint32_t entry) const {
   return form.cost + (target_.slots[form.slots.first].role == Slot::Role::TiedOutput ? copyCost : 0);
 }
 
+/// Each byte in turn strikes out entries. Most words are empty after one or two, and are then dropped.
 uint32_t PermutationSearch::firstEntryFor(const ByteMask &mask, Source first, Source second) const {
-  for (size_t word = 0; word < words_; ++word) {
-    uint64_t candidates = ~uint64_t{0};
-    for (unsigned byte = 0; byte < bytes_ && candidates != 0; ++byte) {
-      const auto row = [&](bool applies, unsigned index) {
-        return applies ? rows_[rowStart(byte, index) + word] : 0;
-      };
-      const int32_t wanted = mask[byte];
-      if (wanted == zeroByte) {
-        candidates &= row(true, IsZero) | row(first == Source::Zero, FromFirst) |
-                      row(second == Source::Zero, FromSecond);
-      } else if (wanted != anyByte) {
-        const bool isRight = static_cast<unsigned>(wanted) >= bytes_;
-        const Source source = isRight ? Source::Right : Source::Left;
-        const unsigned index = SpecialRowCount + wanted - (isRight ? bytes_ : 0);
-        candidates &= row(first == source, index) | row(second == source, index + bytes_);
-      }
+  size_t count = words_;
+  bool isFirst = true;
+  // Neighbouring bytes mostly move together, so far ones go first.
+  for (unsigned turn = 0; turn < bytes_ && count != 0; ++turn) {
+    const unsigned byte = turn % 2 == 0 ? turn / 2 : bytes_ - 1 - turn / 2;
+    const int32_t wanted = mask[byte];
+    if (wanted == anyByte)
+      continue;
+    const bool isZero = wanted == zeroByte, isRight = static_cast<unsigned>(wanted) >= bytes_;
+    const Source source = isZero ? Source::Zero : isRight ? Source::Right : Source::Left;
+    const unsigned index = SpecialRowCount + wanted - (isRight ? bytes_ : 0);
+    const auto row = [&](bool applies, unsigned which) {
+      return &rows_[rowStart(byte, applies ? which : unsigned{Empty})];
+    };
+    const uint64_t *rows[] = {row(isZero, IsZero), row(first == source, isZero ? unsigned{FromFirst} : index),
+                              row(second == source, isZero ? unsigned{FromSecond} : index + bytes_)};
+    size_t kept = 0;
+    for (size_t position = 0; position < count; ++position) {
+      Candidates left = isFirst ? Candidates{position, ~uint64_t{0}} : candidates_[position];
+      left.bits &= rows[0][left.word] | rows[1][left.word] | rows[2][left.word];
+      candidates_[kept] = left;
+      kept += left.bits != 0 ? 1 : 0;
     }
-    if (candidates != 0)
-      return entries_[word * 64 + std::countr_zero(candidates)];
+    count = kept;
+    isFirst = false;
   }
-  return noEntry;
+  return count == 0
+             ? noEntry
+             : entries_[isFirst ? 0 : candidates_[0].word * 64 + std::countr_zero(candidates_[0].bits)];
 }
 
 std::optional<PermutationSearch::Move> PermutationSearch::findMove(const ByteMask &mask) const {
@@ -109,13 +123,13 @@ std::optional<PermutationSearch::Plan> PermutationSearch::search(const ByteMask 
     return Plan{noEntry, {*move}};
   std::optional<Plan> best;
   unsigned bestCost = ~0U;
-  ByteMask needed[2];
+  ByteMask needed[2] = {mask, mask};
   for (const uint32_t entry : entries_) {
-    if (costOf(entry) + costOf(entries_.front()) >= bestCost)
+    if (best && costOf(entry) + costOf(entries_.front()) >= bestCost)
       break;
     const auto sources = target_.permutations[entry].sources.of(target_.numbers);
-    needed[0].assign(bytes_, anyByte);
-    needed[1].assign(bytes_, anyByte);
+    for (ByteMask &input : needed)
+      std::ranges::fill(input, anyByte);
     bool isPossible = true;
     for (unsigned byte = 0; byte < bytes_ && isPossible; ++byte) {
       if (mask[byte] == anyByte)

@@ -42,7 +42,11 @@ public:
 
 private:
   /// Besides one for each input byte, a result byte has these rows.
-  enum SpecialRow : uint8_t { IsZero, FromFirst, FromSecond, SpecialRowCount };
+  enum SpecialRow : uint8_t { Empty, IsZero, FromFirst, FromSecond, SpecialRowCount };
+  struct Candidates {
+    size_t word;
+    uint64_t bits;
+  };
 
   std::optional<Plan> search(const ByteMask &mask) const;
   std::optional<Move> findMove(const ByteMask &mask) const;
@@ -61,6 +65,7 @@ private:
   /// For each result byte and each thing that it could be, a bit for each of entries_ that makes it so.
   std::vector<uint64_t> rows_;
   size_t words_ = 0;
+  mutable std::vector<Candidates> candidates_;
   std::map<ByteMask, std::optional<Plan>> answers_;
 };
 

@@ -82,6 +82,7 @@ private:
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block))
           reduceSum(node);
+    testNextValue();
     replaceExitTest();
   }
 
@@ -235,6 +236,40 @@ private:
       return false;
     // Otherwise it must first wrap around, which takes a walk over the whole address space.
     return counter.step == 1 || counter.step == -1;
+  }
+
+  /// A test of a counter's old value would keep that alive beside the new one, at the price of a copy.
+  void testNextValue() {
+    const Value branch = function_.terminator(latch_.block);
+    if (function_[branch].op != Op::Branch)
+      return;
+    const Value test = function_.operand(branch, 0);
+    const Op op = function_[test].op;
+    if ((op != Op::Eq && op != Op::Ne && op != Op::ULt && op != Op::SLt) ||
+        !function_.isConstant(function_.operand(test, 1)))
+      return;
+    const Counter *counter = std::ranges::find(counters_, function_.operand(test, 0), &Counter::parameter);
+    if (counter == counters_.end())
+      return;
+    const Type type = function_.typeOf(counter->next);
+    const int64_t limit = function_[function_.operand(test, 1)].immediate;
+    const auto isSmall = [&](int64_t number) {
+      return number >= 0 && type.bits() > 2 && llvm::isUIntN(type.bits() - 3, number);
+    };
+    // An order survives only if the counter cannot wrap: it starts small, and the loop ends once it is not.
+    if (op != Op::Eq && op != Op::Ne &&
+        !(*function_.successors(latch_.block).begin() == latch_.edge &&
+          function_.isConstant(counter->initial) && isSmall(function_[counter->initial].immediate) &&
+          isSmall(limit) && isSmall(counter->step)))
+      return;
+    countUses();
+    if (uses_[test] != 1)
+      return;
+    const Value replacement = append(latch_.block, op, i1, counter->next,
+                                     function_.constant(type, wrappingSum(limit, counter->step)));
+    function_.operands(branch)[0] = replacement;
+    ++uses_[replacement];
+    --uses_[counter->parameter];
   }
 
   void replaceExitTest() {

@@ -520,7 +520,7 @@ struct Machine {
   /// For debug information: a field of a pointer's size with a thread-local variable's offset in its block.
   Text threadOffsetSyntax;
   uint32_t threadOffsetRelocation, threadOffsetBias;
-  uint8_t functionAlignmentLog2, loopAlignmentLog2;
+  uint8_t functionAlignmentLog2, loopAlignmentLog2, arrayAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
   bool assemblesRelativeUnwinding; ///< The assembler takes distances in .cfi_personality and .cfi_lsda.

@@ -75,4 +75,5 @@ def X86_64 : Machine<"x86-64"> {
   let threadOffsetRelocation = 17; // R_X86_64_DTPOFF64
   let functionAlignment = 16;
   let loopAlignment = 16;
+  let arrayAlignment = 64;
 }
