@@ -1,6 +1,6 @@
-// Expands each instruction into forms, types their semantics, and lays out their operands, slots and
-// encodings.
+// Reads each form of an instruction: types its semantics, and lays out its operands, slots and encoding.
 #include "describe/masking.h"
+#include "describe/operand_choices.h"
 #include "describe/read_expression.h"
 #include "target/machine.h"
 
@@ -18,13 +18,6 @@ using Kind = Expression::Kind;
 
 constexpr unsigned loadCost = 30, storeCost = 10;
 
-/// An operand with its alternative chosen.
-struct Choice {
-  StringRef name;
-  const Record *record;
-  std::string suffix; ///< Of the form's name; empty unless there were alternatives.
-};
-
 /// The Encoding records that no form has taken yet, by the form's name.
 using Encodings = std::map<std::string, const Record *>;
 
@@ -34,10 +27,6 @@ struct Derivation {
   bool broadcasts = false;
   const Record *masking = nullptr; ///< Its mask is the last choice.
 };
-
-bool isAddress(const Record &operand) {
-  return operand.isSubClassOf("Memory") || operand.isSubClassOf("Address");
-}
 
 class FormReader : ExpressionReader {
 public:
@@ -569,63 +558,6 @@ private:
   FormSemantics &semantics_;
 };
 
-std::vector<Choice> choicesFor(const Source &source, StringRef name, const Record &operand) {
-  const Records alternatives = alternativesOf(source, operand);
-  if (alternatives.size() == 1)
-    return {{name, alternatives[0], ""}};
-  const auto letterOf = [](const Record *record) {
-    return record->isSubClassOf("RegisterOperand") ? 'r'
-           : isAddress(*record)                    ? 'm'
-           : record->isSubClassOf("Label")         ? 'l'
-                                                   : 'i';
-  };
-  std::vector<Choice> choices;
-  for (const Record *record : alternatives) {
-    const char letter = letterOf(record);
-    std::string suffix{'.', letter};
-    if (llvm::count(llvm::map_range(alternatives, letterOf), letter) > 1) {
-      const Record &field = letter == 'l' ? source.child(*record, "distance") : *record;
-      suffix +=
-          std::to_string(field.isSubClassOf("Immediate") ? source.number(field, "width") : choices.size());
-    }
-    choices.push_back({name, record, suffix});
-  }
-  return choices;
-}
-
-/// Every combination of alternatives that the instruction allows; the last operand's vary fastest.
-std::vector<std::vector<Choice>> expand(const Source &source, const Record &instruction) {
-  const DagInit &operands = source.dag(instruction, "operands");
-  const int64_t maxImmediates = source.number(instruction, "maxImmediates");
-  if (operands.getNumArgs() > 32)
-    source.fail(instruction, "an instruction may have at most 32 operands");
-  std::vector<std::vector<Choice>> combinations(1);
-  for (unsigned position = 0; position < operands.getNumArgs(); ++position) {
-    const StringRef name = operands.getArgNameStr(position);
-    const Record *operand = recordOf(operands.getArg(position), "Operand");
-    if (!operand || name.empty())
-      source.fail(instruction, "operand " + Twine(position + 1) + " must be written as SomeOperand:$name");
-    if (operands.getArgNo(name) != position)
-      source.fail(instruction, "two operands are called $" + name + "; rename one");
-    std::vector<std::vector<Choice>> longer;
-    for (const std::vector<Choice> &start : combinations) {
-      for (const Choice &choice : choicesFor(source, name, *operand)) {
-        std::vector<Choice> next = start;
-        next.push_back(choice);
-        if (llvm::count_if(next, [](const Choice &each) { return isAddress(*each.record); }) <= 1 &&
-            llvm::count_if(next, [](const Choice &each) { return each.record->isSubClassOf("Immediate"); }) <=
-                maxImmediates)
-          longer.push_back(std::move(next));
-      }
-    }
-    combinations = std::move(longer);
-  }
-  if (combinations.empty())
-    source.fail(instruction, "every choice of operands has two addresses or more than maxImmediates "
-                             "immediates; drop an operand, or raise maxImmediates");
-  return combinations;
-}
-
 void readMaskedForms(Source &source, Description &description, const Record &instruction,
                      std::vector<Choice> choices, Encodings &encodings, bool broadcasts) {
   const unsigned origin = description.formCount() - 1;
@@ -653,17 +585,6 @@ void readFormsFor(Source &source, Description &description, const Record &instru
 
 } // namespace
 
-Records alternativesOf(const Source &source, const Record &operand) {
-  if (!operand.isSubClassOf("OneOf"))
-    return {&operand};
-  Records alternatives;
-  for (const Record *alternative : source.children(operand, "alternatives"))
-    llvm::append_range(alternatives, alternativesOf(source, *alternative));
-  if (alternatives.empty())
-    source.fail(operand, "it has no alternatives; list some");
-  return alternatives;
-}
-
 void readForms(Source &source, Description &description) {
   readFloatUnits(source, description);
   Encodings encodings;
@@ -672,7 +593,7 @@ void readForms(Source &source, Description &description) {
       source.fail(*record, name + " has an encoding already; delete one");
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
-    for (const std::vector<Choice> &choices : expand(source, *instruction))
+    for (const std::vector<Choice> &choices : operandChoicesOf(source, *instruction))
       readFormsFor(source, description, *instruction, choices, encodings);
     if (source.flag(*instruction, "isAssemblyOnly")) {
       appendAll(description.tables.assemblyForms, std::span(description.tables.forms).subspan(first));

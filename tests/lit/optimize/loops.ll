@@ -56,3 +56,31 @@ end:
   %r = phi ptr [%q, %loop], [null, %latch]
   ret ptr %r
 }
+
+; The test moves to the counter's next value, but only if that cannot wrap.
+; CHECK-LABEL: function @bounded(
+; CHECK: [[NEXT:%[0-9]+]]: i64 = add {{%[0-9]+}}, i64 2
+; CHECK: ult [[NEXT]], i64 1024
+define void @bounded(ptr %p) {
+entry: br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%next, %loop]
+  store volatile i64 %i, ptr %p
+  %next = add nuw i64 %i, 2
+  %more = icmp ult i64 %i, 1022
+  br i1 %more, label %loop, label %end
+end: ret void
+}
+
+; CHECK-LABEL: function @unbounded(
+; CHECK: ult {{%[0-9]+}}, i64 1022
+define void @unbounded(ptr %p, i64 %first) {
+entry: br label %loop
+loop:
+  %i = phi i64 [%first, %entry], [%next, %loop]
+  store volatile i64 %i, ptr %p
+  %next = add nuw i64 %i, 2
+  %more = icmp ult i64 %i, 1022
+  br i1 %more, label %loop, label %end
+end: ret void
+}
