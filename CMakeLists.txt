@@ -4,6 +4,7 @@ project(Pleat VERSION 0.1.0 LANGUAGES C CXX)
 option(PLEAT_INSTALL "Make Pleat's manual pages and install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PLEAT_TESTS "Build Pleat's tests" ${PROJECT_IS_TOP_LEVEL})
 set(PLEAT_SANITIZERS "" CACHE STRING "Build the commands with these sanitizers, as -fsanitize names them")
+set(PLEAT_PROFILE "" CACHE STRING "A profile to optimize by, or 'take' for a build that writes one")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -32,6 +33,16 @@ else()
   set(allocator tools/allocation.cpp)
   set(static_linking -static -Wno-unused-command-line-argument)
 endif()
+# A function that has changed since the profile was taken is compiled without it.
+if(PLEAT_PROFILE STREQUAL "take")
+  add_compile_options(-fprofile-generate)
+  add_link_options(-fprofile-generate)
+elseif(PLEAT_PROFILE)
+  add_compile_options(-fprofile-use=${PLEAT_PROFILE} -Wno-backend-plugin)
+endif()
+if(PLEAT_PROFILE) # The two builds are in different folders.
+  add_compile_options("SHELL:-mllvm -static-func-full-module-prefix=false")
+endif()
 include_directories(src)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 
@@ -56,6 +67,15 @@ pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-optimize pleat-lega
 pleat_library(pleat-describe FOLDERS src/describe LINK pleat-core LLVMTableGen)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
+
+# The profile has none of their work, which does not make it cold.
+if(PLEAT_PROFILE)
+  set(unprofiled -fno-profile-generate -fno-profile-use)
+  foreach(part describe simulate testing)
+    target_compile_options(pleat-${part} PRIVATE ${unprofiled})
+  endforeach()
+  set_source_files_properties(src/ir/evaluate.cpp PROPERTIES COMPILE_OPTIONS "${unprofiled}")
+endif()
 
 add_executable(pleat-tables tools/pleat-tables.cpp)
 target_link_libraries(pleat-tables PRIVATE pleat-describe)

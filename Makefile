@@ -13,8 +13,14 @@ all: $(BUILD)/build.ninja
 packages:
 	@scripts/install-packages
 
-$(BUILD)/build.ninja: | packages
-	$(CONFIGURE) -B $(BUILD) $(CMAKE_FLAGS)
+# Pleat is built twice: first to take a profile, by which the second build is optimized.
+$(BUILD)/pleat.profile: | packages
+	$(CONFIGURE) -B $(BUILD)/training $(AS_ONE_FILE) -DPLEAT_PROFILE=take -DPLEAT_TESTS=OFF
+	ninja -C $(BUILD)/training pleat
+	scripts/train $(BUILD)/training/bin/pleat $@
+
+$(BUILD)/build.ninja: | $(BUILD)/pleat.profile
+	$(CONFIGURE) -B $(BUILD) $(AS_ONE_FILE) -DPLEAT_PROFILE=$(abspath $(BUILD)/pleat.profile) $(CMAKE_FLAGS)
 
 demo: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) pleat

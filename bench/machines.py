@@ -15,7 +15,7 @@ class Machine:
     assembler: tuple[str, ...]
     link_driver: tuple[str, ...]
     linkers: dict[str, tuple[str, ...]]  # The driver's flags that choose each linker.
-    fixed_address: str  # The driver's flag for a program that is not position-independent.
+    fixed_address: tuple[str, ...]  # The driver's flags for a program that is not position-independent.
     emulator: tuple[str, ...] = ()
 
     def link_command(self, object_file: Path, output: Path, *flags: str | Path) -> Command:
@@ -35,7 +35,7 @@ X86_64 = Machine(
     # gcc finds lld under its unversioned name in LLVM's own folder.
     linkers={"ld": ("-fuse-ld=bfd",),
              "lld": ("-fuse-ld=lld", f"-B{run(['llvm-config-22', '--bindir']).strip()}")},
-    fixed_address="-no-pie",
+    fixed_address=("-no-pie",),
 )
 
 _MIPS_TRIPLE = "mipsisa64r6el-linux-gnuabi64"
@@ -51,7 +51,8 @@ MIPS64 = Machine(
     link_driver=("clang-22", *_MIPS_FLAGS, "-fuse-ld=lld", "-Wl,-z,execstack"),
     # lld warns about a relocation in the static C library.
     linkers={"ld": ("-fuse-ld=bfd",), "lld": ("-Wl,--no-fatal-warnings",)},
-    fixed_address="-static",
+    # The static C library warns of any use of dlopen.
+    fixed_address=("-static", "-Wl,--no-fatal-warnings"),
     # The default processor is Release 2, and computes garbage without a word.
     emulator=("qemu-mips64el", "-cpu", "I6400", "-L", f"/usr/{_MIPS_TRIPLE}"),
 )

@@ -19,6 +19,9 @@ namespace {
 /// Ends the process at once: freeing the module would only take time.
 [[noreturn]] void finish() {
   llvm::outs().flush();
+#ifdef __LLVM_INSTR_PROFILE_GENERATE
+  std::exit(0); // This writes the profile.
+#endif
   std::_Exit(llvm::outs().has_error() ? 1 : 0);
 }
 

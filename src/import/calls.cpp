@@ -276,8 +276,8 @@ void FunctionImporter::importFunctionCall(const llvm::CallBase &call, CallSite s
 }
 
 bool FunctionImporter::mayBeTailCall(const llvm::CallInst &call, Passing result) const {
-  if (!options_.allowsTailCalls || !isReturnedAtOnce(call) || guardSlot_ || isProfiled_ || resultPointer_ ||
-      source_->hasStructRetAttr() ||
+  if (!options_.allowsTailCalls || !isReturnedAtOnce(call) || guardSlot_ || isProfiled_ || showsFrame_ ||
+      resultPointer_ || source_->hasStructRetAttr() ||
       source_->getFnAttribute("disable-tail-calls").getValueAsString() == "true")
     return false;
   // The callee must extend the result as the caller promises to.

@@ -221,6 +221,7 @@ private:
   Value resultPointer_; ///< The hidden parameter, if the results are returned in memory.
   Value guardSlot_;     ///< If the stack is protected.
   bool isProfiled_ = false;
+  bool showsFrame_ = false; ///< A callee may have been given its address, so it must outlast the call.
   uint64_t fixedStackBytes_ = 0;
   SharedSlots sharedSlots_;
   std::optional<bool> usesBlockNumbers_;

@@ -73,6 +73,7 @@ void FunctionImporter::planStack() {
   if (options_.sharesStackSlots && !source_->hasOptNone())
     sharedSlots_.plan(*source_);
   guardSlot_ = {};
+  showsFrame_ = false;
   isProfiled_ = false;
   if (source_->hasFnAttribute(Attribute::Naked))
     return;
@@ -182,7 +183,7 @@ Value FunctionImporter::frameAddress(unsigned level) {
   constexpr unsigned maxLevel = 0xffff;
   if (level > maxLevel)
     refuse("a frame more than " + llvm::Twine(maxLevel) + " levels up");
-  function().attributes.keepsFramePointer = true;
+  function().attributes.keepsFramePointer = showsFrame_ = true;
   Value frame = builder_.add(Op::ReadRegister, pointer_, {}, static_cast<int64_t>(machine.framePointer));
   for (; level > 0; --level)
     frame = builder_.load(pointer_, frame, pointer_.bytes());

@@ -16,7 +16,7 @@ import toolchain
 from commands import CommandFailed
 from csmith_corpus import Program
 from harness import MODES, OPTIMIZED, Steps
-from machines import Machine, add_target_option
+from machines import X86_64, Machine, add_target_option
 from reduce import reduce
 
 

@@ -57,7 +57,7 @@ def reduce(pleat: Path, flags: tuple[str, ...], module: Path, machine: Machine) 
     reduced = module.with_suffix(".reduced.ll")
     arguments = [f"--pleat={pleat}", f"--flags={shlex.join(flags)}", f"--target={machine.name}", f"--has-fault={fault}"]
     run(["llvm-reduce-22", f"--test={Path(__file__).absolute()}", *(f"--test-arg={each}" for each in arguments),
-         *([f"--delta-passes={SAFE_CUTS}"] if fault == WRONG_OUTPUT else []), "-j2", "--max-pass-iterations=2",
+         *([f"--delta-passes={SAFE_CUTS}"] if fault == WRONG_OUTPUT else []), "-j=2", "--max-pass-iterations=2",
          module, "-o", reduced])
     return reduced
 

@@ -100,16 +100,16 @@ def check_storage(pleat: Path, machine: Machine, model: str, filetype: str, fold
     library = build("storage_library", "-fPIC")
     for flag, linker in zip(["-fPIC", "-fPIE", "-fno-pic"], cycle(machine.linkers.values())):
         main = build("storage_main", flag)
-        address = machine.fixed_address if flag == "-fno-pic" else "-pie"
+        address = machine.fixed_address if flag == "-fno-pic" else ("-pie",)
         inputs = [library]
-        if model != "local-exec" and address != "-static":
+        if model != "local-exec" and "-static" not in address:
             steps.run(machine.link_command(library, shared, "-shared", *linker))
             # The local models say that a variable is in the same module as its user.
             inputs += [shared] * (model != "local-dynamic")
             steps.run(machine.link_command(SOURCES / "storage_loader.c", program, "-pthread", *linker))
             steps.expect(steps.run(machine.run_command(program, str(shared))), "done\n")
         for each in inputs:
-            steps.run(machine.link_command(main, program, each, address, "-pthread", *linker))
+            steps.run(machine.link_command(main, program, each, *address, "-pthread", *linker))
             steps.expect(steps.run(machine.run_command(program)), "done\n")
 
 

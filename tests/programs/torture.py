@@ -72,7 +72,8 @@ def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> tuple[bool,
         return harness.attempt(f"{source.name} {level}", partial(build_and_run, compiler, module, machine))
 
     ours = failure(toolchain.pleat(pleat, level, "--verify-each"))
-    return not (ours and failure(toolchain.llc(level))), ours
+    # A program that reaches `unreachable` passes only by chance.
+    return not (ours and failure(toolchain.llc(level, "-trap-unreachable"))), ours
 
 
 def main() -> int:

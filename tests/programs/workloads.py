@@ -96,7 +96,7 @@ def assembly(case: Case) -> None:
 
 def static(case: Case) -> None:
     case.link_and_check(case.compile("program.o", OPTIMIZED, relocation_model="static"),
-                        case.machine.fixed_address)
+                        *case.machine.fixed_address)
 
 
 def sections(case: Case) -> None:
