@@ -125,6 +125,18 @@ Value narrowShiftedResult(LocalRewriter &rewriter, Value node) {
                                                  : Value();
 }
 
+/// To take away more than the narrow lanes can hold leaves zero, as does to take away their maximum.
+Value narrowSaturatedDifference(LocalRewriter &rewriter, Value node) {
+  const Value difference = rewriter.left(node);
+  const Type narrow = rewriter.type(node);
+  const Value left = unextended(rewriter, rewriter.left(difference), Op::ZeroExtend, narrow);
+  if (!left || narrow.elementBits() > 32 || !costOfLanes(rewriter, Op::USubSaturate, narrow))
+    return {};
+  const Value right =
+      rewriter.binary(Op::UMin, rewriter.right(difference), llvm::maxIntN(narrow.elementBits() + 1));
+  return rewriter.binary(Op::USubSaturate, left, rewriter.make(Op::Truncate, narrow, {right}));
+}
+
 Value absoluteDifference(LocalRewriter &rewriter, Value node) {
   const Value difference = rewriter.left(node);
   const auto pair = rewriter.op(difference) == Op::Sub ? narrowOperands(rewriter, difference) : std::nullopt;
@@ -163,7 +175,9 @@ Value rewriteVector(LocalRewriter &rewriter, Value node) {
     if (const std::optional<int64_t> factor = rewriter.constantOperand(node, Op::Mul))
       return multiplyByConstant(rewriter, rewriter.left(node), *factor);
     return multiplyInHalves(rewriter, node);
-  case Op::Truncate: return narrowShiftedResult(rewriter, node);
+  case Op::Truncate:
+    return rewriter.op(rewriter.left(node)) == Op::USubSaturate ? narrowSaturatedDifference(rewriter, node)
+                                                                : narrowShiftedResult(rewriter, node);
   case Op::Abs: return absoluteDifference(rewriter, node);
   case Op::Shuffle: return splatFromMemory(rewriter, node);
   case Op::ExtractLane:

@@ -144,7 +144,8 @@ def main() -> int:
         run(["clang-22", *each.clang_flags, "-O1", "-fPIC", "-c", Path(__file__).with_name("random_ir_driver.c"),
              "-o", FOLDER / f"{each.name}.o"])
     seeds = range(options.first_seed, options.first_seed + options.count)
-    batches = [seeds[start:start + BATCH] for start in range(0, len(seeds), BATCH)]
+    batches = [range(max(start, seeds.start), min(start + BATCH, seeds.stop))
+               for start in range(seeds.start // BATCH * BATCH, seeds.stop, BATCH)]
     score = harness.Score()
     with ThreadPoolExecutor(options.jobs) as pool:
         for failures, skipped in pool.map(partial(check, options.pleat, machine, processors), batches):

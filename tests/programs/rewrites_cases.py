@@ -213,6 +213,30 @@ def narrow_sums(_: Random) -> Iterator[Case]:
         yield code.finish(f"{op} {up} {down} {term}", code(f"{op} i64 {total}, {down}"))
 
 
+def narrow_vectors(_: Random) -> Iterator[Case]:
+    """Arithmetic on lanes that were extended, and are cut down again."""
+    for bits, lanes, first, second, kind in itertools.product(
+            (8, 16, 32), (4, 8, 16), ("zext", "sext"), ("zext", "sext", ""), ("product", "high", "mean", "distance", "clamped")):
+        code, narrow, wide = Code(), f"<{lanes} x i{bits}>", f"<{lanes} x i{2 * bits}>"
+        a = code(f"{first} {narrow} {code(f'load {narrow}, ptr %m, align 1')} to {wide}")
+        b = code(f"load {narrow if second else wide}, ptr {code('getelementptr i8, ptr %m, i64 128')}, align 1")
+        b = code(f"{second} {narrow} {b} to {wide}") if second else b
+        match kind:
+            case "product" | "high":
+                value = code(f"mul {wide} {a}, {b}")
+                value = code(f"lshr {wide} {value}, splat (i{2 * bits} {bits})") if kind == "high" else value
+            case "mean":
+                value = code(f"add {wide} {code(f'add {wide} {a}, {b}')}, splat (i{2 * bits} 1)")
+                value = code(f"lshr {wide} {value}, splat (i{2 * bits} 1)")
+            case "distance":
+                value = code(f"call {wide} @llvm.abs({wide} {code(f'sub {wide} {a}, {b}')}, i1 false)")
+            case _:
+                value = code(f"call {wide} @llvm.usub.sat({wide} {a}, {wide} {b})")
+        result = f"{wide} {value}" if kind in ("product", "distance") else f"{narrow} {code(f'trunc {wide} {value} to {narrow}')}"
+        code.add(f"store {result}, ptr %m, align 1")
+        yield code.finish(f"{kind} {narrow} {first} {second}")
+
+
 def condition(random: Random, code: Code, depth: int) -> str:
     if depth == 0 or random.random() < 0.2:
         bit = code(f"and i64 {random.choice(('%a', '%b'))}, {1 << random.randrange(6)}")
@@ -257,4 +281,4 @@ def loops(_: Random) -> Iterator[Case]:
 
 
 FAMILIES: tuple[Callable[[Random], Iterator[Case]], ...] = (
-    divisions, switches, blocks, accesses, expressions, narrow_sums, branches, loops)
+    divisions, switches, blocks, accesses, expressions, narrow_sums, narrow_vectors, branches, loops)
