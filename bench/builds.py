@@ -36,8 +36,10 @@ PROJECTS = (
             'make -C src linux V=5.4 CC="$CC" CXX="$CXX" LIBTOOL=libtool',
             'make test V=5.4 LIBTOOL=libtool && src/lua5.4 "$ROOT/bench/lua/main.lua" 1'),
     Project("zstd", "libzstd", "true", "make -C programs zstd", "make check"),
-    Project("sqlite", "sqlite3", "sh configure --disable-readline && make clean && make sqlite3.c shell.c",
-            "make sqlite3", "make quicktest"),
+    # Its tests need an ordinary user, and the table of pages, which Debian's shell takes from the library.
+    # Two files that test the host's page size and the permissions of /root fail with clang too.
+    Project("sqlite", "sqlite3", "sh configure --disable-readline CPPFLAGS=-DSQLITE_ENABLE_DBPAGE_VTAB && make clean && make sqlite3.c shell.c",
+            "make sqlite3", "QUICKTEST_OMIT=^io.test,^oserror.test unshare --map-user=1000 --map-group=1000 make quicktest"),
 )
 
 
