@@ -262,6 +262,18 @@ void findInverseConditions(Description &description) {
   }
 }
 
+void summarizeForms(TargetTables &tables) {
+  Machine &machine = tables.machines[0];
+  machine.zeroingForms.first = tables.numbers.size();
+  for (uint32_t index = 0; index < tables.forms.size(); ++index) {
+    const Form &form = tables.forms[index];
+    machine.hasSlots |= form.is(Form::HasDelaySlot | Form::HasForbiddenSlot);
+    if (form.zeroes && form.slots.count == 1)
+      tables.numbers.push_back(index);
+  }
+  machine.zeroingForms.count = tables.numbers.size() - machine.zeroingForms.first;
+}
+
 } // namespace
 
 void deriveFormFacts(Description &description) {
@@ -286,6 +298,7 @@ void deriveFormFacts(Description &description) {
     if (form.labelSlot != noIndex)
       relateBranches(description, index);
   }
+  summarizeForms(description.tables);
 }
 
 } // namespace pleat::model

@@ -11,11 +11,7 @@ namespace {
 
 class Peephole final : public Pass {
 public:
-  explicit Peephole(PassContext &context) : Pass(context) {
-    for (size_t index = 0; index < target_.forms.size(); ++index)
-      if (target_.forms[index].zeroes && target_.forms[index].slots.count == 1)
-        zeroingForms_.push_back(Target::formOp(index));
-  }
+  using Pass::Pass;
 
   void run() override {
     if (features_ != function_.attributes.features)
@@ -52,7 +48,8 @@ private:
   void findZeroingForms() {
     features_ = function_.attributes.features;
     zeroing_.assign(target_.registerClasses.size(), noForm);
-    for (const Op op : zeroingForms_) {
+    for (const uint32_t index : target_.machine().zeroingForms.of(target_.numbers)) {
+      const Op op = Target::formOp(index);
       const Form &form = target_.form(op);
       Op &best = zeroing_[target_.slots[form.slots.first].registerClass];
       if ((form.features & ~*features_) == 0 && (best == noForm || form.cost < target_.form(best).cost))
@@ -124,7 +121,6 @@ private:
     return sum;
   }
 
-  std::vector<Op> zeroingForms_;
   std::optional<FeatureSet> features_;
   std::vector<Op> zeroing_; ///< By register class.
 };

@@ -11,13 +11,10 @@ namespace {
 
 class SlotFilling final : public Pass {
 public:
-  explicit SlotFilling(PassContext &context)
-      : Pass(context), hasSlots_(std::ranges::any_of(target_.forms, [](const Form &form) {
-          return form.is(Form::HasDelaySlot | Form::HasForbiddenSlot);
-        })) {}
+  using Pass::Pass;
 
   void run() override {
-    if (!hasSlots_)
+    if (!target_.machine().hasSlots)
       return;
     bool isNextForbidden = true;
     for (const BlockId block : function_.order | std::views::reverse) {
@@ -40,9 +37,6 @@ public:
       function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
     }
   }
-
-private:
-  const bool hasSlots_;
 };
 
 } // namespace

@@ -558,7 +558,10 @@ struct Machine {
   /// such a value is being passed.
   Op cleanRegisters;
   uint16_t cleanBytes;
-  Op branchMark; ///< Stands wherever an indirect jump or call may land, if the program asks for that.
+  // These two spare each compilation a walk over all the forms.
+  bool hasSlots;      ///< Some form has a delay slot or a forbidden one.
+  Range zeroingForms; ///< In Target::numbers: the index of each form that only zeroes a register.
+  Op branchMark;      ///< Stands wherever an indirect jump or call may land, if the program asks for that.
   /// The property by which an object says that it has those marks (bit 0) and keeps a shadow stack (bit 1).
   uint32_t protectionProperty;
   /// In Target::numbers, a byte each: code that calls a function with a static chain. It has room for the two
