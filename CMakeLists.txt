@@ -57,7 +57,7 @@ function(pleat_library name)
 endfunction()
 
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
-pleat_library(pleat-import FOLDERS src/import LINK pleat-core LLVMAsmParser LLVMBitReader LLVMCore)
+pleat_library(pleat-import FOLDERS src/import src/import/bitcode LINK pleat-core LLVMAsmParser LLVMBitReader LLVMCore)
 pleat_library(pleat-optimize FOLDERS src/optimize LINK pleat-core)
 pleat_library(pleat-legalize FOLDERS src/legalize LINK pleat-core)
 pleat_library(pleat-machine FOLDERS src/select src/allocate src/layout LINK pleat-core)

@@ -1,11 +1,12 @@
 // Spares LLVM's bitcode reader the work that only an optimizer needs, which is a third of its time. The
 // command is linked statically to LLVM 22, and the linker's --wrap sends the reader's calls here.
+#include "import/bitcode/bits.h"
+
 #include <llvm/Bitcode/LLVMBitCodes.h>
 #include <llvm/Bitstream/BitstreamReader.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/ValueHandle.h>
-#include <llvm/Support/Endian.h>
 
 /// Declares `name` as the replacement for a member function, and `original` as that function.
 #define WRAP(Result, name, original, parameters, symbol)                                                     \
@@ -82,48 +83,16 @@ void untrackIfTracked(ValueHandle *handle) {
 
 namespace {
 
-/// Reads fields of up to 32 bits. Past the end it gives zeros, and remembers.
-class Bits {
-public:
-  Bits(llvm::ArrayRef<uint8_t> bytes, uint64_t start) : position(start), bytes_(bytes) {}
-
-  uint64_t fixed(unsigned width) {
-    const uint64_t byte = position / 8;
-    if (byte + sizeof(uint64_t) > bytes_.size()) [[unlikely]] {
-      hasFailed = true;
-      return 0;
-    }
-    const uint64_t word = llvm::support::endian::read64le(bytes_.data() + byte) >> position % 8;
-    position += width;
-    return word & ((uint64_t{1} << width) - 1);
-  }
-  uint64_t variable(unsigned width) {
-    const uint64_t continues = uint64_t{1} << (width - 1);
-    uint64_t chunk = fixed(width), number = chunk & ~continues;
-    for (unsigned shift = width - 1; (chunk & continues) != 0; shift += width - 1) {
-      hasFailed |= shift >= 64;
-      chunk = hasFailed ? 0 : fixed(width);
-      number |= (chunk & ~continues) << shift % 64;
-    }
-    return number;
-  }
-  uint64_t field(const BitCodeAbbrevOp &format) {
-    if (format.isLiteral())
-      return format.getLiteralValue();
-    if (format.getEncoding() == BitCodeAbbrevOp::Fixed)
-      return fixed(format.getEncodingData());
-    if (format.getEncoding() == BitCodeAbbrevOp::VBR)
-      return variable(format.getEncodingData());
-    hasFailed = true;
-    return 0;
-  }
-
-  uint64_t position;
-  bool hasFailed = false;
-
-private:
-  llvm::ArrayRef<uint8_t> bytes_;
-};
+uint64_t readField(bitcode::Bits &bits, const BitCodeAbbrevOp &format) {
+  if (format.isLiteral())
+    return format.getLiteralValue();
+  if (format.getEncoding() == BitCodeAbbrevOp::Fixed)
+    return bits.fixed(format.getEncodingData());
+  if (format.getEncoding() == BitCodeAbbrevOp::VBR)
+    return bits.variable(format.getEncodingData());
+  bits.hasFailed = true;
+  return 0;
+}
 
 } // namespace
 
@@ -134,8 +103,8 @@ WRAP(llvm::Expected<unsigned>, readNumbers, readRecord,
 /// A record of plain numbers, with no call for each. Text, blobs and damage are left to LLVM.
 llvm::Expected<unsigned> readNumbers(BitstreamCursor *cursor, unsigned abbreviation,
                                      llvm::SmallVectorImpl<uint64_t> &fields, llvm::StringRef *blob) {
-  constexpr unsigned plainWidth = 6;
-  Bits bits(cursor->getBitcodeBytes(), cursor->GetCurrentBitNo());
+  using bitcode::plainWidth;
+  bitcode::Bits bits(cursor->getBitcodeBytes(), cursor->GetCurrentBitNo());
   const size_t oldSize = fields.size();
   auto readArray = [&](auto readElement) {
     const uint64_t count = bits.variable(plainWidth);
@@ -152,16 +121,16 @@ llvm::Expected<unsigned> readNumbers(BitstreamCursor *cursor, unsigned abbreviat
     if (!formats)
       return formats.takeError();
     const unsigned count = (*formats)->getNumOperandInfos();
-    code = bits.field((*formats)->getOperandInfo(0));
+    code = readField(bits, (*formats)->getOperandInfo(0));
     for (unsigned index = 1; index < count; ++index) {
       const BitCodeAbbrevOp &format = (*formats)->getOperandInfo(index);
       if (index + 2 != count || format.isLiteral() || format.getEncoding() != BitCodeAbbrevOp::Array) {
-        fields.push_back(bits.field(format));
+        fields.push_back(readField(bits, format));
         continue;
       }
       const BitCodeAbbrevOp &element = (*formats)->getOperandInfo(++index);
       bits.hasFailed |= element.isLiteral();
-      readArray([&] { return bits.field(element); });
+      readArray([&] { return readField(bits, element); });
     }
   }
   if (bits.hasFailed) {

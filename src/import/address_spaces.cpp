@@ -3,117 +3,129 @@
 #include "import/bank_accesses.h"
 #include "import/function_importer.h"
 
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Operator.h>
+#include <llvm/IR/Instructions.h>
 
 namespace pleat {
 namespace {
 
-using llvm::dyn_cast;
+using llvm::Instruction;
 
-bool isInBank(const llvm::Value *pointer) { return pointer->getType()->getPointerAddressSpace() != 0; }
+bool isInBank(const Term &pointer) { return pointer.type->getPointerAddressSpace() != 0; }
 
 } // namespace
 
 BankAccesses FunctionImporter::accesses() {
   BankAccesses::AlignedValues aligned;
-  for (const llvm::Argument &argument : source_->args())
-    if (argument.getType()->isPointerTy() && argument.getParamAlign())
-      aligned.emplace_back(valueOf(&argument), argument.getParamAlign()->value());
+  for (const auto [index, argument] : llvm::enumerate(body_->arguments))
+    if (const llvm::MaybeAlign alignment = source_->getParamAlign(index);
+        alignment && argument->type->isPointerTy())
+      aligned.emplace_back(valueOf(*argument), alignment->value());
   return {target_, builder_, std::move(aligned)};
 }
 
 /// Clears the bits that arithmetic may have left above a narrow pointer.
-Value FunctionImporter::wrapPointer(const llvm::Value &source, Value value) {
+Value FunctionImporter::wrapPointer(const Term &source, Value value) {
   if (!hasOtherPointers_)
     return value;
-  const auto *address = dyn_cast<llvm::GEPOperator>(&source);
-  const unsigned bits = types_.convertStored(source.getType()).elementBits();
-  if (bits == typeOf(value).elementBits() || (address && address->hasNoUnsignedSignedWrap()))
+  const unsigned bits = types_.convertStored(source.type).elementBits();
+  if (bits == typeOf(value).elementBits() || source.has(Term::NeverWraps))
     return value;
   const auto mask = static_cast<int64_t>(llvm::maxUIntN(bits));
   return function().isConstant(value) ? function().constant(typeOf(value), function()[value].immediate & mask)
                                       : builder_.binary(Op::And, value, mask);
 }
 
-bool FunctionImporter::importWithOtherPointers(const llvm::Instruction &instruction) {
-  const auto isNarrow = [&](const llvm::Value *value) {
-    return value->getType()->isPtrOrPtrVectorTy() &&
-           types_.convertStored(value->getType()) != types_.convert(value->getType());
+bool FunctionImporter::importWithOtherPointers(const Term &instruction) {
+  const auto isNarrow = [&](const Term &term) {
+    return term.type->isPtrOrPtrVectorTy() && types_.convertStored(term.type) != types_.convert(term.type);
   };
   if (instruction.isAtomic()) {
-    if (llvm::any_of(instruction.operands(),
-                     [&](const llvm::Value *operand) {
-                       return operand->getType()->isPointerTy() && (isInBank(operand) || isNarrow(operand));
+    if (llvm::any_of(instruction.operands,
+                     [&](const Term *operand) {
+                       return operand->type->isPointerTy() && (isInBank(*operand) || isNarrow(*operand));
                      }) ||
-        isNarrow(&instruction))
+        isNarrow(instruction))
       refuse("an atomic access with a narrow pointer, or in another address space");
     return false;
   }
-  if (const llvm::Value *pointer = llvm::getLoadStorePointerOperand(&instruction)) {
-    const auto *store = dyn_cast<llvm::StoreInst>(&instruction);
-    Values parts;
-    if (store)
-      appendParts(store->getValueOperand(), parts);
-    const Value address = valueOf(pointer);
-    BankAccesses memory = accesses();
-    for (const auto [index, part] : llvm::enumerate(types_.partsOf(llvm::getLoadStoreType(&instruction)))) {
-      const BankAccesses::Place place{
-          builder_.offsetAddress(address, static_cast<int64_t>(part.offset)),
-          llvm::commonAlignment(llvm::getLoadStoreAlignment(&instruction), part.offset).value(),
-          isInBank(pointer), instruction.isVolatile() ? Node::Volatile : Node::Flag{}};
-      if (store)
-        memory.store(resize(parts[index], part.stored, Op::ZeroExtend), place);
-      else
-        parts.push_back(resize(memory.load(part.stored, place), part.type, Op::ZeroExtend));
-    }
-    if (!store)
-      define(instruction, parts);
+  switch (instruction.opcode) {
+  case Instruction::Load:
+  case Instruction::Store: importAccessWithOtherPointers(instruction); return true;
+  case Instruction::GetElementPtr:
+  case Instruction::IntToPtr:
+    instruction.word = wrapPointer(instruction, importOperator(instruction)).index;
     return true;
-  }
-  if (llvm::isa<llvm::GetElementPtrInst, llvm::IntToPtrInst>(instruction)) {
-    scratchWordOf(instruction) =
-        wrapPointer(instruction, importOperator(llvm::cast<llvm::Operator>(instruction))).index;
-    return true;
-  }
-  if (const auto *test = dyn_cast<llvm::ICmpInst>(&instruction);
-      test && test->isSigned() && isNarrow(test->getOperand(0))) {
-    const Value wide = importComparison(*test);
-    const Type stored = types_.convertStored(test->getOperand(0)->getType());
+  case Instruction::ICmp: {
+    if (!llvm::CmpInst::isSigned(static_cast<llvm::CmpInst::Predicate>(instruction.detail)) ||
+        !isNarrow(instruction.operand(0)))
+      return false;
+    const Value wide = importComparison(instruction);
+    const Type stored = types_.convertStored(instruction.operand(0).type);
     const Value left = resize(function().operand(wide, 0), stored, Op::ZeroExtend);
     const Value right = resize(function().operand(wide, 1), stored, Op::ZeroExtend);
-    scratchWordOf(instruction) = builder_.compare(function()[wide].op, left, right).index;
+    instruction.word = builder_.compare(function()[wide].op, left, right).index;
     return true;
   }
-  if (llvm::isa<llvm::VAStartInst>(instruction) && isNarrow(instruction.getOperand(0)))
-    refuse("va_start with narrow pointers");
-  return llvm::isa<llvm::MemIntrinsic>(instruction) &&
-         importTransferInBank(llvm::cast<llvm::CallInst>(instruction));
+  default: break;
+  }
+  switch (instruction.intrinsic()) {
+  case llvm::Intrinsic::vastart:
+    if (isNarrow(instruction.operand(0)))
+      refuse("va_start with narrow pointers");
+    return false;
+  case llvm::Intrinsic::memcpy:
+  case llvm::Intrinsic::memcpy_inline:
+  case llvm::Intrinsic::memmove: return importTransferInBank(instruction, /*fills=*/false);
+  case llvm::Intrinsic::memset:
+  case llvm::Intrinsic::memset_inline: return importTransferInBank(instruction, /*fills=*/true);
+  default: return false;
+  }
 }
 
-bool FunctionImporter::importTransferInBank(const llvm::CallInst &call) {
-  const bool fills = llvm::isa<llvm::MemSetInst>(call);
-  if (!isInBank(call.getArgOperand(0)) && (fills || !isInBank(call.getArgOperand(1))))
+void FunctionImporter::importAccessWithOtherPointers(const Term &access) {
+  const bool stores = access.opcode == Instruction::Store;
+  const Term &pointer = *access.operands.back();
+  Values parts;
+  if (stores)
+    appendParts(access.operand(0), parts);
+  const Value address = valueOf(pointer);
+  BankAccesses memory = accesses();
+  for (const auto [index, part] :
+       llvm::enumerate(types_.partsOf(stores ? access.operand(0).type : access.type))) {
+    const BankAccesses::Place place{builder_.offsetAddress(address, static_cast<int64_t>(part.offset)),
+                                    llvm::commonAlignment(access.alignment(), part.offset).value(),
+                                    isInBank(pointer),
+                                    static_cast<Node::Flag>(access.flags & Node::Volatile)};
+    if (stores)
+      memory.store(resize(parts[index], part.stored, Op::ZeroExtend), place);
+    else
+      parts.push_back(resize(memory.load(part.stored, place), part.type, Op::ZeroExtend));
+  }
+  if (!stores)
+    define(access, parts);
+}
+
+bool FunctionImporter::importTransferInBank(const Term &call, bool fills) {
+  if (!isInBank(call.operand(0)) && (fills || !isInBank(call.operand(1))))
     return false;
   const auto placeOf = [&](unsigned position) {
-    return BankAccesses::Place{
-        valueOf(call.getArgOperand(position)), call.getParamAlign(position).valueOrOne().value(),
-        isInBank(call.getArgOperand(position)), call.isVolatile() ? Node::Volatile : Node::Flag{}};
+    return BankAccesses::Place{valueOf(call.operand(position)), call.alignmentOf(position).value(),
+                               isInBank(call.operand(position)),
+                               call.operand(3).isNumber(0) ? Node::Flag{} : Node::Volatile};
   };
   const BankAccesses::Place to = placeOf(0), from = fills ? BankAccesses::Place{} : placeOf(1);
-  const Value size = resize(valueOf(call.getArgOperand(2)), pointer_, Op::ZeroExtend);
-  accesses().transfer(to, from, fills ? valueOf(call.getArgOperand(1)) : Value(), size);
+  const Value size = resize(valueOf(call.operand(2)), pointer_, Op::ZeroExtend);
+  accesses().transfer(to, from, fills ? valueOf(call.operand(1)) : Value(), size);
   return true;
 }
 
 /// `operands` are those that the operation would have on another target.
-void FunctionImporter::importLaneAccess(const llvm::CallInst &call, Op op, const Values &operands,
+void FunctionImporter::importLaneAccess(const Term &call, Op op, const Values &operands,
                                         llvm::Align alignment) {
   const bool stores = has(op, OpInfo::Stores), isIndexed = op == Op::Gather || op == Op::Scatter;
-  const llvm::Value *pointer = call.getArgOperand(stores ? 1 : 0);
-  const Type type = typeOf(operands[0]),
-             stored = types_.convertStored(call.getArgOperand(stores ? 0 : 2)->getType());
-  const unsigned addressBits = types_.convertStored(pointer->getType()).elementBits();
+  const Term &pointer = call.operand(stores ? 1 : 0);
+  const Type type = typeOf(operands[0]), stored = types_.convertStored(call.operand(stores ? 0 : 2).type);
+  const unsigned addressBits = types_.convertStored(pointer.type).elementBits();
   BankAccesses::Lanes lanes{.value = resize(operands[0], stored, Op::ZeroExtend),
                             .mask = operands[1],
                             .base = {operands[2], alignment.value(), isInBank(pointer)},
@@ -132,14 +144,14 @@ void FunctionImporter::importLaneAccess(const llvm::CallInst &call, Op op, const
     }
     lanes.base.address = parts[0];
     lanes.indices = parts[1];
-    lanes.scale = pointer->getType()->isVectorTy() ? function()[parts[2]].immediate : lanes.scale;
+    lanes.scale = pointer.type->isVectorTy() ? function()[parts[2]].immediate : lanes.scale;
     lanes.isSigned = !function().isConstant(parts[3], 0);
   } else {
     lanes.base.alignment = llvm::MinAlign(alignment.value(), lanes.scale);
   }
   std::string whySlow;
   if (const Value loaded = accesses().access(lanes, whySlow))
-    scratchWordOf(call) = resize(loaded, type, Op::ZeroExtend).index;
+    call.word = resize(loaded, type, Op::ZeroExtend).index;
   if (!whySlow.empty() && options_.remark)
     options_.remark("in function '" + source_->getName().str() + "': a " + std::string(infoOf(op).spelling) +
                     " of " + type.name() + " goes a lane at a time, because " + whySlow);

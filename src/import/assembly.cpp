@@ -47,7 +47,7 @@ Register findRegister(const Target &target, StringRef name) {
 
 class FunctionImporter::AssemblyImporter {
 public:
-  AssemblyImporter(FunctionImporter &importer, const llvm::CallBase &call, const InlineAsm &source)
+  AssemblyImporter(FunctionImporter &importer, const Term &call, const InlineAsm &source)
       : importer_(importer), target_(importer.target_), builder_(importer.builder_), call_(call),
         source_(source), constraints_(source_.ParseConstraints()),
         pointerClass_(target_.registerClassOf(importer.pointer_)) {}
@@ -87,7 +87,7 @@ private:
 
   struct Item {
     InlineAsm::ConstraintInfo *info;
-    const llvm::Value *argument = nullptr;
+    const Term *argument = nullptr;
     llvm::Type *type = nullptr; ///< Of the value, which an indirect operand's argument points to.
     Kind kind = Kind::None;
     const Constraint *constraint = nullptr;
@@ -106,12 +106,11 @@ private:
         continue;
       Item &item = items_.emplace_back(Item{&info});
       if (info.hasArg()) {
-        item.argument = call_.getArgOperand(arguments);
-        item.type = info.isIndirect ? call_.getParamElementType(arguments) : item.argument->getType();
+        item.argument = &call_.operand(arguments);
+        item.type = info.isIndirect ? call_.attributes.getParamElementType(arguments) : item.argument->type;
         ++arguments;
       } else if (info.Type == InlineAsm::isOutput) {
-        item.type = call_.getType()->isStructTy() ? call_.getType()->getStructElementType(results++)
-                                                  : call_.getType();
+        item.type = call_.type->isStructTy() ? call_.type->getStructElementType(results++) : call_.type;
       }
     }
     assembly_.operands.resize(items_.size());
@@ -177,16 +176,13 @@ private:
   bool takesNumber(Item &item, StringRef code) const {
     if (!item.argument || item.info->isIndirect)
       return false;
-    const auto *number = llvm::dyn_cast<llvm::ConstantInt>(item.argument);
-    if (number ? !number->getValue().isSignedIntN(64) || number->getType()->isVectorTy()
-               : !llvm::isa<llvm::ConstantPointerNull>(item.argument))
+    const Term &term = *item.argument;
+    if (!term.isNumber() && !term.as<llvm::ConstantPointerNull>())
       return false;
     const Constraint *range = constraintFor(code);
-    const bool isUnsigned =
-        number && (number->getBitWidth() == 1 || (range && range->min >= 0 && number->getBitWidth() < 64));
-    item.constant.addend = !number      ? 0
-                           : isUnsigned ? static_cast<int64_t>(number->getZExtValue())
-                                        : number->getSExtValue();
+    const unsigned bits = term.isNumber() ? term.type->getIntegerBitWidth() : 64;
+    const bool isUnsigned = bits == 1 || (range && range->min >= 0 && bits < 64);
+    item.constant.addend = isUnsigned ? static_cast<int64_t>(term.unsignedNumber()) : term.number;
     if (!range)
       return code == "i" || code == "n" || code == "g" || code == "X";
     return range->registerClass == noIndex && item.constant.addend >= range->min &&
@@ -194,7 +190,7 @@ private:
   }
 
   bool takesSymbol(Item &item) const {
-    const auto *constant = llvm::dyn_cast_if_present<llvm::Constant>(item.argument);
+    const llvm::Constant *constant = item.argument ? item.argument->constant() : nullptr;
     if (item.kind != Kind::None || !constant || item.info->isIndirect || !item.type->isIntOrPtrTy())
       return false;
     const std::optional<LinkerValue> value = importer_.globals_.evaluate(*constant);
@@ -399,24 +395,24 @@ private:
   Value inputValueOf(const Item &item) {
     if (item.type->isAggregateType() && (!item.info->isIndirect || valueTypeOf(item).isNone()))
       refuse("an aggregate in a register of inline assembly");
-    const Value value = importer_.valueOf(item.argument);
+    const Value value = importer_.valueOf(*item.argument);
     return item.info->isIndirect ? builder_.load(valueTypeOf(item), value, 1) : value;
   }
 
-  void store(const llvm::Value *value, Value address) {
+  void store(const Term &value, Value address) {
     Values parts;
     importer_.appendParts(value, parts);
-    importer_.storeParts(value->getType(), parts, address, llvm::Align(), 0);
+    importer_.storeParts(value.type, parts, address, llvm::Align(), 0);
   }
 
   void addAddress(Item &item) {
     if (item.info->isIndirect || item.kind == Kind::Address) {
-      item.address = convert(importer_.valueOf(item.argument), importer_.pointer_, Op::ZeroExtend);
+      item.address = convert(importer_.valueOf(*item.argument), importer_.pointer_, Op::ZeroExtend);
     } else {
       item.address = importer_.stackObject(importer_.types_.strideOf(item.type),
                                            importer_.types_.layout().getPrefTypeAlign(item.type));
       if (item.argument)
-        store(item.argument, item.address);
+        store(*item.argument, item.address);
     }
     operands_.push_back(item.address);
     operandOf(item) = {AssemblyOperand::Kind::Address, addSlot(Slot::Role::Input, pointerClass_)};
@@ -443,8 +439,8 @@ private:
     const Item &output = items_[item.tie];
     if (output.kind != Kind::Register) {
       if (!item.info->isIndirect)
-        store(item.argument, output.address);
-      else if (item.argument != output.argument)
+        store(*item.argument, output.address);
+      else if (!output.argument || !areSame(*item.argument, *output.argument))
         refuse("inline assembly that ties two places in memory");
       operandOf(item) = operandOf(output);
       return;
@@ -512,7 +508,7 @@ private:
       }
       const Value value = convert(results[operandOf(item).slot], valueTypeOf(item), Op::ZeroExtend);
       if (item.info->isIndirect)
-        builder_.store(value, importer_.valueOf(item.argument), 1);
+        builder_.store(value, importer_.valueOf(*item.argument), 1);
       else
         parts.push_back(value);
     }
@@ -522,7 +518,7 @@ private:
   FunctionImporter &importer_;
   const Target &target_;
   Builder &builder_;
-  const llvm::CallBase &call_;
+  const Term &call_;
   const InlineAsm &source_;
   InlineAsm::ConstraintInfoVector constraints_;
   const uint8_t pointerClass_;
@@ -533,20 +529,20 @@ private:
   Values operands_;
 };
 
-bool FunctionImporter::importAssemblyIntrinsic(const llvm::CallInst &call) {
-  const std::string_view name = call.getCalledOperand()->getName();
+bool FunctionImporter::importAssemblyIntrinsic(const Term &call) {
+  const std::string_view name = call.calleeName();
   const auto found = std::ranges::find(target_.assemblyIntrinsics, name, [&](const AssemblyIntrinsic &each) {
     return target_.text(each.name);
   });
   if (found == target_.assemblyIntrinsics.end())
     return false;
   const StringRef constraints = target_.text(found->constraints);
-  if (llvm::Error error = InlineAsm::verify(call.getFunctionType(), constraints))
+  if (llvm::Error error = InlineAsm::verify(call.functionType(), constraints))
     throw CompileError("the description of " + std::string(name) +
                        " does not fit it: " + llvm::toString(std::move(error)));
-  AssemblyImporter importer(*this, call,
-                            *InlineAsm::get(call.getFunctionType(), target_.text(found->text), constraints,
-                                            true, found->usesStack));
+  AssemblyImporter importer(
+      *this, call,
+      *InlineAsm::get(call.functionType(), target_.text(found->text), constraints, true, found->usesStack));
   if (found->returnsTwice) {
     function().attributes.callsReturnsTwice = function().attributes.keepsFramePointer = true;
     importer.clobberAll();
@@ -555,16 +551,16 @@ bool FunctionImporter::importAssemblyIntrinsic(const llvm::CallInst &call) {
   return true;
 }
 
-void FunctionImporter::importAssembly(const llvm::CallBase &call) {
-  if (!call.isInlineAsm())
+void FunctionImporter::importAssembly(const Term &call) {
+  const auto *source = call.callee().as<InlineAsm>();
+  if (!source)
     refuse("callbr of an intrinsic");
-  const Value exit = AssemblyImporter(*this, call, *llvm::cast<InlineAsm>(call.getCalledOperand())).run();
+  const Value exit = AssemblyImporter(*this, call, *source).run();
   if (!call.isTerminator())
     return;
   const size_t firstCase = function().cases.size();
-  for (unsigned index = 0; index < call.getNumSuccessors(); ++index)
-    if (const uint32_t successor =
-            successorFor(*call.getSuccessor(index), *call.getParent(), index == 0 ? 4 : 1))
+  for (unsigned index = 0; index < call.numbers.size(); ++index)
+    if (const uint32_t successor = successorFor(call.numbers[index], call.block, index == 0 ? 4 : 1))
       function().cases.push_back({index, successor});
   finishEdges(call, false);
   addSwitch(exit, firstCase);

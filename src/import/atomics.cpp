@@ -3,6 +3,8 @@
 
 #include "ir/atomic_kind.h"
 
+#include <llvm/IR/Instructions.h>
+
 namespace pleat {
 namespace {
 
@@ -13,30 +15,18 @@ static_assert(static_cast<unsigned>(AtomicKind::SubSaturate) == AtomicRMWInst::L
                   static_cast<unsigned>(AtomicKind::FAdd) == AtomicRMWInst::FAdd,
               "AtomicKind follows LLVM's order");
 
-AtomicOrdering orderingOf(const llvm::Instruction &instruction) {
-  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
-    return load->getOrdering();
-  if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-    return store->getOrdering();
-  if (const auto *update = llvm::dyn_cast<AtomicRMWInst>(&instruction))
-    return update->getOrdering();
-  if (const auto *fence = llvm::dyn_cast<llvm::FenceInst>(&instruction))
-    return fence->getOrdering();
-  return llvm::cast<llvm::AtomicCmpXchgInst>(instruction).getMergedOrdering();
-}
-
 } // namespace
 
-void FunctionImporter::importAtomic(const llvm::Instruction &instruction) {
-  const bool isSingleThreaded = llvm::getAtomicSyncScopeID(&instruction) == llvm::SyncScope::SingleThread;
-  const AtomicOrdering ordering = orderingOf(instruction);
+void FunctionImporter::importAtomic(const Term &instruction) {
+  const bool isSingleThreaded = instruction.has(Term::SingleThreaded);
+  const AtomicOrdering ordering = instruction.ordering;
   const bool isSequential = ordering == AtomicOrdering::SequentiallyConsistent && !isSingleThreaded;
   const bool needsFences = !target_.machine().ordersAccesses && !isSingleThreaded;
-  if (llvm::isa<llvm::FenceInst>(instruction)) {
+  if (instruction.opcode == llvm::Instruction::Fence) {
     builder_.add(needsFences || isSequential ? Op::Fence : Op::Barrier, Type(), {});
     return;
   }
-  if (needsFences && instruction.hasAtomicStore() && llvm::isReleaseOrStronger(ordering))
+  if (needsFences && instruction.opcode != llvm::Instruction::Load && llvm::isReleaseOrStronger(ordering))
     builder_.add(Op::Fence, Type(), {});
   importAtomicAccess(instruction, isSequential && !needsFences);
   if (needsFences && llvm::isAcquireOrStronger(ordering))
@@ -44,47 +34,44 @@ void FunctionImporter::importAtomic(const llvm::Instruction &instruction) {
 }
 
 /// A store that `mustFence` is a swap, since a later load could pass a plain one.
-void FunctionImporter::importAtomicAccess(const llvm::Instruction &instruction, bool mustFence) {
-  const auto isPlain = [&](Type type, llvm::Align alignment) {
-    return type.bits() <= pointer_.bits() && alignment.value() >= type.bytes();
+void FunctionImporter::importAtomicAccess(const Term &instruction, bool mustFence) {
+  const uint16_t alignment = llvm::Log2(instruction.alignment());
+  const auto isPlain = [&](Type type) {
+    return type.bits() <= pointer_.bits() && instruction.alignment().value() >= type.bytes();
   };
   const auto as = [&](Value value, Type type) {
     return typeOf(value) == type ? value : builder_.add(Op::Bitcast, type, {value});
   };
   // A vector might be accessed in pieces.
   const auto indivisible = [](Type type) { return type.isVector() ? Type::integer(type.bits()) : type; };
-  const auto update = [&](AtomicKind kind, Value value, Value address, llvm::Align alignment) {
-    return builder_.add(Op::AtomicUpdate, instruction.use_empty() ? Type() : typeOf(value), {value, address},
-                        static_cast<int64_t>(kind), llvm::Log2(alignment));
+  const auto update = [&](AtomicKind kind, Value value, Value address) {
+    return builder_.add(Op::AtomicUpdate, instruction.useCount == 0 ? Type() : typeOf(value),
+                        {value, address}, static_cast<int64_t>(kind), alignment);
   };
+  const auto operand = [&](unsigned index) { return valueOf(instruction.operand(index)); };
 
-  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-    const Type type = types_.convert(load->getType());
-    const Value address = valueOf(load->getPointerOperand());
-    const Value loaded = isPlain(type, load->getAlign())
-                             ? builder_.load(indivisible(type), address, type.bytes(), Node::Volatile)
-                             : builder_.add(Op::AtomicLoad, Type::integer(type.bits()), {address}, 0,
-                                            llvm::Log2(load->getAlign()));
-    scratchWordOf(instruction) = as(loaded, type).index;
-  } else if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-    const Value value = valueOf(store->getValueOperand()), address = valueOf(store->getPointerOperand());
+  if (instruction.opcode == llvm::Instruction::Load) {
+    const Type type = types_.convert(instruction.type);
+    const Value address = operand(0);
+    const Value loaded =
+        isPlain(type) ? builder_.load(indivisible(type), address, type.bytes(), Node::Volatile)
+                      : builder_.add(Op::AtomicLoad, Type::integer(type.bits()), {address}, 0, alignment);
+    instruction.word = as(loaded, type).index;
+  } else if (instruction.opcode == llvm::Instruction::Store) {
+    const Value value = operand(0), address = operand(1);
     const Type type = typeOf(value);
-    if (isPlain(type, store->getAlign()) && !mustFence)
+    if (isPlain(type) && !mustFence)
       builder_.store(as(value, indivisible(type)), address, type.bytes(), Node::Volatile);
     else
-      update(AtomicKind::Swap, value, address, store->getAlign());
-  } else if (const auto *source = llvm::dyn_cast<AtomicRMWInst>(&instruction)) {
-    const Value value = valueOf(source->getValOperand()), address = valueOf(source->getPointerOperand());
-    scratchWordOf(instruction) =
-        update(static_cast<AtomicKind>(source->getOperation()), value, address, source->getAlign()).index;
+      update(AtomicKind::Swap, value, address);
+  } else if (instruction.opcode == llvm::Instruction::AtomicRMW) {
+    const Value value = operand(1), address = operand(0);
+    instruction.word = update(static_cast<AtomicKind>(instruction.detail), value, address).index;
   } else {
-    const auto &swap = llvm::cast<llvm::AtomicCmpXchgInst>(instruction);
     // It is used twice, and both uses must see the same bits.
-    const Value expected = freeze(valueOf(swap.getCompareOperand()));
+    const Value expected = freeze(operand(1));
     const Value old =
-        builder_.add(Op::CompareAndSwap, typeOf(expected),
-                     {valueOf(swap.getNewValOperand()), expected, valueOf(swap.getPointerOperand())}, 0,
-                     llvm::Log2(swap.getAlign()));
+        builder_.add(Op::CompareAndSwap, typeOf(expected), {operand(2), expected, operand(0)}, 0, alignment);
     define(instruction, std::array{old, builder_.compare(Op::Eq, old, expected)});
   }
 }

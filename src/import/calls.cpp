@@ -3,7 +3,8 @@
 
 #include "target/type_shapes.h"
 
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 namespace pleat {
@@ -27,54 +28,12 @@ std::string conventionName(llvm::CallingConv::ID id, llvm::LLVMContext &context)
   return llvm::StringRef(text).split("declare ").second.split(" void").first.trim().str();
 }
 
-/// The next instruction that makes code.
-const llvm::Instruction *skipMarkers(const llvm::Instruction *instruction) {
-  for (;; instruction = instruction->getNextNode()) {
-    const auto *marker = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
-    if (!marker || !marker->isAssumeLikeIntrinsic())
-      return instruction;
-  }
-}
-
-/// Whether the function does nothing after the call but return, with the call's result if with any.
-bool isReturnedAtOnce(const llvm::CallInst &call) {
-  const llvm::Instruction *next = skipMarkers(call.getNextNode());
-  const llvm::BasicBlock *joined = nullptr;
-  if (const auto *branch = llvm::dyn_cast<llvm::BranchInst>(next); branch && branch->isUnconditional()) {
-    joined = branch->getSuccessor(0);
-    next = skipMarkers(&*joined->getFirstNonPHIIt());
-  }
-  const auto *exit = llvm::dyn_cast<llvm::ReturnInst>(next);
-  if (!exit)
-    return false;
-  const llvm::Value *result = exit->getReturnValue();
-  // A result on a register stack must be popped, even if it is not wanted.
-  if (!result)
-    return call.getType()->isVoidTy() || call.getType()->isIntOrPtrTy();
-  if (const auto *phi = llvm::dyn_cast<llvm::PHINode>(result); phi && phi->getParent() == joined)
-    return call.hasOneUse() && call.user_back() == phi &&
-           phi->getIncomingBlock(*call.use_begin()) == call.getParent();
-  return result == &call;
-}
-
-/// See CallSite::comparesMemory.
-bool comparesMemory(const llvm::CallInst &call, const llvm::Function &callee) {
-  if (call.arg_size() != 3 || !call.getType()->isIntegerTy(32))
-    return false;
-  const llvm::StringRef name = callee.getName();
-  if (name != "bcmp" && name != "memcmp")
-    return false;
-  const llvm::Function &caller = *call.getFunction();
-  if (call.isNoBuiltin() || caller.hasFnAttribute("no-builtins") ||
-      caller.hasFnAttribute(("no-builtin-" + name).str()) ||
-      !call.getArgOperand(0)->getType()->isPointerTy() || !call.getArgOperand(1)->getType()->isPointerTy() ||
-      !call.getArgOperand(2)->getType()->isIntegerTy())
-    return false;
-  return name == "bcmp" || llvm::all_of(call.users(), [](const llvm::User *user) {
-           const auto *test = llvm::dyn_cast<llvm::ICmpInst>(user);
-           const auto *other = test ? llvm::dyn_cast<llvm::ConstantInt>(test->getOperand(1)) : nullptr;
-           return other && other->isZero() && test->isEquality();
-         });
+/// The first instruction from here on that makes code.
+const Term &skipMarkers(const Body &body, const Term &first) {
+  const Term *term = &first;
+  while (makesNoCode(term->intrinsic()))
+    term = &body.after(*term);
+  return *term;
 }
 
 } // namespace
@@ -139,6 +98,19 @@ Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {
   return passing;
 }
 
+FunctionImporter::CallAttributes FunctionImporter::digest(llvm::AttributeList attributes) {
+  if (attributes.isEmpty())
+    return {};
+  if (const auto known = callAttributes_.find(attributes); known != callAttributes_.end())
+    return known->second;
+  const auto first = static_cast<uint32_t>(passings_.size());
+  for (const llvm::AttributeSet set : llvm::drop_begin(attributes)) // The function's own come first.
+    passings_.push_back(passingOf(set));
+  return callAttributes_[attributes] = {{first, static_cast<uint32_t>(passings_.size()) - first},
+                                        attributes.hasFnAttr(Attribute::Cold),
+                                        attributes.hasFnAttr(Attribute::ReturnsTwice)};
+}
+
 Range FunctionImporter::addPassings(Passing passing, size_t count) {
   std::vector<Passing> &passings = function().passings;
   const Range range{static_cast<uint32_t>(passings.size()), static_cast<uint32_t>(count)};
@@ -148,7 +120,7 @@ Range FunctionImporter::addPassings(Passing passing, size_t count) {
 }
 
 void FunctionImporter::importParameters() {
-  const llvm::AttributeList attributes = source_->getAttributes();
+  const CallAttributes attributes = digest(source_->getAttributes());
   Signature &signature = function().signature;
   signature.convention = conventionOf(source_->getCallingConv());
   signature.isVariadic = source_->isVarArg();
@@ -160,30 +132,30 @@ void FunctionImporter::importParameters() {
     resultPointer_ = parameters.emplace_back(function().create(Op::Parameter, pointer_));
     addPassings({Passing::ResultPointer}, 1);
   }
-  arguments_.clear();
-  for (const llvm::Argument &argument : source_->args()) {
+  for (unsigned position = 1; const Term *argument : body_->arguments) {
     const size_t first = parameters.size();
-    for (const TypeImporter::Part &part : types_.partsOf(argument.getType()))
+    for (const TypeImporter::Part &part : types_.partsOf(argument->type))
       parameters.push_back(function().create(Op::Parameter, part.type));
-    addPassings(passingOf(attributes.getParamAttrs(argument.getArgNo())), parameters.size() - first);
-    arguments_.push_back(wordFor(argument.getType(), std::span(parameters).subspan(first)));
+    addPassings(passingAt(attributes, position++), parameters.size() - first);
+    define(*argument, std::span(parameters).subspan(first));
   }
   for (const Value parameter : parameters)
     function()[parameter].block = BlockId(0);
   function().parameters = function().addValues(parameters);
   signature.parameters = {0, function().parameters.count};
-  signature.results = addPassings(passingOf(attributes.getRetAttrs()),
+  signature.results = addPassings(passingAt(attributes, 0),
                                   resultPointer_ ? 0 : types_.partsOf(source_->getReturnType()).size());
 }
 
-void FunctionImporter::importReturn(const llvm::ReturnInst &source) {
+void FunctionImporter::importReturn(const Term &source) {
   const bool hasLeft =
-      function().attributes.requiresTailCall && source.getParent()->getTerminatingMustTailCall();
+      function().attributes.requiresTailCall &&
+      llvm::any_of(body_->codeOf(source.block), [](const Term *term) { return term->has(Term::MustTail); });
   Values results;
-  if (const llvm::Value *result = source.getReturnValue(); result && !(hasLeft && resultPointer_))
-    appendParts(result, results);
+  if (!source.operands.empty() && !(hasLeft && resultPointer_))
+    appendParts(source.operand(0), results);
   if (resultPointer_ && !hasLeft) {
-    llvm::Type *type = source.getReturnValue()->getType();
+    llvm::Type *type = source_->getReturnType();
     storeParts(type, results, resultPointer_, types_.layout().getABITypeAlign(type), 0);
     results.clear();
   }
@@ -199,71 +171,90 @@ void FunctionImporter::leaveFunction() {
     checkStackGuard();
 }
 
-void FunctionImporter::importCall(const llvm::CallInst &call) {
-  const auto *callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
-  if (callee && callee->isIntrinsic())
-    return importIntrinsic(call, callee->getIntrinsicID());
-  if (call.isInlineAsm())
+void FunctionImporter::importCall(const Term &call) {
+  if (const auto *callee = call.callee().as<llvm::Function>(); callee && callee->isIntrinsic())
+    return importIntrinsic(call, call.intrinsic());
+  if (call.callee().as<llvm::InlineAsm>())
     return importAssembly(call);
   importFunctionCall(call, {});
 }
 
-void FunctionImporter::importFunctionCall(const llvm::CallBase &call, CallSite site) {
-  const auto *callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
-  const auto *plain = llvm::dyn_cast<llvm::CallInst>(&call);
-  if (call.hasOperandBundles())
-    refuse("operand bundle '" + call.getOperandBundleAt(0).getTagName() + "'");
+/// See CallSite::comparesMemory.
+bool FunctionImporter::comparesMemory(const Term &call, const llvm::Function &callee) {
+  if (call.arguments().size() != 3 || !call.type->isIntegerTy(32) || call.isTerminator())
+    return false;
+  const llvm::StringRef name = callee.getName();
+  if (name != "bcmp" && name != "memcmp")
+    return false;
+  if ((call.hasAttribute(Attribute::NoBuiltin) && !call.hasAttribute(Attribute::Builtin)) ||
+      source_->hasFnAttribute("no-builtins") || source_->hasFnAttribute(("no-builtin-" + name).str()) ||
+      !call.operand(0).type->isPointerTy() || !call.operand(1).type->isPointerTy() ||
+      !call.operand(2).type->isIntegerTy() || globals_.isDefined(callee))
+    return false;
+  if (name == "bcmp")
+    return true;
+  if (zeroTests_.empty()) {
+    zeroTests_.resize(body_->code.size());
+    for (const Term *term : body_->code)
+      if (term->opcode == llvm::Instruction::ICmp && term->operand(0).isInstruction() &&
+          term->operand(1).isNumber(0) &&
+          llvm::ICmpInst::isEquality(static_cast<llvm::CmpInst::Predicate>(term->detail)))
+        ++zeroTests_[term->operand(0).position];
+  }
+  return zeroTests_[call.position] == call.useCount;
+}
+
+void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
+  if (const auto *original = call.as<llvm::CallBase>(); original && original->hasOperandBundles())
+    refuse("operand bundle '" + original->getOperandBundleAt(0).getTagName() + "'");
 
   // As in LLVM, a direct callee's attributes hold for the call too.
-  const llvm::AttributeList attributes = call.getAttributes();
-  const bool isDirect = callee && callee->getFunctionType() == call.getFunctionType();
-  const llvm::AttributeList declared = isDirect ? callee->getAttributes() : llvm::AttributeList();
-  auto passingAt = [&](unsigned index) {
-    const llvm::AttributeSet own = attributes.getAttributes(index), inherited = declared.getAttributes(index);
-    const Passing passing = passingOf(own);
-    return passing.flags == 0 && inherited != own ? passingOf(inherited) : passing;
+  const llvm::Function *callee = call.calledFunction();
+  const CallAttributes own = digest(call.attributes),
+                       declared = callee ? digest(callee->getAttributes()) : CallAttributes();
+  auto passingFor = [&](unsigned position) {
+    const Passing passing = passingAt(own, position);
+    return passing.flags != 0 ? passing : passingAt(declared, position);
   };
-  if (call.hasFnAttr(Attribute::Cold))
-    function()[builder_.block()].isCold = true;
-  if (call.hasFnAttr(Attribute::ReturnsTwice))
-    function().attributes.callsReturnsTwice = true;
+  function()[builder_.block()].isCold |= own.isCold || declared.isCold;
+  function().attributes.callsReturnsTwice |= own.returnsTwice || declared.returnsTwice;
 
-  site.comparesMemory = plain && isDirect && comparesMemory(*plain, *callee) && !globals_.isDefined(*callee);
+  site.comparesMemory = callee && comparesMemory(call, *callee);
   Signature &signature = site.signature;
-  signature.convention = conventionOf(call.getCallingConv());
-  signature.isVariadic = call.getFunctionType()->isVarArg();
+  signature.convention = conventionOf(call.detail);
+  signature.isVariadic = call.functionType()->isVarArg();
   if (signature.isVariadic && target_.conventions[signature.convention].vaList.empty())
     refuse("a variadic call with this calling convention");
   signature.parameters.first = static_cast<uint32_t>(function().passings.size());
-  Values operands{valueOf(call.getCalledOperand())};
-  llvm::Type *type = call.getType();
+  Values operands{valueOf(call.callee())};
+  llvm::Type *type = call.type;
   Value resultSpace;
   if (returnsInMemory(type, signature.convention)) {
     resultSpace = operands.emplace_back(
-        call.isMustTailCall() ? resultPointer_
-                              : stackObject(types_.strideOf(type), types_.layout().getABITypeAlign(type)));
+        call.has(Term::MustTail) ? resultPointer_
+                                 : stackObject(types_.strideOf(type), types_.layout().getABITypeAlign(type)));
     addPassings({Passing::ResultPointer}, 1);
   }
   bool copiesMemory = false;
-  for (unsigned index = 0, count = call.arg_size(); index < count; ++index) {
-    Passing passing = passingAt(llvm::AttributeList::FirstArgIndex + index);
-    if (index >= call.getFunctionType()->getNumParams())
+  for (unsigned index = 0, count = call.arguments().size(); index < count; ++index) {
+    Passing passing = passingFor(1 + index);
+    if (index >= call.functionType()->getNumParams())
       passing.flags |= Passing::Unnamed;
     copiesMemory |= passing.is(Passing::InMemory);
     const size_t first = operands.size();
-    appendParts(call.getArgOperand(index), operands);
+    appendParts(call.operand(index), operands);
     addPassings(passing, operands.size() - first);
   }
   signature.parameters.count = static_cast<uint32_t>(operands.size() - 1);
   const auto resultParts = resultSpace ? std::span<const TypeImporter::Part>() : types_.partsOf(type);
-  const Passing resultPassing = passingAt(llvm::AttributeList::ReturnIndex);
+  const Passing resultPassing = passingFor(0);
   signature.results = addPassings(resultPassing, resultParts.size());
 
-  if (call.isMustTailCall()) {
+  if (call.has(Term::MustTail)) {
     leaveFunction();
     function().attributes.requiresTailCall = true;
     site.tail = CallSite::Tail::Required;
-  } else if (call.isTailCall() && !resultSpace && !copiesMemory && mayBeTailCall(*plain, resultPassing)) {
+  } else if (call.has(Term::Tail) && !resultSpace && !copiesMemory && mayBeTailCall(call, resultPassing)) {
     site.tail = CallSite::Tail::Allowed;
   }
   Values results;
@@ -275,7 +266,23 @@ void FunctionImporter::importFunctionCall(const llvm::CallBase &call, CallSite s
   define(call, results);
 }
 
-bool FunctionImporter::mayBeTailCall(const llvm::CallInst &call, Passing result) const {
+/// Whether the function does nothing after the call but return, with the call's result if with any.
+bool FunctionImporter::isReturnedAtOnce(const Term &call) const {
+  const Term *next = &skipMarkers(*body_, body_->after(call));
+  if (next->opcode == llvm::Instruction::Br && next->operands.empty())
+    next = &skipMarkers(*body_, body_->firstAfterPhis(next->numbers.front()));
+  if (next->opcode != llvm::Instruction::Ret)
+    return false;
+  // A result on a register stack must be popped, even if it is not wanted.
+  if (next->operands.empty())
+    return call.type->isVoidTy() || call.type->isIntOrPtrTy();
+  const Term &result = next->operand(0);
+  if (result.opcode == llvm::Instruction::PHI && result.block == next->block && next->block != call.block)
+    return call.useCount == 1 && &incomingValue(result, call.block) == &call;
+  return &result == &call;
+}
+
+bool FunctionImporter::mayBeTailCall(const Term &call, Passing result) const {
   if (!options_.allowsTailCalls || !isReturnedAtOnce(call) || guardSlot_ || isProfiled_ || showsFrame_ ||
       resultPointer_ || source_->hasStructRetAttr() ||
       source_->getFnAttribute("disable-tail-calls").getValueAsString() == "true")

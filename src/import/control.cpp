@@ -3,7 +3,7 @@
 
 #include "ir/error.h"
 
-#include <llvm/IR/ProfDataUtils.h>
+#include <llvm/IR/Instructions.h>
 
 namespace pleat {
 namespace {
@@ -11,37 +11,33 @@ namespace {
 constexpr float likely = 0.625F, unlikely = 1 - likely, even = 0.5F;
 constexpr float notANumber = 1.0F / 1024;
 
-float guessIntegerComparison(const llvm::ICmpInst &comparison) {
+float guessIntegerComparison(const Term &comparison) {
   using llvm::CmpInst;
-  const CmpInst::Predicate predicate = comparison.getPredicate();
+  const unsigned predicate = comparison.detail;
   const float ifRarelyEqual = predicate == CmpInst::ICMP_EQ   ? unlikely
                               : predicate == CmpInst::ICMP_NE ? likely
                                                               : even;
-  const llvm::Value *left = comparison.getOperand(0);
-  if (left->getType()->isPointerTy())
+  const Term &left = comparison.operand(0), &right = comparison.operand(1);
+  if (left.type->isPointerTy())
     return ifRarelyEqual;
-  const auto *right = llvm::dyn_cast<llvm::ConstantInt>(comparison.getOperand(1));
-  if (!right)
-    return even;
   // A single bit is as often set as not.
-  if (const auto *masked = llvm::dyn_cast<llvm::BinaryOperator>(left);
-      masked && masked->getOpcode() == llvm::Instruction::And)
-    if (const auto *mask = llvm::dyn_cast<llvm::ConstantInt>(masked->getOperand(1));
-        mask && mask->getValue().isPowerOf2())
-      return even;
-  if (predicate == CmpInst::ICMP_SLT && (right->isZero() || right->isOne()))
+  if (left.opcode == llvm::Instruction::And && left.operand(1).isNumber() &&
+      std::has_single_bit(left.operand(1).unsignedNumber()))
+    return even;
+  if (predicate == CmpInst::ICMP_SLT && (right.isNumber(0) || right.isNumber(1)))
     return unlikely;
-  if (predicate == CmpInst::ICMP_SGT && (right->isZero() || right->isMinusOne()))
-    return likely;
-  return right->isZero() || right->isMinusOne() ? ifRarelyEqual : even;
+  if (!right.isNumber(0) && !right.isNumber(-1))
+    return even;
+  return predicate == CmpInst::ICMP_SGT ? likely : ifRarelyEqual;
 }
 
 /// The probability that the condition holds.
-float guess(const llvm::Value *condition) {
-  if (const auto *comparison = llvm::dyn_cast<llvm::ICmpInst>(condition))
-    return guessIntegerComparison(*comparison);
-  const auto *comparison = llvm::dyn_cast<llvm::FCmpInst>(condition);
-  switch (comparison ? comparison->getPredicate() : llvm::CmpInst::BAD_FCMP_PREDICATE) {
+float guess(const Term &condition) {
+  if (condition.opcode == llvm::Instruction::ICmp)
+    return guessIntegerComparison(condition);
+  if (condition.opcode != llvm::Instruction::FCmp)
+    return even;
+  switch (condition.detail) {
   case llvm::CmpInst::FCMP_OEQ:
   case llvm::CmpInst::FCMP_UEQ: return unlikely;
   case llvm::CmpInst::FCMP_ONE:
@@ -52,62 +48,56 @@ float guess(const llvm::Value *condition) {
   }
 }
 
-/// One weight for each successor if the terminator has them, else none. No weight is 0.
-llvm::SmallVector<uint32_t, 4> weightsOf(const llvm::Instruction &terminator) {
-  llvm::SmallVector<uint32_t, 4> weights;
-  if (!terminator.hasMetadataOtherThanDebugLoc() || !llvm::extractBranchWeights(terminator, weights) ||
-      weights.size() != terminator.getNumSuccessors())
-    weights.clear();
-  for (uint32_t &weight : weights)
-    weight = std::max(weight, 1U);
-  return weights;
+/// It is never 0, and 1 if the terminator has no weights.
+float weightOf(const Term &terminator, size_t successor) {
+  return terminator.weights.empty() ? 1 : static_cast<float>(std::max(terminator.weights[successor], 1U));
+}
+
+bool isParameter(const Term &term) {
+  return term.opcode == llvm::Instruction::PHI || term.opcode == llvm::Instruction::LandingPad;
 }
 
 } // namespace
 
 /// Numbers the reachable blocks in reverse postorder, and gives them their parameters.
 void FunctionImporter::findBlocks() {
-  blocks_.assign(source_->getMaxBlockNumber(), {});
+  blocks_.assign(body_->blocks.size(), {});
   incomings_.clear();
   order_.clear();
   searchStack_.clear();
-  auto enter = [&](const llvm::BasicBlock &block) {
-    const llvm::Instruction *terminator = block.getTerminator();
-    if (!terminator)
-      throw CompileError("invalid IR: a block has no terminator");
-    factsOf(block).id = BlockId(0);
-    searchStack_.emplace_back(terminator, terminator->getNumSuccessors());
+  auto enter = [&](uint32_t block) {
+    const Term &terminator = body_->terminatorOf(block);
+    blocks_[block].id = BlockId(0);
+    searchStack_.emplace_back(&terminator, terminator.numbers.size());
   };
-  enter(source_->getEntryBlock());
+  enter(body_->entry);
   while (!searchStack_.empty()) {
     auto &[terminator, successorsLeft] = searchStack_.back();
     if (successorsLeft == 0) {
-      order_.push_back(terminator->getParent());
+      order_.push_back(terminator->block);
       searchStack_.pop_back();
-    } else if (const llvm::BasicBlock &next = *terminator->getSuccessor(--successorsLeft);
-               !factsOf(next).id) {
+    } else if (const uint32_t next = terminator->numbers[--successorsLeft]; !blocks_[next].id) {
       enter(next);
     }
   }
   std::ranges::reverse(order_);
-  for (const llvm::BasicBlock *block : order_) {
-    factsOf(*block).id = function().addBlock();
-    if (llvm::isa<llvm::PHINode, llvm::LandingPadInst>(block->front()))
-      createParameters(*block);
+  for (const uint32_t block : order_) {
+    blocks_[block].id = function().addBlock();
+    if (isParameter(*body_->codeOf(block).front()))
+      createParameters(block);
   }
   // An indirect branch that is never reached leaves its labels without code.
   if (order_.size() != blocks_.size())
-    for (const llvm::BasicBlock &block : *source_)
-      if (!factsOf(block).id && llvm::isa_and_present<llvm::IndirectBrInst>(block.getTerminator()) &&
-          !usesBlockNumbers())
-        for (const llvm::BasicBlock *destination : llvm::successors(&block)) {
-          const SymbolId label = labelOf(*destination);
+    for (const Term *term : body_->code)
+      if (term->opcode == llvm::Instruction::IndirectBr && !blocks_[term->block].id && !usesBlockNumbers())
+        for (const uint32_t destination : term->numbers) {
+          const SymbolId label = labelOf(destination);
           function()[function().addBlock()].label = label;
         }
 }
 
-void FunctionImporter::createParameters(const llvm::BasicBlock &block) {
-  const BlockId id = factsOf(block).id;
+void FunctionImporter::createParameters(uint32_t block) {
+  const BlockId id = blocks_[block].id;
   std::vector<Value> &values = function().values;
   const auto first = static_cast<uint32_t>(values.size());
   auto addParameter = [&](Type type) {
@@ -116,34 +106,31 @@ void FunctionImporter::createParameters(const llvm::BasicBlock &block) {
     values.push_back(parameter);
   };
   // A landing pad's own value comes along the edges too, after the phis'.
-  for (const llvm::Instruction &phi : block) {
-    if (!llvm::isa<llvm::PHINode, llvm::LandingPadInst>(phi))
+  for (const Term *phi : body_->codeOf(block)) {
+    if (!isParameter(*phi))
       break;
     const size_t start = values.size();
-    if (phi.getType()->isAggregateType())
-      for (const TypeImporter::Part &part : types_.partsOf(phi.getType()))
+    if (phi->type->isAggregateType())
+      for (const TypeImporter::Part &part : types_.partsOf(phi->type))
         addParameter(part.type);
     else
-      addParameter(types_.convert(phi.getType()));
-    define(phi, std::span(values).subspan(start));
+      addParameter(types_.convert(phi->type));
+    define(*phi, std::span(values).subspan(start));
   }
   function()[id].parameters = {first, static_cast<uint32_t>(values.size()) - first};
 
   // Searching a phi once for each predecessor would take quadratic time.
-  if (!llvm::isa<llvm::PHINode>(block.front()))
-    return;
-  const auto &phi = llvm::cast<llvm::PHINode>(block.front());
-  for (unsigned operand = 0; operand < phi.getNumIncomingValues(); ++operand) {
-    uint32_t &head = factsOf(*phi.getIncomingBlock(operand)).firstIncoming;
-    incomings_.push_back({block.getNumber(), operand, head});
+  for (uint32_t operand = 0; const uint32_t origin : body_->codeOf(block).front()->numbers) {
+    uint32_t &head = blocks_[origin].firstIncoming;
+    incomings_.push_back({block, operand++, head});
     head = static_cast<uint32_t>(incomings_.size() - 1);
   }
 }
 
-SymbolId FunctionImporter::labelOf(const llvm::BasicBlock &block) {
-  SymbolId &label = factsOf(block).label;
+SymbolId FunctionImporter::labelOf(uint32_t block) {
+  SymbolId &label = blocks_[block].label;
   if (!label)
-    label = globals_.labelOf(block);
+    label = globals_.labelOf(*body_->blocks[block].origin);
   if (!label)
     label = function().addLocalSymbol({.kind = LocalSymbol::Kind::Label});
   return label;
@@ -155,70 +142,76 @@ bool FunctionImporter::usesBlockNumbers() {
   return *usesBlockNumbers_;
 }
 
-void FunctionImporter::importTerminator(const llvm::Instruction &terminator) {
-  for (uint32_t at = factsOf(*terminator.getParent()).firstIncoming; at != none; at = incomings_[at].next)
+void FunctionImporter::noteIncomings(uint32_t origin) {
+  for (uint32_t at = blocks_[origin].firstIncoming; at != none; at = incomings_[at].next)
     blocks_[incomings_[at].block].phiOperand = incomings_[at].phiOperand;
+}
+
+void FunctionImporter::importTerminator(const Term &terminator) {
   edges_.clear();
-  switch (terminator.getOpcode()) {
-  case llvm::Instruction::Br: return importBranch(llvm::cast<llvm::BranchInst>(terminator));
-  case llvm::Instruction::Ret: return importReturn(llvm::cast<llvm::ReturnInst>(terminator));
-  case llvm::Instruction::Switch: return importSwitch(llvm::cast<llvm::SwitchInst>(terminator));
-  case llvm::Instruction::IndirectBr:
-    return importIndirectBranch(llvm::cast<llvm::IndirectBrInst>(terminator));
-  case llvm::Instruction::Invoke: return importInvoke(llvm::cast<llvm::InvokeInst>(terminator));
-  case llvm::Instruction::Resume: return importResume(llvm::cast<llvm::ResumeInst>(terminator));
-  case llvm::Instruction::CallBr: return importAssembly(llvm::cast<llvm::CallBrInst>(terminator));
+  switch (terminator.opcode) {
+  case llvm::Instruction::Br: return importBranch(terminator);
+  case llvm::Instruction::Ret: return importReturn(terminator);
+  case llvm::Instruction::Switch: return importSwitch(terminator);
+  case llvm::Instruction::IndirectBr: return importIndirectBranch(terminator);
+  case llvm::Instruction::Invoke: return importInvoke(terminator);
+  case llvm::Instruction::Resume: return importResume(terminator);
+  case llvm::Instruction::CallBr: return importAssembly(terminator);
   case llvm::Instruction::Unreachable:
     if (options_.trapsIfUnreachable)
       builder_.add(Op::Trap, Type(), {});
     builder_.add(Op::Unreachable, Type(), {});
     return;
-  default: refuse(llvm::Twine("instruction ") + terminator.getOpcodeName());
+  default: refuse(llvm::Twine("instruction ") + terminator.opcodeName());
   }
+}
+
+const Term &FunctionImporter::incomingValue(const Term &phi, uint32_t origin) const {
+  size_t operand = blocks_[phi.block].phiOperand;
+  if (operand >= phi.numbers.size() || phi.numbers[operand] != origin)
+    operand = llvm::find(phi.numbers, origin) - phi.numbers.begin();
+  if (operand == phi.numbers.size())
+    throw CompileError("invalid IR: a phi has no value for a predecessor");
+  return phi.operand(operand);
 }
 
 /// Any code that the arguments need goes into the open block.
-Edge FunctionImporter::edgeTo(const llvm::BasicBlock &destination, const llvm::BasicBlock &origin) {
-  const BlockFacts &facts = factsOf(destination);
-  if (function()[facts.id].parameters.empty())
-    return {facts.id};
+Edge FunctionImporter::edgeTo(uint32_t destination, uint32_t origin) {
+  const BlockId to = blocks_[destination].id;
+  if (function()[to].parameters.empty())
+    return {to};
   Values arguments;
-  for (const llvm::PHINode &phi : destination.phis()) {
-    const bool isInPlace =
-        facts.phiOperand < phi.getNumIncomingValues() && phi.getIncomingBlock(facts.phiOperand) == &origin;
-    const int operand = isInPlace ? static_cast<int>(facts.phiOperand) : phi.getBasicBlockIndex(&origin);
-    if (operand < 0)
-      throw CompileError("invalid IR: a phi has no value for a predecessor");
-    appendParts(phi.getIncomingValue(operand), arguments);
+  for (const Term *phi : body_->codeOf(destination)) {
+    if (phi->opcode != llvm::Instruction::PHI)
+      break;
+    appendParts(incomingValue(*phi, origin), arguments);
   }
-  return {facts.id, function().addValues(arguments)};
+  return {to, function().addValues(arguments)};
 }
 
-void FunctionImporter::importBranch(const llvm::BranchInst &branch) {
-  const llvm::BasicBlock &origin = *branch.getParent();
-  Edge ifTrue = edgeTo(*branch.getSuccessor(0), origin);
-  if (branch.isUnconditional() || branch.getSuccessor(0) == branch.getSuccessor(1)) {
+void FunctionImporter::importBranch(const Term &branch) {
+  Edge ifTrue = edgeTo(branch.numbers.front(), branch.block);
+  if (branch.numbers.front() == branch.numbers.back()) {
     function().setSuccessors(builder_.block(), {&ifTrue, 1});
     builder_.add(Op::Jump, Type(), {});
     return;
   }
-  Edge ifFalse = edgeTo(*branch.getSuccessor(1), origin);
-  if (const auto weights = weightsOf(branch); weights.empty()) {
-    ifTrue.probability = guess(branch.getCondition());
+  Edge ifFalse = edgeTo(branch.numbers.back(), branch.block);
+  if (branch.weights.empty()) {
+    ifTrue.probability = guess(branch.operand(0));
     ifFalse.probability = 1 - ifTrue.probability;
   } else {
-    const float total = static_cast<float>(weights[0]) + static_cast<float>(weights[1]);
-    ifTrue.probability = static_cast<float>(weights[0]) / total;
-    ifFalse.probability = static_cast<float>(weights[1]) / total;
+    const float total = weightOf(branch, 0) + weightOf(branch, 1);
+    ifTrue.probability = weightOf(branch, 0) / total;
+    ifFalse.probability = weightOf(branch, 1) / total;
     ifTrue.isMeasured = ifFalse.isMeasured = true;
   }
-  builder_.branch(valueOf(branch.getCondition()), ifTrue, ifFalse);
+  builder_.branch(valueOf(branch.operand(0)), ifTrue, ifFalse);
 }
 
 /// Adds the weight to the one edge that leads to the destination, and gives its position in edges_.
-uint32_t FunctionImporter::successorFor(const llvm::BasicBlock &destination, const llvm::BasicBlock &origin,
-                                        float weight) {
-  uint32_t &successor = factsOf(destination).successor;
+uint32_t FunctionImporter::successorFor(uint32_t destination, uint32_t origin, float weight) {
+  uint32_t &successor = blocks_[destination].successor;
   if (successor == none) {
     successor = static_cast<uint32_t>(edges_.size());
     edges_.push_back(edgeTo(destination, origin));
@@ -229,9 +222,9 @@ uint32_t FunctionImporter::successorFor(const llvm::BasicBlock &destination, con
 }
 
 /// Turns the weights of edges_ into probabilities.
-void FunctionImporter::finishEdges(const llvm::Instruction &terminator, bool isMeasured) {
-  for (const llvm::BasicBlock *destination : llvm::successors(&terminator))
-    factsOf(*destination).successor = none;
+void FunctionImporter::finishEdges(const Term &terminator, bool isMeasured) {
+  for (const uint32_t destination : terminator.numbers)
+    blocks_[destination].successor = none;
   double total = 0;
   for (const Edge &edge : edges_)
     total += edge.probability;
@@ -251,30 +244,24 @@ void FunctionImporter::addSwitch(Value selector, size_t firstCase) {
     builder_.add(Op::Switch, Type(), {selector}, Node::pack(firstCase, count));
 }
 
-void FunctionImporter::importSwitch(const llvm::SwitchInst &source) {
-  if (source.getCondition()->getType()->getIntegerBitWidth() > 64)
+void FunctionImporter::importSwitch(const Term &source) {
+  if (source.operand(0).type->getIntegerBitWidth() > 64)
     return importWideSwitch(source);
-  const auto weights = weightsOf(source);
-  auto successorAt = [&](unsigned index) {
-    return successorFor(*source.getSuccessor(index), *source.getParent(),
-                        weights.empty() ? 1 : static_cast<float>(weights[index]));
-  };
   const size_t firstCase = function().cases.size();
-  successorAt(0);
-  for (const auto &entry : source.cases())
-    if (const uint32_t successor = successorAt(entry.getSuccessorIndex()); successor != 0)
-      function().cases.push_back({entry.getCaseValue()->getSExtValue(), successor});
-  finishEdges(source, !weights.empty());
-  addSwitch(valueOf(source.getCondition()), firstCase);
+  for (size_t index = 0; index < source.numbers.size(); ++index)
+    if (const uint32_t successor = successorFor(source.numbers[index], source.block, weightOf(source, index)))
+      function().cases.push_back({source.operand(index).number, successor});
+  finishEdges(source, !source.weights.empty());
+  addSwitch(valueOf(source.operand(0)), firstCase);
 }
 
 /// A SwitchCase holds 64 bits, so a wider selector is first narrowed to the position of its successor.
-void FunctionImporter::importWideSwitch(const llvm::SwitchInst &source) {
-  const Value selector = valueOf(source.getCondition());
-  Value position = function().constant(i32, successorFor(*source.getDefaultDest(), *source.getParent(), 1));
-  for (const auto &entry : source.cases()) {
-    const uint32_t successor = successorFor(*entry.getCaseSuccessor(), *source.getParent(), 1);
-    const Value matches = builder_.compare(Op::Eq, selector, valueOf(entry.getCaseValue()));
+void FunctionImporter::importWideSwitch(const Term &source) {
+  const Value selector = valueOf(source.operand(0));
+  Value position = function().constant(i32, successorFor(source.numbers.front(), source.block, 1));
+  for (size_t index = 1; index < source.numbers.size(); ++index) {
+    const uint32_t successor = successorFor(source.numbers[index], source.block, 1);
+    const Value matches = builder_.compare(Op::Eq, selector, valueOf(source.operand(index)));
     position = select(matches, function().constant(i32, successor), position);
   }
   const size_t firstCase = function().cases.size();
@@ -284,11 +271,11 @@ void FunctionImporter::importWideSwitch(const llvm::SwitchInst &source) {
   addSwitch(position, firstCase);
 }
 
-void FunctionImporter::importIndirectBranch(const llvm::IndirectBrInst &branch) {
-  const Value address = valueOf(branch.getAddress());
-  llvm::SmallVector<const llvm::BasicBlock *> destinations;
-  for (const llvm::BasicBlock *destination : branch.successors())
-    if (successorFor(*destination, *branch.getParent(), 1) == destinations.size())
+void FunctionImporter::importIndirectBranch(const Term &branch) {
+  const Value address = valueOf(branch.operand(0));
+  llvm::SmallVector<uint32_t> destinations;
+  for (const uint32_t destination : branch.numbers)
+    if (successorFor(destination, branch.block, 1) == destinations.size())
       destinations.push_back(destination);
   finishEdges(branch, false);
   if (destinations.empty()) {
@@ -298,7 +285,7 @@ void FunctionImporter::importIndirectBranch(const llvm::IndirectBrInst &branch) 
   if (usesBlockNumbers()) {
     const size_t firstCase = function().cases.size();
     for (uint32_t successor = 1; successor < destinations.size(); ++successor)
-      function().cases.push_back({blockNumberOf(*destinations[successor]), successor});
+      function().cases.push_back({blockNumberOf(*body_->blocks[destinations[successor]].origin), successor});
     return addSwitch(address, firstCase);
   }
 
@@ -307,7 +294,7 @@ void FunctionImporter::importIndirectBranch(const llvm::IndirectBrInst &branch) 
   builder_.add(Op::IndirectJump, Type(), {address});
   for (auto [edge, destination] : llvm::zip_equal(edges_, destinations)) {
     const BlockId landing = function().addBlock();
-    function()[landing].label = labelOf(*destination);
+    function()[landing].label = labelOf(destination);
     builder_.open(landing);
     const Edge onward{edge.to, edge.arguments};
     function().setSuccessors(landing, {&onward, 1});

@@ -5,6 +5,7 @@
 #include "ir/error.h"
 
 #include <llvm/IR/EHPersonalities.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Support/LEB128.h>
 
 namespace pleat {
@@ -22,7 +23,9 @@ constexpr unsigned (*encodeUnsigned)(uint64_t, uint8_t *, unsigned) = llvm::enco
 
 } // namespace
 
-uint32_t FunctionImporter::typeNumberOf(const llvm::Value *typeInfo) {
+uint32_t FunctionImporter::typeNumberOf(const llvm::Constant *typeInfo) {
+  if (!typeInfo)
+    refuse("an exception type that is not constant");
   SymbolId symbol;
   if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(typeInfo->stripPointerCasts()))
     symbol = globals_.symbolOf(*global);
@@ -35,23 +38,23 @@ uint32_t FunctionImporter::typeNumberOf(const llvm::Value *typeInfo) {
   return position + 1;
 }
 
-uint32_t FunctionImporter::actionOf(const llvm::LandingPadInst &pad) {
-  if (pad.getNumClauses() == 0)
+uint32_t FunctionImporter::actionOf(const Term &pad) {
+  if (pad.operands.empty())
     return 0;
-  uint32_t &action = factsOf(*pad.getParent()).action;
+  uint32_t &action = blocks_[pad.block].action;
   if (action != 0)
     return action;
   ExceptionTables &tables = function().exceptions;
   action = tables.actions.size() + 1;
-  const unsigned count = pad.getNumClauses() + pad.isCleanup();
+  const unsigned count = pad.operands.size() + pad.has(Term::CleansUp);
   for (unsigned index = 0; index < count; ++index) {
     int64_t filter = 0;
-    if (index < pad.getNumClauses() && pad.isCatch(index)) {
-      filter = typeNumberOf(pad.getClause(index));
-    } else if (index < pad.getNumClauses()) {
+    if (index < pad.operands.size() && !pad.operand(index).type->isArrayTy()) {
+      filter = typeNumberOf(pad.operand(index).constant());
+    } else if (index < pad.operands.size()) {
       filter = -1 - static_cast<int64_t>(tables.specifications.size());
       for (unsigned member = 0;
-           const llvm::Constant *type = pad.getClause(index)->getAggregateElement(member); ++member)
+           const llvm::Constant *type = pad.operand(index).constant()->getAggregateElement(member); ++member)
         appendLeb128(tables.specifications, encodeUnsigned, typeNumberOf(type));
       tables.specifications.push_back(0);
     }
@@ -62,15 +65,18 @@ uint32_t FunctionImporter::actionOf(const llvm::LandingPadInst &pad) {
 }
 
 /// The Try comes before the call, so nothing that follows the call is taken to be there in the landing pad.
-void FunctionImporter::importInvoke(const llvm::InvokeInst &invoke) {
+void FunctionImporter::importInvoke(const Term &invoke) {
   const auto *personality =
-      llvm::dyn_cast<llvm::GlobalValue>(source_->getPersonalityFn()->stripPointerCasts());
-  const llvm::LandingPadInst *pad = invoke.getUnwindDest()->getLandingPadInst();
-  if (!personality || !pad || llvm::classifyEHPersonality(personality) == llvm::EHPersonality::GNU_CXX_SjLj)
+      source_->hasPersonalityFn()
+          ? llvm::dyn_cast<llvm::GlobalValue>(source_->getPersonalityFn()->stripPointerCasts())
+          : nullptr;
+  const Term &pad = body_->firstAfterPhis(invoke.numbers[1]);
+  if (!personality || pad.opcode != llvm::Instruction::LandingPad ||
+      llvm::classifyEHPersonality(personality) == llvm::EHPersonality::GNU_CXX_SjLj)
     refuse("this style of exception handling");
   if (target_.machine().exceptionRegisters[0] == Register::None)
     refuse("exception handling on this target");
-  if (invoke.isInlineAsm() || invoke.getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+  if (invoke.callee().as<llvm::InlineAsm>() || invoke.intrinsic() != llvm::Intrinsic::not_intrinsic)
     refuse("invoke of inline assembly or of an intrinsic");
   function().exceptions.personality = globals_.symbolOf(*personality);
 
@@ -84,24 +90,24 @@ void FunctionImporter::importInvoke(const llvm::InvokeInst &invoke) {
   };
 
   builder_.open(calling);
-  importFunctionCall(invoke, {.landing = landing, .action = actionOf(*pad)});
-  jumpAlong(edgeTo(*invoke.getNormalDest(), *invoke.getParent()));
+  importFunctionCall(invoke, {.landing = landing, .action = actionOf(pad)});
+  jumpAlong(edgeTo(invoke.numbers[0], invoke.block));
 
   builder_.open(landing);
-  const auto parts = types_.partsOf(pad->getType());
+  const auto parts = types_.partsOf(pad.type);
   if (parts.size() != 2 || parts[0].type != pointer_ || parts[1].type != i32)
     refuse("a landing pad of a type other than { ptr, i32 }");
   const Value caught[] = {builder_.add(Op::Caught, pointer_, {}, Node::pack(landing.index, 0)),
                           builder_.add(Op::Caught, i32, {}, Node::pack(landing.index, 1))};
-  Edge onward = edgeTo(*invoke.getUnwindDest(), *invoke.getParent());
+  Edge onward = edgeTo(pad.block, invoke.block);
   onward.arguments = function().copyValues(onward.arguments);
   onward.arguments.count += function().addValues(caught).count;
   jumpAlong(onward);
 }
 
-void FunctionImporter::importResume(const llvm::ResumeInst &resume) {
+void FunctionImporter::importResume(const Term &resume) {
   Values exception;
-  appendParts(resume.getValue(), exception);
+  appendParts(resume.operand(0), exception);
   callLibrary("_Unwind_Resume", Type(), {exception.data(), 1});
   builder_.add(Op::Unreachable, Type(), {});
 }

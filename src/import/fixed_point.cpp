@@ -5,22 +5,22 @@
 
 namespace pleat {
 
-bool FunctionImporter::importFixedPoint(const llvm::CallInst &call, llvm::Intrinsic::ID id) {
+bool FunctionImporter::importFixedPoint(const Term &call, llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   const bool multiplies = llvm::is_contained({smul_fix, umul_fix, smul_fix_sat, umul_fix_sat}, id);
   if (!multiplies && !llvm::is_contained({sdiv_fix, udiv_fix, sdiv_fix_sat, udiv_fix_sat}, id))
     return false;
   const bool isSigned = llvm::is_contained({smul_fix, smul_fix_sat, sdiv_fix, sdiv_fix_sat}, id);
-  const Type type = types_.convert(call.getType());
+  const Type type = types_.convert(call.type);
   const unsigned bits = type.elementBits();
   if (2 * bits > Type::maxElementBits)
-    refuse("intrinsic " + call.getCalledOperand()->getName());
+    refuse("intrinsic " + call.calleeName());
   const Type wide = type.withElement(Type::integer(2 * bits));
   auto argument = [&](unsigned index) {
-    return resize(valueOf(call.getArgOperand(index)), wide, isSigned ? Op::SignExtend : Op::ZeroExtend);
+    return resize(valueOf(call.operand(index)), wide, isSigned ? Op::SignExtend : Op::ZeroExtend);
   };
   const Value left = argument(0), right = argument(1);
-  const int64_t scale = llvm::cast<llvm::ConstantInt>(call.getArgOperand(2))->getSExtValue();
+  const int64_t scale = call.operand(2).number;
   Value result;
   if (multiplies) {
     result = builder_.binary(isSigned ? Op::AShr : Op::LShr, binary(Op::Mul, wide, left, right), scale);
@@ -44,7 +44,7 @@ bool FunctionImporter::importFixedPoint(const llvm::CallInst &call, llvm::Intrin
   } else if (id == umul_fix_sat || id == udiv_fix_sat) {
     result = builder_.binary(Op::UMin, result, integer(wide, llvm::APInt::getLowBitsSet(2 * bits, bits)));
   }
-  scratchWordOf(call) = resize(result, type, Op::ZeroExtend).index;
+  call.word = resize(result, type, Op::ZeroExtend).index;
   return true;
 }
 

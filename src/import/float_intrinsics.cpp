@@ -52,26 +52,26 @@ const MathFunction *findMathFunction(Intrinsic::ID id) {
 
 } // namespace
 
-bool FunctionImporter::importMathCall(const llvm::CallInst &call, Intrinsic::ID id) {
+bool FunctionImporter::importMathCall(const Term &call, Intrinsic::ID id) {
   const MathFunction *math = findMathFunction(id == Intrinsic::sincos ? Intrinsic::sin : id);
   if (!math)
     return false;
   Values arguments, results;
-  for (const llvm::Value *argument : call.args())
-    if (!argument->getType()->isMetadataTy())
-      arguments.push_back(valueOf(argument));
-  const std::span<const TypeImporter::Part> parts = types_.partsOf(call.getType());
+  for (const Term *argument : call.arguments())
+    if (!argument->type->isMetadataTy())
+      arguments.push_back(valueOf(*argument));
+  const std::span<const TypeImporter::Part> parts = types_.partsOf(call.type);
   const Type type = parts.front().type;
   const bool takesInteger = id == Intrinsic::powi || id == Intrinsic::ldexp;
   const bool givesTwo = id == Intrinsic::frexp || id == Intrinsic::modf;
   if ((takesInteger && typeOf(arguments[1]).element() != i32) ||
       (id == Intrinsic::frexp && parts[1].type.element() != i32) ||
       (id == Intrinsic::modf && type.elementBits() < 32))
-    refuse("intrinsic " + call.getCalledOperand()->getName());
+    refuse("intrinsic " + call.calleeName());
 
   if (id == Intrinsic::powi && function().isConstant(arguments[1])) {
     results = {integerPower(arguments[0], function()[arguments[1]].immediate,
-                            call.getType()->getScalarType()->getFltSemantics())};
+                            call.type->getScalarType()->getFltSemantics())};
   } else if (givesTwo) {
     // The library stores the second result, a lane at a time.
     const Type second = parts[1].type;

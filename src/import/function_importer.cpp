@@ -4,8 +4,8 @@
 #include "import/features.h"
 #include "ir/error.h"
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
 
 namespace pleat {
 namespace {
@@ -28,10 +28,13 @@ void checkAttributes(llvm::AttributeSet attributes) {
       refuse(llvm::Twine("function attribute ") + name);
 }
 
-[[noreturn]] void rejectOperand(const llvm::Value &value) {
-  if (llvm::isa<llvm::Instruction>(value))
+/// For an operand that has not been defined.
+const llvm::Constant &constantOf(const Term &term) {
+  if (term.isInstruction())
     throw CompileError("invalid IR: an instruction does not dominate its use");
-  refuse("the operand " + textOf(value));
+  if (!term.constant())
+    refuse("an operand of type " + textOf(*term.type));
+  return *term.constant();
 }
 
 } // namespace
@@ -42,11 +45,13 @@ FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &op
       pointer_(types.pointer()),
       hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
 
-void FunctionImporter::run(const llvm::Function &source, Function &function) {
+void FunctionImporter::run(Body &body, Function &function) {
+  const llvm::Function &source = *body.function;
   if (source.hasGC())
     refuse("garbage collector '" + source.getGC() + "'");
   if (source.hasPrefixData() || source.hasPrologueData())
     refuse("prefix or prologue data");
+  body_ = &body;
   source_ = &source;
   builder_.attach(function);
   function.attributes = attributesOf(source);
@@ -54,22 +59,20 @@ void FunctionImporter::run(const llvm::Function &source, Function &function) {
       source.needsUnwindTableEntry() &&
       target_.machine().relativeRelocations[std::countr_zero(i32.bytes())] != 0;
   usesBlockNumbers_.reset();
+  zeroTests_.clear();
   parts_.assign(1, Value()); // A word of 0 means that nothing is defined yet.
   if (debug_)
     debug_->start(source, function);
   builder_.setLocation(0);
   importParameters();
   findBlocks();
-  for (const llvm::BasicBlock *block : order_)
-    importBlock(*block);
+  for (const uint32_t block : order_)
+    importBlock(block);
   if (function.attributes.hasStrictFloats)
     constrainFrom(1, Node::MustRaise);
   if (function.debugInfo)
     debug_->finish([&](const llvm::Value &value) {
-      const auto *object = llvm::dyn_cast<llvm::AllocaInst>(&value);
-      return object                           ? Value(scratchWordOf(*object))
-             : value.getType()->isPointerTy() ? valueOf(&value)
-                                              : Value();
+      return value.getType()->isPointerTy() ? Value(body.termOf(value).word) : Value();
     });
 }
 
@@ -107,57 +110,46 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
              .hasStrictFloats = options_.constrainsFloats || set.hasAttribute(llvm::Attribute::StrictFP)};
 }
 
-void FunctionImporter::importBlock(const llvm::BasicBlock &block) {
-  builder_.open(factsOf(block).id);
-  if (&block == order_.front())
+void FunctionImporter::importBlock(uint32_t block) {
+  builder_.open(blocks_[block].id);
+  noteIncomings(block);
+  if (block == body_->entry)
     planStack();
-  const llvm::Instruction &terminator = block.back();
   const bool hasLocations = function().debugInfo != nullptr;
-  for (const llvm::Instruction &instruction : llvm::make_range(block.begin(), terminator.getIterator())) {
+  for (const Term *instruction : body_->codeOf(block)) {
     if (hasLocations)
-      builder_.setLocation(debug_->visit(instruction));
-    importInstruction(instruction);
+      builder_.setLocation(debug_->visit(*instruction->as<llvm::Instruction>()));
+    if (instruction->isTerminator())
+      importTerminator(*instruction);
+    else
+      importInstruction(*instruction);
   }
-  if (hasLocations)
-    builder_.setLocation(debug_->visit(terminator));
-  importTerminator(terminator);
 }
 
-Value FunctionImporter::valueOfOther(const llvm::Value *value) {
-  if (const auto *number = llvm::dyn_cast<llvm::ConstantInt>(value))
-    return integer(types_.convert(number->getType()), number->getValue());
-  if (const auto *argument = llvm::dyn_cast<llvm::Argument>(value))
-    return Value(arguments_[argument->getArgNo()]);
-  if (const auto *constant = llvm::dyn_cast<llvm::Constant>(value))
-    return importConstant(*constant);
-  rejectOperand(*value);
+Value FunctionImporter::valueOfConstant(const Term &term) {
+  return term.isNumber() ? function().create(Op::Constant, types_.convert(term.type), {}, term.number)
+                         : importConstant(constantOf(term));
 }
 
-void FunctionImporter::appendParts(const llvm::Value *value, Values &parts) {
-  llvm::Type *type = value->getType();
-  if (!type->isAggregateType())
-    return parts.push_back(valueOf(value));
-  const std::span<const TypeImporter::Part> layout = types_.partsOf(type);
-  if (layout.empty())
-    return;
-  if (const auto *constant = llvm::dyn_cast<llvm::Constant>(value)) {
-    for (unsigned index = 0; const llvm::Constant *member = constant->getAggregateElement(index); ++index)
-      appendParts(member, parts);
-    return;
+void FunctionImporter::appendParts(const Term &term, Values &parts) {
+  if (!term.type->isAggregateType())
+    return parts.push_back(valueOf(term));
+  const size_t count = types_.partsOf(term.type).size();
+  if (term.word != 0)
+    parts.append(parts_.begin() + term.word, parts_.begin() + term.word + static_cast<ptrdiff_t>(count));
+  else if (count != 0)
+    for (unsigned index = 0; const llvm::Constant *member = constantOf(term).getAggregateElement(index);
+         ++index)
+      appendParts(body_->termOf(*member), parts);
+}
+
+void FunctionImporter::define(const Term &term, std::span<const Value> parts) {
+  if (term.type->isAggregateType()) {
+    term.word = parts_.size();
+    parts_.insert(parts_.end(), parts.begin(), parts.end());
+  } else if (!parts.empty()) {
+    term.word = parts.front().index;
   }
-  const auto *argument = llvm::dyn_cast<llvm::Argument>(value);
-  const unsigned first =
-      argument ? arguments_[argument->getArgNo()] : scratchWordOf(*llvm::cast<llvm::Instruction>(value));
-  if (first == 0)
-    rejectOperand(*value);
-  parts.append(&parts_[first], &parts_[first] + layout.size());
-}
-
-unsigned FunctionImporter::wordFor(const llvm::Type *type, std::span<const Value> parts) {
-  if (!type->isAggregateType())
-    return parts.empty() ? 0 : parts.front().index;
-  parts_.insert(parts_.end(), parts.begin(), parts.end());
-  return static_cast<unsigned>(parts_.size() - parts.size());
 }
 
 Value FunctionImporter::integer(Type type, const llvm::APInt &element) {
@@ -183,11 +175,14 @@ Value FunctionImporter::importConstant(const llvm::Constant &constant) {
     return function().constant(type, 0);
   if (llvm::isa<llvm::UndefValue>(constant))
     return function().undefined(type);
+  if (const auto *number = llvm::dyn_cast<llvm::ConstantInt>(&constant))
+    return integer(type, number->getValue());
   if (const auto *number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
     return floating(type, number->getValue());
   if (const auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant)) {
     requireFewTerms(*expression);
-    return wrapPointer(constant, importOperator(llvm::cast<llvm::Operator>(constant)));
+    const Term &instruction = body_->instructionFor(*expression);
+    return wrapPointer(instruction, importOperator(instruction));
   }
   if (constant.getType()->isVectorTy())
     return importVector(constant, type);
@@ -195,18 +190,18 @@ Value FunctionImporter::importConstant(const llvm::Constant &constant) {
     return importBlockAddress(*address);
   if (const std::optional<LinkerValue> value = globals_.evaluate(constant))
     return function().addressOf(value->symbol, type);
-  rejectOperand(constant);
+  refuse("the operand " + textOf(constant));
 }
 
 Value FunctionImporter::importVector(const llvm::Constant &constant, Type type) {
   if (const llvm::Constant *element = constant.getSplatValue(/*AllowPoison=*/true))
-    return splat(valueOf(element), type);
+    return splat(importConstant(*element), type);
   llvm::SmallVector<uint8_t, 64> bytes(type.bytes());
   if (writeNumbers(constant, type, bytes))
     return function().constantFromBytes(type, bytes);
   Values lanes;
   for (unsigned lane = 0; lane < type.lanes(); ++lane)
-    lanes.push_back(valueOf(constant.getAggregateElement(lane)));
+    lanes.push_back(importConstant(*constant.getAggregateElement(lane)));
   return builder_.add(Op::BuildVector, type, lanes);
 }
 
@@ -220,7 +215,7 @@ Value FunctionImporter::importBlockAddress(const llvm::BlockAddress &address) {
   if (!isIndirectDestination(block))
     return function().addressOf(function().symbol, pointer_);
   return usesBlockNumbers() ? function().constant(pointer_, blockNumberOf(block))
-                            : function().addressOf(labelOf(block), pointer_);
+                            : function().addressOf(labelOf(block.getNumber()), pointer_);
 }
 
 } // namespace pleat

@@ -1,7 +1,7 @@
 #include "import/import.h"
 
+#include "import/bitcode/decoder.h"
 #include "import/function_importer.h"
-#include "import/scratch_word.h"
 #include "ir/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -108,11 +108,17 @@ std::unique_ptr<llvm::Module> readText(std::string_view name, llvm::StringRef te
   return module;
 }
 
+/// `types` gets the module's types, by their numbers.
 std::unique_ptr<llvm::Module> readBitcode(std::string_view name, llvm::StringRef bytes,
-                                          llvm::LLVMContext &context, TargetChoice &choice, bool verifies) {
+                                          llvm::LLVMContext &context, TargetChoice &choice, bool verifies,
+                                          std::vector<llvm::Type *> &types) {
   context.setDiscardValueNames(true);
-  const llvm::ParserCallbacks callbacks(
+  llvm::ParserCallbacks callbacks(
       [&](llvm::StringRef triple, llvm::StringRef layout) { return choice.layoutFor(triple, layout); });
+  callbacks.ValueType = [&](llvm::Value *, unsigned, const llvm::GetTypeByIDTy &typeAt, const auto &) {
+    while (llvm::Type *type = typeAt(types.size()))
+      types.push_back(type);
+  };
   auto module = llvm::getLazyBitcodeModule({bytes, name}, context, /*ShouldLazyLoadMetadata=*/false,
                                            /*IsImporting=*/false, callbacks);
   check(module.takeError(), name);
@@ -130,14 +136,6 @@ void dropBody(llvm::Function &function) {
     function.dropAllReferences();
 }
 
-/// Leaves the function as the reader would have made it, whatever passes have done since.
-void resetNumbers(llvm::Function &function) {
-  function.renumberBlocks();
-  for (llvm::BasicBlock &block : function)
-    for (const llvm::Instruction &instruction : block)
-      scratchWordOf(instruction) = 0;
-}
-
 } // namespace
 
 struct Importer::State {
@@ -152,7 +150,10 @@ struct Importer::State {
   std::optional<TypeImporter> types;
   std::optional<GlobalImporter> globals;
   std::unique_ptr<DebugImporter> debug;
+  std::unique_ptr<bitcode::Decoder> decoder; ///< Null if LLVM reads every body.
+  Body body;
   std::optional<FunctionImporter> functions;
+  size_t decodedCount = 0;
 };
 
 Importer::Importer(std::string_view name, std::string_view contents, const ImportOptions &options)
@@ -162,11 +163,14 @@ Importer::Importer(std::string_view name, std::string_view contents, const Impor
   const llvm::StringRef bytes = contents;
   TargetChoice choice(options);
   llvm::LLVMContext &context = state.context.emplace();
-  state.owned = bytes.size() >= 4 && llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end())
-                    ? readBitcode(state.name, bytes, context, choice, options.verifiesBitcode)
-                    : readText(state.name, bytes, context, choice);
+  const bool isBitcode = bytes.size() >= 4 && llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
+  std::vector<llvm::Type *> types;
+  state.owned = isBitcode ? readBitcode(state.name, bytes, context, choice, options.verifiesBitcode, types)
+                          : readText(state.name, bytes, context, choice);
   state.target = &choice.target();
   state.start(*state.owned, options);
+  if (isBitcode && !options.verifiesBitcode && !state.debug)
+    state.decoder = bitcode::Decoder::create(bytes, *state.owned, std::move(types));
 }
 
 Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(std::make_unique<State>()) {
@@ -178,7 +182,7 @@ Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(
   if (options.verifiesBitcode)
     verify(source, state.name);
   for (llvm::Function &function : source)
-    resetNumbers(function);
+    function.renumberBlocks(); // As the reader would have numbered them, whatever passes have done since.
   state.start(source, options);
 }
 
@@ -199,13 +203,21 @@ const Target &Importer::target() const { return *state_->target; }
 const Module &Importer::module() const { return state_->module; }
 size_t Importer::functionCount() const { return state_->definitions.size(); }
 
+size_t Importer::decodedCount() const { return state_->decodedCount; }
+
 void Importer::importFunction(size_t index, Function &function) {
-  llvm::Function &source = *state_->definitions[index];
+  State &state = *state_;
+  llvm::Function &source = *state.definitions[index];
   function.clear();
-  function.symbol = state_->globals->symbolOf(source);
-  check(source.materialize(), state_->name);
-  state_->functions->run(source, function);
-  if (state_->owned)
+  function.symbol = state.globals->symbolOf(source);
+  if (state.decoder && source.isMaterializable() && state.decoder->decode(source, state.body)) {
+    ++state.decodedCount;
+    return state.functions->run(state.body, function);
+  }
+  check(source.materialize(), state.name);
+  state.body.copy(source);
+  state.functions->run(state.body, function);
+  if (state.owned)
     dropBody(source);
 }
 

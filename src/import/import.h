@@ -36,8 +36,7 @@ public:
   /// Reads everything but the function bodies. `contents` must be followed by a zero byte, and outlive the
   /// importer; `name` is for messages.
   Importer(std::string_view name, std::string_view contents, const ImportOptions &options);
-  /// Borrows a module, and gives it the target's data layout. It keeps its functions, but their blocks must
-  /// renumber their instructions afterwards; see scratch_word.h.
+  /// Borrows a module, and gives it the target's data layout. It keeps its functions.
   Importer(llvm::Module &source, const ImportOptions &options);
   ~Importer();
 
@@ -45,6 +44,8 @@ public:
   const Module &module() const;
   /// How many functions the module defines.
   size_t functionCount() const;
+  /// How many of them have been read without the help of LLVM's reader.
+  size_t decodedCount() const;
   /// Replaces `function` by the definition, in the generic phase. Call it once for each index, in order and
   /// from one thread at a time. It sets the function's symbol before anything can fail.
   void importFunction(size_t index, Function &function);

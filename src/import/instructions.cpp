@@ -1,15 +1,11 @@
 // The part of FunctionImporter that handles arithmetic, memory, vectors and aggregates.
 #include "import/function_importer.h"
 
-#include <llvm/IR/GetElementPtrTypeIterator.h>
-#include <llvm/IR/Operator.h>
-#include <llvm/IR/ProfDataUtils.h>
+#include "ir/error.h"
 
 namespace pleat {
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
 using llvm::Instruction;
 
 /// In the order of LLVM's opcodes and predicates.
@@ -23,44 +19,35 @@ constexpr Op floatComparisons[] = {Op::FOEq, Op::FOGt,     Op::FOGe,       Op::F
                                    Op::FONe, Op::FOrdered, Op::FUnordered, Op::FUEq, Op::FUGt,
                                    Op::FUGe, Op::FULt,     Op::FULe,       Op::FUNe};
 
-constexpr uint16_t flagIf(bool condition, Node::Flag flag) { return condition ? flag : 0; }
-
-uint16_t flagsOf(const llvm::Operator &source) {
-  if (source.getRawSubclassOptionalData() == 0)
-    return 0;
-  if (const auto *wrapping = dyn_cast<llvm::OverflowingBinaryOperator>(&source))
-    return flagIf(wrapping->hasNoSignedWrap(), Node::NoSignedWrap) |
-           flagIf(wrapping->hasNoUnsignedWrap(), Node::NoUnsignedWrap);
-  if (const auto *exact = dyn_cast<llvm::PossiblyExactOperator>(&source))
-    return flagIf(exact->isExact(), Node::Exact);
-  const llvm::Value *value = &source;
-  if (const auto *disjoint = dyn_cast<llvm::PossiblyDisjointInst>(value))
-    return flagIf(disjoint->isDisjoint(), Node::Exact);
-  if (const auto *extension = dyn_cast<llvm::PossiblyNonNegInst>(value))
-    return flagIf(extension->hasNonNeg(), Node::Exact);
-  if (const auto *math = dyn_cast<llvm::FPMathOperator>(value))
-    return flagIf(math->hasNoNaNs(), Node::NoNaNs);
-  return 0;
+/// The index may be a splat.
+uint64_t memberNumberOf(const Term &index, const llvm::StructType &structure) {
+  const auto *vector = index.type->isVectorTy() ? index.as<llvm::Constant>() : nullptr;
+  const auto *splat =
+      vector ? llvm::dyn_cast_if_present<llvm::ConstantInt>(vector->getSplatValue()) : nullptr;
+  const uint64_t member = splat ? splat->getLimitedValue() : index.number;
+  if ((!splat && !index.isNumber()) || member >= structure.getNumElements())
+    throw CompileError("invalid IR: a getelementptr names no member of a structure");
+  return member;
 }
 
 bool isNumber(const Node &node) { return node.op == Op::Constant || node.op == Op::Data; }
 
 } // namespace
 
-void FunctionImporter::importInstruction(const Instruction &instruction) {
+void FunctionImporter::importInstruction(const Term &instruction) {
   if (hasOtherPointers_ && importWithOtherPointers(instruction))
     return;
-  switch (instruction.getOpcode()) {
+  switch (instruction.opcode) {
   case Instruction::LandingPad:
   case Instruction::PHI: return;
-  case Instruction::Load: return importLoad(cast<llvm::LoadInst>(instruction));
-  case Instruction::Store: return importStore(cast<llvm::StoreInst>(instruction));
-  case Instruction::Call: return importCall(cast<llvm::CallInst>(instruction));
+  case Instruction::Load: return importLoad(instruction);
+  case Instruction::Store: return importStore(instruction);
+  case Instruction::Call: return importCall(instruction);
   case Instruction::ExtractValue:
   case Instruction::InsertValue: return importAggregate(instruction);
   case Instruction::Select:
   case Instruction::Freeze:
-    if (instruction.getType()->isAggregateType())
+    if (instruction.type->isAggregateType())
       return importAggregate(instruction);
     break;
   case Instruction::Fence:
@@ -68,76 +55,66 @@ void FunctionImporter::importInstruction(const Instruction &instruction) {
   case Instruction::AtomicRMW: return importAtomic(instruction);
   case Instruction::VAArg:
   case Instruction::CleanupPad:
-  case Instruction::CatchPad: refuse(llvm::Twine("instruction ") + instruction.getOpcodeName());
+  case Instruction::CatchPad: refuse(llvm::Twine("instruction ") + instruction.opcodeName());
   default: break;
   }
-  scratchWordOf(instruction) = importOperator(cast<llvm::Operator>(instruction)).index;
+  instruction.word = importOperator(instruction).index;
 }
 
-void FunctionImporter::importAggregate(const Instruction &instruction) {
+void FunctionImporter::importAggregate(const Term &instruction) {
   Values parts, others;
-  if (const auto *choice = dyn_cast<llvm::SelectInst>(&instruction)) {
-    const Value condition = valueOf(choice->getCondition());
-    appendParts(choice->getTrueValue(), parts);
-    appendParts(choice->getFalseValue(), others);
+  const Term &source = instruction.operand(0);
+  if (instruction.opcode == Instruction::Select) {
+    const Value condition = valueOf(source);
+    appendParts(instruction.operand(1), parts);
+    appendParts(instruction.operand(2), others);
     for (auto [part, other] : llvm::zip_equal(parts, others))
       part = select(condition, part, other);
     return define(instruction, parts);
   }
-  llvm::Type *aggregate = instruction.getOperand(0)->getType();
-  // A copy of all the parts for the sake of each would take quadratic time.
-  const auto *source = dyn_cast<Instruction>(instruction.getOperand(0));
-  if (const unsigned first = source ? scratchWordOf(*source) : 0; first != 0) {
-    if (const auto *extraction = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
-      const auto position =
-          static_cast<unsigned>(first + types_.firstPartOf(aggregate, extraction->getIndices()));
-      if (!instruction.getType()->isAggregateType()) {
-        scratchWordOf(instruction) = parts_[position].index;
-        return;
-      }
-    } else if (const auto *insertion = dyn_cast<llvm::InsertValueInst>(&instruction);
-               insertion && llvm::isa<llvm::InsertValueInst>(source) && source->hasOneUse()) {
-      appendParts(insertion->getInsertedValueOperand(), others);
-      llvm::copy(others,
-                 parts_.begin() +
-                     static_cast<ptrdiff_t>(first + types_.firstPartOf(aggregate, insertion->getIndices())));
-      scratchWordOf(instruction) = first;
-      return;
-    }
-  }
-  appendParts(instruction.getOperand(0), parts);
-  if (const auto *extraction = dyn_cast<llvm::ExtractValueInst>(&instruction))
-    return define(instruction,
-                  std::span(parts).subspan(types_.firstPartOf(aggregate, extraction->getIndices()),
-                                           types_.partsOf(instruction.getType()).size()));
-  if (const auto *insertion = dyn_cast<llvm::InsertValueInst>(&instruction)) {
-    appendParts(insertion->getInsertedValueOperand(), others);
-    llvm::copy(others, parts.begin() + types_.firstPartOf(aggregate, insertion->getIndices()));
-  } else {
+  if (instruction.opcode == Instruction::Freeze) {
+    appendParts(source, parts);
     for (Value &part : parts)
       part = freeze(part);
+    return define(instruction, parts);
   }
-  define(instruction, parts);
+  // A copy of all the parts for the sake of each would take quadratic time.
+  const size_t position = types_.firstPartOf(source.type, instruction.numbers);
+  if (instruction.opcode == Instruction::ExtractValue) {
+    if (source.word != 0 && !instruction.type->isAggregateType()) {
+      instruction.word = parts_[source.word + position].index;
+      return;
+    }
+    appendParts(source, parts);
+    return define(instruction, std::span(parts).subspan(position, types_.partsOf(instruction.type).size()));
+  }
+  if (source.word != 0 && source.opcode == Instruction::InsertValue && source.useCount == 1) {
+    instruction.word = source.word;
+  } else {
+    appendParts(source, parts);
+    define(instruction, parts);
+  }
+  appendParts(instruction.operand(1), others);
+  llvm::copy(others, parts_.data() + instruction.word + position);
 }
 
-Value FunctionImporter::importOperator(const llvm::Operator &source) {
-  const unsigned opcode = source.getOpcode();
-  const llvm::Value *value = &source;
+Value FunctionImporter::importOperator(const Term &source) {
+  const unsigned opcode = source.opcode;
   switch (opcode) {
-  case Instruction::GetElementPtr: return importAddress(cast<llvm::GEPOperator>(source));
+  case Instruction::GetElementPtr: return importAddress(source);
   case Instruction::ICmp:
-  case Instruction::FCmp: return importComparison(*cast<llvm::CmpInst>(value));
-  case Instruction::Select: return importSelect(*cast<llvm::SelectInst>(value));
-  case Instruction::Alloca: return importAlloca(*cast<llvm::AllocaInst>(value));
+  case Instruction::FCmp: return importComparison(source);
+  case Instruction::Select: return importSelect(source);
+  case Instruction::Alloca: return importAlloca(source);
   default: break;
   }
 
-  const Type type = types_.convert(source.getType());
-  const uint16_t flags = flagsOf(source);
-  const Value first = valueOf(source.getOperand(0));
+  const Type type = types_.convert(source.type);
+  const uint16_t flags = source.flags;
+  const Value first = valueOf(source.operand(0));
   if (Instruction::isBinaryOp(opcode))
     return binary(binaryOperations[opcode - Instruction::BinaryOpsBegin], type, first,
-                  valueOf(source.getOperand(1)), flags);
+                  valueOf(source.operand(1)), flags);
   auto unary = [&](Op op) { return builder_.add(op, type, {first}, 0, flags); };
   switch (opcode) {
   case Instruction::Trunc:
@@ -158,7 +135,7 @@ Value FunctionImporter::importOperator(const llvm::Operator &source) {
   case Instruction::Freeze: {
     // Freezing the operands instead keeps a comparison next to the branch or select that tests it.
     const Op op = function()[first].op;
-    if (!has(op, OpInfo::Compares) || !source.getOperand(0)->hasOneUse() ||
+    if (!has(op, OpInfo::Compares) || source.operand(0).useCount != 1 ||
         function().attributes.hasStrictFloats)
       return freeze(first);
     return builder_.add(op, type,
@@ -167,23 +144,19 @@ Value FunctionImporter::importOperator(const llvm::Operator &source) {
   case Instruction::ExtractElement:
   case Instruction::InsertElement: {
     const bool inserts = opcode == Instruction::InsertElement;
-    const Value element = inserts ? valueOf(source.getOperand(1)) : first;
-    const llvm::Value *index = source.getOperand(inserts ? 2 : 1);
-    const auto *fixed = dyn_cast<llvm::ConstantInt>(index);
-    if (llvm::isa<llvm::UndefValue>(index) || (fixed && fixed->uge(typeOf(first).lanes())))
+    const Value element = inserts ? valueOf(source.operand(1)) : first;
+    const Term &index = source.operand(inserts ? 2 : 1);
+    if (index.as<llvm::UndefValue>() || (index.isNumber() && index.unsignedNumber() >= typeOf(first).lanes()))
       return function().undefined(type);
     if (!typeOf(first).isVector())
       return element;
     return inserts ? builder_.add(Op::InsertLane, type, {first, element, laneNumber(index)})
                    : builder_.add(Op::ExtractLane, type, {first, laneNumber(index)});
   }
-  case Instruction::ShuffleVector: {
-    const auto *shuffle = dyn_cast<llvm::ShuffleVectorInst>(value);
-    return importShuffle(first, valueOf(source.getOperand(1)),
-                         shuffle ? shuffle->getShuffleMask()
-                                 : cast<llvm::ConstantExpr>(value)->getShuffleMask());
-  }
-  default: refuse(llvm::Twine("instruction ") + Instruction::getOpcodeName(opcode));
+  case Instruction::ShuffleVector:
+    return importShuffle(first, valueOf(source.operand(1)),
+                         {reinterpret_cast<const int *>(source.numbers.data()), source.numbers.size()});
+  default: refuse(llvm::Twine("instruction ") + source.opcodeName());
   }
 }
 
@@ -203,49 +176,52 @@ Op FunctionImporter::floatComparisonOf(llvm::CmpInst::Predicate predicate) {
   return floatComparisons[predicate - llvm::CmpInst::FCMP_OEQ];
 }
 
-Value FunctionImporter::importComparison(const llvm::CmpInst &comparison) {
+Value FunctionImporter::importComparison(const Term &comparison) {
   using llvm::CmpInst;
-  const Type type = types_.convert(comparison.getType());
-  const CmpInst::Predicate predicate = comparison.getPredicate();
+  const Type type = types_.convert(comparison.type);
+  const auto predicate = static_cast<CmpInst::Predicate>(comparison.detail);
   if (predicate == CmpInst::FCMP_FALSE || predicate == CmpInst::FCMP_TRUE)
     return function().constant(type, predicate == CmpInst::FCMP_TRUE);
-  const Value left = valueOf(comparison.getOperand(0));
-  const Value right = valueOf(comparison.getOperand(1));
+  const Value left = valueOf(comparison.operand(0));
+  const Value right = valueOf(comparison.operand(1));
   if (CmpInst::isIntPredicate(predicate))
     return binary(integerComparisons[predicate - CmpInst::ICMP_EQ], type, left, right);
-  return binary(floatComparisonOf(predicate), type, left, right,
-                flagIf(comparison.hasNoNaNs(), Node::NoNaNs));
+  return binary(floatComparisonOf(predicate), type, left, right, comparison.flags);
 }
 
-Value FunctionImporter::importSelect(const llvm::SelectInst &source) {
-  const bool isUnpredictable = source.hasMetadata(llvm::LLVMContext::MD_unpredictable);
+Value FunctionImporter::importSelect(const Term &source) {
   int64_t bias = 0;
-  if (uint64_t ifTrue = 0, ifFalse = 0;
-      source.hasMetadataOtherThanDebugLoc() && llvm::extractBranchWeights(source, ifTrue, ifFalse))
+  if (!source.weights.empty()) {
+    const uint64_t ifTrue = source.weights[0], ifFalse = source.weights[1];
     bias = ifTrue > 99 * ifFalse ? 1 : ifFalse > 99 * ifTrue ? -1 : 0;
-  return builder_.add(
-      Op::Select, types_.convert(source.getType()),
-      {valueOf(source.getCondition()), valueOf(source.getTrueValue()), valueOf(source.getFalseValue())}, bias,
-      flagsOf(cast<llvm::Operator>(source)) | flagIf(isUnpredictable, Node::Unpredictable));
+  }
+  return builder_.add(Op::Select, types_.convert(source.type),
+                      {valueOf(source.operand(0)), valueOf(source.operand(1)), valueOf(source.operand(2))},
+                      bias, source.flags);
 }
 
-Value FunctionImporter::importAddress(const llvm::GEPOperator &source) {
-  const Type type = types_.convert(source.getType());
+Value FunctionImporter::importAddress(const Term &source) {
+  const Type type = types_.convert(source.type);
   uint64_t offset = 0;
   Values terms;
-  for (auto step = llvm::gep_type_begin(source), end = llvm::gep_type_end(source); step != end; ++step) {
-    if (llvm::StructType *structure = step.getStructTypeOrNull()) {
-      const uint64_t member = cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue();
+  llvm::Type *indexed = nullptr;
+  for (const Term *index : source.operands.drop_front()) {
+    if (auto *structure = llvm::dyn_cast_if_present<llvm::StructType>(indexed)) {
+      const uint64_t member = memberNumberOf(*index, *structure);
       offset += types_.layout().getStructLayout(structure)->getElementOffset(member).getFixedValue();
+      indexed = structure->getElementType(member);
       continue;
     }
-    const uint64_t stride = step.isVector() ? step.getSequentialElementStride(types_.layout()).getFixedValue()
-                                            : types_.strideOf(step.getIndexedType());
-    if (const auto *index = dyn_cast<llvm::ConstantInt>(step.getOperand());
-        index && index->getBitWidth() <= 64) {
-      offset += stride * index->getSExtValue();
+    if (indexed && !indexed->isArrayTy() && !indexed->isVectorTy())
+      throw CompileError("invalid IR: a getelementptr has too many indices");
+    const bool isLane = indexed && indexed->isVectorTy();
+    indexed = indexed ? indexed->getContainedType(0) : source.subject;
+    const uint64_t stride =
+        isLane ? types_.layout().getTypeStoreSize(indexed).getFixedValue() : types_.strideOf(indexed);
+    if (index->isNumber()) {
+      offset += stride * index->number;
     } else if (stride != 0) {
-      const Value count = valueOf(step.getOperand());
+      const Value count = valueOf(*index);
       Value term = resize(count, typeOf(count).withElement(pointer_), Op::SignExtend);
       if (!std::has_single_bit(stride))
         term = builder_.binary(Op::Mul, term, static_cast<int64_t>(stride));
@@ -255,7 +231,7 @@ Value FunctionImporter::importAddress(const llvm::GEPOperator &source) {
     }
   }
 
-  Value address = valueOf(source.getPointerOperand());
+  Value address = valueOf(source.operand(0));
   const Node &base = function()[address];
   if (base.op == Op::Constant)
     address = function().constant(base.type, static_cast<int64_t>(base.immediate + std::exchange(offset, 0)));
@@ -289,34 +265,31 @@ Value FunctionImporter::importShuffle(Value left, Value right, llvm::ArrayRef<in
   return builder_.add(Op::Shuffle, type, {left, right}, Node::pack(masks.size() - mask.size()));
 }
 
-void FunctionImporter::importLoad(const llvm::LoadInst &load) {
+void FunctionImporter::importLoad(const Term &load) {
   if (load.isAtomic())
     return importAtomic(load);
-  const uint16_t flags = flagIf(load.isVolatile(), Node::Volatile);
-  const Value address = valueOf(load.getPointerOperand());
-  if (!load.getType()->isAggregateType()) {
-    scratchWordOf(load) =
-        builder_.load(types_.convert(load.getType()), address, load.getAlign().value(), flags).index;
+  const Value address = valueOf(load.operand(0));
+  if (!load.type->isAggregateType()) {
+    load.word = builder_.add(Op::Load, types_.convert(load.type), {address}, 0, load.flags).index;
     return;
   }
   Values parts;
-  loadParts(load.getType(), address, load.getAlign(), flags, parts);
+  loadParts(load.type, address, load.alignment(), load.flags & Node::Volatile, parts);
   define(load, parts);
 }
 
-void FunctionImporter::importStore(const llvm::StoreInst &store) {
+void FunctionImporter::importStore(const Term &store) {
   if (store.isAtomic())
     return importAtomic(store);
-  const uint16_t flags = flagIf(store.isVolatile(), Node::Volatile);
-  const Value address = valueOf(store.getPointerOperand());
-  const llvm::Value *value = store.getValueOperand();
-  if (!value->getType()->isAggregateType()) {
-    builder_.store(valueOf(value), address, store.getAlign().value(), flags);
+  const Value address = valueOf(store.operand(1));
+  const Term &value = store.operand(0);
+  if (!value.type->isAggregateType()) {
+    builder_.add(Op::Store, Type(), {valueOf(value), address}, 0, store.flags);
     return;
   }
   Values parts;
   appendParts(value, parts);
-  storeParts(value->getType(), parts, address, store.getAlign(), flags);
+  storeParts(value.type, parts, address, store.alignment(), store.flags & Node::Volatile);
 }
 
 void FunctionImporter::loadParts(llvm::Type *type, Value address, llvm::Align alignment, uint16_t flags,
@@ -382,7 +355,7 @@ Value FunctionImporter::joinLanes(std::span<const Value> lanes) {
              : builder_.add(Op::BuildVector, typeOf(lanes.front()).withLanes(lanes.size()), lanes);
 }
 
-Value FunctionImporter::laneNumber(const llvm::Value *index) {
+Value FunctionImporter::laneNumber(const Term &index) {
   const Value lane = valueOf(index);
   return resize(lane, function().isConstant(lane) ? i32 : pointer_, Op::ZeroExtend);
 }

@@ -1,9 +1,6 @@
 // The part of FunctionImporter that turns intrinsics into operations, or into nothing.
 #include "import/function_importer.h"
 
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Operator.h>
-
 namespace pleat {
 namespace {
 
@@ -71,18 +68,11 @@ std::optional<Op> reductionOf(Intrinsic::ID id) {
   }
 }
 
-bool isSet(const llvm::Value *flag) {
-  const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(flag);
-  return constant && !constant->isZero();
-}
-
-uint16_t floatFlagsOf(const llvm::CallInst &call) {
-  return llvm::isa<llvm::FPMathOperator>(call) && call.hasNoNaNs() ? Node::NoNaNs : 0;
-}
+bool isSet(const Term &flag) { return flag.isNumber() && flag.number != 0; }
 
 } // namespace
 
-void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
+bool makesNoCode(Intrinsic::ID id) {
   switch (id) {
   case Intrinsic::lifetime_start:
   case Intrinsic::lifetime_end:
@@ -98,7 +88,15 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::pseudoprobe:
   case Intrinsic::sideeffect:
   case Intrinsic::vaend:
-  case Intrinsic::var_annotation: return;
+  case Intrinsic::var_annotation: return true;
+  default: return false;
+  }
+}
+
+void FunctionImporter::importIntrinsic(const Term &call, Intrinsic::ID id) {
+  if (makesNoCode(id))
+    return;
+  switch (id) {
   case Intrinsic::memcpy:
   case Intrinsic::memcpy_inline: return importMemoryIntrinsic(call, Op::MemCopy);
   case Intrinsic::memmove: return importMemoryIntrinsic(call, Op::MemMove);
@@ -112,13 +110,13 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::masked_compressstore: return importMaskedAccess(call, id);
   case Intrinsic::vacopy:
     builder_.add(Op::MemCopy, Type(),
-                 {valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
+                 {valueOf(call.operand(0)), valueOf(call.operand(1)),
                   function().constant(pointer_, static_cast<int64_t>(vaListBytes()))},
                  0, std::countr_zero(pointer_.bytes()));
     return;
 #define INSTRUCTION(name, arguments, rounds, constrained) case Intrinsic::constrained:
 #include <llvm/IR/ConstrainedOps.def>
-    return importConstrained(llvm::cast<llvm::ConstrainedFPIntrinsic>(call));
+    return importConstrained(call);
   case Intrinsic::get_fpenv:
   case Intrinsic::set_fpenv:
   case Intrinsic::reset_fpenv:
@@ -128,7 +126,7 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::get_rounding:
   case Intrinsic::set_rounding:
     if (!importTargetIntrinsic(call))
-      refuse("intrinsic " + call.getCalledOperand()->getName());
+      refuse("intrinsic " + call.calleeName());
     return;
   case Intrinsic::sadd_with_overflow: return importOverflow(call, Op::Add, Op::SAddOverflow);
   case Intrinsic::uadd_with_overflow: return importOverflow(call, Op::Add, Op::UAddOverflow);
@@ -137,7 +135,7 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
   case Intrinsic::smul_with_overflow: return importOverflow(call, Op::Mul, Op::SMulOverflow);
   case Intrinsic::umul_with_overflow: return importOverflow(call, Op::Mul, Op::UMulOverflow);
   case Intrinsic::prefetch:
-    if (isSet(call.getArgOperand(3))) // Of data, and not of code.
+    if (isSet(call.operand(3))) // Of data, and not of code.
       importTargetIntrinsic(call);
     return;
   case Intrinsic::debugtrap:
@@ -154,16 +152,14 @@ void FunctionImporter::importIntrinsic(const llvm::CallInst &call, Intrinsic::ID
             ? !importTargetIntrinsic(call) && !importAssemblyIntrinsic(call)
             : !importMathCall(call, id) && !importFrameIntrinsic(call, id) &&
                   !importVectorIntrinsic(call, id) && !importFixedPoint(call, id))
-      scratchWordOf(call) = importValueIntrinsic(call, id).index;
+      call.word = importValueIntrinsic(call, id).index;
   }
 }
 
-Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
-  auto argument = [&](unsigned index) { return valueOf(call.getArgOperand(index)); };
-  auto type = [&] { return types_.convert(call.getType()); };
-  auto format = [&]() -> auto & {
-    return call.getArgOperand(0)->getType()->getScalarType()->getFltSemantics();
-  };
+Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id) {
+  auto argument = [&](unsigned index) { return valueOf(call.operand(index)); };
+  auto type = [&] { return types_.convert(call.type); };
+  auto format = [&]() -> auto & { return call.operand(0).type->getScalarType()->getFltSemantics(); };
   if (id == Intrinsic::fmuladd && !options_.contractsFloats) {
     const Value left = argument(0), right = argument(1), addend = argument(2);
     return binary(Op::FAdd, type(), binary(Op::FMul, type(), left, right), addend);
@@ -172,8 +168,8 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
     Values operands;
     for (int index = 0; index < infoOf(*op).operandCount; ++index)
       operands.push_back(argument(index));
-    return operands.size() == 2 ? binary(*op, type(), operands[0], operands[1], floatFlagsOf(call))
-                                : builder_.add(*op, type(), operands, 0, floatFlagsOf(call));
+    return operands.size() == 2 ? binary(*op, type(), operands[0], operands[1], call.flags)
+                                : builder_.add(*op, type(), operands, 0, call.flags);
   }
   if (const std::optional<Op> op = reductionOf(id))
     return reduce(*op, argument(0));
@@ -188,7 +184,7 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   case Intrinsic::ssa_copy:
   case Intrinsic::strip_invariant_group:
   case Intrinsic::threadlocal_address: return argument(0);
-  case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.getArgOperand(0)));
+  case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.operand(0).constant()));
   case Intrinsic::thread_pointer: return builder_.add(Op::ThreadPointer, pointer_, {});
   case Intrinsic::readcyclecounter:
   case Intrinsic::readsteadycounter: return function().constant(type(), 0); // As for any target without one.
@@ -196,17 +192,17 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
   case Intrinsic::allow_runtime_check:
   case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);
   case Intrinsic::is_constant:
-    return function().constant(i1, llvm::isa<llvm::ConstantData>(call.getArgOperand(0)));
-  case Intrinsic::objectsize: return function().constant(type(), isSet(call.getArgOperand(1)) ? 0 : -1);
+    return function().constant(i1, llvm::isa_and_present<llvm::ConstantData>(call.operand(0).constant()));
+  case Intrinsic::objectsize: return function().constant(type(), isSet(call.operand(1)) ? 0 : -1);
   case Intrinsic::ctlz:
-    return builder_.add(isSet(call.getArgOperand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(),
+    return builder_.add(isSet(call.operand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(),
                         {argument(0)});
   case Intrinsic::cttz:
-    return builder_.add(isSet(call.getArgOperand(1)) ? Op::TrailingZerosNonzero : Op::TrailingZeros, type(),
+    return builder_.add(isSet(call.operand(1)) ? Op::TrailingZerosNonzero : Op::TrailingZeros, type(),
                         {argument(0)});
   case Intrinsic::fshl:
   case Intrinsic::fshr:
-    if (call.getArgOperand(0) == call.getArgOperand(1))
+    if (areSame(call.operand(0), call.operand(1)))
       return builder_.add(id == Intrinsic::fshl ? Op::RotateLeft : Op::RotateRight, type(),
                           {argument(0), argument(2)});
     return builder_.add(id == Intrinsic::fshl ? Op::FunnelLeft : Op::FunnelRight, type(),
@@ -263,32 +259,30 @@ Value FunctionImporter::importValueIntrinsic(const llvm::CallInst &call, Intrins
     const Value value = argument(0);
     return builder_.binary(Op::FMul, value, floating(type(), llvm::APFloat::getOne(format())));
   }
-  case Intrinsic::is_fpclass:
-    return testFloatClass(argument(0), llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue(),
-                          format());
+  case Intrinsic::is_fpclass: return testFloatClass(argument(0), call.operand(1).unsignedNumber(), format());
   case Intrinsic::fptosi_sat:
   case Intrinsic::fptoui_sat:
     return convertSaturating(argument(0), type(), id == Intrinsic::fptosi_sat, format());
-  default: refuse("intrinsic " + call.getCalledOperand()->getName());
+  default: refuse("intrinsic " + call.calleeName());
   }
 }
 
-void FunctionImporter::importOverflow(const llvm::CallInst &call, Op arithmetic, Op test) {
-  const Value left = valueOf(call.getArgOperand(0)), right = valueOf(call.getArgOperand(1));
+void FunctionImporter::importOverflow(const Term &call, Op arithmetic, Op test) {
+  const Value left = valueOf(call.operand(0)), right = valueOf(call.operand(1));
   const Type type = typeOf(left);
   const Value parts[] = {binary(arithmetic, type, left, right),
                          binary(test, type.withElement(i1), left, right)};
   define(call, parts);
 }
 
-void FunctionImporter::importMemoryIntrinsic(const llvm::CallInst &call, Op op) {
-  llvm::Align alignment = call.getParamAlign(0).valueOrOne();
+void FunctionImporter::importMemoryIntrinsic(const Term &call, Op op) {
+  llvm::Align alignment = call.alignmentOf(0);
   if (op != Op::MemSet)
-    alignment = std::min(alignment, call.getParamAlign(1).valueOrOne());
+    alignment = std::min(alignment, call.alignmentOf(1));
   builder_.add(op, Type(),
-               {valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
-                resize(valueOf(call.getArgOperand(2)), pointer_, Op::ZeroExtend)},
-               0, llvm::Log2(alignment) | (isSet(call.getArgOperand(3)) ? Node::Volatile : 0));
+               {valueOf(call.operand(0)), valueOf(call.operand(1)),
+                resize(valueOf(call.operand(2)), pointer_, Op::ZeroExtend)},
+               0, llvm::Log2(alignment) | (isSet(call.operand(3)) ? Node::Volatile : 0));
 }
 
 Value FunctionImporter::reduce(Op op, Value vector) {
@@ -297,11 +291,11 @@ Value FunctionImporter::reduce(Op op, Value vector) {
                          : vector;
 }
 
-Value FunctionImporter::importFloatReduction(const llvm::CallInst &call, Op op) {
-  Value result = valueOf(call.getArgOperand(0));
-  const Value vector = valueOf(call.getArgOperand(1));
+Value FunctionImporter::importFloatReduction(const Term &call, Op op) {
+  Value result = valueOf(call.operand(0));
+  const Value vector = valueOf(call.operand(1));
   const Type type = typeOf(result);
-  if (call.hasAllowReassoc())
+  if (call.has(Term::Reassociates))
     return binary(op, type, result, reduce(op, vector));
   for (unsigned lane = 0; lane < typeOf(vector).lanes(); ++lane)
     result = binary(op, type, result, laneOf(vector, lane));

@@ -79,16 +79,15 @@ Value FunctionImporter::countEnabledBelow(Value mask, Type type) {
   return builder_.binary(Op::Sub, sums, own);
 }
 
-void FunctionImporter::importMaskedAccess(const llvm::CallInst &call, Intrinsic::ID id) {
+void FunctionImporter::importMaskedAccess(const Term &call, Intrinsic::ID id) {
   if (isDescribed(call) && importTargetIntrinsic(call))
     return;
-  const bool stores = call.getType()->isVoidTy();
+  const bool stores = call.type->isVoidTy();
   const unsigned position = stores ? 1 : 0;
-  const Value value = valueOf(call.getArgOperand(stores ? 0 : 2));
-  const Value address = valueOf(call.getArgOperand(position)),
-              mask = valueOf(call.getArgOperand(position + 1));
+  const Value value = valueOf(call.operand(stores ? 0 : 2));
+  const Value address = valueOf(call.operand(position)), mask = valueOf(call.operand(position + 1));
   const Type type = typeOf(value);
-  llvm::Align alignment = call.getParamAlign(position).valueOrOne();
+  llvm::Align alignment = call.alignmentOf(position);
   const bool isIndexed = id == Intrinsic::masked_gather || id == Intrinsic::masked_scatter;
   const bool isPacked = id == Intrinsic::masked_expandload || id == Intrinsic::masked_compressstore;
   if (!isIndexed && type.elementBits() % 8 != 0)
@@ -114,7 +113,7 @@ void FunctionImporter::importMaskedAccess(const llvm::CallInst &call, Intrinsic:
   }
   if (hasBank)
     return importLaneAccess(call, op, operands, alignment);
-  scratchWordOf(call) = builder_.add(op, stores ? Type() : type, operands, 0, llvm::Log2(alignment)).index;
+  call.word = builder_.add(op, stores ? Type() : type, operands, 0, llvm::Log2(alignment)).index;
 }
 
 } // namespace pleat

@@ -1,9 +1,5 @@
 #include "import/shared_slots.h"
 
-#include <llvm/IR/CFG.h>
-#include <llvm/IR/DataLayout.h>
-#include <llvm/IR/IntrinsicInst.h>
-
 #include <algorithm>
 
 namespace pleat {
@@ -14,10 +10,7 @@ constexpr uint64_t minSharedBytes = 128;
 /// These two keep the time linear. Objects past them get memory of their own.
 constexpr size_t maxSharedSlots = 64, visitsPerPoint = 64;
 
-bool isLifetimeStart(const llvm::User *user) {
-  const auto *marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
-  return marker && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
-}
+bool isLifetimeStart(const Term &term) { return term.intrinsic() == llvm::Intrinsic::lifetime_start; }
 
 } // namespace
 
@@ -29,55 +22,58 @@ void SharedSlots::clear() {
 }
 
 /// The largest come first.
-bool SharedSlots::findObjects(const llvm::Function &function) {
-  uint64_t total = 0;
-  for (const llvm::Instruction &instruction : function.getEntryBlock()) {
-    const auto *object = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (!object || !object->isStaticAlloca() || llvm::none_of(object->users(), isLifetimeStart))
-      continue;
-    if (const auto size = object->getAllocationSize(function.getDataLayout()); size && size->isFixed()) {
-      objects_.push_back({object, size->getFixedValue(), static_cast<uint32_t>(objects_.size())});
-      total += size->getFixedValue();
+bool SharedSlots::findObjects(const Body &body, TypeImporter &types) {
+  for (const Term *term : body.codeOf(body.entry))
+    if (term->isStaticAlloca(body.entry))
+      objects_.push_back(
+          {term, llvm::SaturatingMultiply(types.strideOf(term->subject), term->operand(0).unsignedNumber())});
+  const auto isWorthwhile = [&] {
+    uint64_t total = 0, largest = 0;
+    for (const Object &object : objects_) {
+      total += object.size;
+      largest = std::max(largest, object.size);
     }
-  }
-  std::ranges::sort(objects_, {},
-                    [](const Object &object) { return std::pair(~object.size, object.lastStart); });
-  if (objects_.size() < 2 || total - objects_.front().size < minSharedBytes)
+    return total - largest >= minSharedBytes;
+  };
+  if (!isWorthwhile())
     return false;
-  for (uint32_t index = 0; index < objects_.size(); ++index) {
-    indices_[objects_[index].source] = index;
-    objects_[index].lastStart = none;
+  llvm::SmallPtrSet<const Term *, 16> started;
+  for (const Term *term : body.code) {
+    // After a longjmp, objects are alive that seem dead.
+    if (term->isCall() && term->hasAttribute(llvm::Attribute::ReturnsTwice))
+      return false;
+    if (isLifetimeStart(*term))
+      started.insert(&term->operand(0));
   }
+  std::erase_if(objects_, [&](const Object &object) { return !started.contains(object.source); });
+  if (!isWorthwhile())
+    return false;
+  std::ranges::sort(objects_, {},
+                    [](const Object &object) { return std::pair(~object.size, object.source->position); });
+  for (uint32_t index = 0; index < objects_.size(); ++index)
+    indices_[objects_[index].source] = index;
   return true;
 }
 
-void SharedSlots::findPoints(const llvm::Function &function) {
+void SharedSlots::findPoints(const Body &body) {
   points_.clear();
-  heads_.assign(function.getMaxBlockNumber(), 0);
-  for (const Object &object : objects_)
-    for (const llvm::User *user : object.source->users())
-      if (const auto *marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user))
-        heads_[marker->getParent()->getNumber()] = none;
-  for (const llvm::BasicBlock &block : function) {
-    const bool hasMarkers = std::exchange(heads_[block.getNumber()], points_.size()) == none;
-    points_.push_back({&block});
-    if (!hasMarkers)
-      continue;
-    for (const llvm::Instruction &instruction : block) {
-      const auto *marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(&instruction);
-      const auto found =
-          marker ? indices_.find(llvm::dyn_cast<llvm::AllocaInst>(marker->getArgOperand(0))) : indices_.end();
-      if (found == indices_.end())
-        continue;
-      Point &point = points_.emplace_back(Point{&block, found->second, none, !isLifetimeStart(marker)});
-      if (!point.isEnd)
-        point.previousStart = std::exchange(objects_[point.object].lastStart, points_.size() - 1);
+  heads_.assign(body.blocks.size(), 0);
+  for (const Term *term : body.code) {
+    if (points_.empty() || points_.back().block != term->block) {
+      heads_[term->block] = points_.size();
+      points_.push_back({term->block});
     }
+    const auto found = isLifetimeMarker(*term) ? indices_.find(&term->operand(0)) : indices_.end();
+    if (found == indices_.end())
+      continue;
+    Point &point = points_.emplace_back(Point{term->block, found->second, none, !isLifetimeStart(*term)});
+    if (!point.isEnd)
+      point.previousStart = std::exchange(objects_[point.object].lastStart, points_.size() - 1);
   }
 }
 
 /// Walks on from each of the object's starts to its ends. False if the budget runs out.
-bool SharedSlots::findLifetime(uint32_t object) {
+bool SharedSlots::findLifetime(const Body &body, uint32_t object) {
   living_.clear();
   auto reach = [&](uint32_t position) {
     Point &point = points_[position];
@@ -93,19 +89,18 @@ bool SharedSlots::findLifetime(uint32_t object) {
     if (position + 1 < points_.size() && points_[position + 1].block == points_[position].block)
       reach(position + 1);
     else
-      for (const llvm::BasicBlock *next : llvm::successors(points_[position].block))
-        reach(heads_[next->getNumber()]);
+      for (const uint32_t next : body.terminatorOf(points_[position].block).numbers)
+        reach(heads_[next]);
   }
   return true;
 }
 
-void SharedSlots::plan(const llvm::Function &function) {
-  // After a longjmp, objects are alive that seem dead.
-  if (!findObjects(function) || function.callsFunctionThatReturnsTwice())
+void SharedSlots::plan(const Body &body, TypeImporter &types) {
+  if (!findObjects(body, types))
     return;
-  findPoints(function);
+  findPoints(body);
   budget_ = visitsPerPoint * points_.size();
-  for (uint32_t index = 0; index < objects_.size() && findLifetime(index); ++index) {
+  for (uint32_t index = 0; index < objects_.size() && findLifetime(body, index); ++index) {
     const auto free = std::ranges::find_if(occupied_, [&](const llvm::BitVector &occupied) {
       return std::ranges::none_of(living_, [&](uint32_t point) { return occupied[point]; });
     });
@@ -121,9 +116,8 @@ void SharedSlots::plan(const llvm::Function &function) {
       occupied_[number].set(point);
     object.slot = number;
     Slot &slot = slots_[number];
-    slot.alignment = std::max(slot.alignment, object.source->getAlign());
-    slot.isBuffer |=
-        object.source->isArrayAllocation() || object.source->getAllocatedType()->isAggregateType();
+    slot.alignment = std::max(slot.alignment, object.source->alignment());
+    slot.isBuffer |= !object.source->operand(0).isNumber(1) || object.source->subject->isAggregateType();
   }
 }
 

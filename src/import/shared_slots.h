@@ -1,17 +1,12 @@
 // Lets stack objects whose lifetimes never overlap share their memory.
 #pragma once
 
-#include "ir/function.h"
+#include "import/body.h"
+#include "import/types.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/Alignment.h>
-
-namespace llvm {
-class AllocaInst;
-class BasicBlock;
-class Function;
-} // namespace llvm
 
 namespace pleat {
 
@@ -26,9 +21,9 @@ public:
 
   void clear();
   /// Before the function's instructions are imported.
-  void plan(const llvm::Function &function);
+  void plan(const Body &body, TypeImporter &types);
   /// Null if the object has memory of its own.
-  Slot *find(const llvm::AllocaInst &object) {
+  Slot *find(const Term &object) {
     const auto found = indices_.find(&object);
     return found == indices_.end() || objects_[found->second].slot == none
                ? nullptr
@@ -38,26 +33,26 @@ public:
 private:
   static constexpr uint32_t none = ~0U;
   struct Object {
-    const llvm::AllocaInst *source;
+    const Term *source;
     uint64_t size;
     uint32_t lastStart = none; ///< Heads a list in points_.
     uint32_t slot = none;
   };
   /// A block's head, or a lifetime marker; it stands for the code from there to the next point.
   struct Point {
-    const llvm::BasicBlock *block;
+    uint32_t block;
     uint32_t object = none;
     uint32_t previousStart = none;
     bool isEnd = false;
     uint32_t lastVisitor = none;
   };
 
-  bool findObjects(const llvm::Function &function);
-  void findPoints(const llvm::Function &function);
-  bool findLifetime(uint32_t object);
+  bool findObjects(const Body &body, TypeImporter &types);
+  void findPoints(const Body &body);
+  bool findLifetime(const Body &body, uint32_t object);
 
   std::vector<Object> objects_;
-  llvm::SmallDenseMap<const llvm::AllocaInst *, uint32_t, 16> indices_;
+  llvm::SmallDenseMap<const Term *, uint32_t, 16> indices_;
   std::vector<Point> points_;
   std::vector<uint32_t> heads_;  ///< By block number.
   std::vector<uint32_t> living_; ///< The points at which the object at hand may be alive.

@@ -32,36 +32,45 @@ bool holdsBuffer(const llvm::Type *outermost, uint64_t minBytes) {
   return false;
 }
 
-bool isAddressTaken(const llvm::AllocaInst &object) {
-  llvm::SmallVector<const llvm::Value *, 8> pending{&object};
-  while (!pending.empty())
-    for (const llvm::Use &use : pending.pop_back_val()->uses()) {
-      const auto *user = llvm::cast<llvm::Instruction>(use.getUser());
-      const auto *member = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
-      if (member && member->isInBounds() && member->hasAllConstantIndices())
-        pending.push_back(member);
-      else if (!llvm::isa<llvm::LoadInst>(user) && !user->isLifetimeStartOrEnd() &&
-               !(llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1))
-        return true;
-    }
-  return false;
+bool isArrayAllocation(const Term &object) { return !object.operand(0).isNumber(1); }
+
+bool isMemberAddress(const Term &term) {
+  return term.opcode == llvm::Instruction::GetElementPtr && term.has(Term::InBounds) &&
+         llvm::all_of(term.operands.drop_front(), [](const Term *index) { return index->isNumber(); });
+}
+
+/// Whether it is an object's address, or a member's. A long way there counts as one.
+bool pointsToStack(const Term *pointer) {
+  constexpr unsigned maxSteps = 16;
+  for (unsigned step = 0; isMemberAddress(*pointer); ++step) {
+    if (step == maxSteps)
+      return true;
+    pointer = &pointer->operand(0);
+  }
+  return pointer->opcode == llvm::Instruction::Alloca;
+}
+
+bool takesStackAddress(const Term &user) {
+  if (user.opcode == llvm::Instruction::Store)
+    return pointsToStack(&user.operand(0));
+  return user.opcode != llvm::Instruction::Load && !isMemberAddress(user) && !isLifetimeMarker(user) &&
+         llvm::any_of(user.operands, pointsToStack);
 }
 
 /// By the language reference's rules for sspreq, sspstrong and ssp.
-bool needsProtector(const llvm::Function &function) {
+bool needsProtector(const Body &body) {
+  const llvm::Function &function = *body.function;
   if (!function.hasStackProtectorFnAttr() || function.hasFnAttribute(Attribute::StackProtectReq))
     return function.hasStackProtectorFnAttr();
   const bool isStrong = function.hasFnAttribute(Attribute::StackProtectStrong);
   const uint64_t minBytes =
       isStrong ? 0
                : function.getFnAttributeAsParsedInteger("stack-protector-buffer-size", defaultBufferBytes);
-  for (const llvm::BasicBlock &block : function)
-    for (const llvm::Instruction &instruction : block)
-      if (const auto *object = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-        if (object->isArrayAllocation() || holdsBuffer(object->getAllocatedType(), minBytes) ||
-            (isStrong && isAddressTaken(*object)))
-          return true;
-  return false;
+  return llvm::any_of(body.code, [&](const Term *term) {
+    return term->opcode == llvm::Instruction::Alloca
+               ? isArrayAllocation(*term) || holdsBuffer(term->subject, minBytes)
+               : isStrong && takesStackAddress(*term);
+  });
 }
 
 } // namespace
@@ -71,13 +80,13 @@ void FunctionImporter::planStack() {
   fixedStackBytes_ = 0;
   sharedSlots_.clear();
   if (options_.sharesStackSlots && !source_->hasOptNone())
-    sharedSlots_.plan(*source_);
+    sharedSlots_.plan(*body_, types_);
   guardSlot_ = {};
   showsFrame_ = false;
   isProfiled_ = false;
   if (source_->hasFnAttribute(Attribute::Naked))
     return;
-  if (needsProtector(*source_)) {
+  if (needsProtector(*body_)) {
     guardSlot_ = stackObject(pointer_.bytes(), llvm::Align(pointer_.bytes()), StackObject::Kind::Guard);
     builder_.store(readStackGuard(), guardSlot_, pointer_.bytes(), Node::Volatile);
   }
@@ -93,17 +102,13 @@ Value FunctionImporter::stackObject(uint64_t size, llvm::Align alignment, StackO
   return function().addressOf(function().stackObjects.append(object), pointer_);
 }
 
-Value FunctionImporter::importAlloca(const llvm::AllocaInst &source) {
-  if (source.isUsedWithInAlloca() || source.isSwiftError() || source.getAddressSpace() != 0)
-    refuse("an inalloca, swifterror or addrspace alloca");
-  const uint64_t stride = types_.strideOf(source.getAllocatedType());
+Value FunctionImporter::importAlloca(const Term &source) {
+  const uint64_t stride = types_.strideOf(source.subject);
   const bool probes = function().attributes.probesStack;
-  if (source.isStaticAlloca()) {
-    SharedSlots::Slot own{
-        llvm::SaturatingMultiply(stride,
-                                 llvm::cast<llvm::ConstantInt>(source.getArraySize())->getLimitedValue()),
-        source.getAlign(),
-        source.isArrayAllocation() || (guardSlot_ && holdsBuffer(source.getAllocatedType(), 0))};
+  if (source.isStaticAlloca(body_->entry)) {
+    SharedSlots::Slot own{llvm::SaturatingMultiply(stride, source.operand(0).unsignedNumber()),
+                          source.alignment(),
+                          isArrayAllocation(source) || (guardSlot_ && holdsBuffer(source.subject, 0))};
     SharedSlots::Slot *shared = sharedSlots_.find(source);
     SharedSlots::Slot &slot = shared ? *shared : own;
     if (slot.address)
@@ -117,13 +122,13 @@ Value FunctionImporter::importAlloca(const llvm::AllocaInst &source) {
                                       guardSlot_ && slot.isBuffer ? StackObject::Kind::Buffer
                                                                   : StackObject::Kind::Local);
   }
-  Value size = resize(valueOf(source.getArraySize()), pointer_, Op::ZeroExtend);
+  Value size = resize(valueOf(source.operand(0)), pointer_, Op::ZeroExtend);
   if (function().isConstant(size))
     size = function().constant(pointer_, static_cast<int64_t>(stride * function()[size].immediate));
   else if (stride != 1)
     size = builder_.binary(Op::Mul, size, static_cast<int64_t>(stride));
-  return probes ? allocateWithProbes(size, source.getAlign())
-                : builder_.add(Op::StackAllocate, pointer_, {size}, 0, llvm::Log2(source.getAlign()));
+  return probes ? allocateWithProbes(size, source.alignment())
+                : builder_.add(Op::StackAllocate, pointer_, {size}, 0, llvm::Log2(source.alignment()));
 }
 
 /// A page at a time. One allocation lies just below the last, so together they make one object.
@@ -216,9 +221,9 @@ void FunctionImporter::callProfilingHook(const char *attribute) {
     refuse("the profiling hook " + name);
 }
 
-bool FunctionImporter::importFrameIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
+bool FunctionImporter::importFrameIntrinsic(const Term &call, Intrinsic::ID id) {
   const Machine &machine = target_.machine();
-  auto level = [&] { return llvm::cast<llvm::ConstantInt>(call.getArgOperand(0))->getZExtValue(); };
+  auto level = [&] { return call.operand(0).unsignedNumber(); };
   Value result;
   switch (id) {
   case Intrinsic::frameaddress: result = frameAddress(level()); break;
@@ -235,12 +240,11 @@ bool FunctionImporter::importFrameIntrinsic(const llvm::CallInst &call, Intrinsi
     result = binary(Op::Add, pointer_,
                     builder_.offsetAddress(returnAddressSlot(),
                                            machine.linkRegister == Register::None ? pointer_.bytes() : 0),
-                    resize(valueOf(call.getArgOperand(0)), pointer_, Op::SignExtend));
+                    resize(valueOf(call.operand(0)), pointer_, Op::SignExtend));
     break;
   case Intrinsic::read_register:
   case Intrinsic::read_volatile_register: {
-    const auto *list =
-        llvm::cast<llvm::MDNode>(llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(0))->getMetadata());
+    const auto *list = llvm::cast<llvm::MDNode>(call.operand(0).as<llvm::MetadataAsValue>()->getMetadata());
     const llvm::StringRef name = llvm::cast<llvm::MDString>(list->getOperand(0))->getString();
     auto isNamed = [&](Register reg) {
       return llvm::any_of(target_.info(reg).names.of(target_.texts), [&](Text text) {
@@ -251,30 +255,28 @@ bool FunctionImporter::importFrameIntrinsic(const llvm::CallInst &call, Intrinsi
       refuse("the global register variable '" + name + "'");
     result =
         resize(isNamed(machine.stackPointer) ? builder_.add(Op::StackSave, pointer_, {}) : frameAddress(0),
-               types_.convert(call.getType()), Op::ZeroExtend);
+               types_.convert(call.type), Op::ZeroExtend);
     break;
   }
-  case Intrinsic::adjust_trampoline: result = valueOf(call.getArgOperand(0)); break;
+  case Intrinsic::adjust_trampoline: result = valueOf(call.operand(0)); break;
   case Intrinsic::init_trampoline: {
     if (machine.trampoline.empty())
       return false;
-    const Value space = valueOf(call.getArgOperand(0));
+    const Value space = valueOf(call.operand(0));
     int64_t offset = 0;
     for (const uint32_t byte : machine.trampoline.of(target_.numbers))
       builder_.store(function().constant(i8, byte), builder_.offsetAddress(space, offset++), 1);
-    builder_.store(valueOf(call.getArgOperand(1)),
-                   builder_.offsetAddress(space, machine.trampolineFunctionOffset), 1);
-    builder_.store(valueOf(call.getArgOperand(2)),
-                   builder_.offsetAddress(space, machine.trampolineChainOffset), 1);
+    builder_.store(valueOf(call.operand(1)), builder_.offsetAddress(space, machine.trampolineFunctionOffset),
+                   1);
+    builder_.store(valueOf(call.operand(2)), builder_.offsetAddress(space, machine.trampolineChainOffset), 1);
     break;
   }
   case Intrinsic::clear_cache:
-    callLibrary("__clear_cache", Type(),
-                Values{valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1))});
+    callLibrary("__clear_cache", Type(), Values{valueOf(call.operand(0)), valueOf(call.operand(1))});
     break;
   default: return false;
   }
-  scratchWordOf(call) = result.index;
+  call.word = result.index;
   return true;
 }
 

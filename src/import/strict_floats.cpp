@@ -89,38 +89,39 @@ void FunctionImporter::constrainFrom(size_t firstNode, uint16_t effects) {
   }
 }
 
-void FunctionImporter::importConstrained(const llvm::ConstrainedFPIntrinsic &call) {
+void FunctionImporter::importConstrained(const Term &call) {
   function().attributes.hasStrictFloats = true;
   const size_t firstNode = function().nodes.size();
-  const Intrinsic::ID id = call.getIntrinsicID();
+  const auto &original = *call.as<llvm::ConstrainedFPIntrinsic>();
+  const Intrinsic::ID id = call.intrinsic();
   Values operands;
-  for (unsigned index = 0; index < call.getNonMetadataArgCount(); ++index)
-    operands.push_back(valueOf(call.getArgOperand(index)));
-  const Type type = types_.convert(call.getType());
-  const auto *comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&call);
+  for (unsigned index = 0; index < original.getNonMetadataArgCount(); ++index)
+    operands.push_back(valueOf(call.operand(index)));
+  const Type type = types_.convert(call.type);
+  const auto *comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&original);
   if (const std::optional<Op> op =
           comparison ? floatComparisonOf(comparison->getPredicate()) : instructionOf(id))
-    scratchWordOf(call) = (operands.size() == 2 ? binary(*op, type, operands[0], operands[1])
-                                                : builder_.add(*op, type, operands))
-                              .index;
+    call.word = (operands.size() == 2 ? binary(*op, type, operands[0], operands[1])
+                                      : builder_.add(*op, type, operands))
+                    .index;
   else
     importIntrinsic(call, withoutConstraints(id));
 
-  const bool mustRaise = call.getExceptionBehavior().value_or(llvm::fp::ebStrict) == llvm::fp::ebStrict;
+  const bool mustRaise = original.getExceptionBehavior().value_or(llvm::fp::ebStrict) == llvm::fp::ebStrict;
   constrainFrom(firstNode, (mustRaise ? Node::MustRaise : 0) |
                                (comparison && comparison->isSignaling() ? Node::Signals : 0));
-  const Value result(scratchWordOf(call));
+  const Value result(call.word);
   if (result.index < firstNode)
     return;
   if (const auto folded =
-          foldStrictly(function(), result, call.getRoundingMode().value_or(RoundingMode::Dynamic))) {
+          foldStrictly(function(), result, original.getRoundingMode().value_or(RoundingMode::Dynamic))) {
     function()[result].flags &= ~Node::MustRaise;
-    scratchWordOf(call) = createConstant(function(), *folded).index;
+    call.word = createConstant(function(), *folded).index;
   }
 }
 
 /// The environment and the modes are the bytes of C's fenv_t and femode_t.
-void FunctionImporter::importEnvironmentAccess(const llvm::CallInst &call, Intrinsic::ID id) {
+void FunctionImporter::importEnvironmentAccess(const Term &call, Intrinsic::ID id) {
   const bool isWhole =
       id == Intrinsic::get_fpenv || id == Intrinsic::set_fpenv || id == Intrinsic::reset_fpenv;
   const std::string_view setter = isWhole ? "fesetenv" : "fesetmode";
@@ -128,15 +129,14 @@ void FunctionImporter::importEnvironmentAccess(const llvm::CallInst &call, Intri
     callLibrary(setter, Type(), std::array{function().constant(pointer_, defaultEnvironment)});
     return;
   }
-  const bool sets = call.arg_size() != 0;
-  const Type type = types_.convert(sets ? call.getArgOperand(0)->getType() : call.getType());
+  const bool sets = !call.arguments().empty();
+  const Type type = types_.convert(sets ? call.operand(0).type : call.type);
   const Value space =
       stackObject(std::max<uint64_t>(type.bytes(), maxEnvironmentBytes), llvm::Align(pointer_.bytes()));
-  builder_.store(sets ? valueOf(call.getArgOperand(0)) : function().constant(type, 0), space,
-                 pointer_.bytes());
+  builder_.store(sets ? valueOf(call.operand(0)) : function().constant(type, 0), space, pointer_.bytes());
   callLibrary(sets ? setter : isWhole ? "fegetenv" : "fegetmode", Type(), std::array{space});
   if (!sets)
-    scratchWordOf(call) = builder_.load(type, space, pointer_.bytes()).index;
+    call.word = builder_.load(type, space, pointer_.bytes()).index;
 }
 
 } // namespace pleat

@@ -20,16 +20,16 @@ bool suits(const Target &target, const PatternNode &parameter, const Node &argum
 
 } // namespace
 
-bool FunctionImporter::importTargetIntrinsic(const llvm::CallInst &call) {
-  const std::string_view name = call.getCalledOperand()->getName();
+bool FunctionImporter::importTargetIntrinsic(const Term &call) {
+  const std::string_view name = call.calleeName();
   const auto ways = std::ranges::equal_range(
       target_.intrinsics, name, {}, [&](const TargetIntrinsic &way) { return target_.text(way.name); });
   if (ways.empty())
     return false;
   Values arguments, results;
-  for (const llvm::Value *argument : call.args())
-    arguments.push_back(valueOf(argument));
-  const auto parts = types_.partsOf(call.getType());
+  for (const Term *argument : call.arguments())
+    arguments.push_back(valueOf(*argument));
+  const auto parts = types_.partsOf(call.type);
   const llvm::SmallVector<TypeImporter::Part, 2> resultParts(parts.begin(), parts.end());
   for (size_t part = 0; part < std::max<size_t>(resultParts.size(), 1); ++part) {
     bool isAvailable = false;
@@ -75,8 +75,8 @@ Value FunctionImporter::applyMasked(const TargetIntrinsic &intrinsic, Values arg
 }
 
 /// For one that the importer could also make from generic operations.
-bool FunctionImporter::isDescribed(const llvm::CallInst &call) const {
-  const std::string_view name = call.getCalledOperand()->getName();
+bool FunctionImporter::isDescribed(const Term &call) const {
+  const std::string_view name = call.calleeName();
   return std::ranges::any_of(
       std::ranges::equal_range(target_.intrinsics, name, {},
                                [&](const TargetIntrinsic &way) { return target_.text(way.name); }),

@@ -47,15 +47,14 @@ Value FunctionImporter::laneNumbers(Type type) {
                                       {reinterpret_cast<const uint8_t *>(bits.getRawData()), type.bytes()});
 }
 
-bool FunctionImporter::importVectorIntrinsic(const llvm::CallInst &call, Intrinsic::ID id) {
-  auto argument = [&](unsigned index) { return valueOf(call.getArgOperand(index)); };
-  auto type = [&] { return types_.convert(call.getType()); };
+bool FunctionImporter::importVectorIntrinsic(const Term &call, Intrinsic::ID id) {
+  auto argument = [&](unsigned index) { return valueOf(call.operand(index)); };
+  auto type = [&] { return types_.convert(call.type); };
   auto lanesOf = [&](Value value) { return static_cast<int>(typeOf(value).lanes()); };
   auto fixed = [&](unsigned index) {
-    const auto *number = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(index));
-    if (!number)
-      refuse(call.getCalledOperand()->getName() + " with a variable position");
-    return static_cast<int>(number->getLimitedValue(Type::maxLanes));
+    if (!call.operand(index).isNumber())
+      refuse(call.calleeName() + " with a variable position");
+    return static_cast<int>(std::min<uint64_t>(call.operand(index).unsignedNumber(), Type::maxLanes));
   };
   auto pick = [&](Value vector, unsigned lanes, auto sourceOf) {
     return importShuffle(vector, function().undefined(typeOf(vector)), maskOf(lanes, sourceOf));
@@ -163,7 +162,7 @@ bool FunctionImporter::importVectorIntrinsic(const llvm::CallInst &call, Intrins
       result = spread(result, argument(first), first, factor);
   }
   }
-  scratchWordOf(call) = result.index;
+  call.word = result.index;
   return true;
 }
 

@@ -24,9 +24,6 @@ Result<std::string> compile(llvm::Module &module, const CompileOptions &options)
     return compilation.run(importer.module(), source);
   });
   module.setDataLayout(ownLayout);
-  for (llvm::Function &function : module)
-    for (llvm::BasicBlock &block : function)
-      block.renumberInstructions();
   return result;
 }
 

@@ -175,6 +175,8 @@ public:
     }
     report("write", writing_);
     report("total", total);
+    llvm::errs() << source_.decodedCount() << " of " << source_.functionCount()
+                 << " functions were decoded straight from bitcode\n";
   }
 
 private:

@@ -30,6 +30,8 @@ public:
   virtual size_t functionCount() const = 0;
   /// Called once for each index, in order, by one thread at a time.
   virtual void read(size_t index, Function &function) = 0;
+  /// How many of the functions were decoded straight from bitcode, which is the quick way.
+  virtual size_t decodedCount() const { return 0; }
 };
 
 /// Throws CompileError, for the first function that fails.

@@ -11,6 +11,7 @@ public:
   explicit ImportedFunctions(Importer &importer) : importer_(importer) {}
   size_t functionCount() const override { return importer_.functionCount(); }
   void read(size_t index, Function &function) override { importer_.importFunction(index, function); }
+  size_t decodedCount() const override { return importer_.decodedCount(); }
 
 private:
   Importer &importer_;

@@ -1,6 +1,6 @@
-// Every LLVM instruction has a private word, zero at first, in which its block may cache its position.
-// Nothing asks for that once a body is verified, so the importer keeps its own number there, and needs no
-// hash table from instructions to values.
+// Every LLVM instruction has a private word, in which its block may cache its position. Any numbers that rise
+// through the block serve LLVM, so Body keeps its own positions there, and needs no hash table to find the
+// term of an instruction.
 #pragma once
 
 #include <llvm/IR/Instruction.h>
@@ -20,7 +20,7 @@ template struct PositionAccess<&llvm::Instruction::Order>;
 
 } // namespace
 
-inline unsigned &scratchWordOf(const llvm::Instruction &instruction) {
+inline unsigned &positionWordOf(const llvm::Instruction &instruction) {
   constexpr InstructionWord member = positionMember();
   return const_cast<llvm::Instruction &>(instruction).*member;
 }

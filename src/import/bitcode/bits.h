@@ -1,0 +1,48 @@
+// The fields of LLVM's bitstream format.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Endian.h>
+
+namespace pleat::bitcode {
+
+/// The width of the chunks of most numbers that no abbreviation describes.
+inline constexpr unsigned plainWidth = 6;
+
+/// Reads fields of up to 32 bits. Within eight bytes of the end it gives zeros, and remembers; a module is
+/// always followed by its string table.
+class Bits {
+public:
+  Bits(llvm::ArrayRef<uint8_t> bytes, uint64_t start) : position(start), bytes_(bytes) {}
+
+  uint64_t fixed(unsigned width) {
+    const uint64_t byte = position / 8;
+    if (byte + sizeof(uint64_t) > bytes_.size()) [[unlikely]] {
+      hasFailed = true;
+      return 0;
+    }
+    const uint64_t word = llvm::support::endian::read64le(bytes_.data() + byte) >> position % 8;
+    position += width;
+    return word & ((uint64_t{1} << width) - 1);
+  }
+  /// In chunks of this width, the top bit of each of which says that another follows.
+  uint64_t variable(unsigned width) {
+    const uint64_t continues = uint64_t{1} << (width - 1);
+    uint64_t chunk = fixed(width), number = chunk & ~continues;
+    for (unsigned shift = width - 1; (chunk & continues) != 0; shift += width - 1) {
+      hasFailed |= shift >= 64;
+      chunk = hasFailed ? 0 : fixed(width);
+      number |= (chunk & ~continues) << shift % 64;
+    }
+    return number;
+  }
+  void skipToWord() { position = (position + 31) / 32 * 32; }
+
+  uint64_t position;
+  bool hasFailed = false;
+
+private:
+  llvm::ArrayRef<uint8_t> bytes_;
+};
+
+} // namespace pleat::bitcode

@@ -1,0 +1,69 @@
+// Turns the records of a function's block into terms. It checks what LLVM's reader does: that operands exist
+// and have the types that their instruction implies.
+#pragma once
+
+#include "import/bitcode/attribute_lists.h"
+
+namespace pleat::bitcode {
+
+class InstructionDecoder {
+public:
+  /// `bits` is the size of the block, which bounds every count in it.
+  InstructionDecoder(ValueTable &values, AttributeLists &attributes, Body &body, uint64_t bits)
+      : values_(values), attributes_(attributes), body_(body), bits_(bits) {}
+
+  void decode(unsigned code, Fields fields);
+  /// After the last record.
+  void finish() const;
+
+private:
+  /// A value's number is written as its distance back from the next one. A type follows a later value's.
+  const Term &takeTyped();
+  const Term &take(llvm::Type *type) { return use(values_.size() - fields_.take(), type); }
+  const Term &takePointer();
+  /// With no type, any that is already defined.
+  const Term &use(uint32_t number, llvm::Type *type);
+  llvm::Type *takeType() { return values_.type(fields_.take()); }
+  uint32_t takeBlock();
+  uint16_t takeAlignment();
+  uint16_t takeVolatile() { return fields_.take() != 0 ? Node::Volatile : 0; }
+  llvm::AtomicOrdering takeOrdering();
+  void takeScope(Term &term);
+  llvm::ArrayRef<uint32_t> takeIndices();
+  /// The next instruction, with the operands that have been taken.
+  Term &add(unsigned opcode, llvm::Type *type);
+  llvm::Type *voidType() const { return llvm::Type::getVoidTy(body_.function->getContext()); }
+  llvm::Type *bitType() const { return llvm::Type::getInt1Ty(body_.function->getContext()); }
+
+  void decodeBinary();
+  void decodeCast();
+  void decodeComparison();
+  void decodeSelect();
+  void decodeAddress();
+  void decodeLaneAccess(unsigned opcode);
+  void decodeShuffle();
+  void decodeMemberAccess(unsigned opcode);
+  void decodeAlloca();
+  void decodeLoadOrStore(unsigned opcode, bool isAtomic);
+  void decodeCompareAndSwap();
+  void decodeUpdate();
+  void decodePhi();
+  void decodeLandingPad();
+  void decodeBranch();
+  void decodeSwitch();
+  void decodeCall();
+  void decodeInvoke();
+  Term &decodeCallee(unsigned opcode, llvm::AttributeList attributes);
+
+  ValueTable &values_;
+  AttributeLists &attributes_;
+  Body &body_;
+  uint64_t bits_;
+  Fields fields_;
+  uint32_t block_ = 0;
+  bool hasBundles_ = false; ///< The call that comes next has.
+  llvm::SmallVector<const Term *, 16> operands_;
+  llvm::SmallDenseMap<uint64_t, Term *, 16> awaited_; ///< Values that are used before they are defined.
+};
+
+} // namespace pleat::bitcode

@@ -1,0 +1,50 @@
+// What the numbers of types and of values in a module's bitcode stand for.
+#pragma once
+
+#include "import/bitcode/blocks.h"
+#include "import/body.h"
+
+namespace pleat::bitcode {
+
+/// Gives llvm::Instruction's opcode for the bitcode's.
+unsigned castOpcodeOf(uint64_t field);
+
+/// The module's values come first, and then those of the function at hand.
+class ValueTable {
+public:
+  explicit ValueTable(std::vector<llvm::Type *> types) : types_(std::move(types)) {}
+
+  llvm::Type *type(uint64_t number) const {
+    require(number < types_.size());
+    return types_[number];
+  }
+  uint32_t size() const { return entries_.size(); }
+  void add(Term &term) { entries_.push_back({&term}); }
+  /// Adds the constants of a block. Any but a plain number is made when it is first used.
+  void readConstants(const Stream &stream, const BlockPlace &place, TermPool &pool);
+  void truncate(uint32_t size) { entries_.resize(size); }
+
+  Term &operator[](uint64_t number) {
+    require(number < entries_.size());
+    if (entries_[number].term->opcode == Term::Unread)
+      constantAt(number, 0);
+    return *entries_[number].term;
+  }
+
+private:
+  struct Entry {
+    Term *term = nullptr;
+    unsigned code = 0; ///< With `fields`, the record of a constant that is still unread.
+    Fields fields = {};
+  };
+
+  llvm::Constant *constantAt(uint64_t number, unsigned depth);
+  llvm::Constant *makeConstant(llvm::Type *type, unsigned code, Fields fields, unsigned depth);
+  llvm::Constant *makeAggregate(llvm::Type *type, Fields fields, unsigned depth);
+  llvm::Constant *makeAddress(unsigned code, Fields fields, unsigned depth);
+
+  std::vector<llvm::Type *> types_;
+  std::vector<Entry> entries_;
+};
+
+} // namespace pleat::bitcode

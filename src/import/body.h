@@ -1,0 +1,172 @@
+// A function body with LLVM's meaning, as plain data: what FunctionImporter reads. It is decoded straight
+// from bitcode (bitcode/decoder.h), or copied from LLVM's own objects. Types and most constants remain
+// LLVM's.
+#pragma once
+
+#include "ir/function.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instruction.h>
+#include <llvm/IR/Intrinsics.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/AtomicOrdering.h>
+
+namespace pleat {
+
+/// An instruction, or an operand of one.
+struct Term {
+  /// Beside the opcodes of llvm::Instruction.
+  enum Kind : uint8_t {
+    Argument = llvm::Instruction::OtherOpsEnd,
+    Number, ///< A scalar integer that `number` can hold.
+    Other,  ///< Any other constant, inline assembly or metadata.
+    Unread, ///< Only while bitcode is decoded.
+  };
+  enum Trait : uint8_t {
+    InBounds = 1 << 0,     ///< These two are a getelementptr's.
+    NeverWraps = 1 << 1,   ///< nusw
+    Reassociates = 1 << 2, ///< These three are a call's.
+    Tail = 1 << 3,         ///< musttail has it too.
+    MustTail = 1 << 4,
+    SingleThreaded = 1 << 5,
+    CleansUp = 1 << 6, ///< A landing pad.
+  };
+
+  llvm::Type *type = nullptr;
+  uint8_t opcode = Unread;
+  uint8_t traits = 0;
+  uint16_t flags = 0;  ///< As its node would have them.
+  uint16_t detail = 0; ///< A predicate, an atomic operation or a calling convention.
+  llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
+  uint32_t block = 0;
+  uint32_t position = 0; ///< In Body::code.
+  uint32_t useCount = 0;
+  /// The importer's: a Value or, for an aggregate, where its parts are. 0 until it is defined.
+  mutable uint32_t word = 0;
+  /// In LLVM's order, so a call's callee is last. A switch has its selector and then the values of its cases.
+  llvm::ArrayRef<const Term *> operands = {};
+  /// A terminator's successors, a phi's blocks, the indices into an aggregate, or a shuffle's mask.
+  llvm::ArrayRef<uint32_t> numbers = {};
+  /// From a profile or a hint: one for each successor or each arm of a select, or none.
+  llvm::ArrayRef<uint32_t> weights = {};
+  /// What an alloca allocates or a getelementptr indexes; a call's function type.
+  llvm::Type *subject = nullptr;
+  /// A call's. One that the importer starts to read must be added to bitcode/attribute_lists.cpp.
+  llvm::AttributeList attributes = {};
+  int64_t number = 0;                 ///< Sign-extended.
+  const llvm::Value *value = nullptr; ///< For Other. An instruction that was copied has its original here.
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+  bool isInstruction() const { return opcode < Argument; }
+  bool isTerminator() const { return llvm::Instruction::isTerminator(opcode); }
+  bool isAtomic() const { return ordering != llvm::AtomicOrdering::NotAtomic; }
+  bool isNumber() const { return opcode == Number; }
+  bool isNumber(int64_t wanted) const { return isNumber() && number == wanted; }
+  /// A Number without its sign extension; one that is then too large gives the largest.
+  uint64_t unsignedNumber() const {
+    const unsigned bits = type->getIntegerBitWidth();
+    return bits > 64 && number < 0 ? ~uint64_t{0}
+                                   : number & llvm::maskTrailingOnes<uint64_t>(std::min(bits, 64U));
+  }
+  template <class Class>
+  const Class *as() const {
+    return llvm::dyn_cast_if_present<Class>(value);
+  }
+  /// Null unless it is a constant.
+  const llvm::Constant *constant() const {
+    return isNumber() ? llvm::ConstantInt::getSigned(type, number) : as<llvm::Constant>();
+  }
+  const Term &operand(size_t index) const { return *operands[index]; }
+  llvm::Align alignment() const { return llvm::Align(uint64_t{1} << (flags & Node::AlignmentMask)); }
+  const char *opcodeName() const { return llvm::Instruction::getOpcodeName(opcode); }
+  /// An alloca that is made once, and whose size is known. `entry` is Body::entry.
+  bool isStaticAlloca(uint32_t entry) const {
+    return opcode == llvm::Instruction::Alloca && block == entry && operand(0).isNumber();
+  }
+
+  // For calls of any kind.
+  const Term &callee() const { return *operands.back(); }
+  llvm::ArrayRef<const Term *> arguments() const { return operands.drop_back(); }
+  llvm::FunctionType *functionType() const { return llvm::cast<llvm::FunctionType>(subject); }
+  llvm::StringRef calleeName() const { return callee().value->getName(); }
+  llvm::Align alignmentOf(unsigned argument) const {
+    return attributes.getParamAlignment(argument).valueOrOne();
+  }
+  /// Null unless the call is direct, and of the callee's own type.
+  const llvm::Function *calledFunction() const {
+    const auto *function = callee().as<llvm::Function>();
+    return function && function->getFunctionType() == subject ? function : nullptr;
+  }
+  bool isCall() const { return opcode == llvm::Instruction::Call || opcode == llvm::Instruction::Invoke; }
+  /// It may be asked of any term.
+  llvm::Intrinsic::ID intrinsic() const {
+    const llvm::Function *function = isCall() ? calledFunction() : nullptr;
+    return function ? function->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
+  }
+  /// As in LLVM, a direct callee's attributes hold for the call too.
+  bool hasAttribute(llvm::Attribute::AttrKind kind) const {
+    return attributes.hasFnAttr(kind) || (calledFunction() && calledFunction()->hasFnAttribute(kind));
+  }
+
+  /// Makes it a Number or an Other.
+  void standFor(const llvm::Value &source);
+};
+
+/// Each use of a constant may have a term of its own.
+inline bool areSame(const Term &left, const Term &right) {
+  return &left == &right || (left.constant() && left.constant() == right.constant());
+}
+
+inline bool isLifetimeMarker(const Term &term) {
+  return term.intrinsic() == llvm::Intrinsic::lifetime_start ||
+         term.intrinsic() == llvm::Intrinsic::lifetime_end;
+}
+
+/// Memory for terms and their lists.
+class TermPool {
+public:
+  void clear() { memory_.Reset(); }
+  Term &add(llvm::Type *type) { return *new (memory_.Allocate<Term>()) Term{.type = type}; }
+  template <class Element>
+  llvm::MutableArrayRef<Element> list(size_t count) {
+    return {memory_.Allocate<Element>(count), count};
+  }
+
+private:
+  static constexpr size_t slabBytes = size_t{1} << 16;
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, slabBytes> memory_;
+};
+
+struct Body {
+  struct Block {
+    Range code;                               ///< Ends with a terminator. Empty if the number is not in use.
+    const llvm::BasicBlock *origin = nullptr; ///< If it was copied, as any that has indirect branches is.
+  };
+
+  const llvm::Function *function = nullptr;
+  std::vector<Term *> arguments;
+  std::vector<Term *> code;
+  std::vector<Block> blocks; ///< By number.
+  uint32_t entry = 0;
+  TermPool pool;
+
+  llvm::ArrayRef<Term *> codeOf(uint32_t block) const {
+    return {code.data() + blocks[block].code.first, blocks[block].code.count};
+  }
+  const Term &terminatorOf(uint32_t block) const { return *codeOf(block).back(); }
+  /// The instruction that follows one that is not a terminator.
+  const Term &after(const Term &instruction) const { return *code[instruction.position + 1]; }
+  const Term &firstAfterPhis(uint32_t block) const;
+
+  /// Leaves it with the function's arguments and no code.
+  void start(const llvm::Function &source);
+  /// From a function whose body LLVM has read.
+  void copy(const llvm::Function &source);
+  /// For a constant or, after `copy`, any value of the function.
+  Term &termOf(const llvm::Value &value);
+  /// The instruction that would compute the same.
+  const Term &instructionFor(const llvm::ConstantExpr &expression);
+};
+
+} // namespace pleat
