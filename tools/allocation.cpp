@@ -2,6 +2,7 @@
 // function's worth at once, which is more than malloc's per-thread cache holds. Here each thread has an
 // unbounded free list for each small size. Small blocks never return to the system.
 #include <cstdlib>
+#include <malloc.h>
 #include <new>
 
 namespace {
@@ -24,6 +25,14 @@ struct Heap {
 [[gnu::tls_model("local-exec")]] constinit thread_local Heap heap{};
 
 size_t &headerOf(void *block) { return static_cast<size_t *>(block)[-1]; }
+
+/// What one pass or function frees serves the next, without a page fault.
+[[gnu::constructor]] void keepFreedMemory() {
+  constexpr int stepBytes = 4 << 20;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  mallopt(M_TOP_PAD, stepBytes);
+}
 
 /// Leaves room for a header before the result.
 char *fromSystem(size_t bytes) {

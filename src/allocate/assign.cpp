@@ -228,6 +228,7 @@ void Assigner::run() {
   chooseRegisters();
   budget_.start(ranges_.numberCount());
   pieces.clear();
+  pieces.reserve(std::bit_ceil(2 * ranges_.bundles.size()));
   spanning_.clear();
   local_.clear();
   postponed_.clear();

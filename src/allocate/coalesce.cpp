@@ -74,6 +74,7 @@ void LiveRanges::coalesce() {
       tryToJoin(affinity.left, affinity.right);
 
   bundles.clear();
+  bundles.reserve(std::bit_ceil(defined_.size()));
   for (const Value value : defined_) {
     ValueFacts &facts = values_[value];
     if (facts.leader || facts.uses.empty())

@@ -19,6 +19,7 @@ void LiveRanges::compute(Occupancy &occupancy) {
 
   liveEnds_.assign(function_.order.size(), 0);
   liveBlocks_.assign(function_.order.size() / 64 + 1, 0);
+  segments.reserve(std::bit_ceil(4 * defined_.size()));
   uint32_t useCount = 0;
   for (const Value value : defined_) {
     buildSegments(value);
@@ -26,6 +27,7 @@ void LiveRanges::compute(Occupancy &occupancy) {
     range.first = useCount;
     useCount += std::exchange(range.count, 0);
   }
+  uses.reserve(std::bit_ceil(size_t{2} * useCount)); // Bundles and pieces copy them.
   uses.resize(useCount);
   collectUses(occupancy);
   coalesce();

@@ -53,6 +53,7 @@ void FunctionImporter::run(Body &body, Function &function) {
     refuse("prefix or prologue data");
   body_ = &body;
   source_ = &source;
+  function.reserve(body.code.size());
   builder_.attach(function);
   function.attributes = attributesOf(source);
   function.attributes.needsUnwindTable =

@@ -210,14 +210,17 @@ void Importer::importFunction(size_t index, Function &function) {
   llvm::Function &source = *state.definitions[index];
   function.clear();
   function.symbol = state.globals->symbolOf(source);
-  if (state.decoder && source.isMaterializable() && state.decoder->decode(source, state.body)) {
+  const bool isDecoded =
+      state.decoder && source.isMaterializable() && state.decoder->decode(source, state.body);
+  if (isDecoded) {
     ++state.decodedCount;
-    return state.functions->run(state.body, function);
+  } else {
+    check(source.materialize(), state.name);
+    state.body.copy(source);
   }
-  check(source.materialize(), state.name);
-  state.body.copy(source);
   state.functions->run(state.body, function);
-  if (state.owned)
+  state.body.pool.clear(); // The passes can use its memory.
+  if (state.owned && !isDecoded)
     dropBody(source);
 }
 

@@ -1,6 +1,7 @@
 #include "ir/function.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace pleat {
 namespace {
@@ -41,6 +42,13 @@ void Function::clear() {
   landings.clear();
   created_.fill(false);
   ++controlFlowVersion;
+}
+
+void Function::reserve(size_t instructions) {
+  instructions = std::bit_ceil(instructions);
+  nodes.reserve(4 * instructions);
+  values.reserve(12 * instructions);
+  schedule.reserve(12 * instructions);
 }
 
 Range Function::copyValues(Range list) {

@@ -255,6 +255,9 @@ public:
   Function() { clear(); }
   /// Empties the function and keeps its memory.
   void clear();
+  /// Makes room for what the passes usually make of so many instructions. Room that is never touched costs
+  /// nothing, while a pool that doubles copies itself into fresh pages.
+  void reserve(size_t instructions);
 
   SymbolId symbol;
   Phase phase = Phase::Generic;
