@@ -1,5 +1,8 @@
 #include "legalize/permutation_search.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/xxhash.h>
+
 #include <algorithm>
 
 namespace pleat::legalize {
@@ -19,24 +22,37 @@ PermutationSearch::PermutationSearch(const Target &target, FeatureSet features, 
     byCost.push_back(uint64_t{costOf(entry)} << 32 | entry);
   std::ranges::sort(byCost);
   std::ranges::copy(byCost, entries_.begin());
+}
 
+void PermutationSearch::fillRows() {
+  // Many forms differ only in the type of their lanes.
+  llvm::DenseSet<uint64_t> known(entries_.size());
+  std::erase_if(entries_, [&](uint32_t entry) {
+    const auto sources = std::as_bytes(sourcesOf(entry));
+    const uint64_t hash =
+        llvm::xxh3_64bits(llvm::StringRef(reinterpret_cast<const char *>(sources.data()), sources.size()));
+    return !known.insert(hash / 2).second; // The set keeps the two largest numbers for itself.
+  });
   words_ = (entries_.size() + 63) / 64;
-  rows_.resize(rowStart(bytes_, 0));
-  candidates_.resize(words_);
+  summaries_.resize(rowOf(bytes_, 0));
+  rows_.resize(summaries_.size() * words_);
   for (size_t position = 0; position < entries_.size(); ++position) {
-    const auto sources = target.permutations[entries_[position]].sources.of(target.numbers);
-    for (unsigned byte = 0; byte < bytes_; ++byte) {
-      const auto mark = [&](unsigned row) {
-        rows_[rowStart(byte, row) + position / 64] |= uint64_t{1} << position % 64;
-      };
+    const auto sources = sourcesOf(entries_[position]);
+    uint64_t *const word = &rows_[position / 64 * summaries_.size()];
+    const uint64_t bit = uint64_t{1} << position % 64;
+    for (unsigned byte = 0, bytes = bytes_; byte < bytes; ++byte) {
+      uint64_t *const rows = word + rowOf(byte, 0);
       if (sources[byte] == Permutation::zeroByte) {
-        mark(IsZero);
+        rows[IsZero] |= bit;
       } else {
-        mark(SpecialRowCount + sources[byte]);
-        mark(sources[byte] < bytes_ ? FromFirst : FromSecond);
+        rows[SpecialRowCount + sources[byte]] |= bit;
+        rows[sources[byte] < bytes ? FromFirst : FromSecond] |= bit;
       }
     }
   }
+  for (size_t word = 0; word < words_; ++word)
+    for (size_t row = 0; row < summaries_.size(); ++row)
+      summaries_[row] |= uint64_t{rows_[word * summaries_.size() + row] != 0} << word % 64;
 }
 
 std::optional<uint32_t> PermutationSearch::findPacking(unsigned bytes, bool isSigned) const {
@@ -56,51 +72,72 @@ unsigned PermutationSearch::costOf(uint32_t entry) const {
   return form.cost + (target_.slots[form.slots.first].role == Slot::Role::TiedOutput ? copyCost : 0);
 }
 
-/// Each byte in turn strikes out entries. Most words are empty after one or two, and are then dropped.
-uint32_t PermutationSearch::firstEntryFor(const ByteMask &mask, Source first, Source second) const {
-  size_t count = words_;
-  bool isFirst = true;
-  // Neighbouring bytes mostly move together, so far ones go first.
-  for (unsigned turn = 0; turn < bytes_ && count != 0; ++turn) {
-    const unsigned byte = turn % 2 == 0 ? turn / 2 : bytes_ - 1 - turn / 2;
-    const int32_t wanted = mask[byte];
-    if (wanted == anyByte)
-      continue;
-    const bool isZero = wanted == zeroByte, isRight = static_cast<unsigned>(wanted) >= bytes_;
-    const Source source = isZero ? Source::Zero : isRight ? Source::Right : Source::Left;
-    const unsigned index = SpecialRowCount + wanted - (isRight ? bytes_ : 0);
-    const auto row = [&](bool applies, unsigned which) {
-      return &rows_[rowStart(byte, applies ? which : unsigned{Empty})];
-    };
-    const uint64_t *rows[] = {row(isZero, IsZero), row(first == source, isZero ? unsigned{FromFirst} : index),
-                              row(second == source, isZero ? unsigned{FromSecond} : index + bytes_)};
-    size_t kept = 0;
-    for (size_t position = 0; position < count; ++position) {
-      Candidates left = isFirst ? Candidates{position, ~uint64_t{0}} : candidates_[position];
-      left.bits &= rows[0][left.word] | rows[1][left.word] | rows[2][left.word];
-      candidates_[kept] = left;
-      kept += left.bits != 0 ? 1 : 0;
-    }
-    count = kept;
-    isFirst = false;
-  }
-  return count == 0
-             ? noEntry
-             : entries_[isFirst ? 0 : candidates_[0].word * 64 + std::countr_zero(candidates_[0].bits)];
+uint32_t PermutationSearch::scanEntries(Bytes demand, Source first, Source second) const {
+  const auto contentOf = [&](uint32_t source) -> int32_t {
+    const Source input = source == Permutation::zeroByte ? Source::Zero : source < bytes_ ? first : second;
+    return input == Source::Zero ? zeroByte
+                                 : static_cast<int32_t>(source - (source < bytes_ ? 0 : bytes_) +
+                                                        (input == Source::Right ? bytes_ : 0));
+  };
+  for (const uint32_t entry : entries_)
+    if (llvm::all_of(demand, [&, sources = sourcesOf(entry)](WantedByte wanted) {
+          return contentOf(sources[wanted.byte]) == wanted.source;
+        }))
+      return entry;
+  return noEntry;
 }
 
-std::optional<PermutationSearch::Move> PermutationSearch::findMove(const ByteMask &mask) const {
-  bool uses[3] = {};
-  bool isInPlace = true;
-  for (unsigned byte = 0; byte < bytes_; ++byte) {
-    const auto wanted = static_cast<unsigned>(mask[byte]);
-    if (mask[byte] != anyByte)
-      uses[static_cast<int>(mask[byte] == zeroByte ? Source::Zero
-                            : wanted < bytes_      ? Source::Left
-                                                   : Source::Right)] = true;
-    isInPlace &= mask[byte] < 0 || wanted == byte || wanted == byte + bytes_;
+/// Each byte in turn strikes out words of entries, and then entries in the words that are left.
+uint32_t PermutationSearch::firstEntryFor(Bytes demand, Source first, Source second) const {
+  llvm::SmallVector<std::array<uint32_t, 3>, 64> rows;
+  uint64_t words = ~uint64_t{0};
+  for (const auto [byte, wanted] : demand) {
+    const bool isZero = wanted == zeroByte, isRight = static_cast<unsigned>(wanted) >= bytes_;
+    const Source source = isZero ? Source::Zero : isRight ? Source::Right : Source::Left;
+    const unsigned index = SpecialRowCount + wanted - (isRight ? bytes_ : 0), start = rowOf(byte, 0);
+    const auto &ways = rows.emplace_back(std::array<uint32_t, 3>{start + (isZero ? IsZero : Empty),
+                                                                 start + (first != source ? Empty
+                                                                          : isZero        ? FromFirst
+                                                                                          : index),
+                                                                 start + (second != source ? Empty
+                                                                          : isZero ? FromSecond
+                                                                                   : index + bytes_)});
+    words &= summaries_[ways[0]] | summaries_[ways[1]] | summaries_[ways[2]];
+    if (words == 0)
+      return noEntry;
   }
-  const auto [left, right, zero] = uses;
+  for (size_t round = 0; round < words_; round += 64)
+    for (uint64_t left = words; left != 0 && round + std::countr_zero(left) < words_; left &= left - 1) {
+      const size_t word = round + std::countr_zero(left);
+      const uint64_t *const bits = &rows_[word * summaries_.size()];
+      uint64_t fitting = ~uint64_t{0};
+      for (const auto *ways = rows.begin(); fitting != 0 && ways != rows.end(); ++ways)
+        fitting &= bits[(*ways)[0]] | bits[(*ways)[1]] | bits[(*ways)[2]];
+      if (fitting != 0)
+        return entries_[word * 64 + std::countr_zero(fitting)];
+    }
+  return noEntry;
+}
+
+/// Neighbouring bytes mostly move together, so far ones come first.
+PermutationSearch::Demand PermutationSearch::demandOf(const ByteMask &mask) const {
+  Demand demand;
+  for (const unsigned offset : {0, 2, 1, 3})
+    for (unsigned byte = offset; byte < bytes_; byte += 4)
+      if (mask[byte] != anyByte)
+        demand.push_back({byte, mask[byte]});
+  return demand;
+}
+
+std::optional<PermutationSearch::Move> PermutationSearch::findMove(Bytes demand) const {
+  bool left = false, right = false, zero = false, isInPlace = true;
+  for (const auto [byte, source] : demand) {
+    const auto wanted = static_cast<unsigned>(source);
+    zero |= source == zeroByte;
+    left |= wanted < bytes_;
+    right |= wanted - bytes_ < bytes_;
+    isInPlace &= source == zeroByte || wanted == byte || wanted == byte + bytes_;
+  }
   const Source main = left ? Source::Left : right || !zero ? Source::Right : Source::Zero;
   if (isInPlace && left + right + zero <= 1)
     return Move{noEntry, {main, main}};
@@ -108,7 +145,8 @@ std::optional<PermutationSearch::Move> PermutationSearch::findMove(const ByteMas
   const Source other = left && right ? Source::Right : zero ? Source::Zero : main;
   std::optional<Move> best;
   for (const auto &[first, second] : {std::pair{main, other}, std::pair{other, main}}) {
-    const uint32_t entry = firstEntryFor(mask, first, second);
+    const uint32_t entry =
+        rows_.empty() ? scanEntries(demand, first, second) : firstEntryFor(demand, first, second);
     if (entry != noEntry && (!best || costOf(entry) < costOf(best->entry)))
       best = Move{entry, {first, second}};
     if (main == other)
@@ -117,51 +155,74 @@ std::optional<PermutationSearch::Move> PermutationSearch::findMove(const ByteMas
   return best;
 }
 
-/// Works backwards from each possible last step to what its inputs would have to be.
-std::optional<PermutationSearch::Plan> PermutationSearch::search(const ByteMask &mask) const {
-  if (const auto move = findMove(mask))
+/// What the inputs of the entry must hold for it to meet the demand. False if nothing would do.
+bool PermutationSearch::passBack(Bytes demand, uint32_t entry, Demand (&needed)[2]) const {
+  const auto sources = sourcesOf(entry);
+  llvm::SmallVector<int32_t, 128> inputs;
+  inputs.resize_for_overwrite(2 * bytes_);
+  for (const WantedByte wanted : demand)
+    if (sources[wanted.byte] != Permutation::zeroByte)
+      inputs[sources[wanted.byte]] = anyByte;
+  for (const auto [byte, wanted] : demand) {
+    const uint32_t source = sources[byte];
+    const int32_t held = source == Permutation::zeroByte ? zeroByte : std::exchange(inputs[source], wanted);
+    if (held == anyByte)
+      needed[source >= bytes_].push_back({source >= bytes_ ? source - bytes_ : source, wanted});
+    else if (held != wanted)
+      return false;
+  }
+  return true;
+}
+
+/// Works backwards from the last step to what its inputs would have to be.
+std::optional<PermutationSearch::Plan> PermutationSearch::endWith(uint32_t entry, Bytes demand) const {
+  Demand needed[2];
+  if (!passBack(demand, entry, needed))
+    return std::nullopt;
+  // The input of which more is asked is the likelier to fail.
+  const bool startsRight = needed[1].size() > needed[0].size();
+  const std::optional<Move> one = findMove(needed[startsRight]);
+  const std::optional<Move> other = one ? findMove(needed[!startsRight]) : std::nullopt;
+  if (!other)
+    return std::nullopt;
+  return Plan{entry, {startsRight ? *other : *one, startsRight ? *one : *other}};
+}
+
+std::optional<PermutationSearch::Plan> PermutationSearch::search(Bytes demand) {
+  if (const auto move = findMove(demand))
     return Plan{noEntry, {*move}};
+  if (rows_.empty())
+    fillRows();
+  // Most entries fail on a few of the bytes already.
+  const Bytes sample = demand.take_front(bytes_ / 4);
   std::optional<Plan> best;
   unsigned bestCost = ~0U;
-  ByteMask needed[2] = {mask, mask};
   for (const uint32_t entry : entries_) {
     if (best && costOf(entry) + costOf(entries_.front()) >= bestCost)
       break;
-    const auto sources = target_.permutations[entry].sources.of(target_.numbers);
-    for (ByteMask &input : needed)
-      std::ranges::fill(input, anyByte);
-    bool isPossible = true;
-    for (unsigned byte = 0; byte < bytes_ && isPossible; ++byte) {
-      if (mask[byte] == anyByte)
-        continue;
-      if (sources[byte] == Permutation::zeroByte) {
-        isPossible = mask[byte] == zeroByte;
-        continue;
-      }
-      int32_t &input = sources[byte] < bytes_ ? needed[0][sources[byte]] : needed[1][sources[byte] - bytes_];
-      isPossible = input == anyByte || input == mask[byte];
-      input = mask[byte];
-    }
-    const auto first = isPossible ? findMove(needed[0]) : std::nullopt;
-    const auto second = first ? findMove(needed[1]) : std::nullopt;
-    if (!second)
+    const auto plan = endWith(entry, sample) ? endWith(entry, demand) : std::nullopt;
+    if (!plan)
       continue;
-    if (const unsigned cost = costOf(entry) + costOf(first->entry) + costOf(second->entry); cost < bestCost) {
+    if (const unsigned cost = costOf(entry) + costOf(plan->inputs[0].entry) + costOf(plan->inputs[1].entry);
+        cost < bestCost) {
       bestCost = cost;
-      best = Plan{entry, {*first, *second}};
+      best = plan;
     }
   }
   return best;
 }
 
 std::optional<PermutationSearch::Plan> PermutationSearch::find(const ByteMask &mask, unsigned mostSteps) {
+  // The rows take as long to make as this many scans.
+  if (constexpr unsigned mostScans = 48; ++questions_ == mostScans && rows_.empty())
+    fillRows();
   if (mostSteps == 1) {
-    const std::optional<Move> move = findMove(mask);
+    const std::optional<Move> move = findMove(demandOf(mask));
     return move ? std::optional(Plan{noEntry, {*move}}) : std::nullopt;
   }
   const auto [answer, isNew] = answers_.try_emplace(mask);
   if (isNew)
-    answer->second = search(mask);
+    answer->second = search(demandOf(mask));
   const std::optional<Plan> &plan = answer->second;
   const bool hasThree =
       plan && plan->entry != noEntry && plan->inputs[0].entry != noEntry && plan->inputs[1].entry != noEntry;

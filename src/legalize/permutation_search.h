@@ -3,6 +3,7 @@
 
 #include "target/target.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <map>
@@ -43,17 +44,29 @@ public:
 private:
   /// Besides one for each input byte, a result byte has these rows.
   enum SpecialRow : uint8_t { Empty, IsZero, FromFirst, FromSecond, SpecialRowCount };
-  struct Candidates {
-    size_t word;
-    uint64_t bits;
+  struct WantedByte {
+    uint32_t byte;
+    int32_t source;
   };
+  /// A mask without the bytes that do not matter.
+  using Demand = llvm::SmallVector<WantedByte, 64>;
+  using Bytes = llvm::ArrayRef<WantedByte>;
 
-  std::optional<Plan> search(const ByteMask &mask) const;
-  std::optional<Move> findMove(const ByteMask &mask) const;
-  uint32_t firstEntryFor(const ByteMask &mask, Source first, Source second) const;
+  void fillRows();
+  Demand demandOf(const ByteMask &mask) const;
+  bool passBack(Bytes demand, uint32_t entry, Demand (&needed)[2]) const;
+  std::optional<Plan> endWith(uint32_t entry, Bytes demand) const;
+  std::optional<Plan> search(Bytes demand);
+  std::optional<Move> findMove(Bytes demand) const;
+  /// These two give the same. The second needs the rows.
+  uint32_t scanEntries(Bytes demand, Source first, Source second) const;
+  uint32_t firstEntryFor(Bytes demand, Source first, Source second) const;
+  std::span<const uint32_t> sourcesOf(uint32_t entry) const {
+    return target_.permutations[entry].sources.of(target_.numbers);
+  }
   unsigned costOf(uint32_t entry) const;
-  size_t rowStart(unsigned resultByte, unsigned row) const {
-    return (size_t{resultByte} * (2 * bytes_ + SpecialRowCount) + row) * words_;
+  unsigned rowOf(unsigned resultByte, unsigned row) const {
+    return resultByte * (2 * bytes_ + SpecialRowCount) + row;
   }
 
   const Target &target_;
@@ -62,10 +75,12 @@ private:
   uint8_t registerClass_;
   std::vector<uint32_t> packings_;
   std::vector<uint32_t> entries_; ///< The usable ones, from the cheapest up.
-  /// For each result byte and each thing that it could be, a bit for each of entries_ that makes it so.
+  /// For each result byte and each thing that it could be, a bit for each of entries_ that makes it so: first
+  /// one word of every row, and then the next.
   std::vector<uint64_t> rows_;
+  std::vector<uint64_t> summaries_; ///< By row: which of its words, modulo 64, are not zero.
   size_t words_ = 0;
-  mutable std::vector<Candidates> candidates_;
+  size_t questions_ = 0;
   std::map<ByteMask, std::optional<Plan>> answers_;
 };
 
