@@ -302,6 +302,9 @@ private:
   Value compareVectors(Value node);
   Value compareLegalVectors(Value node);
   Value selectLanes(Value node);
+  Value reduce(Op op, Value vector);
+
+  // vector_conversions.cpp
   bool lanesFit(Value vector, unsigned bits, bool isSigned);
   Value resizeVector(Value node);
   std::optional<uint32_t> packingFor(Type source, unsigned bits, bool isSigned);
@@ -310,7 +313,6 @@ private:
   Value convertInRegisters(Value node);
   Value convertVector(Value node);
   Term resizeMask(Value mask, Type to);
-  Value reduce(Op op, Value vector);
 
   // mask_registers.cpp
   /// For a node that gives or takes a mask, where masks have registers. Nothing if the usual way will do.
@@ -343,6 +345,8 @@ private:
   Value lowerSplat(Value node);
   Value buildVector(Type type, llvm::ArrayRef<Value> elements);
   Value buildLegalVector(Type type, llvm::ArrayRef<Value> elements);
+
+  // bitcasts.cpp
   Value lowerBitcast(Value node);
   Value bitcastInHalves(Term source, Type to);
   Value collectSigns(Term lanes);
@@ -385,6 +389,8 @@ private:
   Term gather(Type type, Lanes lanes);
   Lane resolveLane(Lane lane);
   Value gatherLegal(Type type, Lanes lanes);
+
+  // permutations.cpp
   PermutationSearch &searchFor(Type type);
   Value placePermutation(Value node);
   Value tryPermute(Term left, Term right, const ByteMask &mask, unsigned mostSteps = 3);
