@@ -151,14 +151,8 @@ void Legalizer::computeLaneConstants() {
       if (entry->second)
         function_.replace(data, entry->second);
     }
-    if (!computed.empty()) {
-      for (Value &value : function_.operands(node))
-        value = function_.resolve(value);
-      if (has(opOf(node), OpInfo::Terminates))
-        for (const EdgeId edge : function_.successors(builder_.block()))
-          for (Value &value : function_.arguments(edge))
-            value = function_.resolve(value);
-    }
+    if (!computed.empty())
+      resolveInputs(node);
     builder_.place(node);
   });
 }

@@ -53,12 +53,7 @@ void Legalizer::run() {
       location_ = 0;
       lowerParameters();
       function_[builder_.block()].successors = successors;
-      for (Value &value : function_.operands(node))
-        value = function_.resolve(value);
-      if (has(opOf(node), OpInfo::Terminates))
-        for (const EdgeId edge : function_.successors(builder_.block()))
-          for (Value &value : function_.arguments(edge))
-            value = function_.resolve(value);
+      resolveInputs(node);
     }
     if (isStrict())
       takeFloatEffectsOf(node);
@@ -79,6 +74,15 @@ void Legalizer::run() {
       if (local.kind == LocalSymbol::Kind::Library)
         throw CompileError("it needs the library function '" + std::string(local.name) +
                            "', but this target has no library");
+}
+
+void Legalizer::resolveInputs(Value node) {
+  for (Value &value : function_.operands(node))
+    value = function_.resolve(value);
+  if (has(opOf(node), OpInfo::Terminates))
+    for (const EdgeId edge : function_.successors(builder_.block()))
+      for (Value &value : function_.arguments(edge))
+        value = function_.resolve(value);
 }
 
 void Legalizer::chooseCapabilities(Capabilities::Floats floats) {

@@ -97,6 +97,8 @@ private:
   using Kind = Shape::Kind;
 
   // legalizer.cpp
+  /// For a node whose inputs were replaced after the builder had handed it over.
+  void resolveInputs(Value node);
   void chooseCapabilities(Capabilities::Floats floats);
   void lowerBlockParameters();
   bool isPlainlyLegal(Value node) const;
@@ -236,6 +238,8 @@ private:
   Value lowerLoad(Value node);
   void lowerStore(Value node);
   Type scalarForAccess(Type type, Type widened) const;
+  bool hasLibrary() const { return target_.machine().hasLibrary || options_.assumesLibrary; }
+  bool tryUnrollMemoryCall(Value node);
   void lowerMemoryCall(Value node);
   /// The address of new stack space, and the flags for accessing it.
   std::pair<Value, uint16_t> temporary(uint64_t bytes);
@@ -263,10 +267,6 @@ private:
   Value fitToRule(const MaskedAccess &access, const Rule &rule);
   Term harmlessAddress(uint64_t bytes, uint16_t &flags);
   Value expandMasked(const MaskedAccess &access);
-
-  // memory.cpp, for a target that has no library
-  bool hasLibrary() const { return target_.machine().hasLibrary || options_.assumesLibrary; }
-  bool tryUnrollMemoryCall(Value node);
 
   // calls.cpp
   using Types = llvm::SmallVector<Type, 4>;

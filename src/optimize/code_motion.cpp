@@ -1,7 +1,7 @@
 // Moves computations to where they run less often: out of loops in which they do not change, and down to the
 // colder block that has all their uses. Deletes those that have none. A loop's increments go as late as they
-// can, so that the old and the new value can share a register. An address that
-// only an exit from a loop needs in a register is computed on that exit.
+// can, so that the old and the new value can share a register. An address that only an exit from a loop needs
+// in a register is computed on that exit.
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "optimize/abilities.h"

@@ -82,8 +82,10 @@ private:
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block))
           reduceSum(node);
-    testNextValue();
-    replaceExitTest();
+    if (const Value last = function_.terminator(latch_.block); function_[last].op == Op::Branch) {
+      testNextValue(last);
+      replaceExitTest(last);
+    }
   }
 
   /// Most functions have nothing to change, so this waits for the first candidate.
@@ -239,10 +241,7 @@ private:
   }
 
   /// A test of a counter's old value would keep that alive beside the new one, at the price of a copy.
-  void testNextValue() {
-    const Value branch = function_.terminator(latch_.block);
-    if (function_[branch].op != Op::Branch)
-      return;
+  void testNextValue(Value branch) {
     const Value test = function_.operand(branch, 0);
     const Op op = function_[test].op;
     if ((op != Op::Eq && op != Op::Ne && op != Op::ULt && op != Op::SLt) ||
@@ -272,10 +271,7 @@ private:
     --uses_[counter->parameter];
   }
 
-  void replaceExitTest() {
-    const Value branch = function_.terminator(latch_.block);
-    if (function_[branch].op != Op::Branch)
-      return;
+  void replaceExitTest(Value branch) {
     const Value test = function_.operand(branch, 0);
     const Op op = function_[test].op;
     if (op != Op::Eq && op != Op::Ne)
