@@ -180,6 +180,8 @@ Value rewriteConversion(LocalRewriter &rewriter, Value node) {
 
 Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor) {
   const Type type = rewriter.type(value);
+  // A positive factor must leave the top bit clear, or a shift below could be by the whole width.
+  factor = llvm::SignExtend64(factor, type.elementBits());
   const uint64_t bits = factor & llvm::maskTrailingOnes<uint64_t>(type.elementBits());
   if (bits == 0 || rewriter.op(value) == Op::Constant)
     return rewriter.function.constant(type, wrap(bits * rewriter.function[value].immediate));
