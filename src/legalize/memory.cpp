@@ -74,11 +74,11 @@ Value Legalizer::lowerLoad(Value node) {
   if (!type.isScalarInteger())
     return load(Type::integer(type.bits()), address, 0, flags).as(type);
 
-  // A store of this type left zeros in the rest of its last byte.
+  // A store of this type leaves zeros in the rest of its last byte, but the memory may never have been
+  // written.
   if (type.bits() % 8 != 0)
     return narrowed(type,
-                    resized(load(Type::integer(type.bytes() * 8), address, 0, flags), ZeroBits, shape.first),
-                    ZeroBits);
+                    resized(load(Type::integer(type.bytes() * 8), address, 0, flags), AnyBits, shape.first));
   if (type == i8)
     unsupported(node);
   const Type low = Type::integer(lowPart(type.bits())), high = Type::integer(type.bits() - low.bits());
