@@ -196,6 +196,8 @@ Value Legalizer::convertVector(Value node) {
   if (const Shape shape = can_->shapeOf(floats); shape.kind != Kind::Legal)
     return shape.kind == Kind::Split ? splitVector(node, shape.first.lanes())
                                      : widenVector(node, shape.first.lanes());
+  if (op == signedOp) // Only a shorter vector has the instruction.
+    return splitVector(node, type.lanes() / 2);
   if (op == Op::FloatToUnsigned)
     return floatToUnsignedBySigned(source, type);
   // Each half converts exactly, so only the sum rounds.
