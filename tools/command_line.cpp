@@ -150,9 +150,8 @@ void parseOption(StringRef argument, std::span<char *const> &rest, CommandLine &
   }
   const Option *option = std::ranges::find(options, name, &Option::name);
   if (option == std::end(options)) {
-    option = std::ranges::find_if(options, [&](const Option &each) {
-      return each.isJoined() && argument.drop_front().starts_with(each.name());
-    });
+    option = std::ranges::find_if(
+        options, [&](const Option &each) { return each.isJoined() && body.starts_with(each.name()); });
     if (option == std::end(options))
       throw CompileError("unknown option '" + argument.str() + "'; try --help");
     value = body.drop_front();
