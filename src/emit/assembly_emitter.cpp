@@ -117,16 +117,8 @@ void AssemblyEmitter::printAddress(const Instruction &instruction) {
   if (hooks_)
     return hooks_->printAddress(instruction, displacement_, text_);
 
-  expandSyntax(target_.text(target_.machine().addressSyntax), text_, [&](std::string_view name) {
-    if (name == "displacement")
-      text_ += displacement_;
-    else if (name == "addend")
-      text_ += displacement_.starts_with('-') ? "- " + displacement_.substr(1) : "+ " + displacement_;
-    else if (name == "scale")
-      appendDecimal(text_, int64_t{1} << instruction.scaleLog2());
-    else
-      printRegister(instruction, first + (name == "index" ? indexSlot : baseSlot), 0);
-  });
+  expandAddress(target_.text(target_.machine().addressSyntax), displacement_, instruction.scaleLog2(), text_,
+                [&](unsigned slot) { printRegister(instruction, first + slot, 0); });
 }
 
 void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand &operand) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "emit/symbols.h"
+#include "target/machine.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -52,6 +53,22 @@ void expandSyntax(std::string_view syntax, std::string &text, Print print) {
     syntax.remove_prefix(hasBraces ? end + 1 : end);
   }
   text += syntax;
+}
+
+/// Spells an address as `Machine::addressSyntax` says. `printRegister` gets baseSlot or indexSlot.
+template <class PrintRegister>
+void expandAddress(std::string_view syntax, const std::string &displacement, unsigned scaleLog2,
+                   std::string &text, PrintRegister printRegister) {
+  expandSyntax(syntax, text, [&](std::string_view name) {
+    if (name == "displacement")
+      text += displacement;
+    else if (name == "addend")
+      text += displacement.starts_with('-') ? "- " + displacement.substr(1) : "+ " + displacement;
+    else if (name == "scale")
+      appendDecimal(text, int64_t{1} << scaleLog2);
+    else
+      printRegister(name == "index" ? indexSlot : baseSlot);
+  });
 }
 
 } // namespace pleat

@@ -182,15 +182,13 @@ private:
       hooks_->printAddress(instruction, displacement, text);
       return text;
     }
-    expandSyntax(target_.text(target_.machine().addressSyntax), text, [&](std::string_view name) {
-      if (name == "displacement")
-        text += displacement;
-      else if (name == "scale")
-        appendDecimal(text, int64_t{1} << scaleLog2);
-      else if (const Value part = parts[name == "index" ? indexSlot : baseSlot])
-        text += nameOf(part.asRegister(), 0);
+    const std::string_view syntax = target_.text(target_.machine().addressSyntax);
+    expandAddress(syntax, displacement, scaleLog2, text, [&](unsigned slot) {
+      if (parts[slot])
+        text += nameOf(parts[slot].asRegister(), 0);
     });
-    return text;
+    // A bare sum gets the parentheses that llc gives it.
+    return syntax.ends_with("addend") ? "(" + text + ")" : text;
   }
 
   const Target &target_;

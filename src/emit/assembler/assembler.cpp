@@ -168,7 +168,8 @@ void Assembler::expectComma(Cursor &cursor) {
 void Assembler::runStatement(Cursor &cursor) {
   Cursor operands = cursor;
   const StringRef first = operands.word();
-  if (!first.empty() && operands.take("=")) {
+  const auto isRegister = [&](Cursor word) { return parser().readRegister(word) && word.atEnd(); };
+  if (!first.empty() && operands.take("=") && !isRegister(Cursor(first))) {
     assign(first.str(), operands);
   } else if (!first.starts_with(".")) {
     for (const ParsedInstruction &parsed : parser().parse(cursor.rest, isInOtherDialect_, *this))

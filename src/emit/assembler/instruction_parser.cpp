@@ -20,6 +20,13 @@ std::pair<StringRef, StringRef> splitMnemonic(StringRef text) {
   return {mnemonic, text.drop_front(mnemonic.size())};
 }
 
+/// An instruction that is written as a formula, such as "$sum += $term", has an empty mnemonic.
+std::pair<StringRef, StringRef> splitSyntax(const Target &target, const Form &form) {
+  const StringRef syntax = target.text(form.syntax);
+  const bool isFormula = !form.operands.empty() && syntax.take_while(llvm::isAlpha).empty();
+  return isFormula ? std::pair(StringRef(), syntax) : splitMnemonic(syntax);
+}
+
 /// Takes the $name or ${name} that the syntax starts with; empty if it starts with a plain character.
 StringRef takePlaceholder(StringRef &syntax) {
   if (!syntax.consume_front("$") || syntax.starts_with("$"))
@@ -47,8 +54,7 @@ public:
 
   std::optional<ParsedInstruction> run() {
     const auto operands = form_.operands.of(target_.operands);
-    for (StringRef syntax = splitMnemonic(target_.text(form_.syntax)).second;
-         !(syntax = syntax.ltrim()).empty();) {
+    for (StringRef syntax = splitSyntax(target_, form_).second; !(syntax = syntax.ltrim()).empty();) {
       if (const std::string_view name = takePlaceholder(syntax); !name.empty()) {
         if (!read(*std::ranges::find(operands, name,
                                      [&](const Operand &each) { return target_.text(each.name); })))
@@ -220,7 +226,7 @@ private:
     for (StringRef syntax = target_.text(target_.machine().addressSyntax);
          !(syntax = syntax.ltrim()).empty();) {
       const StringRef name = takePlaceholder(syntax);
-      if (name == "displacement") {
+      if (name == "displacement" || name == "addend") {
         parts.displacement = readSum();
       } else if (name == "scale") {
         const Sum scale = cursor_.expression(scope_).value_or(Sum{1});
@@ -328,7 +334,7 @@ InstructionParser::InstructionParser(const Target &target) : target_(target), ho
 }
 
 void InstructionParser::addForm(const Form &form) {
-  const StringRef mnemonic = splitMnemonic(target_.text(form.syntax)).first;
+  const StringRef mnemonic = splitSyntax(target_, form).first;
   if (!mnemonic.contains('$'))
     return mnemonics_[mnemonic].push_back({&form, noIndex});
   const auto addWith = [&](Text spelled, uint8_t condition) {
@@ -396,7 +402,7 @@ std::optional<ParsedInstruction> InstructionParser::parseOne(StringRef text, Sco
             target_.slots[only->form->slots.first + Instruction::slotOf(operand)].registerClass == general)
           return only;
   }
-  return {};
+  return parseAs("", text, scope);
 }
 
 std::vector<ParsedInstruction> InstructionParser::parse(StringRef original, bool isInOtherDialect,
