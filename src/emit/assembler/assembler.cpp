@@ -126,7 +126,10 @@ Sum Assembler::valueOf(StringRef name) {
       !digits.empty() && digits.size() + 1 == name.size())
     return {0, numberedLabel(digits, instances_.lookup(digits) + (name.back() == 'f' ? 1 : 0))};
   const Sum *constant = constantNamed(name);
-  return constant ? *constant : Sum{0, name.str()};
+  // A weak name or an indirect function means more than the place that it is set to.
+  const bool isSymbol = own_.symbols.contains(name) || module_.symbols.contains(name);
+  return constant && (!isSymbol || constant->plus.empty() || !constant->minus.empty()) ? *constant
+                                                                                       : Sum{0, name.str()};
 }
 
 std::optional<int64_t> Assembler::distance(StringRef to, StringRef from) const {

@@ -9,6 +9,8 @@
 
 #include <llvm/ADT/Twine.h>
 
+#include <llvm/ADT/StringSet.h>
+
 namespace pleat {
 
 class Assembler final : Scope {
@@ -45,6 +47,7 @@ private:
   struct Definitions {
     llvm::StringMap<Sum> constants;
     llvm::StringMap<Macro> macros;
+    llvm::StringSet<> symbols; ///< The names that have a binding, a visibility or a type.
   };
 
   // assembler.cpp

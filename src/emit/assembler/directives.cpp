@@ -154,6 +154,7 @@ bool Assembler::runSymbolDirective(StringRef directive, Cursor &cursor) {
   if (kind != Declared::Alias) {
     forEachItem(cursor, [&, kind = kind, detail = detail] {
       declarations.push_back({kind, readName(cursor), static_cast<uint64_t>(detail)});
+      own_.symbols.insert(declarations.back().name);
     });
     return true;
   }
@@ -172,6 +173,7 @@ bool Assembler::runSymbolDirective(StringRef directive, Cursor &cursor) {
     if (!type)
       fail("the type is not supported");
     declarations.push_back({Declared::Type, name, *type});
+    own_.symbols.insert(name);
   } else if (directive == ".size") {
     declarations.push_back({Declared::Size, name, 0, readSum(cursor)});
   } else if (directive == ".symver") {

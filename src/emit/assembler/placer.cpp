@@ -157,16 +157,16 @@ std::optional<int64_t> AssemblyPlacer::numberOf(const Sum &sum) {
 
 /// A name that is set several times keeps its last value. One may stand for another that is set later.
 void AssemblyPlacer::defineAliases() {
-  llvm::StringMap<const Sum *> values;
   for (const Assembled::Declaration &declaration : declarations_)
     if (declaration.kind == Declared::Alias)
-      values[declaration.name] = &declaration.value;
+      aliases_[declaration.name] = &declaration.value;
   for (const Assembled::Declaration &declaration : declarations_) {
-    if (values.lookup(declaration.name) != &declaration.value)
+    if (aliases_.lookup(declaration.name) != &declaration.value)
       continue;
     Sum value = declaration.value;
     for (size_t steps = 0;
-         const Sum *next = value.minus.empty() && steps < values.size() ? values.lookup(value.plus) : nullptr;
+         const Sum *next = value.minus.empty() && steps < aliases_.size() ? aliases_.lookup(value.plus)
+                                                                          : nullptr;
          ++steps)
       value = {value.number + next->number, next->plus, next->minus};
     const std::optional<int64_t> number = numberOf(value);
@@ -179,9 +179,25 @@ void AssemblyPlacer::defineAliases() {
     if (number)
       builder_.define(id, SectionId(), *number);
     else
-      builder_.define(id, base.section, base.value + value.number, value.number == 0 ? base.size : 0,
-                      base.type);
+      builder_.define(id, base.section, base.value + value.number);
     builder_.object_.symbols[id].isAbsolute = number.has_value();
+  }
+}
+
+/// From the nearest of the names that the alias stands for, unless it has its own.
+void AssemblyPlacer::inheritTypeAndSize(const std::string &alias) {
+  const ElfSymbolId id = symbolNamed(alias);
+  bool isWhole = true;
+  for (const Sum *value = aliases_.lookup(alias); value && !value->plus.empty() && value->minus.empty();
+       value = aliases_.lookup(value->plus)) {
+    const ElfSymbolId baseId = symbolNamed(value->plus);
+    const ElfSymbol &base = builder_.object_.symbols[baseId];
+    ElfSymbol &symbol = builder_.object_.symbols[id];
+    isWhole &= value->number == 0;
+    if (symbol.type == STT_NOTYPE)
+      symbol.type = base.type;
+    if (symbol.size == 0 && isWhole)
+      symbol.size = base.size;
   }
 }
 
@@ -278,6 +294,9 @@ void AssemblyPlacer::finish() {
       symbol.binding = STB_GLOBAL;
     }
   }
+  for (const Assembled::Declaration &declaration : declarations_)
+    if (declaration.kind == Declared::Alias)
+      inheritTypeAndSize(declaration.name);
   for (const Assembled::Declaration &declaration : declarations_)
     if (declaration.kind == Declared::Version)
       addVersion(declaration);

@@ -39,6 +39,7 @@ private:
   Place placePiece(const Assembled &assembled, const Assembled::Piece &piece, SymbolId function);
   void declare(const Assembled::Declaration &declaration);
   void defineAliases();
+  void inheritTypeAndSize(const std::string &alias);
   void addVersion(const Assembled::Declaration &declaration);
   std::optional<int64_t> numberOf(const Sum &sum);
   void resolve(const PlacedField &placed);
@@ -47,6 +48,7 @@ private:
   llvm::StringMap<ElfSymbolId> names_;
   llvm::DenseSet<uint32_t> bound_; ///< The symbols whose binding a directive states.
   std::vector<Assembled::Declaration> declarations_;
+  llvm::StringMap<const Sum *> aliases_; ///< The last value of each name that is set.
   std::vector<PlacedField> fields_;
 };
 
