@@ -84,7 +84,8 @@ bool Relaxation::grow(Gap &gap) const {
 void Relaxation::addUpSizes() {
   uint32_t sum = 0;
   for (Gap &gap : gaps_) {
-    sum += gap.size + (-(gap.offset + sum) & ((1U << gap.alignmentLog2) - 1));
+    const auto padding = static_cast<int32_t>(-(gap.offset + sum) & ((1U << gap.alignmentLog2) - 1));
+    sum += gap.size + (padding <= gap.max ? padding : 0);
     gap.end = sum;
   }
 }
@@ -155,6 +156,8 @@ std::vector<uint8_t> Relaxation::join(std::span<const uint8_t> fixed) const {
     const uint32_t start = gap.offset + before;
     if (gap.branch)
       writeBranch(gap, int64_t{offsetOf(gap.to)} - start, &code[start]);
+    else if (gap.fill)
+      std::memset(&code[start], *gap.fill, gap.end - before);
     else
       encoder_.fillWithNops({&code[start], gap.end - before});
     copied = gap.offset;

@@ -21,11 +21,12 @@ struct Gap {
   uint32_t end = 0; ///< The sum of the sizes of the gaps up to and including this one.
   Value branch;     ///< None for padding.
   BlockId to;
-  int32_t min = 0, max = 0; ///< Of the distance from the gap's start to the block.
+  int32_t min = 0, max = 0; ///< Of the distance from the gap's start to the block, or of the padding.
   Op form = noForm;
   bool isDetour = false; ///< `form` is then that of the detour's jump.
   uint8_t size = 0;      ///< Of the branch.
   uint8_t alignmentLog2 = 0;
+  std::optional<uint8_t> fill = {}; ///< Of padding, if it is not to be nops.
 };
 
 /// What stands for a branch that no form can stretch far enough: its opposite, which skips a jump.
@@ -50,8 +51,10 @@ public:
   void start(const Function &function);
   Place placeAt(uint32_t offset) const { return {offset, static_cast<uint32_t>(gaps_.size())}; }
   void addBlock(BlockId block, uint32_t offset) { blocks_[block] = placeAt(offset); }
-  void addPadding(uint8_t alignmentLog2, uint32_t offset) {
-    gaps_.push_back({.offset = offset, .alignmentLog2 = alignmentLog2});
+  /// Padding that would take more than `max` bytes is left out.
+  void addPadding(uint8_t alignmentLog2, uint32_t offset, int32_t max = INT32_MAX,
+                  std::optional<uint8_t> fill = {}) {
+    gaps_.push_back({.offset = offset, .max = max, .alignmentLog2 = alignmentLog2, .fill = fill});
   }
   void addBranch(Value branch, uint32_t offset);
   /// Throws CompileError if some block is beyond all reach.

@@ -51,7 +51,9 @@ void InlineCode::addNext(std::vector<uint8_t> &fixed, uint32_t &size, Relaxation
     if (!assembled_->isInLine(piece))
       continue;
     if (piece.alignmentLog2 != 0)
-      relaxation.addPadding(piece.alignmentLog2, size);
+      relaxation.addPadding(piece.alignmentLog2, size,
+                            static_cast<int32_t>(std::min<uint64_t>(piece.maxPadding, INT32_MAX)),
+                            piece.fill);
     code.alignmentLog2 = std::max(code.alignmentLog2, piece.alignmentLog2);
     places_[index] = relaxation.placeAt(size);
     fixed.resize(std::max<size_t>(fixed.size(), size + piece.bytes.size() + Hooks::encodingRoom));

@@ -22,12 +22,11 @@ struct PlacedError : CompileError {
   using CompileError::CompileError;
 };
 
-std::string directiveOf(StringRef statement) {
+Cursor afterLabels(StringRef statement) {
   Cursor cursor(statement);
-  StringRef word = cursor.word();
-  while (!word.empty() && cursor.take(":"))
-    word = cursor.word();
-  return word.lower();
+  for (Cursor ahead = cursor; ahead.name() && ahead.take(":");)
+    cursor = ahead;
+  return cursor;
 }
 
 bool opensBlock(StringRef directive) {
@@ -38,7 +37,7 @@ bool opensBlock(StringRef directive) {
 size_t blockLength(std::span<const std::string> statements) {
   unsigned depth = 0;
   for (size_t index = 0; index < statements.size(); ++index) {
-    const std::string directive = directiveOf(statements[index]);
+    const std::string directive = afterLabels(statements[index]).word().lower();
     const bool closes = llvm::is_contained({".endif", ".endm", ".endmacro", ".endr"}, directive);
     if (depth == 0 && (closes || directive == ".else" || directive == ".elseif"))
       return index;
@@ -107,6 +106,8 @@ bool Assembler::runBlock(StringRef directive, Cursor &cursor, Statements &follow
     return body;
   };
   Statements body = takeBody();
+  if (!directive.starts_with(".if") && afterLabels(closer).rest != closer.trim())
+    fail("a label shares a statement with the end of the block");
   if (directive == ".macro") {
     defineMacro(cursor, body);
   } else if (directive == ".rept") {
@@ -124,10 +125,13 @@ bool Assembler::runBlock(StringRef directive, Cursor &cursor, Statements &follow
   } else {
     bool isTaken = holds(directive, cursor);
     for (bool isDone = false;; body = takeBody()) {
-      if (isTaken)
+      if (isTaken) {
         run(body, depth);
+        Cursor labels(closer);
+        defineLabels(labels);
+      }
       isDone |= isTaken;
-      Cursor branch(closer);
+      Cursor branch = afterLabels(closer);
       const StringRef word = branch.word();
       if (!word.starts_with_insensitive(".else"))
         break;
