@@ -147,8 +147,11 @@ SectionId Sections::forExceptionTable(const Symbol &function) {
 SectionId Sections::forDirective(Section section, bool hasFlags) {
   if (const auto known = namesakes_.find(section.name); !hasFlags && known != namesakes_.end())
     return known->second.front();
-  if (section.name == stackNoteName)
-    return forStackNote();
+  if (section.name == stackNoteName) {
+    const SectionId note = forStackNote();
+    sections_[note].flags |= section.flags & SHF_EXECINSTR;
+    return note;
+  }
   const SpecialName *special = specialNameOf(section.name);
   if (section.type == SHT_NULL)
     section.type = special ? special->type : SHT_PROGBITS;
@@ -159,6 +162,8 @@ SectionId Sections::forDirective(Section section, bool hasFlags) {
 }
 
 SectionId Sections::forStackNote() {
+  if (const auto known = namesakes_.find(stackNoteName); known != namesakes_.end())
+    return known->second.front();
   return intern({stackNoteName, SHT_PROGBITS, module_.needsExecutableStack ? SHF_EXECINSTR : 0U});
 }
 
