@@ -1,5 +1,6 @@
 #include "target_gaps.h"
 
+#include "describe/expression.h"
 #include "ir/error.h"
 #include "ir/parse.h"
 #include "pipeline/sources.h"
@@ -153,8 +154,7 @@ private:
     for (const Type to : types_)
       if (converts(op, type, to))
         attempt(spelling, type.name() + " to " + to.name(), load("%a", type) + result(to, spelling + " %a"));
-    const bool takesFloats = (op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op);
-    if (op < Op::Add || op > Op::UMulOverflow || takesFloats != type.isFloat() ||
+    if (op < Op::Add || op > Op::UMulOverflow || model::takesFloats(op) != type.isFloat() ||
         (op == Op::ByteSwap && type.elementBits() % 16 != 0))
       return;
     std::string code, operation = spelling;

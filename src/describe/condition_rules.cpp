@@ -6,8 +6,6 @@
 namespace pleat::model {
 namespace {
 
-using Kind = Expression::Kind;
-
 /// Puts a form whose outputs would go to waste behind any that has none.
 constexpr unsigned outputPenalty = 40;
 
@@ -95,19 +93,6 @@ bool deriveConditionRulesOf(Description &description, unsigned index) {
 }
 
 } // namespace
-
-unsigned simplestCondition(const Description &description, uint64_t conditions) {
-  std::pair best{~0U, 0U};
-  for (; conditions != 0; conditions &= conditions - 1) {
-    std::pair rank{0U, static_cast<unsigned>(std::countr_zero(conditions))};
-    walk(description.semantics.conditions[rank.second], [&](Term part) {
-      rank.first += part->is(Kind::State) ? 1 : 0;
-      return true;
-    });
-    best = std::min(best, rank);
-  }
-  return best.second;
-}
 
 void deriveConditionRules(Description &description) {
   const auto loads = [&](unsigned index) { return description.tables.forms[index].is(Form::Loads); };

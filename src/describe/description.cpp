@@ -6,6 +6,13 @@
 
 namespace pleat::model {
 
+Range Description::addTexts(llvm::ArrayRef<llvm::StringRef> texts) {
+  const size_t first = tables.texts.size();
+  for (const llvm::StringRef text : texts)
+    tables.texts.push_back(addText(text));
+  return rangeFrom(first, tables.texts);
+}
+
 uint8_t Description::addImmediate(const ImmediateKind &kind) {
   const auto fields = [](auto &of) {
     return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin, of.names.first,
@@ -82,6 +89,19 @@ bool fitsImmediate(const Description &description, Term value, const ImmediateKi
       value->type != description.pointer() || (given.references & ~kind.references) == 0;
   return (takesAll || (needed.min >= room.min && needed.max <= room.max)) &&
          given.multipleOf % kind.multipleOf == 0 && takesReferences;
+}
+
+unsigned simplestCondition(const Description &description, uint64_t conditions) {
+  std::pair best{~0U, 0U};
+  for (; conditions != 0; conditions &= conditions - 1) {
+    std::pair rank{0U, static_cast<unsigned>(std::countr_zero(conditions))};
+    walk(description.semantics.conditions[rank.second], [&](Term part) {
+      rank.first += part->is(Expression::Kind::State) ? 1 : 0;
+      return true;
+    });
+    best = std::min(best, rank);
+  }
+  return best.second;
 }
 
 } // namespace pleat::model

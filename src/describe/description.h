@@ -54,8 +54,12 @@ Range appendAll(Table &table, const Elements &elements) {
   return rangeFrom(first, table);
 }
 
-/// The cost of keeping part of a register that is not an input: the form waits for whatever wrote it last.
-inline constexpr unsigned mergePenalty = 5;
+/// What choices between forms go by. One that keeps part of a register which is not an input waits for
+/// whatever wrote that last.
+inline unsigned costInUse(const Form &form) {
+  constexpr unsigned mergePenalty = 5;
+  return form.cost + (form.is(Form::KeepsUpperBits) ? mergePenalty : 0);
+}
 
 inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpCount; }
 
@@ -89,6 +93,7 @@ struct Description {
   Type pointer() const { return tables.machines[0].pointer; }
   std::string_view text(Text run) const { return {tables.characters.data() + run.first, run.count}; }
   Text addText(std::string_view text) { return {appendAll(tables.characters, text)}; }
+  Range addTexts(llvm::ArrayRef<llvm::StringRef> texts);
   /// The position of an equal kind, which is added if need be.
   uint8_t addImmediate(const ImmediateKind &kind);
 
@@ -112,6 +117,8 @@ struct Bounds {
 Bounds boundsOf(const ImmediateKind &kind, Type type);
 /// Whether an immediate of this kind takes every value that the constant or Immediate capture can be.
 bool fitsImmediate(const Description &description, Term value, const ImmediateKind &kind);
+/// Of the conditions whose bits are set, the one that reads the least state.
+unsigned simplestCondition(const Description &description, uint64_t conditions);
 
 // The stages, in their order. Ties go to the form that was defined first; no stage looks at a name.
 

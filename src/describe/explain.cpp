@@ -214,9 +214,7 @@ private:
       return rule.kind == RuleKind::Selection && rule.steps.size() == 1 && !isGeneric(rule.steps[0].op);
     };
     const auto rank = [&](const DraftRule &rule) {
-      const Form &used = form(formIndex(rule.steps[0].op));
-      return std::tuple(used.cost + rule.penalty + (used.is(Form::KeepsUpperBits) ? mergePenalty : 0),
-                        !rule.isNative, &rule);
+      return std::tuple(costInUse(form(formIndex(rule.steps[0].op))) + rule.penalty, !rule.isNative, &rule);
     };
     for (const DraftRule &rule : description_.rules) {
       const auto isNoOperand = [&](Term part) { return part->index >= form(index).operands.count; };

@@ -80,6 +80,18 @@ bool contains(Term term, llvm::function_ref<bool(Term)> isWanted) {
   return found;
 }
 
+Term replaceParts(ExpressionPool &pool, Term term, llvm::function_ref<bool(Term)> isWanted,
+                  llvm::function_ref<Term(Term)> replace) {
+  if (!contains(term, isWanted))
+    return term;
+  if (isWanted(term))
+    return replace(term);
+  Expression copy = *term;
+  for (Term &operand : copy.operands)
+    operand = replaceParts(pool, operand, isWanted, replace);
+  return pool.intern(std::move(copy));
+}
+
 const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
   const auto unless = [](bool holds, const char *fault) { return holds ? nullptr : fault; };
   const auto allAre = [](llvm::ArrayRef<Term> terms, Type type) {
@@ -129,7 +141,7 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
   if (!allAre(operands, first) ||
       (has(op, OpInfo::Compares) ? !isComparisonOf(result, first) : result != first))
     return "its operands must have the same type; convert one with zext, sext, trunc or bitcast";
-  if ((op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op))
+  if (takesFloats(op))
     return unless(first.isFloat(), "it takes floats; use bitcast");
   if (op == Op::ByteSwap && first.elementBits() % 16 != 0)
     return "it takes an even number of bytes";

@@ -81,7 +81,14 @@ private:
 /// Visits the tree in preorder, and goes below a node only if `visit` returns true.
 void walk(Term term, llvm::function_ref<bool(Term)> visit);
 bool contains(Term term, llvm::function_ref<bool(Term)> isWanted);
-/// Whether any operation in the tree does.
+/// The tree with each outermost part that is wanted replaced. Null stays null.
+Term replaceParts(ExpressionPool &pool, Term term, llvm::function_ref<bool(Term)> isWanted,
+                  llvm::function_ref<Term(Term)> replace);
+/// Whether any operation in the tree takes, places or picks lanes.
+inline bool movesLanes(Term term) {
+  return contains(term, [](Term part) { return part->op >= Op::ExtractLane && part->op <= Op::Lookup; });
+}
+/// Whether any operation in the tree may round, or raise an exception.
 inline bool usesFloatEnvironment(Term term) {
   return contains(term, [](Term part) {
     return part->is(Expression::Kind::Operation) && pleat::usesFloatEnvironment(part->op);
@@ -89,6 +96,8 @@ inline bool usesFloatEnvironment(Term term) {
 }
 using pleat::usesFloatEnvironment;
 
+/// Arithmetic on floats and their comparisons, but no conversion.
+inline bool takesFloats(Op op) { return (op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op); }
 /// What a comparison of two such values gives.
 inline Type comparisonType(Type operand) { return operand.isVector() ? operand.asInteger() : i1; }
 /// Why the operation cannot have these types, or null if it can.

@@ -51,7 +51,7 @@ RankedRule rank(const Description &description, const DraftRule &draft) {
       continue;
     }
     const Form &form = description.tables.forms[formIndex(step.op)];
-    rule.cost += form.cost + (form.is(Form::KeepsUpperBits) ? mergePenalty : 0);
+    rule.cost += costInUse(form);
     rule.features |= form.features;
     rule.changesState = rule.changesState || form.writes != 0;
     if (llvm::any_of(step.arguments, [](Term argument) { return argument->is(Leaf::Address); }))

@@ -185,16 +185,10 @@ private:
 
   Term inMemory(Term term) const {
     ExpressionPool &pool = description_.semantics.pool;
-    if (!term)
-      return nullptr;
-    if (term->is(Expression::Kind::Operand) && term->index == position_)
-      return pool.operation(Op::Load, term->type, {address()});
-    if (term->operands.empty())
-      return term;
-    Expression copy = *term;
-    for (Term &operand : copy.operands)
-      operand = inMemory(operand);
-    return pool.intern(std::move(copy));
+    return replaceParts(
+        pool, term,
+        [&](Term part) { return part->is(Expression::Kind::Operand) && part->index == position_; },
+        [&](Term operand) { return pool.operation(Op::Load, operand->type, {address()}); });
   }
 
   /// Most pairs are written alike, and need no evaluation.
@@ -364,13 +358,13 @@ void deriveFolds(Description &description) {
         const Form &form = forms[candidate.index];
         const bool merges = form.is(Form::KeepsUpperBits);
         if (const Judge::Verdict verdict = judge.judge(candidate.index); !verdict.isRefused())
-          found[{!verdict.isWrittenAlike || merges, form.cost + (merges ? mergePenalty : 0),
-                 candidate.index}] = {index,
-                                      candidate.index,
-                                      judge.kind(),
-                                      static_cast<uint8_t>(position),
-                                      verdict.againstFolding.empty(),
-                                      verdict.againstUnfolding.empty()};
+          found[{!verdict.isWrittenAlike || merges, costInUse(form), candidate.index}] = {
+              index,
+              candidate.index,
+              judge.kind(),
+              static_cast<uint8_t>(position),
+              verdict.againstFolding.empty(),
+              verdict.againstUnfolding.empty()};
       }
       const size_t firstOfOperand = description.tables.folds.size();
       for (const FoldEntry &entry : llvm::make_second_range(found)) {

@@ -14,22 +14,8 @@ using Kind = Expression::Kind;
 
 bool isVectorLoad(Term term) { return term->is(Op::Load) && term->type.isVector(); }
 
-using TermTest = llvm::function_ref<bool(Term)>;
-
-Term replaceParts(ExpressionPool &pool, Term term, TermTest isWanted,
-                  llvm::function_ref<Term(Term)> replace) {
-  if (!contains(term, isWanted))
-    return term;
-  if (isWanted(term))
-    return replace(term);
-  Expression copy = *term;
-  for (Term &operand : copy.operands)
-    operand = replaceParts(pool, operand, isWanted, replace);
-  return pool.intern(std::move(copy));
-}
-
-void replaceParts(ExpressionPool &pool, FormSemantics &form, TermTest isWanted,
-                  llvm::function_ref<Term(Term)> replace) {
+void replaceInForm(ExpressionPool &pool, FormSemantics &form, llvm::function_ref<bool(Term)> isWanted,
+                   llvm::function_ref<Term(Term)> replace) {
   for (Statement &statement : form.statements)
     statement.value = replaceParts(pool, statement.value, isWanted, replace);
   for (Term &cause : form.causes)
@@ -43,7 +29,7 @@ void quietenDisabledLanes(ExpressionPool &pool, FormSemantics &form, Term mask) 
            (part->is(Kind::Operand) || part->is(Op::Load) || part->is(Op::MaskedLoad) ||
             (part->is(Op::Splat) && part->operands[0]->is(Op::Load)));
   };
-  replaceParts(pool, form, isInput, [&](Term input) {
+  replaceInForm(pool, form, isInput, [&](Term input) {
     const Datum harmless = input->type.isFloat() ? *evaluate(Op::SignedToFloat, input->type,
                                                              {Datum::splat(input->type.asInteger(), 1)})
                                                  : Datum::splat(input->type, 0);
@@ -83,7 +69,7 @@ bool loadsVector(const FormSemantics &form) {
 
 unsigned broadcastLoad(ExpressionPool &pool, FormSemantics &form) {
   unsigned lanes = 0;
-  replaceParts(pool, form, isVectorLoad, [&](Term load) {
+  replaceInForm(pool, form, isVectorLoad, [&](Term load) {
     lanes = load->type.lanes();
     return pool.operation(Op::Splat, load->type,
                           {pool.operation(Op::Load, load->type.element(), load->operands)});
@@ -107,7 +93,7 @@ const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, b
     if (!keepsLoadedLanesApart(statement.value, lanes))
       return "it cannot skip disabled lanes, since an enabled one may depend on them; clear "
              "skipsDisabledLanes";
-    replaceParts(pool, form, isVectorLoad, [&](Term load) {
+    replaceInForm(pool, form, isVectorLoad, [&](Term load) {
       return pool.operation(Op::MaskedLoad, load->type,
                             {pool.constant(load->type, 0), mask, load->operands[0]});
     });

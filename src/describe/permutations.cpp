@@ -44,8 +44,7 @@ public:
         return std::nullopt;
     }
     const bool computes = contains(meaning.statements[0].value, [](Term part) {
-      return part->is(Expression::Kind::Opaque) || (part->op >= Op::FAdd && part->op <= Op::NearbyInt) ||
-             isFloatComparison(part->op);
+      return part->is(Expression::Kind::Opaque) || takesFloats(part->op);
     });
     if (computes || isMask(output.type) || description.shortestVectorBits(output.registerClass) == 0 ||
         candidate.registers.empty() || candidate.registers.size() > 2)
@@ -261,9 +260,7 @@ void derivePermutations(Description &description) {
         continue;
       // Arithmetic can look like a permutation on random bytes, but not on edge values.
       const auto holds = [&](unsigned round) { return candidate.follows(sources, candidate.sample(round)); };
-      const bool onlyMoves = isBlind && contains(candidate.meaning->statements[0].value, [](Term part) {
-                               return part->op >= Op::ExtractLane && part->op <= Op::Lookup;
-                             });
+      const bool onlyMoves = isBlind && movesLanes(candidate.meaning->statements[0].value);
       if (!onlyMoves && !llvm::all_of(llvm::seq(1U, confirmingRounds), holds))
         continue;
       isBlind = true;

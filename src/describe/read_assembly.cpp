@@ -72,14 +72,8 @@ void readAssemblySyntax(Source &source, Description &description) {
   for (const Record *record : source.enumerate("AssemblySyntax")) {
     if (source.indexOf(*record) != 0)
       source.fail(*record, "a description has at most one AssemblySyntax");
-    const auto texts = [&](llvm::StringRef field) {
-      const size_t first = tables.texts.size();
-      for (const llvm::StringRef text : source.strings(*record, field))
-        tables.texts.push_back(description.addText(text));
-      return rangeFrom(first, tables.texts);
-    };
-    syntax.suffixes = texts("suffixes");
-    syntax.prefixes = texts("prefixes");
+    syntax.suffixes = description.addTexts(source.strings(*record, "suffixes"));
+    syntax.prefixes = description.addTexts(source.strings(*record, "prefixes"));
     const auto text = [&](llvm::StringRef field) {
       return description.addText(source.string(*record, field));
     };

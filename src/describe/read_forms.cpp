@@ -108,10 +108,7 @@ private:
     for (const ImmediateKind &known : tables_.immediates)
       if (std::ranges::equal(known.names.of(tables_.texts), names, isNamed))
         return known.names;
-    const size_t first = tables_.texts.size();
-    for (const StringRef name : names)
-      tables_.texts.push_back(description_.addText(name));
-    return rangeFrom(first, tables_.texts);
+    return description_.addTexts(names);
   }
 
   OperandSemantics readRegisterOperand(const Record &record) {

@@ -36,10 +36,7 @@ private:
   }
 
   Range texts(const Record &record, StringRef field) {
-    const size_t first = tables_.texts.size();
-    for (const StringRef name : source_.strings(record, field))
-      tables_.texts.push_back(description_.addText(name));
-    return rangeFrom(first, tables_.texts);
+    return description_.addTexts(source_.strings(record, field));
   }
 
   Register registerOf(const Record &record) const { return static_cast<Register>(source_.indexOf(record)); }

@@ -26,7 +26,7 @@ Op cheapest(const Description &description, FeatureSet features, Test test) {
   for (unsigned index = 0; index < description.formCount(); ++index) {
     const Form &form = description.tables.forms[index];
     const FormSemantics &meaning = description.semantics.forms[index];
-    std::pair<int64_t, unsigned> rank{0, form.cost + (form.is(Form::KeepsUpperBits) ? mergePenalty : 0)};
+    std::pair<int64_t, unsigned> rank{0, costInUse(form)};
     for (const OperandSemantics &operand : meaning.operands)
       if (operand.kind == Operand::Kind::Label)
         rank.first = description.tables.immediates[operand.detail].max;

@@ -81,9 +81,6 @@ private:
   std::vector<Write> memory_;
 };
 
-/// Of the conditions whose bits are set, the one that reads the least state.
-unsigned simplestCondition(const Description &description, uint64_t conditions);
-
 /// One execution of one form, on sampled operands. Registers that it only writes start unspecified.
 struct Run {
   SampledMachine machine;

@@ -45,9 +45,7 @@ unsigned countNodes(Term term) {
 unsigned floatLanes(Term term) {
   unsigned lanes = 0;
   walk(term, [&](Term part) {
-    const Op op = part->op;
-    if ((op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op) ||
-        (op >= Op::FExtend && op <= Op::UnsignedToFloat))
+    if (takesFloats(part->op) || (part->op >= Op::FExtend && part->op <= Op::UnsignedToFloat))
       lanes = std::max(lanes, part->type.lanes());
     return true;
   });
@@ -170,13 +168,7 @@ private:
       return true;
     if (!value_->type.isVector() || type.elementBits() != value_->type.elementBits())
       return false;
-    return inputs.size() == 1 || !(isOneOperation(value_) || movesLanes());
-  }
-
-  bool movesLanes() const {
-    return contains(value_, [](Term part) {
-      return part->is(Kind::Operation) && part->op >= Op::ExtractLane && part->op <= Op::Lookup;
-    });
+    return inputs.size() == 1 || !(isOneOperation(value_) || movesLanes(value_));
   }
 
   /// Null unless the types suit the operation. A conversion may be between vectors of different lengths.
@@ -316,7 +308,7 @@ private:
 
   /// Operations on one constant lane. If the form has an immediate, it is taken to be the lane's number.
   void proposeLaneOperations(Type type) {
-    if (!movesLanes() || floatLanes(value_) != 0)
+    if (!movesLanes(value_) || floatLanes(value_) != 0)
       return;
     llvm::SmallVector<unsigned, 4> inputs(binding_.inputs());
     llvm::erase_if(inputs,

@@ -28,15 +28,13 @@ uint64_t placeArguments(Memory &memory, Type pointer, std::span<const std::strin
   return list;
 }
 
-std::vector<uint64_t> byPriority(const Program &program, std::vector<Initializer> initializers) {
-  std::multimap<uint32_t, Initializer> byPriority;
+/// Those of one priority keep their order.
+std::vector<uint64_t> byPriority(const Program &program, std::span<const Initializer> initializers) {
+  std::multimap<uint32_t, uint64_t> addresses;
   for (const Initializer &initializer : initializers)
-    byPriority.emplace(initializer.priority, initializer);
-  std::ranges::copy(std::views::values(byPriority), initializers.begin());
-  std::vector<uint64_t> addresses;
-  for (const Initializer &initializer : initializers)
-    addresses.push_back(program.symbolAddresses[initializer.function.index()]);
-  return addresses;
+    addresses.emplace(initializer.priority, program.symbolAddresses[initializer.function.index()]);
+  const auto inOrder = std::views::values(addresses);
+  return {inOrder.begin(), inOrder.end()};
 }
 
 int runProgram(Program &program, Processor &processor, const Options &options) {

@@ -35,14 +35,9 @@ struct Tally {
 
 /// With each opaque function's result left unspecified.
 Term withoutOpaque(ExpressionPool &pool, Term term) {
-  if (!term || !contains(term, [](Term part) { return part->is(Expression::Kind::Opaque); }))
-    return term;
-  if (term->is(Expression::Kind::Opaque))
-    return pool.leaf(Expression::Kind::Undefined, term->type);
-  Expression copy = *term;
-  for (Term &operand : copy.operands)
-    operand = withoutOpaque(pool, operand);
-  return pool.intern(std::move(copy));
+  return replaceParts(
+      pool, term, [](Term part) { return part->is(Expression::Kind::Opaque); },
+      [&](Term opaque) { return pool.leaf(Expression::Kind::Undefined, opaque->type); });
 }
 
 class Campaign {
