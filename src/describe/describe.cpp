@@ -36,7 +36,7 @@ void checkRoles(Source &source, const Description &description) {
     }
   }
   const Machine &machine = tables.machines[0];
-  const Record &record = *source.enumerate("Machine")[0];
+  const Record &record = source.machine();
   if (machine.jump == noForm)
     source.fail(record, "no instruction just jumps to a Label; add one whose semantics are [(jump $target)]");
   if (machine.ret == noForm)

@@ -1,6 +1,7 @@
 // The floating-point environment of a target, and which of its rules respect it.
-#include "describe/source.h"
 #include "describe/trial.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 namespace pleat::model {
 namespace {
@@ -45,33 +46,6 @@ uint64_t FloatUnit::statusBitsFor(uint8_t flags) const {
   for (unsigned flag = 0; flag < flagBits.size(); ++flag)
     bits |= (uint64_t{flags} >> flag & 1) << flagBits[flag];
   return bits;
-}
-
-void readFloatUnits(Source &source, Description &description) {
-  Semantics &semantics = description.semantics;
-  for (const Record *record : source.enumerate("FloatUnit", noIndex)) {
-    FloatUnit unit{.control = source.indexOf(source.child(*record, "control")),
-                   .status = source.indexOf(source.child(*record, "status")),
-                   .isStandard = source.flag(*record, "isStandard")};
-    const StateSemantics &control = semantics.states[unit.control], &status = semantics.states[unit.status];
-    if (control.type.bits() > 64 || status.type.bits() > 64)
-      source.fail(*record, "its states may have at most 64 bits; describe the rest as another State");
-    unit.roundingShift = source.number(*record, "roundingShift", 0, int64_t{control.type.bits()} - 2);
-    const std::vector<int64_t> codes = source.numbers(*record, "roundingCodes"),
-                               bits = source.numbers(*record, "flagBits");
-    if (!std::ranges::is_permutation(codes, std::array<int64_t, roundingModeCount>{0, 1, 2, 3}))
-      source.fail(*record, "roundingCodes must have each number from 0 to 3 once");
-    if (bits.size() != unit.flagBits.size() ||
-        llvm::any_of(bits, [&](int64_t bit) { return bit < 0 || bit >= status.type.bits(); }))
-      source.fail(*record, "flagBits must list five bits of " + status.name);
-    llvm::copy(codes, unit.roundingCodes.begin());
-    llvm::copy(bits, unit.flagBits.begin());
-    if (!control.usual || unit.roundingIn(*control.usual) != llvm::RoundingMode::NearestTiesToEven)
-      source.fail(*record,
-                  control.name + " must usually round to nearest; give it such a value with 'let usual'");
-    semantics.floatUnits.push_back(unit);
-    semantics.floatStates |= StateSet{1} << unit.control | StateSet{1} << unit.status;
-  }
 }
 
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule) {

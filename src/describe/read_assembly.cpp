@@ -23,7 +23,7 @@ void readConstraint(const Source &source, Description &description, const Record
   for (const Record *member : source.children(record, "registers")) {
     if (tables.registers[source.indexOf(*member)].registerClass != constraint.registerClass)
       source.fail(record, member->getName() + " is not in the constraint's class");
-    tables.registerLists.push_back(static_cast<Register>(source.indexOf(*member)));
+    tables.registerLists.push_back(source.registerOf(*member));
   }
   constraint.registers = rangeFrom(first, tables.registerLists);
 }

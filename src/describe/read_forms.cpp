@@ -308,7 +308,7 @@ void readFormsFor(const Source &source, Description &description, const Record &
 } // namespace
 
 void readForms(Source &source, Description &description) {
-  readFloatUnits(source, description);
+  source.enumerate("Opaque"); // Semantics refer to them by number.
   EncodingReader encodings(source);
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
@@ -324,7 +324,7 @@ void readForms(Source &source, Description &description) {
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
   encodings.finish();
-  const Record &machine = *source.enumerate("Machine")[0];
+  const Record &machine = source.machine();
   if (const Record *cleaner = machine.getValueAsOptionalDef("cleanRegisters")) {
     const unsigned form = source.forms.at(cleaner).first;
     if (!description.tables.forms[form].operands.empty())

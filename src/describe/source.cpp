@@ -132,7 +132,7 @@ uint64_t Source::set(const Record &record, StringRef field) const {
 }
 
 Register Source::optionalRegister(const Record &record, StringRef field) const {
-  return record.isValueUnset(field) ? Register::None : static_cast<Register>(indexOf(child(record, field)));
+  return record.isValueUnset(field) ? Register::None : registerOf(child(record, field));
 }
 
 ImmediateKind Source::immediateKind(const Record &immediate) const {

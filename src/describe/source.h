@@ -25,6 +25,7 @@ public:
 
   /// The records of a class in the order of their definitions, which indexOf then knows.
   Records enumerate(llvm::StringRef className, size_t limit = ~size_t{0});
+  const Record &machine() { return *enumerate("Machine", 1).front(); }
   unsigned indexOf(const Record &record) const { return indices_.at(&record); }
 
   int64_t number(const Record &record, llvm::StringRef field, int64_t min = 0, int64_t max = INT32_MAX) const;
@@ -41,6 +42,7 @@ public:
   Type type(const Record &record, llvm::StringRef field) const { return typeOf(child(record, field)); }
   /// A bit for each of the listed features or references.
   uint64_t set(const Record &record, llvm::StringRef field) const;
+  Register registerOf(const Record &record) const { return static_cast<Register>(indexOf(record)); }
   /// None if the field is unset.
   Register optionalRegister(const Record &record, llvm::StringRef field) const;
   ImmediateKind immediateKind(const Record &immediate) const;
@@ -66,11 +68,14 @@ const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
 /// The operand itself, or what a OneOf lists.
 Records alternativesOf(const Source &source, const Record &operand);
 
-/// Features, registers, state, conditions, references, address modes, conventions and the Machine.
+/// All that needs no instruction. It calls the next three.
 void readMachine(Source &source, Description &description);
+void readRegisters(Source &source, Description &description);
+/// States, conditions and floating-point units.
+void readState(Source &source, Description &description);
+void readConventions(Source &source, Description &description);
 /// What the linker computes for each reference.
 void readReferenceValues(Source &source, Description &description);
-void readFloatUnits(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.
 void readForms(Source &source, Description &description);
 void readHazards(Source &source, Description &description);
