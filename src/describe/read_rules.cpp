@@ -1,7 +1,6 @@
-// Hand-written rules: types their patterns, lowers their trees to steps, and checks that the two sides agree.
-#include "describe/accesses.h"
+// Reads rules, intrinsics and symbol accesses: types their patterns, and lowers their trees to steps.
+#include "describe/check_rules.h"
 #include "describe/read_expression.h"
-#include "describe/trial.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -14,14 +13,12 @@ using llvm::Twine;
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-/// A sequence has more ways to be subtly wrong than one instruction has.
-constexpr unsigned ruleRounds = 2 * sampleRounds;
-
 class RuleReader : ExpressionReader {
 public:
   /// `combination` numbers a choice of alternatives for the pattern's leaves.
   RuleReader(const Source &source, Description &description, const Record &record, size_t combination = 0)
-      : ExpressionReader(source, description, record), combination_(combination) {}
+      : ExpressionReader(source, description, record), checker_{source, description, record},
+        combination_(combination) {}
 
   /// Known once the pattern is read.
   size_t combinationCount() const { return combinationCount_; }
@@ -30,7 +27,7 @@ public:
     DraftRule rule{owner_.isSubClassOf("Expansion") ? RuleKind::Expansion : RuleKind::Selection};
     rule.features = source_.set(owner_, "features");
     rule.pattern = read({&source_.dag(owner_, "pattern")});
-    checkPattern(rule.pattern);
+    checker_.checkPattern(rule.pattern);
     isInPattern_ = false;
 
     std::vector<const DagInit *> trees = source_.dags(owner_, "steps");
@@ -47,9 +44,9 @@ public:
     if (rule.kind != RuleKind::Condition)
       finishWith(result, rule.pattern->type);
     widenSteps();
-    checkSteps(rule);
     rule.steps = std::move(steps_);
-    checkAgreement(rule);
+    checker_.checkSteps(rule);
+    checker_.checkAgreement(rule, captureNames_);
     return rule;
   }
 
@@ -116,8 +113,8 @@ private:
                                    std::move(parameters))};
     if (!areGeneric && result->type == i1)
       fail("extend the i1 that the last step gives");
-    checkSteps(rule);
     rule.steps = std::move(steps_);
+    checker_.checkSteps(rule);
     rule.features = features;
     return rule;
   }
@@ -185,17 +182,6 @@ private:
       return pool_.leaf(Kind::Scratch, description_.pointer(), *offset);
     }
     fail(record.getName() + " cannot stand in a step");
-  }
-
-  void checkPattern(Term pattern) const {
-    if (!pattern->is(Kind::Operation) && !pattern->is(Kind::Constant) && !pattern->is(Leaf::Immediate))
-      fail("the pattern must be an operation or a constant");
-    if (contains(pattern, [](Term part) { return part->is(Op::Shuffle) || part->is(Kind::Undefined); }))
-      fail("a pattern cannot match a shuffle or an undefined value");
-    const Type key = keyTypeOf(pattern);
-    if (!key.isNone() && !description_.isLegal(key))
-      fail("no register class holds " + key.name() +
-           ", so the rule would never apply; add the type to a class, or delete the rule");
   }
 
   //===--- Steps ---===//
@@ -396,55 +382,7 @@ private:
     }
   }
 
-  void checkSteps(const DraftRule &rule) const {
-    for (const DraftStep &step : steps_) {
-      if (rule.kind == RuleKind::Expansion && !isGeneric(step.op))
-        fail("an Expansion has only generic steps; make it a Rule");
-      if (rule.kind != RuleKind::Expansion && !step.type.isNone() && step.type != i1 &&
-          !description_.isLegal(step.type))
-        fail("a step gives " + step.type.name() +
-             ", which no register class holds; make the rule an Expansion");
-      for (const Term argument : step.arguments)
-        if (isGeneric(step.op) && argument->is(Kind::Condition))
-          fail("only an instruction can take a Condition");
-      if (!isGeneric(step.op) && description_.tables.forms[formIndex(step.op)].is(Form::Calls | Form::Jumps))
-        fail("a step cannot call, jump or return");
-    }
-    if (rule.pattern->is(Kind::Operation) && isAtomicAccess(rule.pattern->op) &&
-        llvm::count_if(steps_, [&](const DraftStep &step) {
-          return isGeneric(step.op) ? isAtomicAccess(step.op)
-                                    : description_.semantics.forms[formIndex(step.op)].isAtomic;
-        }) != 1)
-      fail("the pattern is atomic, so exactly one step must be; add (atomic) to its instruction's semantics");
-    if (rule.kind == RuleKind::Condition &&
-        !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1))
-      fail("only a rule for a scalar comparison may end with a Condition");
-  }
-
-  void checkAgreement(const DraftRule &rule) const {
-    const Terms inputs = inputsOf(rule.pattern);
-    if (static_cast<size_t>(llvm::count_if(inputs, [](Term input) { return input->is(Kind::Capture); })) !=
-        captureNames_.size())
-      fail("a named leaf has been simplified out of the pattern");
-    Trial trial(description_, inputs, rule.steps, ruleRounds,
-                isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
-    if (rule.kind == RuleKind::Condition) {
-      if ((trial.conditionsEqualTo(rule.pattern) >> rule.condition & 1) == 0)
-        fail("the rule is wrong: after its steps, the Condition does not always equal the comparison; choose "
-             "another Condition, or other steps");
-      return;
-    }
-    Trial::Disagreement disagreement;
-    if (trial.refines(rule.pattern, &disagreement))
-      return;
-    std::string message = "the rule is wrong: " + disagreement.cause;
-    for (const auto &[input, value] : disagreement.inputs)
-      message += "\n  with " +
-                 (input->is(Kind::Capture) ? "$" + captureNames_[input->index].str() : "a load") + " = " +
-                 value.text();
-    fail(message + "\n  correct the steps, or the semantics of the instructions that they use");
-  }
-
+  RuleChecker checker_;
   size_t combination_, combinationCount_ = 1;
   bool isInPattern_ = true;
   bool takesReferences_ = false;
@@ -485,17 +423,7 @@ void readIntrinsics(Source &source, Description &description) {
          static_cast<uint8_t>(source.number(*record, "maskedLanes", 0, UINT8_MAX))});
 }
 
-} // namespace
-
-void readRules(Source &source, Description &description) {
-  readIntrinsics(source, description);
-  for (const Record *record : source.enumerate("Rule"))
-    for (size_t combination = 0, count = 1; combination < count; ++combination) {
-      RuleReader reader(source, description, *record, combination);
-      description.rules.push_back(reader.readRule());
-      count = reader.combinationCount();
-    }
-
+void readSymbolAccesses(Source &source, Description &description) {
   static constexpr StringRef classNames[] = {"AbsoluteSymbol",     "LocalSymbol",       "PreemptibleSymbol",
                                              "LocalExecSymbol",    "InitialExecSymbol", "DynamicSymbol",
                                              "LocalDynamicSymbol", "BlockOffsetSymbol"};
@@ -511,6 +439,19 @@ void readRules(Source &source, Description &description) {
         addSteps(description,
                  RuleReader(source, description, *record).readSymbolAccess(name->contains("Dynamic")), {});
   }
+}
+
+} // namespace
+
+void readRules(Source &source, Description &description) {
+  readIntrinsics(source, description);
+  for (const Record *record : source.enumerate("Rule"))
+    for (size_t combination = 0, count = 1; combination < count; ++combination) {
+      RuleReader reader(source, description, *record, combination);
+      description.rules.push_back(reader.readRule());
+      count = reader.combinationCount();
+    }
+  readSymbolAccesses(source, description);
 }
 
 } // namespace pleat::model

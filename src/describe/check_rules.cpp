@@ -1,0 +1,75 @@
+#include "describe/check_rules.h"
+
+#include "describe/accesses.h"
+#include "describe/trial.h"
+
+namespace pleat::model {
+namespace {
+
+using Kind = Expression::Kind;
+using Leaf = PatternNode::Kind;
+
+/// A sequence has more ways to be subtly wrong than one instruction has.
+constexpr unsigned ruleRounds = 2 * sampleRounds;
+
+} // namespace
+
+void RuleChecker::checkPattern(Term pattern) const {
+  if (!pattern->is(Kind::Operation) && !pattern->is(Kind::Constant) && !pattern->is(Leaf::Immediate))
+    fail("the pattern must be an operation or a constant");
+  if (contains(pattern, [](Term part) { return part->is(Op::Shuffle) || part->is(Kind::Undefined); }))
+    fail("a pattern cannot match a shuffle or an undefined value");
+  const Type key = keyTypeOf(pattern);
+  if (!key.isNone() && !description.isLegal(key))
+    fail("no register class holds " + key.name() +
+         ", so the rule would never apply; add the type to a class, or delete the rule");
+}
+
+void RuleChecker::checkSteps(const DraftRule &rule) const {
+  for (const DraftStep &step : rule.steps) {
+    if (rule.kind == RuleKind::Expansion && !isGeneric(step.op))
+      fail("an Expansion has only generic steps; make it a Rule");
+    if (rule.kind != RuleKind::Expansion && !step.type.isNone() && step.type != i1 &&
+        !description.isLegal(step.type))
+      fail("a step gives " + step.type.name() +
+           ", which no register class holds; make the rule an Expansion");
+    for (const Term argument : step.arguments)
+      if (isGeneric(step.op) && argument->is(Kind::Condition))
+        fail("only an instruction can take a Condition");
+    if (!isGeneric(step.op) && description.tables.forms[formIndex(step.op)].is(Form::Calls | Form::Jumps))
+      fail("a step cannot call, jump or return");
+  }
+  if (rule.pattern->is(Kind::Operation) && isAtomicAccess(rule.pattern->op) &&
+      llvm::count_if(rule.steps, [&](const DraftStep &step) {
+        return isGeneric(step.op) ? isAtomicAccess(step.op)
+                                  : description.semantics.forms[formIndex(step.op)].isAtomic;
+      }) != 1)
+    fail("the pattern is atomic, so exactly one step must be; add (atomic) to its instruction's semantics");
+  if (rule.kind == RuleKind::Condition && !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1))
+    fail("only a rule for a scalar comparison may end with a Condition");
+}
+
+void RuleChecker::checkAgreement(const DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const {
+  const Terms inputs = inputsOf(rule.pattern);
+  if (static_cast<size_t>(llvm::count_if(inputs, [](Term input) { return input->is(Kind::Capture); })) !=
+      leafNames.size())
+    fail("a named leaf has been simplified out of the pattern");
+  Trial trial(description, inputs, rule.steps, ruleRounds,
+              isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
+  if (rule.kind == RuleKind::Condition) {
+    if ((trial.conditionsEqualTo(rule.pattern) >> rule.condition & 1) == 0)
+      fail("the rule is wrong: after its steps, the Condition does not always equal the comparison; choose "
+           "another Condition, or other steps");
+    return;
+  }
+  Trial::Disagreement disagreement;
+  if (trial.refines(rule.pattern, &disagreement))
+    return;
+  std::string message = "the rule is wrong: " + disagreement.cause;
+  for (const auto &[input, value] : disagreement.inputs)
+    message += "\n  with " + (input->is(Kind::Capture) ? "$" + leafNames[input->index].str() : "a load") +
+               " = " + value.text();
+  fail(message + "\n  correct the steps, or the semantics of the instructions that they use");
+}
+
+} // namespace pleat::model
