@@ -3,6 +3,7 @@
 #include "describe/accesses.h"
 #include "describe/binding.h"
 #include "describe/derivation.h"
+#include "describe/patterns.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -24,8 +25,6 @@ constexpr unsigned mostPatternNodes = 9;
 
 /// How much of a form's expression a proposal leaves out.
 enum class Stripping : uint8_t { Nothing, Conversions, ConversionsAndMasks };
-
-bool isConstantLike(Term term) { return term->is(Kind::Constant) || term->is(Leaf::Immediate); }
 
 bool isBitConversion(Op op) { return (op >= Op::Truncate && op <= Op::AnyExtend) || op == Op::Bitcast; }
 
@@ -88,7 +87,7 @@ public:
       }
       for (const Stripping stripping :
            {Stripping::Nothing, Stripping::Conversions, Stripping::ConversionsAndMasks})
-        for (const Term variant : variantsOf(retyped(value_, type, stripping)))
+        for (const Term variant : variantsOf(pool_, retyped(value_, type, stripping)))
           if ((type == value_->type || type.isVector() || isOneOperation(variant)) &&
               tried_.insert(variant).second)
             propose(variant);
@@ -115,7 +114,7 @@ public:
               {pattern, "it has more than " + std::to_string(mostPatternNodes) + " nodes; write a Rule"});
         else if (floatLanes(value) < floatLanes(value_))
           refusals.push_back({pattern, "garbage in the other lanes could raise exceptions"});
-        else if (!canOccur(pattern, nullptr))
+        else if (!canOccur(description_, pattern))
           refusals.push_back({pattern, "legalized code never has these types or this shape"});
         else if (step && !binding_.trialFor(pattern, *step).refines(pattern, &difference))
           refusals.push_back({pattern, difference.cause, difference.inputs});
@@ -171,15 +170,8 @@ private:
     return inputs.size() == 1 || !(isOneOperation(value_) || movesLanes(value_));
   }
 
-  /// Null unless the types suit the operation. A conversion may be between vectors of different lengths.
   Term make(Op op, Type type, Terms operands) const {
-    if (llvm::is_contained(operands, nullptr))
-      return nullptr;
-    const bool convertsLanes = op >= Op::Truncate && op <= Op::UnsignedToFloat && op != Op::AnyExtend &&
-                               type.isVector() && operands[0]->type.isVector();
-    if (findTypeFault(op, convertsLanes ? type.withLanes(operands[0]->type.lanes()) : type, operands))
-      return nullptr;
-    return pool_.operation(op, type, std::move(operands));
+    return makePattern(pool_, op, type, std::move(operands));
   }
 
   //===--- Proposals ---===//
@@ -211,37 +203,6 @@ private:
       operands.push_back(retyped(operand, follows ? type : operand->type, stripping));
     }
     return make(term->op, type, std::move(operands));
-  }
-
-  /// The pattern with the operands of its operations exchanged in every way that keeps its meaning.
-  Terms variantsOf(Term term) const {
-    if (!term)
-      return {};
-    Terms variants{term};
-    constexpr size_t mostVariants = 16;
-    for (unsigned position = 0; position < term->operands.size(); ++position) {
-      const Terms alternatives = variantsOf(term->operands[position]);
-      for (const Term variant : Terms(variants)) {
-        for (const Term alternative : llvm::drop_begin(alternatives)) {
-          Terms operands = variant->operands;
-          operands[position] = alternative;
-          if (variants.size() < mostVariants)
-            variants.push_back(make(term->op, term->type, operands));
-        }
-      }
-    }
-    if (term->operands.size() == 2)
-      if (const std::optional<Op> swapped = withSwappedOperands(term->op))
-        for (const Term variant : Terms(variants))
-          variants.push_back(make(*swapped, term->type, {variant->operands[1], variant->operands[0]}));
-    if (term->is(Op::FusedMulAdd)) {
-      const Terms &parts = term->operands;
-      variants.push_back(make(Op::FMulAdd, term->type, parts));
-      if (parts[0]->is(Kind::Operation))
-        for (const Op op : {Op::FusedMulAdd, Op::FMulAdd})
-          variants.push_back(make(op, term->type, {parts[1], parts[0], parts[2]}));
-    }
-    return variants;
   }
 
   /// Each single operation over the inputs, in every order.
@@ -341,48 +302,9 @@ private:
 
   //===--- Judging them ---===//
 
-  /// Whether legalized code can have this shape.
-  bool canOccur(Term term, Term user) const {
-    if (term->type == i1)
-      return (term->has(OpInfo::Compares) || term->is(Leaf::Condition)) && user &&
-             (user->is(Op::Branch) || user->is(Op::ZeroExtend) || user->is(Op::SignExtend) ||
-              (user->is(Op::Select) && user->operands[0] == term)) &&
-             hasPossibleOperands(term);
-    const bool isLaneNumber = term->is(Kind::Constant) && term->type == i32 && user &&
-                              (user->is(Op::ExtractLane) || user->is(Op::InsertLane)) &&
-                              user->operands.back() == term;
-    return (isLaneNumber || term->type.isNone() || description_.isLegal(term->type)) &&
-           hasPossibleOperands(term);
-  }
-
-  bool hasPossibleOperands(Term term) const {
-    if (!term->is(Kind::Operation))
-      return true;
-    // Arithmetic on numbers has been folded away, but a symbol access does some on references.
-    const auto mayBeReference = [&](Term operand) {
-      return term->operands.size() == 2 && operand->is(Leaf::Immediate) &&
-             operand->type == description_.pointer() &&
-             description_.tables.immediates[operand->detail].references != 0;
-    };
-    if ((llvm::all_of(term->operands, isConstantLike) && llvm::none_of(term->operands, mayBeReference)) ||
-        (((term->operands.size() == 2 && withSwappedOperands(term->op)) || term->is(Op::Select)) &&
-         isConstantLike(term->operands[0])))
-      return false;
-    return llvm::all_of(term->operands, [&](Term operand) { return canOccur(operand, term); });
-  }
-
-  /// As isFreeConversion decides it.
-  bool isFree(Term term) const {
-    const bool renames = term->is(Op::Bitcast) || term->is(Op::ScalarToVector) ||
-                         ((term->is(Op::Truncate) || term->is(Op::AnyExtend)) && !term->type.isVector()) ||
-                         (term->is(Op::ExtractLane) && term->operands[1]->element() == 0);
-    return renames && !description_.keepsSignExtended(term->type) &&
-           description_.classOf(term->type) == description_.classOf(term->operands[0]->type);
-  }
-
   /// Whether it is better left to the rules for its parts.
   bool isPointless(Term value) const {
-    if (isFree(value) ||
+    if (isFree(description_, value) ||
         (value->is(Op::AnyExtend) && !value->type.isVector() &&
          !description_.keepsSignExtended(value->type)) ||
         countNodes(value) > mostPatternNodes || floatLanes(value) < floatLanes(value_))
@@ -403,7 +325,7 @@ private:
     if (!value || isPointless(value))
       return;
     const Term pattern = patternFor(value);
-    if (!pattern || !canOccur(pattern, nullptr) || found_.contains(pattern))
+    if (!pattern || !canOccur(description_, pattern) || found_.contains(pattern))
       return;
     const std::optional<DraftStep> step = binding_.stepFor(pattern, immediate);
     if (!step)
