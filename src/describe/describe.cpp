@@ -57,7 +57,6 @@ void model::deriveThroughFolds(Source &source, Description &description) {
   deriveRoles(description);
   checkRoles(source, description);
   deriveFolds(description);
-  deriveMaskedFolds(description);
 }
 
 void model::derive(Source &source, Description &description) {

@@ -128,26 +128,25 @@ void deriveFormFacts(Description &description);
 /// none.
 void deriveRoles(Description &description);
 void deriveFolds(Description &description);
-/// The folds of masked and broadcasting forms, which follow from those of the plain ones.
-void deriveMaskedFolds(Description &description);
 void deriveVariants(Description &description);
 void deriveViews(Description &description);
 void deriveAccessViews(Description &description);
 void deriveConditionRules(Description &description);
 void derivePermutations(Description &description);
 void deriveSignCollectors(Description &description);
-/// As Rule::isLoose.
-std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
 void derivePairLookups(Description &description);
 /// Moves the rules into the tables, best first, without those that would never be chosen.
 void fileRules(Description &description);
+
+// What the stages lend each other, and the commands.
+
+/// As Rule::isLoose.
+std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
 
 enum class Direction : uint8_t { Move, Load, Store };
 /// Whether all that a form does is to carry exactly so many bytes to or from any register of the class.
 bool transfers(const Description &description, unsigned form, uint8_t registerClass, unsigned bytes,
                Direction direction);
-/// Adds the entry to the compiler's table, unless one of those from `first` on applies wherever it does.
-void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t first);
 /// Why two forms are an entry of the fold table, or why not.
 std::string explainFold(Description &description, unsigned registerForm, unsigned memoryForm);
 

@@ -1,21 +1,17 @@
 // Pairs each form with those that do the same once one of its registers is memory.
 //
-// Two forms are compared only if they have the same shape, and agree on one fixed input. They are then run on
-// samples, unless their semantics are written alike. A pair folds if the memory form refines the other, and
-// unfolds if the other refines it and a plain access of exactly its width exists.
-#include "describe/samples.h"
+// To judge every pair would be slow, so a pair must first have the same shape and agree on one fixed input.
+// The folds of masked and broadcasting forms follow from those of the plain ones.
+#include "describe/fold_judge.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include <deque>
 #include <map>
 #include <unordered_map>
 
 namespace pleat::model {
 namespace {
-
-using Access = SampledMachine::Access;
-constexpr uint64_t place = 0x7f00;
 
 bool isAccessed(const OperandSemantics &operand) {
   return operand.kind == Operand::Kind::Address && !operand.type.isNone();
@@ -58,8 +54,8 @@ public:
         const Type whole = operand.wholeRegister;
         operands.push_back(operand.isInput ? random.bits(whole) : Datum::undefined(whole));
       } else if (isAccessed(operand)) {
-        machine.preset(random.bits(operand.type), place);
-        operands.push_back(Datum::splat(description.pointer(), place));
+        machine.preset(random.bits(operand.type), foldedAddress);
+        operands.push_back(Datum::splat(description.pointer(), foldedAddress));
       } else if (operand.kind == Operand::Kind::Immediate) {
         const ImmediateKind &kind = description.tables.immediates[operand.detail];
         operands.push_back(
@@ -74,7 +70,7 @@ public:
       const bool isStored = isAccessed(operand) && !machine.stores.empty();
       if (!operand.isOutput && !isStored)
         continue;
-      const Datum word = (isStored ? machine.load(operand.type, place) : value).reinterpreted(i64);
+      const Datum word = (isStored ? machine.load(operand.type, foldedAddress) : value).reinterpreted(i64);
       bits_ = word.bits.getZExtValue();
       known_ = ~word.unspecified.getZExtValue();
       return;
@@ -87,204 +83,6 @@ public:
 
 private:
   uint64_t bits_ = 0, known_ = 0;
-};
-
-/// The forms that only load or store a register, by class, size and direction.
-class PlainAccesses {
-public:
-  explicit PlainAccesses(const Description &description) : description_(description) {}
-
-  bool has(uint8_t registerClass, unsigned bytes, Direction direction, const Form &like,
-           FeatureSet features) {
-    const auto [entry, isNew] = found_.try_emplace({registerClass, bytes, direction});
-    for (unsigned index = 0; isNew && index < description_.formCount(); ++index)
-      if (transfers(description_, index, registerClass, bytes, direction))
-        entry->second.push_back(&description_.tables.forms[index]);
-    const FeatureSet available =
-        withAbsences(description_.tables.features,
-                     description_.withImplied(features | description_.tables.processors[0].features));
-    return llvm::any_of(entry->second, [&](const Form *form) {
-      return form->alignment <= like.alignment && (form->features & ~available) == 0;
-    });
-  }
-
-private:
-  const Description &description_;
-  std::map<std::tuple<uint8_t, unsigned, Direction>, std::vector<const Form *>> found_;
-};
-
-/// Holds memory forms of the right shape against one operand of one form.
-class Judge {
-public:
-  struct Verdict {
-    std::string againstFolding, againstUnfolding; ///< Empty if nothing is.
-    bool isWrittenAlike = false;
-
-    void refuse(const std::string &cause) { againstFolding = againstUnfolding = cause; }
-    bool isRefused() const { return !againstFolding.empty() && !againstUnfolding.empty(); }
-  };
-
-  Judge(Description &description, PlainAccesses &plain, unsigned index, unsigned position, bool explains)
-      : description_(description), plain_(plain), form_(description.tables.forms[index]),
-        meaning_(description.semantics.forms[index]), position_(position),
-        operand_(meaning_.operands[position]), explains_(explains) {}
-
-  Fold::Kind kind() const {
-    return !operand_.isOutput ? Fold::Kind::Load
-           : operand_.isInput ? Fold::Kind::LoadAndStore
-                              : Fold::Kind::Store;
-  }
-
-  Verdict judge(unsigned index) {
-    const Form &form = description_.tables.forms[index];
-    const FormSemantics &meaning = description_.semantics.forms[index];
-    const Type type = meaning.operands[position_].type;
-    const FeatureSet features = form.features | form_.features;
-    Verdict verdict;
-    if (type.bits() > operand_.type.bits())
-      verdict.refuse("the access is wider than the register operand");
-    else if (type.bits() < operand_.type.bits() && kind() == Fold::Kind::LoadAndStore)
-      verdict.refuse("it updates less memory than the other form does of the register");
-    else if (form_.takesExtraRegisters && !form.takesExtraRegisters && hasExtraRegisters(meaning))
-      verdict.refuse("the memory form cannot name all the registers that the other can");
-    else if (!description_.arePossible(features))
-      verdict.refuse("no processor has the features of both");
-    else if (verdict.isWrittenAlike = isSameButForMemory(meaning);
-             !verdict.isWrittenAlike || isGuarded(meaning))
-      compareOnSamples(meaning, verdict);
-    // Any wider operation would fill the bits that such a form leaves as they were.
-    if (form.is(Form::KeepsUpperBits) && !verdict.againstFolding.empty())
-      verdict.refuse(verdict.againstFolding);
-    for (const Direction direction : {Direction::Load, Direction::Store})
-      if (verdict.againstUnfolding.empty() &&
-          (direction == Direction::Load ? operand_.isInput : operand_.isOutput) &&
-          !plain_.has(operand_.registerClass, type.bytes(), direction, form, features))
-        verdict.againstUnfolding = std::string("no instruction just ") +
-                                   (direction == Direction::Load ? "loads " : "stores ") +
-                                   std::to_string(type.bytes()) + " bytes of such a register";
-    return verdict;
-  }
-
-private:
-  static bool isGuarded(const FormSemantics &meaning) {
-    return llvm::any_of(meaning.statements, [](const Statement &statement) {
-      return statement.guard && statement.kind == Statement::Kind::Store;
-    });
-  }
-
-  bool hasExtraRegisters(const FormSemantics &meaning) const {
-    return llvm::any_of(meaning.operands, [&](const OperandSemantics &operand) {
-      return operand.isRegister() &&
-             !description_.tables.registerClasses[operand.registerClass].extraRegisters.empty();
-    });
-  }
-
-  Term address() const {
-    return description_.semantics.pool.leaf(Expression::Kind::Operand, description_.pointer(), position_);
-  }
-
-  Term inMemory(Term term) const {
-    ExpressionPool &pool = description_.semantics.pool;
-    return replaceParts(
-        pool, term,
-        [&](Term part) { return part->is(Expression::Kind::Operand) && part->index == position_; },
-        [&](Term operand) { return pool.operation(Op::Load, operand->type, {address()}); });
-  }
-
-  /// Most pairs are written alike, and need no evaluation.
-  bool isSameButForMemory(const FormSemantics &meaning) {
-    for (unsigned position = 0; position < meaning.operands.size(); ++position)
-      if (position != position_ && meaning.operands[position] != meaning_.operands[position])
-        return false;
-    if (statementsInMemory_.empty()) {
-      for (const Statement &statement : meaning_.statements) {
-        Statement changed{statement.kind, statement.index, inMemory(statement.value),
-                          inMemory(statement.address), inMemory(statement.guard)};
-        if (statement.kind == Statement::Kind::SetOperand && statement.index == position_)
-          changed = {Statement::Kind::Store, 0, changed.value, address(), changed.guard};
-        statementsInMemory_.push_back(changed);
-      }
-    }
-    return meaning.statements == statementsInMemory_ && meaning.signals == meaning_.signals;
-  }
-
-  void compareOnSamples(const FormSemantics &meaning, Verdict &verdict) {
-    const Type type = meaning.operands[position_].type;
-    const bool hasImmediate = llvm::any_of(meaning.operands, [](const OperandSemantics &operand) {
-      return operand.kind == Operand::Kind::Immediate;
-    });
-    const unsigned rounds = std::max(roundsFor(meaning_), hasImmediate ? sampleRounds / 2 : 0);
-    for (unsigned round = 0; round < rounds && !verdict.isRefused(); ++round) {
-      if (round == before_.size()) {
-        after_.push_back(before_.emplace_back(description_, meaning_, round));
-        after_.back().execute(description_, meaning_);
-      }
-      Run folded = before_[round];
-      folded.machine.preset(folded.operands[position_].reinterpreted(type), place);
-      folded.operands[position_] = Datum::splat(description_.pointer(), place);
-      compareRuns(after_[round], folded.execute(description_, meaning), type, round, verdict);
-    }
-  }
-
-  void compareRuns(Run &plain, Run &folded, Type type, unsigned round, Verdict &verdict) const {
-    const auto object = [&](std::string &against, auto describe) {
-      if (against.empty())
-        against = explains_ ? describe() + inputsOf(round) : "differs";
-    };
-    const auto require = [&](bool folds, bool unfolds, auto describe) {
-      if (!folds)
-        object(verdict.againstFolding, describe);
-      if (!unfolds)
-        object(verdict.againstUnfolding, describe);
-    };
-    const auto saying = [](const char *text) { return [text] { return std::string(text); }; };
-    require(folded.refinesEffects(plain), plain.refinesEffects(folded),
-            saying("they differ in their flags, traps or other effects"));
-    const Access whole{place, type.bytes()};
-    const auto isInside = [&](const Access &access) { return whole.covers(access); };
-    const bool staysInside =
-        llvm::all_of(folded.machine.loads, isInside) && llvm::all_of(folded.machine.stores, isInside);
-    require(staysInside, staysInside, saying("the memory form reaches beyond its operand"));
-    if (plain.outcome.kind == Outcome::Kind::Traps)
-      return;
-    require(true,
-            (!operand_.isInput || llvm::is_contained(folded.machine.loads, whole)) &&
-                (!operand_.isOutput || llvm::is_contained(folded.machine.stores, whole)),
-            saying("the memory form does not always access all of its operand"));
-    for (unsigned position = 0; position < meaning_.operands.size(); ++position) {
-      if (!meaning_.operands[position].isOutput)
-        continue;
-      Datum expected = plain.operands[position], actual = folded.operands[position];
-      if (position == position_) {
-        const bool isKept = expected.bits.trunc(operand_.type.bits()).getActiveBits() <= type.bits();
-        require(isKept, isKept, saying("the memory form stores only part of the result"));
-        expected = expected.reinterpreted(type);
-        actual = folded.machine.load(type, place);
-      }
-      require(actual.refines(expected), expected.refines(actual), [&] {
-        return "the register form gives " + expected.text() + " but the memory form gives " + actual.text();
-      });
-    }
-  }
-
-  std::string inputsOf(unsigned round) const {
-    std::string text;
-    for (auto [operand, value] :
-         llvm::zip(form_.operands.of(description_.tables.operands), before_[round].operands))
-      if (operand.inputSlot != noIndex)
-        text += "\n  with $" + std::string(description_.text(operand.name)) + " = " + value.text();
-    return text;
-  }
-
-  Description &description_;
-  PlainAccesses &plain_;
-  const Form &form_;
-  const FormSemantics &meaning_;
-  unsigned position_;
-  const OperandSemantics &operand_;
-  bool explains_;
-  std::vector<Statement> statementsInMemory_;
-  std::deque<Run> before_, after_;
 };
 
 bool isRegisterForm(const Form &form) {
@@ -303,8 +101,7 @@ std::optional<unsigned> memoryOperandOf(const Description &description, unsigned
   return found - operands.begin();
 }
 
-} // namespace
-
+/// Adds the entry to the compiler's table, unless one of those from `first` on applies wherever it does.
 void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t first) {
   std::vector<Fold> &folds = description.tables.folds;
   const std::vector<Form> &forms = description.tables.forms;
@@ -324,7 +121,7 @@ void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t 
   fold.alignment = form.alignment;
 }
 
-void deriveFolds(Description &description) {
+void derivePlainFolds(Description &description) {
   std::vector<Form> &forms = description.tables.forms;
   struct MemoryForm {
     unsigned index;
@@ -351,13 +148,13 @@ void deriveFolds(Description &description) {
       // One that is written like the register form comes first whatever it costs, as it runs on the same
       // unit.
       std::map<std::tuple<bool, unsigned, unsigned>, FoldEntry> found;
-      Judge judge(description, plain, index, position, false);
+      FoldJudge judge(description, plain, index, position, false);
       for (const MemoryForm &candidate : candidates->second) {
         if (!candidate.fingerprint.mayEqual(*fingerprint))
           continue;
         const Form &form = forms[candidate.index];
         const bool merges = form.is(Form::KeepsUpperBits);
-        if (const Judge::Verdict verdict = judge.judge(candidate.index); !verdict.isRefused())
+        if (const FoldJudge::Verdict verdict = judge.judge(candidate.index); !verdict.isRefused())
           found[{!verdict.isWrittenAlike || merges, costInUse(form), candidate.index}] = {
               index,
               candidate.index,
@@ -375,6 +172,75 @@ void deriveFolds(Description &description) {
     }
     forms[index].folds = rangeFrom(first, description.tables.folds);
   }
+}
+
+Op maskedLike(const Form &form, Form::Masking masking) {
+  return masking == Form::Masking::Merging ? form.merging : form.zeroing;
+}
+
+/// Whether the two forms take the same operands but for the one that is folded.
+bool areMaskedAlike(const Description &description, unsigned first, unsigned second, unsigned folded) {
+  const auto &a = description.semantics.forms[first].operands,
+             &b = description.semantics.forms[second].operands;
+  return a.back() == b.back() && !a[folded].isOutput &&
+         (a[0].type.bits() == b[0].type.bits() && a[0].upper == b[0].upper);
+}
+
+/// If two forms agree, they do so under the same mask; and for a register whose lanes are all alike, one
+/// element will do. A processor may leave out what no enabled lane needs, so a masked form never unfolds.
+void deriveMaskedFolds(Description &description) {
+  TargetTables &tables = description.tables;
+  llvm::DenseMap<unsigned, unsigned> broadcasting;
+  for (auto [index, form] : llvm::enumerate(tables.forms))
+    if (form.broadcastLanes != 0 && form.masking == Form::Masking::None)
+      broadcasting[description.semantics.forms[index].origin] = index;
+
+  std::map<unsigned, std::vector<FoldEntry>> added;
+  const auto addMasked = [&](const FoldEntry &entry) {
+    for (const Form::Masking masking : {Form::Masking::Merging, Form::Masking::Zeroing}) {
+      const Op from = maskedLike(tables.forms[entry.registerForm], masking),
+               to = maskedLike(tables.forms[entry.memoryForm], masking);
+      if (from == noForm || to == noForm ||
+          !areMaskedAlike(description, formIndex(from), formIndex(to), entry.operand))
+        continue;
+      added[formIndex(from)].push_back(
+          {formIndex(from), formIndex(to), entry.kind, entry.operand, true, false});
+    }
+  };
+  for (const FoldEntry &entry : description.foldEntries) {
+    if (entry.kind != Fold::Kind::Load || !entry.folds)
+      continue;
+    addMasked(entry);
+    const auto found = broadcasting.find(entry.memoryForm);
+    if (found == broadcasting.end())
+      continue;
+    const FoldEntry broadcast{entry.registerForm, found->second, Fold::Kind::Broadcast,
+                              entry.operand,      true,          entry.unfolds};
+    added[entry.registerForm].push_back(broadcast);
+    addMasked(broadcast);
+  }
+
+  for (const auto &[index, entries] : added) {
+    const auto plain = tables.forms[index].folds.of(tables.folds);
+    const size_t first = appendAll(tables.folds, std::vector(plain.begin(), plain.end())).first;
+    for (const FoldEntry &entry : entries) {
+      description.foldEntries.push_back(entry);
+      if (entry.folds)
+        addFoldIfEverBest(description, entry, first);
+    }
+    tables.forms[index].folds = rangeFrom(first, tables.folds);
+  }
+  std::multimap<unsigned, FoldEntry> sorted;
+  for (const FoldEntry &entry : description.foldEntries)
+    sorted.emplace(entry.registerForm, entry);
+  llvm::copy(llvm::make_second_range(sorted), description.foldEntries.begin());
+}
+
+} // namespace
+
+void deriveFolds(Description &description) {
+  derivePlainFolds(description);
+  deriveMaskedFolds(description);
 }
 
 std::string explainFold(Description &description, unsigned registerForm, unsigned memoryForm) {
@@ -403,7 +269,8 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
   if (shapeOf(description, registerForm, *position) != shapeOf(description, memoryForm, *position))
     return "no pair: they differ in their other operands, or in what they load, store or otherwise do";
   PlainAccesses plain(description);
-  const Judge::Verdict verdict = Judge(description, plain, registerForm, *position, true).judge(memoryForm);
+  const FoldJudge::Verdict verdict =
+      FoldJudge(description, plain, registerForm, *position, true).judge(memoryForm);
   if (verdict.isRefused())
     return "no pair: " + verdict.againstFolding;
   const std::string name(description.text(form.operands.of(description.tables.operands)[*position].name));

@@ -1,11 +1,6 @@
 #include "describe/masking.h"
 
-#include "describe/description.h"
-
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
-
-#include <map>
 
 namespace pleat::model {
 namespace {
@@ -46,18 +41,6 @@ bool keepsLoadedLanesApart(Term term, unsigned lanes) {
                           });
   return term->type.lanes() == lanes && !movesLanes &&
          llvm::all_of(term->operands, [&](Term operand) { return keepsLoadedLanesApart(operand, lanes); });
-}
-
-Op maskedLike(const Form &form, Form::Masking masking) {
-  return masking == Form::Masking::Merging ? form.merging : form.zeroing;
-}
-
-/// Whether the two forms take the same operands but for the one that is folded.
-bool areMaskedAlike(const Description &description, unsigned first, unsigned second, unsigned folded) {
-  const auto &a = description.semantics.forms[first].operands,
-             &b = description.semantics.forms[second].operands;
-  return a.back() == b.back() && !a[folded].isOutput &&
-         (a[0].type.bits() == b[0].type.bits() && a[0].upper == b[0].upper);
 }
 
 } // namespace
@@ -114,56 +97,6 @@ const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, b
       clears ? pool.constant(masked, 0) : as(masked, pool.leaf(Kind::Operand, type, statement.index));
   statement.value = as(type, pool.operation(Op::Select, masked, {mask, as(masked, value), other}));
   return nullptr;
-}
-
-/// If two forms agree, they do so under the same mask; and for a register whose lanes are all alike, one
-/// element will do. A processor may leave out what no enabled lane needs, so a masked form never unfolds.
-void deriveMaskedFolds(Description &description) {
-  TargetTables &tables = description.tables;
-  llvm::DenseMap<unsigned, unsigned> broadcasting;
-  for (auto [index, form] : llvm::enumerate(tables.forms))
-    if (form.broadcastLanes != 0 && form.masking == Form::Masking::None)
-      broadcasting[description.semantics.forms[index].origin] = index;
-
-  std::map<unsigned, std::vector<FoldEntry>> added;
-  const auto addMasked = [&](const FoldEntry &entry) {
-    for (const Form::Masking masking : {Form::Masking::Merging, Form::Masking::Zeroing}) {
-      const Op from = maskedLike(tables.forms[entry.registerForm], masking),
-               to = maskedLike(tables.forms[entry.memoryForm], masking);
-      if (from == noForm || to == noForm ||
-          !areMaskedAlike(description, formIndex(from), formIndex(to), entry.operand))
-        continue;
-      added[formIndex(from)].push_back(
-          {formIndex(from), formIndex(to), entry.kind, entry.operand, true, false});
-    }
-  };
-  for (const FoldEntry &entry : description.foldEntries) {
-    if (entry.kind != Fold::Kind::Load || !entry.folds)
-      continue;
-    addMasked(entry);
-    const auto found = broadcasting.find(entry.memoryForm);
-    if (found == broadcasting.end())
-      continue;
-    const FoldEntry broadcast{entry.registerForm, found->second, Fold::Kind::Broadcast,
-                              entry.operand,      true,          entry.unfolds};
-    added[entry.registerForm].push_back(broadcast);
-    addMasked(broadcast);
-  }
-
-  for (const auto &[index, entries] : added) {
-    const auto plain = tables.forms[index].folds.of(tables.folds);
-    const size_t first = appendAll(tables.folds, std::vector(plain.begin(), plain.end())).first;
-    for (const FoldEntry &entry : entries) {
-      description.foldEntries.push_back(entry);
-      if (entry.folds)
-        addFoldIfEverBest(description, entry, first);
-    }
-    tables.forms[index].folds = rangeFrom(first, tables.folds);
-  }
-  std::multimap<unsigned, FoldEntry> sorted;
-  for (const FoldEntry &entry : description.foldEntries)
-    sorted.emplace(entry.registerForm, entry);
-  llvm::copy(llvm::make_second_range(sorted), description.foldEntries.begin());
 }
 
 } // namespace pleat::model

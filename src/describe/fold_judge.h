@@ -1,0 +1,75 @@
+// Decides whether a register form and a memory form of the same shape are a pair.
+//
+// Both are run on samples, unless their semantics are written alike. A pair folds if the memory form refines
+// the other, and unfolds if the other refines it and a plain access of exactly its width exists.
+#pragma once
+
+#include "describe/samples.h"
+
+#include <deque>
+#include <map>
+
+namespace pleat::model {
+
+/// Where the memory operand lies while a form is tried.
+inline constexpr uint64_t foldedAddress = 0x7f00;
+
+/// The forms that only load or store a register, by class, size and direction.
+class PlainAccesses {
+public:
+  explicit PlainAccesses(const Description &description) : description_(description) {}
+
+  /// Whether one of them comes with these features, and needs no more alignment than `like`.
+  bool has(uint8_t registerClass, unsigned bytes, Direction direction, const Form &like, FeatureSet features);
+
+private:
+  const Description &description_;
+  std::map<std::tuple<uint8_t, unsigned, Direction>, std::vector<const Form *>> found_;
+};
+
+/// Holds memory forms against one operand of one form, whose runs it remembers.
+class FoldJudge {
+public:
+  struct Verdict {
+    std::string againstFolding, againstUnfolding; ///< Empty if nothing is.
+    bool isWrittenAlike = false;
+
+    void refuse(const std::string &cause) { againstFolding = againstUnfolding = cause; }
+    bool isRefused() const { return !againstFolding.empty() && !againstUnfolding.empty(); }
+  };
+
+  /// Without `explains`, a cause that samples show is only a word.
+  FoldJudge(Description &description, PlainAccesses &plain, unsigned index, unsigned position, bool explains)
+      : description_(description), plain_(plain), form_(description.tables.forms[index]),
+        meaning_(description.semantics.forms[index]), position_(position),
+        operand_(meaning_.operands[position]), explains_(explains) {}
+
+  Fold::Kind kind() const {
+    return !operand_.isOutput ? Fold::Kind::Load
+           : operand_.isInput ? Fold::Kind::LoadAndStore
+                              : Fold::Kind::Store;
+  }
+
+  Verdict judge(unsigned index);
+
+private:
+  bool hasExtraRegisters(const FormSemantics &meaning) const;
+  Term address() const;
+  Term inMemory(Term term) const;
+  bool isSameButForMemory(const FormSemantics &meaning);
+  void compareOnSamples(const FormSemantics &meaning, Verdict &verdict);
+  void compareRuns(Run &plain, Run &folded, Type type, unsigned round, Verdict &verdict) const;
+  std::string inputsOf(unsigned round) const;
+
+  Description &description_;
+  PlainAccesses &plain_;
+  const Form &form_;
+  const FormSemantics &meaning_;
+  unsigned position_;
+  const OperandSemantics &operand_;
+  bool explains_;
+  std::vector<Statement> statementsInMemory_;
+  std::deque<Run> before_, after_;
+};
+
+} // namespace pleat::model
