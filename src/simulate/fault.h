@@ -1,3 +1,4 @@
+// How the simulator reports that a run cannot go on.
 #pragma once
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,5 +1,5 @@
-// Most of an instruction's semantics may be about flags that nothing reads. This finds which matter, in
-// straight-line code. Where control leaves, a state is live if it is so at any place where control arrives.
+// Finds which states may be read after each instruction, since most of its semantics may be about flags that
+// are not. Where control leaves, a state is live if it is so at any place where control arrives.
 #include "simulate/program.h"
 
 namespace pleat::simulation {

@@ -1,3 +1,5 @@
+// Both sides of a library call: the stub on the target, and the host's answer.
+//
 // A stub's buffer has a slot for each parameter, and then a va_list. The result replaces the first slot.
 #include "ir/builder.h"
 #include "simulate/library.h"

@@ -1,0 +1,75 @@
+// What the processor says about a run: the lines of --trace, and the place of a fault.
+#include "emit/emit.h"
+#include "simulate/processor.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace pleat::simulation {
+
+std::string Processor::nameOf(Register reg) const {
+  const auto names = target_.info(reg).names.of(target_.texts);
+  // The name that an operand as wide as the register has.
+  for (const model::FormSemantics &form : program_.semantics.forms)
+    for (const model::OperandSemantics &operand : form.operands)
+      if (operand.isRegister() && operand.registerClass == target_.info(reg).registerClass &&
+          operand.type.bits() == operand.wholeRegister.bits() && operand.detail < names.size())
+        return std::string(target_.text(names[operand.detail]));
+  return std::string(target_.text(names[0]));
+}
+
+void Processor::noteChange(const std::string &place, const Datum &value) {
+  const std::string digits = llvm::toString(value.bits, 16, false, false, /*UpperCase=*/false);
+  changes_ += (changes_.empty() ? "" : ", ") + place + (value.type == i1 ? " = " : " = 0x") + digits;
+}
+
+const std::string &Processor::assemblyAt(size_t position) {
+  const LoadedInstruction &instruction = program_.code[position];
+  std::string &text = assembly_[position];
+  if (text.empty()) {
+    const std::string lines =
+        assemblyOf(target_, program_.module, instruction.routine->function, instruction.node);
+    for (const llvm::StringRef line : llvm::split(lines, '\n'))
+      text += (text.empty() ? "" : "; ") + line.trim().str();
+  }
+  return text;
+}
+
+void Processor::printTrace(size_t position) {
+  constexpr unsigned placeWidth = 16, assemblyWidth = 36;
+  const LoadedInstruction &instruction = program_.code[position];
+  const Routine &routine = *instruction.routine;
+  if (routine.library && instruction.form)
+    return;
+  std::string line;
+  llvm::raw_string_ostream out(line);
+  if (routine.library)
+    out << llvm::left_justify(routine.name, placeWidth) << " (library)";
+  else
+    out << llvm::left_justify(routine.name + "+" + std::to_string(position - routine.start), placeWidth)
+        << ' ' << llvm::left_justify(assemblyAt(position), assemblyWidth) << ' ' << changes_;
+  output_.flush();
+  errors_ << llvm::StringRef(line).rtrim().str() + '\n';
+}
+
+std::string Processor::describePlace() {
+  constexpr size_t maxPlaces = 6;
+  std::string text;
+  size_t shown = 0;
+  callers_.push_back(current_);
+  for (const size_t position : llvm::reverse(callers_)) {
+    const LoadedInstruction &instruction = program_.code[position];
+    const Routine *routine = instruction.routine;
+    if (!routine || !routine->whyMissing.empty())
+      continue;
+    if (shown++ == maxPlaces)
+      return text + "\n  ...";
+    text += (shown == 1 ? "\n  in " : "\n  called from ") + routine->name;
+    if (instruction.form && !routine->library)
+      text += "+" + std::to_string(position - routine->start) + ": " + assemblyAt(position);
+  }
+  return text;
+}
+
+} // namespace pleat::simulation
