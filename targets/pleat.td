@@ -1,4 +1,4 @@
-// The class library of Pleat's descriptions.
+// The class library of Pleat's descriptions. docs/descriptions.md is its reference.
 #ifndef PLEAT_TD
 #define PLEAT_TD
 
@@ -502,7 +502,7 @@ class AddendField<int relocationType, int byteOffset, int byteCount, int unitByt
   int unit = unitBytes;
 }
 
-// A description has exactly one. src/target/target.h explains the fields.
+// A description has exactly one. docs/descriptions.md explains the fields.
 class Machine<string machineName> {
   string name = machineName;
   list<string> architectures = [machineName];

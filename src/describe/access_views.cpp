@@ -2,7 +2,6 @@
 // are proposed from the form's operands, and those are kept that it is seen to refine.
 #include "describe/accesses.h"
 #include "describe/binding.h"
-#include "describe/derivation.h"
 
 #include <llvm/ADT/STLExtras.h>
 

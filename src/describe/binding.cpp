@@ -125,6 +125,15 @@ Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
       .first->second;
 }
 
+bool isWorthViewing(const Description &description, unsigned form) {
+  if (!isDerived(description.tables.forms[form]))
+    return true;
+  const Term value =
+      description.semantics.forms[description.semantics.forms[form].origin].statements[0].value;
+  return description.tables.forms[form].broadcastLanes == 0 &&
+         (value->is(Kind::Operand) || value->is(Op::Load));
+}
+
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful) {
   std::vector<bool> isFold(description.formCount());
   for (const FoldEntry &entry : description.foldEntries)

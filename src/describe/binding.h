@@ -51,6 +51,10 @@ private:
   std::map<std::tuple<Terms, Terms, bool>, Trial> trials_;
 };
 
+/// Of the forms that are made from others, only the masked copies, loads and stores are worth viewing: the
+/// selector finds the rest through the forms that they are made from.
+bool isWorthViewing(const Description &description, unsigned form);
+
 /// For each form: whether it is the load fold of a form for which `isUseful` is set.
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful);
 

@@ -5,10 +5,6 @@
 
 namespace pleat::model {
 
-/// Of the forms that are made from others, only the masked copies, loads and stores are worth viewing: the
-/// selector finds the rest through the forms that they are made from.
-bool isWorthViewing(const Description &description, unsigned form);
-
 class Source;
 
 /// Runs the stages up to the fold table, which needs no rule.

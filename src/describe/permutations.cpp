@@ -1,5 +1,5 @@
 // Finds the forms that only move the contents of vector registers, by watching where they go: permutations of
-// bytes, packings, lookups by a vector of indices, and those that collect signs.
+// bytes, packings, lookups in one register or two by a vector of indices, and those that collect signs.
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -247,7 +247,7 @@ void derivePermutations(Description &description) {
     if (candidate.immediate)
       numbers = tables.immediates[candidate.meaning->operands[*candidate.immediate].detail];
     const Bytes random = candidate.sample(0);
-    bool isBlind = false;
+    bool isPermutation = false; // For some immediate.
     for (int64_t number = numbers.min; number <= numbers.max; number += numbers.multipleOf) {
       candidate.number = static_cast<int32_t>(number);
       const Sources sources = candidate.guessSources();
@@ -260,14 +260,14 @@ void derivePermutations(Description &description) {
         continue;
       // Arithmetic can look like a permutation on random bytes, but not on edge values.
       const auto holds = [&](unsigned round) { return candidate.follows(sources, candidate.sample(round)); };
-      const bool onlyMoves = isBlind && movesLanes(candidate.meaning->statements[0].value);
+      const bool onlyMoves = isPermutation && movesLanes(candidate.meaning->statements[0].value);
       if (!onlyMoves && !llvm::all_of(llvm::seq(1U, confirmingRounds), holds))
         continue;
-      isBlind = true;
+      isPermutation = true;
       rivals.push_back(features);
       addPermutation(tables, candidate, sources);
     }
-    if (isBlind || candidate.immediate || candidate.registers.size() != 2)
+    if (isPermutation || candidate.immediate || candidate.registers.size() != 2)
       continue;
     const unsigned shortest =
         description.shortestVectorBits(candidate.meaning->operands[candidate.registers[0]].registerClass) / 8;

@@ -38,8 +38,8 @@ Op cheapest(const Description &description, FeatureSet features, Test test) {
   return found;
 }
 
-/// The forms for one size, from those that the features allow if there are any. Better than a form that needs
-/// more alignment than the stack has is any other.
+/// The forms for one size. It prefers those that need no more alignment than the stack has, and among them
+/// those that the features allow.
 Transfer findTransfer(const Description &description, uint8_t registerClass, unsigned bytes,
                       FeatureSet available) {
   Transfer transfer{bytes, 1};

@@ -86,7 +86,7 @@ std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::functi
   case Op::Load: return machine.load(term->type, operands[0].bits.getLimitedValue());
   case Op::Store: machine.store(operands[0], operands[1].bits.getLimitedValue()); return operands[0];
   case Op::Branch: return operands[0];
-  case Op::ThreadPointer: return machine.threadPointer(term->type);
+  case Op::ThreadPointer: return Datum::undefined(term->type);
   default: return evaluate(term->op, term->type, operands, term->mask, &machine.floats);
   }
 }

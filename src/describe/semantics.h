@@ -99,7 +99,6 @@ public:
   virtual void setReservedRegister(Register reg, const Datum &value) = 0;
   virtual Datum load(Type type, uint64_t address) = 0;
   virtual void store(const Datum &value, uint64_t address) = 0;
-  virtual Datum threadPointer(Type type) { return Datum::undefined(type); }
   /// What a form has raised.
   virtual void raise(const FloatUnit &unit, uint8_t flags) {
     floats.raised |= unit.isStandard ? flags : uint8_t{FloatEnvironment::Unknown};

@@ -400,15 +400,6 @@ bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
 
 } // namespace
 
-bool isWorthViewing(const Description &description, unsigned form) {
-  if (!isDerived(description.tables.forms[form]))
-    return true;
-  const Term value =
-      description.semantics.forms[description.semantics.forms[form].origin].statements[0].value;
-  return description.tables.forms[form].broadcastLanes == 0 &&
-         (value->is(Kind::Operand) || value->is(Op::Load));
-}
-
 std::vector<RefusedView> refusedViewsOf(Description &description, unsigned form) {
   std::vector<RefusedView> refusals;
   const std::vector<Statement> &statements = description.semantics.forms[form].statements;

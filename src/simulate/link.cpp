@@ -1,5 +1,6 @@
 // Does a linker's work: places code and data, and then fills in every field that names a symbol.
 #include "describe/accesses.h"
+#include "describe/description.h"
 #include "emit/symbols.h"
 #include "ir/error.h"
 #include "simulate/fault.h"
@@ -103,8 +104,7 @@ void Linker::placeRoutine(Routine &routine) {
       if (isGeneric(op))
         throw CompileError("in function '" + routine.name + "': '" + std::string(infoOf(op).spelling) +
                            "' cannot be simulated");
-      const model::FormSemantics &semantics =
-          program_.semantics.forms[static_cast<unsigned>(op) - genericOpCount];
+      const model::FormSemantics &semantics = program_.semantics.forms[model::formIndex(op)];
       code.push_back({computesOpaquely(semantics) ? Kind::Opaque : Kind::Form, &routine, value,
                       &target_.form(op), &semantics});
     }

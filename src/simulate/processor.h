@@ -20,7 +20,7 @@ public:
   int call(uint64_t address, std::span<const uint64_t> arguments);
   /// How often each of Program::code has run.
   std::span<const uint64_t> counts() const { return counts_; }
-  /// Those that instructions have taken beyond their costs.
+  /// The cycles that each routine's instructions have taken beyond their costs.
   const std::map<const Routine *, uint64_t> &extraCycles() const { return extraCycles_; }
 
 private:
@@ -47,7 +47,7 @@ private:
   void jump(uint64_t address);
   void leaveReturnAddress(uint64_t address);
   void returnToCaller();
-  /// Those that hold the first arguments, or results, of this type.
+  /// The registers that hold the first arguments, or results, of this type.
   std::span<const Register> registersFor(Range rules, Type type) const;
 
   Datum &operator[](Register reg) { return registers_[static_cast<unsigned>(reg)]; }
