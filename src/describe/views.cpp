@@ -368,7 +368,8 @@ bool isViewable(const Description &description, unsigned index, const Statement 
     if (&other != &viewed && !isHarmless)
       return false;
   }
-  if (contains(viewed.value, [](Term part) { return isSpecialAccess(part) || part->is(Op::ThreadPointer); }))
+  const auto isSpecial = [](Term part) { return isSpecialAccess(part) || part->is(Op::ThreadPointer); };
+  if (contains(viewed.value, isSpecial) || contains(viewed.guard, isSpecial))
     return false;
   switch (viewed.kind) {
   case Statement::Kind::SetOperand: return true;
