@@ -43,6 +43,20 @@ void checkRoles(Source &source, const Description &description) {
     source.fail(record, "no instruction just returns; add one whose semantics are [(ret)]");
 }
 
+/// What an instruction's fields make later passes rely on.
+void checkRestrictions(Source &source, const Description &description) {
+  for (const Record *record : source.enumerate("Instruction")) {
+    for (const Form &form : source.forms.at(record).of(description.tables.forms)) {
+      if (form.registers == Form::Registers::Ascending && (form.commutes[0] != 0 || form.commutes[1] != 1))
+        source.fail(*record,
+                    "AscendingRegisters may exchange its first two operands, but they do not commute");
+      if (form.is(Form::HasDelaySlot | Form::HasForbiddenSlot) &&
+          description.tables.machines[0].nop == noForm)
+        source.fail(*record, "no instruction can fill its slot; add one with no operands and no semantics");
+    }
+  }
+}
+
 } // namespace
 
 void model::deriveThroughFolds(Source &source, Description &description) {
@@ -50,12 +64,13 @@ void model::deriveThroughFolds(Source &source, Description &description) {
   readReferenceValues(source, description);
   readAssemblySyntax(source, description);
   readForms(source, description);
-  readBranchMark(source, description);
+  readNamedInstructions(source, description);
   readHazards(source, description);
   checkEncodings(source, description);
   deriveFormFacts(description);
   deriveRoles(description);
   checkRoles(source, description);
+  checkRestrictions(source, description);
   deriveFolds(description);
 }
 

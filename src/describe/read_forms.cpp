@@ -60,7 +60,7 @@ private:
     if (isAddress(record)) {
       const bool isMemory = record.isSubClassOf("Memory");
       if (isMemory)
-        form_.alignment = source_.number(record, "alignment", 1, 1 << 15);
+        form_.alignment = source_.powerOfTwo(record, "alignment", 1 << 15);
       return {Operand::Kind::Address, isMemory ? source_.type(record, "type") : Type(),
               static_cast<uint8_t>(source_.indexOf(source_.child(record, "mode")))};
     }
@@ -147,9 +147,12 @@ private:
       rest = rest.split('$').second;
       if (rest.consume_front("$"))
         continue;
-      rest.consume_front("{");
-      draft_.operandNamed(
-          rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; }));
+      const bool isBraced = rest.consume_front("{");
+      const StringRef name =
+          rest.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+      draft_.operandNamed(name);
+      if (isBraced && !rest.drop_front(name.size()).starts_with("}"))
+        draft_.fail("in its syntax, ${" + name + " must end with } or .suffix}");
     }
   }
 
@@ -158,14 +161,18 @@ private:
   std::string withBroadcast(std::string syntax) const {
     if (form_.broadcastLanes == 0)
       return syntax;
-    const std::string address =
-        "$" + llvm::find_if(choices_, [](const Choice &each) { return isAddress(*each.record); })->name.str();
+    const Choice *memory =
+        llvm::find_if(choices_, [](const Choice &each) { return isAddress(*each.record); });
+    if (memory == choices_.end())
+      draft_.fail("it broadcasts, so its vector must come from a Memory operand");
+    const std::string address = "$" + memory->name.str();
     const size_t place = (syntax + ",").find(address + ",");
     if (place == std::string::npos)
       draft_.fail("it broadcasts, so a comma or the end of its syntax must follow " + address);
-    const auto [before, after] = source_.string(instruction_, "broadcastSyntax").split("$lanes");
-    return syntax.insert(place + address.size(),
-                         (before + Twine(unsigned{form_.broadcastLanes}) + after).str());
+    const auto pieces = llvm::split(source_.string(instruction_, "broadcastSyntax"), "$lanes");
+    syntax.insert(place + address.size(), llvm::join(pieces, std::to_string(form_.broadcastLanes)));
+    checkSyntax(syntax);
+    return syntax;
   }
 
   void deriveStatements() {
@@ -324,14 +331,6 @@ void readForms(Source &source, Description &description) {
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
   encodings.finish();
-  const Record &machine = source.machine();
-  if (const Record *cleaner = machine.getValueAsOptionalDef("cleanRegisters")) {
-    const unsigned form = source.forms.at(cleaner).first;
-    if (!description.tables.forms[form].operands.empty())
-      source.fail(machine, "'cleanRegisters' must be an instruction without operands");
-    description.tables.machines[0].cleanRegisters = Target::formOp(form);
-    description.tables.machines[0].cleanBytes = source.number(machine, "cleanBytes", 1, UINT16_MAX);
-  }
 }
 
 } // namespace pleat::model

@@ -37,10 +37,7 @@ private:
   }
 
   uint8_t alignmentLog2(const Record &record, StringRef field) const {
-    const int64_t alignment = source_.number(record, field, 1);
-    if (!llvm::isPowerOf2_64(alignment))
-      source_.fail(record, "'" + field + "' must be a power of two");
-    return llvm::Log2_64(alignment);
+    return llvm::Log2_32(source_.powerOfTwo(record, field));
   }
 
   FeatureSet withImplied(const Record &record, StringRef field) const {
@@ -110,7 +107,7 @@ private:
       section.name = text(*record, "name");
       section.type = source_.number(*record, "type", 0, UINT32_MAX);
       section.flags = source_.number(*record, "flags", 0, UINT32_MAX);
-      section.alignment = 1U << alignmentLog2(*record, "alignment");
+      section.alignment = source_.powerOfTwo(*record, "alignment");
       section.bytes = appendAll(tables_.numbers, source_.numbers(*record, "bytes"));
     }
   }
@@ -195,6 +192,11 @@ private:
       if (!record.isValueUnset(field) && !source_.flag(source_.child(record, field), "reserved"))
         source_.fail(record, "the allocator would use its " + field + "; give " +
                                  source_.child(record, field).getName() + " 'let reserved = true'");
+    for (const StringRef field :
+         {"stackPointer", "framePointer", "basePointer", "linkRegister", "scratchRegister"})
+      if (const Record *reg = record.getValueAsOptionalDef(field);
+          reg && tables_.registers[source_.indexOf(*reg)].registerClass == noIndex)
+        source_.fail(record, "its " + field + " is in no register class; add " + reg->getName() + " to one");
     machine.framePointer = source_.registerOf(source_.child(record, "framePointer"));
     machine.basePointer = source_.optionalRegister(record, "basePointer");
     machine.linkRegister = source_.optionalRegister(record, "linkRegister");
@@ -206,7 +208,7 @@ private:
     if (machine.zero != Register::None && !source_.flag(source_.child(record, "zeroRegister"), "reserved"))
       source_.fail(record, "the zero register must be reserved");
     machine.returnAddressDwarfNumber = source_.number(record, "returnAddressDwarfNumber", 0, UINT16_MAX);
-    machine.stackAlignment = 1U << alignmentLog2(record, "stackAlignment");
+    machine.stackAlignment = source_.powerOfTwo(record, "stackAlignment");
     machine.redZoneBytes = source_.number(record, "redZoneBytes");
     machine.windowBytes = source_.number(record, "windowBytes");
     machine.hasLibrary = source_.flag(record, "hasLibrary");
@@ -259,14 +261,22 @@ void readHazards(Source &source, Description &description) {
   }
 }
 
-void readBranchMark(Source &source, Description &description) {
-  const Record &machine = source.machine();
-  if (machine.isValueUnset("branchMark"))
-    return;
-  const Range forms = source.forms.lookup(&source.child(machine, "branchMark"));
-  if (forms.count != 1 || !description.tables.forms[forms.first].operands.empty())
-    source.fail(machine, "the branchMark must be an instruction without operands");
-  description.tables.machines[0].branchMark = Target::formOp(forms.first);
+void readNamedInstructions(Source &source, Description &description) {
+  const Record &record = source.machine();
+  const auto formNamedBy = [&](StringRef field) {
+    const Range forms = source.forms.at(&source.child(record, field));
+    if (forms.count != 1 || !description.tables.forms[forms.first].operands.empty())
+      source.fail(record,
+                  "the " + field + " must be an instruction without operands, and not isAssemblyOnly");
+    return Target::formOp(forms.first);
+  };
+  Machine &machine = description.tables.machines[0];
+  if (!record.isValueUnset("branchMark"))
+    machine.branchMark = formNamedBy("branchMark");
+  if (!record.isValueUnset("cleanRegisters")) {
+    machine.cleanRegisters = formNamedBy("cleanRegisters");
+    machine.cleanBytes = source.number(record, "cleanBytes", 1, UINT16_MAX);
+  }
 }
 
 } // namespace pleat::model

@@ -13,7 +13,7 @@ public:
       return input(ReferenceInput::Symbol);
     const Term value = readAs({&source_.dag(owner_, "value")}, description_.pointer());
     if (contains(value, [](Term term) {
-          return term->is(Expression::Kind::Opaque) ||
+          return term->is(Expression::Kind::State) ||
                  (term->is(Expression::Kind::Operation) && !isEvaluable(term->op));
         }))
       fail("the value of a reference may use only arithmetic");

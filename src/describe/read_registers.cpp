@@ -44,19 +44,22 @@ void readClass(const Source &source, Description &description, const Record &rec
   holder.bits = source.number(record, "width", 1, Type::maxElementBits);
   holder.isStack = source.flag(record, "isStack");
   const size_t firstRegister = tables.registerLists.size();
-  for (const Record *member : source.children(record, "registers")) {
-    RegisterInfo &info = tables.registers[source.indexOf(*member)];
+  const auto claim = [&](const Record &member) {
+    RegisterInfo &info = tables.registers[source.indexOf(member)];
     if (info.registerClass != noIndex)
-      source.fail(record, member->getName() +
+      source.fail(record, member.getName() +
                               " is in a class already; classes must be disjoint, so remove it from one");
     info.registerClass = index;
+  };
+  for (const Record *member : source.children(record, "registers")) {
+    claim(*member);
     holder.members.insert(source.registerOf(*member));
     if (!source.flag(*member, "reserved"))
       tables.registerLists.push_back(source.registerOf(*member));
   }
   holder.allocationOrder = rangeFrom(firstRegister, tables.registerLists);
   for (const Record *extra : source.children(record, "extraRegisters")) {
-    tables.registers[source.indexOf(*extra)].registerClass = index;
+    claim(*extra);
     tables.registerLists.push_back(source.registerOf(*extra));
   }
   holder.extraRegisters = rangeFrom(holder.allocationOrder.end(), tables.registerLists);

@@ -41,6 +41,8 @@ public:
     Term result = nullptr;
     for (const DagInit *tree : trees)
       result = readStep(*tree, tree == trees.back() ? rule.pattern->type : Type());
+    if (lowered_.contains(rule.pattern))
+      fail("a step is the pattern itself, so the rule would apply without end; use other operations");
     if (rule.kind != RuleKind::Condition)
       finishWith(result, rule.pattern->type);
     widenSteps();

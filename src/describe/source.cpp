@@ -76,6 +76,13 @@ int64_t Source::number(const Record &record, StringRef field, int64_t min, int64
   return result;
 }
 
+uint32_t Source::powerOfTwo(const Record &record, StringRef field, int64_t max) const {
+  const auto result = static_cast<uint32_t>(number(record, field, 1, max));
+  if (!std::has_single_bit(result))
+    fail(record, "'" + field + "' must be a power of two");
+  return result;
+}
+
 StringRef Source::string(const Record &record, StringRef field) const {
   return expect<llvm::StringInit>(record, field, record.getValueInit(field)).getValue();
 }
@@ -146,8 +153,16 @@ ImmediateKind Source::immediateKind(const Record &immediate) const {
   kind.min = isSigned ? llvm::minIntN(kind.bits) * kind.multipleOf : 0;
   kind.max = (isSigned ? llvm::maxIntN(kind.bits) : static_cast<int64_t>(llvm::maxUIntN(kind.bits))) *
              kind.multipleOf;
-  kind.min += number(immediate, "bias");
-  kind.max += number(immediate, "bias");
+  if (const int64_t bias = number(immediate, "bias"); bias != 0) {
+    const Type held = type(immediate, "type");
+    const unsigned width = std::min(held.elementBits(), 64U);
+    const int64_t limit = kind.min + bias < 0 || width == 64 ? llvm::maxIntN(width)
+                                                             : static_cast<int64_t>(llvm::maxUIntN(width));
+    if (kind.max > limit - bias)
+      fail(immediate, "with its bias, its numbers do not fit " + held.name() + "; use a wider type");
+    kind.min += bias;
+    kind.max += bias;
+  }
   return kind;
 }
 

@@ -29,6 +29,7 @@ public:
   unsigned indexOf(const Record &record) const { return indices_.at(&record); }
 
   int64_t number(const Record &record, llvm::StringRef field, int64_t min = 0, int64_t max = INT32_MAX) const;
+  uint32_t powerOfTwo(const Record &record, llvm::StringRef field, int64_t max = INT32_MAX) const;
   bool flag(const Record &record, llvm::StringRef field) const { return number(record, field) != 0; }
   llvm::StringRef string(const Record &record, llvm::StringRef field) const;
   const Record &child(const Record &record, llvm::StringRef field) const;
@@ -79,8 +80,8 @@ void readReferenceValues(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.
 void readForms(Source &source, Description &description);
 void readHazards(Source &source, Description &description);
-/// The one instruction that the Machine names.
-void readBranchMark(Source &source, Description &description);
+/// The instructions that the Machine names, since their semantics do not show what they are for.
+void readNamedInstructions(Source &source, Description &description);
 /// Constraints, modifiers and the rest of what inline assembly needs.
 void readAssemblySyntax(Source &source, Description &description);
 /// Checks and lowers the hand-written rules, expansions and symbol accesses.
