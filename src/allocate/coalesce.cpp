@@ -80,7 +80,7 @@ void LiveRanges::coalesce() {
     if (facts.leader || facts.uses.empty())
       continue;
     const Node &node = function_[value];
-    const uint8_t registerClass = target_.registerClassOf(node.type);
+    const uint8_t registerClass = facts.registerClass;
     const bool isUnused =
         capacities_[value] == 0 && facts.uses.count == 1 && uses[facts.uses.first].kind == Use::Kind::MovedTo;
     if (isUnused && !target_.registerClasses[registerClass].isStack)

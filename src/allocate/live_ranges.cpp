@@ -2,6 +2,8 @@
 
 #include "allocate/occupancy.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -10,6 +12,7 @@ namespace pleat {
 void LiveRanges::compute(Occupancy &occupancy) {
   values_.assign(function_.nodes.size(), {});
   defined_.clear();
+  usedClasses_.assign(target_.registerClasses.size(), false);
   remoteUses_.resize(1);
   segments.clear();
   affinities_.clear();
@@ -36,6 +39,8 @@ void LiveRanges::compute(Occupancy &occupancy) {
 void LiveRanges::noteDefinition(Value value, Point point) {
   ValueFacts &facts = values_[value];
   facts.definition = point;
+  facts.registerClass = target_.registerClassOf(function_.typeOf(value));
+  usedClasses_[facts.registerClass] = true;
   facts.localEnd = nextReadPoint(point);
   ++facts.uses.count;
   defined_.push_back(value);
@@ -241,17 +246,31 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
   });
 }
 
+/// Those of the classes that hold some value.
+RegisterSet LiveRanges::usableRegisters() const {
+  RegisterSet registers;
+  for (const auto [index, registerClass] : llvm::enumerate(target_.registerClasses)) {
+    if (!usedClasses_[index])
+      continue;
+    registers = registers | registerClass.members;
+    if (hasExtraRegisters(registerClass, function_.attributes.features))
+      for (const Register reg : registerClass.extraRegisters.of(target_.registerLists))
+        registers.insert(reg);
+  }
+  return registers;
+}
+
 void LiveRanges::collectUses(Occupancy &occupancy) {
-  occupancy.reset(target_.registers.size(), blockStarts_.back());
+  const RegisterSet registers = usableRegisters();
+  occupancy.reset(registers, blockStarts_.back());
   // The calls within one word of points claim their registers together.
   const Convention *convention = nullptr;
   uint32_t callWord = 0;
   uint64_t callMask = 0;
   auto flushCalls = [&] {
     if (callMask != 0)
-      for (size_t reg = 0; reg < target_.registers.size(); ++reg)
-        if (!convention->preserved.contains(static_cast<Register>(reg)))
-          occupancy.fix(static_cast<Register>(reg), callWord, callMask);
+      for (const Register reg : registers - convention->preserved)
+        occupancy.fix(reg, callWord, callMask);
     callMask = 0;
   };
   for (uint32_t position = 0; position < function_.order.size(); ++position) {

@@ -123,6 +123,7 @@ private:
     Range uses;
     BundleId bundle;
     Value leader; ///< Of the union-find set, while coalescing.
+    uint8_t registerClass = 0;
   };
   struct RemoteUse {
     Point end;
@@ -140,6 +141,7 @@ private:
   void buildSegments(Value value);
   Point furthestEnd(Value value);
   bool affordsLong(WorkBudget &budget, std::span<const Segment> list) const;
+  RegisterSet usableRegisters() const;
   void collectUses(Occupancy &occupancy);
   void collectInstruction(uint32_t number, float frequency, Occupancy &occupancy);
   void commuteForTie(Value instruction, uint32_t number);
@@ -163,6 +165,7 @@ private:
   const ControlFlow &flow_;
   IdVector<Value, ValueFacts> values_;
   std::vector<Value> defined_; ///< In order of definition.
+  std::vector<uint8_t> usedClasses_;
   std::vector<Value> instructions_;
   std::vector<uint32_t> blockOfNumber_;
   std::vector<Point> blockStarts_;

@@ -4,6 +4,8 @@
 
 #include "allocate/live_ranges.h"
 
+#include <utility>
+
 namespace pleat {
 
 using PieceId = Id<struct PieceTag>;
@@ -12,9 +14,13 @@ class Occupancy {
 public:
   static constexpr Point never = ~0U;
 
-  void reset(unsigned registerCount, Point pointCount) {
-    stride_ = pointCount / 64 + 1;
-    const size_t size = static_cast<size_t>(stride_) * registerCount;
+  /// The other registers share one row, which means nothing.
+  void reset(RegisterSet registers, Point pointCount) {
+    const size_t stride = pointCount / 64 + 1;
+    size_t size = stride;
+    rows_.fill(0);
+    for (const Register reg : registers)
+      rows_[static_cast<size_t>(reg)] = std::exchange(size, size + stride);
     taken_.assign(size, 0);
     fixed_.assign(size, 0);
     firstOwner_.assign(size, 0);
@@ -125,7 +131,7 @@ private:
     uint32_t next; ///< 0 ends the list.
   };
 
-  size_t row(Register reg) const { return static_cast<size_t>(reg) * stride_; }
+  size_t row(Register reg) const { return rows_[static_cast<size_t>(reg)]; }
   bool isClear(const std::vector<uint64_t> &table, Register reg, std::span<const Segment> segments) const {
     const uint64_t *words = &table[row(reg)];
     uint64_t tested = 0;
@@ -137,7 +143,7 @@ private:
     return isClear;
   }
 
-  uint32_t stride_ = 0;
+  std::array<uint32_t, RegisterSet::capacity> rows_;
   mutable uint64_t wordsTested_ = 0;
   std::vector<uint64_t> taken_, fixed_;
   std::vector<uint32_t> firstOwner_;

@@ -109,7 +109,7 @@ Location Resolver::memoryOf(BundleId id) {
   const uint32_t size = std::bit_ceil(transfer.bytes);
   const auto segments = bundle.segments.of(ranges_.segments);
   if (sharedSlots_.empty())
-    slotOccupancy_.reset(maxSharedSlots, readPoint(ranges_.numberCount()));
+    slotOccupancy_.reset(RegisterSet::first(maxSharedSlots), readPoint(ranges_.numberCount()));
   size_t shared =
       function_.attributes.callsReturnsTwice || !ranges_.affords(budget_, segments) ? maxSharedSlots : 0;
   while (shared < sharedSlots_.size() && (function_.stackObjects[sharedSlots_[shared]].size != size ||

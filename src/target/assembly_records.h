@@ -1,0 +1,53 @@
+// The records of a Target that only inline assembly needs.
+#pragma once
+
+#include "target/register_records.h"
+
+namespace pleat {
+
+/// A code by which inline assembly asks for a register or a number.
+struct Constraint {
+  Text code;
+  Text epilogue;         ///< For an output that is not left in a register: what sets the byte $result.
+  Range registers;       ///< In Target::registerLists. Empty if any of the class will do.
+  Range nameWidths;      ///< In Target::numbers: the bits that each of a register's names stands for.
+  uint8_t registerClass; ///< noIndex if it asks for a number.
+  int64_t min, max;
+};
+
+/// A letter that changes how inline assembly prints an operand.
+struct Modifier {
+  enum class Kind : uint8_t {
+    Name,   ///< A register's name number `number`.
+    Bare,   ///< An immediate without its prefix.
+    Offset, ///< An address, `number` bytes further on.
+    Zero,   ///< The zero register, in place of the number 0.
+  };
+  char letter;
+  Kind kind;
+  uint8_t number;
+};
+
+/// Another way to write a word of assembly.
+struct Spelling {
+  enum class Kind : uint8_t { Mnemonic, Condition, Register };
+  Text written, meant;
+  Kind kind;
+};
+
+/// An intrinsic that is a fixed statement of inline assembly. pleat.td explains the fields.
+struct AssemblyIntrinsic {
+  Text name, text, constraints;
+  bool usesStack, returnsTwice;
+};
+
+/// What it takes to read assembly, beyond the syntax of the forms. pleat.td explains the fields.
+struct AssemblySyntax {
+  Range suffixes, prefixes; ///< In Target::texts.
+  Text programCounter, narrowAddressPrefix;
+  Text labelExit, stackDiscard;
+  Text opening, closing;
+  Text ownDialect, otherDialect;
+};
+
+} // namespace pleat
