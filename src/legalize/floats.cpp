@@ -202,6 +202,14 @@ Value Legalizer::integerToFloat(Value node) {
   const Type type = typeOf(node), from = source.type();
   const bool isSigned = opOf(node) == Op::SignedToFloat;
   const Extension extension = isSigned ? SignBits : ZeroBits;
+  if (formatOf(type) == Brain && from.bits() > precisionOf(f32)) {
+    // What a float might round is folded into the last bit that is kept, so that only the second rounding
+    // counts.
+    const Term zeros = (isSigned ? source.apply(Op::Abs) : source).apply(Op::LeadingZeros);
+    const Term spare =
+        (constant(from, 1) << constant(from, from.bits() - 16).apply(Op::USubSaturate, zeros)) - 1;
+    return emitLike(node, f32, {(source | ((source & spare) + spare)) & ~spare}).convert(Op::FTruncate, type);
+  }
   if (type.bits() == 16)
     return emitLike(node, f32, {source}).convert(Op::FTruncate, type);
   for (const Type wider : can_->integers())

@@ -33,6 +33,7 @@ Term Term::operator-() const { return legalizer_->constant(type(), 0) - *this; }
 void Legalizer::run() {
   chooseCapabilities(isStrict() ? Capabilities::Floats::Quiet : Capabilities::Floats::Loose);
   floatEffects_ = 0;
+  expansionDepth_ = 0;
   pieces_.clear();
   origins_.clear();
   halves_.clear();
@@ -324,6 +325,9 @@ Value Legalizer::tryExpansion(Value node) {
   const Rule *rule = matcher_.findPure(RuleKind::Expansion, node, match);
   if (!rule)
     return {};
+  if (constexpr unsigned maxDepth = 64; ++expansionDepth_ > maxDepth)
+    throw CompileError("the description's expansions of " + std::string(infoOf(opOf(node)).spelling) +
+                       " on " + typeOf(node).name() + " lead back to themselves");
   Values results;
   for (const Step &step : rule->steps.of(target_.steps)) {
     Values operands;
@@ -344,6 +348,7 @@ Value Legalizer::tryExpansion(Value node) {
     const int64_t immediate = step.op == Op::Reduce ? static_cast<int64_t>(Op::Add) : 0;
     results.push_back(step.op == Op::Alias ? operands[0] : emit(step.op, step.type, operands, immediate));
   }
+  --expansionDepth_;
   return results.back();
 }
 

@@ -443,6 +443,7 @@ private:
   IdVector<BlockId, uint8_t> hasNewParameters_;
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;
+  unsigned expansionDepth_ = 0;
   uint16_t floatEffects_ =
       0;                 ///< Of the node being lowered. Each floating-point operation made for it gets them.
   Range resultPassings_; ///< The function's, as they were.

@@ -32,6 +32,9 @@ public:
         pointer_(target_.machine().pointer) {}
 
   void run() {
+    for (const Symbol &symbol : module_.symbols)
+      if (symbol.threadLocal != ThreadLocalModel::None)
+        throw CompileError("the thread-local variable '" + symbol.name + "' cannot be simulated");
     program_.code.push_back({Kind::Finish});
     for (Routine &routine : program_.routines)
       placeRoutine(routine);
