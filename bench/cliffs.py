@@ -5,6 +5,7 @@ import argparse
 import hashlib
 import sys
 from pathlib import Path
+from statistics import fmean
 
 import shapes
 import toolchain
@@ -28,10 +29,14 @@ def module_of(name: str, size: int) -> Path:
     return path
 
 
-def cost_of(command: list[str | Path], runs: int) -> tuple[float, int]:
-    """The least CPU time and peak memory."""
-    measurements = [measure([*LIMITS, *command]) for _ in range(runs)]
-    return min(each.cpu_seconds for each in measurements), min(each.peak_bytes for each in measurements)
+def costs_of(small: list[str | Path], large: list[str | Path], runs: int) -> list[tuple[float, int]]:
+    """The least CPU time and peak memory of each command.
+
+    They take turns. The small one counts by its mean over GROWTH runs, so that both meet as much of the machine's noise.
+    """
+    rounds = [([measure([*LIMITS, *small]) for _ in range(GROWTH)], [measure([*LIMITS, *large])]) for _ in range(runs)]
+    return [(min(fmean(each.cpu_seconds for each in turn) for turn in turns), min(turn[0].peak_bytes for turn in turns))
+            for turns in zip(*rounds)]
 
 
 def main() -> int:
@@ -51,8 +56,8 @@ def main() -> int:
     for name in options.names or shapes.SHAPES:
         command = [options.pleat, "-j1", "-filetype=obj", *options.flags.split(), "-o", "/dev/null"]
         try:
-            (small_time, small_memory), (time, memory) = (
-                cost_of([*command, module_of(name, size)], options.runs) for size in (options.size // GROWTH, options.size))
+            (small_time, small_memory), (time, memory) = costs_of(
+                [*command, module_of(name, options.size // GROWTH)], [*command, module_of(name, options.size)], options.runs)
         except CommandFailed as failure:
             print(f"{name:22}FAILED: {str(failure).splitlines()[-2:]}", flush=True)
             failed += 1
