@@ -6,13 +6,12 @@ import argparse
 import os
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import debian_sources
 import toolchain
-from commands import BUILD, ROOT, CommandFailed, run
+from commands import BUILD, ROOT, CommandFailed, run, run_main
 from measure import children_cpu_seconds
 
 OUTPUT = BUILD / "own-builds"
@@ -94,7 +93,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

@@ -2,12 +2,11 @@
 """Compares the size of Pleat's code with llc's, for a machine whose programs cannot be timed here."""
 
 import argparse
-import sys
 from statistics import geometric_mean
 
 import toolchain
 import workloads
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, run, run_main
 from machines import add_target_option
 from measure import code_bytes
 
@@ -36,7 +35,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

@@ -4,10 +4,12 @@ import fcntl
 import shlex
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -45,6 +47,14 @@ def run(command: Command, cwd: Path | None = None, timeout: float | None = None)
         errors = result.stderr.splitlines()[:_ERROR_LINES_SHOWN]
         raise CommandFailed("\n".join([quote(command), *errors, ending]))
     return result.stdout
+
+
+def run_main(main: Callable[[], int | None]) -> NoReturn:
+    """Exits with the script's status, or with the message of a command that failed."""
+    try:
+        sys.exit(main())
+    except CommandFailed as failure:
+        sys.exit(f"error: {failure}")
 
 
 @contextmanager

@@ -7,11 +7,10 @@ Each must print what it prints on x86-64. Its inner loop is compared with the on
 import argparse
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import toolchain
-from commands import BUILD, ROOT, Command, CommandFailed, quote, run
+from commands import BUILD, ROOT, Command, CommandFailed, quote, run, run_main
 
 EXAMPLES = ROOT / "examples/connex"
 OUTPUT = BUILD / "connex"
@@ -67,7 +66,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

@@ -2,10 +2,9 @@
 """Compiles the Lua interpreter with Pleat, runs it, and shows the compile time beside llc's."""
 
 import argparse
-import sys
 
 import toolchain
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, run, run_main
 from measure import measure
 from workloads import LUA
 
@@ -39,7 +38,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

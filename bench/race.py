@@ -6,7 +6,6 @@ ever adds.
 """
 
 import argparse
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from statistics import geometric_mean
 import chart
 import toolchain
 import workloads
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, CommandFailed, run, run_main
 from measure import Measurement, code_bytes, instruction_count, measure
 from toolchain import Compiler
 from workloads import Workload
@@ -184,7 +183,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

@@ -5,10 +5,9 @@ Times are CPU times. The programs take turns and each figure is the least seen.
 """
 
 import argparse
-import sys
 
 import toolchain
-from commands import BUILD, ROOT, CommandFailed, run
+from commands import BUILD, ROOT, CommandFailed, run, run_main
 from measure import measure
 
 OUTPUT = BUILD / "race"
@@ -43,7 +42,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import debian_sources
-from commands import BUILD, ROOT, CommandFailed, locked, run, writing
+from commands import BUILD, ROOT, locked, run, run_main, writing
 from machines import X86_64, Machine, add_target_option
 
 BENCH = ROOT / "bench"
@@ -213,7 +213,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except CommandFailed as failure:
-        sys.exit(f"error: {failure}")
+    run_main(main)

@@ -3,14 +3,13 @@
 
 import re
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
 import vector_programs
-from commands import BUILD, CommandFailed, quote
+from commands import BUILD, CommandFailed, quote, run_main
 
 BATCH = 10
 # The batches take turns at these.
@@ -85,4 +84,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

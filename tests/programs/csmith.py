@@ -4,7 +4,6 @@
 A seed whose program runs for over a second is skipped, and a later seed takes its place.
 """
 
-import sys
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ import bench_path  # noqa: F401
 import csmith_corpus
 import harness
 import toolchain
-from commands import CommandFailed
+from commands import run_main
 from csmith_corpus import Program
 from harness import MODES, OPTIMIZED, Steps
 from machines import X86_64, Machine, add_target_option
@@ -79,7 +78,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

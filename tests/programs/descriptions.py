@@ -5,7 +5,6 @@ import re
 import shutil
 import string
 import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, ROOT, Command, CommandFailed
+from commands import BUILD, ROOT, Command, CommandFailed, run_main
 from harness import Steps
 from toolchain import link_command
 from workloads import ZLIB
@@ -164,7 +163,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -7,7 +7,6 @@ the seeds at fault are alone.
 
 import random
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, run, run_main
 from harness import MODES, Steps
 
 FOLDER = BUILD / "tests/exceptions"
@@ -130,7 +129,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

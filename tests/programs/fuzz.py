@@ -3,12 +3,12 @@
 
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
+from commands import run_main
 
 # A script with its arguments, and how many programs it tries.
 CAMPAIGNS = (
@@ -51,4 +51,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -4,7 +4,6 @@
 import os
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import bench_path  # noqa: F401
 import harness
-from commands import BUILD, CommandFailed
+from commands import BUILD, CommandFailed, run_main
 from harness import Steps
 
 PROGRAM = """
@@ -150,4 +149,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -7,12 +7,11 @@ that Pleat does not describe, or of a kind of difference that docs/folds.md expl
 
 import json
 import re
-import sys
 from collections import Counter
 
 import bench_path  # noqa: F401
 import harness
-from commands import CommandFailed, run
+from commands import run, run_main
 
 # These match the name of LLVM's register form.
 OTHER_EXTENSIONS = re.compile("|".join([
@@ -77,7 +76,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

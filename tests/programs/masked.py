@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Runs random masked loads, stores, gathers and scatters against guard pages, at each level of features."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import bench_path  # noqa: F401
 import harness
 import masked_cases
 import toolchain
-from commands import BUILD
+from commands import BUILD, run_main
 from harness import MODES, Steps
 from levels import LEVELS, Level
 
@@ -51,4 +50,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

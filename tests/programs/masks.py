@@ -4,7 +4,6 @@
 Code that this processor cannot run goes to the simulator.
 """
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ import bench_path  # noqa: F401
 import harness
 import masks_generator
 import toolchain
-from commands import BUILD
+from commands import BUILD, run_main
 from harness import MODES, Steps
 from levels import LEVELS, Level
 
@@ -55,4 +54,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -2,7 +2,6 @@
 """Runs every intrinsic of msa.h under qemu on edge and random values, and compares with llc's build."""
 
 import re
-import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -11,7 +10,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, run
+from commands import BUILD, run, run_main
 from harness import MODES, Steps
 from machines import MIPS64
 
@@ -105,4 +104,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -7,7 +7,6 @@ A failing input is cut down line by line, and kept.
 import random
 import re
 import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, ROOT, quote, run
+from commands import BUILD, ROOT, quote, run, run_main
 
 OUTPUT = BUILD / "test-programs/mutations"
 LIMITS = ("prlimit", "--cpu=20", "--core=0")
@@ -141,4 +140,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -8,7 +8,6 @@ LLVM's constant folder has the last word.
 """
 
 import random
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -17,7 +16,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, CommandFailed, run, run_main
 from harness import MODES, Steps
 from machines import MIPS64, X86_64, Machine, add_target_option
 from random_ir_generator import Generator
@@ -156,7 +155,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -8,13 +8,12 @@ Pleat's, so llc's builds with and without optimization must still agree.
 import argparse
 import re
 import shlex
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bench_path  # noqa: F401
 import toolchain
-from commands import CommandFailed, run
+from commands import CommandFailed, run, run_main
 from machines import Machine, add_target_option
 
 WRONG_OUTPUT = "the program prints something else"
@@ -79,4 +78,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Checks that functions which provoke the passes on generic code compute what llc -O0's builds compute."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from random import Random
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD
+from commands import BUILD, run_main
 from harness import OPTIMIZED, UNOPTIMIZED, Steps
 from rewrites_cases import FAMILIES, Case
 
@@ -64,4 +63,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -2,14 +2,13 @@
 """Checks that AVX-512 changes no instruction of the workloads' functions that use no vector register."""
 
 import re
-import sys
 from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
 import workloads
-from commands import BUILD, run
+from commands import BUILD, run, run_main
 
 WITHOUT = "-mattr=+avx2,+fma,+f16c"
 WITH = WITHOUT + ",+avx512vl,+avx512bw,+avx512dq,+avx512cd"
@@ -39,4 +38,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -2,7 +2,6 @@
 """Builds the last commit with pleat-c++, fetched from a git URL as another project would, and tests the result."""
 
 import shutil
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,7 @@ import bench_path  # noqa: F401
 import harness
 import installed
 import toolchain
-from commands import BUILD, ROOT, run
+from commands import BUILD, ROOT, run, run_main
 from harness import Steps
 from workloads import LUA, SQLITE, ZLIB
 
@@ -86,4 +85,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -3,7 +3,6 @@
 
 import random
 import re
-import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
@@ -12,7 +11,7 @@ from pathlib import Path
 import against_llc
 import bench_path  # noqa: F401
 import harness
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, CommandFailed, run, run_main
 from harness import Steps
 from workloads import host_has
 
@@ -116,7 +115,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -6,7 +6,6 @@ signature; a function on which they do is compared with clang alone, and counted
 """
 
 import random
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +14,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD
+from commands import BUILD, run_main
 from harness import MODES, Steps
 from machines import X86_64, Machine, add_target_option
 
@@ -164,4 +163,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Checks that llvm-stress's random modules compile, with every pass and allocation verified."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, CommandFailed
+from commands import BUILD, CommandFailed, run_main
 from harness import MODES, Steps
 from machines import Machine, add_target_option
 from reduce import reduce
@@ -51,4 +50,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -5,7 +5,6 @@ It runs every constrained operation on edge values of every type, and then rando
 """
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,7 +16,7 @@ import harness
 import strict_cases
 import strict_programs
 import toolchain
-from commands import BUILD, CommandFailed
+from commands import BUILD, CommandFailed, run_main
 from float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format
 from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
 from machines import X86_64, Machine, add_target_option
@@ -128,4 +127,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Runs every atomic operation alone and under contention, and every model of thread-local storage."""
 
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,7 +10,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD
+from commands import BUILD, run_main
 from harness import MODES, OPTIMIZED, Steps
 from machines import X86_64, Machine, add_target_option
 
@@ -138,4 +137,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_main(main)

@@ -5,7 +5,6 @@ Each program checks itself. One that clang rejects, or that fails with llc too, 
 """
 
 import re
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from tempfile import TemporaryDirectory
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, CommandFailed, run, writing
+from commands import BUILD, CommandFailed, run, run_main, writing
 from harness import Steps
 from machines import Machine, add_target_option
 from toolchain import Compiler
@@ -97,7 +96,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

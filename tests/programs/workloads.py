@@ -2,7 +2,6 @@
 """Checks that real programs compiled by Pleat print what they print when compiled by llc for x86-64."""
 
 import hashlib
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ import bench_path  # noqa: F401
 import harness
 import toolchain
 import workloads
-from commands import BUILD, CommandFailed, run, writing
+from commands import BUILD, CommandFailed, run, run_main, writing
 from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
 from machines import Machine, add_target_option
 from workloads import ZLIB, Workload
@@ -162,7 +161,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)

@@ -6,7 +6,6 @@ AVX too, if it has such a form. Intrinsics whose features this processor lacks a
 """
 
 import re
-import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ import against_llc
 import bench_path  # noqa: F401
 import harness
 from against_llc import SLOT_BYTES
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, run, run_main
 from workloads import host_has
 
 FOLDER = BUILD / "tests/x86_intrinsics"
@@ -117,7 +116,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except CommandFailed as error:
-        sys.exit(f"error: {error}")
+    run_main(main)
