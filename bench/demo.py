@@ -4,11 +4,12 @@
 import argparse
 
 import toolchain
-from commands import BUILD, run, run_main
+from commands import BUILD, Command, run, run_main
 from measure import measure
 from workloads import LUA
 
 OUTPUT = BUILD / "demo"
+RUNS = 3
 
 SCRIPT = """
 local a, b, numbers = 0, 1, {}
@@ -16,6 +17,11 @@ for i = 1, 12 do a, b, numbers[i] = b, a + b, b end
 print(("  Hello from %s, compiled by Pleat."):format(_VERSION))
 print(("  Fibonacci: %s; ratio %.5f"):format(table.concat(numbers, " "), b / a))
 """
+
+
+def least_seconds(command: Command) -> float:
+    """The first run also pays for loading the compiler from disk."""
+    return min(measure(command).cpu_seconds for _ in range(RUNS))
 
 
 def main() -> None:
@@ -26,10 +32,10 @@ def main() -> None:
     module = LUA.module()
     OUTPUT.mkdir(parents=True, exist_ok=True)
 
-    print("Compiling the Lua interpreter, on one thread:", flush=True)
-    ours = measure(pleat.command_line(module, OUTPUT / "lua.o")).cpu_seconds
+    print(f"Compiling the Lua interpreter on one thread, least of {RUNS} runs:", flush=True)
+    ours = least_seconds(pleat.command_line(module, OUTPUT / "lua.o"))
     print(f"  {pleat.name:11}{ours:7.3f} s", flush=True)
-    theirs = measure(llc.command_line(module, OUTPUT / "lua-llc.o")).cpu_seconds
+    theirs = least_seconds(llc.command_line(module, OUTPUT / "lua-llc.o"))
     print(f"  {llc.name:11}{theirs:7.3f} s, {theirs / ours:.1f} times as long")
 
     run(toolchain.link_command(OUTPUT / "lua.o", OUTPUT / "lua"))
