@@ -60,6 +60,11 @@ MIPS64 = Machine(
 MACHINES = {machine.name: machine for machine in (X86_64, MIPS64)}
 
 
+def host_has(*features: str) -> bool:
+    """The names are those of /proc/cpuinfo."""
+    return set(features) <= set(Path("/proc/cpuinfo").read_text().split())
+
+
 def add_target_option(parser: argparse.ArgumentParser) -> None:
     def named(name: str) -> Machine:
         if name not in MACHINES:

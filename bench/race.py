@@ -16,6 +16,7 @@ import chart
 import toolchain
 import workloads
 from commands import BUILD, CommandFailed, run, run_main
+from machines import host_has
 from measure import Measurement, code_bytes, instruction_count, measure
 from toolchain import Compiler
 from workloads import Workload
@@ -172,8 +173,8 @@ def main() -> None:
         race_threads(options.pleat, workloads.SQLITE, options.runs)
     unfolded = Compiler("pleat no folds", [*pleat.command, "--no-folds"])
     race(vectorized, [(llc, pleat), (unfolded, pleat)], options.runs,
-         not options.no_run and workloads.host_has("avx2", "fma", "bmi2"))
-    has_avx512 = workloads.host_has("avx512vl", "avx512bw", "avx512dq", "avx512cd")
+         not options.no_run and host_has("avx2", "fma", "bmi2"))
+    has_avx512 = host_has("avx512vl", "avx512bw", "avx512dq", "avx512cd")
     race(masked, [(llc, pleat)], options.runs, not options.no_run and has_avx512)
     if masked and not has_avx512:
         print("This processor lacks AVX-512, so these are counts of the instructions in each object.")

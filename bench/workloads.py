@@ -171,7 +171,7 @@ RUST = _stand_alone("rust", "collections.rs", 100)
 
 WORKLOADS = (LUA, ZLIB, SQLITE, ZSTD, STB, JSON, EIGEN, RUST)
 
-# These three joined the race after Pleat had been tuned on the others. The tests leave them out.
+# Pleat was not tuned on these three. The tests leave them out.
 MUJS = Workload(name="mujs", package="mujs", sources="one.c main.c",
                 arguments=(str(DRIVERS / "mix.js"), "60"), quick_arguments=(str(DRIVERS / "mix.js"), "1"))
 BZIP2 = Workload(name="bzip2", package="bzip2",
@@ -184,22 +184,18 @@ KERNELS = _stand_alone("kernels", "kernels.c", 6000, "-fno-math-errno")
 V3_WORKLOADS = tuple(workload.at_level("v3") for workload in (KERNELS, STB, EIGEN, ZSTD))
 MASKS = _stand_alone("masks", "masks.c", 25000)
 V4_WORKLOADS = tuple(workload.at_level("v4") for workload in (MASKS, KERNELS, STB, EIGEN))
-
-
-def host_has(*features: str) -> bool:
-    """The names are those of /proc/cpuinfo."""
-    return set(features) <= set(Path("/proc/cpuinfo").read_text().split())
+ALL_WORKLOADS = (*RACED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--only", action="append", choices=[w.name for w in (*RACED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)],
+    parser.add_argument("--only", action="append", choices=[w.name for w in ALL_WORKLOADS],
                         help="take this workload alone (may be repeated)")
 
 
 def select(names: list[str] | None, machine: Machine = X86_64) -> list[Workload]:
     """The workloads that --only names, or all that the machine has."""
     if names:
-        return [w for w in (*RACED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS) if w.name in names]
+        return [w for w in ALL_WORKLOADS if w.name in names]
     return [w for w in WORKLOADS if w.is_portable or machine is X86_64]
 
 

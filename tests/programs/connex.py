@@ -3,13 +3,14 @@
 
 import re
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
 import vector_programs
-from commands import BUILD, CommandFailed, quote, run_main
+from commands import Command, CommandFailed, quote, run_main
 
 BATCH = 10
 # The batches take turns at these.
@@ -17,7 +18,7 @@ MODES = [*harness.MODES, harness.OPTIMIZED]
 LAYOUTS = ["", "e-p1:16:16", "e-p:32:32-p1:32:32"]
 
 
-def outputs(command):
+def outputs(command: Command) -> tuple[dict[int, bytes], str]:
     """What each program prints, by its seed; and what the command said if it failed."""
     result = subprocess.run(command, capture_output=True, timeout=1200)
     parts = re.split(rb"\nprogram (\d+)\n", result.stdout)
@@ -26,9 +27,8 @@ def outputs(command):
     return dict(zip(map(int, parts[1::2]), parts[2::2])), ending
 
 
-def check(simulator, lanes, seeds):
-    """Gives a report, or None, for each seed."""
-    folder = BUILD / f"tests/connex/{lanes}-{seeds[0]}"
+def check(simulator: Path, lanes: int, seeds: range) -> list[harness.Outcome]:
+    folder = harness.OUTPUT / f"connex/{lanes}-{seeds[0]}"
     folder.mkdir(parents=True, exist_ok=True)
     text = vector_programs.module(seeds, lanes)
     turn = seeds[0] // BATCH
@@ -51,7 +51,7 @@ def check(simulator, lanes, seeds):
     command = [simulator, *target, *MODES[turn % len(MODES)], "--verify-each", module]
     actual, ending = outputs(command)
 
-    def report(seed):
+    def report(seed: int) -> str | None:
         if actual.get(seed) == expected[seed]:
             return None
         if ending:
@@ -66,21 +66,13 @@ def check(simulator, lanes, seeds):
     return [report(seed) for seed in seeds]
 
 
-def main():
+def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=60, metavar="N",
-                        help="how many programs to try (default: 60)")
-    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    harness.add_seed_options(parser, 60, "programs")
     parser.add_argument("--lanes", type=toolchain.positive, default=128, metavar="N", help="of the machine (default: 128)")
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.count)
-    batches = [seeds[start:start + BATCH] for start in range(0, len(seeds), BATCH)]
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for reports in pool.map(lambda batch: check(options.pleat.with_name("pleat-sim"), options.lanes, batch), batches):
-            for report in reports:
-                score.record(report)
-    return score.finish()
+    check_batch = partial(check, options.pleat.with_name("pleat-sim"), options.lanes)
+    return harness.Score().run(check_batch, harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 
 if __name__ == "__main__":

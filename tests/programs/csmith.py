@@ -40,9 +40,8 @@ def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode:
           steps: Steps) -> None:
     executable = program.folder / f"pleat-{machine.name}"
     object_file = executable.with_suffix(".o")
-    compiler = toolchain.pleat(pleat, *mode, "--verify-each")
     object_file.unlink(missing_ok=True)
-    steps.run(compiler.command_line(program.module(front_end, machine), object_file), timeout=60)
+    harness.compile_both_ways(toolchain.pleat(pleat, *mode), program.module(front_end, machine), object_file, steps)
     steps.run(machine.link_command(object_file, executable))
     steps.expect(steps.run(machine.run_command(executable), timeout=60), program.expected)
     object_file.unlink()
@@ -50,8 +49,8 @@ def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode:
 
 
 def first_failure(pleat: Path, machine: Machine, reduces: bool, program: Program) -> str | None:
+    name = harness.name_of(range(program.seed, program.seed + 1))
     for front_end, mode in configurations(program.seed, machine):
-        name = f"seed {program.seed} (alone: --first-seed {program.seed} --count 1)"
         if failure := harness.attempt(name, partial(check, pleat, machine, program, front_end, mode)):
             reduced = reduces and reduce(pleat, (*mode, "--verify-each"), program.module(front_end, machine), machine)
             return f"{failure}\n    reduced to {reduced}" if reduced else failure
@@ -60,21 +59,15 @@ def first_failure(pleat: Path, machine: Machine, reduces: bool, program: Program
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=200, metavar="N",
-                        help="how many programs to run (default: 200)")
-    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S",
-                        help="where the seeds start (default: 1)")
+    harness.add_seed_options(parser, 200, "programs", first=1)
     parser.add_argument("--reduce", action="store_true", help="cut each failing module down, which takes minutes")
     add_target_option(parser)
     options = parser.parse_args()
 
     with ThreadPoolExecutor(options.jobs) as pool:
         programs = gather(pool, options.first_seed, options.count)
-        seeds_tried = programs[-1].seed - options.first_seed + 1
-        score = harness.Score(skipped=seeds_tried - len(programs))
-        for failure in pool.map(partial(first_failure, options.pleat, options.target, options.reduce), programs):
-            score.record(failure)
-    return score.finish()
+    score = harness.Score(skipped=programs[-1].seed - options.first_seed + 1 - len(programs))
+    return score.run(partial(first_failure, options.pleat, options.target, options.reduce), programs, options.jobs).finish()
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ import shutil
 import string
 import subprocess
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,12 +13,12 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, ROOT, Command, CommandFailed, run_main
+from commands import ROOT, Command, CommandFailed, run_main
 from harness import Steps
 from toolchain import link_command
 from workloads import ZLIB
 
-OUTPUT = BUILD / "test-programs" / "descriptions"
+OUTPUT = harness.OUTPUT / "descriptions"
 TARGETS = ROOT / "targets"
 
 
@@ -155,11 +154,7 @@ def main() -> int:
     parser.add_argument("--test", action="append", choices=TESTS, help="run this test alone (may be repeated)")
     options = parser.parse_args()
     ZLIB.module()
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(partial(run_test, options.pleat), options.test or TESTS):
-            score.record(failure)
-    return score.finish()
+    return harness.Score().run(partial(run_test, options.pleat), options.test or TESTS, options.jobs).finish()
 
 
 if __name__ == "__main__":

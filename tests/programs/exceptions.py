@@ -6,18 +6,16 @@ the seeds at fault are alone.
 """
 
 import random
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, run, run_main
+from commands import run, run_main
 from harness import MODES, Steps
 
-FOLDER = BUILD / "tests/exceptions"
+OUTPUT = harness.OUTPUT / "exceptions"
 BATCH = 50
 VARIABLES = [*(f"n{index}" for index in range(9)), "x0", "x1"]
 PRELUDE = """
@@ -87,45 +85,34 @@ class Generator:
         return f"{{ {' '.join(starts)} {self.block(3, False)} return {' + '.join(f'Word({name})' for name in VARIABLES)}; }}"
 
 
-def compare(pleat: Path, seeds: range, folder: Path, steps: Steps) -> None:
-    batch, source, module = seeds.start // BATCH, folder / "program.cpp", folder / "program.bc"
+def translate(seeds: range, level: str, module: Path, steps: Steps) -> None:
+    """Writes the program beside the module."""
+    source = module.with_suffix(".cpp")
     functions = (f"Word f{seed}(Word input) {Generator(seed).body()}" for seed in seeds)
     calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
     source.write_text("\n".join([PRELUDE, *functions, f"int main() {{ {calls} }}\n"]))
-    steps.run(["clang++-22", "-w", "-O1" if batch % 4 else "-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c",
-               source, "-o", module])
+    steps.run(["clang++-22", "-w", level, "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c", source, "-o", module])
+
+
+def compare(pleat: Path, seeds: range, folder: Path, steps: Steps) -> None:
+    batch, module = seeds.start // BATCH, folder / "program.bc"
+    translate(seeds, "-O1" if batch % 4 else "-O0", module, steps)
     expected = run([toolchain.llc("-O0").build(module, folder / "expected", "-lstdc++")])
-    compiler = toolchain.pleat(pleat, *MODES[batch % len(MODES)], "--verify-each")
-    steps.run(compiler.command_line(module, folder / "actual.o"), timeout=60)
+    harness.compile_both_ways(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), module, folder / "actual.o", steps)
     steps.run(toolchain.link_command(folder / "actual.o", folder / "actual", "-lstdc++"))
     steps.expect(steps.run([folder / "actual"], timeout=60), expected)
 
 
-def check(pleat: Path, seeds: range) -> list[str | None]:
-    """The outcome of each seed. A failure leaves its files behind."""
-    folder = FOLDER / f"{seeds.start}+{len(seeds)}"
-    folder.mkdir(parents=True, exist_ok=True)
-    failure = harness.attempt(f"seeds {seeds.start} to {seeds[-1]}", partial(compare, pleat, seeds, folder))
-    if not failure:
-        shutil.rmtree(folder)
-    elif len(seeds) > 1:
-        outcomes = check(pleat, seeds[:len(seeds) // 2]) + check(pleat, seeds[len(seeds) // 2:])
-        if any(outcomes):
-            return outcomes
-    return [failure] * len(seeds)
+def check(pleat: Path, seeds: range, folder: Path) -> str | None:
+    return harness.attempt(harness.name_of(seeds), partial(compare, pleat, seeds, folder))
 
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=200, metavar="N", help="how many functions (default: 200)")
-    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    harness.add_seed_options(parser, 200, "functions")
     options = parser.parse_args()
-    seeds, score = range(options.first_seed, options.first_seed + options.count), harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for outcomes in pool.map(partial(check, options.pleat), (seeds[at:at + BATCH] for at in range(0, len(seeds), BATCH))):
-            for failure in outcomes:
-                score.record(failure)
-    return score.finish()
+    check_batch = partial(harness.halve_failures, partial(check, options.pleat), OUTPUT)
+    return harness.Score().run(check_batch, harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 
 if __name__ == "__main__":

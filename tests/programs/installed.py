@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Tries Pleat outside the checkout: installed and moved, unpacked from its package, and under ccache and distcc."""
 
+import argparse
 import os
 import socket
 import subprocess
@@ -141,6 +142,7 @@ def distributed(steps: Steps, folder: Path) -> None:
 
 
 def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     score = harness.Score()
     for test in (moved, packaged, cached, distributed):
         with TemporaryDirectory() as folder:

@@ -1,10 +1,9 @@
 """The levels of features at which vector code is tested."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import bench_path  # noqa: F401
-from machines import MIPS64, X86_64, Machine
+from machines import MIPS64, X86_64, Machine, host_has
 
 
 @dataclass(frozen=True)
@@ -15,7 +14,7 @@ class Level:
     attributes: str = ""  # Of each function.
 
     def runs_here(self) -> bool:
-        return not self.needs or self.needs in Path("/proc/cpuinfo").read_text().split()
+        return not self.needs or host_has(self.needs)
 
 
 NARROW = '"min-legal-vector-width"="0"'

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Runs random masked loads, stores, gathers and scatters against guard pages, at each level of features."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +8,11 @@ import bench_path  # noqa: F401
 import harness
 import masked_cases
 import toolchain
-from commands import BUILD, run_main
+from commands import run_main
 from harness import MODES, Steps
 from levels import LEVELS, Level
 
+OUTPUT = harness.OUTPUT / "masked"
 DRIVER = Path(__file__).with_name("masked_driver.c")
 
 
@@ -30,23 +30,17 @@ def check(pleat: Path, level: Level, seeds: range, folder: Path, steps: Steps) -
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=300, metavar="N",
-                        help="how many accesses to try (default: 300)")
-    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    harness.add_seed_options(parser, 300, "accesses")
     parser.add_argument("--level", choices=LEVELS, action="append", help="try only this level")
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.count)
+    seeds = harness.seeds_of(options)
 
     def attempt(level: str) -> str | None:
-        return harness.attempt(level, partial(check, options.pleat, LEVELS[level], seeds, BUILD / "tests/masked" / level))
+        return harness.attempt(level, partial(check, options.pleat, LEVELS[level], seeds, OUTPUT / level))
 
     wanted = options.level or list(LEVELS)
     levels = [level for level in wanted if LEVELS[level].runs_here()]
-    score = harness.Score(skipped=len(wanted) - len(levels))
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(attempt, levels):
-            score.record(failure)
-    return score.finish()
+    return harness.Score(skipped=len(wanted) - len(levels)).run(attempt, levels, options.jobs).finish()
 
 
 if __name__ == "__main__":

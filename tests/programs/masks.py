@@ -4,7 +4,6 @@
 Code that this processor cannot run goes to the simulator.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +11,11 @@ import bench_path  # noqa: F401
 import harness
 import masks_generator
 import toolchain
-from commands import BUILD, run_main
+from commands import run_main
 from harness import MODES, Steps
 from levels import LEVELS, Level
+
+OUTPUT = harness.OUTPUT / "masks"
 
 
 def check(pleat: Path, level: Level, seeds: range, simulates: bool, folder: Path, steps: Steps) -> None:
@@ -31,24 +32,18 @@ def check(pleat: Path, level: Level, seeds: range, simulates: bool, folder: Path
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=200, metavar="N",
-                        help="how many functions to try (default: 200)")
-    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    harness.add_seed_options(parser, 200, "functions")
     parser.add_argument("--level", choices=LEVELS, action="append", help="try only this level")
     parser.add_argument("--simulate", action="store_true", help="use the simulator for every level")
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.count)
+    seeds = harness.seeds_of(options)
     names = options.level or list(LEVELS)
     simulated = [name for name in names if options.simulate or not LEVELS[name].runs_here()]
 
     def attempt(name: str) -> str | None:
-        return harness.attempt(name, partial(check, options.pleat, LEVELS[name], seeds, name in simulated,
-                                             BUILD / "tests/masks" / name))
+        return harness.attempt(name, partial(check, options.pleat, LEVELS[name], seeds, name in simulated, OUTPUT / name))
 
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(attempt, names):
-            score.record(failure)
+    score = harness.Score().run(attempt, names, options.jobs)
     print(f"{len(names) - len(simulated)} levels ran natively or under qemu, {len(simulated)} simulated")
     return score.finish()
 

@@ -4,7 +4,7 @@ A function is `void f(ptr in, ptr out)`. The module's `main` prints the name of 
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from random import Random
 
@@ -72,7 +72,7 @@ class Generator:
 
     # Operands.
 
-    def emit(self, text: str, width: int, lanes) -> Value:
+    def emit(self, text: str, width: int, lanes: Iterable[int]) -> Value:
         value = Value(f"%v{len(self.lines)}", width, tuple(int(lane) % (1 << width) for lane in lanes))
         self.lines.append(f"{value.name} = {text.replace('$type', value.type)}")
         return value

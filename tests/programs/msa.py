@@ -10,11 +10,11 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, run, run_main
+from commands import run, run_main
 from harness import MODES, Steps
 from machines import MIPS64
 
-FOLDER = BUILD / "tests/msa"
+OUTPUT = harness.OUTPUT / "msa"
 DRIVER = Path(__file__).with_name("msa_driver.c")
 WIDTHS = {"b": 8, "h": 16, "w": 32, "d": 64}
 ELEMENTS = {"f16": "half", "f32": "float", "f64": "double"}
@@ -81,7 +81,7 @@ def module() -> str:
 
 
 def output(compiler: toolchain.Compiler, steps: Steps) -> str:
-    source, program = FOLDER / "module.ll", FOLDER / "program"
+    source, program = OUTPUT / "module.ll", OUTPUT / "program"
     steps.run(compiler.command_line(source, source.with_suffix(".o")))
     steps.run(MIPS64.link_command(source.with_suffix(".o"), program, "-O1", DRIVER))
     return steps.run(MIPS64.run_command(program))
@@ -89,8 +89,8 @@ def output(compiler: toolchain.Compiler, steps: Steps) -> str:
 
 def main() -> int:
     pleat = harness.option_parser(__doc__).parse_args().pleat
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    (FOLDER / "module.ll").write_text(module())
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    (OUTPUT / "module.ll").write_text(module())
     expected = output(toolchain.llc("-O1"), Steps())
 
     def check(mode: tuple[str, ...], steps: Steps) -> None:

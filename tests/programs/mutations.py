@@ -8,17 +8,15 @@ import random
 import re
 import subprocess
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
-import toolchain
-from commands import BUILD, ROOT, quote, run, run_main
+from commands import ROOT, Command, quote, run, run_main
 
-OUTPUT = BUILD / "test-programs/mutations"
+OUTPUT = harness.OUTPUT / "mutations"
 LIMITS = ("prlimit", "--cpu=20", "--core=0")
 TOKEN = re.compile(r"\w+|\s+|.")
 EDGES = ("0", "1", "-1", "63", "64", "255", "256", "65536", "2147483648", "4294967295", "9223372036854775807",
@@ -31,7 +29,7 @@ class Reader:
     name: str
     suffix: str
     sample: Callable[[random.Random], str]
-    arguments: Callable[[Path], list]
+    arguments: Callable[[Path], Command]
     wrap: Callable[[str], str] = str
 
 
@@ -83,7 +81,7 @@ def readers(pleat: Path) -> list[Reader]:
     (OUTPUT / "small.ll").write_text("define i32 @f(i32 %a) {\n%b = mul i32 %a, 5\nret i32 %b\n}\n")
 
     def damaged(reader: Reader) -> Reader:
-        return Reader(reader.name, reader.suffix, lambda rng: mutate(reader.sample(rng), rng), reader.arguments, reader.wrap)
+        return replace(reader, sample=lambda rng: mutate(reader.sample(rng), rng))
 
     return [
         damaged(assembly_reader("x86-64", "x86_64-linux-gnu")),
@@ -123,19 +121,15 @@ def check(pleat: Path, reader: Reader, seed: int) -> str | None:
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=100, metavar="N", help="inputs for each parser (default: 100)")
-    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S")
+    harness.add_seed_options(parser, 100, "inputs for each parser", first=1)
     parser.add_argument("--only", default="", metavar="TEXT", help="the parsers whose names hold this")
     options = parser.parse_args()
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
     score = harness.Score()
-    seeds = range(options.first_seed, options.first_seed + options.count)
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for reader in readers(options.pleat):
-            if options.only in reader.name:
-                for failure in pool.map(partial(check, options.pleat, reader), seeds):
-                    score.record(failure)
+    for reader in readers(options.pleat):
+        if options.only in reader.name:
+            score.run(partial(check, options.pleat, reader), harness.seeds_of(options), options.jobs)
     return score.finish()
 
 

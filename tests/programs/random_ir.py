@@ -9,25 +9,23 @@ LLVM's constant folder has the last word.
 
 import random
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, CommandFailed, run, run_main
-from harness import MODES, Steps
-from machines import MIPS64, X86_64, Machine, add_target_option
+from commands import CommandFailed, run, run_main
+from harness import MODES, Outcome, Steps, Verdict
+from machines import MIPS64, X86_64, Machine, add_target_option, host_has
 from random_ir_generator import Generator
-from workloads import host_has
 
-FOLDER = BUILD / "tests/random_ir"
+OUTPUT = harness.OUTPUT / "random_ir"
 BATCH = 32
 PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3", *["x86-64-v4"] * host_has("avx512vl")]
 MIPS_PROCESSORS = ["i6400", "mips64r6"]
 NOT_ON_MIPS = ("bfloat", "x86_fp80")  # Its libraries have no functions for them.
-OVERRULED: set[int] = set()
 
 
 def write_module(machine: Machine, seeds: range, own: str, other: str, folder: Path) -> Path:
@@ -62,75 +60,55 @@ def digests(compiler: toolchain.Compiler, machine: Machine, seeds: range, folder
         if folds and own == "actual":
             fold_constants(module, own, seeds.start, folder / "program", MIPS64)
         steps.run(compiler.command_line(module, object_file, f"-mtriple={machine.triple}"), timeout=60)
-    steps.run(machine.link_command(objects[0], folder / "program", objects[1], FOLDER / f"{machine.name}.o", *machine.linkers["ld"]))
+    steps.run(machine.link_command(objects[0], folder / "program", objects[1], OUTPUT / f"{machine.name}.o", *machine.linkers["ld"]))
     return steps.run(machine.run_command(folder / "program", "digests"), timeout=60)
 
 
-def compare_digests(pleat: Path, expected: str, seeds: range, mode: tuple[str, ...], folder: Path, steps: Steps) -> None:
-    steps.expect(digests(toolchain.pleat(pleat, *mode, "--verify-each"), MIPS64, seeds, folder, steps), expected)
+def compare_digests(pleat: toolchain.Compiler, expected: str, seeds: range, folder: Path, steps: Steps) -> None:
+    steps.expect(digests(replace(pleat, command=[*pleat.command, "--verify-each"]), MIPS64, seeds, folder, steps), expected)
 
 
-def compare(pleat: Path, seeds: range, mode: tuple[str, ...], folder: Path, steps: Steps) -> None:
-    module, program = write_module(X86_64, seeds, "actual", "expected", folder), folder / "program"
-    steps.run(toolchain.pleat(pleat, *mode, "--verify-each").command_line(module, folder / "actual.o"), timeout=60)
-    steps.run(toolchain.link_command(folder / "actual.o", program, folder / "expected.o", FOLDER / f"{X86_64.name}.o"))
+def compare(pleat: toolchain.Compiler, seeds: range, folder: Path, steps: Steps) -> None:
+    module, program = folder / "actual.bc", folder / "program"
+    steps.run(["llvm-as-22", write_module(X86_64, seeds, "actual", "expected", folder), "-o", module])
+    harness.compile_both_ways(pleat, module, folder / "actual.o", steps)
+    steps.run(toolchain.link_command(folder / "actual.o", program, folder / "expected.o", OUTPUT / f"{X86_64.name}.o"))
     steps.expect(steps.run([program], timeout=60), "")
 
 
-def reference_test(pleat: Path, machine: Machine, seeds: range, processor: str, folder: Path,
-                   folds: bool) -> Callable[[range, tuple[str, ...], Path, Steps], None]:
+def reference_test(pleat: toolchain.Compiler, machine: Machine, seeds: range, processor: str, folder: Path,
+                   folds: bool) -> Callable[[Steps], None]:
     """Builds the reference, and gives the test against it."""
     if machine is MIPS64:
-        return partial(compare_digests, pleat, digests(toolchain.llc("-O1"), X86_64, seeds, folder, Steps(), folds))
+        expected = digests(toolchain.llc("-O1"), X86_64, seeds, folder, Steps(), folds)
+        return partial(compare_digests, pleat, expected, seeds, folder)
     reference = write_module(machine, seeds, "expected", "actual", folder)
     if folds:
         fold_constants(reference, "expected", seeds.start, folder / "program", machine)
     run(toolchain.llc("-O2", processor).command_line(reference, folder / "expected.o"), timeout=60)
-    return partial(compare, pleat)
+    return partial(compare, pleat, seeds, folder)
 
 
-def check(pleat: Path, machine: Machine, processors: list[str], seeds: range) -> tuple[list[str | None], int]:
-    """The outcome of each seed that ran, and how many did not. A failure leaves its files behind."""
-    folder = FOLDER / f"{seeds.start}+{len(seeds)}"
-    folder.mkdir(exist_ok=True)
-    outcome: tuple[list[str | None], int]
-    batch = seeds.start // BATCH
+def check(pleat: Path, machine: Machine, processors: list[str], seeds: range, folder: Path) -> Outcome:
+    batch, name = seeds.start // BATCH, harness.name_of(seeds)
     processor = f"-mcpu={processors[batch % len(processors)]}"
+    compiler = toolchain.pleat(pleat, *MODES[batch % len(MODES)], processor)
+    reference = partial(reference_test, compiler, machine, seeds, processor, folder)
     try:
-        test = reference_test(pleat, machine, seeds, processor, folder, folds=False)
+        test = reference(folds=False)
     except CommandFailed:
-        outcome = [], len(seeds)
-    else:
-        mode = (*MODES[batch % len(MODES)], processor)
-        name = f"seed {seeds.start} (alone: --first-seed {seeds.start} --count 1)"
-        failure = harness.attempt(name, partial(test, seeds, mode, folder))
-        if failure and len(seeds) == 1:
-            if (folder / "program").exists() and not harness.attempt(
-                    name, lambda steps: reference_test(pleat, machine, seeds, processor, folder, folds=True)(seeds, mode, folder, steps)):
-                print(f"seed {seeds.start}: llc is wrong, and Pleat agrees with the constant folder", flush=True)
-                OVERRULED.add(seeds.start)
-                return [None], 0
-            return [failure], 0
-        outcome = [failure] * len(seeds), 0
-    passed = bool(outcome[0]) and outcome[0][0] is None
-    if not passed and len(seeds) > 1:
-        first, second = (check(pleat, machine, processors, half)
-                         for half in (seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]))
-        # What fails only as a batch counts, unless llc has been shown wrong about one of its seeds.
-        if outcome[0] and not any(first[0] + second[0]) and not OVERRULED.intersection(seeds):
-            return outcome
-        outcome = first[0] + second[0], first[1] + second[1]
-    for file in folder.iterdir():
-        file.unlink()
-    folder.rmdir()
-    return outcome
+        return Verdict.SKIPPED
+    failure = harness.attempt(name, test)
+    if (failure and len(seeds) == 1 and (folder / "program").exists()
+            and not harness.attempt(name, lambda steps: reference(folds=True)(steps))):
+        print(f"seed {seeds.start}: llc is wrong, and Pleat agrees with the constant folder", flush=True)
+        return Verdict.EXCUSED
+    return failure
 
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
-    parser.add_argument("--count", type=toolchain.positive, default=640, metavar="N",
-                        help="how many functions to try (default: 640)")
-    parser.add_argument("--first-seed", type=int, default=0, metavar="S", help="where the seeds start (default: 0)")
+    harness.add_seed_options(parser, 640, "functions")
     parser.add_argument("--cpus", nargs="+", metavar="CPU",
                         help=f"batches take turns to be compiled for these (default: {PROCESSORS} or {MIPS_PROCESSORS})")
     add_target_option(parser)
@@ -138,20 +116,12 @@ def main() -> int:
     machine = options.target
     processors = options.cpus or (PROCESSORS if machine is X86_64 else MIPS_PROCESSORS)
 
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    for each in (X86_64, MIPS64)[:1 + (machine is MIPS64)]:
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    for each in [X86_64] if machine is X86_64 else [X86_64, machine]:
         run(["clang-22", *each.clang_flags, "-O1", "-fPIC", "-c", Path(__file__).with_name("random_ir_driver.c"),
-             "-o", FOLDER / f"{each.name}.o"])
-    seeds = range(options.first_seed, options.first_seed + options.count)
-    batches = [range(max(start, seeds.start), min(start + BATCH, seeds.stop))
-               for start in range(seeds.start // BATCH * BATCH, seeds.stop, BATCH)]
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failures, skipped in pool.map(partial(check, options.pleat, machine, processors), batches):
-            score.skipped += skipped
-            for failure in failures:
-                score.record(failure)
-    return score.finish()
+             "-o", OUTPUT / f"{each.name}.o"])
+    check_batch = partial(harness.halve_failures, partial(check, options.pleat, machine, processors), OUTPUT)
+    return harness.Score().run(check_batch, harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Checks that functions which provoke the passes on generic code compute what llc -O0's builds compute."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -9,12 +8,12 @@ from random import Random
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, run_main
+from commands import run_main
 from harness import OPTIMIZED, UNOPTIMIZED, Steps
 from rewrites_cases import FAMILIES, Case
 
 DRIVER = Path(__file__).with_name("rewrites_driver.c")
-FOLDER = BUILD / "tests/rewrites"
+OUTPUT = harness.OUTPUT / "rewrites"
 TEXT = "".join(chr(ord("A") + index % 26) for index in range(150))
 
 
@@ -50,16 +49,15 @@ def main() -> int:
     parser.add_argument("--seed", type=toolchain.positive, default=1, help="for the random cases (default: 1)")
     options = parser.parse_args()
 
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    sources = [FOLDER / f"{family.__name__}.ll" for family in FAMILIES]
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    sources = [OUTPUT / f"{family.__name__}.ll" for family in FAMILIES]
     for family, source in zip(FAMILIES, sources):
         source.write_text(module(list(family(Random(options.seed)))))
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(lambda source: harness.attempt(source.stem, partial(check, options.pleat, source)),
-                                sources):
-            score.record(failure)
-    return score.finish()
+
+    def attempt(source: Path) -> str | None:
+        return harness.attempt(source.stem, partial(check, options.pleat, source))
+
+    return harness.Score().run(attempt, sources, options.jobs).finish()
 
 
 if __name__ == "__main__":

@@ -8,14 +8,14 @@ import bench_path  # noqa: F401
 import harness
 import toolchain
 import workloads
-from commands import BUILD, run, run_main
+from commands import run, run_main
 
 WITHOUT = "-mattr=+avx2,+fma,+f16c"
 WITH = WITHOUT + ",+avx512vl,+avx512bw,+avx512dq,+avx512cd"
 
 
 def functions_of(pleat: Path, module: Path, features: str) -> dict[str, str]:
-    text = BUILD / "tests/scalar_code.s"
+    text = harness.OUTPUT / "scalar_code.s"
     run(toolchain.pleat(pleat, "-O2", features).command_line(module, text, filetype="asm"))
     return dict(re.findall(r"^\t\.type\s+(\S+),\s*@function\n(.*?)^\t\.size", text.read_text(), re.M | re.S))
 
@@ -24,7 +24,7 @@ def main() -> int:
     parser = harness.option_parser(__doc__)
     workloads.add_only_option(parser)
     options = parser.parse_args()
-    (BUILD / "tests").mkdir(parents=True, exist_ok=True)
+    harness.OUTPUT.mkdir(parents=True, exist_ok=True)
     score = harness.Score()
     for workload in workloads.select(options.only):
         without, with_it = (functions_of(options.pleat, workload.module(), features) for features in (WITHOUT, WITH))

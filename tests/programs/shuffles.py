@@ -11,9 +11,9 @@ from pathlib import Path
 import against_llc
 import bench_path  # noqa: F401
 import harness
-from commands import BUILD, CommandFailed, run, run_main
+from commands import CommandFailed, run, run_main
 from harness import Steps
-from workloads import host_has
+from machines import host_has
 
 LEVELS = {"x86-64": (), "x86-64-v2": ("sse4_2",), "sandybridge": ("avx",), "x86-64-v3": ("avx2", "bmi2")}
 BITS = {"i8": 8, "i16": 16, "i32": 32, "i64": 64, "float": 32, "double": 64}
@@ -93,7 +93,7 @@ def check(pleat: Path, processor: str, bodies: dict[str, list[str]], lists: bool
     # With AVX but not AVX2, llc-22 never finishes.
     reference = "x86-64-v2" if processor == "sandybridge" else processor
     theirs, ours = map(lengths, against_llc.compare(pleat, bodies, [f"-mcpu={processor}"], [f"-mcpu={reference}"],
-                                                    BUILD / "tests/shuffles" / processor, host_has(*LEVELS[processor]), steps))
+                                                    harness.OUTPUT / "shuffles" / processor, host_has(*LEVELS[processor]), steps))
     ratio = sum(ours.values()) / sum(theirs.values())
     print(f"{processor}: {len(ours)} functions, {ratio:.2f} times llc's instructions"
           + ("" if host_has(*LEVELS[processor]) else " (not run)"))

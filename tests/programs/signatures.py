@@ -6,7 +6,6 @@ signature; a function on which they do is compared with clang alone, and counted
 """
 
 import random
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,11 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, run_main
+from commands import run_main
 from harness import MODES, Steps
 from machines import X86_64, Machine, add_target_option
 
-OUTPUT = BUILD / "test-programs/signatures"
+OUTPUT = harness.OUTPUT / "signatures"
 FUNCTIONS = 60
 
 _PROMOTED = ["int", "unsigned", "long", "__int128", "double", "long double"]
@@ -145,19 +144,14 @@ def check(pleat: Path, machine: Machine, seed: int, disputed: set[str], steps: S
 def main() -> int:
     parser = harness.option_parser(__doc__)
     add_target_option(parser)
-    parser.add_argument("--count", type=toolchain.positive, default=3, metavar="N",
-                        help=f"how many programs of {FUNCTIONS} functions to try (default: 3)")
-    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S")
+    harness.add_seed_options(parser, 3, f"programs of {FUNCTIONS} functions", first=1)
     options = parser.parse_args()
     disputed: set[str] = set()
 
     def attempt(seed: int) -> str | None:
         return harness.attempt(f"seed {seed}", partial(check, options.pleat, options.target, seed, disputed))
 
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(attempt, range(options.first_seed, options.first_seed + options.count)):
-            score.record(failure)
+    score = harness.Score().run(attempt, harness.seeds_of(options), options.jobs)
     print(f"{len(disputed)} of {options.count * FUNCTIONS} signatures skipped for gcc, which disagrees with clang")
     return score.finish()
 

@@ -1,19 +1,18 @@
 #!/usr/bin/env python3
 """Checks that llvm-stress's random modules compile, with every pass and allocation verified."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, CommandFailed, run_main
+from commands import CommandFailed, run_main
 from harness import MODES, Steps
 from machines import Machine, add_target_option
 from reduce import reduce
 
-OUTPUT = BUILD / "test-programs/stress"
+OUTPUT = harness.OUTPUT / "stress"
 PROCESSORS = {"x86-64": ("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"), "mips64": ("mips64r6", "i6400")}
 
 
@@ -34,19 +33,14 @@ def check(pleat: Path, machine: Machine, seed: int, steps: Steps) -> None:
 def main() -> int:
     parser = harness.option_parser(__doc__)
     add_target_option(parser)
-    parser.add_argument("--count", type=toolchain.positive, default=100, metavar="N")
-    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S")
+    harness.add_seed_options(parser, 100, "modules", first=1)
     options = parser.parse_args()
 
     def attempt(seed: int) -> str | None:
         return harness.attempt(f"seed {seed}", partial(check, options.pleat, options.target, seed))
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(attempt, range(options.first_seed, options.first_seed + options.count)):
-            score.record(failure)
-    return score.finish()
+    return harness.Score().run(attempt, harness.seeds_of(options), options.jobs).finish()
 
 
 if __name__ == "__main__":

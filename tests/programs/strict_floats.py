@@ -16,10 +16,10 @@ import harness
 import strict_cases
 import strict_programs
 import toolchain
-from commands import BUILD, CommandFailed, run_main
+from commands import CommandFailed, run, run_main
 from float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format
 from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
-from machines import X86_64, Machine, add_target_option
+from machines import X86_64, Machine, add_target_option, host_has
 from strict_cases import Case, Expected, width_of
 
 DRIVER = Path(__file__).with_name("strict_floats_driver.c")
@@ -49,7 +49,7 @@ class Suite:
     @cached_property
     def folder(self) -> Path:
         """With the module, the driver and its input."""
-        folder = BUILD / "tests/strict" / self.machine.name / self.name
+        folder = harness.OUTPUT / "strict" / self.machine.name / self.name
         folder.mkdir(parents=True, exist_ok=True)
         functions = [f"; {case.name}\ndefine void @f{index}(ptr %in, ptr %out) strictfp {{\n{case.body}\nret void\n}}"
                      for index, case in enumerate(self.cases)]
@@ -59,8 +59,8 @@ class Suite:
             f"@functions = constant [{len(functions)} x ptr] [{table}]"]))
         (folder / "calls").write_bytes(b"".join(each.ljust(INPUT_BYTES, b"\0") + index.to_bytes(4, "little")
                                                 for index, case in enumerate(self.cases) for each in case.inputs))
-        Steps().run(["opt-22", "-allow-incomplete-ir", "-passes=mem2reg", folder / "module.ll", "-o", folder / "module.bc"])
-        Steps().run(["clang-22", *self.machine.clang_flags, "-O1", "-fPIC", "-c", DRIVER, "-o", folder / "driver.o"])
+        run(["opt-22", "-allow-incomplete-ir", "-passes=mem2reg", folder / "module.ll", "-o", folder / "module.bc"])
+        run(["clang-22", *self.machine.clang_flags, "-O1", "-fPIC", "-c", DRIVER, "-o", folder / "driver.o"])
         return folder
 
     def faults(self, output: bytes) -> Iterator[str]:
@@ -94,32 +94,31 @@ def processors(machine: Machine) -> tuple[list[str], int]:
     """The flags that choose each which can run here, and how many cannot."""
     if machine is not X86_64:
         return ["-mattr=+msa"], 0
-    flags = Path("/proc/cpuinfo").read_text().split()
     needs = {"x86-64": "sse2", "x86-64-v2": "sse4_2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
-    usable = [f"-mcpu={name}" for name, flag in needs.items() if flag in flags]
+    usable = [f"-mcpu={name}" for name, flag in needs.items() if host_has(flag)]
     return usable, len(needs) - len(usable)
 
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
     add_target_option(parser)
-    parser.add_argument("--count", type=toolchain.positive, default=150, metavar="N", help="how many random programs to run")
-    parser.add_argument("--first-seed", type=toolchain.positive, default=1, metavar="S")
+    harness.add_seed_options(parser, 150, "random programs", first=1)
     parser.add_argument("--only", default="", metavar="PATTERN", help="run only the functions whose names match")
     parser.add_argument("--target-file", metavar="FILE", help="compile with this description")
     options = parser.parse_args()
     machine = options.target
 
     formats = [of for of in FORMATS if of != EXTENDED or machine is X86_64]
-    seeds = range(options.first_seed, options.first_seed + options.count)
+    seeds = harness.seeds_of(options)
     programs = map(strict_programs.program, seeds, cycle([DOUBLE, FLOAT, DOUBLE, *formats]))
     choices, skipped = processors(machine)
     score = harness.Score(skipped=skipped)
-    for name, cases, modes in (("operations", strict_cases.cases(formats), [OPTIMIZED]),
-                               ("programs", programs, [OPTIMIZED, UNOPTIMIZED, STRESSED])):
+    described = [f"--target-file={options.target_file}"] if options.target_file else []
+    for name, cases, other_modes in (("operations", strict_cases.cases(formats), []),
+                                     ("programs", programs, [UNOPTIMIZED, STRESSED])):
         suite = Suite(name, machine, [case for case in cases if re.search(options.only, case.name)])
-        described = [f"--target-file={options.target_file}"] * bool(options.target_file)
-        for processor, mode in [*((each, OPTIMIZED) for each in choices), *((choices[0], each) for each in modes[1:])] * bool(suite.cases):
+        turns = [(each, OPTIMIZED) for each in choices] + [(choices[0], each) for each in other_modes]
+        for processor, mode in turns if suite.cases else []:
             compiler = toolchain.pleat(options.pleat, *mode, processor, *described, "--verify-each")
             score.record(harness.attempt(f"{name} {' '.join(mode)} {processor}", partial(suite.check, compiler)))
         print(f"{name}: {len(suite.cases)} functions, {len(ROUNDINGS) * sum(len(case.inputs) for case in suite.cases)} calls")

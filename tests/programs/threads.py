@@ -2,7 +2,6 @@
 """Runs every atomic operation alone and under contention, and every model of thread-local storage."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import cycle, product
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import bench_path  # noqa: F401
 import harness
 import toolchain
-from commands import BUILD, run_main
+from commands import run_main
 from harness import MODES, OPTIMIZED, Steps
 from machines import X86_64, Machine, add_target_option
 
@@ -125,15 +124,11 @@ def main() -> int:
         tests[f"{model}-{filetype}"] = partial(check_storage, pleat, machine, model, filetype)
 
     def attempt(name: str) -> str | None:
-        folder = BUILD / "tests/threads" / machine.name / name
+        folder = harness.OUTPUT / "threads" / machine.name / name
         folder.mkdir(parents=True, exist_ok=True)
         return harness.attempt(name, partial(tests[name], folder))
 
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(attempt, tests):
-            score.record(failure)
-    return score.finish()
+    return harness.Score().run(attempt, tests, options.jobs).finish()
 
 
 if __name__ == "__main__":

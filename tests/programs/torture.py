@@ -5,7 +5,6 @@ Each program checks itself. One that clang rejects, or that fails with llc too, 
 """
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +13,7 @@ import bench_path  # noqa: F401
 import harness
 import toolchain
 from commands import BUILD, CommandFailed, run, run_main, writing
-from harness import Steps
+from harness import Outcome, Steps, Verdict
 from machines import Machine, add_target_option
 from toolchain import Compiler
 
@@ -60,19 +59,18 @@ def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Ste
         steps.run(["prlimit", "--cpu=20", "--core=0", *machine.run_command(program)])
 
 
-def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> tuple[bool, str | None]:
-    """Whether the program counts, and its failure."""
+def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> Outcome:
     source, level = job
     module = translate(source, level, machine)
     if not module:
-        return False, None
+        return Verdict.SKIPPED
 
     def failure(compiler: Compiler) -> str | None:
         return harness.attempt(f"{source.name} {level}", partial(build_and_run, compiler, module, machine))
 
     ours = failure(toolchain.pleat(pleat, level, "--verify-each"))
     # A program that reaches `unreachable` passes only by chance.
-    return not (ours and failure(toolchain.llc(level, "-trap-unreachable"))), ours
+    return Verdict.SKIPPED if ours and failure(toolchain.llc(level, "-trap-unreachable")) else ours
 
 
 def main() -> int:
@@ -85,14 +83,7 @@ def main() -> int:
 
     sources = [p for p in programs() if not options.names or p.name in options.names][::options.every]
     jobs = [(source, level) for source in sources for level in ("-O0", "-O2")]
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for counts, failure in pool.map(partial(outcome, options.pleat, options.target), jobs):
-            if counts:
-                score.record(failure)
-            else:
-                score.skipped += 1
-    return score.finish()
+    return harness.Score().run(partial(outcome, options.pleat, options.target), jobs, options.jobs).finish()
 
 
 if __name__ == "__main__":

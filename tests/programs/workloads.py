@@ -3,7 +3,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,12 +10,12 @@ import bench_path  # noqa: F401
 import harness
 import toolchain
 import workloads
-from commands import BUILD, CommandFailed, run, run_main, writing
+from commands import CommandFailed, run, run_main, writing
 from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
 from machines import Machine, add_target_option
 from workloads import ZLIB, Workload
 
-OUTPUT = BUILD / "test-programs"
+OUTPUT = harness.OUTPUT / "workloads"
 
 ZLIB_LIBRARY = replace(ZLIB, name="zlib-library", drivers=(), flags=(*ZLIB.flags, "-fPIC"))
 ZLIB_CLIENT = replace(ZLIB, name="zlib-client", sources="")
@@ -153,11 +152,7 @@ def main() -> int:
 
     tests = [test for test in TESTS if not options.test or test in options.test]
     planned = list(plan(workloads.select(options.only, options.target), tests, options.target))
-    score = harness.Score()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(lambda entry: run_test(options.pleat, options.target, *entry), planned):
-            score.record(failure)
-    return score.finish()
+    return harness.Score().run(lambda entry: run_test(options.pleat, options.target, *entry), planned, options.jobs).finish()
 
 
 if __name__ == "__main__":

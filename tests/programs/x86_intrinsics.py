@@ -14,10 +14,10 @@ import against_llc
 import bench_path  # noqa: F401
 import harness
 from against_llc import SLOT_BYTES
-from commands import BUILD, run, run_main
-from workloads import host_has
+from commands import run, run_main
+from machines import host_has
 
-FOLDER = BUILD / "tests/x86_intrinsics"
+OUTPUT = harness.OUTPUT / "x86_intrinsics"
 LEGACY = "sse_|sse2_|sse3_|ssse3_|sse41_|sse42_|aesni_aes[a-z]+$|pclmulqdq$|sha1|sha256|addcarry|subborrow"
 # For each processor: the intrinsics to try, and the names in /proc/cpuinfo of what they need.
 LEVELS = {
@@ -105,7 +105,7 @@ def main() -> int:
         bodies = {each.name: body_for(each, names == LEGACY) for each in known if re.match(names, each.name)}
         assert len(bodies) > 150, "LLVM's list of intrinsics has changed its layout"
         flags = [f"-mcpu={processor}", "-mattr=+aes"]
-        compare = partial(against_llc.compare, options.pleat, bodies, flags, flags, FOLDER / processor, host_has(*needs))
+        compare = partial(against_llc.compare, options.pleat, bodies, flags, flags, OUTPUT / processor, host_has(*needs))
         if failure := harness.attempt(processor, compare):
             score.record(failure)
         elif host_has(*needs):
