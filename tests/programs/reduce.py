@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import bench_path  # noqa: F401
 import toolchain
 from commands import CommandFailed, run, run_main
-from machines import Machine, add_target_option
+from machines import X86_64, Machine, add_target_option
 
 WRONG_OUTPUT = "the program prints something else"
 # The other kinds of cut mostly leave values undefined.
@@ -23,7 +23,7 @@ SAFE_CUTS = "simplify-conditionals-true,simplify-conditionals-false,simplify-cfg
 
 def output_of(compiler: toolchain.Compiler, module: Path, machine: Machine, program: Path) -> str:
     run(compiler.command_line(module, program.with_suffix(".o")), timeout=60)
-    run(machine.link_command(program.with_suffix(".o"), program, "-lstdc++" if machine.name == "x86-64" else "-lc"))
+    run(machine.link_command(program.with_suffix(".o"), program, "-lstdc++" if machine is X86_64 else "-lc"))
     return run(machine.run_command(program), timeout=2)
 
 

@@ -1,24 +1,25 @@
 """Writes random programs on long vectors, which use address space 1 too, and print every value as bytes."""
 
 import random
+from collections.abc import Iterable
 
 ROWS = 20
 LOCAL = "ptr addrspace(1)"
 PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
 
 
-def vector(lanes, width):
+def vector(lanes: int, width: int) -> str:
     return f"<{lanes} x i{width}>"
 
 
-def literal(numbers, width):
+def literal(numbers: Iterable[int], width: int) -> str:
     return "<" + ", ".join(f"i{width} {number % (1 << width)}" for number in numbers) + ">"
 
 
 class Program:
     """One function. Its vectors all have the same number of lanes, which need not be the machine's."""
 
-    def __init__(self, seed, machine_lanes):
+    def __init__(self, seed: int, machine_lanes: int) -> None:
         self.random = random.Random(seed)
         self.name = f"program{seed}"
         self.machine = machine_lanes
@@ -36,51 +37,51 @@ class Program:
         for _ in range(8):
             self.random.choice(steps)(self.random.choice(self.widths))
 
-    def emit(self, line):
+    def emit(self, line: str) -> None:
         self.lines.append(line)
 
-    def define(self, text):
+    def define(self, text: str) -> str:
         name = f"%v{len(self.lines)}"
         self.emit(f"{name} = {text}")
         return name
 
-    def type(self, width):
+    def type(self, width: int) -> str:
         return vector(self.lanes, width)
 
-    def keep(self, width, text):
+    def keep(self, width: int, text: str) -> str:
         name = self.define(text)
         self.values.append((width, name))
         self.shown.append((self.type(width), self.lanes * width // 8, name))
         return name
 
-    def show_scalar(self, width, text):
+    def show_scalar(self, width: int, text: str) -> str:
         name = self.define(text)
         self.shown.append((f"i{width}", width // 8, name))
         return name
 
-    def hidden(self, number):
+    def hidden(self, number: int) -> str:
         """A number that the compiler does not know."""
         return self.define(f"add i64 %zero, {number}")
 
-    def splat(self, width, scalar):
+    def splat(self, width: int, scalar: str) -> str:
         first = self.define(f"insertelement {self.type(width)} poison, i{width} {scalar}, i32 0")
         return self.define(f"shufflevector {self.type(width)} {first}, {self.type(width)} poison, "
                            f"{self.type(32)} zeroinitializer")
 
-    def constant(self, width):
+    def constant(self, width: int) -> str:
         a, b = (self.random.choice([0, 1, -1, 7, self.random.getrandbits(width)]) for _ in range(2))
         start, end = sorted(self.random.randrange(self.lanes + 1) for _ in range(2))
         return literal(map(self.random.choice([
             lambda lane: a, lambda lane: a, lambda lane: a + b * lane, lambda lane: a if start <= lane < end else b,
             lambda lane: self.random.getrandbits(width)]), range(self.lanes)), width)
 
-    def value(self, width, may_be_constant=False):
+    def value(self, width: int, may_be_constant: bool = False) -> str:
         if may_be_constant and self.random.random() < 0.3:
             return self.constant(width)
         known = [name for its_width, name in self.values if its_width == width]
         return self.random.choice(known) if known and self.random.random() < 0.75 else self.load(width)
 
-    def place(self, size):
+    def place(self, size: int) -> tuple[str, str, int]:
         """A pointer to so many bytes, in either memory, with its alignment."""
         row = 2 * self.machine
         alignment = self.random.choice([row, row, row, 2, 2, 1])
@@ -89,8 +90,8 @@ class Program:
         index = self.hidden(offset) if self.random.random() < 0.5 else offset
         return kind, self.define(f"getelementptr i8, {kind} {base}, i64 {index}"), alignment
 
-    def mask(self, width):
-        def compare():
+    def mask(self, width: int) -> str:
+        def compare() -> str:
             left, right = self.value(width), self.value(width, True)
             if self.random.random() < 0.3:  # Random lanes are hardly ever equal.
                 left, right = (self.define(f"and {self.type(width)} {each}, splat (i{width} -127)") for each in (left, right))
@@ -99,18 +100,18 @@ class Program:
             return self.define(f"{self.random.choice(['and', 'or', 'xor'])} {self.type(1)} {compare()}, {compare()}")
         return compare()
 
-    def arithmetic(self, width):
+    def arithmetic(self, width: int) -> None:
         operation = self.random.choice(["add", "sub", "mul", "and", "or", "xor"])
         self.keep(width, f"{operation} {self.type(width)} {self.value(width)}, {self.value(width, True)}")
 
-    def shift(self, width):
+    def shift(self, width: int) -> None:
         count = self.random.choice([
             lambda: f"splat (i{width} {self.random.randrange(width)})",
             lambda: literal((self.random.randrange(width) for _ in range(self.lanes)), width),
             lambda: self.define(f"and {self.type(width)} {self.value(width)}, splat (i{width} {width - 1})")])()
         self.keep(width, f"{self.random.choice(['shl', 'lshr', 'ashr'])} {self.type(width)} {self.value(width)}, {count}")
 
-    def divide(self, width):
+    def divide(self, width: int) -> None:
         kind = self.type(width)
         if self.random.random() < 0.4:
             divisor = f"splat (i{width} {self.random.choice([3, 7, 8, 10, -5, 100, -128])})"
@@ -120,7 +121,7 @@ class Program:
             divisor = self.define(f"or {kind} {cleared}, splat (i{width} 1)")
         self.keep(width, f"{self.random.choice(['sdiv', 'udiv', 'srem', 'urem'])} {kind} {self.value(width)}, {divisor}")
 
-    def intrinsic(self, width):
+    def intrinsic(self, width: int) -> None:
         kind = self.type(width)
         name, count, flag = self.random.choice(
             [(name, 2, "") for name in "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat".split()]
@@ -129,19 +130,19 @@ class Program:
         operands = ", ".join(f"{kind} {self.value(width, position > 0)}" for position in range(count))
         self.keep(width, f"call {kind} @llvm.{name}({operands}{flag})")
 
-    def choose(self, width):
+    def choose(self, width: int) -> None:
         kind, mask = self.type(width), self.mask(self.random.choice(self.widths))
         if self.random.random() < 0.25:
             self.keep(width, f"{self.random.choice(['zext', 'sext'])} {self.type(1)} {mask} to {kind}")
         else:
             self.keep(width, f"select {self.type(1)} {mask}, {kind} {self.value(width, True)}, {kind} {self.value(width, True)}")
 
-    def convert(self, width):
+    def convert(self, width: int) -> None:
         other = self.random.choice([each for each in (8, 16, 32, 64) if each != width])
         operation = "trunc" if other < width else self.random.choice(["zext", "sext"])
         self.keep(other, f"{operation} {self.type(width)} {self.value(width)} to {self.type(other)}")
 
-    def shuffle(self, width):
+    def shuffle(self, width: int) -> None:
         count, distance = self.lanes, self.random.randrange(self.lanes)
         sources = map(self.random.choice([
             lambda lane: (lane + distance) % count, lambda lane: lane + distance, lambda lane: distance,
@@ -151,8 +152,8 @@ class Program:
         self.keep(width, f"shufflevector {kind} {self.value(width)}, {kind} {self.value(width, True)}, "
                          f"{self.type(32)} {literal(sources, 32)}")
 
-    def lane(self, width):
-        def number():
+    def lane(self, width: int) -> None:
+        def number() -> str | int:
             lane = self.random.randrange(self.lanes)
             return self.hidden(lane) if self.random.random() < 0.5 else lane
         kind = self.type(width)
@@ -162,7 +163,7 @@ class Program:
         else:
             self.keep(width, f"xor {kind} {self.splat(width, element)}, {self.value(width)}")
 
-    def reduce(self, width):
+    def reduce(self, width: int) -> None:
         if self.random.random() < 0.2:
             holds = self.define(f"call i1 @llvm.vector.reduce.{self.random.choice(['and', 'or', 'xor'])}"
                                 f"({self.type(1)} {self.mask(width)})")
@@ -175,13 +176,13 @@ class Program:
             width *= 2
         self.show_scalar(width, f"call i{width} @llvm.vector.reduce.{operation}({self.type(width)} {value})")
 
-    def reinterpret(self, width):
+    def reinterpret(self, width: int) -> None:
         halves = vector(self.lanes * width // 8, 8)
         bits = self.define(f"bitcast {self.type(width)} {self.value(width)} to {halves}")
         changed = self.define(f"add {halves} {bits}, splat (i8 77)")
         self.keep(width, f"bitcast {halves} {changed} to {self.type(width)}")
 
-    def loop(self, width):
+    def loop(self, width: int) -> None:
         kind, start, step, rounds = self.type(width), self.value(width, True), self.value(width, True), self.hidden(3)
         mask = self.mask(width)
         name = f"loop{len(self.lines)}"
@@ -201,7 +202,7 @@ class Program:
         self.block = f"{name}.done"
         self.keep(width, f"xor {kind} %{name}.sum, %{name}.a")
 
-    def call(self, width):
+    def call(self, width: int) -> None:
         kind, name = self.type(width), f"@{self.name}.helper{len(self.lines)}"
         count = self.random.choice([2, 2, 10])
         parameters = ", ".join(f"{kind} %p{index}" for index in range(count))
@@ -209,7 +210,7 @@ class Program:
                             f"  %r = sub {kind} %p0, %p{count - 1}\n  ret {kind} %r\n}}")
         self.keep(width, f"call {kind} {name}({', '.join(f'{kind} {self.value(width, True)}' for _ in range(count))})")
 
-    def crowd(self, width):
+    def crowd(self, width: int) -> None:
         """More values at once than there are registers."""
         kind, total = self.type(width), self.value(width)
         terms = [total]
@@ -219,22 +220,22 @@ class Program:
             total = self.define(f"{self.random.choice(['xor', 'sub'])} {kind} {term}, {total}")
         self.keep(width, f"or {kind} {total}, zeroinitializer")
 
-    def load(self, width):
+    def load(self, width: int) -> str:
         kind, pointer, alignment = self.place(self.lanes * width // 8)
         return self.keep(width, f"load {self.type(width)}, {kind} {pointer}, align {alignment}")
 
-    def store(self, width):
+    def store(self, width: int) -> None:
         kind, pointer, alignment = self.place(self.lanes * width // 8)
         self.emit(f"store {self.type(width)} {self.value(width, True)}, {kind} {pointer}, align {alignment}")
 
-    def scalar(self, _):
+    def scalar(self, _: int) -> None:
         width = self.random.choice([8, 16, 16, 32, 64])
         kind, pointer, alignment = self.place(8)
         value = self.show_scalar(width, f"load i{width}, {kind} {pointer}, align {alignment}")
         kind, pointer, alignment = self.place(8)
         self.emit(f"store i{width} {value}, {kind} {pointer}, align {alignment}")
 
-    def access_lanes(self, width, names, pointers):
+    def access_lanes(self, width: int, names: tuple[str, str], pointers: str) -> None:
         kind = self.type(width)
         mask = self.random.choice([lambda: "splat (i1 true)", lambda: self.mask(self.random.choice(self.widths))])()
         if self.random.random() < 0.5:
@@ -243,7 +244,7 @@ class Program:
         else:
             self.emit(f"call void @llvm.masked.{names[1]}({kind} {self.value(width)}, {pointers}, {self.type(1)} {mask})")
 
-    def columns(self, _):
+    def columns(self, _: int) -> None:
         """Each lane stays in its own column, unless the base turns out not to start a row."""
         width = self.random.choice([16, 16, 32])
         rows = self.define(f"and {self.type(width)} {self.value(width)}, splat (i{width} 7)")
@@ -253,17 +254,17 @@ class Program:
                                f"{self.type(16)} {literal(range(self.lanes), 16)}")
         self.access_lanes(16, ("gather", "scatter"), f"<{self.lanes} x {LOCAL}> align 2 {pointers}")
 
-    def scattered(self, width):
+    def scattered(self, width: int) -> None:
         kind, base = self.random.choice([(LOCAL, "@local"), ("ptr", "@ordinary")])
         indices = self.define(f"and {self.type(16)} {self.value(16)}, splat (i16 {4 * self.machine - 1})")
         pointers = self.define(f"getelementptr i{width}, {kind} {base}, {self.type(16)} {indices}")
         self.access_lanes(width, ("gather", "scatter"), f"<{self.lanes} x {kind}> align {width // 8} {pointers}")
 
-    def masked(self, width):
+    def masked(self, width: int) -> None:
         kind, pointer, alignment = self.place(self.lanes * width // 8)
         self.access_lanes(width, ("load", "store"), f"{kind} align {alignment} {pointer}")
 
-    def transfer(self, _):
+    def transfer(self, _: int) -> None:
         size = self.random.choice([4 * self.machine, 30, 7])
         to, source = self.pointer(size), self.pointer(size)
         size = self.random.choice([size, self.hidden(size)]) if size < 32 else size
@@ -272,11 +273,11 @@ class Program:
         else:
             self.emit(f"call void @llvm.memmove({to}, {source}, i64 {size}, i1 false)")
 
-    def pointer(self, size):
+    def pointer(self, size: int) -> str:
         kind, pointer, alignment = self.place(size)
         return f"{kind} align {alignment} {pointer}"
 
-    def text(self):
+    def text(self) -> str:
         memory = ROWS * 2 * self.machine
         for kind, size, name in self.shown:
             self.emit(f"store {kind} {name}, ptr @shown, align 16")
@@ -294,7 +295,7 @@ entry:
 }}"""])
 
 
-def module(seeds, lanes):
+def module(seeds: range, lanes: int) -> str:
     """It has no triple or data layout. A line with its seed comes before each program's bytes."""
     size = ROWS * 2 * lanes
     edges = random.Random(0)
