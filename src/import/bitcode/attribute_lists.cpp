@@ -27,6 +27,7 @@ Attribute::AttrKind kindOf(uint64_t field) {
   case ATTR_KIND_RETURNS_TWICE: return Attribute::ReturnsTwice;
   case ATTR_KIND_S_EXT: return Attribute::SExt;
   case ATTR_KIND_STACK_ALIGNMENT: return Attribute::StackAlignment;
+  case ATTR_KIND_STRICT_FP: return Attribute::StrictFP;
   case ATTR_KIND_STRUCT_RET: return Attribute::StructRet;
   case ATTR_KIND_SWIFT_ASYNC: return Attribute::SwiftAsync;
   case ATTR_KIND_SWIFT_ERROR: return Attribute::SwiftError;

@@ -92,7 +92,11 @@ bool BlockReader::next() {
     for (uint64_t &field : startArray(bits))
       field = bits.variable(plainWidth);
     fields = {buffer_};
-  } else if (id != bitc::END_BLOCK) {
+  } else if (id == bitc::END_BLOCK) {
+    // LLVM's reader goes by the records alone, so it would not notice a wrong length.
+    bits.skipToWord();
+    require(bits.position == place_.end);
+  } else {
     const uint64_t index = id - bitc::FIRST_APPLICATION_ABBREV;
     require(index < shared_.size() + own_.size());
     readAbbreviated(bits, index < shared_.size() ? shared_[index] : own_[index - shared_.size()]);

@@ -61,6 +61,32 @@ llvm::Type *withLanesOf(llvm::Type *shape, llvm::Type *element) {
   return vector ? llvm::VectorType::get(element, vector) : element;
 }
 
+bool suit(llvm::AttributeSet attributes, const llvm::Type *type) {
+  using llvm::Attribute;
+  return !attributes.hasAttributes() || llvm::all_of(attributes, [&](const Attribute &attribute) {
+    switch (attribute.getKindAsEnum()) {
+    case Attribute::InReg:
+    case Attribute::StackAlignment: return true;
+    case Attribute::SExt:
+    case Attribute::ZExt: return type->isIntegerTy();
+    case Attribute::Alignment: return type->isPtrOrPtrVectorTy();
+    default: return type->isPointerTy();
+    }
+  });
+}
+
+/// LLVM's reader drops those that do not suit their type, and turns a misplaced strictfp into nobuiltin.
+bool keepsItsAttributes(const Term &call, const llvm::Function &caller) {
+  if (call.hasAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP))
+    return false;
+  if (call.attributes.isEmpty())
+    return true;
+  for (const auto [position, argument] : llvm::enumerate(call.arguments()))
+    if (!suit(call.attributes.getParamAttrs(position), argument->type))
+      return false;
+  return suit(call.attributes.getRetAttrs(), call.type);
+}
+
 } // namespace
 
 inline const Term &InstructionDecoder::use(uint32_t number, llvm::Type *type) {
@@ -166,6 +192,7 @@ void InstructionDecoder::decode(unsigned code, Fields fields) {
   case FUNC_CODE_DECLAREBLOCKS: {
     const uint64_t count = fields_.take();
     require(body_.blocks.empty() && count < bits_ / 2);
+    incoming_.resize(count);
     return body_.blocks.resize(count);
   }
   case FUNC_CODE_INST_BINOP: return decodeBinary();
@@ -362,9 +389,14 @@ void InstructionDecoder::decodePhi() {
   llvm::Type *type = takeType();
   const auto blocks = body_.pool.list<uint32_t>(fields_.size() / 2);
   for (uint32_t &block : blocks) {
-    use(values_.size() - static_cast<uint32_t>(fields_.takeSigned()), type);
+    const Term &value = use(values_.size() - static_cast<uint32_t>(fields_.takeSigned()), type);
     block = takeBlock();
+    // LLVM's reader takes the first value for all the edges from one block.
+    const Term *earlier = std::exchange(incoming_[block], &value);
+    require(!earlier || earlier == &value);
   }
+  for (const uint32_t block : blocks)
+    incoming_[block] = nullptr;
   add(Instruction::PHI, type).numbers = blocks;
 }
 
@@ -406,9 +438,10 @@ void InstructionDecoder::decodeCall() {
   Term &term = decodeCallee(Instruction::Call, attributes);
   term.detail = marks >> codes::CALL_CCONV & llvm::CallingConv::MaxID;
   term.flags = fastMathFlagsOf(fastMath);
-  term.traits = carried(marks, codes::CALL_TAIL, Term::Tail) |
-                carried(marks, codes::CALL_MUSTTAIL, Term::Tail | Term::MustTail) |
-                ((fastMath & (codes::AllowReassoc | codes::UnsafeAlgebra)) != 0 ? Term::Reassociates : 0);
+  term.traits = (fastMath & (codes::AllowReassoc | codes::UnsafeAlgebra)) != 0 ? Term::Reassociates : 0;
+  if ((marks >> codes::CALL_NOTAIL & 1) == 0)
+    term.traits |= carried(marks, codes::CALL_TAIL, Term::Tail) |
+                   carried(marks, codes::CALL_MUSTTAIL, Term::Tail | Term::MustTail);
 }
 
 void InstructionDecoder::decodeInvoke() {
@@ -449,6 +482,7 @@ Term &InstructionDecoder::decodeCallee(unsigned opcode, llvm::AttributeList attr
   Term &term = add(opcode, type->getReturnType());
   term.subject = type;
   term.attributes = attributes;
+  require(keepsItsAttributes(term, *body_.function));
   return term;
 }
 

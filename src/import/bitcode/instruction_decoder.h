@@ -63,6 +63,7 @@ private:
   uint32_t block_ = 0;
   bool hasBundles_ = false; ///< The call that comes next has.
   llvm::SmallVector<const Term *, 16> operands_;
+  llvm::SmallVector<const Term *, 64> incoming_;      ///< By block, within one phi.
   llvm::SmallDenseMap<uint64_t, Term *, 16> awaited_; ///< Values that are used before they are defined.
 };
 
