@@ -55,6 +55,7 @@ test: $(BUILD)/build.ninja
 	tests/programs/random_ir.py --count 256
 	tests/programs/exceptions.py --count 200
 	tests/programs/mutations.py --count 40
+	tests/programs/bitcode.py
 	tests/programs/signatures.py --count 3
 	tests/programs/stress.py --count 100
 	tests/programs/torture.py --every 16

@@ -25,6 +25,7 @@ CAMPAIGNS = (
     ("stress.py", 1000),
     ("stress.py --target mips64", 500),
     ("mutations.py", 500),
+    ("bitcode.py --only random --only mutants", 5000),
 )
 
 
