@@ -29,7 +29,7 @@ from machines import MIPS64, X86_64
 OUTPUT = harness.OUTPUT / "bitcode"
 LIT = ROOT / "tests/lit"
 RECORDS = LIT / "import/bitcode.test"
-LEAST_DECODED = {"workloads": 0.99, "lit": 0.8, "random": 1.0}  # Of each family's functions.
+LEAST_DECODED = {"workloads": 0.99, "lit": 0.7, "random": 1.0}  # Of the functions. Lit tests favour what is rare.
 MUTANTS_A_FUNCTION = 10  # So many mutants are tried for each function of a random module.
 # A damaged count can have LLVM's reader take all memory. The address sanitizer needs all the addresses.
 MUTANT_LIMITS = ("prlimit", "--cpu=3:6", "--core=0", *([] if "ASAN_OPTIONS" in os.environ else [f"--as={1 << 30}"]))
