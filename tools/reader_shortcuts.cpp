@@ -48,7 +48,7 @@ llvm::Error enterOrSkipBlock(BitstreamCursor *cursor, unsigned block, unsigned *
 
 /// The members of llvm::ValueHandleBase.
 struct ValueHandle {
-  static constexpr uintptr_t kindMask = 3;
+  static constexpr uintptr_t kindMask = 7;
   uintptr_t previousAndKind;
   ValueHandle *next;
   const llvm::Value *value;

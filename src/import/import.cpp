@@ -66,6 +66,14 @@ void check(llvm::Error error, std::string_view name) {
     throw CompileError(std::string(name) + ": invalid bitcode: " + llvm::toString(std::move(error)));
 }
 
+/// LLVM would take a body whose block ends at once for a declaration.
+void readBody(llvm::Function &function, std::string_view name) {
+  const bool isDefined = !function.isDeclaration();
+  check(function.materialize(), name);
+  if (isDefined && function.empty())
+    throw CompileError(std::string(name) + ": invalid bitcode: a function has no blocks");
+}
+
 void verify(const llvm::Module &module, std::string_view name) {
   std::string report;
   llvm::raw_string_ostream out(report);
@@ -124,7 +132,7 @@ std::unique_ptr<llvm::Module> readBitcode(std::string_view name, llvm::StringRef
   check(module.takeError(), name);
   if (verifies) {
     for (llvm::Function &function : **module)
-      check(function.materialize(), name);
+      readBody(function, name);
     verify(**module, name);
   }
   return std::move(*module);
@@ -215,7 +223,7 @@ void Importer::importFunction(size_t index, Function &function) {
   if (isDecoded) {
     ++state.decodedCount;
   } else {
-    check(source.materialize(), state.name);
+    readBody(source, state.name);
     state.body.copy(source);
   }
   state.functions->run(state.body, function);
