@@ -217,15 +217,21 @@ Value Legalizer::integerToFloat(Value node) {
       if (wider.bits() > from.bits() && can_->supports(op, type, wider))
         return extended(source, extension, wider).convert(op, type);
   if (!isSigned && can_->supports(Op::SignedToFloat, type, from)) {
-    const Term isLarge = source.is(Op::SLt, 0);
     if (precisionOf(type) >= from.bits()) {
+      const Term isLarge = source.is(Op::SLt, 0);
       const Term wrapped = source.convert(Op::SignedToFloat, type);
       const Term range = powerOfTwo(type, static_cast<int>(from.bits()));
       return isStrict() ? wrapped.apply(Op::FAdd, isLarge.select(range, constant(type, 0)))
                         : isLarge.select(wrapped.apply(Op::FAdd, range), wrapped);
     }
+    // Both halves convert exactly, so only their sum rounds.
+    if (const unsigned half = from.bits() / 2; precisionOf(type) >= half) {
+      const Term high = (source >> half).convert(Op::SignedToFloat, type);
+      const Term low = (source & lowBits(from, half)).convert(Op::SignedToFloat, type);
+      return high.apply(Op::FMul, powerOfTwo(type, static_cast<int>(half))).apply(Op::FAdd, low);
+    }
     // Halving keeps the lost bit, so that the one rounding goes the same way.
-    const Term lost = source & 1;
+    const Term isLarge = source.is(Op::SLt, 0), lost = source & 1;
     const Term converted = isLarge.select((source >> 1) | lost, source).convert(Op::SignedToFloat, type);
     return isLarge.select(converted.apply(Op::FAdd, converted), converted);
   }

@@ -13,10 +13,13 @@ bool isNegation(const LocalRewriter &rewriter, Value value) {
   return rewriter.op(value) == Op::Sub && rewriter.function.isConstant(rewriter.left(value), 0);
 }
 
-/// The constant, if the value is a sum with a small one and has no other use.
+/// The constant, if the value is a sum with a small one and has no other use. A loop's increment may have
+/// others: the fewer they are, the later it can come, and so share its counter's register.
 std::optional<int64_t> constantTerm(LocalRewriter &rewriter, Value value) {
   const std::optional<int64_t> term = rewriter.constantOperand(value, Op::Add);
-  return term && llvm::isInt<16>(*term) && rewriter.isOnlyUse(value) ? term : std::nullopt;
+  return term && llvm::isInt<16>(*term) && (rewriter.isOnlyUse(value) || rewriter.isIncrement(value))
+             ? term
+             : std::nullopt;
 }
 
 Value rewriteAdd(LocalRewriter &rewriter, Value node) {
@@ -43,6 +46,13 @@ Value rewriteAdd(LocalRewriter &rewriter, Value node) {
     return rewriter.binary(Op::Add, sum, *term);
   }
   return {};
+}
+
+/// As a sum, it can move outwards and need not overwrite its operand.
+Value rewriteDisjointOr(LocalRewriter &rewriter, Value node, int64_t bits) {
+  const bool isOffset = rewriter.function[node].is(Node::Exact) && llvm::isUInt<7>(bits) &&
+                        rewriter.type(node) == rewriter.abilities.pointer();
+  return isOffset ? rewriter.binary(Op::Add, rewriter.left(node), bits) : Value();
 }
 
 /// A field that is shifted down, masked and shifted up again takes one shift and one mask.
@@ -234,7 +244,7 @@ Value rewriteArithmetic(LocalRewriter &rewriter, Value node) {
                     : Value();
   case Op::Mul: return constant ? rewriteProduct(rewriter, node, *constant) : Value();
   case Op::And: return constant ? rewriteMask(rewriter, node) : Value();
-  case Op::Or: return constant ? Value() : mergeLoads(rewriter, node);
+  case Op::Or: return constant ? rewriteDisjointOr(rewriter, node, *constant) : mergeLoads(rewriter, node);
   default: break;
   }
   if (!constant)

@@ -9,7 +9,7 @@ namespace {
 
 __extension__ using Wide = unsigned __int128;
 
-/// How far past a remainder to look for its quotient.
+/// How far past a remainder to look for its quotient or its test.
 constexpr uint32_t lookAhead = 8;
 
 /// `multiplier` is just above 2^(bits + shift) / divisor.
@@ -147,15 +147,47 @@ Value divideByConstant(LocalRewriter &rewriter, Value node, bool isSigned, bool 
   return rewriter.resize(Op::Truncate, result, divisor.type);
 }
 
-/// Nodes are numbered much as they are ordered.
-bool isFollowedBy(const Function &function, Value node, Op op) {
+/// The first of the next few nodes that has `first` as its first operand and that `accepts`, if any. Nodes
+/// are numbered much as they are ordered.
+Value findFollowing(const Function &function, Value node, Value first, auto accepts) {
   const size_t end = std::min<size_t>(node.index + lookAhead, function.nodes.size());
   for (Value next(node.index + 1); next.index < end; ++next.index)
-    if (function[next].op == op && function[next].block == function[node].block &&
-        function.resolve(function.operand(next, 0)) == function.operand(node, 0) &&
-        function.resolve(function.operand(next, 1)) == function.operand(node, 1))
-      return true;
-  return false;
+    if (function[next].operands.count == 2 && function[next].block == function[node].block &&
+        function.resolve(function.operand(next, 0)) == first &&
+        accepts(function[next].op, function.resolve(function.operand(next, 1))))
+      return next;
+  return {};
+}
+
+/// A test of whether a remainder is zero needs no quotient. Multiplying by the inverse of the divisor's odd
+/// part gives small numbers for its multiples alone, and rotating makes those large that lack its factors of
+/// two.
+void rewriteDivisibility(LocalRewriter &rewriter, Value remainder, bool isSigned) {
+  Function &function = rewriter.function;
+  const Node divisor = function[rewriter.right(remainder)];
+  const Type type = divisor.type;
+  const uint64_t magnitude = isSigned && divisor.immediate < 0 ? -static_cast<uint64_t>(divisor.immediate)
+                                                               : divisor.unsignedImmediate();
+  if ((type != i32 && type != i64) || !rewriter.abilities.isLegal(type) || std::popcount(magnitude) < 2 ||
+      !rewriter.isOnlyUse(remainder))
+    return;
+  const Value test = findFollowing(function, remainder, remainder, [&](Op op, Value right) {
+    return (op == Op::Eq || op == Op::Ne) && function.isConstant(right, 0);
+  });
+  if (!test)
+    return;
+  const unsigned zeros = std::countr_zero(magnitude);
+  const uint64_t odd = magnitude >> zeros, largest = llvm::maxUIntN(type.bits());
+  // This moves the negative multiples up to zero.
+  const uint64_t bias = isSigned ? largest / 2 / odd >> zeros << zeros : 0;
+  const uint64_t limit = isSigned ? 2 * bias >> zeros : largest / magnitude;
+  Value scaled = rewriter.binary(Op::Mul, rewriter.left(remainder), static_cast<int64_t>(inverseOf(odd)));
+  scaled = rewriter.binary(Op::Add, scaled, static_cast<int64_t>(bias));
+  if (zeros != 0)
+    scaled = rewriter.binary(Op::RotateRight, scaled, zeros);
+  const Value operands[] = {scaled, function.constant(type, static_cast<int64_t>(limit + 1))};
+  function[test].op = function[test].op == Op::Eq ? Op::ULt : Op::UGe;
+  function[test].operands = function.addValues(operands);
 }
 
 } // namespace
@@ -164,11 +196,15 @@ Value rewriteDivision(LocalRewriter &rewriter, Value node) {
   const Op op = rewriter.op(node);
   const bool isSigned = op == Op::SDiv || op == Op::SRem, isRemainder = op == Op::SRem || op == Op::URem;
   const Value dividend = rewriter.left(node), divisor = rewriter.right(node);
-  if (rewriter.op(divisor) == Op::Constant)
+  if (rewriter.op(divisor) == Op::Constant) {
+    if (isRemainder)
+      rewriteDivisibility(rewriter, node, isSigned);
     return divideByConstant(rewriter, node, isSigned, isRemainder);
+  }
   const Op division = isSigned ? Op::SDiv : Op::UDiv;
+  const auto isQuotient = [&](Op other, Value right) { return other == division && right == divisor; };
   if (!isRemainder || (!rewriter.find(division, rewriter.type(node), {{dividend, divisor}}) &&
-                       !isFollowedBy(rewriter.function, node, division)))
+                       !findFollowing(rewriter.function, node, dividend, isQuotient)))
     return {};
   const Value quotient = rewriter.binary(division, dividend, divisor);
   return rewriter.binary(Op::Sub, dividend, rewriter.binary(Op::Mul, quotient, divisor));

@@ -45,6 +45,13 @@ public:
       return std::nullopt;
     return function[right(value)].immediate;
   }
+  /// For a sum with a constant: whether it is in this block, and adds to a parameter of the loop around it.
+  bool isIncrement(Value sum) const {
+    const Node &counter = function[left(sum)];
+    const LoopId loop = flow_.loopOf(builder.block());
+    return counter.op == Op::Parameter && loop && counter.block == flow_.loops()[loop].header &&
+           function[sum].block == builder.block();
+  }
   /// Whether it is a load with one use, whose bytes may be read again here, in any way.
   bool isReloadable(Value value) {
     return op(value) == Op::Load && value.index < epochs_.size() && epochs_[value] == epoch_ &&

@@ -1,6 +1,7 @@
 // In a loop with a counter, `base + counter * stride` becomes a parameter of its own, unless an address can
-// do the scaling. A counter that is then needed only to end the loop gives way to that parameter or, failing
-// that, counts towards zero, so that its limit needs no register. Control flow stays as it is.
+// do the scaling; so does a counter's product with a value that the loop does not change. A counter that is
+// then needed only to end the loop gives way to that parameter or, failing that, counts towards zero, so that
+// its limit needs no register. Control flow stays as it is.
 #include "optimize/abilities.h"
 #include "optimize/passes.h"
 #include "optimize/use_counts.h"
@@ -47,6 +48,14 @@ struct Derived {
   Value parameter, next;
 };
 
+/// A parameter that equals `counter * factor`, and the latest node that was made from it.
+struct Scaled {
+  const Counter *counter;
+  Value factor, parameter, next;
+  Value latest;
+  int64_t latestOffset; ///< That node equals `(counter + latestOffset) * factor`.
+};
+
 class StrengthReduction final : public Pass {
 public:
   using Pass::Pass;
@@ -78,10 +87,17 @@ private:
     if (counters_.empty())
       return;
     derived_.clear();
+    scaled_.clear();
     for (const BlockId block : flow_.loops()[loop].blocks.of(function_.order))
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
-        for (const Value node : function_.code(block))
-          reduceSum(node);
+        for (const Value node : function_.code(block)) {
+          if (function_[node].op == Op::Mul)
+            reduceProduct(node);
+          else
+            reduceSum(node);
+        }
+    for (const Scaled &scaled : scaled_)
+      finishScaled(scaled);
     if (const Value last = function_.terminator(latch_.block); function_[last].op == Op::Branch) {
       testNextValue(last);
       replaceExitTest(last);
@@ -118,16 +134,81 @@ private:
       return std::nullopt;
     const int64_t right = function_[function_.operand(value, 1)].immediate;
     const int64_t stride = node.op == Op::Mul ? right : int64_t{1} << (right & 63);
-    Value factor = function_.operand(value, 0);
-    int64_t offset = 0;
-    if (function_[factor].op == Op::Add && function_.isConstant(function_.operand(factor, 1))) {
-      offset = wrappingProduct(function_[function_.operand(factor, 1)].immediate, stride);
-      factor = function_.operand(factor, 0);
-    }
-    const Counter *counter = std::ranges::find(counters_, factor, &Counter::parameter);
-    if (counter == counters_.end() || abilities_.isScale(stride))
+    const auto [counter, offset] = asCounter(function_.operand(value, 0));
+    if (!counter || abilities_.isScale(stride))
       return std::nullopt;
-    return Product{counter, stride, offset};
+    return Product{counter, stride, wrappingProduct(offset, stride)};
+  }
+
+  bool addsConstant(Value value) const {
+    const Node &node = function_[value];
+    return (node.op == Op::Add || (node.op == Op::Or && node.is(Node::Exact))) &&
+           function_.isConstant(function_.operand(value, 1));
+  }
+
+  /// The counter that the value is a constant away from, or null; and that constant.
+  std::pair<const Counter *, int64_t> asCounter(Value value) const {
+    const bool isSum = addsConstant(value);
+    const Counter *counter =
+        std::ranges::find(counters_, isSum ? function_.operand(value, 0) : value, &Counter::parameter);
+    return {counter == counters_.end() ? nullptr : counter,
+            isSum ? function_[function_.operand(value, 1)].immediate : 0};
+  }
+
+  /// One of the value's users has gone.
+  void releaseCounter(Value value) {
+    if (--uses_[value] == 0 && addsConstant(value))
+      --uses_[function_.operand(value, 0)];
+  }
+
+  void becomeSum(Value node, Value left, Value right) {
+    function_[node].op = Op::Add;
+    function_[node].flags = 0;
+    function_.operands(node)[0] = left;
+    function_.operands(node)[1] = right;
+  }
+
+  /// In an unrolled loop each product is the one before it plus the factor, which needs no further register.
+  void reduceProduct(Value product) {
+    const unsigned side = isInvariant(function_.operand(product, 0)) ? 1 : 0;
+    const Value count = function_.operand(product, side), factor = function_.operand(product, 1 - side);
+    const auto [counter, offset] = asCounter(count);
+    if (!counter || !isInvariant(factor) || !function_[factor].block)
+      return;
+    Scaled *scaled = std::ranges::find_if(
+        scaled_, [&](const Scaled &known) { return known.counter == counter && known.factor == factor; });
+    if (scaled == scaled_.end()) {
+      if (scaled_.size() == maxDerived)
+        return;
+      countUses();
+      const Counter added = addCounter(beforeLoop(Op::Mul, factor, counter->initial), 0);
+      scaled =
+          &scaled_.emplace_back(Scaled{counter, factor, added.parameter, added.next, added.parameter, 0});
+    }
+    if (follows(*scaled, offset, function_[product].block))
+      becomeSum(product, scaled->latest, factor);
+    else
+      becomeSum(product, scaled->parameter, multipleOf(factor, offset));
+    scaled->latest = product;
+    scaled->latestOffset = offset;
+    releaseCounter(count);
+  }
+
+  bool follows(const Scaled &scaled, int64_t offset, BlockId block) const {
+    return offset == wrappingSum(scaled.latestOffset, 1) &&
+           flow_.dominates(function_[scaled.latest].block, block);
+  }
+
+  Value multipleOf(Value factor, int64_t count) {
+    const Value number = function_.constant(function_.typeOf(factor), count);
+    return count == 0 ? number : beforeLoop(Op::Mul, factor, number);
+  }
+
+  void finishScaled(const Scaled &scaled) {
+    if (follows(scaled, scaled.counter->step, latch_.block))
+      becomeSum(scaled.next, scaled.latest, scaled.factor);
+    else
+      becomeSum(scaled.next, scaled.parameter, multipleOf(scaled.factor, scaled.counter->step));
   }
 
   void reduceSum(Value sum) {
@@ -141,13 +222,9 @@ private:
         continue;
       const Value offset = function_.constant(function_.typeOf(sum),
                                               wrappingSum(product->offset, *distance(derived->base, base)));
-      function_.operands(sum)[0] = derived->parameter;
-      function_.operands(sum)[1] = offset;
-      function_[sum].flags = 0;
+      becomeSum(sum, derived->parameter, offset);
       if (--uses_[scaled] == 0)
-        if (const Value factor = function_.operand(scaled, 0);
-            --uses_[factor] == 0 && function_[factor].op == Op::Add)
-          --uses_[function_.operand(factor, 0)];
+        releaseCounter(function_.operand(scaled, 0));
       return;
     }
   }
@@ -326,6 +403,7 @@ private:
   ControlFlow::Predecessor entry_, latch_;
   llvm::SmallVector<Counter, maxCounters> counters_;
   llvm::SmallVector<Derived, maxDerived> derived_;
+  llvm::SmallVector<Scaled, maxDerived> scaled_;
 };
 
 } // namespace

@@ -98,6 +98,18 @@ foreach s = longSizes in
       def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
     }
 
+// Without ANDN, a mask chooses bits best by way of their difference.
+let features = [WithoutBMI] in
+foreach t = [i32, i64] in
+  foreach ones = [(and t:$a, t:$mask), (and t:$mask, t:$a)] in
+    foreach zeros = [(and t:$b, (xor $mask, -1)), (and (xor $mask, -1), t:$b)] in
+      def : Rule<(or ones, zeros), [(xor (and (xor $a, $b), $mask), $b)]>;
+let features = [WithoutBMI] in
+foreach t = [i32, i64] in
+  foreach zeros = [(and t:$b, (xor t:$mask, -1)), (and (xor t:$mask, -1), t:$b)] in
+    foreach ones = [(and t:$a, $mask), (and $mask, t:$a)] in
+      def : Rule<(or zeros, ones), [(xor (and (xor $a, $b), $mask), $b)]>;
+
 // The upper half of a wide sum or difference.
 defvar carried = (zext i64, (zext i8, (uaddo i64:$a, i64:$b)));
 defvar borrowed = (zext i64, (zext i8, (ult i64:$a, i64:$b)));

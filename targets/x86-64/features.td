@@ -28,6 +28,7 @@ def CX16 : Feature<"cx16">;
 def POPCNT : Feature<"popcnt">;
 def LZCNT : Feature<"lzcnt">;
 def BMI : Feature<"bmi">;
+def WithoutBMI : Feature<"without-bmi"> { let unless = [BMI]; }
 def BMI2 : Feature<"bmi2">;
 def MOVBE : Feature<"movbe">;
 def ADX : Feature<"adx">;

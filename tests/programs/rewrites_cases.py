@@ -64,6 +64,12 @@ def divisions(random: Random) -> Iterator[Case]:
             code = Code()
             result = code(f"{op} i{bits} {code.resize('%a', 64, bits)}, {constant}")
             yield code.finish(f"{op} i{bits} {constant}", result, bits, abs(constant))
+    for bits, op in itertools.product((16, 32, 64), ("srem", "urem")):
+        for constant in constants(random, bits):
+            code, predicate = Code(), random.choice(("eq", "ne"))
+            remainder = code(f"{op} i{bits} {code.resize('%a', 64, bits)}, {constant}")
+            yield code.finish(f"{op} i{bits} {constant} {predicate} 0", code(f"icmp {predicate} i{bits} {remainder}, 0"), 1,
+                              abs(constant))
     for bits, op, constant in itertools.product((16, 32, 64), ("sdiv", "udiv"), (3, 8, 24, 56, -8, -12, 1000)):
         code = Code()
         factor = code.resize(code.resize("%a", 64, bits - 11), bits - 11, bits, "sext" if op == "sdiv" else "zext")
@@ -280,5 +286,31 @@ def loops(_: Random) -> Iterator[Case]:
         yield code.finish(f"loop {stride} {step} {index} {keeps}", result)
 
 
+def strided_loops(random: Random) -> Iterator[Case]:
+    """Products of a counter and a variable, as unrolling leaves them, some of them under a condition."""
+    for index in range(200):
+        code, bits, step = Code(), random.choice((32, 64)), random.choice((1, 2, 4, -1))
+        factor, start = code.resize("%b", 64, bits), code(f"and i{bits} {code.resize('%a', 64, bits)}, 60")
+        limit = code(f"add i{bits} {start}, {5 * step}")
+
+        def mix(total: str) -> str:
+            for offset in random.choice(((0,), (1,), range(step), (0, 2, 3), (1, 0))):
+                count = code(f"{'or disjoint' if 0 < offset < step else 'add'} i{bits} %i, {offset}") if offset else "%i"
+                product = code(f"mul i{bits} " + ", ".join(random.sample((count, factor), 2)))
+                total = code(f"xor i{bits} {code(f'mul i{bits} {total}, 3')}, {product}")
+            return total
+
+        code.add("br label %loop", "loop:", f"%i = phi i{bits} [{start}, %entry], [%next, %latch]",
+                 f"%sum = phi i{bits} [1, %entry], [%total, %latch]")
+        always = mix("%sum")
+        code.add(f"br i1 {code(f'trunc i{bits} {always} to i1')}, label %sometimes, label %latch", "sometimes:")
+        sometimes = mix(always)
+        code.add("br label %latch", "latch:", f"%joined = phi i{bits} [{always}, %loop], [{sometimes}, %sometimes]")
+        code.add(f"%total = add i{bits} {mix('%joined')}, 1", f"%next = add i{bits} %i, {step}")
+        code.add(f"br i1 {code(f'icmp eq i{bits} %next, {limit}')}, label %end, label %loop", "end:")
+        yield code.finish(f"strided loop {index}", "%total", bits)
+
+
 FAMILIES: tuple[Callable[[Random], Iterator[Case]], ...] = (
-    divisions, switches, blocks, accesses, expressions, narrow_sums, narrow_vectors, branches, loops)
+    divisions, switches, blocks, accesses, expressions, narrow_sums, narrow_vectors, branches, loops,
+    strided_loops)
