@@ -28,7 +28,7 @@ void FrameCode::copy(Register to, Register from) {
 }
 
 /// Looks for a rule that does `register OP immediate` in one instruction.
-bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t immediate) {
+bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t immediate, bool keepsState) {
   const Node constant{.op = Op::Constant, .type = pointer_, .immediate = immediate};
   for (const Rule &rule : target_.rulesFor(RuleKind::Selection, operation, pointer_)) {
     const auto pattern = rule.pattern.of(target_.patterns);
@@ -38,6 +38,7 @@ bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t i
     const Step &step = target_.steps[rule.steps.first];
     const std::optional<int64_t> number = immediateFor(target_.immediates[pattern[2].detail], constant);
     if (!number || isGeneric(step.op) || step.arguments.count != 2 ||
+        (keepsState && target_.form(step.op).writes != 0) ||
         (to != from && target_.slots[target_.form(step.op).slots.first].role == Slot::Role::TiedOutput))
       continue;
     const Value operand = function_.constant(i64, *number);
@@ -52,11 +53,11 @@ bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t i
 
 /// Adds most of a large offset with an instruction that holds only high bits, and returns how much. It never
 /// goes too far, which would expose live stack to signal handlers.
-int64_t FrameCode::addHighBits(Register to, Register from, int64_t offset) {
+int64_t FrameCode::addHighBits(Register to, Register from, int64_t offset, bool keepsState) {
   for (const ImmediateKind &kind : target_.immediates) {
     const int64_t unit = kind.multipleOf;
     if (unit > target_.machine().stackAlignment && offset / unit != 0 &&
-        tryImmediate(Op::Add, to, from, offset / unit * unit))
+        tryImmediate(Op::Add, to, from, offset / unit * unit, keepsState))
       return offset / unit * unit;
   }
   return 0;
@@ -69,19 +70,20 @@ void FrameCode::addOffset(Register to, Register from, int64_t offset) {
     return;
   if (offset == 0 || loadAddress == noForm)
     copy(to, std::exchange(from, to));
+  const bool keepsState = to != from;
   while (offset != 0) {
     // An offset that no instruction holds is added in steps, which keep the stack aligned.
     int64_t step = offset;
     for (;; step = step / 2 / target_.machine().stackAlignment * target_.machine().stackAlignment) {
       if (step == 0)
         throw CompileError("no instruction adds a constant to a pointer");
-      if (tryImmediate(Op::Add, to, from, step))
+      if (tryImmediate(Op::Add, to, from, step, keepsState))
         break;
       if (loadAddress != noForm && holdsDisplacement(target_, loadAddress, step)) {
         add(loadAddress, to, {}, {.base = Value::of(from), .displacement = static_cast<int32_t>(step)});
         break;
       }
-      if (const int64_t added = step == offset ? addHighBits(to, from, offset) : 0; added != 0) {
+      if (const int64_t added = step == offset ? addHighBits(to, from, offset, keepsState) : 0; added != 0) {
         step = added;
         break;
       }

@@ -18,7 +18,7 @@ public:
   }
   void unwind(UnwindKind kind, Register reg, int64_t offset = 0);
   void copy(Register to, Register from);
-  /// May change state only if the two registers are the same.
+  /// Changes state only if the two registers are the same, or no form computes an address.
   void addOffset(Register to, Register from, int64_t offset);
   void alignDown(Register reg, uint32_t alignment);
   /// `base + offset` as the form can hold it, by way of the scratch register if need be.
@@ -27,8 +27,8 @@ public:
   const Transfer &wholeRegister(Register reg) const;
 
 private:
-  bool tryImmediate(Op operation, Register to, Register from, int64_t immediate);
-  int64_t addHighBits(Register to, Register from, int64_t offset);
+  bool tryImmediate(Op operation, Register to, Register from, int64_t immediate, bool keepsState = false);
+  int64_t addHighBits(Register to, Register from, int64_t offset, bool keepsState);
 
   const Target &target_;
   Function &function_;

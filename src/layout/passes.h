@@ -9,10 +9,10 @@ namespace pleat {
 std::unique_ptr<Pass> createPeephole(PassContext &context);
 /// Clears the upper parts of wide registers before calls and returns, on a target that asks for that.
 std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
-/// Lets blocks with the same end share it.
-std::unique_ptr<Pass> createTailMerging(PassContext &context);
 /// Keeps what the allocator added out of the stretches in which lanes are switched off.
 std::unique_ptr<Pass> createMaskConfinement(PassContext &context);
+/// Lets blocks with the same end share it.
+std::unique_ptr<Pass> createTailMerging(PassContext &context);
 /// Gives the spill slots that lie in the target's bank a frame there.
 std::unique_ptr<Pass> createBankFrameLayout(PassContext &context);
 /// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.

@@ -19,7 +19,7 @@ public:
   void addExits(BlockId prologueBlock, llvm::function_ref<void()> addEpilogue);
 
 private:
-  bool isSuitable(BlockId block);
+  bool isSuitable(BlockId candidate);
 
   Function &function_;
   const ControlFlow &flow_;

@@ -159,7 +159,9 @@ private:
     if (length == 0)
       return false;
     BlockId shared = other;
-    if (const Range code = function_[other].code; length < code.count || other == function_.order.front()) {
+    // A block with a label gains no predecessor, since nothing can be put on the edge of an indirect jump.
+    if (const Range code = function_[other].code;
+        length < code.count || other == function_.order.front() || function_[other].label) {
       shared = function_.addBlock();
       function_.order.push_back(shared);
       isHot_.append(isHot_[other] || isHot_[block]);
