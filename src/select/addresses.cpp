@@ -6,6 +6,8 @@ namespace pleat {
 namespace {
 
 constexpr unsigned maxAbsorbedOffsets = 4;
+/// The limit on a frame's size leaves this much room around each object in it.
+constexpr int64_t maxOffsetOutsideObject = 1 << 19;
 
 bool isSum(const Node &node) { return node.op == Op::Add || (node.op == Op::Or && node.is(Node::Exact)); }
 
@@ -61,12 +63,24 @@ bool Selector::absorbIndex(Value value, Address &address, const AddressMode &mod
   return true;
 }
 
+/// Whether the anchor and the displacement will fit one field, wherever the linker or the frame puts the
+/// anchor.
+bool Selector::takesDisplacement(Value anchor, int64_t displacement) const {
+  const Node &node = function_[anchor];
+  const int64_t offset = node.offset() + displacement;
+  if (node.op == Op::Reference)
+    return displacement == 0 ||
+           (target_.references[node.flags].takesOffset && std::abs(offset) < maxSymbolOffset);
+  return std::abs(offset) < maxOffsetOutsideObject ||
+         static_cast<uint64_t>(offset) <= function_.stackObjects[StackObjectId(node.index())].size;
+}
+
 Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, bool forMemory) {
   Address address{.root = forMemory ? Value() : value};
   auto isAnchor = [&](Value part, ReferenceSet allowed) {
     const Node &node = function_[part];
     return node.op == Op::Reference && (allowed >> node.flags & 1) != 0 &&
-           (address.displacement == 0 || target_.references[node.flags].takesOffset);
+           takesDisplacement(part, address.displacement);
   };
   Value rest = absorbOffsets(value, address, mode, 0, forMemory);
   const Node &node = function_[rest];
@@ -79,11 +93,15 @@ Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, b
     Value left = function_.operand(rest, 0), right = function_.operand(rest, 1);
     if (isAnchor(left, mode.withRegisters))
       std::swap(left, right);
-    if (isAnchor(right, mode.withRegisters)) {
+    // A short field holds only the low part of a symbol's address, and the high part in the base would miss a
+    // carry from the displacement.
+    if (isAnchor(right, mode.withRegisters) && (address.displacement == 0 || mode.max >= maxSymbolOffset)) {
       address.anchor = right;
       ++address.operations;
-      if (mode.needsBase || !absorbIndex(left, address, mode, forMemory))
-        address.base = left;
+      if (Address indexed = address; !mode.needsBase && absorbIndex(left, indexed, mode, forMemory) &&
+                                     takesDisplacement(right, indexed.displacement))
+        return indexed;
+      address.base = left;
       return address;
     }
     if (mode.scales != 0) {
@@ -105,13 +123,20 @@ Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, b
       address.operations += 2;
     }
   }
-  if (function_[rest].op == Op::StackAddress && function_.typeOf(rest) == pointer_) {
+  if (function_[rest].op == Op::StackAddress && function_.typeOf(rest) == pointer_ &&
+      takesDisplacement(rest, address.displacement)) {
     address.anchor = rest;
     ++address.operations;
   } else {
     address.base = rest;
   }
   return address;
+}
+
+/// An address that is computed only if its user cannot hold the offset.
+Value Selector::floatingSum(Value base, int64_t offset) {
+  return offset == 0 ? base
+                     : function_.create(Op::Add, pointer_, {base, function_.constant(pointer_, offset)});
 }
 
 } // namespace pleat

@@ -5,6 +5,20 @@
 #include <algorithm>
 
 namespace pleat {
+namespace {
+
+/// No scratch register can be spared for the text, so its displacement must span the frame. Half of that is
+/// left for the spill slots and saved registers, which are not known yet.
+bool spansFrame(const Function &function, const AddressMode &mode) {
+  if (mode.max >= INT32_MAX)
+    return true;
+  uint64_t bytes = 0;
+  for (const StackObject &object : function.stackObjects)
+    bytes += object.size + object.alignment;
+  return bytes <= static_cast<uint64_t>(mode.max) / 2;
+}
+
+} // namespace
 
 void Selector::selectAssembly(Value node) {
   const CallSite site = function_.calls[function_[node].index()];
@@ -27,7 +41,10 @@ void Selector::selectAssembly(Value node) {
     const Op load = transferFor(target_, target_.registerClassOf(pointer_), pointer_.bytes(),
                                 function_.attributes.features)
                         .load;
-    const Address address = matchAddress(input, addressModeOf(target_, load), true);
+    const AddressMode &mode = addressModeOf(target_, load);
+    Address address = matchAddress(input, mode, true);
+    if (address.anchor && function_[address.anchor].op == Op::StackAddress && !spansFrame(function_, mode))
+      address = {.base = input};
     slots.push_back(address.base ? inRegister(address.base) : Value());
     slots.push_back(address.index ? inRegister(address.index) : Value());
     slots.push_back(address.anchor);

@@ -1,4 +1,4 @@
-// Parameters, calls, returns and variadic functions, as the target's conventions describe them.
+// Calls, tail calls and returns, as the target's conventions describe them.
 #include "ir/effects.h"
 #include "ir/error.h"
 #include "select/selector.h"
@@ -13,181 +13,23 @@
 namespace pleat {
 namespace {
 
-constexpr uint32_t maxInlineCopyBytes = 128;
-
-uint16_t alignmentFlags(int64_t offset, uint32_t baseAlignment) {
-  return std::countr_zero(static_cast<uint64_t>(offset) | baseAlignment);
-}
+constexpr uint32_t maxInlineCopyPieces = 16;
 
 void requireRegisters(const PlaceAssignment &results) {
   if (results.stackBytes != 0)
     throw CompileError("there are more results than the calling convention has registers for");
 }
 
-/// Where a rule's registers start in a variadic function's save area.
-uint32_t saveOffset(std::span<const PassingRule> rules, size_t rule) {
-  uint32_t offset = 0;
-  for (const PassingRule &earlier : rules.first(rule))
-    offset += earlier.registers.count * earlier.saveType.bytes();
-  return offset;
-}
-
 } // namespace
 
-void Selector::assignParameters() {
-  const Signature &signature = function_.signature;
-  const Convention &convention = conventionOf(signature);
-  const auto parameters = function_.parameters.of(function_.values);
-  parameters_ = assignPlaces(target_, function_, convention, convention.parameterRules, parameters,
-                             signature.parameters);
-  resultPointer_ = {};
-  for (uint32_t index = 0; index < signature.parameters.count; ++index) {
-    const Passing &passing = function_.passings[signature.parameters.first + index];
-    if (passing.is(Passing::ResultPointer) && convention.returnsResultPointer && signature.results.empty())
-      resultPointer_ = parameters[index];
-  }
-  const uint32_t alignment = target_.machine().stackAlignment;
-  if (parameters_.stackBytes != 0 || signature.isVariadic)
-    incoming_ =
-        function_.stackObjects.append({parameters_.stackBytes, alignment, StackObject::Kind::Incoming});
-  for (uint32_t index = 0; index < signature.parameters.count; ++index)
-    if (function_.passings[signature.parameters.first + index].is(Passing::InMemory))
-      function_[parameters[index]] = {.op = Op::StackAddress,
-                                      .type = pointer_,
-                                      .immediate =
-                                          Node::pack(incoming_.index, parameters_.places[index].offset)};
-  unnamed_.clear();
-  const bool startsList = function_.mayContain(Op::VariadicStart);
-  if (!signature.isVariadic || !(startsList || function_.attributes.requiresTailCall))
-    return;
-  const auto rules = convention.parameterRules.of(target_.passingRules);
-  for (const PassingRule &rule : rules)
-    for (uint32_t position = parameters_.registersUsed[rule.counter];
-         !rule.saveType.isNone() && position < rule.registers.count; ++position)
-      unnamed_.insert(unnamed_.end(), {Value::of(target_.registerLists[rule.registers.first + position]),
-                                       function_.create(Op::Result, rule.saveType)});
-  if (function_.attributes.requiresTailCall && convention.countRegister != Register::None)
-    unnamed_.insert(unnamed_.end(), {Value::of(convention.countRegister), function_.create(Op::Result, i32)});
-  if (!startsList)
-    return;
-  StackObject area{saveOffset(rules, rules.size()), alignment};
-  if (target_.vaListFields[convention.vaList.first].kind == VaListField::Kind::NextArgument) {
-    area.kind = StackObject::Kind::Incoming;
-    area.offset = -static_cast<int64_t>(area.size);
-  }
-  saveArea_ = function_.stackObjects.append(area);
-}
-
-void Selector::selectEntry() {
-  epoch_ = 0;
-  location_ = 0;
-  llvm::SmallVector<Value, 32> pairs;
-  const Value entry = function_.create(Op::Entry, Type());
-  group_.push_back(entry);
-  for (uint32_t index = 0; index < function_.parameters.count; ++index) {
-    const Value parameter = function_.values[function_.parameters.first + index];
-    const PlaceAssignment::Place place = parameters_.places[index];
-    if (!usage_[parameter].isDemanded)
-      continue;
-    if (place.reg != Register::None) {
-      function_[parameter].block = block_;
-      pairs.append({Value::of(place.reg), parameter});
-      continue;
-    }
-    const Value load = function_.create(Op::Load, function_.typeOf(parameter),
-                                        {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
-                                        (function_.attributes.requiresTailCall ? 0 : Node::Invariant) |
-                                            alignmentFlags(place.offset, target_.machine().stackAlignment));
-    if (function_.attributes.requiresTailCall) {
-      function_[load].block = block_;
-      select(load);
-      function_.replace(parameter, load);
-    } else {
-      function_.replace(parameter, materialize(load));
-    }
-  }
-  for (const Value read : linkReads_)
-    addPseudo(Op::Move, read, read, Value::of(target_.machine().linkRegister));
-  for (size_t index = 1; index < unnamed_.size(); index += 2)
-    function_[unnamed_[index]].block = block_;
-  llvm::append_range(pairs, unnamed_);
-  if (saveArea_)
-    saveVariadicRegisters();
-  function_[entry].operands = function_.addValues(pairs);
-  function_[entry].flags = pairs.size() / 2;
-  function_[entry].block = block_;
-}
-
-void Selector::selectLanding(BlockId block) {
-  llvm::SmallVector<Value, 4> pairs;
-  std::erase_if(caught_, [&](Value value) {
-    Node &node = function_[value];
-    if (node.index() != block.index)
-      return false;
-    pairs.append({Value::of(target_.machine().exceptionRegisters[node.offset()]), value});
-    node = {.op = Op::Result, .type = node.type, .block = block};
-    return true;
-  });
-  if (pairs.empty())
-    return;
-  group_.push_back(function_.create(Op::Entry, Type(), pairs, 0, pairs.size() / 2));
-  function_[group_.back()].block = block;
-}
-
-void Selector::saveVariadicRegisters() {
-  size_t pair = 0;
-  const auto rules = conventionOf(function_.signature).parameterRules.of(target_.passingRules);
-  for (size_t index = 0; index < rules.size(); ++index) {
-    const PassingRule &rule = rules[index];
-    if (rule.saveType.isNone())
-      continue;
-    for (uint32_t position = parameters_.registersUsed[rule.counter]; position < rule.registers.count;
-         ++position) {
-      const Value saved = unnamed_[2 * pair++ + 1];
-      const auto offset = static_cast<int32_t>(saveOffset(rules, index) + position * rule.saveType.bytes());
-      selectNew(Op::Store, Type(), {saved, function_.addressOf(saveArea_, pointer_, offset)},
-                alignmentFlags(offset, target_.machine().stackAlignment));
-    }
-  }
-}
-
-void Selector::selectVariadicStart(Value node) {
-  if (!saveArea_)
-    throw CompileError("va_start in a function that is not variadic");
-  epoch_ = 0;
-  const Convention &convention = conventionOf(function_.signature);
-  const auto rules = convention.parameterRules.of(target_.passingRules);
-  const Value list = function_.operand(node, 0);
-  uint64_t offset = 0;
-  for (const VaListField &field : convention.vaList.of(target_.vaListFields)) {
-    const PassingRule &rule = rules[field.rule];
-    const uint32_t used = std::min(parameters_.registersUsed[rule.counter], rule.registers.count);
-    const auto nextSaved = static_cast<int32_t>(saveOffset(rules, field.rule) + used * rule.saveType.bytes());
-    Value contents;
-    if (field.kind == VaListField::Kind::RegisterOffset)
-      contents = function_.constant(i32, nextSaved);
-    else if (field.kind == VaListField::Kind::SaveArea)
-      contents = function_.addressOf(saveArea_, pointer_);
-    else if (field.kind == VaListField::Kind::NextArgument && used < rule.registers.count)
-      contents = function_.addressOf(saveArea_, pointer_, nextSaved);
-    else
-      contents = function_.addressOf(incoming_, pointer_, static_cast<int32_t>(parameters_.stackBytes));
-    const unsigned bytes = function_.typeOf(contents).bytes();
-    offset = llvm::alignTo(offset, bytes);
-    selectNew(Op::Store, Type(), {contents, floatingSum(list, static_cast<int64_t>(offset))},
-              std::countr_zero(bytes));
-    offset += bytes;
-  }
-}
-
-/// An address that is computed only if its user cannot hold the offset.
-Value Selector::floatingSum(Value base, int64_t offset) {
-  return offset == 0 ? base
-                     : function_.create(Op::Add, pointer_, {base, function_.constant(pointer_, offset)});
-}
-
-void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, uint32_t bytes) {
-  if (bytes > maxInlineCopyBytes) {
+void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing) {
+  const uint32_t bytes = passing.bytes;
+  const uint32_t widest = target_.machine().allowsUnalignedAccess
+                              ? pointer_.bytes()
+                              : std::clamp<uint32_t>(passing.alignment, 1, pointer_.bytes());
+  const auto isLegal = [&](uint32_t size) { return target_.typeIndex(Type::integer(8 * size)) != noIndex; };
+  if (const uint32_t narrowest = 1U << std::countr_zero(bytes | widest);
+      bytes > maxInlineCopyPieces * widest || !isLegal(narrowest)) {
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
     const Value callee = target_.conventions[0].calleeRegister != Register::None
                              ? accessSymbol(function_.addressOf(copy, pointer_))
@@ -202,17 +44,14 @@ void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, uin
     return;
   }
   for (uint32_t done = 0; done < bytes;) {
-    Type piece = pointer_;
-    while (piece.bytes() > bytes - done)
-      piece = Type::integer(piece.bits() / 2);
-    if (target_.typeIndex(piece) == noIndex)
-      throw CompileError("an argument of " + std::to_string(bytes) +
-                         " bytes cannot be copied on this target");
-    const uint16_t flags = std::countr_zero(piece.bytes());
-    const Value loaded = selectNew(Op::Load, piece, {floatingSum(source, done)}, flags);
+    uint32_t size = widest;
+    while (size > bytes - done || !isLegal(size))
+      size /= 2;
+    const uint16_t flags = std::countr_zero(size);
+    const Value loaded = selectNew(Op::Load, Type::integer(8 * size), {floatingSum(source, done)}, flags);
     selectNew(Op::Store, Type(),
               {loaded, function_.addressOf(area, pointer_, offset + static_cast<int32_t>(done))}, flags);
-    done += piece.bytes();
+    done += size;
   }
 }
 
@@ -236,12 +75,12 @@ void Selector::storeArguments(std::span<const Value> arguments, const CallSite &
   const StackObjectId area = isTail ? incoming_ : reserve();
   for (size_t index = 0; index < arguments.size(); ++index)
     if (passingAt(index).is(Passing::InMemory))
-      copyToStack(arguments[index], reserve(), assignment.places[index].offset, passingAt(index).bytes);
+      copyToStack(arguments[index], reserve(), assignment.places[index].offset, passingAt(index));
   for (size_t index = 0; index < arguments.size(); ++index) {
     const auto [reg, offset] = assignment.places[index];
     if (passingAt(index).is(Passing::InMemory)) {
       if (isTail)
-        copyToStack(function_.addressOf(outgoing_, pointer_, offset), area, offset, passingAt(index).bytes);
+        copyToStack(function_.addressOf(outgoing_, pointer_, offset), area, offset, passingAt(index));
     } else if (reg == Register::None && function_[arguments[index]].op != Op::Undefined) {
       selectNew(Op::Store, Type(), {arguments[index], function_.addressOf(area, pointer_, offset)},
                 alignmentFlags(offset, alignment));
@@ -278,7 +117,7 @@ Value Selector::findTailCall(BlockId block) {
           : &ours == &theirs && std::ranges::equal(returned, results);
   if (!returnsItsResults || !(ours.preserved - theirs.preserved).empty() || !ours.alsoSaved.empty())
     return {};
-  // Then the two have the same parameters.
+  // A musttail call has the function's own parameters, so its arguments fit where those were.
   if (site.tail == CallSite::Tail::Required)
     return *found;
   const bool isPossible = theirs.alsoSaved.empty() && !resultPointer_ &&
@@ -331,6 +170,8 @@ void Selector::selectCall(Value node, bool isTail) {
   const PlaceAssignment assignment = assignPlaces(target_, function_, convention, convention.parameterRules,
                                                   arguments, site.signature.parameters);
 
+  if (isTail)
+    requireFreeBasePointer(assignment);
   if (assignment.stackBytes != 0)
     storeArguments(arguments, site, assignment, isTail);
 
@@ -348,8 +189,12 @@ void Selector::selectCall(Value node, bool isTail) {
         pairs.append({Value::of(reg), results[index]});
     }
   }
+  // On the way to a landing pad, the unwinder restores no more than the default convention preserves.
+  const bool preservesAsDefault =
+      site.landing && (target_.conventions[0].preserved - convention.preserved).empty();
   Request request{.result = node};
-  request.flags = pairs.size() / 2 | site.signature.convention << MachineFlags::conventionShift |
+  request.flags = pairs.size() / 2 |
+                  (preservesAsDefault ? 0 : site.signature.convention) << MachineFlags::conventionShift |
                   (isTail ? MachineFlags::leavesFunction : 0) | (site.landing ? MachineFlags::mayLand : 0);
   request.flags |= wideFlagFor(arguments) | wideFlagFor(site.results.of(function_.values));
   auto pass = [&](Register reg, Value value) {

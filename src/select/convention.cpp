@@ -25,7 +25,7 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
   for (size_t index = 0; index < values.size(); ++index) {
     const Passing passing = index < passings.count ? function.passings[passings.first + index] : Passing();
     if (passing.is(Passing::InMemory)) {
-      takeStack(passing.bytes, passing.alignment);
+      takeStack(std::max(passing.bytes, 1U), passing.alignment); // An empty one takes a slot, as with llc.
       continue;
     }
     if (passing.is(Passing::Chain)) {

@@ -20,6 +20,11 @@ struct PlaceAssignment {
   uint32_t stackAlignment = 1;
 };
 
+/// The flags of a load or a store at this offset into an area of the stack.
+inline uint16_t alignmentFlags(int64_t offset, uint32_t areaAlignment) {
+  return std::countr_zero(static_cast<uint64_t>(offset) | areaAlignment);
+}
+
 /// `rules` are the convention's for parameters or for results, and `passings` go with the values.
 PlaceAssignment assignPlaces(const Target &target, const Function &function, const Convention &convention,
                              Range rules, std::span<const Value> values, Range passings);

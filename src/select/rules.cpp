@@ -11,10 +11,21 @@
 namespace pleat {
 namespace {
 
+/// Far more than any description needs, and far less than the stack holds.
+constexpr unsigned maxRuleDepth = 64;
+
 /// A rule that covers one of these saves more than making it again costs.
 bool isCheapToRepeat(const Node &node) {
   return node.type.isVector() &&
          (node.op == Op::Splat || node.op == Op::ZeroExtend || node.op == Op::SignExtend);
+}
+
+[[noreturn]] void refuseLoop(const Target &target, const Rule &rule) {
+  const PatternNode &root = target.patterns[rule.pattern.first];
+  const std::string what =
+      root.kind == PatternNode::Kind::Operation ? std::string(infoOf(root.op).spelling) : "a constant";
+  throw CompileError("the description's rules for " + what + " on " + root.type.name() +
+                     " lead back to themselves; end one of them in instructions");
 }
 
 } // namespace
@@ -98,6 +109,11 @@ Value Selector::scratchAddress(uint32_t offset) {
 }
 
 void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclusive) {
+  // The innermost rule may be an innocent step, but one halfway down is part of the loop.
+  if (++ruleDepth_ == maxRuleDepth / 2)
+    loopingRule_ = &rule;
+  else if (ruleDepth_ > maxRuleDepth)
+    refuseLoop(target_, *loopingRule_);
   const auto steps = rule.steps.of(target_.steps);
   if (steps.size() > 1) {
     // Computing an address may change state, which must not happen between the steps.
@@ -167,6 +183,7 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
     instructions[position] = group_.back();
     mayFold &= !form.is(Form::Stores);
   }
+  --ruleDepth_;
 }
 
 } // namespace pleat

@@ -30,6 +30,7 @@ void Selector::run() {
   hoisted_.assign(1, {});
   firstHoisted_.assign(function_.blocks.size(), 0);
   scratch_ = incoming_ = outgoing_ = aboveOutgoing_ = saveArea_ = {};
+  ruleDepth_ = 0;
   caught_.clear();
   linkReads_.clear();
   assignParameters();

@@ -42,7 +42,10 @@ private:
     unsigned operations = 0; ///< How many it saves.
   };
 
+  /// The linker's ranges leave this much room around a symbol.
+  static constexpr int64_t maxSymbolOffset = 1 << 24;
   static constexpr unsigned maxOperands = 12;
+
   /// An instruction that is about to be made.
   struct Request {
     Op form = noForm;
@@ -118,6 +121,8 @@ private:
   Value absorbOffsets(Value value, Address &address, const AddressMode &mode, unsigned scaleLog2,
                       bool forMemory);
   bool absorbIndex(Value value, Address &address, const AddressMode &mode, bool forMemory);
+  bool takesDisplacement(Value anchor, int64_t displacement) const;
+  Value floatingSum(Value base, int64_t offset);
 
   // constants.cpp
   Value inRegister(Value value);
@@ -130,16 +135,21 @@ private:
   Value hoist(Value floating, BlockId to);
   void selectHoisted(BlockId block);
 
-  // calls.cpp
+  // parameters.cpp
   const Convention &conventionOf(const Signature &signature) const {
     return target_.conventions[signature.convention];
   }
+  void requireFreeBasePointer(const PlaceAssignment &assignment) const;
   void assignParameters();
   void selectEntry();
   void selectLanding(BlockId block);
+
+  // variadics.cpp
+  void receiveUnnamed();
   void saveVariadicRegisters();
-  Value floatingSum(Value base, int64_t offset);
   void selectVariadicStart(Value node);
+
+  // calls.cpp
   Value findTailCall(BlockId block);
   void selectCall(Value node, bool isTail);
   void selectReturn(Value node);
@@ -147,7 +157,7 @@ private:
   uint16_t wideFlagFor(std::span<const Value> passed) const;
   void storeArguments(std::span<const Value> arguments, const CallSite &site,
                       const PlaceAssignment &assignment, bool isTail);
-  void copyToStack(Value source, StackObjectId area, int32_t offset, uint32_t bytes);
+  void copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing);
   Register tailCallRegister(const Convention &convention, std::span<const Value> pairs) const;
 
   // strict_comparisons.cpp
@@ -166,7 +176,9 @@ private:
   IdVector<Value, Usage> usage_;
   IdVector<LoopId, uint8_t> loopHasCall_;
   BlockId block_;
-  uint32_t epoch_ = 0;
+  uint32_t epoch_ = 0;     ///< Of the node being selected, or 0 if no load may sink to here.
+  unsigned ruleDepth_ = 0; ///< How many rules are being applied, one within another.
+  const Rule *loopingRule_ = nullptr;
   uint32_t location_ = 0;
   /// While `work` is being selected: the mask that its instruction should take in, if it can.
   struct {
@@ -176,7 +188,7 @@ private:
   } masking_;
   std::vector<Value> group_;
   std::vector<Value> reversedCode_;
-  /// The strict ones that run later in the block, with no access to the environment before them.
+  /// The strict comparisons that run later in the block, with no access to the environment before them.
   std::vector<Value> comparisons_;
 
   struct Hoisted {

@@ -1,5 +1,5 @@
-// Operations that move the stack pointer. The area for outgoing arguments stays at the very top of the
-// stack, so new space lies just above it.
+// Operations that read a reserved register or move the stack pointer. The area for outgoing arguments stays
+// at the stack pointer, so new space lies just above it.
 #include "select/selector.h"
 
 namespace pleat {

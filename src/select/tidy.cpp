@@ -33,9 +33,7 @@ uint16_t Tidier::zeroFromOf(Value value) const {
   const Node &node = function_[value];
   if (node.op == Op::Parameter)
     return zeroFrom_[value];
-  if (isGeneric(node.op))
-    return unknown;
-  if (!node.type.isScalarInteger())
+  if (isGeneric(node.op) || !node.type.isScalarInteger())
     return unknown;
   uint16_t byForm = target_.form(node.op).zeroFrom;
   if (byForm == 0 && zeroFrom_[value] != unknown)

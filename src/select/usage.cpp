@@ -8,9 +8,6 @@
 namespace pleat {
 namespace {
 
-/// The linker's ranges leave this much room around a symbol.
-constexpr int32_t maxFoldedOffset = 1 << 24;
-
 SymbolClass classify(SymbolId id, const Function &function, const Module &module,
                      const CodeOptions &options) {
   const SymbolClass nearby = options.isPositionIndependent ? SymbolClass::Local : SymbolClass::Absolute;
@@ -63,8 +60,8 @@ Value Selector::accessSymbol(Value symbol) {
       } else if (argument.kind == StepArgument::Kind::Constant) {
         operands.push_back(createConstant(target_, function_, target_.constants[argument.index]));
       } else {
-        isOffsetFolded = target_.references[argument.index].takesOffset && node.offset() > -maxFoldedOffset &&
-                         node.offset() < maxFoldedOffset;
+        isOffsetFolded = target_.references[argument.index].takesOffset &&
+                         std::abs(int64_t{node.offset()}) < maxSymbolOffset;
         operands.push_back(function_.create(Op::Reference, node.type, {},
                                             Node::pack(node.index(), isOffsetFolded ? node.offset() : 0),
                                             argument.index));

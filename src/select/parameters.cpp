@@ -1,0 +1,104 @@
+// What arrives in registers or on the stack: parameters at the entry, and exceptions at landing pads.
+#include "ir/error.h"
+#include "select/selector.h"
+#include "target/instructions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace pleat {
+
+/// The prologue and the epilogue would overwrite a value that is passed in it.
+void Selector::requireFreeBasePointer(const PlaceAssignment &assignment) const {
+  const Register base = target_.machine().basePointer;
+  if (base == Register::None || conventionOf(function_.signature).preserved.contains(base))
+    return;
+  if (std::ranges::count(assignment.places, base, &PlaceAssignment::Place::reg) != 0 &&
+      FrameShape(target_, function_).hasBasePointer)
+    throw CompileError("a value is passed in the register that its over-aligned, dynamic frame needs");
+}
+
+void Selector::assignParameters() {
+  const Signature &signature = function_.signature;
+  const Convention &convention = conventionOf(signature);
+  const auto parameters = function_.parameters.of(function_.values);
+  parameters_ = assignPlaces(target_, function_, convention, convention.parameterRules, parameters,
+                             signature.parameters);
+  requireFreeBasePointer(parameters_);
+  resultPointer_ = {};
+  for (uint32_t index = 0; index < signature.parameters.count; ++index) {
+    const Passing &passing = function_.passings[signature.parameters.first + index];
+    if (passing.is(Passing::ResultPointer) && convention.returnsResultPointer && signature.results.empty())
+      resultPointer_ = parameters[index];
+  }
+  const uint32_t alignment = target_.machine().stackAlignment;
+  if (parameters_.stackBytes != 0 || signature.isVariadic)
+    incoming_ =
+        function_.stackObjects.append({parameters_.stackBytes, alignment, StackObject::Kind::Incoming});
+  for (uint32_t index = 0; index < signature.parameters.count; ++index)
+    if (function_.passings[signature.parameters.first + index].is(Passing::InMemory))
+      function_[parameters[index]] = {.op = Op::StackAddress,
+                                      .type = pointer_,
+                                      .immediate =
+                                          Node::pack(incoming_.index, parameters_.places[index].offset)};
+  unnamed_.clear();
+  if (signature.isVariadic)
+    receiveUnnamed();
+}
+
+void Selector::selectEntry() {
+  epoch_ = 0;
+  location_ = 0;
+  llvm::SmallVector<Value, 32> pairs;
+  const Value entry = function_.create(Op::Entry, Type());
+  group_.push_back(entry);
+  for (uint32_t index = 0; index < function_.parameters.count; ++index) {
+    const Value parameter = function_.values[function_.parameters.first + index];
+    const PlaceAssignment::Place place = parameters_.places[index];
+    if (!usage_[parameter].isDemanded)
+      continue;
+    if (place.reg != Register::None) {
+      function_[parameter].block = block_;
+      pairs.append({Value::of(place.reg), parameter});
+      continue;
+    }
+    const Value load = function_.create(Op::Load, function_.typeOf(parameter),
+                                        {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
+                                        (function_.attributes.requiresTailCall ? 0 : Node::Invariant) |
+                                            alignmentFlags(place.offset, target_.machine().stackAlignment));
+    if (function_.attributes.requiresTailCall) {
+      function_[load].block = block_;
+      select(load);
+      function_.replace(parameter, load);
+    } else {
+      function_.replace(parameter, materialize(load));
+    }
+  }
+  for (const Value read : linkReads_)
+    addPseudo(Op::Move, read, read, Value::of(target_.machine().linkRegister));
+  for (size_t index = 1; index < unnamed_.size(); index += 2)
+    function_[unnamed_[index]].block = block_;
+  llvm::append_range(pairs, unnamed_);
+  if (saveArea_)
+    saveVariadicRegisters();
+  function_[entry].operands = function_.addValues(pairs);
+  function_[entry].flags = pairs.size() / 2;
+  function_[entry].block = block_;
+}
+
+void Selector::selectLanding(BlockId block) {
+  llvm::SmallVector<Value, 4> pairs;
+  std::erase_if(caught_, [&](Value value) {
+    Node &node = function_[value];
+    if (node.index() != block.index)
+      return false;
+    pairs.append({Value::of(target_.machine().exceptionRegisters[node.offset()]), value});
+    node = {.op = Op::Result, .type = node.type, .block = block};
+    return true;
+  });
+  if (pairs.empty())
+    return;
+  group_.push_back(function_.create(Op::Entry, Type(), pairs, 0, pairs.size() / 2));
+  function_[group_.back()].block = block;
+}
+
+} // namespace pleat
