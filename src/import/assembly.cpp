@@ -1,15 +1,14 @@
-// The part of FunctionImporter that handles inline assembly: it settles each operand's constraint, and gives
-// the values in registers legal types.
+// The part of FunctionImporter that handles inline assembly: it gives each operand its slots, and the values
+// in registers legal types.
 //
 // A statement has one exit. The labels of an asm goto lie in its epilogue, where each notes its number for a
 // Switch that follows.
+#include "import/assembly_constraints.h"
 #include "import/function_importer.h"
-
 #include "ir/error.h"
 #include "target/machine.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InlineAsm.h>
+#include <llvm/Support/Error.h>
 
 #include <algorithm>
 
@@ -28,28 +27,14 @@ std::string replaced(std::string_view text, std::string_view name, const std::st
   return result;
 }
 
-/// A constraint's name for a register lacks the sigil that assembly has.
-Register findRegister(const Target &target, StringRef name) {
-  const auto bare = [](StringRef text) { return text.drop_until(llvm::isAlnum); };
-  for (const Spelling &spelling : target.spellings)
-    if (spelling.kind == Spelling::Kind::Register && bare(target.text(spelling.written)) == bare(name)) {
-      name = target.text(spelling.meant);
-      break;
-    }
-  for (size_t index = 0; index < target.registers.size(); ++index)
-    for (const Text text : target.registers[index].names.of(target.texts))
-      if (bare(target.text(text)).equals_insensitive(bare(name)))
-        return static_cast<Register>(index);
-  return Register::None;
-}
-
 } // namespace
 
 class FunctionImporter::AssemblyImporter {
 public:
   AssemblyImporter(FunctionImporter &importer, const Term &call, const InlineAsm &source)
       : importer_(importer), target_(importer.target_), builder_(importer.builder_), call_(call),
-        source_(source), constraints_(source_.ParseConstraints()),
+        source_(source), constraints_(target_, builder_.function().attributes.features, importer.types_,
+                                      importer.globals_, call, source),
         pointerClass_(target_.registerClassOf(importer.pointer_)) {}
 
   void clobberAll() {
@@ -62,15 +47,16 @@ public:
   Value run() {
     assembly_.text = source_.getAsmString();
     assembly_.isInOtherDialect = source_.getDialect() != InlineAsm::AD_ATT;
-    assembly_.mayCall = source_.isAlignStack() && !importer_.source_->hasFnAttribute(llvm::Attribute::Naked);
-    listOperands();
-    chooseAlternative();
-    fixRegisters();
+    // A naked function has no prologue to align the stack, or to save what is clobbered.
+    const bool isNaked = importer_.source_->hasFnAttribute(llvm::Attribute::Naked);
+    assembly_.mayCall = source_.isAlignStack() && !isNaked;
+    assembly_.operands.resize(items_.size());
     const unsigned exitSlot = addExits();
     for (Item &item : items_)
       if (item.info->Type == InlineAsm::isOutput && item.kind == Kind::Register)
         addOutput(item);
-    addClobbers();
+    if (!isNaked)
+      addClobbers();
     operands_.push_back(builder_.function().undefined(importer_.pointer_));
     for (Item &item : items_)
       addInput(item);
@@ -83,199 +69,8 @@ public:
   }
 
 private:
-  enum class Kind : uint8_t { None, Register, Memory, Address, Immediate, Tied, Label };
-
-  struct Item {
-    InlineAsm::ConstraintInfo *info;
-    const Term *argument = nullptr;
-    llvm::Type *type = nullptr; ///< Of the value, which an indirect operand's argument points to.
-    Kind kind = Kind::None;
-    const Constraint *constraint = nullptr;
-    uint8_t registerClass = noIndex;
-    Register fixed = Register::None;
-    Type held = {}; ///< As what the register holds the value.
-    unsigned tie = 0;
-    LinkerValue constant = {};
-    Value address = {};
-  };
-
-  void listOperands() {
-    unsigned arguments = 0, results = 0;
-    for (InlineAsm::ConstraintInfo &info : constraints_) {
-      if (info.Type == InlineAsm::isClobber)
-        continue;
-      Item &item = items_.emplace_back(Item{&info});
-      if (info.hasArg()) {
-        item.argument = &call_.operand(arguments);
-        item.type = info.isIndirect ? call_.attributes.getParamElementType(arguments) : item.argument->type;
-        ++arguments;
-      } else if (info.Type == InlineAsm::isOutput) {
-        item.type = call_.type->isStructTy() ? call_.type->getStructElementType(results++) : call_.type;
-      }
-    }
-    assembly_.operands.resize(items_.size());
-  }
-
-  //===--- Constraints ---===//
-
-  void chooseAlternative() {
-    size_t count = 1;
-    for (const Item &item : items_)
-      count = std::max(count, item.info->multipleAlternatives.size());
-    const Item *failed = nullptr;
-    for (unsigned alternative = 0; alternative < count; ++alternative) {
-      const auto found = std::ranges::find_if(items_, [&](Item &item) {
-        item.info->selectAlternative(alternative);
-        return !choose(item);
-      });
-      if (found == items_.end())
-        return;
-      failed = &*found;
-    }
-    throw CompileError("inline assembly: operand " + std::to_string(failed - items_.data()) + ", of type " +
-                       textOf(*failed->type) + ", cannot meet the constraint '" +
-                       llvm::join(failed->info->Codes, "") + "'");
-  }
-
-  /// A number is best, then a register; a symbol needs one of those in most code models.
-  bool choose(Item &item) {
-    item = {item.info, item.argument, item.type};
-    const auto any = [&](Kind kind, auto accepts) {
-      if (item.kind == Kind::None && std::ranges::any_of(item.info->Codes, accepts))
-        item.kind = kind;
-    };
-    const auto among = [](std::initializer_list<StringRef> codes) {
-      return [list = std::vector(codes)](StringRef code) { return llvm::is_contained(list, code); };
-    };
-    if (item.info->Type == InlineAsm::isLabel)
-      item.kind = Kind::Label;
-    any(Kind::Tied, [&](StringRef code) { return !code.getAsInteger(10, item.tie); });
-    any(Kind::Immediate, [&](StringRef code) { return takesNumber(item, code); });
-    if (item.info->isIndirect && item.info->Type == InlineAsm::isInput)
-      any(Kind::Memory, among({"m", "o", "V", "g", "X"}));
-    if (takesSymbol(item))
-      any(Kind::Immediate, among({"X"}));
-    any(Kind::Register, [&](StringRef code) { return takesRegister(item, code); });
-    if (takesSymbol(item))
-      any(Kind::Immediate, among({"i", "s", "Ws"}));
-    any(Kind::Address, among({"p"}));
-    any(Kind::Memory, [&](StringRef code) {
-      // A target's own codes for memory are narrower kinds of address, which a bare register always is.
-      return among({"m", "o", "V", "g", "X"})(code) ||
-             (item.info->isIndirect && code != "r" && !constraintFor(code));
-    });
-    return item.kind != Kind::None;
-  }
-
-  const Constraint *constraintFor(StringRef code) const {
-    const auto found = std::ranges::find(target_.constraints, std::string_view(code),
-                                         [&](const Constraint &each) { return target_.text(each.code); });
-    return found == target_.constraints.end() ? nullptr : &*found;
-  }
-
-  bool takesNumber(Item &item, StringRef code) const {
-    if (!item.argument || item.info->isIndirect)
-      return false;
-    const Term &term = *item.argument;
-    if (!term.isNumber() && !term.as<llvm::ConstantPointerNull>())
-      return false;
-    const Constraint *range = constraintFor(code);
-    const unsigned bits = term.isNumber() ? term.type->getIntegerBitWidth() : 64;
-    const bool isUnsigned = bits == 1 || (range && range->min >= 0 && bits < 64);
-    item.constant.addend = isUnsigned ? static_cast<int64_t>(term.unsignedNumber()) : term.number;
-    if (!range)
-      return code == "i" || code == "n" || code == "g" || code == "X";
-    return range->registerClass == noIndex && item.constant.addend >= range->min &&
-           item.constant.addend <= range->max;
-  }
-
-  bool takesSymbol(Item &item) const {
-    const llvm::Constant *constant = item.argument ? item.argument->constant() : nullptr;
-    if (item.kind != Kind::None || !constant || item.info->isIndirect || !item.type->isIntOrPtrTy())
-      return false;
-    const std::optional<LinkerValue> value = importer_.globals_.evaluate(*constant);
-    if (value && !value->base)
-      item.constant = *value;
-    return value && !value->base;
-  }
-
-  bool takesRegister(Item &item, StringRef code) const {
-    if (item.type->isAggregateType() && !(item.info->isIndirect && item.type->isSized()))
-      return false;
-    const Type type = valueTypeOf(item);
-    item.fixed = Register::None;
-    item.constraint = constraintFor(code);
-    if (item.constraint) {
-      item.registerClass = item.constraint->registerClass;
-    } else if (code.starts_with("{")) {
-      item.fixed = findRegister(target_, code.drop_back());
-      item.registerClass = item.fixed == Register::None ? noIndex : target_.info(item.fixed).registerClass;
-    } else if (code == "X" && !type.isNone() && target_.typeIndex(type) != noIndex) {
-      item.registerClass = target_.registerClassOf(type);
-    } else {
-      item.registerClass = code == "r" || code == "g" || code == "X" ? pointerClass_ : noIndex;
-    }
-    item.held = type.isNone() ? type
-                              : holderOf(item.constraint && !item.constraint->epilogue.empty() ? i8 : type,
-                                         item.registerClass);
-    return !item.held.isNone();
-  }
-
-  /// An aggregate in memory goes into a register as an integer, if it is small enough.
-  Type valueTypeOf(const Item &item) const {
-    if (!item.type->isAggregateType())
-      return importer_.types_.convert(item.type);
-    const uint64_t bytes = importer_.types_.strideOf(item.type);
-    return std::has_single_bit(bytes) && bytes <= importer_.pointer_.bytes() ? Type::integer(8 * bytes)
-                                                                             : Type();
-  }
-
-  /// The type itself if the class holds it, else the narrowest that has room; void if none has.
-  Type holderOf(Type type, unsigned registerClass) const {
-    Type best;
-    for (const LegalType &legal : target_.legalTypes) {
-      if (legal.registerClass != registerClass ||
-          (legal.features & ~builder_.function().attributes.features) != 0)
-        continue;
-      if (legal.type == type)
-        return type;
-      if (legal.type.bits() >= type.bits() && (best.isNone() || legal.type.bits() < best.bits()))
-        best = legal.type;
-    }
-    return best;
-  }
-
-  /// A constraint that lists registers gets the first that nothing else has.
-  void fixRegisters() {
-    for (const InlineAsm::ConstraintInfo &info : constraints_)
-      if (info.Type == InlineAsm::isClobber)
-        if (const Register reg = findRegister(target_, StringRef(info.Codes[0]).drop_back());
-            reg != Register::None)
-          clobbered_.insert(reg);
-    const auto choicesOf = [&](const Item &item) {
-      return item.kind == Kind::Register && item.constraint
-                 ? item.constraint->registers.of(target_.registerLists)
-                 : std::span<const Register>();
-    };
-    RegisterSet taken = clobbered_;
-    for (Item &item : items_) {
-      if (choicesOf(item).size() == 1)
-        item.fixed = choicesOf(item).front();
-      if (item.kind == Kind::Register && item.fixed != Register::None)
-        taken.insert(item.fixed);
-    }
-    for (Item &item : items_) {
-      if (choicesOf(item).size() < 2)
-        continue;
-      const auto free =
-          std::ranges::find_if(choicesOf(item), [&](Register reg) { return !taken.contains(reg); });
-      if (free == choicesOf(item).end())
-        throw CompileError("inline assembly needs more registers than there are");
-      taken.insert(item.fixed = *free);
-    }
-  }
-
-  //===--- Slots ---===//
+  using Kind = AssemblyConstraints::Kind;
+  using Item = AssemblyConstraints::Item;
 
   AssemblyOperand &operandOf(const Item &item) { return assembly_.operands[&item - items_.data()]; }
   bool isStack(unsigned registerClass) const { return target_.registerClasses[registerClass].isStack; }
@@ -287,16 +82,14 @@ private:
   }
 
   AssemblyOperand registerOperand(uint8_t slot, Type type) const {
-    const auto named = std::ranges::find(target_.constraints, assembly_.slots[slot].registerClass,
-                                         &Constraint::registerClass);
     AssemblyOperand operand{AssemblyOperand::Kind::Register, slot};
     uint32_t best = ~0U;
-    if (named != target_.constraints.end())
-      for (const auto [index, bits] : llvm::enumerate(named->nameWidths.of(target_.numbers)))
-        if (bits >= type.bits() && bits < best) {
-          best = bits;
-          operand.whichName = index;
-        }
+    for (const auto [index, bits] :
+         llvm::enumerate(constraints_.nameWidthsOf(assembly_.slots[slot].registerClass)))
+      if (bits >= type.bits() && bits < best) {
+        best = bits;
+        operand.whichName = index;
+      }
     return operand;
   }
 
@@ -368,7 +161,8 @@ private:
           !llvm::is_contained(
               target_.registerClasses[registerClass].allocationOrder.of(target_.registerLists), reg))
         continue;
-      if (const Type type = holderOf(i1, registerClass); !type.isNone() && !isStack(registerClass)) {
+      if (const Type type = constraints_.holderOf(i1, registerClass);
+          !type.isNone() && !isStack(registerClass)) {
         resultTypes_.push_back({type, 0});
         addSlot(isRead(reg) ? Slot::Role::Output : Slot::Role::EarlyOutput, registerClass, reg);
       }
@@ -393,10 +187,10 @@ private:
   }
 
   Value inputValueOf(const Item &item) {
-    if (item.type->isAggregateType() && (!item.info->isIndirect || valueTypeOf(item).isNone()))
+    if (item.type->isAggregateType() && (!item.info->isIndirect || constraints_.valueTypeOf(item).isNone()))
       refuse("an aggregate in a register of inline assembly");
     const Value value = importer_.valueOf(*item.argument);
-    return item.info->isIndirect ? builder_.load(valueTypeOf(item), value, 1) : value;
+    return item.info->isIndirect ? builder_.load(constraints_.valueTypeOf(item), value, 1) : value;
   }
 
   void store(const Term &value, Value address) {
@@ -427,7 +221,7 @@ private:
       read_.insert(fixed);
     }
     operands_.push_back(convert(inputValueOf(item), held));
-    const Type own = holderOf(valueTypeOf(item), registerClass);
+    const Type own = constraints_.holderOf(constraints_.valueTypeOf(item), registerClass);
     operandOf(item) = registerOperand(
         addSlot(tie == noIndex ? Slot::Role::Input : Slot::Role::TiedInput, registerClass, fixed, tie),
         own.isNone() ? held : own);
@@ -455,7 +249,7 @@ private:
   }
 
   Type widerOf(const Item &output, const Item &input) const {
-    const Type type = holderOf(valueTypeOf(input), output.registerClass);
+    const Type type = constraints_.holderOf(constraints_.valueTypeOf(input), output.registerClass);
     return type.bits() > output.held.bits() ? type : output.held;
   }
 
@@ -506,7 +300,8 @@ private:
           importer_.loadParts(item.type, item.address, llvm::Align(), 0, parts);
         continue;
       }
-      const Value value = convert(results[operandOf(item).slot], valueTypeOf(item), Op::ZeroExtend);
+      const Value value =
+          convert(results[operandOf(item).slot], constraints_.valueTypeOf(item), Op::ZeroExtend);
       if (item.info->isIndirect)
         builder_.store(value, importer_.valueOf(*item.argument), 1);
       else
@@ -520,10 +315,10 @@ private:
   Builder &builder_;
   const Term &call_;
   const InlineAsm &source_;
-  InlineAsm::ConstraintInfoVector constraints_;
+  AssemblyConstraints constraints_;
   const uint8_t pointerClass_;
-  std::vector<Item> items_;
-  RegisterSet clobbered_, read_, written_;
+  std::vector<Item> &items_ = constraints_.items;
+  RegisterSet clobbered_ = constraints_.clobbered, read_, written_;
   InlineAssembly assembly_;
   std::vector<TypeImporter::Part> resultTypes_; ///< By slot.
   Values operands_;
@@ -558,6 +353,13 @@ void FunctionImporter::importAssembly(const Term &call) {
   const Value exit = AssemblyImporter(*this, call, *source).run();
   if (!call.isTerminator())
     return;
+  // A jump to such an address would miss the epilogue.
+  if (llvm::any_of(call.arguments(), [&](const Term *argument) {
+        const auto *address = argument->as<llvm::BlockAddress>();
+        return address &&
+               llvm::is_contained(call.numbers.drop_front(), address->getBasicBlock()->getNumber());
+      }))
+    refuse("asm goto with the address of one of its labels as an operand");
   const size_t firstCase = function().cases.size();
   for (unsigned index = 0; index < call.numbers.size(); ++index)
     if (const uint32_t successor = successorFor(call.numbers[index], call.block, index == 0 ? 4 : 1))

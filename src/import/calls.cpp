@@ -1,6 +1,7 @@
 // The part of FunctionImporter that handles parameters, calls and returns.
 #include "import/function_importer.h"
 
+#include "ir/error.h"
 #include "target/type_shapes.h"
 
 #include <llvm/IR/InlineAsm.h>
@@ -103,12 +104,15 @@ FunctionImporter::CallAttributes FunctionImporter::digest(llvm::AttributeList at
     return {};
   if (const auto known = callAttributes_.find(attributes); known != callAttributes_.end())
     return known->second;
+  if (attributes.hasFnAttr("no_callee_saved_registers"))
+    refuse("function attribute no_callee_saved_registers");
   const auto first = static_cast<uint32_t>(passings_.size());
   for (const llvm::AttributeSet set : llvm::drop_begin(attributes)) // The function's own come first.
     passings_.push_back(passingOf(set));
   return callAttributes_[attributes] = {{first, static_cast<uint32_t>(passings_.size()) - first},
                                         attributes.hasFnAttr(Attribute::Cold),
-                                        attributes.hasFnAttr(Attribute::ReturnsTwice)};
+                                        attributes.hasFnAttr(Attribute::ReturnsTwice),
+                                        attributes.hasFnAttr("dontcall-error")};
 }
 
 Range FunctionImporter::addPassings(Passing passing, size_t count) {
@@ -212,6 +216,10 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
   const llvm::Function *callee = call.calledFunction();
   const CallAttributes own = digest(call.attributes),
                        declared = callee ? digest(callee->getAttributes()) : CallAttributes();
+  if (declared.isForbidden)
+    throw CompileError(("'" + callee->getName() + "' must not be called: " +
+                        callee->getFnAttribute("dontcall-error").getValueAsString())
+                           .str());
   auto passingFor = [&](unsigned position) {
     const Passing passing = passingAt(own, position);
     return passing.flags != 0 ? passing : passingAt(declared, position);

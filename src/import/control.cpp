@@ -57,6 +57,14 @@ bool isParameter(const Term &term) {
   return term.opcode == llvm::Instruction::PHI || term.opcode == llvm::Instruction::LandingPad;
 }
 
+/// Without optimization, code under llvm.is.constant may be such as cannot be compiled or linked.
+llvm::ArrayRef<uint32_t> liveSuccessorsOf(const Term &terminator) {
+  if (terminator.opcode != llvm::Instruction::Br || terminator.operands.empty() ||
+      terminator.operand(0).intrinsic() != llvm::Intrinsic::is_constant)
+    return terminator.numbers;
+  return terminator.numbers.slice(isManifestConstant(terminator.operand(0).operand(0)) ? 0 : 1, 1);
+}
+
 } // namespace
 
 /// Numbers the reachable blocks in reverse postorder, and gives them their parameters.
@@ -66,17 +74,16 @@ void FunctionImporter::findBlocks() {
   order_.clear();
   searchStack_.clear();
   auto enter = [&](uint32_t block) {
-    const Term &terminator = body_->terminatorOf(block);
     blocks_[block].id = BlockId(0);
-    searchStack_.emplace_back(&terminator, terminator.numbers.size());
+    searchStack_.emplace_back(block, liveSuccessorsOf(body_->terminatorOf(block)));
   };
   enter(body_->entry);
   while (!searchStack_.empty()) {
-    auto &[terminator, successorsLeft] = searchStack_.back();
-    if (successorsLeft == 0) {
-      order_.push_back(terminator->block);
+    auto &[block, successorsLeft] = searchStack_.back();
+    if (successorsLeft.empty()) {
+      order_.push_back(block);
       searchStack_.pop_back();
-    } else if (const uint32_t next = terminator->numbers[--successorsLeft]; !blocks_[next].id) {
+    } else if (const uint32_t next = successorsLeft.consume_back(); !blocks_[next].id) {
       enter(next);
     }
   }
@@ -190,13 +197,14 @@ Edge FunctionImporter::edgeTo(uint32_t destination, uint32_t origin) {
 }
 
 void FunctionImporter::importBranch(const Term &branch) {
-  Edge ifTrue = edgeTo(branch.numbers.front(), branch.block);
-  if (branch.numbers.front() == branch.numbers.back()) {
+  const llvm::ArrayRef<uint32_t> successors = liveSuccessorsOf(branch);
+  Edge ifTrue = edgeTo(successors.front(), branch.block);
+  if (successors.front() == successors.back()) {
     function().setSuccessors(builder_.block(), {&ifTrue, 1});
     builder_.add(Op::Jump, Type(), {});
     return;
   }
-  Edge ifFalse = edgeTo(branch.numbers.back(), branch.block);
+  Edge ifFalse = edgeTo(successors.back(), branch.block);
   if (branch.weights.empty()) {
     ifTrue.probability = guess(branch.operand(0));
     ifFalse.probability = 1 - ifTrue.probability;

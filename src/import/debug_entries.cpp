@@ -55,7 +55,8 @@ DebugEntries::DebugEntries(const llvm::Module &source, const GlobalImporter &glo
     llvm::SmallVector<llvm::DIGlobalVariableExpression *, 1> described;
     variable.getDebugInfo(described);
     for (const auto *each : described)
-      if (!variable.isDeclarationForLinker() && !variable.getName().starts_with("llvm.")) {
+      if (!variable.isDeclarationForLinker() && variable.getAddressSpace() == 0 &&
+          !variable.getName().starts_with("llvm.")) {
         storage_[each->getVariable()] = {globals.symbolOf(variable), each->getExpression()};
         entryOf(*each->getVariable());
       }

@@ -64,21 +64,34 @@ uint32_t FunctionImporter::actionOf(const Term &pad) {
   return action;
 }
 
+const llvm::GlobalValue *FunctionImporter::personality() const {
+  return source_->hasPersonalityFn()
+             ? llvm::dyn_cast<llvm::GlobalValue>(source_->getPersonalityFn()->stripPointerCasts())
+             : nullptr;
+}
+
+/// The known routines do nothing for a function without landing pads, but any other must still be called.
+void FunctionImporter::keepUnknownPersonality() {
+  if (function().exceptions.personality || !function().attributes.needsUnwindTable ||
+      target_.machine().exceptionRegisters[0] == Register::None)
+    return;
+  if (const llvm::GlobalValue *routine = personality();
+      routine && !llvm::isNoOpWithoutInvoke(llvm::classifyEHPersonality(routine)))
+    function().exceptions.personality = globals_.symbolOf(*routine);
+}
+
 /// The Try comes before the call, so nothing that follows the call is taken to be there in the landing pad.
 void FunctionImporter::importInvoke(const Term &invoke) {
-  const auto *personality =
-      source_->hasPersonalityFn()
-          ? llvm::dyn_cast<llvm::GlobalValue>(source_->getPersonalityFn()->stripPointerCasts())
-          : nullptr;
+  const llvm::GlobalValue *routine = personality();
   const Term &pad = body_->firstAfterPhis(invoke.numbers[1]);
-  if (!personality || pad.opcode != llvm::Instruction::LandingPad ||
-      llvm::classifyEHPersonality(personality) == llvm::EHPersonality::GNU_CXX_SjLj)
+  if (!routine || pad.opcode != llvm::Instruction::LandingPad ||
+      llvm::classifyEHPersonality(routine) == llvm::EHPersonality::GNU_CXX_SjLj)
     refuse("this style of exception handling");
   if (target_.machine().exceptionRegisters[0] == Register::None)
     refuse("exception handling on this target");
   if (invoke.callee().as<llvm::InlineAsm>() || invoke.intrinsic() != llvm::Intrinsic::not_intrinsic)
     refuse("invoke of inline assembly or of an intrinsic");
-  function().exceptions.personality = globals_.symbolOf(*personality);
+  function().exceptions.personality = globals_.symbolOf(*routine);
 
   const BlockId calling = function().addBlock(), landing = function().addBlock();
   const Edge edges[] = {{calling, {}, 1 - landingProbability, true}, {landing, {}, landingProbability, true}};
@@ -108,6 +121,8 @@ void FunctionImporter::importInvoke(const Term &invoke) {
 void FunctionImporter::importResume(const Term &resume) {
   Values exception;
   appendParts(resume.operand(0), exception);
+  if (exception.empty() || typeOf(exception.front()) != pointer_)
+    refuse("resume of type " + textOf(*resume.operand(0).type));
   callLibrary("_Unwind_Resume", Type(), {exception.data(), 1});
   builder_.add(Op::Unreachable, Type(), {});
 }

@@ -28,6 +28,16 @@ void checkAttributes(llvm::AttributeSet attributes) {
       refuse(llvm::Twine("function attribute ") + name);
 }
 
+/// A feature that is not described is mostly one more instruction set, and can be done without. These are
+/// promises about the code.
+void checkFeatures(const Target &target, llvm::StringRef list) {
+  for (const llvm::StringRef start :
+       {"+retpoline", "+lvi-", "+seses", "+harden-sls-", "+use-indirect-jump-hazard", "+reserve-"})
+    if (const size_t position = list.find(start); position != llvm::StringRef::npos)
+      if (const llvm::StringRef name = list.substr(position + 1).split(',').first; !findFeature(target, name))
+        refuse("target feature " + name);
+}
+
 /// For an operand that has not been defined.
 const llvm::Constant &constantOf(const Term &term) {
   if (term.isInstruction())
@@ -69,6 +79,8 @@ void FunctionImporter::run(Body &body, Function &function) {
   findBlocks();
   for (const uint32_t block : order_)
     importBlock(block);
+  if (source.hasPersonalityFn())
+    keepUnknownPersonality();
   if (function.attributes.hasStrictFloats)
     constrainFrom(1, Node::MustRaise);
   if (function.debugInfo)
@@ -83,6 +95,7 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
     return known->second;
   checkAttributes(set);
   auto text = [&](const char *name) { return set.getAttribute(name).getValueAsString(); };
+  checkFeatures(target_, text("target-features"));
   if (source.getFnAttributeAsParsedInteger("stack-probe-size", stackProbeBytes) < stackProbeBytes)
     refuse("function attribute stack-probe-size");
   const llvm::StringRef framePointer =

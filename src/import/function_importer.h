@@ -17,6 +17,8 @@ struct MathFunction;
 
 /// Whether the intrinsic only tells an optimizer or a debugger something.
 bool makesNoCode(llvm::Intrinsic::ID id);
+/// What llvm.is.constant says of it.
+bool isManifestConstant(const Term &term);
 
 class FunctionImporter {
 public:
@@ -46,6 +48,7 @@ private:
     Range passings; ///< In passings_: the result's, and then those of the first parameters.
     bool isCold = false;
     bool returnsTwice = false;
+    bool isForbidden = false; ///< By C's attribute `error`.
   };
 
   // function_importer.cpp: the function as a whole, and values.
@@ -112,6 +115,8 @@ private:
   Value allocateWithProbes(Value size, llvm::Align alignment);
   Value readStackGuard();
   void checkStackGuard();
+
+  // frames.cpp
   /// Returns false if it does not know the intrinsic.
   bool importFrameIntrinsic(const Term &call, llvm::Intrinsic::ID id);
   Value frameAddress(unsigned level);
@@ -159,6 +164,8 @@ private:
   Value callLibrary(std::string_view name, Type result, std::span<const Value> arguments);
 
   // exceptions.cpp
+  const llvm::GlobalValue *personality() const;
+  void keepUnknownPersonality();
   void importInvoke(const Term &invoke);
   void importResume(const Term &resume);
   uint32_t actionOf(const Term &pad);
@@ -174,10 +181,14 @@ private:
   void importIntrinsic(const Term &call, llvm::Intrinsic::ID id);
   Value importValueIntrinsic(const Term &call, llvm::Intrinsic::ID id);
   void importOverflow(const Term &call, Op arithmetic, Op test);
-  void importMemoryIntrinsic(const Term &call, Op op);
+  void importTrap(const Term &call);
   Value reduce(Op op, Value vector);
   Value importFloatReduction(const Term &call, Op op);
-  uint64_t vaListBytes() const;
+
+  // transfers.cpp
+  void importTransfer(const Term &call, Op op);
+  void importInlineTransfer(const Term &call, Op op);
+  void importVaCopy(const Term &call);
 
   // vector_intrinsics.cpp and fixed_point.cpp. The first two return false if they do not know the intrinsic.
   bool importVectorIntrinsic(const Term &call, llvm::Intrinsic::ID id);
@@ -236,7 +247,7 @@ private:
   std::vector<BlockFacts> blocks_;
   std::vector<Incoming> incomings_;
   std::vector<uint32_t> order_;
-  std::vector<std::pair<const Term *, size_t>> searchStack_;
+  std::vector<std::pair<uint32_t, llvm::ArrayRef<uint32_t>>> searchStack_;
   std::vector<Edge> edges_;
 };
 

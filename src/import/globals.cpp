@@ -17,8 +17,9 @@ bool isSpecial(const llvm::GlobalValue &global) {
 }
 
 Linkage linkageOf(const llvm::GlobalValue &global) {
+  // An escaped name gets no prefix, so that assembly can use it.
   if (global.hasPrivateLinkage())
-    return Linkage::Private;
+    return global.getName().starts_with("\1") ? Linkage::Internal : Linkage::Private;
   if (global.hasInternalLinkage())
     return Linkage::Internal;
   if (global.hasCommonLinkage())
@@ -167,11 +168,14 @@ void GlobalImporter::declare(const llvm::GlobalValue &global) {
                                                         : Visibility::Default;
   symbol.threadLocal = threadLocalModelOf(global);
   symbol.isDefined = !global.isDeclarationForLinker();
-  symbol.isPreemptible = !global.isDSOLocal();
+  // An absolute symbol is at no fixed distance from code that may move.
+  symbol.isPreemptible = !global.isDSOLocal() || (isPositionIndependent_ && global.isAbsoluteSymbolRef());
   if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&global)) {
     symbol.alignment = narrowAlignment(symbol.isDefined ? types_.layout().getPreferredAlign(variable)
                                                         : variable->getAlign().valueOrOne(),
                                        global);
+    if (variable->getCodeModel() == llvm::CodeModel::Large)
+      refuse("the large code model of '" + global.getName() + "'");
     if (variable->hasImplicitSection())
       refuse("the section attributes of '" + global.getName() + "'");
   } else if (const auto *function = llvm::dyn_cast<llvm::Function>(&global)) {
@@ -251,7 +255,7 @@ void GlobalImporter::readSpecialVariable(const llvm::GlobalVariable &variable) {
   if (name == "llvm.used") {
     for (const llvm::Value *used : variable.getInitializer()->operand_values())
       if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(used->stripPointerCasts());
-          global && !bankAddresses_.contains(global))
+          global && symbols_.contains(global))
         module_.symbols[symbolOf(*global).index()].isRetained = true;
   } else if (name == "llvm.global_ctors" || name == "llvm.global_dtors") {
     std::vector<Initializer> &list = name == "llvm.global_ctors" ? module_.constructors : module_.destructors;

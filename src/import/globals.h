@@ -25,6 +25,8 @@ struct LinkerValue {
   SymbolId symbol;
   SymbolId base;
   int64_t addend = 0;
+
+  bool isNumber() const { return !symbol && !base; }
 };
 
 /// Every edge must be one that can be split, which labels allow only if a function has a single indirect

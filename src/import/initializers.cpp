@@ -57,6 +57,14 @@ LinkerValue negated(LinkerValue value) {
   return {value.base, value.symbol, static_cast<int64_t>(-static_cast<uint64_t>(value.addend))};
 }
 
+std::optional<LinkerValue> combine(unsigned opcode, LinkerValue left, LinkerValue right) {
+  if (opcode == llvm::Instruction::Add || opcode == llvm::Instruction::Sub)
+    return sum(left, opcode == llvm::Instruction::Sub ? negated(right) : right);
+  if (opcode == llvm::Instruction::Xor && left.isNumber() && right.isNumber())
+    return LinkerValue{.addend = left.addend ^ right.addend};
+  return std::nullopt;
+}
+
 } // namespace
 
 bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> bytes) {
@@ -111,7 +119,7 @@ std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &consta
     const unsigned sourceBits = types_.convertStored(source).bits();
     if (sourceBits >= type.bits() || (left->symbol && source->isPointerTy()))
       return left;
-    if (left->symbol || left->base)
+    if (!left->isNumber())
       return std::nullopt;
     return LinkerValue{.addend =
                            left->addend & static_cast<int64_t>(llvm::maskTrailingOnes<uint64_t>(sourceBits))};
@@ -122,11 +130,10 @@ std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &consta
       return std::nullopt;
     return sum(*left, {.addend = offset.getSExtValue()});
   }
-  const bool subtracts = expression->getOpcode() == llvm::Instruction::Sub;
-  if (!subtracts && expression->getOpcode() != llvm::Instruction::Add)
+  if (!llvm::Instruction::isBinaryOp(expression->getOpcode()))
     return std::nullopt;
   const std::optional<LinkerValue> right = evaluate(*expression->getOperand(1));
-  return right ? sum(*left, subtracts ? negated(*right) : *right) : std::nullopt;
+  return right ? combine(expression->getOpcode(), *left, *right) : std::nullopt;
 }
 
 void GlobalImporter::defineVariable(const llvm::GlobalVariable &source) {
@@ -167,7 +174,7 @@ void GlobalImporter::write(const llvm::Constant &constant, uint64_t offset, Vari
   if (writeNumbers(constant, type, bytes))
     return;
   const std::optional<LinkerValue> value = evaluate(constant);
-  if (value && !value->symbol && !value->base)
+  if (value && value->isNumber())
     writeBits(llvm::APInt(64, value->addend).trunc(type.bits()), 0, bytes);
   else if (value && value->symbol && type.bits() >= 8 && std::has_single_bit(type.bits()))
     variable.references.push_back(

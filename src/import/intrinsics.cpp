@@ -41,9 +41,6 @@ std::optional<Op> operationOf(Intrinsic::ID id) {
   case Intrinsic::stacksave: return Op::StackSave;
   case Intrinsic::stackrestore: return Op::StackRestore;
   case Intrinsic::vastart: return Op::VariadicStart;
-  case Intrinsic::trap:
-  case Intrinsic::debugtrap:
-  case Intrinsic::ubsantrap: return Op::Trap;
   default: return std::nullopt;
   }
 }
@@ -93,27 +90,24 @@ bool makesNoCode(Intrinsic::ID id) {
   }
 }
 
+bool isManifestConstant(const Term &term) { return term.isNumber() || term.as<llvm::ConstantData>(); }
+
 void FunctionImporter::importIntrinsic(const Term &call, Intrinsic::ID id) {
   if (makesNoCode(id))
     return;
   switch (id) {
-  case Intrinsic::memcpy:
-  case Intrinsic::memcpy_inline: return importMemoryIntrinsic(call, Op::MemCopy);
-  case Intrinsic::memmove: return importMemoryIntrinsic(call, Op::MemMove);
-  case Intrinsic::memset:
-  case Intrinsic::memset_inline: return importMemoryIntrinsic(call, Op::MemSet);
+  case Intrinsic::memcpy: return importTransfer(call, Op::MemCopy);
+  case Intrinsic::memmove: return importTransfer(call, Op::MemMove);
+  case Intrinsic::memset: return importTransfer(call, Op::MemSet);
+  case Intrinsic::memcpy_inline: return importInlineTransfer(call, Op::MemCopy);
+  case Intrinsic::memset_inline: return importInlineTransfer(call, Op::MemSet);
+  case Intrinsic::vacopy: return importVaCopy(call);
   case Intrinsic::masked_load:
   case Intrinsic::masked_store:
   case Intrinsic::masked_gather:
   case Intrinsic::masked_scatter:
   case Intrinsic::masked_expandload:
   case Intrinsic::masked_compressstore: return importMaskedAccess(call, id);
-  case Intrinsic::vacopy:
-    builder_.add(Op::MemCopy, Type(),
-                 {valueOf(call.operand(0)), valueOf(call.operand(1)),
-                  function().constant(pointer_, static_cast<int64_t>(vaListBytes()))},
-                 0, std::countr_zero(pointer_.bytes()));
-    return;
 #define INSTRUCTION(name, arguments, rounds, constrained) case Intrinsic::constrained:
 #include <llvm/IR/ConstrainedOps.def>
     return importConstrained(call);
@@ -138,8 +132,9 @@ void FunctionImporter::importIntrinsic(const Term &call, Intrinsic::ID id) {
     if (isSet(call.operand(3))) // Of data, and not of code.
       importTargetIntrinsic(call);
     return;
+  case Intrinsic::trap:
   case Intrinsic::debugtrap:
-  case Intrinsic::ubsantrap:
+  case Intrinsic::ubsantrap: return importTrap(call);
   case Intrinsic::readcyclecounter:
   case Intrinsic::readsteadycounter:
   case Intrinsic::eh_sjlj_setjmp:
@@ -191,8 +186,7 @@ Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id)
   case Intrinsic::invariant_start: return function().undefined(type());
   case Intrinsic::allow_runtime_check:
   case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);
-  case Intrinsic::is_constant:
-    return function().constant(i1, llvm::isa_and_present<llvm::ConstantData>(call.operand(0).constant()));
+  case Intrinsic::is_constant: return function().constant(i1, isManifestConstant(call.operand(0)));
   case Intrinsic::objectsize: return function().constant(type(), isSet(call.operand(1)) ? 0 : -1);
   case Intrinsic::ctlz:
     return builder_.add(isSet(call.operand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(),
@@ -267,22 +261,24 @@ Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id)
   }
 }
 
+void FunctionImporter::importTrap(const Term &call) {
+  const llvm::StringRef handler = call.attributes.getFnAttr("trap-func-name").getValueAsString();
+  if (!handler.empty()) {
+    Values code;
+    for (const Term *argument : call.arguments())
+      code.push_back(resize(valueOf(*argument), i32, Op::ZeroExtend));
+    callLibrary(handler, Type(), code);
+  } else if (call.intrinsic() == Intrinsic::trap || !importAssemblyIntrinsic(call)) {
+    builder_.add(Op::Trap, Type(), {});
+  }
+}
+
 void FunctionImporter::importOverflow(const Term &call, Op arithmetic, Op test) {
   const Value left = valueOf(call.operand(0)), right = valueOf(call.operand(1));
   const Type type = typeOf(left);
   const Value parts[] = {binary(arithmetic, type, left, right),
                          binary(test, type.withElement(i1), left, right)};
   define(call, parts);
-}
-
-void FunctionImporter::importMemoryIntrinsic(const Term &call, Op op) {
-  llvm::Align alignment = call.alignmentOf(0);
-  if (op != Op::MemSet)
-    alignment = std::min(alignment, call.alignmentOf(1));
-  builder_.add(op, Type(),
-               {valueOf(call.operand(0)), valueOf(call.operand(1)),
-                resize(valueOf(call.operand(2)), pointer_, Op::ZeroExtend)},
-               0, llvm::Log2(alignment) | (isSet(call.operand(3)) ? Node::Volatile : 0));
 }
 
 Value FunctionImporter::reduce(Op op, Value vector) {
@@ -300,16 +296,6 @@ Value FunctionImporter::importFloatReduction(const Term &call, Op op) {
   for (unsigned lane = 0; lane < typeOf(vector).lanes(); ++lane)
     result = binary(op, type, result, laneOf(vector, lane));
   return result;
-}
-
-uint64_t FunctionImporter::vaListBytes() const {
-  uint64_t bytes = 0;
-  for (const VaListField &field :
-       target_.conventions[function().signature.convention].vaList.of(target_.vaListFields)) {
-    const unsigned size = field.kind == VaListField::Kind::RegisterOffset ? i32.bytes() : pointer_.bytes();
-    bytes = llvm::alignTo(bytes, size) + size;
-  }
-  return bytes;
 }
 
 } // namespace pleat

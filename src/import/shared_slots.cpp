@@ -12,6 +12,11 @@ constexpr size_t maxSharedSlots = 64, visitsPerPoint = 64;
 
 bool isLifetimeStart(const Term &term) { return term.intrinsic() == llvm::Intrinsic::lifetime_start; }
 
+bool returnsTwice(const Term &term) {
+  return term.isCall() && (term.hasAttribute(llvm::Attribute::ReturnsTwice) ||
+                           term.intrinsic() == llvm::Intrinsic::eh_sjlj_setjmp);
+}
+
 } // namespace
 
 void SharedSlots::clear() {
@@ -40,7 +45,7 @@ bool SharedSlots::findObjects(const Body &body, TypeImporter &types) {
   llvm::SmallPtrSet<const Term *, 16> started;
   for (const Term *term : body.code) {
     // After a longjmp, objects are alive that seem dead.
-    if (term->isCall() && term->hasAttribute(llvm::Attribute::ReturnsTwice))
+    if (returnsTwice(*term))
       return false;
     if (isLifetimeStart(*term))
       started.insert(&term->operand(0));

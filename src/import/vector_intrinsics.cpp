@@ -95,8 +95,10 @@ bool FunctionImporter::importVectorIntrinsic(const Term &call, Intrinsic::ID id)
   }
   case Intrinsic::get_active_lane_mask: {
     const Value base = argument(0), limit = argument(1);
-    const Type counts = typeOf(base).withLanes(type().lanes());
-    const Value left = splat(builder_.binary(Op::USubSaturate, limit, base), counts);
+    const Type count = llvm::isUIntN(typeOf(base).bits(), type().lanes() - 1) ? typeOf(base) : i16;
+    const Type counts = count.withLanes(type().lanes());
+    const Value left =
+        splat(resize(builder_.binary(Op::USubSaturate, limit, base), count, Op::ZeroExtend), counts);
     result = builder_.compare(Op::ULt, laneNumbers(counts), left);
     break;
   }
