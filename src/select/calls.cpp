@@ -20,6 +20,15 @@ void requireRegisters(const PlaceAssignment &results) {
     throw CompileError("there are more results than the calling convention has registers for");
 }
 
+bool mayPointIntoFrame(const Function &function, Value pointer) {
+  if (llvm::is_contained(function.parameters.of(function.values), pointer))
+    return false;
+  return function.mayContain(Op::StackAllocate) ||
+         std::ranges::any_of(function.stackObjects, [](const StackObject &object) {
+           return object.kind == StackObject::Kind::Local || object.kind == StackObject::Kind::Buffer;
+         });
+}
+
 } // namespace
 
 void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing) {
@@ -137,13 +146,15 @@ Register Selector::tailCallRegister(const Convention &convention, std::span<cons
   throw CompileError("no register is left for the target of a tail call");
 }
 
-/// A tail call may go through memory that one register reaches. No pointer into the frame is live by then.
+/// A tail call may go through memory that one register reaches, unless that may be in the frame, which is
+/// gone by then.
 std::optional<Selector::Address> Selector::foldCallee(Request &request, Value callee) {
   Request folded = request;
   if (!isSinkableLoad(callee) || !tryFold(folded, 0, callee))
     return std::nullopt;
   const Address address = matchAddress(folded.inputs[0], addressModeOf(target_, folded.form), true);
-  if (address.index || (address.anchor && function_[address.anchor].op != Op::Reference))
+  if (address.index || (address.anchor && function_[address.anchor].op != Op::Reference) ||
+      (address.base && mayPointIntoFrame(function_, address.base)))
     return std::nullopt;
   request.form = folded.form;
   return address;
