@@ -2,6 +2,10 @@
 // multiplication, division, logic, shifts, comparison and Select, and none leads back to itself.
 #include "legalize/legalizer.h"
 
+#include "ir/evaluate.h"
+
+#include <llvm/ADT/APFloat.h>
+
 namespace pleat::legalize {
 
 using llvm::APInt;
@@ -208,6 +212,17 @@ Value Legalizer::expandOverflow(Value node) {
   }
 }
 
+bool Legalizer::isLiteralWithoutNaN(Value value) {
+  if (!isLiteral(value))
+    return false;
+  const Type element = typeOf(value).element();
+  const APInt bits = bitsOf(value);
+  for (unsigned first = 0; first < bits.getBitWidth(); first += element.bits())
+    if (llvm::APFloat(floatSemanticsOf(element), bits.extractBits(element.bits(), first)).isNaN())
+      return false;
+  return true;
+}
+
 Value Legalizer::expandFloat(Value node) {
   const Op op = opOf(node);
   const Type type = typeOf(node), integer = type.asInteger();
@@ -229,7 +244,9 @@ Value Legalizer::expandFloat(Value node) {
   case Op::FMinNum:
   case Op::FMaxNum: {
     const Term picked = a.is(op == Op::FMinNum ? Op::FOLt : Op::FOGt, b).select(a, b);
-    return function_[node].is(Node::NoNaNs) ? picked : b.is(Op::FUnordered, b).select(a, picked);
+    return function_[node].is(Node::NoNaNs) || isLiteralWithoutNaN(b)
+               ? picked
+               : b.is(Op::FUnordered, b).select(a, picked);
   }
   case Op::FMinimum:
   case Op::FMaximum: {

@@ -336,6 +336,21 @@ Value Legalizer::buildLegalVector(Type type, llvm::ArrayRef<Value> elements) {
       return vector;
   }
 
+  // Four bytes at a time are joined as a scalar, since each move into a vector is dear.
+  if (const Type words = i32.withLanes(type.lanes() / 4); type.element() == i8 && !isInArray(type) &&
+                                                          can_->isLegal(words) && can_->isLegal(i32) &&
+                                                          std::ranges::count_if(elements, isVariable) > 2) {
+    Values joined(words.lanes(), undefined(i32));
+    for (unsigned lane = 0; lane < elements.size(); ++lane) {
+      if (opOf(elements[lane]) == Op::Undefined)
+        continue;
+      const Term placed = extended(elements[lane], ZeroBits, i32) << 8 * (lane % 4);
+      Value &word = joined[lane / 4];
+      word = opOf(word) == Op::Undefined ? placed : placed | word;
+    }
+    return term(buildVector(words, joined)).as(type);
+  }
+
   // Joins neighbours, into runs that double in length.
   Values runs;
   for (const Value element : elements)

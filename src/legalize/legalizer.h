@@ -205,6 +205,7 @@ private:
   Value expandReversal(Value node);
   Value expandOverflow(Value node);
   Value expandFloat(Value node);
+  bool isLiteralWithoutNaN(Value value);
 
   // floats.cpp
   Value lowerFloat(Value node);
@@ -294,11 +295,13 @@ private:
 
   // vectors.cpp
   Value lowerVector(Value node);
+  Value reshapeVector(Value node);
   Value splitVector(Value node, unsigned lowLanes);
   Value widenVector(Value node, unsigned lanes);
   Value scalarize(Value node);
   Value expandVector(Value node);
   Value shiftVector(Value node);
+  Value moveBytesInLanes(Value node);
   Value compareVectors(Value node);
   Value compareLegalVectors(Value node);
   Value selectLanes(Value node);
@@ -307,6 +310,9 @@ private:
   // vector_conversions.cpp
   bool lanesFit(Value vector, unsigned bits, bool isSigned);
   Value resizeVector(Value node);
+  Term repeatLanes(Term lanes, Type to);
+  Value packClamped(Term source, Type to);
+  std::optional<uint32_t> clampingPacking(Type source, bool isSigned);
   std::optional<uint32_t> packingFor(Type source, unsigned bits, bool isSigned);
   Term pack(Term source, Type to, uint32_t entry);
   bool convertsLanes(Op op, Type to, Type from) const;
@@ -336,6 +342,7 @@ private:
   Value lowerExtract(Value node);
   Value extractLegal(Value vector, unsigned lane);
   Value originOf(Value value) const { return value.index < origins_.size() ? origins_[value] : Value(); }
+  Value definitionOf(Value value) const { return originOf(value) ? originOf(value) : value; }
   Value rememberOrigin(Value value, Value node);
   Value insertAt(Value node, unsigned lane);
   Value lowerInsert(Value node);
@@ -436,7 +443,8 @@ private:
   std::deque<PermutationSearch> searches_;
 
   IdVector<Value, Pieces> pieces_; ///< This and the next grow on demand.
-  /// For the value of an InsertLane or a Splat, a node in no block that still says so.
+  /// For the value of an InsertLane, a Splat, or a vector's minimum or maximum, a node in no block that still
+  /// says so.
   IdVector<Value, Value> origins_;
   IdVector<Value, Halves> halves_;
   std::vector<Value> permutations_; ///< Those that were made, oldest first.

@@ -2,6 +2,8 @@
 // some, else by its lookups, else in stages with masks and shifts.
 #include "legalize/legalizer.h"
 
+#include <llvm/ADT/Sequence.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -177,7 +179,19 @@ Value Legalizer::permute(Term left, Term right, const ByteMask &mask) {
   for (const int side : {0, 1}) {
     if (isBlank(own[side]))
       continue;
-    const Value placed = permuteOne(side == 0 ? left : right, own[side]);
+    const Term source = side == 0 ? left : right;
+    ByteMask cleared = own[side];
+    for (int32_t byte = 0; byte < bytes; ++byte)
+      if (cleared[byte] == anyByte && mask[byte] != anyByte)
+        cleared[byte] = zeroByte;
+    // Bytes that stay in place need only the mask.
+    const bool moves = llvm::any_of(
+        llvm::seq(bytes), [&](int32_t byte) { return cleared[byte] >= 0 && cleared[byte] != byte; });
+    if (const Value alone = moves ? tryPermute(source, source, cleared, 1) : Value()) {
+      result = result | term(alone).as(integers);
+      continue;
+    }
+    const Value placed = permuteOne(source, own[side]);
     if (!placed)
       return {};
     result = result |

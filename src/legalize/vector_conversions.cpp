@@ -2,6 +2,12 @@
 #include "legalize/legalizer.h"
 
 namespace pleat::legalize {
+namespace {
+
+/// A description lists under this name the packings that clamp signed lanes which do not fit.
+constexpr std::string_view clampingPackIntrinsic = "clampingpack";
+
+} // namespace
 
 /// Whether each lane is plainly the extension of so many bits.
 bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
@@ -13,6 +19,7 @@ bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
     return kindOf(type) != Kind::Promoted && lanesFit(pieces.first, bits, isSigned) &&
            (!pieces.second || lanesFit(pieces.second, bits, isSigned));
   }
+  vector = definitionOf(vector);
   if (function_.operands(vector).size() != 2 || !function_.isConstant(operand(vector, 1)))
     return false;
   const auto fits = [&](Value bound) {
@@ -21,7 +28,7 @@ bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
            (isSigned ? llvm::isIntN(bits, number) : llvm::isUIntN(bits, number));
   };
   const Op op = opOf(vector);
-  const Term inner = operand(vector, 0), right = operand(vector, 1);
+  const Term inner = term(definitionOf(operand(vector, 0))), right = operand(vector, 1);
   const int64_t number = function_[right].immediate, spare = type.elementBits() - bits;
   switch (op) {
   case Op::LShr: return number >= spare + (isSigned ? 1 : 0);
@@ -46,6 +53,8 @@ Value Legalizer::resizeVector(Value node) {
   if (!can_->hasVectorsOf(type.element()) || !can_->hasVectorsOf(source.type().element()) ||
       type.lanes() * std::max(from, to) / std::min(from, to) > Type::maxLanes)
     return scalarize(node);
+  if (const Value packed = op == Op::Truncate ? packClamped(source, type) : Value())
+    return packed;
   if (const Value converted = convertInRegisters(node))
     return converted;
   if (op == Op::Truncate) {
@@ -57,8 +66,14 @@ Value Legalizer::resizeVector(Value node) {
     if (const auto entry = packingFor(source.type(), to, true); entry && from == 2 * to)
       return pack((source << to).apply(Op::AShr, to), type, *entry);
   }
+  // One shift fills the lanes with their signs, where each doubling would take a comparison.
+  if (op == Op::SignExtend && (to > 2 * from || kindOf(type) != Kind::Split) && to <= 32 &&
+      can_->hasRules(Op::AShr, can_->vectorOfAtLeast(type.element(), 2)))
+    return repeatLanes(source, type).apply(Op::AShr, to - from);
   if (to > 2 * from || from > 2 * to) {
-    const Type between = type.withElement(Type::integer(to > from ? 2 * from : from / 2));
+    const Type between = type.withElement(Type::integer(op == Op::SignExtend ? to / 2
+                                                        : to > from          ? 2 * from
+                                                                             : from / 2));
     return source.convert(op, between).convert(op, type);
   }
   Lanes lanes;
@@ -78,6 +93,65 @@ Value Legalizer::resizeVector(Value node) {
 std::optional<uint32_t> Legalizer::packingFor(Type source, unsigned bits, bool isSigned) {
   const Type whole = can_->vectorOfAtLeast(source.element(), 2);
   return whole.isNone() ? std::nullopt : searchFor(whole).findPacking(bits / 8, isSigned);
+}
+
+/// The packing of the shortest register with such lanes, if it clamps them to the range of half their width.
+std::optional<uint32_t> Legalizer::clampingPacking(Type source, bool isSigned) {
+  const std::optional<uint32_t> entry = packingFor(source, source.elementBits() / 2, isSigned);
+  const auto clamps = [&](uint32_t packing) {
+    return std::ranges::any_of(
+        std::ranges::equal_range(target_.intrinsics, clampingPackIntrinsic, {},
+                                 [&](const TargetIntrinsic &way) { return target_.text(way.name); }),
+        [&](const TargetIntrinsic &way) {
+          return target_.rules[way.rule].steps.of(target_.steps).back().op ==
+                 target_.permutations[packing].form;
+        });
+  };
+  if (!entry || !clamps(*entry))
+    return std::nullopt;
+  // `pack` may take those of longer registers.
+  for (Type whole = can_->vectorOfAtLeast(source.element(), 2); can_->isLegal(whole);
+       whole = whole.withLanes(2 * whole.lanes()))
+    if (const auto other = searchFor(whole).findPacking(source.elementBits() / 16, isSigned);
+        other && !clamps(*other))
+      return std::nullopt;
+  return entry;
+}
+
+/// The truncation of lanes that were clamped to just the range of the result, by packings that clamp. Or no
+/// value.
+Value Legalizer::packClamped(Term source, Type to) {
+  std::optional<int64_t> least, most;
+  const auto peel = [&](Op op, std::optional<int64_t> &bound) {
+    if (const Value node = definitionOf(source);
+        !bound && opOf(node) == op && function_.isConstant(operand(node, 1))) {
+      bound = function_[operand(node, 1)].immediate;
+      source = operand(node, 0);
+    }
+  };
+  const unsigned from = source.width(), bits = to.elementBits();
+  // An unsigned minimum is a signed one only of what is not negative.
+  peel(Op::UMin, most);
+  const bool needsPositive = most.has_value();
+  peel(Op::SMin, most);
+  peel(Op::SMax, least);
+  peel(Op::SMin, most);
+  if (!least && most && lanesFit(source, from - 1, false))
+    least = 0;
+  const bool isSigned = least == llvm::minIntN(bits);
+  if (from > 64 || most != llvm::maxIntN(isSigned ? bits : bits + 1) ||
+      (isSigned ? needsPositive : least != 0))
+    return {};
+  llvm::SmallVector<uint32_t, 3> entries;
+  for (unsigned width = from; width > bits; width /= 2) {
+    const auto entry = clampingPacking(to.withElement(Type::integer(width)), isSigned || width > 2 * bits);
+    if (!entry)
+      return {};
+    entries.push_back(*entry);
+  }
+  for (const uint32_t entry : entries)
+    source = pack(source, to.withElement(Type::integer(source.width() / 2)), entry);
+  return source;
 }
 
 /// Halves the lanes until they have the type. The entry may be for narrower lanes than these, if what it
@@ -110,13 +184,18 @@ Term Legalizer::pack(Term source, Type to, uint32_t entry) {
 }
 
 Term Legalizer::resizeMask(Value mask, Type to) {
-  Term lanes = term(mask);
+  const Term lanes = term(mask);
   if (to.elementBits() < lanes.width() && can_->hasVectorsOf(to.element()))
     if (const auto entry = packingFor(lanes.type(), 8, true))
       return pack(lanes, to, *entry);
   if (to.elementBits() <= lanes.width() || convertsLanes(Op::SignExtend, to, lanes.type()) ||
       !can_->hasVectorsOf(to.element()) || !can_->hasVectorsOf(lanes.type().element()))
     return resized(mask, SignBits, to);
+  return repeatLanes(lanes, to);
+}
+
+/// Fills each wider lane with copies of the narrow one.
+Term Legalizer::repeatLanes(Term lanes, Type to) {
   while (lanes.type() != to) {
     Lanes doubled;
     for (unsigned lane = 0; lane < to.lanes(); ++lane)
@@ -175,8 +254,13 @@ Value Legalizer::convertVector(Value node) {
       break;
     if (fromInteger && convertsLanes(signedOp, type, between))
       return extended(source, op == signedOp ? SignBits : ZeroBits, between).convert(signedOp, type);
-    if (!fromInteger && convertsLanes(signedOp, between, floats))
-      return source.convert(signedOp, between).convert(Op::Truncate, type);
+    if (fromInteger || !convertsLanes(signedOp, between, floats))
+      continue;
+    // What does not fit the result is poison.
+    const Term wide = source.convert(signedOp, between);
+    const bool packs = can_->hasVectorsOf(type.element()) && !convertsLanes(Op::Truncate, type, between);
+    const auto entry = packs ? packingFor(between, width, op == signedOp) : std::nullopt;
+    return entry ? pack(wide, type, *entry) : wide.convert(Op::Truncate, type);
   }
   // The number becomes the fraction of a double whose last place is worth 1.
   if (op == Op::UnsignedToFloat && type.element() == f64 && width <= 32 && can_->hasVectorsOf(i64)) {

@@ -6,6 +6,14 @@ namespace pleat::legalize {
 
 Value Legalizer::lowerVector(Value node) {
   const Op op = opOf(node);
+  const Value result = reshapeVector(node);
+  // A truncation that follows may clamp by itself.
+  const bool isBound = op >= Op::SMin && op <= Op::UMin && function_.isConstant(operand(node, 1));
+  return isBound ? rememberOrigin(result, node) : result;
+}
+
+Value Legalizer::reshapeVector(Value node) {
+  const Op op = opOf(node);
   const Type type = typeOf(node);
   const Shape shape = can_->shapeOf(type);
   if (isInArray(type) && op >= Op::SDiv && op <= Op::URem)
@@ -78,9 +86,30 @@ Value Legalizer::expandVector(Value node) {
         const Term left = operand(node, 0).as(other);
         return left.apply(op, operand(node, 1).as(other)).as(type);
       }
+  if (const Value moved = moveBytesInLanes(node))
+    return moved;
   const bool isWideProduct = (op == Op::SMulHigh || op == Op::UMulHigh) && type.elementBits() >= 64;
   const Value expansion = isWideProduct ? Value() : expand(node);
   return expansion ? expansion : scalarize(node);
+}
+
+/// A ByteSwap, or a rotation by whole bytes, as a permutation. No value if there is no short one.
+Value Legalizer::moveBytesInLanes(Value node) {
+  const Op op = opOf(node);
+  const Type type = typeOf(node);
+  const bool rotates = (op == Op::RotateLeft || op == Op::RotateRight) &&
+                       function_.isConstant(operand(node, 1)) &&
+                       function_[operand(node, 1)].immediate % 8 == 0;
+  if ((op != Op::ByteSwap && !rotates) || isInArray(type))
+    return {};
+  const uint64_t size = type.element().bytes(),
+                 count = rotates ? function_[operand(node, 1)].unsignedImmediate() / 8 : 0;
+  ByteMask mask;
+  for (uint64_t byte = 0; byte < type.bytes(); ++byte) {
+    const uint64_t source = !rotates ? ~byte : op == Op::RotateRight ? byte + count : byte - count;
+    mask.push_back(static_cast<int32_t>(byte / size * size + source % size));
+  }
+  return permuteOrLookUp(operand(node, 0), mask);
 }
 
 Value Legalizer::shiftVector(Value node) {
@@ -100,6 +129,13 @@ Value Legalizer::shiftVector(Value node) {
     for (unsigned bit = 0; bit < type.bits(); bit += width)
       factors.setBit(bit + counts.extractBits(width, bit).urem(width));
     return value * literal(type, factors);
+  }
+  // The amount becomes the exponent of -1.0. Unlike 2^31, its negative converts.
+  if (const Type floats = type.withElement(f32);
+      op == Op::Shl && type.element() == i32 && !isLiteral(amount) && !isStrict() &&
+      can_->supports(Op::Mul, type) && can_->supports(Op::FloatToSigned, type, floats)) {
+    constexpr int64_t fractionBits = 23, minusOne = 0xbf800000;
+    return -(value * ((amount << fractionBits) + minusOne).as(floats).convert(Op::FloatToSigned, type));
   }
   // One bit of the amounts at a time, if that takes fewer steps than there are lanes.
   if (type.lanes() > 4 && !isLiteral(amount) && can_->hasRules(op, type)) {
@@ -167,7 +203,10 @@ Value Legalizer::compareLegalVectors(Value node) {
   const Op signedOp = withOtherSignedness(op);
   if (!isAvailable(signedOp))
     return scalarize(node);
-  const Term flipped = left ^ signBit(type);
+  // To flip the top bit is to add it, which the offset of a test for a range can do as well.
+  const bool hasOffset = opOf(left) == Op::Add && function_.isConstant(operand(left, 1));
+  const Term flipped =
+      hasOffset ? operand(left, 0) + (operand(left, 1) ^ signBit(type)) : left ^ signBit(type);
   return compare(signedOp, flipped, right ^ signBit(type));
 }
 
@@ -186,6 +225,11 @@ Value Legalizer::selectLanes(Value node) {
     return lowerVector(node);
   if (opOf(condition) == Op::Xor && function_.isConstant(operand(condition, 1), -1))
     return operand(condition, 0).select(ifFalse, ifTrue);
+  // An update of some lanes is an update of all, by zero in the others.
+  if (const Op op = opOf(ifTrue); op == Op::Add || op == Op::Sub || op == Op::Or || op == Op::Xor)
+    for (const unsigned kept : {0, 1})
+      if (operand(ifTrue, kept) == ifFalse && (kept == 0 || op != Op::Sub))
+        return ifFalse.apply(op, condition & operand(ifTrue, 1 - kept));
   const Term taken = condition & ifTrue.as(integers), other = ifFalse.as(integers);
   return (taken | (~condition & other)).as(type);
 }

@@ -21,7 +21,14 @@ Value rewriteFreeze(LocalRewriter &rewriter, Value node);
 Value rewriteDivision(LocalRewriter &rewriter, Value node);
 
 // vectors.cpp. The node makes or takes a vector, whose elements have at most 64 bits.
-Value rewriteVector(LocalRewriter &rewriter, Value node);
+Value rewriteVector(LocalRewriter &rewriter, const Target &target, Value node);
+
+// vector_sums.cpp
+inline bool isSumOfLanes(const Node &node) {
+  return node.op == Op::Reduce && node.immediate == static_cast<int64_t>(Op::Add);
+}
+/// Takes a whole function after the other rewrites, and is worthwhile only if that has a sum of lanes.
+void regroupSums(Function &function, const Target &target);
 
 // loads.cpp
 /// The bits of `value` from `shift` up, read straight from memory if that is where they come from.

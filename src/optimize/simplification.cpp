@@ -17,6 +17,8 @@ public:
     flow_.update(function_);
     rewriter_.start();
     rewriter_.builder.rewrite(function_, [&](Value node) { visit(node); });
+    if (std::exchange(sumsLanes_, false))
+      regroupSums(function_, target_);
   }
 
 private:
@@ -91,12 +93,12 @@ private:
     case Op::SignExtend:
       if (type.elementBits() > 64 || type.elementBits() == 1)
         return {};
-      return type.isVector() ? rewriteVector(rewriter_, node) : rewriteArithmetic(rewriter_, node);
+      return type.isVector() ? rewriteVector(rewriter_, target_, node) : rewriteArithmetic(rewriter_, node);
     case Op::Abs:
     case Op::Shuffle:
     case Op::ExtractLane:
       return type.elementBits() <= 64 && function_.typeOf(function_.operand(node, 0)).isVector()
-                 ? rewriteVector(rewriter_, node)
+                 ? rewriteVector(rewriter_, target_, node)
                  : Value();
     case Op::SDiv:
     case Op::UDiv:
@@ -105,6 +107,7 @@ private:
     case Op::FunnelLeft:
     case Op::FunnelRight: return rewriteFunnelShift(rewriter_, node);
     case Op::Select: return rewriteSelect(rewriter_, node);
+    case Op::Reduce: sumsLanes_ |= isSumOfLanes(function_[node]); return {};
     case Op::Freeze: return rewriteFreeze(rewriter_, node);
     default: return isIntegerComparison(op) ? rewriteComparison(rewriter_, node) : Value();
     }
@@ -113,6 +116,7 @@ private:
   LocalRewriter rewriter_;
   StoreMerger stores_{rewriter_};
   MemoryInliner inliner_{rewriter_, module_};
+  bool sumsLanes_ = false;
 };
 
 } // namespace

@@ -1,4 +1,5 @@
 // Rewrites of vector code. C computes in int, so the middle end's vectors are often wider than they need be.
+#include "optimize/narrow_lanes.h"
 #include "optimize/rewrites.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -6,90 +7,6 @@
 
 namespace pleat {
 namespace {
-
-bool isExtension(Op op) { return op == Op::ZeroExtend || op == Op::SignExtend; }
-
-/// The value before its extension from `narrow`, or a constant that fits; or none.
-Value unextended(LocalRewriter &rewriter, Value value, Op extension, Type narrow) {
-  if (rewriter.op(value) == extension && rewriter.type(rewriter.left(value)) == narrow)
-    return rewriter.left(value);
-  if (rewriter.op(value) != Op::Constant)
-    return {};
-  const int64_t number = rewriter.function[value].immediate;
-  const bool fits = extension == Op::SignExtend ? llvm::isIntN(narrow.elementBits(), number)
-                                                : llvm::isUIntN(narrow.elementBits(), number);
-  return fits ? rewriter.function.constant(narrow, number) : Value();
-}
-
-struct NarrowPair {
-  Value left, right;
-  bool isSigned;
-};
-
-/// The operands of a node, if both are extended alike from one type.
-std::optional<NarrowPair> narrowOperands(LocalRewriter &rewriter, Value node) {
-  const Op extension = rewriter.op(rewriter.left(node));
-  if (!isExtension(extension))
-    return std::nullopt;
-  const Value left = rewriter.left(rewriter.left(node));
-  if (rewriter.type(left).elementBits() < 8)
-    return std::nullopt;
-  const Value right = unextended(rewriter, rewriter.right(node), extension, rewriter.type(left));
-  return right ? std::optional(NarrowPair{left, right, extension == Op::SignExtend}) : std::nullopt;
-}
-
-/// The cost for a register full of such lanes, if the target has the operation.
-std::optional<unsigned> costOfLanes(const LocalRewriter &rewriter, Op op, Type vector) {
-  constexpr unsigned mostLanes = 128;
-  for (unsigned lanes = 2; lanes <= mostLanes; lanes *= 2)
-    if (const Type type = vector.withLanes(lanes); rewriter.abilities.isLegal(type))
-      return rewriter.abilities.cost(op, type);
-  return std::nullopt;
-}
-
-/// The product as its two halves, where that is much cheaper than a wide multiplication.
-Value multiplyInHalves(LocalRewriter &rewriter, Value node) {
-  const std::optional<NarrowPair> pair = narrowOperands(rewriter, node);
-  const Type type = rewriter.type(node);
-  if (!pair || rewriter.type(pair->left).elementBits() * 2 != type.elementBits() ||
-      2 * type.lanes() > Type::maxLanes)
-    return {};
-  const Type narrow = rewriter.type(pair->left);
-  const Op highOp = pair->isSigned ? Op::SMulHigh : Op::UMulHigh;
-  const std::optional<unsigned> high = costOfLanes(rewriter, highOp, narrow),
-                                low = costOfLanes(rewriter, Op::Mul, narrow),
-                                wide = costOfLanes(rewriter, Op::Mul, type);
-  if (!high || !low || *high > *low || (wide && *wide <= *high + *low))
-    return {};
-  Function &function = rewriter.function;
-  const Value lows = rewriter.binary(Op::Mul, pair->left, pair->right);
-  const Value highs = rewriter.binary(highOp, pair->left, pair->right);
-  const size_t mask = function.masks.size();
-  for (int32_t lane = 0; lane < static_cast<int32_t>(type.lanes()); ++lane)
-    function.masks.insert(function.masks.end(), {lane, lane + static_cast<int32_t>(type.lanes())});
-  return rewriter.make(Op::Bitcast, type,
-                       {rewriter.builder.add(Op::Shuffle, narrow.withLanes(2 * type.lanes()), {lows, highs},
-                                             Node::pack(mask))});
-}
-
-/// The upper halves of products that multiplyInHalves has made, or that it has left alone.
-Value upperHalves(LocalRewriter &rewriter, Value product, Type narrow) {
-  if (rewriter.op(product) == Op::Bitcast && rewriter.op(rewriter.left(product)) == Op::Shuffle) {
-    const Value woven = rewriter.left(product);
-    const std::span<const int32_t> mask = rewriter.function.shuffleMask(woven);
-    if (rewriter.type(rewriter.right(woven)) != narrow || mask.size() != 2 * size_t{narrow.lanes()})
-      return {};
-    for (unsigned lane = 0; lane < narrow.lanes(); ++lane)
-      if (mask[2 * lane + 1] != static_cast<int32_t>(narrow.lanes() + lane))
-        return {};
-    return rewriter.right(woven);
-  }
-  const auto pair = rewriter.op(product) == Op::Mul ? narrowOperands(rewriter, product) : std::nullopt;
-  if (!pair || rewriter.type(pair->left) != narrow)
-    return {};
-  const Op op = pair->isSigned ? Op::SMulHigh : Op::UMulHigh;
-  return costOfLanes(rewriter, op, narrow) ? rewriter.binary(op, pair->left, pair->right) : Value();
-}
 
 /// (a + b + 1) / 2 of unsigned numbers, in a way that cannot overflow.
 Value roundedMean(LocalRewriter &rewriter, Value sum, Type narrow) {
@@ -150,6 +67,19 @@ Value absoluteDifference(LocalRewriter &rewriter, Value node) {
                        {rewriter.binary(Op::Sub, greater, rewriter.binary(min, pair->left, pair->right))});
 }
 
+/// An upper half that is all copies of the sign stays so if each half is shifted by itself.
+Value shiftHalves(LocalRewriter &rewriter, Value node) {
+  const Type type = rewriter.type(node);
+  const int64_t count = rewriter.constantOperand(node, Op::AShr).value_or(0);
+  if (type.elementBits() != 64 || count <= 0 || 2 * type.lanes() > Type::maxLanes)
+    return {};
+  const Type halves = i32.withLanes(2 * type.lanes());
+  if (!laneRangeOf(rewriter, rewriter.left(node)).fitsSigned(32) || !costOfLanes(rewriter, Op::AShr, halves))
+    return {};
+  const Value source = rewriter.make(Op::Bitcast, halves, {rewriter.left(node)});
+  return rewriter.make(Op::Bitcast, type, {rewriter.binary(Op::AShr, source, std::min<int64_t>(count, 31))});
+}
+
 /// Besides saving work, this avoids a wide load of what narrow stores have just written, which stalls.
 Value loadLane(LocalRewriter &rewriter, Value vector, int64_t lane) {
   const Type type = rewriter.type(vector);
@@ -169,12 +99,10 @@ Value splatFromMemory(LocalRewriter &rewriter, Value node) {
 
 } // namespace
 
-Value rewriteVector(LocalRewriter &rewriter, Value node) {
+Value rewriteVector(LocalRewriter &rewriter, const Target &target, Value node) {
   switch (rewriter.op(node)) {
-  case Op::Mul:
-    if (const std::optional<int64_t> factor = rewriter.constantOperand(node, Op::Mul))
-      return multiplyByConstant(rewriter, rewriter.left(node), *factor);
-    return multiplyInHalves(rewriter, node);
+  case Op::Mul: return rewriteVectorProduct(rewriter, target, node);
+  case Op::AShr: return shiftHalves(rewriter, node);
   case Op::Truncate:
     return rewriter.op(rewriter.left(node)) == Op::USubSaturate ? narrowSaturatedDifference(rewriter, node)
                                                                 : narrowShiftedResult(rewriter, node);

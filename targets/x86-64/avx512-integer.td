@@ -133,6 +133,7 @@ foreach e = evexSchemes in
 
 let features = [AVX512BW] in
 defm : IntegerExpansions<Evex512>;
+defm : NarrowArithmetic<Evex512>;
 
 foreach signed = [false, true] in {
   defvar product = !if(signed, VPMULDQZ, VPMULUDQZ);

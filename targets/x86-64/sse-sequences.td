@@ -25,9 +25,33 @@ multiclass IntegerExpansions<Scheme e> {
                                        (and (mul (ashr $x, 8), (ashr $y, 8)), 0xff00)))]>;
   def : Expansion<(smulhigh longs:$a, longs:$b),
                   [(sub (umulhigh $a, $b), (add (and (ashr $a, 31), $b), (and (ashr $b, 31), $a)))]>;
+  def : Expansion<(ashr quads:$x, Immediate<quads, 6, false>:$n),
+                  [(define $sign, (lshr (quads !shl(1, 63)), $n)), (sub (xor (lshr $x, $n), $sign), $sign)]>;
   def : Expansion<(ashr quads:$x, quads:$n), [(define $sign, (ashr $x, 63)), (xor (lshr (xor $x, $sign), $n), $sign)]>;
   def : Expansion<(abs quads:$x), [(define $sign, (ashr $x, 63)), (sub (xor $x, $sign), $sign)]>;
 }
+
+// Signed factors of half a lane's width, and the mean of bytes once its shift has been expanded.
+multiclass NarrowArithmetic<Scheme e> {
+  defvar bytes = In<e, PB>.type;
+  defvar longs = In<e, PL>.type;
+  defvar quads = In<e, PQ>.type;
+  defvar lowWord = (ashr (shl longs:$a, 16), 16);
+  defvar lowLong = (ashr (shl quads:$a, 32), 32);
+  defvar sumOfProducts = Of<e, "PMADDWD">.it;
+  def : Rule<(mul lowWord, (ashr (shl longs:$b, 16), 16)), [(sumOfProducts $a, (and $b, 0xffff))]>;
+  def : Rule<(mul lowWord, Immediate<longs, 15, false>:$b), [(sumOfProducts $a, $b)]>;
+  def : Rule<(mul lowWord, Immediate<longs, 16, true>:$b), [(sumOfProducts (and $a, 0xffff), $b)]>;
+  def : Rule<(mul lowLong, (ashr (shl quads:$b, 32), 32)), [(Of<e, "PMULDQ">.it $a, $b)]>;
+  def : Rule<(mul lowLong, Immediate<quads, 32, true>:$b), [(Of<e, "PMULDQ">.it $a, $b)]>;
+
+  foreach differing = [(xor $a, $b), (xor $b, $a)] in
+    def : Rule<(sub (or bytes:$a, bytes:$b), (and (bitcast bytes, (lshr (bitcast In<e, PW>.type, differing), 1)), 0x7f)),
+               [(Of<e, "PAVGB">.it $a, $b)]>;
+}
+foreach e = schemes in
+  defm : NarrowArithmetic<e>;
+
 defm : IntegerExpansions<Legacy>;
 let features = [AVX2] in
 defm : IntegerExpansions<Vex256>;
@@ -76,7 +100,7 @@ foreach e = schemes in {
   defvar inWords = (Of<e, "PMADDUBSW">.it inBytes, (bytes 1));
   def : Rule<(ctpop words:$x), [inWords]>;
   def : Rule<(ctpop longs:$x), [(Of<e, "PMADDWD">.it inWords, (words 1))]>;
-  def : Rule<(ctpop quads:$x), [(Of<e, "PSADBW">.it inBytes, (bytes 0))]> { let features = [SSSE3]; }
+  def : Rule<(ctpop quads:$x), [(Of<e, "PSADBW">.it inBytes, (bytes 0))]>;
 }
 
 // The product of two extensions needs only a narrow multiplication.
@@ -98,8 +122,12 @@ def : Rule<(eq v2i64:$a, v2i64:$b), [(define $halves, (PCMPEQD $a, $b)), (PAND (
 // Where the upper halves are equal, the borrow from the lower ones decides.
 def : Rule<(sgt v2i64:$a, v2i64:$b), [(PSHUFD (POR (PAND (PSUBQ $b, $a), (PCMPEQD $a, $b)), (PCMPGTD $a, $b)), 0xf5)]>;
 
-def : Expansion<(umin v8i16:$a, v8i16:$b), [(sub $a, (usubsat $a, $b))]>;
-def : Expansion<(umax v8i16:$a, v8i16:$b), [(add (usubsat $a, $b), $b)]>;
+// Sums of two bits, of four, and of eight.
+def : Rule<(ctpop v16i8:$x),
+           [(define $twos, (PSUBB $x, (PAND (PSRLWi $x, 1), (v16i8 0x55)))),
+            (define $fours, (PADDB (PAND $twos, (v16i8 0x33)), (PAND (PSRLWi $twos, 2), (v16i8 0x33)))),
+            (PAND (PADDB (PSRLWi $fours, 4), $fours), (v16i8 0x0f))]>;
+
 def : Expansion<(abs v16i8:$x), [(umin (sub 0, $x), $x)]>;
 def : Expansion<(abs v8i16:$x), [(smax (sub 0, $x), $x)]>;
 def : Expansion<(abs v4i32:$x), [(define $sign, (ashr $x, 31)), (sub (xor $x, $sign), $sign)]>;

@@ -10,10 +10,14 @@ import harness
 import toolchain
 from commands import run_main
 from harness import OPTIMIZED, UNOPTIMIZED, Steps
+from machines import host_has
 from rewrites_cases import FAMILIES, Case
+from rewrites_vectors import VECTOR_FAMILIES
 
 DRIVER = Path(__file__).with_name("rewrites_driver.c")
 OUTPUT = harness.OUTPUT / "rewrites"
+PROCESSORS = [name for name, feature in (("x86-64-v2", "sse4_2"), ("x86-64-v3", "avx2"), ("x86-64-v4", "avx512vl"))
+              if host_has(feature)]
 TEXT = "".join(chr(ord("A") + index % 26) for index in range(150))
 
 
@@ -40,7 +44,8 @@ def output(compiler: toolchain.Compiler, source: Path, steps: Steps) -> str:
 
 def check(pleat: Path, source: Path, steps: Steps) -> None:
     expected = output(toolchain.llc("-O0"), source, steps)
-    for mode in (OPTIMIZED, UNOPTIMIZED):
+    others = [(*OPTIMIZED, f"-mcpu={name}") for name in PROCESSORS if "vector" in source.stem]
+    for mode in (OPTIMIZED, UNOPTIMIZED, *others):
         steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), source, steps), expected)
 
 
@@ -50,8 +55,9 @@ def main() -> int:
     options = parser.parse_args()
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    sources = [OUTPUT / f"{family.__name__}.ll" for family in FAMILIES]
-    for family, source in zip(FAMILIES, sources):
+    families = (*FAMILIES, *VECTOR_FAMILIES)
+    sources = [OUTPUT / f"{family.__name__}.ll" for family in families]
+    for family, source in zip(families, sources):
         source.write_text(module(list(family(Random(options.seed)))))
 
     def attempt(source: Path) -> str | None:
