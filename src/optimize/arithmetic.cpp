@@ -55,6 +55,20 @@ Value rewriteDisjointOr(LocalRewriter &rewriter, Value node, int64_t bits) {
   return isOffset ? rewriter.binary(Op::Add, rewriter.left(node), bits) : Value();
 }
 
+/// The middle end knows rotations, but loses one whose left shift it has merged into a product.
+Value findRotation(LocalRewriter &rewriter, Value node) {
+  Value high = rewriter.left(node), low = rewriter.right(node);
+  if (rewriter.op(high) == Op::LShr)
+    std::swap(high, low);
+  const std::optional<int64_t> down = rewriter.constantOperand(low, Op::LShr),
+                               up = down ? rewriter.constantOperand(high, Op::Shl) : down;
+  const Type type = rewriter.type(node);
+  if (!up || *up <= 0 || *down <= 0 || *down != int64_t{type.bits()} - *up ||
+      rewriter.left(high) != rewriter.left(low) || !rewriter.abilities.supports(Op::RotateRight, type))
+    return {};
+  return rewriter.binary(Op::RotateRight, rewriter.left(low), *down);
+}
+
 /// A field that is shifted down, masked and shifted up again takes one shift and one mask.
 Value moveField(LocalRewriter &rewriter, Value node, unsigned up) {
   Value field = rewriter.left(node);
@@ -244,7 +258,12 @@ Value rewriteArithmetic(LocalRewriter &rewriter, Value node) {
                     : Value();
   case Op::Mul: return constant ? rewriteProduct(rewriter, node, *constant) : Value();
   case Op::And: return constant ? rewriteMask(rewriter, node) : Value();
-  case Op::Or: return constant ? rewriteDisjointOr(rewriter, node, *constant) : mergeLoads(rewriter, node);
+  case Op::Or:
+    if (constant)
+      return rewriteDisjointOr(rewriter, node, *constant);
+    if (const Value rotation = findRotation(rewriter, node))
+      return rotation;
+    return mergeLoads(rewriter, node);
   default: break;
   }
   if (!constant)

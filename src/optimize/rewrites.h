@@ -17,6 +17,9 @@ Value rewriteComparison(LocalRewriter &rewriter, Value node);
 Value rewriteSelect(LocalRewriter &rewriter, Value node);
 Value rewriteFreeze(LocalRewriter &rewriter, Value node);
 
+// floats.cpp. The node is an FMul or an FMulAdd that is not strict.
+Value rewriteFloat(LocalRewriter &rewriter, Value node);
+
 // division.cpp
 Value rewriteDivision(LocalRewriter &rewriter, Value node);
 

@@ -104,6 +104,8 @@ private:
     case Op::UDiv:
     case Op::SRem:
     case Op::URem: return rewriteDivision(rewriter_, node);
+    case Op::FMul:
+    case Op::FMulAdd: return rewriteFloat(rewriter_, node);
     case Op::FunnelLeft:
     case Op::FunnelRight: return rewriteFunnelShift(rewriter_, node);
     case Op::Select: return rewriteSelect(rewriter_, node);
