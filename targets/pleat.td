@@ -39,7 +39,7 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "xor", "shl", "lshr", "ashr", "rotl", "rotr", "fshl", "fshr", "smin", "smax", "umin", "umax",
                 "saddsat", "uaddsat", "ssubsat", "usubsat", "abs", "ctpop", "ctlz", "cttz", "ctlznonzero",
                 "cttznonzero", "bswap", "bitreverse", "fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "fsqrt",
-                "fma", "copysign", "minnum", "maxnum", "floor", "ceil", "ftrunc", "roundeven", "rint", "nearbyint", "eq",
+                "fma", "copysign", "minnum", "maxnum", "floor", "ceil", "ftrunc", "round", "roundeven", "rint", "nearbyint", "eq",
                 "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule", "foeq", "fune", "fone", "fueq",
                 "folt", "fuge", "fogt", "fule", "fole", "fugt", "foge", "fult", "ford", "funo", "saddo",
                 "uaddo", "ssubo", "smulo", "umulo", "select", "trunc", "zext", "sext", "anyext", "fpext",
@@ -507,6 +507,8 @@ class Machine<string machineName> {
   string name = machineName;
   list<string> architectures = [machineName];
   list<string> sharedArchitectures = []; // Those of them that it serves only if -mcpu names one of its processors.
+  // A feature that is not described is ignored, unless its name starts like one of these: it promises something.
+  list<string> refusedFeatures = ["reserve-"];
   string dataLayout;
   Type pointer;
   Processor defaultProcessor = ?;

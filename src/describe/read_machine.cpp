@@ -160,6 +160,7 @@ private:
     machine.name = text(record, "name");
     machine.architectures = texts(record, "architectures");
     machine.sharedArchitectures = texts(record, "sharedArchitectures");
+    machine.refusedFeatures = texts(record, "refusedFeatures");
     machine.dataLayout = text(record, "dataLayout");
     machine.hooks = text(record, "hooks");
     machine.addressSyntax = text(record, "addressSyntax");

@@ -183,20 +183,20 @@ void FunctionImporter::importCall(const Term &call) {
   importFunctionCall(call, {});
 }
 
-/// See CallSite::comparesMemory.
-bool FunctionImporter::comparesMemory(const Term &call, const llvm::Function &callee) {
+/// Whether it is the library's memcmp or bcmp.
+bool FunctionImporter::comparesMemory(const Term &call, const llvm::Function &callee) const {
   if (call.arguments().size() != 3 || !call.type->isIntegerTy(32) || call.isTerminator())
     return false;
   const llvm::StringRef name = callee.getName();
   if (name != "bcmp" && name != "memcmp")
     return false;
-  if ((call.hasAttribute(Attribute::NoBuiltin) && !call.hasAttribute(Attribute::Builtin)) ||
-      source_->hasFnAttribute("no-builtins") || source_->hasFnAttribute(("no-builtin-" + name).str()) ||
-      !call.operand(0).type->isPointerTy() || !call.operand(1).type->isPointerTy() ||
-      !call.operand(2).type->isIntegerTy() || globals_.isDefined(callee))
-    return false;
-  if (name == "bcmp")
-    return true;
+  return (!call.hasAttribute(Attribute::NoBuiltin) || call.hasAttribute(Attribute::Builtin)) &&
+         !source_->hasFnAttribute("no-builtins") && !source_->hasFnAttribute(("no-builtin-" + name).str()) &&
+         call.operand(0).type->isPointerTy() && call.operand(1).type->isPointerTy() &&
+         call.operand(2).type->isIntegerTy() && !globals_.isDefined(callee);
+}
+
+bool FunctionImporter::isOnlyTestedForZero(const Term &call) {
   if (zeroTests_.empty()) {
     zeroTests_.resize(body_->code.size());
     for (const Term *term : body_->code)
@@ -227,7 +227,11 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
   function()[builder_.block()].isCold |= own.isCold || declared.isCold;
   function().attributes.callsReturnsTwice |= own.returnsTwice || declared.returnsTwice;
 
-  site.comparesMemory = callee && comparesMemory(call, *callee);
+  if (callee && comparesMemory(call, *callee)) {
+    site.comparesMemory = callee->getName() == "bcmp" || isOnlyTestedForZero(call);
+    if (!site.comparesMemory && importShortOrdering(call))
+      return;
+  }
   Signature &signature = site.signature;
   signature.convention = conventionOf(call.detail);
   signature.isVariadic = call.functionType()->isVarArg();

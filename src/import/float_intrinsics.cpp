@@ -56,6 +56,8 @@ bool FunctionImporter::importMathCall(const Term &call, Intrinsic::ID id) {
   const MathFunction *math = findMathFunction(id == Intrinsic::sincos ? Intrinsic::sin : id);
   if (!math)
     return false;
+  if (isDescribed(call))
+    return importTargetIntrinsic(call);
   Values arguments, results;
   for (const Term *argument : call.arguments())
     if (!argument->type->isMetadataTy())

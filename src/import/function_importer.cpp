@@ -28,12 +28,10 @@ void checkAttributes(llvm::AttributeSet attributes) {
       refuse(llvm::Twine("function attribute ") + name);
 }
 
-/// A feature that is not described is mostly one more instruction set, and can be done without. These are
-/// promises about the code.
 void checkFeatures(const Target &target, llvm::StringRef list) {
-  for (const llvm::StringRef start :
-       {"+retpoline", "+lvi-", "+seses", "+harden-sls-", "+use-indirect-jump-hazard", "+reserve-"})
-    if (const size_t position = list.find(start); position != llvm::StringRef::npos)
+  for (const Text start : target.machine().refusedFeatures.of(target.texts))
+    if (const size_t position = list.find("+" + std::string(target.text(start)));
+        position != llvm::StringRef::npos)
       if (const llvm::StringRef name = list.substr(position + 1).split(',').first; !findFeature(target, name))
         refuse("target feature " + name);
 }

@@ -155,7 +155,8 @@ private:
   void importCall(const Term &call);
   void importFunctionCall(const Term &call, CallSite site);
   void leaveFunction();
-  bool comparesMemory(const Term &call, const llvm::Function &callee);
+  bool comparesMemory(const Term &call, const llvm::Function &callee) const;
+  bool isOnlyTestedForZero(const Term &call);
   bool isReturnedAtOnce(const Term &call) const;
   bool mayBeTailCall(const Term &call, Passing result) const;
   /// Completes the site with Result nodes, which it appends to `results`.
@@ -188,6 +189,8 @@ private:
   // transfers.cpp
   void importTransfer(const Term &call, Op op);
   void importInlineTransfer(const Term &call, Op op);
+  /// Returns false if the memcmp had better be called.
+  bool importShortOrdering(const Term &call);
   void importVaCopy(const Term &call);
 
   // vector_intrinsics.cpp and fixed_point.cpp. The first two return false if they do not know the intrinsic.

@@ -1,4 +1,4 @@
-// The part of FunctionImporter that handles the intrinsics which copy or fill memory.
+// The part of FunctionImporter that copies, fills and orders blocks of memory.
 #include "import/function_importer.h"
 
 namespace pleat {
@@ -91,6 +91,35 @@ void FunctionImporter::importInlineTransfer(const Term &call, Op op) {
     move(type, number(offset));
     offset += type.bytes();
   }
+}
+
+/// With their bytes reversed, words compare as their memory does. Two that may overlap cover the block.
+bool FunctionImporter::importShortOrdering(const Term &call) {
+  const uint64_t bytes = call.operand(2).isNumber() ? call.operand(2).unsignedNumber() : 0;
+  if (bytes < 2 || bytes > 2 * pointer_.bytes() || !target_.machine().allowsUnalignedAccess ||
+      hasOtherPointers_ || function().attributes.optimizesForSize || call.has(Term::MustTail))
+    return false;
+  const Type word = Type::integer(std::min<unsigned>(8 * std::bit_floor(bytes), pointer_.bits()));
+  const auto wordsAt = [&](uint64_t offset) {
+    const auto read = [&](const Term &block) {
+      return builder_.load(word, builder_.offsetAddress(valueOf(block), static_cast<int64_t>(offset)), 1);
+    };
+    return std::array{read(call.operand(0)), read(call.operand(1))};
+  };
+  std::array words = wordsAt(0);
+  if (bytes != word.bytes()) {
+    const std::array last = wordsAt(bytes - word.bytes());
+    const Value differ = builder_.compare(Op::Ne, words[0], words[1]);
+    words = {select(differ, words[0], last[0]), select(differ, words[1], last[1])};
+  }
+  for (Value &each : words)
+    each = builder_.add(Op::ByteSwap, word, {each});
+  const auto oneIf = [&](Op op) {
+    return resize(builder_.compare(op, words[0], words[1]), i32, Op::ZeroExtend);
+  };
+  const Value isGreater = oneIf(Op::UGt);
+  call.word = builder_.binary(Op::Sub, isGreater, oneIf(Op::ULt)).index;
+  return true;
 }
 
 /// A function whose convention has no va_list of its own may still be given C's.

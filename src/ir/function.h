@@ -197,7 +197,7 @@ struct CallSite {
 
 /// What a personality routine reads to choose a handler, in the format of GCC's exception tables.
 struct ExceptionTables {
-  SymbolId personality;        ///< None if the function has no landing pad.
+  SymbolId personality;        ///< None if no routine need be called.
   std::vector<SymbolId> types; ///< From type 1 on. None catches everything.
   std::vector<uint8_t> actions;
   std::vector<uint8_t> specifications;

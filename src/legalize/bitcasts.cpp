@@ -5,6 +5,18 @@
 
 namespace pleat::legalize {
 
+/// A vector that has been taken apart is not put together again.
+Value Legalizer::lowerBitcastOnce(Value node) {
+  const Term source = operand(node, 0);
+  const Type type = typeOf(node);
+  if (const Value whole = wholeBits_.lookup(Value(source).index); whole && typeOf(whole) == type)
+    return whole;
+  const Value result = lowerBitcast(node);
+  if (result && movesAsIntegers(type) && source.type() == type.asInteger())
+    wholeBits_[result.index] = source;
+  return result;
+}
+
 Value Legalizer::lowerBitcast(Value node) {
   const Type type = typeOf(node);
   const Term source = operand(node, 0);

@@ -1,5 +1,6 @@
-// Conversions of 16-bit floats where neither an instruction nor the library has them. The rounding and the
-// exceptions are those of wider arithmetic, so they are right in every mode.
+// Conversions of 16-bit floats that no register class holds: by instructions that take their bits, or else by
+// arithmetic if the library lacks them. Then the rounding and the exceptions are those of wider floats, so
+// they are right in every mode.
 #include "ir/evaluate.h"
 #include "legalize/legalizer.h"
 
@@ -9,8 +10,51 @@ namespace {
 constexpr int halfFraction = 10, halfBias = 15, singleFraction = 23, singleBias = 127, doubleFraction = 52,
               doubleBias = 1023;
 constexpr int64_t halfSign = 0x8000, halfInfinity = 0x7c00, singleInfinity = 0x7f800000;
+/// A description lists under these names the conversions between vectors of floats and the bits of halves.
+constexpr std::string_view fromHalvesIntrinsic = "fromhalves", toHalvesIntrinsic = "tohalves";
 
 } // namespace
+
+/// For an FExtend or an FTruncate. No value unless it is between halves and floats, and an instruction helps.
+Value Legalizer::convertHalvesInLanes(Value node) {
+  const Term source = operand(node, 0);
+  const Type type = typeOf(node), half = Type::floating(16);
+  const bool extends = opOf(node) == Op::FExtend;
+  if ((extends ? source.type() : type).element() != half || (!extends && source.type().element() != f32) ||
+      function_[node].is(Node::StrictFloat))
+    return {};
+  const TargetIntrinsic *best = nullptr;
+  Type from, to;
+  unsigned count = 0;
+  for (const TargetIntrinsic &way :
+       std::ranges::equal_range(target_.intrinsics, extends ? fromHalvesIntrinsic : toHalvesIntrinsic, {},
+                                [&](const TargetIntrinsic &each) { return target_.text(each.name); })) {
+    const Rule &rule = target_.rules[way.rule];
+    const auto pattern = rule.pattern.of(target_.patterns);
+    const unsigned lanes = std::min(pattern[0].type.lanes(), pattern[1].type.lanes());
+    const bool isBetter = count < type.lanes() ? lanes > count : lanes >= type.lanes() && lanes < count;
+    if ((rule.features & ~can_->features()) == 0 && can_->isLegal(pattern[0].type) &&
+        can_->isLegal(pattern[1].type) && isBetter)
+      std::tie(best, to, from, count) = std::tuple(&way, pattern[0].type, pattern[1].type, lanes);
+  }
+  if (!best)
+    return {};
+  const Term whole = extends ? source.as(source.type().asInteger()) : source;
+  Lanes results;
+  for (unsigned first = 0; first < type.lanes(); first += count) {
+    const unsigned taken = std::min(count, type.lanes() - first);
+    Lanes inputs(from.lanes());
+    for (unsigned lane = 0; lane < taken; ++lane)
+      inputs[lane] = {whole, first + lane};
+    const Value input = gather(from, std::move(inputs));
+    const Value converted =
+        builder_.place(create(Op::Intrinsic, to, {&input, 1}, best - target_.intrinsics.data()));
+    for (unsigned lane = 0; lane < taken; ++lane)
+      results.push_back({converted, lane});
+  }
+  const Term result = gather(type.withElement(to.element()), std::move(results));
+  return extends ? result.convert(Op::FExtend, type) : result.as(type);
+}
 
 Term Legalizer::extendHalf(Term source) {
   const Term bits = extended(source.as(i16), ZeroBits, i32), magnitude = bits & (halfSign - 1);

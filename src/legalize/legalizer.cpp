@@ -37,6 +37,7 @@ void Legalizer::run() {
   pieces_.clear();
   origins_.clear();
   halves_.clear();
+  wholeBits_.clear();
   permutations_.clear();
   libraries_.clear();
   harmless_ = {};
@@ -212,12 +213,15 @@ Value Legalizer::lower(Value node) {
   case Op::SignExtend:
   case Op::AnyExtend: return lowerResize(node);
   case Op::FExtend:
-  case Op::FTruncate: return typeOf(node).isVector() ? convertVector(node) : changePrecision(node);
+  case Op::FTruncate:
+    if (const Value converted = convertHalvesInLanes(node))
+      return converted;
+    return typeOf(node).isVector() ? convertVector(node) : changePrecision(node);
   case Op::FloatToSigned:
   case Op::FloatToUnsigned: return typeOf(node).isVector() ? convertVector(node) : floatToInteger(node);
   case Op::SignedToFloat:
   case Op::UnsignedToFloat: return typeOf(node).isVector() ? convertVector(node) : integerToFloat(node);
-  case Op::Bitcast: return lowerBitcast(node);
+  case Op::Bitcast: return lowerBitcastOnce(node);
   case Op::Splat: return lowerSplat(node);
   case Op::ScalarToVector: return lowerScalarToVector(node);
   case Op::ExtractLane: return lowerExtract(node);

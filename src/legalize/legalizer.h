@@ -20,6 +20,7 @@
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <deque>
@@ -223,6 +224,7 @@ private:
   // half_floats.cpp
   Term extendHalf(Term source);
   Term truncateToHalf(Term source);
+  Value convertHalvesInLanes(Value node);
 
   // strict_floats.cpp
   bool isStrict() const { return function_.attributes.hasStrictFloats; }
@@ -236,6 +238,7 @@ private:
   Term load(Type type, Value address, uint64_t offset, uint16_t flags);
   void store(Value value, Value address, uint64_t offset, uint16_t flags);
   Value offsetAddress(Value address, uint64_t offset);
+  bool movesAsIntegers(Type type) const;
   Value lowerLoad(Value node);
   void lowerStore(Value node);
   Type scalarForAccess(Type type, Type widened) const;
@@ -354,6 +357,7 @@ private:
   Value buildLegalVector(Type type, llvm::ArrayRef<Value> elements);
 
   // bitcasts.cpp
+  Value lowerBitcastOnce(Value node);
   Value lowerBitcast(Value node);
   Value bitcastInHalves(Term source, Type to);
   Value collectSigns(Term lanes);
@@ -451,6 +455,8 @@ private:
   IdVector<BlockId, uint8_t> hasNewParameters_;
   std::vector<std::pair<std::string_view, SymbolId>> libraries_;
   uint32_t location_ = 0;
+  llvm::SmallDenseMap<uint32_t, Value>
+      wholeBits_; ///< By node: the integers that a vector of floats was cast from.
   unsigned expansionDepth_ = 0;
   uint16_t floatEffects_ =
       0;                 ///< Of the node being lowered. Each floating-point operation made for it gets them.

@@ -53,6 +53,12 @@ Type Legalizer::scalarForAccess(Type type, Type widened) const {
   return isLane(asInteger) ? asInteger : Type();
 }
 
+/// The lanes of such floats lie apart, but their conversions take and give whole vectors of their bits.
+bool Legalizer::movesAsIntegers(Type type) const {
+  return type.isVector() && type.isFloat() && type.elementBits() == 16 && !can_->isLegal(type.element()) &&
+         can_->hasVectorsOf(i16);
+}
+
 Value Legalizer::lowerLoad(Value node) {
   const Type type = typeOf(node);
   const Value address = operand(node, 0);
@@ -66,6 +72,8 @@ Value Legalizer::lowerLoad(Value node) {
       return fromPieces(
           type, {load(scalar, address, 0, flags).convert(Op::ScalarToVector, vector).as(shape.first)});
     }
+  if (movesAsIntegers(type))
+    return load(type.asInteger(), address, 0, flags).as(type);
   if (type.isVector() && shape.kind != Kind::Promoted) {
     const Type low = type.withLanes(lowPart(type.lanes()));
     const Term first = load(low, address, 0, flags);
@@ -102,6 +110,8 @@ void Legalizer::lowerStore(Value node) {
     if (const Type scalar = scalarForAccess(type, shape.first); !scalar.isNone())
       return store(extract(firstPiece(value).as(scalar.withLanes(shape.first.bits() / scalar.bits())), 0),
                    address, 0, flags);
+  if (movesAsIntegers(type))
+    return store(value.as(type.asInteger()), address, 0, flags);
   if (type.isVector() && shape.kind != Kind::Promoted && !(shape.kind == Kind::Widened && isLiteral(value))) {
     const unsigned low = lowPart(type.lanes());
     store(slice(value, 0, low), address, 0, flags);

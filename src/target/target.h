@@ -27,6 +27,7 @@ struct Machine {
   Text name;
   Range architectures;       ///< In Target::texts: the first parts of the triples that it serves.
   Range sharedArchitectures; ///< Those of them that it serves only if one of its processors is named.
+  Range refusedFeatures;     ///< In Target::texts: how the names of features start that must not be ignored.
   Text dataLayout;
   Text hooks;         ///< The name of its Hooks; empty if it needs none.
   Text addressSyntax; ///< For a target without hooks: "$displacement($base)".

@@ -31,6 +31,7 @@ def : FixedSection<".MIPS.abiflags", 0x7000002a, 2, 8,
 
 def Mips64 : Machine<"mips64"> {
   let architectures = ["mipsisa64r6el", "mips64r6el", "mips64el"];
+  let refusedFeatures = ["reserve-", "use-indirect-jump-hazard"];
   let sharedArchitectures = ["mips64el"]; // By default that is Release 2, whose encodings differ.
   let dataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128";
   let pointer = i64;

@@ -39,6 +39,7 @@ def PreserveNone : SystemVLike<["preserve_nonecc"]> {
 
 def X86_64 : Machine<"x86-64"> {
   let architectures = ["x86_64", "amd64"];
+  let refusedFeatures = ["reserve-", "retpoline", "lvi-", "seses", "harden-sls-"];
   let dataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let pointer = i64;
   let defaultProcessor = Baseline;

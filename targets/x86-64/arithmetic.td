@@ -86,17 +86,24 @@ foreach s = longSizes in
 
 // An unsigned comparison leaves its answer in the carry, where arithmetic can take it.
 foreach s = longSizes in
-  foreach compared = longSizes in
+  foreach compared = allSizes in
     foreach below = [(ult compared.type:$a, compared.type:$b), (ugt compared.type:$b, compared.type:$a)] in {
       defvar compare = (!cast<Instruction>("CMP" # compared.width) $a, $b);
-      def : Rule<(add s.type:$x, (zext s.type, below)),
-                 [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
-      def : Rule<(sub s.type:$x, (zext s.type, below)),
+      foreach sum = [(add s.type:$x, (zext s.type, (zext i8, below))), (add (zext s.type, (zext i8, below)), s.type:$x)] in
+        def : Rule<sum, [compare, (!cast<Instruction>("ADC" # s.width # "i") $x, 0)]>;
+      def : Rule<(sub s.type:$x, (zext s.type, (zext i8, below))),
                  [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
       foreach sum = [(add s.type:$x, (sext s.type, below)), (add (sext s.type, below), s.type:$x)] in
         def : Rule<sum, [compare, (!cast<Instruction>("SBB" # s.width # "i") $x, 0)]>;
       def : Rule<(sext s.type, below), [compare, (!cast<Instruction>("SBB" # s.width # "self"))]>;
     }
+
+foreach s = longSizes in
+  foreach compared = allSizes in
+    foreach notBelow = [(uge compared.type:$a, compared.type:$b), (ule compared.type:$b, compared.type:$a)] in
+      foreach sum = [(add s.type:$x, (zext s.type, (zext i8, notBelow))), (add (zext s.type, (zext i8, notBelow)), s.type:$x)] in
+        def : Rule<sum, [(!cast<Instruction>("CMP" # compared.width) $a, $b),
+                         (!cast<Instruction>("SBB" # s.width # "i") $x, -1)]>;
 
 // Without ANDN, a mask chooses bits best by way of their difference.
 let features = [WithoutBMI] in
@@ -115,9 +122,7 @@ defvar carried = (zext i64, (zext i8, (uaddo i64:$a, i64:$b)));
 defvar borrowed = (zext i64, (zext i8, (ult i64:$a, i64:$b)));
 def : Rule<(add (add i64:$x, i64:$y), carried), [(ADD64 $a, $b), (ADC64 $x, $y)]>;
 def : Rule<(add i64:$x, carried), [(ADD64 $a, $b), (ADC64i $x, 0)]>;
-def : Rule<(add i64:$x, borrowed), [(CMP64 $a, $b), (ADC64i $x, 0)]>;
 def : Rule<(sub (sub i64:$x, i64:$y), borrowed), [(CMP64 $a, $b), (SBB64 $x, $y)]>;
-def : Rule<(sub i64:$x, borrowed), [(CMP64 $a, $b), (SBB64i $x, 0)]>;
 
 foreach s = longSizes in
   def : Rule<(abs s.type:$x), [(define $negated, (!cast<Instruction>("NEG" # s.width) $x)),

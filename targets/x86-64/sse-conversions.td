@@ -14,8 +14,8 @@ class ToInteger<Type integer, Type float, dag whole, dag limit> {
 }
 
 // CVTT cuts the fraction off, and CVT rounds.
-class Converted<Type integer, Type float, Operation round>
-    : ToInteger<integer, float, (round $src), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it>;
+class Converted<Type integer, Type float, Operation rounding>
+    : ToInteger<integer, float, (rounding $src), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it>;
 
 // A result of 64 bits clears the rest of its register.
 class Narrowed<Type type> { RegisterOperand it = VectorRegister<type, ZeroUpper>; }
@@ -41,6 +41,21 @@ foreach e = narrowSchemes in {
   }
 }
 def : X86Intrinsic<"sse2.cvtsd2ss", (ops v4f32:$a, f64:$b), [(insertlane $a, (fptrunc f32, $b), 0)]>;
+
+foreach e = narrowSchemes in
+  foreach s = [SS, SD] in
+    foreach size = longSizes in
+      foreach name = ["lrint", "llrint"] in
+        def : Intrinsic<"llvm." # name # ".i" # size.width # ".f" # s.type.width, (ops s.type:$x),
+                        [(Of<e, "CVT" # s.name # "2SI" # size.width>.it $x)]>;
+
+// The float just below a half takes no number that is less than a half to the next integer.
+let features = [SSE41] in {
+  foreach t = [f32, v4f32, v8f32] in
+    def : Expansion<(round t:$x), [(ftrunc (fadd $x, (copysign (t 0x3effffff), $x)))]>;
+  foreach t = [f64, v2f64, v4f64] in
+    def : Expansion<(round t:$x), [(ftrunc (fadd $x, (copysign (t 0x3fdfffffffffffff), $x)))]>;
+}
 
 // The packed forms cost more, so that scalars never use them.
 let cycles = 6 in
@@ -86,4 +101,8 @@ foreach e = schemesFromVex in {
                                  F16C, prefix = [0x66], source = Part<halves>.rm>;
   def VCVTPS2PH#e.suffix : ToHalves<e, Narrowed<halves>.it, ["vcvtps2ph.128", "vcvtps2ph.256"]>;
   def VCVTPS2PH#e.suffix#store : ToHalves<e, Mem<halves>>;
+}
+foreach e = schemesFromVex in {
+  def : Intrinsic<"fromhalves", (ops v8i16:$x), [(!cast<Instruction>("VCVTPH2PS" # e.suffix) $x)]>;
+  def : Intrinsic<"tohalves", (ops In<e, PS>.type:$x), [(!cast<Instruction>("VCVTPS2PH" # e.suffix) $x, 4)]>;
 }

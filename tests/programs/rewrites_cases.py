@@ -144,6 +144,13 @@ def blocks(_: Random) -> Iterator[Case]:
             code.store(8, 0, 0, code(f"getelementptr i8, ptr %m, i64 {code('and i64 %a, 255')}"))
             order = code(f"call i32 @{name}(ptr %m, ptr {other}, i64 {size})")
             yield code.finish(f"{name} {size} with {other}", code(f"icmp eq i32 {order}, 0"), 1)
+        for predicate in ("slt", "sgt"):
+            code = Code()
+            code.add(f"call void @llvm.memcpy(ptr %m, ptr {code.at(200)}, i64 140, i1 false)")
+            for place in ("%a", "%b"):
+                code.store(8, 128, 0, code(f"getelementptr i8, ptr %m, i64 {code(f'and i64 {place}, 31')}"))
+            order = code(f"call i32 @memcmp(ptr %m, ptr %v0, i64 {size})")
+            yield code.finish(f"memcmp {size} {predicate}", code(f"icmp {predicate} i32 {order}, 0"), 1)
 
 
 def accesses(random: Random) -> Iterator[Case]:

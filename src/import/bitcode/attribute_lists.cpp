@@ -37,6 +37,14 @@ Attribute::AttrKind kindOf(uint64_t field) {
   }
 }
 
+using Characters = llvm::ArrayRef<uint64_t>;
+
+Characters takeTerminated(Fields &fields) {
+  const Characters text = fields.rest.take_until([](uint64_t character) { return character == 0; });
+  fields.skip(text.size() + 1);
+  return text;
+}
+
 } // namespace
 
 void AttributeLists::read(const Stream &stream, const BlockPlace &groups, const BlockPlace &lists) {
@@ -66,8 +74,11 @@ void AttributeLists::readGroup(Fields fields) {
 
 Attribute AttributeLists::readAttribute(uint64_t form, Fields &fields) {
   if (form == Text || form == TextPair) {
-    for (unsigned strings = form == Text ? 1 : 2; strings != 0;)
-      strings -= fields.take() == 0;
+    const Characters name = takeTerminated(fields),
+                     value = form == Text ? Characters() : takeTerminated(fields);
+    for (const llvm::StringRef wanted : {"no_callee_saved_registers", "trap-func-name"})
+      if (llvm::equal(name, wanted.bytes()))
+        return Attribute::get(context_, wanted, std::string(value.begin(), value.end()));
     return {};
   }
   const Attribute::AttrKind kind = kindOf(fields.take());
