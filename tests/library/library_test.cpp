@@ -105,10 +105,8 @@ TEST(Module, ErrorsAreValues) {
 }
 
 TEST(Module, AFailedAssertionIsAValue) {
-  Parsed parsed(
-      "define ptr @f(ptr %p, i32 %n) { %q = getelementptr {i8, i8}, ptr %p, i32 0, i32 1 ret ptr %q }");
-  llvm::Function &function = *parsed.module->begin();
-  function.front().front().setOperand(2, function.getArg(1)); // A member's number must be a constant.
+  // A register's name must be a string.
+  Parsed parsed("define i64 @f() { %r = call i64 @llvm.read_register.i64(metadata !{i32 1}) ret i64 %r }");
   EXPECT_THAT(pleat::compile(*parsed.module, {.verifiesModule = false}).error(),
               HasSubstr("internal error at"));
   EXPECT_TRUE(compiled(factorial));
