@@ -100,6 +100,9 @@ private:
         function_.landings.resize(function_.blocks.size());
         function_.landings[part] = {successor(part, 1),
                                     static_cast<uint32_t>(function_[terminator].immediate)};
+        // The call finds its landing by its block, and may have been moved here from another.
+        for (const Value instruction : function_.code(part))
+          function_[instruction].block = part;
       } else if (op != Op::Jump) {
         if (!isGeneric(op) && target_.form(op).is(Form::Branches))
           addBranch(part, next);
