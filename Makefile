@@ -32,6 +32,7 @@ test: $(BUILD)/build.ninja
 	$(BUILD)/bin/library-tests --gtest_brief=1
 	$(LIT) --succinct --verbose tests/lit
 	$(BUILD)/bin/pleat-target test x86-64
+	$(BUILD)/bin/pleat-target test x86-64 --simulate
 	$(BUILD)/bin/pleat-target test mips64
 	tests/programs/llvm_folds.py
 	tests/programs/x86_intrinsics.py
@@ -45,6 +46,7 @@ test: $(BUILD)/build.ninja
 	tests/programs/workloads.py --target mips64 --only zlib
 	tests/programs/masked.py
 	tests/programs/masks.py
+	tests/programs/masks.py --simulate --level avx2 --level v4-512
 	tests/programs/scalar_code.py
 	tests/programs/connex.py --count 30
 	tests/programs/connex.py --count 30 --lanes 32

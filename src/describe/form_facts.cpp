@@ -54,6 +54,7 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
   const unsigned width = output.type.bits(), active = activeBits(description, meaning, value);
   const bool setsWhole = width == output.wholeRegister.bits() || output.upper == UpperBits::Zero ||
                          (output.upper == UpperBits::Sign && active < width);
+  form.outputBits = output.wholeRegister.bits();
   if (setsWhole && active < output.wholeRegister.bits())
     form.zeroFrom = std::max(active, 1U);
   const auto isInput = [](Term term) {

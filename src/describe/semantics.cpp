@@ -10,8 +10,7 @@ namespace {
 using Kind = Expression::Kind;
 
 /// Stands in for an opaque function: equal arguments give equal results, and others almost never do.
-Datum digest(Term function, llvm::ArrayRef<Datum> arguments) {
-  const Type type = function->type.isNone() ? i64 : function->type;
+Datum digest(Term function, Type type, llvm::ArrayRef<Datum> arguments) {
   uint64_t hash = function->index;
   const auto mix = [&](uint64_t word) {
     hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
@@ -27,6 +26,20 @@ Datum digest(Term function, llvm::ArrayRef<Datum> arguments) {
   for (uint64_t &word : words)
     word = mix(0);
   return {type, llvm::APInt(type.bits(), words)};
+}
+
+Datum digestOfLanes(Term function, llvm::ArrayRef<Datum> arguments) {
+  const Type type = function->type;
+  Datum result = Datum::splat(type, 0);
+  for (unsigned lane = 0; lane < type.lanes(); ++lane) {
+    llvm::SmallVector<Datum, 3> parts;
+    for (const Datum &argument : arguments)
+      parts.push_back(argument.type.lanes() == type.lanes() ? laneOf(argument, lane) : argument);
+    const Datum part = digest(function, type.element(), parts);
+    result.bits.insertBits(part.bits, lane * type.elementBits());
+    result.unspecified.insertBits(part.unspecified, lane * type.elementBits());
+  }
+  return result;
 }
 
 void writeRegister(Datum &whole, const Datum &value, UpperBits upper) {
@@ -77,7 +90,9 @@ std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::functi
     operands.push_back(std::move(*value));
   }
   if (term->is(Kind::Opaque))
-    return digest(term, operands);
+    return machine.keepsOpaqueLanesApart && term->type.isVector()
+               ? digestOfLanes(term, operands)
+               : digest(term, term->type.isNone() ? i64 : term->type, operands);
   if (isSpecialAccess(term))
     return evaluateAccess(term->op, operands, machine);
   if (term->op == Op::Trap || ((term->op == Op::Load || term->op == Op::Store) && !operands.back().isExact()))

@@ -105,6 +105,8 @@ public:
   }
 
   FloatEnvironment floats; ///< That of generic operations.
+  /// What stands in for an opaque function works lane by lane, as the forms that skip lanes say it does.
+  bool keepsOpaqueLanesApart = false;
 
 protected:
   ~MachineState() = default;

@@ -84,10 +84,12 @@ private:
 
   Value cheaperZero(Value node, StateSet live) {
     const Value output = function_.operand(node, 0);
-    if (!output.isRegister() || target_.form(function_[node].op).outputCount != 1)
+    const Form &old = target_.form(function_[node].op);
+    if (!output.isRegister() || old.outputCount != 1)
       return node;
     const Op form = zeroing_[target_.info(output.asRegister()).registerClass];
-    if (form == noForm || (target_.form(form).writes & live) != 0)
+    if (form == noForm || (target_.form(form).writes & live) != 0 ||
+        target_.form(form).outputBits < old.outputBits)
       return node;
     return createInstruction(target_, function_, form, output.asRegister(), {});
   }

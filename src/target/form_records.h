@@ -122,7 +122,8 @@ struct Form {
   uint8_t conditionSlot; ///< Or noIndex.
   uint8_t labelSlot;     ///< Or noIndex.
   uint8_t commutes[2];   ///< Two register input slots that may be exchanged, or noIndex.
-  /// If not 0, the whole register of the first output is zero from this bit up.
+  uint16_t outputBits;   ///< How much of the first output's register the form sees.
+  /// If not 0, all that is zero from this bit up.
   uint16_t zeroFrom;
   /// If not 0, all it does is to zero-extend this many bits of its one input register.
   uint16_t zeroExtends;

@@ -43,10 +43,11 @@ public:
     llvm::SmallVector<Datum, 4> operands;
     for (auto [operand, choice] : llvm::zip(meaning_.operands, case_.instance.choices))
       operands.push_back(valueOf(operand, choice));
+    const Form &form = description_.tables.forms[formIndex(case_.instance.form)];
+    keepsOpaqueLanesApart = form.masking != Form::Masking::None;
     const Outcome outcome = execute(description_.semantics, meaning_, operands, *this);
     if (outcome.kind == Outcome::Kind::Traps)
       (meaning_.find(Statement::Kind::Trap) ? result_.traps : result_.isOpen) = true;
-    const Form &form = description_.tables.forms[formIndex(case_.instance.form)];
     result_.traps |= form.is(Form::Loads | Form::Stores) && case_.address % form.alignment != 0;
     for (auto [operand, choice, value] : llvm::zip(meaning_.operands, case_.instance.choices, operands))
       if (operand.isRegister())
