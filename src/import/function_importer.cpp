@@ -18,10 +18,10 @@ void checkAttributes(llvm::AttributeSet attributes) {
         Attribute::NoImplicitFloat, Attribute::StackAlignment, Attribute::FnRetThunkExtern})
     if (attributes.hasAttribute(kind))
       refuse("function attribute " + Attribute::getNameFromAttrKind(kind));
-  for (const char *name : {"use-soft-float", "split-stack", "stackrealign", "fentry-call",
-                           "function-instrument", "xray-instruction-threshold", "patchable-function",
-                           "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs",
-                           "no_caller_saved_registers", "no_callee_saved_registers", "interrupt"})
+  for (const char *name :
+       {"use-soft-float", "split-stack", "fentry-call", "function-instrument", "xray-instruction-threshold",
+        "patchable-function", "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs",
+        "no_caller_saved_registers", "no_callee_saved_registers", "interrupt"})
     if (const Attribute attribute = attributes.getAttribute(name);
         attribute.isValid() &&
         !llvm::is_contained({"false", "0", "skip", "xray-never"}, attribute.getValueAsString()))
@@ -115,6 +115,7 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
              .keepsFramePointer =
                  !framePointer.empty() && framePointer != "none" && !set.hasAttribute(llvm::Attribute::Naked),
              .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
+             .realignsStack = set.hasAttribute("stackrealign"),
              .optimizesForSize = source.hasOptSize(),
              .avoidsJumpTables = text("no-jump-tables") == "true",
              .probesStack = set.hasAttribute("probe-stack"),

@@ -240,6 +240,7 @@ struct FunctionAttributes {
   bool keepsFramePointer = false;
   bool needsUnwindTable = true;
   bool avoidsRedZone = false;
+  bool realignsStack = false; ///< Its callers may have left the stack misaligned.
   bool callsReturnsTwice = false;
   bool optimizesForSize = false;
   bool avoidsJumpTables = false;

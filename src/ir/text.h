@@ -31,6 +31,7 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"optsize", &FunctionAttributes::optimizesForSize},
     {"nojumptables", &FunctionAttributes::avoidsJumpTables},
     {"strictfp", &FunctionAttributes::hasStrictFloats},
+    {"realigns", &FunctionAttributes::realignsStack},
     {"probes", &FunctionAttributes::probesStack},
     {"markstargets", &FunctionAttributes::marksBranchTargets},
     {"musttail", &FunctionAttributes::requiresTailCall},

@@ -34,7 +34,8 @@ private:
     flow_.update(function_);
     std::erase_if(plan_.framed,
                   [&](BlockId block) { return flow_.position(block) >= function_.order.size(); });
-    if (function_.attributes.avoidsRedZone || plan_.frameBytes - plan_.entryBytes > machine_.redZoneBytes)
+    if (function_.attributes.avoidsRedZone || plan_.isRealigned() ||
+        plan_.frameBytes - plan_.entryBytes > machine_.redZoneBytes)
       frameUsersOfPointers();
     const BlockId prologueBlock = wrapper_.choosePrologueBlock(plan_.framed);
     if (!prologueBlock)

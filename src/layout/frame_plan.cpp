@@ -110,7 +110,11 @@ void FramePlan::chooseSavedRegisters() {
   pushes = machine_.push != noForm && machine_.pop != noForm && used == entryBytes;
   saved.clear();
   auto save = [&](Register reg) {
-    const uint32_t bytes = FrameCode(target_, function_).wholeRegister(reg).bytes;
+    const Transfer &transfer = FrameCode(target_, function_).wholeRegister(reg);
+    const uint32_t bytes = transfer.bytes;
+    if (function_.attributes.realignsStack &&
+        target_.form(transfer.store).alignment > machine_.pointer.bytes())
+      throw CompileError("with stackrealign, it cannot save the vector registers that it must preserve");
     pushes &= target_.info(reg).registerClass == target_.info(machine_.stackPointer).registerClass;
     used = static_cast<int64_t>(llvm::alignTo(used + bytes, std::min(bytes, machine_.stackAlignment)));
     saved.push_back({reg, -used});

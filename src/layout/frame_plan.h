@@ -23,7 +23,7 @@ public:
   void make();
   /// The register from which a StackAddress is reached, and its offset from there.
   std::pair<Register, int64_t> locate(const Node &address) const;
-  bool isRealigned() const { return shape->alignment > machine_.stackAlignment; }
+  bool isRealigned() const { return shape->isRealigned; }
   /// How far below the canonical frame address the frame pointer points. Where calls push the return address,
   /// it points at its own saved copy, so that the frames form a chain.
   int64_t framePointerDepth() const { return pushes || entryBytes != 0 ? -saved.front().offset : savedBytes; }

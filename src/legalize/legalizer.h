@@ -239,6 +239,7 @@ private:
   void store(Value value, Value address, uint64_t offset, uint16_t flags);
   Value offsetAddress(Value address, uint64_t offset);
   bool movesAsIntegers(Type type) const;
+  bool canLoadAgain(Value value) const;
   Value lowerLoad(Value node);
   void lowerStore(Value node);
   Type scalarForAccess(Type type, Type widened) const;

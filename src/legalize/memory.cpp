@@ -1,5 +1,6 @@
 // Loads and stores that no rule takes, as smaller ones that together touch exactly the same bytes. The
 // target is little-endian.
+#include "ir/effects.h"
 #include "legalize/legalizer.h"
 
 namespace pleat::legalize {
@@ -57,6 +58,21 @@ Type Legalizer::scalarForAccess(Type type, Type widened) const {
 bool Legalizer::movesAsIntegers(Type type) const {
   return type.isVector() && type.isFloat() && type.elementBits() == 16 && !can_->isLegal(type.element()) &&
          can_->hasVectorsOf(i16);
+}
+
+/// Whether it is a recent load of whole lanes, whose memory is still the same.
+bool Legalizer::canLoadAgain(Value value) const {
+  constexpr size_t maxDistance = 64;
+  if (!options_.optimizes() || opOf(value) != Op::Load || !hasWholeLanes(typeOf(value)))
+    return false;
+  const auto code = function_.code(builder_.block());
+  for (const Value earlier : llvm::reverse(code.last(std::min(code.size(), maxDistance)))) {
+    if (hasSideEffects(function_[earlier]))
+      return false;
+    if (earlier == value)
+      return true;
+  }
+  return false;
 }
 
 Value Legalizer::lowerLoad(Value node) {

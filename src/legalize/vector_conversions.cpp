@@ -59,7 +59,9 @@ Value Legalizer::resizeVector(Value node) {
     return converted;
   if (op == Op::Truncate) {
     for (const bool isSigned : {false, true})
-      if (const auto entry = packingFor(source.type(), to, isSigned); entry && lanesFit(source, to, isSigned))
+      if (const auto entry = packingFor(source.type(), to, isSigned);
+          entry && (function_[node].is(isSigned ? Node::NoSignedWrap : Node::NoUnsignedWrap) ||
+                    lanesFit(source, to, isSigned)))
         return pack(source, type, *entry);
     if (const auto entry = packingFor(source.type(), to, false))
       return pack(source & lowBits(source.type(), to), type, *entry);
@@ -222,8 +224,19 @@ Value Legalizer::convertInRegisters(Value node) {
       function_[node].is(Node::StrictFloat))
     return {};
   const Shape to = can_->shapeOf(type), from = can_->shapeOf(source.type());
-  if (to.kind == Kind::Split || from.kind == Kind::Split || !can_->supports(op, to.first, from.first))
-    return splitVector(node, std::bit_floor(type.lanes() - 1));
+  if (to.kind == Kind::Split || from.kind == Kind::Split || !can_->supports(op, to.first, from.first)) {
+    const unsigned lowLanes = std::bit_floor(type.lanes() - 1);
+    if (type.elementBits() < source.width() || !canLoadAgain(source))
+      return splitVector(node, lowLanes);
+    // Each part can then be widened straight from memory.
+    const auto part = [&](unsigned first, unsigned count) {
+      return load(source.type().withLanes(count), operand(source, 0), uint64_t{first} * source.width() / 8,
+                  function_[source].flags)
+          .convert(op, type.withLanes(count));
+    };
+    const Term low = part(0, lowLanes);
+    return concatenate(low, part(lowLanes, type.lanes() - lowLanes));
+  }
   const Value whole = from.kind == Kind::Legal ? source : firstPiece(source);
   const Value converted = builder_.place(create(op, to.first, {&whole, 1}));
   return to.kind == Kind::Legal ? converted : fromPieces(type, {converted});

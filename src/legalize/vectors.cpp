@@ -211,10 +211,16 @@ Value Legalizer::compareLegalVectors(Value node) {
 }
 
 Value Legalizer::selectLanes(Value node) {
-  if (const Value selected = tryRules(node))
-    return selected;
   const Type type = typeOf(node), integers = type.asInteger();
   const Term condition = operand(node, 0), ifTrue = operand(node, 1), ifFalse = operand(node, 2);
+  if (condition.type() == integers && !isMask(integers) && can_->isLegal(type) && can_->isLegal(integers)) {
+    if (function_.isConstant(ifFalse, 0))
+      return (condition & ifTrue.as(integers)).as(type);
+    if (function_.isConstant(ifTrue, 0))
+      return (~condition & ifFalse.as(integers)).as(type);
+  }
+  if (const Value selected = tryRules(node))
+    return selected;
   if (kindOf(type) == Kind::Halved)
     return moveHalves(node);
   if (!can_->hasVectorsOf(type.element()) || !can_->hasVectorsOf(integers.element()))

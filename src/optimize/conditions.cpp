@@ -1,4 +1,5 @@
 // Rewrites of comparisons, towards narrow operands and zero, and of selects, towards arithmetic.
+#include "optimize/narrow_lanes.h"
 #include "optimize/rewrites.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -46,12 +47,25 @@ Value compareUnextended(LocalRewriter &rewriter, Op op, Value extended, int64_t 
   return !isSigned && llvm::isUIntN(bits, constant) ? rewriter.compare(op, narrow, constant) : Value();
 }
 
+/// Vector units often compare only signed lanes.
+Value compareAsSigned(LocalRewriter &rewriter, Value node) {
+  const Op op = rewriter.op(node);
+  const Value left = rewriter.left(node), right = rewriter.right(node);
+  for (const auto &[from, to] :
+       {std::pair(Op::ULt, Op::SLt), {Op::ULe, Op::SLe}, {Op::UGt, Op::SGt}, {Op::UGe, Op::SGe}})
+    if (op == from && laneRangeOf(rewriter, left).least >= 0 && laneRangeOf(rewriter, right).least >= 0)
+      return rewriter.make(to, rewriter.type(node), {left, right});
+  return {};
+}
+
 } // namespace
 
 Value rewriteComparison(LocalRewriter &rewriter, Value node) {
   const Op op = rewriter.op(node);
   const Value value = rewriter.left(node);
   const Type type = rewriter.type(value);
+  if (type.isVector())
+    return hasLaneRange(type) ? compareAsSigned(rewriter, node) : Value();
   const std::optional<int64_t> constant = rewriter.constantOperand(node, op);
   if (!constant || !type.isScalarInteger() || type.bits() > 64 || type.bits() < 8)
     return {};
@@ -81,14 +95,13 @@ Value rewriteSelect(LocalRewriter &rewriter, Value node) {
   const Type type = rewriter.type(node);
   if (rewriter.type(condition) == i1 && rewriter.constantOperand(condition, Op::Xor) == -1)
     return rewriter.make(Op::Select, type, {rewriter.left(condition), ifFalse, ifTrue});
-  if (!type.isScalarInteger() || type.bits() > 64)
-    return {};
-  if (type == i1) {
+  if (type == rewriter.type(condition)) {
     if (function.isConstant(ifFalse, 0))
       return rewriter.binary(Op::And, condition, ifTrue);
     return function.isConstant(ifTrue, -1) ? rewriter.binary(Op::Or, condition, ifFalse) : Value();
   }
-  if (!function.isConstant(ifTrue) || !function.isConstant(ifFalse))
+  if (!type.isScalarInteger() || type.bits() > 64 || !function.isConstant(ifTrue) ||
+      !function.isConstant(ifFalse))
     return {};
   const int64_t high = std::max(function[ifTrue].immediate, function[ifFalse].immediate);
   const int64_t low = std::min(function[ifTrue].immediate, function[ifFalse].immediate);

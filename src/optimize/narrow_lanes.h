@@ -3,19 +3,14 @@
 
 #include "optimize/rewriter.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace pleat {
 
-/// Of the lanes read as signed numbers.
-struct LaneRange {
-  int64_t least, most;
+inline bool hasLaneRange(Type type) {
+  return type.isVector() && type.isInteger() && type.elementBits() >= 8 && type.elementBits() <= 64;
+}
 
-  bool fitsSigned(unsigned bits) const { return llvm::isIntN(bits, least) && llvm::isIntN(bits, most); }
-  bool fitsUnsigned(unsigned bits) const { return least >= 0 && llvm::isUIntN(bits, most); }
-};
-
-/// From the few nodes that lead up to the vector, whose elements have at most 64 bits.
+/// As the rewriter has noted it, or else from the few nodes that lead up to the vector. Its elements have at
+/// most 64 bits.
 LaneRange laneRangeOf(const LocalRewriter &rewriter, Value vector, unsigned depth = 4);
 
 /// The value before its extension from `narrow`, or a constant that fits; or none.

@@ -13,5 +13,7 @@ std::unique_ptr<Pass> createSimplification(PassContext &context);
 std::unique_ptr<Pass> createCodeMotion(PassContext &context);
 std::unique_ptr<Pass> createStrictFloatOrdering(PassContext &context);
 std::unique_ptr<Pass> createBankChoice(PassContext &context);
+/// Runs after the legalizer.
+std::unique_ptr<Pass> createVectorOrdering(PassContext &context);
 
 } // namespace pleat

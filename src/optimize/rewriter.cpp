@@ -23,6 +23,7 @@ void LocalRewriter::start() {
   uses_.count(function);
   epochs_.assign(function.nodes.size(), 0);
   epoch_ = 1;
+  laneRanges.clear();
   functionStart_ = ++clock_;
 }
 

@@ -7,12 +7,23 @@
 #include "optimize/use_counts.h"
 #include "target/pass.h"
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/MathExtras.h>
+
 namespace pleat {
 
 /// An address as a constant distance from a base.
 struct MemoryPlace {
   uint64_t base; ///< Equal for two addresses only if they have the same base.
   int64_t offset;
+};
+
+/// Of a vector's lanes, read as signed numbers.
+struct LaneRange {
+  int64_t least, most;
+
+  bool fitsSigned(unsigned bits) const { return llvm::isIntN(bits, least) && llvm::isIntN(bits, most); }
+  bool fitsUnsigned(unsigned bits) const { return least >= 0 && llvm::isUIntN(bits, most); }
 };
 
 class LocalRewriter {
@@ -23,6 +34,8 @@ public:
   Function &function;
   const Abilities abilities;
   Builder builder;
+  /// By node, as found before the rewrites, which may hide them.
+  llvm::DenseMap<uint32_t, LaneRange> laneRanges;
 
   void start();
   /// Places a node of the original code, or replaces it by an equal one.

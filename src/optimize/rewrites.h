@@ -26,6 +26,10 @@ Value rewriteDivision(LocalRewriter &rewriter, Value node);
 // vectors.cpp. The node makes or takes a vector, whose elements have at most 64 bits.
 Value rewriteVector(LocalRewriter &rewriter, const Target &target, Value node);
 
+// interleaving.cpp
+Value extendField(LocalRewriter &rewriter, Value extension);
+Value joinFields(LocalRewriter &rewriter, Value shuffle);
+
 // vector_sums.cpp
 inline bool isSumOfLanes(const Node &node) {
   return node.op == Op::Reduce && node.immediate == static_cast<int64_t>(Op::Add);

@@ -2,6 +2,7 @@
 // it. What this makes unused stays behind as dead code. Control flow stays as it is.
 #include "ir/effects.h"
 #include "optimize/memory_inliner.h"
+#include "optimize/narrow_lanes.h"
 #include "optimize/passes.h"
 #include "optimize/rewrites.h"
 #include "optimize/store_merger.h"
@@ -40,10 +41,20 @@ private:
       return;
     }
     putConstantSecond(value);
-    if (const Value better = rewrite(value))
-      rewriter_.replace(value, better);
+    if (hasLaneRange(function_.typeOf(value))) [[unlikely]] {
+      const LaneRange range = laneRangeOf(rewriter_, value);
+      rewriteOrKeep(value);
+      rewriter_.laneRanges.try_emplace(function_.resolve(value).index, range);
+    } else {
+      rewriteOrKeep(value);
+    }
+  }
+
+  void rewriteOrKeep(Value node) {
+    if (const Value better = rewrite(node))
+      rewriter_.replace(node, better);
     else
-      rewriter_.keep(value);
+      rewriter_.keep(node);
   }
 
   void visitEffect(Value node) {

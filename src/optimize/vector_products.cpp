@@ -74,10 +74,7 @@ Value multiplyLowHalves(LocalRewriter &rewriter, const Target &target, Value nod
   };
   const auto suits = [&](Value factor) {
     const LaneRange range = laneRangeOf(rewriter, factor);
-    // The selector covers only what has one use, in the same block.
-    return (isSigned ? range.fitsSigned(half) : range.fitsUnsigned(half)) &&
-           (rewriter.op(factor) == Op::Constant ||
-            (rewriter.isOnlyUse(factor) && rewriter.function[factor].block == rewriter.builder.block()));
+    return isSigned ? range.fitsSigned(half) : range.fitsUnsigned(half);
   };
   if (!suits(left) || !suits(right) ||
       !hasProductOf(rewriter, target, type, spelling, isByConstant ? Op::Constant : spelling) ||
@@ -88,7 +85,7 @@ Value multiplyLowHalves(LocalRewriter &rewriter, const Target &target, Value nod
     if (!isSigned && (rewriter.constantOperand(factor, Op::And) == llvm::maxIntN(half + 1) ||
                       rewriter.constantOperand(factor, Op::LShr) == half))
       return factor;
-    if (isExtendedHalf(factor))
+    if (isExtendedHalf(factor) && rewriter.isOnlyUse(factor))
       factor = rewriter.make(Op::AnyExtend, type, {rewriter.left(factor)});
     else if (isSigned && rewriter.constantOperand(factor, Op::AShr) == half &&
              rewriter.constantOperand(rewriter.left(factor), Op::Shl) == half)
@@ -97,6 +94,32 @@ Value multiplyLowHalves(LocalRewriter &rewriter, const Target &target, Value nod
   };
   const Value first = spelled(left);
   return rewriter.binary(Op::Mul, first, isByConstant ? right : spelled(right));
+}
+
+/// Of the three products of halves that make a whole one, two will do if some half is zero.
+Value multiplyByParts(LocalRewriter &rewriter, const Target &target, Value node) {
+  const Type type = rewriter.type(node);
+  const unsigned half = type.elementBits() / 2;
+  Value narrow = rewriter.left(node), wide = rewriter.right(node);
+  if (!hasProductOf(rewriter, target, type, Op::And, Op::LShr))
+    return {};
+  const auto times = [&](Value factor) {
+    return rewriter.binary(Op::Mul, extendedLowHalves(rewriter, narrow, false), factor);
+  };
+  const bool isByConstant = rewriter.op(wide) == Op::Constant;
+  const uint64_t number = rewriter.function[wide].unsignedImmediate(), low = number & llvm::maxUIntN(half);
+  const auto constant = [&](uint64_t bits) {
+    return rewriter.function.constant(type, static_cast<int64_t>(bits));
+  };
+  if (isByConstant && low == 0)
+    return rewriter.binary(Op::Shl, times(constant(number >> half)), half);
+  if (!isByConstant && laneRangeOf(rewriter, wide).fitsUnsigned(half))
+    std::swap(narrow, wide);
+  if (!laneRangeOf(rewriter, narrow).fitsUnsigned(half))
+    return {};
+  const Value lower = times(isByConstant ? constant(low) : extendedLowHalves(rewriter, wide, false));
+  const Value upper = times(isByConstant ? constant(number >> half) : rewriter.binary(Op::LShr, wide, half));
+  return rewriter.binary(Op::Add, lower, rewriter.binary(Op::Shl, upper, half));
 }
 
 /// A product that fits half a lane, by a multiplication of twice as many lanes. The odd ones need to be put
@@ -148,7 +171,8 @@ Value cheaperProduct(LocalRewriter &rewriter, const Target &target, Value node,
                      std::optional<int64_t> factor) {
   if (const Value product = multiplyLowHalves(rewriter, target, node, false))
     return product;
-  if (const Value product = multiplyInPlace(rewriter, node, false))
+  // A square is not negative, so one mask puts it right.
+  if (const Value product = multiplyInPlace(rewriter, node, rewriter.left(node) == rewriter.right(node)))
     return product;
   if (const Value product = factor ? Value() : multiplyInHalves(rewriter, node))
     return product;
@@ -156,7 +180,9 @@ Value cheaperProduct(LocalRewriter &rewriter, const Target &target, Value node,
     return product;
   if (const Value product = factor ? multiplyByShifts(rewriter, rewriter.left(node), *factor) : Value())
     return product;
-  return multiplyInPlace(rewriter, node, true);
+  if (const Value product = multiplyInPlace(rewriter, node, true))
+    return product;
+  return multiplyByParts(rewriter, target, node);
 }
 
 /// The value that multiplyLowHalves has spelled in this way, before its extension from `narrow`; or none.

@@ -54,6 +54,16 @@ Value narrowSaturatedDifference(LocalRewriter &rewriter, Value node) {
   return rewriter.binary(Op::USubSaturate, left, rewriter.make(Op::Truncate, narrow, {right}));
 }
 
+/// Lanes that already fit can be packed without being masked first.
+void noteLosslessTruncation(LocalRewriter &rewriter, Value node) {
+  if (!hasLaneRange(rewriter.type(rewriter.left(node))))
+    return;
+  const LaneRange range = laneRangeOf(rewriter, rewriter.left(node));
+  const unsigned bits = rewriter.type(node).elementBits();
+  rewriter.function[node].flags |= (range.fitsUnsigned(bits) ? Node::NoUnsignedWrap : 0) |
+                                   (range.fitsSigned(bits) ? Node::NoSignedWrap : 0);
+}
+
 Value absoluteDifference(LocalRewriter &rewriter, Value node) {
   const Value difference = rewriter.left(node);
   const auto pair = rewriter.op(difference) == Op::Sub ? narrowOperands(rewriter, difference) : std::nullopt;
@@ -104,10 +114,16 @@ Value rewriteVector(LocalRewriter &rewriter, const Target &target, Value node) {
   case Op::Mul: return rewriteVectorProduct(rewriter, target, node);
   case Op::AShr: return shiftHalves(rewriter, node);
   case Op::Truncate:
+    noteLosslessTruncation(rewriter, node);
     return rewriter.op(rewriter.left(node)) == Op::USubSaturate ? narrowSaturatedDifference(rewriter, node)
                                                                 : narrowShiftedResult(rewriter, node);
   case Op::Abs: return absoluteDifference(rewriter, node);
-  case Op::Shuffle: return splatFromMemory(rewriter, node);
+  case Op::ZeroExtend:
+  case Op::SignExtend: return extendField(rewriter, node);
+  case Op::Shuffle: {
+    const Value splat = splatFromMemory(rewriter, node);
+    return splat ? splat : joinFields(rewriter, node);
+  }
   case Op::ExtractLane:
     if (const std::optional<int64_t> lane = rewriter.constantOperand(node, Op::ExtractLane))
       return loadLane(rewriter, rewriter.left(node), *lane);

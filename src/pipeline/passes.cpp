@@ -19,6 +19,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"choose-banks", createBankChoice, optional},
       {"order-floats", createStrictFloatOrdering, required},
       {"legalize", createLegalizer, required},
+      {"order-vectors", createVectorOrdering, optional},
       {"attach-landings", createLandingAttachment, required},
       {"select", createSelector, required},
       {"allocate", createAllocator, required},

@@ -109,7 +109,9 @@ Value Selector::findTailCall(BlockId block) {
   if (found == earlier.end() || function_[*found].op != Op::Call)
     return {};
   const CallSite &site = function_.calls[function_[*found].index()];
-  if (site.tail == CallSite::Tail::No || (site.tail == CallSite::Tail::Allowed && !options_.optimizes()))
+  // A jump would hand a misaligned stack on.
+  const bool mayJump = options_.optimizes() && !function_.attributes.realignsStack;
+  if (site.tail == CallSite::Tail::No || (site.tail == CallSite::Tail::Allowed && !mayJump))
     return {};
   if (target_.machine().windowBytes != 0 || (target_.machine().indirectJump == noForm &&
                                              function_[function_.operand(*found, 0)].op != Op::Reference))

@@ -109,7 +109,9 @@ void Selector::foldLoad(Request &request) {
       Match match;
       const bool isPooled =
           node.op == Op::Data || (node.op == Op::Constant && !findConstantRule(input, match));
-      if (!isPooled || hoistingTarget())
+      if (!isPooled)
+        continue;
+      if (const BlockId before = hoistingTarget(); before && hoist(input, before))
         continue;
     }
     if (tryFold(request, index, loaded))

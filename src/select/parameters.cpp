@@ -30,7 +30,8 @@ void Selector::assignParameters() {
     if (passing.is(Passing::ResultPointer) && convention.returnsResultPointer && signature.results.empty())
       resultPointer_ = parameters[index];
   }
-  const uint32_t alignment = target_.machine().stackAlignment;
+  const uint32_t alignment =
+      function_.attributes.realignsStack ? pointer_.bytes() : target_.machine().stackAlignment;
   if (parameters_.stackBytes != 0 || signature.isVariadic)
     incoming_ =
         function_.stackObjects.append({parameters_.stackBytes, alignment, StackObject::Kind::Incoming});
@@ -61,10 +62,10 @@ void Selector::selectEntry() {
       pairs.append({Value::of(place.reg), parameter});
       continue;
     }
-    const Value load = function_.create(Op::Load, function_.typeOf(parameter),
-                                        {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
-                                        (function_.attributes.requiresTailCall ? 0 : Node::Invariant) |
-                                            alignmentFlags(place.offset, target_.machine().stackAlignment));
+    const Value load = function_.create(
+        Op::Load, function_.typeOf(parameter), {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
+        (function_.attributes.requiresTailCall ? 0 : Node::Invariant) |
+            alignmentFlags(place.offset, function_.stackObjects[incoming_].alignment));
     if (function_.attributes.requiresTailCall) {
       function_[load].block = block_;
       select(load);

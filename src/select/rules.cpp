@@ -15,9 +15,11 @@ namespace {
 constexpr unsigned maxRuleDepth = 64;
 
 /// A rule that covers one of these saves more than making it again costs.
-bool isCheapToRepeat(const Node &node) {
-  return node.type.isVector() &&
-         (node.op == Op::Splat || node.op == Op::ZeroExtend || node.op == Op::SignExtend);
+bool isCheapToRepeat(const Node &node, Op root) {
+  // These say that a factor is narrow.
+  const bool narrows = node.op == Op::And || node.op == Op::Shl || node.op == Op::LShr || node.op == Op::AShr;
+  return node.type.isVector() && (node.op == Op::Splat || node.op == Op::ZeroExtend ||
+                                  node.op == Op::SignExtend || (root == Op::Mul && narrows));
 }
 
 [[noreturn]] void refuseLoop(const Target &target, const Rule &rule) {
@@ -62,7 +64,7 @@ unsigned Selector::timesUsed(const Rule &rule, unsigned capture) const {
 bool Selector::isProfitable(const Rule &rule, Value root, const Match &match) const {
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
-    if (!has(node.op, OpInfo::Compares) && !isCheapToRepeat(node) && node.block &&
+    if (!has(node.op, OpInfo::Compares) && !isCheapToRepeat(node, function_[root].op) && node.block &&
         (!hasOneUse(covered) || node.block != function_[root].block))
       return false;
   }

@@ -45,7 +45,8 @@ FrameShape::FrameShape(const Target &target, const Function &function)
       alignment(target.machine().stackAlignment) {
   for (const StackObject &object : function.stackObjects)
     alignment = std::max(alignment, object.alignment);
-  const bool isRealigned = alignment > target.machine().stackAlignment;
+  isRealigned = alignment > target.machine().stackAlignment ||
+                (function.attributes.realignsStack && target.machine().windowBytes == 0);
   if (target.machine().windowBytes != 0) {
     if (variesInSize || isRealigned)
       throw CompileError("this target has no stack objects of varying size, or aligned to more than " +

@@ -23,6 +23,7 @@ bool holdsDisplacement(const Target &target, Op form, int64_t displacement);
 /// Which special registers a function's frame needs. It is known before allocation, which withholds them.
 struct FrameShape {
   bool variesInSize = false;
+  bool isRealigned = false;
   bool hasFramePointer = false;
   bool hasBasePointer = false;
   uint32_t alignment = 1;

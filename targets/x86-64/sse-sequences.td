@@ -70,9 +70,11 @@ foreach e = schemes in {
   foreach signed = [false, true] in {
     defvar high = !if(signed, smulhigh, umulhigh);
     defvar product = !if(signed, Of<e, "PMULDQ">.it, multiply);
-    def : Rule<(high longs:$a, longs:$b),
-               [(Of<e, "BLENDPS">.it (shuffle32 (product $a, $b), 0xf5),
-                                     (product (shuffle32 $a, 0xf5), (shuffle32 $b, 0xf5)), !if(e.isWide, 0xaa, 0xa))]>;
+    defvar blend = Of<e, "BLENDPS">.it;
+    defvar even = (shuffle32 (product $a, $b), 0xf5);
+    defvar odd = !if(e.isWide, 0xaa, 0xa);
+    def : Rule<(high longs:$a, longs:$b), [(blend even, (product (shuffle32 $a, 0xf5), (shuffle32 $b, 0xf5)), odd)]>;
+    def : Rule<(high longs:$a, Immediate<longs, 32, true>:$b), [(blend even, (product (shuffle32 $a, 0xf5), $b), odd)]>;
   }
   def : Rule<(mul quads:$a, quads:$b),
              [(define $crossed, (add64 (multiply (right64 $a, 32), $b), (multiply (right64 $b, 32), $a))),
@@ -114,9 +116,13 @@ def : Rule<(mul (sext v8i32, v8i16:$a), (sext v8i32, v8i16:$b)), [(VPMADDWDY (VP
 //===--- What SSE2 lacks ---===//
 
 defvar evenProducts = (PMULUDQ $a, $b);
-defvar oddProducts = (PMULUDQ (PSHUFD $a, 0xf5), (PSHUFD $b, 0xf5));
-def : Rule<(mul v4i32:$a, v4i32:$b), [(PUNPCKLDQ (PSHUFD evenProducts, 0xe8), (PSHUFD oddProducts, 0xe8))]>;
-def : Rule<(umulhigh v4i32:$a, v4i32:$b), [(PUNPCKLDQ (PSHUFD evenProducts, 0xed), (PSHUFD oddProducts, 0xed))]>;
+foreach isByConstant = [false, true] in {
+  defvar factor = !if(isByConstant, (? Immediate<v4i32, 32, true>:$b), (? v4i32:$b));
+  defvar oddProducts = !if(isByConstant, (PMULUDQ (PSHUFD $a, 0xf5), $b), (PMULUDQ (PSHUFD $a, 0xf5), (PSHUFD $b, 0xf5)));
+  // SHUFPS takes the halves in the order 0, 2, 1, 3.
+  def : Rule<!con((mul v4i32:$a), !setdagop(factor, mul)), [(PSHUFD (SHUFPS evenProducts, oddProducts, 0x88), 0xd8)]>;
+  def : Rule<!con((umulhigh v4i32:$a), !setdagop(factor, umulhigh)), [(PSHUFD (SHUFPS evenProducts, oddProducts, 0xdd), 0xd8)]>;
+}
 
 def : Rule<(eq v2i64:$a, v2i64:$b), [(define $halves, (PCMPEQD $a, $b)), (PAND (PSHUFD $halves, 0xb1), $halves)]>;
 // Where the upper halves are equal, the borrow from the lower ones decides.

@@ -43,7 +43,11 @@ def output(compiler: toolchain.Compiler, source: Path, steps: Steps) -> str:
 
 
 def check(pleat: Path, source: Path, steps: Steps) -> None:
-    expected = output(toolchain.llc("-O0"), source, steps)
+    reference = source
+    if source.stem == "vector_records":  # llc-22 gets some of these wrong as vectors.
+        reference = source.with_suffix(".bc")
+        steps.run(["opt-22", "-passes=scalarizer<load-store>", source, "-o", reference])
+    expected = output(toolchain.llc("-O0"), reference, steps)
     others = [(*OPTIMIZED, f"-mcpu={name}") for name in PROCESSORS if "vector" in source.stem]
     for mode in (OPTIMIZED, UNOPTIMIZED, *others):
         steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), source, steps), expected)

@@ -1,7 +1,7 @@
 """Cases for rewrites.py that provoke the rewrites of vectors, at lengths below, at and above a register's."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from rewrites_cases import Case, Code
@@ -34,6 +34,10 @@ class Vectors(Code):
 
     def convert(self, operation: str, value: str, old: int, new: int) -> str:
         return self(f"{operation} {self.type(old)} {value} to {self.type(new)}")
+
+    def shuffle(self, vector: str, left: str, right: str, lanes: Sequence[int]) -> str:
+        mask = ", ".join(f"i32 {lane}" for lane in lanes)
+        return self(f"shufflevector {vector} {left}, {vector} {right}, <{len(lanes)} x i32> <{mask}>")
 
     def result(self, name: str, bits: int, value: str, pivot: int = 0) -> Case:
         self.add(f"store {self.type(bits)} {value}, ptr %m, align 1")
@@ -68,6 +72,83 @@ def vector_products(random: Random) -> Iterator[Case]:
         if index % 4 == 0:
             value, bits = code.convert("trunc", code.apply("lshr", bits, value, half), bits, half), half
         yield code.result(f"product {index}", bits, value, 1 << half - 1)
+
+
+def vector_ranges(random: Random) -> Iterator[Case]:
+    """Random expressions whose lanes are near the limits that products, comparisons and truncations look for."""
+    for index in range(700):
+        code, bits = Vectors(random.choice(LENGTHS)), random.choice((16, 32, 32, 64))
+        vector, half = code.type(bits), bits // 2
+        values = [code.narrow_factor(random, bits, offset) for offset in (0, 32, 64)]
+        halves = f"<{2 * code.lanes} x i{half}>"
+        kept = ", ".join(f"i{half} {0 if lane % 2 and random.random() < 0.95 else -1}" for lane in range(2 * code.lanes))
+        masked = code(f"and {halves} {code(f'bitcast {vector} {code.input(bits, 16)} to {halves}')}, <{kept}>")
+        turned = code.shuffle(halves, masked, masked, range(2, 2 * code.lanes + 2))
+        values.append(code(f"bitcast {halves} {turned} to {vector}"))
+        for _ in range(random.randint(1, 4)):
+            left, right = random.choice(values), random.choice((*values, 5, -3, 1 << half, -7 << half))
+            match random.choice(("or", "xor", "smin", "smax", "add", "mul", "mul", "shl", "lshr", "abs", "select")):
+                case "shl" | "lshr" as shift:
+                    value = code.apply(shift, bits, left, random.choice((1, half - 1, half, bits - 2)))
+                case "abs":
+                    value = code(f"call {vector} @llvm.abs({vector} {left}, i1 false)")
+                case "select":
+                    test = code.apply(f"icmp {random.choice(('ult', 'ule', 'ugt', 'uge'))}", bits, left, right)
+                    one, other = random.sample((*values, "zeroinitializer"), 2)
+                    value = code(f"select {code.type(1)} {test}, {vector} {one}, {vector} {other}")
+                case operation:
+                    value = code.apply(operation, bits, left, right)
+            values += [value, value]
+        if index % 2:
+            yield code.result(f"range {index}", half, code.convert("trunc", values[-1], bits, half), 1 << half - 1)
+        else:
+            yield code.result(f"range {index}", bits, code.apply("mul", bits, values[-1], random.choice(values)), 1 << half)
+
+
+def vector_records(random: Random) -> Iterator[Case]:
+    """Fields that are taken apart, extended, mixed, truncated and interleaved again."""
+    for index in range(500):
+        bits, stride = random.choice(((8, 2), (8, 3), (8, 4), (8, 4), (8, 8), (16, 2), (16, 4), (32, 2)))
+        wide = random.choice([width for width in (16, 32, 64, bits * stride, bits * stride) if width > bits])
+        code = Vectors(random.choice([lanes for lanes in LENGTHS if lanes * stride * bits <= 1024]))
+        whole, count = f"<{code.lanes * stride} x i{bits}>", code.lanes
+        records = code(f"load {whole}, ptr {code.at(index % 5)}, align 1")
+        fields = [code.shuffle(whole, records, records, range(first, count * stride, stride)) for first in range(stride)]
+        parts = []
+        for _ in range(stride):
+            left, right = (code.convert(random.choice(("zext", "sext")), random.choice(fields), bits, wide) for _ in "lr")
+            mixed = code.apply("lshr", wide, code.apply(random.choice(("add", "mul")), wide, left, right),
+                               random.choice((1, wide - bits)))
+            parts.append(random.choice((*[code.convert("trunc", mixed, wide, bits)] * 4, random.choice(fields),
+                                        f"splat (i{bits} -2)")))
+        parts += [parts[0]] * (stride % 2)
+        for length in (count, 2 * count, 4 * count)[:len(parts).bit_length() - 1]:
+            parts = [code.shuffle(f"<{length} x i{bits}>", low, high, range(2 * length))
+                     for low, high in zip(parts[::2], parts[1::2])]
+        order = [field * count + lane for lane in range(count) for field in range(stride)]
+        if index % 8 == 0:
+            order[-1] = 0
+        code.add(f"store {whole} {code.shuffle(f'<{2 * length} x i{bits}>', parts[0], parts[0], order)}, ptr %m, align 1")
+        yield code.finish(f"records {index}")
+
+
+def vector_runs(random: Random) -> Iterator[Case]:
+    """More live vectors than registers, from memory that changes between a load and its extension."""
+    for index in range(60):
+        code = Vectors(random.choice((12, 16, 32)))
+        values = []
+        for offset in range(random.randint(3, 8)):
+            loaded = code(f"load {code.type(8)}, ptr {code.at(offset)}, align 1")
+            if random.random() < 0.2:
+                code.store(8, code.resize("%a", 64, 8), offset + 9)
+            values.append(code.convert(random.choice(("zext", "sext")), loaded, 8, 32))
+        for _ in range(random.randint(5, 25)):
+            operation = random.choice(("add", "sub", "xor", "mul", "smax"))
+            values.append(code.apply(operation, 32, random.choice(values), random.choice(values)))
+        total = values.pop()
+        for value in random.sample(values, 5):
+            total = code.apply("xor", 32, total, value)
+        yield code.result(f"run {index}", 32, total)
 
 
 def vector_clamps(random: Random) -> Iterator[Case]:
@@ -108,9 +189,7 @@ def vector_bits(random: Random) -> Iterator[Case]:
                 yield code.result(f"{extension} {narrow} {count}", bits, value)
         for start in range(1, lanes):
             code = Vectors(lanes)
-            mask = ", ".join(f"i32 {start + lane}" for lane in range(lanes))
-            low, high = code.input(bits), code.input(bits, 128)
-            value = code(f"shufflevector {vector} {low}, {vector} {high}, <{lanes} x i32> <{mask}>")
+            value = code.shuffle(vector, code.input(bits), code.input(bits, 128), range(start, start + lanes))
             yield code.result(f"window {start}", bits, value)
         code, value = Vectors(lanes), "poison"
         for lane in range(lanes):
@@ -185,4 +264,5 @@ def vector_sums(_: Random) -> Iterator[Case]:
 
 
 VECTOR_FAMILIES: tuple[Callable[[Random], Iterator[Case]], ...] = (
-    vector_products, vector_clamps, vector_bits, vector_floats, vector_updates, vector_sums)
+    vector_products, vector_ranges, vector_records, vector_runs, vector_clamps, vector_bits, vector_floats,
+    vector_updates, vector_sums)

@@ -86,3 +86,52 @@ define double @scalarAtMost(double %x) {
   %r = call double @llvm.minnum(double %x, double 0.5)
   ret double %r
 }
+
+; CHECK-LABEL: sharedFactor:
+; CHECK-NOT: pand
+; CHECK-COUNT-2: pmuludq
+; CHECK-NOT: pmuludq
+; CHECK: retq
+define <2 x i64> @sharedFactor(<2 x i64> %a, <2 x i64> %b, <2 x i64> %c) {
+  %x = and <2 x i64> %a, splat (i64 4294967295)
+  %y = and <2 x i64> %b, splat (i64 4294967295)
+  %z = and <2 x i64> %c, splat (i64 4294967295)
+  %p = mul <2 x i64> %x, %y
+  %q = mul <2 x i64> %x, %z
+  %r = xor <2 x i64> %p, %q
+  ret <2 x i64> %r
+}
+
+; CHECK-LABEL: complexParts:
+; CHECK-NOT: {{shuf|pack|pck}}
+; CHECK: retq
+define <8 x i16> @complexParts(<8 x i16> %z) {
+  %re = shufflevector <8 x i16> %z, <8 x i16> poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %im = shufflevector <8 x i16> %z, <8 x i16> poison, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %x = sext <4 x i16> %re to <4 x i32>
+  %y = sext <4 x i16> %im to <4 x i32>
+  %sum = add <4 x i32> %x, %y
+  %difference = sub <4 x i32> %x, %y
+  %s = trunc <4 x i32> %sum to <4 x i16>
+  %d = trunc <4 x i32> %difference to <4 x i16>
+  %r = shufflevector <4 x i16> %s, <4 x i16> %d, <8 x i32> <i32 0, i32 4, i32 1, i32 5, i32 2, i32 6, i32 3, i32 7>
+  ret <8 x i16> %r
+}
+
+; Piece by piece, it needs no spill.
+; CHECK-LABEL: longVectors:
+; CHECK-NOT: rsp
+; CHECK: retq
+define void @longVectors(ptr %p, ptr %q, ptr %r) {
+  %a = load <64 x i8>, ptr %p
+  %b = load <64 x i8>, ptr %q
+  %x = zext <64 x i8> %a to <64 x i32>
+  %y = zext <64 x i8> %b to <64 x i32>
+  %sum = add <64 x i32> %x, %y
+  %difference = sub <64 x i32> %x, %y
+  %mixed = xor <64 x i32> %sum, %difference
+  %high = lshr <64 x i32> %mixed, splat (i32 3)
+  %bytes = trunc <64 x i32> %high to <64 x i8>
+  store <64 x i8> %bytes, ptr %r
+  ret void
+}
