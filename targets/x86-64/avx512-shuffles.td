@@ -138,35 +138,40 @@ foreach e = evexSchemes in
 multiclass Packing<Scheme e, Shape s> {
   defvar data = In<e, s>;
   defvar type = data.type;
-  defvar numbers = Vector<data.lanes, i32>;
+  defvar word = !if(!eq(data.lanes, 64), i64, i32);
+  defvar numbers = Vector<data.lanes, word>;
   defvar mask = MaskOf<e, s>;
-  defvar bits_ = (zext i32, (bitcast Integer<data.lanes>, $enabled));
+  defvar ownBits = (bitcast Integer<data.lanes>, $enabled);
+  defvar bits_ = !if(!lt(data.lanes, 32), (zext i32, ownBits), ownBits);
   defvar lanes = ByLane<numbers, !range(data.lanes)>.it;
   // For each lane, how many enabled ones come before it; and where the enabled lane with its number is.
   defvar before = (ctpop (and (splat numbers, bits_), (sub (shl (numbers 1), lanes), 1)));
   defvar sources = !foldl((numbers 0), !range(1, data.lanes), sum, n,
-                          (sub sum, (ule (splat numbers, (ctpop (and bits_, !sub(!shl(1, n), 1)))), lanes)));
+                          (sub sum, (ule (splat numbers, (ctpop (and bits_, !srl(-1, !sub(64, n))))), lanes)));
   defvar isFloat = !eq(s.lane.kind, "float");
   defvar p = !if(isFloat, "", "p");
   defvar expand = "V" # !toupper(p) # "EXPAND" # s.name # e.suffix;
   defvar compress = "V" # !toupper(p) # "COMPRESS" # s.name # e.suffix;
   defvar size = !div(s.lane.width, 8);
   defvar last = (ops mask.k:$enabled);
+  defvar isNarrow = !lt(size, 4);
+  defvar expanding = !if(isNarrow, 0x3862, !sub(0x3889, isFloat));
+  defvar compressing = !if(isNarrow, 0x3863, !sub(0x388b, isFloat));
 
-  let evex = NoMasks<>, cycles = 4, displacementUnit = size in {
+  let evex = !if(isNarrow, NoMasks<[AVX512VBMI2], !sub(size, 1)>, NoMasks<>), cycles = 4, displacementUnit = size in {
     let syntax = "v" # p # "expand" # s.suffix # " $src, $dst {$enabled}" in {
-      def ""#expand : Unary<e, s, "", (select $enabled, (lookup $src, before), $dst), !sub(0x3889, isFloat), prefix = [0x66],
+      def ""#expand : Unary<e, s, "", (select $enabled, (lookup $src, before), $dst), expanding, prefix = [0x66],
                           source = data.r, more = last>;
-      def ""#expand#load : Unary<e, s, "", (gather $dst, $enabled, $src, before, size, 1), !sub(0x3889, isFloat), prefix = [0x66],
+      def ""#expand#load : Unary<e, s, "", (gather $dst, $enabled, $src, before, size, 1), expanding, prefix = [0x66],
                                source = Address<AnyAddress>, more = last>;
     }
     let syntax = "v" # p # "compress" # s.suffix # " $src, $dst {$enabled}" in {
       def ""#compress : Unary<e, s, "", (select (ult mask.type, lanes, (splat numbers, (ctpop bits_))), (lookup $src, sources), $dst),
-                            !sub(0x388b, isFloat), prefix = [0x66], source = data.r, more = last, placement = MR>;
+                            compressing, prefix = [0x66], source = data.r, more = last, placement = MR>;
       def ""#compress#store
           : Simd<e, s, "", (ops Address<AnyAddress>:$dst, data.r:$src, mask.k:$enabled),
                  [(maskedstore (lookup $src, sources), (ult mask.type, lanes, (splat numbers, (ctpop bits_))), $dst)],
-                 !sub(0x388b, isFloat), MR, prefix = [0x66]>;
+                 compressing, MR, prefix = [0x66]>;
     }
   }
 
@@ -182,5 +187,5 @@ multiclass Packing<Scheme e, Shape s> {
   }
 }
 foreach e = evexSchemes in
-  foreach s = [PL, PQ, PS, PD] in
+  foreach s = everyShape in
     defm "" : Packing<e, s>;

@@ -35,6 +35,13 @@ def ADX : Feature<"adx">;
 def AES : Feature<"aes", [SSE2]>;
 def PCLMUL : Feature<"pclmul", [SSE2]>;
 def SHA : Feature<"sha", [SSE2]>;
+def VAES : Feature<"vaes", [AES, AVX2]>;
+def WidePCLMUL : Feature<"vpclmulqdq", [PCLMUL, AVX]>;
+def GFNI : Feature<"gfni", [SSE2]>;
+def AVXVNNI : Feature<"avxvnni", [AVX2]>;
+def AVX512VNNI : Feature<"avx512vnni", [AVX512F]>;
+def AVX512IFMA : Feature<"avx512ifma", [AVX512F]>;
+def AVX512VBMI2 : Feature<"avx512vbmi2", [AVX512BW]>;
 
 defvar level1 = [X87, SSE2];
 defvar level2 = level1 # [SSE42, POPCNT, CX16];
@@ -65,11 +72,17 @@ defm CPU_ : Processors<["haswell", "core-avx2"], level3 # [PCLMUL]>;
 defm CPU_ : Processors<["broadwell"], level3 # [PCLMUL, ADX]>;
 defvar recent = [PCLMUL, ADX, AES];
 defm CPU_ : Processors<["skylake"], level3 # recent>;
+defvar wideCiphers = [SHA, VAES, WidePCLMUL];
 defm CPU_ : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "pantherlake",
-                        "sierraforest"], level3 # recent # [SHA]>;
-defm CPU_ : Processors<["znver1", "znver2", "znver3"], level3 # recent # [SHA, SSE4A]>;
+                        "sierraforest"], level3 # recent # wideCiphers # [GFNI, AVXVNNI]>;
+defm CPU_ : Processors<["znver1", "znver2"], level3 # recent # [SHA, SSE4A]>;
+defm CPU_ : Processors<["znver3"], level3 # recent # wideCiphers # [SSE4A]>;
 defm CPU_ : Processors<["x86-64-v4"], level4 # [Prefer256]>;
-defm CPU_ : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake"], level4 # recent # [Prefer256]>;
-defm CPU_ : Processors<["cannonlake", "icelake-client", "icelake-server", "tigerlake", "rocketlake",
-                        "sapphirerapids", "emeraldrapids", "graniterapids"], level4 # recent # [SHA, AVX512VBMI, Prefer256]>;
-defm CPU_ : Processors<["znver4", "znver5"], level4 # recent # [SHA, SSE4A, AVX512VBMI, AVX512VPOPCNTDQ]>;
+defm CPU_ : Processors<["skylake-avx512", "skx"], level4 # recent # [Prefer256]>;
+defm CPU_ : Processors<["cascadelake", "cooperlake"], level4 # recent # [AVX512VNNI, Prefer256]>;
+defm CPU_ : Processors<["cannonlake"], level4 # recent # [SHA, AVX512VBMI, AVX512IFMA, Prefer256]>;
+defvar iceLake = level4 # recent # wideCiphers # [GFNI, AVX512VBMI, AVX512VBMI2, AVX512VNNI, AVX512IFMA];
+defm CPU_ : Processors<["icelake-client", "icelake-server", "tigerlake", "rocketlake"], iceLake # [Prefer256]>;
+defm CPU_ : Processors<["sapphirerapids", "emeraldrapids", "graniterapids"], iceLake # [AVXVNNI, Prefer256]>;
+defm CPU_ : Processors<["znver4"], iceLake # [SSE4A, AVX512VPOPCNTDQ]>;
+defm CPU_ : Processors<["znver5"], iceLake # [SSE4A, AVX512VPOPCNTDQ, AVXVNNI]>;

@@ -3,6 +3,7 @@
 // accesses, or on MXCSR.
 
 defvar control = (ops Selector:$control);
+defvar aesRounds = ["aesenc", "aesenclast", "aesdec", "aesdeclast"];
 
 class OpaqueBinary<Scheme e, Shape s, string mnemonic, int opcode, Feature feature, list<string> llvm,
                    dag more = (ops), list<int> prefix = [0x66]>
@@ -43,10 +44,8 @@ foreach e = narrowSchemes in {
   def v#DPPD : OpaqueBinary<e, PD, "dppd", 0x3a41, SSE41, ["sse41.dppd"], control>;
   def v#PHMINPOSUW : Unary<e, PW, "phminposuw", (Function<"phminposuw", v8i16> $src), 0x3841, SSE41, ["sse41.phminposuw"]>;
   def v#PCLMULQDQ : OpaqueBinary<e, PQ, "pclmulqdq", 0x3a44, PCLMUL, ["pclmulqdq"], control>;
-  foreach n = 0...3 in {
-    defvar name = ["aesenc", "aesenclast", "aesdec", "aesdeclast"][n];
-    def v#!toupper(name) : OpaqueBinary<e, PQ, name, !add(0x38dc, n), AES, ["aesni." # name]>;
-  }
+  foreach n = !range(aesRounds) in
+    def v#!toupper(aesRounds[n]) : OpaqueBinary<e, PQ, aesRounds[n], !add(0x38dc, n), AES, [!strconcat("aesni.", aesRounds[n])]>;
   def v#AESIMC : Unary<e, PQ, "aesimc", (Function<"aesimc", v2i64> $src), 0x38db, AES, ["aesni.aesimc"]>;
   def v#AESKEYGENASSIST : Unary<e, PQ, "aeskeygenassist", (Function<"aeskeygenassist", v2i64> $src, $control), 0x3adf,
                                 AES, ["aesni.aeskeygenassist"], more = control>;

@@ -19,15 +19,20 @@ from machines import host_has
 
 OUTPUT = harness.OUTPUT / "x86_intrinsics"
 LEGACY = "sse_|sse2_|sse3_|ssse3_|sse41_|sse42_|aesni_aes[a-z]+$|pclmulqdq$|sha1|sha256|addcarry|subborrow"
+LATER = "avx512_(vpdp|vpmadd52|pmultishift)"
 # For each processor: the intrinsics to try, and the names in /proc/cpuinfo of what they need.
 LEVELS = {
     "goldmont": (LEGACY, {"sse4_2", "aes", "pclmulqdq", "sha_ni", "movbe"}),
     "alderlake": (LEGACY + "|avx_|avx2_|fma_|bmi_|vcvtps2ph", {"avx2", "fma", "bmi2", "f16c", "aes", "sha_ni", "adx"}),
-    "icelake-server": ("avx512_", {"avx512vl", "avx512bw", "avx512dq", "avx512cd", "avx512vbmi"}),
+    "icelake-server": (f"(?!{LATER})avx512_", {"avx512vl", "avx512bw", "avx512dq", "avx512cd", "avx512vbmi"}),
+    "znver3": ("aesni_aes[a-z]+_256|pclmulqdq_256", {"vaes", "vpclmulqdq"}),
+    "raptorlake": ("vgf2p8.*_(128|256)|avx512_vpdp(bu|ws)sds?_(128|256)", {"gfni", "avx_vnni"}),
+    "znver4": (LATER + "|vgf2p8|aesni_aes[a-z]+_512|pclmulqdq_512",
+               {"avx512vl", "avx512vbmi", "avx512ifma", "avx512_vnni", "gfni", "vaes", "vpclmulqdq"}),
 }
 # In turn: privileged; would upset the driver or crash on its inputs; MMX; and later extensions.
-LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|mask(load|store)|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|vpdp|vpmadd52"
-                      r"|scatter|vp2intersect|rcp28|rsqrt28|exp2|multishift|shufbitqmb")
+LEFT_OUT = re.compile(r"monitor|mwait|ldmxcsr|gather|mask(load|store)|cvtt?p[sd]2pi|cvtpi2p[sd]|pshuf_w|avx2_vpdp"
+                      r"|scatter|vp2intersect|rcp28|rsqrt28|exp2|shufbitqmb")
 # The last argument of these says how to round; where the name is not in ROUNDS, only whether to raise exceptions.
 ENDS_WITH_ROUNDING = re.compile(r"avx512_(?!.*(rcp14|rsqrt14|fpclass|vcvtps2ph|vpermilvar|vpermi2var|permvar))"
                                 r".*(_p[sd]_512|_s[sd]$|_round$|_f32|_f64|cvt\w+_512|cvt\w+(si|si32|si64|2s[sd]|2s[sd]32|2s[sd]64)$)")
@@ -101,9 +106,10 @@ def body_for(intrinsic: Intrinsic, is_legacy: bool) -> list[str]:
 def main() -> int:
     options = harness.option_parser(__doc__).parse_args()
     known, score = list_intrinsics(), harness.Score()
+    assert len(known) > 600, "LLVM's list of intrinsics has changed its layout"
     for processor, (names, needs) in LEVELS.items():
         bodies = {each.name: body_for(each, names == LEGACY) for each in known if re.match(names, each.name)}
-        assert len(bodies) > 150, "LLVM's list of intrinsics has changed its layout"
+        assert bodies, f"no intrinsic matches {names}"
         flags = [f"-mcpu={processor}", "-mattr=+aes"]
         compare = partial(against_llc.compare, options.pleat, bodies, flags, flags, OUTPUT / processor, host_has(*needs))
         if failure := harness.attempt(processor, compare):
