@@ -92,7 +92,9 @@ function(pleat_built_in_targets)
     string(APPEND PLEAT_BUILT_IN_LIST " TARGET(${symbol}, \"${tables}\")")
   endforeach()
   configure_file(targets/built_in.cpp.in built_in.cpp @ONLY)
-  set_source_files_properties(${PROJECT_BINARY_DIR}/built_in.cpp PROPERTIES OBJECT_DEPENDS "${all_tables}")
+  # A unity file would not inherit the dependency, and so would keep old tables.
+  set_source_files_properties(${PROJECT_BINARY_DIR}/built_in.cpp PROPERTIES OBJECT_DEPENDS "${all_tables}"
+                              SKIP_UNITY_BUILD_INCLUSION ON)
   add_library(pleat-targets STATIC ${PROJECT_BINARY_DIR}/built_in.cpp)
   target_link_libraries(pleat-targets PUBLIC pleat-hooks)
   set_property(GLOBAL APPEND PROPERTY PLEAT_LIBRARIES pleat-targets)

@@ -123,7 +123,7 @@ package: all
 lint: | packages
 	clang-format-22 --dry-run --Werror $(SOURCES)
 	$(CONFIGURE) -B $(BUILD)/lint --log-level=WARNING $(AS_ONE_FILE)
-	run-clang-tidy-22 -p $(BUILD)/lint -quiet -config-file=.clang-tidy '^(?!.*/pleat-targets\.dir/)'
+	run-clang-tidy-22 -p $(BUILD)/lint -quiet -config-file=.clang-tidy '^(?!.*/built_in\.cpp)'
 
 format:
 	clang-format-22 -i $(SOURCES)
