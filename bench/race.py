@@ -154,8 +154,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
     workloads.add_only_option(parser)
-    parser.add_argument("--runs", type=toolchain.positive, default=3, metavar="N",
-                        help="repeat each measurement N times (default: 3)")
+    parser.add_argument("--runs", type=toolchain.positive, default=5, metavar="N",
+                        help="repeat each measurement N times (default: 5)")
     parser.add_argument("--no-run", action="store_true", help="compile only")
     options = parser.parse_args()
 
