@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import bench_path  # noqa: F401
+import connex_oracle
 import harness
 import toolchain
 import vector_programs
@@ -36,7 +37,7 @@ def check(simulator: Path, lanes: int, seeds: range) -> list[harness.Outcome]:
 
     # The oracle is slow, so what it built is kept for as long as the programs stay the same.
     oracle_module = folder / "oracle.ll"
-    oracle_text = text.replace(" addrspace(1)", "")
+    oracle_text = connex_oracle.module(text)
     if not (program.exists() and oracle_module.read_text() == oracle_text):
         program.unlink(missing_ok=True)
         oracle_module.write_text(oracle_text)
