@@ -105,7 +105,7 @@ add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
 target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
-add_executable(pleat tools/pleat.cpp ${allocator} tools/reader_shortcuts.cpp)
+add_executable(pleat tools/pleat.cpp tools/output_file.cpp ${allocator} tools/reader_shortcuts.cpp)
 target_link_options(pleat PRIVATE
   LINKER:--wrap=_ZN4llvm11Instruction11setMetadataEjPNS_6MDNodeE
   LINKER:--wrap=_ZN4llvm15BitstreamCursor13EnterSubBlockEjPj

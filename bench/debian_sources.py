@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from commands import BUILD, CommandFailed, run
+from commands import BUILD, CommandFailed, run, writing
 
 SOURCES = BUILD / "sources"
 APT_STATE = SOURCES / "apt"
@@ -20,6 +20,19 @@ def fetch(package: str) -> Path:
             description = next(Path(scratch).glob("*.dsc"))
             run(["dpkg-source", "--extract", description, "tree"], cwd=Path(scratch))
             Path(scratch, "tree").rename(tree)
+    return tree
+
+
+def fetch_part(package: str, *folders: str) -> Path:
+    """Like `fetch`, for a package too large to unpack whole: only these folders of it, without Debian's patches."""
+    tree = SOURCES / package
+    if not tree.exists():
+        options = _private_apt_options()
+        with writing(tree) as partial:
+            partial.mkdir()
+            run(["apt-get", *options, "source", "--download-only", package], cwd=partial.parent)
+            run(["tar", "--extract", "--file", next(partial.parent.glob("*.orig.tar.*z")), "--directory", partial,
+                 "--strip-components=1", "--wildcards", *(f"*/{folder}" for folder in folders)])
     return tree
 
 

@@ -79,8 +79,10 @@ class Feature<string featureName, list<Feature> impliedFeatures = []> {
   string name = featureName;
   list<Feature> implies = impliedFeatures;
   list<Feature> unless = []; // If there are any, it is present exactly when none of these is.
+  list<Feature> excludes = []; // With it these are absent, whatever else is asked for.
   // If not 0, it says that a function wants no longer vectors. LLVM's attribute prefer-vector-width sets or clears
-  // it, where all that it implies is present, and a greater min-legal-vector-width clears it.
+  // it, and a greater min-legal-vector-width clears it. It turns nothing else on: it counts only where all that it
+  // implies is present.
   int vectorBits = 0;
 }
 
@@ -179,6 +181,11 @@ def InitialExecSymbol : SymbolClass;
 def DynamicSymbol : SymbolClass;
 def LocalDynamicSymbol : SymbolClass; // Optional. The call gives the block that holds the variable,
 def BlockOffsetSymbol : SymbolClass;  // and this is its offset from there.
+// Optional. The two calls as they are made where nothing may be bound lazily (-fno-plt).
+def EagerDynamicSymbol : SymbolClass;
+def EagerLocalDynamicSymbol : SymbolClass;
+// Optional. One instruction that calls through the variable's descriptor, and gives its offset from the thread pointer.
+def DynamicDescriptorSymbol : SymbolClass;
 
 // How to compute a symbol's address, from generic operations and (SomeReference $symbol).
 class SymbolAccess<SymbolClass kind, dag computation> {
@@ -432,6 +439,10 @@ class AssemblySyntax {
   string closing = "";
   string ownDialect = "";          // The directives that choose a dialect. The hooks translate the other one.
   string otherDialect = "";
+  // Statements that probe the stack, and keep every register. The first lowers the stack pointer by $0 bytes, which
+  // are whole pages, and touches each. The second has the function $1 touch the $0 bytes below the stack pointer.
+  string probeLoop = "";
+  string probeCall = "";
 }
 
 //===--- Calls and the machine as a whole ---===//
@@ -469,6 +480,7 @@ class Convention<list<string> llvmNames> {
   int stackSlotBytes;
   int extendedBits = 32;
   bit splitsIntegers = true;
+  bit splitsMemoryArguments = false; // An argument with LLVM's attribute byval starts in the integers' registers.
   bit returnsResultPointer = false;
   list<VaListField> vaList = [NextArgument];
   Register countRegister = ?;
@@ -482,6 +494,8 @@ class FixedSection<string sectionName, int sectionType, int sectionFlags, int al
   int flags = sectionFlags;
   int alignment = alignedTo;
   list<int> bytes = contents;
+  // It replaces an earlier one of its name, if some function of the module has these.
+  list<Feature> neededFeatures = [];
 }
 
 // A second memory, in rows of one vector each, which is an address space to programs. A lane reaches only its
@@ -507,13 +521,14 @@ class Machine<string machineName> {
   string name = machineName;
   list<string> architectures = [machineName];
   list<string> sharedArchitectures = []; // Those of them that it serves only if -mcpu names one of its processors.
-  // A feature that is not described is ignored, unless its name starts like one of these: it promises something.
+  // A feature whose name starts like one of these is refused, unless it is described or has an LlvmSetting.
   list<string> refusedFeatures = ["reserve-"];
   string dataLayout;
   Type pointer;
   Processor defaultProcessor = ?;
   list<Convention> conventions;
   bit allowsUnalignedAccess = false;
+  list<Feature> alignedAccessFeatures = []; // Any of these withdraws that.
   bit ordersAccesses = false;
   bit libraryConvertsHalves = true;
   // The assembler takes distances in .cfi_personality and .cfi_lsda. If not, they name addresses.
@@ -537,6 +552,8 @@ class Machine<string machineName> {
   int redZoneBytes = 0;
   int windowBytes = 0;
   Instruction branchMark = ?;
+  Instruction untrackedCall = ?; // These go to the address in a register, which then needs no branchMark.
+  Instruction untrackedJump = ?;
   int protectionProperty = 0;
   list<int> trampoline = [];
   int trampolineFunctionOffset = 0;
@@ -556,6 +573,7 @@ class Machine<string machineName> {
   list<AddendField> addendFields = [];
   list<int> absoluteRelocations = [0, 0, 0, 0];
   list<int> relativeRelocations = [0, 0, 0, 0];
+  list<int> unrelaxedRelocations = []; // Pairs: one that lets the linker change code, and the one that does not.
   string threadOffsetSyntax = "";
   int threadOffsetRelocation = 0;
   int threadOffsetBias = 0;
@@ -563,6 +581,31 @@ class Machine<string machineName> {
   int loopAlignment = 1;
   int arrayAlignment = 1; // For variables of 16 times this size or more, so that no vector straddles cache lines.
 }
+
+// On these systems, as triples name them, it takes the place of the Machine's stackGuardOffset.
+class StackGuardSlot<list<string> systemNames, int guardOffset> {
+  list<string> systems = systemNames;
+  int offset = guardOffset;
+}
+
+//===--- LLVM's settings ---===//
+
+// What Pleat does with attributes, flags, options and the like, of one kind. Commas part the names, and one that
+// ends with * stands for all that start alike. A later record overrides an earlier one.
+class LlvmSetting<string settingKind, string settingNames, string itsTreatment, string explanation> {
+  string kind = settingKind;
+  string names = settingNames;
+  string treatment = itsTreatment;
+  string note = explanation;
+  list<string> idleValues = []; // With these, a refused one asks for nothing. A feature's value is "+" or "-".
+  list<Feature> implies = [];   // What a feature brings with it.
+  bit atCalls = false;          // A function attribute is refused on calls and callees too.
+}
+class HonouredSetting<string kind, string names, string note> : LlvmSetting<kind, names, "honoured", note>;
+class HarmlessSetting<string kind, string names, string note> : LlvmSetting<kind, names, "harmless", note>;
+class RefusedSetting<string kind, string names, string note> : LlvmSetting<kind, names, "refused", note>;
+
+include "pleat-settings.td"
 
 //===--- Testing ---===//
 

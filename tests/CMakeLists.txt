@@ -5,6 +5,8 @@ target_compile_definitions(unit-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE
 target_precompile_headers(unit-tests PRIVATE ${common_headers} <gtest/gtest.h>)
 get_property(libraries GLOBAL PROPERTY PLEAT_LIBRARIES)
 target_link_libraries(unit-tests PRIVATE ${libraries} GTest::gtest_main)
+# LLVM's lists of processors and features are the oracle for Pleat's.
+target_link_libraries(unit-tests PRIVATE LLVMX86Desc LLVMMipsDesc LLVMBPFDesc)
 
 add_executable(library-tests library/library_test.cpp)
 target_compile_definitions(library-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

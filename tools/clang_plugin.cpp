@@ -19,25 +19,6 @@ void report(llvm::Module &module, const llvm::Twine &message) {
   module.getContext().emitError("pleat: " + message);
 }
 
-/// The flag of clang's, if any, that asks for output which Pleat does not make.
-const char *unsupportedFlag(const llvm::TargetOptions &options) {
-  const std::pair<bool, const char *> flags[] = {
-      {options.EmulatedTLS, "-femulated-tls"},
-      {!options.UseInitArray, "-fno-use-init-array"},
-      {options.NoZerosInBSS, "-fno-zero-initialized-in-bss"},
-      {options.EmitStackSizeSection, "-fstack-size-section"},
-      {!options.StackUsageOutput.empty(), "-fstack-usage"},
-      {options.BBSections != llvm::BasicBlockSection::None, "-fbasic-block-sections"},
-      {options.BBAddrMap, "-fbasic-block-address-map"},
-      {options.ExceptionModel == llvm::ExceptionHandling::SjLj, "-fsjlj-exceptions"},
-      {!options.MCOptions.SplitDwarfFile.empty(), "-gsplit-dwarf"},
-  };
-  for (const auto &[isSet, flag] : flags)
-    if (isSet)
-      return flag;
-  return nullptr;
-}
-
 /// clang leaves the attributes `error` and `warning` to the code generator.
 void diagnoseForbiddenCalls(const llvm::Function &callee) {
   if (callee.hasFnAttribute("dontcall-error") || callee.hasFnAttribute("dontcall-warn"))
@@ -49,27 +30,11 @@ void diagnoseForbiddenCalls(const llvm::Function &callee) {
 
 bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType fileType,
                   llvm::raw_pwrite_stream &out) {
-  if (const char *flag = unsupportedFlag(machine.Options)) {
-    report(module, llvm::Twine(flag) + " is not supported");
-    return true;
-  }
-  // The machine's processor and features are only defaults, which a function's attributes replace.
-  for (llvm::Function &function : module) {
+  for (const llvm::Function &function : module)
     diagnoseForbiddenCalls(function);
-    for (const auto &[name, value] : {std::pair("target-cpu", machine.getTargetCPU()),
-                                      std::pair("target-features", machine.getTargetFeatureString())})
-      if (!function.isDeclaration() && !function.hasFnAttribute(name))
-        function.addFnAttr(name, value);
-  }
-  const pleat::Result<std::string> code =
-      pleat::compile(module, {.optimizationLevel = static_cast<unsigned>(machine.getOptLevel()),
-                              .triple = machine.getTargetTriple().str(),
-                              .targetFile = targetFile,
-                              .isPositionIndependent = machine.isPositionIndependent(),
-                              .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
-                              .functionSections = machine.getFunctionSections(),
-                              .dataSections = machine.getDataSections(),
-                              .verifiesModule = false});
+  const pleat::Result<std::string> code = pleat::compile(
+      module, machine,
+      {.targetFile = targetFile, .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile, .verifiesModule = false});
   if (code)
     out << *code;
   else

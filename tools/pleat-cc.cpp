@@ -1,4 +1,4 @@
-// pleat-cc and pleat-c++: clang, with Pleat's plug-in. It parses no options. Where LLVM might generate code
+// pleat-cc and pleat-c++: clang, with Pleat's plug-in. It parses almost no options. Where LLVM might generate code
 // without asking the plug-in, it has clang's driver list the jobs, and looks at those.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -10,6 +10,7 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/StringSaver.h>
 #include <llvm/Support/WithColor.h>
+#include <llvm/Support/xxhash.h>
 
 #include <stdexcept>
 #include <unistd.h>
@@ -58,6 +59,13 @@ int run(const Command &command, llvm::ArrayRef<std::optional<StringRef>> redirec
   throw std::system_error(errno, std::generic_category(), "cannot run " + command[0]);
 }
 
+std::string contentsOf(const std::string &file) {
+  const auto text = llvm::MemoryBuffer::getFile(file);
+  if (!text)
+    throw std::system_error(text.getError(), file);
+  return (*text)->getBuffer().str();
+}
+
 /// Empty if the driver rejects the command, which it then explains when it runs in earnest.
 std::vector<Command> jobsOf(Command command) {
   const TemporaryFile listing;
@@ -65,12 +73,10 @@ std::vector<Command> jobsOf(Command command) {
   std::vector<Command> jobs;
   if (run(command, {std::nullopt, StringRef(), StringRef(listing.path)}) != 0)
     return jobs;
-  const auto text = llvm::MemoryBuffer::getFile(listing.path);
-  if (!text)
-    throw std::system_error(text.getError(), listing.path);
+  const std::string text = contentsOf(listing.path);
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
-  for (const StringRef line : llvm::split((*text)->getBuffer(), '\n')) {
+  for (const StringRef line : llvm::split(text, '\n')) {
     if (!line.starts_with(" \""))
       continue;
     llvm::SmallVector<const char *> words;
@@ -111,17 +117,60 @@ int runThinBackEnd(const Command &job) {
   return status != 0 ? status : run(second);
 }
 
+/// The files of the description that the arguments name, if they name one that can be read.
+Command descriptionFiles(const std::string &commandFolder, const Command &arguments) {
+  std::string description;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word)
+    if (auto [before, rest] = StringRef(*word).split("-pleat-target-file"); before.size() != word->size() && (before.empty() || before.starts_with("-")))
+      description = rest.consume_front("=") ? rest.str() : arguments.end() - word > 2 ? word[2] : "";
+  Command files;
+  if (description.empty())
+    return files;
+  const TemporaryFile listing;
+  if (run({commandFolder + "/pleat-target", "files", "--", description}, {std::nullopt, StringRef(listing.path), StringRef()}) != 0)
+    return files;
+  const std::string names = contentsOf(listing.path);
+  for (const StringRef name : llvm::split(StringRef(names).drop_back(), '\0'))
+    files.push_back(name.str());
+  return files;
+}
+
+/// A cache such as ccache knows a compilation by its preprocessed text, and by the files which that text names. So
+/// the text ends with a line marker for each file of the description, and a digest of the file.
+int preprocessWithDescription(const Command &command, const Command &files) {
+  const std::vector<Command> jobs = jobsOf(command);
+  if (const int status = run(command); status != 0 || jobs.size() != 1)
+    return status;
+  const auto option = llvm::find(jobs[0], "-o");
+  const std::string output = option == jobs[0].end() ? "-" : option[1];
+  std::error_code error;
+  llvm::raw_fd_ostream out(output, error, llvm::sys::fs::OF_Append);
+  if (error)
+    throw std::system_error(error, output);
+  for (const std::string &file : files) {
+    out << "# 1 \"";
+    out.write_escaped(file) << "\"\n/* " << llvm::utohexstr(llvm::xxh3_64bits(contentsOf(file))) << " */\n";
+  }
+  return 0;
+}
+
 int drive(StringRef ownName, const Command &arguments) {
   const std::string executable = llvm::sys::fs::getMainExecutable(ownName.data(), nullptr);
   const std::string plugin = path::parent_path(path::parent_path(executable)).str() + "/lib/pleat-clang.so";
+  const Command described = descriptionFiles(path::parent_path(executable).str(), arguments);
   const auto clangWith = [&](const Command &ours) {
     Command command{ownName.ends_with("++") ? PLEAT_CLANG "++" : PLEAT_CLANG, "--start-no-unused-arguments",
                     "-fpass-plugin=" + plugin};
     llvm::append_range(command, ours);
+    for (const std::string &file : described) // For the list that -MD gives a build system.
+      llvm::append_range(command, Command{"-Xclang", "-fdepfile-entry=" + file});
     command.emplace_back("--end-no-unused-arguments");
     llvm::append_range(command, arguments);
     return command;
   };
+  if (!described.empty() && llvm::is_contained(arguments, "-E") &&
+      llvm::none_of(arguments, [](StringRef word) { return llvm::is_contained({"-P", "-dM", "-M", "-MM", "-###"}, word); }))
+    return preprocessWithDescription(clangWith({}), described);
   if (plainlyCompiles(arguments) || llvm::is_contained(arguments, "-###"))
     become(clangWith({}));
 

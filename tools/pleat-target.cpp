@@ -30,6 +30,8 @@ cl::opt<bool> records("record", cl::desc("test: record the results of uncommon i
 cl::opt<bool> simulates("simulate", cl::desc("test: act as if the processor lacked those instructions"),
                         cl::cat(category));
 
+cl::opt<bool> onlyOwn("own", cl::desc("settings: only those that the description adds"), cl::cat(category));
+
 void folds(const std::string &path, llvm::raw_ostream &out) {
   using namespace pleat::model;
   if (why.size() > 2 || (json && !why.empty()))
@@ -67,6 +69,11 @@ void check(const std::string &path, llvm::raw_ostream &out) {
   pleat::listGaps(target, out);
 }
 
+void files(const std::string &path, llvm::raw_ostream &out) {
+  for (const std::string &file : pleat::model::Source(path, includes).files())
+    out << file << '\0';
+}
+
 struct Verb {
   llvm::StringRef usage, help;
   void (*run)(const std::string &path, llvm::raw_ostream &out);
@@ -84,6 +91,9 @@ constexpr Verb verbs[] = {
     {"test TARGET", "Run every form and every pair, and compare them with their semantics", test},
     {"docs TARGET", "Write its instruction reference, as Markdown",
      [](const std::string &path, llvm::raw_ostream &out) { pleat::writeReference(path, includes, out); }},
+    {"settings TARGET", "List what becomes of LLVM's attributes, flags and options, as Markdown",
+     [](const std::string &path, llvm::raw_ostream &out) { pleat::writeSettings(path, includes, onlyOwn, out); }},
+    {"files TARGET", "List the files that it is read from, each ended by a zero byte", files},
     {"tables TARGET", "Write the tables as bytes, which is how libpleat loads a description",
      [](const std::string &path, llvm::raw_ostream &out) {
        const std::vector<std::byte> bytes = pleat::loadTables(path, includes);

@@ -6,6 +6,7 @@
 #include "ir/parse.h"
 #include "target/built_in.h"
 #include "target_choice.h"
+#include "output_file.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Error.h>
@@ -30,41 +31,17 @@ namespace {
   std::_Exit(1);
 }
 
-/// A regular file is replaced in one step. Anything else, such as a device, a pipe or a link, is written
-/// through.
-void writeOutput(const std::string &path, llvm::StringRef contents) {
-  llvm::sys::fs::file_status status;
-  const bool exists = !llvm::sys::fs::status(path, status, /*follow=*/false);
-  std::error_code error;
-  auto write = [&](llvm::raw_fd_ostream &&out) {
-    if (!error) {
-      out << contents;
-      out.flush();
-      error = out.error();
-    }
-    out.clear_error();
-  };
-  if (path == "-" || (exists && !llvm::sys::fs::is_regular_file(status))) {
-    write(llvm::raw_fd_ostream(path, error));
-  } else if (auto temporary = llvm::sys::fs::TempFile::create(path + ".%%%%%%.tmp")) {
-    write(llvm::raw_fd_ostream(temporary->FD, /*shouldClose=*/false));
-    if (const std::error_code last =
-            llvm::errorToErrorCode(error ? temporary->discard() : temporary->keep(path));
-        !error)
-      error = last;
-  } else {
-    error = llvm::errorToErrorCode(temporary.takeError());
-  }
-  if (error)
-    throw CompileError("cannot write '" + path + "': " + error.message());
-}
-
 /// Nothing is written until the whole module has compiled.
 [[noreturn]] void compileAndFinish(const Target &target, const Module &module, FunctionSource &source,
                                    const CommandLine &line) {
   llvm::SmallVector<char, 0> contents;
   llvm::raw_svector_ostream out(contents);
-  compile(target, module, source, line.pipeline, out);
+  PipelineOptions options = line.pipeline;
+  options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
+    warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
+         ") in function '" + module.symbols[function.index()].name + "'");
+  };
+  compile(target, module, source, options, out);
   if (!line.discardsOutput)
     writeOutput(line.output, out.str());
   finish();
@@ -95,7 +72,7 @@ void writeOutput(const std::string &path, llvm::StringRef contents) {
   if (name.ends_with(".pir")) {
     const Target &target = targets.choose("");
     ParsedModule parsed = parse(
-        name, contents, applyFeatures(target, featuresOfProcessor(target, line.processor), featuresOf(line)));
+        name, contents, featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
     ListedFunctions source(parsed.functions);
     compileAndFinish(target, parsed.module, source, line);
   }

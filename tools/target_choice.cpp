@@ -3,10 +3,13 @@
 #include "describe/describe.h"
 #include "import/features.h"
 #include "target/built_in.h"
+#include "import/settings.h"
 
 #include <llvm/Support/WithColor.h>
 
 namespace pleat {
+
+void warn(const std::string &message) { llvm::WithColor::warning(llvm::errs(), "pleat") << message << '\n'; }
 
 Targets::Targets(const CommandLine &line) : line_(line) {
   if (line.targetFile.empty())
@@ -24,10 +27,13 @@ const Target &Targets::choose(std::string_view moduleTriple) const {
   const Target &target =
       chooseTarget(described_ ? &*described_ : nullptr, builtInTargets(),
                    line_.triple.empty() ? moduleTriple : line_.triple, line_.processor, line_.architecture);
+  requireProcessor(target, line_.processor);
+  featuresFor(target, {.processor = line_.processor, .list = line_.features}); // Even if there is no function.
   // As in llc, an unknown feature is only a warning.
   for (const llvm::StringRef feature : llvm::split(line_.features, ','))
-    if (!feature.empty() && feature != "help" && !findFeature(target, feature.ltrim("+-")))
-      llvm::WithColor::warning(llvm::errs(), "pleat") << "ignoring the unknown feature '" << feature << "'\n";
+    if (!feature.empty() && feature != "help" && !findFeature(target, feature.ltrim("+-")) &&
+        !findSetting(target, Setting::Kind::Feature, feature.ltrim("+-")))
+      warn("ignoring the unknown feature '" + feature.str() + "'");
   if (!line_.omitsFolds)
     return target;
   formsWithoutFolds_.assign(target.forms.begin(), target.forms.end());
@@ -41,14 +47,16 @@ std::string featuresOf(const CommandLine &line) { return withHostFeatures(line.p
 
 ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets) {
   return {.chooseTarget = [&](std::string_view triple) -> const Target & { return targets.choose(triple); },
+          .triple = line.triple,
           .processor = line.processor,
           .remark =
               [](const std::string &text) { llvm::WithColor::remark(llvm::errs(), "pleat") << text << '\n'; },
+          .warn = warn,
           .features = featuresOf(line),
           .isPositionIndependent = line.pipeline.code.isPositionIndependent,
           .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
           .constrainsFloats = line.constrainsFloats,
-          .sharesStackSlots = line.pipeline.code.optimizes(),
+          .optimizes = line.pipeline.code.optimizes(),
           .contractsFloats = line.contractsFloats,
           .allowsTailCalls = !line.disablesTailCalls,
           .trapsIfUnreachable = line.trapsIfUnreachable,

@@ -24,6 +24,8 @@ private:
   mutable std::optional<Target> withoutFolds_;
 };
 
+void warn(const std::string &message);
+
 std::string featuresOf(const CommandLine &line);
 /// The result refers to `targets`.
 ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets);

@@ -5,6 +5,7 @@
 
 namespace llvm {
 class Module;
+class TargetMachine;
 } // namespace llvm
 
 namespace pleat {
@@ -12,5 +13,10 @@ namespace pleat {
 /// The bytes of an ELF object, or assembly. The module keeps its contents, but no other thread may use its
 /// context meanwhile.
 PLEAT_API Result<std::string> compile(llvm::Module &module, const CompileOptions &options = {});
+
+/// The same, with the triple, the processor, the level and the options of one of LLVM's own code generators in
+/// place of those in `options`. What the machine or LLVM's command line asks for and Pleat lacks is a failure.
+PLEAT_API Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
+                                      const CompileOptions &options = {});
 
 } // namespace pleat

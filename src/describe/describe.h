@@ -30,6 +30,10 @@ std::string descriptionPath(const std::string &nameOrPath);
 model::Semantics describeSemantics(const Target &target, const std::string &path,
                                    const std::vector<std::string> &includeDirectories);
 
+/// Writes the table of LLVM's settings as Markdown: all of it, or only what the description adds.
+void writeSettings(const std::string &path, const std::vector<std::string> &includeDirectories, bool onlyOwn,
+                   llvm::raw_ostream &out);
+
 /// Lists what was derived, a line for each form, rule and permutation.
 void dumpTables(const Target &target, llvm::raw_ostream &out);
 

@@ -85,6 +85,8 @@ void readAssemblySyntax(Source &source, Description &description) {
     syntax.closing = text("closing");
     syntax.ownDialect = text("ownDialect");
     syntax.otherDialect = text("otherDialect");
+    syntax.probeLoop = text("probeLoop");
+    syntax.probeCall = text("probeCall");
   }
 }
 

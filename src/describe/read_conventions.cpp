@@ -65,6 +65,7 @@ void readConvention(const Source &source, Description &description, const Record
   convention.stackSlotBytes = source.number(record, "stackSlotBytes", 1);
   convention.extendedBits = source.number(record, "extendedBits");
   convention.splitsIntegers = source.flag(record, "splitsIntegers");
+  convention.splitsMemoryArguments = source.flag(record, "splitsMemoryArguments");
   convention.returnsResultPointer = source.flag(record, "returnsResultPointer");
   convention.countRegister = source.optionalRegister(record, "countRegister");
   convention.countedRule = source.number(record, "countedRule", 0, lastRule);

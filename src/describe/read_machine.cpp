@@ -25,6 +25,7 @@ public:
     readState(source_, description_);
     readBankAndMask(machine);
     readConventions(source_, description_);
+    readSettings(source_, description_);
   }
 
 private:
@@ -50,6 +51,7 @@ private:
       feature.name = text(*record, "name");
       feature.implied = FeatureSet{1} << source_.indexOf(*record) | withImplied(*record, "implies");
       feature.unless = source_.set(*record, "unless");
+      feature.excluded = source_.set(*record, "excludes");
       feature.vectorBits = source_.number(*record, "vectorBits");
     }
     Records processors = source_.enumerate("Processor");
@@ -109,6 +111,7 @@ private:
       section.flags = source_.number(*record, "flags", 0, UINT32_MAX);
       section.alignment = source_.powerOfTwo(*record, "alignment");
       section.bytes = appendAll(tables_.numbers, source_.numbers(*record, "bytes"));
+      section.features = source_.set(*record, "neededFeatures");
     }
   }
 
@@ -160,7 +163,6 @@ private:
     machine.name = text(record, "name");
     machine.architectures = texts(record, "architectures");
     machine.sharedArchitectures = texts(record, "sharedArchitectures");
-    machine.refusedFeatures = texts(record, "refusedFeatures");
     machine.dataLayout = text(record, "dataLayout");
     machine.hooks = text(record, "hooks");
     machine.addressSyntax = text(record, "addressSyntax");
@@ -180,6 +182,9 @@ private:
     machine.threadOffsetBias = source_.number(record, "threadOffsetBias");
     readRelocations(record, "absoluteRelocations", machine.absoluteRelocations);
     readRelocations(record, "relativeRelocations", machine.relativeRelocations);
+    machine.unrelaxedRelocations = appendAll(tables_.numbers, source_.numbers(record, "unrelaxedRelocations"));
+    if (machine.unrelaxedRelocations.count % 2 != 0)
+      source_.fail(record, "unrelaxedRelocations lists pairs of relocations");
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");
     machine.arrayAlignmentLog2 = alignmentLog2(record, "arrayAlignment");
     machine.loopAlignmentLog2 = alignmentLog2(record, "loopAlignment");
@@ -187,6 +192,7 @@ private:
     machine.assemblesRelativeUnwinding = source_.flag(record, "assemblesRelativeUnwinding");
     machine.libraryConvertsHalves = source_.flag(record, "libraryConvertsHalves");
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");
+    machine.alignedAccessFeatures = source_.set(record, "alignedAccessFeatures");
     machine.ordersAccesses = source_.flag(record, "ordersAccesses");
     machine.stackPointer = source_.registerOf(source_.child(record, "stackPointer"));
     for (const StringRef field : {"stackPointer", "scratchRegister"})
@@ -274,6 +280,18 @@ void readNamedInstructions(Source &source, Description &description) {
   Machine &machine = description.tables.machines[0];
   if (!record.isValueUnset("branchMark"))
     machine.branchMark = formNamedBy("branchMark");
+  const auto goesToRegister = [&](StringRef field, Form::Property kind) {
+    if (record.isValueUnset(field))
+      return noForm;
+    const Range forms = source.forms.at(&source.child(record, field));
+    const Form *form = forms.count == 1 ? &description.tables.forms[forms.first] : nullptr;
+    if (!form || !form->is(kind) || form->operands.count != 1 ||
+        description.tables.operands[form->operands.first].kind != Operand::Kind::Register)
+      source.fail(record, "the " + field + " must go to the address in its one operand, a register");
+    return Target::formOp(forms.first);
+  };
+  machine.untrackedCall = goesToRegister("untrackedCall", Form::Calls);
+  machine.untrackedJump = goesToRegister("untrackedJump", Form::Jumps);
   if (!record.isValueUnset("cleanRegisters")) {
     machine.cleanRegisters = formNamedBy("cleanRegisters");
     machine.cleanBytes = source.number(record, "cleanBytes", 1, UINT16_MAX);

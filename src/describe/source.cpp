@@ -22,6 +22,10 @@ std::vector<std::string> Source::files() const {
   return paths;
 }
 
+StringRef Source::fileOf(const Record &record) const {
+  return buffers_.getMemoryBuffer(buffers_.FindBufferContainingLoc(record.getLoc()[0]))->getBufferIdentifier();
+}
+
 void Source::fail(const Record &record, const llvm::Twine &message) const {
   const auto placeOf = [&](llvm::SMLoc location) {
     const unsigned buffer = buffers_.FindBufferContainingLoc(location);

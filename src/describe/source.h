@@ -21,6 +21,7 @@ public:
   /// The main file and all that it includes.
   std::vector<std::string> files() const;
   const std::vector<FileDigest> &digests() const { return files_.filesRead; }
+  llvm::StringRef fileOf(const Record &record) const;
   [[noreturn]] void fail(const Record &record, const llvm::Twine &message) const;
 
   /// The records of a class in the order of their definitions, which indexOf then knows.
@@ -69,12 +70,14 @@ const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
 /// The operand itself, or what a OneOf lists.
 Records alternativesOf(const Source &source, const Record &operand);
 
-/// All that needs no instruction. It calls the next three.
+/// All that needs no instruction. It calls the next four.
 void readMachine(Source &source, Description &description);
 void readRegisters(Source &source, Description &description);
 /// States, conditions and floating-point units.
 void readState(Source &source, Description &description);
 void readConventions(Source &source, Description &description);
+/// The table of LLVM's settings, and what differs between systems.
+void readSettings(Source &source, Description &description);
 /// What the linker computes for each reference.
 void readReferenceValues(Source &source, Description &description);
 /// Expands instructions into forms, with their typed semantics and what can be read straight off them.

@@ -75,6 +75,8 @@ bool AssemblyEmitter::printSymbol(std::string &text, SymbolId id, bool needsSymb
     const LocalSymbol &local = code_.localSymbols[number];
     if (local.kind == LocalSymbol::Kind::Library)
       appendName(text, local.name);
+    else if (local.kind == LocalSymbol::Kind::Label)
+      appendLabel(text, SymbolId::global(local.contents.first), LabelKind::Address, local.contents.count);
     else
       appendLabel(text, function_->symbol, LabelKind::Local, number);
     return local.kind != LocalSymbol::Kind::Library;
@@ -87,7 +89,7 @@ bool AssemblyEmitter::printSymbol(std::string &text, SymbolId id, bool needsSymb
   if (!symbol.isDefined)
     code_.undefinedSymbols.push_back(id);
   appendSymbol(text, module_, id);
-  return isLocal(symbol) && !definitionOf(module_, id).isIndirect;
+  return isLocal(symbol) && symbol.threadLocal == ThreadLocalModel::None && !definitionOf(module_, id).isIndirect;
 }
 
 void AssemblyEmitter::printReference(std::string &text, const Node &node, int64_t offset, bool isLabel) {
@@ -271,7 +273,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     gaps_ = encoded_.gaps();
   }
   function_ = &function;
-  code_ = {.symbol = function.symbol,
+  code_ = {.symbol = function.symbol, .placement = function.placement,
            .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
            .hasUnwindTable = needsUnwindTable(function),
            .debugInfo = function.debugInfo};

@@ -24,6 +24,7 @@ void appendPlaceOf(std::string &text, const Module &module, SymbolId symbol);
 
 enum class LabelKind : char {
   Block = '_',
+  Address = 'b',
   Local = 'c',
   Skip = 's',
   CallRange = 'r',

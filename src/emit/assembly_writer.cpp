@@ -10,6 +10,7 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/LEB128.h>
 #include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/Alignment.h>
 
 #include <algorithm>
 #include <ranges>
@@ -22,14 +23,15 @@ using namespace llvm::ELF;
 
 constexpr size_t bytesPerLine = 64;
 
-std::string_view typeName(uint32_t sectionType) {
+std::string typeName(uint32_t sectionType) {
   switch (sectionType) {
   case SHT_NOBITS: return "nobits";
   case SHT_NOTE: return "note";
   case SHT_INIT_ARRAY: return "init_array";
   case SHT_FINI_ARRAY: return "fini_array";
   case SHT_PREINIT_ARRAY: return "preinit_array";
-  default: return "progbits";
+  case SHT_PROGBITS: return "progbits";
+  default: return "0x" + llvm::utohexstr(sectionType);
   }
 }
 
@@ -107,7 +109,8 @@ void AssemblyWriter::switchTo(SectionId id) {
     return;
   constexpr std::pair<uint32_t, char> letters[] = {
       {SHF_ALLOC, 'a'},   {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'}, {SHF_MERGE, 'M'},
-      {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SHF_GROUP, 'G'},     {SHF_GNU_RETAIN, 'R'}};
+      {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SHF_GROUP, 'G'},     {SHF_GNU_RETAIN, 'R'},
+ {SHF_EXCLUDE, 'e'}, {SHF_LINK_ORDER, 'o'}};
   const Section &section = sections_[id];
   print(".section");
   appendName(text_, section.name);
@@ -118,9 +121,13 @@ void AssemblyWriter::switchTo(SectionId id) {
   text_.append("\",@").append(typeName(section.type));
   if (section.entryBytes != 0)
     appendDecimal(text_ += ',', section.entryBytes);
-  if (!section.group.empty()) {
-    appendName(text_ += ',', section.group);
-    text_ += ",comdat";
+  if (section.linkedTo && module_.symbols[section.linkedTo.index()].isDefined)
+    appendSymbol(text_ += ',', module_, section.linkedTo);
+  else if ((section.flags & SHF_LINK_ORDER) != 0)
+    text_ += ",0";
+  if (section.group) {
+    appendName(text_ += ',', section.group.name);
+    text_ += section.group.isComdat ? ",comdat" : "";
   }
   if (section.uniqueNumber != 0)
     appendDecimal(text_ += ",unique,", section.uniqueNumber);
@@ -239,8 +246,13 @@ void AssemblyWriter::printExceptionTable(const FunctionCode &code, const std::st
 void AssemblyWriter::add(const FunctionCode &code) {
   dwarf_.add(code);
   text_ += '\n';
-  switchTo(sections_.forFunction(module_.symbols[code.symbol.index()]));
-  alignTo(uint64_t{1} << code.alignmentLog2);
+  switchTo(sections_.forFunction(module_.symbols[code.symbol.index()], code.placement));
+  const llvm::Align alignment(uint64_t{1} << code.alignmentLog2);
+  alignTo(alignment.value());
+  if (const std::vector<uint8_t> &prefix = code.placement.prefix; !prefix.empty()) {
+    printBytes({}, 0, llvm::offsetToAlignment(prefix.size(), alignment));
+    printBytes(prefix, 0, prefix.size());
+  }
   printDefinition(code.symbol, "@function");
   if (code.hasUnwindTable)
     text_ += "\t.cfi_startproc\n";
@@ -300,7 +312,7 @@ void AssemblyWriter::printVariable(const Variable &variable) {
     printField(reference);
     printed = reference.offset + reference.bytes;
   }
-  printBytes(variable.bytes, printed, variable.size);
+  printBytes(variable.bytes, printed, roomFor(module_, variable));
   printAbout(variable.symbol, ".size", std::to_string(variable.size));
 }
 
@@ -409,6 +421,10 @@ void AssemblyWriter::finish(llvm::raw_ostream &output) {
   for (const std::string &producer : module_.producers)
     printString(".ident", producer);
   printString(".ident", producerName);
+  if (!module_.commandLines.empty()) {
+    switchTo(sections_.forStrings(commandLineSection));
+    printString(".ascii", joinedStrings(module_.commandLines));
+  }
   switchTo(sections_.forStackNote());
   output << text_;
 }

@@ -58,7 +58,7 @@ private:
     std::string_view name;
     ElfSymbolId signature;
     uint32_t signatureNumber = 0;
-    std::vector<uint32_t> words = {GRP_COMDAT};
+    std::vector<uint32_t> words; ///< Its flags, and then its members.
   };
 
   void numberSections();
@@ -112,16 +112,16 @@ template <class Class>
 void ElfFile<Class>::numberSections() {
   llvm::StringMap<size_t> positions;
   for (size_t index = 0; index < object_.sections.size(); ++index)
-    if (const std::string &name = object_.sections[SectionId(index)].group;
-        !name.empty() && positions.try_emplace(name, groups_.size()).second)
-      groups_.push_back({name, object_.contents[SectionId(index)].signature});
+    if (const SectionGroup &group = object_.sections[SectionId(index)].group;
+        group && positions.try_emplace(group.name, groups_.size()).second)
+      groups_.push_back({group.name, object_.contents[SectionId(index)].signature, 0, {group.isComdat ? GRP_COMDAT : 0U}});
 
   uint32_t next = 1 + groups_.size();
   for (size_t index = 0; index < object_.sections.size(); ++index) {
     const uint32_t first = next;
     next += object_.contents[SectionId(index)].relocations.empty() ? 1 : 2;
     sectionNumbers_.push_back(first);
-    if (const std::string &name = object_.sections[SectionId(index)].group; !name.empty())
+    if (const std::string &name = object_.sections[SectionId(index)].group.name; !name.empty())
       for (uint32_t number = first; number < next; ++number)
         groups_[positions[name]].words.push_back(number);
   }
@@ -203,6 +203,7 @@ void ElfFile<Class>::addSection(SectionId id) {
       addHeader(name + prefix.size(), section.type, contents.alignment, contents.bytes.data(), contents.size);
   header.sh_flags = section.flags;
   header.sh_entsize = section.entryBytes;
+  header.sh_link = contents.linkedTo ? sectionNumbers_[contents.linkedTo] : 0;
   usesExtensions_ |= (section.flags & SHF_GNU_RETAIN) != 0;
   if (contents.relocations.empty())
     return;
@@ -267,7 +268,7 @@ auto ElfFile<Class>::fileHeader() const -> typename Class::Header {
   header.e_ident[EI_CLASS] = Class::fileClass;
   header.e_ident[EI_DATA] = ELFDATA2LSB;
   header.e_ident[EI_VERSION] = EV_CURRENT;
-  header.e_ident[EI_OSABI] = usesExtensions_ ? ELFOSABI_GNU : ELFOSABI_NONE;
+  header.e_ident[EI_OSABI] = usesExtensions_ && object_.abi == ELFOSABI_NONE ? uint8_t{ELFOSABI_GNU} : object_.abi;
   header.e_type = ET_REL;
   header.e_machine = object_.machine.elfMachine;
   header.e_version = EV_CURRENT;

@@ -37,6 +37,7 @@ struct SectionContents {
   std::vector<ElfRelocation> relocations;
   /// For a section in a group: the listed symbol of the group's name, if there is one.
   ElfSymbolId signature;
+  SectionId linkedTo; ///< For the flag SHF_LINK_ORDER.
 };
 
 struct ElfObject {
@@ -45,6 +46,7 @@ struct ElfObject {
   const IdVector<SectionId, Section> &sections;
   IdVector<SectionId, SectionContents> contents = {};
   IdVector<ElfSymbolId, ElfSymbol> symbols = {};
+  uint8_t abi = 0;
   bool hasAddends = true; ///< Otherwise they are in the sections' bytes already.
 };
 

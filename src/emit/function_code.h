@@ -35,6 +35,8 @@ struct CallRange {
 
 struct FunctionCode {
   SymbolId symbol;
+  SectionChoice placement;
+  FeatureSet features = 0;
   uint8_t alignmentLog2 = 0;
   bool hasUnwindTable = false;
   /// Those that the code uses, numbered afresh. Their contents are in `constants` and `jumpTargets`.

@@ -142,9 +142,14 @@ private:
   std::string sumText(SymbolId symbol, int64_t number, bool mayUsePlace) {
     if (!symbol)
       return std::to_string(number);
-    if (symbol.isLocal())
-      fail("the address of a block as an operand is not supported");
     std::string text;
+    if (symbol.isLocal()) {
+      const LocalSymbol &local = function_.localSymbols[symbol.index()];
+      if (local.kind != LocalSymbol::Kind::Library)
+        fail("the address of a block as an operand is not supported");
+      appendName(text, local.name);
+      return text;
+    }
     if (mayUsePlace && isReachedByPlace(module_, options_, symbol))
       appendPlaceOf(text, module_, symbol);
     else

@@ -34,6 +34,7 @@ ElfSymbol describe(const Symbol &symbol) {
 ObjectBuilder::ObjectBuilder(const Target &target, const Module &module, const CodeOptions &options)
     : target_(target), module_(module), options_(options), encoder_(target), sections_(module, options),
       byName_(module), object_{target.machine(), sourceFileName(module), sections_.all()} {
+  object_.abi = module.elfAbi;
   object_.hasAddends = target.addendFields.empty();
   object_.symbols.reserve(module.symbols.size());
   for (const Symbol &symbol : module.symbols)
@@ -125,6 +126,12 @@ void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool b
   ElfSymbol &symbol = object_.symbols[relocation.symbol];
   assert(symbol.section || symbol.isAbsolute || symbol.binding != STB_LOCAL);
   symbol.isListed = true;
+  if (!options_.relaxesRelocations) {
+    const auto pairs = target_.machine().unrelaxedRelocations.of(target_.numbers);
+    for (size_t index = 0; index < pairs.size(); index += 2)
+      if (relocation.type == pairs[index])
+        relocation.type = pairs[index + 1];
+  }
   contents(section).relocations.push_back(relocation);
   if (!object_.hasAddends)
     storeAddend(section, relocation);

@@ -14,6 +14,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/MathExtras.h>
+#include <llvm/Support/Alignment.h>
 
 namespace pleat {
 namespace {
@@ -57,7 +58,7 @@ private:
   void addDebugInfo();
   void resolve(const CodeField &field);
   void resolve(const Variable &variable, const DataReference &reference);
-  void findSignatures();
+  void linkSections();
 
   std::optional<AssemblyPlacer> placer_;
   DwarfWriter dwarf_;
@@ -65,6 +66,8 @@ private:
   SectionId unwindSection_;
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< By personality.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> blockLabels_; ///< By function and number.
+  FeatureSet features_ = 0; ///< Of all the functions.
   std::vector<CodeField> codeFields_;
   std::vector<ElfSymbolId> locals_; ///< Of the function being added.
 };
@@ -100,7 +103,10 @@ ElfSymbolId ObjectWriter::addLocal(const FunctionCode &code, const LocalSymbol &
   case LocalSymbol::Kind::JumpTable: return addJumpTable(code, local);
   case LocalSymbol::Kind::Label: break;
   }
-  return addLabel();
+  ElfSymbolId &label = blockLabels_[{local.contents.first, local.contents.count}];
+  if (!label)
+    label = addLabel();
+  return label;
 }
 
 /// Makes a 32-bit field hold the distance to a pointer to the symbol.
@@ -153,8 +159,14 @@ void ObjectWriter::addUnwindEntry(const FunctionCode &code) {
 }
 
 void ObjectWriter::add(const FunctionCode &code) {
-  const SectionId section = sections_.forFunction(module_.symbols[code.symbol.index()]);
-  const uint64_t start = append(section, code.bytes, code.bytes.size(), uint64_t{1} << code.alignmentLog2);
+  const SectionId section = sections_.forFunction(module_.symbols[code.symbol.index()], code.placement);
+  const uint64_t alignment = uint64_t{1} << code.alignmentLog2;
+  if (const std::vector<uint8_t> &prefix = code.placement.prefix; !prefix.empty()) {
+    append(section, {}, llvm::offsetToAlignment(prefix.size(), llvm::Align(alignment)), alignment);
+    append(section, prefix, prefix.size(), 1);
+  }
+  const uint64_t start = append(section, code.bytes, code.bytes.size(), alignment);
+  features_ |= code.features;
   define(idOf(code.symbol), section, start, code.bytes.size(), STT_FUNC);
 
   locals_.clear();
@@ -199,7 +211,7 @@ void ObjectWriter::placeConstants() {
 void ObjectWriter::placeVariable(const Variable &variable) {
   const uint32_t alignment = alignmentOf(target_, module_, variable);
   if (const SectionId section = sections_.forVariable(variable)) {
-    const uint64_t start = append(section, variable.bytes, variable.size, alignment);
+    const uint64_t start = append(section, variable.bytes, roomFor(module_, variable), alignment);
     define(idOf(variable.symbol), section, start, variable.size, STT_OBJECT);
     return;
   }
@@ -248,17 +260,25 @@ void ObjectWriter::addDebugInfo() {
 }
 
 void ObjectWriter::addNotes() {
-  std::string text(1, '\0');
-  for (const std::string &producer : module_.producers)
-    text.append(producer).push_back('\0');
-  text.append(producerName).push_back('\0');
-  append(sections_.intern({".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}),
-         llvm::arrayRefFromStringRef(text), text.size(), 1);
+  const auto addStrings = [&](const char *section, const std::vector<std::string> &strings) {
+    const std::string text = joinedStrings(strings);
+    append(sections_.forStrings(section), llvm::arrayRefFromStringRef(text), text.size(), 1);
+  };
+  std::vector<std::string> producers = module_.producers;
+  producers.emplace_back(producerName);
+  addStrings(".comment", producers);
+  if (!module_.commandLines.empty())
+    addStrings(commandLineSection, module_.commandLines);
   append(sections_.forStackNote(), {}, 0, 1);
-  for (const FixedSection &fixed : target_.fixedSections) {
-    const auto numbers = fixed.bytes.of(target_.numbers);
-    append(sections_.intern({std::string(target_.text(fixed.name)), fixed.type, fixed.flags}),
-           std::vector<uint8_t>(numbers.begin(), numbers.end()), numbers.size(), fixed.alignment);
+
+  llvm::MapVector<llvm::StringRef, const FixedSection *> chosen;
+  for (const FixedSection &fixed : target_.fixedSections)
+    if ((fixed.features & ~features_) == 0)
+      chosen[target_.text(fixed.name)] = &fixed;
+  for (const auto &[name, fixed] : chosen) {
+    const auto numbers = fixed->bytes.of(target_.numbers);
+    append(sections_.intern({name.str(), fixed->type, fixed->flags}),
+           std::vector<uint8_t>(numbers.begin(), numbers.end()), numbers.size(), fixed->alignment);
   }
 }
 
@@ -297,11 +317,16 @@ void ObjectWriter::resolve(const Variable &variable, const DataReference &refere
            hasFixedPlace(id, isRelative));
 }
 
-void ObjectWriter::findSignatures() {
-  for (size_t index = 0; index < sections_.all().size(); ++index)
-    if (const std::string &group = sections_[SectionId(index)].group; !group.empty())
-      if (const SymbolId symbol = byName_[group]; symbol && object_.symbols[idOf(symbol)].isListed)
-        contents(SectionId(index)).signature = idOf(symbol);
+/// Finds the symbols and sections that groups and linked sections name.
+void ObjectWriter::linkSections() {
+  for (size_t index = 0; index < sections_.all().size(); ++index) {
+    const Section &section = sections_[SectionId(index)];
+    if (const SymbolId symbol = section.group ? byName_[section.group.name] : SymbolId();
+        symbol && object_.symbols[idOf(symbol)].isListed)
+      contents(SectionId(index)).signature = idOf(symbol);
+    if (section.linkedTo)
+      contents(SectionId(index)).linkedTo = object_.symbols[idOf(section.linkedTo)].section;
+  }
 }
 
 void ObjectWriter::finish(llvm::raw_ostream &output) {
@@ -332,7 +357,7 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
   if (module_.debugInfo)
     addDebugInfo();
   addNotes();
-  findSignatures();
+  linkSections();
   writeElfFile(object_, output);
 }
 

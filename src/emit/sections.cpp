@@ -3,6 +3,7 @@
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -34,12 +35,14 @@ constexpr SpecialName specialNames[] = {
     {".fini_array", SHT_FINI_ARRAY, writable},
     {".preinit_array", SHT_PREINIT_ARRAY, writable},
     {".note", SHT_NOTE, 0},
+    {".llvm.offloading", SHT_LLVM_OFFLOADING, 0},
+    {".llvm.lto", SHT_LLVM_LTO, 0},
 };
 
 const SpecialName *specialNameOf(std::string_view name) {
   for (const SpecialName &special : specialNames)
     if (name.starts_with(special.name) &&
-        (name.size() == special.name.size() || name[special.name.size()] == '.'))
+        (name.size() == special.name.size() || special.type == SHT_NOTE || name[special.name.size()] == '.'))
       return &special;
   return nullptr;
 }
@@ -66,24 +69,24 @@ std::optional<Section> mergeableSection(const Variable &variable, uint32_t align
                  SHF_ALLOC | SHF_MERGE | SHF_STRINGS, width};
 }
 
-Section withOwner(Section section, const Symbol &symbol) {
-  section.group = symbol.group;
-  if (symbol.isRetained)
-    section.flags |= SHF_GNU_RETAIN;
-  return section;
+/// Sections that tools read from the file, and that take no memory, by the names that LLVM gives them.
+bool isForTools(std::string_view name) {
+  return llvm::is_contained({"__llvm_covmap", "__llvm_covfun", "__llvm_covdata", "__llvm_covnames", ".llvmbc", ".llvmcmd"}, name);
 }
 
 /// Whether the linker must be able to keep or drop the symbol by itself.
-bool standsAlone(const Symbol &symbol) { return symbol.isRetained || !symbol.group.empty(); }
+bool standsAlone(const Symbol &symbol, const SectionChoice &placement) {
+  return symbol.isRetained || symbol.group || placement.associated;
+}
 
 } // namespace
 
 bool Section::isZeroFilled() const { return type == SHT_NOBITS; }
 
 SectionId Sections::intern(Section section) {
-  if (!section.group.empty())
+  if (section.group)
     section.flags |= SHF_GROUP;
-  auto &namesakes = namesakes_[section.group.empty() ? section.name : section.name + '\0' + section.group];
+  auto &namesakes = namesakes_[section.group ? section.name + '\0' + section.group.name : section.name];
   for (const SectionId id : namesakes)
     if (const Section &other = sections_[id];
         other.type == section.type && other.flags == section.flags && other.entryBytes == section.entryBytes)
@@ -91,7 +94,7 @@ SectionId Sections::intern(Section section) {
   // An assembler starts with the standard sections, and lets nothing change their flags.
   const SpecialName *special = specialNameOf(section.name);
   const bool isAlteredStandard =
-      special && special->name == section.name && section.group.empty() && special->flags != section.flags;
+      special && special->name == section.name && !section.group && special->flags != section.flags;
   if (!namesakes.empty() || isAlteredStandard)
     section.uniqueNumber = sections_.size() + 1;
   return namesakes.emplace_back(sections_.append(std::move(section)));
@@ -107,42 +110,72 @@ SectionId Sections::shared(Standard kind) {
   return shared_[kind];
 }
 
-SectionId Sections::sectionOfItsOwn(Section section, const Symbol &symbol) {
-  section.name += (symbol.linkage == Linkage::Private ? "..L" : ".") + symbol.name;
-  return intern(withOwner(std::move(section), symbol));
+SectionId Sections::addUnique(Section section) {
+  section.flags |= section.group ? SHF_GROUP : 0U;
+  section.uniqueNumber = sections_.size() + 1;
+  return sections_.append(std::move(section));
 }
 
-SectionId Sections::userSection(Standard kind, const Symbol &symbol) {
+SectionId Sections::forOwner(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone) {
+  section.group = symbol.group;
+  if (symbol.isRetained)
+    section.flags |= SHF_GNU_RETAIN;
+  if (placement.associated) {
+    section.flags |= SHF_LINK_ORDER;
+    section.linkedTo = *placement.associated;
+  }
+  return isAlone || placement.associated ? addUnique(std::move(section)) : intern(std::move(section));
+}
+
+SectionId Sections::sectionOfItsOwn(Section section, const Symbol &symbol, const SectionChoice &placement) {
+  if (options_.namesSectionsUniquely)
+    section.name += (symbol.linkage == Linkage::Private ? "..L" : ".") + symbol.name;
+  return forOwner(std::move(section), symbol, placement, !options_.namesSectionsUniquely);
+}
+
+/// A name that ends with the prefix gets a dot, lest it be taken for the section of a symbol of that name.
+SectionId Sections::withPrefix(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone) {
+  if (!placement.sectionPrefix.empty())
+    section.name += "." + placement.sectionPrefix + (isAlone && options_.namesSectionsUniquely ? "" : ".");
+  return isAlone ? sectionOfItsOwn(std::move(section), symbol, placement) : intern(std::move(section));
+}
+
+SectionId Sections::userSection(Standard kind, const Symbol &symbol, const SectionChoice &placement) {
   Section section{symbol.section, SHT_PROGBITS, specialNames[kind].flags};
   if (const SpecialName *special = specialNameOf(symbol.section)) {
     section.type = special->type;
     section.flags |= special->flags;
   }
-  return intern(withOwner(std::move(section), symbol));
+  if (placement.isExcluded || isForTools(symbol.section))
+    section.flags = placement.isExcluded ? SHF_EXCLUDE : 0U;
+  return forOwner(std::move(section), symbol, placement, options_.separatesNamedSections || symbol.isRetained);
 }
 
-SectionId Sections::forFunction(const Symbol &function) {
+SectionId Sections::forFunction(const Symbol &function, const SectionChoice &placement) {
   if (!function.section.empty()) {
-    const SectionId section = userSection(Code, function);
+    const SectionId section = userSection(Code, function, placement);
     if (sections_[section].isZeroFilled())
       throw CompileError("function '" + function.name + "' is in section '" + function.section +
                          "', which holds only zeros");
     return section;
   }
-  return options_.functionSections || standsAlone(function) ? sectionOfItsOwn(describe(Code), function)
-                                                            : shared(Code);
+  const bool isAlone = options_.functionSections || standsAlone(function, placement);
+  return isAlone || !placement.sectionPrefix.empty() ? withPrefix(describe(Code), function, placement, isAlone)
+                                                     : shared(Code);
 }
 
 SectionId Sections::forJumpTables(const Symbol &function) {
-  return options_.functionSections || !function.group.empty() ? sectionOfItsOwn(describe(ReadOnly), function)
-                                                              : shared(ReadOnly);
+  return options_.functionSections || function.group ? sectionOfItsOwn(describe(ReadOnly), function)
+                                                     : shared(ReadOnly);
 }
 
 SectionId Sections::forExceptionTable(const Symbol &function) {
   Section section{".gcc_except_table", SHT_PROGBITS, SHF_ALLOC};
-  return options_.functionSections || !function.group.empty() ? sectionOfItsOwn(std::move(section), function)
-                                                              : intern(std::move(section));
+  return options_.functionSections || function.group ? sectionOfItsOwn(std::move(section), function)
+                                                     : intern(std::move(section));
 }
+
+SectionId Sections::forStrings(const char *name) { return intern({name, SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}); }
 
 SectionId Sections::forDirective(Section section, bool hasFlags) {
   if (const auto known = namesakes_.find(section.name); !hasFlags && known != namesakes_.end())
@@ -186,7 +219,7 @@ SectionId Sections::forVariable(const Variable &variable) {
   const Symbol &symbol = module_.symbols[variable.symbol.index()];
   const Standard kind = classify(variable);
   if (!symbol.section.empty()) {
-    const SectionId section = userSection(kind, symbol);
+    const SectionId section = userSection(kind, symbol, variable.placement);
     if (sections_[section].isZeroFilled() && !isAllZero(variable))
       throw CompileError("variable '" + symbol.name + "' is not zero, but its section '" + symbol.section +
                          "' holds only zeros");
@@ -194,12 +227,13 @@ SectionId Sections::forVariable(const Variable &variable) {
   }
   if (symbol.linkage == Linkage::Common && kind == Zeros)
     return {};
+  const SectionChoice &placement = variable.placement;
   if (kind == ReadOnly)
     if (std::optional<Section> mergeable = mergeableSection(variable, symbol.alignment))
-      return standsAlone(symbol) ? sectionOfItsOwn(std::move(*mergeable), symbol)
-                                 : intern(std::move(*mergeable));
-  return options_.dataSections || standsAlone(symbol) ? sectionOfItsOwn(describe(kind), symbol)
-                                                      : shared(kind);
+      return withPrefix(std::move(*mergeable), symbol, placement, standsAlone(symbol, placement));
+  const bool isAlone = options_.dataSections || standsAlone(symbol, placement);
+  return isAlone || !placement.sectionPrefix.empty() ? withPrefix(describe(kind), symbol, placement, isAlone)
+                                                     : shared(kind);
 }
 
 std::vector<PlacedInitializer> Sections::placeInitializers() {
@@ -214,6 +248,12 @@ std::vector<PlacedInitializer> Sections::placeInitializers() {
   place(module_.constructors, ".init_array", SHT_INIT_ARRAY);
   place(module_.destructors, ".fini_array", SHT_FINI_ARRAY);
   return placed;
+}
+
+uint64_t roomFor(const Module &module, const Variable &variable) {
+  // In a section that the user names, it may mark where an array of others starts.
+  const bool needsAddress = !variable.isMergeable && module.symbols[variable.symbol.index()].section.empty();
+  return std::max<uint64_t>(variable.size, needsAddress ? 1 : 0);
 }
 
 uint32_t alignmentOf(const Target &target, const Module &module, const Variable &variable) {

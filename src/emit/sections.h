@@ -15,9 +15,10 @@ struct Section {
   uint32_t type = 0;
   uint32_t flags = 0;
   uint32_t entryBytes = 0; ///< Of a section whose entries the linker may merge.
-  std::string group;
+  SectionGroup group;
   /// If not 0, it tells the section from others of its name and group.
   uint32_t uniqueNumber = 0;
+  SymbolId linkedTo; ///< With the flag SHF_LINK_ORDER: it lives as long as this symbol's section, if any.
 
   bool isZeroFilled() const;
 };
@@ -36,7 +37,7 @@ public:
   const IdVector<SectionId, Section> &all() const { return sections_; }
   const Section &operator[](SectionId section) const { return sections_[section]; }
 
-  SectionId forFunction(const Symbol &function);
+  SectionId forFunction(const Symbol &function, const SectionChoice &placement);
   SectionId forJumpTables(const Symbol &function);
   SectionId forExceptionTable(const Symbol &function);
   /// The empty section whose flags are those that the stack needs.
@@ -48,6 +49,9 @@ public:
   SectionId forVariable(const Variable &variable);
   /// All the constructors and destructors, in the order in which they are written.
   std::vector<PlacedInitializer> placeInitializers();
+  /// For text that only tools read.
+  SectionId forStrings(const char *name);
+
   /// For assembly. Without flags, the name alone decides.
   SectionId forDirective(Section section, bool hasFlags);
   SectionId intern(Section section);
@@ -58,8 +62,12 @@ private:
   static Section describe(Standard kind);
   Standard classify(const Variable &variable) const;
   SectionId shared(Standard kind);
-  SectionId sectionOfItsOwn(Section section, const Symbol &symbol);
-  SectionId userSection(Standard kind, const Symbol &symbol);
+  /// Like no other, even if it has the same name.
+  SectionId addUnique(Section section);
+  SectionId forOwner(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone);
+  SectionId sectionOfItsOwn(Section section, const Symbol &symbol, const SectionChoice &placement = {});
+  SectionId withPrefix(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone);
+  SectionId userSection(Standard kind, const Symbol &symbol, const SectionChoice &placement);
 
   const Module &module_;
   const CodeOptions &options_;
@@ -69,6 +77,8 @@ private:
   llvm::StringMap<llvm::SmallVector<SectionId, 1>> namesakes_;
 };
 
+/// The bytes that it takes up. An empty variable has one, so that its address differs from the next one's.
+uint64_t roomFor(const Module &module, const Variable &variable);
 /// At least what its symbol asks for.
 uint32_t alignmentOf(const Target &target, const Module &module, const Variable &variable);
 

@@ -19,13 +19,13 @@ Definition definitionOf(const Module &module, SymbolId symbol) {
 
 bool isReachedByPlace(const Module &module, const CodeOptions &options, SymbolId id) {
   const Symbol &symbol = module.symbols[id.index()];
-  if (!options.isPositionIndependent || !symbol.isDefined || symbol.isPreemptible ||
+  if (!options.isPositionIndependent || module.isForExecutable || !symbol.isDefined || symbol.isPreemptible ||
       symbol.linkage != Linkage::External || symbol.visibility != Visibility::Default ||
       symbol.threadLocal != ThreadLocalModel::None)
     return false;
   // The linker may drop a group in favour of another file's.
   const Definition definition = definitionOf(module, id);
-  return !definition.isIndirect && module.symbols[definition.symbol.index()].group.empty();
+  return !definition.isIndirect && !module.symbols[definition.symbol.index()].group;
 }
 
 SymbolId &SymbolsByName::operator[](std::string_view name) {
@@ -34,6 +34,13 @@ SymbolId &SymbolsByName::operator[](std::string_view name) {
       if (const Symbol &symbol = module_.symbols[index]; symbol.linkage != Linkage::Private)
         symbols_[symbol.name] = SymbolId::global(index);
   return symbols_[name];
+}
+
+std::string joinedStrings(const std::vector<std::string> &strings) {
+  std::string text(1, '\0');
+  for (const std::string &each : strings)
+    text.append(each).push_back('\0');
+  return text;
 }
 
 std::string_view sourceFileName(const Module &module) {

@@ -24,7 +24,8 @@ inline bool isLocal(const Symbol &symbol) {
 }
 
 /// Whether the symbol is exported, yet its own module's code counts on having this very definition. A linker
-/// would refuse such code in a shared library, so the code names the place and not the symbol.
+/// would refuse such code in a shared library, so the code names the place and not the symbol. In an executable
+/// it names the symbol, which --wrap or a stronger definition can then replace.
 bool isReachedByPlace(const Module &module, const CodeOptions &options, SymbolId symbol);
 
 /// Finds a symbol by its name in the object file. The index is made at the first call.
@@ -42,5 +43,9 @@ private:
 /// The name of the file symbol.
 std::string_view sourceFileName(const Module &module);
 inline constexpr std::string_view producerName = "Pleat";
+inline constexpr const char *commandLineSection = ".GCC.command.line";
+
+/// The contents of a section of strings: an empty one, and then these.
+std::string joinedStrings(const std::vector<std::string> &strings);
 
 } // namespace pleat

@@ -350,6 +350,7 @@ void FunctionImporter::importAssembly(const Term &call) {
   const auto *source = call.callee().as<InlineAsm>();
   if (!source)
     refuse("callbr of an intrinsic");
+  function().attributes.keepsCallsApart |= call.attributes.hasFnAttr(llvm::Attribute::NoMerge);
   const Value exit = AssemblyImporter(*this, call, *source).run();
   if (!call.isTerminator())
     return;

@@ -53,9 +53,10 @@ void FunctionImporter::importAtomicAccess(const Term &instruction, bool mustFenc
   if (instruction.opcode == llvm::Instruction::Load) {
     const Type type = types_.convert(instruction.type);
     const Value address = operand(0);
-    const Value loaded =
-        isPlain(type) ? builder_.load(indivisible(type), address, type.bytes(), Node::Volatile)
-                      : builder_.add(Op::AtomicLoad, Type::integer(type.bits()), {address}, 0, alignment);
+    Value loaded = isPlain(type) ? builder_.load(indivisible(type), address, type.bytes(), Node::Volatile)
+                                 : tryWideAtomicLoad(type, address, instruction.alignment());
+    if (!loaded)
+      loaded = builder_.add(Op::AtomicLoad, Type::integer(type.bits()), {address}, 0, alignment);
     instruction.word = as(loaded, type).index;
   } else if (instruction.opcode == llvm::Instruction::Store) {
     const Value value = operand(0), address = operand(1);

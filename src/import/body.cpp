@@ -149,6 +149,7 @@ private:
   void copyAccess(const auto &access) {
     term_.flags = llvm::Log2(access.getAlign()) | bitIf(access.isVolatile(), Node::Volatile);
     copyOrdering(access);
+    term_.traits |= bitIf(access.hasMetadata(llvm::LLVMContext::MD_nontemporal), Term::NonTemporal);
   }
 
   void copyOrdering(const auto &access) {

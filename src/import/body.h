@@ -31,6 +31,7 @@ struct Term {
     MustTail = 1 << 4,
     SingleThreaded = 1 << 5,
     CleansUp = 1 << 6, ///< A landing pad.
+    NonTemporal = 1 << 7, ///< A load or a store.
   };
 
   llvm::Type *type = nullptr;

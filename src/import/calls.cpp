@@ -62,9 +62,10 @@ bool FunctionImporter::returnsInMemory(llvm::Type *type, uint8_t convention) {
               .fitsResultRegisters(results, target_.conventions[convention]);
 }
 
-Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {
+Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) {
   Passing passing;
   for (const Attribute &attribute : attributes) {
+    settings_.checkParameter(attribute);
     switch (attribute.isStringAttribute() ? Attribute::None : attribute.getKindAsEnum()) {
     case Attribute::ZExt: passing.flags |= Passing::ZeroExtended; break;
     case Attribute::SExt: passing.flags |= Passing::SignExtended; break;
@@ -82,17 +83,10 @@ Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) const {
       break;
     }
     case Attribute::InReg:
-      if (llvm::any_of(target_.passingRules, [](const PassingRule &rule) { return rule.markedOnly; })) {
-        passing.flags |= Passing::Marked;
-        break;
-      }
-      [[fallthrough]];
-    case Attribute::InAlloca:
-    case Attribute::Preallocated:
-    case Attribute::SwiftSelf:
-    case Attribute::SwiftError:
-    case Attribute::SwiftAsync:
-      refuse("parameter attribute " + Attribute::getNameFromAttrKind(attribute.getKindAsEnum()));
+      if (llvm::none_of(target_.passingRules, [](const PassingRule &rule) { return rule.markedOnly; }))
+        refuse("parameter attribute inreg");
+      passing.flags |= Passing::Marked;
+      break;
     default: break;
     }
   }
@@ -104,15 +98,41 @@ FunctionImporter::CallAttributes FunctionImporter::digest(llvm::AttributeList at
     return {};
   if (const auto known = callAttributes_.find(attributes); known != callAttributes_.end())
     return known->second;
-  if (attributes.hasFnAttr("no_callee_saved_registers"))
-    refuse("function attribute no_callee_saved_registers");
+  const llvm::AttributeSet own = attributes.getFnAttrs();
+  settings_.checkCall(own);
   const auto first = static_cast<uint32_t>(passings_.size());
   for (const llvm::AttributeSet set : llvm::drop_begin(attributes)) // The function's own come first.
     passings_.push_back(passingOf(set));
-  return callAttributes_[attributes] = {{first, static_cast<uint32_t>(passings_.size()) - first},
-                                        attributes.hasFnAttr(Attribute::Cold),
-                                        attributes.hasFnAttr(Attribute::ReturnsTwice),
-                                        attributes.hasFnAttr("dontcall-error")};
+  return callAttributes_[attributes] = {
+             .passings = {first, static_cast<uint32_t>(passings_.size()) - first},
+             .isCold = own.hasAttribute(Attribute::Cold),
+             .returnsTwice = own.hasAttribute(Attribute::ReturnsTwice),
+             .isForbidden = own.hasAttribute("dontcall-error") || own.hasAttribute("dontcall-warn"),
+             .neverReturns = own.hasAttribute(Attribute::NoReturn),
+             .neverUnwinds = own.hasAttribute(Attribute::NoUnwind),
+             .isUntracked = own.hasAttribute(Attribute::NoCfCheck),
+             .isUnique = own.hasAttribute(Attribute::NoMerge)};
+}
+
+FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Term &call) {
+  CallAttributes own = digest(call.attributes);
+  if (const llvm::Function *callee = call.calledFunction()) {
+    const CallAttributes declared = digest(callee->getAttributes());
+    own.neverReturns |= declared.neverReturns;
+    own.neverUnwinds |= declared.neverUnwinds;
+  }
+  return own;
+}
+
+void FunctionImporter::reportForbiddenCall(const llvm::Function &callee) const {
+  const auto message = [&](const char *verb, const char *attribute) {
+    return ("'" + callee.getName() + "' " + verb + " not be called: " +
+            callee.getFnAttribute(attribute).getValueAsString()).str();
+  };
+  if (callee.hasFnAttribute("dontcall-error"))
+    throw CompileError(message("must", "dontcall-error"));
+  if (options_.warn)
+    options_.warn("in function '" + source_->getName().str() + "': " + message("should", "dontcall-warn"));
 }
 
 Range FunctionImporter::addPassings(Passing passing, size_t count) {
@@ -137,10 +157,15 @@ void FunctionImporter::importParameters() {
     addPassings({Passing::ResultPointer}, 1);
   }
   for (unsigned position = 1; const Term *argument : body_->arguments) {
+    const Passing passing = passingAt(attributes, position++);
+    if (isSplit(passing, signature.convention)) {
+      argument->word = splitParameter(passing, parameters).index;
+      continue;
+    }
     const size_t first = parameters.size();
     for (const TypeImporter::Part &part : types_.partsOf(argument->type))
       parameters.push_back(function().create(Op::Parameter, part.type));
-    addPassings(passingAt(attributes, position++), parameters.size() - first);
+    addPassings(passing, parameters.size() - first);
     define(*argument, std::span(parameters).subspan(first));
   }
   for (const Value parameter : parameters)
@@ -180,6 +205,8 @@ void FunctionImporter::importCall(const Term &call) {
     return importIntrinsic(call, call.intrinsic());
   if (call.callee().as<llvm::InlineAsm>())
     return importAssembly(call);
+  if (guardSlot_)
+    checkStackGuardBefore(call);
   importFunctionCall(call, {});
 }
 
@@ -217,16 +244,21 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
   const CallAttributes own = digest(call.attributes),
                        declared = callee ? digest(callee->getAttributes()) : CallAttributes();
   if (declared.isForbidden)
-    throw CompileError(("'" + callee->getName() + "' must not be called: " +
-                        callee->getFnAttribute("dontcall-error").getValueAsString())
-                           .str());
+    reportForbiddenCall(*callee);
   auto passingFor = [&](unsigned position) {
-    const Passing passing = passingAt(own, position);
-    return passing.flags != 0 ? passing : passingAt(declared, position);
+    Passing passing = passingAt(own, position), other = passingAt(declared, position);
+    if (other.is(Passing::InMemory) && !passing.is(Passing::InMemory))
+      std::swap(passing, other);
+    passing.flags |= other.flags;
+    return passing;
   };
   function()[builder_.block()].isCold |= own.isCold || declared.isCold;
   function().attributes.callsReturnsTwice |= own.returnsTwice || declared.returnsTwice;
 
+  function().attributes.keepsCallsApart |= own.isUnique || declared.isUnique;
+  site.isUntracked = own.isUntracked && globals_.marksBranchTargets() && !call.callee().as<llvm::Function>();
+  if (site.isUntracked && target_.machine().untrackedCall == noForm)
+    refuse("nocf_check on this target");
   if (callee && comparesMemory(call, *callee)) {
     site.comparesMemory = callee->getName() == "bcmp" || isOnlyTestedForZero(call);
     if (!site.comparesMemory && importShortOrdering(call))
@@ -253,6 +285,10 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
     if (index >= call.functionType()->getNumParams())
       passing.flags |= Passing::Unnamed;
     copiesMemory |= passing.is(Passing::InMemory);
+    if (isSplit(passing, signature.convention)) {
+      splitArgument(valueOf(call.operand(index)), passing, signature.convention, operands);
+      continue;
+    }
     const size_t first = operands.size();
     appendParts(call.operand(index), operands);
     addPassings(passing, operands.size() - first);

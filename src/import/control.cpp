@@ -2,6 +2,7 @@
 #include "import/function_importer.h"
 
 #include "ir/error.h"
+#include "import/object_sizes.h"
 
 #include <llvm/IR/Instructions.h>
 
@@ -123,6 +124,11 @@ void FunctionImporter::createParameters(uint32_t block) {
     else
       addParameter(types_.convert(phi->type));
     define(*phi, std::span(values).subspan(start));
+    if (objectSizes_ && objectSizes_->tracks(*phi)) {
+      addParameter(pointer_);
+      addParameter(pointer_);
+      objectSizes_->define(*phi, values[start + 1], values[start + 2]);
+    }
   }
   function()[id].parameters = {first, static_cast<uint32_t>(values.size()) - first};
 
@@ -139,8 +145,14 @@ SymbolId FunctionImporter::labelOf(uint32_t block) {
   if (!label)
     label = globals_.labelOf(*body_->blocks[block].origin);
   if (!label)
-    label = function().addLocalSymbol({.kind = LocalSymbol::Kind::Label});
+    label = lateLabelOf(*body_->blocks[block].origin);
   return label;
+}
+
+/// For a block of any function that was read too late for the module to have a symbol for it.
+SymbolId FunctionImporter::lateLabelOf(const llvm::BasicBlock &block) {
+  return function().addLocalSymbol({.kind = LocalSymbol::Kind::Label,
+                                    .contents = {globals_.symbolOf(*block.getParent()).index(), block.getNumber()}});
 }
 
 bool FunctionImporter::usesBlockNumbers() {
@@ -154,6 +166,11 @@ void FunctionImporter::noteIncomings(uint32_t origin) {
     blocks_[incomings_[at].block].phiOperand = incomings_[at].phiOperand;
 }
 
+bool FunctionImporter::followsNoReturn(const Term &instruction) {
+  const Term *previous = instruction.position == 0 ? nullptr : body_->code[instruction.position - 1];
+  return previous && previous->opcode == llvm::Instruction::Call && attributesOfCall(*previous).neverReturns;
+}
+
 void FunctionImporter::importTerminator(const Term &terminator) {
   edges_.clear();
   switch (terminator.opcode) {
@@ -165,7 +182,7 @@ void FunctionImporter::importTerminator(const Term &terminator) {
   case llvm::Instruction::Resume: return importResume(terminator);
   case llvm::Instruction::CallBr: return importAssembly(terminator);
   case llvm::Instruction::Unreachable:
-    if (options_.trapsIfUnreachable)
+    if (options_.trapsIfUnreachable && (options_.trapsAfterNoReturn || !followsNoReturn(terminator)))
       builder_.add(Op::Trap, Type(), {});
     builder_.add(Op::Unreachable, Type(), {});
     return;
@@ -177,8 +194,6 @@ const Term &FunctionImporter::incomingValue(const Term &phi, uint32_t origin) co
   size_t operand = blocks_[phi.block].phiOperand;
   if (operand >= phi.numbers.size() || phi.numbers[operand] != origin)
     operand = llvm::find(phi.numbers, origin) - phi.numbers.begin();
-  if (operand == phi.numbers.size())
-    throw CompileError("invalid IR: a phi has no value for a predecessor");
   return phi.operand(operand);
 }
 
@@ -191,7 +206,10 @@ Edge FunctionImporter::edgeTo(uint32_t destination, uint32_t origin) {
   for (const Term *phi : body_->codeOf(destination)) {
     if (phi->opcode != llvm::Instruction::PHI)
       break;
-    appendParts(incomingValue(*phi, origin), arguments);
+    const Term &incoming = incomingValue(*phi, origin);
+    appendParts(incoming, arguments);
+    if (objectSizes_ && objectSizes_->tracks(*phi))
+      objectSizes_->appendArguments(incoming, arguments);
   }
   return {to, function().addValues(arguments)};
 }

@@ -1,6 +1,7 @@
 #include "import/debug_locations.h"
 
 #include "import/debug_entries.h"
+#include "import/body_checker.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/DebugInfo.h>
@@ -16,15 +17,24 @@ using llvm::DILocalScope;
 using llvm::DILocalVariable;
 using llvm::DILocation;
 
+/// LLVM's accessors cast without a test, and its reader takes any node for any other.
+template <class Node>
+const Node *expect(const llvm::Metadata *metadata) {
+  if (!llvm::isa_and_present<Node>(metadata))
+    rejectInvalid("debug information has a scope or a variable of the wrong kind");
+  return llvm::cast<Node>(metadata);
+}
+
 class LocationImporter final : public DebugImporter {
 public:
   LocationImporter(const llvm::Module &source, const GlobalImporter &globals, DebugInfo &info)
       : entries_(source, globals, info) {}
 
   void start(const llvm::Function &source, Function &function) override {
-    subprogram_ = source.getSubprogram();
-    if (!subprogram_ || !subprogram_->getUnit() ||
-        subprogram_->getUnit()->getEmissionKind() == llvm::DICompileUnit::NoDebug)
+    if (!source.hasMetadata(llvm::LLVMContext::MD_dbg))
+      return;
+    subprogram_ = expect<llvm::DISubprogram>(source.getMetadata(llvm::LLVMContext::MD_dbg));
+    if (expect<llvm::DICompileUnit>(subprogram_->getRawUnit())->getEmissionKind() == llvm::DICompileUnit::NoDebug)
       return;
     function_ = &function;
     function.debugInfo = std::make_shared<FunctionDebugInfo>();
@@ -51,10 +61,10 @@ public:
     if (!location || location->getLine() == 0)
       return 0;
     const auto [known, isNew] = locations_.try_emplace(location, info_->locations.size());
-    if (isNew)
-      info_->locations.push_back({entries_.fileOf(location->getFile()), location->getLine(),
-                                  location->getColumn(),
-                                  scopeOf(location->getScope(), location->getInlinedAt())});
+    if (isNew) {
+      const uint32_t scope = scopeOf(location->getRawScope(), location->getRawInlinedAt());
+      info_->locations.push_back({entries_.fileOf(location->getFile()), location->getLine(), location->getColumn(), scope});
+    }
     return known->second;
   }
 
@@ -66,7 +76,7 @@ public:
     std::ranges::sort(order);
     for (const auto &[argument, position] : order) {
       const auto &[instance, record] = variables_.getArrayRef()[position];
-      const uint32_t scope = scopeOf(instance.first->getScope(), instance.second);
+      const uint32_t scope = scopeOf(instance.first->getRawScope(), instance.second);
       info_->scopes[scope].isNeeded = true;
       const DebugEntryId entry = entries_.addEntry(*instance.first, info_->scopes[scope].entry);
       if (record)
@@ -80,6 +90,8 @@ private:
 
   /// Of an inlined call, only the variables in memory are kept.
   void noteVariable(const llvm::DbgVariableRecord &record) {
+    expect<DILocalVariable>(record.getRawVariable());
+    expect<llvm::DIExpression>(record.getRawExpression());
     const DILocation *call = record.getDebugLoc() ? record.getDebugLoc()->getInlinedAt() : nullptr;
     const bool isInMemory = (record.isDbgDeclare() || record.isDbgAssign()) &&
                             !record.getExpression()->isFragment() &&
@@ -103,21 +115,33 @@ private:
       info_->variables.push_back({entry, {}, address, 0, *operations});
   }
 
-  uint32_t scopeOf(const DILocalScope *innermost, const DILocation *call) {
+  static ScopeKey keyOf(const llvm::Metadata *scope, const llvm::Metadata *call) {
+    constexpr unsigned maxFiles = 4096;
+    for (unsigned files = 0; const auto *file = llvm::dyn_cast_if_present<llvm::DILexicalBlockFile>(scope); ++files)
+      scope = files < maxFiles ? file->getRawScope() : nullptr;
+    return {expect<DILocalScope>(scope), call ? expect<DILocation>(call) : nullptr};
+  }
+
+  uint32_t scopeOf(const llvm::Metadata *innermost, const llvm::Metadata *call) {
+    constexpr uint32_t beingFound = ~0U;
     llvm::SmallVector<ScopeKey, 8> missing;
     uint32_t scope = 0;
-    for (ScopeKey key{innermost, call};;) {
-      key.first = key.first->getNonLexicalBlockFileScope();
+    for (ScopeKey key = keyOf(innermost, call);;) {
       const auto *block = llvm::dyn_cast<llvm::DILexicalBlock>(key.first);
-      if (!block && !key.second)
+      if (!block && !key.second) {
+        if (key.first != subprogram_)
+          rejectInvalid("a debug location or a variable is in the scope of another function");
         break;
-      if (const auto [known, isNew] = scopes_.try_emplace(key, 0); !isNew) {
+      }
+      if (const auto [known, isNew] = scopes_.try_emplace(key, beingFound); !isNew) {
         scope = known->second;
+        if (scope == beingFound)
+          rejectInvalid("a debug scope lies within itself");
         break;
       }
       missing.push_back(key);
-      key = block ? ScopeKey(block->getScope(), key.second)
-                  : ScopeKey(key.second->getScope(), key.second->getInlinedAt());
+      key = block ? keyOf(block->getRawScope(), key.second)
+                  : keyOf(key.second->getRawScope(), key.second->getRawInlinedAt());
     }
     for (const ScopeKey &key : llvm::reverse(missing)) {
       const FunctionDebugInfo::Scope parent = info_->scopes[scope];

@@ -93,6 +93,8 @@ void FunctionImporter::importInvoke(const Term &invoke) {
     refuse("invoke of inline assembly or of an intrinsic");
   function().exceptions.personality = globals_.symbolOf(*routine);
 
+  if (guardSlot_)
+    checkStackGuardBefore(invoke);
   const BlockId calling = function().addBlock(), landing = function().addBlock();
   const Edge edges[] = {{calling, {}, 1 - landingProbability, true}, {landing, {}, landingProbability, true}};
   function().setSuccessors(builder_.block(), edges);
@@ -123,6 +125,8 @@ void FunctionImporter::importResume(const Term &resume) {
   appendParts(resume.operand(0), exception);
   if (exception.empty() || typeOf(exception.front()) != pointer_)
     refuse("resume of type " + textOf(*resume.operand(0).type));
+  if (guardSlot_)
+    checkStackGuard();
   callLibrary("_Unwind_Resume", Type(), {exception.data(), 1});
   builder_.add(Op::Unreachable, Type(), {});
 }

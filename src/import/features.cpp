@@ -1,9 +1,15 @@
 #include "import/features.h"
 
+#include "import/settings.h"
+#include "import/types.h"
+
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace pleat {
 namespace {
+
+using llvm::StringRef;
 
 template <class Record>
 const Record *findNamed(const Target &target, std::span<const Record> table, std::string_view name) {
@@ -11,6 +17,81 @@ const Record *findNamed(const Target &target, std::span<const Record> table, std
     if (target.text(record.name) == name)
       return &record;
   return nullptr;
+}
+
+FeatureSet bitOf(const Target &target, const Feature &feature) {
+  return FeatureSet{1} << (&feature - target.features.data());
+}
+
+/// The features that only state a preference for short vectors. What they "imply" is what they need in order
+/// to count.
+FeatureSet preferencesOf(const Target &target) {
+  FeatureSet preferences = 0;
+  for (const Feature &feature : target.features)
+    preferences |= feature.vectorBits != 0 ? bitOf(target, feature) : 0;
+  return preferences;
+}
+
+FeatureSet featuresOfProcessor(const Target &target, StringRef name) {
+  if (const Processor *processor = findProcessor(target, name))
+    return processor->features;
+  if (!name.empty() && name != "generic" && name != "native")
+    checkSetting(target, Setting::Kind::Processor, name);
+  return target.processors.front().features;
+}
+
+FeatureSet applyList(const Target &target, FeatureSet features, StringRef list) {
+  const FeatureSet preferences = preferencesOf(target);
+  const auto add = [&](FeatureSet implied) {
+    features |= (implied & preferences) != 0 ? implied & preferences : implied;
+  };
+  llvm::SmallMapVector<StringRef, std::pair<const Setting *, StringRef>, 2> restricted; // With the last sign.
+  for (StringRef name : llvm::split(list, ',')) {
+    const bool removes = name.consume_front("-");
+    name.consume_front("+");
+    if (const Feature *feature = findFeature(target, name); feature && removes) {
+      const FeatureSet bit = bitOf(target, *feature);
+      for (const Feature &other : target.features)
+        if ((other.implied & bit) != 0 && other.vectorBits == 0)
+          features &= ~bitOf(target, other);
+      features &= ~bit;
+    } else if (feature) {
+      add(feature->implied);
+    } else if (const Setting *setting = findSetting(target, Setting::Kind::Feature, name)) {
+      add(removes ? 0 : setting->implied);
+      if (setting->treatment == Setting::Treatment::Refused)
+        restricted[name] = {setting, removes ? "-" : "+"};
+    }
+  }
+  for (const auto &[name, last] : restricted)
+    if (isRefused(target, last.first, last.second))
+      refuse("target feature " + llvm::Twine(last.second == "-" ? "-" : "") + name);
+  return features;
+}
+
+FeatureSet withoutExcluded(const Target &target, FeatureSet features) {
+  FeatureSet excluded = 0;
+  for (const Feature &feature : target.features)
+    excluded |= (features & bitOf(target, feature)) != 0 ? feature.excluded : 0;
+  for (const Feature &feature : target.features)
+    if ((feature.implied & excluded) != 0)
+      features &= ~bitOf(target, feature);
+  return features;
+}
+
+FeatureSet applyVectorWidths(const Target &target, FeatureSet features, const FeatureRequest &request) {
+  for (const Feature &limit : target.features) {
+    if (limit.vectorBits == 0)
+      continue;
+    const FeatureSet bit = bitOf(target, limit);
+    const bool isWanted = request.preferredVectorBits == 0
+                              ? (features & bit) != 0
+                              : request.preferredVectorBits < 2 * uint64_t{limit.vectorBits};
+    const bool applies =
+        isWanted && request.neededVectorBits <= limit.vectorBits && (limit.implied & ~bit & ~features) == 0;
+    features = applies ? features | bit : features & ~bit;
+  }
+  return features;
 }
 
 } // namespace
@@ -23,41 +104,15 @@ const Feature *findFeature(const Target &target, std::string_view name) {
   return findNamed(target, target.features, name);
 }
 
-FeatureSet featuresOfProcessor(const Target &target, std::string_view name) {
-  if (const Processor *processor = findProcessor(target, name))
-    return processor->features;
-  return target.processors.empty() ? 0 : target.processors.front().features;
-}
-
-FeatureSet applyVectorWidths(const Target &target, FeatureSet features, uint64_t preferred, uint64_t needed) {
-  for (size_t index = 0; index < target.features.size(); ++index) {
-    const Feature &limit = target.features[index];
-    const FeatureSet bit = FeatureSet{1} << index;
-    if (limit.vectorBits == 0)
-      continue;
-    const bool isWanted = preferred == 0 ? (features & bit) != 0 : preferred < 2 * uint64_t{limit.vectorBits};
-    const bool applies = isWanted && needed <= limit.vectorBits && (limit.implied & ~bit & ~features) == 0;
-    features = applies ? features | bit : features & ~bit;
+FeatureSet featuresFor(const Target &target, const FeatureRequest &request) {
+  FeatureSet features = featuresOfProcessor(target, request.processor);
+  if (!request.tuning.empty()) {
+    const Processor *tuning = findProcessor(target, request.tuning);
+    const FeatureSet preferences = preferencesOf(target);
+    features = (features & ~preferences) | (tuning ? tuning->features & preferences : 0);
   }
-  return withAbsences(target.features, features);
-}
-
-FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list) {
-  for (llvm::StringRef name : llvm::split(list, ',')) {
-    const bool removes = name.consume_front("-");
-    name.consume_front("+");
-    const Feature *feature = findFeature(target, name);
-    if (!feature)
-      continue;
-    if (!removes) {
-      features |= feature->implied;
-      continue;
-    }
-    for (size_t index = 0; index < target.features.size(); ++index)
-      if ((target.features[index].implied & feature->implied) == feature->implied)
-        features &= ~(FeatureSet{1} << index);
-  }
-  return withAbsences(target.features, features);
+  features = withoutExcluded(target, applyList(target, features, request.list));
+  return withAbsences(target.features, applyVectorWidths(target, features, request));
 }
 
 } // namespace pleat

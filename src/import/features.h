@@ -3,17 +3,24 @@
 
 #include "target/target.h"
 
+#include <string>
+
 namespace pleat {
 
 const Processor *findProcessor(const Target &target, std::string_view name);
 const Feature *findFeature(const Target &target, std::string_view name);
-/// The default processor stands in for one that the target does not describe.
-FeatureSet featuresOfProcessor(const Target &target, std::string_view name);
-/// Applies a list such as "+this,-that" from left to right. A feature comes with those that it implies, and
-/// goes with those that imply it. Names that the target does not describe change nothing.
-FeatureSet applyFeatures(const Target &target, FeatureSet features, std::string_view list);
-/// Sets or clears the features that limit the length of vectors. `preferred` is 0 if the function does not
-/// say.
-FeatureSet applyVectorWidths(const Target &target, FeatureSet features, uint64_t preferred, uint64_t needed);
+
+/// What a function's attributes, or the options in their place, say about the processor.
+struct FeatureRequest {
+  std::string_view processor;
+  std::string_view tuning = {}; ///< The processor whose preferences hold, if it is another.
+  std::string list = {};        ///< Such as "+this,-that", applied from left to right.
+  uint64_t preferredVectorBits = 0; ///< 0 if the function does not say.
+  uint64_t neededVectorBits = ~uint64_t{0};
+};
+
+/// A feature comes with those that it implies, and goes with those that imply it. Throws CompileError for a
+/// processor or a feature that is refused. As in llc, one that is unknown changes nothing.
+FeatureSet featuresFor(const Target &target, const FeatureRequest &request);
 
 } // namespace pleat

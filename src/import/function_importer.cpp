@@ -3,6 +3,7 @@
 
 #include "import/features.h"
 #include "ir/error.h"
+#include "import/object_sizes.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -10,36 +11,8 @@
 namespace pleat {
 namespace {
 
-/// These ask for code that Pleat does not make.
-void checkAttributes(llvm::AttributeSet attributes) {
-  using llvm::Attribute;
-  for (const Attribute::AttrKind kind :
-       {Attribute::SafeStack, Attribute::ShadowCallStack, Attribute::SpeculativeLoadHardening,
-        Attribute::NoImplicitFloat, Attribute::StackAlignment, Attribute::FnRetThunkExtern})
-    if (attributes.hasAttribute(kind))
-      refuse("function attribute " + Attribute::getNameFromAttrKind(kind));
-  for (const char *name :
-       {"use-soft-float", "split-stack", "fentry-call", "function-instrument", "xray-instruction-threshold",
-        "patchable-function", "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs",
-        "no_caller_saved_registers", "no_callee_saved_registers", "interrupt"})
-    if (const Attribute attribute = attributes.getAttribute(name);
-        attribute.isValid() &&
-        !llvm::is_contained({"false", "0", "skip", "xray-never"}, attribute.getValueAsString()))
-      refuse(llvm::Twine("function attribute ") + name);
-}
-
-void checkFeatures(const Target &target, llvm::StringRef list) {
-  for (const Text start : target.machine().refusedFeatures.of(target.texts))
-    if (const size_t position = list.find("+" + std::string(target.text(start)));
-        position != llvm::StringRef::npos)
-      if (const llvm::StringRef name = list.substr(position + 1).split(',').first; !findFeature(target, name))
-        refuse("target feature " + name);
-}
-
-/// For an operand that has not been defined.
+/// For an operand that is no instruction.
 const llvm::Constant &constantOf(const Term &term) {
-  if (term.isInstruction())
-    throw CompileError("invalid IR: an instruction does not dominate its use");
   if (!term.constant())
     refuse("an operand of type " + textOf(*term.type));
   return *term.constant();
@@ -48,17 +21,16 @@ const llvm::Constant &constantOf(const Term &term) {
 } // namespace
 
 FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                                   const GlobalImporter &globals, DebugImporter *debug)
-    : target_(target), options_(options), types_(types), globals_(globals), debug_(debug),
+                                   const GlobalImporter &globals, SettingChecker &settings, DebugImporter *debug)
+    : target_(target), options_(options), types_(types), globals_(globals), settings_(settings), debug_(debug),
       pointer_(types.pointer()),
-      hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
+      asksObjectSizes_(globals.declares(llvm::Intrinsic::objectsize)), hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
+
+FunctionImporter::~FunctionImporter() = default;
 
 void FunctionImporter::run(Body &body, Function &function) {
   const llvm::Function &source = *body.function;
-  if (source.hasGC())
-    refuse("garbage collector '" + source.getGC() + "'");
-  if (source.hasPrefixData() || source.hasPrologueData())
-    refuse("prefix or prologue data");
+  settings_.checkMetadata(source);
   body_ = &body;
   source_ = &source;
   function.reserve(body.code.size());
@@ -67,12 +39,17 @@ void FunctionImporter::run(Body &body, Function &function) {
   function.attributes.needsUnwindTable =
       source.needsUnwindTableEntry() &&
       target_.machine().relativeRelocations[std::countr_zero(i32.bytes())] != 0;
+  function.placement = globals_.placementOf(source);
   usesBlockNumbers_.reset();
   zeroTests_.clear();
+  splitParameters_.clear();
+  fixedStackBytes_ = 0;
   parts_.assign(1, Value()); // A word of 0 means that nothing is defined yet.
   if (debug_)
     debug_->start(source, function);
   builder_.setLocation(0);
+  if (asksObjectSizes_)
+    objectSizes_ = std::make_unique<ObjectSizes>(*this);
   importParameters();
   findBlocks();
   for (const uint32_t block : order_)
@@ -91,35 +68,43 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   const llvm::AttributeSet set = source.getAttributes().getFnAttrs();
   if (const auto known = attributes_.find(set); known != attributes_.end())
     return known->second;
-  checkAttributes(set);
-  auto text = [&](const char *name) { return set.getAttribute(name).getValueAsString(); };
-  checkFeatures(target_, text("target-features"));
-  if (source.getFnAttributeAsParsedInteger("stack-probe-size", stackProbeBytes) < stackProbeBytes)
-    refuse("function attribute stack-probe-size");
-  const llvm::StringRef framePointer =
-      set.hasAttribute("frame-pointer") ? text("frame-pointer") : llvm::StringRef(options_.framePointer);
-
-  // Front ends list a processor's features as well, so one that the target does not describe loses nothing.
-  const std::string_view processor =
-      set.hasAttribute("target-cpu") ? std::string_view(text("target-cpu")) : options_.processor;
-  const auto widthOf = [&](const char *name, uint64_t otherwise) {
-    uint64_t bits = 0;
-    return text(name).getAsInteger(0, bits) ? otherwise : bits;
+  settings_.checkDefinition(set);
+  const auto text = [&](const char *name, llvm::StringRef otherwise = {}) {
+    return set.hasAttribute(name) ? set.getAttribute(name).getValueAsString() : otherwise;
   };
-  const FeatureSet own =
-      applyFeatures(target_, featuresOfProcessor(target_, processor), text("target-features"));
+  const auto number = [&](const char *name, uint64_t otherwise) {
+    uint64_t value = 0;
+    return text(name).getAsInteger(0, value) ? otherwise : value;
+  };
+  if (number("stack-probe-size", stackProbeBytes) < stackProbeBytes)
+    refuse("function attribute stack-probe-size");
+  // As in LLVM, the attribute is another way to ask for the feature.
+  const bool isSoft = text("use-soft-float") == "true";
+  if (isSoft && !findFeature(target_, "soft-float"))
+    refuse("function attribute use-soft-float");
+  const FeatureRequest request{
+      .processor = text("target-cpu", options_.processor),
+      .tuning = text("tune-cpu"),
+      .list = (text("target-features", options_.defaultFeatures) + "," + options_.features + (isSoft ? ",+soft-float" : "")).str(),
+      .preferredVectorBits = number("prefer-vector-width", 0),
+      .neededVectorBits = number("min-legal-vector-width", ~uint64_t{0})};
+  // Where the description cannot call a function that probes, the probes are inline, which llc leaves out.
+  const llvm::StringRef probe = text("probe-stack");
+  const bool callsProbe = !probe.empty() && probe != "inline-asm" && !target_.assemblySyntax().probeCall.empty();
+  const llvm::StringRef framePointer = text("frame-pointer", options_.framePointer);
   return attributes_[set] = {
-             .features = applyVectorWidths(target_, applyFeatures(target_, own, options_.features),
-                                           widthOf("prefer-vector-width", 0),
-                                           widthOf("min-legal-vector-width", ~uint64_t{0})),
-             .keepsFramePointer =
-                 !framePointer.empty() && framePointer != "none" && !set.hasAttribute(llvm::Attribute::Naked),
+             .features = featuresFor(target_, request),
+             .keepsFramePointer = (callsProbe || (!framePointer.empty() && framePointer != "none")) &&
+                                  !set.hasAttribute(llvm::Attribute::Naked),
              .avoidsRedZone = set.hasAttribute(llvm::Attribute::NoRedZone),
              .realignsStack = set.hasAttribute("stackrealign"),
              .optimizesForSize = source.hasOptSize(),
              .avoidsJumpTables = text("no-jump-tables") == "true",
              .probesStack = set.hasAttribute("probe-stack"),
+             .probeFunction = callsProbe ? probe : "",
+             .frameLimit = number("warn-stack-size", ~uint64_t{0}),
              .marksBranchTargets = globals_.marksBranchTargets(),
+             .isUntracked = set.hasAttribute(llvm::Attribute::NoCfCheck),
              .hasStrictFloats = options_.constrainsFloats || set.hasAttribute(llvm::Attribute::StrictFP)};
 }
 
@@ -222,13 +207,13 @@ Value FunctionImporter::importBlockAddress(const llvm::BlockAddress &address) {
   if (const std::optional<LinkerValue> value = globals_.evaluate(address))
     return value->symbol ? function().addressOf(value->symbol, pointer_)
                          : function().constant(pointer_, value->addend);
-  if (address.getFunction() != source_)
-    refuse("the address of a block of another function, '" + address.getFunction()->getName() + "'");
   const llvm::BasicBlock &block = *address.getBasicBlock();
-  if (!isIndirectDestination(block))
-    return function().addressOf(function().symbol, pointer_);
-  return usesBlockNumbers() ? function().constant(pointer_, blockNumberOf(block))
-                            : function().addressOf(labelOf(block.getNumber()), pointer_);
+  const llvm::Function &owner = *address.getFunction();
+  if (!isIndirectDestination(block) || !globals_.isDefined(owner))
+    return function().addressOf(globals_.symbolOf(owner), pointer_);
+  if (&owner == source_ ? usesBlockNumbers() : numbersItsBlocks(owner))
+    return function().constant(pointer_, blockNumberOf(block));
+  return function().addressOf(&owner == source_ ? labelOf(block.getNumber()) : lateLabelOf(block), pointer_);
 }
 
 } // namespace pleat

@@ -7,6 +7,8 @@
 #include "import/import.h"
 #include "import/shared_slots.h"
 #include "ir/builder.h"
+#include "import/module_settings.h"
+#include "import/protector.h"
 
 #include <llvm/IR/InstrTypes.h>
 
@@ -23,7 +25,9 @@ bool isManifestConstant(const Term &term);
 class FunctionImporter {
 public:
   FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                   const GlobalImporter &globals, DebugImporter *debug);
+                   const GlobalImporter &globals, SettingChecker &settings, DebugImporter *debug);
+  ~FunctionImporter();
+
   /// `function` is empty but for its symbol.
   void run(Body &body, Function &function);
 
@@ -48,7 +52,18 @@ private:
     Range passings; ///< In passings_: the result's, and then those of the first parameters.
     bool isCold = false;
     bool returnsTwice = false;
-    bool isForbidden = false; ///< By C's attribute `error`.
+    bool isForbidden = false; ///< By C's attribute `error` or `warning`.
+    bool neverReturns = false;
+    bool neverUnwinds = false;
+    bool isUntracked = false; ///< nocf_check
+    bool isUnique = false;    ///< nomerge
+  };
+
+  /// A byval parameter that arrives in parts.
+  struct SplitParameter {
+    Value copy;
+    Range words; ///< Among the function's parameters. The address of the rest follows them.
+    uint32_t restBytes;
   };
 
   // function_importer.cpp: the function as a whole, and values.
@@ -69,9 +84,11 @@ private:
   void findBlocks();
   void createParameters(uint32_t block);
   SymbolId labelOf(uint32_t block);
+  SymbolId lateLabelOf(const llvm::BasicBlock &block);
   bool usesBlockNumbers();
   /// As each block is started.
   void noteIncomings(uint32_t origin);
+  bool followsNoReturn(const Term &instruction);
   void importTerminator(const Term &terminator);
   const Term &incomingValue(const Term &phi, uint32_t origin) const;
   Edge edgeTo(uint32_t destination, uint32_t origin);
@@ -112,9 +129,11 @@ private:
   void planStack();
   Value stackObject(uint64_t size, llvm::Align alignment, StackObject::Kind kind = StackObject::Kind::Local);
   Value importAlloca(const Term &source);
+  void callProbe(Value size);
   Value allocateWithProbes(Value size, llvm::Align alignment);
   Value readStackGuard();
   void checkStackGuard();
+  void checkStackGuardBefore(const Term &call);
 
   // frames.cpp
   /// Returns false if it does not know the intrinsic.
@@ -127,6 +146,12 @@ private:
   // atomics.cpp
   void importAtomic(const Term &instruction);
   void importAtomicAccess(const Term &instruction, bool mustFence);
+
+  // special_accesses.cpp. Those that try make nothing if the target has no instruction for the access.
+  Value tryWideAtomicLoad(Type type, Value address, llvm::Align alignment);
+  Value tryStreamingLoad(Type type, Value address, llvm::Align alignment);
+  void importStreamingStore(const Term &store, Value address);
+  bool tryStreamingStore(Value value, Value address, llvm::Align alignment);
 
   // masked.cpp
   void importMaskedAccess(const Term &call, llvm::Intrinsic::ID id);
@@ -144,8 +169,11 @@ private:
   // calls.cpp
   uint8_t conventionOf(llvm::CallingConv::ID id);
   bool returnsInMemory(llvm::Type *type, uint8_t convention);
-  Passing passingOf(llvm::AttributeSet attributes) const;
+  Passing passingOf(llvm::AttributeSet attributes);
   CallAttributes digest(llvm::AttributeList attributes);
+  /// Whether it returns and unwinds is also told by a direct callee. The rest is the call's own.
+  CallAttributes attributesOfCall(const Term &call);
+  void reportForbiddenCall(const llvm::Function &callee) const;
   Passing passingAt(const CallAttributes &attributes, unsigned position) const {
     return position < attributes.passings.count ? passings_[attributes.passings.first + position] : Passing();
   }
@@ -164,6 +192,13 @@ private:
                std::span<const TypeImporter::Part> resultParts, Values &results);
   Value callLibrary(std::string_view name, Type result, std::span<const Value> arguments);
 
+  // memory_arguments.cpp
+  bool isSplit(Passing passing, uint8_t convention) const;
+  unsigned addSplitPassings(Passing whole, uint8_t convention);
+  void splitArgument(Value address, Passing whole, uint8_t convention, Values &operands);
+  Value splitParameter(Passing whole, Values &parameters);
+  void joinSplitParameters();
+
   // exceptions.cpp
   const llvm::GlobalValue *personality() const;
   void keepUnknownPersonality();
@@ -177,6 +212,9 @@ private:
   void importAssembly(const Term &call);
   /// Returns false if the target does not know the intrinsic.
   bool importAssemblyIntrinsic(const Term &call);
+
+  // object_sizes.cpp
+  class ObjectSizes;
 
   // intrinsics.cpp
   void importIntrinsic(const Term &call, llvm::Intrinsic::ID id);
@@ -226,8 +264,10 @@ private:
   ImportOptions options_;
   TypeImporter &types_;
   const GlobalImporter &globals_;
+  SettingChecker &settings_;
   DebugImporter *debug_; ///< Null if the module has no debug information.
   Type pointer_;
+  bool asksObjectSizes_;  ///< Some function of the module may.
   bool hasOtherPointers_; ///< Narrow ones, or ones into a bank.
   llvm::DenseMap<llvm::AttributeSet, FunctionAttributes> attributes_;
   llvm::SmallVector<std::pair<llvm::CallingConv::ID, uint8_t>> conventions_;
@@ -243,6 +283,9 @@ private:
   bool showsFrame_ = false; ///< A callee may have been given its address, so it must outlast the call.
   uint64_t fixedStackBytes_ = 0;
   SharedSlots sharedSlots_;
+  ProtectorPlan protector_;
+  std::unique_ptr<ObjectSizes> objectSizes_; ///< Null if nothing asks.
+  std::vector<SplitParameter> splitParameters_;
   std::optional<bool> usesBlockNumbers_;
   /// By position, how many of its users compare an instruction with zero. Counted when first needed.
   std::vector<uint32_t> zeroTests_;

@@ -2,6 +2,8 @@
 #include "import/globals.h"
 
 #include "target/target.h"
+#include "import/module_facts.h"
+#include "import/module_settings.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Constants.h>
@@ -37,19 +39,18 @@ Symbol::Kind kindOf(const llvm::GlobalValue &global) {
   return llvm::isa<llvm::GlobalAlias>(global) ? Symbol::Kind::Alias : Symbol::Kind::IndirectFunction;
 }
 
-std::string groupOf(const llvm::GlobalValue &global) {
+SectionGroup groupOf(const llvm::GlobalValue &global) {
   const llvm::Comdat *comdat = global.getComdat();
-  if (!comdat || comdat->getSelectionKind() == llvm::Comdat::NoDeduplicate)
+  if (!comdat)
     return {};
-  if (comdat->getSelectionKind() != llvm::Comdat::Any)
+  const bool isComdat = comdat->getSelectionKind() == llvm::Comdat::Any;
+  if (!isComdat && comdat->getSelectionKind() != llvm::Comdat::NoDeduplicate)
     refuse("the selection kind of comdat '" + comdat->getName() + "'");
-  return comdat->getName().str();
+  return {comdat->getName().str(), isComdat};
 }
 
-bool hasFlag(const llvm::Module &module, const char *name) {
-  llvm::Metadata *flag = module.getModuleFlag(name);
-  const auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(flag);
-  return flag && !(number && number->isZero());
+llvm::Metadata *operandOf(const llvm::MDNode &node, unsigned index) {
+  return index < node.getNumOperands() ? node.getOperand(index).get() : nullptr;
 }
 
 uint32_t narrowAlignment(llvm::Align alignment, const llvm::GlobalValue &global) {
@@ -72,19 +73,11 @@ bool isIndirectDestination(const llvm::BasicBlock &block) {
 
 int64_t blockNumberOf(const llvm::BasicBlock &block) { return int64_t{block.getNumber()} + 1; }
 
-GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target, TypeImporter &types,
-                               bool isPositionIndependent, Module &module)
-    : source_(source), types_(types), isPositionIndependent_(isPositionIndependent), module_(module) {
-  checkModule();
-  module_.assembly = source.getModuleInlineAsm();
-  module.sourceName = source.getSourceFileName();
-  module.needsExecutableStack = source.getFunction("llvm.init.trampoline") != nullptr;
-  if (const llvm::NamedMDNode *producers = source.getNamedMetadata("llvm.ident"))
-    for (const llvm::MDNode *producer : producers->operands())
-      if (producer->getNumOperands() == 1)
-        if (const auto *name = llvm::dyn_cast_if_present<llvm::MDString>(producer->getOperand(0)))
-          module.producers.push_back(name->getString().str());
-
+GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target, const ImportOptions &options,
+                               TypeImporter &types, const SettingChecker &settings, Module &module)
+    : source_(source), types_(types), isPositionIndependent_(options.isPositionIndependent),
+      optimizes_(options.optimizes), triple_(tripleOf(source, options)), module_(module) {
+  readModuleFacts(source, target, options, triple_, module);
   const size_t count = source.size() + source.global_size() + source.alias_size() + source.ifunc_size();
   module.symbols.reserve(count);
   symbols_.reserve(count);
@@ -93,8 +86,10 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target,
   if (target.machine().bank.addressSpace != 0)
     placeInBank(target);
   for (const llvm::GlobalValue &global : source.global_values())
-    if (!isSpecial(global) && !bankAddresses_.contains(&global))
+    if (!isSpecial(global) && !bankAddresses_.contains(&global)) {
+      settings.checkGlobal(global);
       declare(global);
+    }
   for (const llvm::Function &function : source)
     declareBlockAddresses(function);
   for (const llvm::GlobalAlias &alias : source.aliases())
@@ -109,48 +104,7 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target,
   }
   if (!bankAddresses_.empty())
     defineBankImage();
-}
-
-void GlobalImporter::checkModule() const {
-  if (source_.getCodeModel().value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
-    refuse("a code model other than small");
-  for (const char *name :
-       {"kcfi", "override-stack-alignment", "stack-protector-guard", "stack-protector-guard-reg",
-        "stack-protector-guard-offset", "stack-protector-guard-symbol"})
-    if (hasFlag(source_, name))
-      refuse(llvm::Twine("module flag ") + name);
-  for (const char *name : {"llvm.linker.options", "llvm.dependent-libraries"})
-    if (const llvm::NamedMDNode *list = source_.getNamedMetadata(name); list && list->getNumOperands() != 0)
-      refuse(llvm::Twine("metadata ") + name);
-}
-
-void GlobalImporter::noteProtections(const Machine &machine) {
-  marksBranchTargets_ = hasFlag(source_, "cf-protection-branch");
-  const uint32_t bits = (marksBranchTargets_ ? 1 : 0) | (hasFlag(source_, "cf-protection-return") ? 2 : 0);
-  if (bits == 0)
-    return;
-  if (machine.protectionProperty == 0 || machine.branchMark == noForm)
-    refuse("control-flow protection on this target");
-  const uint32_t alignment = machine.pointer.bytes(), propertyBytes = llvm::alignTo(12, alignment);
-  const uint32_t words[] = {4,
-                            propertyBytes,
-                            llvm::ELF::NT_GNU_PROPERTY_TYPE_0,
-                            'G' | 'N' << 8 | 'U' << 16,
-                            machine.protectionProperty,
-                            4,
-                            bits};
-  Variable note{
-      .symbol = SymbolId::global(module_.symbols.size()), .size = 16 + propertyBytes, .isConstant = true};
-  for (const uint32_t word : words)
-    for (unsigned shift = 0; shift < 32; shift += 8)
-      note.bytes.push_back(word >> shift);
-  module_.variables.push_back(std::move(note));
-  module_.symbols.push_back({.name = "gnu.property",
-                             .kind = Symbol::Kind::Variable,
-                             .linkage = Linkage::Private,
-                             .isDefined = true,
-                             .alignment = alignment,
-                             .section = ".note.gnu.property"});
+  marksBranchTargets_ = addProtectionNote(source, target.machine(), module);
 }
 
 void GlobalImporter::declare(const llvm::GlobalValue &global) {
@@ -174,17 +128,43 @@ void GlobalImporter::declare(const llvm::GlobalValue &global) {
     symbol.alignment = narrowAlignment(symbol.isDefined ? types_.layout().getPreferredAlign(variable)
                                                         : variable->getAlign().valueOrOne(),
                                        global);
-    if (variable->getCodeModel() == llvm::CodeModel::Large)
-      refuse("the large code model of '" + global.getName() + "'");
-    if (variable->hasImplicitSection())
-      refuse("the section attributes of '" + global.getName() + "'");
   } else if (const auto *function = llvm::dyn_cast<llvm::Function>(&global)) {
     symbol.alignment = narrowAlignment(function->getAlign().valueOrOne(), global);
+    symbol.bindsEagerly = function->hasFnAttribute(llvm::Attribute::NonLazyBind);
   }
   if (symbol.isDefined && llvm::isa<llvm::GlobalObject>(global)) {
     symbol.section = global.getSection();
     symbol.group = groupOf(global);
   }
+}
+
+SectionChoice GlobalImporter::placementOf(const llvm::GlobalObject &object) const {
+  using llvm::LLVMContext;
+  SectionChoice placement;
+  const auto *function = llvm::dyn_cast<llvm::Function>(&object);
+  if (function && function->hasPrefixData())
+    appendPrefix(*function->getPrefixData(), placement.prefix);
+  if (object.hasMetadata()) {
+    if (const llvm::MDNode *node = object.getMetadata(LLVMContext::MD_section_prefix))
+      if (const auto *name = llvm::dyn_cast_if_present<llvm::MDString>(operandOf(*node, 1)))
+        placement.sectionPrefix = name->getString();
+    if (const llvm::MDNode *node = object.getMetadata(LLVMContext::MD_associated)) {
+      const auto *other = llvm::mdconst::dyn_extract_or_null<llvm::GlobalValue>(operandOf(*node, 0));
+      placement.associated = symbols_.lookup(other);
+    }
+    placement.isExcluded = !function && object.hasSection() && object.hasMetadata(LLVMContext::MD_exclude);
+    if (const llvm::MDNode *node = object.getMetadata(LLVMContext::MD_func_sanitize))
+      for (const llvm::MDOperand &word : node->operands())
+        if (const auto *constant = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(word))
+          appendPrefix(*constant, placement.prefix);
+  }
+  if (function && optimizes_ && !function->hasOptNone()) {
+    if (function->hasFnAttribute(llvm::Attribute::Hot))
+      placement.sectionPrefix = "hot";
+    else if (function->hasFnAttribute(llvm::Attribute::Cold))
+      placement.sectionPrefix = "unlikely";
+  }
+  return placement;
 }
 
 /// The cheapest model that is sure to work, unless the variable asks for a cheaper one.
@@ -198,7 +178,9 @@ ThreadLocalModel GlobalImporter::threadLocalModelOf(const llvm::GlobalValue &glo
   case llvm::GlobalValue::InitialExecTLSModel: requested = InitialExec; break;
   case llvm::GlobalValue::LocalExecTLSModel: requested = LocalExec; break;
   }
-  if (isPositionIndependent_ && source_.getPIELevel() == llvm::PIELevel::Default)
+  if (triple_.hasDefaultEmulatedTLS())
+    refuse("the thread-local variable '" + global.getName() + "', which this system emulates");
+  if (isPositionIndependent_ && !module_.isForExecutable)
     return std::max(requested, global.isDSOLocal() ? LocalDynamic : GeneralDynamic);
   return std::max(requested, global.isDSOLocal() ? LocalExec : InitialExec);
 }
@@ -226,6 +208,10 @@ void GlobalImporter::declareBlockAddresses(const llvm::Function &function) {
                                  .aliasee = owner});
     }
   }
+}
+
+bool GlobalImporter::declares(unsigned intrinsic) const {
+  return llvm::any_of(source_, [&](const llvm::Function &function) { return function.getIntrinsicID() == intrinsic; });
 }
 
 SymbolId GlobalImporter::labelOf(const llvm::BasicBlock &block) const {
@@ -271,7 +257,7 @@ void GlobalImporter::readSpecialVariable(const llvm::GlobalVariable &variable) {
       // The module that defines the key initializes it.
       if (!key || !key->isDeclarationForLinker())
         list.push_back({symbolOf(*function), static_cast<uint32_t>(priority->getLimitedValue(65535)),
-                        key ? groupOf(*key) : ""});
+                        !key ? SectionGroup() : key->hasComdat() ? groupOf(*key) : SectionGroup{key->getName().str()}});
     }
   } else if (name != "llvm.compiler.used" && variable.getSection() != "llvm.metadata") {
     refuse("the special variable " + name);

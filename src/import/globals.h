@@ -4,12 +4,15 @@
 #include "import/types.h"
 #include "ir/module.h"
 
+#include <llvm/TargetParser/Triple.h>
+
 #include <optional>
 
 namespace llvm {
 class BasicBlock;
 class Constant;
 class Function;
+class GlobalObject;
 class GlobalValue;
 class GlobalVariable;
 class Module;
@@ -17,7 +20,8 @@ class Module;
 
 namespace pleat {
 
-struct Machine;
+struct ImportOptions;
+class SettingChecker;
 class Target;
 
 /// A constant that the linker can compute: `symbol + addend - base`. Either symbol may be none.
@@ -43,18 +47,20 @@ bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> 
 class GlobalImporter {
 public:
   /// Fills `module`.
-  GlobalImporter(const llvm::Module &source, const Target &target, TypeImporter &types,
-                 bool isPositionIndependent, Module &module);
+  GlobalImporter(const llvm::Module &source, const Target &target, const ImportOptions &options,
+                 TypeImporter &types, const SettingChecker &settings, Module &module);
 
-  /// Adds the note that tells the linker which control-flow protections the code allows.
-  void noteProtections(const Machine &machine);
+  const llvm::Triple &triple() const { return triple_; }
   bool marksBranchTargets() const { return marksBranchTargets_; }
 
+  bool declares(unsigned intrinsic) const;
   SymbolId symbolOf(const llvm::GlobalValue &global) const;
   /// LLVM cannot say, once a function's body has been dropped.
   bool isDefined(const llvm::GlobalValue &global) const {
     return module_.symbols[symbolOf(global).index()].isDefined;
   }
+  /// A function's body must have been read, since its metadata comes with that.
+  SectionChoice placementOf(const llvm::GlobalObject &object) const;
   /// Whether a call finds the symbol's address.
   bool isDynamicThreadLocal(SymbolId symbol) const {
     const ThreadLocalModel model = module_.symbols[symbol.index()].threadLocal;
@@ -66,7 +72,6 @@ public:
   SymbolId labelOf(const llvm::BasicBlock &block) const;
 
 private:
-  void checkModule() const;
   void declare(const llvm::GlobalValue &global);
   ThreadLocalModel threadLocalModelOf(const llvm::GlobalValue &global) const;
   void declareBlockAddresses(const llvm::Function &function);
@@ -75,11 +80,13 @@ private:
   void placeInBank(const Target &target);
   void defineBankImage();
   void defineVariable(const llvm::GlobalVariable &source);
-  void write(const llvm::Constant &constant, uint64_t offset, Variable &variable);
+  void write(const llvm::Constant &constant, uint64_t offset, Variable &variable) const;
+  void appendPrefix(const llvm::Constant &constant, std::vector<uint8_t> &bytes) const;
 
   const llvm::Module &source_;
   TypeImporter &types_;
-  bool isPositionIndependent_;
+  bool isPositionIndependent_, optimizes_;
+  llvm::Triple triple_;
   Module &module_;
   llvm::DenseMap<const llvm::GlobalValue *, SymbolId> symbols_;
   /// A variable in the target's bank has no symbol, since its address is chosen here.

@@ -3,6 +3,7 @@
 #include "import/bitcode/decoder.h"
 #include "import/function_importer.h"
 #include "ir/error.h"
+#include "import/body_checker.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
@@ -133,8 +134,9 @@ std::unique_ptr<llvm::Module> readBitcode(std::string_view name, llvm::StringRef
   if (verifies) {
     for (llvm::Function &function : **module)
       readBody(function, name);
-    verify(**module, name);
   }
+  if (verifies || !getenv("NOV"))
+  verify(**module, name);
   return std::move(*module);
 }
 
@@ -156,10 +158,12 @@ struct Importer::State {
   Module module;
   std::vector<llvm::Function *> definitions;
   std::optional<TypeImporter> types;
+  std::optional<SettingChecker> settings;
   std::optional<GlobalImporter> globals;
   std::unique_ptr<DebugImporter> debug;
   std::unique_ptr<bitcode::Decoder> decoder; ///< Null if LLVM reads every body.
   Body body;
+  std::optional<BodyChecker> checker; ///< Unless the module is known to be valid.
   std::optional<FunctionImporter> functions;
   size_t decodedCount = 0;
 };
@@ -177,8 +181,10 @@ Importer::Importer(std::string_view name, std::string_view contents, const Impor
                           : readText(state.name, bytes, context, choice);
   state.target = &choice.target();
   state.start(*state.owned, options);
-  if (isBitcode && !options.verifiesBitcode && !state.debug)
-    state.decoder = bitcode::Decoder::create(bytes, *state.owned, std::move(types));
+  if (isBitcode && !options.verifiesBitcode)
+    state.checker.emplace();
+  if (state.checker && !state.debug)
+    state.decoder = bitcode::Decoder::create(bytes, *state.owned, std::move(types), state.settings->refusedMetadata());
 }
 
 Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(std::make_unique<State>()) {
@@ -196,10 +202,10 @@ Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(
 
 void Importer::State::start(llvm::Module &source, const ImportOptions &options) {
   types.emplace(source.getDataLayout(), target->machine().pointer, target->machine().bank.addressSpace);
-  globals.emplace(source, *target, *types, options.isPositionIndependent, module);
-  globals->noteProtections(target->machine());
+  settings.emplace(*target, source);
+  globals.emplace(source, *target, options, *types, *settings, module);
   debug = DebugImporter::create(source, *globals, module);
-  functions.emplace(*target, options, *types, *globals, debug.get());
+  functions.emplace(*target, options, *types, *globals, *settings, debug.get());
   for (llvm::Function &function : source)
     if (!function.isDeclarationForLinker())
       definitions.push_back(&function);
@@ -211,6 +217,7 @@ const Target &Importer::target() const { return *state_->target; }
 const Module &Importer::module() const { return state_->module; }
 size_t Importer::functionCount() const { return state_->definitions.size(); }
 
+const llvm::Function &Importer::sourceOf(size_t index) const { return *state_->definitions[index]; }
 size_t Importer::decodedCount() const { return state_->decodedCount; }
 
 void Importer::importFunction(size_t index, Function &function) {
@@ -225,7 +232,11 @@ void Importer::importFunction(size_t index, Function &function) {
   } else {
     readBody(source, state.name);
     state.body.copy(source);
+    for (const Term *term : state.body.code)
+      state.settings->checkMetadata(*term->as<llvm::Instruction>());
   }
+  if (state.checker)
+    state.checker->check(state.body);
   state.functions->run(state.body, function);
   state.body.pool.clear(); // The passes can use its memory.
   if (state.owned && !isDecoded)

@@ -8,6 +8,7 @@
 #include <memory>
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -17,17 +18,24 @@ struct ImportOptions {
   /// Gives the target for the module's triple (which may be empty), or throws. It is asked while the module
   /// is read, because the target's data layout replaces the module's.
   std::function<const Target &(std::string_view triple)> chooseTarget;
+  std::string triple;    ///< If not empty, it takes the place of the module's.
   std::string processor; ///< For functions that name none.
   /// Told why code is slower than it might be, if set.
   std::function<void(const std::string &)> remark;
+  std::function<void(const std::string &)> warn; ///< If set.
   std::string features; ///< "+this,-that", applied after each function's own.
+  std::string defaultFeatures; ///< For functions that list none.
   bool isPositionIndependent = false;
   bool verifiesBitcode = false;  ///< Text is always verified.
   bool constrainsFloats = false; ///< Every operation has dynamic rounding and strict exceptions.
-  bool sharesStackSlots = true;
+  bool optimizes = true;
   bool contractsFloats = true; ///< llvm.fmuladd may round once.
   bool allowsTailCalls = true; ///< Those that are optional.
   bool trapsIfUnreachable = false;
+  bool trapsAfterNoReturn = true;      ///< If it traps at all.
+  bool usesThreadDescriptors = false;  ///< Even if the system does not by default.
+  bool assemblyIsInOtherDialect = false; ///< That of the module as a whole.
+  bool forbidsExecutableStack = false;
   std::string framePointer; ///< The attribute of that name, for functions that lack it.
 };
 
@@ -44,6 +52,7 @@ public:
   const Module &module() const;
   /// How many functions the module defines.
   size_t functionCount() const;
+  const llvm::Function &sourceOf(size_t index) const;
   /// How many of them have been read without the help of LLVM's reader.
   size_t decodedCount() const;
   /// Replaces `function` by the definition, in the generic phase. Call it once for each index, in order and

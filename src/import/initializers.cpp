@@ -143,10 +143,19 @@ void GlobalImporter::defineVariable(const llvm::GlobalVariable &source) {
   variable.isConstant = source.isConstant();
   variable.isMergeable = source.isConstant() && source.hasGlobalUnnamedAddr();
   variable.characterBytes = characterBytesOf(*source.getInitializer());
+  variable.placement = placementOf(source);
   write(*source.getInitializer(), 0, variable);
 }
 
-void GlobalImporter::write(const llvm::Constant &constant, uint64_t offset, Variable &variable) {
+void GlobalImporter::appendPrefix(const llvm::Constant &constant, std::vector<uint8_t> &bytes) const {
+  Variable data;
+  write(constant, 0, data);
+  if (!data.references.empty())
+    refuse("prefix data that holds an address");
+  llvm::append_range(bytes, bytesAt(data, 0, types_.strideOf(constant.getType())));
+}
+
+void GlobalImporter::write(const llvm::Constant &constant, uint64_t offset, Variable &variable) const {
   if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue())
     return;
   if (const auto *sequence = llvm::dyn_cast<llvm::ConstantDataSequential>(&constant)) {

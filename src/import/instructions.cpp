@@ -270,7 +270,9 @@ void FunctionImporter::importLoad(const Term &load) {
     return importAtomic(load);
   const Value address = valueOf(load.operand(0));
   if (!load.type->isAggregateType()) {
-    load.word = builder_.add(Op::Load, types_.convert(load.type), {address}, 0, load.flags).index;
+    const Type type = types_.convert(load.type);
+    const Value streamed = load.has(Term::NonTemporal) ? tryStreamingLoad(type, address, load.alignment()) : Value();
+    load.word = (streamed ? streamed : builder_.add(Op::Load, type, {address}, 0, load.flags)).index;
     return;
   }
   Values parts;
@@ -283,6 +285,8 @@ void FunctionImporter::importStore(const Term &store) {
     return importAtomic(store);
   const Value address = valueOf(store.operand(1));
   const Term &value = store.operand(0);
+  if (store.has(Term::NonTemporal))
+    return importStreamingStore(store, address);
   if (!value.type->isAggregateType()) {
     builder_.add(Op::Store, Type(), {valueOf(value), address}, 0, store.flags);
     return;

@@ -1,5 +1,6 @@
 // The part of FunctionImporter that turns intrinsics into operations, or into nothing.
 #include "import/function_importer.h"
+#include "import/object_sizes.h"
 
 namespace pleat {
 namespace {
@@ -187,7 +188,7 @@ Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id)
   case Intrinsic::allow_runtime_check:
   case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);
   case Intrinsic::is_constant: return function().constant(i1, isManifestConstant(call.operand(0)));
-  case Intrinsic::objectsize: return function().constant(type(), isSet(call.operand(1)) ? 0 : -1);
+  case Intrinsic::objectsize: return objectSizes_->import(call);
   case Intrinsic::ctlz:
     return builder_.add(isSet(call.operand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(),
                         {argument(0)});
@@ -262,6 +263,7 @@ Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id)
 }
 
 void FunctionImporter::importTrap(const Term &call) {
+  function().attributes.keepsCallsApart |= call.hasAttribute(llvm::Attribute::NoMerge);
   const llvm::StringRef handler = call.attributes.getFnAttr("trap-func-name").getValueAsString();
   if (!handler.empty()) {
     Values code;

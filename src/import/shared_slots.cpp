@@ -122,7 +122,6 @@ void SharedSlots::plan(const Body &body, TypeImporter &types) {
     object.slot = number;
     Slot &slot = slots_[number];
     slot.alignment = std::max(slot.alignment, object.source->alignment());
-    slot.isBuffer |= !object.source->operand(0).isNumber(1) || object.source->subject->isAggregateType();
   }
 }
 

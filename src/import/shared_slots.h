@@ -15,7 +15,6 @@ public:
   struct Slot {
     uint64_t size = 0;
     llvm::Align alignment;
-    bool isBuffer = false;
     Value address = {}; ///< For the importer to fill in.
   };
 

@@ -1,90 +1,30 @@
 // The part of FunctionImporter that handles the stack: its objects, protectors and probes.
 #include "import/function_importer.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace pleat {
 namespace {
 
-using llvm::Attribute;
-
-/// The prologue probes with straight code. Past this size, objects are allocated by a loop.
-constexpr uint64_t maxProbedFixedBytes = 8 * stackProbeBytes;
-constexpr uint64_t defaultBufferBytes = 8;
 constexpr float almostNever = 1.0F / 65536;
-
-/// Whether it holds an array of bytes of at least this size, or with 0 any array.
-bool holdsBuffer(const llvm::Type *outermost, uint64_t minBytes) {
-  llvm::SmallVector<const llvm::Type *, 8> pending{outermost};
-  llvm::SmallPtrSet<const llvm::Type *, 8> seen;
-  while (!pending.empty()) {
-    const llvm::Type *type = pending.pop_back_val();
-    if (!seen.insert(type).second)
-      continue;
-    if (type->isArrayTy() && (minBytes == 0 || (type->getArrayElementType()->isIntegerTy(8) &&
-                                                type->getArrayNumElements() >= minBytes)))
-      return true;
-    llvm::append_range(pending, type->subtypes());
-  }
-  return false;
-}
-
-bool isArrayAllocation(const Term &object) { return !object.operand(0).isNumber(1); }
-
-bool isMemberAddress(const Term &term) {
-  return term.opcode == llvm::Instruction::GetElementPtr && term.has(Term::InBounds) &&
-         llvm::all_of(term.operands.drop_front(), [](const Term *index) { return index->isNumber(); });
-}
-
-/// Whether it is an object's address, or a member's. A long way there counts as one.
-bool pointsToStack(const Term *pointer) {
-  constexpr unsigned maxSteps = 16;
-  for (unsigned step = 0; isMemberAddress(*pointer); ++step) {
-    if (step == maxSteps)
-      return true;
-    pointer = &pointer->operand(0);
-  }
-  return pointer->opcode == llvm::Instruction::Alloca;
-}
-
-bool takesStackAddress(const Term &user) {
-  if (user.opcode == llvm::Instruction::Store)
-    return pointsToStack(&user.operand(0));
-  return user.opcode != llvm::Instruction::Load && !isMemberAddress(user) && !isLifetimeMarker(user) &&
-         llvm::any_of(user.operands, pointsToStack);
-}
-
-/// By the language reference's rules for sspreq, sspstrong and ssp.
-bool needsProtector(const Body &body) {
-  const llvm::Function &function = *body.function;
-  if (!function.hasStackProtectorFnAttr() || function.hasFnAttribute(Attribute::StackProtectReq))
-    return function.hasStackProtectorFnAttr();
-  const bool isStrong = function.hasFnAttribute(Attribute::StackProtectStrong);
-  const uint64_t minBytes =
-      isStrong ? 0
-               : function.getFnAttributeAsParsedInteger("stack-protector-buffer-size", defaultBufferBytes);
-  return llvm::any_of(body.code, [&](const Term *term) {
-    return term->opcode == llvm::Instruction::Alloca
-               ? isArrayAllocation(*term) || holdsBuffer(term->subject, minBytes)
-               : isStrong && takesStackAddress(*term);
-  });
-}
 
 } // namespace
 
 /// At the head of the entry block.
 void FunctionImporter::planStack() {
-  fixedStackBytes_ = 0;
   sharedSlots_.clear();
-  if (options_.sharesStackSlots && !source_->hasOptNone())
+  if (options_.optimizes && !source_->hasOptNone())
     sharedSlots_.plan(*body_, types_);
   guardSlot_ = {};
   showsFrame_ = false;
   isProfiled_ = false;
-  if (source_->hasFnAttribute(Attribute::Naked))
+  if (source_->hasFnAttribute(llvm::Attribute::Naked))
     return;
-  if (needsProtector(*body_)) {
+  if (protector_.make(*body_, types_)) {
     guardSlot_ = stackObject(pointer_.bytes(), llvm::Align(pointer_.bytes()), StackObject::Kind::Guard);
     builder_.store(readStackGuard(), guardSlot_, pointer_.bytes(), Node::Volatile);
   }
+  joinSplitParameters();
   isProfiled_ = source_->hasFnAttribute("instrument-function-exit-inlined");
   callProfilingHook("instrument-function-entry-inlined");
 }
@@ -92,6 +32,10 @@ void FunctionImporter::planStack() {
 Value FunctionImporter::stackObject(uint64_t size, llvm::Align alignment, StackObject::Kind kind) {
   if (!llvm::isUInt<32>(alignment.value()))
     refuse("a stack object aligned to " + llvm::Twine(alignment.value()));
+  FunctionAttributes &attributes = function().attributes;
+  // A loop of probes keeps no count for the unwinder, which must so go by the frame pointer.
+  fixedStackBytes_ = llvm::SaturatingAdd(fixedStackBytes_, size, alignment.value());
+  attributes.keepsFramePointer |= attributes.probesStack && fixedStackBytes_ > maxUnrolledProbeBytes;
   // Distinct objects have distinct addresses.
   const StackObject object{std::max<uint64_t>(size, 1), static_cast<uint32_t>(alignment.value()), kind};
   return function().addressOf(function().stackObjects.append(object), pointer_);
@@ -99,31 +43,43 @@ Value FunctionImporter::stackObject(uint64_t size, llvm::Align alignment, StackO
 
 Value FunctionImporter::importAlloca(const Term &source) {
   const uint64_t stride = types_.strideOf(source.subject);
-  const bool probes = function().attributes.probesStack;
   if (source.isStaticAlloca(body_->entry)) {
     SharedSlots::Slot own{llvm::SaturatingMultiply(stride, source.operand(0).unsignedNumber()),
-                          source.alignment(),
-                          isArrayAllocation(source) || (guardSlot_ && holdsBuffer(source.subject, 0))};
+                          source.alignment()};
     SharedSlots::Slot *shared = sharedSlots_.find(source);
     SharedSlots::Slot &slot = shared ? *shared : own;
-    if (slot.address)
-      return slot.address;
-    if (probes &&
-        (slot.size > maxProbedFixedBytes - fixedStackBytes_ || slot.alignment >= stackProbeBytes / 2))
-      return slot.address = allocateWithProbes(function().constant(pointer_, static_cast<int64_t>(slot.size)),
-                                               slot.alignment);
-    fixedStackBytes_ += slot.size;
-    return slot.address = stackObject(slot.size, slot.alignment,
-                                      guardSlot_ && slot.isBuffer ? StackObject::Kind::Buffer
-                                                                  : StackObject::Kind::Local);
+    if (!slot.address)
+      slot.address = stackObject(slot.size, slot.alignment);
+    if (guardSlot_) {
+      StackObject::Kind &kind = function().stackObjects[StackObjectId(function()[slot.address].index())].kind;
+      kind = std::max(kind, protector_.kindOf(source, types_));
+    }
+    return slot.address;
   }
+
   Value size = resize(valueOf(source.operand(0)), pointer_, Op::ZeroExtend);
   if (function().isConstant(size))
     size = function().constant(pointer_, static_cast<int64_t>(stride * function()[size].immediate));
   else if (stride != 1)
     size = builder_.binary(Op::Mul, size, static_cast<int64_t>(stride));
-  return probes ? allocateWithProbes(size, source.alignment())
-                : builder_.add(Op::StackAllocate, pointer_, {size}, 0, llvm::Log2(source.alignment()));
+  if (!function().attributes.probeFunction.empty())
+    callProbe(builder_.offsetAddress(size, static_cast<int64_t>(source.alignment().value())));
+  else if (function().attributes.probesStack)
+    return allocateWithProbes(size, source.alignment());
+  return builder_.add(Op::StackAllocate, pointer_, {size}, 0, llvm::Log2(source.alignment()));
+}
+
+void FunctionImporter::callProbe(Value size) {
+  const SymbolId probe = function().addLocalSymbol(
+      {.kind = LocalSymbol::Kind::Library, .name = function().attributes.probeFunction});
+  CallSite site{.assembly = function().assemblies.append(
+                    {.text = std::string(target_.text(target_.assemblySyntax().probeCall)),
+                     .operands = {{AssemblyOperand::Kind::Register}, {.symbol = probe}},
+                     .slots = {{Slot::Role::Input, target_.registerClassOf(pointer_), Register::None, noIndex}},
+                     .mayCall = true})};
+  site.signature.parameters = addPassings({}, 1);
+  Values results;
+  addCall(site, std::array{function().undefined(pointer_), size}, {}, results);
 }
 
 /// A page at a time. One allocation lies just below the last, so together they make one object.
@@ -154,12 +110,15 @@ Value FunctionImporter::allocateWithProbes(Value size, llvm::Align alignment) {
 }
 
 Value FunctionImporter::readStackGuard() {
-  const int32_t offset = target_.machine().stackGuardOffset;
-  const Value address =
-      offset >= 0 ? builder_.offsetAddress(builder_.add(Op::ThreadPointer, pointer_, {}), offset)
-                  : function().addressOf(function().addLocalSymbol({.kind = LocalSymbol::Kind::Library,
-                                                                    .name = "__stack_chk_guard"}),
-                                         pointer_);
+  const llvm::Triple &triple = globals_.triple();
+  const std::string_view system = llvm::Triple::getOSTypeName(triple.getOS());
+  const auto slot = std::ranges::find(target_.stackGuardSlots, system,
+                                      [&](const StackGuardSlot &each) { return target_.text(each.system); });
+  const int32_t offset = slot != target_.stackGuardSlots.end() ? slot->offset : target_.machine().stackGuardOffset;
+  const LocalSymbol variable{.kind = LocalSymbol::Kind::Library,
+                             .name = triple.isOSOpenBSD() ? "__guard_local" : "__stack_chk_guard"};
+  const Value address = offset >= 0 ? builder_.offsetAddress(builder_.add(Op::ThreadPointer, pointer_, {}), offset)
+                                    : function().addressOf(function().addLocalSymbol(variable), pointer_);
   return builder_.load(pointer_, address, pointer_.bytes(), Node::Volatile);
 }
 
@@ -169,9 +128,21 @@ void FunctionImporter::checkStackGuard() {
   builder_.branch(builder_.compare(Op::Eq, saved, readStackGuard()), {intact, {}, 1 - almostNever, true},
                   {smashed, {}, almostNever, true});
   builder_.open(smashed);
-  callLibrary("__stack_chk_fail", Type(), {});
+  if (globals_.triple().isOSOpenBSD()) {
+    const std::string name = source_->getName().str() + '\0';
+    const SymbolId text = function().addPooledConstant(llvm::arrayRefFromStringRef(name), 1);
+    callLibrary("__stack_smash_handler", Type(), std::array{function().addressOf(text, pointer_)});
+  } else {
+    callLibrary("__stack_chk_fail", Type(), {});
+  }
   builder_.add(Op::Unreachable, Type(), {});
   builder_.open(intact);
+}
+
+/// A call that can leave only by unwinding is the last chance, since the unwinder trusts the frame.
+void FunctionImporter::checkStackGuardBefore(const Term &call) {
+  if (const CallAttributes attributes = attributesOfCall(call); attributes.neverReturns && !attributes.neverUnwinds)
+    checkStackGuard();
 }
 
 } // namespace pleat

@@ -2,22 +2,19 @@
 
 #include "import/features.h"
 #include "ir/error.h"
+#include "import/module_settings.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace pleat {
-namespace {
 
-const Target &checked(const Target &target, const std::string &processor) {
+void requireProcessor(const Target &target, const std::string &processor) {
   if (!llvm::is_contained({"", "generic", "native", "help"}, llvm::StringRef(processor)) &&
       !findProcessor(target, processor))
     throw CompileError("unknown CPU '" + processor + "'; the CPUs are " + namesOf(target, target.processors));
-  return target;
 }
-
-} // namespace
 
 std::string namesOf(std::span<const Target> targets) {
   return llvm::join(
@@ -29,7 +26,7 @@ const Target &chooseTarget(const Target *described, std::span<const Target> buil
                            const std::string &processor, const std::string &architecture) {
   std::string name(wanted);
   if (name.empty() && described)
-    return checked(*described, processor);
+    return *described;
   if (name.empty())
     name = llvm::sys::getDefaultTargetTriple();
   if (!architecture.empty()) {
@@ -53,7 +50,8 @@ const Target &chooseTarget(const Target *described, std::span<const Target> buil
                      [&](Text text) { return target.text(text) == spellings[0]; }))
       throw CompileError("the triple '" + name + "' needs -mcpu; the CPUs are " +
                          namesOf(target, target.processors));
-    return checked(target, processor);
+    checkTriple(target, triple);
+    return target;
   }
   throw CompileError("no target for triple '" + name + "'; the targets are " + namesOf(targets));
 }

@@ -21,6 +21,9 @@ std::string namesOf(std::span<const Target> targets);
 const Target &chooseTarget(const Target *described, std::span<const Target> builtIn, std::string_view wanted,
                            const std::string &processor, const std::string &architecture = "");
 
+/// For one that the user has named. Throws CompileError if the target lacks it.
+void requireProcessor(const Target &target, const std::string &processor);
+
 /// The list of features, after those of the host if the processor is "native".
 std::string withHostFeatures(std::string_view processor, const std::string &features);
 

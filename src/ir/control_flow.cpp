@@ -13,7 +13,7 @@ void ControlFlow::update(Function &function) {
   facts_.assign(function.blocks.size(), {});
   sortBlocks(function);
   findPredecessors(function);
-  findDominators(function);
+  findDominators();
   findLoops(function);
   gatherLoops(function);
   guessProbabilities(function);
@@ -26,9 +26,13 @@ void ControlFlow::sortBlocks(Function &function) {
   std::vector<uint32_t> &edgesLeft = numbers_;
   auto enter = [&](BlockId block) {
     facts_[block].position = 0;
+    facts_[block].vertex = tree_.add(stack.empty() ? 0 : facts_[stack.back()].vertex);
+    blockOfVertex_.push_back(block);
     stack.push_back(block);
     edgesLeft.push_back(function[block].successors.count);
   };
+  tree_.clear();
+  blockOfVertex_.clear();
   stack.clear();
   edgesLeft.clear();
   enter(function.order.front());
@@ -67,47 +71,11 @@ void ControlFlow::findPredecessors(const Function &function) {
     }
 }
 
-BlockId ControlFlow::commonDominator(BlockId left, BlockId right) const {
-  while (left != right) {
-    if (position(left) > position(right))
-      left = dominator(left);
-    else
-      right = dominator(right);
-  }
-  return left;
-}
-
-/// The method of Cooper, Harvey and Kennedy. One round settles it unless a cycle has several entries.
-void ControlFlow::findDominators(const Function &function) {
-  const BlockId entry = function.order.front();
-  const auto others = function.order | std::views::drop(1);
-  for (bool isSettled = false; !isSettled;) {
-    for (const BlockId block : others) {
-      BlockId common;
-      // The latest first, so that a long chain of predecessors is climbed once.
-      for (const Predecessor &from : predecessors(block) | std::views::reverse)
-        if (from.block == entry || dominator(from.block))
-          common = common ? commonDominator(common, from.block) : from.block;
-      facts_[block].dominator = common;
-      facts_[block].treeSize = 1;
-    }
-    facts_[entry].treeSize = 1;
-    for (const BlockId block : others | std::views::reverse)
-      facts_[dominator(block)].treeSize += facts_[block].treeSize;
-    std::vector<uint32_t> &nextNumber = numbers_;
-    nextNumber.assign(function.order.size(), 1);
-    for (const BlockId block : others) {
-      uint32_t &next = nextNumber[position(dominator(block))];
-      facts_[block].treeNumber = next;
-      nextNumber[position(block)] = next + 1;
-      next += facts_[block].treeSize;
-    }
-    isSettled = std::ranges::all_of(others, [&](BlockId block) {
-      return std::ranges::all_of(predecessors(block), [&](const Predecessor &from) {
-        return dominates(dominator(block), from.block);
-      });
-    });
-  }
+void ControlFlow::findDominators() {
+  tree_.build([&](DominatorTree::Vertex vertex, auto visit) {
+    for (const Predecessor &from : predecessors(blockOfVertex_[vertex]))
+      visit(facts_[from.block].vertex);
+  });
 }
 
 void ControlFlow::findLoops(const Function &function) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/function.h"
+#include "ir/dominators.h"
 
 namespace pleat {
 
@@ -35,11 +36,17 @@ public:
   }
   /// The block's position in Function::order.
   uint32_t position(BlockId block) const { return facts_[block].position; }
-  BlockId dominator(BlockId block) const { return facts_[block].dominator; }
-  bool dominates(BlockId above, BlockId below) const {
-    return facts_[below].treeNumber - facts_[above].treeNumber < facts_[above].treeSize;
+  /// None for the entry.
+  BlockId dominator(BlockId block) const {
+    const DominatorTree::Vertex vertex = facts_[block].vertex;
+    return vertex == 0 ? BlockId() : blockOfVertex_[tree_.dominator(vertex)];
   }
-  BlockId commonDominator(BlockId left, BlockId right) const;
+  bool dominates(BlockId above, BlockId below) const {
+    return tree_.dominates(facts_[above].vertex, facts_[below].vertex);
+  }
+  BlockId commonDominator(BlockId left, BlockId right) const {
+    return blockOfVertex_[tree_.commonDominator(facts_[left].vertex, facts_[right].vertex)];
+  }
   /// How often the block runs for each call of the function.
   float frequency(BlockId block) const { return facts_[block].frequency; }
   /// The innermost loop that holds the block, if any.
@@ -54,16 +61,14 @@ private:
   struct BlockFacts {
     Range predecessors;
     uint32_t position = ~0U;
-    BlockId dominator;
-    uint32_t treeNumber = 0; ///< In a preorder walk of the dominator tree.
-    uint32_t treeSize = 1;
+    DominatorTree::Vertex vertex = 0;
     LoopId loop;
     float frequency = 0;
   };
 
   void sortBlocks(Function &function);
   void findPredecessors(const Function &function);
-  void findDominators(const Function &function);
+  void findDominators();
   void findLoops(const Function &function);
   void gatherLoops(Function &function);
   void guessProbabilities(Function &function);
@@ -72,6 +77,8 @@ private:
   uint64_t version_ = 0;
   IdVector<BlockId, BlockFacts> facts_;
   std::vector<Predecessor> predecessors_;
+  DominatorTree tree_;
+  std::vector<BlockId> blockOfVertex_;
   IdVector<LoopId, Loop> loops_;
   std::vector<BlockId> blockList_;
   std::vector<uint32_t> numbers_;

@@ -19,6 +19,7 @@ void Function::clear() {
   symbol = {};
   phase = Phase::Generic;
   attributes = {};
+  placement = {};
   signature = {};
   parameters = {};
   order.clear();
@@ -38,6 +39,7 @@ void Function::clear() {
   localSymbols.clear();
   jumpTableEdges.clear();
   resultRegisters.clear();
+  frameBytes = 0;
   exceptions = {};
   landings.clear();
   created_.fill(false);

@@ -103,9 +103,9 @@ struct Block {
 struct StackObject {
   /// Incoming and Outgoing objects have their offsets from the start: into the arguments that the caller
   /// left on the stack, and into those being left for a callee.
-  /// A Guard lies above all the others, where an overrun reaches it before the return address, and Buffers
-  /// just below it, where they overrun nothing else.
-  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing, Buffer, Guard };
+  /// A Guard lies above all the others, where an overrun reaches it before the return address. The three kinds
+  /// before it lie just below it, in this order, so that those likeliest to overrun reach the fewest others.
+  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing, AddressTaken, SmallBuffer, LargeBuffer, Guard };
   uint64_t size = 0;
   uint32_t alignment = 1;
   Kind kind = Kind::Local;
@@ -190,6 +190,7 @@ struct CallSite {
   uint32_t action = 0;  ///< 1 more than a position in ExceptionTables::actions, or 0 for a mere cleanup.
   /// The callee is the library's bcmp, or its memcmp with a result that is only compared with zero.
   bool comparesMemory = false;
+  bool isUntracked = false; ///< Its callee need not start with the target's branch mark.
   AssemblyId assembly = {}; ///< Set if it is no call, but inline assembly.
   /// If it is a form: that one makes the call, and takes the callee and the one argument as its operands.
   Op form = Op::Undefined;
@@ -219,7 +220,7 @@ struct LocalSymbol {
   enum class Kind : uint8_t {
     Constant,  ///< `contents` is in Function::data.
     JumpTable, ///< For each edge of `contents`, the 32-bit distance from the table to its block.
-    Label,     ///< Some block's `label`.
+    Label,     ///< Some block's `label`. `contents` has its function's symbol, and a number within that.
     Library,   ///< The external function `name`.
   };
   Kind kind = Kind::Constant;
@@ -234,6 +235,8 @@ using FeatureSet = uint64_t;
 
 /// The least size of a stack's guard area.
 inline constexpr uint32_t stackProbeBytes = 4096;
+/// A larger frame is probed by a loop.
+inline constexpr uint32_t maxUnrolledProbeBytes = 8 * stackProbeBytes;
 
 struct FunctionAttributes {
   FeatureSet features = 0;
@@ -245,7 +248,11 @@ struct FunctionAttributes {
   bool optimizesForSize = false;
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
+  std::string_view probeFunction = {}; ///< If any, it does the probing. The name outlives the module.
+  uint64_t frameLimit = ~uint64_t{0}; ///< A larger frame is reported.
   bool marksBranchTargets = false;
+  bool isUntracked = false;     ///< Its entry has no branch mark even so.
+  bool keepsCallsApart = false; ///< Each call and trap must keep an address of its own.
   bool hasStrictFloats = false;   ///< No instruction may raise an exception that its operation does not.
   bool savesAllRegisters = false; ///< Those that it must preserve, so that a garbage collector finds them.
   bool requiresTailCall = false;  ///< Which may overwrite its parameters on the stack.
@@ -263,6 +270,7 @@ public:
   SymbolId symbol;
   Phase phase = Phase::Generic;
   FunctionAttributes attributes;
+  SectionChoice placement;
   Signature signature;
   Range parameters; ///< Parameter nodes, in `values`.
 
@@ -284,6 +292,7 @@ public:
   std::vector<EdgeId> jumpTableEdges;
   std::vector<Register> resultRegisters; ///< From selection on.
   uint32_t bankFrameBytes = 0;           ///< From frame layout on: what it spills to the target's bank.
+  uint64_t frameBytes = 0;               ///< Likewise: its stack, without the return address.
   ExceptionTables exceptions;
   IdVector<BlockId, Landing> landings;
   std::shared_ptr<struct FunctionDebugInfo> debugInfo; ///< Null if it has none.

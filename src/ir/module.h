@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <string>
+#include <optional>
 
 namespace pleat {
 
@@ -27,6 +28,14 @@ enum class Linkage : uint8_t { Private, Internal, External, Weak, Common };
 enum class Visibility : uint8_t { Default, Hidden, Protected };
 enum class ThreadLocalModel : uint8_t { None, GeneralDynamic, LocalDynamic, InitialExec, LocalExec };
 
+/// Sections that the linker keeps or drops together.
+struct SectionGroup {
+  std::string name;     ///< Empty if there is none.
+  bool isComdat = true; ///< The linker keeps only one group of the name.
+
+  explicit operator bool() const { return !name.empty(); }
+};
+
 struct Symbol {
   /// A Label is the address of a block, defined by the function that has it.
   enum class Kind : uint8_t { Function, Variable, Alias, IndirectFunction, Label };
@@ -39,11 +48,21 @@ struct Symbol {
   bool isDefined = false;
   bool isPreemptible = false; ///< May be resolved outside the executable or library being linked.
   bool isRetained = false;    ///< Survives the linker's garbage collection.
+  bool bindsEagerly = false;  ///< A call of it must not pass through a stub that binds it at the first call.
   uint32_t alignment = 1;
   std::string section; ///< Empty unless the user chose one.
-  std::string group;   ///< The comdat, if any.
+  SectionGroup group;
   SymbolId aliasee;    ///< What an alias stands for, or an indirect function's resolver.
   int64_t aliaseeOffset = 0;
+};
+
+/// What a definition says about its section, beyond what its symbol does. A function's comes with its body.
+struct SectionChoice {
+  std::string sectionPrefix; ///< Such as "unlikely": a part of the section's name, by which the linker sorts.
+  /// If set, the section lives as long as that of this symbol, which may be none.
+  std::optional<SymbolId> associated;
+  bool isExcluded = false;     ///< The section is for tools, and the linker leaves it out.
+  std::vector<uint8_t> prefix; ///< What lies just before a function.
 };
 
 /// A field of a variable that holds `symbol + addend - base`, or `symbol + addend` without a base.
@@ -63,17 +82,19 @@ struct Variable {
   bool isConstant = false;
   bool isMergeable = false;   ///< Its address is not significant.
   uint8_t characterBytes = 0; ///< Not 0 for a string whose only zero character ends it.
+  SectionChoice placement;
 };
 
 struct Initializer {
   SymbolId function;
   uint32_t priority = 65535;
-  std::string group;
+  SectionGroup group;
 };
 
 struct Module {
   std::string sourceName;
   std::vector<std::string> producers;
+  std::vector<std::string> commandLines; ///< Those that the front end wants recorded.
   std::string assembly; ///< Module-level assembly.
   std::vector<Symbol> symbols;
   std::vector<Variable> variables;
@@ -84,6 +105,10 @@ struct Module {
   uint64_t bankBytes = 0;   ///< Its size.
   unsigned pointerBits = 0; ///< In memory, if that is fewer than the target's.
   bool needsExecutableStack = false;
+  bool isForExecutable = false;       ///< It will not be part of a shared library.
+  bool bindsLibraryEagerly = false;   ///< As Symbol::bindsEagerly, for the functions of the run-time library.
+  bool usesThreadDescriptors = false; ///< In place of __tls_get_addr, if the target has them.
+  uint8_t elfAbi = 0;                 ///< The system, as the header of an object names it.
   /// Null if it has none. It alone grows as functions are read, so nothing looks at it before the last is.
   std::shared_ptr<struct DebugInfo> debugInfo;
 };

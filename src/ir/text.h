@@ -40,7 +40,7 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
 /// Each of these is indexed by its enumeration.
 inline constexpr std::string_view phases[] = {"generic", "selected", "allocated", "laidout"};
 inline constexpr std::string_view stackObjectKinds[] = {"object",   "spill",  "incoming",
-                                                        "outgoing", "buffer", "guard"};
+                                                        "outgoing", "taken", "small", "buffer", "guard"};
 inline constexpr std::string_view localSymbolKinds[] = {"constant", "jumptable", "label", "library"};
 
 /// A name with any other character is quoted.

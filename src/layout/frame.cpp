@@ -17,6 +17,7 @@ public:
 
   void run() override {
     plan_.make();
+    function_.frameBytes = plan_.frameBytes - plan_.entryBytes;
     const BlockId entry = function_.order.front();
     const bool hasWindow = machine_.windowBytes != 0;
     if (hasWindow || !options_.optimizes() || plan_.shape->hasFramePointer ||

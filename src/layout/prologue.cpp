@@ -24,6 +24,35 @@ bool Prologue::adjustsByOneRegister() const {
          idleRegister() != Register::None;
 }
 
+void Prologue::addStatement(Text text, std::vector<AssemblyOperand> operands) {
+  const AssemblyId statement =
+      function_.assemblies.append({.text = std::string(target_.text(text)), .operands = std::move(operands)});
+  code_.append(function_.create(Op::Assembly, Type(), {}, Node::pack(statement.index)));
+}
+
+/// Touches each whole page from `depth` down to `bottom`, and updates `depth` if it moves the stack pointer.
+void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved) {
+  const AssemblySyntax &syntax = target_.assemblySyntax();
+  const Register stackPointer = machine_.stackPointer;
+  if (bottom - depth < stackProbeBytes)
+    return;
+  if (const std::string_view name = function_.attributes.probeFunction; !name.empty()) {
+    const SymbolId probe = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = name});
+    return addStatement(syntax.probeCall, {{.number = bottom - depth}, {.symbol = probe}});
+  }
+  if (bottom - depth > maxUnrolledProbeBytes && plan_.shape->hasFramePointer && !syntax.probeLoop.empty()) {
+    const int64_t pages = (bottom - depth) / stackProbeBytes * stackProbeBytes;
+    depth += pages;
+    return addStatement(syntax.probeLoop, {{.number = pages}});
+  }
+  while (bottom - depth >= stackProbeBytes) {
+    code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
+    moved(depth += stackProbeBytes);
+    code_.add(code_.wholeRegister(stackPointer).store, Register::None, {Value::of(stackPointer)},
+              {.base = Value::of(stackPointer)});
+  }
+}
+
 void Prologue::addPrologue() {
   const Register stackPointer = machine_.stackPointer;
   bool tracksStackPointer = true;
@@ -55,27 +84,20 @@ void Prologue::addPrologue() {
       setFramePointer();
   }
   int64_t depth = plan_.savedBytes;
-  auto probe = [&] {
-    code_.add(code_.wholeRegister(stackPointer).store, Register::None, {Value::of(stackPointer)},
-              {.base = Value::of(stackPointer)});
-  };
-  while (function_.attributes.probesStack && plan_.allocatedBytes - depth >= stackProbeBytes) {
-    code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
-    moved(depth += stackProbeBytes);
-    probe();
+  if (function_.attributes.probesStack) {
+    // Aligning the stack pointer lowers it further.
+    const int64_t bottom = plan_.allocatedBytes + (plan_.isRealigned() ? plan_.shape->alignment : 0);
+    addProbes(depth, bottom, moved);
   }
   if (plan_.allocatedBytes != depth) {
-    if (adjustsByOneRegister())
+    if (adjustsByOneRegister() && depth == plan_.savedBytes)
       code_.add(machine_.push, Register::None, {Value::of(idleRegister())});
     else
       code_.addOffset(stackPointer, stackPointer, depth - plan_.allocatedBytes);
     moved(plan_.allocatedBytes);
   }
-  if (plan_.isRealigned()) {
-    if (function_.attributes.probesStack && plan_.allocatedBytes != depth)
-      probe();
+  if (plan_.isRealigned())
     code_.alignDown(stackPointer, plan_.shape->alignment);
-  }
   if (plan_.shape->hasBasePointer)
     code_.copy(machine_.basePointer, stackPointer);
 }

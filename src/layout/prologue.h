@@ -3,6 +3,8 @@
 
 #include "layout/frame_plan.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace pleat {
 
 class Prologue {
@@ -18,10 +20,12 @@ public:
 private:
   Register idleRegister() const;
   bool adjustsByOneRegister() const;
+  void addStatement(Text text, std::vector<AssemblyOperand> operands);
+  void addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved);
 
   const Target &target_;
   const Machine &machine_;
-  const Function &function_;
+  Function &function_;
   const FramePlan &plan_;
   FrameCode code_;
 };

@@ -21,7 +21,7 @@ public:
 
   void run() override {
     const size_t count = function_.order.size();
-    if (count < 3)
+    if (count < 3 || function_.attributes.keepsCallsApart)
       return;
     flow_.update(function_);
     tableBits_ = std::bit_width(2 * count);

@@ -16,7 +16,7 @@ public:
     if (!function_.attributes.marksBranchTargets)
       return;
     isTarget_.assign(function_.blocks.size(), false);
-    isTarget_[function_.order.front()] = true;
+    isTarget_[function_.order.front()] = !function_.attributes.isUntracked;
     for (const BlockId block : function_.order)
       if (function_[block].label)
         isTarget_[block] = true;

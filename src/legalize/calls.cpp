@@ -298,7 +298,11 @@ Term Legalizer::callLibrary(std::string_view name, Type result, llvm::ArrayRef<V
   if (known == libraries_.end())
     known = libraries_.emplace(known, name,
                                function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = name}));
-  Values operands{function_.addressOf(known->second, pointer())}, results;
+  return callAddress(function_.addressOf(known->second, pointer()), result, arguments);
+}
+
+Term Legalizer::callAddress(Value callee, Type result, llvm::ArrayRef<Value> arguments) {
+  Values operands{callee}, results;
   llvm::append_range(operands, arguments);
   if (!result.isNone())
     results.push_back(create(Op::Result, result, {}));

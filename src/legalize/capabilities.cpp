@@ -66,7 +66,7 @@ void Capabilities::digestSelection(const Rule &rule, Op op, Type key) {
 
 unsigned Capabilities::alignmentFor(const Rule &rule, Type accessed) const {
   unsigned alignment =
-      target_->machine().allowsUnalignedAccess ? 1 : std::bit_floor(accessed.element().bytes());
+      target_->allowsUnalignedAccess(features_) ? 1 : std::bit_floor(accessed.element().bytes());
   for (const Step &step : rule.steps.of(target_->steps)) {
     const bool usesScratch =
         std::ranges::any_of(step.arguments.of(target_->stepArguments),

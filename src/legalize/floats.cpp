@@ -67,9 +67,13 @@ Value Legalizer::lowerFloat(Value node) {
   if (const Value expansion = expandFloat(node))
     return expansion;
   Values operands = operandsOf(node);
-  if (type.bits() == 16) {
-    // With more than twice the precision, rounding twice does no harm.
-    const Type wide = op == Op::FusedMulAdd ? f64 : f32;
+  if (op == Op::FusedMulAdd && formatOf(type) == Brain)
+    return fuseBrainFloats(node);
+  // With more than twice the precision, rounding twice does no harm.
+  Type wide = type.bits() != 16 ? workingFloatFor(type) : op == Op::FusedMulAdd ? f64 : f32;
+  if (type.bits() != 16 && !wide.isNone() && !can_->supports(op, wide, wide))
+    wide = {};
+  if (!wide.isNone()) {
     for (Value &value : operands)
       value = term(value).convert(Op::FExtend, wide);
     return emitLike(node, wide, operands).convert(Op::FTruncate, type);
@@ -83,9 +87,9 @@ Value Legalizer::lowerFloat(Value node) {
 Value Legalizer::compareByLibrary(Value node) {
   const Op op = opOf(node);
   const Term left = operand(node, 0), right = operand(node, 1);
-  if (left.width() == 16) {
-    const Term wideLeft = left.convert(Op::FExtend, f32);
-    return emitLike(node, i1, {wideLeft, right.convert(Op::FExtend, f32)});
+  if (const Type wide = left.width() == 16 ? f32 : workingFloatFor(left.type()); !wide.isNone()) {
+    const Term wideLeft = left.convert(Op::FExtend, wide);
+    return emitLike(node, i1, {wideLeft, right.convert(Op::FExtend, wide)});
   }
   if (isStrict()) {
     static constexpr Names signalling = BY_FORMAT("__le", "2");
@@ -123,6 +127,10 @@ Value Legalizer::changePrecision(Value node) {
   const Format from = formatOf(source.type()), to = formatOf(type);
   if (!target_.machine().libraryConvertsHalves && (from == Half || to == Half))
     return from == Half ? extendHalf(source).convert(Op::FExtend, type) : truncateToHalf(source);
+  if (to == Brain && !function_[node].is(Node::StrictFloat))
+    return truncateToBrainFloat(source);
+  if (const Value converted = convertByWorkingFloat(source, type))
+    return converted;
   if (opOf(node) == Op::FTruncate)
     return callLibrary(truncations[from - Single][to], type, {source});
   if (from < Single && to > Single)
@@ -154,8 +162,8 @@ Value Legalizer::floatToInteger(Value node) {
   const Term source = operand(node, 0);
   const Type type = typeOf(node), from = source.type();
   const bool isSigned = opOf(node) == Op::FloatToSigned;
-  if (from.bits() == 16)
-    return emitLike(node, type, {source.convert(Op::FExtend, f32)});
+  if (const Type wide = from.bits() == 16 ? f32 : workingFloatFor(from); !wide.isNone())
+    return emitLike(node, type, {source.convert(Op::FExtend, wide)});
   if (isStrict())
     if (const Value result = floatToIntegerStrictly(node))
       return result;
@@ -212,6 +220,8 @@ Value Legalizer::integerToFloat(Value node) {
   }
   if (type.bits() == 16)
     return emitLike(node, f32, {source}).convert(Op::FTruncate, type);
+  if (const Type wide = workingFloatFor(type); !wide.isNone())
+    return emitLike(node, wide, {source}).convert(Op::FTruncate, type);
   for (const Type wider : can_->integers())
     for (const Op op : {Op::SignedToFloat, opOf(node)})
       if (wider.bits() > from.bits() && can_->supports(op, type, wider))

@@ -225,6 +225,14 @@ private:
   Term extendHalf(Term source);
   Term truncateToHalf(Term source);
   Value convertHalvesInLanes(Value node);
+  Term truncateToBrainFloat(Term source);
+  Term fuseBrainFloats(Value node);
+
+  // working_floats.cpp
+  const TargetIntrinsic *conversionOfBits(std::string_view name, Type narrow) const;
+  /// The wider float in which the target computes with one that it cannot hold, or void.
+  Type workingFloatFor(Type type) const;
+  Value convertByWorkingFloat(Term source, Type to);
 
   // strict_floats.cpp
   bool isStrict() const { return function_.attributes.hasStrictFloats; }
@@ -296,6 +304,7 @@ private:
   void lowerCall(Value node);
   void lowerReturn(Value node);
   Term callLibrary(std::string_view name, Type result, llvm::ArrayRef<Value> arguments);
+  Term callAddress(Value callee, Type result, llvm::ArrayRef<Value> arguments);
 
   // vectors.cpp
   Value lowerVector(Value node);

@@ -67,7 +67,7 @@ unsigned Legalizer::indexBits(const MaskedAccess &access) const {
 /// The rule for vectors of type `piece` that leaves the least to do before and after it.
 const Rule *Legalizer::findMaskedRule(const MaskedAccess &access, Type piece) const {
   const uint64_t alignment = uint64_t{1} << (access.flags & Node::AlignmentMask);
-  if (!target_.machine().allowsUnalignedAccess && alignment < piece.element().bytes())
+  if (!target_.allowsUnalignedAccess(function_.attributes.features) && alignment < piece.element().bytes())
     return nullptr;
   const bool isFull =
       function_.isConstant(access.mask, -1) && typeOf(access.value).lanes() % piece.lanes() == 0;

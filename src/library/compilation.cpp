@@ -55,7 +55,7 @@ std::vector<std::byte> tablesFromChild(const std::string &description) {
 
 } // namespace
 
-Compilation::Compilation(const CompileOptions &options, std::string_view moduleTriple) : options_(options) {
+Compilation::Compilation(const CompileOptions &options, std::string_view moduleTriple, Processors processors) {
   if (options.optimizationLevel > 3)
     throw CompileError("the optimization level must be from 0 to 3");
   if (!options.targetFile.empty()) {
@@ -64,15 +64,16 @@ Compilation::Compilation(const CompileOptions &options, std::string_view moduleT
   }
   target_ = &chooseTarget(described_ ? &*described_ : nullptr, builtInTargets(),
                           options.triple.empty() ? moduleTriple : options.triple, options.processor);
+  if (processors == Processors::Described)
+    requireProcessor(*target_, options.processor);
+  pipeline.code.optimizationLevel = options.optimizationLevel;
+  pipeline.code.isPositionIndependent = options.isPositionIndependent;
+  pipeline.code.emitsAssembly = options.emitsAssembly;
+  pipeline.code.functionSections = options.functionSections;
+  pipeline.code.dataSections = options.dataSections;
 }
 
 std::string Compilation::run(const Module &module, FunctionSource &source) const {
-  PipelineOptions pipeline;
-  pipeline.code.optimizationLevel = options_.optimizationLevel;
-  pipeline.code.isPositionIndependent = options_.isPositionIndependent;
-  pipeline.code.emitsAssembly = options_.emitsAssembly;
-  pipeline.code.functionSections = options_.functionSections;
-  pipeline.code.dataSections = options_.dataSections;
   std::string contents;
   llvm::raw_string_ostream out(contents);
   compile(*target_, module, source, pipeline, out);

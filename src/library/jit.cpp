@@ -29,10 +29,12 @@ LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
 /// C++ code registers its destructors under the address of this symbol.
 constexpr StringRef handleName = "__dso_handle";
 
-/// A section of pointers to constructors or destructors.
+/// Pointers to constructors or destructors, from one section of the object.
 struct Routines {
   unsigned priority;
-  llvm::ArrayRef<void (*)()> list;
+  const jitlink::Block *block; ///< Until the object is linked.
+  bool isReversed;
+  llvm::ArrayRef<void (*)()> list = {};
 };
 
 /// A linked object.
@@ -46,19 +48,43 @@ struct Image {
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
   llvm::StringMap<void *> symbols;
   void *unwindTable = nullptr;
-  std::vector<Routines> constructors, destructors; ///< By priority.
+  std::vector<Routines> constructors, destructors; ///< In the order of a linker's arrays.
 };
 
-void addRoutines(const jitlink::Section &section, StringRef prefix, std::vector<Routines> &routines) {
+/// In the sections of the older scheme, both the priorities and the entries run the other way.
+void addRoutines(jitlink::LinkGraph &graph, jitlink::Section &section, StringRef prefix, bool isOld,
+                 std::vector<Routines> &routines) {
+  constexpr unsigned lastPriority = 65535;
   StringRef rest = section.getName();
-  if (!rest.consume_front(prefix))
+  if (!rest.consume_front(prefix) || !(rest.empty() || rest.consume_front(".")))
     return;
-  unsigned priority = ~0U;
-  if (rest.consume_front("."))
-    rest.getAsInteger(10, priority);
-  const jitlink::SectionRange range(section);
-  routines.insert(std::ranges::upper_bound(routines, priority, {}, &Routines::priority),
-                  {priority, {range.getStart().toPtr<void (**)()>(), range.getSize() / sizeof(void (*)())}});
+  unsigned priority = 0;
+  priority = rest.getAsInteger(10, priority) ? lastPriority + 1 : isOld ? lastPriority - priority : priority;
+  for (jitlink::Block *block : section.blocks())
+    if (!block->isZeroFill()) {
+      // The linker would drop a block that no symbol names.
+      graph.addAnonymousSymbol(*block, 0, 0, /*IsCallable=*/false, /*IsLive=*/true);
+      routines.push_back({priority, block, isOld});
+    }
+}
+
+/// JITLink joins the sections of one name in no set order, but their blocks still point into the file.
+void findRoutines(jitlink::LinkGraph &graph, Image &image) {
+  for (jitlink::Section &section : graph.sections()) {
+    addRoutines(graph, section, ".init_array", false, image.constructors);
+    addRoutines(graph, section, ".ctors", true, image.constructors);
+    addRoutines(graph, section, ".fini_array", false, image.destructors);
+    addRoutines(graph, section, ".dtors", true, image.destructors);
+  }
+  for (std::vector<Routines> *all : {&image.constructors, &image.destructors})
+    std::ranges::sort(*all, {}, [](const Routines &each) {
+      return std::pair(each.priority, each.block->getContent().data());
+    });
+}
+
+void runAll(llvm::ArrayRef<void (*)()> list, bool backwards) {
+  for (size_t index = 0; index < list.size(); ++index)
+    list[backwards ? list.size() - 1 - index : index]();
 }
 
 /// No exception may pass through JITLink. Every step is synchronous, so all is over when `link` returns.
@@ -93,12 +119,10 @@ public:
     for (const jitlink::Symbol *symbol : graph.defined_symbols())
       if (symbol->hasName() && symbol->getScope() != jitlink::Scope::Local)
         image_.symbols[*symbol->getName()] = symbol->getAddress().toPtr<void *>();
-    for (const jitlink::Section &section : graph.sections()) {
-      if (section.getName() == ".eh_frame")
-        image_.unwindTable = jitlink::SectionRange(section).getStart().toPtr<void *>();
-      addRoutines(section, ".init_array", image_.constructors);
-      addRoutines(section, ".fini_array", image_.destructors);
-    }
+    if (const jitlink::Section *table = graph.findSectionByName(".eh_frame"))
+      image_.unwindTable = jitlink::SectionRange(*table).getStart().toPtr<void *>();
+    for (Routines &routines : llvm::concat<Routines>(image_.constructors, image_.destructors))
+      routines.list = {routines.block->getAddress().toPtr<void (**)()>(), routines.block->getSize() / sizeof(void (*)())};
     return llvm::Error::success();
   }
 
@@ -119,10 +143,6 @@ void prepare(jitlink::LinkGraph &graph) {
     if (constexpr orc::MemProt both = orc::MemProt::Write | orc::MemProt::Exec;
         (section.getMemProt() & both) == both)
       throw CompileError("section " + name.str() + " is both writable and executable");
-    // The linker would drop a block that no symbol names.
-    if (name.starts_with(".init_array") || name.starts_with(".fini_array"))
-      for (jitlink::Block *block : section.blocks())
-        graph.addAnonymousSymbol(*block, 0, 0, /*IsCallable=*/false, /*IsLive=*/true);
   }
   if (graph.findExternalSymbolByName(graph.intern("__tls_get_addr")))
     throw CompileError("it uses thread-local variables");
@@ -142,6 +162,7 @@ void link(std::string_view object, const LoadedObject::Resolver &resolver, Image
   if (!graph)
     throw CompileError(llvm::toString(graph.takeError()));
   prepare(**graph);
+  findRoutines(**graph, image);
   std::string fault;
   jitlink::link(std::move(*graph), std::make_unique<Linking>(image, resolver, fault));
   if (!fault.empty())
@@ -161,8 +182,7 @@ struct LoadedObject::State {
     if (void *handle = image->symbols.lookup(handleName))
       __cxa_finalize(handle);
     for (const Routines &routines : llvm::reverse(image->destructors))
-      for (const auto destructor : llvm::reverse(routines.list))
-        destructor();
+      runAll(routines.list, !routines.isReversed);
     if (image->unwindTable)
       __deregister_frame(image->unwindTable);
   }
@@ -176,8 +196,7 @@ Result<LoadedObject> LoadedObject::load(std::string_view object, const Resolver 
     return Failure{"cannot load the object: " + failure->message};
   auto state = std::make_unique<State>(std::move(image));
   for (const Routines &routines : state->image->constructors)
-    for (const auto constructor : routines.list)
-      constructor();
+    runAll(routines.list, routines.isReversed);
   return LoadedObject(std::move(state));
 }
 

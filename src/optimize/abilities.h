@@ -13,7 +13,7 @@ public:
   }
 
   Type pointer() const { return target_.machine().pointer; }
-  bool allowsUnalignedAccess() const { return target_.machine().allowsUnalignedAccess; }
+  bool allowsUnalignedAccess() const { return target_.allowsUnalignedAccess(function_.attributes.features); }
   bool isLegal(Type type) const {
     const uint8_t index = target_.typeIndex(type);
     return index != noIndex && isAvailable(target_.legalTypes[index].features);

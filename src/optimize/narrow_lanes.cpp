@@ -139,7 +139,7 @@ Value unextended(LocalRewriter &rewriter, Value value, Op extension, Type narrow
     return {};
   const int64_t number = rewriter.function[value].immediate;
   const bool fits = extension == Op::SignExtend ? llvm::isIntN(narrow.elementBits(), number)
-                                                : llvm::isUIntN(narrow.elementBits(), number);
+                                                : number >= 0 && llvm::isUIntN(narrow.elementBits(), number);
   return fits ? rewriter.function.constant(narrow, number) : Value();
 }
 

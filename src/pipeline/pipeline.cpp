@@ -46,6 +46,7 @@ struct Outcome {
   std::optional<std::string> error;
   SymbolId symbol; ///< With `bankFrame`, only if the target has a bank.
   BankBudget::Frame bankFrame;
+  uint64_t frameBytes = 0, frameLimit = 0;
 };
 
 /// One thread's passes.
@@ -78,6 +79,8 @@ public:
         outcome.symbol = function.symbol;
         outcome.bankFrame = BankBudget::Frame::of(context_.target, function);
       }
+      outcome.frameBytes = function.frameBytes;
+      outcome.frameLimit = function.attributes.frameLimit;
       if (options_.receiver)
         options_.receiver(function);
       if (options_.writesCode())
@@ -197,6 +200,8 @@ private:
       bankBudget_.add(outcome.symbol, outcome.bankFrame);
     if (error_ || !options_.writesCode())
       return;
+    if (outcome.frameBytes > outcome.frameLimit && options_.reportLargeFrame)
+      options_.reportLargeFrame(nextToWrite_, outcome.code.symbol, outcome.frameBytes, outcome.frameLimit);
     const Clock::time_point start = Clock::now();
     try {
       writer_->add(outcome.code);
@@ -233,8 +238,11 @@ void compile(const Target &target, const Module &module, FunctionSource &source,
   Job job(target, module, source, options, output);
   {
     std::vector<std::jthread> others;
-    for (size_t count = 1; count < std::min<size_t>(options.threads, source.functionCount()); ++count)
-      others.emplace_back([&] { job.work(); });
+    try {
+      for (size_t count = 1; count < std::min<size_t>(options.threads, source.functionCount()); ++count)
+        others.emplace_back([&] { job.work(); });
+    } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): fewer threads give the same output.
+    }
     job.work();
   }
   job.finish();

@@ -20,6 +20,8 @@ struct PipelineOptions {
   std::string runPass;      ///< Runs this pass alone, and writes the functions as text in place of code.
   /// If set, it is given each laid-out function, on the thread that compiled it, and no code is written.
   std::function<void(const Function &)> receiver;
+  /// If set, it is told of each frame that is over its function's limit, in the order of the functions.
+  std::function<void(size_t index, SymbolId function, uint64_t bytes, uint64_t limit)> reportLargeFrame;
 
   bool writesCode() const { return runPass.empty() && !receiver; }
 };

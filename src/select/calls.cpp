@@ -25,7 +25,7 @@ bool mayPointIntoFrame(const Function &function, Value pointer) {
     return false;
   return function.mayContain(Op::StackAllocate) ||
          std::ranges::any_of(function.stackObjects, [](const StackObject &object) {
-           return object.kind == StackObject::Kind::Local || object.kind == StackObject::Kind::Buffer;
+           return object.kind == StackObject::Kind::Local || object.kind > StackObject::Kind::Outgoing;
          });
 }
 
@@ -33,14 +33,14 @@ bool mayPointIntoFrame(const Function &function, Value pointer) {
 
 void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing) {
   const uint32_t bytes = passing.bytes;
-  const uint32_t widest = target_.machine().allowsUnalignedAccess
+  const uint32_t widest = target_.allowsUnalignedAccess(function_.attributes.features)
                               ? pointer_.bytes()
                               : std::clamp<uint32_t>(passing.alignment, 1, pointer_.bytes());
   const auto isLegal = [&](uint32_t size) { return target_.typeIndex(Type::integer(8 * size)) != noIndex; };
   if (const uint32_t narrowest = 1U << std::countr_zero(bytes | widest);
       bytes > maxInlineCopyPieces * widest || !isLegal(narrowest)) {
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
-    const Value callee = target_.conventions[0].calleeRegister != Register::None
+    const Value callee = target_.conventions[0].calleeRegister != Register::None || module_.bindsLibraryEagerly
                              ? accessSymbol(function_.addressOf(copy, pointer_))
                              : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
                                                 target_.machine().callReference);
@@ -226,6 +226,8 @@ void Selector::selectCall(Value node, bool isTail) {
   }
 
   Value destination = callee;
+  const Op indirect = site.isUntracked ? (isTail ? machine.untrackedJump : machine.untrackedCall)
+                                       : (isTail ? machine.indirectJump : machine.indirectCall);
   if (site.form != noForm) {
     request.form = site.form;
     request.inputs[1] = arguments[0];
@@ -238,19 +240,19 @@ void Selector::selectCall(Value node, bool isTail) {
                  function_[callee])) {
     request.form = machine.constantCall;
   } else if (isTail || convention.calleeRegister != Register::None) {
-    request.form = isTail ? machine.indirectJump : machine.indirectCall;
+    request.form = indirect;
     destination = Value::of(convention.calleeRegister != Register::None
                                 ? convention.calleeRegister
                                 : tailCallRegister(conventionOf(function_.signature), pairs));
     request.address =
-        isTail && convention.calleeRegister == Register::None ? foldCallee(request, callee) : std::nullopt;
+        isTail && convention.calleeRegister == Register::None && !site.isUntracked ? foldCallee(request, callee) : std::nullopt;
     if (!request.address)
       pass(destination.asRegister(), callee);
     else if (request.address->base)
       pass(destination.asRegister(), std::exchange(request.address->base, destination));
   } else {
-    request.form = machine.indirectCall;
-    request.foldable = 1;
+    request.form = indirect;
+    request.foldable = site.isUntracked ? 0 : 1;
   }
   if (request.form == noForm)
     throw CompileError("no instruction makes this kind of call");

@@ -44,6 +44,8 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     if (rule == candidates.end())
       throw CompileError("the calling convention cannot pass " + type.name());
     uint32_t &used = assignment.registersUsed[rule->counter];
+    if (convention.splitsMemoryArguments && passing.alignment > convention.stackSlotBytes)
+      used = llvm::alignTo(used, passing.alignment / convention.stackSlotBytes);
     if (passing.parts > 1 && !convention.splitsIntegers && used + passing.parts > rule->registers.count)
       partsOnStack = passing.parts;
     if (partsOnStack == 0 && used < rule->registers.count) {

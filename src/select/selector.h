@@ -62,7 +62,7 @@ private:
   // usage.cpp
   void analyzeUsage();
   void noteUse(uint32_t position, BlockId user, bool asValue);
-  bool isCalledDirectly(Value call) const;
+  std::optional<unsigned> directReferenceOf(Value call) const;
   Value accessSymbol(Value symbol);
   /// Whether it is a generic value that belongs to no block.
   bool isFloating(Value value) const {

@@ -51,6 +51,9 @@ Value Selector::accessSymbol(Value symbol) {
                            ? "thread-local variables are not supported on this target"
                            : "this target cannot reach symbols under this relocation model");
   bool isOffsetFolded = false;
+  // An absolute address may be extended with zeros, which is wrong if the offset takes it below 0.
+  const bool mayFoldOffset = std::abs(int64_t{node.offset()}) < maxSymbolOffset &&
+                             (node.offset() >= 0 || kind != static_cast<size_t>(SymbolClass::Absolute));
   llvm::SmallVector<Value, 4> results;
   for (const Step &step : target_.symbolAccesses[kind].of(target_.steps)) {
     llvm::SmallVector<Value, 3> operands;
@@ -60,8 +63,7 @@ Value Selector::accessSymbol(Value symbol) {
       } else if (argument.kind == StepArgument::Kind::Constant) {
         operands.push_back(createConstant(target_, function_, target_.constants[argument.index]));
       } else {
-        isOffsetFolded = target_.references[argument.index].takesOffset &&
-                         std::abs(int64_t{node.offset()}) < maxSymbolOffset;
+        isOffsetFolded = target_.references[argument.index].takesOffset && mayFoldOffset;
         operands.push_back(function_.create(Op::Reference, node.type, {},
                                             Node::pack(node.index(), isOffsetFolded ? node.offset() : 0),
                                             argument.index));
@@ -78,18 +80,23 @@ Value Selector::accessSymbol(Value symbol) {
   return function_.create(Op::Add, node.type, {results.back(), function_.constant(node.type, node.offset())});
 }
 
-bool Selector::isCalledDirectly(Value call) const {
+/// The reference by which the call names its callee, or nothing if it needs the callee's address.
+std::optional<unsigned> Selector::directReferenceOf(Value call) const {
   const Node &callee = function_[function_.operand(call, 0)];
+  const CallSite &site = function_.calls[function_[call].index()];
+  if (site.form != noForm)
+    return std::countr_zero(target_.immediates[target_.operands[target_.form(site.form).operands.first].detail].references);
   if (callee.op != Op::Symbol || callee.offset() != 0)
-    return false;
-  if (conventionOf(function_.calls[function_[call].index()].signature).calleeRegister == Register::None)
-    return true;
-  // Only code from this very module is known not to need its own address.
-  if (callee.symbol().isLocal())
-    return false;
-  const Symbol &symbol = module_.symbols[callee.symbol().index()];
-  return symbol.kind == Symbol::Kind::Function && symbol.isDefined && !symbol.isPreemptible &&
-         symbol.linkage != Linkage::Weak;
+    return std::nullopt;
+  const bool needsOwnAddress = conventionOf(site.signature).calleeRegister != Register::None;
+  bool isDirect = !needsOwnAddress && !module_.bindsLibraryEagerly;
+  if (!callee.symbol().isLocal()) {
+    const Symbol &symbol = module_.symbols[callee.symbol().index()];
+    // Only Pleat's own code is known not to need its address, and a linker can replace any global function.
+    isDirect = needsOwnAddress ? symbol.kind == Symbol::Kind::Function && symbol.linkage <= Linkage::Internal
+                               : !symbol.bindsEagerly || !symbol.isPreemptible;
+  }
+  return isDirect ? std::optional<unsigned>(target_.machine().callReference) : std::nullopt;
 }
 
 void Selector::noteUse(uint32_t position, BlockId user, bool asValue) {
@@ -131,10 +138,9 @@ void Selector::analyzeUsage() {
       if (node.op == Op::Call && !function_.calls[node.index()].assembly) {
         if (const LoopId loop = flow_.loopOf(block))
           loopHasCall_[loop] = true;
-        if (isCalledDirectly(value)) {
+        if (const std::optional<unsigned> kind = directReferenceOf(value)) {
           const Node callee = function_[function_.values[position]];
-          const Value reference = function_.create(Op::Reference, pointer_, {}, callee.immediate,
-                                                   target_.machine().callReference);
+          const Value reference = function_.create(Op::Reference, pointer_, {}, callee.immediate, *kind);
           function_.values[position++] = reference;
         }
       } else if (node.op == Op::Add && !usage.asValue && function_.isConstant(function_.operand(value, 1))) {

@@ -7,6 +7,12 @@
 namespace pleat {
 namespace {
 
+/// A function without the features for some registers leaves their room in the save area empty.
+bool isSaved(const Target &target, const Function &function, const PassingRule &rule) {
+  const uint8_t index = rule.saveType.isNone() ? noIndex : target.typeIndex(rule.saveType);
+  return index != noIndex && (target.legalTypes[index].features & ~function.attributes.features) == 0;
+}
+
 /// Where a rule's registers start in a variadic function's save area.
 uint32_t saveOffset(std::span<const PassingRule> rules, size_t rule) {
   uint32_t offset = 0;
@@ -26,7 +32,7 @@ void Selector::receiveUnnamed() {
   const auto rules = convention.parameterRules.of(target_.passingRules);
   for (const PassingRule &rule : rules)
     for (uint32_t position = parameters_.registersUsed[rule.counter];
-         !rule.saveType.isNone() && position < rule.registers.count; ++position)
+         isSaved(target_, function_, rule) && position < rule.registers.count; ++position)
       unnamed_.insert(unnamed_.end(), {Value::of(target_.registerLists[rule.registers.first + position]),
                                        function_.create(Op::Result, rule.saveType)});
   if (function_.attributes.requiresTailCall && convention.countRegister != Register::None)
@@ -46,7 +52,7 @@ void Selector::saveVariadicRegisters() {
   const auto rules = conventionOf(function_.signature).parameterRules.of(target_.passingRules);
   for (size_t index = 0; index < rules.size(); ++index) {
     const PassingRule &rule = rules[index];
-    if (rule.saveType.isNone())
+    if (!isSaved(target_, function_, rule))
       continue;
     for (uint32_t position = parameters_.registersUsed[rule.counter]; position < rule.registers.count;
          ++position) {

@@ -15,6 +15,9 @@ enum class SymbolClass : uint8_t {
   Dynamic,      ///< The argument for which __tls_get_addr gives a thread-local variable's address.
   LocalDynamic, ///< The argument for which it gives the address of the block that holds the variable.
   BlockOffset,  ///< The variable's offset from that address.
+  EagerDynamic, ///< These two stand for Dynamic and LocalDynamic where nothing may be bound lazily.
+  EagerLocalDynamic,
+  Descriptor, ///< The argument of a call that gives the variable's offset from the thread pointer.
 };
 
 /// Where a calling convention puts values of some types.
@@ -55,6 +58,7 @@ struct Convention {
   uint32_t stackSlotBytes;
   uint32_t extendedBits; ///< A narrower integer that is to be extended is extended to this width.
   bool splitsIntegers;   ///< The parts of an integer may go partly in registers and partly on the stack.
+  bool splitsMemoryArguments; ///< One that is Passing::InMemory starts in the registers of integers.
   bool returnsResultPointer;
   /// For a variadic call, this register says how many registers parameter rule `countedRule` used.
   Register countRegister;
@@ -66,6 +70,7 @@ struct FixedSection {
   Text name;
   uint32_t type, flags, alignment;
   Range bytes; ///< In Target::numbers, a byte each.
+  FeatureSet features; ///< It replaces an earlier one of its name, if some function has these.
 };
 
 /// Where a relocation that has no addend keeps it: in these bytes at its place, as a count of units.

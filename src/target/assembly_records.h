@@ -48,6 +48,7 @@ struct AssemblySyntax {
   Text labelExit, stackDiscard;
   Text opening, closing;
   Text ownDialect, otherDialect;
+  Text probeLoop, probeCall;
 };
 
 } // namespace pleat

@@ -13,6 +13,9 @@ struct CodeOptions {
   bool emitsAssembly = false;
   bool functionSections = false;
   bool dataSections = false;
+  bool namesSectionsUniquely = true;   ///< A section of one symbol has that symbol in its name.
+  bool separatesNamedSections = false; ///< Each symbol in a section that the user names gets one of its own.
+  bool relaxesRelocations = true;      ///< The linker may be told that it can change instructions.
   bool verifiesEach = false;
   bool ignoresHazards = false;
   bool assumesLibrary = false;    ///< Even if the target has none.

@@ -55,6 +55,7 @@ struct Feature {
   Text name;
   FeatureSet implied;  ///< Itself, and all that it implies.
   FeatureSet unless;   ///< If there are any, it is present exactly when none of these is.
+  FeatureSet excluded; ///< With it these are absent.
   uint32_t vectorBits; ///< If not 0, it stands for a function's wish to have no longer vectors.
 };
 

@@ -6,6 +6,7 @@
 #include "target/assembly_records.h"
 #include "target/form_records.h"
 #include "target/rule_records.h"
+#include "target/setting_records.h"
 
 #include <optional>
 
@@ -27,7 +28,6 @@ struct Machine {
   Text name;
   Range architectures;       ///< In Target::texts: the first parts of the triples that it serves.
   Range sharedArchitectures; ///< Those of them that it serves only if one of its processors is named.
-  Range refusedFeatures;     ///< In Target::texts: how the names of features start that must not be ignored.
   Text dataLayout;
   Text hooks;         ///< The name of its Hooks; empty if it needs none.
   Text addressSyntax; ///< For a target without hooks: "$displacement($base)".
@@ -40,12 +40,15 @@ struct Machine {
   bool hasCompoundRelocations;
   /// For data: absolute and relative fields of 1, 2, 4 and 8 bytes. 0 if there is none.
   uint32_t absoluteRelocations[4], relativeRelocations[4];
+  /// In Target::numbers: pairs of a relocation that lets the linker change code, and the one that does not.
+  Range unrelaxedRelocations;
   /// For debug information: a field of a pointer's size with a thread-local variable's offset in its block.
   Text threadOffsetSyntax;
   uint32_t threadOffsetRelocation, threadOffsetBias;
   uint8_t functionAlignmentLog2, loopAlignmentLog2, arrayAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
+  FeatureSet alignedAccessFeatures; ///< Any of these withdraws that.
   bool assemblesRelativeUnwinding; ///< The assembler takes distances in .cfi_personality and .cfi_lsda.
   bool libraryConvertsHalves;      ///< The compiler's run-time library converts to and from 16-bit floats.
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
@@ -85,6 +88,7 @@ struct Machine {
   bool hasSlots;      ///< Some form has a delay slot or a forbidden one.
   Range zeroingForms; ///< In Target::numbers: the index of each form that only zeroes a register.
   Op branchMark;      ///< Stands wherever an indirect jump or call may land, if the program asks for that.
+  Op untrackedCall, untrackedJump; ///< To the address in a register, which needs no such mark.
   /// The property by which an object says that it has those marks (bit 0) and keeps a shadow stack (bit 1).
   uint32_t protectionProperty;
   /// In Target::numbers, a byte each: code that calls a function with a static chain. It has room for the two
@@ -136,6 +140,8 @@ struct Machine {
   TABLE(Hazard, hazards)                                                                                     \
   TABLE(AddendField, addendFields)                                                                           \
   TABLE(PassingRule, passingRules)                                                                           \
+  TABLE(Setting, settings) \
+  TABLE(StackGuardSlot, stackGuardSlots) \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)
 
@@ -171,6 +177,9 @@ public:
   const Machine &machine() const { return machines[0]; }
   const AssemblySyntax &assemblySyntax() const { return assemblySyntaxes[0]; }
   std::string_view text(Text run) const { return {characters.data() + run.first, run.count}; }
+  bool allowsUnalignedAccess(FeatureSet enabled) const {
+    return machine().allowsUnalignedAccess && (enabled & machine().alignedAccessFeatures) == 0;
+  }
   const Form &form(Op op) const { return forms[static_cast<unsigned>(op) - genericOpCount]; }
   static Op formOp(size_t index) { return static_cast<Op>(genericOpCount + index); }
   const RegisterInfo &info(Register reg) const { return registers[static_cast<unsigned>(reg)]; }

@@ -4,6 +4,7 @@ include "registers.td"
 def General : GeneralClass<[]>;
 
 include "instructions.td"
+include "settings.td"
 
 def : Processor<"v1", []>;
 def : Processor<"v2", [MoreJumps]>;

@@ -20,24 +20,28 @@ def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
   let calleeRegister = R25;
   let stackSlotBytes = 8;
   let extendedBits = 64;
+  let splitsMemoryArguments = true;
   let returnsResultPointer = true;
   let vaList = [VaListField<"NextArgument", 2>];
 }
 
-// Version 0; MIPS64 Release 6; 64-bit general and 128-bit coprocessor registers; doubles in hardware; MSA;
-// odd-numbered registers may hold singles.
-def : FixedSection<".MIPS.abiflags", 0x7000002a, 2, 8,
-                   [0, 0, 64, 6, 2, 3, 0, 1, 0, 0, 0, 0, 0, 2, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]>;
+// Version 0; MIPS64 Release 6; 64-bit general registers; the width of the coprocessor's; doubles in hardware; the
+// extensions; odd-numbered registers may hold singles.
+class AbiFlags<int coprocessorWidth, int extensions>
+    : FixedSection<".MIPS.abiflags", 0x7000002a, 2, 8,
+                   [0, 0, 64, 6, 2, coprocessorWidth, 0, 1, 0, 0, 0, 0, 0, extensions, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]>;
+def : AbiFlags<2, 0>;
+def : AbiFlags<3, 2> { let neededFeatures = [MSA]; }
 
 def Mips64 : Machine<"mips64"> {
   let architectures = ["mipsisa64r6el", "mips64r6el", "mips64el"];
-  let refusedFeatures = ["reserve-", "use-indirect-jump-hazard"];
   let sharedArchitectures = ["mips64el"]; // By default that is Release 2, whose encodings differ.
   let dataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128";
   let pointer = i64;
   let defaultProcessor = Release6;
   let conventions = [N64];
   let allowsUnalignedAccess = true;
+  let alignedAccessFeatures = [StrictAlignment];
   let libraryConvertsHalves = false;
   let assemblesRelativeUnwinding = false;
 

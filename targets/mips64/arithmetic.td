@@ -1,5 +1,21 @@
 // Integer arithmetic, logic, comparison and selection.
 
+// A division by zero gives an unpredictable answer. So compiled code first tests for it, and traps with the code
+// that Linux reports as SIGFPE.
+multiclass Division<string mnemonic, RegisterOperand r, dag result, int function, int sa> {
+  def "" : ThreeRegisters<mnemonic, r, result, function, sa> { let isAssemblyOnly = true; }
+  def _CHECKED : Sequence<(ops r:$rd, r:$rs, r:$rt), ["teq $rt, $$0, 7", !tolower(mnemonic) # " $rd, $rs, $rt"],
+                          [(set $rd, result)]> {
+    bits<5> rd;
+    bits<5> rs;
+    bits<5> rt;
+    bits<5> variant = sa;
+    bits<6> operation = function;
+    bits<64> encoding = {0b000000, rs, rt, rd, variant, operation, 0b000000, rt, 0b00000, 0b0000000111, 0b110100};
+    let cost = 318;
+  }
+}
+
 foreach s = sizes in {
   defvar d = s.prefix;
   def d#ADDU : ThreeRegisters<d # "addu", s.r, (add $rs, $rt), !if(s.isDouble, 0x2d, 0x21)>;
@@ -23,13 +39,10 @@ foreach s = sizes in {
     def d#MULU : ThreeRegisters<d # "mulu", s.r, (mul $rs, $rt), !add(first, 1), 2>;
     def d#MUHU : ThreeRegisters<d # "muhu", s.r, (umulhigh $rs, $rt), !add(first, 1), 3>;
   }
-  // A division that has no answer gives an unpredictable one, and does not trap.
-  let cost = 304 in {
-    def d#DIV : ThreeRegisters<d # "div", s.r, (sdiv $rs, $rt), !add(first, 2), 2>;
-    def d#MOD : ThreeRegisters<d # "mod", s.r, (srem $rs, $rt), !add(first, 2), 3>;
-    def d#DIVU : ThreeRegisters<d # "divu", s.r, (udiv $rs, $rt), !add(first, 3), 2>;
-    def d#MODU : ThreeRegisters<d # "modu", s.r, (urem $rs, $rt), !add(first, 3), 3>;
-  }
+  defm d#DIV : Division<d # "div", s.r, (sdiv $rs, $rt), !add(first, 2), 2>;
+  defm d#MOD : Division<d # "mod", s.r, (srem $rs, $rt), !add(first, 2), 3>;
+  defm d#DIVU : Division<d # "divu", s.r, (udiv $rs, $rt), !add(first, 3), 2>;
+  defm d#MODU : Division<d # "modu", s.r, (urem $rs, $rt), !add(first, 3), 3>;
 }
 
 // The rest work on whole registers, and so serve sign-extended words too.

@@ -21,4 +21,5 @@ include "mips64/msa-intrinsics.td"
 include "mips64/inline-assembly.td"
 
 include "mips64/abi.td"
+include "mips64/settings.td"
 include "mips64/testing.td"

@@ -1,6 +1,7 @@
 // Features and registers.
 
 def MSA : Feature<"msa">;
+def StrictAlignment : Feature<"strict-align">;
 def Release6 : Processor<"mips64r6", []>;
 def : Processor<"i6400", [MSA]>;
 def : Processor<"i6500", [MSA]>;

@@ -37,9 +37,11 @@ def PreserveNone : SystemVLike<["preserve_nonecc"]> {
   let vaList = [];
 }
 
+def : StackGuardSlot<["linux", "kfreebsd", "hurd"], 0x28>;
+def : StackGuardSlot<["fuchsia"], 0x10>;
+
 def X86_64 : Machine<"x86-64"> {
   let architectures = ["x86_64", "amd64"];
-  let refusedFeatures = ["reserve-", "retpoline", "lvi-", "seses", "harden-sls-"];
   let dataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let pointer = i64;
   let defaultProcessor = Baseline;
@@ -52,11 +54,12 @@ def X86_64 : Machine<"x86-64"> {
   let basePointer = R15; // Some instructions need RBX.
   let exceptionRegister = RAX;
   let exceptionSelectorRegister = RDX;
-  let stackGuardOffset = 0x28;
   let returnAddressDwarfNumber = 16;
   let stackAlignment = 16;
   let redZoneBytes = 128;
   let branchMark = ENDBR64;
+  let untrackedCall = CALLuntracked;
+  let untrackedJump = JMPuntracked;
   let protectionProperty = 0xc0000002; // GNU_PROPERTY_X86_FEATURE_1_AND
   // movabs $function, %r11; movabs $chain, %r10; jmp *%r11
   let trampoline = [0x49, 0xbb] # !listsplat(0, 8) # [0x49, 0xba] # !listsplat(0, 8) # [0x49, 0xff, 0xe3];
@@ -72,6 +75,7 @@ def X86_64 : Machine<"x86-64"> {
   let elfMachine = 62;
   let absoluteRelocations = [14, 12, 10, 1]; // R_X86_64_8, 16, 32 and 64
   let relativeRelocations = [15, 13, 2, 24]; // R_X86_64_PC8, PC16, PC32 and PC64
+  let unrelaxedRelocations = [41, 9, 42, 9]; // R_X86_64_GOTPCRELX and REX_GOTPCRELX, and GOTPCREL
   let threadOffsetSyntax = ".8byte $symbol@DTPOFF";
   let threadOffsetRelocation = 17; // R_X86_64_DTPOFF64
   let functionAlignment = 16;

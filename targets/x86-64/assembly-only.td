@@ -60,6 +60,7 @@ def : OnAddress<"prefetchw", [0x0f, 0x0d], 1>;
 def : OnAddress<"cmpxchg8b", [0x0f, 0xc7], 1>;
 def : OnAddress<"cmpxchg16b", [0x0f, 0xc7], 1, 64>;
 def : Written<"rdpid $dst", [0xf3, 0x0f, 0xc7], (ops GR64:$dst), Digit<7, "dst">>;
+def : Written<"incsspq $dst", [0xf3, 0x0f, 0xae], (ops GR64:$dst), Digit<5, "dst">, 64>;
 def : Written<"rdsspq $dst", [0xf3, 0x0f, 0x1e], (ops GR64:$dst), Digit<1, "dst">, 64>;
 def : Written<"incsspq $dst", [0xf3, 0x0f, 0xae], (ops GR64:$dst), Digit<5, "dst">, 64>;
 foreach s = longSizes in

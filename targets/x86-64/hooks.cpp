@@ -115,10 +115,19 @@ private:
   unsigned appendCall(unsigned firstField) {
     for (unsigned field = firstField; field < fields_.count; ++field)
       fields_.fields[field].origin = size();
+    if (immediateBytes_ == 0) // A label without bytes marks the start of the call.
+      writeSymbol(immediateSlot_, 0, 0);
     for (const uint32_t byte : encoding_.subspan(Trailer))
       write(byte);
-    writeSymbol(immediateSlot_, immediateBytes_, 0);
+    if (immediateBytes_ != 0)
+      writeSymbol(immediateSlot_, immediateBytes_, relaxedCall());
     return fields_.fields[fields_.count - 1].origin = size();
+  }
+
+  /// GNU ld knows a call of __tls_get_addr through the table only by the relocation that assemblers give it.
+  uint32_t relaxedCall() const {
+    const Reference *callee = instruction_.referenceAt(immediateSlot_);
+    return callee && callee->relocation == R_X86_64_GOTPCREL ? R_X86_64_GOTPCRELX : 0;
   }
 
   void gatherOperands() {
@@ -194,7 +203,7 @@ private:
     }
     const bool isLabel = operand.kind == Operand::Kind::Label;
     immediateSlot_ = slot;
-    immediateBytes_ = (kind.bits + 7) / 8;
+    immediateBytes_ = (kind.bits + (isLabel ? 0 : 7)) / 8;
     immediateIsSymbolic_ = isLabel || instruction_.referenceAt(slot) != nullptr;
     if (!immediateIsSymbolic_)
       immediate_ = llvm::SignExtend64(instruction_.numberAt(slot), immediateBytes_ * 8);

@@ -9,6 +9,11 @@ def : AssemblySyntax {
   let stackDiscard = "fstp %st($number)";
   let ownDialect = ".att_syntax";
   let otherDialect = ".intel_syntax noprefix";
+  let probeLoop = !interleave(["pushq %r11", "leaq 8-${0:c}(%rsp), %r11", ".Lprobe${:uid}: subq $$4096, %rsp",
+                               "movq $$0, (%rsp)", "cmpq %r11, %rsp", "ja .Lprobe${:uid}", "movq %r11, %rsp",
+                               "movq ${0:c}-8(%rsp), %r11"], "\n\t");
+  // The function takes the size in RAX, and may overwrite R11.
+  let probeCall = "pushq %rax\n\tpushq %r11\n\tmovq $0, %rax\n\tcallq ${1:c}@PLT\n\tpopq %r11\n\tpopq %rax";
 }
 
 //===--- Constraints and modifiers ---===//
@@ -76,14 +81,21 @@ foreach stem = ["movs", "cmps", "stos", "lods", "scas"] in
 def : AssemblyIntrinsic<"llvm.debugtrap", ["int3"]>;
 def : AssemblyIntrinsic<"llvm.ubsantrap", ["ud1l ${0:c}(%eax), %eax"], ["N"]>;
 
-// The buffer holds the frame pointer, where to go on, and the stack pointer. The front end stores the others.
+// The buffer holds the frame pointer, where to go on, the stack pointer and the shadow stack's. The front end stores
+// the first and the third. Where there is no shadow stack, rdssp does nothing.
 def : AssemblyIntrinsic<"llvm.eh.sjlj.setjmp",
-                        ["leaq .Lagain${:uid}(%rip), %rax", "movq %rax, 8($1)", "xorl %eax, %eax", "jmp .Ldone${:uid}",
+                        ["leaq .Lagain${:uid}(%rip), %rax", "movq %rax, 8($1)", "xorl %eax, %eax", "rdsspq %rax",
+                         "movq %rax, 24($1)", "xorl %eax, %eax", "jmp .Ldone${:uid}",
                          ".Lagain${:uid}: endbr64", "movl $$1, %eax", ".Ldone${:uid}:"],
                         ["={ax}", "{di}"]> {
   let returnsTwice = true;
 }
-def : AssemblyIntrinsic<"llvm.eh.sjlj.longjmp", ["movq 8($0), %rcx", "movq ($0), %rbp", "movq 16($0), %rsp", "jmpq *%rcx"],
+// incssp drops at most 255 entries at a time.
+def : AssemblyIntrinsic<"llvm.eh.sjlj.longjmp",
+                        ["xorl %ecx, %ecx", "rdsspq %rcx", "testq %rcx, %rcx", "je .Lleave${:uid}", "movq 24($0), %rdx",
+                         "subq %rcx, %rdx", "jbe .Lleave${:uid}", "shrq $$3, %rdx", ".Ldrop${:uid}: movl $$255, %ecx",
+                         "cmpq %rcx, %rdx", "cmovbq %rdx, %rcx", "incsspq %rcx", "subq %rcx, %rdx", "jne .Ldrop${:uid}",
+                         ".Lleave${:uid}: movq 8($0), %rcx", "movq ($0), %rbp", "movq 16($0), %rsp", "jmpq *%rcx"],
                         ["{ax}"]>;
 
 // The instruction leaves a number in EDX:EAX, or takes one from there.

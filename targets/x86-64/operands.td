@@ -17,7 +17,9 @@ let takesOffset = false in {
     def ThreadOffsetEntry : Reference<"$symbol@GOTTPOFF", 22>; // R_X86_64_GOTTPOFF
     def VariableEntry : Reference<"$symbol@TLSGD", 19>;        // R_X86_64_TLSGD
     def BlockEntry : Reference<"$symbol@TLSLD", 20>;           // R_X86_64_TLSLD
+    def Descriptor : Reference<"$symbol@TLSDESC", 34>;         // R_X86_64_GOTPC32_TLSDESC
   }
+  def DescriptorCall : Reference<"$symbol@TLSCALL", 35>; // R_X86_64_TLSDESC_CALL
 }
 
 def : SymbolAccess<AbsoluteSymbol, (Absolute $symbol)>;
@@ -30,7 +32,7 @@ def Unsigned32 : Immediate<i64, 32, false> { let references = [Absolute]; }
 def AnyAddress : AddressMode<Signed32> {
   let scales = [1, 2, 4, 8];
   let needsBase = false;
-  let alone = [Absolute, RipRelative, GotEntry, ThreadOffsetEntry, VariableEntry, BlockEntry];
+  let alone = [Absolute, RipRelative, GotEntry, ThreadOffsetEntry, VariableEntry, BlockEntry, Descriptor];
 }
 
 class Mem<Type type, int alignedTo = 1> : Memory<AnyAddress, type, alignedTo>;

@@ -54,7 +54,8 @@ defvar longVectors = [v64i8, v32i16, v16i32, v8i64, v16f32, v8f64];
 
 def XMM : RegisterClass<512, [f32, f64] # vectors # wideVectors # longVectors, xmmRegisters> {
   let spillTypes = [f32, f64, v4f32, v8f32, v16f32];
-  let typeFeatures = [Needs<wideVectors, [AVX]>, Needs<longVectors, [AVX512F, LongVectors]>];
+  let typeFeatures = [Needs<[f64, v16i8, v8i16, v4i32, v2i64, v2f64], [SSE2]>, Needs<wideVectors, [AVX]>,
+                      Needs<longVectors, [AVX512F, LongVectors]>];
   let extraRegisters = !foreach(n, !range(16, 32), !cast<Register>("XMM" # n));
   let extraFeatures = [AVX512VL, AVX512BW, AVX512DQ];
   let features = [SSE];

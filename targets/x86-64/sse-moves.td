@@ -40,10 +40,15 @@ foreach e = allSchemes in {
     def v#MOVNTDQ#y : Move<e, PQ, "movntdq", Aligned<e, PQ>.it, In<e, PQ>.r, 0xe7, MR>;
     def v#MOVNTDQA#y : Unary<e, PQ, "movntdqa", (or $src, 0), 0x382a, SSE41, source = Aligned<e, PQ>.it>;
   }
+  def : Intrinsic<"streamingstore", (ops Aligned<e, PS>.it:$address, In<e, PS>.type:$value),
+                  [(!cast<Instruction>(v # "MOVNTPS" # y) $address, $value)]>;
+  def : Intrinsic<"streamingload", (ops Aligned<e, PQ>.it:$address), [(!cast<Instruction>(v # "MOVNTDQA" # y) $address)]>;
 }
 let cycles = 30, features = [SSE2] in
 foreach s = longSizes in
   def MOVNTI#s.width : Sized<s, "movnti", "$src, $dst", (ops s.m:$dst, s.r:$src), [(set $dst, $src)], [0x0f, 0xc3], MR>;
+foreach s = longSizes in
+  def : Intrinsic<"streamingstore", (ops s.m:$address, s.type:$value), [(!cast<Instruction>("MOVNTI" # s.width) $address, $value)]>;
 
 //===--- Single lanes ---===//
 

@@ -54,6 +54,9 @@ foreach e = narrowSchemes in {
               (Of<e, "PUNPCKLQDQ">.it (in64 $swap), (in64 (output "oldHigh", $swap)))]>;
 }
 
+// Processors with AVX load 16 aligned bytes indivisibly, which unlike a swap works on read-only memory.
+def : Intrinsic<"atomicload", (ops PQ.m:$address), [(VMOVDQA $address)]>;
+
 //===--- Thread-local storage ---===//
 
 // The word at the thread pointer holds the pointer itself.
@@ -64,10 +67,11 @@ def THREAD_POINTER : X86<(ops GR64:$dst), "movq %fs:0, $dst", [(set $dst, (threa
   let cycles = 4;
 }
 
-// Linkers rewrite these two calls in place, so the psABI fixes every byte of them. The trailer is the call.
-class FindThreadLocal<string assembly, list<int> bytes, list<int> callBytes>
-    : X86<(ops Label<Rel32>:$target, Address<AnyAddress>:$argument), assembly,
-          [(call $target), (Named<"argument"> $argument)], bytes, Digit<7, "argument">> {
+// Linkers rewrite these calls in place, so the psABI fixes every byte of them. The trailer is the call.
+class FindThreadLocal<string assembly, list<int> bytes, list<int> callBytes, Immediate callee = Rel32,
+                      int argumentRegister = 7>
+    : X86<(ops Label<callee>:$target, Address<AnyAddress>:$argument), assembly,
+          [(call $target), (Named<"argument"> $argument)], bytes, Digit<argumentRegister, "argument">> {
   let operandBits = 64;
   let trailer = callBytes;
 }
@@ -75,8 +79,21 @@ def FIND_VARIABLE : FindThreadLocal<".byte 0x66\n\tleaq $argument, %rdi\n\t.byte
                                     [0x66, 0x8d], [0x66, 0x66, 0x48, 0xe8]>;
 def FIND_BLOCK : FindThreadLocal<"leaq $argument, %rdi\n\tcallq $target", [0x8d], [0xe8]>;
 
+def TableRel32 : Immediate<i64, 32, true> { let references = [GotEntry]; }
+def FIND_VARIABLE_EAGERLY
+    : FindThreadLocal<".byte 0x66\n\tleaq $argument, %rdi\n\t.byte 0x66, 0x48\n\tcallq *$target(%rip)", [0x66, 0x8d],
+                      [0x66, 0x48, 0xff, 0x15], TableRel32>;
+def FIND_BLOCK_EAGERLY : FindThreadLocal<"leaq $argument, %rdi\n\tcallq *$target(%rip)", [0x8d], [0xff, 0x15], TableRel32>;
+
+// The label takes no byte: its relocation only marks the call.
+def CallMark : Immediate<i64, 1, true> { let references = [DescriptorCall]; }
+def FIND_BY_DESCRIPTOR : FindThreadLocal<"leaq $argument, %rax\n\tcallq *$target(%rax)", [0x8d], [0xff, 0x10], CallMark, 0>;
+
 def : SymbolAccess<LocalExecSymbol, (add (threadpointer i64), (ThreadOffset $symbol))>;
 def : SymbolAccess<InitialExecSymbol, (add (threadpointer i64), (load i64, (ThreadOffsetEntry $symbol)))>;
 def : SymbolAccess<DynamicSymbol, (FIND_VARIABLE (VariableEntry $symbol))>;
 def : SymbolAccess<LocalDynamicSymbol, (FIND_BLOCK (BlockEntry $symbol))>;
+def : SymbolAccess<EagerDynamicSymbol, (FIND_VARIABLE_EAGERLY (VariableEntry $symbol))>;
+def : SymbolAccess<EagerLocalDynamicSymbol, (FIND_BLOCK_EAGERLY (BlockEntry $symbol))>;
+def : SymbolAccess<DynamicDescriptorSymbol, (FIND_BY_DESCRIPTOR (Descriptor $symbol))>;
 def : SymbolAccess<BlockOffsetSymbol, (BlockOffset $symbol)>;

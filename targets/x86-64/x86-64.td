@@ -35,4 +35,5 @@ include "x86-64/assembly-only.td"
 include "x86-64/inline-assembly.td"
 
 include "x86-64/abi.td"
+include "x86-64/settings.td"
 include "x86-64/testing.td"

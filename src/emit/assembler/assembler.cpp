@@ -57,9 +57,9 @@ Assembled Assembler::assembleModule(std::string_view text) try {
   fail(llvm::Twine("module-level assembly: ") + error.what());
 }
 
-void Assembler::startFunction(SymbolId function, std::string_view group) {
+void Assembler::startFunction(SymbolId function, const SectionGroup &group) {
   start(".L" + std::to_string(function.index()) + "a",
-        {Destination::Kind::InLine, {.group = std::string(group)}});
+        {Destination::Kind::InLine, {.group = group}});
 }
 
 Range Assembler::addStatement(std::string_view text, int64_t frameOffset) try {

@@ -20,7 +20,7 @@ public:
   /// Its macros and constants stay known. All these throw CompileError.
   Assembled assembleModule(std::string_view text);
 
-  void startFunction(SymbolId function, std::string_view group);
+  void startFunction(SymbolId function, const SectionGroup &group);
   /// Returns the pieces that it made. `frameOffset` is that of the canonical frame address.
   Range addStatement(std::string_view text, int64_t frameOffset);
   Assembled finish();

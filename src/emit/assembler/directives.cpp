@@ -231,9 +231,10 @@ Destination Assembler::readSection(Cursor &cursor) {
   }
   if ((section.flags & SHF_GROUP) != 0) {
     expectComma(cursor);
-    section.group = readSectionName();
-    if (!cursor.take(",") || !cursor.take("comdat"))
-      fail("only comdat groups are supported");
+    section.group.name = readSectionName();
+    section.group.isComdat = cursor.take(",");
+    if (section.group.isComdat && !cursor.take("comdat"))
+      fail("a group is a comdat or plain");
   }
   return destination;
 }
@@ -251,7 +252,7 @@ bool Assembler::runSectionDirective(StringRef directive, Cursor &cursor) {
     switchTo({.section = {directive.str()}});
   } else if (directive == ".section") {
     const Destination destination = readSection(cursor);
-    switchTo(destination.section.name == ".text" && destination.section.group.empty() ? home : destination);
+    switchTo(destination.section.name == ".text" && !destination.section.group ? home : destination);
   } else if (directive == ".pushsection") {
     pushedSections_.push_back(sections_);
     switchTo(readSection(cursor));

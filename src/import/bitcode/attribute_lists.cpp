@@ -15,6 +15,7 @@ Attribute::AttrKind kindOf(uint64_t field) {
   using namespace llvm::bitc;
   switch (field) {
   case ATTR_KIND_ALIGNMENT: return Attribute::Alignment;
+  case ATTR_KIND_ALLOC_SIZE: return Attribute::AllocSize;
   case ATTR_KIND_BUILTIN: return Attribute::Builtin;
   case ATTR_KIND_BY_VAL: return Attribute::ByVal;
   case ATTR_KIND_COLD: return Attribute::Cold;
@@ -23,6 +24,10 @@ Attribute::AttrKind kindOf(uint64_t field) {
   case ATTR_KIND_IN_REG: return Attribute::InReg;
   case ATTR_KIND_NEST: return Attribute::Nest;
   case ATTR_KIND_NO_BUILTIN: return Attribute::NoBuiltin;
+  case ATTR_KIND_NOCF_CHECK: return Attribute::NoCfCheck;
+  case ATTR_KIND_NO_MERGE: return Attribute::NoMerge;
+  case ATTR_KIND_NO_RETURN: return Attribute::NoReturn;
+  case ATTR_KIND_NO_UNWIND: return Attribute::NoUnwind;
   case ATTR_KIND_PREALLOCATED: return Attribute::Preallocated;
   case ATTR_KIND_RETURNS_TWICE: return Attribute::ReturnsTwice;
   case ATTR_KIND_S_EXT: return Attribute::SExt;
@@ -95,7 +100,7 @@ Attribute AttributeLists::readAttribute(uint64_t form, Fields &fields) {
   require(form == (Attribute::isIntAttrKind(kind)    ? WithNumber
                    : Attribute::isTypeAttrKind(kind) ? WithType
                                                      : Plain));
-  require(form != WithNumber || std::has_single_bit(detail));
+  require(form != WithNumber || kind == Attribute::AllocSize || std::has_single_bit(detail));
   return form == WithType ? Attribute::get(context_, kind, values_.type(detail))
                           : Attribute::get(context_, kind, detail);
 }

@@ -14,6 +14,9 @@ namespace bitc = llvm::bitc;
 
 /// With relative operands, and names in a string table.
 constexpr uint64_t moduleVersion = 2;
+/// The importer reads these from LLVM's own function.
+constexpr unsigned placingMetadata[] = {llvm::LLVMContext::MD_associated, llvm::LLVMContext::MD_section_prefix,
+                                        llvm::LLVMContext::MD_func_sanitize, llvm::LLVMContext::MD_exclude};
 
 bool isFromThisRelease(const Stream &stream, const BlockPlace &place) {
   BlockReader reader(stream, place);
@@ -41,9 +44,10 @@ Decoder::Decoder(llvm::StringRef bytes, llvm::LLVMContext &context, std::vector<
       weights_(stream_, values_) {}
 
 std::unique_ptr<Decoder> Decoder::create(llvm::StringRef bytes, const llvm::Module &module,
-                                         std::vector<llvm::Type *> types) try {
+                                         std::vector<llvm::Type *> types, llvm::ArrayRef<unsigned> refusedMetadata) try {
   constexpr unsigned outermostWidth = 2, magicBits = 32;
   auto decoder = std::make_unique<Decoder>(bytes, module.getContext(), std::move(types));
+  decoder->refusedMetadata_ = refusedMetadata;
   BlockReader file(decoder->stream_, {0, outermostWidth, magicBits, 8 * bytes.size()});
   if (!bytes.starts_with("BC") || !file.next() || !isFromThisRelease(decoder->stream_, file.inner))
     return nullptr;
@@ -140,18 +144,28 @@ void Decoder::readAttachments(const BlockPlace &place, Body &body) {
   for (BlockReader reader(stream_, place); reader.next();) {
     Fields &fields = reader.fields;
     require(!reader.inner);
-    if (reader.code != bitc::METADATA_ATTACHMENT || fields.size() % 2 == 0)
+    if (reader.code != bitc::METADATA_ATTACHMENT)
       continue;
+    if (fields.size() % 2 == 0) {
+      for (; !fields.empty(); fields.skip(1)) {
+        const uint64_t kind = fields.take();
+        require(!llvm::is_contained(refusedMetadata_, kind) && !llvm::is_contained(placingMetadata, kind));
+      }
+      continue;
+    }
     const uint64_t position = fields.take();
     require(position < body.code.size());
     Term &term = *body.code[position];
     const bool selects = term.opcode == Instruction::Select;
-    while (!fields.empty() &&
-           (selects || term.opcode == Instruction::Br || term.opcode == Instruction::Switch)) {
+    while (!fields.empty()) {
       const uint64_t kind = fields.take(), node = fields.take();
+      require(!llvm::is_contained(refusedMetadata_, kind));
+      if (kind == llvm::LLVMContext::MD_nontemporal)
+        term.traits |= Term::NonTemporal;
       if (kind == llvm::LLVMContext::MD_unpredictable && selects)
         term.flags |= Node::Unpredictable;
-      if (kind == llvm::LLVMContext::MD_prof)
+      if (kind == llvm::LLVMContext::MD_prof &&
+ (selects || term.opcode == Instruction::Br || term.opcode == Instruction::Switch))
         if (const auto weights = weights_.find(node, body.pool);
             weights.size() == (selects ? 2 : term.numbers.size()))
           term.weights = weights;

@@ -1,0 +1,112 @@
+#include "import/module_settings.h"
+
+#include "import/settings.h"
+#include "import/types.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+
+namespace pleat {
+namespace {
+
+std::string flagText(const llvm::Metadata *value) {
+  if (const auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(value))
+    return llvm::toString(number->getValue(), 10, /*Signed=*/false);
+  const auto *text = llvm::dyn_cast_if_present<llvm::MDString>(value);
+  return text ? text->getString().str() : "on";
+}
+
+/// LLVM's own accessors would crash on a flag of the wrong shape.
+void forEachFlag(const llvm::Module &module, auto visit) {
+  if (const llvm::NamedMDNode *flags = module.getModuleFlagsMetadata())
+    for (const llvm::MDNode *flag : flags->operands())
+      if (flag->getNumOperands() == 3)
+        if (const auto *name = llvm::dyn_cast_if_present<llvm::MDString>(flag->getOperand(1)))
+          visit(name->getString(), flag->getOperand(2).get());
+}
+
+} // namespace
+
+std::string moduleFlag(const llvm::Module &module, llvm::StringRef name) {
+  std::string text;
+  forEachFlag(module, [&](llvm::StringRef each, const llvm::Metadata *value) {
+    if (each == name)
+      text = flagText(value);
+  });
+  return text;
+}
+
+void checkTriple(const Target &target, const llvm::Triple &triple) {
+  checkListedSetting(target, Setting::Kind::System, llvm::Triple::getOSTypeName(triple.getOS()));
+  checkListedSetting(target, Setting::Kind::Environment,
+                     llvm::Triple::getEnvironmentTypeName(triple.getEnvironment()));
+}
+
+SettingChecker::SettingChecker(const Target &target, const llvm::Module &module) : target_(target) {
+  forEachFlag(module, [&](llvm::StringRef name, const llvm::Metadata *value) {
+    checkSetting(target, Setting::Kind::ModuleFlag, name, flagText(value));
+  });
+  for (const llvm::NamedMDNode &list : module.named_metadata())
+    if (list.getNumOperands() != 0)
+      checkSetting(target, Setting::Kind::NamedMetadata, list.getName());
+  for (const Setting &setting : settingsOf(target, Setting::Kind::Metadata))
+    if (setting.treatment == Setting::Treatment::Refused)
+      refusedMetadata_.push_back(module.getMDKindID(refusedMetadataNames_.emplace_back(target.text(setting.name))));
+  for (const Setting &setting : settingsOf(target, Setting::Kind::FunctionAttribute))
+    if (setting.holdsAtCalls && setting.treatment == Setting::Treatment::Refused)
+      refusedAtCalls_.emplace_back(target.text(setting.name));
+}
+
+void SettingChecker::refuseMetadata(size_t index) const { refuse("metadata " + refusedMetadataNames_[index]); }
+
+void SettingChecker::checkGlobal(const llvm::GlobalValue &global) const {
+  const auto check = [&](Setting::Kind kind, llvm::StringRef name, llvm::StringRef value = "on") {
+    if (isRefused(target_, findSetting(target_, kind, name), value))
+      refuse(llvm::Twine(Setting::kindNames[static_cast<size_t>(kind)]) + " " + name + " of '" +
+             global.getName() + "'");
+  };
+  if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&global)) {
+    if (variable->getCodeModel() == llvm::CodeModel::Large)
+      check(Setting::Kind::Property, "CodeModel");
+    for (const llvm::Attribute &attribute : variable->getAttributes())
+      if (attribute.isStringAttribute())
+        check(Setting::Kind::VariableAttribute, attribute.getKindAsString());
+  }
+  if (global.isDeclarationForLinker())
+    return;
+  if (global.hasPartition())
+    check(Setting::Kind::Property, "Partition");
+  if (const auto *function = llvm::dyn_cast<llvm::Function>(&global)) {
+    if (function->hasGC())
+      check(Setting::Kind::Property, "GC");
+    if (function->hasPrologueData())
+      check(Setting::Kind::Property, "PrologueData");
+  }
+}
+
+void SettingChecker::checkDefinition(llvm::AttributeSet attributes) const {
+  for (const llvm::Attribute &attribute : attributes)
+    if (attribute.isStringAttribute())
+      checkSetting(target_, Setting::Kind::FunctionAttribute, attribute.getKindAsString(),
+                   attribute.getValueAsString());
+    else
+      checkListedSetting(target_, Setting::Kind::FunctionAttribute,
+                         llvm::Attribute::getNameFromAttrKind(attribute.getKindAsEnum()));
+}
+
+void SettingChecker::checkCall(llvm::AttributeSet attributes) const {
+  for (const llvm::StringRef name : refusedAtCalls_)
+    if (const llvm::Attribute attribute = attributes.getAttribute(name); attribute.isValid())
+      checkSetting(target_, Setting::Kind::FunctionAttribute, name, attribute.getValueAsString());
+}
+
+void SettingChecker::checkParameter(llvm::Attribute attribute) {
+  if (attribute.isStringAttribute() || isCheckedParameterAttribute_[attribute.getKindAsEnum()])
+    return;
+  checkListedSetting(target_, Setting::Kind::ParameterAttribute,
+                     llvm::Attribute::getNameFromAttrKind(attribute.getKindAsEnum()));
+  isCheckedParameterAttribute_[attribute.getKindAsEnum()] = true;
+}
+
+} // namespace pleat

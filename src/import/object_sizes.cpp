@@ -1,0 +1,202 @@
+#include "import/object_sizes.h"
+
+#include <llvm/IR/GlobalAlias.h>
+#include <llvm/IR/GlobalVariable.h>
+
+namespace pleat {
+namespace {
+
+using llvm::Instruction;
+
+/// Past these the size is unknown, which is always a right answer.
+constexpr unsigned maxVisits = 1024, maxDepth = 64;
+
+/// The pointers of which it is one.
+llvm::ArrayRef<const Term *> alternativesOf(const Term &pointer) {
+  return pointer.opcode == Instruction::PHI      ? pointer.operands
+         : pointer.opcode == Instruction::Select ? pointer.operands.drop_front()
+                                                 : llvm::ArrayRef<const Term *>();
+}
+
+} // namespace
+
+FunctionImporter::ObjectSizes::ObjectSizes(FunctionImporter &importer) : importer_(importer) {
+  for (const Term *call : importer.body_->code)
+    if (call->intrinsic() == llvm::Intrinsic::objectsize && !call->operand(3).isNumber(0) && trackSources(call->operand(0)))
+      computed_.insert(call);
+}
+
+const Term &FunctionImporter::ObjectSizes::asInstruction(const Term &term) {
+  const llvm::Value *value = term.isInstruction() ? nullptr : term.value;
+  if (const auto *alias = llvm::dyn_cast_if_present<llvm::GlobalAlias>(value); alias && !alias->isInterposable())
+    value = alias->getAliasee();
+  if (const auto *expression = llvm::dyn_cast_if_present<llvm::ConstantExpr>(value))
+    return importer_.body_->instructionFor(*expression);
+  return value && value != term.value ? importer_.body_->termOf(*value) : term;
+}
+
+/// The numbers whose product is the size of what a call allocates, or the count of an alloca.
+llvm::SmallVector<const Term *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(const Term &pointer) const {
+  if (pointer.opcode == Instruction::Alloca)
+    return {&pointer.operand(0)};
+  if (!pointer.isCall())
+    return {};
+  llvm::Attribute attribute = pointer.attributes.getFnAttr(llvm::Attribute::AllocSize);
+  if (const llvm::Function *callee = pointer.calledFunction(); callee && !attribute.isValid())
+    attribute = callee->getFnAttribute(llvm::Attribute::AllocSize);
+  if (!attribute.isValid())
+    return {};
+  llvm::SmallVector<const Term *, 2> factors;
+  const auto [first, second] = attribute.getAllocSizeArgs();
+  for (const std::optional<unsigned> index : {std::optional(first), second}) {
+    if (index && (*index >= pointer.arguments().size() || !pointer.operand(*index).type->isIntegerTy()))
+      return {};
+    if (index)
+      factors.push_back(&pointer.operand(*index));
+  }
+  return factors;
+}
+
+auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choice, bool isNullUnknown) -> Known {
+  const auto whole = [](uint64_t size) {
+    return llvm::isUInt<63>(size) ? Known({static_cast<int64_t>(size), 0}) : std::nullopt;
+  };
+  TypeImporter &types = importer_.types_;
+  if (const auto factors = sizeFactorsOf(pointer); !factors.empty()) {
+    uint64_t size = pointer.opcode == Instruction::Alloca ? types.strideOf(pointer.subject) : 1;
+    for (const Term *factor : factors)
+      size = factor->isNumber() ? llvm::SaturatingMultiply(size, factor->unsignedNumber()) : ~uint64_t{0};
+    return llvm::all_of(factors, [](const Term *factor) { return factor->isNumber(); }) ? whole(size) : std::nullopt;
+  }
+  if (pointer.opcode == Term::Argument) {
+    const size_t index = llvm::find(importer_.body_->arguments, &pointer) - importer_.body_->arguments.begin();
+    llvm::Type *copied = importer_.source_->getAttributes().getParamByValType(index);
+    llvm::Type *type = copied ? copied : importer_.source_->getAttributes().getParamStructRetType(index);
+    return type && type->isSized() ? whole(types.strideOf(type)) : std::nullopt;
+  }
+  // Another definition, which the linker may choose, can only be larger.
+  if (const auto *variable = pointer.as<llvm::GlobalVariable>())
+    return variable->getValueType()->isSized() && !variable->hasExternalWeakLinkage() &&
+                   (choice == Choice::Least || (variable->hasInitializer() && !variable->isInterposable()))
+               ? whole(types.strideOf(variable->getValueType()))
+               : std::nullopt;
+  const bool isNothing = pointer.as<llvm::UndefValue>() || (pointer.as<llvm::ConstantPointerNull>() && !isNullUnknown &&
+                                                            pointer.type->getPointerAddressSpace() == 0);
+  return isNothing ? whole(0) : std::nullopt;
+}
+
+auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice, bool isNullUnknown, unsigned depth)
+    -> Known {
+  if (depth == 0)
+    budget_ = maxVisits;
+  if (depth == maxDepth || budget_ == 0 || !term.type->isPointerTy())
+    return std::nullopt;
+  --budget_;
+  const Term &pointer = asInstruction(term);
+  if (pointer.opcode == Instruction::GetElementPtr) {
+    llvm::SmallVector<llvm::Value *, 4> indices;
+    for (const Term *index : pointer.operands.drop_front()) {
+      if (!index->isNumber())
+        return std::nullopt;
+      indices.push_back(llvm::ConstantInt::getSigned(index->type, index->number));
+    }
+    Known base = knownBounds(pointer.operand(0), choice, isNullUnknown, depth + 1);
+    return base && llvm::GetElementPtrInst::getIndexedType(pointer.subject, indices) &&
+                   !llvm::AddOverflow(base->offset, importer_.types_.layout().getIndexedOffsetInType(pointer.subject, indices),
+                                      base->offset)
+               ? base
+               : std::nullopt;
+  }
+  if (pointer.intrinsic() == llvm::Intrinsic::threadlocal_address)
+    return knownBounds(pointer.operand(0), choice, isNullUnknown, depth + 1);
+  if (alternativesOf(pointer).empty())
+    return knownObject(pointer, choice, isNullUnknown);
+
+  // What lies before the pointer and what lies after it are chosen apart, since a later offset may go either way.
+  Known best;
+  for (const Term *alternative : alternativesOf(pointer)) {
+    const Known next = knownBounds(*alternative, choice, isNullUnknown, depth + 1);
+    if (!next || !llvm::isInt<62>(next->size) || !llvm::isInt<62>(next->offset) ||
+        (best && choice == Choice::OnlyIfEqual && (next->size != best->size || next->offset != best->offset)))
+      return std::nullopt;
+    const auto pick = [&](int64_t left, int64_t right) {
+      return choice == Choice::Least ? std::min(left, right) : std::max(left, right);
+    };
+    const Bounds<int64_t> other = best.value_or(*next);
+    const int64_t before = pick(next->offset, other.offset);
+    best = {before + pick(next->size - next->offset, other.size - other.offset), before};
+  }
+  return best;
+}
+
+/// Whether all that the pointer may come from is known at run time. If so, the phis on the way are tracked.
+bool FunctionImporter::ObjectSizes::trackSources(const Term &pointer) {
+  llvm::SmallVector<const Term *, 8> pending{&pointer}, phis;
+  for (unsigned steps = 0; !pending.empty(); ++steps) {
+    const Term &next = *pending.pop_back_val();
+    if (steps == maxVisits || !next.type->isPointerTy())
+      return false;
+    if (knownBounds(next, Choice::OnlyIfEqual, true) || !sizeFactorsOf(next).empty() || llvm::is_contained(phis, &next))
+      continue;
+    if (next.opcode == Instruction::PHI)
+      phis.push_back(&next);
+    if (next.opcode == Instruction::GetElementPtr)
+      pending.push_back(&next.operand(0));
+    else if (alternativesOf(next).empty())
+      return false;
+    llvm::append_range(pending, alternativesOf(next));
+  }
+  for (const Term *phi : phis)
+    tracked_.try_emplace(phi);
+  return true;
+}
+
+auto FunctionImporter::ObjectSizes::computeBounds(const Term &pointer) -> Bounds<Value> {
+  const Type word = importer_.pointer_;
+  Function &function = importer_.function();
+  Builder &builder = importer_.builder_;
+  if (const Known known = knownBounds(pointer, Choice::OnlyIfEqual, true))
+    return {function.constant(word, known->size), function.constant(word, known->offset)};
+  if (pointer.opcode == Instruction::PHI)
+    return tracked_.lookup(&pointer);
+  if (pointer.opcode == Instruction::GetElementPtr) {
+    const Bounds<Value> base = computeBounds(pointer.operand(0));
+    const Value step = builder.binary(Op::Sub, importer_.valueOf(pointer), importer_.valueOf(pointer.operand(0)));
+    return {base.size, builder.binary(Op::Add, step, base.offset)};
+  }
+  if (pointer.opcode == Instruction::Select) {
+    const Value condition = importer_.valueOf(pointer.operand(0));
+    const Bounds<Value> ifTrue = computeBounds(pointer.operand(1)), ifFalse = computeBounds(pointer.operand(2));
+    return {importer_.select(condition, ifTrue.size, ifFalse.size), importer_.select(condition, ifTrue.offset, ifFalse.offset)};
+  }
+  Value size = function.constant(
+      word, pointer.opcode == Instruction::Alloca ? static_cast<int64_t>(importer_.types_.strideOf(pointer.subject)) : 1);
+  for (const Term *factor : sizeFactorsOf(pointer))
+    size = importer_.binary(Op::Mul, word, importer_.resize(importer_.valueOf(*factor), word, Op::ZeroExtend), size);
+  return {size, function.constant(word, 0)};
+}
+
+void FunctionImporter::ObjectSizes::appendArguments(const Term &incoming, Values &arguments) {
+  const Bounds<Value> bounds = computeBounds(incoming);
+  arguments.append({bounds.size, bounds.offset});
+}
+
+Value FunctionImporter::ObjectSizes::import(const Term &call) {
+  Function &function = importer_.function();
+  const Type type = importer_.types_.convert(call.type);
+  const bool wantsLeast = !call.operand(1).isNumber(0), isDynamic = !call.operand(3).isNumber(0);
+  const Choice choice = isDynamic && computed_.contains(&call) ? Choice::OnlyIfEqual
+                        : wantsLeast                           ? Choice::Least
+                                                               : Choice::Greatest;
+  if (const Known known = knownBounds(call.operand(0), choice, !call.operand(2).isNumber(0))) {
+    const int64_t left = known->offset < 0 || known->offset > known->size ? 0 : known->size - known->offset;
+    if (llvm::isUIntN(std::min(type.bits(), 64U), left))
+      return function.constant(type, left);
+  } else if (computed_.contains(&call)) {
+    const Bounds<Value> bounds = computeBounds(call.operand(0));
+    return importer_.resize(importer_.builder_.binary(Op::USubSaturate, bounds.size, bounds.offset), type, Op::ZeroExtend);
+  }
+  return function.constant(type, wantsLeast ? 0 : -1);
+}
+
+} // namespace pleat

@@ -1,0 +1,44 @@
+// Works out what llvm.objectsize asks, where the optimizer has not: in optnone functions, and at -O0. The checks of
+// _FORTIFY_SOURCE rest on the answer.
+#pragma once
+
+#include "import/function_importer.h"
+
+namespace pleat {
+
+class FunctionImporter::ObjectSizes {
+public:
+  /// Before any block is imported.
+  explicit ObjectSizes(FunctionImporter &importer);
+
+  Value import(const Term &call);
+  /// Such a phi is followed by two more parameters of its block, which `define` is given.
+  bool tracks(const Term &phi) const { return tracked_.contains(&phi); }
+  void define(const Term &phi, Value size, Value offset) { tracked_[&phi] = {size, offset}; }
+  /// The arguments for those two.
+  void appendArguments(const Term &incoming, Values &arguments);
+
+private:
+  /// Of the object that a pointer is in, and of the pointer from its start.
+  template <class Number>
+  struct Bounds {
+    Number size, offset;
+  };
+  /// Where there is a choice of objects, which one counts.
+  enum class Choice : uint8_t { Least, Greatest, OnlyIfEqual };
+  using Known = std::optional<Bounds<int64_t>>;
+
+  Known knownBounds(const Term &pointer, Choice choice, bool isNullUnknown, unsigned depth = 0);
+  Known knownObject(const Term &pointer, Choice choice, bool isNullUnknown);
+  bool trackSources(const Term &pointer);
+  Bounds<Value> computeBounds(const Term &pointer);
+  llvm::SmallVector<const Term *, 2> sizeFactorsOf(const Term &pointer) const;
+  const Term &asInstruction(const Term &term);
+
+  FunctionImporter &importer_;
+  unsigned budget_ = 0; ///< Of steps, for one question.
+  llvm::DenseMap<const Term *, Bounds<Value>> tracked_;
+  llvm::SmallPtrSet<const Term *, 4> computed_; ///< The calls whose answers are worked out at run time.
+};
+
+} // namespace pleat

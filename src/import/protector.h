@@ -1,0 +1,24 @@
+// Which functions get a stack protector, and how near to it each of their objects must lie, by the language
+// reference's rules for ssp, sspstrong and sspreq.
+#pragma once
+
+#include "import/body.h"
+#include "import/types.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+
+namespace pleat {
+
+class ProtectorPlan {
+public:
+  /// Returns whether the function needs a protector.
+  bool make(const Body &body, TypeImporter &types);
+  /// For an alloca of a function that has one.
+  StackObject::Kind kindOf(const Term &object, TypeImporter &types) const;
+
+private:
+  uint64_t largeBytes_ = 0;
+  llvm::SmallPtrSet<const Term *, 8> addressTaken_;
+};
+
+} // namespace pleat

@@ -1,0 +1,82 @@
+// Compiles a module as one of LLVM's TargetMachines would: what the plug-in for clang does.
+#include "import/features.h"
+#include "import/settings.h"
+#include "import/types.h"
+#include "library/guard.h"
+#include "library/llvm_module.h"
+#include "pleat/llvm.h"
+#include "ir/error.h"
+
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace pleat {
+namespace {
+
+void checkTargetOptions(const Target &target, const llvm::TargetOptions &options) {
+  const std::pair<const char *, bool> unusual[] = {
+      {"EmulatedTLS", options.EmulatedTLS},
+      {"UseInitArray", !options.UseInitArray},
+      {"NoZerosInBSS", options.NoZerosInBSS},
+      {"EmitStackSizeSection", options.EmitStackSizeSection},
+      {"StackUsageOutput", !options.StackUsageOutput.empty()},
+      {"BBSections", options.BBSections != llvm::BasicBlockSection::None},
+      {"BBAddrMap", options.BBAddrMap},
+      {"ExceptionModel", options.ExceptionModel != llvm::ExceptionHandling::None &&
+                             options.ExceptionModel != llvm::ExceptionHandling::DwarfCFI},
+      {"SplitDwarfFile", !options.MCOptions.SplitDwarfFile.empty()},
+      {"EmitCallGraphSection", options.EmitCallGraphSection},
+      {"ForceDwarfFrameSection", options.ForceDwarfFrameSection},
+      {"JMCInstrument", options.JMCInstrument},
+      {"EmitSFrameUnwind", options.MCOptions.EmitSFrameUnwind},
+      {"GuaranteedTailCallOpt", options.GuaranteedTailCallOpt},
+  };
+  for (const auto &[name, isSet] : unusual)
+    if (const Setting *setting = isSet ? findSetting(target, Setting::Kind::TargetOption, name) : nullptr;
+        isRefused(target, setting))
+      throw CompileError(std::string(target.text(setting->note)) + " is not supported");
+}
+
+/// Those that the table lacks belong to LLVM's optimizer, or to other targets.
+void checkHiddenOptions(const Target &target) {
+  for (const auto &[name, option] : llvm::cl::getRegisteredOptions())
+    if (option->getNumOccurrences() != 0)
+      checkSetting(target, Setting::Kind::HiddenOption, name);
+}
+
+} // namespace
+
+Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine, const CompileOptions &given) {
+  const llvm::TargetOptions &settings = machine.Options;
+  CompileOptions options = given;
+  options.optimizationLevel = static_cast<unsigned>(machine.getOptLevel());
+  options.triple = machine.getTargetTriple().str();
+  options.processor = machine.getTargetCPU();
+  options.isPositionIndependent = machine.isPositionIndependent();
+  options.functionSections = settings.FunctionSections;
+  options.dataSections = settings.DataSections;
+  return guarded([&] {
+    Compilation compilation(options, options.triple, Compilation::Processors::Any);
+    checkTargetOptions(compilation.target(), settings);
+    checkHiddenOptions(compilation.target());
+    if (machine.getCodeModel() != llvm::CodeModel::Small)
+      refuse("a code model other than small");
+
+    CodeOptions &code = compilation.pipeline.code;
+    code.namesSectionsUniquely = settings.UniqueSectionNames;
+    code.separatesNamedSections = settings.SeparateNamedSections;
+    code.relaxesRelocations = settings.MCOptions.X86RelaxRelocations;
+    ImportOptions import = importOptionsOf(compilation, options);
+    import.defaultFeatures = machine.getTargetFeatureString();
+    import.contractsFloats = settings.AllowFPOpFusion != llvm::FPOpFusion::Strict;
+    import.trapsIfUnreachable = settings.TrapUnreachable;
+    import.trapsAfterNoReturn = !settings.NoTrapAfterNoreturn;
+    import.usesThreadDescriptors = settings.EnableTLSDESC;
+    import.assemblyIsInOtherDialect = machine.getMCAsmInfo()->getAssemblerDialect() != 0;
+    import.forbidsExecutableStack = settings.MCOptions.MCNoExecStack;
+    return compileModule(module, compilation, import);
+  });
+}
+
+} // namespace pleat
