@@ -15,6 +15,7 @@ class Compiler:
 
     name: str
     command: Command
+    is_pleat: bool = False
 
     def command_line(self, module: Path, output: Path, *flags: str,
                      relocation_model: str = "pic", filetype: str = "obj") -> Command:
@@ -34,7 +35,7 @@ def llc(level: str, *options: str) -> Compiler:
 
 
 def pleat(path: Path, *flags: str, threads: int = 1) -> Compiler:
-    return Compiler(" ".join(["pleat", *flags]), [path, *flags, f"-j{threads}"])
+    return Compiler(" ".join(["pleat", *flags]), [path, *flags, f"-j{threads}"], is_pleat=True)
 
 
 def link_command(object_file: Path, output: Path, *flags: str | Path) -> Command:

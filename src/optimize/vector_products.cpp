@@ -190,6 +190,8 @@ Value unspelled(LocalRewriter &rewriter, Value factor, bool isSigned, Type narro
   const unsigned half = narrow.elementBits();
   if (const Value plain = unextended(rewriter, factor, isSigned ? Op::SignExtend : Op::ZeroExtend, narrow))
     return plain;
+  if (!hasLaneRange(rewriter.type(factor)))
+    return {};
   if (isSigned ? rewriter.constantOperand(factor, Op::AShr) != half ||
                      rewriter.constantOperand(rewriter.left(factor), Op::Shl) != half
                : rewriter.constantOperand(factor, Op::And) != llvm::maxIntN(half + 1))
@@ -206,7 +208,7 @@ Value rewriteVectorProduct(LocalRewriter &rewriter, const Target &target, Value 
   const unsigned bits = rewriter.type(node).elementBits();
   const bool isTrivial = factor && (*factor == 0 || std::has_single_bit<uint64_t>(*factor) ||
                                     std::has_single_bit(-static_cast<uint64_t>(*factor)));
-  if (!isTrivial && bits >= 16 && std::has_single_bit(bits) && rewriter.op(left) != Op::Constant)
+  if (!isTrivial && bits >= 16 && bits <= 64 && std::has_single_bit(bits) && rewriter.op(left) != Op::Constant)
     if (const Value cheaper = cheaperProduct(rewriter, target, node, factor))
       return cheaper;
   return factor ? multiplyByConstant(rewriter, left, *factor) : Value();

@@ -8,8 +8,8 @@ include "settings.td"
 
 def : Processor<"v1", []>;
 def : Processor<"v2", [MoreJumps]>;
-def Version3 : Processor<"v3", [NarrowJumps]>;
-def : Processor<"v4", [Version4]>;
+def Version3 : Processor<"v3", [NarrowJumps, NarrowArithmetic]>;
+def : Processor<"v4", [Version4, NarrowArithmetic]>;
 
 def Standard : Convention<["ccc", "fastcc"]> {
   let parameters = [Pass<[i8, i16, i32, i64], [R1, R2, R3, R4, R5], 0>];

@@ -16,4 +16,4 @@ def MoreJumps : Feature<"jmp-ext">;
 def NarrowJumps : Feature<"jmp32", [MoreJumps]>;
 def Version4 : Feature<"v4", [NarrowJumps]>;
 // Clang names it. Every version has the 32-bit arithmetic.
-def : Feature<"alu32">;
+def NarrowArithmetic : Feature<"alu32">;

@@ -25,7 +25,8 @@ def AVX512VPOPCNTDQ : Feature<"avx512vpopcntdq", [AVX512F]>;
 def Prefer256 : Feature<"prefer-256-bit", [AVX512VL]> { let vectorBits = 256; }
 def LongVectors : Feature<"long-vectors"> { let unless = [Prefer256]; }
 def SoftFloat : Feature<"soft-float"> { let excludes = [X87, SSE]; }
-def CX16 : Feature<"cx16">;
+def CX8 : Feature<"cx8">;
+def CX16 : Feature<"cx16", [CX8]>;
 def POPCNT : Feature<"popcnt">;
 def LZCNT : Feature<"lzcnt">;
 def BMI : Feature<"bmi">;
@@ -44,7 +45,7 @@ def AVX512VNNI : Feature<"avx512vnni", [AVX512F]>;
 def AVX512IFMA : Feature<"avx512ifma", [AVX512F]>;
 def AVX512VBMI2 : Feature<"avx512vbmi2", [AVX512BW]>;
 
-defvar level1 = [X87, SSE2];
+defvar level1 = [X87, SSE2, CX8];
 defvar level2 = level1 # [SSE42, CRC32, POPCNT, CX16];
 defvar level3 = level2 # [AVX2, FMA, F16C, BMI, BMI2, LZCNT, MOVBE];
 defvar level4 = level3 # [AVX512BW, AVX512CD, AVX512DQ, AVX512VL];

@@ -20,7 +20,7 @@ def : UnusedSets<"avx512vp2intersect", [AVX512F]>;
 def : UnusedSets<"avx512bf16, avx512bitalg, avx512fp16", [AVX512BW]>;
 def : UnusedSets<"avx10.1, avx10.1-512, avx10.2, avx10.2-512", avx10>;
 
-def : HarmlessSetting<"target feature", "cmov, cx8, nopl", "are part of 64-bit mode, where `llc` too uses them regardless">;
+def : HarmlessSetting<"target feature", "cmov, nopl", "are part of 64-bit mode, where `llc` too uses them regardless">;
 def : HarmlessSetting<"target feature", [{allow-light-256-bit, branch-hint, branchfusion, ermsb, false-deps-*, fast-*,
     faster-shift-than-shuffle, fsrm, idivl-to-divb, idivq-to-divl, lea-sp, lea-uses-ag, macrofusion, no-bypass-delay*,
     pad-short-functions, prefer-legacy-setcc, prefer-mask-registers, prefer-movmsk-over-vtest, prefer-no-gather,

@@ -20,7 +20,7 @@ def compare(pleat: Path, bodies: dict[str, list[str]], flags: list[str], llc_fla
     stem.parent.mkdir(parents=True, exist_ok=True)
     objects = []
     for own, compiler in (("expected", toolchain.llc("-O2", *llc_flags)),
-                          ("actual", toolchain.pleat(pleat, "-O2", "--verify-each", *flags))):
+                          ("actual", toolchain.pleat(pleat, "-O2", *flags))):
         functions = ("\n  ".join([f"define void @{own}_{name}(ptr %in, ptr %out) {{", *lines, "ret void\n}"])
                      for name, lines in bodies.items())
         table = "".join(f"ptr @{own}_{name}, " for name in bodies)
@@ -28,7 +28,7 @@ def compare(pleat: Path, bodies: dict[str, list[str]], flags: list[str], llc_fla
         module.write_text("\n".join(['target triple = "x86_64-pc-linux-gnu"', *functions,
                                      f"@{own}_functions = constant [{len(bodies) + 1} x ptr] [{table}ptr null]\n"]))
         objects.append(module.with_suffix(".o"))
-        steps.run(compiler.command_line(module, objects[-1]), timeout=120)
+        steps.compile(compiler, module, objects[-1], timeout=120)
     if runs:
         run(["gcc", "-O1", Path(__file__).with_name("random_ir_driver.c"), *objects, "-lm", "-o", stem])
         names = list(bodies)

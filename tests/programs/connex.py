@@ -49,8 +49,13 @@ def check(simulator: Path, lanes: int, seeds: range) -> list[harness.Outcome]:
     module.write_text(f'target datalayout = "{LAYOUTS[turn % len(LAYOUTS)]}"\n{text}')
     description.write_text(f'defvar lanes = {lanes};\ninclude "connex/machine.td"\n')
     target = ["-mtriple=connex"] if lanes == 128 else ["--target-file", description]
-    command = [simulator, *target, *MODES[turn % len(MODES)], "--verify-each", module]
-    actual, ending = outputs(command)
+    bitcode = module.with_suffix(".bc")
+    run(["llvm-as-22", module, "-o", bitcode])
+    for path in (["--verify-each", module], [bitcode]):
+        command = [simulator, *target, *MODES[turn % len(MODES)], *path]
+        actual, ending = outputs(command)
+        if actual != expected:
+            break
 
     def report(seed: int) -> str | None:
         if actual.get(seed) == expected[seed]:

@@ -41,7 +41,7 @@ def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode:
     executable = program.folder / f"pleat-{machine.name}"
     object_file = executable.with_suffix(".o")
     object_file.unlink(missing_ok=True)
-    harness.compile_both_ways(toolchain.pleat(pleat, *mode), program.module(front_end, machine), object_file, steps)
+    steps.compile(toolchain.pleat(pleat, *mode), program.module(front_end, machine), object_file, timeout=60)
     steps.run(machine.link_command(object_file, executable))
     steps.expect(steps.run(machine.run_command(executable), timeout=60), program.expected)
     object_file.unlink()

@@ -98,7 +98,7 @@ def compare(pleat: Path, seeds: range, folder: Path, steps: Steps) -> None:
     batch, module = seeds.start // BATCH, folder / "program.bc"
     translate(seeds, "-O1" if batch % 4 else "-O0", module, steps)
     expected = run([toolchain.llc("-O0").build(module, folder / "expected", "-lstdc++")])
-    harness.compile_both_ways(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), module, folder / "actual.o", steps)
+    steps.compile(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), module, folder / "actual.o", timeout=60)
     steps.run(toolchain.link_command(folder / "actual.o", folder / "actual", "-lstdc++"))
     steps.expect(steps.run([folder / "actual"], timeout=60), expected)
 

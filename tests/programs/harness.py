@@ -70,20 +70,24 @@ class Steps:
         self.history.append(command)
         return output
 
+    def compile(self, compiler: toolchain.Compiler, module: Path, output: Path, *flags: str,
+                timeout: float = 300, **choices: str) -> None:
+        """Pleat's verifiers keep bitcode from its decoder, so they get a run apart, which must give the same bytes."""
+        if compiler.is_pleat and module.suffix == ".ll":
+            text, module = module, module.with_suffix(".ll.bc")
+            self.run(["llvm-as-22", text, "-o", module])
+        self.run(compiler.command_line(module, output, *flags, **choices), timeout=timeout)
+        if compiler.is_pleat:
+            verified = output.with_suffix(".verified")
+            self.run(compiler.command_line(module, verified, *flags, "--verify-each", **choices), timeout=timeout)
+            self.run(["cmp", verified, output])
+            verified.unlink()
+
     def expect(self, actual: str, expected: str) -> None:
         if actual != expected:
             difference = difflib.unified_diff(expected.splitlines(), actual.splitlines(),
                                               "expected", "actual", n=0, lineterm="")
             raise CommandFailed("\n".join(list(difference)[:_DIFFERENCE_LINES_SHOWN]))
-
-
-def compile_both_ways(compiler: toolchain.Compiler, bitcode: Path, object_file: Path, steps: Steps) -> None:
-    """The verifiers keep bitcode from Pleat's own decoder, so they get a run apart, which must give the same bytes."""
-    verified = object_file.with_suffix(".verified.o")
-    steps.run(compiler.command_line(bitcode, verified, "--verify-each"), timeout=60)
-    steps.run(compiler.command_line(bitcode, object_file), timeout=60)
-    steps.run(["cmp", verified, object_file])
-    verified.unlink()
 
 
 def attempt(name: str, test: Callable[[Steps], None]) -> str | None:

@@ -23,7 +23,7 @@ def check(pleat: Path, level: Level, seeds: range, folder: Path, steps: Steps) -
     module.write_text(masked_cases.module(machine.triple, level.attributes, seeds))
     steps.run([machine.link_driver[0], *machine.clang_flags, "-O1", "-fPIC", "-c", DRIVER, "-o", driver])
     for mode in MODES:
-        steps.run(toolchain.pleat(pleat, *mode, flag, "--verify-each").command_line(module, object_file))
+        steps.compile(toolchain.pleat(pleat, *mode, flag), module, object_file)
         steps.run(machine.link_command(object_file, program, driver))
         steps.expect(steps.run(machine.run_command(program)), "")
 

@@ -23,9 +23,10 @@ def check(pleat: Path, level: Level, seeds: range, simulates: bool, folder: Path
     module, object_file, program = (folder / name for name in ("cases.ll", "cases.o", "program"))
     module.write_text(masks_generator.module(level.machine.triple, level.attributes, seeds))
     if simulates:
-        return steps.expect(steps.run([pleat.with_name("pleat-sim"), "-O2", level.flag, module]), "")
+        steps.run(["llvm-as-22", module, "-o", module.with_suffix(".bc")])
+        return steps.expect(steps.run([pleat.with_name("pleat-sim"), "-O2", level.flag, module.with_suffix(".bc")]), "")
     for mode in MODES:
-        steps.run(toolchain.pleat(pleat, *mode, level.flag, "--verify-each").command_line(module, object_file))
+        steps.compile(toolchain.pleat(pleat, *mode, level.flag), module, object_file)
         steps.run(level.machine.link_command(object_file, program))
         steps.expect(steps.run(level.machine.run_command(program)), "")
 

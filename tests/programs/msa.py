@@ -82,7 +82,7 @@ def module() -> str:
 
 def output(compiler: toolchain.Compiler, steps: Steps) -> str:
     source, program = OUTPUT / "module.ll", OUTPUT / "program"
-    steps.run(compiler.command_line(source, source.with_suffix(".o")))
+    steps.compile(compiler, source, source.with_suffix(".o"))
     steps.run(MIPS64.link_command(source.with_suffix(".o"), program, "-O1", DRIVER))
     return steps.run(MIPS64.run_command(program))
 
@@ -94,7 +94,7 @@ def main() -> int:
     expected = output(toolchain.llc("-O1"), Steps())
 
     def check(mode: tuple[str, ...], steps: Steps) -> None:
-        steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), steps), expected)
+        steps.expect(output(toolchain.pleat(pleat, *mode), steps), expected)
 
     score = harness.Score()
     for mode in MODES:

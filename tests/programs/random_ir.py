@@ -9,7 +9,6 @@ LLVM's constant folder has the last word.
 
 import random
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -59,19 +58,19 @@ def digests(compiler: toolchain.Compiler, machine: Machine, seeds: range, folder
         module = write_module(MIPS64, seeds, own, other, folder)
         if folds and own == "actual":
             fold_constants(module, own, seeds.start, folder / "program", MIPS64)
-        steps.run(compiler.command_line(module, object_file, f"-mtriple={machine.triple}"), timeout=60)
+        steps.compile(compiler, module, object_file, f"-mtriple={machine.triple}", timeout=60)
     steps.run(machine.link_command(objects[0], folder / "program", objects[1], OUTPUT / f"{machine.name}.o", *machine.linkers["ld"]))
     return steps.run(machine.run_command(folder / "program", "digests"), timeout=60)
 
 
 def compare_digests(pleat: toolchain.Compiler, expected: str, seeds: range, folder: Path, steps: Steps) -> None:
-    steps.expect(digests(replace(pleat, command=[*pleat.command, "--verify-each"]), MIPS64, seeds, folder, steps), expected)
+    steps.expect(digests(pleat, MIPS64, seeds, folder, steps), expected)
 
 
 def compare(pleat: toolchain.Compiler, seeds: range, folder: Path, steps: Steps) -> None:
     module, program = folder / "actual.bc", folder / "program"
     steps.run(["llvm-as-22", write_module(X86_64, seeds, "actual", "expected", folder), "-o", module])
-    harness.compile_both_ways(pleat, module, folder / "actual.o", steps)
+    steps.compile(pleat, module, folder / "actual.o", timeout=60)
     steps.run(toolchain.link_command(folder / "actual.o", program, folder / "expected.o", OUTPUT / f"{X86_64.name}.o"))
     steps.expect(steps.run([program], timeout=60), "")
 

@@ -37,7 +37,7 @@ def module(cases: list[Case]) -> str:
 
 def output(compiler: toolchain.Compiler, source: Path, steps: Steps) -> str:
     object_file, executable = source.with_suffix(".o"), source.with_suffix("")
-    steps.run(compiler.command_line(source, object_file))
+    steps.compile(compiler, source, object_file)
     steps.run(toolchain.link_command(object_file, executable, "-O2", DRIVER))
     return steps.run([executable])
 
@@ -50,7 +50,7 @@ def check(pleat: Path, source: Path, steps: Steps) -> None:
     expected = output(toolchain.llc("-O0"), reference, steps)
     others = [(*OPTIMIZED, f"-mcpu={name}") for name in PROCESSORS if "vector" in source.stem]
     for mode in (OPTIMIZED, UNOPTIMIZED, *others):
-        steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), source, steps), expected)
+        steps.expect(output(toolchain.pleat(pleat, *mode), source, steps), expected)
 
 
 def main() -> int:

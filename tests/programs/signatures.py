@@ -126,8 +126,8 @@ def check(pleat: Path, machine: Machine, seed: int, disputed: set[str], steps: S
         for name, command in others.items():
             steps.run([*command, source, "-o", folder / f"{side}-{name}.o"])
         steps.run([*clang, "-emit-llvm", source, "-o", module])
-        compiler = toolchain.pleat(pleat, *MODES[seed % len(MODES)], "--verify-each")
-        steps.run(compiler.command_line(module, folder / f"{side}-pleat.o"))
+        compiler = toolchain.pleat(pleat, *MODES[seed % len(MODES)])
+        steps.compile(compiler, module, folder / f"{side}-pleat.o")
 
     def wrong_calls(caller: str, callee: str) -> set[str]:
         program = folder / f"{caller}-calls-{callee}"

@@ -20,14 +20,15 @@ def check(pleat: Path, machine: Machine, seed: int, steps: Steps) -> None:
     module = OUTPUT / f"{machine.name}-{seed}.ll"
     steps.run(["llvm-stress-22", f"-seed={seed}", f"-size={100 + seed % 4 * 100}", "-o", module])
     processors = PROCESSORS[machine.name]
-    flags = (*MODES[seed % len(MODES)], "--verify-each", f"-mtriple={machine.triple}",
+    flags = (*MODES[seed % len(MODES)], f"-mtriple={machine.triple}",
              f"-mcpu={processors[seed // 12 % len(processors)]}")
     compiler = toolchain.pleat(pleat, *flags)
     try:
-        steps.run(compiler.command_line(module, Path("/dev/null")), timeout=60)
+        steps.compile(compiler, module, module.with_suffix(".o"), timeout=60)
     except CommandFailed as failure:
-        raise CommandFailed(f"{failure}\nreduced to {reduce(pleat, flags, module, machine)}") from None
-    module.unlink()
+        raise CommandFailed(f"{failure}\nreduced to {reduce(pleat, (*flags, '--verify-each'), module, machine)}") from None
+    for suffix in (".ll", ".ll.bc", ".o"):
+        module.with_suffix(suffix).unlink()
 
 
 def main() -> int:

@@ -83,7 +83,7 @@ class Suite:
 
     def check(self, compiler: toolchain.Compiler, steps: Steps) -> None:
         folder, machine = self.folder, self.machine
-        steps.run(compiler.command_line(folder / "module.bc", folder / "module.o"))
+        steps.compile(compiler, folder / "module.bc", folder / "module.o")
         steps.run(machine.link_command(folder / "module.o", folder / "program", folder / "driver.o"))
         steps.run(machine.run_command(folder / "program", str(folder / "calls"), str(folder / "results")))
         if faults := [*self.faults((folder / "results").read_bytes())]:
@@ -119,7 +119,7 @@ def main() -> int:
         suite = Suite(name, machine, [case for case in cases if re.search(options.only, case.name)])
         turns = [(each, OPTIMIZED) for each in choices] + [(choices[0], each) for each in other_modes]
         for processor, mode in turns if suite.cases else []:
-            compiler = toolchain.pleat(options.pleat, *mode, processor, *described, "--verify-each")
+            compiler = toolchain.pleat(options.pleat, *mode, processor, *described)
             score.record(harness.attempt(f"{name} {' '.join(mode)} {processor}", partial(suite.check, compiler)))
         print(f"{name}: {len(suite.cases)} functions, {len(ROUNDINGS) * sum(len(case.inputs) for case in suite.cases)} calls")
     return score.finish()

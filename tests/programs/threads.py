@@ -60,13 +60,13 @@ def check_operations(pleat: Path, machine: Machine, features: str, folder: Path,
     def output(compiler: toolchain.Compiler, on: Machine) -> str:
         module, object_file, program = folder / "operations.ll", folder / "operations.o", folder / "operations"
         module.write_text(operations_module(on, features))
-        steps.run(compiler.command_line(module, object_file))
+        steps.compile(compiler, module, object_file)
         steps.run(on.link_command(object_file, program, "-O1", SOURCES / "operations.c", "-latomic"))
         return steps.run(on.run_command(program))
 
     expected = output(toolchain.llc("-O1"), X86_64)
     for mode in MODES:
-        steps.expect(output(toolchain.pleat(pleat, *mode, "--verify-each"), machine), expected)
+        steps.expect(output(toolchain.pleat(pleat, *mode), machine), expected)
 
 
 def compile_c(pleat: Path, machine: Machine, name: str, flags: list[str], folder: Path, steps: Steps,
@@ -74,8 +74,8 @@ def compile_c(pleat: Path, machine: Machine, name: str, flags: list[str], folder
     module, object_file = folder / f"{name}.bc", folder / f"{name}.o"
     steps.run(["clang-22", *machine.clang_flags, "-O2", *flags, "-c", "-emit-llvm", SOURCES / f"{name}.c", "-o", module])
     made = object_file if filetype == "obj" else folder / f"{name}.s"
-    steps.run(toolchain.pleat(pleat, *mode, "--verify-each").command_line(
-        module, made, filetype=filetype, relocation_model="static" if "-fno-pic" in flags else "pic"))
+    steps.compile(toolchain.pleat(pleat, *mode),
+        module, made, filetype=filetype, relocation_model="static" if "-fno-pic" in flags else "pic")
     if filetype != "obj":
         steps.run([*machine.assembler, made, "-o", object_file])
     return object_file

@@ -54,7 +54,7 @@ def translate(source: Path, level: str, machine: Machine) -> Path | None:
 def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Steps) -> None:
     with TemporaryDirectory() as scratch:
         object_file, program = Path(scratch, "program.o"), Path(scratch, "program")
-        steps.run(compiler.command_line(module, object_file), timeout=120)
+        steps.compile(compiler, module, object_file, timeout=120)
         steps.run([*machine.link_driver, *machine.linkers["lld"], object_file, "-lm", "-o", program])
         steps.run(["prlimit", "--cpu=20", "--core=0", *machine.run_command(program)])
 
@@ -68,7 +68,7 @@ def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> Outcome:
     def failure(compiler: Compiler) -> str | None:
         return harness.attempt(f"{source.name} {level}", partial(build_and_run, compiler, module, machine))
 
-    ours = failure(toolchain.pleat(pleat, level, "--verify-each"))
+    ours = failure(toolchain.pleat(pleat, level))
     # A program that reaches `unreachable` passes only by chance.
     return Verdict.SKIPPED if ours and failure(toolchain.llc(level, "-trap-unreachable")) else ours
 

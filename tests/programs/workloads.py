@@ -49,8 +49,7 @@ class Case:
         path = self.folder / output
         path.unlink(missing_ok=True)
         module = (source or self.workload).built_for(self.machine).module()
-        self.steps.run(compiler.command_line(module, path,
-                                             relocation_model=relocation_model, filetype=filetype))
+        self.steps.compile(compiler, module, path, relocation_model=relocation_model, filetype=filetype)
         return path
 
     def link_and_check(self, object_file: Path, *link_flags: str) -> None:
@@ -66,19 +65,19 @@ class Case:
 
 
 def unoptimized(case: Case) -> None:
-    case.link_and_check(case.compile("program.o", (*UNOPTIMIZED, "--verify-each")))
+    case.link_and_check(case.compile("program.o", UNOPTIMIZED))
 
 
 def optimized(case: Case) -> None:
-    case.link_and_check(case.compile("program.o", (*OPTIMIZED, "--verify-each")))
+    case.link_and_check(case.compile("program.o", OPTIMIZED))
 
 
 def stressed(case: Case) -> None:
-    case.link_and_check(case.compile("program.o", (*STRESSED, "--verify-each")))
+    case.link_and_check(case.compile("program.o", STRESSED))
 
 
 def strict(case: Case) -> None:
-    case.link_and_check(case.compile("program.o", (*OPTIMIZED, "--strict-fp", "--verify-each")))
+    case.link_and_check(case.compile("program.o", (*OPTIMIZED, "--strict-fp")))
 
 
 def threads(case: Case) -> None:

@@ -41,8 +41,9 @@ bool isShorterCommuted(const Instruction &instruction) {
 /// The psABI allows each thread-local relocation in a few instructions only, and GNU as insists on it.
 bool misusesThreadLocal(const Instruction &instruction) {
   const auto isThreadLocal = [](const Reference *reference) {
-    return reference && reference->relocation >= llvm::ELF::R_X86_64_TLSGD &&
-           reference->relocation <= llvm::ELF::R_X86_64_TPOFF32;
+    return reference && ((reference->relocation >= llvm::ELF::R_X86_64_TLSGD &&
+                          reference->relocation <= llvm::ELF::R_X86_64_TPOFF32) ||
+                         reference->relocation == llvm::ELF::R_X86_64_GOTPC32_TLSDESC);
   };
   const Form &form = instruction.form;
   if (form.addressSlot == noIndex)
