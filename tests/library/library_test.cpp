@@ -7,7 +7,10 @@
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include <cmath>
 #include <fstream>
@@ -18,6 +21,7 @@ namespace {
 
 using pleat::LoadedObject;
 using testing::HasSubstr;
+using testing::Not;
 using Builder = pleat::FunctionBuilder;
 using Binary = Builder::Binary;
 using Type = Builder::Type;
@@ -99,7 +103,7 @@ TEST(Module, ErrorsAreValues) {
   EXPECT_THAT(compiled(factorial, {.triple = "sparc"}).error(), HasSubstr("no target for triple 'sparc'"));
   EXPECT_THAT(compiled(factorial, {.processor = "abacus"}).error(), HasSubstr("unknown CPU 'abacus'"));
   EXPECT_THAT(compiled(factorial, {.optimizationLevel = 4}).error(), HasSubstr("from 0 to 3"));
-  EXPECT_THAT(compiled(R"(define void @f() gc "x" { ret void })").error(), HasSubstr("in function 'f'"));
+  EXPECT_THAT(compiled(R"(define void @f() gc "x" { ret void })").error(), HasSubstr("property GC of 'f'"));
   EXPECT_THAT(compiled("define i32 @f() { %a = add i32 %a, 1\n ret i32 %a }").error(),
               HasSubstr("invalid IR"));
 }
@@ -130,6 +134,94 @@ TEST(Module, CompilesAndLoadsOnManyThreads) {
         EXPECT_EQ(valueOf(LoadedObject::load(object)).find<int(int)>("factorial")(5), 120);
       }
     });
+}
+
+llvm::TargetOptions clangsOptions() {
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  return options;
+}
+
+/// One of LLVM's code generators, as a front end would have set it up.
+struct Machine {
+  std::string triple = "x86_64-unknown-linux-gnu", processor, features;
+  llvm::TargetOptions options = clangsOptions();
+  llvm::Reloc::Model relocationModel = llvm::Reloc::PIC_;
+  llvm::CodeModel::Model codeModel = llvm::CodeModel::Small;
+  llvm::CodeGenOptLevel level = llvm::CodeGenOptLevel::Default;
+
+  pleat::Result<std::string> compile(const std::string &text, const pleat::CompileOptions &given = {}) const {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    std::string fault;
+    const llvm::Triple parsed(triple);
+    const llvm::Target *target = llvm::TargetRegistry::lookupTarget(parsed, fault);
+    if (!target)
+      throw std::runtime_error(fault);
+    const std::unique_ptr<llvm::TargetMachine> machine(
+        target->createTargetMachine(parsed, processor, features, options, relocationModel, codeModel, level));
+    return pleat::compile(*Parsed(text).module, *machine, given);
+  }
+  std::string assembly(const std::string &text) const {
+    return valueOf(compile(text, {.emitsAssembly = true}));
+  }
+};
+
+TEST(TargetMachine, TakesThePlaceOfTheOptions) {
+  const std::string object =
+      valueOf(Machine().compile(factorial, {.optimizationLevel = 0, .triple = "sparc"}));
+  EXPECT_EQ(object, valueOf(compiled(factorial)));
+  EXPECT_EQ(valueOf(LoadedObject::load(object)).find<int(int)>("factorial")(6), 720);
+  EXPECT_EQ(valueOf(Machine{.level = llvm::CodeGenOptLevel::None}.compile(factorial)),
+            valueOf(compiled(factorial, {.optimizationLevel = 0})));
+  EXPECT_EQ(valueOf(Machine{.triple = "mips64el-linux-gnuabi64", .processor = "mips64r6"}.compile(factorial)),
+            valueOf(compiled(factorial, {.triple = "mipsisa64r6el-linux-gnuabi64"})));
+}
+
+TEST(TargetMachine, TakesTheDefaultOptionsOfLlvm) {
+  // These ask for .ctors, which makes no difference to a module without constructors.
+  EXPECT_EQ(Machine{.options = {}}.compile(factorial).error(), "");
+}
+
+TEST(TargetMachine, ChoosesTheInstructions) {
+  const std::string count = "define i32 @f(i32 %x) { %n = call i32 @llvm.ctpop(i32 %x) ret i32 %n }";
+  EXPECT_THAT(Machine().assembly(count), Not(HasSubstr("popcnt")));
+  EXPECT_THAT(Machine{.processor = "nehalem"}.assembly(count), HasSubstr("popcnt"));
+  EXPECT_THAT(Machine{.features = "+popcnt"}.assembly(count), HasSubstr("popcnt"));
+  EXPECT_THAT((Machine{.processor = "nehalem", .features = "-popcnt"}.assembly(count)),
+              Not(HasSubstr("popcnt")));
+
+  const std::string address = "@own = dso_local global i8 0\ndefine ptr @f() { ret ptr @own }";
+  EXPECT_THAT(Machine().assembly(address), HasSubstr("(%rip)"));
+  EXPECT_THAT(Machine{.relocationModel = llvm::Reloc::Static}.assembly(address), HasSubstr("$own"));
+}
+
+TEST(TargetMachine, ItsOptionsAreHonoured) {
+  const std::string text = R"(
+    @counter = external thread_local global i32
+    define ptr @place() { ret ptr @counter }
+    define void @never() { unreachable })";
+  Machine machine;
+  const std::string plain = machine.assembly(text);
+  machine.options.FunctionSections = true;
+  machine.options.TrapUnreachable = true;
+  machine.options.EnableTLSDESC = true;
+  for (const char *mark : {".text.place", "ud2", "@TLSDESC"}) {
+    EXPECT_THAT(plain, Not(HasSubstr(mark)));
+    EXPECT_THAT(machine.assembly(text), HasSubstr(mark));
+  }
+}
+
+TEST(TargetMachine, WhatPleatLacksIsAFailure) {
+  Machine emulating;
+  emulating.options.EmulatedTLS = true;
+  EXPECT_THAT(emulating.compile(factorial).error(), HasSubstr("-femulated-tls is not supported"));
+  EXPECT_THAT(Machine{.codeModel = llvm::CodeModel::Large}.compile(factorial).error(),
+              HasSubstr("code model"));
+  EXPECT_THAT(Machine{.features = "+retpoline"}.compile(factorial).error(), HasSubstr("retpoline"));
+  EXPECT_THAT(Machine{.triple = "aarch64-linux-gnu"}.compile(factorial).error(),
+              HasSubstr("no target for triple"));
 }
 
 template <class Number, class Answer>
@@ -297,6 +389,54 @@ TEST(Jit, RunsConstructorsAndDestructors) {
     EXPECT_EQ(events, "ab");
   }
   EXPECT_EQ(events, "abcd");
+}
+
+/// Defines a function for each letter, which has that name and notes it.
+std::string notingFunctions(std::string_view letters) {
+  std::string text = "declare void @note(i32)\n";
+  for (const char letter : letters)
+    text += std::string("define internal void @") + letter + "() { call void @note(i32 " +
+            std::to_string(letter) + ") ret void }\n";
+  return text;
+}
+
+/// What loading the module notes, a bar, and what unloading it notes.
+std::string eventsOf(const std::string &text) {
+  const std::string object = valueOf(compiled(text));
+  events.clear();
+  {
+    const LoadedObject code = valueOf(LoadedObject::load(object, hostFunction));
+    events += '|';
+  }
+  return events;
+}
+
+TEST(Jit, RunsConstructorsOfOnePriorityInTheOrderOfTheFile) {
+  // As with C++'s inline variables, each has a key, and so a section of its own.
+  const std::string letters = "thequickbrownfx";
+  std::string text = notingFunctions(letters), entries;
+  for (const char letter : letters) {
+    const std::string key = std::string("key_") + letter;
+    text += "$" + key + " = comdat any\n@" + key + " = linkonce_odr global i8 0, comdat\n";
+    entries += std::string(entries.empty() ? "" : ", ") + "{i32, ptr, ptr} {i32 65535, ptr @" + letter +
+               ", ptr @" + key + "}";
+  }
+  text += "@llvm.global_ctors = appending global [" + std::to_string(letters.size()) +
+          " x {i32, ptr, ptr}] [" + entries + "]";
+  EXPECT_EQ(eventsOf(text), letters + "|");
+}
+
+TEST(Jit, RunsTheSectionsOfTheOlderScheme) {
+  // The order is that of GNU ld, which merges them into .init_array and .fini_array.
+  EXPECT_EQ(eventsOf(notingFunctions("abcdewxyz") + R"(
+    @plain = global [2 x ptr] [ptr @e, ptr @d], section ".ctors", align 8
+    @at300 = global ptr @c, section ".ctors.65235"
+    @at200 = global ptr @b, section ".init_array.00200"
+    @at101 = global ptr @a, section ".ctors.65434"
+    @endAt101 = global ptr @z, section ".dtors.65434"
+    @endAt200 = global ptr @y, section ".fini_array.00200"
+    @endPlain = global [2 x ptr] [ptr @w, ptr @x], section ".dtors", align 8)"),
+            "abcde|wxyz");
 }
 
 TEST(Jit, Unwinds) {
