@@ -39,7 +39,7 @@ let idleValues = ["false", "0", "skip", "xray-never"] in {
                        "ask for another kind of frame">;
   def : RefusedSetting<"function attribute", "no_callee_saved_registers", "changes the calling convention"> { let atCalls = true; }
 }
-def : HonouredSetting<"function attribute", "stack-probe-size", "any interval of 4,096 bytes or more is kept to">;
+def : HonouredSetting<"function attribute", "stack-probe-size", "must be 4,096 or more; every page is probed">;
 
 //===--- Attributes of parameters and results ---===//
 
@@ -55,12 +55,15 @@ def : RefusedSetting<"parameter attribute", "inalloca, preallocated, swiftasync,
 
 def : HonouredSetting<"property", [{Linkage, Visibility, DSOLocal, UnnamedAddr, ThreadLocal, ThreadLocalMode, Comdat,
     Section, SectionPrefix, Alignment, Constant, Initializer, Attributes, CallingConv, PersonalityFn, Subprogram,
-    PrefixData}], "as in `llc`">;
-def : HarmlessSetting<"property", "DLLStorageClass, ExternallyInitialized, SanitizerMetadata, NoSanitizeMetadata, EntryCount",
-                      "concern other object formats, or the optimizer">;
+    PrefixData, UWTableKind, Aliasee, Resolver}], "as in `llc`">;
+def : HarmlessSetting<"property", [{DLLStorageClass, ExternallyInitialized, SanitizerMetadata, NoSanitizeMetadata, EntryCount,
+    MemoryEffects, VCallVisibilityMetadata, IsMaterializable}], "concern other object formats, the optimizer or the reader">;
 def : RefusedSetting<"property", "GC, PrologueData, Partition", "ask for code or sections that Pleat does not make">;
-def : RefusedSetting<"property", "CodeModel", "only the small model exists"> { let idleValues = ["small"]; }
+def : RefusedSetting<"property", "CodeModel", "puts a variable in the sections of the large model"> {
+  let idleValues = ["tiny", "small", "kernel", "medium"];
+}
 
+def : HarmlessSetting<"variable attribute", "allow_direct_access_in_hot_patch_function, toc-data", "concern other object formats">;
 def : RefusedSetting<"variable attribute", "bss-section, data-section, relro-section, rodata-section",
                      "come from `#pragma clang section`">;
 
@@ -75,7 +78,7 @@ def : HarmlessSetting<"metadata", [{alias.scope, align, alloc_token, annotation,
     vcall_visibility}], "are facts for an optimizer, or for messages">;
 def : HarmlessSetting<"metadata", "callee_type, kcfi_type, make.implicit, type", "count only under a setting that is refused">;
 def : HarmlessSetting<"metadata", "heapallocsite, implicit.ref, amdgpu.*", "concern other object formats or processors">;
-def : HarmlessSetting<"metadata", "stack-protector", "excuses a variable from a protector, which it then has all the same">;
+def : HarmlessSetting<"metadata", "stack-protector", "permits leaving out a protector, which stays">;
 def : RefusedSetting<"metadata", "pcsections", "asks for a table of instructions' addresses">;
 
 def : HonouredSetting<"named metadata", "llvm.module.flags, llvm.dbg.cu, llvm.ident, llvm.commandline", "as in `llc`">;
@@ -105,7 +108,7 @@ let idleValues = ["0", ""] in {
   def : RefusedSetting<"module flag", "override-stack-alignment", "changes the calling convention">;
   def : RefusedSetting<"module flag", "Objective-C Image Info Section", "asks for a section that Pleat does not make">;
 }
-def : RefusedSetting<"module flag", "Code Model", "only the small model exists"> { let idleValues = ["1"]; }
+def : RefusedSetting<"module flag", "Code Model", "asks for a model other than the small one"> { let idleValues = ["1"]; }
 
 //===--- Triples ---===//
 
@@ -116,7 +119,7 @@ def : RefusedSetting<"system", [{windows, uefi, ps4, ps5, darwin, macosx, ios, t
     cheriotrtos}], "have other conventions or object formats">;
 
 def : HonouredSetting<"environment", "unknown, gnu, gnuabi64, musl, muslabi64, android, ohos, llvm, mlibc",
-                      "where thread-local variables are emulated by default, those are refused">;
+                      "thread-local variables are refused where LLVM emulates them">;
 def : HarmlessSetting<"environment", [{eabi, eabihf, gnueabi*, musleabi*, gnut64, gnuf32, gnuf64, muslf32, muslf64,
     pauthtest, mtia}], "concern other processors">;
 def : RefusedSetting<"environment", [{gnuabin32, muslabin32, gnux32, muslx32, gnu_ilp32, gnusf, muslsf, muslwali, code16, msvc,
@@ -183,10 +186,11 @@ def : HarmlessSetting<"-mllvm option", [{acc-*, addr-sink-*, agg-antidep-*, aggr
     optimize-regalloc, optsize-jump-table-density, outliner-*, partial-unrolling-threshold, pbqp-coalescing,
     phi-elim-*, pipeliner-*, post-RA-scheduler, post-index-use-threshold, postra-*, pre-RA-sched, precise-rotation-cost,
     profile-*, propeller-*, protect-from-escaped-allocas, rafast-*, rdf-*, recurrence-chain-limit, regalloc*,
-    rewrite-phi-limit, sched*, select-opti-*, sink-insts-to-avoid-spills, split-spill-mode, split-static-data,
-    split-threshold-for-reg-with-hint, ssc-dce-limit, stackcoloring-*, static-likely-prob, stress-*, switch-peel-threshold,
-    tail-*, terminal-rule, triangle-chain-count, twoaddr-*, use-mbpi, use-newer-candidate, use-segment-set-for-physregs,
-    use-tbaa-in-sched-mi, vliw-*, window-*}], "tune LLVM's own passes, and so change only speed and size">;
+    regbankselect-*, rewrite-phi-limit, sched*, select-opti-*, sink-insts-to-avoid-spills, split-spill-mode, split-static-data,
+    split-threshold-for-reg-with-hint, ssc-dce-limit, stackcoloring-*, static-likely-prob, stress-*,
+    switch-peel-threshold, tail-*, terminal-rule, triangle-chain-count, twoaddr-*, use-mbpi, use-newer-candidate,
+    use-segment-set-for-physregs, use-tbaa-in-sched-mi, vliw-*, window-*}],
+    "tune LLVM's own passes, and so change only speed and size">;
 def : HarmlessSetting<"-mllvm option", [{asm-macro-max-nesting-depth, asm-print-latency, dag-dump-verbose, debugify-*, dot-mcfg-only,
     dropped-variable-stats-mir, enable-legalize-types-checking, mcfg-*, mir*, no-kernel-info-end-lto, print-*,
     renumber-blocks-before-view, show-fs-branchprob, simplify-mir, use-leb128-directives, verbose-gisel-*, verify-*,
@@ -202,5 +206,8 @@ def : HarmlessSetting<"-mllvm option", [{basic-block-*, bbsections-*, emit-bb-ha
     "count only under a setting that is refused">;
 def : HarmlessSetting<"-mllvm option", "demote-catchswitch-only, jumptable-in-function-section, ms-secure-hotpatch-*",
                       "concern other object formats">;
-def : RefusedSetting<"-mllvm option", "emit-jump-table-sizes-section, enable-implicit-null-checks",
+def : HarmlessSetting<"-mllvm option", [{codegen-data-thinlto-two-rounds, codegen-data-use-path, global-merging-*,
+    indexed-codegen-data-*}], "permit sharing code between modules">;
+def : RefusedSetting<"-mllvm option", "codegen-data-generate, emit-jump-table-sizes-section, enable-implicit-null-checks",
                      "ask for sections that Pleat does not make">;
+def : RefusedSetting<"-mllvm option", "start-after, start-before, stop-after, stop-before", "ask for only some of LLVM's passes">;

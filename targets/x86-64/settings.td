@@ -1,6 +1,6 @@
 // What LLVM's features, processors and options for x86-64 mean to Pleat, beside those that features.td describes.
 
-def : RefusedSetting<"processor", "*", "any that is not described: it lacks 64-bit mode, or LLVM 22 does not know it either">;
+def : RefusedSetting<"processor", "*", "all but those of `-mcpu=help`: they lack 64-bit mode, or LLVM 22 does not know them">;
 
 // No instruction of these sets is selected, but they bring others with them.
 class UnusedSets<string names, list<Feature> features = []>
@@ -40,5 +40,6 @@ def : HonouredSetting<"-mllvm option", "x86-asm-syntax", "is the syntax of assem
 def : HarmlessSetting<"-mllvm option", [{x86*, branch-hint-probability-threshold, enable-branch-hint, enable-x86-scalar-amx,
     mark-data-regions, mul-constant-optimization, no-x86-call-frame-opt, partial-reg-update-clearance,
     remat-pic-stub-load, undef-reg-clearance}], "tune LLVM's own passes, and so change only speed and size">;
+def : HarmlessSetting<"-mllvm option", "x86-lvi-load-*, x86-seses-*, x86-slh-*", "count only under a setting that is refused">;
 def : RefusedSetting<"-mllvm option", [{x86-speculative-load-hardening, x86-seses-enable-without-lvi-cfi,
     x86-indirect-branch-tracking, x86-experimental-lvi-inline-asm-hardening}], "ask for hardening that Pleat lacks">;

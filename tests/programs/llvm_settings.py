@@ -1,0 +1,316 @@
+#!/usr/bin/env python3
+"""Holds the table of settings against those of LLVM's lists that have no enumeration, and tries each refusal.
+
+LLVM asks for string attributes, module flags and metadata by name, wherever it needs them. So the names are read from
+the machine code of its static libraries: each is the last string that a function loads before it calls an accessor.
+tests/unit/settings_test.cpp walks the lists that LLVM can enumerate.
+"""
+
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bench_path  # noqa: F401
+import elf
+import harness
+from commands import Command, quote, run, run_main
+from harness import Outcome, Verdict
+
+LLVM = Path("/usr/lib/llvm-22")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    triple: str
+    prefix: str  # Of the names of LLVM's libraries for it.
+
+
+TARGETS = (Target("x86-64", "x86_64-unknown-linux-gnu", "X86"),
+           Target("mips64", "mipsisa64r6el-unknown-linux-gnuabi64", "Mips"),
+           Target("bpf", "bpfel-unknown-unknown-unknown", "BPF"))
+
+
+# The table.
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    name: str
+    is_refused: bool
+    idle_values: tuple[str, ...]
+    note: str
+
+
+Table = dict[tuple[str, str], Entry]
+HEADING_LINES = 2
+
+
+def markdown_of(pleat: Path, target: Target, *flags: str) -> str:
+    return run([pleat.with_name("pleat-target"), "settings", target.name, *flags])
+
+
+def table_of(pleat: Path, target: Target) -> Table:
+    table = {}
+    for row in markdown_of(pleat, target).splitlines()[HEADING_LINES:]:
+        kind, names, treatment, note = (cell.strip() for cell in row.strip("|").split("|"))
+        for name in re.findall(r"`([^`]*)`", names):
+            idle_values = tuple(re.findall(r'"([^"]*)"', treatment))
+            table[kind, name] = Entry(kind, name, treatment.startswith("refused"), idle_values, note)
+    return table
+
+
+def has(table: Table, kind: str, name: str) -> bool:
+    return (kind, name) in table or any((kind, name[:length] + "*") in table for length in range(len(name) + 1))
+
+
+# LLVM's lists.
+
+Names = dict[str, dict[str, str]]  # By kind: each name, and a file of LLVM's that has it.
+
+CODE_GENERATOR = ("CodeGen", "SelectionDAG", "AsmPrinter", "GlobalISel", "CGData", "Target", "MC", "MCParser")
+TARGET_PARTS = ("CodeGen", "Desc", "AsmParser")
+# What the code generator calls in other libraries, to have it look at attributes.
+HELPERS = {"Core": ("Function.cpp.o", "Globals.cpp.o")}
+
+# The mangled names of the accessors.
+ACCESSORS = {
+    "function attribute": re.compile(r"(get|has)FnAttr\w*StringRef|AttributeAtIndex\w*StringRef"),
+    "variable attribute": re.compile(r"12AttributeSet12(get|has)AttributeENS_9StringRef"),
+    "module flag": re.compile(r"getModuleFlagENS_9StringRef"),
+    "named metadata": re.compile(r"get(OrInsert)?NamedMetadataENS_9StringRef"),
+    "metadata": re.compile(r"(getMetadata(Impl)?|getMDKindID)ENS_9StringRef"),
+}
+
+# A scan that finds fewer has stopped working, as it would if LLVM were built in another way.
+LEAST_COUNTS = {"function attribute": 30, "variable attribute": 4, "module flag": 30, "named metadata": 8,
+                "metadata": 3, "-mllvm option": 400, "target option": 80, "property": 25}
+
+R_X86_64_PLT32 = 4
+DISPLACEMENT_BYTES = 4  # A relative field counts from its end, so its addend is less by this.
+
+
+def references(member: elf.Object, code: elf.Section) -> Iterator[tuple[bool, str]]:
+    """In order, the functions that the code calls, with True, and the strings that it loads."""
+    for relocation in code.relocations:
+        symbol = relocation.symbol
+        if relocation.type == R_X86_64_PLT32:
+            yield True, symbol.name
+        elif symbol.section < len(member.sections) and member.sections[symbol.section].name.startswith(".rodata"):
+            offset = symbol.value + relocation.addend + DISPLACEMENT_BYTES
+            yield False, elf.string_at(member.sections[symbol.section].contents, offset)
+
+
+def code_of(library: str, only: tuple[str, ...] = ()) -> Iterator[tuple[str, str, list[tuple[bool, str]]]]:
+    """Each section of code: the name of its file, its own, and its references."""
+    for file, member in elf.members_of((LLVM / f"lib/libLLVM{library}.a").read_bytes()):
+        for section in member.sections:
+            if section.flags & elf.EXECINSTR and (not only or file in only):
+                yield file.removesuffix(".o"), section.name, list(references(member, section))
+
+
+@cache
+def options_of_llc() -> set[str]:
+    return set(re.findall(r"^ +--?([\w.-]+)", run(["llc-22", "--help-list-hidden"]), re.MULTILINE))
+
+
+@cache
+def names_in_library(library: str) -> Names:
+    names = defaultdict(dict)
+    for file, section, found in code_of(library, HELPERS.get(library, ())):
+        if section.startswith(".text.startup"):  # An option is a global, whose constructor is given its name.
+            names["-mllvm option"] |= {text: file for _, text in found
+                                       if text in options_of_llc() and library not in HELPERS}
+        for (was_call, text), (is_call, callee) in zip(found, found[1:]):
+            for kind, accessor in ACCESSORS.items():
+                if is_call and not was_call and accessor.search(callee):
+                    names[kind][text] = file
+    return names
+
+
+@cache
+def flags_with_getters() -> Names:
+    """Module::getPICLevel and its like have getModuleFlag inlined, and load no string but the flag's name."""
+    return {"module flag": {text: file for file, section, found in code_of("Core", ("Module.cpp.o",))
+                            if re.match(r"\.text\._ZNK4llvm6Module\d+(get|is)", section)
+                            for is_call, text in found if text and not is_call}}
+
+
+def public_part(header: str) -> str:
+    """The public lines of the class that has the header's name, without their comments."""
+    text = re.sub(r"//.*", "", (LLVM / "include/llvm" / header).read_text())
+    body = re.search(rf"^class (?:LLVM_ABI )?{Path(header).stem}\b[^;{{]*{{(.*?)^}};", text, re.MULTILINE | re.DOTALL)
+    parts = re.split(r"^(public|protected|private):", body[1] if body else "", flags=re.MULTILINE)
+    return "".join(part for access, part in zip(parts[1::2], parts[2::2]) if access == "public")
+
+
+def names_in_headers() -> Names:
+    field = r"^  (?!enum )\w[\w:<>, ]*? (\w+)(?: : \d+| =\s[^;]*|{[^}]*})?;"
+    setter = r"^  (?:LLVM_ABI )?(?:void|bool) set(\w+)\((?!\))"  # One with no parameter adds an attribute.
+    lists = {"target option": (field, "Target/TargetOptions.h", "MC/MCTargetOptions.h"),
+             "property": (setter, "IR/GlobalValue.h", "IR/GlobalObject.h", "IR/GlobalVariable.h", "IR/GlobalAlias.h",
+                          "IR/GlobalIFunc.h", "IR/Function.h")}
+    return {kind: {name: header for header in headers for name in re.findall(form, public_part(header), re.MULTILINE)}
+            for kind, (form, *headers) in lists.items()}
+
+
+def names_for(target: Target) -> Names:
+    libraries = (*CODE_GENERATOR, *HELPERS, *(target.prefix + part for part in TARGET_PARTS))
+    names = defaultdict(dict)
+    for found in (*map(names_in_library, libraries), flags_with_getters(), names_in_headers()):
+        for kind, places in found.items():
+            names[kind] |= places
+    return names
+
+
+def walk(target: Target, table: Table) -> Iterator[Outcome]:
+    names = names_for(target)
+    for kind, least in LEAST_COUNTS.items():
+        if len(names[kind]) < least:
+            yield f"FAIL {target.name}: the scan for each {kind} found only {len(names[kind])}"
+        for name, file in sorted(names[kind].items()):
+            yield None if has(table, kind, name) else f"FAIL {target.name}: no entry for {kind} '{name}', of {file}"
+
+
+# The refusals.
+
+FUNCTION = "define void @f() {}{{\n  ret void\n}}\n"
+# How IR spells the attributes and properties that are not just a quoted name.
+SPELLINGS = {
+    "function attribute": {
+        "alignstack": "alignstack(32)", "preallocated": "preallocated(i32)",
+        **{name: name for name in ("safestack", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern",
+                                   "noimplicitfloat")},
+        **{name: f'"{name}"="1"' for name in ("patchable-function-entry", "patchable-function-prefix")}},
+    "parameter attribute": {"inalloca": "inalloca(i32)", "preallocated": "preallocated(i32)"},
+    "property": {"GC": FUNCTION.format('gc "shadow-stack" '), "PrologueData": FUNCTION.format("prologue i8 0 "),
+                 "Partition": FUNCTION.format('partition "other" '),
+                 "CodeModel": '@v = global i32 0, code_model "large"'},
+}
+# The flags without which clang does not set a target option.
+PREREQUISITES = {"EmitSFrameUnwind": ("-Wa,--allow-experimental-sframe",), "SplitDwarfFile": ("-g",),
+                 "JMCInstrument": ("-g",)}
+# clang has no flag for these.
+UNREACHABLE = {("target option", "GuaranteedTailCallOpt")}
+
+
+def module_with(entry: Entry, name: str) -> str:
+    spelling = SPELLINGS.get(entry.kind, {}).get(name)
+    match entry.kind:
+        case "function attribute":
+            return FUNCTION.format(spelling or f'"{name}"')
+        case "parameter attribute":
+            return f"define void @f(ptr {spelling or name} %p) {{\n  ret void\n}}\n"
+        case "variable attribute":
+            return f'@v = global i32 0 "{name}"="other"'
+        case "property":
+            return spelling or ""
+        case "metadata":
+            return f'define void @f() {{\n  ret void, !{name} !0\n}}\n!0 = !{{!"other"}}'
+        case "named metadata":
+            return f'!{name} = !{{!0}}\n!0 = !{{!"other"}}'
+        case "module flag":
+            return f'!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !"{name}", i32 4}}'
+        case "target feature":
+            sign = "-" if "+" in entry.idle_values else "+"
+            return FUNCTION.format(f'"target-features"="{sign}{name}"')
+        case "processor":
+            return FUNCTION.format(f'"target-cpu"="{name}"')
+    return ""
+
+
+def request_for(pleat: Path, target: Target, entry: Entry, folder: str) -> tuple[Command, str, str]:
+    """A command and its input that ask for the setting, and a pattern for the message."""
+    name = entry.name.replace("*", "any")
+    architecture, vendor, system, environment = target.triple.split("-")
+    clang = [pleat.with_name("pleat-cc"), f"--target={target.triple}", "-c", "-xc", "-", "-o", f"{folder}/out.o"]
+    match entry.kind:
+        case "target option":
+            return [*clang, *PREREQUISITES.get(name, ()), entry.note], "void f(void) {}", re.escape(entry.note)
+        case "-mllvm option":
+            value = "=finalize-isel" if re.fullmatch(r"(start|stop)-(before|after)", name) else ""
+            return [*clang, "-mllvm", f"-{name}{value}"], "void f(void) {}", f"-mllvm option {name}"
+        case "system" | "environment":
+            parts = (name, environment) if entry.kind == "system" else (system, name)
+            triple = "-".join((architecture, vendor, *parts))
+            return [pleat, f"-mtriple={triple}", "-o", "-"], "", f"{entry.kind} {name}|triple '{triple}'"
+    return [pleat, f"-mtriple={target.triple}", "-o", "-"], module_with(entry, name), f"{entry.kind} -?{name}"
+
+
+def try_refusal(pleat: Path, target: Target, entry: Entry) -> Outcome:
+    if (entry.kind, entry.name) in UNREACHABLE:
+        print(f"SKIP {target.name}: no flag sets the {entry.kind} {entry.name}")
+        return Verdict.SKIPPED
+    with TemporaryDirectory() as folder:
+        command, text, message = request_for(pleat, target, entry, folder)
+        done = subprocess.run(command, input=text, capture_output=True, text=True, cwd=folder, timeout=60)
+    if done.returncode == 1 and re.search(f"pleat: .*({message})", done.stderr):
+        return None
+    lines = [quote(command), *text.splitlines(), *done.stderr.splitlines()[:3], f"exit status {done.returncode}"]
+    return "\n    ".join([f"FAIL {target.name}: the {entry.kind} {entry.name} is not refused by name", *lines])
+
+
+# The page.
+
+INTRODUCTION = """\
+# LLVM's settings
+
+A module, clang's flags and LLVM's options can ask many things of a code generator. Pleat treats each in one of three
+ways:
+
+| Treatment | Meaning |
+|---|---|
+| honoured | Pleat does what it asks |
+| harmless | It cannot change what a program does, how it links or how it is hardened |
+| refused | An error names it, unless it has one of the values listed, which ask for nothing |
+
+A name that ends with `*` stands for all that start alike. An exact name comes before such a pattern, and a longer
+pattern before a shorter one. A name that LLVM's code generator does not know, such as a front end's own attribute, is
+accepted, as `llc` accepts it.
+
+A *property* of a function or variable is named after its setter in LLVM, and a *target option* after its field of
+`llvm::TargetOptions` or `llvm::MCTargetOptions`. Target options and `-mllvm` options reach Pleat through
+[clang](builds.md) or the [library](library.md). [compatibility.md](compatibility.md#flags) has the flags of the `pleat`
+command, whose `-mattr=help` and `-mcpu=help` list the features and processors that a target describes.
+
+`make snapshots` writes this page from the [descriptions](descriptions.md#llvms-settings).
+"""
+
+
+def page(pleat: Path) -> str:
+    own = {target: markdown_of(pleat, target, "--own") for target in TARGETS}
+    first = TARGETS[0]
+    own_rows = own[first].splitlines(keepends=True)[HEADING_LINES:]
+    common = [row for row in markdown_of(pleat, first).splitlines(keepends=True) if row not in own_rows]
+    return "\n".join([INTRODUCTION, "## All targets\n", "".join(common),
+                      *(f"## {target.name}\n\n{rows}" for target, rows in own.items())])
+
+
+def main() -> int:
+    parser = harness.option_parser(__doc__)
+    parser.add_argument("--page", action="store_true", help="test nothing, and print docs/settings.md")
+    options = parser.parse_args()
+    if options.page:
+        print(page(options.pleat), end="")
+        return 0
+    score = harness.Score()
+    for target in TARGETS:
+        table = table_of(options.pleat, target)
+        outcomes = list(walk(target, table))
+        for outcome in outcomes:
+            score.record(outcome)
+        # Only for x86-64 does clang take the flags of all the target options.
+        refused = [entry for entry in table.values()
+                   if entry.is_refused and (entry.kind != "target option" or target is TARGETS[0])]
+        score.run(partial(try_refusal, options.pleat, target), refused, options.jobs)
+        print(f"{target.name}: {len(outcomes)} of LLVM's names, {len(refused)} refusals")
+    return score.finish()
+
+
+if __name__ == "__main__":
+    run_main(main)
