@@ -7,19 +7,6 @@ target triple = "x86_64-unknown-linux-gnu"
 @format = constant [8 x i8] c"%04hx \00\00"
 declare i32 @printf(ptr, ...)
 
-; libgcc has this only from version 13 on.
-define bfloat @__truncsfbf2(float %number) {
-  %bits = bitcast float %number to i32
-  %high = lshr i32 %bits, 16
-  %odd = and i32 %high, 1
-  %bias = add i32 %odd, 32767
-  %sum = add i32 %bits, %bias
-  %rounded = lshr i32 %sum, 16
-  %short = trunc i32 %rounded to i16
-  %result = bitcast i16 %short to bfloat
-  ret bfloat %result
-}
-
 define void @show(bfloat %number) {
   %bits = bitcast bfloat %number to i16
   %wide = zext i16 %bits to i32
