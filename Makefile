@@ -4,6 +4,7 @@ CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=c
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 LIT := /usr/lib/llvm-22/bin/lit
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
+PYTHON = $(filter-out $(file < .ci/unchecked-python),$(shell git ls-files '*.py'))
 
 .PHONY: all packages demo test test-long test-mips test-connex fuzz sanitize snapshots bench cliffs own-builds self-build package lint format clean
 
@@ -59,12 +60,22 @@ test: $(BUILD)/build.ninja
 	tests/programs/mutations.py --count 40
 	tests/programs/bitcode.py
 	tests/programs/signatures.py --count 3
+	tests/programs/ir_signatures.py
+	tests/programs/vector_idioms.py --count 900
+	tests/programs/llvm_settings.py
+	tests/programs/llvm_inputs.py --every 12
+	tests/programs/llvm_inputs.py --every 6 --target mips64
+	tests/programs/llvm_objects.py --every 24
 	tests/programs/stress.py --count 100
 	tests/programs/torture.py --every 16
 	tests/programs/csmith.py --count 40
 
 test-long: all
 	tests/programs/signatures.py --count 30
+	tests/programs/llvm_inputs.py
+	tests/programs/llvm_inputs.py --target mips64
+	tests/programs/llvm_objects.py
+	tests/programs/llvm_objects.py --target mips64
 	tests/programs/stress.py --count 1000
 	tests/programs/torture.py
 	tests/programs/csmith.py --count 1000
@@ -74,6 +85,7 @@ snapshots: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) pleat-target
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
+	tests/programs/llvm_settings.py --page > docs/settings.md
 
 test-mips: all
 	tests/programs/workloads.py --target mips64
@@ -124,6 +136,8 @@ lint: | packages
 	clang-format-22 --dry-run --Werror $(SOURCES)
 	$(CONFIGURE) -B $(BUILD)/lint --log-level=WARNING $(AS_ONE_FILE)
 	run-clang-tidy-22 -p $(BUILD)/lint -quiet -config-file=.clang-tidy '^(?!.*/built_in\.cpp)'
+	flake8 --max-line-length=120 $(PYTHON)
+	echo $(filter-out tests/%,$(PYTHON)) | MYPYPATH=bench xargs -r mypy --strict --follow-imports=silent --cache-dir=$(BUILD)/mypy
 
 format:
 	clang-format-22 -i $(SOURCES)

@@ -125,6 +125,32 @@ def sparse_switch(size: int) -> Lines:
     return _switch(size, 0)
 
 
+@function
+def falling_switch(size: int) -> Lines:
+    """An interpreter's loop with 24 live values, in which every other case falls through to the next."""
+    count, live = size // 25, range(24)
+    values = [[f"%v{k}" for k in live] for _ in range(count)]
+    cases = []
+    for n in range(count):
+        cases.append(f"c{n}:")
+        for k in live:
+            if n % 2 and values[n - 1][k] != values[n][k]:
+                cases.append(f"%in{n}.{k} = phi i64 [%v{k}, %head], [{values[n - 1][k]}, %c{n - 1}]")
+                values[n][k] = f"%in{n}.{k}"
+        for step, k in enumerate((n % 24, (7 * n + 5) % 24)):
+            cases.append(f"%t{n}.{step} = xor i64 {values[n][(k + n // 24) % 24]}, {n}")
+            cases.append(f"%u{n}.{step} = add i64 {values[n][k]}, %t{n}.{step}")
+            values[n][k] = f"%u{n}.{step}"
+        cases.append("br label %head" if n % 2 or n + 1 == count else f"br label %c{n + 1}")
+    yield "br label %head\nhead:"
+    ends = [n for n in range(count) if n % 2 or n + 1 == count]
+    yield from (f"%v{k} = phi i64 [%x, %entry], " + ", ".join(f"[{values[n][k]}, %c{n}]" for n in ends) for k in live)
+    yield "%k = load volatile i64, ptr %p\nswitch i64 %k, label %out ["
+    yield from (f"i64 {n}, label %c{n}" for n in range(count))
+    yield from ["]", *cases, "out:"]
+    yield from _sum([f"v{k}" for k in live])
+
+
 def _loop_head(n: int, before: str) -> str:
     return (f"h{n}:\n%i{n} = phi i64 [0, %{before}], [%n{n}, %l{n}]\n"
             f"%a{n} = getelementptr i64, ptr %p, i64 %i{n}\nstore i64 %x, ptr %a{n}")
@@ -224,6 +250,21 @@ def invokes(size: int) -> Lines:
         yield f"%v{n} = invoke i64 @g(i64 %x) to label %b{n} unwind label %pad{n}"
         yield f"pad{n}:\n%e{n} = landingpad {{ptr, i32}} cleanup\ncall void @h(ptr %p)\nresume {{ptr, i32}} %e{n}\nb{n}:"
     yield "ret i64 0"
+
+
+@function
+def cleanup_chain(size: int) -> Lines:
+    """A C++ table of objects with destructors: each cleanup goes on to that of the object before."""
+    count = size // 50
+    yield "br label %b0"
+    for n in range(count):
+        yield f"b{n}:\n%at{n} = getelementptr i64, ptr %p, i64 {4 * n}"
+        yield f"invoke void @h(ptr %at{n}) to label %b{n + 1} unwind label %pad{n}"
+        yield f"pad{n}:\n%e{n} = landingpad {{ptr, i32}} cleanup\nbr label %clean{n}"
+        later = f", [%thrown{n + 1}, %clean{n + 1}]" if n + 1 < count else ""
+        yield f"clean{n}:\n%thrown{n} = phi {{ptr, i32}} [%e{n}, %pad{n}]{later}\ncall void @h(ptr %at{n})"
+        yield f"br label %clean{n - 1}" if n else "resume {ptr, i32} %thrown0"
+    yield f"b{count}:\nret i64 0"
 
 
 @function

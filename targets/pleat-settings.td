@@ -157,7 +157,7 @@ def : RefusedSetting<"target option", "EmitStackSizeSection", "-fstack-size-sect
 def : RefusedSetting<"target option", "StackUsageOutput", "-fstack-usage">;
 def : RefusedSetting<"target option", "BBSections", "-fbasic-block-sections=all">;
 def : RefusedSetting<"target option", "BBAddrMap", "-fbasic-block-address-map">;
-def : RefusedSetting<"target option", "ExceptionModel", "-fsjlj-exceptions">;
+def : RefusedSetting<"target option", "ExceptionModel", "-fsjlj-exceptions, -fseh-exceptions or -fwasm-exceptions">;
 def : RefusedSetting<"target option", "SplitDwarfFile", "-gsplit-dwarf">;
 def : RefusedSetting<"target option", "EmitCallGraphSection", "-fexperimental-call-graph-section">;
 def : RefusedSetting<"target option", "ForceDwarfFrameSection", "-fforce-dwarf-frame">;

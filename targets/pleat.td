@@ -457,6 +457,14 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   bit markedOnly = false; // It takes only the carriers of values that have LLVM's attribute inreg.
   Type saveType = ?; // As what a variadic function saves the registers that are left.
   Type carrier = ?;  // Of a parameter rule: arguments and results of the other types go as bits, in this type.
+  Type promotedTo = ?; // Of a result rule: it also takes what finds its first rule full, converted to this float.
+}
+
+// A convention refuses these types, and vectors of them, on a processor with `features` and none of `unless`.
+class Undefined<list<Type> refusedTypes, list<Feature> withFeatures = [], list<Feature> unlessFeatures = []> {
+  list<Type> types = refusedTypes;
+  list<Feature> features = withFeatures;
+  list<Feature> unless = unlessFeatures;
 }
 
 class VaListField<string fieldKind, int parameterRule = 0> {
@@ -481,6 +489,9 @@ class Convention<list<string> llvmNames> {
   int extendedBits = 32;
   bit splitsIntegers = true;
   bit splitsMemoryArguments = false; // An argument with LLVM's attribute byval starts in the integers' registers.
+  bit packsVectors = false; // A vector of 2^n lanes of 2^m bytes goes as bits, in words; any other lane by lane.
+  list<Type> widenedLanes = []; // A vector of one such lane goes as longer vectors do, not as a scalar.
+  list<Undefined> undefined = [];
   bit returnsResultPointer = false;
   list<VaListField> vaList = [NextArgument];
   Register countRegister = ?;

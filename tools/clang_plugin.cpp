@@ -19,26 +19,26 @@ void report(llvm::Module &module, const llvm::Twine &message) {
   module.getContext().emitError("pleat: " + message);
 }
 
-/// clang leaves the attributes `error` and `warning` to the code generator.
-void diagnoseForbiddenCalls(const llvm::Function &callee) {
-  if (callee.hasFnAttribute("dontcall-error") || callee.hasFnAttribute("dontcall-warn"))
-    for (const llvm::User *user : callee.users())
-      if (const auto *call = llvm::dyn_cast<llvm::CallInst>(user);
-          call && call->getCalledOperand() == &callee)
-        llvm::diagnoseDontCall(*call);
+/// Pleat's error names a function with the attribute `error`. Only clang can show where its calls are.
+void showForbiddenCalls(const llvm::Module &module, llvm::StringRef error) {
+  for (const llvm::Function &callee : module)
+    if (callee.hasFnAttribute("dontcall-error") && error.contains(("'" + callee.getName() + "' must not").str()))
+      for (const llvm::User *user : callee.users())
+        if (const auto *call = llvm::dyn_cast<llvm::CallInst>(user); call && call->getCalledOperand() == &callee)
+          llvm::diagnoseDontCall(*call);
 }
 
 bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType fileType,
                   llvm::raw_pwrite_stream &out) {
-  for (const llvm::Function &function : module)
-    diagnoseForbiddenCalls(function);
   const pleat::Result<std::string> code = pleat::compile(
       module, machine,
       {.targetFile = targetFile, .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile, .verifiesModule = false});
-  if (code)
+  if (code) {
     out << *code;
-  else
+  } else {
+    showForbiddenCalls(module, code.error());
     report(module, code.error());
+  }
   return true;
 }
 

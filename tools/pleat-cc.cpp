@@ -118,10 +118,16 @@ int runThinBackEnd(const Command &job) {
 }
 
 /// The files of the description that the arguments name, if they name one that can be read.
-Command descriptionFiles(const std::string &commandFolder, const Command &arguments) {
+Command descriptionFiles(const std::string &commandFolder, const Command &given) {
+  llvm::BumpPtrAllocator memory;
+  llvm::SmallVector<const char *> arguments;
+  for (const std::string &word : given)
+    arguments.push_back(word.c_str());
+  // clang reports a response file that cannot be read.
+  llvm::consumeError(llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(arguments));
   std::string description;
   for (auto word = arguments.begin(); word != arguments.end(); ++word)
-    if (auto [before, rest] = StringRef(*word).split("-pleat-target-file"); before.size() != word->size() && (before.empty() || before.starts_with("-")))
+    if (auto [before, rest] = StringRef(*word).split("-pleat-target-file"); before != *word && (before.empty() || before.starts_with("-")))
       description = rest.consume_front("=") ? rest.str() : arguments.end() - word > 2 ? word[2] : "";
   Command files;
   if (description.empty())

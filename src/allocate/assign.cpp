@@ -215,7 +215,8 @@ bool Assigner::place(PieceId id) {
   if (reg != Register::None)
     assign(id, reg);
   else if (pieces[id].isMinimal)
-    throw CompileError("an instruction needs more registers than there are");
+    throw CompileError(std::string(function_.assemblies.size() == 0 ? "an instruction" : "inline assembly") +
+                       " needs more registers than there are");
   return reg != Register::None;
 }
 

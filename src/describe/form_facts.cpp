@@ -223,11 +223,11 @@ bool differOnlyInReach(const FormSemantics &a, const FormSemantics &b) {
          });
 }
 
-int64_t reachOf(const Description &description, const FormSemantics &form) {
+ImmediateKind labelOf(const Description &description, const FormSemantics &form) {
   for (const OperandSemantics &operand : form.operands)
     if (operand.kind == Operand::Kind::Label)
-      return description.tables.immediates[operand.detail].max;
-  return 0;
+      return description.tables.immediates[operand.detail];
+  return {};
 }
 
 void relateBranches(Description &description, unsigned index) {
@@ -240,10 +240,11 @@ void relateBranches(Description &description, unsigned index) {
     if (form.is(Form::Branches) && candidate.is(Form::Branches) && form.conditionSlot == noIndex &&
         form.inverse == noForm && branchOppositely(description, meanings[index], meanings[other]))
       form.inverse = Target::formOp(other);
-    const int64_t reach = reachOf(description, meanings[other]);
+    const int64_t reach = labelOf(description, meanings[other]).max;
     if (differOnlyInReach(meanings[index], meanings[other]) &&
-        reach > reachOf(description, meanings[index]) &&
-        (form.longer == noForm || reach < reachOf(description, meanings[formIndex(form.longer)])))
+        (labelOf(description, meanings[index]).references & ~labelOf(description, meanings[other]).references) == 0 &&
+        reach > labelOf(description, meanings[index]).max &&
+        (form.longer == noForm || reach < labelOf(description, meanings[formIndex(form.longer)]).max))
       form.longer = Target::formOp(other);
   }
 }

@@ -25,13 +25,20 @@ Range readPassing(const Source &source, Description &description, const Record &
                   ", which no register class holds; add the type to a class, or leave it out of the Pass");
     }
     rule.registers = rangeFrom(firstRegister, tables.registerLists);
-    rule.counter = source.number(*record, "counter", 0, 7);
+    rule.counter = source.number(*record, "counter", 0, PassingRule::maxCounters - 1);
     rule.namedOnly = source.flag(*record, "namedOnly");
     rule.markedOnly = source.flag(*record, "markedOnly");
     rule.saveType = record->isValueUnset("saveType") ? Type() : source.type(*record, "saveType");
     rule.carrier = record->isValueUnset("carrier") ? Type() : source.type(*record, "carrier");
     if (!rule.carrier.isNone() && (rule.carrier.isVector() || !description.isLegal(rule.carrier)))
       source.fail(convention, "a carrier must be a scalar that a register class holds");
+    rule.promotedTo = record->isValueUnset("promotedTo") ? Type() : source.type(*record, "promotedTo");
+    if (!rule.promotedTo.isNone() &&
+        (!llvm::is_contained(rule.types.of(tables.types), rule.promotedTo) ||
+         !llvm::all_of(rule.types.of(tables.types), [&](Type type) {
+           return type.isFloat() && !type.isVector() && type.bits() <= rule.promotedTo.bits();
+         })))
+      source.fail(convention, "a Pass with promotedTo takes only scalar floats, of which that is the widest");
   }
   return rangeFrom(firstRule, tables.passingRules);
 }
@@ -60,7 +67,20 @@ void readConvention(const Source &source, Description &description, const Record
   convention.chainRegister = source.optionalRegister(record, "chainRegister");
   convention.preservedBytes = source.number(record, "preservedBytes");
   convention.calleeRegister = source.optionalRegister(record, "calleeRegister");
-  convention.hasCarriers = llvm::any_of(convention.parameterRules.of(tables.passingRules),
+  const size_t firstUndefined = tables.undefinedPassings.size(), firstType = tables.types.size();
+  for (const Record *undefined : source.children(record, "undefined"))
+    for (const Record *type : source.children(*undefined, "types")) {
+      UndefinedPassing &entry = appendZeroed(tables.undefinedPassings);
+      entry.type = source.typeOf(*type);
+      entry.features = source.set(*undefined, "features");
+      entry.unless = source.set(*undefined, "unless");
+    }
+  convention.undefined = rangeFrom(firstUndefined, tables.undefinedPassings);
+  for (const Record *type : source.children(record, "widenedLanes"))
+    tables.types.push_back(source.typeOf(*type));
+  convention.widenedLanes = rangeFrom(firstType, tables.types);
+  convention.packsVectors = source.flag(record, "packsVectors");
+  convention.hasCarriers = convention.packsVectors || llvm::any_of(convention.parameterRules.of(tables.passingRules),
                                         [](const PassingRule &rule) { return !rule.carrier.isNone(); });
   convention.stackSlotBytes = source.number(record, "stackSlotBytes", 1);
   convention.extendedBits = source.number(record, "extendedBits");

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace pleat {
 namespace {
@@ -61,6 +62,59 @@ void checkAtomic(const Body &body, const Term &access) {
       access.opcode == Instruction::AtomicRMW && kind != llvm::AtomicRMWInst::Xchg)
     require(llvm::AtomicRMWInst::isFPOperation(kind) ? type->isFPOrFPVectorTy() : type->isIntegerTy(),
             "an atomicrmw has the wrong type for its operation");
+}
+
+void checkAssembly(const Term &call, const llvm::InlineAsm &assembly) {
+  require(call.functionType() == assembly.getFunctionType(), "inline assembly is called with the wrong type");
+  unsigned arguments = 0, labels = 0;
+  for (const llvm::InlineAsm::ConstraintInfo &constraint : assembly.ParseConstraints()) {
+    labels += constraint.Type == llvm::InlineAsm::isLabel;
+    if (constraint.hasArg() && constraint.isIndirect)
+      require(call.operand(arguments).type->isPointerTy() && call.attributes.getParamElementType(arguments),
+              "an indirect operand of inline assembly has no elementtype");
+    arguments += constraint.hasArg();
+  }
+  require(labels == (call.opcode == Instruction::CallBr ? call.numbers.size() - 1 : 0),
+          "inline assembly does not have one constraint for each label");
+}
+
+unsigned lanesOf(const llvm::Type *type) {
+  const auto *vector = llvm::dyn_cast<llvm::VectorType>(type);
+  return vector ? vector->getElementCount().getKnownMinValue() : 0;
+}
+
+/// The rules of single intrinsics, beyond what their signatures say.
+bool obeysOwnRules(const Term &call, llvm::Intrinsic::ID id) {
+  using namespace llvm::Intrinsic;
+  const auto fitsAt = [](const llvm::Type *part, const llvm::Type *whole, const Term &index) {
+    return part->getScalarType() == whole->getScalarType() && index.unsignedNumber() % lanesOf(part) == 0 &&
+           (whole->isScalableTy() || index.unsignedNumber() < lanesOf(whole) / lanesOf(part) * lanesOf(part));
+  };
+  switch (id) {
+  case bswap: return call.type->getScalarSizeInBits() % 16 == 0;
+  case scmp:
+  case ucmp: return call.type->getScalarSizeInBits() >= 2 && lanesOf(call.type) == lanesOf(call.operand(0).type);
+  case llvm::Intrinsic::lrint:
+  case llvm::Intrinsic::llrint:
+  case llvm::Intrinsic::lround:
+  case llvm::Intrinsic::llround: return lanesOf(call.type) == lanesOf(call.operand(0).type);
+  case smul_fix:
+  case smul_fix_sat:
+  case sdiv_fix:
+  case sdiv_fix_sat: return call.operand(2).unsignedNumber() < call.type->getScalarSizeInBits();
+  case umul_fix:
+  case umul_fix_sat:
+  case udiv_fix:
+  case udiv_fix_sat: return call.operand(2).unsignedNumber() <= call.type->getScalarSizeInBits();
+  case is_fpclass: return call.operand(1).unsignedNumber() <= llvm::fcAllFlags;
+  case vector_extract: return fitsAt(call.type, call.operand(0).type, call.operand(1));
+  case vector_insert: return fitsAt(call.operand(1).type, call.type, call.operand(2));
+  case threadlocal_address:
+    return call.operand(0).as<llvm::GlobalValue>() && call.operand(0).as<llvm::GlobalValue>()->isThreadLocal();
+  case lifetime_start:
+  case lifetime_end: return call.operand(0).opcode == Instruction::Alloca || call.operand(0).as<llvm::PoisonValue>();
+  default: return true;
+  }
 }
 
 } // namespace
@@ -142,10 +196,13 @@ bool BodyChecker::reaches(const Term &definition, uint32_t block) {
 void BodyChecker::checkBlock(uint32_t block) {
   static constexpr const char *undominated = "an instruction does not dominate its use";
   llvm::ArrayRef<Term *> code = body_->codeOf(block);
+  bool hasRepeatedEdges = false;
   for (llvm::ArrayRef<uint32_t> checked; code.front()->opcode == Instruction::PHI; code = code.drop_front()) {
     const Term &phi = *code.front();
     if (checked.empty() || phi.numbers != checked)
-      checkIncomingBlocks(phi);
+      hasRepeatedEdges = checkIncomingBlocks(phi);
+    if (hasRepeatedEdges)
+      checkRepeatedEdges(phi);
     checked = phi.numbers;
     for (const auto [value, from] : llvm::zip_equal(phi.operands, phi.numbers))
       if (value->isInstruction() && blocks_[from].vertex != unreached)
@@ -168,13 +225,23 @@ void BodyChecker::checkBlock(uint32_t block) {
   }
 }
 
-void BodyChecker::checkIncomingBlocks(const Term &phi) {
+/// Returns whether some block has several edges to the phi's.
+bool BodyChecker::checkIncomingBlocks(const Term &phi) {
   const llvm::ArrayRef<uint32_t> predecessors = predecessorsOf(phi.block);
+  bool repeats = false;
   for (const uint32_t from : predecessors)
-    ++blocks_[from].edgesIn;
+    repeats |= ++blocks_[from].edgesIn > 1;
   require(phi.numbers.size() == predecessors.size() &&
               llvm::all_of(phi.numbers, [&](uint32_t from) { return blocks_[from].edgesIn-- != 0; }),
           "a phi does not have one value for each predecessor");
+  return repeats;
+}
+
+void BodyChecker::checkRepeatedEdges(const Term &phi) {
+  for (const auto [index, from] : llvm::enumerate(phi.numbers))
+    blocks_[from].listedAt = index;
+  for (const auto [value, from] : llvm::zip_equal(phi.operands, phi.numbers))
+    require(areSame(*value, phi.operand(blocks_[from].listedAt)), "a phi has two values for one predecessor");
 }
 
 void BodyChecker::checkLandings(const Term &first) {
@@ -209,6 +276,10 @@ inline void BodyChecker::checkInstruction(const Term &instruction) {
       checkMustTail(*body_, instruction);
     if (const auto *callee = instruction.callee().as<llvm::Function>(); callee && callee->isIntrinsic())
       checkIntrinsic(instruction, *callee);
+    [[fallthrough]];
+  case Instruction::CallBr:
+    if (const auto *assembly = instruction.callee().as<llvm::InlineAsm>())
+      checkAssembly(instruction, *assembly);
     return;
   default:
     if (instruction.isAtomic())
@@ -243,6 +314,8 @@ void BodyChecker::checkIntrinsic(const Term &call, const llvm::Function &callee)
     if (const Term &argument = call.operand(std::countr_zero(rest));
         !argument.isNumber() && !argument.as<llvm::ConstantInt>() && !argument.as<llvm::ConstantFP>())
       rejectInvalid("an argument of " + callee.getName() + " is not the constant that it must be");
+  if (!obeysOwnRules(call, id))
+    rejectInvalid("a call of " + callee.getName() + " breaks that intrinsic's rules");
 }
 
 } // namespace pleat

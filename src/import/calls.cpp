@@ -2,7 +2,7 @@
 #include "import/function_importer.h"
 
 #include "ir/error.h"
-#include "target/type_shapes.h"
+#include "target/passing.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
@@ -37,6 +37,12 @@ const Term &skipMarkers(const Body &body, const Term &first) {
   return *term;
 }
 
+Passing passingOfPart(Passing whole, const TypeImporter::Part &part) {
+  if (part.isOneLane)
+    whole.flags |= Passing::OneLane;
+  return whole;
+}
+
 } // namespace
 
 uint8_t FunctionImporter::conventionOf(llvm::CallingConv::ID id) {
@@ -55,11 +61,12 @@ bool FunctionImporter::returnsInMemory(llvm::Type *type, uint8_t convention) {
   if (type->isVoidTy() || type->isPointerTy() ||
       (type->isIntegerTy() && type->getIntegerBitWidth() <= pointer_.bits()))
     return false;
-  llvm::SmallVector<Type, 4> results;
+  const TypeShapes shapes(target_, function().attributes.features);
+  const PassingShapes passing(target_, shapes, target_.conventions[convention]);
+  PassedParts results;
   for (const TypeImporter::Part &part : types_.partsOf(type))
-    results.push_back(part.type);
-  return !TypeShapes(target_, function().attributes.features)
-              .fitsResultRegisters(results, target_.conventions[convention]);
+    passing.appendParts(part.type, passingOfPart({}, part), results);
+  return !passing.placeResults(results);
 }
 
 Passing FunctionImporter::passingOf(llvm::AttributeSet attributes) {
@@ -124,14 +131,17 @@ FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Term &
   return own;
 }
 
-void FunctionImporter::reportForbiddenCall(const llvm::Function &callee) const {
+void FunctionImporter::reportForbiddenCall(const Term &call) const {
+  const llvm::Function &callee = *call.calledFunction();
   const auto message = [&](const char *verb, const char *attribute) {
     return ("'" + callee.getName() + "' " + verb + " not be called: " +
             callee.getFnAttribute(attribute).getValueAsString()).str();
   };
   if (callee.hasFnAttribute("dontcall-error"))
     throw CompileError(message("must", "dontcall-error"));
-  if (options_.warn)
+  if (const auto *original = call.as<llvm::CallInst>(); original && options_.warnOfCall)
+    options_.warnOfCall(*original);
+  else if (options_.warn)
     options_.warn("in function '" + source_->getName().str() + "': " + message("should", "dontcall-warn"));
 }
 
@@ -140,6 +150,14 @@ Range FunctionImporter::addPassings(Passing passing, size_t count) {
   const Range range{static_cast<uint32_t>(passings.size()), static_cast<uint32_t>(count)};
   for (; count != 0; --count)
     passings.push_back(passing);
+  return range;
+}
+
+Range FunctionImporter::addPassings(Passing passing, std::span<const TypeImporter::Part> parts) {
+  std::vector<Passing> &passings = function().passings;
+  const Range range{static_cast<uint32_t>(passings.size()), static_cast<uint32_t>(parts.size())};
+  for (const TypeImporter::Part &part : parts)
+    passings.push_back(passingOfPart(passing, part));
   return range;
 }
 
@@ -163,9 +181,10 @@ void FunctionImporter::importParameters() {
       continue;
     }
     const size_t first = parameters.size();
-    for (const TypeImporter::Part &part : types_.partsOf(argument->type))
+    const auto parts = types_.partsOf(argument->type);
+    for (const TypeImporter::Part &part : parts)
       parameters.push_back(function().create(Op::Parameter, part.type));
-    addPassings(passing, parameters.size() - first);
+    addPassings(passing, parts);
     define(*argument, std::span(parameters).subspan(first));
   }
   for (const Value parameter : parameters)
@@ -173,7 +192,7 @@ void FunctionImporter::importParameters() {
   function().parameters = function().addValues(parameters);
   signature.parameters = {0, function().parameters.count};
   signature.results = addPassings(passingAt(attributes, 0),
-                                  resultPointer_ ? 0 : types_.partsOf(source_->getReturnType()).size());
+                                  resultPointer_ ? std::span<const TypeImporter::Part>() : types_.partsOf(source_->getReturnType()));
 }
 
 void FunctionImporter::importReturn(const Term &source) {
@@ -244,7 +263,7 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
   const CallAttributes own = digest(call.attributes),
                        declared = callee ? digest(callee->getAttributes()) : CallAttributes();
   if (declared.isForbidden)
-    reportForbiddenCall(*callee);
+    reportForbiddenCall(call);
   auto passingFor = [&](unsigned position) {
     Passing passing = passingAt(own, position), other = passingAt(declared, position);
     if (other.is(Passing::InMemory) && !passing.is(Passing::InMemory))
@@ -289,14 +308,16 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
       splitArgument(valueOf(call.operand(index)), passing, signature.convention, operands);
       continue;
     }
-    const size_t first = operands.size();
     appendParts(call.operand(index), operands);
-    addPassings(passing, operands.size() - first);
+    if (llvm::Type *given = call.operand(index).type; given->isIntOrPtrTy())
+      addPassings(passing, 1);
+    else
+      addPassings(passing, types_.partsOf(given));
   }
   signature.parameters.count = static_cast<uint32_t>(operands.size() - 1);
   const auto resultParts = resultSpace ? std::span<const TypeImporter::Part>() : types_.partsOf(type);
   const Passing resultPassing = passingFor(0);
-  signature.results = addPassings(resultPassing, resultParts.size());
+  signature.results = addPassings(resultPassing, resultParts);
 
   if (call.has(Term::MustTail)) {
     leaveFunction();

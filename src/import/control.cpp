@@ -58,15 +58,46 @@ bool isParameter(const Term &term) {
   return term.opcode == llvm::Instruction::PHI || term.opcode == llvm::Instruction::LandingPad;
 }
 
-/// Without optimization, code under llvm.is.constant may be such as cannot be compiled or linked.
-llvm::ArrayRef<uint32_t> liveSuccessorsOf(const Term &terminator) {
-  if (terminator.opcode != llvm::Instruction::Br || terminator.operands.empty() ||
-      terminator.operand(0).intrinsic() != llvm::Intrinsic::is_constant)
-    return terminator.numbers;
-  return terminator.numbers.slice(isManifestConstant(terminator.operand(0).operand(0)) ? 0 : 1, 1);
+} // namespace
+
+/// The value of a scalar integer that is worked out from numbers, llvm.is.constant and llvm.objectsize.
+std::optional<llvm::APInt> FunctionImporter::foldConstantQuery(const Term &term, unsigned depth) {
+  using llvm::Instruction;
+  constexpr unsigned maxDepth = 5;
+  if (!term.type->isIntegerTy() || depth > maxDepth)
+    return std::nullopt;
+  const unsigned bits = term.type->getIntegerBitWidth();
+  if (term.isNumber())
+    return llvm::APInt(bits, term.number, /*isSigned=*/true);
+  if (term.intrinsic() == llvm::Intrinsic::is_constant)
+    return llvm::APInt(1, isManifestConstant(term.operand(0)));
+  if (term.intrinsic() == llvm::Intrinsic::objectsize)
+    return objectSizes_->knownAnswer(term);
+  if (term.opcode == Instruction::ZExt || term.opcode == Instruction::Trunc) {
+    const auto source = foldConstantQuery(term.operand(0), depth + 1);
+    return source ? std::optional(source->zextOrTrunc(bits)) : std::nullopt;
+  }
+  if (term.opcode != Instruction::ICmp && term.opcode != Instruction::And && term.opcode != Instruction::Or &&
+      term.opcode != Instruction::Xor)
+    return std::nullopt;
+  const auto left = foldConstantQuery(term.operand(0), depth + 1), right = foldConstantQuery(term.operand(1), depth + 1);
+  for (const auto &known : {left, right})
+    if (known && (term.opcode == Instruction::And ? known->isZero() : term.opcode == Instruction::Or && known->isAllOnes()))
+      return known;
+  if (!left || !right)
+    return std::nullopt;
+  if (term.opcode == Instruction::ICmp)
+    return llvm::APInt(1, llvm::ICmpInst::compare(*left, *right, static_cast<llvm::CmpInst::Predicate>(term.detail)));
+  return term.opcode == Instruction::And ? *left & *right : term.opcode == Instruction::Or ? *left | *right : *left ^ *right;
 }
 
-} // namespace
+/// Without optimization, code that those two intrinsics rule out may be such as cannot be compiled or linked.
+llvm::ArrayRef<uint32_t> FunctionImporter::liveSuccessorsOf(const Term &terminator) {
+  if (asksForConstants_ && terminator.opcode == llvm::Instruction::Br && !terminator.operands.empty())
+    if (const auto holds = foldConstantQuery(terminator.operand(0), 0))
+      return terminator.numbers.slice(holds->isOne() ? 0 : 1, 1);
+  return terminator.numbers;
+}
 
 /// Numbers the reachable blocks in reverse postorder, and gives them their parameters.
 void FunctionImporter::findBlocks() {

@@ -35,7 +35,7 @@ FeatureSet preferencesOf(const Target &target) {
 FeatureSet featuresOfProcessor(const Target &target, StringRef name) {
   if (const Processor *processor = findProcessor(target, name))
     return processor->features;
-  if (!name.empty() && name != "generic" && name != "native")
+  if (!name.empty() && name != "generic" && name != "native" && name != "help")
     checkSetting(target, Setting::Kind::Processor, name);
   return target.processors.front().features;
 }

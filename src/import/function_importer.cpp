@@ -24,7 +24,8 @@ FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &op
                                    const GlobalImporter &globals, SettingChecker &settings, DebugImporter *debug)
     : target_(target), options_(options), types_(types), globals_(globals), settings_(settings), debug_(debug),
       pointer_(types.pointer()),
-      asksObjectSizes_(globals.declares(llvm::Intrinsic::objectsize)), hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
+      asksObjectSizes_(globals.declares(llvm::Intrinsic::objectsize)),
+      asksForConstants_(asksObjectSizes_ || globals.declares(llvm::Intrinsic::is_constant)), hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
 
 FunctionImporter::~FunctionImporter() = default;
 

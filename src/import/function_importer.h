@@ -81,6 +81,8 @@ private:
   Value floating(Type type, const llvm::APFloat &element) { return integer(type, element.bitcastToAPInt()); }
 
   // control.cpp: blocks, edges and terminators.
+  std::optional<llvm::APInt> foldConstantQuery(const Term &term, unsigned depth);
+  llvm::ArrayRef<uint32_t> liveSuccessorsOf(const Term &terminator);
   void findBlocks();
   void createParameters(uint32_t block);
   SymbolId labelOf(uint32_t block);
@@ -173,11 +175,12 @@ private:
   CallAttributes digest(llvm::AttributeList attributes);
   /// Whether it returns and unwinds is also told by a direct callee. The rest is the call's own.
   CallAttributes attributesOfCall(const Term &call);
-  void reportForbiddenCall(const llvm::Function &callee) const;
+  void reportForbiddenCall(const Term &call) const;
   Passing passingAt(const CallAttributes &attributes, unsigned position) const {
     return position < attributes.passings.count ? passings_[attributes.passings.first + position] : Passing();
   }
   Range addPassings(Passing passing, size_t count);
+  Range addPassings(Passing passing, std::span<const TypeImporter::Part> parts);
   void importParameters();
   void importReturn(const Term &source);
   void importCall(const Term &call);
@@ -268,6 +271,7 @@ private:
   DebugImporter *debug_; ///< Null if the module has no debug information.
   Type pointer_;
   bool asksObjectSizes_;  ///< Some function of the module may.
+  bool asksForConstants_; ///< The same, of that or llvm.is.constant.
   bool hasOtherPointers_; ///< Narrow ones, or ones into a bank.
   llvm::DenseMap<llvm::AttributeSet, FunctionAttributes> attributes_;
   llvm::SmallVector<std::pair<llvm::CallingConv::ID, uint8_t>> conventions_;

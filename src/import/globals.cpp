@@ -76,6 +76,7 @@ int64_t blockNumberOf(const llvm::BasicBlock &block) { return int64_t{block.getN
 GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target, const ImportOptions &options,
                                TypeImporter &types, const SettingChecker &settings, Module &module)
     : source_(source), types_(types), isPositionIndependent_(options.isPositionIndependent),
+      hasNativeThreadLocals_(options.hasNativeThreadLocals),
       optimizes_(options.optimizes), triple_(tripleOf(source, options)), module_(module) {
   readModuleFacts(source, target, options, triple_, module);
   const size_t count = source.size() + source.global_size() + source.alias_size() + source.ifunc_size();
@@ -178,7 +179,7 @@ ThreadLocalModel GlobalImporter::threadLocalModelOf(const llvm::GlobalValue &glo
   case llvm::GlobalValue::InitialExecTLSModel: requested = InitialExec; break;
   case llvm::GlobalValue::LocalExecTLSModel: requested = LocalExec; break;
   }
-  if (triple_.hasDefaultEmulatedTLS())
+  if (!hasNativeThreadLocals_ && triple_.hasDefaultEmulatedTLS())
     refuse("the thread-local variable '" + global.getName() + "', which this system emulates");
   if (isPositionIndependent_ && !module_.isForExecutable)
     return std::max(requested, global.isDSOLocal() ? LocalDynamic : GeneralDynamic);

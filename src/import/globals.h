@@ -85,7 +85,7 @@ private:
 
   const llvm::Module &source_;
   TypeImporter &types_;
-  bool isPositionIndependent_, optimizes_;
+  bool isPositionIndependent_, hasNativeThreadLocals_, optimizes_;
   llvm::Triple triple_;
   Module &module_;
   llvm::DenseMap<const llvm::GlobalValue *, SymbolId> symbols_;

@@ -8,6 +8,7 @@
 #include <memory>
 
 namespace llvm {
+class CallInst;
 class Function;
 class Module;
 } // namespace llvm
@@ -23,6 +24,8 @@ struct ImportOptions {
   /// Told why code is slower than it might be, if set.
   std::function<void(const std::string &)> remark;
   std::function<void(const std::string &)> warn; ///< If set.
+  /// If set, it takes the place of `warn` for a call of a function with the attribute dontcall-warn.
+  std::function<void(const llvm::CallInst &)> warnOfCall;
   std::string features; ///< "+this,-that", applied after each function's own.
   std::string defaultFeatures; ///< For functions that list none.
   bool isPositionIndependent = false;
@@ -34,6 +37,7 @@ struct ImportOptions {
   bool trapsIfUnreachable = false;
   bool trapsAfterNoReturn = true;      ///< If it traps at all.
   bool usesThreadDescriptors = false;  ///< Even if the system does not by default.
+  bool hasNativeThreadLocals = false;  ///< Even if the system emulates them by default.
   bool assemblyIsInOtherDialect = false; ///< That of the module as a whole.
   bool forbidsExecutableStack = false;
   std::string framePointer; ///< The attribute of that name, for functions that lack it.

@@ -25,7 +25,7 @@ bool FunctionImporter::isSplit(Passing passing, uint8_t convention) const {
 unsigned FunctionImporter::addSplitPassings(Passing whole, uint8_t convention) {
   const uint32_t leading = leadingBytes(target_, target_.conventions[convention], whole);
   const unsigned words = llvm::divideCeil(leading, pointer_.bytes());
-  const Range first = addPassings({static_cast<uint8_t>(whole.flags & Passing::Unnamed)}, words);
+  const Range first = addPassings({static_cast<uint16_t>(whole.flags & Passing::Unnamed)}, words);
   function().passings[first.first].alignment = std::min<uint32_t>(whole.alignment, target_.machine().stackAlignment);
   if (leading != whole.bytes)
     addPassings({.flags = whole.flags, .alignment = static_cast<uint16_t>(std::min<uint32_t>(whole.alignment, pointer_.bytes())),

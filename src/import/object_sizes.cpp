@@ -181,22 +181,28 @@ void FunctionImporter::ObjectSizes::appendArguments(const Term &incoming, Values
   arguments.append({bounds.size, bounds.offset});
 }
 
-Value FunctionImporter::ObjectSizes::import(const Term &call) {
-  Function &function = importer_.function();
-  const Type type = importer_.types_.convert(call.type);
+std::optional<llvm::APInt> FunctionImporter::ObjectSizes::knownAnswer(const Term &call) {
+  const unsigned bits = call.type->getIntegerBitWidth();
   const bool wantsLeast = !call.operand(1).isNumber(0), isDynamic = !call.operand(3).isNumber(0);
   const Choice choice = isDynamic && computed_.contains(&call) ? Choice::OnlyIfEqual
                         : wantsLeast                           ? Choice::Least
                                                                : Choice::Greatest;
   if (const Known known = knownBounds(call.operand(0), choice, !call.operand(2).isNumber(0))) {
     const int64_t left = known->offset < 0 || known->offset > known->size ? 0 : known->size - known->offset;
-    if (llvm::isUIntN(std::min(type.bits(), 64U), left))
-      return function.constant(type, left);
+    if (llvm::isUIntN(std::min(bits, 64U), left))
+      return llvm::APInt(bits, left);
   } else if (computed_.contains(&call)) {
-    const Bounds<Value> bounds = computeBounds(call.operand(0));
-    return importer_.resize(importer_.builder_.binary(Op::USubSaturate, bounds.size, bounds.offset), type, Op::ZeroExtend);
+    return std::nullopt;
   }
-  return function.constant(type, wantsLeast ? 0 : -1);
+  return wantsLeast ? llvm::APInt::getZero(bits) : llvm::APInt::getAllOnes(bits);
+}
+
+Value FunctionImporter::ObjectSizes::import(const Term &call) {
+  const Type type = importer_.types_.convert(call.type);
+  if (const auto known = knownAnswer(call))
+    return importer_.function().constant(type, known->getSExtValue());
+  const Bounds<Value> bounds = computeBounds(call.operand(0));
+  return importer_.resize(importer_.builder_.binary(Op::USubSaturate, bounds.size, bounds.offset), type, Op::ZeroExtend);
 }
 
 } // namespace pleat

@@ -12,6 +12,8 @@ public:
   explicit ObjectSizes(FunctionImporter &importer);
 
   Value import(const Term &call);
+  /// Nothing if the answer is worked out at run time.
+  std::optional<llvm::APInt> knownAnswer(const Term &call);
   /// Such a phi is followed by two more parameters of its block, which `define` is given.
   bool tracks(const Term &phi) const { return tracked_.contains(&phi); }
   void define(const Term &phi, Value size, Value offset) { tracked_[&phi] = {size, offset}; }

@@ -23,6 +23,9 @@ constexpr unsigned maxNesting = 256, maxTerms = 256;
 void refuse(const llvm::Twine &construct) { throw CompileError(("unsupported: " + construct).str()); }
 
 std::string textOf(const llvm::Type &type) {
+  // LLVM would print its address, which differs from run to run.
+  if (const auto *structure = llvm::dyn_cast<llvm::StructType>(&type); structure && !structure->isLiteral() && !structure->hasName())
+    return "{...}";
   std::string text;
   llvm::raw_string_ostream out(text);
   type.print(out, /*IsForDebug=*/false, /*NoDetails=*/true);
@@ -93,7 +96,7 @@ std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
   std::vector<Part> parts;
   auto addMember = [&](llvm::Type *member, uint64_t offset) {
     for (const Part &part : partsOf(member))
-      parts.push_back({part.type, offset + part.offset, part.stored});
+      parts.push_back({part.type, offset + part.offset, part.stored, part.isOneLane});
     if (parts.size() > maxParts)
       refuse("a value of the huge type " + textOf(*type));
   };
@@ -107,7 +110,7 @@ std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
       for (uint64_t index = 0; index < array->getNumElements(); ++index)
         addMember(element, index * strideOf(element));
   } else if (!type->isVoidTy()) {
-    parts.push_back({convert(type), 0, convertStored(type)});
+    parts.push_back({convert(type), 0, convertStored(type), type->isVectorTy() && !convert(type).isVector()});
   }
   return parts_[type] = std::move(parts);
 }

@@ -33,6 +33,7 @@ public:
     Type type;
     uint64_t offset;
     Type stored = type; ///< As it is in memory, where a pointer may be narrower.
+    bool isOneLane = false; ///< LLVM has it as a vector.
   };
 
   /// `bankSpace` is the address space beside 0 that the target has, if it has one.

@@ -114,7 +114,7 @@ struct StackObject {
 
 /// How one argument, parameter or result is passed.
 struct Passing {
-  enum Flag : uint8_t {
+  enum Flag : uint16_t {
     ZeroExtended = 1 << 0,
     SignExtended = 1 << 1,
     ResultPointer = 1 << 2, ///< Points to space for the function's result (sret).
@@ -123,12 +123,14 @@ struct Passing {
     Marked = 1 << 5,        ///< Has the attribute inreg, whose meaning is up to the convention.
     Carried = 1 << 6,       ///< Part of a value of another type; see PassingRule::carrier.
     Chain = 1 << 7,         ///< Points to the frame of an enclosing function (nest).
+    OneLane = 1 << 8,       ///< A vector of one lane, which this IR has as a scalar.
   };
-  uint8_t flags = 0;
+  uint16_t flags = 0;
   /// For the first part of an integer that the legalizer split: how many parts there are.
   uint8_t parts = 1;
   uint16_t alignment = 0; ///< On the stack, if more than the type's own.
   uint32_t bytes = 0;
+  Type original; ///< Unless void, the value holds the bits of one of this type, and follows that type's rule.
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 };

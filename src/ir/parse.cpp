@@ -66,6 +66,8 @@ private:
                              .needsUnwindTable = false};
     for (auto [spelling, member] : text::attributes)
       function().attributes.*member = in_.accept(spelling);
+    if (in_.accept("probeswith"))
+      function().attributes.probeFunction = result_.libraryNames.emplace_back(in_.word());
 
     in_.expect("{");
     while (in_.peek() == '$')
@@ -99,6 +101,7 @@ private:
     passing.parts = in_.accept("parts") ? in_.number<uint8_t>() : 1;
     passing.bytes = in_.accept("bytes") ? in_.number<uint32_t>() : 0;
     passing.alignment = in_.accept("align") ? in_.number<uint16_t>() : 0;
+    passing.original = in_.accept("holds") ? parseType() : Type();
     return passing;
   }
 
@@ -146,6 +149,8 @@ private:
       local.name = result_.libraryNames.emplace_back(in_.word());
     } else if (local.kind == LocalSymbol::Kind::JumpTable) {
       local.contents = parseJumpTable();
+    } else {
+      local.contents = {function().symbol.index(), static_cast<uint32_t>(function().localSymbols.size())};
     }
     local.alignment = parseAlignment();
     function().addLocalSymbol(local);
@@ -396,6 +401,7 @@ private:
                 : in_.accept("musttail") ? CallSite::Tail::Required
                                          : CallSite::Tail::No;
     site.comparesMemory = in_.accept("comparesmemory");
+    site.isUntracked = in_.accept("untracked");
     site.landing = in_.accept("lands") ? parseBlockName() : BlockId();
     site.action = in_.accept("action") ? in_.number<uint32_t>() : 0;
     builder_.add(Op::Call, Type(), arguments.values, Node::pack(function().calls.size()));

@@ -50,6 +50,8 @@ private:
     for (auto [spelling, member] : text::attributes)
       if (function_.attributes.*member)
         out_ << ' ' << spelling;
+    if (!function_.attributes.probeFunction.empty())
+      out_ << " probeswith " << function_.attributes.probeFunction;
     if (!isGenericPhase())
       out_ << ' ' << text::phases[static_cast<unsigned>(function_.phase)];
     out_ << " {\n";
@@ -75,6 +77,8 @@ private:
     printUnlessZero("parts", passing.parts == 1 ? 0 : passing.parts);
     printUnlessZero("bytes", passing.bytes);
     printUnlessZero("align", passing.alignment);
+    if (!passing.original.isNone())
+      out_ << " holds " << passing.original.name();
   }
 
   void printStackObject(size_t index) {
@@ -246,7 +250,7 @@ private:
     printSignature(site.signature);
     if (site.tail != CallSite::Tail::No)
       out_ << (site.tail == CallSite::Tail::Allowed ? " tail" : " musttail");
-    out_ << (site.comparesMemory ? " comparesmemory" : "");
+    out_ << (site.comparesMemory ? " comparesmemory" : "") << (site.isUntracked ? " untracked" : "");
     if (site.landing)
       out_ << " lands b" << site.landing.index;
     printUnlessZero("action", site.action);

@@ -21,7 +21,8 @@ inline constexpr Word<Passing::Flag> passingFlags[] = {
     {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended},
     {"sret", Passing::ResultPointer},   {"byval", Passing::InMemory},
     {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
-    {"carried", Passing::Carried},      {"nest", Passing::Chain}};
+    {"carried", Passing::Carried},      {"nest", Passing::Chain},
+    {"lane", Passing::OneLane}};
 
 inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"framepointer", &FunctionAttributes::keepsFramePointer},
@@ -34,6 +35,8 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"realigns", &FunctionAttributes::realignsStack},
     {"probes", &FunctionAttributes::probesStack},
     {"markstargets", &FunctionAttributes::marksBranchTargets},
+    {"untracked", &FunctionAttributes::isUntracked},
+    {"nomerge", &FunctionAttributes::keepsCallsApart},
     {"musttail", &FunctionAttributes::requiresTailCall},
     {"savesall", &FunctionAttributes::savesAllRegisters}};
 

@@ -1,8 +1,9 @@
-// Arguments, parameters and results as lists of legal values, broken up as TypeShapes says. The importer has
+// Arguments, parameters and results as lists of legal values, broken up as PassingShapes says. The importer has
 // already sent results that do not fit their registers through memory.
 #include "legalize/legalizer.h"
 
 #include <algorithm>
+#include "ir/error.h"
 
 namespace pleat::legalize {
 namespace {
@@ -13,68 +14,70 @@ Extension extensionOf(Passing passing) {
                                              : AnyBits;
 }
 
-/// Describes the legal values that stand for one of this type.
-void appendPassings(Type type, Passing passing, std::span<const Type> parts, const Convention &convention,
-                    llvm::SmallVectorImpl<Passing> &passings) {
-  const size_t first = passings.size();
-  passings.append(parts.size(), passing);
-  if (!type.isScalarInteger() || parts.size() != 2 || type.bits() != 2 * parts[0].bits())
-    return;
-  passings[first].parts = 2;
-  passings[first + 1].alignment = 0;
-  if (!convention.splitsIntegers)
-    passings[first].alignment = std::max<uint16_t>(passing.alignment, type.bytes());
+void placeResults(const PassingShapes &shapes, PassedParts &results) {
+  if (!shapes.placeResults(results))
+    throw CompileError("there are more results than the calling convention has registers for");
 }
 
 } // namespace
 
-bool Legalizer::passesAsIs(std::span<const Value> values, Range passings, const Convention &convention,
+bool Legalizer::passesAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes,
                            bool isSent) const {
+  const Convention &convention = shapes.convention();
   for (size_t index = 0; index < values.size(); ++index) {
     const Type type = typeOf(values[index]);
     const Passing passing = function_.passings[passings.first + index];
     if (!can_->isLegal(type) || isMask(type) ||
         (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
-        (convention.hasCarriers && !can_->carrierOf(type, passing, convention).isNone()))
+        (convention.hasCarriers && !shapes.carrierOf(type, passing).isNone()))
       return false;
   }
   return true;
 }
 
-Passing Legalizer::withCarrierMark(Type type, Passing passing, const Convention &convention) const {
-  if (!can_->carrierOf(type, passing, convention).isNone())
-    passing.flags |= Passing::Carried;
-  return passing;
+/// Of several floats, the later ones may be promoted.
+bool Legalizer::returnsAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes,
+                            bool isSent) const {
+  return passesAsIs(values, passings, shapes, isSent) &&
+         (values.size() < 2 || llvm::none_of(values, [&](Value value) { return typeOf(value).isFloat(); }));
 }
 
-void Legalizer::send(Value value, Passing passing, const Convention &convention, Values &values,
-                     Passings &passings) {
-  Types parts;
-  can_->findPassedTypes(typeOf(value), passing, convention, parts);
-  appendPassings(typeOf(value), withCarrierMark(typeOf(value), passing, convention), parts, convention,
-                 passings);
-  breakUp(value, passing, convention, values);
+PassedParts Legalizer::partsOf(llvm::ArrayRef<Value> values, Range passings, const PassingShapes &shapes) const {
+  PassedParts parts;
+  for (size_t index = 0; index < values.size(); ++index)
+    shapes.appendParts(typeOf(values[index]), function_.passings[passings.first + index], parts);
+  return parts;
 }
 
-void Legalizer::breakUp(Value value, Passing passing, const Convention &convention, Values &values) {
+/// Appends to `values` the legal values that stand for the originals.
+PassedParts Legalizer::send(llvm::ArrayRef<Value> originals, Range passings, const PassingShapes &shapes,
+                            Values &values) {
+  PassedParts parts = partsOf(originals, passings, shapes);
+  for (size_t index = 0; index < originals.size(); ++index)
+    breakUp(originals[index], function_.passings[passings.first + index], shapes, values);
+  return parts;
+}
+
+void Legalizer::breakUp(Value value, Passing passing, const PassingShapes &shapes, Values &values) {
   const Extension extension = extensionOf(passing);
   const Type type = typeOf(value);
-  if (const Type carrier = can_->carrierOf(type, passing, convention); !carrier.isNone()) {
+  if (const Type carrier = shapes.carrierOf(type, passing); !carrier.isNone()) {
     const unsigned count = llvm::divideCeil(type.bits(), carrier.bits());
     Term bits = term(value);
     if (type.bits() < carrier.bits())
       bits = extended(bits.as(Type::integer(type.bits())), extensionOf(passing), carrier.asInteger());
-    bits = bits.as(type.isVector() ? carrier.asInteger().withLanes(count)
+    const bool hasLanes = type.isVector() && count > 1;
+    bits = bits.as(hasLanes ? carrier.asInteger().withLanes(count)
                                    : Type::integer(count * carrier.bits()));
     for (unsigned part = 0; part < count; ++part)
-      values.push_back((type.isVector()
+      values.push_back((hasLanes
                             ? extract(bits, part)
                             : resized(bits >> part * carrier.bits(), AnyBits, carrier.asInteger()))
                            .as(carrier));
     return;
   }
   const Shape shape = can_->shapeOf(type);
-  if (const Type standIn = can_->standInFor(type, convention); !standIn.isNone()) {
+  if (const Type standIn = shapes.standInFor(type, passing); !standIn.isNone()) {
     Term converted = term(value);
     if (shape.kind == Kind::Widened)
       converted = firstPiece(value);
@@ -85,48 +88,49 @@ void Legalizer::breakUp(Value value, Passing passing, const Convention &conventi
     else
       converted = resized(converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()))
                       .as(standIn);
-    return breakUp(converted, passing, convention, values);
+    return breakUp(converted, passing, shapes, values);
   }
   if (isInArray(type) && shape.kind != Kind::Legal) {
-    breakUp(firstPiece(value), passing, convention, values);
-    return breakUp(secondPiece(value), passing, convention, values);
+    breakUp(firstPiece(value), passing, shapes, values);
+    return breakUp(secondPiece(value), passing, shapes, values);
   }
   if (type.isVector() && shape.kind != Kind::Legal) {
-    const unsigned lanes = can_->isPassedInHalves(type) ? shape.first.lanes() : 1;
+    const unsigned lanes = shapes.isPassedInHalves(type) ? shape.first.lanes() : 1;
     for (unsigned lane = 0; lane < type.lanes(); lane += lanes)
-      breakUp(slice(value, lane, lanes), passing, convention, values);
+      breakUp(slice(value, lane, lanes), shapes.passingOfLane(type, passing), shapes, values);
     return;
   }
   if (!type.isScalarInteger())
     return values.push_back(value);
-  Types parts;
-  can_->findPassedTypes(type, passing, convention, parts);
-  const unsigned bits = std::bit_ceil(std::max(type.bits(), parts[0].bits()));
-  const Type whole = Type::integer(extension == AnyBits ? bits : std::max(bits, convention.extendedBits));
-  const size_t end = values.size() + parts.size();
+  PassedParts parts;
+  shapes.appendParts(type, passing, parts);
+  const unsigned bits = std::bit_ceil(std::max(type.bits(), parts.types[0].bits()));
+  const Type whole = Type::integer(extension == AnyBits ? bits : std::max(bits, shapes.convention().extendedBits));
+  const size_t end = values.size() + parts.types.size();
   flatten(extended(value, extension, whole), values);
   values.resize(end);
 }
 
 /// Takes from `parts` the values that `breakUp` makes, and gives the original.
-Value Legalizer::receive(Type type, Passing passing, const Convention &convention,
+Value Legalizer::receive(Type type, Passing passing, const PassingShapes &shapes,
                          llvm::ArrayRef<Value> &parts) {
-  if (const Type carrier = can_->carrierOf(type, passing, convention); !carrier.isNone()) {
+  if (const Type carrier = shapes.carrierOf(type, passing); !carrier.isNone()) {
     Values words;
     for (unsigned bits = 0; bits < type.bits(); bits += carrier.bits())
       words.push_back(term(parts.consume_front()).as(carrier.asInteger()));
-    if (type.isVector())
+    if (type.isVector() && words.size() > 1)
       return term(buildVector(carrier.asInteger().withLanes(words.size()), words)).as(type);
-    Term whole = resized(words[0], ZeroBits, type.asInteger());
+    const Type integer = Type::integer(type.bits());
+    Term whole = resized(words[0], ZeroBits, integer);
     for (unsigned word = 1; word < words.size(); ++word)
-      whole = whole | resized(words[word], AnyBits, type.asInteger()) << word * carrier.bits();
+      whole = whole | resized(words[word], AnyBits, integer) << word * carrier.bits();
     return whole.as(type);
   }
   const Shape shape = can_->shapeOf(type);
-  if (shape.kind == Kind::Legal && !isMask(type))
-    return parts.consume_front();
-  if (const Type standIn = can_->standInFor(type, convention); !standIn.isNone()) {
-    const Term received = term(receive(standIn, passing, convention, parts));
+  if (shapes.isPassedAsIs(type, passing)) // A result may have been promoted.
+    return type.isFloat() ? term(parts.consume_front()).convert(Op::FTruncate, type) : parts.consume_front();
+  if (const Type standIn = shapes.standInFor(type, passing); !standIn.isNone()) {
+    const Term received = term(receive(standIn, passing, shapes, parts));
     if (shape.kind == Kind::Widened)
       return fromPieces(type, {received});
     if (type.isVector() && type.isFloat())
@@ -135,51 +139,45 @@ Value Legalizer::receive(Type type, Passing passing, const Convention &conventio
       return received.convert(Op::Truncate, type);
     return resized(received.as(Type::integer(standIn.bits())), AnyBits, Type::integer(type.bits())).as(type);
   }
-  if (isInArray(type) || can_->isPassedInHalves(type)) {
-    const Value low = receive(shape.first, passing, convention, parts);
-    return fromPieces(type, {low, receive(shape.second, passing, convention, parts)});
+  if (isInArray(type) || shapes.isPassedInHalves(type)) {
+    const Value low = receive(shape.first, passing, shapes, parts);
+    return fromPieces(type, {low, receive(shape.second, passing, shapes, parts)});
   }
   if (type.isVector()) {
     Values elements;
     for (unsigned lane = 0; lane < type.lanes(); ++lane)
-      elements.push_back(receive(type.element(), passing, convention, parts));
+      elements.push_back(receive(type.element(), shapes.passingOfLane(type, passing), shapes, parts));
     return buildVector(type, elements);
   }
   if (can_->isLegal(shape.first))
     return narrowed(type, parts.consume_front(), extensionOf(passing));
   const Type half = Type::integer(shape.first.bits() / 2);
   const Type rest = Type::integer(llvm::alignTo(type.bits() - half.bits(), can_->widestInteger().bits()));
-  const Value low = receive(half, passing, convention, parts);
-  const Value high = resized(receive(rest, passing, convention, parts), AnyBits, half);
+  const Value low = receive(half, passing, shapes, parts);
+  const Value high = resized(receive(rest, passing, shapes, parts), AnyBits, half);
   return narrowed(type, fromPieces(shape.first, {low, high}));
 }
 
-/// Makes the Parameter or Result nodes that arrive in place of the originals.
-void Legalizer::createReceivers(Op op, llvm::ArrayRef<Value> originals, Range original,
-                                const Convention &convention, Values &values, Passings &passings) {
-  for (size_t index = 0; index < originals.size(); ++index) {
-    const Node node = function_[originals[index]];
-    Types parts;
-    const Passing passing = function_.passings[original.first + index];
-    can_->findPassedTypes(node.type, passing, convention, parts);
-    appendPassings(node.type, withCarrierMark(node.type, passing, convention), parts, convention, passings);
-    if (parts[0] == node.type) {
-      values.push_back(originals[index]);
+/// The Parameter or Result nodes that arrive in place of the originals.
+Values Legalizer::createReceivers(Op op, llvm::ArrayRef<Value> originals, const PassedParts &parts) {
+  Values values;
+  for (const Type part : parts.types) {
+    if (parts.types.size() == originals.size() && typeOf(originals[values.size()]) == part) {
+      values.push_back(originals[values.size()]);
       continue;
     }
-    for (const Type part : parts) {
-      values.push_back(create(op, part, {}));
-      function_[values.back()].block = node.block;
-    }
+    values.push_back(create(op, part, {}));
+    function_[values.back()].block = function_[originals[0]].block;
   }
+  return values;
 }
 
-void Legalizer::receiveAll(llvm::ArrayRef<Value> originals, Range original, const Convention &convention,
+void Legalizer::receiveAll(llvm::ArrayRef<Value> originals, Range original, const PassingShapes &shapes,
                            llvm::ArrayRef<Value> parts) {
   for (size_t index = 0; index < originals.size(); ++index) {
     const Value old = originals[index];
     if (const Value value =
-            receive(typeOf(old), function_.passings[original.first + index], convention, parts);
+            receive(typeOf(old), function_.passings[original.first + index], shapes, parts);
         value != old)
       function_.replace(old, value);
   }
@@ -192,18 +190,17 @@ Range Legalizer::addPassings(llvm::ArrayRef<Passing> passings) {
 }
 
 void Legalizer::lowerParameters() {
-  const Convention &convention = conventionOf(function_.signature);
+  const PassingShapes shapes = passingFor(function_.signature);
   const Range original = function_.signature.parameters;
   const auto parameters = function_.parameters.of(function_.values);
-  if (passesAsIs(parameters, original, convention, false))
+  if (passesAsIs(parameters, original, shapes, false))
     return;
   const Values originals(parameters.begin(), parameters.end());
-  Values values;
-  Passings passings;
-  createReceivers(Op::Parameter, originals, original, convention, values, passings);
+  const PassedParts parts = partsOf(originals, original, shapes);
+  const Values values = createReceivers(Op::Parameter, originals, parts);
   function_.parameters = function_.addValues(values);
-  function_.signature.parameters = addPassings(passings);
-  receiveAll(originals, original, convention, values);
+  function_.signature.parameters = addPassings(parts.passings);
+  receiveAll(originals, original, shapes, values);
 }
 
 bool Legalizer::isReturnedAtOnce(Value call) const {
@@ -232,10 +229,10 @@ void Legalizer::lowerCall(Value node) {
     return;
   }
   const Signature original = site.signature;
-  const Convention &convention = conventionOf(original);
+  const PassingShapes shapes = passingFor(original);
   const auto resultNodes = site.results.of(function_.values);
-  if (passesAsIs(resultNodes, original.results, convention, false) &&
-      passesAsIs(function_.operands(node).subspan(1), original.parameters, convention, true)) {
+  if (returnsAsIs(resultNodes, original.results, shapes, false) &&
+      passesAsIs(function_.operands(node).subspan(1), original.parameters, shapes, true)) {
     for (const Value result : resultNodes)
       function_[result].block = builder_.block();
     if (site.tail != CallSite::Tail::No && isReturnedAtOnce(node))
@@ -245,14 +242,13 @@ void Legalizer::lowerCall(Value node) {
   }
 
   const Values results(resultNodes.begin(), resultNodes.end()), arguments = operandsOf(node);
-  Values operands{arguments[0]}, newResults;
-  Passings passings, resultPassings;
-  createReceivers(Op::Result, results, original.results, convention, newResults, resultPassings);
-  for (size_t index = 1; index < arguments.size(); ++index)
-    send(arguments[index], function_.passings[original.parameters.first + index - 1], convention, operands,
-         passings);
-  site.signature.parameters = addPassings(passings);
-  site.signature.results = addPassings(resultPassings);
+  PassedParts resultParts = partsOf(results, original.results, shapes);
+  placeResults(shapes, resultParts);
+  const Values newResults = createReceivers(Op::Result, results, resultParts);
+  Values operands{arguments[0]};
+  site.signature.parameters =
+      addPassings(send(llvm::ArrayRef(arguments).drop_front(), original.parameters, shapes, operands).passings);
+  site.signature.results = addPassings(resultParts.passings);
   site.results = function_.addValues(newResults);
   if (!isReturnedAtOnce(node))
     site.tail = CallSite::Tail::No;
@@ -266,28 +262,31 @@ void Legalizer::lowerCall(Value node) {
   if (site.tail != CallSite::Tail::No)
     tailCall_ = node;
   else
-    receiveAll(results, original.results, convention, newResults);
+    receiveAll(results, original.results, shapes, newResults);
 }
 
 void Legalizer::lowerReturn(Value node) {
-  const Convention &convention = conventionOf(function_.signature);
+  const PassingShapes shapes = passingFor(function_.signature);
   const Value tailCall = std::exchange(tailCall_, {});
-  if (!passesAsIs(function_.operands(node), resultPassings_, convention, true)) {
+  if (!returnsAsIs(function_.operands(node), resultPassings_, shapes, true)) {
     Values values;
-    Passings passings;
+    PassedParts parts;
     const Values results = operandsOf(node);
     if (tailCall) {
       // Nothing may come between the two, and the callee has already put the results in this form.
       const CallSite &site = function_.calls[function_[tailCall].index()];
       llvm::append_range(values, site.results.of(function_.values));
-      llvm::append_range(passings, site.signature.results.of(function_.passings));
+      llvm::append_range(parts.passings, site.signature.results.of(function_.passings));
     } else {
-      for (size_t index = 0; index < results.size(); ++index)
-        send(results[index], function_.passings[resultPassings_.first + index], convention, values, passings);
+      parts = send(results, resultPassings_, shapes, values);
+      placeResults(shapes, parts);
+      for (auto [value, type] : llvm::zip(values, parts.types))
+        if (typeOf(value).isFloat())
+          value = type.isFloat() ? term(value).convert(Op::FExtend, type) : term(value).as(type);
     }
     const Range operands = function_.addValues(values);
     function_[node].operands = operands;
-    function_.signature.results = addPassings(passings);
+    function_.signature.results = addPassings(parts.passings);
     function_[builder_.block()].successors = {};
   }
   builder_.place(node);
@@ -307,8 +306,8 @@ Term Legalizer::callAddress(Value callee, Type result, llvm::ArrayRef<Value> arg
   if (!result.isNone())
     results.push_back(create(Op::Result, result, {}));
   CallSite site;
-  site.signature.parameters = addPassings(Passings(arguments.size()));
-  site.signature.results = addPassings(Passings(results.size()));
+  site.signature.parameters = addPassings(std::vector<Passing>(arguments.size()));
+  site.signature.results = addPassings(std::vector<Passing>(results.size()));
   site.results = function_.addValues(results);
   function_.calls.push_back(site);
   lowerCall(

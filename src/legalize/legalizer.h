@@ -24,6 +24,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <deque>
+#include "target/passing.h"
 
 namespace pleat::legalize {
 
@@ -283,19 +284,17 @@ private:
 
   // calls.cpp
   using Types = llvm::SmallVector<Type, 4>;
-  using Passings = llvm::SmallVector<Passing, 8>;
-  const Convention &conventionOf(const Signature &signature) const {
-    return target_.conventions[signature.convention];
+  PassingShapes passingFor(const Signature &signature) const {
+    return {target_, *can_, target_.conventions[signature.convention]};
   }
-  bool passesAsIs(std::span<const Value> values, Range passings, const Convention &convention,
-                  bool isSent) const;
-  Passing withCarrierMark(Type type, Passing passing, const Convention &convention) const;
-  void send(Value value, Passing passing, const Convention &convention, Values &values, Passings &passings);
-  void breakUp(Value value, Passing passing, const Convention &convention, Values &values);
-  Value receive(Type type, Passing passing, const Convention &convention, llvm::ArrayRef<Value> &parts);
-  void createReceivers(Op op, llvm::ArrayRef<Value> originals, Range original, const Convention &convention,
-                       Values &values, Passings &passings);
-  void receiveAll(llvm::ArrayRef<Value> originals, Range original, const Convention &convention,
+  bool passesAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes, bool isSent) const;
+  bool returnsAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes, bool isSent) const;
+  PassedParts partsOf(llvm::ArrayRef<Value> values, Range passings, const PassingShapes &shapes) const;
+  PassedParts send(llvm::ArrayRef<Value> originals, Range passings, const PassingShapes &shapes, Values &values);
+  void breakUp(Value value, Passing passing, const PassingShapes &shapes, Values &values);
+  Value receive(Type type, Passing passing, const PassingShapes &shapes, llvm::ArrayRef<Value> &parts);
+  Values createReceivers(Op op, llvm::ArrayRef<Value> originals, const PassedParts &parts);
+  void receiveAll(llvm::ArrayRef<Value> originals, Range passings, const PassingShapes &shapes,
                   llvm::ArrayRef<Value> parts);
   Range addPassings(llvm::ArrayRef<Passing> passings);
   void lowerParameters();

@@ -15,6 +15,7 @@ ImportOptions importOptionsOf(const Compilation &compilation, const CompileOptio
   return {.chooseTarget = [&](std::string_view) -> const Target & { return compilation.target(); },
           .triple = options.triple,
           .processor = options.processor,
+          .warnOfCall = llvm::diagnoseDontCall,
           .features = withHostFeatures(options.processor, options.features),
           .isPositionIndependent = options.isPositionIndependent,
           .verifiesBitcode = options.verifiesModule,

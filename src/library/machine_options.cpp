@@ -10,14 +10,16 @@
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/IR/Module.h>
 
 namespace pleat {
 namespace {
 
-void checkTargetOptions(const Target &target, const llvm::TargetOptions &options) {
+void checkTargetOptions(const Target &target, const llvm::TargetOptions &options, const llvm::Module &module) {
+  const bool hasConstructors = module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors");
   const std::pair<const char *, bool> unusual[] = {
       {"EmulatedTLS", options.EmulatedTLS},
-      {"UseInitArray", !options.UseInitArray},
+      {"UseInitArray", !options.UseInitArray && hasConstructors},
       {"NoZerosInBSS", options.NoZerosInBSS},
       {"EmitStackSizeSection", options.EmitStackSizeSection},
       {"StackUsageOutput", !options.StackUsageOutput.empty()},
@@ -58,10 +60,13 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
   options.dataSections = settings.DataSections;
   return guarded([&] {
     Compilation compilation(options, options.triple, Compilation::Processors::Any);
-    checkTargetOptions(compilation.target(), settings);
+    checkTargetOptions(compilation.target(), settings, module);
     checkHiddenOptions(compilation.target());
     if (machine.getCodeModel() != llvm::CodeModel::Small)
       refuse("a code model other than small");
+    if (const Machine &own = compilation.target().machine();
+        !own.takesNarrowPointers && machine.getPointerSizeInBits(0) != own.pointer.bits())
+      refuse("an ABI with pointers of " + llvm::Twine(machine.getPointerSizeInBits(0)) + " bits");
 
     CodeOptions &code = compilation.pipeline.code;
     code.namesSectionsUniquely = settings.UniqueSectionNames;
@@ -73,6 +78,7 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
     import.trapsIfUnreachable = settings.TrapUnreachable;
     import.trapsAfterNoReturn = !settings.NoTrapAfterNoreturn;
     import.usesThreadDescriptors = settings.EnableTLSDESC;
+    import.hasNativeThreadLocals = !settings.EmulatedTLS;
     import.assemblyIsInOtherDialect = machine.getMCAsmInfo()->getAssemblerDialect() != 0;
     import.forbidsExecutableStack = settings.MCOptions.MCNoExecStack;
     return compileModule(module, compilation, import);

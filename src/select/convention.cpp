@@ -5,6 +5,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include "target/passing.h"
 
 namespace pleat {
 
@@ -36,11 +37,8 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     }
     const Type type = function.typeOf(values[index]);
     const auto candidates = rules.of(target.passingRules);
-    const auto rule = std::ranges::find_if(candidates, [&](const PassingRule &candidate) {
-      return !(candidate.namedOnly && passing.is(Passing::Unnamed)) &&
-             (!candidate.markedOnly || (passing.is(Passing::Marked) && passing.is(Passing::Carried))) &&
-             std::ranges::count(candidate.types.of(target.types), type) != 0;
-    });
+    const auto rule = std::ranges::find_if(
+        candidates, [&](const PassingRule &candidate) { return takes(target, candidate, type, passing); });
     if (rule == candidates.end())
       throw CompileError("the calling convention cannot pass " + type.name());
     uint32_t &used = assignment.registersUsed[rule->counter];
@@ -54,6 +52,9 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     }
     partsOnStack -= partsOnStack > 0;
     const uint32_t size = std::bit_ceil(type.bytes());
+    if (!passing.original.isNone() && size > std::max(passing.original.bytes(), convention.stackSlotBytes))
+      throw CompileError("unsupported: an argument of type " + passing.original.name() +
+                         " on the stack, on this processor");
     takeStack(size, std::max<uint32_t>(size, passing.alignment));
   }
   return assignment;

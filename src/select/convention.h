@@ -12,10 +12,9 @@ struct PlaceAssignment {
     Register reg = Register::None;
     int32_t offset = 0; ///< On the stack, if there is no register.
   };
-  static constexpr unsigned maxCounters = 8;
 
   llvm::SmallVector<Place, 12> places;
-  std::array<uint32_t, maxCounters> registersUsed = {}; ///< By PassingRule::counter.
+  std::array<uint32_t, PassingRule::maxCounters> registersUsed = {}; ///< By PassingRule::counter.
   uint32_t stackBytes = 0;
   uint32_t stackAlignment = 1;
 };

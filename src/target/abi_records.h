@@ -22,6 +22,8 @@ enum class SymbolClass : uint8_t {
 
 /// Where a calling convention puts values of some types.
 struct PassingRule {
+  static constexpr unsigned maxCounters = 8;
+
   Range types;     ///< In Target::types.
   Range registers; ///< In Target::registerLists. Empty if they always go on the stack.
   uint8_t counter; ///< Rules with the same counter use up each other's positions.
@@ -29,6 +31,13 @@ struct PassingRule {
   bool markedOnly; ///< It takes only what is both Passing::Marked and Carried.
   Type saveType;   ///< As what a variadic function saves the registers that are left; void if it does not.
   Type carrier;    ///< Unless void, arguments and results of the other types go as bits, in this type.
+  Type promotedTo; ///< Unless void, results are converted to this float, and may come from a rule that is full.
+};
+
+/// A type, or the element of some, that a convention does not define if it has `features` and none of `unless`.
+struct UndefinedPassing {
+  Type type;
+  FeatureSet features, unless;
 };
 
 struct VaListField {
@@ -47,6 +56,8 @@ struct Convention {
   Range parameterRules; ///< In Target::passingRules; the first that has the type applies.
   Range resultRules;
   Range vaList; ///< In Target::vaListFields.
+  Range undefined;    ///< In Target::undefinedPassings.
+  Range widenedLanes; ///< In Target::types: a vector of one such lane goes as longer vectors do.
   RegisterSet preserved;
   /// The callee restores these too, unless they hold its results; but Pleat's callers do not rely on it.
   RegisterSet alsoSaved;
@@ -54,7 +65,8 @@ struct Convention {
   uint32_t preservedBytes; ///< If not 0, only so many low bytes of a preserved register survive a call.
   /// If any, it must hold the address of a callee that some other compiler may have made.
   Register calleeRegister = Register::None;
-  bool hasCarriers; ///< Some rule has one.
+  bool hasCarriers;  ///< Some rule has one, or vectors are packed.
+  bool packsVectors; ///< They go as bits in words, or else lane by lane.
   uint32_t stackSlotBytes;
   uint32_t extendedBits; ///< A narrower integer that is to be extended is extended to this width.
   bool splitsIntegers;   ///< The parts of an integer may go partly in registers and partly on the stack.

@@ -142,6 +142,7 @@ struct Machine {
   TABLE(PassingRule, passingRules)                                                                           \
   TABLE(Setting, settings) \
   TABLE(StackGuardSlot, stackGuardSlots) \
+  TABLE(UndefinedPassing, undefinedPassings) \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)
 

@@ -1,12 +1,4 @@
-// How each type that a target lacks is represented by types that are closer to its own, within a function
-// and between functions. Arguments and results are broken up as LLVM does it:
-//
-// - An integer goes in as many words as it needs, the lowest first.
-// - A float that is not legal goes as its bits: in a legal type of a passing rule that names it, if any.
-// - A type whose parameter rule has a carrier goes as its bits, in values of that type.
-// - A vector of i1 never goes in a mask register: its lanes are of odd width.
-// - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
-//   a legal vector. Any other vector goes lane by lane.
+// How each type that a target lacks is represented by types that are closer to its own.
 #pragma once
 
 #include "target/target.h"
@@ -50,16 +42,6 @@ public:
   bool hasMaskRegisters() const { return hasMaskRegisters_; }
   /// The legal vector of this many lanes with the narrowest integers of at least this width, or void.
   Type vectorWithLanes(unsigned lanes, unsigned elementBits) const;
-
-  /// The type to which a value is converted as a whole before it is passed, or void.
-  Type standInFor(Type type, const Convention &convention) const;
-  bool isPassedInHalves(Type type) const;
-  /// The type of the values in which one of this type travels, or void if it needs none.
-  Type carrierOf(Type type, Passing passing, const Convention &convention) const;
-  /// Appends the types of the legal values that are passed for one of this type.
-  void findPassedTypes(Type type, Passing passing, const Convention &convention,
-                       llvm::SmallVectorImpl<Type> &types) const;
-  bool fitsResultRegisters(std::span<const Type> results, const Convention &convention) const;
 
 protected:
   static constexpr unsigned maxTypes = 64;

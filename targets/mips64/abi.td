@@ -1,7 +1,7 @@
 // The n64 ABI, and the machine as a whole.
 
 // Argument n goes in the nth register of one bank or the other. Unnamed floats go with the integers.
-def IntegerParameters : Pass<integers # [f32, f64, f128] # vectors, Numbered<"R", !range(4, 12)>.registers, 0> {
+def IntegerParameters : Pass<integers # [f32, f64, f128], Numbered<"R", !range(4, 12)>.registers, 0> {
   let carrier = i64;
   let saveType = i64;
 }
@@ -14,7 +14,10 @@ def WrappedQuadResult : Pass<[f64], [F0, F1], 1> { let markedOnly = true; }
 
 def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
   let parameters = [SingleParameters, DoubleParameters, IntegerParameters];
-  let results = [Pass<integers, [R2, R3], 0>, WrappedQuadResult, Pass<[f32, f64], [F0, F2], 1>];
+  let results = [Pass<[i8, i16, i32], [R2, R3, R4, R5], 0>, Pass<[i64], [R2, R3], 0>, WrappedQuadResult,
+                 Pass<[f32, f64], [F0, F2], 1>];
+  let packsVectors = true;
+  let undefined = [Undefined<[bf16]>];
   let preserved = Numbered<"R", !range(16, 24) # [28, 30]>.registers # Numbered<"F", !range(24, 32)>.registers;
   let preservedBytes = 8;
   let calleeRegister = R25;

@@ -9,10 +9,17 @@ def FloatParameters : Pass<[f32, f64] # vectors # [f16, bf16, f128], xmmRegister
 
 def WideParameters : Pass<wideVectors # longVectors, xmmRegisters[0...7], 1> { let namedOnly = true; }
 
+def StackParameters : Pass<[f32, f64, f80] # wideVectors # longVectors, [], 2>;
+def X87Results : Pass<[f32, f64, f80], [ST0, ST1], 2> { let promotedTo = f80; }
+
 class SystemVLike<list<string> llvmNames> : Convention<llvmNames> {
-  let parameters = [IntegerParameters, FloatParameters, WideParameters, Pass<[f80] # wideVectors # longVectors, [], 2>];
-  let results = [Pass<integers, [RAX, RDX, RCX], 0>, Pass<[f32, f64], [XMM0, XMM1], 1>,
-                 Pass<vectors # wideVectors # longVectors, xmmRegisters[0...3], 1>, Pass<[f80], [ST0, ST1], 2>];
+  let parameters = [IntegerParameters, FloatParameters, WideParameters, StackParameters];
+  let results = [Pass<integers, [RAX, RDX, RCX], 0>, Pass<[f32, f64, f128], [XMM0, XMM1], 1>,
+                 Pass<[f16, bf16], xmmRegisters[0...2], 1>,
+                 Pass<vectors # wideVectors # longVectors, xmmRegisters[0...3], 1>, X87Results];
+  let widenedLanes = [f16, bf16];
+  // The psABI has neither case, and llc treats each unlike its neighbours.
+  let undefined = [Undefined<[f16, bf16], [X87], [SSE2]>, Undefined<[Vector<64, Integer<4>>], [AVX512F]>];
   let preserved = [RBX, RBP, R12, R13, R14, R15];
   let stackSlotBytes = 8;
   let splitsIntegers = false;

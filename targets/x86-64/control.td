@@ -21,9 +21,10 @@ let isRelaxable = true in {
 }
 
 // CET lets these land where there is no endbr64.
-def JMPuntracked : X86<(ops GR64:$target), "notrack jmpq *$target", [(jump $target)], [0x3e, 0xff], Digit<4, "target">>;
-def CALLuntracked
-    : X86<(ops GR64:$target), "notrack callq *$target", [(call $target)], [0x3e, 0xff], Digit<2, "target">>;
+def JMPuntracked : X86<(ops GR64:$target), "notrack jmpq *$target", [(jump $target), (Named<"untracked">)],
+                       [0x3e, 0xff], Digit<4, "target">>;
+def CALLuntracked : X86<(ops GR64:$target), "notrack callq *$target", [(call $target), (Named<"untracked">)],
+                        [0x3e, 0xff], Digit<2, "target">>;
 
 def RET : X86<(ops), "retq", [(ret)], [0xc3], Implied>;
 def UD2 : X86<(ops), "ud2", [(trap)], [0x0f, 0x0b], Implied>;

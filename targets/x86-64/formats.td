@@ -73,3 +73,8 @@ class Sized<Size size, string mnemonic, string operandSyntax, dag operandList, l
   let operandBits = size.width;
   let extraCost = size.cost;
 }
+
+// An effect that no other instruction has.
+class Named<string mnemonic> : Opaque<?> {
+  string name = mnemonic;
+}

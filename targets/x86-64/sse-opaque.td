@@ -79,11 +79,6 @@ def SHA256RNDS2 : Sha<"sha256rnds2", 0x38cb, (ops FixedRegister<XMM0, PL.r>:$wor
 def SHA256MSG1 : Sha<"sha256msg1", 0x38cc>;
 def SHA256MSG2 : Sha<"sha256msg2", 0x38cd>;
 
-// An effect that no other instruction has.
-class Named<string mnemonic> : Opaque<?> {
-  string name = mnemonic;
-}
-
 class Bare<string mnemonic, list<int> bytes, list<int> lastBytes, Feature feature>
     : X86<(ops), mnemonic, [(Named<mnemonic>)], bytes, Implied> {
   let trailer = lastBytes;

@@ -11,7 +11,7 @@ import connex_oracle
 import harness
 import toolchain
 import vector_programs
-from commands import Command, CommandFailed, quote, run_main
+from commands import Command, CommandFailed, quote, run, run_main
 
 BATCH = 10
 # The batches take turns at these.

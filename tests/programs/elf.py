@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass, field
 
-SYMTAB, RELA, NOBITS, GROUP = 2, 4, 8, 17
+SYMTAB, STRTAB, RELA, NOBITS, GROUP = 2, 3, 4, 8, 17
 WRITE, ALLOC, EXECINSTR, MERGE, LINK_ORDER = 1, 2, 4, 0x10, 0x80
 UNDEFINED, COMMON = 0, 0xfff2
 LOCAL = 0

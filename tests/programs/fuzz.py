@@ -16,6 +16,8 @@ CAMPAIGNS = (
     ("csmith.py --reduce --target mips64", 200),
     ("random_ir.py", 12000),
     ("random_ir.py --target mips64", 3000),
+    ("vector_idioms.py --runnable", 50000),
+    ("ir_signatures.py", 4000),
     ("exceptions.py", 2000),
     ("masks.py", 1000),
     ("masked.py", 1500),

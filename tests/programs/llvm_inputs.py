@@ -17,7 +17,7 @@ from harness import Verdict
 
 # These say that Pleat went wrong, not that it lacks something.
 UNCLEAR = re.compile(r"cannot select|invalid (code|IR|input|bitcode)|wrong register allocation|lead back to|"
-                     r"out of memory|no instruction (?!of the)|more registers than|cannot pass|more results than")
+                     r"out of memory|no instruction (?!of the)|an instruction needs more|cannot pass|more results than")
 
 
 def compile_once(command):

@@ -82,8 +82,11 @@ class Idiom:
         return self.add(f"{operation} {self.type()} {left}, {right}")
 
     def shifted(self, value, usual):
-        count = usual if self.chance(0.75) else self.random.choice([usual - 1, usual + 1, self.random.randrange(self.wide)])
-        return self.binary(self.random.choice(["lshr", "ashr"]), value, self.constant(min(max(count, 0), self.wide - 1)))
+        count = usual
+        if not self.chance(0.75):
+            count = self.random.choice([usual - 1, usual + 1, self.random.randrange(self.wide)])
+        count = min(max(count, 0), self.wide - 1)
+        return self.binary(self.random.choice(["lshr", "ashr"]), value, self.constant(count))
 
     def clamped(self, value):
         signed = self.chance(0.5)
@@ -207,11 +210,12 @@ def compare(compiler, level, seeds, folder, steps):
     steps.compile(compiler, actual, folder / "actual.o")
     if not level.runs_here():
         return
-    expected = write_module(folder / "expected.ll", machine.triple, seeds, lambda seed, name: Idiom(seed).as_scalars(name))
+    expected = write_module(folder / "expected.ll", machine.triple, seeds,
+                            lambda seed, name: Idiom(seed).as_scalars(name))
     steps.compile(toolchain.llc("-O0", "-fast-isel=false"), expected, folder / "expected.o")
     program = folder / "program"
     steps.run(machine.link_command(folder / "actual.o", program, folder / "expected.o", OUTPUT / f"{machine.name}.o",
-                                   *machine.linkers["lld"]))
+                                   *machine.linkers["ld"]))
     steps.expect(steps.run(machine.run_command(program)), "")
 
 

@@ -77,6 +77,11 @@ void Assembler::run(Statements statements, unsigned depth) {
       spend(statementCost + statement.size());
       Cursor cursor(statement);
       defineLabels(cursor);
+      if (cursor.rest.trim().equals_insensitive(".end")) {
+        if (depth != 0)
+          fail("the text cannot end inside a block");
+        return;
+      }
       Cursor operands = cursor;
       if (!cursor.atEnd() && !runBlock(operands.word().lower(), operands, statements, depth + 1))
         runStatement(cursor);

@@ -56,7 +56,7 @@ define [4 x i64] @too_many_results() {
   ret [4 x i64] %r
 }
 
-; CHECK-LABEL: @vectors(%1: i32) results 1
+; CHECK-LABEL: @vectors(%1: i32 lane) results 1
 ; CHECK: %3: v4i32 = splat %1
 ; CHECK-NEXT: %4: v4i32 = mul %3, v4i32 data "01000000020000000000000004000000"
 ; CHECK-NEXT: %5: v4i32 = shuffle %4, v4i32 9 [3, 4, -1, 0]

@@ -1,0 +1,198 @@
+#include "target/passing.h"
+
+#include "ir/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+bool names(const Target &target, const PassingRule &rule, Type type) {
+  return llvm::is_contained(rule.types.of(target.types), type);
+}
+
+} // namespace
+
+bool takes(const Target &target, const PassingRule &rule, Type type, Passing passing) {
+  if ((rule.namedOnly && passing.is(Passing::Unnamed)) ||
+      (rule.markedOnly && !(passing.is(Passing::Marked) && passing.is(Passing::Carried))))
+    return false;
+  if (passing.original.isNone())
+    return names(target, rule, type);
+  return names(target, rule, passing.original) &&
+         (rule.registers.empty() ||
+          target.info(target.registerLists[rule.registers.first]).registerClass == target.registerClassOf(type));
+}
+
+bool PassingShapes::isPacked(Type type, Passing passing) const {
+  return convention_.packsVectors && (type.isVector() || passing.is(Passing::OneLane)) &&
+         type.elementBits() >= 8 && std::has_single_bit(type.bits());
+}
+
+bool PassingShapes::countsAsVector(Type type, Passing passing) const {
+  return type.isVector() ||
+         (passing.is(Passing::OneLane) && llvm::is_contained(convention_.widenedLanes.of(target_.types), type));
+}
+
+bool PassingShapes::isPassedAsIs(Type type, Passing passing) const {
+  return shapes_.isLegal(type) && !isMask(type) && carrierOf(type, passing).isNone();
+}
+
+Type PassingShapes::carrierOf(Type type, Passing passing) const {
+  if (!convention_.hasCarriers)
+    return {};
+  if (isPacked(type, passing))
+    return type == shapes_.widestInteger() ? Type() : shapes_.widestInteger();
+  for (const PassingRule &rule : convention_.parameterRules.of(target_.passingRules)) {
+    if ((rule.namedOnly && passing.is(Passing::Unnamed)) || !names(target_, rule, type))
+      continue;
+    // A narrow integer is in the same register either way, but one that must be extended may not be.
+    const bool isInPlace = type.isScalarInteger() && shapes_.isLegal(type) &&
+                           (!target_.keepsSignExtended(type) || passing.is(Passing::SignExtended));
+    return rule.carrier == type || isInPlace ? Type() : rule.carrier;
+  }
+  return {};
+}
+
+/// The first rule that names a float which is not legal, and also a legal type that is as wide.
+const PassingRule *PassingShapes::ruleForSoftened(Type element) const {
+  if (!element.isFloat() || shapes_.isLegal(element))
+    return nullptr;
+  for (const PassingRule &rule : convention_.parameterRules.of(target_.passingRules))
+    if (names(target_, rule, element) && llvm::any_of(rule.types.of(target_.types), [&](Type holder) {
+          return shapes_.isLegal(holder) && holder.bits() >= element.bits();
+        }))
+      return &rule;
+  return nullptr;
+}
+
+Type PassingShapes::standInFor(Type type, Passing passing) const {
+  if (convention_.packsVectors && type.isVector())
+    return {};
+  const Shape shape = shapes_.shapeOf(type);
+  if (isMask(type) && shapes_.hasMaskRegisters()) {
+    const Type lanes = shapes_.vectorWithLanes(type.lanes(), 8);
+    if (!shapes_.isLegal(type))
+      return shape.kind == Shape::Kind::Split && shapes_.isLegal(shape.first) ? lanes : Type();
+    return lanes.isNone() ? type.withElement(i8) : lanes;
+  }
+  if (const PassingRule *rule = ruleForSoftened(type.element()); rule && !rule->registers.empty()) {
+    if (const Type bits = shapes_.vectorOfAtLeast(type.asInteger().element(), type.lanes());
+        countsAsVector(type, passing) && !bits.isNone())
+      return bits;
+    for (const Type holder : rule->types.of(target_.types))
+      if (!type.isVector() && shapes_.isLegal(holder) && holder.bits() >= type.bits())
+        return holder;
+  }
+  const bool isArray = !shapes_.arrayType().isNone();
+  if (shape.kind == Shape::Kind::Promoted && type.isVector())
+    return isArray ? shape.first : shapes_.vectorWithLanes(type.lanes(), type.elementBits());
+  // An odd number of lanes grows no further than the next power of two.
+  if (shape.kind == Shape::Kind::Widened && !isArray && !std::has_single_bit(type.lanes()) &&
+      shape.first.lanes() > 2 * type.lanes())
+    return {};
+  return shape.kind == Shape::Kind::Softened || shape.kind == Shape::Kind::Widened ? shape.first : Type();
+}
+
+bool PassingShapes::isPassedInHalves(Type type) const {
+  const Shape shape = shapes_.shapeOf(type);
+  return shape.kind == Shape::Kind::Split && shape.first == shape.second && !isMask(type) &&
+         !(convention_.packsVectors && type.isVector());
+}
+
+Passing PassingShapes::passingOfLane(Type vector, Passing passing) const {
+  if (convention_.packsVectors && vector.isFloat() && !shapes_.isLegal(vector.element()))
+    passing.flags |= Passing::OneLane;
+  return passing;
+}
+
+void PassingShapes::requireDefined(Type type, Passing passing) const {
+  const auto applies = [&](const UndefinedPassing &undefined) {
+    return (undefined.type == type || undefined.type == type.element()) &&
+           (undefined.features & ~shapes_.features()) == 0 && (undefined.unless & shapes_.features()) == 0;
+  };
+  const bool lacksVectors = countsAsVector(type, passing) &&
+                            llvm::is_contained(convention_.widenedLanes.of(target_.types), type.element()) &&
+                            !shapes_.hasVectorsOf(type.asInteger().element());
+  if (lacksVectors || llvm::any_of(convention_.undefined.of(target_.undefinedPassings), applies))
+    throw CompileError("unsupported: an argument or result of type " + type.name() + " on this processor");
+}
+
+void PassingShapes::breakUp(Type type, Passing passing, PassedParts &parts) const {
+  const auto append = [&](unsigned count, Type part) {
+    parts.types.append(count, part);
+    parts.passings.append(count, passing);
+  };
+  if (const Type carrier = carrierOf(type, passing); !carrier.isNone()) {
+    passing.flags |= Passing::Carried;
+    // A packed vector of half a word counts as a number of that width.
+    if (isPacked(type, passing) && 2 * type.bits() == carrier.bits())
+      passing.original = type.isFloat() ? Type::floating(type.bits()) : Type::integer(type.bits());
+    else if (!isPacked(type, passing) && type.isScalarInteger())
+      passing.original = type;
+    return append(llvm::divideCeil(type.bits(), carrier.bits()), carrier);
+  }
+  const Shape shape = shapes_.shapeOf(type);
+  if (isPassedAsIs(type, passing))
+    return append(1, type);
+  if (const Type standIn = standInFor(type, passing); !standIn.isNone()) {
+    if (!countsAsVector(type, passing) && ruleForSoftened(type))
+      passing.original = type;
+    return breakUp(standIn, passing, parts);
+  }
+  if (!type.isVector()) {
+    const Type word = shapes_.isLegal(shape.first) ? shape.first : shapes_.widestInteger();
+    return append(llvm::divideCeil(type.bits(), word.bits()), word);
+  }
+  if ((!shapes_.arrayType().isNone() && type.isInteger()) || isPassedInHalves(type)) {
+    breakUp(shape.first, passing, parts);
+    return breakUp(shape.second, passing, parts);
+  }
+  for (unsigned lane = 0; lane < type.lanes(); ++lane)
+    breakUp(type.element(), passingOfLane(type, passing), parts);
+}
+
+void PassingShapes::appendParts(Type type, Passing passing, PassedParts &parts) const {
+  requireDefined(type, passing);
+  const size_t first = parts.types.size();
+  breakUp(type, passing, parts);
+  if (!type.isScalarInteger() || passing.is(Passing::OneLane) || parts.types.size() != first + 2 ||
+      type.bits() != 2 * parts.types[first].bits())
+    return;
+  parts.passings[first].parts = 2;
+  parts.passings[first + 1].alignment = 0;
+  if (!convention_.splitsIntegers)
+    parts.passings[first].alignment = std::max<uint16_t>(passing.alignment, type.bytes());
+}
+
+bool PassingShapes::placeResults(PassedParts &results) const {
+  std::array<unsigned, PassingRule::maxCounters> used = {};
+  const auto rules = convention_.resultRules.of(target_.passingRules);
+  for (auto [type, passing] : llvm::zip(results.types, results.passings)) {
+    const auto applies = [&](const PassingRule &rule) {
+      return takes(target_, rule, type, passing) && (rule.promotedTo.isNone() || shapes_.isLegal(rule.promotedTo));
+    };
+    auto rule = std::ranges::find_if(rules, applies);
+    // Its caller or callee may be the C library's, which would look for it in a register.
+    if (rule == rules.end() && passing.original.isFloat() && !passing.is(Passing::Carried))
+      throw CompileError("unsupported: a result of type " + passing.original.name() + " on this processor");
+    const auto isFull = [&] { return rule != rules.end() && used[rule->counter] >= rule->registers.count; };
+    if (isFull() && type.isFloat() && passing.is(Passing::Carried)) {
+      type = type.asInteger();
+      rule = std::ranges::find_if(rules, applies);
+    } else if (isFull()) {
+      rule = std::find_if(rule + 1, rules.end(),
+                          [&](const PassingRule &later) { return !later.promotedTo.isNone() && applies(later); });
+    }
+    if (rule == rules.end() || used[rule->counter]++ >= rule->registers.count)
+      return false;
+    if (!rule->promotedTo.isNone())
+      type = rule->promotedTo;
+  }
+  return true;
+}
+
+} // namespace pleat

@@ -1,0 +1,59 @@
+// How a calling convention breaks arguments and results up into legal values. It follows LLVM:
+//
+// - An integer goes in as many words as it needs, the lowest first.
+// - A float that is not legal goes as its bits: in a legal type of a passing rule that names it, if any.
+// - A type whose parameter rule has a carrier goes as its bits, in values of that type.
+// - A vector of i1 never goes in a mask register: its lanes are of odd width.
+// - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
+//   a legal vector. Any other vector goes lane by lane.
+// - Where the convention packs vectors, one of 2^n lanes of 2^m bytes goes as its bits instead, in words.
+#pragma once
+
+#include "ir/function.h"
+#include "target/type_shapes.h"
+
+namespace pleat {
+
+/// The legal values that stand for some arguments or results.
+struct PassedParts {
+  llvm::SmallVector<Type, 8> types;
+  llvm::SmallVector<Passing, 8> passings;
+};
+
+/// Whether the rule takes a legal value of this type.
+bool takes(const Target &target, const PassingRule &rule, Type type, Passing passing);
+
+class PassingShapes {
+public:
+  PassingShapes(const Target &target, const TypeShapes &shapes, const Convention &convention)
+      : target_(target), shapes_(shapes), convention_(convention) {}
+
+  const Convention &convention() const { return convention_; }
+  bool isPassedAsIs(Type type, Passing passing) const;
+  /// The type of the values in which one of this type travels as bits, or void if it needs none.
+  Type carrierOf(Type type, Passing passing) const;
+  /// The type to which a value is converted as a whole before it is passed, or void.
+  Type standInFor(Type type, Passing passing) const;
+  bool isPassedInHalves(Type type) const;
+  /// How a lane is passed, of a vector that goes lane by lane.
+  Passing passingOfLane(Type vector, Passing passing) const;
+
+  /// Appends the parts of one value. Throws CompileError if the convention does not define its type.
+  void appendParts(Type type, Passing passing, PassedParts &parts) const;
+  /// Returns false if some result finds no register. One whose first rule is full may change its type: a float
+  /// carrier becomes an integer, and a float may be promoted.
+  bool placeResults(PassedParts &results) const;
+
+private:
+  bool isPacked(Type type, Passing passing) const;
+  bool countsAsVector(Type type, Passing passing) const;
+  const PassingRule *ruleForSoftened(Type element) const;
+  void requireDefined(Type type, Passing passing) const;
+  void breakUp(Type type, Passing passing, PassedParts &parts) const;
+
+  const Target &target_;
+  const TypeShapes &shapes_;
+  const Convention &convention_;
+};
+
+} // namespace pleat
