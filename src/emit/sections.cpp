@@ -218,6 +218,8 @@ Sections::Standard Sections::classify(const Variable &variable) const {
 SectionId Sections::forVariable(const Variable &variable) {
   const Symbol &symbol = module_.symbols[variable.symbol.index()];
   const Standard kind = classify(variable);
+  if (symbol.linkage == Linkage::Common && symbol.threadLocal == ThreadLocalModel::None)
+    return {};
   if (!symbol.section.empty()) {
     const SectionId section = userSection(kind, symbol, variable.placement);
     if (sections_[section].isZeroFilled() && !isAllZero(variable))
@@ -225,8 +227,6 @@ SectionId Sections::forVariable(const Variable &variable) {
                          "' holds only zeros");
     return section;
   }
-  if (symbol.linkage == Linkage::Common && kind == Zeros)
-    return {};
   const SectionChoice &placement = variable.placement;
   if (kind == ReadOnly)
     if (std::optional<Section> mergeable = mergeableSection(variable, symbol.alignment))

@@ -11,6 +11,7 @@
 #include <llvm/Support/Error.h>
 
 #include <algorithm>
+#include <llvm/Support/Regex.h>
 
 namespace pleat {
 namespace {
@@ -253,8 +254,24 @@ private:
     return type.bits() > output.held.bits() ? type : output.held;
   }
 
+  /// A function as a memory operand with a bare modifier is a branch's target, not the place of a pointer.
+  bool namesCallee(const Item &item) const {
+    const llvm::StringRef text = source_.getAsmString();
+    const std::string number = std::to_string(&item - items_.data());
+    const auto isUsedWith = [&](const Modifier &modifier) {
+      return modifier.kind == Modifier::Kind::Bare && text.contains("${" + number + ":" + modifier.letter);
+    };
+    if (!item.info->isIndirect || !item.argument->as<llvm::Function>() || llvm::none_of(target_.modifiers, isUsedWith))
+      return false;
+    if (llvm::Regex("\\$\\{?" + number + "([^0-9:]|$)").match(text))
+      refuse("inline assembly that both calls and reads a function");
+    return true;
+  }
+
   void addInput(Item &item) {
-    if (item.kind == Kind::Memory || item.kind == Kind::Address)
+    if (item.kind == Kind::Memory && namesCallee(item))
+      operandOf(item) = {.symbol = importer_.globals_.symbolOf(*item.argument->as<llvm::Function>())};
+    else if (item.kind == Kind::Memory || item.kind == Kind::Address)
       addAddress(item);
     else if (item.kind == Kind::Tied)
       addTiedInput(item);

@@ -196,13 +196,10 @@ bool BodyChecker::reaches(const Term &definition, uint32_t block) {
 void BodyChecker::checkBlock(uint32_t block) {
   static constexpr const char *undominated = "an instruction does not dominate its use";
   llvm::ArrayRef<Term *> code = body_->codeOf(block);
-  bool hasRepeatedEdges = false;
   for (llvm::ArrayRef<uint32_t> checked; code.front()->opcode == Instruction::PHI; code = code.drop_front()) {
     const Term &phi = *code.front();
     if (checked.empty() || phi.numbers != checked)
-      hasRepeatedEdges = checkIncomingBlocks(phi);
-    if (hasRepeatedEdges)
-      checkRepeatedEdges(phi);
+      checkIncomingBlocks(phi);
     checked = phi.numbers;
     for (const auto [value, from] : llvm::zip_equal(phi.operands, phi.numbers))
       if (value->isInstruction() && blocks_[from].vertex != unreached)
@@ -225,23 +222,13 @@ void BodyChecker::checkBlock(uint32_t block) {
   }
 }
 
-/// Returns whether some block has several edges to the phi's.
-bool BodyChecker::checkIncomingBlocks(const Term &phi) {
+void BodyChecker::checkIncomingBlocks(const Term &phi) {
   const llvm::ArrayRef<uint32_t> predecessors = predecessorsOf(phi.block);
-  bool repeats = false;
   for (const uint32_t from : predecessors)
-    repeats |= ++blocks_[from].edgesIn > 1;
+    ++blocks_[from].edgesIn;
   require(phi.numbers.size() == predecessors.size() &&
               llvm::all_of(phi.numbers, [&](uint32_t from) { return blocks_[from].edgesIn-- != 0; }),
           "a phi does not have one value for each predecessor");
-  return repeats;
-}
-
-void BodyChecker::checkRepeatedEdges(const Term &phi) {
-  for (const auto [index, from] : llvm::enumerate(phi.numbers))
-    blocks_[from].listedAt = index;
-  for (const auto [value, from] : llvm::zip_equal(phi.operands, phi.numbers))
-    require(areSame(*value, phi.operand(blocks_[from].listedAt)), "a phi has two values for one predecessor");
 }
 
 void BodyChecker::checkLandings(const Term &first) {

@@ -24,7 +24,6 @@ private:
     Range predecessors; ///< In predecessors_, one for each edge.
     DominatorTree::Vertex vertex = unreached;
     uint32_t edgesIn = 0; ///< While a phi is checked: those from this block that it has not yet listed.
-    uint32_t listedAt = 0; ///< While a phi is checked: the last of its operands that comes from this block.
   };
 
   void findPredecessors();
@@ -37,8 +36,7 @@ private:
   }
   bool reaches(const Term &definition, uint32_t block);
   void checkBlock(uint32_t block);
-  bool checkIncomingBlocks(const Term &phi);
-  void checkRepeatedEdges(const Term &phi);
+  void checkIncomingBlocks(const Term &phi);
   void checkLandings(const Term &first);
   void checkInstruction(const Term &instruction);
   void checkSwitch(const Term &choice);

@@ -230,6 +230,9 @@ void GlobalImporter::defineAlias(const llvm::GlobalValue &alias, const llvm::Con
   const std::optional<LinkerValue> value = evaluate(aliasee);
   if (!value || !value->symbol || value->base)
     refuse("an alias for " + textOf(aliasee));
+  // A linker would take it for data, and might copy it.
+  if (alias.getValueType()->isFunctionTy() && module_.symbols[value->symbol.index()].kind == Symbol::Kind::Variable)
+    refuse("the function '" + alias.getName() + "', which is an alias for a variable");
   Symbol &symbol = module_.symbols[symbolOf(alias).index()];
   symbol.aliasee = value->symbol;
   symbol.aliaseeOffset = value->addend;

@@ -135,8 +135,7 @@ std::unique_ptr<llvm::Module> readBitcode(std::string_view name, llvm::StringRef
     for (llvm::Function &function : **module)
       readBody(function, name);
   }
-  if (verifies || !getenv("NOV"))
-  verify(**module, name);
+  verify(**module, name); // It passes over bodies that have not been read, which BodyChecker takes instead.
   return std::move(*module);
 }
 

@@ -92,6 +92,8 @@ std::optional<unsigned> Selector::directReferenceOf(Value call) const {
   bool isDirect = !needsOwnAddress && !module_.bindsLibraryEagerly;
   if (!callee.symbol().isLocal()) {
     const Symbol &symbol = module_.symbols[callee.symbol().index()];
+    if (symbol.threadLocal != ThreadLocalModel::None)
+      return std::nullopt;
     // Only Pleat's own code is known not to need its address, and a linker can replace any global function.
     isDirect = needsOwnAddress ? symbol.kind == Symbol::Kind::Function && symbol.linkage <= Linkage::Internal
                                : !symbol.bindsEagerly || !symbol.isPreemptible;

@@ -54,6 +54,12 @@ foreach e = narrowSchemes in {
               (Of<e, "PUNPCKLQDQ">.it (in64 $swap), (in64 (output "oldHigh", $swap)))]>;
 }
 
+// A fence without SSE2: any locked instruction is one. This keeps the flags, and changes only a word below the red zone.
+def LOCK_FENCE : X86<(ops), "lock notl -132(%rsp)", [(fence)], [0xf0, 0xf7], Implied> {
+  let trailer = [0x94, 0x24, 0x7c, 0xff, 0xff, 0xff];
+  let extraCost = 8;
+}
+
 // Processors with AVX load 16 aligned bytes indivisibly, which unlike a swap works on read-only memory.
 def : Intrinsic<"atomicload", (ops PQ.m:$address), [(VMOVDQA $address)]>;
 

@@ -7,6 +7,7 @@ SYMTAB, STRTAB, RELA, NOBITS, GROUP = 2, 3, 4, 8, 17
 WRITE, ALLOC, EXECINSTR, MERGE, LINK_ORDER = 1, 2, 4, 0x10, 0x80
 UNDEFINED, COMMON = 0, 0xfff2
 LOCAL = 0
+MIPS = 8
 FUNCTION, SECTION, FILE = 2, 3, 4
 
 
@@ -51,7 +52,7 @@ def string_at(table, offset):
 class Object:
     def __init__(self, data):
         self.abi = data[7]
-        start, self.flags, count, names_index = struct.unpack_from("<40xQI8xHH", data)
+        machine, start, self.flags, count, names_index = struct.unpack_from("<18xH20xQI8xHH", data)
         headers = list(struct.iter_unpack("<IIQ8xQQIIQQ", data[start:start + 64 * count]))
         bodies = [b"" if kind == NOBITS else data[offset:offset + size] for _, kind, _, offset, size, *_ in headers]
         self.sections = [Section(string_at(bodies[names_index], name), kind, flags, body, *rest)
@@ -61,9 +62,11 @@ class Object:
                         for name, info, other, *rest in struct.iter_unpack("<IBBHQQ", table.contents)]
         for section in self.sections:
             if section.type == RELA:
-                self.sections[section.info].relocations = [
-                    Relocation(offset, kind, self.symbols[symbol], addend)
-                    for offset, kind, symbol, addend in struct.iter_unpack("<QIIq", section.contents)]
+                for offset, kind, symbol, addend in struct.iter_unpack("<QIIq", section.contents):
+                    if machine == MIPS:  # The symbol comes first, and the first of three types last.
+                        symbol, kind = kind, symbol >> 24
+                    self.sections[section.info].relocations.append(
+                        Relocation(offset, kind, self.symbols[symbol], addend))
             elif section.type == GROUP:
                 flags, *members = struct.unpack(f"<{section.size // 4}I", section.contents)
                 signature = self.symbols[section.info]
