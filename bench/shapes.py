@@ -127,23 +127,23 @@ def sparse_switch(size: int) -> Lines:
 
 @function
 def falling_switch(size: int) -> Lines:
-    """An interpreter's loop with 24 live values, in which every other case falls through to the next."""
+    """An interpreter's loop with 24 live values, in which seven cases of eight fall through to the next."""
     count, live = size // 25, range(24)
     values = [[f"%v{k}" for k in live] for _ in range(count)]
     cases = []
     for n in range(count):
         cases.append(f"c{n}:")
         for k in live:
-            if n % 2 and values[n - 1][k] != values[n][k]:
+            if n % 8 and values[n - 1][k] != values[n][k]:
                 cases.append(f"%in{n}.{k} = phi i64 [%v{k}, %head], [{values[n - 1][k]}, %c{n - 1}]")
                 values[n][k] = f"%in{n}.{k}"
         for step, k in enumerate((n % 24, (7 * n + 5) % 24)):
             cases.append(f"%t{n}.{step} = xor i64 {values[n][(k + n // 24) % 24]}, {n}")
             cases.append(f"%u{n}.{step} = add i64 {values[n][k]}, %t{n}.{step}")
             values[n][k] = f"%u{n}.{step}"
-        cases.append("br label %head" if n % 2 or n + 1 == count else f"br label %c{n + 1}")
+        cases.append("br label %head" if n % 8 == 7 or n + 1 == count else f"br label %c{n + 1}")
     yield "br label %head\nhead:"
-    ends = [n for n in range(count) if n % 2 or n + 1 == count]
+    ends = [n for n in range(count) if n % 8 == 7 or n + 1 == count]
     yield from (f"%v{k} = phi i64 [%x, %entry], " + ", ".join(f"[{values[n][k]}, %c{n}]" for n in ends) for k in live)
     yield "%k = load volatile i64, ptr %p\nswitch i64 %k, label %out ["
     yield from (f"i64 {n}, label %c{n}" for n in range(count))

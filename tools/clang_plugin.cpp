@@ -22,17 +22,21 @@ void report(llvm::Module &module, const llvm::Twine &message) {
 /// Pleat's error names a function with the attribute `error`. Only clang can show where its calls are.
 void showForbiddenCalls(const llvm::Module &module, llvm::StringRef error) {
   for (const llvm::Function &callee : module)
-    if (callee.hasFnAttribute("dontcall-error") && error.contains(("'" + callee.getName() + "' must not").str()))
+    if (callee.hasFnAttribute("dontcall-error") &&
+        error.contains(("'" + callee.getName() + "' must not").str()))
       for (const llvm::User *user : callee.users())
-        if (const auto *call = llvm::dyn_cast<llvm::CallInst>(user); call && call->getCalledOperand() == &callee)
+        if (const auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+            call && call->getCalledOperand() == &callee)
           llvm::diagnoseDontCall(*call);
 }
 
 bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType fileType,
                   llvm::raw_pwrite_stream &out) {
-  const pleat::Result<std::string> code = pleat::compile(
-      module, machine,
-      {.targetFile = targetFile, .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile, .verifiesModule = false});
+  const pleat::Result<std::string> code =
+      pleat::compile(module, machine,
+                     {.targetFile = targetFile,
+                      .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
+                      .verifiesModule = false});
   if (code) {
     out << *code;
   } else {

@@ -1,5 +1,5 @@
-// pleat-cc and pleat-c++: clang, with Pleat's plug-in. It parses almost no options. Where LLVM might generate code
-// without asking the plug-in, it has clang's driver list the jobs, and looks at those.
+// pleat-cc and pleat-c++: clang, with Pleat's plug-in. It parses almost no options. Where LLVM might generate
+// code without asking the plug-in, it has clang's driver list the jobs, and looks at those.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
@@ -124,16 +124,19 @@ Command descriptionFiles(const std::string &commandFolder, const Command &given)
   for (const std::string &word : given)
     arguments.push_back(word.c_str());
   // clang reports a response file that cannot be read.
-  llvm::consumeError(llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(arguments));
+  llvm::consumeError(
+      llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(arguments));
   std::string description;
   for (auto word = arguments.begin(); word != arguments.end(); ++word)
-    if (auto [before, rest] = StringRef(*word).split("-pleat-target-file"); before != *word && (before.empty() || before.starts_with("-")))
+    if (auto [before, rest] = StringRef(*word).split("-pleat-target-file");
+        before != *word && (before.empty() || before.starts_with("-")))
       description = rest.consume_front("=") ? rest.str() : arguments.end() - word > 2 ? word[2] : "";
   Command files;
   if (description.empty())
     return files;
   const TemporaryFile listing;
-  if (run({commandFolder + "/pleat-target", "files", "--", description}, {std::nullopt, StringRef(listing.path), StringRef()}) != 0)
+  if (run({commandFolder + "/pleat-target", "files", "--", description},
+          {std::nullopt, StringRef(listing.path), StringRef()}) != 0)
     return files;
   const std::string names = contentsOf(listing.path);
   for (const StringRef name : llvm::split(StringRef(names).drop_back(), '\0'))
@@ -141,8 +144,8 @@ Command descriptionFiles(const std::string &commandFolder, const Command &given)
   return files;
 }
 
-/// A cache such as ccache knows a compilation by its preprocessed text, and by the files which that text names. So
-/// the text ends with a line marker for each file of the description, and a digest of the file.
+/// A cache such as ccache knows a compilation by its preprocessed text, and by the files which that text
+/// names. So the text ends with a line marker for each file of the description, and a digest of the file.
 int preprocessWithDescription(const Command &command, const Command &files) {
   const std::vector<Command> jobs = jobsOf(command);
   if (const int status = run(command); status != 0 || jobs.size() != 1)
@@ -175,7 +178,9 @@ int drive(StringRef ownName, const Command &arguments) {
     return command;
   };
   if (!described.empty() && llvm::is_contained(arguments, "-E") &&
-      llvm::none_of(arguments, [](StringRef word) { return llvm::is_contained({"-P", "-dM", "-M", "-MM", "-###"}, word); }))
+      llvm::none_of(arguments, [](StringRef word) {
+        return llvm::is_contained({"-P", "-dM", "-M", "-MM", "-###"}, word);
+      }))
     return preprocessWithDescription(clangWith({}), described);
   if (plainlyCompiles(arguments) || llvm::is_contained(arguments, "-###"))
     become(clangWith({}));

@@ -92,7 +92,9 @@ constexpr Verb verbs[] = {
     {"docs TARGET", "Write its instruction reference, as Markdown",
      [](const std::string &path, llvm::raw_ostream &out) { pleat::writeReference(path, includes, out); }},
     {"settings TARGET", "List what becomes of LLVM's attributes, flags and options, as Markdown",
-     [](const std::string &path, llvm::raw_ostream &out) { pleat::writeSettings(path, includes, onlyOwn, out); }},
+     [](const std::string &path, llvm::raw_ostream &out) {
+       pleat::writeSettings(path, includes, onlyOwn, out);
+     }},
     {"files TARGET", "List the files that it is read from, each ended by a zero byte", files},
     {"tables TARGET", "Write the tables as bytes, which is how libpleat loads a description",
      [](const std::string &path, llvm::raw_ostream &out) {

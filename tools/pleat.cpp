@@ -4,9 +4,9 @@
 #include "import/import.h"
 #include "ir/error.h"
 #include "ir/parse.h"
+#include "output_file.h"
 #include "target/built_in.h"
 #include "target_choice.h"
-#include "output_file.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Error.h>
@@ -71,8 +71,8 @@ namespace {
   const std::string_view name = (*input)->getBufferIdentifier(), contents = (*input)->getBuffer();
   if (name.ends_with(".pir")) {
     const Target &target = targets.choose("");
-    ParsedModule parsed = parse(
-        name, contents, featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
+    ParsedModule parsed =
+        parse(name, contents, featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
     ListedFunctions source(parsed.functions);
     compileAndFinish(target, parsed.module, source, line);
   }

@@ -2,8 +2,8 @@
 
 #include "describe/describe.h"
 #include "import/features.h"
-#include "target/built_in.h"
 #include "import/settings.h"
+#include "target/built_in.h"
 
 #include <llvm/Support/WithColor.h>
 
@@ -28,7 +28,8 @@ const Target &Targets::choose(std::string_view moduleTriple) const {
       chooseTarget(described_ ? &*described_ : nullptr, builtInTargets(),
                    line_.triple.empty() ? moduleTriple : line_.triple, line_.processor, line_.architecture);
   requireProcessor(target, line_.processor);
-  featuresFor(target, {.processor = line_.processor, .list = line_.features}); // Even if there is no function.
+  featuresFor(target,
+              {.processor = line_.processor, .list = line_.features}); // Even if there is no function.
   // As in llc, an unknown feature is only a warning.
   for (const llvm::StringRef feature : llvm::split(line_.features, ','))
     if (!feature.empty() && feature != "help" && !findFeature(target, feature.ltrim("+-")) &&

@@ -130,7 +130,8 @@ void Assigner::gatherHints(const Piece &piece) {
   for (const Use &use : usesOf(piece)) {
     if (use.partner.isRegister())
       add(use.partner.asRegister(), use.frequency);
-    else if (const BundleId other = use.partner ? ranges_.bundleOf(use.partner) : BundleId();
+    else if (const BundleId other =
+                 use.partner && !use.staysInBundle ? ranges_.bundleOf(use.partner) : BundleId();
              other && other != piece.bundle)
       add(lastRegisters_[other], use.frequency);
   }

@@ -7,6 +7,36 @@
 #include <utility>
 
 namespace pleat {
+namespace {
+
+/// So many segments may be moved to make room for new ones. Past that, the new ones go to a backlog.
+constexpr size_t fewSegments = 256;
+
+bool overlap(std::span<const Segment> many, std::span<const Segment> few) {
+  auto next = many.begin();
+  for (const Segment &segment : few) {
+    next = std::upper_bound(next, many.end(), segment.start,
+                            [](Point start, const Segment &other) { return start < other.end; });
+    if (next != many.end() && next->start < segment.end)
+      return true;
+  }
+  return false;
+}
+
+/// The list has room for the added segments after its own `count`. Returns how many of its own had to move.
+size_t mergeInto(Segment *first, size_t count, std::span<const Segment> added) {
+  Segment *unmoved = first + count, *free = unmoved + added.size();
+  for (const Segment &segment : std::views::reverse(added)) {
+    if (unmoved != first && unmoved[-1].start > segment.start) {
+      Segment *later = std::ranges::upper_bound(first, unmoved, segment.start, {}, &Segment::start);
+      free = std::copy_backward(later, std::exchange(unmoved, later), free);
+    }
+    *--free = segment;
+  }
+  return first + count - unmoved;
+}
+
+} // namespace
 
 Value LiveRanges::leaderOf(Value value) {
   while (const Value next = values_[value].leader) {
@@ -23,43 +53,57 @@ void LiveRanges::tryToJoin(Value left, Value right) {
     return;
   if (values_[large].segments.count < values_[small].segments.count)
     std::swap(large, small);
-  Range &into = values_[large].segments;
+  if (values_[small].segments.count > fewSegments)
+    addBacklog(small);
   const Range from = values_[small].segments;
-  const auto kept = into.of(segments);
-  auto next = kept.begin();
-  // Joining moves the segments that come after the first new one.
-  if (constexpr uint32_t few = 256;
-      kept.size() > few && kept[kept.size() - few].start > segments[from.first].start) {
-    if (budget_.isSpent())
+  const std::span<const Segment> kept = values_[large].segments.of(segments), added = from.of(segments);
+  if (overlap(kept, added))
+    return;
+  if (kept.size() > fewSegments) {
+    Backlog &backlog = backlogs_[large.index];
+    if (overlap(backlog.segments, added))
       return;
-    budget_.spend(
-        (kept.end() - std::ranges::lower_bound(kept, segments[from.first].start, {}, &Segment::start)) / 64);
-  }
-  for (const Segment &segment : from.of(segments)) {
-    next = std::upper_bound(next, kept.end(), segment.start,
-                            [](Point start, const Segment &other) { return start < other.end; });
-    if (next != kept.end() && next->start < segment.end)
+    if (kept[kept.size() - fewSegments].start > added.front().start) {
+      if (budget_.isSpent())
+        return;
+      const size_t waiting = backlog.segments.size();
+      backlog.segments.resize(waiting + added.size());
+      backlog.movedCount += mergeInto(backlog.segments.data(), waiting, added);
+      values_[small].leader = large;
+      // By now the backlog has cost as much as merging it will.
+      if (backlog.movedCount > kept.size())
+        addBacklog(large);
       return;
-  }
-
-  const uint32_t total = into.count + from.count;
-  if (total > capacities_[large]) {
-    capacities_[large] = 2 * total;
-    const auto first = static_cast<uint32_t>(segments.size());
-    segments.resize(first + capacities_[large]);
-    std::ranges::copy(into.of(segments), segments.begin() + first);
-    into.first = first;
-  }
-  Segment *const first = &segments[into.first], *unmoved = first + into.count, *free = first + total;
-  for (const Segment &added : std::views::reverse(from.of(segments))) {
-    if (unmoved != first && unmoved[-1].start > added.start) {
-      Segment *later = std::ranges::upper_bound(first, unmoved, added.start, {}, &Segment::start);
-      free = std::copy_backward(later, std::exchange(unmoved, later), free);
     }
-    *--free = added;
   }
-  into.count = total;
+  reserveSegments(large, from.count);
+  Range &into = values_[large].segments;
+  mergeInto(&segments[into.first], into.count, from.of(segments));
+  into.count += from.count;
   values_[small].leader = large;
+}
+
+/// Makes room for so many more after the leader's own.
+void LiveRanges::reserveSegments(Value leader, uint32_t count) {
+  Range &own = values_[leader].segments;
+  if (own.count + count <= capacities_[leader])
+    return;
+  capacities_[leader] = 2 * (own.count + count);
+  const auto first = static_cast<uint32_t>(segments.size());
+  segments.resize(first + capacities_[leader]);
+  std::ranges::copy(own.of(segments), segments.begin() + first);
+  own.first = first;
+}
+
+void LiveRanges::addBacklog(Value leader) {
+  const auto found = backlogs_.find(leader.index);
+  if (found == backlogs_.end() || found->second.segments.empty())
+    return;
+  const Backlog backlog = std::exchange(found->second, {});
+  reserveSegments(leader, backlog.segments.size());
+  Range &own = values_[leader].segments;
+  budget_.spend((backlog.movedCount + mergeInto(&segments[own.first], own.count, backlog.segments)) / 64);
+  own.count += backlog.segments.size();
 }
 
 void LiveRanges::coalesce() {
@@ -72,6 +116,9 @@ void LiveRanges::coalesce() {
   for (const Affinity &affinity : affinities_)
     if (!isRematerializable(function_[affinity.right]))
       tryToJoin(affinity.left, affinity.right);
+  for (const auto &[leader, backlog] : backlogs_)
+    addBacklog(Value(leader));
+  backlogs_.clear();
 
   bundles.clear();
   bundles.reserve(std::bit_ceil(defined_.size()));
@@ -100,6 +147,8 @@ void LiveRanges::coalesce() {
         uses.push_back(uses[member.uses.first++]);
     }
     bundle.uses.count = uses.size() - bundle.uses.first;
+    for (Use &use : bundle.uses.of(uses))
+      use.staysInBundle = use.partner.isNode() && bundleOf(use.partner) == facts.bundle;
   }
 }
 

@@ -13,6 +13,7 @@
 #include "target/machine.h"
 
 #include <algorithm>
+#include <llvm/ADT/MapVector.h>
 
 namespace pleat {
 
@@ -46,6 +47,8 @@ struct Use {
   Value partner; ///< The other end of a move: a value, a register, or none.
   Kind kind;
   uint8_t slot;
+  bool staysInBundle =
+      partner == value; ///< The partner is in the same bundle. Coalescing finds the other cases.
 
   bool isMove() const { return kind >= Kind::MovedFrom; }
   bool defines() const { return kind == Kind::Written || kind == Kind::MovedTo; }
@@ -125,6 +128,11 @@ private:
     Value leader; ///< Of the union-find set, while coalescing.
     uint8_t registerClass = 0;
   };
+  /// Segments that have joined a long list, but wait to be merged into it together.
+  struct Backlog {
+    std::vector<Segment> segments;
+    size_t movedCount = 0; ///< Of segments, to keep these in order.
+  };
   struct RemoteUse {
     Point end;
     uint32_t next;
@@ -159,6 +167,8 @@ private:
   void coalesce();
   Value leaderOf(Value value);
   void tryToJoin(Value left, Value right);
+  void reserveSegments(Value leader, uint32_t count);
+  void addBacklog(Value leader);
 
   const Target &target_;
   Function &function_;
@@ -179,7 +189,8 @@ private:
   std::vector<uint32_t> cycleEnds_; ///< By block: 1 more than the last that can lead back to it or before it.
   std::vector<Range> predecessorLists_; ///< By block, in predecessors_.
   std::vector<uint32_t> predecessors_;
-  IdVector<Value, uint32_t> capacities_; ///< Of a leader's run of segments.
+  IdVector<Value, uint32_t> capacities_;        ///< Of a leader's run of segments.
+  llvm::MapVector<uint32_t, Backlog> backlogs_; ///< By the leader's index.
 };
 
 /// How the allocator sees a register operand of a selected instruction.

@@ -69,7 +69,7 @@ void Assigner::findStays(const Piece &piece) {
       stay.uses.count = nextUse - stay.uses.first;
       // Moves on edges within the bundle take care of themselves, if the junction agrees.
       auto isOnOwnEdge = [&](const Use &use) {
-        return use.isMove() && use.partner.isNode() && ranges_.bundleOf(use.partner) == piece.bundle &&
+        return use.isMove() && use.staysInBundle &&
                (use.point == ranges_.blockStart(block) || use.point + 1 == ranges_.blockEnd(block));
       };
       for (; !stay.uses.empty() && isOnOwnEdge(ranges_.uses[stay.uses.first]); --stay.uses.count)

@@ -215,23 +215,31 @@ void Resolver::placeStores(BundleId id) {
   const Bundle &bundle = ranges_.bundles[id];
   if (bundle.isRemade)
     return;
+  // Each walk asks for points in order, so a bundle of many pieces needs no search.
+  const auto registersInOrder = [&home = homes_[id], this] {
+    return [rest = home.placements.of(placements_),
+            whole = home.placements.empty() ? home.whole : Register::None](Point point) mutable {
+      while (!rest.empty() && rest.front().end <= point)
+        rest = rest.subspan(1);
+      return !rest.empty() && rest.front().start <= point ? rest.front().reg : whole;
+    };
+  };
   // The cost if every definition but the parameters stores, and the edges from outside the bundle do too.
   float upToDateCost = 0;
-  for (const Use &use : bundle.uses.of(ranges_.uses)) {
+  for (auto registerOf = registersInOrder(); const Use &use : bundle.uses.of(ranges_.uses)) {
     if (!use.defines())
       continue;
-    const bool isInRegister = registerAt(id, use.point) != Register::None;
-    const bool isParameter = !ranges_.instruction(numberAt(use.point));
-    const bool isInternal = isParameter && ranges_.bundleOf(use.partner) == id;
+    const bool isInRegister = registerOf(use.point) != Register::None;
+    const bool isInternal = use.staysInBundle && !ranges_.instruction(numberAt(use.point));
     if (isInRegister && !isInternal)
       upToDateCost += use.frequency + storeSizeCost;
     else if (!isInRegister && isInternal)
       departureCosts_[use.partner] += use.frequency + storeSizeCost;
   }
   auto forEachDefinition = [&](auto visit) {
-    for (const Segment &segment : bundle.segments.of(ranges_.segments))
+    for (auto registerOf = registersInOrder(); const Segment &segment : bundle.segments.of(ranges_.segments))
       if (segment.start == ranges_.definitionOf(segment.value)) {
-        const Register reg = registerAt(id, segment.start);
+        const Register reg = registerOf(segment.start);
         visit(segment.value, reg,
               reg == Register::None ? 0 : ranges_.frequency(ranges_.blockAt(segment.start)) + storeSizeCost);
       }

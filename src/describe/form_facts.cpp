@@ -242,7 +242,8 @@ void relateBranches(Description &description, unsigned index) {
       form.inverse = Target::formOp(other);
     const int64_t reach = labelOf(description, meanings[other]).max;
     if (differOnlyInReach(meanings[index], meanings[other]) &&
-        (labelOf(description, meanings[index]).references & ~labelOf(description, meanings[other]).references) == 0 &&
+        (labelOf(description, meanings[index]).references &
+         ~labelOf(description, meanings[other]).references) == 0 &&
         reach > labelOf(description, meanings[index]).max &&
         (form.longer == noForm || reach < labelOf(description, meanings[formIndex(form.longer)]).max))
       form.longer = Target::formOp(other);

@@ -33,11 +33,11 @@ Range readPassing(const Source &source, Description &description, const Record &
     if (!rule.carrier.isNone() && (rule.carrier.isVector() || !description.isLegal(rule.carrier)))
       source.fail(convention, "a carrier must be a scalar that a register class holds");
     rule.promotedTo = record->isValueUnset("promotedTo") ? Type() : source.type(*record, "promotedTo");
-    if (!rule.promotedTo.isNone() &&
-        (!llvm::is_contained(rule.types.of(tables.types), rule.promotedTo) ||
-         !llvm::all_of(rule.types.of(tables.types), [&](Type type) {
-           return type.isFloat() && !type.isVector() && type.bits() <= rule.promotedTo.bits();
-         })))
+    if (!rule.promotedTo.isNone() && (!llvm::is_contained(rule.types.of(tables.types), rule.promotedTo) ||
+                                      !llvm::all_of(rule.types.of(tables.types), [&](Type type) {
+                                        return type.isFloat() && !type.isVector() &&
+                                               type.bits() <= rule.promotedTo.bits();
+                                      })))
       source.fail(convention, "a Pass with promotedTo takes only scalar floats, of which that is the widest");
   }
   return rangeFrom(firstRule, tables.passingRules);
@@ -80,8 +80,9 @@ void readConvention(const Source &source, Description &description, const Record
     tables.types.push_back(source.typeOf(*type));
   convention.widenedLanes = rangeFrom(firstType, tables.types);
   convention.packsVectors = source.flag(record, "packsVectors");
-  convention.hasCarriers = convention.packsVectors || llvm::any_of(convention.parameterRules.of(tables.passingRules),
-                                        [](const PassingRule &rule) { return !rule.carrier.isNone(); });
+  convention.hasCarriers =
+      convention.packsVectors || llvm::any_of(convention.parameterRules.of(tables.passingRules),
+                                              [](const PassingRule &rule) { return !rule.carrier.isNone(); });
   convention.stackSlotBytes = source.number(record, "stackSlotBytes", 1);
   convention.extendedBits = source.number(record, "extendedBits");
   convention.splitsIntegers = source.flag(record, "splitsIntegers");

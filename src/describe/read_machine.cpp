@@ -182,7 +182,8 @@ private:
     machine.threadOffsetBias = source_.number(record, "threadOffsetBias");
     readRelocations(record, "absoluteRelocations", machine.absoluteRelocations);
     readRelocations(record, "relativeRelocations", machine.relativeRelocations);
-    machine.unrelaxedRelocations = appendAll(tables_.numbers, source_.numbers(record, "unrelaxedRelocations"));
+    machine.unrelaxedRelocations =
+        appendAll(tables_.numbers, source_.numbers(record, "unrelaxedRelocations"));
     if (machine.unrelaxedRelocations.count % 2 != 0)
       source_.fail(record, "unrelaxedRelocations lists pairs of relocations");
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");

@@ -426,9 +426,12 @@ void readIntrinsics(Source &source, Description &description) {
 }
 
 void readSymbolAccesses(Source &source, Description &description) {
-  static constexpr StringRef classNames[] = {"AbsoluteSymbol",     "LocalSymbol",       "PreemptibleSymbol",
-                                             "LocalExecSymbol",    "InitialExecSymbol", "DynamicSymbol",
-                                             "LocalDynamicSymbol", "BlockOffsetSymbol", "EagerDynamicSymbol", "EagerLocalDynamicSymbol", "DynamicDescriptorSymbol"};
+  static constexpr StringRef classNames[] = {"AbsoluteSymbol",         "LocalSymbol",
+                                             "PreemptibleSymbol",      "LocalExecSymbol",
+                                             "InitialExecSymbol",      "DynamicSymbol",
+                                             "LocalDynamicSymbol",     "BlockOffsetSymbol",
+                                             "EagerDynamicSymbol",     "EagerLocalDynamicSymbol",
+                                             "DynamicDescriptorSymbol"};
   description.tables.symbolAccesses.resize(std::size(classNames));
   for (const Record *record : source.enumerate("SymbolAccess")) {
     const StringRef *name = llvm::find(classNames, source.child(*record, "symbols").getName());

@@ -17,10 +17,12 @@ constexpr StringRef treatmentNames[] = {"honoured", "harmless", "refused"};
 
 template <class Enumeration>
 Enumeration choice(const Source &source, const Record &record, StringRef field, const auto &names) {
-  const auto found = llvm::find_if(names, [&](StringRef name) { return name == source.string(record, field); });
+  const auto found =
+      llvm::find_if(names, [&](StringRef name) { return name == source.string(record, field); });
   if (found == std::end(names))
-    source.fail(record, "its " + field + " must be one of: " +
-                            llvm::join(llvm::map_range(names, [](auto name) { return StringRef(name); }), ", "));
+    source.fail(record,
+                "its " + field + " must be one of: " +
+                    llvm::join(llvm::map_range(names, [](auto name) { return StringRef(name); }), ", "));
   return static_cast<Enumeration>(found - std::begin(names));
 }
 
@@ -45,7 +47,8 @@ void readSettings(Source &source, Description &description) {
     const Setting setting{.note = description.addText(source.string(*record, "note")),
                           .idleValues = description.addTexts(source.strings(*record, "idleValues")),
                           .implied = description.withImplied(source.set(*record, "implies")),
-                          .treatment = choice<Setting::Treatment>(source, *record, "treatment", treatmentNames),
+                          .treatment =
+                              choice<Setting::Treatment>(source, *record, "treatment", treatmentNames),
                           .holdsAtCalls = source.flag(*record, "atCalls")};
     for (const std::string &name : namesIn(source, *record))
       settings[{kind, name}] = setting;

@@ -23,7 +23,8 @@ std::vector<std::string> Source::files() const {
 }
 
 StringRef Source::fileOf(const Record &record) const {
-  return buffers_.getMemoryBuffer(buffers_.FindBufferContainingLoc(record.getLoc()[0]))->getBufferIdentifier();
+  return buffers_.getMemoryBuffer(buffers_.FindBufferContainingLoc(record.getLoc()[0]))
+      ->getBufferIdentifier();
 }
 
 void Source::fail(const Record &record, const llvm::Twine &message) const {

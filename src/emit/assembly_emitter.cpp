@@ -89,7 +89,8 @@ bool AssemblyEmitter::printSymbol(std::string &text, SymbolId id, bool needsSymb
   if (!symbol.isDefined)
     code_.undefinedSymbols.push_back(id);
   appendSymbol(text, module_, id);
-  return isLocal(symbol) && symbol.threadLocal == ThreadLocalModel::None && !definitionOf(module_, id).isIndirect;
+  return isLocal(symbol) && symbol.threadLocal == ThreadLocalModel::None &&
+         !definitionOf(module_, id).isIndirect;
 }
 
 void AssemblyEmitter::printReference(std::string &text, const Node &node, int64_t offset, bool isLabel) {
@@ -273,7 +274,8 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     gaps_ = encoded_.gaps();
   }
   function_ = &function;
-  code_ = {.symbol = function.symbol, .placement = function.placement,
+  code_ = {.symbol = function.symbol,
+           .placement = function.placement,
            .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
            .hasUnwindTable = needsUnwindTable(function),
            .debugInfo = function.debugInfo};

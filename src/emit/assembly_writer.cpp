@@ -8,9 +8,9 @@
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/Alignment.h>
 #include <llvm/Support/LEB128.h>
 #include <llvm/Support/raw_ostream.h>
-#include <llvm/Support/Alignment.h>
 
 #include <algorithm>
 #include <ranges>
@@ -108,9 +108,8 @@ void AssemblyWriter::switchTo(SectionId id) {
   if (std::exchange(current_, id) == id)
     return;
   constexpr std::pair<uint32_t, char> letters[] = {
-      {SHF_ALLOC, 'a'},   {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'}, {SHF_MERGE, 'M'},
-      {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SHF_GROUP, 'G'},     {SHF_GNU_RETAIN, 'R'},
- {SHF_EXCLUDE, 'e'}, {SHF_LINK_ORDER, 'o'}};
+      {SHF_ALLOC, 'a'}, {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'},  {SHF_MERGE, 'M'},   {SHF_STRINGS, 'S'},
+      {SHF_TLS, 'T'},   {SHF_GROUP, 'G'}, {SHF_GNU_RETAIN, 'R'}, {SHF_EXCLUDE, 'e'}, {SHF_LINK_ORDER, 'o'}};
   const Section &section = sections_[id];
   print(".section");
   appendName(text_, section.name);

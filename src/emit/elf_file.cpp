@@ -114,7 +114,8 @@ void ElfFile<Class>::numberSections() {
   for (size_t index = 0; index < object_.sections.size(); ++index)
     if (const SectionGroup &group = object_.sections[SectionId(index)].group;
         group && positions.try_emplace(group.name, groups_.size()).second)
-      groups_.push_back({group.name, object_.contents[SectionId(index)].signature, 0, {group.isComdat ? GRP_COMDAT : 0U}});
+      groups_.push_back(
+          {group.name, object_.contents[SectionId(index)].signature, 0, {group.isComdat ? GRP_COMDAT : 0U}});
 
   uint32_t next = 1 + groups_.size();
   for (size_t index = 0; index < object_.sections.size(); ++index) {
@@ -268,7 +269,8 @@ auto ElfFile<Class>::fileHeader() const -> typename Class::Header {
   header.e_ident[EI_CLASS] = Class::fileClass;
   header.e_ident[EI_DATA] = ELFDATA2LSB;
   header.e_ident[EI_VERSION] = EV_CURRENT;
-  header.e_ident[EI_OSABI] = usesExtensions_ && object_.abi == ELFOSABI_NONE ? uint8_t{ELFOSABI_GNU} : object_.abi;
+  header.e_ident[EI_OSABI] =
+      usesExtensions_ && object_.abi == ELFOSABI_NONE ? uint8_t{ELFOSABI_GNU} : object_.abi;
   header.e_type = ET_REL;
   header.e_machine = object_.machine.elfMachine;
   header.e_version = EV_CURRENT;

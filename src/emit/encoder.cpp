@@ -24,8 +24,8 @@ int64_t scaledDown(int64_t number, uint32_t multipleOf) {
   if (multipleOf <= 1)
     return number;
   if (number % multipleOf != 0) [[unlikely]] // Inline assembly can put a label anywhere.
-    throw CompileError("an instruction cannot hold " + std::to_string(number) + ", which is not a multiple of " +
-                       std::to_string(multipleOf));
+    throw CompileError("an instruction cannot hold " + std::to_string(number) +
+                       ", which is not a multiple of " + std::to_string(multipleOf));
   return number / multipleOf;
 }
 

@@ -112,7 +112,9 @@ void ObjectEmitter::addLabels(const Function &function, FunctionCode &code) {
 
 FunctionCode ObjectEmitter::emit(const Function &function) {
   assert(function.phase == Phase::LaidOut);
-  FunctionCode code{.symbol = function.symbol, .placement = function.placement, .features = function.attributes.features,
+  FunctionCode code{.symbol = function.symbol,
+                    .placement = function.placement,
+                    .features = function.attributes.features,
                     .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
                     .hasUnwindTable = needsUnwindTable(function),
                     .debugInfo = function.debugInfo};

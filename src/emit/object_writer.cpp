@@ -13,8 +13,8 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/BinaryFormat/ELF.h>
-#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Alignment.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace pleat {
 namespace {
@@ -67,7 +67,7 @@ private:
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< By personality.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> blockLabels_; ///< By function and number.
-  FeatureSet features_ = 0; ///< Of all the functions.
+  FeatureSet features_ = 0;                                                ///< Of all the functions.
   std::vector<CodeField> codeFields_;
   std::vector<ElfSymbolId> locals_; ///< Of the function being added.
 };

@@ -2,8 +2,8 @@
 
 #include "ir/error.h"
 
-#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
 
@@ -71,7 +71,8 @@ std::optional<Section> mergeableSection(const Variable &variable, uint32_t align
 
 /// Sections that tools read from the file, and that take no memory, by the names that LLVM gives them.
 bool isForTools(std::string_view name) {
-  return llvm::is_contained({"__llvm_covmap", "__llvm_covfun", "__llvm_covdata", "__llvm_covnames", ".llvmbc", ".llvmcmd"}, name);
+  return llvm::is_contained(
+      {"__llvm_covmap", "__llvm_covfun", "__llvm_covdata", "__llvm_covnames", ".llvmbc", ".llvmcmd"}, name);
 }
 
 /// Whether the linker must be able to keep or drop the symbol by itself.
@@ -116,7 +117,8 @@ SectionId Sections::addUnique(Section section) {
   return sections_.append(std::move(section));
 }
 
-SectionId Sections::forOwner(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone) {
+SectionId Sections::forOwner(Section section, const Symbol &symbol, const SectionChoice &placement,
+                             bool isAlone) {
   section.group = symbol.group;
   if (symbol.isRetained)
     section.flags |= SHF_GNU_RETAIN;
@@ -134,7 +136,8 @@ SectionId Sections::sectionOfItsOwn(Section section, const Symbol &symbol, const
 }
 
 /// A name that ends with the prefix gets a dot, lest it be taken for the section of a symbol of that name.
-SectionId Sections::withPrefix(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone) {
+SectionId Sections::withPrefix(Section section, const Symbol &symbol, const SectionChoice &placement,
+                               bool isAlone) {
   if (!placement.sectionPrefix.empty())
     section.name += "." + placement.sectionPrefix + (isAlone && options_.namesSectionsUniquely ? "" : ".");
   return isAlone ? sectionOfItsOwn(std::move(section), symbol, placement) : intern(std::move(section));
@@ -148,7 +151,8 @@ SectionId Sections::userSection(Standard kind, const Symbol &symbol, const Secti
   }
   if (placement.isExcluded || isForTools(symbol.section))
     section.flags = placement.isExcluded ? SHF_EXCLUDE : 0U;
-  return forOwner(std::move(section), symbol, placement, options_.separatesNamedSections || symbol.isRetained);
+  return forOwner(std::move(section), symbol, placement,
+                  options_.separatesNamedSections || symbol.isRetained);
 }
 
 SectionId Sections::forFunction(const Symbol &function, const SectionChoice &placement) {
@@ -160,8 +164,9 @@ SectionId Sections::forFunction(const Symbol &function, const SectionChoice &pla
     return section;
   }
   const bool isAlone = options_.functionSections || standsAlone(function, placement);
-  return isAlone || !placement.sectionPrefix.empty() ? withPrefix(describe(Code), function, placement, isAlone)
-                                                     : shared(Code);
+  return isAlone || !placement.sectionPrefix.empty()
+             ? withPrefix(describe(Code), function, placement, isAlone)
+             : shared(Code);
 }
 
 SectionId Sections::forJumpTables(const Symbol &function) {
@@ -175,7 +180,9 @@ SectionId Sections::forExceptionTable(const Symbol &function) {
                                                      : intern(std::move(section));
 }
 
-SectionId Sections::forStrings(const char *name) { return intern({name, SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1}); }
+SectionId Sections::forStrings(const char *name) {
+  return intern({name, SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1});
+}
 
 SectionId Sections::forDirective(Section section, bool hasFlags) {
   if (const auto known = namesakes_.find(section.name); !hasFlags && known != namesakes_.end())

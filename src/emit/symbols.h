@@ -24,8 +24,8 @@ inline bool isLocal(const Symbol &symbol) {
 }
 
 /// Whether the symbol is exported, yet its own module's code counts on having this very definition. A linker
-/// would refuse such code in a shared library, so the code names the place and not the symbol. In an executable
-/// it names the symbol, which --wrap or a stronger definition can then replace.
+/// would refuse such code in a shared library, so the code names the place and not the symbol. In an
+/// executable it names the symbol, which --wrap or a stronger definition can then replace.
 bool isReachedByPlace(const Module &module, const CodeOptions &options, SymbolId symbol);
 
 /// Finds a symbol by its name in the object file. The index is made at the first call.

@@ -261,7 +261,8 @@ private:
     const auto isUsedWith = [&](const Modifier &modifier) {
       return modifier.kind == Modifier::Kind::Bare && text.contains("${" + number + ":" + modifier.letter);
     };
-    if (!item.info->isIndirect || !item.argument->as<llvm::Function>() || llvm::none_of(target_.modifiers, isUsedWith))
+    if (!item.info->isIndirect || !item.argument->as<llvm::Function>() ||
+        llvm::none_of(target_.modifiers, isUsedWith))
       return false;
     if (llvm::Regex("\\$\\{?" + number + "([^0-9:]|$)").match(text))
       refuse("inline assembly that both calls and reads a function");

@@ -144,7 +144,8 @@ bool AssemblyConstraints::takesSymbol(Item &item) const {
   if (item.kind != Kind::None || !constant || item.info->isIndirect || !item.type->isIntOrPtrTy())
     return false;
   // A block that nothing jumps to stands for its function, whether or not the module has a symbol for it.
-  if (const auto *label = llvm::dyn_cast<llvm::BlockAddress>(constant); label && !isIndirectDestination(*label->getBasicBlock()))
+  if (const auto *label = llvm::dyn_cast<llvm::BlockAddress>(constant);
+      label && !isIndirectDestination(*label->getBasicBlock()))
     constant = label->getFunction();
   const std::optional<LinkerValue> value = globals_.evaluate(*constant);
   if (value && !value->base)

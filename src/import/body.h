@@ -30,7 +30,7 @@ struct Term {
     Tail = 1 << 3,         ///< musttail has it too.
     MustTail = 1 << 4,
     SingleThreaded = 1 << 5,
-    CleansUp = 1 << 6, ///< A landing pad.
+    CleansUp = 1 << 6,    ///< A landing pad.
     NonTemporal = 1 << 7, ///< A load or a store.
   };
 

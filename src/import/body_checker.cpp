@@ -2,9 +2,9 @@
 
 #include "ir/error.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/InlineAsm.h>
 
 namespace pleat {
 namespace {
@@ -19,8 +19,9 @@ void require(bool holds, const char *fault) {
 /// The attributes that say where an argument goes.
 bool arePassedAlike(llvm::AttributeSet left, llvm::AttributeSet right) {
   using llvm::Attribute;
-  return llvm::all_of(std::array{Attribute::StructRet, Attribute::ByVal, Attribute::InReg},
-                      [&](Attribute::AttrKind kind) { return left.getAttribute(kind) == right.getAttribute(kind); }) &&
+  return llvm::all_of(
+             std::array{Attribute::StructRet, Attribute::ByVal, Attribute::InReg},
+             [&](Attribute::AttrKind kind) { return left.getAttribute(kind) == right.getAttribute(kind); }) &&
          (!left.hasAttribute(Attribute::ByVal) || left.getAlignment() == right.getAlignment());
 }
 
@@ -31,14 +32,16 @@ void checkMustTail(const Body &body, const Term &call) {
     result = next;
     next = &body.after(*next);
   }
-  require(next->opcode == Instruction::Ret &&
-              (next->operands.empty() || &next->operand(0) == result || next->operand(0).as<llvm::UndefValue>()),
+  require(next->opcode == Instruction::Ret && (next->operands.empty() || &next->operand(0) == result ||
+                                               next->operand(0).as<llvm::UndefValue>()),
           "a musttail call is not followed by the return of its result");
   require(call.detail == caller.getCallingConv(), "a musttail call has another convention than its caller");
   // These two conventions let the prototypes differ.
-  if (call.detail == llvm::CallingConv::Tail || call.detail == llvm::CallingConv::SwiftTail || call.intrinsic() != 0)
+  if (call.detail == llvm::CallingConv::Tail || call.detail == llvm::CallingConv::SwiftTail ||
+      call.intrinsic() != 0)
     return;
-  require(call.functionType() == caller.getFunctionType(), "a musttail call has another type than its caller");
+  require(call.functionType() == caller.getFunctionType(),
+          "a musttail call has another type than its caller");
   for (unsigned index = 0; index < caller.arg_size(); ++index)
     require(arePassedAlike(call.attributes.getParamAttrs(index), caller.getAttributes().getParamAttrs(index)),
             "a musttail call passes an argument in another way than its caller");
@@ -55,7 +58,8 @@ void checkAtomic(const Body &body, const Term &access) {
   if (access.opcode == Instruction::Fence)
     return;
   llvm::Type *type = isLoad ? access.type : access.operand(isStore ? 0 : 1).type;
-  require(type->getScalarType()->isIntOrPtrTy() || type->isFPOrFPVectorTy(), "an atomic access is of an aggregate");
+  require(type->getScalarType()->isIntOrPtrTy() || type->isFPOrFPVectorTy(),
+          "an atomic access is of an aggregate");
   const uint64_t bits = body.function->getDataLayout().getTypeSizeInBits(type).getKnownMinValue();
   require(bits >= 8 && std::has_single_bit(bits), "an atomic access is not of 2^n bytes");
   if (const auto kind = static_cast<llvm::AtomicRMWInst::BinOp>(access.detail);
@@ -93,7 +97,8 @@ bool obeysOwnRules(const Term &call, llvm::Intrinsic::ID id) {
   switch (id) {
   case bswap: return call.type->getScalarSizeInBits() % 16 == 0;
   case scmp:
-  case ucmp: return call.type->getScalarSizeInBits() >= 2 && lanesOf(call.type) == lanesOf(call.operand(0).type);
+  case ucmp:
+    return call.type->getScalarSizeInBits() >= 2 && lanesOf(call.type) == lanesOf(call.operand(0).type);
   case llvm::Intrinsic::lrint:
   case llvm::Intrinsic::llrint:
   case llvm::Intrinsic::lround:
@@ -110,9 +115,11 @@ bool obeysOwnRules(const Term &call, llvm::Intrinsic::ID id) {
   case vector_extract: return fitsAt(call.type, call.operand(0).type, call.operand(1));
   case vector_insert: return fitsAt(call.operand(1).type, call.type, call.operand(2));
   case threadlocal_address:
-    return call.operand(0).as<llvm::GlobalValue>() && call.operand(0).as<llvm::GlobalValue>()->isThreadLocal();
+    return call.operand(0).as<llvm::GlobalValue>() &&
+           call.operand(0).as<llvm::GlobalValue>()->isThreadLocal();
   case lifetime_start:
-  case lifetime_end: return call.operand(0).opcode == Instruction::Alloca || call.operand(0).as<llvm::PoisonValue>();
+  case lifetime_end:
+    return call.operand(0).opcode == Instruction::Alloca || call.operand(0).as<llvm::PoisonValue>();
   default: return true;
   }
 }
@@ -137,7 +144,8 @@ void BodyChecker::findPredecessors() {
   const auto forEachEdge = [&](auto visit) {
     for (const Body::Block &block : body_->blocks)
       if (!block.code.empty())
-        for (const Term &terminator = *body_->code[block.code.end() - 1]; const uint32_t to : terminator.numbers)
+        for (const Term &terminator = *body_->code[block.code.end() - 1];
+             const uint32_t to : terminator.numbers)
           visit(terminator, blocks_[to].predecessors);
   };
   forEachEdge([&](const Term &terminator, Range &list) {
@@ -150,7 +158,9 @@ void BodyChecker::findPredecessors() {
     total += std::exchange(facts.predecessors.count, 0);
   }
   predecessors_.resize(total);
-  forEachEdge([&](const Term &terminator, Range &list) { predecessors_[list.first + list.count++] = terminator.block; });
+  forEachEdge([&](const Term &terminator, Range &list) {
+    predecessors_[list.first + list.count++] = terminator.block;
+  });
 }
 
 void BodyChecker::findDominators() {
@@ -190,7 +200,8 @@ bool BodyChecker::reaches(const Term &definition, uint32_t block) {
     known->second = llvm::count_if(predecessorsOf(next), [&](uint32_t from) {
                       return blocks_[from].vertex != unreached && !dominates(next, from);
                     }) == 1;
-  return known->second && dominates(next, block) && dominates(definition.block, next) && next != definition.block;
+  return known->second && dominates(next, block) && dominates(definition.block, next) &&
+         next != definition.block;
 }
 
 void BodyChecker::checkBlock(uint32_t block) {
@@ -214,7 +225,8 @@ void BodyChecker::checkBlock(uint32_t block) {
   for (const Term *instruction : code) {
     for (const Term *operand : instruction->operands)
       if (operand->isInstruction() && isReached)
-        require(operand->block == block ? operand->position < instruction->position : reaches(*operand, block),
+        require(operand->block == block ? operand->position < instruction->position
+                                        : reaches(*operand, block),
                 undominated);
     require(instruction->opcode != Instruction::LandingPad || instruction == code.front(),
             "a landingpad is not first in its block");
@@ -236,7 +248,8 @@ void BodyChecker::checkLandings(const Term &first) {
   // The pads of funclets, which are refused, have rules of their own.
   if (first.opcode == Instruction::CleanupPad || first.opcode == Instruction::CatchSwitch)
     return;
-  require(!isPad || body_->function->hasPersonalityFn(), "a landingpad is in a function without a personality");
+  require(!isPad || body_->function->hasPersonalityFn(),
+          "a landingpad is in a function without a personality");
   require(!isPad || first.has(Term::CleansUp) || !first.operands.empty(), "a landingpad has no clause");
   for (const uint32_t from : predecessorsOf(first.block)) {
     const Term &terminator = body_->terminatorOf(from);
@@ -250,13 +263,15 @@ inline void BodyChecker::checkInstruction(const Term &instruction) {
   switch (instruction.opcode) {
   case Instruction::PHI: rejectInvalid("a phi is not at the top of its block");
   case Instruction::Ret:
-    return require(instruction.operands.empty() ? body_->function->getReturnType()->isVoidTy()
-                                                : instruction.operand(0).type == body_->function->getReturnType(),
+    return require(instruction.operands.empty()
+                       ? body_->function->getReturnType()->isVoidTy()
+                       : instruction.operand(0).type == body_->function->getReturnType(),
                    "a return has the wrong type");
   case Instruction::Switch: return checkSwitch(instruction);
   case Instruction::Resume:
     return require(body_->function->hasPersonalityFn(), "a resume is in a function without a personality");
-  case Instruction::Alloca: return require(instruction.subject->isSized(), "an alloca is of a type without a size");
+  case Instruction::Alloca:
+    return require(instruction.subject->isSized(), "an alloca is of a type without a size");
   case Instruction::Call:
   case Instruction::Invoke:
     if (instruction.has(Term::MustTail))
@@ -278,8 +293,9 @@ void BodyChecker::checkSwitch(const Term &choice) {
   cases_.clear();
   // LLVM keeps each constant once, so a wide one is known by its address.
   for (const Term *value : choice.operands.drop_front())
-    cases_.push_back(choice.operand(0).type->getIntegerBitWidth() <= 64 ? value->number
-                                                                        : std::bit_cast<intptr_t>(value->constant()));
+    cases_.push_back(choice.operand(0).type->getIntegerBitWidth() <= 64
+                         ? value->number
+                         : std::bit_cast<intptr_t>(value->constant()));
   std::ranges::sort(cases_);
   require(std::ranges::adjacent_find(cases_) == cases_.end(), "a switch has two cases for one value");
 }

@@ -1,7 +1,8 @@
-// Rejects a function body that breaks the rules of LLVM's IR, as llc's verifier would, in a small part of its time.
+// Rejects a function body that breaks the rules of LLVM's IR, as llc's verifier would, in a small part of its
+// time.
 //
-// Both readers of bitcode have already matched the types of operands. What is left is what they cannot see in one
-// record: the shape of the control flow, dominance, and the rules for calls and atomics.
+// Both readers of bitcode have already matched the types of operands. What is left is what they cannot see in
+// one record: the shape of the control flow, dominance, and the rules for calls and atomics.
 #pragma once
 
 #include "import/body.h"
@@ -32,7 +33,8 @@ private:
     return {predecessors_.data() + blocks_[block].predecessors.first, blocks_[block].predecessors.count};
   }
   bool dominates(uint32_t above, uint32_t below) const {
-    return blocks_[above].vertex != unreached && tree_.dominates(blocks_[above].vertex, blocks_[below].vertex);
+    return blocks_[above].vertex != unreached &&
+           tree_.dominates(blocks_[above].vertex, blocks_[below].vertex);
   }
   bool reaches(const Term &definition, uint32_t block);
   void checkBlock(uint32_t block);

@@ -110,15 +110,15 @@ FunctionImporter::CallAttributes FunctionImporter::digest(llvm::AttributeList at
   const auto first = static_cast<uint32_t>(passings_.size());
   for (const llvm::AttributeSet set : llvm::drop_begin(attributes)) // The function's own come first.
     passings_.push_back(passingOf(set));
-  return callAttributes_[attributes] = {
-             .passings = {first, static_cast<uint32_t>(passings_.size()) - first},
-             .isCold = own.hasAttribute(Attribute::Cold),
-             .returnsTwice = own.hasAttribute(Attribute::ReturnsTwice),
-             .isForbidden = own.hasAttribute("dontcall-error") || own.hasAttribute("dontcall-warn"),
-             .neverReturns = own.hasAttribute(Attribute::NoReturn),
-             .neverUnwinds = own.hasAttribute(Attribute::NoUnwind),
-             .isUntracked = own.hasAttribute(Attribute::NoCfCheck),
-             .isUnique = own.hasAttribute(Attribute::NoMerge)};
+  return callAttributes_[attributes] = {.passings = {first, static_cast<uint32_t>(passings_.size()) - first},
+                                        .isCold = own.hasAttribute(Attribute::Cold),
+                                        .returnsTwice = own.hasAttribute(Attribute::ReturnsTwice),
+                                        .isForbidden = own.hasAttribute("dontcall-error") ||
+                                                       own.hasAttribute("dontcall-warn"),
+                                        .neverReturns = own.hasAttribute(Attribute::NoReturn),
+                                        .neverUnwinds = own.hasAttribute(Attribute::NoUnwind),
+                                        .isUntracked = own.hasAttribute(Attribute::NoCfCheck),
+                                        .isUnique = own.hasAttribute(Attribute::NoMerge)};
 }
 
 FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Term &call) {
@@ -134,8 +134,9 @@ FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Term &
 void FunctionImporter::reportForbiddenCall(const Term &call) const {
   const llvm::Function &callee = *call.calledFunction();
   const auto message = [&](const char *verb, const char *attribute) {
-    return ("'" + callee.getName() + "' " + verb + " not be called: " +
-            callee.getFnAttribute(attribute).getValueAsString()).str();
+    return ("'" + callee.getName() + "' " + verb +
+            " not be called: " + callee.getFnAttribute(attribute).getValueAsString())
+        .str();
   };
   if (callee.hasFnAttribute("dontcall-error"))
     throw CompileError(message("must", "dontcall-error"));
@@ -191,8 +192,9 @@ void FunctionImporter::importParameters() {
     function()[parameter].block = BlockId(0);
   function().parameters = function().addValues(parameters);
   signature.parameters = {0, function().parameters.count};
-  signature.results = addPassings(passingAt(attributes, 0),
-                                  resultPointer_ ? std::span<const TypeImporter::Part>() : types_.partsOf(source_->getReturnType()));
+  signature.results =
+      addPassings(passingAt(attributes, 0), resultPointer_ ? std::span<const TypeImporter::Part>()
+                                                           : types_.partsOf(source_->getReturnType()));
 }
 
 void FunctionImporter::importReturn(const Term &source) {

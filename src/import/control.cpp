@@ -1,8 +1,8 @@
 // The part of FunctionImporter that handles blocks, phis, edges and their probabilities.
 #include "import/function_importer.h"
 
-#include "ir/error.h"
 #include "import/object_sizes.h"
+#include "ir/error.h"
 
 #include <llvm/IR/Instructions.h>
 
@@ -80,15 +80,20 @@ std::optional<llvm::APInt> FunctionImporter::foldConstantQuery(const Term &term,
   if (term.opcode != Instruction::ICmp && term.opcode != Instruction::And && term.opcode != Instruction::Or &&
       term.opcode != Instruction::Xor)
     return std::nullopt;
-  const auto left = foldConstantQuery(term.operand(0), depth + 1), right = foldConstantQuery(term.operand(1), depth + 1);
+  const auto left = foldConstantQuery(term.operand(0), depth + 1),
+             right = foldConstantQuery(term.operand(1), depth + 1);
   for (const auto &known : {left, right})
-    if (known && (term.opcode == Instruction::And ? known->isZero() : term.opcode == Instruction::Or && known->isAllOnes()))
+    if (known && (term.opcode == Instruction::And ? known->isZero()
+                                                  : term.opcode == Instruction::Or && known->isAllOnes()))
       return known;
   if (!left || !right)
     return std::nullopt;
   if (term.opcode == Instruction::ICmp)
-    return llvm::APInt(1, llvm::ICmpInst::compare(*left, *right, static_cast<llvm::CmpInst::Predicate>(term.detail)));
-  return term.opcode == Instruction::And ? *left & *right : term.opcode == Instruction::Or ? *left | *right : *left ^ *right;
+    return llvm::APInt(
+        1, llvm::ICmpInst::compare(*left, *right, static_cast<llvm::CmpInst::Predicate>(term.detail)));
+  return term.opcode == Instruction::And  ? *left & *right
+         : term.opcode == Instruction::Or ? *left | *right
+                                          : *left ^ *right;
 }
 
 /// Without optimization, code that those two intrinsics rule out may be such as cannot be compiled or linked.
@@ -182,8 +187,9 @@ SymbolId FunctionImporter::labelOf(uint32_t block) {
 
 /// For a block of any function that was read too late for the module to have a symbol for it.
 SymbolId FunctionImporter::lateLabelOf(const llvm::BasicBlock &block) {
-  return function().addLocalSymbol({.kind = LocalSymbol::Kind::Label,
-                                    .contents = {globals_.symbolOf(*block.getParent()).index(), block.getNumber()}});
+  return function().addLocalSymbol(
+      {.kind = LocalSymbol::Kind::Label,
+       .contents = {globals_.symbolOf(*block.getParent()).index(), block.getNumber()}});
 }
 
 bool FunctionImporter::usesBlockNumbers() {

@@ -1,7 +1,7 @@
 #include "import/debug_locations.h"
 
-#include "import/debug_entries.h"
 #include "import/body_checker.h"
+#include "import/debug_entries.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/DebugInfo.h>
@@ -34,7 +34,8 @@ public:
     if (!source.hasMetadata(llvm::LLVMContext::MD_dbg))
       return;
     subprogram_ = expect<llvm::DISubprogram>(source.getMetadata(llvm::LLVMContext::MD_dbg));
-    if (expect<llvm::DICompileUnit>(subprogram_->getRawUnit())->getEmissionKind() == llvm::DICompileUnit::NoDebug)
+    if (expect<llvm::DICompileUnit>(subprogram_->getRawUnit())->getEmissionKind() ==
+        llvm::DICompileUnit::NoDebug)
       return;
     function_ = &function;
     function.debugInfo = std::make_shared<FunctionDebugInfo>();
@@ -63,7 +64,8 @@ public:
     const auto [known, isNew] = locations_.try_emplace(location, info_->locations.size());
     if (isNew) {
       const uint32_t scope = scopeOf(location->getRawScope(), location->getRawInlinedAt());
-      info_->locations.push_back({entries_.fileOf(location->getFile()), location->getLine(), location->getColumn(), scope});
+      info_->locations.push_back(
+          {entries_.fileOf(location->getFile()), location->getLine(), location->getColumn(), scope});
     }
     return known->second;
   }
@@ -117,7 +119,8 @@ private:
 
   static ScopeKey keyOf(const llvm::Metadata *scope, const llvm::Metadata *call) {
     constexpr unsigned maxFiles = 4096;
-    for (unsigned files = 0; const auto *file = llvm::dyn_cast_if_present<llvm::DILexicalBlockFile>(scope); ++files)
+    for (unsigned files = 0; const auto *file = llvm::dyn_cast_if_present<llvm::DILexicalBlockFile>(scope);
+         ++files)
       scope = files < maxFiles ? file->getRawScope() : nullptr;
     return {expect<DILocalScope>(scope), call ? expect<DILocation>(call) : nullptr};
   }

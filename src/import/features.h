@@ -13,8 +13,8 @@ const Feature *findFeature(const Target &target, std::string_view name);
 /// What a function's attributes, or the options in their place, say about the processor.
 struct FeatureRequest {
   std::string_view processor;
-  std::string_view tuning = {}; ///< The processor whose preferences hold, if it is another.
-  std::string list = {};        ///< Such as "+this,-that", applied from left to right.
+  std::string_view tuning = {};     ///< The processor whose preferences hold, if it is another.
+  std::string list = {};            ///< Such as "+this,-that", applied from left to right.
   uint64_t preferredVectorBits = 0; ///< 0 if the function does not say.
   uint64_t neededVectorBits = ~uint64_t{0};
 };

@@ -2,8 +2,8 @@
 #include "import/function_importer.h"
 
 #include "import/features.h"
-#include "ir/error.h"
 #include "import/object_sizes.h"
+#include "ir/error.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -21,11 +21,13 @@ const llvm::Constant &constantOf(const Term &term) {
 } // namespace
 
 FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                                   const GlobalImporter &globals, SettingChecker &settings, DebugImporter *debug)
-    : target_(target), options_(options), types_(types), globals_(globals), settings_(settings), debug_(debug),
-      pointer_(types.pointer()),
+                                   const GlobalImporter &globals, SettingChecker &settings,
+                                   DebugImporter *debug)
+    : target_(target), options_(options), types_(types), globals_(globals), settings_(settings),
+      debug_(debug), pointer_(types.pointer()),
       asksObjectSizes_(globals.declares(llvm::Intrinsic::objectsize)),
-      asksForConstants_(asksObjectSizes_ || globals.declares(llvm::Intrinsic::is_constant)), hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
+      asksForConstants_(asksObjectSizes_ || globals.declares(llvm::Intrinsic::is_constant)),
+      hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
 
 FunctionImporter::~FunctionImporter() = default;
 
@@ -83,15 +85,17 @@ const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &s
   const bool isSoft = text("use-soft-float") == "true";
   if (isSoft && !findFeature(target_, "soft-float"))
     refuse("function attribute use-soft-float");
-  const FeatureRequest request{
-      .processor = text("target-cpu", options_.processor),
-      .tuning = text("tune-cpu"),
-      .list = (text("target-features", options_.defaultFeatures) + "," + options_.features + (isSoft ? ",+soft-float" : "")).str(),
-      .preferredVectorBits = number("prefer-vector-width", 0),
-      .neededVectorBits = number("min-legal-vector-width", ~uint64_t{0})};
+  const FeatureRequest request{.processor = text("target-cpu", options_.processor),
+                               .tuning = text("tune-cpu"),
+                               .list = (text("target-features", options_.defaultFeatures) + "," +
+                                        options_.features + (isSoft ? ",+soft-float" : ""))
+                                           .str(),
+                               .preferredVectorBits = number("prefer-vector-width", 0),
+                               .neededVectorBits = number("min-legal-vector-width", ~uint64_t{0})};
   // Where the description cannot call a function that probes, the probes are inline, which llc leaves out.
   const llvm::StringRef probe = text("probe-stack");
-  const bool callsProbe = !probe.empty() && probe != "inline-asm" && !target_.assemblySyntax().probeCall.empty();
+  const bool callsProbe =
+      !probe.empty() && probe != "inline-asm" && !target_.assemblySyntax().probeCall.empty();
   const llvm::StringRef framePointer = text("frame-pointer", options_.framePointer);
   return attributes_[set] = {
              .features = featuresFor(target_, request),

@@ -5,10 +5,10 @@
 #include "import/debug_locations.h"
 #include "import/globals.h"
 #include "import/import.h"
-#include "import/shared_slots.h"
-#include "ir/builder.h"
 #include "import/module_settings.h"
 #include "import/protector.h"
+#include "import/shared_slots.h"
+#include "ir/builder.h"
 
 #include <llvm/IR/InstrTypes.h>
 

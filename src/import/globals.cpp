@@ -1,9 +1,9 @@
 // The part of GlobalImporter that makes symbols.
 #include "import/globals.h"
 
-#include "target/target.h"
 #include "import/module_facts.h"
 #include "import/module_settings.h"
+#include "target/target.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Constants.h>
@@ -76,8 +76,8 @@ int64_t blockNumberOf(const llvm::BasicBlock &block) { return int64_t{block.getN
 GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target, const ImportOptions &options,
                                TypeImporter &types, const SettingChecker &settings, Module &module)
     : source_(source), types_(types), isPositionIndependent_(options.isPositionIndependent),
-      hasNativeThreadLocals_(options.hasNativeThreadLocals),
-      optimizes_(options.optimizes), triple_(tripleOf(source, options)), module_(module) {
+      hasNativeThreadLocals_(options.hasNativeThreadLocals), optimizes_(options.optimizes),
+      triple_(tripleOf(source, options)), module_(module) {
   readModuleFacts(source, target, options, triple_, module);
   const size_t count = source.size() + source.global_size() + source.alias_size() + source.ifunc_size();
   module.symbols.reserve(count);
@@ -212,7 +212,8 @@ void GlobalImporter::declareBlockAddresses(const llvm::Function &function) {
 }
 
 bool GlobalImporter::declares(unsigned intrinsic) const {
-  return llvm::any_of(source_, [&](const llvm::Function &function) { return function.getIntrinsicID() == intrinsic; });
+  return llvm::any_of(source_,
+                      [&](const llvm::Function &function) { return function.getIntrinsicID() == intrinsic; });
 }
 
 SymbolId GlobalImporter::labelOf(const llvm::BasicBlock &block) const {
@@ -231,7 +232,8 @@ void GlobalImporter::defineAlias(const llvm::GlobalValue &alias, const llvm::Con
   if (!value || !value->symbol || value->base)
     refuse("an alias for " + textOf(aliasee));
   // A linker would take it for data, and might copy it.
-  if (alias.getValueType()->isFunctionTy() && module_.symbols[value->symbol.index()].kind == Symbol::Kind::Variable)
+  if (alias.getValueType()->isFunctionTy() &&
+      module_.symbols[value->symbol.index()].kind == Symbol::Kind::Variable)
     refuse("the function '" + alias.getName() + "', which is an alias for a variable");
   Symbol &symbol = module_.symbols[symbolOf(alias).index()];
   symbol.aliasee = value->symbol;
@@ -261,7 +263,9 @@ void GlobalImporter::readSpecialVariable(const llvm::GlobalVariable &variable) {
       // The module that defines the key initializes it.
       if (!key || !key->isDeclarationForLinker())
         list.push_back({symbolOf(*function), static_cast<uint32_t>(priority->getLimitedValue(65535)),
-                        !key ? SectionGroup() : key->hasComdat() ? groupOf(*key) : SectionGroup{key->getName().str()}});
+                        !key               ? SectionGroup()
+                        : key->hasComdat() ? groupOf(*key)
+                                           : SectionGroup{key->getName().str()}});
     }
   } else if (name != "llvm.compiler.used" && variable.getSection() != "llvm.metadata") {
     refuse("the special variable " + name);

@@ -1,9 +1,9 @@
 #include "import/import.h"
 
 #include "import/bitcode/decoder.h"
+#include "import/body_checker.h"
 #include "import/function_importer.h"
 #include "ir/error.h"
-#include "import/body_checker.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
@@ -183,7 +183,8 @@ Importer::Importer(std::string_view name, std::string_view contents, const Impor
   if (isBitcode && !options.verifiesBitcode)
     state.checker.emplace();
   if (state.checker && !state.debug)
-    state.decoder = bitcode::Decoder::create(bytes, *state.owned, std::move(types), state.settings->refusedMetadata());
+    state.decoder =
+        bitcode::Decoder::create(bytes, *state.owned, std::move(types), state.settings->refusedMetadata());
 }
 
 Importer::Importer(llvm::Module &source, const ImportOptions &options) : state_(std::make_unique<State>()) {

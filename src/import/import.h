@@ -26,7 +26,7 @@ struct ImportOptions {
   std::function<void(const std::string &)> warn; ///< If set.
   /// If set, it takes the place of `warn` for a call of a function with the attribute dontcall-warn.
   std::function<void(const llvm::CallInst &)> warnOfCall;
-  std::string features; ///< "+this,-that", applied after each function's own.
+  std::string features;        ///< "+this,-that", applied after each function's own.
   std::string defaultFeatures; ///< For functions that list none.
   bool isPositionIndependent = false;
   bool verifiesBitcode = false;  ///< Text is always verified.
@@ -35,9 +35,9 @@ struct ImportOptions {
   bool contractsFloats = true; ///< llvm.fmuladd may round once.
   bool allowsTailCalls = true; ///< Those that are optional.
   bool trapsIfUnreachable = false;
-  bool trapsAfterNoReturn = true;      ///< If it traps at all.
-  bool usesThreadDescriptors = false;  ///< Even if the system does not by default.
-  bool hasNativeThreadLocals = false;  ///< Even if the system emulates them by default.
+  bool trapsAfterNoReturn = true;        ///< If it traps at all.
+  bool usesThreadDescriptors = false;    ///< Even if the system does not by default.
+  bool hasNativeThreadLocals = false;    ///< Even if the system emulates them by default.
   bool assemblyIsInOtherDialect = false; ///< That of the module as a whole.
   bool forbidsExecutableStack = false;
   std::string framePointer; ///< The attribute of that name, for functions that lack it.

@@ -271,7 +271,8 @@ void FunctionImporter::importLoad(const Term &load) {
   const Value address = valueOf(load.operand(0));
   if (!load.type->isAggregateType()) {
     const Type type = types_.convert(load.type);
-    const Value streamed = load.has(Term::NonTemporal) ? tryStreamingLoad(type, address, load.alignment()) : Value();
+    const Value streamed =
+        load.has(Term::NonTemporal) ? tryStreamingLoad(type, address, load.alignment()) : Value();
     load.word = (streamed ? streamed : builder_.add(Op::Load, type, {address}, 0, load.flags)).index;
     return;
   }

@@ -79,11 +79,11 @@ bool addProtectionNote(const llvm::Module &source, const Machine &machine, Modul
       note.bytes.push_back(word >> shift);
   module.variables.push_back(std::move(note));
   module.symbols.push_back({.name = "gnu.property",
-                             .kind = Symbol::Kind::Variable,
-                             .linkage = Linkage::Private,
-                             .isDefined = true,
-                             .alignment = alignment,
-                             .section = ".note.gnu.property"});
+                            .kind = Symbol::Kind::Variable,
+                            .linkage = Linkage::Private,
+                            .isDefined = true,
+                            .alignment = alignment,
+                            .section = ".note.gnu.property"});
   return marksBranchTargets;
 }
 

@@ -52,13 +52,16 @@ SettingChecker::SettingChecker(const Target &target, const llvm::Module &module)
       checkSetting(target, Setting::Kind::NamedMetadata, list.getName());
   for (const Setting &setting : settingsOf(target, Setting::Kind::Metadata))
     if (setting.treatment == Setting::Treatment::Refused)
-      refusedMetadata_.push_back(module.getMDKindID(refusedMetadataNames_.emplace_back(target.text(setting.name))));
+      refusedMetadata_.push_back(
+          module.getMDKindID(refusedMetadataNames_.emplace_back(target.text(setting.name))));
   for (const Setting &setting : settingsOf(target, Setting::Kind::FunctionAttribute))
     if (setting.holdsAtCalls && setting.treatment == Setting::Treatment::Refused)
       refusedAtCalls_.emplace_back(target.text(setting.name));
 }
 
-void SettingChecker::refuseMetadata(size_t index) const { refuse("metadata " + refusedMetadataNames_[index]); }
+void SettingChecker::refuseMetadata(size_t index) const {
+  refuse("metadata " + refusedMetadataNames_[index]);
+}
 
 void SettingChecker::checkGlobal(const llvm::GlobalValue &global) const {
   const auto check = [&](Setting::Kind kind, llvm::StringRef name, llvm::StringRef value = "on") {

@@ -22,13 +22,15 @@ llvm::ArrayRef<const Term *> alternativesOf(const Term &pointer) {
 
 FunctionImporter::ObjectSizes::ObjectSizes(FunctionImporter &importer) : importer_(importer) {
   for (const Term *call : importer.body_->code)
-    if (call->intrinsic() == llvm::Intrinsic::objectsize && !call->operand(3).isNumber(0) && trackSources(call->operand(0)))
+    if (call->intrinsic() == llvm::Intrinsic::objectsize && !call->operand(3).isNumber(0) &&
+        trackSources(call->operand(0)))
       computed_.insert(call);
 }
 
 const Term &FunctionImporter::ObjectSizes::asInstruction(const Term &term) {
   const llvm::Value *value = term.isInstruction() ? nullptr : term.value;
-  if (const auto *alias = llvm::dyn_cast_if_present<llvm::GlobalAlias>(value); alias && !alias->isInterposable())
+  if (const auto *alias = llvm::dyn_cast_if_present<llvm::GlobalAlias>(value);
+      alias && !alias->isInterposable())
     value = alias->getAliasee();
   if (const auto *expression = llvm::dyn_cast_if_present<llvm::ConstantExpr>(value))
     return importer_.body_->instructionFor(*expression);
@@ -57,7 +59,8 @@ llvm::SmallVector<const Term *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(
   return factors;
 }
 
-auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choice, bool isNullUnknown) -> Known {
+auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choice, bool isNullUnknown)
+    -> Known {
   const auto whole = [](uint64_t size) {
     return llvm::isUInt<63>(size) ? Known({static_cast<int64_t>(size), 0}) : std::nullopt;
   };
@@ -66,10 +69,12 @@ auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choi
     uint64_t size = pointer.opcode == Instruction::Alloca ? types.strideOf(pointer.subject) : 1;
     for (const Term *factor : factors)
       size = factor->isNumber() ? llvm::SaturatingMultiply(size, factor->unsignedNumber()) : ~uint64_t{0};
-    return llvm::all_of(factors, [](const Term *factor) { return factor->isNumber(); }) ? whole(size) : std::nullopt;
+    return llvm::all_of(factors, [](const Term *factor) { return factor->isNumber(); }) ? whole(size)
+                                                                                        : std::nullopt;
   }
   if (pointer.opcode == Term::Argument) {
-    const size_t index = llvm::find(importer_.body_->arguments, &pointer) - importer_.body_->arguments.begin();
+    const size_t index =
+        llvm::find(importer_.body_->arguments, &pointer) - importer_.body_->arguments.begin();
     llvm::Type *copied = importer_.source_->getAttributes().getParamByValType(index);
     llvm::Type *type = copied ? copied : importer_.source_->getAttributes().getParamStructRetType(index);
     return type && type->isSized() ? whole(types.strideOf(type)) : std::nullopt;
@@ -80,13 +85,14 @@ auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choi
                    (choice == Choice::Least || (variable->hasInitializer() && !variable->isInterposable()))
                ? whole(types.strideOf(variable->getValueType()))
                : std::nullopt;
-  const bool isNothing = pointer.as<llvm::UndefValue>() || (pointer.as<llvm::ConstantPointerNull>() && !isNullUnknown &&
-                                                            pointer.type->getPointerAddressSpace() == 0);
+  const bool isNothing =
+      pointer.as<llvm::UndefValue>() || (pointer.as<llvm::ConstantPointerNull>() && !isNullUnknown &&
+                                         pointer.type->getPointerAddressSpace() == 0);
   return isNothing ? whole(0) : std::nullopt;
 }
 
-auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice, bool isNullUnknown, unsigned depth)
-    -> Known {
+auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice, bool isNullUnknown,
+                                                unsigned depth) -> Known {
   if (depth == 0)
     budget_ = maxVisits;
   if (depth == maxDepth || budget_ == 0 || !term.type->isPointerTy())
@@ -102,8 +108,10 @@ auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice,
     }
     Known base = knownBounds(pointer.operand(0), choice, isNullUnknown, depth + 1);
     return base && llvm::GetElementPtrInst::getIndexedType(pointer.subject, indices) &&
-                   !llvm::AddOverflow(base->offset, importer_.types_.layout().getIndexedOffsetInType(pointer.subject, indices),
-                                      base->offset)
+                   !llvm::AddOverflow(
+                       base->offset,
+                       importer_.types_.layout().getIndexedOffsetInType(pointer.subject, indices),
+                       base->offset)
                ? base
                : std::nullopt;
   }
@@ -112,7 +120,8 @@ auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice,
   if (alternativesOf(pointer).empty())
     return knownObject(pointer, choice, isNullUnknown);
 
-  // What lies before the pointer and what lies after it are chosen apart, since a later offset may go either way.
+  // What lies before the pointer and what lies after it are chosen apart, since a later offset may go either
+  // way.
   Known best;
   for (const Term *alternative : alternativesOf(pointer)) {
     const Known next = knownBounds(*alternative, choice, isNullUnknown, depth + 1);
@@ -136,7 +145,8 @@ bool FunctionImporter::ObjectSizes::trackSources(const Term &pointer) {
     const Term &next = *pending.pop_back_val();
     if (steps == maxVisits || !next.type->isPointerTy())
       return false;
-    if (knownBounds(next, Choice::OnlyIfEqual, true) || !sizeFactorsOf(next).empty() || llvm::is_contained(phis, &next))
+    if (knownBounds(next, Choice::OnlyIfEqual, true) || !sizeFactorsOf(next).empty() ||
+        llvm::is_contained(phis, &next))
       continue;
     if (next.opcode == Instruction::PHI)
       phis.push_back(&next);
@@ -161,18 +171,23 @@ auto FunctionImporter::ObjectSizes::computeBounds(const Term &pointer) -> Bounds
     return tracked_.lookup(&pointer);
   if (pointer.opcode == Instruction::GetElementPtr) {
     const Bounds<Value> base = computeBounds(pointer.operand(0));
-    const Value step = builder.binary(Op::Sub, importer_.valueOf(pointer), importer_.valueOf(pointer.operand(0)));
+    const Value step =
+        builder.binary(Op::Sub, importer_.valueOf(pointer), importer_.valueOf(pointer.operand(0)));
     return {base.size, builder.binary(Op::Add, step, base.offset)};
   }
   if (pointer.opcode == Instruction::Select) {
     const Value condition = importer_.valueOf(pointer.operand(0));
-    const Bounds<Value> ifTrue = computeBounds(pointer.operand(1)), ifFalse = computeBounds(pointer.operand(2));
-    return {importer_.select(condition, ifTrue.size, ifFalse.size), importer_.select(condition, ifTrue.offset, ifFalse.offset)};
+    const Bounds<Value> ifTrue = computeBounds(pointer.operand(1)),
+                        ifFalse = computeBounds(pointer.operand(2));
+    return {importer_.select(condition, ifTrue.size, ifFalse.size),
+            importer_.select(condition, ifTrue.offset, ifFalse.offset)};
   }
-  Value size = function.constant(
-      word, pointer.opcode == Instruction::Alloca ? static_cast<int64_t>(importer_.types_.strideOf(pointer.subject)) : 1);
+  Value size = function.constant(word, pointer.opcode == Instruction::Alloca
+                                           ? static_cast<int64_t>(importer_.types_.strideOf(pointer.subject))
+                                           : 1);
   for (const Term *factor : sizeFactorsOf(pointer))
-    size = importer_.binary(Op::Mul, word, importer_.resize(importer_.valueOf(*factor), word, Op::ZeroExtend), size);
+    size = importer_.binary(Op::Mul, word, importer_.resize(importer_.valueOf(*factor), word, Op::ZeroExtend),
+                            size);
   return {size, function.constant(word, 0)};
 }
 
@@ -202,7 +217,8 @@ Value FunctionImporter::ObjectSizes::import(const Term &call) {
   if (const auto known = knownAnswer(call))
     return importer_.function().constant(type, known->getSExtValue());
   const Bounds<Value> bounds = computeBounds(call.operand(0));
-  return importer_.resize(importer_.builder_.binary(Op::USubSaturate, bounds.size, bounds.offset), type, Op::ZeroExtend);
+  return importer_.resize(importer_.builder_.binary(Op::USubSaturate, bounds.size, bounds.offset), type,
+                          Op::ZeroExtend);
 }
 
 } // namespace pleat

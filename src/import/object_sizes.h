@@ -1,5 +1,5 @@
-// Works out what llvm.objectsize asks, where the optimizer has not: in optnone functions, and at -O0. The checks of
-// _FORTIFY_SOURCE rest on the answer.
+// Works out what llvm.objectsize asks, where the optimizer has not: in optnone functions, and at -O0. The
+// checks of _FORTIFY_SOURCE rest on the answer.
 #pragma once
 
 #include "import/function_importer.h"

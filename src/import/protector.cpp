@@ -27,7 +27,8 @@ bool isMemberAddress(const Term &term) {
          llvm::all_of(term.operands.drop_front(), [](const Term *index) { return index->isNumber(); });
 }
 
-/// The alloca of which it is the address, or a member's, or else null. A long way there gives where it stopped.
+/// The alloca of which it is the address, or a member's, or else null. A long way there gives where it
+/// stopped.
 const Term *objectAt(const Term *pointer) {
   constexpr unsigned maxSteps = 16;
   for (unsigned step = 0; isMemberAddress(*pointer); ++step) {
@@ -62,8 +63,8 @@ bool ProtectorPlan::make(const Body &body, TypeImporter &types) {
       continue;
     hasObjects = true;
     hasBuffer = hasBuffer || isArrayAllocation(*term) || holdsArray(term->subject, [&](llvm::Type *array) {
-                  return isStrong ||
-                         (array->getArrayElementType()->isIntegerTy(8) && types.strideOf(array) >= largeBytes_);
+                  return isStrong || (array->getArrayElementType()->isIntegerTy(8) &&
+                                      types.strideOf(array) >= largeBytes_);
                 });
   }
   if (isStrong && hasObjects)
@@ -77,7 +78,8 @@ bool ProtectorPlan::make(const Body &body, TypeImporter &types) {
 StackObject::Kind ProtectorPlan::kindOf(const Term &object, TypeImporter &types) const {
   using enum StackObject::Kind;
   if (isArrayAllocation(object))
-    return llvm::SaturatingMultiply(types.strideOf(object.subject), object.operand(0).unsignedNumber()) >= largeBytes_
+    return llvm::SaturatingMultiply(types.strideOf(object.subject), object.operand(0).unsignedNumber()) >=
+                   largeBytes_
                ? LargeBuffer
                : SmallBuffer;
   if (holdsArray(object.subject, [&](llvm::Type *array) { return types.strideOf(array) >= largeBytes_; }))

@@ -1,5 +1,6 @@
-// The part of FunctionImporter that makes accesses which only some instructions can: those that pass the cache
-// by, and atomic loads wider than a pointer. A description lists the instructions as intrinsics of these names.
+// The part of FunctionImporter that makes accesses which only some instructions can: those that pass the
+// cache by, and atomic loads wider than a pointer. A description lists the instructions as intrinsics of
+// these names.
 #include "import/function_importer.h"
 
 #include "target/type_shapes.h"
@@ -16,19 +17,22 @@ struct Way {
 };
 
 /// The widest that the function can use, at this alignment, on equal pieces of the type.
-Way widestWay(const Target &target, FeatureSet features, std::string_view name, Type whole, llvm::Align alignment) {
+Way widestWay(const Target &target, FeatureSet features, std::string_view name, Type whole,
+              llvm::Align alignment) {
   const TypeShapes shapes(target, features);
   Way best;
-  for (const TargetIntrinsic &way : std::ranges::equal_range(
-           target.intrinsics, name, {}, [&](const TargetIntrinsic &each) { return target.text(each.name); })) {
+  for (const TargetIntrinsic &way :
+       std::ranges::equal_range(target.intrinsics, name, {},
+                                [&](const TargetIntrinsic &each) { return target.text(each.name); })) {
     const Rule &rule = target.rules[way.rule];
     const auto pattern = rule.pattern.of(target.patterns);
     const Type type = name == streamingStore ? pattern.back().type : pattern.front().type;
     const bool isAligned = std::ranges::all_of(rule.steps.of(target.steps), [&](const Step &step) {
       return isGeneric(step.op) || target.form(step.op).alignment <= alignment.value();
     });
-    if ((rule.features & ~features) == 0 && shapes.isLegal(type) && isAligned && whole.bits() % type.bits() == 0 &&
-        whole.bits() / type.elementBits() <= Type::maxLanes && type.bits() > best.type.bits())
+    if ((rule.features & ~features) == 0 && shapes.isLegal(type) && isAligned &&
+        whole.bits() % type.bits() == 0 && whole.bits() / type.elementBits() <= Type::maxLanes &&
+        type.bits() > best.type.bits())
       best = {&way, type};
   }
   return best;
@@ -42,8 +46,9 @@ Value FunctionImporter::tryWideAtomicLoad(Type type, Value address, llvm::Align 
   const bool isLockFree = std::ranges::any_of(
       target_.rulesFor(RuleKind::Selection, Op::CompareAndSwap, way.type),
       [&](const Rule &rule) { return (rule.features & ~function().attributes.features) == 0; });
-  return way.type.bits() == type.bits() && isLockFree ? reinterpret(applyIntrinsic(*way.intrinsic, {address}), type)
-                                                      : Value();
+  return way.type.bits() == type.bits() && isLockFree
+             ? reinterpret(applyIntrinsic(*way.intrinsic, {address}), type)
+             : Value();
 }
 
 Value FunctionImporter::tryStreamingLoad(Type type, Value address, llvm::Align alignment) {
@@ -87,10 +92,12 @@ bool FunctionImporter::tryStreamingStore(Value value, Value address, llvm::Align
   const auto lanes = static_cast<int>(way.type.lanes());
   const Value whole = reinterpret(value, way.type.withLanes(type.bits() / way.type.elementBits()));
   for (int first = 0; first < static_cast<int>(typeOf(whole).lanes()); first += lanes) {
-    const Value piece = typeOf(whole) == way.type
-                            ? whole
-                            : importShuffle(whole, whole, llvm::to_vector(llvm::seq<int>(first, first + lanes)));
-    applyIntrinsic(*way.intrinsic, {builder_.offsetAddress(address, int64_t{first} * way.type.element().bytes()), piece});
+    const Value piece =
+        typeOf(whole) == way.type
+            ? whole
+            : importShuffle(whole, whole, llvm::to_vector(llvm::seq<int>(first, first + lanes)));
+    applyIntrinsic(*way.intrinsic,
+                   {builder_.offsetAddress(address, int64_t{first} * way.type.element().bytes()), piece});
   }
   return true;
 }

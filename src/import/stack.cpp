@@ -72,11 +72,12 @@ Value FunctionImporter::importAlloca(const Term &source) {
 void FunctionImporter::callProbe(Value size) {
   const SymbolId probe = function().addLocalSymbol(
       {.kind = LocalSymbol::Kind::Library, .name = function().attributes.probeFunction});
-  CallSite site{.assembly = function().assemblies.append(
-                    {.text = std::string(target_.text(target_.assemblySyntax().probeCall)),
-                     .operands = {{AssemblyOperand::Kind::Register}, {.symbol = probe}},
-                     .slots = {{Slot::Role::Input, target_.registerClassOf(pointer_), Register::None, noIndex}},
-                     .mayCall = true})};
+  CallSite site{
+      .assembly = function().assemblies.append(
+          {.text = std::string(target_.text(target_.assemblySyntax().probeCall)),
+           .operands = {{AssemblyOperand::Kind::Register}, {.symbol = probe}},
+           .slots = {{Slot::Role::Input, target_.registerClassOf(pointer_), Register::None, noIndex}},
+           .mayCall = true})};
   site.signature.parameters = addPassings({}, 1);
   Values results;
   addCall(site, std::array{function().undefined(pointer_), size}, {}, results);
@@ -114,11 +115,13 @@ Value FunctionImporter::readStackGuard() {
   const std::string_view system = llvm::Triple::getOSTypeName(triple.getOS());
   const auto slot = std::ranges::find(target_.stackGuardSlots, system,
                                       [&](const StackGuardSlot &each) { return target_.text(each.system); });
-  const int32_t offset = slot != target_.stackGuardSlots.end() ? slot->offset : target_.machine().stackGuardOffset;
+  const int32_t offset =
+      slot != target_.stackGuardSlots.end() ? slot->offset : target_.machine().stackGuardOffset;
   const LocalSymbol variable{.kind = LocalSymbol::Kind::Library,
                              .name = triple.isOSOpenBSD() ? "__guard_local" : "__stack_chk_guard"};
-  const Value address = offset >= 0 ? builder_.offsetAddress(builder_.add(Op::ThreadPointer, pointer_, {}), offset)
-                                    : function().addressOf(function().addLocalSymbol(variable), pointer_);
+  const Value address = offset >= 0
+                            ? builder_.offsetAddress(builder_.add(Op::ThreadPointer, pointer_, {}), offset)
+                            : function().addressOf(function().addLocalSymbol(variable), pointer_);
   return builder_.load(pointer_, address, pointer_.bytes(), Node::Volatile);
 }
 
@@ -141,7 +144,8 @@ void FunctionImporter::checkStackGuard() {
 
 /// A call that can leave only by unwinding is the last chance, since the unwinder trusts the frame.
 void FunctionImporter::checkStackGuardBefore(const Term &call) {
-  if (const CallAttributes attributes = attributesOfCall(call); attributes.neverReturns && !attributes.neverUnwinds)
+  if (const CallAttributes attributes = attributesOfCall(call);
+      attributes.neverReturns && !attributes.neverUnwinds)
     checkStackGuard();
 }
 

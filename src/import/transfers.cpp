@@ -96,8 +96,9 @@ void FunctionImporter::importInlineTransfer(const Term &call, Op op) {
 /// With their bytes reversed, words compare as their memory does. Two that may overlap cover the block.
 bool FunctionImporter::importShortOrdering(const Term &call) {
   const uint64_t bytes = call.operand(2).isNumber() ? call.operand(2).unsignedNumber() : 0;
-  if (bytes < 2 || bytes > 2 * pointer_.bytes() || !target_.allowsUnalignedAccess(function().attributes.features) ||
-      hasOtherPointers_ || function().attributes.optimizesForSize || call.has(Term::MustTail))
+  if (bytes < 2 || bytes > 2 * pointer_.bytes() ||
+      !target_.allowsUnalignedAccess(function().attributes.features) || hasOtherPointers_ ||
+      function().attributes.optimizesForSize || call.has(Term::MustTail))
     return false;
   const Type word = Type::integer(std::min<unsigned>(8 * std::bit_floor(bytes), pointer_.bits()));
   const auto wordsAt = [&](uint64_t offset) {

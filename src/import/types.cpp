@@ -24,7 +24,8 @@ void refuse(const llvm::Twine &construct) { throw CompileError(("unsupported: " 
 
 std::string textOf(const llvm::Type &type) {
   // LLVM would print its address, which differs from run to run.
-  if (const auto *structure = llvm::dyn_cast<llvm::StructType>(&type); structure && !structure->isLiteral() && !structure->hasName())
+  if (const auto *structure = llvm::dyn_cast<llvm::StructType>(&type);
+      structure && !structure->isLiteral() && !structure->hasName())
     return "{...}";
   std::string text;
   llvm::raw_string_ostream out(text);

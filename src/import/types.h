@@ -32,7 +32,7 @@ public:
   struct Part {
     Type type;
     uint64_t offset;
-    Type stored = type; ///< As it is in memory, where a pointer may be narrower.
+    Type stored = type;     ///< As it is in memory, where a pointer may be narrower.
     bool isOneLane = false; ///< LLVM has it as a vector.
   };
 

@@ -1,8 +1,8 @@
 // Predecessors, dominators, loops and estimated block frequencies, computed together.
 #pragma once
 
-#include "ir/function.h"
 #include "ir/dominators.h"
+#include "ir/function.h"
 
 namespace pleat {
 

@@ -21,7 +21,8 @@ void DominatorTree::linkTree() {
     facts.dominator = climb(facts.parent, [&](Vertex above) { return above <= facts.semidominator; });
     const Facts &above = vertices_[facts.dominator], &far = vertices_[above.jump];
     facts.depth = above.depth + 1;
-    facts.jump = above.depth - far.depth == far.depth - vertices_[far.jump].depth ? far.jump : facts.dominator;
+    facts.jump =
+        above.depth - far.depth == far.depth - vertices_[far.jump].depth ? far.jump : facts.dominator;
   }
   // A vertex's number is first an offset from its dominator's.
   for (Vertex vertex = count; --vertex > 0;) {

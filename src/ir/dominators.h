@@ -1,8 +1,8 @@
 // The dominator tree of a graph, in time O(edges * log vertices) whatever its shape.
 //
-// The method is Georgiadis's semi-NCA: Lengauer and Tarjan's semidominators, and then for each vertex the nearest
-// ancestor of its parent that is not below its semidominator. Each vertex also keeps a pointer far up the tree
-// (Myers's skew-binary scheme), so that no climb takes more than a logarithm of steps.
+// The method is Georgiadis's semi-NCA: Lengauer and Tarjan's semidominators, and then for each vertex the
+// nearest ancestor of its parent that is not below its semidominator. Each vertex also keeps a pointer far up
+// the tree (Myers's skew-binary scheme), so that no climb takes more than a logarithm of steps.
 #pragma once
 
 #include <algorithm>

@@ -103,9 +103,19 @@ struct Block {
 struct StackObject {
   /// Incoming and Outgoing objects have their offsets from the start: into the arguments that the caller
   /// left on the stack, and into those being left for a callee.
-  /// A Guard lies above all the others, where an overrun reaches it before the return address. The three kinds
-  /// before it lie just below it, in this order, so that those likeliest to overrun reach the fewest others.
-  enum class Kind : uint8_t { Local, Spill, Incoming, Outgoing, AddressTaken, SmallBuffer, LargeBuffer, Guard };
+  /// A Guard lies above all the others, where an overrun reaches it before the return address. The three
+  /// kinds before it lie just below it, in this order, so that those likeliest to overrun reach the fewest
+  /// others.
+  enum class Kind : uint8_t {
+    Local,
+    Spill,
+    Incoming,
+    Outgoing,
+    AddressTaken,
+    SmallBuffer,
+    LargeBuffer,
+    Guard
+  };
   uint64_t size = 0;
   uint32_t alignment = 1;
   Kind kind = Kind::Local;
@@ -251,10 +261,10 @@ struct FunctionAttributes {
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
   std::string_view probeFunction = {}; ///< If any, it does the probing. The name outlives the module.
-  uint64_t frameLimit = ~uint64_t{0}; ///< A larger frame is reported.
+  uint64_t frameLimit = ~uint64_t{0};  ///< A larger frame is reported.
   bool marksBranchTargets = false;
-  bool isUntracked = false;     ///< Its entry has no branch mark even so.
-  bool keepsCallsApart = false; ///< Each call and trap must keep an address of its own.
+  bool isUntracked = false;       ///< Its entry has no branch mark even so.
+  bool keepsCallsApart = false;   ///< Each call and trap must keep an address of its own.
   bool hasStrictFloats = false;   ///< No instruction may raise an exception that its operation does not.
   bool savesAllRegisters = false; ///< Those that it must preserve, so that a garbage collector finds them.
   bool requiresTailCall = false;  ///< Which may overwrite its parameters on the stack.

@@ -6,8 +6,8 @@
 #include "ir/type.h"
 
 #include <memory>
-#include <string>
 #include <optional>
+#include <string>
 
 namespace pleat {
 
@@ -52,7 +52,7 @@ struct Symbol {
   uint32_t alignment = 1;
   std::string section; ///< Empty unless the user chose one.
   SectionGroup group;
-  SymbolId aliasee;    ///< What an alias stands for, or an indirect function's resolver.
+  SymbolId aliasee; ///< What an alias stands for, or an indirect function's resolver.
   int64_t aliaseeOffset = 0;
 };
 
@@ -95,7 +95,7 @@ struct Module {
   std::string sourceName;
   std::vector<std::string> producers;
   std::vector<std::string> commandLines; ///< Those that the front end wants recorded.
-  std::string assembly; ///< Module-level assembly.
+  std::string assembly;                  ///< Module-level assembly.
   std::vector<Symbol> symbols;
   std::vector<Variable> variables;
   std::vector<Initializer> constructors;

@@ -18,11 +18,9 @@ inline constexpr Word<Node::Flag> nodeFlags[] = {
     {"signals", Node::Signals}};
 
 inline constexpr Word<Passing::Flag> passingFlags[] = {
-    {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended},
-    {"sret", Passing::ResultPointer},   {"byval", Passing::InMemory},
-    {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
-    {"carried", Passing::Carried},      {"nest", Passing::Chain},
-    {"lane", Passing::OneLane}};
+    {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended}, {"sret", Passing::ResultPointer},
+    {"byval", Passing::InMemory},       {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
+    {"carried", Passing::Carried},      {"nest", Passing::Chain},           {"lane", Passing::OneLane}};
 
 inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
     {"framepointer", &FunctionAttributes::keepsFramePointer},
@@ -42,8 +40,8 @@ inline constexpr Word<bool FunctionAttributes::*> attributes[] = {
 
 /// Each of these is indexed by its enumeration.
 inline constexpr std::string_view phases[] = {"generic", "selected", "allocated", "laidout"};
-inline constexpr std::string_view stackObjectKinds[] = {"object",   "spill",  "incoming",
-                                                        "outgoing", "taken", "small", "buffer", "guard"};
+inline constexpr std::string_view stackObjectKinds[] = {"object", "spill", "incoming", "outgoing",
+                                                        "taken",  "small", "buffer",   "guard"};
 inline constexpr std::string_view localSymbolKinds[] = {"constant", "jumptable", "label", "library"};
 
 /// A name with any other character is quoted.

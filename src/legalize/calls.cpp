@@ -1,9 +1,9 @@
-// Arguments, parameters and results as lists of legal values, broken up as PassingShapes says. The importer has
-// already sent results that do not fit their registers through memory.
+// Arguments, parameters and results as lists of legal values, broken up as PassingShapes says. The importer
+// has already sent results that do not fit their registers through memory.
 #include "legalize/legalizer.h"
 
-#include <algorithm>
 #include "ir/error.h"
+#include <algorithm>
 
 namespace pleat::legalize {
 namespace {
@@ -42,7 +42,8 @@ bool Legalizer::returnsAsIs(std::span<const Value> values, Range passings, const
          (values.size() < 2 || llvm::none_of(values, [&](Value value) { return typeOf(value).isFloat(); }));
 }
 
-PassedParts Legalizer::partsOf(llvm::ArrayRef<Value> values, Range passings, const PassingShapes &shapes) const {
+PassedParts Legalizer::partsOf(llvm::ArrayRef<Value> values, Range passings,
+                               const PassingShapes &shapes) const {
   PassedParts parts;
   for (size_t index = 0; index < values.size(); ++index)
     shapes.appendParts(typeOf(values[index]), function_.passings[passings.first + index], parts);
@@ -67,12 +68,10 @@ void Legalizer::breakUp(Value value, Passing passing, const PassingShapes &shape
     if (type.bits() < carrier.bits())
       bits = extended(bits.as(Type::integer(type.bits())), extensionOf(passing), carrier.asInteger());
     const bool hasLanes = type.isVector() && count > 1;
-    bits = bits.as(hasLanes ? carrier.asInteger().withLanes(count)
-                                   : Type::integer(count * carrier.bits()));
+    bits = bits.as(hasLanes ? carrier.asInteger().withLanes(count) : Type::integer(count * carrier.bits()));
     for (unsigned part = 0; part < count; ++part)
-      values.push_back((hasLanes
-                            ? extract(bits, part)
-                            : resized(bits >> part * carrier.bits(), AnyBits, carrier.asInteger()))
+      values.push_back((hasLanes ? extract(bits, part)
+                                 : resized(bits >> part * carrier.bits(), AnyBits, carrier.asInteger()))
                            .as(carrier));
     return;
   }
@@ -105,7 +104,8 @@ void Legalizer::breakUp(Value value, Passing passing, const PassingShapes &shape
   PassedParts parts;
   shapes.appendParts(type, passing, parts);
   const unsigned bits = std::bit_ceil(std::max(type.bits(), parts.types[0].bits()));
-  const Type whole = Type::integer(extension == AnyBits ? bits : std::max(bits, shapes.convention().extendedBits));
+  const Type whole =
+      Type::integer(extension == AnyBits ? bits : std::max(bits, shapes.convention().extendedBits));
   const size_t end = values.size() + parts.types.size();
   flatten(extended(value, extension, whole), values);
   values.resize(end);
@@ -176,8 +176,7 @@ void Legalizer::receiveAll(llvm::ArrayRef<Value> originals, Range original, cons
                            llvm::ArrayRef<Value> parts) {
   for (size_t index = 0; index < originals.size(); ++index) {
     const Value old = originals[index];
-    if (const Value value =
-            receive(typeOf(old), function_.passings[original.first + index], shapes, parts);
+    if (const Value value = receive(typeOf(old), function_.passings[original.first + index], shapes, parts);
         value != old)
       function_.replace(old, value);
   }
@@ -246,8 +245,8 @@ void Legalizer::lowerCall(Value node) {
   placeResults(shapes, resultParts);
   const Values newResults = createReceivers(Op::Result, results, resultParts);
   Values operands{arguments[0]};
-  site.signature.parameters =
-      addPassings(send(llvm::ArrayRef(arguments).drop_front(), original.parameters, shapes, operands).passings);
+  site.signature.parameters = addPassings(
+      send(llvm::ArrayRef(arguments).drop_front(), original.parameters, shapes, operands).passings);
   site.signature.results = addPassings(resultParts.passings);
   site.results = function_.addValues(newResults);
   if (!isReturnedAtOnce(node))

@@ -103,7 +103,8 @@ Term Legalizer::truncateToBrainFloat(Term source) {
   Term bits = single.as(i32);
   if (source.type() != f32) {
     // An inexact float is made odd, so that only the second rounding counts.
-    const Term wanted = source.apply(Op::FAbs), got = single.convert(Op::FExtend, source.type()).apply(Op::FAbs);
+    const Term wanted = source.apply(Op::FAbs),
+               got = single.convert(Op::FExtend, source.type()).apply(Op::FAbs);
     const Term isAbove = extended(got.is(Op::FOGt, wanted), ZeroBits, i32);
     bits = (bits - isAbove) | extended(got.is(Op::FONe, wanted), ZeroBits, i32);
   }
@@ -113,13 +114,16 @@ Term Legalizer::truncateToBrainFloat(Term source) {
   return resized(isNaN.select(quieted, rounded) >> 16, AnyBits, i16).as(Type(Type::Kind::BrainFloat, 16));
 }
 
-/// The product is exact as a double. So is the sum, once an addend that is too small to do more than break a tie
-/// has been raised to one that is still too small for that.
+/// The product is exact as a double. So is the sum, once an addend that is too small to do more than break a
+/// tie has been raised to one that is still too small for that.
 Term Legalizer::fuseBrainFloats(Value node) {
   constexpr int64_t negligible = int64_t{30} << doubleFraction;
-  const Term left = operand(node, 0).convert(Op::FExtend, f64), right = operand(node, 1).convert(Op::FExtend, f64);
-  const Term addend = operand(node, 2).convert(Op::FExtend, f64).as(i64), product = left.apply(Op::FMul, right);
-  const Term magnitude = addend & INT64_MAX, least = (product.as(i64) & INT64_MAX).apply(Op::USubSaturate, negligible);
+  const Term left = operand(node, 0).convert(Op::FExtend, f64),
+             right = operand(node, 1).convert(Op::FExtend, f64);
+  const Term addend = operand(node, 2).convert(Op::FExtend, f64).as(i64),
+             product = left.apply(Op::FMul, right);
+  const Term magnitude = addend & INT64_MAX,
+             least = (product.as(i64) & INT64_MAX).apply(Op::USubSaturate, negligible);
   const Term raised = magnitude.apply(Op::UMax, least) | (addend & signBit(i64));
   const Term sum = product.apply(Op::FAdd, magnitude.is(Op::Eq, 0).select(addend, raised).as(f64));
   return sum.convert(Op::FTruncate, typeOf(node));

@@ -23,8 +23,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include <deque>
 #include "target/passing.h"
+#include <deque>
 
 namespace pleat::legalize {
 
@@ -287,10 +287,13 @@ private:
   PassingShapes passingFor(const Signature &signature) const {
     return {target_, *can_, target_.conventions[signature.convention]};
   }
-  bool passesAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes, bool isSent) const;
-  bool returnsAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes, bool isSent) const;
+  bool passesAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes,
+                  bool isSent) const;
+  bool returnsAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes,
+                   bool isSent) const;
   PassedParts partsOf(llvm::ArrayRef<Value> values, Range passings, const PassingShapes &shapes) const;
-  PassedParts send(llvm::ArrayRef<Value> originals, Range passings, const PassingShapes &shapes, Values &values);
+  PassedParts send(llvm::ArrayRef<Value> originals, Range passings, const PassingShapes &shapes,
+                   Values &values);
   void breakUp(Value value, Passing passing, const PassingShapes &shapes, Values &values);
   Value receive(Type type, Passing passing, const PassingShapes &shapes, llvm::ArrayRef<Value> &parts);
   Values createReceivers(Op op, llvm::ArrayRef<Value> originals, const PassedParts &parts);

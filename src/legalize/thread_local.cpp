@@ -1,5 +1,6 @@
-// The dynamic models of thread-local storage, as calls of __tls_get_addr or through a descriptor. The target's symbol accesses give
-// the argument; one that ends with an instruction that calls gives the whole sequence.
+// The dynamic models of thread-local storage, as calls of __tls_get_addr or through a descriptor. The
+// target's symbol accesses give the argument; one that ends with an instruction that calls gives the whole
+// sequence.
 #include "legalize/legalizer.h"
 
 namespace pleat::legalize {
@@ -15,8 +16,9 @@ Value Legalizer::lowerThreadLocal(Value node) {
   const auto callAs = [&](SymbolClass kind) {
     const size_t site = function_.calls.size();
     const Value argument = accessAs(kind);
-    const Term result = kind == SymbolClass::Descriptor ? callAddress(argument, pointer(), {argument})
-                                                        : callLibrary("__tls_get_addr", pointer(), {argument});
+    const Term result = kind == SymbolClass::Descriptor
+                            ? callAddress(argument, pointer(), {argument})
+                            : callLibrary("__tls_get_addr", pointer(), {argument});
     if (const auto steps = stepsFor(kind); !steps.empty() && !isGeneric(steps.back().op))
       function_.calls[site].form = steps.back().op;
     return result;

@@ -1,5 +1,5 @@
-// Floats that no register class holds, on a processor whose floating-point unit still converts their bits to and
-// from a wider format. They are carried as integers, and each operation is done in that format.
+// Floats that no register class holds, on a processor whose floating-point unit still converts their bits to
+// and from a wider format. They are carried as integers, and each operation is done in that format.
 #include "legalize/legalizer.h"
 
 namespace pleat::legalize {
@@ -13,8 +13,9 @@ constexpr std::string_view fromBitsIntrinsic = "floatfrombits", toBitsIntrinsic 
 const TargetIntrinsic *Legalizer::conversionOfBits(std::string_view name, Type narrow) const {
   if (can_->isLegal(narrow))
     return nullptr;
-  for (const TargetIntrinsic &way : std::ranges::equal_range(
-           target_.intrinsics, name, {}, [&](const TargetIntrinsic &each) { return target_.text(each.name); })) {
+  for (const TargetIntrinsic &way :
+       std::ranges::equal_range(target_.intrinsics, name, {},
+                                [&](const TargetIntrinsic &each) { return target_.text(each.name); })) {
     const Rule &rule = target_.rules[way.rule];
     if ((rule.features & ~can_->features()) == 0 &&
         rule.pattern.of(target_.patterns)[name == fromBitsIntrinsic ? 1 : 0].type == narrow.asInteger())
@@ -34,7 +35,8 @@ Value Legalizer::convertByWorkingFloat(Term source, Type to) {
     const PatternNode &root = target_.patterns[target_.rules[way->rule].pattern.first];
     return term(builder_.place(create(root.op, root.type, {&operand, 1}, way - target_.intrinsics.data())));
   };
-  if (const TargetIntrinsic *way = conversionOfBits(fromBitsIntrinsic, source.type()); way && to.bits() > 16) {
+  if (const TargetIntrinsic *way = conversionOfBits(fromBitsIntrinsic, source.type());
+      way && to.bits() > 16) {
     const Term wide = apply(way, source.as(source.type().asInteger()));
     return wide.convert(to.bits() > wide.width() ? Op::FExtend : Op::FTruncate, to);
   }

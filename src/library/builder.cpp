@@ -345,7 +345,9 @@ Result<std::string> FunctionBuilder::compile(const CompileOptions &options) cons
     const Target &target = compilation.target();
     require(target.machine().pointer == i64, "the builder needs a target with 64-bit pointers");
     Function function = state.function;
-    function.attributes.features = featuresFor(target, {.processor = options.processor, .list = withHostFeatures(options.processor, options.features)});
+    function.attributes.features =
+        featuresFor(target, {.processor = options.processor,
+                             .list = withHostFeatures(options.processor, options.features)});
     ControlFlow().update(function); // Sorts the blocks, and drops those that nothing reaches.
     verifyGeneric(function, state.module);
     ListedFunctions source({&function, 1});

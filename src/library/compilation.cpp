@@ -55,7 +55,8 @@ std::vector<std::byte> tablesFromChild(const std::string &description) {
 
 } // namespace
 
-Compilation::Compilation(const CompileOptions &options, std::string_view moduleTriple, Processors processors) {
+Compilation::Compilation(const CompileOptions &options, std::string_view moduleTriple,
+                         Processors processors) {
   if (options.optimizationLevel > 3)
     throw CompileError("the optimization level must be from 0 to 3");
   if (!options.targetFile.empty()) {

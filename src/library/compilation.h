@@ -13,7 +13,8 @@ public:
   /// A user names a processor of the target's. A front end may name one that a description does not know.
   enum class Processors : uint8_t { Described, Any };
 
-  Compilation(const CompileOptions &options, std::string_view moduleTriple, Processors processors = Processors::Described);
+  Compilation(const CompileOptions &options, std::string_view moduleTriple,
+              Processors processors = Processors::Described);
   Compilation(const Compilation &) = delete;
   Compilation &operator=(const Compilation &) = delete;
 

@@ -122,7 +122,8 @@ public:
     if (const jitlink::Section *table = graph.findSectionByName(".eh_frame"))
       image_.unwindTable = jitlink::SectionRange(*table).getStart().toPtr<void *>();
     for (Routines &routines : llvm::concat<Routines>(image_.constructors, image_.destructors))
-      routines.list = {routines.block->getAddress().toPtr<void (**)()>(), routines.block->getSize() / sizeof(void (*)())};
+      routines.list = {routines.block->getAddress().toPtr<void (**)()>(),
+                       routines.block->getSize() / sizeof(void (*)())};
     return llvm::Error::success();
   }
 

@@ -2,21 +2,23 @@
 #include "import/features.h"
 #include "import/settings.h"
 #include "import/types.h"
+#include "ir/error.h"
 #include "library/guard.h"
 #include "library/llvm_module.h"
 #include "pleat/llvm.h"
-#include "ir/error.h"
 
+#include <llvm/IR/Module.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/IR/Module.h>
 
 namespace pleat {
 namespace {
 
-void checkTargetOptions(const Target &target, const llvm::TargetOptions &options, const llvm::Module &module) {
-  const bool hasConstructors = module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors");
+void checkTargetOptions(const Target &target, const llvm::TargetOptions &options,
+                        const llvm::Module &module) {
+  const bool hasConstructors =
+      module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors");
   const std::pair<const char *, bool> unusual[] = {
       {"EmulatedTLS", options.EmulatedTLS},
       {"UseInitArray", !options.UseInitArray && hasConstructors},
@@ -49,7 +51,8 @@ void checkHiddenOptions(const Target &target) {
 
 } // namespace
 
-Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine, const CompileOptions &given) {
+Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
+                            const CompileOptions &given) {
   const llvm::TargetOptions &settings = machine.Options;
   CompileOptions options = given;
   options.optimizationLevel = static_cast<unsigned>(machine.getOptLevel());

@@ -208,7 +208,8 @@ Value rewriteVectorProduct(LocalRewriter &rewriter, const Target &target, Value 
   const unsigned bits = rewriter.type(node).elementBits();
   const bool isTrivial = factor && (*factor == 0 || std::has_single_bit<uint64_t>(*factor) ||
                                     std::has_single_bit(-static_cast<uint64_t>(*factor)));
-  if (!isTrivial && bits >= 16 && bits <= 64 && std::has_single_bit(bits) && rewriter.op(left) != Op::Constant)
+  if (!isTrivial && bits >= 16 && bits <= 64 && std::has_single_bit(bits) &&
+      rewriter.op(left) != Op::Constant)
     if (const Value cheaper = cheaperProduct(rewriter, target, node, factor))
       return cheaper;
   return factor ? multiplyByConstant(rewriter, left, *factor) : Value();

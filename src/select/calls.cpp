@@ -40,10 +40,11 @@ void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Pas
   if (const uint32_t narrowest = 1U << std::countr_zero(bytes | widest);
       bytes > maxInlineCopyPieces * widest || !isLegal(narrowest)) {
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
-    const Value callee = target_.conventions[0].calleeRegister != Register::None || module_.bindsLibraryEagerly
-                             ? accessSymbol(function_.addressOf(copy, pointer_))
-                             : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
-                                                target_.machine().callReference);
+    const Value callee =
+        target_.conventions[0].calleeRegister != Register::None || module_.bindsLibraryEagerly
+            ? accessSymbol(function_.addressOf(copy, pointer_))
+            : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
+                               target_.machine().callReference);
     function_.calls.emplace_back();
     selectCall(function_.create(Op::Call, Type(),
                                 {callee, function_.addressOf(area, pointer_, offset), source,
@@ -244,8 +245,9 @@ void Selector::selectCall(Value node, bool isTail) {
     destination = Value::of(convention.calleeRegister != Register::None
                                 ? convention.calleeRegister
                                 : tailCallRegister(conventionOf(function_.signature), pairs));
-    request.address =
-        isTail && convention.calleeRegister == Register::None && !site.isUntracked ? foldCallee(request, callee) : std::nullopt;
+    request.address = isTail && convention.calleeRegister == Register::None && !site.isUntracked
+                          ? foldCallee(request, callee)
+                          : std::nullopt;
     if (!request.address)
       pass(destination.asRegister(), callee);
     else if (request.address->base)

@@ -4,8 +4,8 @@
 
 #include <llvm/Support/MathExtras.h>
 
-#include <algorithm>
 #include "target/passing.h"
+#include <algorithm>
 
 namespace pleat {
 

@@ -85,7 +85,8 @@ std::optional<unsigned> Selector::directReferenceOf(Value call) const {
   const Node &callee = function_[function_.operand(call, 0)];
   const CallSite &site = function_.calls[function_[call].index()];
   if (site.form != noForm)
-    return std::countr_zero(target_.immediates[target_.operands[target_.form(site.form).operands.first].detail].references);
+    return std::countr_zero(
+        target_.immediates[target_.operands[target_.form(site.form).operands.first].detail].references);
   if (callee.op != Op::Symbol || callee.offset() != 0)
     return std::nullopt;
   const bool needsOwnAddress = conventionOf(site.signature).calleeRegister != Register::None;

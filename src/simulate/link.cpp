@@ -205,7 +205,8 @@ uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const Place
     return local.name == hostEntryName ? program_.addressOf(places.host) : byName_.at(local.name);
   case LocalSymbol::Kind::Label: {
     if (local.contents.first != function.symbol.index())
-      throw CompileError("unsupported in the simulator: the address of a block of another function, in '" + routine.name + "'");
+      throw CompileError("unsupported in the simulator: the address of a block of another function, in '" +
+                         routine.name + "'");
     const auto found =
         llvm::find_if(function.order, [&](BlockId block) { return function[block].label == symbol; });
     return program_.addressOf(found == function.order.end() ? routine.start : places.blocks[*found]);

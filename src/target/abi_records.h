@@ -31,10 +31,12 @@ struct PassingRule {
   bool markedOnly; ///< It takes only what is both Passing::Marked and Carried.
   Type saveType;   ///< As what a variadic function saves the registers that are left; void if it does not.
   Type carrier;    ///< Unless void, arguments and results of the other types go as bits, in this type.
-  Type promotedTo; ///< Unless void, results are converted to this float, and may come from a rule that is full.
+  Type promotedTo; ///< Unless void, results are converted to this float, and may come from a rule that is
+                   ///< full.
 };
 
-/// A type, or the element of some, that a convention does not define if it has `features` and none of `unless`.
+/// A type, or the element of some, that a convention does not define if it has `features` and none of
+/// `unless`.
 struct UndefinedPassing {
   Type type;
   FeatureSet features, unless;
@@ -55,7 +57,7 @@ struct Convention {
   Range names;          ///< In Target::texts, as LLVM spells them: "ccc", "fastcc".
   Range parameterRules; ///< In Target::passingRules; the first that has the type applies.
   Range resultRules;
-  Range vaList; ///< In Target::vaListFields.
+  Range vaList;       ///< In Target::vaListFields.
   Range undefined;    ///< In Target::undefinedPassings.
   Range widenedLanes; ///< In Target::types: a vector of one such lane goes as longer vectors do.
   RegisterSet preserved;
@@ -68,8 +70,8 @@ struct Convention {
   bool hasCarriers;  ///< Some rule has one, or vectors are packed.
   bool packsVectors; ///< They go as bits in words, or else lane by lane.
   uint32_t stackSlotBytes;
-  uint32_t extendedBits; ///< A narrower integer that is to be extended is extended to this width.
-  bool splitsIntegers;   ///< The parts of an integer may go partly in registers and partly on the stack.
+  uint32_t extendedBits;      ///< A narrower integer that is to be extended is extended to this width.
+  bool splitsIntegers;        ///< The parts of an integer may go partly in registers and partly on the stack.
   bool splitsMemoryArguments; ///< One that is Passing::InMemory starts in the registers of integers.
   bool returnsResultPointer;
   /// For a variadic call, this register says how many registers parameter rule `countedRule` used.
@@ -81,7 +83,7 @@ struct Convention {
 struct FixedSection {
   Text name;
   uint32_t type, flags, alignment;
-  Range bytes; ///< In Target::numbers, a byte each.
+  Range bytes;         ///< In Target::numbers, a byte each.
   FeatureSet features; ///< It replaces an earlier one of its name, if some function has these.
 };
 

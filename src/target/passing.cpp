@@ -23,8 +23,8 @@ bool takes(const Target &target, const PassingRule &rule, Type type, Passing pas
   if (passing.original.isNone())
     return names(target, rule, type);
   return names(target, rule, passing.original) &&
-         (rule.registers.empty() ||
-          target.info(target.registerLists[rule.registers.first]).registerClass == target.registerClassOf(type));
+         (rule.registers.empty() || target.info(target.registerLists[rule.registers.first]).registerClass ==
+                                        target.registerClassOf(type));
 }
 
 bool PassingShapes::isPacked(Type type, Passing passing) const {
@@ -33,8 +33,8 @@ bool PassingShapes::isPacked(Type type, Passing passing) const {
 }
 
 bool PassingShapes::countsAsVector(Type type, Passing passing) const {
-  return type.isVector() ||
-         (passing.is(Passing::OneLane) && llvm::is_contained(convention_.widenedLanes.of(target_.types), type));
+  return type.isVector() || (passing.is(Passing::OneLane) &&
+                             llvm::is_contained(convention_.widenedLanes.of(target_.types), type));
 }
 
 bool PassingShapes::isPassedAsIs(Type type, Passing passing) const {
@@ -173,7 +173,8 @@ bool PassingShapes::placeResults(PassedParts &results) const {
   const auto rules = convention_.resultRules.of(target_.passingRules);
   for (auto [type, passing] : llvm::zip(results.types, results.passings)) {
     const auto applies = [&](const PassingRule &rule) {
-      return takes(target_, rule, type, passing) && (rule.promotedTo.isNone() || shapes_.isLegal(rule.promotedTo));
+      return takes(target_, rule, type, passing) &&
+             (rule.promotedTo.isNone() || shapes_.isLegal(rule.promotedTo));
     };
     auto rule = std::ranges::find_if(rules, applies);
     // Its caller or callee may be the C library's, which would look for it in a register.
@@ -184,8 +185,9 @@ bool PassingShapes::placeResults(PassedParts &results) const {
       type = type.asInteger();
       rule = std::ranges::find_if(rules, applies);
     } else if (isFull()) {
-      rule = std::find_if(rule + 1, rules.end(),
-                          [&](const PassingRule &later) { return !later.promotedTo.isNone() && applies(later); });
+      rule = std::find_if(rule + 1, rules.end(), [&](const PassingRule &later) {
+        return !later.promotedTo.isNone() && applies(later);
+      });
     }
     if (rule == rules.end() || used[rule->counter]++ >= rule->registers.count)
       return false;

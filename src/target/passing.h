@@ -40,8 +40,8 @@ public:
 
   /// Appends the parts of one value. Throws CompileError if the convention does not define its type.
   void appendParts(Type type, Passing passing, PassedParts &parts) const;
-  /// Returns false if some result finds no register. One whose first rule is full may change its type: a float
-  /// carrier becomes an integer, and a float may be promoted.
+  /// Returns false if some result finds no register. One whose first rule is full may change its type: a
+  /// float carrier becomes an integer, and a float may be promoted.
   bool placeResults(PassedParts &results) const;
 
 private:

@@ -26,7 +26,7 @@ struct Setting {
   };
   /// As descriptions and messages spell the kinds.
   static constexpr std::string_view kindNames[] = {
-      "function attribute", "parameter attribute", "variable attribute", "property", "metadata",
+      "function attribute", "parameter attribute", "variable attribute", "property",  "metadata",
       "named metadata",     "module flag",         "target feature",     "processor", "system",
       "environment",        "target option",       "-mllvm option"};
 

@@ -49,8 +49,8 @@ struct Machine {
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
   FeatureSet alignedAccessFeatures; ///< Any of these withdraws that.
-  bool assemblesRelativeUnwinding; ///< The assembler takes distances in .cfi_personality and .cfi_lsda.
-  bool libraryConvertsHalves;      ///< The compiler's run-time library converts to and from 16-bit floats.
+  bool assemblesRelativeUnwinding;  ///< The assembler takes distances in .cfi_personality and .cfi_lsda.
+  bool libraryConvertsHalves;       ///< The compiler's run-time library converts to and from 16-bit floats.
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
   /// ordered.
   bool ordersAccesses;
@@ -140,9 +140,9 @@ struct Machine {
   TABLE(Hazard, hazards)                                                                                     \
   TABLE(AddendField, addendFields)                                                                           \
   TABLE(PassingRule, passingRules)                                                                           \
-  TABLE(Setting, settings) \
-  TABLE(StackGuardSlot, stackGuardSlots) \
-  TABLE(UndefinedPassing, undefinedPassings) \
+  TABLE(Setting, settings)                                                                                   \
+  TABLE(StackGuardSlot, stackGuardSlots)                                                                     \
+  TABLE(UndefinedPassing, undefinedPassings)                                                                 \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)
 

@@ -1,4 +1,5 @@
-// Walks LLVM's own lists: the table of settings must have each entry, and features must mean what they mean there.
+// Walks LLVM's own lists: the table of settings must have each entry, and features must mean what they mean
+// there.
 #include "import/features.h"
 #include "import/settings.h"
 #include "import/target_names.h"
@@ -30,16 +31,18 @@ protected:
     LLVMInitializeBPFTargetMC();
   }
 
-  static std::unique_ptr<llvm::MCSubtargetInfo> subtarget(llvm::StringRef processor, llvm::StringRef features) {
+  static std::unique_ptr<llvm::MCSubtargetInfo> subtarget(llvm::StringRef processor,
+                                                          llvm::StringRef features) {
     const llvm::Triple triple(GetParam().triple);
     std::string error;
-    return std::unique_ptr<llvm::MCSubtargetInfo>(
-        llvm::TargetRegistry::lookupTarget(triple, error)->createMCSubtargetInfo(triple, processor, features));
+    return std::unique_ptr<llvm::MCSubtargetInfo>(llvm::TargetRegistry::lookupTarget(triple, error)
+                                                      ->createMCSubtargetInfo(triple, processor, features));
   }
 
   /// The names on which LLVM and Pleat disagree, of the instruction sets that both know.
   std::string differences(const std::string &processor, const std::string &list) const {
-    const FeatureSet ours = featuresFor(target, {.processor = processor, .list = list, .neededVectorBits = 0});
+    const FeatureSet ours =
+        featuresFor(target, {.processor = processor, .list = list, .neededVectorBits = 0});
     const auto theirs = subtarget(processor, list);
     std::string names;
     for (const llvm::SubtargetFeatureKV &entry : theirs->getAllProcessorFeatures()) {
@@ -55,7 +58,9 @@ protected:
     return names;
   }
 
-  bool has(Setting::Kind kind, llvm::StringRef name) const { return findSetting(target, kind, name) != nullptr; }
+  bool has(Setting::Kind kind, llvm::StringRef name) const {
+    return findSetting(target, kind, name) != nullptr;
+  }
 
   const Target &target = chooseTarget(nullptr, builtInTargets(), GetParam().triple, GetParam().processor);
 };
@@ -65,14 +70,16 @@ TEST_P(Settings, ListEveryAttribute) {
   for (unsigned number = Attribute::None + 1; number < Attribute::EndAttrKinds; ++number) {
     const auto kind = static_cast<Attribute::AttrKind>(number);
     const llvm::StringRef name = Attribute::getNameFromAttrKind(kind);
-    EXPECT_TRUE(!Attribute::canUseAsFnAttr(kind) || has(Setting::Kind::FunctionAttribute, name)) << name.str();
+    EXPECT_TRUE(!Attribute::canUseAsFnAttr(kind) || has(Setting::Kind::FunctionAttribute, name))
+        << name.str();
     EXPECT_TRUE(!(Attribute::canUseAsParamAttr(kind) || Attribute::canUseAsRetAttr(kind)) ||
                 has(Setting::Kind::ParameterAttribute, name))
         << name.str();
   }
 #define GET_ATTR_NAMES
 #define ATTRIBUTE_ENUM(Name, spelling)
-#define ATTRIBUTE_ALL(Name, spelling) EXPECT_TRUE(has(Setting::Kind::FunctionAttribute, #spelling)) << #spelling;
+#define ATTRIBUTE_ALL(Name, spelling)                                                                        \
+  EXPECT_TRUE(has(Setting::Kind::FunctionAttribute, #spelling)) << #spelling;
 #include <llvm/IR/Attributes.inc>
 }
 
@@ -107,7 +114,8 @@ TEST_P(Settings, DescribeOrRefuseEveryProcessor) {
       EXPECT_EQ(differences(name, findFeature(target, "sse2") ? "+sse2" : ""), "") << name;
     } else if (name != "generic") {
       EXPECT_THROW(featuresFor(target, {.processor = name}), CompileError) << name;
-      EXPECT_FALSE(has(Setting::Kind::Feature, "64bit") && subtarget(name, "")->checkFeatures("+64bit")) << name;
+      EXPECT_FALSE(has(Setting::Kind::Feature, "64bit") && subtarget(name, "")->checkFeatures("+64bit"))
+          << name;
     }
   }
   EXPECT_GE(described, 3U);

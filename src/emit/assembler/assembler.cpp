@@ -58,8 +58,7 @@ Assembled Assembler::assembleModule(std::string_view text) try {
 }
 
 void Assembler::startFunction(SymbolId function, const SectionGroup &group) {
-  start(".L" + std::to_string(function.index()) + "a",
-        {Destination::Kind::InLine, {.group = group}});
+  start(".L" + std::to_string(function.index()) + "a", {Destination::Kind::InLine, {.group = group}});
 }
 
 Range Assembler::addStatement(std::string_view text, int64_t frameOffset) try {

@@ -15,7 +15,8 @@ namespace bitc = llvm::bitc;
 /// With relative operands, and names in a string table.
 constexpr uint64_t moduleVersion = 2;
 /// The importer reads these from LLVM's own function.
-constexpr unsigned placingMetadata[] = {llvm::LLVMContext::MD_associated, llvm::LLVMContext::MD_section_prefix,
+constexpr unsigned placingMetadata[] = {llvm::LLVMContext::MD_associated,
+                                        llvm::LLVMContext::MD_section_prefix,
                                         llvm::LLVMContext::MD_func_sanitize, llvm::LLVMContext::MD_exclude};
 
 bool isFromThisRelease(const Stream &stream, const BlockPlace &place) {
@@ -44,7 +45,8 @@ Decoder::Decoder(llvm::StringRef bytes, llvm::LLVMContext &context, std::vector<
       weights_(stream_, values_) {}
 
 std::unique_ptr<Decoder> Decoder::create(llvm::StringRef bytes, const llvm::Module &module,
-                                         std::vector<llvm::Type *> types, llvm::ArrayRef<unsigned> refusedMetadata) try {
+                                         std::vector<llvm::Type *> types,
+                                         llvm::ArrayRef<unsigned> refusedMetadata) try {
   constexpr unsigned outermostWidth = 2, magicBits = 32;
   auto decoder = std::make_unique<Decoder>(bytes, module.getContext(), std::move(types));
   decoder->refusedMetadata_ = refusedMetadata;
@@ -165,7 +167,7 @@ void Decoder::readAttachments(const BlockPlace &place, Body &body) {
       if (kind == llvm::LLVMContext::MD_unpredictable && selects)
         term.flags |= Node::Unpredictable;
       if (kind == llvm::LLVMContext::MD_prof &&
- (selects || term.opcode == Instruction::Br || term.opcode == Instruction::Switch))
+          (selects || term.opcode == Instruction::Br || term.opcode == Instruction::Switch))
         if (const auto weights = weights_.find(node, body.pool);
             weights.size() == (selects ? 2 : term.numbers.size()))
           term.weights = weights;

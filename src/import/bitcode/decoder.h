@@ -13,7 +13,8 @@ public:
   /// `module` is what LLVM has just read from the bytes, and `types` has its types by their numbers. Null
   /// unless this very release of LLVM wrote them, since other bitcode may need LLVM's upgrades.
   static std::unique_ptr<Decoder> create(llvm::StringRef bytes, const llvm::Module &module,
-                                         std::vector<llvm::Type *> types, llvm::ArrayRef<unsigned> refusedMetadata);
+                                         std::vector<llvm::Type *> types,
+                                         llvm::ArrayRef<unsigned> refusedMetadata);
   /// False if the function is for LLVM to read.
   bool decode(const llvm::Function &function, Body &body);
 
