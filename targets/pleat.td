@@ -461,7 +461,7 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
 }
 
 // A convention refuses these types, and vectors of them, on a processor with `features` and none of `unless`.
-class Undefined<list<Type> refusedTypes, list<Feature> withFeatures = [], list<Feature> unlessFeatures = []> {
+class UndefinedPassing<list<Type> refusedTypes, list<Feature> withFeatures = [], list<Feature> unlessFeatures = []> {
   list<Type> types = refusedTypes;
   list<Feature> features = withFeatures;
   list<Feature> unless = unlessFeatures;
@@ -491,7 +491,7 @@ class Convention<list<string> llvmNames> {
   bit splitsMemoryArguments = false; // An argument with LLVM's attribute byval starts in the integers' registers.
   bit packsVectors = false; // A vector of 2^n lanes of 2^m bytes goes as bits, in words; any other lane by lane.
   list<Type> widenedLanes = []; // A vector of one such lane goes as longer vectors do, not as a scalar.
-  list<Undefined> undefined = [];
+  list<UndefinedPassing> undefinedPassings = [];
   bit returnsResultPointer = false;
   list<VaListField> vaList = [NextArgument];
   Register countRegister = ?;

@@ -68,7 +68,7 @@ void readConvention(const Source &source, Description &description, const Record
   convention.preservedBytes = source.number(record, "preservedBytes");
   convention.calleeRegister = source.optionalRegister(record, "calleeRegister");
   const size_t firstUndefined = tables.undefinedPassings.size(), firstType = tables.types.size();
-  for (const Record *undefined : source.children(record, "undefined"))
+  for (const Record *undefined : source.children(record, "undefinedPassings"))
     for (const Record *type : source.children(*undefined, "types")) {
       UndefinedPassing &entry = appendZeroed(tables.undefinedPassings);
       entry.type = source.typeOf(*type);

@@ -52,7 +52,8 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     }
     partsOnStack -= partsOnStack > 0;
     const uint32_t size = std::bit_ceil(type.bytes());
-    if (!passing.original.isNone() && size > std::max(passing.original.bytes(), convention.stackSlotBytes))
+    if (passing.original.isFloat() && !passing.is(Passing::Carried) &&
+        size > std::max(passing.original.bytes(), convention.stackSlotBytes))
       throw CompileError("unsupported: an argument of type " + passing.original.name() +
                          " on the stack, on this processor");
     takeStack(size, std::max<uint32_t>(size, passing.alignment));

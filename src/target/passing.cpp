@@ -172,6 +172,8 @@ bool PassingShapes::placeResults(PassedParts &results) const {
   std::array<unsigned, PassingRule::maxCounters> used = {};
   const auto rules = convention_.resultRules.of(target_.passingRules);
   for (auto [type, passing] : llvm::zip(results.types, results.passings)) {
+    if (llvm::none_of(rules, [&](const PassingRule &rule) { return names(target_, rule, passing.original); }))
+      passing.original = {};
     const auto applies = [&](const PassingRule &rule) {
       return takes(target_, rule, type, passing) &&
              (rule.promotedTo.isNone() || shapes_.isLegal(rule.promotedTo));

@@ -17,7 +17,7 @@ def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
   let results = [Pass<[i8, i16, i32], [R2, R3, R4, R5], 0>, Pass<[i64], [R2, R3], 0>, WrappedQuadResult,
                  Pass<[f32, f64], [F0, F2], 1>];
   let packsVectors = true;
-  let undefined = [Undefined<[bf16]>];
+  let undefinedPassings = [UndefinedPassing<[bf16]>];
   let preserved = Numbered<"R", !range(16, 24) # [28, 30]>.registers # Numbered<"F", !range(24, 32)>.registers;
   let preservedBytes = 8;
   let calleeRegister = R25;

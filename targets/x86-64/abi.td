@@ -19,7 +19,8 @@ class SystemVLike<list<string> llvmNames> : Convention<llvmNames> {
                  Pass<vectors # wideVectors # longVectors, xmmRegisters[0...3], 1>, X87Results];
   let widenedLanes = [f16, bf16];
   // The psABI has neither case, and llc treats each unlike its neighbours.
-  let undefined = [Undefined<[f16, bf16], [X87], [SSE2]>, Undefined<[Vector<64, Integer<4>>], [AVX512F]>];
+  let undefinedPassings = [UndefinedPassing<[f16, bf16], [X87], [SSE2]>,
+                           UndefinedPassing<[Vector<64, Integer<4>>], [AVX512F]>];
   let preserved = [RBX, RBP, R12, R13, R14, R15];
   let stackSlotBytes = 8;
   let splitsIntegers = false;

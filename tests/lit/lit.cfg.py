@@ -1,6 +1,7 @@
 """Configures lit. To run some of the tests: /usr/lib/llvm-22/bin/lit -v tests/lit/AREA"""
 
 import os
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -21,5 +22,8 @@ config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.envir
 config.environment["XDG_CACHE_HOME"] = str(build / "cache")
 config.substitutions.append(("%root", str(root)))
 config.substitutions.append(("%build", str(build)))
+# A source package has no history, from which the released descriptions come.
+if subprocess.run(["git", "-C", root, "cat-file", "-e", "9ec561b"], capture_output=True).returncode == 0:
+    config.available_features.add("history")
 # rustup's commands find their toolchain through these.
 config.environment |= {name: os.environ[name] for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME") if name in os.environ}
