@@ -231,7 +231,8 @@ def request_for(pleat: Path, target: Target, entry: Entry, folder: str) -> tuple
     clang = [pleat.with_name("pleat-cc"), f"--target={target.triple}", "-c", "-xc", "-", "-o", f"{folder}/out.o"]
     match entry.kind:
         case "target option":
-            return [*clang, *PREREQUISITES.get(name, ()), entry.note], "void f(void) {}", re.escape(entry.note)
+            flag = entry.note.partition(",")[0]
+            return [*clang, *PREREQUISITES.get(name, ()), flag], "[[gnu::constructor]] void f(void) {}", re.escape(flag)
         case "-mllvm option":
             value = "=finalize-isel" if re.fullmatch(r"(start|stop)-(before|after)", name) else ""
             return [*clang, "-mllvm", f"-{name}{value}"], "void f(void) {}", f"-mllvm option {name}"

@@ -20,7 +20,7 @@ struct Machines {
   const char *triple, *processor;
 };
 
-class Settings : public testing::TestWithParam<Machines> {
+class Settings : public ::testing::TestWithParam<Machines> {
 protected:
   static void SetUpTestSuite() {
     LLVMInitializeX86TargetInfo();
@@ -141,7 +141,7 @@ TEST_P(Settings, FeaturesImplyWhatLlvmsDo) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, Settings,
-                         testing::Values(Machines{"x86_64-pc-linux-gnu", "x86-64"},
+                         ::testing::Values(Machines{"x86_64-pc-linux-gnu", "x86-64"},
                                          Machines{"mipsisa64r6el-linux-gnuabi64", "mips64r6"},
                                          Machines{"bpfel", "v3"}));
 
