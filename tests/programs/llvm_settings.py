@@ -231,7 +231,7 @@ def request_for(pleat: Path, target: Target, entry: Entry, folder: str) -> tuple
     clang = [pleat.with_name("pleat-cc"), f"--target={target.triple}", "-c", "-xc", "-", "-o", f"{folder}/out.o"]
     match entry.kind:
         case "target option":
-            flag = entry.note.partition(",")[0]
+            flag = entry.note.partition(", ")[0]
             return [*clang, *PREREQUISITES.get(name, ()), flag], "[[gnu::constructor]] void f(void) {}", re.escape(flag)
         case "-mllvm option":
             value = "=finalize-isel" if re.fullmatch(r"(start|stop)-(before|after)", name) else ""

@@ -142,8 +142,8 @@ TEST_P(Settings, FeaturesImplyWhatLlvmsDo) {
 
 INSTANTIATE_TEST_SUITE_P(Targets, Settings,
                          ::testing::Values(Machines{"x86_64-pc-linux-gnu", "x86-64"},
-                                         Machines{"mipsisa64r6el-linux-gnuabi64", "mips64r6"},
-                                         Machines{"bpfel", "v3"}));
+                                           Machines{"mipsisa64r6el-linux-gnuabi64", "mips64r6"},
+                                           Machines{"bpfel", "v3"}));
 
 } // namespace
 } // namespace pleat
