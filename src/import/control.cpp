@@ -187,9 +187,12 @@ SymbolId FunctionImporter::labelOf(uint32_t block) {
 
 /// For a block of any function that was read too late for the module to have a symbol for it.
 SymbolId FunctionImporter::lateLabelOf(const llvm::BasicBlock &block) {
-  return function().addLocalSymbol(
-      {.kind = LocalSymbol::Kind::Label,
-       .contents = {globals_.symbolOf(*block.getParent()).index(), block.getNumber()}});
+  SymbolId &label = lateLabels_[&block];
+  if (!label)
+    label = function().addLocalSymbol(
+        {.kind = LocalSymbol::Kind::Label,
+         .contents = {globals_.symbolOf(*block.getParent()).index(), block.getNumber()}});
+  return label;
 }
 
 bool FunctionImporter::usesBlockNumbers() {

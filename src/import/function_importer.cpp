@@ -44,6 +44,7 @@ void FunctionImporter::run(Body &body, Function &function) {
       target_.machine().relativeRelocations[std::countr_zero(i32.bytes())] != 0;
   function.placement = globals_.placementOf(source);
   usesBlockNumbers_.reset();
+  lateLabels_.clear();
   zeroTests_.clear();
   splitParameters_.clear();
   fixedStackBytes_ = 0;

@@ -290,6 +290,7 @@ private:
   ProtectorPlan protector_;
   std::unique_ptr<ObjectSizes> objectSizes_; ///< Null if nothing asks.
   std::vector<SplitParameter> splitParameters_;
+  llvm::DenseMap<const llvm::BasicBlock *, SymbolId> lateLabels_;
   std::optional<bool> usesBlockNumbers_;
   /// By position, how many of its users compare an instruction with zero. Counted when first needed.
   std::vector<uint32_t> zeroTests_;

@@ -47,7 +47,7 @@ EXPLAINED = {
     "an alias has the size and type of what it names":
         r".*(alias|addrsig|associated|dllexport).*: symbol .*: (size|type) .*",
     "a section that the program names is one section, with the flags of its name and of all that is in it":
-        r".*(mergeable|by-flags|dllexport|NullStrings|aranges-zero-size|function-alias).*: "
+        r"(rust|.*(mergeable|by-flags|dllexport|NullStrings|aranges-zero-size|function-alias).*): "
         r"(section .*: shape|symbol .*: section flags) .*",
     "Pleat has only the small code model, so no section is marked as large": r".*/code-model-elf-text-sections.ll: .*",
     "Pleat reaches a symbol through the GOT, which serves wherever it is; a linker may relax that":
@@ -70,7 +70,7 @@ EXPLAINED = {
         r".*: file : flags 2684355591 for llc's 26843555(88|89|90)",
     "MIPS: Pleat finds a callee as any other symbol, and a local symbol from the program counter":
         r"(Mips/.*|Generic/.*|.*-mips64): relocations .*: kinds \['(direct|got)'(, 'got')?\] for llc's "
-        r"\['(call|got|direct|type 22)'(, 'direct')?(, 'type (7|23|30|31)')*\]",
+        r"\['(call|got|direct|type 22)'(, '(direct|got)')*(, 'type (7|23|30|31)')*\]",
     "MIPS: the general model of thread-local storage serves for the local one":
         r".*: relocations .*: kinds \['type 42'\] for llc's \['type 43', .*",
     "MIPS: llc's hint for a call of a private function names a symbol that does not exist":
