@@ -1,11 +1,9 @@
 // The command's operator new. LLVM's reader allocates every instruction on its own, and the importer frees a
 // function's worth at once, which is more than malloc's per-thread cache holds. Here each thread has an
 // unbounded free list for each small size. Small blocks never return to the system.
-#include <cstdint>
 #include <cstdlib>
 #include <malloc.h>
 #include <new>
-#include <sys/mman.h>
 
 namespace {
 
@@ -36,15 +34,6 @@ size_t &headerOf(void *block) { return static_cast<size_t *>(block)[-1]; }
   mallopt(M_TOP_PAD, stepBytes);
 }
 
-/// The tables of a very large function are walked in strides, which would miss the TLB at nearly every step.
-void preferHugePages(void *memory, size_t bytes) {
-  constexpr uintptr_t hugePageBytes = 2 << 20;
-  const uintptr_t start = reinterpret_cast<uintptr_t>(memory), skipped = -start % hugePageBytes;
-  if (bytes >= 2 * hugePageBytes)
-    madvise(static_cast<char *>(memory) + skipped, (bytes - skipped) / hugePageBytes * hugePageBytes,
-            MADV_HUGEPAGE);
-}
-
 /// Leaves room for a header before the result.
 char *fromSystem(size_t bytes) {
   for (;;) {
@@ -62,7 +51,6 @@ char *fromSystem(size_t bytes) {
 void *operator new(size_t bytes) {
   if (bytes > (sizeClassCount - 1) * granule - headerBytes) {
     char *block = fromSystem(bytes);
-    preferHugePages(block, bytes);
     headerOf(block) = 0;
     return block;
   }

@@ -13,6 +13,8 @@ namespace {
 
 /// A shorter run cannot have many values live.
 constexpr unsigned fewestVectors = 24;
+/// Longer runs are cut, so that the tables stay in the caches.
+constexpr uint32_t longestRun = 1 << 14;
 /// Registers that go to constants, and to the steps within rules.
 constexpr int spareRegisters = 6;
 
@@ -31,7 +33,8 @@ public:
         const Node &node = function_[function_.schedule[position]];
         if (isMovable(node)) {
           vectors += node.type.isVector() ? 1 : 0;
-          continue;
+          if (position - first < longestRun)
+            continue;
         }
         if (std::exchange(vectors, 0) >= fewestVectors)
           reorder(block, std::span(function_.schedule).subspan(first, position - first));
