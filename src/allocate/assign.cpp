@@ -131,8 +131,7 @@ void Assigner::gatherHints(const Piece &piece) {
     if (use.partner.isRegister())
       add(use.partner.asRegister(), use.frequency);
     else if (const BundleId other =
-                 use.partner && !use.staysInBundle ? ranges_.bundleOf(use.partner) : BundleId();
-             other && other != piece.bundle)
+                 use.partner && !use.staysInBundle ? ranges_.bundleOf(use.partner) : BundleId())
       add(lastRegisters_[other], use.frequency);
   }
   add(lastRegisters_[piece.bundle], 0);

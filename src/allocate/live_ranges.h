@@ -12,8 +12,9 @@
 #include "ir/control_flow.h"
 #include "target/machine.h"
 
-#include <algorithm>
 #include <llvm/ADT/MapVector.h>
+
+#include <algorithm>
 
 namespace pleat {
 
@@ -47,8 +48,8 @@ struct Use {
   Value partner; ///< The other end of a move: a value, a register, or none.
   Kind kind;
   uint8_t slot;
-  bool staysInBundle =
-      partner == value; ///< The partner is in the same bundle. Coalescing finds the other cases.
+  /// The partner is in the same bundle. Coalescing sets it where that is another value.
+  bool staysInBundle = partner == value;
 
   bool isMove() const { return kind >= Kind::MovedFrom; }
   bool defines() const { return kind == Kind::Written || kind == Kind::MovedTo; }

@@ -233,6 +233,7 @@ ImmediateKind labelOf(const Description &description, const FormSemantics &form)
 void relateBranches(Description &description, unsigned index) {
   const std::vector<FormSemantics> &meanings = description.semantics.forms;
   Form &form = description.tables.forms[index];
+  const ImmediateKind own = labelOf(description, meanings[index]);
   for (unsigned other = 0; other < description.formCount(); ++other) {
     const Form &candidate = description.tables.forms[other];
     if (candidate.labelSlot == noIndex || (candidate.features & ~form.features) != 0)
@@ -240,12 +241,10 @@ void relateBranches(Description &description, unsigned index) {
     if (form.is(Form::Branches) && candidate.is(Form::Branches) && form.conditionSlot == noIndex &&
         form.inverse == noForm && branchOppositely(description, meanings[index], meanings[other]))
       form.inverse = Target::formOp(other);
-    const int64_t reach = labelOf(description, meanings[other]).max;
-    if (differOnlyInReach(meanings[index], meanings[other]) &&
-        (labelOf(description, meanings[index]).references &
-         ~labelOf(description, meanings[other]).references) == 0 &&
-        reach > labelOf(description, meanings[index]).max &&
-        (form.longer == noForm || reach < labelOf(description, meanings[formIndex(form.longer)]).max))
+    const ImmediateKind label = labelOf(description, meanings[other]);
+    if (differOnlyInReach(meanings[index], meanings[other]) && (own.references & ~label.references) == 0 &&
+        label.max > own.max &&
+        (form.longer == noForm || label.max < labelOf(description, meanings[formIndex(form.longer)]).max))
       form.longer = Target::formOp(other);
   }
 }

@@ -28,11 +28,14 @@ Range readPassing(const Source &source, Description &description, const Record &
     rule.counter = source.number(*record, "counter", 0, PassingRule::maxCounters - 1);
     rule.namedOnly = source.flag(*record, "namedOnly");
     rule.markedOnly = source.flag(*record, "markedOnly");
-    rule.saveType = record->isValueUnset("saveType") ? Type() : source.type(*record, "saveType");
-    rule.carrier = record->isValueUnset("carrier") ? Type() : source.type(*record, "carrier");
+    const auto optionalType = [&](StringRef name) {
+      return record->isValueUnset(name) ? Type() : source.type(*record, name);
+    };
+    rule.saveType = optionalType("saveType");
+    rule.carrier = optionalType("carrier");
     if (!rule.carrier.isNone() && (rule.carrier.isVector() || !description.isLegal(rule.carrier)))
       source.fail(convention, "a carrier must be a scalar that a register class holds");
-    rule.promotedTo = record->isValueUnset("promotedTo") ? Type() : source.type(*record, "promotedTo");
+    rule.promotedTo = optionalType("promotedTo");
     if (!rule.promotedTo.isNone() && (!llvm::is_contained(rule.types.of(tables.types), rule.promotedTo) ||
                                       !llvm::all_of(rule.types.of(tables.types), [&](Type type) {
                                         return type.isFloat() && !type.isVector() &&

@@ -3,6 +3,7 @@
 #include "legalize/legalizer.h"
 
 #include "ir/error.h"
+
 #include <algorithm>
 
 namespace pleat::legalize {
@@ -23,13 +24,11 @@ void placeResults(const PassingShapes &shapes, PassedParts &results) {
 
 bool Legalizer::passesAsIs(std::span<const Value> values, Range passings, const PassingShapes &shapes,
                            bool isSent) const {
-  const Convention &convention = shapes.convention();
   for (size_t index = 0; index < values.size(); ++index) {
     const Type type = typeOf(values[index]);
     const Passing passing = function_.passings[passings.first + index];
-    if (!can_->isLegal(type) || isMask(type) ||
-        (isSent && type.bits() < convention.extendedBits && extensionOf(passing) != AnyBits) ||
-        (convention.hasCarriers && !shapes.carrierOf(type, passing).isNone()))
+    if (!shapes.isPassedAsIs(type, passing) ||
+        (isSent && type.bits() < shapes.convention().extendedBits && extensionOf(passing) != AnyBits))
       return false;
   }
   return true;

@@ -283,7 +283,6 @@ private:
   Value expandMasked(const MaskedAccess &access);
 
   // calls.cpp
-  using Types = llvm::SmallVector<Type, 4>;
   PassingShapes passingFor(const Signature &signature) const {
     return {target_, *can_, target_.conventions[signature.convention]};
   }

@@ -1,10 +1,10 @@
 #include "select/convention.h"
 
 #include "ir/error.h"
+#include "target/passing.h"
 
 #include <llvm/Support/MathExtras.h>
 
-#include "target/passing.h"
 #include <algorithm>
 
 namespace pleat {

@@ -37,10 +37,6 @@ bool PassingShapes::countsAsVector(Type type, Passing passing) const {
                              llvm::is_contained(convention_.widenedLanes.of(target_.types), type));
 }
 
-bool PassingShapes::isPassedAsIs(Type type, Passing passing) const {
-  return shapes_.isLegal(type) && !isMask(type) && carrierOf(type, passing).isNone();
-}
-
 Type PassingShapes::carrierOf(Type type, Passing passing) const {
   if (!convention_.hasCarriers)
     return {};

@@ -29,7 +29,10 @@ public:
       : target_(target), shapes_(shapes), convention_(convention) {}
 
   const Convention &convention() const { return convention_; }
-  bool isPassedAsIs(Type type, Passing passing) const;
+  bool isPassedAsIs(Type type, Passing passing) const {
+    return shapes_.isLegal(type) && !isMask(type) &&
+           (!convention_.hasCarriers || carrierOf(type, passing).isNone());
+  }
   /// The type of the values in which one of this type travels as bits, or void if it needs none.
   Type carrierOf(Type type, Passing passing) const;
   /// The type to which a value is converted as a whole before it is passed, or void.
