@@ -9,7 +9,7 @@ set(common_headers
 target_precompile_headers(pleat-core PRIVATE ${common_headers})
 target_precompile_headers(pleat-import PRIVATE ${common_headers} <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 target_precompile_headers(pleat-describe PRIVATE ${common_headers} <llvm/TableGen/Record.h>)
-foreach(part optimize legalize machine hooks emit pipeline)
+foreach(part prepare legalize machine hooks emit pipeline)
   target_precompile_headers(pleat-${part} REUSE_FROM pleat-core)
 endforeach()
 foreach(part simulate testing)

@@ -1,9 +1,9 @@
 #include "pipeline/passes.h"
 
 #include "allocate/passes.h"
-#include "layout/passes.h"
+#include "finish/passes.h"
 #include "legalize/passes.h"
-#include "optimize/passes.h"
+#include "prepare/passes.h"
 #include "select/passes.h"
 
 namespace pleat {

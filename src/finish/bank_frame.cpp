@@ -1,0 +1,79 @@
+// Each stack object that an instruction reaches in the bank gets a row of a frame there. The pass that lays
+// out the ordinary frame then no longer sees those uses.
+#include "finish/frame_code.h"
+#include "finish/passes.h"
+#include "ir/error.h"
+
+namespace pleat {
+namespace {
+
+class BankFrameLayout final : public Pass {
+public:
+  using Pass::Pass;
+
+  void run() override {
+    function_.bankFrameBytes = 0;
+    if (bank_.addressSpace == 0)
+      return;
+    placeObjects();
+    const int64_t bytes = function_.bankFrameBytes;
+    if (bytes == 0)
+      return;
+    FrameCode code(target_, function_);
+    for (const BlockId block : function_.order) {
+      const Node last = function_[function_.terminator(block)];
+      const bool enters = block == function_.order.front(),
+                 leaves = !isGeneric(last.op) && (last.flags & MachineFlags::leavesFunction) != 0;
+      if (!enters && !leaves)
+        continue;
+      const Range old = function_[block].code;
+      const auto first = static_cast<uint32_t>(function_.schedule.size());
+      if (enters)
+        code.addOffset(bank_.stackPointer, bank_.stackPointer, -bytes);
+      for (uint32_t position = old.first; position < old.end(); ++position) {
+        if (leaves && position + 1 == old.end())
+          code.addOffset(bank_.stackPointer, bank_.stackPointer, bytes);
+        code.append(function_.schedule[position]);
+      }
+      function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+    }
+  }
+
+private:
+  void placeObjects() {
+    constexpr int32_t unplaced = -1;
+    offsets_.assign(function_.stackObjects.size(), unplaced);
+    for (const BlockId block : function_.order) {
+      for (const Value node : function_.code(block)) {
+        const Op op = function_[node].op;
+        if (isGeneric(op) || !target_.form(op).is(Form::UsesBank) || target_.form(op).addressSlot == noIndex)
+          continue;
+        const std::span<Value> address = function_.operands(node).subspan(target_.form(op).addressSlot);
+        if (!address[anchorSlot] || function_[address[anchorSlot]].op != Op::StackAddress)
+          continue;
+        int32_t &offset = offsets_[StackObjectId(function_[address[anchorSlot]].index())];
+        if (offset == unplaced) {
+          offset = static_cast<int32_t>(function_.bankFrameBytes);
+          function_.bankFrameBytes += bank_.row.bytes();
+        }
+        if (!holdsDisplacement(target_, op, offset))
+          throw CompileError("it spills more rows than an address in the " +
+                             std::string(target_.text(bank_.name)) + " can reach");
+        address[baseSlot] = Value::of(bank_.stackPointer);
+        address[anchorSlot] = {};
+        function_[node].immediate = Node::pack(0, offset);
+      }
+    }
+  }
+
+  const Bank &bank_ = target_.machine().bank;
+  IdVector<StackObjectId, int32_t> offsets_;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createBankFrameLayout(PassContext &context) {
+  return std::make_unique<BankFrameLayout>(context);
+}
+
+} // namespace pleat

@@ -1,0 +1,157 @@
+// Takes allocated code, and gives it its frame: a prologue, epilogues, and offsets in place of stack objects.
+#include "finish/passes.h"
+#include "finish/prologue.h"
+#include "finish/shrink_wrap.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pleat {
+namespace {
+
+class FrameLayout final : public Pass {
+public:
+  explicit FrameLayout(PassContext &context)
+      : Pass(context), machine_(target_.machine()), plan_(target_, function_),
+        prologue_(target_, function_, plan_), code_(target_, function_), wrapper_(function_, flow_) {}
+
+  void run() override {
+    plan_.make();
+    function_.frameBytes = plan_.frameBytes - plan_.entryBytes;
+    const BlockId entry = function_.order.front();
+    const bool hasWindow = machine_.windowBytes != 0;
+    if (hasWindow || !options_.optimizes() || plan_.shape->hasFramePointer ||
+        function_.attributes.callsReturnsTwice || function_.attributes.savesAllRegisters ||
+        (!plan_.framed.empty() && plan_.framed.front() == entry)) {
+      for (const BlockId block : function_.order)
+        rewriteBlock(block, block == entry && !hasWindow);
+    } else if (!plan_.framed.empty()) {
+      shrinkWrap();
+    }
+  }
+
+private:
+  void shrinkWrap() {
+    flow_.update(function_);
+    std::erase_if(plan_.framed,
+                  [&](BlockId block) { return flow_.position(block) >= function_.order.size(); });
+    if (function_.attributes.avoidsRedZone || plan_.isRealigned() ||
+        plan_.frameBytes - plan_.entryBytes > machine_.redZoneBytes)
+      frameUsersOfPointers();
+    const BlockId prologueBlock = wrapper_.choosePrologueBlock(plan_.framed);
+    if (!prologueBlock)
+      return;
+    const size_t blockCount = function_.order.size();
+    for (size_t position = flow_.position(prologueBlock); position < blockCount; ++position)
+      if (const BlockId block = function_.order[position]; flow_.dominates(prologueBlock, block))
+        rewriteBlock(block, block == prologueBlock);
+    wrapper_.addExits(prologueBlock, [&] { prologue_.addEpilogue(false); });
+  }
+
+  /// Once the address of an object is in a register, any later access may be to that object, which a signal
+  /// handler would overwrite if the frame were gone.
+  void frameUsersOfPointers() {
+    const auto has = [&](BlockId block, auto test) {
+      return std::ranges::any_of(function_.code(block), [&](Value node) { return (this->*test)(node); });
+    };
+    for (const BlockId block : plan_.framed)
+      if (plan_.refersToStack[block] && has(block, &FrameLayout::takesStackAddress))
+        pending_.push_back(block);
+    if (pending_.empty())
+      return;
+    isReached_.assign(function_.blocks.size(), false);
+    while (!pending_.empty()) {
+      const BlockId block = pending_.back();
+      pending_.pop_back();
+      if (has(block, &FrameLayout::accessesMemory))
+        plan_.framed.push_back(block);
+      for (const EdgeId edge : function_.successors(block))
+        if (const BlockId to = function_[edge].to; !std::exchange(isReached_[to], true))
+          pending_.push_back(to);
+    }
+  }
+
+  bool accessesMemory(Value instruction) const {
+    const Op op = function_[instruction].op;
+    return isGeneric(op) ? op == Op::Assembly
+                         : target_.form(op).is(Form::Loads | Form::Stores | Form::HasEffects);
+  }
+
+  bool takesStackAddress(Value instruction) const {
+    if (const Op op = function_[instruction].op;
+        !isGeneric(op) && target_.form(op).is(Form::Loads | Form::Stores))
+      return false;
+    return std::ranges::any_of(function_.operands(instruction), [&](Value operand) {
+      return operand.isNode() && function_[operand].op == Op::StackAddress;
+    });
+  }
+
+  void resolveAssemblyAddresses(Value instruction) {
+    for (AssemblyOperand &operand :
+         function_.assemblies[AssemblyId(function_[instruction].index())].operands) {
+      if (operand.kind != AssemblyOperand::Kind::Address)
+        continue;
+      const auto address = function_.operands(instruction).subspan(operand.slot);
+      if (address[anchorSlot] && function_[address[anchorSlot]].op == Op::StackAddress) {
+        const auto [base, offset] = plan_.locate(function_[std::exchange(address[anchorSlot], {})]);
+        address[baseSlot] = Value::of(base);
+        operand.number += offset;
+      }
+    }
+  }
+
+  void resolveAddress(Value instruction) {
+    const Op op = function_[instruction].op;
+    if (op == Op::MoveStackAddress) {
+      const auto [base, offset] = plan_.locate(function_[function_.operand(instruction, 1)]);
+      code_.addOffset(function_.operand(instruction, 0).asRegister(), base, offset);
+      return;
+    }
+    if (op == Op::Assembly)
+      resolveAssemblyAddresses(instruction);
+    if (const unsigned slot = isGeneric(op) ? noIndex : target_.form(op).addressSlot; slot != noIndex) {
+      const Value anchor = function_.operand(instruction, slot + anchorSlot);
+      if (anchor && function_[anchor].op == Op::StackAddress) {
+        const auto [base, offset] = plan_.locate(function_[anchor]);
+        const MachineAddress address = code_.reach(op, base, offset + function_[instruction].offset());
+        function_.operands(instruction)[slot + baseSlot] = address.base;
+        function_.operands(instruction)[slot + anchorSlot] = {};
+        function_[instruction].immediate = Node::pack(function_[instruction].index(), address.displacement);
+      }
+    }
+    code_.append(instruction);
+  }
+
+  void rewriteBlock(BlockId block, bool hasPrologue) {
+    const Node terminator = function_[function_.terminator(block)];
+    const bool leaves = !isGeneric(terminator.op) && (terminator.flags & MachineFlags::leavesFunction) != 0;
+    if (!hasPrologue && !leaves && !plan_.refersToStack[block])
+      return;
+    const Range code = function_[block].code;
+    const auto first = static_cast<uint32_t>(function_.schedule.size());
+    if (hasPrologue)
+      prologue_.addPrologue();
+    for (uint32_t position = code.first; position < code.end(); ++position) {
+      if (leaves && position + 1 == code.end())
+        prologue_.addEpilogue(terminator.op == machine_.ret);
+      resolveAddress(function_.schedule[position]);
+    }
+    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+  }
+
+  const Machine &machine_;
+  FramePlan plan_;
+  Prologue prologue_;
+  FrameCode code_;
+  ShrinkWrapper wrapper_;
+  std::vector<BlockId> pending_;
+  IdVector<BlockId, uint8_t> isReached_;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createFrameLayout(PassContext &context) {
+  return std::make_unique<FrameLayout>(context);
+}
+
+} // namespace pleat

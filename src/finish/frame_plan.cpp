@@ -1,0 +1,205 @@
+#include "finish/frame_plan.h"
+
+#include "ir/debug_info.h"
+#include "ir/error.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+constexpr uint64_t maxFrameBytes = (uint64_t{1} << 31) - (1 << 20);
+/// Up to this size, one adjustment of the stack pointer serves the saved registers and the rest.
+constexpr int64_t maxSingleAdjustment = 1024;
+
+} // namespace
+
+void FramePlan::make() {
+  shape.emplace(target_, function_);
+  survey();
+  if (machine_.windowBytes != 0) {
+    useWindow();
+  } else {
+    chooseSavedRegisters();
+    placeObjects();
+  }
+  if (function_.debugInfo)
+    placeVariables();
+}
+
+/// Finds what the code uses, and which blocks need the frame for it.
+void FramePlan::survey() {
+  const Convention &convention = target_.conventions[function_.signature.convention];
+  RegisterSet preserved = convention.preserved | convention.alsoSaved;
+  for (const Register reg : function_.resultRegisters)
+    preserved.erase(reg);
+  written_ = function_.attributes.savesAllRegisters ? preserved : RegisterSet();
+  hasCalls_ = false;
+  references_.assign(function_.stackObjects.size(), 0);
+  refersToStack.assign(function_.blocks.size(), false);
+  framed.clear();
+  for (const BlockId block : function_.order) {
+    RegisterSet named;
+    bool calls = false;
+    for (const Value instruction : function_.code(block)) {
+      const Node &node = function_[instruction];
+      if (!isGeneric(node.op) && target_.form(node.op).is(Form::Calls)) {
+        calls = true;
+        const RegisterSet kept = calledConvention(target_, node)->preserved;
+        written_ = written_ | (preserved - kept);
+        if (shape->hasBasePointer && !kept.contains(machine_.basePointer))
+          throw CompileError("a call overwrites the register that its over-aligned, dynamic frame needs");
+      }
+      if (node.op == Op::Assembly) {
+        checkAssembly(node);
+        calls |= function_.assemblies[AssemblyId(node.index())].mayCall;
+      }
+      for (const Value operand : function_.operands(instruction)) {
+        if (operand.isRegister()) {
+          named.insert(operand.asRegister());
+        } else if (operand.isNode() && function_[operand].op == Op::StackAddress) {
+          ++references_[StackObjectId(function_[operand].index())];
+          refersToStack[block] = true;
+        }
+      }
+    }
+    // Nothing reads a preserved register that the function has not written.
+    named = named & preserved;
+    written_ = written_ | named;
+    hasCalls_ |= calls;
+    if (calls || refersToStack[block] || !named.empty())
+      framed.push_back(block);
+  }
+}
+
+void FramePlan::checkAssembly(const Node &node) const {
+  for (const Slot &slot : slotsOf(target_, function_, node))
+    if ((shape->hasFramePointer && slot.fixed == machine_.framePointer) ||
+        (shape->hasBasePointer && slot.fixed == machine_.basePointer))
+      throw CompileError("inline assembly claims " +
+                         std::string(target_.text(target_.texts[target_.info(slot.fixed).names.first])) +
+                         ", which this function needs to reach its stack frame");
+}
+
+/// The machine makes the frame, so there is no prologue or epilogue.
+void FramePlan::useWindow() {
+  for (const StackObject &object : function_.stackObjects)
+    if (object.kind == StackObject::Kind::Incoming || object.kind == StackObject::Kind::Outgoing)
+      throw CompileError(
+          "this target passes arguments only in registers: it has no room for more of them, for a "
+          "structure by value, or for a va_list");
+  saved.clear();
+  pushes = true;
+  entryBytes = savedBytes = 0;
+  placeObjects();
+  if (frameBytes > machine_.windowBytes)
+    throw CompileError("its stack frame has " + std::to_string(frameBytes) +
+                       " bytes, but this target allows " + std::to_string(machine_.windowBytes));
+  allocatedBytes = 0;
+}
+
+void FramePlan::chooseSavedRegisters() {
+  const bool pushesReturnAddress = machine_.linkRegister == Register::None;
+  int64_t used = pushesReturnAddress ? machine_.pointer.bytes() : 0;
+  entryBytes = used;
+  for (const StackObject &object : function_.stackObjects)
+    if (object.kind == StackObject::Kind::Incoming)
+      used = std::max(used, -object.offset);
+  pushes = machine_.push != noForm && machine_.pop != noForm && used == entryBytes;
+  saved.clear();
+  auto save = [&](Register reg) {
+    const Transfer &transfer = FrameCode(target_, function_).wholeRegister(reg);
+    const uint32_t bytes = transfer.bytes;
+    if (function_.attributes.realignsStack &&
+        target_.form(transfer.store).alignment > machine_.pointer.bytes())
+      throw CompileError("with stackrealign, it cannot save the vector registers that it must preserve");
+    pushes &= target_.info(reg).registerClass == target_.info(machine_.stackPointer).registerClass;
+    used = static_cast<int64_t>(llvm::alignTo(used + bytes, std::min(bytes, machine_.stackAlignment)));
+    saved.push_back({reg, -used});
+    written_.erase(reg);
+  };
+  written_.erase(machine_.stackPointer);
+  if (shape->hasFramePointer)
+    save(machine_.framePointer);
+  if (shape->hasBasePointer)
+    save(machine_.basePointer);
+  if (hasCalls_ && !pushesReturnAddress)
+    save(machine_.linkRegister);
+  for (const Register reg : RegisterSet(written_))
+    save(reg);
+  savedBytes = used;
+}
+
+void FramePlan::placeObjects() {
+  uint64_t size = 0;
+  uint32_t alignment = hasCalls_ || shape->variesInSize ? machine_.stackAlignment : 1;
+  objects_.clear();
+  for (size_t index = 0; index < function_.stackObjects.size(); ++index) {
+    const StackObject &object = function_.stackObjects[StackObjectId(index)];
+    if (object.kind == StackObject::Kind::Outgoing)
+      size = std::max<uint64_t>(size, object.offset + object.size);
+    else if (object.kind != StackObject::Kind::Incoming && references_[StackObjectId(index)] != 0)
+      objects_.emplace_back(index);
+  }
+  auto sparseness = [&](StackObjectId id) {
+    const StackObject &object = function_.stackObjects[id];
+    return std::tuple(std::max(object.kind, StackObject::Kind::Outgoing),
+                      static_cast<float>(object.size) / static_cast<float>(references_[id]), id);
+  };
+  std::ranges::sort(objects_, {}, sparseness);
+  for (const StackObjectId id : objects_) {
+    StackObject &object = function_.stackObjects[id];
+    alignment = std::max(alignment, object.alignment);
+    size = llvm::alignTo(size, object.alignment);
+    object.offset = static_cast<int64_t>(size);
+    if (object.size > maxFrameBytes || (size += object.size) > maxFrameBytes)
+      throw CompileError("its stack frame is larger than the limit of 2047 MiB");
+  }
+  if (!pushes && savedBytes > entryBytes) {
+    alignment = std::max(alignment, machine_.stackAlignment);
+    savedBytes = static_cast<int64_t>(llvm::alignTo(savedBytes, machine_.stackAlignment));
+  }
+  alignment = std::clamp(alignment, machine_.pointer.bytes(), machine_.stackAlignment);
+  frameBytes = static_cast<int64_t>(llvm::alignTo(savedBytes + size, alignment));
+  if (!pushes && !shape->hasFramePointer && frameBytes <= maxSingleAdjustment)
+    savedBytes = frameBytes;
+  const bool usesRedZone = !hasCalls_ && !shape->variesInSize && !isRealigned() &&
+                           !function_.attributes.avoidsRedZone &&
+                           frameBytes - savedBytes <= machine_.redZoneBytes;
+  allocatedBytes = usesRedZone ? savedBytes : frameBytes;
+}
+
+std::pair<Register, int64_t> FramePlan::locate(const Node &address) const {
+  const StackObject &object = function_.stackObjects[StackObjectId(address.index())];
+  const int64_t offset = object.offset + address.offset();
+  if (object.kind == StackObject::Kind::Incoming)
+    return shape->hasFramePointer ? std::pair(machine_.framePointer, offset + framePointerDepth())
+                                  : std::pair(machine_.stackPointer, offset + allocatedBytes);
+  if (object.kind == StackObject::Kind::Outgoing || !shape->variesInSize)
+    return {machine_.stackPointer, offset + allocatedBytes - frameBytes};
+  if (shape->hasBasePointer)
+    return {machine_.basePointer, offset};
+  return {machine_.framePointer, offset + framePointerDepth() - frameBytes};
+}
+
+void FramePlan::placeVariables() {
+  for (FunctionDebugInfo::Variable &variable : function_.debugInfo->variables) {
+    const Node address =
+        variable.parameter
+            ? function_[function_.resolve(variable.parameter)]
+            : Node{.op = Op::StackAddress,
+                   .immediate = Node::pack(variable.object.index, static_cast<int32_t>(variable.offset))};
+    if (address.op != Op::StackAddress)
+      continue;
+    const StackObject &object = function_.stackObjects[StackObjectId(address.index())];
+    const bool isIncoming = object.kind == StackObject::Kind::Incoming;
+    variable.isPlaced = isIncoming || references_[StackObjectId(address.index())] != 0;
+    variable.offset = object.offset + address.offset() - (isIncoming ? 0 : frameBytes);
+    if (isRealigned() && !isIncoming)
+      std::tie(variable.base, variable.offset) = locate(address);
+  }
+}
+
+} // namespace pleat

@@ -1,0 +1,62 @@
+// From the canonical frame address (the stack pointer before the call) down, a frame holds:
+//
+//   the return address, if the call pushed it, or registers saved next to the variadic arguments
+//   the saved registers, the frame pointer first
+//   padding
+//   the stack protector's guard, and the buffers that might overrun it
+//   stack objects and spill slots, the busiest last, where offsets are short
+//   the arguments of calls                                                   <- the stack pointer
+#pragma once
+
+#include "finish/frame_code.h"
+
+#include <optional>
+
+namespace pleat {
+
+/// Decides where everything in a frame lies, and changes no code.
+class FramePlan {
+public:
+  FramePlan(const Target &target, Function &function)
+      : target_(target), machine_(target.machine()), function_(function) {}
+
+  void make();
+  /// The register from which a StackAddress is reached, and its offset from there.
+  std::pair<Register, int64_t> locate(const Node &address) const;
+  bool isRealigned() const { return shape->isRealigned; }
+  /// How far below the canonical frame address the frame pointer points. Where calls push the return address,
+  /// it points at its own saved copy, so that the frames form a chain.
+  int64_t framePointerDepth() const { return pushes || entryBytes != 0 ? -saved.front().offset : savedBytes; }
+
+  struct Saved {
+    Register reg;
+    int64_t offset; ///< From the canonical frame address.
+  };
+
+  std::optional<FrameShape> shape;
+  std::vector<Saved> saved;
+  bool pushes = false; ///< The registers are saved by pushing them.
+  /// Depths below the canonical frame address: of the stack pointer on entry, of the stack pointer once the
+  /// registers are saved, of the whole frame, and of the stack pointer after the prologue.
+  int64_t entryBytes = 0, savedBytes = 0, frameBytes = 0, allocatedBytes = 0;
+  IdVector<BlockId, uint8_t> refersToStack;
+  std::vector<BlockId> framed; ///< The blocks whose own code needs the frame.
+
+private:
+  void survey();
+  void checkAssembly(const Node &node) const;
+  void useWindow();
+  void chooseSavedRegisters();
+  void placeObjects();
+  void placeVariables();
+
+  const Target &target_;
+  const Machine &machine_;
+  Function &function_;
+  RegisterSet written_; ///< Of those that must be preserved.
+  bool hasCalls_ = false;
+  IdVector<StackObjectId, uint32_t> references_;
+  std::vector<StackObjectId> objects_;
+};
+
+} // namespace pleat

@@ -1,0 +1,51 @@
+// A rule switches lanes off with an instruction that has no operands, runs one that reads the mask, and
+// switches them on again. Copies, spills and constants may since have come between the three, and need all
+// lanes. This moves the first and the last back beside the one in the middle.
+#include "finish/passes.h"
+#include "ir/error.h"
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+class MaskConfinement final : public Pass {
+public:
+  using Pass::Pass;
+
+  void run() override {
+    if (mask_ == 0)
+      return;
+    const auto writes = [&](Value node) { return (stateOf(node, &Form::writes) & mask_) != 0; };
+    const auto reads = [&](Value node) { return (stateOf(node, &Form::reads) & mask_) != 0; };
+    for (const BlockId block : function_.order) {
+      const std::span<Value> code = function_[block].code.of(function_.schedule);
+      for (auto start = code.begin(); (start = std::find_if(start, code.end(), writes)) != code.end();) {
+        const auto end = std::find_if(start + 1, code.end(), writes),
+                   masked = std::find_if(start + 1, end, reads);
+        if (end == code.end() || std::count_if(start + 1, end, reads) != 1 ||
+            !function_.operands(*start).empty() || !function_.operands(*end).empty())
+          throw CompileError(
+              "a rule must set and restore the lane mask without operands, round one instruction");
+        std::rotate(start, start + 1, masked);
+        std::rotate(masked + 1, end, end + 1);
+        start = end + 1;
+      }
+    }
+  }
+
+private:
+  StateSet stateOf(Value node, StateSet Form::*which) const {
+    return isGeneric(function_[node].op) ? 0 : target_.form(function_[node].op).*which;
+  }
+
+  const StateSet mask_ = target_.machine().laneMask;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createMaskConfinement(PassContext &context) {
+  return std::make_unique<MaskConfinement>(context);
+}
+
+} // namespace pleat

@@ -1,0 +1,134 @@
+// Three choices that must wait for allocation. A constant zero may use a form that overwrites state, where
+// that state is dead. A copy followed by a two-address addition may become the computation of an address. A
+// register is cleared before an instruction that would wait for its old contents only to keep some of them.
+#include "finish/passes.h"
+#include "target/instructions.h"
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+class Peephole final : public Pass {
+public:
+  using Pass::Pass;
+
+  void run() override {
+    if (features_ != function_.attributes.features)
+      findZeroingForms();
+    for (const BlockId block : function_.order) {
+      Range &code = function_[block].code;
+      uint32_t kept = code.end();
+      StateSet live = 0;
+      bool waits = false;
+      for (uint32_t position = code.end(); position-- > code.first;) {
+        Value node = function_.schedule[position];
+        if (!isGeneric(function_[node].op)) {
+          const Form &form = target_.form(function_[node].op);
+          if ((function_[node].flags & MachineFlags::isZero) != 0) {
+            node = cheaperZero(node, live);
+          } else if ((form.adds || form.addsOne != 0) && (form.writes & live) == 0 && position > code.first) {
+            if (const Value sum = mergeCopyAndAdd(function_.schedule[position - 1], node)) {
+              node = sum;
+              --position;
+            }
+          }
+          live = (live & ~form.writes) | form.reads;
+          waits |= form.is(Form::KeepsUpperBits) && waitsForOldValue(node);
+        }
+        function_.schedule[--kept] = node;
+      }
+      code = {kept, code.end() - kept};
+      if (waits)
+        breakDependencies(block);
+    }
+  }
+
+private:
+  void findZeroingForms() {
+    features_ = function_.attributes.features;
+    zeroing_.assign(target_.registerClasses.size(), noForm);
+    for (const uint32_t index : target_.machine().zeroingForms.of(target_.numbers)) {
+      const Op op = Target::formOp(index);
+      const Form &form = target_.form(op);
+      Op &best = zeroing_[target_.slots[form.slots.first].registerClass];
+      if ((form.features & ~*features_) == 0 && (best == noForm || form.cost < target_.form(best).cost))
+        best = op;
+    }
+  }
+
+  /// Only vector registers matter: a narrow write to an integer register is renamed, or cheap.
+  bool waitsForOldValue(Value node) const {
+    const auto operands = function_.operands(node);
+    const unsigned registerClass = target_.info(operands[0].asRegister()).registerClass;
+    return registerClass != target_.registerClassOf(target_.machine().pointer) &&
+           zeroing_[registerClass] != noForm && target_.form(zeroing_[registerClass]).writes == 0 &&
+           std::ranges::count(operands, operands[0]) == 1 && !function_.attributes.optimizesForSize;
+  }
+
+  void breakDependencies(BlockId block) {
+    const Range code = function_[block].code;
+    const auto first = static_cast<uint32_t>(function_.schedule.size());
+    for (uint32_t position = code.first; position < code.end(); ++position) {
+      const Value node = function_.schedule[position];
+      if (const Op op = function_[node].op;
+          !isGeneric(op) && target_.form(op).is(Form::KeepsUpperBits) && waitsForOldValue(node)) {
+        const Register output = function_.operand(node, 0).asRegister();
+        function_.schedule.push_back(
+            createInstruction(target_, function_, zeroing_[target_.info(output).registerClass], output, {}));
+      }
+      function_.schedule.push_back(node);
+    }
+    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+  }
+
+  Value cheaperZero(Value node, StateSet live) {
+    const Value output = function_.operand(node, 0);
+    const Form &old = target_.form(function_[node].op);
+    if (!output.isRegister() || old.outputCount != 1)
+      return node;
+    const Op form = zeroing_[target_.info(output.asRegister()).registerClass];
+    if (form == noForm || (target_.form(form).writes & live) != 0 ||
+        target_.form(form).outputBits < old.outputBits)
+      return node;
+    return createInstruction(target_, function_, form, output.asRegister(), {});
+  }
+
+  Value mergeCopyAndAdd(Value copy, Value add) {
+    const Form &form = target_.form(function_[add].op);
+    if ((function_[copy].flags & MachineFlags::isTransfer) == 0 || function_[copy].operands.count != 2 ||
+        form.slots.count != (form.adds ? 3 : 2) ||
+        target_.slots[form.slots.first].role != Slot::Role::TiedOutput)
+      return {};
+    const Value output = function_.operand(add, 0), source = function_.operand(copy, 1);
+    const auto operands = form.operands.of(target_.operands);
+    const Type type = std::ranges::find(operands, 0, &Operand::outputSlot)->type;
+    const Op loadAddress =
+        target_.typeIndex(type) == noIndex ? noForm : target_.legalTypes[target_.typeIndex(type)].loadAddress;
+    if (function_.operand(copy, 0) != output || loadAddress == noForm ||
+        target_.form(loadAddress).zeroFrom != form.zeroFrom)
+      return {};
+    const Value addend = form.adds ? function_.operand(add, 3 - target_.slots[form.slots.first].tie)
+                                   : function_.constant(type, form.addsOne);
+    MachineAddress address{.base = source};
+    if (addend.isRegister() && (addressModeOf(target_, loadAddress).scales & 1) != 0)
+      address.index = addend == output ? source : addend;
+    else if (addend.isNode() && function_.isConstant(addend) &&
+             holdsDisplacement(target_, loadAddress, function_[addend].immediate))
+      address.displacement = static_cast<int32_t>(function_[addend].immediate);
+    else
+      return {};
+    const Value sum = createInstruction(target_, function_, loadAddress, output.asRegister(), {}, address);
+    function_[sum].location = function_[add].location;
+    return sum;
+  }
+
+  std::optional<FeatureSet> features_;
+  std::vector<Op> zeroing_; ///< By register class.
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createPeephole(PassContext &context) { return std::make_unique<Peephole>(context); }
+
+} // namespace pleat

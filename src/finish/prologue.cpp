@@ -1,0 +1,138 @@
+#include "finish/prologue.h"
+
+#include <ranges>
+
+namespace pleat {
+
+/// A register that a push or pop may use in place of an adjustment by its size, which is longer.
+Register Prologue::idleRegister() const {
+  const Convention &convention = target_.conventions[function_.signature.convention];
+  RegisterSet busy = convention.preserved | convention.alsoSaved;
+  for (const PassingRule &rule : convention.resultRules.of(target_.passingRules))
+    for (const Register reg : rule.registers.of(target_.registerLists))
+      busy.insert(reg);
+  for (const Register reg :
+       target_.registerClasses[target_.registerClassOf(machine_.pointer)].allocationOrder.of(
+           target_.registerLists))
+    if (!busy.contains(reg))
+      return reg;
+  return Register::None;
+}
+
+bool Prologue::adjustsByOneRegister() const {
+  return plan_.pushes && plan_.allocatedBytes - plan_.savedBytes == machine_.pointer.bytes() &&
+         idleRegister() != Register::None;
+}
+
+void Prologue::addStatement(Text text, std::vector<AssemblyOperand> operands) {
+  const AssemblyId statement =
+      function_.assemblies.append({.text = std::string(target_.text(text)), .operands = std::move(operands)});
+  code_.append(function_.create(Op::Assembly, Type(), {}, Node::pack(statement.index)));
+}
+
+/// Touches each whole page from `depth` down to `bottom`, and updates `depth` if it moves the stack pointer.
+void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved) {
+  const AssemblySyntax &syntax = target_.assemblySyntax();
+  const Register stackPointer = machine_.stackPointer;
+  if (bottom - depth < stackProbeBytes)
+    return;
+  if (const std::string_view name = function_.attributes.probeFunction; !name.empty()) {
+    const SymbolId probe = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = name});
+    return addStatement(syntax.probeCall, {{.number = bottom - depth}, {.symbol = probe}});
+  }
+  if (bottom - depth > maxUnrolledProbeBytes && plan_.shape->hasFramePointer && !syntax.probeLoop.empty()) {
+    const int64_t pages = (bottom - depth) / stackProbeBytes * stackProbeBytes;
+    depth += pages;
+    return addStatement(syntax.probeLoop, {{.number = pages}});
+  }
+  while (bottom - depth >= stackProbeBytes) {
+    code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
+    moved(depth += stackProbeBytes);
+    code_.add(code_.wholeRegister(stackPointer).store, Register::None, {Value::of(stackPointer)},
+              {.base = Value::of(stackPointer)});
+  }
+}
+
+void Prologue::addPrologue() {
+  const Register stackPointer = machine_.stackPointer;
+  bool tracksStackPointer = true;
+  auto moved = [&](int64_t depth) {
+    if (tracksStackPointer)
+      code_.unwind(UnwindKind::FrameOffset, stackPointer, depth);
+  };
+  auto setFramePointer = [&] {
+    code_.addOffset(machine_.framePointer, stackPointer,
+                    plan_.pushes ? 0 : plan_.savedBytes - plan_.framePointerDepth());
+    code_.unwind(UnwindKind::FrameAddress, machine_.framePointer, plan_.framePointerDepth());
+    tracksStackPointer = false;
+  };
+  if (!plan_.pushes && plan_.savedBytes != plan_.entryBytes) {
+    code_.addOffset(stackPointer, stackPointer, plan_.entryBytes - plan_.savedBytes);
+    moved(plan_.savedBytes);
+  }
+  for (const FramePlan::Saved &saved : plan_.saved) {
+    if (plan_.pushes) {
+      code_.add(machine_.push, Register::None, {Value::of(saved.reg)});
+      moved(-saved.offset);
+    } else {
+      const Op store = code_.wholeRegister(saved.reg).store;
+      code_.add(store, Register::None, {Value::of(saved.reg)},
+                code_.reach(store, stackPointer, plan_.savedBytes + saved.offset));
+    }
+    code_.unwind(UnwindKind::Saved, saved.reg, saved.offset);
+    if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)
+      setFramePointer();
+  }
+  int64_t depth = plan_.savedBytes;
+  if (function_.attributes.probesStack) {
+    // Aligning the stack pointer lowers it further.
+    const int64_t bottom = plan_.allocatedBytes + (plan_.isRealigned() ? plan_.shape->alignment : 0);
+    addProbes(depth, bottom, moved);
+  }
+  if (plan_.allocatedBytes != depth) {
+    if (adjustsByOneRegister() && depth == plan_.savedBytes)
+      code_.add(machine_.push, Register::None, {Value::of(idleRegister())});
+    else
+      code_.addOffset(stackPointer, stackPointer, depth - plan_.allocatedBytes);
+    moved(plan_.allocatedBytes);
+  }
+  if (plan_.isRealigned())
+    code_.alignDown(stackPointer, plan_.shape->alignment);
+  if (plan_.shape->hasBasePointer)
+    code_.copy(machine_.basePointer, stackPointer);
+}
+
+void Prologue::addEpilogue(bool returnsNext) {
+  const Register stackPointer = machine_.stackPointer;
+  if (plan_.shape->variesInSize || plan_.isRealigned())
+    code_.addOffset(stackPointer, machine_.framePointer, plan_.framePointerDepth() - plan_.savedBytes);
+  else if (returnsNext && adjustsByOneRegister())
+    code_.add(machine_.pop, idleRegister(), {});
+  else
+    code_.addOffset(stackPointer, stackPointer, plan_.allocatedBytes - plan_.savedBytes);
+  if (!plan_.shape->hasFramePointer && plan_.allocatedBytes != plan_.savedBytes)
+    code_.unwind(UnwindKind::FrameOffset, stackPointer, plan_.savedBytes);
+  for (const FramePlan::Saved &saved : plan_.saved | std::views::reverse) {
+    int64_t depth = plan_.savedBytes;
+    if (plan_.pushes) {
+      code_.add(machine_.pop, saved.reg, {});
+      depth = -saved.offset - machine_.pointer.bytes();
+    } else {
+      const Op load = code_.wholeRegister(saved.reg).load;
+      code_.add(load, saved.reg, {}, code_.reach(load, stackPointer, plan_.savedBytes + saved.offset));
+    }
+    if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)
+      code_.unwind(UnwindKind::FrameAddress, stackPointer, depth);
+    else if (!plan_.shape->hasFramePointer && plan_.pushes)
+      code_.unwind(UnwindKind::FrameOffset, stackPointer, depth);
+    // In the red zone the saved copy stays good until the return.
+    if (!returnsNext || machine_.redZoneBytes < plan_.savedBytes)
+      code_.unwind(UnwindKind::Restored, saved.reg);
+  }
+  if (!plan_.pushes && plan_.savedBytes != plan_.entryBytes) {
+    code_.addOffset(stackPointer, stackPointer, plan_.savedBytes - plan_.entryBytes);
+    code_.unwind(UnwindKind::FrameOffset, stackPointer, plan_.entryBytes);
+  }
+}
+
+} // namespace pleat

@@ -1,0 +1,33 @@
+// Appends to the schedule the code that makes a planned frame or takes it down, with its unwind directives.
+#pragma once
+
+#include "finish/frame_plan.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace pleat {
+
+class Prologue {
+public:
+  Prologue(const Target &target, Function &function, const FramePlan &plan)
+      : target_(target), machine_(target.machine()), function_(function), plan_(plan),
+        code_(target, function) {}
+
+  void addPrologue();
+  /// Unless a return comes next, the epilogue overwrites only the registers that it restores.
+  void addEpilogue(bool returnsNext);
+
+private:
+  Register idleRegister() const;
+  bool adjustsByOneRegister() const;
+  void addStatement(Text text, std::vector<AssemblyOperand> operands);
+  void addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved);
+
+  const Target &target_;
+  const Machine &machine_;
+  Function &function_;
+  const FramePlan &plan_;
+  FrameCode code_;
+};
+
+} // namespace pleat

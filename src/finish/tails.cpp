@@ -1,0 +1,193 @@
+// Takes allocated code, and lets blocks that end with the same instructions and go on to the same places
+// share those instructions. Blocks are visited from the last, so a block that has gone entirely lets its
+// predecessors' ends meet too.
+#include "finish/passes.h"
+#include "target/machine.h"
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+/// What a shared tail must save, in instructions. It may cost a jump, which matters most in a loop.
+constexpr unsigned minSaving = 2, minSavingWithNewJump = 4, minSavingInLoop = 6;
+constexpr unsigned callWeight = 2;
+/// Up to this frequency a block in a loop counts as outside it.
+constexpr float maxColdFrequency = 0.5F;
+
+class TailMerging final : public Pass {
+public:
+  using Pass::Pass;
+
+  void run() override {
+    const size_t count = function_.order.size();
+    if (count < 3 || function_.attributes.keepsCallsApart)
+      return;
+    flow_.update(function_);
+    tableBits_ = std::bit_width(2 * count);
+    table_.assign(size_t{1} << tableBits_, BlockId());
+    isHot_.assign(function_.blocks.size(), false);
+    for (size_t position = count; position-- > 0;) {
+      const BlockId block = function_.order[position];
+      isHot_[block] = flow_.loopOf(block) && flow_.frequency(block) > maxColdFrequency &&
+                      !function_.attributes.optimizesForSize;
+      while (mergeOnce(block)) {
+      }
+    }
+  }
+
+private:
+  bool endsWithJump(BlockId block) const { return function_[function_.terminator(block)].op == Op::Jump; }
+
+  std::span<const Edge> edgesOf(BlockId block) const {
+    return function_[block].successors.of(function_.edges);
+  }
+
+  /// Where an edge leads, past a block that only jumps.
+  BlockId destinationOf(const Edge &edge) const {
+    const BlockId to = edge.to;
+    return function_[to].code.count == 1 && endsWithJump(to) ? function_[function_.successors(to)[0]].to : to;
+  }
+
+  /// Each call of a library function has a symbol of its own.
+  const LocalSymbol *libraryOf(const Node &node) const {
+    if (node.op != Op::Reference || !node.symbol().isLocal())
+      return nullptr;
+    const LocalSymbol &local = function_.localSymbols[node.symbol().index()];
+    return local.kind == LocalSymbol::Kind::Library ? &local : nullptr;
+  }
+
+  uint64_t mix(uint64_t hash, Value instruction) const {
+    const Node &node = function_[instruction];
+    hash = hash * 31 + static_cast<unsigned>(node.op) + node.immediate;
+    for (const Value operand : function_.operands(instruction))
+      hash = hash * 31 + (!operand.isNode()               ? operand.index
+                          : libraryOf(function_[operand]) ? 0
+                                                          : function_[operand].immediate);
+    return hash;
+  }
+
+  bool isSame(Value left, Value right) const {
+    const Node &one = function_[left], &other = function_[right];
+    if (one.op != other.op || one.immediate != other.immediate ||
+        ((one.flags ^ other.flags) & ~(MachineFlags::outputPairMask | MachineFlags::isTransfer)) != 0)
+      return false;
+    return std::ranges::equal(function_.operands(left), function_.operands(right), [&](Value a, Value b) {
+      if (a == b || !a.isNode() || !b.isNode())
+        return a == b;
+      const Node &first = function_[a], &second = function_[b];
+      if (libraryOf(first) && libraryOf(second))
+        return libraryOf(first)->name == libraryOf(second)->name && first.flags == second.flags &&
+               first.offset() == second.offset();
+      return areAlike(function_, a, b);
+    });
+  }
+
+  /// The latest block with the same successors and the same last instructions, or null if it is of no use to
+  /// look.
+  BlockId *entryFor(BlockId block) {
+    const std::span<const Value> code = function_.code(block);
+    const Op last = function_[code.back()].op;
+    if (code.size() < 2 || function_[block].successors.count > 2 ||
+        (!isGeneric(last) && target_.form(last).is(Form::Jumps) && !function_[block].successors.empty()))
+      return nullptr;
+    uint64_t hash = 0;
+    for (const Edge &edge : edgesOf(block))
+      hash = hash * 31 + destinationOf(edge).index;
+    for (const Value instruction : code.last(std::min<size_t>(code.size(), 3)))
+      hash = mix(hash, instruction);
+    return &table_[hash * 0x9e3779b97f4a7c15 >> (64 - tableBits_)];
+  }
+
+  /// How many instructions, with the terminator, are worth sharing. State is never live between blocks, and a
+  /// call stays with its Try.
+  uint32_t sharedLength(BlockId block, BlockId other) const {
+    if (!std::ranges::equal(edgesOf(block), edgesOf(other), [&](const Edge &a, const Edge &b) {
+          return destinationOf(a) == destinationOf(b);
+        }))
+      return 0;
+    const std::span<const Value> ours = function_.code(block), theirs = function_.code(other);
+    uint32_t length = 0, saving = 0, weight = 0;
+    StateSet live = 0;
+    bool awaitsCall = function_[ours.back()].op == Op::Try, calls = false;
+    for (uint32_t depth = 1; depth <= std::min(ours.size(), theirs.size()); ++depth) {
+      const Value instruction = ours[ours.size() - depth];
+      if (!isSame(instruction, theirs[theirs.size() - depth]))
+        break;
+      const Op op = function_[instruction].op;
+      if (!isGeneric(op)) {
+        const Form &form = target_.form(op);
+        const bool isCall = form.is(Form::Calls) || (form.is(Form::Jumps) && op != target_.machine().ret);
+        live = isCall ? 0 : (live & ~form.writes) | form.reads;
+        awaitsCall &= !isCall;
+        calls |= isCall;
+        weight += isCall ? callWeight : 1;
+      } else if (depth > 1) {
+        ++weight;
+      }
+      if (live == 0 && !awaitsCall) {
+        length = depth;
+        saving = weight;
+      }
+    }
+    // A return that needs no frame must not be tied to one that does.
+    if (function_[block].successors.empty() && !calls)
+      return 0;
+    const bool isWhole = length == ours.size() || length == theirs.size();
+    const unsigned needed = isHot_[block] || isHot_[other] ? minSavingInLoop
+                            : isWhole                      ? 1
+                            : endsWithJump(block) || calls ? minSaving
+                                                           : minSavingWithNewJump;
+    return saving >= needed ? length : 0;
+  }
+
+  /// Drops the block's last instructions for a jump.
+  void jumpInstead(BlockId block, uint32_t length, BlockId to) {
+    Range &code = function_[block].code;
+    code.count -= length - 1;
+    function_.schedule[code.end() - 1] = function_.create(Op::Jump, Type());
+    const Edge edge{to};
+    function_.setSuccessors(block, {&edge, 1});
+  }
+
+  bool mergeOnce(BlockId block) {
+    BlockId *entry = entryFor(block);
+    if (!entry)
+      return false;
+    const BlockId other = std::exchange(*entry, block);
+    const uint32_t length = other && other != block ? sharedLength(block, other) : 0;
+    if (length == 0)
+      return false;
+    BlockId shared = other;
+    // A block with a label gains no predecessor, since nothing can be put on the edge of an indirect jump.
+    if (const Range code = function_[other].code;
+        length < code.count || other == function_.order.front() || function_[other].label) {
+      shared = function_.addBlock();
+      function_.order.push_back(shared);
+      isHot_.append(isHot_[other] || isHot_[block]);
+      function_[shared].code = {static_cast<uint32_t>(function_.schedule.size()), length};
+      for (uint32_t position = code.end() - length; position < code.end(); ++position)
+        function_.schedule.push_back(function_.schedule[position]);
+      function_[shared].successors = function_[other].successors;
+      function_[shared].isCold = function_[other].isCold && function_[block].isCold;
+      jumpInstead(other, length, shared);
+    }
+    *entry = shared;
+    jumpInstead(block, length, shared);
+    if (BlockId *head = shared != other ? entryFor(other) : nullptr)
+      *head = other;
+    return true;
+  }
+
+  std::vector<BlockId> table_;
+  unsigned tableBits_ = 0;
+  IdVector<BlockId, uint8_t> isHot_;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createTailMerging(PassContext &context) {
+  return std::make_unique<TailMerging>(context);
+}
+
+} // namespace pleat

@@ -1,0 +1,180 @@
+#include "prepare/rewriter.h"
+
+#include "ir/effects.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace pleat {
+namespace {
+
+constexpr unsigned maxAddressDepth = 4;
+
+/// Nodes with an immediate, or with many operands, are rarely equal.
+bool isNumbered(const Node &node) {
+  return isPure(node) && node.operands.count - 1 < 3 && node.immediate == 0 && node.op != Op::Shuffle &&
+         node.op != Op::Load;
+}
+
+} // namespace
+
+void LocalRewriter::start() {
+  uses_.count(function);
+  epochs_.assign(function.nodes.size(), 0);
+  epoch_ = 1;
+  laneRanges.clear();
+  functionStart_ = ++clock_;
+}
+
+uint64_t LocalRewriter::identity(Value value) const {
+  const Node &node = function[value];
+  return has(node.op, OpInfo::Floating) ? static_cast<uint64_t>(node.immediate) + (node.immediate >> 29)
+                                        : value.index;
+}
+
+LocalRewriter::Entry &LocalRewriter::entryFor(Op op, std::span<const Value> operands) {
+  uint64_t hash = static_cast<unsigned>(op) << 20;
+  for (const Value operand : operands)
+    hash = (hash + identity(operand)) * 0x9e3779b97f4a7c15;
+  return table_[hash >> (64 - tableBits)];
+}
+
+bool LocalRewriter::isReusable(const Entry &entry, Op op, Type type, std::span<const Value> operands) const {
+  if (entry.clock < functionStart_)
+    return false;
+  const Node &node = function[entry.node];
+  auto isSame = [&](Value left, Value right) { return areAlike(function, left, right); };
+  if (node.op != op || node.type != type ||
+      !std::ranges::equal(function.operands(entry.node), operands, isSame))
+    return false;
+  // Computing these again is cheaper than keeping them across a call.
+  const bool isCheap = operands.size() == 1 || has(op, OpInfo::Compares) ||
+                       (op != Op::Mul && function.isConstant(operands[1]));
+  return (!isCheap || entry.clock == clock_) && flow_.dominates(node.block, builder.block());
+}
+
+Value LocalRewriter::find(Op op, Type type, std::span<const Value> operands) {
+  const Entry &entry = entryFor(op, operands);
+  if (!isReusable(entry, op, type, operands))
+    return {};
+  function[entry.node].flags &= Node::Unpredictable;
+  return entry.node;
+}
+
+/// The selector repeats offsets and comparisons at their users, so merging them gains nothing.
+bool LocalRewriter::isCoveredByUsers(Value value) const {
+  return type(value) == i1 || (type(value) == abilities.pointer() && constantOperand(value, Op::Add));
+}
+
+void LocalRewriter::keep(Value value) {
+  const Node &node = function[value];
+  if (node.op == Op::Load && !node.is(Node::Volatile)) {
+    epochs_[value] = epoch_;
+  } else if (isNumbered(node) && !isCoveredByUsers(value)) {
+    Entry &entry = entryFor(node.op, function.operands(value));
+    if (isReusable(entry, node.op, node.type, function.operands(value))) {
+      function[entry.node].flags &= node.flags;
+      return replace(value, entry.node);
+    }
+    entry = {value, clock_};
+  }
+  builder.place(value);
+}
+
+Value LocalRewriter::make(Op op, Type type, std::initializer_list<Value> operands) {
+  if (const Value equal = find(op, type, operands))
+    return equal;
+  for (const Value operand : operands)
+    ++uses_[operand];
+  const Value node = builder.add(op, type, operands);
+  entryFor(op, operands) = {node, clock_};
+  return node;
+}
+
+void LocalRewriter::replace(Value node, Value replacement) {
+  const int32_t inherited = uses_[node];
+  uses_[replacement] += inherited;
+  drop(node);
+  function.replace(node, replacement);
+}
+
+void LocalRewriter::drop(Value node) {
+  for (dying_.push_back(node); !dying_.empty();) {
+    const Value next = dying_.back();
+    dying_.pop_back();
+    for (const Value operand : function.operands(next))
+      if (--uses_[operand] == 0 && !hasSideEffects(function[operand]))
+        dying_.push_back(operand);
+  }
+}
+
+Value LocalRewriter::binary(Op op, Value left, int64_t right) {
+  const Node node = function[left];
+  const Value constant = function.constant(node.type, right);
+  right = function[constant].immediate;
+  if (right == 0 && (op == Op::Add || op == Op::Shl || op == Op::LShr || op == Op::AShr))
+    return left;
+  if (node.op == Op::Constant && node.type.elementBits() <= 64 && (op == Op::Add || op == Op::Shl)) {
+    const uint64_t bits = node.immediate;
+    return function.constant(node.type,
+                             static_cast<int64_t>(op == Op::Add ? bits + right : bits << (right & 63)));
+  }
+  const bool hasOffset = node.op == Op::Symbol || node.op == Op::StackAddress;
+  if (op == Op::Add && hasOffset && llvm::isInt<32>(right) && llvm::isInt<32>(right + node.offset()))
+    return builder.offsetAddress(left, right);
+  return binary(op, left, constant);
+}
+
+Value LocalRewriter::resize(Op extension, Value value, Type to) {
+  const Op inner = op(value);
+  const bool isExtension = inner == Op::ZeroExtend || inner == Op::SignExtend || inner == Op::AnyExtend;
+  const bool narrows = to.bits() < type(value).bits();
+  if (to == type(value))
+    return value;
+  if (inner == Op::Constant && type(value).elementBits() <= 64 && to.elementBits() <= 64)
+    return function.constant(to, extension == Op::ZeroExtend
+                                     ? static_cast<int64_t>(function[value].unsignedImmediate())
+                                     : function[value].immediate);
+  if (narrows ? isExtension || inner == Op::Truncate : inner == extension || inner == Op::ZeroExtend) {
+    extension = inner;
+    value = left(value);
+    if (to == type(value))
+      return value;
+  }
+  return make(to.bits() < type(value).bits() ? Op::Truncate : extension, to, {value});
+}
+
+MemoryPlace LocalRewriter::placeOf(Value address) const {
+  int64_t offset = 0;
+  for (unsigned depth = 0; depth < maxAddressDepth; ++depth) {
+    const std::optional<int64_t> step = constantOperand(address, Op::Add);
+    if (!step || !llvm::isInt<32>(*step))
+      break;
+    offset += *step;
+    address = left(address);
+  }
+  const Node &node = function[address];
+  if (node.op == Op::Symbol || node.op == Op::StackAddress)
+    return {uint64_t{static_cast<unsigned>(node.op)} << 32 | node.index(), offset + node.offset()};
+  return {address.index, offset};
+}
+
+Value LocalRewriter::load(Type type, Value address, int64_t offset, uint64_t alignment) {
+  address = binary(Op::Add, address, offset);
+  ++uses_[address];
+  const Value node = builder.load(type, address, llvm::MinAlign(alignment, offset));
+  epochs_.resize(function.nodes.size());
+  epochs_[node] = epoch_;
+  return node;
+}
+
+void LocalRewriter::store(Value value, Value address, int64_t offset, uint64_t alignment) {
+  address = binary(Op::Add, address, offset);
+  ++uses_[address];
+  ++uses_[value];
+  builder.store(value, address, llvm::MinAlign(alignment, offset));
+  advanceEpoch();
+}
+
+} // namespace pleat

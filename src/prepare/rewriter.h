@@ -1,0 +1,119 @@
+// What the local rewrites share while a function streams through them: use counts, memory epochs, and a
+// way to make nodes that reuses equal ones. Use counts are estimates, and decide only what is worthwhile.
+#pragma once
+
+#include "ir/builder.h"
+#include "prepare/abilities.h"
+#include "prepare/use_counts.h"
+#include "target/pass.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat {
+
+/// An address as a constant distance from a base.
+struct MemoryPlace {
+  uint64_t base; ///< Equal for two addresses only if they have the same base.
+  int64_t offset;
+};
+
+/// Of a vector's lanes, read as signed numbers.
+struct LaneRange {
+  int64_t least, most;
+
+  bool fitsSigned(unsigned bits) const { return llvm::isIntN(bits, least) && llvm::isIntN(bits, most); }
+  bool fitsUnsigned(unsigned bits) const { return least >= 0 && llvm::isUIntN(bits, most); }
+};
+
+class LocalRewriter {
+public:
+  explicit LocalRewriter(PassContext &context)
+      : function(context.function), abilities(context.target, context.function), flow_(context.controlFlow) {}
+
+  Function &function;
+  const Abilities abilities;
+  Builder builder;
+  /// By node, as found before the rewrites, which may hide them.
+  llvm::DenseMap<uint32_t, LaneRange> laneRanges;
+
+  void start();
+  /// Places a node of the original code, or replaces it by an equal one.
+  void keep(Value node);
+  void replace(Value node, Value replacement);
+  /// Forgets the uses that a node which will not be placed has.
+  void drop(Value node);
+  /// Memory may have changed, or a block ends.
+  void advanceEpoch() { ++epoch_; }
+  void noteCall() { ++clock_; }
+
+  Op op(Value value) const { return function[value].op; }
+  Type type(Value value) const { return function.typeOf(value); }
+  Value left(Value value) const { return function.operand(value, 0); }
+  Value right(Value value) const { return function.operand(value, 1); }
+  bool isOnlyUse(Value value) { return uses_[value] <= 1; }
+  /// The constant, if the value is this operation with a Constant as its second operand.
+  std::optional<int64_t> constantOperand(Value value, Op wanted) const {
+    if (op(value) != wanted || !function.isConstant(right(value)))
+      return std::nullopt;
+    return function[right(value)].immediate;
+  }
+  /// For a sum with a constant: whether it is in this block, and adds to a parameter of the loop around it.
+  bool isIncrement(Value sum) const {
+    const Node &counter = function[left(sum)];
+    const LoopId loop = flow_.loopOf(builder.block());
+    return counter.op == Op::Parameter && loop && counter.block == flow_.loops()[loop].header &&
+           function[sum].block == builder.block();
+  }
+  /// Whether it is a load with one use, whose bytes may be read again here, in any way.
+  bool isReloadable(Value value) {
+    return op(value) == Op::Load && value.index < epochs_.size() && epochs_[value] == epoch_ &&
+           isOnlyUse(value) && type(value).bits() % 8 == 0;
+  }
+  MemoryPlace placeOf(Value address) const;
+  bool mayAccess(Type accessed, uint64_t alignment) const {
+    return abilities.allowsUnalignedAccess() || alignment >= accessed.bytes();
+  }
+
+  /// An equal pure node that is available here, if any.
+  Value find(Op op, Type type, std::span<const Value> operands);
+  /// These make pure nodes.
+  Value make(Op op, Type type, std::initializer_list<Value> operands);
+  Value binary(Op op, Value left, Value right) { return make(op, type(left), {left, right}); }
+  /// Folds what is trivial: two constants, or a neutral one.
+  Value binary(Op op, Value left, int64_t right);
+  Value compare(Op op, Value left, int64_t right) {
+    return make(op, type(left).withElement(i1), {left, function.constant(type(left), right)});
+  }
+  Value negate(Value value) { return binary(Op::Sub, function.constant(type(value), 0), value); }
+  /// Truncates, or extends with `extension`, if the type differs.
+  Value resize(Op extension, Value value, Type to);
+
+  /// These access `address + offset`, where `address` has the alignment.
+  Value load(Type type, Value address, int64_t offset, uint64_t alignment);
+  void store(Value value, Value address, int64_t offset, uint64_t alignment);
+
+private:
+  /// The latest node with some hash. Forgetting one on a collision only costs a chance to reuse it.
+  struct Entry {
+    Value node;
+    uint32_t clock = 0;
+  };
+  static constexpr unsigned tableBits = 10;
+
+  bool isCoveredByUsers(Value value) const;
+  uint64_t identity(Value value) const;
+  Entry &entryFor(Op op, std::span<const Value> operands);
+  bool isReusable(const Entry &entry, Op op, Type type, std::span<const Value> operands) const;
+
+  const ControlFlow &flow_;
+  UseCounts uses_;
+  IdVector<Value, uint32_t> epochs_; ///< Of the loads that are not volatile.
+  uint32_t epoch_ = 0;
+  std::array<Entry, 1 << tableBits> table_;
+  uint32_t clock_ = 0; ///< Counts functions and calls.
+  uint32_t functionStart_ = 0;
+  std::vector<Value> dying_;
+};
+
+} // namespace pleat

@@ -1,0 +1,415 @@
+// In a loop with a counter, `base + counter * stride` becomes a parameter of its own, unless an address can
+// do the scaling; so does a counter's product with a value that the loop does not change. A counter that is
+// then needed only to end the loop gives way to that parameter or, failing that, counts towards zero, so that
+// its limit needs no register. Control flow stays as it is.
+#include "prepare/abilities.h"
+#include "prepare/passes.h"
+#include "prepare/use_counts.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace pleat {
+namespace {
+
+/// Each new parameter takes a register throughout its loop.
+constexpr size_t maxDerived = 4, maxCounters = 8;
+/// A product is worth an increment in every iteration if it is computed in this share of them.
+constexpr float minShare = 0.4F;
+
+int64_t wrappingProduct(int64_t left, int64_t right) {
+  return static_cast<int64_t>(static_cast<uint64_t>(left) * static_cast<uint64_t>(right));
+}
+
+int64_t wrappingSum(int64_t left, int64_t right) {
+  return static_cast<int64_t>(static_cast<uint64_t>(left) + right);
+}
+
+/// A parameter that grows by a constant in each iteration.
+struct Counter {
+  Value parameter, initial, next;
+  int64_t step;
+};
+
+/// `counter * stride + offset`.
+struct Product {
+  const Counter *counter;
+  int64_t stride, offset;
+};
+
+/// A parameter that equals `base + counter * stride`.
+struct Derived {
+  const Counter *counter;
+  Value base;
+  int64_t stride;
+  Value parameter, next;
+};
+
+/// A parameter that equals `counter * factor`, and the latest node that was made from it.
+struct Scaled {
+  const Counter *counter;
+  Value factor, parameter, next;
+  Value latest;
+  int64_t latestOffset; ///< That node equals `(counter + latestOffset) * factor`.
+};
+
+class StrengthReduction final : public Pass {
+public:
+  using Pass::Pass;
+
+  void run() override {
+    flow_.update(function_);
+    additions_.clear();
+    hasCounted_ = false;
+    for (size_t index = 0; index < flow_.loops().size(); ++index)
+      if (flow_.loops()[LoopId(index)].isInnermost)
+        reduce(LoopId(index));
+    if (!additions_.empty())
+      placeAdditions();
+  }
+
+private:
+  void reduce(LoopId loop) {
+    loop_ = loop;
+    header_ = flow_.loops()[loop].header;
+    const auto predecessors = flow_.predecessors(header_);
+    if (predecessors.size() != 2)
+      return;
+    entry_ = predecessors[0];
+    latch_ = predecessors[1];
+    if (flow_.contains(loop, entry_.block) ||
+        flow_.frequency(entry_.block) > minShare * flow_.frequency(header_))
+      return;
+    findCounters();
+    if (counters_.empty())
+      return;
+    derived_.clear();
+    scaled_.clear();
+    for (const BlockId block : flow_.loops()[loop].blocks.of(function_.order))
+      if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
+        for (const Value node : function_.code(block)) {
+          if (function_[node].op == Op::Mul)
+            reduceProduct(node);
+          else
+            reduceSum(node);
+        }
+    for (const Scaled &scaled : scaled_)
+      finishScaled(scaled);
+    if (const Value last = function_.terminator(latch_.block); function_[last].op == Op::Branch) {
+      testNextValue(last);
+      replaceExitTest(last);
+    }
+  }
+
+  /// Most functions have nothing to change, so this waits for the first candidate.
+  void countUses() {
+    if (!std::exchange(hasCounted_, true))
+      uses_.count(function_);
+  }
+
+  void findCounters() {
+    counters_.clear();
+    const std::span<const Value> parameters = function_.parametersOf(header_);
+    for (size_t position = 0; position < parameters.size() && counters_.size() < maxCounters; ++position) {
+      const Value parameter = parameters[position], next = function_.arguments(latch_.edge)[position];
+      const Type type = function_.typeOf(parameter);
+      if (function_[next].op == Op::Add && type.isScalarInteger() && abilities_.isLegal(type) &&
+          function_.operand(next, 0) == parameter && function_.isConstant(function_.operand(next, 1)))
+        counters_.push_back({parameter, function_.arguments(entry_.edge)[position], next,
+                             function_[function_.operand(next, 1)].immediate});
+    }
+  }
+
+  bool isInvariant(Value value) const {
+    const BlockId block = function_[value].block;
+    return !block || !flow_.contains(loop_, block);
+  }
+
+  std::optional<Product> asProduct(Value value) const {
+    const Node &node = function_[value];
+    if ((node.op != Op::Mul && node.op != Op::Shl) || !function_.isConstant(function_.operand(value, 1)))
+      return std::nullopt;
+    const int64_t right = function_[function_.operand(value, 1)].immediate;
+    const int64_t stride = node.op == Op::Mul ? right : int64_t{1} << (right & 63);
+    const auto [counter, offset] = asCounter(function_.operand(value, 0));
+    if (!counter || abilities_.isScale(stride))
+      return std::nullopt;
+    return Product{counter, stride, wrappingProduct(offset, stride)};
+  }
+
+  bool addsConstant(Value value) const {
+    const Node &node = function_[value];
+    return (node.op == Op::Add || (node.op == Op::Or && node.is(Node::Exact))) &&
+           function_.isConstant(function_.operand(value, 1));
+  }
+
+  /// The counter that the value is a constant away from, or null; and that constant.
+  std::pair<const Counter *, int64_t> asCounter(Value value) const {
+    const bool isSum = addsConstant(value);
+    const Counter *counter =
+        std::ranges::find(counters_, isSum ? function_.operand(value, 0) : value, &Counter::parameter);
+    return {counter == counters_.end() ? nullptr : counter,
+            isSum ? function_[function_.operand(value, 1)].immediate : 0};
+  }
+
+  /// One of the value's users has gone.
+  void releaseCounter(Value value) {
+    if (--uses_[value] == 0 && addsConstant(value))
+      --uses_[function_.operand(value, 0)];
+  }
+
+  void becomeSum(Value node, Value left, Value right) {
+    function_[node].op = Op::Add;
+    function_[node].flags = 0;
+    function_.operands(node)[0] = left;
+    function_.operands(node)[1] = right;
+  }
+
+  /// In an unrolled loop each product is the one before it plus the factor, which needs no further register.
+  void reduceProduct(Value product) {
+    const unsigned side = isInvariant(function_.operand(product, 0)) ? 1 : 0;
+    const Value count = function_.operand(product, side), factor = function_.operand(product, 1 - side);
+    const auto [counter, offset] = asCounter(count);
+    if (!counter || !isInvariant(factor) || !function_[factor].block)
+      return;
+    Scaled *scaled = std::ranges::find_if(
+        scaled_, [&](const Scaled &known) { return known.counter == counter && known.factor == factor; });
+    if (scaled == scaled_.end()) {
+      if (scaled_.size() == maxDerived)
+        return;
+      countUses();
+      const Counter added = addCounter(beforeLoop(Op::Mul, factor, counter->initial), 0);
+      scaled =
+          &scaled_.emplace_back(Scaled{counter, factor, added.parameter, added.next, added.parameter, 0});
+    }
+    if (follows(*scaled, offset, function_[product].block))
+      becomeSum(product, scaled->latest, factor);
+    else
+      becomeSum(product, scaled->parameter, multipleOf(factor, offset));
+    scaled->latest = product;
+    scaled->latestOffset = offset;
+    releaseCounter(count);
+  }
+
+  bool follows(const Scaled &scaled, int64_t offset, BlockId block) const {
+    return offset == wrappingSum(scaled.latestOffset, 1) &&
+           flow_.dominates(function_[scaled.latest].block, block);
+  }
+
+  Value multipleOf(Value factor, int64_t count) {
+    const Value number = function_.constant(function_.typeOf(factor), count);
+    return count == 0 ? number : beforeLoop(Op::Mul, factor, number);
+  }
+
+  void finishScaled(const Scaled &scaled) {
+    if (follows(scaled, scaled.counter->step, latch_.block))
+      becomeSum(scaled.next, scaled.latest, scaled.factor);
+    else
+      becomeSum(scaled.next, scaled.parameter, multipleOf(scaled.factor, scaled.counter->step));
+  }
+
+  void reduceSum(Value sum) {
+    if (function_[sum].op != Op::Add || function_.typeOf(sum) != abilities_.pointer())
+      return;
+    for (const unsigned side : {0, 1}) {
+      const Value base = function_.operand(sum, side), scaled = function_.operand(sum, 1 - side);
+      const std::optional<Product> product = asProduct(scaled);
+      const Derived *derived = product && isInvariant(base) ? derive(*product, base) : nullptr;
+      if (!derived)
+        continue;
+      const Value offset = function_.constant(function_.typeOf(sum),
+                                              wrappingSum(product->offset, *distance(derived->base, base)));
+      becomeSum(sum, derived->parameter, offset);
+      if (--uses_[scaled] == 0)
+        releaseCounter(function_.operand(scaled, 0));
+      return;
+    }
+  }
+
+  /// A new node, which will go at the end of the block.
+  Value append(BlockId block, Op op, Type type, Value left, Value right) {
+    const Value node = function_.create(op, type, {left, right});
+    function_[node].block = block;
+    ++uses_[left];
+    ++uses_[right];
+    additions_.push_back(node);
+    return node;
+  }
+  Value beforeLoop(Op op, Value left, Value right) {
+    return append(entry_.block, op, function_.typeOf(left), left, right);
+  }
+  Value scaledBeforeLoop(Value base, Value count, int64_t stride) {
+    return beforeLoop(Op::Add, base,
+                      beforeLoop(Op::Mul, count, function_.constant(function_.typeOf(count), stride)));
+  }
+
+  void extend(Range &list, Value value) {
+    list = function_.copyValues(list);
+    function_.values.push_back(value);
+    ++list.count;
+  }
+
+  Counter addCounter(Value initial, int64_t step) {
+    const Type type = function_.typeOf(initial);
+    const Value parameter = function_.create(Op::Parameter, type);
+    function_[parameter].block = header_;
+    const Value next = append(latch_.block, Op::Add, type, parameter, function_.constant(type, step));
+    extend(function_[header_].parameters, parameter);
+    extend(function_[entry_.edge].arguments, initial);
+    extend(function_[latch_.edge].arguments, next);
+    return {parameter, initial, next, step};
+  }
+
+  void removeCounter(const Counter &counter) {
+    const std::span<const Value> parameters = function_.parametersOf(header_);
+    const auto position = std::ranges::find(parameters, counter.parameter) - parameters.begin();
+    for (Range *list : {&function_[header_].parameters, &function_[entry_.edge].arguments,
+                        &function_[latch_.edge].arguments})
+      function_.values[list->first + position] = function_.values[list->first + --list->count];
+    // Only dead code still refers to it.
+    function_[counter.parameter] = {.op = Op::Undefined, .type = function_.typeOf(counter.parameter)};
+  }
+
+  /// Nothing, unless it is known and short enough for the displacement of an address.
+  std::optional<int64_t> distance(Value from, Value to) const {
+    if (areAlike(function_, from, to))
+      return 0;
+    if (!function_.isConstant(from) || !function_.isConstant(to))
+      return std::nullopt;
+    const int64_t bytes =
+        wrappingSum(function_[to].immediate, wrappingProduct(function_[from].immediate, -1));
+    return llvm::isInt<16>(bytes) ? std::optional(bytes) : std::nullopt;
+  }
+
+  const Derived *derive(const Product &product, Value base) {
+    for (const Derived &derived : derived_)
+      if (derived.counter == product.counter && derived.stride == product.stride &&
+          distance(derived.base, base))
+        return &derived;
+    if (derived_.size() == maxDerived)
+      return nullptr;
+    countUses();
+    const Counter added = addCounter(scaledBeforeLoop(base, product.counter->initial, product.stride),
+                                     wrappingProduct(product.counter->step, product.stride));
+    return &derived_.emplace_back(
+        Derived{product.counter, base, product.stride, added.parameter, added.next});
+  }
+
+  bool fitsHalfWord(Value value) const {
+    const Node &node = function_[value];
+    if (node.op == Op::ZeroExtend || node.op == Op::SignExtend)
+      return function_.typeOf(function_.operand(value, 0)).bits() <= 32;
+    return node.op == Op::Constant && llvm::isInt<33>(node.immediate);
+  }
+
+  /// Whether the derived parameter reaches its value for `limit` no sooner than the counter reaches `limit`.
+  bool canEndLoop(const Derived &derived, Value limit) const {
+    if (derived.stride % 2 != 0)
+      return true;
+    const Counter &counter = *derived.counter;
+    if (function_.typeOf(limit) != i64 || derived.stride == 0 || !llvm::isInt<16>(derived.stride) ||
+        !fitsHalfWord(limit) || !fitsHalfWord(counter.initial))
+      return false;
+    // Otherwise it must first wrap around, which takes a walk over the whole address space.
+    return counter.step == 1 || counter.step == -1;
+  }
+
+  /// A test of a counter's old value would keep that alive beside the new one, at the price of a copy.
+  void testNextValue(Value branch) {
+    const Value test = function_.operand(branch, 0);
+    const Op op = function_[test].op;
+    if ((op != Op::Eq && op != Op::Ne && op != Op::ULt && op != Op::SLt) ||
+        !function_.isConstant(function_.operand(test, 1)))
+      return;
+    const Counter *counter = std::ranges::find(counters_, function_.operand(test, 0), &Counter::parameter);
+    if (counter == counters_.end())
+      return;
+    const Type type = function_.typeOf(counter->next);
+    const int64_t limit = function_[function_.operand(test, 1)].immediate;
+    const auto isSmall = [&](int64_t number) {
+      return number >= 0 && type.bits() > 2 && llvm::isUIntN(type.bits() - 3, number);
+    };
+    // An order survives only if the counter cannot wrap: it starts small, and the loop ends once it is not.
+    if (op != Op::Eq && op != Op::Ne &&
+        !(*function_.successors(latch_.block).begin() == latch_.edge &&
+          function_.isConstant(counter->initial) && isSmall(function_[counter->initial].immediate) &&
+          isSmall(limit) && isSmall(counter->step)))
+      return;
+    countUses();
+    if (uses_[test] != 1)
+      return;
+    const Value replacement = append(latch_.block, op, i1, counter->next,
+                                     function_.constant(type, wrappingSum(limit, counter->step)));
+    function_.operands(branch)[0] = replacement;
+    ++uses_[replacement];
+    --uses_[counter->parameter];
+  }
+
+  void replaceExitTest(Value branch) {
+    const Value test = function_.operand(branch, 0);
+    const Op op = function_[test].op;
+    if (op != Op::Eq && op != Op::Ne)
+      return;
+    const Counter *counter = std::ranges::find(counters_, function_.operand(test, 0), &Counter::next);
+    const Value limit = function_.operand(test, 1);
+    if (counter == counters_.end() || !isInvariant(limit))
+      return;
+    countUses();
+    if (uses_[test] != 1 || uses_[counter->parameter] != 1 || uses_[counter->next] != 2)
+      return;
+    const Derived *derived = std::ranges::find_if(
+        derived_, [&](const Derived &one) { return one.counter == counter && canEndLoop(one, limit); });
+    Value next, end;
+    if (derived != derived_.end()) {
+      next = derived->next;
+      end = scaledBeforeLoop(derived->base, limit, derived->stride);
+    } else if (!function_.isConstant(limit, 0)) {
+      next =
+          addCounter(beforeLoop(Op::Sub, limit, counter->initial), wrappingProduct(counter->step, -1)).next;
+      end = function_.constant(function_.typeOf(limit), 0);
+    } else {
+      return;
+    }
+    const Value replacement = append(latch_.block, op, i1, next, end);
+    function_.operands(branch)[0] = replacement;
+    removeCounter(*counter);
+  }
+
+  void placeAdditions() {
+    std::ranges::sort(additions_, {}, [&](Value node) { return std::pair(function_[node].block, node); });
+    for (auto next = additions_.begin(); next != additions_.end();) {
+      const BlockId block = function_[*next].block;
+      std::vector<Value> &schedule = function_.schedule;
+      const Range old = function_[block].code;
+      const auto first = static_cast<uint32_t>(schedule.size());
+      for (uint32_t position = old.first; position + 1 < old.end(); ++position)
+        schedule.push_back(schedule[position]);
+      for (; next != additions_.end() && function_[*next].block == block; ++next)
+        schedule.push_back(*next);
+      schedule.push_back(function_.terminator(block));
+      function_[block].code = {first, static_cast<uint32_t>(schedule.size()) - first};
+    }
+  }
+
+  Abilities abilities_{target_, function_};
+  UseCounts uses_;
+  bool hasCounted_ = false;
+  std::vector<Value> additions_;
+  LoopId loop_;
+  BlockId header_;
+  ControlFlow::Predecessor entry_, latch_;
+  llvm::SmallVector<Counter, maxCounters> counters_;
+  llvm::SmallVector<Derived, maxDerived> derived_;
+  llvm::SmallVector<Scaled, maxDerived> scaled_;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createStrengthReduction(PassContext &context) {
+  return std::make_unique<StrengthReduction>(context);
+}
+
+} // namespace pleat
