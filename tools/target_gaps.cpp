@@ -46,8 +46,8 @@ public:
     tryCallsAndAddresses();
     for (const Type type : types_) {
       tryValues(type);
-      for (unsigned index = 0; index < genericOpCount; ++index)
-        tryOperation(static_cast<Op>(index), type);
+      for (const Op op : genericOperations)
+        tryOperation(op, type);
     }
     for (const char *verdict : {"cannot do", "calls a library for"})
       for (const Gap &gap : gaps_)
@@ -154,7 +154,7 @@ private:
     for (const Type to : types_)
       if (converts(op, type, to))
         attempt(spelling, type.name() + " to " + to.name(), load("%a", type) + result(to, spelling + " %a"));
-    if (op < Op::Add || op > Op::UMulOverflow || model::takesFloats(op) != type.isFloat() ||
+    if (!has(op, OpInfo::Arithmetic | OpInfo::Compares) || model::takesFloats(op) != type.isFloat() ||
         (op == Op::ByteSwap && type.elementBits() % 16 != 0))
       return;
     std::string code, operation = spelling;

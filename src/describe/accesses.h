@@ -5,9 +5,11 @@
 
 namespace pleat::model {
 
-constexpr bool isMaskedAccess(Op op) { return op >= Op::MaskedLoad && op <= Op::BankStore; }
+constexpr bool isMaskedAccess(Op op) { return isGenericWith(op, OpInfo::Masked); }
 constexpr bool isBankAccess(Op op) { return op == Op::BankLoad || op == Op::BankStore; }
-constexpr bool isAtomicAccess(Op op) { return op >= Op::AtomicSwap && op <= Op::CompareAndSwap; }
+constexpr bool isAtomicAccess(Op op) {
+  return isGenericWith(op, OpInfo::Atomic) && op != Op::AtomicLoad && op != Op::AtomicUpdate;
+}
 inline bool isSpecialAccess(Term term) {
   return term->is(Expression::Kind::Operation) && (isMaskedAccess(term->op) || isAtomicAccess(term->op));
 }

@@ -26,37 +26,43 @@ public:
     const Term zero = pool_.constant(type, 0), one = pool_.constant(type, 1);
     if (form_.outputCount == 0 && type.isInteger() &&
         (a == b || (a->is(PatternNode::Kind::Any) && b->is(PatternNode::Kind::Any))))
-      compare(a, zero, Op::ULe);
+      compare(a, zero, OpInfo::ComparesIntegers);
     if (a == b)
       return;
-    const Op last = type.isFloat() ? Op::FUnordered : Op::UMulOverflow;
-    compare(a, b, last);
-    compare(b, a, last);
+    const unsigned family = type.isFloat() ? OpInfo::ComparesFloats : OpInfo::Compares;
+    compare(a, b, family);
+    compare(b, a, family);
     if (type.isFloat())
       return;
 
     const auto make = [&](Op op, Term left, Term right) { return pool_.operation(op, type, {left, right}); };
     for (const Op op : {Op::And, Op::Add, Op::Sub, Op::Or})
       if (op == Op::And || op == Op::Add || !b->is(PatternNode::Kind::Immediate))
-        compare(make(op, a, b), zero, Op::SLe);
+        compare(make(op, a, b), zero, resultTests);
     // Tests of one bit, whose number may be masked to the width.
     for (const Term bit : {b, make(Op::And, b, pool_.constant(type, type.bits() - 1))}) {
       if (bit != b && b->is(PatternNode::Kind::Immediate))
         continue;
-      compare(make(Op::And, make(Op::LShr, a, bit), one), zero, Op::Ne);
+      compare(make(Op::And, make(Op::LShr, a, bit), one), zero, {Op::Eq, Op::Ne});
       if (b->is(PatternNode::Kind::Immediate))
         continue;
-      compare(make(Op::And, a, make(Op::Shl, one, bit)), zero, Op::Ne);
-      compare(make(Op::And, make(Op::Shl, one, bit), a), zero, Op::Ne);
+      compare(make(Op::And, a, make(Op::Shl, one, bit)), zero, {Op::Eq, Op::Ne});
+      compare(make(Op::And, make(Op::Shl, one, bit), a), zero, {Op::Eq, Op::Ne});
     }
   }
 
 private:
-  /// Tries each comparison up to `last` that takes these operands.
-  void compare(Term left, Term right, Op last) {
+  void compare(Term left, Term right, unsigned family) {
+    for (const Op op : genericOperations)
+      if (has(op, family))
+        compare(left, right, llvm::ArrayRef(op));
+  }
+
+  /// Tries each of the comparisons that takes these operands.
+  void compare(Term left, Term right, llvm::ArrayRef<Op> comparisons) {
     if (left->is(PatternNode::Kind::Immediate))
       return;
-    for (auto op = Op::Eq; op <= last; op = static_cast<Op>(static_cast<unsigned>(op) + 1)) {
+    for (const Op op : comparisons) {
       if (findTypeFault(op, i1, {left, right}))
         continue;
       const Term pattern = pool_.operation(op, i1, {left, right});

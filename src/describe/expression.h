@@ -86,7 +86,7 @@ Term replaceParts(ExpressionPool &pool, Term term, llvm::function_ref<bool(Term)
                   llvm::function_ref<Term(Term)> replace);
 /// Whether any operation in the tree takes, places or picks lanes.
 inline bool movesLanes(Term term) {
-  return contains(term, [](Term part) { return part->op >= Op::ExtractLane && part->op <= Op::Lookup; });
+  return contains(term, [](Term part) { return isGenericWith(part->op, OpInfo::MovesLanes); });
 }
 /// Whether any operation in the tree may round, or raise an exception.
 inline bool usesFloatEnvironment(Term term) {
@@ -97,7 +97,7 @@ inline bool usesFloatEnvironment(Term term) {
 using pleat::usesFloatEnvironment;
 
 /// Arithmetic on floats and their comparisons, but no conversion.
-inline bool takesFloats(Op op) { return (op >= Op::FAdd && op <= Op::NearbyInt) || isFloatComparison(op); }
+inline bool takesFloats(Op op) { return isGenericWith(op, OpInfo::FloatArithmetic | OpInfo::ComparesFloats); }
 /// What a comparison of two such values gives.
 inline Type comparisonType(Type operand) { return operand.isVector() ? operand.asInteger() : i1; }
 /// Why the operation cannot have these types, or null if it can.

@@ -118,7 +118,7 @@ void findResultConditions(const Description &description, const FormSemantics &m
     if (!result.isExact())
       return;
     const bool isZero = result.bits.isZero(), isNegative = result.bits.isNegative();
-    const bool truths[] = {
+    const bool truths[resultTests.size()] = {
         isZero, !isZero, isNegative, !isNegative, !isZero && !isNegative, isZero || isNegative};
     for (auto [test, truth] : llvm::zip(tests, truths)) {
       test.isSeen[truth] = true;

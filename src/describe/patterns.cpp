@@ -31,8 +31,8 @@ bool hasPossibleOperands(const Description &description, Term term) {
 Term makePattern(ExpressionPool &pool, Op op, Type type, Terms operands) {
   if (llvm::is_contained(operands, nullptr))
     return nullptr;
-  const bool convertsLanes = op >= Op::Truncate && op <= Op::UnsignedToFloat && op != Op::AnyExtend &&
-                             type.isVector() && operands[0]->type.isVector();
+  const bool convertsLanes = has(op, OpInfo::ConvertsNumber) && op != Op::AnyExtend && type.isVector() &&
+                             operands[0]->type.isVector();
   if (findTypeFault(op, convertsLanes ? type.withLanes(operands[0]->type.lanes()) : type, operands))
     return nullptr;
   return pool.operation(op, type, std::move(operands));

@@ -17,7 +17,7 @@ std::optional<Op> operationOf(const DagInit &dag) {
     return std::nullopt;
   const std::optional<Op> op = operationSpelled(record->getName());
   const bool isKnown =
-      op && (isEvaluable(*op) || isMaskedAccess(*op) || isAtomicAccess(*op) || op == Op::ThreadPointer ||
+      op && (isComputation(*op) || isMaskedAccess(*op) || isAtomicAccess(*op) || op == Op::ThreadPointer ||
              llvm::is_contained({Op::Undefined, Op::Load, Op::Store, Op::Branch, Op::Trap}, *op));
   return isKnown ? op : std::nullopt;
 }
@@ -235,7 +235,8 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
     if (needsType) {
       operands = {read(arguments[0])};
       // A family of instructions can then state one conversion for all its widths.
-      if (operands[0]->type == type && (op <= Op::FTruncate || op == Op::Bitcast || op == Op::Resize))
+      if (operands[0]->type == type &&
+          (resizesInteger(op) || isOneOf(op, {Op::FExtend, Op::FTruncate, Op::Bitcast, Op::Resize})))
         return operands[0];
     } else {
       operands = readAlike(arguments, has(op, OpInfo::Compares) ? Type() : hint);
@@ -257,7 +258,7 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
 }
 
 Term ExpressionReader::simplified(Term term) {
-  if (!term->is(Kind::Operation) || !isEvaluable(term->op))
+  if (!term->is(Kind::Operation) || !isComputation(term->op))
     return term;
   // TableGen cannot pass a bare $name where a dag belongs, so descriptions write (or $name, 0).
   if (llvm::is_contained({Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Shl, Op::LShr, Op::AShr}, term->op) &&

@@ -14,7 +14,7 @@ public:
     const Term value = readAs({&source_.dag(owner_, "value")}, description_.pointer());
     if (contains(value, [](Term term) {
           return term->is(Expression::Kind::State) ||
-                 (term->is(Expression::Kind::Operation) && !isEvaluable(term->op));
+                 (term->is(Expression::Kind::Operation) && !isComputation(term->op));
         }))
       fail("the value of a reference may use only arithmetic");
     return value;

@@ -106,7 +106,7 @@ private:
     widenSteps();
     const bool areGeneric = llvm::all_of(steps_, [](const DraftStep &step) { return isGeneric(step.op); });
     const bool hasEffects = llvm::any_of(steps_, [&](const DraftStep &step) {
-      return isGeneric(step.op) ? !isEvaluable(step.op) || has(step.op, OpInfo::MayTrap)
+      return isGeneric(step.op) ? !isComputation(step.op) || has(step.op, OpInfo::MayTrap)
                                 : description_.tables.forms[formIndex(step.op)].is(
                                       Form::Loads | Form::Stores | Form::HasEffects | Form::MayTrap);
     });
@@ -207,7 +207,7 @@ private:
     for (const Term operand : term->operands)
       step.arguments.push_back(lower(operand));
     const Term result = addStep(std::move(step));
-    if (!contains(term, [](Term part) { return part->is(Kind::Operation) && !isEvaluable(part->op); }))
+    if (!contains(term, [](Term part) { return part->is(Kind::Operation) && !isComputation(part->op); }))
       lowered_[term] = result;
     return result;
   }

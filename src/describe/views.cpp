@@ -26,7 +26,7 @@ constexpr unsigned mostPatternNodes = 9;
 /// How much of a form's expression a proposal leaves out.
 enum class Stripping : uint8_t { Nothing, Conversions, ConversionsAndMasks };
 
-bool isBitConversion(Op op) { return (op >= Op::Truncate && op <= Op::AnyExtend) || op == Op::Bitcast; }
+bool isBitConversion(Op op) { return resizesInteger(op) || op == Op::Bitcast; }
 
 bool isOneOperation(Term term) {
   return term && llvm::none_of(term->operands, [](Term operand) {
@@ -44,7 +44,7 @@ unsigned countNodes(Term term) {
 unsigned floatLanes(Term term) {
   unsigned lanes = 0;
   walk(term, [&](Term part) {
-    if (takesFloats(part->op) || (part->op >= Op::FExtend && part->op <= Op::UnsignedToFloat))
+    if (takesFloats(part->op) || usesFloatEnvironment(part->op))
       lanes = std::max(lanes, part->type.lanes());
     return true;
   });
@@ -53,8 +53,10 @@ unsigned floatLanes(Term term) {
 
 std::vector<Op> operationsWith(int operandCount) {
   std::vector<Op> found;
-  for (auto op = Op::Add; op <= Op::ScalarToVector; op = static_cast<Op>(static_cast<unsigned>(op) + 1))
-    if (infoOf(op).operandCount == operandCount)
+  for (const Op op : genericOperations)
+    if (infoOf(op).operandCount == operandCount &&
+        (has(op, OpInfo::Arithmetic | OpInfo::Compares | OpInfo::ConvertsNumber) ||
+         isOneOf(op, {Op::Select, Op::Bitcast, Op::Splat, Op::ScalarToVector})))
       found.push_back(op);
   return found;
 }
@@ -242,9 +244,11 @@ private:
     if (!right || !(result == type || (result == i1 && type.isScalarInteger())) ||
         !contains(value_, [](Term part) { return part->has(OpInfo::Compares); }))
       return;
-    for (auto op = Op::Eq; op <= Op::UMulOverflow; op = static_cast<Op>(static_cast<unsigned>(op) + 1)) {
+    for (const Op op : genericOperations) {
+      if (!has(op, OpInfo::Compares))
+        continue;
       // Against zero these have only one answer, which samples cannot tell from a rare other one.
-      if (right->is(Kind::Constant) && (op == Op::ULt || op == Op::UGe || op >= Op::SAddOverflow))
+      if (right->is(Kind::Constant) && (op == Op::ULt || op == Op::UGe || has(op, OpInfo::TestsOverflow)))
         continue;
       const Term comparison = make(op, result, {left, right});
       if (result == type) {

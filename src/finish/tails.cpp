@@ -57,9 +57,16 @@ private:
     return local.kind == LocalSymbol::Kind::Library ? &local : nullptr;
   }
 
+  /// What is known about an access does not show in its bytes.
+  int64_t withoutAccess(const Node &node) const {
+    return isGeneric(node.op) || target_.form(node.op).addressSlot == noIndex
+               ? node.immediate
+               : Node::pack(node.scaleLog2(), node.offset());
+  }
+
   uint64_t mix(uint64_t hash, Value instruction) const {
     const Node &node = function_[instruction];
-    hash = hash * 31 + static_cast<unsigned>(node.op) + node.immediate;
+    hash = hash * 31 + static_cast<unsigned>(node.op) + withoutAccess(node);
     for (const Value operand : function_.operands(instruction))
       hash = hash * 31 + (!operand.isNode()               ? operand.index
                           : libraryOf(function_[operand]) ? 0
@@ -69,7 +76,7 @@ private:
 
   bool isSame(Value left, Value right) const {
     const Node &one = function_[left], &other = function_[right];
-    if (one.op != other.op || one.immediate != other.immediate ||
+    if (one.op != other.op || withoutAccess(one) != withoutAccess(other) ||
         ((one.flags ^ other.flags) & ~(MachineFlags::outputPairMask | MachineFlags::isTransfer)) != 0)
       return false;
     return std::ranges::equal(function_.operands(left), function_.operands(right), [&](Value a, Value b) {

@@ -161,9 +161,9 @@ Value FunctionImporter::importOperator(const Term &source) {
 }
 
 Value FunctionImporter::binary(Op op, Type type, Value left, Value right, uint16_t flags) {
-  if (const Node &node = function()[left]; has(node.op, OpInfo::Floating)) {
+  if (const Node &node = function()[left]; has(node.op, OpInfo::Blockless)) {
     const Node &other = function()[right];
-    if (isNumber(node) ? !isNumber(other) : !has(other.op, OpInfo::Floating))
+    if (isNumber(node) ? !isNumber(other) : !has(other.op, OpInfo::Blockless))
       if (const std::optional<Op> swapped = withSwappedOperands(op))
         return builder_.add(*swapped, type, {right, left}, 0, flags);
   }
@@ -318,7 +318,7 @@ Value FunctionImporter::freeze(Value value) {
   const Node &node = function()[value];
   if (node.op == Op::Undefined)
     return function().constant(node.type, 0);
-  return has(node.op, OpInfo::Floating) ? value : builder_.add(Op::Freeze, node.type, {value});
+  return has(node.op, OpInfo::Blockless) ? value : builder_.add(Op::Freeze, node.type, {value});
 }
 
 /// Truncates or extends an integer, if need be.

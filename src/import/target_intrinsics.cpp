@@ -131,7 +131,7 @@ Value FunctionImporter::expandIntrinsic(const Rule &rule, llvm::ArrayRef<Value> 
     else if (has(step.op, OpInfo::Compares))
       results.push_back(resize(binary(step.op, step.type.withElement(i1), operands[0], operands[1]),
                                step.type, Op::SignExtend));
-    else if (step.op >= Op::Truncate && step.op <= Op::SignExtend)
+    else if (isOneOf(step.op, {Op::Truncate, Op::ZeroExtend, Op::SignExtend}))
       results.push_back(resize(operands[0], step.type, step.op));
     else if (step.op == Op::Splat)
       results.push_back(splat(operands[0], step.type));

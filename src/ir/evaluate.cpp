@@ -330,11 +330,9 @@ std::string Datum::text() const {
   return result;
 }
 
-bool isEvaluable(Op op) { return op >= Op::Alias && op <= Op::Reduce && op != Op::Permute; }
-
 std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayRef<int32_t> mask,
                               FloatEnvironment *environment) {
-  assert(isEvaluable(op));
+  assert(isComputation(op));
   FloatEnvironment unobserved;
   FloatEnvironment &floats = environment ? *environment : unobserved;
   const Datum &first = operands[0];
@@ -437,7 +435,7 @@ Value createConstant(Function &function, const Datum &datum) {
 
 Value foldConstants(Function &function, Value value) {
   const Node node = function[value];
-  if (!isEvaluable(node.op) || node.is(Node::StrictFloat))
+  if (!isComputation(node.op) || node.is(Node::StrictFloat))
     return {};
   llvm::SmallVector<Datum, 3> operands;
   for (const Value operand : function.operands(value)) {

@@ -38,12 +38,9 @@ struct Datum {
   std::string text() const;
 };
 
-/// Whether `evaluate` knows the operation: it gives a value from its operands alone.
-bool isEvaluable(Op op);
-
-/// The result, or nothing if the operation traps. Wrap and exactness flags are ignored. `mask` is a
-/// Shuffle's; for a Reduce, it holds the combining operation. Without an environment, floats round to
-/// nearest.
+/// For an operation that isComputation: the result, or nothing if the operation traps. Wrap and exactness
+/// flags are ignored. `mask` is a Shuffle's; for a Reduce, it holds the combining operation. Without an
+/// environment, floats round to nearest.
 std::optional<Datum> evaluate(Op op, Type type, llvm::ArrayRef<Datum> operands,
                               llvm::ArrayRef<int32_t> mask = {}, FloatEnvironment *environment = nullptr);
 

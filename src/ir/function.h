@@ -6,6 +6,7 @@
 // importer gives each block whose address is taken a single predecessor.
 #pragma once
 
+#include "ir/access.h"
 #include "ir/id.h"
 #include "ir/module.h"
 #include "ir/operation.h"
@@ -47,6 +48,14 @@ struct Node {
   /// For generic operations; machine.h says what `flags` holds in selected code.
   enum Flag : uint16_t {
     AlignmentMask = 0x3f, ///< The logarithm of a memory access's alignment.
+    // LLVM's fast-math flags, beside NoNaNs. They share the alignment's bits, and `lower` clears them.
+    Reassociates = 1 << 0,
+    NoInfinities = 1 << 1,
+    NoSignedZeros = 1 << 2,
+    TakesReciprocal = 1 << 3,
+    Contracts = 1 << 4,
+    Approximates = 1 << 5,
+    FastMath = Reassociates | NoInfinities | NoSignedZeros | TakesReciprocal | Contracts | Approximates,
     NoSignedWrap = 1 << 6,
     NoUnsignedWrap = 1 << 7,
     Exact = 1 << 8,        ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a
@@ -66,7 +75,7 @@ struct Node {
   Type type;
   Range operands;
   int64_t immediate = 0; ///< One number, or an index and an offset.
-  BlockId block;         ///< None for a floating value.
+  BlockId block;         ///< None for a blockless value.
   uint32_t location = 0; ///< The place in the source, 0 if unknown.
 
   static int64_t pack(uint32_t index, int32_t offset = 0) {
@@ -76,6 +85,32 @@ struct Node {
   int32_t offset() const { return static_cast<int32_t>(immediate); }
   SymbolId symbol() const { return {index()}; }
   bool is(Flag flag) const { return (flags & flag) != 0; }
+
+  // In an instruction that accesses memory, generic or selected, index() is the Access and the address's
+  // scale.
+  static constexpr unsigned scaleBits = 32 - Access::bitCount;
+  static int64_t pack(Access access, unsigned scaleLog2 = 0, int32_t offset = 0) {
+    return pack(access.bits() << scaleBits | scaleLog2, offset);
+  }
+  unsigned scaleLog2() const { return index() & ((1U << scaleBits) - 1); }
+  /// Generic code keeps two of its members in `flags`, where every pass sees them.
+  Access access() const {
+    Access result = Access::fromBits(index() >> scaleBits);
+    if (isGeneric(op)) {
+      result.isVolatile = is(Volatile);
+      result.isInvariant = is(Invariant);
+    }
+    return result;
+  }
+  void setAccess(Access access) {
+    if (isGeneric(op)) {
+      flags = (flags & ~(Volatile | Invariant)) | (access.isVolatile ? Volatile : 0) |
+              (access.isInvariant ? Invariant : 0);
+      access.isVolatile = access.isInvariant = false;
+    }
+    immediate = pack(access, scaleLog2(), offset());
+  }
+
   uint64_t alignment() const { return uint64_t{1} << (flags & AlignmentMask); }
   /// A Constant's element, of at most 64 bits, without its sign extension.
   uint64_t unsignedImmediate() const {
@@ -414,12 +449,12 @@ private:
   std::array<bool, genericOpCount> created_{};
 };
 
-/// Whether the two are one value, or floating values that are equal.
+/// Whether the two are one value, or blockless values that are equal.
 inline bool areAlike(const Function &function, Value left, Value right) {
   if (left == right || !left.isNode() || !right.isNode())
     return left == right;
   const Node &one = function[left], &other = function[right];
-  return one.op == other.op && isGeneric(one.op) && has(one.op, OpInfo::Floating) &&
+  return one.op == other.op && isGeneric(one.op) && has(one.op, OpInfo::Blockless) &&
          one.immediate == other.immediate && one.flags == other.flags && one.type == other.type;
 }
 

@@ -2,6 +2,7 @@
 // never changes afterwards, so threads share it freely.
 #pragma once
 
+#include "ir/alias_classes.h"
 #include "ir/id.h"
 #include "ir/type.h"
 
@@ -109,7 +110,9 @@ struct Module {
   bool bindsLibraryEagerly = false;   ///< As Symbol::bindsEagerly, for the functions of the run-time library.
   bool usesThreadDescriptors = false; ///< In place of __tls_get_addr, if the target has them.
   uint8_t elfAbi = 0;                 ///< The system, as the header of an object names it.
-  /// Null if it has none. It alone grows as functions are read, so nothing looks at it before the last is.
+  // These two alone grow as functions are read.
+  std::shared_ptr<AliasClasses> aliasClasses = std::make_shared<AliasClasses>();
+  /// Null if it has none. Nothing looks at it before the last function has been read.
   std::shared_ptr<struct DebugInfo> debugInfo;
 };
 

@@ -1,36 +1,71 @@
 #include "ir/operation.h"
 
+#include <array>
+#include <cassert>
 #include <utility>
 
 namespace pleat {
+namespace {
+
+/// A table that gives each operation of a pair the other, and Undefined to all the rest.
+consteval std::array<Op, genericOpCount> partners(std::initializer_list<std::pair<Op, Op>> pairs) {
+  std::array<Op, genericOpCount> table;
+  table.fill(Op::Undefined);
+  for (const auto &[one, other] : pairs) {
+    table[static_cast<unsigned>(one)] = other;
+    table[static_cast<unsigned>(other)] = one;
+  }
+  return table;
+}
+
+std::optional<Op> partnerOf(Op op, const std::array<Op, genericOpCount> &table) {
+  const Op partner = isGeneric(op) ? table[static_cast<unsigned>(op)] : Op::Undefined;
+  return partner == Op::Undefined ? std::nullopt : std::optional(partner);
+}
+
+} // namespace
 
 std::optional<Op> invertedComparison(Op op) {
-  if (!isIntegerComparison(op) && !isFloatComparison(op))
-    return std::nullopt;
-  // operations.def lists each comparison next to its inverse.
-  const auto first = static_cast<unsigned>(Op::Eq);
-  return static_cast<Op>(first + ((static_cast<unsigned>(op) - first) ^ 1));
+  using enum Op;
+  static constexpr auto inverses = partners({{Eq, Ne},
+                                             {SLt, SGe},
+                                             {SGt, SLe},
+                                             {ULt, UGe},
+                                             {UGt, ULe},
+                                             {FOEq, FUNe},
+                                             {FONe, FUEq},
+                                             {FOLt, FUGe},
+                                             {FOGt, FULe},
+                                             {FOLe, FUGt},
+                                             {FOGe, FULt},
+                                             {FOrdered, FUnordered}});
+  return partnerOf(op, inverses);
 }
 
 std::optional<Op> withSwappedOperands(Op op) {
-  if (has(op, OpInfo::Commutes))
-    return op;
-  static constexpr std::pair<Op, Op> mirrors[] = {
-      {Op::SLt, Op::SGt},   {Op::SLe, Op::SGe},   {Op::ULt, Op::UGt},   {Op::ULe, Op::UGe},
-      {Op::FOLt, Op::FOGt}, {Op::FOLe, Op::FOGe}, {Op::FULt, Op::FUGt}, {Op::FULe, Op::FUGe}};
-  for (auto [less, greater] : mirrors) {
-    if (op == less)
-      return greater;
-    if (op == greater)
-      return less;
-  }
-  return std::nullopt;
+  using enum Op;
+  static constexpr auto mirrors = partners({{SLt, SGt},
+                                            {SLe, SGe},
+                                            {ULt, UGt},
+                                            {ULe, UGe},
+                                            {FOLt, FOGt},
+                                            {FOLe, FOGe},
+                                            {FULt, FUGt},
+                                            {FULe, FUGe}});
+  return has(op, OpInfo::Commutes) ? op : partnerOf(op, mirrors);
+}
+
+Op withOtherSignedness(Op op) {
+  using enum Op;
+  static constexpr auto twins = partners({{SLt, ULt}, {SGe, UGe}, {SGt, UGt}, {SLe, ULe}});
+  assert(partnerOf(op, twins));
+  return twins[static_cast<unsigned>(op)];
 }
 
 std::optional<Op> operationSpelled(std::string_view spelling) {
-  for (unsigned index = 0; index < genericOpCount; ++index)
-    if (OpInfo::table[index].spelling == spelling)
-      return static_cast<Op>(index);
+  for (const Op op : genericOperations)
+    if (infoOf(op).spelling == spelling)
+      return op;
   return std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -16,21 +17,36 @@ enum class Op : uint16_t {
 inline constexpr unsigned genericOpCount = static_cast<unsigned>(Op::FirstForm);
 
 struct OpInfo {
-  enum Property : uint16_t {
-    Floating = 1 << 0,
+  enum Property : uint32_t {
+    Blockless = 1 << 0, ///< A constant or an address, which belongs to no block.
     Commutes = 1 << 1,
-    Compares = 1 << 2,
-    Converts = 1 << 3, ///< The first operand's type is not implied by the result's.
-    MayTrap = 1 << 4,
-    ReadsMemory = 1 << 5,
-    WritesMemory = 1 << 6,
-    HasEffects = 1 << 7,
-    Terminates = 1 << 8,
-    Stores = 1 << 9, ///< The first operand goes to memory, or is combined with it.
+    Converts = 1 << 2, ///< The first operand's type is not implied by the result's.
+    MayTrap = 1 << 3,
+    ReadsMemory = 1 << 4,
+    WritesMemory = 1 << 5,
+    HasEffects = 1 << 6,
+    Terminates = 1 << 7,
+    Stores = 1 << 8, ///< The first operand goes to memory, or is combined with it.
+    Raises = 1 << 9, ///< It may round, or raise a floating-point exception.
+
+    // The families. An operation is in at most one.
+    IntegerArithmetic = 1 << 10, ///< The operands and the result are integers of one type.
+    FloatArithmetic = 1 << 11,   ///< The same, for floats.
+    ComparesIntegers = 1 << 12,
+    ComparesFloats = 1 << 13,
+    TestsOverflow = 1 << 14,
+    ConvertsNumber = 1 << 15, ///< Gives each lane's number in another type.
+    MovesLanes = 1 << 16,     ///< Takes, places or picks lanes by their numbers.
+    Masked = 1 << 17,         ///< An access to the lanes that a mask enables.
+    Atomic = 1 << 18,
+    Pseudo = 1 << 19, ///< Found only in selected code.
+
+    Compares = ComparesIntegers | ComparesFloats | TestsOverflow,
+    Arithmetic = IntegerArithmetic | FloatArithmetic,
   };
   std::string_view spelling;
   int operandCount; ///< -1 if it varies.
-  uint16_t properties;
+  uint32_t properties;
 
   static const OpInfo table[genericOpCount];
 };
@@ -45,18 +61,43 @@ constexpr bool isGeneric(Op op) { return op < Op::FirstForm; }
 constexpr const OpInfo &infoOf(Op op) { return OpInfo::table[static_cast<unsigned>(op)]; }
 /// Whether a generic operation has any of the properties.
 constexpr bool has(Op op, unsigned properties) { return (infoOf(op).properties & properties) != 0; }
-constexpr bool isIntegerComparison(Op op) { return op >= Op::Eq && op <= Op::ULe; }
-constexpr bool isFloatComparison(Op op) { return op >= Op::FOEq && op <= Op::FUnordered; }
-/// Whether it may round, or raise a floating-point exception.
-constexpr bool usesFloatEnvironment(Op op) {
-  return (op >= Op::FAdd && op <= Op::NearbyInt && op != Op::FNeg && op != Op::FAbs && op != Op::CopySign) ||
-         isFloatComparison(op) || (op >= Op::FExtend && op <= Op::UnsignedToFloat);
+constexpr bool isOneOf(Op op, std::initializer_list<Op> candidates) {
+  for (const Op candidate : candidates)
+    if (op == candidate)
+      return true;
+  return false;
 }
+
+// These may be asked of a form too.
+constexpr bool isGenericWith(Op op, unsigned properties) { return isGeneric(op) && has(op, properties); }
+constexpr bool isIntegerComparison(Op op) { return isGenericWith(op, OpInfo::ComparesIntegers); }
+constexpr bool isFloatComparison(Op op) { return isGenericWith(op, OpInfo::ComparesFloats); }
+constexpr bool usesFloatEnvironment(Op op) { return isGenericWith(op, OpInfo::Raises); }
+constexpr bool isSignedComparison(Op op) { return isOneOf(op, {Op::SLt, Op::SGe, Op::SGt, Op::SLe}); }
+constexpr bool isUnsignedComparison(Op op) { return isOneOf(op, {Op::ULt, Op::UGe, Op::UGt, Op::ULe}); }
+constexpr bool isDivision(Op op) { return isOneOf(op, {Op::SDiv, Op::UDiv, Op::SRem, Op::URem}); }
+constexpr bool resizesInteger(Op op) {
+  return isOneOf(op, {Op::Truncate, Op::ZeroExtend, Op::SignExtend, Op::AnyExtend});
+}
+/// Its result is a function of its operands' bits, and of nothing in the target or the machine's memory.
+constexpr bool isComputation(Op op) {
+  return isGenericWith(op, OpInfo::Arithmetic | OpInfo::Compares | OpInfo::Converts | OpInfo::MovesLanes) ||
+         isOneOf(op, {Op::Alias, Op::Freeze, Op::Select, Op::RotateLanes});
+}
+
+/// Every generic operation, in no order that means anything.
+inline constexpr Op genericOperations[] = {
+#define OPERATION(name, spelling, operands, properties) Op::name,
+#include "ir/operations.def"
+#undef OPERATION
+};
 
 /// The comparison that holds when this one does not. The overflow tests have none.
 std::optional<Op> invertedComparison(Op op);
 /// The operation that gives the same result from exchanged operands, if there is one.
 std::optional<Op> withSwappedOperands(Op op);
+/// For an integer comparison other than Eq and Ne.
+Op withOtherSignedness(Op op);
 std::optional<Op> operationSpelled(std::string_view spelling);
 
 } // namespace pleat

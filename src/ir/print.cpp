@@ -176,7 +176,7 @@ private:
       out_ << names_.registerName(value.asRegister());
     else if (value.isLiteral())
       out_ << value.asLiteral();
-    else if (const Op op = function_[value].op; isGeneric(op) && has(op, OpInfo::Floating))
+    else if (const Op op = function_[value].op; isGeneric(op) && has(op, OpInfo::Blockless))
       printFloating(value);
     else
       printName(value);

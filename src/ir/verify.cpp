@@ -87,7 +87,9 @@ private:
       define(value);
       node_ = value;
       const Node &node = function_[value];
-      require(node.op >= Op::Freeze && node.op < Op::Entry, "this is no generic instruction");
+      require(isGeneric(node.op) && !has(node.op, OpInfo::Blockless | OpInfo::Pseudo) &&
+                  !isOneOf(node.op, {Op::Parameter, Op::Result, Op::Alias}),
+              "this is no generic instruction");
       require(has(node.op, OpInfo::Terminates) == (step_ == code.size()),
               "a terminator must end the block, and only that");
       if (node.op != Op::Call)
@@ -126,7 +128,7 @@ private:
     const Node &node = function_[value];
     require(isGeneric(node.op) && node.op != Op::Alias, "an operand is an alias or a machine instruction");
     require(!node.type.isNone(), "an operand has no type");
-    if (has(node.op, OpInfo::Floating))
+    if (has(node.op, OpInfo::Blockless))
       return checkFloating(node);
     const Definition &definition = definitions_[value];
     require(static_cast<bool>(definition.block), "an operand is in no block");
@@ -193,9 +195,9 @@ private:
     if (has(node.op, OpInfo::Compares))
       return operandsAre(node, first) && first.isFloat() == isFloatComparison(node.op) && type.isInteger() &&
              type.lanes() == first.lanes();
-    if (node.op >= Op::Add && node.op <= Op::NearbyInt)
-      return operandsAre(node, type) && type.isFloat() == (node.op >= Op::FAdd);
-    if (node.op >= Op::Truncate && node.op <= Op::UnsignedToFloat)
+    if (has(node.op, OpInfo::Arithmetic))
+      return operandsAre(node, type) && type.isFloat() == has(node.op, OpInfo::FloatArithmetic);
+    if (has(node.op, OpInfo::ConvertsNumber))
       return type.isVector() == first.isVector() &&
              isRightConversion(node.op, first.element(), type.element());
     switch (node.op) {

@@ -150,7 +150,7 @@ Value Legalizer::lowerCompareAndSwap(Value node) {
 }
 
 Value Legalizer::lowerAtomicUpdate(Value node) {
-  const auto kind = static_cast<AtomicKind>(function_[node].immediate);
+  const auto kind = static_cast<AtomicKind>(function_[node].offset());
   const Term value = operand(node, 0), address = operand(node, 1);
   const Type type = value.type(), integer = Type::integer(type.bits());
   const uint16_t flags = function_[node].flags;

@@ -23,8 +23,7 @@ Capabilities::Capabilities(const Target &target, FeatureSet features, Floats flo
 }
 
 void Capabilities::digestRules(Type key) {
-  for (unsigned index = 0; index < genericOpCount; ++index) {
-    const auto op = static_cast<Op>(index);
+  for (const Op op : genericOperations) {
     Entry &known = entries_[position(op, key)];
     for (const RuleKind kind : {RuleKind::Selection, RuleKind::Condition, RuleKind::Expansion})
       for (const Rule &rule : target_->rulesFor(kind, op, key)) {

@@ -30,7 +30,7 @@ Term Legalizer::asComparison(Value condition) {
   if (isComparison(condition))
     return term(condition);
   Value tested = condition;
-  if (has(opOf(condition), OpInfo::Floating)) {
+  if (has(opOf(condition), OpInfo::Blockless)) {
     // A narrower test might be restated, and so folded again.
     tested = resized(condition, ZeroBits, can_->widestInteger());
   } else if (typeOf(condition) == i1) {

@@ -44,7 +44,7 @@ Term Legalizer::concatenate(Value low, Value high) {
 
 /// The node may be about to become an Alias, so a copy is kept.
 Value Legalizer::rememberOrigin(Value value, Value node) {
-  if (has(opOf(value), OpInfo::Floating) || originOf(value) ||
+  if (has(opOf(value), OpInfo::Blockless) || originOf(value) ||
       llvm::is_contained(function_.operands(node), value))
     return value;
   const Value copy = function_.create(opOf(node), typeOf(node), operandsOf(node));

@@ -80,12 +80,6 @@ struct Lane {
   unsigned index = 0;
 };
 
-/// For an integer comparison other than Eq and Ne.
-constexpr Op withOtherSignedness(Op op) {
-  constexpr int distance = static_cast<int>(Op::ULt) - static_cast<int>(Op::SLt);
-  return static_cast<Op>(static_cast<int>(op) + (op < Op::ULt ? distance : -distance));
-}
-
 using Values = llvm::SmallVector<Value, 8>;
 using Lanes = llvm::SmallVector<Lane, 16>;
 

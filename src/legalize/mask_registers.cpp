@@ -10,7 +10,8 @@ namespace pleat::legalize {
 std::optional<Value> Legalizer::lowerOnMasks(Value node) {
   const Op op = opOf(node);
   const Type type = typeOf(node);
-  if (function_[node].operands.empty() || (op > Op::Store))
+  if (function_[node].operands.empty() ||
+      !(isComputation(op) || isOneOf(op, {Op::Permute, Op::Load, Op::Store})))
     return std::nullopt;
   const Term first = operand(node, 0);
   if (!isMask(type) && !isMask(first.type()))
@@ -20,7 +21,7 @@ std::optional<Value> Legalizer::lowerOnMasks(Value node) {
   case Op::Load: return load(integer, first, 0, function_[node].flags).as(type);
   case Op::Store: store(first.as(integer), operand(node, 1), 0, function_[node].flags); return Value();
   case Op::Bitcast:
-    if (has(opOf(first), OpInfo::Floating) || type == first.type())
+    if (has(opOf(first), OpInfo::Blockless) || type == first.type())
       return std::nullopt;
     if (isMask(type))
       return kindOf(type) == Kind::Split ? unpackLanes(first.as(integer), type)
@@ -30,7 +31,7 @@ std::optional<Value> Legalizer::lowerOnMasks(Value node) {
     return resized(maskBits(first, wordFor(integer.bits())), AnyBits, integer).as(type);
   case Op::Splat:
   case Op::ScalarToVector:
-    if (has(opOf(first), OpInfo::Floating) || kindOf(type) != Kind::Legal)
+    if (has(opOf(first), OpInfo::Blockless) || kindOf(type) != Kind::Legal)
       return std::nullopt;
     return maskFromBits(extended(first, SignBits, wordFor(type.lanes())), type);
   case Op::ExtractLane:
@@ -42,14 +43,14 @@ std::optional<Value> Legalizer::lowerOnMasks(Value node) {
   case Op::ZeroExtend:
   case Op::SignExtend:
   case Op::AnyExtend:
-    if (has(opOf(first), OpInfo::Floating) || kindOf(type) == Kind::Promoted)
+    if (has(opOf(first), OpInfo::Blockless) || kindOf(type) == Kind::Promoted)
       return std::nullopt;
     return extendMask(node);
   default:
     if (has(op, OpInfo::Compares))
       return compareToMask(node);
-    return op >= Op::Add && op <= Op::BitReverse && can_->isLegal(type) ? std::optional(combineMasks(node))
-                                                                        : std::nullopt;
+    return has(op, OpInfo::IntegerArithmetic) && can_->isLegal(type) ? std::optional(combineMasks(node))
+                                                                     : std::nullopt;
   }
 }
 

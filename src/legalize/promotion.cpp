@@ -12,7 +12,7 @@ Type Legalizer::carrierFor(Value node) {
   const Type type = typeOf(node);
   if (isMask(type))
     for (const Value value : function_.operands(node))
-      if (typeOf(value) == type && !has(opOf(value), OpInfo::Floating))
+      if (typeOf(value) == type && !has(opOf(value), OpInfo::Blockless))
         return firstPiece(value).type();
   return can_->shapeOf(type).first;
 }
@@ -130,7 +130,7 @@ Value Legalizer::promoteComparison(Value node, Type wide) {
   const Value left = operand(node, 0), right = operand(node, 1);
   // Sign extension keeps the unsigned order too.
   const uint8_t known = knownExtension(left) & knownExtension(right);
-  const bool isSigned = op >= Op::SLt && op <= Op::SLe;
+  const bool isSigned = isSignedComparison(op);
   const bool isKeptExtended = can_->isLegal(typeOf(left)) && target_.keepsSignExtended(typeOf(left));
   const Extension extension = isSigned || known == SignBits || isKeptExtended ? SignBits : ZeroBits;
   const Term wideLeft = extended(left, extension, wide);

@@ -63,7 +63,7 @@ Term Legalizer::gather(Type type, Lanes lanes) {
         type, {gather(shape.first, {lanes.begin(), middle}), gather(shape.second, {middle, lanes.end()})});
   }
   case Kind::Promoted: {
-    const bool hasCarrier = typeOf(sample.source).isVector() && !has(opOf(sample.source), OpInfo::Floating);
+    const bool hasCarrier = typeOf(sample.source).isVector() && !has(opOf(sample.source), OpInfo::Blockless);
     const Type element = (hasCarrier ? firstPiece(sample.source).type() : shape.first).element();
     const Extension extension = isMask(type) ? SignBits : AnyBits;
     llvm::SmallDenseMap<uint32_t, Value> carriers;

@@ -26,7 +26,8 @@ void Legalizer::takeFloatEffectsOf(Value node) {
 Value Legalizer::compareStrictlyByLibrary(Value node, std::string_view signalling) {
   const Op op = opOf(node);
   const Term left = operand(node, 0), right = operand(node, 1);
-  const bool testsOrder = op >= Op::FOLt && op <= Op::FULt;
+  const bool testsOrder =
+      isOneOf(op, {Op::FOLt, Op::FUGe, Op::FOGt, Op::FULe, Op::FOLe, Op::FUGt, Op::FOGe, Op::FULt});
   if (testsOrder == function_[node].is(Node::Signals))
     return {};
   if (!testsOrder) {

@@ -12,7 +12,7 @@ constexpr std::string_view clampingPackIntrinsic = "clampingpack";
 /// Whether each lane is plainly the extension of so many bits.
 bool Legalizer::lanesFit(Value vector, unsigned bits, bool isSigned) {
   const Type type = typeOf(vector);
-  if (has(opOf(vector), OpInfo::Floating) || !type.isVector() || type.elementBits() > 64)
+  if (has(opOf(vector), OpInfo::Blockless) || !type.isVector() || type.elementBits() > 64)
     return false;
   if (kindOf(type) != Kind::Legal) {
     const Pieces pieces = piecesOf(vector);

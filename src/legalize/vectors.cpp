@@ -8,7 +8,7 @@ Value Legalizer::lowerVector(Value node) {
   const Op op = opOf(node);
   const Value result = reshapeVector(node);
   // A truncation that follows may clamp by itself.
-  const bool isBound = op >= Op::SMin && op <= Op::UMin && function_.isConstant(operand(node, 1));
+  const bool isBound = isOneOf(op, {Op::SMin, Op::SMax, Op::UMin}) && function_.isConstant(operand(node, 1));
   return isBound ? rememberOrigin(result, node) : result;
 }
 
@@ -16,7 +16,7 @@ Value Legalizer::reshapeVector(Value node) {
   const Op op = opOf(node);
   const Type type = typeOf(node);
   const Shape shape = can_->shapeOf(type);
-  if (isInArray(type) && op >= Op::SDiv && op <= Op::URem)
+  if (isInArray(type) && isDivision(op))
     return divideByLoop(node);
   if (shape.kind == Kind::Halved)
     return op == Op::Add || op == Op::Sub ? addHalves(node) : splitInteger(node);
@@ -28,8 +28,9 @@ Value Legalizer::reshapeVector(Value node) {
   const bool isShift = op == Op::Shl || op == Op::LShr || op == Op::AShr;
   if (isShift && opOf(operand(node, 1)) == Op::Data && !isInArray(type))
     return shiftVector(node);
-  const bool isDear = has(op, OpInfo::MayTrap) || op == Op::FRem || op == Op::FusedMulAdd ||
-                      (op >= Op::Floor && op <= Op::NearbyInt);
+  const bool isDear =
+      has(op, OpInfo::MayTrap) || op == Op::FRem || op == Op::FusedMulAdd ||
+      isOneOf(op, {Op::Floor, Op::Ceil, Op::RoundToZero, Op::Round, Op::RoundEven, Op::Rint, Op::NearbyInt});
   if ((isDear && !can_->hasRules(op, shape.first)) || function_[node].is(Node::StrictFloat))
     return scalarize(node);
   return widenVector(node, shape.first.lanes());
@@ -194,7 +195,7 @@ Value Legalizer::compareLegalVectors(Value node) {
     const Term first = compare(tests->first, left, right);
     return first.apply(tests->combination, compare(tests->second, left, right));
   }
-  if (op < Op::ULt)
+  if (!isUnsignedComparison(op))
     return scalarize(node);
   if ((op == Op::ULe || op == Op::UGe) && has(Op::Eq) && has(Op::USubSaturate))
     return compare(Op::Eq,

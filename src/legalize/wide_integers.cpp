@@ -117,7 +117,7 @@ Value Legalizer::splitComparison(Value node) {
     const Term difference = low ^ right.first;
     return (difference | (high ^ right.second)).is(op, 0);
   }
-  const Op lowOp = op < Op::ULt ? withOtherSignedness(op) : op;
+  const Op lowOp = isSignedComparison(op) ? withOtherSignedness(op) : op;
   // No low half is below 0 or above all ones.
   if (function_.isConstant(right.first, lowOp == Op::ULt || lowOp == Op::UGe ? 0 : -1))
     return high.is(op, right.second);

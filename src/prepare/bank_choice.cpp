@@ -58,15 +58,17 @@ private:
     return (isMask(type) || type.isScalarInteger()) && type.bits() > 1 && type.bits() <= Type::maxLanes &&
            can_.isLegal(typeIn(Masks, type)) && can_.isLegal(typeIn(Integers, type));
   }
-  bool isFloating(Value value) const { return has(function_[value].op, OpInfo::Floating); }
-  bool isNumber(Value value) const { return function_[value].op <= Op::Data; }
+  bool isBlockless(Value value) const { return has(function_[value].op, OpInfo::Blockless); }
+  bool isNumber(Value value) const {
+    return isOneOf(function_[value].op, {Op::Undefined, Op::Constant, Op::Data});
+  }
 
   bool isCrossing(Value value) const {
     const Node &node = function_[value];
     if (node.op != Op::Bitcast)
       return false;
     const Value source = function_.operand(value, 0);
-    return hasTwoBanks(node.type) && hasTwoBanks(function_.typeOf(source)) && !isFloating(source);
+    return hasTwoBanks(node.type) && hasTwoBanks(function_.typeOf(source)) && !isBlockless(source);
   }
 
   /// Whether the node can be had in either bank, if its operands are there.
@@ -75,7 +77,7 @@ private:
     return isCrossing(value) || ((op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Freeze) &&
                                  hasTwoBanks(function_.typeOf(value)) &&
                                  std::ranges::all_of(function_.operands(value), [&](Value each) {
-                                   return !isFloating(each) || isNumber(each);
+                                   return !isBlockless(each) || isNumber(each);
                                  }));
   }
 
@@ -105,7 +107,7 @@ private:
   }
 
   void join(Value left, Value right) {
-    if (isFloating(right) || (left = leaderOf(left)) == (right = leaderOf(right)))
+    if (isBlockless(right) || (left = leaderOf(left)) == (right = leaderOf(right)))
       return;
     facts_[left].leader = right;
     facts_[right].hasCrossing |= facts_[left].hasCrossing;

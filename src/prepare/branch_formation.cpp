@@ -24,8 +24,6 @@ constexpr unsigned maxThreadedParameters = 8;
 constexpr float predictableProbability = 0.99F;
 constexpr float narrowDivisionProbability = 0.8F;
 
-bool isDivision(Op op) { return op >= Op::SDiv && op <= Op::URem; }
-
 class BranchFormation final : public Pass {
 public:
   using Pass::Pass;

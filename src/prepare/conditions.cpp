@@ -43,7 +43,7 @@ Value compareUnextended(LocalRewriter &rewriter, Op op, Value extended, int64_t 
     return {};
   if (rewriter.op(extended) == Op::SignExtend)
     return llvm::isIntN(bits, constant) ? rewriter.compare(op, narrow, constant) : Value();
-  const bool isSigned = op >= Op::SLt && op <= Op::SLe;
+  const bool isSigned = isSignedComparison(op);
   return !isSigned && llvm::isUIntN(bits, constant) ? rewriter.compare(op, narrow, constant) : Value();
 }
 

@@ -29,8 +29,8 @@ void LocalRewriter::start() {
 
 uint64_t LocalRewriter::identity(Value value) const {
   const Node &node = function[value];
-  return has(node.op, OpInfo::Floating) ? static_cast<uint64_t>(node.immediate) + (node.immediate >> 29)
-                                        : value.index;
+  return has(node.op, OpInfo::Blockless) ? static_cast<uint64_t>(node.immediate) + (node.immediate >> 29)
+                                         : value.index;
 }
 
 LocalRewriter::Entry &LocalRewriter::entryFor(Op op, std::span<const Value> operands) {

@@ -1,4 +1,4 @@
-// Puts floating values (constants and the addresses of symbols and stack objects) into registers. Each user
+// Puts blockless values (constants and the addresses of symbols and stack objects) into registers. Each user
 // gets its own copy, save in loops without calls, which share one that is made before the loop. The
 // allocator undoes that where registers are short.
 #include "ir/error.h"
@@ -53,8 +53,8 @@ Value Selector::asMoveSource(Value value) {
   return made;
 }
 
-Value Selector::materialize(Value floating) {
-  const Value copy = function_.nodes.append(function_[floating]);
+Value Selector::materialize(Value blockless) {
+  const Value copy = function_.nodes.append(function_[blockless]);
   function_[copy].block = block_;
   selectFloating(copy);
   return function_.resolve(copy);
@@ -83,7 +83,7 @@ void Selector::selectFloating(Value node) {
   if (function_[node].op == Op::Undefined)
     function_[node].op = Op::Constant;
   const Node original = function_[node];
-  // An instruction may keep the floating value as its operand, while `node` is overwritten.
+  // An instruction may keep the blockless value as its operand, while `node` is overwritten.
   auto floatingCopy = [&] {
     const Value copy = function_.nodes.append(original);
     function_[copy].block = {};
@@ -93,7 +93,7 @@ void Selector::selectFloating(Value node) {
   bool isPooled = false;
   if (original.op == Op::StackAddress) {
     addPseudo(Op::MoveStackAddress, node, node, floatingCopy());
-  } else if (!has(original.op, OpInfo::Floating)) {
+  } else if (!has(original.op, OpInfo::Blockless)) {
     select(node);
   } else if (const Rule *rule = findConstantRule(floatingCopy(), match)) {
     tidier_.noteGeneric(node);
@@ -149,18 +149,18 @@ BlockId Selector::hoistingTarget() const {
   return flow_.frequency(before) * minHoistingGain < flow_.frequency(block_) ? before : BlockId();
 }
 
-Value Selector::hoist(Value floating, BlockId to) {
-  if (target_.registerClasses[target_.registerClassOf(function_.typeOf(floating))].isStack)
+Value Selector::hoist(Value blockless, BlockId to) {
+  if (target_.registerClasses[target_.registerClassOf(function_.typeOf(blockless))].isStack)
     return {};
   unsigned count = 0;
   for (uint32_t entry = firstHoisted_[to]; entry != 0; entry = hoisted_[entry].next, ++count)
-    if (areEqual(function_, hoisted_[entry].original, floating))
+    if (areEqual(function_, hoisted_[entry].original, blockless))
       return hoisted_[entry].copy;
   if (count == maxHoistedPerBlock)
     return {};
-  const Value copy = function_.nodes.append(function_[floating]);
+  const Value copy = function_.nodes.append(function_[blockless]);
   function_[copy].block = to;
-  hoisted_.push_back({floating, copy, firstHoisted_[to]});
+  hoisted_.push_back({blockless, copy, firstHoisted_[to]});
   firstHoisted_[to] = hoisted_.size() - 1;
   return copy;
 }

@@ -127,12 +127,12 @@ private:
   // constants.cpp
   Value inRegister(Value value);
   Value asMoveSource(Value value);
-  Value materialize(Value floating);
+  Value materialize(Value blockless);
   void selectFloating(Value node);
   const Rule *findConstantRule(Value constant, Match &match) const;
   Value poolLoad(Value constant);
   BlockId hoistingTarget() const;
-  Value hoist(Value floating, BlockId to);
+  Value hoist(Value blockless, BlockId to);
   void selectHoisted(BlockId block);
 
   // parameters.cpp

@@ -102,10 +102,11 @@ void Tidier::widen(Value value, Type type) {
 void Tidier::noteTest(Value comparison, Value instruction) {
   const Op op = function_[comparison].op;
   const Form &form = target_.form(function_[instruction].op);
-  if (op >= Op::Eq && op <= Op::SLe && function_.isConstant(function_.operand(comparison, 1), 0) &&
+  const auto *test = std::ranges::find(resultTests, op);
+  if (test != resultTests.end() && function_.isConstant(function_.operand(comparison, 1), 0) &&
       form.outputCount == 0 && form.addressSlot == noIndex)
     function_[instruction].immediate = Node::pack(function_.typeOf(function_.operand(comparison, 1)).bits(),
-                                                  static_cast<int>(op) - static_cast<int>(Op::Eq));
+                                                  static_cast<int32_t>(test - resultTests.begin()));
 }
 
 /// Whether it would only set the state to what the earlier instruction left there.

@@ -37,7 +37,7 @@ bool mayBeOutOfReach(SymbolId id, const Module &module, const Target &target) {
 
 } // namespace
 
-/// A tree of floating nodes that computes the symbol's address.
+/// A tree of blockless nodes that computes the symbol's address.
 Value Selector::accessSymbol(Value symbol) {
   const Node node = function_[symbol];
   auto kind = static_cast<size_t>(classify(node.symbol(), function_, module_, options_));

@@ -80,6 +80,9 @@ struct Variant {
   uint8_t sources[3]; ///< For each of its operands, the position of the original's that goes there.
 };
 
+/// The comparisons of a result with zero that an instruction may answer as it computes the result.
+inline constexpr std::array resultTests{Op::Eq, Op::Ne, Op::SLt, Op::SGe, Op::SGt, Op::SLe};
+
 /// An instruction with one alternative chosen for each operand.
 struct Form {
   enum Property : uint16_t {
@@ -130,9 +133,9 @@ struct Form {
   /// The first output is the sum of the two inputs, registers or a register and an immediate.
   bool adds;
   int8_t addsOne; ///< If not 0, it is the sum of the one input and this, 1 or -1.
-  /// For each comparison from Eq to SLe of the first output with zero: the condition that equals it
+  /// For each of the resultTests on the first output: the condition that equals it
   /// afterwards, or noIndex. None holds if an immediate is 0.
-  std::array<uint8_t, 6> resultConditions;
+  std::array<uint8_t, resultTests.size()> resultConditions;
   Op arithmetic; ///< Add or Mul, if the first output is that of the two inputs, and it writes state.
   Op comparison; ///< If any, a form with the same operands and no output that leaves the same state.
   /// Its one output is zero, and it has no input.

@@ -40,7 +40,7 @@ struct Instruction {
 
   /// Of the address. With an anchor the displacement goes into the relocation, and the field stays zero.
   int32_t displacement() const { return node.offset(); }
-  unsigned scaleLog2() const { return node.index(); }
+  unsigned scaleLog2() const { return node.scaleLog2(); }
 };
 
 /// Little-endian bytes of an instruction that are left zero, for a label or a Reference.

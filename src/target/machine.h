@@ -6,7 +6,8 @@
 //
 // An address takes three slots: the base register, the index register, and an anchor, which is a Reference
 // or (until the frame is laid out) a StackAddress. Any may be none. The node's offset() is the displacement,
-// to which the anchor's own offset adds, and its index() is the logarithm of the scale.
+// to which the anchor's own offset adds, and its scaleLog2() is the logarithm of the scale. Its access()
+// describes the memory.
 //
 // Calls, tail calls, returns and Entry have more operands after their slots: pairs of a register and the
 // value that is in it, outputs first. Allocation drops them.

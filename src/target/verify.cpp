@@ -62,7 +62,8 @@ private:
     const std::span<const Slot> slots = slotsOf(target_, function_, node);
     require(values.size() >= slots.size(), "a slot is missing");
     if (isGeneric(node.op)) {
-      require(node.op >= Op::Entry || node.op == Op::Jump || node.op == Op::Try || node.op == Op::Unreachable,
+      require(has(node.op, OpInfo::Pseudo) || node.op == Op::Jump || node.op == Op::Try ||
+                  node.op == Op::Unreachable,
               "it was not selected");
       return checkPairs(values.subspan(slots.size()));
     }
@@ -112,7 +113,7 @@ private:
     }
     require(!isAllocated_ && value.isNode(), "an operand is not a register");
     const Node &node = function_[value];
-    require(!isGeneric(node.op) || node.op >= Op::Entry || node.op == Op::Parameter ||
+    require(!isGeneric(node.op) || has(node.op, OpInfo::Pseudo) || node.op == Op::Parameter ||
                 node.op == Op::Result || node.op == Op::Undefined,
             "an operand was not selected");
     require(target_.typeIndex(node.type) != noIndex, "an operand's type is not legal");
@@ -149,8 +150,7 @@ private:
     for (const unsigned slot : {baseSlot, indexSlot})
       if (values[slot])
         checkRegister(slots[slot], values[slot]);
-    require(!index || (node.index() < 32 && (mode.scales >> node.index() & 1) != 0),
-            "the address cannot have this scale");
+    require(!index || ((mode.scales >> node.scaleLog2() & 1) != 0), "the address cannot have this scale");
     if (is(anchor, Op::StackAddress))
       return require(!base && function_.phase != Phase::LaidOut,
                      "a stack object is left in the address, or has a base");

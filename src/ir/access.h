@@ -1,0 +1,53 @@
+// The memory descriptor: what is known about an access beyond its address, its size and its alignment. Every
+// access has one, from import to emission. The descriptor with nothing set is right for any plain access, so
+// code that makes an access of its own need not think about it.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace pleat {
+
+/// As in C11 and LLVM.
+enum class Ordering : uint8_t { NotAtomic, Unordered, Relaxed, Acquire, Release, AcquireRelease, Sequential };
+
+constexpr bool acquires(Ordering ordering) {
+  return ordering == Ordering::Acquire || ordering == Ordering::AcquireRelease || ordering == Ordering::Sequential;
+}
+constexpr bool releases(Ordering ordering) {
+  return ordering == Ordering::Release || ordering == Ordering::AcquireRelease || ordering == Ordering::Sequential;
+}
+
+struct Access {
+  /// So many bits of a Node hold it.
+  static constexpr unsigned bitCount = 28;
+  static constexpr unsigned aliasClassBits = 19;
+
+  Ordering ordering : 3 = Ordering::NotAtomic;
+  bool isVolatile : 1 = false;        ///< Node::Volatile.
+  bool isInvariant : 1 = false;       ///< Node::Invariant.
+  bool isSingleThreaded : 1 = false;  ///< Its ordering holds only against this thread's signal handlers.
+  bool isNonTemporal : 1 = false;     ///< It had better pass the cache by.
+  bool isDereferenceable : 1 = false; ///< It cannot fault, wherever it is moved to.
+  bool isInOtherSpace : 1 = false;    ///< Its address is not in address space 0.
+  /// One of Module::aliasClasses, or 0 if it may touch an object of any type.
+  uint32_t aliasClass : aliasClassBits = 0;
+  uint32_t spare : 32 - bitCount = 0;
+
+  static Access fromBits(uint32_t bits) { return std::bit_cast<Access>(bits); }
+  uint32_t bits() const { return std::bit_cast<uint32_t>(*this); }
+  bool operator==(const Access &other) const { return bits() == other.bits(); }
+
+  /// For one access that does the work of both, which must have the same ordering and address space.
+  Access mergedWith(Access other) const {
+    Access merged = *this;
+    merged.isVolatile |= other.isVolatile;
+    merged.isInvariant &= other.isInvariant;
+    merged.isNonTemporal &= other.isNonTemporal;
+    merged.isDereferenceable &= other.isDereferenceable;
+    merged.aliasClass = aliasClass == other.aliasClass ? aliasClass : 0;
+    return merged;
+  }
+};
+
+} // namespace pleat
