@@ -1,10 +1,10 @@
 // The command: a drop-in for llc.
 #include "command_line.h"
-#include "import/features.h"
 #include "import/import.h"
 #include "ir/error.h"
 #include "ir/parse.h"
 #include "output_file.h"
+#include "settings/features.h"
 #include "target/built_in.h"
 #include "target_choice.h"
 

@@ -1,6 +1,6 @@
 // Spares LLVM's bitcode reader the work that only an optimizer needs, which is a third of its time. The
 // command is linked statically to LLVM 22, and the linker's --wrap sends the reader's calls here.
-#include "import/bitcode/bits.h"
+#include "read/bitcode/bits.h"
 
 #include <llvm/Bitcode/LLVMBitCodes.h>
 #include <llvm/Bitstream/BitstreamReader.h>

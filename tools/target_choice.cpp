@@ -1,8 +1,8 @@
 #include "target_choice.h"
 
 #include "describe/describe.h"
-#include "import/features.h"
-#include "import/settings.h"
+#include "settings/features.h"
+#include "settings/settings.h"
 #include "target/built_in.h"
 
 #include <llvm/Support/WithColor.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "command_line.h"
-#include "import/target_names.h"
 #include "pipeline/sources.h"
+#include "settings/target_names.h"
 
 namespace pleat {
 

@@ -2,6 +2,7 @@
 // share those instructions. Blocks are visited from the last, so a block that has gone entirely lets its
 // predecessors' ends meet too.
 #include "finish/passes.h"
+#include "ir/hash_table.h"
 #include "target/machine.h"
 
 #include <algorithm>
@@ -24,8 +25,7 @@ public:
     if (count < 3 || function_.attributes.keepsCallsApart)
       return;
     flow_.update(function_);
-    tableBits_ = std::bit_width(2 * count);
-    table_.assign(size_t{1} << tableBits_, BlockId());
+    table_.clear();
     isHot_.assign(function_.blocks.size(), false);
     for (size_t position = count; position-- > 0;) {
       const BlockId block = function_.order[position];
@@ -66,11 +66,11 @@ private:
 
   uint64_t mix(uint64_t hash, Value instruction) const {
     const Node &node = function_[instruction];
-    hash = hash * 31 + static_cast<unsigned>(node.op) + withoutAccess(node);
+    hash = mixHash(mixHash(hash, static_cast<unsigned>(node.op)), withoutAccess(node));
     for (const Value operand : function_.operands(instruction))
-      hash = hash * 31 + (!operand.isNode()               ? operand.index
-                          : libraryOf(function_[operand]) ? 0
-                                                          : function_[operand].immediate);
+      hash = mixHash(hash, !operand.isNode()               ? operand.index
+                           : libraryOf(function_[operand]) ? 0
+                                                           : function_[operand].immediate);
     return hash;
   }
 
@@ -100,10 +100,10 @@ private:
       return nullptr;
     uint64_t hash = 0;
     for (const Edge &edge : edgesOf(block))
-      hash = hash * 31 + destinationOf(edge).index;
+      hash = mixHash(hash, destinationOf(edge).index);
     for (const Value instruction : code.last(std::min<size_t>(code.size(), 3)))
       hash = mix(hash, instruction);
-    return &table_[hash * 0x9e3779b97f4a7c15 >> (64 - tableBits_)];
+    return &table_[hash];
   }
 
   /// How many instructions, with the terminator, are worth sharing. State is never live between blocks, and a
@@ -186,8 +186,7 @@ private:
     return true;
   }
 
-  std::vector<BlockId> table_;
-  unsigned tableBits_ = 0;
+  HashTable<BlockId> table_;
   IdVector<BlockId, uint8_t> isHot_;
 };
 

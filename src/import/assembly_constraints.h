@@ -1,8 +1,8 @@
 // Settles how each operand of an inline assembly statement is passed, from its constraints. It makes no code.
 #pragma once
 
-#include "import/body.h"
 #include "import/globals.h"
+#include "read/body.h"
 #include "target/target.h"
 
 #include <llvm/IR/InlineAsm.h>

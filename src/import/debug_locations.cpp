@@ -1,7 +1,7 @@
 #include "import/debug_locations.h"
 
-#include "import/body_checker.h"
 #include "import/debug_entries.h"
+#include "read/body_checker.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/DebugInfo.h>

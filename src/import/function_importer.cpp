@@ -1,9 +1,9 @@
 // The part of FunctionImporter that handles a function as a whole, and finds the values of operands.
 #include "import/function_importer.h"
 
-#include "import/features.h"
 #include "import/object_sizes.h"
 #include "ir/error.h"
+#include "settings/features.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>

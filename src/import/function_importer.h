@@ -1,14 +1,14 @@
 // Turns one LLVM function body into generic code, in a single walk over its reachable blocks.
 #pragma once
 
-#include "import/body.h"
 #include "import/debug_locations.h"
 #include "import/globals.h"
 #include "import/import.h"
-#include "import/module_settings.h"
 #include "import/protector.h"
 #include "import/shared_slots.h"
 #include "ir/builder.h"
+#include "read/body.h"
+#include "settings/module_settings.h"
 
 #include <llvm/IR/InstrTypes.h>
 

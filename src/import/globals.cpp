@@ -2,7 +2,7 @@
 #include "import/globals.h"
 
 #include "import/module_facts.h"
-#include "import/module_settings.h"
+#include "settings/module_settings.h"
 #include "target/target.h"
 
 #include <llvm/BinaryFormat/ELF.h>

@@ -1,9 +1,9 @@
 #include "import/import.h"
 
-#include "import/bitcode/decoder.h"
-#include "import/body_checker.h"
 #include "import/function_importer.h"
 #include "ir/error.h"
+#include "read/bitcode/decoder.h"
+#include "read/body_checker.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>

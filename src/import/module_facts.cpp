@@ -1,7 +1,7 @@
 #include "import/module_facts.h"
 
-#include "import/module_settings.h"
 #include "import/types.h"
+#include "settings/module_settings.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Module.h>

@@ -2,8 +2,8 @@
 // reference's rules for ssp, sspstrong and sspreq.
 #pragma once
 
-#include "import/body.h"
 #include "import/types.h"
+#include "read/body.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 

@@ -1,8 +1,8 @@
 // Lets stack objects whose lifetimes never overlap share their memory.
 #pragma once
 
-#include "import/body.h"
 #include "import/types.h"
+#include "read/body.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>

@@ -20,26 +20,6 @@ constexpr unsigned maxNesting = 256, maxTerms = 256;
 
 } // namespace
 
-void refuse(const llvm::Twine &construct) { throw CompileError(("unsupported: " + construct).str()); }
-
-std::string textOf(const llvm::Type &type) {
-  // LLVM would print its address, which differs from run to run.
-  if (const auto *structure = llvm::dyn_cast<llvm::StructType>(&type);
-      structure && !structure->isLiteral() && !structure->hasName())
-    return "{...}";
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  type.print(out, /*IsForDebug=*/false, /*NoDetails=*/true);
-  return text;
-}
-
-std::string textOf(const llvm::Value &value) {
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  value.printAsOperand(out);
-  return text;
-}
-
 void requireFewTerms(const llvm::ConstantExpr &expression) {
   llvm::SmallVector<const llvm::User *, 8> pending{&expression};
   for (unsigned count = 0; !pending.empty(); ++count) {

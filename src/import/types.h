@@ -1,7 +1,9 @@
 // LLVM's types as Pleat's: a pointer is an integer, and an aggregate is a list of parts.
 #pragma once
 
+#include "ir/error.h"
 #include "ir/type.h"
+#include "read/text_of.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/DataLayout.h>
@@ -12,17 +14,9 @@
 
 namespace llvm {
 class ConstantExpr;
-class Twine;
 } // namespace llvm
 
 namespace pleat {
-
-/// Throws the CompileError for a construct that Pleat does not support.
-[[noreturn]] void refuse(const llvm::Twine &construct);
-
-/// Something of LLVM's as LLVM prints it, for a message.
-std::string textOf(const llvm::Type &type);
-std::string textOf(const llvm::Value &value);
 
 void requireFewTerms(const llvm::ConstantExpr &expression);
 

@@ -12,10 +12,12 @@ namespace pleat {
 enum class Ordering : uint8_t { NotAtomic, Unordered, Relaxed, Acquire, Release, AcquireRelease, Sequential };
 
 constexpr bool acquires(Ordering ordering) {
-  return ordering == Ordering::Acquire || ordering == Ordering::AcquireRelease || ordering == Ordering::Sequential;
+  return ordering == Ordering::Acquire || ordering == Ordering::AcquireRelease ||
+         ordering == Ordering::Sequential;
 }
 constexpr bool releases(Ordering ordering) {
-  return ordering == Ordering::Release || ordering == Ordering::AcquireRelease || ordering == Ordering::Sequential;
+  return ordering == Ordering::Release || ordering == Ordering::AcquireRelease ||
+         ordering == Ordering::Sequential;
 }
 
 struct Access {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/Twine.h>
+
 #include <stdexcept>
 
 namespace pleat {
@@ -10,5 +12,10 @@ class CompileError : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
 };
+
+/// For a construct that Pleat does not support.
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse(const llvm::Twine &construct) {
+  throw CompileError(("unsupported: " + construct).str());
+}
 
 } // namespace pleat

@@ -170,10 +170,14 @@ struct Passing {
     Chain = 1 << 7,         ///< Points to the frame of an enclosing function (nest).
     OneLane = 1 << 8,       ///< A vector of one lane, which this IR has as a scalar.
   };
+  /// What LLVM's attributes of these names say of a pointer. They change nothing in how it is passed.
+  enum Promise : uint8_t { NoAlias = 1 << 0, NonNull = 1 << 1, NoCapture = 1 << 2, ReadOnly = 1 << 3 };
   uint16_t flags = 0;
   /// For the first part of an integer that the legalizer split: how many parts there are.
   uint8_t parts = 1;
-  uint16_t alignment = 0; ///< On the stack, if more than the type's own.
+  uint8_t promises = 0;             ///< Of Promise.
+  uint16_t alignment = 0;           ///< On the stack, if more than the type's own.
+  uint8_t pointeeAlignmentLog2 = 0; ///< What a pointer is promised to be aligned to.
   uint32_t bytes = 0;
   Type original; ///< Unless void, the value holds the bits of one of this type, and follows that type's rule.
 
@@ -276,7 +280,7 @@ struct LocalSymbol {
   std::string_view name = {}; ///< Outlives the module.
 };
 
-enum class Phase : uint8_t { Generic, Selected, Allocated, LaidOut };
+enum class Phase : uint8_t { Imported, Generic, Selected, Allocated, LaidOut };
 /// A bit for each of Target::features.
 using FeatureSet = uint64_t;
 
@@ -342,6 +346,7 @@ public:
   uint64_t frameBytes = 0;               ///< Likewise: its stack, without the return address.
   ExceptionTables exceptions;
   IdVector<BlockId, Landing> landings;
+  std::shared_ptr<struct SourceFacts> source;          ///< Means something only while the phase is Imported.
   std::shared_ptr<struct FunctionDebugInfo> debugInfo; ///< Null if it has none.
   /// Changes whenever blocks or edges do, so that analyses know when they are stale.
   uint64_t controlFlowVersion = 0;

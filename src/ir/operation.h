@@ -39,7 +39,8 @@ struct OpInfo {
     MovesLanes = 1 << 16,     ///< Takes, places or picks lanes by their numbers.
     Masked = 1 << 17,         ///< An access to the lanes that a mask enables.
     Atomic = 1 << 18,
-    Pseudo = 1 << 19, ///< Found only in selected code.
+    Imported = 1 << 19, ///< Found only before `lower`.
+    Pseudo = 1 << 20,   ///< Found only in selected code.
 
     Compares = ComparesIntegers | ComparesFloats | TestsOverflow,
     Arithmetic = IntegerArithmetic | FloatArithmetic,

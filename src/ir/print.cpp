@@ -35,7 +35,7 @@ public:
   }
 
 private:
-  bool isGenericPhase() const { return function_.phase == Phase::Generic; }
+  bool isGenericPhase() const { return function_.phase <= Phase::Generic; }
 
   void printHeader() {
     out_ << "function ";

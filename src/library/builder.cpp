@@ -1,13 +1,13 @@
 #include "pleat/builder.h"
 
-#include "import/features.h"
-#include "import/target_names.h"
 #include "ir/builder.h"
 #include "ir/error.h"
 #include "ir/verify.h"
 #include "library/compilation.h"
 #include "library/guard.h"
 #include "pipeline/sources.h"
+#include "settings/features.h"
+#include "settings/target_names.h"
 
 #include <llvm/ADT/StringMap.h>
 

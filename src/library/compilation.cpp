@@ -1,7 +1,7 @@
 #include "library/compilation.h"
 
-#include "import/target_names.h"
 #include "ir/error.h"
+#include "settings/target_names.h"
 #include "target/built_in.h"
 
 #include <llvm/Support/FileSystem.h>

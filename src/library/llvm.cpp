@@ -1,9 +1,9 @@
 #include "pleat/llvm.h"
 
-#include "import/target_names.h"
 #include "library/guard.h"
 #include "library/llvm_module.h"
 #include "pipeline/sources.h"
+#include "settings/target_names.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/DiagnosticInfo.h>

@@ -1,11 +1,11 @@
 // Compiles a module as one of LLVM's TargetMachines would: what the plug-in for clang does.
-#include "import/features.h"
-#include "import/settings.h"
 #include "import/types.h"
 #include "ir/error.h"
 #include "library/guard.h"
 #include "library/llvm_module.h"
 #include "pleat/llvm.h"
+#include "settings/features.h"
+#include "settings/settings.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCAsmInfo.h>

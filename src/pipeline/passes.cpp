@@ -16,7 +16,7 @@ std::span<const PassEntry> pipelinePasses() {
       {"reduce-strength", createStrengthReduction, optional},
       {"simplify", createSimplification, optional},
       {"move-code", createCodeMotion, optional},
-      {"choose-banks", createBankChoice, optional},
+      {"choose-mask-registers", createMaskRegisterChoice, optional},
       {"order-floats", createStrictFloatOrdering, required},
       {"legalize", createLegalizer, required},
       {"order-vectors", createVectorOrdering, optional},

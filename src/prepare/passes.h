@@ -12,7 +12,7 @@ std::unique_ptr<Pass> createSimplification(PassContext &context);
 /// Also deletes the dead code that the others leave.
 std::unique_ptr<Pass> createCodeMotion(PassContext &context);
 std::unique_ptr<Pass> createStrictFloatOrdering(PassContext &context);
-std::unique_ptr<Pass> createBankChoice(PassContext &context);
+std::unique_ptr<Pass> createMaskRegisterChoice(PassContext &context);
 /// Runs after the legalizer.
 std::unique_ptr<Pass> createVectorOrdering(PassContext &context);
 

@@ -24,24 +24,24 @@ void LocalRewriter::start() {
   epochs_.assign(function.nodes.size(), 0);
   epoch_ = 1;
   laneRanges.clear();
-  functionStart_ = ++clock_;
+  table_.clear();
 }
 
 uint64_t LocalRewriter::identity(Value value) const {
   const Node &node = function[value];
-  return has(node.op, OpInfo::Blockless) ? static_cast<uint64_t>(node.immediate) + (node.immediate >> 29)
+  return has(node.op, OpInfo::Blockless) ? mixHash(static_cast<uint64_t>(node.op) << 48, node.immediate)
                                          : value.index;
 }
 
 LocalRewriter::Entry &LocalRewriter::entryFor(Op op, std::span<const Value> operands) {
-  uint64_t hash = static_cast<unsigned>(op) << 20;
+  uint64_t hash = mixHash(0, static_cast<unsigned>(op));
   for (const Value operand : operands)
-    hash = (hash + identity(operand)) * 0x9e3779b97f4a7c15;
-  return table_[hash >> (64 - tableBits)];
+    hash = mixHash(hash, identity(operand));
+  return table_[hash];
 }
 
 bool LocalRewriter::isReusable(const Entry &entry, Op op, Type type, std::span<const Value> operands) const {
-  if (entry.clock < functionStart_)
+  if (!entry.node)
     return false;
   const Node &node = function[entry.node];
   auto isSame = [&](Value left, Value right) { return areAlike(function, left, right); };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/hash_table.h"
 #include "prepare/abilities.h"
 #include "prepare/use_counts.h"
 #include "target/pass.h"
@@ -94,12 +95,11 @@ public:
   void store(Value value, Value address, int64_t offset, uint64_t alignment);
 
 private:
-  /// The latest node with some hash. Forgetting one on a collision only costs a chance to reuse it.
+  /// The latest node with some hash.
   struct Entry {
     Value node;
     uint32_t clock = 0;
   };
-  static constexpr unsigned tableBits = 10;
 
   bool isCoveredByUsers(Value value) const;
   uint64_t identity(Value value) const;
@@ -110,9 +110,8 @@ private:
   UseCounts uses_;
   IdVector<Value, uint32_t> epochs_; ///< Of the loads that are not volatile.
   uint32_t epoch_ = 0;
-  std::array<Entry, 1 << tableBits> table_;
-  uint32_t clock_ = 0; ///< Counts functions and calls.
-  uint32_t functionStart_ = 0;
+  HashTable<Entry> table_;
+  uint32_t clock_ = 0; ///< Counts calls.
   std::vector<Value> dying_;
 };
 

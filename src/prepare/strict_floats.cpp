@@ -5,6 +5,7 @@
 // Branch, Select or extension, with no access to the environment in between. Those may therefore repeat it.
 #include "ir/builder.h"
 #include "ir/effects.h"
+#include "ir/hash_table.h"
 #include "prepare/passes.h"
 
 #include <algorithm>
@@ -175,14 +176,14 @@ private:
   }
 
   void merge() {
+    table_.clear();
     builder_.rewrite(function_, [&](Value value) {
       const Node &node = function_[value];
       if (node.is(Node::StrictFloat)) {
-        uint64_t hash = static_cast<unsigned>(node.op);
+        uint64_t hash = mixHash(0, static_cast<unsigned>(node.op));
         for (const Value operand : function_.operands(value))
-          hash = (hash + (function_.isConstant(operand) ? function_[operand].immediate : operand.index)) *
-                 0x9e3779b97f4a7c15;
-        Entry &entry = table_[hash >> (64 - tableBits)];
+          hash = mixHash(hash, function_.isConstant(operand) ? ~function_[operand].immediate : operand.index);
+        Entry &entry = table_[hash];
         if (entry.version == versions_[value] && areEqual(entry.node, value) &&
             flow_.dominates(function_[entry.node].block, node.block)) {
           uint16_t &flags = function_[entry.node].flags;
@@ -229,19 +230,18 @@ private:
     });
   }
 
-  /// The latest node with some hash. Versions are never used twice, so the table is never cleared.
+  /// The latest node with some hash.
   struct Entry {
     Value node;
     uint32_t version = 0;
   };
-  static constexpr unsigned tableBits = 10;
 
   Builder builder_;
   std::vector<uint32_t> accessesBefore_; ///< By position in the function's order.
   IdVector<LoopId, LoopFacts> loops_;
   IdVector<Value, uint32_t> versions_;
   uint32_t lastVersion_ = 0;
-  std::array<Entry, 1 << tableBits> table_;
+  HashTable<Entry> table_;
   IdVector<Value, uint8_t> isPinned_;
 };
 

@@ -174,7 +174,7 @@ private:
 } // namespace
 
 void verify(const Function &function, const Module &module, const Target &target) {
-  if (function.phase == Phase::Generic)
+  if (function.phase <= Phase::Generic)
     verifyGeneric(function, module);
   else
     MachineVerifier(function, target).run();

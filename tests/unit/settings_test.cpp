@@ -1,9 +1,9 @@
 // Walks LLVM's own lists: the table of settings must have each entry, and features must mean what they mean
 // there.
-#include "import/features.h"
-#include "import/settings.h"
-#include "import/target_names.h"
 #include "ir/error.h"
+#include "settings/features.h"
+#include "settings/settings.h"
+#include "settings/target_names.h"
 #include "target/built_in.h"
 
 #include <gtest/gtest.h>

@@ -1,9 +1,8 @@
 // Copies LLVM's objects into terms.
-#include "import/body.h"
+#include "read/body.h"
 
-#include "import/position_word.h"
-#include "import/types.h"
 #include "ir/error.h"
+#include "read/position_word.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>

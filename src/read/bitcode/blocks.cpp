@@ -1,4 +1,4 @@
-#include "import/bitcode/blocks.h"
+#include "read/bitcode/blocks.h"
 
 #include <llvm/Bitstream/BitCodes.h>
 

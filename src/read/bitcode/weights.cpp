@@ -1,4 +1,4 @@
-#include "import/bitcode/weights.h"
+#include "read/bitcode/weights.h"
 
 #include <llvm/Bitcode/LLVMBitCodes.h>
 

@@ -1,4 +1,4 @@
-#include "import/bitcode/attribute_lists.h"
+#include "read/bitcode/attribute_lists.h"
 
 #include <llvm/Bitcode/LLVMBitCodes.h>
 

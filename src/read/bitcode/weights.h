@@ -1,7 +1,7 @@
 // Just enough of the metadata in a module's bitcode to find the weights of branches.
 #pragma once
 
-#include "import/bitcode/value_table.h"
+#include "read/bitcode/value_table.h"
 
 namespace pleat::bitcode {
 

@@ -1,7 +1,7 @@
 // The attributes of calls in a module's bitcode, without those that only an optimizer needs.
 #pragma once
 
-#include "import/bitcode/value_table.h"
+#include "read/bitcode/value_table.h"
 
 #include <llvm/ADT/DenseMap.h>
 

@@ -1,8 +1,8 @@
-#include "import/target_names.h"
+#include "settings/target_names.h"
 
-#include "import/features.h"
-#include "import/module_settings.h"
 #include "ir/error.h"
+#include "settings/features.h"
+#include "settings/module_settings.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>

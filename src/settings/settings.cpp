@@ -1,6 +1,6 @@
-#include "import/settings.h"
+#include "settings/settings.h"
 
-#include "import/types.h"
+#include "ir/error.h"
 
 #include <llvm/ADT/Twine.h>
 

@@ -5,8 +5,8 @@
 // one record: the shape of the control flow, dominance, and the rules for calls and atomics.
 #pragma once
 
-#include "import/body.h"
 #include "ir/dominators.h"
+#include "read/body.h"
 
 #include <llvm/ADT/DenseMap.h>
 

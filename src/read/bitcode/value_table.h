@@ -1,8 +1,8 @@
 // What the numbers of types and of values in a module's bitcode stand for.
 #pragma once
 
-#include "import/bitcode/blocks.h"
-#include "import/body.h"
+#include "read/bitcode/blocks.h"
+#include "read/body.h"
 
 namespace pleat::bitcode {
 

@@ -1,7 +1,7 @@
-#include "import/features.h"
+#include "settings/features.h"
 
-#include "import/settings.h"
-#include "import/types.h"
+#include "ir/error.h"
+#include "settings/settings.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,4 +1,4 @@
-#include "import/bitcode/instruction_decoder.h"
+#include "read/bitcode/instruction_decoder.h"
 
 #include <llvm/Bitcode/LLVMBitCodes.h>
 #include <llvm/IR/InlineAsm.h>

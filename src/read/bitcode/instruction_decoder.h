@@ -2,7 +2,7 @@
 // and have the types that their instruction implies.
 #pragma once
 
-#include "import/bitcode/attribute_lists.h"
+#include "read/bitcode/attribute_lists.h"
 
 namespace pleat::bitcode {
 

@@ -1,6 +1,6 @@
-#include "import/bitcode/decoder.h"
+#include "read/bitcode/decoder.h"
 
-#include "import/bitcode/instruction_decoder.h"
+#include "read/bitcode/instruction_decoder.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/LLVMBitCodes.h>

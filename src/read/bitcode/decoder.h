@@ -3,8 +3,8 @@
 // such as indirect branches or metadata as an argument. Both ways give the same Body.
 #pragma once
 
-#include "import/bitcode/attribute_lists.h"
-#include "import/bitcode/weights.h"
+#include "read/bitcode/attribute_lists.h"
+#include "read/bitcode/weights.h"
 
 namespace pleat::bitcode {
 

@@ -1,4 +1,4 @@
-#include "import/body_checker.h"
+#include "read/body_checker.h"
 
 #include "ir/error.h"
 

@@ -15,9 +15,9 @@
 namespace pleat {
 namespace {
 
-class BankChoice final : public Pass {
+class MaskRegisterChoice final : public Pass {
 public:
-  explicit BankChoice(PassContext &context) : Pass(context), can_(target_, function_) {
+  explicit MaskRegisterChoice(PassContext &context) : Pass(context), can_(target_, function_) {
     std::ranges::copy_if(target_.legalTypes, std::back_inserter(masks_), [&](const LegalType &legal) {
       return isMask(legal.type) && target_.typeIndex(Type::integer(legal.type.bits())) != noIndex;
     });
@@ -258,6 +258,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Pass> createBankChoice(PassContext &context) { return std::make_unique<BankChoice>(context); }
+std::unique_ptr<Pass> createMaskRegisterChoice(PassContext &context) {
+  return std::make_unique<MaskRegisterChoice>(context);
+}
 
 } // namespace pleat

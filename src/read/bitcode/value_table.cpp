@@ -1,8 +1,9 @@
-#include "import/bitcode/value_table.h"
+#include "read/bitcode/value_table.h"
 
 #include <llvm/Bitcode/LLVMBitCodes.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/Error.h>
 
 namespace pleat::bitcode {
 namespace {

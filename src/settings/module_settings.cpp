@@ -1,7 +1,7 @@
-#include "import/module_settings.h"
+#include "settings/module_settings.h"
 
-#include "import/settings.h"
-#include "import/types.h"
+#include "ir/error.h"
+#include "settings/settings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>

@@ -1,7 +1,7 @@
 // The blocks and records of LLVM's bitstream format.
 #pragma once
 
-#include "import/bitcode/bits.h"
+#include "read/bitcode/bits.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
