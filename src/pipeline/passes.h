@@ -1,3 +1,4 @@
+// The passes between import and emission, and the reasons for their order.
 #pragma once
 
 #include "target/pass.h"
@@ -7,10 +8,21 @@ namespace pleat {
 struct PassEntry {
   std::string_view name;
   std::unique_ptr<Pass> (*create)(PassContext &);
+  Phase takes, leaves;
   bool isOptional; ///< Left out at -O0.
 };
 
-/// The pipeline between import and emission, in order.
+/// One reason why a pass comes before another.
+struct PassOrder {
+  std::string_view earlier, later;
+  /// Whether the other order would fail on this function, or give wrong code. Null if it would only give
+  /// slower code.
+  bool (*isEssentialFor)(const Function &);
+  std::string_view reason;
+};
+
+/// In the order in which they run.
 std::span<const PassEntry> pipelinePasses();
+std::span<const PassOrder> passOrders();
 
 } // namespace pleat
