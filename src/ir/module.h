@@ -4,6 +4,7 @@
 
 #include "ir/alias_classes.h"
 #include "ir/id.h"
+#include "ir/source_attributes.h"
 #include "ir/type.h"
 
 #include <memory>
@@ -103,14 +104,19 @@ struct Module {
   std::vector<Initializer> destructors;
   /// The variable whose bytes must be copied to the start of the target's bank before the program runs.
   SymbolId bankImage;
-  uint64_t bankBytes = 0;   ///< Its size.
-  unsigned pointerBits = 0; ///< In memory, if that is fewer than the target's.
+  uint64_t bankBytes = 0;          ///< Its size.
+  unsigned pointerBits = 0;        ///< Of a pointer in memory, if that is fewer than the target's.
+  unsigned otherPointerBits = 0;   ///< The same, for a pointer into the other address space.
+  std::string system;              ///< The operating system, as a triple names it.
+  bool marksBranchTargets = false; ///< An indirect branch may land only on a mark.
+  bool protectsReturns = false;    ///< The code must work with a shadow stack.
   bool needsExecutableStack = false;
   bool isForExecutable = false;       ///< It will not be part of a shared library.
   bool bindsLibraryEagerly = false;   ///< As Symbol::bindsEagerly, for the functions of the run-time library.
   bool usesThreadDescriptors = false; ///< In place of __tls_get_addr, if the target has them.
   uint8_t elfAbi = 0;                 ///< The system, as the header of an object names it.
-  // These two alone grow as functions are read.
+  // These three alone grow as functions are read.
+  std::shared_ptr<SourcePool> sourcePool = std::make_shared<SourcePool>();
   std::shared_ptr<AliasClasses> aliasClasses = std::make_shared<AliasClasses>();
   /// Null if it has none. Nothing looks at it before the last function has been read.
   std::shared_ptr<struct DebugInfo> debugInfo;
