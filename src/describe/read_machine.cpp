@@ -73,6 +73,7 @@ private:
       if (!syntax.contains("$symbol"))
         source_.fail(*record, "the syntax of a reference must contain $symbol");
       Reference &reference = appendZeroed(tables_.references);
+      reference.name = description_.addText(record->getName());
       reference.prefix = description_.addText(syntax.split("$symbol").first);
       reference.suffix = description_.addText(syntax.split("$symbol").second);
       reference.relocation = source_.number(*record, "relocation");

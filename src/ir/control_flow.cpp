@@ -16,7 +16,8 @@ void ControlFlow::update(Function &function) {
   findDominators();
   findLoops(function);
   gatherLoops(function);
-  guessProbabilities(function);
+  if (std::exchange(function.refinedVersion, version_) != version_)
+    guessProbabilities(function);
   estimateFrequencies(function);
 }
 

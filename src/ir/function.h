@@ -350,6 +350,9 @@ public:
   std::shared_ptr<struct FunctionDebugInfo> debugInfo; ///< Null if it has none.
   /// Changes whenever blocks or edges do, so that analyses know when they are stale.
   uint64_t controlFlowVersion = 0;
+  /// The controlFlowVersion at which the edges' probabilities were last refined. Doing that twice would shift
+  /// them again.
+  uint64_t refinedVersion = 0;
 
   Node &operator[](Value value) { return nodes[value]; }
   const Node &operator[](Value value) const { return nodes[value]; }

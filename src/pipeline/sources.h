@@ -25,6 +25,7 @@ public:
   void read(size_t index, Function &function) override {
     // The version must never repeat, or an analysis of the last function would pass for current.
     functions_[index].controlFlowVersion += function.controlFlowVersion;
+    functions_[index].refinedVersion += function.controlFlowVersion;
     function = std::move(functions_[index]);
   }
 

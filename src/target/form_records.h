@@ -7,6 +7,7 @@ namespace pleat {
 
 /// One way of naming a symbol in an instruction.
 struct Reference {
+  Text name;
   Text prefix, suffix; ///< Around the symbol in assembly.
   uint32_t relocation;
   bool isRelative; ///< To the address of the instruction.
