@@ -1,6 +1,7 @@
-// What Pleat does with each thing by which a module, clang or LLVM's options ask something of a code generator.
-// pleat.td includes this file, and a description adds or overrides what concerns its own processor.
-// docs/settings.md is made from it, and tests hold it against LLVM's own lists.
+// The table of LLVM's settings: for each attribute, flag or option that can change what llc emits, whether Pleat
+// honours it, can safely ignore it, or refuses it. pleat.td includes this file, and a description adds or overrides the
+// entries that concern its own processor. docs/settings.md is generated from the table, and tests compare the table
+// with LLVM's own lists.
 
 //===--- Attributes of functions and calls ---===//
 
