@@ -137,7 +137,7 @@ lint: | packages
 	$(CONFIGURE) -B $(BUILD)/lint --log-level=WARNING $(AS_ONE_FILE)
 	run-clang-tidy-22 -p $(BUILD)/lint -quiet -config-file=.clang-tidy '^(?!.*/built_in\.cpp)'
 	flake8 --max-line-length=120 $(PYTHON)
-	echo $(filter-out tests/%,$(PYTHON)) | MYPYPATH=bench xargs -r mypy --strict --follow-imports=silent --cache-dir=$(BUILD)/mypy
+	echo $(filter-out tests/%,$(PYTHON)) | xargs -r mypy --strict --follow-imports=silent --cache-dir=$(BUILD)/mypy
 
 format:
 	clang-format-22 -i $(SOURCES)

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Builds real projects with their own build systems under CC=pleat-cc, runs their own tests, and shows the
 CPU time of each build beside clang's."""
 
@@ -9,10 +9,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-import debian_sources
-import toolchain
-from commands import BUILD, ROOT, CommandFailed, run, run_main
-from measure import children_cpu_seconds
+from bench import debian_sources, toolchain
+from bench.commands import BUILD, ROOT, CommandFailed, run, run_main
+from bench.measure import children_cpu_seconds
 
 OUTPUT = BUILD / "own-builds"
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from commands import run
+from bench.commands import run
 
 _COLOURS = ("#444444", "#d1495b", "#999999", "#edae49")
 

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that an input ten times as large takes at most 13 times the CPU time and memory, shape by shape."""
 
 import argparse
@@ -7,10 +7,9 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-import shapes
-import toolchain
-from commands import BUILD, CommandFailed, run, writing
-from measure import measure
+from bench import shapes, toolchain
+from bench.commands import BUILD, CommandFailed, run, writing
+from bench.measure import measure
 
 GROWTH = 10
 ALLOWED = 13

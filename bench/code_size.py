@@ -1,14 +1,13 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Compares the size of Pleat's code with llc's, for a machine whose programs cannot be timed here."""
 
 import argparse
 from statistics import geometric_mean
 
-import toolchain
-import workloads
-from commands import BUILD, run, run_main
-from machines import add_target_option
-from measure import code_bytes
+from bench import toolchain, workloads
+from bench.commands import BUILD, run, run_main
+from bench.machines import add_target_option
+from bench.measure import code_bytes
 
 OUTPUT = BUILD / "race"
 

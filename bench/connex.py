@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs the Connex kernels in the simulator, beside their scalar versions on BPF.
 
 Each must print what it prints on x86-64. Its inner loop is compared with the one written by hand.
@@ -9,8 +9,8 @@ import re
 import subprocess
 from pathlib import Path
 
-import toolchain
-from commands import BUILD, ROOT, Command, CommandFailed, quote, run, run_main
+from bench import toolchain
+from bench.commands import BUILD, ROOT, Command, CommandFailed, quote, run, run_main
 
 EXAMPLES = ROOT / "examples/connex"
 OUTPUT = BUILD / "connex"

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from commands import BUILD, CommandFailed, run, writing
+from bench.commands import BUILD, CommandFailed, run, writing
 
 SOURCES = BUILD / "sources"
 APT_STATE = SOURCES / "apt"

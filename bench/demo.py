@@ -1,12 +1,12 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Compiles the Lua interpreter with Pleat, runs it, and shows the compile time beside llc's."""
 
 import argparse
 
-import toolchain
-from commands import BUILD, Command, run, run_main
-from measure import measure
-from workloads import LUA
+from bench import toolchain
+from bench.commands import BUILD, Command, run, run_main
+from bench.measure import measure
+from bench.workloads import LUA
 
 OUTPUT = BUILD / "demo"
 RUNS = 3

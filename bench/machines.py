@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
-from commands import Command, run
+from bench.commands import Command, run
 
 
 @dataclass(frozen=True)

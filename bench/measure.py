@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from commands import Command, run
+from bench.commands import Command, run
 
 
 @dataclass(frozen=True)

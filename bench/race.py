@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Races Pleat against llc on the workloads: compile time, peak memory, run time and code size.
 
 Times are CPU times. The compilers take turns and each figure is the least seen, since noise only
@@ -12,14 +12,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean
 
-import chart
-import toolchain
-import workloads
-from commands import BUILD, CommandFailed, run, run_main
-from machines import host_has
-from measure import Measurement, code_bytes, instruction_count, measure
-from toolchain import Compiler
-from workloads import Workload
+from bench import chart, toolchain, workloads
+from bench.commands import BUILD, CommandFailed, run, run_main
+from bench.machines import host_has
+from bench.measure import Measurement, code_bytes, instruction_count, measure
+from bench.toolchain import Compiler
+from bench.workloads import Workload
 
 OUTPUT = BUILD / "race"
 

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Times scalar numeric kernels with strict floating point, against plain code and against llc.
 
 Times are CPU times. The programs take turns and each figure is the least seen.
@@ -6,9 +6,9 @@ Times are CPU times. The programs take turns and each figure is the least seen.
 
 import argparse
 
-import toolchain
-from commands import BUILD, ROOT, CommandFailed, run, run_main
-from measure import measure
+from bench import toolchain
+from bench.commands import BUILD, ROOT, CommandFailed, run, run_main
+from bench.measure import measure
 
 OUTPUT = BUILD / "race"
 ROUNDS = {"dot": 100_000, "n-body": 400_000, "polynomial": 30_000, "stencil": 50_000, "interval": 70_000}

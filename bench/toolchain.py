@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from commands import BUILD, Command, run
-from machines import X86_64
+from bench.commands import BUILD, Command, run
+from bench.machines import X86_64
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """The real programs that Pleat is raced and tested on, each built into one LLVM module.
 
 To add one, add an entry to WORKLOADS. Run this file to build the modules and print their paths.
@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import debian_sources
-from commands import BUILD, ROOT, locked, run, run_main, writing
-from machines import X86_64, Machine, add_target_option
+from bench import debian_sources
+from bench.commands import BUILD, ROOT, locked, run, run_main, writing
+from bench.machines import X86_64, Machine, add_target_option
 
 BENCH = ROOT / "bench"
 DRIVERS = BENCH / "drivers"
@@ -48,6 +48,9 @@ class Workload:
         return replace(self, name=f"{self.name}-{level}", flags=(*self.flags, "-O3", f"-march=x86-64-{level}"),
                        is_portable=False)
 
+    def with_debug_info(self) -> "Workload":
+        return replace(self, name=f"{self.name}-g", flags=(*self.flags, "-g"))
+
     def stable_output(self, output: str) -> str:
         """The part of a run's output on which any two correct compilers agree."""
         return re.sub(self.unstable, "", output) if self.unstable else output
@@ -70,7 +73,7 @@ class Workload:
 
     def _build(self, module: Path) -> None:
         if self.drivers and self.drivers[0].suffix == ".rs":
-            return _build_rust(self.drivers[0], module)
+            return _build_rust(self.drivers[0], module, self.flags)
         tree = debian_sources.fetch(self.package) if self.package else BENCH
         if self.prepare:
             self.prepare(tree)
@@ -89,14 +92,14 @@ class Workload:
                 run(["llvm-link-22", *parts, "-o", partial])
 
 
-def _build_rust(source: Path, module: Path) -> None:
+def _build_rust(source: Path, module: Path, flags: tuple[str, ...]) -> None:
     """With link-time optimization the module holds the standard library too."""
     with writing(module) as partial:
         # Unless it also links, rustc skips that optimization.
-        run(["rustc", "--edition=2021", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1",
+        run(["rustc", "--edition=2021", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1", *flags,
              f"--emit=llvm-bc={partial},link={partial}.program", source])
-        # The library comes with debug information, which no other workload has.
-        run(["opt-22", "--strip-debug", partial, "-o", partial])
+        # The library comes with debug information, whether it was asked for or not.
+        run(["opt-22", *([] if "-g" in flags else ["--strip-debug"]), partial, "-o", partial])
 
 
 def _configure_lua(tree: Path) -> None:
@@ -184,7 +187,8 @@ KERNELS = _stand_alone("kernels", "kernels.c", 6000, "-fno-math-errno")
 V3_WORKLOADS = tuple(workload.at_level("v3") for workload in (KERNELS, STB, EIGEN, ZSTD))
 MASKS = _stand_alone("masks", "masks.c", 25000)
 V4_WORKLOADS = tuple(workload.at_level("v4") for workload in (MASKS, KERNELS, STB, EIGEN))
-ALL_WORKLOADS = (*RACED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)
+DEBUG_WORKLOADS = tuple(workload.with_debug_info() for workload in RACED_WORKLOADS)
+ALL_WORKLOADS = (*RACED_WORKLOADS, *DEBUG_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:

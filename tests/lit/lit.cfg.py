@@ -20,6 +20,7 @@ config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests" / "lit")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = str(build / "cache")
+config.environment["PYTHONPATH"] = str(root)
 config.substitutions.append(("%root", str(root)))
 config.substitutions.append(("%build", str(build)))
 # A source package has no history, from which the released descriptions come.

@@ -6,10 +6,9 @@ A function takes %in, which has 8 slots of edge and random values, and %out, whi
 import re
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import toolchain
-from commands import run
-from harness import Steps
+from bench import toolchain
+from bench.commands import run
+from tests.programs.harness import Steps
 
 SLOT_BYTES = 256
 

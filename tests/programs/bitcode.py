@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that Pleat's decoder of bitcode gives what LLVM's reader gives, which --verify-input chooses.
 
 Both ways must end in the same object or the same error, for real, written and random modules, and for modules with
@@ -15,16 +15,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import exceptions
-import harness
-import masked_cases
-import masks_generator
-import random_ir
-import workloads
-from commands import ROOT, Command, CommandFailed, quote, run, run_main
-from harness import Outcome, Steps, Verdict
-from machines import MIPS64, X86_64
+from bench import workloads
+from bench.commands import ROOT, Command, CommandFailed, quote, run, run_main
+from bench.machines import MIPS64, X86_64
+from tests.programs import exceptions, harness, masked_cases, masks_generator, random_ir
+from tests.programs.harness import Outcome, Steps, Verdict
 
 OUTPUT = harness.OUTPUT / "bitcode"
 LIT = ROOT / "tests/lit"

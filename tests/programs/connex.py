@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs random vector programs on Connex in the simulator, and as llc builds them for x86-64."""
 
 import re
@@ -6,12 +6,9 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import connex_oracle
-import harness
-import toolchain
-import vector_programs
-from commands import Command, CommandFailed, quote, run, run_main
+from bench import toolchain
+from bench.commands import Command, CommandFailed, quote, run, run_main
+from tests.programs import connex_oracle, harness, vector_programs
 
 BATCH = 10
 # The batches take turns at these.

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that random C programs compiled by Pleat print the checksums that llc's builds print on x86-64.
 
 A seed whose program runs for over a second is skipped, and a later seed takes its place.
@@ -8,15 +8,13 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import csmith_corpus
-import harness
-import toolchain
-from commands import run_main
-from csmith_corpus import Program
-from harness import MODES, OPTIMIZED, Steps
-from machines import X86_64, Machine, add_target_option
-from reduce import reduce
+from bench import toolchain
+from bench.commands import run_main
+from bench.machines import X86_64, Machine, add_target_option
+from tests.programs import csmith_corpus, harness
+from tests.programs.csmith_corpus import Program
+from tests.programs.harness import MODES, OPTIMIZED, Steps
+from tests.programs.reduce import reduce
 
 
 def gather(pool: Executor, first_seed: int, count: int) -> list[Program]:

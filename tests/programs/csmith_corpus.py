@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import toolchain
-from commands import BUILD, CommandFailed, run, writing
-from machines import X86_64, Machine
+from bench import toolchain
+from bench.commands import BUILD, CommandFailed, run, writing
+from bench.machines import X86_64, Machine
 
 CORPUS = BUILD / "csmith"
 

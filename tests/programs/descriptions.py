@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Edits copies of x86-64's description, to check that the compiler knows nothing but what it says."""
 
 import re
@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import ROOT, Command, CommandFailed, run_main
-from harness import Steps
-from toolchain import link_command
-from workloads import ZLIB
+from bench import toolchain
+from bench.commands import ROOT, Command, CommandFailed, run_main
+from bench.toolchain import link_command
+from bench.workloads import ZLIB
+from tests.programs import harness
+from tests.programs.harness import Steps
 
 OUTPUT = harness.OUTPUT / "descriptions"
 TARGETS = ROOT / "targets"

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks random C++ functions that throw, catch and clean up, against llc's builds of them.
 
 Each seed gives one function, which keeps many values alive across its calls. A batch that fails is halved until
@@ -9,11 +9,10 @@ import random
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run, run_main
-from harness import MODES, Steps
+from bench import toolchain
+from bench.commands import run, run_main
+from tests.programs import harness
+from tests.programs.harness import MODES, Steps
 
 OUTPUT = harness.OUTPUT / "exceptions"
 BATCH = 50

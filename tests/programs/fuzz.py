@@ -1,14 +1,13 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs every seeded campaign, on every target. Each cuts what it finds down to a small case, and says where that is."""
 
 import re
 import subprocess
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run_main
+from bench import toolchain
+from bench.commands import run_main
+from tests.programs import harness
 
 # A script with its arguments, and how many programs it tries.
 CAMPAIGNS = (

@@ -11,9 +11,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TypeVar
 
-import bench_path  # noqa: F401
-import toolchain
-from commands import BUILD, Command, CommandFailed, quote, run
+from bench import toolchain
+from bench.commands import BUILD, Command, CommandFailed, quote, run
 
 OUTPUT = BUILD / "test-programs"
 

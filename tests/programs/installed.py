@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Tries Pleat outside the checkout: installed and moved, unpacked from its package, and under ccache and distcc."""
 
 import argparse
@@ -11,10 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bench_path  # noqa: F401
-import harness
-from commands import BUILD, CommandFailed, run_main
-from harness import Steps
+from bench.commands import BUILD, CommandFailed, run_main
+from tests.programs import harness
+from tests.programs.harness import Steps
 
 PROGRAM = """
 int printf(const char *, ...);

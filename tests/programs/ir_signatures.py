@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Calls functions whose signatures no C compiler makes from Pleat's code into llc's, and the other way.
 
 They have vectors of odd lengths and lanes, masks, unusual floats and several results. The callee checks each argument,
@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import CommandFailed, run_main
-from harness import MODES, Verdict
-from levels import LEVELS, Level
-from machines import X86_64
+from bench import toolchain
+from bench.commands import CommandFailed, run_main
+from bench.machines import X86_64
+from tests.programs import harness
+from tests.programs.harness import MODES, Verdict
+from tests.programs.levels import LEVELS, Level
 
 OUTPUT = harness.OUTPUT / "ir-signatures"
+DRIVER = Path(__file__).with_name("signatures_driver.c")
 BATCH = 20
 TURNS = [*LEVELS.values(), Level(X86_64, "-mattr=-sse2"), Level(X86_64, "-mattr=-sse"),
          Level(X86_64, "-mattr=+soft-float,-sse,-x87")]
@@ -28,22 +28,6 @@ TURNS = [*LEVELS.values(), Level(X86_64, "-mattr=-sse2"), Level(X86_64, "-mattr=
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 INTEGERS = ["i1", "i1", "i4", "i8", "i16", "i24", "i32", "i48", "i64", "i96", "i128"]
 LANES = [1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64]
-
-# Each call is in a process of its own, since a disagreement may crash it.
-MAIN = """
-#include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
-int wrong;
-extern void (*const calls[])(void);
-int main(void) {
-  for (int n = 0, status; calls[n]; ++n) {
-    if (fork() == 0)
-      calls[n](), _exit(wrong);
-    if (wait(&status) < 0 || status != 0)
-      printf("%d\\n", n);
-  }
-}"""
 
 
 @dataclass(frozen=True)
@@ -188,10 +172,8 @@ def main():
     harness.add_seed_options(parser, BATCH * len(TURNS), "signatures")
     options = parser.parse_args()
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    (OUTPUT / "main.c").write_text(MAIN)
     for machine in {level.machine.name: level.machine for level in TURNS}.values():
-        harness.Steps().run(["clang-22", *machine.clang_flags, "-c", OUTPUT / "main.c",
-                             "-o", OUTPUT / f"{machine.name}.o"])
+        harness.Steps().run(["clang-22", *machine.clang_flags, "-c", DRIVER, "-o", OUTPUT / f"{machine.name}.o"])
     score = harness.Score().run(partial(check_places, options.pleat),
                                 [name for name, level in LEVELS.items() if not level.runs_here()], options.jobs)
     return score.run(partial(harness.halve_failures, partial(check_calls, options.pleat), OUTPUT),

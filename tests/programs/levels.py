@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-import bench_path  # noqa: F401
-from machines import MIPS64, X86_64, Machine, host_has
+from bench.machines import MIPS64, X86_64, Machine, host_has
 
 
 @dataclass(frozen=True)

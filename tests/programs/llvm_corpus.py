@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import debian_sources
-from commands import BUILD, CommandFailed, run, writing
+from bench import debian_sources
+from bench.commands import BUILD, CommandFailed, run, writing
 
 MODULES = BUILD / "llvm-inputs"
 

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Compares x86-64's derived fold table with LLVM's own.
 
 Pairs are matched by their assembly. One of LLVM's that Pleat lacks is a failure, unless it is of an extension
@@ -9,9 +9,8 @@ import json
 import re
 from collections import Counter
 
-import bench_path  # noqa: F401
-import harness
-from commands import run, run_main
+from bench.commands import run, run_main
+from tests.programs import harness
 
 # These match the name of LLVM's register form.
 OTHER_EXTENSIONS = re.compile("|".join([

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Compiles the inputs of LLVM's regression tests. Each must compile, or be refused with a clear message.
 
 An input runs on the default path and with every verifier, and the two must give the same object or the same message.
@@ -9,11 +9,9 @@ import subprocess
 from collections import Counter
 from functools import partial
 
-import bench_path  # noqa: F401
-import harness
-import llvm_corpus
-from commands import quote, run_main
-from harness import Verdict
+from bench.commands import quote, run_main
+from tests.programs import harness, llvm_corpus
+from tests.programs.harness import Verdict
 
 # These say that Pleat went wrong, not that it lacks something.
 UNCLEAR = re.compile(r"cannot select|invalid (code|IR|input|bitcode)|wrong register allocation|lead back to|"

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Compares Pleat's objects with llc's in all that a linker acts on: symbols, sections, groups and relocation kinds.
 
 The inputs are those of LLVM's regression tests, and the workloads. A difference fails unless EXPLAINED lists its kind.
@@ -9,14 +9,11 @@ import subprocess
 from collections import Counter, defaultdict
 from functools import partial
 
-import bench_path  # noqa: F401
-import elf
-import harness
-import llvm_corpus
-from commands import quote, run_main
-from harness import Verdict
-from machines import MACHINES
-from workloads import WORKLOADS
+from bench.commands import quote, run_main
+from bench.machines import MACHINES
+from bench.workloads import WORKLOADS
+from tests.programs import elf, harness, llvm_corpus
+from tests.programs.harness import Verdict
 
 _LIBM = ("sqrt|cbrt|fabs|copysign|fma|fmod|fmin|fmax|pow|exp2?|exp10|log|log2|log10|a?(sin|cos|tan)h?|atan2|sincos|"
          "floor|ceil|trunc|roundeven|nearbyint|l?l?(rint|round)|ldexp|frexp")

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Holds the table of settings against those of LLVM's lists that have no enumeration, and tries each refusal.
 
 LLVM asks for string attributes, module flags and metadata by name, wherever it needs them. So the names are read from
@@ -15,11 +15,9 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bench_path  # noqa: F401
-import elf
-import harness
-from commands import Command, quote, run, run_main
-from harness import Outcome, Verdict
+from bench.commands import Command, quote, run, run_main
+from tests.programs import elf, harness
+from tests.programs.harness import Outcome, Verdict
 
 LLVM = Path("/usr/lib/llvm-22")
 

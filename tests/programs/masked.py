@@ -1,16 +1,14 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs random masked loads, stores, gathers and scatters against guard pages, at each level of features."""
 
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import masked_cases
-import toolchain
-from commands import run_main
-from harness import MODES, Steps
-from levels import LEVELS, Level
+from bench import toolchain
+from bench.commands import run_main
+from tests.programs import harness, masked_cases
+from tests.programs.harness import MODES, Steps
+from tests.programs.levels import LEVELS, Level
 
 OUTPUT = harness.OUTPUT / "masked"
 DRIVER = Path(__file__).with_name("masked_driver.c")

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs random programs of mask and vector operations at each level of features, against their known results.
 
 Code that this processor cannot run goes to the simulator.
@@ -7,13 +7,11 @@ Code that this processor cannot run goes to the simulator.
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import masks_generator
-import toolchain
-from commands import run_main
-from harness import MODES, Steps
-from levels import LEVELS, Level
+from bench import toolchain
+from bench.commands import run_main
+from tests.programs import harness, masks_generator
+from tests.programs.harness import MODES, Steps
+from tests.programs.levels import LEVELS, Level
 
 OUTPUT = harness.OUTPUT / "masks"
 

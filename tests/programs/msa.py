@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs every intrinsic of msa.h under qemu on edge and random values, and compares with llc's build."""
 
 import re
@@ -7,12 +7,11 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run, run_main
-from harness import MODES, Steps
-from machines import MIPS64
+from bench import toolchain
+from bench.commands import run, run_main
+from bench.machines import MIPS64
+from tests.programs import harness
+from tests.programs.harness import MODES, Steps
 
 OUTPUT = harness.OUTPUT / "msa"
 DRIVER = Path(__file__).with_name("msa_driver.c")

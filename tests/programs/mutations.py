@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Feeds damaged text to the parsers that Pleat wrote. Each input must compile, or be refused with a message.
 
 A failing input is cut down line by line, and kept.
@@ -12,9 +12,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-from commands import ROOT, Command, quote, run, run_main
+from bench.commands import ROOT, Command, quote, run, run_main
+from tests.programs import harness
 
 OUTPUT = harness.OUTPUT / "mutations"
 LIMITS = ("prlimit", "--cpu=20", "--core=0")

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks random IR over odd widths, wide integers, floats and vectors against llc's builds of it.
 
 Each seed gives one function. Seeds are compiled in batches, and a batch that fails is halved until the
@@ -12,13 +12,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import CommandFailed, run, run_main
-from harness import MODES, Outcome, Steps, Verdict
-from machines import MIPS64, X86_64, Machine, add_target_option, host_has
-from random_ir_generator import Generator
+from bench import toolchain
+from bench.commands import CommandFailed, run, run_main
+from bench.machines import MIPS64, X86_64, Machine, add_target_option, host_has
+from tests.programs import harness
+from tests.programs.harness import MODES, Outcome, Steps, Verdict
+from tests.programs.random_ir_generator import Generator
 
 OUTPUT = harness.OUTPUT / "random_ir"
 BATCH = 32

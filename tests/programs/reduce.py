@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Cuts down a module that Pleat fails to compile, or whose program then prints something else than llc's.
 
 llvm-reduce proposes the cuts. One that brings in undefined behaviour would keep the outputs apart for no fault of
@@ -11,10 +11,9 @@ import shlex
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bench_path  # noqa: F401
-import toolchain
-from commands import CommandFailed, run, run_main
-from machines import X86_64, Machine, add_target_option
+from bench import toolchain
+from bench.commands import CommandFailed, run, run_main
+from bench.machines import X86_64, Machine, add_target_option
 
 WRONG_OUTPUT = "the program prints something else"
 # The other kinds of cut mostly leave values undefined.

@@ -1,18 +1,17 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that functions which provoke the passes on generic code compute what llc -O0's builds compute."""
 
 from functools import partial
 from pathlib import Path
 from random import Random
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run_main
-from harness import OPTIMIZED, UNOPTIMIZED, Steps
-from machines import host_has
-from rewrites_cases import FAMILIES, Case
-from rewrites_vectors import VECTOR_FAMILIES
+from bench import toolchain
+from bench.commands import run_main
+from bench.machines import host_has
+from tests.programs import harness
+from tests.programs.harness import OPTIMIZED, UNOPTIMIZED, Steps
+from tests.programs.rewrites_cases import FAMILIES, Case
+from tests.programs.rewrites_vectors import VECTOR_FAMILIES
 
 DRIVER = Path(__file__).with_name("rewrites_driver.c")
 OUTPUT = harness.OUTPUT / "rewrites"

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from rewrites_cases import Case, Code
+from tests.programs.rewrites_cases import Case, Code
 
 LENGTHS = (2, 3, 4, 8, 16)
 

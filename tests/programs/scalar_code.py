@@ -1,14 +1,12 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that AVX-512 changes no instruction of the workloads' functions that use no vector register."""
 
 import re
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-import workloads
-from commands import run, run_main
+from bench import toolchain, workloads
+from bench.commands import run, run_main
+from tests.programs import harness
 
 WITHOUT = "-mattr=+avx2,+fma,+f16c"
 WITH = WITHOUT + ",+avx512vl,+avx512bw,+avx512dq,+avx512cd"

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Builds the last commit with pleat-c++, fetched from a git URL as another project would, and tests the result."""
 
 import shutil
@@ -6,13 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bench_path  # noqa: F401
-import harness
-import installed
-import toolchain
-from commands import BUILD, ROOT, run, run_main
-from harness import Steps
-from workloads import LUA, SQLITE, ZLIB
+from bench import toolchain
+from bench.commands import BUILD, ROOT, run, run_main
+from bench.workloads import LUA, SQLITE, ZLIB
+from tests.programs import harness, installed
+from tests.programs.harness import Steps
 
 FOLDER = BUILD / "self"
 OUTER = FOLDER / "build"

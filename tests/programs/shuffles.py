@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks shuffles and conversions of vectors at each level of x86-64: their results, and their length against llc's."""
 
 import random
@@ -8,12 +8,10 @@ from functools import partial
 from itertools import permutations
 from pathlib import Path
 
-import against_llc
-import bench_path  # noqa: F401
-import harness
-from commands import CommandFailed, run, run_main
-from harness import Steps
-from machines import host_has
+from bench.commands import CommandFailed, run, run_main
+from bench.machines import host_has
+from tests.programs import against_llc, harness
+from tests.programs.harness import Steps
 
 LEVELS = {"x86-64": (), "x86-64-v2": ("sse4_2",), "sandybridge": ("avx",), "x86-64-v3": ("avx2", "bmi2")}
 BITS = {"i8": 8, "i16": 16, "i32": 32, "i64": 64, "float": 32, "double": 64}

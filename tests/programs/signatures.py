@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Calls functions of random signatures from Pleat's code into another compiler's, and the other way.
 
 The callee checks each argument, and the caller the result. gcc and clang disagree on a few kinds of
@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run_main
-from harness import MODES, Steps
-from machines import X86_64, Machine, add_target_option
+from bench import toolchain
+from bench.commands import run_main
+from bench.machines import X86_64, Machine, add_target_option
+from tests.programs import harness
+from tests.programs.harness import MODES, Steps
 
 OUTPUT = harness.OUTPUT / "signatures"
+DRIVER = Path(__file__).with_name("signatures_driver.c")
 FUNCTIONS = 60
 
 _PROMOTED = ["int", "unsigned", "long", "__int128", "double", "long double"]
@@ -97,22 +97,9 @@ class Generator:
                                        f"{result.name} result = {name}({arguments});", check_result, "}"]))
 
     def write(self, folder: Path) -> None:
-        # Each call is in a process of its own, since a disagreement may crash it.
-        main = f"""
-            #include <sys/wait.h>
-            #include <unistd.h>
-            int wrong;
-            static void (*const calls[])(void) = {{{", ".join(f"call_f{n}" for n in range(FUNCTIONS))}}};
-            int main(void) {{
-              for (int n = 0, status; n < {FUNCTIONS}; ++n) {{
-                if (fork() == 0)
-                  calls[n](), _exit(wrong);
-                if (wait(&status) < 0 || status != 0)
-                  printf("f%d\\n", n);
-              }}
-            }}"""
+        table = f"void (*const calls[])(void) = {{{''.join(f'call_f{n}, ' for n in range(FUNCTIONS))}0}};"
         (folder / "callee.c").write_text("\n".join(self.header + self.callees))
-        (folder / "caller.c").write_text("\n".join([*self.header, *self.callers, main]))
+        (folder / "caller.c").write_text("\n".join([*self.header, *self.callers, table, DRIVER.read_text()]))
 
 
 def check(pleat: Path, machine: Machine, seed: int, disputed: set[str], steps: Steps) -> None:

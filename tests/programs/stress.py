@@ -1,16 +1,15 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that llvm-stress's random modules compile, with every pass and allocation verified."""
 
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import CommandFailed, run_main
-from harness import MODES, Steps
-from machines import Machine, add_target_option
-from reduce import reduce
+from bench import toolchain
+from bench.commands import CommandFailed, run_main
+from bench.machines import Machine, add_target_option
+from tests.programs import harness
+from tests.programs.harness import MODES, Steps
+from tests.programs.reduce import reduce
 
 OUTPUT = harness.OUTPUT / "stress"
 PROCESSORS = {"x86-64": ("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"), "mips64": ("mips64r6", "i6400")}

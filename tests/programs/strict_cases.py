@@ -6,8 +6,8 @@ from functools import cache, partial, reduce
 from itertools import product
 from operator import or_
 
-import float_oracle as oracle
-from float_oracle import DOUBLE, FLOAT, HALF, INEXACT, INVALID, Format
+from tests.programs import float_oracle as oracle
+from tests.programs.float_oracle import DOUBLE, FLOAT, HALF, INEXACT, INVALID, Format
 
 SLOT_BYTES = 32  # Of each operand in the input.
 INTEGER_WIDTHS = (1, 8, 16, 32, 41, 64, 128, 200)

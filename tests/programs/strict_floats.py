@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Compares the results and the flags of strict floating point with MPFR's, in all four rounding modes.
 
 It runs every constrained operation on edge values of every type, and then random programs.
@@ -11,16 +11,13 @@ from functools import cached_property, partial
 from itertools import cycle
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import strict_cases
-import strict_programs
-import toolchain
-from commands import CommandFailed, run, run_main
-from float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format
-from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
-from machines import X86_64, Machine, add_target_option, host_has
-from strict_cases import Case, Expected, width_of
+from bench import toolchain
+from bench.commands import CommandFailed, run, run_main
+from bench.machines import X86_64, Machine, add_target_option, host_has
+from tests.programs import harness, strict_cases, strict_programs
+from tests.programs.float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format
+from tests.programs.harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
+from tests.programs.strict_cases import Case, Expected, width_of
 
 DRIVER = Path(__file__).with_name("strict_floats_driver.c")
 INPUT_BYTES, RESULT_BYTES = 124, 96

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
-import float_oracle as oracle
-from float_oracle import Format
-from strict_cases import Case, Expected, constrained, edges
+from tests.programs import float_oracle as oracle
+from tests.programs.float_oracle import Format
+from tests.programs.strict_cases import Case, Expected, constrained, edges
 
 VARIABLES, INPUTS, SLOT_BYTES = 4, 3, 16
 

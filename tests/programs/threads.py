@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs every atomic operation alone and under contention, and every model of thread-local storage."""
 
 from collections.abc import Callable, Iterator
@@ -6,12 +6,11 @@ from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run_main
-from harness import MODES, OPTIMIZED, Steps
-from machines import X86_64, Machine, add_target_option
+from bench import toolchain
+from bench.commands import run_main
+from bench.machines import X86_64, Machine, add_target_option
+from tests.programs import harness
+from tests.programs.harness import MODES, OPTIMIZED, Steps
 
 SOURCES = Path(__file__).with_name("threads")
 INTEGER_KINDS = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat".split()

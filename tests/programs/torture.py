@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs GCC's gcc.c-torture/execute, as clang translates it at -O0 and -O2.
 
 Each program checks itself. One that clang rejects, or that fails with llc too, is skipped.
@@ -9,13 +9,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import BUILD, CommandFailed, run, run_main, writing
-from harness import Outcome, Steps, Verdict
-from machines import Machine, add_target_option
-from toolchain import Compiler
+from bench import toolchain
+from bench.commands import BUILD, CommandFailed, run, run_main, writing
+from bench.machines import Machine, add_target_option
+from bench.toolchain import Compiler
+from tests.programs import harness
+from tests.programs.harness import Outcome, Steps, Verdict
 
 ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = BUILD / "sources/gcc.c-torture"

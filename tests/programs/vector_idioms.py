@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Runs random vector idioms against the same IR written for one lane at a time, which llc compiles.
 
 The idioms are those that optimizers look for: widen, operate, shift, clamp and narrow; averages; high products;
@@ -11,13 +11,12 @@ import re
 from functools import partial
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-from commands import run, run_main
-from harness import MODES, OPTIMIZED, Verdict
-from levels import LEVELS, Level
-from machines import X86_64
+from bench import toolchain
+from bench.commands import run, run_main
+from bench.machines import X86_64
+from tests.programs import harness
+from tests.programs.harness import MODES, OPTIMIZED, Verdict
+from tests.programs.levels import LEVELS, Level
 
 OUTPUT = harness.OUTPUT / "vector_idioms"
 BATCH = 100

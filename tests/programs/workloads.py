@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Checks that real programs compiled by Pleat print what they print when compiled by llc for x86-64."""
 
 import hashlib
@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import bench_path  # noqa: F401
-import harness
-import toolchain
-import workloads
-from commands import CommandFailed, run, run_main, writing
-from harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
-from machines import Machine, add_target_option
-from workloads import ZLIB, Workload
+from bench import toolchain, workloads
+from bench.commands import CommandFailed, run, run_main, writing
+from bench.machines import Machine, add_target_option
+from bench.workloads import ZLIB, Workload
+from tests.programs import harness
+from tests.programs.harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
 
 OUTPUT = harness.OUTPUT / "workloads"
 

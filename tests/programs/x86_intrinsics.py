@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -m bench.run
 """Calls each of LLVM's x86 intrinsics for the described sets, and compares Pleat's results with llc's.
 
 The names and types come from LLVM's list of them, so one that Pleat lacks is a failure. Each is tried without
@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import against_llc
-import bench_path  # noqa: F401
-import harness
-from against_llc import SLOT_BYTES
-from commands import run, run_main
-from machines import host_has
+from bench.commands import run, run_main
+from bench.machines import host_has
+from tests.programs import against_llc, harness
+from tests.programs.against_llc import SLOT_BYTES
 
 OUTPUT = harness.OUTPUT / "x86_intrinsics"
 LEGACY = "sse_|sse2_|sse3_|ssse3_|sse41_|sse42_|aesni_aes[a-z]+$|pclmulqdq$|sha1|sha256|addcarry|subborrow"

@@ -1,0 +1,1 @@
+"""Tests that compile whole programs and run them."""
