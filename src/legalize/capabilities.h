@@ -8,11 +8,15 @@ namespace pleat {
 
 class Capabilities : public TypeShapes {
 public:
-  /// Strict code may use only the rules that are not loose for its kind of comparison.
+  /// Which rules count. Ordinary code may use all. Strict code may use only those that round and raise
+  /// exceptions exactly as their patterns do, which depends on whether its comparisons are quiet or
+  /// signalling; see Rule::isLoose.
   enum class Floats : uint8_t { Quiet, Signalling, Loose };
   Capabilities(const Target &target, FeatureSet features, Floats floats = Floats::Loose);
 
   Floats floats() const { return floats_; }
+  /// Whether the target is an array machine (see arrayType), and keeps this type in its array.
+  bool isInArray(Type type) const { return !arrayType().isNone() && type.isVector() && type.isInteger(); }
 
   /// Whether some rule selects the operation whatever its operands are. `source` is the first one's type.
   bool supports(Op op, Type result, Type source) const {
@@ -44,7 +48,8 @@ private:
     bool isTested = false;
     bool hasRules = false;
   };
-  /// Void has the last row but one. Illegal types share the last, which stays empty.
+  /// There is a row for each of the target's types, then one for void, and then an empty one for all other
+  /// types.
   size_t position(Op op, Type type) const {
     const size_t count = target_->legalTypes.size();
     const size_t row = type.isNone() ? count : std::min<size_t>(target_->typeIndex(type), count + 1);

@@ -1,4 +1,4 @@
-// The pass between generic optimization and selection; legalizer.h says what it guarantees.
+// The pass between `prepare` and selection. pass.cpp says what it guarantees.
 #pragma once
 
 #include "target/pass.h"
