@@ -10,7 +10,7 @@ namespace {
 
 using llvm::Instruction;
 
-bool isInBank(const Term &pointer) { return pointer.type->getPointerAddressSpace() != 0; }
+bool isInBank(const Item &pointer) { return pointer.type->getPointerAddressSpace() != 0; }
 
 } // namespace
 
@@ -24,24 +24,24 @@ BankAccesses FunctionImporter::accesses() {
 }
 
 /// Clears the bits that arithmetic may have left above a narrow pointer.
-Value FunctionImporter::wrapPointer(const Term &source, Value value) {
+Value FunctionImporter::wrapPointer(const Item &source, Value value) {
   if (!hasOtherPointers_)
     return value;
   const unsigned bits = types_.convertStored(source.type).elementBits();
-  if (bits == typeOf(value).elementBits() || source.has(Term::NeverWraps))
+  if (bits == typeOf(value).elementBits() || source.has(Item::NeverWraps))
     return value;
   const auto mask = static_cast<int64_t>(llvm::maxUIntN(bits));
   return function().isConstant(value) ? function().constant(typeOf(value), function()[value].immediate & mask)
                                       : builder_.binary(Op::And, value, mask);
 }
 
-bool FunctionImporter::importWithOtherPointers(const Term &instruction) {
-  const auto isNarrow = [&](const Term &term) {
+bool FunctionImporter::importWithOtherPointers(const Item &instruction) {
+  const auto isNarrow = [&](const Item &term) {
     return term.type->isPtrOrPtrVectorTy() && types_.convertStored(term.type) != types_.convert(term.type);
   };
   if (instruction.isAtomic()) {
     if (llvm::any_of(instruction.operands,
-                     [&](const Term *operand) {
+                     [&](const Item *operand) {
                        return operand->type->isPointerTy() && (isInBank(*operand) || isNarrow(*operand));
                      }) ||
         isNarrow(instruction))
@@ -82,9 +82,9 @@ bool FunctionImporter::importWithOtherPointers(const Term &instruction) {
   }
 }
 
-void FunctionImporter::importAccessWithOtherPointers(const Term &access) {
+void FunctionImporter::importAccessWithOtherPointers(const Item &access) {
   const bool stores = access.opcode == Instruction::Store;
-  const Term &pointer = *access.operands.back();
+  const Item &pointer = *access.operands.back();
   Values parts;
   if (stores)
     appendParts(access.operand(0), parts);
@@ -105,7 +105,7 @@ void FunctionImporter::importAccessWithOtherPointers(const Term &access) {
     define(access, parts);
 }
 
-bool FunctionImporter::importTransferInBank(const Term &call, bool fills) {
+bool FunctionImporter::importTransferInBank(const Item &call, bool fills) {
   if (!isInBank(call.operand(0)) && (fills || !isInBank(call.operand(1))))
     return false;
   const auto placeOf = [&](unsigned position) {
@@ -120,10 +120,10 @@ bool FunctionImporter::importTransferInBank(const Term &call, bool fills) {
 }
 
 /// `operands` are those that the operation would have on another target.
-void FunctionImporter::importLaneAccess(const Term &call, Op op, const Values &operands,
+void FunctionImporter::importLaneAccess(const Item &call, Op op, const Values &operands,
                                         llvm::Align alignment) {
   const bool stores = has(op, OpInfo::Stores), isIndexed = op == Op::Gather || op == Op::Scatter;
-  const Term &pointer = call.operand(stores ? 1 : 0);
+  const Item &pointer = call.operand(stores ? 1 : 0);
   const Type type = typeOf(operands[0]), stored = types_.convertStored(call.operand(stores ? 0 : 2).type);
   const unsigned addressBits = types_.convertStored(pointer.type).elementBits();
   BankAccesses::Lanes lanes{.value = resize(operands[0], stored, Op::ZeroExtend),

@@ -32,7 +32,7 @@ std::string replaced(std::string_view text, std::string_view name, const std::st
 
 class FunctionImporter::AssemblyImporter {
 public:
-  AssemblyImporter(FunctionImporter &importer, const Term &call, const InlineAsm &source)
+  AssemblyImporter(FunctionImporter &importer, const Item &call, const InlineAsm &source)
       : importer_(importer), target_(importer.target_), builder_(importer.builder_), call_(call),
         source_(source), constraints_(target_, builder_.function().attributes.features, importer.types_,
                                       importer.globals_, call, source),
@@ -53,13 +53,13 @@ public:
     assembly_.mayCall = source_.isAlignStack() && !isNaked;
     assembly_.operands.resize(items_.size());
     const unsigned exitSlot = addExits();
-    for (Item &item : items_)
+    for (Constrained &item : items_)
       if (item.info->Type == InlineAsm::isOutput && item.kind == Kind::Register)
         addOutput(item);
     if (!isNaked)
       addClobbers();
     operands_.push_back(builder_.function().undefined(importer_.pointer_));
-    for (Item &item : items_)
+    for (Constrained &item : items_)
       addInput(item);
     addStackDiscards();
     if (assembly_.slots.size() > maxSlots || assembly_.operands.size() > maxSlots)
@@ -71,9 +71,9 @@ public:
 
 private:
   using Kind = AssemblyConstraints::Kind;
-  using Item = AssemblyConstraints::Item;
+  using Constrained = AssemblyConstraints::Constrained;
 
-  AssemblyOperand &operandOf(const Item &item) { return assembly_.operands[&item - items_.data()]; }
+  AssemblyOperand &operandOf(const Constrained &item) { return assembly_.operands[&item - items_.data()]; }
   bool isStack(unsigned registerClass) const { return target_.registerClasses[registerClass].isStack; }
 
   uint8_t addSlot(Slot::Role role, uint8_t registerClass, Register fixed = Register::None,
@@ -101,7 +101,7 @@ private:
 
   /// Label 0 is the end of the epilogue's exits.
   unsigned addExits() {
-    const auto count = std::ranges::count(items_, Kind::Label, &Item::kind);
+    const auto count = std::ranges::count(items_, Kind::Label, &Constrained::kind);
     if (count == 0)
       return noIndex;
     const std::string_view exit = target_.text(target_.assemblySyntax().labelExit);
@@ -117,7 +117,7 @@ private:
                                       end);
     int64_t number = 0;
     assembly_.epilogue = replaced(line, "$number", nameOf({})) + '\n';
-    for (const Item &item : items_)
+    for (const Constrained &item : items_)
       if (item.kind == Kind::Label) {
         operandOf(item) = {.kind = AssemblyOperand::Kind::Label, .number = ++number};
         assembly_.epilogue +=
@@ -129,15 +129,15 @@ private:
 
   /// Then no other input can be in it, however early it is written.
   bool isRead(Register reg) const {
-    return reg != Register::None && std::ranges::any_of(items_, [&](const Item &item) {
-             const Item &holder =
+    return reg != Register::None && std::ranges::any_of(items_, [&](const Constrained &item) {
+             const Constrained &holder =
                  item.kind == Kind::Tied && item.tie < items_.size() ? items_[item.tie] : item;
              return item.info->Type == InlineAsm::isInput && holder.kind == Kind::Register &&
                     holder.fixed == reg;
            });
   }
 
-  void addOutput(Item &item) {
+  void addOutput(Constrained &item) {
     if (item.fixed != Register::None) {
       if (written_.contains(item.fixed))
         throw CompileError("inline assembly has two outputs in one register");
@@ -187,20 +187,20 @@ private:
     return cast(value, to);
   }
 
-  Value inputValueOf(const Item &item) {
+  Value inputValueOf(const Constrained &item) {
     if (item.type->isAggregateType() && (!item.info->isIndirect || constraints_.valueTypeOf(item).isNone()))
       refuse("an aggregate in a register of inline assembly");
     const Value value = importer_.valueOf(*item.argument);
     return item.info->isIndirect ? builder_.load(constraints_.valueTypeOf(item), value, 1) : value;
   }
 
-  void store(const Term &value, Value address) {
+  void store(const Item &value, Value address) {
     Values parts;
     importer_.appendParts(value, parts);
     importer_.storeParts(value.type, parts, address, llvm::Align(), 0);
   }
 
-  void addAddress(Item &item) {
+  void addAddress(Constrained &item) {
     if (item.info->isIndirect || item.kind == Kind::Address) {
       item.address = convert(importer_.valueOf(*item.argument), importer_.pointer_, Op::ZeroExtend);
     } else {
@@ -215,7 +215,8 @@ private:
     addSlot(Slot::Role::Other, noIndex);
   }
 
-  void addRegisterInput(Item &item, Type held, uint8_t registerClass, Register fixed, uint8_t tie = noIndex) {
+  void addRegisterInput(Constrained &item, Type held, uint8_t registerClass, Register fixed,
+                        uint8_t tie = noIndex) {
     if (fixed != Register::None) {
       if (read_.contains(fixed))
         throw CompileError("inline assembly has two inputs in one register");
@@ -228,10 +229,10 @@ private:
         own.isNone() ? held : own);
   }
 
-  void addTiedInput(Item &item) {
+  void addTiedInput(Constrained &item) {
     if (item.tie >= items_.size() || items_[item.tie].info->Type != InlineAsm::isOutput)
       throw CompileError("inline assembly ties an input to no output");
-    const Item &output = items_[item.tie];
+    const Constrained &output = items_[item.tie];
     if (output.kind != Kind::Register) {
       if (!item.info->isIndirect)
         store(*item.argument, output.address);
@@ -249,13 +250,13 @@ private:
     assembly_.slots[slot].tie = operandOf(item).slot;
   }
 
-  Type widerOf(const Item &output, const Item &input) const {
+  Type widerOf(const Constrained &output, const Constrained &input) const {
     const Type type = constraints_.holderOf(constraints_.valueTypeOf(input), output.registerClass);
     return type.bits() > output.held.bits() ? type : output.held;
   }
 
   /// A function as a memory operand with a bare modifier is a branch's target, not the place of a pointer.
-  bool namesCallee(const Item &item) const {
+  bool namesCallee(const Constrained &item) const {
     const llvm::StringRef text = source_.getAsmString();
     const std::string number = std::to_string(&item - items_.data());
     const auto isUsedWith = [&](const Modifier &modifier) {
@@ -269,7 +270,7 @@ private:
     return true;
   }
 
-  void addInput(Item &item) {
+  void addInput(Constrained &item) {
     if (item.kind == Kind::Memory && namesCallee(item))
       operandOf(item) = {.symbol = importer_.globals_.symbolOf(*item.argument->as<llvm::Function>())};
     else if (item.kind == Kind::Memory || item.kind == Kind::Address)
@@ -310,7 +311,7 @@ private:
 
   void deliver(const Values &results) {
     Values parts;
-    for (const Item &item : items_) {
+    for (const Constrained &item : items_) {
       if (item.info->Type != InlineAsm::isOutput)
         continue;
       if (item.kind != Kind::Register) {
@@ -331,18 +332,18 @@ private:
   FunctionImporter &importer_;
   const Target &target_;
   Builder &builder_;
-  const Term &call_;
+  const Item &call_;
   const InlineAsm &source_;
   AssemblyConstraints constraints_;
   const uint8_t pointerClass_;
-  std::vector<Item> &items_ = constraints_.items;
+  std::vector<Constrained> &items_ = constraints_.items;
   RegisterSet clobbered_ = constraints_.clobbered, read_, written_;
   InlineAssembly assembly_;
   std::vector<TypeImporter::Part> resultTypes_; ///< By slot.
   Values operands_;
 };
 
-bool FunctionImporter::importAssemblyIntrinsic(const Term &call) {
+bool FunctionImporter::importAssemblyIntrinsic(const Item &call) {
   const std::string_view name = call.calleeName();
   const auto found = std::ranges::find(target_.assemblyIntrinsics, name, [&](const AssemblyIntrinsic &each) {
     return target_.text(each.name);
@@ -364,7 +365,7 @@ bool FunctionImporter::importAssemblyIntrinsic(const Term &call) {
   return true;
 }
 
-void FunctionImporter::importAssembly(const Term &call) {
+void FunctionImporter::importAssembly(const Item &call) {
   const auto *source = call.callee().as<InlineAsm>();
   if (!source)
     refuse("callbr of an intrinsic");
@@ -373,7 +374,7 @@ void FunctionImporter::importAssembly(const Term &call) {
   if (!call.isTerminator())
     return;
   // A jump to such an address would miss the epilogue.
-  if (llvm::any_of(call.arguments(), [&](const Term *argument) {
+  if (llvm::any_of(call.arguments(), [&](const Item *argument) {
         const auto *address = argument->as<llvm::BlockAddress>();
         return address &&
                llvm::is_contained(call.numbers.drop_front(), address->getBasicBlock()->getNumber());

@@ -35,7 +35,7 @@ NamedRegister findRegister(const Target &target, StringRef name) {
 } // namespace
 
 AssemblyConstraints::AssemblyConstraints(const Target &target, FeatureSet features, TypeImporter &types,
-                                         const GlobalImporter &globals, const Term &call,
+                                         const GlobalImporter &globals, const Item &call,
                                          const InlineAsm &source)
     : target_(target), features_(features), types_(types), globals_(globals),
       constraints_(source.ParseConstraints()) {
@@ -44,12 +44,12 @@ AssemblyConstraints::AssemblyConstraints(const Target &target, FeatureSet featur
   fixRegisters();
 }
 
-void AssemblyConstraints::listOperands(const Term &call) {
+void AssemblyConstraints::listOperands(const Item &call) {
   unsigned arguments = 0, results = 0;
   for (InlineAsm::ConstraintInfo &info : constraints_) {
     if (info.Type == InlineAsm::isClobber)
       continue;
-    Item &item = items.emplace_back(Item{&info});
+    Constrained &item = items.emplace_back(Constrained{&info});
     if (info.hasArg()) {
       item.argument = &call.operand(arguments);
       item.type = info.isIndirect ? call.attributes.getParamElementType(arguments) : item.argument->type;
@@ -62,11 +62,11 @@ void AssemblyConstraints::listOperands(const Term &call) {
 
 void AssemblyConstraints::chooseAlternative() {
   size_t count = 1;
-  for (const Item &item : items)
+  for (const Constrained &item : items)
     count = std::max(count, item.info->multipleAlternatives.size());
-  const Item *failed = nullptr;
+  const Constrained *failed = nullptr;
   for (unsigned alternative = 0; alternative < count; ++alternative) {
-    const auto found = std::ranges::find_if(items, [&](Item &item) {
+    const auto found = std::ranges::find_if(items, [&](Constrained &item) {
       item.info->selectAlternative(alternative);
       return !choose(item);
     });
@@ -80,7 +80,7 @@ void AssemblyConstraints::chooseAlternative() {
 }
 
 /// A number is best, then a register; a symbol needs one of those in most code models.
-bool AssemblyConstraints::choose(Item &item) {
+bool AssemblyConstraints::choose(Constrained &item) {
   item = {item.info, item.argument, item.type};
   const auto any = [&](Kind kind, auto accepts) {
     if (item.kind == Kind::None && std::ranges::any_of(item.info->Codes, accepts))
@@ -115,10 +115,10 @@ const Constraint *AssemblyConstraints::constraintFor(StringRef code) const {
   return found == target_.constraints.end() ? nullptr : &*found;
 }
 
-bool AssemblyConstraints::takesNumber(Item &item, StringRef code) const {
+bool AssemblyConstraints::takesNumber(Constrained &item, StringRef code) const {
   if (!item.argument || item.info->isIndirect)
     return false;
-  const Term &term = *item.argument;
+  const Item &term = *item.argument;
   const std::optional<LinkerValue> value = term.isNumber() ? LinkerValue{.addend = term.number}
                                            : term.type->isPointerTy() && term.constant()
                                                ? globals_.evaluate(*term.constant())
@@ -139,7 +139,7 @@ bool AssemblyConstraints::takesNumber(Item &item, StringRef code) const {
   });
 }
 
-bool AssemblyConstraints::takesSymbol(Item &item) const {
+bool AssemblyConstraints::takesSymbol(Constrained &item) const {
   const llvm::Constant *constant = item.argument ? item.argument->constant() : nullptr;
   if (item.kind != Kind::None || !constant || item.info->isIndirect || !item.type->isIntOrPtrTy())
     return false;
@@ -153,7 +153,7 @@ bool AssemblyConstraints::takesSymbol(Item &item) const {
   return value && !value->base;
 }
 
-bool AssemblyConstraints::takesRegister(Item &item, StringRef code) const {
+bool AssemblyConstraints::takesRegister(Constrained &item, StringRef code) const {
   if (item.type->isAggregateType() && !(item.info->isIndirect && item.type->isSized()))
     return false;
   const Type type = valueTypeOf(item);
@@ -180,7 +180,7 @@ bool AssemblyConstraints::takesRegister(Item &item, StringRef code) const {
   return !item.held.isNone();
 }
 
-Type AssemblyConstraints::valueTypeOf(const Item &item) const {
+Type AssemblyConstraints::valueTypeOf(const Constrained &item) const {
   if (!item.type->isAggregateType())
     return types_.convert(item.type);
   const uint64_t bytes = types_.strideOf(item.type);
@@ -207,19 +207,19 @@ void AssemblyConstraints::fixRegisters() {
       if (const Register reg = findRegister(target_, StringRef(info.Codes[0]).drop_back()).reg;
           reg != Register::None)
         clobbered.insert(reg);
-  const auto choicesOf = [&](const Item &item) {
+  const auto choicesOf = [&](const Constrained &item) {
     return item.kind == Kind::Register && item.constraint
                ? item.constraint->registers.of(target_.registerLists)
                : std::span<const Register>();
   };
   RegisterSet taken = clobbered;
-  for (Item &item : items) {
+  for (Constrained &item : items) {
     if (choicesOf(item).size() == 1)
       item.fixed = choicesOf(item).front();
     if (item.kind == Kind::Register && item.fixed != Register::None)
       taken.insert(item.fixed);
   }
-  for (Item &item : items) {
+  for (Constrained &item : items) {
     if (choicesOf(item).size() < 2)
       continue;
     const auto free =

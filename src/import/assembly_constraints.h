@@ -13,9 +13,9 @@ class AssemblyConstraints {
 public:
   enum class Kind : uint8_t { None, Register, Memory, Address, Immediate, Tied, Label };
 
-  struct Item {
+  struct Constrained {
     llvm::InlineAsm::ConstraintInfo *info;
-    const Term *argument = nullptr;
+    const Item *argument = nullptr;
     llvm::Type *type = nullptr; ///< Of the value, which an indirect operand's argument points to.
     Kind kind = Kind::None;
     const Constraint *constraint = nullptr;
@@ -29,26 +29,26 @@ public:
 
   /// Throws CompileError if the constraints cannot be met.
   AssemblyConstraints(const Target &target, FeatureSet features, TypeImporter &types,
-                      const GlobalImporter &globals, const Term &call, const llvm::InlineAsm &source);
+                      const GlobalImporter &globals, const Item &call, const llvm::InlineAsm &source);
 
   /// An aggregate in memory goes into a register as an integer, if it is small enough.
-  Type valueTypeOf(const Item &item) const;
+  Type valueTypeOf(const Constrained &item) const;
   /// The type itself if the class holds it, else the narrowest that has room; void if none has.
   Type holderOf(Type type, unsigned registerClass) const;
   /// The bits that each of a register's names stands for, if the description says.
   std::span<const uint32_t> nameWidthsOf(unsigned registerClass) const;
 
-  std::vector<Item> items; ///< The operands, as the text numbers them.
+  std::vector<Constrained> items; ///< The operands, as the text numbers them.
   RegisterSet clobbered;
 
 private:
-  void listOperands(const Term &call);
+  void listOperands(const Item &call);
   void chooseAlternative();
-  bool choose(Item &item);
+  bool choose(Constrained &item);
   const Constraint *constraintFor(llvm::StringRef code) const;
-  bool takesNumber(Item &item, llvm::StringRef code) const;
-  bool takesSymbol(Item &item) const;
-  bool takesRegister(Item &item, llvm::StringRef code) const;
+  bool takesNumber(Constrained &item, llvm::StringRef code) const;
+  bool takesSymbol(Constrained &item) const;
+  bool takesRegister(Constrained &item, llvm::StringRef code) const;
   void fixRegisters();
 
   const Target &target_;

@@ -17,8 +17,8 @@ static_assert(static_cast<unsigned>(AtomicKind::SubSaturate) == AtomicRMWInst::L
 
 } // namespace
 
-void FunctionImporter::importAtomic(const Term &instruction) {
-  const bool isSingleThreaded = instruction.has(Term::SingleThreaded);
+void FunctionImporter::importAtomic(const Item &instruction) {
+  const bool isSingleThreaded = instruction.has(Item::SingleThreaded);
   const AtomicOrdering ordering = instruction.ordering;
   const bool isSequential = ordering == AtomicOrdering::SequentiallyConsistent && !isSingleThreaded;
   const bool needsFences = !target_.machine().ordersAccesses && !isSingleThreaded;
@@ -34,7 +34,7 @@ void FunctionImporter::importAtomic(const Term &instruction) {
 }
 
 /// A store that `mustFence` is a swap, since a later load could pass a plain one.
-void FunctionImporter::importAtomicAccess(const Term &instruction, bool mustFence) {
+void FunctionImporter::importAtomicAccess(const Item &instruction, bool mustFence) {
   const uint16_t alignment = llvm::Log2(instruction.alignment());
   const auto isPlain = [&](Type type) {
     return type.bits() <= pointer_.bits() && instruction.alignment().value() >= type.bytes();

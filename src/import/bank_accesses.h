@@ -49,16 +49,16 @@ public:
 private:
   /// Lane i's address is base + the sum of the terms + offsets[i].
   struct Sum {
-    struct Term {
+    struct Item {
       Value value;
       int64_t factor;
       Op extension;
     };
-    llvm::SmallVector<Term, 4> scalars, vectors;
+    llvm::SmallVector<Item, 4> scalars, vectors;
     std::vector<int64_t> offsets;
   };
 
-  Sum::Term inRows(Sum::Term term);
+  Sum::Item inRows(Sum::Item term);
   Value number(int64_t value) { return function_.constant(pointer_, value); }
   Value resize(Value value, Type type, Op extension = Op::ZeroExtend);
   Value bitcast(Value value, Type type);
@@ -84,7 +84,7 @@ private:
   Value accessRow(Op op, Value value, Value mask, Value place, uint16_t flags);
   llvm::SmallVector<Value, 4> copyRowsOut(uint64_t bytes, Place place, Place &copy, Place &within);
 
-  void addTerm(Sum &sum, Sum::Term term, unsigned addressBits, unsigned depth);
+  void addTerm(Sum &sum, Sum::Item term, unsigned addressBits, unsigned depth);
   Value accessColumns(const Lanes &lanes, const Sum &sum, Value base);
   Value accessOneByOne(const Lanes &lanes);
 

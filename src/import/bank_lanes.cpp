@@ -17,7 +17,7 @@ int64_t wrappingProduct(int64_t left, int64_t right) {
 } // namespace
 
 /// Only the low `addressBits` of the sum matter, so arithmetic that is at least as wide may wrap as it likes.
-void BankAccesses::addTerm(Sum &sum, Sum::Term term, unsigned addressBits, unsigned depth) {
+void BankAccesses::addTerm(Sum &sum, Sum::Item term, unsigned addressBits, unsigned depth) {
   constexpr unsigned maxDepth = 8;
   const Node node = function_[term.value];
   const unsigned width = node.type.elementBits();
@@ -66,7 +66,7 @@ void BankAccesses::addTerm(Sum &sum, Sum::Term term, unsigned addressBits, unsig
 }
 
 /// The same product, with a factor that is a multiple of a row if the value ends in enough zeros.
-BankAccesses::Sum::Term BankAccesses::inRows(Sum::Term term) {
+BankAccesses::Sum::Item BankAccesses::inRows(Sum::Item term) {
   const uint64_t lacking = row_.bytes() / llvm::MinAlign(term.factor, row_.bytes());
   const int64_t count = std::countr_zero(lacking);
   if (count == 0 || alignmentOf(term.value) < lacking || count >= function_.typeOf(term.value).elementBits())
@@ -103,7 +103,7 @@ Value BankAccesses::accessColumns(const Lanes &lanes, const Sum &sum, Value base
     };
     if (base)
       add(splat(rowOf(base)));
-    for (const Sum::Term &term : sum.vectors) {
+    for (const Sum::Item &term : sum.vectors) {
       const Value part = resize(slice(term.value, first, row_.lanes()), row_, term.extension);
       add(term.factor == rowBytes ? part : builder_.binary(Op::Mul, part, term.factor / rowBytes));
     }
@@ -187,7 +187,7 @@ Value BankAccesses::access(const Lanes &given, std::string &whySlow) {
     whySlow = "it is not in the " + std::string(target_.text(target_.machine().bank.name));
   else if (!type.isVector() || type.elementBits() != row_.elementBits())
     whySlow = "its elements are not of " + std::to_string(row_.elementBits()) + " bits";
-  else if (llvm::any_of(sum.vectors, [&](const Sum::Term &term) { return term.factor % rowBytes != 0; }))
+  else if (llvm::any_of(sum.vectors, [&](const Sum::Item &term) { return term.factor % rowBytes != 0; }))
     whySlow = "an index is not known to be a multiple of a row, so a lane may leave its own column";
   else if (!llvm::all_of(llvm::enumerate(sum.offsets), isInOwnColumn))
     whySlow = "its lanes are not each in their own column";
@@ -195,7 +195,7 @@ Value BankAccesses::access(const Lanes &given, std::string &whySlow) {
     return accessOneByOne(lanes);
 
   Value base;
-  for (const Sum::Term &term : sum.scalars) {
+  for (const Sum::Item &term : sum.scalars) {
     Value part = resize(term.value, pointer_, term.extension);
     if (term.factor != 1)
       part = builder_.binary(Op::Mul, part, term.factor);

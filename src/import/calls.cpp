@@ -30,8 +30,8 @@ std::string conventionName(llvm::CallingConv::ID id, llvm::LLVMContext &context)
 }
 
 /// The first instruction from here on that makes code.
-const Term &skipMarkers(const Body &body, const Term &first) {
-  const Term *term = &first;
+const Item &skipMarkers(const Body &body, const Item &first) {
+  const Item *term = &first;
   while (makesNoCode(term->intrinsic()))
     term = &body.after(*term);
   return *term;
@@ -121,7 +121,7 @@ FunctionImporter::CallAttributes FunctionImporter::digest(llvm::AttributeList at
                                         .isUnique = own.hasAttribute(Attribute::NoMerge)};
 }
 
-FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Term &call) {
+FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Item &call) {
   CallAttributes own = digest(call.attributes);
   if (const llvm::Function *callee = call.calledFunction()) {
     const CallAttributes declared = digest(callee->getAttributes());
@@ -131,7 +131,7 @@ FunctionImporter::CallAttributes FunctionImporter::attributesOfCall(const Term &
   return own;
 }
 
-void FunctionImporter::reportForbiddenCall(const Term &call) const {
+void FunctionImporter::reportForbiddenCall(const Item &call) const {
   const llvm::Function &callee = *call.calledFunction();
   const auto message = [&](const char *verb, const char *attribute) {
     return ("'" + callee.getName() + "' " + verb +
@@ -175,7 +175,7 @@ void FunctionImporter::importParameters() {
     resultPointer_ = parameters.emplace_back(function().create(Op::Parameter, pointer_));
     addPassings({Passing::ResultPointer}, 1);
   }
-  for (unsigned position = 1; const Term *argument : body_->arguments) {
+  for (unsigned position = 1; const Item *argument : body_->arguments) {
     const Passing passing = passingAt(attributes, position++);
     if (isSplit(passing, signature.convention)) {
       argument->word = splitParameter(passing, parameters).index;
@@ -197,10 +197,10 @@ void FunctionImporter::importParameters() {
                                                            : types_.partsOf(source_->getReturnType()));
 }
 
-void FunctionImporter::importReturn(const Term &source) {
+void FunctionImporter::importReturn(const Item &source) {
   const bool hasLeft =
       function().attributes.requiresTailCall &&
-      llvm::any_of(body_->codeOf(source.block), [](const Term *term) { return term->has(Term::MustTail); });
+      llvm::any_of(body_->codeOf(source.block), [](const Item *term) { return term->has(Item::MustTail); });
   Values results;
   if (!source.operands.empty() && !(hasLeft && resultPointer_))
     appendParts(source.operand(0), results);
@@ -221,7 +221,7 @@ void FunctionImporter::leaveFunction() {
     checkStackGuard();
 }
 
-void FunctionImporter::importCall(const Term &call) {
+void FunctionImporter::importCall(const Item &call) {
   if (const auto *callee = call.callee().as<llvm::Function>(); callee && callee->isIntrinsic())
     return importIntrinsic(call, call.intrinsic());
   if (call.callee().as<llvm::InlineAsm>())
@@ -232,7 +232,7 @@ void FunctionImporter::importCall(const Term &call) {
 }
 
 /// Whether it is the library's memcmp or bcmp.
-bool FunctionImporter::comparesMemory(const Term &call, const llvm::Function &callee) const {
+bool FunctionImporter::comparesMemory(const Item &call, const llvm::Function &callee) const {
   if (call.arguments().size() != 3 || !call.type->isIntegerTy(32) || call.isTerminator())
     return false;
   const llvm::StringRef name = callee.getName();
@@ -244,10 +244,10 @@ bool FunctionImporter::comparesMemory(const Term &call, const llvm::Function &ca
          call.operand(2).type->isIntegerTy() && !globals_.isDefined(callee);
 }
 
-bool FunctionImporter::isOnlyTestedForZero(const Term &call) {
+bool FunctionImporter::isOnlyTestedForZero(const Item &call) {
   if (zeroTests_.empty()) {
     zeroTests_.resize(body_->code.size());
-    for (const Term *term : body_->code)
+    for (const Item *term : body_->code)
       if (term->opcode == llvm::Instruction::ICmp && term->operand(0).isInstruction() &&
           term->operand(1).isNumber(0) &&
           llvm::ICmpInst::isEquality(static_cast<llvm::CmpInst::Predicate>(term->detail)))
@@ -256,7 +256,7 @@ bool FunctionImporter::isOnlyTestedForZero(const Term &call) {
   return zeroTests_[call.position] == call.useCount;
 }
 
-void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
+void FunctionImporter::importFunctionCall(const Item &call, CallSite site) {
   if (const auto *original = call.as<llvm::CallBase>(); original && original->hasOperandBundles())
     refuse("operand bundle '" + original->getOperandBundleAt(0).getTagName() + "'");
 
@@ -296,7 +296,7 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
   Value resultSpace;
   if (returnsInMemory(type, signature.convention)) {
     resultSpace = operands.emplace_back(
-        call.has(Term::MustTail) ? resultPointer_
+        call.has(Item::MustTail) ? resultPointer_
                                  : stackObject(types_.strideOf(type), types_.layout().getABITypeAlign(type)));
     addPassings({Passing::ResultPointer}, 1);
   }
@@ -321,11 +321,11 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
   const Passing resultPassing = passingFor(0);
   signature.results = addPassings(resultPassing, resultParts);
 
-  if (call.has(Term::MustTail)) {
+  if (call.has(Item::MustTail)) {
     leaveFunction();
     function().attributes.requiresTailCall = true;
     site.tail = CallSite::Tail::Required;
-  } else if (call.has(Term::Tail) && !resultSpace && !copiesMemory && mayBeTailCall(call, resultPassing)) {
+  } else if (call.has(Item::Tail) && !resultSpace && !copiesMemory && mayBeTailCall(call, resultPassing)) {
     site.tail = CallSite::Tail::Allowed;
   }
   Values results;
@@ -338,8 +338,8 @@ void FunctionImporter::importFunctionCall(const Term &call, CallSite site) {
 }
 
 /// Whether the function does nothing after the call but return, with the call's result if with any.
-bool FunctionImporter::isReturnedAtOnce(const Term &call) const {
-  const Term *next = &skipMarkers(*body_, body_->after(call));
+bool FunctionImporter::isReturnedAtOnce(const Item &call) const {
+  const Item *next = &skipMarkers(*body_, body_->after(call));
   if (next->opcode == llvm::Instruction::Br && next->operands.empty())
     next = &skipMarkers(*body_, body_->firstAfterPhis(next->numbers.front()));
   if (next->opcode != llvm::Instruction::Ret)
@@ -347,13 +347,13 @@ bool FunctionImporter::isReturnedAtOnce(const Term &call) const {
   // A result on a register stack must be popped, even if it is not wanted.
   if (next->operands.empty())
     return call.type->isVoidTy() || call.type->isIntOrPtrTy();
-  const Term &result = next->operand(0);
+  const Item &result = next->operand(0);
   if (result.opcode == llvm::Instruction::PHI && result.block == next->block && next->block != call.block)
     return call.useCount == 1 && &incomingValue(result, call.block) == &call;
   return &result == &call;
 }
 
-bool FunctionImporter::mayBeTailCall(const Term &call, Passing result) const {
+bool FunctionImporter::mayBeTailCall(const Item &call, Passing result) const {
   if (!options_.allowsTailCalls || !isReturnedAtOnce(call) || guardSlot_ || isProfiled_ || showsFrame_ ||
       resultPointer_ || source_->hasStructRetAttr() ||
       source_->getFnAttribute("disable-tail-calls").getValueAsString() == "true")

@@ -12,13 +12,13 @@ namespace {
 constexpr float likely = 0.625F, unlikely = 1 - likely, even = 0.5F;
 constexpr float notANumber = 1.0F / 1024;
 
-float guessIntegerComparison(const Term &comparison) {
+float guessIntegerComparison(const Item &comparison) {
   using llvm::CmpInst;
   const unsigned predicate = comparison.detail;
   const float ifRarelyEqual = predicate == CmpInst::ICMP_EQ   ? unlikely
                               : predicate == CmpInst::ICMP_NE ? likely
                                                               : even;
-  const Term &left = comparison.operand(0), &right = comparison.operand(1);
+  const Item &left = comparison.operand(0), &right = comparison.operand(1);
   if (left.type->isPointerTy())
     return ifRarelyEqual;
   // A single bit is as often set as not.
@@ -33,7 +33,7 @@ float guessIntegerComparison(const Term &comparison) {
 }
 
 /// The probability that the condition holds.
-float guess(const Term &condition) {
+float guess(const Item &condition) {
   if (condition.opcode == llvm::Instruction::ICmp)
     return guessIntegerComparison(condition);
   if (condition.opcode != llvm::Instruction::FCmp)
@@ -50,18 +50,18 @@ float guess(const Term &condition) {
 }
 
 /// It is never 0, and 1 if the terminator has no weights.
-float weightOf(const Term &terminator, size_t successor) {
+float weightOf(const Item &terminator, size_t successor) {
   return terminator.weights.empty() ? 1 : static_cast<float>(std::max(terminator.weights[successor], 1U));
 }
 
-bool isParameter(const Term &term) {
+bool isParameter(const Item &term) {
   return term.opcode == llvm::Instruction::PHI || term.opcode == llvm::Instruction::LandingPad;
 }
 
 } // namespace
 
 /// The value of a scalar integer that is worked out from numbers, llvm.is.constant and llvm.objectsize.
-std::optional<llvm::APInt> FunctionImporter::foldConstantQuery(const Term &term, unsigned depth) {
+std::optional<llvm::APInt> FunctionImporter::foldConstantQuery(const Item &term, unsigned depth) {
   using llvm::Instruction;
   constexpr unsigned maxDepth = 5;
   if (!term.type->isIntegerTy() || depth > maxDepth)
@@ -97,7 +97,7 @@ std::optional<llvm::APInt> FunctionImporter::foldConstantQuery(const Term &term,
 }
 
 /// Without optimization, code that those two intrinsics rule out may be such as cannot be compiled or linked.
-llvm::ArrayRef<uint32_t> FunctionImporter::liveSuccessorsOf(const Term &terminator) {
+llvm::ArrayRef<uint32_t> FunctionImporter::liveSuccessorsOf(const Item &terminator) {
   if (asksForConstants_ && terminator.opcode == llvm::Instruction::Br && !terminator.operands.empty())
     if (const auto holds = foldConstantQuery(terminator.operand(0), 0))
       return terminator.numbers.slice(holds->isOne() ? 0 : 1, 1);
@@ -132,7 +132,7 @@ void FunctionImporter::findBlocks() {
   }
   // An indirect branch that is never reached leaves its labels without code.
   if (order_.size() != blocks_.size())
-    for (const Term *term : body_->code)
+    for (const Item *term : body_->code)
       if (term->opcode == llvm::Instruction::IndirectBr && !blocks_[term->block].id && !usesBlockNumbers())
         for (const uint32_t destination : term->numbers) {
           const SymbolId label = labelOf(destination);
@@ -150,7 +150,7 @@ void FunctionImporter::createParameters(uint32_t block) {
     values.push_back(parameter);
   };
   // A landing pad's own value comes along the edges too, after the phis'.
-  for (const Term *phi : body_->codeOf(block)) {
+  for (const Item *phi : body_->codeOf(block)) {
     if (!isParameter(*phi))
       break;
     const size_t start = values.size();
@@ -206,12 +206,12 @@ void FunctionImporter::noteIncomings(uint32_t origin) {
     blocks_[incomings_[at].block].phiOperand = incomings_[at].phiOperand;
 }
 
-bool FunctionImporter::followsNoReturn(const Term &instruction) {
-  const Term *previous = instruction.position == 0 ? nullptr : body_->code[instruction.position - 1];
+bool FunctionImporter::followsNoReturn(const Item &instruction) {
+  const Item *previous = instruction.position == 0 ? nullptr : body_->code[instruction.position - 1];
   return previous && previous->opcode == llvm::Instruction::Call && attributesOfCall(*previous).neverReturns;
 }
 
-void FunctionImporter::importTerminator(const Term &terminator) {
+void FunctionImporter::importTerminator(const Item &terminator) {
   edges_.clear();
   switch (terminator.opcode) {
   case llvm::Instruction::Br: return importBranch(terminator);
@@ -230,7 +230,7 @@ void FunctionImporter::importTerminator(const Term &terminator) {
   }
 }
 
-const Term &FunctionImporter::incomingValue(const Term &phi, uint32_t origin) const {
+const Item &FunctionImporter::incomingValue(const Item &phi, uint32_t origin) const {
   size_t operand = blocks_[phi.block].phiOperand;
   if (operand >= phi.numbers.size() || phi.numbers[operand] != origin)
     operand = llvm::find(phi.numbers, origin) - phi.numbers.begin();
@@ -243,10 +243,10 @@ Edge FunctionImporter::edgeTo(uint32_t destination, uint32_t origin) {
   if (function()[to].parameters.empty())
     return {to};
   Values arguments;
-  for (const Term *phi : body_->codeOf(destination)) {
+  for (const Item *phi : body_->codeOf(destination)) {
     if (phi->opcode != llvm::Instruction::PHI)
       break;
-    const Term &incoming = incomingValue(*phi, origin);
+    const Item &incoming = incomingValue(*phi, origin);
     appendParts(incoming, arguments);
     if (objectSizes_ && objectSizes_->tracks(*phi))
       objectSizes_->appendArguments(incoming, arguments);
@@ -254,7 +254,7 @@ Edge FunctionImporter::edgeTo(uint32_t destination, uint32_t origin) {
   return {to, function().addValues(arguments)};
 }
 
-void FunctionImporter::importBranch(const Term &branch) {
+void FunctionImporter::importBranch(const Item &branch) {
   const llvm::ArrayRef<uint32_t> successors = liveSuccessorsOf(branch);
   Edge ifTrue = edgeTo(successors.front(), branch.block);
   if (successors.front() == successors.back()) {
@@ -288,7 +288,7 @@ uint32_t FunctionImporter::successorFor(uint32_t destination, uint32_t origin, f
 }
 
 /// Turns the weights of edges_ into probabilities.
-void FunctionImporter::finishEdges(const Term &terminator, bool isMeasured) {
+void FunctionImporter::finishEdges(const Item &terminator, bool isMeasured) {
   for (const uint32_t destination : terminator.numbers)
     blocks_[destination].successor = none;
   double total = 0;
@@ -310,7 +310,7 @@ void FunctionImporter::addSwitch(Value selector, size_t firstCase) {
     builder_.add(Op::Switch, Type(), {selector}, Node::pack(firstCase, count));
 }
 
-void FunctionImporter::importSwitch(const Term &source) {
+void FunctionImporter::importSwitch(const Item &source) {
   if (source.operand(0).type->getIntegerBitWidth() > 64)
     return importWideSwitch(source);
   const size_t firstCase = function().cases.size();
@@ -322,7 +322,7 @@ void FunctionImporter::importSwitch(const Term &source) {
 }
 
 /// A SwitchCase holds 64 bits, so a wider selector is first narrowed to the position of its successor.
-void FunctionImporter::importWideSwitch(const Term &source) {
+void FunctionImporter::importWideSwitch(const Item &source) {
   const Value selector = valueOf(source.operand(0));
   Value position = function().constant(i32, successorFor(source.numbers.front(), source.block, 1));
   for (size_t index = 1; index < source.numbers.size(); ++index) {
@@ -337,7 +337,7 @@ void FunctionImporter::importWideSwitch(const Term &source) {
   addSwitch(position, firstCase);
 }
 
-void FunctionImporter::importIndirectBranch(const Term &branch) {
+void FunctionImporter::importIndirectBranch(const Item &branch) {
   const Value address = valueOf(branch.operand(0));
   llvm::SmallVector<uint32_t> destinations;
   for (const uint32_t destination : branch.numbers)

@@ -30,7 +30,8 @@ public:
   LocationImporter(const llvm::Module &source, const GlobalImporter &globals, DebugInfo &info)
       : entries_(source, globals, info) {}
 
-  void start(const llvm::Function &source, Function &function) override {
+  void start(Body &body, Function &function) override {
+    const llvm::Function &source = *body.function;
     if (!source.hasMetadata(llvm::LLVMContext::MD_dbg))
       return;
     subprogram_ = expect<llvm::DISubprogram>(source.getMetadata(llvm::LLVMContext::MD_dbg));
@@ -53,24 +54,32 @@ public:
       else if (llvm::isa<llvm::DIImportedEntity>(node))
         entries_.entryOf(*node);
     }
+    for (Item *item : body.code)
+      if (const DILocation *location = item->as<llvm::Instruction>()->getDebugLoc().get();
+          location && location->getLine() != 0)
+        item->location = locations_.try_emplace(location, locations_.size() + 2).first->second;
+    info_->locations.resize(locations_.size() + 2);
   }
 
-  uint32_t visit(const llvm::Instruction &instruction) override {
+  void visit(const Item &item) {
+    const llvm::Instruction &instruction = *item.as<llvm::Instruction>();
     for (const llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
       noteVariable(record);
+    if (item.location == 0 || info_->locations[item.location].line != 0)
+      return;
     const DILocation *location = instruction.getDebugLoc().get();
-    if (!location || location->getLine() == 0)
-      return 0;
-    const auto [known, isNew] = locations_.try_emplace(location, info_->locations.size());
-    if (isNew) {
-      const uint32_t scope = scopeOf(location->getRawScope(), location->getRawInlinedAt());
-      info_->locations.push_back(
-          {entries_.fileOf(location->getFile()), location->getLine(), location->getColumn(), scope});
-    }
-    return known->second;
+    const uint32_t scope = scopeOf(location->getRawScope(), location->getRawInlinedAt());
+    info_->locations[item.location] = {entries_.fileOf(location->getFile()), location->getLine(),
+                                       location->getColumn(), scope};
   }
 
-  void finish(llvm::function_ref<Value(const llvm::Value &)> valueOf) override {
+  void finish(Body &body, llvm::ArrayRef<uint32_t> blocks) override {
+    for (const uint32_t block : blocks)
+      for (const Item *item : body.codeOf(block))
+        visit(*item);
+    const auto valueOf = [&](const llvm::Value &value) {
+      return value.getType()->isPointerTy() ? Value(body.itemOf(value).word) : Value();
+    };
     // Parameters go first, in their order.
     std::vector<std::pair<unsigned, size_t>> order;
     for (const auto &variable : variables_)

@@ -2,15 +2,7 @@
 #pragma once
 
 #include "ir/debug_info.h"
-
-#include <llvm/ADT/STLFunctionalExtras.h>
-
-namespace llvm {
-class Function;
-class Instruction;
-class Module;
-class Value;
-} // namespace llvm
+#include "read/body.h"
 
 namespace pleat {
 
@@ -23,12 +15,10 @@ public:
                                                Module &module);
   virtual ~DebugImporter() = default;
 
-  /// Sets `function.debugInfo`, if the source has any. Only then may the others be called.
-  virtual void start(const llvm::Function &source, Function &function) = 0;
-  /// For Node::location. It also notes the variables that are declared before the instruction.
-  virtual uint32_t visit(const llvm::Instruction &instruction) = 0;
-  /// `valueOf` gives what an alloca or an argument was imported as, if anything.
-  virtual void finish(llvm::function_ref<Value(const llvm::Value &)> valueOf) = 0;
+  /// Sets `function.debugInfo`, if the source has any, and numbers the body's locations.
+  virtual void start(Body &body, Function &function) = 0;
+  /// Describes the locations and variables of these blocks, once they are imported.
+  virtual void finish(Body &body, llvm::ArrayRef<uint32_t> blocks) = 0;
 };
 
 } // namespace pleat

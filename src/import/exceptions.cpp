@@ -38,7 +38,7 @@ uint32_t FunctionImporter::typeNumberOf(const llvm::Constant *typeInfo) {
   return position + 1;
 }
 
-uint32_t FunctionImporter::actionOf(const Term &pad) {
+uint32_t FunctionImporter::actionOf(const Item &pad) {
   if (pad.operands.empty())
     return 0;
   uint32_t &action = blocks_[pad.block].action;
@@ -46,7 +46,7 @@ uint32_t FunctionImporter::actionOf(const Term &pad) {
     return action;
   ExceptionTables &tables = function().exceptions;
   action = tables.actions.size() + 1;
-  const unsigned count = pad.operands.size() + pad.has(Term::CleansUp);
+  const unsigned count = pad.operands.size() + pad.has(Item::CleansUp);
   for (unsigned index = 0; index < count; ++index) {
     int64_t filter = 0;
     if (index < pad.operands.size() && !pad.operand(index).type->isArrayTy()) {
@@ -81,9 +81,9 @@ void FunctionImporter::keepUnknownPersonality() {
 }
 
 /// The Try comes before the call, so nothing that follows the call is taken to be there in the landing pad.
-void FunctionImporter::importInvoke(const Term &invoke) {
+void FunctionImporter::importInvoke(const Item &invoke) {
   const llvm::GlobalValue *routine = personality();
-  const Term &pad = body_->firstAfterPhis(invoke.numbers[1]);
+  const Item &pad = body_->firstAfterPhis(invoke.numbers[1]);
   if (!routine || pad.opcode != llvm::Instruction::LandingPad ||
       llvm::classifyEHPersonality(routine) == llvm::EHPersonality::GNU_CXX_SjLj)
     refuse("this style of exception handling");
@@ -120,7 +120,7 @@ void FunctionImporter::importInvoke(const Term &invoke) {
   jumpAlong(onward);
 }
 
-void FunctionImporter::importResume(const Term &resume) {
+void FunctionImporter::importResume(const Item &resume) {
   Values exception;
   appendParts(resume.operand(0), exception);
   if (exception.empty() || typeOf(exception.front()) != pointer_)

@@ -5,7 +5,7 @@
 
 namespace pleat {
 
-bool FunctionImporter::importFixedPoint(const Term &call, llvm::Intrinsic::ID id) {
+bool FunctionImporter::importFixedPoint(const Item &call, llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   const bool multiplies = llvm::is_contained({smul_fix, umul_fix, smul_fix_sat, umul_fix_sat}, id);
   if (!multiplies && !llvm::is_contained({sdiv_fix, udiv_fix, sdiv_fix_sat, udiv_fix_sat}, id))

@@ -52,14 +52,14 @@ const MathFunction *findMathFunction(Intrinsic::ID id) {
 
 } // namespace
 
-bool FunctionImporter::importMathCall(const Term &call, Intrinsic::ID id) {
+bool FunctionImporter::importMathCall(const Item &call, Intrinsic::ID id) {
   const MathFunction *math = findMathFunction(id == Intrinsic::sincos ? Intrinsic::sin : id);
   if (!math)
     return false;
   if (isDescribed(call))
     return importTargetIntrinsic(call);
   Values arguments, results;
-  for (const Term *argument : call.arguments())
+  for (const Item *argument : call.arguments())
     if (!argument->type->isMetadataTy())
       arguments.push_back(valueOf(*argument));
   const std::span<const TypeImporter::Part> parts = types_.partsOf(call.type);

@@ -45,7 +45,7 @@ void FunctionImporter::callProfilingHook(const char *attribute) {
     refuse("the profiling hook " + name);
 }
 
-bool FunctionImporter::importFrameIntrinsic(const Term &call, llvm::Intrinsic::ID id) {
+bool FunctionImporter::importFrameIntrinsic(const Item &call, llvm::Intrinsic::ID id) {
   namespace Intrinsic = llvm::Intrinsic;
   const Machine &machine = target_.machine();
   auto level = [&] { return call.operand(0).unsignedNumber(); };

@@ -12,7 +12,7 @@ namespace pleat {
 namespace {
 
 /// For an operand that is no instruction.
-const llvm::Constant &constantOf(const Term &term) {
+const llvm::Constant &constantOf(const Item &term) {
   if (!term.constant())
     refuse("an operand of type " + textOf(*term.type));
   return *term.constant();
@@ -21,11 +21,9 @@ const llvm::Constant &constantOf(const Term &term) {
 } // namespace
 
 FunctionImporter::FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                                   const GlobalImporter &globals, SettingChecker &settings,
-                                   DebugImporter *debug)
-    : target_(target), options_(options), types_(types), globals_(globals), settings_(settings),
-      debug_(debug), pointer_(types.pointer()),
-      asksObjectSizes_(globals.declares(llvm::Intrinsic::objectsize)),
+                                   const GlobalImporter &globals, SettingChecker &settings, ContextLock &lock)
+    : target_(target), options_(options), types_(types), globals_(globals), settings_(settings), lock_(lock),
+      pointer_(types.pointer()), asksObjectSizes_(globals.declares(llvm::Intrinsic::objectsize)),
       asksForConstants_(asksObjectSizes_ || globals.declares(llvm::Intrinsic::is_constant)),
       hasOtherPointers_(target.machine().takesNarrowPointers || target.machine().bank.addressSpace != 0) {}
 
@@ -33,7 +31,10 @@ FunctionImporter::~FunctionImporter() = default;
 
 void FunctionImporter::run(Body &body, Function &function) {
   const llvm::Function &source = *body.function;
-  settings_.checkMetadata(source);
+  {
+    const std::scoped_lock lock(lock_);
+    settings_.checkMetadata(source);
+  }
   body_ = &body;
   source_ = &source;
   function.reserve(body.code.size());
@@ -49,8 +50,6 @@ void FunctionImporter::run(Body &body, Function &function) {
   splitParameters_.clear();
   fixedStackBytes_ = 0;
   parts_.assign(1, Value()); // A word of 0 means that nothing is defined yet.
-  if (debug_)
-    debug_->start(source, function);
   builder_.setLocation(0);
   if (asksObjectSizes_)
     objectSizes_ = std::make_unique<ObjectSizes>(*this);
@@ -62,10 +61,6 @@ void FunctionImporter::run(Body &body, Function &function) {
     keepUnknownPersonality();
   if (function.attributes.hasStrictFloats)
     constrainFrom(1, Node::MustRaise);
-  if (function.debugInfo)
-    debug_->finish([&](const llvm::Value &value) {
-      return value.getType()->isPointerTy() ? Value(body.termOf(value).word) : Value();
-    });
 }
 
 const FunctionAttributes &FunctionImporter::attributesOf(const llvm::Function &source) {
@@ -119,10 +114,8 @@ void FunctionImporter::importBlock(uint32_t block) {
   noteIncomings(block);
   if (block == body_->entry)
     planStack();
-  const bool hasLocations = function().debugInfo != nullptr;
-  for (const Term *instruction : body_->codeOf(block)) {
-    if (hasLocations)
-      builder_.setLocation(debug_->visit(*instruction->as<llvm::Instruction>()));
+  for (const Item *instruction : body_->codeOf(block)) {
+    builder_.setLocation(instruction->location);
     if (instruction->isTerminator())
       importTerminator(*instruction);
     else
@@ -130,12 +123,12 @@ void FunctionImporter::importBlock(uint32_t block) {
   }
 }
 
-Value FunctionImporter::valueOfConstant(const Term &term) {
+Value FunctionImporter::valueOfConstant(const Item &term) {
   return term.isNumber() ? function().create(Op::Constant, types_.convert(term.type), {}, term.number)
                          : importConstant(constantOf(term));
 }
 
-void FunctionImporter::appendParts(const Term &term, Values &parts) {
+void FunctionImporter::appendParts(const Item &term, Values &parts) {
   if (!term.type->isAggregateType())
     return parts.push_back(valueOf(term));
   const size_t count = types_.partsOf(term.type).size();
@@ -144,10 +137,10 @@ void FunctionImporter::appendParts(const Term &term, Values &parts) {
   else if (count != 0)
     for (unsigned index = 0; const llvm::Constant *member = constantOf(term).getAggregateElement(index);
          ++index)
-      appendParts(body_->termOf(*member), parts);
+      appendParts(body_->itemOf(*member), parts);
 }
 
-void FunctionImporter::define(const Term &term, std::span<const Value> parts) {
+void FunctionImporter::define(const Item &term, std::span<const Value> parts) {
   if (term.type->isAggregateType()) {
     term.word = parts_.size();
     parts_.insert(parts_.end(), parts.begin(), parts.end());
@@ -185,7 +178,7 @@ Value FunctionImporter::importConstant(const llvm::Constant &constant) {
     return floating(type, number->getValue());
   if (const auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant)) {
     requireFewTerms(*expression);
-    const Term &instruction = body_->instructionFor(*expression);
+    const Item &instruction = body_->instructionFor(*expression);
     return wrapPointer(instruction, importOperator(instruction));
   }
   if (constant.getType()->isVectorTy())

@@ -1,7 +1,6 @@
 // Turns one LLVM function body into generic code, in a single walk over its reachable blocks.
 #pragma once
 
-#include "import/debug_locations.h"
 #include "import/globals.h"
 #include "import/import.h"
 #include "import/protector.h"
@@ -20,16 +19,18 @@ struct MathFunction;
 /// Whether the intrinsic only tells an optimizer or a debugger something.
 bool makesNoCode(llvm::Intrinsic::ID id);
 /// What llvm.is.constant says of it.
-bool isManifestConstant(const Term &term);
+bool isManifestConstant(const Item &term);
 
 class FunctionImporter {
 public:
   FunctionImporter(const Target &target, const ImportOptions &options, TypeImporter &types,
-                   const GlobalImporter &globals, SettingChecker &settings, DebugImporter *debug);
+                   const GlobalImporter &globals, SettingChecker &settings, ContextLock &lock);
   ~FunctionImporter();
 
   /// `function` is empty but for its symbol.
   void run(Body &body, Function &function);
+  /// The body's reachable blocks, in the order in which `run` imported them.
+  llvm::ArrayRef<uint32_t> importedBlocks() const { return order_; }
 
 private:
   /// The parts of a value of any type.
@@ -70,10 +71,10 @@ private:
   const FunctionAttributes &attributesOf(const llvm::Function &source);
   void importBlock(uint32_t block);
   /// For any type but an aggregate.
-  Value valueOf(const Term &term) { return term.word != 0 ? Value(term.word) : valueOfConstant(term); }
-  Value valueOfConstant(const Term &term);
-  void appendParts(const Term &term, Values &parts);
-  void define(const Term &term, std::span<const Value> parts);
+  Value valueOf(const Item &term) { return term.word != 0 ? Value(term.word) : valueOfConstant(term); }
+  Value valueOfConstant(const Item &term);
+  void appendParts(const Item &term, Values &parts);
+  void define(const Item &term, std::span<const Value> parts);
   Value importConstant(const llvm::Constant &constant);
   Value importVector(const llvm::Constant &constant, Type type);
   Value importBlockAddress(const llvm::BlockAddress &address);
@@ -81,8 +82,8 @@ private:
   Value floating(Type type, const llvm::APFloat &element) { return integer(type, element.bitcastToAPInt()); }
 
   // control.cpp: blocks, edges and terminators.
-  std::optional<llvm::APInt> foldConstantQuery(const Term &term, unsigned depth);
-  llvm::ArrayRef<uint32_t> liveSuccessorsOf(const Term &terminator);
+  std::optional<llvm::APInt> foldConstantQuery(const Item &term, unsigned depth);
+  llvm::ArrayRef<uint32_t> liveSuccessorsOf(const Item &terminator);
   void findBlocks();
   void createParameters(uint32_t block);
   SymbolId labelOf(uint32_t block);
@@ -90,32 +91,32 @@ private:
   bool usesBlockNumbers();
   /// As each block is started.
   void noteIncomings(uint32_t origin);
-  bool followsNoReturn(const Term &instruction);
-  void importTerminator(const Term &terminator);
-  const Term &incomingValue(const Term &phi, uint32_t origin) const;
+  bool followsNoReturn(const Item &instruction);
+  void importTerminator(const Item &terminator);
+  const Item &incomingValue(const Item &phi, uint32_t origin) const;
   Edge edgeTo(uint32_t destination, uint32_t origin);
-  void importBranch(const Term &branch);
-  void importSwitch(const Term &source);
-  void importWideSwitch(const Term &source);
-  void importIndirectBranch(const Term &branch);
+  void importBranch(const Item &branch);
+  void importSwitch(const Item &source);
+  void importWideSwitch(const Item &source);
+  void importIndirectBranch(const Item &branch);
   uint32_t successorFor(uint32_t destination, uint32_t origin, float weight);
-  void finishEdges(const Term &terminator, bool isMeasured);
+  void finishEdges(const Item &terminator, bool isMeasured);
   void addSwitch(Value selector, size_t firstCase);
 
   // instructions.cpp
-  void importInstruction(const Term &instruction);
-  void importAggregate(const Term &instruction);
+  void importInstruction(const Item &instruction);
+  void importAggregate(const Item &instruction);
   /// What instructions and constant expressions share.
-  Value importOperator(const Term &source);
+  Value importOperator(const Item &source);
   /// Puts a constant on the right, if the operation allows it.
   Value binary(Op op, Type type, Value left, Value right, uint16_t flags = 0);
   static Op floatComparisonOf(llvm::CmpInst::Predicate predicate);
-  Value importComparison(const Term &comparison);
-  Value importSelect(const Term &source);
-  Value importAddress(const Term &source);
+  Value importComparison(const Item &comparison);
+  Value importSelect(const Item &source);
+  Value importAddress(const Item &source);
   Value importShuffle(Value left, Value right, llvm::ArrayRef<int> mask);
-  void importLoad(const Term &load);
-  void importStore(const Term &store);
+  void importLoad(const Item &load);
+  void importStore(const Item &store);
   void loadParts(llvm::Type *type, Value address, llvm::Align alignment, uint16_t flags, Values &parts);
   void storeParts(llvm::Type *type, std::span<const Value> parts, Value address, llvm::Align alignment,
                   uint16_t flags);
@@ -125,47 +126,47 @@ private:
   Value select(Value condition, Value ifTrue, Value ifFalse);
   Value laneOf(Value vector, unsigned lane);
   Value joinLanes(std::span<const Value> lanes);
-  Value laneNumber(const Term &index);
+  Value laneNumber(const Item &index);
 
   // stack.cpp
   void planStack();
   Value stackObject(uint64_t size, llvm::Align alignment, StackObject::Kind kind = StackObject::Kind::Local);
-  Value importAlloca(const Term &source);
+  Value importAlloca(const Item &source);
   void callProbe(Value size);
   Value allocateWithProbes(Value size, llvm::Align alignment);
   Value readStackGuard();
   void checkStackGuard();
-  void checkStackGuardBefore(const Term &call);
+  void checkStackGuardBefore(const Item &call);
 
   // frames.cpp
   /// Returns false if it does not know the intrinsic.
-  bool importFrameIntrinsic(const Term &call, llvm::Intrinsic::ID id);
+  bool importFrameIntrinsic(const Item &call, llvm::Intrinsic::ID id);
   Value frameAddress(unsigned level);
   Value returnAddress(unsigned level);
   Value returnAddressSlot();
   void callProfilingHook(const char *attribute);
 
   // atomics.cpp
-  void importAtomic(const Term &instruction);
-  void importAtomicAccess(const Term &instruction, bool mustFence);
+  void importAtomic(const Item &instruction);
+  void importAtomicAccess(const Item &instruction, bool mustFence);
 
   // special_accesses.cpp. Those that try make nothing if the target has no instruction for the access.
   Value tryWideAtomicLoad(Type type, Value address, llvm::Align alignment);
   Value tryStreamingLoad(Type type, Value address, llvm::Align alignment);
-  void importStreamingStore(const Term &store, Value address);
+  void importStreamingStore(const Item &store, Value address);
   bool tryStreamingStore(Value value, Value address, llvm::Align alignment);
 
   // masked.cpp
-  void importMaskedAccess(const Term &call, llvm::Intrinsic::ID id);
+  void importMaskedAccess(const Item &call, llvm::Intrinsic::ID id);
   void splitAddresses(Value addresses, Values &operands);
   Value countEnabledBelow(Value mask, Type type);
 
   // address_spaces.cpp. The first returns false if the instruction is just as on any other target.
-  bool importWithOtherPointers(const Term &instruction);
-  Value wrapPointer(const Term &source, Value value);
-  void importAccessWithOtherPointers(const Term &access);
-  bool importTransferInBank(const Term &call, bool fills);
-  void importLaneAccess(const Term &call, Op op, const Values &operands, llvm::Align alignment);
+  bool importWithOtherPointers(const Item &instruction);
+  Value wrapPointer(const Item &source, Value value);
+  void importAccessWithOtherPointers(const Item &access);
+  bool importTransferInBank(const Item &call, bool fills);
+  void importLaneAccess(const Item &call, Op op, const Values &operands, llvm::Align alignment);
   BankAccesses accesses();
 
   // calls.cpp
@@ -174,22 +175,22 @@ private:
   Passing passingOf(llvm::AttributeSet attributes);
   CallAttributes digest(llvm::AttributeList attributes);
   /// Whether it returns and unwinds is also told by a direct callee. The rest is the call's own.
-  CallAttributes attributesOfCall(const Term &call);
-  void reportForbiddenCall(const Term &call) const;
+  CallAttributes attributesOfCall(const Item &call);
+  void reportForbiddenCall(const Item &call) const;
   Passing passingAt(const CallAttributes &attributes, unsigned position) const {
     return position < attributes.passings.count ? passings_[attributes.passings.first + position] : Passing();
   }
   Range addPassings(Passing passing, size_t count);
   Range addPassings(Passing passing, std::span<const TypeImporter::Part> parts);
   void importParameters();
-  void importReturn(const Term &source);
-  void importCall(const Term &call);
-  void importFunctionCall(const Term &call, CallSite site);
+  void importReturn(const Item &source);
+  void importCall(const Item &call);
+  void importFunctionCall(const Item &call, CallSite site);
   void leaveFunction();
-  bool comparesMemory(const Term &call, const llvm::Function &callee) const;
-  bool isOnlyTestedForZero(const Term &call);
-  bool isReturnedAtOnce(const Term &call) const;
-  bool mayBeTailCall(const Term &call, Passing result) const;
+  bool comparesMemory(const Item &call, const llvm::Function &callee) const;
+  bool isOnlyTestedForZero(const Item &call);
+  bool isReturnedAtOnce(const Item &call) const;
+  bool mayBeTailCall(const Item &call, Passing result) const;
   /// Completes the site with Result nodes, which it appends to `results`.
   void addCall(CallSite site, std::span<const Value> operands,
                std::span<const TypeImporter::Part> resultParts, Values &results);
@@ -205,56 +206,56 @@ private:
   // exceptions.cpp
   const llvm::GlobalValue *personality() const;
   void keepUnknownPersonality();
-  void importInvoke(const Term &invoke);
-  void importResume(const Term &resume);
-  uint32_t actionOf(const Term &pad);
+  void importInvoke(const Item &invoke);
+  void importResume(const Item &resume);
+  uint32_t actionOf(const Item &pad);
   uint32_t typeNumberOf(const llvm::Constant *typeInfo);
 
   // assembly.cpp
   class AssemblyImporter;
-  void importAssembly(const Term &call);
+  void importAssembly(const Item &call);
   /// Returns false if the target does not know the intrinsic.
-  bool importAssemblyIntrinsic(const Term &call);
+  bool importAssemblyIntrinsic(const Item &call);
 
   // object_sizes.cpp
   class ObjectSizes;
 
   // intrinsics.cpp
-  void importIntrinsic(const Term &call, llvm::Intrinsic::ID id);
-  Value importValueIntrinsic(const Term &call, llvm::Intrinsic::ID id);
-  void importOverflow(const Term &call, Op arithmetic, Op test);
-  void importTrap(const Term &call);
+  void importIntrinsic(const Item &call, llvm::Intrinsic::ID id);
+  Value importValueIntrinsic(const Item &call, llvm::Intrinsic::ID id);
+  void importOverflow(const Item &call, Op arithmetic, Op test);
+  void importTrap(const Item &call);
   Value reduce(Op op, Value vector);
-  Value importFloatReduction(const Term &call, Op op);
+  Value importFloatReduction(const Item &call, Op op);
 
   // transfers.cpp
-  void importTransfer(const Term &call, Op op);
-  void importInlineTransfer(const Term &call, Op op);
+  void importTransfer(const Item &call, Op op);
+  void importInlineTransfer(const Item &call, Op op);
   /// Returns false if the memcmp had better be called.
-  bool importShortOrdering(const Term &call);
-  void importVaCopy(const Term &call);
+  bool importShortOrdering(const Item &call);
+  void importVaCopy(const Item &call);
 
   // vector_intrinsics.cpp and fixed_point.cpp. The first two return false if they do not know the intrinsic.
-  bool importVectorIntrinsic(const Term &call, llvm::Intrinsic::ID id);
-  bool importFixedPoint(const Term &call, llvm::Intrinsic::ID id);
+  bool importVectorIntrinsic(const Item &call, llvm::Intrinsic::ID id);
+  bool importFixedPoint(const Item &call, llvm::Intrinsic::ID id);
   Value laneNumbers(Type type);
 
   // target_intrinsics.cpp. The first returns false if the target does not know the intrinsic.
-  bool importTargetIntrinsic(const Term &call);
+  bool importTargetIntrinsic(const Item &call);
   Value applyIntrinsic(const TargetIntrinsic &intrinsic, llvm::ArrayRef<Value> arguments);
   Value applyMasked(const TargetIntrinsic &intrinsic, Values arguments, Type type);
-  bool isDescribed(const Term &call) const;
+  bool isDescribed(const Item &call) const;
   Value expandIntrinsic(const Rule &rule, llvm::ArrayRef<Value> captures);
   Value reinterpret(Value value, Type type);
 
   // strict_floats.cpp
   /// Makes the floating-point operations among the latest nodes strict.
   void constrainFrom(size_t firstNode, uint16_t effects);
-  void importConstrained(const Term &call);
-  void importEnvironmentAccess(const Term &call, llvm::Intrinsic::ID id);
+  void importConstrained(const Item &call);
+  void importEnvironmentAccess(const Item &call, llvm::Intrinsic::ID id);
 
   // float_intrinsics.cpp. The first returns false if it does not know the intrinsic.
-  bool importMathCall(const Term &call, llvm::Intrinsic::ID id);
+  bool importMathCall(const Item &call, llvm::Intrinsic::ID id);
   Value callMath(const MathFunction &math, Type result, std::span<const Value> arguments);
   Value integerPower(Value base, int64_t exponent, const llvm::fltSemantics &format);
   Value testFloatClass(Value value, unsigned classes, const llvm::fltSemantics &format);
@@ -268,7 +269,7 @@ private:
   TypeImporter &types_;
   const GlobalImporter &globals_;
   SettingChecker &settings_;
-  DebugImporter *debug_; ///< Null if the module has no debug information.
+  ContextLock &lock_;
   Type pointer_;
   bool asksObjectSizes_;  ///< Some function of the module may.
   bool asksForConstants_; ///< The same, of that or llvm.is.constant.

@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/debug_locations.h"
 #include "import/function_importer.h"
 #include "ir/error.h"
 #include "read/bitcode/decoder.h"
@@ -152,6 +153,7 @@ struct Importer::State {
 
   std::string name;
   std::optional<llvm::LLVMContext> context;
+  ContextLock lock;
   std::unique_ptr<llvm::Module> owned; ///< Null if the module is borrowed.
   const Target *target = nullptr;
   Module module;
@@ -205,7 +207,7 @@ void Importer::State::start(llvm::Module &source, const ImportOptions &options) 
   settings.emplace(*target, source);
   globals.emplace(source, *target, options, *types, *settings, module);
   debug = DebugImporter::create(source, *globals, module);
-  functions.emplace(*target, options, *types, *globals, *settings, debug.get());
+  functions.emplace(*target, options, *types, *globals, *settings, lock);
   for (llvm::Function &function : source)
     if (!function.isDeclarationForLinker())
       definitions.push_back(&function);
@@ -232,12 +234,16 @@ void Importer::importFunction(size_t index, Function &function) {
   } else {
     readBody(source, state.name);
     state.body.copy(source);
-    for (const Term *term : state.body.code)
-      state.settings->checkMetadata(*term->as<llvm::Instruction>());
+    for (const Item *item : state.body.code)
+      state.settings->checkMetadata(*item->as<llvm::Instruction>());
   }
   if (state.checker)
     state.checker->check(state.body);
+  if (state.debug)
+    state.debug->start(state.body, function);
   state.functions->run(state.body, function);
+  if (function.debugInfo)
+    state.debug->finish(state.body, state.functions->importedBlocks());
   state.body.pool.clear(); // The passes can use its memory.
   if (state.owned && !isDecoded)
     dropBody(source);

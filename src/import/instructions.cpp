@@ -20,7 +20,7 @@ constexpr Op floatComparisons[] = {Op::FOEq, Op::FOGt,     Op::FOGe,       Op::F
                                    Op::FUGe, Op::FULt,     Op::FULe,       Op::FUNe};
 
 /// The index may be a splat.
-uint64_t memberNumberOf(const Term &index, const llvm::StructType &structure) {
+uint64_t memberNumberOf(const Item &index, const llvm::StructType &structure) {
   const auto *vector = index.type->isVectorTy() ? index.as<llvm::Constant>() : nullptr;
   const auto *splat =
       vector ? llvm::dyn_cast_if_present<llvm::ConstantInt>(vector->getSplatValue()) : nullptr;
@@ -34,7 +34,7 @@ bool isNumber(const Node &node) { return node.op == Op::Constant || node.op == O
 
 } // namespace
 
-void FunctionImporter::importInstruction(const Term &instruction) {
+void FunctionImporter::importInstruction(const Item &instruction) {
   if (hasOtherPointers_ && importWithOtherPointers(instruction))
     return;
   switch (instruction.opcode) {
@@ -61,9 +61,9 @@ void FunctionImporter::importInstruction(const Term &instruction) {
   instruction.word = importOperator(instruction).index;
 }
 
-void FunctionImporter::importAggregate(const Term &instruction) {
+void FunctionImporter::importAggregate(const Item &instruction) {
   Values parts, others;
-  const Term &source = instruction.operand(0);
+  const Item &source = instruction.operand(0);
   if (instruction.opcode == Instruction::Select) {
     const Value condition = valueOf(source);
     appendParts(instruction.operand(1), parts);
@@ -98,7 +98,7 @@ void FunctionImporter::importAggregate(const Term &instruction) {
   llvm::copy(others, parts_.data() + instruction.word + position);
 }
 
-Value FunctionImporter::importOperator(const Term &source) {
+Value FunctionImporter::importOperator(const Item &source) {
   const unsigned opcode = source.opcode;
   switch (opcode) {
   case Instruction::GetElementPtr: return importAddress(source);
@@ -145,7 +145,7 @@ Value FunctionImporter::importOperator(const Term &source) {
   case Instruction::InsertElement: {
     const bool inserts = opcode == Instruction::InsertElement;
     const Value element = inserts ? valueOf(source.operand(1)) : first;
-    const Term &index = source.operand(inserts ? 2 : 1);
+    const Item &index = source.operand(inserts ? 2 : 1);
     if (index.as<llvm::UndefValue>() || (index.isNumber() && index.unsignedNumber() >= typeOf(first).lanes()))
       return function().undefined(type);
     if (!typeOf(first).isVector())
@@ -176,7 +176,7 @@ Op FunctionImporter::floatComparisonOf(llvm::CmpInst::Predicate predicate) {
   return floatComparisons[predicate - llvm::CmpInst::FCMP_OEQ];
 }
 
-Value FunctionImporter::importComparison(const Term &comparison) {
+Value FunctionImporter::importComparison(const Item &comparison) {
   using llvm::CmpInst;
   const Type type = types_.convert(comparison.type);
   const auto predicate = static_cast<CmpInst::Predicate>(comparison.detail);
@@ -189,7 +189,7 @@ Value FunctionImporter::importComparison(const Term &comparison) {
   return binary(floatComparisonOf(predicate), type, left, right, comparison.flags);
 }
 
-Value FunctionImporter::importSelect(const Term &source) {
+Value FunctionImporter::importSelect(const Item &source) {
   int64_t bias = 0;
   if (!source.weights.empty()) {
     const uint64_t ifTrue = source.weights[0], ifFalse = source.weights[1];
@@ -200,12 +200,12 @@ Value FunctionImporter::importSelect(const Term &source) {
                       bias, source.flags);
 }
 
-Value FunctionImporter::importAddress(const Term &source) {
+Value FunctionImporter::importAddress(const Item &source) {
   const Type type = types_.convert(source.type);
   uint64_t offset = 0;
   Values terms;
   llvm::Type *indexed = nullptr;
-  for (const Term *index : source.operands.drop_front()) {
+  for (const Item *index : source.operands.drop_front()) {
     if (auto *structure = llvm::dyn_cast_if_present<llvm::StructType>(indexed)) {
       const uint64_t member = memberNumberOf(*index, *structure);
       offset += types_.layout().getStructLayout(structure)->getElementOffset(member).getFixedValue();
@@ -265,14 +265,14 @@ Value FunctionImporter::importShuffle(Value left, Value right, llvm::ArrayRef<in
   return builder_.add(Op::Shuffle, type, {left, right}, Node::pack(masks.size() - mask.size()));
 }
 
-void FunctionImporter::importLoad(const Term &load) {
+void FunctionImporter::importLoad(const Item &load) {
   if (load.isAtomic())
     return importAtomic(load);
   const Value address = valueOf(load.operand(0));
   if (!load.type->isAggregateType()) {
     const Type type = types_.convert(load.type);
     const Value streamed =
-        load.has(Term::NonTemporal) ? tryStreamingLoad(type, address, load.alignment()) : Value();
+        load.has(Item::NonTemporal) ? tryStreamingLoad(type, address, load.alignment()) : Value();
     load.word = (streamed ? streamed : builder_.add(Op::Load, type, {address}, 0, load.flags)).index;
     return;
   }
@@ -281,12 +281,12 @@ void FunctionImporter::importLoad(const Term &load) {
   define(load, parts);
 }
 
-void FunctionImporter::importStore(const Term &store) {
+void FunctionImporter::importStore(const Item &store) {
   if (store.isAtomic())
     return importAtomic(store);
   const Value address = valueOf(store.operand(1));
-  const Term &value = store.operand(0);
-  if (store.has(Term::NonTemporal))
+  const Item &value = store.operand(0);
+  if (store.has(Item::NonTemporal))
     return importStreamingStore(store, address);
   if (!value.type->isAggregateType()) {
     builder_.add(Op::Store, Type(), {valueOf(value), address}, 0, store.flags);
@@ -360,7 +360,7 @@ Value FunctionImporter::joinLanes(std::span<const Value> lanes) {
              : builder_.add(Op::BuildVector, typeOf(lanes.front()).withLanes(lanes.size()), lanes);
 }
 
-Value FunctionImporter::laneNumber(const Term &index) {
+Value FunctionImporter::laneNumber(const Item &index) {
   const Value lane = valueOf(index);
   return resize(lane, function().isConstant(lane) ? i32 : pointer_, Op::ZeroExtend);
 }

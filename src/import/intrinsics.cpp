@@ -66,7 +66,7 @@ std::optional<Op> reductionOf(Intrinsic::ID id) {
   }
 }
 
-bool isSet(const Term &flag) { return flag.isNumber() && flag.number != 0; }
+bool isSet(const Item &flag) { return flag.isNumber() && flag.number != 0; }
 
 } // namespace
 
@@ -91,9 +91,9 @@ bool makesNoCode(Intrinsic::ID id) {
   }
 }
 
-bool isManifestConstant(const Term &term) { return term.isNumber() || term.as<llvm::ConstantData>(); }
+bool isManifestConstant(const Item &term) { return term.isNumber() || term.as<llvm::ConstantData>(); }
 
-void FunctionImporter::importIntrinsic(const Term &call, Intrinsic::ID id) {
+void FunctionImporter::importIntrinsic(const Item &call, Intrinsic::ID id) {
   if (makesNoCode(id))
     return;
   switch (id) {
@@ -152,7 +152,7 @@ void FunctionImporter::importIntrinsic(const Term &call, Intrinsic::ID id) {
   }
 }
 
-Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id) {
+Value FunctionImporter::importValueIntrinsic(const Item &call, Intrinsic::ID id) {
   auto argument = [&](unsigned index) { return valueOf(call.operand(index)); };
   auto type = [&] { return types_.convert(call.type); };
   auto format = [&]() -> auto & { return call.operand(0).type->getScalarType()->getFltSemantics(); };
@@ -262,12 +262,12 @@ Value FunctionImporter::importValueIntrinsic(const Term &call, Intrinsic::ID id)
   }
 }
 
-void FunctionImporter::importTrap(const Term &call) {
+void FunctionImporter::importTrap(const Item &call) {
   function().attributes.keepsCallsApart |= call.hasAttribute(llvm::Attribute::NoMerge);
   const llvm::StringRef handler = call.attributes.getFnAttr("trap-func-name").getValueAsString();
   if (!handler.empty()) {
     Values code;
-    for (const Term *argument : call.arguments())
+    for (const Item *argument : call.arguments())
       code.push_back(resize(valueOf(*argument), i32, Op::ZeroExtend));
     callLibrary(handler, Type(), code);
   } else if (call.intrinsic() == Intrinsic::trap || !importAssemblyIntrinsic(call)) {
@@ -275,7 +275,7 @@ void FunctionImporter::importTrap(const Term &call) {
   }
 }
 
-void FunctionImporter::importOverflow(const Term &call, Op arithmetic, Op test) {
+void FunctionImporter::importOverflow(const Item &call, Op arithmetic, Op test) {
   const Value left = valueOf(call.operand(0)), right = valueOf(call.operand(1));
   const Type type = typeOf(left);
   const Value parts[] = {binary(arithmetic, type, left, right),
@@ -289,11 +289,11 @@ Value FunctionImporter::reduce(Op op, Value vector) {
                          : vector;
 }
 
-Value FunctionImporter::importFloatReduction(const Term &call, Op op) {
+Value FunctionImporter::importFloatReduction(const Item &call, Op op) {
   Value result = valueOf(call.operand(0));
   const Value vector = valueOf(call.operand(1));
   const Type type = typeOf(result);
-  if (call.has(Term::Reassociates))
+  if ((call.fastMath & Node::Reassociates) != 0)
     return binary(op, type, result, reduce(op, vector));
   for (unsigned lane = 0; lane < typeOf(vector).lanes(); ++lane)
     result = binary(op, type, result, laneOf(vector, lane));

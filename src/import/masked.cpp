@@ -79,7 +79,7 @@ Value FunctionImporter::countEnabledBelow(Value mask, Type type) {
   return builder_.binary(Op::Sub, sums, own);
 }
 
-void FunctionImporter::importMaskedAccess(const Term &call, Intrinsic::ID id) {
+void FunctionImporter::importMaskedAccess(const Item &call, Intrinsic::ID id) {
   if (isDescribed(call) && importTargetIntrinsic(call))
     return;
   const bool stores = call.type->isVoidTy();

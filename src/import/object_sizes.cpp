@@ -12,33 +12,33 @@ using llvm::Instruction;
 constexpr unsigned maxVisits = 1024, maxDepth = 64;
 
 /// The pointers of which it is one.
-llvm::ArrayRef<const Term *> alternativesOf(const Term &pointer) {
+llvm::ArrayRef<const Item *> alternativesOf(const Item &pointer) {
   return pointer.opcode == Instruction::PHI      ? pointer.operands
          : pointer.opcode == Instruction::Select ? pointer.operands.drop_front()
-                                                 : llvm::ArrayRef<const Term *>();
+                                                 : llvm::ArrayRef<const Item *>();
 }
 
 } // namespace
 
 FunctionImporter::ObjectSizes::ObjectSizes(FunctionImporter &importer) : importer_(importer) {
-  for (const Term *call : importer.body_->code)
+  for (const Item *call : importer.body_->code)
     if (call->intrinsic() == llvm::Intrinsic::objectsize && !call->operand(3).isNumber(0) &&
         trackSources(call->operand(0)))
       computed_.insert(call);
 }
 
-const Term &FunctionImporter::ObjectSizes::asInstruction(const Term &term) {
+const Item &FunctionImporter::ObjectSizes::asInstruction(const Item &term) {
   const llvm::Value *value = term.isInstruction() ? nullptr : term.value;
   if (const auto *alias = llvm::dyn_cast_if_present<llvm::GlobalAlias>(value);
       alias && !alias->isInterposable())
     value = alias->getAliasee();
   if (const auto *expression = llvm::dyn_cast_if_present<llvm::ConstantExpr>(value))
     return importer_.body_->instructionFor(*expression);
-  return value && value != term.value ? importer_.body_->termOf(*value) : term;
+  return value && value != term.value ? importer_.body_->itemOf(*value) : term;
 }
 
 /// The numbers whose product is the size of what a call allocates, or the count of an alloca.
-llvm::SmallVector<const Term *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(const Term &pointer) const {
+llvm::SmallVector<const Item *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(const Item &pointer) const {
   if (pointer.opcode == Instruction::Alloca)
     return {&pointer.operand(0)};
   if (!pointer.isCall())
@@ -48,7 +48,7 @@ llvm::SmallVector<const Term *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(
     attribute = callee->getFnAttribute(llvm::Attribute::AllocSize);
   if (!attribute.isValid())
     return {};
-  llvm::SmallVector<const Term *, 2> factors;
+  llvm::SmallVector<const Item *, 2> factors;
   const auto [first, second] = attribute.getAllocSizeArgs();
   for (const std::optional<unsigned> index : {std::optional(first), second}) {
     if (index && (*index >= pointer.arguments().size() || !pointer.operand(*index).type->isIntegerTy()))
@@ -59,7 +59,7 @@ llvm::SmallVector<const Term *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(
   return factors;
 }
 
-auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choice, bool isNullUnknown)
+auto FunctionImporter::ObjectSizes::knownObject(const Item &pointer, Choice choice, bool isNullUnknown)
     -> Known {
   const auto whole = [](uint64_t size) {
     return llvm::isUInt<63>(size) ? Known({static_cast<int64_t>(size), 0}) : std::nullopt;
@@ -67,12 +67,12 @@ auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choi
   TypeImporter &types = importer_.types_;
   if (const auto factors = sizeFactorsOf(pointer); !factors.empty()) {
     uint64_t size = pointer.opcode == Instruction::Alloca ? types.strideOf(pointer.subject) : 1;
-    for (const Term *factor : factors)
+    for (const Item *factor : factors)
       size = factor->isNumber() ? llvm::SaturatingMultiply(size, factor->unsignedNumber()) : ~uint64_t{0};
-    return llvm::all_of(factors, [](const Term *factor) { return factor->isNumber(); }) ? whole(size)
+    return llvm::all_of(factors, [](const Item *factor) { return factor->isNumber(); }) ? whole(size)
                                                                                         : std::nullopt;
   }
-  if (pointer.opcode == Term::Argument) {
+  if (pointer.opcode == Item::Argument) {
     const size_t index =
         llvm::find(importer_.body_->arguments, &pointer) - importer_.body_->arguments.begin();
     llvm::Type *copied = importer_.source_->getAttributes().getParamByValType(index);
@@ -91,17 +91,17 @@ auto FunctionImporter::ObjectSizes::knownObject(const Term &pointer, Choice choi
   return isNothing ? whole(0) : std::nullopt;
 }
 
-auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice, bool isNullUnknown,
+auto FunctionImporter::ObjectSizes::knownBounds(const Item &term, Choice choice, bool isNullUnknown,
                                                 unsigned depth) -> Known {
   if (depth == 0)
     budget_ = maxVisits;
   if (depth == maxDepth || budget_ == 0 || !term.type->isPointerTy())
     return std::nullopt;
   --budget_;
-  const Term &pointer = asInstruction(term);
+  const Item &pointer = asInstruction(term);
   if (pointer.opcode == Instruction::GetElementPtr) {
     llvm::SmallVector<llvm::Value *, 4> indices;
-    for (const Term *index : pointer.operands.drop_front()) {
+    for (const Item *index : pointer.operands.drop_front()) {
       if (!index->isNumber())
         return std::nullopt;
       indices.push_back(llvm::ConstantInt::getSigned(index->type, index->number));
@@ -123,7 +123,7 @@ auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice,
   // What lies before the pointer and what lies after it are chosen apart, since a later offset may go either
   // way.
   Known best;
-  for (const Term *alternative : alternativesOf(pointer)) {
+  for (const Item *alternative : alternativesOf(pointer)) {
     const Known next = knownBounds(*alternative, choice, isNullUnknown, depth + 1);
     if (!next || !llvm::isInt<62>(next->size) || !llvm::isInt<62>(next->offset) ||
         (best && choice == Choice::OnlyIfEqual && (next->size != best->size || next->offset != best->offset)))
@@ -139,10 +139,10 @@ auto FunctionImporter::ObjectSizes::knownBounds(const Term &term, Choice choice,
 }
 
 /// Whether all that the pointer may come from is known at run time. If so, the phis on the way are tracked.
-bool FunctionImporter::ObjectSizes::trackSources(const Term &pointer) {
-  llvm::SmallVector<const Term *, 8> pending{&pointer}, phis;
+bool FunctionImporter::ObjectSizes::trackSources(const Item &pointer) {
+  llvm::SmallVector<const Item *, 8> pending{&pointer}, phis;
   for (unsigned steps = 0; !pending.empty(); ++steps) {
-    const Term &next = *pending.pop_back_val();
+    const Item &next = *pending.pop_back_val();
     if (steps == maxVisits || !next.type->isPointerTy())
       return false;
     if (knownBounds(next, Choice::OnlyIfEqual, true) || !sizeFactorsOf(next).empty() ||
@@ -156,12 +156,12 @@ bool FunctionImporter::ObjectSizes::trackSources(const Term &pointer) {
       return false;
     llvm::append_range(pending, alternativesOf(next));
   }
-  for (const Term *phi : phis)
+  for (const Item *phi : phis)
     tracked_.try_emplace(phi);
   return true;
 }
 
-auto FunctionImporter::ObjectSizes::computeBounds(const Term &pointer) -> Bounds<Value> {
+auto FunctionImporter::ObjectSizes::computeBounds(const Item &pointer) -> Bounds<Value> {
   const Type word = importer_.pointer_;
   Function &function = importer_.function();
   Builder &builder = importer_.builder_;
@@ -185,18 +185,18 @@ auto FunctionImporter::ObjectSizes::computeBounds(const Term &pointer) -> Bounds
   Value size = function.constant(word, pointer.opcode == Instruction::Alloca
                                            ? static_cast<int64_t>(importer_.types_.strideOf(pointer.subject))
                                            : 1);
-  for (const Term *factor : sizeFactorsOf(pointer))
+  for (const Item *factor : sizeFactorsOf(pointer))
     size = importer_.binary(Op::Mul, word, importer_.resize(importer_.valueOf(*factor), word, Op::ZeroExtend),
                             size);
   return {size, function.constant(word, 0)};
 }
 
-void FunctionImporter::ObjectSizes::appendArguments(const Term &incoming, Values &arguments) {
+void FunctionImporter::ObjectSizes::appendArguments(const Item &incoming, Values &arguments) {
   const Bounds<Value> bounds = computeBounds(incoming);
   arguments.append({bounds.size, bounds.offset});
 }
 
-std::optional<llvm::APInt> FunctionImporter::ObjectSizes::knownAnswer(const Term &call) {
+std::optional<llvm::APInt> FunctionImporter::ObjectSizes::knownAnswer(const Item &call) {
   const unsigned bits = call.type->getIntegerBitWidth();
   const bool wantsLeast = !call.operand(1).isNumber(0), isDynamic = !call.operand(3).isNumber(0);
   const Choice choice = isDynamic && computed_.contains(&call) ? Choice::OnlyIfEqual
@@ -212,7 +212,7 @@ std::optional<llvm::APInt> FunctionImporter::ObjectSizes::knownAnswer(const Term
   return wantsLeast ? llvm::APInt::getZero(bits) : llvm::APInt::getAllOnes(bits);
 }
 
-Value FunctionImporter::ObjectSizes::import(const Term &call) {
+Value FunctionImporter::ObjectSizes::import(const Item &call) {
   const Type type = importer_.types_.convert(call.type);
   if (const auto known = knownAnswer(call))
     return importer_.function().constant(type, known->getSExtValue());

@@ -11,14 +11,14 @@ public:
   /// Before any block is imported.
   explicit ObjectSizes(FunctionImporter &importer);
 
-  Value import(const Term &call);
+  Value import(const Item &call);
   /// Nothing if the answer is worked out at run time.
-  std::optional<llvm::APInt> knownAnswer(const Term &call);
+  std::optional<llvm::APInt> knownAnswer(const Item &call);
   /// Such a phi is followed by two more parameters of its block, which `define` is given.
-  bool tracks(const Term &phi) const { return tracked_.contains(&phi); }
-  void define(const Term &phi, Value size, Value offset) { tracked_[&phi] = {size, offset}; }
+  bool tracks(const Item &phi) const { return tracked_.contains(&phi); }
+  void define(const Item &phi, Value size, Value offset) { tracked_[&phi] = {size, offset}; }
   /// The arguments for those two.
-  void appendArguments(const Term &incoming, Values &arguments);
+  void appendArguments(const Item &incoming, Values &arguments);
 
 private:
   /// Of the object that a pointer is in, and of the pointer from its start.
@@ -30,17 +30,17 @@ private:
   enum class Choice : uint8_t { Least, Greatest, OnlyIfEqual };
   using Known = std::optional<Bounds<int64_t>>;
 
-  Known knownBounds(const Term &pointer, Choice choice, bool isNullUnknown, unsigned depth = 0);
-  Known knownObject(const Term &pointer, Choice choice, bool isNullUnknown);
-  bool trackSources(const Term &pointer);
-  Bounds<Value> computeBounds(const Term &pointer);
-  llvm::SmallVector<const Term *, 2> sizeFactorsOf(const Term &pointer) const;
-  const Term &asInstruction(const Term &term);
+  Known knownBounds(const Item &pointer, Choice choice, bool isNullUnknown, unsigned depth = 0);
+  Known knownObject(const Item &pointer, Choice choice, bool isNullUnknown);
+  bool trackSources(const Item &pointer);
+  Bounds<Value> computeBounds(const Item &pointer);
+  llvm::SmallVector<const Item *, 2> sizeFactorsOf(const Item &pointer) const;
+  const Item &asInstruction(const Item &term);
 
   FunctionImporter &importer_;
   unsigned budget_ = 0; ///< Of steps, for one question.
-  llvm::DenseMap<const Term *, Bounds<Value>> tracked_;
-  llvm::SmallPtrSet<const Term *, 4> computed_; ///< The calls whose answers are worked out at run time.
+  llvm::DenseMap<const Item *, Bounds<Value>> tracked_;
+  llvm::SmallPtrSet<const Item *, 4> computed_; ///< The calls whose answers are worked out at run time.
 };
 
 } // namespace pleat

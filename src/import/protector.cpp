@@ -20,16 +20,16 @@ bool holdsArray(llvm::Type *outermost, auto test) {
   return false;
 }
 
-bool isArrayAllocation(const Term &object) { return !object.operand(0).isNumber(1); }
+bool isArrayAllocation(const Item &object) { return !object.operand(0).isNumber(1); }
 
-bool isMemberAddress(const Term &term) {
-  return term.opcode == llvm::Instruction::GetElementPtr && term.has(Term::InBounds) &&
-         llvm::all_of(term.operands.drop_front(), [](const Term *index) { return index->isNumber(); });
+bool isMemberAddress(const Item &term) {
+  return term.opcode == llvm::Instruction::GetElementPtr && term.has(Item::InBounds) &&
+         llvm::all_of(term.operands.drop_front(), [](const Item *index) { return index->isNumber(); });
 }
 
 /// The alloca of which it is the address, or a member's, or else null. A long way there gives where it
 /// stopped.
-const Term *objectAt(const Term *pointer) {
+const Item *objectAt(const Item *pointer) {
   constexpr unsigned maxSteps = 16;
   for (unsigned step = 0; isMemberAddress(*pointer); ++step) {
     if (step == maxSteps)
@@ -40,7 +40,7 @@ const Term *objectAt(const Term *pointer) {
 }
 
 /// Those that it does more with than to access them.
-llvm::ArrayRef<const Term *> escapingOperands(const Term &user) {
+llvm::ArrayRef<const Item *> escapingOperands(const Item &user) {
   if (user.opcode == llvm::Instruction::Load || isMemberAddress(user) || isLifetimeMarker(user))
     return {};
   return user.opcode == llvm::Instruction::Store ? user.operands.take_front() : user.operands;
@@ -58,7 +58,7 @@ bool ProtectorPlan::make(const Body &body, TypeImporter &types) {
   largeBytes_ = function.getFnAttributeAsParsedInteger("stack-protector-buffer-size", defaultLargeBytes);
   addressTaken_.clear();
   bool hasObjects = false, hasBuffer = false;
-  for (const Term *term : body.code) {
+  for (const Item *term : body.code) {
     if (term->opcode != llvm::Instruction::Alloca)
       continue;
     hasObjects = true;
@@ -68,14 +68,14 @@ bool ProtectorPlan::make(const Body &body, TypeImporter &types) {
                 });
   }
   if (isStrong && hasObjects)
-    for (const Term *term : body.code)
-      for (const Term *operand : escapingOperands(*term))
-        if (const Term *object = objectAt(operand))
+    for (const Item *term : body.code)
+      for (const Item *operand : escapingOperands(*term))
+        if (const Item *object = objectAt(operand))
           addressTaken_.insert(object);
   return isRequired || hasBuffer || !addressTaken_.empty();
 }
 
-StackObject::Kind ProtectorPlan::kindOf(const Term &object, TypeImporter &types) const {
+StackObject::Kind ProtectorPlan::kindOf(const Item &object, TypeImporter &types) const {
   using enum StackObject::Kind;
   if (isArrayAllocation(object))
     return llvm::SaturatingMultiply(types.strideOf(object.subject), object.operand(0).unsignedNumber()) >=

@@ -14,11 +14,11 @@ public:
   /// Returns whether the function needs a protector.
   bool make(const Body &body, TypeImporter &types);
   /// For an alloca of a function that has one.
-  StackObject::Kind kindOf(const Term &object, TypeImporter &types) const;
+  StackObject::Kind kindOf(const Item &object, TypeImporter &types) const;
 
 private:
   uint64_t largeBytes_ = 0;
-  llvm::SmallPtrSet<const Term *, 8> addressTaken_;
+  llvm::SmallPtrSet<const Item *, 8> addressTaken_;
 };
 
 } // namespace pleat

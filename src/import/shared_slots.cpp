@@ -10,9 +10,9 @@ constexpr uint64_t minSharedBytes = 128;
 /// These two keep the time linear. Objects past them get memory of their own.
 constexpr size_t maxSharedSlots = 64, visitsPerPoint = 64;
 
-bool isLifetimeStart(const Term &term) { return term.intrinsic() == llvm::Intrinsic::lifetime_start; }
+bool isLifetimeStart(const Item &term) { return term.intrinsic() == llvm::Intrinsic::lifetime_start; }
 
-bool returnsTwice(const Term &term) {
+bool returnsTwice(const Item &term) {
   return term.isCall() && (term.hasAttribute(llvm::Attribute::ReturnsTwice) ||
                            term.intrinsic() == llvm::Intrinsic::eh_sjlj_setjmp);
 }
@@ -28,7 +28,7 @@ void SharedSlots::clear() {
 
 /// The largest come first.
 bool SharedSlots::findObjects(const Body &body, TypeImporter &types) {
-  for (const Term *term : body.codeOf(body.entry))
+  for (const Item *term : body.codeOf(body.entry))
     if (term->isStaticAlloca(body.entry))
       objects_.push_back(
           {term, llvm::SaturatingMultiply(types.strideOf(term->subject), term->operand(0).unsignedNumber())});
@@ -42,8 +42,8 @@ bool SharedSlots::findObjects(const Body &body, TypeImporter &types) {
   };
   if (!isWorthwhile())
     return false;
-  llvm::SmallPtrSet<const Term *, 16> started;
-  for (const Term *term : body.code) {
+  llvm::SmallPtrSet<const Item *, 16> started;
+  for (const Item *term : body.code) {
     // After a longjmp, objects are alive that seem dead.
     if (returnsTwice(*term))
       return false;
@@ -63,7 +63,7 @@ bool SharedSlots::findObjects(const Body &body, TypeImporter &types) {
 void SharedSlots::findPoints(const Body &body) {
   points_.clear();
   heads_.assign(body.blocks.size(), 0);
-  for (const Term *term : body.code) {
+  for (const Item *term : body.code) {
     if (points_.empty() || points_.back().block != term->block) {
       heads_[term->block] = points_.size();
       points_.push_back({term->block});

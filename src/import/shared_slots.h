@@ -22,7 +22,7 @@ public:
   /// Before the function's instructions are imported.
   void plan(const Body &body, TypeImporter &types);
   /// Null if the object has memory of its own.
-  Slot *find(const Term &object) {
+  Slot *find(const Item &object) {
     const auto found = indices_.find(&object);
     return found == indices_.end() || objects_[found->second].slot == none
                ? nullptr
@@ -32,7 +32,7 @@ public:
 private:
   static constexpr uint32_t none = ~0U;
   struct Object {
-    const Term *source;
+    const Item *source;
     uint64_t size;
     uint32_t lastStart = none; ///< Heads a list in points_.
     uint32_t slot = none;
@@ -51,7 +51,7 @@ private:
   bool findLifetime(const Body &body, uint32_t object);
 
   std::vector<Object> objects_;
-  llvm::SmallDenseMap<const Term *, uint32_t, 16> indices_;
+  llvm::SmallDenseMap<const Item *, uint32_t, 16> indices_;
   std::vector<Point> points_;
   std::vector<uint32_t> heads_;  ///< By block number.
   std::vector<uint32_t> living_; ///< The points at which the object at hand may be alive.

@@ -73,7 +73,7 @@ Value FunctionImporter::tryStreamingLoad(Type type, Value address, llvm::Align a
                      type);
 }
 
-void FunctionImporter::importStreamingStore(const Term &store, Value address) {
+void FunctionImporter::importStreamingStore(const Item &store, Value address) {
   Values parts;
   appendParts(store.operand(0), parts);
   for (auto [value, part] : llvm::zip_equal(parts, types_.partsOf(store.operand(0).type))) {

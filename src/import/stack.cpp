@@ -41,7 +41,7 @@ Value FunctionImporter::stackObject(uint64_t size, llvm::Align alignment, StackO
   return function().addressOf(function().stackObjects.append(object), pointer_);
 }
 
-Value FunctionImporter::importAlloca(const Term &source) {
+Value FunctionImporter::importAlloca(const Item &source) {
   const uint64_t stride = types_.strideOf(source.subject);
   if (source.isStaticAlloca(body_->entry)) {
     SharedSlots::Slot own{llvm::SaturatingMultiply(stride, source.operand(0).unsignedNumber()),
@@ -143,7 +143,7 @@ void FunctionImporter::checkStackGuard() {
 }
 
 /// A call that can leave only by unwinding is the last chance, since the unwinder trusts the frame.
-void FunctionImporter::checkStackGuardBefore(const Term &call) {
+void FunctionImporter::checkStackGuardBefore(const Item &call) {
   if (const CallAttributes attributes = attributesOfCall(call);
       attributes.neverReturns && !attributes.neverUnwinds)
     checkStackGuard();

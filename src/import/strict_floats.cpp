@@ -89,7 +89,7 @@ void FunctionImporter::constrainFrom(size_t firstNode, uint16_t effects) {
   }
 }
 
-void FunctionImporter::importConstrained(const Term &call) {
+void FunctionImporter::importConstrained(const Item &call) {
   function().attributes.hasStrictFloats = true;
   const size_t firstNode = function().nodes.size();
   const auto &original = *call.as<llvm::ConstrainedFPIntrinsic>();
@@ -121,7 +121,7 @@ void FunctionImporter::importConstrained(const Term &call) {
 }
 
 /// The environment and the modes are the bytes of C's fenv_t and femode_t.
-void FunctionImporter::importEnvironmentAccess(const Term &call, Intrinsic::ID id) {
+void FunctionImporter::importEnvironmentAccess(const Item &call, Intrinsic::ID id) {
   const bool isWhole =
       id == Intrinsic::get_fpenv || id == Intrinsic::set_fpenv || id == Intrinsic::reset_fpenv;
   const std::string_view setter = isWhole ? "fesetenv" : "fesetmode";

@@ -20,14 +20,14 @@ bool suits(const Target &target, const PatternNode &parameter, const Node &argum
 
 } // namespace
 
-bool FunctionImporter::importTargetIntrinsic(const Term &call) {
+bool FunctionImporter::importTargetIntrinsic(const Item &call) {
   const std::string_view name = call.calleeName();
   const auto ways = std::ranges::equal_range(
       target_.intrinsics, name, {}, [&](const TargetIntrinsic &way) { return target_.text(way.name); });
   if (ways.empty())
     return false;
   Values arguments, results;
-  for (const Term *argument : call.arguments())
+  for (const Item *argument : call.arguments())
     arguments.push_back(valueOf(*argument));
   const auto parts = types_.partsOf(call.type);
   const llvm::SmallVector<TypeImporter::Part, 2> resultParts(parts.begin(), parts.end());
@@ -75,7 +75,7 @@ Value FunctionImporter::applyMasked(const TargetIntrinsic &intrinsic, Values arg
 }
 
 /// For one that the importer could also make from generic operations.
-bool FunctionImporter::isDescribed(const Term &call) const {
+bool FunctionImporter::isDescribed(const Item &call) const {
   const std::string_view name = call.calleeName();
   return std::ranges::any_of(
       std::ranges::equal_range(target_.intrinsics, name, {},

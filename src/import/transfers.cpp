@@ -6,11 +6,11 @@ namespace {
 
 constexpr uint64_t maxStraightBytes = 256;
 
-llvm::Align lesserAlignmentOf(const Term &call, Op op) {
+llvm::Align lesserAlignmentOf(const Item &call, Op op) {
   return op == Op::MemSet ? call.alignmentOf(0) : std::min(call.alignmentOf(0), call.alignmentOf(1));
 }
 
-uint16_t volatilityOf(const Term &call) { return call.operand(3).isNumber(0) ? 0 : Node::Volatile; }
+uint16_t volatilityOf(const Item &call) { return call.operand(3).isNumber(0) ? 0 : Node::Volatile; }
 
 /// Runs `body` for `first`, `first + step` and so on, up to `end`, which it meets exactly.
 void addCountedLoop(Builder &builder, Value first, Value end, int64_t step,
@@ -36,9 +36,9 @@ void addCountedLoop(Builder &builder, Value first, Value end, int64_t step,
 
 } // namespace
 
-void FunctionImporter::importTransfer(const Term &call, Op op) {
+void FunctionImporter::importTransfer(const Item &call, Op op) {
   // The library may touch a byte twice, which a device's register would notice.
-  if (const Term &size = call.operand(2); volatilityOf(call) != 0 && op != Op::MemMove && size.isNumber() &&
+  if (const Item &size = call.operand(2); volatilityOf(call) != 0 && op != Op::MemMove && size.isNumber() &&
                                           size.unsignedNumber() <= maxStraightBytes)
     return importInlineTransfer(call, op);
   builder_.add(op, Type(),
@@ -48,7 +48,7 @@ void FunctionImporter::importTransfer(const Term &call, Op op) {
 }
 
 /// The library's own memcpy and memset may be written with these, so they must never become calls.
-void FunctionImporter::importInlineTransfer(const Term &call, Op op) {
+void FunctionImporter::importInlineTransfer(const Item &call, Op op) {
   constexpr int64_t oneInEachByte = 0x0101010101010101;
   const Value to = valueOf(call.operand(0)), from = valueOf(call.operand(1));
   const Value size = resize(valueOf(call.operand(2)), pointer_, Op::ZeroExtend);
@@ -94,15 +94,15 @@ void FunctionImporter::importInlineTransfer(const Term &call, Op op) {
 }
 
 /// With their bytes reversed, words compare as their memory does. Two that may overlap cover the block.
-bool FunctionImporter::importShortOrdering(const Term &call) {
+bool FunctionImporter::importShortOrdering(const Item &call) {
   const uint64_t bytes = call.operand(2).isNumber() ? call.operand(2).unsignedNumber() : 0;
   if (bytes < 2 || bytes > 2 * pointer_.bytes() ||
       !target_.allowsUnalignedAccess(function().attributes.features) || hasOtherPointers_ ||
-      function().attributes.optimizesForSize || call.has(Term::MustTail))
+      function().attributes.optimizesForSize || call.has(Item::MustTail))
     return false;
   const Type word = Type::integer(std::min<unsigned>(8 * std::bit_floor(bytes), pointer_.bits()));
   const auto wordsAt = [&](uint64_t offset) {
-    const auto read = [&](const Term &block) {
+    const auto read = [&](const Item &block) {
       return builder_.load(word, builder_.offsetAddress(valueOf(block), static_cast<int64_t>(offset)), 1);
     };
     return std::array{read(call.operand(0)), read(call.operand(1))};
@@ -124,7 +124,7 @@ bool FunctionImporter::importShortOrdering(const Term &call) {
 }
 
 /// A function whose convention has no va_list of its own may still be given C's.
-void FunctionImporter::importVaCopy(const Term &call) {
+void FunctionImporter::importVaCopy(const Item &call) {
   Range fields = target_.conventions[function().signature.convention].vaList;
   if (fields.empty())
     fields = target_.conventions[conventionOf(llvm::CallingConv::C)].vaList;

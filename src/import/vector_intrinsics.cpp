@@ -47,7 +47,7 @@ Value FunctionImporter::laneNumbers(Type type) {
                                       {reinterpret_cast<const uint8_t *>(bits.getRawData()), type.bytes()});
 }
 
-bool FunctionImporter::importVectorIntrinsic(const Term &call, Intrinsic::ID id) {
+bool FunctionImporter::importVectorIntrinsic(const Item &call, Intrinsic::ID id) {
   auto argument = [&](unsigned index) { return valueOf(call.operand(index)); };
   auto type = [&] { return types_.convert(call.type); };
   auto lanesOf = [&](Value value) { return static_cast<int>(typeOf(value).lanes()); };

@@ -1,4 +1,4 @@
-// Copies LLVM's objects into terms.
+// Copies LLVM's objects into items.
 #include "read/body.h"
 
 #include "ir/error.h"
@@ -30,23 +30,33 @@ uint16_t flagsOf(const llvm::Operator &source) {
     return bitIf(disjoint->isDisjoint(), Node::Exact);
   if (const auto *extension = dyn_cast<llvm::PossiblyNonNegInst>(value))
     return bitIf(extension->hasNonNeg(), Node::Exact);
-  if (const auto *math = dyn_cast<llvm::FPMathOperator>(value))
-    return bitIf(math->hasNoNaNs(), Node::NoNaNs);
   return 0;
+}
+
+uint16_t fastMathOf(const llvm::Operator &source) {
+  const auto *math =
+      source.getRawSubclassOptionalData() != 0 ? dyn_cast<llvm::FPMathOperator>(&source) : nullptr;
+  if (!math)
+    return 0;
+  return bitIf(math->hasAllowReassoc(), Node::Reassociates) | bitIf(math->hasNoNaNs(), Node::NoNaNs) |
+         bitIf(math->hasNoInfs(), Node::NoInfinities) | bitIf(math->hasNoSignedZeros(), Node::NoSignedZeros) |
+         bitIf(math->hasAllowReciprocal(), Node::TakesReciprocal) |
+         bitIf(math->hasAllowContract(), Node::Contracts) | bitIf(math->hasApproxFunc(), Node::Approximates);
 }
 
 class Copier {
 public:
-  Copier(Body &body, Term &term) : body_(body), term_(term) {}
+  Copier(Body &body, Item &item) : body_(body), item_(item) {}
 
   /// What instructions and constant expressions share.
   void copyOperator(const llvm::Operator &source) {
-    term_.opcode = source.getOpcode();
-    term_.flags = flagsOf(source);
+    item_.opcode = source.getOpcode();
+    item_.flags = flagsOf(source);
+    item_.setFastMath(fastMathOf(source));
     if (const auto *address = dyn_cast<llvm::GEPOperator>(&source)) {
-      term_.subject = address->getSourceElementType();
-      term_.traits = bitIf(address->isInBounds(), Term::InBounds) |
-                     bitIf(address->hasNoUnsignedSignedWrap(), Term::NeverWraps);
+      item_.subject = address->getSourceElementType();
+      item_.traits = bitIf(address->isInBounds(), Item::InBounds) |
+                     bitIf(address->hasNoUnsignedSignedWrap(), Item::NeverWraps);
     }
     llvm::SmallVector<const llvm::Value *, 8> operands;
     const llvm::Value *value = &source;
@@ -59,16 +69,16 @@ public:
         operands.push_back(entry.getCaseValue());
     } else {
       for (const llvm::Value *operand : source.operand_values())
-        if (!term_.isTerminator() || !llvm::isa<llvm::BasicBlock>(operand))
+        if (!item_.isTerminator() || !llvm::isa<llvm::BasicBlock>(operand))
           operands.push_back(operand);
     }
-    const auto list = body_.pool.list<const Term *>(operands.size());
+    const auto list = body_.pool.list<const Item *>(operands.size());
     for (size_t index = 0; index < list.size(); ++index) {
-      Term &operand = body_.termOf(*operands[index]);
+      Item &operand = body_.itemOf(*operands[index]);
       ++operand.useCount;
       list[index] = &operand;
     }
-    term_.operands = list;
+    item_.operands = list;
   }
 
   void copyInstruction(const Instruction &source) {
@@ -77,29 +87,29 @@ public:
       copyBlocks(llvm::successors(&source), source.getNumSuccessors());
     switch (source.getOpcode()) {
     case Instruction::Br:
-    case Instruction::Switch: return copyWeights(source, term_.numbers.size());
+    case Instruction::Switch: return copyWeights(source, item_.numbers.size());
     case Instruction::Select:
-      term_.flags |= bitIf(source.hasMetadata(llvm::LLVMContext::MD_unpredictable), Node::Unpredictable);
+      item_.flags |= bitIf(source.hasMetadata(llvm::LLVMContext::MD_unpredictable), Node::Unpredictable);
       return copyWeights(source, 2);
     case Instruction::Call:
     case Instruction::CallBr:
     case Instruction::Invoke: return copyCall(cast<llvm::CallBase>(source));
     case Instruction::PHI: return copyBlocks(cast<llvm::PHINode>(source).blocks(), source.getNumOperands());
     case Instruction::ICmp:
-    case Instruction::FCmp: term_.detail = cast<llvm::CmpInst>(source).getPredicate(); return;
+    case Instruction::FCmp: item_.detail = cast<llvm::CmpInst>(source).getPredicate(); return;
     case Instruction::ExtractValue: return copyNumbers(cast<llvm::ExtractValueInst>(source).getIndices());
     case Instruction::InsertValue: return copyNumbers(cast<llvm::InsertValueInst>(source).getIndices());
     case Instruction::ShuffleVector:
       return copyNumbers(cast<llvm::ShuffleVectorInst>(source).getShuffleMask());
     case Instruction::LandingPad:
-      term_.traits = bitIf(cast<llvm::LandingPadInst>(source).isCleanup(), Term::CleansUp);
+      item_.traits = bitIf(cast<llvm::LandingPadInst>(source).isCleanup(), Item::CleansUp);
       return;
     case Instruction::Alloca: return copyAlloca(cast<llvm::AllocaInst>(source));
     case Instruction::Load: return copyAccess(cast<llvm::LoadInst>(source));
     case Instruction::Store: return copyAccess(cast<llvm::StoreInst>(source));
     case Instruction::AtomicCmpXchg: return copyAccess(cast<llvm::AtomicCmpXchgInst>(source));
     case Instruction::AtomicRMW:
-      term_.detail = cast<llvm::AtomicRMWInst>(source).getOperation();
+      item_.detail = cast<llvm::AtomicRMWInst>(source).getOperation();
       return copyAccess(cast<llvm::AtomicRMWInst>(source));
     case Instruction::Fence: return copyOrdering(cast<llvm::FenceInst>(source));
     default: return;
@@ -110,14 +120,14 @@ public:
   void copyNumbers(llvm::ArrayRef<Number> numbers) {
     const auto list = body_.pool.list<uint32_t>(numbers.size());
     llvm::copy(numbers, list.begin());
-    term_.numbers = list;
+    item_.numbers = list;
   }
 
 private:
   void copyBlocks(auto blocks, size_t count) {
     const auto list = body_.pool.list<uint32_t>(count);
     llvm::transform(blocks, list.begin(), [](const llvm::BasicBlock *block) { return block->getNumber(); });
-    term_.numbers = list;
+    item_.numbers = list;
   }
 
   void copyWeights(const Instruction &source, size_t count) {
@@ -127,45 +137,44 @@ private:
       return;
     const auto list = body_.pool.list<uint32_t>(count);
     llvm::copy(weights, list.begin());
-    term_.weights = list;
+    item_.weights = list;
   }
 
   void copyCall(const llvm::CallBase &call) {
-    term_.subject = call.getFunctionType();
-    term_.attributes = call.getAttributes();
-    term_.detail = call.getCallingConv();
-    term_.traits = bitIf(call.isTailCall(), Term::Tail) | bitIf(call.isMustTailCall(), Term::MustTail) |
-                   bitIf(llvm::isa<llvm::FPMathOperator>(call) && call.hasAllowReassoc(), Term::Reassociates);
+    item_.subject = call.getFunctionType();
+    item_.attributes = call.getAttributes();
+    item_.detail = call.getCallingConv();
+    item_.traits = bitIf(call.isTailCall(), Item::Tail) | bitIf(call.isMustTailCall(), Item::MustTail);
   }
 
   void copyAlloca(const llvm::AllocaInst &object) {
     if (object.isUsedWithInAlloca() || object.isSwiftError() || object.getAddressSpace() != 0)
       refuse("an inalloca, swifterror or addrspace alloca");
-    term_.subject = object.getAllocatedType();
-    term_.flags = llvm::Log2(object.getAlign());
+    item_.subject = object.getAllocatedType();
+    item_.flags = llvm::Log2(object.getAlign());
   }
 
   void copyAccess(const auto &access) {
-    term_.flags = llvm::Log2(access.getAlign()) | bitIf(access.isVolatile(), Node::Volatile);
+    item_.flags = llvm::Log2(access.getAlign()) | bitIf(access.isVolatile(), Node::Volatile);
     copyOrdering(access);
-    term_.traits |= bitIf(access.hasMetadata(llvm::LLVMContext::MD_nontemporal), Term::NonTemporal);
+    item_.traits |= bitIf(access.hasMetadata(llvm::LLVMContext::MD_nontemporal), Item::NonTemporal);
   }
 
   void copyOrdering(const auto &access) {
     if constexpr (requires { access.getMergedOrdering(); })
-      term_.ordering = access.getMergedOrdering();
+      item_.ordering = access.getMergedOrdering();
     else
-      term_.ordering = access.getOrdering();
-    term_.traits = bitIf(access.getSyncScopeID() == llvm::SyncScope::SingleThread, Term::SingleThreaded);
+      item_.ordering = access.getOrdering();
+    item_.traits = bitIf(access.getSyncScopeID() == llvm::SyncScope::SingleThread, Item::SingleThreaded);
   }
 
   Body &body_;
-  Term &term_;
+  Item &item_;
 };
 
 } // namespace
 
-void Term::standFor(const llvm::Value &source) {
+void Item::standFor(const llvm::Value &source) {
   const auto *integer = dyn_cast<llvm::ConstantInt>(&source);
   opcode = integer && type->isIntegerTy() && integer->getValue().isSignedIntN(64) ? Number : Other;
   if (isNumber())
@@ -174,8 +183,8 @@ void Term::standFor(const llvm::Value &source) {
     value = &source;
 }
 
-const Term &Body::firstAfterPhis(uint32_t block) const {
-  return **llvm::find_if(codeOf(block), [](const Term *term) { return term->opcode != Instruction::PHI; });
+const Item &Body::firstAfterPhis(uint32_t block) const {
+  return **llvm::find_if(codeOf(block), [](const Item *item) { return item->opcode != Instruction::PHI; });
 }
 
 void Body::start(const llvm::Function &source) {
@@ -186,7 +195,7 @@ void Body::start(const llvm::Function &source) {
   entry = 0;
   pool.clear();
   for (llvm::Type *type : source.getFunctionType()->params())
-    arguments.emplace_back(&pool.add(type))->opcode = Term::Argument;
+    arguments.emplace_back(&pool.add(type))->opcode = Item::Argument;
 }
 
 void Body::copy(const llvm::Function &source) {
@@ -198,35 +207,35 @@ void Body::copy(const llvm::Function &source) {
       throw CompileError("invalid IR: a block has no terminator");
     const auto first = static_cast<uint32_t>(code.size());
     for (const Instruction &instruction : block) {
-      Term &term = pool.add(instruction.getType());
-      term.block = block.getNumber();
-      term.position = positionWordOf(instruction) = code.size();
-      term.value = &instruction;
-      code.push_back(&term);
+      Item &item = pool.add(instruction.getType());
+      item.block = block.getNumber();
+      item.position = positionWordOf(instruction) = code.size();
+      item.value = &instruction;
+      code.push_back(&item);
     }
     blocks[block.getNumber()] = {{first, static_cast<uint32_t>(code.size()) - first}, &block};
   }
-  for (Term *term : code)
-    Copier(*this, *term).copyInstruction(*term->as<Instruction>());
+  for (Item *item : code)
+    Copier(*this, *item).copyInstruction(*item->as<Instruction>());
 }
 
-Term &Body::termOf(const llvm::Value &value) {
+Item &Body::itemOf(const llvm::Value &value) {
   if (const auto *instruction = dyn_cast<Instruction>(&value))
     return *code[positionWordOf(*instruction)];
   if (const auto *argument = dyn_cast<llvm::Argument>(&value))
     return *arguments[argument->getArgNo()];
-  Term &term = pool.add(value.getType());
-  term.standFor(value);
-  return term;
+  Item &item = pool.add(value.getType());
+  item.standFor(value);
+  return item;
 }
 
-const Term &Body::instructionFor(const llvm::ConstantExpr &expression) {
-  Term &term = pool.add(expression.getType());
-  Copier copier(*this, term);
+const Item &Body::instructionFor(const llvm::ConstantExpr &expression) {
+  Item &item = pool.add(expression.getType());
+  Copier copier(*this, item);
   copier.copyOperator(cast<llvm::Operator>(expression));
-  if (term.opcode == Instruction::ShuffleVector)
+  if (item.opcode == Instruction::ShuffleVector)
     copier.copyNumbers(expression.getShuffleMask());
-  return term;
+  return item;
 }
 
 } // namespace pleat

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ir/function.h"
+#include "read/context_lock.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>
@@ -15,7 +16,7 @@
 namespace pleat {
 
 /// An instruction, or an operand of one.
-struct Term {
+struct Item {
   /// Beside the opcodes of llvm::Instruction.
   enum Kind : uint8_t {
     Argument = llvm::Instruction::OtherOpsEnd,
@@ -24,10 +25,9 @@ struct Term {
     Unread, ///< Only while bitcode is decoded.
   };
   enum Trait : uint8_t {
-    InBounds = 1 << 0,     ///< These two are a getelementptr's.
-    NeverWraps = 1 << 1,   ///< nusw
-    Reassociates = 1 << 2, ///< These three are a call's.
-    Tail = 1 << 3,         ///< musttail has it too.
+    InBounds = 1 << 0,   ///< These two are a getelementptr's.
+    NeverWraps = 1 << 1, ///< nusw
+    Tail = 1 << 3,       ///< A call marked `tail` or `musttail`.
     MustTail = 1 << 4,
     SingleThreaded = 1 << 5,
     CleansUp = 1 << 6,    ///< A landing pad.
@@ -39,14 +39,19 @@ struct Term {
   uint8_t traits = 0;
   uint16_t flags = 0;  ///< As its node would have them.
   uint16_t detail = 0; ///< A predicate, an atomic operation or a calling convention.
+  /// Node::FastMath and Node::NoNaNs, for a floating-point instruction or call. `flags` has NoNaNs too.
+  uint16_t fastMath = 0;
   llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
+  /// For an access or a memory intrinsic: one of Module::aliasClasses, or 0 if it has no !tbaa tag.
+  uint32_t aliasClass = 0;
+  uint32_t location = 0; ///< For Node::location; 0 if it is unknown.
   uint32_t block = 0;
   uint32_t position = 0; ///< In Body::code.
   uint32_t useCount = 0;
   /// The importer's: a Value or, for an aggregate, where its parts are. 0 until it is defined.
   mutable uint32_t word = 0;
   /// In LLVM's order, so a call's callee is last. A switch has its selector and then the values of its cases.
-  llvm::ArrayRef<const Term *> operands = {};
+  llvm::ArrayRef<const Item *> operands = {};
   /// A terminator's successors, a phi's blocks, the indices into an aggregate, or a shuffle's mask.
   llvm::ArrayRef<uint32_t> numbers = {};
   /// From a profile or a hint: one for each successor or each arm of a select, or none.
@@ -74,11 +79,12 @@ struct Term {
   const Class *as() const {
     return llvm::dyn_cast_if_present<Class>(value);
   }
-  /// Null unless it is a constant.
+  bool isConstant() const { return isNumber() || as<llvm::Constant>(); }
+  /// Null unless it is a constant. For a Number it creates LLVM's object, so it needs the ContextLock.
   const llvm::Constant *constant() const {
     return isNumber() ? llvm::ConstantInt::getSigned(type, number) : as<llvm::Constant>();
   }
-  const Term &operand(size_t index) const { return *operands[index]; }
+  const Item &operand(size_t index) const { return *operands[index]; }
   llvm::Align alignment() const { return llvm::Align(uint64_t{1} << (flags & Node::AlignmentMask)); }
   const char *opcodeName() const { return llvm::Instruction::getOpcodeName(opcode); }
   /// An alloca that is made once, and whose size is known. `entry` is Body::entry.
@@ -87,8 +93,8 @@ struct Term {
   }
 
   // For calls of any kind.
-  const Term &callee() const { return *operands.back(); }
-  llvm::ArrayRef<const Term *> arguments() const { return operands.drop_back(); }
+  const Item &callee() const { return *operands.back(); }
+  llvm::ArrayRef<const Item *> arguments() const { return operands.drop_back(); }
   llvm::FunctionType *functionType() const { return llvm::cast<llvm::FunctionType>(subject); }
   llvm::StringRef calleeName() const { return callee().value->getName(); }
   llvm::Align alignmentOf(unsigned argument) const {
@@ -100,7 +106,7 @@ struct Term {
     return function && function->getFunctionType() == subject ? function : nullptr;
   }
   bool isCall() const { return opcode == llvm::Instruction::Call || opcode == llvm::Instruction::Invoke; }
-  /// It may be asked of any term.
+  /// It may be asked of any item.
   llvm::Intrinsic::ID intrinsic() const {
     const llvm::Function *function = isCall() ? calledFunction() : nullptr;
     return function ? function->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
@@ -110,25 +116,30 @@ struct Term {
     return attributes.hasFnAttr(kind) || (calledFunction() && calledFunction()->hasFnAttribute(kind));
   }
 
+  void setFastMath(uint16_t bits) {
+    fastMath = bits;
+    flags |= bits & Node::NoNaNs;
+  }
   /// Makes it a Number or an Other.
   void standFor(const llvm::Value &source);
 };
 
-/// Each use of a constant may have a term of its own.
-inline bool areSame(const Term &left, const Term &right) {
-  return &left == &right || (left.constant() && left.constant() == right.constant());
+/// Each use of a constant may have an item of its own.
+inline bool areSame(const Item &left, const Item &right) {
+  return &left == &right || (left.isNumber() ? right.isNumber(left.number) && left.type == right.type
+                                             : left.isConstant() && left.value == right.value);
 }
 
-inline bool isLifetimeMarker(const Term &term) {
-  return term.intrinsic() == llvm::Intrinsic::lifetime_start ||
-         term.intrinsic() == llvm::Intrinsic::lifetime_end;
+inline bool isLifetimeMarker(const Item &item) {
+  return item.intrinsic() == llvm::Intrinsic::lifetime_start ||
+         item.intrinsic() == llvm::Intrinsic::lifetime_end;
 }
 
-/// Memory for terms and their lists.
-class TermPool {
+/// Memory for items and their lists.
+class ItemPool {
 public:
   void clear() { memory_.Reset(); }
-  Term &add(llvm::Type *type) { return *new (memory_.Allocate<Term>()) Term{.type = type}; }
+  Item &add(llvm::Type *type) { return *new (memory_.Allocate<Item>()) Item{.type = type}; }
   template <class Element>
   llvm::MutableArrayRef<Element> list(size_t count) {
     return {memory_.Allocate<Element>(count), count};
@@ -146,28 +157,28 @@ struct Body {
   };
 
   const llvm::Function *function = nullptr;
-  std::vector<Term *> arguments;
-  std::vector<Term *> code;
+  std::vector<Item *> arguments;
+  std::vector<Item *> code;
   std::vector<Block> blocks; ///< By number.
   uint32_t entry = 0;
-  TermPool pool;
+  ItemPool pool;
 
-  llvm::ArrayRef<Term *> codeOf(uint32_t block) const {
+  llvm::ArrayRef<Item *> codeOf(uint32_t block) const {
     return {code.data() + blocks[block].code.first, blocks[block].code.count};
   }
-  const Term &terminatorOf(uint32_t block) const { return *codeOf(block).back(); }
+  const Item &terminatorOf(uint32_t block) const { return *codeOf(block).back(); }
   /// The instruction that follows one that is not a terminator.
-  const Term &after(const Term &instruction) const { return *code[instruction.position + 1]; }
-  const Term &firstAfterPhis(uint32_t block) const;
+  const Item &after(const Item &instruction) const { return *code[instruction.position + 1]; }
+  const Item &firstAfterPhis(uint32_t block) const;
 
   /// Leaves it with the function's arguments and no code.
   void start(const llvm::Function &source);
   /// From a function whose body LLVM has read.
   void copy(const llvm::Function &source);
   /// For a constant or, after `copy`, any value of the function.
-  Term &termOf(const llvm::Value &value);
+  Item &itemOf(const llvm::Value &value);
   /// The instruction that would compute the same.
-  const Term &instructionFor(const llvm::ConstantExpr &expression);
+  const Item &instructionFor(const llvm::ConstantExpr &expression);
 };
 
 } // namespace pleat

@@ -25,9 +25,9 @@ bool arePassedAlike(llvm::AttributeSet left, llvm::AttributeSet right) {
          (!left.hasAttribute(Attribute::ByVal) || left.getAlignment() == right.getAlignment());
 }
 
-void checkMustTail(const Body &body, const Term &call) {
+void checkMustTail(const Body &body, const Item &call) {
   const llvm::Function &caller = *body.function;
-  const Term *result = &call, *next = &body.after(call);
+  const Item *result = &call, *next = &body.after(call);
   if (next->opcode == Instruction::BitCast && &next->operand(0) == result) {
     result = next;
     next = &body.after(*next);
@@ -47,7 +47,7 @@ void checkMustTail(const Body &body, const Term &call) {
             "a musttail call passes an argument in another way than its caller");
 }
 
-void checkAtomic(const Body &body, const Term &access) {
+void checkAtomic(const Body &body, const Item &access) {
   using enum llvm::AtomicOrdering;
   const llvm::AtomicOrdering ordering = access.ordering;
   const bool isLoad = access.opcode == Instruction::Load, isStore = access.opcode == Instruction::Store;
@@ -68,7 +68,7 @@ void checkAtomic(const Body &body, const Term &access) {
             "an atomicrmw has the wrong type for its operation");
 }
 
-void checkAssembly(const Term &call, const llvm::InlineAsm &assembly) {
+void checkAssembly(const Item &call, const llvm::InlineAsm &assembly) {
   require(call.functionType() == assembly.getFunctionType(), "inline assembly is called with the wrong type");
   unsigned arguments = 0, labels = 0;
   for (const llvm::InlineAsm::ConstraintInfo &constraint : assembly.ParseConstraints()) {
@@ -88,9 +88,9 @@ unsigned lanesOf(const llvm::Type *type) {
 }
 
 /// The rules of single intrinsics, beyond what their signatures say.
-bool obeysOwnRules(const Term &call, llvm::Intrinsic::ID id) {
+bool obeysOwnRules(const Item &call, llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
-  const auto fitsAt = [](const llvm::Type *part, const llvm::Type *whole, const Term &index) {
+  const auto fitsAt = [](const llvm::Type *part, const llvm::Type *whole, const Item &index) {
     return part->getScalarType() == whole->getScalarType() && index.unsignedNumber() % lanesOf(part) == 0 &&
            (whole->isScalableTy() || index.unsignedNumber() < lanesOf(whole) / lanesOf(part) * lanesOf(part));
   };
@@ -144,11 +144,11 @@ void BodyChecker::findPredecessors() {
   const auto forEachEdge = [&](auto visit) {
     for (const Body::Block &block : body_->blocks)
       if (!block.code.empty())
-        for (const Term &terminator = *body_->code[block.code.end() - 1];
+        for (const Item &terminator = *body_->code[block.code.end() - 1];
              const uint32_t to : terminator.numbers)
           visit(terminator, blocks_[to].predecessors);
   };
-  forEachEdge([&](const Term &terminator, Range &list) {
+  forEachEdge([&](const Item &terminator, Range &list) {
     ++list.count;
     hasLandings_ |= terminator.opcode == Instruction::Invoke;
   });
@@ -158,7 +158,7 @@ void BodyChecker::findPredecessors() {
     total += std::exchange(facts.predecessors.count, 0);
   }
   predecessors_.resize(total);
-  forEachEdge([&](const Term &terminator, Range &list) {
+  forEachEdge([&](const Item &terminator, Range &list) {
     predecessors_[list.first + list.count++] = terminator.block;
   });
 }
@@ -189,7 +189,7 @@ void BodyChecker::findDominators() {
 }
 
 /// Whether the value is there at the end of the block. That of an invoke exists only past its first edge.
-bool BodyChecker::reaches(const Term &definition, uint32_t block) {
+bool BodyChecker::reaches(const Item &definition, uint32_t block) {
   if (!dominates(definition.block, block))
     return false;
   if (definition.opcode != Instruction::Invoke)
@@ -206,9 +206,9 @@ bool BodyChecker::reaches(const Term &definition, uint32_t block) {
 
 void BodyChecker::checkBlock(uint32_t block) {
   static constexpr const char *undominated = "an instruction does not dominate its use";
-  llvm::ArrayRef<Term *> code = body_->codeOf(block);
+  llvm::ArrayRef<Item *> code = body_->codeOf(block);
   for (llvm::ArrayRef<uint32_t> checked; code.front()->opcode == Instruction::PHI; code = code.drop_front()) {
-    const Term &phi = *code.front();
+    const Item &phi = *code.front();
     if (checked.empty() || phi.numbers != checked)
       checkIncomingBlocks(phi);
     checked = phi.numbers;
@@ -222,8 +222,8 @@ void BodyChecker::checkBlock(uint32_t block) {
     checkLandings(*code.front());
 
   const bool isReached = blocks_[block].vertex != unreached;
-  for (const Term *instruction : code) {
-    for (const Term *operand : instruction->operands)
+  for (const Item *instruction : code) {
+    for (const Item *operand : instruction->operands)
       if (operand->isInstruction() && isReached)
         require(operand->block == block ? operand->position < instruction->position
                                         : reaches(*operand, block),
@@ -234,7 +234,7 @@ void BodyChecker::checkBlock(uint32_t block) {
   }
 }
 
-void BodyChecker::checkIncomingBlocks(const Term &phi) {
+void BodyChecker::checkIncomingBlocks(const Item &phi) {
   const llvm::ArrayRef<uint32_t> predecessors = predecessorsOf(phi.block);
   for (const uint32_t from : predecessors)
     ++blocks_[from].edgesIn;
@@ -243,23 +243,23 @@ void BodyChecker::checkIncomingBlocks(const Term &phi) {
           "a phi does not have one value for each predecessor");
 }
 
-void BodyChecker::checkLandings(const Term &first) {
+void BodyChecker::checkLandings(const Item &first) {
   const bool isPad = first.opcode == Instruction::LandingPad;
   // The pads of funclets, which are refused, have rules of their own.
   if (first.opcode == Instruction::CleanupPad || first.opcode == Instruction::CatchSwitch)
     return;
   require(!isPad || body_->function->hasPersonalityFn(),
           "a landingpad is in a function without a personality");
-  require(!isPad || first.has(Term::CleansUp) || !first.operands.empty(), "a landingpad has no clause");
+  require(!isPad || first.has(Item::CleansUp) || !first.operands.empty(), "a landingpad has no clause");
   for (const uint32_t from : predecessorsOf(first.block)) {
-    const Term &terminator = body_->terminatorOf(from);
+    const Item &terminator = body_->terminatorOf(from);
     const bool unwinds = terminator.opcode == Instruction::Invoke && terminator.numbers[1] == first.block;
     require(unwinds == isPad && !(unwinds && terminator.numbers[0] == first.block),
             "a landingpad is reached without unwinding, or an invoke unwinds to none");
   }
 }
 
-inline void BodyChecker::checkInstruction(const Term &instruction) {
+inline void BodyChecker::checkInstruction(const Item &instruction) {
   switch (instruction.opcode) {
   case Instruction::PHI: rejectInvalid("a phi is not at the top of its block");
   case Instruction::Ret:
@@ -274,7 +274,7 @@ inline void BodyChecker::checkInstruction(const Term &instruction) {
     return require(instruction.subject->isSized(), "an alloca is of a type without a size");
   case Instruction::Call:
   case Instruction::Invoke:
-    if (instruction.has(Term::MustTail))
+    if (instruction.has(Item::MustTail))
       checkMustTail(*body_, instruction);
     if (const auto *callee = instruction.callee().as<llvm::Function>(); callee && callee->isIntrinsic())
       checkIntrinsic(instruction, *callee);
@@ -289,10 +289,10 @@ inline void BodyChecker::checkInstruction(const Term &instruction) {
   }
 }
 
-void BodyChecker::checkSwitch(const Term &choice) {
+void BodyChecker::checkSwitch(const Item &choice) {
   cases_.clear();
   // LLVM keeps each constant once, so a wide one is known by its address.
-  for (const Term *value : choice.operands.drop_front())
+  for (const Item *value : choice.operands.drop_front())
     cases_.push_back(choice.operand(0).type->getIntegerBitWidth() <= 64
                          ? value->number
                          : std::bit_cast<intptr_t>(value->constant()));
@@ -300,7 +300,7 @@ void BodyChecker::checkSwitch(const Term &choice) {
   require(std::ranges::adjacent_find(cases_) == cases_.end(), "a switch has two cases for one value");
 }
 
-void BodyChecker::checkIntrinsic(const Term &call, const llvm::Function &callee) {
+void BodyChecker::checkIntrinsic(const Item &call, const llvm::Function &callee) {
   const llvm::Intrinsic::ID id = callee.getIntrinsicID();
   if (id == llvm::Intrinsic::not_intrinsic)
     return;
@@ -314,7 +314,7 @@ void BodyChecker::checkIntrinsic(const Term &call, const llvm::Function &callee)
   }
   require(call.functionType() == callee.getFunctionType(), "an intrinsic is called with the wrong type");
   for (uint64_t rest = known->second; rest != 0; rest &= rest - 1)
-    if (const Term &argument = call.operand(std::countr_zero(rest));
+    if (const Item &argument = call.operand(std::countr_zero(rest));
         !argument.isNumber() && !argument.as<llvm::ConstantInt>() && !argument.as<llvm::ConstantFP>())
       rejectInvalid("an argument of " + callee.getName() + " is not the constant that it must be");
   if (!obeysOwnRules(call, id))

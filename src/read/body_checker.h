@@ -36,13 +36,13 @@ private:
     return blocks_[above].vertex != unreached &&
            tree_.dominates(blocks_[above].vertex, blocks_[below].vertex);
   }
-  bool reaches(const Term &definition, uint32_t block);
+  bool reaches(const Item &definition, uint32_t block);
   void checkBlock(uint32_t block);
-  void checkIncomingBlocks(const Term &phi);
-  void checkLandings(const Term &first);
-  void checkInstruction(const Term &instruction);
-  void checkSwitch(const Term &choice);
-  void checkIntrinsic(const Term &call, const llvm::Function &callee);
+  void checkIncomingBlocks(const Item &phi);
+  void checkLandings(const Item &first);
+  void checkInstruction(const Item &instruction);
+  void checkSwitch(const Item &choice);
+  void checkIntrinsic(const Item &call, const llvm::Function &callee);
 
   const Body *body_ = nullptr;
   bool hasLandings_ = false;

@@ -1,6 +1,6 @@
 // Every LLVM instruction has a private word, in which its block may cache its position. Any numbers that rise
 // through the block serve LLVM, so Body keeps its own positions there, and needs no hash table to find the
-// term of an instruction.
+// item of an instruction.
 #pragma once
 
 #include <llvm/IR/Instruction.h>

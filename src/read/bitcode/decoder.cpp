@@ -66,9 +66,9 @@ void Decoder::readModule(const BlockPlace &place, const llvm::Module &module) {
   auto aliases = module.aliases();
   auto indirect = module.ifuncs();
   const auto addGlobal = [&](const llvm::GlobalValue &global) {
-    Term &term = pool_.add(global.getType());
-    term.standFor(global);
-    values_.add(term);
+    Item &item = pool_.add(global.getType());
+    item.standFor(global);
+    values_.add(item);
     return &global;
   };
   std::vector<const llvm::Function *> defined;
@@ -118,7 +118,7 @@ bool Decoder::decode(const llvm::Function &function, Body &body) try {
   require(static_cast<bool>(place));
   body.start(function);
   values_.truncate(moduleValueCount_);
-  for (Term *argument : body.arguments)
+  for (Item *argument : body.arguments)
     values_.add(*argument);
   weights_.setFunctionBlock({});
   InstructionDecoder instructions(values_, attributes_, body, place.end - place.start);
@@ -157,20 +157,20 @@ void Decoder::readAttachments(const BlockPlace &place, Body &body) {
     }
     const uint64_t position = fields.take();
     require(position < body.code.size());
-    Term &term = *body.code[position];
-    const bool selects = term.opcode == Instruction::Select;
+    Item &item = *body.code[position];
+    const bool selects = item.opcode == Instruction::Select;
     while (!fields.empty()) {
       const uint64_t kind = fields.take(), node = fields.take();
       require(!llvm::is_contained(refusedMetadata_, kind));
       if (kind == llvm::LLVMContext::MD_nontemporal)
-        term.traits |= Term::NonTemporal;
+        item.traits |= Item::NonTemporal;
       if (kind == llvm::LLVMContext::MD_unpredictable && selects)
-        term.flags |= Node::Unpredictable;
+        item.flags |= Node::Unpredictable;
       if (kind == llvm::LLVMContext::MD_prof &&
-          (selects || term.opcode == Instruction::Br || term.opcode == Instruction::Switch))
+          (selects || item.opcode == Instruction::Br || item.opcode == Instruction::Switch))
         if (const auto weights = weights_.find(node, body.pool);
-            weights.size() == (selects ? 2 : term.numbers.size()))
-          term.weights = weights;
+            weights.size() == (selects ? 2 : item.numbers.size()))
+          item.weights = weights;
     }
   }
 }

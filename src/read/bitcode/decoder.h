@@ -26,7 +26,7 @@ private:
 
   llvm::ArrayRef<unsigned> refusedMetadata_;
   Stream stream_;
-  TermPool pool_; ///< For the module's values.
+  ItemPool pool_; ///< For the module's values.
   ValueTable values_;
   uint32_t moduleValueCount_ = 0;
   AttributeLists attributes_;

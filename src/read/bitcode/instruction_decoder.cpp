@@ -17,7 +17,13 @@ constexpr uint16_t carried(uint64_t field, unsigned bit, uint16_t flag) {
 }
 
 constexpr uint16_t fastMathFlagsOf(uint64_t field) {
-  return (field & (codes::NoNaNs | codes::UnsafeAlgebra)) != 0 ? Node::NoNaNs : 0;
+  if (field == 0)
+    return 0;
+  const auto kept = [&](uint64_t bit, uint16_t flag) { return (field & bit) != 0 ? flag : 0; };
+  return kept(codes::UnsafeAlgebra, Node::FastMath | Node::NoNaNs) | kept(codes::NoNaNs, Node::NoNaNs) |
+         kept(codes::NoInfs, Node::NoInfinities) | kept(codes::NoSignedZeros, Node::NoSignedZeros) |
+         kept(codes::AllowReciprocal, Node::TakesReciprocal) | kept(codes::AllowContract, Node::Contracts) |
+         kept(codes::ApproxFunc, Node::Approximates) | kept(codes::AllowReassoc, Node::Reassociates);
 }
 
 /// 0 if there is no such operation.
@@ -46,11 +52,6 @@ uint16_t binaryFlagsOf(unsigned opcode, uint64_t field) {
   case Instruction::LShr:
   case Instruction::AShr: return carried(field, codes::PEO_EXACT, Node::Exact);
   case Instruction::Or: return carried(field, codes::PDI_DISJOINT, Node::Exact);
-  case Instruction::FAdd:
-  case Instruction::FSub:
-  case Instruction::FMul:
-  case Instruction::FDiv:
-  case Instruction::FRem: return fastMathFlagsOf(field);
   default: return 0;
   }
 }
@@ -76,7 +77,7 @@ bool suit(llvm::AttributeSet attributes, const llvm::Type *type) {
 }
 
 /// LLVM's reader drops those that do not suit their type, and turns a misplaced strictfp into nobuiltin.
-bool keepsItsAttributes(const Term &call, const llvm::Function &caller) {
+bool keepsItsAttributes(const Item &call, const llvm::Function &caller) {
   if (call.hasAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP))
     return false;
   if (call.attributes.isEmpty())
@@ -89,28 +90,28 @@ bool keepsItsAttributes(const Term &call, const llvm::Function &caller) {
 
 } // namespace
 
-inline const Term &InstructionDecoder::use(uint32_t number, llvm::Type *type) {
-  Term *term = nullptr;
+inline const Item &InstructionDecoder::use(uint32_t number, llvm::Type *type) {
+  Item *item = nullptr;
   if (number < values_.size()) [[likely]] {
-    term = &values_[number];
+    item = &values_[number];
   } else {
     require(type);
-    Term *&awaited = awaited_[number];
-    term = awaited = awaited ? awaited : &body_.pool.add(type);
+    Item *&awaited = awaited_[number];
+    item = awaited = awaited ? awaited : &body_.pool.add(type);
   }
-  require(!type || term->type == type);
-  ++term->useCount;
-  operands_.push_back(term);
-  return *term;
+  require(!type || item->type == type);
+  ++item->useCount;
+  operands_.push_back(item);
+  return *item;
 }
 
-inline const Term &InstructionDecoder::takeTyped() {
+inline const Item &InstructionDecoder::takeTyped() {
   const uint32_t number = values_.size() - fields_.take();
   return use(number, number < values_.size() ? nullptr : takeType());
 }
 
-inline const Term &InstructionDecoder::takePointer() {
-  const Term &pointer = takeTyped();
+inline const Item &InstructionDecoder::takePointer() {
+  const Item &pointer = takeTyped();
   require(pointer.type->isPointerTy());
   return pointer;
 }
@@ -137,9 +138,9 @@ AtomicOrdering InstructionDecoder::takeOrdering() {
   return orderings[index];
 }
 
-void InstructionDecoder::takeScope(Term &term) {
-  term.ordering = takeOrdering();
-  term.traits = fields_.take() == llvm::SyncScope::SingleThread ? Term::SingleThreaded : 0;
+void InstructionDecoder::takeScope(Item &item) {
+  item.ordering = takeOrdering();
+  item.traits = fields_.take() == llvm::SyncScope::SingleThread ? Item::SingleThreaded : 0;
 }
 
 llvm::ArrayRef<uint32_t> InstructionDecoder::takeIndices() {
@@ -152,32 +153,32 @@ llvm::ArrayRef<uint32_t> InstructionDecoder::takeIndices() {
   return indices;
 }
 
-inline Term &InstructionDecoder::add(unsigned opcode, llvm::Type *type) {
+inline Item &InstructionDecoder::add(unsigned opcode, llvm::Type *type) {
   require(block_ < body_.blocks.size() && !hasBundles_);
-  Term *term = nullptr;
+  Item *item = nullptr;
   if (!type->isVoidTy() && !awaited_.empty())
     if (const auto found = awaited_.find(values_.size()); found != awaited_.end()) {
-      term = found->second;
-      require(term->type == type);
+      item = found->second;
+      require(item->type == type);
       awaited_.erase(found);
     }
-  if (!term)
-    term = &body_.pool.add(type);
+  if (!item)
+    item = &body_.pool.add(type);
   if (!type->isVoidTy())
-    values_.add(*term);
-  const auto operands = body_.pool.list<const Term *>(operands_.size());
+    values_.add(*item);
+  const auto operands = body_.pool.list<const Item *>(operands_.size());
   for (size_t index = 0; index < operands.size(); ++index)
     operands[index] = operands_[index];
-  term->operands = operands;
-  term->opcode = opcode;
-  term->block = block_;
-  term->position = body_.code.size();
-  body_.code.push_back(term);
-  if (term->isTerminator()) {
+  item->operands = operands;
+  item->opcode = opcode;
+  item->block = block_;
+  item->position = body_.code.size();
+  body_.code.push_back(item);
+  if (item->isTerminator()) {
     const uint32_t first = block_ == 0 ? 0 : body_.blocks[block_ - 1].code.end();
-    body_.blocks[block_++].code = {first, term->position + 1 - first};
+    body_.blocks[block_++].code = {first, item->position + 1 - first};
   }
-  return *term;
+  return *item;
 }
 
 void InstructionDecoder::finish() const {
@@ -222,7 +223,7 @@ void InstructionDecoder::decode(unsigned code, Fields fields) {
   case FUNC_CODE_INST_UNOP: {
     llvm::Type *type = takeTyped().type;
     require(fields_.take() == UNOP_FNEG && type->isFPOrFPVectorTy());
-    add(Instruction::FNeg, type).flags = fastMathFlagsOf(fields_.takeOptional());
+    add(Instruction::FNeg, type).setFastMath(fastMathFlagsOf(fields_.takeOptional()));
     return;
   }
   case FUNC_CODE_INST_FREEZE: add(Instruction::Freeze, takeTyped().type); return;
@@ -247,7 +248,11 @@ void InstructionDecoder::decodeBinary() {
   llvm::Type *type = take(takeTyped().type).type;
   const unsigned opcode = binaryOpcodeOf(fields_.take(), type);
   require(opcode != 0);
-  add(opcode, type).flags = binaryFlagsOf(opcode, fields_.takeOptional());
+  Item &item = add(opcode, type);
+  if (const uint64_t flags = fields_.takeOptional(); type->isIntOrIntVectorTy())
+    item.flags = binaryFlagsOf(opcode, flags);
+  else
+    item.setFastMath(fastMathFlagsOf(flags));
 }
 
 void InstructionDecoder::decodeCast() {
@@ -255,11 +260,11 @@ void InstructionDecoder::decodeCast() {
   const auto opcode = static_cast<Instruction::CastOps>(castOpcodeOf(fields_.take()));
   require(llvm::CastInst::castIsValid(opcode, from, to));
   const uint64_t flags = fields_.takeOptional();
-  add(opcode, to).flags = opcode == Instruction::ZExt || opcode == Instruction::UIToFP
-                              ? carried(flags, codes::PNNI_NON_NEG, Node::Exact)
-                          : opcode == Instruction::FPTrunc || opcode == Instruction::FPExt
-                              ? fastMathFlagsOf(flags)
-                              : 0;
+  Item &item = add(opcode, to);
+  if (opcode == Instruction::ZExt || opcode == Instruction::UIToFP)
+    item.flags = carried(flags, codes::PNNI_NON_NEG, Node::Exact);
+  else if (opcode == Instruction::FPTrunc || opcode == Instruction::FPExt)
+    item.setFastMath(fastMathFlagsOf(flags));
 }
 
 void InstructionDecoder::decodeComparison() {
@@ -270,16 +275,17 @@ void InstructionDecoder::decodeComparison() {
   require(isFloat ? predicate <= CmpInst::LAST_FCMP_PREDICATE
                   : type->getScalarType()->isIntOrPtrTy() && predicate >= CmpInst::FIRST_ICMP_PREDICATE &&
                         predicate <= CmpInst::LAST_ICMP_PREDICATE);
-  Term &term = add(isFloat ? Instruction::FCmp : Instruction::ICmp, withLanesOf(type, bitType()));
-  term.detail = predicate;
-  term.flags = isFloat ? fastMathFlagsOf(fields_.takeOptional()) : 0;
+  Item &item = add(isFloat ? Instruction::FCmp : Instruction::ICmp, withLanesOf(type, bitType()));
+  item.detail = predicate;
+  if (isFloat)
+    item.setFastMath(fastMathFlagsOf(fields_.takeOptional()));
 }
 
 void InstructionDecoder::decodeSelect() {
   llvm::Type *type = take(takeTyped().type).type, *condition = takeTyped().type;
   require(condition->isIntegerTy(1) || condition == withLanesOf(type, bitType()));
   std::ranges::rotate(operands_, operands_.end() - 1);
-  add(Instruction::Select, type).flags = fastMathFlagsOf(fields_.takeOptional());
+  add(Instruction::Select, type).setFastMath(fastMathFlagsOf(fields_.takeOptional()));
 }
 
 /// The importer checks the indices as it follows them.
@@ -296,10 +302,10 @@ void InstructionDecoder::decodeAddress() {
       type = wide;
     }
   }
-  Term &term = add(Instruction::GetElementPtr, type);
-  term.subject = indexed;
-  term.traits = carried(flags, codes::GEP_INBOUNDS, Term::InBounds | Term::NeverWraps) |
-                carried(flags, codes::GEP_NUSW, Term::NeverWraps);
+  Item &item = add(Instruction::GetElementPtr, type);
+  item.subject = indexed;
+  item.traits = carried(flags, codes::GEP_INBOUNDS, Item::InBounds | Item::NeverWraps) |
+                carried(flags, codes::GEP_NUSW, Item::NeverWraps);
 }
 
 void InstructionDecoder::decodeLaneAccess(unsigned opcode) {
@@ -343,9 +349,9 @@ void InstructionDecoder::decodeAlloca() {
   constexpr uint64_t explicitType = 1 << 6, alignmentMask = 0x1f;
   const uint64_t packed = fields_.take(), alignment = packed & alignmentMask;
   require(packed - alignment == explicitType && alignment != 0 && fields_.takeOptional() == 0);
-  Term &term = add(Instruction::Alloca, llvm::PointerType::getUnqual(allocated->getContext()));
-  term.subject = allocated;
-  term.flags = alignment - 1;
+  Item &item = add(Instruction::Alloca, llvm::PointerType::getUnqual(allocated->getContext()));
+  item.subject = allocated;
+  item.flags = alignment - 1;
 }
 
 void InstructionDecoder::decodeLoadOrStore(unsigned opcode, bool isAtomic) {
@@ -353,51 +359,53 @@ void InstructionDecoder::decodeLoadOrStore(unsigned opcode, bool isAtomic) {
   llvm::Type *type = opcode == Instruction::Load ? takeType() : takeTyped().type;
   require(type->isSingleValueType() || type->isAggregateType());
   std::ranges::reverse(operands_);
-  Term &term = add(opcode, opcode == Instruction::Load ? type : voidType());
-  term.flags = takeAlignment();
-  term.flags |= takeVolatile();
+  Item &item = add(opcode, opcode == Instruction::Load ? type : voidType());
+  item.flags = takeAlignment();
+  item.flags |= takeVolatile();
   if (isAtomic)
-    takeScope(term);
+    takeScope(item);
 }
 
 void InstructionDecoder::decodeCompareAndSwap() {
   takePointer();
   llvm::Type *type = take(takeTyped().type).type;
   require(type->isIntOrPtrTy());
-  Term &term = add(Instruction::AtomicCmpXchg, llvm::StructType::get(type, bitType()));
-  term.flags = takeVolatile();
-  takeScope(term);
-  term.ordering = llvm::getMergedAtomicOrdering(term.ordering, takeOrdering());
+  Item &item = add(Instruction::AtomicCmpXchg, llvm::StructType::get(type, bitType()));
+  item.flags = takeVolatile();
+  takeScope(item);
+  item.ordering = llvm::getMergedAtomicOrdering(item.ordering, takeOrdering());
   fields_.skip(1); // Whether it is weak.
-  term.flags |= takeAlignment();
+  item.flags |= takeAlignment();
 }
 
 void InstructionDecoder::decodeUpdate() {
   takePointer();
-  Term &term = add(Instruction::AtomicRMW, takeTyped().type);
+  Item &item = add(Instruction::AtomicRMW, takeTyped().type);
   // The two numberings agree this far.
   static_assert(int{codes::RMW_FMIN} == int{llvm::AtomicRMWInst::FMin});
   const uint64_t operation = fields_.take();
-  require(operation <= codes::RMW_FMIN && term.type->isSingleValueType());
-  term.detail = operation;
-  term.flags = takeVolatile();
-  takeScope(term);
-  term.flags |= takeAlignment();
+  require(operation <= codes::RMW_FMIN && item.type->isSingleValueType());
+  item.detail = operation;
+  item.flags = takeVolatile();
+  takeScope(item);
+  item.flags |= takeAlignment();
 }
 
 void InstructionDecoder::decodePhi() {
   llvm::Type *type = takeType();
   const auto blocks = body_.pool.list<uint32_t>(fields_.size() / 2);
   for (uint32_t &block : blocks) {
-    const Term &value = use(values_.size() - static_cast<uint32_t>(fields_.takeSigned()), type);
+    const Item &value = use(values_.size() - static_cast<uint32_t>(fields_.takeSigned()), type);
     block = takeBlock();
     // LLVM's reader takes the first value for all the edges from one block.
-    const Term *earlier = std::exchange(incoming_[block], &value);
+    const Item *earlier = std::exchange(incoming_[block], &value);
     require(!earlier || earlier == &value);
   }
   for (const uint32_t block : blocks)
     incoming_[block] = nullptr;
-  add(Instruction::PHI, type).numbers = blocks;
+  Item &phi = add(Instruction::PHI, type);
+  phi.numbers = blocks;
+  phi.setFastMath(fastMathFlagsOf(fields_.takeOptional()));
 }
 
 void InstructionDecoder::decodeLandingPad() {
@@ -407,7 +415,7 @@ void InstructionDecoder::decodeLandingPad() {
     fields_.skip(1); // Its type tells a filter from a catch as well.
     require(takeTyped().constant());
   }
-  add(Instruction::LandingPad, type).traits = cleansUp ? Term::CleansUp : 0;
+  add(Instruction::LandingPad, type).traits = cleansUp ? Item::CleansUp : 0;
 }
 
 void InstructionDecoder::decodeBranch() {
@@ -435,13 +443,12 @@ void InstructionDecoder::decodeCall() {
   const llvm::AttributeList attributes = attributes_[fields_.take()];
   const uint64_t marks = fields_.take(), fastMath = marks >> codes::CALL_FMF & 1 ? fields_.take() : 0;
   require(marks >> codes::CALL_EXPLICIT_TYPE & 1);
-  Term &term = decodeCallee(Instruction::Call, attributes);
-  term.detail = marks >> codes::CALL_CCONV & llvm::CallingConv::MaxID;
-  term.flags = fastMathFlagsOf(fastMath);
-  term.traits = (fastMath & (codes::AllowReassoc | codes::UnsafeAlgebra)) != 0 ? Term::Reassociates : 0;
+  Item &item = decodeCallee(Instruction::Call, attributes);
+  item.detail = marks >> codes::CALL_CCONV & llvm::CallingConv::MaxID;
+  item.setFastMath(fastMathFlagsOf(fastMath));
   if ((marks >> codes::CALL_NOTAIL & 1) == 0)
-    term.traits |= carried(marks, codes::CALL_TAIL, Term::Tail) |
-                   carried(marks, codes::CALL_MUSTTAIL, Term::Tail | Term::MustTail);
+    item.traits |= carried(marks, codes::CALL_TAIL, Item::Tail) |
+                   carried(marks, codes::CALL_MUSTTAIL, Item::Tail | Item::MustTail);
 }
 
 void InstructionDecoder::decodeInvoke() {
@@ -452,16 +459,16 @@ void InstructionDecoder::decodeInvoke() {
   const auto successors = body_.pool.list<uint32_t>(2);
   for (uint32_t &successor : successors)
     successor = takeBlock();
-  Term &term = decodeCallee(Instruction::Invoke, attributes);
-  term.detail = marks & llvm::CallingConv::MaxID;
-  term.numbers = successors;
+  Item &item = decodeCallee(Instruction::Invoke, attributes);
+  item.detail = marks & llvm::CallingConv::MaxID;
+  item.numbers = successors;
 }
 
 /// The function type, the callee and the arguments.
-Term &InstructionDecoder::decodeCallee(unsigned opcode, llvm::AttributeList attributes) {
+Item &InstructionDecoder::decodeCallee(unsigned opcode, llvm::AttributeList attributes) {
   auto *type = llvm::dyn_cast<llvm::FunctionType>(takeType());
   require(type);
-  const Term &pointer = takePointer();
+  const Item &pointer = takePointer();
   const auto *callee = pointer.as<llvm::Function>();
   const auto *assembly = pointer.as<llvm::InlineAsm>();
   require(!assembly || assembly->getFunctionType() == type);
@@ -479,11 +486,11 @@ Term &InstructionDecoder::decodeCallee(unsigned opcode, llvm::AttributeList attr
   while (type->isVarArg() && !fields_.empty())
     takeTyped();
   std::ranges::rotate(operands_, operands_.begin() + 1);
-  Term &term = add(opcode, type->getReturnType());
-  term.subject = type;
-  term.attributes = attributes;
-  require(keepsItsAttributes(term, *body_.function));
-  return term;
+  Item &item = add(opcode, type->getReturnType());
+  item.subject = type;
+  item.attributes = attributes;
+  require(keepsItsAttributes(item, *body_.function));
+  return item;
 }
 
 } // namespace pleat::bitcode

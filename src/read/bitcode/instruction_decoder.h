@@ -1,4 +1,4 @@
-// Turns the records of a function's block into terms. It checks what LLVM's reader does: that operands exist
+// Turns the records of a function's block into items. It checks what LLVM's reader does: that operands exist
 // and have the types that their instruction implies.
 #pragma once
 
@@ -18,20 +18,20 @@ public:
 
 private:
   /// A value's number is written as its distance back from the next one. A type follows a later value's.
-  const Term &takeTyped();
-  const Term &take(llvm::Type *type) { return use(values_.size() - fields_.take(), type); }
-  const Term &takePointer();
+  const Item &takeTyped();
+  const Item &take(llvm::Type *type) { return use(values_.size() - fields_.take(), type); }
+  const Item &takePointer();
   /// With no type, any that is already defined.
-  const Term &use(uint32_t number, llvm::Type *type);
+  const Item &use(uint32_t number, llvm::Type *type);
   llvm::Type *takeType() { return values_.type(fields_.take()); }
   uint32_t takeBlock();
   uint16_t takeAlignment();
   uint16_t takeVolatile() { return fields_.take() != 0 ? Node::Volatile : 0; }
   llvm::AtomicOrdering takeOrdering();
-  void takeScope(Term &term);
+  void takeScope(Item &item);
   llvm::ArrayRef<uint32_t> takeIndices();
   /// The next instruction, with the operands that have been taken.
-  Term &add(unsigned opcode, llvm::Type *type);
+  Item &add(unsigned opcode, llvm::Type *type);
   llvm::Type *voidType() const { return llvm::Type::getVoidTy(body_.function->getContext()); }
   llvm::Type *bitType() const { return llvm::Type::getInt1Ty(body_.function->getContext()); }
 
@@ -53,7 +53,7 @@ private:
   void decodeSwitch();
   void decodeCall();
   void decodeInvoke();
-  Term &decodeCallee(unsigned opcode, llvm::AttributeList attributes);
+  Item &decodeCallee(unsigned opcode, llvm::AttributeList attributes);
 
   ValueTable &values_;
   AttributeLists &attributes_;
@@ -62,9 +62,9 @@ private:
   Fields fields_;
   uint32_t block_ = 0;
   bool hasBundles_ = false; ///< The call that comes next has.
-  llvm::SmallVector<const Term *, 16> operands_;
-  llvm::SmallVector<const Term *, 64> incoming_;      ///< By block, within one phi.
-  llvm::SmallDenseMap<uint64_t, Term *, 16> awaited_; ///< Values that are used before they are defined.
+  llvm::SmallVector<const Item *, 16> operands_;
+  llvm::SmallVector<const Item *, 64> incoming_;      ///< By block, within one phi.
+  llvm::SmallDenseMap<uint64_t, Item *, 16> awaited_; ///< Values that are used before they are defined.
 };
 
 } // namespace pleat::bitcode

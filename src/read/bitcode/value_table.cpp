@@ -85,7 +85,7 @@ unsigned castOpcodeOf(uint64_t field) {
   return opcodes[field];
 }
 
-void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, TermPool &pool) {
+void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, ItemPool &pool) {
   llvm::Type *current = nullptr;
   for (BlockReader reader(stream, place); reader.next();) {
     require(!reader.inner);
@@ -94,20 +94,20 @@ void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, Te
       continue;
     }
     // The type starts out as i32.
-    Term &term = pool.add(current ? current : llvm::Type::getInt32Ty(type(0)->getContext()));
-    Entry &entry = entries_.emplace_back(Entry{&term});
-    if (term.type->isIntegerTy() &&
+    Item &item = pool.add(current ? current : llvm::Type::getInt32Ty(type(0)->getContext()));
+    Entry &entry = entries_.emplace_back(Entry{&item});
+    if (item.type->isIntegerTy() &&
         (reader.code == bitc::CST_CODE_INTEGER || reader.code == bitc::CST_CODE_NULL)) {
-      term.opcode = Term::Number;
-      term.number = llvm::SignExtend64(reader.code == bitc::CST_CODE_NULL ? 0 : reader.fields.takeSigned(),
-                                       std::min(term.type->getIntegerBitWidth(), 64U));
+      item.opcode = Item::Number;
+      item.number = llvm::SignExtend64(reader.code == bitc::CST_CODE_NULL ? 0 : reader.fields.takeSigned(),
+                                       std::min(item.type->getIntegerBitWidth(), 64U));
     } else if (reader.code == bitc::CST_CODE_INLINEASM) {
       llvm::Type *signature = type(reader.fields.take());
-      term.standFor(makeAssembly(signature, reader.fields));
+      item.standFor(makeAssembly(signature, reader.fields));
     } else if (reader.fields.size() <= maxConstantFields && reader.code != bitc::CST_CODE_CSTRING) {
       const auto kept = pool.list<uint64_t>(reader.fields.size());
       llvm::copy(reader.fields.rest, kept.begin());
-      entry = {&term, reader.code, {kept}};
+      entry = {&item, reader.code, {kept}};
     }
   }
 }
@@ -115,14 +115,14 @@ void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, Te
 Constant *ValueTable::constantAt(uint64_t number, unsigned depth) {
   require(number < entries_.size() && depth < maxConstantDepth);
   const Entry &entry = entries_[number];
-  if (entry.term->opcode != Term::Unread) {
-    require(entry.term->constant());
-    return const_cast<Constant *>(entry.term->constant());
+  if (entry.item->opcode != Item::Unread) {
+    require(entry.item->constant());
+    return const_cast<Constant *>(entry.item->constant());
   }
-  require(hasValues(entry.term->type));
-  Constant *made = makeConstant(entry.term->type, entry.code, entry.fields, depth + 1);
-  require(made->getType() == entry.term->type);
-  entry.term->standFor(*made);
+  require(hasValues(entry.item->type));
+  Constant *made = makeConstant(entry.item->type, entry.code, entry.fields, depth + 1);
+  require(made->getType() == entry.item->type);
+  entry.item->standFor(*made);
   return made;
 }
 

@@ -19,21 +19,21 @@ public:
     return types_[number];
   }
   uint32_t size() const { return entries_.size(); }
-  void add(Term &term) { entries_.push_back({&term}); }
+  void add(Item &item) { entries_.push_back({&item}); }
   /// Adds the constants of a block. Any but a plain number is made when it is first used.
-  void readConstants(const Stream &stream, const BlockPlace &place, TermPool &pool);
+  void readConstants(const Stream &stream, const BlockPlace &place, ItemPool &pool);
   void truncate(uint32_t size) { entries_.resize(size); }
 
-  Term &operator[](uint64_t number) {
+  Item &operator[](uint64_t number) {
     require(number < entries_.size());
-    if (entries_[number].term->opcode == Term::Unread)
+    if (entries_[number].item->opcode == Item::Unread)
       constantAt(number, 0);
-    return *entries_[number].term;
+    return *entries_[number].item;
   }
 
 private:
   struct Entry {
-    Term *term = nullptr;
+    Item *item = nullptr;
     unsigned code = 0; ///< With `fields`, the record of a constant that is still unread.
     Fields fields = {};
   };

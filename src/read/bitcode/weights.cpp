@@ -52,7 +52,7 @@ void BranchWeights::readStrings(BlockReader &reader) {
   }
 }
 
-llvm::ArrayRef<uint32_t> BranchWeights::find(uint64_t number, TermPool &pool) {
+llvm::ArrayRef<uint32_t> BranchWeights::find(uint64_t number, ItemPool &pool) {
   if (moduleBlock_) {
     read(moduleBlock_);
     moduleEntries_ = entries_.size();

@@ -14,7 +14,7 @@ public:
   /// For each function, with no place if it has no metadata of its own.
   void setFunctionBlock(const BlockPlace &place);
   /// Those that the numbered node lists. None if it is anything else.
-  llvm::ArrayRef<uint32_t> find(uint64_t number, TermPool &pool);
+  llvm::ArrayRef<uint32_t> find(uint64_t number, ItemPool &pool);
 
 private:
   struct Entry {
