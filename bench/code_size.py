@@ -2,9 +2,8 @@
 """Compares the size of Pleat's code with llc's, for a machine whose programs cannot be timed here."""
 
 import argparse
-from statistics import geometric_mean
 
-from bench import toolchain, workloads
+from bench import report, toolchain, workloads
 from bench.commands import BUILD, run, run_main
 from bench.machines import add_target_option
 from bench.measure import code_bytes
@@ -20,17 +19,16 @@ def main() -> None:
     options = parser.parse_args()
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    print(f"{options.target.name + ' code KiB':16}{'llc-22 -O2':>12}{'pleat -O2':>12}{'ratio':>8}")
-    ratios = []
+    rows = []
     for workload in workloads.select(options.only, options.target):
         module, sizes = workload.built_for(options.target).module(), []
         for compiler in (toolchain.llc("-O2"), toolchain.pleat(options.pleat, "-O2")):
             object_file = OUTPUT / f"{module.stem}-{compiler.name.replace(' ', '')}.o"
             run(compiler.command_line(module, object_file))
             sizes.append(code_bytes(object_file) / 2**10)
-        ratios.append(sizes[1] / sizes[0])
-        print(f"  {workload.name:14}{sizes[0]:12.1f}{sizes[1]:12.1f}{ratios[-1]:8.3f}", flush=True)
-    print(f"  {'geometric mean':38}{geometric_mean(ratios):8.3f}")
+        rows.append((workload.name, [sizes[1], sizes[1] / sizes[0]]))
+    report.print_table(f"Code size for {options.target.name}", "Workload",
+                       {"Pleat, KiB": ".0f", "Against `llc -O2`": ".3f"}, rows, with_mean=True)
 
 
 if __name__ == "__main__":

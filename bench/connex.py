@@ -9,7 +9,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from bench import toolchain
+from bench import report, toolchain
 from bench.commands import BUILD, ROOT, Command, CommandFailed, quote, run, run_main
 
 EXAMPLES = ROOT / "examples/connex"
@@ -53,7 +53,7 @@ def main() -> None:
     by_hand = (EXAMPLES / "by-hand.s").read_text()
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    print(f"{'Connex':16}{'inner loop':>12}{'by hand':>10}{'ratio':>8}{'cycles':>10}{'scalar BPF':>12}")
+    rows = []
     for kernel in KERNELS:
         vector = front_end(kernel, OUTPUT / f"{kernel}.bc")
         scalar = front_end(kernel, OUTPUT / f"{kernel}-scalar.bc", "-DSCALAR", "--target=bpfel", "-mcpu=v4")
@@ -62,7 +62,9 @@ def main() -> None:
         scalar_cycles = kernel_cycles([simulator, "-mcpu=v4", scalar], expected)
         compiled = first_loop(run([pleat, "-mtriple=connex", vector, "-o", "-"]), "kernel")
         written = first_loop(by_hand, kernel)
-        print(f"  {kernel:14}{compiled:12}{written:10}{compiled / written:8.2f}{cycles:10}{scalar_cycles:12}", flush=True)
+        rows.append((kernel, [compiled, written, cycles, scalar_cycles]))
+    report.print_table("Connex", "Kernel", dict.fromkeys(
+        ("Instructions in the inner loop", "In `by-hand.s`", "Cycles", "Cycles on BPF alone"), ","), rows)
 
 
 if __name__ == "__main__":

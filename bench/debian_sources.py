@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from bench.commands import BUILD, CommandFailed, run, writing
+from bench.commands import BUILD, CommandFailed, locked, run, writing
 
 SOURCES = BUILD / "sources"
 APT_STATE = SOURCES / "apt"
@@ -13,7 +13,9 @@ APT_STATE = SOURCES / "apt"
 def fetch(package: str) -> Path:
     """Returns the package's unpacked and patched tree, downloading it the first time."""
     tree = SOURCES / package
-    if not tree.exists():
+    with locked(SOURCES / f"{package}.lock"):
+        if tree.exists():
+            return tree
         options = _private_apt_options()
         with tempfile.TemporaryDirectory(dir=SOURCES) as scratch:
             run(["apt-get", *options, "source", "--download-only", package], cwd=Path(scratch))
@@ -26,7 +28,9 @@ def fetch(package: str) -> Path:
 def fetch_part(package: str, *folders: str) -> Path:
     """Like `fetch`, for a package too large to unpack whole: only these folders of it, without Debian's patches."""
     tree = SOURCES / package
-    if not tree.exists():
+    with locked(SOURCES / f"{package}.lock"):
+        if tree.exists():
+            return tree
         options = _private_apt_options()
         with writing(tree) as partial:
             partial.mkdir()
@@ -44,7 +48,9 @@ def _private_apt_options() -> list[str]:
         f"-oDir::State::lists={APT_STATE / 'lists'}",
         f"-oDir::Cache={APT_STATE / 'cache'}",
     ]
-    if not any(APT_STATE.glob("lists/*Sources*")):
+    with locked(SOURCES / "apt.lock"):
+        if any(APT_STATE.glob("lists/*Sources*")):
+            return options
         shutil.rmtree(APT_STATE, ignore_errors=True)
         for folder in ("parts", "lists/partial", "cache/archives/partial"):
             (APT_STATE / folder).mkdir(parents=True)

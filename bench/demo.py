@@ -3,9 +3,9 @@
 
 import argparse
 
-from bench import toolchain
-from bench.commands import BUILD, Command, run, run_main
-from bench.measure import measure
+from bench import report, toolchain
+from bench.commands import BUILD, run, run_main
+from bench.paired import in_turns, median_seconds, time_ratio
 from bench.workloads import LUA
 
 OUTPUT = BUILD / "demo"
@@ -19,24 +19,21 @@ print(("  Fibonacci: %s; ratio %.5f"):format(table.concat(numbers, " "), b / a))
 """
 
 
-def least_seconds(command: Command) -> float:
-    """The first run also pays for loading the compiler from disk."""
-    return min(measure(command).cpu_seconds for _ in range(RUNS))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
-    pleat = toolchain.pleat(parser.parse_args().pleat, "-O2")
+    path = parser.parse_args().pleat
+    pleat = toolchain.pleat(path, "-O2")
     llc = toolchain.llc("-O2")
     module = LUA.module()
     OUTPUT.mkdir(parents=True, exist_ok=True)
 
-    print(f"Compiling the Lua interpreter on one thread, least of {RUNS} runs:", flush=True)
-    ours = least_seconds(pleat.command_line(module, OUTPUT / "lua.o"))
-    print(f"  {pleat.name:11}{ours:7.3f} s", flush=True)
-    theirs = least_seconds(llc.command_line(module, OUTPUT / "lua-llc.o"))
-    print(f"  {llc.name:11}{theirs:7.3f} s, {theirs / ours:.1f} times as long")
+    print(f"Compiling the Lua interpreter on one thread, median of {RUNS} pairs of runs:", flush=True)
+    ours, theirs = in_turns([pleat.command_line(module, OUTPUT / "lua.o"),
+                             llc.command_line(module, OUTPUT / "lua-llc.o")], RUNS)
+    print(f"  {pleat.name:11}{median_seconds(ours):7.3f} s")
+    print(f"  {llc.name:11}{median_seconds(theirs):7.3f} s, {time_ratio(theirs, ours):.1f} times as long")
+    print(f"This Pleat is {report.describe_build(path)}.")
 
     run(toolchain.link_command(OUTPUT / "lua.o", OUTPUT / "lua"))
     print("Running build/demo/lua:", flush=True)

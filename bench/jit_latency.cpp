@@ -110,7 +110,9 @@ int main() {
                                                      {"ORC -O0", orcLatency(llvm::CodeGenOptLevel::None)},
                                                      {"pleat -O2", pleatLatency(2)},
                                                      {"pleat -O0", pleatLatency(0)}};
-  llvm::outs() << "JIT latency           CPU us   ratio   (median of " << rounds << ")\n";
+  llvm::outs() << "### JIT latency, the median of " << rounds << "\n\n"
+               << "| Compiler       | Microseconds |\n"
+               << "| -------------- | -----------: |\n";
   for (const auto &[name, time] : results)
-    llvm::outs() << llvm::format("  %-14s%12.1f%8.3f\n", name, time, time / results[0].second);
+    llvm::outs() << llvm::format("| %-14s | %12.0f |\n", name, time);
 }

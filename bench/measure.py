@@ -1,6 +1,7 @@
 """Measures what a command costs, and how much code an object holds."""
 
 import resource
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -11,6 +12,7 @@ from bench.commands import Command, run
 @dataclass(frozen=True)
 class Measurement:
     cpu_seconds: float  # User and system time of the whole process.
+    clock_seconds: float
     peak_bytes: int
     output: str
 
@@ -23,9 +25,10 @@ def measure(command: Command) -> Measurement:
     the kernel's account of our children; it includes the millisecond or less of GNU time itself.
     """
     with NamedTemporaryFile("r") as report:
-        before = children_cpu_seconds()
+        before, start = children_cpu_seconds(), time.perf_counter()
         output = run(["time", "--format=%M", f"--output={report.name}", *command])
-        return Measurement(children_cpu_seconds() - before, int(report.read()) * 1024, output)
+        return Measurement(children_cpu_seconds() - before, time.perf_counter() - start,
+                           int(report.read()) * 1024, output)
 
 
 def children_cpu_seconds() -> float:

@@ -1,35 +1,43 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Races Pleat against llc on the workloads: compile time, peak memory, run time and code size.
+"""Races Pleat against llc on the workloads, and prints the tables of docs/performance.md.
 
-Times are CPU times. The compilers take turns and each figure is the least seen, since noise only
-ever adds.
+A ratio of times is the median over pairs of adjacent runs.
 """
 
 import argparse
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
-from bench import chart, toolchain, workloads
+from bench import chart, report, toolchain, workloads
 from bench.commands import BUILD, CommandFailed, run, run_main
+from bench.executed import count_executed
 from bench.machines import host_has
-from bench.measure import Measurement, code_bytes, instruction_count, measure
+from bench.measure import Measurement, code_bytes, instruction_count
+from bench.paired import in_turns, median_seconds, time_ratio, time_ratios
 from bench.toolchain import Compiler
 from bench.workloads import Workload
 
 OUTPUT = BUILD / "race"
+
+# How many pairs of runs a table takes. Those of two Pleats are short, so there is time for more.
+PAIRS, FEWER_PAIRS, THREAD_PAIRS, AGAINST_PAIRS = 5, 3, 11, 21
+
+# llc is slow with debug information, so only these are raced with it.
+WITH_DEBUG_INFO = [w.with_debug_info() for w in (workloads.LUA, workloads.ZLIB, workloads.SQLITE, workloads.JSON)]
+# The largest modules. In a small one, starting and ending the process hide what a second thread gains.
+THREADED = [workloads.SQLITE, workloads.ZSTD, workloads.RUST, workloads.SQLITE.with_debug_info()]
 
 
 @dataclass
 class Entry:
     """One compiler on one workload."""
 
-    compiler: Compiler
     program: Path
     compiles: list[Measurement] = field(default_factory=list)
     runs: list[Measurement] = field(default_factory=list)
+    executed: int = 0
 
     @property
     def object_file(self) -> Path:
@@ -39,146 +47,152 @@ class Entry:
 @dataclass(frozen=True)
 class Column:
     title: str
-    decimals: int
-    figure: Callable[[Entry], float]
+    format: str
+    figure: Callable[[Entry, Entry], float]  # Takes our entry, and then the one that it is compared with.
 
 
-COMPILE_TIME = Column("compile s", 3, lambda e: min(m.cpu_seconds for m in e.compiles))
-PEAK_MEMORY = Column("memory MiB", 1, lambda e: min(m.peak_bytes for m in e.compiles) / 2**20)
-RUN_TIME = Column("run s", 3, lambda e: min(m.cpu_seconds for m in e.runs))
-CODE_SIZE = Column("code KiB", 1, lambda e: code_bytes(e.object_file) / 2**10)
-INSTRUCTIONS = Column("instructions", 0, lambda e: instruction_count(e.object_file))
-
-# For each compiler's name, a figure a column. The first row is the baseline of the ratios.
-Table = dict[str, list[float]]
+def ratio_of(title: str, amount: Callable[[Entry], float]) -> Column:
+    return Column(title, ".3f", lambda ours, theirs: amount(ours) / amount(theirs))
 
 
-def race_compilers(workload: Workload, compilers: list[Compiler], rounds: int) -> list[Entry]:
-    module = workload.module()
-    entries = [Entry(c, OUTPUT / f"{workload.name}-{c.name.replace(' ', '')}") for c in compilers]
-    for _ in range(rounds):
-        for entry in entries:
-            entry.compiles.append(measure(entry.compiler.command_line(module, entry.object_file)))
-    return entries
+def quartile(title: str, quarters: int) -> Column:
+    def figure(ours: Entry, theirs: Entry) -> float:
+        ratios = time_ratios(ours.compiles, theirs.compiles)
+        return ratios[round((len(ratios) - 1) * quarters / 4)]
+
+    return Column(title, ".3f", figure)
 
 
-def race_programs(workload: Workload, entries: list[Entry], rounds: int) -> None:
-    baseline = entries[0]
-    for entry in entries:
-        run(toolchain.link_command(entry.object_file, entry.program, *workload.libraries))
-    for _ in range(rounds):
-        for entry in entries:
-            entry.runs.append(measure([entry.program, *workload.arguments]))
-            output = workload.stable_output(entry.runs[-1].output)
-            if output != workload.stable_output(baseline.runs[0].output):
-                raise CommandFailed(f"{entry.program} and {baseline.program} disagree, given: "
-                                    + " ".join(workload.arguments))
+def clock_speedup(ours: Entry, theirs: Entry) -> float:
+    return median(other.clock_seconds / each.clock_seconds for each, other in zip(ours.compiles, theirs.compiles))
 
 
-def geometric_means(tables: list[Table]) -> Table:
-    return {name: [geometric_mean(figures) for figures in zip(*(table[name] for table in tables))]
-            for name in tables[0]}
+MILLISECONDS = Column("Pleat, ms", ".0f", lambda ours, _: 1000 * median_seconds(ours.compiles))
+SPEEDUP = Column("Compiles faster by", ".1f", lambda ours, theirs: time_ratio(theirs.compiles, ours.compiles))
+CLOCK_SPEEDUP = Column("Faster by, on the clock", ".2f", clock_speedup)
+COMPILE_TIME = Column("CPU time", ".3f", lambda ours, theirs: time_ratio(ours.compiles, theirs.compiles))
+RUN_TIME = Column("Run time", ".2f", lambda ours, theirs: time_ratio(ours.runs, theirs.runs))
+EXECUTED = ratio_of("Executed", lambda entry: entry.executed)
+CODE_SIZE = ratio_of("Code size", lambda entry: code_bytes(entry.object_file))
+INSTRUCTIONS = ratio_of("Instructions in the object", lambda entry: instruction_count(entry.object_file))
+PEAK_MEMORY = ratio_of("Peak memory", lambda entry: median(each.peak_bytes for each in entry.compiles))
+
+Pair = tuple[Entry, Entry]
 
 
-def print_table(title: str, columns: list[Column], table: Table) -> None:
-    print(f"{title:16}" + "".join(f"{column.title:>12}{'ratio':>8}" for column in columns))
-    baseline = next(iter(table.values()))
-    for name, figures in table.items():
-        cells = (f"{figure:12.{column.decimals}f}{figure / base:8.3f}"
-                 for column, figure, base in zip(columns, figures, baseline))
-        print(f"  {name:14}" + "".join(cells))
-    print(flush=True)
+def require_agreement(workload: Workload, pair: Pair, arguments: Sequence[str], outputs: Sequence[str]) -> None:
+    if len(set(map(workload.stable_output, outputs))) > 1:
+        raise CommandFailed(f"{pair[0].program} and {pair[1].program} disagree, given: {' '.join(arguments)}")
 
 
-def print_verdict(columns: list[Column], means: Table, ours: Compiler, theirs: Compiler) -> None:
-    ratios = (f"{column.title.split()[0]} {mine / other:.3f}"
-              + (f" ({other / mine:.1f} times as fast)" if column is COMPILE_TIME else "")
-              for column, mine, other in zip(columns, means[ours.name], means[theirs.name]))
-    print(f"{ours.name} / {theirs.name}: " + ", ".join(ratios))
+def race_workload(workload: Workload, compilers: tuple[Compiler, Compiler], columns: Sequence[Column],
+                  rounds: int) -> Pair:
+    """Measures only what the columns show."""
+    pair = Entry(OUTPUT / f"{workload.name}-ours"), Entry(OUTPUT / f"{workload.name}-theirs")
+    ours, theirs = pair
+    ours.compiles, theirs.compiles = in_turns(
+        [compiler.command_line(workload.module(), each.object_file) for compiler, each in zip(compilers, pair)], rounds)
+    if RUN_TIME in columns or EXECUTED in columns:
+        for each in pair:
+            run(toolchain.link_command(each.object_file, each.program, *workload.libraries))
+    if RUN_TIME in columns:
+        ours.runs, theirs.runs = in_turns([[each.program, *workload.arguments] for each in pair], rounds)
+        require_agreement(workload, pair, workload.arguments, [each.output for each in ours.runs + theirs.runs])
+    if EXECUTED in columns:
+        counts, outputs = zip(*(count_executed([each.program, *workload.quick_arguments]) for each in pair))
+        ours.executed, theirs.executed = counts
+        require_agreement(workload, pair, workload.quick_arguments, outputs)
+    return pair
 
 
-def print_worst(columns: list[Column], tables: dict[str, Table], ours: Compiler, theirs: Compiler) -> None:
-    worst = (max((table[ours.name][index] / table[theirs.name][index], name) for name, table in tables.items())
-             for index in range(len(columns)))
-    print("  at worst: " + ", ".join(f"{column.title.split()[0]} {ratio:.3f} ({name})"
-                                     for column, (ratio, name) in zip(columns, worst)))
+def race(options: argparse.Namespace, title: str, suite: Sequence[Workload], ours: Compiler, theirs: Compiler,
+         columns: Sequence[Column], rounds: int) -> list[Pair]:
+    """Prints one table, for those of the workloads that the options choose."""
+    suite = [workload for workload in suite if not options.only or workload.name in options.only]
+    columns = [column for column in columns if not (options.no_run and column in (RUN_TIME, EXECUTED))]
+    pairs: list[Pair] = []
 
+    def rows() -> Iterator[tuple[str, list[float]]]:
+        for workload in suite:
+            pairs.append(race_workload(workload, (ours, theirs), columns, options.runs or rounds))
+            yield workload.name, [column.figure(*pairs[-1]) for column in columns]
 
-def race(suite: list[Workload], pairs: list[tuple[Compiler, Compiler]], rounds: int,
-         runs_programs: bool) -> list[Table]:
-    """Prints a table for each workload, and then how the second of each pair compares with the first."""
-    if not suite:
-        return []
-    compilers = list({compiler.name: compiler for pair in pairs for compiler in pair}.values())
-    columns = [c for c in (COMPILE_TIME, PEAK_MEMORY, RUN_TIME, CODE_SIZE) if runs_programs or c is not RUN_TIME]
-    tables: list[Table] = []
     for workload in suite:
-        entries = race_compilers(workload, compilers, rounds)
-        if runs_programs:
-            race_programs(workload, entries, rounds)
-        tables.append({e.compiler.name: [column.figure(e) for column in columns] for e in entries})
-        print_table(workload.name, columns, tables[-1])
-
-    means = geometric_means(tables)
-    if len(tables) > 1:
-        print_table("geometric mean", columns, means)
-    for theirs, ours in pairs:
-        print_verdict(columns, means, ours, theirs)
-        print_worst(columns, dict(zip((w.name for w in suite), tables)), ours, theirs)
-    print("All outputs agree." if runs_programs else "No program was run.", end="\n\n", flush=True)
-    return [*tables, means]
+        workload.module()  # Its messages would break the table.
+    if suite:
+        report.print_table(title, "Workload", {column.title: column.format for column in columns}, rows(), True)
+    return pairs
 
 
-def draw_chart(tables: list[Table]) -> None:
-    baseline = next(iter(tables[0]))
-    chart.draw({name: [(table[name][0] / table[baseline][0], table[name][2] / table[baseline][2])
-                       for table in tables] for name in tables[0]}, OUTPUT / "race.svg")
-    print(f"The chart is {OUTPUT / 'race.svg'}.\n")
+def draw_chart(optimized: list[Pair], unoptimized: list[Pair]) -> None:
+    """The runs at -O0 were not adjacent to llc's at -O2, so their points are ratios of medians."""
+    def against_llc(side: int) -> list[tuple[float, float]]:
+        return [(median_seconds(pair[side].compiles) / median_seconds(llc.compiles),
+                 median_seconds(pair[side].runs) / median_seconds(llc.runs))
+                for pair, (_, llc) in zip(unoptimized, optimized)]
+
+    points = {"llc-22 -O2": [(1.0, 1.0)],
+              "pleat -O2": [(COMPILE_TIME.figure(*pair), RUN_TIME.figure(*pair)) for pair in optimized],
+              "llc-22 -O0": against_llc(1), "pleat -O0": against_llc(0)}
+    for each in points.values():
+        each.append((geometric_mean(x for x, _ in each), geometric_mean(y for _, y in each)))
+    chart.draw(points, OUTPUT / "race.svg")
 
 
-def race_threads(pleat: Path, workload: Workload, rounds: int) -> None:
-    def seconds(threads: int) -> float:
-        command = toolchain.pleat(pleat, "-O2", threads=threads).command_line(workload.module(), OUTPUT / "threads.o")
-        start = time.perf_counter()
-        run(command)
-        return time.perf_counter() - start
+def race_llc(options: argparse.Namespace) -> None:
+    pleat, llc = toolchain.pleat(options.pleat, "-O2"), toolchain.llc("-O2")
+    optimized = race(options, "Against `llc -O2`", workloads.RACED_WORKLOADS, pleat, llc,
+                     [MILLISECONDS, SPEEDUP, RUN_TIME, EXECUTED, CODE_SIZE, PEAK_MEMORY], PAIRS)
+    race(options, "With debug information", workloads.DEBUG_WORKLOADS if options.only else WITH_DEBUG_INFO, pleat, llc,
+         [MILLISECONDS, SPEEDUP, PEAK_MEMORY], FEWER_PAIRS)
+    race(options, "Two threads against one", workloads.ALL_WORKLOADS if options.only else THREADED,
+         toolchain.pleat(options.pleat, "-O2", threads=2), pleat, [CLOCK_SPEEDUP, COMPILE_TIME], THREAD_PAIRS)
+    unoptimized = race(options, "`-O0` against `llc -O0`", workloads.RACED_WORKLOADS,
+                       toolchain.pleat(options.pleat, "-O0"), toolchain.llc("-O0"),
+                       [MILLISECONDS, SPEEDUP, RUN_TIME, CODE_SIZE, PEAK_MEMORY], FEWER_PAIRS)
+    if optimized and not options.no_run:
+        draw_chart(optimized, unoptimized)
 
-    one, two = (min(times) for times in zip(*((seconds(1), seconds(2)) for _ in range(rounds))))
-    print(f"{workload.name} by the clock: {one:.3f} s on one thread, {two:.3f} s on two "
-          f"({one / two:.2f} times as fast).\n")
+    timed = [RUN_TIME] if host_has("avx2", "fma", "bmi2") else []
+    race(options, "Vector code for `x86-64-v3`", workloads.V3_WORKLOADS, pleat, llc,
+         [SPEEDUP, *timed, EXECUTED, CODE_SIZE], PAIRS)
+    race(options, "With memory folds against `--no-folds`", workloads.V3_WORKLOADS, pleat,
+         toolchain.pleat(options.pleat, "-O2", "--no-folds"), [EXECUTED, CODE_SIZE], 1)
+    # qemu cannot run AVX-512.
+    timed = [RUN_TIME] if host_has("avx512vl", "avx512bw", "avx512dq", "avx512cd") else []
+    race(options, "Vector code for `x86-64-v4`", workloads.V4_WORKLOADS, pleat, llc,
+         [SPEEDUP, *timed, INSTRUCTIONS, CODE_SIZE], PAIRS)
+
+
+def race_other_pleat(options: argparse.Namespace) -> None:
+    columns = [MILLISECONDS, COMPILE_TIME, quartile("Lower quartile", 1), quartile("Upper quartile", 3),
+               CODE_SIZE, PEAK_MEMORY]
+    for title, level, suite in (
+            ("-O2", "-O2", workloads.RACED_WORKLOADS),
+            ("-O2 -g", "-O2", workloads.DEBUG_WORKLOADS if options.only else WITH_DEBUG_INFO),
+            ("-O2, vector code", "-O2", (*workloads.V3_WORKLOADS, *workloads.V4_WORKLOADS)),
+            ("-O0", "-O0", workloads.RACED_WORKLOADS)):
+        race(options, f"{title}, against {options.against}", suite, toolchain.pleat(options.pleat, level),
+             toolchain.pleat(options.against, level), columns, AGAINST_PAIRS)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
     workloads.add_only_option(parser)
-    parser.add_argument("--runs", type=toolchain.positive, default=5, metavar="N",
-                        help="repeat each measurement N times (default: 5)")
+    parser.add_argument("--against", type=toolchain.executable, metavar="PATH",
+                        help="race this other pleat in place of llc, and only compile")
+    parser.add_argument("--runs", type=toolchain.positive, metavar="N",
+                        help=f"take N pairs of runs for each figure (default: {FEWER_PAIRS} to {AGAINST_PAIRS})")
     parser.add_argument("--no-run", action="store_true", help="compile only")
     options = parser.parse_args()
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    llc, pleat = toolchain.llc("-O2"), toolchain.pleat(options.pleat, "-O2")
-    print(f"Least of {options.runs}; ratios are to {llc.name}.\n", flush=True)
-    plain, vectorized, masked = (
-        [w for w in suite if not options.only or w.name in options.only]
-        for suite in (workloads.RACED_WORKLOADS, workloads.V3_WORKLOADS, workloads.V4_WORKLOADS))
-    tables = race(plain, [(llc, pleat), (toolchain.llc("-O0"), toolchain.pleat(options.pleat, "-O0"))],
-                  options.runs, not options.no_run)
-    if tables and not options.no_run:
-        draw_chart(tables)
-    if workloads.SQLITE in plain:
-        race_threads(options.pleat, workloads.SQLITE, options.runs)
-    unfolded = Compiler("pleat no folds", [*pleat.command, "--no-folds"])
-    race(vectorized, [(llc, pleat), (unfolded, pleat)], options.runs,
-         not options.no_run and host_has("avx2", "fma", "bmi2"))
-    has_avx512 = host_has("avx512vl", "avx512bw", "avx512dq", "avx512cd")
-    race(masked, [(llc, pleat)], options.runs, not options.no_run and has_avx512)
-    if masked and not has_avx512:
-        print("This processor lacks AVX-512, so these are counts of the instructions in each object.")
-        for workload in masked:
-            print_table(workload.name, [INSTRUCTIONS], {
-                entry.compiler.name: [INSTRUCTIONS.figure(entry)] for entry in race_compilers(workload, [llc, pleat], 1)})
+    print(f"Measured on {report.describe_machine()}. Pleat is {report.describe_build(options.pleat)}.\n", flush=True)
+    if options.against:
+        race_other_pleat(options)
+    else:
+        race_llc(options)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
 #!/usr/bin/env -S python3 -m bench.run
 """Times scalar numeric kernels with strict floating point, against plain code and against llc.
 
-Times are CPU times. The programs take turns and each figure is the least seen.
+Times are CPU times. A ratio is the median over pairs of adjacent runs.
 """
 
 import argparse
 
-from bench import toolchain
+from bench import report, toolchain
 from bench.commands import BUILD, ROOT, CommandFailed, run, run_main
-from bench.measure import measure
+from bench.paired import in_turns, time_ratio
 
 OUTPUT = BUILD / "race"
 ROUNDS = {"dot": 100_000, "n-body": 400_000, "polynomial": 30_000, "stencil": 50_000, "interval": 70_000}
@@ -28,17 +28,20 @@ def main() -> None:
     for model, flags in MODELS.items():
         run(["clang-22", *SCALAR, *flags, "-emit-llvm", "-c", ROOT / "bench/drivers/numeric.c", "-o", modules[model]])
     pleat = toolchain.pleat(options.pleat, "-O2")
-    programs = [pleat.build(modules["strict"], OUTPUT / "numeric-strict"),
-                pleat.build(modules["plain"], OUTPUT / "numeric-plain"),
+    # The strict build is in the middle, so that it runs next to each of the others.
+    programs = [pleat.build(modules["plain"], OUTPUT / "numeric-plain"),
+                pleat.build(modules["strict"], OUTPUT / "numeric-strict"),
                 toolchain.llc("-O2").build(modules["strict"], OUTPUT / "numeric-llc")]
 
-    print(f"{'strict floats':16}{'pleat s':>10}{'/ plain':>10}{'/ llc-22':>10}")
-    for kernel, rounds in ROUNDS.items():
-        runs = [[measure([program, kernel, str(rounds)]) for program in programs] for _ in range(options.runs)]
-        if len({each.output for turn in runs for each in turn}) != 1:
+    def ratios(kernel: str) -> list[float]:
+        plain, strict, llc = in_turns([[program, kernel, str(ROUNDS[kernel])] for program in programs], options.runs)
+        if len({each.output for each in plain + strict + llc}) != 1:
             raise CommandFailed(f"the programs disagree on {kernel}")
-        strict, plain, llc = (min(each.cpu_seconds for each in column) for column in zip(*runs))
-        print(f"  {kernel:14}{strict:10.3f}{strict / plain:10.3f}{strict / llc:10.3f}", flush=True)
+        return [time_ratio(strict, plain), time_ratio(strict, llc)]
+
+    report.print_table("Run time with strict floating point", "Kernel",
+                       {"Against Pleat's plain code": ".2f", "Against `llc` on the same strict IR": ".2f"},
+                       ((kernel, ratios(kernel)) for kernel in ROUNDS))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def link_command(object_file: Path, output: Path, *flags: str | Path) -> Command
 
 
 def add_pleat_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--pleat", type=_executable, default=str(BUILD / "bin/pleat"),
+    parser.add_argument("--pleat", type=executable, default=str(BUILD / "bin/pleat"),
                         metavar="PATH", help="the compiler to try (default: build/bin/pleat)")
 
 
@@ -54,7 +54,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _executable(text: str) -> Path:
+def executable(text: str) -> Path:
     if not (os.path.isfile(text) and os.access(text, os.X_OK)):
         raise argparse.ArgumentTypeError(f"{text} is not an executable; `make` builds Pleat")
     return Path(text).absolute()
