@@ -21,13 +21,8 @@ add_executable(jit-latency EXCLUDE_FROM_ALL ../bench/jit_latency.cpp)
 target_link_libraries(jit-latency PRIVATE Pleat::llvm)
 pleat_link_as_guest(jit-latency)
 
-add_custom_target(check-unit COMMAND unit-tests --gtest_brief=1 USES_TERMINAL)
-add_custom_target(check-lit
-  COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose ${CMAKE_CURRENT_SOURCE_DIR}/lit
-          --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
-  USES_TERMINAL)
-add_dependencies(check-lit pleat pleat-sim pleat-cc query)
-
 add_executable(llvm-folds oracles/llvm_folds.cpp)
 # The tables are in one member of the code generator's archive, which needs none of the others.
 target_link_libraries(llvm-folds PRIVATE $<TARGET_FILE:LLVMX86CodeGen> LLVMX86Desc LLVMX86Info)
+
+include(suite.cmake)

@@ -147,6 +147,8 @@ class Score:
         return self
 
     def finish(self) -> int:
-        """Prints the totals and returns the exit status."""
+        """Prints the totals and returns the exit status. A run in which no case was checked fails."""
         print(f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped")
-        return 1 if self.failed else 0
+        if not self.passed and not self.failed:
+            print("FAIL: nothing was checked")
+        return 1 if self.failed or not self.passed else 0

@@ -277,7 +277,7 @@ A *property* of a function or variable is named after its setter in LLVM, and a 
 [clang](builds.md) or the [library](library.md). [compatibility.md](compatibility.md#flags) has the flags of the `pleat`
 command, whose `-mattr=help` and `-mcpu=help` list the features and processors that a target describes.
 
-`make snapshots` writes this page from the [descriptions](descriptions.md#llvms-settings).
+`make snapshots` writes this page from the [descriptions](descriptions/settings.md).
 """
 
 
