@@ -2,73 +2,63 @@ BUILD := build
 CMAKE_FLAGS ?=
 CONFIGURE := cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
-LIT := /usr/lib/llvm-22/bin/lit
+COMMAND_ONLY := -DPLEAT_TESTS=OFF -DPLEAT_INSTALL=OFF
 SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 PYTHON = $(filter-out $(file < .ci/unchecked-python),$(shell git ls-files '*.py'))
 
-.PHONY: all packages demo test test-long test-mips test-connex fuzz sanitize snapshots bench cliffs own-builds self-build package lint format clean
+# The files whose code the profile describes, each with its digest.
+DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' | LC_ALL=C sort | xargs sha1sum
 
-all: $(BUILD)/build.ninja
+SHELL := bash
+.SHELLFLAGS := -e -o pipefail -c
+.PHONY: all profile packages build-packages demo test test-long test-mips test-connex fuzz sanitize snapshots bench \
+        cliffs own-builds self-build package lint format clean
+
+all: $(BUILD)/configured
 	@ninja -C $(BUILD) products
+	@if grep -q '^PLEAT_PROFILE:.*/pleat.profile$$' $(BUILD)/CMakeCache.txt && \
+	    ! $(DIGESTS) | cmp -s - $(BUILD)/pleat.profile.sources; then \
+	  echo 'The profile is stale: the sources have changed since it was taken, so Pleat may compile more slowly.'; \
+	  echo 'Run `make profile` to take it again.'; \
+	fi
 
-packages:
-	@scripts/install-packages
+profile:
+	rm -f $(BUILD)/pleat.profile $(BUILD)/configured
+	$(MAKE) all
+
+packages: | build-packages
+	@scripts/install-packages all
+
+build-packages:
+	@scripts/install-packages build
 
 # Pleat is built twice: first to take a profile, by which the second build is optimized.
-$(BUILD)/pleat.profile: | packages
-	$(CONFIGURE) -B $(BUILD)/training $(AS_ONE_FILE) -DPLEAT_PROFILE=take -DPLEAT_TESTS=OFF
+$(BUILD)/pleat.profile: | build-packages
+	$(CONFIGURE) -B $(BUILD)/training $(AS_ONE_FILE) -DPLEAT_PROFILE=take $(COMMAND_ONLY)
 	ninja -C $(BUILD)/training pleat
+	$(DIGESTS) > $@.sources
 	scripts/train $(BUILD)/training/bin/pleat $@
 
-$(BUILD)/build.ninja: | $(BUILD)/pleat.profile
-	$(CONFIGURE) -B $(BUILD) $(AS_ONE_FILE) -DPLEAT_PROFILE=$(abspath $(BUILD)/pleat.profile) $(CMAKE_FLAGS)
+# The folder is configured once, so that options given to cmake afterwards stay.
+$(BUILD)/configured: | $(BUILD)/pleat.profile
+	$(CONFIGURE) -B $(BUILD) $(AS_ONE_FILE) -DPLEAT_PROFILE=$(abspath $(BUILD)/pleat.profile) \
+	  -DPLEAT_TESTS=ON -DPLEAT_INSTALL=ON $(CMAKE_FLAGS)
+	@touch $@
 
-demo: $(BUILD)/build.ninja
+# The demo takes the build that is there. In a fresh checkout it builds only the pleat command, once, at -O1.
+demo:
+	@scripts/install-packages demo
+	@test -f $(BUILD)/build.ninja || $(CONFIGURE) -B $(BUILD) $(AS_ONE_FILE) $(COMMAND_ONLY) \
+	  -DCMAKE_BUILD_TYPE=Quick -DCMAKE_CXX_FLAGS_QUICK=-O1 $(CMAKE_FLAGS)
 	@ninja -C $(BUILD) pleat
 	@bench/demo.py
 
-test: $(BUILD)/build.ninja
+# `make test LABEL=lit` runs the tests of one label, and `make test TEST=torture` one test. Both are patterns.
+test: $(BUILD)/configured | packages
 	@ninja -C $(BUILD)
-	$(BUILD)/bin/unit-tests --gtest_brief=1
-	$(BUILD)/bin/library-tests --gtest_brief=1
-	$(LIT) --succinct --verbose tests/lit
-	$(BUILD)/bin/pleat-target test x86-64
-	$(BUILD)/bin/pleat-target test x86-64 --simulate
-	$(BUILD)/bin/pleat-target test mips64
-	tests/programs/llvm_folds.py
-	tests/programs/x86_intrinsics.py
-	tests/programs/shuffles.py
-	tests/programs/rewrites.py
-	tests/programs/threads.py
-	tests/programs/threads.py --target mips64
-	tests/programs/msa.py
-	tests/programs/strict_floats.py
-	tests/programs/strict_floats.py --target mips64
-	tests/programs/workloads.py --target mips64 --only zlib
-	tests/programs/masked.py
-	tests/programs/masks.py
-	tests/programs/masks.py --simulate --level avx2 --level v4-512
-	tests/programs/scalar_code.py
-	tests/programs/connex.py --count 30
-	tests/programs/connex.py --count 30 --lanes 32
-	bench/connex.py
-	tests/programs/descriptions.py
-	tests/programs/installed.py
-	tests/programs/workloads.py
-	tests/programs/random_ir.py --count 256
-	tests/programs/exceptions.py --count 200
-	tests/programs/mutations.py --count 40
-	tests/programs/bitcode.py
-	tests/programs/signatures.py --count 3
-	tests/programs/ir_signatures.py
-	tests/programs/vector_idioms.py --count 900
-	tests/programs/llvm_settings.py
-	tests/programs/llvm_inputs.py --every 12
-	tests/programs/llvm_inputs.py --every 6 --target mips64
-	tests/programs/llvm_objects.py --every 24
-	tests/programs/stress.py --count 100
-	tests/programs/torture.py --every 16
-	tests/programs/csmith.py --count 40
+	@tests/run.py --build $(BUILD) $(if $(LABEL),-L '^($(LABEL))$$') $(if $(TEST),-R '^($(TEST))$$')
+
+test-long test-mips test-connex fuzz sanitize snapshots bench cliffs own-builds self-build package: | packages
 
 test-long: all
 	tests/programs/signatures.py --count 30
@@ -81,7 +71,7 @@ test-long: all
 	tests/programs/csmith.py --count 1000
 
 # After a change to x86-64's description. Results are recorded only for the instructions that this processor has.
-snapshots: $(BUILD)/build.ninja
+snapshots: $(BUILD)/configured
 	@ninja -C $(BUILD) pleat-target
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
@@ -112,12 +102,16 @@ sanitize: all
 	ninja -C $(BUILD)/thread pleat
 	tests/programs/workloads.py --pleat $(BUILD)/thread/bin/pleat --test threads
 
+# `make bench AGAINST=PATH` races only the compile time of this build against another pleat's.
 bench: all
-	@bench/race.py
-	@bench/strict.py
-	@bench/connex.py
-	@bench/code_size.py --target mips64
-	@ninja --quiet -C $(BUILD) jit-latency && $(BUILD)/bin/jit-latency
+ifdef AGAINST
+	@bench/race.py --against $(AGAINST)
+else
+	@ninja --quiet -C $(BUILD) jit-latency
+	@mkdir -p $(BUILD)/race
+	@{ bench/race.py; bench/strict.py; bench/code_size.py --target mips64; bench/connex.py; $(BUILD)/bin/jit-latency; } \
+	  | tee $(BUILD)/race/results.md
+endif
 
 cliffs: all
 	@bench/cliffs.py
