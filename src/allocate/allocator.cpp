@@ -15,7 +15,7 @@ public:
   explicit Allocator(PassContext &context)
       : Pass(context), ranges_(target_, function_, flow_), assigner_(context, ranges_, occupancy_),
         resolver_(context, ranges_, occupancy_, assigner_), rewriter_(target_, function_, flow_),
-        copies_(target_, function_, flow_) {}
+        copies_(context) {}
 
   void run() override {
     flow_.update(function_);

@@ -22,19 +22,17 @@ void CopyRemover::Equalities::forget(auto isStale) {
     mentioned = {};
 }
 
-CopyRemover::CopyRemover(const Target &target, Function &function, ControlFlow &flow)
-    : target_(target), function_(function), flow_(flow) {
-  for (const RegisterClass &registers : target.registerClasses) {
-    all_ = all_ | registers.members;
-    for (const Register reg : registers.extraRegisters.of(target.registerLists)) {
-      all_.insert(reg);
+CopyRemover::CopyRemover(PassContext &context)
+    : target_(context.target), function_(context.function), flow_(context.controlFlow),
+      query_(target_, context.module, function_) {
+  for (const RegisterClass &registers : target_.registerClasses) {
+    for (const Register reg : registers.extraRegisters.of(target_.registerLists))
       tracked_.insert(reg);
-    }
     if (!registers.isStack)
-      for (const Register reg : registers.allocationOrder.of(target.registerLists))
+      for (const Register reg : registers.allocationOrder.of(target_.registerLists))
         tracked_.insert(reg);
   }
-  general_ = tracked_ & target.registerClasses[target.registerClassOf(target.machine().pointer)].members;
+  general_ = tracked_ & target_.registerClasses[target_.registerClassOf(target_.machine().pointer)].members;
 }
 
 void CopyRemover::run(const IdVector<Value, RegisterSet> &passed) {
@@ -50,27 +48,6 @@ void CopyRemover::run(const IdVector<Value, RegisterSet> &passed) {
   for (const BlockId block : function_.order)
     if (facts_[block].hasCopies)
       sweep(block);
-}
-
-inline CopyRemover::Access CopyRemover::accessOf(Value instruction) const {
-  const Node &node = function_[instruction];
-  Access access;
-  unsigned outputs = node.op == Op::MoveStackAddress ? 1 : 0;
-  if (!isGeneric(node.op)) {
-    const Form &form = target_.form(node.op);
-    outputs = form.outputCount;
-    if (form.is(Form::Calls))
-      access.writes = all_ - calledConvention(target_, node)->preserved;
-    if (form.is(Form::Calls) || (node.flags & MachineFlags::leavesFunction) != 0)
-      access.reads = (*passed_)[instruction];
-  } else if (has(node.op, OpInfo::HasEffects)) {
-    return {all_, all_};
-  }
-  const Value *operands = &function_.values[node.operands.first];
-  for (unsigned slot = 0; slot < node.operands.count; ++slot)
-    if (operands[slot].isRegister())
-      (slot < outputs ? access.writes : access.reads).insert(operands[slot].asRegister());
-  return access;
 }
 
 /// An exception leaves its block before the end.
@@ -130,38 +107,38 @@ void CopyRemover::readOriginals(Value instruction, const Equalities &known) {
 void CopyRemover::propagate(BlockId block) {
   BlockFacts &facts = facts_[block];
   Equalities known = inherited_[facts.inherited];
-  Range &code = function_[block].code;
-  uint32_t kept = code.first;
-  for (const Value instruction : function_.code(block)) {
+  const std::span<const Value> code = editor_.open(block);
+  for (size_t position = 0; position < code.size(); ++position) {
+    const Value instruction = code[position];
     const Node &node = function_[instruction];
-    Access access = accessOf(instruction);
+    Footprint<RegisterSet> registers = registersOf(instruction);
     // A call's target is where its convention, or the epilogue before a tail call, wants it.
-    if (!(access.reads & known.mentioned).empty() && !isGeneric(node.op) &&
+    if (!(registers.reads & known.mentioned).empty() && !isGeneric(node.op) &&
         !target_.form(node.op).is(Form::Calls | Form::Jumps)) {
       readOriginals(instruction, known);
-      access = accessOf(instruction);
+      registers = registersOf(instruction);
     }
-    if (isTransfer(node)) {
-      if (!noteTransfer(instruction, known))
+    const RegisterSet changed = registers.changes();
+    if (isFormWith(node, MachineFlags::isTransfer)) {
+      if (!noteTransfer(instruction, known)) {
+        editor_.remove(position);
         continue;
+      }
       facts.hasCopies |= isCopy(node);
     } else if (known.count != 0) {
-      if (!(access.writes & known.mentioned).empty())
+      if (!(changed & known.mentioned).empty())
         known.forget([&](const Equality &old) {
-          return access.writes.contains(old.copy) || (!old.slot && access.writes.contains(old.original));
+          return changed.contains(old.copy) || (!old.slot && changed.contains(old.original));
         });
-      if (!isGeneric(node.op) && target_.form(node.op).is(Form::Stores) &&
-          target_.form(node.op).addressSlot != noIndex)
-        if (const Value anchor =
-                function_.operand(instruction, target_.form(node.op).addressSlot + anchorSlot);
-            anchor && function_[anchor].op == Op::StackAddress)
-          known.forget([&](const Equality &old) { return old.slot.index == function_[anchor].index(); });
+      // An instruction into which a spill has been folded writes a spill slot too.
+      if (query_.effectsOf(instruction).any(Effects::WritesMemory))
+        if (const StackObjectId stored = query_.memoryOf(instruction).stackObject)
+          known.forget([&](const Equality &old) { return old.slot == stored; });
     }
-    facts.liveIn = facts.liveIn | (access.reads - facts.written);
-    facts.written = facts.written | access.writes;
-    function_.schedule[kept++] = instruction;
+    facts.liveIn = facts.liveIn | (registers.reads - facts.written);
+    facts.written = facts.written | changed;
   }
-  code.count = kept - code.first;
+  editor_.commit();
   // The moves that follow the call do not happen on the way to the landing pad.
   if (function_[function_.terminator(block)].op == Op::Try) {
     facts.written = {};
@@ -201,11 +178,11 @@ void CopyRemover::findLiveness() {
       return;
   }
   for (BlockFacts &facts : facts_)
-    facts.liveIn = all_;
+    facts.liveIn = query_.allRegisters();
 }
 
 /// If the instruction makes what a later copy takes away, it takes over that copy's destination.
-bool CopyRemover::writeDirectly(Value instruction, const Access &access) {
+bool CopyRemover::writeDirectly(Value instruction, const Footprint<RegisterSet> &registers) {
   const Node &node = function_[instruction];
   const bool isPlain = node.op == Op::MoveStackAddress ||
                        (!isGeneric(node.op) && target_.form(node.op).outputCount == 1 &&
@@ -215,11 +192,11 @@ bool CopyRemover::writeDirectly(Value instruction, const Access &access) {
   for (const LastCopy &copy : lastCopies_)
     if (isPlain && function_.operand(instruction, 0) == Value::of(copy.from)) {
       function_.operands(instruction)[0] = Value::of(copy.to);
-      function_.schedule[copy.position] = {};
+      editor_.remove(copy.position);
       lastCopies_.clear();
       return true;
     }
-  const RegisterSet touched = access.reads | access.writes;
+  const RegisterSet touched = registers.reads | registers.changes();
   llvm::erase_if(lastCopies_, [&](const LastCopy &copy) {
     return touched.contains(copy.from) || touched.contains(copy.to);
   });
@@ -246,53 +223,46 @@ bool CopyRemover::sink(Value copy, BlockId block) {
 }
 
 void CopyRemover::sweep(BlockId block) {
-  const Range code = function_[block].code;
+  const std::span<const Value> code = editor_.open(block);
   const bool branches = function_[block].successors.count == 2;
   RegisterSet live = liveOutOf(block), readLater, writtenLater;
   lastCopies_.clear();
   sunk_.clear();
-  for (uint32_t position = code.end(); position-- > code.first;) {
-    const Value instruction = function_.schedule[position];
-    Access access = accessOf(instruction);
-    if (!lastCopies_.empty() && writeDirectly(instruction, access)) {
-      const Register old = *access.writes;
-      access = accessOf(instruction);
-      live = live | access.writes;
+  for (size_t position = code.size(); position-- > 0;) {
+    const Value instruction = code[position];
+    Footprint<RegisterSet> registers = registersOf(instruction);
+    if (!lastCopies_.empty() && writeDirectly(instruction, registers)) {
+      const Register old = *registers.writes;
+      registers = registersOf(instruction);
+      live = live | registers.changes();
       writtenLater.insert(old);
     }
     if (isCopy(function_[instruction])) {
-      const Register to = *access.writes, from = *access.reads;
+      const Register to = *registers.writes, from = *registers.reads;
       if (tracked_.contains(to) && (!live.contains(to) || to == from)) {
-        function_.schedule[position] = {};
+        editor_.remove(position);
         continue;
       }
       if (branches && general_.contains(to) && !(readLater | writtenLater).contains(to) &&
           !writtenLater.contains(from) && sink(instruction, block)) {
-        function_.schedule[position] = {};
-        live = (live - access.writes) | access.reads;
+        editor_.remove(position);
+        live = (live - registers.changes()) | registers.reads;
         continue;
       }
       if (general_.contains(to) && !live.contains(from))
         lastCopies_.push_back({from, to, position});
     }
-    live = (live - access.writes) | access.reads;
-    readLater = readLater | access.reads;
-    writtenLater = writtenLater | access.writes;
+    live = (live - registers.changes()) | registers.reads;
+    readLater = readLater | registers.reads;
+    writtenLater = writtenLater | registers.changes();
   }
-  const auto remaining = code.of(function_.schedule);
-  function_[block].code.count -= std::ranges::remove(remaining, Value()).size();
+  editor_.commit();
   for (const EdgeId edge : function_.successors(block)) {
-    const BlockId to = function_[edge].to;
-    const auto first = static_cast<uint32_t>(function_.schedule.size());
+    editor_.open(function_[edge].to);
     for (const auto &[wanting, copy] : sunk_ | std::views::reverse)
-      if (wanting == to)
-        function_.schedule.push_back(copy);
-    if (function_.schedule.size() == first)
-      continue;
-    const Range old = function_[to].code;
-    for (uint32_t position = old.first; position < old.end(); ++position)
-      function_.schedule.push_back(function_.schedule[position]);
-    function_[to].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+      if (wanting == function_[edge].to)
+        editor_.add(copy);
+    editor_.commit();
   }
 }
 

@@ -7,8 +7,9 @@
 // they arrive, and needs no frame.
 #pragma once
 
-#include "ir/control_flow.h"
-#include "target/machine.h"
+#include "ir/block_editor.h"
+#include "target/effects.h"
+#include "target/pass.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -16,7 +17,7 @@ namespace pleat {
 
 class CopyRemover {
 public:
-  CopyRemover(const Target &target, Function &function, ControlFlow &flow);
+  explicit CopyRemover(PassContext &context);
   /// `passed` has the registers that each call and return reads.
   void run(const IdVector<Value, RegisterSet> &passed);
 
@@ -36,9 +37,6 @@ private:
     void add(const Equality &equality);
     void forget(auto isStale);
   };
-  struct Access {
-    RegisterSet reads, writes;
-  };
   struct BlockFacts {
     RegisterSet liveIn, written;
     uint32_t inherited = 0; ///< In inherited_: what holds at its head.
@@ -47,13 +45,11 @@ private:
   /// A copy out of a register that dies there, while the walk looks for that register's definition.
   struct LastCopy {
     Register from, to;
-    uint32_t position;
+    size_t position;
   };
 
-  Access accessOf(Value instruction) const;
-  bool isCopy(const Node &node) const { return isTransfer(node) && node.operands.count == 2; }
-  static bool isTransfer(const Node &node) {
-    return !isGeneric(node.op) && (node.flags & MachineFlags::isTransfer) != 0;
+  Footprint<RegisterSet> registersOf(Value instruction) const {
+    return query_.registersOf(instruction, passed_);
   }
   bool isOnlyWayIn(BlockId block, EdgeId edge) const;
 
@@ -63,14 +59,16 @@ private:
   void findLiveness();
   RegisterSet liveOutOf(BlockId block) const;
   void sweep(BlockId block);
-  bool writeDirectly(Value instruction, const Access &access);
+  bool writeDirectly(Value instruction, const Footprint<RegisterSet> &registers);
   bool sink(Value copy, BlockId block);
 
   const Target &target_;
   Function &function_;
   ControlFlow &flow_;
+  const EffectsQuery query_;
+  BlockEditor editor_{function_};
   RegisterSet general_; ///< The class of pointers, in which any register serves any instruction.
-  RegisterSet tracked_, all_;
+  RegisterSet tracked_;
   const IdVector<Value, RegisterSet> *passed_ = nullptr;
   IdVector<BlockId, BlockFacts> facts_;
   std::vector<Equalities> inherited_;

@@ -20,26 +20,29 @@ void Rewriter::run(const Allocation &allocation) {
 }
 
 void Rewriter::rewriteBlock(BlockId block) {
-  const auto first = static_cast<uint32_t>(function_.schedule.size());
-  const Range code = function_[block].code;
+  const std::span<const Value> code = editor_.open(block);
   const bool endsWithJump = function_[function_.terminator(block)].op == Op::Jump;
   if (const auto predecessors = flow_.predecessors(block); predecessors.size() == 1)
     if (function_[function_.terminator(predecessors[0].block)].op != Op::Jump)
       addMoves(allocation_->onEdges[predecessors[0].edge]);
   const auto *const lastAround =
       allocation_->aroundInstructions.data() + allocation_->aroundInstructions.size();
-  for (uint32_t position = code.first; position < code.end(); ++position) {
-    const Value instruction = function_.schedule[position];
+  for (size_t position = 0; position < code.size(); ++position) {
+    const Value instruction = code[position];
     const Allocation::Around *around =
         nextAround_ != lastAround && nextAround_->instruction == instruction ? nextAround_++ : nullptr;
+    editor_.seek(position);
     if (around)
       addMoves(around->before);
-    if (endsWithJump && position + 1 == code.end())
+    if (endsWithJump && position + 1 == code.size())
       addMoves(allocation_->onEdges[function_.successors(block)[0]]);
-    rewriteInstruction(instruction);
-    if (around)
+    rewriteInstruction(instruction, position);
+    if (around) {
+      editor_.seek(position + 1);
       addMoves(around->after);
+    }
   }
+  editor_.commit();
   for (const EdgeId edge : function_.successors(block)) {
     function_[edge].arguments = {};
     if (!endsWithJump && !allocation_->onEdges[edge].empty() &&
@@ -47,30 +50,24 @@ void Rewriter::rewriteBlock(BlockId block) {
       criticalEdges_.push_back(edge);
   }
   function_[block].parameters = {};
-  function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
 }
 
 void Rewriter::splitEdge(EdgeId edge) {
-  const BlockId block = function_.addBlock();
-  const auto first = static_cast<uint32_t>(function_.schedule.size());
-  addMoves(allocation_->onEdges[edge]);
-  function_.schedule.push_back(function_.create(Op::Jump, Type()));
-  function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
-  const Edge onward{function_[edge].to};
-  function_.setSuccessors(block, {&onward, 1});
+  const BlockId block = addJumpBlock(function_, function_[edge].to);
   function_[edge].to = block;
-  function_.order.push_back(block);
+  editor_.open(block);
+  addMoves(allocation_->onEdges[edge]);
+  editor_.commit();
 }
 
-void Rewriter::rewriteInstruction(Value instruction) {
+void Rewriter::rewriteInstruction(Value instruction, size_t position) {
   Node &node = function_[instruction];
   if (node.op == Op::Entry)
-    return;
+    return editor_.remove(position);
   if (isRematerializable(node)) {
     // The original stays as it is, as the model for its copies.
-    if (const Location to = allocation_->operands[node.operands.first]; !to.isRemade())
-      function_.schedule.push_back(remake(instruction, to));
-    return;
+    const Location to = allocation_->operands[node.operands.first];
+    return to.isRemade() ? editor_.remove(position) : editor_.replace(position, remake(instruction, to));
   }
   const Fold *entry = nullptr;
   Location home;
@@ -98,14 +95,13 @@ void Rewriter::rewriteInstruction(Value instruction) {
     const Op form = transferFor(target_, target_.info(to.asRegister()).registerClass,
                                 target_.machine().pointer.bytes(), function_.attributes.features)
                         .move;
-    instruction = createInstruction(target_, function_, form, to.asRegister(), {from});
+    editor_.replace(position, createInstruction(target_, function_, form, to.asRegister(), {from}));
   } else if (entry) {
     if (home.isSlot())
       fold(instruction, *entry, slotAddress(home.asSlot()));
     else
       foldConstant(instruction, *entry, folded);
   }
-  function_.schedule.push_back(instruction);
 }
 
 void Rewriter::foldConstant(Value instruction, const Fold &entry, Value load) {
@@ -158,8 +154,7 @@ void Rewriter::addMoves(Range moves) {
       return registers.isStack ? *registers.members : location.asRegister();
     };
     if (move.from.isRemade()) {
-      function_.schedule.push_back(
-          remake(move.value, move.to.isRegister() ? Location::of(registerOf(move.to)) : move.to));
+      editor_.add(remake(move.value, move.to.isRegister() ? Location::of(registerOf(move.to)) : move.to));
       continue;
     }
     const Transfer &transfer = transferFor(target_, &registers - target_.registerClasses.data(), move.bytes,
@@ -176,7 +171,7 @@ void Rewriter::addMoves(Range moves) {
                                {Value::of(move.from.asRegister())});
     function_[made].flags = MachineFlags::isTransfer;
     function_[made].type = i8.withLanes(transfer.bytes);
-    function_.schedule.push_back(made);
+    editor_.add(made);
   }
 }
 

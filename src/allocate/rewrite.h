@@ -2,6 +2,7 @@
 #pragma once
 
 #include "allocate/allocation.h"
+#include "ir/block_editor.h"
 #include "ir/control_flow.h"
 
 namespace pleat {
@@ -17,7 +18,7 @@ public:
 
 private:
   void rewriteBlock(BlockId block);
-  void rewriteInstruction(Value instruction);
+  void rewriteInstruction(Value instruction, size_t position);
   void splitEdge(EdgeId edge);
   void addMoves(Range moves);
   Value remake(Value value, Location to);
@@ -28,6 +29,7 @@ private:
   const Target &target_;
   Function &function_;
   const ControlFlow &flow_;
+  BlockEditor editor_{function_};
   const Allocation *allocation_ = nullptr;
   const Allocation::Around *nextAround_ = nullptr;
   std::vector<EdgeId> criticalEdges_;

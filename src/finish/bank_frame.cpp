@@ -19,24 +19,18 @@ public:
     const int64_t bytes = function_.bankFrameBytes;
     if (bytes == 0)
       return;
-    FrameCode code(target_, function_);
+    BlockEditor editor(function_);
+    FrameCode code(target_, function_, editor);
     for (const BlockId block : function_.order) {
-      const Node last = function_[function_.terminator(block)];
-      const bool enters = block == function_.order.front(),
-                 leaves = !isGeneric(last.op) && (last.flags & MachineFlags::leavesFunction) != 0;
-      if (!enters && !leaves)
-        continue;
-      const Range old = function_[block].code;
-      const auto first = static_cast<uint32_t>(function_.schedule.size());
-      if (enters)
+      const std::span<const Value> instructions = editor.open(block);
+      if (block == function_.order.front())
         code.addOffset(bank_.stackPointer, bank_.stackPointer, -bytes);
-      for (uint32_t position = old.first; position < old.end(); ++position) {
-        if (leaves && position + 1 == old.end())
-          code.addOffset(bank_.stackPointer, bank_.stackPointer, bytes);
-        code.append(function_.schedule[position]);
+      if (leavesFunction(function_[instructions.back()])) {
+        editor.seek(instructions.size() - 1);
+        code.addOffset(bank_.stackPointer, bank_.stackPointer, bytes);
       }
-      function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
     }
+    editor.commit();
   }
 
 private:
@@ -61,7 +55,7 @@ private:
                              std::string(target_.text(bank_.name)) + " can reach");
         address[baseSlot] = Value::of(bank_.stackPointer);
         address[anchorSlot] = {};
-        function_[node].immediate = Node::pack(0, offset);
+        setDisplacement(function_[node], offset);
       }
     }
   }

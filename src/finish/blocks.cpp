@@ -4,6 +4,7 @@
 #include "finish/passes.h"
 #include "finish/placement.h"
 #include "finish/unwind_states.h"
+#include "ir/block_editor.h"
 #include "target/instructions.h"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ class BlockLayout final : public Pass {
 public:
   explicit BlockLayout(PassContext &context)
       : Pass(context), placement_(function_, flow_, target_.machine().indirectJump),
-        unwind_(target_, function_) {}
+        unwind_(target_, function_, editor_) {}
 
   void run() override {
     skipEmptyBlocks();
@@ -31,16 +32,12 @@ public:
       placement_.run(order_);
     else
       order_ = function_.order;
-    newCode_.resize(order_.size());
-    for (size_t position = 0; position < order_.size(); ++position) {
-      const auto first = static_cast<uint32_t>(function_.schedule.size());
+    // One batch for all blocks, since a block that is repeated must still have its original code.
+    for (size_t position = 0; position < order_.size(); ++position)
       finishBlock(order_[position], position + 1 < order_.size() ? order_[position + 1] : BlockId());
-      newCode_[position] = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
-    }
+    editor_.commit();
     if (options_.optimizes() && !function_.attributes.optimizesForSize)
       alignLoops();
-    for (size_t position = 0; position < order_.size(); ++position)
-      function_[order_[position]].code = newCode_[position];
     function_.order.swap(order_);
     function_.phase = Phase::LaidOut;
   }
@@ -87,12 +84,13 @@ private:
     return size <= maxRepeatedTest && flow_.loopOf(into) && flow_.frequency(into) > 1;
   }
 
+  /// Replaces the block's terminator by what its edges need, given that `next` follows it in memory.
   void finishBlock(BlockId block, BlockId next) {
+    const size_t size = editor_.open(block).size();
     unwind_.enter(block);
+    editor_.remove(size - 1);
+    editor_.seek(size);
     for (BlockId part = block;;) {
-      const Range code = function_[part].code;
-      for (uint32_t position = code.first; position + 1 < code.end(); ++position)
-        function_.schedule.push_back(function_.schedule[position]);
       unwind_.leave(part);
       const Value terminator = function_.terminator(part);
       const Op op = function_[terminator].op;
@@ -100,14 +98,11 @@ private:
         function_.landings.resize(function_.blocks.size());
         function_.landings[part] = {successor(part, 1),
                                     static_cast<uint32_t>(function_[terminator].immediate)};
-        // The call finds its landing by its block, and may have been moved here from another.
-        for (const Value instruction : function_.code(part))
-          function_[instruction].block = part;
       } else if (op != Op::Jump) {
         if (!isGeneric(op) && target_.form(op).is(Form::Branches))
           addBranch(part, next);
         else if (op != Op::Unreachable)
-          function_.schedule.push_back(terminator);
+          editor_.add(terminator);
         return;
       }
       const BlockId to = successor(part, 0);
@@ -116,13 +111,15 @@ private:
         return;
       }
       part = to;
+      for (const Value instruction : function_.code(part).first(function_[part].code.count - 1))
+        editor_.add(instruction);
     }
   }
 
   void addJump(BlockId to, BlockId next) {
     if (to != next)
-      function_.schedule.push_back(createInstruction(target_, function_, target_.machine().jump,
-                                                     Register::None, {Value::literal(to.index)}));
+      editor_.add(createInstruction(target_, function_, target_.machine().jump, Register::None,
+                                    {Value::literal(to.index)}));
   }
 
   void addBranch(BlockId block, BlockId next) {
@@ -143,7 +140,7 @@ private:
       if ((taken == next || (other != next && isTakenRarer)) && invert(branch, form))
         std::swap(taken, other);
       function_.operands(branch)[form.labelSlot] = Value::literal(taken.index);
-      function_.schedule.push_back(branch);
+      editor_.add(branch);
     }
     addJump(other, next);
   }
@@ -184,10 +181,10 @@ private:
     }
   }
 
+  BlockEditor editor_{function_};
   Placement placement_;
   UnwindStates unwind_;
   std::vector<BlockId> order_;
-  std::vector<Range> newCode_;
   IdVector<BlockId, uint8_t> isPlaced_;
 };
 

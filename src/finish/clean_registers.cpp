@@ -1,6 +1,7 @@
 // Takes allocated code, and puts Machine::cleanRegisters before each call and return that a wide value may
 // have preceded, unless one is being passed.
 #include "finish/passes.h"
+#include "ir/block_editor.h"
 #include "target/instructions.h"
 
 #include <algorithm>
@@ -24,7 +25,7 @@ public:
     while (!pending_.empty()) {
       const BlockId block = pending_.back();
       pending_.pop_back();
-      if (!follow(block, [](Value, bool) {}))
+      if (!follow(block, [&](size_t) { dirty_.push_back(block); }))
         continue;
       for (const EdgeId edge : function_.successors(block))
         if (const BlockId to = function_[edge].to; !std::exchange(startsDirty_[to], true))
@@ -32,8 +33,13 @@ public:
     }
     std::ranges::sort(dirty_);
     dirty_.erase(std::ranges::unique(dirty_).begin(), dirty_.end());
-    for (const BlockId block : std::exchange(dirty_, {}))
-      clean(block);
+    for (const BlockId block : dirty_) {
+      editor_.open(block);
+      follow(block, [&](size_t position) {
+        editor_.insert(position, createInstruction(target_, function_, cleaner, Register::None, {}));
+      });
+      editor_.commit();
+    }
   }
 
 private:
@@ -51,42 +57,25 @@ private:
     });
   }
 
-  /// Tells `visit` of each instruction, and whether cleaning must come first. Returns whether the block ends
-  /// dirty.
-  bool follow(BlockId block, auto visit) {
+  /// Calls `needsCleaning` with the position of each call or return that the registers reach dirty. Returns
+  /// whether they are dirty at the block's end.
+  bool follow(BlockId block, auto needsCleaning) const {
     bool isDirty = startsDirty_[block];
-    const Range code = function_[block].code;
-    for (uint32_t position = code.first; position < code.end(); ++position) {
-      const Value value = function_.schedule[position];
-      const Node node = function_[value];
-      bool needsCleaning = false;
-      if (!isGeneric(node.op)) {
-        const Form &form = target_.form(node.op);
-        if (form.is(Form::Calls) || (node.flags & MachineFlags::leavesFunction) != 0) {
-          const bool passesWide = (node.flags & MachineFlags::passesWide) != 0;
-          needsCleaning = std::exchange(isDirty, passesWide) && !passesWide;
-        } else {
-          isDirty = isDirty || isWide(form);
-        }
+    const std::span<const Value> code = function_.code(block);
+    for (size_t position = 0; position < code.size(); ++position) {
+      const Node &node = function_[code[position]];
+      if (isCall(target_, node) || leavesFunction(node)) {
+        const bool passesWide = isFormWith(node, MachineFlags::passesWide);
+        if (std::exchange(isDirty, passesWide) && !passesWide)
+          needsCleaning(position);
+      } else if (!isDirty && !isGeneric(node.op)) {
+        isDirty = isWide(target_.form(node.op));
       }
-      if (needsCleaning)
-        dirty_.push_back(block);
-      visit(value, needsCleaning);
     }
     return isDirty;
   }
 
-  void clean(BlockId block) {
-    const auto first = static_cast<uint32_t>(function_.schedule.size());
-    follow(block, [&](Value node, bool needsCleaning) {
-      if (needsCleaning)
-        function_.schedule.push_back(
-            createInstruction(target_, function_, target_.machine().cleanRegisters, Register::None, {}));
-      function_.schedule.push_back(node);
-    });
-    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
-  }
-
+  BlockEditor editor_{function_};
   IdVector<BlockId, uint8_t> startsDirty_;
   std::vector<BlockId> pending_;
   std::vector<BlockId> dirty_; ///< Those that need cleaning somewhere.

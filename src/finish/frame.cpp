@@ -2,6 +2,7 @@
 #include "finish/passes.h"
 #include "finish/prologue.h"
 #include "finish/shrink_wrap.h"
+#include "target/effects.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,9 +14,11 @@ class FrameLayout final : public Pass {
 public:
   explicit FrameLayout(PassContext &context)
       : Pass(context), machine_(target_.machine()), plan_(target_, function_),
-        prologue_(target_, function_, plan_), code_(target_, function_), wrapper_(function_, flow_) {}
+        code_(target_, function_, editor_), prologue_(target_, function_, plan_, code_),
+        wrapper_(function_, flow_) {}
 
   void run() override {
+    editor_.discard();
     plan_.make();
     function_.frameBytes = plan_.frameBytes - plan_.entryBytes;
     const BlockId entry = function_.order.front();
@@ -45,7 +48,11 @@ private:
     for (size_t position = flow_.position(prologueBlock); position < blockCount; ++position)
       if (const BlockId block = function_.order[position]; flow_.dominates(prologueBlock, block))
         rewriteBlock(block, block == prologueBlock);
-    wrapper_.addExits(prologueBlock, [&] { prologue_.addEpilogue(false); });
+    wrapper_.addExits(prologueBlock, [&](BlockId exit) {
+      editor_.open(exit);
+      prologue_.addEpilogue(false);
+      editor_.commit();
+    });
   }
 
   /// Once the address of an object is in a register, any later access may be to that object, which a signal
@@ -72,14 +79,11 @@ private:
   }
 
   bool accessesMemory(Value instruction) const {
-    const Op op = function_[instruction].op;
-    return isGeneric(op) ? op == Op::Assembly
-                         : target_.form(op).is(Form::Loads | Form::Stores | Form::HasEffects);
+    return query_.effectsOf(instruction).any(Effects::AccessesMemory | Effects::Opaque);
   }
 
   bool takesStackAddress(Value instruction) const {
-    if (const Op op = function_[instruction].op;
-        !isGeneric(op) && target_.form(op).is(Form::Loads | Form::Stores))
+    if (query_.effectsOf(instruction).any(Effects::AccessesMemory))
       return false;
     return std::ranges::any_of(function_.operands(instruction), [&](Value operand) {
       return operand.isNode() && function_[operand].op == Op::StackAddress;
@@ -100,11 +104,13 @@ private:
     }
   }
 
-  void resolveAddress(Value instruction) {
+  /// Turns the instruction's stack address, if it has one, into a register and an offset.
+  void resolveAddress(Value instruction, size_t position) {
     const Op op = function_[instruction].op;
     if (op == Op::MoveStackAddress) {
       const auto [base, offset] = plan_.locate(function_[function_.operand(instruction, 1)]);
       code_.addOffset(function_.operand(instruction, 0).asRegister(), base, offset);
+      editor_.remove(position);
       return;
     }
     if (op == Op::Assembly)
@@ -116,33 +122,34 @@ private:
         const MachineAddress address = code_.reach(op, base, offset + function_[instruction].offset());
         function_.operands(instruction)[slot + baseSlot] = address.base;
         function_.operands(instruction)[slot + anchorSlot] = {};
-        function_[instruction].immediate = Node::pack(function_[instruction].index(), address.displacement);
+        setDisplacement(function_[instruction], address.displacement);
       }
     }
-    code_.append(instruction);
   }
 
   void rewriteBlock(BlockId block, bool hasPrologue) {
     const Node terminator = function_[function_.terminator(block)];
-    const bool leaves = !isGeneric(terminator.op) && (terminator.flags & MachineFlags::leavesFunction) != 0;
+    const bool leaves = leavesFunction(terminator);
     if (!hasPrologue && !leaves && !plan_.refersToStack[block])
       return;
-    const Range code = function_[block].code;
-    const auto first = static_cast<uint32_t>(function_.schedule.size());
+    const std::span<const Value> code = editor_.open(block);
     if (hasPrologue)
       prologue_.addPrologue();
-    for (uint32_t position = code.first; position < code.end(); ++position) {
-      if (leaves && position + 1 == code.end())
+    for (size_t position = 0; position < code.size(); ++position) {
+      editor_.seek(position);
+      if (leaves && position + 1 == code.size())
         prologue_.addEpilogue(terminator.op == machine_.ret);
-      resolveAddress(function_.schedule[position]);
+      resolveAddress(code[position], position);
     }
-    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+    editor_.commit();
   }
 
   const Machine &machine_;
+  const EffectsQuery query_{target_, module_, function_};
+  BlockEditor editor_{function_};
   FramePlan plan_;
-  Prologue prologue_;
   FrameCode code_;
+  Prologue prologue_;
   ShrinkWrapper wrapper_;
   std::vector<BlockId> pending_;
   IdVector<BlockId, uint8_t> isReached_;

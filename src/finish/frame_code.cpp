@@ -7,24 +7,29 @@
 
 namespace pleat {
 
-void FrameCode::unwind(UnwindKind kind, Register reg, int64_t offset) {
-  append(function_.create(Op::Unwind, Type(), {},
-                          Node::pack(static_cast<uint32_t>(reg), static_cast<int32_t>(offset)),
-                          static_cast<uint16_t>(kind)));
-}
-
-const Transfer &FrameCode::wholeRegister(Register reg) const {
-  const unsigned registerClass = target_.info(reg).registerClass;
-  const Transfer &widest = widestTransfer(target_, registerClass, function_.attributes.features);
-  const uint32_t preserved = target_.conventions[function_.signature.convention].preservedBytes;
+const Transfer &preservingTransfer(const Target &target, const Function &function, Register reg) {
+  const unsigned registerClass = target.info(reg).registerClass;
+  const Transfer &widest = widestTransfer(target, registerClass, function.attributes.features);
+  const uint32_t preserved = target.conventions[function.signature.convention].preservedBytes;
   return preserved == 0 || preserved >= widest.bytes
              ? widest
-             : transferFor(target_, registerClass, preserved, function_.attributes.features);
+             : transferFor(target, registerClass, preserved, function.attributes.features);
+}
+
+void FrameCode::addAssembly(InlineAssembly statement) {
+  const AssemblyId id = function_.assemblies.append(std::move(statement));
+  editor_.add(function_.create(Op::Assembly, Type(), {}, Node::pack(id.index)));
+}
+
+void FrameCode::unwind(UnwindKind kind, Register reg, int64_t offset) {
+  editor_.add(function_.create(Op::Unwind, Type(), {},
+                               Node::pack(static_cast<uint32_t>(reg), static_cast<int32_t>(offset)),
+                               static_cast<uint16_t>(kind)));
 }
 
 void FrameCode::copy(Register to, Register from) {
   if (to != from)
-    add(wholeRegister(to).move, to, {Value::of(from)});
+    add(preservingTransfer(target_, function_, to).move, to, {Value::of(from)});
 }
 
 /// Looks for a rule that does `register OP immediate` in one instruction.

@@ -2,20 +2,24 @@
 // tables, by what they do.
 #pragma once
 
+#include "ir/block_editor.h"
 #include "target/instructions.h"
 
 namespace pleat {
 
+/// The forms that copy, save and restore as much of the register as the function must preserve.
+const Transfer &preservingTransfer(const Target &target, const Function &function, Register reg);
+
 class FrameCode {
 public:
-  FrameCode(const Target &target, Function &function)
-      : target_(target), function_(function), pointer_(target.machine().pointer) {}
+  FrameCode(const Target &target, Function &function, BlockEditor &editor)
+      : target_(target), function_(function), editor_(editor), pointer_(target.machine().pointer) {}
 
-  void append(Value node) { function_.schedule.push_back(node); }
   void add(Op form, Register output, std::initializer_list<Value> inputs,
            const MachineAddress &address = {}) {
-    append(createInstruction(target_, function_, form, output, inputs, address));
+    editor_.add(createInstruction(target_, function_, form, output, inputs, address));
   }
+  void addAssembly(InlineAssembly statement);
   void unwind(UnwindKind kind, Register reg, int64_t offset = 0);
   void copy(Register to, Register from);
   /// Changes state only if the two registers are the same, or no form computes an address.
@@ -23,8 +27,6 @@ public:
   void alignDown(Register reg, uint32_t alignment);
   /// `base + offset` as the form can hold it, by way of the scratch register if need be.
   MachineAddress reach(Op form, Register base, int64_t offset);
-  /// For as much of the register as a callee must preserve.
-  const Transfer &wholeRegister(Register reg) const;
 
 private:
   bool tryImmediate(Op operation, Register to, Register from, int64_t immediate, bool keepsState = false);
@@ -32,6 +34,7 @@ private:
 
   const Target &target_;
   Function &function_;
+  BlockEditor &editor_;
   const Type pointer_;
 };
 

@@ -45,9 +45,9 @@ void FramePlan::survey() {
     bool calls = false;
     for (const Value instruction : function_.code(block)) {
       const Node &node = function_[instruction];
-      if (!isGeneric(node.op) && target_.form(node.op).is(Form::Calls)) {
+      if (const Convention *called = calledConvention(target_, node)) {
         calls = true;
-        const RegisterSet kept = calledConvention(target_, node)->preserved;
+        const RegisterSet kept = called->preserved;
         written_ = written_ | (preserved - kept);
         if (shape->hasBasePointer && !kept.contains(machine_.basePointer))
           throw CompileError("a call overwrites the register that its over-aligned, dynamic frame needs");
@@ -110,7 +110,7 @@ void FramePlan::chooseSavedRegisters() {
   pushes = machine_.push != noForm && machine_.pop != noForm && used == entryBytes;
   saved.clear();
   auto save = [&](Register reg) {
-    const Transfer &transfer = FrameCode(target_, function_).wholeRegister(reg);
+    const Transfer &transfer = preservingTransfer(target_, function_, reg);
     const uint32_t bytes = transfer.bytes;
     if (function_.attributes.realignsStack &&
         target_.form(transfer.store).alignment > machine_.pointer.bytes())

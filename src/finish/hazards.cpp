@@ -1,7 +1,9 @@
 // Takes laid-out code. Where an instruction must not follow the one before it, a later one that depends on
 // neither moves up between them, or failing that one that does nothing. A jump parts any two by itself.
 #include "finish/passes.h"
+#include "ir/block_editor.h"
 #include "ir/error.h"
+#include "target/effects.h"
 #include "target/instructions.h"
 
 #include <algorithm>
@@ -11,21 +13,6 @@ namespace {
 
 constexpr size_t lookAhead = 8;
 
-/// What an instruction reads and writes.
-struct Footprint {
-  RegisterSet reads, writes;
-  StateSet readStates = 0, writtenStates = 0;
-  bool loads = false, stores = false;
-  bool isFixed = true; ///< Nothing may pass it.
-
-  bool mayPass(const Footprint &other) const {
-    return ((writes & (other.reads | other.writes)) | (reads & other.writes)).empty() &&
-           (writtenStates & (other.readStates | other.writtenStates)) == 0 &&
-           (readStates & other.writtenStates) == 0 && !(stores && (other.loads || other.stores)) &&
-           !(loads && other.stores);
-  }
-};
-
 class HazardFilling final : public Pass {
 public:
   using Pass::Pass;
@@ -33,48 +20,33 @@ public:
   void run() override {
     if (target_.hazards.empty() || options_.ignoresHazards)
       return;
+    editor_.discard();
     Value previous;
     for (const BlockId block : function_.order) {
-      code_.assign(function_.code(block).begin(), function_.code(block).end());
+      editor_.open(block);
+      code_ = reorderableCode(function_, block);
       for (size_t position = 0; position < code_.size(); ++position) {
         if (isGeneric(function_[code_[position]].op))
           continue;
-        if (previous && clashes(previous, code_[position]))
-          fill(previous, position);
+        if (previous && clashes(previous, code_[position]) && !moveUpFiller(previous, position))
+          editor_.insert(position, createNop());
         previous = code_[position];
       }
-      function_[block].code = {static_cast<uint32_t>(function_.schedule.size()),
-                               static_cast<uint32_t>(code_.size())};
-      function_.schedule.insert(function_.schedule.end(), code_.begin(), code_.end());
+      editor_.commit();
     }
   }
 
 private:
-  Footprint footprintOf(Value node) const {
-    if (isGeneric(function_[node].op))
-      return {};
-    const Form &form = target_.form(function_[node].op);
-    Footprint footprint{.readStates = form.reads,
-                        .writtenStates = form.writes,
-                        .loads = form.is(Form::Loads),
-                        .stores = form.is(Form::Stores),
-                        .isFixed = form.is(Form::HasEffects | Form::Calls | Form::Jumps | Form::Branches)};
-    for (unsigned slot = 0; slot < form.slots.count; ++slot)
-      if (const Value operand = function_.operand(node, slot); operand.isRegister())
-        (slot < form.outputCount ? footprint.writes : footprint.reads).insert(operand.asRegister());
-    return footprint;
-  }
-
+  /// Whether `later` must not come straight after `earlier`.
   bool clashes(Value earlier, Value later) const {
-    const Footprint written = footprintOf(earlier);
     for (const Hazard &hazard : target_.hazards) {
       if (hazard.form != function_[later].op)
         continue;
-      if ((hazard.states & written.writtenStates) != 0)
+      if ((hazard.states & query_.statesOf(earlier).writes) != 0)
         return true;
       for (uint32_t slots = hazard.slots; slots != 0; slots &= slots - 1)
         if (const Value input = function_.operand(later, std::countr_zero(slots));
-            input.isRegister() && written.writes.contains(input.asRegister()))
+            input.isRegister() && query_.registersOf(earlier).writes.contains(input.asRegister()))
           return true;
     }
     return false;
@@ -97,40 +69,52 @@ private:
                : std::nullopt;
   }
 
-  /// Whether the instruction at `from` can move up to `to`. Accesses keep their order, as they may be
-  /// volatile.
+  /// Whether the instruction at `from` can move up to `to`. Accesses to memory keep their order.
   bool mayMove(size_t from, size_t to) const {
-    const Footprint moved = footprintOf(code_[from]);
-    const StateSet mask = target_.machine().laneMask;
-    return ((moved.readStates | moved.writtenStates) & mask) == 0 &&
+    const Value moved = code_[from];
+    const Footprint<StateSet> states = query_.statesOf(moved);
+    const auto accessesMemory = [&](Value node) {
+      return query_.effectsOf(node).any(Effects::AccessesMemory);
+    };
+    return ((states.reads | states.writes) & target_.machine().laneMask) == 0 &&
            std::all_of(&code_[to], &code_[from], [&](Value passed) {
-             const Footprint other = footprintOf(passed);
-             return (moved.mayPass(other) && !(moved.loads && other.loads)) ||
-                    displacementAfter(code_[from], passed);
+             return (!(accessesMemory(moved) && accessesMemory(passed)) &&
+                     query_.mayReorder(passed, moved)) ||
+                    displacementAfter(moved, passed);
            });
   }
 
-  void fill(Value previous, size_t position) {
-    const auto place = code_.begin() + static_cast<ptrdiff_t>(position);
-    for (size_t next = position + 1;
-         options_.optimizes() && next < std::min(code_.size(), position + lookAhead) &&
-         !footprintOf(code_[next]).isFixed && !footprintOf(*place).isFixed;
+  /// Tries to move a later instruction up between `previous` and the one at `position`.
+  bool moveUpFiller(Value previous, size_t position) {
+    const auto isBarrier = [&](size_t index) {
+      return query_.effectsOf(code_[index]).any(Effects::Opaque | Effects::Terminates);
+    };
+    if (!options_.optimizes() || isBarrier(position))
+      return false;
+    for (size_t next = position + 1; next < std::min(code_.size(), position + lookAhead) && !isBarrier(next);
          ++next) {
-      if (mayMove(next, position) && !clashes(previous, code_[next]) && !clashes(code_[next], *place)) {
-        const auto moved = code_.begin() + static_cast<ptrdiff_t>(next);
-        for (const Value passed : std::span(place, moved))
-          if (const std::optional<int32_t> displacement = displacementAfter(*moved, passed))
-            function_[passed].immediate = Node::pack(function_[passed].index(), *displacement);
-        std::rotate(place, moved, moved + 1);
-        return;
-      }
+      const Value filler = code_[next];
+      if (!mayMove(next, position) || clashes(previous, filler) || clashes(filler, code_[position]))
+        continue;
+      const std::span<Value> stretch = code_.subspan(position, next - position + 1);
+      for (const Value passed : stretch.first(stretch.size() - 1))
+        if (const std::optional<int32_t> displacement = displacementAfter(filler, passed))
+          setDisplacement(function_[passed], *displacement);
+      std::ranges::rotate(stretch, stretch.end() - 1);
+      return true;
     }
-    if (target_.machine().nop == noForm)
-      throw CompileError("no instruction does nothing, so a hazard cannot be avoided");
-    code_.insert(place, createInstruction(target_, function_, target_.machine().nop, Register::None, {}));
+    return false;
   }
 
-  std::vector<Value> code_;
+  Value createNop() {
+    if (target_.machine().nop == noForm)
+      throw CompileError("no instruction does nothing, so a hazard cannot be avoided");
+    return createInstruction(target_, function_, target_.machine().nop, Register::None, {});
+  }
+
+  const EffectsQuery query_{target_, module_, function_};
+  BlockEditor editor_{function_};
+  std::span<Value> code_; ///< Of the block at hand.
 };
 
 } // namespace

@@ -2,7 +2,9 @@
 // switches them on again. Copies, spills and constants may since have come between the three, and need all
 // lanes. This moves the first and the last back beside the one in the middle.
 #include "finish/passes.h"
+#include "ir/block_editor.h"
 #include "ir/error.h"
+#include "target/effects.h"
 
 #include <algorithm>
 
@@ -16,10 +18,10 @@ public:
   void run() override {
     if (mask_ == 0)
       return;
-    const auto writes = [&](Value node) { return (stateOf(node, &Form::writes) & mask_) != 0; };
-    const auto reads = [&](Value node) { return (stateOf(node, &Form::reads) & mask_) != 0; };
+    const auto writes = [&](Value node) { return (query_.statesOf(node).writes & mask_) != 0; };
+    const auto reads = [&](Value node) { return (query_.statesOf(node).reads & mask_) != 0; };
     for (const BlockId block : function_.order) {
-      const std::span<Value> code = function_[block].code.of(function_.schedule);
+      const std::span<Value> code = reorderableCode(function_, block);
       for (auto start = code.begin(); (start = std::find_if(start, code.end(), writes)) != code.end();) {
         const auto end = std::find_if(start + 1, code.end(), writes),
                    masked = std::find_if(start + 1, end, reads);
@@ -35,10 +37,7 @@ public:
   }
 
 private:
-  StateSet stateOf(Value node, StateSet Form::*which) const {
-    return isGeneric(function_[node].op) ? 0 : target_.form(function_[node].op).*which;
-  }
-
+  const EffectsQuery query_{target_, module_, function_};
   const StateSet mask_ = target_.machine().laneMask;
 };
 

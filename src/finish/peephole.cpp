@@ -2,6 +2,8 @@
 // that state is dead. A copy followed by a two-address addition may become the computation of an address. A
 // register is cleared before an instruction that would wait for its old contents only to keep some of them.
 #include "finish/passes.h"
+#include "ir/block_editor.h"
+#include "target/effects.h"
 #include "target/instructions.h"
 
 #include <algorithm>
@@ -16,35 +18,40 @@ public:
   void run() override {
     if (features_ != function_.attributes.features)
       findZeroingForms();
-    for (const BlockId block : function_.order) {
-      Range &code = function_[block].code;
-      uint32_t kept = code.end();
-      StateSet live = 0;
-      bool waits = false;
-      for (uint32_t position = code.end(); position-- > code.first;) {
-        Value node = function_.schedule[position];
-        if (!isGeneric(function_[node].op)) {
-          const Form &form = target_.form(function_[node].op);
-          if ((function_[node].flags & MachineFlags::isZero) != 0) {
-            node = cheaperZero(node, live);
-          } else if ((form.adds || form.addsOne != 0) && (form.writes & live) == 0 && position > code.first) {
-            if (const Value sum = mergeCopyAndAdd(function_.schedule[position - 1], node)) {
-              node = sum;
-              --position;
-            }
-          }
-          live = (live & ~form.writes) | form.reads;
-          waits |= form.is(Form::KeepsUpperBits) && waitsForOldValue(node);
-        }
-        function_.schedule[--kept] = node;
-      }
-      code = {kept, code.end() - kept};
-      if (waits)
-        breakDependencies(block);
-    }
+    for (const BlockId block : function_.order)
+      improveBlock(block);
   }
 
 private:
+  /// Walks backwards, to know which states are live after each instruction.
+  void improveBlock(BlockId block) {
+    const std::span<const Value> code = editor_.open(block);
+    StateSet live = 0;
+    for (size_t position = code.size(); position-- > 0;) {
+      const Value node = code[position];
+      if (isGeneric(function_[node].op))
+        continue;
+      const Form &form = target_.form(function_[node].op);
+      Value better;
+      if (isFormWith(function_[node], MachineFlags::isZero)) {
+        better = cheaperZero(node, live);
+      } else if ((form.adds || form.addsOne != 0) && (form.writes & live) == 0 && position > 0) {
+        better = mergeCopyAndAdd(code[position - 1], node);
+        if (better)
+          editor_.remove(position--);
+      }
+      if (better) {
+        editor_.replace(position, better);
+      } else if (form.is(Form::KeepsUpperBits) && waitsForOldValue(node)) {
+        const Register output = function_.operand(node, 0).asRegister();
+        editor_.insert(position, createInstruction(target_, function_,
+                                                   zeroing_[target_.info(output).registerClass], output, {}));
+      }
+      live = query_.statesLiveBefore(node, live);
+    }
+    editor_.commit();
+  }
+
   void findZeroingForms() {
     features_ = function_.attributes.features;
     zeroing_.assign(target_.registerClasses.size(), noForm);
@@ -66,38 +73,22 @@ private:
            std::ranges::count(operands, operands[0]) == 1 && !function_.attributes.optimizesForSize;
   }
 
-  void breakDependencies(BlockId block) {
-    const Range code = function_[block].code;
-    const auto first = static_cast<uint32_t>(function_.schedule.size());
-    for (uint32_t position = code.first; position < code.end(); ++position) {
-      const Value node = function_.schedule[position];
-      if (const Op op = function_[node].op;
-          !isGeneric(op) && target_.form(op).is(Form::KeepsUpperBits) && waitsForOldValue(node)) {
-        const Register output = function_.operand(node, 0).asRegister();
-        function_.schedule.push_back(
-            createInstruction(target_, function_, zeroing_[target_.info(output).registerClass], output, {}));
-      }
-      function_.schedule.push_back(node);
-    }
-    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
-  }
-
+  /// A cheaper way to make the zero that `node` makes, or none. It must not overwrite a live state.
   Value cheaperZero(Value node, StateSet live) {
     const Value output = function_.operand(node, 0);
     const Form &old = target_.form(function_[node].op);
     if (!output.isRegister() || old.outputCount != 1)
-      return node;
+      return {};
     const Op form = zeroing_[target_.info(output.asRegister()).registerClass];
     if (form == noForm || (target_.form(form).writes & live) != 0 ||
         target_.form(form).outputBits < old.outputBits)
-      return node;
+      return {};
     return createInstruction(target_, function_, form, output.asRegister(), {});
   }
 
   Value mergeCopyAndAdd(Value copy, Value add) {
     const Form &form = target_.form(function_[add].op);
-    if ((function_[copy].flags & MachineFlags::isTransfer) == 0 || function_[copy].operands.count != 2 ||
-        form.slots.count != (form.adds ? 3 : 2) ||
+    if (!isCopy(function_[copy]) || form.slots.count != (form.adds ? 3 : 2) ||
         target_.slots[form.slots.first].role != Slot::Role::TiedOutput)
       return {};
     const Value output = function_.operand(add, 0), source = function_.operand(copy, 1);
@@ -123,6 +114,8 @@ private:
     return sum;
   }
 
+  const EffectsQuery query_{target_, module_, function_};
+  BlockEditor editor_{function_};
   std::optional<FeatureSet> features_;
   std::vector<Op> zeroing_; ///< By register class.
 };

@@ -25,9 +25,7 @@ bool Prologue::adjustsByOneRegister() const {
 }
 
 void Prologue::addStatement(Text text, std::vector<AssemblyOperand> operands) {
-  const AssemblyId statement =
-      function_.assemblies.append({.text = std::string(target_.text(text)), .operands = std::move(operands)});
-  code_.append(function_.create(Op::Assembly, Type(), {}, Node::pack(statement.index)));
+  code_.addAssembly({.text = std::string(target_.text(text)), .operands = std::move(operands)});
 }
 
 /// Touches each whole page from `depth` down to `bottom`, and updates `depth` if it moves the stack pointer.
@@ -48,8 +46,8 @@ void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void
   while (bottom - depth >= stackProbeBytes) {
     code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
     moved(depth += stackProbeBytes);
-    code_.add(code_.wholeRegister(stackPointer).store, Register::None, {Value::of(stackPointer)},
-              {.base = Value::of(stackPointer)});
+    code_.add(preservingTransfer(target_, function_, stackPointer).store, Register::None,
+              {Value::of(stackPointer)}, {.base = Value::of(stackPointer)});
   }
 }
 
@@ -75,7 +73,7 @@ void Prologue::addPrologue() {
       code_.add(machine_.push, Register::None, {Value::of(saved.reg)});
       moved(-saved.offset);
     } else {
-      const Op store = code_.wholeRegister(saved.reg).store;
+      const Op store = preservingTransfer(target_, function_, saved.reg).store;
       code_.add(store, Register::None, {Value::of(saved.reg)},
                 code_.reach(store, stackPointer, plan_.savedBytes + saved.offset));
     }
@@ -118,7 +116,7 @@ void Prologue::addEpilogue(bool returnsNext) {
       code_.add(machine_.pop, saved.reg, {});
       depth = -saved.offset - machine_.pointer.bytes();
     } else {
-      const Op load = code_.wholeRegister(saved.reg).load;
+      const Op load = preservingTransfer(target_, function_, saved.reg).load;
       code_.add(load, saved.reg, {}, code_.reach(load, stackPointer, plan_.savedBytes + saved.offset));
     }
     if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)

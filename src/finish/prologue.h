@@ -9,9 +9,8 @@ namespace pleat {
 
 class Prologue {
 public:
-  Prologue(const Target &target, Function &function, const FramePlan &plan)
-      : target_(target), machine_(target.machine()), function_(function), plan_(plan),
-        code_(target, function) {}
+  Prologue(const Target &target, Function &function, const FramePlan &plan, FrameCode &code)
+      : target_(target), machine_(target.machine()), function_(function), plan_(plan), code_(code) {}
 
   void addPrologue();
   /// Unless a return comes next, the epilogue overwrites only the registers that it restores.
@@ -27,7 +26,7 @@ private:
   const Machine &machine_;
   Function &function_;
   const FramePlan &plan_;
-  FrameCode code_;
+  FrameCode &code_;
 };
 
 } // namespace pleat

@@ -1,5 +1,7 @@
 #include "finish/shrink_wrap.h"
 
+#include "ir/block_editor.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -53,16 +55,10 @@ BlockId ShrinkWrapper::choosePrologueBlock(std::span<const BlockId> framed) {
   return candidate ? entry : BlockId();
 }
 
-void ShrinkWrapper::addExits(BlockId prologueBlock, llvm::function_ref<void()> addEpilogue) {
+void ShrinkWrapper::addExits(BlockId prologueBlock, llvm::function_ref<void(BlockId)> addEpilogue) {
   for (const BlockId exit : exits_) {
-    const BlockId block = function_.addBlock();
-    const auto first = static_cast<uint32_t>(function_.schedule.size());
-    addEpilogue();
-    function_.schedule.push_back(function_.create(Op::Jump, Type()));
-    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
-    const Edge onward{exit};
-    function_.setSuccessors(block, {&onward, 1});
-    function_.order.push_back(block);
+    const BlockId block = addJumpBlock(function_, exit);
+    addEpilogue(block);
     for (const ControlFlow::Predecessor &from : flow_.predecessors(exit))
       if (flow_.dominates(prologueBlock, from.block))
         function_[from.edge].to = block;

@@ -16,7 +16,7 @@ public:
   BlockId choosePrologueBlock(std::span<const BlockId> framed);
   /// Leads the edges that leave the frame through new blocks, whose code `addEpilogue` appends to the
   /// schedule.
-  void addExits(BlockId prologueBlock, llvm::function_ref<void()> addEpilogue);
+  void addExits(BlockId prologueBlock, llvm::function_ref<void(BlockId)> addEpilogue);
 
 private:
   bool isSuitable(BlockId candidate);

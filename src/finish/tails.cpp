@@ -2,8 +2,9 @@
 // share those instructions. Blocks are visited from the last, so a block that has gone entirely lets its
 // predecessors' ends meet too.
 #include "finish/passes.h"
+#include "ir/block_editor.h"
 #include "ir/hash_table.h"
-#include "target/machine.h"
+#include "target/effects.h"
 
 #include <algorithm>
 
@@ -57,11 +58,13 @@ private:
     return local.kind == LocalSymbol::Kind::Library ? &local : nullptr;
   }
 
-  /// What is known about an access does not show in its bytes.
+  bool hasAddress(const Node &node) const {
+    return !isGeneric(node.op) && target_.form(node.op).addressSlot != noIndex;
+  }
+
+  /// The node's immediate without its memory descriptor, which does not show in the instruction's bytes.
   int64_t withoutAccess(const Node &node) const {
-    return isGeneric(node.op) || target_.form(node.op).addressSlot == noIndex
-               ? node.immediate
-               : Node::pack(node.scaleLog2(), node.offset());
+    return hasAddress(node) ? Node::pack(Access(), node.scaleLog2(), node.offset()) : node.immediate;
   }
 
   uint64_t mix(uint64_t hash, Value instruction) const {
@@ -121,17 +124,16 @@ private:
       const Value instruction = ours[ours.size() - depth];
       if (!isSame(instruction, theirs[theirs.size() - depth]))
         break;
-      const Op op = function_[instruction].op;
-      if (!isGeneric(op)) {
-        const Form &form = target_.form(op);
-        const bool isCall = form.is(Form::Calls) || (form.is(Form::Jumps) && op != target_.machine().ret);
-        live = isCall ? 0 : (live & ~form.writes) | form.reads;
-        awaitsCall &= !isCall;
-        calls |= isCall;
-        weight += isCall ? callWeight : 1;
-      } else if (depth > 1) {
-        ++weight;
-      }
+      const Node &node = function_[instruction];
+      const bool isAnyCall =
+          isCall(target_, node) ||
+          (!isGeneric(node.op) && target_.form(node.op).is(Form::Jumps) && node.op != target_.machine().ret);
+      live = query_.statesLiveBefore(instruction, live);
+      awaitsCall &= !isAnyCall;
+      calls |= isAnyCall;
+      // A generic terminator may well need no instruction.
+      if (depth > 1 || !isGeneric(node.op))
+        weight += isAnyCall ? callWeight : 1;
       if (live == 0 && !awaitsCall) {
         length = depth;
         saving = weight;
@@ -150,11 +152,20 @@ private:
 
   /// Drops the block's last instructions for a jump.
   void jumpInstead(BlockId block, uint32_t length, BlockId to) {
-    Range &code = function_[block].code;
-    code.count -= length - 1;
-    function_.schedule[code.end() - 1] = function_.create(Op::Jump, Type());
+    const size_t size = editor_.open(block).size();
+    editor_.replace(size - length, function_.create(Op::Jump, Type()));
+    for (size_t position = size - length + 1; position < size; ++position)
+      editor_.remove(position);
+    editor_.commit();
     const Edge edge{to};
     function_.setSuccessors(block, {&edge, 1});
+  }
+
+  /// Each kept instruction now does the work of a dropped one too.
+  void mergeAccesses(std::span<const Value> kept, std::span<const Value> dropped) {
+    for (size_t index = 0; index < kept.size(); ++index)
+      if (Node &node = function_[kept[index]]; hasAddress(node))
+        node.setAccess(node.access().mergedWith(function_[dropped[index]].access()));
   }
 
   bool mergeOnce(BlockId block) {
@@ -165,16 +176,18 @@ private:
     const uint32_t length = other && other != block ? sharedLength(block, other) : 0;
     if (length == 0)
       return false;
+    const std::span<const Value> tail = function_.code(other).last(length);
+    mergeAccesses(tail, function_.code(block).last(length));
     BlockId shared = other;
     // A block with a label gains no predecessor, since nothing can be put on the edge of an indirect jump.
-    if (const Range code = function_[other].code;
-        length < code.count || other == function_.order.front() || function_[other].label) {
+    if (length < function_[other].code.count || other == function_.order.front() || function_[other].label) {
       shared = function_.addBlock();
       function_.order.push_back(shared);
       isHot_.append(isHot_[other] || isHot_[block]);
-      function_[shared].code = {static_cast<uint32_t>(function_.schedule.size()), length};
-      for (uint32_t position = code.end() - length; position < code.end(); ++position)
-        function_.schedule.push_back(function_.schedule[position]);
+      editor_.open(shared);
+      for (const Value instruction : tail)
+        editor_.add(instruction);
+      editor_.commit();
       function_[shared].successors = function_[other].successors;
       function_[shared].isCold = function_[other].isCold && function_[block].isCold;
       jumpInstead(other, length, shared);
@@ -186,6 +199,8 @@ private:
     return true;
   }
 
+  const EffectsQuery query_{target_, module_, function_};
+  BlockEditor editor_{function_};
   HashTable<BlockId> table_;
   IdVector<BlockId, uint8_t> isHot_;
 };

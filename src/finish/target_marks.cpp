@@ -1,6 +1,7 @@
 // Takes laid-out code, and puts the target's branch mark wherever control may arrive indirectly: at the
 // entry, at the destinations of indirect jumps, at landing pads, and where longjmp may return to.
 #include "finish/passes.h"
+#include "ir/block_editor.h"
 #include "target/instructions.h"
 
 #include <utility>
@@ -31,25 +32,24 @@ public:
 
 private:
   void markBlock(BlockId block) {
-    const Range code = function_[block].code;
-    const auto first = static_cast<uint32_t>(function_.schedule.size());
+    const std::span<const Value> code = editor_.open(block);
     bool isDue = isTarget_[block];
-    auto markIfDue = [&] {
+    const auto markIfDue = [&](size_t position) {
       if (std::exchange(isDue, false))
-        function_.schedule.push_back(
-            createInstruction(target_, function_, target_.machine().branchMark, Register::None, {}));
+        editor_.insert(position, createInstruction(target_, function_, target_.machine().branchMark,
+                                                   Register::None, {}));
     };
-    for (uint32_t position = code.first; position < code.end(); ++position) {
-      const Value node = function_.schedule[position];
-      if (function_[node].op != Op::Unwind)
-        markIfDue();
-      function_.schedule.push_back(node);
-      isDue |= function_.attributes.callsReturnsTwice && calledConvention(target_, function_[node]);
+    for (size_t position = 0; position < code.size(); ++position) {
+      // An unwind directive holds from the next instruction on, and so must come before the mark.
+      if (function_[code[position]].op != Op::Unwind)
+        markIfDue(position);
+      isDue |= function_.attributes.callsReturnsTwice && isCall(target_, function_[code[position]]);
     }
-    markIfDue();
-    function_[block].code = {first, static_cast<uint32_t>(function_.schedule.size() - first)};
+    markIfDue(code.size());
+    editor_.commit();
   }
 
+  BlockEditor editor_{function_};
   IdVector<BlockId, uint8_t> isTarget_;
 };
 

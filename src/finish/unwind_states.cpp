@@ -48,7 +48,7 @@ void UnwindStates::enter(BlockId block) {
   if (entries_[block] == current_)
     return;
   const State &from = states_[current_], &to = states_[entries_[block]];
-  FrameCode code(target_, function_);
+  FrameCode code(target_, function_, editor_);
   if (from.base != to.base || from.offset != to.offset)
     code.unwind(from.base != to.base ? UnwindKind::FrameAddress : UnwindKind::FrameOffset, to.base,
                 to.offset);

@@ -2,13 +2,15 @@
 // finds the state at the head of each block, and restates it where the block before leaves another.
 #pragma once
 
+#include "ir/block_editor.h"
 #include "target/machine.h"
 
 namespace pleat {
 
 class UnwindStates {
 public:
-  UnwindStates(const Target &target, Function &function) : target_(target), function_(function) {}
+  UnwindStates(const Target &target, Function &function, BlockEditor &editor)
+      : target_(target), function_(function), editor_(editor) {}
 
   /// Wants every block after one of its predecessors in the function's order.
   void compute();
@@ -27,6 +29,7 @@ private:
 
   const Target &target_;
   Function &function_;
+  BlockEditor &editor_;
   std::vector<State> states_;
   IdVector<BlockId, uint32_t> entries_, exits_; ///< These index states_.
   uint32_t current_ = 0;

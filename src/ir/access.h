@@ -20,6 +20,17 @@ constexpr bool releases(Ordering ordering) {
          ordering == Ordering::Sequential;
 }
 
+/// The weakest ordering that is at least as strong as both.
+constexpr Ordering strongerOf(Ordering one, Ordering other) {
+  if (one == Ordering::Sequential || other == Ordering::Sequential)
+    return Ordering::Sequential;
+  if (acquires(one) || acquires(other))
+    return releases(one) || releases(other) ? Ordering::AcquireRelease : Ordering::Acquire;
+  if (releases(one) || releases(other))
+    return Ordering::Release;
+  return one == Ordering::Relaxed || other == Ordering::NotAtomic ? one : other;
+}
+
 struct Access {
   /// So many bits of a Node hold it.
   static constexpr unsigned bitCount = 28;
@@ -40,9 +51,12 @@ struct Access {
   uint32_t bits() const { return std::bit_cast<uint32_t>(*this); }
   bool operator==(const Access &other) const { return bits() == other.bits(); }
 
-  /// For one access that does the work of both, which must have the same ordering and address space.
+  /// For one access that does the work of both. It promises only what both do, and demands what either does.
   Access mergedWith(Access other) const {
     Access merged = *this;
+    merged.ordering = strongerOf(ordering, other.ordering);
+    merged.isSingleThreaded &= other.isSingleThreaded;
+    merged.isInOtherSpace |= other.isInOtherSpace;
     merged.isVolatile |= other.isVolatile;
     merged.isInvariant &= other.isInvariant;
     merged.isNonTemporal &= other.isNonTemporal;

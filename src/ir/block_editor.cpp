@@ -56,4 +56,13 @@ void BlockEditor::apply(std::span<Edit> edits) {
   code = {static_cast<uint32_t>(start), static_cast<uint32_t>(written - first)};
 }
 
+BlockId addJumpBlock(Function &function, BlockId to) {
+  const BlockId block = function.addBlock();
+  setCode(function, block, std::array{function.create(Op::Jump, Type())});
+  const Edge onward{to};
+  function.setSuccessors(block, {&onward, 1});
+  function.order.push_back(block);
+  return block;
+}
+
 } // namespace pleat

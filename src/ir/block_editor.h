@@ -89,6 +89,9 @@ void setCode(Function &function, BlockId block, Nodes &&nodes) {
                           static_cast<uint32_t>(function.schedule.size() - first)};
 }
 
+/// Adds a block that only jumps to `to`, which has no parameters, and puts it last in the function's order.
+BlockId addJumpBlock(Function &function, BlockId to);
+
 /// The block's code, for a pass that only changes the order of its instructions.
 inline std::span<Value> reorderableCode(Function &function, BlockId block) {
   return function[block].code.of(function.schedule);

@@ -1,22 +1,24 @@
-// How selected code uses a Node.
+// How machine code, from selection on, uses a Node.
 //
-// An instruction's `op` is a form, and its operands are the form's slots. Before allocation an output slot
-// names the value being defined: the node itself, or a Result. From allocation on, register slots hold
-// registers.
+// An instruction's `op` is one of the target's forms, and it has one operand for each of the form's slots,
+// the outputs first. Before allocation an output slot names the value being defined: the node itself, or a
+// Result. From allocation on, register slots hold registers.
 //
 // An address takes three slots: the base register, the index register, and an anchor, which is a Reference
 // or (until the frame is laid out) a StackAddress. Any may be none. The node's offset() is the displacement,
-// to which the anchor's own offset adds, and its scaleLog2() is the logarithm of the scale. Its access()
-// describes the memory.
+// to which the anchor's own offset adds, and its scaleLog2() is the logarithm of the scale. Its access() is
+// the memory descriptor, which every pass keeps.
 //
 // Calls, tail calls, returns and Entry have more operands after their slots: pairs of a register and the
-// value that is in it, outputs first. Allocation drops them.
+// value that is passed in it, outputs first. Allocation drops them.
 //
-// Four generic operations remain. Entry defines the parameters. Move copies between a value and a reserved
-// register, and MoveStackAddress computes its second operand; both have their output first. Jump and
-// Unreachable stay as they are until layout, which also adds Unwind.
-//
-// Assembly stands for Function::assemblies at index(), which has its slots. It may overwrite any state.
+// A few generic operations remain:
+//  - Entry defines the parameters. Move copies between a value and a reserved register. Allocation removes
+//  both.
+//  - MoveStackAddress puts its second operand, a StackAddress, in its first. The frame pass replaces it.
+//  - Jump, Try and Unreachable end their blocks until layout.
+//  - Assembly stands for Function::assemblies at index(), which has its slots. It may overwrite any state.
+//  - Unwind is a directive for the unwinder. The frame pass and layout add it.
 #pragma once
 
 #include "target/target.h"
@@ -27,22 +29,41 @@ inline constexpr unsigned baseSlot = 0, indexSlot = 1, anchorSlot = 2, addressSl
 
 /// The `flags` of a selected node.
 struct MachineFlags {
-  static constexpr uint16_t outputPairMask = 0x1f; ///< How many of its pairs are outputs.
-  static constexpr unsigned conventionShift = 5;   ///< Of a call.
+  static constexpr uint16_t outputPairMask = 0x1f; ///< How many of its register and value pairs are outputs.
+  static constexpr unsigned conventionShift = 5;   ///< A call keeps the index of its convention here.
   static constexpr uint16_t conventionMask = 0x7;
   static constexpr uint16_t leavesFunction = 1 << 8; ///< A return or a tail call.
-  /// It has no register input and gives the same result anywhere. If it is in no block, its value is never
-  /// kept in a register: it is made afresh wherever it is moved to.
+  /// It has no register input and gives the same result anywhere, so it is repeated instead of being spilled.
+  /// If it is in no block, its value has no live range, and is made wherever it is moved to.
   static constexpr uint16_t rematerializable = 1 << 9;
   /// It is rematerializable, and just loads all of its value from a constant that is aligned to its size.
   static constexpr uint16_t isPooled = 1 << 12;
   /// A call or a return with a value wider than Machine::cleanBytes in a register.
   static constexpr uint16_t passesWide = 1 << 14;
-  static constexpr uint16_t mayLand = 1 << 15; ///< A call just before a Try.
+  static constexpr uint16_t mayLand = 1 << 15; ///< A call that has a landing pad. A Try follows it.
   static constexpr uint16_t isZero = 1 << 11;  ///< It makes the constant whose bits are all zero.
   /// A copy, spill or reload that the allocator added. Its type has the size of what it moves.
   static constexpr uint16_t isTransfer = 1 << 10;
 };
+
+/// Whether the node is a form with any of these MachineFlags.
+inline bool isFormWith(const Node &node, unsigned flags) {
+  return !isGeneric(node.op) && (node.flags & flags) != 0;
+}
+inline bool leavesFunction(const Node &node) { return isFormWith(node, MachineFlags::leavesFunction); }
+/// Whether it is a copy between registers that the allocator added.
+inline bool isCopy(const Node &node) {
+  return isFormWith(node, MachineFlags::isTransfer) && node.operands.count == 2;
+}
+/// A tail call is a jump, and does not count.
+inline bool isCall(const Target &target, const Node &node) {
+  return !isGeneric(node.op) && target.form(node.op).is(Form::Calls);
+}
+
+/// Keeps the address's scale and memory descriptor.
+inline void setDisplacement(Node &node, int32_t displacement) {
+  node.immediate = Node::pack(node.index(), displacement);
+}
 
 /// The slots of a selected node, pseudo-instructions included.
 inline std::span<const Slot> slotsOf(const Target &target, const Function &function, const Node &node) {
@@ -58,9 +79,9 @@ inline std::span<const Slot> slotsOf(const Target &target, const Function &funct
   return node.op == Op::MoveStackAddress ? stackAddress : std::span<const Slot>();
 }
 
-/// The convention whose unpreserved registers the instruction overwrites, or null.
+/// The callee's convention, which says what a call overwrites. Null for any other instruction.
 inline const Convention *calledConvention(const Target &target, const Node &node) {
-  if (isGeneric(node.op) || !target.form(node.op).is(Form::Calls))
+  if (!isCall(target, node))
     return nullptr;
   return &target.conventions[node.flags >> MachineFlags::conventionShift & MachineFlags::conventionMask];
 }
@@ -70,6 +91,7 @@ inline bool isRematerializable(const Node &node) {
          (!isGeneric(node.op) || node.op == Op::MoveStackAddress);
 }
 
+/// Whether the class's extra registers exist under these features.
 inline bool hasExtraRegisters(const RegisterClass &registers, FeatureSet features) {
   return !registers.extraRegisters.empty() && (registers.extraFeatures & ~features) == 0;
 }
@@ -94,8 +116,8 @@ inline const Transfer &widestTransfer(const Target &target, unsigned registerCla
 /// The `flags` of an Unwind node, which holds from the next instruction on. Its index() is a Register.
 enum class UnwindKind : uint8_t {
   FrameAddress, ///< The canonical frame address is the register plus offset().
-  FrameOffset,  ///< It is the same register as before plus offset().
-  Saved,        ///< The caller's value of the register is at offset() from it.
+  FrameOffset,  ///< The canonical frame address is the same register as before plus offset().
+  Saved,        ///< The caller's value of the register is at offset() from the canonical frame address.
   Restored,     ///< The register has the caller's value again.
 };
 

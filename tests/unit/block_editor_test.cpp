@@ -87,6 +87,15 @@ TEST_F(BlockEditing, DiscardedEditsHaveNoEffect) {
   EXPECT_EQ(spell(block), "ab");
 }
 
+TEST_F(BlockEditing, AJumpBlockLeadsOnward) {
+  const BlockId to = blockOf("a"), block = addJumpBlock(function, to);
+  EXPECT_EQ(function.order.back(), block);
+  ASSERT_EQ(function.code(block).size(), 1U);
+  EXPECT_EQ(function[function.terminator(block)].op, Op::Jump);
+  ASSERT_EQ(function.successors(block).size(), 1U);
+  EXPECT_EQ(function[function.successors(block)[0]].to, to);
+}
+
 TEST_F(BlockEditing, AgreesWithEditingStrings) {
   std::mt19937 random(1);
   for (unsigned round = 0; round < 500; ++round) {
