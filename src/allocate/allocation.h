@@ -2,85 +2,49 @@
 // The checker proves it, and the rewriter applies it.
 #pragma once
 
-#include "target/instructions.h"
+#include "target/machine.h"
 
 namespace pleat {
 
+/// Where a value is: in a register, in a spill slot, or nowhere.
 struct Location {
-  static constexpr uint32_t firstSlot = RegisterSet::capacity;
-  /// Nowhere: the value is made again by repeating its instruction.
-  static constexpr uint32_t remade = ~0U;
-  uint32_t index = remade;
+  static constexpr uint32_t firstSpillSlot = RegisterSet::capacity;
+  /// The value is kept nowhere. Its instruction is repeated wherever it is needed.
+  static constexpr uint32_t nowhere = ~0U;
+  uint32_t index = nowhere;
 
   static Location of(Register reg) { return {static_cast<uint32_t>(reg)}; }
-  static Location of(StackObjectId slot) { return {firstSlot + slot.index}; }
-  bool isRegister() const { return index < firstSlot; }
-  bool isRemade() const { return index == remade; }
-  bool isSlot() const { return !isRegister() && !isRemade(); }
+  static Location of(StackObjectId slot) { return {firstSpillSlot + slot.index}; }
+  bool isRegister() const { return index < firstSpillSlot; }
+  bool isRematerialized() const { return index == nowhere; }
+  bool isSpillSlot() const { return !isRegister() && !isRematerialized(); }
   Register asRegister() const { return static_cast<Register>(index); }
-  StackObjectId asSlot() const { return StackObjectId(index - firstSlot); }
+  StackObjectId asSpillSlot() const { return StackObjectId(index - firstSpillSlot); }
   bool operator==(const Location &) const = default;
 };
 
-/// One instruction: at least one end is a register, unless a remade value goes straight to a slot.
+/// A copy, spill, reload or rematerialization that takes one instruction. So one end is a register, unless a
+/// rematerialized value can be written straight to a spill slot.
 struct Move {
   Location from, to;
-  Value value; ///< What is remade.
+  Value value; ///< Gives the register class, and the instruction to repeat if `from` is nowhere.
   uint16_t bytes = 0;
 };
 
 struct Allocation {
-  /// For each register operand, by its position in Function::values. An operand in a slot is folded into
-  /// its instruction, and so is the constant behind an input that is remade. An instruction whose output is
-  /// remade is dropped.
+  /// The location of each register operand, by its position in Function::values. An operand in a spill slot
+  /// is folded into its instruction, and so is the pooled constant behind a rematerialized input. An
+  /// instruction whose output is nowhere is dropped.
   std::vector<Location> operands;
   std::vector<Move> moves;
 
-  /// Runs of `moves`, which happen one after the other.
+  /// The moves before and after an instruction: two runs of `moves`, each in the order of execution.
   struct Around {
     Value instruction;
     Range before, after;
   };
   std::vector<Around> aroundInstructions; ///< In the order of the code; only those that have moves.
-  IdVector<EdgeId, Range> onEdges;
+  IdVector<EdgeId, Range> onEdges;        ///< Runs of `moves`.
 };
-
-/// The entry of the fold table that puts a spill slot in place of a register, or null. It reads no more than
-/// the transfer would, and if it writes, it writes just as much.
-inline const Fold *findFold(const Target &target, const Form &form, unsigned slot, const Transfer &transfer,
-                            FeatureSet features) {
-  for (const Fold &fold : form.folds.of(target.folds)) {
-    const Operand &operand = target.operands[form.operands.first + fold.operand];
-    if (fold.kind == Fold::Kind::Broadcast)
-      continue;
-    const bool isLoad = fold.kind == Fold::Kind::Load;
-    if ((isLoad ? operand.inputSlot : operand.outputSlot) == slot &&
-        (!isLoad || operand.outputSlot == noIndex) &&
-        (isLoad ? fold.bytes <= transfer.bytes : fold.bytes == transfer.bytes) &&
-        fold.alignment <= transfer.alignment && (target.form(fold.form).features & ~features) == 0)
-      return &fold;
-  }
-  return nullptr;
-}
-
-inline const Transfer &transferFor(const Target &target, const Function &function, Value value) {
-  const Type type = function.typeOf(value);
-  return transferFor(target, target.registerClassOf(type), type.bytes(), function.attributes.features);
-}
-
-/// The same for an input whose home is its slot or, if it is remade, the constant that it is loaded from.
-inline const Fold *findFold(const Target &target, const Function &function, Op form, unsigned slot,
-                            Value value, bool isRemade) {
-  const Transfer &transfer = transferFor(target, function, value);
-  const Fold *fold = findFold(target, target.form(form), slot, transfer, function.attributes.features);
-  if (!fold || !isRemade)
-    return fold;
-  const Node &load = function[value];
-  return fold->kind == Fold::Kind::Load && !isGeneric(load.op) &&
-                 (load.flags & MachineFlags::isPooled) != 0 && load.type.bytes() == transfer.bytes &&
-                 &addressModeOf(target, load.op) == &addressModeOf(target, fold->form)
-             ? fold
-             : nullptr;
-}
 
 } // namespace pleat

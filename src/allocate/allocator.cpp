@@ -1,6 +1,22 @@
-// Register allocation, in six steps: live ranges and bundles (live_ranges.h), registers for pieces of them
-// (assign.h), the locations and moves that follow (resolve.h), a proof of those if asked for (check.h), one
-// rewrite of the code (rewrite.h), and the removal of needless moves (copies.h).
+// Register allocation replaces each value by a register, and adds the copies, spills and reloads that this
+// needs.
+//
+//   b0:                                b0:
+//     %sum = add %a, %b                  r0 = add r0, r1
+//     %got = call @f()         ==>       store r0, [spill0]       ; no register survives the call here
+//     jump b1(%sum)                      r0 = call @f
+//   b1(%x):                              r1 = load [spill0]
+//     %y = mul %got, %x                  jump b1
+//                                      b1:
+//                                        r0 = mul r0, r1
+//
+// It takes six steps:
+//  1. live_ranges.h finds where each value is live, and coalesces values that moves join into bundles.
+//  2. assign.h gives registers to the bundles, and splits those that get none.
+//  3. resolve.h derives each operand's location and the moves between locations. No code has changed so far.
+//  4. check.h proves that result right, under --verify-each.
+//  5. rewrite.h applies it to the code.
+//  6. copies.h removes the moves that turn out to be needless.
 #include "allocate/check.h"
 #include "allocate/copies.h"
 #include "allocate/passes.h"

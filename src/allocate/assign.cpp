@@ -12,10 +12,12 @@ namespace {
 
 /// Added to a piece's length, so that a short piece's weight depends on its uses more than on its length.
 constexpr float lengthBias = 25 * pointsPerInstruction;
-constexpr float remadeDiscount = 0.4F;
+/// Scales the weight of a rematerializable value, which is cheap to evict.
+constexpr float rematerializedDiscount = 0.4F;
 constexpr size_t stressRegisters = 4;
 
-/// An instruction with early outputs may need a register for each operand.
+/// How many registers --stress-allocator leaves a class. An instruction with early outputs may need one for
+/// each operand.
 unsigned registersUnderStress(const Target &target, unsigned registerClass) {
   unsigned count = stressRegisters;
   for (const Form &form : target.forms)
@@ -38,6 +40,7 @@ Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupanc
     }
 }
 
+/// Finds the registers that this function may use, and the order in which to try them.
 void Assigner::chooseRegisters() {
   const FrameShape frame(target_, function_);
   const Machine &machine = target_.machine();
@@ -53,7 +56,7 @@ void Assigner::chooseRegisters() {
       if (!(frame.hasFramePointer && reg == machine.framePointer) &&
           !(frame.hasBasePointer && reg == machine.basePointer) && reg != machine.linkRegister)
         order.push_back(reg);
-    // Keep both ends: the first are scratch registers, and calls preserve the last.
+    // Keep both ends of the order, so that there are caller-saved and callee-saved registers.
     if (options_.stressesAllocator)
       if (const unsigned kept = registersUnderStress(target_, index); order.size() > kept)
         order.erase(order.begin() + (kept - stressRegisters / 2), order.end() - stressRegisters / 2);
@@ -93,11 +96,11 @@ bool Assigner::takesExtraRegister(const Use &use) const {
 
 PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits) {
   Piece piece{.bundle = bundle, .segments = segments, .uses = uses, .splits = splits};
-  const bool isRemade = ranges_.bundles[bundle].isRemade;
+  const bool isRematerialized = ranges_.bundles[bundle].isRematerialized;
   for (const Use &use : usesOf(piece)) {
     // A move within the bundle costs nothing, wherever the bundle is.
     const bool isInternal = use.isMove() && use.partner.isNode() && ranges_.bundleOf(use.partner) == bundle;
-    if (!isInternal && !(isRemade && use.defines()))
+    if (!isInternal && !(isRematerialized && use.defines()))
       piece.weight += use.isMove() ? use.frequency * 0.75F : use.frequency;
   }
   if (extraCounts_[ranges_.bundles[bundle].registerClass] != 0)
@@ -106,7 +109,7 @@ PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t 
   float length = lengthBias;
   for (const Segment &segment : segmentsOf(piece))
     length += static_cast<float>(segment.end - segment.start);
-  piece.weight *= (isRemade ? remadeDiscount : 1) / length;
+  piece.weight *= (isRematerialized ? rematerializedDiscount : 1) / length;
   return pieces.append(piece);
 }
 
@@ -115,7 +118,7 @@ bool Assigner::isLocal(const Piece &piece) const {
          ranges_.blockAt(segmentsOf(piece).back().end - 1);
 }
 
-/// The registers that would save a move, the best first.
+/// Fills hints_ with the registers that would save a move, the best first.
 void Assigner::gatherHints(const Piece &piece) {
   hints_.clear();
   auto add = [&](Register reg, float frequency) {
@@ -140,6 +143,8 @@ void Assigner::gatherHints(const Piece &piece) {
       std::swap(hints_[index], hints_[index - 1]);
 }
 
+/// A register that is free for the whole piece, or none. It prefers a hint, and then one that need not be
+/// saved.
 Register Assigner::findFree(const Piece &piece) {
   const auto segments = segmentsOf(piece);
   gatherHints(piece);
@@ -158,7 +163,7 @@ Register Assigner::findFree(const Piece &piece) {
   return unpaid;
 }
 
-/// The register whose owners are lightest, if all are lighter than the piece.
+/// The register to evict from: the one whose heaviest owner is lightest, if that is lighter than the piece.
 Register Assigner::findVictims(const Piece &piece) {
   const auto segments = segmentsOf(piece);
   Register best = Register::None;
@@ -203,7 +208,8 @@ void Assigner::evict(Register reg, PieceId id) {
   }
 }
 
-bool Assigner::place(PieceId id) {
+/// Gives the piece a register, by eviction if need be. False if it gets none.
+bool Assigner::tryAssign(PieceId id) {
   if (!ranges_.affords(budget_, segmentsOf(pieces[id])))
     return false;
   Register reg = findFree(pieces[id]);
@@ -233,7 +239,7 @@ void Assigner::run() {
   spanning_.clear();
   local_.clear();
   postponed_.clear();
-  junctionSets_.clear();
+  planner_.startFunction();
   lastRegisters_.assign(ranges_.bundles.size(), Register::None);
   isFolded_.assign(ranges_.numberCount(), false);
   for (size_t index = 0; index < ranges_.bundles.size(); ++index) {
@@ -242,7 +248,8 @@ void Assigner::run() {
       continue;
     const PieceId id = addPiece(BundleId(index), bundle.segments, bundle.uses, 0);
     const Piece &piece = pieces[id];
-    // One that wants a particular register goes early, before another takes it by chance.
+    // A piece that starts or ends in a fixed register goes early, before another takes that register by
+    // chance.
     if (!isLocal(piece) || usesOf(piece).front().partner.isRegister() ||
         usesOf(piece).back().partner.isRegister())
       spanning_.push_back({piece.weight, id});
@@ -250,7 +257,8 @@ void Assigner::run() {
       local_.push_back(id);
   }
   std::sort(spanning_.rbegin(), spanning_.rend());
-  // Looking for a free register stops at the first obstacle, so only what it really reads counts.
+  // The search for a free register stops at the first obstacle, so its budget counts the words that it really
+  // reads, and not the length of the piece.
   const uint64_t mostWords = (uint64_t{1} << 22) + 256 * uint64_t{ranges_.numberCount()};
   for (const Waiting &waiting : spanning_) {
     if (const Register reg =
@@ -261,13 +269,13 @@ void Assigner::run() {
       postpone(waiting.piece);
   }
   for (const PieceId id : local_)
-    if (!place(id))
+    if (!tryAssign(id))
       postpone(id);
   while (!postponed_.empty()) {
     std::pop_heap(postponed_.begin(), postponed_.end());
     const PieceId id = postponed_.back().piece;
     postponed_.pop_back();
-    if (!place(id))
+    if (!tryAssign(id))
       split(id);
   }
 }

@@ -1,23 +1,26 @@
 // Gives registers to live ranges.
 //
-// A value's home is memory (or, for a constant, the instruction that makes it). What is assigned is a piece:
-// some part of a bundle's live range that is to be in one register. Whatever no piece covers stays at home,
-// and Resolver adds the moves between the two.
+// A value's home is its spill slot or, if it is rematerialized, the instruction that makes it. What gets a
+// register is a piece: some part of a bundle's live range. Wherever no piece with a register covers a value,
+// it is at home. The Resolver adds the moves between the two.
 //
-// Each bundle starts as one piece. Those that span blocks go first, the densest in uses foremost, and then
-// those within a block. A piece that finds no register free may evict lighter ones. If it cannot, it waits
-// until all the others have had their turn, and is then split:
-//  - one that spans blocks takes the region where some register is free and worth having (region.cpp), and
-//    the rest tries again;
-//  - after a few rounds the rest falls apart into blocks, and then into runs of uses that a register is free
-//    for;
-//  - a use that is left over reads or writes memory if the fold table allows. Otherwise it becomes a minimal
-//    piece, which may evict any other.
-// Pieces only ever get smaller, and an evicted one evicts nothing, so this ends.
+// Each bundle starts as one piece, whose weight is the frequency of its uses over its length. The pieces that
+// span blocks go first, the heaviest foremost, and then those within a block. A piece that finds no register
+// free may evict lighter ones. If it cannot, it waits until all the others have had their turn, and is then
+// split:
+//  - One that spans blocks takes the region where some register is free and worth having (region.h), and
+//    the rest of it tries again.
+//  - After a few such rounds the rest is split into blocks, and then into runs of uses for which a register
+//  is
+//    free.
+//  - A use that is left over reads or writes memory, if the fold table allows that. Otherwise it becomes a
+//  minimal
+//    piece, which may evict any piece that is not minimal.
+// Pieces only ever get smaller, and an evicted piece evicts nothing, so this ends.
 #pragma once
 
 #include "allocate/allocation.h"
-#include "allocate/occupancy.h"
+#include "allocate/region.h"
 #include "target/pass.h"
 
 #include <tuple>
@@ -30,10 +33,10 @@ struct Piece {
   Range uses;     ///< In LiveRanges::uses.
   float weight = 0;
   Register reg = Register::None;
-  uint8_t splits = 0;
+  uint8_t splits = 0; ///< How many regions have been split off on the way to it.
   bool mayEvict = true;
-  bool isMinimal = false;
-  bool avoidsExtraRegisters = false;
+  bool isMinimal = false;            ///< It serves one instruction, and cannot be split.
+  bool avoidsExtraRegisters = false; ///< Some use cannot name the class's extra registers.
 };
 
 class Assigner {
@@ -42,8 +45,8 @@ public:
   void run();
 
   IdVector<PieceId, Piece> pieces;
-  /// The registers that may be overwritten at no further cost: those that calls do not preserve, and those
-  /// that the function uses, and so saves, anyway.
+  /// The registers that cost nothing more to use: the caller-saved ones, and the callee-saved ones that the
+  /// function already uses, and so saves anyway.
   RegisterSet paidFor;
   std::span<const Register> registersOf(unsigned registerClass) const { return orders_[registerClass]; }
 
@@ -55,6 +58,7 @@ private:
       return std::tie(priority, other.piece) < std::tie(other.priority, piece);
     }
   };
+  /// A register that would save moves of this frequency.
   struct Hint {
     Register reg;
     float frequency;
@@ -62,6 +66,7 @@ private:
 
   // assign.cpp
   void chooseRegisters();
+  bool takesExtraRegister(const Use &use) const;
   PieceId addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits);
   bool isLocal(const Piece &piece) const;
   void gatherHints(const Piece &piece);
@@ -69,7 +74,7 @@ private:
   Register findVictims(const Piece &piece);
   void assign(PieceId id, Register reg);
   void evict(Register reg, PieceId id);
-  bool place(PieceId id);
+  bool tryAssign(PieceId id);
   void postpone(PieceId id);
   void narrowToUnpreserved(unsigned registerClass);
   std::span<const Register> registersFor(const Piece &piece) const {
@@ -84,52 +89,14 @@ private:
 
   // split.cpp
   void split(PieceId id);
+  bool splitAroundRegion(PieceId id);
+  void carveRegion(PieceId id, Register reg);
   void splitIntoBlocks(const Piece &piece);
   void splitIntoRuns(const Piece &piece);
   void spillUses(BundleId bundle, Range uses);
-  bool takesExtraRegister(const Use &use) const;
   bool tryFold(const Use &use, BundleId bundle);
-  bool commuteToFold(Value instruction, const Use &use, bool isRemade);
+  bool commuteToFold(Value instruction, const Use &use, bool isRematerialized);
   PieceId addSpan(const Piece &piece, Range uses, uint8_t splits);
-
-  // region.cpp
-  /// The part of a piece in one block.
-  struct Stay {
-    uint32_t block;
-    Point start, end;
-    Range uses;
-    float frequency;
-    uint32_t entry, exit; ///< Its junctions, or `none` where it is not live.
-    bool enters, leaves;  ///< In the register, by the plan at hand.
-  };
-  /// Edges that meet: all those that leave a block belong together, and all that enter one.
-  struct Junction {
-    float bias;
-    Range links;
-    int8_t state; ///< 1: in the register. -1: not.
-    bool isQueued;
-  };
-  struct Link {
-    uint32_t junction, stay;
-  };
-  /// From a block's head to the first use in it, from the last use to its end, or all the way through
-  /// several.
-  struct Approach {
-    Segment points;
-    float frequency;
-  };
-  struct Blocked {
-    Point first, last;
-  };
-  static constexpr uint32_t none = ~0U;
-  bool splitAroundRegion(PieceId id);
-  void findJunctions();
-  void findStays(const Piece &piece);
-  float estimateGain(Register reg);
-  float planRegion(Register reg, bool isRemade);
-  void settleJunctions();
-  void carveRegion(PieceId id, Register reg);
-  std::array<Segment, 2> coveredParts(const Stay &stay, const Blocked &blocked) const;
 
   const Target &target_;
   const CodeOptions &options_;
@@ -137,8 +104,9 @@ private:
   const ControlFlow &flow_;
   LiveRanges &ranges_;
   Occupancy &occupancy_;
-  std::vector<std::vector<Register>> orders_;
-  /// A value of more than preservedBytes_ stays out of the registers that calls preserve only in part.
+  std::vector<std::vector<Register>> orders_; ///< By class: the registers to try, in order.
+  /// The same for values wider than preservedBytes_, without the registers of which calls preserve only that
+  /// much.
   std::vector<std::vector<Register>> wideOrders_;
   std::vector<uint8_t> extraCounts_; ///< How many extra registers end each order.
   uint32_t preservedBytes_ = ~0U;
@@ -147,18 +115,11 @@ private:
   std::vector<PieceId> local_, victims_;
   std::vector<Hint> hints_;
   WorkBudget budget_;
-  IdVector<BundleId, Register> lastRegisters_;
-  std::vector<bool> isFolded_; ///< By instruction number.
+  IdVector<BundleId, Register> lastRegisters_; ///< A register that a piece of the bundle has, as a hint.
+  std::vector<bool> isFolded_;                 ///< By instruction number.
 
-  std::vector<uint32_t> junctionSets_; ///< Union-find over the entry and the exit of each block.
-  std::vector<uint32_t> junctionOfSet_, touchedSets_, queue_;
-  std::vector<Stay> stays_;
-  std::vector<Approach> approaches_;
-  std::vector<Blocked> blocked_;
-  std::vector<Junction> junctions_;
-  std::vector<Link> links_;
-  std::vector<uint8_t> bestPlan_;
-  std::vector<Segment> parts_, outside_;
+  RegionPlanner planner_{function_, flow_, ranges_, occupancy_};
+  std::vector<Segment> outside_;
   std::vector<Use> usesOutside_;
 };
 

@@ -1,8 +1,9 @@
-// Runs the allocated code on symbols: the state says which values each location holds. Where paths meet, only
-// what holds on all of them is kept, until nothing changes.
+// Runs the allocated code symbolically, keeping track of which values each location holds. Where paths meet,
+// only what holds on all of them is kept, until nothing changes.
 #include "allocate/check.h"
+#include "allocate/folds.h"
 
-#include "allocate/live_ranges.h"
+#include "allocate/operands.h"
 #include "ir/error.h"
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 namespace pleat {
 namespace {
 
+/// Says that a location holds a value.
 struct Holding {
   uint32_t location;
   Value value;
@@ -19,9 +21,9 @@ struct Holding {
 
   auto key() const { return std::pair(location, value); }
 };
-/// As a location: the value is undefined, so any location holds it.
+/// Stands in place of a location for an undefined value, which every location holds.
 constexpr uint32_t everywhere = ~0U - 1;
-using State = std::vector<Holding>;
+using Contents = std::vector<Holding>;
 
 class Checker {
 public:
@@ -35,7 +37,7 @@ public:
   void run() {
     entries_.resize(function_.blocks.size());
     isStale_.resize(function_.blocks.size());
-    entries_[function_.order.front()] = State();
+    entries_[function_.order.front()] = Contents();
     isStale_[function_.order.front()] = true;
     while (std::ranges::count(isStale_, true) != 0)
       for (const BlockId block : function_.order)
@@ -49,27 +51,27 @@ private:
   }
   uint32_t bytesOf(Value value) const { return function_.typeOf(value).bytes(); }
 
-  static void overwrite(State &state, Location location) {
-    std::erase_if(state, [&](const Holding &holding) { return holding.location == location.index; });
+  static void overwrite(Contents &contents, Location location) {
+    std::erase_if(contents, [&](const Holding &holding) { return holding.location == location.index; });
   }
 
-  void runMoves(State &state, Range moves) const {
+  void runMoves(Contents &contents, Range moves) const {
     for (const Move &move : moves.of(allocation_.moves)) {
-      overwrite(state, move.to);
+      overwrite(contents, move.to);
       const unsigned registerClass = target_.registerClassOf(function_.typeOf(move.value));
       const uint32_t moved =
           transferFor(target_, registerClass, move.bytes, function_.attributes.features).bytes;
       for (const Location end : {move.from, move.to})
-        if (end.isSlot() && function_.stackObjects[end.asSlot()].size < moved)
+        if (end.isSpillSlot() && function_.stackObjects[end.asSpillSlot()].size < moved)
           fail(move.value, "its spill slot is too small");
-      if (move.from.isRemade()) {
+      if (move.from.isRematerialized()) {
         if (!isRematerializable(function_[move.value]))
           fail(move.value, "it cannot be made again");
-        state.push_back({move.to.index, move.value, bytesOf(move.value)});
+        contents.push_back({move.to.index, move.value, bytesOf(move.value)});
       }
-      for (size_t index = 0, count = state.size(); index < count; ++index)
-        if (const Holding holding = state[index]; holding.location == move.from.index)
-          state.push_back({move.to.index, holding.value, std::min(holding.bytes, moved)});
+      for (size_t index = 0, count = contents.size(); index < count; ++index)
+        if (const Holding holding = contents[index]; holding.location == move.from.index)
+          contents.push_back({move.to.index, holding.value, std::min(holding.bytes, moved)});
     }
   }
 
@@ -89,20 +91,20 @@ private:
         location !=
             allocation_.operands[node.operands.first + slotsOf(target_, function_, node)[operand.slot].tie])
       fail(instruction, "tied operands are apart");
-    if (location.isSlot() && operand.role != Slot::Role::TiedInput &&
+    if (location.isSpillSlot() && operand.role != Slot::Role::TiedInput &&
         (isGeneric(node.op) ||
          !findFold(target_, target_.form(node.op), operand.slot, transferFor(target_, function_, value),
                    function_.attributes.features)))
       fail(instruction, "an operand cannot be in memory");
   }
 
-  void runInstruction(State &state, Value instruction) {
-    runMoves(state, around_[instruction].before);
+  void runInstruction(Contents &contents, Value instruction) {
+    runMoves(contents, around_[instruction].before);
     std::vector<Holding> outputs;
     std::vector<Location> earlyOutputs;
     forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
       const Location location = allocation_.operands[operand.position];
-      if (operand.isOutput() && location.isRemade() && isRematerializable(function_[instruction]))
+      if (operand.isOutput() && location.isRematerialized() && isRematerializable(function_[instruction]))
         return;
       checkConstraints(instruction, operand, value, location);
       if (operand.isOutput()) {
@@ -114,11 +116,11 @@ private:
           earlyOutputs.push_back(location);
         return;
       }
-      if (location.isRemade() && isRematerializable(function_[value]) &&
+      if (location.isRematerialized() && isRematerializable(function_[value]) &&
           !isGeneric(function_[instruction].op) &&
           findFold(target_, function_, function_[instruction].op, operand.slot, value, true))
         return;
-      const bool isThere = std::ranges::any_of(state, [&](const Holding &holding) {
+      const bool isThere = std::ranges::any_of(contents, [&](const Holding &holding) {
         return holding.value == value && holding.bytes >= bytesOf(value) &&
                (holding.location == location.index || holding.location == everywhere);
       });
@@ -128,49 +130,49 @@ private:
              "%" + std::to_string(value.index) + " is not in location " + std::to_string(location.index));
     });
     if (const Convention *called = calledConvention(target_, function_[instruction]))
-      std::erase_if(state, [&](const Holding &holding) {
+      std::erase_if(contents, [&](const Holding &holding) {
         return Location{holding.location}.isRegister() &&
                (!called->preserved.contains(static_cast<Register>(holding.location)) ||
                 (called->preservedBytes != 0 && bytesOf(holding.value) > called->preservedBytes));
       });
     if (!isGeneric(function_[instruction].op) && (function_[instruction].flags & MachineFlags::mayLand) != 0)
-      whenThrown_ = state;
-    // Copies from an earlier round of a loop are out of date now.
+      whenThrown_ = contents;
+    // An output overwrites its location, and outdates the copies of itself from an earlier round of a loop.
     for (const Holding &output : outputs)
-      std::erase_if(state, [&](const Holding &holding) {
+      std::erase_if(contents, [&](const Holding &holding) {
         return holding.location == output.location ||
                (holding.value == output.value && !isRematerializable(function_[output.value]));
       });
-    state.insert(state.end(), outputs.begin(), outputs.end());
-    runMoves(state, around_[instruction].after);
+    contents.insert(contents.end(), outputs.begin(), outputs.end());
+    runMoves(contents, around_[instruction].after);
   }
 
   /// Each parameter is wherever its argument is.
-  void passArguments(State &state, EdgeId edge) const {
+  void passArguments(Contents &contents, EdgeId edge) const {
     const auto parameters = function_.parametersOf(function_[edge].to);
     const auto arguments = function_.arguments(edge);
-    State passed;
+    Contents passed;
     for (size_t index = 0; index < parameters.size(); ++index) {
       const uint32_t bytes = bytesOf(parameters[index]);
       if (!arguments[index])
         passed.push_back({everywhere, parameters[index], bytes});
-      for (const Holding &holding : state)
+      for (const Holding &holding : contents)
         if (holding.value == arguments[index])
           passed.push_back({holding.location, parameters[index],
                             holding.bytes >= bytesOf(holding.value) ? bytes : holding.bytes});
     }
     if (!parameters.empty())
-      std::erase_if(state, [&](const Holding &holding) {
+      std::erase_if(contents, [&](const Holding &holding) {
         return function_[holding.value].op == Op::Parameter &&
                function_[holding.value].block == function_[edge].to;
       });
-    state.insert(state.end(), passed.begin(), passed.end());
+    contents.insert(contents.end(), passed.begin(), passed.end());
   }
 
-  /// Both are sorted, and so is the result.
-  static State meet(const State &left, const State &right) {
-    State common;
-    auto addShared = [&](const State &from, const State &other, bool takesExact) {
+  /// What holds on both paths. Both lists are sorted, and so is the result.
+  static Contents meet(const Contents &left, const Contents &right) {
+    Contents common;
+    auto addShared = [&](const Contents &from, const Contents &other, bool takesExact) {
       for (const Holding &holding : from)
         for (const uint32_t location : {holding.location, everywhere}) {
           const auto found =
@@ -191,17 +193,17 @@ private:
   }
 
   void runBlock(BlockId block) {
-    State state = entries_[block].value_or(State());
+    Contents contents = entries_[block].value_or(Contents());
     for (const Value instruction : function_.code(block))
-      runInstruction(state, instruction);
+      runInstruction(contents, instruction);
     for (const EdgeId edge : function_.successors(block)) {
       const bool lands =
           function_[function_.terminator(block)].op == Op::Try && edge == function_.successors(block)[1];
-      State arriving = lands ? whenThrown_ : state;
+      Contents arriving = lands ? whenThrown_ : contents;
       runMoves(arriving, allocation_.onEdges[edge]);
       passArguments(arriving, edge);
       std::ranges::sort(arriving, {}, &Holding::key);
-      std::optional<State> &entry = entries_[function_[edge].to];
+      std::optional<Contents> &entry = entries_[function_[edge].to];
       if (entry)
         arriving = meet(*entry, arriving);
       auto isSame = [](const Holding &left, const Holding &right) {
@@ -217,9 +219,9 @@ private:
   const Function &function_;
   const Allocation &allocation_;
   IdVector<Value, Allocation::Around> around_;
-  IdVector<BlockId, std::optional<State>> entries_;
+  IdVector<BlockId, std::optional<Contents>> entries_;
   IdVector<BlockId, uint8_t> isStale_;
-  State whenThrown_; ///< In the last call that has a landing pad.
+  Contents whenThrown_; ///< What the landing pad of the latest call would find.
 };
 
 } // namespace

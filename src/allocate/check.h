@@ -5,7 +5,7 @@
 namespace pleat {
 
 /// Proves that each instruction finds its inputs where the allocation says, on every path, and throws
-/// CompileError if not. It trusts nothing that the allocator computed on the way.
+/// CompileError if not. It uses neither the live ranges nor anything else that led to the allocation.
 void checkAllocation(const Target &target, const Function &function, const Allocation &allocation);
 
 } // namespace pleat

@@ -1,4 +1,9 @@
-// Joins the two ends of each move in one bundle, the most frequent first, unless their live ranges overlap.
+// Coalescing joins the two ends of each move in one bundle, unless their live ranges overlap. The most
+// frequent moves go first. A bundle that gets one register then needs none of those moves.
+//
+//   b1(%i):                    %i and %next become one bundle, which saves the copy before the
+//     %next = add %i, 1        two-address addition, and the copy on the edge.
+//     jump b1(%next)
 #include "allocate/live_ranges.h"
 
 #include <algorithm>
@@ -9,7 +14,7 @@
 namespace pleat {
 namespace {
 
-/// So many segments may be moved to make room for new ones. Past that, the new ones go to a backlog.
+/// At most this many segments are shifted to make room for new ones. Otherwise the new ones go to a backlog.
 constexpr size_t fewSegments = 256;
 
 bool overlap(std::span<const Segment> many, std::span<const Segment> few) {
@@ -23,7 +28,8 @@ bool overlap(std::span<const Segment> many, std::span<const Segment> few) {
   return false;
 }
 
-/// The list has room for the added segments after its own `count`. Returns how many of its own had to move.
+/// Merges `added` into the `count` sorted segments at `first`, which have room for them at their end. Returns
+/// how many of the old segments had to be shifted.
 size_t mergeInto(Segment *first, size_t count, std::span<const Segment> added) {
   Segment *unmoved = first + count, *free = unmoved + added.size();
   for (const Segment &segment : std::views::reverse(added)) {
@@ -70,7 +76,7 @@ void LiveRanges::tryToJoin(Value left, Value right) {
       backlog.segments.resize(waiting + added.size());
       backlog.movedCount += mergeInto(backlog.segments.data(), waiting, added);
       values_[small].leader = large;
-      // By now the backlog has cost as much as merging it will.
+      // Keeping the backlog sorted has by now cost as much as merging it will.
       if (backlog.movedCount > kept.size())
         addBacklog(large);
       return;
@@ -83,7 +89,7 @@ void LiveRanges::tryToJoin(Value left, Value right) {
   values_[small].leader = large;
 }
 
-/// Makes room for so many more after the leader's own.
+/// Makes room for `count` more segments after the leader's own.
 void LiveRanges::reserveSegments(Value leader, uint32_t count) {
   Range &own = values_[leader].segments;
   if (own.count + count <= capacities_[leader])
@@ -136,7 +142,8 @@ void LiveRanges::coalesce() {
         {facts.segments, facts.uses, node.type.bytes(), registerClass, isRematerializable(node)});
     if (capacities_[value] == 0)
       continue;
-    // Each value's uses are in order, and its segments share them out.
+    // The bundle's segments are sorted, and so are each value's uses. So taking the uses segment by segment
+    // gives a sorted list.
     Bundle &bundle = bundles.back();
     bundle.uses = {static_cast<uint32_t>(uses.size()), 0};
     for (const Segment &segment : bundle.segments.of(segments)) {

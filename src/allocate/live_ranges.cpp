@@ -30,7 +30,7 @@ void LiveRanges::compute(Occupancy &occupancy) {
     range.first = useCount;
     useCount += std::exchange(range.count, 0);
   }
-  uses.reserve(std::bit_ceil(size_t{2} * useCount)); // Bundles and pieces copy them.
+  uses.reserve(std::bit_ceil(size_t{2} * useCount)); // Bundles and pieces append copies of them.
   uses.resize(useCount);
   collectUses(occupancy);
   coalesce();
@@ -59,7 +59,8 @@ void LiveRanges::noteUse(Value value, Point end, Point blockStart) {
   }
 }
 
-/// For now a tied input counts as read by its instruction, since which input to tie is still open.
+/// Numbers the instructions, and notes each value's definition and uses. A tied input counts as an ordinary
+/// one here, since commuting may yet choose another input to tie.
 void LiveRanges::numberInstructions() {
   instructions_.clear();
   blockOfNumber_.clear();
@@ -102,7 +103,8 @@ void LiveRanges::numberInstructions() {
   blockStarts_.push_back(readPoint(instructions_.size()));
 }
 
-/// Walks back from each use to the definition, so the cost is that of the live range.
+/// Walks back through the blocks from each use to the definition, so the cost is in proportion to the live
+/// range.
 void LiveRanges::buildSegments(Value value) {
   ValueFacts &facts = values_[value];
   facts.segments = {static_cast<uint32_t>(segments.size()), 1};
@@ -147,7 +149,7 @@ void LiveRanges::buildSegments(Value value) {
   facts.segments.count = segments.size() - facts.segments.first;
 }
 
-/// A bound that takes no walk: the last use, or the end of the cycles that it lies in.
+/// A bound on the end of a live range that needs no walk: the last use or, if that lies in loops, their end.
 Point LiveRanges::furthestEnd(Value value) {
   if (cycleEnds_.empty()) {
     const uint32_t count = predecessorLists_.size();
@@ -182,7 +184,9 @@ Segment *LiveRanges::segmentEndingAt(Value value, Point end) {
   return found != own.end() && found->end == end ? &*found : nullptr;
 }
 
-/// Ties the input that dies here; if both do, the one that is likelier to share the output's bundle.
+/// Of two inputs that commute, ties the one that dies here, since that needs no copy. If both die, it prefers
+/// a block parameter or a value computed in place from one, which is likely to come round a loop as the
+/// output.
 void LiveRanges::commuteForTie(Value instruction, uint32_t number) {
   const Node &node = function_[instruction];
   const Form &form = target_.form(node.op);
@@ -220,7 +224,8 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
       occupancy.fix(operand.fixed, operand.isOutput() ? writePoint(number) : readPoint(number));
       if (operand.role == Slot::Role::EarlyOutput)
         occupancy.fix(operand.fixed, readPoint(number));
-      // What an Entry defines is there already while the moves of an edge happen.
+      // The Entry's registers are filled before its block starts, so moves on the edge into it must spare
+      // them.
       if (function_[instruction].op == Op::Entry)
         for (Point point = readPoint(number - 1); point < writePoint(number); ++point)
           occupancy.fix(operand.fixed, point);
@@ -232,7 +237,7 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
         affinities_.push_back({frequency, value, use.partner});
         if (!isReadTwiceApart(target_, function_, instruction, use.partner))
           tiedInput = use.partner;
-        // A value that this instruction reads for the last time is read from the output's register.
+        // A tied input that dies here ends at its move, since the instruction reads the output's register.
         if (Segment *last =
                 tiedInput == use.partner ? segmentEndingAt(tiedInput, readPoint(number) + 1) : nullptr)
           --last->end;
@@ -246,7 +251,7 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
   });
 }
 
-/// Those of the classes that hold some value.
+/// The registers of every class in which the function has a value.
 RegisterSet LiveRanges::usableRegisters() const {
   RegisterSet registers;
   for (const auto [index, registerClass] : llvm::enumerate(target_.registerClasses)) {
@@ -263,7 +268,7 @@ RegisterSet LiveRanges::usableRegisters() const {
 void LiveRanges::collectUses(Occupancy &occupancy) {
   const RegisterSet registers = usableRegisters();
   occupancy.reset(registers, blockStarts_.back());
-  // The calls within one word of points claim their registers together.
+  // Calls whose points lie in one word of the occupancy's bits mark what they overwrite together.
   const Convention *convention = nullptr;
   uint32_t callWord = 0;
   uint64_t callMask = 0;

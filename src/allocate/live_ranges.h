@@ -1,16 +1,22 @@
-// Where each value is live and how it is used, with values that had best share a register joined in bundles.
+// Finds where each value is live and how it is used, and joins values that should share a register in
+// bundles.
 //
-// The instructions are numbered in the function's order, with one number more at the head of each block,
-// where its parameters are defined. A number has three points: the instruction reads its inputs at the
-// first, writes its outputs at the second, and the third lies after it.
+// The instructions are numbered in the function's order. The head of each block has a number too, at which
+// its parameters are defined. Each number has three program points: the instruction reads its inputs at the
+// first, and writes its outputs at the second. The third lies after it.
 //
-// An operand that must be in a particular register is moved there just before its instruction, or away from
-// there just after. So is the input that is tied to an output. Such a value may be anywhere, even in memory,
-// and is not live at the instruction's own points for its sake.
+//   number 4: %a = load [%p]        %a is written at point 13
+//   number 5: %b = load [%q]
+//   number 6: %c = mul %a, %b       %a is read at point 18, so its live range is the segment [13, 19)
+//
+// An operand that needs a fixed register is moved there just before its instruction, or away from there just
+// after it. An input that is tied to an output is likewise moved to the output's register. Such a use is a
+// move, which can take the value from anywhere, even from memory, and does not keep it live during the
+// instruction.
 #pragma once
 
+#include "allocate/operands.h"
 #include "ir/control_flow.h"
-#include "target/machine.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -29,53 +35,48 @@ constexpr Point afterPoint(uint32_t number) { return readPoint(number) + 2; }
 constexpr uint32_t numberAt(Point point) { return point / pointsPerInstruction; }
 constexpr Point nextReadPoint(Point point) { return readPoint(numberAt(point) + 1); }
 
-/// The points from `start` up to, but without, `end`.
+/// A stretch in which a value is live: the points from `start` up to, but not including, `end`.
 struct Segment {
   Point start, end;
   Value value;
 };
 
+/// A place where a value is read or defined.
 struct Use {
   enum class Kind : uint8_t {
-    Read,      ///< In a register, unless the fold table has a way.
-    Written,   ///< Likewise.
-    MovedFrom, ///< From anywhere.
-    MovedTo,
+    Read,      ///< It needs a register, unless the fold table has a form that reads memory.
+    Written,   ///< It needs a register, unless the fold table has a form that writes memory.
+    MovedFrom, ///< The source of a move, which may be anywhere.
+    MovedTo,   ///< The destination of a move, which may be anywhere.
   };
   Point point;
   float frequency;
   Value value;
   Value partner; ///< The other end of a move: a value, a register, or none.
   Kind kind;
-  uint8_t slot;
-  /// The partner is in the same bundle. Coalescing sets it where that is another value.
+  uint8_t slot; ///< Of the instruction's form, or noIndex.
+  /// The partner is in the same bundle, so the move usually needs no instruction. Coalescing sets this.
   bool staysInBundle = partner == value;
 
   bool isMove() const { return kind >= Kind::MovedFrom; }
   bool defines() const { return kind == Kind::Written || kind == Kind::MovedTo; }
-  /// Where the shortest stay in a register that serves it begins and ends.
+  /// The bounds of the shortest segment for which a register would serve this use.
   Point first() const { return kind == Kind::MovedFrom ? readPoint(numberAt(point)) : point; }
   Point end() const { return defines() ? nextReadPoint(point) : point + 1; }
 };
 
 /// Values whose live ranges do not overlap. They share a spill slot, and a register as far as possible.
 struct Bundle {
-  Range segments; ///< In order. None spans two values.
-  Range uses;     ///< In order.
+  Range segments; ///< In LiveRanges::segments, sorted. Each belongs to one value.
+  Range uses;     ///< In LiveRanges::uses, sorted.
   uint32_t bytes; ///< Of its widest value.
   uint8_t registerClass;
-  bool isRemade; ///< Its one value is rematerializable, and so needs no slot.
+  bool isRematerialized; ///< It has just one value, which is rematerializable and so needs no spill slot.
 };
 
-/// Whether a tied input is also another input, which cannot be read from the tied register.
-inline bool isReadTwiceApart(const Target &target, const Function &function, Value instruction, Value tied) {
-  const Op op = function[instruction].op;
-  return !isGeneric(op) && target.form(op).hasEarlyTie &&
-         std::ranges::count(function.operands(instruction), tied) > 1;
-}
-
-/// Long live ranges cost time in proportion to their length, so very many of them would take quadratic time.
-/// Each step that walks them has a budget, of blocks and of 64 points, that real code stays far below.
+/// A walk over a live range takes time in proportion to its length, so very many long ranges would take
+/// quadratic time. Each step that walks them has a budget, and turns to a cruder method once that is spent. A
+/// unit is one block or 64 points. Real code stays far below the limit.
 class WorkBudget {
 public:
   void start(uint32_t instructions) { left_ = (int64_t{1} << 21) + 16 * int64_t{instructions}; }
@@ -91,28 +92,29 @@ public:
   LiveRanges(const Target &target, Function &function, const ControlFlow &flow)
       : target_(target), function_(function), flow_(flow) {}
 
-  /// Also commutes instructions whose other input is the better one to tie, and resets `occupancy` to the
-  /// registers that instructions and calls claim.
+  /// Also commutes an instruction if its other input is the better one to tie to the output. Resets
+  /// `occupancy`, and marks in it the fixed registers of instructions and the registers that calls overwrite.
   void compute(Occupancy &occupancy);
 
   std::vector<Segment> segments;
   std::vector<Use> uses;
   IdVector<BundleId, Bundle> bundles;
 
-  /// None for a value that is never live: one that is unused, or made wherever it is needed.
+  /// None for a value that is never live: one that is unused, or is rematerialized at every use.
   BundleId bundleOf(Value value) const { return values_[value].bundle; }
   Point definitionOf(Value value) const { return values_[value].definition; }
   /// The instruction with this number; none at the head of a block.
   Value instruction(uint32_t number) const { return instructions_[number]; }
   uint32_t numberCount() const { return instructions_.size(); }
-  /// Blocks go by their position in the function's order here.
+  /// These functions name a block by its position in the function's order.
   uint32_t blockAt(Point point) const { return blockOfNumber_[numberAt(point)]; }
   Point blockStart(uint32_t position) const { return blockStarts_[position]; }
   Point blockEnd(uint32_t position) const { return blockStarts_[position + 1]; }
   float frequency(uint32_t position) const { return frequencies_[position]; }
-  /// Some ranges cover blocks that their values never reach, where nothing may move them.
+  /// True if the budget ran out, so that some live ranges are only bounds. Those cover blocks that their
+  /// values never reach, where no move of them may be placed.
   bool areInexact() const { return !cycleEnds_.empty(); }
-  /// Pays for a walk over the segments. False if they are long and the budget is spent.
+  /// Charges the budget for a walk over the segments. False if they are long and the budget is spent.
   bool affords(WorkBudget &budget, std::span<const Segment> list) const {
     constexpr Point shortSpan = 2048;
     return list.back().end - list.front().start < shortSpan || affordsLong(budget, list);
@@ -122,22 +124,24 @@ private:
   struct ValueFacts {
     Point definition = 0;
     Point localEnd = 0;      ///< Where its last use in its own block ends.
-    uint32_t remoteUses = 0; ///< The head of a list in remoteUses_.
+    uint32_t remoteUses = 0; ///< Its uses in other blocks: the head of a list in remoteUses_.
     Range segments;
     Range uses;
     BundleId bundle;
-    Value leader; ///< Of the union-find set, while coalescing.
+    Value leader; ///< Its parent in the union-find forest of coalescing. None for a root.
     uint8_t registerClass = 0;
   };
-  /// Segments that have joined a long list, but wait to be merged into it together.
+  /// Segments that have joined a bundle with very many. Inserting each in its sorted place would take
+  /// quadratic time, so they wait here and are merged in together.
   struct Backlog {
     std::vector<Segment> segments;
-    size_t movedCount = 0; ///< Of segments, to keep these in order.
+    size_t movedCount = 0; ///< How many segments have been shifted so far to keep this list sorted.
   };
   struct RemoteUse {
     Point end;
     uint32_t next;
   };
+  /// Two values with a move between them, which goes if they share a register.
   struct Affinity {
     float frequency;
     Value left, right;
@@ -183,52 +187,15 @@ private:
   std::vector<float> frequencies_;
   std::vector<RemoteUse> remoteUses_;
   std::vector<Affinity> affinities_;
-  std::vector<Point> liveEnds_;      ///< By block, for the value at hand.
-  std::vector<uint64_t> liveBlocks_; ///< Likewise, a bit each.
+  std::vector<Point> liveEnds_;      ///< By block: where the value at hand stops being live in it, or 0.
+  std::vector<uint64_t> liveBlocks_; ///< A bit for each block in which the value at hand is live.
   std::vector<uint32_t> pending_;
   WorkBudget budget_;
-  std::vector<uint32_t> cycleEnds_; ///< By block: 1 more than the last that can lead back to it or before it.
+  std::vector<uint32_t> cycleEnds_; ///< By block: the position after the last block that can lead back to it.
   std::vector<Range> predecessorLists_; ///< By block, in predecessors_.
   std::vector<uint32_t> predecessors_;
-  IdVector<Value, uint32_t> capacities_;        ///< Of a leader's run of segments.
+  IdVector<Value, uint32_t> capacities_; ///< By leader: how many segments its run of `segments` has room for.
   llvm::MapVector<uint32_t, Backlog> backlogs_; ///< By the leader's index.
 };
-
-/// How the allocator sees a register operand of a selected instruction.
-struct OperandView {
-  uint32_t position; ///< In Function::values.
-  uint8_t slot;      ///< noIndex for one of the pairs.
-  Slot::Role role;
-  Register fixed;
-
-  bool isOutput() const { return role < Slot::Role::Input; }
-};
-
-/// Calls `visit(OperandView, Value)` for each operand that names a value.
-template <class Visitor>
-void forEachRegisterOperand(const Target &target, const Function &function, Value instruction,
-                            Visitor visit) {
-  const Node &node = function[instruction];
-  const auto slots = slotsOf(target, function, node);
-  uint32_t position = node.operands.first;
-  const uint32_t end = node.operands.end();
-  for (size_t index = 0; index < slots.size(); ++index, ++position)
-    if (const Value value = function.values[position];
-        slots[index].role != Slot::Role::Other && value.isNode())
-      visit(OperandView{position, static_cast<uint8_t>(index), slots[index].role, slots[index].fixed}, value);
-  for (unsigned pair = 0; position < end; position += 2, ++pair) {
-    const auto role =
-        pair < (node.flags & MachineFlags::outputPairMask) ? Slot::Role::Output : Slot::Role::Input;
-    visit(OperandView{position + 1, noIndex, role, function.values[position].asRegister()},
-          function.values[position + 1]);
-  }
-}
-
-/// The value that a register-tied output starts out as, or none.
-inline Value tiedInputOf(const Target &target, const Function &function, Value instruction,
-                         unsigned outputSlot) {
-  const Slot &slot = slotsOf(target, function, function[instruction])[outputSlot];
-  return slot.role == Slot::Role::TiedOutput ? function.operand(instruction, slot.tie) : Value();
-}
 
 } // namespace pleat

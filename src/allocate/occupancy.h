@@ -1,5 +1,6 @@
-// Which program points each register is taken at: a bit for each, so that testing a live range against a
-// register costs one operation for 64 points.
+// The program points at which each register is taken. There is a bit for each register and point, so testing
+// a live range against a register costs one operation for 64 points. A register is taken either by a piece,
+// which may be evicted, or by an instruction that needs this very register ("fixed").
 #pragma once
 
 #include "allocate/live_ranges.h"
@@ -14,7 +15,7 @@ class Occupancy {
 public:
   static constexpr Point never = ~0U;
 
-  /// The other registers share one row, which means nothing.
+  /// Frees everything. Only the given registers get rows of their own, and no other may be asked about.
   void reset(RegisterSet registers, Point pointCount) {
     const size_t stride = pointCount / 64 + 1;
     size_t size = stride;
@@ -28,7 +29,7 @@ public:
     wordsTested_ = 0;
   }
 
-  /// How many the tests of segments have read since the reset.
+  /// How many words the tests of segments have read since the reset, as a measure of their work.
   uint64_t wordsTested() const { return wordsTested_; }
 
   /// Calls `visit(word, mask)` for each word that the points touch, until it returns true.
@@ -49,11 +50,12 @@ public:
   bool isFree(Register reg, std::span<const Segment> segments) const {
     return isClear(taken_, reg, segments);
   }
-  /// Whether no instruction or convention needs this very register there.
+  /// Whether the register is nowhere fixed in the segments, so that evicting pieces would free it.
   bool isUnconstrained(Register reg, std::span<const Segment> segments) const {
     return isClear(fixed_, reg, segments);
   }
 
+  /// The first and the last point in [start, end) at which the register is taken, or `never`.
   Point firstTaken(Register reg, Point start, Point end) const {
     Point found = never;
     anyWord(start, end, [&, words = &taken_[row(reg)]](uint32_t word, uint64_t mask) {
@@ -125,6 +127,7 @@ public:
   }
 
 private:
+  /// A piece's share of one word. Each word has a list of them, from firstOwner_.
   struct Owner {
     uint64_t mask;
     PieceId piece;

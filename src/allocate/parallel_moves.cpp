@@ -1,4 +1,5 @@
 #include "allocate/parallel_moves.h"
+#include "allocate/folds.h"
 
 #include <algorithm>
 
@@ -20,11 +21,13 @@ MoveSequencer::Traffic &MoveSequencer::trafficAt(Location location) {
   return traffic_[location.index];
 }
 
-/// A move with no register at either end goes through one.
+/// A move with no register at either end goes through a scratch register. If none is free, one is saved and
+/// restored around it.
 void MoveSequencer::emit(const Move &move) {
   const auto isStoredAtOnce = [&] {
     const Op op = function_[move.value].op;
-    return move.from.isRemade() && !isGeneric(op) && move.bytes == function_.typeOf(move.value).bytes() &&
+    return move.from.isRematerialized() && !isGeneric(op) &&
+           move.bytes == function_.typeOf(move.value).bytes() &&
            findFold(target_, target_.form(op), 0, transferFor(target_, function_, move.value),
                     function_.attributes.features);
   };
@@ -72,7 +75,7 @@ void MoveSequencer::emitChain(uint32_t index) {
     const Move move = parallel_[next - 1];
     emit(move);
     trafficAt(move.to).writer = 0;
-    if (move.from.isRemade())
+    if (move.from.isRematerialized())
       return;
     Traffic &source = trafficAt(move.from);
     next = --source.readers == 0 ? source.writer : 0;
@@ -92,20 +95,21 @@ Range MoveSequencer::flush(std::vector<Move> &out, ScratchFinder findScratch) {
   for (uint32_t index = 0; index < parallel_.size(); ++index) {
     const Move &move = parallel_[index];
     if (const uint32_t twin = trafficAt(move.to).writer) {
-      // A value is stored for its own sake, and as the start of the tied output that shares its slot.
+      // One value may go to one spill slot twice: as its own spill, and as the input of a folded, tied
+      // output.
       assert(parallel_[twin - 1].from == move.from);
       parallel_[twin - 1].bytes = std::max(parallel_[twin - 1].bytes, move.bytes);
       continue;
     }
     trafficAt(move.to).writer = index + 1;
-    if (!move.from.isRemade())
+    if (!move.from.isRematerialized())
       ++trafficAt(move.from).readers;
   }
   auto isPending = [&](uint32_t index) { return trafficAt(parallel_[index].to).writer == index + 1; };
   for (uint32_t index = 0; index < parallel_.size(); ++index)
     if (isPending(index) && trafficAt(parallel_[index].to).readers == 0)
       emitChain(index);
-  // What is left is cycles.
+  // The moves that are left form cycles. Each is opened by setting one source aside.
   for (uint32_t index = 0; index < parallel_.size(); ++index) {
     if (!isPending(index))
       continue;

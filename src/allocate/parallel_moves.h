@@ -1,4 +1,7 @@
-// Orders moves that are to happen at once, so that none overwrites what another has yet to read.
+// Orders moves that are to happen at once, so that none overwrites what another has yet to read. A cycle is
+// broken with a scratch register or, if none is free, with a spare spill slot.
+//
+//   r1, r2, r3 = r2, r1, r1      ==>      r3 = r1;  r9 = r2;  r2 = r1;  r1 = r9
 #pragma once
 
 #include "allocate/allocation.h"
@@ -9,7 +12,7 @@ namespace pleat {
 
 class MoveSequencer {
 public:
-  /// A register of the class that holds nothing while the moves happen, other than the one given; or none.
+  /// Gives a register of the class, other than `besides`, that is free while the moves happen; or none.
   using ScratchFinder = llvm::function_ref<Register(unsigned registerClass, Register besides)>;
 
   MoveSequencer(const Target &target, Function &function) : target_(target), function_(function) {}
@@ -24,10 +27,12 @@ public:
   Range flush(std::vector<Move> &out, ScratchFinder findScratch);
 
 private:
+  /// The pending moves out of and into one location.
   struct Traffic {
     uint32_t readers = 0;
-    uint32_t writer = 0; ///< 1 more than its index in parallel_.
+    uint32_t writer = 0; ///< 1 more than the index in parallel_ of the move that writes it, or 0.
   };
+  /// What a spare spill slot is for: to break a cycle, or to save a register that serves as scratch.
   enum Spare : uint8_t { ForCycle, ForBorrowing };
 
   unsigned classOf(const Move &move) const { return target_.registerClassOf(function_.typeOf(move.value)); }

@@ -9,8 +9,8 @@ namespace pleat {
 namespace {
 
 constexpr size_t maxSharedSlots = 48;
-/// What a store's bytes cost, as a frequency.
-constexpr float storeSizeCost = 0.03F;
+/// Added to the frequency of each spill, to account for its code size.
+constexpr float spillSizeCost = 0.03F;
 
 } // namespace
 
@@ -29,14 +29,14 @@ void Resolver::run(Allocation &allocation) {
   budget_.start(ranges_.numberCount());
   planned_.resize(1);
   firstPlanned_.assign(ranges_.numberCount() + function_.edges.size(), 0);
-  gatherPlacements();
+  gatherIntervals();
   if (!split_.empty()) {
     departureCosts_.assign(function_.nodes.size(), 0);
-    isStored_.assign(function_.nodes.size(), false);
+    isSpilledAtDefinition_.assign(function_.nodes.size(), false);
   }
   for (const BundleId bundle : split_) {
-    connectPlacements(bundle);
-    placeStores(bundle);
+    connectIntervals(bundle);
+    placeSpills(bundle);
   }
   for (uint32_t position = 0; position < function_.order.size(); ++position) {
     const uint32_t end = numberAt(ranges_.blockEnd(position));
@@ -47,47 +47,48 @@ void Resolver::run(Allocation &allocation) {
   }
 }
 
-void Resolver::gatherPlacements() {
-  homes_.assign(ranges_.bundles.size(), {});
+void Resolver::gatherIntervals() {
+  locations_.assign(ranges_.bundles.size(), {});
   split_.clear();
   bool isAnySplit = false;
   for (const Piece &piece : assigner_.pieces) {
     if (piece.reg == Register::None)
       continue;
-    Home &home = homes_[piece.bundle];
+    BundleLocations &locations = locations_[piece.bundle];
     if (piece.segments.first == ranges_.bundles[piece.bundle].segments.first) {
-      home.whole = piece.reg;
+      locations.whole = piece.reg;
       continue;
     }
-    if (home.placements.empty())
+    if (locations.intervals.empty())
       split_.push_back(piece.bundle);
-    home.placements.count += piece.segments.count;
+    locations.intervals.count += piece.segments.count;
     isAnySplit = true;
   }
   if (!isAnySplit)
     return;
   uint32_t total = 0;
   for (const BundleId bundle : split_) {
-    homes_[bundle].placements.first = total;
-    total += std::exchange(homes_[bundle].placements.count, 0);
+    locations_[bundle].intervals.first = total;
+    total += std::exchange(locations_[bundle].intervals.count, 0);
   }
-  placements_.resize(total);
+  intervals_.resize(total);
   for (const Piece &piece : assigner_.pieces)
-    if (Home &home = homes_[piece.bundle]; piece.reg != Register::None && home.whole == Register::None)
+    if (BundleLocations &locations = locations_[piece.bundle];
+        piece.reg != Register::None && locations.whole == Register::None)
       for (const Segment &segment : piece.segments.of(ranges_.segments))
-        placements_[home.placements.first + home.placements.count++] = {segment.start, segment.end,
-                                                                        segment.value, piece.reg};
+        intervals_[locations.intervals.first + locations.intervals.count++] = {segment.start, segment.end,
+                                                                               segment.value, piece.reg};
   for (const BundleId bundle : split_)
-    std::ranges::sort(homes_[bundle].placements.of(placements_), {}, &Placement::start);
+    std::ranges::sort(locations_[bundle].intervals.of(intervals_), {}, &Interval::start);
 }
 
 Register Resolver::registerAt(BundleId bundle, Point point) const {
-  const Home &home = homes_[bundle];
-  if (home.placements.empty())
-    return home.whole;
-  const auto placements = home.placements.of(placements_);
-  const auto found = std::ranges::upper_bound(placements, point, {}, &Placement::end);
-  return found != placements.end() && found->start <= point ? found->reg : Register::None;
+  const BundleLocations &locations = locations_[bundle];
+  if (locations.intervals.empty())
+    return locations.whole;
+  const auto intervals = locations.intervals.of(intervals_);
+  const auto found = std::ranges::upper_bound(intervals, point, {}, &Interval::end);
+  return found != intervals.end() && found->start <= point ? found->reg : Register::None;
 }
 
 Location Resolver::locationAt(Value value, Point point) {
@@ -95,14 +96,15 @@ Location Resolver::locationAt(Value value, Point point) {
   if (!bundle)
     return {};
   const Register reg = registerAt(bundle, point);
-  return reg != Register::None ? Location::of(reg) : memoryOf(bundle);
+  return reg != Register::None ? Location::of(reg) : homeOf(bundle);
 }
 
-/// Bundles that are never live together share slots, unless a second return could find one overwritten.
-Location Resolver::memoryOf(BundleId id) {
+/// The bundle's home. Bundles that are never live together share a spill slot, except in a function that
+/// calls setjmp or its like, whose second return could find the slot overwritten.
+Location Resolver::homeOf(BundleId id) {
   const Bundle &bundle = ranges_.bundles[id];
-  StackObjectId &slot = homes_[id].slot;
-  if (bundle.isRemade || slot)
+  StackObjectId &slot = locations_[id].slot;
+  if (bundle.isRematerialized || slot)
     return slot ? Location::of(slot) : Location();
   const Transfer &transfer =
       transferFor(target_, bundle.registerClass, bundle.bytes, function_.attributes.features);
@@ -134,7 +136,7 @@ bool Resolver::isLiveAt(const Bundle &bundle, Value value, Point point) const {
          ranges_.definitionOf(value) != point;
 }
 
-/// The last point before the edge. An exception leaves in the middle of the call before the Try.
+/// The last point before the edge. An exception leaves during the call that precedes the Try.
 Point Resolver::exitPoint(uint32_t from, EdgeId edge) const {
   const Point end = ranges_.blockEnd(from);
   if (!function_.mayContain(Op::Try))
@@ -154,77 +156,82 @@ void Resolver::plan(Site site, Location from, Location to, Value value) {
 
 void Resolver::depart(Site site, Value value, Register reg, float frequency) {
   departures_.push_back({site, value, reg});
-  departureCosts_[value] += frequency + storeSizeCost;
+  departureCosts_[value] += frequency + spillSizeCost;
 }
 
-void Resolver::connectAcrossEdges(BundleId id, const Placement &placement) {
-  auto isCovered = [&](Point point) { return point - placement.start < placement.end - placement.start; };
-  const uint32_t last = ranges_.blockAt(placement.end - 1);
-  for (uint32_t position = ranges_.blockAt(placement.start); position <= last; ++position) {
+/// Plans the moves on the edges into the interval, and notes the departures on the edges out of it.
+void Resolver::connectAcrossEdges(BundleId id, const Interval &interval) {
+  auto isCovered = [&](Point point) { return point - interval.start < interval.end - interval.start; };
+  const uint32_t last = ranges_.blockAt(interval.end - 1);
+  for (uint32_t position = ranges_.blockAt(interval.start); position <= last; ++position) {
     const BlockId block = function_.order[position];
     const Point start = ranges_.blockStart(position);
-    if (isCovered(start) && start != ranges_.definitionOf(placement.value))
+    if (isCovered(start) && start != ranges_.definitionOf(interval.value))
       for (const ControlFlow::Predecessor &from : flow_.predecessors(block))
         if (const Point exit = exitPoint(flow_.position(from.block), from.edge); !isCovered(exit))
-          plan(siteOf(from.edge), locationAt(placement.value, exit), Location::of(placement.reg),
-               placement.value);
-    if (placement.end + 2 * pointsPerInstruction < ranges_.blockEnd(position))
+          plan(siteOf(from.edge), locationAt(interval.value, exit), Location::of(interval.reg),
+               interval.value);
+    if (interval.end + 2 * pointsPerInstruction < ranges_.blockEnd(position))
       continue;
     for (const EdgeId edge : function_.successors(block)) {
       if (!isCovered(exitPoint(position, edge)))
         continue;
       const Point entry = ranges_.blockStart(flow_.position(function_[edge].to));
       if (!isCovered(entry) && registerAt(id, entry) == Register::None &&
-          isLiveAt(ranges_.bundles[id], placement.value, entry))
-        depart(siteOf(edge), placement.value, placement.reg, edgeFrequency(position, edge));
+          isLiveAt(ranges_.bundles[id], interval.value, entry))
+        depart(siteOf(edge), interval.value, interval.reg, edgeFrequency(position, edge));
     }
   }
 }
 
-/// Plans the moves into each placement, and notes where the value leaves one for memory.
-void Resolver::connectPlacements(BundleId id) {
+/// Plans the moves into each interval, and notes where the value leaves one for memory. A value that was
+/// reloaded in the same block is still in its spill slot.
+void Resolver::connectIntervals(BundleId id) {
   departures_.clear();
-  const auto placements = homes_[id].placements.of(placements_);
+  const auto intervals = locations_[id].intervals.of(intervals_);
   Value loaded;
   uint32_t loadedIn = 0;
-  for (size_t index = 0; index < placements.size(); ++index) {
-    const Placement &placement = placements[index];
-    const Value value = placement.value;
-    const uint32_t firstBlock = ranges_.blockAt(placement.start),
-                   lastBlock = ranges_.blockAt(placement.end - 1);
-    if (placement.start != ranges_.definitionOf(value) && placement.start != ranges_.blockStart(firstBlock)) {
-      const Location from = locationAt(value, placement.start - 1);
-      plan(numberAt(placement.start), from, Location::of(placement.reg), value);
+  for (size_t index = 0; index < intervals.size(); ++index) {
+    const Interval &interval = intervals[index];
+    const Value value = interval.value;
+    const uint32_t firstBlock = ranges_.blockAt(interval.start),
+                   lastBlock = ranges_.blockAt(interval.end - 1);
+    if (interval.start != ranges_.definitionOf(value) && interval.start != ranges_.blockStart(firstBlock)) {
+      const Location from = locationAt(value, interval.start - 1);
+      plan(numberAt(interval.start), from, Location::of(interval.reg), value);
       if (!from.isRegister()) {
         loaded = value;
         loadedIn = firstBlock;
       }
     }
-    connectAcrossEdges(id, placement);
-    const bool continues = index + 1 < placements.size() && placements[index + 1].start == placement.end;
-    if (continues || placement.end == ranges_.blockEnd(lastBlock) ||
-        (loaded == value && loadedIn == lastBlock) || !isLiveAt(ranges_.bundles[id], value, placement.end))
+    connectAcrossEdges(id, interval);
+    const bool continues = index + 1 < intervals.size() && intervals[index + 1].start == interval.end;
+    if (continues || interval.end == ranges_.blockEnd(lastBlock) ||
+        (loaded == value && loadedIn == lastBlock) || !isLiveAt(ranges_.bundles[id], value, interval.end))
       continue;
-    const uint32_t number = numberAt(placement.end);
+    const uint32_t number = numberAt(interval.end);
     if (const Register reg = registerAt(id, readPoint(number) - 1); reg != Register::None)
       depart(number, value, reg, ranges_.frequency(lastBlock));
   }
 }
 
-void Resolver::placeStores(BundleId id) {
+/// Chooses where the bundle's values are spilled. Either each value is spilled at its definition or at its
+/// departures, whichever is cheaper, or the spill slot is kept up to date throughout.
+void Resolver::placeSpills(BundleId id) {
   const Bundle &bundle = ranges_.bundles[id];
-  if (bundle.isRemade)
+  if (bundle.isRematerialized)
     return;
   // Each walk asks for points in order, so a bundle of many pieces needs no search.
-  const auto registersInOrder = [&home = homes_[id], this] {
-    return [rest = home.placements.of(placements_),
-            whole = home.placements.empty() ? home.whole : Register::None](Point point) mutable {
+  const auto registersInOrder = [&locations = locations_[id], this] {
+    return [rest = locations.intervals.of(intervals_),
+            whole = locations.intervals.empty() ? locations.whole : Register::None](Point point) mutable {
       while (!rest.empty() && rest.front().end <= point)
         rest = rest.subspan(1);
       return !rest.empty() && rest.front().start <= point ? rest.front().reg : whole;
     };
   };
-  // The cost if every definition but the parameters stores, and the edges from outside the bundle do too.
+  // To keep the slot up to date, each instruction that defines a value spills it, and so does each edge that
+  // brings one in from outside the bundle.
   float upToDateCost = 0;
   for (auto registerOf = registersInOrder(); const Use &use : bundle.uses.of(ranges_.uses)) {
     if (!use.defines())
@@ -232,31 +239,32 @@ void Resolver::placeStores(BundleId id) {
     const bool isInRegister = registerOf(use.point) != Register::None;
     const bool isInternal = use.staysInBundle && !ranges_.instruction(numberAt(use.point));
     if (isInRegister && !isInternal)
-      upToDateCost += use.frequency + storeSizeCost;
+      upToDateCost += use.frequency + spillSizeCost;
     else if (!isInRegister && isInternal)
-      departureCosts_[use.partner] += use.frequency + storeSizeCost;
+      departureCosts_[use.partner] += use.frequency + spillSizeCost;
   }
   auto forEachDefinition = [&](auto visit) {
     for (auto registerOf = registersInOrder(); const Segment &segment : bundle.segments.of(ranges_.segments))
       if (segment.start == ranges_.definitionOf(segment.value)) {
         const Register reg = registerOf(segment.start);
         visit(segment.value, reg,
-              reg == Register::None ? 0 : ranges_.frequency(ranges_.blockAt(segment.start)) + storeSizeCost);
+              reg == Register::None ? 0 : ranges_.frequency(ranges_.blockAt(segment.start)) + spillSizeCost);
       }
   };
   float separateCost = 0;
   forEachDefinition(
       [&](Value value, Register, float cost) { separateCost += std::min(cost, departureCosts_[value]); });
-  const bool staysUpToDate = homes_[id].storesOnEdges = upToDateCost < separateCost;
+  const bool staysUpToDate = locations_[id].spillsOnEdges = upToDateCost < separateCost;
   forEachDefinition([&](Value value, Register reg, float cost) {
-    isStored_[value] = staysUpToDate || cost <= departureCosts_[value];
+    isSpilledAtDefinition_[value] = staysUpToDate || cost <= departureCosts_[value];
     const uint32_t number = numberAt(ranges_.definitionOf(value));
-    if (isStored_[value] && reg != Register::None && (!staysUpToDate || ranges_.instruction(number)))
-      plan(number + 1, Location::of(reg), memoryOf(id), value);
+    if (isSpilledAtDefinition_[value] && reg != Register::None &&
+        (!staysUpToDate || ranges_.instruction(number)))
+      plan(number + 1, Location::of(reg), homeOf(id), value);
   });
   for (const Departure &departure : departures_)
-    if (!isStored_[departure.value])
-      plan(departure.site, Location::of(departure.reg), memoryOf(id), departure.value);
+    if (!isSpilledAtDefinition_[departure.value])
+      plan(departure.site, Location::of(departure.reg), homeOf(id), departure.value);
 }
 
 void Resolver::addPlanned(Site site) {
@@ -264,7 +272,8 @@ void Resolver::addPlanned(Site site) {
     sequencer_.add(planned_[entry].move);
 }
 
-/// The sources of the moves are live at the one point, and their destinations at the other.
+/// Orders the pending moves. Their sources are live at `before` and their destinations at `after`, so a
+/// scratch register must be free at both.
 Range Resolver::flush(Allocation &allocation, Point before, Point after) {
   if (sequencer_.empty())
     return {};
@@ -290,7 +299,7 @@ void Resolver::resolveInstruction(uint32_t number, Allocation &allocation) {
       location = Location::of(operand.fixed);
       if (!operand.isOutput())
         sequencer_.add({locationAt(value, read - 1), location, value, bytesOf(value)});
-      else if (const Location to = locationAt(value, afterPoint(number)); !to.isRemade())
+      else if (const Location to = locationAt(value, afterPoint(number)); !to.isRematerialized())
         afterwards.push_back({location, to, value, bytesOf(value)});
       else if (ranges_.bundleOf(value))
         location = {};
@@ -330,12 +339,12 @@ void Resolver::resolveEdge(uint32_t from, EdgeId edge, Allocation &allocation) {
       continue;
     const Location source = locationAt(argument, exit), destination = locationAt(parameter, entry);
     const uint16_t bytes = std::min(bytesOf(argument), bytesOf(parameter));
-    const bool isInSlot =
-        ranges_.bundleOf(argument) == bundle && !homes_[bundle].placements.empty() && isStored_[argument];
+    const bool isInSlot = ranges_.bundleOf(argument) == bundle && !locations_[bundle].intervals.empty() &&
+                          isSpilledAtDefinition_[argument];
     if (destination.isRegister() || !isInSlot)
       sequencer_.add({source, destination, argument, bytes});
-    if (destination.isRegister() && !isInSlot && homes_[bundle].storesOnEdges)
-      sequencer_.add({source, memoryOf(bundle), argument, bytes});
+    if (destination.isRegister() && !isInSlot && locations_[bundle].spillsOnEdges)
+      sequencer_.add({source, homeOf(bundle), argument, bytes});
   }
   allocation.onEdges[edge] = flush(allocation, exit, entry);
 }

@@ -1,8 +1,8 @@
 // Turns assigned pieces into an Allocation: the location of each operand, and the moves between pieces, to
 // and from fixed registers, and along edges.
 //
-// A value that is not in a register must be in its slot. It gets there by one store where it is defined or by
-// one wherever it leaves a register, whichever is cheaper.
+// A value that is not in a register must be in its spill slot. It is either spilled once, where it is
+// defined, or wherever it leaves a register, whichever runs less often.
 #pragma once
 
 #include "allocate/assign.h"
@@ -17,23 +17,26 @@ public:
   void run(Allocation &allocation);
 
 private:
-  struct Placement {
+  /// A segment in which a value of a split bundle is in a register.
+  struct Interval {
     Point start, end;
     Value value;
     Register reg;
   };
-  struct Home {
-    Register whole = Register::None; ///< If the bundle never leaves it.
-    bool storesOnEdges = false; ///< Its slot is kept up to date, so a parameter needs no store of its own.
-    Range placements;
+  struct BundleLocations {
+    Register whole = Register::None; ///< The bundle's register, if it was not split.
+    /// Its spill slot is always up to date, so a block parameter needs no spill of its own.
+    bool spillsOnEdges = false;
+    Range intervals; ///< In intervals_, sorted.
     StackObjectId slot;
   };
-  /// Where moves go: before an instruction's number, or on an edge.
+  /// Where moves go: the number of the instruction that they precede, or siteOf(edge).
   using Site = uint32_t;
   struct Planned {
     Move move;
     uint32_t next;
   };
+  /// A place where a value leaves its register and stays live, so that it must be in its spill slot.
   struct Departure {
     Site site;
     Value value;
@@ -46,17 +49,17 @@ private:
   uint16_t bytesOf(Value value) const { return function_.typeOf(value).bytes(); }
   Register registerAt(BundleId bundle, Point point) const;
   Location locationAt(Value value, Point point);
-  Location memoryOf(BundleId bundle);
+  Location homeOf(BundleId bundle);
   bool isLiveAt(const Bundle &bundle, Value value, Point point) const;
   float edgeFrequency(uint32_t from, EdgeId edge) const {
     return ranges_.frequency(from) * function_[edge].probability;
   }
 
-  void gatherPlacements();
-  void connectPlacements(BundleId id);
-  void connectAcrossEdges(BundleId id, const Placement &placement);
+  void gatherIntervals();
+  void connectIntervals(BundleId id);
+  void connectAcrossEdges(BundleId id, const Interval &interval);
   void depart(Site site, Value value, Register reg, float frequency);
-  void placeStores(BundleId id);
+  void placeSpills(BundleId id);
   void resolveInstruction(uint32_t number, Allocation &allocation);
   void resolveEdge(uint32_t from, EdgeId edge, Allocation &allocation);
   void addPlanned(Site site);
@@ -69,15 +72,15 @@ private:
   const Occupancy &occupancy_;
   const Assigner &assigner_;
   MoveSequencer sequencer_;
-  IdVector<BundleId, Home> homes_;
+  IdVector<BundleId, BundleLocations> locations_;
   std::vector<BundleId> split_;
-  std::vector<Placement> placements_;
+  std::vector<Interval> intervals_;
   std::vector<Planned> planned_; ///< Lists, one for each site; element 0 ends them.
   std::vector<uint32_t> firstPlanned_;
   std::vector<Departure> departures_;
-  IdVector<Value, float> departureCosts_;
-  IdVector<Value, uint8_t> isStored_; ///< Its slot holds it from its definition on.
-  Occupancy slotOccupancy_;
+  IdVector<Value, float> departureCosts_; ///< What it would cost to spill the value at each departure.
+  IdVector<Value, uint8_t> isSpilledAtDefinition_; ///< The value is spilled where it is defined.
+  Occupancy slotOccupancy_;                        ///< Its "registers" are positions in sharedSlots_.
   WorkBudget budget_;
   std::vector<StackObjectId> sharedSlots_;
 };

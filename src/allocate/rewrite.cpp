@@ -1,6 +1,7 @@
 #include "allocate/rewrite.h"
+#include "allocate/folds.h"
 
-#include "allocate/live_ranges.h"
+#include "allocate/operands.h"
 #include "target/instructions.h"
 
 namespace pleat {
@@ -19,6 +20,8 @@ void Rewriter::run(const Allocation &allocation) {
   function_.phase = Phase::Allocated;
 }
 
+/// The moves of an edge go before its jump or, after a branch, at the head of a successor that has no other
+/// predecessor.
 void Rewriter::rewriteBlock(BlockId block) {
   const std::span<const Value> code = editor_.open(block);
   const bool endsWithJump = function_[function_.terminator(block)].op == Op::Jump;
@@ -65,9 +68,10 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
   if (node.op == Op::Entry)
     return editor_.remove(position);
   if (isRematerializable(node)) {
-    // The original stays as it is, as the model for its copies.
+    // The original node must stay unchanged, since every rematerialization copies it.
     const Location to = allocation_->operands[node.operands.first];
-    return to.isRemade() ? editor_.remove(position) : editor_.replace(position, remake(instruction, to));
+    return to.isRematerialized() ? editor_.remove(position)
+                                 : editor_.replace(position, rematerialize(instruction, to));
   }
   const Fold *entry = nullptr;
   Location home;
@@ -84,7 +88,7 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
     if (location.isRegister()) {
       function_.values[operand.position] = Value::of(location.asRegister());
     } else if (!entry) {
-      entry = findFold(target_, function_, node.op, operand.slot, value, location.isRemade());
+      entry = findFold(target_, function_, node.op, operand.slot, value, location.isRematerialized());
       home = location;
       folded = value;
       assert(entry);
@@ -97,19 +101,21 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
                         .move;
     editor_.replace(position, createInstruction(target_, function_, form, to.asRegister(), {from}));
   } else if (entry) {
-    if (home.isSlot())
-      fold(instruction, *entry, slotAddress(home.asSlot()));
+    if (home.isSpillSlot())
+      fold(instruction, *entry, spillSlotAddress(home.asSpillSlot()));
     else
       foldConstant(instruction, *entry, folded);
   }
 }
 
+/// The instruction takes over the address of the load from the constant pool, and its memory descriptor.
 void Rewriter::foldConstant(Value instruction, const Fold &entry, Value load) {
   fold(instruction, entry,
        function_.operand(load, target_.form(function_[load].op).addressSlot + anchorSlot));
   function_[instruction].immediate = function_[load].immediate;
 }
 
+/// Changes the instruction to the fold's form, with `anchor` as the address in place of one register.
 void Rewriter::fold(Value instruction, const Fold &entry, Value anchor) {
   Node &node = function_[instruction];
   const Form &folded = target_.form(entry.form);
@@ -132,7 +138,8 @@ void Rewriter::fold(Value instruction, const Fold &entry, Value anchor) {
   node.operands = slots;
 }
 
-Value Rewriter::remake(Value value, Location to) {
+/// A copy of the value's instruction, memory descriptor included, that writes to `to`.
+Value Rewriter::rematerialize(Value value, Location to) {
   const Value copy = function_.nodes.append(function_[value]);
   function_[copy].operands = function_.copyValues(function_[value].operands);
   if (to.isRegister())
@@ -141,7 +148,7 @@ Value Rewriter::remake(Value value, Location to) {
     fold(copy,
          *findFold(target_, target_.form(function_[value].op), 0, transferFor(target_, function_, value),
                    function_.attributes.features),
-         slotAddress(to.asSlot()));
+         spillSlotAddress(to.asSpillSlot()));
   return copy;
 }
 
@@ -153,19 +160,21 @@ void Rewriter::addMoves(Range moves) {
     auto registerOf = [&](Location location) {
       return registers.isStack ? *registers.members : location.asRegister();
     };
-    if (move.from.isRemade()) {
-      editor_.add(remake(move.value, move.to.isRegister() ? Location::of(registerOf(move.to)) : move.to));
+    if (move.from.isRematerialized()) {
+      editor_.add(
+          rematerialize(move.value, move.to.isRegister() ? Location::of(registerOf(move.to)) : move.to));
       continue;
     }
     const Transfer &transfer = transferFor(target_, &registers - target_.registerClasses.data(), move.bytes,
                                            function_.attributes.features);
     Value made;
-    if (move.from.isSlot())
+    if (move.from.isSpillSlot())
       made = createInstruction(target_, function_, transfer.load, registerOf(move.to), {},
-                               {.anchor = slotAddress(move.from.asSlot())});
-    else if (move.to.isSlot())
+                               {.anchor = spillSlotAddress(move.from.asSpillSlot())});
+    else if (move.to.isSpillSlot())
       made = createInstruction(target_, function_, transfer.store, Register::None,
-                               {Value::of(registerOf(move.from))}, {.anchor = slotAddress(move.to.asSlot())});
+                               {Value::of(registerOf(move.from))},
+                               {.anchor = spillSlotAddress(move.to.asSpillSlot())});
     else
       made = createInstruction(target_, function_, transfer.move, move.to.asRegister(),
                                {Value::of(move.from.asRegister())});

@@ -1,4 +1,6 @@
-// Applies an Allocation to the function, in one walk.
+// Applies an Allocation to the function, in one walk. Operands become registers or are folded into memory
+// operands, moves become instructions, and blocks lose their parameters. A critical edge with moves gets a
+// block of its own.
 #pragma once
 
 #include "allocate/allocation.h"
@@ -13,7 +15,7 @@ public:
       : target_(target), function_(function), flow_(flow) {}
   void run(const Allocation &allocation);
 
-  /// For each call and return: the registers of its arguments, which it no longer names.
+  /// For each call and return: the registers of its arguments, which its operands no longer list.
   IdVector<Value, RegisterSet> passed;
 
 private:
@@ -21,10 +23,10 @@ private:
   void rewriteInstruction(Value instruction, size_t position);
   void splitEdge(EdgeId edge);
   void addMoves(Range moves);
-  Value remake(Value value, Location to);
+  Value rematerialize(Value value, Location to);
   void foldConstant(Value instruction, const Fold &entry, Value load);
   void fold(Value instruction, const Fold &entry, Value anchor);
-  Value slotAddress(StackObjectId slot) { return function_.addressOf(slot, target_.machine().pointer); }
+  Value spillSlotAddress(StackObjectId slot) { return function_.addressOf(slot, target_.machine().pointer); }
 
   const Target &target_;
   Function &function_;

@@ -1,5 +1,12 @@
-// Takes allocated code, and puts Machine::cleanRegisters before each call and return that a wide value may
-// have preceded, unless one is being passed.
+// On some processors, code that uses narrow vectors runs slowly while the upper parts of wide registers are
+// in use
+// ("dirty"). This puts the description's cleanRegisters instruction before each call and return that the
+// registers may reach dirty, unless a wide value is being passed.
+//
+//   v0 = add.256 v0, v1                v0 = add.256 v0, v1
+//   store.256 v0, [r0]        ==>      store.256 v0, [r0]
+//   ret                                clean
+//                                      ret
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "target/instructions.h"
@@ -43,6 +50,7 @@ public:
   }
 
 private:
+  /// Cleaning would destroy the upper parts of registers that the function must preserve.
   bool mustKeepWideRegisters() const {
     const Convention &convention = target_.conventions[function_.signature.convention];
     for (const Register reg : convention.preserved | convention.alsoSaved)
@@ -78,7 +86,7 @@ private:
   BlockEditor editor_{function_};
   IdVector<BlockId, uint8_t> startsDirty_;
   std::vector<BlockId> pending_;
-  std::vector<BlockId> dirty_; ///< Those that need cleaning somewhere.
+  std::vector<BlockId> dirty_; ///< The blocks that need a cleaning instruction.
 };
 
 } // namespace

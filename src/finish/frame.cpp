@@ -1,4 +1,15 @@
-// Takes allocated code, and gives it its frame: a prologue, epilogues, and offsets in place of stack objects.
+// Gives a function its stack frame: a prologue, epilogues, and offsets in place of stack objects.
+//
+//                                      push r5                   ; it is callee-saved
+//                                      sp = add sp, -16
+//   r5 = load [object0 + 4]            r5 = load [sp + 4]
+//   call @f                   ==>      call @f
+//                                      sp = add sp, 16
+//                                      r5 = pop
+//   ret                                ret
+//
+// frame_plan.h decides where everything lies, shrink_wrap.h chooses the prologue's block, and prologue.h
+// writes the prologue and the epilogues.
 #include "finish/passes.h"
 #include "finish/prologue.h"
 #include "finish/shrink_wrap.h"
@@ -55,8 +66,8 @@ private:
     });
   }
 
-  /// Once the address of an object is in a register, any later access may be to that object, which a signal
-  /// handler would overwrite if the frame were gone.
+  /// Once the address of a stack object is in a register, any later access may be to that object. Blocks with
+  /// such accesses need the frame too, since a signal handler could overwrite the object without it.
   void frameUsersOfPointers() {
     const auto has = [&](BlockId block, auto test) {
       return std::ranges::any_of(function_.code(block), [&](Value node) { return (this->*test)(node); });

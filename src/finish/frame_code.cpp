@@ -32,7 +32,7 @@ void FrameCode::copy(Register to, Register from) {
     add(preservingTransfer(target_, function_, to).move, to, {Value::of(from)});
 }
 
-/// Looks for a rule that does `register OP immediate` in one instruction.
+/// Adds `to = from OPERATION immediate`, if some selection rule does that in one instruction.
 bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t immediate, bool keepsState) {
   const Node constant{.op = Op::Constant, .type = pointer_, .immediate = immediate};
   for (const Rule &rule : target_.rulesFor(RuleKind::Selection, operation, pointer_)) {
@@ -56,8 +56,8 @@ bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t i
   return false;
 }
 
-/// Adds most of a large offset with an instruction that holds only high bits, and returns how much. It never
-/// goes too far, which would expose live stack to signal handlers.
+/// Adds most of a large offset with an instruction whose immediate has only high bits, and returns how much.
+/// It rounds towards zero, since a stack pointer that overshoots would expose live data to signal handlers.
 int64_t FrameCode::addHighBits(Register to, Register from, int64_t offset, bool keepsState) {
   for (const ImmediateKind &kind : target_.immediates) {
     const int64_t unit = kind.multipleOf;

@@ -1,5 +1,5 @@
-// Appends the instructions that frames are made of to a function's schedule. It finds them in the target's
-// tables, by what they do.
+// Makes the instructions that frames need, and inserts them at a block editor's position. It finds their
+// forms in the target's tables, by what they do.
 #pragma once
 
 #include "ir/block_editor.h"
@@ -22,10 +22,12 @@ public:
   void addAssembly(InlineAssembly statement);
   void unwind(UnwindKind kind, Register reg, int64_t offset = 0);
   void copy(Register to, Register from);
-  /// Changes state only if the two registers are the same, or no form computes an address.
+  /// `to = from + offset`. It leaves the flags alone, unless the two registers are the same or the target has
+  /// no form that computes an address.
   void addOffset(Register to, Register from, int64_t offset);
   void alignDown(Register reg, uint32_t alignment);
-  /// `base + offset` as the form can hold it, by way of the scratch register if need be.
+  /// An address for `base + offset` that the form can hold. A large offset is first added into the scratch
+  /// register.
   MachineAddress reach(Op form, Register base, int64_t offset);
 
 private:

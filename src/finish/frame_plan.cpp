@@ -11,7 +11,8 @@ namespace pleat {
 namespace {
 
 constexpr uint64_t maxFrameBytes = (uint64_t{1} << 31) - (1 << 20);
-/// Up to this size, one adjustment of the stack pointer serves the saved registers and the rest.
+/// Up to this size, one adjustment of the stack pointer makes room for the saved registers and the objects
+/// together.
 constexpr int64_t maxSingleAdjustment = 1024;
 
 } // namespace
@@ -29,7 +30,8 @@ void FramePlan::make() {
     placeVariables();
 }
 
-/// Finds what the code uses, and which blocks need the frame for it.
+/// Finds the callee-saved registers and the stack objects that the code uses, and the blocks that therefore
+/// need the frame.
 void FramePlan::survey() {
   const Convention &convention = target_.conventions[function_.signature.convention];
   RegisterSet preserved = convention.preserved | convention.alsoSaved;
@@ -65,7 +67,7 @@ void FramePlan::survey() {
         }
       }
     }
-    // Nothing reads a preserved register that the function has not written.
+    // A callee-saved register that is named at all has been written, since nothing reads the caller's value.
     named = named & preserved;
     written_ = written_ | named;
     hasCalls_ |= calls;
@@ -83,7 +85,8 @@ void FramePlan::checkAssembly(const Node &node) const {
                          ", which this function needs to reach its stack frame");
 }
 
-/// The machine makes the frame, so there is no prologue or epilogue.
+/// For a target on which each call provides a frame of fixed size (Machine::windowBytes), so that there is no
+/// prologue or epilogue.
 void FramePlan::useWindow() {
   for (const StackObject &object : function_.stackObjects)
     if (object.kind == StackObject::Kind::Incoming || object.kind == StackObject::Kind::Outgoing)
@@ -143,6 +146,7 @@ void FramePlan::placeObjects() {
     else if (object.kind != StackObject::Kind::Incoming && references_[StackObjectId(index)] != 0)
       objects_.emplace_back(index);
   }
+  // Objects with many references for their size go lowest. Those that the stack protector guards go on top.
   auto sparseness = [&](StackObjectId id) {
     const StackObject &object = function_.stackObjects[id];
     return std::tuple(std::max(object.kind, StackObject::Kind::Outgoing),
@@ -184,6 +188,7 @@ std::pair<Register, int64_t> FramePlan::locate(const Node &address) const {
   return {machine_.framePointer, offset + framePointerDepth() - frameBytes};
 }
 
+/// Tells the debug information where its variables lie.
 void FramePlan::placeVariables() {
   for (FunctionDebugInfo::Variable &variable : function_.debugInfo->variables) {
     const Node address =

@@ -1,10 +1,10 @@
 // From the canonical frame address (the stack pointer before the call) down, a frame holds:
 //
-//   the return address, if the call pushed it, or registers saved next to the variadic arguments
+//   the return address, if the call pushed it, or the register arguments of a variadic function
 //   the saved registers, the frame pointer first
 //   padding
 //   the stack protector's guard, and the buffers that might overrun it
-//   stack objects and spill slots, the busiest last, where offsets are short
+//   stack objects and spill slots, the most used last, where offsets are short
 //   the arguments of calls                                                   <- the stack pointer
 #pragma once
 
@@ -36,9 +36,11 @@ public:
   std::optional<FrameShape> shape;
   std::vector<Saved> saved;
   bool pushes = false; ///< The registers are saved by pushing them.
-  /// Depths below the canonical frame address: of the stack pointer on entry, of the stack pointer once the
-  /// registers are saved, of the whole frame, and of the stack pointer after the prologue.
-  int64_t entryBytes = 0, savedBytes = 0, frameBytes = 0, allocatedBytes = 0;
+  // These four are depths below the canonical frame address.
+  int64_t entryBytes = 0;     ///< Of the stack pointer on entry.
+  int64_t savedBytes = 0;     ///< Of the stack pointer once the registers are saved.
+  int64_t frameBytes = 0;     ///< Of the frame's bottom.
+  int64_t allocatedBytes = 0; ///< Of the stack pointer after the prologue. The rest lies in the red zone.
   IdVector<BlockId, uint8_t> refersToStack;
   std::vector<BlockId> framed; ///< The blocks whose own code needs the frame.
 
@@ -53,9 +55,9 @@ private:
   const Target &target_;
   const Machine &machine_;
   Function &function_;
-  RegisterSet written_; ///< Of those that must be preserved.
+  RegisterSet written_; ///< The callee-saved registers that the function overwrites.
   bool hasCalls_ = false;
-  IdVector<StackObjectId, uint32_t> references_;
+  IdVector<StackObjectId, uint32_t> references_; ///< How many operands name each object.
   std::vector<StackObjectId> objects_;
 };
 

@@ -1,5 +1,10 @@
-// Takes laid-out code. Where an instruction must not follow the one before it, a later one that depends on
-// neither moves up between them, or failing that one that does nothing. A jump parts any two by itself.
+// Separates neighbouring instructions where the description has a Hazard: the second may not read what the
+// first has just written. A later instruction that can be reordered moves up between them or, failing that, a
+// no-op goes there. Only neighbours in memory count, since a taken jump is delay enough.
+//
+//   v1 = add v2, v3                    v1 = add v2, v3
+//   store v1, [r0]          ==>        r4 = add r4, 1
+//   r4 = add r4, 1                     store v1, [r0]
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "ir/error.h"
@@ -11,6 +16,7 @@
 namespace pleat {
 namespace {
 
+/// How far a filler is looked for, in instructions.
 constexpr size_t lookAhead = 8;
 
 class HazardFilling final : public Pass {
@@ -52,8 +58,8 @@ private:
     return false;
   }
 
-  /// An increment of a register may pass an access that has it as its base, and makes up for that in its
-  /// displacement. This gives the new one.
+  /// An increment of a register may move above an access that has the register as its base, if the access's
+  /// displacement makes up for it. Returns that displacement, or nothing if this is not such a pair.
   std::optional<int32_t> displacementAfter(Value increment, Value access) const {
     const Form &adding = target_.form(function_[increment].op), &form = target_.form(function_[access].op);
     const auto operands = function_.operands(increment), others = function_.operands(access);

@@ -1,6 +1,12 @@
-// A rule switches lanes off with an instruction that has no operands, runs one that reads the mask, and
-// switches them on again. Copies, spills and constants may since have come between the three, and need all
-// lanes. This moves the first and the last back beside the one in the middle.
+// On a target with a lane mask, a selection rule may switch lanes off, run one instruction that reads the
+// mask, and switch them on again. The allocator may have put copies, spills and constants between those
+// three, and these need all lanes. This moves the first and the last instruction back beside the one in the
+// middle.
+//
+//   lanes off                          v1 = load [spill0]
+//   v1 = load [spill0]      ==>        lanes off
+//   v1 = masked add v1, v2             v1 = masked add v1, v2
+//   lanes on                           lanes on
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "ir/error.h"

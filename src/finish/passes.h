@@ -5,13 +5,13 @@
 
 namespace pleat {
 
-/// Swaps instructions for cheaper ones that the registers and the dead state allow.
+/// Replaces instructions by cheaper ones, where the chosen registers and the dead flags allow that.
 std::unique_ptr<Pass> createPeephole(PassContext &context);
 /// Clears the upper parts of wide registers before calls and returns, on a target that asks for that.
 std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
-/// Keeps what the allocator added out of the stretches in which lanes are switched off.
+/// Moves the allocator's copies and spills out of the stretches in which lanes are switched off.
 std::unique_ptr<Pass> createMaskConfinement(PassContext &context);
-/// Lets blocks with the same end share it.
+/// Lets blocks that end with the same instructions share them.
 std::unique_ptr<Pass> createTailMerging(PassContext &context);
 /// Gives the spill slots that lie in the target's bank a frame there.
 std::unique_ptr<Pass> createBankFrameLayout(PassContext &context);
@@ -21,7 +21,7 @@ std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 std::unique_ptr<Pass> createBlockLayout(PassContext &context);
 /// Marks the places where an indirect jump or call may land.
 std::unique_ptr<Pass> createTargetMarking(PassContext &context);
-/// Parts the instructions that the description's hazards forbid to be neighbours.
+/// Separates the instructions that the description's hazards forbid to be neighbours.
 std::unique_ptr<Pass> createHazardFilling(PassContext &context);
 /// Fills delay slots, and keeps jumps out of forbidden slots.
 std::unique_ptr<Pass> createSlotFilling(PassContext &context);

@@ -1,6 +1,12 @@
-// Three choices that must wait for allocation. A constant zero may use a form that overwrites state, where
-// that state is dead. A copy followed by a two-address addition may become the computation of an address. A
-// register is cleared before an instruction that would wait for its old contents only to keep some of them.
+// Makes three small choices that depend on the registers and on the final order of the instructions.
+//
+// A zero is made by a cheaper form that overwrites the flags, where those are dead:
+//   r0 = 0                        ==>     r0 = xor r0, r0
+// A copy followed by a two-address addition becomes the computation of an address:
+//   r0 = copy r1;  r0 += 8        ==>     r0 = address [r1 + 8]
+// An instruction that writes only part of a vector register would wait for the old contents. Zeroing the
+// register first breaks that false dependence:
+//   v0 = convert r1               ==>     v0 = xor v0, v0;  v0 = convert r1
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "target/effects.h"
@@ -52,6 +58,7 @@ private:
     editor_.commit();
   }
 
+  /// Finds the cheapest form that zeroes a register of each class, under the function's features.
   void findZeroingForms() {
     features_ = function_.attributes.features;
     zeroing_.assign(target_.registerClasses.size(), noForm);
@@ -64,7 +71,8 @@ private:
     }
   }
 
-  /// Only vector registers matter: a narrow write to an integer register is renamed, or cheap.
+  /// Whether an instruction that keeps the upper bits of its output has a false dependence that is worth
+  /// breaking. Integer registers are left alone: a narrow write to one is renamed, or cheap.
   bool waitsForOldValue(Value node) const {
     const auto operands = function_.operands(node);
     const unsigned registerClass = target_.info(operands[0].asRegister()).registerClass;
@@ -86,6 +94,7 @@ private:
     return createInstruction(target_, function_, form, output.asRegister(), {});
   }
 
+  /// One instruction that does the work of both, or none.
   Value mergeCopyAndAdd(Value copy, Value add) {
     const Form &form = target_.form(function_[add].op);
     if (!isCopy(function_[copy]) || form.slots.count != (form.adds ? 3 : 2) ||

@@ -4,7 +4,8 @@
 
 namespace pleat {
 
-/// A register that a push or pop may use in place of an adjustment by its size, which is longer.
+/// A register that holds nothing at a return, or none. Pushing or popping it moves the stack pointer by one
+/// word, in fewer bytes of code than an addition.
 Register Prologue::idleRegister() const {
   const Convention &convention = target_.conventions[function_.signature.convention];
   RegisterSet busy = convention.preserved | convention.alsoSaved;
@@ -28,7 +29,8 @@ void Prologue::addStatement(Text text, std::vector<AssemblyOperand> operands) {
   code_.addAssembly({.text = std::string(target_.text(text)), .operands = std::move(operands)});
 }
 
-/// Touches each whole page from `depth` down to `bottom`, and updates `depth` if it moves the stack pointer.
+/// Touches each whole page from `depth` down to `bottom`, so that the stack cannot skip its guard page.
+/// Updates `depth` if that moves the stack pointer, and calls `moved` wherever the unwinder must be told.
 void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved) {
   const AssemblySyntax &syntax = target_.assemblySyntax();
   const Register stackPointer = machine_.stackPointer;
@@ -123,7 +125,7 @@ void Prologue::addEpilogue(bool returnsNext) {
       code_.unwind(UnwindKind::FrameAddress, stackPointer, depth);
     else if (!plan_.shape->hasFramePointer && plan_.pushes)
       code_.unwind(UnwindKind::FrameOffset, stackPointer, depth);
-    // In the red zone the saved copy stays good until the return.
+    // A saved copy in the red zone stays valid until the return, so the unwinder need not be told.
     if (!returnsNext || machine_.redZoneBytes < plan_.savedBytes)
       code_.unwind(UnwindKind::Restored, saved.reg);
   }

@@ -1,4 +1,4 @@
-// Appends to the schedule the code that makes a planned frame or takes it down, with its unwind directives.
+// Writes the code that builds a planned frame or takes it down, with its unwind directives.
 #pragma once
 
 #include "finish/frame_plan.h"

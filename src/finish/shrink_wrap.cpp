@@ -15,6 +15,7 @@ constexpr float maxFrequency = 0.9F;
 
 } // namespace
 
+/// Whether the prologue can go in this block, and is worth moving there. Leaves the frame's exits in exits_.
 bool ShrinkWrapper::isSuitable(BlockId candidate) {
   exits_.clear();
   const uint32_t start = flow_.position(candidate);

@@ -1,6 +1,11 @@
-// Takes allocated code, and lets blocks that end with the same instructions and go on to the same places
-// share those instructions. Blocks are visited from the last, so a block that has gone entirely lets its
-// predecessors' ends meet too.
+// Lets blocks that end with the same instructions and have the same successors share those instructions.
+// Blocks are visited from the last to the first, so when a block has been merged away entirely, its
+// predecessors may merge too.
+//
+//   b1: r0 = 1                         b1: r0 = 1;  jump b4
+//       call @f;  jump b3     ==>      b2: r0 = 2;  jump b4
+//   b2: r0 = 2                         b4: call @f;  jump b3
+//       call @f;  jump b3
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "ir/hash_table.h"
@@ -11,8 +16,9 @@
 namespace pleat {
 namespace {
 
-/// What a shared tail must save, in instructions. It may cost a jump, which matters most in a loop.
+/// How many instructions a shared tail must save. Sharing may cost a jump, which matters most in a loop.
 constexpr unsigned minSaving = 2, minSavingWithNewJump = 4, minSavingInLoop = 6;
+/// A call counts as this many instructions.
 constexpr unsigned callWeight = 2;
 /// Up to this frequency a block in a loop counts as outside it.
 constexpr float maxColdFrequency = 0.5F;
@@ -50,7 +56,8 @@ private:
     return function_[to].code.count == 1 && endsWithJump(to) ? function_[function_.successors(to)[0]].to : to;
   }
 
-  /// Each call of a library function has a symbol of its own.
+  /// The library function that an operand names, or null. These are compared by name, since each call has a
+  /// local symbol of its own.
   const LocalSymbol *libraryOf(const Node &node) const {
     if (node.op != Op::Reference || !node.symbol().isLocal())
       return nullptr;
@@ -93,8 +100,8 @@ private:
     });
   }
 
-  /// The latest block with the same successors and the same last instructions, or null if it is of no use to
-  /// look.
+  /// The table's entry for blocks with these successors and these last instructions. It holds the latest such
+  /// block, if any. Null if this block cannot share its tail.
   BlockId *entryFor(BlockId block) {
     const std::span<const Value> code = function_.code(block);
     const Op last = function_[code.back()].op;
@@ -109,8 +116,9 @@ private:
     return &table_[hash];
   }
 
-  /// How many instructions, with the terminator, are worth sharing. State is never live between blocks, and a
-  /// call stays with its Try.
+  /// How many instructions, with the terminator, the two blocks should share; 0 if it is not worth it. The
+  /// tail cannot start where a state is live, since none may be live between blocks, or between a call and
+  /// its Try.
   uint32_t sharedLength(BlockId block, BlockId other) const {
     if (!std::ranges::equal(edgesOf(block), edgesOf(other), [&](const Edge &a, const Edge &b) {
           return destinationOf(a) == destinationOf(b);
@@ -139,7 +147,8 @@ private:
         saving = weight;
       }
     }
-    // A return that needs no frame must not be tied to one that does.
+    // Returns are shared only after a call. Otherwise one that needs no frame might be tied to one that does,
+    // which would defeat shrink-wrapping.
     if (function_[block].successors.empty() && !calls)
       return 0;
     const bool isWhole = length == ours.size() || length == theirs.size();
@@ -150,7 +159,7 @@ private:
     return saving >= needed ? length : 0;
   }
 
-  /// Drops the block's last instructions for a jump.
+  /// Replaces the block's last `length` instructions by a jump.
   void jumpInstead(BlockId block, uint32_t length, BlockId to) {
     const size_t size = editor_.open(block).size();
     editor_.replace(size - length, function_.create(Op::Jump, Type()));
@@ -179,7 +188,9 @@ private:
     const std::span<const Value> tail = function_.code(other).last(length);
     mergeAccesses(tail, function_.code(block).last(length));
     BlockId shared = other;
-    // A block with a label gains no predecessor, since nothing can be put on the edge of an indirect jump.
+    // If all of `other` is shared, it serves as the shared block itself. But the entry may gain no
+    // predecessor, and nor may a block with a label, since no code can be put on the edge of an indirect
+    // jump.
     if (length < function_[other].code.count || other == function_.order.front() || function_[other].label) {
       shared = function_.addBlock();
       function_.order.push_back(shared);

@@ -1,5 +1,11 @@
-// Takes laid-out code, and puts the target's branch mark wherever control may arrive indirectly: at the
-// entry, at the destinations of indirect jumps, at landing pads, and where longjmp may return to.
+// For hardware that checks indirect branches: puts the target's branch mark wherever control may arrive
+// indirectly. That is the entry, the destinations of indirect jumps, landing pads, and the places where
+// longjmp may return.
+//
+//   b0: r0 = call @setjmp     ==>      b0: mark
+//       ret                                r0 = call @setjmp
+//                                          mark
+//                                          ret
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "target/instructions.h"

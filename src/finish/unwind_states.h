@@ -1,5 +1,7 @@
-// Unwind directives hold from one instruction to the next in memory, but the frame follows the edges. This
-// finds the state at the head of each block, and restates it where the block before leaves another.
+// An unwind directive holds for the instructions that follow it in memory, but the frame changes along the
+// edges of the control flow graph. So a block that is placed after an epilogue, for one, must say again that
+// the frame exists. This finds the unwind state at the head of each block, and restates it where the block
+// before leaves another.
 #pragma once
 
 #include "ir/block_editor.h"
@@ -12,14 +14,15 @@ public:
   UnwindStates(const Target &target, Function &function, BlockEditor &editor)
       : target_(target), function_(function), editor_(editor) {}
 
-  /// Wants every block after one of its predecessors in the function's order.
+  /// Every block but the entry must come after one of its predecessors in the function's order.
   void compute();
-  /// Appends to the schedule what the block needs, coming next in memory.
+  /// The block comes next in memory. Inserts the directives that it needs at the editor's position.
   void enter(BlockId block);
-  /// The block's code has been appended, perhaps as a copy.
+  /// The block's code, or a copy of it, is now the last in memory.
   void leave(BlockId block) { current_ = exits_[block]; }
 
 private:
+  /// The canonical frame address is `base + offset`, and the registers in `saved` are in the frame.
   struct State {
     Register base;
     int32_t offset;

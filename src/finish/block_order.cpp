@@ -1,4 +1,4 @@
-#include "finish/placement.h"
+#include "finish/block_order.h"
 
 #include <algorithm>
 #include <tuple>
@@ -6,14 +6,14 @@
 namespace pleat {
 namespace {
 
-/// A jump that falls through is gone, while a branch that does is still there.
+/// Favours jumps: one that falls through needs no instruction, while a branch still does.
 constexpr float jumpBonus = 1.25F;
 /// A chain this much rarer than the block that leads to it goes to the end of the function.
 constexpr float coldRatio = 0.05F;
 
 } // namespace
 
-void Placement::formChains() {
+void BlockOrdering::formChains() {
   const auto count = static_cast<uint32_t>(function_.order.size());
   members_.resize(count);
   candidates_.clear();
@@ -26,7 +26,8 @@ void Placement::formChains() {
       continue;
     for (const EdgeId edge : function_.successors(block)) {
       const uint32_t to = flow_.position(function_[edge].to);
-      // A loop that ends with its test is best as it is. One that ends with a jump is rotated.
+      // A backward branch ends a loop with its test, which is best as it is. A backward jump may fall
+      // through, which rotates the loop.
       if (to > from || isJump)
         candidates_.push_back(
             {flow_.frequency(block) * function_[edge].probability * (isJump ? jumpBonus : 1), from, to});
@@ -48,7 +49,7 @@ void Placement::formChains() {
 }
 
 /// Chains keep the order of their earliest blocks, so that most branches stay short.
-void Placement::run(std::vector<BlockId> &order) {
+void BlockOrdering::run(std::vector<BlockId> &order) {
   formChains();
   order.clear();
   coldHeads_.clear();

@@ -1,5 +1,9 @@
-// Takes laid-out code, and puts an instruction that does nothing after each that has a delay slot, and after
-// each whose forbidden slot would otherwise hold a jump, a branch, a call or the next function.
+// Puts a no-op after each instruction that has a delay slot. It also puts one into each forbidden slot that
+// would otherwise hold a jump, a branch, a call, inline assembly, or the start of the next function.
+//
+//   branch eq, b1        ==>      branch eq, b1
+//   jump b2                       nop                  ; the branch's forbidden slot
+//                                 jump b2
 #include "finish/passes.h"
 #include "ir/block_editor.h"
 #include "target/instructions.h"

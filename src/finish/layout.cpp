@@ -1,8 +1,14 @@
-// Gives the blocks their final order and their final ends. An edge that does not fall through becomes a
-// branch or a jump; or, in place of a jump to a short block, that block's code is repeated. Above all this
-// gives each handler of an interpreter its own indirect jump, which the processor predicts far better.
+// Puts the blocks in their final order, and turns their edges into instructions. An edge that does not fall
+// through becomes a branch or a jump. In place of a jump to a short block, that block's code is repeated.
+// Above all, this gives each handler of an interpreter its own indirect jump, which the processor predicts
+// far better.
+//
+//   b0: branch eq, b1, b2              b0: branch ne, b2          ; inverted, so that b1 falls through
+//   b1: r0 = 1;  jump b3      ==>      b1: r0 = 1;  ret           ; b3 is repeated
+//   b2: r0 = 2;  jump b3               b2: r0 = 2
+//   b3: ret                            b3: ret
+#include "finish/block_order.h"
 #include "finish/passes.h"
-#include "finish/placement.h"
 #include "finish/unwind_states.h"
 #include "ir/block_editor.h"
 #include "target/instructions.h"
@@ -12,16 +18,17 @@
 namespace pleat {
 namespace {
 
-/// How many instructions of a block are repeated, by how it ends.
+/// The size of the largest block that is repeated, if it ends with an indirect jump, a return or a branch.
 constexpr unsigned maxRepeatedDispatch = 20, maxRepeatedReturn = 2, maxRepeatedTest = 3;
-/// A block is aligned if backward edges reach it this many times as often as it is fallen into.
+/// A block is aligned if backward edges reach it this many times as often as it is fallen into, and at least
+/// this often for each call of the function.
 constexpr float minAlignmentRatio = 4, minAlignedFrequency = 2;
 constexpr unsigned maxForwardedJumps = 8;
 
 class BlockLayout final : public Pass {
 public:
   explicit BlockLayout(PassContext &context)
-      : Pass(context), placement_(function_, flow_, target_.machine().indirectJump),
+      : Pass(context), ordering_(function_, flow_, target_.machine().indirectJump),
         unwind_(target_, function_, editor_) {}
 
   void run() override {
@@ -29,7 +36,7 @@ public:
     flow_.update(function_);
     unwind_.compute();
     if (options_.optimizes())
-      placement_.run(order_);
+      ordering_.run(order_);
     else
       order_ = function_.order;
     // One batch for all blocks, since a block that is repeated must still have its original code.
@@ -47,6 +54,7 @@ private:
     return function_[function_.successors(block)[index]].to;
   }
 
+  /// Leads each edge past the blocks that only jump. A label moves along with it.
   void skipEmptyBlocks() {
     for (const BlockId block : function_.order)
       for (const EdgeId edge : function_.successors(block))
@@ -70,7 +78,7 @@ private:
     const unsigned size = function_[block].code.count;
     if (!options_.optimizes() || block == into || terminator.op == Op::Jump || terminator.op == Op::Try)
       return false;
-    // Its text may define labels.
+    // Inline assembly may define labels, and so cannot be repeated.
     if (!function_.assemblies.empty() && std::ranges::any_of(function_.code(block), [&](Value node) {
           return function_[node].op == Op::Assembly;
         }))
@@ -122,6 +130,7 @@ private:
                                     {Value::literal(to.index)}));
   }
 
+  /// Adds the block's branch, inverted if that is better, and a jump unless the other edge falls through.
   void addBranch(BlockId block, BlockId next) {
     BlockId taken = successor(block, 0), other = successor(block, 1);
     const Value original = function_.terminator(block);
@@ -145,6 +154,7 @@ private:
     addJump(other, next);
   }
 
+  /// False if the target has no branch with the opposite test.
   bool invert(Value branch, const Form &form) {
     if (form.conditionSlot == noIndex) {
       if (form.inverse != noForm)
@@ -182,7 +192,7 @@ private:
   }
 
   BlockEditor editor_{function_};
-  Placement placement_;
+  BlockOrdering ordering_;
   UnwindStates unwind_;
   std::vector<BlockId> order_;
   IdVector<BlockId, uint8_t> isPlaced_;
