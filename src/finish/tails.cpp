@@ -65,13 +65,13 @@ private:
     return local.kind == LocalSymbol::Kind::Library ? &local : nullptr;
   }
 
-  bool hasAddress(const Node &node) const {
-    return !isGeneric(node.op) && target_.form(node.op).addressSlot != noIndex;
+  bool hasDescriptor(const Node &node) const {
+    return !isGeneric(node.op) && target_.form(node.op).is(Form::Loads | Form::Stores);
   }
 
   /// The node's immediate without its memory descriptor, which does not show in the instruction's bytes.
   int64_t withoutAccess(const Node &node) const {
-    return hasAddress(node) ? Node::pack(Access(), node.scaleLog2(), node.offset()) : node.immediate;
+    return hasDescriptor(node) ? Node::pack(Access(), node.scaleLog2(), node.offset()) : node.immediate;
   }
 
   uint64_t mix(uint64_t hash, Value instruction) const {
@@ -173,7 +173,7 @@ private:
   /// Each kept instruction now does the work of a dropped one too.
   void mergeAccesses(std::span<const Value> kept, std::span<const Value> dropped) {
     for (size_t index = 0; index < kept.size(); ++index)
-      if (Node &node = function_[kept[index]]; hasAddress(node))
+      if (Node &node = function_[kept[index]]; hasDescriptor(node))
         node.setAccess(node.access().mergedWith(function_[dropped[index]].access()));
   }
 

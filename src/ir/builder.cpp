@@ -1,8 +1,22 @@
 #include "ir/builder.h"
 
+#include "ir/fold.h"
+
 #include <llvm/Support/MathExtras.h>
 
 namespace pleat {
+
+Value Builder::compute(Op op, Type type, std::initializer_list<Value> operands) {
+  const Value folded = fold(function(), op, type, operands);
+  return folded ? folded : add(op, type, operands);
+}
+
+void Builder::reopen(BlockId block) {
+  const Range code = function()[block].code;
+  open(block);
+  for (uint32_t position = 0; position + 1 < code.count; ++position)
+    place(oldNode(code, position));
+}
 
 Value Builder::offsetAddress(Value address, int64_t offset) {
   if (offset == 0)

@@ -39,12 +39,16 @@ public:
             uint16_t flags = 0) {
     return add(op, type, std::span(operands.begin(), operands.size()), immediate, flags);
   }
-  Value binary(Op op, Value left, Value right) { return add(op, function_->typeOf(left), {left, right}); }
+  /// Like `add`, unless the constant folder finds a constant or an operand that stands for the operation. So
+  /// the result of this, of `binary` and of `compare` need not be a new node, and its flags must be left
+  /// alone.
+  Value compute(Op op, Type type, std::initializer_list<Value> operands);
+  Value binary(Op op, Value left, Value right) { return compute(op, function_->typeOf(left), {left, right}); }
   Value binary(Op op, Value left, int64_t right) {
     return binary(op, left, function_->constant(function_->typeOf(left), right));
   }
   Value compare(Op op, Value left, Value right) {
-    return add(op, function_->typeOf(left).withElement(i1), {left, right});
+    return compute(op, function_->typeOf(left).withElement(i1), {left, right});
   }
   Value load(Type type, Value address, uint64_t alignment, uint16_t flags = 0) {
     return add(Op::Load, type, {address}, 0, flags | std::countr_zero(alignment));
@@ -52,8 +56,25 @@ public:
   Value store(Value value, Value address, uint64_t alignment, uint16_t flags = 0) {
     return add(Op::Store, Type(), {value, address}, 0, flags | std::countr_zero(alignment));
   }
+  /// These give the access a descriptor, such as that of the access which it replaces.
+  Value load(Type type, Value address, uint64_t alignment, Access access) {
+    return withAccess(load(type, address, alignment), access);
+  }
+  Value store(Value value, Value address, uint64_t alignment, Access access) {
+    return withAccess(store(value, address, alignment), access);
+  }
   /// `address + offset`, with no instruction if the address is a symbol's or a stack object's.
   Value offsetAddress(Value address, int64_t offset);
+
+  /// Opens an existing block with all its code but the terminator, so that it can get another end.
+  void reopen(BlockId block);
+  /// Takes back the last node of the open block.
+  void removeLast() {
+    function_->schedule.pop_back();
+    --function_->blocks[block_].code.count;
+  }
+  /// The node at a position in code that a block had before it was opened again. Opening overwrites nothing.
+  Value oldNode(Range code, uint32_t position) const { return function_->schedule[code.first + position]; }
 
   /// These end the open block.
   void jump(BlockId to, std::span<const Value> arguments = {});
@@ -84,6 +105,10 @@ public:
   }
 
 private:
+  Value withAccess(Value node, Access access) {
+    function_->nodes[node].setAccess(access);
+    return node;
+  }
   void inheritSuccessors(Range successors);
 
   Function *function_ = nullptr;

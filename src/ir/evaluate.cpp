@@ -433,24 +433,6 @@ Value createConstant(Function &function, const Datum &datum) {
   return function.constantFromBytes(datum.type, bytes);
 }
 
-Value foldConstants(Function &function, Value value) {
-  const Node node = function[value];
-  if (!isComputation(node.op) || node.is(Node::StrictFloat))
-    return {};
-  llvm::SmallVector<Datum, 3> operands;
-  for (const Value operand : function.operands(value)) {
-    std::optional<Datum> datum = datumOf(function, operand);
-    if (!datum)
-      return {};
-    operands.push_back(std::move(*datum));
-  }
-  const auto combiner = static_cast<int32_t>(node.immediate);
-  const std::span<const int32_t> mask =
-      node.op == Op::Shuffle ? function.shuffleMask(value) : std::span(&combiner, 1);
-  const std::optional<Datum> result = evaluate(node.op, node.type, operands, {mask.data(), mask.size()});
-  return result ? createConstant(function, *result) : Value();
-}
-
 const llvm::fltSemantics &floatSemanticsOf(Type type) {
   if (type.kind() == Type::Kind::BrainFloat)
     return APFloat::BFloat();

@@ -48,9 +48,6 @@ std::optional<Datum> evaluate(Op op, Type type, llvm::ArrayRef<Datum> operands,
 std::optional<Datum> datumOf(const Function &function, Value value);
 /// A Constant or Data node.
 Value createConstant(Function &function, const Datum &datum);
-/// A new constant that may replace the node; none if an operand is not constant, or the node traps or is
-/// strict.
-Value foldConstants(Function &function, Value value);
 
 const llvm::fltSemantics &floatSemanticsOf(Type type);
 

@@ -10,6 +10,7 @@
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
 #include "prepare/use_counts.h"
+#include "target/tail_calls.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -224,17 +225,11 @@ private:
   }
 
   void copyReturn(const Edge &edge, Value original) {
-    const std::span<const Value> code = function_.code(block_);
-    if (code.size() < 2 || function_[code[code.size() - 2]].op != Op::Call)
-      return;
-    const CallSite &call = function_.calls[function_[code[code.size() - 2]].index()];
-    if (call.tail == CallSite::Tail::No)
+    if (!callInTailPosition(function_, block_))
       return;
     llvm::SmallVector<Value, 4> results;
     for (const Value result : function_.operands(original))
       results.push_back(translate(result, edge));
-    if (!results.empty() && !std::ranges::equal(results, call.results.of(function_.values)))
-      return;
     reopenEnd();
     function_.setSuccessors(block_, {});
     builder_.add(Op::Return, Type(), results);

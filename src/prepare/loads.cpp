@@ -36,19 +36,21 @@ Value loadTogether(LocalRewriter &rewriter, std::span<const Piece> pieces, Type 
   const Piece &first = pieces.front(), &last = pieces.back();
   bool isInOrder = true, isReversed = true;
   unsigned bytes = 0;
+  Access access = rewriter.function[first.load].access();
   for (const Piece &piece : pieces) {
     if (piece.place.base != first.place.base || piece.place.offset != first.place.offset + bytes)
       return {};
     isInOrder &= piece.shift == first.shift + 8 * bytes;
     isReversed &= piece.shift == first.shift - 8 * bytes && rewriter.type(piece.load) == i8;
     bytes += rewriter.type(piece.load).bytes();
+    access = access.mergedWith(rewriter.function[piece.load].access());
   }
   const Type whole = Type::integer(8 * bytes);
   const uint64_t alignment = rewriter.function[first.load].alignment();
   if (!std::has_single_bit(bytes) || !rewriter.mayAccess(whole, alignment) ||
       !(isInOrder || (isReversed && rewriter.abilities.supports(Op::ByteSwap, i32))))
     return {};
-  Value value = rewriter.load(whole, rewriter.left(first.load), 0, alignment);
+  Value value = rewriter.load(whole, rewriter.left(first.load), 0, alignment, access);
   if (!isInOrder)
     value = rewriter.make(Op::ByteSwap, whole, {value});
   return rewriter.binary(Op::Shl, rewriter.resize(Op::ZeroExtend, value, result),
@@ -81,7 +83,7 @@ Value loadPart(LocalRewriter &rewriter, Value value, unsigned shift, Type part) 
   const uint64_t alignment = rewriter.function[value].alignment();
   if (!rewriter.mayAccess(part, llvm::MinAlign(alignment, shift / 8)))
     return {};
-  return rewriter.load(part, rewriter.left(value), shift / 8, alignment);
+  return rewriter.reload(value, part, shift / 8);
 }
 
 Value mergeLoads(LocalRewriter &rewriter, Value node) {
@@ -128,8 +130,9 @@ bool narrowUpdate(LocalRewriter &rewriter, Value store) {
   const unsigned shift = std::countr_zero(changed) & ~7U;
   if (from.base != to.base || from.offset != to.offset || changed >> shift > 0xff)
     return false;
-  const Value byte = rewriter.load(i8, address, shift / 8, 1);
-  rewriter.store(rewriter.binary(op, byte, *constant >> shift), address, shift / 8, 1);
+  const Value byte = rewriter.load(i8, address, shift / 8, 1, rewriter.function[load].access());
+  rewriter.store(rewriter.binary(op, byte, *constant >> shift), address, shift / 8, 1,
+                 rewriter.function[store].access());
   return true;
 }
 

@@ -55,9 +55,9 @@ std::vector<uint8_t> MemoryInliner::constantBytes(Value address) {
 }
 
 Value MemoryInliner::read(const Chunk &chunk, Value address, std::span<const uint8_t> known,
-                          uint64_t alignment) {
+                          uint64_t alignment, Access access) {
   if (known.empty() || chunk.type.isVector())
-    return rewriter_.load(chunk.type, address, chunk.offset, alignment);
+    return rewriter_.load(chunk.type, address, chunk.offset, alignment, access);
   return rewriter_.function.constantFromBytes(chunk.type, known.subspan(chunk.offset, chunk.type.bytes()));
 }
 
@@ -77,8 +77,8 @@ bool MemoryInliner::inlineFill(Value node, size_t limit) {
           function.constant(chunk.type, static_cast<int64_t>((function[byte].immediate & 0xff) * everyByte));
     else if (!pattern)
       pattern = rewriter_.binary(Op::Mul, rewriter_.resize(Op::ZeroExtend, byte, chunk.type), everyByte);
-    rewriter_.store(rewriter_.resize(Op::Truncate, pattern, chunk.type), destination, chunk.offset,
-                    alignment);
+    rewriter_.store(rewriter_.resize(Op::Truncate, pattern, chunk.type), destination, chunk.offset, alignment,
+                    function[node].access());
   }
   return true;
 }
@@ -100,9 +100,10 @@ bool MemoryInliner::inlineTransfer(Value node) {
     const size_t count = std::min(batch, chunks_.size() - first);
     std::array<Value, maxCopyChunks> values;
     for (size_t index = 0; index < count; ++index)
-      values[index] = read(chunks_[first + index], source, known, alignment);
+      values[index] = read(chunks_[first + index], source, known, alignment, function[node].access());
     for (size_t index = 0; index < count; ++index)
-      rewriter_.store(values[index], destination, chunks_[first + index].offset, alignment);
+      rewriter_.store(values[index], destination, chunks_[first + index].offset, alignment,
+                      function[node].access());
   }
   return true;
 }
@@ -118,7 +119,7 @@ bool MemoryInliner::inlineComparison(Value call) {
   const std::vector<uint8_t> knownLeft = constantBytes(left), knownRight = constantBytes(right);
   Value differs, difference;
   for (const Chunk &chunk : chunks_) {
-    Value one = read(chunk, left, knownLeft, 1), other = read(chunk, right, knownRight, 1);
+    Value one = read(chunk, left, knownLeft, 1, {}), other = read(chunk, right, knownRight, 1, {});
     if (function.isConstant(one))
       std::swap(one, other);
     if (chunks_.size() == 1) {

@@ -26,7 +26,8 @@ private:
   bool plan(Value size, uint64_t alignment, unsigned widestBytes, size_t limit);
   /// What is at the address for as far as the chunks reach, if it never changes; else empty.
   std::vector<uint8_t> constantBytes(Value address);
-  Value read(const Chunk &chunk, Value address, std::span<const uint8_t> known, uint64_t alignment);
+  Value read(const Chunk &chunk, Value address, std::span<const uint8_t> known, uint64_t alignment,
+             Access access);
   bool inlineFill(Value node, size_t limit);
 
   LocalRewriter &rewriter_;

@@ -160,20 +160,20 @@ MemoryPlace LocalRewriter::placeOf(Value address) const {
   return {address.index, offset};
 }
 
-Value LocalRewriter::load(Type type, Value address, int64_t offset, uint64_t alignment) {
+Value LocalRewriter::load(Type type, Value address, int64_t offset, uint64_t alignment, Access access) {
   address = binary(Op::Add, address, offset);
   ++uses_[address];
-  const Value node = builder.load(type, address, llvm::MinAlign(alignment, offset));
+  const Value node = builder.load(type, address, llvm::MinAlign(alignment, offset), access);
   epochs_.resize(function.nodes.size());
   epochs_[node] = epoch_;
   return node;
 }
 
-void LocalRewriter::store(Value value, Value address, int64_t offset, uint64_t alignment) {
+void LocalRewriter::store(Value value, Value address, int64_t offset, uint64_t alignment, Access access) {
   address = binary(Op::Add, address, offset);
   ++uses_[address];
   ++uses_[value];
-  builder.store(value, address, llvm::MinAlign(alignment, offset));
+  builder.store(value, address, llvm::MinAlign(alignment, offset), access);
   advanceEpoch();
 }
 

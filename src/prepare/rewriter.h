@@ -90,9 +90,14 @@ public:
   /// Truncates, or extends with `extension`, if the type differs.
   Value resize(Op extension, Value value, Type to);
 
-  /// These access `address + offset`, where `address` has the alignment.
-  Value load(Type type, Value address, int64_t offset, uint64_t alignment);
-  void store(Value value, Value address, int64_t offset, uint64_t alignment);
+  /// These access `address + offset`, where `address` has the alignment. The descriptor is that of the access
+  /// which the new one replaces, or the merger of several.
+  Value load(Type type, Value address, int64_t offset, uint64_t alignment, Access access);
+  void store(Value value, Value address, int64_t offset, uint64_t alignment, Access access);
+  /// Reads a part of what a load reads, from this many bytes into it.
+  Value reload(Value original, Type type, int64_t offset) {
+    return load(type, left(original), offset, function[original].alignment(), function[original].access());
+  }
 
 private:
   /// The latest node with some hash.

@@ -14,7 +14,7 @@ constexpr unsigned maxMergedBytes = 32;
 StoreMerger::Held StoreMerger::classify(Value store) {
   Value value = rewriter_.left(store);
   const Type type = rewriter_.type(value);
-  Held held{.store = store, .bytes = type.bytes()};
+  Held held{.store = store, .bytes = type.bytes(), .access = rewriter_.function[store].access()};
   if (type.isVector() || type.bits() % 8 != 0 || type.bits() > 64)
     return held;
   if (rewriter_.op(value) == Op::Constant) {
@@ -88,14 +88,19 @@ Value StoreMerger::merge(std::span<Held *const> group, unsigned bytes) {
     return mergeConstants(group, type);
   if (first.kind == Held::Kind::Piece)
     return mergePieces(group, type);
-  for (const Held *held : group)
-    if (held->source.offset - first.source.offset != held->offset - first.offset ||
-        !rewriter_.isReloadable(rewriter_.left(held->store)))
-      return {};
   const Value load = rewriter_.left(first.store);
   const uint64_t alignment = rewriter_.function[load].alignment();
-  return rewriter_.mayAccess(type, alignment) ? rewriter_.load(type, rewriter_.left(load), 0, alignment)
-                                              : Value();
+  Access access = rewriter_.function[load].access();
+  for (const Held *held : group) {
+    const Value part = rewriter_.left(held->store);
+    if (held->source.offset - first.source.offset != held->offset - first.offset ||
+        !rewriter_.isReloadable(part))
+      return {};
+    access = access.mergedWith(rewriter_.function[part].access());
+  }
+  return rewriter_.mayAccess(type, alignment)
+             ? rewriter_.load(type, rewriter_.left(load), 0, alignment, access)
+             : Value();
 }
 
 /// All the values come first, since they may be loaded from where the stores go.
@@ -117,14 +122,16 @@ void StoreMerger::placeHeld() {
       const auto group = std::span(sorted).subspan(start, end - start);
       const unsigned bytes = group.back()->offset + group.back()->bytes - first.offset;
       if (std::has_single_bit(bytes) && bytes <= maxMergedBytes && (first.merged = merge(group, bytes)))
-        for (Held *held : group)
+        for (Held *held : group) {
           held->isMerged = true;
+          first.access = first.access.mergedWith(held->access);
+        }
     }
   }
   for (const Held &held : held_) {
     if (held.merged)
-      rewriter_.store(held.merged, rewriter_.right(held.store), 0,
-                      rewriter_.function[held.store].alignment());
+      rewriter_.store(held.merged, rewriter_.right(held.store), 0, rewriter_.function[held.store].alignment(),
+                      held.access);
     if (held.isMerged)
       rewriter_.drop(held.store);
     else

@@ -32,7 +32,8 @@ private:
     unsigned bytes = 0;
     /// For a Piece, the whole value and the byte at which the piece starts; for a Copy, what was loaded.
     MemoryPlace source = {};
-    Value merged = {}; ///< What to store here instead, for the whole group that starts here.
+    Value merged = {};  ///< What to store here instead, for the whole group that starts here.
+    Access access = {}; ///< Of the store or, if `merged` is set, of the whole group.
     bool isMerged = false;
   };
 

@@ -96,8 +96,7 @@ Value loadLane(LocalRewriter &rewriter, Value vector, int64_t lane) {
   if (!rewriter.isReloadable(vector) || type.elementBits() < 32 || !std::has_single_bit(type.elementBits()) ||
       lane < 0 || lane >= type.lanes() || !rewriter.abilities.isLegal(type.element()))
     return {};
-  return rewriter.load(type.element(), rewriter.left(vector), lane * type.element().bytes(),
-                       rewriter.function[vector].alignment());
+  return rewriter.reload(vector, type.element(), lane * type.element().bytes());
 }
 
 Value splatFromMemory(LocalRewriter &rewriter, Value node) {

@@ -15,7 +15,7 @@ namespace {
 
 constexpr uint32_t maxInlineCopyPieces = 16;
 
-void requireRegisters(const PlaceAssignment &results) {
+void requireRegisters(const ArgumentLocations &results) {
   if (results.stackBytes != 0)
     throw CompileError("there are more results than the calling convention has registers for");
 }
@@ -68,7 +68,7 @@ void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Pas
 /// A tail call puts its arguments where the function's own were. Those that are copied from memory may be
 /// there too, and so go by way of the outgoing area.
 void Selector::storeArguments(std::span<const Value> arguments, const CallSite &site,
-                              const PlaceAssignment &assignment, bool isTail) {
+                              const ArgumentLocations &assignment, bool isTail) {
   const uint32_t alignment = target_.machine().stackAlignment;
   auto passingAt = [&](size_t index) { return function_.passings[site.signature.parameters.first + index]; };
   epoch_ = 0;
@@ -85,9 +85,9 @@ void Selector::storeArguments(std::span<const Value> arguments, const CallSite &
   const StackObjectId area = isTail ? incoming_ : reserve();
   for (size_t index = 0; index < arguments.size(); ++index)
     if (passingAt(index).is(Passing::InMemory))
-      copyToStack(arguments[index], reserve(), assignment.places[index].offset, passingAt(index));
+      copyToStack(arguments[index], reserve(), assignment.list[index].offset, passingAt(index));
   for (size_t index = 0; index < arguments.size(); ++index) {
-    const auto [reg, offset] = assignment.places[index];
+    const auto [reg, offset] = assignment.list[index];
     if (passingAt(index).is(Passing::InMemory)) {
       if (isTail)
         copyToStack(function_.addressOf(outgoing_, pointer_, offset), area, offset, passingAt(index));
@@ -96,48 +96,6 @@ void Selector::storeArguments(std::span<const Value> arguments, const CallSite &
                 alignmentFlags(offset, alignment));
     }
   }
-}
-
-/// The call that may become a jump, in place of the block's return.
-Value Selector::findTailCall(BlockId block) {
-  const auto code = function_.code(block);
-  const Value terminator = code.back();
-  if (function_[terminator].op != Op::Return || !function_.mayContain(Op::Call))
-    return {};
-  const auto earlier = code.first(code.size() - 1) | std::views::reverse;
-  const auto found =
-      std::ranges::find_if(earlier, [&](Value node) { return hasSideEffects(function_[node]); });
-  if (found == earlier.end() || function_[*found].op != Op::Call)
-    return {};
-  const CallSite &site = function_.calls[function_[*found].index()];
-  // A jump would hand a misaligned stack on.
-  const bool mayJump = options_.optimizes() && !function_.attributes.realignsStack;
-  if (site.tail == CallSite::Tail::No || (site.tail == CallSite::Tail::Allowed && !mayJump))
-    return {};
-  if (target_.machine().windowBytes != 0 || (target_.machine().indirectJump == noForm &&
-                                             function_[function_.operand(*found, 0)].op != Op::Reference))
-    return {};
-  const Convention &ours = conventionOf(function_.signature), &theirs = conventionOf(site.signature);
-  const auto returned = function_.operands(terminator), results = site.results.of(function_.values);
-  const bool returnsItsResults =
-      returned.empty()
-          ? std::ranges::none_of(
-                results,
-                [&](Value result) {
-                  return target_.registerClasses[target_.registerClassOf(function_.typeOf(result))].isStack;
-                })
-          : &ours == &theirs && std::ranges::equal(returned, results);
-  if (!returnsItsResults || !(ours.preserved - theirs.preserved).empty() || !ours.alsoSaved.empty())
-    return {};
-  // A musttail call has the function's own parameters, so its arguments fit where those were.
-  if (site.tail == CallSite::Tail::Required)
-    return *found;
-  const bool isPossible = theirs.alsoSaved.empty() && !resultPointer_ &&
-                          !function_.attributes.callsReturnsTwice &&
-                          assignPlaces(target_, function_, theirs, theirs.parameterRules,
-                                       function_.operands(*found).subspan(1), site.signature.parameters)
-                                  .stackBytes == 0;
-  return isPossible ? *found : Value();
 }
 
 /// One that neither the epilogue nor the arguments overwrite.
@@ -160,6 +118,7 @@ std::optional<Selector::Address> Selector::foldCallee(Request &request, Value ca
       (address.base && mayPointIntoFrame(function_, address.base)))
     return std::nullopt;
   request.form = folded.form;
+  request.access = folded.access;
   return address;
 }
 
@@ -181,8 +140,8 @@ void Selector::selectCall(Value node, bool isTail) {
   const Value callee = function_.operand(node, 0);
   const auto operands = function_.operands(node).subspan(1);
   const llvm::SmallVector<Value, 12> arguments(operands.begin(), operands.end());
-  const PlaceAssignment assignment = assignPlaces(target_, function_, convention, convention.parameterRules,
-                                                  arguments, site.signature.parameters);
+  const ArgumentLocations assignment = assignLocations(
+      target_, function_, convention, convention.parameterRules, arguments, site.signature.parameters);
 
   if (isTail)
     requireFreeBasePointer(assignment);
@@ -192,11 +151,11 @@ void Selector::selectCall(Value node, bool isTail) {
   llvm::SmallVector<Value, 24> pairs;
   if (!isTail) {
     const auto results = site.results.of(function_.values);
-    const PlaceAssignment returned =
-        assignPlaces(target_, function_, convention, convention.resultRules, results, site.signature.results);
+    const ArgumentLocations returned = assignLocations(target_, function_, convention, convention.resultRules,
+                                                       results, site.signature.results);
     requireRegisters(returned);
     for (size_t index = 0; index < results.size(); ++index) {
-      const Register reg = returned.places[index].reg;
+      const Register reg = returned.list[index].reg;
       function_[results[index]].block = block_;
       if (usage_[results[index]].isDemanded ||
           target_.registerClasses[target_.info(reg).registerClass].isStack)
@@ -216,8 +175,8 @@ void Selector::selectCall(Value node, bool isTail) {
       pairs.append({Value::of(reg), source});
   };
   for (size_t index = 0; index < arguments.size(); ++index)
-    if (assignment.places[index].reg != Register::None && site.form == noForm)
-      pass(assignment.places[index].reg, arguments[index]);
+    if (assignment.list[index].reg != Register::None && site.form == noForm)
+      pass(assignment.list[index].reg, arguments[index]);
   if (site.signature.isVariadic && site.tail == CallSite::Tail::Required) {
     llvm::append_range(pairs, unnamed_);
   } else if (site.signature.isVariadic && convention.countRegister != Register::None) {
@@ -268,12 +227,12 @@ void Selector::selectReturn(Value node) {
   llvm::SmallVector<Value, 4> results(function_.operands(node).begin(), function_.operands(node).end());
   if (resultPointer_)
     results.push_back(resultPointer_);
-  const PlaceAssignment assignment = assignPlaces(target_, function_, convention, convention.resultRules,
-                                                  results, function_.signature.results);
+  const ArgumentLocations assignment = assignLocations(target_, function_, convention, convention.resultRules,
+                                                       results, function_.signature.results);
   requireRegisters(assignment);
   llvm::SmallVector<Value, 8> pairs;
   for (size_t index = 0; index < results.size(); ++index) {
-    const Register reg = assignment.places[index].reg;
+    const Register reg = assignment.list[index].reg;
     if (convention.alsoSaved.contains(reg))
       function_.resultRegisters.push_back(reg);
     // The caller pops a register stack whether the result is defined or not.

@@ -20,6 +20,16 @@ bool Selector::isSinkable(Value value) const {
          (usage_[value].epoch == epoch_ || !dependsOnMemory(node));
 }
 
+/// Switches to the form that has the load's or the store's memory in place of a register.
+void Selector::foldIn(Request &request, const Fold &fold, Value access) const {
+  const Access folded = function_[access].access();
+  const bool hasAccess =
+      target_.form(request.form).is(Form::Loads) || target_.form(request.form).is(Form::Stores);
+  request.access = hasAccess ? request.access.mergedWith(folded) : folded;
+  request.form = fold.form;
+  request.inputs[fold.operand] = function_.operands(access).back();
+}
+
 /// Gives the operand's place to the memory that `loaded` comes from.
 bool Selector::tryFold(Request &request, unsigned operand, Value loaded) {
   if (function_[loaded].op == Op::MaskedLoad)
@@ -41,8 +51,7 @@ bool Selector::tryFold(Request &request, unsigned operand, Value loaded) {
     const Node &load = function_[loaded];
     if (fold.bytes > load.type.bytes() || fold.alignment > load.alignment())
       continue;
-    request.form = fold.form;
-    request.inputs[operand] = function_.operand(loaded, 0);
+    foldIn(request, fold, loaded);
     return true;
   }
   return false;
@@ -164,7 +173,8 @@ Value Selector::build(Request &request) {
   const Form &form = target_.form(request.form);
   const auto operands = form.operands.of(target_.operands);
   std::array<Value, 2 * maxOperands> slots = {};
-  int64_t immediate = 0;
+  const Access access = form.is(Form::Loads) || form.is(Form::Stores) ? request.access : Access();
+  int64_t immediate = Node::pack(access);
   Value comparison;
   for (unsigned index = 0; index < operands.size(); ++index) {
     const Operand &operand = operands[index];
@@ -184,7 +194,7 @@ Value Selector::build(Request &request) {
       slot[baseSlot] = address.base.isNode() ? inRegister(address.base) : address.base;
       slot[indexSlot] = address.index ? inRegister(address.index) : Value();
       slot[anchorSlot] = address.anchor;
-      immediate = Node::pack(address.scaleLog2, static_cast<int32_t>(address.displacement));
+      immediate = Node::pack(access, address.scaleLog2, static_cast<int32_t>(address.displacement));
       break;
     }
     }

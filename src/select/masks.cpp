@@ -134,8 +134,7 @@ bool Selector::tryMaskedLoadFold(Request &request, unsigned operand, Value loade
     if (fold.operand != operand || !folded.skipsDisabledLanes || fold.bytes != load.type.bytes() ||
         fold.alignment > load.alignment() || (folded.features & ~function_.attributes.features) != 0)
       continue;
-    request.form = fold.form;
-    request.inputs[operand] = function_.operand(loaded, 2);
+    foldIn(request, fold, loaded);
     return true;
   }
   return false;
@@ -163,8 +162,7 @@ bool Selector::tryBroadcastFold(Request &request, unsigned operand, Value input)
       load = poolLoad(
           function_.constantFromBytes(Type::integer(8 * fold.bytes), std::span(bytes).first(fold.bytes)));
     }
-    request.form = fold.form;
-    request.inputs[operand] = function_.operand(load, 0);
+    foldIn(request, fold, load);
     return true;
   }
   return false;

@@ -8,11 +8,11 @@
 namespace pleat {
 
 /// The prologue and the epilogue would overwrite a value that is passed in it.
-void Selector::requireFreeBasePointer(const PlaceAssignment &assignment) const {
+void Selector::requireFreeBasePointer(const ArgumentLocations &assignment) const {
   const Register base = target_.machine().basePointer;
   if (base == Register::None || conventionOf(function_.signature).preserved.contains(base))
     return;
-  if (std::ranges::count(assignment.places, base, &PlaceAssignment::Place::reg) != 0 &&
+  if (std::ranges::count(assignment.list, base, &ArgumentLocation::reg) != 0 &&
       FrameShape(target_, function_).hasBasePointer)
     throw CompileError("a value is passed in the register that its over-aligned, dynamic frame needs");
 }
@@ -21,8 +21,8 @@ void Selector::assignParameters() {
   const Signature &signature = function_.signature;
   const Convention &convention = conventionOf(signature);
   const auto parameters = function_.parameters.of(function_.values);
-  parameters_ = assignPlaces(target_, function_, convention, convention.parameterRules, parameters,
-                             signature.parameters);
+  parameters_ = assignLocations(target_, function_, convention, convention.parameterRules, parameters,
+                                signature.parameters);
   requireFreeBasePointer(parameters_);
   resultPointer_ = {};
   for (uint32_t index = 0; index < signature.parameters.count; ++index) {
@@ -40,7 +40,7 @@ void Selector::assignParameters() {
       function_[parameters[index]] = {.op = Op::StackAddress,
                                       .type = pointer_,
                                       .immediate =
-                                          Node::pack(incoming_.index, parameters_.places[index].offset)};
+                                          Node::pack(incoming_.index, parameters_.list[index].offset)};
   unnamed_.clear();
   if (signature.isVariadic)
     receiveUnnamed();
@@ -54,7 +54,7 @@ void Selector::selectEntry() {
   group_.push_back(entry);
   for (uint32_t index = 0; index < function_.parameters.count; ++index) {
     const Value parameter = function_.values[function_.parameters.first + index];
-    const PlaceAssignment::Place place = parameters_.places[index];
+    const ArgumentLocation place = parameters_.list[index];
     if (!usage_[parameter].isDemanded)
       continue;
     if (place.reg != Register::None) {

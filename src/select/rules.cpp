@@ -1,7 +1,7 @@
 // Chooses a rule for a node, and carries out its steps.
 #include "ir/effects.h"
 #include "ir/error.h"
-#include "ir/evaluate.h"
+#include "ir/fold.h"
 #include "select/selector.h"
 #include "target/mismatch.h"
 
@@ -20,6 +20,36 @@ bool isCheapToRepeat(const Node &node, Op root) {
   const bool narrows = node.op == Op::And || node.op == Op::Shl || node.op == Op::LShr || node.op == Op::AShr;
   return node.type.isVector() && (node.op == Op::Splat || node.op == Op::ZeroExtend ||
                                   node.op == Op::SignExtend || (root == Op::Mul && narrows));
+}
+
+bool isDescribedAccess(Op op) {
+  return op == Op::Load || op == Op::Store || isGenericWith(op, OpInfo::Masked | OpInfo::Atomic);
+}
+
+/// The descriptor for a rule's instructions: that of its root, if any, merged with those of the loads that it
+/// covers. Nothing is known of what an intrinsic with effects does, so it counts as volatile.
+Access accessOf(const Function &function, Value root, const Match &match) {
+  std::optional<Access> access;
+  if (root && isDescribedAccess(function[root].op))
+    access = function[root].access();
+  else if (root && function[root].op == Op::IntrinsicWithEffects)
+    access = {.isVolatile = true};
+  for (const Value covered : match.covered)
+    if (const Node &node = function[covered]; isDescribedAccess(node.op))
+      access = access ? access->mergedWith(node.access()) : node.access();
+  return access.value_or(Access());
+}
+
+/// Whether the step takes an address in scratch memory: directly, or as earlier steps have computed it.
+bool usesScratch(const Target &target, std::span<const Step> steps, size_t position) {
+  return std::ranges::any_of(
+      steps[position].arguments.of(target.stepArguments), [&](const StepArgument &argument) {
+        if (argument.kind != StepArgument::Kind::Step)
+          return argument.kind == StepArgument::Kind::Scratch;
+        const Op op = steps[argument.index].op;
+        const bool loads = isGeneric(op) ? has(op, OpInfo::ReadsMemory) : target.form(op).is(Form::Loads);
+        return !loads && usesScratch(target, steps, argument.index);
+      });
 }
 
 [[noreturn]] void refuseLoop(const Target &target, const Rule &rule) {
@@ -116,6 +146,7 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
     loopingRule_ = &rule;
   else if (ruleDepth_ > maxRuleDepth)
     refuseLoop(target_, *loopingRule_);
+  const Access access = accessOf(function_, result, match);
   const auto steps = rule.steps.of(target_.steps);
   if (steps.size() > 1) {
     // Computing an address may change state, which must not happen between the steps.
@@ -144,6 +175,8 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
     const Step &step = steps[position];
     const auto arguments = step.arguments.of(target_.stepArguments);
     const bool isLast = position + 1 == steps.size();
+    // The rule's scratch memory is not what the descriptor describes.
+    const Access stepAccess = access == Access() || usesScratch(target_, steps, position) ? Access() : access;
     if (isGeneric(step.op)) {
       llvm::SmallVector<Value, 4> operands;
       for (const StepArgument &argument : arguments)
@@ -153,6 +186,8 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
           (results[position] = foldConstants(function_, node)))
         continue;
       function_[node].block = block_;
+      if (isDescribedAccess(step.op))
+        function_[node].setAccess(stepAccess);
       // The step may use a captured load more than once, so none is sinkable meanwhile.
       const uint32_t epoch = std::exchange(epoch_, 0);
       if (step.op == Op::Alias)
@@ -167,7 +202,10 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
       continue;
     }
     const Form &form = target_.form(step.op);
-    Request request{.form = step.op, .result = isLast ? result : Value(), .resultSlot = step.resultSlot};
+    Request request{.form = step.op,
+                    .result = isLast ? result : Value(),
+                    .resultSlot = step.resultSlot,
+                    .access = stepAccess};
     const auto operands = form.operands.of(target_.operands);
     const StepArgument *argument = arguments.data();
     for (unsigned index = 0; index < operands.size(); ++index) {

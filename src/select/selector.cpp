@@ -1,4 +1,5 @@
 #include "select/selector.h"
+#include "target/tail_calls.h"
 
 #include "ir/effects.h"
 #include "ir/error.h"
@@ -55,7 +56,7 @@ void Selector::selectBlock(BlockId block) {
   comparisons_.clear();
   Range code = function_[block].code;
   const Value terminator = function_.terminator(block);
-  const Value tailCall = findTailCall(block);
+  const Value tailCall = callToReplaceReturn(target_, options_, function_, block);
   const Value last = tailCall ? tailCall : terminator;
   while (function_.schedule[code.first + --code.count] != last) {
   }
@@ -208,8 +209,8 @@ bool Selector::foldStore(Value store) {
         fold.alignment > function_[store].alignment() ||
         (target_.form(fold.form).features & ~function_.attributes.features) != 0)
       continue;
-    request = {.form = fold.form, .inputs = request.inputs, .result = store};
-    request.inputs[fold.operand] = function_.operand(store, 1);
+    request = {.form = request.form, .inputs = request.inputs, .result = store};
+    foldIn(request, fold, store);
     build(request);
     return true;
   }

@@ -9,8 +9,8 @@
 // live within a group.
 #pragma once
 
-#include "select/convention.h"
 #include "select/tidy.h"
+#include "target/locations.h"
 #include "target/machine.h"
 #include "target/match.h"
 #include "target/pass.h"
@@ -57,6 +57,7 @@ private:
     std::optional<Address> address = {}; ///< If it is matched already.
     std::span<const Value> pairs = {};   ///< See machine.h.
     uint16_t flags = 0;
+    Access access = {}; ///< It counts only if the form loads or stores.
   };
 
   // usage.cpp
@@ -90,6 +91,7 @@ private:
   bool isProfitable(const Rule &rule, Value root, const Match &match) const;
   unsigned timesUsed(const Rule &rule, unsigned capture) const;
   void apply(const Rule &rule, Value result, Match &match, bool isExclusive);
+  void foldIn(Request &request, const Fold &fold, Value access) const;
   Value selectCondition(Value comparison);
   Value scratchAddress(uint32_t offset);
 
@@ -139,7 +141,7 @@ private:
   const Convention &conventionOf(const Signature &signature) const {
     return target_.conventions[signature.convention];
   }
-  void requireFreeBasePointer(const PlaceAssignment &assignment) const;
+  void requireFreeBasePointer(const ArgumentLocations &assignment) const;
   void assignParameters();
   void selectEntry();
   void selectLanding(BlockId block);
@@ -150,13 +152,12 @@ private:
   void selectVariadicStart(Value node);
 
   // calls.cpp
-  Value findTailCall(BlockId block);
   void selectCall(Value node, bool isTail);
   void selectReturn(Value node);
   std::optional<Address> foldCallee(Request &request, Value callee);
   uint16_t wideFlagFor(std::span<const Value> passed) const;
   void storeArguments(std::span<const Value> arguments, const CallSite &site,
-                      const PlaceAssignment &assignment, bool isTail);
+                      const ArgumentLocations &assignment, bool isTail);
   void copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing);
   Register tailCallRegister(const Convention &convention, std::span<const Value> pairs) const;
 
@@ -201,7 +202,7 @@ private:
   std::vector<Value> caught_;    ///< Those that are used, until the head of their landing pad is reached.
   std::vector<Value> linkReads_; ///< Likewise, until the entry is reached.
   std::vector<Value> unnamed_;   ///< Pairs of a register that may hold an unnamed argument, and its value.
-  PlaceAssignment parameters_;
+  ArgumentLocations parameters_;
   Value resultPointer_;
   StackObjectId scratch_, incoming_, outgoing_, aboveOutgoing_, saveArea_;
 };

@@ -5,6 +5,15 @@
 #include <algorithm>
 
 namespace pleat {
+namespace {
+
+/// Whether the form has no output and no memory operand, so that nothing else uses its node's `immediate`.
+bool onlySetsState(const Form &form) {
+  return form.outputCount == 0 && form.addressSlot == noIndex &&
+         (form.properties & (Form::Loads | Form::Stores | Form::Calls)) == 0;
+}
+
+} // namespace
 
 void Tidier::start() { zeroFrom_.assign(function_.nodes.size(), unknown); }
 
@@ -104,7 +113,7 @@ void Tidier::noteTest(Value comparison, Value instruction) {
   const Form &form = target_.form(function_[instruction].op);
   const auto *test = std::ranges::find(resultTests, op);
   if (test != resultTests.end() && function_.isConstant(function_.operand(comparison, 1), 0) &&
-      form.outputCount == 0 && form.addressSlot == noIndex)
+      onlySetsState(form))
     function_[instruction].immediate = Node::pack(function_.typeOf(function_.operand(comparison, 1)).bits(),
                                                   static_cast<int32_t>(test - resultTests.begin()));
 }
@@ -179,7 +188,7 @@ bool Tidier::reusesConstant(Value node, uint32_t position) {
   const Node &made = function_[node];
   for (auto &[earlier, lastWanted] : constants_) {
     const Node &other = function_[earlier];
-    if (other.op == made.op && other.type == made.type && other.immediate == made.immediate &&
+    if (other.op == made.op && other.type == made.type && other.offset() == made.offset() &&
         position - lastWanted <= maxDistance && zeroFrom_[earlier] == zeroFrom_[node] &&
         std::ranges::equal(function_.operands(node).subspan(1), function_.operands(earlier).subspan(1),
                            [&](Value left, Value right) { return areAlike(function_, left, right); })) {
@@ -221,7 +230,7 @@ void Tidier::tidyBlock(BlockId block) {
         }
       }
       if (form.writes != 0 || form.is(Form::Calls)) {
-        if (form.outputCount == 0 && form.addressSlot == noIndex && !form.is(Form::Calls)) {
+        if (onlySetsState(form)) {
           if (lastStateWriter &&
               (repeats(node, lastStateWriter) ||
                (function_[node].immediate != 0 &&

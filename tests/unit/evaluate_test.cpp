@@ -103,21 +103,5 @@ TEST(Evaluate, LanesMove) {
   EXPECT_EQ(show(Op::Reduce, i32, {high}, {static_cast<int32_t>(Op::Add)}), "i32 0x00000016");
 }
 
-TEST(Evaluate, FoldsNodes) {
-  Function function;
-  const Value six = function.constant(i32, 6), zero = function.constant(i32, 0);
-  EXPECT_TRUE(function.isConstant(foldConstants(function, function.create(Op::Sub, i32, {zero, six})), -6));
-  EXPECT_FALSE(foldConstants(function, function.create(Op::SDiv, i32, {six, zero})));
-  EXPECT_FALSE(
-      foldConstants(function, function.create(Op::Add, i32, {function.create(Op::Parameter, i32), six})));
-  const Value one = function.constant(f64, std::bit_cast<int64_t>(1.0));
-  EXPECT_FALSE(foldConstants(function, function.create(Op::FAdd, f64, {one, one}, 0, Node::StrictFloat)));
-
-  const Value vector =
-      foldConstants(function, function.create(Op::BuildVector, i32.withLanes(2), {six, zero}));
-  EXPECT_EQ(function[vector].op, Op::Data);
-  EXPECT_EQ(datumOf(function, vector)->text(), lanes({6, 0}).text());
-}
-
 } // namespace
 } // namespace pleat

@@ -1,4 +1,4 @@
-#include "select/convention.h"
+#include "target/locations.h"
 
 #include "ir/error.h"
 #include "target/passing.h"
@@ -9,9 +9,10 @@
 
 namespace pleat {
 
-PlaceAssignment assignPlaces(const Target &target, const Function &function, const Convention &convention,
-                             Range rules, std::span<const Value> values, Range passings) {
-  PlaceAssignment assignment;
+ArgumentLocations assignLocations(const Target &target, const Function &function,
+                                  const Convention &convention, Range rules, std::span<const Value> values,
+                                  Range passings) {
+  ArgumentLocations assignment;
   auto takeStack = [&](uint32_t bytes, uint32_t alignment) {
     const uint64_t offset =
         llvm::alignTo(assignment.stackBytes, std::max(alignment, convention.stackSlotBytes));
@@ -20,7 +21,7 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
       throw CompileError("the arguments of a call take more than 1 GiB");
     assignment.stackBytes = end;
     assignment.stackAlignment = std::max(assignment.stackAlignment, alignment);
-    assignment.places.push_back({.offset = static_cast<int32_t>(offset)});
+    assignment.list.push_back({.offset = static_cast<int32_t>(offset)});
   };
   unsigned partsOnStack = 0;
   for (size_t index = 0; index < values.size(); ++index) {
@@ -32,7 +33,7 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     if (passing.is(Passing::Chain)) {
       if (convention.chainRegister == Register::None)
         throw CompileError("the calling convention has no register for a nest argument");
-      assignment.places.push_back({convention.chainRegister});
+      assignment.list.push_back({convention.chainRegister});
       continue;
     }
     const Type type = function.typeOf(values[index]);
@@ -47,7 +48,7 @@ PlaceAssignment assignPlaces(const Target &target, const Function &function, con
     if (passing.parts > 1 && !convention.splitsIntegers && used + passing.parts > rule->registers.count)
       partsOnStack = passing.parts;
     if (partsOnStack == 0 && used < rule->registers.count) {
-      assignment.places.push_back({target.registerLists[rule->registers.first + used++]});
+      assignment.list.push_back({target.registerLists[rule->registers.first + used++]});
       continue;
     }
     partsOnStack -= partsOnStack > 0;
