@@ -1,5 +1,8 @@
-// Selection rules for the forms that access memory atomically or lane by lane. As with other views, patterns
-// are proposed from the form's operands, and those are kept that it is seen to refine.
+// Derives selection rules for the forms that access memory atomically or lane by lane. As in views.cpp, it
+// proposes patterns from a form's operands, and keeps those that the form refines on every sample.
+//
+//   semantics:  (set $dst, (maskedload 0, $mask, $at))
+//   rule:       (maskedload 0, v4i32:$mask, address:$at) -> the form, applied to $mask and $at
 #include "describe/accesses.h"
 #include "describe/binding.h"
 
@@ -39,7 +42,7 @@ public:
   }
 
 private:
-  /// The leaves for the operands that the terms use, at the types that pass the test.
+  /// The pattern leaves for the operands that the expressions use, at each type that passes `isWanted`.
   Terms leavesOf(llvm::ArrayRef<Term> terms, llvm::function_ref<bool(Type)> isWanted) const {
     const Binding binding(description_, index_, terms, noIndex);
     Terms found;
@@ -90,7 +93,7 @@ private:
         continue;
       Terms values = leavesOf({value}, [&](Type each) { return each == type; });
       Terms masks = leavesOf({mask}, hasIntegerLanes);
-      if (output != noIndex && !meaning_.operands[output].isInput) // With no mask, no lane of it matters.
+      if (output != noIndex && !meaning_.operands[output].isInput) // Without a mask, no old lane is kept.
         values.push_back(masks.empty() ? pool_.capture(output, type) : pool_.constant(type, 0));
       if (masks.empty())
         masks.push_back(pool_.constant(comparisonType(type), -1));
@@ -104,7 +107,8 @@ private:
     }
   }
 
-  /// If the form has an immediate, it is taken to be the scale, its logarithm, or an offset of zero.
+  /// Proposes a gather or scatter at each scale. If the form has an immediate, this tries the scale, the
+  /// scale's logarithm and 0 (for an offset) as its value.
   void proposeIndexed(Op op, const Terms &first, const Terms &indexLeaves, uint8_t output) {
     for (const Term indices : indexLeaves)
       for (int64_t scale = 1; scale <= largestScale; scale *= 2)
@@ -119,6 +123,7 @@ private:
         }
   }
 
+  /// Adds a rule for the operation on these operands if the form refines it, and returns whether it did.
   bool propose(Op op, const Terms &operands, uint8_t output, std::optional<int64_t> immediate = {}) {
     for (const Term &operand : operands)
       if (operand->is(Kind::Capture) && std::any_of(operands.begin(), &operand, [&](Term earlier) {

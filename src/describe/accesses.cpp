@@ -3,7 +3,7 @@
 namespace pleat::model {
 namespace {
 
-/// Of a Gather or a Scatter.
+/// The address of each lane of a Gather or a Scatter: base + index * scale.
 Datum addressesOf(llvm::ArrayRef<Datum> operands) {
   const Datum &base = operands[2], &indices = operands[3];
   const Type type = indices.type.withElement(base.type);

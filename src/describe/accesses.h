@@ -1,4 +1,4 @@
-// What the masked and atomic operations do to memory.
+// Evaluates and type-checks the masked and the atomic memory operations.
 #pragma once
 
 #include "describe/semantics.h"
@@ -14,20 +14,23 @@ inline bool isSpecialAccess(Term term) {
   return term->is(Expression::Kind::Operation) && (isMaskedAccess(term->op) || isAtomicAccess(term->op));
 }
 
-/// A MachineState has the bank at this address, where nothing else lies.
+/// The bank has its own addresses from 0. A MachineState maps it here, far above all other memory.
 inline constexpr uint64_t bankStart = uint64_t{1} << 62;
-/// The address of the row, or of each lane, that the place of a BankLoad or BankStore stands for.
+/// Turns the last operand of a BankLoad or BankStore into mapped addresses. A vector of row numbers gives an
+/// address for each lane. The address of a byte gives the start of its row.
 Datum bankAddresses(Type row, const Datum &place);
-/// Whether lanes with this mask and these addresses are one access of the whole vector.
+/// Whether an access with this mask and these addresses can be done as one access of the whole vector.
 inline bool isWholeRow(const Datum &mask, const Datum &addresses) {
   return !addresses.type.isVector() && addresses.isExact() && mask.isExact() && mask.bits.isAllOnes();
 }
 
-/// Runs one of them. One that has no result gives its first operand. Nothing if it traps.
+/// Runs a masked or atomic operation, and returns its result, or its first operand if it has none. Returns
+/// nothing if it traps.
 std::optional<Datum> evaluateAccess(Op op, llvm::ArrayRef<Datum> operands, MachineState &machine);
 
-/// Calls `visit(lane, address)` for each lane of `type` whose highest bit in the mask is set. `addresses` has
-/// one for each lane, or else is that of the first. False, with no visit, if any of this is unspecified.
+/// Calls `visit(lane, address)` for each lane of `type` that the mask enables by the lane's highest bit.
+/// `addresses` is a vector, or else the address of the first lane. Returns false, without any visit, if one
+/// of those mask bits or an enabled lane's address is unspecified.
 bool forEnabledLanes(Type type, const Datum &mask, const Datum &addresses,
                      llvm::function_ref<void(unsigned, uint64_t)> visit);
 Datum laneOf(const Datum &vector, unsigned lane);

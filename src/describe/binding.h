@@ -1,5 +1,5 @@
-// The ways in which a pattern's leaves can stand for the inputs of one form, and the trials that go with
-// them.
+// Binds the leaves of a proposed pattern to the inputs of one form, and keeps the trials that judge such
+// patterns.
 #pragma once
 
 #include "describe/trial.h"
@@ -8,34 +8,36 @@
 
 namespace pleat::model {
 
-/// Whether a pattern may have the type where a form has the register. What works on a long vector is not used
-/// for anything shorter.
+/// Whether a pattern may use a value of this type for the register operand. An operand that is a long vector
+/// is never used for a shorter type.
 bool isViewedAs(const Description &description, const OperandSemantics &operand, Type type);
 
 class Binding {
 public:
-  /// The patterns take the operands that these terms of the form's semantics use. `output` is as in
-  /// DraftStep.
+  /// `uses` are expressions from the form's semantics. The operands that occur in them become the inputs of
+  /// the patterns. `output` is the operand that holds the result, or noIndex.
   Binding(Description &description, unsigned form, llvm::ArrayRef<Term> uses, uint8_t output);
 
-  /// False if the terms use an address as a value, so that no pattern stands for them.
+  /// False if the expressions use an address or a label as a value, which no pattern can express.
   bool isViable() const { return isViable_; }
   /// The positions of the operands used, in order.
   llvm::ArrayRef<unsigned> inputs() const { return inputs_; }
   bool isLoaded(unsigned position) const { return !loaded_[position].isNone(); }
 
-  /// The pattern that stands for an input as a value of this type, or null if there is none.
+  /// The pattern for the input at this position as a value of this type, or null if there is none.
   Term leaf(unsigned position, Type type) const;
-  /// All of those, at every legal type.
+  /// The patterns for the input at this position, at every legal type.
   Terms leaves(unsigned position) const;
-  /// The pattern that stands for an operand which is used as an address.
+  /// The pattern for an operand that is used as an address.
   Term addressLeaf(unsigned position) const;
-  /// From now on, immediates stand only for numbers that are not negative.
+  /// While this is set, the leaves of immediates match only numbers that are not negative.
   void forbidNegativeImmediates(bool forbids) { forbidsNegative_ = forbids; }
 
-  /// The step that applies the form to the pattern's leaves, if they are enough. An immediate that the
-  /// pattern lacks is `immediate`. A register that it lacks repeats another, or else is undefined.
+  /// The step that applies the form to the pattern's leaves, or nothing if an input cannot be supplied. An
+  /// immediate that the pattern lacks gets the value `immediate`. A register that it lacks repeats another
+  /// leaf, or else is undefined.
   std::optional<DraftStep> stepFor(Term pattern, std::optional<int64_t> immediate = {}) const;
+  /// Patterns with the same leaves share a trial, so that the form is run only once on each sample.
   Trial &trialFor(Term pattern, const DraftStep &step);
 
 private:
@@ -51,11 +53,11 @@ private:
   std::map<std::tuple<Terms, Terms, bool>, Trial> trials_;
 };
 
-/// Of the forms that are made from others, only the masked copies, loads and stores are worth viewing: the
-/// selector finds the rest through the forms that they are made from.
+/// Whether to derive views of the form. Among masked and broadcasting forms, only the masked copies, loads
+/// and stores need them. The selector reaches the others through their plain forms.
 bool isWorthViewing(const Description &description, unsigned form);
 
-/// For each form: whether it is the load fold of a form for which `isUseful` is set.
+/// For each form: whether folding a load into some form that `isUseful` marks gives this form.
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful);
 
 } // namespace pleat::model

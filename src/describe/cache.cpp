@@ -1,6 +1,7 @@
-// Keeps the tables of large descriptions between runs. An entry is a digest, the names of the files that were
-// read, each ended by a zero byte, one more zero byte, and the tables. The digest covers the tables, the
-// contents of those files and the program, so an entry that is stale or damaged is simply not used.
+// Caches the tables of large descriptions between runs. An entry holds, in order: a digest; the names of the
+// files that were read, each ended by a zero byte; one more zero byte; and the tables. The digest covers the
+// tables, the contents of those files, and the size and date of the executable. So an entry that is stale or
+// damaged is simply not used.
 #include "describe/derivation.h"
 #include "describe/describe.h"
 #include "describe/source.h"
@@ -21,13 +22,13 @@ using namespace model;
 using llvm::StringRef;
 namespace fs = llvm::sys::fs;
 
-/// A smaller description is derived in about the time that starting a compiler takes.
+/// A smaller description is not worth caching: deriving it takes about as long as starting a compiler.
 constexpr unsigned fewestCachedForms = 200;
 constexpr unsigned digestDigits = 16;
 
 std::string hashOf(StringRef bytes) { return llvm::utohexstr(llvm::xxh3_64bits(bytes), true, digestDigits); }
 
-/// Empty if the user has none.
+/// Empty if the environment names neither a cache folder nor a home folder.
 std::string cacheDirectory() {
   if (const StringRef root = std::getenv("XDG_CACHE_HOME"); root.starts_with("/"))
     return root.str() + "/pleat";
@@ -60,7 +61,7 @@ std::optional<std::vector<std::byte>> readEntry(const std::string &entry, Descri
   return std::vector(tables.begin(), tables.end());
 }
 
-/// A cache that cannot be written only costs time.
+/// Errors are ignored, since a cache that cannot be written only costs time.
 void writeEntry(const std::string &entry, const std::vector<FileDigest> &files, StringRef tables) {
   llvm::consumeError(llvm::writeToOutput(entry, [&](llvm::raw_ostream &out) {
     out << digestOf(files, tables);

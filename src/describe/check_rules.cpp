@@ -9,7 +9,8 @@ namespace {
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-/// A sequence has more ways to be subtly wrong than one instruction has.
+/// Hand-written rules get more samples, since a sequence has more ways to be subtly wrong than one
+/// instruction.
 constexpr unsigned ruleRounds = 2 * sampleRounds;
 
 } // namespace

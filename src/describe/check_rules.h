@@ -8,11 +8,12 @@ namespace pleat::model {
 struct RuleChecker {
   const Source &source;
   const Description &description;
-  const Record &owner; ///< Where faults are reported.
+  const Record &owner; ///< The record at which errors are reported.
 
   void checkPattern(Term pattern) const;
   void checkSteps(const DraftRule &rule) const;
-  /// Runs both sides. `leafNames` are those of the pattern's captures.
+  /// Runs the pattern and the steps on samples, and compares them. `leafNames` names the pattern's captures,
+  /// for the message.
   void checkAgreement(const DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const;
 
   [[noreturn]] void fail(const llvm::Twine &message) const { source.fail(owner, message); }

@@ -1,4 +1,8 @@
-// For each form that writes state: which generic comparisons a Condition equals after it.
+// Derives condition rules: for each form that writes state, which generic comparisons some Condition equals
+// afterwards.
+//
+//   (slt i32:$a, i32:$b)               -> cmp $a, $b; then the condition "less"
+//   (eq (and i32:$a, i32:$b), 0)       -> test $a, $b; then the condition "equal"
 #include "describe/binding.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -6,7 +10,7 @@
 namespace pleat::model {
 namespace {
 
-/// Puts a form whose outputs would go to waste behind any that has none.
+/// A condition rule does not use its form's outputs. This ranks such a form behind any that has none.
 constexpr unsigned outputPenalty = 40;
 
 class ConditionFinder {
@@ -39,7 +43,7 @@ public:
     for (const Op op : {Op::And, Op::Add, Op::Sub, Op::Or})
       if (op == Op::And || op == Op::Add || !b->is(PatternNode::Kind::Immediate))
         compare(make(op, a, b), zero, resultTests);
-    // Tests of one bit, whose number may be masked to the width.
+    // Tests of one bit. The instruction may take the bit's number modulo the width.
     for (const Term bit : {b, make(Op::And, b, pool_.constant(type, type.bits() - 1))}) {
       if (bit != b && b->is(PatternNode::Kind::Immediate))
         continue;
@@ -84,7 +88,7 @@ private:
   Binding binding_;
 };
 
-/// Whether it found any.
+/// Returns whether it found any rule.
 bool deriveConditionRulesOf(Description &description, unsigned index) {
   const Form &form = description.tables.forms[index];
   if (form.writes == 0 || (form.properties & ~(Form::Loads | Form::KeepsUpperBits)) != 0)

@@ -1,4 +1,4 @@
-// The whole derivation, for those who want its working as well as the tables.
+// Runs the derivation for tools that need its intermediate results, and not only the finished tables.
 #pragma once
 
 #include "describe/description.h"
@@ -7,21 +7,21 @@ namespace pleat::model {
 
 class Source;
 
-/// Runs the stages up to the fold table, which needs no rule.
+/// Runs the stages up to and including the fold table. None of them needs a rule.
 void deriveThroughFolds(Source &source, Description &description);
 /// Runs every stage.
 void derive(Source &source, Description &description);
 
-/// Each operand fits its fields, and no two instructions have the same bits by mistake.
+/// Checks that each operand fits its fields, and that no two instructions have the same bits by mistake.
 void checkEncodings(Source &source, const Description &description);
 
 struct RefusedView {
-  Term pattern; ///< Null if the cause holds for every pattern.
+  Term pattern; ///< Null if the cause applies to every pattern.
   std::string cause;
-  std::vector<std::pair<Term, Datum>> inputs = {}; ///< That show it.
+  std::vector<std::pair<Term, Datum>> inputs = {}; ///< Input values that show the difference.
 };
 
-/// The proposals for a form that look like its semantics, yet give no rule.
+/// The patterns that follow the form's semantics closely and yet give no rule, each with the reason.
 std::vector<RefusedView> refusedViewsOf(Description &description, unsigned form);
 
 } // namespace pleat::model

@@ -9,7 +9,8 @@ namespace {
 
 using namespace model;
 
-/// Every function needs these, whatever it computes.
+/// Checks that the target has the instructions that every function needs, whatever it computes: copies,
+/// spills, a jump and a return.
 void checkRoles(Source &source, const Description &description) {
   const TargetTables &tables = description.tables;
   for (const Record *record : source.enumerate("RegisterClass")) {
@@ -43,7 +44,8 @@ void checkRoles(Source &source, const Description &description) {
     source.fail(record, "no instruction just returns; add one whose semantics are [(ret)]");
 }
 
-/// What an instruction's fields make later passes rely on.
+/// Checks what later passes assume of an instruction with AscendingRegisters, a delay slot or a forbidden
+/// slot.
 void checkRestrictions(Source &source, const Description &description) {
   for (const Record *record : source.enumerate("Instruction")) {
     for (const Form &form : source.forms.at(record).of(description.tables.forms)) {

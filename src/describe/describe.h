@@ -1,4 +1,4 @@
-// Turns a description into a target's tables. docs/descriptions.md says what is derived, and from what.
+// Turns a description into a target's tables. docs/descriptions/rules.md says what is derived, and from what.
 #pragma once
 
 #include "target/target.h"
@@ -12,9 +12,9 @@ namespace model {
 struct Semantics;
 } // namespace model
 
-/// Throws CompileError, with the file and line, for a fault in the description. `filesRead` receives the path
-/// of each file that the result depends on. Only one thread at a time may call it: TableGen's parser has
-/// global state.
+/// Throws CompileError, with the file and line, for a mistake in the description. `filesRead` receives the
+/// path of each file that the result depends on. Only one thread at a time may call this, because TableGen's
+/// parser has global state.
 TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,
                       std::vector<std::string> *filesRead = nullptr);
 
@@ -22,11 +22,11 @@ TargetTables describe(const std::string &path, const std::vector<std::string> &i
 std::vector<std::byte> loadTables(const std::string &path,
                                   const std::vector<std::string> &includeDirectories);
 
-/// The description of the built-in target of this name, or else the argument.
+/// The path of the built-in target's description, if the argument names one. Otherwise the argument itself.
 std::string descriptionPath(const std::string &nameOrPath);
 
-/// Reads what the tables leave out, from the description that gave them. This derives nothing, so it is
-/// quick.
+/// Reads the semantics of a target's forms, which its tables do not hold, from the description that gave
+/// those tables. This derives nothing, so it is quick.
 model::Semantics describeSemantics(const Target &target, const std::string &path,
                                    const std::vector<std::string> &includeDirectories);
 

@@ -1,4 +1,4 @@
-// A description on its way to becoming tables, and the stages that derive things from its semantics.
+// A description while it is being turned into tables, and the stages that derive facts from its semantics.
 #pragma once
 
 #include "describe/semantics.h"
@@ -8,21 +8,21 @@
 
 namespace pleat::model {
 
-/// A Step whose arguments are still terms, all of them leaves.
+/// A Step that is not yet in the tables. Its arguments are expressions, all of them leaves.
 struct DraftStep {
   Op op;
   Type type = {};
   Terms arguments = {};
-  uint8_t output = noIndex; ///< The operand of a form that is the result.
+  uint8_t output = noIndex; ///< For a form: the position of the operand that is the step's result.
 };
 
 struct DraftRule {
   RuleKind kind;
   Term pattern;
   std::vector<DraftStep> steps;
-  FeatureSet features = 0; ///< Beyond those of its forms.
-  unsigned penalty = 0;    ///< Beyond the cost of its forms.
-  bool isNative = true;    ///< It uses its form at the form's own type, which settles a tie.
+  FeatureSet features = 0; ///< Needed in addition to those of its forms.
+  unsigned penalty = 0;    ///< Added to the cost of its forms.
+  bool isNative = true;    ///< It uses its form at the form's own type. Such a rule wins a tie.
   uint8_t condition = noIndex;
 };
 
@@ -33,8 +33,8 @@ struct DraftIntrinsic {
   uint8_t mask = noIndex, otherwise = noIndex, maskedLanes = 0;
 };
 
-/// Adds a record whose padding is zero, so that equal descriptions give equal bytes. Set its fields one by
-/// one.
+/// Appends a record whose padding bytes are zero, so that equal descriptions give equal tables. Set its
+/// fields one by one, since assigning a whole record would copy padding too.
 template <class Record>
 Record &appendZeroed(std::vector<Record> &table) {
   Record &record = table.emplace_back();
@@ -54,8 +54,8 @@ Range appendAll(Table &table, const Elements &elements) {
   return rangeFrom(first, table);
 }
 
-/// What choices between forms go by. One that keeps part of a register which is not an input waits for
-/// whatever wrote that last.
+/// The cost by which forms are compared. A form that keeps part of a register which is not an input has a
+/// false dependency on whatever wrote that register last, and so costs a little more.
 inline unsigned costInUse(const Form &form) {
   constexpr unsigned mergePenalty = 5;
   return form.cost + (form.is(Form::KeepsUpperBits) ? mergePenalty : 0);
@@ -63,18 +63,18 @@ inline unsigned costInUse(const Form &form) {
 
 inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpCount; }
 
-/// Whether the form is made from another, by a mask or a broadcast. Most of its facts follow from the
-/// other's.
+/// Whether the form was generated from a plain one, by adding a mask or a broadcast. Most of its facts then
+/// follow from the plain form's.
 inline bool isDerived(const Form &form) {
   return form.masking != Form::Masking::None || form.broadcastLanes != 0;
 }
 
-/// Two forms that do the same, but that one has memory where the other has a register.
+/// Two forms that do the same, except that one has a memory operand where the other has a register.
 struct FoldEntry {
   unsigned registerForm, memoryForm;
   Fold::Kind kind;
   uint8_t operand;
-  bool folds;   ///< The memory form may take the place of the other and its load or store.
+  bool folds;   ///< The memory form may replace the register form and its load or store.
   bool unfolds; ///< The reverse.
 };
 
@@ -85,7 +85,8 @@ struct Description {
   Semantics semantics;
   std::vector<DraftRule> rules;
   std::vector<DraftIntrinsic> intrinsics; ///< Best first.
-  /// By register form and operand, and then best first. Target::folds has only those that are ever best.
+  /// Sorted by register form and operand, and then best first. Target::folds keeps only the entries that are
+  /// the best choice in some situation.
   std::vector<FoldEntry> foldEntries;
   mutable std::shared_ptr<SampleCache> samples;
 
@@ -94,7 +95,7 @@ struct Description {
   std::string_view text(Text run) const { return {tables.characters.data() + run.first, run.count}; }
   Text addText(std::string_view text) { return {appendAll(tables.characters, text)}; }
   Range addTexts(llvm::ArrayRef<llvm::StringRef> texts);
-  /// The position of an equal kind, which is added if need be.
+  /// The index of this kind in the tables. It is added unless an equal one is there.
   uint8_t addImmediate(const ImmediateKind &kind);
 
   FeatureSet withImplied(FeatureSet features) const;
@@ -110,22 +111,24 @@ struct Description {
   unsigned shortestVectorBits(uint8_t registerClass) const;
 };
 
-/// The numbers that constants of this type give an immediate of this kind.
+/// The range of numbers that both fit an immediate of some kind and can be constants of some type.
 struct Bounds {
   int64_t min, max;
 };
 Bounds boundsOf(const ImmediateKind &kind, Type type);
-/// Whether an immediate of this kind takes every value that the constant or Immediate capture can be.
+/// Whether an immediate of this kind accepts `value`: a constant, or every number that an Immediate leaf can
+/// match.
 bool fitsImmediate(const Description &description, Term value, const ImmediateKind &kind);
-/// Of the conditions whose bits are set, the one that reads the least state.
+/// Among the conditions whose bits are set, the one whose test reads the fewest states.
 unsigned simplestCondition(const Description &description, uint64_t conditions);
 
-// The stages, in their order. Ties go to the form that was defined first; no stage looks at a name.
+// The stages of derivation, in the order in which they run. No stage looks at an instruction's name, and ties
+// go to the form that was defined first.
 
-/// The fields of each Form that need evaluation, and the inverses of conditions.
+/// Sets the fields of each Form that are found by running its semantics, and the inverse of each condition.
 void deriveFormFacts(Description &description);
-/// Transfers, LegalType::loadAddress and the Machine's forms. A transfer's forms are noForm if there are
-/// none.
+/// Finds the forms that copy, load and store each register class, compute an address, jump, call and so on. A
+/// role that no form can fill gets noForm.
 void deriveRoles(Description &description);
 void deriveFolds(Description &description);
 void deriveVariants(Description &description);
@@ -135,25 +138,28 @@ void deriveConditionRules(Description &description);
 void derivePermutations(Description &description);
 void deriveSignCollectors(Description &description);
 void derivePairLookups(Description &description);
-/// Moves the rules into the tables, best first, without those that would never be chosen.
+/// Writes the rules to the tables, best first, leaving out those that would never be chosen.
 void fileRules(Description &description);
 
-// What the stages lend each other, and the commands.
+// Helpers that the stages share with each other and with pleat-target.
 
-/// As Rule::isLoose.
+/// Computes Rule::isLoose: whether the steps can differ from the pattern in rounding or in floating-point
+/// exceptions, if the pattern's comparison is quiet and if it signals.
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
 
 enum class Direction : uint8_t { Move, Load, Store };
-/// Whether all that a form does is to carry exactly so many bytes to or from any register of the class.
+/// Whether the form does nothing but move, load or store exactly this many bytes, for any register of the
+/// class.
 bool transfers(const Description &description, unsigned form, uint8_t registerClass, unsigned bytes,
                Direction direction);
-/// Why two forms are an entry of the fold table, or why not.
+/// Explains in words why two forms are an entry of the fold table, or why they are not.
 std::string explainFold(Description &description, unsigned registerForm, unsigned memoryForm);
 
-/// Adds steps to the tables. `captureNumbers` gives the number that the pattern has for each capture's index.
+/// Writes steps to the tables. `captureNumbers` maps a capture's index in the draft to its number in the
+/// stored pattern.
 Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
                llvm::ArrayRef<uint8_t> captureNumbers);
-/// The type under which a pattern is filed; see keyTypeOf.
+/// The type under which a rule with this pattern is indexed. It agrees with keyTypeOf for a node of the IR.
 Type keyTypeOf(Term pattern);
 
 } // namespace pleat::model

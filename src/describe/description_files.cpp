@@ -24,7 +24,8 @@ using llvm::StringRef;
 using llvm::Twine;
 namespace path = llvm::sys::path;
 
-/// It lies at the same place relative to the commands in a build folder and in an installed tree.
+/// The folder of the built-in descriptions. Its path relative to the executable is the same in a build folder
+/// and in an installed tree.
 std::string builtInDirectory() {
   const std::string directory =
       path::parent_path(path::parent_path(executablePath())).str() + "/share/pleat/targets";
@@ -32,8 +33,8 @@ std::string builtInDirectory() {
   return llvm::sys::fs::real_path(directory, real) ? directory : std::string(real);
 }
 
-/// The parser would include files until memory runs out. A file may be open twice, since a guard can end the
-/// cycle.
+/// Reports a cycle of includes, which the parser would follow until memory runs out. A file may be open
+/// twice, since its include guard can end the cycle.
 void checkForCycle() {
   const llvm::SourceMgr &buffers = llvm::SrcMgr;
   const auto nameOf = [&](unsigned buffer) { return buffers.getMemoryBuffer(buffer)->getBufferIdentifier(); };
@@ -63,7 +64,7 @@ private:
   std::unique_ptr<MemoryBuffer> buffer_;
 };
 
-/// Takes over the search for included files, since the parser's own starts in the working directory.
+/// Replaces the parser's search for included files, which would start in the working directory.
 class IncludedFiles final : public llvm::vfs::ProxyFileSystem {
 public:
   explicit IncludedFiles(DescriptionFiles &files)
@@ -81,7 +82,8 @@ private:
   DescriptionFiles &files_;
 };
 
-/// The parser recurses without a limit, and some of its errors use a null pointer.
+/// While it exists, a crash ends the process with a message and status 1. TableGen's parser recurses without
+/// a limit, and dereferences a null pointer on some errors.
 class CrashReport {
 public:
   explicit CrashReport(const std::string &path) : stack_(1 << 16) {
@@ -111,7 +113,8 @@ private:
   struct sigaction oldAction_ = {};
 };
 
-/// After a fatal error the parser would end the process, and after others it may report success.
+/// Turns the parser's first error into an exception. Left alone, the parser would end the process after a
+/// fatal error, and may report success after others.
 void throwAtError(const llvm::SMDiagnostic &diagnostic, void *mainFile) {
   if (diagnostic.getKind() != llvm::SourceMgr::DK_Error)
     return;
@@ -163,7 +166,8 @@ std::unique_ptr<MemoryBuffer> DescriptionFiles::read(StringRef name) {
     const auto buffer = MemoryBuffer::getFile(place);
     if ((lastError_ = buffer.getError()))
       return nullptr;
-    // The lexer knows no byte order mark, keeps CR in a [{ string }], and wants a newline after a directive.
+    // TableGen's lexer rejects a byte order mark, keeps CR inside a [{ string }], and needs a newline after a
+    // directive. So normalize the text first.
     StringRef rest = (*buffer)->getBuffer();
     rest.consume_front("\xef\xbb\xbf");
     const std::string text = llvm::join(llvm::split(rest, "\r\n"), "\n") + (rest.ends_with("\n") ? "" : "\n");
@@ -183,7 +187,8 @@ void DescriptionFiles::parse(llvm::SourceMgr &buffers, llvm::RecordKeeper &recor
   const CrashReport report(path_);
   if (llvm::TableGenParseFile(buffers, records))
     throw CompileError(path_ + " is not valid TableGen");
-  // A record reports a missing field through the parser's global, which the parser has just emptied.
+  // Records report a missing field through the global llvm::SrcMgr, which the parser has just emptied. Fill
+  // it again, so that those errors have a file and a line too.
   for (unsigned index = 1; index <= buffers.getNumBuffers(); ++index)
     llvm::SrcMgr.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(*buffers.getMemoryBuffer(index)),
                                     llvm::SMLoc());

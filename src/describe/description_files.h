@@ -1,5 +1,5 @@
-// Finds and parses the files of a description, so that no input ends in a crash or depends on the working
-// directory.
+// Finds and parses the files of a description. No input ends in a bare crash, and the result does not depend
+// on the working directory.
 #pragma once
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -14,7 +14,7 @@ class RecordKeeper;
 
 namespace pleat::model {
 
-/// A file as an include names it, and a digest of what was read.
+/// A file's name as its include spells it, and a hash of its contents.
 struct FileDigest {
   std::string name;
   uint64_t contents;
@@ -26,9 +26,10 @@ public:
   /// descriptions.
   DescriptionFiles(std::string path, std::vector<std::string> includeDirectories);
 
-  /// The main file if the name is empty. Null if there is none.
+  /// Reads an included file, or the main file if the name is empty. Returns null if it cannot be found or
+  /// read.
   std::unique_ptr<llvm::MemoryBuffer> read(llvm::StringRef name);
-  /// Throws CompileError for the first fault. If the parser itself crashes, the process ends with a message
+  /// Throws CompileError for the first error. If the parser itself crashes, the process ends with a message
   /// and status 1.
   void parse(llvm::SourceMgr &buffers, llvm::RecordKeeper &records);
 

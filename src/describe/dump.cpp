@@ -209,7 +209,7 @@ private:
 
   const Target &target_;
   llvm::raw_ostream &out_;
-  Op only_; ///< If it is a form, only the lines about that are printed.
+  Op only_; ///< Unless this is noForm, only the lines about this form are printed.
 };
 
 } // namespace

@@ -1,5 +1,5 @@
-// Typed trees of generic operations: the right-hand sides of semantics, and the patterns and arguments of
-// rules.
+// Typed trees of generic operations. They make up the semantics of instructions, and the patterns and step
+// arguments of rules.
 #pragma once
 
 #include "ir/evaluate.h"
@@ -13,7 +13,8 @@
 namespace pleat::model {
 
 struct Expression;
-/// Equal expressions are one object, so terms compare by address. Nothing may depend on their order.
+/// Expressions are interned in an ExpressionPool, so equal ones have the same address. Nothing may depend on
+/// the order of those addresses.
 using Term = const Expression *;
 using Terms = llvm::SmallVector<Term, 3>;
 
@@ -22,14 +23,14 @@ struct Expression {
     Operation, ///< `op` of `operands`.
     Constant,
     Undefined,
-    // In semantics; `index` says which.
-    Operand, ///< For memory, the address.
+    // These occur only in semantics. `index` says which operand, state, register or function is meant.
+    Operand, ///< A Memory operand is a Load of this, its address.
     State,
     Register,
     Opaque, ///< A function of `operands` about which nothing is known.
-    // In rules; `index` is as in a StepArgument.
+    // These occur only in rules. `index` means what it does in a StepArgument.
     Capture, ///< A pattern's leaf, with `leaf` and `detail` as in a PatternNode.
-    Step,    ///< If `detail` is not 0, the step's output operand `detail - 1`.
+    Step,    ///< An earlier step's result or, if `detail` is not 0, its operand `detail - 1`.
     Condition,
     Scratch,
     Reference,
@@ -40,7 +41,7 @@ struct Expression {
   Op op = Op::Undefined;
   Terms operands = {};
   std::vector<int32_t> mask = {};
-  llvm::APInt bits{1, 0}; ///< Of a constant.
+  llvm::APInt bits{1, 0}; ///< A constant's value.
   PatternNode::Kind leaf = PatternNode::Kind::Any;
   uint32_t detail = 0;
 
@@ -48,7 +49,8 @@ struct Expression {
   bool is(Op wanted) const { return kind == Kind::Operation && op == wanted; }
   bool is(PatternNode::Kind wanted) const { return kind == Kind::Capture && leaf == wanted; }
   bool has(unsigned properties) const { return kind == Kind::Operation && pleat::has(op, properties); }
-  /// A constant's element, if a Constant node can hold it.
+  /// The number in every lane of a constant. Nothing if the lanes differ, or the number needs more than 64
+  /// bits.
   std::optional<int64_t> element() const;
   bool operator==(const Expression &other) const;
 };
@@ -68,7 +70,7 @@ public:
     return intern(
         {.kind = Expression::Kind::Capture, .type = type, .index = index, .leaf = leaf, .detail = detail});
   }
-  /// Null if an operand is.
+  /// Returns null if any operand is null.
   Term operation(Op op, Type type, Terms operands, std::vector<int32_t> mask = {});
 
 private:
@@ -78,13 +80,14 @@ private:
   std::unordered_set<Expression, Hash> expressions_;
 };
 
-/// Visits the tree in preorder, and goes below a node only if `visit` returns true.
+/// Visits the tree in preorder, and descends into a node's operands only if `visit` returns true.
 void walk(Term term, llvm::function_ref<bool(Term)> visit);
 bool contains(Term term, llvm::function_ref<bool(Term)> isWanted);
-/// The tree with each outermost part that is wanted replaced. Null stays null.
+/// A copy of the tree in which `replace` has replaced each outermost subtree that passes `isWanted`. A null
+/// tree stays null.
 Term replaceParts(ExpressionPool &pool, Term term, llvm::function_ref<bool(Term)> isWanted,
                   llvm::function_ref<Term(Term)> replace);
-/// Whether any operation in the tree takes, places or picks lanes.
+/// Whether any operation in the tree extracts, inserts or rearranges lanes.
 inline bool movesLanes(Term term) {
   return contains(term, [](Term part) { return isGenericWith(part->op, OpInfo::MovesLanes); });
 }
@@ -96,9 +99,9 @@ inline bool usesFloatEnvironment(Term term) {
 }
 using pleat::usesFloatEnvironment;
 
-/// Arithmetic on floats and their comparisons, but no conversion.
+/// Whether the operation is arithmetic on floats or a comparison of them. Conversions do not count.
 inline bool takesFloats(Op op) { return isGenericWith(op, OpInfo::FloatArithmetic | OpInfo::ComparesFloats); }
-/// What a comparison of two such values gives.
+/// The type of the result of comparing two values of this type.
 inline Type comparisonType(Type operand) { return operand.isVector() ? operand.asInteger() : i1; }
 /// Why the operation cannot have these types, or null if it can.
 const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands);

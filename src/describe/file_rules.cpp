@@ -1,5 +1,5 @@
-// Orders the rules for each operation and type, drops those that an earlier one always beats, and writes the
-// rest.
+// Builds the tables of rules. For each operation and type it sorts the rules, drops those that an earlier one
+// always beats, and writes the rest.
 #include "describe/description.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -12,10 +12,11 @@ namespace {
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-/// What a generic step is guessed to cost, unless it only changes a type.
+/// The estimated cost of a generic step. One that only changes a value's type counts as free.
 constexpr unsigned genericStepCost = 12;
 
-/// A pattern's node in preorder. A repeated capture also has the position of its first occurrence.
+/// One node of a pattern that has been flattened in preorder. For a capture that is repeated, `sameAs` is the
+/// position of its first occurrence.
 struct FlatNode {
   Term term;
   std::optional<unsigned> sameAs;
@@ -24,7 +25,7 @@ struct FlatNode {
 struct RankedRule {
   const DraftRule *draft;
   std::vector<FlatNode> nodes = {};
-  unsigned size = 0; ///< How much of the code it covers.
+  unsigned size = 0; ///< How many nodes of the IR the pattern covers.
   unsigned cost = 0;
   unsigned alignment = 1;
   FeatureSet features = 0;
@@ -60,6 +61,7 @@ RankedRule rank(const Description &description, const DraftRule &draft) {
   return rule;
 }
 
+/// Whether the pattern node `wide` matches every value that `narrow` matches.
 bool matchesAllOf(const Description &description, const FlatNode &wide, const FlatNode &narrow) {
   const Term a = wide.term, b = narrow.term;
   if (wide.sameAs != narrow.sameAs || a->type != b->type)
@@ -71,6 +73,7 @@ bool matchesAllOf(const Description &description, const FlatNode &wide, const Fl
   return a->is(Kind::Capture) ? b->is(a->leaf) && a->detail == b->detail : a == b;
 }
 
+/// Whether `earlier` applies wherever `later` does, leaving strict floating point aside.
 bool alwaysBeats(const Description &description, const RankedRule &earlier, const RankedRule &later) {
   // Any feature that the later rule needs brings those that it implies.
   const FeatureSet available = description.withImplied(later.features);
@@ -81,8 +84,9 @@ bool alwaysBeats(const Description &description, const RankedRule &earlier, cons
          });
 }
 
-/// Whether any code, strict or not, would choose the rule over the earlier ones. If so, it finds out for
-/// which the rule is loose.
+/// Whether any code would choose the rule over those kept so far. A rule that is beaten is still useful if
+/// strict floating-point code may use it, but none of the rules that beat it. Sets the `isLoose` of a useful
+/// rule.
 bool findUse(const Description &description, llvm::ArrayRef<const RankedRule *> kept, RankedRule &rule) {
   bool isBeaten = false, isBeatenIfQuiet = false, isBeatenIfSignalling = false;
   for (const RankedRule *earlier : kept) {
@@ -117,7 +121,8 @@ uint32_t addConstant(Description &description, Term term) {
   return tables.constants.size() - 1;
 }
 
-/// See Rule::operandOps.
+/// The operation that a value must have to match this operand, or Alias if any will do. The matcher tests
+/// this first, to reject most rules cheaply.
 Op operationNeededFor(const Description &description, Term operand) {
   if (operand->is(Kind::Operation))
     return operand->op;
@@ -161,7 +166,7 @@ void addRule(Description &description, const RankedRule &ranked) {
                                     : Op::Alias;
 }
 
-/// The operations under which the selector looks for the pattern.
+/// The operations under which a rule with this pattern is indexed.
 llvm::SmallVector<Op, 2> rootsOf(const Description &description, Term pattern) {
   if (pattern->is(Kind::Operation))
     return {pattern->op};

@@ -1,4 +1,5 @@
-// The floating-point environment of a target, and which of its rules respect it.
+// Reads and writes the rounding mode and the flags of a FloatUnit, and finds the rules that strict
+// floating-point code must not use.
 #include "describe/trial.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -12,7 +13,8 @@ bool isFloatOperation(Term term) {
   return term->is(Expression::Kind::Operation) && usesFloatEnvironment(term->op);
 }
 
-/// Strict code lets a rule cover no operation that raises, but for the comparison that its root tests.
+/// Whether an operation below the pattern's root may round or raise an exception. In strict code a rule may
+/// not absorb such an operation, unless it is the comparison that the root tests.
 bool coversFloatOperation(Term pattern) {
   return llvm::any_of(pattern->operands, [&](const Term &operand) {
     const bool isTested =
@@ -58,7 +60,8 @@ std::array<bool, 2> findLooseness(const Description &description, const DraftRul
   if (description.semantics.floatUnits.empty() ||
       (!hasGenericStep && !hasInstruction && !usesFloatEnvironment(rule.pattern)))
     return {false, false};
-  // Nothing ensures that the selector has an exact rule for a generic step.
+  // These are taken to be loose without a trial. A generic step is, because nothing ensures that the selector
+  // has an exact rule for it.
   if (rule.pattern->is(Op::Intrinsic) || rule.pattern->is(Op::IntrinsicWithEffects) ||
       (hasGenericStep && rule.kind != RuleKind::Expansion) || coversFloatOperation(rule.pattern))
     return {true, true};

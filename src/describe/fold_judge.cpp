@@ -46,7 +46,8 @@ FoldJudge::Verdict FoldJudge::judge(unsigned index) {
   else if (verdict.isWrittenAlike = isSameButForMemory(meaning);
            !verdict.isWrittenAlike || hasGuardedStore(meaning))
     compareOnSamples(meaning, verdict);
-  // Any wider operation would fill the bits that such a form leaves as they were.
+  // Such a form leaves the register's upper bits as they were. Any wider operation refines that by filling
+  // them, so a pair that only unfolds would mean nothing.
   if (form.is(Form::KeepsUpperBits) && !verdict.againstFolding.empty())
     verdict.refuse(verdict.againstFolding);
   for (const Direction direction : {Direction::Load, Direction::Store})
@@ -77,7 +78,8 @@ Term FoldJudge::inMemory(Term term) const {
       [&](Term operand) { return pool.operation(Op::Load, operand->type, {address()}); });
 }
 
-/// Most pairs are written alike, and need no evaluation.
+/// Whether the memory form's statements are the register form's with the one operand replaced. Most pairs are
+/// written like that, and need no samples.
 bool FoldJudge::isSameButForMemory(const FormSemantics &meaning) {
   for (unsigned position = 0; position < meaning.operands.size(); ++position)
     if (position != position_ && meaning.operands[position] != meaning_.operands[position])

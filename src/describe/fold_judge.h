@@ -1,7 +1,9 @@
-// Decides whether a register form and a memory form of the same shape are a pair.
+// Decides whether a register form and a memory form, whose other operands are alike, are a pair of the fold
+// table.
 //
-// Both are run on samples, unless their semantics are written alike. A pair folds if the memory form refines
-// the other, and unfolds if the other refines it and a plain access of exactly its width exists.
+// Both are run on samples, unless their semantics are written alike. The pair folds if the memory form
+// refines the register form. It unfolds if the register form refines the memory form, and the target has a
+// plain load or store of exactly the access's width.
 #pragma once
 
 #include "describe/samples.h"
@@ -11,15 +13,15 @@
 
 namespace pleat::model {
 
-/// Where the memory operand lies while a form is tried.
+/// The address of the memory operand while a form is run on samples.
 inline constexpr uint64_t foldedAddress = 0x7f00;
 
-/// The forms that only load or store a register, by class, size and direction.
+/// Finds and remembers the forms that do nothing but load or store a register, by class, size and direction.
 class PlainAccesses {
 public:
   explicit PlainAccesses(const Description &description) : description_(description) {}
 
-  /// Whether one of them comes with these features, and needs no more alignment than `like`.
+  /// Whether such a form is available with these features, and needs no more alignment than `like`.
   bool has(uint8_t registerClass, unsigned bytes, Direction direction, const Form &like, FeatureSet features);
 
 private:
@@ -27,18 +29,19 @@ private:
   std::map<std::tuple<uint8_t, unsigned, Direction>, std::vector<const Form *>> found_;
 };
 
-/// Holds memory forms against one operand of one form, whose runs it remembers.
+/// Compares memory forms with one register form, in which one operand is to become memory. It runs the
+/// register form only once on each sample.
 class FoldJudge {
 public:
   struct Verdict {
-    std::string againstFolding, againstUnfolding; ///< Empty if nothing is.
+    std::string againstFolding, againstUnfolding; ///< The reasons; empty where there is no objection.
     bool isWrittenAlike = false;
 
     void refuse(const std::string &cause) { againstFolding = againstUnfolding = cause; }
     bool isRefused() const { return !againstFolding.empty() && !againstUnfolding.empty(); }
   };
 
-  /// Without `explains`, a cause that samples show is only a word.
+  /// Unless `explains` is set, a difference on a sample is reported as just "differs", which is much faster.
   FoldJudge(Description &description, PlainAccesses &plain, unsigned index, unsigned position, bool explains)
       : description_(description), plain_(plain), form_(description.tables.forms[index]),
         meaning_(description.semantics.forms[index]), position_(position),

@@ -22,7 +22,7 @@ std::string operandNameOf(const Description &description, const FoldRow &row) {
       description.text(tables.forms[row.registerForm].operands.of(tables.operands)[row.operand].name));
 }
 
-/// Without those that others of them imply.
+/// The names of the features, leaving out those that another of them implies.
 std::vector<std::string> featureNames(const Description &description, FeatureSet features) {
   FeatureSet implied = 0;
   for (FeatureSet rest = features; rest != 0; rest &= rest - 1)
@@ -49,7 +49,7 @@ std::string exampleOf(const Description &description, const OperandSemantics &op
   }
 }
 
-/// The form in assembly, with the first register or condition that will do for each operand.
+/// An example of the form in assembly, with the first register or condition that fits each operand.
 std::string exampleOf(const Description &description, unsigned index) {
   const Form &form = description.tables.forms[index];
   std::map<std::string_view, std::string> examples{{"", ""}};
@@ -80,7 +80,8 @@ std::vector<FoldRow> foldRowsOf(const Description &description) {
   const std::vector<Form> &forms = description.tables.forms;
   std::vector<FoldRow> rows;
   std::map<std::pair<unsigned, unsigned>, unsigned> folding;
-  // By memory form: one that is written like it first, and then the cheapest.
+  // For each memory form, the rows that unfold it: first those whose two forms have the same syntax, then by
+  // cost.
   std::map<unsigned, std::multimap<std::pair<bool, unsigned>, size_t>> unfolding;
   for (const FoldEntry &entry : description.foldEntries) {
     const Form &plain = forms[entry.registerForm], &folded = forms[entry.memoryForm];

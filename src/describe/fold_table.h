@@ -12,8 +12,9 @@ namespace pleat::model {
 struct FoldRow : FoldEntry {
   unsigned bytes, alignment;
   FeatureSet features;
-  /// From 1, among the rows that fold the same operand of the same form, and among those that unfold the same
-  /// form. 0 if it does not go that way.
+  /// `foldRank` ranks the row among those that fold the same operand of the same form, and `unfoldRank` among
+  /// those that unfold the same form. The best is 1, and 0 means that the row does not apply in that
+  /// direction.
   unsigned foldRank = 0, unfoldRank = 0;
 
   bool stores() const { return kind == Fold::Kind::Store || kind == Fold::Kind::LoadAndStore; }
@@ -21,10 +22,10 @@ struct FoldRow : FoldEntry {
 
 std::vector<FoldRow> foldRowsOf(const Description &description);
 
-/// A line for each row.
+/// Prints a line for each row.
 void printFolds(const Description &description, llvm::raw_ostream &out);
 void printFoldsAsJson(const Description &description, llvm::raw_ostream &out);
-/// Throws CompileError if there is none.
+/// The index of the form with this name. Throws CompileError if there is none.
 unsigned formNamed(const Description &description, std::string_view name);
 
 } // namespace pleat::model

@@ -1,7 +1,12 @@
-// Pairs each form with those that do the same once one of its registers is memory.
+// Derives the fold table: it pairs each form with those that do the same once one of its register operands is
+// in memory.
 //
-// To judge every pair would be slow, so a pair must first have the same shape and agree on one fixed input.
-// The folds of masked and broadcasting forms follow from those of the plain ones.
+//   add dst, src       with $src in memory is a load fold:        add dst, [address]
+//   add dst, src       with $dst in memory is a load and a store: add [address], src
+//
+// To judge every pair of forms would be slow. So two forms are judged only if their other operands are alike,
+// and they agree on one fixed input. The folds of masked and broadcasting forms follow from those of the
+// plain ones.
 #include "describe/fold_judge.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -17,8 +22,8 @@ bool isAccessed(const OperandSemantics &operand) {
   return operand.kind == Operand::Kind::Address && !operand.type.isNone();
 }
 
-/// Equal for two forms if an instruction can keep all its other operands when it changes from one to the
-/// other.
+/// A key that describes everything about the form except the operand at `position`. If two forms have the
+/// same key, an instruction can change from one to the other and keep all its other operands.
 std::string shapeOf(const Description &description, unsigned index, unsigned position) {
   const Form &form = description.tables.forms[index];
   const std::vector<OperandSemantics> &operands = description.semantics.forms[index].operands;
@@ -42,7 +47,8 @@ std::string shapeOf(const Description &description, unsigned index, unsigned pos
   return shape;
 }
 
-/// The lowest bits of what a form writes, for inputs that depend only on their positions.
+/// The low 64 bits of a form's first result, on fixed inputs that depend only on the operands' positions.
+/// Forms whose fingerprints differ cannot be a pair.
 class Fingerprint {
 public:
   Fingerprint(const Description &description, const FormSemantics &form) {
@@ -95,13 +101,14 @@ std::optional<unsigned> memoryOperandOf(const Description &description, unsigned
   if (found == operands.end() || isDerived(description.tables.forms[index]) ||
       !description.tables.forms[index].is(Form::Loads | Form::Stores))
     return std::nullopt;
-  // A vector may be spilled to the bank, where the fold would not look for it.
+  // Vectors of this type may be spilled to the bank. A folded reload would look for them in ordinary memory.
   if (found->type == description.tables.machines[0].bank.row)
     return std::nullopt;
   return found - operands.begin();
 }
 
-/// Adds the entry to the compiler's table, unless one of those from `first` on applies wherever it does.
+/// Adds the entry to Target::folds, unless one of the better folds from index `first` on applies wherever it
+/// does.
 void addFoldIfEverBest(Description &description, const FoldEntry &entry, size_t first) {
   std::vector<Fold> &folds = description.tables.folds;
   const std::vector<Form> &forms = description.tables.forms;
@@ -145,8 +152,8 @@ void derivePlainFolds(Description &description) {
         continue;
       if (!fingerprint)
         fingerprint.emplace(description, meaning);
-      // One that is written like the register form comes first whatever it costs, as it runs on the same
-      // unit.
+      // A memory form that is written like the register form comes first whatever it costs, since it runs on
+      // the same execution unit.
       std::map<std::tuple<bool, unsigned, unsigned>, FoldEntry> found;
       FoldJudge judge(description, plain, index, position, false);
       for (const MemoryForm &candidate : candidates->second) {
@@ -178,7 +185,8 @@ Op maskedLike(const Form &form, Form::Masking masking) {
   return masking == Form::Masking::Merging ? form.merging : form.zeroing;
 }
 
-/// Whether the two forms take the same operands but for the one that is folded.
+/// Whether two masked forms have the same mask and the same kind of result, and the folded operand is only
+/// read.
 bool areMaskedAlike(const Description &description, unsigned first, unsigned second, unsigned folded) {
   const auto &a = description.semantics.forms[first].operands,
              &b = description.semantics.forms[second].operands;
@@ -186,8 +194,10 @@ bool areMaskedAlike(const Description &description, unsigned first, unsigned sec
          (a[0].type.bits() == b[0].type.bits() && a[0].upper == b[0].upper);
 }
 
-/// If two forms agree, they do so under the same mask; and for a register whose lanes are all alike, one
-/// element will do. A processor may leave out what no enabled lane needs, so a masked form never unfolds.
+/// Extends each load fold to the masked and the broadcasting forms. Two forms that agree also agree under the
+/// same mask. A register that has the same value in every lane can be replaced by one element in memory. A
+/// masked form never unfolds, because the processor may skip the parts of the load that no enabled lane
+/// needs.
 void deriveMaskedFolds(Description &description) {
   TargetTables &tables = description.tables;
   llvm::DenseMap<unsigned, unsigned> broadcasting;

@@ -1,4 +1,5 @@
-// A form that is being read, and the stages of that which have files of their own. read_forms.cpp runs them.
+// A form while it is being read, and the steps of reading it that have their own files. read_forms.cpp runs
+// them.
 #pragma once
 
 #include "describe/operand_choices.h"
@@ -32,20 +33,21 @@ struct FormDraft {
   }
 };
 
-/// Types the instruction's semantics for these operands.
+/// Type-checks the instruction's semantics for this choice of operands, and stores the statements.
 void readStatements(const FormDraft &draft);
-/// Null if the instruction has none.
+/// The expression in the field extraCycles, or null if the instruction has none.
 Term readExtraCycles(const FormDraft &draft);
-/// Sets what the statements show: inputs and outputs, the state used, properties and the cost of accesses.
+/// Sets what follows directly from the statements: which operands are inputs and outputs, the states used,
+/// the properties, and the cost of memory accesses.
 void findUses(const FormDraft &draft);
 
 class EncodingReader {
 public:
   explicit EncodingReader(Source &source);
 
-  /// From the instruction itself, or from the Encoding record that names the form.
+  /// Reads the form's encoding, from the instruction itself or from the Encoding record that names the form.
   void read(const FormDraft &draft);
-  /// Refuses an Encoding record that no form has taken.
+  /// Reports an Encoding record that names no form.
   void finish() const;
 
 private:

@@ -1,4 +1,5 @@
-// What passes ask about a single form: what commutes, which bits are zero, and which branches correspond.
+// Derives the facts that passes ask about a single form: which inputs commute, which bits of the result are
+// zero, what the flags say about the result, and which branch is its inverse or reaches further.
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -8,7 +9,7 @@ namespace {
 
 using Kind = Expression::Kind;
 
-/// The statement that always sets the form's first output, if there is one.
+/// The statement that sets the form's first output. Null if there is none, or if it is conditional.
 const Statement *firstOutput(const FormSemantics &form) {
   const Statement *found = nullptr;
   for (const Statement &statement : form.statements)
@@ -17,7 +18,7 @@ const Statement *firstOutput(const FormSemantics &form) {
   return found && !found->guard ? found : nullptr;
 }
 
-/// The value is zero from this bit up.
+/// A number n such that the value is zero in bit n and all higher bits.
 unsigned activeBits(const Description &description, const FormSemantics &form, Term term) {
   const auto of = [&](unsigned position) { return activeBits(description, form, term->operands[position]); };
   const unsigned width = term->type.bits();
@@ -93,7 +94,8 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
   }
 }
 
-/// A condition counts only if the samples have shown the comparison both true and false.
+/// Finds the conditions that, after the form has run, equal a comparison of its result with zero. A condition
+/// counts only if the samples have made the comparison both true and false.
 void findResultConditions(const Description &description, const FormSemantics &meaning, Form &form) {
   const Statement *statement = firstOutput(meaning);
   if (!statement || form.writes == 0 || form.outputCount != 1 ||
@@ -133,7 +135,8 @@ void findResultConditions(const Description &description, const FormSemantics &m
       condition = simplestCondition(description, test.conditions);
 }
 
-/// Relates each form that only writes state to those that write the same and a result.
+/// Sets Form::comparison. It links a form that writes a result and state, like a subtraction, to a form that
+/// writes only the same state, like a comparison.
 void findComparisons(Description &description) {
   const std::vector<FormSemantics> &meanings = description.semantics.forms;
   const auto setsState = [](const Statement &statement) {
@@ -162,7 +165,7 @@ bool commutes(const Description &description, const FormSemantics &form, unsigne
     std::swap(crossed.operands[first], crossed.operands[second]);
     if (!crossed.execute(description, form).refinesEffects(straight.execute(description, form)))
       return false;
-    // No rule may rely on what a commutative form keeps above its type.
+    // Compare only the operand's own type. Trial ensures that no rule relies on the bits above it.
     for (auto [operand, actual, wanted] : llvm::zip(form.operands, crossed.operands, straight.operands))
       if (operand.isOutput && !actual.reinterpreted(operand.type).refines(wanted.reinterpreted(operand.type)))
         return false;
@@ -187,7 +190,8 @@ void findCommutingSlots(const Description &description, const FormSemantics &mea
   }
 }
 
-/// Under a mask the same operands commute, unless one of them also gives the disabled lanes.
+/// A masked form commutes in the same operands as its plain form, unless one of them also supplies the
+/// disabled lanes.
 void inheritCommutingSlots(const Description &description, const Form &origin, Form &form) {
   const auto before = origin.operands.of(description.tables.operands),
              after = form.operands.of(description.tables.operands);
@@ -230,6 +234,7 @@ ImmediateKind labelOf(const Description &description, const FormSemantics &form)
   return {};
 }
 
+/// Sets Form::inverse and Form::longer, for a form that has a label.
 void relateBranches(Description &description, unsigned index) {
   const std::vector<FormSemantics> &meanings = description.semantics.forms;
   Form &form = description.tables.forms[index];

@@ -1,4 +1,4 @@
-// What can be read straight off a form's statements: what it reads, writes and otherwise does.
+// Finds what a form reads, writes and otherwise does. This only inspects its statements, and runs nothing.
 #include "describe/form_draft.h"
 
 namespace pleat::model {
@@ -50,7 +50,8 @@ private:
     });
   }
 
-  /// To leave a State as it was, in one arm of a select, is not to read it.
+  /// Notes what the new value of a state reads. An arm of a select that leaves the state unchanged does not
+  /// count as reading it.
   void noteStateValue(Term value, unsigned state) {
     if (value->is(Op::Select)) {
       noteReads(value->operands[0]);
@@ -97,7 +98,8 @@ private:
       form_.cost += (form_.is(Form::Loads) ? loadCost : 0) + (form_.is(Form::Stores) ? storeCost : 0);
   }
 
-  /// Only to access a unit's states by name is an effect: plain code may ignore the mode and the flags.
+  /// Plain code may ignore the rounding mode and the flags, so floating-point arithmetic has no side effect.
+  /// An instruction that accesses a FloatUnit's states by name has one.
   void noteFloatEffects() {
     semantics_.usesFloats =
         !semantics_.causes.empty() || llvm::any_of(semantics_.statements, [](const Statement &statement) {

@@ -17,7 +17,8 @@ void replaceInForm(ExpressionPool &pool, FormSemantics &form, llvm::function_ref
     cause = replaceParts(pool, cause, isWanted, replace);
 }
 
-/// A disabled lane raises no exception, just as if its inputs were harmless.
+/// A disabled lane raises no exception. Model that by replacing its inputs with harmless values: 1.0, or the
+/// integer 0.
 void quietenDisabledLanes(ExpressionPool &pool, FormSemantics &form, Term mask) {
   const auto isInput = [&](Term part) {
     return part->type.lanes() == mask->type.lanes() &&
@@ -32,7 +33,8 @@ void quietenDisabledLanes(ExpressionPool &pool, FormSemantics &form, Term mask) 
   });
 }
 
-/// Whether each lane depends on no other lane of a loaded vector. An opaque function is taken at its word.
+/// Whether each lane of the result depends only on the same lane of any loaded vector. An opaque function is
+/// assumed to work lane by lane.
 bool keepsLoadedLanesApart(Term term, unsigned lanes) {
   if (!contains(term, isVectorLoad))
     return true;

@@ -1,4 +1,8 @@
-// Forms that are made from others: with one element in memory for a whole vector, and under a mask.
+// Rewrites the semantics of a plain form into those of its broadcasting or masked form.
+//
+//   plain:      (set $dst, (add $a, (load v4i32, $b)))
+//   broadcast:  (set $dst, (add $a, (splat (load i32, $b))))
+//   masked:     (set $dst, (select $enabled, (add $a, (load v4i32, $b)), $dst))
 #pragma once
 
 #include "describe/semantics.h"
@@ -6,9 +10,9 @@
 namespace pleat::model {
 
 bool loadsVector(const FormSemantics &form);
-/// Makes the form load one element in place of its vector, and gives the number of lanes.
+/// Makes the form load one element in place of its vector. Returns the number of lanes.
 unsigned broadcastLoad(ExpressionPool &pool, FormSemantics &form);
-/// Puts the form's one result under its last operand. Says why not, if it cannot.
+/// Masks the form's one result by its last operand. Returns null, or the reason why that is impossible.
 const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, bool skipsDisabledLanes,
                        bool usesFloats);
 

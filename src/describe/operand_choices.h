@@ -9,7 +9,7 @@ namespace pleat::model {
 struct Choice {
   llvm::StringRef name;
   const Record *record;
-  std::string suffix; ///< Of the form's name; empty unless there were alternatives.
+  std::string suffix; ///< Appended to the form's name, as in ".r". Empty unless there were alternatives.
 };
 
 inline bool isAddress(const Record &operand) {

@@ -13,7 +13,8 @@ bool isConstantLike(Term term) { return term->is(Kind::Constant) || term->is(Lea
 bool hasPossibleOperands(const Description &description, Term term) {
   if (!term->is(Kind::Operation))
     return true;
-  // Arithmetic on numbers has been folded away, but a symbol access does some on references.
+  // Operations on constants alone are folded before selection. The exception is arithmetic on references to
+  // symbols, which a SymbolAccess can produce.
   const auto mayBeReference = [&](Term operand) {
     return term->operands.size() == 2 && operand->is(Leaf::Immediate) &&
            operand->type == description.pointer() &&

@@ -5,13 +5,14 @@
 
 namespace pleat::model {
 
-/// Null unless the types suit the operation. A conversion may be between vectors of different lengths.
+/// Makes an operation node, or returns null if the types do not suit the operation. As in legalized code, a
+/// conversion may be between vectors of different lengths.
 Term makePattern(ExpressionPool &pool, Op op, Type type, Terms operands);
-/// The pattern with the operands of its operations exchanged in every way that keeps its meaning.
+/// The pattern, and its equivalents with the operands of commutative operations and comparisons exchanged.
 Terms variantsOf(ExpressionPool &pool, Term term);
 /// Whether legalized code can have this shape, as an operand of `user` if there is one.
 bool canOccur(const Description &description, Term term, Term user = nullptr);
-/// Whether it needs no instruction, as isFreeConversion decides it.
+/// Whether the root is a conversion that needs no instruction. This agrees with isFreeConversion for the IR.
 bool isFree(const Description &description, Term term);
 
 } // namespace pleat::model

@@ -1,5 +1,6 @@
-// Finds the forms that only move the contents of vector registers, by watching where they go: permutations of
-// bytes, packings, lookups in one register or two by a vector of indices, and those that collect signs.
+// Finds the forms that only rearrange the contents of vector registers, by running them on labelled bytes and
+// watching where the bytes go. These are permutations, packs into narrower lanes, lookups in one or two
+// registers by a vector of indices, and forms that collect the lanes' signs into an integer.
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -21,8 +22,9 @@ Datum fromBytes(Type type, const uint8_t *bytes) {
   return {type, std::move(bits)};
 }
 
-/// A form from one or two registers, and perhaps an immediate, to another of their class. Its inputs lie end
-/// to end, each taking as many bytes as the result has.
+/// A form that might be a permutation. It takes one or two registers and perhaps an immediate, and sets a
+/// register of the same class. Its input bytes are numbered end to end, and each input counts as many bytes
+/// as the result has.
 class Candidate {
 public:
   static std::optional<Candidate> of(const Description &description, unsigned index) {
@@ -53,7 +55,7 @@ public:
     return candidate;
   }
 
-  /// The result's bytes; none if it is not exact.
+  /// Runs the form and returns the result's bytes, or none if any bit is unspecified.
   Bytes run(const Bytes &inputs) const {
     llvm::SmallVector<Datum, 4> operands;
     const uint8_t *next = inputs.data();
@@ -83,13 +85,16 @@ public:
     return inputs;
   }
 
+  /// Whether, on these inputs, each byte of the result is the input byte that `sources` names.
   bool follows(const Sources &sources, const Bytes &inputs) const {
     return llvm::equal(run(inputs), sources, [&](uint8_t byte, uint32_t source) {
       return byte == (source == Permutation::zeroByte ? 0 : inputs[source]);
     });
   }
 
-  /// Labels the bytes, one digit of their positions at a time. Empty if it is no permutation.
+  /// Guesses which input byte each byte of the result comes from. Each run labels the input bytes with one
+  /// base-255 digit of their positions, plus 1 so that a cleared byte stands out. Returns nothing if the form
+  /// is clearly no permutation.
   Sources guessSources() const {
     constexpr uint32_t base = 255;
     Bytes inputs(registers.size() * bytes);
@@ -115,7 +120,7 @@ public:
   unsigned form;
   unsigned bytes = 0;
   llvm::SmallVector<unsigned, 2> registers;
-  std::optional<unsigned> immediate; ///< Its position.
+  std::optional<unsigned> immediate; ///< The position of the immediate operand.
   int32_t number = 0;
 
 private:
@@ -123,7 +128,7 @@ private:
       : description(&itsDescription), meaning(&itsDescription.semantics.forms[index]), form(index) {}
 };
 
-/// The cheapest first.
+/// All the candidates, cheapest first.
 std::vector<Candidate> findCandidates(const Description &description) {
   std::vector<Candidate> candidates;
   for (unsigned index = 0; index < description.formCount(); ++index)
@@ -152,8 +157,8 @@ Permutation &addPermutation(TargetTables &tables, const Candidate &candidate, co
   return permutation;
 }
 
-/// Adds the form if it narrows lanes whose values fit, whatever it does to the others. It may treat each
-/// block of the registers by itself.
+/// Records the form as a pack if it halves the width of lanes whose values fit, whatever it does to those
+/// that do not. It may pack each block of `block` bytes separately.
 void derivePacking(Description &description, const Candidate &candidate, unsigned block) {
   for (unsigned half = 1; 4 * half <= block; half *= 2) {
     Sources sources;
@@ -178,7 +183,8 @@ void derivePacking(Description &description, const Candidate &candidate, unsigne
   }
 }
 
-/// With `clears`, some indices are all ones.
+/// Whether the form behaves as `lookup` says. If `clears` is set, this also tests that an index of all ones
+/// gives zero.
 bool looksUp(const Candidate &candidate, const LaneLookup &lookup, bool clears) {
   const unsigned size = lookup.laneBytes, bytes = candidate.bytes;
   const unsigned table = lookup.indicesFirst ? bytes : 0, indices = bytes - table;
@@ -222,7 +228,7 @@ void deriveLookup(Description &description, const Candidate &candidate, unsigned
         }
 }
 
-/// Whether the form gives an integer of the signs of the input's lanes, as this type.
+/// Whether the form's result has one bit for each lane of its input, taken as `type`: the lane's sign.
 bool collectsSigns(const Description &description, const FormSemantics &form, Type type) {
   const unsigned input = form.arguments()[0];
   return llvm::all_of(llvm::seq(confirmingRounds), [&](unsigned round) {
@@ -247,7 +253,7 @@ void derivePermutations(Description &description) {
     if (candidate.immediate)
       numbers = tables.immediates[candidate.meaning->operands[*candidate.immediate].detail];
     const Bytes random = candidate.sample(0);
-    bool isPermutation = false; // For some immediate.
+    bool isPermutation = false; // For at least one value of the immediate.
     for (int64_t number = numbers.min; number <= numbers.max; number += numbers.multipleOf) {
       candidate.number = static_cast<int32_t>(number);
       const Sources sources = candidate.guessSources();
@@ -300,7 +306,7 @@ void derivePairLookups(Description &description) {
     for (const Term input : inputs)
       if (input->is(Expression::Kind::Operand))
         captures.push_back(arguments[input->index] = pool.capture(captures.size(), input->type));
-    // Constant indices serve many times, so they should not be what is overwritten.
+    // Skip a form that overwrites its indices. They are usually a constant that is used many times.
     if (!llvm::is_contained(arguments, nullptr) && indices->operands[0]->index != set.index)
       description.intrinsics.push_back(
           {std::string(pairLookupIntrinsic),

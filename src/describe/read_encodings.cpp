@@ -7,7 +7,7 @@ namespace {
 using llvm::StringRef;
 using llvm::Twine;
 
-/// A field of one bit.
+/// A Field of width 1, for a bit of the encoding that comes from an operand.
 Field fieldFor(const FormDraft &draft, const llvm::Init *bit, unsigned instructionBit) {
   const auto *ofVariable = llvm::dyn_cast<llvm::VarBitInit>(bit);
   const auto *variable = llvm::dyn_cast<llvm::VarInit>(ofVariable ? ofVariable->getBitVar() : bit);

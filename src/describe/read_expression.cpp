@@ -119,7 +119,8 @@ Term ExpressionReader::readConstant(Type type, const DagInit &dag) {
   return pool_.constant({type, bits});
 }
 
-/// Reads operands that should have one type: those that have their own tell the others.
+/// Reads operands that must all have the same type. Those that have a type of their own are read first, and
+/// give it to the bare numbers.
 Terms ExpressionReader::readAlike(llvm::ArrayRef<Argument> arguments, Type hint) {
   Terms terms(arguments.size());
   for (const bool untyped : {false, true})
@@ -143,7 +144,8 @@ std::vector<int32_t> ExpressionReader::readMask(Argument argument, unsigned sour
   return mask;
 }
 
-/// A gather or a scatter may have a vector of addresses in place of its last four operands.
+/// Reads a masked or atomic access. A gather or a scatter may be written with one vector of addresses, in
+/// place of its base, indices, scale and signedness.
 Term ExpressionReader::readAccess(Op op, const DagInit &dag, Type hint) {
   const Type pointer = description_.pointer();
   const bool hasAddresses = (op == Op::Gather || op == Op::Scatter) && dag.getNumArgs() == 3;
@@ -180,7 +182,7 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
   if (count < 0 ? arguments.empty() : arguments.size() != static_cast<size_t>(count))
     fail(dag.getAsString() + " has " + Twine(arguments.size()) + " operands, but takes " +
          (count < 0 ? "one for each lane" : std::to_string(count)));
-  // One store can then serve each of the sizes that its memory operand has.
+  // A trunc may take its type from the context, so that one store serves every size of its memory operand.
   if (op == Op::Truncate && type.isNone())
     type = hint;
   const bool needsType = op == Op::Load || (has(op, OpInfo::Converts) && op != Op::ExtractLane);
@@ -234,7 +236,8 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
   default:
     if (needsType) {
       operands = {read(arguments[0])};
-      // A family of instructions can then state one conversion for all its widths.
+      // A conversion to the same type does nothing, so that a family of instructions can state one conversion
+      // for all its widths.
       if (operands[0]->type == type &&
           (resizesInteger(op) || isOneOf(op, {Op::FExtend, Op::FTruncate, Op::Bitcast, Op::Resize})))
         return operands[0];

@@ -1,4 +1,5 @@
-// Type-checks dags into terms. Subclasses say what names mean, and add operators of their own.
+// Type-checks TableGen dags and turns them into expressions. Subclasses say what names mean, and add
+// operators of their own.
 #pragma once
 
 #include "describe/source.h"
@@ -14,22 +15,22 @@ public:
   };
   using Arguments = llvm::SmallVector<Argument, 4>;
 
-  /// Faults are reported at `owner`.
+  /// Errors are reported at the record `owner`.
   ExpressionReader(const Source &source, Description &description, const Record &owner)
       : source_(source), description_(description), pool_(description.semantics.pool), owner_(owner) {}
   virtual ~ExpressionReader() = default;
 
-  /// `hint` is the type for an expression that has none of its own.
+  /// `hint` is the type for an expression that has none of its own, such as a bare number.
   Term read(Argument argument, Type hint = {});
   Term readAs(Argument argument, Type type);
 
 protected:
   virtual Term readName(Argument argument);
-  /// A record, or a dag whose operator is no operation, type or opaque function.
+  /// Reads a bare record, or a dag whose operator is neither an operation nor a type.
   virtual Term readOther(const Record &record, const llvm::DagInit *dag, Type hint);
 
   static Arguments argumentsOf(const llvm::DagInit &dag);
-  /// Whether only its place can say what its type is.
+  /// Whether the argument has no type of its own, and must take one from its context.
   static bool isUntyped(Argument argument);
   const Record &operatorOf(const llvm::DagInit &dag) const;
   Arguments expectArguments(const llvm::DagInit &dag, size_t count) const;

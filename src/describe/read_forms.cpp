@@ -11,11 +11,11 @@ namespace {
 using llvm::StringRef;
 using llvm::Twine;
 
-/// How a form is made from another of the same instruction.
+/// How a masked or broadcasting form is generated from `origin`, another form of the same instruction.
 struct Derivation {
   unsigned origin = 0;
   bool broadcasts = false;
-  const Record *masking = nullptr; ///< Its mask is the last choice.
+  const Record *masking = nullptr; ///< If set, the last operand is its mask.
 };
 
 class FormReader {
@@ -79,7 +79,7 @@ private:
     if (isLabel)
       kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
     kind.names = readNames(record, kind);
-    if (!choice.suffix.empty()) // Alternatives share one stated cost, but a longer field is dearer.
+    if (!choice.suffix.empty()) // Alternatives share the stated cost, so add the field's size.
       form_.cost += (kind.bits + 7) / 8;
     return {isLabel ? Operand::Kind::Label : Operand::Kind::Immediate,
             isLabel ? description_.pointer() : source_.type(record, "type"), description_.addImmediate(kind)};
@@ -300,7 +300,7 @@ void readMaskedForms(const Source &source, Description &description, const Recor
   }
 }
 
-/// The form for these choices, and all that are made from it.
+/// Reads the plain form for these choices, and then its masked and broadcasting forms.
 void readFormsFor(const Source &source, Description &description, const Record &instruction,
                   const std::vector<Choice> &choices, EncodingReader &encodings) {
   const unsigned origin = description.formCount();
@@ -315,7 +315,7 @@ void readFormsFor(const Source &source, Description &description, const Record &
 } // namespace
 
 void readForms(Source &source, Description &description) {
-  source.enumerate("Opaque"); // Semantics refer to them by number.
+  source.enumerate("Opaque"); // Semantics refer to these by index.
   EncodingReader encodings(source);
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();

@@ -1,4 +1,4 @@
-// Reads what the linker computes for each Reference. Only the simulator needs to know.
+// Reads and evaluates the value that the linker computes for each Reference. Only the simulator needs it.
 #include "describe/read_expression.h"
 
 namespace pleat::model {

@@ -1,4 +1,5 @@
-// Reads rules, intrinsics and symbol accesses: types their patterns, and lowers their trees to steps.
+// Reads rules, intrinsics and symbol accesses. It type-checks their patterns, and flattens their trees into
+// lists of steps.
 #include "describe/check_rules.h"
 #include "describe/read_expression.h"
 
@@ -15,12 +16,12 @@ using Leaf = PatternNode::Kind;
 
 class RuleReader : ExpressionReader {
 public:
-  /// `combination` numbers a choice of alternatives for the pattern's leaves.
+  /// A pattern with OneOf leaves stands for several rules. `combination` says which of them to read.
   RuleReader(const Source &source, Description &description, const Record &record, size_t combination = 0)
       : ExpressionReader(source, description, record), checker_{source, description, record},
         combination_(combination) {}
 
-  /// Known once the pattern is read.
+  /// How many rules the record stands for. This is known once the pattern has been read.
   size_t combinationCount() const { return combinationCount_; }
 
   DraftRule readRule() {
@@ -68,7 +69,7 @@ public:
     return finishIntrinsic(std::move(parameters), result, source_.set(owner_, "features"));
   }
 
-  /// For an Instruction that names an intrinsic.
+  /// Makes the rule for the form at `index`, whose Instruction names an intrinsic.
   DraftRule readIntrinsicOf(unsigned index) {
     const FormSemantics &form = description_.semantics.forms[index];
     DraftStep step{Target::formOp(index)};
@@ -195,7 +196,8 @@ private:
     return pool_.leaf(Kind::Step, steps_.back().type, steps_.size() - 1);
   }
 
-  /// Makes steps for the generic operations in the tree. One that is pure is made only once.
+  /// Adds a step for each generic operation in the tree. A pure subtree that occurs twice gets its steps only
+  /// once.
   Term lower(Term term) {
     if (!term->is(Kind::Operation))
       return term;
@@ -222,7 +224,7 @@ private:
     return names_[arguments[0].name] = value;
   }
 
-  /// Sees to it that the last step gives this result.
+  /// Makes sure that the last step gives this result, by adding an Alias step if need be.
   void finishWith(Term result, Type type) {
     const bool isLast = result->is(Kind::Step) && result->detail == 0 && result->index + 1 == steps_.size();
     if (isLast && !isGeneric(steps_.back().op)) {
@@ -246,8 +248,8 @@ private:
     return description_.semantics.forms[formIndex(step.op)].operands[position];
   }
 
-  /// The narrowest legal type of the class that has as many bits, of the same element or kind if there is a
-  /// choice.
+  /// The narrowest legal type of the class that has at least as many bits. It prefers the same element type,
+  /// and the same kind.
   Type legalTypeFor(Type type, uint8_t registerClass) const {
     if (description_.classOf(type) == registerClass)
       return type;
@@ -264,7 +266,7 @@ private:
     return best;
   }
 
-  /// How well the argument suits the operand; 0 if it does not.
+  /// A score for how well the argument suits the operand, or 0 if it does not fit at all.
   unsigned suitability(Term argument, const OperandSemantics &operand) const {
     const bool isPlace = argument->is(Kind::Scratch) || argument->is(Leaf::Address);
     switch (operand.kind) {
@@ -364,7 +366,8 @@ private:
     fail("that instruction has no output called " + name);
   }
 
-  /// A spill keeps only a value's own type, so a result that is read more widely must have the wider type.
+  /// Widens the type of each step whose result a later step reads at a greater width. Otherwise a spill
+  /// between the two would keep only the narrow part.
   void widenSteps() {
     for (const DraftStep &user : llvm::reverse(steps_)) {
       if (isGeneric(user.op))
@@ -404,7 +407,8 @@ uint8_t parameterNamed(const Source &source, const Record &intrinsic, StringRef 
 }
 
 void readIntrinsics(Source &source, Description &description) {
-  // Folds lead to the memory forms of an instruction that also has others.
+  // If an instruction has register forms too, its memory forms need no entry: the selector reaches them
+  // through folds.
   for (const Record *record : source.enumerate("Instruction")) {
     const StringRef name = source.string(*record, "intrinsic");
     const Range forms = source.forms.at(record);

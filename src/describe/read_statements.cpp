@@ -1,4 +1,4 @@
-// Types the semantics of one form, and turns them into statements.
+// Type-checks the semantics of one form, and turns them into statements.
 #include "describe/form_draft.h"
 #include "describe/read_expression.h"
 

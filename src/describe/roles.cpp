@@ -1,4 +1,5 @@
-// Finds the forms that the passes after selection need by what they do: moves, spills, jumps, calls, pushes.
+// Finds, by their semantics, the forms that the passes after selection need: copies, spills, jumps, calls,
+// pushes and so on.
 #include "describe/accesses.h"
 #include "describe/samples.h"
 
@@ -12,14 +13,16 @@ namespace {
 using Kind = Expression::Kind;
 using Test = llvm::function_ref<bool(const Form &, const FormSemantics &)>;
 
-/// Any register of the class will do, unless the class is a stack and so leaves no choice.
+/// Whether the operand is a pure input or a pure output that accepts any register of the class. For a
+/// register stack a fixed register counts too, since there is no choice.
 bool takesClass(const Description &description, const OperandSemantics &operand, uint8_t registerClass) {
   return operand.isRegister() && operand.registerClass == registerClass &&
          operand.isInput != operand.isOutput &&
          (operand.fixed == Register::None || description.tables.registerClasses[registerClass].isStack);
 }
 
-/// The cheapest form that passes the test. Among forms with a label, the one with the shortest reach.
+/// The cheapest form that passes the test and needs only these features. Among forms with a label, the
+/// shortest reach comes first.
 Op cheapest(const Description &description, FeatureSet features, Test test) {
   std::optional<std::pair<int64_t, unsigned>> best;
   Op found = noForm;
@@ -38,8 +41,8 @@ Op cheapest(const Description &description, FeatureSet features, Test test) {
   return found;
 }
 
-/// The forms for one size. It prefers those that need no more alignment than the stack has, and among them
-/// those that the features allow.
+/// Finds the copy, the load and the store of this many bytes. It prefers forms that need no more alignment
+/// than the stack has, and among those the ones that the available features allow.
 Transfer findTransfer(const Description &description, uint8_t registerClass, unsigned bytes,
                       FeatureSet available) {
   Transfer transfer{bytes, 1};
@@ -66,7 +69,8 @@ Transfer findTransfer(const Description &description, uint8_t registerClass, uns
   return transfer;
 }
 
-/// A size has a further transfer for each feature that rules out the forms of the first.
+/// Finds the transfers of every class and size. If the forms found require that some feature is absent, this
+/// adds another transfer of the same size, for functions that have the feature.
 void findTransfers(Description &description) {
   TargetTables &tables = description.tables;
   const std::vector<Transfer> sizes = std::exchange(tables.transfers, {});
@@ -110,6 +114,7 @@ bool goesToOperand(const Form &form, const FormSemantics &meaning, Statement::Ki
          (verb == Statement::Kind::Call || (form.properties & ~Form::HasDelaySlot) == Form::Jumps);
 }
 
+/// Whether the form is a push, or else a pop, of one pointer-sized register.
 bool movesStack(const Description &description, const Form &form, const FormSemantics &meaning, bool pushes) {
   const Type pointer = description.pointer();
   const Register stackPointer = description.tables.machines[0].stackPointer;

@@ -69,7 +69,7 @@ APInt randomInteger(Type type, Random &random) {
   case 2: return APInt(64, random.below(width + 2)).zextOrTrunc(width);
   case 3: value = power() + random.below(3) - 1; break;
   case 4: value.lshrInPlace(random.below(width)); break;
-  case 5: // Halfway between two floats, or just beyond.
+  case 5: // An integer that lies halfway between two floats, or just beyond, to test rounding.
     value = APInt::getSignMask(width).lshr(random.below(2));
     value |= value.lshr(std::min(width, random.below(2) ? 24U : 53U));
     return value + random.below(2);
@@ -134,7 +134,7 @@ Datum Random::inRegister(const Datum &value, Type whole) {
   if (value.type.bits() >= whole.bits())
     return value.reinterpreted(whole);
   Datum result = bits(whole);
-  if (const unsigned choice = below(8); choice < 3) // Garbage can look like an extension.
+  if (const unsigned choice = below(8); choice < 3) // Sometimes make the garbage look like an extension.
     result.bits = choice == 0 ? APInt::getAllOnes(whole.bits()) : APInt(whole.bits(), 0);
   result.bits.insertBits(value.bits, 0);
   result.unspecified.insertBits(value.unspecified, 0);
@@ -153,9 +153,9 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
       const unsigned choices[] = {pair, pair + pair / extremeCount, random.below(extremeCount)};
       return extremeValue(element, choices[std::min(sampled, 2U)] % extremeCount);
     }
-    if (element.isFloat() && sampled == 0 && round % 21 == 4) // Only ties tell the ways of rounding apart.
+    if (element.isFloat() && sampled == 0 && round % 21 == 4) // Ties tell the rounding modes apart.
       return floatBits(element, (round / 21 * type.lanes() + lane) % 7 - 2.5);
-    if (element.isFloat() && sampled == 0 && round % 21 == 7) // These fit an integer only if it is unsigned.
+    if (element.isFloat() && sampled == 0 && round % 21 == 7) // These fit only an unsigned integer.
       return floatBits(element, std::ldexp(1.5, (8 << (round / 21 * type.lanes() + lane) % 4) - 1));
     const unsigned choice = round == 0 ? 9 : random.below(10);
     if (choice == 0)
@@ -170,13 +170,13 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
     for (auto [request, value] : llvm::zip(requests, values)) {
       if ((request.immediate != nullptr) != wantsImmediates)
         continue;
-      // A mask is seldom all ones or all zeros unless it is sampled as a number.
+      // Sample a mask as one integer. Lane by lane it would seldom be all ones or all zeros.
       const Type type = isMask(request.type) ? Type::integer(request.type.bits()) : request.type;
       value = Datum::splat(
           type, wantsImmediates ? fitted(sampleLane(type.element(), 0), *request.immediate, type) : 0);
       for (unsigned lane = 0; lane < type.lanes() && !wantsImmediates; ++lane)
         value.bits.insertBits(sampleLane(type, lane), lane * type.elementBits());
-      // Random lanes are never equal, and some instructions look for those that are.
+      // Some instructions look for equal lanes, which random lanes would never be.
       if (round % 9 == 3 && type.lanes() > 1 && !wantsImmediates)
         value.bits.insertBits(value.lane(0), (type.lanes() - 1) * type.elementBits());
       if (isMask(request.type))
@@ -188,7 +188,7 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
   return {std::move(values), random};
 }
 
-/// Most forms ask for the same few lists of types.
+/// Most forms ask for the same few lists of types, so their samples are made only once.
 class SampleCache : public std::unordered_map<std::string, Samples> {};
 
 const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests,

@@ -1,17 +1,17 @@
-// Edge and random values, and machines that hold them. All is a function of the round, so tables are
-// reproducible.
+// The edge values and random values on which semantics are run, and a machine state filled with them. Every
+// value depends only on the number of the round, so the derived tables are reproducible.
 #pragma once
 
 #include "describe/description.h"
 
 namespace pleat::model {
 
-/// Enough rounds for every pair of extreme values, with twice as many random ones between them.
+/// Every third round takes extreme values. This many rounds cover every pair of them.
 inline constexpr unsigned sampleRounds = 150;
 
-/// As many rounds as give the same number of samples, if each of so many lanes is one.
+/// Each lane of a vector is a sample, so vectors need fewer rounds: up to eight times fewer.
 inline unsigned roundsFor(unsigned rounds, unsigned lanes) { return rounds / std::min(lanes, 8U); }
-/// The same for a form's inputs.
+/// The number of rounds for a form, by the fewest lanes that any of its inputs has.
 unsigned roundsFor(const FormSemantics &form);
 
 class Random {
@@ -20,7 +20,7 @@ public:
   uint64_t next();
   unsigned below(unsigned limit) { return (next() >> 16) % limit; }
   Datum bits(Type type);
-  /// Aligned, and far from any other.
+  /// An address that is aligned to 256, and almost surely far from any other.
   Datum address(Type pointer);
   /// The value in the low bits of `whole`, with garbage above.
   Datum inRegister(const Datum &value, Type whole);
@@ -31,17 +31,19 @@ private:
 
 struct SampleRequest {
   Type type;
-  const ImmediateKind *immediate = nullptr; ///< That the value must fit, if any.
+  const ImmediateKind *immediate = nullptr; ///< If set, the value must fit this immediate.
 };
 struct Samples {
   llvm::SmallVector<Datum, 4> values;
-  Random random; ///< For whatever else the round needs.
+  Random random; ///< The generator, for any further values that the round needs.
 };
-/// A value for each request. They are often equal, opposite or adjacent.
+/// A value for each request. The values are often equal, opposite or adjacent, which independent ones would
+/// never be.
 const Samples &sampleValues(const Description &description, llvm::ArrayRef<SampleRequest> requests,
                             unsigned round);
 
-/// Holds garbage until it is written, save in state that has a usual value.
+/// A machine whose memory, registers and states hold reproducible garbage until they are written. A state
+/// that has a usual value starts with that.
 class SampledMachine final : public MachineState {
 public:
   struct Write {
@@ -68,10 +70,10 @@ public:
   }
   Datum load(Type type, uint64_t address) override;
   void store(const Datum &value, uint64_t address) override;
-  /// A store that leaves no trace in `stores`.
+  /// Sets memory without recording a store.
   void preset(const Datum &value, uint64_t address) { memory_.push_back({address, value}); }
 
-  /// What has happened, oldest first.
+  /// The writes and the accesses so far, oldest first.
   std::vector<Write> states, registers;
   llvm::SmallVector<Access, 2> loads, stores;
 
@@ -81,7 +83,7 @@ private:
   std::vector<Write> memory_;
 };
 
-/// One execution of one form, on sampled operands. Registers that it only writes start unspecified.
+/// One execution of one form, on sampled operands. Registers that the form only writes start out unspecified.
 struct Run {
   SampledMachine machine;
   llvm::SmallVector<Datum, 4> operands;
@@ -92,7 +94,8 @@ struct Run {
     outcome = model::execute(description.semantics, form, operands, machine);
     return *this;
   }
-  /// Whether all but operands and memory ended up as it may after `wanted`.
+  /// Whether this run agrees with all that `wanted` specifies about control, states, reserved registers,
+  /// exceptions and opaque effects. Operands and memory are left for the caller to compare.
   bool refinesEffects(Run &wanted);
 };
 

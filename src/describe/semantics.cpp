@@ -9,7 +9,8 @@ namespace {
 
 using Kind = Expression::Kind;
 
-/// Stands in for an opaque function: equal arguments give equal results, and others almost never do.
+/// Simulates an opaque function by a hash: equal arguments give equal results, and different ones almost
+/// never do.
 Datum digest(Term function, Type type, llvm::ArrayRef<Datum> arguments) {
   uint64_t hash = function->index;
   const auto mix = [&](uint64_t word) {
@@ -225,7 +226,7 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
   FloatEnvironment caused;
   for (const Term cause : form.causes)
     caused.raised |= raisedBy(cause, machine, valueOf);
-  // A comparison raises its exceptions even if nothing wants its outcome.
+  // Compute every state, wanted or not: a comparison raises its exceptions even if its outcome is unused.
   Outcome outcome = executeStatements(form, operands, machine, ~StateSet{0}, valueOf);
   const uint8_t raised = (form.causes.empty() ? machine.floats : caused).raisedIf(form.signals);
   machine.floats = outer;

@@ -1,5 +1,5 @@
-// The parsed records of a description, and the stages that read them. Every fault throws CompileError with
-// the place of its record.
+// The parsed records of a description, and the stages that read them. Every mistake throws CompileError, with
+// the file and line of its record.
 #pragma once
 
 #include "describe/description.h"
@@ -24,7 +24,7 @@ public:
   llvm::StringRef fileOf(const Record &record) const;
   [[noreturn]] void fail(const Record &record, const llvm::Twine &message) const;
 
-  /// The records of a class in the order of their definitions, which indexOf then knows.
+  /// The records of a class, in the order of their definitions. This also numbers them, for indexOf.
   Records enumerate(llvm::StringRef className, size_t limit = ~size_t{0});
   const Record &machine() { return *enumerate("Machine", 1).front(); }
   unsigned indexOf(const Record &record) const { return indices_.at(&record); }
@@ -42,7 +42,7 @@ public:
 
   Type typeOf(const Record &type) const;
   Type type(const Record &record, llvm::StringRef field) const { return typeOf(child(record, field)); }
-  /// A bit for each of the listed features or references.
+  /// A bit set of the features, states or references that the field lists.
   uint64_t set(const Record &record, llvm::StringRef field) const;
   Register registerOf(const Record &record) const { return static_cast<Register>(indexOf(record)); }
   /// None if the field is unset.
@@ -64,26 +64,27 @@ private:
   llvm::DenseMap<const Record *, unsigned> indices_;
 };
 
-/// The record that the value is, if it is of this class.
+/// The record that the value names, or null if it names none of this class.
 const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
 
-/// The operand itself, or what a OneOf lists.
+/// The alternatives of a OneOf, or else just the operand itself.
 Records alternativesOf(const Source &source, const Record &operand);
 
-/// All that needs no instruction. It calls the next four.
+/// Reads everything that does not depend on instructions. It calls the next four functions.
 void readMachine(Source &source, Description &description);
 void readRegisters(Source &source, Description &description);
 /// States, conditions and floating-point units.
 void readState(Source &source, Description &description);
 void readConventions(Source &source, Description &description);
-/// The table of LLVM's settings, and what differs between systems.
+/// The table of LLVM's settings, and the stack guard slots of particular systems.
 void readSettings(Source &source, Description &description);
 /// What the linker computes for each reference.
 void readReferenceValues(Source &source, Description &description);
-/// Expands instructions into forms, with their typed semantics and what can be read straight off them.
+/// Expands instructions into forms, with their type-checked semantics and the properties that those show
+/// directly.
 void readForms(Source &source, Description &description);
 void readHazards(Source &source, Description &description);
-/// The instructions that the Machine names, since their semantics do not show what they are for.
+/// Reads the instructions that the Machine names. Their roles cannot be derived from their semantics.
 void readNamedInstructions(Source &source, Description &description);
 /// Constraints, modifiers and the rest of what inline assembly needs.
 void readAssemblySyntax(Source &source, Description &description);

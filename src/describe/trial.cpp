@@ -12,12 +12,14 @@ using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 using Access = SampledMachine::Access;
 
-/// Sampled addresses are multiples of 256, so none points here.
+/// The rule's scratch memory. Sampled addresses are multiples of 256, so none points into it.
 constexpr Access scratch{0x5a40, scratchBytes};
-/// A pattern that is nearly always poison or a trap has not been checked.
+/// The pattern must be defined in at least this many rounds. One that is nearly always poison, or traps, has
+/// not really been checked.
 constexpr unsigned fewestMeaningfulRounds = 8;
 
-/// An immediate is one sample in each round whatever its type, but it has few values.
+/// How many samples each round yields, which decides the number of rounds. An immediate is one sample
+/// whatever its type. Beside other inputs it counts as two, because it has few values to try.
 unsigned fewestLanes(llvm::ArrayRef<Term> inputs) {
   unsigned lanes = ~0U;
   for (const Term input : inputs)
@@ -26,7 +28,8 @@ unsigned fewestLanes(llvm::ArrayRef<Term> inputs) {
   return lanes == ~0U ? 1 : lanes;
 }
 
-/// The lanes are made alike, so that what one raises cannot hide what another fails to.
+/// Gives every lane the same value, now and then a signalling NaN. Flags accumulate over the lanes, so
+/// otherwise one lane's exception could hide that another lane failed to raise it.
 void sharpen(Datum &value, Random &random) {
   const llvm::APInt lane = value.type.isFloat() && random.below(16) == 0
                                ? llvm::APFloat::getSNaN(floatSemanticsOf(value.type)).bitcastToAPInt()
@@ -114,7 +117,8 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
   }
 }
 
-/// A mask's lanes are all ones or all zeros, and memory often has what a swap expects, or nearly.
+/// Makes the inputs realistic for the access. Each lane of a mask becomes all ones or all zeros. For a
+/// compare-and-swap, memory gets the expected value, or one that differs in one bit.
 void Trial::suitInputsToAccess(Sample &sample, Random &random) const {
   const Term second = access_->operands[1];
   if (isMaskedAccess(access_->op) && second->is(Kind::Capture)) {
@@ -149,7 +153,7 @@ void Trial::runSteps(Sample &sample, Random &random) const {
     default: return *evaluateOn(argument, sample, sample.after);
     }
   };
-  // Unlike valueOf, it keeps poison, and all the bits of a step that was widened for this use.
+  // Unlike valueOf, this keeps poison, and keeps all the bits of a step that was widened for this use.
   const auto wholeValueOf = [&](Term argument) {
     return argument->is(Kind::Step) ? resultOf(argument) : valueOf(argument);
   };
@@ -192,12 +196,13 @@ void Trial::runSteps(Sample &sample, Random &random) const {
         operands.push_back(operand.kind == Operand::Kind::Label ? random.address(pointer)
                            : operand.isInput                    ? operandFor(operand, *argument++)
                                                                 : Datum::undefined(operand.wholeRegister));
-      // State that only the last step writes matters to no pattern with a value.
+      // A single step that gives a value need not compute its states, since nothing reads them.
       const bool needsState = steps_.size() > 1 || step.output == noIndex;
       const Outcome outcome =
           execute(description_.semantics, form, operands, sample.after, needsState ? ~StateSet{0} : 0);
       sample.traps = outcome.kind == Outcome::Kind::Traps;
-      // Later passes may exchange the inputs, and so change whose upper bits are kept.
+      // Later passes may commute the inputs, which changes whose upper bits are kept. So those bits are
+      // unspecified.
       if (step.output != noIndex && description_.tables.forms[formIndex(step.op)].commutes[0] != noIndex)
         if (const OperandSemantics &output = form.operands[step.output]; output.upper == UpperBits::Keep)
           operands[step.output].unspecified.setBitsFrom(output.type.bits());
@@ -276,7 +281,7 @@ std::string Trial::compareAccess(Sample &sample, unsigned &meaningful) const {
              : "the pattern gives " + result->text() + " but the steps give " + actual.text();
 }
 
-/// Empty if the two sides agree on this sample.
+/// Describes how the steps differ from the pattern on this sample. Returns an empty string if they agree.
 std::string Trial::compare(Term pattern, Sample &sample, bool explains, unsigned &meaningful) const {
   if (access_)
     return compareAccess(sample, meaningful);

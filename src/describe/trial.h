@@ -1,4 +1,6 @@
-// Checks by evaluation that steps refine a pattern. Derived and hand-written rules pass the same check.
+// Checks on samples that the steps of a rule refine its pattern: wherever the pattern is defined, they give
+// the same bits, do not trap, and touch no other memory. Derived rules and hand-written rules pass the same
+// check.
 #pragma once
 
 #include "describe/samples.h"
@@ -7,10 +9,11 @@
 
 namespace pleat::model {
 
-/// The captures and the loads of a pattern, in an order that depends only on which they are.
+/// The inputs of a pattern: its captures by index, and then its loads. Patterns that differ only in the order
+/// of their captures get the same list.
 Terms inputsOf(Term pattern);
 
-/// Runs steps on sampled inputs and remembers the results, so that many patterns can be held against them.
+/// Runs steps on sampled inputs and remembers the results, so that many patterns can be compared with them.
 class Trial {
 public:
   struct Disagreement {
@@ -18,27 +21,30 @@ public:
     std::vector<std::pair<Term, Datum>> inputs;
   };
 
-  /// `access` is the one pattern that it will be held against, if that is a masked or atomic operation.
+  /// If the pattern is a masked or atomic access, pass it as `access`. The trial can then judge no other
+  /// pattern.
   Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps,
         unsigned rounds = sampleRounds, Term access = nullptr);
 
-  /// Whether the last step gives the pattern's value, or does what it does. The pattern has the trial's
+  /// Whether the steps give the pattern's value, or have its effect. The pattern must have the trial's
   /// inputs.
   bool refines(Term pattern, Disagreement *disagreement = nullptr);
-  /// The same on more samples, for a pattern that is a mere guess. Vectors otherwise get few rounds.
+  /// The same with up to four times the rounds. This is for a pattern that is only a guess, since vectors
+  /// otherwise get few rounds.
   bool refinesThoroughly(Term pattern);
   /// A bit for each condition that holds after the steps exactly when the comparison does.
   uint64_t conditionsEqualTo(Term comparison);
-  /// As Rule::isLoose, for a trial that has not run yet. `condition` is a condition rule's.
+  /// Computes Rule::isLoose. The trial must not have run yet. `condition` is the condition of a condition
+  /// rule, or noIndex.
   std::array<bool, 2> findLooseness(Term pattern, uint8_t condition);
 
 private:
   struct Sample {
     SampledMachine before, after;
     llvm::SmallVector<Datum, 4> inputs = {};
-    unsigned condition = 0;      ///< That a Condition capture stands for.
+    unsigned condition = 0;      ///< The condition that a Condition capture stands for.
     Datum result = {};           ///< The whole register; for a branch, whether it was taken.
-    const char *fault = nullptr; ///< What the steps did that no pattern allows.
+    const char *fault = nullptr; ///< Something that the steps did and that no pattern allows.
     bool traps = false;
     uint64_t testedConditions = 0, trueConditions = 0, falseConditions = 0;
   };
@@ -57,7 +63,7 @@ private:
   std::vector<DraftStep> steps_;
   unsigned rounds_;
   Term access_;
-  bool isStrict_ = false; ///< It tries every rounding mode, and values that raise each exception alone.
+  bool isStrict_ = false; ///< Try every rounding mode, and inputs that raise each exception on its own.
   std::deque<Sample> samples_;
 };
 

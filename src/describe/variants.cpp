@@ -1,5 +1,5 @@
-// Finds the forms that compute the same from three registers but overwrite another of them, as the three
-// orders of a fused multiplication and addition do.
+// Finds the forms that compute the same result from three registers, but overwrite a different one of them.
+// The three operand orders of a fused multiply-add are the usual case.
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -33,7 +33,8 @@ Datum resultOf(const Description &description, unsigned index, const Order &orde
 void deriveVariants(Description &description) {
   TargetTables &tables = description.tables;
   constexpr Order straight{0, 1, 2};
-  // Forms in each order, by their type, their features and their result in the first round.
+  // Index each form with each order of its operands by its type, its features and its result on the first
+  // sample.
   using Key = std::tuple<uint32_t, FeatureSet, std::string>;
   const auto keyOf = [&](unsigned index, const Order &order) {
     const Datum result = resultOf(description, index, order, 0);

@@ -1,5 +1,11 @@
-// Selection rules from views. For each result of a form, this proposes generic patterns that the form might
-// implement, and keeps those that it is seen to refine. A proposal need not be right, only cheap to refute.
+// Derives selection rules from semantics. For each result of a form, this proposes generic patterns that the
+// form might implement, and keeps those that the form refines on every sample. Such a pattern is called a
+// view. A proposal need not be likely to be right, only cheap to refute.
+//
+//   semantics:  (set $dst, (lshr $a, (and $b, 31)))
+//   kept:       (lshr i32:$a, (and i32:$b, 31))    as it is written
+//   kept:       (lshr i32:$a, i32:$b)              a larger count is poison anyway
+//   refused:    (lshr i8:$a, i8:$b)                garbage above the i8 would be shifted in
 #include "describe/accesses.h"
 #include "describe/binding.h"
 #include "describe/derivation.h"
@@ -15,9 +21,11 @@ namespace {
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-/// Processors pass values between their integer and floating-point vector units slowly.
+/// The cost of using an integer vector form for floats, or the reverse. Processors pass values between those
+/// units slowly.
 constexpr unsigned domainPenalty = 3;
-/// Longer vectors get no rule for each lane, so that they cost no more to derive than short ones.
+/// Vectors with more lanes get no rules for single lanes, so that they cost no more to derive than short
+/// ones.
 constexpr unsigned mostBoundLanes = 64;
 
 /// A larger pattern hardly ever occurs, and would only slow the search for the others.
@@ -40,7 +48,8 @@ unsigned countNodes(Term term) {
   return count;
 }
 
-/// The most lanes on which it does floating-point work, which can be slow on garbage and raises exceptions.
+/// The most lanes on which the expression does floating-point work. A view must not have fewer, because on
+/// garbage lanes that work can be slow, and can raise exceptions.
 unsigned floatLanes(Term term) {
   unsigned lanes = 0;
   walk(term, [&](Term part) {
@@ -69,20 +78,22 @@ public:
         binding_(description, form, {value_},
                  statement.kind == Statement::Kind::SetOperand ? statement.index : noIndex) {}
 
-  /// With `loadsOnly`, the selector reaches the form's other uses through a fold.
+  /// Proposes and judges the views of the statement. `loadsOnly` is for a form that is a fold: it needs only
+  /// its plain loads, since the selector reaches its other uses through the fold.
   void run(bool loadsOnly) {
     if (!binding_.isViable() || contains(value_, [](Term part) { return part->is(Kind::Opaque); }))
       return;
     for (const Type type : resultTypes()) {
       if (value_->type.isFloat() && floatLanes(value_) != 0 && type.isVector() != value_->type.isVector())
         continue;
-      // A sign-extended immediate in a zero-extending form agrees with a wide constant only if it is
-      // positive.
+      // The result is viewed at a wider type, by zero extension. A sign-extended immediate agrees with a
+      // constant of that type only if it is not negative.
       binding_.forbidNegativeImmediates(type.bits() > value_->type.bits());
       if (binding_.inputs().size() == 1)
         propose(binding_.leaf(binding_.inputs()[0], type));
       if (loadsOnly) {
-        // The register form may take the element in a class that does not hold its type.
+        // Keep a splat of a load too: the register form may take its element in a class that does not hold
+        // that type, and then has no view to fold into.
         if (value_->is(Op::Splat) && type == value_->type)
           propose(retyped(value_, type, Stripping::Nothing));
         continue;
@@ -99,7 +110,7 @@ public:
     }
   }
 
-  /// Says why each plain reading of the form's own expression gives no rule.
+  /// For each direct reading of the form's own expression that gives no rule, says why.
   void explainRefusals(std::vector<RefusedView> &refusals) {
     if (!binding_.isViable())
       return refusals.push_back({nullptr, "it uses an address as a value"});
@@ -156,7 +167,8 @@ private:
     return types;
   }
 
-  /// Vector forms are many, and each is seldom more than what its semantics say at their own width of lane.
+  /// Whether to guess single operations at this type. There are many vector forms, and they seldom implement
+  /// more than their semantics say at their own lane width, so most guesses for them are skipped.
   bool maySuitOtherOperations(Type type) const {
     const auto inputs = binding_.inputs();
     if (isMask(type) ||
@@ -207,7 +219,7 @@ private:
     return make(term->op, type, std::move(operands));
   }
 
-  /// Each single operation over the inputs, in every order.
+  /// Proposes each single operation on the inputs, in every order of the inputs.
   void proposeOperations(Type type) {
     static const std::vector<Op> unary = operationsWith(1), binary = operationsWith(2),
                                  ternary = operationsWith(3);
@@ -247,7 +259,8 @@ private:
     for (const Op op : genericOperations) {
       if (!has(op, OpInfo::Compares))
         continue;
-      // Against zero these have only one answer, which samples cannot tell from a rare other one.
+      // Against zero these are always true or always false. Samples cannot tell that from a form that only
+      // rarely gives the other answer.
       if (right->is(Kind::Constant) && (op == Op::ULt || op == Op::UGe || has(op, OpInfo::TestsOverflow)))
         continue;
       const Term comparison = make(op, result, {left, right});
@@ -271,7 +284,8 @@ private:
       propose(pool_.constant(value));
   }
 
-  /// Operations on one constant lane. If the form has an immediate, it is taken to be the lane's number.
+  /// Proposes operations on one constant lane. If the form has an immediate, this tries the lane's number as
+  /// its value.
   void proposeLaneOperations(Type type) {
     if (!movesLanes(value_) || floatLanes(value_) != 0)
       return;
@@ -304,9 +318,9 @@ private:
     }
   }
 
-  //===--- Judging them ---===//
+  //===--- Judging proposals ---===//
 
-  /// Whether it is better left to the rules for its parts.
+  /// Whether the proposal would be useless or harmful as a rule, even if the form refines it.
   bool isPointless(Term value) const {
     if (isFree(description_, value) ||
         (value->is(Op::AnyExtend) && !value->type.isVector() &&
@@ -359,8 +373,8 @@ private:
   bool isGuessing_ = false;
 };
 
-/// Whether a rule can stand for this statement, with the rest of the form merely clobbering registers and
-/// state.
+/// Whether a rule can use the form for this one statement. The form's other statements may only clobber
+/// registers and states, or trap under some condition.
 bool isViewable(const Description &description, unsigned index, const Statement &viewed) {
   const FormSemantics &form = description.semantics.forms[index];
   for (const Statement &other : form.statements) {
@@ -385,7 +399,7 @@ bool isViewable(const Description &description, unsigned index, const Statement 
   }
 }
 
-/// Whether it found any.
+/// Returns whether it found any view.
 bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
   if (!isWorthViewing(description, index))
     return false;

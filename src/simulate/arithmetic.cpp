@@ -1,11 +1,11 @@
-// The functions of libgcc and libm that stand for generic operations, and so are computed by the evaluator.
+// The functions of libgcc and libm that correspond to generic operations. The IR's evaluator computes them.
 #include "simulate/fault.h"
 #include "simulate/library.h"
 
 namespace pleat::simulation {
 namespace {
 
-/// A type, as libgcc's names spell it.
+/// A type, with its spelling in libgcc's names: "si" for i32, "df" for f64.
 struct Mode {
   std::string name;
   Type type;
@@ -29,7 +29,8 @@ void addOperation(Library &library, const std::string &name, Op op, Type result,
                    [=](LibraryCall &call) { return compute(op, result, call); }};
 }
 
-/// The result is below, at or above 0 as the first operand is to the second.
+/// Adds a soft-float comparison. Its result is -1, 0 or 1 as the first operand is below, equal to or above
+/// the second.
 void addComparison(Library &library, const std::string &name, Type type, int ifUnordered, bool signals) {
   library[name] = {i32, {type, type}, [=](LibraryCall &call) {
                      const auto holds = [&](Op op) { return compute(op, i1, call).isOne(); };

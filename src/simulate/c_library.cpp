@@ -17,7 +17,7 @@ class Definitions {
 public:
   Definitions(Library &library, Type pointerType) : pointer(pointerType), library_(library) {}
 
-  /// `body` gives a number, or nothing if the result is void.
+  /// `body` returns a number, or nothing if the function's result is void.
   template <class Body>
   LibraryFunction &add(llvm::StringRef name, Type result, std::vector<Type> parameters, Body body) {
     return library_[name] = {result, std::move(parameters), [body](LibraryCall &call) {
@@ -47,7 +47,7 @@ size_t print(LibraryCall &call, uint64_t handle, std::string_view text) {
   return text.size();
 }
 
-/// Copies the characters and a zero byte, or as many characters as leave room for it.
+/// Copies the text and a zero byte. If they need more than `room` bytes, the text is cut short.
 void copyString(Memory &memory, uint64_t address, std::string_view text, uint64_t room = noLimit) {
   if (room == 0)
     return;
@@ -82,7 +82,8 @@ uint64_t allocate(LibraryCall &call, uint64_t size, uint64_t alignment = heapAli
   return call.memory.tryToAllocate(Memory::Kind::Heap, size, alignment, "a heap block");
 }
 
-/// Adds printf or a relative, and the same with a va_list. The pattern follows the `leading` parameters.
+/// Adds a function of the printf family, and its v-form that takes a va_list. The format string follows the
+/// `leading` parameters.
 template <class Deliver>
 void addFormatters(Definitions &define, const std::string &name, std::vector<Type> leading, Deliver deliver) {
   const unsigned pattern = leading.size();

@@ -7,8 +7,8 @@
 
 namespace pleat::simulation {
 
-/// Something that the simulated program did wrong, or that cannot be simulated. The message names the cause;
-/// the processor adds the place.
+/// Something that the simulated program did wrong, or that cannot be simulated. The message names the cause,
+/// and the processor appends the call stack.
 class Fault : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;

@@ -10,7 +10,7 @@ namespace {
 
 using llvm::StringRef;
 
-/// Does what va_arg does, on a copy of the list.
+/// Reads arguments as va_arg does, from a copy of the list.
 class Arguments {
 public:
   Arguments(const Target &target, Memory &memory, uint64_t list)
@@ -28,7 +28,7 @@ public:
 
   /// The type has at most 64 bits.
   llvm::APInt next(Type type) {
-    uint64_t end = 0; // Of the rule's part of the save area.
+    uint64_t end = 0; // Where this rule's part of the save area ends.
     for (size_t index = 0; index < rules_.size(); ++index) {
       const PassingRule &rule = rules_[index];
       end += uint64_t{rule.registers.count} * rule.saveType.bytes();
@@ -53,7 +53,7 @@ private:
   Memory &memory_;
   const Convention &convention_;
   std::span<const PassingRule> rules_;
-  std::vector<uint64_t> offsets_; ///< For each rule.
+  std::vector<uint64_t> offsets_; ///< For each parameter rule, its next offset in the save area.
   uint64_t saveArea_ = 0, onStack_ = 0;
 };
 
@@ -98,7 +98,7 @@ int readCount(StringRef &rest, Arguments &arguments) {
   return static_cast<int>(count);
 }
 
-/// Takes what follows a percent sign.
+/// Parses what follows a percent sign.
 Conversion readConversion(StringRef &rest, Arguments &arguments) {
   Conversion conversion{consumeAnyOf(rest, "-+ #0").str()};
   conversion.width = readCount(rest, arguments);

@@ -21,7 +21,7 @@ struct Exit {
   bool runsDestructors;
 };
 
-/// The standard streams, as the variables stdout and stderr hold them.
+/// The values that the program's variables stdout and stderr hold.
 enum class Stream : uint8_t { Output = 1, Error = 2 };
 
 struct LibraryCall {
@@ -29,7 +29,7 @@ struct LibraryCall {
   Memory &memory;
   llvm::raw_ostream &output, &errors;
   llvm::SmallVector<Datum, 4> arguments = {};
-  FloatEnvironment floats = {};  ///< The program's, which the call may change.
+  FloatEnvironment floats = {};  ///< The program's rounding mode and flags, which the call may change.
   uint64_t unnamedArguments = 0; ///< The address of a va_list.
 
   uint64_t number(unsigned position) const { return arguments[position].bits.getZExtValue(); }
@@ -47,17 +47,18 @@ struct LibraryFunction {
 using Library = llvm::StringMap<LibraryFunction>;
 void addCLibrary(Library &library, Type pointer);
 void addArithmetic(Library &library);
-/// The functions of fenv.h, whose macros are as the unit has them.
+/// Adds the functions of fenv.h. The values of FE_UPWARD, FE_INEXACT and so on are the unit's own bits.
 void addFloatEnvironment(Library &library, const model::FloatUnit &unit);
 
 /// Formats as printf does. `list` is the address of a va_list.
 std::string format(const Target &target, Memory &memory, std::string_view pattern, uint64_t list);
 
-/// The library function that a stub calls.
+/// The name of the function that a stub calls to reach the host.
 inline constexpr std::string_view hostEntryName = "the simulator";
-/// Makes the function, which must be empty, a stub in the generic phase.
+/// Fills an empty function with the generic code of the stub for `callee`.
 void buildStub(const Target &target, const LibraryFunction &callee, Function &function);
-/// Does the host's part, given a call with no arguments yet.
+/// Does the host's part of a call: reads the arguments from the stub's buffer into `call`, runs the function,
+/// and writes the result back.
 void answerStub(const LibraryFunction &callee, LibraryCall &call, uint64_t buffer);
 
 } // namespace pleat::simulation

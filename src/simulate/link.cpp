@@ -54,7 +54,7 @@ public:
   }
 
 private:
-  /// Positions in Program::code.
+  /// Where a routine's blocks, and its entry to the host, are in Program::code.
   struct Places {
     IdVector<BlockId, size_t> blocks;
     size_t host = 0;
@@ -83,7 +83,7 @@ private:
   llvm::StringMap<uint64_t> byName_;
   uint64_t table_ = 0;
   llvm::DenseMap<uint64_t, uint64_t> entries_;
-  std::vector<uint64_t> localAddresses_; ///< Of the routine being bound.
+  std::vector<uint64_t> localAddresses_; ///< Of the local symbols of the routine that is being bound.
 };
 
 void Linker::placeRoutine(Routine &routine) {
@@ -130,7 +130,8 @@ void Linker::placeSymbols() {
     if (!function.symbol || routine.library)
       continue;
     addresses[function.symbol.index()] = program_.addressOf(routine.start);
-    // A block that was replaced may still have the label of one in use, so those come last.
+    // A block that is no longer in the function may have the same label as one that is. So set the labels of
+    // all blocks first, and then overwrite those of the blocks in use.
     for (const Block &block : function.blocks)
       if (block.label && !block.label.isLocal())
         addresses[block.label.index()] = program_.addressOf(routine.start);
@@ -264,7 +265,8 @@ int64_t Linker::valueOfReference(const Node &node, int64_t offset) {
   return value->bits.getSExtValue();
 }
 
-/// A relative field holds a distance, which is not modelled.
+/// Checks that the value of a reference fits its field. A relative field is not checked, since it would hold
+/// a distance, and distances are not modelled.
 void Linker::requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min,
                         int64_t max) const {
   const Reference &reference = *instruction.referenceAt(slot);

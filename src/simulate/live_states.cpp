@@ -1,5 +1,6 @@
-// Finds which states may be read after each instruction, since most of its semantics may be about flags that
-// are not. Where control leaves, a state is live if it is so at any place where control arrives.
+// Finds the states that may be read after each instruction. Much of an instruction's semantics can be about
+// flags that nothing reads, and skipping those makes the simulator faster. The analysis is coarse: after a
+// jump, a call or a return, a state is live if it is live at the start of any block, or after any call.
 #include "simulate/program.h"
 
 namespace pleat::simulation {
@@ -43,7 +44,8 @@ void findLiveStates(Program &program) {
   std::vector<StateUse> uses;
   for (const LoadedInstruction &instruction : program.code)
     uses.push_back(instruction.form ? useOf(program, instruction) : StateUse());
-  // The first round completes this set, and the second spreads it.
+  // The states that are live wherever control can arrive. The first round collects them, and the second
+  // propagates them.
   StateSet onArrival = 0;
   for (int round = 0; round < 2; ++round) {
     StateSet live = 0;

@@ -21,7 +21,7 @@ Memory::Memory(Type pointer)
 uint64_t Memory::tryToAllocate(Kind kind, uint64_t size, uint64_t alignment, std::string name) {
   if (size > maxBytesInUse - bytesInUse_)
     return 0;
-  // A frame may skip far beyond the end of the stack.
+  // The gap below the stack is as large as the stack, since one large frame can reach far beyond its end.
   const uint64_t start = llvm::alignTo(next_ + (kind == Kind::Stack ? size : gapBytes), alignment);
   const uint64_t readableSize =
       kind == Kind::Heap ? size : llvm::alignTo(size, std::min(alignment, gapBytes / 2));

@@ -17,16 +17,16 @@ public:
     Stack,
     Heap,
     Freed,
-    Opaque, ///< It has addresses, but no contents.
+    Opaque, ///< It has addresses, but any access is a fault.
   };
 
   explicit Memory(Type pointer);
 
-  /// Gives the address of zeroed bytes, or 0 if there is no room. `name` is a noun phrase, for messages.
+  /// Returns the address of zeroed bytes, or 0 if there is no room. `name` is a noun phrase for messages.
   uint64_t tryToAllocate(Kind kind, uint64_t size, uint64_t alignment, std::string name);
   /// Throws Fault if there is no room.
   uint64_t allocate(Kind kind, uint64_t size, uint64_t alignment, const std::string &name);
-  /// Adds zeroed bytes at an address beyond all that is allocated.
+  /// Adds zeroed bytes at a fixed address, which must lie beyond all other allocations.
   void place(uint64_t address, uint64_t size, std::string name);
   /// These two throw Fault unless a heap block starts at the address.
   uint64_t sizeOfBlock(uint64_t address);
@@ -46,7 +46,7 @@ public:
   void initialize(const llvm::APInt &bits, uint64_t address) { put(bits, address, Access::Initialize); }
   void initialize(std::span<const uint8_t> bytes, uint64_t address);
 
-  /// "0x1234, 4 bytes past the end of 'table'".
+  /// Describes an address for a message, as in "0x1234, 4 bytes past the end of 'table'".
   std::string describe(uint64_t address) const;
   /// Wraps round as the target's pointers do.
   uint64_t wrap(uint64_t address) const { return address & highestAddress_; }
@@ -56,7 +56,8 @@ private:
   struct Region {
     Kind kind;
     uint64_t start, size;
-    /// Code may load a whole aligned word of which only a part is its own.
+    /// The size rounded up to the alignment, since compiled code may load a whole aligned word of which the
+    /// object is only a part.
     uint64_t readableSize;
     std::string name;
     std::unique_ptr<uint8_t[]> bytes;

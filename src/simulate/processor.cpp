@@ -8,7 +8,8 @@ namespace {
 using Kind = LoadedInstruction::Kind;
 using llvm::APInt;
 
-/// Changes the unspecified bits. The pattern spares the sign, so that a NaN prints as it is apt to elsewhere.
+/// Replaces the unspecified bits with junk. The pattern leaves the top bit of each byte alone, so that a NaN
+/// keeps the sign with which it would probably print on real hardware.
 void makeExact(Datum &value) {
   if (value.isExact())
     return;
@@ -46,7 +47,7 @@ Processor::Processor(Program &program, const Options &options, llvm::raw_ostream
   stackTop_ = memory_.allocate(Memory::Kind::Stack, bytes, machine_.stackAlignment, "the stack") + bytes;
 }
 
-//===--- What instructions reach ---===//
+//===--- Registers, states and memory ---===//
 
 void Processor::setState(unsigned index, const Datum &value) {
   makeExact(states_[index] = value);
@@ -124,7 +125,7 @@ void Processor::leaveReturnAddress(uint64_t address) {
   if (machine_.windowBytes != 0) {
     windows_.push_back({address, registers_});
     setAddress(machine_.stackPointer, addressIn(machine_.stackPointer) - machine_.windowBytes);
-    memory_.read(addressIn(machine_.stackPointer), 1); // A recursion need not touch its frames.
+    memory_.read(addressIn(machine_.stackPointer), 1); // Detects an overflow even if the frame is never used.
     return;
   }
   if (machine_.linkRegister != Register::None)

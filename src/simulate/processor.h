@@ -15,10 +15,10 @@ class Processor final : model::MachineState {
 public:
   Processor(Program &program, const Options &options, llvm::raw_ostream &output, llvm::raw_ostream &errors);
 
-  /// Runs a function on an empty stack, with pointer-sized arguments, and gives its result as an int. Throws
-  /// Exit, or Fault with the place in its message.
+  /// Runs a function on an empty stack, with pointer-sized arguments, and returns its result as an int.
+  /// Throws Exit, or Fault with the call stack in its message.
   int call(uint64_t address, std::span<const uint64_t> arguments);
-  /// How often each of Program::code has run.
+  /// How often each instruction of Program::code has run.
   std::span<const uint64_t> counts() const { return counts_; }
   /// The cycles that each routine's instructions have taken beyond their costs.
   const std::map<const Routine *, uint64_t> &extraCycles() const { return extraCycles_; }
@@ -31,7 +31,8 @@ private:
   Datum load(Type type, uint64_t address) override;
   void store(const Datum &value, uint64_t address) override;
   void raise(const model::FloatUnit &unit, uint8_t flags) override;
-  /// As the C library sees it: the first unit's mode, and the flags of all that it reaches.
+  /// The environment as the C library sees it: the rounding mode of the first standard unit, and the flags of
+  /// all the standard units together.
   FloatEnvironment floatEnvironment() const;
   void changeFloatEnvironment(FloatEnvironment before, FloatEnvironment after);
   uint64_t bitsOf(unsigned state) const { return states_[state].bits.getZExtValue(); }
@@ -68,14 +69,14 @@ private:
   const Options &options_;
   llvm::raw_ostream &output_, &errors_;
 
-  std::vector<Datum> registers_; ///< Whole and exact, as integers.
+  std::vector<Datum> registers_; ///< Each as an integer of its full width, with no unspecified bits.
   std::vector<Datum> states_;
   uint64_t stackTop_;
   size_t current_ = 0, next_ = 0; ///< In Program::code.
   std::vector<size_t> callers_;   ///< The calls in progress, for messages.
   llvm::SmallVector<Datum, 6> operands_;
-  const LoadedInstruction *previous_ = nullptr; ///< The last that ran.
-  /// On a machine with windows: what each call in progress keeps for its return.
+  const LoadedInstruction *previous_ = nullptr; ///< The instruction that ran last.
+  /// On a machine with windowBytes: what each call in progress has saved for its return.
   struct Window {
     uint64_t returnAddress;
     std::vector<Datum> registers;
@@ -85,8 +86,8 @@ private:
   uint64_t instructionsLeft_;
   std::map<const Routine *, uint64_t> extraCycles_;
   std::vector<uint64_t> counts_;
-  std::string changes_;               ///< For the trace.
-  std::vector<std::string> assembly_; ///< For each instruction, once it has been asked for.
+  std::string changes_;               ///< What the current instruction has written, for the trace.
+  std::vector<std::string> assembly_; ///< The text of each instruction, filled in on demand.
 };
 
 } // namespace pleat::simulation

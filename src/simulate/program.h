@@ -1,5 +1,5 @@
-// A module, compiled and linked into memory. Nothing is encoded: each instruction gets an address, a fixed
-// distance from the last, and its operands are worked out once.
+// A module, compiled and linked into simulated memory. Nothing is encoded: instructions get addresses a fixed
+// distance apart, and their operands are resolved once, before the program runs.
 #pragma once
 
 #include "describe/semantics.h"
@@ -13,13 +13,13 @@ namespace pleat::simulation {
 struct Routine {
   std::string name;
   Function function = {}; ///< Laid out; empty if the routine has no code.
-  /// For a library function. The routine is then its stub.
+  /// If set, the routine is the stub of this library function.
   const LibraryFunction *library = nullptr;
-  std::string whyMissing = {}; ///< If it has no code.
+  std::string whyMissing = {}; ///< Why the routine has no code, if it has none.
   size_t start = 0;            ///< In Program::code.
 };
 
-/// An operand of one instruction.
+/// An operand of one instruction, with its symbols resolved.
 struct BoundOperand {
   Register reg = Register::None; ///< The register, or the base of an address.
   Register index = Register::None;
@@ -31,8 +31,8 @@ struct LoadedInstruction {
   enum class Kind : uint8_t {
     Form,
     Opaque,   ///< Its semantics do not say what it computes.
-    Nothing,  ///< Lies between routines, or is a missing one.
-    CallHost, ///< The target of a stub's call.
+    Nothing,  ///< Padding between routines, or the address of a missing routine.
+    CallHost, ///< A stub calls this to reach the host.
     Finish,   ///< Where the outermost function returns to.
   };
   Kind kind;
@@ -42,7 +42,7 @@ struct LoadedInstruction {
   const model::FormSemantics *semantics = nullptr;
   Range operands = {}; ///< In Program::operands.
   bool startsBlock = false;
-  StateSet liveStates = 0; ///< Those that something may read after it.
+  StateSet liveStates = 0; ///< The states that may be read after it.
 };
 
 struct Program {
@@ -57,12 +57,12 @@ struct Program {
   std::vector<LoadedInstruction> code = {}; ///< The first is the Finish.
   std::vector<BoundOperand> operands = {};
   uint64_t codeStart = 0;
-  std::vector<uint64_t> symbolAddresses = {}; ///< For each of the module's.
+  std::vector<uint64_t> symbolAddresses = {}; ///< For each of the module's symbols.
 
   uint64_t addressOf(size_t position) const { return codeStart + position * instructionBytes; }
 };
 
-/// As the module has it in memory.
+/// The type of a pointer in the module's memory, which may be narrower than the machine's.
 inline Type pointerOf(const Target &target, const Module &module) {
   return module.pointerBits != 0 ? Type::integer(module.pointerBits) : target.machine().pointer;
 }

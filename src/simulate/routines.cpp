@@ -76,7 +76,7 @@ void compileRoutines(Program &program, FunctionSource &source, const PipelineOpt
     if (symbol.kind == Symbol::Kind::Function && isWanted && known.insert(symbol.name).second)
       addLibraryRoutine(program, symbol.name, program.routines[0].function.attributes.features);
   }
-  // The list grows meanwhile: a stub may call helpers too.
+  // The list grows during this loop, since a stub may itself call library functions.
   for (size_t index = 0; index < program.routines.size(); ++index) {
     const Function &function = program.routines[index].function;
     for (const LocalSymbol &local : function.localSymbols)

@@ -14,7 +14,8 @@
 namespace pleat::simulation {
 namespace {
 
-/// Gives argv. The null pointer at its end also serves as an empty environment.
+/// Copies the arguments into memory, and returns argv. The null pointer at its end also serves as an empty
+/// environment.
 uint64_t placeArguments(Memory &memory, Type pointer, std::span<const std::string> arguments) {
   const uint64_t list = memory.allocate(Memory::Kind::Writable, (arguments.size() + 1) * pointer.bytes(),
                                         pointer.bytes(), "argv");
@@ -28,7 +29,7 @@ uint64_t placeArguments(Memory &memory, Type pointer, std::span<const std::strin
   return list;
 }
 
-/// Those of one priority keep their order.
+/// The addresses of the functions, sorted by priority. Those of equal priority keep their order.
 std::vector<uint64_t> byPriority(const Program &program, std::span<const Initializer> initializers) {
   std::multimap<uint32_t, uint64_t> addresses;
   for (const Initializer &initializer : initializers)

@@ -1,4 +1,4 @@
-// What the processor says about a run: the lines of --trace, and the place of a fault.
+// What the processor reports about a run: the lines of --trace, and the call stack at a fault.
 #include "emit/emit.h"
 #include "simulate/processor.h"
 
@@ -10,7 +10,7 @@ namespace pleat::simulation {
 
 std::string Processor::nameOf(Register reg) const {
   const auto names = target_.info(reg).names.of(target_.texts);
-  // The name that an operand as wide as the register has.
+  // Use the name by which some full-width operand refers to the register.
   for (const model::FormSemantics &form : program_.semantics.forms)
     for (const model::OperandSemantics &operand : form.operands)
       if (operand.isRegister() && operand.registerClass == target_.info(reg).registerClass &&
