@@ -6,8 +6,8 @@ class Fused<dag result>
 }
 
 def FMA : Fused<(fma $a, $b, $c)>;
-// It rounds twice, so it is selected for a multiplication and then an addition.
+// MAD rounds twice, so it is selected for a separate multiplication and addition, and not for fma.
 def MAD : Fused<(fadd (fmul $a, $b), $c)>;
 
-// A rule takes alternatives too.
+// The leaves of a rule can have alternatives too, so this is four rules.
 def : Rule<(fsub FSource:$c, (fmul F:$a, FSource:$b)), [(MAD (fneg $a), $b, $c)]>;

@@ -1,5 +1,5 @@
-// The same machine as gpu.td, with encodings added from outside. Each instruction is 64 bits: from the lowest
-// up an opcode byte, 6 bits for each of four registers, and a 32-bit number.
+// The same machine as gpu.td, with encodings added by Encoding records. Each instruction has 64 bits. From the lowest
+// up they are an opcode byte, 6 bits for each of four registers, and a 32-bit number.
 include "machine.td"
 include "fused.td"
 

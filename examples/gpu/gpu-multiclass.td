@@ -1,4 +1,4 @@
-// The same machine as gpu.td, with an instruction for each place that the immediate may have.
+// The same machine as gpu.td, but with a separate instruction for each position that the immediate may have.
 include "machine.td"
 
 class Ternary<string mnemonic, dag result, Operand first, Operand second, Operand third>

@@ -1,5 +1,5 @@
-// One lane of a GPU-like machine, without the instructions that take an immediate in any position. It has
-// no encodings: Pleat writes assembly for it, and simulates it.
+// One lane of a GPU-like machine. The three-source instructions are in other files. There are no encodings here, so
+// Pleat can write assembly for the machine and simulate it, but cannot write object files.
 include "pleat.td"
 
 foreach n = 0...7 in {
@@ -31,8 +31,8 @@ def Target : Label<Integer32>;
 
 //===--- Moves ---===//
 
-// The form with a register is a copy, which the allocator inserts and coalesces. The form with an immediate
-// makes a constant, which it makes again rather than spill.
+// The form with a register is a copy, which the allocator inserts and coalesces. The form with an immediate makes a
+// constant, which the allocator rematerializes instead of spilling.
 def MOV : Instruction<(ops R:$d, RSource:$a), "mov $d, $a", [(set $d, $a)]>;
 def FMOV : Instruction<(ops F:$d, FSource:$a), "mov $d, $a", [(set $d, $a)]>;
 def BITS : Instruction<(ops R:$d, F:$a), "mov $d, $a", [(set $d, (bitcast i32, $a))]>;

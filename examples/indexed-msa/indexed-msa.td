@@ -2,7 +2,8 @@
 // it there. Pleat selects them for llvm.masked.gather and llvm.masked.scatter.
 include "mips64/mips64.td"
 
-// They take minor opcodes that MSA leaves free. A masked one has its mask in $w0, to leave room for a base.
+// The new instructions use minor opcodes that MSA leaves free. A masked one always has its mask in $w0, which leaves
+// room in the encoding for a base register.
 class Indexed<string name, Shape s, bit isMasked, dag addressOperands, string address, dag statement,
               bits<3> operation>
     : Msa<name # !if(isMasked, "M", ""), s.name, !if(isMasked, 0x17, 0x16),

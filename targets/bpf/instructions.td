@@ -1,6 +1,7 @@
 // The instructions of eBPF, as RFC 9669 defines them, in LLVM's syntax.
 
-def Whole : Reference<"$symbol", 1> { let takesOffset = false; } // R_BPF_64_64. Loaders find maps by symbol.
+// R_BPF_64_64. It takes no offset, since loaders find maps by their symbols.
+def Whole : Reference<"$symbol", 1> { let takesOffset = false; }
 def Callee : Reference<"$symbol", 10> { let isRelative = true; } // R_BPF_64_32
 foreach kind = [AbsoluteSymbol, LocalSymbol, PreemptibleSymbol] in
   def : SymbolAccess<kind, (Whole $symbol)>;
@@ -51,7 +52,7 @@ class FromImmediate<int opcode, dag operandList, string assembly, dag statement>
 
 //===--- Arithmetic ---===//
 
-// The offset tells signed division from unsigned.
+// The encoding's offset field is 1 for signed division, and otherwise 0.
 multiclass Arithmetic<Width w, int operation, string symbol, dag result, int offset = 0> {
   defvar opcode = !or(operation, w.arithmetic);
   defvar text = "$dst " # symbol # "= $src";
@@ -79,7 +80,8 @@ foreach w = [Narrow, Wide] in {
   let cost = 30 in
     defm MUL : Arithmetic<w, 0x20, "*", (mul $dst, $src)>;
 
-  // Nothing traps: to divide by zero gives 0 and leaves all as the remainder, and a quotient may wrap.
+  // Division never traps. A divisor of zero gives the quotient 0 and the dividend as the remainder, and the least
+  // number divided by -1 wraps.
   defvar byZero = (eq $src, 0);
   defvar unsignedDivisor = (select byZero, 1, $src);
   defvar signedDivisor = (select (ule (add $src, 1), 1), 1, $src);
@@ -156,7 +158,7 @@ class Store<int opcode, Size s, dag operandList, string assembly, list<dag> stat
 foreach s = [Byte, Half, Single, Double] in {
   def LDX#s.width : Load<0x61, s, s.r, "$dst = *" # s.place, (zext s.r.type, $address)>;
   def STX#s.width : Store<0x63, s, (ops s.r:$src), "*" # s.place # " = $src", [(set $address, (trunc $src))]>;
-  // Kernels older than version 4 of the instruction set refuse it for a program's context.
+  // This store of an immediate needs version 4, because older kernels refuse it when it writes to a program's context.
   def ST#s.width : Access<0x62, s, (ops Immediate<s.r.type, 32, true>:$src), "*" # s.place # " = $src",
                           [(set $address, (trunc $src))]> {
     bits<32> src;
@@ -229,7 +231,7 @@ def CALL : Format<0x85, (ops Label<Far, 8>:$target), "call $target", [(call $tar
   let encoding{15-12} = 1;
   let encoding{63-32} = target;
 }
-// In C a helper is a function whose address is its number.
+// Calls one of the kernel's helpers. In C, a helper is a function whose address is its number.
 def HELPER : Format<0x85, (ops Immediate<i64, 31, false>:$number), "call $number", [(call $number)]> {
   bits<31> number;
   let encoding{62-32} = number;
@@ -237,7 +239,8 @@ def HELPER : Format<0x85, (ops Immediate<i64, 31, false>:$number), "call $number
 def CALLX : WithDestination<0x8d, (ops R:$dst), "callx $dst", [(call $dst)]>;
 def EXIT : Format<0x95, (ops), "exit", [(ret)]>;
 
-// Clang hides some values from LLVM's optimizer behind these, for the sake of the kernel's verifier.
+// Clang wraps some values in these intrinsics so that LLVM's optimizer leaves them in a shape that the kernel's
+// verifier accepts.
 foreach type = [i1, i8, i16, i32, i64] in
   def : Intrinsic<"llvm.bpf.passthrough.i" # type.width # ".i" # type.width, (ops i32:$number, type:$value),
                   [(or $value, 0)]>;

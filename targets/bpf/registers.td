@@ -1,7 +1,8 @@
-// The registers of eBPF. A machine that includes this defines their class, General, and then its instructions.
+// The registers and features of eBPF. A machine that includes this file must then define the registers' class, General,
+// before it includes instructions.td.
 include "pleat.td"
 
-// Each is named as a whole and as its low half.
+// Each register has a name for all 64 bits, and one for its low half.
 class Word<int number> : Register<["r" # number, "w" # number], number>;
 foreach n = 0...9 in
   def R#n : Word<n>;
@@ -15,5 +16,5 @@ class GeneralClass<list<Register> added>
 def MoreJumps : Feature<"jmp-ext">;
 def NarrowJumps : Feature<"jmp32", [MoreJumps]>;
 def Version4 : Feature<"v4", [NarrowJumps]>;
-// Clang names it. Every version has the 32-bit arithmetic.
+// This exists only because clang names it. Pleat uses the 32-bit arithmetic in every version.
 def NarrowArithmetic : Feature<"alu32">;

@@ -1,7 +1,8 @@
 // A Connex-S vector unit of `lanes` lanes, beside a BPF host. docs/connex.md says what is assumed of both.
 include "bpf/registers.td"
 
-// Unlike the kernel's, this host keeps its stack in memory, for which it has three more registers.
+// Unlike the kernel's BPF, this host manages its own stack. For that it has three more registers: a scratch register,
+// the local store's stack pointer, and a link register.
 let reserved = true in {
   def R11 : Word<11>;
   def R12 : Word<12>;

@@ -1,11 +1,12 @@
-// What takes the vector unit several instructions.
+// The operations that take the vector unit several instructions.
 
 def : Rule<(mul Lanes:$a, Lanes:$b), [(MULT $a, $b), (MULTLO)]>;
 def : Rule<(smulhigh Lanes:$a, Lanes:$b), [(MULT $a, $b), (MULTHI)]>;
 def : Expansion<(umulhigh Lanes:$a, Lanes:$b),
                 [(add (smulhigh $a, $b), (add (and (ashr $a, 15), $b), (and (ashr $b, 15), $a)))]>;
 
-// The upper halves of wider lanes.
+// Additions and subtractions with a carry, for the upper halves of lanes wider than 16 bits. A true comparison is -1,
+// so subtracting it adds the carry.
 def : Rule<(sub (add Lanes:$c, Lanes:$d), (uaddo Lanes:$a, Lanes:$b)), [(VADD $a, $b), (ADDC $c, $d)]>;
 def : Rule<(add (sub Lanes:$c, Lanes:$d), (ult Lanes:$a, Lanes:$b)), [(VSUB $a, $b), (SUBC $c, $d)]>;
 def : Rule<(sub Lanes:$c, (uaddo Lanes:$a, Lanes:$b)), [(VADD $a, $b), (ADDC $c, 0)]>;
@@ -13,11 +14,13 @@ def : Rule<(uaddo Lanes:$a, Lanes:$b), [(VADD $a, $b), (SUBC 0, 0)]>;
 
 //===--- Comparisons and where blocks ---===//
 
+// The steps of a where block: compare, switch off the lanes whose flag is clear, run `inside`, and switch all lanes on.
 class Block<dag compare, Instruction where, dag inside> {
   list<dag> steps = [compare, (where), (define $result, inside), (ENDWHERE), (or $result, 0)];
 }
 
-// `compare` gives 1 and sets the flag of `where` if `holds`, and else `fails` does.
+// The rules for the comparison `holds` and its opposite, `fails`. In the lanes where `holds` is true, `compare` gives 1
+// and sets the flag that `where` tests.
 multiclass Comparison<Operation holds, Operation fails, dag compare, Instruction where> {
   def : Rule<(holds Lanes:$a, Lanes:$b), [(VSUB 0, compare)]>;
   def : Rule<(fails Lanes:$a, Lanes:$b), [(VADD compare, -1)]>;
@@ -39,7 +42,7 @@ def : Rule<(bankstore Lanes:$value, Lanes:$mask, Lanes:$rows),
 
 //===--- Lanes ---===//
 
-// A known distance is covered the shorter way round.
+// A rotation takes a cycle for each lane of distance, so a constant one goes the shorter way round the ring.
 def : Rule<(rotatelanes Lanes:$x, Immediate<i16, !sub(!logtwo(lanes), 1), false>:$n),
            [(CELLSHL $x, (splat Lanes, $n)), (LDSH)]>;
 def : Rule<(rotatelanes Lanes:$x, Immediate<i16, !logtwo(lanes), false>:$n),

@@ -18,7 +18,7 @@ def ProductLow : State<Lanes>;
 def ProductHigh : State<Lanes>;
 def Shifted : State<Lanes>;
 
-// The sources do not settle what an instruction leaves in the flags that are not its own.
+// Sets one flag and leaves the other two undefined, since Connex's documents do not agree on what becomes of them.
 class SetsFlag<State flag, dag value> {
   list<dag> statements = !foreach(each, [Carry, Equal, Less], (set each, !if(!eq(each, flag), value, (undefined))));
 }
@@ -83,7 +83,7 @@ def EQ : Compare<0x148, "eq", Equal, (eq $left, $right)>;
 def LT : Compare<0x158, "lt", Less, (slt $left, $right)>;
 def ULT : Compare<0x168, "ult", Less, (ult $left, $right)>;
 
-// The sources do not say what a count above 15 gives.
+// Connex's documents do not say what a count above 15 gives, so it is left as poison.
 multiclass Shift<int opcode, Operation shift> {
   def "" : Binary<opcode, !tolower(NAME), (shift $left, $right)>;
   def I#NAME : Binary<!or(opcode, 1), "i" # !tolower(NAME), (shift $left, $right), [], Immediate<Lanes, 5, false>>;
@@ -107,7 +107,8 @@ def VLOAD : Short<0, "vload", (ops V:$dest, Immediate<Lanes, 16, true>:$value), 
   let encoding{4-0} = dest;
 }
 
-// Values go round the ring of lanes, a lane each cycle. What unequal counts give is not described.
+// CELLSHL and CELLSHR move values round the ring of lanes, by one lane each cycle. The result is described only if
+// every lane has the same count.
 defvar distance = (extractlane $right, 0);
 defvar areEqual = (eq (reduce i32, (ne $right, (splat Lanes, distance))), 0);
 class CellShift<int opcode, string mnemonic, dag down>
@@ -150,7 +151,7 @@ def READ_WHERE : Read<(or Active, 0), (or $dest, 0)>;
 def WRITE : Consumer<0x114, "write", [(bankstore $left, (Lanes -1), $right)]>;
 def WRITE_WHERE : Consumer<0x114, "write", [(bankstore $left, Active, $right)]>;
 
-//===--- What the host completes as it issues it, and so has no fixed encoding ---===//
+//===--- Instructions with a host operand. The host completes them as it issues them, so they have no encoding ---===//
 
 def VLOAD_HOST : Instruction<(ops V:$dest, W:$value), "vload $dest, $value",
                              [(set $dest, (splat Lanes, (trunc i16, $value)))]>;

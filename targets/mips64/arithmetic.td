@@ -1,7 +1,7 @@
 // Integer arithmetic, logic, comparison and selection.
 
-// A division by zero gives an unpredictable answer. So compiled code first tests for it, and traps with the code
-// that Linux reports as SIGFPE.
+// The hardware gives an unpredictable answer for a division by zero. So compiled code uses the _CHECKED form, which
+// first tests for zero and traps with the code that Linux reports as SIGFPE.
 multiclass Division<string mnemonic, RegisterOperand r, dag result, int function, int sa> {
   def "" : ThreeRegisters<mnemonic, r, result, function, sa> { let isAssemblyOnly = true; }
   def _CHECKED : Sequence<(ops r:$rd, r:$rs, r:$rt), ["teq $rt, $$0, 7", !tolower(mnemonic) # " $rd, $rs, $rt"],
@@ -26,7 +26,7 @@ foreach s = sizes in {
   def d#AUI : WithImmediate<d # "aui", s.r, Signed<s.type, 16, 0x10000>, (add $rs, $immediate),
                             !if(s.isDouble, 0x1d, 0x0f), UpperHalf<>.it>;
 
-  // The field holds the count less one.
+  // The encoding holds the shift count minus one, so each count is an instruction of its own.
   foreach count = 1...4 in
     def d#LSA#count : ThreeRegisters<"", s.r, (add (shl $rs, count), $rt), !if(s.isDouble, 0x15, 0x05), !sub(count, 1)> {
       let syntax = !tolower(d) # "lsa $rd, $rs, $rt, " # count;

@@ -1,10 +1,11 @@
 // Shifts, bit fields, extensions, and the counting and reordering of bits.
 
-// `rotates` is a bit of a field that the other shifts leave zero.
+// A rotation is encoded as a right shift with one more bit set, `rotates`.
 multiclass Shift<string name, Operation op, int function, bit rotates = false> {
   foreach s = sizes in {
     defvar mnemonic = !tolower(s.prefix) # name;
-    // The assembler itself chooses dsll32 and its like, for which bit 5 of the count is in the function.
+    // For counts from 32 on, the assembler itself chooses dsll32 and its like. They have bit 5 of the count in the
+    // function field.
     def s.prefix # NAME : ToRd<SPECIAL, 0, !add(function, !if(s.isDouble, 0x38, 0)),
                                (ops s.r:$rd, s.r:$rt, Unsigned<s.type, !logtwo(s.width)>:$sa),
                                mnemonic # " $rd, $rt, $sa", (op $rt, $sa)> {
@@ -25,7 +26,7 @@ defm SRL : Shift<"srl", lshr, 2>;
 defm SRA : Shift<"sra", ashr, 3>;
 defm ROTR : Shift<"rotr", rotr, 2, true>;
 
-// SLL alone may read a register that holds no word.
+// SLL is the only 32-bit instruction whose input need not be sign-extended, so it serves as the truncation.
 def TRUNCATE : ToRd<SPECIAL, 0, 0, (ops GPR32:$rd, GPR64:$rt), "sll $rd, $rt, 0", (trunc i32, $rt)> {
   bits<5> rt;
   let encoding{20-16} = rt;
@@ -78,7 +79,7 @@ foreach size = 1...63 in {
 foreach s = sizes in {
   def s.prefix#CLZ : FromRs<s.prefix # "clz", s.r, (ctlz $rs), !if(s.isDouble, 0x12, 0x10), 1>;
   def s.prefix#CLO : FromRs<s.prefix # "clo", s.r, (ctlz (xor $rs, -1)), !if(s.isDouble, 0x13, 0x11), 1>;
-  // It reverses each byte.
+  // BITSWAP reverses the bits within each byte.
   def s.prefix#BITSWAP : FromRt<s.prefix # "bitswap", s.r, (bswap (bitreverse $rt)), !if(s.isDouble, 0x24, 0x20), 0>;
 }
 def v2i16 : Vector<2, i16>;

@@ -3,7 +3,7 @@
 class CompactBranch<int opcode, dag operandList, string assembly, dag test, RegisterRule rule>
     : Mips<opcode, operandList, assembly, [(when test, (jump $target))]> {
   let hasForbiddenSlot = true;
-  // With other registers the same opcodes are other instructions.
+  // With registers that break the rule, the same opcode means another instruction.
   let registerRule = rule;
 }
 
@@ -39,7 +39,7 @@ class TestSign<Operation test, int opcode, bit repeatsRegister>
   bits<16> target;
   let encoding{25-21} = !if(repeatsRegister, rt, 0b00000);
   let encoding{20-0} = {rt, target};
-  let mayOverlap = repeatsRegister; // The other has 0 in that field, which this one excludes.
+  let mayOverlap = repeatsRegister; // Its twin has 0 in the rs field, which NonzeroRegisters rules out here.
 }
 def BLTZC : TestSign<slt, 0x17, true>;
 def BGEZC : TestSign<sge, 0x16, true>;

@@ -3,7 +3,7 @@
 defvar flags = 0x7c;
 defvar causes = (and (undefined), 0x3f000);
 
-// FENR shows the control part of FCSR.
+// Reads or writes a control register of the FPU. Number 28, FENR, holds only the control bits of FCSR.
 class FpuRegister<string mnemonic, int operation, int number, dag statement>
     : Mips<COP1, (ops GPR32:$rt), mnemonic # " $rt, $$" # number, [statement]> {
   bits<5> rt;
@@ -14,7 +14,8 @@ class FpuRegister<string mnemonic, int operation, int number, dag statement>
 def READ_FENR : FpuRegister<"cfc1", 2, 28, (set $rt, FpuControl)>;
 def WRITE_FENR : FpuRegister<"ctc1", 6, 28, (set FpuControl, (and $rt, 0xf87))>;
 
-// The modes to nearest and toward zero have each other's numbers in LLVM.
+// Translates a rounding mode between LLVM's numbering and that of MIPS, which exchange "to nearest" and "toward zero".
+// 0xe1 is a table of two-bit entries.
 class OtherNumbering<dag mode> { dag it = (and (lshr (i32 0xe1), (shl (and mode, 3), 1)), 3); }
 def : Intrinsic<"llvm.get.rounding", (ops), [OtherNumbering<(READ_FENR)>.it]>;
 def : Intrinsic<"llvm.set.rounding", (ops i32:$mode),

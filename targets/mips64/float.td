@@ -1,11 +1,11 @@
-// The floating-point unit. It keeps the integers that it makes or takes in its own registers, so here they
-// are the bits of floats.
+// The floating-point unit. Its conversions and comparisons keep integers in floating-point registers, so the semantics
+// here treat those integers as the bits of floats.
 
 class PowerOfTwo<Type float, int exponent> {
   dag it = (float !if(!eq(float.elementBits, 32), !shl(!add(127, exponent), 23), !shl(!add(1023, exponent), 52)));
 }
 
-// What the scalar and the vector unit compute alike, for floats of one type and integers of its shape.
+// The expressions that the scalar and the vector instructions share. `integer` has the same lanes and width as `float`.
 class FloatMeanings<Type float, Type integer> {
   defvar fraction = !if(!eq(float.elementBits, 32), 23, 52);
   defvar top = !sub(float.elementBits, 1);
@@ -21,7 +21,7 @@ class FloatMeanings<Type float, Type integer> {
                                      (select (uge sizeOfA, !shl(1, fraction)), 8, (select (ne sizeOfA, 0), 16, 32))),
                              (select (slt a, 0), (integer 0), 4)));
 
-  // A quiet NaN loses to a number, a signalling one spreads, and -0 is less than +0.
+  // Minimum and maximum. A number wins over a quiet NaN, a signalling NaN gives a NaN, and -0 is less than +0.
   defvar isSignalling = (or (and (ugt sizeOfA, infinity), (ult sizeOfA, quiet)),
                             (and (ugt sizeOfB, infinity), (ult sizeOfB, quiet)));
   defvar spread = (raising (fadd $fs, $ft), (minnum $fs, $ft));
@@ -31,7 +31,8 @@ class FloatMeanings<Type float, Type integer> {
   dag largest = (select (fogt (fabs $fs), (fabs $ft)), $fs, (select (folt (fabs $fs), (fabs $ft)), $ft, greatest));
 }
 
-// What does not fit becomes the nearest integer that does, and a NaN becomes 0.
+// A conversion to a signed integer. A value that does not fit becomes the nearest integer that does, and a NaN becomes
+// 0.
 class Saturated<Type integer, Type float, Operation round, dag value = (bitcast float, $fs)> {
   defvar top = !sub(integer.elementBits, 1);
   defvar whole = (round value);
@@ -43,7 +44,7 @@ class Saturated<Type integer, Type float, Operation round, dag value = (bitcast 
                     (fptosi integer, whole), (rint (select fits, value, (float 0))));
 }
 
-// The comparisons, by the low bits of their numbers. Each has a twin that signals on a quiet NaN too.
+// The comparisons, each with the low bits of its function code. Each has a twin that also signals on a quiet NaN.
 class FloatTest<string testName, Operation testOperation, int testNumber> {
   string name = testName;
   Operation op = testOperation;
@@ -66,7 +67,7 @@ class Precision<string letter, string integerLetter, RegisterOperand register, S
 def Single : Precision<"S", "W", FPR32, Word>;
 def Double : Precision<"D", "L", FPR64, Doubleword>;
 
-// ADD_S is written add.s.
+// An instruction of the FPU. The record ADD_S is written add.s.
 class Fpu<string name, int format, int function, dag operandList, string printed, dag result>
     : Mips<COP1, operandList, !tolower(!subst("_", ".", name)) # printed, [(set $fd, result)]> {
   bits<5> fd;
@@ -86,7 +87,7 @@ class FloatBinary<Precision p, dag result, int function, int format = p.format>
   let encoding{20-16} = ft;
 }
 
-class BetweenBanks<string mnemonic, Precision p, dag statement, int operation>
+class BetweenRegisterFiles<string mnemonic, Precision p, dag statement, int operation>
     : Mips<COP1, (ops p.size.r:$rt, p.r:$fs), mnemonic # " $rt, $fs", [statement]> {
   bits<5> rt;
   bits<5> fs;
@@ -94,10 +95,10 @@ class BetweenBanks<string mnemonic, Precision p, dag statement, int operation>
   let encoding{20-11} = {rt, fs};
   let cost = 24;
 }
-def MFC1 : BetweenBanks<"mfc1", Single, (set $rt, (bitcast i32, $fs)), 0>;
-def DMFC1 : BetweenBanks<"dmfc1", Double, (set $rt, (bitcast i64, $fs)), 1>;
-def MTC1 : BetweenBanks<"mtc1", Single, (set $fs, (bitcast f32, $rt)), 4>;
-def DMTC1 : BetweenBanks<"dmtc1", Double, (set $fs, (bitcast f64, $rt)), 5>;
+def MFC1 : BetweenRegisterFiles<"mfc1", Single, (set $rt, (bitcast i32, $fs)), 0>;
+def DMFC1 : BetweenRegisterFiles<"dmfc1", Double, (set $rt, (bitcast i64, $fs)), 1>;
+def MTC1 : BetweenRegisterFiles<"mtc1", Single, (set $fs, (bitcast f32, $rt)), 4>;
+def DMTC1 : BetweenRegisterFiles<"dmtc1", Double, (set $fs, (bitcast f64, $rt)), 5>;
 
 foreach p = [Single, Double] in
   def ZERO_#p.name : Mips<COP1, (ops p.r:$fs), !tolower(p.size.prefix) # "mtc1 $$zero, $fs", [(set $fs, (p.type 0))]> {
@@ -106,7 +107,7 @@ foreach p = [Single, Double] in
     let encoding{15-11} = fs;
   }
 
-// These test bit 0.
+// These branch on bit 0 of a floating-point register, where a comparison leaves its answer.
 class FloatBranch<Operation test, int operation>
     : Mips<COP1, (ops FPR32:$ft, Distance<16>:$target), !tolower(NAME) # " $ft, $target",
            [(when (test (and (bitcast i32, $ft), 1), 0), (jump $target))]> {

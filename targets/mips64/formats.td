@@ -13,8 +13,8 @@ class Mips<int opcode, dag operandList, string assembly, list<dag> statements>
   let cost = 14;
 }
 
-// Several instructions that must stay together, or that make one value from nothing. The first is in the
-// low bits of the encoding.
+// Several machine instructions described as one, because they must stay together, or because together they make one
+// constant or address. The first is in the low bits of the encoding.
 class Sequence<dag operandList, list<string> lines, list<dag> statements>
     : Instruction<operandList, !interleave(lines, "\n\t"), statements> {
   let cost = !mul(14, !size(lines));
@@ -55,7 +55,8 @@ class ToRt<int opcode, dag operandList, string assembly, dag result>
   let encoding{20-16} = rt;
 }
 
-// After #, TableGen would take the name of a defvar as text.
+// How assembly writes the upper half of $immediate. This is a class because TableGen would take the name of a defvar
+// after # as text.
 class UpperHalf { string it = "($immediate >> 16) & 0xffff"; }
 
 // `printed` is how the assembler wants the immediate.

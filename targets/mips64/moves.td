@@ -30,7 +30,7 @@ def LIU32 : WordConstant<Unsigned<i64, 32>, makeWord # ["dext $rt, $rt, 0, 32"]>
 
 class SymbolOnly<Reference reference> : Immediate<i64, 0, false> { let references = [reference]; }
 
-// The program counter plus the two halves of a distance.
+// An address relative to the program counter: auipc adds the upper half of the distance, and daddiu the lower.
 class FromHere<Reference reference, string high, string low>
     : Sequence<(ops GPR64:$rt, SymbolOnly<reference>:$symbol), ["auipc $rt, " # high, "daddiu $rt, $rt, " # low],
                [(set $rt, $symbol)]> {

@@ -7,7 +7,7 @@ defvar wd = (or $wd, 0);
 defvar ws = (or $ws, 0);
 defvar wt = (or $wt, 0);
 
-// On whole vectors, and with an I in the name on bytes and an immediate.
+// Each has a form on two whole vectors (AND_V), and one that applies an immediate to every byte (ANDI_B).
 foreach n = 0...6 in {
   defvar name = ["AND", "OR", "NOR", "XOR", "BMNZ", "BMZ", "BSEL"][n];
   defvar result = [(and $ws, $wt), (or $ws, $wt), (xor (or $ws, $wt), -1), (xor $ws, $wt),
@@ -21,10 +21,10 @@ foreach s = shapes in {
   defvar top = !sub(s.width, 1);
   defvar count = (and $wt, top);
   defvar oneBit = (shl (s.type 1), count);
-  // The last bit that a right shift drops.
+  // The last bit that a right shift drops, which the rounding shifts add back.
   defvar dropped = (and (lshr (shl $ws, 1), count), 1);
 
-  // The number of a bit, from each lane of a register or, with an I in the name, from an immediate.
+  // Each takes a count or a bit's number from the lanes of a register (SLL), or from an immediate (SLLI).
   foreach n = 0...9 in {
     defvar name = ["SLL", "SRA", "SRL", "BCLR", "BSET", "BNEG", "BINSL", "BINSR", "SRAR", "SRLR"][n];
     defvar result = [(shl $ws, count), (ashr $ws, count), (lshr $ws, count),

@@ -2,7 +2,7 @@
 
 def v8f16 : Vector<8, Float<16>>;
 
-// Their last bits depend on the processor.
+// These results are opaque, since their last bits depend on the processor.
 foreach p = [FW, FD] in
   foreach name = ["Reciprocal", "ReciprocalRoot", "Exponent"] in
     def name # p.integers.name : Opaque<p.type>;
@@ -37,7 +37,8 @@ class SaturatedUnsigned<FloatShape p, Operation round> {
                     (fptoui integer, whole), (rint (select (and (foge whole, (p.type 0)), isSmall), $fs, (p.type 0))));
 }
 
-// A fixed-point number from -1 up to 1. What lies outside overflows, and a NaN is invalid.
+// A conversion to a fixed-point fraction, from -1 up to but not including 1. A value outside that range saturates and
+// raises overflow, and a NaN raises invalid.
 class Fraction<Type integer, Type float, dag value> {
   defvar top = !sub(integer.elementBits, 1);
   defvar limit = PowerOfTwo<float, top>.it;
@@ -74,14 +75,14 @@ foreach p = [FW, FD] in {
     def FRCP#f : Format2RF<"FRCP", p, (!cast<Opaque>("Reciprocal" # s.name) $fs), 5>;
   }
 
-  // Times a power of two. In floats of twice the width the product is exact.
+  // FEXP2 multiplies by a power of two. The product is described in floats of twice the width, where it is exact.
   defvar wide = Vector<s.lanes, Float<!mul(2, s.width)>>;
   defvar limit = !if(p.df, 4096, 512);
   defvar exponent = (sext s.wide, (smax (smin $ft, limit), !sub(0, limit)));
   defvar power = (bitcast wide, (shl (add exponent, !if(p.df, 16383, 1023)), !if(p.df, 112, 52)));
   def FEXP2#f : Format3RF<"FEXP2", p, (fptrunc p.type, (fmul (fpext wide, $fs), power)), 0x1b, 7, second = s.r>;
 
-  // With FS in place of FC they signal on a quiet NaN too.
+  // The comparisons. Those named FS, in place of FC, also signal on a quiet NaN.
   foreach first = [0, 8] in let signals = !ne(first, 0) in {
     defvar prefix = !if(first, "FS", "FC");
     def prefix # AF # f : Format3RF<prefix # "AF", p, (raising (s.type 0), (funo $fs, $ft)), 0x1a, first, s.r>;
@@ -98,7 +99,7 @@ foreach p = [FW, FD] in {
   def FFINT_S#f : Format2RF<"FFINT_S", p, (sitofp p.type, $fs), 14, from = s.r>;
   def FFINT_U#f : Format2RF<"FFINT_U", p, (uitofp p.type, $fs), 15, from = s.r>;
 
-  // To and from floats and fractions of half the width. The left half of a register is the upper one.
+  // Conversions to and from floats and fractions of half the width. The "left" half of a register is the upper one.
   defvar narrow = !if(p.df, W, H);
   defvar halves = !if(p.df, v4f32, v8f16);
   defvar both = (shuffle $ft, $fs, !range(narrow.lanes));

@@ -76,7 +76,7 @@ class FormatBit<string name, Shape s, dag result, int minor, bits<3> operation>
                               !eq(s, W): {0b10, wt{4-0}}, true: {0b0, wt{5-0}});
 }
 
-// So do the format and the number of a lane.
+// The format and the number of a lane share a field.
 class FormatElement<string name, Shape s, dag operandList, string printed, dag result, int operation>
     : Lanewise<name, s.name, 0x19, operandList, printed, result> {
   bits<4> n;
@@ -90,5 +90,5 @@ class Format2R<string name, Shape s, dag result, bits<2> operation, RegisterOper
   let encoding{25-16} = {0b110000, operation, s.df{1-0}};
 }
 
-// Lanes first, first + step and so on, of the operands laid end to end.
+// The list of `count` lane numbers first, first + step and so on, for a shuffle.
 class Every<int step, int first, int count> { list<int> lanes = !range(first, !add(first, !mul(step, count)), step); }

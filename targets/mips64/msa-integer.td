@@ -1,6 +1,6 @@
 // MSA's arithmetic and comparisons on integers and on fixed-point fractions.
 
-// An operation that takes a register or five bits.
+// An operation whose second input is either a register or a 5-bit immediate.
 class EitherWay<string registerName, string immediateName, Operation itsOp, int itsOperation, bit signed, bit isComparison = false> {
   string name = registerName;
   string nameWithImmediate = immediateName;
@@ -17,7 +17,7 @@ defvar eitherWay = [
   EitherWay<"CLT_S", "CLTI_S", slt, 2, true, true>, EitherWay<"CLT_U", "CLTI_U", ult, 3, false, true>,
   EitherWay<"CLE_S", "CLEI_S", sle, 4, true, true>, EitherWay<"CLE_U", "CLEI_U", ule, 5, false, true>];
 
-// A value of the wide type, brought within the bounds and narrowed.
+// Saturates a value of twice the lane width to the range of a lane, and narrows it.
 class Clamped<Shape s, dag value, bit isSigned> {
   defvar ones = (zext s.wide, (s.type -1));
   dag it = (trunc s.type, !if(isSigned, (smax (smin value, s.greatest), s.least), (smax (smin value, ones), 0)));
@@ -55,7 +55,7 @@ foreach s = shapes in {
     def MADDV#f : Format3R<"MADDV", s, (add $wd, (mul $ws, $wt)), 0x12, 1>;
     def MSUBV#f : Format3R<"MSUBV", s, (sub $wd, (mul $ws, $wt)), 0x12, 2>;
   }
-  // As with scalars, a lane that has no answer gets an unpredictable one.
+  // As with scalars, a division by zero gives an unpredictable result in that lane.
   let cost = 404 in {
     def DIV_S#f : Format3R<"DIV_S", s, (sdiv $ws, $wt), 0x12, 4>;
     def DIV_U#f : Format3R<"DIV_U", s, (udiv $ws, $wt), 0x12, 5>;
@@ -63,7 +63,7 @@ foreach s = shapes in {
     def MOD_U#f : Format3R<"MOD_U", s, (urem $ws, $wt), 0x12, 7>;
   }
 
-  // To the range of a number with $wt + 1 bits.
+  // Saturates each lane to the range of a number of $wt + 1 bits.
   defvar bound = (shl (s.type -1), $wt);
   def SAT_S#f : FormatBit<"SAT_S", s, (smax (smin $ws, (xor bound, -1)), bound), 0x0a, 0>;
   def SAT_U#f : FormatBit<"SAT_U", s, (umin $ws, (xor (shl bound, 1), -1)), 0x0a, 1>;
@@ -71,7 +71,7 @@ foreach s = shapes in {
   def : Rule<(abs s.type:$x), [(Named<"ADD_A" # f>.it $x, (s.type 0))]>;
 }
 
-//===--- From pairs of lanes of half the width ---===//
+//===--- Dot products and horizontal sums, from pairs of lanes of half the width ---===//
 
 class Halves<Shape s, dag vector, Operation shift> {
   defvar half = !div(s.width, 2);
@@ -97,7 +97,7 @@ foreach n = 1...3 in
     def HSUB#f : Format3R<"HSUB" # sign, s, (sub a.odd, b.even), 0x15, !add(6, isUnsigned), narrow>;
   }
 
-//===--- Fractions: all bits but the sign follow the point ---===//
+//===--- Fixed-point fractions: every bit but the sign lies after the point ---===//
 
 class Fractional<string name, Shape s, dag scaled, bits<4> operation>
     : ThreeVectors<name, s.name, 0x1c, s.r, s.r, Clamped<s, (ashr scaled, !sub(s.width, 1)), true>.it> {

@@ -1,6 +1,6 @@
 // MSA's loads, stores, moves and shuffles, and its branches.
 
-// The format scales the offset, and in little-endian mode does nothing else.
+// A load or a store. The format scales the offset, and in little-endian mode has no other effect.
 class VectorAccess<string name, Shape s, dag statement, bits<4> operation>
     : Msa<name, s.name, 0, (ops s.r:$wd, Memory<AddressMode<Signed<i64, 10, !div(s.width, 8)>>, s.type>:$address),
           "$wd, $address", [statement]> {
@@ -15,7 +15,7 @@ def MOVE_V : Lanewise<"MOVE", "V", 0x19, (ops B.r:$wd, B.r:$ws), "$wd, $ws", (or
   let cost = 14;
 }
 
-// The lane is in a general register, and wraps around.
+// The lane's number is in a general register, and is taken modulo the number of lanes.
 class ByRegister<string name, Shape s, dag result, bits<3> operation>
     : Lanewise<name, s.name, 0x14, (ops s.r:$wd, s.r:$ws, GPR32:$n), "$wd, ${ws}[$n]", result> {
   bits<5> n;
@@ -54,7 +54,7 @@ foreach s = shapes in {
   def SPLAT#f : ByRegister<"SPLAT", s, repeated, 1>;
   def SPLATI#f : ByNumber<"SPLATI", s, repeated, 1>;
 
-  // The registers are cut into rows of as many bytes as there are lanes, and each row slides by itself.
+  // SLD cuts both registers into rows of as many bytes as there are lanes, and slides each row separately.
   defvar row = Integer<!mul(s.lanes, 8)>;
   defvar rows = Vector<!div(16, s.lanes), row>;
   defvar resize = !if(!eq(s, D), trunc, zext);
@@ -72,14 +72,14 @@ foreach s = shapes in {
     def name#f : Format3R<name, s, (shuffle $wt, $ws, interleaved), 0x14, !add(4, n)>;
   }
 
-  // Each lane of wd picks a lane, or zero if its bit 6 or 7 is set.
+  // Each lane of wd picks a lane of wt and ws, or gives zero if its bit 6 or 7 is set.
   defvar both = (shuffle $wt, $ws, !range(!mul(2, s.lanes)));
   defvar picks = (and $wd, !sub(!mul(2, s.lanes), 1));
   defvar picked = !foldl((buildvector), !range(s.lanes), all, each,
                          !con(all, (buildvector (extractlane both, (extractlane picks, each)))));
   def VSHF#f : Format3R<"VSHF", s, (and picked, (eq (and $wd, 0xc0), 0)), 0x15, 0>;
 
-  // The same four choices in each group of four lanes.
+  // SHF applies the same four 2-bit choices to each group of four lanes.
   if !ne(s, D) then {
     defvar chosen = !foldl((buildvector), !range(s.lanes), all, each, !con(all,
         (buildvector (extractlane $ws, (add (and (lshr $wt, !mul(2, !and(each, 3))), 3), !and(each, -4))))));

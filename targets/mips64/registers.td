@@ -16,8 +16,8 @@ foreach n = 0...31 in {
   def F#n : Register<["$f" # n, "$w" # n], n, !add(32, n)>;
 }
 
-// Each of the two control and status registers, in two parts. Neither part has the bits that give the cause
-// of the latest exception.
+// FCSR and MSACSR are each described as two states: the control bits and the exception flags. The bits that give the
+// cause of the latest exception are in neither.
 class Unit<State control, State status> : FloatUnit<control, status> {
   let roundingShift = 0;
   let roundingCodes = [1, 0, 2, 3];
@@ -35,7 +35,7 @@ class Numbered<string prefix, list<int> numbers> {
 }
 
 defvar integers = [i8, i16, i32, i64];
-// An instruction on words is unpredictable unless its inputs are sign-extended.
+// A 32-bit instruction is unpredictable unless its inputs are sign-extended to 64 bits.
 def General : RegisterClass<64, integers,
                             Numbered<"R", [2, 3, 12, 13, 14, 15, 24, 25] # !range(11, 3, -1) # [0, 1, 26, 27, 29, 31]
                                           # !range(16, 24) # [28, 30]>.registers> {

@@ -2,8 +2,8 @@
 
 def SYNC : Mips<SPECIAL, (ops), "sync", [(fence)]> { let encoding{5-0} = 0x0f; }
 
-// A loop from a linked load to a conditional store. It is one instruction, since a spill inside could make
-// the store fail for ever. `middle` puts what is to be stored in $new.
+// A loop from a load-linked to a store-conditional. It is described as one instruction, since a spill inside it could
+// make the store fail for ever. The lines in `middle` compute the value to store, in $new.
 class Linked<Size s, dag inputs, list<string> middle, list<dag> statements>
     : Sequence<!con((ops s.r:$old, s.r:$new, Memory<AddressMode<Signed<i64, 9>>, s.type, !div(s.width, 8)>:$address), inputs),
                [!if(s.isDouble, "lld", "ll") # " $old, $address"] # middle #

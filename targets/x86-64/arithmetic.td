@@ -1,6 +1,7 @@
 // Addition, subtraction, logic and comparison.
 
-// What an operation on $dst and $src gives, and its flags.
+// The semantics of an arithmetic instruction: `value` goes to $dst, and the flags are set. A comparison uses `flags`
+// alone.
 class Alu<Type type, dag value, dag carry, dag overflow> {
   list<dag> flags = [(set CF, carry), (set OF, overflow)] # ResultFlags<type, value>.statements;
   list<dag> statements = [(set $dst, value)] # flags;
@@ -8,7 +9,7 @@ class Alu<Type type, dag value, dag carry, dag overflow> {
 class Addition<Type type> : Alu<type, (add $dst, $src), (uaddo $dst, $src), (saddo $dst, $src)>;
 class Subtraction<Type type> : Alu<type, (sub $dst, $src), (ult $dst, $src), (ssubo $dst, $src)>;
 class Logic<Type type, dag value> : Alu<type, value, (i1 0), (i1 0)>;
-// The same in two steps, the second with the carry flag.
+// ADC and SBB, as two additions or subtractions. The second takes the carry flag.
 class WithCarry<Type type, Operation op, Operation carries, Operation overflows>
     : Alu<type, (op (op $dst, $src), (zext type, CF)),
           (or (carries $dst, $src), (carries (op $dst, $src), (zext type, CF))),
@@ -32,7 +33,7 @@ multiclass Classic<Size s, string mnemonic, int row, list<dag> statements> {
 class InPlace<Size s, string mnemonic, int opcode, int digit, list<dag> statements>
     : Sized<s, mnemonic, "$dst", (ops s.rm:$dst), statements, [!add(opcode, s.w)], Digit<digit, "dst">>;
 
-// INC and DEC leave the carry alone.
+// INC and DEC, which leave the carry flag unchanged.
 class Step<Size s, string mnemonic, int digit, int amount>
     : InPlace<s, mnemonic, 0xfe, digit,
             [(set $dst, (add $dst, amount)), (set OF, (saddo $dst, amount))] #
@@ -75,16 +76,16 @@ def AND64u : X86<(ops GR64As32:$dst, Immediate<i64, 32, false>:$src), "andl $src
   let extraCost = 1;
 }
 
-// A sum can be made in another register, by LEA.
+// A shift by 1 is selected as an addition, which can later become an LEA into another register.
 foreach s = longSizes in
   def : Rule<(shl s.type:$x, 1), [(!cast<Instruction>("ADD" # s.width) $x, $x)]>;
 
-// Spreads the carry over a register, whatever it held.
+// Sets a register to all ones if the carry flag is set and otherwise to zero, whatever it held.
 foreach s = longSizes in
   def SBB#s.width#self : Sized<s, "sbb", "$dst, $dst", (ops s.r:$dst),
                                Alu<s.type, (sext s.type, CF), (ne CF, 0), (i1 0)>.statements, [0x19], Self>;
 
-// An unsigned comparison leaves its answer in the carry, where arithmetic can take it.
+// An unsigned comparison leaves its answer in the carry flag, so ADC and SBB can add or subtract it without a SETB.
 foreach s = longSizes in
   foreach compared = allSizes in
     foreach below = [(ult compared.type:$a, compared.type:$b), (ugt compared.type:$b, compared.type:$a)] in {
@@ -105,7 +106,7 @@ foreach s = longSizes in
         def : Rule<sum, [(!cast<Instruction>("CMP" # compared.width) $a, $b),
                          (!cast<Instruction>("SBB" # s.width # "i") $x, -1)]>;
 
-// Without ANDN, a mask chooses bits best by way of their difference.
+// Without ANDN, (a & mask) | (b & ~mask) is cheaper as ((a ^ b) & mask) ^ b.
 let features = [WithoutBMI] in
 foreach t = [i32, i64] in
   foreach ones = [(and t:$a, t:$mask), (and t:$mask, t:$a)] in
@@ -117,7 +118,7 @@ foreach t = [i32, i64] in
     foreach ones = [(and t:$a, $mask), (and $mask, t:$a)] in
       def : Rule<(or zeros, ones), [(xor (and (xor $a, $b), $mask), $b)]>;
 
-// The upper half of a wide sum or difference.
+// The upper half of a 128-bit sum or difference, in the shape that the legalizer gives it.
 defvar carried = (zext i64, (zext i8, (uaddo i64:$a, i64:$b)));
 defvar borrowed = (zext i64, (zext i8, (ult i64:$a, i64:$b)));
 def : Rule<(add (add i64:$x, i64:$y), carried), [(ADD64 $a, $b), (ADC64 $x, $y)]>;

@@ -23,7 +23,7 @@ foreach n = !range(prefixNames) in
 
 //===--- The system, the flags and control ---===//
 
-// A run of instructions whose last bytes count up. An empty name skips one.
+// Instructions whose opcodes are consecutive, from `first` on. An empty name skips an opcode.
 multiclass Run<list<int> start, int first, list<string> names> {
   foreach n = !filter(n, !range(names), !not(!empty(names[n]))) in
     def : Verbatim<names[n], start # [!add(first, n)]>;
@@ -138,7 +138,7 @@ defm : Run<[0xd9], 0xe4, ["ftst", "fxam", "", "", "", "fldl2t", "fldl2e", "fldpi
 def : Verbatim<"fcompp", [0xde, 0xd9]>;
 def : Verbatim<"fucompp", [0xda, 0xe9]>;
 
-// Without the N, each waits first.
+// Without the N in its name, each of these starts with an FWAIT.
 foreach stem = ["fn", "f"] in {
   defvar wait = !if(!eq(stem, "f"), [0x9b], []<int>);
   defm : Run<wait # [0xdb], 0xe2, [stem # "clex", stem # "init"]>;
@@ -161,7 +161,8 @@ def : OnAddress<"fisttps", [0xdf], 1>;
 def : OnAddress<"fisttpl", [0xdb], 1>;
 def : OnAddress<"fisttpll", [0xdd], 1>;
 
-// For each entry of the stack, which stands in place of the at sign. With no operands, ST(1) is meant.
+// One instruction for each entry of the stack, whose name replaces the @ in the syntax. With no operands, ST(1) is
+// meant.
 multiclass OnStack<string mnemonic, list<string> operandSyntaxes, int opcode, int digit> {
   foreach written = operandSyntaxes in
     foreach entry = !if(!empty(written), [1], !range(8)) in

@@ -1,6 +1,8 @@
-// The floating-point instructions that AVX-512 added, and those that say how to round or raise no exception.
+// The floating-point instructions that AVX-512 added, and the forms with embedded rounding or with exceptions
+// suppressed.
 
-// The numbers are those of the intrinsics.
+// The operands for embedded rounding, and for suppressing all exceptions. Their numbers are those that LLVM's
+// intrinsics use.
 def Rounding : Immediate<i32, 2, false> {
   let bias = 8;
   let names = ["{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"];
@@ -14,7 +16,8 @@ def Silently : Immediate<i32, 1, false> {
 class NamesOf<dag operands> { list<string> it = !foreach(n, !range(!size(operands)), !getdagname(operands, n)); }
 class Applied<string name, Type type, list<string> inputs> { dag it = !dag(Function<name, type>, ?, inputs); }
 
-// A result from $b, perhaps after $a, and perhaps with an immediate. `rounding` stands between those in assembly.
+// An instruction whose inputs are $b, or $a and $b, and then any immediates in `more`. In assembly, the `rounding`
+// operand stands between the immediates and the inputs.
 class NewFloat<Scheme e, Shape s, string mnemonic, Operand to, dag inputs, dag result, int opcode, list<int> prefix,
                dag more = (ops), dag rounding = (ops)>
     : Simd<e, s, mnemonic, !con((ops to:$dst), inputs, more, rounding), [(set $dst, result)], opcode,
@@ -23,7 +26,8 @@ class NewFloat<Scheme e, Shape s, string mnemonic, Operand to, dag inputs, dag r
   let cycles = 5;
 }
 
-// An intrinsic that ends with a way of rounding, where 4 stands for MXCSR's.
+// An intrinsic whose last argument is a rounding mode. The value 4 means the mode in MXCSR, and takes the `plain` step.
+// Other values take the `rounded` one.
 multiclass RoundingIntrinsic<string name, dag parameterList, dag plain, dag rounded, Immediate kind, int lanes = 0,
                              string other = "other"> {
   def : Avx512Intrinsic<name, parameterList, plain, lanes, other, (ops (i32 4))>;
@@ -36,9 +40,9 @@ class InLowest<dag value> { dag it = (insertlane $a, value, 0); }
 defvar lowestOfA = (extractlane $a, 0);
 class SchemeFor<Shape s> { Scheme it = !if(s.isScalar, EvexScalar, Evex512); }
 
-//===--- Arithmetic with a way of rounding ---===//
+//===--- Arithmetic with embedded rounding ---===//
 
-// Only the longest vectors and scalars have it, and only from registers.
+// Only 512-bit and scalar instructions have embedded rounding, and only with register operands.
 foreach s = [PS, PD, SS, SD] in {
   defvar e = SchemeFor<s>.it;
   defvar whole = In<e, Lowest<s>.it>;
@@ -80,8 +84,9 @@ foreach s = [PS, PD, SS, SD] in {
 
 //===--- Parts of floats, estimates and special values ---===//
 
-// `inputs` counts the operands of the packed form. `roundings` has the kind that it can take, if any. The scalar
-// form has the next opcode.
+// The packed and scalar instructions of one family, whose results are opaque. `inputs` counts the operands of the
+// packed form. `roundings` holds the kind of rounding operand that the family takes, if any. By default the scalar form
+// has the opcode after the packed one's.
 multiclass Intricate<string name, int inputs, int opcode, list<Immediate> roundings, dag more = (ops),
                      list<Feature> needs = [], list<int> opcodes = [opcode, opcode, !add(opcode, 1), !add(opcode, 1)]> {
   foreach n = 0...3 in
@@ -93,7 +98,7 @@ multiclass Intricate<string name, int inputs, int opcode, list<Immediate> roundi
       defvar first = !if(hasA, (ops whole.r:$a), (ops));
       defvar names = !if(!eq(inputs, 3), ["dst"], []<string>) # !if(hasA, ["a"], []<string>) # ["b"] # NamesOf<more>.it;
       defvar usual = Applied<name # s.suffix, whole.type, names>.it;
-      // Without a scale, this one does what ROUNDPS does.
+      // With a scale of 0, VRNDSCALE does what ROUNDPS does.
       defvar result = !if(!and(!eq(name, "rndscale"), !not(s.isScalar)),
                           (select (ult $mode, 16), Rounded<(bitcast whole.type, $b)>.it, usual), usual);
       defvar id = NAME # s.name # e.suffix;
@@ -164,7 +169,7 @@ foreach s = [SS, SD] in {
                      [(and (KMOVWout (Of<EvexScalar, "FPCLASS" # s.name>.it $x, $mode)), $m)]>;
 }
 
-// Comparisons that need no particular instruction. The last argument only keeps exceptions from being raised.
+// Comparison intrinsics, written as generic operations. Their last argument only suppresses exceptions, and is ignored.
 foreach shapes = [[SS, PS], [SD, PD]] in
   foreach n = 0...31 in {
     defvar s = shapes[0];
@@ -183,7 +188,7 @@ foreach shapes = [[SS, PS], [SD, PD]] in
 
 //===--- Conversions ---===//
 
-// What does not fit becomes the greatest integer.
+// A conversion to an unsigned integer. A value that does not fit becomes the greatest integer.
 class ToUnsigned<Type integer, Type float, Operation round> {
   defvar fits = (and (fogt (round $src), (fneg PowerOfTwo<float, 0>.it)),
                      (folt (round $src), PowerOfTwo<float, integer.elementBits>.it));
@@ -192,7 +197,8 @@ class ToUnsigned<Type integer, Type float, Operation round> {
                     (rint (select fits, $src, (float 0))));
 }
 
-// The kind is read from the mnemonic, such as "cvttps2uqq".
+// The semantics of a conversion. Whether it truncates and whether it is unsigned is read from the mnemonic, such as
+// "cvttps2uqq".
 class Conversion<string mnemonic, Type from, Type to> {
   defvar isUnsigned = !ge(!find(mnemonic, "u"), 0);
   bit truncates = !eq(!substr(mnemonic, 0, 4), "cvtt");
@@ -206,7 +212,7 @@ class Conversion<string mnemonic, Type from, Type to> {
                       "i" # from.elementBits;
 }
 
-// With `isOlder`, only the form with a way of rounding is new.
+// With `isOlder`, SSE already has the plain instruction, and only the form with embedded rounding is defined here.
 multiclass Conversions<Shape from, Shape to, int opcode, list<int> prefix, bit isOlder = false> {
   defvar mnemonic = !tolower(!substr(NAME, 1));
   defvar s = !if(!gt(to.lane.width, from.lane.width), to, from);
@@ -292,7 +298,7 @@ foreach s = [SS, SD] in {
         if !not(!empty(u)) then
           let evex = NoMasks<w = asVex>, operandBits = size.width, cycles = 5 in
           def ""#fromId : FloatUnary<e, s, from # size.suffix, (uitofp s.type, $src), fromOpcode, source = size.rm>;
-        // A double holds any 32 bits exactly.
+        // A double holds any 32-bit integer exactly, so that conversion has no form with embedded rounding.
         if !or(!eq(s, SS), !eq(size, Quad)) then {
           let evex = NoMasks<w = asVex>, operandBits = size.width, syntax = "v" # from # size.suffix # " $b, $rounding, $a, $dst" in
           def ""#fromId#round : NewFloat<e, s, from, whole.r, (ops whole.r:$a, size.r:$b),

@@ -1,6 +1,6 @@
 // The integer instructions that AVX-512 added.
 
-// One for each length.
+// One instruction for each of 128, 256 and 512 bits.
 multiclass NewBinary<Shape s, dag result, int opcode, Evex kind = ByLanes<>, string llvm = ""> {
   let evex = kind in
   foreach e = evexSchemes in
@@ -12,7 +12,7 @@ multiclass NewUnary<Shape s, dag result, int opcode, Evex kind = ByLanes<>> {
     def NAME#e.suffix : Unary<e, s, !tolower(!substr(NAME, 1)), result, opcode>;
 }
 
-// These are preferred to VPAND and its kin, which take neither masks nor all registers.
+// These cost less than VPAND and its like, which can take neither a mask nor the upper 16 registers.
 let extraCost = -1 in
 foreach s = [PL, PQ] in {
   defm VPAND#s.name : NewBinary<s, (and $a, $b), 0xdb>;
@@ -45,7 +45,8 @@ foreach s = [PL, PQ] in {
   defm VPOPCNT#s.name : NewUnary<s, (ctpop $src), 0x3855, ByLanes<[AVX512VPOPCNTDQ]>>;
 }
 
-// Bit 4 * $dst + 2 * $a + $b of the table gives each bit of the result.
+// VPTERNLOG. At each position, the bits of $dst, $a and $b form the number 4 * $dst + 2 * $a + $b. That bit of the
+// immediate $table is the result.
 class Choice<dag bit_, dag ifSet, dag ifClear> { dag it = (or (and bit_, ifSet), (and (xor bit_, -1), ifClear)); }
 class TableBit<Type type, int n> { dag it = (splat type, (sub 0, (and (lshr $table, n), 1))); }
 class TablePair<Type type, int n> : Choice<(or $b, 0), TableBit<type, !add(n, 1)>.it, TableBit<type, n>.it>;
@@ -77,7 +78,7 @@ foreach e = evexSchemes in
       }
     def : Rule<(or (and type:$x, type:$y), (and (xor $x, -1), type:$z)), [(logic $x, $y, $z, 0xca)]>;
 
-    // Each lane gets a bit for each earlier one that equals it.
+    // In each lane of the result, bit n is set if lane n is an earlier lane with the same value.
     let evex = AcrossLanes<[AVX512CD]>, cycles = 20 in
     def VPCONFLICT#s.name#y
         : Unary<e, s, "pconflict" # s.suffix,
@@ -100,7 +101,7 @@ def : X86Intrinsic<"avx512.pmaddubs.w.512", (ops v64i8:$a, v64i8:$b), [(VPMADDUB
 
 //===--- Narrower lanes ---===//
 
-// `kind` is "" to cut the upper bits off, "s" to clamp signed lanes, and "us" unsigned ones.
+// `kind` is "" to truncate, "s" to saturate as signed, and "us" to saturate as unsigned.
 multiclass Narrowing<Scheme e, Shape from, Shape to, string kind, int opcode> {
   defvar wide = In<e, from>;
   defvar narrow = Vector<wide.lanes, to.lane>;

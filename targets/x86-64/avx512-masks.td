@@ -14,7 +14,7 @@ def KW : MaskSize<16, "w", AVX512F>;
 def KD : MaskSize<32, "d", AVX512BW>;
 def KQ : MaskSize<64, "q", AVX512BW>;
 
-// These have VEX. Its length bit says whether there are three operands.
+// An instruction on mask registers. These are encoded with VEX, whose length bit is set if there are three operands.
 class OnMasks<MaskSize s, string mnemonic, dag operandList, list<dag> statements, list<int> opcode, Placement placement,
               list<int> prefix = !if(!or(!eq(s, KB), !eq(s, KD)), [0x66], []<int>), bit w = !ge(s.lanes, 32)>
     : X86<operandList, "k" # mnemonic # " " # Reversed<operandList>.it, statements, prefix # [0x0f] # opcode, placement> {
@@ -27,7 +27,8 @@ class MaskLogic<MaskSize s, string name, dag result, int opcode, string suffix =
     : OnMasks<s, name # suffix, (ops s.k:$dst, s.k:$a, s.k:$b), [(set $dst, result)], [opcode],
               ThreeRegisters<"dst", "a", "b">>;
 
-// It combines %k0 with itself, which compiled code never writes, and so waits for nothing.
+// Makes a mask of all zeros or all ones by combining %k0 with itself. Compiled code never writes %k0, so the
+// instruction waits for nothing.
 class MaskConstant<MaskSize s, string name, int lane, int opcode>
     : OnMasks<s, name, (ops s.k:$dst), [(set $dst, (s.type lane))], [opcode], ModRM<"dst", "">> {
   let syntax = "k" # name # s.suffix # " %k0, %k0, $dst";
@@ -96,7 +97,7 @@ foreach s = [KW, KB, KD, KQ] in {
                        [(andTest $a, $b), (SET !cast<Condition>(answer[1]))]>;
 }
 
-// The first `lanes` of $b, and then those of $a.
+// A mask made of the first `lanes` lanes of $b, followed by those of $a.
 class Joining<MaskSize s, int lanes, dag a = (bitcast s.integer, s.type:$a), dag b = (bitcast s.integer, s.type:$b)> {
   dag it = (bitcast s.type, (or (and b, !sub(!shl(1, lanes), 1)), (shl a, lanes)));
 }
@@ -114,7 +115,7 @@ foreach lanes = [2, 4] in
   def : Rule<Joining<KB, lanes>.it,
              [(KORB (KSHIFTRB (KSHIFTLB $b, !sub(8, lanes)), !sub(8, lanes)), (KSHIFTLB $a, lanes))]>;
 
-// Short masks have garbage above their lanes, so the instructions for 16 serve them.
+// The bits above a short mask may be garbage, so the instructions for 16 lanes serve short masks too.
 foreach type = [v2i1, v4i1, v8i1] in {
   def : Rule<(and type:$a, type:$b), [(KANDW $a, $b)]>;
   def : Rule<(and (xor type:$a, -1), type:$b), [(KANDNW $a, $b)]>;
@@ -150,7 +151,7 @@ foreach e = evexSchemes in {
     defvar type = In<e, s>.type;
     defvar mask = MaskOf<e, s>.type;
     defvar isLong = !ge(n, 2);
-    // Bytes and words share an opcode, as do the others. The W bit tells them apart.
+    // Bytes and words share one opcode, and doublewords and quadwords another. The W bit tells each pair apart.
     defvar pair = ByLanes<w = !and(n, 1)>;
     def VPCMPEQ#s.name#k#y : IntoMask<e, s, "pcmpeq" # s.suffix, (eq mask, $a, $b), Nth<[0x74, 0x75, 0x76, 0x3829], n>.it>;
     def VPCMPGT#s.name#k#y : IntoMask<e, s, "pcmpgt" # s.suffix, (sgt mask, $a, $b), Nth<[0x64, 0x65, 0x66, 0x3837], n>.it>;
@@ -210,7 +211,8 @@ foreach e = evexSchemes in {
   }
 }
 
-// Where the older comparisons reach, they give whole lanes at once.
+// A mask that is only sign-extended to whole lanes is better made by an AVX comparison, which gives such lanes
+// directly.
 foreach e = vexSchemes in
   foreach s = everyShape in
     foreach op = !if(!eq(s.lane.kind, "float"), [foeq, fune, folt, fole, fogt, foge], [eq, sgt, slt]) in {

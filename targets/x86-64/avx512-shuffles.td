@@ -2,7 +2,7 @@
 
 foreach e = evexSchemes in {
   defvar y = e.suffix;
-  // These differ from the older moves only in the lanes that a mask has.
+  // These differ from the older moves only in the width of the lanes that a mask controls.
   foreach n = 0...3 in {
     defvar s = integerShapes[n];
     let evex = NoBroadcast<true, w = !and(n, 1)> in {
@@ -19,7 +19,7 @@ foreach e = evexSchemes in {
                 source = RegisterOperand<GPR, s.lane, KeepUpper, !if(!eq(s, PQ), name64, name32)>> { let extraCost = -12; }
   }
 
-  // The lanes of $b and then $a, from $count on.
+  // VALIGN joins $b and $a, and takes the lanes from number $count on.
   foreach s = [PL, PQ] in {
     defvar lanes = In<e, s>.lanes;
     defvar numbers = Vector<lanes, i32>;
@@ -31,9 +31,9 @@ foreach e = evexSchemes in {
   }
 }
 
-//===--- By a vector of indices ---===//
+//===--- Permutations by a vector of indices ---===//
 
-// The names that the intrinsics have for each of everyShape.
+// How the intrinsics' names spell each shape of everyShape.
 defvar laneNames = ["qi", "hi", "si", "di", "sf", "df"];
 
 multiclass Lookups<Scheme e, int n, Shape s = everyShape[n]> {
@@ -42,7 +42,7 @@ multiclass Lookups<Scheme e, int n, Shape s = everyShape[n]> {
   defvar both = !range(!mul(data.lanes, 2));
   defvar y = e.suffix;
   let evex = AcrossLanes<!if(!eq(s, PB), [AVX512VBMI], []<Feature>), !and(n, 1)>, cycles = !if(!eq(s, PW), 5, 3) in {
-    // Those for lanes of 32 bits are older.
+    // VPERMD and VPERMPS, for lanes of 32 bits, are in sse-shuffles.td.
     if !and(!ne(s.lane.width, 32), !gt(data.lanes, 2)) then {
       def VPERM#s.name#var#y : Simd<e, s, "perm" # s.suffix, (ops data.r:$dst, indices.r:$a, data.rm:$b),
                                     [(set $dst, (lookup $b, (and $a, !sub(data.lanes, 1))))], Nth<[0x388d, 0x3836, 0x3816], !div(n, 2)>.it,
@@ -69,9 +69,10 @@ foreach s = [PS, PD] in
   def : X86Intrinsic<"avx512.vpermilvar." # s.suffix # ".512", (ops In<Evex512, s>.type:$a, In<Evex512, s>.integers:$b),
                      [(Of<Evex512, "PERMIL" # s.name>.it $a, $b)]>;
 
-//===--- Whole blocks ---===//
+//===--- Moving blocks of 128 or 256 bits ---===//
 
-// A block has `count` lanes. The kinds differ only in the lanes that a mask has.
+// Extracts, inserts, broadcasts and shuffles blocks of `count` lanes. The instructions for one size of block differ
+// only in the width of the lanes that a mask controls.
 multiclass Blocks<Scheme e, Shape s, int count> {
   defvar isFloat = !eq(s.lane.kind, "float");
   defvar name = !if(isFloat, "f", "i") # s.lane.width # "x" # count;
@@ -91,7 +92,7 @@ multiclass Blocks<Scheme e, Shape s, int count> {
     let maskLanes = count in {
       def VEXTRACT#ending : Unary<e, s, "extract" # name, taken, !add(0x3a19, offset), prefix = [0x66], source = whole.r,
                                   destination = VectorRegister<block.type, ZeroUpper, e.width, bits_>, more = which, placement = MR>;
-      // Under a mask, Intel's processors would still fault on the disabled lanes.
+      // The store has no masked form here, because Intel's processors fault even on its disabled lanes.
       let maskings = []<Masking> in
       def VEXTRACT#ending#store : Unary<e, s, "extract" # name, taken, !add(0x3a19, offset), prefix = [0x66], source = whole.r,
                                         destination = block.m, more = which, placement = MR>;
@@ -106,7 +107,7 @@ multiclass Blocks<Scheme e, Shape s, int count> {
                                   !add(!if(isFloat, 0x381a, 0x385a), !eq(bits_, 256)), prefix = [0x66], source = block.m>;
   }
 
-  // The lower half of the result has blocks of $a, and the upper those of $b.
+  // The lower half of the result takes blocks of $a, and the upper half blocks of $b.
   if !eq(bits_, 128) then {
     defvar lanes = !range(whole.lanes);
     defvar picks = Fields<!foreach(n, lanes, !mul(!div(n, count), !logtwo(blocks))), !listsplat(!sub(blocks, 1), whole.lanes)>;
@@ -133,7 +134,7 @@ foreach e = evexSchemes in
                 !if(!eq(s, PS), 0x3819, 0x3859), prefix = [0x66], source = Part<Vector<2, s.lane>>.rm>;
   }
 
-//===--- Enabled lanes, packed together ---===//
+//===--- Compressing and expanding the enabled lanes ---===//
 
 multiclass Packing<Scheme e, Shape s> {
   defvar data = In<e, s>;
@@ -144,7 +145,8 @@ multiclass Packing<Scheme e, Shape s> {
   defvar ownBits = (bitcast Integer<data.lanes>, $enabled);
   defvar bits_ = !if(!lt(data.lanes, 32), (zext i32, ownBits), ownBits);
   defvar lanes = ByLane<numbers, !range(data.lanes)>.it;
-  // For each lane, how many enabled ones come before it; and where the enabled lane with its number is.
+  // For lane n, `before` is the number of enabled lanes below it, and `sources` is the position of the nth enabled
+  // lane.
   defvar before = (ctpop (and (splat numbers, bits_), (sub (shl (numbers 1), lanes), 1)));
   defvar sources = !foldl((numbers 0), !range(1, data.lanes), sum, n,
                           (sub sum, (ule (splat numbers, (ctpop (and bits_, !srl(-1, !sub(64, n))))), lanes)));

@@ -16,7 +16,7 @@ class LowestBit<Size s, string mnemonic, int digit, dag value, dag carry>
     : Bmi<s, mnemonic, (ops s.r:$dst, s.rm:$src), BmiResult<value, carry>.statements, [], 0xf3,
           Digit<digit, "src", "dst">, BMI>;
 
-// An operation on $src that $control governs.
+// An operation on $src, with a count or a bit field in the register $control.
 class Controlled<Size s, string mnemonic, list<dag> statements, list<int> prefix, int opcode, Feature feature = BMI2>
     : Bmi<s, mnemonic, (ops s.r:$dst, s.rm:$src, s.r:$control), statements, prefix, opcode,
           ThreeRegisters<"dst", "control", "src">, feature>;
@@ -60,7 +60,7 @@ foreach s = longSizes in {
   def SHLX#s.width : Controlled<s, "shlx", [(set $dst, (shl $src, count))], [0x66], 0xf7>;
   def SHRX#s.width : Controlled<s, "shrx", [(set $dst, (lshr $src, count))], [0xf2], 0xf7>;
   def SARX#s.width : Controlled<s, "sarx", [(set $dst, (ashr $src, count))], [0xf3], 0xf7>;
-  // It is longer than ROR, but saves a copy.
+  // RORX is longer than ROR, but it does not overwrite its input, which can save a copy.
   let scheme = Vex128.number, features = [BMI2], extraCost = !sub(s.cost, 3) in
   def RORX#s.width : Sized<s, "rorx", "$count, $src, $dst", (ops s.r:$dst, s.rm:$src, s.bitIndex:$count),
                            [(set $dst, (rotr $src, $count))], [0xf2, 0x0f, 0x3a, 0xf0], RM>;

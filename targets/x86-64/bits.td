@@ -1,7 +1,7 @@
 // Testing, finding and counting bits.
 
-// The carry gets the old bit. With a register as the index, a memory operand is a string of any length, so
-// that form is not this instruction's and is left out.
+// BT, BTS, BTR and BTC: the carry flag gets the old value of the bit. With a register as the index, a memory operand is
+// a bit string of any length. That is a different operation, so that form is left out.
 class BitTest<Size s, dag index, list<Operation> change> {
   defvar mask = (shl (s.type 1), index);
   list<dag> statements = !foreach(op, change,
@@ -25,7 +25,7 @@ class Count<Size s, string mnemonic, dag result, list<dag> flags, list<int> byte
   let cycles = 3;
 }
 
-// For 0, BSF and BSR leave their result undefined, and do not even clear the upper half.
+// For an input of 0, BSF and BSR leave their result undefined, and do not even clear the register's upper half.
 class ScanResult<Size s> {
   Operand it = !if(!eq(s, Long), RegisterOperand<GPR, i32, UndefinedUpper, name32>, s.r);
 }
@@ -61,7 +61,7 @@ foreach s = longSizes in {
   defm BTR#s.width : BitTests<s, "btr", 6, [and]>;
   defm BTC#s.width : BitTests<s, "btc", 7, [xor]>;
 
-  // This is TZCNT where there is one, which on some processors is much faster, and otherwise BSF.
+  // Processors that have TZCNT run this encoding as TZCNT, which on some is much faster. Others run it as BSF.
   def REPBSF#s.width : Count<s, "rep bsf", (cttznonzero $src), Undefine<[CF, OF, ZF, SF, PF]>.statements,
                              [0xf3, 0x0f, 0xbc], ScanResult<s>.it> {
     let extraCost = !add(s.cost, 1);

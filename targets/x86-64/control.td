@@ -20,7 +20,7 @@ let isRelaxable = true in {
       : X86<(ops Quad.rm:$target), "callq *$target", [(call $target)], [0xff], Digit<2, "target">>;
 }
 
-// CET lets these land where there is no endbr64.
+// Under CET, these may land where there is no endbr64.
 def JMPuntracked : X86<(ops GR64:$target), "notrack jmpq *$target", [(jump $target), (Named<"untracked">)],
                        [0x3e, 0xff], Digit<4, "target">>;
 def CALLuntracked : X86<(ops GR64:$target), "notrack callq *$target", [(call $target), (Named<"untracked">)],

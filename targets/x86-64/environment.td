@@ -7,7 +7,8 @@ def LDMXCSR : OnMemory<"ldmxcsr", Long.m, [(set SseControl, (and $at, 0xffc0)), 
 let intrinsic = "llvm.x86.sse.stmxcsr" in
 def STMXCSR : OnMemory<"stmxcsr", Long.m, [(set $at, (or SseControl, (and SseStatus, exceptionFlags)))], 0xae, 3>;
 
-// Each constant is a table of two-bit entries, from one numbering of the modes to the other.
+// LLVM and x86 number the rounding modes differently. The constants 0x2d and 0x63 are tables of two-bit entries that
+// translate between the two.
 def : Intrinsic<"llvm.get.rounding", (ops),
                 [(STMXCSR (scratch 0)), (and (lshr (i32 0x2d), (and (lshr (MOV32load (scratch 0)), 12), 6)), 3)]>;
 def : Intrinsic<"llvm.set.rounding", (ops i32:$mode),

@@ -1,5 +1,5 @@
-// What AVX-512's encoding adds to an instruction: 32 registers, 512 bits, masks and broadcasts. An instruction
-// that has VEX too is described only once, and the encoder takes EVEX where it must.
+// What EVEX, the encoding of AVX-512, adds to an instruction: 32 registers, 512 bits, masks and broadcasts. An
+// instruction that also has a VEX encoding is described only once, and the encoder uses EVEX only where it must.
 
 class MaskRegister<int lanes> : RegisterOperand<Masks, Vector<lanes, i1>, ZeroUpper>;
 class Merging<int lanes> : Masking<MaskRegister<lanes>, false, " {$enabled}">;
@@ -7,21 +7,23 @@ class Zeroing<int lanes> : Masking<MaskRegister<lanes>, true, " {$enabled} {z}">
 // A comparison always clears the disabled lanes, and its syntax does not say so.
 class Restricting<int lanes> : Masking<MaskRegister<lanes>, true, " {$enabled}">;
 
-// `needs` are beyond AVX512F, and beyond the AVX512BW that lanes of 8 and 16 bits imply. `w` is the W bit, unless
-// it just says that the lanes have 64 bits: 0, 1, or asVex.
+// An Evex record says what the EVEX encoding of an instruction offers. `needs` lists the features beyond AVX512F, and
+// beyond the AVX512BW that lanes of 8 and 16 bits imply. `w` gives the W bit: 0, 1, byLane (set for lanes of 64 bits),
+// or asVex (the same as in the VEX encoding).
 defvar byLane = -1;
 defvar asVex = 2;
 class Evex<bit hasMasks, bit hasBroadcast, bit skipsLanes, list<Feature> needs = [], int w = byLane, int laneFactor = 1> {
   bit exists = true;
   bit masks = hasMasks;
-  bit broadcasts = hasBroadcast; // Lanes of 8 and 16 bits never do.
+  bit broadcasts = hasBroadcast; // Ignored for lanes of 8 and 16 bits, which are never broadcast.
   bit skips = skipsLanes;
   list<Feature> features = needs;
   int wide = w;
-  int factor = laneFactor; // The result has so many times the lanes of the instruction's shape.
+  int factor = laneFactor; // The result has this many times the lanes of the instruction's shape.
 }
 def NoEvex : Evex<false, false, false> { let exists = false; }
-// Each lane comes from the same lane of the operands, so a disabled one is not loaded.
+// The usual kinds. In a ByLanes instruction each lane of the result depends only on the same lane of the operands, so a
+// disabled lane is not loaded.
 class ByLanes<list<Feature> needs = [], int w = byLane> : Evex<true, true, true, needs, w>;
 class AcrossLanes<list<Feature> needs = [], int w = byLane> : Evex<true, true, false, needs, w>;
 class NoBroadcast<bit skipsLanes, list<Feature> needs = [], int w = byLane> : Evex<true, false, skipsLanes, needs, w>;
@@ -34,7 +36,8 @@ multiclass HaveEvex<Evex kind, list<string> stems, list<string> endings = [""]> 
       def NAME # stem # ending : EvexOf<kind>;
 }
 
-// The older instructions that have it, by mnemonic. Scalars get no masks, since an i1 is never in a mask register.
+// The SSE and AVX instructions that also have an EVEX encoding. Simd looks them up by mnemonic. Scalar instructions get
+// no masked forms, since a scalar i1 is never in a mask register.
 defvar packed = ["ps", "pd"];
 defvar everyFloat = ["ps", "pd", "ss", "sd"];
 defm Evex_ : HaveEvex<ByLanes<>, ["padd", "psub", "pminu", "pmaxu", "pmins", "pmaxs", "pabs", "psll", "psrl", "psra",

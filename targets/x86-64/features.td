@@ -21,7 +21,8 @@ def AVX512DQ : Feature<"avx512dq", [AVX512F]>;
 def AVX512VL : Feature<"avx512vl", [AVX512F]>;
 def AVX512VBMI : Feature<"avx512vbmi", [AVX512BW]>;
 def AVX512VPOPCNTDQ : Feature<"avx512vpopcntdq", [AVX512F]>;
-// Work on 512 bits slows these processors down, so they get it only where a function asks for it.
+// Some processors slow down when they work on 512 bits. With this feature, a function uses such vectors only if it asks
+// for them.
 def Prefer256 : Feature<"prefer-256-bit", [AVX512VL]> { let vectorBits = 256; }
 def LongVectors : Feature<"long-vectors"> { let unless = [Prefer256]; }
 def SoftFloat : Feature<"soft-float"> { let excludes = [X87, SSE]; }

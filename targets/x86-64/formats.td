@@ -1,13 +1,13 @@
 // How instructions are encoded. hooks.cpp reads `hookEncoding`, and has the same list of its fields.
 
-// Where the register and memory operands go, by name. A condition is added to the opcode, and an immediate
-// or a label follows the rest.
+// Where the encoding holds each register or memory operand, by the operand's name. The other operands need no entry: a
+// condition is added to the opcode, and an immediate or a label follows the rest of the instruction.
 class Placement {
   string reg = "";      // In ModRM.reg.
   string rm = "";       // In ModRM.rm.
   string inOpcode = ""; // Added to the opcode.
   string third = "";    // In VEX.vvvv.
-  int digit = 0;        // ModRM.reg, if no operand is there.
+  int digit = 0;        // The manual's /digit: ModRM.reg, if no operand is there.
 }
 def Implied : Placement;
 class ModRM<string regName, string rmName> : Placement { let reg = regName; let rm = rmName; }
@@ -38,12 +38,12 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
   int ifByteImmediate = 0; // The immediate is a sign-extended byte.
   int ifAccumulator = 0;   // The register is RAX, and there is no ModRM.
   int ifOne = 0;           // The immediate is 1, and left out.
-  int ifReversed = 0;      // The two registers of ModRM change places, for a shorter VEX prefix.
-  int scheme = 0;          // 1 and 2 ask for VEX, for 128 and 256 bits; 3 to 5 for EVEX, for 128 to 512.
+  int ifReversed = 0;      // The opcode with the two ModRM registers exchanged, if that shortens VEX.
+  int scheme = 0;          // 0: legacy. 1, 2: VEX for 128, 256 bits. 3 to 5: EVEX for 128 to 512 bits.
   int evexOperandBits = 32; // 64 asks for EVEX.W.
-  int displacementUnit = 0; // Of EVEX's short displacements, if not the size of the access.
-  string vectorIndex = "";  // The operand that indexes the address, whose base is then $base.
-  string registerInImmediate = ""; // The operand whose number is the upper half of a last byte.
+  int displacementUnit = 0; // The unit of EVEX's one-byte displacement, if not the size of the access.
+  string vectorIndex = "";  // For a gather or scatter: the vector of indices. The base is then $base.
+  string registerInImmediate = ""; // The register operand that is encoded in the upper half of a last byte.
   bit isRelaxable = false; // The linker may rewrite the instruction so that it bypasses the GOT.
 
   let floatUnit = SseUnit;
@@ -51,7 +51,7 @@ class X86<dag operandList, string assembly, list<dag> statements, list<int> byte
   int extraCost = 0;
   let cost = !add(!mul(cycles, 10), !size(bytes), !ne(placement.rm, ""), extraCost);
 
-  // The prefix and the opcode map are apart from the opcode, as VEX and EVEX need them.
+  // The mandatory prefix and the opcode map are split from the opcode, because VEX and EVEX encode them in fields.
   defvar hasPrefix = !and(!gt(!size(bytes), 1), !ne(!head(bytes), 0x0f));
   defvar escapes = !sub(!size(bytes), !add(hasPrefix, 1));
   defvar map = !if(!lt(escapes, 2), escapes, !if(!eq(bytes[!sub(!size(bytes), 2)], 0x38), 2, 3));
@@ -74,7 +74,7 @@ class Sized<Size size, string mnemonic, string operandSyntax, dag operandList, l
   let extraCost = size.cost;
 }
 
-// An effect that no other instruction has.
+// A side effect that is known only by its name.
 class Named<string mnemonic> : Opaque<?> {
   string name = mnemonic;
 }

@@ -1,6 +1,6 @@
-// Accesses to single lanes of memory: the masked moves of AVX and AVX2, gathers and scatters.
+// Memory accesses that work lane by lane: the masked moves of AVX and AVX2, gathers and scatters.
 
-// The sign of each lane of $mask enables it.
+// A lane is enabled if its sign bit in $mask is set.
 foreach e = vexSchemes in
   foreach s = [PL, PQ, PS, PD] in {
     defvar isFloat = !eq(s.lane.kind, "float");
@@ -27,7 +27,8 @@ foreach e = vexSchemes in
 
 def ScaleLog2 : Immediate<i64, 2, false> { let names = ["1", "2", "4", "8"]; }
 
-// The lanes of one instruction. Where there are two, a register may have two more that it ignores.
+// The types and the addresses of one gather or scatter. If it has only two lanes, a register of 32-bit elements has two
+// more, which it ignores.
 class IndexedLanes<Scheme e, Shape s, Shape index, bit hasBase> {
   int lanes = !div(e.width, !if(!gt(s.lane.width, index.lane.width), s.lane.width, index.lane.width));
   Type type = Whole<Vector<lanes, s.lane>>.it;
@@ -45,7 +46,7 @@ class IndexedLanes<Scheme e, Shape s, Shape index, bit hasBase> {
   dag enabled = (resize Vector<lanes, Integer<mask.elementBits>>, $mask);
 }
 
-// Both kinds clear their mask as they go.
+// A gather or a scatter. Both clear their mask register as they go.
 class Indexed<Scheme e, Shape s, Shape index, bit hasBase, string name, dag statement, int opcode, string operandSyntax,
               IndexedLanes at = IndexedLanes<e, s, index, hasBase>>
     : Simd<e, s, !if(!eq(s.lane.kind, "float"), "", "p") # name # index.suffix # s.suffix,

@@ -1,5 +1,5 @@
-// Extensions beyond x86-64-v4 that libraries choose at run time. Only their intrinsics reach them, so their
-// results are opaque, and a mask is applied by a further instruction.
+// Extensions beyond x86-64-v4, which libraries choose at run time. Programs reach them only through intrinsics, so
+// their results are described as opaque. They have no masked forms: a mask is applied by a separate instruction.
 
 class AtEachWidth<string name> { list<string> it = !foreach(width, [128, 256, 512], name # "." # width); }
 

@@ -25,7 +25,7 @@ let operandBits = 64 in {
   def MOVABS : MoveImmediate<"movabsq", GR64, Immediate<i64, 64, true>, 0xb8>;
 }
 
-// The processor knows that this does not depend on the register.
+// The processor knows that this does not depend on the register's old value, so $dst is not an input.
 def ZERO : X86<(ops GR32:$dst), "xorl $dst, $dst",
                [(set $dst, 0), (set CF, 0), (set OF, 0), (set ZF, 1), (set SF, 0), (set PF, 1)], [0x31],
                Self>;
@@ -41,7 +41,7 @@ foreach to = wordSizes in
   }
 def MOVSX64_32 : Extend<"movs", sext, Quad, Long, [0x63]>;
 
-// Masks that are extensions need neither an immediate nor a tied register.
+// An AND with these masks is a zero extension, which needs no immediate and does not overwrite its input.
 foreach s = longSizes in {
   def : Rule<(and s.type:$x, 0xff), [(zext s.type, (trunc i8, $x))]>;
   def : Rule<(and s.type:$x, 0xffff), [(zext s.type, (trunc i16, $x))]>;

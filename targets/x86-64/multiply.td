@@ -41,7 +41,7 @@ foreach s = wordSizes in {
   def DIV#s.width : Divide<s, "div", 6, zext, udiv, urem>;
   def IDIV#s.width : Divide<s, "idiv", 7, sext, sdiv, srem>;
 
-  // CWD, CDQ and CQO. Their fixed registers make them dearer than a shift.
+  // CWD, CDQ and CQO. They cost more than a shift, because they need particular registers.
   def SIGN#s.width : X86<(ops s.d:$dst, s.a:$src),
                          !cond(!eq(s, Word): "cwtd", !eq(s, Long): "cltd", true: "cqto"),
                          [(set $dst, (ashr $src, !sub(s.width, 1)))], [0x99], Implied> {

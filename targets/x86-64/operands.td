@@ -1,7 +1,7 @@
 // Symbols, addresses and the kinds of operand.
 
-// The small code model: everything lies within 2 GiB, and without PIC in the lowest 2 GiB. The encoder
-// refines the relocation by where the reference stands, and the printer adds (%rip): see hooks.cpp.
+// Only the small code model is described: all code and data lie within 2 GiB, and without PIC in the lowest 2 GiB. The
+// hooks in hooks.cpp choose the exact relocation by the instruction that holds the reference, and print the (%rip).
 def Absolute : Reference<"$symbol", 11>; // R_X86_64_32S
 let isRelative = true in {
   def RipRelative : Reference<"$symbol", 2>; // R_X86_64_PC32
@@ -51,10 +51,11 @@ def GR8 : RegisterOperand<GPR, i8, KeepUpper, name8>;
 def GR16 : RegisterOperand<GPR, i16, KeepUpper, name16>;
 def GR32 : RegisterOperand<GPR, i32, ZeroUpper, name32>;
 def GR64 : RegisterOperand<GPR, i64, KeepUpper, name64>;
-// A whole register, in an instruction that names its low half.
+// A 64-bit value, in an instruction that names the register by its low half.
 def GR64As32 : RegisterOperand<GPR, i64, KeepUpper, name32>;
 
-// An operand size, with the operands that have it.
+// An operand size, and the operands of that size: r is a register, m memory, rm either, and a, d and cl are fixed in
+// RAX, RDX and RCX.
 class Size<RegisterOperand register, string letter, Immediate immediate, int extraCost> {
   Type type = register.type;
   int width = type.width;
@@ -68,11 +69,11 @@ class Size<RegisterOperand register, string letter, Immediate immediate, int ext
   Immediate bitIndex = Immediate<register.type, !logtwo(register.type.width), false>;
   RegisterOperand a = FixedRegister<RAX, register>;
   RegisterOperand d = FixedRegister<RDX, register>;
-  // A count is masked, so it makes no difference how much of RCX is read.
+  // The processor masks a shift count, so the semantics may read RCX at the operand's width.
   RegisterOperand cl = FixedRegister<RCX, RegisterOperand<GPR, register.type, KeepUpper, name8>>;
 }
 
-// Writing part of a register waits for the rest of it, so the narrow sizes cost more.
+// A write to part of a register depends on the register's old value, so the narrow sizes cost more.
 def Byte : Size<GR8, "b", Immediate<i8, 8, true>, 3>;
 def Word : Size<GR16, "w", Immediate<i16, 16, true>, 5>;
 def Long : Size<GR32, "l", Immediate<i32, 32, true>, 0>;
@@ -83,14 +84,16 @@ defvar longSizes = [Long, Quad];
 
 //===--- Vector registers ---===//
 
-// An instruction on up to 128 bits sees no more of a register. `named` is the width that its name has.
+// An instruction on up to 128 bits sees only the low 128 bits of a register. `named` is the width that the register's
+// name in assembly stands for.
 class VectorRegister<Type operandType, UpperBits above = KeepUpper,
                      int seen = !if(!gt(operandType.width, 128), operandType.width, 128), int named = seen>
     : RegisterOperand<XMM, operandType, above, !logtwo(!div(named, 128))> {
   let visibleBits = seen;
 }
 
-// What a vector instruction works on: all lanes, or the lowest. The operands are those of plain SSE.
+// What a vector instruction works on: all the lanes, or only the lowest. The operands here are those of legacy SSE, and
+// In (simd.td) has those of the other encodings.
 class Shape<Type shapeType, Type laneType, string letters, list<int> prefixBytes, Feature extension> {
   Type type = shapeType;
   Type lane = laneType;

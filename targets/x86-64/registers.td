@@ -1,6 +1,7 @@
 // Registers, flags and conditions.
 
-// A general register has names for 64, 32, 16 and 8 bits. Only inline assembly uses a second byte.
+// A general register has names for 64, 32, 16 and 8 bits. The first four also have one for their second byte, such as
+// %ah, which only inline assembly uses.
 class Lettered<string word, string byte, int number, int dwarf>
     : Register<["%r" # word, "%e" # word, "%" # word, "%" # byte] # !if(!lt(number, 4), ["%" # !substr(word, 0, 1) # "h"], []<string>),
                number, dwarf>;
@@ -26,7 +27,8 @@ foreach n = 0...7 in
 def ST0 : Register<["%st"], 0, 33>;
 def ST1 : Register<["%st(1)"], 1, 34>;
 
-// Of the preserved registers, those come last that lengthen an address as its base.
+// RBP, R12 and R13 come last among the preserved registers, since an address with one of them as its base can take an
+// extra byte.
 def GPR : RegisterClass<64, [i8, i16, i32, i64],
                         [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R14, R15, RBP, R12, R13, RSP]> {
   let spillTypes = [i32, i64];
@@ -82,7 +84,7 @@ def ZF : State;
 def SF : State;
 def OF : State;
 
-// The flag for a denormal operand, bit 1 of each status, is not described.
+// The flag for a denormal operand, bit 1 of each status word, is not described.
 class Unit<State control, State status, int shift> : FloatUnit<control, status> {
   let roundingShift = shift;
   let roundingCodes = [3, 0, 2, 1];
@@ -91,7 +93,7 @@ class Unit<State control, State status, int shift> : FloatUnit<control, status> 
 def X87Control : State<i16> { let usual = 0x37f; }
 def X87Status : State<i16>;
 def X87Unit : Unit<X87Control, X87Status, 10>;
-// The two parts of MXCSR.
+// MXCSR, as its control bits and its exception flags.
 def SseControl : State<i32> { let usual = 0x1f80; }
 def SseStatus : State<i32>;
 def SseUnit : Unit<SseControl, SseStatus, 13>;

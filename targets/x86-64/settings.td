@@ -2,7 +2,7 @@
 
 def : RefusedSetting<"processor", "*", "all but those of `-mcpu=help`: they lack 64-bit mode, or LLVM 22 does not know them">;
 
-// No instruction of these sets is selected, but they bring others with them.
+// Pleat selects no instruction of these sets, but turning one on also turns on the described features that it implies.
 class UnusedSets<string names, list<Feature> features = []>
     : HarmlessSetting<"target feature", names, "permit instructions that Pleat does not choose"> {
   let implies = features;

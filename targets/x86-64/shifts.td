@@ -1,12 +1,13 @@
 // Shifts and rotations. Each takes its count as an immediate below the operand's width, or from CL.
 
-// A count of 0 changes no flag, and only a count of 1 defines OF.
+// The statements of any shift or rotation. A count of 0 changes no flag, and OF is defined only for a count of 1.
 class Shifted<dag count, dag result, dag carry, dag overflow, list<dag> otherFlags> {
   list<dag> flags = [(set CF, carry), (set OF, (select (eq count, 1), overflow, (undefined)))] # otherFlags;
   list<dag> statements = [(set $dst, result)] # !foreach(flag, flags, (when (ne count, 0), flag));
 }
 
-// CL is masked to five bits even for bytes and words, so there it can reach past the operand.
+// CL is masked to five bits even for bytes and words, so there the count can exceed the width. Such a shift is computed
+// in 32 bits.
 class ShiftBy<Size s, Operation op, dag count, bit canExceed> {
   defvar extend = !if(!eq(op, ashr), sext, zext);
   dag it = !if(canExceed, (trunc s.type, (op (extend i32, $dst), (zext i32, count))), (op $dst, count));
@@ -29,7 +30,7 @@ class Rotation<Operation op, dag count> {
   list<dag> statements = Shifted<count, result, carry, (slt (xor $dst, result), 0), []>.statements;
 }
 
-// SHLD and SHRD fill from a second register.
+// SHLD and SHRD shift in bits from a second register.
 class DoubleShift<Size s, bit isLeft, dag count> {
   defvar result = !if(isLeft, (fshl $dst, $src, count), (fshr $src, $dst, count));
   defvar carry = !if(isLeft, (slt (shl $dst, (sub count, 1)), 0), (trunc i1, (lshr $dst, (sub count, 1))));

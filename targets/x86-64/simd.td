@@ -1,6 +1,11 @@
-// What the vector instructions share. Each family is stated once, for all encoding schemes and widths.
+// The classes that the vector instructions share. Each family of instructions is stated once, for all encodings and
+// widths.
+//
+// By convention `e` is a Scheme (an encoding at one width) and `s` is a Shape (the type of the lanes). In<e, s> has the
+// operands for the two. TableGen has no functions, so a class with a field `it` serves as one: Of<e, "PADDB">.it is
+// PADDB, VPADDB or VPADDBY.
 
-// A way to encode vector instructions, at one width. It names them: PADDB, VPADDB, VPADDBY.
+// An encoding of vector instructions, at one width. Its prefix and suffix name the records: PADDB, VPADDB, VPADDBY.
 class Scheme<string letter, string ending, int bitCount, int schemeNumber, list<Feature> needs> {
   string prefix = letter;
   string suffix = ending;
@@ -11,7 +16,7 @@ class Scheme<string letter, string ending, int bitCount, int schemeNumber, list<
   bit isEvex = !ge(schemeNumber, 3);
   bit isWide = !gt(bitCount, 128);
 }
-// Code that mixes the legacy encoding with 256-bit registers is very slow.
+// The legacy encoding is used only without AVX, because code that mixes it with 256-bit registers is very slow.
 def Legacy : Scheme<"", "", 128, 0, [WithoutAVX]>;
 def Vex128 : Scheme<"V", "", 128, 1, [AVX]>;
 def Vex256 : Scheme<"V", "Y", 256, 2, [AVX]>;
@@ -23,17 +28,17 @@ defvar schemes = [Legacy, Vex128, Vex256];
 defvar narrowSchemes = [Legacy, Vex128];
 defvar vexSchemes = [Vex128, Vex256];
 defvar evexSchemes = [Evex128, Evex256, Evex512];
-// For the families that evex.td lists.
+// These two add 512 bits, and are for the families that evex.td lists.
 defvar allSchemes = schemes # [Evex512];
 defvar schemesFromVex = vexSchemes # [Evex512];
 
 defvar integerShapes = [PB, PW, PL, PQ];
 defvar everyShape = integerShapes # [PS, PD];
 
-// The instruction of a family that has the scheme.
+// The member of a family of instructions that has this scheme.
 class Of<Scheme e, string family> { Instruction it = !cast<Instruction>(e.prefix # family # e.suffix); }
 
-// A register or memory, as any type.
+// The operands that hold a given type: a vector register (r), memory (m), or either (rm).
 class Part<Type partType, int alignedTo = 1> {
   Type type = partType;
   RegisterOperand r = VectorRegister<partType>;
@@ -43,13 +48,14 @@ class Part<Type partType, int alignedTo = 1> {
 
 class LaneCount<Scheme e, Shape s> { int it = !if(s.isScalar, 1, !div(e.width, s.lane.width)); }
 
-// A shape's operands under a scheme. Without VEX, a 16-byte operand must be aligned.
+// The operands of a shape under a scheme. In the legacy encoding, a 16-byte memory operand must be aligned.
 class In<Scheme e, Shape s>
     : Part<Vector<LaneCount<e, s>.it, s.lane>, !if(!and(e.isLegacy, !not(s.isScalar)), 16, 1)> {
   int lanes = LaneCount<e, s>.it;
-  int blockLanes = !div(128, s.lane.width); // Most instructions work on each block of 128 bits by itself.
+  int blockLanes = !div(128, s.lane.width); // Most instructions work on each 128-bit block separately.
   Type integers = Vector<LaneCount<e, s>.it, Integer<s.lane.width>>;
-  // The other lanes of a scalar result come from an operand that may be commuted, so nothing relies on them.
+  // A scalar instruction copies its other lanes from one of its inputs. The inputs may be commuted, so those lanes are
+  // described as undefined.
   RegisterOperand result =
       VectorRegister<Vector<LaneCount<e, s>.it, s.lane>, !if(s.isScalar, UndefinedUpper, KeepUpper)>;
   list<Feature> features = e.features # !if(e.isWide, [s.wideFeature], []<Feature>);
@@ -60,7 +66,7 @@ class MaskOf<Scheme e, Shape s> {
   RegisterOperand k = MaskRegister<LaneCount<e, s>.it>;
 }
 
-// A vector with as many more lanes as fill 128 bits.
+// The vector type, with lanes added if it is shorter than 128 bits.
 class Whole<Type part> {
   Type it = Vector<!if(!lt(part.width, 128), !div(128, part.elementBits), part.lanes), Type<part.kind, part.elementBits>>;
 }
@@ -73,16 +79,16 @@ class BlockStarts<int lanes, int blockLanes> {
   list<int> it = !foreach(n, !range(lanes), !and(n, !sub(0, blockLanes)));
 }
 
-// A function that is not spelled out.
+// An opaque function, identified by its name and its type.
 class Function<string functionName, Type resultType> : Opaque<resultType> { string name = functionName; }
 
-// AT&T syntax has the operands last first.
+// The operands in reverse order, as AT&T syntax writes them.
 class Reversed<dag operands> {
   string it = !interleave(!foreach(n, !range(!sub(!size(operands), 1), -1, -1), "$" # !getdagname(operands, n)), ", ");
 }
 
-// `opcode` has the second escape byte, if any, as in 0x3800. `llvm` ends the names of the intrinsics for 128
-// bits, and for more.
+// Any vector instruction. `opcode` includes the second escape byte if there is one, as in 0x3800. `llvm` lists the
+// names of its intrinsics for 128, 256 and 512 bits, without "llvm.x86.".
 class Simd<Scheme e, Shape s, string mnemonic, dag operandList, list<dag> statements, int opcode,
            Placement placement, Feature feature = s.feature, list<string> llvm = [], list<int> prefix = s.prefix,
            string operandSyntax = Reversed<operandList>.it>
@@ -106,7 +112,7 @@ class Simd<Scheme e, Shape s, string mnemonic, dag operandList, list<dag> statem
   let intrinsic = !if(!empty(llvmName), "", "llvm.x86." # llvmName);
 }
 
-// A result from $a and $b, and perhaps more operands. Without VEX it overwrites $a.
+// An instruction with the inputs $a and $b, and any others in `more`. In the legacy encoding the result overwrites $a.
 class Binary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature feature = s.feature,
              list<string> llvm = [], list<int> prefix = s.prefix, Operand source = In<e, s>.rm, dag more = (ops)>
     : Simd<e, s, mnemonic,
@@ -114,15 +120,15 @@ class Binary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature
            [!if(e.isLegacy, (set $a, result), (set $dst, result))], opcode,
            !if(e.isLegacy, ModRM<"a", "b">, ThreeRegisters<"dst", "a", "b">), feature, llvm, prefix>;
 
-// A result from $src, and perhaps more operands.
+// An instruction with the input $src, and any others in `more`.
 class Unary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature feature = s.feature,
             list<string> llvm = [], list<int> prefix = s.prefix, Operand source = In<e, s>.rm,
             Operand destination = In<e, s>.r, dag more = (ops), Placement placement = RM>
     : Simd<e, s, mnemonic, !con((ops destination:$dst, source:$src), more), [(set $dst, result)], opcode,
            placement, feature, llvm, prefix>;
 
-// The same for a float in all lanes, or in the lowest. VEX takes the other lanes from a further register, for
-// which the destination serves.
+// Like Unary, for packed or scalar floats. A scalar instruction with VEX copies its other lanes from one more source
+// register, and the destination is given as that register.
 class FloatUnary<Scheme e, Shape s, string mnemonic, dag result, int opcode, Feature feature = s.feature,
                  list<string> llvm = [], list<int> prefix = s.prefix, Operand source = In<e, s>.rm,
                  dag more = (ops), bit merges = !and(s.isScalar, !not(e.isLegacy))>
@@ -149,7 +155,8 @@ class X86Intrinsic<string name, dag parameterList, list<dag> stepList, list<Feat
   let features = needs;
 }
 
-// If it has `lanes`, its parameter $m is a mask for them, and `other` gives those that are disabled.
+// Unless `lanes` is 0, the parameter $m is a mask for that many lanes, and the parameter that `other` names supplies
+// the disabled ones.
 class Avx512Intrinsic<string name, dag parameterList, dag step, int lanes = 0, string other = "other", dag last = (ops)>
     : X86Intrinsic<"avx512." # name, !con(parameterList, last), [step]> {
   let mask = !if(lanes, "m", "");

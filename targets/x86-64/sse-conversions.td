@@ -5,7 +5,8 @@ class PowerOfTwo<Type float, int exponent> {
                       !shl(!add(1023, exponent), 52)));
 }
 
-// `whole` is $src, rounded in some way. What does not fit becomes the least integer, whose magnitude is `limit`.
+// A conversion to a signed integer. `whole` is $src, rounded to an integral value. A value that does not fit becomes
+// the least integer, whose magnitude is `limit`.
 class ToInteger<Type integer, Type float, dag whole, dag limit> {
   defvar fits = (and (foge whole, (fneg limit)), (folt whole, limit));
   dag it = (raising (select !if(!eq(integer.lanes, 1), fits, (trunc Vector<integer.lanes, i1>, fits)), (fptosi integer, whole),
@@ -13,7 +14,7 @@ class ToInteger<Type integer, Type float, dag whole, dag limit> {
                     (fptosi integer, whole), (rint (select fits, $src, (float 0))));
 }
 
-// CVTT cuts the fraction off, and CVT rounds.
+// CVTT truncates, and CVT rounds in the current mode.
 class Converted<Type integer, Type float, Operation rounding>
     : ToInteger<integer, float, (rounding $src), PowerOfTwo<float, !sub(integer.elementBits, 1)>.it>;
 
@@ -49,7 +50,8 @@ foreach e = narrowSchemes in
         def : Intrinsic<"llvm." # name # ".i" # size.width # ".f" # s.type.width, (ops s.type:$x),
                         [(Of<e, "CVT" # s.name # "2SI" # size.width>.it $x)]>;
 
-// The float just below a half takes no number that is less than a half to the next integer.
+// Rounds half away from zero: add the float just below 0.5, and truncate. Adding 0.5 itself would carry the float just
+// below 0.5 up to 1.
 let features = [SSE41] in {
   foreach t = [f32, v4f32, v8f32] in
     def : Expansion<(round t:$x), [(ftrunc (fadd $x, (copysign (t 0x3effffff), $x)))]>;
@@ -86,7 +88,7 @@ foreach e = allSchemes in {
                            ["sse2.cvtpd2dq", "avx.cvt.pd2dq.256"], [0xf2], destination = Narrowed<fewLongs>.it>;
 }
 
-// Only MXCSR's way of rounding, which bit 2 asks for, is spelled out.
+// Bit 2 of $mode asks for the rounding mode in MXCSR. Only that case is spelled out, and the others are opaque.
 class ToHalves<Scheme e, Operand to, list<string> llvm = [], int lanes = In<e, PS>.lanes>
     : Unary<e, PS, "cvtps2ph",
             (select (eq (and $mode, 4), 0), (Function<"directed", Vector<lanes, i16>> $src, $mode),

@@ -1,6 +1,7 @@
 // Floating-point arithmetic, on the lowest lane or on all. Flushing to zero is not described.
 
-// A packed form must never stand in for a scalar one: its other lanes could raise exceptions, or be slow.
+// The cycles of a float instruction. A packed form gets one more, so that it is never chosen for a scalar: its other
+// lanes could raise exceptions, or be slow.
 class Takes<Shape s, int latency> { int it = !add(latency, !not(s.isScalar)); }
 
 class FloatOperation<Scheme e, Shape s, string mnemonic, dag result, int opcode, int latency, list<string> llvm = []>
@@ -8,14 +9,15 @@ class FloatOperation<Scheme e, Shape s, string mnemonic, dag result, int opcode,
   let cycles = Takes<s, latency>.it;
 }
 
-// The predicates of CMPSS and its kin, in the order of their numbers. Those from 8 on need VEX, and those
-// without a name add nothing. 16 more differ only in which NaNs raise an exception.
+// The predicates of CMPSS and its like, in the order of their numbers. Those from 8 on need VEX. Those without a name
+// are not described, since they are constant or are others with the operands exchanged. Numbers 16 to 31 differ from
+// these only in which NaNs raise an exception.
 defvar predicateNames = ["eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord", "eq_uq", "", "", "", "neq_oq", "ge", "gt", ""];
 defvar predicates = [foeq, folt, fole, funo, fune, fuge, fugt, ford, fueq, fult, fule, undefined, fone, foge, fogt, undefined];
 
 defvar signallingPredicates = [1, 2, 5, 6, 9, 10, 13, 14];
 
-// Bit 3 of the mode keeps it from being inexact.
+// What ROUNDPS computes. Bits 0 to 2 of $mode choose the rounding, and bit 3 suppresses the inexact exception.
 class Rounded<dag value> {
   defvar mode = (and $mode, 7);
   dag it = (raising (select (eq mode, 0), (roundeven value),
@@ -63,7 +65,8 @@ foreach e = allSchemes in {
 
   foreach s = [PS, PD] in {
     defvar type = In<e, s>.type;
-    // These do what PAND and its kin do, but integers reach them late.
+    // These compute the same as PAND and its like. They cost a little more, because integers reach the floating-point
+    // unit with a delay.
     defvar a = (bitcast In<e, s>.integers, $a);
     defvar b = (bitcast In<e, s>.integers, $b);
     let cycles = 1, extraCost = 2 in {
@@ -144,7 +147,7 @@ foreach e = schemesFromVex in
     }
   }
 
-//===--- Intrinsics that need no particular instruction ---===//
+//===--- Intrinsics that are written as generic operations ---===//
 
 class ScalarName<Shape s, string name> { string it = !if(!eq(s, SS), "sse.", "sse2.") # name # "." # s.suffix; }
 class Holds<int predicate, Type integers, dag a, dag b> {
@@ -174,7 +177,7 @@ foreach shapes = [[SS, PS], [SD, PD]] in {
   def : X86Intrinsic<ScalarName<s, "max">.it, (ops whole:$a, s.type:$b), [(insertlane $a, (select (fogt a, $b), a, $b), 0)]>;
 }
 
-// An operation on the lowest lane of $b, with the other lanes of $a.
+// An intrinsic whose result is `scalar` in the lowest lane, and $a in the others.
 class IntoLowest<Scheme e, Shape s, string name, dag parameterList, dag scalar>
     : X86Intrinsic<name, parameterList,
                    [(Of<e, "MOV" # s.name>.it $a, (tovector !if(!eq(s, SS), v4f32, v2f64), scalar))]>;

@@ -6,7 +6,8 @@ multiclass Packed<Shape s, dag result, int opcode, Feature feature = SSE2, list<
     def e.prefix#NAME#e.suffix : Binary<e, s, !tolower(NAME), result, opcode, feature, llvm>;
 }
 
-// The same for lanes of 8, 16, 32 and 64 bits, as far as there are opcodes. SSE4.1 added those with an escape.
+// A Packed family for each of lanes of 8, 16, 32 and 64 bits, as far as the list of opcodes goes. Those with the escape
+// byte 0x38 need SSE4.1.
 multiclass Lanewise<dag result, list<int> opcodes> {
   foreach n = !range(opcodes) in {
     defvar s = [PB, PW, PL, PQ][n];
@@ -58,7 +59,7 @@ let cycles = 5 in {
 let cycles = 8 in
 defm PMULLD : Packed<PL, (mul $a, $b), 0x3840, SSE41>;
 
-// Combines neighbours: in each block first those of $a, then those of $b.
+// Combines adjacent lanes. Each 128-bit block of the result has the pairs of $a's block, and then those of $b's.
 class Horizontal<Scheme e, Shape s, Operation op> {
   defvar block = In<e, s>.blockLanes;
   defvar evens = !foreach(n, !range(In<e, s>.lanes),
@@ -79,7 +80,7 @@ defm PHSUBW : Horizontals<PW, sub, 0x3805, "phsub.w">;
 defm PHSUBD : Horizontals<PL, sub, 0x3806, "phsub.d">;
 defm PHSUBSW : Horizontals<PW, ssubsat, 0x3807, "phsub.sw">;
 
-// ZF says that the operands share none of the tested bits, and CF that $b has none that $a lacks.
+// PTEST and VTESTPS. Among the tested bits, ZF says that $a & $b is zero, and CF that ~$a & $b is zero.
 class TestBits<Scheme e, Shape s, string mnemonic, int tested, int opcode, Type integers = In<e, s>.integers>
     : Simd<e, s, mnemonic, (ops Part<integers>.r:$a, Part<integers, In<e, s>.m.alignment>.rm:$b),
            [(set ZF, (eq (bitcast Integer<e.width>, (and (and $a, $b), tested)), 0)),
@@ -107,7 +108,7 @@ foreach e = allSchemes in {
                                   !add(0x3808, n), SSSE3, Ssse3Names<"psign." # s.suffix>.it>;
   }
 
-  // The sum of the distances between bytes, for each eight.
+  // PSADBW sums the absolute differences of the bytes, in groups of eight.
   defvar distances = (bitcast In<e, PQ>.type, (sub (umax $a, $b), (umin $a, $b)));
   let cycles = 3 in
   def v#PSADBW#y : Binary<e, PB, "psadbw",
@@ -135,7 +136,7 @@ class ShiftedOut<Operation op, int width, dag count, dag clampedLanes> {
   dag it = !if(!eq(op, ashr), (op $a, clampedLanes), (select (ult count, width), (op $a, clampedLanes), 0));
 }
 
-// All lanes shift alike: by an immediate, or by the low 64 bits of $b.
+// A shift of all lanes by the same count: an immediate, or the low 64 bits of $b.
 multiclass PackedShift<Shape s, Operation op, string name, int opcode, int immediateOpcode, int digit,
                        list<Scheme> family = allSchemes, list<string> llvm = IntegerNames<name # "." # s.suffix>.it,
                        list<string> llvmImmediate = IntegerNames<name # "i." # s.suffix>.it> {

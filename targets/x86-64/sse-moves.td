@@ -76,7 +76,8 @@ class Extract<Scheme e, Shape s, Operand to, Type type, int opcode, Feature feat
 
 foreach e = narrowSchemes in {
   defvar v = e.prefix;
-  // From memory these clear the other lanes. Between registers they merge: see sse-shuffles.td.
+  // A load by MOVSS or MOVSD clears the other lanes. Between registers they keep them, so those forms are in
+  // sse-shuffles.td.
   foreach s = [SS, SD] in {
     def v#MOV#s.name#load : Move<e, s, "mov" # s.suffix, VectorRegister<s.type, ZeroUpper>, s.m, 0x10, RM>;
     def v#MOV#s.name#store : Move<e, s, "mov" # s.suffix, s.m, s.r, 0x11, MR>;
@@ -133,7 +134,8 @@ class SignBits<Scheme e, Shape s, string mnemonic, int opcode, list<string> llvm
   let cycles = 2;
 }
 
-// The processor knows that these do not depend on the register.
+// Makes all zeros or all ones by combining a register with itself. The processor knows that this does not depend on the
+// register's old value.
 class FromNothing<Scheme e, Shape s, string mnemonic, int element, int opcode, RegisterOperand to = In<e, s>.r>
     : Simd<e, s, mnemonic, (ops to:$dst), [(set $dst, (to.type element))], opcode,
            !if(e.isLegacy, Self, ThreeRegisters<"dst", "dst", "dst">),
@@ -151,14 +153,14 @@ foreach e = schemes in {
 }
 foreach e = narrowSchemes in
   def e.prefix#XORPSself : FromNothing<e, PS, "xorps", 0, 0x57>;
-// VEX clears the rest of the register.
+// A VEX instruction on 128 bits clears the rest of the register, so it makes longer zeros too.
 def VXORPSselfY : FromNothing<Vex128, PS, "xorps", 0, 0x57, VectorRegister<v8f32, named = 128>>;
 let features = [AVX512F] in
 def VXORPSselfZ : FromNothing<Vex128, PS, "xorps", 0, 0x57, VectorRegister<v16f32, named = 128>>;
 
 //===--- Broadcasts, and halves of 256 bits ---===//
 
-// From a register they all need AVX2.
+// A broadcast from a register always needs AVX2. From memory, AVX suffices for floats.
 multiclass Broadcast<Scheme e, Shape s, string mnemonic, int opcode> {
   defvar result = (splat In<e, s>.type, $src);
   let cycles = !if(e.isWide, 3, 1) in
@@ -204,7 +206,7 @@ multiclass Halves<Shape s, string letter, int offset> {
 defm F128 : Halves<PD, "f", 0>;
 defm I128 : Halves<PQ, "i", 0x20>;
 
-// Wider lanes from the first lanes of the source.
+// PMOVSX and PMOVZX extend the first lanes of the source.
 multiclass Extensions<Scheme e, Shape from, Shape to, int offset> {
   defvar narrow = Part<Vector<In<e, to>.lanes, from.lane>>.rm;
   defvar letters = from.suffix # to.suffix;

@@ -1,6 +1,6 @@
-// The vector instructions whose meaning is not spelled out: estimates, which differ from one processor to the
-// next; intricate sums, ciphers, hashes and string searches; and those that act on caches, on the order of
-// accesses, or on MXCSR.
+// The vector instructions whose meaning is not spelled out. These are estimates, which differ between processors; dot
+// products, ciphers, hashes and string searches, which are too intricate; and instructions that act on caches or on the
+// order of accesses.
 
 defvar control = (ops Selector:$control);
 defvar aesRounds = ["aesenc", "aesenclast", "aesdec", "aesdeclast"];
@@ -67,7 +67,7 @@ foreach e = narrowSchemes in {
   }
 }
 
-// These have no VEX encoding, so they serve beside AVX too.
+// These have no VEX encoding, so their legacy encoding is used even with AVX.
 class Sha<string mnemonic, int opcode, dag more = (ops)> : OpaqueBinary<Legacy, PL, mnemonic, opcode, SHA, [mnemonic], more, []> {
   let features = [SHA];
 }
@@ -102,7 +102,7 @@ foreach level = 0...2 in
   def PREFETCHT#level : OnCacheLine<"prefetcht" # level, 0x18, !add(level, 1)>;
 def CLFLUSH : OnCacheLine<"clflush", 0xae, 7, SSE2> { let intrinsic = "llvm.x86.sse2.clflush"; }
 
-// Machine::cleanRegisters puts this where it is safe, so the intrinsics need not.
+// Pleat inserts this wherever it is needed, as the Machine's cleanRegisters. So the two intrinsics can be no-ops.
 def VZEROUPPER : Bare<"vzeroupper", [0x0f, 0x77], [], AVX> { let scheme = Vex128.number; }
 foreach name = ["avx.vzeroupper", "avx.vzeroall"] in
   def : X86Intrinsic<name, (ops), [(NOP)]>;

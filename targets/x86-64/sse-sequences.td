@@ -5,7 +5,8 @@ multiclass IntegerExpansions<Scheme e> {
   defvar words = In<e, PW>.type;
   defvar longs = In<e, PL>.type;
   defvar quads = In<e, PQ>.type;
-  // Bytes shift as words, and lose the bits that crossed over. An arithmetic shift then extends the sign.
+  // There is no shift of bytes. Shift words, and clear the bits that crossed into the next byte. An arithmetic shift
+  // then extends the sign.
   foreach n = 1...7 in {
     defvar sign = (bytes !srl(0x80, n));
     def : Expansion<(shl bytes:$x, (bytes n)), [(and (bitcast bytes, (shl (bitcast words, $x), n)), (bytes !shl(-1, n)))]>;
@@ -31,7 +32,8 @@ multiclass IntegerExpansions<Scheme e> {
   def : Expansion<(abs quads:$x), [(define $sign, (ashr $x, 63)), (sub (xor $x, $sign), $sign)]>;
 }
 
-// Signed factors of half a lane's width, and the mean of bytes once its shift has been expanded.
+// Multiplications whose factors are sign-extended from half a lane, and the rounded mean of bytes in the shape that it
+// has once its shift is expanded.
 multiclass NarrowArithmetic<Scheme e> {
   defvar bytes = In<e, PB>.type;
   defvar longs = In<e, PL>.type;
@@ -66,7 +68,7 @@ foreach e = schemes in {
   defvar right64 = Of<e, "PSRLQi">.it;
   defvar left64 = Of<e, "PSLLQi">.it;
 
-  // These multiply the even lanes; the odd ones are moved there first.
+  // PMULDQ and PMULUDQ multiply only the even lanes. A shuffle moves the odd lanes there for a second multiplication.
   foreach signed = [false, true] in {
     defvar high = !if(signed, smulhigh, umulhigh);
     defvar product = !if(signed, Of<e, "PMULDQ">.it, multiply);
@@ -81,7 +83,7 @@ foreach e = schemes in {
               (add64 (multiply $a, $b), (left64 $crossed, 32))]>;
   def : Rule<(mul quads:$a, Immediate<quads, 32, false>:$b),
              [(add64 (multiply $a, $b), (left64 (multiply (right64 $a, 32), $b), 32))]>;
-  // Factors of 32 bits, as hashes have them.
+  // Factors that are known to have only 32 bits, which are common in hash functions.
   defvar small = Immediate<quads, 32, false>;
   foreach first = [[(and quads:$a, 0xffffffff), (or $a, 0)], [(lshr quads:$a, 32), (right64 $a, 32)]] in {
     def : Rule<(mul first[0], small:$b), [(multiply first[1], $b)]>;
@@ -90,7 +92,7 @@ foreach e = schemes in {
   def : Rule<(mul (lshr quads:$a, 32), (and quads:$b, 0xffffffff)), [(multiply (right64 $a, 32), $b)]>;
   def : Rule<(ashr quads:$x, (quads 63)), [(Of<e, "PSRADi">.it (shuffle32 $x, 0xf5), 31)]>;
 
-  // Each half of a byte looks its count up.
+  // Counts the bits of each nibble with a table of 16 entries, in PSHUFB.
   defvar counts = ByLane<bytes, !foreach(n, !range(bytes.lanes),
                                          !add(!and(n, 1), !and(!srl(n, 1), 1), !and(!srl(n, 2), 1), !and(!srl(n, 3), 1)))>.it;
   defvar lookUp = Of<e, "PSHUFB">.it;
@@ -119,16 +121,16 @@ defvar evenProducts = (PMULUDQ $a, $b);
 foreach isByConstant = [false, true] in {
   defvar factor = !if(isByConstant, (? Immediate<v4i32, 32, true>:$b), (? v4i32:$b));
   defvar oddProducts = !if(isByConstant, (PMULUDQ (PSHUFD $a, 0xf5), $b), (PMULUDQ (PSHUFD $a, 0xf5), (PSHUFD $b, 0xf5)));
-  // SHUFPS takes the halves in the order 0, 2, 1, 3.
+  // SHUFPS leaves the results in the order 0, 2, 1, 3, which PSHUFD corrects.
   def : Rule<!con((mul v4i32:$a), !setdagop(factor, mul)), [(PSHUFD (SHUFPS evenProducts, oddProducts, 0x88), 0xd8)]>;
   def : Rule<!con((umulhigh v4i32:$a), !setdagop(factor, umulhigh)), [(PSHUFD (SHUFPS evenProducts, oddProducts, 0xdd), 0xd8)]>;
 }
 
 def : Rule<(eq v2i64:$a, v2i64:$b), [(define $halves, (PCMPEQD $a, $b)), (PAND (PSHUFD $halves, 0xb1), $halves)]>;
-// Where the upper halves are equal, the borrow from the lower ones decides.
+// If the upper halves are equal, the borrow from subtracting the lower halves decides.
 def : Rule<(sgt v2i64:$a, v2i64:$b), [(PSHUFD (POR (PAND (PSUBQ $b, $a), (PCMPEQD $a, $b)), (PCMPGTD $a, $b)), 0xf5)]>;
 
-// Sums of two bits, of four, and of eight.
+// Adds adjacent bits, then adjacent pairs, then adjacent nibbles.
 def : Rule<(ctpop v16i8:$x),
            [(define $twos, (PSUBB $x, (PAND (PSRLWi $x, 1), (v16i8 0x55)))),
             (define $fours, (PADDB (PAND $twos, (v16i8 0x33)), (PAND (PSRLWi $twos, 2), (v16i8 0x33)))),
@@ -140,7 +142,8 @@ def : Expansion<(abs v4i32:$x), [(define $sign, (ashr $x, 31)), (sub (xor $x, $s
 
 //===--- Floats ---===//
 
-// Signs are changed by logic on the whole register. Negation stays one node, so that an FMA can take it in.
+// Signs are changed by logic on the whole register. These are rules, not expansions, so that fneg stays one node that a
+// fused multiply-add can absorb.
 foreach e = schemes in
   foreach s = FloatShapes<e>.it in {
     defvar type = In<e, s>.type;
@@ -155,13 +158,14 @@ foreach e = schemes in
     def : Rule<(fabs type:$x), [(both x, magnitude)]>;
     def : Rule<(copysign type:$x, type:$y), [(Of<e, "ORPS">.it (both x, magnitude), (both y, sign))]>;
 
-    // Bit 3 keeps the inexact exception from being raised, and bit 2 takes the mode from MXCSR.
+    // In the immediate, bit 3 suppresses the inexact exception, and bit 2 takes the mode from MXCSR.
     defvar roundings = [roundeven, floor, ceil, ftrunc, rint, nearbyint];
     foreach n = !range(roundings) in
       def : Rule<(roundings[n] type:$x), [(Of<e, "ROUND" # s.name>.it $x, [8, 9, 10, 11, 4, 12][n])]>;
   }
 
-// A choice between floats that depends on floats is made with a mask.
+// A select between scalar floats on a comparison of floats needs no branch: the comparison makes a mask, which blends
+// the two.
 multiclass MaskedSelect<Scheme e, Shape scalar, Shape packed, Operation predicate, string name, dag compared> {
   defvar t = scalar.type;
   defvar mask = (tovector packed.type, !setdagop(compared, Of<e, "CMP" # name # scalar.name>.it));

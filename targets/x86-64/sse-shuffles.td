@@ -1,6 +1,6 @@
 // Rearranging lanes. The tables of permutations and of lookups are derived from these.
 
-// Alternate lanes of the low or the high halves of each block.
+// Interleaves the lanes of $a and $b, from the low or the high half of each 128-bit block.
 class Unpack<Scheme e, Shape s, string mnemonic, int half, int opcode, int lanes = In<e, s>.lanes,
              int block = In<e, s>.blockLanes>
     : Binary<e, s, mnemonic,
@@ -24,22 +24,24 @@ class Pack<Scheme e, Shape from, Shape to, string mnemonic, int least, int most,
                                          least), most))),
              opcode, feature, llvm>;
 
-// For each lane, a field of the immediate $order plus a constant.
+// A vector of indices that is decoded from the immediate $order: lane n is ($order >> shifts[n] & masks[n]) + bases[n].
 class Fields<list<int> shifts, list<int> masks, list<int> bases = !listsplat(0, !size(shifts))> {
   defvar type = Vector<!size(shifts), i32>;
   dag it = (add (and (lshr (splat type, $order), ByLane<type, shifts>.it), ByLane<type, masks>.it),
                 ByLane<type, bases>.it);
 }
 
-// Each block picks four lanes by the four fields of $order, and keeps its other lanes. The last two lanes come
-// from `second` lanes further on.
+// The indices for PSHUFD and its like. In each block, the four lanes from `first` on are chosen by the four 2-bit
+// fields of $order, and any others stay in place. `second` is added to the last two indices, so that SHUFPS takes them
+// from its other operand.
 class FourFields<int lanes, int block, int first = 0, int second = 0> {
   defvar picks = !foreach(n, !range(lanes), !eq(!and(n, !sub(block, 1), -4), first));
   dag it = Fields<!foreach(n, !range(lanes), !mul(!and(n, 3), 2)), !foreach(picked, picks, !if(picked, 3, 0)),
                   !foreach(n, !range(lanes), !if(picks[n], !add(!and(n, -4), !if(!and(n, 2), second, 0)), n))>.it;
 }
 
-// Each lane picks one of the two in its block by a bit of $order. Odd lanes come from `second` lanes further on.
+// The indices for SHUFPD and its like. Each lane picks one of the two in its block, by one bit of $order. `second` is
+// added to the indices of the odd lanes.
 class OneBitEach<int lanes, int second = 0> {
   dag it = Fields<!range(lanes), !listsplat(1, lanes),
                   !foreach(n, !range(lanes), !add(!and(n, -2), !mul(!and(n, 1), second)))>.it;
@@ -56,7 +58,8 @@ let extraCost = 1 in {
       : Binary<e, s, "shuf" # s.suffix, (lookup Joined<In<e, s>.lanes>.it, indices), 0xc6, more = Order<bitCount>.it>;
 }
 
-// Takes $b's lane where $order has a bit set. More units can do this than can move lanes.
+// Takes the lane of $b where $order has a bit set, and otherwise that of $a. It costs less than a shuffle, since more
+// execution units can blend than can move lanes.
 class Blend<Scheme e, Shape s, string mnemonic, int opcode, Feature feature = SSE41, int lanes = In<e, s>.lanes>
     : Binary<e, s, mnemonic,
              (lookup Joined<lanes>.it,
@@ -66,7 +69,7 @@ class Blend<Scheme e, Shape s, string mnemonic, int opcode, Feature feature = SS
   let extraCost = !if(!eq(s, PW), 1, -4);
 }
 
-// Takes $b's lane where $mask's is negative.
+// Takes the lane of $b where that of $mask is negative, and otherwise that of $a.
 class BlendBySign<Scheme e, Shape s, string mnemonic, int legacyOpcode, int opcode, list<string> llvm>
     : Binary<e, s, mnemonic, (select (slt $mask, 0), $b, $a), !if(e.isLegacy, legacyOpcode, opcode), SSE41, llvm,
              [0x66], more = !if(e.isLegacy, (ops FixedRegister<XMM0, Part<In<e, s>.integers>.r>:$mask),
@@ -75,7 +78,7 @@ class BlendBySign<Scheme e, Shape s, string mnemonic, int legacyOpcode, int opco
   let registerInImmediate = !if(e.isLegacy, "", "mask");
 }
 
-// In each block, 16 bytes from `start` on of `low` followed by `high`.
+// In each 128-bit block, joins `low` and `high`, and takes the 16 bytes from `start` on.
 class Slide<Scheme e, dag low, dag high, dag start> {
   defvar bytes = In<e, PB>;
   defvar at = (add (splat bytes.type, (trunc i8, start)), ByLane<bytes.type, !foreach(n, !range(bytes.lanes), !and(n, 15))>.it);
@@ -83,7 +86,7 @@ class Slide<Scheme e, dag low, dag high, dag start> {
   dag it = (select (ult at, 16), (lookup low, indices), (lookup high, indices));
 }
 
-// Changes $a by an immediate. VEX names the destination in place of a source.
+// A shift or rotation of $a by an immediate. With VEX, the field that usually names a source names the destination.
 class ByImmediate<Scheme e, Shape s, string mnemonic, dag result, Immediate count, int opcode, int digit,
                   list<string> llvm = [], Operand source = In<e, s>.r>
     : Simd<e, s, mnemonic, !con(!if(e.isLegacy, (ops), (ops In<e, s>.r:$dst)), (ops source:$a, count:$count)),
@@ -158,8 +161,9 @@ foreach e = schemes in {
   def v#PBLENDVB#y : BlendBySign<e, PB, "pblendvb", 0x3810, 0x3a4c, IntegerNames<"pblendvb", "sse41">.it>;
 }
 
-// Puts a float into the lane that bits 4 and 5 of $order name, and clears those of its low four bits. The
-// shorter immediate always takes lane 0 of a register, and so it alone means the same for memory.
+// INSERTPS puts a float into the lane that bits 4 and 5 of $order name, and clears the lanes that bits 0 to 3 mark.
+// Bits 6 and 7 choose the lane of a source register, and a load ignores them. So $order has a 6-bit alternative, for
+// which the register form agrees with the load, and can be folded.
 class InsertFloat<Scheme e, Operand from, dag element>
     : Binary<e, PS, "insertps",
              (select (eq Fields<[0, 1, 2, 3], [1, 1, 1, 1]>.it, 0),

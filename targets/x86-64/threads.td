@@ -20,7 +20,7 @@ foreach s = allSizes in {
   defm LOCK_XOR#s.width : LockedClassic<s, "xor", 6, Logic<t, (xor $dst, $src)>.statements>;
   def LOCK_XADD#s.width : Locked<s, "xadd", (ops s.m:$dst, s.r:$src), Addition<t>.statements # [(set $src, $dst)],
                                  [0x0f, !add(0xc0, s.w)], MR>;
-  // It is locked without a prefix.
+  // XCHG with memory is atomic without a LOCK prefix.
   def XCHG#s.width : Sized<s, "xchg", "$src, $dst", (ops s.m:$dst, s.r:$src),
                            [(set $dst, $src), (set $src, $dst), (atomic)], [!add(0x86, s.w)], MR> {
     let cycles = 18;
@@ -54,7 +54,8 @@ foreach e = narrowSchemes in {
               (Of<e, "PUNPCKLQDQ">.it (in64 $swap), (in64 (output "oldHigh", $swap)))]>;
 }
 
-// A fence without SSE2: any locked instruction is one. This keeps the flags, and changes only a word below the red zone.
+// A fence for processors without SSE2: any locked instruction is one. NOT leaves the flags alone, and the word that it
+// changes lies below the red zone.
 def LOCK_FENCE : X86<(ops), "lock notl -132(%rsp)", [(fence)], [0xf0, 0xf7], Implied> {
   let trailer = [0x94, 0x24, 0x7c, 0xff, 0xff, 0xff];
   let extraCost = 8;
@@ -91,7 +92,7 @@ def FIND_VARIABLE_EAGERLY
                       [0x66, 0x48, 0xff, 0x15], TableRel32>;
 def FIND_BLOCK_EAGERLY : FindThreadLocal<"leaq $argument, %rdi\n\tcallq *$target(%rip)", [0x8d], [0xff, 0x15], TableRel32>;
 
-// The label takes no byte: its relocation only marks the call.
+// This label is not encoded. Its relocation only marks the call for the linker.
 def CallMark : Immediate<i64, 1, true> { let references = [DescriptorCall]; }
 def FIND_BY_DESCRIPTOR : FindThreadLocal<"leaq $argument, %rax\n\tcallq *$target(%rax)", [0x8d], [0xff, 0x10], CallMark, 0>;
 

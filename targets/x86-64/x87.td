@@ -68,7 +68,7 @@ def FSUBRP : X87Binary<"fsubp", (fsub $b, $a), 0xe1, 3>;
 def FDIVP : X87Binary<"fdivrp", (fdiv $a, $b), 0xf9, 15>;
 def FDIVRP : X87Binary<"fdivp", (fdiv $b, $a), 0xf1, 15>;
 
-// No comparison both sets the flags and pops twice.
+// No single comparison both sets the flags and pops twice, so this is two instructions.
 def FUCOMIPP : X87Stack<"fucomip %st(1), %st; fstp %st(0)", (ops Top:$a, Second:$b),
                         OrderFlags<(funo $a, $b), (fult $a, $b), (fueq $a, $b)>.statements,
                         [0xdf, 0xe9, 0xdd, 0xd8], 4>;
@@ -98,7 +98,7 @@ foreach s = longSizes in {
 foreach s = wordSizes in {
   def : Rule<(sitofp f80, s.type:$x), [(!cast<Instruction>("MOV" # s.width) (scratch 0), $x),
                                        (!cast<Instruction>("FILD" # s.width) (scratch 0))]>;
-  // The unit rounds toward zero for this one store.
+  // The rounding mode is set to "toward zero" for this one store, and then restored.
   def : Rule<(fptosi s.type, f80:$x),
              [(FNSTCW (scratch 8)),
               (MOV16 (scratch 10), (OR16i (MOV16load (scratch 8)), roundingField)),
