@@ -31,13 +31,13 @@ INLINE Row readColumns(const LOCAL Row *table, Row rows) {
   return __builtin_masked_gather((Mask)1, indices, (const LOCAL short *)table);
 }
 
-/// The table may have up to 32,768 elements: clang 22 gets a scatter right only if its indices are as wide as
-/// its values.
+/// Sets table[rows[i]][i] to lane i of `values`. The table may have at most 32,768 elements, because the
+/// indices have 16 bits: clang 22 compiles a scatter correctly only if its indices are as wide as its values.
 INLINE void writeColumns(LOCAL Row *table, Row rows, Row values) {
   __builtin_masked_scatter((Mask)1, rows * (short)LANES + laneNumbers(), values, (LOCAL short *)table);
 }
 
-/// Lane i gets lane i + distance, round the end. The distance must be a constant.
+/// Lane i gets lane i + distance, wrapping round at the end. The distance must be a constant.
 INLINE Row rotateLanes(Row row, int distance) {
   Row rotated;
 #pragma clang loop unroll(full)

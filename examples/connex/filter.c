@@ -1,4 +1,4 @@
-// A smoothing filter with the weights 1, 2, 1, along each row. A row's ends are neighbours.
+// A smoothing filter with the weights 1, 2, 1, along each row. It wraps round at the ends of a row.
 #include "driver.h"
 
 enum { Count = 16 };

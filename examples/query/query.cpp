@@ -32,7 +32,7 @@ constexpr Operator operators[] = {{"|", 1, Binary::Or},  {"&", 2, Binary::And}, 
                                   {">", 3, Binary::SGt}, {"=", 3, Binary::Eq},  {"+", 4, Binary::Add},
                                   {"-", 4, Binary::Sub}, {"*", 5, Binary::Mul}};
 
-/// Builds code as it parses. The builder checks the types.
+/// Parses the query, and builds its code on the way. The builder checks the types.
 class Parser {
 public:
   Parser(std::string_view text, Builder &builder, Value row) : rest_(text), builder_(builder), row_(row) {}
