@@ -32,7 +32,7 @@ public:
                                                            : Op::MaskedStore,
                       noIndex, statement.value->type, statement.value, statement.guard, {statement.address});
       else if (statement.kind == Statement::Kind::SetOperand)
-        walk(statement.value, [&](Term part) {
+        walk(statement.value, [&](ExpressionRef part) {
           if (isSpecialAccess(part))
             proposeMasked(part->op, statement.index, part->type, statement.value, part->operands[1],
                           llvm::ArrayRef(part->operands).drop_front(2));
@@ -43,12 +43,14 @@ public:
 
 private:
   /// The pattern leaves for the operands that the expressions use, at each type that passes `isWanted`.
-  Terms leavesOf(llvm::ArrayRef<Term> terms, llvm::function_ref<bool(Type)> isWanted) const {
-    const Binding binding(description_, index_, terms, noIndex);
-    Terms found;
+  ExpressionList leavesOf(llvm::ArrayRef<ExpressionRef> expressions,
+                          llvm::function_ref<bool(Type)> isWanted) const {
+    const OperandBinding binding(description_, index_, expressions, noIndex);
+    ExpressionList found;
     for (const unsigned position : binding.inputs()) {
       const bool isAddress = meaning_.operands[position].kind == Operand::Kind::Address;
-      for (const Term leaf : isAddress ? Terms{binding.addressLeaf(position)} : binding.leaves(position))
+      for (const ExpressionRef leaf :
+           isAddress ? ExpressionList{binding.addressLeaf(position)} : binding.leaves(position))
         if (isWanted(leaf->type) && !(leaf->is(PatternNode::Kind::Immediate) && leaf->type.isVector()))
           found.push_back(leaf);
     }
@@ -59,30 +61,31 @@ private:
     const Type type = store.value->type;
     if (!description_.isLegal(type) || !type.isInteger())
       return;
-    const Terms values = leavesOf({store.value, store.guard}, [&](Type each) { return each == type; });
+    const ExpressionList values =
+        leavesOf({store.value, store.guard}, [&](Type each) { return each == type; });
     llvm::SmallVector<uint8_t, 2> outputs;
     for (const auto [position, operand] : llvm::enumerate(meaning_.operands))
       if (operand.isOutput && operand.registerClass == description_.classOf(type))
         outputs.push_back(position);
     if (outputs.empty())
       outputs.push_back(noIndex);
-    for (const Term address : leavesOf({store.address}, [&](Type each) { return each == pointer_; }))
+    for (const ExpressionRef address : leavesOf({store.address}, [&](Type each) { return each == pointer_; }))
       for (const uint8_t output : outputs)
-        for (const Term value : values) {
+        for (const ExpressionRef value : values) {
           for (const Op op : {Op::AtomicSwap, Op::AtomicAdd, Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor})
             propose(op, {value, address}, output);
-          for (const Term expected : values)
+          for (const ExpressionRef expected : values)
             propose(Op::CompareAndSwap, {value, expected, address}, output);
         }
   }
 
-  void proposeMasked(Op op, uint8_t output, Type accessed, Term value, Term mask,
-                     llvm::ArrayRef<Term> address) {
+  void proposeMasked(Op op, uint8_t output, Type accessed, ExpressionRef value, ExpressionRef mask,
+                     llvm::ArrayRef<ExpressionRef> address) {
     const auto hasIntegerLanes = [&](Type each) {
       return each.isInteger() && each.lanes() == accessed.lanes();
     };
     const bool isIndexed = op == Op::Gather || op == Op::Scatter;
-    Terms bases = leavesOf(
+    ExpressionList bases = leavesOf(
         address, [&](Type each) { return each == (isBankAccess(op) ? address[0]->type : pointer_); });
     if (isIndexed && bases.empty())
       bases.push_back(pool_.constant(pointer_, 0));
@@ -91,15 +94,15 @@ private:
       if (type.asInteger() != accessed.asInteger() ||
           (output != noIndex && meaning_.operands[output].registerClass != legal.registerClass))
         continue;
-      Terms values = leavesOf({value}, [&](Type each) { return each == type; });
-      Terms masks = leavesOf({mask}, hasIntegerLanes);
+      ExpressionList values = leavesOf({value}, [&](Type each) { return each == type; });
+      ExpressionList masks = leavesOf({mask}, hasIntegerLanes);
       if (output != noIndex && !meaning_.operands[output].isInput) // Without a mask, no old lane is kept.
         values.push_back(masks.empty() ? pool_.capture(output, type) : pool_.constant(type, 0));
       if (masks.empty())
         masks.push_back(pool_.constant(comparisonType(type), -1));
-      for (const Term each : values)
-        for (const Term enabled : masks)
-          for (const Term base : bases)
+      for (const ExpressionRef each : values)
+        for (const ExpressionRef enabled : masks)
+          for (const ExpressionRef base : bases)
             if (isIndexed)
               proposeIndexed(op, {each, enabled, base}, leavesOf(address, hasIntegerLanes), output);
             else
@@ -109,13 +112,13 @@ private:
 
   /// Proposes a gather or scatter at each scale. If the form has an immediate, this tries the scale, the
   /// scale's logarithm and 0 (for an offset) as its value.
-  void proposeIndexed(Op op, const Terms &first, const Terms &indexLeaves, uint8_t output) {
-    for (const Term indices : indexLeaves)
+  void proposeIndexed(Op op, const ExpressionList &first, const ExpressionList &indexLeaves, uint8_t output) {
+    for (const ExpressionRef indices : indexLeaves)
       for (int64_t scale = 1; scale <= largestScale; scale *= 2)
         for (const bool isSigned : {true, false}) {
           if (!isSigned && indices->type.element() == pointer_)
             continue;
-          Terms operands = first;
+          ExpressionList operands = first;
           operands.append({indices, pool_.constant(pointer_, scale), pool_.constant(pointer_, isSigned)});
           for (const int64_t immediate : {scale, int64_t{llvm::Log2_64(scale)}, int64_t{0}})
             if (propose(op, operands, output, immediate))
@@ -124,17 +127,18 @@ private:
   }
 
   /// Adds a rule for the operation on these operands if the form refines it, and returns whether it did.
-  bool propose(Op op, const Terms &operands, uint8_t output, std::optional<int64_t> immediate = {}) {
-    for (const Term &operand : operands)
-      if (operand->is(Kind::Capture) && std::any_of(operands.begin(), &operand, [&](Term earlier) {
+  bool propose(Op op, const ExpressionList &operands, uint8_t output, std::optional<int64_t> immediate = {}) {
+    for (const ExpressionRef &operand : operands)
+      if (operand->is(Kind::Capture) && std::any_of(operands.begin(), &operand, [&](ExpressionRef earlier) {
             return earlier->is(Kind::Capture) && earlier->index == operand->index;
           }))
         return false;
-    if (findAccessFault(op, operands, pointer_))
+    if (findAccessError(op, operands, pointer_))
       return false;
-    const Term pattern = pool_.operation(op, output == noIndex ? Type() : operands[0]->type, operands);
+    const ExpressionRef pattern =
+        pool_.operation(op, output == noIndex ? Type() : operands[0]->type, operands);
     const std::optional<DraftStep> step =
-        Binding(description_, index_, {}, output).stepFor(pattern, immediate);
+        OperandBinding(description_, index_, {}, output).stepFor(pattern, immediate);
     if (!step || !Trial(description_, inputsOf(pattern), {*step}, sampleRounds, pattern).refines(pattern))
       return false;
     description_.rules.push_back({RuleKind::Selection, pattern, {*step}});

@@ -47,11 +47,11 @@ Datum laneOf(const Datum &vector, unsigned lane) {
   return element;
 }
 
-Datum bankAddresses(Type row, const Datum &place) {
-  const unsigned count = place.type.lanes();
+Datum bankAddresses(Type row, const Datum &rows) {
+  const unsigned count = rows.type.lanes();
   Datum addresses = Datum::splat(i64.withLanes(count), 0);
   for (unsigned lane = 0; lane < count; ++lane) {
-    const Datum given = laneOf(place, lane);
+    const Datum given = laneOf(rows, lane);
     const uint64_t number = given.bits.getZExtValue();
     const uint64_t offset = count == 1 ? number - number % row.bytes()
                                        : number * row.bytes() + uint64_t{lane} * row.element().bytes();
@@ -101,15 +101,15 @@ std::optional<Datum> evaluateAccess(Op op, llvm::ArrayRef<Datum> operands, Machi
   return old;
 }
 
-const char *findAccessFault(Op op, llvm::ArrayRef<Term> operands, Type pointer) {
+const char *findAccessError(Op op, llvm::ArrayRef<ExpressionRef> operands, Type pointer) {
   const Type type = operands[0]->type;
   if (isAtomicAccess(op)) {
     if (!type.isInteger() || (op == Op::CompareAndSwap && operands[1]->type != type))
       return "it takes integers of one type";
     return operands.back()->type == pointer ? nullptr : "its last operand is an address";
   }
-  const auto hasIntegerLanes = [&](Term term) {
-    return term->type.isInteger() && term->type.lanes() == type.lanes();
+  const auto hasIntegerLanes = [&](ExpressionRef expression) {
+    return expression->type.isInteger() && expression->type.lanes() == type.lanes();
   };
   if (!type.isVector() || type.elementBits() % 8 != 0)
     return "its first operand is a vector whose lanes are whole bytes";

@@ -10,15 +10,16 @@ constexpr bool isBankAccess(Op op) { return op == Op::BankLoad || op == Op::Bank
 constexpr bool isAtomicAccess(Op op) {
   return isGenericWith(op, OpInfo::Atomic) && op != Op::AtomicLoad && op != Op::AtomicUpdate;
 }
-inline bool isSpecialAccess(Term term) {
-  return term->is(Expression::Kind::Operation) && (isMaskedAccess(term->op) || isAtomicAccess(term->op));
+inline bool isSpecialAccess(ExpressionRef expression) {
+  return expression->is(Expression::Kind::Operation) &&
+         (isMaskedAccess(expression->op) || isAtomicAccess(expression->op));
 }
 
 /// The bank has its own addresses from 0. A MachineState maps it here, far above all other memory.
 inline constexpr uint64_t bankStart = uint64_t{1} << 62;
 /// Turns the last operand of a BankLoad or BankStore into mapped addresses. A vector of row numbers gives an
 /// address for each lane. The address of a byte gives the start of its row.
-Datum bankAddresses(Type row, const Datum &place);
+Datum bankAddresses(Type row, const Datum &rows);
 /// Whether an access with this mask and these addresses can be done as one access of the whole vector.
 inline bool isWholeRow(const Datum &mask, const Datum &addresses) {
   return !addresses.type.isVector() && addresses.isExact() && mask.isExact() && mask.bits.isAllOnes();
@@ -36,6 +37,6 @@ bool forEnabledLanes(Type type, const Datum &mask, const Datum &addresses,
 Datum laneOf(const Datum &vector, unsigned lane);
 
 /// Why the operation cannot have these operands, or null if it can.
-const char *findAccessFault(Op op, llvm::ArrayRef<Term> operands, Type pointer);
+const char *findAccessError(Op op, llvm::ArrayRef<ExpressionRef> operands, Type pointer);
 
 } // namespace pleat::model

@@ -16,11 +16,12 @@ bool isViewedAs(const Description &description, const OperandSemantics &operand,
   return shortest == 0 || operand.type.bits() <= shortest || type.bits() >= operand.type.bits();
 }
 
-Binding::Binding(Description &description, unsigned form, llvm::ArrayRef<Term> uses, uint8_t output)
+OperandBinding::OperandBinding(Description &description, unsigned form, llvm::ArrayRef<ExpressionRef> uses,
+                               uint8_t output)
     : description_(description), pool_(description.semantics.pool), form_(form),
       meaning_(description.semantics.forms[form]), output_(output), loaded_(meaning_.operands.size()) {
-  for (const Term use : uses) {
-    walk(use, [&](Term part) {
+  for (const ExpressionRef use : uses) {
+    walk(use, [&](ExpressionRef part) {
       const bool isLoad = part->is(Op::Load) && part->operands[0]->is(Kind::Operand);
       if (!isLoad && !part->is(Kind::Operand))
         return true;
@@ -38,7 +39,7 @@ Binding::Binding(Description &description, unsigned form, llvm::ArrayRef<Term> u
   inputs_.erase(llvm::unique(inputs_), inputs_.end());
 }
 
-Term Binding::addressLeaf(unsigned position) const {
+ExpressionRef OperandBinding::addressLeaf(unsigned position) const {
   const OperandSemantics &operand = meaning_.operands[position];
   const Type pointer = description_.pointer();
   if (operand.kind == Operand::Kind::Address)
@@ -46,7 +47,7 @@ Term Binding::addressLeaf(unsigned position) const {
   return operand.registerClass == description_.classOf(pointer) ? pool_.capture(position, pointer) : nullptr;
 }
 
-Term Binding::leaf(unsigned position, Type type) const {
+ExpressionRef OperandBinding::leaf(unsigned position, Type type) const {
   const OperandSemantics &operand = meaning_.operands[position];
   if (operand.kind == Operand::Kind::Condition)
     return type == i1 ? pool_.capture(position, i1, Leaf::Condition) : nullptr;
@@ -69,20 +70,21 @@ Term Binding::leaf(unsigned position, Type type) const {
   return pool_.capture(position, type, Leaf::Immediate, description_.addImmediate(kind));
 }
 
-Terms Binding::leaves(unsigned position) const {
-  if (const Term condition = leaf(position, i1))
+ExpressionList OperandBinding::leaves(unsigned position) const {
+  if (const ExpressionRef condition = leaf(position, i1))
     return {condition};
-  Terms found;
+  ExpressionList found;
   for (const LegalType &legal : description_.tables.legalTypes)
-    if (const Term term = leaf(position, legal.type))
-      found.push_back(term);
+    if (const ExpressionRef expression = leaf(position, legal.type))
+      found.push_back(expression);
   return found;
 }
 
-std::optional<DraftStep> Binding::stepFor(Term pattern, std::optional<int64_t> immediate) const {
-  Terms captures(meaning_.operands.size());
+std::optional<DraftStep> OperandBinding::stepFor(ExpressionRef pattern,
+                                                 std::optional<int64_t> immediate) const {
+  ExpressionList captures(meaning_.operands.size());
   bool isConsistent = true;
-  walk(pattern, [&](Term part) {
+  walk(pattern, [&](ExpressionRef part) {
     if (part->is(Kind::Capture)) {
       isConsistent = isConsistent && (!captures[part->index] || captures[part->index] == part);
       captures[part->index] = part;
@@ -95,13 +97,13 @@ std::optional<DraftStep> Binding::stepFor(Term pattern, std::optional<int64_t> i
   DraftStep step{Target::formOp(form_), output_ == noIndex ? Type() : pattern->type, {}, output_};
   for (const unsigned position : meaning_.arguments()) {
     const OperandSemantics &operand = meaning_.operands[position];
-    Term argument = captures[position];
+    ExpressionRef argument = captures[position];
     if (!argument && operand.kind == Operand::Kind::Immediate && immediate) {
       argument = pool_.constant(operand.type, *immediate);
       if (!fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]))
         return std::nullopt;
     } else if (!argument && operand.isRegister()) {
-      const Term *other = llvm::find_if(captures, [&](Term capture) {
+      const ExpressionRef *other = llvm::find_if(captures, [&](ExpressionRef capture) {
         return capture && capture->is(Leaf::Any) &&
                description_.classOf(capture->type) == operand.registerClass;
       });
@@ -117,8 +119,8 @@ std::optional<DraftStep> Binding::stepFor(Term pattern, std::optional<int64_t> i
   return step;
 }
 
-Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
-  const Terms inputs = inputsOf(pattern);
+Trial &OperandBinding::trialFor(ExpressionRef pattern, const DraftStep &step) {
+  const ExpressionList inputs = inputsOf(pattern);
   return trials_
       .try_emplace({inputs, step.arguments, description_.keepsSignExtended(step.type)}, description_, inputs,
                    std::vector{step})
@@ -126,9 +128,9 @@ Trial &Binding::trialFor(Term pattern, const DraftStep &step) {
 }
 
 bool isWorthViewing(const Description &description, unsigned form) {
-  if (!isDerived(description.tables.forms[form]))
+  if (!isMaskedOrBroadcast(description.tables.forms[form]))
     return true;
-  const Term value =
+  const ExpressionRef value =
       description.semantics.forms[description.semantics.forms[form].origin].statements[0].value;
   return description.tables.forms[form].broadcastLanes == 0 &&
          (value->is(Kind::Operand) || value->is(Op::Load));

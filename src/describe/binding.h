@@ -12,11 +12,11 @@ namespace pleat::model {
 /// is never used for a shorter type.
 bool isViewedAs(const Description &description, const OperandSemantics &operand, Type type);
 
-class Binding {
+class OperandBinding {
 public:
   /// `uses` are expressions from the form's semantics. The operands that occur in them become the inputs of
   /// the patterns. `output` is the operand that holds the result, or noIndex.
-  Binding(Description &description, unsigned form, llvm::ArrayRef<Term> uses, uint8_t output);
+  OperandBinding(Description &description, unsigned form, llvm::ArrayRef<ExpressionRef> uses, uint8_t output);
 
   /// False if the expressions use an address or a label as a value, which no pattern can express.
   bool isViable() const { return isViable_; }
@@ -25,20 +25,20 @@ public:
   bool isLoaded(unsigned position) const { return !loaded_[position].isNone(); }
 
   /// The pattern for the input at this position as a value of this type, or null if there is none.
-  Term leaf(unsigned position, Type type) const;
+  ExpressionRef leaf(unsigned position, Type type) const;
   /// The patterns for the input at this position, at every legal type.
-  Terms leaves(unsigned position) const;
+  ExpressionList leaves(unsigned position) const;
   /// The pattern for an operand that is used as an address.
-  Term addressLeaf(unsigned position) const;
+  ExpressionRef addressLeaf(unsigned position) const;
   /// While this is set, the leaves of immediates match only numbers that are not negative.
   void forbidNegativeImmediates(bool forbids) { forbidsNegative_ = forbids; }
 
   /// The step that applies the form to the pattern's leaves, or nothing if an input cannot be supplied. An
   /// immediate that the pattern lacks gets the value `immediate`. A register that it lacks repeats another
   /// leaf, or else is undefined.
-  std::optional<DraftStep> stepFor(Term pattern, std::optional<int64_t> immediate = {}) const;
+  std::optional<DraftStep> stepFor(ExpressionRef pattern, std::optional<int64_t> immediate = {}) const;
   /// Patterns with the same leaves share a trial, so that the form is run only once on each sample.
-  Trial &trialFor(Term pattern, const DraftStep &step);
+  Trial &trialFor(ExpressionRef pattern, const DraftStep &step);
 
 private:
   Description &description_;
@@ -50,7 +50,7 @@ private:
   bool forbidsNegative_ = false;
   llvm::SmallVector<unsigned, 4> inputs_;
   std::vector<Type> loaded_;
-  std::map<std::tuple<Terms, Terms, bool>, Trial> trials_;
+  std::map<std::tuple<ExpressionList, ExpressionList, bool>, Trial> trials_;
 };
 
 /// Whether to derive views of the form. Among masked and broadcasting forms, only the masked copies, loads

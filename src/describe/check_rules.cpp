@@ -15,10 +15,11 @@ constexpr unsigned ruleRounds = 2 * sampleRounds;
 
 } // namespace
 
-void RuleChecker::checkPattern(Term pattern) const {
+void RuleChecker::checkPattern(ExpressionRef pattern) const {
   if (!pattern->is(Kind::Operation) && !pattern->is(Kind::Constant) && !pattern->is(Leaf::Immediate))
     fail("the pattern must be an operation or a constant");
-  if (contains(pattern, [](Term part) { return part->is(Op::Shuffle) || part->is(Kind::Undefined); }))
+  if (contains(pattern,
+               [](ExpressionRef part) { return part->is(Op::Shuffle) || part->is(Kind::Undefined); }))
     fail("a pattern cannot match a shuffle or an undefined value");
   const Type key = keyTypeOf(pattern);
   if (!key.isNone() && !description.isLegal(key))
@@ -34,7 +35,7 @@ void RuleChecker::checkSteps(const DraftRule &rule) const {
         !description.isLegal(step.type))
       fail("a step gives " + step.type.name() +
            ", which no register class holds; make the rule an Expansion");
-    for (const Term argument : step.arguments)
+    for (const ExpressionRef argument : step.arguments)
       if (isGeneric(step.op) && argument->is(Kind::Condition))
         fail("only an instruction can take a Condition");
     if (!isGeneric(step.op) && description.tables.forms[formIndex(step.op)].is(Form::Calls | Form::Jumps))
@@ -51,9 +52,9 @@ void RuleChecker::checkSteps(const DraftRule &rule) const {
 }
 
 void RuleChecker::checkAgreement(const DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const {
-  const Terms inputs = inputsOf(rule.pattern);
-  if (static_cast<size_t>(llvm::count_if(inputs, [](Term input) { return input->is(Kind::Capture); })) !=
-      leafNames.size())
+  const ExpressionList inputs = inputsOf(rule.pattern);
+  if (static_cast<size_t>(llvm::count_if(
+          inputs, [](ExpressionRef input) { return input->is(Kind::Capture); })) != leafNames.size())
     fail("a named leaf has been simplified out of the pattern");
   Trial trial(description, inputs, rule.steps, ruleRounds,
               isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);

@@ -10,7 +10,7 @@ struct RuleChecker {
   const Description &description;
   const Record &owner; ///< The record at which errors are reported.
 
-  void checkPattern(Term pattern) const;
+  void checkPattern(ExpressionRef pattern) const;
   void checkSteps(const DraftRule &rule) const;
   /// Runs the pattern and the steps on samples, and compares them. `leafNames` names the pattern's captures,
   /// for the message.

@@ -15,7 +15,7 @@ constexpr unsigned outputPenalty = 40;
 
 class ConditionFinder {
 public:
-  ConditionFinder(Description &description, unsigned form, llvm::ArrayRef<Term> uses)
+  ConditionFinder(Description &description, unsigned form, llvm::ArrayRef<ExpressionRef> uses)
       : description_(description), pool_(description.semantics.pool), form_(description.tables.forms[form]),
         meaning_(description.semantics.forms[form]), binding_(description, form, uses, noIndex) {}
 
@@ -24,10 +24,10 @@ public:
     if (!binding_.isViable() || inputs.empty() || inputs.size() > 2)
       return;
     const Type type = meaning_.operands[inputs[0]].type;
-    const Term a = binding_.leaf(inputs[0], type), b = binding_.leaf(inputs.back(), type);
+    const ExpressionRef a = binding_.leaf(inputs[0], type), b = binding_.leaf(inputs.back(), type);
     if (!a || !b || type == i1 || type.isVector())
       return;
-    const Term zero = pool_.constant(type, 0), one = pool_.constant(type, 1);
+    const ExpressionRef zero = pool_.constant(type, 0), one = pool_.constant(type, 1);
     if (form_.outputCount == 0 && type.isInteger() &&
         (a == b || (a->is(PatternNode::Kind::Any) && b->is(PatternNode::Kind::Any))))
       compare(a, zero, OpInfo::ComparesIntegers);
@@ -39,12 +39,14 @@ public:
     if (type.isFloat())
       return;
 
-    const auto make = [&](Op op, Term left, Term right) { return pool_.operation(op, type, {left, right}); };
+    const auto make = [&](Op op, ExpressionRef left, ExpressionRef right) {
+      return pool_.operation(op, type, {left, right});
+    };
     for (const Op op : {Op::And, Op::Add, Op::Sub, Op::Or})
       if (op == Op::And || op == Op::Add || !b->is(PatternNode::Kind::Immediate))
         compare(make(op, a, b), zero, resultTests);
     // Tests of one bit. The instruction may take the bit's number modulo the width.
-    for (const Term bit : {b, make(Op::And, b, pool_.constant(type, type.bits() - 1))}) {
+    for (const ExpressionRef bit : {b, make(Op::And, b, pool_.constant(type, type.bits() - 1))}) {
       if (bit != b && b->is(PatternNode::Kind::Immediate))
         continue;
       compare(make(Op::And, make(Op::LShr, a, bit), one), zero, {Op::Eq, Op::Ne});
@@ -56,20 +58,20 @@ public:
   }
 
 private:
-  void compare(Term left, Term right, unsigned family) {
+  void compare(ExpressionRef left, ExpressionRef right, unsigned family) {
     for (const Op op : genericOperations)
       if (has(op, family))
         compare(left, right, llvm::ArrayRef(op));
   }
 
   /// Tries each of the comparisons that takes these operands.
-  void compare(Term left, Term right, llvm::ArrayRef<Op> comparisons) {
+  void compare(ExpressionRef left, ExpressionRef right, llvm::ArrayRef<Op> comparisons) {
     if (left->is(PatternNode::Kind::Immediate))
       return;
     for (const Op op : comparisons) {
-      if (findTypeFault(op, i1, {left, right}))
+      if (findTypeError(op, i1, {left, right}))
         continue;
-      const Term pattern = pool_.operation(op, i1, {left, right});
+      const ExpressionRef pattern = pool_.operation(op, i1, {left, right});
       const std::optional<DraftStep> step = binding_.stepFor(pattern);
       const uint64_t conditions = step ? binding_.trialFor(pattern, *step).conditionsEqualTo(pattern) : 0;
       if (conditions == 0)
@@ -85,7 +87,7 @@ private:
   ExpressionPool &pool_;
   const Form &form_;
   const FormSemantics &meaning_;
-  Binding binding_;
+  OperandBinding binding_;
 };
 
 /// Returns whether it found any rule.
@@ -93,7 +95,7 @@ bool deriveConditionRulesOf(Description &description, unsigned index) {
   const Form &form = description.tables.forms[index];
   if (form.writes == 0 || (form.properties & ~(Form::Loads | Form::KeepsUpperBits)) != 0)
     return false;
-  Terms uses;
+  ExpressionList uses;
   for (const Statement &statement : description.semantics.forms[index].statements)
     if (statement.kind == Statement::Kind::SetState)
       uses.append({statement.value, statement.guard});

@@ -16,9 +16,9 @@ void derive(Source &source, Description &description);
 void checkEncodings(Source &source, const Description &description);
 
 struct RefusedView {
-  Term pattern; ///< Null if the cause applies to every pattern.
+  ExpressionRef pattern; ///< Null if the cause applies to every pattern.
   std::string cause;
-  std::vector<std::pair<Term, Datum>> inputs = {}; ///< Input values that show the difference.
+  std::vector<std::pair<ExpressionRef, Datum>> inputs = {}; ///< Input values that show the difference.
 };
 
 /// The patterns that follow the form's semantics closely and yet give no rule, each with the reason.

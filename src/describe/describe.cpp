@@ -86,7 +86,7 @@ void model::derive(Source &source, Description &description) {
   deriveSignCollectors(description);
   derivePairLookups(description);
   readRules(source, description);
-  fileRules(description);
+  buildRuleTables(description);
 }
 
 TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,

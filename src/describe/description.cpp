@@ -73,7 +73,7 @@ Bounds boundsOf(const ImmediateKind &kind, Type type) {
   return {kind.min, std::min(kind.max, static_cast<int64_t>(llvm::maxUIntN(std::min(bits, 63U))))};
 }
 
-bool fitsImmediate(const Description &description, Term value, const ImmediateKind &kind) {
+bool fitsImmediate(const Description &description, ExpressionRef value, const ImmediateKind &kind) {
   const Bounds room = boundsOf(kind, value->type);
   const unsigned bits = std::min(value->type.elementBits(), 64U);
   if (const std::optional<int64_t> element = value->element()) {
@@ -95,7 +95,7 @@ unsigned simplestCondition(const Description &description, uint64_t conditions) 
   std::pair best{~0U, 0U};
   for (; conditions != 0; conditions &= conditions - 1) {
     std::pair rank{0U, static_cast<unsigned>(std::countr_zero(conditions))};
-    walk(description.semantics.conditions[rank.second], [&](Term part) {
+    walk(description.semantics.conditions[rank.second], [&](ExpressionRef part) {
       rank.first += part->is(Expression::Kind::State) ? 1 : 0;
       return true;
     });

@@ -12,13 +12,13 @@ namespace pleat::model {
 struct DraftStep {
   Op op;
   Type type = {};
-  Terms arguments = {};
+  ExpressionList arguments = {};
   uint8_t output = noIndex; ///< For a form: the position of the operand that is the step's result.
 };
 
 struct DraftRule {
   RuleKind kind;
-  Term pattern;
+  ExpressionRef pattern;
   std::vector<DraftStep> steps;
   FeatureSet features = 0; ///< Needed in addition to those of its forms.
   unsigned penalty = 0;    ///< Added to the cost of its forms.
@@ -65,7 +65,7 @@ inline unsigned formIndex(Op op) { return static_cast<unsigned>(op) - genericOpC
 
 /// Whether the form was generated from a plain one, by adding a mask or a broadcast. Most of its facts then
 /// follow from the plain form's.
-inline bool isDerived(const Form &form) {
+inline bool isMaskedOrBroadcast(const Form &form) {
   return form.masking != Form::Masking::None || form.broadcastLanes != 0;
 }
 
@@ -118,7 +118,7 @@ struct Bounds {
 Bounds boundsOf(const ImmediateKind &kind, Type type);
 /// Whether an immediate of this kind accepts `value`: a constant, or every number that an Immediate leaf can
 /// match.
-bool fitsImmediate(const Description &description, Term value, const ImmediateKind &kind);
+bool fitsImmediate(const Description &description, ExpressionRef value, const ImmediateKind &kind);
 /// Among the conditions whose bits are set, the one whose test reads the fewest states.
 unsigned simplestCondition(const Description &description, uint64_t conditions);
 
@@ -139,7 +139,7 @@ void derivePermutations(Description &description);
 void deriveSignCollectors(Description &description);
 void derivePairLookups(Description &description);
 /// Writes the rules to the tables, best first, leaving out those that would never be chosen.
-void fileRules(Description &description);
+void buildRuleTables(Description &description);
 
 // Helpers that the stages share with each other and with pleat-target.
 
@@ -160,6 +160,6 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
 Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
                llvm::ArrayRef<uint8_t> captureNumbers);
 /// The type under which a rule with this pattern is indexed. It agrees with keyTypeOf for a node of the IR.
-Type keyTypeOf(Term pattern);
+Type keyTypeOf(ExpressionRef pattern);
 
 } // namespace pleat::model

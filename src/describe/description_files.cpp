@@ -118,14 +118,14 @@ private:
 void throwAtError(const llvm::SMDiagnostic &diagnostic, void *mainFile) {
   if (diagnostic.getKind() != llvm::SourceMgr::DK_Error)
     return;
-  const std::string place = diagnostic.getLineNo() > 0 ? diagnostic.getFilename().str() + ":" +
-                                                             std::to_string(diagnostic.getLineNo())
-                                                       : *static_cast<const std::string *>(mainFile);
+  const std::string position = diagnostic.getLineNo() > 0 ? diagnostic.getFilename().str() + ":" +
+                                                                std::to_string(diagnostic.getLineNo())
+                                                          : *static_cast<const std::string *>(mainFile);
   const bool isMissingFile = diagnostic.getMessage().contains_insensitive("could not find include");
   const StringRef line = diagnostic.getLineContents().trim();
   constexpr size_t mostQuoted = 120;
   throw CompileError(
-      place + ": " + diagnostic.getMessage().rtrim().str() +
+      position + ": " + diagnostic.getMessage().rtrim().str() +
       (isMissingFile ? "; put it beside the description, or name its folder with -I" : "") +
       (line.empty() || !llvm::all_of(line, llvm::isPrint) ? "" : "\n  " + line.take_front(mostQuoted).str()));
 }
@@ -137,14 +137,14 @@ std::string executablePath() { return llvm::sys::fs::getMainExecutable("pleat", 
 DescriptionFiles::DescriptionFiles(std::string path, std::vector<std::string> includeDirectories)
     : path_(std::move(path)), directories_(std::move(includeDirectories)) {}
 
-std::vector<std::string> DescriptionFiles::placesOf(StringRef name) const {
+std::vector<std::string> DescriptionFiles::candidatePaths(StringRef name) const {
   if (name.empty() || path::is_absolute(name))
     return {name.empty() ? path_ : name.str()};
-  std::vector<std::string> places;
+  std::vector<std::string> candidates;
   const auto add = [&](StringRef directory, StringRef rest) {
-    llvm::SmallString<128> place(directory);
-    path::append(place, rest);
-    places.emplace_back(place);
+    llvm::SmallString<128> candidate(directory);
+    path::append(candidate, rest);
+    candidates.emplace_back(candidate);
   };
   for (const std::string &directory : directories_)
     add(directory, name);
@@ -156,14 +156,14 @@ std::vector<std::string> DescriptionFiles::placesOf(StringRef name) const {
       !llvm::sys::fs::real_path(home.empty() ? "." : home, real) && path::filename(real) == folder)
     add(home, rest);
   add(builtInDirectory(), name);
-  return places;
+  return candidates;
 }
 
 std::unique_ptr<MemoryBuffer> DescriptionFiles::read(StringRef name) {
-  for (const std::string &place : placesOf(name)) {
-    if (!name.empty() && !llvm::sys::fs::is_regular_file(place))
+  for (const std::string &candidate : candidatePaths(name)) {
+    if (!name.empty() && !llvm::sys::fs::is_regular_file(candidate))
       continue;
-    const auto buffer = MemoryBuffer::getFile(place);
+    const auto buffer = MemoryBuffer::getFile(candidate);
     if ((lastError_ = buffer.getError()))
       return nullptr;
     // TableGen's lexer rejects a byte order mark, keeps CR inside a [{ string }], and needs a newline after a
@@ -172,7 +172,7 @@ std::unique_ptr<MemoryBuffer> DescriptionFiles::read(StringRef name) {
     rest.consume_front("\xef\xbb\xbf");
     const std::string text = llvm::join(llvm::split(rest, "\r\n"), "\n") + (rest.ends_with("\n") ? "" : "\n");
     filesRead.push_back({name.str(), llvm::xxh3_64bits(text)});
-    return MemoryBuffer::getMemBufferCopy(text, place);
+    return MemoryBuffer::getMemBufferCopy(text, candidate);
   }
   return nullptr;
 }

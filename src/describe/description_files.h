@@ -36,7 +36,7 @@ public:
   std::vector<FileDigest> filesRead;
 
 private:
-  std::vector<std::string> placesOf(llvm::StringRef name) const;
+  std::vector<std::string> candidatePaths(llvm::StringRef name) const;
 
   std::string path_;
   std::vector<std::string> directories_;

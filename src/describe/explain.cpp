@@ -83,7 +83,7 @@ private:
     return "$" + std::string(text(form(current_).operands.of(description_.tables.operands)[position].name));
   }
 
-  std::string textOf(Term term) const {
+  std::string textOf(ExpressionRef term) const {
     switch (term->kind) {
     case Kind::Constant:
       return term->element() && !term->type.isFloat() ? std::to_string(*term->element())
@@ -101,7 +101,7 @@ private:
     llvm::ListSeparator comma(",");
     if (term->is(Op::Load) || (term->has(OpInfo::Converts) && !term->is(Op::ExtractLane)))
       result += StringRef(comma).str() + " " + term->type.name();
-    for (const Term operand : term->operands)
+    for (const ExpressionRef operand : term->operands)
       result += StringRef(comma).str() + " " + textOf(operand);
     if (!term->mask.empty())
       result += ", [" + llvm::join(llvm::map_range(term->mask, llvm::itostr), ", ") + "]";
@@ -204,7 +204,7 @@ private:
   }
 
   /// The pattern with its type, which its leaves do not always give.
-  std::string viewText(Term pattern) const {
+  std::string viewText(ExpressionRef pattern) const {
     return textOf(pattern) + (pattern->type.isNone() ? "" : " as " + pattern->type.name());
   }
 
@@ -217,9 +217,10 @@ private:
       return std::tuple(costInUse(form(formIndex(rule.steps[0].op))) + rule.penalty, !rule.isNative, &rule);
     };
     for (const DraftRule &rule : description_.rules) {
-      const auto isNoOperand = [&](Term part) { return part->index >= form(index).operands.count; };
+      const auto isNoOperand = [&](ExpressionRef part) { return part->index >= form(index).operands.count; };
       if (!isView(rule) || formIndex(rule.steps[0].op) != index ||
-          contains(rule.pattern, [&](Term part) { return part->is(Kind::Capture) && isNoOperand(part); }))
+          contains(rule.pattern,
+                   [&](ExpressionRef part) { return part->is(Kind::Capture) && isNoOperand(part); }))
         continue;
       const auto rival = llvm::find_if(description_.rules, [&](const DraftRule &other) {
         return other.pattern == rule.pattern && isView(other) && rank(other) < rank(rule) &&

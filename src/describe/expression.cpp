@@ -10,8 +10,8 @@ bool isComparisonOf(Type result, Type compared) {
   return result == comparisonType(compared) || result == compared.withElement(i1);
 }
 
-const char *findConversionFault(Op op, Type to, Type from) {
-  const auto unless = [](bool holds, const char *fault) { return holds ? nullptr : fault; };
+const char *findConversionError(Op op, Type to, Type from) {
+  const auto unless = [](bool holds, const char *error) { return holds ? nullptr : error; };
   switch (op) {
   case Op::Bitcast: return unless(to.bits() == from.bits(), "the two types must have the same size");
   case Op::Resize:
@@ -62,42 +62,44 @@ size_t ExpressionPool::Hash::operator()(const Expression &expression) const {
                             expression.detail, llvm::hash_combine_range(expression.mask));
 }
 
-Term ExpressionPool::operation(Op op, Type type, Terms operands, std::vector<int32_t> mask) {
+ExpressionRef ExpressionPool::operation(Op op, Type type, ExpressionList operands,
+                                        std::vector<int32_t> mask) {
   if (llvm::is_contained(operands, nullptr))
     return nullptr;
   return intern({Expression::Kind::Operation, type, 0, op, std::move(operands), std::move(mask)});
 }
 
-void walk(Term term, llvm::function_ref<bool(Term)> visit) {
-  if (term && visit(term))
-    for (const Term operand : term->operands)
+void walk(ExpressionRef expression, llvm::function_ref<bool(ExpressionRef)> visit) {
+  if (expression && visit(expression))
+    for (const ExpressionRef operand : expression->operands)
       walk(operand, visit);
 }
 
-bool contains(Term term, llvm::function_ref<bool(Term)> isWanted) {
+bool contains(ExpressionRef expression, llvm::function_ref<bool(ExpressionRef)> isWanted) {
   bool found = false;
-  walk(term, [&](Term part) { return !(found = found || isWanted(part)); });
+  walk(expression, [&](ExpressionRef part) { return !(found = found || isWanted(part)); });
   return found;
 }
 
-Term replaceParts(ExpressionPool &pool, Term term, llvm::function_ref<bool(Term)> isWanted,
-                  llvm::function_ref<Term(Term)> replace) {
-  if (!contains(term, isWanted))
-    return term;
-  if (isWanted(term))
-    return replace(term);
-  Expression copy = *term;
-  for (Term &operand : copy.operands)
+ExpressionRef replaceParts(ExpressionPool &pool, ExpressionRef expression,
+                           llvm::function_ref<bool(ExpressionRef)> isWanted,
+                           llvm::function_ref<ExpressionRef(ExpressionRef)> replace) {
+  if (!contains(expression, isWanted))
+    return expression;
+  if (isWanted(expression))
+    return replace(expression);
+  Expression copy = *expression;
+  for (ExpressionRef &operand : copy.operands)
     operand = replaceParts(pool, operand, isWanted, replace);
   return pool.intern(std::move(copy));
 }
 
-const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
-  const auto unless = [](bool holds, const char *fault) { return holds ? nullptr : fault; };
-  const auto allAre = [](llvm::ArrayRef<Term> terms, Type type) {
-    return llvm::all_of(terms, [&](Term term) { return term->type == type; });
+const char *findTypeError(Op op, Type result, llvm::ArrayRef<ExpressionRef> operands) {
+  const auto unless = [](bool holds, const char *error) { return holds ? nullptr : error; };
+  const auto allAre = [](llvm::ArrayRef<ExpressionRef> expressions, Type type) {
+    return llvm::all_of(expressions, [&](ExpressionRef expression) { return expression->type == type; });
   };
-  if (llvm::any_of(operands, [](Term term) { return term->type.isNone(); }))
+  if (llvm::any_of(operands, [](ExpressionRef expression) { return expression->type.isNone(); }))
     return "an operand gives no value";
   const Type first = operands.empty() ? Type() : operands[0]->type;
   switch (op) {
@@ -137,7 +139,7 @@ const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands) {
   default: break;
   }
   if (has(op, OpInfo::Converts))
-    return findConversionFault(op, result, first);
+    return findConversionError(op, result, first);
   if (!allAre(operands, first) ||
       (has(op, OpInfo::Compares) ? !isComparisonOf(result, first) : result != first))
     return "its operands must have the same type; convert one with zext, sext, trunc or bitcast";

@@ -15,8 +15,8 @@ namespace pleat::model {
 struct Expression;
 /// Expressions are interned in an ExpressionPool, so equal ones have the same address. Nothing may depend on
 /// the order of those addresses.
-using Term = const Expression *;
-using Terms = llvm::SmallVector<Term, 3>;
+using ExpressionRef = const Expression *;
+using ExpressionList = llvm::SmallVector<ExpressionRef, 3>;
 
 struct Expression {
   enum class Kind : uint8_t {
@@ -39,7 +39,7 @@ struct Expression {
   Type type;
   uint32_t index = 0;
   Op op = Op::Undefined;
-  Terms operands = {};
+  ExpressionList operands = {};
   std::vector<int32_t> mask = {};
   llvm::APInt bits{1, 0}; ///< A constant's value.
   PatternNode::Kind leaf = PatternNode::Kind::Any;
@@ -57,21 +57,21 @@ struct Expression {
 
 class ExpressionPool {
 public:
-  Term intern(Expression expression) { return &*expressions_.insert(std::move(expression)).first; }
-  Term leaf(Expression::Kind kind, Type type, size_t index = 0) {
+  ExpressionRef intern(Expression expression) { return &*expressions_.insert(std::move(expression)).first; }
+  ExpressionRef leaf(Expression::Kind kind, Type type, size_t index = 0) {
     return intern({kind, type, static_cast<uint32_t>(index)});
   }
-  Term constant(const Datum &value) {
+  ExpressionRef constant(const Datum &value) {
     return intern({.kind = Expression::Kind::Constant, .type = value.type, .bits = value.bits});
   }
-  Term constant(Type type, int64_t element) { return constant(Datum::splat(type, element)); }
-  Term capture(unsigned index, Type type, PatternNode::Kind leaf = PatternNode::Kind::Any,
-               unsigned detail = 0) {
+  ExpressionRef constant(Type type, int64_t element) { return constant(Datum::splat(type, element)); }
+  ExpressionRef capture(unsigned index, Type type, PatternNode::Kind leaf = PatternNode::Kind::Any,
+                        unsigned detail = 0) {
     return intern(
         {.kind = Expression::Kind::Capture, .type = type, .index = index, .leaf = leaf, .detail = detail});
   }
   /// Returns null if any operand is null.
-  Term operation(Op op, Type type, Terms operands, std::vector<int32_t> mask = {});
+  ExpressionRef operation(Op op, Type type, ExpressionList operands, std::vector<int32_t> mask = {});
 
 private:
   struct Hash {
@@ -81,19 +81,20 @@ private:
 };
 
 /// Visits the tree in preorder, and descends into a node's operands only if `visit` returns true.
-void walk(Term term, llvm::function_ref<bool(Term)> visit);
-bool contains(Term term, llvm::function_ref<bool(Term)> isWanted);
+void walk(ExpressionRef expression, llvm::function_ref<bool(ExpressionRef)> visit);
+bool contains(ExpressionRef expression, llvm::function_ref<bool(ExpressionRef)> isWanted);
 /// A copy of the tree in which `replace` has replaced each outermost subtree that passes `isWanted`. A null
 /// tree stays null.
-Term replaceParts(ExpressionPool &pool, Term term, llvm::function_ref<bool(Term)> isWanted,
-                  llvm::function_ref<Term(Term)> replace);
+ExpressionRef replaceParts(ExpressionPool &pool, ExpressionRef expression,
+                           llvm::function_ref<bool(ExpressionRef)> isWanted,
+                           llvm::function_ref<ExpressionRef(ExpressionRef)> replace);
 /// Whether any operation in the tree extracts, inserts or rearranges lanes.
-inline bool movesLanes(Term term) {
-  return contains(term, [](Term part) { return isGenericWith(part->op, OpInfo::MovesLanes); });
+inline bool movesLanes(ExpressionRef expression) {
+  return contains(expression, [](ExpressionRef part) { return isGenericWith(part->op, OpInfo::MovesLanes); });
 }
 /// Whether any operation in the tree may round, or raise an exception.
-inline bool usesFloatEnvironment(Term term) {
-  return contains(term, [](Term part) {
+inline bool usesFloatEnvironment(ExpressionRef expression) {
+  return contains(expression, [](ExpressionRef part) {
     return part->is(Expression::Kind::Operation) && pleat::usesFloatEnvironment(part->op);
   });
 }
@@ -104,6 +105,6 @@ inline bool takesFloats(Op op) { return isGenericWith(op, OpInfo::FloatArithmeti
 /// The type of the result of comparing two values of this type.
 inline Type comparisonType(Type operand) { return operand.isVector() ? operand.asInteger() : i1; }
 /// Why the operation cannot have these types, or null if it can.
-const char *findTypeFault(Op op, Type result, llvm::ArrayRef<Term> operands);
+const char *findTypeError(Op op, Type result, llvm::ArrayRef<ExpressionRef> operands);
 
 } // namespace pleat::model

@@ -9,17 +9,18 @@ namespace {
 
 constexpr uint64_t roundingMask = 3;
 
-bool isFloatOperation(Term term) {
-  return term->is(Expression::Kind::Operation) && usesFloatEnvironment(term->op);
+bool isFloatOperation(ExpressionRef expression) {
+  return expression->is(Expression::Kind::Operation) && usesFloatEnvironment(expression->op);
 }
 
 /// Whether an operation below the pattern's root may round or raise an exception. In strict code a rule may
 /// not absorb such an operation, unless it is the comparison that the root tests.
-bool coversFloatOperation(Term pattern) {
-  return llvm::any_of(pattern->operands, [&](const Term &operand) {
+bool coversFloatOperation(ExpressionRef pattern) {
+  return llvm::any_of(pattern->operands, [&](const ExpressionRef &operand) {
     const bool isTested =
         &operand == pattern->operands.begin() && operand->type == i1 && isFloatOperation(operand);
-    return isTested ? llvm::any_of(operand->operands, [](Term part) { return usesFloatEnvironment(part); })
+    return isTested ? llvm::any_of(operand->operands,
+                                   [](ExpressionRef part) { return usesFloatEnvironment(part); })
                     : usesFloatEnvironment(operand);
   });
 }

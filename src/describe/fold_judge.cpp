@@ -67,15 +67,16 @@ bool FoldJudge::hasExtraRegisters(const FormSemantics &meaning) const {
   });
 }
 
-Term FoldJudge::address() const {
+ExpressionRef FoldJudge::address() const {
   return description_.semantics.pool.leaf(Expression::Kind::Operand, description_.pointer(), position_);
 }
 
-Term FoldJudge::inMemory(Term term) const {
+ExpressionRef FoldJudge::inMemory(ExpressionRef expression) const {
   ExpressionPool &pool = description_.semantics.pool;
   return replaceParts(
-      pool, term, [&](Term part) { return part->is(Expression::Kind::Operand) && part->index == position_; },
-      [&](Term operand) { return pool.operation(Op::Load, operand->type, {address()}); });
+      pool, expression,
+      [&](ExpressionRef part) { return part->is(Expression::Kind::Operand) && part->index == position_; },
+      [&](ExpressionRef operand) { return pool.operation(Op::Load, operand->type, {address()}); });
 }
 
 /// Whether the memory form's statements are the register form's with the one operand replaced. Most pairs are

@@ -57,8 +57,8 @@ public:
 
 private:
   bool hasExtraRegisters(const FormSemantics &meaning) const;
-  Term address() const;
-  Term inMemory(Term term) const;
+  ExpressionRef address() const;
+  ExpressionRef inMemory(ExpressionRef expression) const;
   bool isSameButForMemory(const FormSemantics &meaning);
   void compareOnSamples(const FormSemantics &meaning, Verdict &verdict);
   void compareRuns(Run &plain, Run &folded, Type type, unsigned round, Verdict &verdict) const;

@@ -92,13 +92,13 @@ private:
 };
 
 bool isRegisterForm(const Form &form) {
-  return !isDerived(form) && form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores);
+  return !isMaskedOrBroadcast(form) && form.addressSlot == noIndex && !form.is(Form::Loads | Form::Stores);
 }
 
 std::optional<unsigned> memoryOperandOf(const Description &description, unsigned index) {
   const std::vector<OperandSemantics> &operands = description.semantics.forms[index].operands;
   const auto found = llvm::find_if(operands, isAccessed);
-  if (found == operands.end() || isDerived(description.tables.forms[index]) ||
+  if (found == operands.end() || isMaskedOrBroadcast(description.tables.forms[index]) ||
       !description.tables.forms[index].is(Form::Loads | Form::Stores))
     return std::nullopt;
   // Vectors of this type may be spilled to the bank. A folded reload would look for them in ordinary memory.
@@ -257,7 +257,7 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
   const std::optional<unsigned> position = memoryOperandOf(description, memoryForm);
   const std::vector<OperandSemantics> &operands = description.semantics.forms[registerForm].operands;
   const Form &form = description.tables.forms[registerForm], &other = description.tables.forms[memoryForm];
-  if (isDerived(form) || isDerived(other)) {
+  if (isMaskedOrBroadcast(form) || isMaskedOrBroadcast(other)) {
     for (const FoldEntry &entry : description.foldEntries)
       if (entry.registerForm == registerForm && entry.memoryForm == memoryForm)
         return std::string("a pair: so are the forms that they are made from\n") +

@@ -12,7 +12,7 @@ struct FormDraft {
   const Source &source;
   Description &description;
   const Record &instruction;
-  llvm::ArrayRef<Choice> choices; ///< One for each operand.
+  llvm::ArrayRef<OperandChoice> choices; ///< One for each operand.
   Form &form;
   FormSemantics &semantics;
 
@@ -36,7 +36,7 @@ struct FormDraft {
 /// Type-checks the instruction's semantics for this choice of operands, and stores the statements.
 void readStatements(const FormDraft &draft);
 /// The expression in the field extraCycles, or null if the instruction has none.
-Term readExtraCycles(const FormDraft &draft);
+ExpressionRef readExtraCycles(const FormDraft &draft);
 /// Sets what follows directly from the statements: which operands are inputs and outputs, the states used,
 /// the properties, and the cost of memory accesses.
 void findUses(const FormDraft &draft);

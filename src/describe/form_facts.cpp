@@ -19,19 +19,21 @@ const Statement *firstOutput(const FormSemantics &form) {
 }
 
 /// A number n such that the value is zero in bit n and all higher bits.
-unsigned activeBits(const Description &description, const FormSemantics &form, Term term) {
-  const auto of = [&](unsigned position) { return activeBits(description, form, term->operands[position]); };
-  const unsigned width = term->type.bits();
-  if (term->is(Kind::Constant))
-    return term->bits.getActiveBits();
-  if (term->is(Kind::Operand) && form.operands[term->index].kind == Operand::Kind::Immediate) {
-    const ImmediateKind &kind = description.tables.immediates[form.operands[term->index].detail];
-    if (kind.min >= 0 && !term->type.isVector())
+unsigned activeBits(const Description &description, const FormSemantics &form, ExpressionRef expression) {
+  const auto of = [&](unsigned position) {
+    return activeBits(description, form, expression->operands[position]);
+  };
+  const unsigned width = expression->type.bits();
+  if (expression->is(Kind::Constant))
+    return expression->bits.getActiveBits();
+  if (expression->is(Kind::Operand) && form.operands[expression->index].kind == Operand::Kind::Immediate) {
+    const ImmediateKind &kind = description.tables.immediates[form.operands[expression->index].detail];
+    if (kind.min >= 0 && !expression->type.isVector())
       return std::min<unsigned>(width, std::bit_width(static_cast<uint64_t>(kind.max)));
   }
-  if (!term->is(Kind::Operation) || !term->type.isScalarInteger())
+  if (!expression->is(Kind::Operation) || !expression->type.isScalarInteger())
     return width;
-  switch (term->op) {
+  switch (expression->op) {
   case Op::ZeroExtend:
   case Op::LShr: return of(0);
   case Op::Truncate: return std::min(width, of(0));
@@ -51,15 +53,15 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
   if (!statement)
     return;
   const OperandSemantics &output = meaning.operands[statement->index];
-  const Term value = statement->value;
+  const ExpressionRef value = statement->value;
   const unsigned width = output.type.bits(), active = activeBits(description, meaning, value);
   const bool setsWhole = width == output.wholeRegister.bits() || output.upper == UpperBits::Zero ||
                          (output.upper == UpperBits::Sign && active < width);
   form.outputBits = output.wholeRegister.bits();
   if (setsWhole && active < output.wholeRegister.bits())
     form.zeroFrom = std::max(active, 1U);
-  const auto isInput = [](Term term) {
-    return (term->is(Op::SignExtend) ? term->operands[0] : term)->is(Kind::Operand);
+  const auto isInput = [](ExpressionRef expression) {
+    return (expression->is(Op::SignExtend) ? expression->operands[0] : expression)->is(Kind::Operand);
   };
   if ((value->is(Op::Add) || value->is(Op::Mul)) && value->type.isScalarInteger() && form.writes != 0 &&
       form.reads == 0 && (form.properties & ~Form::KeepsUpperBits) == 0 && meaning.arguments().size() == 2 &&
@@ -71,11 +73,12 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
   if (form.outputCount != 1 || (form.properties & ~Form::KeepsUpperBits) != 0)
     return;
 
-  const auto isOperand = [&](Term term, Operand::Kind kind) {
-    return term->is(Kind::Operand) && meaning.operands[term->index].kind == kind;
+  const auto isOperand = [&](ExpressionRef expression, Operand::Kind kind) {
+    return expression->is(Kind::Operand) && meaning.operands[expression->index].kind == kind;
   };
   const size_t inputs = meaning.arguments().size();
-  const Term extended = value->is(Op::ZeroExtend) && !value->type.isVector() ? value->operands[0] : value;
+  const ExpressionRef extended =
+      value->is(Op::ZeroExtend) && !value->type.isVector() ? value->operands[0] : value;
   if (form.zeroFrom != 0 && form.writes == 0 && inputs == 1 && isOperand(extended, Operand::Kind::Register) &&
       meaning.operands[extended->index].registerClass == output.registerClass)
     form.zeroExtends = extended->type.bits();
@@ -85,7 +88,7 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
       value->operands[1]->bits.abs().isOne())
     form.addsOne = static_cast<int8_t>(value->operands[1]->bits.getSExtValue());
   if (value->is(Op::Add) && value->type.isScalarInteger() && inputs == 2) {
-    Term addend = value->operands[1];
+    ExpressionRef addend = value->operands[1];
     if (addend->is(Op::SignExtend) && isOperand(addend->operands[0], Operand::Kind::Immediate) &&
         description.tables.immediates[meaning.operands[addend->operands[0]->index].detail].min < 0)
       addend = addend->operands[0];
@@ -291,7 +294,7 @@ void deriveFormFacts(Description &description) {
     describeFirstOutput(description, description.semantics.forms[index], form);
     form.resultConditions.fill(noIndex);
     findResultConditions(description, description.semantics.forms[index], form);
-    if (isDerived(form))
+    if (isMaskedOrBroadcast(form))
       inheritCommutingSlots(description, description.tables.forms[description.semantics.forms[index].origin],
                             form);
     else

@@ -20,13 +20,13 @@ public:
   }
 
 private:
-  void noteAccess(Term address, Type type) {
+  void noteAccess(ExpressionRef address, Type type) {
     if (address->is(Kind::Operand) && semantics_.operands[address->index].kind == Operand::Kind::Address)
       semantics_.operands[address->index].type = type;
   }
 
-  void noteReads(Term term) {
-    walk(term, [&](Term part) {
+  void noteReads(ExpressionRef expression) {
+    walk(expression, [&](ExpressionRef part) {
       if (part->has(OpInfo::Stores) || part->is(Op::Branch) || part->is(Op::Trap))
         draft_.fail(Twine(infoOf(part->op).spelling) + " gives no value");
       if (part->is(Kind::State))
@@ -34,7 +34,7 @@ private:
       if (part->is(Kind::Operand)) {
         isRead_[part->index] = true;
         if (semantics_.operands[part->index].kind == Operand::Kind::Condition)
-          for (const Term test : draft_.description.semantics.conditions)
+          for (const ExpressionRef test : draft_.description.semantics.conditions)
             noteReads(test);
       }
       if (part->is(Op::Load)) {
@@ -52,7 +52,7 @@ private:
 
   /// Notes what the new value of a state reads. An arm of a select that leaves the state unchanged does not
   /// count as reading it.
-  void noteStateValue(Term value, unsigned state) {
+  void noteStateValue(ExpressionRef value, unsigned state) {
     if (value->is(Op::Select)) {
       noteReads(value->operands[0]);
       noteStateValue(value->operands[1], state);

@@ -7,25 +7,28 @@ namespace {
 
 using Kind = Expression::Kind;
 
-bool isVectorLoad(Term term) { return term->is(Op::Load) && term->type.isVector(); }
+bool isVectorLoad(ExpressionRef expression) {
+  return expression->is(Op::Load) && expression->type.isVector();
+}
 
-void replaceInForm(ExpressionPool &pool, FormSemantics &form, llvm::function_ref<bool(Term)> isWanted,
-                   llvm::function_ref<Term(Term)> replace) {
+void replaceInForm(ExpressionPool &pool, FormSemantics &form,
+                   llvm::function_ref<bool(ExpressionRef)> isWanted,
+                   llvm::function_ref<ExpressionRef(ExpressionRef)> replace) {
   for (Statement &statement : form.statements)
     statement.value = replaceParts(pool, statement.value, isWanted, replace);
-  for (Term &cause : form.causes)
+  for (ExpressionRef &cause : form.causes)
     cause = replaceParts(pool, cause, isWanted, replace);
 }
 
 /// A disabled lane raises no exception. Model that by replacing its inputs with harmless values: 1.0, or the
 /// integer 0.
-void quietenDisabledLanes(ExpressionPool &pool, FormSemantics &form, Term mask) {
-  const auto isInput = [&](Term part) {
+void suppressExceptionsOfDisabledLanes(ExpressionPool &pool, FormSemantics &form, ExpressionRef mask) {
+  const auto isInput = [&](ExpressionRef part) {
     return part->type.lanes() == mask->type.lanes() &&
            (part->is(Kind::Operand) || part->is(Op::Load) || part->is(Op::MaskedLoad) ||
             (part->is(Op::Splat) && part->operands[0]->is(Op::Load)));
   };
-  replaceInForm(pool, form, isInput, [&](Term input) {
+  replaceInForm(pool, form, isInput, [&](ExpressionRef input) {
     const Datum harmless = input->type.isFloat() ? *evaluate(Op::SignedToFloat, input->type,
                                                              {Datum::splat(input->type.asInteger(), 1)})
                                                  : Datum::splat(input->type, 0);
@@ -35,14 +38,15 @@ void quietenDisabledLanes(ExpressionPool &pool, FormSemantics &form, Term mask) 
 
 /// Whether each lane of the result depends only on the same lane of any loaded vector. An opaque function is
 /// assumed to work lane by lane.
-bool keepsLoadedLanesApart(Term term, unsigned lanes) {
-  if (!contains(term, isVectorLoad))
+bool keepsLoadedLanesApart(ExpressionRef expression, unsigned lanes) {
+  if (!contains(expression, isVectorLoad))
     return true;
-  const bool movesLanes = term->is(Op::Lookup) || llvm::any_of(llvm::enumerate(term->mask), [&](auto source) {
-                            return source.value() % lanes != source.index();
-                          });
-  return term->type.lanes() == lanes && !movesLanes &&
-         llvm::all_of(term->operands, [&](Term operand) { return keepsLoadedLanesApart(operand, lanes); });
+  const bool movesLanes = expression->is(Op::Lookup) ||
+                          llvm::any_of(llvm::enumerate(expression->mask),
+                                       [&](auto source) { return source.value() % lanes != source.index(); });
+  return expression->type.lanes() == lanes && !movesLanes &&
+         llvm::all_of(expression->operands,
+                      [&](ExpressionRef operand) { return keepsLoadedLanesApart(operand, lanes); });
 }
 
 } // namespace
@@ -54,7 +58,7 @@ bool loadsVector(const FormSemantics &form) {
 
 unsigned broadcastLoad(ExpressionPool &pool, FormSemantics &form) {
   unsigned lanes = 0;
-  replaceInForm(pool, form, isVectorLoad, [&](Term load) {
+  replaceInForm(pool, form, isVectorLoad, [&](ExpressionRef load) {
     lanes = load->type.lanes();
     return pool.operation(Op::Splat, load->type,
                           {pool.operation(Op::Load, load->type.element(), load->operands)});
@@ -64,12 +68,12 @@ unsigned broadcastLoad(ExpressionPool &pool, FormSemantics &form) {
 
 const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, bool skipsDisabledLanes,
                        bool usesFloats) {
-  const Term mask = pool.leaf(Kind::Operand, form.operands.back().type, form.operands.size() - 1);
+  const ExpressionRef mask = pool.leaf(Kind::Operand, form.operands.back().type, form.operands.size() - 1);
   const unsigned lanes = mask->type.lanes();
   if (form.statements.size() != 1 || form.statements[0].guard ||
       (form.statements[0].kind != Statement::Kind::SetOperand &&
        form.statements[0].kind != Statement::Kind::Store))
-    return "only an instruction that does nothing but set one place can have maskings";
+    return "only an instruction that does nothing but set one operand can have maskings";
   Statement &statement = form.statements[0];
   const Type type = statement.value->type;
   if (!isMask(mask->type) || type.bits() % lanes != 0)
@@ -78,16 +82,16 @@ const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, b
     if (!keepsLoadedLanesApart(statement.value, lanes))
       return "it cannot skip disabled lanes, since an enabled one may depend on them; clear "
              "skipsDisabledLanes";
-    replaceInForm(pool, form, isVectorLoad, [&](Term load) {
+    replaceInForm(pool, form, isVectorLoad, [&](ExpressionRef load) {
       return pool.operation(Op::MaskedLoad, load->type,
                             {pool.constant(load->type, 0), mask, load->operands[0]});
     });
   }
   if (usesFloats)
-    quietenDisabledLanes(pool, form, mask);
-  const Term value = statement.value;
-  const auto as = [&](Type to, Term term) {
-    return term->type == to ? term : pool.operation(Op::Bitcast, to, {term});
+    suppressExceptionsOfDisabledLanes(pool, form, mask);
+  const ExpressionRef value = statement.value;
+  const auto as = [&](Type to, ExpressionRef expression) {
+    return expression->type == to ? expression : pool.operation(Op::Bitcast, to, {expression});
   };
   const Type masked = type.lanes() == lanes ? type : Type::integer(type.bits() / lanes).withLanes(lanes);
   if (statement.kind == Statement::Kind::Store) {
@@ -95,7 +99,7 @@ const char *maskResult(ExpressionPool &pool, FormSemantics &form, bool clears, b
     statement.guard = mask;
     return nullptr;
   }
-  const Term other =
+  const ExpressionRef other =
       clears ? pool.constant(masked, 0) : as(masked, pool.leaf(Kind::Operand, type, statement.index));
   statement.value = as(type, pool.operation(Op::Select, masked, {mask, as(masked, value), other}));
   return nullptr;

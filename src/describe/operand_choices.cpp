@@ -12,7 +12,7 @@ using llvm::Twine;
 
 namespace {
 
-std::vector<Choice> choicesFor(const Source &source, StringRef name, const Record &operand) {
+std::vector<OperandChoice> choicesFor(const Source &source, StringRef name, const Record &operand) {
   const Records alternatives = alternativesOf(source, operand);
   if (alternatives.size() == 1)
     return {{name, alternatives[0], ""}};
@@ -22,7 +22,7 @@ std::vector<Choice> choicesFor(const Source &source, StringRef name, const Recor
            : record->isSubClassOf("Label")         ? 'l'
                                                    : 'i';
   };
-  std::vector<Choice> choices;
+  std::vector<OperandChoice> choices;
   for (const Record *record : alternatives) {
     const char letter = letterOf(record);
     std::string suffix{'.', letter};
@@ -49,12 +49,12 @@ Records alternativesOf(const Source &source, const Record &operand) {
   return alternatives;
 }
 
-std::vector<std::vector<Choice>> operandChoicesOf(const Source &source, const Record &instruction) {
+std::vector<std::vector<OperandChoice>> operandChoicesOf(const Source &source, const Record &instruction) {
   const DagInit &operands = source.dag(instruction, "operands");
   const int64_t maxImmediates = source.number(instruction, "maxImmediates");
   if (operands.getNumArgs() > 32)
     source.fail(instruction, "an instruction may have at most 32 operands");
-  std::vector<std::vector<Choice>> combinations(1);
+  std::vector<std::vector<OperandChoice>> combinations(1);
   for (unsigned position = 0; position < operands.getNumArgs(); ++position) {
     const StringRef name = operands.getArgNameStr(position);
     const Record *operand = recordOf(operands.getArg(position), "Operand");
@@ -62,14 +62,15 @@ std::vector<std::vector<Choice>> operandChoicesOf(const Source &source, const Re
       source.fail(instruction, "operand " + Twine(position + 1) + " must be written as SomeOperand:$name");
     if (operands.getArgNo(name) != position)
       source.fail(instruction, "two operands are called $" + name + "; rename one");
-    std::vector<std::vector<Choice>> longer;
-    for (const std::vector<Choice> &start : combinations) {
-      for (const Choice &choice : choicesFor(source, name, *operand)) {
-        std::vector<Choice> next = start;
+    std::vector<std::vector<OperandChoice>> longer;
+    for (const std::vector<OperandChoice> &start : combinations) {
+      for (const OperandChoice &choice : choicesFor(source, name, *operand)) {
+        std::vector<OperandChoice> next = start;
         next.push_back(choice);
-        if (llvm::count_if(next, [](const Choice &each) { return isAddress(*each.record); }) <= 1 &&
-            llvm::count_if(next, [](const Choice &each) { return each.record->isSubClassOf("Immediate"); }) <=
-                maxImmediates)
+        if (llvm::count_if(next, [](const OperandChoice &each) { return isAddress(*each.record); }) <= 1 &&
+            llvm::count_if(next, [](const OperandChoice &each) {
+              return each.record->isSubClassOf("Immediate");
+            }) <= maxImmediates)
           longer.push_back(std::move(next));
       }
     }

@@ -6,7 +6,7 @@
 namespace pleat::model {
 
 /// An operand with its alternative chosen.
-struct Choice {
+struct OperandChoice {
   llvm::StringRef name;
   const Record *record;
   std::string suffix; ///< Appended to the form's name, as in ".r". Empty unless there were alternatives.
@@ -17,6 +17,6 @@ inline bool isAddress(const Record &operand) {
 }
 
 /// Every combination of alternatives that the instruction allows; the last operand's vary fastest.
-std::vector<std::vector<Choice>> operandChoicesOf(const Source &source, const Record &instruction);
+std::vector<std::vector<OperandChoice>> operandChoicesOf(const Source &source, const Record &instruction);
 
 } // namespace pleat::model

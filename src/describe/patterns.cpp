@@ -8,87 +8,93 @@ namespace {
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-bool isConstantLike(Term term) { return term->is(Kind::Constant) || term->is(Leaf::Immediate); }
+bool isConstantLike(ExpressionRef expression) {
+  return expression->is(Kind::Constant) || expression->is(Leaf::Immediate);
+}
 
-bool hasPossibleOperands(const Description &description, Term term) {
-  if (!term->is(Kind::Operation))
+bool hasPossibleOperands(const Description &description, ExpressionRef expression) {
+  if (!expression->is(Kind::Operation))
     return true;
   // Operations on constants alone are folded before selection. The exception is arithmetic on references to
   // symbols, which a SymbolAccess can produce.
-  const auto mayBeReference = [&](Term operand) {
-    return term->operands.size() == 2 && operand->is(Leaf::Immediate) &&
+  const auto mayBeReference = [&](ExpressionRef operand) {
+    return expression->operands.size() == 2 && operand->is(Leaf::Immediate) &&
            operand->type == description.pointer() &&
            description.tables.immediates[operand->detail].references != 0;
   };
-  if ((llvm::all_of(term->operands, isConstantLike) && llvm::none_of(term->operands, mayBeReference)) ||
-      (((term->operands.size() == 2 && withSwappedOperands(term->op)) || term->is(Op::Select)) &&
-       isConstantLike(term->operands[0])))
+  if ((llvm::all_of(expression->operands, isConstantLike) &&
+       llvm::none_of(expression->operands, mayBeReference)) ||
+      (((expression->operands.size() == 2 && withSwappedOperands(expression->op)) ||
+        expression->is(Op::Select)) &&
+       isConstantLike(expression->operands[0])))
     return false;
-  return llvm::all_of(term->operands, [&](Term operand) { return canOccur(description, operand, term); });
+  return llvm::all_of(expression->operands,
+                      [&](ExpressionRef operand) { return canOccur(description, operand, expression); });
 }
 
 } // namespace
 
-Term makePattern(ExpressionPool &pool, Op op, Type type, Terms operands) {
+ExpressionRef makePattern(ExpressionPool &pool, Op op, Type type, ExpressionList operands) {
   if (llvm::is_contained(operands, nullptr))
     return nullptr;
   const bool convertsLanes = has(op, OpInfo::ConvertsNumber) && op != Op::AnyExtend && type.isVector() &&
                              operands[0]->type.isVector();
-  if (findTypeFault(op, convertsLanes ? type.withLanes(operands[0]->type.lanes()) : type, operands))
+  if (findTypeError(op, convertsLanes ? type.withLanes(operands[0]->type.lanes()) : type, operands))
     return nullptr;
   return pool.operation(op, type, std::move(operands));
 }
 
-Terms variantsOf(ExpressionPool &pool, Term term) {
-  if (!term)
+ExpressionList commutationsOf(ExpressionPool &pool, ExpressionRef expression) {
+  if (!expression)
     return {};
-  Terms variants{term};
-  constexpr size_t mostVariants = 16;
-  for (unsigned position = 0; position < term->operands.size(); ++position) {
-    const Terms alternatives = variantsOf(pool, term->operands[position]);
-    for (const Term variant : Terms(variants)) {
-      for (const Term alternative : llvm::drop_begin(alternatives)) {
-        Terms operands = variant->operands;
+  ExpressionList commutations{expression};
+  constexpr size_t mostCommutations = 16;
+  for (unsigned position = 0; position < expression->operands.size(); ++position) {
+    const ExpressionList alternatives = commutationsOf(pool, expression->operands[position]);
+    for (const ExpressionRef commuted : ExpressionList(commutations)) {
+      for (const ExpressionRef alternative : llvm::drop_begin(alternatives)) {
+        ExpressionList operands = commuted->operands;
         operands[position] = alternative;
-        if (variants.size() < mostVariants)
-          variants.push_back(makePattern(pool, term->op, term->type, operands));
+        if (commutations.size() < mostCommutations)
+          commutations.push_back(makePattern(pool, expression->op, expression->type, operands));
       }
     }
   }
-  if (term->operands.size() == 2)
-    if (const std::optional<Op> swapped = withSwappedOperands(term->op))
-      for (const Term variant : Terms(variants))
-        variants.push_back(
-            makePattern(pool, *swapped, term->type, {variant->operands[1], variant->operands[0]}));
-  if (term->is(Op::FusedMulAdd)) {
-    const Terms &parts = term->operands;
-    variants.push_back(makePattern(pool, Op::FMulAdd, term->type, parts));
+  if (expression->operands.size() == 2)
+    if (const std::optional<Op> swapped = withSwappedOperands(expression->op))
+      for (const ExpressionRef commuted : ExpressionList(commutations))
+        commutations.push_back(
+            makePattern(pool, *swapped, expression->type, {commuted->operands[1], commuted->operands[0]}));
+  if (expression->is(Op::FusedMulAdd)) {
+    const ExpressionList &parts = expression->operands;
+    commutations.push_back(makePattern(pool, Op::FMulAdd, expression->type, parts));
     if (parts[0]->is(Kind::Operation))
       for (const Op op : {Op::FusedMulAdd, Op::FMulAdd})
-        variants.push_back(makePattern(pool, op, term->type, {parts[1], parts[0], parts[2]}));
+        commutations.push_back(makePattern(pool, op, expression->type, {parts[1], parts[0], parts[2]}));
   }
-  return variants;
+  return commutations;
 }
 
-bool canOccur(const Description &description, Term term, Term user) {
-  if (term->type == i1)
-    return (term->has(OpInfo::Compares) || term->is(Leaf::Condition)) && user &&
+bool canOccur(const Description &description, ExpressionRef expression, ExpressionRef user) {
+  if (expression->type == i1)
+    return (expression->has(OpInfo::Compares) || expression->is(Leaf::Condition)) && user &&
            (user->is(Op::Branch) || user->is(Op::ZeroExtend) || user->is(Op::SignExtend) ||
-            (user->is(Op::Select) && user->operands[0] == term)) &&
-           hasPossibleOperands(description, term);
-  const bool isLaneNumber = term->is(Kind::Constant) && term->type == i32 && user &&
+            (user->is(Op::Select) && user->operands[0] == expression)) &&
+           hasPossibleOperands(description, expression);
+  const bool isLaneNumber = expression->is(Kind::Constant) && expression->type == i32 && user &&
                             (user->is(Op::ExtractLane) || user->is(Op::InsertLane)) &&
-                            user->operands.back() == term;
-  return (isLaneNumber || term->type.isNone() || description.isLegal(term->type)) &&
-         hasPossibleOperands(description, term);
+                            user->operands.back() == expression;
+  return (isLaneNumber || expression->type.isNone() || description.isLegal(expression->type)) &&
+         hasPossibleOperands(description, expression);
 }
 
-bool isFree(const Description &description, Term term) {
-  const bool renames = term->is(Op::Bitcast) || term->is(Op::ScalarToVector) ||
-                       ((term->is(Op::Truncate) || term->is(Op::AnyExtend)) && !term->type.isVector()) ||
-                       (term->is(Op::ExtractLane) && term->operands[1]->element() == 0);
-  return renames && !description.keepsSignExtended(term->type) &&
-         description.classOf(term->type) == description.classOf(term->operands[0]->type);
+bool isFree(const Description &description, ExpressionRef expression) {
+  const bool renames =
+      expression->is(Op::Bitcast) || expression->is(Op::ScalarToVector) ||
+      ((expression->is(Op::Truncate) || expression->is(Op::AnyExtend)) && !expression->type.isVector()) ||
+      (expression->is(Op::ExtractLane) && expression->operands[1]->element() == 0);
+  return renames && !description.keepsSignExtended(expression->type) &&
+         description.classOf(expression->type) == description.classOf(expression->operands[0]->type);
 }
 
 } // namespace pleat::model

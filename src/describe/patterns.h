@@ -7,12 +7,12 @@ namespace pleat::model {
 
 /// Makes an operation node, or returns null if the types do not suit the operation. As in legalized code, a
 /// conversion may be between vectors of different lengths.
-Term makePattern(ExpressionPool &pool, Op op, Type type, Terms operands);
+ExpressionRef makePattern(ExpressionPool &pool, Op op, Type type, ExpressionList operands);
 /// The pattern, and its equivalents with the operands of commutative operations and comparisons exchanged.
-Terms variantsOf(ExpressionPool &pool, Term term);
+ExpressionList commutationsOf(ExpressionPool &pool, ExpressionRef expression);
 /// Whether legalized code can have this shape, as an operand of `user` if there is one.
-bool canOccur(const Description &description, Term term, Term user = nullptr);
+bool canOccur(const Description &description, ExpressionRef expression, ExpressionRef user = nullptr);
 /// Whether the root is a conversion that needs no instruction. This agrees with isFreeConversion for the IR.
-bool isFree(const Description &description, Term term);
+bool isFree(const Description &description, ExpressionRef expression);
 
 } // namespace pleat::model

@@ -25,14 +25,14 @@ Datum fromBytes(Type type, const uint8_t *bytes) {
 /// A form that might be a permutation. It takes one or two registers and perhaps an immediate, and sets a
 /// register of the same class. Its input bytes are numbered end to end, and each input counts as many bytes
 /// as the result has.
-class Candidate {
+class PermutationCandidate {
 public:
-  static std::optional<Candidate> of(const Description &description, unsigned index) {
+  static std::optional<PermutationCandidate> of(const Description &description, unsigned index) {
     const Form &form = description.tables.forms[index];
     const FormSemantics &meaning = description.semantics.forms[index];
     if (form.properties != 0 || (form.reads | form.writes) != 0 || form.outputCount != 1)
       return std::nullopt;
-    Candidate candidate(description, index);
+    PermutationCandidate candidate(description, index);
     const OperandSemantics &output = meaning.operands[meaning.statements[0].index];
     for (const unsigned position : meaning.arguments()) {
       const OperandSemantics &operand = meaning.operands[position];
@@ -45,7 +45,7 @@ public:
       else
         return std::nullopt;
     }
-    const bool computes = contains(meaning.statements[0].value, [](Term part) {
+    const bool computes = contains(meaning.statements[0].value, [](ExpressionRef part) {
       return part->is(Expression::Kind::Opaque) || takesFloats(part->op);
     });
     if (computes || isMask(output.type) || description.shortestVectorBits(output.registerClass) == 0 ||
@@ -124,17 +124,17 @@ public:
   int32_t number = 0;
 
 private:
-  Candidate(const Description &itsDescription, unsigned index)
+  PermutationCandidate(const Description &itsDescription, unsigned index)
       : description(&itsDescription), meaning(&itsDescription.semantics.forms[index]), form(index) {}
 };
 
 /// All the candidates, cheapest first.
-std::vector<Candidate> findCandidates(const Description &description) {
-  std::vector<Candidate> candidates;
+std::vector<PermutationCandidate> findCandidates(const Description &description) {
+  std::vector<PermutationCandidate> candidates;
   for (unsigned index = 0; index < description.formCount(); ++index)
-    if (const std::optional<Candidate> candidate = Candidate::of(description, index))
+    if (const std::optional<PermutationCandidate> candidate = PermutationCandidate::of(description, index))
       candidates.push_back(*candidate);
-  llvm::sort(candidates, [&](const Candidate &a, const Candidate &b) {
+  llvm::sort(candidates, [&](const PermutationCandidate &a, const PermutationCandidate &b) {
     return std::pair(description.tables.forms[a.form].cost, a.form) <
            std::pair(description.tables.forms[b.form].cost, b.form);
   });
@@ -147,7 +147,8 @@ bool isTrivial(const Sources &sources) {
          llvm::equal(sources, llvm::seq(0U, size)) || llvm::equal(sources, llvm::seq(size, 2 * size));
 }
 
-Permutation &addPermutation(TargetTables &tables, const Candidate &candidate, const Sources &sources) {
+Permutation &addPermutation(TargetTables &tables, const PermutationCandidate &candidate,
+                            const Sources &sources) {
   Permutation &permutation = appendZeroed(tables.permutations);
   permutation.form = Target::formOp(candidate.form);
   permutation.inputs = candidate.registers.size();
@@ -159,7 +160,7 @@ Permutation &addPermutation(TargetTables &tables, const Candidate &candidate, co
 
 /// Records the form as a pack if it halves the width of lanes whose values fit, whatever it does to those
 /// that do not. It may pack each block of `block` bytes separately.
-void derivePacking(Description &description, const Candidate &candidate, unsigned block) {
+void derivePacking(Description &description, const PermutationCandidate &candidate, unsigned block) {
   for (unsigned half = 1; 4 * half <= block; half *= 2) {
     Sources sources;
     for (uint32_t start = 0; start < candidate.bytes; start += block)
@@ -185,7 +186,7 @@ void derivePacking(Description &description, const Candidate &candidate, unsigne
 
 /// Whether the form behaves as `lookup` says. If `clears` is set, this also tests that an index of all ones
 /// gives zero.
-bool looksUp(const Candidate &candidate, const LaneLookup &lookup, bool clears) {
+bool looksUp(const PermutationCandidate &candidate, const LaneLookup &lookup, bool clears) {
   const unsigned size = lookup.laneBytes, bytes = candidate.bytes;
   const unsigned table = lookup.indicesFirst ? bytes : 0, indices = bytes - table;
   for (unsigned round = 0; round < confirmingRounds; ++round) {
@@ -208,7 +209,7 @@ bool looksUp(const Candidate &candidate, const LaneLookup &lookup, bool clears) 
   return true;
 }
 
-void deriveLookup(Description &description, const Candidate &candidate, unsigned shortest) {
+void deriveLookup(Description &description, const PermutationCandidate &candidate, unsigned shortest) {
   for (unsigned block = candidate.bytes; block >= shortest; block /= 2)
     for (unsigned size = 1; size < block && size <= 8; size *= 2)
       for (const bool indicesFirst : {false, true})
@@ -247,7 +248,7 @@ bool collectsSigns(const Description &description, const FormSemantics &form, Ty
 void derivePermutations(Description &description) {
   TargetTables &tables = description.tables;
   std::unordered_map<std::string, std::vector<FeatureSet>> known;
-  for (Candidate &candidate : findCandidates(description)) {
+  for (PermutationCandidate &candidate : findCandidates(description)) {
     const FeatureSet features = description.withImplied(tables.forms[candidate.form].features);
     ImmediateKind numbers{0, 0, 1};
     if (candidate.immediate)
@@ -278,7 +279,8 @@ void derivePermutations(Description &description) {
     const unsigned shortest =
         description.shortestVectorBits(candidate.meaning->operands[candidate.registers[0]].registerClass) / 8;
     const auto has = [&](Op op) {
-      return contains(candidate.meaning->statements[0].value, [&](Term part) { return part->is(op); });
+      return contains(candidate.meaning->statements[0].value,
+                      [&](ExpressionRef part) { return part->is(op); });
     };
     if (has(Op::Lookup))
       deriveLookup(description, candidate, shortest);
@@ -295,15 +297,15 @@ void derivePairLookups(Description &description) {
         description.tables.forms[index].properties != 0 || !meaning.statements[0].value->is(Op::Lookup))
       continue;
     const Statement &set = meaning.statements[0];
-    const Term table = set.value->operands[0], indices = set.value->operands[1];
+    const ExpressionRef table = set.value->operands[0], indices = set.value->operands[1];
     const Type type = set.value->type;
     const auto lanes = static_cast<int32_t>(2 * type.lanes());
     if (!table->is(Op::Shuffle) || !llvm::equal(table->mask, llvm::seq(lanes)) || !indices->is(Op::And) ||
         indices->operands[1]->element() != lanes - 1)
       continue;
-    const Terms inputs{table->operands[0], table->operands[1], indices->operands[0]};
-    Terms captures, arguments(3);
-    for (const Term input : inputs)
+    const ExpressionList inputs{table->operands[0], table->operands[1], indices->operands[0]};
+    ExpressionList captures, arguments(3);
+    for (const ExpressionRef input : inputs)
       if (input->is(Expression::Kind::Operand))
         captures.push_back(arguments[input->index] = pool.capture(captures.size(), input->type));
     // Skip a form that overwrites its indices. They are usually a constant that is used many times.
@@ -332,7 +334,7 @@ void deriveSignCollectors(Description &description) {
         !collectsSigns(description, meaning, lanes))
       continue;
     ExpressionPool &pool = description.semantics.pool;
-    const Term vector = pool.capture(0, lanes);
+    const ExpressionRef vector = pool.capture(0, lanes);
     description.intrinsics.push_back(
         {std::string(signBitsIntrinsic),
          0,

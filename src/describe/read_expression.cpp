@@ -63,7 +63,7 @@ ExpressionReader::Arguments ExpressionReader::expectArguments(const DagInit &dag
   return argumentsOf(dag);
 }
 
-Term ExpressionReader::read(Argument argument, Type hint) {
+ExpressionRef ExpressionReader::read(Argument argument, Type hint) {
   if (!argument.name.empty())
     return readName(argument);
   if (numberOf(argument.value)) {
@@ -84,18 +84,18 @@ Term ExpressionReader::read(Argument argument, Type hint) {
                                      : readOther(record, dag, hint);
 }
 
-Term ExpressionReader::readAs(Argument argument, Type type) {
-  const Term term = read(argument, type);
-  if (term->type != type)
+ExpressionRef ExpressionReader::readAs(Argument argument, Type type) {
+  const ExpressionRef expression = read(argument, type);
+  if (expression->type != type)
     fail((argument.name.empty() ? argument.value->getAsString() : "$" + argument.name.str()) + " is " +
-         term->type.name() + " where " + type.name() + " belongs; " +
-         (term->type.isVector() && !type.isVector() ? "take one lane with extractlane" : "convert it"));
-  return term;
+         expression->type.name() + " where " + type.name() + " belongs; " +
+         (expression->type.isVector() && !type.isVector() ? "take one lane with extractlane" : "convert it"));
+  return expression;
 }
 
-Term ExpressionReader::readName(Argument argument) { fail("$" + argument.name + " is not defined"); }
+ExpressionRef ExpressionReader::readName(Argument argument) { fail("$" + argument.name + " is not defined"); }
 
-Term ExpressionReader::readOther(const Record &record, const DagInit *dag, Type) {
+ExpressionRef ExpressionReader::readOther(const Record &record, const DagInit *dag, Type) {
   if (!dag && record.isSubClassOf("State"))
     return pool_.leaf(Kind::State, source_.type(record, "type"), source_.indexOf(record));
   fail((dag ? dag->getAsString() : record.getName().str()) + " is not a value here");
@@ -110,7 +110,7 @@ llvm::APInt ExpressionReader::readElement(Type type, const llvm::Init *value) co
   return llvm::APInt(64, *number).sextOrTrunc(width);
 }
 
-Term ExpressionReader::readConstant(Type type, const DagInit &dag) {
+ExpressionRef ExpressionReader::readConstant(Type type, const DagInit &dag) {
   if (dag.getNumArgs() != 1)
     expectArguments(dag, type.lanes());
   llvm::APInt bits(type.bits(), 0);
@@ -121,13 +121,13 @@ Term ExpressionReader::readConstant(Type type, const DagInit &dag) {
 
 /// Reads operands that must all have the same type. Those that have a type of their own are read first, and
 /// give it to the bare numbers.
-Terms ExpressionReader::readAlike(llvm::ArrayRef<Argument> arguments, Type hint) {
-  Terms terms(arguments.size());
+ExpressionList ExpressionReader::readAlike(llvm::ArrayRef<Argument> arguments, Type hint) {
+  ExpressionList expressions(arguments.size());
   for (const bool untyped : {false, true})
-    for (auto [argument, term] : llvm::zip(arguments, terms))
+    for (auto [argument, expression] : llvm::zip(arguments, expressions))
       if (isUntyped(argument) == untyped)
-        hint = (term = read(argument, hint))->type;
-  return terms;
+        hint = (expression = read(argument, hint))->type;
+  return expressions;
 }
 
 std::vector<int32_t> ExpressionReader::readMask(Argument argument, unsigned sourceLanes) const {
@@ -146,11 +146,11 @@ std::vector<int32_t> ExpressionReader::readMask(Argument argument, unsigned sour
 
 /// Reads a masked or atomic access. A gather or a scatter may be written with one vector of addresses, in
 /// place of its base, indices, scale and signedness.
-Term ExpressionReader::readAccess(Op op, const DagInit &dag, Type hint) {
+ExpressionRef ExpressionReader::readAccess(Op op, const DagInit &dag, Type hint) {
   const Type pointer = description_.pointer();
   const bool hasAddresses = (op == Op::Gather || op == Op::Scatter) && dag.getNumArgs() == 3;
   const Arguments arguments = expectArguments(dag, hasAddresses ? 3 : infoOf(op).operandCount);
-  Terms operands{read(arguments[0], hint)};
+  ExpressionList operands{read(arguments[0], hint)};
   const Type type = operands[0]->type;
   if (arguments.size() > 2)
     operands.push_back(read(arguments[1], type.asInteger()));
@@ -160,13 +160,13 @@ Term ExpressionReader::readAccess(Op op, const DagInit &dag, Type hint) {
   else
     for (const Argument argument : llvm::drop_begin(arguments, operands.size()))
       operands.push_back(read(argument, pointer));
-  if (const char *fault = findAccessFault(op, operands, pointer))
-    fail(dag.getAsString() + " has the wrong operands: " + fault);
+  if (const char *error = findAccessError(op, operands, pointer))
+    fail(dag.getAsString() + " has the wrong operands: " + error);
   return pool_.operation(op, has(op, OpInfo::Stores) && isMaskedAccess(op) ? Type() : type,
                          std::move(operands));
 }
 
-Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
+ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
   if (isMaskedAccess(op) || isAtomicAccess(op))
     return readAccess(op, dag, hint);
   if (op == Op::ThreadPointer)
@@ -191,7 +191,7 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
          " i32, ...)");
 
   const Type pointer = description_.pointer();
-  Terms operands;
+  ExpressionList operands;
   std::vector<int32_t> mask;
   Type implied = type;
   switch (op) {
@@ -248,33 +248,33 @@ Term ExpressionReader::readOperation(Op op, const DagInit &dag, Type hint) {
                                            : comparisonType(operands[0]->type);
     }
   }
-  const char *fault = findTypeFault(op, implied, operands);
-  if (!fault && !type.isNone() && type != implied)
-    fault = "that is not the type it gives";
-  if (fault) {
+  const char *error = findTypeError(op, implied, operands);
+  if (!error && !type.isNone() && type != implied)
+    error = "that is not the type it gives";
+  if (error) {
     std::string types;
-    for (const Term operand : operands)
+    for (const ExpressionRef operand : operands)
       types += (types.empty() ? "" : ", ") + operand->type.name();
-    fail(dag.getAsString() + " cannot take " + types + ": " + fault);
+    fail(dag.getAsString() + " cannot take " + types + ": " + error);
   }
   return pool_.operation(op, implied, std::move(operands), std::move(mask));
 }
 
-Term ExpressionReader::simplified(Term term) {
-  if (!term->is(Kind::Operation) || !isComputation(term->op))
-    return term;
+ExpressionRef ExpressionReader::simplified(ExpressionRef expression) {
+  if (!expression->is(Kind::Operation) || !isComputation(expression->op))
+    return expression;
   // TableGen cannot pass a bare $name where a dag belongs, so descriptions write (or $name, 0).
-  if (llvm::is_contained({Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Shl, Op::LShr, Op::AShr}, term->op) &&
-      term->operands[1]->element() == 0)
-    return term->operands[0];
+  if (llvm::is_contained({Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Shl, Op::LShr, Op::AShr}, expression->op) &&
+      expression->operands[1]->element() == 0)
+    return expression->operands[0];
   llvm::SmallVector<Datum, 3> operands;
-  for (const Term operand : term->operands) {
+  for (const ExpressionRef operand : expression->operands) {
     if (!operand->is(Kind::Constant))
-      return term;
+      return expression;
     operands.emplace_back(operand->type, operand->bits);
   }
-  const std::optional<Datum> value = evaluate(term->op, term->type, operands, term->mask);
-  return value && value->isExact() ? pool_.constant(*value) : term;
+  const std::optional<Datum> value = evaluate(expression->op, expression->type, operands, expression->mask);
+  return value && value->isExact() ? pool_.constant(*value) : expression;
 }
 
 } // namespace pleat::model

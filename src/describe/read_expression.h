@@ -21,13 +21,13 @@ public:
   virtual ~ExpressionReader() = default;
 
   /// `hint` is the type for an expression that has none of its own, such as a bare number.
-  Term read(Argument argument, Type hint = {});
-  Term readAs(Argument argument, Type type);
+  ExpressionRef read(Argument argument, Type hint = {});
+  ExpressionRef readAs(Argument argument, Type type);
 
 protected:
-  virtual Term readName(Argument argument);
+  virtual ExpressionRef readName(Argument argument);
   /// Reads a bare record, or a dag whose operator is neither an operation nor a type.
-  virtual Term readOther(const Record &record, const llvm::DagInit *dag, Type hint);
+  virtual ExpressionRef readOther(const Record &record, const llvm::DagInit *dag, Type hint);
 
   static Arguments argumentsOf(const llvm::DagInit &dag);
   /// Whether the argument has no type of its own, and must take one from its context.
@@ -42,13 +42,13 @@ protected:
   const Record &owner_;
 
 private:
-  Term readConstant(Type type, const llvm::DagInit &dag);
+  ExpressionRef readConstant(Type type, const llvm::DagInit &dag);
   llvm::APInt readElement(Type type, const llvm::Init *value) const;
-  Term readOperation(Op op, const llvm::DagInit &dag, Type hint);
-  Term readAccess(Op op, const llvm::DagInit &dag, Type hint);
-  Terms readAlike(llvm::ArrayRef<Argument> arguments, Type hint);
+  ExpressionRef readOperation(Op op, const llvm::DagInit &dag, Type hint);
+  ExpressionRef readAccess(Op op, const llvm::DagInit &dag, Type hint);
+  ExpressionList readAlike(llvm::ArrayRef<Argument> arguments, Type hint);
   std::vector<int32_t> readMask(Argument argument, unsigned sourceLanes) const;
-  Term simplified(Term term);
+  ExpressionRef simplified(ExpressionRef expression);
 };
 
 } // namespace pleat::model

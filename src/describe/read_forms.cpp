@@ -11,9 +11,9 @@ namespace {
 using llvm::StringRef;
 using llvm::Twine;
 
-/// How a masked or broadcasting form is generated from `origin`, another form of the same instruction.
-struct Derivation {
-  unsigned origin = 0;
+/// How a masked or broadcasting form is generated from `form`, another form of the same instruction.
+struct FormOrigin {
+  unsigned form = 0;
   bool broadcasts = false;
   const Record *masking = nullptr; ///< If set, the last operand is its mask.
 };
@@ -21,9 +21,9 @@ struct Derivation {
 class FormReader {
 public:
   FormReader(const Source &source, Description &description, const Record &instruction,
-             llvm::ArrayRef<Choice> choices, EncodingReader &encodings, const Derivation &derivation = {})
+             llvm::ArrayRef<OperandChoice> choices, EncodingReader &encodings, const FormOrigin &origin = {})
       : source_(source), description_(description), tables_(description.tables), instruction_(instruction),
-        choices_(choices), derivation_(derivation), encodings_(encodings), form_(appendZeroed(tables_.forms)),
+        choices_(choices), origin_(origin), encodings_(encodings), form_(appendZeroed(tables_.forms)),
         semantics_(description.semantics.forms.emplace_back()),
         draft_{source, description, instruction, choices, form_, semantics_} {}
 
@@ -32,15 +32,15 @@ public:
     form_.features = source_.set(instruction_, "features");
     form_.cost = source_.number(instruction_, "cost", 0, 10000);
     form_.alignment = 1;
-    for (const Choice &choice : choices_) {
-      name += derivation_.broadcasts && isAddress(*choice.record) ? ".b" : choice.suffix;
+    for (const OperandChoice &choice : choices_) {
+      name += origin_.broadcasts && isAddress(*choice.record) ? ".b" : choice.suffix;
       semantics_.operands.push_back(readOperand(choice));
     }
     form_.name = description_.addText(name);
-    const StringRef suffix = derivation_.masking ? source_.string(*derivation_.masking, "suffix") : "";
+    const StringRef suffix = origin_.masking ? source_.string(*origin_.masking, "suffix") : "";
     checkSyntax(suffix);
 
-    if (derivation_.masking || derivation_.broadcasts)
+    if (origin_.masking || origin_.broadcasts)
       deriveStatements();
     else
       readStatements(draft_);
@@ -53,7 +53,7 @@ public:
   }
 
 private:
-  OperandSemantics readOperand(const Choice &choice) {
+  OperandSemantics readOperand(const OperandChoice &choice) {
     const Record &record = *choice.record;
     if (record.isSubClassOf("RegisterOperand"))
       return readRegisterOperand(record);
@@ -132,7 +132,7 @@ private:
 
   std::string readSyntax() const {
     std::string syntax = source_.string(instruction_, "syntax").str();
-    for (const Choice &choice : choices_) {
+    for (const OperandChoice &choice : choices_) {
       const std::string mark = "${" + choice.name.str() + ".suffix}";
       for (size_t position = syntax.rfind(mark); position != std::string::npos;
            position = position == 0 ? std::string::npos : syntax.rfind(mark, position - 1))
@@ -161,42 +161,42 @@ private:
   std::string withBroadcast(std::string syntax) const {
     if (form_.broadcastLanes == 0)
       return syntax;
-    const Choice *memory =
-        llvm::find_if(choices_, [](const Choice &each) { return isAddress(*each.record); });
+    const OperandChoice *memory =
+        llvm::find_if(choices_, [](const OperandChoice &each) { return isAddress(*each.record); });
     if (memory == choices_.end())
       draft_.fail("it broadcasts, so its vector must come from a Memory operand");
     const std::string address = "$" + memory->name.str();
-    const size_t place = (syntax + ",").find(address + ",");
-    if (place == std::string::npos)
+    const size_t position = (syntax + ",").find(address + ",");
+    if (position == std::string::npos)
       draft_.fail("it broadcasts, so a comma or the end of its syntax must follow " + address);
     const auto pieces = llvm::split(source_.string(instruction_, "broadcastSyntax"), "$lanes");
-    syntax.insert(place + address.size(), llvm::join(pieces, std::to_string(form_.broadcastLanes)));
+    syntax.insert(position + address.size(), llvm::join(pieces, std::to_string(form_.broadcastLanes)));
     checkSyntax(syntax);
     return syntax;
   }
 
   void deriveStatements() {
-    Form &origin = tables_.forms[derivation_.origin];
-    semantics_.origin = derivation_.origin;
-    semantics_.statements = description_.semantics.forms[derivation_.origin].statements;
-    semantics_.causes = description_.semantics.forms[derivation_.origin].causes;
+    Form &origin = tables_.forms[origin_.form];
+    semantics_.origin = origin_.form;
+    semantics_.statements = description_.semantics.forms[origin_.form].statements;
+    semantics_.causes = description_.semantics.forms[origin_.form].causes;
     form_.features |= source_.set(instruction_, "maskingFeatures");
     form_.broadcastLanes = origin.broadcastLanes;
-    if (derivation_.broadcasts)
+    if (origin_.broadcasts)
       form_.alignment = 1;
-    if (!derivation_.masking) {
+    if (!origin_.masking) {
       form_.broadcastLanes = broadcastLoad(description_.semantics.pool, semantics_);
       return;
     }
-    const bool clears = source_.flag(*derivation_.masking, "clears");
+    const bool clears = source_.flag(*origin_.masking, "clears");
     form_.masking = clears ? Form::Masking::Zeroing : Form::Masking::Merging;
     (clears ? origin.zeroing : origin.merging) = Target::formOp(description_.formCount() - 1);
-    if (const char *fault = maskResult(description_.semantics.pool, semantics_, clears,
+    if (const char *error = maskResult(description_.semantics.pool, semantics_, clears,
                                        source_.flag(instruction_, "skipsDisabledLanes"),
-                                       description_.semantics.forms[derivation_.origin].usesFloats))
-      draft_.fail(fault);
+                                       description_.semantics.forms[origin_.form].usesFloats))
+      draft_.fail(error);
     form_.skipsDisabledLanes = llvm::any_of(semantics_.statements, [](const Statement &statement) {
-      return contains(statement.value, [](Term part) { return part->is(Op::MaskedLoad); });
+      return contains(statement.value, [](ExpressionRef part) { return part->is(Op::MaskedLoad); });
     });
   }
 
@@ -279,8 +279,8 @@ private:
   Description &description_;
   TargetTables &tables_;
   const Record &instruction_;
-  llvm::ArrayRef<Choice> choices_;
-  Derivation derivation_;
+  llvm::ArrayRef<OperandChoice> choices_;
+  FormOrigin origin_;
   EncodingReader &encodings_;
   Form &form_;
   FormSemantics &semantics_;
@@ -288,7 +288,7 @@ private:
 };
 
 void readMaskedForms(const Source &source, Description &description, const Record &instruction,
-                     std::vector<Choice> choices, EncodingReader &encodings, bool broadcasts) {
+                     std::vector<OperandChoice> choices, EncodingReader &encodings, bool broadcasts) {
   const unsigned origin = description.formCount() - 1;
   const bool stores = description.tables.forms[origin].is(Form::Stores);
   choices.push_back({"enabled"});
@@ -302,7 +302,7 @@ void readMaskedForms(const Source &source, Description &description, const Recor
 
 /// Reads the plain form for these choices, and then its masked and broadcasting forms.
 void readFormsFor(const Source &source, Description &description, const Record &instruction,
-                  const std::vector<Choice> &choices, EncodingReader &encodings) {
+                  const std::vector<OperandChoice> &choices, EncodingReader &encodings) {
   const unsigned origin = description.formCount();
   FormReader(source, description, instruction, choices, encodings).run();
   readMaskedForms(source, description, instruction, choices, encodings, false);
@@ -319,7 +319,7 @@ void readForms(Source &source, Description &description) {
   EncodingReader encodings(source);
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
-    for (const std::vector<Choice> &choices : operandChoicesOf(source, *instruction))
+    for (const std::vector<OperandChoice> &choices : operandChoicesOf(source, *instruction))
       readFormsFor(source, description, *instruction, choices, encodings);
     if (source.flag(*instruction, "isAssemblyOnly")) {
       appendAll(description.tables.assemblyForms, std::span(description.tables.forms).subspan(first));

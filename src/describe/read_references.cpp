@@ -8,24 +8,24 @@ class ReferenceReader final : public ExpressionReader {
 public:
   using ExpressionReader::ExpressionReader;
 
-  Term readValue() {
+  ExpressionRef readValue() {
     if (owner_.isValueUnset("value"))
       return input(ReferenceInput::Symbol);
-    const Term value = readAs({&source_.dag(owner_, "value")}, description_.pointer());
-    if (contains(value, [](Term term) {
-          return term->is(Expression::Kind::State) ||
-                 (term->is(Expression::Kind::Operation) && !isComputation(term->op));
+    const ExpressionRef value = readAs({&source_.dag(owner_, "value")}, description_.pointer());
+    if (contains(value, [](ExpressionRef expression) {
+          return expression->is(Expression::Kind::State) ||
+                 (expression->is(Expression::Kind::Operation) && !isComputation(expression->op));
         }))
       fail("the value of a reference may use only arithmetic");
     return value;
   }
 
 private:
-  Term input(ReferenceInput which) {
+  ExpressionRef input(ReferenceInput which) {
     return pool_.leaf(Expression::Kind::Operand, description_.pointer(), static_cast<size_t>(which));
   }
 
-  Term readName(Argument argument) override {
+  ExpressionRef readName(Argument argument) override {
     if (argument.name == "symbol")
       return input(ReferenceInput::Symbol);
     if (argument.name == "entry")
@@ -36,21 +36,22 @@ private:
   }
 };
 
-std::optional<Datum> valueOf(Term term, llvm::function_ref<uint64_t(ReferenceInput)> addressOf) {
-  if (term->is(Expression::Kind::Operand))
-    return Datum::splat(term->type,
-                        static_cast<int64_t>(addressOf(static_cast<ReferenceInput>(term->index))));
-  if (!term->is(Expression::Kind::Operation))
-    return term->is(Expression::Kind::Constant) ? Datum(term->type, term->bits)
-                                                : Datum::undefined(term->type);
+std::optional<Datum> valueOf(ExpressionRef expression,
+                             llvm::function_ref<uint64_t(ReferenceInput)> addressOf) {
+  if (expression->is(Expression::Kind::Operand))
+    return Datum::splat(expression->type,
+                        static_cast<int64_t>(addressOf(static_cast<ReferenceInput>(expression->index))));
+  if (!expression->is(Expression::Kind::Operation))
+    return expression->is(Expression::Kind::Constant) ? Datum(expression->type, expression->bits)
+                                                      : Datum::undefined(expression->type);
   llvm::SmallVector<Datum, 3> operands;
-  for (const Term operand : term->operands) {
+  for (const ExpressionRef operand : expression->operands) {
     std::optional<Datum> value = valueOf(operand, addressOf);
     if (!value)
       return std::nullopt;
     operands.push_back(std::move(*value));
   }
-  return evaluate(term->op, term->type, operands, term->mask);
+  return evaluate(expression->op, expression->type, operands, expression->mask);
 }
 
 } // namespace

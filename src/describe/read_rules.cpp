@@ -39,7 +39,7 @@ public:
     }
     if (trees.empty())
       fail("the rule has no steps; list what computes the pattern");
-    Term result = nullptr;
+    ExpressionRef result = nullptr;
     for (const DagInit *tree : trees)
       result = readStep(*tree, tree == trees.back() ? rule.pattern->type : Type());
     if (lowered_.contains(rule.pattern))
@@ -54,14 +54,14 @@ public:
   }
 
   DraftRule readIntrinsic() {
-    Terms parameters;
+    ExpressionList parameters;
     for (const Argument parameter : argumentsOf(source_.dag(owner_, "parameters"))) {
       parameters.push_back(read(parameter));
       if (!parameters.back()->is(Kind::Capture) && !parameters.back()->element())
         fail("a parameter is a named leaf or a number with its type");
     }
     isInPattern_ = false;
-    Term result = nullptr;
+    ExpressionRef result = nullptr;
     for (const DagInit *tree : source_.dags(owner_, "steps"))
       result = readStep(*tree, Type());
     if (!result)
@@ -91,7 +91,7 @@ public:
   std::vector<DraftStep> readSymbolAccess(bool mayCall) {
     isInPattern_ = false;
     takesReferences_ = true;
-    const Term result = readStep(source_.dag(owner_, "address"), description_.pointer());
+    const ExpressionRef result = readStep(source_.dag(owner_, "address"), description_.pointer());
     if (mayCall && steps_.size() == 1 && !isGeneric(steps_[0].op) && steps_[0].arguments.size() == 1 &&
         description_.tables.forms[formIndex(steps_[0].op)].is(Form::Calls))
       return std::move(steps_);
@@ -102,7 +102,7 @@ public:
   }
 
 private:
-  DraftRule finishIntrinsic(Terms parameters, Term result, FeatureSet features) {
+  DraftRule finishIntrinsic(ExpressionList parameters, ExpressionRef result, FeatureSet features) {
     finishWith(result, result->type);
     widenSteps();
     const bool areGeneric = llvm::all_of(steps_, [](const DraftStep &step) { return isGeneric(step.op); });
@@ -124,9 +124,9 @@ private:
 
   //===--- Names and leaves ---===//
 
-  Term readName(Argument argument) override {
+  ExpressionRef readName(Argument argument) override {
     const Record *record = recordOf(argument.value);
-    if (const Term known = names_.lookup(argument.name)) {
+    if (const ExpressionRef known = names_.lookup(argument.name)) {
       if (record && record->isSubClassOf("Type") && source_.typeOf(*record) != known->type)
         fail("$" + argument.name + " is already " + known->type.name());
       return known;
@@ -139,7 +139,7 @@ private:
     return names_[argument.name] = readLeaf(*record, captureNames_.size() - 1);
   }
 
-  Term readLeaf(const Record &leaf, unsigned index) {
+  ExpressionRef readLeaf(const Record &leaf, unsigned index) {
     const Records alternatives = alternativesOf(source_, leaf);
     const Record &record = *alternatives[combination_ / combinationCount_ % alternatives.size()];
     combinationCount_ *= alternatives.size();
@@ -159,7 +159,7 @@ private:
     return pool_.capture(index, i1, Leaf::Condition);
   }
 
-  Term readOther(const Record &record, const DagInit *dag, Type) override {
+  ExpressionRef readOther(const Record &record, const DagInit *dag, Type) override {
     if (isInPattern_)
       fail("a pattern has only generic operations, constants and named leaves, not " + record.getName());
     if (record.isSubClassOf("Condition"))
@@ -189,7 +189,7 @@ private:
 
   //===--- Steps ---===//
 
-  Term addStep(DraftStep step) {
+  ExpressionRef addStep(DraftStep step) {
     if (steps_.size() == maxSteps)
       fail("a rule may have at most " + Twine(maxSteps) + " steps");
     steps_.push_back(std::move(step));
@@ -198,34 +198,35 @@ private:
 
   /// Adds a step for each generic operation in the tree. A pure subtree that occurs twice gets its steps only
   /// once.
-  Term lower(Term term) {
-    if (!term->is(Kind::Operation))
-      return term;
-    if (term->is(Op::Shuffle))
+  ExpressionRef lower(ExpressionRef expression) {
+    if (!expression->is(Kind::Operation))
+      return expression;
+    if (expression->is(Op::Shuffle))
       fail("a step cannot be a generic shuffle; use an instruction");
-    if (const Term known = lowered_.lookup(term))
+    if (const ExpressionRef known = lowered_.lookup(expression))
       return known;
-    DraftStep step{term->op, term->type};
-    for (const Term operand : term->operands)
+    DraftStep step{expression->op, expression->type};
+    for (const ExpressionRef operand : expression->operands)
       step.arguments.push_back(lower(operand));
-    const Term result = addStep(std::move(step));
-    if (!contains(term, [](Term part) { return part->is(Kind::Operation) && !isComputation(part->op); }))
-      lowered_[term] = result;
+    const ExpressionRef result = addStep(std::move(step));
+    if (!contains(expression,
+                  [](ExpressionRef part) { return part->is(Kind::Operation) && !isComputation(part->op); }))
+      lowered_[expression] = result;
     return result;
   }
 
-  Term readStep(const DagInit &tree, Type hint) {
+  ExpressionRef readStep(const DagInit &tree, Type hint) {
     if (operatorOf(tree).getName() != "define")
       return lower(read({&tree}, hint));
     const Arguments arguments = expectArguments(tree, 2);
     if (arguments[0].name.empty() || names_.contains(arguments[0].name))
       fail(tree.getAsString() + " must start with a new $name");
-    const Term value = lower(read(arguments[1]));
+    const ExpressionRef value = lower(read(arguments[1]));
     return names_[arguments[0].name] = value;
   }
 
   /// Makes sure that the last step gives this result, by adding an Alias step if need be.
-  void finishWith(Term result, Type type) {
+  void finishWith(ExpressionRef result, Type type) {
     const bool isLast = result->is(Kind::Step) && result->detail == 0 && result->index + 1 == steps_.size();
     if (isLast && !isGeneric(steps_.back().op)) {
       DraftStep &last = steps_.back();
@@ -267,24 +268,26 @@ private:
   }
 
   /// A score for how well the argument suits the operand, or 0 if it does not fit at all.
-  unsigned suitability(Term argument, const OperandSemantics &operand) const {
-    const bool isPlace = argument->is(Kind::Scratch) || argument->is(Leaf::Address);
+  unsigned suitability(ExpressionRef argument, const OperandSemantics &operand) const {
+    const bool isInMemory = argument->is(Kind::Scratch) || argument->is(Leaf::Address);
     switch (operand.kind) {
     case Operand::Kind::Register:
-      return !isPlace && description_.classOf(argument->type) == operand.registerClass ? 2 : 0;
+      return !isInMemory && description_.classOf(argument->type) == operand.registerClass ? 2 : 0;
     case Operand::Kind::Immediate:
       return fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]) ? 3 : 0;
     case Operand::Kind::Condition:
       return argument->is(Kind::Condition) || argument->is(Leaf::Condition) ? 3 : 0;
     default:
-      return isPlace ? 3 : argument->type == description_.pointer() && !argument->is(Kind::Constant) ? 1 : 0;
+      return isInMemory                                                                  ? 3
+             : argument->type == description_.pointer() && !argument->is(Kind::Constant) ? 1
+                                                                                         : 0;
     }
   }
 
-  Term readInstruction(const DagInit &dag, StringRef outputName) {
+  ExpressionRef readInstruction(const DagInit &dag, StringRef outputName) {
     const Record &instruction = operatorOf(dag);
     const Arguments arguments = argumentsOf(dag);
-    Terms typed;
+    ExpressionList typed;
     for (const Argument argument : arguments)
       typed.push_back(isUntyped(argument) ? nullptr : lower(read(argument)));
 
@@ -297,10 +300,10 @@ private:
         continue;
       DraftStep step{Target::formOp(index)};
       std::pair rank{1, -int{description_.tables.forms[index].cost}};
-      for (auto [position, argument, term] : llvm::zip(form.arguments(), arguments, typed)) {
+      for (auto [position, argument, expression] : llvm::zip(form.arguments(), arguments, typed)) {
         const OperandSemantics &operand = form.operands[position];
         const bool takesValue = operand.isRegister() || operand.kind == Operand::Kind::Immediate;
-        step.arguments.push_back(term || !takesValue ? term : read(argument, operand.type));
+        step.arguments.push_back(expression || !takesValue ? expression : read(argument, operand.type));
         const unsigned score = step.arguments.back() ? suitability(step.arguments.back(), operand) : 0;
         rank.first = score == 0 || rank.first == 0 ? 0 : rank.first + static_cast<int>(score);
       }
@@ -311,15 +314,16 @@ private:
     }
     if (best.op == noForm)
       failToMatch(dag, forms, typed);
-    for (Term &argument : best.arguments)
+    for (ExpressionRef &argument : best.arguments)
       argument = lower(argument);
     chooseOutput(best, instruction, outputName);
     return addStep(std::move(best));
   }
 
-  [[noreturn]] void failToMatch(const DagInit &dag, Range forms, llvm::ArrayRef<Term> arguments) const {
+  [[noreturn]] void failToMatch(const DagInit &dag, Range forms,
+                                llvm::ArrayRef<ExpressionRef> arguments) const {
     std::string message = "no form of " + operatorOf(dag).getName().str() + " takes (";
-    for (const Term &argument : arguments)
+    for (const ExpressionRef &argument : arguments)
       message +=
           (&argument == arguments.begin() ? "" : ", ") + (argument ? argument->type.name() : "that number");
     message += ") in " + dag.getAsString() + "; its inputs are";
@@ -352,7 +356,7 @@ private:
            "; name an operand that its semantics set");
   }
 
-  Term readOtherOutput(Term defined, StringRef name) {
+  ExpressionRef readOtherOutput(ExpressionRef defined, StringRef name) {
     if (!defined->is(Kind::Step) || isGeneric(steps_[defined->index].op))
       fail("(output \"" + name + "\", $name) needs a name that was defined as an instruction");
     const DraftStep &step = steps_[defined->index];
@@ -391,9 +395,9 @@ private:
   size_t combination_, combinationCount_ = 1;
   bool isInPattern_ = true;
   bool takesReferences_ = false;
-  llvm::StringMap<Term> names_;
+  llvm::StringMap<ExpressionRef> names_;
   std::vector<StringRef> captureNames_;
-  llvm::DenseMap<Term, Term> lowered_;
+  llvm::DenseMap<ExpressionRef, ExpressionRef> lowered_;
   std::vector<DraftStep> steps_;
 };
 
@@ -416,7 +420,8 @@ void readIntrinsics(Source &source, Description &description) {
       return description.tables.forms[index].addressSlot != noIndex;
     };
     for (unsigned index = forms.first; index < forms.end() && !name.empty(); ++index)
-      if ((!hasAddress(index) || hasAddress(forms.first)) && !isDerived(description.tables.forms[index]))
+      if ((!hasAddress(index) || hasAddress(forms.first)) &&
+          !isMaskedOrBroadcast(description.tables.forms[index]))
         description.intrinsics.push_back(
             {name.str(), 0, RuleReader(source, description, *record).readIntrinsicOf(index)});
   }

@@ -22,9 +22,11 @@ public:
   }
 
 private:
-  Term addressOf(unsigned position) { return pool_.leaf(Kind::Operand, description_.pointer(), position); }
+  ExpressionRef addressOf(unsigned position) {
+    return pool_.leaf(Kind::Operand, description_.pointer(), position);
+  }
 
-  Term readName(Argument argument) override {
+  ExpressionRef readName(Argument argument) override {
     const unsigned position = draft_.operandNamed(argument.name);
     const Type type = semantics_.operands[position].type;
     if (draft_.choices[position].record->isSubClassOf("Memory"))
@@ -33,7 +35,7 @@ private:
                                                        : pool_.leaf(Kind::Operand, type, position);
   }
 
-  Term readOther(const Record &record, const DagInit *dag, Type hint) override {
+  ExpressionRef readOther(const Record &record, const DagInit *dag, Type hint) override {
     if (!dag && record.isSubClassOf("Register")) {
       if (!source_.flag(record, "reserved"))
         fail("semantics may name only reserved registers; make " + record.getName() +
@@ -54,12 +56,12 @@ private:
     return pool_.intern(std::move(call));
   }
 
-  Term readRaising(const DagInit &dag, Type hint) {
+  ExpressionRef readRaising(const DagInit &dag, Type hint) {
     const Arguments arguments = argumentsOf(dag);
     if (arguments.size() < 2)
       fail("write (raising value, causes...)");
     for (const Argument argument : llvm::drop_begin(arguments)) {
-      const Term cause = read(argument);
+      const ExpressionRef cause = read(argument);
       if (!cause->is(Kind::Operation) || !usesFloatEnvironment(cause->op))
         fail("a cause in " + dag.getAsString() + " can raise nothing; give a floating-point operation");
       if (!llvm::is_contained(semantics_.causes, cause))
@@ -71,27 +73,27 @@ private:
   Statement readSet(const DagInit &dag) {
     if (dag.getNumArgs() > 2)
       fail(dag.getAsString() + " has " + Twine(dag.getNumArgs() - 1) +
-           " places for one result; give each place its own (set place, value)");
+           " destinations for one value; give each its own (set destination, value)");
     const Arguments arguments = expectArguments(dag, 2);
-    const Term place = read(arguments[0]);
-    const Term value = readAs(arguments[1], place->type);
-    if (place->is(Op::Load))
-      return {Statement::Kind::Store, 0, value, place->operands[0]};
-    if (place->is(Kind::State))
-      return {Statement::Kind::SetState, place->index, value};
-    if (place->is(Kind::Register))
-      return {Statement::Kind::SetRegister, place->index, value};
-    if (!place->is(Kind::Operand) || !semantics_.operands[place->index].isRegister())
+    const ExpressionRef destination = read(arguments[0]);
+    const ExpressionRef value = readAs(arguments[1], destination->type);
+    if (destination->is(Op::Load))
+      return {Statement::Kind::Store, 0, value, destination->operands[0]};
+    if (destination->is(Kind::State))
+      return {Statement::Kind::SetState, destination->index, value};
+    if (destination->is(Kind::Register))
+      return {Statement::Kind::SetRegister, destination->index, value};
+    if (!destination->is(Kind::Operand) || !semantics_.operands[destination->index].isRegister())
       fail(dag.getAsString() + " sets something that is not a register, memory or a State; set one of those");
-    return {Statement::Kind::SetOperand, place->index, value};
+    return {Statement::Kind::SetOperand, destination->index, value};
   }
 
-  void readStatement(const DagInit &dag, Term guard) {
+  void readStatement(const DagInit &dag, ExpressionRef guard) {
     const Record &record = operatorOf(dag);
     const StringRef verb = record.getName();
     if (verb == "when") {
       const Arguments arguments = expectArguments(dag, 2);
-      const Term condition = readAs(arguments[0], i1);
+      const ExpressionRef condition = readAs(arguments[0], i1);
       const auto *inner = llvm::dyn_cast<DagInit>(arguments[1].value);
       if (!inner)
         fail(dag.getAsString() + " must end with a statement; write (when condition, (set ...)) or the like");
@@ -101,13 +103,13 @@ private:
     if (verb == "set") {
       statement = readSet(dag);
     } else if (verb == "store") {
-      const Term store = read({&dag});
+      const ExpressionRef store = read({&dag});
       statement = {Statement::Kind::Store, 0, store->operands[0], store->operands[1]};
     } else if (verb == "scatter" || verb == "maskedstore" || verb == "bankstore") {
       if (guard)
         fail(dag.getAsString() + " cannot be under (when ...); put the condition in its mask");
       expectArguments(dag, 3);
-      const Terms &operands = read({&dag})->operands;
+      const ExpressionList &operands = read({&dag})->operands;
       statement = {Statement::Kind::Store, 0, operands[0], operands[verb == "scatter" ? 3 : 2]};
       statement.isInBank = verb == "bankstore";
       guard = operands[1];
@@ -136,7 +138,7 @@ private:
 
 void readStatements(const FormDraft &draft) { StatementReader(draft).run(); }
 
-Term readExtraCycles(const FormDraft &draft) {
+ExpressionRef readExtraCycles(const FormDraft &draft) {
   if (draft.instruction.isValueUnset("extraCycles"))
     return nullptr;
   return StatementReader(draft).read({&draft.source.dag(draft.instruction, "extraCycles")}, i32);

@@ -100,7 +100,7 @@ bool loadsAddress(const Description &description, const FormSemantics &form, con
       form.statements[0].kind != Statement::Kind::SetOperand)
     return false;
   const Statement &set = form.statements[0];
-  const Term value = set.value->is(Op::Truncate) ? set.value->operands[0] : set.value;
+  const ExpressionRef value = set.value->is(Op::Truncate) ? set.value->operands[0] : set.value;
   return value->is(Kind::Operand) && form.operands[value->index].kind == Operand::Kind::Address &&
          takesClass(description, form.operands[set.index], legal.registerClass) &&
          legal.type.isScalarInteger() && legal.type.bits() <= set.value->type.bits();

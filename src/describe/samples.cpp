@@ -105,9 +105,9 @@ int64_t fitted(const APInt &value, const ImmediateKind &kind, Type type) {
   return number - number % kind.multipleOf;
 }
 
-const Datum *lastWrite(llvm::ArrayRef<SampledMachine::Write> writes, uint64_t place) {
+const Datum *lastWrite(llvm::ArrayRef<SampledMachine::Write> writes, uint64_t location) {
   for (const SampledMachine::Write &write : llvm::reverse(writes))
-    if (write.place == place)
+    if (write.location == location)
       return &write.value;
   return nullptr;
 }
@@ -232,13 +232,14 @@ Datum SampledMachine::reservedRegister(Register reg, Type type) {
 
 Datum SampledMachine::load(Type type, uint64_t address) {
   loads.push_back({address, type.bytes()});
-  if (!memory_.empty() && memory_.back().place == address && memory_.back().value.type.bits() >= type.bits())
+  if (!memory_.empty() && memory_.back().location == address &&
+      memory_.back().value.type.bits() >= type.bits())
     return memory_.back().value.reinterpreted(type);
   Datum result = Datum::splat(Type::integer(type.bytes() * 8), 0);
   for (unsigned offset = 0; offset < type.bytes(); ++offset) {
     uint64_t bits = Random(seed_ + address + offset).next() & 0xff, unspecified = 0;
-    for (const auto &[place, value] : memory_) {
-      if (const uint64_t within = address + offset - place; within < value.type.bytes()) {
+    for (const auto &[location, value] : memory_) {
+      if (const uint64_t within = address + offset - location; within < value.type.bytes()) {
         const unsigned count = std::min<unsigned>(8, value.type.bits() - 8 * within);
         bits = value.bits.extractBitsAsZExtValue(count, 8 * within);
         unspecified = value.unspecified.extractBitsAsZExtValue(count, 8 * within);
@@ -294,10 +295,10 @@ bool Run::refinesEffects(Run &wanted) {
     return actual.type == asked.type && (asked.type.isNone() || actual.refines(asked));
   };
   const auto sameWrite = [&](const SampledMachine::Write &actual, const SampledMachine::Write &asked) {
-    return actual.place == asked.place && refines(actual.value, asked.value);
+    return actual.location == asked.location && refines(actual.value, asked.value);
   };
   const auto sameState = [&](const SampledMachine::Write &write) {
-    return machine.state(write.place).refines(wanted.machine.state(write.place));
+    return machine.state(write.location).refines(wanted.machine.state(write.location));
   };
   const uint8_t raised = wanted.machine.floats.raised;
   return (machine.floats.raised == raised || (raised & FloatEnvironment::Unknown) != 0) &&

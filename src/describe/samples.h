@@ -47,7 +47,7 @@ const Samples &sampleValues(const Description &description, llvm::ArrayRef<Sampl
 class SampledMachine final : public MachineState {
 public:
   struct Write {
-    uint64_t place;
+    uint64_t location; ///< A state's index, a register's number, or an address.
     Datum value;
   };
   struct Access {

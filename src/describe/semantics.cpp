@@ -11,7 +11,7 @@ using Kind = Expression::Kind;
 
 /// Simulates an opaque function by a hash: equal arguments give equal results, and different ones almost
 /// never do.
-Datum digest(Term function, Type type, llvm::ArrayRef<Datum> arguments) {
+Datum digest(ExpressionRef function, Type type, llvm::ArrayRef<Datum> arguments) {
   uint64_t hash = function->index;
   const auto mix = [&](uint64_t word) {
     hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
@@ -29,7 +29,7 @@ Datum digest(Term function, Type type, llvm::ArrayRef<Datum> arguments) {
   return {type, llvm::APInt(type.bits(), words)};
 }
 
-Datum digestOfLanes(Term function, llvm::ArrayRef<Datum> arguments) {
+Datum digestOfLanes(ExpressionRef function, llvm::ArrayRef<Datum> arguments) {
   const Type type = function->type;
   Datum result = Datum::splat(type, 0);
   for (unsigned lane = 0; lane < type.lanes(); ++lane) {
@@ -73,42 +73,45 @@ llvm::SmallVector<unsigned, 4> FormSemantics::arguments() const {
   return positions;
 }
 
-std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf) {
-  switch (term->kind) {
-  case Kind::Constant: return Datum(term->type, term->bits);
-  case Kind::Undefined: return Datum::undefined(term->type);
-  case Kind::State: return machine.state(term->index);
-  case Kind::Register: return machine.reservedRegister(static_cast<Register>(term->index), term->type);
+std::optional<Datum> evaluateExpression(ExpressionRef expression, MachineState &machine,
+                                        llvm::function_ref<Datum(ExpressionRef)> valueOf) {
+  switch (expression->kind) {
+  case Kind::Constant: return Datum(expression->type, expression->bits);
+  case Kind::Undefined: return Datum::undefined(expression->type);
+  case Kind::State: return machine.state(expression->index);
+  case Kind::Register:
+    return machine.reservedRegister(static_cast<Register>(expression->index), expression->type);
   case Kind::Operation:
   case Kind::Opaque: break;
-  default: return valueOf(term);
+  default: return valueOf(expression);
   }
   llvm::SmallVector<Datum, 3> operands;
-  for (const Term operand : term->operands) {
-    std::optional<Datum> value = evaluateTerm(operand, machine, valueOf);
+  for (const ExpressionRef operand : expression->operands) {
+    std::optional<Datum> value = evaluateExpression(operand, machine, valueOf);
     if (!value)
       return std::nullopt;
     operands.push_back(std::move(*value));
   }
-  if (term->is(Kind::Opaque))
-    return machine.keepsOpaqueLanesApart && term->type.isVector()
-               ? digestOfLanes(term, operands)
-               : digest(term, term->type.isNone() ? i64 : term->type, operands);
-  if (isSpecialAccess(term))
-    return evaluateAccess(term->op, operands, machine);
-  if (term->op == Op::Trap || ((term->op == Op::Load || term->op == Op::Store) && !operands.back().isExact()))
+  if (expression->is(Kind::Opaque))
+    return machine.keepsOpaqueLanesApart && expression->type.isVector()
+               ? digestOfLanes(expression, operands)
+               : digest(expression, expression->type.isNone() ? i64 : expression->type, operands);
+  if (isSpecialAccess(expression))
+    return evaluateAccess(expression->op, operands, machine);
+  if (expression->op == Op::Trap ||
+      ((expression->op == Op::Load || expression->op == Op::Store) && !operands.back().isExact()))
     return std::nullopt;
-  switch (term->op) {
-  case Op::Load: return machine.load(term->type, operands[0].bits.getLimitedValue());
+  switch (expression->op) {
+  case Op::Load: return machine.load(expression->type, operands[0].bits.getLimitedValue());
   case Op::Store: machine.store(operands[0], operands[1].bits.getLimitedValue()); return operands[0];
   case Op::Branch: return operands[0];
-  case Op::ThreadPointer: return Datum::undefined(term->type);
-  default: return evaluate(term->op, term->type, operands, term->mask, &machine.floats);
+  case Op::ThreadPointer: return Datum::undefined(expression->type);
+  default: return evaluate(expression->op, expression->type, operands, expression->mask, &machine.floats);
   }
 }
 
 Datum testCondition(const Semantics &semantics, unsigned condition, MachineState &machine) {
-  return evaluateTerm(semantics.conditions[condition], machine, nullptr).value_or(Datum::undefined(i1));
+  return evaluateExpression(semantics.conditions[condition], machine, nullptr).value_or(Datum::undefined(i1));
 }
 
 Datum signExtended(const Datum &value, Type whole) {
@@ -123,7 +126,7 @@ bool isSignExtended(const Datum &whole, Type type) {
 
 static Outcome executeStatements(const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
                                  MachineState &machine, StateSet wanted,
-                                 llvm::function_ref<Datum(Term)> valueOf) {
+                                 llvm::function_ref<Datum(ExpressionRef)> valueOf) {
   const Outcome trap{Outcome::Kind::Traps};
 
   // All statements read the machine as it was, so nothing is written until all have been evaluated.
@@ -137,9 +140,9 @@ static Outcome executeStatements(const FormSemantics &form, llvm::MutableArrayRe
     if (statement.kind == Statement::Kind::SetState && (wanted >> statement.index & 1) == 0)
       continue;
     if (statement.guard && statement.guard->type.isVector()) {
-      const std::optional<Datum> mask = evaluateTerm(statement.guard, machine, valueOf),
-                                 value = evaluateTerm(statement.value, machine, valueOf);
-      std::optional<Datum> addresses = evaluateTerm(statement.address, machine, valueOf);
+      const std::optional<Datum> mask = evaluateExpression(statement.guard, machine, valueOf),
+                                 value = evaluateExpression(statement.value, machine, valueOf);
+      std::optional<Datum> addresses = evaluateExpression(statement.address, machine, valueOf);
       if (statement.isInBank && mask && value && addresses) {
         addresses = bankAddresses(value->type, *addresses);
         if (isWholeRow(*mask, *addresses)) {
@@ -155,18 +158,19 @@ static Outcome executeStatements(const FormSemantics &form, llvm::MutableArrayRe
       continue;
     }
     if (statement.guard) {
-      const std::optional<Datum> guard = evaluateTerm(statement.guard, machine, valueOf);
+      const std::optional<Datum> guard = evaluateExpression(statement.guard, machine, valueOf);
       if (!guard || !guard->isExact())
         return trap;
       if (guard->bits.isZero())
         continue;
     }
-    std::optional<Datum> value = statement.value ? evaluateTerm(statement.value, machine, valueOf) : Datum();
+    std::optional<Datum> value =
+        statement.value ? evaluateExpression(statement.value, machine, valueOf) : Datum();
     if (!value || statement.kind == Statement::Kind::Trap)
       return trap;
     actions.push_back({&statement, std::move(*value)});
     if (statement.address) {
-      const std::optional<Datum> address = evaluateTerm(statement.address, machine, valueOf);
+      const std::optional<Datum> address = evaluateExpression(statement.address, machine, valueOf);
       if (!address || !address->isExact())
         return trap;
       actions.back().address = address->bits.getLimitedValue();
@@ -197,10 +201,12 @@ static Outcome executeStatements(const FormSemantics &form, llvm::MutableArrayRe
   return outcome;
 }
 
-static uint8_t raisedBy(Term cause, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf) {
+static uint8_t raisedBy(ExpressionRef cause, MachineState &machine,
+                        llvm::function_ref<Datum(ExpressionRef)> valueOf) {
   llvm::SmallVector<Datum, 3> operands;
-  for (const Term operand : cause->operands)
-    operands.push_back(evaluateTerm(operand, machine, valueOf).value_or(Datum::undefined(operand->type)));
+  for (const ExpressionRef operand : cause->operands)
+    operands.push_back(
+        evaluateExpression(operand, machine, valueOf).value_or(Datum::undefined(operand->type)));
   FloatEnvironment environment{machine.floats.rounding};
   evaluate(cause->op, cause->type, operands, {}, &environment);
   return environment.raised;
@@ -208,7 +214,7 @@ static uint8_t raisedBy(Term cause, MachineState &machine, llvm::function_ref<Da
 
 Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
                 MachineState &machine, StateSet wanted) {
-  const auto valueOf = [&](Term operand) {
+  const auto valueOf = [&](ExpressionRef operand) {
     const Datum &value = operands[operand->index];
     if (form.operands[operand->index].kind == Operand::Kind::Condition)
       return testCondition(semantics, value.bits.getZExtValue(), machine);
@@ -224,7 +230,7 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
   if (unit)
     machine.floats.rounding = unit->roundingIn(machine.state(unit->control).bits.getZExtValue());
   FloatEnvironment caused;
-  for (const Term cause : form.causes)
+  for (const ExpressionRef cause : form.causes)
     caused.raised |= raisedBy(cause, machine, valueOf);
   // Compute every state, wanted or not: a comparison raises its exceptions even if its outcome is unused.
   Outcome outcome = executeStatements(form, operands, machine, ~StateSet{0}, valueOf);

@@ -27,10 +27,10 @@ struct OperandSemantics {
 struct Statement {
   enum class Kind : uint8_t { SetOperand, SetState, SetRegister, Store, Jump, Call, Return, Trap, Effect };
   Kind kind;
-  uint32_t index = 0;     ///< The operand, state or register that is set.
-  Term value = nullptr;   ///< The new value, a jump's destination, or an effect's opaque function.
-  Term address = nullptr; ///< A store's address.
-  Term guard = nullptr;   ///< If there is one, the statement happens only when it holds.
+  uint32_t index = 0;              ///< The operand, state or register that is set.
+  ExpressionRef value = nullptr;   ///< The new value, a jump's destination, or an effect's opaque function.
+  ExpressionRef address = nullptr; ///< A store's address.
+  ExpressionRef guard = nullptr;   ///< If there is one, the statement happens only when it holds.
   // A store whose guard is a vector happens lane by lane, and its address may be a vector too.
   bool isInBank = false; ///< A store to the bank. `address` is then as in a BankStore.
 
@@ -46,11 +46,11 @@ struct FormSemantics {
   bool signals = false;        ///< Its comparisons raise invalid for a quiet NaN too.
   uint8_t floatUnit = noIndex; ///< In Semantics::floatUnits.
   /// From (raising ...). If there are any, only their outermost operations raise exceptions.
-  Terms causes = {};
+  ExpressionList causes = {};
   /// For a masked form, the index of the same form without the mask. For an unmasked form that broadcasts,
   /// that of the form which loads a whole vector.
   uint32_t origin = 0;
-  Term extraCycles = nullptr;
+  ExpressionRef extraCycles = nullptr;
 
   /// The first statement of this kind, or null.
   const Statement *find(Statement::Kind kind) const;
@@ -87,10 +87,10 @@ struct Semantics {
   ExpressionPool pool;
   std::vector<StateSemantics> states;
   std::vector<FloatUnit> floatUnits;
-  StateSet floatStates = 0;         ///< The control and status states of all the units.
-  std::vector<Term> conditions;     ///< The test of each of Target::conditions.
-  std::vector<Term> references;     ///< The value of each of Target::references.
-  std::vector<FormSemantics> forms; ///< For each of Target::forms.
+  StateSet floatStates = 0;              ///< The control and status states of all the units.
+  std::vector<ExpressionRef> conditions; ///< The test of each of Target::conditions.
+  std::vector<ExpressionRef> references; ///< The value of each of Target::references.
+  std::vector<FormSemantics> forms;      ///< For each of Target::forms.
 };
 
 /// Everything that an instruction can reach, apart from its operands.
@@ -118,7 +118,8 @@ protected:
 
 /// The expression's value, or nothing if it traps. `valueOf` supplies the operands of forms and the leaves of
 /// rules. A Store gives the value that it stores, and a Branch its condition.
-std::optional<Datum> evaluateTerm(Term term, MachineState &machine, llvm::function_ref<Datum(Term)> valueOf);
+std::optional<Datum> evaluateExpression(ExpressionRef expression, MachineState &machine,
+                                        llvm::function_ref<Datum(ExpressionRef)> valueOf);
 /// What the linker computes for a reference, or nothing if that traps.
 std::optional<Datum> evaluateReference(const Semantics &semantics, unsigned reference,
                                        llvm::function_ref<uint64_t(ReferenceInput)> addressOf);

@@ -28,20 +28,20 @@ StringRef Source::fileOf(const Record &record) const {
 }
 
 void Source::fail(const Record &record, const llvm::Twine &message) const {
-  const auto placeOf = [&](llvm::SMLoc location) {
+  const auto fileAndLine = [&](llvm::SMLoc location) {
     const unsigned buffer = buffers_.FindBufferContainingLoc(location);
     return buffer == 0 ? files().front()
                        : buffers_.getMemoryBuffer(buffer)->getBufferIdentifier().str() + ":" +
                              std::to_string(buffers_.FindLineNumber(location, buffer));
   };
-  std::string place = placeOf(record.getLoc().empty() ? llvm::SMLoc() : record.getLoc()[0]) + ": ";
+  std::string prefix = fileAndLine(record.getLoc().empty() ? llvm::SMLoc() : record.getLoc()[0]) + ": ";
   if (!record.getName().starts_with("anonymous_"))
-    place += "in " + record.getName().str() + ": ";
-  // A record made by a multiclass has the place of each defm after its own.
+    prefix += "in " + record.getName().str() + ": ";
+  // A record made by a multiclass has the location of each defm after its own.
   const bool isMade = record.getLoc().size() > 1;
   // TableGen prints a bare $name in a dag with its unset value.
-  throw CompileError(place + llvm::join(llvm::split(message.str(), "?:$"), "$") +
-                     (isMade ? "\n  made by the defm at " + placeOf(record.getLoc().back()) : ""));
+  throw CompileError(prefix + llvm::join(llvm::split(message.str(), "?:$"), "$") +
+                     (isMade ? "\n  made by the defm at " + fileAndLine(record.getLoc().back()) : ""));
 }
 
 Records Source::enumerate(StringRef className, size_t limit) {

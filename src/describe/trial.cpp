@@ -20,9 +20,9 @@ constexpr unsigned fewestMeaningfulRounds = 8;
 
 /// How many samples each round yields, which decides the number of rounds. An immediate is one sample
 /// whatever its type. Beside other inputs it counts as two, because it has few values to try.
-unsigned fewestLanes(llvm::ArrayRef<Term> inputs) {
+unsigned fewestLanes(llvm::ArrayRef<ExpressionRef> inputs) {
   unsigned lanes = ~0U;
-  for (const Term input : inputs)
+  for (const ExpressionRef input : inputs)
     if (!input->is(Leaf::Address))
       lanes = std::min(lanes, !input->is(Leaf::Immediate) ? input->type.lanes() : inputs.size() > 1 ? 2 : 1);
   return lanes == ~0U ? 1 : lanes;
@@ -30,7 +30,7 @@ unsigned fewestLanes(llvm::ArrayRef<Term> inputs) {
 
 /// Gives every lane the same value, now and then a signalling NaN. Flags accumulate over the lanes, so
 /// otherwise one lane's exception could hide that another lane failed to raise it.
-void sharpen(Datum &value, Random &random) {
+void makeLanesAlike(Datum &value, Random &random) {
   const llvm::APInt lane = value.type.isFloat() && random.below(16) == 0
                                ? llvm::APFloat::getSNaN(floatSemanticsOf(value.type)).bitcastToAPInt()
                                : value.lane(0);
@@ -48,28 +48,29 @@ void setRounding(SampledMachine &machine, const Semantics &semantics, llvm::Roun
 
 } // namespace
 
-Terms inputsOf(Term pattern) {
-  Terms inputs, loads;
-  walk(pattern, [&](Term term) {
-    Terms &list = term->is(Op::Load) ? loads : inputs;
-    if ((term->is(Kind::Capture) || term->is(Op::Load)) && !llvm::is_contained(list, term))
-      list.push_back(term);
+ExpressionList inputsOf(ExpressionRef pattern) {
+  ExpressionList inputs, loads;
+  walk(pattern, [&](ExpressionRef expression) {
+    ExpressionList &list = expression->is(Op::Load) ? loads : inputs;
+    if ((expression->is(Kind::Capture) || expression->is(Op::Load)) && !llvm::is_contained(list, expression))
+      list.push_back(expression);
     return true;
   });
-  llvm::sort(inputs, [](Term a, Term b) { return a->index < b->index; });
+  llvm::sort(inputs, [](ExpressionRef a, ExpressionRef b) { return a->index < b->index; });
   // A load whose address is itself loaded comes after that load.
   inputs.append(loads.rbegin(), loads.rend());
   return inputs;
 }
 
-Trial::Trial(const Description &description, Terms inputs, std::vector<DraftStep> steps, unsigned rounds,
-             Term access)
+Trial::Trial(const Description &description, ExpressionList inputs, std::vector<DraftStep> steps,
+             unsigned rounds, ExpressionRef access)
     : description_(description), inputs_(std::move(inputs)), steps_(std::move(steps)),
       rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : roundsFor(rounds, fewestLanes(inputs_))),
       access_(access) {}
 
-std::optional<Datum> Trial::evaluateOn(Term term, const Sample &sample, MachineState &machine) const {
-  return evaluateTerm(term, machine, [&](Term capture) {
+std::optional<Datum> Trial::evaluateOn(ExpressionRef expression, const Sample &sample,
+                                       MachineState &machine) const {
+  return evaluateExpression(expression, machine, [&](ExpressionRef capture) {
     return sample.inputs[llvm::find(inputs_, capture) - inputs_.begin()];
   });
 }
@@ -94,7 +95,7 @@ Trial::Sample &Trial::sample(unsigned round) {
 
 void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
   llvm::SmallVector<SampleRequest, 4> requests;
-  for (const Term input : inputs_)
+  for (const ExpressionRef input : inputs_)
     if (!input->is(Leaf::Address) && !input->is(Leaf::Condition))
       requests.push_back({input->type, input->is(Leaf::Immediate)
                                            ? &description_.tables.immediates[input->detail]
@@ -102,7 +103,7 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
   const Samples &samples = sampleValues(description_, requests, round);
   random = samples.random;
   const Datum *value = samples.values.begin();
-  for (const Term input : inputs_) {
+  for (const ExpressionRef input : inputs_) {
     if (input->is(Leaf::Condition)) {
       sample.condition = random.below(description_.semantics.conditions.size());
       sample.inputs.push_back(testCondition(description_.semantics, sample.condition, sample.before));
@@ -110,7 +111,7 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
       sample.inputs.push_back(input->is(Leaf::Address) ? random.address(input->type) : *value++);
     }
     if (isStrict_)
-      sharpen(sample.inputs.back(), random);
+      makeLanesAlike(sample.inputs.back(), random);
     if (input->is(Op::Load))
       if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))
         sample.before.preset(sample.inputs.back(), address->bits.getLimitedValue());
@@ -120,7 +121,7 @@ void Trial::sampleInputs(Sample &sample, unsigned round, Random &random) const {
 /// Makes the inputs realistic for the access. Each lane of a mask becomes all ones or all zeros. For a
 /// compare-and-swap, memory gets the expected value, or one that differs in one bit.
 void Trial::suitInputsToAccess(Sample &sample, Random &random) const {
-  const Term second = access_->operands[1];
+  const ExpressionRef second = access_->operands[1];
   if (isMaskedAccess(access_->op) && second->is(Kind::Capture)) {
     Datum &mask = sample.inputs[llvm::find(inputs_, second) - inputs_.begin()];
     const unsigned width = mask.type.elementBits();
@@ -141,11 +142,11 @@ void Trial::runSteps(Sample &sample, Random &random) const {
   const Type pointer = description_.pointer();
   llvm::SmallVector<Datum, 4> results;
   llvm::SmallVector<llvm::SmallVector<Datum, 4>, 0> operandsAfter(steps_.size() > 1 ? steps_.size() : 0);
-  const auto resultOf = [&](Term step) {
+  const auto resultOf = [&](ExpressionRef step) {
     return step->detail == 0 ? results[step->index]
                              : operandsAfter[step->index][step->detail - 1].reinterpreted(step->type);
   };
-  const auto valueOf = [&](Term argument) {
+  const auto valueOf = [&](ExpressionRef argument) {
     switch (argument->kind) {
     case Kind::Step: return resultOf(argument).reinterpreted(argument->type);
     case Kind::Scratch: return Datum::splat(pointer, static_cast<int64_t>(scratch.address + argument->index));
@@ -154,10 +155,10 @@ void Trial::runSteps(Sample &sample, Random &random) const {
     }
   };
   // Unlike valueOf, this keeps poison, and keeps all the bits of a step that was widened for this use.
-  const auto wholeValueOf = [&](Term argument) {
+  const auto wholeValueOf = [&](ExpressionRef argument) {
     return argument->is(Kind::Step) ? resultOf(argument) : valueOf(argument);
   };
-  const auto operandFor = [&](const OperandSemantics &operand, Term argument) {
+  const auto operandFor = [&](const OperandSemantics &operand, ExpressionRef argument) {
     switch (operand.kind) {
     case Operand::Kind::Register:
       if (!argument->is(Kind::Undefined) && description_.keepsSignExtended(wholeValueOf(argument).type))
@@ -181,17 +182,18 @@ void Trial::runSteps(Sample &sample, Random &random) const {
   for (const DraftStep &step : steps_) {
     if (isGeneric(step.op)) {
       const Expression operation{Kind::Operation, step.type, 0, step.op, step.arguments};
-      const std::optional<Datum> result = evaluateTerm(&operation, sample.after, [&](Term argument) {
-        Datum value = wholeValueOf(argument);
-        return value.type == argument->type ? value : value.reinterpreted(argument->type);
-      });
+      const std::optional<Datum> result =
+          evaluateExpression(&operation, sample.after, [&](ExpressionRef argument) {
+            Datum value = wholeValueOf(argument);
+            return value.type == argument->type ? value : value.reinterpreted(argument->type);
+          });
       sample.traps = !result;
       sample.result = result.value_or(Datum());
       results.push_back(sample.result);
     } else {
       const FormSemantics &form = description_.semantics.forms[formIndex(step.op)];
       llvm::SmallVector<Datum, 4> operands;
-      const Term *argument = step.arguments.begin();
+      const ExpressionRef *argument = step.arguments.begin();
       for (const OperandSemantics &operand : form.operands)
         operands.push_back(operand.kind == Operand::Kind::Label ? random.address(pointer)
                            : operand.isInput                    ? operandFor(operand, *argument++)
@@ -214,9 +216,9 @@ void Trial::runSteps(Sample &sample, Random &random) const {
           !(form.operands[step.output].needsExtension &&
             form.operands[step.output].upper == UpperBits::Sign) &&
           !isSignExtended(sample.result, step.type))
-        sample.fault = "a result that must be kept sign-extended is not";
+        sample.error = "a result that must be kept sign-extended is not";
       if (outcome.kind == Outcome::Kind::Jumps && &step != &steps_.back())
-        sample.fault = "a step before the last one jumps";
+        sample.error = "a step before the last one jumps";
       results.push_back(step.type.isNone() ? Datum() : sample.result.reinterpreted(step.type));
     }
     if (sample.traps)
@@ -226,23 +228,23 @@ void Trial::runSteps(Sample &sample, Random &random) const {
 
 void Trial::checkEffects(Sample &sample) const {
   llvm::SmallVector<Access, 2> readable{scratch};
-  for (const Term input : inputs_)
+  for (const ExpressionRef input : inputs_)
     if (input->is(Op::Load))
       if (const std::optional<Datum> address = evaluateOn(input->operands[0], sample, sample.before))
         readable.push_back({address->bits.getLimitedValue(), input->type.bytes()});
   for (const Access &load : sample.after.loads)
     if (!access_ && llvm::none_of(readable, [&](const Access &allowed) { return allowed.covers(load); }))
-      sample.fault = "the steps read memory that the pattern does not";
+      sample.error = "the steps read memory that the pattern does not";
   llvm::erase_if(sample.after.stores, [](const Access &store) { return scratch.covers(store); });
   for (const SampledMachine::Write &write : sample.after.states)
-    if (description_.semantics.states[write.place].usual &&
-        !sample.after.state(write.place).refines(sample.before.state(write.place)))
-      sample.fault = "the steps leave a State without its usual value";
-  for (const auto &[place, value] : sample.after.registers) {
-    const auto reg = static_cast<Register>(place);
+    if (description_.semantics.states[write.location].usual &&
+        !sample.after.state(write.location).refines(sample.before.state(write.location)))
+      sample.error = "the steps leave a State without its usual value";
+  for (const auto &[location, value] : sample.after.registers) {
+    const auto reg = static_cast<Register>(location);
     if (!sample.after.reservedRegister(reg, value.type)
              .refines(sample.before.reservedRegister(reg, value.type)))
-      sample.fault = "the steps change a reserved register";
+      sample.error = "the steps change a reserved register";
   }
 }
 
@@ -254,8 +256,8 @@ std::string Trial::compareAccess(Sample &sample, unsigned &meaningful) const {
     return {};
   if (sample.traps)
     return "the steps trap";
-  if (sample.fault)
-    return sample.fault;
+  if (sample.error)
+    return sample.error;
   ++meaningful;
   const auto areCovered = [](llvm::ArrayRef<Access> accesses, llvm::ArrayRef<Access> allowed) {
     return llvm::all_of(accesses, [&](const Access &access) {
@@ -282,7 +284,7 @@ std::string Trial::compareAccess(Sample &sample, unsigned &meaningful) const {
 }
 
 /// Describes how the steps differ from the pattern on this sample. Returns an empty string if they agree.
-std::string Trial::compare(Term pattern, Sample &sample, bool explains, unsigned &meaningful) const {
+std::string Trial::compare(ExpressionRef pattern, Sample &sample, bool explains, unsigned &meaningful) const {
   if (access_)
     return compareAccess(sample, meaningful);
   const bool stores = pattern->is(Op::Store);
@@ -297,8 +299,8 @@ std::string Trial::compare(Term pattern, Sample &sample, bool explains, unsigned
     return {};
   if (sample.traps)
     return "the steps trap";
-  if (sample.fault)
-    return sample.fault;
+  if (sample.error)
+    return sample.error;
 
   Access written{0, 0};
   if (stores)
@@ -316,7 +318,7 @@ std::string Trial::compare(Term pattern, Sample &sample, bool explains, unsigned
                   : "differs";
 }
 
-bool Trial::refines(Term pattern, Disagreement *disagreement) {
+bool Trial::refines(ExpressionRef pattern, Disagreement *disagreement) {
   unsigned meaningful = 0;
   for (unsigned round = 0; round < rounds_; ++round) {
     Sample &current = sample(round);
@@ -335,18 +337,18 @@ bool Trial::refines(Term pattern, Disagreement *disagreement) {
   return meaningful >= fewestMeaningfulRounds;
 }
 
-bool Trial::refinesThoroughly(Term pattern) {
+bool Trial::refinesThoroughly(ExpressionRef pattern) {
   const llvm::SaveAndRestore more(rounds_, std::max(rounds_, std::min(4 * rounds_, sampleRounds)));
   return refines(pattern);
 }
 
-std::array<bool, 2> Trial::findLooseness(Term pattern, uint8_t condition) {
+std::array<bool, 2> Trial::findLooseness(ExpressionRef pattern, uint8_t condition) {
   isStrict_ = true;
   rounds_ = sampleRounds;
   if (condition == noIndex ? !refines(pattern) : (conditionsEqualTo(pattern) >> condition & 1) == 0)
     return {true, true};
-  const bool compares =
-      contains(pattern, [](Term part) { return part->is(Kind::Operation) && isFloatComparison(part->op); });
+  const bool compares = contains(
+      pattern, [](ExpressionRef part) { return part->is(Kind::Operation) && isFloatComparison(part->op); });
   const auto differs = [&](bool signals) {
     return llvm::any_of(samples_, [&](const Sample &each) {
       return each.before.floats.raisedIf(signals) != each.after.floats.raisedIf(signals);
@@ -355,7 +357,7 @@ std::array<bool, 2> Trial::findLooseness(Term pattern, uint8_t condition) {
   return {differs(false), differs(compares)};
 }
 
-uint64_t Trial::conditionsEqualTo(Term comparison) {
+uint64_t Trial::conditionsEqualTo(ExpressionRef comparison) {
   uint64_t candidates = llvm::maskTrailingOnes<uint64_t>(description_.semantics.conditions.size());
   bool wasSeen[2] = {false, false};
   for (unsigned round = 0; round < rounds_ && candidates != 0; ++round) {
@@ -363,7 +365,7 @@ uint64_t Trial::conditionsEqualTo(Term comparison) {
     const std::optional<Datum> wanted = evaluateOn(comparison, current, current.before);
     if (!wanted)
       continue;
-    if (current.traps || current.fault || !current.after.stores.empty())
+    if (current.traps || current.error || !current.after.stores.empty())
       return 0;
     if (!wanted->isExact())
       continue;

@@ -36,23 +36,23 @@ enum class Stripping : uint8_t { Nothing, Conversions, ConversionsAndMasks };
 
 bool isBitConversion(Op op) { return resizesInteger(op) || op == Op::Bitcast; }
 
-bool isOneOperation(Term term) {
-  return term && llvm::none_of(term->operands, [](Term operand) {
+bool isOneOperation(ExpressionRef expression) {
+  return expression && llvm::none_of(expression->operands, [](ExpressionRef operand) {
            return operand->is(Kind::Operation) && !operand->is(Op::Load);
          });
 }
 
-unsigned countNodes(Term term) {
+unsigned countNodes(ExpressionRef expression) {
   unsigned count = 0;
-  walk(term, [&](Term) { return ++count != 0; });
+  walk(expression, [&](ExpressionRef) { return ++count != 0; });
   return count;
 }
 
 /// The most lanes on which the expression does floating-point work. A view must not have fewer, because on
 /// garbage lanes that work can be slow, and can raise exceptions.
-unsigned floatLanes(Term term) {
+unsigned floatLanes(ExpressionRef expression) {
   unsigned lanes = 0;
-  walk(term, [&](Term part) {
+  walk(expression, [&](ExpressionRef part) {
     if (takesFloats(part->op) || usesFloatEnvironment(part->op))
       lanes = std::max(lanes, part->type.lanes());
     return true;
@@ -81,7 +81,7 @@ public:
   /// Proposes and judges the views of the statement. `loadsOnly` is for a form that is a fold: it needs only
   /// its plain loads, since the selector reaches its other uses through the fold.
   void run(bool loadsOnly) {
-    if (!binding_.isViable() || contains(value_, [](Term part) { return part->is(Kind::Opaque); }))
+    if (!binding_.isViable() || contains(value_, [](ExpressionRef part) { return part->is(Kind::Opaque); }))
       return;
     for (const Type type : resultTypes()) {
       if (value_->type.isFloat() && floatLanes(value_) != 0 && type.isVector() != value_->type.isVector())
@@ -100,10 +100,10 @@ public:
       }
       for (const Stripping stripping :
            {Stripping::Nothing, Stripping::Conversions, Stripping::ConversionsAndMasks})
-        for (const Term variant : variantsOf(pool_, retyped(value_, type, stripping)))
-          if ((type == value_->type || type.isVector() || isOneOperation(variant)) &&
-              tried_.insert(variant).second)
-            propose(variant);
+        for (const ExpressionRef commuted : commutationsOf(pool_, retyped(value_, type, stripping)))
+          if ((type == value_->type || type.isVector() || isOneOperation(commuted)) &&
+              tried_.insert(commuted).second)
+            propose(commuted);
       if (const llvm::SaveAndRestore guesses(isGuessing_, true); maySuitOtherOperations(type))
         proposeOperations(type);
       proposeLaneOperations(type);
@@ -117,8 +117,8 @@ public:
     for (const Type type : resultTypes()) {
       binding_.forbidNegativeImmediates(type.bits() > value_->type.bits());
       for (const Stripping stripping : {Stripping::Nothing, Stripping::ConversionsAndMasks}) {
-        const Term value = retyped(value_, type, stripping);
-        const Term pattern = value && !value->is(Kind::Capture) ? patternFor(value) : nullptr;
+        const ExpressionRef value = retyped(value_, type, stripping);
+        const ExpressionRef pattern = value && !value->is(Kind::Capture) ? patternFor(value) : nullptr;
         if (!pattern || !found_.insert(pattern).second)
           continue;
         const std::optional<DraftStep> step = binding_.stepFor(pattern);
@@ -136,7 +136,7 @@ public:
   }
 
 private:
-  Term valueOf(const Statement &statement) const {
+  ExpressionRef valueOf(const Statement &statement) const {
     if (statement.kind == Statement::Kind::Jump)
       return statement.guard;
     if (!statement.guard)
@@ -184,39 +184,40 @@ private:
     return inputs.size() == 1 || !(isOneOperation(value_) || movesLanes(value_));
   }
 
-  Term make(Op op, Type type, Terms operands) const {
+  ExpressionRef make(Op op, Type type, ExpressionList operands) const {
     return makePattern(pool_, op, type, std::move(operands));
   }
 
   //===--- Proposals ---===//
 
   /// The form's own expression as a pattern of the given type.
-  Term retyped(Term term, Type type, Stripping stripping) const {
-    if (term->is(Kind::Operand))
-      return binding_.leaf(term->index, type);
-    if (term->is(Op::Load) && term->operands[0]->is(Kind::Operand))
-      return binding_.leaf(term->operands[0]->index, type);
-    if (term->is(Kind::Constant)) {
-      if (type.isFloat() == term->type.isFloat() && type.isVector() == term->type.isVector() &&
-          term->element())
-        return pool_.constant(type, *term->element());
-      return type.bits() <= term->type.bits() ? pool_.constant({type, term->bits.trunc(type.bits())})
-                                              : nullptr;
+  ExpressionRef retyped(ExpressionRef expression, Type type, Stripping stripping) const {
+    if (expression->is(Kind::Operand))
+      return binding_.leaf(expression->index, type);
+    if (expression->is(Op::Load) && expression->operands[0]->is(Kind::Operand))
+      return binding_.leaf(expression->operands[0]->index, type);
+    if (expression->is(Kind::Constant)) {
+      if (type.isFloat() == expression->type.isFloat() && type.isVector() == expression->type.isVector() &&
+          expression->element())
+        return pool_.constant(type, *expression->element());
+      return type.bits() <= expression->type.bits()
+                 ? pool_.constant({type, expression->bits.trunc(type.bits())})
+                 : nullptr;
     }
-    if (!term->is(Kind::Operation) || term->is(Op::Shuffle) || term->is(Op::Lookup))
+    if (!expression->is(Kind::Operation) || expression->is(Op::Shuffle) || expression->is(Op::Lookup))
       return nullptr;
-    const Term first = term->operands[0];
-    if ((stripping != Stripping::Nothing && isBitConversion(term->op) && first->type != i1) ||
-        (stripping == Stripping::ConversionsAndMasks && term->is(Op::And) &&
-         term->operands[1]->is(Kind::Constant)))
+    const ExpressionRef first = expression->operands[0];
+    if ((stripping != Stripping::Nothing && isBitConversion(expression->op) && first->type != i1) ||
+        (stripping == Stripping::ConversionsAndMasks && expression->is(Op::And) &&
+         expression->operands[1]->is(Kind::Constant)))
       return retyped(first, type, stripping);
-    Terms operands;
-    for (const Term operand : term->operands) {
-      const bool follows = operand->type == term->type && !term->has(OpInfo::Compares) &&
-                           (operand == first || !term->is(Op::InsertLane));
+    ExpressionList operands;
+    for (const ExpressionRef operand : expression->operands) {
+      const bool follows = operand->type == expression->type && !expression->has(OpInfo::Compares) &&
+                           (operand == first || !expression->is(Op::InsertLane));
       operands.push_back(retyped(operand, follows ? type : operand->type, stripping));
     }
-    return make(term->op, type, std::move(operands));
+    return make(expression->op, type, std::move(operands));
   }
 
   /// Proposes each single operation on the inputs, in every order of the inputs.
@@ -228,11 +229,11 @@ private:
     if (order.empty())
       return proposeConstant(type);
     if (order.size() > 3 ||
-        (order.size() == 3 && contains(value_, [](Term part) { return part->is(Op::FusedMulAdd); })))
+        (order.size() == 3 && contains(value_, [](ExpressionRef part) { return part->is(Op::FusedMulAdd); })))
       return;
     do {
       if (order.size() == 1) {
-        for (const Term operand : binding_.leaves(order[0])) {
+        for (const ExpressionRef operand : binding_.leaves(order[0])) {
           for (const Op op : unary)
             propose(make(op, type, {operand}));
           proposeComparisons(type, operand, pool_.constant(operand->type, 0));
@@ -241,7 +242,7 @@ private:
         for (const Op op : binary)
           if (!has(op, OpInfo::Compares))
             propose(make(op, type, {at(0, type), at(1, type)}));
-        for (const Term operand : binding_.leaves(order[0]))
+        for (const ExpressionRef operand : binding_.leaves(order[0]))
           proposeComparisons(type, operand, at(1, operand->type));
       } else {
         for (const Op op : ternary)
@@ -251,10 +252,10 @@ private:
     } while (std::next_permutation(order.begin(), order.end()));
   }
 
-  void proposeComparisons(Type type, Term left, Term right) {
+  void proposeComparisons(Type type, ExpressionRef left, ExpressionRef right) {
     const Type result = comparisonType(left->type);
     if (!right || !(result == type || (result == i1 && type.isScalarInteger())) ||
-        !contains(value_, [](Term part) { return part->has(OpInfo::Compares); }))
+        !contains(value_, [](ExpressionRef part) { return part->has(OpInfo::Compares); }))
       return;
     for (const Op op : genericOperations) {
       if (!has(op, OpInfo::Compares))
@@ -263,7 +264,7 @@ private:
       // rarely gives the other answer.
       if (right->is(Kind::Constant) && (op == Op::ULt || op == Op::UGe || has(op, OpInfo::TestsOverflow)))
         continue;
-      const Term comparison = make(op, result, {left, right});
+      const ExpressionRef comparison = make(op, result, {left, right});
       if (result == type) {
         propose(comparison);
       } else {
@@ -298,19 +299,20 @@ private:
     };
     for (const unsigned first : inputs) {
       if (!type.isVector()) {
-        for (const Term vector : binding_.leaves(first))
+        for (const ExpressionRef vector : binding_.leaves(first))
           if (vector->type.isVector() && vector->type.element() == type && !binding_.isLoaded(first))
-            forLanes(vector->type, [&](Term lane) { return make(Op::ExtractLane, type, {vector, lane}); });
+            forLanes(vector->type,
+                     [&](ExpressionRef lane) { return make(Op::ExtractLane, type, {vector, lane}); });
         continue;
       }
-      const Term element = binding_.leaf(first, type.element());
+      const ExpressionRef element = binding_.leaf(first, type.element());
       if (!element)
         continue;
       propose(make(Op::Splat, type, {element}), 0);
       for (const unsigned second : inputs) {
         if (second == first)
           continue;
-        forLanes(type, [&](Term lane) {
+        forLanes(type, [&](ExpressionRef lane) {
           return make(Op::InsertLane, type, {binding_.leaf(second, type), element, lane});
         });
         propose(make(Op::BuildVector, type, {element, binding_.leaf(second, type.element())}), 0);
@@ -321,7 +323,7 @@ private:
   //===--- Judging proposals ---===//
 
   /// Whether the proposal would be useless or harmful as a rule, even if the form refines it.
-  bool isPointless(Term value) const {
+  bool isPointless(ExpressionRef value) const {
     if (isFree(description_, value) ||
         (value->is(Op::AnyExtend) && !value->type.isVector() &&
          !description_.keepsSignExtended(value->type)) ||
@@ -333,16 +335,16 @@ private:
            (value->is(Leaf::Immediate) && value->type.isFloat() != value_->type.isFloat());
   }
 
-  Term patternFor(Term value) const {
+  ExpressionRef patternFor(ExpressionRef value) const {
     if (statement_.kind == Statement::Kind::Store)
       return make(Op::Store, Type(), {value, binding_.addressLeaf(statement_.address->index)});
     return statement_.kind == Statement::Kind::Jump ? make(Op::Branch, Type(), {value}) : value;
   }
 
-  void propose(Term value, std::optional<int64_t> immediate = {}) {
+  void propose(ExpressionRef value, std::optional<int64_t> immediate = {}) {
     if (!value || isPointless(value))
       return;
-    const Term pattern = patternFor(value);
+    const ExpressionRef pattern = patternFor(value);
     if (!pattern || !canOccur(description_, pattern) || found_.contains(pattern))
       return;
     const std::optional<DraftStep> step = binding_.stepFor(pattern, immediate);
@@ -367,9 +369,9 @@ private:
   const Form &form_;
   const FormSemantics &meaning_;
   const Statement &statement_;
-  Term value_;
-  Binding binding_;
-  llvm::DenseSet<Term> tried_, found_;
+  ExpressionRef value_;
+  OperandBinding binding_;
+  llvm::DenseSet<ExpressionRef> tried_, found_;
   bool isGuessing_ = false;
 };
 
@@ -386,7 +388,9 @@ bool isViewable(const Description &description, unsigned index, const Statement 
     if (&other != &viewed && !isHarmless)
       return false;
   }
-  const auto isSpecial = [](Term part) { return isSpecialAccess(part) || part->is(Op::ThreadPointer); };
+  const auto isSpecial = [](ExpressionRef part) {
+    return isSpecialAccess(part) || part->is(Op::ThreadPointer);
+  };
   if (contains(viewed.value, isSpecial) || contains(viewed.guard, isSpecial))
     return false;
   switch (viewed.kind) {

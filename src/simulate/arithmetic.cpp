@@ -12,7 +12,7 @@ struct Mode {
   const char *libmSuffix = nullptr;
 };
 
-struct Named {
+struct NamedOperation {
   const char *name;
   Op op;
 };
@@ -44,7 +44,7 @@ void addComparison(Library &library, const std::string &name, Type type, int ifU
 void addFloatFunctions(Library &library, const Mode &mode) {
   const Type type = mode.type;
   for (const auto [name, op] :
-       {Named{"__add", Op::FAdd}, {"__sub", Op::FSub}, {"__mul", Op::FMul}, {"__div", Op::FDiv}})
+       {NamedOperation{"__add", Op::FAdd}, {"__sub", Op::FSub}, {"__mul", Op::FMul}, {"__div", Op::FDiv}})
     addOperation(library, name + mode.name + "3", op, type, type);
   for (const char *name : {"__eq", "__ne"})
     addComparison(library, name + mode.name + "2", type, 1, false);
@@ -56,7 +56,7 @@ void addFloatFunctions(Library &library, const Mode &mode) {
       i32, {type, type}, [](LibraryCall &call) { return compute(Op::FUnordered, i1, call).zext(32); }};
   if (!mode.libmSuffix)
     return;
-  static constexpr Named libm[] = {
+  static constexpr NamedOperation libm[] = {
       {"fmod", Op::FRem},           {"sqrt", Op::FSqrt},  {"fma", Op::FusedMulAdd},
       {"floor", Op::Floor},         {"ceil", Op::Ceil},   {"trunc", Op::RoundToZero},
       {"round", Op::Round},         {"rint", Op::Rint},   {"roundeven", Op::RoundEven},
@@ -101,11 +101,11 @@ void addArithmetic(Library &library) {
                          {"df", f64, ""},
                          {"xf", Type::floating(80), "l"},
                          {"tf", Type::floating(128), "f128"}};
-  static constexpr Named integerOperations[] = {{"__mul", Op::Mul},
-                                                {"__div", Op::SDiv},
-                                                {"__udiv", Op::UDiv},
-                                                {"__mod", Op::SRem},
-                                                {"__umod", Op::URem}};
+  static constexpr NamedOperation integerOperations[] = {{"__mul", Op::Mul},
+                                                         {"__div", Op::SDiv},
+                                                         {"__udiv", Op::UDiv},
+                                                         {"__mod", Op::SRem},
+                                                         {"__umod", Op::URem}};
   for (const Mode &integer : integers)
     for (const auto [name, op] : integerOperations)
       addOperation(library, name + integer.name + "3", op, integer.type, integer.type);

@@ -20,8 +20,9 @@ bool computesOpaquely(const model::FormSemantics &form) {
   return llvm::any_of(form.statements, [](const Statement &statement) {
     return statement.value && statement.kind != Statement::Kind::Effect &&
            statement.kind != Statement::Kind::SetState &&
-           model::contains(statement.value,
-                           [](model::Term term) { return term->is(Expression::Kind::Opaque); });
+           model::contains(statement.value, [](model::ExpressionRef expression) {
+             return expression->is(Expression::Kind::Opaque);
+           });
   });
 }
 
@@ -38,8 +39,9 @@ public:
     program_.code.push_back({Kind::Finish});
     for (Routine &routine : program_.routines)
       placeRoutine(routine);
-    program_.codeStart = memory_.allocate(
-        Memory::Kind::Opaque, program_.code.size() * Program::instructionBytes, codeAlignment_, "the code");
+    program_.codeStart =
+        memory_.allocate(Memory::Kind::Inaccessible, program_.code.size() * Program::instructionBytes,
+                         codeAlignment_, "the code");
     size_t symbolCount = module_.symbols.size();
     for (const Routine &routine : program_.routines)
       symbolCount += routine.function.localSymbols.size();
@@ -50,12 +52,12 @@ public:
       initialize(variable);
     fillBank();
     for (size_t index = 0; index < program_.routines.size(); ++index)
-      bindRoutine(program_.routines[index], places_[index]);
+      bindRoutine(program_.routines[index], positions_[index]);
   }
 
 private:
   /// Where a routine's blocks, and its entry to the host, are in Program::code.
-  struct Places {
+  struct CodePositions {
     IdVector<BlockId, size_t> blocks;
     size_t host = 0;
   };
@@ -65,9 +67,9 @@ private:
   uint64_t placeUndefined(const Symbol &symbol);
   void initialize(const Variable &variable);
   void fillBank();
-  void bindRoutine(const Routine &routine, const Places &places);
-  uint64_t placeLocal(SymbolId symbol, const Routine &routine, const Places &places);
-  BoundOperand bind(const Instruction &instruction, const Operand &operand, const Places &places);
+  void bindRoutine(const Routine &routine, const CodePositions &positions);
+  uint64_t placeLocal(SymbolId symbol, const Routine &routine, const CodePositions &positions);
+  BoundOperand bind(const Instruction &instruction, const Operand &operand, const CodePositions &positions);
   int64_t valueOfReference(const Node &node, int64_t offset);
   uint64_t entryFor(uint64_t address);
   void requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min,
@@ -79,7 +81,7 @@ private:
   Memory &memory_;
   Type pointer_;
   uint64_t codeAlignment_ = Program::instructionBytes;
-  std::vector<Places> places_; ///< For each routine.
+  std::vector<CodePositions> positions_; ///< For each routine.
   llvm::StringMap<uint64_t> byName_;
   uint64_t table_ = 0;
   llvm::DenseMap<uint64_t, uint64_t> entries_;
@@ -96,10 +98,10 @@ void Linker::placeRoutine(Routine &routine) {
       code.push_back({Kind::Nothing});
   }
   routine.start = code.size();
-  Places &places = places_.emplace_back();
-  places.blocks.assign(function.blocks.size(), routine.start);
+  CodePositions &positions = positions_.emplace_back();
+  positions.blocks.assign(function.blocks.size(), routine.start);
   for (const BlockId block : function.order) {
-    places.blocks[block] = code.size();
+    positions.blocks[block] = code.size();
     for (const Value value : function.code(block)) {
       const Op op = function[value].op;
       if (op == Op::Unwind)
@@ -114,8 +116,8 @@ void Linker::placeRoutine(Routine &routine) {
   }
   code.push_back({Kind::Nothing, &routine});
   for (const BlockId block : function.order)
-    code[places.blocks[block]].startsBlock = true;
-  places.host = code.size();
+    code[positions.blocks[block]].startsBlock = true;
+  positions.host = code.size();
   if (routine.library)
     code.push_back({Kind::CallHost, &routine});
 }
@@ -137,7 +139,7 @@ void Linker::placeSymbols() {
         addresses[block.label.index()] = program_.addressOf(routine.start);
     for (const BlockId block : function.order)
       if (const SymbolId label = function[block].label; label && !label.isLocal())
-        addresses[label.index()] = program_.addressOf(places_[index].blocks[block]);
+        addresses[label.index()] = program_.addressOf(positions_[index].blocks[block]);
   }
   for (const Variable &variable : module_.variables) {
     const Symbol &symbol = module_.symbols[variable.symbol.index()];
@@ -172,7 +174,7 @@ uint64_t Linker::placeUndefined(const Symbol &symbol) {
   }
   if (symbol.linkage == Linkage::Weak)
     return 0;
-  return memory_.allocate(Memory::Kind::Opaque, pointer_.bytes(), symbol.alignment,
+  return memory_.allocate(Memory::Kind::Inaccessible, pointer_.bytes(), symbol.alignment,
                           "'" + symbol.name + "', which nothing defines");
 }
 
@@ -192,25 +194,25 @@ void Linker::fillBank() {
   const Bank &bank = target_.machine().bank;
   if (bank.addressSpace == 0)
     return;
-  memory_.place(model::bankStart, bank.bytes(), "the " + std::string(target_.text(bank.name)));
+  memory_.allocateAt(model::bankStart, bank.bytes(), "the " + std::string(target_.text(bank.name)));
   if (module_.bankImage)
     memory_.initialize(memory_.read(program_.symbolAddresses[module_.bankImage.index()], module_.bankBytes),
                        model::bankStart);
 }
 
-uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const Places &places) {
+uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const CodePositions &positions) {
   const Function &function = routine.function;
   const LocalSymbol &local = function.localSymbols[symbol.index()];
   switch (local.kind) {
   case LocalSymbol::Kind::Library:
-    return local.name == hostEntryName ? program_.addressOf(places.host) : byName_.at(local.name);
+    return local.name == hostEntryName ? program_.addressOf(positions.host) : byName_.at(local.name);
   case LocalSymbol::Kind::Label: {
     if (local.contents.first != function.symbol.index())
       throw CompileError("unsupported in the simulator: the address of a block of another function, in '" +
                          routine.name + "'");
     const auto found =
         llvm::find_if(function.order, [&](BlockId block) { return function[block].label == symbol; });
-    return program_.addressOf(found == function.order.end() ? routine.start : places.blocks[*found]);
+    return program_.addressOf(found == function.order.end() ? routine.start : positions.blocks[*found]);
   }
   case LocalSymbol::Kind::Constant: {
     const uint64_t address = memory_.allocate(Memory::Kind::ReadOnly, local.contents.count, local.alignment,
@@ -225,22 +227,22 @@ uint64_t Linker::placeLocal(SymbolId symbol, const Routine &routine, const Place
                        "a jump table of '" + routine.name + "'");
   for (uint64_t entry = table; const EdgeId edge : local.contents.of(function.jumpTableEdges)) {
     memory_.initialize(
-        llvm::APInt(64, program_.addressOf(places.blocks[function[edge].to]) - table).trunc(32), entry);
+        llvm::APInt(64, program_.addressOf(positions.blocks[function[edge].to]) - table).trunc(32), entry);
     entry += i32.bytes();
   }
   return table;
 }
 
-void Linker::bindRoutine(const Routine &routine, const Places &places) {
+void Linker::bindRoutine(const Routine &routine, const CodePositions &positions) {
   const Function &function = routine.function;
   localAddresses_.clear();
   for (size_t index = 0; index < function.localSymbols.size(); ++index)
-    localAddresses_.push_back(placeLocal(SymbolId::local(index), routine, places));
+    localAddresses_.push_back(placeLocal(SymbolId::local(index), routine, positions));
   for (LoadedInstruction *loaded = &program_.code[routine.start]; loaded->form; ++loaded) {
     const Instruction instruction(target_, function, function[loaded->node], *loaded->form);
     loaded->operands = {static_cast<uint32_t>(program_.operands.size()), loaded->form->operands.count};
     for (const Operand &operand : instruction.operands())
-      program_.operands.push_back(bind(instruction, operand, places));
+      program_.operands.push_back(bind(instruction, operand, positions));
   }
 }
 
@@ -278,7 +280,8 @@ void Linker::requireFit(const Instruction &instruction, unsigned slot, int64_t v
                      "; set its `value` to what the linker computes");
 }
 
-BoundOperand Linker::bind(const Instruction &instruction, const Operand &operand, const Places &places) {
+BoundOperand Linker::bind(const Instruction &instruction, const Operand &operand,
+                          const CodePositions &positions) {
   const auto registerAt = [&](unsigned slot) {
     return instruction.slots[slot] ? instruction.slots[slot].asRegister() : Register::None;
   };
@@ -295,7 +298,7 @@ BoundOperand Linker::bind(const Instruction &instruction, const Operand &operand
       return {.value = Datum::splat(pointer_, referenceAt(slot))};
     return {.value =
                 Datum::splat(pointer_, static_cast<int64_t>(program_.addressOf(
-                                           places.blocks[BlockId(instruction.slots[slot].asLiteral())])))};
+                                           positions.blocks[BlockId(instruction.slots[slot].asLiteral())])))};
   case Operand::Kind::Immediate: {
     if (!instruction.referenceAt(slot))
       return {.value = Datum::splat(operand.type, instruction.numberAt(slot))};

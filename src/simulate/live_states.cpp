@@ -17,11 +17,11 @@ struct StateUse {
 StateUse useOf(const Program &program, const LoadedInstruction &instruction) {
   StateUse use;
   const auto bound = instruction.operands.of(program.operands);
-  const auto addReads = [&](model::Term root) {
+  const auto addReads = [&](model::ExpressionRef root) {
     if (root)
-      model::walk(root, [&](model::Term term) {
-        if (term->is(model::Expression::Kind::State))
-          use.reads |= StateSet{1} << term->index;
+      model::walk(root, [&](model::ExpressionRef expression) {
+        if (expression->is(model::Expression::Kind::State))
+          use.reads |= StateSet{1} << expression->index;
         return true;
       });
   };
@@ -29,8 +29,8 @@ StateUse useOf(const Program &program, const LoadedInstruction &instruction) {
     if (instruction.semantics->operands[position].kind == Operand::Kind::Condition)
       addReads(program.semantics.conditions[bound[position].value.bits.getZExtValue()]);
   for (const Statement &statement : instruction.semantics->statements) {
-    for (const model::Term term : {statement.value, statement.address, statement.guard})
-      addReads(term);
+    for (const model::ExpressionRef expression : {statement.value, statement.address, statement.guard})
+      addReads(expression);
     if (statement.kind == Statement::Kind::SetState && !statement.guard)
       use.overwrites |= StateSet{1} << statement.index;
   }

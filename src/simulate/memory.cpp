@@ -34,7 +34,7 @@ uint64_t Memory::tryToAllocate(Kind kind, uint64_t size, uint64_t alignment, std
                      size,
                      readableSize,
                      std::move(name),
-                     kind == Kind::Opaque ? nullptr : std::make_unique<uint8_t[]>(readableSize)};
+                     kind == Kind::Inaccessible ? nullptr : std::make_unique<uint8_t[]>(readableSize)};
   return start;
 }
 
@@ -45,7 +45,7 @@ uint64_t Memory::allocate(Kind kind, uint64_t size, uint64_t alignment, const st
   return address;
 }
 
-void Memory::place(uint64_t address, uint64_t size, std::string name) {
+void Memory::allocateAt(uint64_t address, uint64_t size, std::string name) {
   regions_[address] = {Kind::Writable, address,         size,
                        size,           std::move(name), std::make_unique<uint8_t[]>(size)};
 }

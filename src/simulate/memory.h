@@ -17,7 +17,7 @@ public:
     Stack,
     Heap,
     Freed,
-    Opaque, ///< It has addresses, but any access is a fault.
+    Inaccessible, ///< It has addresses, but any access is a fault.
   };
 
   explicit Memory(Type pointer);
@@ -27,7 +27,7 @@ public:
   /// Throws Fault if there is no room.
   uint64_t allocate(Kind kind, uint64_t size, uint64_t alignment, const std::string &name);
   /// Adds zeroed bytes at a fixed address, which must lie beyond all other allocations.
-  void place(uint64_t address, uint64_t size, std::string name);
+  void allocateAt(uint64_t address, uint64_t size, std::string name);
   /// These two throw Fault unless a heap block starts at the address.
   uint64_t sizeOfBlock(uint64_t address);
   void free(uint64_t address);

@@ -181,7 +181,7 @@ int Processor::call(uint64_t address, std::span<const uint64_t> arguments) {
   try {
     run();
   } catch (const Fault &fault) {
-    throw Fault(fault.what() + describePlace());
+    throw Fault(fault.what() + describeCallStack());
   }
   const auto results =
       registersFor(convention.resultRules, target_.typeIndex(i32) != noIndex ? i32 : machine_.pointer);
@@ -284,8 +284,8 @@ void Processor::checkHazards(const LoadedInstruction &instruction) const {
         return true;
     return false;
   };
-  const auto complain = [](const std::string &place) {
-    throw Fault("hazard: " + place + " is read too soon, as the instruction just before wrote it");
+  const auto complain = [](const std::string &name) {
+    throw Fault("hazard: " + name + " is read too soon, as the instruction just before wrote it");
   };
   for (const Hazard &hazard : target_.hazards) {
     if (&target_.form(hazard.form) != instruction.form)
@@ -317,10 +317,11 @@ void Processor::execute(const LoadedInstruction &instruction) {
   if (machine_.laneMask != 0)
     checkLaneMask(instruction);
   readOperands(instruction);
-  if (const model::Term cycles = instruction.semantics->extraCycles)
-    if (const std::optional<Datum> count = model::evaluateTerm(cycles, *this, [&](model::Term operand) {
-          return operands_[operand->index].reinterpreted(operand->type);
-        }))
+  if (const model::ExpressionRef cycles = instruction.semantics->extraCycles)
+    if (const std::optional<Datum> count =
+            model::evaluateExpression(cycles, *this, [&](model::ExpressionRef operand) {
+              return operands_[operand->index].reinterpreted(operand->type);
+            }))
       extraCycles_[instruction.routine] += count->bits.getLimitedValue();
   const model::Outcome outcome = model::execute(
       program_.semantics, *instruction.semantics, operands_, *this,

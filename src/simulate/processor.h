@@ -56,11 +56,11 @@ private:
   void setRegister(Register reg, Datum whole);
   void setAddress(Register reg, uint64_t address);
 
-  void noteChange(const std::string &place, const Datum &value);
+  void noteChange(const std::string &name, const Datum &value);
   void printTrace(size_t position);
   std::string nameOf(Register reg) const;
   const std::string &assemblyAt(size_t position);
-  std::string describePlace();
+  std::string describeCallStack();
 
   Program &program_;
   const Target &target_;

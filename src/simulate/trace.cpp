@@ -19,9 +19,9 @@ std::string Processor::nameOf(Register reg) const {
   return std::string(target_.text(names[0]));
 }
 
-void Processor::noteChange(const std::string &place, const Datum &value) {
+void Processor::noteChange(const std::string &name, const Datum &value) {
   const std::string digits = llvm::toString(value.bits, 16, false, false, /*UpperCase=*/false);
-  changes_ += (changes_.empty() ? "" : ", ") + place + (value.type == i1 ? " = " : " = 0x") + digits;
+  changes_ += (changes_.empty() ? "" : ", ") + name + (value.type == i1 ? " = " : " = 0x") + digits;
 }
 
 const std::string &Processor::assemblyAt(size_t position) {
@@ -37,7 +37,7 @@ const std::string &Processor::assemblyAt(size_t position) {
 }
 
 void Processor::printTrace(size_t position) {
-  constexpr unsigned placeWidth = 16, assemblyWidth = 36;
+  constexpr unsigned positionWidth = 16, assemblyWidth = 36;
   const LoadedInstruction &instruction = program_.code[position];
   const Routine &routine = *instruction.routine;
   if (routine.library && instruction.form)
@@ -45,16 +45,16 @@ void Processor::printTrace(size_t position) {
   std::string line;
   llvm::raw_string_ostream out(line);
   if (routine.library)
-    out << llvm::left_justify(routine.name, placeWidth) << " (library)";
+    out << llvm::left_justify(routine.name, positionWidth) << " (library)";
   else
-    out << llvm::left_justify(routine.name + "+" + std::to_string(position - routine.start), placeWidth)
+    out << llvm::left_justify(routine.name + "+" + std::to_string(position - routine.start), positionWidth)
         << ' ' << llvm::left_justify(assemblyAt(position), assemblyWidth) << ' ' << changes_;
   output_.flush();
   errors_ << llvm::StringRef(line).rtrim().str() + '\n';
 }
 
-std::string Processor::describePlace() {
-  constexpr size_t maxPlaces = 6;
+std::string Processor::describeCallStack() {
+  constexpr size_t maxFrames = 6;
   std::string text;
   size_t shown = 0;
   callers_.push_back(current_);
@@ -63,7 +63,7 @@ std::string Processor::describePlace() {
     const Routine *routine = instruction.routine;
     if (!routine || !routine->whyMissing.empty())
       continue;
-    if (shown++ == maxPlaces)
+    if (shown++ == maxFrames)
       return text + "\n  ...";
     text += (shown == 1 ? "\n  in " : "\n  called from ") + routine->name;
     if (instruction.form && !routine->library)

@@ -34,10 +34,10 @@ struct Tally {
 };
 
 /// With each opaque function's result left unspecified.
-Term withoutOpaque(ExpressionPool &pool, Term term) {
+ExpressionRef withoutOpaque(ExpressionPool &pool, ExpressionRef term) {
   return replaceParts(
-      pool, term, [](Term part) { return part->is(Expression::Kind::Opaque); },
-      [&](Term opaque) { return pool.leaf(Expression::Kind::Undefined, opaque->type); });
+      pool, term, [](ExpressionRef part) { return part->is(Expression::Kind::Opaque); },
+      [&](ExpressionRef opaque) { return pool.leaf(Expression::Kind::Undefined, opaque->type); });
 }
 
 class Campaign {
@@ -142,12 +142,13 @@ private:
     FormSemantics meaning = description_.semantics.forms[form];
     bool isOpaque = false;
     for (const Statement &statement : description_.semantics.forms[form].statements) {
-      const Term value = withoutOpaque(description_.semantics.pool, statement.value);
+      const ExpressionRef value = withoutOpaque(description_.semantics.pool, statement.value);
       if (statement.kind == Statement::Kind::Effect || value == statement.value)
         continue;
       isOpaque = true;
       llvm::find(meaning.statements, statement)->value = value;
-      const Term guard = statement.guard && statement.guard->type.isVector() ? nullptr : statement.guard;
+      const ExpressionRef guard =
+          statement.guard && statement.guard->type.isVector() ? nullptr : statement.guard;
       meaning.statements.push_back({Statement::Kind::Effect, 0, statement.value, nullptr, guard});
     }
     opaque_ += isOpaque ? 1 : 0;

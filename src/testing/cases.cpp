@@ -24,8 +24,8 @@ uint64_t placeInMemory(unsigned bytes, unsigned alignment, unsigned round, bool 
 /// The operands from which the form computes the addresses that it accesses.
 llvm::SmallVector<unsigned, 2> addressingOperands(const FormSemantics &meaning) {
   llvm::SmallVector<unsigned, 2> positions;
-  const auto note = [&](Term address) {
-    walk(address, [&](Term part) {
+  const auto note = [&](ExpressionRef address) {
+    walk(address, [&](ExpressionRef part) {
       if (part->is(Expression::Kind::Operand) && !llvm::is_contained(positions, part->index))
         positions.push_back(part->index);
       return true;
@@ -33,7 +33,7 @@ llvm::SmallVector<unsigned, 2> addressingOperands(const FormSemantics &meaning) 
   };
   for (const Statement &statement : meaning.statements) {
     note(statement.address);
-    walk(statement.value, [&](Term part) {
+    walk(statement.value, [&](ExpressionRef part) {
       if (part->has(OpInfo::ReadsMemory))
         llvm::for_each(llvm::drop_begin(part->operands, part->is(Op::Load) ? 0 : 2), note);
       return true;
@@ -185,7 +185,8 @@ void CaseMaker::aimControl(Draft &draft) const {
             machine.linkRegister != Register::None ? harness_.placeOf(machine.linkRegister) : top,
             destination);
     } else if (statement.kind == Statement::Kind::Jump || statement.kind == Statement::Kind::Call) {
-      const Term operand = statement.value->is(Op::Load) ? statement.value->operands[0] : statement.value;
+      const ExpressionRef operand =
+          statement.value->is(Op::Load) ? statement.value->operands[0] : statement.value;
       if (operand->is(Expression::Kind::Operand))
         draft.run.operands[operand->index].bits.insertBits(destination, 0);
     }

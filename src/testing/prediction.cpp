@@ -12,12 +12,12 @@ namespace {
 
 /// Whether the semantics compute on floats in lanes that they then drop, where a processor raises nothing.
 bool dropsFloatLanes(const FormSemantics &meaning) {
-  const auto isRegister = [&](Term part) {
+  const auto isRegister = [&](ExpressionRef part) {
     return part->is(Expression::Kind::Operand) && meaning.operands[part->index].isRegister();
   };
   return llvm::any_of(meaning.statements, [&](const Statement &statement) {
     return (statement.guard && usesFloatEnvironment(statement.value)) ||
-           contains(statement.value, [&](Term part) {
+           contains(statement.value, [&](ExpressionRef part) {
              const bool isMasked = part->is(Op::Select) && !usesFloatEnvironment(part->operands[0]) &&
                                    contains(part->operands[0], isRegister);
              return (isMasked || part->is(Op::Shuffle)) && usesFloatEnvironment(part);

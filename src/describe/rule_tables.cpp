@@ -18,7 +18,7 @@ constexpr unsigned genericStepCost = 12;
 /// One node of a pattern that has been flattened in preorder. For a capture that is repeated, `sameAs` is the
 /// position of its first occurrence.
 struct FlatNode {
-  Term term;
+  ExpressionRef expression;
   std::optional<unsigned> sameAs;
 };
 
@@ -35,12 +35,13 @@ struct RankedRule {
 
 RankedRule rank(const Description &description, const DraftRule &draft) {
   RankedRule rule{.draft = &draft, .cost = draft.penalty, .features = draft.features};
-  walk(draft.pattern, [&](Term term) {
-    const auto first = llvm::find_if(rule.nodes, [&](const FlatNode &node) { return node.term == term; });
-    const bool isRepeated = term->is(Kind::Capture) && first != rule.nodes.end();
+  walk(draft.pattern, [&](ExpressionRef expression) {
+    const auto first =
+        llvm::find_if(rule.nodes, [&](const FlatNode &node) { return node.expression == expression; });
+    const bool isRepeated = expression->is(Kind::Capture) && first != rule.nodes.end();
     rule.nodes.push_back(
-        {term, isRepeated ? std::optional<unsigned>(first - rule.nodes.begin()) : std::nullopt});
-    rule.size += isRepeated || !(term->is(Leaf::Any) || term->is(Leaf::Address)) ? 1 : 0;
+        {expression, isRepeated ? std::optional<unsigned>(first - rule.nodes.begin()) : std::nullopt});
+    rule.size += isRepeated || !(expression->is(Leaf::Any) || expression->is(Leaf::Address)) ? 1 : 0;
     return true;
   });
   for (const DraftStep &step : draft.steps) {
@@ -55,7 +56,7 @@ RankedRule rank(const Description &description, const DraftRule &draft) {
     rule.cost += costInUse(form);
     rule.features |= form.features;
     rule.changesState = rule.changesState || form.writes != 0;
-    if (llvm::any_of(step.arguments, [](Term argument) { return argument->is(Leaf::Address); }))
+    if (llvm::any_of(step.arguments, [](ExpressionRef argument) { return argument->is(Leaf::Address); }))
       rule.alignment = std::max<unsigned>(rule.alignment, form.alignment);
   }
   return rule;
@@ -63,7 +64,7 @@ RankedRule rank(const Description &description, const DraftRule &draft) {
 
 /// Whether the pattern node `wide` matches every value that `narrow` matches.
 bool matchesAllOf(const Description &description, const FlatNode &wide, const FlatNode &narrow) {
-  const Term a = wide.term, b = narrow.term;
+  const ExpressionRef a = wide.expression, b = narrow.expression;
   if (wide.sameAs != narrow.sameAs || a->type != b->type)
     return false;
   if (a->is(Leaf::Immediate))
@@ -102,20 +103,21 @@ bool findUse(const Description &description, llvm::ArrayRef<const RankedRule *> 
   return !isBeaten || (!isBeatenIfQuiet && !rule.isLoose[0]) || (!isBeatenIfSignalling && !rule.isLoose[1]);
 }
 
-uint32_t addConstant(Description &description, Term term) {
+uint32_t addConstant(Description &description, ExpressionRef expression) {
   TargetTables &tables = description.tables;
-  const std::optional<int64_t> element = term->is(Kind::Undefined) ? 0 : term->element();
+  const std::optional<int64_t> element = expression->is(Kind::Undefined) ? 0 : expression->element();
   std::vector<uint32_t> bytes;
-  for (unsigned bit = 0; !element && bit < term->type.bits(); bit += 8)
-    bytes.push_back(term->bits.extractBitsAsZExtValue(std::min(8U, term->type.bits() - bit), bit));
+  for (unsigned bit = 0; !element && bit < expression->type.bits(); bit += 8)
+    bytes.push_back(
+        expression->bits.extractBitsAsZExtValue(std::min(8U, expression->type.bits() - bit), bit));
   for (uint32_t index = 0; index < tables.constants.size(); ++index) {
     const Constant &known = tables.constants[index];
-    if (known.type == term->type && known.element == element.value_or(0) &&
+    if (known.type == expression->type && known.element == element.value_or(0) &&
         llvm::equal(known.bytes.of(tables.numbers), bytes))
       return index;
   }
   Constant &constant = appendZeroed(tables.constants);
-  constant.type = term->type;
+  constant.type = expression->type;
   constant.element = element.value_or(0);
   constant.bytes = appendAll(tables.numbers, bytes);
   return tables.constants.size() - 1;
@@ -123,7 +125,7 @@ uint32_t addConstant(Description &description, Term term) {
 
 /// The operation that a value must have to match this operand, or Alias if any will do. The matcher tests
 /// this first, to reject most rules cheaply.
-Op operationNeededFor(const Description &description, Term operand) {
+Op operationNeededFor(const Description &description, ExpressionRef operand) {
   if (operand->is(Kind::Operation))
     return operand->op;
   const bool isNumber = operand->is(Kind::Constant)
@@ -138,17 +140,17 @@ void addRule(Description &description, const RankedRule &ranked) {
   const size_t firstNode = tables.patterns.size();
   std::vector<uint8_t> captureNumbers;
   unsigned captureCount = 0;
-  for (const auto &[term, sameAs] : ranked.nodes) {
-    PatternNode node{Leaf::Operation, noIndex, term->op, term->type, term->detail};
-    if (term->is(Kind::Constant)) {
+  for (const auto &[expression, sameAs] : ranked.nodes) {
+    PatternNode node{Leaf::Operation, noIndex, expression->op, expression->type, expression->detail};
+    if (expression->is(Kind::Constant)) {
       node.kind = Leaf::Constant;
-      node.detail = addConstant(description, term);
-    } else if (term->is(Kind::Capture)) {
-      captureNumbers.resize(std::max<size_t>(captureNumbers.size(), term->index + 1));
+      node.detail = addConstant(description, expression);
+    } else if (expression->is(Kind::Capture)) {
+      captureNumbers.resize(std::max<size_t>(captureNumbers.size(), expression->index + 1));
       if (!sameAs)
-        captureNumbers[term->index] = captureCount++;
-      node.kind = sameAs ? Leaf::Same : term->leaf;
-      node.capture = captureNumbers[term->index];
+        captureNumbers[expression->index] = captureCount++;
+      node.kind = sameAs ? Leaf::Same : expression->leaf;
+      node.capture = captureNumbers[expression->index];
     }
     tables.patterns.push_back(node);
   }
@@ -159,7 +161,7 @@ void addRule(Description &description, const RankedRule &ranked) {
   rule.cost = std::min<unsigned>(ranked.cost, UINT16_MAX);
   rule.condition = ranked.draft->condition;
   llvm::copy(ranked.isLoose, rule.isLoose);
-  const Term root = ranked.draft->pattern;
+  const ExpressionRef root = ranked.draft->pattern;
   for (unsigned position = 0; position < std::size(rule.operandOps); ++position)
     rule.operandOps[position] = root->is(Kind::Operation) && position < root->operands.size()
                                     ? operationNeededFor(description, root->operands[position])
@@ -167,7 +169,7 @@ void addRule(Description &description, const RankedRule &ranked) {
 }
 
 /// The operations under which a rule with this pattern is indexed.
-llvm::SmallVector<Op, 2> rootsOf(const Description &description, Term pattern) {
+llvm::SmallVector<Op, 2> rootsOf(const Description &description, ExpressionRef pattern) {
   if (pattern->is(Kind::Operation))
     return {pattern->op};
   if (pattern->is(Kind::Constant))
@@ -178,7 +180,7 @@ llvm::SmallVector<Op, 2> rootsOf(const Description &description, Term pattern) {
   return {Op::Constant};
 }
 
-void fileIntrinsics(Description &description) {
+void buildIntrinsicTable(Description &description) {
   std::multimap<std::string_view, const DraftIntrinsic *> byName;
   for (const DraftIntrinsic &draft : description.intrinsics)
     byName.emplace(draft.name, &draft);
@@ -200,35 +202,38 @@ void fileIntrinsics(Description &description) {
 
 } // namespace
 
-Type keyTypeOf(Term pattern) {
-  const Term tested = pattern->is(Op::Branch) ? pattern->operands[0] : pattern;
+Type keyTypeOf(ExpressionRef pattern) {
+  const ExpressionRef tested = pattern->is(Op::Branch) ? pattern->operands[0] : pattern;
   return tested->has(OpInfo::Compares | OpInfo::Stores) ? tested->operands[0]->type : pattern->type;
 }
 
 Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
                llvm::ArrayRef<uint8_t> captureNumbers) {
   TargetTables &tables = description.tables;
-  const auto argumentFor = [&](Term term) -> StepArgument {
-    switch (term->kind) {
-    case Kind::Capture: return {StepArgument::Kind::Capture, captureNumbers[term->index]};
+  const auto argumentFor = [&](ExpressionRef expression) -> StepArgument {
+    switch (expression->kind) {
+    case Kind::Capture: return {StepArgument::Kind::Capture, captureNumbers[expression->index]};
     case Kind::Step: {
-      if (term->detail == 0)
-        return {StepArgument::Kind::Step, term->index};
-      const auto operands = tables.forms[formIndex(steps[term->index].op)].operands.of(tables.operands);
-      return {StepArgument::Kind::Output, operands[term->detail - 1].outputSlot * maxSteps + term->index};
+      if (expression->detail == 0)
+        return {StepArgument::Kind::Step, expression->index};
+      const auto operands = tables.forms[formIndex(steps[expression->index].op)].operands.of(tables.operands);
+      return {StepArgument::Kind::Output,
+              operands[expression->detail - 1].outputSlot * maxSteps + expression->index};
     }
-    case Kind::Constant: return {StepArgument::Kind::Constant, addConstant(description, term)};
-    case Kind::Undefined: return {StepArgument::Kind::Undefined, addConstant(description, term)};
-    case Kind::Condition: return {StepArgument::Kind::Condition, term->index};
-    case Kind::Scratch: return {StepArgument::Kind::Scratch, term->index};
-    default: assert(term->is(Kind::Reference)); return {StepArgument::Kind::Reference, term->index};
+    case Kind::Constant: return {StepArgument::Kind::Constant, addConstant(description, expression)};
+    case Kind::Undefined: return {StepArgument::Kind::Undefined, addConstant(description, expression)};
+    case Kind::Condition: return {StepArgument::Kind::Condition, expression->index};
+    case Kind::Scratch: return {StepArgument::Kind::Scratch, expression->index};
+    default:
+      assert(expression->is(Kind::Reference));
+      return {StepArgument::Kind::Reference, expression->index};
     }
   };
   const size_t firstStep = tables.steps.size();
   for (const DraftStep &draft : steps) {
     const size_t firstArgument = tables.stepArguments.size();
-    for (const Term term : draft.arguments) {
-      const auto [kind, index] = argumentFor(term);
+    for (const ExpressionRef expression : draft.arguments) {
+      const auto [kind, index] = argumentFor(expression);
       StepArgument &argument = appendZeroed(tables.stepArguments);
       argument.kind = kind;
       argument.index = index;
@@ -245,7 +250,7 @@ Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
   return rangeFrom(firstStep, tables.steps);
 }
 
-void fileRules(Description &description) {
+void buildRuleTables(Description &description) {
   TargetTables &tables = description.tables;
   const size_t typeCount = tables.legalTypes.size();
   std::map<size_t, std::vector<RankedRule>> cells;
@@ -256,7 +261,7 @@ void fileRules(Description &description) {
         tables.legalTypes.begin();
     const RankedRule ranked = rank(description, draft);
     if (llvm::count_if(ranked.nodes, [](const FlatNode &node) {
-          return node.term->is(Kind::Capture) && !node.sameAs;
+          return node.expression->is(Kind::Capture) && !node.sameAs;
         }) <= maxCaptures)
       for (const Op op : rootsOf(description, draft.pattern))
         cells[Target::ruleRow(draft.kind, op, typeCount) + column].push_back(ranked);
@@ -278,7 +283,7 @@ void fileRules(Description &description) {
     }
     tables.ruleIndex[cell] = rangeFrom(first, tables.rules);
   }
-  fileIntrinsics(description);
+  buildIntrinsicTable(description);
 }
 
 } // namespace pleat::model
