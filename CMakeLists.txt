@@ -73,7 +73,7 @@ pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit src/emit/assembler LINK pleat-hooks)
 pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-prepare pleat-legalize pleat-select pleat-allocate
               pleat-finish pleat-emit)
-pleat_library(pleat-describe FOLDERS src/describe LINK pleat-core LLVMTableGen)
+pleat_library(pleat-describe FOLDERS src/describe LINK pleat-emit LLVMTableGen)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
 

@@ -1,4 +1,4 @@
-// The hooks that descriptions may name.
+// The hooks that descriptions may name in their Machine's field `hooks`.
 #include "target/hooks.h"
 
 #include "ir/error.h"
@@ -6,12 +6,15 @@
 
 namespace pleat {
 
-const Hooks *hooksOf(const Target &target) {
+const Hooks &hooksOf(const Target &target) {
+  static constexpr Hooks none;
+  if (target.suppliedHooks)
+    return *target.suppliedHooks;
   const std::string_view name = target.text(target.machine().hooks);
   if (name.empty())
-    return nullptr;
+    return none;
   if (name == "x86-64")
-    return &x86::hooks();
+    return x86::hooks();
   throw CompileError("unknown target hooks '" + std::string(name) + "'");
 }
 

@@ -326,9 +326,9 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   bit signals = false;          // Its comparisons raise invalid for a quiet NaN too.
   bit hasDelaySlot = false;     // The next instruction runs before control leaves.
   bit hasForbiddenSlot = false; // The next instruction must not be a jump, a branch or a call.
-  // The encoding, for a target with encoder hooks: any numbers that the hooks read. A target without hooks defines
-  // `bits<N> encoding` instead, from fixed bits and from fields that are named after the operands (`bits<5> dst`; for
-  // an address `addr`, `addr_base`, `addr_index` and `addr_displacement`).
+  // To encode it, define `bits<N> encoding` from fixed bits and from fields that are named after the operands
+  // (`bits<5> dst`; for an address `addr`, `addr_base`, `addr_index` and `addr_displacement`). If fields cannot express
+  // its encoding, give any numbers here instead, which the target's encoder hook reads.
   list<int> hookEncoding = [];
   bit mayOverlap = false; // Its encoding deliberately shares bit patterns with another instruction's.
   // Only inline assembly uses it, so it needs no semantics and nothing is derived from it.
@@ -565,6 +565,11 @@ class AddendField<int relocationType, int byteOffset, int byteCount, int unitByt
   int unit = unitBytes;
 }
 
+// Code in a description is lines of assembly, made of its own instructions. This turns plain bytes into such lines.
+class BytesAsAssembly<list<int> contents> {
+  list<string> lines = !foreach(each, contents, ".byte " # !and(each, 255));
+}
+
 // The target as a whole. A description has exactly one. docs/descriptions/machine.md explains the fields.
 class Machine<string machineName> {
   string name = machineName;
@@ -604,9 +609,15 @@ class Machine<string machineName> {
   Instruction untrackedCall = ?; // For nocf_check: these two go to an address that needs no branchMark.
   Instruction untrackedJump = ?;
   int protectionProperty = 0;
+  // The trampoline is lines of assembly that pass the pointer `chain` as the static chain, and jump to the pointer
+  // `function`. If its instructions are not described, give its bytes and the offsets of the two pointers instead.
   list<int> trampoline = [];
   int trampolineFunctionOffset = 0;
   int trampolineChainOffset = 0;
+  list<string> trampolineAssembly = BytesAsAssembly<trampoline>.lines;
+  // Instructions that do nothing, one of each size. Without them, padding repeats the instruction that has no
+  // operands and no semantics. With them, a function that is optimized for size is aligned only to the shortest.
+  list<string> paddingAssembly = [];
 
   Instruction cleanRegisters = ?;
   int cleanBytes = 0;
@@ -673,6 +684,15 @@ class StateWord<list<State> heldStates, list<int> theirFirstBits, list<int> load
   list<int> loadCode = loading;
   list<int> storeCode = storing;
   list<int> values = someValues;
+  list<string> loadAssembly = BytesAsAssembly<loadCode>.lines;
+  list<string> storeAssembly = BytesAsAssembly<storeCode>.lines;
+}
+
+// The same, with the code as lines of assembly in place of bytes.
+class StateWordInAssembly<list<State> heldStates, list<int> theirFirstBits, list<string> loading, list<string> storing,
+                          list<int> someValues = [0]> : StateWord<heldStates, theirFirstBits, [], [], someValues> {
+  let loadAssembly = loading;
+  let storeAssembly = storing;
 }
 
 // How `pleat-target test` runs the instructions. A description may have one.

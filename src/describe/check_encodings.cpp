@@ -26,8 +26,7 @@ struct EncodedForm {
 class EncodingChecker {
 public:
   EncodingChecker(Source &source, const Description &description)
-      : source_(source), description_(description), tables_(description.tables),
-        hasHooks_(!tables_.machines[0].hooks.empty()) {}
+      : source_(source), description_(description), tables_(description.tables) {}
 
   void run() {
     std::vector<EncodedForm> forms;
@@ -35,8 +34,11 @@ public:
       for (const Form &form : source_.forms.at(instruction).of(tables_.forms)) {
         if (form.encoding.empty())
           continue;
-        if (!hasHooks_)
+        if (!form.isEncodedByHook)
           checkFields(*instruction, form);
+        else if (tables_.machines[0].hooks.empty())
+          source_.fail(*instruction,
+                       "it has a hookEncoding, but the Machine names no hooks; define 'bits<N> encoding'");
         if (!source_.flag(*instruction, "mayOverlap"))
           forms.push_back(digest(*instruction, form));
       }
@@ -44,12 +46,14 @@ public:
     // Only forms whose always-fixed bits agree can overlap.
     Bits common = ~Bits();
     for (const EncodedForm &form : forms)
-      common &= form.fixed;
+      if (!form.form->isEncodedByHook)
+        common &= form.fixed;
     std::map<std::pair<size_t, uint32_t>, std::vector<const EncodedForm *>> groups;
     for (const EncodedForm &form : forms) {
       const auto numbers = form.form->encoding.of(tables_.numbers);
-      const size_t key = hasHooks_ ? size_t{llvm::hash_combine_range(numbers.begin(), numbers.end())}
-                                   : std::hash<Bits>()(form.value & common);
+      const size_t key = form.form->isEncodedByHook
+                             ? size_t{llvm::hash_combine_range(numbers.begin(), numbers.end())}
+                             : std::hash<Bits>()(form.value & common);
       std::vector<const EncodedForm *> &group = groups[{key, numbers.size()}];
       for (const EncodedForm *earlier : group)
         if (overlap(*earlier, form))
@@ -118,7 +122,7 @@ private:
   EncodedForm digest(const Record &instruction, const Form &form) const {
     const auto operands = form.operands.of(tables_.operands);
     EncodedForm encoded{&instruction, &form, llvm::getToken(description_.text(form.syntax)).first, {}};
-    if (hasHooks_) {
+    if (form.isEncodedByHook) {
       for (const Operand &operand : operands)
         encoded.kinds.push_back(operand.kind);
       return encoded;
@@ -142,7 +146,9 @@ private:
 
   /// One instruction may be described at several types, and another may be a special case of it.
   bool overlap(const EncodedForm &a, const EncodedForm &b) const {
-    if (hasHooks_)
+    if (a.form->isEncodedByHook != b.form->isEncodedByHook)
+      return false; // Only the hook knows what bytes it makes.
+    if (a.form->isEncodedByHook)
       return a.mnemonic != b.mnemonic && a.kinds == b.kinds &&
              llvm::equal(a.form->encoding.of(tables_.numbers), b.form->encoding.of(tables_.numbers));
     if (((a.value ^ b.value) & a.fixed & b.fixed).any())
@@ -157,7 +163,6 @@ private:
   Source &source_;
   const Description &description_;
   const TargetTables &tables_;
-  bool hasHooks_;
 };
 
 } // namespace

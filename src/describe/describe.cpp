@@ -1,6 +1,7 @@
 #include "describe/describe.h"
 
 #include "describe/derivation.h"
+#include "describe/read_code.h"
 #include "describe/source.h"
 #include "ir/error.h"
 
@@ -73,6 +74,7 @@ void model::deriveThroughFolds(Source &source, Description &description) {
   deriveRoles(description);
   checkRoles(source, description);
   checkRestrictions(source, description);
+  readMachineCode(source, description);
   deriveFolds(description);
 }
 

@@ -163,7 +163,7 @@ private:
   void printEncoding(const Form &encoded) {
     const TargetTables &tables = description_.tables;
     const auto numbers = encoded.encoding.of(tables.numbers);
-    if (numbers.empty() || !tables.machines[0].hooks.empty())
+    if (numbers.empty() || encoded.isEncodedByHook)
       return;
     static constexpr const char *parts[] = {"", "_base", "_index", "_displacement"};
     const auto fields = encoded.fields.of(tables.fields);

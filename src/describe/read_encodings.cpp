@@ -52,6 +52,7 @@ void EncodingReader::read(const FormDraft &draft) {
   const auto *bits = field ? llvm::dyn_cast<llvm::BitsInit>(field->getValue()) : nullptr;
   if (!bits) {
     draft.form.encoding = appendAll(tables.numbers, source_.numbers(draft.instruction, "hookEncoding"));
+    draft.form.isEncodedByHook = !draft.form.encoding.empty();
     return;
   }
   if (bits->getNumBits() % 8 != 0 || bits->getNumBits() > 256)

@@ -230,11 +230,6 @@ private:
                                       number("bytes", 1, 8), number("unit", 1, INT32_MAX)});
     }
     machine.protectionProperty = source_.number(record, "protectionProperty", 0, UINT32_MAX);
-    machine.trampoline = appendAll(tables_.numbers, source_.numbers(record, "trampoline"));
-    const int64_t lastOffset =
-        std::max<int64_t>(0, int64_t{machine.trampoline.count} - machine.pointer.bytes());
-    machine.trampolineFunctionOffset = source_.number(record, "trampolineFunctionOffset", 0, lastOffset);
-    machine.trampolineChainOffset = source_.number(record, "trampolineChainOffset", 0, lastOffset);
   }
 
   Source &source_;

@@ -1,12 +1,13 @@
 #include "describe/test_bed.h"
 
-#include "describe/source.h"
+#include "describe/read_code.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::model {
 
 TestBed readTestBed(Source &source, const Description &description) {
+  const CodeReader code(source, description);
   TestBed bed;
   for (const Record *record : source.enumerate("TestBed", 1)) {
     for (const llvm::StringRef word : source.strings(*record, "compiler"))
@@ -17,8 +18,8 @@ TestBed readTestBed(Source &source, const Description &description) {
       bed.common = description.withImplied(source.set(*record, "commonFeatures"));
     for (const Record *held : source.children(*record, "stateWords")) {
       StateWord word{{},
-                     source.numbers(*held, "loadCode"),
-                     source.numbers(*held, "storeCode"),
+                     code.bytesOf(*held, "loadAssembly"),
+                     code.bytesOf(*held, "storeAssembly"),
                      source.numbers(*held, "values")};
       const Records states = source.children(*held, "states");
       const std::vector<int64_t> bits = source.numbers(*held, "firstBits");

@@ -9,7 +9,8 @@ class Source;
 
 struct StateWord {
   std::vector<std::pair<unsigned, unsigned>> fields; ///< A state, and its first bit.
-  std::vector<int64_t> loadCode, storeCode, values;
+  std::vector<uint8_t> loadCode, storeCode;
+  std::vector<int64_t> values;
 };
 
 struct TestBed {

@@ -56,7 +56,7 @@ private:
   const Target &target_;
   const Module &module_;
   const CodeOptions &options_;
-  const Hooks *hooks_;
+  const Hooks &hooks_;
   ObjectEmitter encoded_;
   LocalSymbols locals_;
 
@@ -115,13 +115,9 @@ void AssemblyEmitter::printAddress(const Instruction &instruction) {
   displacement_.clear();
   if (const Value anchor = instruction.slots[first + anchorSlot])
     printReference(displacement_, (*function_)[anchor], instruction.displacement(), false);
-  else if (instruction.displacement() != 0 || !hooks_)
+  else
     appendDecimal(displacement_, instruction.displacement());
-  if (hooks_)
-    return hooks_->printAddress(instruction, displacement_, text_);
-
-  expandAddress(target_.text(target_.machine().addressSyntax), displacement_, instruction.scaleLog2(), text_,
-                [&](unsigned slot) { printRegister(instruction, first + slot, 0); });
+  appendAddress(text_, hooks_, instruction, displacement_);
 }
 
 void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand &operand) {
@@ -136,8 +132,7 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
           kind.names.of(target_.texts)[(instruction.numberAt(slot) - kind.min) / kind.multipleOf]);
       return;
     }
-    if (hooks_)
-      text_ += hooks_->immediatePrefix();
+    text_ += hooks_.immediatePrefix;
     if (instruction.referenceAt(slot))
       return printReference(text_, (*function_)[instruction.slots[slot]], 0, false);
     if (operand.type.isFloat())
@@ -276,7 +271,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
   function_ = &function;
   code_ = {.symbol = function.symbol,
            .placement = function.placement,
-           .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
+           .alignmentLog2 = encoded_.alignmentLog2Of(function),
            .hasUnwindTable = needsUnwindTable(function),
            .debugInfo = function.debugInfo};
   if (function.debugInfo)

@@ -97,4 +97,22 @@ void appendLabel(std::string &text, SymbolId function, LabelKind kind, uint32_t 
   appendDecimal(text, number);
 }
 
+void appendAddress(std::string &text, const Hooks &hooks, const Instruction &instruction,
+                   const std::string &displacement) {
+  if (hooks.printAddress)
+    return hooks.printAddress(instruction, displacement, text);
+  const Target &target = instruction.target;
+  expandSyntax(target.text(target.machine().addressSyntax), text, [&](std::string_view name) {
+    if (name == "displacement")
+      text += displacement;
+    else if (name == "addend")
+      text += displacement.starts_with('-') ? "- " + displacement.substr(1) : "+ " + displacement;
+    else if (name == "scale")
+      appendDecimal(text, int64_t{1} << instruction.scaleLog2());
+    else if (const unsigned slot = instruction.form.addressSlot + (name == "index" ? indexSlot : baseSlot);
+             instruction.slots[slot])
+      text += target.text(target.texts[instruction.registerAt(slot).names.first]);
+  });
+}
+
 } // namespace pleat

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "emit/symbols.h"
-#include "target/machine.h"
+#include "target/hooks.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -56,20 +56,9 @@ void expandSyntax(std::string_view syntax, std::string &text, Print print) {
   text += syntax;
 }
 
-/// Spells an address as `Machine::addressSyntax` says. `printRegister` gets baseSlot or indexSlot.
-template <class PrintRegister>
-void expandAddress(std::string_view syntax, const std::string &displacement, unsigned scaleLog2,
-                   std::string &text, PrintRegister printRegister) {
-  expandSyntax(syntax, text, [&](std::string_view name) {
-    if (name == "displacement")
-      text += displacement;
-    else if (name == "addend")
-      text += displacement.starts_with('-') ? "- " + displacement.substr(1) : "+ " + displacement;
-    else if (name == "scale")
-      appendDecimal(text, int64_t{1} << scaleLog2);
-    else
-      printRegister(name == "index" ? indexSlot : baseSlot);
-  });
-}
+/// Appends the instruction's address operand, as the target's hook or else its `addressSyntax` spells it.
+/// `displacement` is the text of the symbol with all offsets added, or else of the number.
+void appendAddress(std::string &text, const Hooks &hooks, const Instruction &instruction,
+                   const std::string &displacement);
 
 } // namespace pleat

@@ -6,6 +6,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace pleat {
 namespace {
@@ -57,7 +58,20 @@ int64_t numberFor(const Instruction &instruction, const Field &field) {
   return 0;
 }
 
+unsigned refuseWithoutHook(const Instruction &instruction, uint8_t *, SymbolFields &) {
+  throw CompileError(std::string(instruction.target.text(instruction.form.name)) +
+                     " has a hookEncoding, but the target's hooks have no encoder");
+}
+
 } // namespace
+
+Encoder::Encoder(const Target &target, bool onlyMeasures)
+    : target_(target), hooks_(hooksOf(target)),
+      encodeByHook_(hooks_.encode ? hooks_.encode : refuseWithoutHook), onlyMeasures_(onlyMeasures) {
+  for (unsigned room = 1; room <= Hooks::encodingRoom && paddingUnit_ == 0; room *= 2)
+    if (!longestPadding(room).empty())
+      paddingUnit_ = room;
+}
 
 unsigned Encoder::encodeFields(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const {
   const std::span<const uint32_t> fixedBits = instruction.encoding();
@@ -92,21 +106,44 @@ void Encoder::setDistance(const Instruction &instruction, const SymbolField &fie
       deposit(bits, scaledDown(distance, target_.immediates[operand.detail].multipleOf), bytes);
 }
 
-unsigned Encoder::nopBytes() const {
-  if (hooks_)
-    return 1;
+bool Encoder::hasEncodedNop() const {
   const Op nop = target_.machine().nop;
-  return nop == noForm ? 0 : target_.form(nop).encoding.count;
+  return nop != noForm && !target_.form(nop).encoding.empty();
+}
+
+unsigned Encoder::encodeNop(uint8_t *bytes) const {
+  if (!hasEncodedNop())
+    return 0;
+  const Function none;
+  SymbolFields fields;
+  return encode({target_, none, Node(), target_.form(target_.machine().nop)}, bytes, fields);
+}
+
+unsigned Encoder::nopBytes() const {
+  uint8_t bytes[Hooks::encodingRoom];
+  return encodeNop(bytes);
+}
+
+std::string_view Encoder::longestPadding(size_t room) const {
+  if (hooks_.longestNop)
+    return hooks_.longestNop(room);
+  for (const Text padding : target_.machine().padding.of(target_.texts))
+    if (padding.count <= room)
+      return target_.text(padding);
+  return {};
 }
 
 void Encoder::fillWithNops(std::span<uint8_t> bytes) const {
-  if (hooks_)
-    return hooks_->fillWithNops(bytes);
-  if (nopBytes() == 0) // Then there is padding only between functions, and it never runs.
+  for (std::string_view padding; !(padding = longestPadding(bytes.size())).empty();
+       bytes = bytes.subspan(padding.size()))
+    std::memcpy(bytes.data(), padding.data(), padding.size());
+  if (bytes.empty())
     return;
-  const auto nop = target_.form(target_.machine().nop).encoding.of(target_.numbers);
-  for (size_t position = 0; position < bytes.size(); ++position)
-    bytes[position] = nop[position % nop.size()];
+  // A machine with no nop has padding only between functions, where it never runs.
+  uint8_t nop[Hooks::encodingRoom];
+  if (const unsigned size = encodeNop(nop); size != 0)
+    for (size_t position = 0; position < bytes.size(); ++position)
+      bytes[position] = nop[position % size];
 }
 
 const ImmediateKind &reachOf(const Target &target, const Form &form) {

@@ -1,4 +1,5 @@
-// Encodes single instructions: through the target's hooks, or else from the fields of its description.
+// Encodes single instructions, and makes padding. A form's fixed bits are copied and its operands' numbers
+// are put into its fields; only a form with a `hookEncoding` goes to the target's hook.
 #pragma once
 
 #include "target/hooks.h"
@@ -8,27 +9,38 @@ namespace pleat {
 class Encoder {
 public:
   /// If it only measures, an instruction with no encoding counts as the longest possible, and is no error.
-  explicit Encoder(const Target &target, bool onlyMeasures = false)
-      : target_(target), hooks_(hooksOf(target)), onlyMeasures_(onlyMeasures) {}
+  explicit Encoder(const Target &target, bool onlyMeasures = false);
 
-  /// As Hooks::encode. A field that is not whole bytes is reported as having none.
+  /// Like Hooks::encode. A described field is reported with a size of 0, since it need not be whole bytes.
   unsigned encode(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const {
-    return hooks_ && !instruction.form.encoding.empty() ? hooks_->encode(instruction, bytes, fields)
-                                                        : encodeFields(instruction, bytes, fields);
+    return instruction.form.isEncodedByHook ? encodeByHook_(instruction, bytes, fields)
+                                            : encodeFields(instruction, bytes, fields);
   }
   /// Fills in the label's field of an encoded instruction.
   void setDistance(const Instruction &instruction, const SymbolField &field, int64_t distance,
                    uint8_t *bytes) const;
 
-  /// The size of the shortest padding, to which all instructions are aligned. 0 if there is none.
+  /// Writes the Machine's `nop` instruction, and returns its size: 0 if there is none, or it has no encoding.
+  unsigned encodeNop(uint8_t *bytes) const;
   unsigned nopBytes() const;
+
+  /// Whether there is padding that may be executed.
+  bool canPad() const { return paddingUnit_ != 0 || hasEncodedNop(); }
+  /// The alignment that instructions need, as the shortest padding shows it. 0 if the target lists no
+  /// padding.
+  unsigned paddingUnit() const { return paddingUnit_; }
+  /// Uses the longest padding that fits, again and again, and then the `nop` instruction.
   void fillWithNops(std::span<uint8_t> bytes) const;
 
 private:
   unsigned encodeFields(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const;
+  bool hasEncodedNop() const;
+  std::string_view longestPadding(size_t room) const;
 
   const Target &target_;
-  const Hooks *hooks_;
+  const Hooks &hooks_;
+  decltype(Hooks::encode) encodeByHook_;
+  unsigned paddingUnit_ = 0;
   bool onlyMeasures_;
 };
 

@@ -27,7 +27,7 @@ public:
       return {};
     const AssemblySyntax &syntax = target_.assemblySyntax();
     isTranslated_ = assembly_.isInOtherDialect;
-    if (isTranslated_ && (!hooks_ || syntax.otherDialect.empty()))
+    if (isTranslated_ && (!hooks_.fromOtherDialect || syntax.otherDialect.empty()))
       throw CompileError("inline assembly is in a dialect that the target lacks");
     addLines(target_.text(syntax.opening));
     if (isTranslated_)
@@ -123,13 +123,13 @@ private:
             : sumText(operand.symbol, operand.number, false);
     if (letter == "a" && operand.symbol)
       return translated(addressText({Value(), Value(), Value(1)}, 0, 0, bare));
-    if (!hooks_ || has(Modifier::Kind::Bare) || (!letter.empty() && !modifier))
+    if (has(Modifier::Kind::Bare) || (!letter.empty() && !modifier))
       return bare;
-    return translated(std::string(hooks_->immediatePrefix()) + bare);
+    return translated(std::string(hooks_.immediatePrefix) + bare);
   }
 
   std::string translated(const std::string &operand) const {
-    return isTranslated_ ? hooks_->toOtherDialect(operand) : operand;
+    return isTranslated_ && hooks_.toOtherDialect ? hooks_.toOtherDialect(operand) : operand;
   }
 
   std::string nameOf(Register reg, unsigned whichName) const {
@@ -175,25 +175,15 @@ private:
   }
 
   std::string addressText(const std::array<Value, addressSlotCount> &parts, unsigned scaleLog2,
-                          int64_t number, std::string displacement = {}) const {
-    if (displacement.empty() && (number != 0 || !hooks_))
-      displacement = std::to_string(number);
+                          int64_t number, const std::string &displacement = {}) const {
+    const Node node{.immediate = Node::pack(scaleLog2)};
+    const Form form{};
+    Instruction instruction(target_, function_, node, form);
+    instruction.slots = parts.data();
     std::string text;
-    if (hooks_) {
-      const Node node{.immediate = Node::pack(scaleLog2)};
-      const Form form{};
-      Instruction instruction(target_, function_, node, form);
-      instruction.slots = parts.data();
-      hooks_->printAddress(instruction, displacement, text);
-      return text;
-    }
-    const std::string_view syntax = target_.text(target_.machine().addressSyntax);
-    expandAddress(syntax, displacement, scaleLog2, text, [&](unsigned slot) {
-      if (parts[slot])
-        text += nameOf(parts[slot].asRegister(), 0);
-    });
-    // A bare sum gets the parentheses that llc gives it.
-    return syntax.ends_with("addend") ? "(" + text + ")" : text;
+    appendAddress(text, hooks_, instruction, displacement.empty() ? std::to_string(number) : displacement);
+    // An instruction's syntax has the brackets around a bare sum such as "r1 + 8". An operand brings its own.
+    return target_.text(target_.machine().addressSyntax).ends_with("addend") ? "(" + text + ")" : text;
   }
 
   const Target &target_;
@@ -203,7 +193,7 @@ private:
   const Node &node_;
   const InlineAssembly &assembly_;
   std::span<const Value> slots_;
-  const Hooks *hooks_;
+  const Hooks &hooks_;
   FunctionCode &code_;
   bool isTranslated_ = false;
   std::string text_;

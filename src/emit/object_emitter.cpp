@@ -7,12 +7,11 @@
 
 namespace pleat {
 
-uint8_t functionAlignmentLog2(const Target &target, const Module &module, const Function &function) {
-  const Machine &machine = target.machine();
-  // Instructions of a fixed width need their alignment, however much size matters.
-  const bool isPacked = function.attributes.optimizesForSize && !machine.hooks.empty();
-  uint8_t log2 = std::max<uint8_t>(isPacked ? 0 : machine.functionAlignmentLog2,
-                                   std::countr_zero(module.symbols[function.symbol.index()].alignment));
+uint8_t ObjectEmitter::alignmentLog2Of(const Function &function) const {
+  uint8_t log2 = target_.machine().functionAlignmentLog2;
+  if (function.attributes.optimizesForSize && encoder_.paddingUnit() != 0)
+    log2 = std::min<uint8_t>(log2, std::countr_zero(encoder_.paddingUnit()));
+  log2 = std::max<uint8_t>(log2, std::countr_zero(module_.symbols[function.symbol.index()].alignment));
   for (const BlockId block : function.order)
     log2 = std::max(log2, function[block].alignmentLog2);
   return log2;
@@ -61,7 +60,7 @@ void ObjectEmitter::markLineRows() {
 }
 
 void ObjectEmitter::encodeBlock(const Function &function, BlockId block, FunctionCode &code) {
-  if (function[block].alignmentLog2 != 0 && encoder_.nopBytes() != 0)
+  if (function[block].alignmentLog2 != 0 && encoder_.canPad())
     relaxation_.addPadding(function[block].alignmentLog2, size_);
   relaxation_.addBlock(block, size_);
 
@@ -115,7 +114,7 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   FunctionCode code{.symbol = function.symbol,
                     .placement = function.placement,
                     .features = function.attributes.features,
-                    .alignmentLog2 = functionAlignmentLog2(target_, module_, function),
+                    .alignmentLog2 = alignmentLog2Of(function),
                     .hasUnwindTable = needsUnwindTable(function),
                     .debugInfo = function.debugInfo};
   relaxation_.start(function);

@@ -17,6 +17,9 @@ public:
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.
   std::span<const Gap> gaps() const { return relaxation_.gaps(); }
+  /// The most that the target, the function's symbol and its blocks ask for. For a function that is optimized
+  /// for size, the target asks only for what its instructions need, if its padding shows what that is.
+  uint8_t alignmentLog2Of(const Function &function) const;
 
 private:
   struct Mark {
@@ -50,8 +53,5 @@ private:
 inline bool needsUnwindTable(const Function &function) {
   return function.attributes.needsUnwindTable || function.debugInfo;
 }
-
-/// What the function's symbol, the target and the function's blocks ask for.
-uint8_t functionAlignmentLog2(const Target &target, const Module &module, const Function &function);
 
 } // namespace pleat

@@ -47,7 +47,7 @@ void Relaxation::addBranch(Value branch, uint32_t offset) {
 
 void Relaxation::measure(Gap &gap) const {
   const Form &form = target_.form(gap.form);
-  uint8_t bytes[Hooks::encodingRoom];
+  uint8_t bytes[2 * Hooks::encodingRoom]; // A detour may start with a branch and a nop.
   SymbolFields fields;
   unsigned skipSize = 0;
   if (gap.isDetour) {
@@ -131,10 +131,7 @@ unsigned Relaxation::write(const Instruction &branch, int64_t distance, uint8_t 
 
 unsigned Relaxation::writeSkip(const Detour &detour, int64_t distance, uint8_t *bytes) const {
   const unsigned size = write(detour.skip, distance, bytes);
-  if (!detour.needsNop())
-    return size;
-  encoder_.fillWithNops({bytes + size, encoder_.nopBytes()});
-  return size + encoder_.nopBytes();
+  return size + (detour.needsNop() ? encoder_.encodeNop(bytes + size) : 0);
 }
 
 void Relaxation::writeBranch(const Gap &gap, int64_t distance, uint8_t *bytes) const {

@@ -5,7 +5,7 @@
 
 namespace pleat {
 
-/// How a symbol is reached; each has an entry in Target::symbolAccesses.
+/// The ways of computing a symbol's address. Each has an entry in Target::symbolAccesses.
 enum class SymbolClass : uint8_t {
   Absolute,
   Local,
@@ -13,9 +13,9 @@ enum class SymbolClass : uint8_t {
   LocalExec,
   InitialExec,
   Dynamic,      ///< The argument for which __tls_get_addr gives a thread-local variable's address.
-  LocalDynamic, ///< The argument for which it gives the address of the block that holds the variable.
-  BlockOffset,  ///< The variable's offset from that address.
-  EagerDynamic, ///< These two stand for Dynamic and LocalDynamic where nothing may be bound lazily.
+  LocalDynamic, ///< The argument for which __tls_get_addr gives the module's thread-local block.
+  BlockOffset,  ///< The variable's offset within that block.
+  EagerDynamic, ///< This and the next replace Dynamic and LocalDynamic under -fno-plt.
   EagerLocalDynamic,
   Descriptor, ///< The argument of a call that gives the variable's offset from the thread pointer.
 };
@@ -26,17 +26,18 @@ struct PassingRule {
 
   Range types;     ///< In Target::types.
   Range registers; ///< In Target::registerLists. Empty if they always go on the stack.
-  uint8_t counter; ///< Rules with the same counter use up each other's positions.
-  bool namedOnly;  ///< Unnamed arguments skip this rule.
-  bool markedOnly; ///< It takes only what is both Passing::Marked and Carried.
-  Type saveType;   ///< As what a variadic function saves the registers that are left; void if it does not.
-  Type carrier;    ///< Unless void, arguments and results of the other types go as bits, in this type.
-  Type promotedTo; ///< Unless void, results are converted to this float, and may come from a rule that is
-                   ///< full.
+  uint8_t counter; ///< Rules that share a counter advance through their registers together.
+  bool namedOnly;  ///< Variadic arguments skip this rule.
+  bool markedOnly; ///< The rule takes only arguments that are both Passing::Marked and Carried.
+  Type saveType;   ///< A variadic function saves the unused registers as this type; void if it saves none.
+  Type carrier;    ///< Unless void, values of the rule's other types are passed as their bits in this type.
+  /// Unless void, results are converted to this floating-point type. The rule then also takes the results
+  /// for which an earlier rule has no register left.
+  Type promotedTo;
 };
 
-/// A type, or the element of some, that a convention does not define if it has `features` and none of
-/// `unless`.
+/// A convention refuses to pass this type, and vectors of it, in a function that has all of `features` and
+/// none of `unless`.
 struct UndefinedPassing {
   Type type;
   FeatureSet features, unless;
@@ -59,20 +60,20 @@ struct Convention {
   Range resultRules;
   Range vaList;       ///< In Target::vaListFields.
   Range undefined;    ///< In Target::undefinedPassings.
-  Range widenedLanes; ///< In Target::types: a vector of one such lane goes as longer vectors do.
+  Range widenedLanes; ///< In Target::types: a one-lane vector of these is passed as a vector, not a scalar.
   RegisterSet preserved;
   /// The callee restores these too, unless they hold its results; but Pleat's callers do not rely on it.
   RegisterSet alsoSaved;
   Register chainRegister = Register::None; ///< For an argument that is Passing::Chain.
   uint32_t preservedBytes; ///< If not 0, only so many low bytes of a preserved register survive a call.
-  /// If any, it must hold the address of a callee that some other compiler may have made.
+  /// If set, a call must leave the callee's address here, unless Pleat is known to compile the callee.
   Register calleeRegister = Register::None;
-  bool hasCarriers;  ///< Some rule has one, or vectors are packed.
-  bool packsVectors; ///< They go as bits in words, or else lane by lane.
+  bool hasCarriers;  ///< Some rule has a `carrier`, or `packsVectors` is set.
+  bool packsVectors; ///< Vectors are passed as their bits in integer words, or else lane by lane.
   uint32_t stackSlotBytes;
-  uint32_t extendedBits;      ///< A narrower integer that is to be extended is extended to this width.
+  uint32_t extendedBits;      ///< The width to which `signext` and `zeroext` extend.
   bool splitsIntegers;        ///< The parts of an integer may go partly in registers and partly on the stack.
-  bool splitsMemoryArguments; ///< One that is Passing::InMemory starts in the registers of integers.
+  bool splitsMemoryArguments; ///< A Passing::InMemory argument starts in the integer registers.
   bool returnsResultPointer;
   /// For a variadic call, this register says how many registers parameter rule `countedRule` used.
   Register countRegister;
@@ -84,10 +85,11 @@ struct FixedSection {
   Text name;
   uint32_t type, flags, alignment;
   Range bytes;         ///< In Target::numbers, a byte each.
-  FeatureSet features; ///< It replaces an earlier one of its name, if some function has these.
+  FeatureSet features; ///< If a function has these, it replaces an earlier section of the same name.
 };
 
-/// Where a relocation that has no addend keeps it: in these bytes at its place, as a count of units.
+/// For ELF's REL relocations, whose addend is stored in the code or data itself. It takes `bytes` bytes,
+/// `offset` bytes after the relocated address, and is divided by `unit`.
 struct AddendField {
   uint32_t relocation, offset, bytes, unit;
 };

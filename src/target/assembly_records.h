@@ -5,10 +5,10 @@
 
 namespace pleat {
 
-/// A code by which inline assembly asks for a register or a number.
+/// A constraint code of inline assembly, such as "r" or "I", which asks for a register or a number.
 struct Constraint {
   Text code;
-  Text epilogue;         ///< For an output that is not left in a register: what sets the byte $result.
+  Text epilogue;         ///< For an output such as a flag: assembly that copies it to the byte $result.
   Range registers;       ///< In Target::registerLists. Empty if any of the class will do.
   Range nameWidths;      ///< In Target::numbers: the bits that each of a register's names stands for.
   uint8_t registerClass; ///< noIndex if it asks for a number.
@@ -41,7 +41,7 @@ struct AssemblyIntrinsic {
   bool usesStack, returnsTwice;
 };
 
-/// What it takes to read assembly, beyond the syntax of the forms. pleat.td explains the fields.
+/// The rules of assembly that the forms' own syntax does not give. pleat.td explains the fields.
 struct AssemblySyntax {
   Range suffixes, prefixes; ///< In Target::texts.
   Text programCounter, narrowAddressPrefix;

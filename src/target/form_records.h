@@ -5,14 +5,14 @@
 
 namespace pleat {
 
-/// One way of naming a symbol in an instruction.
+/// One way of naming a symbol in an instruction, such as "name@GOTPCREL" or "%hi(name)".
 struct Reference {
   Text name;
-  Text prefix, suffix; ///< Around the symbol in assembly.
+  Text prefix, suffix; ///< What assembly has before and after the symbol.
   uint32_t relocation;
-  bool isRelative; ///< To the address of the instruction.
-  bool takesOffset;
-  bool namesOwnPlace; ///< Its relocations are about the instruction's address, whatever the symbol.
+  bool isRelative;    ///< It is a distance from the instruction.
+  bool takesOffset;   ///< A constant may be added to the symbol.
+  bool namesOwnPlace; ///< Its relocations refer to the instruction's own address, not to the symbol.
   /// In Target::numbers: pairs of an offset into the instruction and another relocation, for the same symbol.
   Range laterRelocations;
 };
@@ -22,15 +22,15 @@ using ReferenceSet = uint32_t;
 struct ImmediateKind {
   int64_t min, max; ///< A constant is read as unsigned if min is not negative.
   uint32_t multipleOf;
-  uint8_t bits;            ///< Of its field.
-  ReferenceSet references; ///< Those that may stand in for a number.
-  uint8_t origin;          ///< Of a label: its distance counts from this far into the instruction.
-  Range names; ///< In Target::texts. If there are any, assembly has them for its numbers, from the least up.
+  uint8_t bits;            ///< The width of its field.
+  ReferenceSet references; ///< The references that may stand in for a number.
+  uint8_t origin;          ///< A label's distance counts from this many bytes into the instruction.
+  Range names; ///< In Target::texts. If there are any, assembly spells the numbers so, from `min` up.
 };
 
 /// base + index * scale + displacement.
 struct AddressMode {
-  int32_t min, max; ///< Of the displacement.
+  int32_t min, max; ///< The range of the displacement.
   uint32_t multipleOf;
   uint32_t scales; ///< Bit n is set if an index may be scaled by 2^n. 0 if there is no index.
   bool needsBase;
@@ -38,7 +38,7 @@ struct AddressMode {
   ReferenceSet withRegisters; ///< References that may be the displacement.
 };
 
-/// A test of state, which an instruction takes as an operand.
+/// A condition code, such as "ne": a test of the flags, which an instruction takes as an operand.
 struct Condition {
   Text name;
   uint8_t encoding;
@@ -56,7 +56,7 @@ struct Operand {
                ///< literal (from layout on), or a Reference.
   };
   Text name;
-  Type type; ///< As the semantics see it. For an address, that of the access; void if there is none.
+  Type type; ///< Its type in the semantics. An address has the type that is accessed there, or void.
   Kind kind;
   uint8_t detail;
   uint8_t inputSlot;  ///< noIndex for a register that is only written.
@@ -71,14 +71,14 @@ struct Fold {
   Op form;
   Kind kind;
   uint8_t operand;
-  uint16_t bytes; ///< It accesses this many, which are the register's lowest.
+  uint16_t bytes; ///< The size of the access, which covers the register's lowest bytes.
   uint16_t alignment;
 };
 
 /// Another form that gives the same result from the same three registers in another order.
 struct Variant {
   Op form;
-  uint8_t sources[3]; ///< For each of its operands, the position of the original's that goes there.
+  uint8_t sources[3]; ///< For each of its operands, the position of that operand in the original.
 };
 
 /// The comparisons of a result with zero that an instruction may answer as it computes the result.
@@ -89,27 +89,27 @@ struct Form {
   enum Property : uint16_t {
     Loads = 1 << 0,
     Stores = 1 << 1,
-    HasEffects = 1 << 2, ///< More than its outputs, its stores and `writes` say.
+    HasEffects = 1 << 2, ///< It does something besides its outputs, its stores and `writes`.
     MayTrap = 1 << 3,
     Calls = 1 << 4,
-    Jumps = 1 << 5,             ///< Always leaves: a jump or a return.
+    Jumps = 1 << 5,             ///< It never falls through: a jump or a return.
     Branches = 1 << 6,          ///< Goes to its label or on to the next instruction.
-    KeepsUpperBits = 1 << 7,    ///< Its first output is not tied, yet keeps the rest of the old register.
+    KeepsUpperBits = 1 << 7,    ///< It writes only part of its first output, which is not tied to an input.
     UsesBank = 1 << 13,         ///< What it loads or stores is in the Machine's bank.
     HasDelaySlot = 1 << 14,     ///< The next instruction runs before control leaves.
     HasForbiddenSlot = 1 << 15, ///< The next instruction must not be a jump, a branch or a call.
   };
-  /// What the encoding asks of the register inputs. Each asks all that those before it do.
+  /// What the encoding asks of the register inputs. Each value includes the demands of those before it.
   enum class Registers : uint8_t {
     Any,
     Nonzero,   ///< None is the zero register.
-    Distinct,  ///< The two of a branch differ.
-    Ascending, ///< The first has the lower number. They commute.
+    Distinct,  ///< A branch's two registers differ.
+    Ascending, ///< The first register has the lower number. The operands must commute.
   };
   /// What becomes of the result's lanes that a mask, its last operand, disables.
   enum class Masking : uint8_t { None, Merging, Zeroing };
   Text name;
-  Text syntax;    ///< As in the description.
+  Text syntax;    ///< Such as "add $dst, $a, $b".
   Range operands; ///< In Target::operands.
   Range slots;    ///< In Target::slots.
   Range folds;    ///< In Target::folds.
@@ -120,37 +120,38 @@ struct Form {
   StateSet reads, writes;
   uint16_t properties;
   uint16_t cost;
-  uint16_t alignment; ///< That its memory operand needs.
+  uint16_t alignment; ///< The alignment that its memory operand needs.
   uint8_t outputCount;
-  uint8_t addressSlot;   ///< The first of three, or noIndex.
+  uint8_t addressSlot;   ///< The first of the address's three slots, or noIndex.
   uint8_t conditionSlot; ///< Or noIndex.
   uint8_t labelSlot;     ///< Or noIndex.
   uint8_t commutes[2];   ///< Two register input slots that may be exchanged, or noIndex.
   uint16_t outputBits;   ///< How much of the first output's register the form sees.
-  /// If not 0, all that is zero from this bit up.
+  /// If not 0, those `outputBits` are zero from this bit up.
   uint16_t zeroFrom;
-  /// If not 0, all it does is to zero-extend this many bits of its one input register.
+  /// If not 0, the form does nothing but zero-extend this many bits of its one input register.
   uint16_t zeroExtends;
   /// The first output is the sum of the two inputs, registers or a register and an immediate.
   bool adds;
-  int8_t addsOne; ///< If not 0, it is the sum of the one input and this, 1 or -1.
-  /// For each of the resultTests on the first output: the condition that equals it
-  /// afterwards, or noIndex. None holds if an immediate is 0.
+  int8_t addsOne; ///< 1 for an increment, -1 for a decrement, and otherwise 0.
+  /// For each of the resultTests on the first output: the condition that gives its answer after this
+  /// instruction, or noIndex. They are not valid if an immediate is 0, as a shift by 0 sets no flags.
   std::array<uint8_t, resultTests.size()> resultConditions;
-  Op arithmetic; ///< Add or Mul, if the first output is that of the two inputs, and it writes state.
-  Op comparison; ///< If any, a form with the same operands and no output that leaves the same state.
+  Op arithmetic; ///< Add or Mul, if the form computes that from its two inputs and also sets flags.
+  Op comparison; ///< If set, a form that sets the same flags from the same operands, and has no output.
   /// Its one output is zero, and it has no input.
   bool zeroes;
   Registers registers;
-  bool branchesIfSame; ///< What a branch that needs distinct registers would do with the same one twice.
-  Op inverse; ///< A branch without a Condition operand: the one with the same operands and opposite test.
-  Op longer;  ///< The same with a label that reaches further, if any.
-  Op merging, zeroing; ///< The same under a mask, if any.
+  bool branchesIfSame; ///< For a branch on Distinct registers: whether equal values take it.
+  Op inverse;          ///< For a branch with no Condition operand: the form with the opposite test.
+  Op longer;           ///< If set, the same instruction with a label that reaches further.
+  Op merging, zeroing; ///< If set, the same instruction under a mask.
   Masking masking;
   bool skipsDisabledLanes; ///< It reads its memory operand only where the mask is set.
-  uint8_t broadcastLanes;  ///< If not 0, its memory operand is one element, for so many lanes.
+  uint8_t broadcastLanes;  ///< If not 0, its memory operand is one element, copied to this many lanes.
   bool takesExtraRegisters;
-  bool hasEarlyTie; ///< No other input may be in the register of a tied one.
+  bool isEncodedByHook; ///< `encoding` holds the description's `hookEncoding`, and there are no `fields`.
+  bool hasEarlyTie;     ///< A tied operand is written early, so no other input may share its register.
 
   bool is(unsigned anyOf) const { return (properties & anyOf) != 0; }
 };
@@ -163,7 +164,7 @@ struct Field {
   uint8_t operandBit, instructionBit, width;
 };
 
-/// What the instruction just before one of this form must not write.
+/// The registers and state that the instruction just before one of this form must not write.
 struct Hazard {
   Op form;
   uint32_t slots; ///< A bit for each input slot whose register is meant.

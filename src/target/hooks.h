@@ -1,4 +1,7 @@
-// What a target does in C++ because its description cannot say it. A regular machine needs none of this.
+// The few things that a target may do in C++, because its description cannot say them. A regular machine
+// needs none. One that only spells its addresses in an unusual way has this, and nothing more:
+//
+//   constexpr Hooks hooks{.printAddress = printPostIncrement};
 #pragma once
 
 #include "target/machine.h"
@@ -20,7 +23,7 @@ struct Instruction {
         slots(function.values.data() + node.operands.first) {}
 
   std::span<const Operand> operands() const { return form.operands.of(target.operands); }
-  /// The form's `hookEncoding`.
+  /// The form's `hookEncoding`, or else its fixed bits, a byte each.
   std::span<const uint32_t> encoding() const { return form.encoding.of(target.numbers); }
   static unsigned slotOf(const Operand &operand) {
     return operand.inputSlot != noIndex ? operand.inputSlot : operand.outputSlot;
@@ -29,7 +32,7 @@ struct Instruction {
   /// The slot must hold a register.
   const RegisterInfo &registerAt(unsigned slot) const { return target.info(slots[slot].asRegister()); }
   const Condition &conditionAt(unsigned slot) const { return target.conditions[slots[slot].asLiteral()]; }
-  /// For an immediate, a label or an anchor: how it names a symbol, or null if it names none.
+  /// How the immediate, label or anchor in this slot names a symbol, or null if it names none.
   const Reference *referenceAt(unsigned slot) const {
     const Value value = slots[slot];
     return value.isNode() && function[value].op == Op::Reference ? &target.references[function[value].flags]
@@ -38,18 +41,19 @@ struct Instruction {
   /// The slot must hold a Constant.
   int64_t numberAt(unsigned slot) const { return function[slots[slot]].immediate; }
 
-  /// Of the address. With an anchor the displacement goes into the relocation, and the field stays zero.
+  /// The address's displacement. If the address names a symbol, this goes into the relocation's addend
+  /// instead of the instruction's field.
   int32_t displacement() const { return node.offset(); }
   unsigned scaleLog2() const { return node.scaleLog2(); }
 };
 
 /// Little-endian bytes of an instruction that are left zero, for a label or a Reference.
 struct SymbolField {
-  uint8_t slot;   ///< That holds the label, the immediate or the anchor.
+  uint8_t slot;   ///< The slot that holds the label, the immediate or the anchor.
   uint8_t offset; ///< From the start of the instruction.
   uint8_t bytes;
   uint8_t origin;      ///< A distance counts from this far into the instruction.
-  uint32_t relocation; ///< If not 0, it takes the place of the Reference's own.
+  uint32_t relocation; ///< If not 0, this relocation type replaces the Reference's own.
 };
 
 struct SymbolFields {
@@ -62,42 +66,43 @@ struct SymbolFields {
   }
 };
 
-/// Hooks have no state, so threads share them.
-class Hooks {
-public:
+/// A target sets only the hooks that it needs. Each is independent of the others, and one that is null leaves
+/// the work to the description. They have no state, so threads share them.
+struct Hooks {
   /// `encode` may write this many bytes, even beyond the end of the instruction.
   static constexpr unsigned encodingRoom = 32;
 
-  /// Writes the instruction and returns its size. Reports a field for each label and each Reference.
-  virtual unsigned encode(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const = 0;
-  /// Fills the bytes with instructions that do nothing.
-  virtual void fillWithNops(std::span<uint8_t> bytes) const = 0;
+  /// Writes an instruction whose form has a `hookEncoding`, and returns its size. It reports a field for each
+  /// label and each Reference. Forms with a `bits<N> encoding` never come here.
+  unsigned (*encode)(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) = nullptr;
+  /// The bytes of the longest instruction that does nothing and fits in `room`; empty if none fits. The
+  /// default is the description's `paddingAssembly`.
+  std::string_view (*longestNop)(size_t room) = nullptr;
 
-  /// Appends the instruction's address operand. `displacement` is the text of the anchor with all offsets
-  /// added, or else of the number; it is empty for 0.
-  virtual void printAddress(const Instruction &instruction, std::string_view displacement,
-                            std::string &text) const = 0;
-  /// What precedes an immediate operand in assembly. Registers are printed just as they are named.
-  virtual std::string_view immediatePrefix() const = 0;
+  /// Appends the instruction's address operand. `displacement` is the text of the symbol with all offsets
+  /// added, or else of the number. The default follows the description's `addressSyntax`.
+  void (*printAddress)(const Instruction &instruction, std::string_view displacement,
+                       std::string &text) = nullptr;
+  /// What precedes every immediate operand in assembly, besides what the instruction's syntax has.
+  std::string_view immediatePrefix = {};
+  /// The number that an immediate of this kind stands for when assembly has `written`. The default is that
+  /// number itself. The result is checked against the kind's range.
+  int64_t (*readImmediate)(const ImmediateKind &kind, int64_t written) = nullptr;
 
+  /// An instruction in the description's own dialect of assembly.
   struct Translation {
     std::string text;
     unsigned accessedBytes = 0; ///< The size of its memory operand, if the original stated one.
     bool allowsSymbolAsImmediate = true;
   };
-  /// Rewrites an instruction from the target's other dialect of assembly.
-  virtual Translation fromOtherDialect(const Target &, std::string_view instruction) const {
-    return {std::string(instruction)};
-  }
-  /// Rewrites a register, an immediate or an address for that dialect.
-  virtual std::string toOtherDialect(std::string_view operand) const { return std::string(operand); }
-
-protected:
-  ~Hooks() = default;
+  /// Rewrites an instruction from the description's `otherDialect`. By default that dialect is refused.
+  Translation (*fromOtherDialect)(const Target &target, std::string_view instruction) = nullptr;
+  /// Rewrites a register, an immediate or an address for that dialect. By default it stays as it is.
+  std::string (*toOtherDialect)(std::string_view operand) = nullptr;
 };
 
-/// The hooks that Machine::hooks names, or null if it names none. Throws CompileError for an unknown name.
-/// The list of them is in targets/hooks.cpp.
-const Hooks *hooksOf(const Target &target);
+/// The hooks that the Target was given, or else those that its description names; all are null if it names
+/// none. Throws CompileError for a name that targets/hooks.cpp does not list.
+const Hooks &hooksOf(const Target &target);
 
 } // namespace pleat

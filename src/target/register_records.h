@@ -15,7 +15,7 @@ class RegisterSet {
 public:
   static constexpr unsigned capacity = 128;
 
-  /// The registers below this number, which is less than the capacity.
+  /// The set of registers 0 to `count` - 1. The count must be less than the capacity.
   static RegisterSet first(unsigned count) {
     RegisterSet set;
     set.bits_ = (Bits{1} << count) - 1;
@@ -53,10 +53,10 @@ inline constexpr Op noForm = Op::Undefined;
 
 struct Feature {
   Text name;
-  FeatureSet implied;  ///< Itself, and all that it implies.
-  FeatureSet unless;   ///< If there are any, it is present exactly when none of these is.
-  FeatureSet excluded; ///< With it these are absent.
-  uint32_t vectorBits; ///< If not 0, it stands for a function's wish to have no longer vectors.
+  FeatureSet implied;  ///< This feature and all that it implies.
+  FeatureSet unless;   ///< If not empty, this feature is present exactly when none of these is.
+  FeatureSet excluded; ///< This feature switches these off.
+  uint32_t vectorBits; ///< If not 0, the feature means that a function prefers vectors of at most this width.
 };
 
 struct Processor {
@@ -75,19 +75,19 @@ struct RegisterInfo {
 /// `store` have one operand. None changes any state.
 struct Transfer {
   uint32_t bytes;
-  uint32_t alignment; ///< That the memory needs.
+  uint32_t alignment; ///< The alignment that the load and the store need.
   FeatureSet features;
   Op move, load, store;
 };
 
-/// Classes are disjoint.
+/// Registers that can stand in for each other. No register is in two classes.
 struct RegisterClass {
   Text name;
   Range allocationOrder; ///< In Target::registerLists. Reserved registers are left out.
   RegisterSet members;
   /// In Target::registerLists: more registers, beside the members, that only some forms can name.
   Range extraRegisters;
-  FeatureSet extraFeatures; ///< Without these they do not exist.
+  FeatureSet extraFeatures; ///< The extra registers exist only with these features.
   Range transfers;          ///< In Target::transfers, from the smallest up.
   uint32_t bits;
   /// The registers are the top of a stack, the first being the topmost. An instruction pops its inputs and
@@ -99,7 +99,7 @@ struct RegisterClass {
 struct LegalType {
   Type type;
   uint8_t registerClass;
-  bool isSignExtended; ///< Every value of the type has copies of its sign in the rest of its register.
+  bool isSignExtended; ///< Every value of the type is kept sign-extended to its whole register.
   FeatureSet features;
   Op loadAddress; ///< The form that computes an address as this type, if any: (result, address).
 };

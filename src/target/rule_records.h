@@ -12,7 +12,7 @@ struct PatternNode {
     Any,       ///< Any value: it will be in a register.
     Immediate, ///< A Constant (of a vector: its element) or Reference that fits Target::immediates[detail].
     Constant,  ///< The Constant Target::constants[detail].
-    Address,   ///< Any value: it will be split up by Target::addressModes[detail].
+    Address,   ///< Any value: it is matched as an address of Target::addressModes[detail].
     Condition, ///< A comparison for which there is a condition rule.
     Same,      ///< The value already captured as `capture`.
   };
@@ -63,10 +63,11 @@ struct Rule {
   Range steps;   ///< In Target::steps.
   FeatureSet features;
   uint16_t cost;
-  uint8_t condition; ///< For a condition rule: what holds after the steps if the comparison does.
-  /// Whether it differs from its pattern in some rounding mode, or in the exceptions that it raises: if the
-  /// pattern's comparison is quiet, and if it signals. An intrinsic is loose if it uses the environment at
-  /// all.
+  uint8_t
+      condition; ///< For a condition rule: the condition that gives the comparison's answer after the steps.
+  /// Whether strict floating point must avoid the rule, because the steps differ from the pattern in some
+  /// rounding mode or in the exceptions that they raise. Index 0 is for a quiet comparison in the pattern,
+  /// and 1 for a signalling one. An intrinsic is loose if it uses the floating-point environment at all.
   bool isLoose[2];
   /// The operations that the root's first two operands must have, or Alias if any will do. An Immediate leaf
   /// that takes no Reference asks for a Constant.
@@ -85,15 +86,15 @@ struct TargetIntrinsic {
   Text name;
   uint32_t rule;  ///< In Target::rules. The operands of its pattern's root are the parameters.
   uint8_t part;   ///< Which member of the result it gives, if that is a structure.
-  bool isGeneric; ///< All its steps are, so the importer makes them.
+  bool isGeneric; ///< All its steps are generic operations, so it is expanded before selection.
   /// Unless noIndex, this argument is a mask for the first `maskedLanes` of the result. A disabled lane is
   /// that of the argument `otherwise`, or zero if that is noIndex.
   uint8_t mask, otherwise, maskedLanes;
 };
 
-/// Under this name the table has the forms that give an integer with the sign of each lane of a vector.
+/// The name under which the table lists the forms that gather a vector's sign bits into an integer.
 inline constexpr std::string_view signBitsIntrinsic = "signbits";
-/// And under this one those that take two vectors, and for each lane its number among the lanes of both.
+/// The name under which it lists the forms that pick each lane from two vectors, by a third of indices.
 inline constexpr std::string_view pairLookupIntrinsic = "pairlookup";
 
 /// A form that, with this immediate, only rearranges the bytes of one or two vector registers.
@@ -118,7 +119,7 @@ struct LaneLookup {
   uint8_t indexShift;  ///< An index is the lane's number shifted left by this.
   uint16_t blockBytes; ///< A lane comes from the same block of this size, and is numbered within it.
   uint16_t bytes;
-  bool indicesFirst; ///< Among its inputs.
+  bool indicesFirst; ///< The indices are its first input, and the table its second.
   bool clears;       ///< An index of all ones gives zero.
 };
 

@@ -24,7 +24,7 @@ struct Setting {
     TargetOption,
     HiddenOption,
   };
-  /// As descriptions and messages spell the kinds.
+  /// The kinds' names in descriptions and messages.
   static constexpr std::string_view kindNames[] = {
       "function attribute", "parameter attribute", "variable attribute", "property",  "metadata",
       "named metadata",     "module flag",         "target feature",     "processor", "system",
@@ -32,10 +32,10 @@ struct Setting {
 
   enum class Treatment : uint8_t { Honoured, Harmless, Refused };
 
-  Text name;          ///< One that ends with * stands for all that start alike.
+  Text name;          ///< A final * matches any ending.
   Text note;          ///< Why it is treated so. For a refused target option, the flag that sets it.
-  Range idleValues;   ///< In Target::texts: with these a refused setting asks for nothing.
-  FeatureSet implied; ///< What a feature brings with it.
+  Range idleValues;   ///< In Target::texts: values with which a refused setting has no effect, and passes.
+  FeatureSet implied; ///< The described features that this one switches on.
   Kind kind;
   Treatment treatment;
   bool holdsAtCalls; ///< A function attribute that matters to the caller too.

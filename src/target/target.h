@@ -23,14 +23,14 @@ struct Bank {
   uint64_t bytes() const { return uint64_t{rows} * row.bytes(); }
 };
 
-/// What there is only one of.
+/// The facts about the target as a whole. targets/pleat.td explains most of them.
 struct Machine {
   Text name;
   Range architectures;       ///< In Target::texts: the first parts of the triples that it serves.
-  Range sharedArchitectures; ///< Those of them that it serves only if one of its processors is named.
+  Range sharedArchitectures; ///< The architectures that it serves only if -mcpu names its processor.
   Text dataLayout;
   Text hooks;         ///< The name of its Hooks; empty if it needs none.
-  Text addressSyntax; ///< For a target without hooks: "$displacement($base)".
+  Text addressSyntax; ///< Such as "$displacement($base)".
   Text commentPrefix;
   Text assemblyHeader; ///< The lines that open an assembly file.
   Type pointer;
@@ -48,7 +48,7 @@ struct Machine {
   uint8_t functionAlignmentLog2, loopAlignmentLog2, arrayAlignmentLog2;
   uint8_t callReference; ///< How a direct call names its callee.
   bool allowsUnalignedAccess;
-  FeatureSet alignedAccessFeatures; ///< Any of these withdraws that.
+  FeatureSet alignedAccessFeatures; ///< With any of these, accesses must be aligned after all.
   bool assemblesRelativeUnwinding;  ///< The assembler takes distances in .cfi_personality and .cfi_lsda.
   bool libraryConvertsHalves;       ///< The compiler's run-time library converts to and from 16-bit floats.
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
@@ -75,10 +75,11 @@ struct Machine {
   /// this many bytes below its stack pointer, which code cannot change.
   uint32_t windowBytes;
 
-  /// Forms that the passes after selection need, found by their semantics. A label form is the shortest.
+  /// Forms that the passes after selection need, found by their semantics. Of several with a label, this is
+  /// the one that reaches least far.
   Op jump, indirectJump, call, indirectCall, ret;
-  Op constantCall; ///< Of an address that is an immediate, if there is one.
-  Op push, pop;    ///< Of a pointer-sized register, if the target has them.
+  Op constantCall; ///< Calls an address that is an immediate, if the target can.
+  Op push, pop;    ///< For a pointer-sized register, if the target has them.
   Op nop;
   /// If any, it must run before a call or a return once a register has held more than `cleanBytes`, unless
   /// such a value is being passed.
@@ -95,6 +96,7 @@ struct Machine {
   /// pointers at these offsets.
   Range trampoline;
   uint32_t trampolineFunctionOffset, trampolineChainOffset;
+  Range padding; ///< In Target::texts: the bytes of instructions that do nothing, the longest first.
 };
 
 #define PLEAT_TARGET_TABLES(TABLE)                                                                           \
@@ -174,6 +176,9 @@ public:
 #define TABLE(Record, name) std::span<const Record> name;
   PLEAT_TARGET_TABLES(TABLE)
 #undef TABLE
+
+  /// If set, these take the place of the hooks that the description names. See hooksOf.
+  const struct Hooks *suppliedHooks = nullptr;
 
   const Machine &machine() const { return machines[0]; }
   const AssemblySyntax &assemblySyntax() const { return assemblySyntaxes[0]; }

@@ -44,6 +44,14 @@ class Immediate16<string mnemonic, bit isSigned, int opcode>
   bits<16> immediate;
   let encoding{20-0} = {rt, immediate};
 }
+// Moves to or from any of the floating-point unit's control registers, which are written as numbers: $31.
+class ControlMove<string mnemonic, int operation>
+    : Mips<COP1, (ops GPR32:$rt, Immediate<i32, 5, false>:$fs), mnemonic # " $rt, $$$fs", []> {
+  bits<5> rt;
+  bits<5> fs;
+  let encoding{25-21} = operation;
+  let encoding{20-11} = {rt, fs};
+}
 // These have delay slots.
 class OldBranch<string assembly, dag registers, int opcode> : Mips<opcode, !con(registers, (ops Distance<16>:$target)), assembly, []> {
   bits<16> target;
@@ -66,6 +74,8 @@ let isAssemblyOnly = true in {
   def : Immediate16<"li", true, 0x09>;
   def : Immediate16<"li", false, 0x0d>;
   def : Immediate16<"lui", false, 0x0f>;
+  def : ControlMove<"cfc1", 2>;
+  def : ControlMove<"ctc1", 6>;
   def : OldJump<"jr", 0>;
   def : OldJump<"jalr", 31>;
   def : OldBranch<"b $target", (ops), 0x04>;

@@ -1,19 +1,17 @@
 // How `pleat-target test` runs the instructions.
 
-// Moves a state through $1, with lw and sw around the given instructions.
-class ThroughScratch<State state, list<int> writing, list<int> reading, list<int> someValues = [0]>
-    : StateWord<[state], [0],
-                !listflatten(!foreach(word, [0x8fa10000] # writing, !foreach(byte, [0, 8, 16, 24], !and(!srl(word, byte), 255)))),
-                !listflatten(!foreach(word, reading # [0xafa10000], !foreach(byte, [0, 8, 16, 24], !and(!srl(word, byte), 255)))),
-                someValues>;
+// A state that moves between the word on the stack and its control register by way of $1.
+class ThroughScratch<State state, list<string> writing, list<string> reading, list<int> someValues = [0]>
+    : StateWordInAssembly<[state], [0], ["lw $1, 0($sp)"] # writing, reading # ["sw $1, 0($sp)"], someValues>;
 
 def : TestBed<["clang-22", "--target=mipsisa64r6el-linux-gnuabi64", "-march=mips64r6", "-static", "-fuse-ld=lld",
                "-Wl,-z,execstack,--no-warnings"]> {
   let emulator = ["qemu-mips64el", "-cpu", "I6400"];
   let stateWords = [
-    ThroughScratch<FpuStatus, [0x44c1d000], [0x4441d000]>,                // ctc1 and cfc1, with FEXR
-    ThroughScratch<FpuControl, [0x44c1e000], [0x4441e000], [0, 1, 2, 3]>, // The same with FENR
-    ThroughScratch<MsaStatus, [], [0x787e0859]>,                          // cfcmsa. The next word clears the flags.
-    ThroughScratch<MsaControl, [0x783e0859], [0x787e0859, 0x30210f83], [0, 1, 2, 3]> // ctcmsa; and cfcmsa, andi
+    ThroughScratch<FpuStatus, ["ctc1 $1, $26"], ["cfc1 $1, $26"]>,                // FEXR
+    ThroughScratch<FpuControl, ["ctc1 $1, $28"], ["cfc1 $1, $28"], [0, 1, 2, 3]>, // FENR
+    // Both of these are parts of MSACSR, so loading the second clears the first.
+    ThroughScratch<MsaStatus, [], ["cfcmsa $1, $1"]>,
+    ThroughScratch<MsaControl, ["ctcmsa $1, $1"], ["cfcmsa $1, $1", "andi $1, $1, 0xf83"], [0, 1, 2, 3]>
   ];
 }

@@ -69,10 +69,7 @@ def X86_64 : Machine<"x86-64"> {
   let untrackedCall = CALLuntracked;
   let untrackedJump = JMPuntracked;
   let protectionProperty = 0xc0000002; // GNU_PROPERTY_X86_FEATURE_1_AND
-  // movabs $function, %r11; movabs $chain, %r10; jmp *%r11
-  let trampoline = [0x49, 0xbb] # !listsplat(0, 8) # [0x49, 0xba] # !listsplat(0, 8) # [0x49, 0xff, 0xe3];
-  let trampolineFunctionOffset = 2;
-  let trampolineChainOffset = 12;
+  let trampolineAssembly = ["movabsq $function, %r11", "movabsq $chain, %r10", "rex.w jmpq *%r11"];
 
   let cleanRegisters = VZEROUPPER;
   let cleanBytes = 16;

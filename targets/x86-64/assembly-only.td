@@ -69,6 +69,7 @@ foreach s = longSizes in
 
 //===--- General registers ---===//
 
+def : Written<"rex.w jmpq *$target", [0xff], (ops GR64:$target), Digit<4, "target">, 64>;
 def : Written<"pushq $src", [0x68], (ops Signed32:$src)> { let ifByteImmediate = 0x6a; }
 def : Written<"pushq $src", [0xff], (ops Quad.m:$src), Digit<6, "src">>;
 def : Written<"popq $dst", [0x8f], (ops Quad.m:$dst), Digit<0, "dst">>;

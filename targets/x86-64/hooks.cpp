@@ -383,76 +383,75 @@ private:
   uint32_t immediateRelocation_ = 0;
 };
 
-class X86Hooks final : public Hooks {
-public:
-  unsigned encode(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) const override {
-    return Encoder(instruction, bytes, fields).encode();
+unsigned encode(const Instruction &instruction, uint8_t *bytes, SymbolFields &fields) {
+  return Encoder(instruction, bytes, fields).encode();
+}
+
+/// Most of these have a longer displacement than an assembler would choose, so assembly cannot spell them.
+std::string_view longestNop(size_t room) {
+  constexpr size_t longest = 10;
+  static constexpr char nops[longest + 1][longest] = {
+      "",
+      "\x90",
+      "\x66\x90",
+      "\x0f\x1f\x00",
+      "\x0f\x1f\x40",
+      "\x0f\x1f\x44",
+      "\x66\x0f\x1f\x44",
+      "\x0f\x1f\x80",
+      "\x0f\x1f\x84",
+      "\x66\x0f\x1f\x84",
+      "\x66\x2e\x0f\x1f\x84",
+  }; // Each ends with zeros, up to its size.
+  const size_t size = std::min(room, longest);
+  return {nops[size], size};
+}
+
+/// Leaves out the parts that the address lacks: "(%rax)", "8(,%rcx,4)", "name(%rip)".
+void printAddress(const Instruction &instruction, std::string_view displacement, std::string &text) {
+  const unsigned address = instruction.form.addressSlot;
+  const bool hasBase = static_cast<bool>(instruction.slots[address + baseSlot]);
+  const bool hasIndex = static_cast<bool>(instruction.slots[address + indexSlot]);
+  const auto appendRegister = [&](unsigned slot) {
+    const Target &target = instruction.target;
+    text += target.text(target.texts[instruction.registerAt(address + slot).names.first]);
+  };
+
+  if (!hasBase && !hasIndex) {
+    text.append(displacement).append(isRipRelative(instruction) ? "(%rip)" : "");
+    return;
   }
-
-  void fillWithNops(std::span<uint8_t> bytes) const override {
-    constexpr size_t longest = 10;
-    static constexpr uint8_t nops[longest][longest] = {
-        {0x90},
-        {0x66, 0x90},
-        {0x0f, 0x1f, 0x00},
-        {0x0f, 0x1f, 0x40},
-        {0x0f, 0x1f, 0x44},
-        {0x66, 0x0f, 0x1f, 0x44},
-        {0x0f, 0x1f, 0x80},
-        {0x0f, 0x1f, 0x84},
-        {0x66, 0x0f, 0x1f, 0x84},
-        {0x66, 0x2e, 0x0f, 0x1f, 0x84},
-    };
-    while (!bytes.empty()) {
-      const size_t size = std::min(bytes.size(), longest);
-      std::copy_n(nops[size - 1], size, bytes.begin());
-      bytes = bytes.subspan(size);
-    }
-  }
-
-  void printAddress(const Instruction &instruction, std::string_view displacement,
-                    std::string &text) const override {
-    const unsigned address = instruction.form.addressSlot;
-    const bool hasBase = static_cast<bool>(instruction.slots[address + baseSlot]);
-    const bool hasIndex = static_cast<bool>(instruction.slots[address + indexSlot]);
-    const auto appendRegister = [&](unsigned slot) {
-      const Target &target = instruction.target;
-      text += target.text(target.texts[instruction.registerAt(address + slot).names.first]);
-    };
-
+  if (displacement != "0")
     text += displacement;
-    if (!hasBase && !hasIndex) {
-      if (displacement.empty())
-        text += '0';
-      else if (isRipRelative(instruction))
-        text += "(%rip)";
-      return;
-    }
-    text += '(';
-    if (hasBase)
-      appendRegister(baseSlot);
-    if (hasIndex) {
-      text += ',';
-      appendRegister(indexSlot);
-      text += ',';
-      text += "1248"[instruction.scaleLog2()];
-    }
-    text += ')';
+  text += '(';
+  if (hasBase)
+    appendRegister(baseSlot);
+  if (hasIndex) {
+    text += ',';
+    appendRegister(indexSlot);
+    text += ',';
+    text += "1248"[instruction.scaleLog2()];
   }
+  text += ')';
+}
 
-  std::string_view immediatePrefix() const override { return "$"; }
-
-  Translation fromOtherDialect(const Target &target, std::string_view instruction) const override {
-    return fromIntelSyntax(target, instruction);
-  }
-  std::string toOtherDialect(std::string_view operand) const override { return toIntelSyntax(operand); }
-};
+/// Assemblers take a negative number for an unsigned byte, as in "pshufd $-1, %xmm0, %xmm0".
+int64_t readImmediate(const ImmediateKind &kind, int64_t written) {
+  const bool isUnsignedByte = kind.bits == 8 && kind.min == 0 && kind.multipleOf <= 1;
+  return isUnsignedByte && llvm::isInt<8>(written) ? written & 0xff : written;
+}
 
 } // namespace
 
 const Hooks &hooks() {
-  static constexpr X86Hooks instance;
-  return instance;
+  static constexpr Hooks all{.encode = encode,
+                             .longestNop = longestNop,
+                             .printAddress = printAddress,
+                             .immediatePrefix = "$",
+                             .readImmediate = readImmediate,
+                             .fromOtherDialect = fromIntelSyntax,
+                             .toOtherDialect = toIntelSyntax};
+  return all;
 }
 
 } // namespace pleat::x86

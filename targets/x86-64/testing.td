@@ -1,18 +1,15 @@
-// How the instructions are run for their tests.
+// How `pleat-target test` runs the instructions.
 
 def : TestBed<["cc"]> {
   let stateWords = [
-    // popfq; and pushfq, popq (%rsp)
-    StateWord<[CF, PF, ZF, SF, OF], [0, 2, 6, 7, 11], [0x9d], [0x9c, 0x8f, 0x04, 0x24]>,
-    // fldcw (%rsp); and fnstcw (%rsp). The values have each mode of rounding.
-    StateWord<[X87Control], [0], [0xd9, 0x2c, 0x24], [0xd9, 0x3c, 0x24], [0x37f, 0x77f, 0xb7f, 0xf7f]>,
-    // fnclex; and fnstsw (%rsp)
-    StateWord<[X87Status], [0], [0xdb, 0xe2], [0xdd, 0x3c, 0x24]>,
-    // The next word clears the flags; and stmxcsr (%rsp)
-    StateWord<[SseStatus], [0], [], [0x0f, 0xae, 0x1c, 0x24]>,
-    // ldmxcsr (%rsp); and stmxcsr (%rsp), andb $0xc0, (%rsp)
-    StateWord<[SseControl], [0], [0x0f, 0xae, 0x14, 0x24], [0x0f, 0xae, 0x1c, 0x24, 0x80, 0x24, 0x24, 0xc0],
-              [0x1f80, 0x3f80, 0x5f80, 0x7f80]>
+    StateWordInAssembly<[CF, PF, ZF, SF, OF], [0, 2, 6, 7, 11], ["popfq"], ["pushfq", "popq (%rsp)"]>,
+    // The values of the two control words have each rounding mode.
+    StateWordInAssembly<[X87Control], [0], ["fldcw (%rsp)"], ["fnstcw (%rsp)"], [0x37f, 0x77f, 0xb7f, 0xf7f]>,
+    StateWordInAssembly<[X87Status], [0], ["fnclex"], ["fnstsw (%rsp)"]>,
+    // Both of these are parts of MXCSR, so loading the second clears the first.
+    StateWordInAssembly<[SseStatus], [0], [], ["stmxcsr (%rsp)"]>,
+    StateWordInAssembly<[SseControl], [0], ["ldmxcsr (%rsp)"], ["stmxcsr (%rsp)", "andb $0xc0, (%rsp)"],
+                        [0x1f80, 0x3f80, 0x5f80, 0x7f80]>
   ];
   let commonFeatures = level3;
 }

@@ -1,3 +1,4 @@
+#include "emit/encoder.h"
 #include "encoding_test.h"
 
 #include <llvm/BinaryFormat/ELF.h>
@@ -129,7 +130,7 @@ TEST_F(X86Encoding, EveryFormAgreesWithGnuAs) {
 TEST_F(X86Encoding, PaddingIsNopsOfEveryLength) {
   for (size_t size = 1; size <= 21; ++size) {
     std::vector<uint8_t> bytes(size, 0xcc);
-    hooksOf(target_)->fillWithNops(bytes);
+    Encoder(target_).fillWithNops(bytes);
     std::error_code error;
     llvm::raw_fd_ostream input(path("padding"), error);
     for (const unsigned byte : bytes)

@@ -7,6 +7,9 @@
 
 namespace pleat {
 
+/// What messages call a module's own assembly.
+inline constexpr std::string_view moduleAssemblyOrigin = "module-level assembly";
+
 /// plus - minus + number. Either name may be empty.
 struct Sum {
   int64_t number = 0;

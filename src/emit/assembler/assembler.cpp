@@ -27,6 +27,7 @@ InstructionParser &Assembler::parser() { return parser_ ? *parser_ : parser_.emp
 void Assembler::start(std::string labelPrefix, Destination first) {
   result_ = {.destinations = {std::move(first)}};
   labelPrefix_ = std::move(labelPrefix);
+  nopBytes_ = encoder_.nopBytes();
   own_ = {};
   branches_.clear();
   labels_.clear();
@@ -48,13 +49,13 @@ void Assembler::assemble(std::string_view text) {
     addInstruction({.form = &target_.form(target_.machine().nop)});
 }
 
-Assembled Assembler::assembleModule(std::string_view text) try {
+Assembled Assembler::assembleModule(std::string_view text, StringRef origin) try {
   start(".L0m", {.section = {".text"}});
   assemble(text);
   module_ = std::move(own_);
   return finish();
 } catch (const CompileError &error) {
-  fail(llvm::Twine("module-level assembly: ") + error.what());
+  fail(origin + ": " + error.what());
 }
 
 void Assembler::startFunction(SymbolId function, const SectionGroup &group) {

@@ -17,8 +17,9 @@ class Assembler final : Scope {
 public:
   explicit Assembler(const Target &target) : target_(target), encoder_(target) {}
 
-  /// Its macros and constants stay known. All these throw CompileError.
-  Assembled assembleModule(std::string_view text);
+  /// Assembles text that is in no function. Its macros and constants stay known to the functions that follow.
+  /// This and the next three throw CompileError, whose message here starts with `origin`.
+  Assembled assembleModule(std::string_view text, llvm::StringRef origin = moduleAssemblyOrigin);
 
   void startFunction(SymbolId function, const SectionGroup &group);
   /// Returns the pieces that it made. `frameOffset` is that of the canonical frame address.
@@ -99,6 +100,7 @@ private:
 
   const Target &target_;
   Encoder encoder_;
+  unsigned nopBytes_ = 0;
   std::optional<InstructionParser> parser_;
   Definitions module_, own_;
 

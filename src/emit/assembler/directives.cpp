@@ -82,12 +82,13 @@ void Assembler::includeBytes(Cursor &cursor) {
 }
 
 bool Assembler::runDataDirective(StringRef directive, Cursor &cursor) {
-  // A word is as wide as the instructions of a machine that has only one width.
-  const bool hasFixedWidth = encoder_.nopBytes() > 1;
+  // GNU as has two traditions. Where instructions are words, .word has their size and .align takes a power.
+  // Where they are strings of bytes, .word has two bytes and .align takes a number of bytes.
+  const bool hasWordInstructions = nopBytes_ > 1;
   const unsigned size = StringSwitch<unsigned>(directive)
                             .Case(".byte", 1)
                             .Cases({".2byte", ".short", ".value", ".half", ".hword"}, 2)
-                            .Case(".word", hasFixedWidth ? encoder_.nopBytes() : 2)
+                            .Case(".word", hasWordInstructions ? nopBytes_ : 2)
                             .Cases({".4byte", ".long", ".int"}, 4)
                             .Cases({".8byte", ".quad", ".dword"}, 8)
                             .Case(".dc.a", target_.machine().pointer.bytes())
@@ -123,7 +124,7 @@ bool Assembler::runDataDirective(StringRef directive, Cursor &cursor) {
       appendNumber(bytes(), value, width);
     if (directive == ".nops")
       encoder_.fillWithNops(std::span(bytes()).last(count));
-  } else if (directive == ".p2align" || (directive == ".align" && hasFixedWidth)) {
+  } else if (directive == ".p2align" || (directive == ".align" && hasWordInstructions)) {
     align(uint64_t{1} << std::min<uint64_t>(readNumber(cursor), 63), cursor);
   } else if (directive == ".balign" || directive == ".align") {
     align(readNumber(cursor), cursor);

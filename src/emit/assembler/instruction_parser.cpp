@@ -169,7 +169,7 @@ private:
   bool readImmediate(const Operand &operand) {
     if (const ImmediateKind &kind = target_.immediates[operand.detail]; !kind.names.empty())
       return readNamedImmediate(operand, kind);
-    if (parser_.hooks_ && !cursor_.take(parser_.hooks_->immediatePrefix()))
+    if (!cursor_.take(parser_.hooks_.immediatePrefix))
       return false;
     std::optional<Sum> sum = readSum();
     if (!sum)
@@ -180,20 +180,19 @@ private:
           findReference(sum->decoration.empty() ? kind.references : ~0U, [&](const Reference &each) {
             return decorationOf(each) == sum->decoration && !each.isRelative;
           });
-      // Hooks put an immediate in whole bytes, which a relocation for data can fill.
+      // An encoder hook may report the immediate as whole bytes, which a relocation for data can fill.
       const bool isPlainField =
-          parser_.hooks_ && !target_.references.empty() && kind.bits == operand.type.bits();
+          form_.isEncodedByHook && !target_.references.empty() && kind.bits == operand.type.bits();
       if ((!reference && !(isPlainField && sum->decoration.empty())) ||
           !parser_.current_.allowsSymbolAsImmediate)
         return false;
       addSymbolic(operand.inputSlot, *sum, reference);
       return true;
     }
-    int64_t number = sum->number;
-    // A field that is not extended may be written with or without a sign.
-    const bool isWhole =
-        kind.bits == operand.type.elementBits() || (parser_.hooks_ && kind.bits == 8 && kind.min == 0);
-    if (isWhole && kind.multipleOf <= 1 &&
+    const auto hook = parser_.hooks_.readImmediate;
+    int64_t number = hook ? hook(kind, sum->number) : sum->number;
+    // A field that is as wide as its type may be written with or without a sign.
+    if (kind.bits == operand.type.elementBits() && kind.multipleOf <= 1 &&
         (llvm::isIntN(kind.bits, number) || llvm::isUIntN(kind.bits, number)))
       number = kind.min < 0 ? llvm::SignExtend64(number, kind.bits)
                             : static_cast<int64_t>(number & llvm::maskTrailingOnes<uint64_t>(kind.bits));
@@ -282,7 +281,8 @@ private:
     if (sum.isNumber())
       return !parts->isRelative && (parts->base || !mode.needsBase) && number >= mode.min &&
              number <= mode.max && number % std::max<int64_t>(mode.multipleOf, 1) == 0;
-    // Hooks may reach a symbol that stands alone by its distance, which is right only for its plain address.
+    // An encoder may reach a symbol that stands alone relative to the program counter. That would be wrong
+    // for an offset in a segment, and for a difference of symbols.
     if (parts->isRelative ? !isAlone
                           : isAlone && sum.decoration.empty() && (parser_.hasSegment_ || !sum.minus.empty()))
       return false;
@@ -407,8 +407,10 @@ std::optional<ParsedInstruction> InstructionParser::parseOne(StringRef text, Sco
 
 std::vector<ParsedInstruction> InstructionParser::parse(StringRef original, bool isInOtherDialect,
                                                         Scope &scope) {
+  if (isInOtherDialect && !hooks_.fromOtherDialect)
+    throw CompileError("the target has no hook that reads this dialect");
   current_ =
-      isInOtherDialect ? hooks_->fromOtherDialect(target_, original) : Hooks::Translation{original.str()};
+      isInOtherDialect ? hooks_.fromOtherDialect(target_, original) : Hooks::Translation{original.str()};
   std::string &text = current_.text;
   const AssemblySyntax &syntax = target_.assemblySyntax();
   const auto prefixes = syntax.prefixes.of(target_.texts);

@@ -48,7 +48,7 @@ private:
   std::optional<ParsedInstruction> parseAs(llvm::StringRef mnemonic, llvm::StringRef operands, Scope &scope);
 
   const Target &target_;
-  const Hooks *hooks_;
+  const Hooks &hooks_;
   llvm::StringMap<llvm::SmallVector<Candidate, 4>> mnemonics_;
   llvm::StringMap<NamedRegister> registers_;
   Function constants_; ///< Holds the nodes of immediates and references.

@@ -22,7 +22,8 @@ bool isDefined(const ElfSymbol &symbol) { return symbol.section || symbol.isComm
 
 } // namespace
 
-AssemblyPlacer::AssemblyPlacer(ObjectBuilder &builder) : builder_(builder) {
+AssemblyPlacer::AssemblyPlacer(ObjectBuilder &builder, std::string_view origin)
+    : builder_(builder), origin_(origin) {
   const Module &module = builder.module_;
   for (size_t index = 0; index < module.symbols.size(); ++index) {
     std::string name;
@@ -304,11 +305,11 @@ void AssemblyPlacer::finish() {
     try {
       resolve(placed);
     } catch (const CompileError &error) {
-      throw CompileError(
-          (placed.function
-               ? "in function '" + builder_.module_.symbols[placed.function.index()].name + "': inline"
-               : "module-level") +
-          " assembly: " + error.what());
+      throw CompileError((placed.function
+                              ? "in function '" + builder_.module_.symbols[placed.function.index()].name +
+                                    "': inline assembly"
+                              : origin_) +
+                         ": " + error.what());
     }
   }
 }

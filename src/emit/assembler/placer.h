@@ -17,7 +17,8 @@ public:
     std::vector<uint8_t> unwindProgram;
   };
 
-  explicit AssemblyPlacer(ObjectBuilder &builder);
+  /// `origin` is what messages call the assembly that is in no function.
+  explicit AssemblyPlacer(ObjectBuilder &builder, std::string_view origin = moduleAssemblyOrigin);
   /// For a function's assembly, `function` must be in its place already.
   std::vector<Procedure> add(const Assembled &assembled, SymbolId function = {});
   /// Once all symbols have their places, and before any field that names one is resolved.
@@ -45,6 +46,7 @@ private:
   void resolve(const PlacedField &placed);
 
   ObjectBuilder &builder_;
+  std::string origin_;
   llvm::StringMap<ElfSymbolId> names_;
   llvm::DenseSet<uint32_t> bound_; ///< The symbols whose binding a directive states.
   std::vector<Assembled::Declaration> declarations_;
