@@ -1,4 +1,5 @@
-// Finds the mistakes in encodings that would give wrong bytes without a word.
+// Finds the mistakes in encodings that would silently give wrong bytes: an operand with too few bits, and two
+// instructions with the same bit pattern.
 #include "describe/derivation.h"
 #include "describe/source.h"
 
@@ -18,7 +19,7 @@ struct EncodedForm {
   const Record *instruction;
   const Form *form;
   StringRef mnemonic;
-  std::vector<Operand::Kind> kinds; ///< Of the operands, or for fixed-width encodings of the fields.
+  std::vector<Operand::Kind> kinds; ///< The kind of each field or, if a hook encodes it, of each operand.
   Bits fixed = {}, value = {};
   unsigned freeBits = 0; ///< An operand that is in two fields counts once.
 };

@@ -19,7 +19,7 @@ struct TestBed {
   FeatureSet common = ~FeatureSet{0};
 };
 
-/// It has no compiler if the description has no TestBed.
+/// The result's `compiler` is empty if the description has no TestBed.
 TestBed readTestBed(Source &source, const Description &description);
 
 } // namespace pleat::model

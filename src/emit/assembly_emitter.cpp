@@ -1,5 +1,9 @@
-// Prints a laid-out function from the syntax of its forms. If the target has encodings, branches take the
-// forms that they would have in an object file; otherwise, their longest.
+// Prints a laid-out function by filling in the syntax of its forms:
+//
+//   syntax "addq $src, $dst", operands 8 and rax   ->   addq $8, %rax
+//
+// If the target has encodings, the function is first encoded, so that each branch is printed in the form that
+// it would have in an object file. Otherwise every branch takes its longest form.
 #include "emit/assembly_names.h"
 #include "emit/exception_table.h"
 #include "emit/inline_text.h"
@@ -17,7 +21,7 @@
 namespace pleat {
 namespace {
 
-/// In digits that read back as the same number, or else as its bits.
+/// Appends decimal digits that read back as the same number, or the bits of an infinity or a NaN.
 void appendFloat(std::string &text, Type type, int64_t element) {
   const llvm::APInt bits = Datum::splat(type.element(), element).bits;
   const llvm::APFloat number(floatSemanticsOf(type), bits);
@@ -62,7 +66,7 @@ private:
 
   const Function *function_ = nullptr;
   FunctionCode code_;
-  std::span<const Gap> gaps_; ///< Those still to come.
+  std::span<const Gap> gaps_; ///< The relaxed branches that are still to be printed.
   bool hasInstructions_ = false;
   RowCursor rows_;
   std::string text_, displacement_, name_;
@@ -81,8 +85,8 @@ bool AssemblyEmitter::printSymbol(std::string &text, SymbolId id, bool needsSymb
       appendLabel(text, function_->symbol, LabelKind::Local, number);
     return local.kind != LocalSymbol::Kind::Library;
   }
-  if (!needsSymbol && isReachedByPlace(module_, options_, id)) {
-    appendPlaceOf(text, module_, id);
+  if (!needsSymbol && hasLocalAlias(module_, options_, id)) {
+    appendLocalAlias(text, module_, id);
     return true;
   }
   const Symbol &symbol = module_.symbols[id.index()];
@@ -99,7 +103,7 @@ void AssemblyEmitter::printReference(std::string &text, const Node &node, int64_
   name_.clear();
   const bool isOwnLabel = printSymbol(name_, node.symbol(), !isLabel && !reference.takesOffset);
   appendOffset(name_, offset);
-  if (isLabel && isOwnLabel) // It needs no way through a linker's stub.
+  if (isLabel && isOwnLabel) // A label in this file needs no linker's stub.
     text += name_;
   else
     text.append(target_.text(reference.prefix)).append(name_).append(target_.text(reference.suffix));
@@ -149,7 +153,7 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
   }
 }
 
-/// If `skipped` is given, the instruction goes to the end of that branch's detour.
+/// If `skipped` is given, the instruction's label is replaced by the end of that branch's Detour.
 void AssemblyEmitter::printInstruction(const Instruction &instruction, Value skipped) {
   hasInstructions_ = true;
   text_ += '\t';
@@ -203,7 +207,7 @@ void AssemblyEmitter::printLabel(SymbolId label) {
   text_ += ":\n";
 }
 
-/// Where a range starts, and the one before it ends.
+/// The label marks both the start of this call range and the end of the previous one.
 void AssemblyEmitter::printCallRangeLabel(uint32_t number) {
   appendLabel(text_, function_->symbol, LabelKind::CallRange, number);
   text_ += ":\n";
@@ -211,8 +215,8 @@ void AssemblyEmitter::printCallRangeLabel(uint32_t number) {
 
 void AssemblyEmitter::printLineRows() {
   rows_.advance([&](LineRow &row) {
-    row.place = &row - code_.lineRows.data();
-    appendLabel(text_, function_->symbol, LabelKind::LineRow, row.place);
+    row.position = &row - code_.lineRows.data();
+    appendLabel(text_, function_->symbol, LabelKind::LineRow, row.position);
     text_ += ":\n";
     if (row.location == 0)
       return;

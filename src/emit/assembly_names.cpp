@@ -18,7 +18,8 @@ bool isPlain(std::string_view name) {
          std::ranges::all_of(name, isPlainCharacter);
 }
 
-/// A label that nothing outside the file sees, so that a number can stand in for an awkward name.
+/// Nothing outside the file sees a private label, so the symbol's number can replace a name that needs
+/// quotes.
 void appendPrivate(std::string &text, const Module &module, SymbolId symbol) {
   text += ".L";
   if (const std::string &name = module.symbols[symbol.index()].name; isPlain(name))
@@ -62,7 +63,7 @@ void appendName(std::string &text, std::string_view name) {
     text += name;
     return;
   }
-  // Assemblers agree on no escape in a name but those of the quote and the backslash.
+  // The only escapes in a name that all assemblers know are those of the quote and the backslash.
   if (name.find_first_of(std::string_view("\n\r\0", 3)) != std::string_view::npos) {
     std::string message = "the name ";
     appendString(message, name);
@@ -85,7 +86,7 @@ void appendSymbol(std::string &text, const Module &module, SymbolId id) {
     appendName(text, symbol.name);
 }
 
-void appendPlaceOf(std::string &text, const Module &module, SymbolId symbol) {
+void appendLocalAlias(std::string &text, const Module &module, SymbolId symbol) {
   appendPrivate(text, module, symbol);
   text += "$local";
 }

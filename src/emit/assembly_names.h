@@ -1,6 +1,7 @@
-// How names are spelled in assembly. Whatever a user's name holds, it stays a name.
+// How names, numbers and addresses are spelled in assembly. A user's name is quoted if it has unusual
+// characters, so the assembler never takes it for anything but a name.
 //
-// Labels that Pleat makes up are ".L" and then a digit, which no private symbol's spelling is.
+// Labels that Pleat makes up are ".L" and then a digit, so they cannot clash with a private symbol's name.
 #pragma once
 
 #include "emit/symbols.h"
@@ -11,16 +12,17 @@
 namespace pleat {
 
 void appendDecimal(std::string &text, int64_t number);
-/// "+4", "-4" or nothing.
+/// Appends "+4", "-4" or, for 0, nothing.
 void appendOffset(std::string &text, int64_t offset);
-/// In quotes, with escapes.
+/// Appends the bytes in quotes, with escapes.
 void appendString(std::string &text, std::string_view bytes);
-/// Of a symbol, a section or a group. Throws CompileError for one that assemblers cannot read.
+/// Appends the name of a symbol, a section or a group. Throws CompileError for one that assemblers cannot
+/// read.
 void appendName(std::string &text, std::string_view name);
 
 void appendSymbol(std::string &text, const Module &module, SymbolId symbol);
-/// A label at the same place as a symbol for which isReachedByPlace holds.
-void appendPlaceOf(std::string &text, const Module &module, SymbolId symbol);
+/// Appends ".Lname$local", for a symbol for which hasLocalAlias holds.
+void appendLocalAlias(std::string &text, const Module &module, SymbolId symbol);
 
 enum class LabelKind : char {
   Block = '_',
@@ -32,7 +34,7 @@ enum class LabelKind : char {
   LineRow = 'd',
   Pointer = 'p'
 };
-/// A label of one function.
+/// Appends a label that belongs to one function: ".L7_3" is block 3 of the function with the number 7.
 void appendLabel(std::string &text, SymbolId function, LabelKind kind, uint32_t number);
 
 /// Copies the syntax, and calls `print(name)` for each $name or ${name} in it.

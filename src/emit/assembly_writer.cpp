@@ -1,4 +1,5 @@
-// Writes a module in the GNU assembler's syntax. Assembled, it has the object writer's sections and symbols.
+// Writes a module in the GNU assembler's syntax. Assembling the result gives the same sections and symbols as
+// the object writer makes.
 #include "emit/assembly_names.h"
 #include "emit/constant_pool.h"
 #include "emit/dwarf.h"
@@ -79,9 +80,9 @@ private:
   Sections sections_;
   SymbolsByName byName_;
   DwarfWriter dwarf_;
-  ConstantPool<std::string> constants_; ///< With the lines that define their labels.
+  ConstantPool<std::string> constants_; ///< Each has the lines that define its labels.
   std::vector<bool> isUsed_;
-  std::vector<uint64_t> sizes_; ///< Of variables.
+  std::vector<uint64_t> sizes_; ///< The size of each variable, by its symbol.
   std::set<uint32_t> pointees_; ///< The symbols that exception tables name.
   SectionId current_;
   std::string text_;
@@ -153,13 +154,13 @@ void AssemblyWriter::printDefinition(SymbolId id, std::string_view type) {
   printAbout(id, ".type", type);
   appendSymbol(text_, module_, id);
   text_ += ":\n";
-  if (isReachedByPlace(module_, options_, id)) {
-    appendPlaceOf(text_, module_, id);
+  if (hasLocalAlias(module_, options_, id)) {
+    appendLocalAlias(text_, module_, id);
     text_ += ":\n";
   }
 }
 
-/// Prints a stretch of a datum, of which `bytes` is the start and zeros are the rest.
+/// Prints the offsets `start` to `end` of some data, which consists of `bytes` followed by zeros.
 void AssemblyWriter::printBytes(std::span<const uint8_t> bytes, uint64_t start, uint64_t end) {
   uint64_t zeros = std::clamp<uint64_t>(bytes.size(), start, end);
   while (zeros > start && bytes[zeros - 1] == 0)
@@ -177,8 +178,8 @@ void AssemblyWriter::printField(const DataReference &reference) {
   constexpr std::string_view directives[] = {".byte", ".2byte", ".4byte", ".8byte"};
   print(directives[std::countr_zero(reference.bytes)]);
   isUsed_[reference.symbol.index()] = true;
-  if (reference.base && isReachedByPlace(module_, options_, reference.symbol))
-    appendPlaceOf(text_, module_, reference.symbol);
+  if (reference.base && hasLocalAlias(module_, options_, reference.symbol))
+    appendLocalAlias(text_, module_, reference.symbol);
   else
     appendSymbol(text_, module_, reference.symbol);
   if (reference.base)
@@ -208,8 +209,8 @@ std::string AssemblyWriter::pointerTo(SymbolId symbol) {
   return label;
 }
 
-/// Its call sites have fields of a fixed size, so that the header does not depend on the assembler's
-/// branches.
+/// The call sites get fields of a fixed size, so the table's size, which its header states, does not depend
+/// on how the assembler relaxes branches.
 void AssemblyWriter::printExceptionTable(const FunctionCode &code, const std::string &label) {
   constexpr size_t fieldBytes = 4;
   const ExceptionTables &tables = code.exceptions;
@@ -330,9 +331,9 @@ void AssemblyWriter::printAlias(SymbolId id) {
   printAbout(id, ".set", value);
   if (const uint64_t size = sizes_[definition.symbol.index()]; !isFunction)
     printAbout(id, ".size", std::to_string(size - std::min<uint64_t>(definition.offset, size)));
-  if (isReachedByPlace(module_, options_, id)) {
+  if (hasLocalAlias(module_, options_, id)) {
     print(".set");
-    appendPlaceOf(text_, module_, id);
+    appendLocalAlias(text_, module_, id);
     text_ += ", " + value + '\n';
   }
 }
@@ -348,10 +349,10 @@ void AssemblyWriter::printDebugField(const DwarfSections &sections, const DwarfS
     appendOffset(text_, machine.threadOffsetBias);
   } else if (field.kind == Offset) {
     print(".4byte");
-    appendOffset(text_ += sections[field.section].header.name, field.place);
+    appendOffset(text_ += sections[field.section].header.name, field.position);
   } else {
     print("." + std::to_string(field.kind == Code ? machine.pointer.bytes() : 4) + "byte");
-    appendLabel(text_, field.symbol, LabelKind::LineRow, field.place);
+    appendLabel(text_, field.symbol, LabelKind::LineRow, field.position);
     if (field.kind == Distance)
       appendLabel(text_ += '-', field.symbol, LabelKind::LineRow, 0);
   }
@@ -372,8 +373,8 @@ void AssemblyWriter::printDebugInfo() {
     }
     printBytes(part.bytes, printed, part.bytes.size());
   }
-  // Files are numbered before their first use. Number 0 asks for version 5; were it first, llvm-mc would drop
-  // its twin.
+  // Files must be numbered before their first use. ".file 0" asks for DWARF 5. It comes last, or llvm-mc
+  // would drop file 1, which has the same name.
   const DebugInfo &info = *module_.debugInfo;
   std::string files;
   for (size_t index = 0; index < info.files.size(); ++index) {

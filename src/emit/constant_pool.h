@@ -1,4 +1,4 @@
-// The constants of all a module's functions, each once.
+// Collects the constants that a module's functions load from memory, and merges the equal ones.
 #pragma once
 
 #include "emit/function_code.h"
@@ -8,7 +8,7 @@
 
 namespace pleat {
 
-/// `Handle` is what a writer keeps about each.
+/// `Handle` is whatever the writer keeps for each constant, such as its label.
 template <class Handle>
 class ConstantPool {
 public:
@@ -18,7 +18,7 @@ public:
     Handle handle = {};
   };
 
-  /// The handle is empty the first time.
+  /// Returns the constant's handle, which is empty if the constant is new.
   Handle &add(const FunctionCode &code, const LocalSymbol &constant) {
     const auto bytes = constant.contents.of(code.constants);
     const auto [found, isNew] =

@@ -1,4 +1,5 @@
-// Encodes the tree of entries, with what only the code can say: the addresses of scopes and of variables.
+// Encodes the tree of debugging information entries. It adds what is known only once there is code: the
+// address ranges of scopes, and the addresses of variables.
 #include "emit/dwarf.h"
 
 #include "emit/bytes.h"
@@ -69,20 +70,20 @@ private:
     uint32_t current = 0;
     for (size_t index = 0; index < function.rows.size(); ++index) {
       const LineRow &row = function.rows[index];
-      if (index + 1 < function.rows.size() && function.rows[index + 1].place == row.place)
+      if (index + 1 < function.rows.size() && function.rows[index + 1].position == row.position)
         continue;
       const uint32_t next = function.info->locations[row.location].scope;
       for (uint32_t left = std::exchange(current, next), entered = next; left != entered;) {
         if (scopes[left].depth >= scopes[entered].depth) {
-          facts_[scopes[left].entry].stretches.back().end = row.place;
+          facts_[scopes[left].entry].stretches.back().end = row.position;
           left = scopes[left].parent;
         } else {
-          facts_[scopes[entered].entry].stretches.push_back({row.place, 0});
+          facts_[scopes[entered].entry].stretches.push_back({row.position, 0});
           entered = scopes[entered].parent;
         }
       }
     }
-    facts_[scopes[0].entry].stretches = {{0, function.rows.back().place}};
+    facts_[scopes[0].entry].stretches = {{0, function.rows.back().position}};
   }
 
   /// A scope with no code is dropped, and a block with no variables gives its children to its parent.
@@ -108,7 +109,7 @@ private:
         facts.next = std::exchange(facts_[facts.parent].firstChild, DebugEntryId(index));
   }
 
-  /// In preorder. `close` follows the last of an entry's children.
+  /// Visits the entries in preorder. `close` follows the last of an entry's children.
   template <class Visit, class Close>
   void walk(Visit visit, Close close) {
     for (DebugEntryId entry = DebugInfo::unit; entry;) {
@@ -125,9 +126,9 @@ private:
 
   //===--- Fields ---===//
 
-  void addField(DwarfSection::Number to, FieldKind kind, SymbolId symbol, uint32_t place = 0) {
+  void addField(DwarfSection::Number to, FieldKind kind, SymbolId symbol, uint32_t position = 0) {
     DwarfSection &section = sections_[to];
-    section.fields.push_back({static_cast<uint32_t>(section.bytes.size()), kind, to, symbol, place});
+    section.fields.push_back({static_cast<uint32_t>(section.bytes.size()), kind, to, symbol, position});
     appendNumber(section.bytes, 0,
                  kind == FieldKind::Distance || kind == FieldKind::Offset ? offsetBytes : pointerBytes_);
   }
@@ -145,9 +146,9 @@ private:
     }
     for (const Stretch &stretch : stretches) {
       bytes.push_back(isAssembly_ ? DW_RLE_start_end : DW_RLE_offset_pair);
-      for (const uint32_t place : {stretch.start, stretch.end})
-        isAssembly_ ? addField(DwarfSection::Ranges, FieldKind::Code, function, place)
-                    : appendUnsigned(bytes, place);
+      for (const uint32_t position : {stretch.start, stretch.end})
+        isAssembly_ ? addField(DwarfSection::Ranges, FieldKind::Code, function, position)
+                    : appendUnsigned(bytes, position);
     }
   }
 
@@ -172,7 +173,7 @@ private:
     appendNumber(bytes_, 0, pointerBytes_);
     writeRangeList([&] {
       for (const DescribedFunction &function : functions_)
-        addRanges(function.symbol, std::array{Stretch{0, function.rows.back().place}});
+        addRanges(function.symbol, std::array{Stretch{0, function.rows.back().position}});
     });
   }
 
@@ -248,7 +249,8 @@ private:
     }
   }
 
-  /// The number of its abbreviation comes first, but is known last.
+  /// An entry starts with the number of its abbreviation, which is known only after its attributes are
+  /// encoded.
   void write(DebugEntryId id) {
     const DebugEntry &entry = info_.entries[id];
     Facts &facts = facts_[id];
@@ -298,7 +300,7 @@ private:
   std::vector<uint8_t> &bytes_;
   IdVector<DebugEntryId, Facts> facts_;
   std::vector<std::pair<uint32_t, DebugEntryId>> references_;
-  std::vector<uint16_t> shape_; ///< Of the entry being written: its abbreviation.
+  std::vector<uint16_t> shape_; ///< The abbreviation of the entry that is being written.
   llvm::StringMap<uint32_t> abbreviations_;
 };
 

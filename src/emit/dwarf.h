@@ -10,25 +10,25 @@ namespace pleat {
 struct DwarfSection {
   enum Number : uint8_t { Strings, Abbreviations, Ranges, Lines, Info, Count };
 
-  /// Bytes that are left zero. A place is that of a LineRow.
+  /// Bytes that are left zero, for the writer to fill in. A position in code is as in a LineRow.
   struct Field {
     enum class Kind : uint8_t {
-      Code,         ///< The address of `place` in the function `symbol`.
-      Distance,     ///< Four bytes, only in assembly: from the start of the function to `place`.
-      Address,      ///< Of the symbol.
-      ThreadOffset, ///< Of the symbol.
-      Offset,       ///< Four bytes: `place` bytes into the section.
+      Code,         ///< The address of `position` in the function `symbol`.
+      Distance,     ///< Four bytes, only in assembly: from the start of the function to `position`.
+      Address,      ///< The address of the symbol.
+      ThreadOffset, ///< The offset of the thread-local symbol in its block.
+      Offset,       ///< Four bytes: `position` bytes into the section.
     };
     uint32_t offset;
     Kind kind;
     Number section;
     SymbolId symbol;
-    uint32_t place;
+    uint32_t position;
   };
 
   Section header;
   std::vector<uint8_t> bytes;
-  std::vector<Field> fields; ///< In order.
+  std::vector<Field> fields; ///< In the order of their offsets.
 };
 using DwarfSections = std::array<DwarfSection, DwarfSection::Count>;
 
@@ -56,7 +56,7 @@ private:
   std::vector<DescribedFunction> functions_;
 };
 
-/// For an object.
+/// Encodes .debug_line for an object file.
 void writeLineTable(const DebugInfo &info, std::span<const DwarfWriter::DescribedFunction> functions,
                     unsigned pointerBytes, DwarfSection &section);
 

@@ -197,7 +197,7 @@ void ElfFile<Class>::addSection(SectionId id) {
   const SectionContents &contents = object_.contents[id];
   assert(headers_.size() == sectionNumbers_[id]);
   assert(section.isZeroFilled() || contents.size == contents.bytes.size());
-  // The section's name is the tail of that of its relocations.
+  // ".text" is stored as the end of ".rela.text".
   const std::string_view prefix = contents.relocations.empty() ? "" : relocationPrefix();
   const uint32_t name = addName(section.name, prefix);
   SectionHeader &header =
@@ -255,7 +255,7 @@ void ElfFile<Class>::addHeaders() {
   addHeader(name, SHT_STRTAB, 1, names_.data(), names_.size());
   end_ = llvm::alignTo(end_, sizeof(Word));
 
-  // Numbers that the file's header cannot hold go into the empty section's.
+  // Numbers that the file's header cannot hold go into the header of section 0.
   if (headers_.size() >= SHN_LORESERVE)
     headers_[0].sh_size = headers_.size();
   if (headers_.size() - 1 >= SHN_LORESERVE)

@@ -13,14 +13,14 @@ using ElfSymbolId = Id<struct ElfSymbolTag>;
 
 struct ElfSymbol {
   std::string_view name;
-  uint64_t value = 0; ///< Of a common symbol: its alignment.
+  uint64_t value = 0; ///< Its offset in its section or, for a common symbol, its alignment.
   uint64_t size = 0;
   SectionId section; ///< None if it is undefined or common.
   uint8_t binding = 0, type = 0, visibility = 0;
   bool isCommon = false;
   bool isAbsolute = false;
   bool isPrivate = false; ///< Its name gets the prefix of an assembler's own labels.
-  bool isListed = false;  ///< The file has only those that are.
+  bool isListed = false;  ///< Only listed symbols go into the file's symbol table.
 };
 
 struct ElfRelocation {
@@ -47,7 +47,7 @@ struct ElfObject {
   IdVector<SectionId, SectionContents> contents = {};
   IdVector<ElfSymbolId, ElfSymbol> symbols = {};
   uint8_t abi = 0;
-  bool hasAddends = true; ///< Otherwise they are in the sections' bytes already.
+  bool hasAddends = true; ///< If not, the addends are already stored in the sections' bytes.
 };
 
 void writeElfFile(const ElfObject &object, llvm::raw_ostream &output);

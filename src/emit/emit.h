@@ -1,5 +1,9 @@
-// Turns laid-out functions into an object file or assembly. Each thread has an Emitter, and one Writer
-// gathers what they make.
+// Turns laid-out functions into an object file or assembly. Each thread has an Emitter, which makes a
+// self-contained FunctionCode of each function. One Writer gathers those in the module's order.
+//
+//   laid-out function       FunctionCode for an object           FunctionCode for assembly
+//     CALL @puts              bytes       e8 00 00 00 00 c3        text  callq puts@PLT
+//     RET                     relocation  puts - 4, at offset 1          retq
 #pragma once
 
 #include "emit/function_code.h"
@@ -11,7 +15,7 @@ class raw_ostream; // NOLINT(readability-identifier-naming)
 
 namespace pleat {
 
-/// It keeps its memory from one function to the next.
+/// One Emitter serves many functions, and reuses its buffers.
 class Emitter {
 public:
   virtual ~Emitter() = default;
@@ -28,12 +32,12 @@ public:
   virtual void finish(llvm::raw_ostream &output) = 0;
 };
 
-/// For objects or for assembly, as the options say. The arguments must outlive the result.
+/// These serve objects or assembly, as the options say. The arguments must outlive the result.
 std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &module,
                                        const CodeOptions &options);
 std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options);
 
-/// One instruction of a laid-out function, for messages.
+/// The assembly text of one instruction of a laid-out function, for messages.
 std::string assemblyOf(const Target &target, const Module &module, const Function &function,
                        Value instruction);
 

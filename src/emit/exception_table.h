@@ -13,16 +13,16 @@ inline constexpr uint8_t directPointerEncoding = llvm::dwarf::DW_EH_PE_pcrel | l
 inline constexpr uint8_t indirectPointerEncoding = llvm::dwarf::DW_EH_PE_indirect | directPointerEncoding;
 inline constexpr unsigned typeEntryBytes = 4;
 
-/// Notes a call, and says whether it starts a new range. Ranges adjoin, so a call that does not is covered by
-/// extending the last.
+/// Notes a call, and says whether it starts a new range. A call with the same landing pad and action as the
+/// previous one just extends that one's range.
 bool addCallRange(const Node &call, std::vector<CallRange> &ranges, const Function &function);
 
 /// All that comes before the table of call sites, which has the given size and encoding.
 std::vector<uint8_t> exceptionTableHeader(const ExceptionTables &tables, uint8_t siteEncoding,
                                           size_t siteBytes);
 
-/// The whole table of an object, with zeros in the entries for types. Those end where the specifications
-/// begin, and type 1 is the last.
+/// The whole table for an object file, with zeros where the pointers to types go. Those entries are in
+/// reverse order, so type 1 comes just before the exception specifications.
 std::vector<uint8_t> encodeExceptionTable(const FunctionCode &code);
 
 } // namespace pleat

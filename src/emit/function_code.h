@@ -11,11 +11,12 @@ struct CodeRelocation {
   uint32_t offset;
   uint32_t type;
   SymbolId symbol;
-  /// The field's size, if it is a plain distance: it then needs no linker to reach its own section.
+  /// The field's size if it holds a plain distance, and otherwise 0. The writer fills in such a field itself
+  /// if the symbol is in the same section.
   uint8_t distanceBytes;
   bool needsSymbol; ///< More than the symbol's address matters, so its section cannot stand in for it.
   int64_t addend;
-  bool isOwnCode = false; ///< It means this function's code, whoever ends up defining the symbol.
+  bool isOwnCode = false; ///< It refers to this very code, even if the linker takes another definition.
 };
 
 /// A block whose address is taken.
@@ -24,7 +25,7 @@ struct CodeLabel {
   uint32_t offset;
 };
 
-/// The calls from the end of the last range up to `end` all land in the same way.
+/// The calls from the end of the previous range up to `end` have the same landing pad and action.
 struct CallRange {
   uint32_t end = 0;   ///< Unused in assembly, which has a label for each range.
   uint32_t pad = ~0U; ///< An offset into the code or, for assembly, the number of a block.
@@ -39,7 +40,8 @@ struct FunctionCode {
   FeatureSet features = 0;
   uint8_t alignmentLog2 = 0;
   bool hasUnwindTable = false;
-  /// Those that the code uses, numbered afresh. Their contents are in `constants` and `jumpTargets`.
+  /// The local symbols that the code uses, numbered afresh. Their contents are in `constants` and
+  /// `jumpTargets`.
   std::vector<LocalSymbol> localSymbols;
   std::vector<uint8_t> constants;
   ExceptionTables exceptions;
@@ -47,7 +49,7 @@ struct FunctionCode {
   std::shared_ptr<const FunctionDebugInfo> debugInfo;
   std::vector<LineRow> lineRows;
 
-  /// For an object file.
+  /// These are for an object file.
   std::vector<uint8_t> bytes;
   std::vector<uint8_t> unwindProgram; ///< DWARF call frame instructions.
   std::vector<CodeRelocation> relocations;
@@ -58,7 +60,7 @@ struct FunctionCode {
 
   /// For assembly: all that lies between the function's label and its end.
   std::string text;
-  std::vector<SymbolId> undefinedSymbols; ///< Those of the module that the text names.
+  std::vector<SymbolId> undefinedSymbols; ///< The module's undefined symbols that the text names.
 };
 
 } // namespace pleat

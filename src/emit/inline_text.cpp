@@ -79,7 +79,8 @@ private:
     return text;
   }
 
-  /// It differs for each statement of the module, and is a number.
+  /// A number that differs for each statement of the module, for ${:uid}. It is Cantor's pairing of the
+  /// function's number and the statement's.
   std::string uniqueNumber() const {
     const uint64_t sum = uint64_t{function_.symbol.index()} + node_.index();
     return std::to_string(sum * (sum + 1) / 2 + node_.index() + 100);
@@ -139,7 +140,7 @@ private:
     return std::string(target_.text(names[whichName]));
   }
 
-  std::string sumText(SymbolId symbol, int64_t number, bool mayUsePlace) {
+  std::string sumText(SymbolId symbol, int64_t number, bool mayUseLocalAlias) {
     if (!symbol)
       return std::to_string(number);
     std::string text;
@@ -150,8 +151,8 @@ private:
       appendName(text, local.name);
       return text;
     }
-    if (mayUsePlace && isReachedByPlace(module_, options_, symbol))
-      appendPlaceOf(text, module_, symbol);
+    if (mayUseLocalAlias && hasLocalAlias(module_, options_, symbol))
+      appendLocalAlias(text, module_, symbol);
     else
       appendSymbol(text, module_, symbol);
     if (!module_.symbols[symbol.index()].isDefined)

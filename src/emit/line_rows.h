@@ -1,4 +1,4 @@
-// Where, in a laid-out function, the location in the source changes.
+// Finds the rows of a function's line table: the points in its code where the source location changes.
 #pragma once
 
 #include "ir/debug_info.h"
@@ -8,7 +8,7 @@ namespace pleat {
 struct LineRow {
   /// At first, how many of the function's nodes precede it. The emitter makes it an offset into the code or,
   /// for assembly, the number of a label.
-  uint32_t place;
+  uint32_t position;
   uint32_t location;
   bool startsStatement = true;
   bool endsPrologue = false;
@@ -24,10 +24,10 @@ public:
     rows_ = rows;
     passed_ = 0;
   }
-  /// To be called before each node, and at the end.
+  /// Visits the rows that start here. Call it before each node, and once more at the end.
   template <class Visitor>
   void advance(Visitor visit) {
-    for (; !rows_.empty() && rows_.front().place == passed_; rows_ = rows_.subspan(1))
+    for (; !rows_.empty() && rows_.front().position == passed_; rows_ = rows_.subspan(1))
       visit(rows_.front());
     ++passed_;
   }

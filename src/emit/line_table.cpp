@@ -61,12 +61,12 @@ void appendSequence(const DwarfWriter::DescribedFunction &function, std::vector<
       bytes.push_back(DW_LNS_negate_stmt);
     if (row.endsPrologue)
       bytes.push_back(DW_LNS_set_prologue_end);
-    appendAdvance(bytes, row.place - previous.place, int64_t{location.line} - last.line);
+    appendAdvance(bytes, row.position - previous.position, int64_t{location.line} - last.line);
     last = location;
     previous = row;
   }
   bytes.push_back(DW_LNS_advance_pc);
-  appendUnsigned(bytes, function.rows.back().place - previous.place);
+  appendUnsigned(bytes, function.rows.back().position - previous.position);
   bytes.insert(bytes.end(), {DW_LNS_extended_op, 1, DW_LNE_end_sequence});
 }
 

@@ -9,7 +9,8 @@ class LocalSymbols {
 public:
   void start(const Function &function) { numbers_.assign(function.localSymbols.size(), SymbolId()); }
 
-  /// The symbol as the FunctionCode knows it. A jump table's targets are numbers of blocks.
+  /// Returns the symbol's number in the FunctionCode, and copies it there at its first use. A jump table's
+  /// targets are copied as numbers of blocks.
   SymbolId use(SymbolId symbol, const Function &function, FunctionCode &code) {
     if (!symbol.isLocal())
       return symbol;

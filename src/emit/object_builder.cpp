@@ -104,16 +104,16 @@ uint32_t ObjectBuilder::relocationType(unsigned bytes, bool isRelative) const {
   return types[log2];
 }
 
-bool ObjectBuilder::hasFixedPlace(ElfSymbolId id, bool evenIfExported) const {
+bool ObjectBuilder::isSectionRelative(ElfSymbolId id, bool evenIfExported) const {
   const ElfSymbol &symbol = object_.symbols[id];
   if (!symbol.section || symbol.type == STT_TLS || symbol.type == STT_GNU_IFUNC)
     return false;
   return symbol.binding == STB_LOCAL || (evenIfExported && id.index < module_.symbols.size() &&
-                                         isReachedByPlace(module_, options_, SymbolId::global(id.index)));
+                                         hasLocalAlias(module_, options_, SymbolId::global(id.index)));
 }
 
-void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool byPlace) {
-  if (const ElfSymbol symbol = object_.symbols[relocation.symbol]; byPlace) {
+void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool viaSection) {
+  if (const ElfSymbol symbol = object_.symbols[relocation.symbol]; viaSection) {
     // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant.
     if (sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) {
       relocation.symbol = sectionSymbol(symbol.section);

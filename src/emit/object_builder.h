@@ -16,7 +16,7 @@ protected:
 
   static ElfSymbolId idOf(SymbolId symbol) { return ElfSymbolId(symbol.index()); }
   SectionContents &contents(SectionId section);
-  /// Zeros follow the bytes, up to `size`. Returns where they start.
+  /// Appends the bytes, and zeros up to a total of `size`. Returns their offset in the section.
   uint64_t append(SectionId section, std::span<const uint8_t> bytes, uint64_t size, uint64_t alignment);
   void define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size = 0, uint8_t type = 0);
   ElfSymbolId addLabel() { return object_.symbols.append({.name = "local", .isPrivate = true}); }
@@ -24,9 +24,11 @@ protected:
   ElfSymbolId externalSymbol(std::string_view name);
   ElfSymbolId sectionSymbol(SectionId section);
   uint32_t relocationType(unsigned bytes, bool isRelative) const;
-  /// Whether the symbol means no more than a place in one of the object's sections.
-  bool hasFixedPlace(ElfSymbolId id, bool evenIfExported) const;
-  void relocate(SectionId section, ElfRelocation relocation, bool byPlace);
+  /// Whether a relocation may name the symbol's section and an offset instead of the symbol. It may not if
+  /// the linker could replace the symbol, or treats it specially.
+  bool isSectionRelative(ElfSymbolId id, bool evenIfExported) const;
+  /// With `viaSection`, the relocation is rewritten to name the symbol's section.
+  void relocate(SectionId section, ElfRelocation relocation, bool viaSection);
   void storeAddend(SectionId section, const ElfRelocation &relocation);
 
   const Target &target_;

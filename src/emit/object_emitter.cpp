@@ -28,7 +28,7 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
   int64_t addend = node.offset();
   if (field.slot == instruction.form.addressSlot + anchorSlot)
     addend += instruction.displacement();
-  // A hook may reach an absolute symbol by its distance.
+  // An encoder hook may turn an absolute reference into one that is relative to the program counter.
   const bool isPlainDistance =
       field.bytes != 0 && type == target_.machine().relativeRelocations[std::countr_zero(field.bytes)];
   if (reference.isRelative || isPlainDistance)
@@ -46,7 +46,7 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
          .needsSymbol = !isLabel && !reference.takesOffset,
          .addend = reference.namesOwnPlace ? size_ : addend + (reference.isRelative ? further : 0),
          .isOwnCode = reference.namesOwnPlace});
-    gapsBeforeRelocations_.push_back(relaxation_.placeAt(size_).gapsBefore);
+    gapsBeforeRelocations_.push_back(relaxation_.positionAt(size_).gapsBefore);
   };
   if (type != 0)
     add(0, type);
@@ -56,7 +56,7 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
 }
 
 void ObjectEmitter::markLineRows() {
-  rows_.advance([&](const LineRow &) { rowPlaces_.push_back(relaxation_.placeAt(size_)); });
+  rows_.advance([&](const LineRow &) { rowPositions_.push_back(relaxation_.positionAt(size_)); });
 }
 
 void ObjectEmitter::encodeBlock(const Function &function, BlockId block, FunctionCode &code) {
@@ -72,7 +72,7 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
       if (node.op == Op::Assembly)
         inline_.addNext(fixed_, size_, relaxation_, code);
       else
-        unwinds_.push_back({relaxation_.placeAt(size_), value});
+        unwinds_.push_back({relaxation_.positionAt(size_), value});
       continue;
     }
     const Form *form = &target_.form(node.op);
@@ -94,7 +94,7 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
     if (function.exceptions.personality && form->is(Form::Calls)) {
       if (addCallRange(node, code.callRanges, function))
         callRangeEnds_.emplace_back();
-      callRangeEnds_.back() = relaxation_.placeAt(size_);
+      callRangeEnds_.back() = relaxation_.positionAt(size_);
     }
   }
 }
@@ -130,14 +130,14 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   if (function.debugInfo)
     code.lineRows = lineRowsOf(function);
   rows_.start(code.lineRows);
-  rowPlaces_.clear();
+  rowPositions_.clear();
 
   for (const BlockId block : function.order)
     encodeBlock(function, block, code);
   markLineRows();
   relaxation_.relax();
-  for (size_t index = 0; index < rowPlaces_.size(); ++index)
-    code.lineRows[index].place = relaxation_.offsetOf(rowPlaces_[index]);
+  for (size_t index = 0; index < rowPositions_.size(); ++index)
+    code.lineRows[index].position = relaxation_.offsetOf(rowPositions_[index]);
   if (code.assembled)
     inline_.place(relaxation_);
   code.bytes = relaxation_.join({fixed_.data(), size_});
@@ -166,8 +166,8 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
     UnwindProgram program(target_, unwindProgram_);
     for (const Mark &mark : unwinds_) {
       if (code.assembled)
-        inline_.addUnwinds(program, relaxation_.offsetOf(mark.place));
-      program.add(function[mark.node], relaxation_.offsetOf(mark.place));
+        inline_.addUnwinds(program, relaxation_.offsetOf(mark.position));
+      program.add(function[mark.node], relaxation_.offsetOf(mark.position));
     }
     if (code.assembled)
       inline_.addUnwinds(program, code.bytes.size());

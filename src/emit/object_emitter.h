@@ -1,4 +1,7 @@
 // Turns a laid-out function into bytes, with its relocations, labels and unwind program.
+//
+// One walk encodes every instruction but the branches to blocks, whose sizes are not yet known. Relaxation
+// then sizes and inserts those, and every offset that the walk noted is moved accordingly.
 #pragma once
 
 #include "emit/assembler/inline_code.h"
@@ -23,7 +26,7 @@ public:
 
 private:
   struct Mark {
-    Place place;
+    UnrelaxedPosition position;
     Value node;
   };
 
@@ -38,18 +41,18 @@ private:
   Relaxation relaxation_;
   InlineCode inline_;
   LocalSymbols locals_;
-  /// Everything but branches and padding. Only the first `size_` bytes count.
+  /// The bytes of everything but branches and padding. Only the first `size_` bytes count.
   std::vector<uint8_t> fixed_;
   uint32_t size_ = 0;
   std::vector<CodeRelocation> relocations_;
   std::vector<uint32_t> gapsBeforeRelocations_;
   std::vector<Mark> unwinds_;
-  std::vector<Place> callRangeEnds_, rowPlaces_;
+  std::vector<UnrelaxedPosition> callRangeEnds_, rowPositions_;
   RowCursor rows_;
   std::vector<uint8_t> unwindProgram_;
 };
 
-/// A debugger needs one too, to find frames and variables.
+/// A function with debug information gets an unwind table too, by which a debugger finds its frame.
 inline bool needsUnwindTable(const Function &function) {
   return function.attributes.needsUnwindTable || function.debugInfo;
 }

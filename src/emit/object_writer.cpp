@@ -35,7 +35,7 @@ public:
   void finish(llvm::raw_ostream &output) override;
 
 private:
-  /// A field of code, until all symbols have their places.
+  /// A field of code that names a symbol. It waits until all symbols have their offsets.
   struct CodeField {
     SectionId section;
     uint8_t distanceBytes;
@@ -64,12 +64,12 @@ private:
   DwarfWriter dwarf_;
   ConstantPool<ElfSymbolId> constants_;
   SectionId unwindSection_;
-  llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< By personality.
+  llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< The offset of each personality's CIE.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> blockLabels_; ///< By function and number.
-  FeatureSet features_ = 0;                                                ///< Of all the functions.
+  FeatureSet features_ = 0; ///< The union over all the functions.
   std::vector<CodeField> codeFields_;
-  std::vector<ElfSymbolId> locals_; ///< Of the function being added.
+  std::vector<ElfSymbolId> locals_; ///< The local symbols of the function that is being added.
 };
 
 /// Makes a 32-bit field hold the distance to the function's own code, whoever ends up defining its symbol.
@@ -247,14 +247,14 @@ void ObjectWriter::addDebugInfo() {
       if (field.kind == Offset)
         relocate(section,
                  {at, sectionSymbol(starts[field.section].first), offset,
-                  starts[field.section].second + field.place},
+                  starts[field.section].second + field.position},
                  false);
       else if (field.kind == ThreadOffset)
         relocate(section, {at, idOf(field.symbol), machine.threadOffsetRelocation, machine.threadOffsetBias},
                  false);
       else
-        relocate(section, {at, idOf(field.symbol), address, field.place},
-                 field.kind == Code || hasFixedPlace(idOf(field.symbol), false));
+        relocate(section, {at, idOf(field.symbol), address, field.position},
+                 field.kind == Code || isSectionRelative(idOf(field.symbol), false));
     }
   }
 }
@@ -285,13 +285,13 @@ void ObjectWriter::addNotes() {
 void ObjectWriter::resolve(const CodeField &field) {
   const ElfRelocation &relocation = field.relocation;
   const ElfSymbol &symbol = object_.symbols[relocation.symbol];
-  const bool byPlace = !field.needsSymbol && hasFixedPlace(relocation.symbol, true);
-  if (byPlace && field.distanceBytes != 0 && symbol.section == field.section) {
+  const bool viaSection = !field.needsSymbol && isSectionRelative(relocation.symbol, true);
+  if (viaSection && field.distanceBytes != 0 && symbol.section == field.section) {
     const int64_t distance = static_cast<int64_t>(symbol.value - relocation.offset) + relocation.addend;
     if (llvm::isIntN(8 * field.distanceBytes, distance))
       return storeNumber(&contents(field.section).bytes[relocation.offset], distance, field.distanceBytes);
   }
-  relocate(field.section, relocation, byPlace);
+  relocate(field.section, relocation, viaSection);
 }
 
 void ObjectWriter::resolve(const Variable &variable, const DataReference &reference) {
@@ -303,7 +303,7 @@ void ObjectWriter::resolve(const Variable &variable, const DataReference &refere
     const ElfSymbol &symbol = object_.symbols[id], &base = object_.symbols[idOf(reference.base)];
     const bool isAtFixedDistance = base.section && symbol.section == base.section &&
                                    sections_[base.section].entryBytes == 0 &&
-                                   (base.section != section || hasFixedPlace(id, true));
+                                   (base.section != section || isSectionRelative(id, true));
     if (isAtFixedDistance)
       return storeNumber(&contents(section).bytes[offset], symbol.value - base.value + addend,
                          reference.bytes);
@@ -314,7 +314,7 @@ void ObjectWriter::resolve(const Variable &variable, const DataReference &refere
   }
   const bool isRelative = static_cast<bool>(reference.base);
   relocate(section, {offset, id, relocationType(reference.bytes, isRelative), addend},
-           hasFixedPlace(id, isRelative));
+           isSectionRelative(id, isRelative));
 }
 
 /// Finds the symbols and sections that groups and linked sections name.
@@ -347,12 +347,12 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
   for (const auto &[symbol, pointer] : pointers_)
     relocate(sections_.forPointers(),
              {object_.symbols[pointer].value, ElfSymbolId(symbol), relocationType(pointerBytes, false), 0},
-             hasFixedPlace(ElfSymbolId(symbol), false));
+             isSectionRelative(ElfSymbolId(symbol), false));
   for (const auto [section, function] : sections_.placeInitializers())
     relocate(section,
              {append(section, {}, pointerBytes, pointerBytes), idOf(function),
               relocationType(pointerBytes, false), 0},
-             hasFixedPlace(idOf(function), false));
+             isSectionRelative(idOf(function), false));
 
   if (module_.debugInfo)
     addDebugInfo();

@@ -64,7 +64,7 @@ void Relaxation::measure(Gap &gap) const {
   gap.max = saturated(saturated(reach.max) + origin);
 }
 
-/// Takes the next longer way to branch, if there is one.
+/// Moves on to the next longer form, or to a Detour. Returns false if there is neither.
 bool Relaxation::grow(Gap &gap) const {
   const Form &form = target_.form(gap.form);
   const Op jump = target_.machine().jump;
@@ -145,7 +145,7 @@ void Relaxation::writeBranch(const Gap &gap, int64_t distance, uint8_t *bytes) c
 }
 
 std::vector<uint8_t> Relaxation::join(std::span<const uint8_t> fixed) const {
-  const uint32_t size = offsetOf(placeAt(fixed.size()));
+  const uint32_t size = offsetOf(positionAt(fixed.size()));
   std::vector<uint8_t> code(size + Hooks::encodingRoom);
   uint32_t copied = 0, before = 0;
   for (const Gap &gap : gaps_) {

@@ -1,7 +1,12 @@
 // Gives each branch the shortest form that reaches its block.
 //
-// The caller encodes all other instructions end to end, and marks the gaps: where branches and padding go.
-// Branches start short and only grow, in sweeps over the gaps alone.
+// The caller encodes all other instructions end to end (the "fixed bytes"), and marks the gaps between them
+// where branches and padding go. Branches start short and only grow, in sweeps over the gaps alone. One that
+// is too short even in its longest form becomes a Detour:
+//
+//   beq a, b, far     ->     bne a, b, 1f
+//                            j far
+//                         1:
 #pragma once
 
 #include "emit/encoder.h"
@@ -11,7 +16,7 @@
 namespace pleat {
 
 /// A point in the code, before the gaps have their sizes.
-struct Place {
+struct UnrelaxedPosition {
   uint32_t offset; ///< Into the fixed bytes.
   uint32_t gapsBefore;
 };
@@ -21,15 +26,15 @@ struct Gap {
   uint32_t end = 0; ///< The sum of the sizes of the gaps up to and including this one.
   Value branch;     ///< None for padding.
   BlockId to;
-  int32_t min = 0, max = 0; ///< Of the distance from the gap's start to the block, or of the padding.
+  int32_t min = 0, max = 0; ///< How far the branch reaches from the gap's start, or how long padding may be.
   Op form = noForm;
   bool isDetour = false; ///< `form` is then that of the detour's jump.
-  uint8_t size = 0;      ///< Of the branch.
+  uint8_t size = 0;      ///< The branch's size so far.
   uint8_t alignmentLog2 = 0;
-  std::optional<uint8_t> fill = {}; ///< Of padding, if it is not to be nops.
+  std::optional<uint8_t> fill = {}; ///< The byte to pad with, instead of nops.
 };
 
-/// What stands for a branch that no form can stretch far enough: its opposite, which skips a jump.
+/// Replaces a conditional branch that cannot reach its block: the opposite branch skips over a jump.
 class Detour {
   llvm::SmallVector<Value, 4> skipSlots_, jumpSlots_;
 
@@ -38,7 +43,7 @@ public:
   Detour(const Detour &) = delete;
   Detour &operator=(const Detour &) = delete;
 
-  /// Between the two.
+  /// Whether a nop must come between the branch and the jump.
   bool needsNop() const { return skip.form.is(Form::HasDelaySlot | Form::HasForbiddenSlot); }
 
   Instruction skip, jump;
@@ -49,8 +54,10 @@ public:
   Relaxation(const Target &target, const Encoder &encoder) : target_(target), encoder_(encoder) {}
 
   void start(const Function &function);
-  Place placeAt(uint32_t offset) const { return {offset, static_cast<uint32_t>(gaps_.size())}; }
-  void addBlock(BlockId block, uint32_t offset) { blocks_[block] = placeAt(offset); }
+  UnrelaxedPosition positionAt(uint32_t offset) const {
+    return {offset, static_cast<uint32_t>(gaps_.size())};
+  }
+  void addBlock(BlockId block, uint32_t offset) { blocks_[block] = positionAt(offset); }
   /// Padding that would take more than `max` bytes is left out.
   void addPadding(uint8_t alignmentLog2, uint32_t offset, int32_t max = INT32_MAX,
                   std::optional<uint8_t> fill = {}) {
@@ -60,8 +67,8 @@ public:
   /// Throws CompileError if some block is beyond all reach.
   void relax();
 
-  uint32_t offsetOf(Place place) const {
-    return place.offset + (place.gapsBefore == 0 ? 0 : gaps_[place.gapsBefore - 1].end);
+  uint32_t offsetOf(UnrelaxedPosition position) const {
+    return position.offset + (position.gapsBefore == 0 ? 0 : gaps_[position.gapsBefore - 1].end);
   }
   uint32_t offsetOf(BlockId block) const {
     assert(blocks_[block].offset != nowhere);
@@ -86,7 +93,7 @@ private:
   const Encoder &encoder_;
   const Function *function_ = nullptr;
   std::vector<Gap> gaps_;
-  IdVector<BlockId, Place> blocks_;
+  IdVector<BlockId, UnrelaxedPosition> blocks_;
 };
 
 } // namespace pleat

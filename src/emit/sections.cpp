@@ -135,7 +135,7 @@ SectionId Sections::sectionOfItsOwn(Section section, const Symbol &symbol, const
   return forOwner(std::move(section), symbol, placement, !options_.namesSectionsUniquely);
 }
 
-/// A name that ends with the prefix gets a dot, lest it be taken for the section of a symbol of that name.
+/// A shared section gets a final dot (".text.hot."), so that it differs from that of a function named "hot".
 SectionId Sections::withPrefix(Section section, const Symbol &symbol, const SectionChoice &placement,
                                bool isAlone) {
   if (!placement.sectionPrefix.empty())
@@ -258,7 +258,7 @@ std::vector<PlacedInitializer> Sections::placeInitializers() {
 }
 
 uint64_t roomFor(const Module &module, const Variable &variable) {
-  // In a section that the user names, it may mark where an array of others starts.
+  // In a section that the user names, an empty variable may mark where an array of others starts.
   const bool needsAddress = !variable.isMergeable && module.symbols[variable.symbol.index()].section.empty();
   return std::max<uint64_t>(variable.size, needsAddress ? 1 : 0);
 }

@@ -14,7 +14,7 @@ struct Section {
   std::string name;
   uint32_t type = 0;
   uint32_t flags = 0;
-  uint32_t entryBytes = 0; ///< Of a section whose entries the linker may merge.
+  uint32_t entryBytes = 0; ///< If not 0, the size of the entries, which the linker may merge.
   SectionGroup group;
   /// If not 0, it tells the section from others of its name and group.
   uint32_t uniqueNumber = 0;
@@ -42,17 +42,17 @@ public:
   SectionId forExceptionTable(const Symbol &function);
   /// The empty section whose flags are those that the stack needs.
   SectionId forStackNote();
-  /// For the pointers through which exception tables name symbols.
+  /// The section for the pointers through which exception tables name symbols.
   SectionId forPointers() { return shared(Relocated); }
   SectionId forConstant(uint64_t size, uint32_t alignment);
   /// None for a common symbol, which the linker places.
   SectionId forVariable(const Variable &variable);
   /// All the constructors and destructors, in the order in which they are written.
   std::vector<PlacedInitializer> placeInitializers();
-  /// For text that only tools read.
+  /// A section of text that only tools read, such as .comment.
   SectionId forStrings(const char *name);
 
-  /// For assembly. Without flags, the name alone decides.
+  /// The section that a .section directive names. If it gives no flags, the name implies them.
   SectionId forDirective(Section section, bool hasFlags);
   SectionId intern(Section section);
 
@@ -62,7 +62,7 @@ private:
   static Section describe(Standard kind);
   Standard classify(const Variable &variable) const;
   SectionId shared(Standard kind);
-  /// Like no other, even if it has the same name.
+  /// Adds a section that stays apart from all others, even from those of the same name.
   SectionId addUnique(Section section);
   SectionId forOwner(Section section, const Symbol &symbol, const SectionChoice &placement, bool isAlone);
   SectionId sectionOfItsOwn(Section section, const Symbol &symbol, const SectionChoice &placement = {});
@@ -73,13 +73,14 @@ private:
   const CodeOptions &options_;
   IdVector<SectionId, Section> sections_;
   std::array<SectionId, StandardCount> shared_;
-  /// By name and group.
+  /// The sections that share a name and a group.
   llvm::StringMap<llvm::SmallVector<SectionId, 1>> namesakes_;
 };
 
-/// The bytes that it takes up. An empty variable has one, so that its address differs from the next one's.
+/// How many bytes the variable takes up. An empty variable has one, so that its address differs from the next
+/// one's.
 uint64_t roomFor(const Module &module, const Variable &variable);
-/// At least what its symbol asks for.
+/// The alignment that the symbol asks for or, for a large array, the target's arrayAlignment if that is more.
 uint32_t alignmentOf(const Target &target, const Module &module, const Variable &variable);
 
 } // namespace pleat

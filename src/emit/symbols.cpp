@@ -17,7 +17,7 @@ Definition definitionOf(const Module &module, SymbolId symbol) {
   return definition;
 }
 
-bool isReachedByPlace(const Module &module, const CodeOptions &options, SymbolId id) {
+bool hasLocalAlias(const Module &module, const CodeOptions &options, SymbolId id) {
   const Symbol &symbol = module.symbols[id.index()];
   if (!options.isPositionIndependent || module.isForExecutable || !symbol.isDefined || symbol.isPreemptible ||
       symbol.linkage != Linkage::External || symbol.visibility != Visibility::Default ||

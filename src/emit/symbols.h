@@ -23,16 +23,17 @@ inline bool isLocal(const Symbol &symbol) {
   return symbol.linkage == Linkage::Private || symbol.linkage == Linkage::Internal;
 }
 
-/// Whether the symbol is exported, yet its own module's code counts on having this very definition. A linker
-/// would refuse such code in a shared library, so the code names the place and not the symbol. In an
-/// executable it names the symbol, which --wrap or a stronger definition can then replace.
-bool isReachedByPlace(const Module &module, const CodeOptions &options, SymbolId symbol);
+/// Whether the symbol is exported, yet its own module's code relies on this very definition. In a shared
+/// library a linker refuses direct references to an exported symbol, so the code uses a local alias at the
+/// same address. In an executable it names the symbol, which --wrap or a stronger definition can then
+/// replace.
+bool hasLocalAlias(const Module &module, const CodeOptions &options, SymbolId symbol);
 
 /// Finds a symbol by its name in the object file. The index is made at the first call.
 class SymbolsByName {
 public:
   explicit SymbolsByName(const Module &module) : module_(module) {}
-  /// None unless the caller has assigned one.
+  /// For a name that the module lacks, the result is None, and the caller may assign to it.
   SymbolId &operator[](std::string_view name);
 
 private:

@@ -11,7 +11,7 @@ namespace {
 
 using namespace llvm::dwarf;
 
-/// Three instructions hold an operand below this in their own low bits.
+/// DW_CFA_advance_loc, _offset and _restore hold an operand that is less than this in their own low bits.
 constexpr unsigned packedLimit = 64;
 
 void appendFrameAddress(std::vector<uint8_t> &bytes, unsigned dwarfNumber, int32_t offset) {

@@ -24,11 +24,12 @@ private:
   uint32_t offset_ = 0;
 };
 
-/// Adds an entry that functions share: the state just after a call. Returns the offset of the field that is
-/// to hold the 32-bit distance to a pointer to the personality routine, if there is one.
+/// Adds a CIE, which functions share, and which gives the state on entry. Returns the offset of the field
+/// that is to hold the 32-bit distance to a pointer to the personality routine, if there is one.
 size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<uint8_t> &section);
 
-/// Returns the offset of the field that is to hold the 32-bit distance from itself to the function.
+/// Adds a function's FDE. Returns the offset of the field that is to hold the 32-bit distance from itself to
+/// the function.
 size_t appendFunctionEntry(const Target &target, size_t commonEntry, bool hasPersonality, uint32_t codeSize,
                            std::span<const uint8_t> program, std::vector<uint8_t> &section);
 /// How far after that field lies the one for the distance to the function's exception table.

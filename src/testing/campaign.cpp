@@ -30,10 +30,10 @@ constexpr size_t batchCases = 8000;
 
 struct Tally {
   unsigned ran = 0, simulated = 0, failed = 0;
-  std::map<std::string, unsigned> skipped; ///< By the reason.
+  std::map<std::string, unsigned> skipped; ///< A count for each reason.
 };
 
-/// With each opaque function's result left unspecified.
+/// The expression with the result of each opaque function left unspecified.
 ExpressionRef withoutOpaque(ExpressionPool &pool, ExpressionRef term) {
   return replaceParts(
       pool, term, [](ExpressionRef part) { return part->is(Expression::Kind::Opaque); },
@@ -87,7 +87,8 @@ private:
                         [&](Text name) { return target_.text(name) == host; });
   }
 
-  /// A feature that stands for an absence only steers the compiler. An emulator is taken to have everything.
+  /// The features that the tests can use. An emulator is taken to have all. A feature that stands for the
+  /// absence of others needs nothing from the processor.
   FeatureSet findFeatures() const {
     const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
     FeatureSet features = 0;
@@ -137,7 +138,8 @@ private:
 
   //===--- Forms ---===//
 
-  /// Its predictions still load the operands of opaque functions.
+  /// The form's semantics without opaque functions. They still load those functions' operands, which may
+  /// trap.
   FormSemantics observableMeaning(unsigned form) {
     FormSemantics meaning = description_.semantics.forms[form];
     bool isOpaque = false;
@@ -164,7 +166,7 @@ private:
     return cases;
   }
 
-  /// Of the inputs, and then of the results.
+  /// A digest of the cases' inputs, followed by one of their results.
   std::string digestsOf(std::span<const Case> cases, const FormSemantics &meaning,
                         const Harness &harness) const {
     const Judge judge(description_, harness, bed_);
@@ -273,7 +275,7 @@ private:
     for (Case &tested : cases) {
       const Harness::Stub stub = real_.addStub(tested.instance);
       tested.returnAddress = stub.returnAddress;
-      view.write(tested.before, real_.stubPlace, llvm::APInt(description_.pointer().bits(), stub.start));
+      view.write(tested.before, real_.stubCell, llvm::APInt(description_.pointer().bits(), stub.start));
       batch_.push_back(std::move(tested));
     }
     if (batch_.size() >= batchCases)
@@ -335,7 +337,7 @@ private:
   std::optional<Driver> driver_;
   std::map<std::string, std::string> recorded_;
   std::vector<Case> batch_;
-  std::vector<std::pair<size_t, Check>> checks_; ///< Each takes so many of the batch.
+  std::vector<std::pair<size_t, Check>> checks_; ///< Each check, and how many cases of the batch it takes.
   Tally forms_, rows_;
   unsigned opaque_ = 0;
 };

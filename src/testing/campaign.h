@@ -1,5 +1,9 @@
-// Tests every form against the processor or an emulator, and every row of the fold table by running both its
-// forms.
+// Tests a description against the processor or an emulator, for `pleat-target test`.
+//
+// Each form runs on edge and random operands, and must leave what its semantics predict. Each row of the fold
+// table runs both ways, and the two must agree:
+//
+//   movl (%rsi), %ecx; addl %ecx, %eax     against     addl (%rsi), %eax
 #pragma once
 
 #include "describe/fold_table.h"

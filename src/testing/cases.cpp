@@ -44,31 +44,31 @@ llvm::SmallVector<unsigned, 2> addressingOperands(const FormSemantics &meaning) 
 
 } // namespace
 
-APInt SnapshotView::read(const Snapshot &bytes, uint64_t place, unsigned bits, unsigned firstBit) const {
+APInt SnapshotView::read(const Snapshot &bytes, uint64_t cell, unsigned bits, unsigned firstBit) const {
   const unsigned count = (firstBit + bits + 7) / 8;
   APInt whole(8 * count, 0);
-  llvm::LoadIntFromMemory(whole, &bytes[harness_.positionOf(place, count).value()], count);
+  llvm::LoadIntFromMemory(whole, &bytes[harness_.positionOf(cell, count).value()], count);
   return whole.extractBits(bits, firstBit);
 }
 
-void SnapshotView::write(Snapshot &bytes, uint64_t place, const APInt &bits, unsigned firstBit) const {
+void SnapshotView::write(Snapshot &bytes, uint64_t cell, const APInt &bits, unsigned firstBit) const {
   const unsigned count = (firstBit + bits.getBitWidth() + 7) / 8;
-  APInt whole = read(bytes, place, 8 * count);
+  APInt whole = read(bytes, cell, 8 * count);
   whole.insertBits(bits, firstBit);
-  llvm::StoreIntToMemory(whole, &bytes[*harness_.positionOf(place, count)], count);
+  llvm::StoreIntToMemory(whole, &bytes[*harness_.positionOf(cell, count)], count);
 }
 
-Datum SnapshotView::read(const Prediction &prediction, uint64_t place, Type type, unsigned firstBit) const {
-  Datum value(type, read(prediction.after, place, type.bits(), firstBit));
-  value.unspecified = read(prediction.unspecified, place, type.bits(), firstBit);
+Datum SnapshotView::read(const Prediction &prediction, uint64_t cell, Type type, unsigned firstBit) const {
+  Datum value(type, read(prediction.after, cell, type.bits(), firstBit));
+  value.unspecified = read(prediction.unspecified, cell, type.bits(), firstBit);
   return value;
 }
 
-std::pair<uint64_t, unsigned> SnapshotView::placeOfState(unsigned state) const {
+std::pair<uint64_t, unsigned> SnapshotView::cellOfState(unsigned state) const {
   for (auto [index, word] : llvm::enumerate(bed_.words))
     for (const auto &[held, bit] : word.fields)
       if (held == state)
-        return {harness_.placeOfWord(index), bit};
+        return {harness_.cellOfWord(index), bit};
   return {0, 0};
 }
 
@@ -126,23 +126,23 @@ CaseMaker::Draft CaseMaker::start(unsigned form, unsigned round) const {
   return draft;
 }
 
-/// A state with a usual value keeps it, unless the form is about that state or rounds as it says. Exception
-/// flags count as such a state.
+/// Chooses the initial states. One with a usual value keeps that, unless the form uses the state or takes its
+/// rounding mode from it. Exception flags are treated in the same way.
 void CaseMaker::setState(Draft &draft) const {
   const Semantics &semantics = description_.semantics;
   StateSet reads = draft.form.reads;
   if (draft.meaning.usesFloats && draft.meaning.floatUnit != noIndex)
     reads |= StateSet{1} << semantics.floatUnits[draft.meaning.floatUnit].control;
   for (auto [index, word] : llvm::enumerate(bed_.words)) {
-    const uint64_t place = harness_.placeOfWord(index);
+    const uint64_t cell = harness_.cellOfWord(index);
     const APInt other(64, word.values[(draft.round + draft.round / 4) % word.values.size()]);
-    write(draft.made.before, place, APInt(64, word.values[0]));
+    write(draft.made.before, cell, APInt(64, word.values[0]));
     for (const auto &[state, bit] : word.fields) {
       const StateSemantics &info = semantics.states[state];
       if (!info.usual && (semantics.floatStates >> state & 1) == 0)
-        write(draft.made.before, place, draft.run.machine.state(state).bits, bit);
+        write(draft.made.before, cell, draft.run.machine.state(state).bits, bit);
       else if ((reads >> state & 1) != 0)
-        write(draft.made.before, place, other.extractBits(info.type.bits(), bit), bit);
+        write(draft.made.before, cell, other.extractBits(info.type.bits(), bit), bit);
       else if (const auto inputs = draft.meaning.arguments();
                (draft.form.writes >> state & 1) != 0 && inputs.size() == 1)
         draft.run.operands[inputs[0]].bits = other.zextOrTrunc(draft.run.operands[inputs[0]].type.bits());
@@ -150,8 +150,8 @@ void CaseMaker::setState(Draft &draft) const {
   }
 }
 
-/// Of the registers that go into an address, one points at the data unless an address operand does, and the
-/// others hold small numbers.
+/// Keeps the form's accesses inside the data. One of the registers that make up an address points there,
+/// unless an address operand does, and the others hold small numbers.
 void CaseMaker::aimAccesses(Draft &draft) const {
   const auto positions = addressingOperands(draft.meaning);
   const auto isScalar = [&](unsigned position) {
@@ -178,11 +178,11 @@ void CaseMaker::aimControl(Draft &draft) const {
   const Machine &machine = target_.machine();
   const APInt destination(machine.pointer.bits(), harness_.destination);
   const uint64_t top = harness_.stack + Harness::stackBytes / 2;
-  write(draft.made.before, harness_.placeOf(machine.stackPointer), APInt(machine.pointer.bits(), top));
+  write(draft.made.before, harness_.cellOf(machine.stackPointer), APInt(machine.pointer.bits(), top));
   for (const Statement &statement : draft.meaning.statements) {
     if (statement.kind == Statement::Kind::Return) {
       write(draft.made.before,
-            machine.linkRegister != Register::None ? harness_.placeOf(machine.linkRegister) : top,
+            machine.linkRegister != Register::None ? harness_.cellOf(machine.linkRegister) : top,
             destination);
     } else if (statement.kind == Statement::Kind::Jump || statement.kind == Statement::Kind::Call) {
       const ExpressionRef operand =
@@ -199,7 +199,7 @@ void CaseMaker::setOperands(Draft &draft) const {
     for (auto [operand, value, choice] :
          llvm::zip(draft.meaning.operands, draft.run.operands, draft.made.instance.choices)) {
       if (operand.isRegister() && operand.isInput == wantsInputs)
-        write(draft.made.before, harness_.placeOf(static_cast<Register>(choice)), value.bits);
+        write(draft.made.before, harness_.cellOf(static_cast<Register>(choice)), value.bits);
       else if (operand.kind == Operand::Kind::Condition)
         choice = value.bits.getSExtValue();
       else if (operand.kind == Operand::Kind::Immediate)
@@ -224,9 +224,9 @@ void CaseMaker::setAddress(Draft &draft, unsigned form, unsigned position, uint6
   if (const unsigned scale = draft.random.below(8); (mode.scales >> scale & 1) != 0) {
     instance.scaleLog2 = scale;
     instance.index = takeRegister(draft, target_.registerClassOf(pointer));
-    base -= read(draft.made.before, harness_.placeOf(instance.index), pointer.bits()) << scale;
+    base -= read(draft.made.before, harness_.cellOf(instance.index), pointer.bits()) << scale;
   }
-  write(draft.made.before, harness_.placeOf(instance.base), base);
+  write(draft.made.before, harness_.cellOf(instance.base), base);
   draft.made.address = address;
 }
 
@@ -258,7 +258,7 @@ std::pair<Case, Case> CaseMaker::forRow(const FoldRow &row, unsigned round) cons
     write(draft.made.before, address, draft.run.operands[row.operand].bits.zextOrTrunc(8 * row.bytes));
   if (row.kind == Fold::Kind::Broadcast) {
     const APInt &bits = draft.run.operands[row.operand].bits;
-    write(draft.made.before, harness_.placeOf(static_cast<Register>(plain.choices[row.operand])),
+    write(draft.made.before, harness_.cellOf(static_cast<Register>(plain.choices[row.operand])),
           APInt::getSplat(bits.getBitWidth(), bits.trunc(8 * row.bytes)));
   }
   draft.made.instance.form = Target::formOp(row.memoryForm);

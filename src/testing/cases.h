@@ -8,7 +8,7 @@ namespace pleat::testing {
 
 struct Case {
   Instance instance;
-  uint64_t address = 0; ///< That its address operand stands for.
+  uint64_t address = 0; ///< The address that its address operand computes.
   Snapshot before;
   uint64_t returnAddress = 0;
 };
@@ -16,7 +16,7 @@ struct Case {
 struct Prediction {
   Snapshot after, unspecified;
   bool traps = false;
-  /// It reaches memory that is not watched, or does what the generic operations leave undefined.
+  /// Nothing can be predicted: the run accesses memory that is not watched, or its result is undefined.
   bool isOpen = false;
 };
 
@@ -25,11 +25,11 @@ class SnapshotView {
 public:
   SnapshotView(const Harness &harness, const model::TestBed &bed) : harness_(harness), bed_(bed) {}
 
-  llvm::APInt read(const Snapshot &bytes, uint64_t place, unsigned bits, unsigned firstBit = 0) const;
-  void write(Snapshot &bytes, uint64_t place, const llvm::APInt &bits, unsigned firstBit = 0) const;
-  Datum read(const Prediction &prediction, uint64_t place, Type type, unsigned firstBit = 0) const;
-  /// The place of the word that holds a state, and its first bit there. The place is 0 if there is none.
-  std::pair<uint64_t, unsigned> placeOfState(unsigned state) const;
+  llvm::APInt read(const Snapshot &bytes, uint64_t cell, unsigned bits, unsigned firstBit = 0) const;
+  void write(Snapshot &bytes, uint64_t cell, const llvm::APInt &bits, unsigned firstBit = 0) const;
+  Datum read(const Prediction &prediction, uint64_t cell, Type type, unsigned firstBit = 0) const;
+  /// The cell of the word that holds a state, and its first bit there. The cell is 0 if there is none.
+  std::pair<uint64_t, unsigned> cellOfState(unsigned state) const;
 
 protected:
   const Harness &harness_;
@@ -42,10 +42,10 @@ public:
             const model::TestBed &bed)
       : SnapshotView(harness, bed), description_(description), target_(target) {}
 
-  /// In most rounds its memory operand touches a guard page or is misaligned, and in some it lies partly in
-  /// one.
+  /// In most rounds the memory operand adjoins a guard page or is misaligned, and in some it lies partly in a
+  /// guard page.
   Case forForm(unsigned form, unsigned round) const;
-  /// The register form and the memory form, on the same machine.
+  /// A case for the register form and one for the memory form, which start from the same values.
   std::pair<Case, Case> forRow(const model::FoldRow &row, unsigned round) const;
   static bool overlapsGuard(unsigned round) { return round % 16 == 7; }
 
@@ -63,7 +63,8 @@ private:
   const Target &target_;
 };
 
-/// `meaning` is the form's own, or one like it.
+/// Runs `meaning`, which is the semantics of the case's form or an edited copy of them, on the case's
+/// snapshot.
 Prediction predict(const model::Description &description, const model::FormSemantics &meaning,
                    const Harness &harness, const model::TestBed &bed, const Case &tested);
 

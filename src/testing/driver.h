@@ -9,7 +9,7 @@ namespace pleat::testing {
 
 class Driver {
 public:
-  /// Both throw CompileError if a command fails.
+  /// This and `run` throw CompileError if a command fails.
   Driver(const model::TestBed &bed, bool isEmulated);
   std::vector<uint64_t> run(std::span<const uint64_t> request) const;
 

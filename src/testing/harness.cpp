@@ -26,7 +26,7 @@ uint64_t wordAt(const std::vector<uint8_t> &bytes, size_t index) {
 } // namespace
 
 Harness::Harness(const Target &target, const model::TestBed &bed, FeatureSet features)
-    : target_(target), bed_(bed), features_(features), places_(target.registers.size()) {
+    : target_(target), bed_(bed), features_(features), cells_(target.registers.size()) {
   for (const RegisterClass &holder : target.registerClasses) {
     transfers_.push_back(nullptr);
     for (const Transfer &transfer : holder.transfers.of(target.transfers))
@@ -38,7 +38,7 @@ Harness::Harness(const Target &target, const model::TestBed &bed, FeatureSet fea
   fillBackground();
 }
 
-/// The harness keeps two registers for itself, which no instruction insists on.
+/// The harness keeps two registers for itself, which no instruction has as a fixed operand.
 void Harness::chooseRegisters() {
   const uint8_t general = target_.registerClassOf(target_.machine().pointer);
   for (const PassingRule &rule :
@@ -52,14 +52,14 @@ void Harness::chooseRegisters() {
 }
 
 uint64_t Harness::allocate(unsigned bytes, unsigned alignment) {
-  const uint64_t place = llvm::alignTo(next_, std::max(alignment, wordBytes));
-  next_ = llvm::alignTo(place + bytes, wordBytes);
-  return place;
+  const uint64_t cell = llvm::alignTo(next_, std::max(alignment, wordBytes));
+  next_ = llvm::alignTo(cell + bytes, wordBytes);
+  return cell;
 }
 
 void Harness::layOut() {
   const Machine &machine = target_.machine();
-  const auto placeFor = [&](Register reg) { return allocate(bytesOf(reg), std::bit_ceil(bytesOf(reg))); };
+  const auto cellFor = [&](Register reg) { return allocate(bytesOf(reg), std::bit_ceil(bytesOf(reg))); };
   RegisterSet kept = target_.conventions[0].preserved, used;
   for (auto [holder, transfer] : llvm::zip(target_.registerClasses, transfers_))
     for (const Register reg : holder.allocationOrder.of(target_.registerLists))
@@ -71,27 +71,27 @@ void Harness::layOut() {
       used.insert(reg);
     }
   for (const Register reg : kept &used)
-    saved_.emplace_back(reg, placeFor(reg));
+    saved_.emplace_back(reg, cellFor(reg));
   const unsigned wordCount = bed_.words.size();
-  exitPlace_ = allocate(wordBytes);
+  exitCell_ = allocate(wordBytes);
   wordPointers_ = allocate(2 * wordBytes * wordCount);
   usualWords_ = allocate(wordBytes * wordCount);
 
   watched_ = next_;
   for (const Register reg : used)
     if (reg != base_ && reg != scratch_)
-      places_[static_cast<unsigned>(reg)] = placeFor(reg);
+      cells_[static_cast<unsigned>(reg)] = cellFor(reg);
   words_ = allocate(wordRoom * wordCount);
-  stubPlace = allocate(wordBytes);
-  takenPlace = allocate(wordBytes);
-  sentinelPlace = allocate(sentinelRoom, sentinelRoom);
+  stubCell = allocate(wordBytes);
+  takenCell = allocate(wordBytes);
+  sentinelCell = allocate(sentinelRoom, sentinelRoom);
   stack = allocate(stackBytes, stackBytes);
 
   control_.resize((watched_ - origin) / wordBytes);
   for (unsigned word = 0; word < wordCount; ++word) {
     const uint64_t usual = usualWords_ + uint64_t{wordBytes} * word;
     setControlWord(usual, bed_.words[word].values[0]);
-    setControlWord(wordPointers_ + uint64_t{wordBytes} * word, placeOfWord(word));
+    setControlWord(wordPointers_ + uint64_t{wordBytes} * word, cellOfWord(word));
     setControlWord(wordPointers_ + uint64_t{wordBytes} * (wordCount + word), usual);
   }
 }
@@ -138,18 +138,18 @@ void Harness::add(Value node, std::optional<int64_t> distance) {
     add(createInstruction(target_, function_, target_.machine().nop, Register::None, {}));
 }
 
-void Harness::transfer(Register reg, uint64_t place, bool stores, Register through) {
+void Harness::transfer(Register reg, uint64_t cell, bool stores, Register through) {
   const Transfer &forms = *transfers_[target_.info(reg).registerClass];
   const MachineAddress address{.base = Value::of(through == Register::None ? base_ : through),
-                               .displacement = static_cast<int32_t>(place - origin)};
+                               .displacement = static_cast<int32_t>(cell - origin)};
   if (!holdsDisplacement(target_, stores ? forms.store : forms.load, address.displacement))
     throw CompileError("the displacements of loads and stores are too short for a test harness");
   add(stores ? createInstruction(target_, function_, forms.store, Register::None, {Value::of(reg)}, address)
              : createInstruction(target_, function_, forms.load, reg, {}, address));
 }
 
-void Harness::goTo(uint64_t pointerPlace) {
-  transfer(scratch_, pointerPlace, false);
+void Harness::goTo(uint64_t pointerCell) {
+  transfer(scratch_, pointerCell, false);
   add(createInstruction(target_, function_, target_.machine().indirectJump, Register::None,
                         {Value::of(scratch_)}));
 }
@@ -162,32 +162,32 @@ void Harness::moveWords(uint64_t pointers, bool stores) {
 }
 
 void Harness::moveRegisters(bool stores) {
-  for (size_t index = 0; index < places_.size(); ++index)
-    if (places_[index] != 0 && !target_.registerClasses[target_.registers[index].registerClass].isStack)
-      transfer(static_cast<Register>(index), places_[index], stores);
+  for (size_t index = 0; index < cells_.size(); ++index)
+    if (cells_[index] != 0 && !target_.registerClasses[target_.registers[index].registerClass].isStack)
+      transfer(static_cast<Register>(index), cells_[index], stores);
 }
 
 void Harness::addEntry() {
   entry_ = code + code_.size();
-  for (const auto &[reg, place] : saved_)
-    transfer(reg, place, true, argument_);
+  for (const auto &[reg, cell] : saved_)
+    transfer(reg, cell, true, argument_);
   add(createInstruction(target_, function_, transfers_[target_.info(base_).registerClass]->move, base_,
                         {Value::of(argument_)}));
   moveWords(wordPointers_, false);
   moveRegisters(false);
-  goTo(stubPlace);
+  goTo(stubCell);
 }
 
 void Harness::addExit() {
   const Machine &machine = target_.machine();
-  setControlWord(exitPlace_, code + code_.size());
+  setControlWord(exitCell_, code + code_.size());
   moveRegisters(true);
   moveWords(wordPointers_, true);
   moveWords(wordPointers_ + wordBytes * bed_.words.size(), false);
   for (const bool isBase : {false, true})
-    for (const auto &[reg, place] : saved_)
+    for (const auto &[reg, cell] : saved_)
       if ((reg == base_) == isBase)
-        transfer(reg, place, false);
+        transfer(reg, cell, false);
   for (const Op form : {machine.cleanRegisters, machine.ret})
     if (form != noForm && (target_.form(form).features & ~features_) == 0)
       add(createInstruction(target_, function_, form, Register::None, {}));
@@ -199,7 +199,7 @@ void Harness::beginCode() {
         "a test harness needs an indirect jump, an argument in a register and two registers more");
   code_.clear();
   function_.clear();
-  transfer(base_, takenPlace, true); // This is `destination`.
+  transfer(base_, takenCell, true); // This is `destination`.
   addExit();
   addEntry();
 }
@@ -216,12 +216,12 @@ void Harness::moveStackOperands(const Instance &instance, bool stores) {
     std::vector<std::pair<Register, uint64_t>> order;
     for (const Register reg : holder.allocationOrder.of(target_.registerLists))
       if (llvm::any_of(moved, [&](const Slot &slot) { return slot.fixed == reg; }))
-        order.emplace_back(*holder.members, placeOf(reg));
-    order.emplace_back(*holder.members, sentinelPlace + (stores ? sentinelRoom / 2 : 0));
+        order.emplace_back(*holder.members, cellOf(reg));
+    order.emplace_back(*holder.members, sentinelCell + (stores ? sentinelRoom / 2 : 0));
     if (!stores)
       std::ranges::reverse(order);
-    for (const auto &[top, place] : order)
-      transfer(top, place, stores);
+    for (const auto &[top, cell] : order)
+      transfer(top, cell, stores);
   }
 }
 
@@ -249,11 +249,11 @@ Value Harness::nodeFor(const Instance &instance) {
 
 Harness::Stub Harness::addStub(const Instance &instance) {
   const Form &form = target_.form(instance.form);
-  // A label goes backwards, to a tail just before the stub.
+  // A branch's label points to a few instructions just before the stub, which note that it was taken.
   const size_t label = code_.size();
   if (form.labelSlot != noIndex) {
-    transfer(base_, takenPlace, true);
-    goTo(exitPlace_);
+    transfer(base_, takenCell, true);
+    goTo(exitCell_);
   }
   Stub stub{code + code_.size(), 0};
   moveStackOperands(instance, false);
@@ -261,7 +261,7 @@ Harness::Stub Harness::addStub(const Instance &instance) {
       form.labelSlot != noIndex ? std::optional<int64_t>(label - code_.size()) : std::nullopt);
   stub.returnAddress = code + code_.size();
   moveStackOperands(instance, true);
-  goTo(exitPlace_);
+  goTo(exitCell_);
   return stub;
 }
 

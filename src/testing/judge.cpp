@@ -9,26 +9,26 @@ namespace pleat::testing {
 using llvm::APInt;
 using namespace model;
 
-std::vector<Judge::Place> Judge::namedPlaces(const Case &tested) const {
+std::vector<Judge::NamedCell> Judge::namedCells(const Case &tested) const {
   const TargetTables &tables = description_.tables;
   const unsigned form = formIndex(tested.instance.form);
-  std::vector<Place> places;
+  std::vector<NamedCell> cells;
   for (auto [operand, meaning, choice] :
        llvm::zip(tables.forms[form].operands.of(tables.operands), description_.semantics.forms[form].operands,
                  tested.instance.choices)) {
     const std::string name = "$" + std::string(description_.text(operand.name));
     const Type type = meaning.type, whole = meaning.wholeRegister;
     if (meaning.isRegister())
-      places.push_back({name, harness_.placeOf(static_cast<Register>(choice)),
-                        type.bits() == whole.bits() ? type : whole});
+      cells.push_back(
+          {name, harness_.cellOf(static_cast<Register>(choice)), type.bits() == whole.bits() ? type : whole});
     else if (meaning.kind == Operand::Kind::Address && !type.isNone() &&
              harness_.positionOf(tested.address, type.bytes()))
-      places.push_back({name, tested.address, type});
+      cells.push_back({name, tested.address, type});
   }
   for (auto [index, state] : llvm::enumerate(description_.semantics.states))
-    if (const auto [address, bit] = placeOfState(index); address != 0)
-      places.push_back({state.name, address, state.type, bit});
-  return places;
+    if (const auto [address, bit] = cellOfState(index); address != 0)
+      cells.push_back({state.name, address, state.type, bit});
+  return cells;
 }
 
 std::string Judge::nameOfByte(size_t position) const {
@@ -36,21 +36,21 @@ std::string Judge::nameOfByte(size_t position) const {
   const uint64_t address = harness_.addressAt(position);
   for (auto [index, info] : llvm::enumerate(tables.registers))
     if (const auto reg = static_cast<Register>(index);
-        harness_.placeOf(reg) != 0 && address - harness_.placeOf(reg) < harness_.bytesOf(reg))
-      return "byte " + std::to_string(address - harness_.placeOf(reg)) + " of " +
+        harness_.cellOf(reg) != 0 && address - harness_.cellOf(reg) < harness_.bytesOf(reg))
+      return "byte " + std::to_string(address - harness_.cellOf(reg)) + " of " +
              std::string(description_.text(tables.texts[info.names.first]));
-  if (address - harness_.takenPlace < sizeof(uint64_t))
+  if (address - harness_.takenCell < sizeof(uint64_t))
     return "the mark of a taken branch";
-  if (address - harness_.sentinelPlace < Harness::sentinelRoom)
+  if (address - harness_.sentinelCell < Harness::sentinelRoom)
     return "what lies under its operands on the register stack";
   return "the byte at 0x" + llvm::utohexstr(address, true);
 }
 
 std::string Judge::inputsOf(const Case &tested) const {
   std::string text;
-  for (const Place &place : namedPlaces(tested))
-    text += "\n  with " + place.name + " = " +
-            Datum(place.type, read(tested.before, place.address, place.type.bits(), place.firstBit)).text();
+  for (const NamedCell &cell : namedCells(tested))
+    text += "\n  with " + cell.name + " = " +
+            Datum(cell.type, read(tested.before, cell.address, cell.type.bits(), cell.firstBit)).text();
   for (auto [operand, choice] : llvm::zip(
            description_.semantics.forms[formIndex(tested.instance.form)].operands, tested.instance.choices)) {
     if (operand.kind == Operand::Kind::Address)
@@ -71,9 +71,9 @@ std::string Judge::firstDifference(const Case &tested, const Snapshot &actual, c
     ++position;
   if (position == actual.size())
     return {};
-  std::vector<Place> places = namedPlaces(tested);
-  places.push_back({nameOfByte(position), harness_.addressAt(position), i8});
-  for (const auto &[name, address, type, firstBit] : places) {
+  std::vector<NamedCell> cells = namedCells(tested);
+  cells.push_back({nameOfByte(position), harness_.addressAt(position), i8});
+  for (const auto &[name, address, type, firstBit] : cells) {
     const Datum got(type, read(actual, address, type.bits(), firstBit)),
         asked = read(wanted, address, type, firstBit);
     if (!got.refines(asked))
@@ -140,10 +140,10 @@ std::string Judge::checkRow(const FoldRow &row, unsigned round, const Case &plai
   wanted.after = plain.after;
   if (row.stores()) {
     const auto reg = static_cast<Register>(plainCase.instance.choices[row.operand]);
-    const uint64_t place = harness_.placeOf(reg);
+    const uint64_t cell = harness_.cellOf(reg);
     for (Snapshot *bytes : {&wanted.after, &wanted.unspecified})
-      write(*bytes, foldedCase.address, read(*bytes, place, 8 * row.bytes));
-    write(wanted.after, place, read(plainCase.before, place, 8 * harness_.bytesOf(reg)));
+      write(*bytes, foldedCase.address, read(*bytes, cell, 8 * row.bytes));
+    write(wanted.after, cell, read(plainCase.before, cell, 8 * harness_.bytesOf(reg)));
   }
   if (row.unfolds) {
     const Snapshot loose = predictionFor(foldedCase).unspecified;
@@ -153,13 +153,13 @@ std::string Judge::checkRow(const FoldRow &row, unsigned round, const Case &plai
   }
   // The two run at different addresses.
   const Machine &machine = description_.tables.machines[0];
-  const auto ignore = [&](uint64_t place, unsigned bytes) {
-    write(wanted.unspecified, place, APInt::getAllOnes(8 * bytes));
+  const auto ignore = [&](uint64_t cell, unsigned bytes) {
+    write(wanted.unspecified, cell, APInt::getAllOnes(8 * bytes));
   };
-  ignore(harness_.stubPlace, machine.pointer.bytes());
+  ignore(harness_.stubCell, machine.pointer.bytes());
   if (description_.tables.forms[row.registerForm].is(Form::Calls))
     ignore(machine.linkRegister != Register::None
-               ? harness_.placeOf(machine.linkRegister)
+               ? harness_.cellOf(machine.linkRegister)
                : harness_.stack + Harness::stackBytes / 2 - machine.pointer.bytes(),
            machine.pointer.bytes());
   return firstDifference(foldedCase, folded.after, wanted, "the register form gives");
@@ -171,8 +171,8 @@ uint64_t Judge::digestOfResult(const Case &tested, const Prediction &predicted) 
   if (predicted.traps || predicted.isOpen)
     return predicted.traps ? 1 : 2;
   std::string text;
-  for (const Place &place : namedPlaces(tested))
-    text += read(predicted, place.address, place.type, place.firstBit).text();
+  for (const NamedCell &cell : namedCells(tested))
+    text += read(predicted, cell.address, cell.type, cell.firstBit).text();
   for (size_t position = 0; position < size_t{2} * Harness::windowBytes; ++position)
     text += static_cast<char>(predicted.after[position] | predicted.unspecified[position]);
   return llvm::xxh3_64bits(text);

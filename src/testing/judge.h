@@ -1,5 +1,5 @@
-// Holds what happened against what should have. Each function gives the first difference in words, or
-// nothing.
+// Compares what a run did with what it should have done. Each check returns a description of the first
+// difference, or an empty string.
 #pragma once
 
 #include "testing/cases.h"
@@ -14,7 +14,7 @@ public:
       : SnapshotView(harness, bed), description_(description) {}
 
   std::string checkForm(const Case &tested, const Prediction &predicted, const Observation &observed) const;
-  /// What can be told without running the row.
+  /// Checks what can be told of a row without running it.
   std::string checkShape(const model::FoldRow &row) const;
   /// Compares the two forms' results with each other. Their semantics say only which bits matter.
   std::string checkRow(const model::FoldRow &row, unsigned round, const Case &plainCase,
@@ -26,14 +26,14 @@ public:
   uint64_t digestOfResult(const Case &tested, const Prediction &predicted) const;
 
 private:
-  struct Place {
+  struct NamedCell {
     std::string name;
     uint64_t address;
     Type type;
     unsigned firstBit = 0;
   };
   /// The registers among the operands, the memory operand if it is watched, and the states.
-  std::vector<Place> namedPlaces(const Case &tested) const;
+  std::vector<NamedCell> namedCells(const Case &tested) const;
   std::string nameOfByte(size_t position) const;
   std::string firstDifference(const Case &tested, const Snapshot &actual, const Prediction &wanted,
                               const char *whose) const;

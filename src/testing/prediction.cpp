@@ -35,9 +35,9 @@ public:
   Prediction run() && {
     // The rest of a state's word is whatever the processor keeps there.
     for (auto [index, word] : llvm::enumerate(bed_.words)) {
-      forget(harness_.placeOfWord(index) - 8, 0, 128);
+      forget(harness_.cellOfWord(index) - 8, 0, 128);
       for (const auto &[state, bit] : word.fields)
-        write(result_.unspecified, harness_.placeOfWord(index),
+        write(result_.unspecified, harness_.cellOfWord(index),
               APInt(description_.semantics.states[state].type.bits(), 0), bit);
     }
     llvm::SmallVector<Datum, 4> operands;
@@ -63,7 +63,7 @@ private:
   Datum valueOf(const OperandSemantics &operand, int64_t choice) const {
     switch (operand.kind) {
     case Operand::Kind::Register:
-      return read(result_, harness_.placeOf(static_cast<Register>(choice)), operand.wholeRegister);
+      return read(result_, harness_.cellOf(static_cast<Register>(choice)), operand.wholeRegister);
     case Operand::Kind::Immediate: return Datum::splat(operand.type, choice);
     case Operand::Kind::Condition: return Datum::splat(i32, choice);
     case Operand::Kind::Address: return Datum::splat(machine_.pointer, static_cast<int64_t>(case_.address));
@@ -71,25 +71,25 @@ private:
     }
   }
 
-  void set(uint64_t place, const Datum &value, unsigned firstBit = 0) {
-    write(result_.after, place, value.bits, firstBit);
-    write(result_.unspecified, place, value.unspecified, firstBit);
+  void set(uint64_t cell, const Datum &value, unsigned firstBit = 0) {
+    write(result_.after, cell, value.bits, firstBit);
+    write(result_.unspecified, cell, value.unspecified, firstBit);
   }
 
-  void forget(uint64_t place, unsigned firstBit, unsigned endBit) {
+  void forget(uint64_t cell, unsigned firstBit, unsigned endBit) {
     if (firstBit < endBit)
-      write(result_.unspecified, place, APInt::getAllOnes(endBit - firstBit), firstBit);
+      write(result_.unspecified, cell, APInt::getAllOnes(endBit - firstBit), firstBit);
   }
 
   void finishRegister(const OperandSemantics &operand, Register reg, const Datum &value) {
     const unsigned bits = 8 * harness_.bytesOf(reg);
     if (description_.tables.registerClasses[operand.registerClass].isStack)
-      set(harness_.sentinelPlace + Harness::sentinelRoom / 2,
-          read(result_, harness_.sentinelPlace, Type::integer(bits)));
+      set(harness_.sentinelCell + Harness::sentinelRoom / 2,
+          read(result_, harness_.sentinelCell, Type::integer(bits)));
     if (!operand.isOutput)
       return;
-    set(harness_.placeOf(reg), value);
-    forget(harness_.placeOf(reg), value.type.bits(), bits);
+    set(harness_.cellOf(reg), value);
+    forget(harness_.cellOf(reg), value.type.bits(), bits);
   }
 
   void raise(const FloatUnit &unit, uint8_t flags) override {
@@ -100,7 +100,8 @@ private:
     setState(unit.status, status);
   }
 
-  /// A status has more than the five flags, and an opaque function may raise any.
+  /// A status register has more bits than the five exception flags, and an opaque function may raise any
+  /// flag.
   void forgetUndescribedFlags() {
     for (const FloatUnit &unit : description_.semantics.floatUnits) {
       Datum status = state(unit.status);
@@ -112,8 +113,8 @@ private:
 
   void forgetUpperParts() {
     for (size_t index = 0; index < description_.tables.registers.size(); ++index)
-      if (const auto reg = static_cast<Register>(index); harness_.placeOf(reg) != 0)
-        forget(harness_.placeOf(reg), 8 * machine_.cleanBytes, 8 * harness_.bytesOf(reg));
+      if (const auto reg = static_cast<Register>(index); harness_.cellOf(reg) != 0)
+        forget(harness_.cellOf(reg), 8 * machine_.cleanBytes, 8 * harness_.bytesOf(reg));
   }
 
   void followControl(const Outcome &outcome) {
@@ -121,7 +122,7 @@ private:
       return;
     const Type pointer = machine_.pointer;
     const auto number = [&](uint64_t value) { return Datum::splat(pointer, static_cast<int64_t>(value)); };
-    set(harness_.takenPlace, number(Harness::origin));
+    set(harness_.takenCell, number(Harness::origin));
     if (outcome.kind == Outcome::Kind::Jumps)
       return;
     const bool calls = outcome.kind == Outcome::Kind::Calls;
@@ -137,27 +138,27 @@ private:
   }
 
   Datum state(unsigned index) override {
-    const auto [place, bit] = placeOfState(index);
+    const auto [cell, bit] = cellOfState(index);
     const StateSemantics &info = description_.semantics.states[index];
-    if (place != 0)
-      return read(result_, place, info.type, bit);
+    if (cell != 0)
+      return read(result_, cell, info.type, bit);
     return info.usual ? Datum::splat(info.type, *info.usual) : Datum::undefined(info.type);
   }
 
   void setState(unsigned index, const Datum &value) override {
-    if (const auto [place, bit] = placeOfState(index); place != 0)
-      set(place, value, bit);
+    if (const auto [cell, bit] = cellOfState(index); cell != 0)
+      set(cell, value, bit);
   }
 
   Datum reservedRegister(Register reg, Type type) override {
     if (reg == machine_.zero)
       return Datum::splat(type, 0);
-    return harness_.placeOf(reg) != 0 ? read(result_, harness_.placeOf(reg), type) : Datum::undefined(type);
+    return harness_.cellOf(reg) != 0 ? read(result_, harness_.cellOf(reg), type) : Datum::undefined(type);
   }
 
   void setReservedRegister(Register reg, const Datum &value) override {
-    if (harness_.placeOf(reg) != 0)
-      set(harness_.placeOf(reg), value);
+    if (harness_.cellOf(reg) != 0)
+      set(harness_.cellOf(reg), value);
   }
 
   bool reaches(uint64_t address, unsigned bytes) {

@@ -1,6 +1,6 @@
 // The n64 ABI, and the machine as a whole.
 
-// Argument n goes in the nth register of one bank or the other. Unnamed floats go with the integers.
+// Argument n goes in the nth integer register or the nth floating-point one. Variadic floats go as integers.
 def IntegerParameters : Pass<integers # [f32, f64, f128], Numbered<"R", !range(4, 12)>.registers, 0> {
   let carrier = i64;
   let saveType = i64;
@@ -9,7 +9,7 @@ let namedOnly = true in {
   def SingleParameters : Pass<[f32], Numbered<"F", !range(12, 20)>.registers, 0>;
   def DoubleParameters : Pass<[f64, f128], SingleParameters.registers, 0> { let carrier = f64; }
 }
-// A structure of one long double.
+// For returning a structure that holds just one long double.
 def WrappedQuadResult : Pass<[f64], [F0, F1], 1> { let markedOnly = true; }
 
 def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
@@ -28,8 +28,8 @@ def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
   let vaList = [VaListField<"NextArgument", 2>];
 }
 
-// Version 0; MIPS64 Release 6; 64-bit general registers; the width of the coprocessor's; doubles in hardware; the
-// extensions; odd-numbered registers may hold singles.
+// The bytes say, in order: format version 0; MIPS64 Release 6; 64-bit general registers; the width of the
+// floating-point registers; doubles in hardware; the extensions; odd-numbered registers may hold singles.
 class AbiFlags<int coprocessorWidth, int extensions>
     : FixedSection<".MIPS.abiflags", 0x7000002a, 2, 8,
                    [0, 0, 64, 6, 2, coprocessorWidth, 0, 1, 0, 0, 0, 0, 0, extensions, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]>;

@@ -1,5 +1,7 @@
 // What x86-64's description cannot say: prefixes, ModRM and SIB bytes, the syntax of an address, and padding.
-// Among equivalent encodings it picks the one that an assembler would, so both kinds of output agree.
+// Among equivalent encodings it picks the one that an assembler would, so objects and assembly agree.
+//
+//   addq $8, 16(%r12)   ->   49 (REX.W and B)  83 (opcode)  44 (ModRM)  24 (SIB)  10 (displacement)  08
 #include "hooks.h"
 #include "intel_syntax.h"
 #include "ir/error.h"
@@ -43,9 +45,9 @@ enum EncodingField : uint8_t {
 enum EncodingScheme : uint8_t { Legacy, Vex128, Vex256, Evex128, Evex256, Evex512 };
 enum Rex : uint8_t { RexB = 0x41, RexX = 0x42, RexR = 0x44, RexW = 0x48, PlainRex = 0x40 };
 enum Mod : uint8_t { NoDisplacement, Displacement8, Displacement32, Direct };
-/// As ModRM.rm this calls for a SIB byte, and as SIB.index it means none.
+/// The number 4 in ModRM.rm says that a SIB byte follows, and in SIB.index that there is no index.
 constexpr unsigned escapeToSib = 4, noIndexRegister = 4;
-/// With NoDisplacement this means RIP as ModRM.rm, and none as SIB.base.
+/// With NoDisplacement, 5 in ModRM.rm means RIP, and in SIB.base that there is no base.
 constexpr unsigned noBaseRegister = 5;
 /// Which of a general register's names is that of its low byte.
 constexpr unsigned byteName = 3;
@@ -111,7 +113,8 @@ public:
 private:
   enum class RmKind : uint8_t { None, Register, Memory };
 
-  /// The form is two instructions: the one that has been written, and the trailer followed by the label.
+  /// Finishes a form that is two instructions, as for thread-local variables. The first has been written. The
+  /// second is a call, which consists of the trailer and the label.
   unsigned appendCall(unsigned firstField) {
     for (unsigned field = firstField; field < fields_.count; ++field)
       fields_.fields[field].origin = size();
@@ -229,7 +232,7 @@ private:
     }
   }
 
-  /// Copies a register number's fourth bit to REX, and gives the number.
+  /// Copies bit 3 of a register's number to the given bit of REX, and returns the number.
   unsigned extend(unsigned number, Rex bit) {
     if ((number & 8) != 0)
       rex_ |= bit;
@@ -370,7 +373,7 @@ private:
   unsigned reg_;
   unsigned third_ = 0;
   unsigned mask_ = 0;
-  int choice_ = -1; ///< The low bits of an immediate with names.
+  int choice_ = -1; ///< The scale or rounding mode that a named immediate gives, if there is one.
   int32_t displacementUnit_ = 1;
   RmKind rmKind_ = RmKind::None;
   unsigned rm_ = 0; ///< The register, or the base.

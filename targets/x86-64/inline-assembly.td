@@ -81,8 +81,8 @@ foreach stem = ["movs", "cmps", "stos", "lods", "scas"] in
 def : AssemblyIntrinsic<"llvm.debugtrap", ["int3"]>;
 def : AssemblyIntrinsic<"llvm.ubsantrap", ["ud1l ${0:c}(%eax), %eax"], ["N"]>;
 
-// The buffer holds the frame pointer, where to go on, the stack pointer and the shadow stack's. The front end stores
-// the first and the third. Where there is no shadow stack, rdssp does nothing.
+// The buffer holds the frame pointer, the address to resume at, the stack pointer and the shadow stack's pointer.
+// The front end stores the first and the third. Where there is no shadow stack, rdssp does nothing.
 def : AssemblyIntrinsic<"llvm.eh.sjlj.setjmp",
                         ["leaq .Lagain${:uid}(%rip), %rax", "movq %rax, 8($1)", "xorl %eax, %eax", "rdsspq %rax",
                          "movq %rax, 24($1)", "xorl %eax, %eax", "jmp .Ldone${:uid}",

@@ -81,7 +81,7 @@ private:
     }
     if (hasSize || text.find_first_of("[:") != StringRef::npos)
       return withDecorations(star + translateAddress(text), decorations);
-    result_.allowsSymbolAsImmediate = false; // It would be the memory at the symbol.
+    result_.allowsSymbolAsImmediate = false; // In Intel's syntax a bare symbol means the memory there.
     return (isBranch_ ? "" : "$") + text.str();
   }
 

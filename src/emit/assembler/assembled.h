@@ -10,11 +10,12 @@ namespace pleat {
 /// What messages call a module's own assembly.
 inline constexpr std::string_view moduleAssemblyOrigin = "module-level assembly";
 
-/// plus - minus + number. Either name may be empty.
+/// The value of an expression: the symbol `plus`, less the symbol `minus`, plus a number. Either name may be
+/// empty.
 struct Sum {
   int64_t number = 0;
   std::string plus = {}, minus = {};
-  std::string decoration = {}; ///< As in "name@PLT", from the at sign on.
+  std::string decoration = {}; ///< The syntax of its Reference, in capitals: "@PLT" for "name@plt".
 
   bool isNumber() const { return plus.empty() && minus.empty(); }
 };
@@ -32,23 +33,24 @@ struct Assembled {
     bool hasFlags = false;
   };
 
-  /// Bytes with no padding among them.
+  /// A run of bytes that has padding only before it.
   struct Piece {
     uint32_t destination = 0;
     uint8_t alignmentLog2 = 0;
     std::optional<uint8_t> fill = {};
     uint64_t maxPadding = ~uint64_t{0};
     std::vector<uint8_t> bytes = {};
-    uint32_t offset = 0; ///< Of one that is in line: where the emitter put it in the function.
+    uint32_t offset = 0; ///< For a piece that is InLine: where the emitter put it in the function.
   };
 
   struct Position {
     uint32_t piece = 0, offset = 0;
-    uint32_t branchesBefore = 0; ///< Of its piece. `offset` leaves them out until they have their sizes.
+    uint32_t branchesBefore = 0; ///< Within its piece. `offset` omits these branches until they are relaxed.
   };
 
+  /// Bytes of an instruction or a datum that depend on a symbol.
   struct Field {
-    Position position; ///< Of the instruction or datum.
+    Position position; ///< Where the instruction or datum starts.
     Sum value;
     SymbolField field;
     const Form *form = nullptr;           ///< Null for a datum.
@@ -86,7 +88,7 @@ struct Assembled {
   std::vector<Label> labels;
   std::vector<Declaration> declarations;
   std::vector<Procedure> procedures;
-  std::vector<Unwind> unwinds; ///< Of the function itself.
+  std::vector<Unwind> unwinds; ///< Those that add to the enclosing function's own unwind program.
 
   bool isInLine(const Piece &piece) const {
     return destinations[piece.destination].kind == Destination::Kind::InLine;

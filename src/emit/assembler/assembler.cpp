@@ -13,7 +13,8 @@ namespace {
 using llvm::StringRef;
 using Destination = Assembled::Destination;
 
-/// Of the bytes that directives make and the text that macros expand to, for one function or the module.
+/// The limit, for one function or for the module, on the bytes that directives make plus the text that macros
+/// expand to.
 constexpr uint64_t maxBytes = uint64_t{1} << 28;
 /// Branches that have not settled by then all become long.
 constexpr unsigned maxSweeps = 16;
@@ -126,7 +127,7 @@ Sum Assembler::valueOf(StringRef name) {
       !digits.empty() && digits.size() + 1 == name.size())
     return {0, numberedLabel(digits, instances_.lookup(digits) + (name.back() == 'f' ? 1 : 0))};
   const Sum *constant = constantNamed(name);
-  // A weak name or an indirect function means more than the place that it is set to.
+  // A name with a binding or a type of its own, such as a weak one, must not be replaced by its value.
   const bool isSymbol = own_.symbols.contains(name) || module_.symbols.contains(name);
   return constant && (!isSymbol || constant->plus.empty() || !constant->minus.empty()) ? *constant
                                                                                        : Sum{0, name.str()};

@@ -1,7 +1,12 @@
 // Assembles inline and module-level assembly, in the syntax of the GNU assembler.
 //
-// Each statement, each change of section and each alignment starts a new piece. A branch is short only within
-// its piece, so a piece has its final size before anything is placed.
+//   1: decl %ecx                  piece 0:  ff c9 75 fc
+//      jne 1b               ->
+//      .p2align 4                 piece 1:  aligned to 16, e8 00 00 00 00
+//      call done                  field:    `done`, at offset 1 of piece 1
+//
+// Each inline statement, each change of section and each alignment starts a new piece. A branch is short only
+// if its label is in the same piece, so a piece has its final size before it gets an address.
 #pragma once
 
 #include "emit/assembler/instruction_parser.h"
@@ -22,7 +27,7 @@ public:
   Assembled assembleModule(std::string_view text, llvm::StringRef origin = moduleAssemblyOrigin);
 
   void startFunction(SymbolId function, const SectionGroup &group);
-  /// Returns the pieces that it made. `frameOffset` is that of the canonical frame address.
+  /// Returns the pieces that it made. `frameOffset` is the current offset of the canonical frame address.
   Range addStatement(std::string_view text, int64_t frameOffset);
   Assembled finish();
 
@@ -37,7 +42,7 @@ private:
     uint32_t end = 0; ///< The sum of the sizes of its piece's branches, up to and including this one.
   };
   struct Macro {
-    std::vector<std::pair<std::string, std::string>> parameters; ///< With their defaults.
+    std::vector<std::pair<std::string, std::string>> parameters; ///< Each name, and its default value.
     bool isVariadic = false;
     std::vector<std::string> body;
   };
@@ -108,13 +113,13 @@ private:
   std::string labelPrefix_;
   std::vector<std::vector<Branch>> branches_; ///< By piece.
   llvm::StringMap<Position> labels_;
-  llvm::StringMap<unsigned> instances_; ///< Of each numbered label, so far.
+  llvm::StringMap<unsigned> instances_; ///< How often each numbered label, such as "1:", has been defined.
   SectionState sections_;
   std::vector<SectionState> pushedSections_;
   uint64_t spent_ = 0;
   unsigned expansions_ = 0;
   bool isInOtherDialect_ = false;
-  std::vector<bool> fillsSlots_; ///< A stack of the setting.
+  std::vector<bool> fillsSlots_; ///< Whether nops fill delay slots (".set reorder"), for each ".set push".
   bool isSlotForbidden_ = false;
   bool isInProcedure_ = false;
   std::vector<int64_t> frameOffsets_; ///< The last is the current one; the others are remembered.

@@ -56,7 +56,7 @@ struct Operator {
   uint64_t (*apply)(int64_t, int64_t);
 };
 constexpr uint64_t truth(bool holds) { return holds ? ~uint64_t{0} : 0; }
-// One that starts with another comes before it.
+// The first match wins, so "<<" must come before "<".
 constexpr Operator operators[] = {
     {"||", 1, [](int64_t a, int64_t b) -> uint64_t { return a != 0 || b != 0; }},
     {"&&", 2, [](int64_t a, int64_t b) -> uint64_t { return a != 0 && b != 0; }},

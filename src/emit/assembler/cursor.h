@@ -10,9 +10,9 @@ namespace pleat {
 /// What names in expressions stand for.
 class Scope {
 public:
-  /// For a symbol, ".", or a numbered label such as "1f".
+  /// The value of a symbol, of ".", or of a numbered label such as "1f".
   virtual Sum valueOf(llvm::StringRef name) = 0;
-  /// If both labels are defined, and nothing of unknown size lies between them.
+  /// The distance between two labels, if both are defined and nothing of unknown size lies between them.
   virtual std::optional<int64_t> distance(llvm::StringRef to, llvm::StringRef from) const = 0;
 
 protected:
@@ -26,15 +26,15 @@ public:
 
   bool atEnd() const { return rest.empty(); }
   void skip(size_t count) { rest = rest.drop_front(count).ltrim(); }
-  /// In either case.
+  /// Consumes the text if it comes next, in upper or lower case.
   bool take(llvm::StringRef text);
-  /// Letters, digits, dots, underscores and later dollar signs. Empty if there is none.
+  /// Reads letters, digits, dots, underscores and, after the first, dollar signs. Empty if there is none.
   llvm::StringRef word();
-  /// A word, or any text in quotes.
+  /// Reads a word, or any text in quotes.
   std::optional<std::string> name();
   std::optional<std::string> string();
   std::optional<Sum> expression(Scope &scope);
-  /// Up to the next comma outside quotes and parentheses.
+  /// Reads up to the next comma outside quotes and parentheses.
   llvm::StringRef argument();
 
   llvm::StringRef rest;

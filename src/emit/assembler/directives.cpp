@@ -280,7 +280,7 @@ bool Assembler::runOptionDirective(StringRef directive, Cursor &cursor) {
   if (chooses(syntax.ownDialect) || chooses(syntax.otherDialect)) {
     isInOtherDialect_ = chooses(syntax.otherDialect);
   } else if (directive == ".set" && !cursor.rest.contains(',')) {
-    // The other options choose what an assembler accepts, and not what it means.
+    // The options not handled here only restrict what an assembler accepts, so they are ignored.
     if (cursor.rest == "push")
       fillsSlots_.push_back(fillsSlots_.back());
     else if (cursor.rest == "pop" && fillsSlots_.size() > 1)

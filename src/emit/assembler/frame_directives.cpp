@@ -11,7 +11,7 @@ namespace pleat {
 using namespace llvm::dwarf;
 using llvm::StringRef;
 
-/// A name may lack its sigil here.
+/// Reads a DWARF number or a register's name, which here may lack its prefix, such as % or $.
 unsigned Assembler::readDwarfRegister(Cursor &cursor) {
   const StringRef written = cursor.argument();
   cursor.take(",");

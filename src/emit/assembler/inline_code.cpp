@@ -12,7 +12,7 @@ InlineCode::InlineCode(const Target &target, const Module &module, const CodeOpt
     : target_(target), module_(module), options_(options), assembler_(target) {}
 
 void InlineCode::start(const Function &function, FunctionCode &code) {
-  // For its macros and constants.
+  // The module's assembly may define macros and constants that the function uses.
   if (!std::exchange(hasReadModule_, true) && !options_.emitsAssembly && !module_.assembly.empty())
     assembler_.assembleModule(module_.assembly);
   statements_.clear();
@@ -38,7 +38,7 @@ void InlineCode::start(const Function &function, FunctionCode &code) {
       statements_.push_back(text.empty() ? Range() : assembler_.addStatement(text, frameOffset));
     }
   assembled_ = std::make_shared<Assembled>(assembler_.finish());
-  places_.assign(assembled_->pieces.size(), {});
+  positions_.assign(assembled_->pieces.size(), {});
   if (hasText)
     code.assembled = assembled_;
 }
@@ -55,7 +55,7 @@ void InlineCode::addNext(std::vector<uint8_t> &fixed, uint32_t &size, Relaxation
                             static_cast<int32_t>(std::min<uint64_t>(piece.maxPadding, INT32_MAX)),
                             piece.fill);
     code.alignmentLog2 = std::max(code.alignmentLog2, piece.alignmentLog2);
-    places_[index] = relaxation.placeAt(size);
+    positions_[index] = relaxation.positionAt(size);
     fixed.resize(std::max<size_t>(fixed.size(), size + piece.bytes.size() + Hooks::encodingRoom));
     std::ranges::copy(piece.bytes, fixed.begin() + size);
     size += piece.bytes.size();
@@ -63,8 +63,8 @@ void InlineCode::addNext(std::vector<uint8_t> &fixed, uint32_t &size, Relaxation
 }
 
 void InlineCode::place(const Relaxation &relaxation) {
-  for (size_t index = 0; index < places_.size(); ++index)
-    assembled_->pieces[index].offset = relaxation.offsetOf(places_[index]);
+  for (size_t index = 0; index < positions_.size(); ++index)
+    assembled_->pieces[index].offset = relaxation.offsetOf(positions_[index]);
 }
 
 void InlineCode::addUnwinds(UnwindProgram &program, uint32_t offset) {

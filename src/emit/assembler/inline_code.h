@@ -1,4 +1,5 @@
-// The object emitter's view of a function's inline assembly: bytes to copy, and then their offsets.
+// Assembles a function's inline assembly for the object emitter, which copies the bytes of each statement
+// into the function's code, and afterwards says at which offsets they ended up.
 #pragma once
 
 #include "emit/assembler/assembler.h"
@@ -16,7 +17,7 @@ public:
   void start(const Function &function, FunctionCode &code);
   /// Appends the next statement's bytes to the first `size` of `fixed`.
   void addNext(std::vector<uint8_t> &fixed, uint32_t &size, Relaxation &relaxation, FunctionCode &code);
-  /// After relaxation.
+  /// Notes each piece's final offset, once branches are relaxed.
   void place(const Relaxation &relaxation);
   /// Adds the statements' own unwind directives that lie before or at the offset, and are not yet added.
   void addUnwinds(UnwindProgram &program, uint32_t offset);
@@ -27,8 +28,8 @@ private:
   const CodeOptions &options_;
   Assembler assembler_;
   std::shared_ptr<Assembled> assembled_;
-  std::vector<Range> statements_; ///< The pieces of each.
-  std::vector<Place> places_;     ///< By piece.
+  std::vector<Range> statements_;            ///< The pieces that each statement made.
+  std::vector<UnrelaxedPosition> positions_; ///< By piece.
   size_t nextStatement_ = 0, nextUnwind_ = 0;
   bool hasReadModule_ = false;
 };

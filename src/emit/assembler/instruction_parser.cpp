@@ -121,7 +121,7 @@ private:
     });
   }
 
-  /// An expression, perhaps inside the syntax of a reference that has a prefix.
+  /// Reads an expression, which may be inside a reference with a prefix, as in "%hi(name + 4)".
   std::optional<Sum> readSum() {
     for (const Reference &reference : target_.references) {
       Cursor inside = cursor_;
@@ -218,7 +218,7 @@ private:
     std::optional<Sum> displacement;
   };
 
-  /// Any part may be missing, and so may all the brackets.
+  /// Follows the `addressSyntax`. Any part may be missing, and a lone displacement needs no brackets.
   std::optional<AddressParts> readAddressParts() {
     AddressParts parts;
     bool isOpen = false;

@@ -1,4 +1,8 @@
-// Reads instructions by matching them against the syntax of the description's forms.
+// Reads instructions by matching them against the syntax of the description's forms:
+//
+//   "addq $8, %rax" fits the syntax "addq $src, $dst" of the form whose $src is an immediate
+//
+// The forms with the instruction's mnemonic are tried in the order of their definitions, and the first wins.
 #pragma once
 
 #include "emit/assembler/cursor.h"
@@ -24,9 +28,9 @@ class InstructionParser {
 public:
   explicit InstructionParser(const Target &target);
 
-  /// Its prefixes, and then the instruction. Throws CompileError.
+  /// Returns the prefixes, such as "lock", and then the instruction itself. Throws CompileError.
   std::vector<ParsedInstruction> parse(llvm::StringRef text, bool isInOtherDialect, Scope &scope);
-  /// For the encoder. It is valid as long as the parsed instruction is, until `forget`.
+  /// The instruction as the encoder takes it. It is valid while `parsed` lives, until `forget` is called.
   Instruction view(const ParsedInstruction &parsed) const;
   void forget() { constants_.clear(); }
 
@@ -40,7 +44,7 @@ private:
   class Match;
   struct Candidate {
     const Form *form;
-    uint8_t condition; ///< That the mnemonic names, or noIndex.
+    uint8_t condition; ///< The condition that is part of the mnemonic, as in "jne", or noIndex.
   };
 
   void addForm(const Form &form);

@@ -17,8 +17,8 @@ constexpr unsigned maxDepth = 100;
 constexpr unsigned statementCost = 64;
 constexpr size_t maxQuoted = 120;
 
-/// A fault whose message names its statement already.
-struct PlacedError : CompileError {
+/// An error whose message already quotes its statement.
+struct QuotedError : CompileError {
   using CompileError::CompileError;
 };
 
@@ -46,7 +46,7 @@ size_t blockLength(std::span<const std::string> statements) {
   throw CompileError("the block has no end");
 }
 
-/// Commas or spaces part the arguments of a macro, but not spaces around an operator.
+/// Commas or spaces separate the arguments of a macro, except for spaces around an operator.
 std::string takeArgument(Cursor &cursor) {
   std::optional<std::string> text = cursor.string();
   if (!text) {
@@ -85,10 +85,10 @@ void Assembler::run(Statements statements, unsigned depth) {
       Cursor operands = cursor;
       if (!cursor.atEnd() && !runBlock(operands.word().lower(), operands, statements, depth + 1))
         runStatement(cursor);
-    } catch (const PlacedError &) {
+    } catch (const QuotedError &) {
       throw;
     } catch (const CompileError &error) {
-      throw PlacedError("'" + statement.take_front(maxQuoted).str() + "': " + error.what());
+      throw QuotedError("'" + statement.take_front(maxQuoted).str() + "': " + error.what());
     }
   }
 }
@@ -96,7 +96,7 @@ void Assembler::run(Statements statements, unsigned depth) {
 bool Assembler::runBlock(StringRef directive, Cursor &cursor, Statements &following, unsigned depth) {
   for (const Definitions *definitions : {&own_, &module_})
     if (const auto found = definitions->macros.find(directive); found != definitions->macros.end()) {
-      expand(Macro(found->second), cursor, depth); // It may purge itself.
+      expand(Macro(found->second), cursor, depth); // A copy, since the macro may .purgem itself.
       return true;
     }
   if (directive == ".purgem")

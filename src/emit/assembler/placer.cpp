@@ -29,8 +29,8 @@ AssemblyPlacer::AssemblyPlacer(ObjectBuilder &builder, std::string_view origin)
     std::string name;
     if (module.symbols[index].linkage == Linkage::Private)
       appendSymbol(name, module, SymbolId::global(index));
-    else if (isReachedByPlace(module, builder.options_, SymbolId::global(index)))
-      appendPlaceOf(name, module, SymbolId::global(index));
+    else if (hasLocalAlias(module, builder.options_, SymbolId::global(index)))
+      appendLocalAlias(name, module, SymbolId::global(index));
     if (!name.empty())
       names_[name] = ElfSymbolId(index);
   }
@@ -46,7 +46,7 @@ ElfSymbolId AssemblyPlacer::symbolNamed(const std::string &name) {
   return entry.second;
 }
 
-/// For a definition, which is local unless a directive says otherwise.
+/// Returns the symbol for a name that the assembly defines. It is local unless a directive says otherwise.
 ElfSymbolId AssemblyPlacer::claim(const std::string &name) {
   const ElfSymbolId id = symbolNamed(name);
   ElfSymbol &symbol = builder_.object_.symbols[id];
@@ -59,8 +59,8 @@ ElfSymbolId AssemblyPlacer::claim(const std::string &name) {
   return id;
 }
 
-AssemblyPlacer::Place AssemblyPlacer::placePiece(const Assembled &assembled, const Assembled::Piece &piece,
-                                                 SymbolId function) {
+AssemblyPlacer::SectionOffset AssemblyPlacer::placePiece(const Assembled &assembled,
+                                                         const Assembled::Piece &piece, SymbolId function) {
   const Assembled::Destination &destination = assembled.destinations[piece.destination];
   SectionId section;
   if (destination.kind == Assembled::Destination::Kind::Named) {
@@ -86,28 +86,29 @@ AssemblyPlacer::Place AssemblyPlacer::placePiece(const Assembled &assembled, con
 }
 
 std::vector<AssemblyPlacer::Procedure> AssemblyPlacer::add(const Assembled &assembled, SymbolId function) {
-  std::vector<Place> places;
+  std::vector<SectionOffset> pieceStarts;
   for (const Assembled::Piece &piece : assembled.pieces)
-    places.push_back(placePiece(assembled, piece, function));
-  const auto placeOf = [&](const Assembled::Position &position) {
-    return Place{places[position.piece].section, places[position.piece].offset + position.offset};
+    pieceStarts.push_back(placePiece(assembled, piece, function));
+  const auto locate = [&](const Assembled::Position &position) {
+    return SectionOffset{pieceStarts[position.piece].section,
+                         pieceStarts[position.piece].offset + position.offset};
   };
   for (const Assembled::Label &label : assembled.labels) {
-    const Place place = placeOf(label.position);
-    builder_.define(claim(label.name), place.section, place.offset, 0,
-                    (builder_.sections_[place.section].flags & SHF_TLS) != 0 ? STT_TLS : STT_NOTYPE);
+    const SectionOffset location = locate(label.position);
+    builder_.define(claim(label.name), location.section, location.offset, 0,
+                    (builder_.sections_[location.section].flags & SHF_TLS) != 0 ? STT_TLS : STT_NOTYPE);
   }
   for (const Assembled::Field &field : assembled.fields)
-    fields_.push_back({placeOf(field.position), field, function});
+    fields_.push_back({locate(field.position), field, function});
   declarations_.insert(declarations_.end(), assembled.declarations.begin(), assembled.declarations.end());
 
   std::vector<Procedure> procedures;
   for (const Assembled::Procedure &stated : assembled.procedures) {
-    const Place start = placeOf(stated.start);
+    const SectionOffset start = locate(stated.start);
     const auto offsetOf = [&](const Assembled::Position &position) {
-      if (placeOf(position).section != start.section)
+      if (locate(position).section != start.section)
         throw CompileError("assembly has a procedure that spans sections");
-      return static_cast<uint32_t>(placeOf(position).offset - start.offset);
+      return static_cast<uint32_t>(locate(position).offset - start.offset);
     };
     Procedure &procedure = procedures.emplace_back(Procedure{builder_.addLabel(), offsetOf(stated.end)});
     builder_.define(procedure.start, start.section, start.offset);
@@ -141,7 +142,7 @@ void AssemblyPlacer::declare(const Assembled::Declaration &declaration) {
   }
 }
 
-/// If no linker is needed to compute it.
+/// The expression's value, if no linker is needed to compute it.
 std::optional<int64_t> AssemblyPlacer::numberOf(const Sum &sum) {
   const auto find = [&](const std::string &name) {
     if (name.empty())
@@ -185,7 +186,7 @@ void AssemblyPlacer::defineAliases() {
   }
 }
 
-/// From the nearest of the names that the alias stands for, unless it has its own.
+/// An alias with no type or size of its own takes them from the first symbol along its chain that has them.
 void AssemblyPlacer::inheritTypeAndSize(const std::string &alias) {
   const ElfSymbolId id = symbolNamed(alias);
   bool isWhole = true;
@@ -202,7 +203,7 @@ void AssemblyPlacer::inheritTypeAndSize(const std::string &alias) {
   }
 }
 
-/// A definition gets a second name, and a reference gets another.
+/// Handles .symver: a defined symbol gets the versioned name too, and an undefined one is renamed to it.
 void AssemblyPlacer::addVersion(const Assembled::Declaration &declaration) {
   const ElfSymbolId id = symbolNamed(declaration.name);
   ElfSymbol versioned = builder_.object_.symbols[id];
@@ -219,8 +220,8 @@ void AssemblyPlacer::addVersion(const Assembled::Declaration &declaration) {
 
 void AssemblyPlacer::resolve(const PlacedField &placed) {
   const auto &[position, value, field, form, reference] = placed.field;
-  const SectionId section = placed.place.section;
-  const uint64_t start = placed.place.offset, at = start + field.offset;
+  const SectionId section = placed.location.section;
+  const uint64_t start = placed.location.offset, at = start + field.offset;
   const bool isLabel = form && field.slot == form->labelSlot;
   const Machine &machine = builder_.target_.machine();
   if (builder_.sections_[section].isZeroFilled())
@@ -256,8 +257,8 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
   }
   const ElfSymbol symbol = builder_.object_.symbols[id];
   const bool needsSymbol = !isLabel && !value.decoration.empty();
-  const bool byPlace = !needsSymbol && builder_.hasFixedPlace(id, isRelative);
-  if (symbol.section == section && (byPlace || !reference) && (isLabel || isPlainDistance)) {
+  const bool viaSection = !needsSymbol && builder_.isSectionRelative(id, isRelative);
+  if (symbol.section == section && (viaSection || !reference) && (isLabel || isPlainDistance)) {
     const int64_t distance = static_cast<int64_t>(symbol.value - at) + addend;
     if (!isLabel)
       return storeNumber(&builder_.contents(section).bytes[at], distance, field.bytes);
@@ -274,7 +275,7 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
     throw CompileError("an instruction cannot reach '" + value.plus + "'");
   if (!reference)
     type = builder_.relocationType(field.bytes, !value.minus.empty());
-  builder_.relocate(section, {at, id, type, addend}, byPlace);
+  builder_.relocate(section, {at, id, type, addend}, viaSection);
 }
 
 void AssemblyPlacer::finish() {

@@ -1,4 +1,5 @@
-// Puts what the assembler made into an object, and gives its names their meaning there.
+// Puts the assembler's pieces into an object's sections, defines its labels as symbols, and fills in or
+// relocates the fields that name symbols.
 #pragma once
 
 #include "emit/assembler/assembled.h"
@@ -19,25 +20,25 @@ public:
 
   /// `origin` is what messages call the assembly that is in no function.
   explicit AssemblyPlacer(ObjectBuilder &builder, std::string_view origin = moduleAssemblyOrigin);
-  /// For a function's assembly, `function` must be in its place already.
+  /// If the assembly is inside a function, that must already be in its section.
   std::vector<Procedure> add(const Assembled &assembled, SymbolId function = {});
-  /// Once all symbols have their places, and before any field that names one is resolved.
+  /// Call this once all the module's symbols are defined, and before any other field is resolved.
   void finish();
 
 private:
-  struct Place {
+  struct SectionOffset {
     SectionId section;
     uint64_t offset = 0;
   };
   struct PlacedField {
-    Place place;
+    SectionOffset location;
     Assembled::Field field;
     SymbolId function;
   };
 
   ElfSymbolId symbolNamed(const std::string &name);
   ElfSymbolId claim(const std::string &name);
-  Place placePiece(const Assembled &assembled, const Assembled::Piece &piece, SymbolId function);
+  SectionOffset placePiece(const Assembled &assembled, const Assembled::Piece &piece, SymbolId function);
   void declare(const Assembled::Declaration &declaration);
   void defineAliases();
   void inheritTypeAndSize(const std::string &alias);
