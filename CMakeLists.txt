@@ -25,12 +25,11 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -Wn
 # The same objects go into the commands and into the shared library.
 add_compile_options(-fPIC -fvisibility=hidden)
 add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
-# The sanitizers need shared libraries, and their own operator new.
+# The sanitizers need shared libraries.
 if(PLEAT_SANITIZERS)
   add_compile_options(-fsanitize=${PLEAT_SANITIZERS} -fno-sanitize-recover=all -O1 -gline-tables-only)
   add_link_options(-fsanitize=${PLEAT_SANITIZERS})
 else()
-  set(allocator tools/allocation.cpp)
   set(static_linking -static -Wno-unused-command-line-argument)
 endif()
 # A function that has changed since the profile was taken is compiled without it.
@@ -114,21 +113,14 @@ add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
 target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
-add_executable(pleat tools/pleat.cpp tools/output_file.cpp ${allocator} tools/reader_shortcuts.cpp)
-target_link_options(pleat PRIVATE
-  LINKER:--wrap=_ZN4llvm11Instruction11setMetadataEjPNS_6MDNodeE
-  LINKER:--wrap=_ZN4llvm15BitstreamCursor13EnterSubBlockEjPj
-  LINKER:--wrap=_ZN4llvm15BitstreamCursor10readRecordEjRNS_15SmallVectorImplImEEPNS_9StringRefE
-  LINKER:--wrap=_ZN4llvm15ValueHandleBase12AddToUseListEv
-  LINKER:--wrap=_ZN4llvm15ValueHandleBase20AddToExistingUseListEPPS0_
-  LINKER:--wrap=_ZN4llvm15ValueHandleBase17RemoveFromUseListEv)
+add_executable(pleat tools/pleat.cpp tools/output_file.cpp tools/heap.cpp)
 # Loading shared libraries would take three quarters of the start-up time.
 target_link_options(pleat PRIVATE ${static_linking})
 target_link_libraries(pleat PRIVATE pleat-command)
 add_executable(pleat-sim tools/pleat-sim.cpp)
 target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
 
-add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp ${allocator})
+add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/heap.cpp)
 target_compile_definitions(pleat-target PRIVATE PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-target PRIVATE pleat-testing pleat-describe pleat-pipeline)
 

@@ -2,6 +2,7 @@
 #include "describe/derivation.h"
 #include "describe/explain.h"
 #include "describe/source.h"
+#include "heap.h"
 #include "ir/error.h"
 #include "target/hooks.h"
 #include "target_gaps.h"
@@ -131,6 +132,7 @@ void run(llvm::raw_ostream &out) {
 } // namespace
 
 int main(int argc, char **argv) try {
+  pleat::prepareHeap();
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "Pleat " PLEAT_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv, overview());

@@ -1,5 +1,6 @@
 // The command: a drop-in for llc.
 #include "command_line.h"
+#include "heap.h"
 #include "import/import.h"
 #include "ir/error.h"
 #include "ir/parse.h"
@@ -85,6 +86,7 @@ namespace {
 } // namespace pleat
 
 int main(int argc, char **argv) try {
+  pleat::prepareHeap();
   // LLVM's reader reports some kinds of damaged bitcode this way.
   llvm::install_fatal_error_handler(
       [](void *, const char *reason, bool) { pleat::fail(llvm::Twine("invalid input: ") + reason); });

@@ -1,10 +1,10 @@
 #include "import/debug_entries.h"
 
 #include "import/globals.h"
+#include "read/source_module.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Module.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/LEB128.h>
 #include <llvm/Support/Path.h>
 
@@ -13,80 +13,77 @@ namespace {
 
 using namespace llvm::dwarf;
 using llvm::DINode;
-using llvm::dyn_cast;
-using llvm::dyn_cast_if_present;
-using llvm::isa;
+using llvm::DISubprogram;
+using metadata::as;
+using metadata::Entity;
+using EntityKind = Entity::Kind;
 
-bool isUnsignedType(const llvm::DIType *type) {
+bool isUnsignedType(const Entity *type) {
   constexpr unsigned maxAliases = 64;
-  for (unsigned step = 0; type && step < maxAliases; ++step) {
-    if (const auto *basic = dyn_cast<llvm::DIBasicType>(type))
-      return basic->getSignedness() != llvm::DIBasicType::Signedness::Signed;
-    if (const auto *derived = dyn_cast<llvm::DIDerivedType>(type))
-      type = derived->getBaseType();
-    else
-      type =
-          isa<llvm::DICompositeType>(type) ? llvm::cast<llvm::DICompositeType>(type)->getBaseType() : nullptr;
-  }
+  for (unsigned step = 0; type && step < maxAliases; ++step, type = type->type)
+    if (type->kind == EntityKind::BasicType)
+      return !llvm::is_contained<uint32_t>({DW_ATE_signed, DW_ATE_signed_char, DW_ATE_signed_fixed},
+                                           type->detail);
   return false;
 }
 
-uint16_t tagOf(const DINode &node) {
-  const auto *variable = dyn_cast<llvm::DILocalVariable>(&node);
-  return variable && variable->isParameter() ? DW_TAG_formal_parameter : node.getTag();
+bool isStaticMember(const Entity &type) { return type.has(DINode::FlagStaticMember); }
+
+/// A static member's value, or the value of the discriminator that chooses a variant. It may be wrapped in a
+/// list.
+const metadata::Any *constantOf(const Entity &member) {
+  const auto *list = as<metadata::List>(member.value);
+  return list && list->members.size() == 1 ? list->members.front() : member.value;
 }
 
-const llvm::DIScope *scopeOf(const DINode &node) {
-  if (const auto *function = dyn_cast<llvm::DISubprogram>(&node); function && function->getDeclaration())
-    return nullptr;
-  if (const auto *variable = dyn_cast<llvm::DIVariable>(&node))
-    return variable->getScope();
-  if (const auto *imported = dyn_cast<llvm::DIImportedEntity>(&node))
-    return imported->getScope();
-  return isa<llvm::DIScope>(node) ? llvm::cast<llvm::DIScope>(node).getScope() : nullptr;
-}
+/// A function type lists its result, which is null for void, and then its parameters.
+const Entity *resultAmong(const metadata::List *types) { return types ? types->at<Entity>(0) : nullptr; }
 
 } // namespace
 
-DebugEntries::DebugEntries(const llvm::Module &source, const GlobalImporter &globals, DebugInfo &info)
-    : context_(source.getContext()), info_(info) {
-  describeUnit(**source.debug_compile_units_begin());
-  for (const llvm::GlobalVariable &variable : source.globals()) {
-    llvm::SmallVector<llvm::DIGlobalVariableExpression *, 1> described;
-    variable.getDebugInfo(described);
-    for (const auto *each : described)
-      if (!variable.isDeclarationForLinker() && variable.getAddressSpace() == 0 &&
-          !variable.getName().starts_with("llvm.")) {
-        storage_[each->getVariable()] = {globals.symbolOf(variable), each->getExpression()};
-        entryOf(*each->getVariable());
-      }
-  }
-  for (const llvm::DICompileUnit *unit : source.debug_compile_units()) {
-    for (const auto *each : unit->getGlobalVariables()) {
-      storage_.try_emplace(each->getVariable(), Storage{{}, each->getExpression()});
-      entryOf(*each->getVariable());
-    }
-    for (const llvm::MDTuple *list :
-         {unit->getEnumTypes().get(), unit->getRetainedTypes().get(), unit->getImportedEntities().get()})
-      for (const DINode *node : llvm::DINodeArray(list))
-        if (node)
-          entryOf(*node);
+DebugEntries::DebugEntries(SourceModule &source, const GlobalImporter &globals, DebugInfo &info)
+    : context_(source.module().getContext()), lock_(source.lock()), info_(info) {
+  const metadata::DebugRoots &roots = source.debugRoots();
+  describeUnit(*roots.units.front());
+  for (const auto &[variable, description] : roots.variables)
+    if (!variable->isDeclarationForLinker() && variable->getAddressSpace() == 0 &&
+        !variable->getName().starts_with("llvm."))
+      addGlobal(description, globals.symbolOf(*variable));
+  for (const Entity *unit : roots.units) {
+    for (const metadata::Any *description : membersOf(as<metadata::List>(unit->operands.front())))
+      addGlobal(as<metadata::List>(description), {});
+    for (const metadata::Any *list : unit->operands.drop_front())
+      for (const metadata::Any *member : membersOf(as<metadata::List>(list)))
+        if (const auto *entity = as<Entity>(member))
+          entryOf(*entity);
   }
   describePending();
 }
 
-//===--- Entries ---===//
-
-DebugEntryId DebugEntries::entryOf(const DINode &node) {
-  const auto known = entries_.find(&node);
-  return known != entries_.end() ? known->second : entries_[&node] = addEntry(node, {});
+void DebugEntries::addGlobal(const metadata::List *description, SymbolId symbol) {
+  const Entity *variable = description ? description->at<Entity>(0) : nullptr;
+  if (!variable)
+    return;
+  if (symbol || !storage_.contains(variable))
+    storage_[variable] = {symbol, description->at<metadata::Expression>(1)};
+  entryOf(*variable);
 }
 
-DebugEntryId DebugEntries::addEntry(const DINode &node, DebugEntryId parent) {
-  const DebugEntryId entry = info_.entries.append({tagOf(node), parent});
-  if (isa<llvm::DILocalVariable>(node))
-    entries_.try_emplace(&node, entry);
-  pending_.push_back({&node, entry});
+//===--- Entries ---===//
+
+DebugEntryId DebugEntries::entryOf(const Entity &entity) {
+  if (!entity.entry)
+    entity.entry = addEntry(entity, {});
+  return entity.entry;
+}
+
+DebugEntryId DebugEntries::addEntry(const Entity &entity, DebugEntryId parent) {
+  const bool isLocal = entity.kind == EntityKind::LocalVariable;
+  const DebugEntryId entry = info_.entries.append(
+      {isLocal && entity.detail != 0 ? uint16_t{DW_TAG_formal_parameter} : entity.tag, parent});
+  if (isLocal && !entity.entry)
+    entity.entry = entry;
+  pending_.push_back({&entity, entry});
   return entry;
 }
 
@@ -94,42 +91,43 @@ DebugEntryId DebugEntries::addBlock(DebugEntryId parent) {
   return info_.entries.append({DW_TAG_lexical_block, parent});
 }
 
-DebugEntryId DebugEntries::addInlinedCall(const llvm::DISubprogram &callee, const llvm::DILocation &site,
+DebugEntryId DebugEntries::addInlinedCall(const Entity &callee, const metadata::Location &site,
                                           DebugEntryId parent) {
-  DebugEntryId &origin = inlined_[&callee];
-  if (!origin) {
-    origin = addEntry(callee, {});
+  if (!callee.inlinedEntry) {
+    callee.inlinedEntry = addEntry(callee, {});
     pending_.back().isInlined = true;
   }
   open(info_.entries.append({DW_TAG_inlined_subroutine, parent}));
-  add({DW_AT_abstract_origin, Kind::Entry, origin.index});
-  addNonzero(DW_AT_call_file, fileOf(site.getFile()));
-  addNonzero(DW_AT_call_line, site.getLine());
-  addNonzero(DW_AT_call_column, site.getColumn());
+  add({DW_AT_abstract_origin, Kind::Entry, callee.inlinedEntry.index});
+  addNonzero(DW_AT_call_file, fileOf(site.scope->file));
+  addNonzero(DW_AT_call_line, site.line);
+  addNonzero(DW_AT_call_column, site.column);
   return current_;
 }
 
 /// The types and static variables of a block go to its function.
-DebugEntryId DebugEntries::parentFor(const llvm::DIScope *scope) {
-  if (!scope || isa<llvm::DIFile, llvm::DICompileUnit>(scope))
-    return DebugInfo::unit;
-  const auto *local = dyn_cast<llvm::DILocalScope>(scope);
-  return entryOf(local ? *local->getSubprogram() : *scope);
+DebugEntryId DebugEntries::parentFor(const Entity *scope) {
+  constexpr unsigned maxBlocks = 1U << 16; // Damaged blocks may lie within each other.
+  for (unsigned blocks = 0; scope && scope->isBlock(); ++blocks)
+    scope = blocks < maxBlocks ? scope->scope : nullptr;
+  return !scope || scope->isFileOrUnit() ? DebugInfo::unit : entryOf(*scope);
 }
 
-void DebugEntries::addChildren(const llvm::MDTuple *nodes) {
-  for (const DINode *node : llvm::DINodeArray(nodes)) {
-    if (!node)
+void DebugEntries::addChildren(const metadata::List *children) {
+  for (const metadata::Any *member : membersOf(children)) {
+    const auto *child = as<Entity>(member);
+    if (!child)
       continue;
-    // What has a scope of its own may be named from elsewhere.
-    const auto *member = dyn_cast<llvm::DIDerivedType>(node);
+    // A part, such as a field, gets an entry within each parent. Any other child has one entry, under its own
+    // scope, since it may be named from elsewhere.
     const bool isPart =
-        member ? !member->isStaticMember() &&
-                     llvm::is_contained({DW_TAG_member, DW_TAG_inheritance, DW_TAG_friend}, member->getTag())
-               : !isa<llvm::DIScope, llvm::DIVariable>(node);
+        child->kind == EntityKind::DerivedType
+            ? !isStaticMember(*child) &&
+                  llvm::is_contained<uint16_t>({DW_TAG_member, DW_TAG_inheritance, DW_TAG_friend}, child->tag)
+            : !child->isScope() && !child->isVariable();
     if (isPart) {
-      addEntry(*node, current_);
-    } else if (const DebugEntryId entry = entryOf(*node); node->getTag() == DW_TAG_variant_part) {
+      addEntry(*child, current_);
+    } else if (const DebugEntryId entry = entryOf(*child); child->tag == DW_TAG_variant_part) {
       info_.entries[entry].parent = current_;
     }
   }
@@ -142,216 +140,214 @@ void DebugEntries::describePending() {
 }
 
 void DebugEntries::describe(const Pending &pending) {
-  const DINode &node = *pending.node;
+  const Entity &entity = *pending.entity;
+  const bool isFunction = entity.kind == EntityKind::Function;
   if (!info_.entries[pending.entry].parent) {
-    const DebugEntryId parent = parentFor(scopeOf(node));
+    // The definition of a function that is declared elsewhere stands at the top of the unit.
+    const DebugEntryId parent = parentFor(isFunction && entity.related ? nullptr : entity.scope);
     info_.entries[pending.entry].parent = parent;
   }
   open(pending.entry);
   addNonzero(DW_AT_inline, pending.isInlined ? DW_INL_inlined : 0);
-  if (const auto *type = dyn_cast<llvm::DIType>(&node))
-    describeType(*type);
-  else if (const auto *function = dyn_cast<llvm::DISubprogram>(&node))
-    describeFunction(*function);
-  else if (const auto *variable = dyn_cast<llvm::DIVariable>(&node))
-    describeVariable(*variable);
+  if (entity.isType())
+    describeType(entity);
+  else if (isFunction)
+    describeFunction(entity);
+  else if (entity.isVariable())
+    describeVariable(entity);
   else
-    describeOther(node);
+    describeOther(entity);
 }
 
-void DebugEntries::describeUnit(const llvm::DICompileUnit &unit) {
-  info_.directory = unit.getDirectory();
-  fileOf(unit.getFile());
+void DebugEntries::describeUnit(const Entity &unit) {
+  const llvm::StringRef directory = unit.file ? unit.file->secondName : "";
+  info_.directory = directory;
+  fileOf(unit.file);
   open(info_.entries.append({DW_TAG_compile_unit}));
-  addString(DW_AT_producer, unit.getProducer());
-  addNonzero(DW_AT_language,
-             unit.getSourceLanguage().hasVersionedName() ? 0 : unit.getSourceLanguage().getUnversionedName());
-  addString(DW_AT_name, unit.getFilename());
-  addString(DW_AT_comp_dir, unit.getDirectory());
+  addString(DW_AT_producer, unit.secondName);
+  addNonzero(DW_AT_language, unit.detail);
+  addString(DW_AT_name, unit.file ? unit.file->name : "");
+  addString(DW_AT_comp_dir, directory);
 }
 
 //===--- Types ---===//
 
-void DebugEntries::describeType(const llvm::DIType &type) {
-  addString(DW_AT_name, type.getName());
-  addPlace(type.getFile(), type.getLine());
-  addAccess(type.getFlags());
-  addFlag(DW_AT_artificial, type.isArtificial());
-  addNonzero(DW_AT_alignment, type.getAlignInBytes());
-  if (const auto *derived = dyn_cast<llvm::DIDerivedType>(&type))
-    return describeDerived(*derived);
-  if (const auto *composite = dyn_cast<llvm::DICompositeType>(&type))
-    return describeComposite(*composite);
-  addNonzero(DW_AT_byte_size, llvm::divideCeil(type.getSizeInBits(), 8));
-  if (const auto *basic = dyn_cast<llvm::DIBasicType>(&type)) {
-    addNonzero(DW_AT_encoding, basic->getEncoding());
-    if (basic->getSizeInBits() == 0 && basic->getTag() == DW_TAG_base_type)
+void DebugEntries::describeType(const Entity &type) {
+  addString(DW_AT_name, type.name);
+  addFileAndLine(type);
+  addAccessibility(type);
+  addFlag(DW_AT_artificial, type.has(DINode::FlagArtificial));
+  addNonzero(DW_AT_alignment, type.alignment / 8);
+  if (type.kind == EntityKind::DerivedType)
+    return describeDerived(type);
+  if (type.kind == EntityKind::CompositeType)
+    return describeComposite(type);
+  addNonzero(DW_AT_byte_size, llvm::divideCeil(type.size, 8));
+  if (type.kind == EntityKind::BasicType) {
+    addNonzero(DW_AT_encoding, type.detail);
+    if (type.size == 0 && type.tag == DW_TAG_base_type)
       add({DW_AT_byte_size, Kind::Unsigned, 0});
-  } else if (const auto *function = dyn_cast<llvm::DISubroutineType>(&type)) {
-    const llvm::DITypeRefArray types = function->getTypeArray();
-    addReference(DW_AT_type, types.size() == 0 ? nullptr : types[0]);
+  } else if (type.kind == EntityKind::FunctionType) {
+    const auto types = membersOf(type.elements);
+    addReference(DW_AT_type, resultAmong(type.elements));
     addFlag(DW_AT_prototyped, types.size() != 2 || types[1]);
-    addParameterTypes(types);
-  } else if (const auto *string = dyn_cast<llvm::DIStringType>(&type)) {
-    addDynamic(DW_AT_string_length,
-               string->getRawStringLength() ? string->getRawStringLength() : string->getRawStringLengthExp());
-    addDynamic(DW_AT_data_location, string->getRawStringLocationExp());
+    addParameterTypes(type.elements);
+  } else if (type.kind == EntityKind::StringType) {
+    addDynamic(DW_AT_string_length, type.operands[0] ? type.operands[0] : type.operands[1]);
+    addDynamic(DW_AT_data_location, type.operands[2]);
   }
 }
 
-/// It opens other entries, so it comes last.
-void DebugEntries::addParameterTypes(llvm::DITypeRefArray types) {
+/// It opens other entries, so no attribute of the function may follow.
+void DebugEntries::addParameterTypes(const metadata::List *types) {
   const DebugEntryId function = current_;
-  for (unsigned index = 1; index < types.size(); ++index) {
-    open(info_.entries.append(
-        {types[index] ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters, function}));
-    addReference(DW_AT_type, types[index]);
-    addFlag(DW_AT_artificial, types[index] && types[index]->isArtificial());
+  for (size_t index = 1; index < membersOf(types).size(); ++index) {
+    const auto *type = types->at<Entity>(index);
+    open(info_.entries.append({type ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters, function}));
+    addReference(DW_AT_type, type);
+    addFlag(DW_AT_artificial, type && type->has(DINode::FlagArtificial));
   }
 }
 
-void DebugEntries::describeDerived(const llvm::DIDerivedType &type) {
-  addReference(type.getTag() == DW_TAG_friend ? DW_AT_friend : DW_AT_type, type.getBaseType());
-  if (type.isStaticMember()) {
+void DebugEntries::describeDerived(const Entity &type) {
+  addReference(type.tag == DW_TAG_friend ? DW_AT_friend : DW_AT_type, type.type);
+  if (isStaticMember(type)) {
     addFlag(DW_AT_external, true);
     addFlag(DW_AT_declaration, true);
-    if (type.getTag() == DW_TAG_member || type.getTag() == DW_TAG_variable)
-      addConstant(DW_AT_const_value, type.getConstant(), type.getBaseType());
-  } else if (type.getTag() == DW_TAG_ptr_to_member_type) {
-    addReference(DW_AT_containing_type, type.getClassType());
-  } else if (type.getTag() == DW_TAG_member || type.getTag() == DW_TAG_inheritance) {
+    if (type.tag == DW_TAG_member || type.tag == DW_TAG_variable)
+      addConstant(DW_AT_const_value, constantOf(type), type.type);
+  } else if (type.tag == DW_TAG_ptr_to_member_type) {
+    addReference(DW_AT_containing_type, as<Entity>(type.value));
+  } else if (type.tag == DW_TAG_member || type.tag == DW_TAG_inheritance) {
     describeMember(type);
   }
 }
 
-void DebugEntries::describeMember(const llvm::DIDerivedType &member) {
-  if (member.getTag() == DW_TAG_inheritance && member.isVirtual()) {
-    // Its offset is that of an entry before the virtual table, in bytes.
+void DebugEntries::describeMember(const Entity &member) {
+  if (member.tag == DW_TAG_inheritance && member.has(DINode::FlagVirtual)) {
+    // For a virtual base, `offset` counts bytes back from the virtual table to the word that holds the base's
+    // position.
     addNonzero(DW_AT_virtuality, DW_VIRTUALITY_virtual);
-    addExpression(DW_AT_data_member_location, {DW_OP_dup, DW_OP_deref, DW_OP_constu, member.getOffsetInBits(),
+    addExpression(DW_AT_data_member_location, {DW_OP_dup, DW_OP_deref, DW_OP_constu, member.offset,
                                                DW_OP_minus, DW_OP_deref, DW_OP_plus});
-  } else if (member.isBitField()) {
-    add({DW_AT_bit_size, Kind::Unsigned, member.getSizeInBits()});
-    add({DW_AT_data_bit_offset, Kind::Unsigned, member.getOffsetInBits()});
+  } else if (member.has(DINode::FlagBitField)) {
+    add({DW_AT_bit_size, Kind::Unsigned, member.size});
+    add({DW_AT_data_bit_offset, Kind::Unsigned, member.offset});
   } else {
-    add({DW_AT_data_member_location, Kind::Unsigned, member.getOffsetInBits() / 8});
+    add({DW_AT_data_member_location, Kind::Unsigned, member.offset / 8});
   }
 }
 
-void DebugEntries::describeComposite(const llvm::DICompositeType &type) {
-  const Tag tag = type.getTag();
-  addFlag(DW_AT_declaration, type.isForwardDecl());
-  if (!type.isForwardDecl() && tag != DW_TAG_variant_part && (tag != DW_TAG_array_type || type.isVector()))
-    add({DW_AT_byte_size, Kind::Unsigned, type.getSizeInBits() / 8});
-  addReference(DW_AT_type, type.getBaseType());
-  addReference(DW_AT_containing_type, type.getVTableHolder());
-  addFlag(DW_AT_GNU_vector, type.isVector());
-  addFlag(DW_AT_enum_class, (type.getFlags() & DINode::FlagEnumClass) != 0);
-  addFlag(DW_AT_export_symbols, type.getExportSymbols());
-  addNonzero(DW_AT_calling_convention, type.isTypePassByValue()       ? DW_CC_pass_by_value
-                                       : type.isTypePassByReference() ? DW_CC_pass_by_reference
-                                                                      : 0);
-  addDynamic(DW_AT_data_location, type.getRawDataLocation());
-  addDynamic(DW_AT_associated, type.getRawAssociated());
-  addDynamic(DW_AT_allocated, type.getRawAllocated());
-  addDynamic(DW_AT_rank, type.getRawRank());
-  if (tag != DW_TAG_variant_part) {
-    addChildren(type.getTemplateParams().get());
-    return addChildren(type.getElements().get());
+void DebugEntries::describeComposite(const Entity &type) {
+  const bool isDeclaration = type.has(DINode::FlagFwdDecl), isVector = type.has(DINode::FlagVector);
+  addFlag(DW_AT_declaration, isDeclaration);
+  if (!isDeclaration && type.tag != DW_TAG_variant_part && (type.tag != DW_TAG_array_type || isVector))
+    add({DW_AT_byte_size, Kind::Unsigned, type.size / 8});
+  addReference(DW_AT_type, type.type);
+  addReference(DW_AT_containing_type, type.containingType);
+  addFlag(DW_AT_GNU_vector, isVector);
+  addFlag(DW_AT_enum_class, type.has(DINode::FlagEnumClass));
+  addFlag(DW_AT_export_symbols, type.has(DINode::FlagExportSymbols));
+  addNonzero(DW_AT_calling_convention, type.has(DINode::FlagTypePassByValue)       ? DW_CC_pass_by_value
+                                       : type.has(DINode::FlagTypePassByReference) ? DW_CC_pass_by_reference
+                                                                                   : 0);
+  addDynamic(DW_AT_data_location, type.operands[0]);
+  addDynamic(DW_AT_associated, type.operands[1]);
+  addDynamic(DW_AT_allocated, type.operands[2]);
+  addDynamic(DW_AT_rank, type.operands[3]);
+  if (type.tag != DW_TAG_variant_part) {
+    addChildren(type.templateParameters);
+    return addChildren(type.elements);
   }
   const DebugEntryId part = current_;
-  const llvm::DIDerivedType *discriminator = type.getDiscriminator();
-  if (discriminator)
+  const Entity *discriminator = type.related;
+  if (discriminator && discriminator->kind == EntityKind::DerivedType)
     add({DW_AT_discr, Kind::Entry, addEntry(*discriminator, part).index});
-  for (const DINode *node : type.getElements())
-    if (const auto *member = dyn_cast_if_present<llvm::DIDerivedType>(node);
-        member && member->getTag() == DW_TAG_member && !member->isStaticMember()) {
+  for (const metadata::Any *element : membersOf(type.elements))
+    if (const auto *member = as<Entity>(element); member && member->kind == EntityKind::DerivedType &&
+                                                  member->tag == DW_TAG_member && !isStaticMember(*member)) {
       open(info_.entries.append({DW_TAG_variant, part}));
-      addConstant(DW_AT_discr_value, member->getDiscriminantValue(), discriminator);
+      addConstant(DW_AT_discr_value, constantOf(*member), discriminator);
       addEntry(*member, current_);
     }
 }
 
 //===--- Functions, variables and the rest ---===//
 
-void DebugEntries::describeFunction(const llvm::DISubprogram &function) {
-  const llvm::DISubprogram *declaration = function.getDeclaration();
-  const llvm::DITypeRefArray types = function.getType() ? function.getType()->getTypeArray() : nullptr;
-  addReference(DW_AT_specification, declaration);
-  addString(DW_AT_linkage_name, function.getLinkageName());
-  addPlace(function.getFile(), function.getLine());
-  addReference(DW_AT_type, types.size() == 0 ? nullptr : types[0]);
-  addChildren(function.getTemplateParams().get());
-  if (declaration)
+void DebugEntries::describeFunction(const Entity &function) {
+  const metadata::List *types = function.type ? function.type->elements : nullptr;
+  addReference(DW_AT_specification, function.related);
+  addString(DW_AT_linkage_name, function.secondName);
+  addFileAndLine(function);
+  addReference(DW_AT_type, resultAmong(types));
+  addChildren(function.templateParameters);
+  if (function.related)
     return;
-  addString(DW_AT_name, function.getName());
-  addAccess(function.getFlags());
-  addFlag(DW_AT_prototyped, function.isPrototyped());
-  addFlag(DW_AT_external, !function.isLocalToUnit());
-  addFlag(DW_AT_artificial, function.isArtificial());
-  addFlag(DW_AT_noreturn, function.isNoReturn());
-  addFlag(DW_AT_explicit, function.isExplicit());
-  addFlag(DW_AT_main_subprogram, function.isMainSubprogram());
-  addFlag(DW_AT_declaration, !function.isDefinition());
-  addNonzero(DW_AT_virtuality, function.getVirtuality());
-  addReference(DW_AT_containing_type, function.getContainingType());
-  if (function.getVirtuality() != 0 && function.getVirtualIndex() != ~0U)
-    addExpression(DW_AT_vtable_elem_location, {DW_OP_constu, function.getVirtualIndex()});
-  if (!function.isDefinition())
+  const bool isDefinition = (function.functionFlags & DISubprogram::SPFlagDefinition) != 0;
+  const uint32_t virtuality = function.functionFlags & DISubprogram::SPFlagVirtuality;
+  addString(DW_AT_name, function.name);
+  addAccessibility(function);
+  addFlag(DW_AT_prototyped, function.has(DINode::FlagPrototyped));
+  addFlag(DW_AT_external, (function.functionFlags & DISubprogram::SPFlagLocalToUnit) == 0);
+  addFlag(DW_AT_artificial, function.has(DINode::FlagArtificial));
+  addFlag(DW_AT_noreturn, function.has(DINode::FlagNoReturn));
+  addFlag(DW_AT_explicit, function.has(DINode::FlagExplicit));
+  addFlag(DW_AT_main_subprogram, (function.functionFlags & DISubprogram::SPFlagMainSubprogram) != 0);
+  addFlag(DW_AT_declaration, !isDefinition);
+  addNonzero(DW_AT_virtuality, virtuality);
+  addReference(DW_AT_containing_type, function.containingType);
+  if (virtuality != 0 && function.detail != ~0U)
+    addExpression(DW_AT_vtable_elem_location, {DW_OP_constu, function.detail});
+  if (!isDefinition)
     addParameterTypes(types);
 }
 
-void DebugEntries::describeVariable(const llvm::DIVariable &variable) {
-  addString(DW_AT_name, variable.getName());
-  addPlace(variable.getFile(), variable.getLine());
-  addReference(DW_AT_type, variable.getType());
-  const auto *global = dyn_cast<llvm::DIGlobalVariable>(&variable);
-  if (!global)
-    return addFlag(DW_AT_artificial, llvm::cast<llvm::DILocalVariable>(variable).isArtificial());
-  addString(DW_AT_linkage_name, global->getLinkageName());
-  addReference(DW_AT_specification, global->getStaticDataMemberDeclaration());
-  addFlag(DW_AT_external, !global->isLocalToUnit());
-  addFlag(DW_AT_declaration, !global->isDefinition());
-  const auto [symbol, expression] = storage_.lookup(global);
-  const std::optional<Range> operations = expression ? translate(*expression) : std::nullopt;
-  if (operations && symbol)
-    add({DW_AT_location, Kind::Variable, symbol.raw, *operations});
-  else if (operations && expression->isConstant())
-    add({DW_AT_const_value, isUnsignedType(variable.getType()) ? Kind::Unsigned : Kind::Signed,
-         expression->getElement(1)});
+void DebugEntries::describeVariable(const Entity &variable) {
+  addString(DW_AT_name, variable.name);
+  addFileAndLine(variable);
+  addReference(DW_AT_type, variable.type);
+  if (variable.kind == EntityKind::LocalVariable)
+    return addFlag(DW_AT_artificial, variable.has(DINode::FlagArtificial));
+  addString(DW_AT_linkage_name, variable.secondName);
+  addReference(DW_AT_specification, variable.related);
+  addFlag(DW_AT_external, (variable.functionFlags & DISubprogram::SPFlagLocalToUnit) == 0);
+  addFlag(DW_AT_declaration, (variable.functionFlags & DISubprogram::SPFlagDefinition) == 0);
+  const auto [symbol, expression] = storage_.lookup(&variable);
+  const std::optional<Range> encoded = expression ? translate(expression->operations) : std::nullopt;
+  if (!encoded)
+    return;
+  const llvm::ArrayRef<uint64_t> operations = expression->operations;
+  if (symbol)
+    add({DW_AT_location, Kind::Variable, symbol.raw, *encoded});
+  else if ((operations.size() == 2 || (operations.size() == 3 && operations[2] == DW_OP_stack_value)) &&
+           (operations[0] == DW_OP_constu || operations[0] == DW_OP_consts))
+    add({DW_AT_const_value, isUnsignedType(variable.type) ? Kind::Unsigned : Kind::Signed, operations[1]});
 }
 
-void DebugEntries::describeOther(const DINode &node) {
-  const auto addBounds = [&](const auto &range) {
-    const auto *count = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(range.getRawCountNode());
-    addDynamic(DW_AT_count, count && count->isMinusOne() ? nullptr : range.getRawCountNode());
-    addDynamic(DW_AT_lower_bound, range.getRawLowerBound());
-    addDynamic(DW_AT_upper_bound, range.getRawUpperBound());
-    addDynamic(DW_AT_byte_stride, range.getRawStride());
-  };
-  if (const auto *range = dyn_cast<llvm::DISubrange>(&node)) {
-    addBounds(*range);
-  } else if (const auto *generic = dyn_cast<llvm::DIGenericSubrange>(&node)) {
-    addBounds(*generic);
-  } else if (const auto *enumerator = dyn_cast<llvm::DIEnumerator>(&node)) {
-    addString(DW_AT_name, enumerator->getName());
-    addInteger(DW_AT_const_value, enumerator->getValue(), enumerator->isUnsigned());
-  } else if (const auto *parameter = dyn_cast<llvm::DITemplateParameter>(&node)) {
-    addString(DW_AT_name, parameter->getName());
-    addReference(DW_AT_type, parameter->getType());
-    if (const auto *valued = dyn_cast<llvm::DITemplateValueParameter>(parameter)) {
-      addConstant(DW_AT_const_value, llvm::mdconst::dyn_extract_or_null<llvm::Constant>(valued->getValue()),
-                  parameter->getType());
-      addChildren(dyn_cast_if_present<llvm::MDTuple>(valued->getValue()));
-    }
-  } else if (const auto *imported = dyn_cast<llvm::DIImportedEntity>(&node)) {
-    addString(DW_AT_name, imported->getName());
-    addPlace(imported->getFile(), imported->getLine());
-    addReference(DW_AT_import, imported->getEntity());
-  } else if (const auto *scope = dyn_cast<llvm::DIScope>(&node)) {
-    addString(DW_AT_name, scope->getName());
-    addFlag(DW_AT_export_symbols,
-            isa<llvm::DINamespace>(scope) && llvm::cast<llvm::DINamespace>(scope)->getExportSymbols());
+void DebugEntries::describeOther(const Entity &entity) {
+  if (!entity.isFileOrUnit())
+    addString(DW_AT_name, entity.name);
+  switch (entity.kind) {
+  case EntityKind::Subrange: {
+    const auto *count = as<metadata::Number>(entity.operands[0]);
+    addDynamic(DW_AT_count, count && count->value().isAllOnes() ? nullptr : entity.operands[0]);
+    addDynamic(DW_AT_lower_bound, entity.operands[1]);
+    addDynamic(DW_AT_upper_bound, entity.operands[2]);
+    return addDynamic(DW_AT_byte_stride, entity.operands[3]);
+  }
+  case EntityKind::Enumerator:
+    return addInteger(DW_AT_const_value, as<metadata::Number>(entity.value)->value(), entity.detail != 0);
+  case EntityKind::TemplateParameter:
+    addReference(DW_AT_type, entity.type);
+    addConstant(DW_AT_const_value, entity.value, entity.type);
+    // A pack holds no other pack. Damaged input may have one that holds itself.
+    if (info_.entries[info_.entries[current_].parent].tag != DW_TAG_GNU_template_parameter_pack &&
+        entity.tag == DW_TAG_GNU_template_parameter_pack)
+      addChildren(as<metadata::List>(entity.value));
+    return;
+  case EntityKind::Import: addFileAndLine(entity); return addReference(DW_AT_import, entity.related);
+  case EntityKind::Namespace: return addFlag(DW_AT_export_symbols, entity.has(DINode::FlagExportSymbols));
+  default: return;
   }
 }
 
@@ -387,45 +383,51 @@ void DebugEntries::addString(uint16_t name, llvm::StringRef text) {
   add({name, Kind::String, known->second});
 }
 
-void DebugEntries::addReference(uint16_t name, const DINode *node) {
-  if (node && !isa<llvm::DIFile, llvm::DICompileUnit>(node))
-    add({name, Kind::Entry, entryOf(*node).index});
+void DebugEntries::addReference(uint16_t name, const Entity *entity) {
+  if (entity && !entity->isFileOrUnit())
+    add({name, Kind::Entry, entryOf(*entity).index});
 }
 
-uint32_t DebugEntries::fileOf(const llvm::DIFile *file) {
+uint32_t DebugEntries::fileOf(const Entity *file) {
   if (!file)
     return 1;
-  uint32_t &number = files_[file];
-  if (number != 0)
-    return number;
+  if (file->fileNumber != 0)
+    return file->fileNumber;
+  const llvm::StringRef name = file->name, directory = file->secondName;
   llvm::SmallString<128> path;
-  if (file->getDirectory() != info_.directory && !llvm::sys::path::is_absolute(file->getFilename()))
-    path = file->getDirectory();
-  llvm::sys::path::append(path, file->getFilename().empty() ? "<unknown>" : file->getFilename());
+  if (directory != info_.directory && !llvm::sys::path::is_absolute(name))
+    path = directory;
+  llvm::sys::path::append(path, name.empty() ? "<unknown>" : name);
   const auto [known, isNew] = paths_.try_emplace(path, info_.files.size() + 1);
   if (isNew)
     info_.files.emplace_back(path.c_str());
-  return number = known->second;
+  return file->fileNumber = known->second;
 }
 
-void DebugEntries::addPlace(const llvm::DIFile *file, unsigned line) {
-  addNonzero(DW_AT_decl_file, line == 0 ? 0 : fileOf(file));
-  addNonzero(DW_AT_decl_line, line);
+void DebugEntries::addFileAndLine(const Entity &declared) {
+  addNonzero(DW_AT_decl_file, declared.line == 0 ? 0 : fileOf(declared.file));
+  addNonzero(DW_AT_decl_line, declared.line);
 }
 
-void DebugEntries::addAccess(DINode::DIFlags flags) {
-  const DINode::DIFlags access = flags & DINode::FlagAccessibility;
+void DebugEntries::addAccessibility(const Entity &member) {
+  const uint32_t access = member.flags & DINode::FlagAccessibility;
   addNonzero(DW_AT_accessibility, access == DINode::FlagPrivate     ? DW_ACCESS_private
                                   : access == DINode::FlagProtected ? DW_ACCESS_protected
                                   : access == DINode::FlagPublic    ? DW_ACCESS_public
                                                                     : 0);
 }
 
-std::optional<Range> DebugEntries::translate(const llvm::DIExpression &expression) {
+std::optional<Range> DebugEntries::translate(llvm::ArrayRef<uint64_t> operations) {
+  const auto first = static_cast<uint32_t>(info_.bytes.size());
+  if (operations.empty())
+    return Range{first, 0};
+  const std::scoped_lock lock(lock_);
+  const llvm::DIExpression &expression = *llvm::DIExpression::get(context_, operations);
   if (!expression.isValid())
     return {};
-  const auto first = static_cast<uint32_t>(info_.bytes.size());
   for (const llvm::DIExpression::ExprOperand &operation : expression.expr_ops()) {
+    if (operation.get() + operation.getSize() > expression.elements_end())
+      return {};
     const uint64_t code = operation.getOp();
     uint8_t buffer[16] = {static_cast<uint8_t>(code)};
     size_t size = 1;
@@ -440,8 +442,9 @@ std::optional<Range> DebugEntries::translate(const llvm::DIExpression &expressio
   return Range{first, static_cast<uint32_t>(info_.bytes.size() - first)};
 }
 
-void DebugEntries::addExpression(uint16_t name, std::initializer_list<uint64_t> operations) {
-  addDynamic(name, llvm::DIExpression::get(context_, operations));
+void DebugEntries::addExpression(uint16_t name, llvm::ArrayRef<uint64_t> operations) {
+  if (const std::optional<Range> encoded = translate(operations))
+    add({name, Kind::Expression, 0, *encoded});
 }
 
 void DebugEntries::addInteger(uint16_t name, const llvm::APInt &number, bool isUnsigned) {
@@ -454,22 +457,18 @@ void DebugEntries::addInteger(uint16_t name, const llvm::APInt &number, bool isU
   info_.bytes.insert(info_.bytes.end(), bytes, bytes + size);
 }
 
-void DebugEntries::addConstant(uint16_t name, const llvm::Constant *constant, const llvm::DIType *type) {
-  if (const auto *integer = dyn_cast_if_present<llvm::ConstantInt>(constant))
-    addInteger(name, integer->getValue(), isUnsignedType(type));
-  else if (const auto *number = dyn_cast_if_present<llvm::ConstantFP>(constant))
-    addInteger(name, number->getValue().bitcastToAPInt(), true);
+void DebugEntries::addConstant(uint16_t name, const metadata::Any *constant, const Entity *type) {
+  if (const auto *number = as<metadata::Number>(constant))
+    addInteger(name, number->value(), number->isFloat || isUnsignedType(type));
 }
 
-void DebugEntries::addDynamic(uint16_t name, const llvm::Metadata *value) {
-  if (const auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(value)) {
-    addInteger(name, number->getValue(), false);
-  } else if (const auto *expression = dyn_cast_if_present<llvm::DIExpression>(value)) {
-    if (const std::optional<Range> operations = translate(*expression))
-      add({name, Kind::Expression, 0, *operations});
-  } else {
-    addReference(name, dyn_cast_if_present<llvm::DIVariable>(value));
-  }
+void DebugEntries::addDynamic(uint16_t name, const metadata::Any *value) {
+  if (const auto *number = as<metadata::Number>(value); number && !number->isFloat)
+    addInteger(name, number->value(), false);
+  else if (const auto *expression = as<metadata::Expression>(value))
+    addExpression(name, expression->operations);
+  else if (const auto *variable = as<Entity>(value); variable && variable->isVariable())
+    addReference(name, variable);
 }
 
 } // namespace pleat

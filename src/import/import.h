@@ -59,12 +59,17 @@ public:
   const llvm::Function &sourceOf(size_t index) const;
   /// How many of them have been read without the help of LLVM's reader.
   size_t decodedCount() const;
-  /// Replaces `function` by the definition, in the generic phase. Call it once for each index, in order and
-  /// from one thread at a time. It sets the function's symbol before anything can fail.
-  void importFunction(size_t index, Function &function);
+
+  /// Replaces `function` by the definition with this index. It sets the function's symbol before anything can
+  /// fail.
+  using Reader = std::function<void(size_t index, Function &function)>;
+  /// Each thread needs its own. The threads must take the indices in rising order and skip none, because
+  /// reading a function may wait for the earlier ones.
+  Reader createReader();
 
 private:
   struct State;
+  class Thread;
   std::unique_ptr<State> state_;
 };
 

@@ -11,6 +11,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -62,16 +63,12 @@ public:
     }
   }
 
-  /// Reads the function with the lock held, and releases that to compile it.
-  Outcome compile(FunctionSource &source, size_t index, std::unique_lock<std::mutex> &lock) {
+  Outcome compile(const FunctionSource::Reader &read, size_t index) {
     Outcome outcome;
     Function &function = context_.function;
     function.symbol = {};
     try {
-      runStage(0, outcome, [&] {
-        source.read(index, function);
-        lock.unlock();
-      });
+      runStage(0, outcome, [&] { read(index, function); });
       for (size_t pass = 0; pass < passes_.size(); ++pass)
         if (passes_[pass])
           runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
@@ -139,17 +136,12 @@ public:
 
   void work() {
     Worker worker(target_, module_, options_);
-    for (;;) {
-      std::unique_lock reading(readMutex_);
-      if (nextToRead_ == source_.functionCount())
-        break;
-      const size_t index = nextToRead_++;
-      Outcome outcome = worker.compile(source_, index, reading);
-      if (outcome.error) {
-        if (!reading)
-          reading.lock();
-        nextToRead_ = source_.functionCount();
-      }
+    const FunctionSource::Reader read = source_.createReader();
+    const size_t count = source_.functionCount();
+    for (size_t index = nextToRead_++; index < count; index = nextToRead_++) {
+      Outcome outcome = worker.compile(read, index);
+      if (outcome.error)
+        nextToRead_ = count;
       deliver(index, std::move(outcome));
     }
     const std::scoped_lock lock(writeMutex_);
@@ -216,8 +208,7 @@ private:
   FunctionSource &source_;
   const PipelineOptions &options_;
   llvm::raw_ostream &output_;
-  std::mutex readMutex_;
-  size_t nextToRead_ = 0;
+  std::atomic<size_t> nextToRead_ = 0;
 
   std::mutex writeMutex_; ///< Guards all that follows.
   std::unique_ptr<Writer> writer_;

@@ -30,8 +30,10 @@ class FunctionSource {
 public:
   virtual ~FunctionSource() = default;
   virtual size_t functionCount() const = 0;
-  /// Called once for each index, in order, by one thread at a time.
-  virtual void read(size_t index, Function &function) = 0;
+  /// Replaces `function` by the one with this index.
+  using Reader = std::function<void(size_t index, Function &function)>;
+  /// Each thread asks for its own reader. The indices are handed out in rising order, and each is read once.
+  virtual Reader createReader() = 0;
   /// How many of the functions were decoded straight from bitcode, which is the quick way.
   virtual size_t decodedCount() const { return 0; }
 };

@@ -10,7 +10,7 @@ class ImportedFunctions final : public FunctionSource {
 public:
   explicit ImportedFunctions(Importer &importer) : importer_(importer) {}
   size_t functionCount() const override { return importer_.functionCount(); }
-  void read(size_t index, Function &function) override { importer_.importFunction(index, function); }
+  Reader createReader() override { return importer_.createReader(); }
   size_t decodedCount() const override { return importer_.decodedCount(); }
 
 private:
@@ -22,11 +22,13 @@ class ListedFunctions final : public FunctionSource {
 public:
   explicit ListedFunctions(std::span<Function> functions) : functions_(functions) {}
   size_t functionCount() const override { return functions_.size(); }
-  void read(size_t index, Function &function) override {
-    // The version must never repeat, or an analysis of the last function would pass for current.
-    functions_[index].controlFlowVersion += function.controlFlowVersion;
-    functions_[index].refinedVersion += function.controlFlowVersion;
-    function = std::move(functions_[index]);
+  Reader createReader() override {
+    return [this](size_t index, Function &function) {
+      // Analyses are cached by this version, so it must differ from any that the thread's last function had.
+      functions_[index].controlFlowVersion += function.controlFlowVersion;
+      functions_[index].refinedVersion += function.controlFlowVersion;
+      function = std::move(functions_[index]);
+    };
   }
 
 private:

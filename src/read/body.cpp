@@ -2,7 +2,6 @@
 #include "read/body.h"
 
 #include "ir/error.h"
-#include "read/position_word.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
@@ -194,12 +193,16 @@ void Body::start(const llvm::Function &source) {
   blocks.clear();
   entry = 0;
   pool.clear();
+  subprogram = nullptr;
+  locations.resize(FunctionDebugInfo::openingLocation + 1);
+  variables.clear();
   for (llvm::Type *type : source.getFunctionType()->params())
-    arguments.emplace_back(&pool.add(type))->opcode = Item::Argument;
+    arguments.emplace_back(&pool.make<Item>(type))->opcode = Item::Argument;
 }
 
 void Body::copy(const llvm::Function &source) {
   start(source);
+  copies_.clear();
   blocks.resize(source.getMaxBlockNumber());
   entry = source.getEntryBlock().getNumber();
   for (const llvm::BasicBlock &block : source) {
@@ -207,9 +210,11 @@ void Body::copy(const llvm::Function &source) {
       throw CompileError("invalid IR: a block has no terminator");
     const auto first = static_cast<uint32_t>(code.size());
     for (const Instruction &instruction : block) {
-      Item &item = pool.add(instruction.getType());
+      Item &item = pool.make<Item>(instruction.getType());
       item.block = block.getNumber();
-      item.position = positionWordOf(instruction) = code.size();
+      item.position = code.size();
+      if (!item.type->isVoidTy())
+        copies_[&instruction] = &item;
       item.value = &instruction;
       code.push_back(&item);
     }
@@ -221,16 +226,16 @@ void Body::copy(const llvm::Function &source) {
 
 Item &Body::itemOf(const llvm::Value &value) {
   if (const auto *instruction = dyn_cast<Instruction>(&value))
-    return *code[positionWordOf(*instruction)];
+    return *copies_.at(instruction);
   if (const auto *argument = dyn_cast<llvm::Argument>(&value))
     return *arguments[argument->getArgNo()];
-  Item &item = pool.add(value.getType());
+  Item &item = pool.make<Item>(value.getType());
   item.standFor(value);
   return item;
 }
 
 const Item &Body::instructionFor(const llvm::ConstantExpr &expression) {
-  Item &item = pool.add(expression.getType());
+  Item &item = pool.make<Item>(expression.getType());
   Copier copier(*this, item);
   copier.copyOperator(cast<llvm::Operator>(expression));
   if (item.opcode == Instruction::ShuffleVector)

@@ -1,28 +1,29 @@
-// A function body with LLVM's meaning, as plain data: what FunctionImporter reads. It is decoded straight
-// from bitcode (bitcode/decoder.h), or copied from LLVM's own objects. Types and most constants remain
-// LLVM's.
+// A function body with LLVM's meaning, as plain data: this is what FunctionImporter reads. It is decoded
+// straight from bitcode (bitcode/decoder.h), or copied from LLVM's own objects. Types and most constants
+// remain LLVM's.
 #pragma once
 
 #include "ir/function.h"
 #include "read/context_lock.h"
+#include "read/metadata.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/Intrinsics.h>
-#include <llvm/Support/Allocator.h>
 #include <llvm/Support/AtomicOrdering.h>
 
 namespace pleat {
 
 /// An instruction, or an operand of one.
 struct Item {
-  /// Beside the opcodes of llvm::Instruction.
+  /// The values of `opcode` for operands. They follow the opcodes of llvm::Instruction.
   enum Kind : uint8_t {
     Argument = llvm::Instruction::OtherOpsEnd,
     Number, ///< A scalar integer that `number` can hold.
     Other,  ///< Any other constant, inline assembly or metadata.
-    Unread, ///< Only while bitcode is decoded.
+    Unread, ///< A constant or a later instruction that the decoder has not read yet.
   };
   enum Trait : uint8_t {
     InBounds = 1 << 0,   ///< These two are a getelementptr's.
@@ -37,18 +38,20 @@ struct Item {
   llvm::Type *type = nullptr;
   uint8_t opcode = Unread;
   uint8_t traits = 0;
-  uint16_t flags = 0;  ///< As its node would have them.
+  uint16_t flags = 0;  ///< Node::Flag
   uint16_t detail = 0; ///< A predicate, an atomic operation or a calling convention.
   /// Node::FastMath and Node::NoNaNs, for a floating-point instruction or call. `flags` has NoNaNs too.
   uint16_t fastMath = 0;
   llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
   /// For an access or a memory intrinsic: one of Module::aliasClasses, or 0 if it has no !tbaa tag.
   uint32_t aliasClass = 0;
-  uint32_t location = 0; ///< For Node::location; 0 if it is unknown.
+  uint32_t location =
+      0; ///< An index into Body::locations, and the value for Node::location. 0 if it is unknown.
   uint32_t block = 0;
   uint32_t position = 0; ///< In Body::code.
   uint32_t useCount = 0;
-  /// The importer's: a Value or, for an aggregate, where its parts are. 0 until it is defined.
+  /// The importer keeps the item's Value here or, for an aggregate, the index of its parts. 0 until it is
+  /// defined.
   mutable uint32_t word = 0;
   /// In LLVM's order, so a call's callee is last. A switch has its selector and then the values of its cases.
   llvm::ArrayRef<const Item *> operands = {};
@@ -58,7 +61,7 @@ struct Item {
   llvm::ArrayRef<uint32_t> weights = {};
   /// What an alloca allocates or a getelementptr indexes; a call's function type.
   llvm::Type *subject = nullptr;
-  /// A call's. One that the importer starts to read must be added to bitcode/attribute_lists.cpp.
+  /// A call's attributes. The decoder keeps only the kinds that bitcode/attribute_lists.cpp lists.
   llvm::AttributeList attributes = {};
   int64_t number = 0;                 ///< Sign-extended.
   const llvm::Value *value = nullptr; ///< For Other. An instruction that was copied has its original here.
@@ -69,7 +72,7 @@ struct Item {
   bool isAtomic() const { return ordering != llvm::AtomicOrdering::NotAtomic; }
   bool isNumber() const { return opcode == Number; }
   bool isNumber(int64_t wanted) const { return isNumber() && number == wanted; }
-  /// A Number without its sign extension; one that is then too large gives the largest.
+  /// A Number's value as unsigned, saturated to 64 bits.
   uint64_t unsignedNumber() const {
     const unsigned bits = type->getIntegerBitWidth();
     return bits > 64 && number < 0 ? ~uint64_t{0}
@@ -106,7 +109,7 @@ struct Item {
     return function && function->getFunctionType() == subject ? function : nullptr;
   }
   bool isCall() const { return opcode == llvm::Instruction::Call || opcode == llvm::Instruction::Invoke; }
-  /// It may be asked of any item.
+  /// not_intrinsic for any item that is not the call of one.
   llvm::Intrinsic::ID intrinsic() const {
     const llvm::Function *function = isCall() ? calledFunction() : nullptr;
     return function ? function->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
@@ -114,6 +117,12 @@ struct Item {
   /// As in LLVM, a direct callee's attributes hold for the call too.
   bool hasAttribute(llvm::Attribute::AttrKind kind) const {
     return attributes.hasFnAttr(kind) || (calledFunction() && calledFunction()->hasFnAttribute(kind));
+  }
+
+  bool mayHaveAliasClass() const {
+    using llvm::Instruction;
+    return opcode == Instruction::Load || opcode == Instruction::Store || isAtomic() ||
+           intrinsic() != llvm::Intrinsic::not_intrinsic;
   }
 
   void setFastMath(uint16_t bits) {
@@ -135,25 +144,21 @@ inline bool isLifetimeMarker(const Item &item) {
          item.intrinsic() == llvm::Intrinsic::lifetime_end;
 }
 
-/// Memory for items and their lists.
-class ItemPool {
-public:
-  void clear() { memory_.Reset(); }
-  Item &add(llvm::Type *type) { return *new (memory_.Allocate<Item>()) Item{.type = type}; }
-  template <class Element>
-  llvm::MutableArrayRef<Element> list(size_t count) {
-    return {memory_.Allocate<Element>(count), count};
-  }
-
-private:
-  static constexpr size_t slabBytes = size_t{1} << 16;
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, slabBytes> memory_;
-};
-
 struct Body {
   struct Block {
-    Range code;                               ///< Ends with a terminator. Empty if the number is not in use.
-    const llvm::BasicBlock *origin = nullptr; ///< If it was copied, as any that has indirect branches is.
+    Range code; ///< Ends with a terminator. Empty if the number is not in use.
+    const llvm::BasicBlock *origin =
+        nullptr; ///< Set if LLVM has read the function, as it has any with indirect branches.
+  };
+  /// A debug record, which names a variable.
+  struct VariableRecord {
+    uint32_t position = 0; ///< Of the instruction that follows it.
+    const metadata::Entity *variable = nullptr;
+    const metadata::Location *inlinedAt = nullptr;
+    /// If the record says where in memory the whole variable is, the expression applied to this value gives
+    /// its address.
+    const Item *address = nullptr;
+    const metadata::Expression *expression = nullptr;
   };
 
   const llvm::Function *function = nullptr;
@@ -162,6 +167,12 @@ struct Body {
   std::vector<Block> blocks; ///< By number.
   uint32_t entry = 0;
   ItemPool pool;
+
+  /// Null if the function has no debug information.
+  const metadata::Entity *subprogram = nullptr;
+  /// The distinct locations of the instructions. As in FunctionDebugInfo, the first two numbers are reserved.
+  std::vector<metadata::Location> locations;
+  std::vector<VariableRecord> variables; ///< In the order of their positions.
 
   llvm::ArrayRef<Item *> codeOf(uint32_t block) const {
     return {code.data() + blocks[block].code.first, blocks[block].code.count};
@@ -173,12 +184,15 @@ struct Body {
 
   /// Leaves it with the function's arguments and no code.
   void start(const llvm::Function &source);
-  /// From a function whose body LLVM has read.
+  /// Copies a function whose body LLVM has read, without what MetadataCopier adds.
   void copy(const llvm::Function &source);
   /// For a constant or, after `copy`, any value of the function.
   Item &itemOf(const llvm::Value &value);
   /// The instruction that would compute the same.
   const Item &instructionFor(const llvm::ConstantExpr &expression);
+
+private:
+  llvm::DenseMap<const llvm::Instruction *, Item *> copies_; ///< Of the instructions that have a result.
 };
 
 } // namespace pleat

@@ -188,7 +188,8 @@ void BodyChecker::findDominators() {
   });
 }
 
-/// Whether the value is there at the end of the block. That of an invoke exists only past its first edge.
+/// Whether the value is available at the end of the block. An invoke's result exists only past its normal
+/// edge.
 bool BodyChecker::reaches(const Item &definition, uint32_t block) {
   if (!dominates(definition.block, block))
     return false;
@@ -270,8 +271,10 @@ inline void BodyChecker::checkInstruction(const Item &instruction) {
   case Instruction::Switch: return checkSwitch(instruction);
   case Instruction::Resume:
     return require(body_->function->hasPersonalityFn(), "a resume is in a function without a personality");
-  case Instruction::Alloca:
+  case Instruction::Alloca: {
+    const std::scoped_lock lock(lock_);
     return require(instruction.subject->isSized(), "an alloca is of a type without a size");
+  }
   case Instruction::Call:
   case Instruction::Invoke:
     if (instruction.has(Item::MustTail))
@@ -291,11 +294,11 @@ inline void BodyChecker::checkInstruction(const Item &instruction) {
 
 void BodyChecker::checkSwitch(const Item &choice) {
   cases_.clear();
+  const bool isWide = choice.operand(0).type->getIntegerBitWidth() > 64;
+  const auto lock = isWide ? std::unique_lock(lock_) : std::unique_lock<ContextLock>();
   // LLVM keeps each constant once, so a wide one is known by its address.
   for (const Item *value : choice.operands.drop_front())
-    cases_.push_back(choice.operand(0).type->getIntegerBitWidth() <= 64
-                         ? value->number
-                         : std::bit_cast<intptr_t>(value->constant()));
+    cases_.push_back(isWide ? std::bit_cast<intptr_t>(value->constant()) : value->number);
   std::ranges::sort(cases_);
   require(std::ranges::adjacent_find(cases_) == cases_.end(), "a switch has two cases for one value");
 }
@@ -306,6 +309,7 @@ void BodyChecker::checkIntrinsic(const Item &call, const llvm::Function &callee)
     return;
   const auto [known, isNew] = immediates_.try_emplace(&callee, 0);
   if (isNew) {
+    const std::scoped_lock lock(lock_);
     llvm::SmallVector<llvm::Type *, 4> overloads;
     if (!llvm::Intrinsic::getIntrinsicSignature(id, callee.getFunctionType(), overloads))
       rejectInvalid("the intrinsic " + callee.getName() + " is declared with the wrong type");

@@ -16,6 +16,8 @@ namespace pleat {
 
 class BodyChecker {
 public:
+  explicit BodyChecker(ContextLock &lock) : lock_(lock) {}
+
   /// Throws CompileError.
   void check(const Body &body);
 
@@ -44,6 +46,7 @@ private:
   void checkSwitch(const Item &choice);
   void checkIntrinsic(const Item &call, const llvm::Function &callee);
 
+  ContextLock &lock_;
   const Body *body_ = nullptr;
   bool hasLandings_ = false;
   std::vector<BlockFacts> blocks_;

@@ -13,11 +13,13 @@ public:
   StubSource(const Target &target, const LibraryFunction &callee, FeatureSet features)
       : target_(target), callee_(callee), features_(features) {}
   size_t functionCount() const override { return 1; }
-  void read(size_t, Function &function) override {
-    function.clear();
-    function.symbol = SymbolId::global(0);
-    function.attributes.features = features_;
-    buildStub(target_, callee_, function);
+  Reader createReader() override {
+    return [this](size_t, Function &function) {
+      function.clear();
+      function.symbol = SymbolId::global(0);
+      function.attributes.features = features_;
+      buildStub(target_, callee_, function);
+    };
   }
 
 private:

@@ -59,7 +59,9 @@ protected:
 
 private:
   size_t functionCount() const override { return 1; }
-  void read(size_t, Function &function) override { function = parsed_.functions[0]; }
+  Reader createReader() override {
+    return [this](size_t, Function &function) { function = parsed_.functions[0]; };
+  }
 
   std::vector<std::byte> tables_ =
       describe(PLEAT_SOURCE_DIR "/examples/gpu/gpu.td", {PLEAT_SOURCE_DIR "/targets"}).serialize();

@@ -111,6 +111,7 @@ llvm::AttributeList AttributeLists::operator[](uint64_t number) {
   if (!list.made) {
     const std::span groups = list.groups.of(members_);
     std::ranges::sort(groups, {}, &Group::first);
+    const std::scoped_lock lock(values_.lock());
     list.made = llvm::AttributeList::get(context_, llvm::ArrayRef(groups.data(), groups.size()));
   }
   return *list.made;

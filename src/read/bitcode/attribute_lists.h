@@ -9,11 +9,14 @@
 
 namespace pleat::bitcode {
 
+/// One object reads the module's lists. Each thread works on a copy, which remembers the lists that it has
+/// made.
 class AttributeLists {
 public:
-  AttributeLists(llvm::LLVMContext &context, const ValueTable &values) : context_(context), values_(values) {}
+  explicit AttributeLists(const ValueTable &values) : context_(values.context()), values_(values) {}
 
-  /// The first holds the attributes of one parameter, result or function each, and the second lists of those.
+  /// A group has the attributes of one parameter, one result or one function. A list has the groups of one
+  /// call.
   void read(const Stream &stream, const BlockPlace &groups, const BlockPlace &lists);
   /// From 1 on; 0 is the empty list.
   llvm::AttributeList operator[](uint64_t number);

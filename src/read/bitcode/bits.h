@@ -9,8 +9,8 @@ namespace pleat::bitcode {
 /// The width of the chunks of most numbers that no abbreviation describes.
 inline constexpr unsigned plainWidth = 6;
 
-/// Reads fields of up to 32 bits. Within eight bytes of the end it gives zeros, and remembers; a module is
-/// always followed by its string table.
+/// Reads fields of up to 32 bits. Within eight bytes of the end it gives zeros and sets `hasFailed`. No valid
+/// module ends there, because its string table follows it.
 class Bits {
 public:
   Bits(llvm::ArrayRef<uint8_t> bytes, uint64_t start) : position(start), bytes_(bytes) {}

@@ -3,6 +3,7 @@
 
 #include "read/bitcode/bits.h"
 
+#include <llvm/ADT/APInt.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -11,7 +12,8 @@
 
 namespace pleat::bitcode {
 
-/// Thrown for what is rare and for what is damaged alike. LLVM's reader then takes over, and tells which.
+/// Thrown both for a rare construct and for damaged input. LLVM's reader then takes over, and either reads it
+/// or reports the damage.
 struct Declined {};
 
 inline void require(bool condition) {
@@ -63,6 +65,13 @@ public:
   int64_t takeSigned() {
     const uint64_t field = take(), magnitude = field >> 1;
     return static_cast<int64_t>(field % 2 == 0 ? magnitude : field == 1 ? uint64_t{1} << 63 : -magnitude);
+  }
+  /// All the remaining fields, as the words of one integer.
+  llvm::APInt takeInteger(unsigned bits) {
+    llvm::SmallVector<uint64_t, 4> words{static_cast<uint64_t>(takeSigned())};
+    while (!empty())
+      words.push_back(takeSigned());
+    return {bits, words};
   }
   void skip(uint64_t count) {
     require(count <= size());

@@ -2,176 +2,147 @@
 
 #include "read/bitcode/instruction_decoder.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Bitcode/LLVMBitCodes.h>
-#include <llvm/Config/llvm-config.h>
-#include <llvm/IR/Module.h>
-
 namespace pleat::bitcode {
 namespace {
 
-namespace bitc = llvm::bitc;
-
-/// With relative operands, and names in a string table.
-constexpr uint64_t moduleVersion = 2;
 /// The importer reads these from LLVM's own function.
 constexpr unsigned placingMetadata[] = {llvm::LLVMContext::MD_associated,
                                         llvm::LLVMContext::MD_section_prefix,
                                         llvm::LLVMContext::MD_func_sanitize, llvm::LLVMContext::MD_exclude};
 
-bool isFromThisRelease(const Stream &stream, const BlockPlace &place) {
-  BlockReader reader(stream, place);
-  return place.kind == bitc::IDENTIFICATION_BLOCK_ID && reader.next() &&
-         reader.code == bitc::IDENTIFICATION_CODE_STRING &&
-         std::string(reader.fields.rest.begin(), reader.fields.rest.end())
-             .starts_with("LLVM" + std::to_string(LLVM_VERSION_MAJOR) + ".");
-}
-
-/// LLVM lists each kind of global in the order of their records, but renames one that it upgrades.
-template <class List>
-const llvm::GlobalValue &takeGlobal(List &list, Fields &fields) {
-  require(!list.empty());
-  const llvm::GlobalValue &global = *list.begin();
-  list = llvm::drop_begin(list);
-  fields.skip(1);
-  require(fields.take() == global.getName().size());
-  return global;
+/// The weights that a !prof node lists. None if it is another kind of profile.
+llvm::ArrayRef<uint32_t> weightsOf(const metadata::List &node, ItemPool &pool) {
+  const auto *title = node.at<metadata::Text>(0);
+  if (node.members.size() < 3 || !title || title->text != "branch_weights")
+    return {};
+  // After the title, a text may say where the weights come from.
+  const size_t first = node.at<metadata::Text>(1) ? 2 : 1;
+  const auto weights = pool.list<uint32_t>(node.members.size() - first);
+  for (size_t index = 0; index < weights.size(); ++index) {
+    const auto *weight = node.at<metadata::Number>(first + index);
+    require(weight && !weight->isFloat);
+    weights[index] = weight->words.front();
+  }
+  return weights;
 }
 
 } // namespace
 
-Decoder::Decoder(llvm::StringRef bytes, llvm::LLVMContext &context, std::vector<llvm::Type *> types)
-    : stream_{llvm::arrayRefFromStringRef(bytes)}, values_(std::move(types)), attributes_(context, values_),
-      weights_(stream_, values_) {}
+Decoder::Decoder(const ModuleIndex &module, const Options &options)
+    : module_(module), options_(options), values_(module.values), attributes_(module.attributes),
+      metadata_(module.stream, values_, &module.metadata), debug_(metadata_, values_) {}
 
-std::unique_ptr<Decoder> Decoder::create(llvm::StringRef bytes, const llvm::Module &module,
-                                         std::vector<llvm::Type *> types,
-                                         llvm::ArrayRef<unsigned> refusedMetadata) try {
-  constexpr unsigned outermostWidth = 2, magicBits = 32;
-  auto decoder = std::make_unique<Decoder>(bytes, module.getContext(), std::move(types));
-  decoder->refusedMetadata_ = refusedMetadata;
-  BlockReader file(decoder->stream_, {0, outermostWidth, magicBits, 8 * bytes.size()});
-  if (!bytes.starts_with("BC") || !file.next() || !isFromThisRelease(decoder->stream_, file.inner))
-    return nullptr;
-  require(file.next() && file.inner.kind == bitc::MODULE_BLOCK_ID);
-  decoder->readModule(file.inner, module);
-  return decoder;
-} catch (const Declined &) {
-  return nullptr;
-}
-
-void Decoder::readModule(const BlockPlace &place, const llvm::Module &module) {
-  auto variables = module.globals();
-  auto functions = module.functions();
-  auto aliases = module.aliases();
-  auto indirect = module.ifuncs();
-  const auto addGlobal = [&](const llvm::GlobalValue &global) {
-    Item &item = pool_.add(global.getType());
-    item.standFor(global);
-    values_.add(item);
-    return &global;
-  };
-  std::vector<const llvm::Function *> defined;
-  BlockPlace groups, lists;
-  for (BlockReader reader(stream_, place); reader.next();) {
+/// A record has an instruction's position, unless it is about the function, and then pairs of a kind and a
+/// node.
+void Decoder::readAttachments(const BlockPlace &place, Body &body, auto attach) {
+  for (BlockReader reader(module_.stream, place); reader.next();) {
     Fields &fields = reader.fields;
-    if (reader.inner) {
-      switch (reader.inner.kind) {
-      case bitc::BLOCKINFO_BLOCK_ID: BlockReader::readSharedAbbreviations(stream_, reader.inner); break;
-      case bitc::PARAMATTR_GROUP_BLOCK_ID: groups = reader.inner; break;
-      case bitc::PARAMATTR_BLOCK_ID: lists = reader.inner; break;
-      case bitc::CONSTANTS_BLOCK_ID: values_.readConstants(stream_, reader.inner, pool_); break;
-      case bitc::METADATA_BLOCK_ID: weights_.setModuleBlock(reader.inner); break;
-      case bitc::FUNCTION_BLOCK_ID: {
-        require(bodies_.size() < defined.size());
-        const llvm::Function *function = defined[bodies_.size()];
-        bodies_[function] = reader.inner;
-        break;
-      }
-      default: break;
-      }
+    require(!reader.inner);
+    if (reader.code != llvm::bitc::METADATA_ATTACHMENT)
       continue;
+    Item *item = nullptr;
+    if (fields.size() % 2 != 0) {
+      const uint64_t position = fields.take();
+      require(position < body.code.size());
+      item = body.code[position];
     }
-    switch (reader.code) {
-    case bitc::MODULE_CODE_VERSION: require(fields.take() == moduleVersion); break;
-    case bitc::MODULE_CODE_GLOBALVAR: addGlobal(takeGlobal(variables, fields)); break;
-    case bitc::MODULE_CODE_ALIAS: addGlobal(takeGlobal(aliases, fields)); break;
-    case bitc::MODULE_CODE_IFUNC: addGlobal(takeGlobal(indirect, fields)); break;
-    case bitc::MODULE_CODE_FUNCTION: {
-      const auto *function = llvm::cast<llvm::Function>(addGlobal(takeGlobal(functions, fields)));
-      fields.skip(2); // Its type and convention.
-      if (const bool isDeclaration = fields.take() != 0; !isDeclaration)
-        defined.push_back(function);
-      break;
-    }
-    default: break;
+    while (!fields.empty()) {
+      const uint64_t kind = fields.take(), node = fields.take();
+      if (!item && kind == llvm::LLVMContext::MD_dbg && options_.readsDebugInfo)
+        body.subprogram = &metadata_.get<metadata::Entity>(node);
+      attach(item, kind, node);
     }
   }
-  require(variables.empty() && functions.empty() && aliases.empty() && indirect.empty());
-  if (groups && lists)
-    attributes_.read(stream_, groups, lists);
-  moduleValueCount_ = values_.size();
+}
+
+void Decoder::readFunction(Body &body, auto readInstruction, auto attach) {
+  using namespace llvm::bitc;
+  const BlockPlace place = module_.bodies.lookup(body.function);
+  require(static_cast<bool>(place));
+  values_.startFunction(body);
+  metadata_.startFunction();
+  debug_.start(body);
+  size_t instructionCount = 0;
+  for (BlockReader reader(module_.stream, place); reader.next();) {
+    if (!reader.inner) {
+      if (!DebugDecoder::isDebugRecord(reader.code))
+        instructionCount = readInstruction(reader.code, reader.fields);
+      else if (options_.readsDebugInfo)
+        debug_.decode(reader.code, reader.fields, instructionCount);
+    } else if (reader.inner.kind == CONSTANTS_BLOCK_ID) {
+      require(instructionCount == 0);
+      values_.readConstants(module_.stream, reader.inner, body.pool);
+    } else if (reader.inner.kind == METADATA_BLOCK_ID) {
+      metadata_.readLater(reader.inner, body.pool);
+    } else if (reader.inner.kind == METADATA_ATTACHMENT_ID) {
+      readAttachments(reader.inner, body, attach);
+    }
+  }
+  require(instructionCount == body.code.size());
+  debug_.finish();
 }
 
 bool Decoder::decode(const llvm::Function &function, Body &body) try {
-  const BlockPlace place = bodies_.lookup(&function);
-  require(static_cast<bool>(place));
+  const BlockPlace place = module_.bodies.lookup(&function);
   body.start(function);
-  values_.truncate(moduleValueCount_);
-  for (Item *argument : body.arguments)
-    values_.add(*argument);
-  weights_.setFunctionBlock({});
   InstructionDecoder instructions(values_, attributes_, body, place.end - place.start);
-  for (BlockReader reader(stream_, place); reader.next();) {
-    if (!reader.inner) {
-      instructions.decode(reader.code, reader.fields);
-    } else if (reader.inner.kind == bitc::CONSTANTS_BLOCK_ID) {
-      require(body.code.empty());
-      values_.readConstants(stream_, reader.inner, body.pool);
-    } else if (reader.inner.kind == bitc::METADATA_BLOCK_ID) {
-      weights_.setFunctionBlock(reader.inner);
-    } else if (reader.inner.kind == bitc::METADATA_ATTACHMENT_ID) {
-      readAttachments(reader.inner, body);
-    }
-  }
+  const auto readInstruction = [&](unsigned code, Fields fields) {
+    instructions.decode(code, fields);
+    return body.code.size();
+  };
+  readFunction(body, readInstruction, [&](Item *item, uint64_t kind, uint64_t node) {
+    require(!llvm::is_contained(options_.refusedMetadata, kind));
+    if (item)
+      attachTo(*item, kind, node, body);
+    else
+      require(!llvm::is_contained(placingMetadata, kind));
+  });
   instructions.finish();
+  require(function.empty() || function.size() == body.blocks.size());
+  for (uint32_t number = 0; const llvm::BasicBlock &block : function) {
+    require(block.getNumber() == number);
+    body.blocks[number++].origin = &block;
+  }
   return true;
 } catch (const Declined &) {
   return false;
 }
 
-/// A record has an instruction's position, unless it is the function's, and then pairs of a kind and a node.
-void Decoder::readAttachments(const BlockPlace &place, Body &body) {
+bool Decoder::decodeDebugInfo(Body &body) try {
+  using namespace llvm::bitc;
+  size_t count = 0;
+  const auto countInstruction = [&](unsigned code, Fields) {
+    if (code == FUNC_CODE_DECLAREBLOCKS || code == FUNC_CODE_OPERAND_BUNDLE ||
+        code == FUNC_CODE_BLOCKADDR_USERS)
+      return count;
+    require(count < body.code.size());
+    if (Item &item = *body.code[count]; !item.type->isVoidTy())
+      values_.add(item);
+    return ++count;
+  };
+  readFunction(body, countInstruction, [](Item *, uint64_t, uint64_t) {});
+  return true;
+} catch (const Declined &) {
+  return false;
+}
+
+void Decoder::attachTo(Item &item, uint64_t kind, uint64_t node, Body &body) {
   using llvm::Instruction;
-  for (BlockReader reader(stream_, place); reader.next();) {
-    Fields &fields = reader.fields;
-    require(!reader.inner);
-    if (reader.code != bitc::METADATA_ATTACHMENT)
-      continue;
-    if (fields.size() % 2 == 0) {
-      for (; !fields.empty(); fields.skip(1)) {
-        const uint64_t kind = fields.take();
-        require(!llvm::is_contained(refusedMetadata_, kind) && !llvm::is_contained(placingMetadata, kind));
-      }
-      continue;
-    }
-    const uint64_t position = fields.take();
-    require(position < body.code.size());
-    Item &item = *body.code[position];
-    const bool selects = item.opcode == Instruction::Select;
-    while (!fields.empty()) {
-      const uint64_t kind = fields.take(), node = fields.take();
-      require(!llvm::is_contained(refusedMetadata_, kind));
-      if (kind == llvm::LLVMContext::MD_nontemporal)
-        item.traits |= Item::NonTemporal;
-      if (kind == llvm::LLVMContext::MD_unpredictable && selects)
-        item.flags |= Node::Unpredictable;
-      if (kind == llvm::LLVMContext::MD_prof &&
-          (selects || item.opcode == Instruction::Br || item.opcode == Instruction::Switch))
-        if (const auto weights = weights_.find(node, body.pool);
-            weights.size() == (selects ? 2 : item.numbers.size()))
-          item.weights = weights;
-    }
+  const bool selects = item.opcode == Instruction::Select;
+  switch (kind) {
+  case llvm::LLVMContext::MD_tbaa:
+    if (item.mayHaveAliasClass())
+      item.aliasClass = aliasClassOf(metadata_.get<metadata::List>(node), options_.aliasClasses);
+    return;
+  case llvm::LLVMContext::MD_nontemporal: item.traits |= Item::NonTemporal; return;
+  case llvm::LLVMContext::MD_unpredictable: item.flags |= selects ? Node::Unpredictable : 0; return;
+  case llvm::LLVMContext::MD_prof:
+    if (selects || item.opcode == Instruction::Br || item.opcode == Instruction::Switch)
+      if (const auto weights = weightsOf(metadata_.get<metadata::List>(node), body.pool);
+          weights.size() == (selects ? 2 : item.numbers.size()))
+        item.weights = weights;
+    return;
+  default: return;
   }
 }
 

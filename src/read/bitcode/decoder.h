@@ -1,37 +1,43 @@
 // Decodes function bodies straight from bitcode, in a fifth of the time that LLVM takes to build its objects
 // for them and to free those. LLVM still reads the rest of the module, and any body that has something rare,
-// such as indirect branches or metadata as an argument. Both ways give the same Body.
+// such as `asm goto` or metadata as an argument. Both ways give the same Body.
 #pragma once
 
-#include "read/bitcode/attribute_lists.h"
-#include "read/bitcode/weights.h"
+#include "read/bitcode/debug_decoder.h"
+#include "read/bitcode/module_index.h"
 
 namespace pleat::bitcode {
 
+/// Each thread has its own.
 class Decoder {
 public:
-  /// `module` is what LLVM has just read from the bytes, and `types` has its types by their numbers. Null
-  /// unless this very release of LLVM wrote them, since other bitcode may need LLVM's upgrades.
-  static std::unique_ptr<Decoder> create(llvm::StringRef bytes, const llvm::Module &module,
-                                         std::vector<llvm::Type *> types,
-                                         llvm::ArrayRef<unsigned> refusedMetadata);
+  struct Options {
+    AliasClasses &aliasClasses;
+    llvm::ArrayRef<unsigned> refusedMetadata; ///< A function with metadata of these kinds is left to LLVM.
+    bool readsDebugInfo;
+  };
+
+  Decoder(const ModuleIndex &module, const Options &options);
+
   /// False if the function is for LLVM to read.
   bool decode(const llvm::Function &function, Body &body);
-
-  Decoder(llvm::StringRef bytes, llvm::LLVMContext &context, std::vector<llvm::Type *> types);
+  /// Adds debug information to a body that LLVM has read, so that all functions refer to the same copy of the
+  /// module's metadata. False if the records are damaged.
+  bool decodeDebugInfo(Body &body);
 
 private:
-  void readModule(const BlockPlace &place, const llvm::Module &module);
-  void readAttachments(const BlockPlace &place, Body &body);
+  /// Reads the function's block. The caller supplies the handling of the instructions and of their
+  /// attachments.
+  void readFunction(Body &body, auto readInstruction, auto attach);
+  void readAttachments(const BlockPlace &place, Body &body, auto attach);
+  void attachTo(Item &item, uint64_t kind, uint64_t node, Body &body);
 
-  llvm::ArrayRef<unsigned> refusedMetadata_;
-  Stream stream_;
-  ItemPool pool_; ///< For the module's values.
+  const ModuleIndex &module_;
+  Options options_;
   ValueTable values_;
-  uint32_t moduleValueCount_ = 0;
   AttributeLists attributes_;
-  BranchWeights weights_;
-  llvm::DenseMap<const llvm::Function *, BlockPlace> bodies_;
+  MetadataTable metadata_;
+  DebugDecoder debug_;
 };
 
 } // namespace pleat::bitcode

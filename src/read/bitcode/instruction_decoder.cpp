@@ -56,12 +56,6 @@ uint16_t binaryFlagsOf(unsigned opcode, uint64_t field) {
   }
 }
 
-/// The element itself if `shape` is a scalar.
-llvm::Type *withLanesOf(llvm::Type *shape, llvm::Type *element) {
-  auto *vector = llvm::dyn_cast<llvm::VectorType>(shape);
-  return vector ? llvm::VectorType::get(element, vector) : element;
-}
-
 bool suit(llvm::AttributeSet attributes, const llvm::Type *type) {
   using llvm::Attribute;
   return !attributes.hasAttributes() || llvm::all_of(attributes, [&](const Attribute &attribute) {
@@ -90,6 +84,14 @@ bool keepsItsAttributes(const Item &call, const llvm::Function &caller) {
 
 } // namespace
 
+llvm::Type *InstructionDecoder::withLanesOf(llvm::Type *shape, llvm::Type *element) const {
+  auto *vector = llvm::dyn_cast<llvm::VectorType>(shape);
+  if (!vector)
+    return element;
+  const std::scoped_lock lock(values_.lock());
+  return llvm::VectorType::get(element, vector);
+}
+
 inline const Item &InstructionDecoder::use(uint32_t number, llvm::Type *type) {
   Item *item = nullptr;
   if (number < values_.size()) [[likely]] {
@@ -97,7 +99,7 @@ inline const Item &InstructionDecoder::use(uint32_t number, llvm::Type *type) {
   } else {
     require(type);
     Item *&awaited = awaited_[number];
-    item = awaited = awaited ? awaited : &body_.pool.add(type);
+    item = awaited = awaited ? awaited : &body_.pool.make<Item>(type);
   }
   require(!type || item->type == type);
   ++item->useCount;
@@ -163,7 +165,7 @@ inline Item &InstructionDecoder::add(unsigned opcode, llvm::Type *type) {
       awaited_.erase(found);
     }
   if (!item)
-    item = &body_.pool.add(type);
+    item = &body_.pool.make<Item>(type);
   if (!type->isVoidTy())
     values_.add(*item);
   const auto operands = body_.pool.list<const Item *>(operands_.size());
@@ -237,9 +239,9 @@ void InstructionDecoder::decode(unsigned code, Fields fields) {
     return;
   case FUNC_CODE_INST_UNREACHABLE: add(Instruction::Unreachable, voidType()); return;
   case FUNC_CODE_OPERAND_BUNDLE: hasBundles_ = true; return;
-  // A module with debug information is never decoded, but one without may still have locations.
-  case FUNC_CODE_DEBUG_LOC:
-  case FUNC_CODE_DEBUG_LOC_AGAIN: return;
+  case FUNC_CODE_INST_INDIRECTBR: return decodeIndirectBranch();
+  // The functions that take the addresses of this one's blocks need LLVM's objects for the blocks.
+  case FUNC_CODE_BLOCKADDR_USERS: return require(!body_.function->empty());
   default: throw Declined();
   }
 }
@@ -318,7 +320,8 @@ void InstructionDecoder::decodeLaneAccess(unsigned opcode) {
 
 void InstructionDecoder::decodeShuffle() {
   auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(take(takeTyped().type).type);
-  const llvm::Constant *mask = takeTyped().constant();
+  const auto *mask = takeTyped().as<llvm::Constant>();
+  const std::scoped_lock lock(values_.lock());
   operands_.pop_back();
   require(vector && mask && llvm::isa<llvm::FixedVectorType>(mask->getType()) &&
           mask->getType()->isIntOrIntVectorTy(32) && !mask->containsConstantExpression() &&
@@ -349,7 +352,7 @@ void InstructionDecoder::decodeAlloca() {
   constexpr uint64_t explicitType = 1 << 6, alignmentMask = 0x1f;
   const uint64_t packed = fields_.take(), alignment = packed & alignmentMask;
   require(packed - alignment == explicitType && alignment != 0 && fields_.takeOptional() == 0);
-  Item &item = add(Instruction::Alloca, llvm::PointerType::getUnqual(allocated->getContext()));
+  Item &item = add(Instruction::Alloca, values_.pointerType());
   item.subject = allocated;
   item.flags = alignment - 1;
 }
@@ -370,6 +373,7 @@ void InstructionDecoder::decodeCompareAndSwap() {
   takePointer();
   llvm::Type *type = take(takeTyped().type).type;
   require(type->isIntOrPtrTy());
+  const std::scoped_lock lock(values_.lock());
   Item &item = add(Instruction::AtomicCmpXchg, llvm::StructType::get(type, bitType()));
   item.flags = takeVolatile();
   takeScope(item);
@@ -412,8 +416,8 @@ void InstructionDecoder::decodeLandingPad() {
   llvm::Type *type = takeType();
   const bool cleansUp = fields_.take() != 0;
   for (uint64_t clauses = fields_.take(); clauses != 0; --clauses) {
-    fields_.skip(1); // Its type tells a filter from a catch as well.
-    require(takeTyped().constant());
+    fields_.skip(1); // Whether it is a filter or a catch, which the clause's type also tells.
+    require(takeTyped().isConstant());
   }
   add(Instruction::LandingPad, type).traits = cleansUp ? Item::CleansUp : 0;
 }
@@ -437,6 +441,15 @@ void InstructionDecoder::decodeSwitch() {
     successor = takeBlock();
   }
   add(Instruction::Switch, voidType()).numbers = successors;
+}
+
+/// The importer finds the labels of the destinations through LLVM's blocks.
+void InstructionDecoder::decodeIndirectBranch() {
+  require(!body_.function->empty() && take(takeType()).type->isPointerTy());
+  const auto successors = body_.pool.list<uint32_t>(fields_.size());
+  for (uint32_t &successor : successors)
+    successor = takeBlock();
+  add(Instruction::IndirectBr, voidType()).numbers = successors;
 }
 
 void InstructionDecoder::decodeCall() {

@@ -17,11 +17,12 @@ public:
   void finish() const;
 
 private:
-  /// A value's number is written as its distance back from the next one. A type follows a later value's.
+  /// An operand is written as its distance back from the next value's number. A forward reference is followed
+  /// by its type.
   const Item &takeTyped();
   const Item &take(llvm::Type *type) { return use(values_.size() - fields_.take(), type); }
   const Item &takePointer();
-  /// With no type, any that is already defined.
+  /// Adds an operand. If `type` is null, the value may have any type but must be defined already.
   const Item &use(uint32_t number, llvm::Type *type);
   llvm::Type *takeType() { return values_.type(fields_.take()); }
   uint32_t takeBlock();
@@ -32,8 +33,10 @@ private:
   llvm::ArrayRef<uint32_t> takeIndices();
   /// The next instruction, with the operands that have been taken.
   Item &add(unsigned opcode, llvm::Type *type);
-  llvm::Type *voidType() const { return llvm::Type::getVoidTy(body_.function->getContext()); }
-  llvm::Type *bitType() const { return llvm::Type::getInt1Ty(body_.function->getContext()); }
+  /// A vector of `element` with as many lanes as `shape`, or the element itself if `shape` is a scalar.
+  llvm::Type *withLanesOf(llvm::Type *shape, llvm::Type *element) const;
+  llvm::Type *voidType() const { return llvm::Type::getVoidTy(values_.context()); }
+  llvm::Type *bitType() const { return llvm::Type::getInt1Ty(values_.context()); }
 
   void decodeBinary();
   void decodeCast();
@@ -51,6 +54,7 @@ private:
   void decodeLandingPad();
   void decodeBranch();
   void decodeSwitch();
+  void decodeIndirectBranch();
   void decodeCall();
   void decodeInvoke();
   Item &decodeCallee(unsigned opcode, llvm::AttributeList attributes);
@@ -61,7 +65,7 @@ private:
   uint64_t bits_;
   Fields fields_;
   uint32_t block_ = 0;
-  bool hasBundles_ = false; ///< The call that comes next has.
+  bool hasBundles_ = false; ///< Operand bundles have been read for the next call.
   llvm::SmallVector<const Item *, 16> operands_;
   llvm::SmallVector<const Item *, 64> incoming_;      ///< By block, within one phi.
   llvm::SmallDenseMap<uint64_t, Item *, 16> awaited_; ///< Values that are used before they are defined.

@@ -24,10 +24,7 @@ Constant *fromBits(llvm::Type *type, const llvm::APInt &bits) {
 
 Constant *makeInteger(llvm::Type *type, Fields fields) {
   require(type->isIntOrIntVectorTy());
-  llvm::SmallVector<uint64_t, 4> words{static_cast<uint64_t>(fields.takeSigned())};
-  while (!fields.empty())
-    words.push_back(fields.takeSigned());
-  return fromBits(type, llvm::APInt(type->getScalarSizeInBits(), words));
+  return fromBits(type, fields.takeInteger(type->getScalarSizeInBits()));
 }
 
 Constant *makeFloat(llvm::Type *type, Fields fields) {
@@ -85,6 +82,21 @@ unsigned castOpcodeOf(uint64_t field) {
   return opcodes[field];
 }
 
+ValueTable::ValueTable(const ValueTable &module)
+    : context_(module.context_), lock_(module.lock_), types_(module.types_),
+      pointerType_(module.pointerType_), entries_(module.entries_), moduleValueCount_(module.size()) {
+  for (Entry &entry : entries_) {
+    entry.isReady = false;
+    entry.isShared = true;
+  }
+}
+
+void ValueTable::startFunction(const Body &body) {
+  entries_.resize(moduleValueCount_);
+  for (Item *argument : body.arguments)
+    add(*argument);
+}
+
 void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, ItemPool &pool) {
   llvm::Type *current = nullptr;
   for (BlockReader reader(stream, place); reader.next();) {
@@ -94,7 +106,7 @@ void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, It
       continue;
     }
     // The type starts out as i32.
-    Item &item = pool.add(current ? current : llvm::Type::getInt32Ty(type(0)->getContext()));
+    Item &item = pool.make<Item>(current ? current : llvm::Type::getInt32Ty(context_));
     Entry &entry = entries_.emplace_back(Entry{&item});
     if (item.type->isIntegerTy() &&
         (reader.code == bitc::CST_CODE_INTEGER || reader.code == bitc::CST_CODE_NULL)) {
@@ -103,27 +115,57 @@ void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, It
                                        std::min(item.type->getIntegerBitWidth(), 64U));
     } else if (reader.code == bitc::CST_CODE_INLINEASM) {
       llvm::Type *signature = type(reader.fields.take());
+      const std::scoped_lock lock(lock_);
       item.standFor(makeAssembly(signature, reader.fields));
-    } else if (reader.fields.size() <= maxConstantFields && reader.code != bitc::CST_CODE_CSTRING) {
-      const auto kept = pool.list<uint64_t>(reader.fields.size());
-      llvm::copy(reader.fields.rest, kept.begin());
-      entry = {&item, reader.code, {kept}};
+    } else {
+      entry.isReady = false;
+      if (reader.fields.size() <= maxConstantFields && reader.code != bitc::CST_CODE_CSTRING) {
+        entry.code = reader.code;
+        entry.fields = pool.copy(reader.fields.rest);
+      }
     }
   }
 }
 
-Constant *ValueTable::constantAt(uint64_t number, unsigned depth) {
-  require(number < entries_.size() && depth < maxConstantDepth);
+const metadata::Number *ValueTable::numberAt(uint64_t number, ItemPool &pool) {
+  if (number >= size())
+    return nullptr;
   const Entry &entry = entries_[number];
-  if (entry.item->opcode != Item::Unread) {
-    require(entry.item->constant());
-    return const_cast<Constant *>(entry.item->constant());
+  if (const Item &item = *entry.item; item.isNumber())
+    return &metadata::Number::make(
+        pool, llvm::APInt(item.type->getIntegerBitWidth(), item.number, /*isSigned=*/true));
+  if (!(entry.item->type->isIntegerTy() || entry.item->type->isFloatingPointTy()) ||
+      !llvm::is_contained<unsigned>({bitc::CST_CODE_NULL, bitc::CST_CODE_FLOAT, bitc::CST_CODE_WIDE_INTEGER},
+                                    entry.code))
+    return nullptr;
+  const std::scoped_lock lock(lock_);
+  const Constant *constant = constantAt(number, 0);
+  if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(constant))
+    return &metadata::Number::make(pool, real->getValue().bitcastToAPInt(), true);
+  return &metadata::Number::make(pool, constant->getUniqueInteger());
+}
+
+void ValueTable::prepare(uint64_t number, unsigned depth) {
+  Entry &entry = entries_[number];
+  if (std::exchange(entry.isShared, false))
+    entry.item = &copies_.make<Item>(*entry.item);
+  if (Item &item = *entry.item; item.opcode == Item::Unread) {
+    require(hasValues(item.type) && depth < maxConstantDepth);
+    const std::scoped_lock lock(lock_);
+    const Constant *made = makeConstant(item.type, entry.code, entry.fields, depth + 1);
+    require(made->getType() == item.type);
+    item.standFor(*made);
   }
-  require(hasValues(entry.item->type));
-  Constant *made = makeConstant(entry.item->type, entry.code, entry.fields, depth + 1);
-  require(made->getType() == entry.item->type);
-  entry.item->standFor(*made);
-  return made;
+  entry.isReady = true;
+}
+
+/// This and the functions that follow run with the ContextLock held.
+Constant *ValueTable::constantAt(uint64_t number, unsigned depth) {
+  require(number < entries_.size());
+  prepare(number, depth);
+  const Item &item = *entries_[number].item;
+  require(item.isConstant());
+  return const_cast<Constant *>(item.constant());
 }
 
 Constant *ValueTable::makeConstant(llvm::Type *type, unsigned code, Fields fields, unsigned depth) {
@@ -146,8 +188,31 @@ Constant *ValueTable::makeConstant(llvm::Type *type, unsigned code, Fields field
             llvm::CastInst::castIsValid(opcode, operand, type));
     return llvm::ConstantExpr::getCast(opcode, operand, type);
   }
+  case bitc::CST_CODE_CE_BINOP: {
+    const uint64_t operation = fields.take();
+    Constant *left = constantAt(fields.take(), depth), *right = constantAt(fields.take(), depth);
+    require(type->isIntegerTy() && left->getType() == type && right->getType() == type &&
+            fields.takeOptional() == 0);
+    require(operation == bitc::BINOP_ADD || operation == bitc::BINOP_SUB);
+    return llvm::ConstantExpr::get(
+        operation == bitc::BINOP_ADD ? llvm::Instruction::Add : llvm::Instruction::Sub, left, right);
+  }
+  case bitc::CST_CODE_BLOCKADDRESS: return makeBlockAddress(fields, depth);
   default: throw Declined();
   }
+}
+
+/// A block has an address only if LLVM has read its function, as it has when an initializer names one of the
+/// blocks.
+Constant *ValueTable::makeBlockAddress(Fields fields, unsigned depth) {
+  fields.skip(1);
+  auto *function = llvm::dyn_cast<llvm::Function>(constantAt(fields.take(), depth));
+  const uint64_t index = fields.take();
+  require(function && index < function->size());
+  llvm::BlockAddress *address =
+      llvm::BlockAddress::lookup(&*std::next(function->begin(), static_cast<ptrdiff_t>(index)));
+  require(address);
+  return address;
 }
 
 Constant *ValueTable::makeAggregate(llvm::Type *type, Fields fields, unsigned depth) {
