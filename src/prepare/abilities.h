@@ -34,7 +34,7 @@ public:
           return true;
     return false;
   }
-  /// The same for a vector of any length, which the legalizer will widen or split.
+  /// Like `supports`, but a vector may have any length, since the legalizer will widen or split it.
   bool supportsLanes(Op op, Type type) const {
     for (const LegalType &legal : target_.legalTypes)
       if (type.isVector() && legal.type.isVector() && legal.type.element() == type.element() &&

@@ -1,5 +1,8 @@
-// Rewrites of integer arithmetic. Constant terms move outwards, where addresses absorb them; masks and pairs
-// of shifts become extensions; products become shifts and sums.
+// Rewrites of scalar integer arithmetic:
+//
+//   add (add %i, 4), %p         ->     add (add %i, %p), 4        an address can absorb the outer constant
+//   ashr (shl %x, 24), 24       ->     sext (trunc %x to i8)
+//   mul %x, 9                   ->     add %x, (shl %x, 3)
 #include "prepare/rewrites.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -13,22 +16,23 @@ bool isNegation(const LocalRewriter &rewriter, Value value) {
   return rewriter.op(value) == Op::Sub && rewriter.function.isConstant(rewriter.left(value), 0);
 }
 
-/// The constant, if the value is a sum with a small one and has no other use. A loop's increment may have
-/// others: the fewer they are, the later it can come, and so share its counter's register.
-std::optional<int64_t> constantTerm(LocalRewriter &rewriter, Value value) {
-  const std::optional<int64_t> term = rewriter.constantOperand(value, Op::Add);
-  return term && llvm::isInt<16>(*term) && (rewriter.isOnlyUse(value) || rewriter.isIncrement(value))
-             ? term
+/// The constant, if the value is a sum with a small one and has no other use. A loop's increment qualifies
+/// even with other uses: the fewer it has, the later it can come, and so the likelier it is to share its
+/// counter's register.
+std::optional<int64_t> constantAddend(LocalRewriter &rewriter, Value value) {
+  const std::optional<int64_t> addend = rewriter.constantOperand(value, Op::Add);
+  return addend && llvm::isInt<16>(*addend) && (rewriter.isOnlyUse(value) || rewriter.isIncrement(value))
+             ? addend
              : std::nullopt;
 }
 
 Value rewriteAdd(LocalRewriter &rewriter, Value node) {
   const Value left = rewriter.left(node), right = rewriter.right(node);
-  if (const std::optional<int64_t> term = rewriter.constantOperand(node, Op::Add)) {
-    if (*term == 0 || rewriter.op(left) == Op::Constant)
-      return rewriter.binary(Op::Add, left, *term);
-    if (const std::optional<int64_t> inner = constantTerm(rewriter, left))
-      return rewriter.binary(Op::Add, rewriter.left(left), wrap(static_cast<uint64_t>(*term) + *inner));
+  if (const std::optional<int64_t> addend = rewriter.constantOperand(node, Op::Add)) {
+    if (*addend == 0 || rewriter.op(left) == Op::Constant)
+      return rewriter.binary(Op::Add, left, *addend);
+    if (const std::optional<int64_t> inner = constantAddend(rewriter, left))
+      return rewriter.binary(Op::Add, rewriter.left(left), wrap(static_cast<uint64_t>(*addend) + *inner));
     return {};
   }
   if (isNegation(rewriter, right) && rewriter.isOnlyUse(right))
@@ -37,18 +41,18 @@ Value rewriteAdd(LocalRewriter &rewriter, Value node) {
     return {};
   for (const auto &[inner, other] : {std::pair(right, left), std::pair(left, right)}) {
     // A sum from another block may be outside a loop that this one is in.
-    const std::optional<int64_t> term = constantTerm(rewriter, inner);
-    if (!term || rewriter.function[inner].block != rewriter.builder.block())
+    const std::optional<int64_t> addend = constantAddend(rewriter, inner);
+    if (!addend || rewriter.function[inner].block != rewriter.builder.block())
       continue;
     const Value rest = rewriter.left(inner);
     const Value sum =
         inner == right ? rewriter.binary(Op::Add, other, rest) : rewriter.binary(Op::Add, rest, other);
-    return rewriter.binary(Op::Add, sum, *term);
+    return rewriter.binary(Op::Add, sum, *addend);
   }
   return {};
 }
 
-/// As a sum, it can move outwards and need not overwrite its operand.
+/// An Or of disjoint bits is a sum. As that, an address can absorb it, and it need not overwrite its operand.
 Value rewriteDisjointOr(LocalRewriter &rewriter, Value node, int64_t bits) {
   const bool isOffset = rewriter.function[node].is(Node::Exact) && llvm::isUInt<7>(bits) &&
                         rewriter.type(node) == rewriter.abilities.pointer();
@@ -102,9 +106,9 @@ Value moveField(LocalRewriter &rewriter, Value node, unsigned up) {
 Value rewriteProduct(LocalRewriter &rewriter, Value node, int64_t factor) {
   const Value value = rewriter.left(node);
   if (rewriter.type(node) == rewriter.abilities.pointer() && llvm::isInt<16>(factor)) {
-    if (const std::optional<int64_t> term = constantTerm(rewriter, value))
+    if (const std::optional<int64_t> addend = constantAddend(rewriter, value))
       return rewriter.binary(Op::Add, multiplyByConstant(rewriter, rewriter.left(value), factor),
-                             *term * factor);
+                             *addend * factor);
     if (isNegation(rewriter, value) && rewriter.isOnlyUse(value) && !rewriter.abilities.isScale(factor))
       return rewriter.negate(multiplyByConstant(rewriter, rewriter.right(value), factor));
   }
@@ -132,7 +136,8 @@ Value rewriteMask(LocalRewriter &rewriter, Value node) {
   if (llvm::isMask_64(mask))
     if (const Value extended = extendInPlace(rewriter, Op::ZeroExtend, value, std::countr_one(mask)))
       return extended;
-  // Such a mask is no sign-extended 32-bit number, so it is a poor immediate at the full width.
+  // A mask whose top bit is bit 31 does not fit a sign-extended 32-bit immediate, so it is applied at 32
+  // bits.
   if (rewriter.type(node) != i64 || mask >> 31 != 1 || !rewriter.abilities.isLegal(i32))
     return {};
   const Value low = rewriter.resize(Op::ZeroExtend, value, i32);
@@ -146,15 +151,15 @@ Value rewriteRightShift(LocalRewriter &rewriter, Value node, unsigned count) {
   if (const Value loaded = loadPart(rewriter, value, count, Type::integer(type.bits() - count)))
     return rewriter.resize(extension, loaded, type);
   // (x << n) + (c << n) is how the middle end spells a narrow sum that is about to be extended.
-  const std::optional<int64_t> term = rewriter.constantOperand(value, Op::Add);
-  const Value raised = term ? rewriter.left(value) : value;
+  const std::optional<int64_t> addend = rewriter.constantOperand(value, Op::Add);
+  const Value raised = addend ? rewriter.left(value) : value;
   const std::optional<int64_t> up = rewriter.constantOperand(raised, Op::Shl);
   if (!up || *up <= 0 || *up >= type.bits() || !rewriter.isOnlyUse(value))
     return {};
-  if (term && (std::countr_zero<uint64_t>(*term) < *up ||
-               !rewriter.abilities.isLegal(Type::integer(type.bits() - *up))))
+  if (addend && (std::countr_zero<uint64_t>(*addend) < *up ||
+                 !rewriter.abilities.isLegal(Type::integer(type.bits() - *up))))
     return {};
-  const Value low = rewriter.binary(Op::Add, rewriter.left(raised), term.value_or(0) >> *up);
+  const Value low = rewriter.binary(Op::Add, rewriter.left(raised), addend.value_or(0) >> *up);
   const Value extended = extendInPlace(rewriter, extension, low, type.bits() - *up);
   if (!extended)
     return {};
@@ -186,8 +191,8 @@ Value rewriteConversion(LocalRewriter &rewriter, Value node) {
     return rewriter.resize(op, value, type);
   if (op == Op::SignExtend && type == rewriter.abilities.pointer() &&
       rewriter.function[value].is(Node::NoSignedWrap))
-    if (const std::optional<int64_t> term = constantTerm(rewriter, value))
-      return rewriter.binary(Op::Add, rewriter.resize(op, rewriter.left(value), type), *term);
+    if (const std::optional<int64_t> addend = constantAddend(rewriter, value))
+      return rewriter.binary(Op::Add, rewriter.resize(op, rewriter.left(value), type), *addend);
   // Masking at the full width makes the extension free, or part of a load.
   const std::optional<int64_t> mask = rewriter.constantOperand(value, Op::And);
   if (op == Op::ZeroExtend && mask && *mask >= 0 && rewriter.type(value).bits() < 32 && type.bits() >= 32 &&
@@ -220,7 +225,7 @@ Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor) {
   if (const uint64_t magnitude = -static_cast<uint64_t>(factor); std::has_single_bit(magnitude))
     return rewriter.negate(shifted(value, magnitude));
 
-  // Two instructions at most, where a scaled sum is one.
+  // Use at most two instructions, counting `x + x * scale` as one.
   if (!type.isVector() && !rewriter.function.attributes.optimizesForSize && factor > 0) {
     auto isScaledSum = [&](uint64_t number) {
       return number > 2 && rewriter.abilities.isScale(wrap(number - 1));

@@ -1,10 +1,15 @@
-// Turns values that only steer control into control flow:
-// - a branch on `and`, `or` or `not` of conditions becomes a chain of branches;
-// - an edge to a block that only branches on its parameter goes where that branch would;
-// - a return is copied after a call that can then be a tail call;
-// - a select that is predictable, or has an expensive operand, becomes a branch;
-// - a wide division tests whether a much cheaper narrow one will do.
-// What a new branch makes conditional is left in place, for code motion to sink.
+// Turns values that only steer control into control flow.
+//
+//   b0: %c = and %p, %q              b0: branch %p, b3, b2
+//       branch %c, b1, b2     ->     b3: branch %q, b1, b2
+//
+// - A branch on `and`, `or` or `not` of conditions becomes a chain of branches, as above.
+// - An edge to a "junction", a block that only branches on its parameter, goes where that branch would.
+// - A Return is copied into the block of a call that can then be a tail call.
+// - A Select that is predictable, or has an expensive operand, becomes a branch.
+// - A 64-bit division first tests whether its operands fit a much cheaper 32-bit one.
+//
+// Computations that only one side of a new branch needs stay where they are, for move-code to sink.
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "prepare/abilities.h"
@@ -19,7 +24,7 @@
 namespace pleat {
 namespace {
 
-/// Bounds the recursion, and how many arguments are copied.
+/// These bound the recursion, and the number of arguments that are copied.
 constexpr unsigned maxConditionDepth = 8;
 constexpr unsigned maxThreadedParameters = 8;
 constexpr float predictableProbability = 0.99F;
@@ -60,16 +65,10 @@ private:
   /// Leaves the builder in the current block, without its terminator.
   void reopenEnd() {
     builder_.setLocation(function_[function_.terminator(block_)].location);
-    if (isOpen_) {
-      function_.schedule.pop_back();
-      --function_[block_].code.count;
-      return;
-    }
-    const Range code = function_[block_].code;
-    builder_.open(block_);
-    isOpen_ = true;
-    for (uint32_t position = code.first; position + 1 < code.end(); ++position)
-      builder_.place(function_.schedule[position]);
+    if (std::exchange(isOpen_, true))
+      builder_.removeLast();
+    else
+      builder_.reopen(block_);
   }
 
   void improveTerminator() {
@@ -91,7 +90,8 @@ private:
     branchOn(condition, function_[edges[0]], function_[edges[1]], 0);
   }
 
-  /// `left and right`, with the negations that make it equal to a condition. `right` is none for a `not`.
+  /// A condition written as `left and right`, where either part and the whole may be negated. For a plain
+  /// `not`, `right` is none.
   struct Conjunction {
     Value left, right;
     bool negatesLeft = false, negatesRight = false, negatesResult = false;
@@ -133,7 +133,7 @@ private:
     if (!parts->right)
       return branchOn(parts->left, ifTrue, ifFalse, depth + 1);
 
-    // Each test takes half of the failures.
+    // Nothing says which part fails more often, so each gets half of the probability of failure.
     const float early = ifFalse.probability / 2;
     const BlockId second = function_.addBlock();
     auto test = [&](Value part, bool negates, Edge pass, Edge fail, float failures) {
@@ -154,7 +154,7 @@ private:
     return function_.copyValues(arguments);
   }
 
-  /// What a value in the edge's destination is, when control arrives by that edge.
+  /// The value that `value`, as seen in the edge's destination, has when control arrives by that edge.
   Value translate(Value value, const Edge &edge) const {
     const std::span<const Value> parameters = function_.parametersOf(edge.to);
     const auto found = std::ranges::find(parameters, value);
@@ -162,7 +162,7 @@ private:
                                      : function_.values[edge.arguments.first + (found - parameters.begin())];
   }
 
-  /// An edge out of `through`'s destination, as if it started where `through` does.
+  /// One edge that does the work of taking `through` and then `onward`.
   Edge bypass(const Edge &through, EdgeId onward) {
     Edge result = function_[onward];
     result.arguments = function_.copyValues(result.arguments);
@@ -195,6 +195,7 @@ private:
     });
   }
 
+  /// If the edge passes a constant condition to a junction, redirects it to where the junction would go.
   void thread(EdgeId id) {
     const Edge edge = function_[id];
     if (edge.arguments.empty() || !isJunction(edge.to))
@@ -235,18 +236,19 @@ private:
     builder_.add(Op::Return, Type(), results);
   }
 
+  /// Splits the block at each Select or division that should become a branch.
   void splitAtInstructions() {
     const Range code = function_[block_].code, successors = function_[block_].successors;
     const BlockId original = block_;
-    uint32_t copied = code.first;
+    uint32_t copied = 0;
     auto copyUpTo = [&](uint32_t end) {
       for (; copied < end; ++copied)
-        if (const Node &node = function_[builder_.place(function_.schedule[copied])]; node.op == Op::Call)
+        if (const Node &node = function_[builder_.place(builder_.oldNode(code, copied))]; node.op == Op::Call)
           for (const Value result : function_.calls[node.index()].results.of(function_.values))
             function_[result].block = node.block;
     };
-    for (uint32_t position = code.first; position < code.end(); ++position) {
-      const Value node = function_.schedule[position];
+    for (uint32_t position = 0; position < code.count; ++position) {
+      const Value node = builder_.oldNode(code, position);
       const Op op = function_[node].op;
       if (op == Op::Select ? !prefersBranch(node)
                            : !isDivision(op) || !prefersNarrowDivision(node, position, code))
@@ -268,7 +270,7 @@ private:
       builder_.open(block_);
     }
     if (isOpen_) {
-      copyUpTo(code.end());
+      copyUpTo(code.count);
       function_[block_].successors = successors;
     }
   }
@@ -318,11 +320,11 @@ private:
     if (function_.isConstant(operands[1]) ||
         (function_.isConstant(operands[0]) && function_[operands[0]].unsignedImmediate() >> 32 != 0))
       return false;
-    // A quotient and a remainder side by side share one division instead.
+    // A quotient and a remainder of the same operands do better to share one division.
     for (const uint32_t neighbour : {position - 1, position + 1}) {
-      if (neighbour - code.first >= code.count)
+      if (neighbour >= code.count)
         continue;
-      const Value other = function_.schedule[neighbour];
+      const Value other = builder_.oldNode(code, neighbour);
       if (isDivision(function_[other].op) && std::ranges::equal(function_.operands(other), operands))
         return false;
     }
@@ -356,7 +358,7 @@ private:
   std::vector<BlockId> oldOrder_;
   IdVector<BlockId, Mark> marks_;
   BlockId block_;       ///< The block that has the terminator being improved.
-  bool isOpen_ = false; ///< The builder has taken it over.
+  bool isOpen_ = false; ///< Whether that block is the one that is open in the builder.
 };
 
 } // namespace

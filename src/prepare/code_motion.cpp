@@ -1,7 +1,17 @@
-// Moves computations to where they run less often: out of loops in which they do not change, and down to the
-// colder block that has all their uses. Deletes those that have none. A loop's increments go as late as they
-// can, so that the old and the new value can share a register. An address that only an exit from a loop needs
-// in a register is computed on that exit.
+// Moves computations to where they run less often, and deletes those that nothing uses.
+//
+//   loop: %k = mul %a, %b            before: %k = mul %a, %b
+//         %e = add %i, %k            loop:   branch %c, loop, rare
+//         branch %c, loop, rare  ->  rare:   %e = add %i, %k
+//   rare: return %e                          return %e
+//
+// - What does not change in a loop is hoisted out of it.
+// - A node sinks to a colder block that dominates all its uses.
+// - The increment of a loop's counter goes as late as it can, so that the old value and the new can share a
+//   register.
+// - An address that the loop only uses in accesses, but passes on when it exits, is computed again on that
+//   exit.
+#include "ir/block_editor.h"
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "prepare/abilities.h"
@@ -29,9 +39,8 @@ public:
     if (!flow_.loops().empty())
       moveAddressesToExits();
     homes_.assign(function_.nodes.size(), BlockId());
-    sizes_.assign(function_.blocks.size(), 0);
     increments_.clear();
-    hasMoved_ = false;
+    arrivals_.clear();
     if (!flow_.loops().empty())
       for (const BlockId block : function_.order)
         if (flow_.loopOf(block))
@@ -39,8 +48,8 @@ public:
             hoist(node);
     for (const BlockId block : function_.order | std::views::reverse)
       sinkFrom(block);
-    if (hasMoved_)
-      reschedule();
+    editor_.commit();
+    placeArrivals();
     for (const Value increment : increments_)
       if (const Value last = function_.terminator(function_[increment].block);
           function_[last].op == Op::Branch)
@@ -50,6 +59,14 @@ public:
   }
 
 private:
+  /// A node that has left its block for another.
+  struct Arrival {
+    Value node;
+    BlockId to;
+    uint32_t found; ///< Counts up as the backward walk finds them.
+    bool isSunk;
+  };
+
   /// Whether the selector is likely to fold the node into its users, wherever it is.
   bool isFree(Value value) const {
     const Node &node = function_[value];
@@ -74,6 +91,8 @@ private:
     });
   }
 
+  /// If an exit passes on a sum that the loop's own loads absorb, computes the sum on that edge, so that it
+  /// takes no instruction in the loop.
   void moveAddressesToExits() {
     builder_.attach(function_);
     for (size_t position = 0, count = function_.order.size(); position < count; ++position) {
@@ -101,6 +120,7 @@ private:
     flow_.update(function_);
   }
 
+  /// Only changes the node's `block`. sinkFrom, which may yet choose another, moves it.
   void hoist(Value value) {
     Node &node = function_[value];
     // Even an invariant load may rely on a test in the loop for its address to be valid.
@@ -114,10 +134,8 @@ private:
       if (isFree(value))
         return;
       const BlockId above = flow_.dominator(flow_.loops()[loop].header);
-      if (flow_.frequency(above) < worthwhileShare * flow_.frequency(node.block)) {
+      if (flow_.frequency(above) < worthwhileShare * flow_.frequency(node.block))
         node.block = above;
-        hasMoved_ = true;
-      }
     }
   }
 
@@ -149,7 +167,8 @@ private:
            function_.isConstant(function_.operand(value, 1));
   }
 
-  /// `home` dominates all the uses.
+  /// The block that the node should go to. `home` dominates all its uses. `isMemoryFinal` says that nothing
+  /// later in the node's block orders memory, so that a load may sink into a direct successor.
   BlockId destination(Value value, BlockId home, bool isMemoryFinal) const {
     const Node &node = function_[value];
     if (dependsOnMemory(node)) {
@@ -164,7 +183,7 @@ private:
     return isIncrement(value) && flow_.loopOf(home) == flow_.loopOf(node.block) ? home : node.block;
   }
 
-  /// Every use of the block's nodes in later blocks has been noted.
+  /// Decides where each of the block's nodes goes. All their uses in later blocks must have been noted.
   void sinkFrom(BlockId block) {
     for (const EdgeId edge : function_.successors(block)) {
       const bool leadsBack = flow_.position(function_[edge].to) <= flow_.position(block);
@@ -175,41 +194,36 @@ private:
       }
     }
     bool isMemoryFinal = true;
-    const std::span<const Value> code = function_.code(block);
+    const std::span<const Value> code = editor_.open(block);
     for (const Value &value : code | std::views::reverse) {
       Node &node = function_[value];
       if (hasSideEffects(node)) {
         isMemoryFinal &= &value == &code.back() || !ordersMemory(node);
       } else if (const BlockId home = homes_[value]; home != node.block) {
-        const BlockId best = home ? destination(value, home, isMemoryFinal) : home;
-        hasMoved_ |= best != node.block;
-        node.block = best;
-        if (!best)
-          continue;
+        node.block = home ? destination(value, home, isMemoryFinal) : home;
       }
-      ++sizes_[node.block];
+      if (node.block != block) {
+        editor_.remove(&value - code.data());
+        if (!node.block)
+          continue;
+        arrivals_.push_back({value, node.block, static_cast<uint32_t>(arrivals_.size()),
+                             flow_.position(block) < flow_.position(node.block)});
+      }
       for (const Value operand : function_.operands(value))
         noteUse(operand, node.block);
     }
   }
 
-  /// A stable sort by block, which puts what was sunk first and what was hoisted just before the terminator.
-  void reschedule() {
-    uint32_t total = 0;
-    for (const BlockId block : function_.order)
-      total += std::exchange(sizes_[block], total);
-    schedule_.resize(total);
-    for (const BlockId block : function_.order)
-      for (const Value node : function_.code(block).first(function_[block].code.count - 1))
-        if (const BlockId home = function_[node].block)
-          schedule_[sizes_[home]++] = node;
-    uint32_t first = 0;
-    for (const BlockId block : function_.order) {
-      schedule_[sizes_[block]] = function_.terminator(block);
-      function_[block].code = {first, sizes_[block] + 1 - first};
-      first = sizes_[block] + 1;
+  /// Puts what was sunk at the head of its new block, and what was hoisted just before the terminator. Either
+  /// way the nodes keep their old order.
+  void placeArrivals() {
+    std::ranges::sort(arrivals_, {},
+                      [](const Arrival &arrival) { return std::pair(arrival.to, ~arrival.found); });
+    for (const Arrival &arrival : arrivals_) {
+      const size_t size = editor_.open(arrival.to).size();
+      editor_.insert(arrival.isSunk ? 0 : size - 1, arrival.node);
     }
-    function_.schedule.swap(schedule_);
+    editor_.commit();
   }
 
   /// The comparison goes last, so that the increment which it tests can follow all other work.
@@ -218,8 +232,9 @@ private:
       delay(test);
   }
 
+  /// Moves the node down to just before its first user in the block.
   void delay(Value increment) {
-    std::span<Value> code = function_[function_[increment].block].code.of(function_.schedule);
+    std::span<Value> code = reorderableCode(function_, function_[increment].block);
     code = code.last(std::min<size_t>(code.size(), maxIncrementDistance));
     const auto from = std::ranges::find(code, increment);
     if (from == code.end())
@@ -228,7 +243,8 @@ private:
       return std::ranges::count(function_.operands(node), used) != 0;
     };
     auto user = std::find_if(from + 1, code.end() - 1, [&](Value node) { return uses(node, increment); });
-    // The increment that the branch tests stays the last to change the state.
+    // Stop short of the comparison that the branch tests, and of the increment that it compares. That
+    // increment may then set the flags for the branch.
     if (user == code.end() - 1 && user - from > 2 && isIncrement(increment) && uses(*user, user[-1]) &&
         uses(user[-1], user[-2]) && isIncrement(user[-2]))
       user -= 2;
@@ -239,11 +255,10 @@ private:
 
   Abilities abilities_{target_, function_};
   Builder builder_;
-  IdVector<Value, BlockId> homes_; ///< A block that dominates the uses seen so far.
-  IdVector<BlockId, uint32_t> sizes_;
+  BlockEditor editor_{function_};
+  IdVector<Value, BlockId> homes_; ///< For each value, a block that dominates the uses seen so far.
+  std::vector<Arrival> arrivals_;
   std::vector<Value> increments_;
-  std::vector<Value> schedule_;
-  bool hasMoved_ = false;
 };
 
 } // namespace

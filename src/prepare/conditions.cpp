@@ -1,4 +1,8 @@
-// Rewrites of comparisons, towards narrow operands and zero, and of selects, towards arithmetic.
+// Rewrites of comparisons, towards narrow operands and towards zero, and of selects, towards arithmetic:
+//
+//   eq (zext %b), 10        ->     eq %b, 10
+//   sgt %x, -1              ->     sge %x, 0
+//   select %c, 5, 4         ->     add (zext %c), 4
 #include "prepare/narrow_lanes.h"
 #include "prepare/rewrites.h"
 
@@ -115,7 +119,7 @@ Value rewriteSelect(LocalRewriter &rewriter, Value node) {
   return rewriter.binary(Op::Add, rewriter.binary(Op::Shl, bit, std::countr_zero(difference)), low);
 }
 
-/// A frozen comparison could not be fused with its users.
+/// Freezes the operands in place of the comparison, which its users could not otherwise fuse with.
 Value rewriteFreeze(LocalRewriter &rewriter, Value node) {
   const Value value = rewriter.left(node);
   if (!isIntegerComparison(rewriter.op(value)) || !rewriter.isOnlyUse(value))

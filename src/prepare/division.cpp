@@ -1,5 +1,8 @@
-// Division by a constant as multiplication by its rounded-up reciprocal (Granlund and Montgomery), and a
-// remainder from the quotient when that is cheap or is needed anyway.
+// Division by a constant becomes multiplication by its rounded-up reciprocal (Granlund and Montgomery). A
+// remainder is computed from the quotient when that is cheap, or is needed anyway:
+//
+//   udiv i64 %x, 10     ->     lshr (umulhigh %x, 0xcccccccccccccccd), 3
+//   srem %x, %y         ->     sub %x, (mul %q, %y)          where %q = sdiv %x, %y
 #include "prepare/rewrites.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -18,7 +21,8 @@ struct Reciprocal {
   unsigned shift;
 };
 
-/// The first that is exact for all magnitudes up to 2^significantBits, if one fits in `bits` bits.
+/// The reciprocal with the least shift that gives exact quotients for all magnitudes up to 2^significantBits,
+/// if one fits in `bits` bits.
 std::optional<Reciprocal> findReciprocal(uint64_t divisor, unsigned bits, unsigned significantBits) {
   for (unsigned shift = 0; shift < llvm::Log2_64_Ceil(divisor); ++shift) {
     const Wide power = Wide{1} << (bits + shift);
@@ -29,7 +33,7 @@ std::optional<Reciprocal> findReciprocal(uint64_t divisor, unsigned bits, unsign
   return std::nullopt;
 }
 
-/// Of an odd number, modulo 2^64. Each round doubles the bits that are right.
+/// The multiplicative inverse modulo 2^64, by Newton's method. Each round doubles the number of correct bits.
 uint64_t inverseOf(uint64_t odd) {
   uint64_t inverse = odd;
   for (unsigned correctBits = 3; correctBits < 64; correctBits *= 2)
@@ -68,7 +72,8 @@ public:
     if (zeros != 0)
       return divide(rewriter_.binary(Op::LShr, dividend, zeros), divisor >> zeros,
                     significantBits - std::min(zeros, significantBits), false);
-    // The multiplier has one bit too many: add its share of the product without overflowing.
+    // The multiplier needs one bit more than the type has. That bit's share of the product is the dividend
+    // itself, which is added in a way that cannot overflow.
     const unsigned shift = llvm::Log2_64_Ceil(divisor);
     const Value high =
         multiply(dividend, {static_cast<uint64_t>((Wide{1} << (bits_ + shift)) / divisor + 1), 0});
@@ -160,8 +165,8 @@ Value findFollowing(const Function &function, Value node, Value first, auto acce
 }
 
 /// A test of whether a remainder is zero needs no quotient. Multiplying by the inverse of the divisor's odd
-/// part gives small numbers for its multiples alone, and rotating makes those large that lack its factors of
-/// two.
+/// part maps exactly the multiples of that part to small numbers. Rotating right then makes a number large if
+/// it lacks the divisor's factors of two. One unsigned comparison remains.
 void rewriteDivisibility(LocalRewriter &rewriter, Value remainder, bool isSigned) {
   Function &function = rewriter.function;
   const Node divisor = function[rewriter.right(remainder)];

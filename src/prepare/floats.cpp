@@ -1,4 +1,7 @@
-// Rewrites of floating-point arithmetic that change no result, apart from the sign of a NaN.
+// Rewrites of floating-point arithmetic that change no result, apart from the sign of a NaN:
+//
+//   fmul %x, 2.0                    ->     fadd %x, %x
+//   fmuladd (fneg %a), %b, %c       ->     fsub %c, (fmul %a, %b)       on a target that cannot fuse them
 #include "ir/evaluate.h"
 #include "prepare/rewrites.h"
 
@@ -19,7 +22,7 @@ bool isTwo(const LocalRewriter &rewriter, Value value) {
          llvm::APFloat(floatSemanticsOf(node.type), 2).bitcastToAPInt() == node.unsignedImmediate();
 }
 
-/// Once it is apart, the product can be shared or hoisted, and a negation becomes a subtraction.
+/// Splits an FMulAdd. The product can then be shared or hoisted, and a negation becomes a subtraction.
 Value multiplyThenAdd(LocalRewriter &rewriter, Value node) {
   bool negatesProduct = false, negatesAddend = false;
   const Value left = withoutNegation(rewriter, rewriter.left(node), negatesProduct);

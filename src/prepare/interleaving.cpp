@@ -1,6 +1,8 @@
-// Arrays of small records, such as pixels and complex numbers. The middle end takes their fields apart by
-// shuffles, extends them, and in the end does the reverse. But a record fits a wide lane, in which shifts and
-// masks do both steps at once.
+// Vector code on arrays of small records, such as pixels or complex numbers. The middle end picks out each
+// field by a shuffle and extends it, and in the end truncates and interleaves the fields again. But a record
+// fits one wide lane, in which a shift or a mask does both steps at once:
+//
+//   zext (shuffle v16i8 %v, [1, 3, 5, ...]) to v8i16     ->     lshr (bitcast %v to v8i16), 8
 #include "prepare/narrow_lanes.h"
 #include "prepare/rewrites.h"
 
@@ -9,13 +11,13 @@ namespace {
 
 constexpr unsigned maxDepth = 5;
 
-/// In lane n it has lane `stride * n + first` of `source`, perhaps truncated.
+/// A vector whose lane n is lane `stride * n + first` of `source`, perhaps truncated.
 struct RecordField {
   Value source;
   unsigned stride, first;
 };
 
-/// Lanes that were clamped are best packed, which clamps too.
+/// A truncation of clamped lanes is left alone, since a packing instruction does both at once.
 bool isPlainTruncation(LocalRewriter &rewriter, Value value) {
   return rewriter.op(value) == Op::Truncate && rewriter.isOnlyUse(value) &&
          !llvm::is_contained({Op::SMin, Op::SMax, Op::UMin}, rewriter.op(rewriter.left(value)));

@@ -1,4 +1,8 @@
-// Rewrites that change the width of loads: to just the bytes that are used, or to all of several neighbours.
+// Rewrites that change the width of loads. One is narrowed to the bytes that are used, or neighbours are
+// merged:
+//
+//   trunc (lshr (load i32 %p), 16) to i8                               ->     load i8 %p + 2
+//   or (zext (load i8 %p)), (shl (zext (load i8 %p + 1)), 8)           ->     zext (load i16 %p)
 #include "prepare/rewrites.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -14,7 +18,7 @@ constexpr size_t maxPieces = 8;
 /// A load that is zero-extended and shifted left.
 struct Piece {
   Value load;
-  MemoryPlace place;
+  BaseAndOffset address;
   int64_t shift;
 };
 
@@ -28,7 +32,7 @@ std::optional<Piece> asPiece(LocalRewriter &rewriter, Value value) {
   const Value load = rewriter.left(value);
   if (!rewriter.isReloadable(load) || shift < 0 || shift > bits - rewriter.type(load).bits())
     return std::nullopt;
-  return Piece{load, rewriter.placeOf(rewriter.left(load)), shift};
+  return Piece{load, rewriter.splitAddress(rewriter.left(load)), shift};
 }
 
 /// One load for the pieces, which are in order of address.
@@ -38,7 +42,7 @@ Value loadTogether(LocalRewriter &rewriter, std::span<const Piece> pieces, Type 
   unsigned bytes = 0;
   Access access = rewriter.function[first.load].access();
   for (const Piece &piece : pieces) {
-    if (piece.place.base != first.place.base || piece.place.offset != first.place.offset + bytes)
+    if (piece.address.base != first.address.base || piece.address.offset != first.address.offset + bytes)
       return {};
     isInOrder &= piece.shift == first.shift + 8 * bytes;
     isReversed &= piece.shift == first.shift - 8 * bytes && rewriter.type(piece.load) == i8;
@@ -57,7 +61,7 @@ Value loadTogether(LocalRewriter &rewriter, std::span<const Piece> pieces, Type 
                          std::min(first.shift, last.shift));
 }
 
-/// Whether another Or soon takes this one in, and so sees more of the pieces.
+/// Whether the node is an operand of another Or just after it, at which more pieces can be merged at once.
 bool isInnerOr(LocalRewriter &rewriter, Value node) {
   constexpr uint32_t lookAhead = 16;
   const Function &function = rewriter.function;
@@ -104,7 +108,7 @@ Value mergeLoads(LocalRewriter &rewriter, Value node) {
   }
   if (pieces.size() < 2 || isInnerOr(rewriter, node))
     return {};
-  std::ranges::sort(pieces, {}, [](const Piece &piece) { return piece.place.offset; });
+  std::ranges::sort(pieces, {}, [](const Piece &piece) { return piece.address.offset; });
   Value result = loadTogether(rewriter, pieces, rewriter.type(node));
   if (result)
     for (const Value other : others)
@@ -120,11 +124,12 @@ bool narrowUpdate(LocalRewriter &rewriter, Value store) {
     return false;
   const std::optional<int64_t> constant = rewriter.constantOperand(value, op);
   const Value load = rewriter.left(value);
-  // A wide load stalls after a narrow store, so this is only for constants that are long at the full width.
+  // A later wide load would stall on the narrow store, so this pays only if the constant would need a long
+  // immediate at the full width.
   if (!constant || llvm::isInt<8>(*constant) || !rewriter.isOnlyUse(value) || !rewriter.isReloadable(load) ||
       !rewriter.abilities.isLegal(i8))
     return false;
-  const MemoryPlace from = rewriter.placeOf(rewriter.left(load)), to = rewriter.placeOf(address);
+  const BaseAndOffset from = rewriter.splitAddress(rewriter.left(load)), to = rewriter.splitAddress(address);
   const uint64_t changed =
       (op == Op::And ? ~*constant : *constant) & llvm::maskTrailingOnes<uint64_t>(type.bits());
   const unsigned shift = std::countr_zero(changed) & ~7U;

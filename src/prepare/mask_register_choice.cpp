@@ -1,8 +1,14 @@
-// Where masks have registers of their own, decides which bits live there and which in integer registers.
+// On a target with mask registers, decides which bit vectors live in those and which in integer registers.
 //
-// Bitcasts between a mask and an integer, logic and block parameters can all be had in either bank. They join
-// values into webs. Other nodes make or need a value in one bank. Each web that has such a bitcast goes
-// wholly into the bank that takes the fewest moves, weighted by frequency.
+//   %a = bitcast %m to i16                 %c = and %m, %n
+//   %b = bitcast %n to i16         ->      %r = select %c, %x, %y
+//   %c = and %a, %b
+//   %r = select (bitcast %c), %x, %y
+//
+// Logic operations and block parameters work in either register file, and a bitcast between the two (a
+// "crossing") is free if both its sides are in one. Such nodes link values into webs. Any other node makes or
+// needs its value in one particular file. Each web with a crossing goes wholly into the file that takes the
+// fewest moves, weighted by frequency.
 #include "ir/builder.h"
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
@@ -40,21 +46,23 @@ public:
   }
 
 private:
-  enum Bank : uint8_t { Integers, Masks };
+  enum RegisterFile : uint8_t { Integers, Masks };
   struct Facts {
-    Value leader;
-    bool hasCrossing = false;  ///< Of a leader.
-    float costs[2] = {};       ///< Of a leader: for putting the web in each bank.
-    float demands[2] = {};     ///< How often it is needed in each bank.
-    bool leavesAtOnce = false; ///< Its copy in the other bank is made right after it, not before each use.
-    Value inside, outside;     ///< It in the web's bank, and in the other.
+    Value leader;             ///< The next value on the way to the one that stands for the web, if any.
+    bool hasCrossing = false; ///< Of the web, in the value that stands for it.
+    float costs[2] = {};      ///< Likewise: the moves that it takes to put the web in each file.
+    float demands[2] = {};    ///< How often the value is needed in each file.
+    bool leavesAtOnce =
+        false;     ///< It is copied to the other file once, where it is made, and not at each use.
+    Value inside;  ///< The value as the web's file holds it.
+    Value outside; ///< The value with its original type, for users outside the web.
   };
 
-  static Bank bankOf(Type type) { return isMask(type) ? Masks : Integers; }
-  static Type typeIn(Bank bank, Type type) {
-    return bank == Masks ? i1.withLanes(type.bits()) : Type::integer(type.bits());
+  static RegisterFile fileOf(Type type) { return isMask(type) ? Masks : Integers; }
+  static Type typeIn(RegisterFile file, Type type) {
+    return file == Masks ? i1.withLanes(type.bits()) : Type::integer(type.bits());
   }
-  bool hasTwoBanks(Type type) const {
+  bool fitsBothFiles(Type type) const {
     return (isMask(type) || type.isScalarInteger()) && type.bits() > 1 && type.bits() <= Type::maxLanes &&
            can_.isLegal(typeIn(Masks, type)) && can_.isLegal(typeIn(Integers, type));
   }
@@ -68,20 +76,20 @@ private:
     if (node.op != Op::Bitcast)
       return false;
     const Value source = function_.operand(value, 0);
-    return hasTwoBanks(node.type) && hasTwoBanks(function_.typeOf(source)) && !isBlockless(source);
+    return fitsBothFiles(node.type) && fitsBothFiles(function_.typeOf(source)) && !isBlockless(source);
   }
 
-  /// Whether the node can be had in either bank, if its operands are there.
+  /// Whether the node can be computed in either file, given operands in that file.
   bool isLink(Value value) const {
     const Op op = function_[value].op;
     return isCrossing(value) || ((op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Freeze) &&
-                                 hasTwoBanks(function_.typeOf(value)) &&
+                                 fitsBothFiles(function_.typeOf(value)) &&
                                  std::ranges::all_of(function_.operands(value), [&](Value each) {
                                    return !isBlockless(each) || isNumber(each);
                                  }));
   }
 
-  /// Stores and tests for none or all take either bank, so the move that they seem to need folds away.
+  /// A store, or a test for all zeros or all ones, can take its operand from either file.
   bool takesEither(Value user, unsigned position) const {
     const Op op = function_[user].op;
     if (op == Op::Store)
@@ -101,7 +109,7 @@ private:
   }
   Facts &webOf(Value value) { return facts_[leaderOf(value)]; }
   bool isInWeb(Value value) { return value.index < facts_.size() && webOf(value).hasCrossing; }
-  Bank chosenBank(Value value) {
+  RegisterFile chosenFile(Value value) {
     const Facts &web = webOf(value);
     return web.costs[Masks] < web.costs[Integers] ? Masks : Integers;
   }
@@ -125,7 +133,7 @@ private:
       for (const EdgeId edge : function_.successors(block))
         for (auto [parameter, argument] :
              llvm::zip(function_.parametersOf(function_[edge].to), function_.arguments(edge)))
-          if (hasTwoBanks(function_.typeOf(parameter)))
+          if (fitsBothFiles(function_.typeOf(parameter)))
             join(parameter, argument);
     }
   }
@@ -140,7 +148,7 @@ private:
       for (const Value node : function_.code(block))
         for (auto [position, operand] : llvm::enumerate(function_.operands(node)))
           if (isInWeb(operand) && !isLink(node) && !takesEither(node, position))
-            facts_[operand].demands[bankOf(function_.typeOf(operand))] += flow_.frequency(block);
+            facts_[operand].demands[fileOf(function_.typeOf(operand))] += flow_.frequency(block);
     }
     for (uint32_t index = 1; index < facts_.size(); ++index) {
       const Value value(index);
@@ -148,7 +156,7 @@ private:
         continue;
       const Node &node = function_[value];
       const float frequency = node.block ? flow_.frequency(node.block) : 1;
-      const Bank own = bankOf(node.type), other = own == Masks ? Integers : Masks;
+      const RegisterFile own = fileOf(node.type), other = own == Masks ? Integers : Masks;
       Facts &facts = facts_[value];
       facts.leavesAtOnce = frequency <= facts.demands[own];
       if (isBlockParameter_[value] || isLink(value))
@@ -171,7 +179,8 @@ private:
     return isInWeb(value) && facts_[value].inside ? facts_[value].inside : moved(value, type);
   }
 
-  /// The value has just been made in its web's bank, though its users know it by another type.
+  /// Records that `made` stands for the value in its web's file. `known` is the type that its other users
+  /// expect.
   void define(Value value, Value made, Type known) {
     Facts &facts = facts_[value];
     facts.inside = made;
@@ -179,22 +188,23 @@ private:
       facts.outside = moved(made, known);
   }
 
-  /// The value stays as it is, and enters its web.
+  /// For a value that is not made by a link: moves it into its web's file.
   void enter(Value value) {
     if (!isInWeb(value))
       return;
     facts_[value].outside = value;
-    facts_[value].inside = moved(value, typeIn(chosenBank(value), function_.typeOf(value)));
+    facts_[value].inside = moved(value, typeIn(chosenFile(value), function_.typeOf(value)));
   }
 
-  /// Each value of a web keeps its node, and so its type, for its users to look at. New nodes stand for it.
+  /// New nodes stand for the values of each web. The old nodes are left intact, since their users still need
+  /// to know their types.
   void rewrite() {
     for (const BlockId block : function_.order)
       for (uint32_t position = function_[block].parameters.first;
            position < function_[block].parameters.end(); ++position)
         if (const Value old = function_.values[position]; isInWeb(old)) {
           const Value parameter =
-              function_.create(Op::Parameter, typeIn(chosenBank(old), function_.typeOf(old)));
+              function_.create(Op::Parameter, typeIn(chosenFile(old), function_.typeOf(old)));
           function_[parameter].block = block;
           function_.values[position] = facts_[old].inside = parameter;
           renamed_.push_back(old);
@@ -217,7 +227,7 @@ private:
   void visit(Value node) {
     const Node original = function_[node];
     if (isInWeb(node) && isLink(node)) {
-      const Type type = typeIn(chosenBank(node), original.type);
+      const Type type = typeIn(chosenFile(node), original.type);
       llvm::SmallVector<Value, 2> operands;
       for (uint32_t position = original.operands.first; position < original.operands.end(); ++position)
         operands.push_back(inside(function_.values[position], type));
@@ -250,10 +260,10 @@ private:
 
   Abilities can_;
   Builder builder_;
-  std::vector<LegalType> masks_; ///< Those that are as long as some integer.
+  std::vector<LegalType> masks_; ///< The legal masks that have as many bits as a legal integer.
   IdVector<Value, Facts> facts_;
   IdVector<Value, uint8_t> isBlockParameter_;
-  std::vector<Value> renamed_; ///< Block parameters, in order.
+  std::vector<Value> renamed_; ///< The block parameters that were replaced, in order.
 };
 
 } // namespace

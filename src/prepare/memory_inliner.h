@@ -1,4 +1,8 @@
-// Copies, fills and compares small blocks of known size with a few wide accesses, which may overlap.
+// Copies, fills and compares small blocks of known size with a few wide accesses, or "chunks", which may
+// overlap:
+//
+//   memcpy %to, %from, 7     ->     store (load i32 %from), %to
+//                                   store (load i32 %from + 3), %to + 3
 #pragma once
 
 #include "prepare/rewriter.h"
@@ -24,7 +28,8 @@ private:
 
   /// Covers the size with chunks, unless that takes more than the limit.
   bool plan(Value size, uint64_t alignment, unsigned widestBytes, size_t limit);
-  /// What is at the address for as far as the chunks reach, if it never changes; else empty.
+  /// The bytes that the chunks would read at the address, if it is that of a constant variable. Otherwise it
+  /// is empty.
   std::vector<uint8_t> constantBytes(Value address);
   Value read(const Chunk &chunk, Value address, std::span<const uint8_t> known, uint64_t alignment,
              Access access);

@@ -5,7 +5,8 @@
 namespace pleat {
 namespace {
 
-/// As if the lanes had 64 bits and never wrapped. Nothing if that may overflow.
+/// The range of a sum, a difference or a product, computed without wrapping. Nothing if that overflows 64
+/// bits.
 std::optional<LaneRange> exactRange(Op op, LaneRange a, LaneRange b) {
   LaneRange result{INT64_MAX, INT64_MIN};
   for (const int64_t left : {a.least, a.most})

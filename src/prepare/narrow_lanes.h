@@ -9,8 +9,8 @@ inline bool hasLaneRange(Type type) {
   return type.isVector() && type.isInteger() && type.elementBits() >= 8 && type.elementBits() <= 64;
 }
 
-/// As the rewriter has noted it, or else from the few nodes that lead up to the vector. Its elements have at
-/// most 64 bits.
+/// The range that the rewriter has noted for the vector, or else what the few nodes before it show. Its
+/// elements must have at most 64 bits.
 LaneRange laneRangeOf(const LocalRewriter &rewriter, Value vector, unsigned depth = 4);
 
 /// The value before its extension from `narrow`, or a constant that fits; or none.

@@ -1,4 +1,4 @@
-// The passes on generic code, in pipeline order. All but switch lowering are optional.
+// The passes that improve generic code for the target, in pipeline order.
 #pragma once
 
 #include "target/pass.h"
@@ -9,7 +9,7 @@ std::unique_ptr<Pass> createSwitchLowering(PassContext &context);
 std::unique_ptr<Pass> createBranchFormation(PassContext &context);
 std::unique_ptr<Pass> createStrengthReduction(PassContext &context);
 std::unique_ptr<Pass> createSimplification(PassContext &context);
-/// Also deletes the dead code that the others leave.
+/// It also deletes the dead code that the passes before it leave.
 std::unique_ptr<Pass> createCodeMotion(PassContext &context);
 std::unique_ptr<Pass> createStrictFloatOrdering(PassContext &context);
 std::unique_ptr<Pass> createMaskRegisterChoice(PassContext &context);

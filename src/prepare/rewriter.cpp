@@ -11,7 +11,8 @@ namespace {
 
 constexpr unsigned maxAddressDepth = 4;
 
-/// Nodes with an immediate, or with many operands, are rarely equal.
+/// Whether value numbering looks at the node. Nodes with an immediate, or with many operands, are rarely
+/// equal.
 bool isNumbered(const Node &node) {
   return isPure(node) && node.operands.count - 1 < 3 && node.immediate == 0 && node.op != Op::Shuffle &&
          node.op != Op::Load;
@@ -51,7 +52,7 @@ bool LocalRewriter::isReusable(const Entry &entry, Op op, Type type, std::span<c
   // Computing these again is cheaper than keeping them across a call.
   const bool isCheap = operands.size() == 1 || has(op, OpInfo::Compares) ||
                        (op != Op::Mul && function.isConstant(operands[1]));
-  return (!isCheap || entry.clock == clock_) && flow_.dominates(node.block, builder.block());
+  return (!isCheap || entry.callCount == callCount_) && flow_.dominates(node.block, builder.block());
 }
 
 Value LocalRewriter::find(Op op, Type type, std::span<const Value> operands) {
@@ -77,7 +78,7 @@ void LocalRewriter::keep(Value value) {
       function[entry.node].flags &= node.flags;
       return replace(value, entry.node);
     }
-    entry = {value, clock_};
+    entry = {value, callCount_};
   }
   builder.place(value);
 }
@@ -88,7 +89,7 @@ Value LocalRewriter::make(Op op, Type type, std::initializer_list<Value> operand
   for (const Value operand : operands)
     ++uses_[operand];
   const Value node = builder.add(op, type, operands);
-  entryFor(op, operands) = {node, clock_};
+  entryFor(op, operands) = {node, callCount_};
   return node;
 }
 
@@ -145,7 +146,7 @@ Value LocalRewriter::resize(Op extension, Value value, Type to) {
   return make(to.bits() < type(value).bits() ? Op::Truncate : extension, to, {value});
 }
 
-MemoryPlace LocalRewriter::placeOf(Value address) const {
+BaseAndOffset LocalRewriter::splitAddress(Value address) const {
   int64_t offset = 0;
   for (unsigned depth = 0; depth < maxAddressDepth; ++depth) {
     const std::optional<int64_t> step = constantOperand(address, Op::Add);

@@ -1,5 +1,6 @@
-// What the local rewrites share while a function streams through them: use counts, memory epochs, and a
-// way to make nodes that reuses equal ones. Use counts are estimates, and decide only what is worthwhile.
+// What the local rewrites share while a function streams through them: use counts, memory epochs (see
+// ir/effects.h), and a way to make nodes that reuses equal ones. Use counts are only estimates, so they may
+// decide what is worthwhile, but never what is correct.
 #pragma once
 
 #include "ir/builder.h"
@@ -14,12 +15,12 @@
 namespace pleat {
 
 /// An address as a constant distance from a base.
-struct MemoryPlace {
+struct BaseAndOffset {
   uint64_t base; ///< Equal for two addresses only if they have the same base.
   int64_t offset;
 };
 
-/// Of a vector's lanes, read as signed numbers.
+/// Bounds on all of a vector's lanes, read as signed numbers.
 struct LaneRange {
   int64_t least, most;
 
@@ -35,7 +36,7 @@ public:
   Function &function;
   const Abilities abilities;
   Builder builder;
-  /// By node, as found before the rewrites, which may hide them.
+  /// Indexed by node. Each is noted before the node is rewritten, since the new form may no longer show it.
   llvm::DenseMap<uint32_t, LaneRange> laneRanges;
 
   void start();
@@ -44,9 +45,9 @@ public:
   void replace(Value node, Value replacement);
   /// Forgets the uses that a node which will not be placed has.
   void drop(Value node);
-  /// Memory may have changed, or a block ends.
+  /// Called when memory may have changed, and at the end of a block.
   void advanceEpoch() { ++epoch_; }
-  void noteCall() { ++clock_; }
+  void noteCall() { ++callCount_; }
 
   Op op(Value value) const { return function[value].op; }
   Type type(Value value) const { return function.typeOf(value); }
@@ -66,12 +67,13 @@ public:
     return counter.op == Op::Parameter && loop && counter.block == flow_.loops()[loop].header &&
            function[sum].block == builder.block();
   }
-  /// Whether it is a load with one use, whose bytes may be read again here, in any way.
+  /// Whether the value is a load with one use whose memory has not changed since, so that its bytes may be
+  /// read again here, at any width.
   bool isReloadable(Value value) {
     return op(value) == Op::Load && value.index < epochs_.size() && epochs_[value] == epoch_ &&
            isOnlyUse(value) && type(value).bits() % 8 == 0;
   }
-  MemoryPlace placeOf(Value address) const;
+  BaseAndOffset splitAddress(Value address) const;
   bool mayAccess(Type accessed, uint64_t alignment) const {
     return abilities.allowsUnalignedAccess() || alignment >= accessed.bytes();
   }
@@ -103,7 +105,7 @@ private:
   /// The latest node with some hash.
   struct Entry {
     Value node;
-    uint32_t clock = 0;
+    uint32_t callCount = 0;
   };
 
   bool isCoveredByUsers(Value value) const;
@@ -113,10 +115,10 @@ private:
 
   const ControlFlow &flow_;
   UseCounts uses_;
-  IdVector<Value, uint32_t> epochs_; ///< Of the loads that are not volatile.
+  IdVector<Value, uint32_t> epochs_; ///< The epoch of each load that is not volatile.
   uint32_t epoch_ = 0;
   HashTable<Entry> table_;
-  uint32_t clock_ = 0; ///< Counts calls.
+  uint32_t callCount_ = 0; ///< How many calls the walk has passed.
   std::vector<Value> dying_;
 };
 

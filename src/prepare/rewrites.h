@@ -26,7 +26,7 @@ Value rewriteDivision(LocalRewriter &rewriter, Value node);
 // vectors.cpp. The node makes or takes a vector, whose elements have at most 64 bits.
 Value rewriteVector(LocalRewriter &rewriter, const Target &target, Value node);
 
-// interleaving.cpp
+// interleaving.cpp. The first takes an extension of a Shuffle, and the second a Shuffle.
 Value extendField(LocalRewriter &rewriter, Value extension);
 Value joinFields(LocalRewriter &rewriter, Value shuffle);
 

@@ -1,5 +1,14 @@
-// One walk in which each node meets the local rewrites, and then gives way to an equal node that dominates
-// it. What this makes unused stays behind as dead code. Control flow stays as it is.
+// Local rewrites and value numbering, in one walk. Control flow stays as it is.
+//
+//   %a = udiv %x, 8                  %a = lshr %x, 3
+//   %b = lshr %x, 3           ->     store i16 0x0201, %p
+//   store i8 1, %p                   return %a, %a
+//   store i8 2, (add %p, 1)
+//   return %a, %b
+//
+// Each node is offered to the rewrites for its operation (rewrites.h). If none applies, it is replaced by an
+// equal node that dominates it, if there is one. Nodes that lose their users stay behind, for move-code to
+// delete.
 #include "ir/effects.h"
 #include "prepare/memory_inliner.h"
 #include "prepare/narrow_lanes.h"
@@ -60,7 +69,7 @@ private:
   void visitEffect(Value node) {
     const Op op = function_[node].op;
     if (op == Op::Store && !function_[node].is(Node::Volatile)) {
-      // Nothing is held back if the load of an update is the latest access.
+      // If stores are held back, one of them may have overwritten what the update loaded.
       if (stores_.isEmpty() && narrowUpdate(rewriter_, node))
         rewriter_.drop(node);
       else

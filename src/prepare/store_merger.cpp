@@ -21,7 +21,7 @@ StoreMerger::Held StoreMerger::classify(Value store) {
     held.kind = Held::Kind::Constant;
   } else if (rewriter_.isReloadable(value)) {
     held.kind = Held::Kind::Copy;
-    held.source = rewriter_.placeOf(rewriter_.left(value));
+    held.source = rewriter_.splitAddress(rewriter_.left(value));
   } else if (rewriter_.op(value) == Op::Truncate) {
     value = rewriter_.left(value);
     int64_t shift = rewriter_.constantOperand(value, Op::LShr).value_or(0);
@@ -36,16 +36,16 @@ StoreMerger::Held StoreMerger::classify(Value store) {
 }
 
 void StoreMerger::add(Value store) {
-  const MemoryPlace place = rewriter_.placeOf(rewriter_.right(store));
+  const BaseAndOffset address = rewriter_.splitAddress(rewriter_.right(store));
   const unsigned bytes = rewriter_.type(rewriter_.left(store)).bytes();
   auto overlaps = [&](const Held &held) {
-    return held.offset < place.offset + bytes && place.offset < held.offset + held.bytes;
+    return held.offset < address.offset + bytes && address.offset < held.offset + held.bytes;
   };
-  if (place.base != base_ || held_.size() == maxHeld || std::ranges::any_of(held_, overlaps))
+  if (address.base != base_ || held_.size() == maxHeld || std::ranges::any_of(held_, overlaps))
     flush();
-  base_ = place.base;
+  base_ = address.base;
   Held held = classify(store);
-  held.offset = place.offset;
+  held.offset = address.offset;
   if (held.kind != Held::Kind::Other)
     return held_.push_back(held);
   rewriter_.builder.place(store);
@@ -103,7 +103,8 @@ Value StoreMerger::merge(std::span<Held *const> group, unsigned bytes) {
              : Value();
 }
 
-/// All the values come first, since they may be loaded from where the stores go.
+/// All merged values are computed before any store is placed, since they may be loaded from where the stores
+/// go.
 void StoreMerger::placeHeld() {
   llvm::SmallVector<Held *, maxHeld> sorted;
   for (Held &held : held_)

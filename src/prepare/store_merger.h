@@ -1,5 +1,8 @@
-// Holds back stores to one base, and writes neighbours together: constants, the pieces of one value in
-// either byte order, and copies of adjacent loads.
+// Merges adjacent stores into wider ones. It holds back the stores to one base until something else touches
+// memory. It can merge constants, the pieces of one value in either byte order, and copies of adjacent loads:
+//
+//   store (trunc %x to i8), %p
+//   store (trunc (lshr %x, 8) to i8), (add %p, 1)     ->     store (trunc %x to i16), %p
 #pragma once
 
 #include "prepare/rewriter.h"
@@ -31,8 +34,8 @@ private:
     int64_t offset = 0;
     unsigned bytes = 0;
     /// For a Piece, the whole value and the byte at which the piece starts; for a Copy, what was loaded.
-    MemoryPlace source = {};
-    Value merged = {};  ///< What to store here instead, for the whole group that starts here.
+    BaseAndOffset source = {};
+    Value merged = {};  ///< If a merged group starts with this store: the value of the whole group.
     Access access = {}; ///< Of the store or, if `merged` is set, of the whole group.
     bool isMerged = false;
   };

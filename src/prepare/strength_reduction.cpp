@@ -1,7 +1,16 @@
-// In a loop with a counter, `base + counter * stride` becomes a parameter of its own, unless an address can
-// do the scaling; so does a counter's product with a value that the loop does not change. A counter that is
-// then needed only to end the loop gives way to that parameter or, failing that, counts towards zero, so that
-// its limit needs no register. Control flow stays as it is.
+// Replaces multiplications of a loop's counter by additions, in innermost loops. Control flow stays as it is.
+//
+//   loop(%i):                             loop(%a):
+//     %a = add %p, (mul %i, 12)             load %a
+//     load %a                     ->        %b = add %a, 12
+//     %j = add %i, 1                        branch (ne %b, %end), loop(%b), exit
+//     branch (ne %j, %n), loop(%j), exit
+//
+// `base + counter * stride` becomes a block parameter of its own, unless an address can do the scaling. So
+// does a counter's product with a value that the loop does not change. If the counter is then needed only to
+// end the loop, the test uses the new parameter instead. Failing that, the counter runs towards zero, so that
+// its limit needs no register.
+#include "ir/block_editor.h"
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
 #include "prepare/use_counts.h"
@@ -17,7 +26,8 @@ namespace {
 
 /// Each new parameter takes a register throughout its loop.
 constexpr size_t maxDerived = 4, maxCounters = 8;
-/// A product is worth an increment in every iteration if it is computed in this share of them.
+/// A product is replaced only if it is computed in at least this share of the iterations, since its increment
+/// runs in all of them.
 constexpr float minShare = 0.4F;
 
 int64_t wrappingProduct(int64_t left, int64_t right) {
@@ -146,7 +156,7 @@ private:
            function_.isConstant(function_.operand(value, 1));
   }
 
-  /// The counter that the value is a constant away from, or null; and that constant.
+  /// If the value is a counter plus a constant, gives the two. Otherwise the counter is null.
   std::pair<const Counter *, int64_t> asCounter(Value value) const {
     const bool isSum = addsConstant(value);
     const Counter *counter =
@@ -155,7 +165,7 @@ private:
             isSum ? function_[function_.operand(value, 1)].immediate : 0};
   }
 
-  /// One of the value's users has gone.
+  /// Notes that a counter, or a counter plus a constant, has lost a user.
   void releaseCounter(Value value) {
     if (--uses_[value] == 0 && addsConstant(value))
       --uses_[function_.operand(value, 0)];
@@ -273,7 +283,7 @@ private:
     function_[counter.parameter] = {.op = Op::Undefined, .type = function_.typeOf(counter.parameter)};
   }
 
-  /// Nothing, unless it is known and short enough for the displacement of an address.
+  /// `to - from`, if that is known and is small enough for the displacement of an address.
   std::optional<int64_t> distance(Value from, Value to) const {
     if (areAlike(function_, from, to))
       return 0;
@@ -313,11 +323,13 @@ private:
     if (function_.typeOf(limit) != i64 || derived.stride == 0 || !llvm::isInt<16>(derived.stride) ||
         !fitsHalfWord(limit) || !fitsHalfWord(counter.initial))
       return false;
-    // Otherwise it must first wrap around, which takes a walk over the whole address space.
+    // With another step the counter might pass the limit and wrap around, and the parameter could meet its
+    // own limit first.
     return counter.step == 1 || counter.step == -1;
   }
 
-  /// A test of a counter's old value would keep that alive beside the new one, at the price of a copy.
+  /// Makes the branch test the counter's new value. A test of the old one would keep both live, which costs a
+  /// copy.
   void testNextValue(Value branch) {
     const Value test = function_.operand(branch, 0);
     const Op op = function_[test].op;
@@ -332,7 +344,8 @@ private:
     const auto isSmall = [&](int64_t number) {
       return number >= 0 && type.bits() > 2 && llvm::isUIntN(type.bits() - 3, number);
     };
-    // An order survives only if the counter cannot wrap: it starts small, and the loop ends once it is not.
+    // Adding the step to both sides keeps an inequality true only if the counter cannot wrap: it starts
+    // small, and the loop ends once it is no longer small.
     if (op != Op::Eq && op != Op::Ne &&
         !(*function_.successors(latch_.block).begin() == latch_.edge &&
           function_.isConstant(counter->initial) && isSmall(function_[counter->initial].immediate) &&
@@ -348,6 +361,7 @@ private:
     --uses_[counter->parameter];
   }
 
+  /// Removes a counter whose only use is to end the loop.
   void replaceExitTest(Value branch) {
     const Value test = function_.operand(branch, 0);
     const Op op = function_[test].op;
@@ -380,21 +394,13 @@ private:
 
   void placeAdditions() {
     std::ranges::sort(additions_, {}, [&](Value node) { return std::pair(function_[node].block, node); });
-    for (auto next = additions_.begin(); next != additions_.end();) {
-      const BlockId block = function_[*next].block;
-      std::vector<Value> &schedule = function_.schedule;
-      const Range old = function_[block].code;
-      const auto first = static_cast<uint32_t>(schedule.size());
-      for (uint32_t position = old.first; position + 1 < old.end(); ++position)
-        schedule.push_back(schedule[position]);
-      for (; next != additions_.end() && function_[*next].block == block; ++next)
-        schedule.push_back(*next);
-      schedule.push_back(function_.terminator(block));
-      function_[block].code = {first, static_cast<uint32_t>(schedule.size()) - first};
-    }
+    for (const Value node : additions_)
+      editor_.insert(editor_.open(function_[node].block).size() - 1, node);
+    editor_.commit();
   }
 
   Abilities abilities_{target_, function_};
+  BlockEditor editor_{function_};
   UseCounts uses_;
   bool hasCounted_ = false;
   std::vector<Value> additions_;

@@ -1,8 +1,17 @@
-// Strict floating-point operations only accumulate flags, so they commute. Between two accesses to the
-// environment this merges equal ones, and hoists from a loop those that are sure to run in it.
+// Merges and hoists strict floating-point operations. They only accumulate exceptions, so they commute with
+// each other, and only an access to the floating-point environment, such as a call, holds them in place.
 //
-// It then sees to what later passes need: a strict scalar comparison is used only as the condition of a
-// Branch, Select or extension, with no access to the environment in between. Those may therefore repeat it.
+//   %a = fdiv strict %x, %y              %a = fdiv strict %x, %y
+//   %b = fdiv strict %x, %y       ->     %s = fadd strict %a, %a
+//   %s = fadd strict %a, %b
+//
+// Equal operations with no such access between them are merged. One that does not change in a loop is hoisted
+// if it is sure to run there.
+//
+// The pass also establishes what the selector relies on, even without optimization: a strict scalar
+// comparison is used only as the condition of a Branch, a Select or an extension, with no access to the
+// environment in between. Its users may therefore repeat it.
+#include "ir/block_editor.h"
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "ir/hash_table.h"
@@ -47,7 +56,7 @@ private:
   //===--- Hoisting ---===//
 
   struct LoopFacts {
-    ControlFlow::Predecessor entry = {}; ///< None unless code may go there.
+    ControlFlow::Predecessor entry = {}; ///< The one edge into the loop, if code may be hoisted to it.
     BlockId lastSure = {};               ///< It and its dominators run in every iteration.
     std::vector<Value> hoisted = {};
   };
@@ -100,18 +109,15 @@ private:
   void hoist() {
     studyLoops();
     for (const BlockId block : function_.order) {
-      Range &code = function_[block].code;
-      uint32_t kept = code.first;
-      for (const Value node : function_.code(block)) {
-        if (const LoopId loop = loopToLeave(node)) {
-          loops_[loop].hoisted.push_back(node);
-          function_[node].block = loops_[loop].entry.block;
-        } else {
-          function_.schedule[kept++] = node;
+      const std::span<const Value> code = editor_.open(block);
+      for (size_t position = 0; position < code.size(); ++position)
+        if (const LoopId loop = loopToLeave(code[position])) {
+          loops_[loop].hoisted.push_back(code[position]);
+          function_[code[position]].block = loops_[loop].entry.block;
+          editor_.remove(position);
         }
-      }
-      code.count = kept - code.first;
     }
+    editor_.commit();
     builder_.attach(function_);
     for (const LoopFacts &loop : loops_) {
       if (loop.hoisted.empty())
@@ -131,13 +137,13 @@ private:
 
   //===--- Versions of the environment ---===//
 
-  /// 0 if the predecessors may leave different ones.
+  /// The version that all predecessors leave, or 0 if they may leave different ones.
   uint32_t versionOnEntry(BlockId block) const {
     const LoopId loop = flow_.loopOf(block);
-    const bool isCalm = loop && flow_.loops()[loop].header == block && !hasAccess(loop);
+    const bool keepsVersion = loop && flow_.loops()[loop].header == block && !hasAccess(loop);
     uint32_t version = 0;
     for (const ControlFlow::Predecessor &from : flow_.predecessors(block)) {
-      if (isCalm && flow_.contains(loop, from.block))
+      if (keepsVersion && flow_.contains(loop, from.block))
         continue;
       const uint32_t arriving = versions_[function_.terminator(from.block)];
       if (arriving == 0 || (version != 0 && arriving != version))
@@ -147,7 +153,8 @@ private:
     return version;
   }
 
-  /// If a node dominates another of the same version, no path between them accesses the environment.
+  /// Gives each node a version of the environment. If a node dominates another with the same version, no path
+  /// between them accesses the environment.
   void numberVersions() {
     countAccesses();
     versions_.assign(function_.nodes.size(), 0);
@@ -205,7 +212,8 @@ private:
             node.op == Op::SignExtend);
   }
 
-  /// For any other user, the comparison leaves its outcome in a register.
+  /// A comparison with a user that may not repeat it is "pinned": it is made once, and leaves its outcome in
+  /// a register.
   void pinComparisons() {
     isPinned_.assign(function_.nodes.size(), false);
     for (const BlockId block : function_.order) {
@@ -237,7 +245,8 @@ private:
   };
 
   Builder builder_;
-  std::vector<uint32_t> accessesBefore_; ///< By position in the function's order.
+  BlockEditor editor_{function_};
+  std::vector<uint32_t> accessesBefore_; ///< How many the blocks before each position in the order have.
   IdVector<LoopId, LoopFacts> loops_;
   IdVector<Value, uint32_t> versions_;
   uint32_t lastVersion_ = 0;

@@ -1,4 +1,5 @@
-// From the lowest case up, takes the longest table or else the longest set of bit tests that starts there.
+// Clusters greedily, from the lowest case up. It takes the longest table, or else the longest set of bit
+// tests, that starts at each run.
 #include "prepare/switch_clusters.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -9,7 +10,8 @@ namespace pleat {
 namespace {
 
 constexpr size_t minTableRuns = 4;
-/// By the number of successors: how many comparisons bit tests must save.
+/// Indexed by the number of successors: how many comparisons a set of bit tests must replace to be
+/// worthwhile.
 constexpr unsigned minComparisons[] = {0, 3, 5, 6};
 
 /// How many of the first runs are worth deciding by bit tests.
@@ -30,8 +32,9 @@ size_t bitTestLength(std::span<const CaseRun> runs, unsigned wordBits) {
   return length;
 }
 
-/// Each case earns `entriesPerCase` entries, and each value that a table spans spends one. A table is dense
-/// enough if the balance at its end is no less than at its start.
+/// Finds the longest table that is dense enough, in logarithmic time. Going up through the values, it keeps a
+/// balance that gains `entriesPerCase` for each case and loses one for each value. A table is dense enough if
+/// the balance at its end is no less than at its start.
 class TableFinder {
 public:
   TableFinder(std::span<const CaseRun> runs, unsigned entriesPerCase) {

@@ -1,6 +1,12 @@
 // Replaces every Switch by a search tree, balanced by probability, whose leaves are comparisons, bit tests
-// and jump tables. A test is left out wherever the tests above it, or the way the value was computed, decide
-// it.
+// and jump tables.
+//
+//   switch %x: 0 -> a, 1 -> b,              b0: branch (ule %x, 3), b1, b2
+//     2 -> c, 3 -> d, 100 -> e,     ->      b1: indirectjump through the table {a, b, c, d}
+//     else f                                b2: branch (eq %x, 100), e, f
+//
+// Cases are grouped into runs, and runs into clusters (switch_clusters.h). A test is left out wherever the
+// tests above it, or the way in which the value was computed, already decide it.
 #include "ir/builder.h"
 #include "prepare/passes.h"
 #include "prepare/switch_clusters.h"
@@ -25,7 +31,8 @@ struct Bounds {
   CaseNumber low, high;
 };
 
-/// Clusters that `block` is yet to tell apart, knowing that the value is within the bounds.
+/// A subtree that is yet to be made: `block` must choose among the clusters, knowing that the value is within
+/// the bounds.
 struct Search {
   BlockId block;
   Range clusters;
@@ -75,15 +82,12 @@ private:
 
   void lower(BlockId block) {
     const Value node = function_.terminator(block);
-    const Range code = function_[block].code;
     successors_.clear();
     exits_.clear();
     for (const EdgeId edge : function_.successors(block))
       successors_.push_back({function_[edge]});
-    builder_.open(block);
+    builder_.reopen(block);
     builder_.setLocation(function_[node].location);
-    for (uint32_t position = code.first; position + 1 < code.end(); ++position)
-      builder_.place(function_.schedule[position]);
 
     value_ = function_.operand(node, 0);
     const Bounds bounds = widenValue(function_.switchCases(node));
@@ -270,7 +274,8 @@ private:
     return builder_.compare(Op::ULt, offsetFrom(low), constant(CaseNumber{high} - low + 1));
   }
 
-  /// Values outside the cluster go to `miss`. Without one, there are none.
+  /// Ends the open block with the cluster's test. Values outside the cluster go to `miss`, which is absent if
+  /// there can be none.
   void test(const CaseCluster &cluster, const Search &search, std::optional<Destination> miss, bool isLast) {
     const auto [min, max] = search.bounds;
     if (cluster.kind == CaseCluster::Kind::Run) {
@@ -422,7 +427,8 @@ private:
     builder_.add(terminator, Type(), operands);
   }
 
-  /// Several edges to a successor with arguments meet first, so that the arguments are passed in one place.
+  /// Points the new edges at the switch's successors. Several edges to a successor that takes arguments first
+  /// meet in a new block, so that the arguments are passed only once.
   void connectExits() {
     for (const Exit exit : exits_) {
       Successor &successor = successors_[exit.successor];

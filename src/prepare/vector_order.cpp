@@ -1,6 +1,15 @@
 // Reorders long runs of vector code so that fewer values are live at once. The legalizer writes each
-// operation for all pieces of a long vector in turn; it is better to finish with one piece before starting on
-// the next. A run lies between two effects, so any order that keeps operands before their users will do.
+// operation for all the pieces of a long vector in turn, but it takes fewer registers to finish one piece
+// before the next:
+//
+//   %a0 = load %p0                 %a0 = load %p0
+//   %a1 = load %p1          ->     %b0 = mul %a0, %k
+//   %b0 = mul %a0, %k              %a1 = load %p1
+//   %b1 = mul %a1, %k              %b1 = mul %a1, %k
+//
+// A "run" lies between two instructions with side effects, so any order that keeps operands before their
+// users is correct. The new order is used only if it is estimated to spill less.
+#include "ir/block_editor.h"
 #include "ir/effects.h"
 #include "prepare/passes.h"
 #include "prepare/use_counts.h"
@@ -15,7 +24,7 @@ namespace {
 constexpr unsigned fewestVectors = 24;
 /// Longer runs are cut, so that the tables stay in the caches.
 constexpr uint32_t longestRun = 1 << 14;
-/// Registers that go to constants, and to the steps within rules.
+/// This many registers are assumed to be taken by constants, and by the steps within rules.
 constexpr int spareRegisters = 6;
 
 class VectorOrdering final : public Pass {
@@ -25,19 +34,19 @@ public:
   void run() override {
     isCounted_ = false;
     for (const BlockId block : function_.order) {
-      const Range code = function_[block].code;
-      if (code.count <= fewestVectors)
+      const std::span<Value> code = reorderableCode(function_, block);
+      if (code.size() <= fewestVectors)
         continue;
       unsigned vectors = 0;
-      for (uint32_t first = code.first, position = first; position < code.end(); ++position) {
-        const Node &node = function_[function_.schedule[position]];
+      for (uint32_t first = 0, position = 0; position < code.size(); ++position) {
+        const Node &node = function_[code[position]];
         if (isMovable(node)) {
           vectors += node.type.isVector() ? 1 : 0;
           if (position - first < longestRun)
             continue;
         }
         if (std::exchange(vectors, 0) >= fewestVectors)
-          reorder(block, std::span(function_.schedule).subspan(first, position - first));
+          reorder(block, code.subspan(first, position - first));
         first = position + 1;
       }
     }
@@ -47,18 +56,19 @@ private:
   /// A value that the run makes or uses.
   struct Item {
     Value value;
-    bool isWaiting = false; ///< It is in the run, and not yet in the new order.
-    bool isMade = false;    ///< It is in the run.
-    bool outlives = false;
-    int weight = 0; ///< The registers that it takes, of those that matter.
-    int need = 0;   ///< The registers that computing it would take, if it shared nothing.
+    bool isWaiting = false; ///< The run makes it, and it is not yet in the new order.
+    bool isMade = false;    ///< The run makes it.
+    bool outlives = false;  ///< It is still live after the run.
+    int weight = 0;         ///< 1 if it takes a vector register, else 0.
+    int need = 0;           ///< The registers that computing it would take, if it shared no operand.
     int usesLeft = 0;
-    llvm::SmallVector<uint32_t, 3> operands = {},
-                                   users = {}; ///< As indices of items; the neediest operand is first.
+    llvm::SmallVector<uint32_t, 3> operands = {}; ///< Indices of items, the one with the greatest need first.
+    llvm::SmallVector<uint32_t, 3> users = {};
   };
 
   static bool isMovable(const Node &node) {
-    return !hasSideEffects(node) && !node.is(Node::StrictFloat) && node.op != Op::Result &&
+    const Effects effects = effectsOf(node);
+    return !effects.hasSideEffects() && !effects.any(Effects::StrictFloat) && node.op != Op::Result &&
            !node.operands.empty();
   }
 
@@ -143,7 +153,7 @@ private:
     return excess;
   }
 
-  /// It could run now, and would be the last use of some value.
+  /// Whether the item could run now, and would be the last use of some vector.
   bool freesRegister(const Item &item) const {
     return item.isWaiting &&
            llvm::none_of(item.operands, [&](uint32_t operand) { return items_[operand].isWaiting; }) &&
@@ -153,7 +163,7 @@ private:
            });
   }
 
-  /// Appends the item, and then all that this lets free a register.
+  /// Appends the item to the new order, and then every item that can now run and frees a register.
   void append(uint32_t first) {
     for (candidates_.push_back(first); !candidates_.empty();) {
       const uint32_t index = candidates_.pop_back_val();
@@ -169,7 +179,7 @@ private:
     }
   }
 
-  /// Depth first from each result.
+  /// Orders the run depth first from each of its results, as Sethi and Ullman do for trees.
   void findOrder() {
     resetUses();
     newOrder_.clear();
@@ -205,7 +215,7 @@ private:
 
   bool isCounted_ = false;
   UseCounts uses_;
-  IdVector<Value, uint32_t> indices_; ///< In `items_`, where the item there agrees.
+  IdVector<Value, uint32_t> indices_; ///< Into `items_`. An index is stale unless that item has the value.
   std::vector<Item> items_;
   std::vector<uint32_t> oldOrder_, newOrder_;
   llvm::SmallVector<uint32_t> candidates_;

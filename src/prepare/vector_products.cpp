@@ -1,5 +1,10 @@
-// Products of vectors. A multiplication of wide lanes is slow, or a long sequence, and its factors are often
-// narrow.
+// Products of vectors. A multiplication of wide lanes is slow, or takes a long sequence, but its factors are
+// often known to be narrow:
+//
+//   mul v2i64 %a, %b     ->     mul (and %a, 0xffffffff), (and %b, 0xffffffff)      if both fit 32 bits
+//
+// The masks change nothing. They "spell out" what is known, so that a rule which multiplies only the low
+// halves can match, and cover them.
 #include "prepare/narrow_lanes.h"
 #include "prepare/rewrites.h"
 
@@ -8,7 +13,8 @@
 namespace pleat {
 namespace {
 
-/// The product as its two halves, where that is much cheaper than a wide multiplication.
+/// Computes the low and the high halves of the product in narrow lanes and interleaves them, where that is
+/// much cheaper than a wide multiplication.
 Value multiplyInHalves(LocalRewriter &rewriter, Value node) {
   const std::optional<NarrowPair> pair = narrowOperands(rewriter, node);
   const Type type = rewriter.type(node);
@@ -61,8 +67,7 @@ Value extendedLowHalves(LocalRewriter &rewriter, Value vector, bool isSigned) {
                   : rewriter.binary(Op::And, vector, llvm::maxIntN(half + 1));
 }
 
-/// Spells out that the factors fit half a lane, for a rule that reads only those halves and covers the
-/// spelling.
+/// Spells out that the factors fit half a lane, if the target has a rule for a product in that shape.
 Value multiplyLowHalves(LocalRewriter &rewriter, const Target &target, Value node, bool isSigned) {
   const Type type = rewriter.type(node);
   const unsigned half = type.elementBits() / 2;
@@ -96,7 +101,7 @@ Value multiplyLowHalves(LocalRewriter &rewriter, const Target &target, Value nod
   return rewriter.binary(Op::Mul, first, isByConstant ? right : spelled(right));
 }
 
-/// Of the three products of halves that make a whole one, two will do if some half is zero.
+/// A full product takes three products of halves. Two will do if some half is known to be zero.
 Value multiplyByParts(LocalRewriter &rewriter, const Target &target, Value node) {
   const Type type = rewriter.type(node);
   const unsigned half = type.elementBits() / 2;
@@ -122,9 +127,10 @@ Value multiplyByParts(LocalRewriter &rewriter, const Target &target, Value node)
   return rewriter.binary(Op::Add, lower, rewriter.binary(Op::Shl, upper, half));
 }
 
-/// A product that fits half a lane, by a multiplication of twice as many lanes. The odd ones need to be put
-/// right, unless a factor has zeros there and the product is not negative.
-Value multiplyInPlace(LocalRewriter &rewriter, Value node, bool mayPutRight) {
+/// Computes a product that fits half a lane by multiplying twice as many lanes of half the width. The upper
+/// halves must then be corrected by an extension, unless one factor has zeros there and the product is not
+/// negative.
+Value multiplyInPlace(LocalRewriter &rewriter, Value node, bool mayCorrect) {
   const Type type = rewriter.type(node);
   const unsigned half = type.elementBits() / 2;
   const LaneRange range = laneRangeOf(rewriter, node);
@@ -132,21 +138,22 @@ Value multiplyInPlace(LocalRewriter &rewriter, Value node, bool mayPutRight) {
     return {};
   const Type halves = Type::integer(half).withLanes(2 * type.lanes());
   const Value left = rewriter.left(node), right = rewriter.right(node);
-  const bool isRight = range.least >= 0 && (laneRangeOf(rewriter, left).fitsUnsigned(half) ||
-                                            laneRangeOf(rewriter, right).fitsUnsigned(half));
+  const bool needsNoCorrection = range.least >= 0 && (laneRangeOf(rewriter, left).fitsUnsigned(half) ||
+                                                      laneRangeOf(rewriter, right).fitsUnsigned(half));
   const std::optional<unsigned> narrow = costOfLanes(rewriter, Op::Mul, halves),
                                 wide = costOfLanes(rewriter, Op::Mul, type),
                                 step = costOfLanes(rewriter, Op::Add, type);
-  if ((!isRight && !mayPutRight) || !narrow || !wide || !step || *narrow + (isRight ? 0 : 2 * *step) >= *wide)
+  if ((!needsNoCorrection && !mayCorrect) || !narrow || !wide || !step ||
+      *narrow + (needsNoCorrection ? 0 : 2 * *step) >= *wide)
     return {};
   const Value first = rewriter.make(Op::Bitcast, halves, {left});
-  // Whatever the odd lanes of a constant are, they multiply zeros or are put right.
-  const Value second =
-      rewriter.op(right) == Op::Constant && (!isRight || laneRangeOf(rewriter, left).fitsUnsigned(half))
-          ? rewriter.function.constant(halves, rewriter.function[right].immediate)
-          : rewriter.make(Op::Bitcast, halves, {right});
+  // A constant may be repeated in the upper halves, since those multiply zeros or are corrected afterwards.
+  const Value second = rewriter.op(right) == Op::Constant &&
+                               (!needsNoCorrection || laneRangeOf(rewriter, left).fitsUnsigned(half))
+                           ? rewriter.function.constant(halves, rewriter.function[right].immediate)
+                           : rewriter.make(Op::Bitcast, halves, {right});
   const Value product = rewriter.make(Op::Bitcast, type, {rewriter.binary(Op::Mul, first, second)});
-  return isRight ? product : extendedLowHalves(rewriter, product, range.least < 0);
+  return needsNoCorrection ? product : extendedLowHalves(rewriter, product, range.least < 0);
 }
 
 /// For a factor that is the sum or the difference of two powers of two.
@@ -171,7 +178,7 @@ Value cheaperProduct(LocalRewriter &rewriter, const Target &target, Value node,
                      std::optional<int64_t> factor) {
   if (const Value product = multiplyLowHalves(rewriter, target, node, false))
     return product;
-  // A square is not negative, so one mask puts it right.
+  // A square is not negative, so a single mask corrects its upper halves.
   if (const Value product = multiplyInPlace(rewriter, node, rewriter.left(node) == rewriter.right(node)))
     return product;
   if (const Value product = factor ? Value() : multiplyInHalves(rewriter, node))

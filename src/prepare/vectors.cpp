@@ -1,4 +1,6 @@
-// Rewrites of vector code. C computes in int, so the middle end's vectors are often wider than they need be.
+// Rewrites of vector code. C computes in int, so the middle end's lanes are often wider than they need be:
+//
+//   abs (sub (zext %a), (zext %b))     ->     zext (sub (umax %a, %b), (umin %a, %b))
 #include "prepare/narrow_lanes.h"
 #include "prepare/rewrites.h"
 
@@ -42,7 +44,8 @@ Value narrowShiftedResult(LocalRewriter &rewriter, Value node) {
                                                  : Value();
 }
 
-/// To take away more than the narrow lanes can hold leaves zero, as does to take away their maximum.
+/// A saturating subtraction can be done in the narrow lanes, once the subtrahend is clamped to their maximum:
+/// subtracting that already leaves zero.
 Value narrowSaturatedDifference(LocalRewriter &rewriter, Value node) {
   const Value difference = rewriter.left(node);
   const Type narrow = rewriter.type(node);
@@ -54,7 +57,8 @@ Value narrowSaturatedDifference(LocalRewriter &rewriter, Value node) {
   return rewriter.binary(Op::USubSaturate, left, rewriter.make(Op::Truncate, narrow, {right}));
 }
 
-/// Lanes that already fit can be packed without being masked first.
+/// Marks a truncation whose lanes already fit, so that the legalizer can pack them without masking them
+/// first.
 void noteLosslessTruncation(LocalRewriter &rewriter, Value node) {
   if (!hasLaneRange(rewriter.type(rewriter.left(node))))
     return;
@@ -77,7 +81,7 @@ Value absoluteDifference(LocalRewriter &rewriter, Value node) {
                        {rewriter.binary(Op::Sub, greater, rewriter.binary(min, pair->left, pair->right))});
 }
 
-/// An upper half that is all copies of the sign stays so if each half is shifted by itself.
+/// If 64-bit lanes hold sign-extended 32-bit numbers, an arithmetic shift of each half gives the same result.
 Value shiftHalves(LocalRewriter &rewriter, Value node) {
   const Type type = rewriter.type(node);
   const int64_t count = rewriter.constantOperand(node, Op::AShr).value_or(0);
@@ -90,7 +94,8 @@ Value shiftHalves(LocalRewriter &rewriter, Value node) {
   return rewriter.make(Op::Bitcast, type, {rewriter.binary(Op::AShr, source, std::min<int64_t>(count, 31))});
 }
 
-/// Besides saving work, this avoids a wide load of what narrow stores have just written, which stalls.
+/// Loads only the lane that is wanted. That also avoids a wide load of what narrow stores have just written,
+/// which would stall.
 Value loadLane(LocalRewriter &rewriter, Value vector, int64_t lane) {
   const Type type = rewriter.type(vector);
   if (!rewriter.isReloadable(vector) || type.elementBits() < 32 || !std::has_single_bit(type.elementBits()) ||
