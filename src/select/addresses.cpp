@@ -1,6 +1,8 @@
-// Splits a value into the parts of an address. The arithmetic is pure, so it may come from any block that
-// dominates the access: this is also how addresses sink to their users.
+#include "select/addresses.h"
+
 #include "select/selector.h"
+
+#include <llvm/Support/MathExtras.h>
 
 namespace pleat {
 namespace {
@@ -11,28 +13,36 @@ constexpr int64_t maxOffsetOutsideObject = 1 << 19;
 
 bool isSum(const Node &node) { return node.op == Op::Add || (node.op == Op::Or && node.is(Node::Exact)); }
 
+/// Such a sum is better left to the rule for an addition with carry.
+bool addsCarry(const Function &function, Value sum) {
+  Value addend = function.operand(sum, 1);
+  while (function[addend].op == Op::ZeroExtend)
+    addend = function.operand(addend, 0);
+  return function[addend].op == Op::UAddOverflow;
+}
+
 } // namespace
 
 /// Absorbing an operation that must be computed anyway would only keep its operands alive for longer.
-bool Selector::mayAbsorb(Value value, bool isOffset, bool forMemory) const {
+bool AddressMatcher::mayAbsorb(Value value, bool isOffset, bool forMemory) const {
   const Node &node = function_[value];
-  if (!node.block || !hasUsage(value))
+  if (!node.block || !uses_.isCounted(value))
     return true;
-  const Usage &usage = usage_[value];
+  const Usage &usage = uses_[value];
   if (!forMemory)
-    return usage.count == 1 && node.block == block_;
+    return usage.count == 1 && node.block == cursor_.block;
   if (isOffset)
-    return !usage.asValue || (node.block == block_ && !usage.onEdge);
+    return !usage.asValue || (node.block == cursor_.block && !usage.onEdge);
   if (node.op == Op::Shl)
     return usage.count == 1 || !usage.elsewhere;
-  if (node.block == block_)
+  if (node.block == cursor_.block)
     return !usage.onEdge && !(usage.elsewhere && usage.count > 1);
-  return usage.count == 1 && !usage.asValue && flow_.loopOf(node.block) == flow_.loopOf(block_);
+  return usage.count == 1 && !usage.asValue && flow_.loopOf(node.block) == flow_.loopOf(cursor_.block);
 }
 
 /// Moves the constants that are added to the value into the displacement, and returns what is left.
-Value Selector::absorbOffsets(Value value, Address &address, const AddressMode &mode, unsigned scaleLog2,
-                              bool forMemory) {
+Value AddressMatcher::absorbOffsets(Value value, Address &address, const AddressMode &mode,
+                                    unsigned scaleLog2, bool forMemory) {
   for (unsigned count = 0; count < maxAbsorbedOffsets && isSum(function_[value]); ++count) {
     const Node &offset = function_[function_.operand(value, 1)];
     if (offset.op != Op::Constant || !llvm::isInt<32>(offset.immediate) ||
@@ -48,7 +58,8 @@ Value Selector::absorbOffsets(Value value, Address &address, const AddressMode &
   return value;
 }
 
-bool Selector::absorbIndex(Value value, Address &address, const AddressMode &mode, bool forMemory) {
+/// Takes a shift by a constant as the scaled index, if the mode has that scale.
+bool AddressMatcher::absorbIndex(Value value, Address &address, const AddressMode &mode, bool forMemory) {
   if (function_[value].op != Op::Shl)
     return false;
   const Node &count = function_[function_.operand(value, 1)];
@@ -58,14 +69,14 @@ bool Selector::absorbIndex(Value value, Address &address, const AddressMode &mod
   address.scaleLog2 = count.immediate;
   ++address.operations;
   address.index = function_.operand(value, 0);
-  if (hasOneUse(address.index))
+  if (uses_.hasOneUse(address.index))
     address.index = absorbOffsets(address.index, address, mode, address.scaleLog2, false);
   return true;
 }
 
 /// Whether the anchor and the displacement will fit one field, wherever the linker or the frame puts the
 /// anchor.
-bool Selector::takesDisplacement(Value anchor, int64_t displacement) const {
+bool AddressMatcher::takesDisplacement(Value anchor, int64_t displacement) const {
   const Node &node = function_[anchor];
   const int64_t offset = node.offset() + displacement;
   if (node.op == Op::Reference)
@@ -75,7 +86,7 @@ bool Selector::takesDisplacement(Value anchor, int64_t displacement) const {
          static_cast<uint64_t>(offset) <= function_.stackObjects[StackObjectId(node.index())].size;
 }
 
-Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, bool forMemory) {
+Address AddressMatcher::match(Value value, const AddressMode &mode, bool forMemory) {
   Address address{.root = forMemory ? Value() : value};
   auto isAnchor = [&](Value part, ReferenceSet allowed) {
     const Node &node = function_[part];
@@ -93,8 +104,8 @@ Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, b
     Value left = function_.operand(rest, 0), right = function_.operand(rest, 1);
     if (isAnchor(left, mode.withRegisters))
       std::swap(left, right);
-    // A short field holds only the low part of a symbol's address, and the high part in the base would miss a
-    // carry from the displacement.
+    // If the field is short, the anchor is only the low part of a symbol's address and the base holds the
+    // high part. Adding a displacement to the low part could then lose a carry.
     if (isAnchor(right, mode.withRegisters) && (address.displacement == 0 || mode.max >= maxSymbolOffset)) {
       address.anchor = right;
       ++address.operations;
@@ -109,10 +120,10 @@ Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, b
           (function_[left].op == Op::Shl && function_[right].op != Op::Shl))
         std::swap(left, right);
       if (!absorbIndex(right, address, mode, forMemory) && (mode.scales & 1) != 0)
-        address.index = hasOneUse(right) ? absorbOffsets(right, address, mode, 0, false) : right;
+        address.index = uses_.hasOneUse(right) ? absorbOffsets(right, address, mode, 0, false) : right;
       if (address.index) {
         ++address.operations;
-        rest = hasOneUse(left) ? absorbOffsets(left, address, mode, 0, forMemory) : left;
+        rest = uses_.hasOneUse(left) ? absorbOffsets(left, address, mode, 0, forMemory) : left;
       }
     }
   } else if (node.op == Op::Mul && mayTakeApart && function_.isConstant(function_.operand(rest, 1))) {
@@ -133,10 +144,23 @@ Selector::Address Selector::matchAddress(Value value, const AddressMode &mode, b
   return address;
 }
 
-/// An address that is computed only if its user cannot hold the offset.
-Value Selector::floatingSum(Value base, int64_t offset) {
+Value AddressMatcher::blocklessSum(Value base, int64_t offset) {
   return offset == 0 ? base
                      : function_.create(Op::Add, pointer_, {base, function_.constant(pointer_, offset)});
+}
+
+bool AddressMatcher::selectAsAddress(Value node) {
+  const Op form = target_.legalTypes[target_.typeIndex(function_.typeOf(node))].loadAddress;
+  if (form == noForm || addsCarry(function_, node))
+    return false;
+  Request request{.form = form, .result = node, .resultSlot = 0};
+  const auto operands = target_.form(form).operands.of(target_.operands);
+  const unsigned position = operands[0].kind == Operand::Kind::Address ? 0 : 1;
+  request.address = match(node, target_.addressModes[operands[position].detail], false);
+  if (request.address->operations < 2)
+    return false;
+  selector_.instructions.build(request);
+  return true;
 }
 
 } // namespace pleat

@@ -1,4 +1,5 @@
-// Turns the Call that stands for inline assembly into an Assembly node, whose slots the importer has chosen.
+#include "select/assembly.h"
+
 #include "select/selector.h"
 #include "target/instructions.h"
 
@@ -7,8 +8,9 @@
 namespace pleat {
 namespace {
 
-/// No scratch register can be spared for the text, so its displacement must span the frame. Half of that is
-/// left for the spill slots and saved registers, which are not known yet.
+/// Whether a displacement of this mode is sure to reach every stack object. An address in assembly text
+/// cannot be given a scratch register later. Half of the reach is left for spill slots and saved registers,
+/// which are not known yet.
 bool spansFrame(const Function &function, const AddressMode &mode) {
   if (mode.max >= INT32_MAX)
     return true;
@@ -20,13 +22,13 @@ bool spansFrame(const Function &function, const AddressMode &mode) {
 
 } // namespace
 
-void Selector::selectAssembly(Value node) {
+void AssemblySelector::select(Value node) {
   const CallSite site = function_.calls[function_[node].index()];
   InlineAssembly &assembly = function_.assemblies[site.assembly];
   const auto results = site.results.of(function_.values);
   llvm::SmallVector<Value, 16> slots(results.begin(), results.end());
   for (const Value result : slots)
-    function_[result].block = block_;
+    function_[result].block = cursor_.block;
 
   for (unsigned argument = 1; slots.size() < assembly.slots.size(); ++argument) {
     const Value input = function_.operand(node, argument);
@@ -34,7 +36,7 @@ void Selector::selectAssembly(Value node) {
       return each.kind == AssemblyOperand::Kind::Address && each.slot == slots.size();
     });
     if (operand == assembly.operands.end()) {
-      slots.push_back(inRegister(input));
+      slots.push_back(selector_.constants.inRegister(input));
       continue;
     }
     // The text may use the address in any instruction, so it gets no more than an ordinary load takes.
@@ -42,11 +44,11 @@ void Selector::selectAssembly(Value node) {
                                 function_.attributes.features)
                         .load;
     const AddressMode &mode = addressModeOf(target_, load);
-    Address address = matchAddress(input, mode, true);
+    Address address = selector_.addresses.match(input, mode, true);
     if (address.anchor && function_[address.anchor].op == Op::StackAddress && !spansFrame(function_, mode))
       address = {.base = input};
-    slots.push_back(address.base ? inRegister(address.base) : Value());
-    slots.push_back(address.index ? inRegister(address.index) : Value());
+    slots.push_back(address.base ? selector_.constants.inRegister(address.base) : Value());
+    slots.push_back(address.index ? selector_.constants.inRegister(address.index) : Value());
     slots.push_back(address.anchor);
     operand->number = address.displacement;
     operand->scaleLog2 = address.scaleLog2;
@@ -64,13 +66,13 @@ void Selector::selectAssembly(Value node) {
     const Op move =
         transferFor(target_, slot.registerClass, type.bytes(), function_.attributes.features).move;
     const Value copy = function_.create(move, type);
-    slots[index] = addPseudo(move, copy, copy, slots[index]);
+    slots[index] = selector_.instructions.addPseudo(move, copy, copy, slots[index]);
   }
 
   function_[node] = {
-      Op::Assembly, 0,        Type(), function_.addValues(slots), Node::pack(site.assembly.index),
-      block_,       location_};
-  group_.push_back(node);
+      Op::Assembly,    0, Type(), function_.addValues(slots), Node::pack(site.assembly.index), cursor_.block,
+      cursor_.location};
+  cursor_.group.push_back(node);
 }
 
 } // namespace pleat

@@ -1,5 +1,5 @@
-// Calls, tail calls and returns, as the target's conventions describe them.
-#include "ir/effects.h"
+#include "select/calls.h"
+
 #include "ir/error.h"
 #include "select/selector.h"
 #include "target/instructions.h"
@@ -7,7 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 namespace pleat {
@@ -31,7 +30,8 @@ bool mayPointIntoFrame(const Function &function, Value pointer) {
 
 } // namespace
 
-void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing) {
+/// Copies an argument that is passed in memory: with loads and stores if it is short, else by memcpy.
+void CallSelector::copyToStack(Value source, StackObjectId area, int32_t offset, Passing passing) {
   const uint32_t bytes = passing.bytes;
   const uint32_t widest = target_.allowsUnalignedAccess(function_.attributes.features)
                               ? pointer_.bytes()
@@ -42,7 +42,7 @@ void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Pas
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
     const Value callee =
         target_.conventions[0].calleeRegister != Register::None || module_.bindsLibraryEagerly
-            ? accessSymbol(function_.addressOf(copy, pointer_))
+            ? selector_.symbols.addressOf(function_.addressOf(copy, pointer_))
             : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
                                target_.machine().callReference);
     function_.calls.emplace_back();
@@ -58,31 +58,24 @@ void Selector::copyToStack(Value source, StackObjectId area, int32_t offset, Pas
     while (size > bytes - done || !isLegal(size))
       size /= 2;
     const uint16_t flags = std::countr_zero(size);
-    const Value loaded = selectNew(Op::Load, Type::integer(8 * size), {floatingSum(source, done)}, flags);
-    selectNew(Op::Store, Type(),
-              {loaded, function_.addressOf(area, pointer_, offset + static_cast<int32_t>(done))}, flags);
+    const Value loaded = selector_.selectNew(Op::Load, Type::integer(8 * size),
+                                             {selector_.addresses.blocklessSum(source, done)}, flags);
+    selector_.selectNew(Op::Store, Type(),
+                        {loaded, function_.addressOf(area, pointer_, offset + static_cast<int32_t>(done))},
+                        flags);
     done += size;
   }
 }
 
-/// A tail call puts its arguments where the function's own were. Those that are copied from memory may be
-/// there too, and so go by way of the outgoing area.
-void Selector::storeArguments(std::span<const Value> arguments, const CallSite &site,
-                              const ArgumentLocations &assignment, bool isTail) {
+/// A tail call puts its arguments where the function's own were. The source of one that is copied from memory
+/// may lie there too, so that goes to the outgoing area first.
+void CallSelector::storeArguments(std::span<const Value> arguments, const CallSite &site,
+                                  const ArgumentLocations &assignment, bool isTail) {
   const uint32_t alignment = target_.machine().stackAlignment;
   auto passingAt = [&](size_t index) { return function_.passings[site.signature.parameters.first + index]; };
-  epoch_ = 0;
-  auto reserve = [&] {
-    if (!outgoing_)
-      outgoing_ = function_.stackObjects.append({0, alignment, StackObject::Kind::Outgoing});
-    StackObject &area = function_.stackObjects[outgoing_];
-    area.size = std::max<uint64_t>(area.size, assignment.stackBytes);
-    area.alignment = std::max(area.alignment, assignment.stackAlignment);
-    if (area.alignment > alignment && function_.mayContain(Op::StackAllocate))
-      throw CompileError("over-aligned arguments on the stack are not supported beside a dynamic alloca");
-    return outgoing_;
-  };
-  const StackObjectId area = isTail ? incoming_ : reserve();
+  cursor_.epoch = 0;
+  const auto reserve = [&] { return selector_.stack.reserveOutgoing(assignment); };
+  const StackObjectId area = isTail ? selector_.parameters.incomingArea() : reserve();
   for (size_t index = 0; index < arguments.size(); ++index)
     if (passingAt(index).is(Passing::InMemory))
       copyToStack(arguments[index], reserve(), assignment.list[index].offset, passingAt(index));
@@ -90,16 +83,16 @@ void Selector::storeArguments(std::span<const Value> arguments, const CallSite &
     const auto [reg, offset] = assignment.list[index];
     if (passingAt(index).is(Passing::InMemory)) {
       if (isTail)
-        copyToStack(function_.addressOf(outgoing_, pointer_, offset), area, offset, passingAt(index));
+        copyToStack(function_.addressOf(reserve(), pointer_, offset), area, offset, passingAt(index));
     } else if (reg == Register::None && function_[arguments[index]].op != Op::Undefined) {
-      selectNew(Op::Store, Type(), {arguments[index], function_.addressOf(area, pointer_, offset)},
-                alignmentFlags(offset, alignment));
+      selector_.selectNew(Op::Store, Type(), {arguments[index], function_.addressOf(area, pointer_, offset)},
+                          alignmentFlags(offset, alignment));
     }
   }
 }
 
-/// One that neither the epilogue nor the arguments overwrite.
-Register Selector::tailCallRegister(const Convention &convention, std::span<const Value> pairs) const {
+/// A register for the callee's address, which neither the epilogue nor the arguments overwrite.
+Register CallSelector::tailCallRegister(const Convention &convention, std::span<const Value> pairs) const {
   const RegisterClass &registers = target_.registerClasses[target_.registerClassOf(pointer_)];
   for (const Register reg : registers.allocationOrder.of(target_.registerLists))
     if (!convention.preserved.contains(reg) && std::ranges::count(pairs, Value::of(reg)) == 0)
@@ -107,13 +100,14 @@ Register Selector::tailCallRegister(const Convention &convention, std::span<cons
   throw CompileError("no register is left for the target of a tail call");
 }
 
-/// A tail call may go through memory that one register reaches, unless that may be in the frame, which is
-/// gone by then.
-std::optional<Selector::Address> Selector::foldCallee(Request &request, Value callee) {
+/// A tail call may load its callee's address itself, if that takes at most one register. The memory must not
+/// be in the frame, which is gone by then.
+std::optional<Address> CallSelector::foldCallee(Request &request, Value callee) {
   Request folded = request;
-  if (!isSinkableLoad(callee) || !tryFold(folded, 0, callee))
+  if (!selector_.memory.isSinkableLoad(callee) || !selector_.memory.tryFold(folded, 0, callee))
     return std::nullopt;
-  const Address address = matchAddress(folded.inputs[0], addressModeOf(target_, folded.form), true);
+  const Address address =
+      selector_.addresses.match(folded.inputs[0], addressModeOf(target_, folded.form), true);
   if (address.index || (address.anchor && function_[address.anchor].op != Op::Reference) ||
       (address.base && mayPointIntoFrame(function_, address.base)))
     return std::nullopt;
@@ -122,7 +116,8 @@ std::optional<Selector::Address> Selector::foldCallee(Request &request, Value ca
   return address;
 }
 
-uint16_t Selector::wideFlagFor(std::span<const Value> passed) const {
+/// Tells the pass clean-registers to leave the upper halves of registers alone if they carry a value.
+uint16_t CallSelector::wideFlagFor(std::span<const Value> passed) const {
   const Machine &machine = target_.machine();
   if (machine.cleanRegisters == noForm ||
       (target_.form(machine.cleanRegisters).features & ~function_.attributes.features) != 0)
@@ -131,7 +126,7 @@ uint16_t Selector::wideFlagFor(std::span<const Value> passed) const {
   return std::ranges::any_of(passed, isWide) ? MachineFlags::passesWide : 0;
 }
 
-void Selector::selectCall(Value node, bool isTail) {
+void CallSelector::selectCall(Value node, bool isTail) {
   const CallSite site = function_.calls[function_[node].index()];
   if (site.tail == CallSite::Tail::Required && !isTail)
     throw CompileError("this musttail call is not supported");
@@ -144,7 +139,7 @@ void Selector::selectCall(Value node, bool isTail) {
       target_, function_, convention, convention.parameterRules, arguments, site.signature.parameters);
 
   if (isTail)
-    requireFreeBasePointer(assignment);
+    selector_.parameters.requireFreeBasePointer(assignment);
   if (assignment.stackBytes != 0)
     storeArguments(arguments, site, assignment, isTail);
 
@@ -156,8 +151,8 @@ void Selector::selectCall(Value node, bool isTail) {
     requireRegisters(returned);
     for (size_t index = 0; index < results.size(); ++index) {
       const Register reg = returned.list[index].reg;
-      function_[results[index]].block = block_;
-      if (usage_[results[index]].isDemanded ||
+      function_[results[index]].block = cursor_.block;
+      if (uses_[results[index]].isDemanded ||
           target_.registerClasses[target_.info(reg).registerClass].isStack)
         pairs.append({Value::of(reg), results[index]});
     }
@@ -171,14 +166,14 @@ void Selector::selectCall(Value node, bool isTail) {
                   (isTail ? MachineFlags::leavesFunction : 0) | (site.landing ? MachineFlags::mayLand : 0);
   request.flags |= wideFlagFor(arguments) | wideFlagFor(site.results.of(function_.values));
   auto pass = [&](Register reg, Value value) {
-    if (const Value source = asMoveSource(value))
+    if (const Value source = selector_.constants.asMoveSource(value))
       pairs.append({Value::of(reg), source});
   };
   for (size_t index = 0; index < arguments.size(); ++index)
     if (assignment.list[index].reg != Register::None && site.form == noForm)
       pass(assignment.list[index].reg, arguments[index]);
   if (site.signature.isVariadic && site.tail == CallSite::Tail::Required) {
-    llvm::append_range(pairs, unnamed_);
+    llvm::append_range(pairs, selector_.variadics.unnamed());
   } else if (site.signature.isVariadic && convention.countRegister != Register::None) {
     const PassingRule &counted =
         target_.passingRules[convention.parameterRules.first + convention.countedRule];
@@ -219,14 +214,14 @@ void Selector::selectCall(Value node, bool isTail) {
     throw CompileError("no instruction makes this kind of call");
   request.inputs[0] = destination;
   request.pairs = pairs;
-  build(request);
+  selector_.instructions.build(request);
 }
 
-void Selector::selectReturn(Value node) {
+void CallSelector::selectReturn(Value node) {
   const Convention &convention = conventionOf(function_.signature);
   llvm::SmallVector<Value, 4> results(function_.operands(node).begin(), function_.operands(node).end());
-  if (resultPointer_)
-    results.push_back(resultPointer_);
+  if (const Value pointer = selector_.parameters.returnedPointer())
+    results.push_back(pointer);
   const ArgumentLocations assignment = assignLocations(target_, function_, convention, convention.resultRules,
                                                        results, function_.signature.results);
   requireRegisters(assignment);
@@ -239,13 +234,13 @@ void Selector::selectReturn(Value node) {
     if (function_[results[index]].op == Op::Undefined &&
         target_.registerClasses[target_.info(reg).registerClass].isStack)
       results[index] = function_.constant(function_.typeOf(results[index]), 0);
-    if (const Value source = asMoveSource(results[index]))
+    if (const Value source = selector_.constants.asMoveSource(results[index]))
       pairs.append({Value::of(reg), source});
   }
   Request request{
       .form = target_.machine().ret, .result = node, .pairs = pairs, .flags = MachineFlags::leavesFunction};
   request.flags |= wideFlagFor(results);
-  build(request);
+  selector_.instructions.build(request);
 }
 
 } // namespace pleat

@@ -1,6 +1,5 @@
-// Puts blockless values (constants and the addresses of symbols and stack objects) into registers. Each user
-// gets its own copy, save in loops without calls, which share one that is made before the loop. The
-// allocator undoes that where registers are short.
+#include "select/constants.h"
+
 #include "ir/error.h"
 #include "select/selector.h"
 
@@ -25,66 +24,67 @@ bool areEqual(const Function &function, Value left, Value right) {
 
 } // namespace
 
-Value Selector::inRegister(Value value) {
-  if (!isFloating(value)) {
-    if (hasUsage(value))
-      usage_[value].isDemanded = true;
+Value ConstantMaker::inRegister(Value value) {
+  if (!isBlockless(function_, value)) {
+    if (uses_.isCounted(value))
+      uses_[value].isDemanded = true;
     return value;
   }
-  const bool isInvariant = function_.operands(value).empty() || isFloating(function_.operand(value, 0));
+  const bool isInvariant =
+      function_.operands(value).empty() || isBlockless(function_, function_.operand(value, 0));
   if (const BlockId to = hoistingTarget(); to && isInvariant && function_[value].op != Op::Undefined)
     if (const Value copy = hoist(value, to))
       return copy;
   return materialize(value);
 }
 
-/// For an argument of an edge or a call, which the allocator moves into place.
-Value Selector::asMoveSource(Value value) {
-  if (!isFloating(value))
+Value ConstantMaker::asMoveSource(Value value) {
+  if (!isBlockless(function_, value))
     return inRegister(value);
   if (function_[value].op == Op::Undefined)
     return {};
   const Value made = materialize(value);
   if ((function_[made].flags & MachineFlags::rematerializable) != 0) {
-    assert(group_.back() == made);
-    group_.pop_back();
+    assert(cursor_.group.back() == made);
+    cursor_.group.pop_back();
     function_[made].block = {};
   }
   return made;
 }
 
-Value Selector::materialize(Value blockless) {
+Value ConstantMaker::materialize(Value blockless) {
   const Value copy = function_.nodes.append(function_[blockless]);
-  function_[copy].block = block_;
-  selectFloating(copy);
+  function_[copy].block = cursor_.block;
+  selectBlockless(copy);
   return function_.resolve(copy);
 }
 
-/// The allocator may repeat a constant anywhere, so its instructions must leave the state alone.
-const Rule *Selector::findConstantRule(Value constant, Match &match) const {
-  return matcher_.find(RuleKind::Selection, constant, match, [&](const Rule &rule) {
+const Rule *ConstantMaker::findConstantRule(Value constant, Match &match) const {
+  return selector_.matcher.find(RuleKind::Selection, constant, match, [&](const Rule &rule) {
     return std::ranges::all_of(rule.steps.of(target_.steps), [&](const Step &step) {
       return isGeneric(step.op) || !target_.form(step.op).writes;
     });
   });
 }
 
-Value Selector::poolLoad(Value constant) {
+Value ConstantMaker::poolLoad(Value constant) {
   const Type type = function_.typeOf(constant);
   std::vector<uint8_t> bytes = function_.bytesOf(constant);
   bytes.resize(std::bit_ceil(bytes.size()));
   const SymbolId pooled = function_.addPooledConstant(bytes, bytes.size());
-  const Value address = accessSymbol(function_.addressOf(pooled, pointer_));
+  const Value address = selector_.symbols.addressOf(function_.addressOf(pooled, pointer_));
   return function_.create(Op::Load, type, {address}, 0, Node::Invariant | std::countr_zero(bytes.size()));
 }
 
-void Selector::selectFloating(Value node) {
-  const size_t groupSize = group_.size();
+/// Selects a copy of a blockless value, and marks it as rematerializable if one instruction makes it from
+/// nothing.
+void ConstantMaker::selectBlockless(Value node) {
+  const size_t groupSize = cursor_.group.size();
   if (function_[node].op == Op::Undefined)
     function_[node].op = Op::Constant;
   const Node original = function_[node];
   // An instruction may keep the blockless value as its operand, while `node` is overwritten.
-  auto floatingCopy = [&] {
+  auto blocklessCopy = [&] {
     const Value copy = function_.nodes.append(original);
     function_[copy].block = {};
     return copy;
@@ -92,28 +92,28 @@ void Selector::selectFloating(Value node) {
   Match match;
   bool isPooled = false;
   if (original.op == Op::StackAddress) {
-    addPseudo(Op::MoveStackAddress, node, node, floatingCopy());
+    selector_.instructions.addPseudo(Op::MoveStackAddress, node, node, blocklessCopy());
   } else if (!has(original.op, OpInfo::Blockless)) {
-    select(node);
-  } else if (const Rule *rule = findConstantRule(floatingCopy(), match)) {
-    tidier_.noteGeneric(node);
-    apply(*rule, node, match, false);
+    selector_.select(node);
+  } else if (const Rule *rule = findConstantRule(blocklessCopy(), match)) {
+    selector_.tidier.noteGeneric(node);
+    selector_.rules.apply(*rule, node, match, false);
   } else if (original.op == Op::Reference) {
     Request request{.form = target_.legalTypes[target_.typeIndex(original.type)].loadAddress,
                     .result = node,
                     .resultSlot = 0,
-                    .address = Address{.anchor = floatingCopy()}};
+                    .address = Address{.anchor = blocklessCopy()}};
     if (request.form == noForm)
       throw CompileError("no instruction gives the address of a symbol");
-    build(request);
+    selector_.instructions.build(request);
   } else {
     const Value load = poolLoad(node);
     function_[node] = function_[load];
-    function_[node].block = block_;
-    select(node);
+    function_[node].block = cursor_.block;
+    selector_.select(node);
     isPooled = true;
   }
-  if (group_.size() != groupSize + 1 || group_.back() != node)
+  if (cursor_.group.size() != groupSize + 1 || cursor_.group.back() != node)
     return;
   Node &made = function_[node];
   if (isGeneric(made.op)) {
@@ -125,7 +125,7 @@ void Selector::selectFloating(Value node) {
   for (unsigned slot = 1; slot < slots.size(); ++slot)
     if (slots[slot].role != Slot::Role::Other && function_.operand(node, slot))
       return;
-  // The allocator may make it again in any register of its class.
+  // The allocator may rematerialize it into any register of its class, so the form must reach them all.
   if (form.writes == 0 &&
       (form.takesExtraRegisters ||
        !hasExtraRegisters(target_.registerClasses[slots[0].registerClass], function_.attributes.features)))
@@ -135,21 +135,22 @@ void Selector::selectFloating(Value node) {
     made.flags |= MachineFlags::isZero;
 }
 
-/// The block before the outermost loop around this one that has no call, if it is much colder.
-BlockId Selector::hoistingTarget() const {
-  LoopId loop = flow_.loopOf(block_);
-  if (!loop || loopHasCall_[loop] || !options_.optimizes())
+/// It is the block before the current loop, if the loop has no call and that block runs much less often.
+BlockId ConstantMaker::hoistingTarget() const {
+  LoopId loop = flow_.loopOf(cursor_.block);
+  if (!loop || uses_.hasCall(loop) || !options_.optimizes())
     return {};
-  // Only one level further out: a constant that many inner loops share is cheap to make again.
-  if (const LoopId parent = flow_.loops()[loop].parent; parent && !loopHasCall_[parent])
+  // Go at most one loop further out. Beyond that, holding a register costs more than making the constant
+  // again.
+  if (const LoopId parent = flow_.loops()[loop].parent; parent && !uses_.hasCall(parent))
     loop = parent;
   const BlockId before = flow_.dominator(flow_.loops()[loop].header);
-  if (function_[function_.terminator(before)].op == Op::Try) // Nothing may come between it and its call.
+  if (function_[function_.terminator(before)].op == Op::Try) // Nothing may part a Try from its call.
     return {};
-  return flow_.frequency(before) * minHoistingGain < flow_.frequency(block_) ? before : BlockId();
+  return flow_.frequency(before) * minHoistingGain < flow_.frequency(cursor_.block) ? before : BlockId();
 }
 
-Value Selector::hoist(Value blockless, BlockId to) {
+Value ConstantMaker::hoist(Value blockless, BlockId to) {
   if (target_.registerClasses[target_.registerClassOf(function_.typeOf(blockless))].isStack)
     return {};
   unsigned count = 0;
@@ -165,9 +166,9 @@ Value Selector::hoist(Value blockless, BlockId to) {
   return copy;
 }
 
-void Selector::selectHoisted(BlockId block) {
+void ConstantMaker::selectHoisted(BlockId block) {
   for (uint32_t entry = firstHoisted_[block]; entry != 0; entry = hoisted_[entry].next)
-    selectFloating(hoisted_[entry].copy);
+    selectBlockless(hoisted_[entry].copy);
 }
 
 } // namespace pleat

@@ -1,6 +1,13 @@
-// Until now a Try has come before its call, which keeps the generic passes from moving anything past the
-// place where control really leaves. The allocator needs the edge at that very place, so this moves each Try
-// to just after its call.
+// Moves the edge to each landing pad to just after the call that may throw.
+//
+//   b0: try b1, pad                b0: jump b1
+//   b1: %r = call @f       ->      b1: %r = call @f
+//       ...                            try b2, pad
+//                                  b2: ...
+//
+// Until now the Try has come before its call, so that whatever the pad needs is computed before the call,
+// however the generic passes move code. The allocator needs the edge at the point where control really
+// leaves.
 #include "ir/builder.h"
 #include "select/passes.h"
 

@@ -1,4 +1,5 @@
-// What arrives in registers or on the stack: parameters at the entry, and exceptions at landing pads.
+#include "select/parameters.h"
+
 #include "ir/error.h"
 #include "select/selector.h"
 #include "target/instructions.h"
@@ -7,8 +8,7 @@
 
 namespace pleat {
 
-/// The prologue and the epilogue would overwrite a value that is passed in it.
-void Selector::requireFreeBasePointer(const ArgumentLocations &assignment) const {
+void ParameterSelector::requireFreeBasePointer(const ArgumentLocations &assignment) const {
   const Register base = target_.machine().basePointer;
   if (base == Register::None || conventionOf(function_.signature).preserved.contains(base))
     return;
@@ -17,14 +17,17 @@ void Selector::requireFreeBasePointer(const ArgumentLocations &assignment) const
     throw CompileError("a value is passed in the register that its over-aligned, dynamic frame needs");
 }
 
-void Selector::assignParameters() {
+void ParameterSelector::start() {
   const Signature &signature = function_.signature;
   const Convention &convention = conventionOf(signature);
   const auto parameters = function_.parameters.of(function_.values);
-  parameters_ = assignLocations(target_, function_, convention, convention.parameterRules, parameters,
-                                signature.parameters);
-  requireFreeBasePointer(parameters_);
+  locations_ = assignLocations(target_, function_, convention, convention.parameterRules, parameters,
+                               signature.parameters);
+  requireFreeBasePointer(locations_);
   resultPointer_ = {};
+  incoming_ = {};
+  caught_.clear();
+  linkReads_.clear();
   for (uint32_t index = 0; index < signature.parameters.count; ++index) {
     const Passing &passing = function_.passings[signature.parameters.first + index];
     if (passing.is(Passing::ResultPointer) && convention.returnsResultPointer && signature.results.empty())
@@ -32,61 +35,56 @@ void Selector::assignParameters() {
   }
   const uint32_t alignment =
       function_.attributes.realignsStack ? pointer_.bytes() : target_.machine().stackAlignment;
-  if (parameters_.stackBytes != 0 || signature.isVariadic)
+  if (locations_.stackBytes != 0 || signature.isVariadic)
     incoming_ =
-        function_.stackObjects.append({parameters_.stackBytes, alignment, StackObject::Kind::Incoming});
+        function_.stackObjects.append({locations_.stackBytes, alignment, StackObject::Kind::Incoming});
   for (uint32_t index = 0; index < signature.parameters.count; ++index)
     if (function_.passings[signature.parameters.first + index].is(Passing::InMemory))
       function_[parameters[index]] = {.op = Op::StackAddress,
                                       .type = pointer_,
                                       .immediate =
-                                          Node::pack(incoming_.index, parameters_.list[index].offset)};
-  unnamed_.clear();
-  if (signature.isVariadic)
-    receiveUnnamed();
+                                          Node::pack(incoming_.index, locations_.list[index].offset)};
 }
 
-void Selector::selectEntry() {
-  epoch_ = 0;
-  location_ = 0;
+void ParameterSelector::selectEntry() {
+  cursor_.epoch = 0;
+  cursor_.location = 0;
   llvm::SmallVector<Value, 32> pairs;
   const Value entry = function_.create(Op::Entry, Type());
-  group_.push_back(entry);
+  cursor_.group.push_back(entry);
   for (uint32_t index = 0; index < function_.parameters.count; ++index) {
     const Value parameter = function_.values[function_.parameters.first + index];
-    const ArgumentLocation place = parameters_.list[index];
-    if (!usage_[parameter].isDemanded)
+    const ArgumentLocation place = locations_.list[index];
+    if (!uses_[parameter].isDemanded)
       continue;
     if (place.reg != Register::None) {
-      function_[parameter].block = block_;
+      function_[parameter].block = cursor_.block;
       pairs.append({Value::of(place.reg), parameter});
       continue;
     }
+    // The parameter can be loaded again in place of a spill, unless a tail call may overwrite it.
     const Value load = function_.create(
         Op::Load, function_.typeOf(parameter), {function_.addressOf(incoming_, pointer_, place.offset)}, 0,
         (function_.attributes.requiresTailCall ? 0 : Node::Invariant) |
             alignmentFlags(place.offset, function_.stackObjects[incoming_].alignment));
     if (function_.attributes.requiresTailCall) {
-      function_[load].block = block_;
-      select(load);
+      function_[load].block = cursor_.block;
+      selector_.select(load);
       function_.replace(parameter, load);
     } else {
-      function_.replace(parameter, materialize(load));
+      function_.replace(parameter, selector_.constants.materialize(load));
     }
   }
   for (const Value read : linkReads_)
-    addPseudo(Op::Move, read, read, Value::of(target_.machine().linkRegister));
-  for (size_t index = 1; index < unnamed_.size(); index += 2)
-    function_[unnamed_[index]].block = block_;
-  llvm::append_range(pairs, unnamed_);
-  if (saveArea_)
-    saveVariadicRegisters();
+    selector_.instructions.addPseudo(Op::Move, read, read, Value::of(target_.machine().linkRegister));
+  llvm::append_range(pairs, selector_.variadics.unnamed());
+  selector_.variadics.selectEntry();
   function_[entry].operands = function_.addValues(pairs);
   function_[entry].flags = pairs.size() / 2;
-  function_[entry].block = block_;
+  function_[entry].block = cursor_.block;
 }
 
-void Selector::selectLanding(BlockId block) {
+void ParameterSelector::selectLanding(BlockId block) {
   llvm::SmallVector<Value, 4> pairs;
   std::erase_if(caught_, [&](Value value) {
     Node &node = function_[value];
@@ -98,8 +96,8 @@ void Selector::selectLanding(BlockId block) {
   });
   if (pairs.empty())
     return;
-  group_.push_back(function_.create(Op::Entry, Type(), pairs, 0, pairs.size() / 2));
-  function_[group_.back()].block = block;
+  cursor_.group.push_back(function_.create(Op::Entry, Type(), pairs, 0, pairs.size() / 2));
+  function_[cursor_.group.back()].block = block;
 }
 
 } // namespace pleat

@@ -1,4 +1,5 @@
-// Chooses a rule for a node, and carries out its steps.
+#include "select/rules.h"
+
 #include "ir/effects.h"
 #include "ir/error.h"
 #include "ir/fold.h"
@@ -14,9 +15,9 @@ namespace {
 /// Far more than any description needs, and far less than the stack holds.
 constexpr unsigned maxRuleDepth = 64;
 
-/// A rule that covers one of these saves more than making it again costs.
+/// Covering such a node gains more than it costs to compute it a second time for its other users.
 bool isCheapToRepeat(const Node &node, Op root) {
-  // These say that a factor is narrow.
+  // Below a product, these operations tell the rule that a factor is narrow.
   const bool narrows = node.op == Op::And || node.op == Op::Shl || node.op == Op::LShr || node.op == Op::AShr;
   return node.type.isVector() && (node.op == Op::Splat || node.op == Op::ZeroExtend ||
                                   node.op == Op::SignExtend || (root == Op::Mul && narrows));
@@ -62,8 +63,23 @@ bool usesScratch(const Target &target, std::span<const Step> steps, size_t posit
 
 } // namespace
 
-/// The loads that it covers can move down to the root, and the memory is aligned as its forms need.
-bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
+void RuleApplier::select(Value node) {
+  Match match;
+  bool isExclusive = false;
+  const Rule &rule = chooseRule(RuleKind::Selection, node, match, isExclusive);
+  apply(rule, node, match, isExclusive);
+}
+
+void RuleApplier::selectIntrinsic(Value node) {
+  Match match;
+  std::ranges::copy(function_.operands(node), match.captures.begin());
+  apply(target_.rules[target_.intrinsics[function_[node].immediate].rule], node, match,
+        function_[node].op == Op::Intrinsic);
+}
+
+/// Whether the loads that the rule covers can sink to the root, and the memory is as aligned as the rule's
+/// instructions need.
+bool RuleApplier::isSafe(const Rule &rule, Value root, const Match &match) const {
   uint64_t alignment = ~uint64_t{0};
   if (const Node &node = function_[root];
       node.op == Op::Load || node.op == Op::MaskedLoad || has(node.op, OpInfo::Stores))
@@ -72,7 +88,8 @@ bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
     const Node &node = function_[covered];
     if (isRepeatable(node) && node.op != Op::Load)
       continue;
-    if (!isSinkableLoad(covered) || (function_[root].op == Op::Store && function_[root].is(Node::Volatile)))
+    if (!selector_.memory.isSinkableLoad(covered) ||
+        (function_[root].op == Op::Store && function_[root].is(Node::Volatile)))
       return false;
     alignment = std::min(alignment, node.alignment());
   }
@@ -82,7 +99,7 @@ bool Selector::isSafe(const Rule &rule, Value root, const Match &match) const {
          });
 }
 
-unsigned Selector::timesUsed(const Rule &rule, unsigned capture) const {
+unsigned RuleApplier::timesUsed(const Rule &rule, unsigned capture) const {
   unsigned count = 0;
   for (const Step &step : rule.steps.of(target_.steps))
     for (const StepArgument &argument : step.arguments.of(target_.stepArguments))
@@ -90,58 +107,61 @@ unsigned Selector::timesUsed(const Rule &rule, unsigned capture) const {
   return count;
 }
 
-/// It repeats no work but comparisons, and keeps no load from being folded.
-bool Selector::isProfitable(const Rule &rule, Value root, const Match &match) const {
+/// A rule is unprofitable if it covers a node that must be computed anyway for other users, unless that is a
+/// comparison or is cheap. So is one that compares a load with itself, which would keep the load from
+/// folding.
+bool RuleApplier::isProfitable(const Rule &rule, Value root, const Match &match) const {
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
     if (!has(node.op, OpInfo::Compares) && !isCheapToRepeat(node, function_[root].op) && node.block &&
-        (!hasOneUse(covered) || node.block != function_[root].block))
+        (!uses_.hasOneUse(covered) || node.block != function_[root].block))
       return false;
   }
   if (!has(function_[root].op, OpInfo::Compares) || !match.covered.empty())
     return true;
-  return !isSinkableLoad(match.captures[0]) || !hasOneUse(root) || timesUsed(rule, 0) < 2;
+  return !selector_.memory.isSinkableLoad(match.captures[0]) || !uses_.hasOneUse(root) ||
+         timesUsed(rule, 0) < 2;
 }
 
-/// `isExclusive` says that nothing but the root uses what the rule covers.
-const Rule &Selector::chooseRule(RuleKind kind, Value root, Match &match, bool &isExclusive) {
-  const bool isRepeated = kind == RuleKind::Condition && !hasOneUse(root);
+/// Rules are listed best first. Takes the first that is safe and profitable, or else the first that is safe.
+const Rule &RuleApplier::chooseRule(RuleKind kind, Value root, Match &match, bool &isExclusive) {
+  const bool isRepeated = kind == RuleKind::Condition && !uses_.hasOneUse(root);
   auto isAcceptable = [&](const Rule &rule) {
     isExclusive =
-        !isRepeated && std::ranges::all_of(match.covered, [&](Value node) { return hasOneUse(node); });
+        !isRepeated && std::ranges::all_of(match.covered, [&](Value node) { return uses_.hasOneUse(node); });
     const bool coversLoad =
         std::ranges::any_of(match.covered, [&](Value node) { return !isRepeatable(function_[node]); });
     return (isExclusive || !coversLoad) && isSafe(rule, root, match);
   };
-  const Rule *rule = matcher_.find(kind, root, match, [&](const Rule &candidate) {
+  const Rule *rule = selector_.matcher.find(kind, root, match, [&](const Rule &candidate) {
     return isProfitable(candidate, root, match) && isAcceptable(candidate);
   });
   if (!rule)
-    rule = matcher_.find(kind, root, match, isAcceptable);
+    rule = selector_.matcher.find(kind, root, match, isAcceptable);
   if (!rule)
     throw CompileError(explainMismatch(target_, function_, root));
   return *rule;
 }
 
-/// Makes the instructions that set the state, and gives the condition to test.
-Value Selector::selectCondition(Value comparison) {
+Value RuleApplier::selectCondition(Value comparison) {
   Match match;
   bool isExclusive = false;
   const Rule &rule = chooseRule(RuleKind::Condition, comparison, match, isExclusive);
   apply(rule, Value(), match, isExclusive);
   if (rule.steps.count == 1 && match.covered.empty())
-    tidier_.noteTest(comparison, group_.back());
+    selector_.tidier.noteTest(comparison, cursor_.group.back());
   return Value::literal(rule.condition);
 }
 
-Value Selector::scratchAddress(uint32_t offset) {
+Value RuleApplier::scratchAddress(uint32_t offset) {
   if (!scratch_)
     scratch_ = function_.stackObjects.append({.size = scratchBytes, .alignment = scratchAlignment});
   return function_.addressOf(scratch_, pointer_, static_cast<int32_t>(offset));
 }
 
-void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclusive) {
-  // The innermost rule may be an innocent step, but one halfway down is part of the loop.
+void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExclusive) {
+  // If rules lead back to themselves, the error names the one at half the depth, which is sure to be in the
+  // cycle. The innermost one may be only a step of another.
   if (++ruleDepth_ == maxRuleDepth / 2)
     loopingRule_ = &rule;
   else if (ruleDepth_ > maxRuleDepth)
@@ -149,12 +169,13 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
   const Access access = accessOf(function_, result, match);
   const auto steps = rule.steps.of(target_.steps);
   if (steps.size() > 1) {
-    // Computing an address may change state, which must not happen between the steps.
+    // Computing a blockless expression may overwrite the state, which may be live between the steps. So it is
+    // done before them.
     for (const PatternNode &leaf : rule.pattern.of(target_.patterns))
       if (leaf.kind == PatternNode::Kind::Any && leaf.capture != noIndex)
         if (Value &value = match.captures[leaf.capture];
-            isFloating(value) && !function_.operands(value).empty())
-          value = inRegister(value);
+            isBlockless(function_, value) && !function_.operands(value).empty())
+          value = selector_.constants.inRegister(value);
   }
   std::array<Value, maxSteps> results, instructions;
   auto valueOf = [&](const StepArgument &argument) {
@@ -185,16 +206,16 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
       if (!isLast && step.type != i1 && !operands.empty() && function_.isConstant(operands.back()) &&
           (results[position] = foldConstants(function_, node)))
         continue;
-      function_[node].block = block_;
+      function_[node].block = cursor_.block;
       if (isDescribedAccess(step.op))
         function_[node].setAccess(stepAccess);
       // The step may use a captured load more than once, so none is sinkable meanwhile.
-      const uint32_t epoch = std::exchange(epoch_, 0);
+      const uint32_t epoch = std::exchange(cursor_.epoch, 0);
       if (step.op == Op::Alias)
-        function_.replace(node, inRegister(operands[0]));
+        function_.replace(node, selector_.constants.inRegister(operands[0]));
       else if (step.type != i1) // A comparison is selected with its user.
-        select(node);
-      epoch_ = epoch;
+        selector_.select(node);
+      cursor_.epoch = epoch;
       mayFold = false;
       results[position] = node;
       if (isLast && result && !step.type.isNone())
@@ -219,8 +240,8 @@ void Selector::apply(const Rule &rule, Value result, Match &match, bool isExclus
         request.foldable |= 1U << index;
       ++argument;
     }
-    results[position] = build(request);
-    instructions[position] = group_.back();
+    results[position] = selector_.instructions.build(request);
+    instructions[position] = cursor_.group.back();
     mayFold &= !form.is(Form::Stores);
   }
   --ruleDepth_;

@@ -1,5 +1,5 @@
-// A comparison is made by its users, and by nobody if it has none. One whose exceptions count is also made in
-// its own place, unless a user that is sure to run in the same environment raises them all.
+#include "select/strict_comparisons.h"
+
 #include "ir/effects.h"
 #include "ir/error.h"
 #include "select/selector.h"
@@ -10,19 +10,18 @@
 namespace pleat {
 namespace {
 
-/// Keeps the time linear. To miss one only costs an instruction.
+/// Bounds the search for a later comparison, to keep the time linear. Missing one costs only an instruction.
 constexpr size_t maxSearched = 16;
 
 } // namespace
 
-void Selector::noteComparisonOf(Value user) {
+void StrictComparisons::noteComparisonOf(Value user) {
   if (const auto operands = function_.operands(user);
       !operands.empty() && isStrictScalarComparison(function_[operands[0]]))
     comparisons_.push_back(operands[0]);
 }
 
-/// Returns false if the node is no such comparison, and is still to be selected.
-bool Selector::selectForExceptions(Value node) {
+bool StrictComparisons::selectForExceptions(Value node) {
   const Node original = function_[node];
   if (mayAccessFloatEnvironment(original))
     comparisons_.clear();
@@ -36,18 +35,18 @@ bool Selector::selectForExceptions(Value node) {
   if (std::ranges::any_of(std::span(comparisons_).last(std::min(comparisons_.size(), maxSearched)),
                           raisesAsMuch))
     return true;
-  // All tests of the same operands raise the same.
+  // Every predicate raises the same exceptions for the same operands, so take any that the target has.
   for (const Op op : {Op::FUnordered, Op::FOLt, Op::FOGt}) {
     const Value test = function_.create(op, i1, operands, 0, original.flags);
-    function_[test].block = block_;
-    if (Match match; matcher_.findPure(RuleKind::Condition, test, match)) {
-      selectCondition(test);
+    function_[test].block = cursor_.block;
+    if (Match match; selector_.matcher.findPure(RuleKind::Condition, test, match)) {
+      selector_.rules.selectCondition(test);
       return true;
     }
     for (const LegalType &legal : target_.legalTypes)
-      if (Match match; matcher_.findPure(RuleKind::Selection,
-                                         function_.create(Op::ZeroExtend, legal.type, {test}), match)) {
-        selectNew(Op::ZeroExtend, legal.type, {test});
+      if (Match match; selector_.matcher.findPure(
+              RuleKind::Selection, function_.create(Op::ZeroExtend, legal.type, {test}), match)) {
+        selector_.selectNew(Op::ZeroExtend, legal.type, {test});
         return true;
       }
   }

@@ -10,7 +10,7 @@ namespace {
 /// Whether the form has no output and no memory operand, so that nothing else uses its node's `immediate`.
 bool onlySetsState(const Form &form) {
   return form.outputCount == 0 && form.addressSlot == noIndex &&
-         (form.properties & (Form::Loads | Form::Stores | Form::Calls)) == 0;
+         !form.is(Form::Loads | Form::Stores | Form::Calls);
 }
 
 } // namespace
@@ -67,7 +67,8 @@ uint16_t Tidier::zeroFromOfParameter(BlockId block, unsigned index) const {
   return bits <= type.bits() ? bits : unknown;
 }
 
-/// Starts from the hope that parameters are all zero, which a few rounds correct or else give up.
+/// Finds the zero upper bits of block parameters. It first assumes that all their bits are zero, and corrects
+/// that from the arguments until nothing changes. If that takes more than a few rounds, nothing is known.
 void Tidier::findZeros() {
   constexpr unsigned maxRounds = 5;
   auto forEachParameter = [&](auto visit) {
@@ -91,7 +92,8 @@ void Tidier::findZeros() {
   forEachParameter([](BlockId, unsigned, uint16_t &bits) { bits = unknown; });
 }
 
-/// The value now stands for its own extension, so copies and spills must keep the zeros.
+/// The value now stands for its own extension. It gets the wider type, so that copies and spills keep the
+/// zeros.
 void Tidier::widen(Value value, Type type) {
   pending_.assign(1, value);
   while (!pending_.empty()) {
@@ -107,7 +109,8 @@ void Tidier::widen(Value value, Type type) {
   }
 }
 
-/// Until tidyBlock, the instruction's `immediate` holds the operation and the width of a test against zero.
+/// A test against zero has no other use for its `immediate`, which therefore holds the width and the kind of
+/// the comparison until tidyBlock.
 void Tidier::noteTest(Value comparison, Value instruction) {
   const Op op = function_[comparison].op;
   const Form &form = target_.form(function_[instruction].op);
@@ -118,7 +121,7 @@ void Tidier::noteTest(Value comparison, Value instruction) {
                                                   static_cast<int32_t>(test - resultTests.begin()));
 }
 
-/// Whether it would only set the state to what the earlier instruction left there.
+/// Whether the node is a comparison that would leave the same state as the earlier instruction did.
 bool Tidier::repeats(Value node, Value earlier) const {
   const Op op = function_[node].op;
   const Form &form = target_.form(op), &earlierForm = target_.form(function_[earlier].op);
@@ -132,7 +135,7 @@ bool Tidier::repeats(Value node, Value earlier) const {
                             });
 }
 
-/// Whether it would only set the state and a result to what the earlier instruction did.
+/// Whether the node is the same pure instruction as the earlier one, on the same inputs.
 bool Tidier::remakes(Value node, Value earlier) const {
   const Form &form = target_.form(function_[node].op);
   return function_[earlier].op == function_[node].op && function_.typeOf(earlier) == function_.typeOf(node) &&
@@ -141,7 +144,8 @@ bool Tidier::remakes(Value node, Value earlier) const {
                             [&](Value left, Value right) { return areAlike(function_, left, right); });
 }
 
-/// If the earlier instruction made the value that is tested, lets the consumer use the state that it left.
+/// If the earlier instruction computed the value that is tested against zero, and left the answer in the
+/// state, changes the consumer's condition to read that.
 bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
   const Form &form = target_.form(function_[earlier].op);
   const uint8_t condition = form.resultConditions[function_[test].offset()];
@@ -158,7 +162,8 @@ bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
   return slot != noIndex;
 }
 
-/// An overflow test or a wide product also gives what the earlier instruction does, and so can replace it.
+/// An overflow test or a wide product also computes the plain sum or product. If the earlier instruction
+/// computes just that, the node moves up and takes its place.
 bool Tidier::takesPlaceOf(Value node, Value earlier) {
   const Form &form = target_.form(function_[node].op), &earlierForm = target_.form(function_[earlier].op);
   const Op arithmetic = earlierForm.addsOne != 0 ? Op::Add : earlierForm.arithmetic;
@@ -183,6 +188,7 @@ bool Tidier::takesPlaceOf(Value node, Value earlier) {
   return true;
 }
 
+/// Replaces a constant by an equal one that was wanted a few instructions before, with no call in between.
 bool Tidier::reusesConstant(Value node, uint32_t position) {
   constexpr uint32_t maxDistance = 12, maxRemembered = 4;
   const Node &made = function_[node];
@@ -203,59 +209,74 @@ bool Tidier::reusesConstant(Value node, uint32_t position) {
   return false;
 }
 
-void Tidier::tidyBlock(BlockId block) {
-  Range &code = function_[block].code;
-  uint32_t kept = code.first;
-  Value lastStateWriter;
-  bool isStateRead = false;
-  constants_.clear();
-  for (uint32_t position = code.first; position < code.end(); ++position) {
-    const Value node = function_.schedule[position];
-    if (isRematerializable(function_[node]) && reusesConstant(node, position))
-      continue;
-    for (Value &operand : function_.operands(node))
-      if (operand.isNode())
-        operand = function_.resolve(operand);
-    if (function_[node].op == Op::Assembly)
-      lastStateWriter = {};
-    if (!isGeneric(function_[node].op)) {
-      const Form &form = target_.form(function_[node].op);
-      if (form.zeroExtends != 0 && form.writes == 0 && form.slots.count == 2 &&
-          function_.typeOf(node).isScalarInteger()) {
-        const Value source = function_.operand(node, 1);
-        if (source.isNode() && zeroFromOf(source) <= form.zeroExtends) {
-          widen(source, function_.typeOf(node));
-          function_.replace(node, source);
-          continue;
-        }
-      }
-      if (form.writes != 0 || form.is(Form::Calls)) {
-        if (onlySetsState(form)) {
-          if (lastStateWriter &&
-              (repeats(node, lastStateWriter) ||
-               (function_[node].immediate != 0 &&
-                reusesResultState(node, lastStateWriter, function_.schedule[position + 1]))))
-            continue;
-          function_[node].immediate = 0;
-        } else if (form.is(Form::Calls)) {
-          constants_.clear();
-        } else if (form.arithmetic != Op::Undefined && lastStateWriter && !isStateRead &&
-                   takesPlaceOf(node, lastStateWriter)) {
-          continue;
-        } else if (function_.typeOf(node).isVector() && lastStateWriter && remakes(node, lastStateWriter)) {
-          // The sum of the low halves of wide lanes is made again for its carry.
-          function_.replace(node, lastStateWriter);
-          continue;
-        }
-        lastStateWriter = node;
-        isStateRead = false;
-      } else {
-        isStateRead |= form.reads != 0;
-      }
-    }
-    function_.schedule[kept++] = node;
+bool Tidier::dropsExtension(Value node, const Form &form) {
+  if (form.zeroExtends == 0 || form.writes != 0 || form.slots.count != 2 ||
+      !function_.typeOf(node).isScalarInteger())
+    return false;
+  const Value source = function_.operand(node, 1);
+  if (!source.isNode() || zeroFromOf(source) > form.zeroExtends)
+    return false;
+  widen(source, function_.typeOf(node));
+  function_.replace(node, source);
+  return true;
+}
+
+/// For an instruction that writes the state: whether the last one that did so can do its work too.
+bool Tidier::reusesState(std::span<const Value> code, uint32_t position, const Form &form) {
+  const Value node = code[position];
+  if (!lastStateWriter_ || form.is(Form::Calls))
+    return false;
+  if (onlySetsState(form))
+    return repeats(node, lastStateWriter_) ||
+           (function_[node].immediate != 0 && reusesResultState(node, lastStateWriter_, code[position + 1]));
+  if (form.arithmetic != Op::Undefined && !isStateRead_ && takesPlaceOf(node, lastStateWriter_))
+    return true;
+  // When wide lanes are added in halves, the sum of the low halves is made a second time for its carry.
+  if (!function_.typeOf(node).isVector() || !remakes(node, lastStateWriter_))
+    return false;
+  function_.replace(node, lastStateWriter_);
+  return true;
+}
+
+/// Resolves the instruction's operands. If it can go, its users are redirected; if not, its effect on the
+/// state is noted.
+inline bool Tidier::isNeedless(std::span<const Value> code, uint32_t position) {
+  const Value node = code[position];
+  if (isRematerializable(function_[node]) && reusesConstant(node, position))
+    return true;
+  for (Value &operand : function_.operands(node))
+    if (operand.isNode())
+      operand = function_.resolve(operand);
+  if (function_[node].op == Op::Assembly)
+    lastStateWriter_ = {};
+  if (isGeneric(function_[node].op))
+    return false;
+  const Form &form = target_.form(function_[node].op);
+  if (dropsExtension(node, form))
+    return true;
+  if (form.writes == 0 && !form.is(Form::Calls)) {
+    isStateRead_ |= form.reads != 0;
+    return false;
   }
-  code.count = kept - code.first;
+  if (reusesState(code, position, form))
+    return true;
+  if (onlySetsState(form))
+    function_[node].immediate = 0; // See noteTest.
+  if (form.is(Form::Calls))
+    constants_.clear();
+  lastStateWriter_ = node;
+  isStateRead_ = false;
+  return false;
+}
+
+void Tidier::tidyBlock(BlockId block) {
+  const std::span<const Value> code = editor_.open(block);
+  lastStateWriter_ = {};
+  isStateRead_ = false;
+  constants_.clear();
+  for (uint32_t position = 0; position < code.size(); ++position)
+    if (isNeedless(code, position))
+      editor_.remove(position);
 }
 
 void Tidier::resolveArguments() {
@@ -282,6 +303,7 @@ void Tidier::finish() {
   findZeros();
   for (const BlockId block : function_.order)
     tidyBlock(block);
+  editor_.commit();
   resolveArguments();
 }
 

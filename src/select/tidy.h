@@ -1,8 +1,13 @@
-// The forward walk that ends selection. It resolves aliases, and removes what a backward walk cannot see to
-// be needless: extensions of values whose upper bits are zero already, comparisons whose answer the state
-// holds already, and constants that have just been made.
+// The forward walk that ends selection. It resolves aliases, and removes the instructions that a backward
+// walk cannot know to be needless: zero-extensions of values whose upper bits are zero already, comparisons
+// whose answer is already in the state, and constants that have just been made.
+//
+//   %d = SUB %x, %y                %d = SUB %x, %y
+//   TEST %d, %d            ->      BRANCH if zero
+//   BRANCH if zero
 #pragma once
 
+#include "ir/block_editor.h"
 #include "ir/control_flow.h"
 #include "target/target.h"
 
@@ -18,7 +23,7 @@ public:
   void start();
   /// Remembers what a generic node, which is about to be selected, says about its upper bits.
   void noteGeneric(Value node);
-  /// Remembers that the one instruction carries out the comparison.
+  /// Remembers that this single instruction sets the state for the comparison.
   void noteTest(Value comparison, Value instruction);
   void finish();
 
@@ -35,11 +40,17 @@ private:
   bool reusesResultState(Value test, Value earlier, Value consumer);
   bool takesPlaceOf(Value node, Value earlier);
   bool reusesConstant(Value node, uint32_t position);
+  bool dropsExtension(Value node, const Form &form);
+  bool reusesState(std::span<const Value> code, uint32_t position, const Form &form);
+  bool isNeedless(std::span<const Value> code, uint32_t position);
   void tidyBlock(BlockId block);
 
   const Target &target_;
   Function &function_;
   const ControlFlow &flow_;
+  BlockEditor editor_{function_};
+  Value lastStateWriter_;    ///< In the current block, if any.
+  bool isStateRead_ = false; ///< Some instruction has read what that one wrote.
   /// The value is zero from this bit to the top of its type and, once findZeros has run, of its register.
   IdVector<Value, uint16_t> zeroFrom_;
   /// The latest instructions that make constants, with their positions.

@@ -1,4 +1,5 @@
-// A variadic function's own side: the registers that may hold unnamed arguments, and va_start.
+#include "select/variadics.h"
+
 #include "ir/error.h"
 #include "select/selector.h"
 
@@ -23,15 +24,18 @@ uint32_t saveOffset(std::span<const PassingRule> rules, size_t rule) {
 
 } // namespace
 
-/// They are wanted by va_start, which finds them in a save area, and by a musttail call, which hands them on.
-void Selector::receiveUnnamed() {
+void VariadicSelector::start() {
+  unnamed_.clear();
+  saveArea_ = {};
+  if (!function_.signature.isVariadic)
+    return;
   const Convention &convention = conventionOf(function_.signature);
   const bool startsList = function_.mayContain(Op::VariadicStart);
   if (!startsList && !function_.attributes.requiresTailCall)
     return;
   const auto rules = convention.parameterRules.of(target_.passingRules);
   for (const PassingRule &rule : rules)
-    for (uint32_t position = parameters_.registersUsed[rule.counter];
+    for (uint32_t position = selector_.parameters.locations().registersUsed[rule.counter];
          isSaved(target_, function_, rule) && position < rule.registers.count; ++position)
       unnamed_.insert(unnamed_.end(), {Value::of(target_.registerLists[rule.registers.first + position]),
                                        function_.create(Op::Result, rule.saveType)});
@@ -40,6 +44,7 @@ void Selector::receiveUnnamed() {
   if (!startsList)
     return;
   StackObject area{saveOffset(rules, rules.size()), target_.machine().stackAlignment};
+  // A va_list that is a single pointer walks from the save area straight on to the arguments on the stack.
   if (target_.vaListFields[convention.vaList.first].kind == VaListField::Kind::NextArgument) {
     area.kind = StackObject::Kind::Incoming;
     area.offset = -static_cast<int64_t>(area.size);
@@ -47,34 +52,39 @@ void Selector::receiveUnnamed() {
   saveArea_ = function_.stackObjects.append(area);
 }
 
-void Selector::saveVariadicRegisters() {
+void VariadicSelector::selectEntry() {
+  for (size_t index = 1; index < unnamed_.size(); index += 2)
+    function_[unnamed_[index]].block = cursor_.block;
+  if (!saveArea_)
+    return;
   size_t pair = 0;
   const auto rules = conventionOf(function_.signature).parameterRules.of(target_.passingRules);
   for (size_t index = 0; index < rules.size(); ++index) {
     const PassingRule &rule = rules[index];
     if (!isSaved(target_, function_, rule))
       continue;
-    for (uint32_t position = parameters_.registersUsed[rule.counter]; position < rule.registers.count;
-         ++position) {
+    for (uint32_t position = selector_.parameters.locations().registersUsed[rule.counter];
+         position < rule.registers.count; ++position) {
       const Value saved = unnamed_[2 * pair++ + 1];
       const auto offset = static_cast<int32_t>(saveOffset(rules, index) + position * rule.saveType.bytes());
-      selectNew(Op::Store, Type(), {saved, function_.addressOf(saveArea_, pointer_, offset)},
-                alignmentFlags(offset, target_.machine().stackAlignment));
+      selector_.selectNew(Op::Store, Type(), {saved, function_.addressOf(saveArea_, pointer_, offset)},
+                          alignmentFlags(offset, target_.machine().stackAlignment));
     }
   }
 }
 
-void Selector::selectVariadicStart(Value node) {
+void VariadicSelector::selectStart(Value node) {
   if (!saveArea_)
     throw CompileError("va_start in a function that is not variadic");
-  epoch_ = 0;
+  cursor_.epoch = 0;
   const Convention &convention = conventionOf(function_.signature);
   const auto rules = convention.parameterRules.of(target_.passingRules);
   const Value list = function_.operand(node, 0);
   uint64_t offset = 0;
   for (const VaListField &field : convention.vaList.of(target_.vaListFields)) {
     const PassingRule &rule = rules[field.rule];
-    const uint32_t used = std::min(parameters_.registersUsed[rule.counter], rule.registers.count);
+    const uint32_t used =
+        std::min(selector_.parameters.locations().registersUsed[rule.counter], rule.registers.count);
     const auto nextSaved = static_cast<int32_t>(saveOffset(rules, field.rule) + used * rule.saveType.bytes());
     Value contents;
     if (field.kind == VaListField::Kind::RegisterOffset)
@@ -84,11 +94,13 @@ void Selector::selectVariadicStart(Value node) {
     else if (field.kind == VaListField::Kind::NextArgument && used < rule.registers.count)
       contents = function_.addressOf(saveArea_, pointer_, nextSaved);
     else
-      contents = function_.addressOf(incoming_, pointer_, static_cast<int32_t>(parameters_.stackBytes));
+      contents = function_.addressOf(selector_.parameters.incomingArea(), pointer_,
+                                     static_cast<int32_t>(selector_.parameters.locations().stackBytes));
     const unsigned bytes = function_.typeOf(contents).bytes();
     offset = llvm::alignTo(offset, bytes);
-    selectNew(Op::Store, Type(), {contents, floatingSum(list, static_cast<int64_t>(offset))},
-              std::countr_zero(bytes));
+    selector_.selectNew(Op::Store, Type(),
+                        {contents, selector_.addresses.blocklessSum(list, static_cast<int64_t>(offset))},
+                        std::countr_zero(bytes));
     offset += bytes;
   }
 }

@@ -9,7 +9,8 @@ namespace {
 
 constexpr unsigned maxComparedDepth = 3;
 
-/// Each access has its own copy of the sums and the symbols in its address.
+/// Compares by structure, since a load and a store of one address may each have their own copy of its sums
+/// and of the nodes that reach its symbol.
 bool isSameValue(const Function &function, Value left, Value right, unsigned depth) {
   if (areAlike(function, left, right))
     return true;
@@ -28,8 +29,9 @@ bool Matcher::matches(const Rule &rule, Value root, Match &match) const {
          (!function_.attributes.hasStrictFloats || keepsFloatEffects(rule, root, match));
 }
 
-/// Only its own user may cover a strict node, and only a comparison: no other is known to run in the same
-/// environment.
+/// The only strict node that a rule may cover is a comparison that the root itself uses, since no other is
+/// known to run in the same environment as the root. The rule must also raise no exception that its pattern
+/// does not.
 bool Matcher::keepsFloatEffects(const Rule &rule, Value root, const Match &match) const {
   const auto comparisonOf = [&](Value user) {
     const auto operands = function_.operands(user);

@@ -18,7 +18,8 @@ class Matcher {
 public:
   Matcher(const Target &target, const Function &function) : target_(target), function_(function) {}
 
-  /// Looks at shapes and features alone. Whether the covered nodes may move to the root is for the caller.
+  /// Checks only the pattern and the features. The caller must decide whether the covered nodes may move to
+  /// the root.
   bool matches(const Rule &rule, Value root, Match &match) const;
 
   /// The first rule that matches and that `accept(rule)` agrees to, or null.
@@ -30,7 +31,7 @@ public:
     const Op second = operands.size() < 2 ? Op::Alias : function_[operands[1]].op;
     const FeatureSet missing = ~function_.attributes.features;
     for (const Rule &rule : target_.rulesFor(kind, op, keyTypeOf(function_, root))) {
-      // Without a branch for each test, since most rules fail one.
+      // Most rules fail one of these quick tests, but unpredictably, so they share a single branch.
       const unsigned failures =
           unsigned{(rule.features & missing) != 0} +
           (unsigned{rule.operandOps[0] != Op::Alias} & unsigned{rule.operandOps[0] != first}) +
@@ -67,9 +68,11 @@ inline std::optional<int64_t> immediateFor(const ImmediateKind &kind, const Node
   return number;
 }
 
-/// Whether the node only renames a register: a Freeze, or a Truncate, AnyExtend, Bitcast, ScalarToVector or
-/// ExtractLane of lane 0 within one register class, unless the result is to be kept sign-extended; or a
-/// SignExtend of a value that is. Both types must be legal. It needs no rule.
+/// Whether the node needs no instruction, since its operand's register already holds its result. That is true
+/// of a Freeze. Within one register class it is also true of a Bitcast, a Resize, a ScalarToVector, an
+/// ExtractLane of lane 0, and a scalar Truncate or AnyExtend. On a target that keeps some type sign-extended
+/// in its registers, a SignExtend from that type is free, and a Truncate or AnyExtend to it is not. Both
+/// types must be legal.
 bool isFreeConversion(const Target &target, const Function &function, Value value);
 
 /// A node for one of a rule's constants.

@@ -36,18 +36,15 @@ protected:
     std::vector<Access> accesses;
     for (const Value node :
          function_.code(function_.order.front()).first(function_[BlockId(0)].code.count - 1))
-      if (const Op op = function_[node].op;
-          !isGeneric(op) && (target_.form(op).is(Form::Loads) || target_.form(op).is(Form::Stores)))
+      if (const Op op = function_[node].op; !isGeneric(op) && target_.form(op).is(Form::Loads | Form::Stores))
         accesses.push_back(function_[node].access());
     return accesses;
   }
 
   static constexpr Access first{.aliasClass = 1}, second{.isDereferenceable = true, .aliasClass = 2},
       third{.aliasClass = 3};
-  const Target &target_ = *std::ranges::find_if(builtInTargets(), [](const Target &target) {
-    return std::ranges::any_of(target.features,
-                               [&](const Feature &each) { return target.text(each.name) == "avx2"; });
-  });
+  const Target &target_ = *std::ranges::find(
+      builtInTargets(), "x86-64", [](const Target &each) { return each.text(each.machine().name); });
   Module module_;
   CodeOptions options_;
   PassContext context_{target_, module_, options_};

@@ -1,0 +1,52 @@
+// Puts values into registers for their users. A blockless value, such as a constant or an address, has no
+// instruction until then. Each user gets its own copy, except that the users in a loop without calls share
+// one that is hoisted out of the loop. If registers are short, the allocator rematerializes it at the users
+// again.
+#pragma once
+
+#include "select/part.h"
+#include "target/match.h"
+
+namespace pleat {
+
+class ConstantMaker : SelectorPart {
+public:
+  using SelectorPart::SelectorPart;
+
+  void start() {
+    hoisted_.assign(1, {});
+    firstHoisted_.assign(function_.blocks.size(), 0);
+  }
+  /// For an instruction's register input: demands the value or, if it is blockless, gives a copy of it.
+  Value inRegister(Value value);
+  /// For an argument of an edge or a call, which the allocator moves into place. Gives none for Undefined. A
+  /// constant that one instruction makes stays in no block, and the allocator makes it in place of the move.
+  Value asMoveSource(Value value);
+  /// Adds the instructions for a new copy of the value to the group.
+  Value materialize(Value blockless);
+  /// A rule that makes the constant without overwriting any state, or null. The allocator may rematerialize a
+  /// constant anywhere, even where the state is live.
+  const Rule *findConstantRule(Value constant, Match &match) const;
+  /// A blockless Load of the constant from read-only memory.
+  Value poolLoad(Value constant);
+
+  /// The block to which the current block's constants are hoisted, or none.
+  BlockId hoistingTarget() const;
+  /// The copy of the value that block `to` will make, or none if that block has too many already.
+  Value hoist(Value blockless, BlockId to);
+  /// Adds the instructions for the copies that were hoisted to the block.
+  void selectHoisted(BlockId block);
+
+private:
+  struct Hoisted {
+    Value original, copy;
+    uint32_t next;
+  };
+
+  void selectBlockless(Value node);
+
+  std::vector<Hoisted> hoisted_; ///< A linked list for each block. Element 0 ends every list.
+  IdVector<BlockId, uint32_t> firstHoisted_;
+};
+
+} // namespace pleat

@@ -1,0 +1,27 @@
+// Says how code reaches a symbol, by the steps that the description gives for the symbol's class:
+//
+//   symbol @x + 8     ->     add (load (reference got @x)), 8       if another module may define it
+//                     ->     reference pcrel @x + 8                 if it is local
+#pragma once
+
+#include "select/part.h"
+
+#include <optional>
+
+namespace pleat {
+
+/// The code models leave this much room around each symbol, so an offset below it may join a relocation.
+inline constexpr int64_t maxSymbolOffset = 1 << 24;
+
+class SymbolLowering : SelectorPart {
+public:
+  using SelectorPart::SelectorPart;
+
+  /// A tree of blockless nodes that computes the address that a Symbol node stands for.
+  Value addressOf(Value symbol);
+  /// The kind of reference by which the call can name its callee, or nothing if it needs the callee's
+  /// address.
+  std::optional<unsigned> directReferenceOf(Value call) const;
+};
+
+} // namespace pleat
