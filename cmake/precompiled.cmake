@@ -9,7 +9,7 @@ set(common_headers
 target_precompile_headers(pleat-core PRIVATE ${common_headers})
 target_precompile_headers(pleat-import PRIVATE ${common_headers} <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 target_precompile_headers(pleat-describe PRIVATE ${common_headers} <llvm/TableGen/Record.h>)
-foreach(part prepare legalize select allocate finish hooks emit pipeline)
+foreach(part text prepare legalize select allocate finish hooks emit pipeline)
   target_precompile_headers(pleat-${part} REUSE_FROM pleat-core)
 endforeach()
 target_precompile_headers(pleat-read REUSE_FROM pleat-import)

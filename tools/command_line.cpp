@@ -1,4 +1,6 @@
 #include "command_line.h"
+#include "pipeline/passes.h"
+#include "text/records.h"
 
 #include "ir/error.h"
 
@@ -96,7 +98,7 @@ constexpr Option options[] = {
      [](CommandLine &line, StringRef value) { return set(line.includeDirectories.emplace_back(), value); }},
     {"--time-passes", "Print the time that each pass takes", SET(pipeline.timesPasses)},
     {"--print-after=PASS", "Print each function after the pass, or after import", SET(pipeline.printAfter)},
-    {"--run-pass=PASS", "Run only this pass, or only import, and write the functions as text",
+    {"--run-pass=PASS", "Run only this pass, or only import, and write text; help lists the passes",
      SET(pipeline.runPass)},
     {"--verify-input", "Run LLVM's verifier on bitcode too; text is always verified", SET(verifiesInput)},
     {"--verify-each", "Verify the input, the code after each pass, and each register allocation",
@@ -109,7 +111,8 @@ constexpr Option options[] = {
 };
 #undef SET
 
-/// These of llc's options permit something, shape only its own work, or ask for what Pleat does anyway.
+/// Options of llc that are accepted and ignored: each only permits something, affects only llc's own
+/// workings, or asks for what Pleat does anyway.
 constexpr StringRef idleFlags[] = {"addrsig",
                                    "asm-verbose",
                                    "disable-verify",
@@ -120,7 +123,7 @@ constexpr StringRef idleFlags[] = {"addrsig",
                                    "enable-unsafe-fp-math",
                                    "fast-isel",
                                    "global-isel"};
-/// Likewise, but only with these values. The others ask for code that Pleat does not make.
+/// Options that are ignored only with these values. Any other value asks for code that Pleat does not make.
 constexpr std::pair<StringRef, StringRef> idleSettings[] = {{"code-model", "small"},
                                                             {"debugger-tune", "gdb"},
                                                             {"dwarf-version", "5"},
@@ -208,6 +211,16 @@ void printHelp(llvm::raw_ostream &out) {
          "and Pleat's own IR if its name ends in .pir.\n\n";
   for (const Option &option : options)
     out << "  " << llvm::left_justify(option.usage, usageWidth) << option.help << '\n';
+}
+
+void printPasses(llvm::raw_ostream &out) {
+  for (const PassEntry &pass : pipelinePasses()) {
+    out << pass.name << ": " << text::nameOf(pass.takes) << " to " << text::nameOf(pass.leaves)
+        << (pass.isOptional ? ", left out at -O0\n" : "\n");
+    for (const PassOrder &order : passOrders())
+      if (order.earlier == pass.name)
+        out << "  before " << order.later << ": " << order.reason << '\n';
+  }
 }
 
 } // namespace pleat

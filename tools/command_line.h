@@ -31,5 +31,7 @@ struct CommandLine {
 /// Throws CompileError. The arguments are those after the command's name.
 CommandLine parseCommandLine(std::span<char *const> arguments);
 void printHelp(llvm::raw_ostream &out);
+/// For --run-pass=help: each pass with its phases, and the reasons for its place.
+void printPasses(llvm::raw_ostream &out);
 
 } // namespace pleat

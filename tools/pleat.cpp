@@ -1,13 +1,13 @@
-// The command: a drop-in for llc.
+// The `pleat` command, a drop-in replacement for llc.
 #include "command_line.h"
 #include "heap.h"
 #include "import/import.h"
 #include "ir/error.h"
-#include "ir/parse.h"
 #include "output_file.h"
 #include "settings/features.h"
 #include "target/built_in.h"
 #include "target_choice.h"
+#include "text/parse.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Error.h>
@@ -34,10 +34,11 @@ namespace {
 
 /// Nothing is written until the whole module has compiled.
 [[noreturn]] void compileAndFinish(const Target &target, const Module &module, FunctionSource &source,
-                                   const CommandLine &line) {
+                                   const CommandLine &line, const std::string &lastPass) {
   llvm::SmallVector<char, 0> contents;
   llvm::raw_svector_ostream out(contents);
   PipelineOptions options = line.pipeline;
+  options.lastPass = lastPass;
   options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
     warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
          ") in function '" + module.symbols[function.index()].name + "'");
@@ -58,6 +59,10 @@ namespace {
                  << " IR\nTargets: " << namesOf(builtInTargets()) << '\n';
     finish();
   }
+  if (line.pipeline.runPass == "help") {
+    printPasses(llvm::outs());
+    finish();
+  }
   const Targets targets(line);
   if (line.processor == "help" || line.features == "help") {
     const Target &target = targets.choose("");
@@ -71,15 +76,15 @@ namespace {
     throw CompileError("cannot read '" + line.input + "': " + input.getError().message());
   const std::string_view name = (*input)->getBufferIdentifier(), contents = (*input)->getBuffer();
   if (name.ends_with(".pir")) {
-    const Target &target = targets.choose("");
-    ParsedModule parsed =
-        parse(name, contents, featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
+    const Target &target = targets.chooseByName(targetNamedIn(name, contents));
+    ParsedModule parsed = parse(name, contents, target,
+                                featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
     ListedFunctions source(parsed.functions);
-    compileAndFinish(target, parsed.module, source, line);
+    compileAndFinish(target, parsed.module, source, line, parsed.lastPass);
   }
   Importer importer(name, contents, importOptionsOf(line, targets));
   ImportedFunctions source(importer);
-  compileAndFinish(importer.target(), importer.module(), source, line);
+  compileAndFinish(importer.target(), importer.module(), source, line, "import");
 }
 
 } // namespace

@@ -24,9 +24,20 @@ std::string Targets::pathOf(const Target &target) const {
 }
 
 const Target &Targets::choose(std::string_view moduleTriple) const {
-  const Target &target =
-      chooseTarget(described_ ? &*described_ : nullptr, builtInTargets(),
-                   line_.triple.empty() ? moduleTriple : line_.triple, line_.processor, line_.architecture);
+  return applyOptions(chooseTarget(described_ ? &*described_ : nullptr, builtInTargets(),
+                                   line_.triple.empty() ? moduleTriple : line_.triple, line_.processor,
+                                   line_.architecture));
+}
+
+const Target &Targets::chooseByName(std::string_view name) const {
+  if (!described_ && line_.triple.empty() && line_.architecture.empty())
+    for (const Target &target : builtInTargets())
+      if (target.text(target.machine().name) == name)
+        return applyOptions(target);
+  return choose("");
+}
+
+const Target &Targets::applyOptions(const Target &target) const {
   requireProcessor(target, line_.processor);
   featuresFor(target,
               {.processor = line_.processor, .list = line_.features}); // Even if there is no function.

@@ -12,11 +12,16 @@ class Targets {
 public:
   explicit Targets(const CommandLine &line);
 
+  /// These take the target that the options ask for, and otherwise the one that the input names.
   const Target &choose(std::string_view moduleTriple) const;
+  const Target &chooseByName(std::string_view name) const;
   /// The description that gave a chosen target.
   std::string pathOf(const Target &target) const;
 
 private:
+  /// Checks -mcpu and -mattr against the target, and gives a copy without folds under --no-folds.
+  const Target &applyOptions(const Target &target) const;
+
   const CommandLine &line_;
   std::vector<std::byte> tables_;
   std::optional<Target> described_;

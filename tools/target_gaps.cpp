@@ -2,8 +2,8 @@
 
 #include "describe/expression.h"
 #include "ir/error.h"
-#include "ir/parse.h"
 #include "pipeline/sources.h"
+#include "text/parse.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
@@ -70,7 +70,7 @@ private:
   };
 
   std::string compiled(const std::string &text, const std::string &onlyPass) const {
-    ParsedModule parsed = parse("probe", text, features_);
+    ParsedModule parsed = parse("probe", text, target_, features_);
     ListedFunctions source(parsed.functions);
     PipelineOptions options{.runPass = onlyPass};
     options.code.emitsAssembly = true;

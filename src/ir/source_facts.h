@@ -12,7 +12,7 @@ class CallInst;
 namespace pleat {
 
 /// A scalar or a vector within a value. An aggregate is flattened into one node for each of its fields.
-struct Field {
+struct ValueField {
   Type type;
   uint64_t offset = 0;
   Type stored = type;     ///< As it is in memory, where a pointer may be narrower.
@@ -110,7 +110,7 @@ struct SourceFacts {
   std::vector<SourceCall> calls; ///< One for each of Function::calls.
   std::vector<LandingClauses> pads;
   std::vector<SourceAssembly> assemblies;
-  std::vector<Field> fields;
+  std::vector<ValueField> fields;
   IdVector<StackObjectId, ObjectArrays> objects; ///< One for each of Function::stackObjects.
 
   /// Keeps its memory.

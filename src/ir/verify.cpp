@@ -1,126 +1,72 @@
-#include "ir/verify.h"
+// The verifier of imported and generic code.
+#include "ir/verifier.h"
 
-#include "ir/control_flow.h"
-#include "ir/error.h"
+#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace pleat {
 namespace {
 
-constexpr float probabilityTolerance = 0.01F;
-
-class Verifier {
+class GenericVerifier final : public Verifier {
 public:
-  Verifier(const Function &function, const Module &module)
-      : function_(function), module_(module), definitions_(function.nodes.size()),
-        positions_(function.blocks.size(), absent) {}
+  using Verifier::Verifier;
 
   void run() {
-    require(!function_.order.empty(), "the function has no blocks");
-    for (uint32_t position = 0; position < function_.order.size(); ++position) {
-      block_ = function_.order[position];
-      require(block_.index < positions_.size() && positions_[block_] == absent,
-              "the block is repeated or unknown");
-      positions_[block_] = position;
-    }
-    block_ = function_.order.front();
-    require(function_[block_].parameters.empty(), "the entry has parameters");
+    checkStructure();
     require(function_.parameters.count == function_.signature.parameters.count,
             "the parameters do not match the signature");
-    for (const Value parameter : function_.parameters.of(function_.values))
-      define(parameter, Op::Parameter);
-    forEachBlock(&Verifier::checkShape);
-
-    // The analysis sorts the blocks and refines probabilities, so it gets a copy.
-    Function copy = function_;
-    flow_.update(copy);
-    isReachable_.assign(function_.blocks.size(), false);
-    for (const BlockId block : copy.order)
-      isReachable_[block.index] = true;
-    forEachBlock(&Verifier::checkCode);
+    defineAll(function_.parameters, Op::Parameter);
+    forEachBlock([&] { checkShape(); });
+    analyzeFlow();
+    isPad_.assign(function_.blocks.size(), false);
+    forEachBlock([&] {
+      checkBlockPosition();
+      forEachInstruction([&](const Node &node) { checkInstruction(node); });
+      checkSuccessors();
+    });
   }
 
 private:
-  static constexpr uint32_t absent = ~0U;
-  struct Definition {
-    BlockId block;
-    uint32_t step = 0; ///< 0 for a parameter; the instructions count from 1.
-  };
-
-  void require(bool holds, const char *fault) const {
-    if (holds)
-      return;
-    std::string place = block_ ? " in b" + std::to_string(block_.index) : "";
-    if (node_ && isGeneric(function_[node_].op))
-      place += ", instruction " + std::to_string(step_) + " (" +
-               std::string(infoOf(function_[node_].op).spelling) + ")";
-    throw CompileError("invalid code" + place + ": " + fault);
-  }
-
-  void forEachBlock(void (Verifier::*check)()) {
-    for (const BlockId block : function_.order) {
-      block_ = block;
-      node_ = {};
-      step_ = 0;
-      (this->*check)();
+  void defineAll(Range values, Op op) {
+    for (const Value value : values.of(function_.values)) {
+      define(value);
+      require(function_[value].op == op, "a parameter or result is another kind of node");
+      require(function_[value].block == block_, "a node names another block than its own");
     }
-  }
-
-  bool exists(Value value) const { return value.isNode() && value.index < function_.nodes.size(); }
-
-  void define(Value value, std::optional<Op> expected = std::nullopt) {
-    require(exists(value) && !definitions_[value].block, "a value is missing, or defined twice");
-    require(!expected || function_[value].op == expected, "a parameter or result is another kind of node");
-    require(function_[value].block == block_, "a node names another block than its own");
-    definitions_[value] = {block_, step_};
   }
 
   void checkShape() {
-    for (const Value parameter : function_.parametersOf(block_))
-      define(parameter, Op::Parameter);
-    const std::span<const Value> code = function_.code(block_);
-    require(!code.empty(), "the block is empty");
-    for (const Value value : code) {
-      ++step_;
-      define(value);
-      node_ = value;
-      const Node &node = function_[value];
+    defineAll(function_[block_].parameters, Op::Parameter);
+    require(!function_.code(block_).empty(), "the block is empty");
+    forEachInstruction([&](const Node &node) {
+      define(node_);
+      require(node.block == block_, "a node names another block than its own");
       require(isGeneric(node.op) && !has(node.op, OpInfo::Blockless | OpInfo::Pseudo) &&
                   !isOneOf(node.op, {Op::Parameter, Op::Result, Op::Alias}),
               "this is no generic instruction");
-      require(has(node.op, OpInfo::Terminates) == (step_ == code.size()),
+      require(function_.phase == Phase::Imported || !has(node.op, OpInfo::Imported),
+              "only imported code has this operation");
+      require(has(node.op, OpInfo::Terminates) == (step_ == function_.code(block_).size()),
               "a terminator must end the block, and only that");
       if (node.op != Op::Call)
-        continue;
+        return;
       require(node.index() < function_.calls.size(), "there is no such call site");
-      for (const Value result : function_.calls[node.index()].results.of(function_.values))
-        define(result, Op::Result);
-    }
-    for (const Edge &edge : function_[block_].successors.of(function_.edges))
-      require(edge.to.index < positions_.size() && positions_[edge.to] != absent && positions_[edge.to] != 0,
-              "an edge leads to the entry, or to a block that is not in use");
+      defineAll(function_.calls[node.index()].results, Op::Result);
+    });
   }
 
-  void checkCode() {
-    const bool isReachable = isReachable_[block_.index];
-    if (isReachable && positions_[block_] != 0)
-      require(positions_[flow_.dominator(block_)] < positions_[block_],
-              "the block comes before its dominator");
-    if (isReachable && function_[block_].label)
-      require(flow_.predecessors(block_).size() <= 1, "a block with a label has several predecessors");
-    for (const Value value : function_.code(block_)) {
-      ++step_;
-      node_ = value;
-      for (const Value operand : function_.operands(value))
-        checkUse(operand);
-      const Node &node = function_[value];
-      const int count = infoOf(node.op).operandCount;
-      require(count < 0 || node.operands.count == static_cast<unsigned>(count), "wrong number of operands");
-      require(hasRightTypes(node), "wrong types");
-    }
-    checkEdges();
+  void checkInstruction(const Node &node) {
+    for (const Value operand : function_.operands(node_))
+      checkUse(operand);
+    const int count = infoOf(node.op).operandCount;
+    require(count < 0 || node.operands.count == static_cast<unsigned>(count), "wrong number of operands");
+    require(hasRightTypes(node), "wrong types");
+    if (node.op == Op::Caught)
+      require(isDominatedBy(BlockId(node.index())), "it does not follow its landing pad");
+    if (node.op == Op::Call && function_.calls[node.index()].landing)
+      landings_.push_back(function_.calls[node.index()].landing);
   }
 
   void checkUse(Value value) const {
@@ -129,44 +75,24 @@ private:
     require(isGeneric(node.op) && node.op != Op::Alias, "an operand is an alias or a machine instruction");
     require(!node.type.isNone(), "an operand has no type");
     if (has(node.op, OpInfo::Blockless))
-      return checkFloating(node);
-    const Definition &definition = definitions_[value];
-    require(static_cast<bool>(definition.block), "an operand is in no block");
-    if (isReachable_[block_.index])
-      require(definition.block == block_
-                  ? definition.step < step_
-                  : isReachable_[definition.block.index] && flow_.dominates(definition.block, block_),
-              "an operand's definition does not dominate it");
+      checkBlockless(node);
+    else
+      checkDominance(value);
   }
 
-  void checkFloating(const Node &node) const {
-    if (node.op == Op::Constant && node.type.elementBits() < 64) {
-      const int64_t above = node.immediate >> (node.type.elementBits() - 1);
-      require(above == 0 || above == -1, "a constant is not sign-extended");
-    } else if (node.op == Op::Data) {
-      require(node.index() + size_t{node.type.bytes()} <= function_.data.size(), "a constant lacks its data");
-    } else if (node.op == Op::StackAddress) {
-      require(node.index() < function_.stackObjects.size(), "there is no such stack object");
-    } else if (node.op == Op::Symbol || node.op == Op::Reference) {
-      const SymbolId symbol = node.symbol();
-      require(symbol.index() < (symbol.isLocal() ? function_.localSymbols.size() : module_.symbols.size()),
-              "there is no such symbol");
-    }
-  }
-
-  void checkEdges() const {
+  void checkSuccessors() {
     const Node &node = function_[node_];
-    const std::span<const Edge> edges = function_[block_].successors.of(function_.edges);
     const bool hasAny = node.op == Op::Switch || node.op == Op::IndirectJump;
     const size_t expected = node.op == Op::Branch || node.op == Op::Try ? 2 : node.op == Op::Jump ? 1 : 0;
-    require(hasAny ? !edges.empty() : edges.size() == expected, "wrong number of successors");
+    require(hasAny ? !edges().empty() : edges().size() == expected, "wrong number of successors");
     if (node.op == Op::Switch)
-      for (const SwitchCase &entry : std::span(function_.cases).subspan(node.index(), node.offset()))
-        require(entry.successor < edges.size(), "a case has no successor");
-    double total = 0;
-    for (const Edge &edge : edges) {
-      require(edge.probability >= 0, "a probability is negative or not a number");
-      total += edge.probability;
+      checkCases(node);
+    // A Try comes before its call, or else ends the call's own block.
+    if (node.op == Op::Try)
+      isPad_[edges()[1].to.index] = true;
+    for (const BlockId pad : std::exchange(landings_, {}))
+      require(isInUse(pad) && isPad_[pad.index], "no 'try' leads to the landing pad of a call in this block");
+    for (const Edge &edge : edges()) {
       const std::span<const Value> parameters = function_.parametersOf(edge.to);
       require(edge.arguments.count == parameters.size(), "an edge has the wrong number of arguments");
       for (size_t index = 0; index < parameters.size(); ++index) {
@@ -176,8 +102,18 @@ private:
                 "an edge's argument has the wrong type");
       }
     }
-    require(edges.empty() || std::abs(total - 1) < probabilityTolerance,
-            "the probabilities do not add up to 1");
+  }
+
+  void checkCases(const Node &node) const {
+    const unsigned bits = operandType(node, 0).bits();
+    std::vector<int64_t> values;
+    for (const SwitchCase &entry : std::span(function_.cases).subspan(node.index(), node.offset())) {
+      require(entry.successor < edges().size(), "a case has no successor");
+      require(llvm::isIntN(bits, entry.value), "a case is not a signed number of the value's type");
+      values.push_back(entry.value);
+    }
+    std::ranges::sort(values);
+    require(std::ranges::adjacent_find(values) == values.end(), "two cases have the same value");
   }
 
   Type operandType(const Node &node, unsigned position) const {
@@ -225,7 +161,13 @@ private:
     case Op::Intrinsic:
     case Op::IntrinsicWithEffects: return true;
     case Op::RotateLanes: return type.isVector() && first == type && isInteger(1);
-    case Op::Reduce: return first.isVector() && !type.isVector() && type.bits() >= first.elementBits();
+    case Op::Reduce: {
+      const auto combiner = static_cast<Op>(node.immediate);
+      return first.isVector() && !type.isVector() && type.bits() >= first.elementBits() &&
+             type.isFloat() == first.isFloat() &&
+             isGenericWith(combiner, type.isFloat() ? OpInfo::FloatArithmetic : OpInfo::IntegerArithmetic) &&
+             has(combiner, OpInfo::Commutes);
+    }
     case Op::BankLoad:
     case Op::BankStore:
       return type == (node.op == Op::BankStore ? Type() : first) && operandType(node, 1) == first &&
@@ -260,6 +202,14 @@ private:
       return type.isNone() && node.operands.count == site.signature.parameters.count + 1 && isInteger(0) &&
              site.results.count == site.signature.results.count;
     }
+    case Op::Branch: return type.isNone() && first == i1;
+    case Op::LifetimeStart:
+    case Op::LifetimeEnd: return type.isNone() && is(function_.operand(node_, 0), Op::StackAddress);
+    case Op::IsConstant: return type == i1;
+    case Op::ObjectSize: return isInteger(0) && isInteger(1) && type == operandType(node, 1);
+    case Op::ExceptionType:
+      return type == i32 && (is(function_.operand(node_, 0), Op::Symbol) ||
+                             function_.isConstant(function_.operand(node_, 0), 0));
     case Op::Return: return type.isNone() && node.operands.count == function_.signature.results.count;
     default:
       return type.isNone() && std::ranges::all_of(function_.operands(node_), [&](Value operand) {
@@ -281,19 +231,16 @@ private:
     }
   }
 
-  const Function &function_;
-  const Module &module_;
-  IdVector<Value, Definition> definitions_;
-  IdVector<BlockId, uint32_t> positions_;
-  std::vector<bool> isReachable_;
-  ControlFlow flow_;
-  BlockId block_; ///< These three say what is being checked.
-  Value node_;
-  uint32_t step_ = 0;
+  std::vector<bool> isPad_;
+  std::vector<BlockId> landings_; ///< Of the calls in the current block.
 };
 
 } // namespace
 
-void verifyGeneric(const Function &function, const Module &module) { Verifier(function, module).run(); }
+void verifyGeneric(const Function &function, const Module &module) {
+  GenericVerifier(function, module).run();
+  if (function.phase == Phase::Imported)
+    verifySourceFacts(function, module);
+}
 
 } // namespace pleat

@@ -1,6 +1,7 @@
 // To add a pass, give it a row in `passes`, and at least one in `orders` that says why it stands there. The
 // static assertions at the end check the two tables against each other.
 #include "pipeline/passes.h"
+#include "pipeline/pass_results.h"
 
 #include "allocate/passes.h"
 #include "finish/passes.h"
@@ -19,16 +20,16 @@ constexpr bool optional = true, required = false;
 // clang-format off
 constexpr PassEntry passes[] = {
     // name                   factory                    takes      leaves
-    {"lower-switches",        createSwitchLowering,      Generic,   Generic,   required},
+    {"lower-switches",        createSwitchLowering,      Generic,   Generic,   required, verifyNoSwitches},
     {"form-branches",         createBranchFormation,     Generic,   Generic,   optional},
     {"reduce-strength",       createStrengthReduction,   Generic,   Generic,   optional},
     {"simplify",              createSimplification,      Generic,   Generic,   optional},
     {"move-code",             createCodeMotion,          Generic,   Generic,   optional},
     {"choose-mask-registers", createMaskRegisterChoice,  Generic,   Generic,   optional},
     {"order-floats",          createStrictFloatOrdering, Generic,   Generic,   required},
-    {"legalize",              createLegalizer,           Generic,   Generic,   required},
+    {"legalize",              createLegalizer,           Generic,   Generic,   required, verifyLegalTypes},
     {"order-vectors",         createVectorOrdering,      Generic,   Generic,   optional},
-    {"attach-landings",       createLandingAttachment,   Generic,   Generic,   required},
+    {"attach-landings",       createLandingAttachment,   Generic,   Generic,   required, verifyLandingsAttached},
     {"select",                createSelector,            Generic,   Selected,  required},
     {"allocate",              createAllocator,           Selected,  Allocated, required},
     {"peephole",              createPeephole,            Allocated, Allocated, optional},
@@ -36,7 +37,7 @@ constexpr PassEntry passes[] = {
     {"confine-masks",         createMaskConfinement,     Allocated, Allocated, required},
     {"merge-tails",           createTailMerging,         Allocated, Allocated, optional},
     {"bank-frame",            createBankFrameLayout,     Allocated, Allocated, required},
-    {"frame",                 createFrameLayout,         Allocated, Allocated, required},
+    {"frame",                 createFrameLayout,         Allocated, Allocated, required, verifyNoStackObjects},
     {"layout",                createBlockLayout,         Allocated, LaidOut,   required},
     {"mark-targets",          createTargetMarking,       LaidOut,   LaidOut,   required},
     {"fill-hazards",          createHazardFilling,       LaidOut,   LaidOut,   required},
@@ -119,5 +120,6 @@ static_assert(std::ranges::all_of(passes,
 
 std::span<const PassEntry> pipelinePasses() { return table::passes; }
 std::span<const PassOrder> passOrders() { return table::orders; }
+size_t loweringPassCount() { return table::positionOf("lower-switches"); }
 
 } // namespace pleat

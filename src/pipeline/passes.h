@@ -10,6 +10,8 @@ struct PassEntry {
   std::unique_ptr<Pass> (*create)(PassContext &);
   Phase takes, leaves;
   bool isOptional; ///< Left out at -O0.
+  /// If set, checks what the pass guarantees to those after it.
+  void (*verifyResult)(const PassContext &) = nullptr;
 };
 
 /// One reason why a pass comes before another.
@@ -24,5 +26,8 @@ struct PassOrder {
 /// In the order in which they run.
 std::span<const PassEntry> pipelinePasses();
 std::span<const PassOrder> passOrders();
+/// How many passes at the head of the pipeline fit imported code to the target. Every other pass needs all of
+/// them, so they run on imported code even when another pass is to run alone.
+size_t loweringPassCount();
 
 } // namespace pleat

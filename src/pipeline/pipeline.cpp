@@ -3,9 +3,9 @@
 #include "emit/emit.h"
 #include "ir/error.h"
 #include "pipeline/bank_budget.h"
-#include "pipeline/passes.h"
-#include "target/names.h"
+#include "pipeline/pass_plan.h"
 #include "target/verify.h"
+#include "text/print.h"
 
 #include <llvm/Support/Format.h>
 #include <llvm/Support/raw_ostream.h>
@@ -30,16 +30,6 @@ std::string_view stageName(size_t stage) {
 }
 size_t emitStage() { return pipelinePasses().size() + 1; }
 
-void requireStage(const std::string &name) {
-  std::string known;
-  for (size_t stage = 0; stage < emitStage(); ++stage) {
-    if (name.empty() || stageName(stage) == name)
-      return;
-    known += (known.empty() ? "" : ", ") + std::string(stageName(stage));
-  }
-  throw CompileError("unknown pass '" + name + "'; the passes are " + known);
-}
-
 /// What compiling one function gives.
 struct Outcome {
   FunctionCode code;
@@ -53,14 +43,12 @@ struct Outcome {
 /// One thread's passes.
 class Worker {
 public:
-  Worker(const Target &target, const Module &module, const PipelineOptions &options)
-      : times(emitStage() + 1), context_{target, module, options.code}, options_(options),
-        emitter_(createEmitter(target, module, options.code)) {
-    for (const PassEntry &entry : pipelinePasses()) {
-      const bool runs = options.runPass.empty() ? options.code.optimizes() || !entry.isOptional
-                                                : entry.name == options.runPass;
-      passes_.push_back(runs ? entry.create(context_) : nullptr);
-    }
+  Worker(const Target &target, const Module &module, const PipelineOptions &options, const PassPlan &plan,
+         const Printer *printer)
+      : times(emitStage() + 1), context_{target, module, options.code}, options_(options), plan_(plan),
+        printer_(printer), emitter_(createEmitter(target, module, options.code)) {
+    for (const PassEntry &entry : pipelinePasses())
+      passes_.push_back(plan.includes(passes_.size()) ? entry.create(context_) : nullptr);
   }
 
   Outcome compile(const FunctionSource::Reader &read, size_t index) {
@@ -69,7 +57,7 @@ public:
     function.symbol = {};
     try {
       runStage(0, outcome, [&] { read(index, function); });
-      for (size_t pass = 0; pass < passes_.size(); ++pass)
+      for (size_t pass = plan_.startOf(context_); pass < passes_.size(); ++pass)
         if (passes_[pass])
           runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
       if (context_.target.machine().bank.addressSpace != 0 && function.phase == Phase::LaidOut) {
@@ -106,15 +94,14 @@ private:
   void runStage(size_t stage, Outcome &outcome, Work work) {
     timed(stage, work);
     const bool runsAlone = !options_.runPass.empty();
-    if (const std::string &wanted = runsAlone ? options_.runPass : options_.printAfter;
-        !wanted.empty() && wanted == stageName(stage)) {
-      llvm::raw_string_ostream text(outcome.text);
-      print(context_.function, context_.module, DescribedNames(context_.target), text);
-    }
+    if (printer_ && stageName(stage) == (runsAlone ? options_.runPass : options_.printAfter))
+      outcome.text = printer_->printFunction(context_.function);
     if (!options_.code.verifiesEach && !runsAlone)
       return;
     try {
       verify(context_.function, context_.module, context_.target);
+      if (stage != 0 && pipelinePasses()[stage - 1].verifyResult)
+        pipelinePasses()[stage - 1].verifyResult(context_);
     } catch (const CompileError &error) {
       throw CompileError("after " + std::string(stageName(stage)) + ": " + error.what());
     }
@@ -122,6 +109,8 @@ private:
 
   PassContext context_;
   const PipelineOptions &options_;
+  const PassPlan &plan_;
+  const Printer *printer_;                    ///< Null if nothing is printed.
   std::vector<std::unique_ptr<Pass>> passes_; ///< Null where one is left out.
   std::unique_ptr<Emitter> emitter_;
 };
@@ -131,11 +120,14 @@ class Job {
 public:
   Job(const Target &target, const Module &module, FunctionSource &source, const PipelineOptions &options,
       llvm::raw_ostream &output)
-      : target_(target), module_(module), source_(source), options_(options), output_(output),
-        writer_(createWriter(target, module, options.code)), times_(emitStage() + 1) {}
+      : target_(target), module_(module), source_(source), options_(options), output_(output), plan_(options),
+        writer_(createWriter(target, module, options.code)), times_(emitStage() + 1) {
+    if (!options.runPass.empty() || !options.printAfter.empty())
+      textStream() << printer_.emplace(target, module).printModule(plan_.lastPassOfText());
+  }
 
   void work() {
-    Worker worker(target_, module_, options_);
+    Worker worker(target_, module_, options_, plan_, printer_ ? &*printer_ : nullptr);
     const FunctionSource::Reader read = source_.createReader();
     const size_t count = source_.functionCount();
     for (size_t index = nextToRead_++; index < count; index = nextToRead_++) {
@@ -175,6 +167,8 @@ public:
   }
 
 private:
+  llvm::raw_ostream &textStream() const { return options_.runPass.empty() ? llvm::errs() : output_; }
+
   void deliver(size_t index, Outcome outcome) {
     const std::scoped_lock lock(writeMutex_);
     early_.emplace(index, std::move(outcome));
@@ -186,7 +180,7 @@ private:
   }
 
   void write(const Outcome &outcome) {
-    (options_.runPass.empty() ? llvm::errs() : output_) << outcome.text;
+    textStream() << outcome.text;
     error_ = outcome.error;
     if (outcome.symbol)
       bankBudget_.add(outcome.symbol, outcome.bankFrame);
@@ -208,6 +202,8 @@ private:
   FunctionSource &source_;
   const PipelineOptions &options_;
   llvm::raw_ostream &output_;
+  const PassPlan plan_;
+  std::optional<Printer> printer_;
   std::atomic<size_t> nextToRead_ = 0;
 
   std::mutex writeMutex_; ///< Guards all that follows.
@@ -224,8 +220,6 @@ private:
 
 void compile(const Target &target, const Module &module, FunctionSource &source,
              const PipelineOptions &options, llvm::raw_ostream &output) {
-  requireStage(options.printAfter);
-  requireStage(options.runPass);
   Job job(target, module, source, options, output);
   {
     std::vector<std::jthread> others;

@@ -75,7 +75,7 @@ def readers(pleat: Path) -> list[Reader]:
 
     run(["clang-22", "-O2", "-c", "-emit-llvm", ROOT / "tests/lit/simulate/program.c", "-o", OUTPUT / "sample.bc"])
     run([pleat, "--run-pass=import", OUTPUT / "sample.bc", "-o", text])
-    functions = re.findall(r"^function .*?^}\n", text.read_text(), re.MULTILINE | re.DOTALL)
+    functions = re.findall(r"^function .*?^}.*?\n", text.read_text(), re.MULTILINE | re.DOTALL)
     description = (ROOT / "tests/targets/tiny/tiny.td").read_text()
     (OUTPUT / "small.ll").write_text("define i32 @f(i32 %a) {\n%b = mul i32 %a, 5\nret i32 %b\n}\n")
 

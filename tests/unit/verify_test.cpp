@@ -1,9 +1,9 @@
 // Damages one operand of code for the GPU-like example, and asks the verifier.
 #include "describe/describe.h"
 #include "ir/error.h"
-#include "ir/parse.h"
 #include "pipeline/pipeline.h"
 #include "target/verify.h"
+#include "text/parse.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/raw_ostream.h>
@@ -13,7 +13,7 @@
 namespace pleat {
 namespace {
 
-constexpr const char *text = R"(
+constexpr const char *probe = R"(
 function @f(%x: f32, %y: f32, %n: i32, %p: i32) results 1 {
 b0:
   %r: f32 = fma %x, f32 1073741824, %y
@@ -66,7 +66,7 @@ private:
   std::vector<std::byte> tables_ =
       describe(PLEAT_SOURCE_DIR "/examples/gpu/gpu.td", {PLEAT_SOURCE_DIR "/targets"}).serialize();
   Target target_{tables_};
-  ParsedModule parsed_ = parse("text", text, 0);
+  ParsedModule parsed_ = parse("probe", probe, target_, 0);
   Function function_;
 };
 

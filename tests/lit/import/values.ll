@@ -1,5 +1,5 @@
 ; RUN: pleat --run-pass=import %s -o %t.pir && FileCheck %s < %t.pir
-; RUN: llvm-as < %s | pleat --run-pass=import | diff - %t.pir
+; RUN: llvm-as %s -o - | pleat --run-pass=import | diff - %t.pir
 ; RUN: pleat --run-pass=import %t.pir | diff - %t.pir
 target triple = "x86_64-unknown-linux-gnu"
 
