@@ -20,7 +20,7 @@ fs::path replaceableFile(fs::path path) {
   constexpr unsigned maxLinks = 40;
   std::error_code error;
   for (unsigned links = 0; fs::is_symlink(path, error); ++links) {
-    // A link there stands for an open descriptor, whose owner would not see a new file.
+    // A link under /proc stands for an open descriptor, whose owner would not see a replaced file.
     const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", error);
     if (links == maxLinks || folder.string().starts_with("/proc/"))
       return {};
@@ -42,7 +42,7 @@ std::error_code writeTo(const std::string &path, llvm::sys::fs::CreationDisposit
   return error;
 }
 
-/// LLVM's own temporary files would take a % in the folder's name for a random digit.
+/// Makes its own temporary file, since LLVM's would replace a % in the folder's name by a random digit.
 std::error_code replace(const fs::path &file, llvm::StringRef contents) {
   const std::string temporary =
       file.parent_path() / (".pleat-" + std::to_string(llvm::sys::Process::getProcessId()) + "-" +

@@ -66,7 +66,7 @@ std::string contentsOf(const std::string &file) {
   return (*text)->getBuffer().str();
 }
 
-/// Empty if the driver rejects the command, which it then explains when it runs in earnest.
+/// The jobs that clang's driver would run. Empty if it rejects the command; the real run then says why.
 std::vector<Command> jobsOf(Command command) {
   const TemporaryFile listing;
   command.insert(command.begin() + 1, "-###");
@@ -86,7 +86,8 @@ std::vector<Command> jobsOf(Command command) {
   return jobs;
 }
 
-/// Nearly every command of a build: it links nothing, and the plug-in sees all that it compiles.
+/// Whether the command links nothing and the plug-in sees all that it compiles, as for most commands of a
+/// build.
 bool plainlyCompiles(const Command &arguments) {
   return llvm::any_of(arguments,
                       [](StringRef word) { return word == "-c" || word == "-S" || word == "-E"; }) &&
@@ -98,7 +99,8 @@ bool isThinBackEnd(const Command &job) {
          (llvm::is_contained(job, "-emit-obj") || llvm::is_contained(job, "-S"));
 }
 
-/// ThinLTO's back end asks no plug-in for code. So it only imports and optimizes, and a second job compiles.
+/// ThinLTO's back end never calls a plug-in to generate code. So one job imports and optimizes, and a second
+/// compiles the result.
 int runThinBackEnd(const Command &job) {
   const TemporaryFile optimized;
   Command first, second;
@@ -195,7 +197,8 @@ int drive(StringRef ownName, const Command &arguments) {
     become(clangWith({}));
   if (hasPrefix(jobs.back(), "-plugin-opt"))
     throw std::runtime_error("with link-time optimization LLVM would generate the code; link without -flto");
-  // lld compiles any bitcode that it meets, unasked. It loads the plug-in only then, and is refused.
+  // lld compiles any bitcode among its inputs with LLVM. Only then does it load the plug-in, which reports an
+  // error.
   llvm::SmallString<128> linker;
   if (!llvm::sys::fs::real_path(jobs.back()[0], linker) && path::filename(linker).contains("lld"))
     become(clangWith({"-Xlinker", "--load-pass-plugin=" + plugin}));

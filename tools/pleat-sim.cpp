@@ -14,7 +14,7 @@ namespace {
 
 using llvm::StringRef;
 
-/// The status when the program has none of its own. As for `env` and `timeout`, few programs use it.
+/// The exit status when the simulator itself fails. `env` and `timeout` use it too, since few programs do.
 constexpr int failureStatus = 125;
 
 constexpr StringRef help = R"(Usage: pleat-sim [options] [input] [-- arguments]
@@ -37,7 +37,7 @@ The options of pleat that choose the target or shape the code work too, among th
   std::_Exit(failureStatus);
 }
 
-/// False if it is not one of the simulator's own.
+/// Returns false if the option is not one of the simulator's own.
 bool parseOption(StringRef argument, simulation::Options &options) {
   const auto [name, value] = argument.ltrim('-').split('=');
   if (name == "o" || name == "filetype" || name == "run-pass")

@@ -1,4 +1,4 @@
-// What the commands that compile a module share: choosing its target, and importing it.
+// Choosing a module's target and its import options, for `pleat` and `pleat-sim`.
 #pragma once
 
 #include "command_line.h"

@@ -31,7 +31,7 @@ public:
   };
   // clang-format on
 
-  /// These mean something only to the builder that made them. The default is none.
+  /// Handles that mean something only to the builder that made them. A default one is invalid.
   enum class Value : uint32_t {};
   enum class Block : uint32_t {};
   struct Destination {
@@ -48,7 +48,7 @@ public:
   Value parameter(unsigned index);
   Value integer(Type type, int64_t value);
   Value floating(Type type, double value);
-  /// Of a function or variable elsewhere, or of this function.
+  /// The address of an external function or variable, or of this function.
   Value address(const std::string &symbol);
   /// The address of space in the frame, aligned to 16.
   Value stackSpace(uint32_t bytes);

@@ -9,7 +9,8 @@
 
 namespace pleat {
 
-/// No page of it is ever both writable and executable, and exceptions unwind through it. Its destructor runs
+/// An object file in memory, ready to run. No page of it is ever both writable and executable, and exceptions
+/// unwind through its code. The destructor runs
 /// the object's destructors and frees its memory, so none of its code may be running then.
 class PLEAT_API LoadedObject {
 public:

@@ -15,8 +15,8 @@ namespace pleat {
 PLEAT_API Result<std::string> compile(llvm::Module &module, const CompileOptions &options = {});
 
 /// The same, with the triple, the processor, the level and the options of one of LLVM's own code generators
-/// in place of those in `options`. What the machine or LLVM's command line asks for and Pleat lacks is a
-/// failure.
+/// in place of those in `options`. It fails if the machine or LLVM's command line asks for something that
+/// Pleat lacks.
 PLEAT_API Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
                                       const CompileOptions &options = {});
 

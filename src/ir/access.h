@@ -32,7 +32,7 @@ constexpr Ordering strongerOf(Ordering one, Ordering other) {
 }
 
 struct Access {
-  /// So many bits of a Node hold it.
+  /// How many bits of a Node's immediate hold the descriptor.
   static constexpr unsigned bitCount = 28;
   static constexpr unsigned aliasClassBits = 19;
 
@@ -40,7 +40,7 @@ struct Access {
   bool isVolatile : 1 = false;        ///< Node::Volatile.
   bool isInvariant : 1 = false;       ///< Node::Invariant.
   bool isSingleThreaded : 1 = false;  ///< Its ordering holds only against this thread's signal handlers.
-  bool isNonTemporal : 1 = false;     ///< It had better pass the cache by.
+  bool isNonTemporal : 1 = false;     ///< A hint to bypass the cache.
   bool isDereferenceable : 1 = false; ///< It cannot fault, wherever it is moved to.
   bool isInOtherSpace : 1 = false;    ///< Its address is not in address space 0.
   /// One of Module::aliasClasses, or 0 if it may touch an object of any type.

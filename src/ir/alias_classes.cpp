@@ -23,7 +23,7 @@ bool AliasClasses::mayAlias(uint32_t one, uint32_t other) const {
   if (one == other || one == 0 || other == 0)
     return true;
   const std::scoped_lock lock(mutex_);
-  // Stops at the other class, or else at the root.
+  // Climbs from one class until it meets the other, or else the root.
   const auto climb = [&](uint32_t from, uint32_t to) {
     while (from != to && classes_[from].parent != 0)
       from = classes_[from].parent;

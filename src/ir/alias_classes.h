@@ -1,6 +1,6 @@
-// The types by which a language lets a compiler tell accesses apart, from LLVM's type-based alias metadata.
-// They form trees. Two accesses of one tree touch the same object only if one's class lies above the other's,
-// as `char` lies above every type in C.
+// Type-based alias analysis. Each access has a class, from LLVM's TBAA metadata, and the classes form trees.
+// Two accesses whose classes are in one tree may overlap only if one class is an ancestor of the other, as
+// `char` is of every type in C.
 #pragma once
 
 #include <cstdint>

@@ -21,7 +21,8 @@ void ControlFlow::update(Function &function) {
   estimateFrequencies(function);
 }
 
-/// Reverse postorder, with a block's first successor early.
+/// Sorts the reachable blocks into reverse postorder, in which a block's first successor comes before its
+/// others.
 void ControlFlow::sortBlocks(Function &function) {
   std::vector<BlockId> &stack = blockList_;
   std::vector<uint32_t> &edgesLeft = numbers_;
@@ -118,7 +119,7 @@ void ControlFlow::findLoops(const Function &function) {
     loop.depth = loop.parent ? loops_[loop.parent].depth + 1 : 1;
 }
 
-/// Each header reserves room for its whole loop.
+/// Makes each loop contiguous in the order: its header reserves a run of positions for all the loop's blocks.
 void ControlFlow::gatherLoops(Function &function) {
   if (loops_.empty())
     return;

@@ -8,7 +8,7 @@ namespace pleat {
 
 using LoopId = Id<struct LoopTag>;
 
-/// A natural loop. A cycle with several entries is not one.
+/// A natural loop. An irreducible cycle, with several entries, does not count.
 struct Loop {
   BlockId header;
   LoopId parent;
@@ -16,7 +16,7 @@ struct Loop {
   /// The loop's blocks, those of inner loops included, are this run of Function::order.
   Range blocks;
   bool isInnermost = true;
-  float iterations = 1; ///< Estimated, for each entry.
+  float iterations = 1; ///< The estimated trip count.
 };
 
 class ControlFlow {
@@ -54,7 +54,7 @@ public:
   bool contains(LoopId loop, BlockId block) const {
     return position(block) - loops_[loop].blocks.first < loops_[loop].blocks.count;
   }
-  /// A loop comes before those that hold it.
+  /// Inner loops come before the loops that contain them.
   const IdVector<LoopId, Loop> &loops() const { return loops_; }
 
 private:

@@ -24,7 +24,7 @@ void DominatorTree::linkTree() {
     facts.jump =
         above.depth - far.depth == far.depth - vertices_[far.jump].depth ? far.jump : facts.dominator;
   }
-  // A vertex's number is first an offset from its dominator's.
+  // Each treeNumber starts as an offset from the dominator's, and is then made absolute.
   for (Vertex vertex = count; --vertex > 0;) {
     uint32_t &size = vertices_[vertices_[vertex].dominator].treeSize;
     vertices_[vertex].treeNumber = size;

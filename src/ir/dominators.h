@@ -57,13 +57,14 @@ private:
     uint32_t treeSize = 1;
   };
 
-  /// The first of the vertex and its dominators to pass the test, which all above that one pass too.
+  /// The nearest dominator of the vertex, or the vertex itself, that passes the test. The test must hold for
+  /// every dominator of a vertex for which it holds.
   Vertex climb(Vertex vertex, auto test) const {
     while (!test(vertex))
       vertex = test(vertices_[vertex].jump) ? vertices_[vertex].dominator : vertices_[vertex].jump;
     return vertex;
   }
-  /// Of the semidominators of the vertex and of its ancestors that come after `current`.
+  /// The least semidominator among the vertex and those of its ancestors that are numbered after `current`.
   Vertex leastOnPath(Vertex vertex, Vertex current);
   void linkTree();
 

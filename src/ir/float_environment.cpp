@@ -25,7 +25,8 @@ unsigned takeSquareRoot(APFloat &value, llvm::RoundingMode rounding) {
   bool isExact = false;
   scalbn(frexp(value, exponent, nearest), precision, nearest)
       .convertToInteger(significand, nearest, &isExact);
-  // An even power of two is left over, and the root gets two bits more than the precision, then a sticky bit.
+  // Scales the significand so that the exponent is even and the integer root has two bits more than the
+  // precision. A sticky bit after them says whether the root was exact.
   const int shift = precision + 4 - (exponent & 1);
   const APInt square = significand.shl(shift);
   APInt root = square.sqrt();
@@ -74,7 +75,8 @@ APFloat computeRounded(Op op, const llvm::fltSemantics &to, const APFloat &a, co
                        const APFloat &c, FloatEnvironment &environment) {
   APFloat result = a;
   unsigned raised = apply(op, to, result, b, c, environment.rounding);
-  // APFloat judges by the final result, but these two depend on what an unlimited exponent would give.
+  // APFloat derives overflow and underflow from the final result, but IEEE 754 defines them by the result
+  // that an unbounded exponent would give.
   if ((raised & APFloat::opInexact) != 0 && (result.isLargest() || result.isSmallestNormalized())) {
     const int scale = result.isLargest() ? -1 : 1;
     APFloat scaled = scalbn(a, scale, nearest);

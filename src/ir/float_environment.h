@@ -8,7 +8,7 @@
 
 namespace pleat {
 
-/// Those of C, which LLVM numbers from 0.
+/// C's four rounding modes, which LLVM numbers from 0.
 inline constexpr unsigned roundingModeCount = 4;
 
 struct FloatEnvironment {
@@ -26,14 +26,14 @@ struct FloatEnvironment {
   llvm::RoundingMode rounding = llvm::RoundingMode::NearestTiesToEven;
   uint8_t raised = 0;
 
-  /// What has been raised, once it is known what kind the comparisons are.
+  /// The exceptions raised, given whether the comparisons were signalling or quiet ones.
   uint8_t raisedIf(bool signals) const {
     return (raised & ~Unordered) | (signals && (raised & Unordered) != 0 ? Invalid : 0);
   }
 };
 
-/// An operation from floats to a float of the format `to`. Operands that it does not have are ignored. A
-/// result is tiny if it is so after rounding.
+/// An operation from floats to a float of the format `to`. Operands that it does not have are ignored.
+/// Underflow is detected after rounding.
 llvm::APFloat computeRounded(Op op, const llvm::fltSemantics &to, const llvm::APFloat &a,
                              const llvm::APFloat &b, const llvm::APFloat &c, FloatEnvironment &environment);
 llvm::APFloat convertRounded(const llvm::APInt &integer, bool isSigned, const llvm::fltSemantics &to,

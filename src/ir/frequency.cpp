@@ -7,7 +7,7 @@
 namespace pleat {
 namespace {
 
-/// Where a block is sure to lead.
+/// What every path from a block runs into. A higher value means that the block runs more rarely.
 enum Fate : uint32_t { Ordinary, Cold, Unreachable };
 
 constexpr float unreachableProbability = 1.0F / 4096;
@@ -56,7 +56,8 @@ void ControlFlow::guessProbabilities(Function &function) {
   }
 }
 
-/// From the inside out, each loop's share of entries that come round again gives its iteration count.
+/// Solves loops from the innermost out: if the back edges are taken with probability p, the trip count is
+/// 1 / (1 - p).
 void ControlFlow::estimateFrequencies(const Function &function) {
   auto flowInto = [&](BlockId block, bool fromBehind) {
     float sum = 0;

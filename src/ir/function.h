@@ -1,9 +1,9 @@
 // A function in SSA form, from import to emission. Nodes, operands, code and edges live in pools that only
 // grow, and a thread reuses one Function for all its work. Growing a pool invalidates references and spans
 // into it, but never ids or Ranges.
-//
-// Blocks have parameters in place of phis, and edges carry their arguments. Every edge can be split: the
-// importer gives each block whose address is taken a single predecessor.
+// Blocks have parameters in place of phis, and edges carry their arguments. Constants and addresses are
+// "blockless": they are nodes, but belong to no block. Every edge can be split, because the importer gives
+// each block whose address is taken a single predecessor.
 #pragma once
 
 #include "ir/access.h"
@@ -61,12 +61,12 @@ struct Node {
     Exact = 1 << 8,        ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a
                            ///< value that is not negative.
     Volatile = 1 << 9,     ///< Happens exactly once, in order, at its own width. Atomic accesses have it too.
-    Invariant = 1 << 10,   ///< Loads memory that never changes and is always there.
-    StrictFloat = 1 << 11, ///< Depends on the floating-point environment, and accumulates into it.
+    Invariant = 1 << 10,   ///< Loads memory that never changes and cannot fault.
+    StrictFloat = 1 << 11, ///< Reads the rounding mode, and may set the exception flags.
     NoNaNs = 1 << 12,
     Unpredictable = 1 << 13, ///< A Select that must not become a branch.
-    MustRaise = 1 << 14,     ///< A strict operation whose exceptions count even if its result does not.
-    Signals = 1 << 15,       ///< A strict comparison for which a quiet NaN is invalid too.
+    MustRaise = 1 << 14,     ///< A strict operation that must run even if its result is unused.
+    Signals = 1 << 15,       ///< A strict comparison that raises Invalid for a quiet NaN too.
     FloatEffects = StrictFloat | MustRaise | Signals,
   };
 
@@ -74,9 +74,9 @@ struct Node {
   uint16_t flags = 0;
   Type type;
   Range operands;
-  int64_t immediate = 0; ///< One number, or an index and an offset.
+  int64_t immediate = 0; ///< One number, or an index and an offset joined by `pack`.
   BlockId block;         ///< None for a blockless value.
-  uint32_t location = 0; ///< The place in the source, 0 if unknown.
+  uint32_t location = 0; ///< Indexes FunctionDebugInfo::locations; 0 if unknown.
 
   static int64_t pack(uint32_t index, int32_t offset = 0) {
     return static_cast<int64_t>(uint64_t{index} << 32 | static_cast<uint32_t>(offset));
@@ -86,14 +86,14 @@ struct Node {
   SymbolId symbol() const { return {index()}; }
   bool is(Flag flag) const { return (flags & flag) != 0; }
 
-  // In an instruction that accesses memory, generic or selected, index() is the Access and the address's
-  // scale.
+  // In an instruction that accesses memory, generic or selected, index() packs the memory descriptor and
+  // the logarithm of the address's scale.
   static constexpr unsigned scaleBits = 32 - Access::bitCount;
   static int64_t pack(Access access, unsigned scaleLog2 = 0, int32_t offset = 0) {
     return pack(access.bits() << scaleBits | scaleLog2, offset);
   }
   unsigned scaleLog2() const { return index() & ((1U << scaleBits) - 1); }
-  /// Generic code keeps two of its members in `flags`, where every pass sees them.
+  /// Generic code keeps isVolatile and isInvariant in `flags`; these two functions hide that.
   Access access() const {
     Access result = Access::fromBits(index() >> scaleBits);
     if (isGeneric(op)) {
@@ -121,9 +121,9 @@ struct Node {
 
 struct Edge {
   BlockId to;
-  Range arguments;         ///< In Function::values, one for each parameter of `to`; no other edge's.
-  float probability = 1;   ///< Those of a block's edges add up to 1.
-  bool isMeasured = false; ///< The probability is from a profile or a hint, and outranks all guesses.
+  Range arguments;         ///< In Function::values, one for each parameter of `to`. Never shared.
+  float probability = 1;   ///< The probabilities of a block's edges add up to 1.
+  bool isMeasured = false; ///< The probability is from a profile or a hint, so no guess changes it.
 };
 
 struct Block {
@@ -136,11 +136,12 @@ struct Block {
 };
 
 struct StackObject {
-  /// Incoming and Outgoing objects have their offsets from the start: into the arguments that the caller
-  /// left on the stack, and into those being left for a callee.
-  /// A Guard lies above all the others, where an overrun reaches it before the return address. The three
-  /// kinds before it lie just below it, in this order, so that those likeliest to overrun reach the fewest
-  /// others.
+  /// An Incoming object lies at a fixed offset among the arguments that the caller left on the stack, and an
+  /// Outgoing one among those being left for a callee. Frame layout places all the others.
+  ///
+  /// The last four kinds serve the stack protector. The Guard is at the top of the frame, where an overrun
+  /// reaches it before the return address. Below it come LargeBuffer, SmallBuffer and AddressTaken objects,
+  /// so that those likeliest to overrun can damage the fewest others.
   enum class Kind : uint8_t {
     Local,
     Spill,
@@ -170,16 +171,16 @@ struct Passing {
     Chain = 1 << 7,         ///< Points to the frame of an enclosing function (nest).
     OneLane = 1 << 8,       ///< A vector of one lane, which this IR has as a scalar.
   };
-  /// What LLVM's attributes of these names say of a pointer. They change nothing in how it is passed.
+  /// What LLVM's attributes of these names promise about a pointer. They do not change how it is passed.
   enum Promise : uint8_t { NoAlias = 1 << 0, NonNull = 1 << 1, NoCapture = 1 << 2, ReadOnly = 1 << 3 };
   uint16_t flags = 0;
   /// For the first part of an integer that the legalizer split: how many parts there are.
   uint8_t parts = 1;
-  uint8_t promises = 0;             ///< Of Promise.
-  uint16_t alignment = 0;           ///< On the stack, if more than the type's own.
+  uint8_t promises = 0;             ///< A set of Promise bits.
+  uint16_t alignment = 0;           ///< On the stack; 0 unless it exceeds the type's own.
   uint8_t pointeeAlignmentLog2 = 0; ///< What a pointer is promised to be aligned to.
   uint32_t bytes = 0;
-  Type original; ///< Unless void, the value holds the bits of one of this type, and follows that type's rule.
+  Type original; ///< Unless void, the value is this type's bits in another type, and is passed as this type.
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 };
@@ -191,7 +192,7 @@ struct Signature {
   Range results;    ///< In Function::passings.
 };
 
-/// One of the Values that an instruction holds. The outputs come first.
+/// Describes one operand position of a machine instruction. An instruction's outputs come first.
 struct Slot {
   enum class Role : uint8_t {
     Output,
@@ -207,26 +208,26 @@ struct Slot {
   uint8_t tie;
 };
 
-/// What the text of an inline assembly statement names by number.
+/// What $0, $1 and so on stand for in the text of an inline assembly statement.
 struct AssemblyOperand {
   enum class Kind : uint8_t { Register, Address, Immediate, Label };
   Kind kind = Kind::Immediate;
-  uint8_t slot = 0;      ///< Of a register, or the first of an address's three.
+  uint8_t slot = 0;      ///< The slot of a register, or the first of an address's three.
   uint8_t scaleLog2 = 0; ///< Of an address.
-  uint8_t whichName = 0; ///< Of a register: the one that fits its value.
-  SymbolId symbol = {};  ///< To which an immediate's number is added, if any.
+  uint8_t whichName = 0; ///< Which of a register's names has the width of its value.
+  SymbolId symbol = {};  ///< If set, an immediate is this symbol's address plus `number`.
   int64_t number = 0;    ///< An immediate, a displacement, or which of the statement's own labels it is.
 };
 
-/// Until selection a statement is a Call with an undefined callee. That has a result for each output slot,
-/// and an argument for each input register and each address. A clobbered register is an unused output.
+/// Until selection, a statement is a Call with an undefined callee. The Call has a result for each output
+/// slot, and an argument for each input register and each address. A clobbered register is an unused output.
 struct InlineAssembly {
   std::string text;     ///< As LLVM has it, with $0 and ${0:modifier} for operands.
   std::string epilogue; ///< Follows the text, in the target's own dialect.
   std::vector<AssemblyOperand> operands;
   std::vector<Slot> slots;
   bool isInOtherDialect = false;
-  bool mayCall = false; ///< It needs the stack as a call would.
+  bool mayCall = false; ///< The text may make a call, so the stack must be aligned for one.
 };
 using AssemblyId = Id<struct AssemblyTag>;
 
@@ -237,25 +238,26 @@ struct CallSite {
   Signature signature;
   Range results; ///< Result nodes, in Function::values.
   Tail tail = Tail::No;
-  BlockId landing = {}; ///< Where an exception that it throws goes, if to this function.
-  uint32_t action = 0;  ///< 1 more than a position in ExceptionTables::actions, or 0 for a mere cleanup.
+  BlockId landing = {}; ///< The landing pad, if this function handles the callee's exceptions.
+  uint32_t action = 0;  ///< 1 plus an offset into ExceptionTables::actions, or 0 for a cleanup alone.
   /// The callee is the library's bcmp, or its memcmp with a result that is only compared with zero.
   bool comparesMemory = false;
   bool isUntracked = false; ///< Its callee need not start with the target's branch mark.
-  AssemblyId assembly = {}; ///< Set if it is no call, but inline assembly.
-  /// If it is a form: that one makes the call, and takes the callee and the one argument as its operands.
+  AssemblyId assembly = {}; ///< Set if the node is inline assembly and not a real call.
+  /// If set, this form makes the call in place of the usual one, with the callee and the only argument as its
+  /// operands. Thread-local accesses use this, since linkers expect exact sequences.
   Op form = Op::Undefined;
 };
 
 /// What a personality routine reads to choose a handler, in the format of GCC's exception tables.
 struct ExceptionTables {
   SymbolId personality;        ///< None if no routine need be called.
-  std::vector<SymbolId> types; ///< From type 1 on. None catches everything.
+  std::vector<SymbolId> types; ///< Type numbers start at 1. A missing symbol catches everything.
   std::vector<uint8_t> actions;
   std::vector<uint8_t> specifications;
 };
 
-/// Where the last call of a laid-out block lands.
+/// Where an exception from the last call of a laid-out block goes.
 struct Landing {
   BlockId pad;
   uint32_t action = 0;
@@ -266,12 +268,12 @@ struct SwitchCase {
   uint32_t successor; ///< Its position among the block's successors.
 };
 
-/// A symbol that one function brings along.
+/// A symbol that belongs to one function, so that passes can make it without changing the module.
 struct LocalSymbol {
   enum class Kind : uint8_t {
     Constant,  ///< `contents` is in Function::data.
     JumpTable, ///< For each edge of `contents`, the 32-bit distance from the table to its block.
-    Label,     ///< Some block's `label`. `contents` has its function's symbol, and a number within that.
+    Label,     ///< A block's address. `contents` holds its function's symbol and a number for the block.
     Library,   ///< The external function `name`.
   };
   Kind kind = Kind::Constant;
@@ -300,13 +302,13 @@ struct FunctionAttributes {
   bool avoidsJumpTables = false;
   bool probesStack = false; ///< Touches each page of its frame in turn, so as not to skip a guard page.
   std::string_view probeFunction = {}; ///< If any, it does the probing. The name outlives the module.
-  uint64_t frameLimit = ~uint64_t{0};  ///< A larger frame is reported.
+  uint64_t frameLimit = ~uint64_t{0};  ///< A larger frame gets a warning.
   bool marksBranchTargets = false;
-  bool isUntracked = false;       ///< Its entry has no branch mark even so.
+  bool isUntracked = false;       ///< Its entry gets no branch mark, despite marksBranchTargets.
   bool keepsCallsApart = false;   ///< Each call and trap must keep an address of its own.
-  bool hasStrictFloats = false;   ///< No instruction may raise an exception that its operation does not.
-  bool savesAllRegisters = false; ///< Those that it must preserve, so that a garbage collector finds them.
-  bool requiresTailCall = false;  ///< Which may overwrite its parameters on the stack.
+  bool hasStrictFloats = false;   ///< Code must raise exactly the floating-point exceptions of the source.
+  bool savesAllRegisters = false; ///< Saves every callee-saved register, for a garbage collector to scan.
+  bool requiresTailCall = false;  ///< It has a musttail call, which may overwrite its stack parameters.
 };
 
 class Function {
@@ -314,8 +316,8 @@ public:
   Function() { clear(); }
   /// Empties the function and keeps its memory.
   void clear();
-  /// Makes room for what the passes usually make of so many instructions. Room that is never touched costs
-  /// nothing, while a pool that doubles copies itself into fresh pages.
+  /// Reserves what the passes usually need for a function of so many instructions. Memory that is never
+  /// touched costs nothing, whereas a pool that doubles must copy itself into fresh pages.
   void reserve(size_t instructions);
 
   SymbolId symbol;
@@ -341,9 +343,10 @@ public:
   std::vector<uint8_t> data;
   std::vector<LocalSymbol> localSymbols;
   std::vector<EdgeId> jumpTableEdges;
-  std::vector<Register> resultRegisters; ///< From selection on.
-  uint32_t bankFrameBytes = 0;           ///< From frame layout on: what it spills to the target's bank.
-  uint64_t frameBytes = 0;               ///< Likewise: its stack, without the return address.
+  std::vector<Register>
+      resultRegisters;         ///< Callee-saved registers that hold results, and so are not restored.
+  uint32_t bankFrameBytes = 0; ///< From frame layout on: the size of its spills in the target's bank.
+  uint64_t frameBytes = 0;     ///< From frame layout on: the stack frame, less the return address.
   ExceptionTables exceptions;
   IdVector<BlockId, Landing> landings;
   std::shared_ptr<struct SourceFacts> source;          ///< Means something only while the phase is Imported.
@@ -408,7 +411,7 @@ public:
   /// False if `create` has made no such node: a pass that has nothing to do can return at once.
   bool mayContain(Op op) const { return created_[static_cast<unsigned>(op)]; }
 
-  /// Keeps the element's low bits of `bits`.
+  /// Truncates `bits` to the width of the type's element.
   Value constant(Type type, int64_t bits) {
     const unsigned spare = type.elementBits() < 64 ? 64 - type.elementBits() : 0;
     return create(Op::Constant, type, {},
@@ -442,7 +445,8 @@ public:
   /// Gives a block these edges, in place of those it had. The list must not lie in `edges`.
   void setSuccessors(BlockId block, std::span<const Edge> list);
 
-  /// Makes `old`, which leaves its block, stand for `replacement`. Users catch up through resolve.
+  /// Turns `old` into an Alias of `replacement`; the caller drops it from its block. There are no use lists,
+  /// so each user finds the replacement by calling `resolve`.
   void replace(Value old, Value replacement) {
     nodes[old].op = Op::Alias;
     nodes[old].operands = addValues({&replacement, 1});
@@ -457,7 +461,7 @@ private:
   std::array<bool, genericOpCount> created_{};
 };
 
-/// Whether the two are one value, or blockless values that are equal.
+/// Whether the two are the same value, or are equal constants or addresses.
 inline bool areAlike(const Function &function, Value left, Value right) {
   if (left == right || !left.isNode() || !right.isNode())
     return left == right;

@@ -1,6 +1,6 @@
 // A table from 64-bit hashes to small entries, for passes that look for an equal instruction seen earlier. It
-// forgets nothing, so what a pass finds does not depend on how nodes and operations happen to be numbered.
-// Emptying it for the next function costs nothing.
+// never evicts an entry, so what a pass finds does not depend on how nodes and operations happen to be
+// numbered. Emptying it for the next function takes constant time.
 #pragma once
 
 #include <algorithm>
@@ -67,7 +67,7 @@ private:
   std::vector<Slot> slots_ = std::vector<Slot>(minSlots); ///< Only the first mask_ + 1 are in use.
   std::vector<Slot> moving_;
   size_t mask_ = minSlots - 1, used_ = 0;
-  uint32_t generation_ = 1; ///< A slot of any other is empty.
+  uint32_t generation_ = 1; ///< A slot with any other generation is empty.
 };
 
 } // namespace pleat

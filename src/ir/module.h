@@ -42,7 +42,7 @@ struct Symbol {
   /// A Label is the address of a block, defined by the function that has it.
   enum class Kind : uint8_t { Function, Variable, Alias, IndirectFunction, Label };
 
-  std::string name; ///< As in the object file. Never empty; a private one gets its prefix when written.
+  std::string name; ///< As in the object file. Never empty. The writer prefixes a private symbol's.
   Kind kind = Kind::Function;
   Linkage linkage = Linkage::External;
   Visibility visibility = Visibility::Default;
@@ -50,7 +50,7 @@ struct Symbol {
   bool isDefined = false;
   bool isPreemptible = false; ///< May be resolved outside the executable or library being linked.
   bool isRetained = false;    ///< Survives the linker's garbage collection.
-  bool bindsEagerly = false;  ///< A call of it must not pass through a stub that binds it at the first call.
+  bool bindsEagerly = false;  ///< Calls must not go through a stub that binds it lazily.
   uint32_t alignment = 1;
   std::string section; ///< Empty unless the user chose one.
   SectionGroup group;
@@ -58,13 +58,14 @@ struct Symbol {
   int64_t aliaseeOffset = 0;
 };
 
-/// What a definition says about its section, beyond what its symbol does. A function's comes with its body.
+/// What a definition says about its section, beyond what its Symbol holds. Variable and Function each have
+/// one.
 struct SectionChoice {
   std::string sectionPrefix; ///< Such as "unlikely": a part of the section's name, by which the linker sorts.
-  /// If set, the section lives as long as that of this symbol, which may be none.
+  /// If set, the linker keeps the section exactly when it keeps this symbol's. The symbol may be none.
   std::optional<SymbolId> associated;
   bool isExcluded = false;     ///< The section is for tools, and the linker leaves it out.
-  std::vector<uint8_t> prefix; ///< What lies just before a function.
+  std::vector<uint8_t> prefix; ///< Data that lies just before a function's entry.
 };
 
 /// A field of a variable that holds `symbol + addend - base`, or `symbol + addend` without a base.
@@ -83,7 +84,7 @@ struct Variable {
   std::vector<DataReference> references; ///< In order of offset.
   bool isConstant = false;
   bool isMergeable = false;   ///< Its address is not significant.
-  uint8_t characterBytes = 0; ///< Not 0 for a string whose only zero character ends it.
+  uint8_t characterBytes = 0; ///< For a string whose only zero character ends it: a character's size.
   SectionChoice placement;
 };
 
@@ -96,7 +97,7 @@ struct Initializer {
 struct Module {
   std::string sourceName;
   std::vector<std::string> producers;
-  std::vector<std::string> commandLines; ///< Those that the front end wants recorded.
+  std::vector<std::string> commandLines; ///< To be recorded in the object file.
   std::string assembly;                  ///< Module-level assembly.
   std::vector<Symbol> symbols;
   std::vector<Variable> variables;
@@ -114,7 +115,7 @@ struct Module {
   bool isForExecutable = false;       ///< It will not be part of a shared library.
   bool bindsLibraryEagerly = false;   ///< As Symbol::bindsEagerly, for the functions of the run-time library.
   bool usesThreadDescriptors = false; ///< In place of __tls_get_addr, if the target has them.
-  uint8_t elfAbi = 0;                 ///< The system, as the header of an object names it.
+  uint8_t elfAbi = 0;                 ///< The EI_OSABI byte of the object's header.
   // These three alone grow as functions are read.
   std::shared_ptr<SourcePool> sourcePool = std::make_shared<SourcePool>();
   std::shared_ptr<AliasClasses> aliasClasses = std::make_shared<AliasClasses>();

@@ -29,14 +29,14 @@ struct OpInfo {
     Stores = 1 << 8, ///< The first operand goes to memory, or is combined with it.
     Raises = 1 << 9, ///< It may round, or raise a floating-point exception.
 
-    // The families. An operation is in at most one.
+    // The families. An operation belongs to at most one.
     IntegerArithmetic = 1 << 10, ///< The operands and the result are integers of one type.
     FloatArithmetic = 1 << 11,   ///< The same, for floats.
     ComparesIntegers = 1 << 12,
     ComparesFloats = 1 << 13,
     TestsOverflow = 1 << 14,
-    ConvertsNumber = 1 << 15, ///< Gives each lane's number in another type.
-    MovesLanes = 1 << 16,     ///< Takes, places or picks lanes by their numbers.
+    ConvertsNumber = 1 << 15, ///< Converts each lane's numeric value to another type.
+    MovesLanes = 1 << 16,     ///< Extracts, inserts or rearranges lanes.
     Masked = 1 << 17,         ///< An access to the lanes that a mask enables.
     Atomic = 1 << 18,
     Imported = 1 << 19, ///< Found only before `lower`.
@@ -69,7 +69,7 @@ constexpr bool isOneOf(Op op, std::initializer_list<Op> candidates) {
   return false;
 }
 
-// These may be asked of a form too.
+// Unlike `has`, these accept a form too, and are false for it.
 constexpr bool isGenericWith(Op op, unsigned properties) { return isGeneric(op) && has(op, properties); }
 constexpr bool isIntegerComparison(Op op) { return isGenericWith(op, OpInfo::ComparesIntegers); }
 constexpr bool isFloatComparison(Op op) { return isGenericWith(op, OpInfo::ComparesFloats); }
@@ -97,7 +97,7 @@ inline constexpr Op genericOperations[] = {
 std::optional<Op> invertedComparison(Op op);
 /// The operation that gives the same result from exchanged operands, if there is one.
 std::optional<Op> withSwappedOperands(Op op);
-/// For an integer comparison other than Eq and Ne.
+/// Maps a signed comparison to the unsigned one, and back. Not for Eq and Ne.
 Op withOtherSignedness(Op op);
 std::optional<Op> operationSpelled(std::string_view spelling);
 

@@ -28,7 +28,7 @@ public:
 
   constexpr bool isNone() const { return raw_ == 0; }
   constexpr bool isVector() const { return lanes() > 1; }
-  /// These two look at the element, so they hold for vectors too.
+  /// isInteger and isFloat look at the element, so they hold for vectors too.
   constexpr bool isInteger() const { return kind() == Kind::Integer; }
   constexpr bool isFloat() const { return kind() >= Kind::Float; }
   constexpr bool isScalarInteger() const { return raw_ >> 16 == integer(0).raw_ >> 16; }

@@ -16,7 +16,7 @@ namespace {
 
 using Api = FunctionBuilder;
 
-// In the order of the public enumerations.
+// These tables are indexed by the public enumerations.
 constexpr Type types[] = {Type(), i1, i8, i16, i32, i64, f32, f64};
 constexpr Op binaryOps[] = {
     Op::Add,  Op::Sub,  Op::Mul,  Op::SDiv, Op::UDiv, Op::SRem,         Op::URem,         Op::And,
@@ -63,7 +63,7 @@ struct FunctionBuilder::State {
   bool isOpen = true;
   std::optional<Failure> failure;
 
-  /// Does nothing once something has failed.
+  /// Runs the step and remembers its error, unless an earlier step has failed.
   template <class Step>
   Value attempt(const char *method, Step step) {
     IrValue result;
@@ -114,7 +114,7 @@ struct FunctionBuilder::State {
     return entry->second;
   }
 
-  /// As a C compiler passes bool, int and the rest.
+  /// Extends each parameter or result as a C compiler would.
   Range passings(const std::vector<IrType> &passed) {
     const auto first = static_cast<uint32_t>(function.passings.size());
     for (const IrType type : passed) {

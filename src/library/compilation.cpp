@@ -34,7 +34,8 @@ private:
   llvm::FileRemover remover_;
 };
 
-/// TableGen's parser has global state and can crash, so it runs in a command that lies near the library.
+/// TableGen's parser has global state and can crash, so it runs in a child process: a command installed
+/// beside the library.
 std::vector<std::byte> tablesFromChild(const std::string &description) {
   Dl_info library{};
   dladdr(reinterpret_cast<void *>(&tablesFromChild), &library);

@@ -1,4 +1,5 @@
-// What compiling a module and compiling a built function share. All of it throws CompileError.
+// The steps shared by compiling an LLVM module and compiling a FunctionBuilder's function. They throw
+// CompileError.
 #pragma once
 
 #include "pipeline/pipeline.h"
@@ -10,7 +11,9 @@ namespace pleat {
 
 class Compilation {
 public:
-  /// A user names a processor of the target's. A front end may name one that a description does not know.
+  /// Which processor names are accepted. A user must name one that the description has, but a front end may
+  /// name
+  /// any.
   enum class Processors : uint8_t { Described, Any };
 
   Compilation(const CompileOptions &options, std::string_view moduleTriple,

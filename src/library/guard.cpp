@@ -12,7 +12,7 @@ struct Recovery {
 };
 thread_local Recovery *innermost = nullptr;
 
-/// The callers were compiled to expect no exception from here, so it jumps.
+/// Uses longjmp, because the code that asserts was compiled to expect no exception from an assertion.
 void recover(const char *fault, const char *file, unsigned line) {
   if (!innermost)
     return;
@@ -21,7 +21,7 @@ void recover(const char *fault, const char *file, unsigned line) {
   std::longjmp(innermost->place, 1);
 }
 
-/// It has no variables of its own for a jump to spoil.
+/// A function of its own, so that longjmp can clobber no local variable.
 [[gnu::noinline]] bool completes(llvm::function_ref<void()> work, Recovery &recovery) {
   if (setjmp(recovery.place) != 0)
     return false;

@@ -1,4 +1,4 @@
-// Keeps failures from the library's host.
+// Keeps Pleat's failures from ending the program that uses the library.
 #pragma once
 
 #include "pleat/pleat.h"

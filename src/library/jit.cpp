@@ -1,5 +1,5 @@
 // LLVM's JITLink does the linking, with none of ORC's sessions and layers around it. Its memory manager maps
-// pages as writable, and makes code executable only when it has stopped being that.
+// pages as writable, and makes code executable only once it is no longer writable.
 #include "pleat/jit.h"
 
 #include "ir/error.h"
@@ -32,7 +32,7 @@ constexpr StringRef handleName = "__dso_handle";
 /// Pointers to constructors or destructors, from one section of the object.
 struct Routines {
   unsigned priority;
-  const jitlink::Block *block; ///< Until the object is linked.
+  const jitlink::Block *block; ///< Valid until the object is linked.
   bool isReversed;
   llvm::ArrayRef<void (*)()> list = {};
 };
@@ -51,7 +51,7 @@ struct Image {
   std::vector<Routines> constructors, destructors; ///< In the order of a linker's arrays.
 };
 
-/// In the sections of the older scheme, both the priorities and the entries run the other way.
+/// In .ctors and .dtors, both the priorities and the entries run the opposite way from .init_array's.
 void addRoutines(jitlink::LinkGraph &graph, jitlink::Section &section, StringRef prefix, bool isOld,
                  std::vector<Routines> &routines) {
   constexpr unsigned lastPriority = 65535;

@@ -1,4 +1,4 @@
-// What the two ways to compile one of LLVM's modules share. All of it throws CompileError.
+// The steps shared by the two overloads of `compile` in pleat/llvm.h. They throw CompileError.
 #pragma once
 
 #include "import/import.h"

@@ -42,7 +42,8 @@ void checkTargetOptions(const Target &target, const llvm::TargetOptions &options
       throw CompileError(std::string(target.text(setting->note)) + " is not supported");
 }
 
-/// Those that the table lacks belong to LLVM's optimizer, or to other targets.
+/// Checks the options of -mllvm. Any that the settings table lacks belong to LLVM's optimizer or to other
+/// targets, and are ignored.
 void checkHiddenOptions(const Target &target) {
   for (const auto &[name, option] : llvm::cl::getRegisteredOptions())
     if (option->getNumOccurrences() != 0)

@@ -11,7 +11,7 @@ constexpr size_t mostCandidates = 3;
 
 std::string spellingOf(Op op) { return std::string(infoOf(op).spelling); }
 
-/// Holds one rule against the node, and notes every difference.
+/// Compares one rule's pattern with the node, and notes every difference.
 class Comparison {
 public:
   Comparison(const Target &target, const Function &function, const Rule &rule, Value root)

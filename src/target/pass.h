@@ -13,12 +13,12 @@ struct CodeOptions {
   bool emitsAssembly = false;
   bool functionSections = false;
   bool dataSections = false;
-  bool namesSectionsUniquely = true;   ///< A section of one symbol has that symbol in its name.
-  bool separatesNamedSections = false; ///< Each symbol in a section that the user names gets one of its own.
-  bool relaxesRelocations = true;      ///< The linker may be told that it can change instructions.
+  bool namesSectionsUniquely = true;   ///< A section that holds one symbol is named after it.
+  bool separatesNamedSections = false; ///< Symbols that name the same section each get their own.
+  bool relaxesRelocations = true;      ///< Use relocations that let the linker rewrite instructions.
   bool verifiesEach = false;
   bool ignoresHazards = false;
-  bool assumesLibrary = false;    ///< Even if the target has none.
+  bool assumesLibrary = false;    ///< Calls the run-time library even if the target has none.
   bool stressesAllocator = false; ///< Leaves the allocator only a few registers of each class.
 
   bool optimizes() const { return optimizationLevel > 0; }

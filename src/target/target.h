@@ -85,7 +85,7 @@ struct Machine {
   /// such a value is being passed.
   Op cleanRegisters;
   uint16_t cleanBytes;
-  // These two spare each compilation a walk over all the forms.
+  // hasSlots and zeroingForms are precomputed, to spare each compilation a walk over all the forms.
   bool hasSlots;      ///< Some form has a delay slot or a forbidden one.
   Range zeroingForms; ///< In Target::numbers: the index of each form that only zeroes a register.
   Op branchMark;      ///< Stands wherever an indirect jump or call may land, if the program asks for that.
@@ -204,7 +204,7 @@ public:
   static size_t ruleRow(RuleKind kind, Op op, size_t legalTypeCount) {
     return (static_cast<size_t>(kind) * genericOpCount + static_cast<size_t>(op)) * (legalTypeCount + 1);
   }
-  /// The best come first: those that cover more, then the cheaper.
+  /// The best rules come first: those that cover more nodes, and among them the cheaper.
   std::span<const Rule> rulesFor(RuleKind kind, Op op, Type key) const {
     const size_t column = key.isNone() ? legalTypes.size() : typeIndex(key);
     if (column == noIndex)

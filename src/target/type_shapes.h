@@ -1,4 +1,5 @@
-// How each type that a target lacks is represented by types that are closer to its own.
+// How the legalizer represents a type that no register class holds: as one or two types that are closer to
+// legal.
 #pragma once
 
 #include "target/target.h"
