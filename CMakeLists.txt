@@ -60,19 +60,23 @@ function(pleat_library name)
 endfunction()
 
 pleat_library(pleat-core FOLDERS src/ir src/target LINK LLVMSupport)
-pleat_library(pleat-read FOLDERS src/read src/read/bitcode src/settings LINK pleat-core LLVMAsmParser LLVMBitReader LLVMCore)
+pleat_library(pleat-read FOLDERS src/read src/read/bitcode LINK pleat-core LLVMAsmParser LLVMBitReader LLVMCore)
 pleat_library(pleat-import FOLDERS src/import LINK pleat-read)
 pleat_library(pleat-text FOLDERS src/text LINK pleat-core)
+pleat_library(pleat-settings FOLDERS src/settings LINK pleat-read)
+pleat_library(pleat-lower FOLDERS src/lower LINK pleat-settings)
 pleat_library(pleat-prepare FOLDERS src/prepare LINK pleat-core)
 pleat_library(pleat-legalize FOLDERS src/legalize src/legalize/arithmetic src/legalize/calls src/legalize/floats
               src/legalize/memory src/legalize/shuffles src/legalize/vectors LINK pleat-core)
 pleat_library(pleat-select FOLDERS src/select LINK pleat-core)
 pleat_library(pleat-allocate FOLDERS src/allocate LINK pleat-core)
 pleat_library(pleat-finish FOLDERS src/finish LINK pleat-core)
+pleat_library(pleat-bank FOLDERS src/bank LINK pleat-finish)
+pleat_library(pleat-load FOLDERS src/load LINK pleat-import pleat-lower pleat-bank)
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit src/emit/assembler LINK pleat-hooks)
-pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-prepare pleat-legalize pleat-select pleat-allocate
-              pleat-finish pleat-emit pleat-text)
+pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-lower pleat-bank pleat-prepare pleat-legalize
+              pleat-select pleat-allocate pleat-finish pleat-emit pleat-text)
 pleat_library(pleat-describe FOLDERS src/describe LINK pleat-emit LLVMTableGen)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
@@ -112,7 +116,7 @@ pleat_built_in_targets(x86-64 mips64 bpf connex)
 
 add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
 target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pleat-command PUBLIC pleat-import pleat-pipeline pleat-describe pleat-targets Threads::Threads)
+target_link_libraries(pleat-command PUBLIC pleat-load pleat-pipeline pleat-describe pleat-targets Threads::Threads)
 
 add_executable(pleat tools/pleat.cpp tools/output_file.cpp tools/heap.cpp)
 # Loading shared libraries would take three quarters of the start-up time.

@@ -1,7 +1,7 @@
 // Compiles a module and runs it, from the semantics of the target's instructions.
 #include "describe/describe.h"
-#include "import/import.h"
 #include "ir/error.h"
+#include "load/importer.h"
 #include "simulate/fault.h"
 #include "simulate/simulate.h"
 #include "target_choice.h"
@@ -66,7 +66,7 @@ int run(std::span<char *const> arguments) {
     llvm::outs() << (line.showsHelp ? help : "Pleat " PLEAT_VERSION "\n");
     return 0;
   }
-  options.pipeline = line.pipeline;
+  options.pipeline = pipelineOptionsOf(line);
   options.arguments.assign(separator, arguments.end());
   options.arguments.resize(std::max<size_t>(options.arguments.size(), 1));
   options.arguments[0] = line.input;
@@ -75,7 +75,7 @@ int run(std::span<char *const> arguments) {
   const auto input = llvm::MemoryBuffer::getFileOrSTDIN(line.input);
   if (!input)
     throw CompileError("cannot read '" + line.input + "': " + input.getError().message());
-  Importer importer((*input)->getBufferIdentifier(), (*input)->getBuffer(), importOptionsOf(line, targets));
+  Importer importer((*input)->getBufferIdentifier(), (*input)->getBuffer(), loadOptionsOf(line, targets));
   const Target &target = importer.target();
   const model::Semantics semantics =
       describeSemantics(target, targets.pathOf(target), line.includeDirectories);

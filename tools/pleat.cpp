@@ -1,8 +1,8 @@
 // The `pleat` command, a drop-in replacement for llc.
 #include "command_line.h"
 #include "heap.h"
-#include "import/import.h"
 #include "ir/error.h"
+#include "load/importer.h"
 #include "output_file.h"
 #include "settings/features.h"
 #include "target/built_in.h"
@@ -37,7 +37,7 @@ namespace {
                                    const CommandLine &line, const std::string &lastPass) {
   llvm::SmallVector<char, 0> contents;
   llvm::raw_svector_ostream out(contents);
-  PipelineOptions options = line.pipeline;
+  PipelineOptions options = pipelineOptionsOf(line);
   options.lastPass = lastPass;
   options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
     warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
@@ -82,7 +82,7 @@ namespace {
     ListedFunctions source(parsed.functions);
     compileAndFinish(target, parsed.module, source, line, parsed.lastPass);
   }
-  Importer importer(name, contents, importOptionsOf(line, targets));
+  Importer importer(name, contents, loadOptionsOf(line, targets));
   ImportedFunctions source(importer);
   compileAndFinish(importer.target(), importer.module(), source, line, "import");
 }

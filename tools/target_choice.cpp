@@ -57,22 +57,30 @@ const Target &Targets::applyOptions(const Target &target) const {
 
 std::string featuresOf(const CommandLine &line) { return withHostFeatures(line.processor, line.features); }
 
-ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets) {
+LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
   return {.chooseTarget = [&](std::string_view triple) -> const Target & { return targets.choose(triple); },
-          .triple = line.triple,
-          .processor = line.processor,
-          .remark =
-              [](const std::string &text) { llvm::WithColor::remark(llvm::errs(), "pleat") << text << '\n'; },
-          .warn = warn,
-          .features = featuresOf(line),
-          .isPositionIndependent = line.pipeline.code.isPositionIndependent,
-          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
-          .constrainsFloats = line.constrainsFloats,
-          .optimizes = line.pipeline.code.optimizes(),
-          .contractsFloats = line.contractsFloats,
-          .allowsTailCalls = !line.disablesTailCalls,
-          .trapsIfUnreachable = line.trapsIfUnreachable,
-          .framePointer = line.framePointer};
+          .import = {.triple = line.triple,
+                     .isPositionIndependent = line.pipeline.code.isPositionIndependent,
+                     .optimizes = line.pipeline.code.optimizes(),
+                     .constrainsFloats = line.constrainsFloats,
+                     .contractsFloats = line.contractsFloats},
+          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach};
+}
+
+PipelineOptions pipelineOptionsOf(const CommandLine &line) {
+  PipelineOptions options = line.pipeline;
+  options.code.lowering = {.processor = line.processor,
+                           .features = featuresOf(line),
+                           .framePointer = line.framePointer,
+                           .allowsTailCalls = !line.disablesTailCalls,
+                           .trapsIfUnreachable = line.trapsIfUnreachable};
+  options.notify = [](const Notice &notice) {
+    if (notice.kind == Notice::Kind::Warning)
+      warn(notice.text);
+    else
+      llvm::WithColor::remark(llvm::errs(), "pleat") << notice.text << '\n';
+  };
+  return options;
 }
 
 } // namespace pleat

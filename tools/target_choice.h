@@ -33,6 +33,7 @@ void warn(const std::string &message);
 
 std::string featuresOf(const CommandLine &line);
 /// The result refers to `targets`.
-ImportOptions importOptionsOf(const CommandLine &line, const Targets &targets);
+LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets);
+PipelineOptions pipelineOptionsOf(const CommandLine &line);
 
 } // namespace pleat

@@ -13,8 +13,6 @@ std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
 std::unique_ptr<Pass> createMaskConfinement(PassContext &context);
 /// Lets blocks that end with the same instructions share them.
 std::unique_ptr<Pass> createTailMerging(PassContext &context);
-/// Gives the spill slots that lie in the target's bank a frame there.
-std::unique_ptr<Pass> createBankFrameLayout(PassContext &context);
 /// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.
 std::unique_ptr<Pass> createFrameLayout(PassContext &context);
 /// Orders the blocks, and turns edges into branches and jumps.

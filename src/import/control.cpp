@@ -1,8 +1,4 @@
-// The part of FunctionImporter that handles blocks, phis, edges and their probabilities.
-#include "import/function_importer.h"
-
-#include "import/object_sizes.h"
-#include "ir/error.h"
+#include "import/control.h"
 
 #include <llvm/IR/Instructions.h>
 
@@ -54,67 +50,23 @@ float weightOf(const Item &terminator, size_t successor) {
   return terminator.weights.empty() ? 1 : static_cast<float>(std::max(terminator.weights[successor], 1U));
 }
 
-bool isParameter(const Item &term) {
-  return term.opcode == llvm::Instruction::PHI || term.opcode == llvm::Instruction::LandingPad;
+bool isParameter(const Item &item) {
+  return item.opcode == llvm::Instruction::PHI || item.opcode == llvm::Instruction::LandingPad;
 }
 
 } // namespace
 
-/// The value of a scalar integer that is worked out from numbers, llvm.is.constant and llvm.objectsize.
-std::optional<llvm::APInt> FunctionImporter::foldConstantQuery(const Item &term, unsigned depth) {
-  using llvm::Instruction;
-  constexpr unsigned maxDepth = 5;
-  if (!term.type->isIntegerTy() || depth > maxDepth)
-    return std::nullopt;
-  const unsigned bits = term.type->getIntegerBitWidth();
-  if (term.isNumber())
-    return llvm::APInt(bits, term.number, /*isSigned=*/true);
-  if (term.intrinsic() == llvm::Intrinsic::is_constant)
-    return llvm::APInt(1, isManifestConstant(term.operand(0)));
-  if (term.intrinsic() == llvm::Intrinsic::objectsize)
-    return objectSizes_->knownAnswer(term);
-  if (term.opcode == Instruction::ZExt || term.opcode == Instruction::Trunc) {
-    const auto source = foldConstantQuery(term.operand(0), depth + 1);
-    return source ? std::optional(source->zextOrTrunc(bits)) : std::nullopt;
-  }
-  if (term.opcode != Instruction::ICmp && term.opcode != Instruction::And && term.opcode != Instruction::Or &&
-      term.opcode != Instruction::Xor)
-    return std::nullopt;
-  const auto left = foldConstantQuery(term.operand(0), depth + 1),
-             right = foldConstantQuery(term.operand(1), depth + 1);
-  for (const auto &known : {left, right})
-    if (known && (term.opcode == Instruction::And ? known->isZero()
-                                                  : term.opcode == Instruction::Or && known->isAllOnes()))
-      return known;
-  if (!left || !right)
-    return std::nullopt;
-  if (term.opcode == Instruction::ICmp)
-    return llvm::APInt(
-        1, llvm::ICmpInst::compare(*left, *right, static_cast<llvm::CmpInst::Predicate>(term.detail)));
-  return term.opcode == Instruction::And  ? *left & *right
-         : term.opcode == Instruction::Or ? *left | *right
-                                          : *left ^ *right;
-}
-
-/// Without optimization, code that those two intrinsics rule out may be such as cannot be compiled or linked.
-llvm::ArrayRef<uint32_t> FunctionImporter::liveSuccessorsOf(const Item &terminator) {
-  if (asksForConstants_ && terminator.opcode == llvm::Instruction::Br && !terminator.operands.empty())
-    if (const auto holds = foldConstantQuery(terminator.operand(0), 0))
-      return terminator.numbers.slice(holds->isOne() ? 0 : 1, 1);
-  return terminator.numbers;
-}
-
-/// Numbers the reachable blocks in reverse postorder, and gives them their parameters.
-void FunctionImporter::findBlocks() {
-  blocks_.assign(body_->blocks.size(), {});
+llvm::ArrayRef<uint32_t> BlockImporter::findBlocks(ObjectSizes *objectSizes) {
+  objectSizes_ = objectSizes;
+  blocks_.assign(in_.body().blocks.size(), {});
   incomings_.clear();
   order_.clear();
   searchStack_.clear();
   auto enter = [&](uint32_t block) {
     blocks_[block].id = BlockId(0);
-    searchStack_.emplace_back(block, liveSuccessorsOf(body_->terminatorOf(block)));
+    searchStack_.emplace_back(block, in_.body().terminatorOf(block).numbers);
   };
-  enter(body_->entry);
+  enter(in_.body().entry);
   while (!searchStack_.empty()) {
     auto &[block, successorsLeft] = searchStack_.back();
     if (successorsLeft.empty()) {
@@ -126,142 +78,98 @@ void FunctionImporter::findBlocks() {
   }
   std::ranges::reverse(order_);
   for (const uint32_t block : order_) {
-    blocks_[block].id = function().addBlock();
-    if (isParameter(*body_->codeOf(block).front()))
+    blocks_[block].id = in_.function().addBlock();
+    if (isParameter(*in_.body().codeOf(block).front()))
       createParameters(block);
   }
   // An indirect branch that is never reached leaves its labels without code.
   if (order_.size() != blocks_.size())
-    for (const Item *term : body_->code)
-      if (term->opcode == llvm::Instruction::IndirectBr && !blocks_[term->block].id && !usesBlockNumbers())
-        for (const uint32_t destination : term->numbers) {
-          const SymbolId label = labelOf(destination);
-          function()[function().addBlock()].label = label;
+    for (const Item *item : in_.body().code)
+      if (item->opcode == llvm::Instruction::IndirectBr && !blocks_[item->block].id &&
+          !in_.blockAddresses.areNumbers())
+        for (const uint32_t destination : item->numbers) {
+          const SymbolId label = in_.blockAddresses.labelOf(destination);
+          in_.function()[in_.function().addBlock()].label = label;
         }
+  return order_;
 }
 
-void FunctionImporter::createParameters(uint32_t block) {
+void BlockImporter::createParameters(uint32_t block) {
   const BlockId id = blocks_[block].id;
-  std::vector<Value> &values = function().values;
+  std::vector<Value> &values = in_.function().values;
   const auto first = static_cast<uint32_t>(values.size());
   auto addParameter = [&](Type type) {
-    const Value parameter = function().create(Op::Parameter, type);
-    function()[parameter].block = id;
+    const Value parameter = in_.function().create(Op::Parameter, type);
+    in_.function()[parameter].block = id;
     values.push_back(parameter);
   };
   // A landing pad's own value comes along the edges too, after the phis'.
-  for (const Item *phi : body_->codeOf(block)) {
+  for (const Item *phi : in_.body().codeOf(block)) {
     if (!isParameter(*phi))
       break;
     const size_t start = values.size();
     if (phi->type->isAggregateType())
-      for (const TypeImporter::Part &part : types_.partsOf(phi->type))
-        addParameter(part.type);
+      for (const ValueField &field : in_.types.fieldsOf(phi->type))
+        addParameter(field.type);
     else
-      addParameter(types_.convert(phi->type));
-    define(*phi, std::span(values).subspan(start));
+      addParameter(in_.types.convert(phi->type));
+    in_.define(*phi, std::span(values).subspan(start));
     if (objectSizes_ && objectSizes_->tracks(*phi)) {
-      addParameter(pointer_);
-      addParameter(pointer_);
+      addParameter(in_.pointer);
+      addParameter(in_.pointer);
       objectSizes_->define(*phi, values[start + 1], values[start + 2]);
     }
   }
-  function()[id].parameters = {first, static_cast<uint32_t>(values.size()) - first};
+  in_.function()[id].parameters = {first, static_cast<uint32_t>(values.size()) - first};
 
   // Searching a phi once for each predecessor would take quadratic time.
-  for (uint32_t operand = 0; const uint32_t origin : body_->codeOf(block).front()->numbers) {
+  for (uint32_t operand = 0; const uint32_t origin : in_.body().codeOf(block).front()->numbers) {
     uint32_t &head = blocks_[origin].firstIncoming;
     incomings_.push_back({block, operand++, head});
     head = static_cast<uint32_t>(incomings_.size() - 1);
   }
 }
 
-SymbolId FunctionImporter::labelOf(uint32_t block) {
-  SymbolId &label = blocks_[block].label;
-  if (!label)
-    label = globals_.labelOf(*body_->blocks[block].origin);
-  if (!label)
-    label = lateLabelOf(*body_->blocks[block].origin);
-  return label;
-}
-
-/// For a block of any function that was read too late for the module to have a symbol for it.
-SymbolId FunctionImporter::lateLabelOf(const llvm::BasicBlock &block) {
-  SymbolId &label = lateLabels_[&block];
-  if (!label)
-    label = function().addLocalSymbol(
-        {.kind = LocalSymbol::Kind::Label,
-         .contents = {globals_.symbolOf(*block.getParent()).index(), block.getNumber()}});
-  return label;
-}
-
-bool FunctionImporter::usesBlockNumbers() {
-  if (!usesBlockNumbers_)
-    usesBlockNumbers_ = numbersItsBlocks(*source_);
-  return *usesBlockNumbers_;
-}
-
-void FunctionImporter::noteIncomings(uint32_t origin) {
-  for (uint32_t at = blocks_[origin].firstIncoming; at != none; at = incomings_[at].next)
+void BlockImporter::open(uint32_t block) {
+  in_.open(blocks_[block].id);
+  edges_.clear();
+  for (uint32_t at = blocks_[block].firstIncoming; at != none; at = incomings_[at].next)
     blocks_[incomings_[at].block].phiOperand = incomings_[at].phiOperand;
 }
 
-bool FunctionImporter::followsNoReturn(const Item &instruction) {
-  const Item *previous = instruction.position == 0 ? nullptr : body_->code[instruction.position - 1];
-  return previous && previous->opcode == llvm::Instruction::Call && attributesOfCall(*previous).neverReturns;
-}
-
-void FunctionImporter::importTerminator(const Item &terminator) {
-  edges_.clear();
-  switch (terminator.opcode) {
-  case llvm::Instruction::Br: return importBranch(terminator);
-  case llvm::Instruction::Ret: return importReturn(terminator);
-  case llvm::Instruction::Switch: return importSwitch(terminator);
-  case llvm::Instruction::IndirectBr: return importIndirectBranch(terminator);
-  case llvm::Instruction::Invoke: return importInvoke(terminator);
-  case llvm::Instruction::Resume: return importResume(terminator);
-  case llvm::Instruction::CallBr: return importAssembly(terminator);
-  case llvm::Instruction::Unreachable:
-    if (options_.trapsIfUnreachable && (options_.trapsAfterNoReturn || !followsNoReturn(terminator)))
-      builder_.add(Op::Trap, Type(), {});
-    builder_.add(Op::Unreachable, Type(), {});
-    return;
-  default: refuse(llvm::Twine("instruction ") + terminator.opcodeName());
-  }
-}
-
-const Item &FunctionImporter::incomingValue(const Item &phi, uint32_t origin) const {
+const Item &BlockImporter::incomingValue(const Item &phi, uint32_t origin) const {
   size_t operand = blocks_[phi.block].phiOperand;
   if (operand >= phi.numbers.size() || phi.numbers[operand] != origin)
     operand = llvm::find(phi.numbers, origin) - phi.numbers.begin();
   return phi.operand(operand);
 }
 
-/// Any code that the arguments need goes into the open block.
-Edge FunctionImporter::edgeTo(uint32_t destination, uint32_t origin) {
+Edge BlockImporter::edgeTo(uint32_t destination, uint32_t origin) {
   const BlockId to = blocks_[destination].id;
-  if (function()[to].parameters.empty())
+  if (in_.function()[to].parameters.empty())
     return {to};
   Values arguments;
-  for (const Item *phi : body_->codeOf(destination)) {
+  for (const Item *phi : in_.body().codeOf(destination)) {
     if (phi->opcode != llvm::Instruction::PHI)
       break;
     const Item &incoming = incomingValue(*phi, origin);
-    appendParts(incoming, arguments);
+    in_.appendFields(incoming, arguments);
     if (objectSizes_ && objectSizes_->tracks(*phi))
       objectSizes_->appendArguments(incoming, arguments);
   }
-  return {to, function().addValues(arguments)};
+  return {to, in_.function().addValues(arguments)};
 }
 
-void FunctionImporter::importBranch(const Item &branch) {
-  const llvm::ArrayRef<uint32_t> successors = liveSuccessorsOf(branch);
+void BlockImporter::jumpAlong(const Edge &edge) {
+  in_.function().setSuccessors(in_.block(), {&edge, 1});
+  in_.add(Op::Jump, Type(), {});
+}
+
+void BlockImporter::importBranch(const Item &branch) {
+  const llvm::ArrayRef<uint32_t> successors = branch.numbers;
   Edge ifTrue = edgeTo(successors.front(), branch.block);
-  if (successors.front() == successors.back()) {
-    function().setSuccessors(builder_.block(), {&ifTrue, 1});
-    builder_.add(Op::Jump, Type(), {});
-    return;
-  }
+  if (successors.front() == successors.back())
+    return jumpAlong(ifTrue);
   Edge ifFalse = edgeTo(successors.back(), branch.block);
   if (branch.weights.empty()) {
     ifTrue.probability = guess(branch.operand(0));
@@ -272,11 +180,11 @@ void FunctionImporter::importBranch(const Item &branch) {
     ifFalse.probability = weightOf(branch, 1) / total;
     ifTrue.isMeasured = ifFalse.isMeasured = true;
   }
-  builder_.branch(valueOf(branch.operand(0)), ifTrue, ifFalse);
+  in_.branch(in_.valueOf(branch.operand(0)), ifTrue, ifFalse);
 }
 
 /// Adds the weight to the one edge that leads to the destination, and gives its position in edges_.
-uint32_t FunctionImporter::successorFor(uint32_t destination, uint32_t origin, float weight) {
+uint32_t BlockImporter::successorFor(uint32_t destination, uint32_t origin, float weight) {
   uint32_t &successor = blocks_[destination].successor;
   if (successor == none) {
     successor = static_cast<uint32_t>(edges_.size());
@@ -288,7 +196,7 @@ uint32_t FunctionImporter::successorFor(uint32_t destination, uint32_t origin, f
 }
 
 /// Turns the weights of edges_ into probabilities.
-void FunctionImporter::finishEdges(const Item &terminator, bool isMeasured) {
+void BlockImporter::finishEdges(const Item &terminator, bool isMeasured) {
   for (const uint32_t destination : terminator.numbers)
     blocks_[destination].successor = none;
   double total = 0;
@@ -301,73 +209,87 @@ void FunctionImporter::finishEdges(const Item &terminator, bool isMeasured) {
 }
 
 /// Ends the open block with edges_, and the function's cases from `firstCase` on.
-void FunctionImporter::addSwitch(Value selector, size_t firstCase) {
-  function().setSuccessors(builder_.block(), edges_);
-  const auto count = static_cast<int32_t>(function().cases.size() - firstCase);
+void BlockImporter::addSwitch(Value selector, size_t firstCase) {
+  in_.function().setSuccessors(in_.block(), edges_);
+  const auto count = static_cast<int32_t>(in_.function().cases.size() - firstCase);
   if (count == 0)
-    builder_.add(Op::Jump, Type(), {});
+    in_.add(Op::Jump, Type(), {});
   else
-    builder_.add(Op::Switch, Type(), {selector}, Node::pack(firstCase, count));
+    in_.add(Op::Switch, Type(), {selector}, Node::pack(firstCase, count));
 }
 
-void FunctionImporter::importSwitch(const Item &source) {
+void BlockImporter::importSwitch(const Item &source) {
   if (source.operand(0).type->getIntegerBitWidth() > 64)
     return importWideSwitch(source);
-  const size_t firstCase = function().cases.size();
+  const size_t firstCase = in_.function().cases.size();
   for (size_t index = 0; index < source.numbers.size(); ++index)
     if (const uint32_t successor = successorFor(source.numbers[index], source.block, weightOf(source, index)))
-      function().cases.push_back({source.operand(index).number, successor});
+      in_.function().cases.push_back({source.operand(index).number, successor});
   finishEdges(source, !source.weights.empty());
-  addSwitch(valueOf(source.operand(0)), firstCase);
+  addSwitch(in_.valueOf(source.operand(0)), firstCase);
 }
 
 /// A SwitchCase holds 64 bits, so a wider selector is first narrowed to the position of its successor.
-void FunctionImporter::importWideSwitch(const Item &source) {
-  const Value selector = valueOf(source.operand(0));
-  Value position = function().constant(i32, successorFor(source.numbers.front(), source.block, 1));
+void BlockImporter::importWideSwitch(const Item &source) {
+  const Value selector = in_.valueOf(source.operand(0));
+  Value position = in_.function().constant(i32, successorFor(source.numbers.front(), source.block, 1));
   for (size_t index = 1; index < source.numbers.size(); ++index) {
     const uint32_t successor = successorFor(source.numbers[index], source.block, 1);
-    const Value matches = builder_.compare(Op::Eq, selector, valueOf(source.operand(index)));
-    position = select(matches, function().constant(i32, successor), position);
+    const Value matches = in_.compare(Op::Eq, selector, in_.valueOf(source.operand(index)));
+    position = in_.select(matches, in_.function().constant(i32, successor), position);
   }
-  const size_t firstCase = function().cases.size();
+  const size_t firstCase = in_.function().cases.size();
   for (uint32_t successor = 1; successor < edges_.size(); ++successor)
-    function().cases.push_back({successor, successor});
+    in_.function().cases.push_back({successor, successor});
   finishEdges(source, false);
   addSwitch(position, firstCase);
 }
 
-void FunctionImporter::importIndirectBranch(const Item &branch) {
-  const Value address = valueOf(branch.operand(0));
+void BlockImporter::importIndirectBranch(const Item &branch) {
+  const Value address = in_.valueOf(branch.operand(0));
   llvm::SmallVector<uint32_t> destinations;
   for (const uint32_t destination : branch.numbers)
     if (successorFor(destination, branch.block, 1) == destinations.size())
       destinations.push_back(destination);
   finishEdges(branch, false);
   if (destinations.empty()) {
-    builder_.add(Op::Unreachable, Type(), {});
+    in_.add(Op::Unreachable, Type(), {});
     return;
   }
-  if (usesBlockNumbers()) {
-    const size_t firstCase = function().cases.size();
+  if (in_.blockAddresses.areNumbers()) {
+    const size_t firstCase = in_.function().cases.size();
     for (uint32_t successor = 1; successor < destinations.size(); ++successor)
-      function().cases.push_back({blockNumberOf(*body_->blocks[destinations[successor]].origin), successor});
+      in_.function().cases.push_back({in_.blockAddresses.numberOf(destinations[successor]), successor});
     return addSwitch(address, firstCase);
   }
 
   // The label is on a block of its own, where the edge's arguments can be moved into place.
-  const BlockId dispatch = builder_.block();
-  builder_.add(Op::IndirectJump, Type(), {address});
+  const BlockId dispatch = in_.block();
+  in_.add(Op::IndirectJump, Type(), {address});
   for (auto [edge, destination] : llvm::zip_equal(edges_, destinations)) {
-    const BlockId landing = function().addBlock();
-    function()[landing].label = labelOf(destination);
-    builder_.open(landing);
-    const Edge onward{edge.to, edge.arguments};
-    function().setSuccessors(landing, {&onward, 1});
-    builder_.add(Op::Jump, Type(), {});
+    const BlockId landing = in_.function().addBlock();
+    in_.function()[landing].label = in_.blockAddresses.labelOf(destination);
+    in_.open(landing);
+    jumpAlong({edge.to, edge.arguments});
     edge = {landing, {}, edge.probability};
   }
-  function().setSuccessors(dispatch, edges_);
+  in_.function().setSuccessors(dispatch, edges_);
+}
+
+void BlockImporter::importAssemblyExits(const Item &call, Value exit) {
+  // A jump to such an address would miss the epilogue.
+  if (llvm::any_of(call.arguments(), [&](const Item *argument) {
+        const auto *address = argument->as<llvm::BlockAddress>();
+        return address &&
+               llvm::is_contained(call.numbers.drop_front(), address->getBasicBlock()->getNumber());
+      }))
+    refuse("asm goto with the address of one of its labels as an operand");
+  const size_t firstCase = in_.function().cases.size();
+  for (unsigned index = 0; index < call.numbers.size(); ++index)
+    if (const uint32_t successor = successorFor(call.numbers[index], call.block, index == 0 ? 4 : 1))
+      in_.function().cases.push_back({index, successor});
+  finishEdges(call, false);
+  addSwitch(exit, firstCase);
 }
 
 } // namespace pleat

@@ -2,10 +2,8 @@
 #include "import/globals.h"
 
 #include "import/module_facts.h"
-#include "settings/module_settings.h"
-#include "target/target.h"
+#include "read/text_of.h"
 
-#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -67,32 +65,32 @@ bool numbersItsBlocks(const llvm::Function &function) {
          }) > 1;
 }
 
-bool isIndirectDestination(const llvm::BasicBlock &block) {
-  return llvm::any_of(block.users(), llvm::IsaPred<llvm::IndirectBrInst>);
-}
-
 int64_t blockNumberOf(const llvm::BasicBlock &block) { return int64_t{block.getNumber()} + 1; }
 
-GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target, const ImportOptions &options,
-                               TypeImporter &types, const SettingChecker &settings, Module &module)
-    : source_(source), types_(types), isPositionIndependent_(options.isPositionIndependent),
-      hasNativeThreadLocals_(options.hasNativeThreadLocals), optimizes_(options.optimizes),
-      triple_(tripleOf(source, options)), module_(module) {
-  readModuleFacts(source, target, options, triple_, module);
+GlobalImporter::GlobalImporter(const llvm::Module &source, ImportOptions options, AddressModel addresses,
+                               ContextLock &lock, Module &module)
+    : source_(source), options_(std::move(options)), addresses_(std::move(addresses)), lock_(lock),
+      types_(source.getDataLayout(), addresses_, lock), triple_(tripleOf(source, options_)), module_(module) {
+  readModuleFacts(source, options_, triple_, module);
   const size_t count = source.size() + source.global_size() + source.alias_size() + source.ifunc_size();
   module.symbols.reserve(count);
   symbols_.reserve(count);
-  if (const unsigned bits = types.layout().getPointerSizeInBits(); bits < types.pointer().bits())
-    module.pointerBits = bits;
-  if (target.machine().bank.addressSpace != 0)
-    placeInBank(target);
+  const auto narrowBits = [&](unsigned space) {
+    const unsigned bits = layout().getPointerSizeInBits(space);
+    return bits < addresses_.pointer.bits() ? bits : 0;
+  };
+  module.pointerBits = narrowBits(0);
+  module.otherPointerBits = narrowBits(addresses_.otherSpace);
+  for (const llvm::GlobalVariable &variable : source.globals())
+    if (addresses_.otherSpace != 0 && variable.getAddressSpace() == addresses_.otherSpace)
+      placeInOtherSpace(variable);
   for (const llvm::GlobalValue &global : source.global_values())
-    if (!isSpecial(global) && !bankAddresses_.contains(&global)) {
-      settings.checkGlobal(global);
+    if (!isSpecial(global) && !fixedAddresses_.contains(&global))
       declare(global);
-    }
-  for (const llvm::Function &function : source)
+  for (const llvm::Function &function : source) {
+    asksObjectSizes_ |= function.getIntrinsicID() == llvm::Intrinsic::objectsize;
     declareBlockAddresses(function);
+  }
   for (const llvm::GlobalAlias &alias : source.aliases())
     defineAlias(alias, *alias.getAliasee());
   for (const llvm::GlobalIFunc &function : source.ifuncs())
@@ -100,12 +98,26 @@ GlobalImporter::GlobalImporter(const llvm::Module &source, const Target &target,
   for (const llvm::GlobalVariable &variable : source.globals()) {
     if (isSpecial(variable))
       readSpecialVariable(variable);
-    else if (!variable.isDeclarationForLinker() && !bankAddresses_.contains(&variable))
+    else if (!variable.isDeclarationForLinker() && !fixedAddresses_.contains(&variable))
       defineVariable(variable);
   }
-  if (!bankAddresses_.empty())
-    defineBankImage();
-  marksBranchTargets_ = addProtectionNote(source, target.machine(), module);
+}
+
+void GlobalImporter::placeInOtherSpace(const llvm::GlobalVariable &variable) {
+  if (variable.isDeclarationForLinker() || variable.isThreadLocal())
+    refuse("'" + variable.getName() + "', in address space " + llvm::Twine(addresses_.otherSpace) +
+           ", is thread-local or defined elsewhere");
+  fixedAddresses_[&variable] =
+      addresses_.placeVariable(variable.getName(), types_.strideOf(variable.getValueType()),
+                               layout().getPreferredAlign(&variable).value());
+}
+
+Variable GlobalImporter::otherSpaceContents() const {
+  Variable contents;
+  for (const llvm::GlobalVariable &variable : source_.globals())
+    if (const auto found = fixedAddresses_.find(&variable); found != fixedAddresses_.end())
+      write(*variable.getInitializer(), found->second, contents);
+  return contents;
 }
 
 void GlobalImporter::declare(const llvm::GlobalValue &global) {
@@ -124,7 +136,8 @@ void GlobalImporter::declare(const llvm::GlobalValue &global) {
   symbol.threadLocal = threadLocalModelOf(global);
   symbol.isDefined = !global.isDeclarationForLinker();
   // An absolute symbol is at no fixed distance from code that may move.
-  symbol.isPreemptible = !global.isDSOLocal() || (isPositionIndependent_ && global.isAbsoluteSymbolRef());
+  symbol.isPreemptible =
+      !global.isDSOLocal() || (options_.isPositionIndependent && global.isAbsoluteSymbolRef());
   if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&global)) {
     symbol.alignment = narrowAlignment(symbol.isDefined ? types_.layout().getPreferredAlign(variable)
                                                         : variable->getAlign().valueOrOne(),
@@ -159,7 +172,7 @@ SectionChoice GlobalImporter::placementOf(const llvm::GlobalObject &object) cons
         if (const auto *constant = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(word))
           appendPrefix(*constant, placement.prefix);
   }
-  if (function && optimizes_ && !function->hasOptNone()) {
+  if (function && options_.optimizes && !function->hasOptNone()) {
     if (function->hasFnAttribute(llvm::Attribute::Hot))
       placement.sectionPrefix = "hot";
     else if (function->hasFnAttribute(llvm::Attribute::Cold))
@@ -179,9 +192,9 @@ ThreadLocalModel GlobalImporter::threadLocalModelOf(const llvm::GlobalValue &glo
   case llvm::GlobalValue::InitialExecTLSModel: requested = InitialExec; break;
   case llvm::GlobalValue::LocalExecTLSModel: requested = LocalExec; break;
   }
-  if (!hasNativeThreadLocals_ && triple_.hasDefaultEmulatedTLS())
+  if (!options_.hasNativeThreadLocals && triple_.hasDefaultEmulatedTLS())
     refuse("the thread-local variable '" + global.getName() + "', which this system emulates");
-  if (isPositionIndependent_ && !module_.isForExecutable)
+  if (options_.isPositionIndependent && !module_.isForExecutable)
     return std::max(requested, global.isDSOLocal() ? LocalDynamic : GeneralDynamic);
   return std::max(requested, global.isDSOLocal() ? LocalExec : InitialExec);
 }
@@ -193,12 +206,10 @@ void GlobalImporter::declareBlockAddresses(const llvm::Function &function) {
   const SymbolId owner = symbolOf(function);
   const bool usesNumbers = numbersItsBlocks(function);
   for (const llvm::BasicBlock &block : function) {
-    if (!block.hasAddressTaken())
+    if (!block.hasAddressTaken() || isMereLabel(block))
       continue;
     LinkerValue &address = blockAddresses_[&block];
-    if (function.isDeclarationForLinker() || !isIndirectDestination(block)) {
-      address.symbol = owner;
-    } else if (usesNumbers) {
+    if (usesNumbers) {
       address.addend = blockNumberOf(block);
     } else {
       address.symbol = SymbolId::global(module_.symbols.size());
@@ -211,9 +222,8 @@ void GlobalImporter::declareBlockAddresses(const llvm::Function &function) {
   }
 }
 
-bool GlobalImporter::declares(unsigned intrinsic) const {
-  return llvm::any_of(source_,
-                      [&](const llvm::Function &function) { return function.getIntrinsicID() == intrinsic; });
+bool GlobalImporter::isMereLabel(const llvm::BasicBlock &block) const {
+  return !isDefined(*block.getParent()) || llvm::none_of(block.users(), llvm::IsaPred<llvm::IndirectBrInst>);
 }
 
 SymbolId GlobalImporter::labelOf(const llvm::BasicBlock &block) const {

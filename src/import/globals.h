@@ -20,10 +20,6 @@ class Module;
 
 namespace pleat {
 
-struct ImportOptions;
-class SettingChecker;
-class Target;
-
 /// A constant that the linker can compute: `symbol + addend - base`. Either symbol may be none.
 struct LinkerValue {
   SymbolId symbol;
@@ -33,32 +29,37 @@ struct LinkerValue {
   bool isNumber() const { return !symbol && !base; }
 };
 
-/// Every edge must be one that can be split, which labels allow only if a function has a single indirect
-/// branch. If it has several, they become switches, and a block's address is its number.
+/// Whether the address of each of the function's blocks is a number; see block_addresses.h.
 bool numbersItsBlocks(const llvm::Function &function);
 int64_t blockNumberOf(const llvm::BasicBlock &block);
-/// If not, nothing can jump to its address, for which the function's stands.
-bool isIndirectDestination(const llvm::BasicBlock &block);
 
 /// Writes the bytes of a number or of a vector of numbers, as in memory, over zeros. False for any other
 /// constant.
 bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> bytes);
 
+/// Once it is made, all threads share it.
 class GlobalImporter {
 public:
   /// Fills `module`.
-  GlobalImporter(const llvm::Module &source, const Target &target, const ImportOptions &options,
-                 TypeImporter &types, const SettingChecker &settings, Module &module);
+  GlobalImporter(const llvm::Module &source, ImportOptions options, AddressModel addresses, ContextLock &lock,
+                 Module &module);
 
-  const llvm::Triple &triple() const { return triple_; }
-  bool marksBranchTargets() const { return marksBranchTargets_; }
+  const ImportOptions &options() const { return options_; }
+  const AddressModel &addresses() const { return addresses_; }
+  const llvm::DataLayout &layout() const { return types_.layout(); }
+  ContextLock &lock() const { return lock_; }
+  SourcePool &pool() const { return *module_.sourcePool; }
+  /// Whether any function may call llvm.objectsize.
+  bool asksObjectSizes() const { return asksObjectSizes_; }
+  /// The initial bytes of the variables in the other address space, each at its address.
+  Variable otherSpaceContents() const;
 
-  bool declares(unsigned intrinsic) const;
   SymbolId symbolOf(const llvm::GlobalValue &global) const;
-  /// LLVM cannot say, once a function's body has been dropped.
-  bool isDefined(const llvm::GlobalValue &global) const {
-    return module_.symbols[symbolOf(global).index()].isDefined;
+  const Symbol &symbolFor(const llvm::GlobalValue &global) const {
+    return module_.symbols[symbolOf(global).index()];
   }
+  /// LLVM cannot say, once a function's body has been dropped.
+  bool isDefined(const llvm::GlobalValue &global) const { return symbolFor(global).isDefined; }
   /// A function's body must have been read, since its metadata comes with that.
   SectionChoice placementOf(const llvm::GlobalObject &object) const;
   /// Whether a call finds the symbol's address.
@@ -66,7 +67,8 @@ public:
     const ThreadLocalModel model = module_.symbols[symbol.index()].threadLocal;
     return model == ThreadLocalModel::GeneralDynamic || model == ThreadLocalModel::LocalDynamic;
   }
-  /// The value of an integer or pointer constant, modulo its width, if the linker can compute it.
+  /// The value of an integer or pointer constant, modulo its width, if the linker can compute it. The caller
+  /// holds the lock.
   std::optional<LinkerValue> evaluate(const llvm::Constant &constant) const;
   /// The module's symbol for the block's address. Bodies that are read late have none.
   SymbolId labelOf(const llvm::BasicBlock &block) const;
@@ -77,23 +79,26 @@ private:
   void declareBlockAddresses(const llvm::Function &function);
   void defineAlias(const llvm::GlobalValue &alias, const llvm::Constant &aliasee);
   void readSpecialVariable(const llvm::GlobalVariable &variable);
-  void placeInBank(const Target &target);
-  void defineBankImage();
+  void placeInOtherSpace(const llvm::GlobalVariable &variable);
+  /// If so, nothing can jump to the block, and the address of its function stands for its own.
+  bool isMereLabel(const llvm::BasicBlock &block) const;
   void defineVariable(const llvm::GlobalVariable &source);
   void write(const llvm::Constant &constant, uint64_t offset, Variable &variable) const;
   void appendPrefix(const llvm::Constant &constant, std::vector<uint8_t> &bytes) const;
 
   const llvm::Module &source_;
-  TypeImporter &types_;
-  bool isPositionIndependent_, hasNativeThreadLocals_, optimizes_;
+  const ImportOptions options_;
+  const AddressModel addresses_;
+  ContextLock &lock_;
+  mutable TypeImporter types_; ///< Once threads share it, it is used under the lock.
   llvm::Triple triple_;
   Module &module_;
   llvm::DenseMap<const llvm::GlobalValue *, SymbolId> symbols_;
-  /// A variable in the target's bank has no symbol, since its address is chosen here.
-  llvm::DenseMap<const llvm::GlobalValue *, uint64_t> bankAddresses_;
+  /// A variable in the other address space has no symbol, since its address is chosen here.
+  llvm::DenseMap<const llvm::GlobalValue *, uint64_t> fixedAddresses_;
   llvm::DenseMap<const llvm::BasicBlock *, LinkerValue> blockAddresses_;
   unsigned unnamedCount_ = 0;
-  bool marksBranchTargets_ = false;
+  bool asksObjectSizes_ = false;
 };
 
 } // namespace pleat

@@ -1,5 +1,6 @@
 // The part of GlobalImporter that turns constants into bytes and references to symbols.
 #include "import/globals.h"
+#include "read/text_of.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalVariable.h>
@@ -88,8 +89,8 @@ bool writeNumbers(const llvm::Constant &constant, Type type, std::span<uint8_t> 
 
 std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &constant) const {
   if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(&constant))
-    return bankAddresses_.contains(global)
-               ? LinkerValue{.addend = static_cast<int64_t>(bankAddresses_.lookup(global))}
+    return fixedAddresses_.contains(global)
+               ? LinkerValue{.addend = static_cast<int64_t>(fixedAddresses_.lookup(global))}
                : LinkerValue{symbolOf(*global)};
   const Type type = types_.convert(constant.getType());
   if (!type.isScalarInteger() || constant.getType()->isVectorTy() || type.bits() > 64)
@@ -99,6 +100,8 @@ std::optional<LinkerValue> GlobalImporter::evaluate(const llvm::Constant &consta
   if (llvm::isa<llvm::ConstantPointerNull, llvm::UndefValue>(constant))
     return LinkerValue{};
   if (const auto *address = llvm::dyn_cast<llvm::BlockAddress>(&constant)) {
+    if (isMereLabel(*address->getBasicBlock()))
+      return LinkerValue{symbolOf(*address->getFunction())};
     const auto known = blockAddresses_.find(address->getBasicBlock());
     return known == blockAddresses_.end() ? std::nullopt : std::optional(known->second);
   }
@@ -148,6 +151,7 @@ void GlobalImporter::defineVariable(const llvm::GlobalVariable &source) {
 }
 
 void GlobalImporter::appendPrefix(const llvm::Constant &constant, std::vector<uint8_t> &bytes) const {
+  const std::scoped_lock held(lock_);
   Variable data;
   write(constant, 0, data);
   if (!data.references.empty())

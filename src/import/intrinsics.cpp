@@ -1,6 +1,9 @@
-// The part of FunctionImporter that turns intrinsics into operations, or into nothing.
-#include "import/function_importer.h"
-#include "import/object_sizes.h"
+#include "import/intrinsics.h"
+
+#include "import/accesses.h"
+#include "import/exceptions.h"
+#include "import/operators.h"
+#include "import/strict_floats.h"
 
 namespace pleat {
 namespace {
@@ -68,12 +71,9 @@ std::optional<Op> reductionOf(Intrinsic::ID id) {
 
 bool isSet(const Item &flag) { return flag.isNumber() && flag.number != 0; }
 
-} // namespace
-
+/// Whether the intrinsic only tells something that Pleat has no use for.
 bool makesNoCode(Intrinsic::ID id) {
   switch (id) {
-  case Intrinsic::lifetime_start:
-  case Intrinsic::lifetime_end:
   case Intrinsic::assume:
   case Intrinsic::dbg_assign:
   case Intrinsic::dbg_declare:
@@ -91,86 +91,65 @@ bool makesNoCode(Intrinsic::ID id) {
   }
 }
 
-bool isManifestConstant(const Item &term) { return term.isNumber() || term.as<llvm::ConstantData>(); }
-
-void FunctionImporter::importIntrinsic(const Item &call, Intrinsic::ID id) {
-  if (makesNoCode(id))
-    return;
-  switch (id) {
-  case Intrinsic::memcpy: return importTransfer(call, Op::MemCopy);
-  case Intrinsic::memmove: return importTransfer(call, Op::MemMove);
-  case Intrinsic::memset: return importTransfer(call, Op::MemSet);
-  case Intrinsic::memcpy_inline: return importInlineTransfer(call, Op::MemCopy);
-  case Intrinsic::memset_inline: return importInlineTransfer(call, Op::MemSet);
-  case Intrinsic::vacopy: return importVaCopy(call);
-  case Intrinsic::masked_load:
-  case Intrinsic::masked_store:
-  case Intrinsic::masked_gather:
-  case Intrinsic::masked_scatter:
-  case Intrinsic::masked_expandload:
-  case Intrinsic::masked_compressstore: return importMaskedAccess(call, id);
-#define INSTRUCTION(name, arguments, rounds, constrained) case Intrinsic::constrained:
-#include <llvm/IR/ConstrainedOps.def>
-    return importConstrained(call);
-  case Intrinsic::get_fpenv:
-  case Intrinsic::set_fpenv:
-  case Intrinsic::reset_fpenv:
-  case Intrinsic::get_fpmode:
-  case Intrinsic::set_fpmode:
-  case Intrinsic::reset_fpmode: return importEnvironmentAccess(call, id);
-  case Intrinsic::get_rounding:
-  case Intrinsic::set_rounding:
-    if (!importTargetIntrinsic(call))
-      refuse("intrinsic " + call.calleeName());
-    return;
-  case Intrinsic::sadd_with_overflow: return importOverflow(call, Op::Add, Op::SAddOverflow);
-  case Intrinsic::uadd_with_overflow: return importOverflow(call, Op::Add, Op::UAddOverflow);
-  case Intrinsic::ssub_with_overflow: return importOverflow(call, Op::Sub, Op::SSubOverflow);
-  case Intrinsic::usub_with_overflow: return importOverflow(call, Op::Sub, Op::ULt);
-  case Intrinsic::smul_with_overflow: return importOverflow(call, Op::Mul, Op::SMulOverflow);
-  case Intrinsic::umul_with_overflow: return importOverflow(call, Op::Mul, Op::UMulOverflow);
-  case Intrinsic::prefetch:
-    if (isSet(call.operand(3))) // Of data, and not of code.
-      importTargetIntrinsic(call);
-    return;
-  case Intrinsic::trap:
-  case Intrinsic::debugtrap:
-  case Intrinsic::ubsantrap: return importTrap(call);
-  case Intrinsic::readcyclecounter:
-  case Intrinsic::readsteadycounter:
-  case Intrinsic::eh_sjlj_setjmp:
-  case Intrinsic::eh_sjlj_longjmp:
-    if (importAssemblyIntrinsic(call))
-      return;
-    [[fallthrough]];
-  default:
-    if (Intrinsic::isTargetIntrinsic(id)
-            ? !importTargetIntrinsic(call) && !importAssemblyIntrinsic(call)
-            : !importMathCall(call, id) && !importFrameIntrinsic(call, id) &&
-                  !importVectorIntrinsic(call, id) && !importFixedPoint(call, id))
-      call.word = importValueIntrinsic(call, id).index;
-  }
+void importOverflow(Translation &in, const Item &call, Op arithmetic, Op test) {
+  const Value left = in.valueOf(call.operand(0)), right = in.valueOf(call.operand(1));
+  const Type type = in.typeOf(left);
+  const Value parts[] = {in.canonical(arithmetic, type, left, right),
+                         in.canonical(test, type.withElement(i1), left, right)};
+  in.define(call, parts);
 }
 
-Value FunctionImporter::importValueIntrinsic(const Item &call, Intrinsic::ID id) {
-  auto argument = [&](unsigned index) { return valueOf(call.operand(index)); };
-  auto type = [&] { return types_.convert(call.type); };
-  auto format = [&]() -> auto & { return call.operand(0).type->getScalarType()->getFltSemantics(); };
-  if (id == Intrinsic::fmuladd && !options_.contractsFloats) {
+Value reduce(Translation &in, Op op, Value vector) {
+  const Type type = in.typeOf(vector);
+  return type.isVector() ? in.add(Op::Reduce, type.element(), {vector}, static_cast<int64_t>(op)) : vector;
+}
+
+Value importFloatReduction(Translation &in, const Item &call, Op op) {
+  Value result = in.valueOf(call.operand(0));
+  const Value vector = in.valueOf(call.operand(1));
+  const Type type = in.typeOf(result);
+  if ((call.fastMath & Node::Reassociates) != 0)
+    return in.canonical(op, type, result, reduce(in, op, vector));
+  for (unsigned lane = 0; lane < in.typeOf(vector).lanes(); ++lane)
+    result = in.canonical(op, type, result, in.laneOf(vector, lane));
+  return result;
+}
+
+/// An aggregate is constant if all its fields are.
+Value importConstantTest(Translation &in, const Item &operand) {
+  Values fields;
+  in.appendFields(operand, fields);
+  if (fields.empty())
+    fields.push_back(in.function().constant(i1, 0));
+  Value result;
+  for (const Value field : fields) {
+    const Value test = in.add(Op::IsConstant, i1, {field});
+    result = result ? in.binary(Op::And, result, test) : test;
+  }
+  return result;
+}
+
+/// None for an intrinsic that it does not know.
+Value importValueIntrinsic(Translation &in, const Item &call, Intrinsic::ID id) {
+  auto argument = [&](unsigned index) { return in.valueOf(call.operand(index)); };
+  auto type = [&] { return in.types.convert(call.type); };
+
+  if (id == Intrinsic::fmuladd && !in.options.contractsFloats) {
     const Value left = argument(0), right = argument(1), addend = argument(2);
-    return binary(Op::FAdd, type(), binary(Op::FMul, type(), left, right), addend);
+    return in.canonical(Op::FAdd, type(), in.canonical(Op::FMul, type(), left, right), addend);
   }
   if (const std::optional<Op> op = operationOf(id)) {
     Values operands;
     for (int index = 0; index < infoOf(*op).operandCount; ++index)
       operands.push_back(argument(index));
-    return operands.size() == 2 ? binary(*op, type(), operands[0], operands[1], call.flags)
-                                : builder_.add(*op, type(), operands, 0, call.flags);
+    return operands.size() == 2 ? in.canonical(*op, type(), operands[0], operands[1], flagsOf(call))
+                                : in.add(*op, type(), operands, 0, flagsOf(call));
   }
   if (const std::optional<Op> op = reductionOf(id))
-    return reduce(*op, argument(0));
+    return reduce(in, *op, argument(0));
 
   switch (id) {
+  case Intrinsic::adjust_trampoline:
   case Intrinsic::annotation:
   case Intrinsic::arithmetic_fence:
   case Intrinsic::expect:
@@ -180,124 +159,120 @@ Value FunctionImporter::importValueIntrinsic(const Item &call, Intrinsic::ID id)
   case Intrinsic::ssa_copy:
   case Intrinsic::strip_invariant_group:
   case Intrinsic::threadlocal_address: return argument(0);
-  case Intrinsic::eh_typeid_for: return function().constant(i32, typeNumberOf(call.operand(0).constant()));
-  case Intrinsic::thread_pointer: return builder_.add(Op::ThreadPointer, pointer_, {});
-  case Intrinsic::readcyclecounter:
-  case Intrinsic::readsteadycounter: return function().constant(type(), 0); // As for any target without one.
-  case Intrinsic::invariant_start: return function().undefined(type());
+  case Intrinsic::eh_typeid_for: {
+    const SymbolId symbol = exceptionTypeOf(in, call.operand(0).as<llvm::Constant>());
+    return in.add(
+        Op::ExceptionType, i32,
+        {symbol ? in.function().addressOf(symbol, in.pointer) : in.function().constant(in.pointer, 0)});
+  }
+  case Intrinsic::thread_pointer: return in.add(Op::ThreadPointer, in.pointer, {});
+  case Intrinsic::stackaddress: return in.add(Op::StackSave, in.pointer, {});
+  case Intrinsic::invariant_start: return in.function().undefined(type());
   case Intrinsic::allow_runtime_check:
-  case Intrinsic::allow_ubsan_check: return function().constant(i1, 1);
-  case Intrinsic::is_constant: return function().constant(i1, isManifestConstant(call.operand(0)));
-  case Intrinsic::objectsize: return objectSizes_->import(call);
+  case Intrinsic::allow_ubsan_check: return in.function().constant(i1, 1);
+  case Intrinsic::is_constant: return importConstantTest(in, call.operand(0));
   case Intrinsic::ctlz:
-    return builder_.add(isSet(call.operand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(),
-                        {argument(0)});
+    return in.add(isSet(call.operand(1)) ? Op::LeadingZerosNonzero : Op::LeadingZeros, type(), {argument(0)});
   case Intrinsic::cttz:
-    return builder_.add(isSet(call.operand(1)) ? Op::TrailingZerosNonzero : Op::TrailingZeros, type(),
-                        {argument(0)});
+    return in.add(isSet(call.operand(1)) ? Op::TrailingZerosNonzero : Op::TrailingZeros, type(),
+                  {argument(0)});
   case Intrinsic::fshl:
-  case Intrinsic::fshr:
-    if (areSame(call.operand(0), call.operand(1)))
-      return builder_.add(id == Intrinsic::fshl ? Op::RotateLeft : Op::RotateRight, type(),
-                          {argument(0), argument(2)});
-    return builder_.add(id == Intrinsic::fshl ? Op::FunnelLeft : Op::FunnelRight, type(),
-                        {argument(0), argument(1), argument(2)});
+  case Intrinsic::fshr: {
+    const Value high = argument(0), low = argument(1);
+    if (areAlike(in.function(), high, low))
+      return in.add(id == Intrinsic::fshl ? Op::RotateLeft : Op::RotateRight, type(), {high, argument(2)});
+    return in.add(id == Intrinsic::fshl ? Op::FunnelLeft : Op::FunnelRight, type(), {high, low, argument(2)});
+  }
   case Intrinsic::scmp:
   case Intrinsic::ucmp: {
     const Value left = argument(0), right = argument(1);
     auto oneIf = [&](Op op) {
-      return resize(binary(op, type().withElement(i1), left, right), type(), Op::ZeroExtend);
+      return in.resize(in.canonical(op, type().withElement(i1), left, right), type(), Op::ZeroExtend);
     };
     const Value greater = oneIf(id == Intrinsic::scmp ? Op::SGt : Op::UGt);
-    return builder_.binary(Op::Sub, greater, oneIf(id == Intrinsic::scmp ? Op::SLt : Op::ULt));
+    return in.binary(Op::Sub, greater, oneIf(id == Intrinsic::scmp ? Op::SLt : Op::ULt));
   }
   case Intrinsic::sshl_sat:
   case Intrinsic::ushl_sat: {
     const bool isSigned = id == Intrinsic::sshl_sat;
     const unsigned bits = type().elementBits();
-    const Value value = argument(0), count = argument(1), shifted = builder_.binary(Op::Shl, value, count);
-    const Value fits =
-        builder_.compare(Op::Eq, builder_.binary(isSigned ? Op::AShr : Op::LShr, shifted, count), value);
+    const Value value = argument(0), count = argument(1), shifted = in.binary(Op::Shl, value, count);
+    const Value fits = in.compare(Op::Eq, in.binary(isSigned ? Op::AShr : Op::LShr, shifted, count), value);
     if (!isSigned)
-      return select(fits, shifted, function().constant(type(), -1));
-    const Value sign = builder_.binary(Op::AShr, value, bits - 1);
-    return select(fits, shifted,
-                  builder_.binary(Op::Xor, sign, integer(type(), llvm::APInt::getSignedMaxValue(bits))));
+      return in.select(fits, shifted, in.function().constant(type(), -1));
+    const Value sign = in.binary(Op::AShr, value, bits - 1);
+    return in.select(fits, shifted,
+                     in.binary(Op::Xor, sign, in.integer(type(), llvm::APInt::getSignedMaxValue(bits))));
   }
   case Intrinsic::load_relative: {
     const Value table = argument(0);
-    const Value entry = binary(Op::Add, pointer_, table, resize(argument(1), pointer_, Op::SignExtend));
-    return binary(Op::Add, pointer_, table, resize(builder_.load(i32, entry, 4), pointer_, Op::SignExtend));
+    const Value entry =
+        in.canonical(Op::Add, in.pointer, table, in.resize(argument(1), in.pointer, Op::SignExtend));
+    return in.canonical(Op::Add, in.pointer, table,
+                        in.resize(in.load(i32, entry, 4), in.pointer, Op::SignExtend));
   }
-  case Intrinsic::vector_reduce_fadd: return importFloatReduction(call, Op::FAdd);
-  case Intrinsic::vector_reduce_fmul: return importFloatReduction(call, Op::FMul);
+  case Intrinsic::vector_reduce_fadd: return importFloatReduction(in, call, Op::FAdd);
+  case Intrinsic::vector_reduce_fmul: return importFloatReduction(in, call, Op::FMul);
   case Intrinsic::clmul: {
     const Value left = argument(0), right = argument(1);
-    Value product = function().constant(type(), 0);
+    Value product = in.function().constant(type(), 0);
     for (unsigned bit = 0; bit < type().elementBits(); ++bit) {
-      const Value one = integer(type(), llvm::APInt::getOneBitSet(type().elementBits(), bit));
-      const Value term = binary(Op::Mul, type(), left, binary(Op::And, type(), right, one));
-      product = bit == 0 ? term : builder_.binary(Op::Xor, product, term);
+      const Value one = in.integer(type(), llvm::APInt::getOneBitSet(type().elementBits(), bit));
+      const Value term = in.canonical(Op::Mul, type(), left, in.canonical(Op::And, type(), right, one));
+      product = bit == 0 ? term : in.binary(Op::Xor, product, term);
     }
     return product;
   }
-  case Intrinsic::minimumnum:
-  case Intrinsic::maximumnum: {
-    auto unlessNaN = [&](Value value, Value other) {
-      return select(builder_.compare(Op::FUnordered, value, value), other, value);
-    };
-    const Value second = argument(1), first = unlessNaN(argument(0), second);
-    return builder_.binary(id == Intrinsic::minimumnum ? Op::FMinimum : Op::FMaximum, first,
-                           unlessNaN(second, first));
-  }
-  case Intrinsic::canonicalize: {
-    const Value value = argument(0);
-    return builder_.binary(Op::FMul, value, floating(type(), llvm::APFloat::getOne(format())));
-  }
-  case Intrinsic::is_fpclass: return testFloatClass(argument(0), call.operand(1).unsignedNumber(), format());
-  case Intrinsic::fptosi_sat:
-  case Intrinsic::fptoui_sat:
-    return convertSaturating(argument(0), type(), id == Intrinsic::fptosi_sat, format());
-  default: refuse("intrinsic " + call.calleeName());
+  default: return {};
   }
 }
 
-void FunctionImporter::importTrap(const Item &call) {
-  function().attributes.keepsCallsApart |= call.hasAttribute(llvm::Attribute::NoMerge);
-  const llvm::StringRef handler = call.attributes.getFnAttr("trap-func-name").getValueAsString();
-  if (!handler.empty()) {
-    Values code;
-    for (const Item *argument : call.arguments())
-      code.push_back(resize(valueOf(*argument), i32, Op::ZeroExtend));
-    callLibrary(handler, Type(), code);
-  } else if (call.intrinsic() == Intrinsic::trap || !importAssemblyIntrinsic(call)) {
-    builder_.add(Op::Trap, Type(), {});
+} // namespace
+
+bool importIntrinsic(Translation &in, const Item &call, Intrinsic::ID id) {
+  if (makesNoCode(id))
+    return true;
+  switch (id) {
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+    if (const Item &object = call.operand(0); object.isStaticAlloca(in.body().entry))
+      in.add(id == Intrinsic::lifetime_start ? Op::LifetimeStart : Op::LifetimeEnd, Type(),
+             {in.valueOf(object)});
+    return true;
+  case Intrinsic::memcpy:
+  case Intrinsic::memcpy_inline: importTransfer(in, call, Op::MemCopy, id != Intrinsic::memcpy); return true;
+  case Intrinsic::memset:
+  case Intrinsic::memset_inline: importTransfer(in, call, Op::MemSet, id != Intrinsic::memset); return true;
+  case Intrinsic::memmove: importTransfer(in, call, Op::MemMove, /*isInline=*/false); return true;
+  case Intrinsic::masked_load: importMaskedAccess(in, call, Op::MaskedLoad); return true;
+  case Intrinsic::masked_store: importMaskedAccess(in, call, Op::MaskedStore); return true;
+  case Intrinsic::masked_gather: importMaskedAccess(in, call, Op::Gather); return true;
+  case Intrinsic::masked_scatter: importMaskedAccess(in, call, Op::Scatter); return true;
+  case Intrinsic::sadd_with_overflow: importOverflow(in, call, Op::Add, Op::SAddOverflow); return true;
+  case Intrinsic::uadd_with_overflow: importOverflow(in, call, Op::Add, Op::UAddOverflow); return true;
+  case Intrinsic::ssub_with_overflow: importOverflow(in, call, Op::Sub, Op::SSubOverflow); return true;
+  case Intrinsic::usub_with_overflow: importOverflow(in, call, Op::Sub, Op::ULt); return true;
+  case Intrinsic::smul_with_overflow: importOverflow(in, call, Op::Mul, Op::SMulOverflow); return true;
+  case Intrinsic::umul_with_overflow: importOverflow(in, call, Op::Mul, Op::UMulOverflow); return true;
+  case Intrinsic::trap: // One with these attributes is more than a Trap.
+    if (call.hasAttribute(llvm::Attribute::NoMerge) || call.attributes.hasFnAttr("trap-func-name"))
+      return false;
+    in.add(Op::Trap, Type(), {});
+    return true;
+  case Intrinsic::vastart:
+    if (in.types.isNarrowPointer(call.operand(0).type))
+      refuse("va_start with narrow pointers");
+    break;
+  default: break;
   }
-}
-
-void FunctionImporter::importOverflow(const Item &call, Op arithmetic, Op test) {
-  const Value left = valueOf(call.operand(0)), right = valueOf(call.operand(1));
-  const Type type = typeOf(left);
-  const Value parts[] = {binary(arithmetic, type, left, right),
-                         binary(test, type.withElement(i1), left, right)};
-  define(call, parts);
-}
-
-Value FunctionImporter::reduce(Op op, Value vector) {
-  const Type type = typeOf(vector);
-  return type.isVector() ? builder_.add(Op::Reduce, type.element(), {vector}, static_cast<int64_t>(op))
-                         : vector;
-}
-
-Value FunctionImporter::importFloatReduction(const Item &call, Op op) {
-  Value result = valueOf(call.operand(0));
-  const Value vector = valueOf(call.operand(1));
-  const Type type = typeOf(result);
-  if ((call.fastMath & Node::Reassociates) != 0)
-    return binary(op, type, result, reduce(op, vector));
-  for (unsigned lane = 0; lane < typeOf(vector).lanes(); ++lane)
-    result = binary(op, type, result, laneOf(vector, lane));
-  return result;
+  if (isConstrained(id))
+    return importConstrained(in, call);
+  if (const Value value = importValueIntrinsic(in, call, id)) {
+    call.word = value.index;
+    return true;
+  }
+  return importFloatIntrinsic(in, call, id) || importVectorIntrinsic(in, call, id) ||
+         importFixedPoint(in, call, id);
 }
 
 } // namespace pleat

@@ -20,25 +20,26 @@ llvm::ArrayRef<const Item *> alternativesOf(const Item &pointer) {
 
 } // namespace
 
-FunctionImporter::ObjectSizes::ObjectSizes(FunctionImporter &importer) : importer_(importer) {
-  for (const Item *call : importer.body_->code)
+ObjectSizes::ObjectSizes(Translation &in) : in_(in) {
+  const std::scoped_lock held(in.lock);
+  for (const Item *call : in.body().code)
     if (call->intrinsic() == llvm::Intrinsic::objectsize && !call->operand(3).isNumber(0) &&
         trackSources(call->operand(0)))
       computed_.insert(call);
 }
 
-const Item &FunctionImporter::ObjectSizes::asInstruction(const Item &term) {
-  const llvm::Value *value = term.isInstruction() ? nullptr : term.value;
+const Item &ObjectSizes::asInstruction(const Item &item) {
+  const llvm::Value *value = item.isInstruction() ? nullptr : item.value;
   if (const auto *alias = llvm::dyn_cast_if_present<llvm::GlobalAlias>(value);
       alias && !alias->isInterposable())
     value = alias->getAliasee();
   if (const auto *expression = llvm::dyn_cast_if_present<llvm::ConstantExpr>(value))
-    return importer_.body_->instructionFor(*expression);
-  return value && value != term.value ? importer_.body_->itemOf(*value) : term;
+    return in_.body().instructionFor(*expression);
+  return value && value != item.value ? in_.body().itemOf(*value) : item;
 }
 
 /// The numbers whose product is the size of what a call allocates, or the count of an alloca.
-llvm::SmallVector<const Item *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(const Item &pointer) const {
+llvm::SmallVector<const Item *, 2> ObjectSizes::sizeFactorsOf(const Item &pointer) const {
   if (pointer.opcode == Instruction::Alloca)
     return {&pointer.operand(0)};
   if (!pointer.isCall())
@@ -59,12 +60,11 @@ llvm::SmallVector<const Item *, 2> FunctionImporter::ObjectSizes::sizeFactorsOf(
   return factors;
 }
 
-auto FunctionImporter::ObjectSizes::knownObject(const Item &pointer, Choice choice, bool isNullUnknown)
-    -> Known {
+auto ObjectSizes::knownObject(const Item &pointer, Choice choice, bool isNullUnknown) -> Known {
   const auto whole = [](uint64_t size) {
     return llvm::isUInt<63>(size) ? Known({static_cast<int64_t>(size), 0}) : std::nullopt;
   };
-  TypeImporter &types = importer_.types_;
+  TypeImporter &types = in_.types;
   if (const auto factors = sizeFactorsOf(pointer); !factors.empty()) {
     uint64_t size = pointer.opcode == Instruction::Alloca ? types.strideOf(pointer.subject) : 1;
     for (const Item *factor : factors)
@@ -73,10 +73,9 @@ auto FunctionImporter::ObjectSizes::knownObject(const Item &pointer, Choice choi
                                                                                         : std::nullopt;
   }
   if (pointer.opcode == Item::Argument) {
-    const size_t index =
-        llvm::find(importer_.body_->arguments, &pointer) - importer_.body_->arguments.begin();
-    llvm::Type *copied = importer_.source_->getAttributes().getParamByValType(index);
-    llvm::Type *type = copied ? copied : importer_.source_->getAttributes().getParamStructRetType(index);
+    const size_t index = llvm::find(in_.body().arguments, &pointer) - in_.body().arguments.begin();
+    llvm::Type *copied = in_.source().getAttributes().getParamByValType(index);
+    llvm::Type *type = copied ? copied : in_.source().getAttributes().getParamStructRetType(index);
     return type && type->isSized() ? whole(types.strideOf(type)) : std::nullopt;
   }
   // Another definition, which the linker may choose, can only be larger.
@@ -91,14 +90,13 @@ auto FunctionImporter::ObjectSizes::knownObject(const Item &pointer, Choice choi
   return isNothing ? whole(0) : std::nullopt;
 }
 
-auto FunctionImporter::ObjectSizes::knownBounds(const Item &term, Choice choice, bool isNullUnknown,
-                                                unsigned depth) -> Known {
+auto ObjectSizes::knownBounds(const Item &item, Choice choice, bool isNullUnknown, unsigned depth) -> Known {
   if (depth == 0)
     budget_ = maxVisits;
-  if (depth == maxDepth || budget_ == 0 || !term.type->isPointerTy())
+  if (depth == maxDepth || budget_ == 0 || !item.type->isPointerTy())
     return std::nullopt;
   --budget_;
-  const Item &pointer = asInstruction(term);
+  const Item &pointer = asInstruction(item);
   if (pointer.opcode == Instruction::GetElementPtr) {
     llvm::SmallVector<llvm::Value *, 4> indices;
     for (const Item *index : pointer.operands.drop_front()) {
@@ -108,10 +106,9 @@ auto FunctionImporter::ObjectSizes::knownBounds(const Item &term, Choice choice,
     }
     Known base = knownBounds(pointer.operand(0), choice, isNullUnknown, depth + 1);
     return base && llvm::GetElementPtrInst::getIndexedType(pointer.subject, indices) &&
-                   !llvm::AddOverflow(
-                       base->offset,
-                       importer_.types_.layout().getIndexedOffsetInType(pointer.subject, indices),
-                       base->offset)
+                   !llvm::AddOverflow(base->offset,
+                                      in_.types.layout().getIndexedOffsetInType(pointer.subject, indices),
+                                      base->offset)
                ? base
                : std::nullopt;
   }
@@ -139,7 +136,7 @@ auto FunctionImporter::ObjectSizes::knownBounds(const Item &term, Choice choice,
 }
 
 /// Whether all that the pointer may come from is known at run time. If so, the phis on the way are tracked.
-bool FunctionImporter::ObjectSizes::trackSources(const Item &pointer) {
+bool ObjectSizes::trackSources(const Item &pointer) {
   llvm::SmallVector<const Item *, 8> pending{&pointer}, phis;
   for (unsigned steps = 0; !pending.empty(); ++steps) {
     const Item &next = *pending.pop_back_val();
@@ -161,42 +158,41 @@ bool FunctionImporter::ObjectSizes::trackSources(const Item &pointer) {
   return true;
 }
 
-auto FunctionImporter::ObjectSizes::computeBounds(const Item &pointer) -> Bounds<Value> {
-  const Type word = importer_.pointer_;
-  Function &function = importer_.function();
-  Builder &builder = importer_.builder_;
+auto ObjectSizes::computeBounds(const Item &pointer) -> Bounds<Value> {
+  const Type word = in_.pointer;
+  Function &function = in_.function();
+
   if (const Known known = knownBounds(pointer, Choice::OnlyIfEqual, true))
     return {function.constant(word, known->size), function.constant(word, known->offset)};
   if (pointer.opcode == Instruction::PHI)
     return tracked_.lookup(&pointer);
   if (pointer.opcode == Instruction::GetElementPtr) {
     const Bounds<Value> base = computeBounds(pointer.operand(0));
-    const Value step =
-        builder.binary(Op::Sub, importer_.valueOf(pointer), importer_.valueOf(pointer.operand(0)));
-    return {base.size, builder.binary(Op::Add, step, base.offset)};
+    const Value step = in_.binary(Op::Sub, in_.valueOf(pointer), in_.valueOf(pointer.operand(0)));
+    return {base.size, in_.binary(Op::Add, step, base.offset)};
   }
   if (pointer.opcode == Instruction::Select) {
-    const Value condition = importer_.valueOf(pointer.operand(0));
+    const Value condition = in_.valueOf(pointer.operand(0));
     const Bounds<Value> ifTrue = computeBounds(pointer.operand(1)),
                         ifFalse = computeBounds(pointer.operand(2));
-    return {importer_.select(condition, ifTrue.size, ifFalse.size),
-            importer_.select(condition, ifTrue.offset, ifFalse.offset)};
+    return {in_.select(condition, ifTrue.size, ifFalse.size),
+            in_.select(condition, ifTrue.offset, ifFalse.offset)};
   }
   Value size = function.constant(word, pointer.opcode == Instruction::Alloca
-                                           ? static_cast<int64_t>(importer_.types_.strideOf(pointer.subject))
+                                           ? static_cast<int64_t>(in_.types.strideOf(pointer.subject))
                                            : 1);
   for (const Item *factor : sizeFactorsOf(pointer))
-    size = importer_.binary(Op::Mul, word, importer_.resize(importer_.valueOf(*factor), word, Op::ZeroExtend),
-                            size);
+    size = in_.canonical(Op::Mul, word, in_.resize(in_.valueOf(*factor), word, Op::ZeroExtend), size);
   return {size, function.constant(word, 0)};
 }
 
-void FunctionImporter::ObjectSizes::appendArguments(const Item &incoming, Values &arguments) {
+void ObjectSizes::appendArguments(const Item &incoming, Values &arguments) {
+  const std::scoped_lock held(in_.lock);
   const Bounds<Value> bounds = computeBounds(incoming);
   arguments.append({bounds.size, bounds.offset});
 }
 
-std::optional<llvm::APInt> FunctionImporter::ObjectSizes::knownAnswer(const Item &call) {
+std::optional<llvm::APInt> ObjectSizes::knownAnswer(const Item &call) {
   const unsigned bits = call.type->getIntegerBitWidth();
   const bool wantsLeast = !call.operand(1).isNumber(0), isDynamic = !call.operand(3).isNumber(0);
   const Choice choice = isDynamic && computed_.contains(&call) ? Choice::OnlyIfEqual
@@ -212,13 +208,17 @@ std::optional<llvm::APInt> FunctionImporter::ObjectSizes::knownAnswer(const Item
   return wantsLeast ? llvm::APInt::getZero(bits) : llvm::APInt::getAllOnes(bits);
 }
 
-Value FunctionImporter::ObjectSizes::import(const Item &call) {
-  const Type type = importer_.types_.convert(call.type);
-  if (const auto known = knownAnswer(call))
-    return importer_.function().constant(type, known->getSExtValue());
-  const Bounds<Value> bounds = computeBounds(call.operand(0));
-  return importer_.resize(importer_.builder_.binary(Op::USubSaturate, bounds.size, bounds.offset), type,
-                          Op::ZeroExtend);
+Value ObjectSizes::import(const Item &call) {
+  const std::scoped_lock held(in_.lock);
+  const Type type = in_.types.convert(call.type);
+  Value answer;
+  if (const auto known = knownAnswer(call)) {
+    answer = in_.function().constant(type, known->getSExtValue());
+  } else {
+    const Bounds<Value> bounds = computeBounds(call.operand(0));
+    answer = in_.resize(in_.binary(Op::USubSaturate, bounds.size, bounds.offset), type, Op::ZeroExtend);
+  }
+  return in_.add(Op::ObjectSize, type, {in_.valueOf(call.operand(0)), answer});
 }
 
 } // namespace pleat

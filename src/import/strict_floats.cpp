@@ -1,6 +1,9 @@
-// The part of FunctionImporter that handles constrained operations and the floating-point environment.
-#include "import/function_importer.h"
-#include "ir/evaluate.h"
+#include "import/strict_floats.h"
+
+#include "import/intrinsics.h"
+#include "import/operators.h"
+#include "ir/fold.h"
+#include "ir/strictness.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -9,11 +12,6 @@ namespace {
 
 namespace Intrinsic = llvm::Intrinsic;
 using llvm::RoundingMode;
-
-/// No C library's fenv_t is larger.
-constexpr uint64_t maxEnvironmentBytes = 256;
-/// FE_DFL_ENV and FE_DFL_MODE.
-constexpr int64_t defaultEnvironment = -1;
 
 std::optional<Op> instructionOf(Intrinsic::ID id) {
   switch (id) {
@@ -32,111 +30,55 @@ std::optional<Op> instructionOf(Intrinsic::ID id) {
   }
 }
 
+} // namespace
+
+bool isConstrained(Intrinsic::ID id) { return Intrinsic::isConstrainedFPIntrinsic(id); }
+
 Intrinsic::ID withoutConstraints(Intrinsic::ID id) {
   switch (id) {
 #define FUNCTION(name, arguments, rounds, constrained)                                                       \
   case Intrinsic::constrained: return Intrinsic::name;
 #include <llvm/IR/ConstrainedOps.def>
-  default: llvm_unreachable("every other constrained intrinsic stands for an instruction");
+  default: return id;
   }
 }
 
-/// Modes that flush these to zero would change the result.
-bool hasDenormalLane(const Datum &datum) {
-  for (unsigned lane = 0; datum.type.isFloat() && lane < datum.type.lanes(); ++lane)
-    if (llvm::APFloat(floatSemanticsOf(datum.type), datum.lane(lane)).isDenormal())
-      return true;
-  return false;
+bool ignoresFloatExceptions(const Item &call) {
+  const auto *original = call.as<llvm::ConstrainedFPIntrinsic>();
+  return original && original->getExceptionBehavior().value_or(llvm::fp::ebStrict) != llvm::fp::ebStrict;
 }
 
-/// The result, if the operands are constant and neither it nor the flags that count can differ at run time.
-std::optional<Datum> foldStrictly(const Function &function, Value value, RoundingMode rounding) {
-  const Node &node = function[value];
-  if (!usesFloatEnvironment(node.op))
-    return std::nullopt;
-  llvm::SmallVector<Datum, 3> operands;
-  for (const Value operand : function.operands(value)) {
-    const std::optional<Datum> datum = datumOf(function, operand);
-    if (!datum || hasDenormalLane(*datum))
-      return std::nullopt;
-    operands.push_back(*datum);
-  }
-  std::optional<Datum> agreed;
-  for (unsigned mode = 0; mode < roundingModeCount; ++mode) {
-    FloatEnvironment environment{rounding == RoundingMode::Dynamic ? static_cast<RoundingMode>(mode)
-                                                                   : rounding};
-    const std::optional<Datum> result = evaluate(node.op, node.type, operands, {}, &environment);
-    if (!result || !result->isExact() || hasDenormalLane(*result) ||
-        (agreed && agreed->bits != result->bits) ||
-        (node.is(Node::MustRaise) && environment.raisedIf(node.is(Node::Signals)) != 0))
-      return std::nullopt;
-    agreed = result;
-  }
-  return agreed;
-}
-
-} // namespace
-
-void FunctionImporter::constrainFrom(size_t firstNode, uint16_t effects) {
-  for (size_t index = firstNode; index < function().nodes.size(); ++index) {
-    Node &node = function()[Value(index)];
-    const bool usesEnvironment =
-        node.op == Op::Intrinsic
-            ? target_.rules[target_.intrinsics[node.immediate].rule].isLoose[0]
-            : usesFloatEnvironment(node.op == Op::Reduce ? static_cast<Op>(node.immediate) : node.op);
-    if (usesEnvironment && !node.is(Node::StrictFloat))
-      node.flags |= Node::StrictFloat | effects;
-  }
-}
-
-void FunctionImporter::importConstrained(const Item &call) {
-  function().attributes.hasStrictFloats = true;
-  const size_t firstNode = function().nodes.size();
+bool importConstrained(Translation &in, const Item &call) {
+  in.function().attributes.hasStrictFloats = true;
+  const size_t firstNode = in.function().nodes.size();
   const auto &original = *call.as<llvm::ConstrainedFPIntrinsic>();
   const Intrinsic::ID id = call.intrinsic();
-  Values operands;
-  for (unsigned index = 0; index < original.getNonMetadataArgCount(); ++index)
-    operands.push_back(valueOf(call.operand(index)));
-  const Type type = types_.convert(call.type);
+
   const auto *comparison = llvm::dyn_cast<llvm::ConstrainedFPCmpIntrinsic>(&original);
   if (const std::optional<Op> op =
-          comparison ? floatComparisonOf(comparison->getPredicate()) : instructionOf(id))
-    call.word = (operands.size() == 2 ? binary(*op, type, operands[0], operands[1])
-                                      : builder_.add(*op, type, operands))
-                    .index;
-  else
-    importIntrinsic(call, withoutConstraints(id));
+          comparison ? floatComparisonOf(comparison->getPredicate()) : instructionOf(id)) {
+    const Type type = in.types.convert(call.type);
+    const Value first = in.valueOf(call.operand(0));
+    call.word =
+        (original.getNonMetadataArgCount() == 2 ? in.canonical(*op, type, first, in.valueOf(call.operand(1)))
+                                                : in.add(*op, type, {first}))
+            .index;
+  } else if (!importIntrinsic(in, call, withoutConstraints(id))) {
+    return false;
+  }
 
-  const bool mustRaise = original.getExceptionBehavior().value_or(llvm::fp::ebStrict) == llvm::fp::ebStrict;
-  constrainFrom(firstNode, (mustRaise ? Node::MustRaise : 0) |
-                               (comparison && comparison->isSignaling() ? Node::Signals : 0));
+  makeStrict(in.function(), firstNode,
+             (ignoresFloatExceptions(call) ? 0 : Node::MustRaise) |
+                 (comparison && comparison->isSignaling() ? Node::Signals : 0));
   const Value result(call.word);
   if (result.index < firstNode)
-    return;
-  if (const auto folded =
-          foldStrictly(function(), result, original.getRoundingMode().value_or(RoundingMode::Dynamic))) {
-    function()[result].flags &= ~Node::MustRaise;
-    call.word = createConstant(function(), *folded).index;
+    return true;
+  if (const Value folded = foldStrictFloat(in.function(), result,
+                                           original.getRoundingMode().value_or(RoundingMode::Dynamic))) {
+    in.function()[result].flags &= ~Node::MustRaise;
+    call.word = folded.index;
   }
-}
-
-/// The environment and the modes are the bytes of C's fenv_t and femode_t.
-void FunctionImporter::importEnvironmentAccess(const Item &call, Intrinsic::ID id) {
-  const bool isWhole =
-      id == Intrinsic::get_fpenv || id == Intrinsic::set_fpenv || id == Intrinsic::reset_fpenv;
-  const std::string_view setter = isWhole ? "fesetenv" : "fesetmode";
-  if (id == Intrinsic::reset_fpenv || id == Intrinsic::reset_fpmode) {
-    callLibrary(setter, Type(), std::array{function().constant(pointer_, defaultEnvironment)});
-    return;
-  }
-  const bool sets = !call.arguments().empty();
-  const Type type = types_.convert(sets ? call.operand(0).type : call.type);
-  const Value space =
-      stackObject(std::max<uint64_t>(type.bytes(), maxEnvironmentBytes), llvm::Align(pointer_.bytes()));
-  builder_.store(sets ? valueOf(call.operand(0)) : function().constant(type, 0), space, pointer_.bytes());
-  callLibrary(sets ? setter : isWhole ? "fegetenv" : "fegetmode", Type(), std::array{space});
-  if (!sets)
-    call.word = builder_.load(type, space, pointer_.bytes()).index;
+  return true;
 }
 
 } // namespace pleat

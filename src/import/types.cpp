@@ -1,6 +1,6 @@
 #include "import/types.h"
 
-#include "ir/error.h"
+#include "read/text_of.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/Twine.h>
@@ -12,8 +12,8 @@
 namespace pleat {
 namespace {
 
-/// Every part is a value of its own, so a short line of input could otherwise exhaust the memory.
-constexpr size_t maxParts = 1U << 18;
+/// Every field is a value of its own, so a short line of input could otherwise exhaust the memory.
+constexpr size_t maxFields = 1U << 18;
 constexpr unsigned maxVectorBits = 1U << 19, maxLaneBits = 1024;
 /// Both LLVM and the importer recurse through types and constants.
 constexpr unsigned maxNesting = 256, maxTerms = 256;
@@ -29,6 +29,16 @@ void requireFewTerms(const llvm::ConstantExpr &expression) {
       if (const auto *inner = llvm::dyn_cast<llvm::ConstantExpr>(operand))
         pending.push_back(inner);
   }
+}
+
+TypeImporter::TypeImporter(const llvm::DataLayout &layout, const AddressModel &addresses, ContextLock &lock)
+    : layout_(layout), lock_(lock), pointer_(addresses.pointer), otherSpace_(addresses.otherSpace),
+      hasNarrowPointers_(std::min(layout.getPointerSizeInBits(0), layout.getPointerSizeInBits(otherSpace_)) <
+                         pointer_.bits()) {}
+
+void TypeImporter::refuseType(const llvm::Twine &words, const llvm::Type &type) const {
+  const std::scoped_lock held(lock_);
+  refuse(words + " " + textOf(type));
 }
 
 unsigned TypeImporter::depthOf(const llvm::Type *type, unsigned outside) {
@@ -53,7 +63,7 @@ Type TypeImporter::convertOther(const llvm::Type *type) const {
   case llvm::Type::FloatTyID: return f32;
   case llvm::Type::DoubleTyID: return f64;
   case llvm::Type::PointerTyID:
-    if (type->getPointerAddressSpace() == bankSpace_)
+    if (type->getPointerAddressSpace() == otherSpace_)
       return pointer_;
     break;
   case llvm::Type::FixedVectorTyID:
@@ -67,19 +77,20 @@ Type TypeImporter::convertOther(const llvm::Type *type) const {
     if (type->isFloatingPointTy() && &type->getFltSemantics() != &llvm::APFloat::PPCDoubleDouble())
       return Type::floating(type->getScalarSizeInBits());
   }
-  refuse("type " + textOf(*type));
+  refuseType("type", *type);
 }
 
-std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
-  if (const auto known = parts_.find(type); known != parts_.end())
+std::span<const ValueField> TypeImporter::fieldsOf(llvm::Type *type) {
+  if (const auto known = fields_.find(type); known != fields_.end())
     return known->second;
   depthOf(type, 0);
-  std::vector<Part> parts;
+  const std::scoped_lock held(lock_);
+  std::vector<ValueField> fields;
   auto addMember = [&](llvm::Type *member, uint64_t offset) {
-    for (const Part &part : partsOf(member))
-      parts.push_back({part.type, offset + part.offset, part.stored, part.isOneLane});
-    if (parts.size() > maxParts)
-      refuse("a value of the huge type " + textOf(*type));
+    for (const ValueField &field : fieldsOf(member))
+      fields.push_back({field.type, offset + field.offset, field.stored, field.isOneLane});
+    if (fields.size() > maxFields)
+      refuseType("a value of the huge type", *type);
   };
   if (auto *structure = llvm::dyn_cast<llvm::StructType>(type); structure && structure->isSized()) {
     const llvm::StructLayout *members = layout_.getStructLayout(structure);
@@ -87,39 +98,60 @@ std::span<const TypeImporter::Part> TypeImporter::partsOf(llvm::Type *type) {
       addMember(structure->getElementType(index), members->getElementOffset(index).getKnownMinValue());
   } else if (auto *array = llvm::dyn_cast<llvm::ArrayType>(type)) {
     llvm::Type *element = array->getElementType();
-    if (!partsOf(element).empty())
+    if (!fieldsOf(element).empty())
       for (uint64_t index = 0; index < array->getNumElements(); ++index)
         addMember(element, index * strideOf(element));
   } else if (!type->isVoidTy()) {
-    parts.push_back({convert(type), 0, convertStored(type), type->isVectorTy() && !convert(type).isVector()});
+    fields.push_back(
+        {convert(type), 0, convertStored(type), type->isVectorTy() && !convert(type).isVector()});
   }
-  return parts_[type] = std::move(parts);
+  return fields_[type] = std::move(fields);
 }
 
-size_t TypeImporter::firstPartOf(llvm::Type *aggregate, llvm::ArrayRef<unsigned> indices) {
+size_t TypeImporter::firstFieldOf(llvm::Type *aggregate, llvm::ArrayRef<unsigned> indices) {
   size_t position = 0;
   for (const unsigned index : indices) {
     if (aggregate->isArrayTy()) {
       aggregate = aggregate->getArrayElementType();
-      position += index * partsOf(aggregate).size();
+      position += index * fieldsOf(aggregate).size();
       continue;
     }
-    // No part is empty, so those of earlier members are the ones at lower offsets.
+    // No field is empty, so those of earlier members are the ones at lower offsets.
     const uint64_t offset =
         layout_.getStructLayout(llvm::cast<llvm::StructType>(aggregate))->getElementOffset(index);
-    const std::span<const Part> parts = partsOf(aggregate);
-    position += std::ranges::lower_bound(parts, offset, {}, &Part::offset) - parts.begin();
+    const std::span<const ValueField> fields = fieldsOf(aggregate);
+    position += std::ranges::lower_bound(fields, offset, {}, &ValueField::offset) - fields.begin();
     aggregate = aggregate->getStructElementType(index);
   }
   return position;
+}
+
+ObjectArrays TypeImporter::arraysIn(llvm::Type *type) {
+  if (!type->isAggregateType())
+    return {};
+  if (const auto known = arrays_.find(type); known != arrays_.end())
+    return known->second;
+  ObjectArrays arrays;
+  if (type->isArrayTy())
+    arrays = {.hasArray = true,
+              .largestBytes = strideOf(type),
+              .largestCharacterBytes = type->getArrayElementType()->isIntegerTy(8) ? strideOf(type) : 0};
+  for (llvm::Type *member : type->subtypes()) {
+    const ObjectArrays inner = arraysIn(member);
+    arrays.hasArray |= inner.hasArray;
+    arrays.largestBytes = std::max(arrays.largestBytes, inner.largestBytes);
+    arrays.largestCharacterBytes = std::max(arrays.largestCharacterBytes, inner.largestCharacterBytes);
+  }
+  return arrays_[type] = arrays;
 }
 
 uint64_t TypeImporter::lookUpStride(llvm::Type *type) {
   if (const auto known = strides_.find(type); known != strides_.end())
     return known->second;
   depthOf(type, 0);
+  const std::scoped_lock held(lock_); // LLVM notes in a structure that it is sized.
   if (!type->isSized() || type->isScalableTy())
-    refuse("type " + textOf(*type));
+    refuseType("type", *type);
   return strides_[type] = layout_.getTypeAllocSize(type).getFixedValue();
 }
 

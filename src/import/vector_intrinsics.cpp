@@ -1,8 +1,5 @@
-// The part of FunctionImporter that turns the intrinsics which rearrange or search lanes into shuffles and
-// reductions.
-#include "import/function_importer.h"
-
-#include <llvm/IR/Intrinsics.h>
+// The intrinsics that rearrange or search lanes, as shuffles and reductions.
+#include "import/intrinsics.h"
 
 namespace pleat {
 namespace {
@@ -37,27 +34,17 @@ int weavingFactorOf(Intrinsic::ID id) {
 
 } // namespace
 
-Value FunctionImporter::laneNumbers(Type type) {
-  if (!type.isVector())
-    return function().constant(type, 0);
-  llvm::APInt bits(type.bits(), 0);
-  for (unsigned lane = 0; lane < type.lanes(); ++lane)
-    bits.insertBits(llvm::APInt(32, lane).zextOrTrunc(type.elementBits()), lane * type.elementBits());
-  return function().constantFromBytes(type,
-                                      {reinterpret_cast<const uint8_t *>(bits.getRawData()), type.bytes()});
-}
-
-bool FunctionImporter::importVectorIntrinsic(const Item &call, Intrinsic::ID id) {
-  auto argument = [&](unsigned index) { return valueOf(call.operand(index)); };
-  auto type = [&] { return types_.convert(call.type); };
-  auto lanesOf = [&](Value value) { return static_cast<int>(typeOf(value).lanes()); };
+bool importVectorIntrinsic(Translation &in, const Item &call, Intrinsic::ID id) {
+  auto argument = [&](unsigned index) { return in.valueOf(call.operand(index)); };
+  auto type = [&] { return in.types.convert(call.type); };
+  auto lanesOf = [&](Value value) { return static_cast<int>(in.typeOf(value).lanes()); };
   auto fixed = [&](unsigned index) {
     if (!call.operand(index).isNumber())
-      refuse(call.calleeName() + " with a variable position");
+      refuse(Intrinsic::getBaseName(id) + " with a variable position");
     return static_cast<int>(std::min<uint64_t>(call.operand(index).unsignedNumber(), Type::maxLanes));
   };
   auto pick = [&](Value vector, unsigned lanes, auto sourceOf) {
-    return importShuffle(vector, function().undefined(typeOf(vector)), maskOf(lanes, sourceOf));
+    return in.shuffle(vector, in.function().undefined(in.typeOf(vector)), maskOf(lanes, sourceOf));
   };
   /// Puts the lanes of `part` at `first`, `first + step` and so on.
   auto spread = [&](Value whole, Value part, int first, int step) {
@@ -67,13 +54,13 @@ bool FunctionImporter::importVectorIntrinsic(const Item &call, Intrinsic::ID id)
                  ? (lane - first) / step
                  : -1;
     };
-    return importShuffle(whole, pick(part, lanes, sourceOf),
-                         maskOf(lanes, [&](int lane) { return sourceOf(lane) < 0 ? lane : lanes + lane; }));
+    return in.shuffle(whole, pick(part, lanes, sourceOf),
+                      maskOf(lanes, [&](int lane) { return sourceOf(lane) < 0 ? lane : lanes + lane; }));
   };
 
   Value result;
   switch (id) {
-  case Intrinsic::stepvector: result = laneNumbers(type()); break;
+  case Intrinsic::stepvector: result = in.laneNumbers(type()); break;
   case Intrinsic::vector_reverse:
     result = pick(argument(0), type().lanes(), [last = type().lanes() - 1](int lane) { return last - lane; });
     break;
@@ -90,50 +77,50 @@ bool FunctionImporter::importVectorIntrinsic(const Item &call, Intrinsic::ID id)
     const Value left = argument(0), right = argument(1);
     const int offset = std::min(fixed(2), lanesOf(left));
     const int first = id == Intrinsic::vector_splice_left ? offset : lanesOf(left) - offset;
-    result = importShuffle(left, right, maskOf(lanesOf(left), [&](int lane) { return first + lane; }));
+    result = in.shuffle(left, right, maskOf(lanesOf(left), [&](int lane) { return first + lane; }));
     break;
   }
   case Intrinsic::get_active_lane_mask: {
     const Value base = argument(0), limit = argument(1);
-    const Type count = llvm::isUIntN(typeOf(base).bits(), type().lanes() - 1) ? typeOf(base) : i16;
+    const Type count = llvm::isUIntN(in.typeOf(base).bits(), type().lanes() - 1) ? in.typeOf(base) : i16;
     const Type counts = count.withLanes(type().lanes());
     const Value left =
-        splat(resize(builder_.binary(Op::USubSaturate, limit, base), count, Op::ZeroExtend), counts);
-    result = builder_.compare(Op::ULt, laneNumbers(counts), left);
+        in.splat(in.resize(in.binary(Op::USubSaturate, limit, base), count, Op::ZeroExtend), counts);
+    result = in.compare(Op::ULt, in.laneNumbers(counts), left);
     break;
   }
   case Intrinsic::experimental_cttz_elts: {
     const Value vector = argument(0);
-    Value mask = typeOf(vector).element() == i1
+    Value mask = in.typeOf(vector).element() == i1
                      ? vector
-                     : builder_.compare(Op::Ne, vector, function().constant(typeOf(vector), 0));
+                     : in.compare(Op::Ne, vector, in.function().constant(in.typeOf(vector), 0));
     const Type bits = Type::integer(lanesOf(vector));
-    mask = typeOf(mask) == bits ? mask : builder_.add(Op::Bitcast, bits, {mask});
-    result = resize(builder_.add(Op::TrailingZeros, bits, {mask}), type(), Op::ZeroExtend);
+    mask = in.typeOf(mask) == bits ? mask : in.add(Op::Bitcast, bits, {mask});
+    result = in.resize(in.add(Op::TrailingZeros, bits, {mask}), type(), Op::ZeroExtend);
     break;
   }
   case Intrinsic::experimental_vector_extract_last_active: {
     const Value vector = argument(0), mask = argument(1);
     result = argument(2);
     for (int lane = 0; lane < lanesOf(vector); ++lane) {
-      const Value isActive = laneOf(mask, lane);
-      result = select(isActive, laneOf(vector, lane), result);
+      const Value isActive = in.laneOf(mask, lane);
+      result = in.select(isActive, in.laneOf(vector, lane), result);
     }
     break;
   }
   case Intrinsic::experimental_vector_compress: {
     const Value vector = argument(0), mask = argument(1);
     result = argument(2);
-    Value next = function().constant(pointer_, 0);
+    Value next = in.function().constant(in.pointer, 0);
     for (int lane = 0; lane < lanesOf(vector); ++lane) {
-      const Value isActive = laneOf(mask, lane), element = laneOf(vector, lane);
-      result = select(isActive,
-                      type().isVector()
-                          ? builder_.add(Op::InsertLane, type(),
-                                         {result, element, lane == 0 ? function().constant(i32, 0) : next})
-                          : element,
-                      result);
-      next = binary(Op::Add, pointer_, next, resize(isActive, pointer_, Op::ZeroExtend));
+      const Value isActive = in.laneOf(mask, lane), element = in.laneOf(vector, lane);
+      result = in.select(isActive,
+                         type().isVector()
+                             ? in.add(Op::InsertLane, type(),
+                                      {result, element, lane == 0 ? in.function().constant(i32, 0) : next})
+                             : element,
+                         result);
+      next = in.canonical(Op::Add, in.pointer, next, in.resize(isActive, in.pointer, Op::ZeroExtend));
     }
     break;
   }
@@ -142,8 +129,8 @@ bool FunctionImporter::importVectorIntrinsic(const Item &call, Intrinsic::ID id)
     result = argument(0);
     const Value terms = argument(1);
     for (int first = 0; first < lanesOf(terms); first += lanesOf(result))
-      result = builder_.binary(type().isFloat() ? Op::FAdd : Op::Add, result,
-                               pick(terms, lanesOf(result), [&](int lane) { return first + lane; }));
+      result = in.binary(type().isFloat() ? Op::FAdd : Op::Add, result,
+                         pick(terms, lanesOf(result), [&](int lane) { return first + lane; }));
     break;
   }
   default: {
@@ -156,10 +143,10 @@ bool FunctionImporter::importVectorIntrinsic(const Item &call, Intrinsic::ID id)
       for (int first = 0; first < -factor; ++first)
         parts.push_back(
             pick(whole, lanesOf(whole) / -factor, [&](int lane) { return first - lane * factor; }));
-      define(call, parts);
+      in.define(call, parts);
       return true;
     }
-    result = function().undefined(type());
+    result = in.function().undefined(type());
     for (int first = 0; first < factor; ++first)
       result = spread(result, argument(first), first, factor);
   }

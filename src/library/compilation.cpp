@@ -68,6 +68,8 @@ Compilation::Compilation(const CompileOptions &options, std::string_view moduleT
                           options.triple.empty() ? moduleTriple : options.triple, options.processor);
   if (processors == Processors::Described)
     requireProcessor(*target_, options.processor);
+  pipeline.code.lowering.processor = options.processor;
+  pipeline.code.lowering.features = withHostFeatures(options.processor, options.features);
   pipeline.code.optimizationLevel = options.optimizationLevel;
   pipeline.code.isPositionIndependent = options.isPositionIndependent;
   pipeline.code.emitsAssembly = options.emitsAssembly;

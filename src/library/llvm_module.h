@@ -1,15 +1,15 @@
 // The steps shared by the two overloads of `compile` in pleat/llvm.h. They throw CompileError.
 #pragma once
 
-#include "import/import.h"
 #include "library/compilation.h"
+#include "load/importer.h"
 
 namespace pleat {
 
 /// The result refers to `compilation`.
-ImportOptions importOptionsOf(const Compilation &compilation, const CompileOptions &options);
+LoadOptions loadOptionsOf(const Compilation &compilation, const CompileOptions &options);
 
 /// Warnings go to the module's context, as those of LLVM's own code generator do.
-std::string compileModule(llvm::Module &module, Compilation &compilation, const ImportOptions &options);
+std::string compileModule(llvm::Module &module, Compilation &compilation, const LoadOptions &options);
 
 } // namespace pleat

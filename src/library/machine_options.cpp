@@ -1,5 +1,4 @@
 // Compiles a module as one of LLVM's TargetMachines would: what the plug-in for clang does.
-#include "import/types.h"
 #include "ir/error.h"
 #include "library/guard.h"
 #include "library/llvm_module.h"
@@ -76,16 +75,16 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
     code.namesSectionsUniquely = settings.UniqueSectionNames;
     code.separatesNamedSections = settings.SeparateNamedSections;
     code.relaxesRelocations = settings.MCOptions.X86RelaxRelocations;
-    ImportOptions import = importOptionsOf(compilation, options);
-    import.defaultFeatures = machine.getTargetFeatureString();
-    import.contractsFloats = settings.AllowFPOpFusion != llvm::FPOpFusion::Strict;
-    import.trapsIfUnreachable = settings.TrapUnreachable;
-    import.trapsAfterNoReturn = !settings.NoTrapAfterNoreturn;
-    import.usesThreadDescriptors = settings.EnableTLSDESC;
-    import.hasNativeThreadLocals = !settings.EmulatedTLS;
-    import.assemblyIsInOtherDialect = machine.getMCAsmInfo()->getAssemblerDialect() != 0;
-    import.forbidsExecutableStack = settings.MCOptions.MCNoExecStack;
-    return compileModule(module, compilation, import);
+    LoadOptions load = loadOptionsOf(compilation, options);
+    code.lowering.defaultFeatures = machine.getTargetFeatureString();
+    load.import.contractsFloats = settings.AllowFPOpFusion != llvm::FPOpFusion::Strict;
+    code.lowering.trapsIfUnreachable = settings.TrapUnreachable;
+    code.lowering.trapsAfterNoReturn = !settings.NoTrapAfterNoreturn;
+    load.import.usesThreadDescriptors = settings.EnableTLSDESC;
+    load.import.hasNativeThreadLocals = !settings.EmulatedTLS;
+    load.assemblyIsInOtherDialect = machine.getMCAsmInfo()->getAssemblerDialect() != 0;
+    load.import.forbidsExecutableStack = settings.MCOptions.MCNoExecStack;
+    return compileModule(module, compilation, load);
   });
 }
 

@@ -4,8 +4,10 @@
 #include "pipeline/pass_results.h"
 
 #include "allocate/passes.h"
+#include "bank/passes.h"
 #include "finish/passes.h"
 #include "legalize/passes.h"
+#include "lower/passes.h"
 #include "prepare/passes.h"
 #include "select/passes.h"
 
@@ -20,6 +22,8 @@ constexpr bool optional = true, required = false;
 // clang-format off
 constexpr PassEntry passes[] = {
     // name                   factory                    takes      leaves
+    {"lower",                 createLowering,            Imported,  Generic,   required},
+    {"lower-bank",            createBankLowering,        Generic,   Generic,   required},
     {"lower-switches",        createSwitchLowering,      Generic,   Generic,   required, verifyNoSwitches},
     {"form-branches",         createBranchFormation,     Generic,   Generic,   optional},
     {"reduce-strength",       createStrengthReduction,   Generic,   Generic,   optional},
@@ -50,9 +54,18 @@ constexpr bool always(const Function &) { return true; }
 bool ifSwitches(const Function &function) { return function.mayContain(Op::Switch); }
 bool ifLandings(const Function &function) { return function.mayContain(Op::Try); }
 bool ifStrict(const Function &function) { return function.attributes.hasStrictFloats; }
+bool ifOtherSpace(const Function &function) {
+  return std::ranges::any_of(function.nodes, [](const Node &node) {
+    return isOneOf(node.op, {Op::Load, Op::Store}) && node.access().isInOtherSpace;
+  });
+}
 constexpr std::nullptr_t forSpeed = nullptr;
 
 constexpr PassOrder orders[] = {
+    {"lower", "lower-bank", always,
+     "lower makes accesses too, and leaves those to the bank's address space as they are"},
+    {"lower-bank", "simplify", ifOtherSpace,
+     "simplify would merge and expand accesses as if there were one memory"},
     {"lower-switches", "simplify", forSpeed, "the comparisons of a search tree can be simplified and shared"},
     {"lower-switches", "legalize", ifSwitches, "the legalizer has no rule for a switch"},
     {"form-branches", "move-code", forSpeed,

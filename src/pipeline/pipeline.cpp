@@ -1,8 +1,8 @@
 #include "pipeline/pipeline.h"
 
+#include "bank/budget.h"
 #include "emit/emit.h"
 #include "ir/error.h"
-#include "pipeline/bank_budget.h"
 #include "pipeline/pass_plan.h"
 #include "target/verify.h"
 #include "text/print.h"
@@ -34,6 +34,7 @@ size_t emitStage() { return pipelinePasses().size() + 1; }
 struct Outcome {
   FunctionCode code;
   std::string text; ///< What was printed on the way.
+  std::vector<Notice> notices;
   std::optional<std::string> error;
   SymbolId symbol; ///< With `bankFrame`, only if the target has a bank.
   BankBudget::Frame bankFrame;
@@ -71,17 +72,22 @@ public:
       if (options_.writesCode())
         timed(emitStage(), [&] { outcome.code = emitter_->emit(function); });
     } catch (const CompileError &error) {
-      const std::string place =
-          function.symbol ? "in function '" + context_.module.symbols[function.symbol.index()].name + "': "
-                          : "";
-      outcome.error = place + error.what();
+      outcome.error = placeOf(function) + error.what();
     }
+    outcome.notices = std::exchange(context_.notices, {});
+    for (Notice &notice : outcome.notices)
+      notice.text.insert(0, placeOf(function));
     return outcome;
   }
 
   std::vector<Clock::duration> times; ///< By stage.
 
 private:
+  std::string placeOf(const Function &function) const {
+    return function.symbol ? "in function '" + context_.module.symbols[function.symbol.index()].name + "': "
+                           : "";
+  }
+
   template <class Work>
   void timed(size_t stage, Work work) {
     const Clock::time_point start = options_.timesPasses ? Clock::now() : Clock::time_point();
@@ -181,6 +187,8 @@ private:
 
   void write(const Outcome &outcome) {
     textStream() << outcome.text;
+    if (options_.notify)
+      std::ranges::for_each(outcome.notices, options_.notify);
     error_ = outcome.error;
     if (outcome.symbol)
       bankBudget_.add(outcome.symbol, outcome.bankFrame);

@@ -23,6 +23,8 @@ struct PipelineOptions {
   std::function<void(const Function &)> receiver;
   /// If set, it is told of each frame that is over its function's limit, in the order of the functions.
   std::function<void(size_t index, SymbolId function, uint64_t bytes, uint64_t limit)> reportLargeFrame;
+  /// If set, it is given each notice, in the order of the functions.
+  std::function<void(const Notice &)> notify;
 
   bool writesCode() const { return runPass.empty() && !receiver; }
 };

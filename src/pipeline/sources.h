@@ -1,7 +1,7 @@
 // Where the pipeline's functions come from.
 #pragma once
 
-#include "import/import.h"
+#include "load/importer.h"
 #include "pipeline/pipeline.h"
 
 namespace pleat {

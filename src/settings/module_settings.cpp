@@ -1,41 +1,12 @@
 #include "settings/module_settings.h"
 
 #include "ir/error.h"
+#include "read/module_flags.h"
 #include "settings/settings.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 namespace pleat {
-namespace {
-
-std::string flagText(const llvm::Metadata *value) {
-  if (const auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(value))
-    return llvm::toString(number->getValue(), 10, /*Signed=*/false);
-  const auto *text = llvm::dyn_cast_if_present<llvm::MDString>(value);
-  return text ? text->getString().str() : "on";
-}
-
-/// LLVM's own accessors would crash on a flag of the wrong shape.
-void forEachFlag(const llvm::Module &module, auto visit) {
-  if (const llvm::NamedMDNode *flags = module.getModuleFlagsMetadata())
-    for (const llvm::MDNode *flag : flags->operands())
-      if (flag->getNumOperands() == 3)
-        if (const auto *name = llvm::dyn_cast_if_present<llvm::MDString>(flag->getOperand(1)))
-          visit(name->getString(), flag->getOperand(2).get());
-}
-
-} // namespace
-
-std::string moduleFlag(const llvm::Module &module, llvm::StringRef name) {
-  std::string text;
-  forEachFlag(module, [&](llvm::StringRef each, const llvm::Metadata *value) {
-    if (each == name)
-      text = flagText(value);
-  });
-  return text;
-}
 
 void checkTriple(const Target &target, const llvm::Triple &triple) {
   checkListedSetting(target, Setting::Kind::System, llvm::Triple::getOSTypeName(triple.getOS()));
@@ -44,8 +15,8 @@ void checkTriple(const Target &target, const llvm::Triple &triple) {
 }
 
 SettingChecker::SettingChecker(const Target &target, const llvm::Module &module) : target_(target) {
-  forEachFlag(module, [&](llvm::StringRef name, const llvm::Metadata *value) {
-    checkSetting(target, Setting::Kind::ModuleFlag, name, flagText(value));
+  forEachModuleFlag(module, [&](llvm::StringRef name, const std::string &value) {
+    checkSetting(target, Setting::Kind::ModuleFlag, name, value);
   });
   for (const llvm::NamedMDNode &list : module.named_metadata())
     if (list.getNumOperands() != 0)

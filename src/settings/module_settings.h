@@ -48,7 +48,4 @@ private:
   std::array<bool, llvm::Attribute::EndAttrKinds> isCheckedParameterAttribute_{};
 };
 
-/// A number in decimal, or a string. Empty if the module lacks the flag.
-std::string moduleFlag(const llvm::Module &module, llvm::StringRef name);
-
 } // namespace pleat

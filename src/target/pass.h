@@ -5,9 +5,25 @@
 
 #include <memory>
 
+namespace llvm {
+class CallInst;
+} // namespace llvm
+
 namespace pleat {
 
+/// What `lower` assumes where a function's attributes are silent.
+struct LoweringOptions {
+  std::string processor;
+  std::string features;        ///< "+this,-that", applied after each function's own.
+  std::string defaultFeatures; ///< For functions that list none.
+  std::string framePointer;    ///< The value of the attribute frame-pointer.
+  bool allowsTailCalls = true; ///< Those that are optional.
+  bool trapsIfUnreachable = false;
+  bool trapsAfterNoReturn = true; ///< If it traps at all.
+};
+
 struct CodeOptions {
+  LoweringOptions lowering;
   unsigned optimizationLevel = 2;
   bool isPositionIndependent = false;
   bool emitsAssembly = false;
@@ -24,13 +40,25 @@ struct CodeOptions {
   bool optimizes() const { return optimizationLevel > 0; }
 };
 
+/// Something that the user should hear of, which does not stop the compilation.
+struct Notice {
+  enum class Kind : uint8_t {
+    Warning,
+    Remark, ///< Why code is slower than it might be.
+  };
+  Kind kind;
+  std::string text;
+  const llvm::CallInst *call = nullptr; ///< SourceCall::origin, if it is about a call that must not be made.
+};
+
 /// What the passes of one thread share.
 struct PassContext {
   const Target &target;
   const Module &module;
   const CodeOptions &options;
   Function function = {};
-  ControlFlow controlFlow = {}; ///< A pass that needs it calls `update` first.
+  std::vector<Notice> notices = {}; ///< About the function at hand.
+  ControlFlow controlFlow = {};     ///< A pass that needs it calls `update` first.
 };
 
 /// Each thread has its own instance of a pass, which keeps its memory from one function to the next.

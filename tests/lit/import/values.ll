@@ -1,4 +1,5 @@
 ; RUN: pleat --run-pass=import %s -o %t.pir && FileCheck %s < %t.pir
+; RUN: pleat --run-pass=lower %t.pir | FileCheck %s --check-prefix=LOWERED
 ; RUN: llvm-as %s -o - | pleat --run-pass=import | diff - %t.pir
 ; RUN: pleat --run-pass=import %t.pir | diff - %t.pir
 target triple = "x86_64-unknown-linux-gnu"
@@ -47,10 +48,13 @@ define { i8, [1 x double] } @aggregates(ptr %p, { i8, [1 x double] } %other, i1 
   ret { i8, [1 x double] } %changed
 }
 
-; CHECK-LABEL: @too_many_results(%1: i64 sret) results 0
-; CHECK: call i64 @too_many_results(i64 $0 sret){{$}}
-; CHECK: load i64 $0+24
-; CHECK: return{{$}}
+; How results travel is left to `lower`.
+; CHECK-LABEL: @too_many_results() results 4
+; CHECK: call i64 @too_many_results() result (size 32 align 8 aggregate {{.*}}) tail
+; LOWERED-LABEL: @too_many_results(%1: i64 sret) results 0
+; LOWERED: call i64 @too_many_results(i64 $0 sret){{$}}
+; LOWERED: load i64 $0+24
+; LOWERED: return{{$}}
 define [4 x i64] @too_many_results() {
   %r = tail call [4 x i64] @too_many_results()
   ret [4 x i64] %r
@@ -84,11 +88,13 @@ define i32 @freezes(i32 %x) {
 }
 
 ; CHECK-LABEL: @calls(
-; CHECK: b0 cold:
-; CHECK-NEXT: call i64 @report(%1 byval bytes 88 align 16, i8 1 signext unnamed) variadic{{$}}
-; CHECK-NEXT: memcpy %1, %1, i64 24
-; CHECK-NEXT: call i64 @memcmp({{.*}}) comparesmemory
-; CHECK: call i64 @calls(%1) tail
+; CHECK: intrinsic llvm.va_copy.p0
+; LOWERED-LABEL: @calls(
+; LOWERED: b0 cold:
+; LOWERED-NEXT: call i64 @report(%1 byval bytes 88 align 16 pointeealign 16, i8 1 signext unnamed) variadic{{$}}
+; LOWERED-NEXT: memcpy %1, %1, i64 24
+; LOWERED-NEXT: call i64 @memcmp({{.*}}) comparesmemory
+; LOWERED: call i64 @calls(%1) tail
 define i32 @calls(ptr %p) {
   call void (ptr, ...) @report(ptr byval(%record) align 16 %p, i8 signext 1)
   call void @llvm.va_copy(ptr %p, ptr %p)
@@ -99,8 +105,8 @@ define i32 @calls(ptr %p) {
 }
 
 ; The caller promises an extension that the callee does not make.
-; CHECK-LABEL: @not_a_tail_call(
-; CHECK: call %1(){{$}}
+; LOWERED-LABEL: @not_a_tail_call(
+; LOWERED: call %1(){{$}}
 define zeroext i8 @not_a_tail_call(ptr %callee) {
   %r = tail call i8 %callee()
   ret i8 %r

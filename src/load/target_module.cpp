@@ -1,0 +1,36 @@
+#include "load/target_module.h"
+
+#include "lower/protection_note.h"
+
+#include <llvm/IR/Module.h>
+
+namespace pleat {
+
+TargetModule::TargetModule(const llvm::Module &source, const Target &target, const LoadOptions &options,
+                           ContextLock &lock, Module &module)
+    : settings_(target, source),
+      bankVariables_(target.machine().bank, target.text(target.machine().bank.name)) {
+  const Machine &machine = target.machine();
+  for (const llvm::GlobalValue &global : source.global_values())
+    settings_.checkGlobal(global);
+  const unsigned bankPointerBits = source.getDataLayout().getPointerSizeInBits(machine.bank.addressSpace);
+  const auto placeVariable = [this, bankPointerBits](std::string_view name, uint64_t size,
+                                                     uint64_t alignment) {
+    return bankVariables_.place(name, size, alignment, bankPointerBits);
+  };
+  globals_.emplace(source, options.import,
+                   AddressModel{machine.pointer, machine.bank.addressSpace, placeVariable}, lock, module);
+  if (machine.bank.addressSpace != 0)
+    bankVariables_.addImage(globals_->otherSpaceContents(), module);
+  addProtectionNote(machine, module);
+  if (options.assemblyIsInOtherDialect && !module.assembly.empty())
+    module.assembly.insert(0, std::string(target.text(target.assemblySyntax().otherDialect)) + '\n');
+}
+
+AttributeChecks TargetModule::attributeChecks() {
+  return {.definition = [this](llvm::AttributeSet set) { settings_.checkDefinition(set); },
+          .call = [this](llvm::AttributeSet set) { settings_.checkCall(set); },
+          .parameter = [this](llvm::Attribute attribute) { settings_.checkParameter(attribute); }};
+}
+
+} // namespace pleat

@@ -1,0 +1,40 @@
+#include "lower/attributes.h"
+
+#include "settings/features.h"
+
+namespace pleat {
+
+FunctionAttributes interpretAttributes(const Lowering &code, const SourceAttributes &set) {
+  const LoweringOptions &options = code.options.lowering;
+  if (set.numberOf("stack-probe-size", stackProbeBytes) < stackProbeBytes)
+    refuse("function attribute stack-probe-size");
+  // As in LLVM, the attribute is another way to ask for the feature.
+  const bool isSoft = set.valueOf("use-soft-float") == "true";
+  if (isSoft && !findFeature(code.target, "soft-float"))
+    refuse("function attribute use-soft-float");
+  const FeatureRequest request{.processor = set.valueOf("target-cpu", options.processor),
+                               .tuning = set.valueOf("tune-cpu"),
+                               .list = std::string(set.valueOf("target-features", options.defaultFeatures)) +
+                                       "," + options.features + (isSoft ? ",+soft-float" : ""),
+                               .preferredVectorBits = set.numberOf("prefer-vector-width", 0),
+                               .neededVectorBits = set.numberOf("min-legal-vector-width", ~uint64_t{0})};
+  // If the description cannot call a function that probes, the probes are inline. (llc then leaves them out.)
+  const std::string_view probe = set.valueOf("probe-stack");
+  const bool callsProbe =
+      !probe.empty() && probe != "inline-asm" && !code.target.assemblySyntax().probeCall.empty();
+  const std::string_view framePointer = set.valueOf("frame-pointer", options.framePointer);
+  return {.features = featuresFor(code.target, request),
+          .keepsFramePointer =
+              (callsProbe || (!framePointer.empty() && framePointer != "none")) && !set.has("naked"),
+          .avoidsRedZone = set.has("noredzone"),
+          .realignsStack = set.has("stackrealign"),
+          .optimizesForSize = set.has("optsize") || set.has("minsize"),
+          .avoidsJumpTables = set.valueOf("no-jump-tables") == "true",
+          .probesStack = set.has("probe-stack"),
+          .probeFunction = callsProbe ? probe : "",
+          .frameLimit = set.numberOf("warn-stack-size", ~uint64_t{0}),
+          .marksBranchTargets = code.module.marksBranchTargets,
+          .isUntracked = set.has(SourceAttributes::NoCfCheck)};
+}
+
+} // namespace pleat

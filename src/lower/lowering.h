@@ -1,0 +1,62 @@
+// The core of `lower`, over which its other parts work: the function being rewritten, and the means to add
+// calls and stack objects.
+#pragma once
+
+#include "ir/composer.h"
+#include "ir/error.h"
+#include "target/pass.h"
+
+namespace pleat {
+
+using Values = Composer::Values;
+
+class Lowering : public Composer {
+public:
+  explicit Lowering(PassContext &context)
+      : target(context.target), module(context.module), options(context.options),
+        pointer(target.machine().pointer), notices(context.notices) {}
+
+  void start(Function &function) {
+    attach(function);
+    forbidsTailCalls = false;
+  }
+  const SourceFacts &facts() const { return *function().source; }
+  const SourceAttributes &attributes() const { return *facts().attributes; }
+  const SourceCall &sourceOf(Value call) const { return facts().calls[function()[call].index()]; }
+  std::span<const ValueField> fieldsOf(const ValueLayout &layout) const {
+    return layout.fields.of(facts().fields);
+  }
+  const std::string &functionName() const { return module.symbols[function().symbol.index()].name; }
+  bool hasFeatures(FeatureSet features) const { return (features & ~function().attributes.features) == 0; }
+  /// Whether the value is the address of one of the module's functions.
+  bool namesFunction(Value value) const {
+    const Node &node = function()[value];
+    return node.op == Op::Symbol && node.offset() == 0 && !node.symbol().isLocal() &&
+           module.symbols[node.symbol().index()].kind == Symbol::Kind::Function;
+  }
+  /// The index of the convention that LLVM spells so.
+  uint8_t conventionNamed(std::string_view name);
+
+  /// Gives the new object's address.
+  Value stackObject(uint64_t size, uint64_t alignment, StackObject::Kind kind = StackObject::Kind::Local);
+  Range addPassings(Passing passing, size_t count);
+  /// Completes the site with Result nodes, and returns those.
+  Values addCall(CallSite site, std::span<const Value> operands, std::span<const Type> resultTypes);
+  /// By C's convention. An argument of type i32 is C's int.
+  Value callLibrary(std::string_view name, Type result, std::span<const Value> arguments);
+  /// For a Call that is dropped: makes the values stand for its results.
+  void replaceResults(Value call, std::span<const Value> values);
+
+  const Target &target;
+  const Module &module;
+  const CodeOptions &options;
+  const Type pointer;
+  std::vector<Notice> &notices;
+  /// Something must run after each call, or a callee may have been given the address of the frame.
+  bool forbidsTailCalls = false;
+
+private:
+  std::vector<std::pair<std::string_view, uint8_t>> conventions_;
+};
+
+} // namespace pleat

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "target/target.h"
+
+namespace pleat {
+
+/// Adds the ELF note that tells the linker which control-flow protections the module's code allows, if it
+/// allows any.
+void addProtectionNote(const Machine &machine, Module &module);
+
+} // namespace pleat
