@@ -83,28 +83,30 @@ private:
     return "$" + std::string(text(form(current_).operands.of(description_.tables.operands)[position].name));
   }
 
-  std::string textOf(ExpressionRef term) const {
-    switch (term->kind) {
+  std::string textOf(ExpressionRef expression) const {
+    switch (expression->kind) {
     case Kind::Constant:
-      return term->element() && !term->type.isFloat() ? std::to_string(*term->element())
-                                                      : "(" + Datum(term->type, term->bits).text() + ")";
-    case Kind::Operand: return operandName(term->index);
-    case Kind::Capture: return term->type.name() + ":" + operandName(term->index);
-    case Kind::State: return states_[term->index]->getName().str();
-    case Kind::Register: return registers_[term->index]->getName().str();
+      return expression->element() && !expression->type.isFloat()
+                 ? std::to_string(*expression->element())
+                 : "(" + Datum(expression->type, expression->bits).text() + ")";
+    case Kind::Operand: return operandName(expression->index);
+    case Kind::Capture: return expression->type.name() + ":" + operandName(expression->index);
+    case Kind::State: return states_[expression->index]->getName().str();
+    case Kind::Register: return registers_[expression->index]->getName().str();
     case Kind::Opaque:
     case Kind::Operation: break;
     default: return "(undefined)";
     }
-    std::string result = "(" + std::string(term->is(Kind::Opaque) ? opaques_[term->index]->getName()
-                                                                  : StringRef(infoOf(term->op).spelling));
+    std::string result =
+        "(" + std::string(expression->is(Kind::Opaque) ? opaques_[expression->index]->getName()
+                                                       : StringRef(infoOf(expression->op).spelling));
     llvm::ListSeparator comma(",");
-    if (term->is(Op::Load) || (term->has(OpInfo::Converts) && !term->is(Op::ExtractLane)))
-      result += StringRef(comma).str() + " " + term->type.name();
-    for (const ExpressionRef operand : term->operands)
+    if (expression->is(Op::Load) || (expression->has(OpInfo::Converts) && !expression->is(Op::ExtractLane)))
+      result += StringRef(comma).str() + " " + expression->type.name();
+    for (const ExpressionRef operand : expression->operands)
       result += StringRef(comma).str() + " " + textOf(operand);
-    if (!term->mask.empty())
-      result += ", [" + llvm::join(llvm::map_range(term->mask, llvm::itostr), ", ") + "]";
+    if (!expression->mask.empty())
+      result += ", [" + llvm::join(llvm::map_range(expression->mask, llvm::itostr), ", ") + "]";
     return result + ")";
   }
 

@@ -34,9 +34,9 @@ struct Tally {
 };
 
 /// The expression with the result of each opaque function left unspecified.
-ExpressionRef withoutOpaque(ExpressionPool &pool, ExpressionRef term) {
+ExpressionRef withoutOpaque(ExpressionPool &pool, ExpressionRef expression) {
   return replaceParts(
-      pool, term, [](ExpressionRef part) { return part->is(Expression::Kind::Opaque); },
+      pool, expression, [](ExpressionRef part) { return part->is(Expression::Kind::Opaque); },
       [&](ExpressionRef opaque) { return pool.leaf(Expression::Kind::Undefined, opaque->type); });
 }
 
