@@ -11,8 +11,8 @@ DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' 
 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
-.PHONY: all profile packages build-packages demo test test-long test-mips test-connex fuzz sanitize snapshots bench \
-        cliffs own-builds self-build package lint format clean
+.PHONY: all profile packages build-packages demo test test-long test-mips test-connex fuzz sanitize snapshots \
+        listings bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/configured
 	@ninja -C $(BUILD) products
@@ -61,6 +61,7 @@ test: $(BUILD)/configured | packages
 test-long test-mips test-connex fuzz sanitize snapshots bench cliffs own-builds self-build package: | packages
 
 test-long: all
+	tests/programs/chained_passes.py $$(bench/workloads.py --only lua --only zlib --only containers)
 	tests/programs/signatures.py --count 30
 	tests/programs/llvm_inputs.py
 	tests/programs/llvm_inputs.py --target mips64
@@ -76,6 +77,11 @@ snapshots: $(BUILD)/configured
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
 	tests/programs/llvm_settings.py --page > docs/settings.md
+
+# After a change to a pass. Read the difference in tests/lit/passes before you commit it.
+listings: $(BUILD)/configured
+	@ninja -C $(BUILD) pleat
+	scripts/update_listings.py
 
 test-mips: all
 	tests/programs/workloads.py --target mips64

@@ -56,10 +56,11 @@ pleat_script(msa msa.py LABELS instructions mips CORES 1)
 pleat_script(shuffles shuffles.py LABELS instructions CORES 1 COST 600)
 pleat_script(descriptions descriptions.py LABELS instructions COST 800 LOCK strict-floats)
 
-# The first of these builds the workloads' modules. The others that read them start late, and find them built.
+# This starts first, because it builds the workloads' modules, for which several other tests would wait.
 pleat_script(workloads workloads.py LABELS programs COST 1000)
 pleat_script(workloads-mips64 "workloads.py --target mips64 --only zlib" LABELS programs mips COST 200)
 pleat_script(scalar-code scalar_code.py LABELS programs CORES 1 COST 200)
+pleat_script(chained-passes chained_passes.py LABELS programs COST 200)
 pleat_script(torture "torture.py --every 16" LABELS programs COST 600)
 # Threads contend only when they have cores of their own.
 pleat_script(threads threads.py LABELS programs CORES 2)
@@ -87,6 +88,6 @@ pleat_script(llvm-inputs "llvm_inputs.py --every 12" LABELS inputs COST 800)
 pleat_script(llvm-inputs-mips64 "llvm_inputs.py --every 6 --target mips64" LABELS inputs mips COST 200)
 pleat_script(llvm-objects "llvm_objects.py --every 24" LABELS inputs COST 350)
 pleat_script(llvm-settings llvm_settings.py LABELS inputs COST 300)
-pleat_script(bitcode bitcode.py LABELS inputs COST 350)
+pleat_script(bitcode bitcode.py LABELS inputs COST 850)
 pleat_script(stress "stress.py --count 100" LABELS inputs COST 300)
 pleat_script(mutations "mutations.py --count 40" LABELS inputs COST 300)
