@@ -12,6 +12,7 @@
 #include "target/effects.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pleat {
 namespace {

@@ -29,7 +29,7 @@ EffectsQuery::EffectsQuery(const Target &target, const Module &module, const Fun
 
 MemoryFootprint EffectsQuery::memoryOf(Value instruction) const {
   const Node &node = function_[instruction];
-  MemoryFootprint memory{accessOf(node)};
+  MemoryFootprint memory{node.access()};
   Value base;
   if (isGeneric(node.op)) {
     base = addressOperandOf(function_, instruction);
@@ -97,14 +97,17 @@ bool EffectsQuery::usesResultOf(Value user, Value definition) const {
   });
 }
 
+/// For two machine instructions.
 bool EffectsQuery::registersConflict(Value earlier, Value later) const {
   const auto footprintOf = [&](Value instruction) {
     Footprint<RegisterSet> registers = registersOf(instruction);
     // Each push or pop renames all the registers of a register stack.
     if (!((registers.reads | registers.writes) & stackRegisters_).empty())
       registers.clobbers = registers.clobbers | stackRegisters_;
-    // A signal handler overwrites what lies below the stack pointer, so every access depends on it.
-    if (effectsOf(instruction).any(Effects::AccessesMemory))
+    // A signal handler overwrites what lies below the stack pointer, so an access to ordinary memory depends
+    // on it.
+    const Op op = function_[instruction].op;
+    if (effectsOf(instruction).any(Effects::AccessesMemory) && !target_.form(op).is(Form::UsesBank))
       registers.reads.insert(target_.machine().stackPointer);
     return registers;
   };

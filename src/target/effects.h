@@ -82,14 +82,14 @@ public:
   }
   RegisterSet allRegisters() const { return allRegisters_; }
 
-  /// For an instruction that reads or writes memory. A form without an address has no descriptor, and counts
-  /// as a volatile access with the strongest ordering.
+  /// For an instruction that reads or writes memory.
   MemoryFootprint memoryOf(Value instruction) const;
   /// False only if the two accesses can have no byte in common.
   bool mayAlias(const MemoryFootprint &one, const MemoryFootprint &other) const;
 
   /// Whether the program does the same if `later` comes just before `earlier`, and not just after it. So an
-  /// instruction may move past several others if this holds for each of them.
+  /// instruction may move past several others if this holds for each of them. A Barrier leaves no instruction
+  /// in machine code, so a pass that is to reorder accesses there must first make selection keep it.
   bool mayReorder(Value earlier, Value later) const;
 
 private:
@@ -101,7 +101,6 @@ private:
       return node.op == Op::Move || node.op == Op::MoveStackAddress ? 1 : 0;
     return target_.form(node.op).outputCount;
   }
-  Access accessOf(const Node &node) const;
   bool usesResultOf(Value user, Value definition) const;
   bool registersConflict(Value earlier, Value later) const;
   bool accessesConflict(Value earlier, Value later) const;
@@ -112,12 +111,6 @@ private:
   RegisterSet allRegisters_;
   RegisterSet stackRegisters_; ///< Those of the classes that are register stacks.
 };
-
-inline Access EffectsQuery::accessOf(const Node &node) const {
-  if (isGeneric(node.op) || target_.form(node.op).addressSlot != noIndex)
-    return node.access();
-  return {.ordering = Ordering::Sequential, .isVolatile = true};
-}
 
 inline Effects EffectsQuery::effectsOf(Value instruction) const {
   const Node &node = function_[instruction];
@@ -134,7 +127,7 @@ inline Effects EffectsQuery::effectsOf(Value instruction) const {
   addIf(form.is(Form::HasEffects | Form::Calls), Effects::Opaque);
   addIf(form.is(Form::Jumps | Form::Branches), Effects::Terminates);
   if (effects.any(Effects::AccessesMemory)) {
-    const Access access = accessOf(node);
+    const Access access = node.access();
     addIf(access.isVolatile || access.ordering != Ordering::NotAtomic, Effects::Volatile);
     addIf(access.isInvariant, Effects::Invariant);
   }
