@@ -1,7 +1,7 @@
 #include "allocate/assign.h"
 
 #include "ir/error.h"
-#include "target/instructions.h"
+#include "target/frame_shape.h"
 
 #include <algorithm>
 #include <limits>

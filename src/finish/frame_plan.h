@@ -9,6 +9,7 @@
 #pragma once
 
 #include "finish/frame_code.h"
+#include "target/frame_shape.h"
 
 #include <optional>
 

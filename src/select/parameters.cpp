@@ -2,7 +2,7 @@
 
 #include "ir/error.h"
 #include "select/selector.h"
-#include "target/instructions.h"
+#include "target/frame_shape.h"
 
 #include <llvm/ADT/STLExtras.h>
 

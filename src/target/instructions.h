@@ -16,19 +16,9 @@ struct MachineAddress {
 Value createInstruction(const Target &target, Function &function, Op form, Register output,
                         std::initializer_list<Value> inputs, const MachineAddress &address = {});
 
+/// The form must have an address operand.
 const AddressMode &addressModeOf(const Target &target, Op form);
 /// Whether the address mode of the form can hold the displacement.
 bool holdsDisplacement(const Target &target, Op form, int64_t displacement);
-
-/// Which special registers a function's frame needs. It is known before allocation, which withholds them.
-struct FrameShape {
-  bool variesInSize = false;
-  bool isRealigned = false;
-  bool hasFramePointer = false;
-  bool hasBasePointer = false;
-  uint32_t alignment = 1;
-
-  FrameShape(const Target &target, const Function &function);
-};
 
 } // namespace pleat
