@@ -71,6 +71,7 @@ ExpressionRef FoldJudge::address() const {
   return description_.semantics.pool.leaf(Expression::Kind::Operand, description_.pointer(), position_);
 }
 
+/// The expression with a load in place of each use of the folded operand.
 ExpressionRef FoldJudge::inMemory(ExpressionRef expression) const {
   ExpressionPool &pool = description_.semantics.pool;
   return replaceParts(
@@ -115,6 +116,7 @@ void FoldJudge::compareOnSamples(const FormSemantics &meaning, Verdict &verdict)
   }
 }
 
+/// Compares the two forms after one sample, and notes each objection to folding or to unfolding.
 void FoldJudge::compareRuns(Run &plain, Run &folded, Type type, unsigned round, Verdict &verdict) const {
   const auto object = [&](std::string &against, auto describe) {
     if (against.empty())

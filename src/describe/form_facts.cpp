@@ -48,6 +48,8 @@ unsigned activeBits(const Description &description, const FormSemantics &form, E
   }
 }
 
+/// Recognizes the simple shapes that the peephole pass and the selector look for in the first output: a zero
+/// extension, a zero, a sum, an increment.
 void describeFirstOutput(const Description &description, const FormSemantics &meaning, Form &form) {
   const Statement *statement = firstOutput(meaning);
   if (!statement)
@@ -257,6 +259,7 @@ void relateBranches(Description &description, unsigned index) {
   }
 }
 
+/// Two conditions are inverses if they disagree on every sampled state.
 void findInverseConditions(Description &description) {
   std::vector<std::vector<bool>> truths(description.tables.conditions.size());
   for (unsigned round = 0; round < 2 * sampleRounds; ++round) {

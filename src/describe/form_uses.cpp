@@ -20,6 +20,7 @@ public:
   }
 
 private:
+  /// If the address is an operand, records the type of the access on it.
   void noteAccess(ExpressionRef address, Type type) {
     if (address->is(Kind::Operand) && semantics_.operands[address->index].kind == Operand::Kind::Address)
       semantics_.operands[address->index].type = type;

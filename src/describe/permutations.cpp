@@ -141,6 +141,7 @@ std::vector<PermutationCandidate> findCandidates(const Description &description)
   return candidates;
 }
 
+/// Whether the result is all zeros, or a copy of one input.
 bool isTrivial(const Sources &sources) {
   const auto size = static_cast<uint32_t>(sources.size());
   return llvm::all_of(sources, [](uint32_t source) { return source == Permutation::zeroByte; }) ||
@@ -209,6 +210,8 @@ bool looksUp(const PermutationCandidate &candidate, const LaneLookup &lookup, bo
   return true;
 }
 
+/// Tries each size of lane and of block, and each order of the inputs, and records the first lookup that the
+/// form does.
 void deriveLookup(Description &description, const PermutationCandidate &candidate, unsigned shortest) {
   for (unsigned block = candidate.bytes; block >= shortest; block /= 2)
     for (unsigned size = 1; size < block && size <= 8; size *= 2)

@@ -284,6 +284,7 @@ private:
     }
   }
 
+  /// Adds a step for the form that suits the arguments best. Among equals it takes the cheapest.
   ExpressionRef readInstruction(const DagInit &dag, StringRef outputName) {
     const Record &instruction = operatorOf(dag);
     const Arguments arguments = argumentsOf(dag);

@@ -95,6 +95,7 @@ void findTransfers(Description &description) {
   }
 }
 
+/// Whether the form only puts its address operand in a register, as a value of this type.
 bool loadsAddress(const Description &description, const FormSemantics &form, const LegalType &legal) {
   if (form.operands.size() != 2 || form.statements.size() != 1 || form.statements[0].guard ||
       form.statements[0].kind != Statement::Kind::SetOperand)
@@ -106,6 +107,7 @@ bool loadsAddress(const Description &description, const FormSemantics &form, con
          legal.type.isScalarInteger() && legal.type.bits() <= set.value->type.bits();
 }
 
+/// Whether the form is an unconditional jump or call to its only operand.
 bool goesToOperand(const Form &form, const FormSemantics &meaning, Statement::Kind verb,
                    Operand::Kind destination) {
   const Statement *statement = meaning.find(verb);

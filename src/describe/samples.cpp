@@ -78,6 +78,7 @@ APInt randomInteger(Type type, Random &random) {
   return random.below(3) == 0 ? -value : value;
 }
 
+/// A value that is equal, opposite or adjacent to another input.
 APInt relatedValue(Type type, APInt other, Random &random) {
   const unsigned choice = random.below(8);
   if (type.isFloat())
@@ -92,6 +93,7 @@ APInt relatedValue(Type type, APInt other, Random &random) {
   }
 }
 
+/// Brings a sampled value into the range of an immediate. The extreme values map to the ends of the range.
 int64_t fitted(const APInt &value, const ImmediateKind &kind, Type type) {
   const Bounds bounds = boundsOf(kind, type);
   const APInt low = value.trunc(std::min(value.getBitWidth(), 64U));

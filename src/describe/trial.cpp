@@ -75,6 +75,7 @@ std::optional<Datum> Trial::evaluateOn(ExpressionRef expression, const Sample &s
   });
 }
 
+/// The sample of this round, which is made and run on first use. Rounds must be asked for in order.
 Trial::Sample &Trial::sample(unsigned round) {
   if (round == samples_.size()) {
     const SampledMachine fresh(description_.semantics, round);
@@ -226,6 +227,8 @@ void Trial::runSteps(Sample &sample, Random &random) const {
   }
 }
 
+/// Notes an error if the steps read memory that the pattern does not, or leave a reserved register or a state
+/// with a usual value changed.
 void Trial::checkEffects(Sample &sample) const {
   llvm::SmallVector<Access, 2> readable{scratch};
   for (const ExpressionRef input : inputs_)

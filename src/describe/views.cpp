@@ -136,6 +136,8 @@ public:
   }
 
 private:
+  /// The expression that patterns are compared with: a branch's condition, or the value that is set. A
+  /// conditional write becomes a select between the new value and the old one.
   ExpressionRef valueOf(const Statement &statement) const {
     if (statement.kind == Statement::Kind::Jump)
       return statement.guard;
@@ -147,6 +149,8 @@ private:
         {statement.guard, statement.value, pool_.leaf(Kind::Operand, type, statement.index)});
   }
 
+  /// The legal types as which the result may be viewed. One that is wider than the operand counts only if the
+  /// form defines the bits above.
   std::vector<Type> resultTypes() const {
     if (statement_.kind == Statement::Kind::Jump)
       return {i1};
@@ -274,6 +278,7 @@ private:
     }
   }
 
+  /// A form with no inputs may make a constant. Running it once shows which.
   void proposeConstant(Type type) {
     if (statement_.kind != Statement::Kind::SetOperand || form_.reads != 0)
       return;
@@ -335,12 +340,14 @@ private:
            (value->is(Leaf::Immediate) && value->type.isFloat() != value_->type.isFloat());
   }
 
+  /// Wraps the value in a store or a branch, if the statement is one.
   ExpressionRef patternFor(ExpressionRef value) const {
     if (statement_.kind == Statement::Kind::Store)
       return make(Op::Store, Type(), {value, binding_.addressLeaf(statement_.address->index)});
     return statement_.kind == Statement::Kind::Jump ? make(Op::Branch, Type(), {value}) : value;
   }
 
+  /// Adds a rule for the pattern, if legalized code can have that shape and the form refines it.
   void propose(ExpressionRef value, std::optional<int64_t> immediate = {}) {
     if (!value || isPointless(value))
       return;
@@ -437,6 +444,8 @@ std::vector<RefusedView> refusedViewsOf(Description &description, unsigned form)
 }
 
 void deriveViews(Description &description) {
+  // Forms that load come second, since it depends on the views of the others whether they are reached through
+  // a fold.
   const auto loads = [&](unsigned index) { return description.tables.forms[index].is(Form::Loads); };
   std::vector<bool> isUseful(description.formCount());
   for (unsigned index = 0; index < description.formCount(); ++index)

@@ -54,6 +54,7 @@ defvar floatTests = [FloatTest<"UN", funo, 1>, FloatTest<"EQ", foeq, 2>, FloatTe
                      FloatTest<"LT", folt, 4>, FloatTest<"ULT", fult, 5>, FloatTest<"LE", fole, 6>,
                      FloatTest<"ULE", fule, 7>];
 
+// Single or double precision, with the integer of the same width and the format numbers of both.
 class Precision<string letter, string integerLetter, RegisterOperand register, Size itsSize>
     : FloatMeanings<register.type, itsSize.type> {
   string name = letter;

@@ -3,6 +3,7 @@
 
 class VectorRegister<Type type> : RegisterOperand<Floating, type, KeepUpper, 1>;
 
+// A data format: the type of a vector's lanes, with its letter and its number in the df field.
 class Shape<string letter, int number, Type vector, Type laneType> {
   string name = letter;
   bits<2> df = number;

@@ -73,6 +73,7 @@ foreach s = shapes in {
 
 //===--- Dot products and horizontal sums, from pairs of lanes of half the width ---===//
 
+// The odd and the even lanes of half the width, each extended by `shift` to a whole lane of `s`.
 class Halves<Shape s, dag vector, Operation shift> {
   defvar half = !div(s.width, 2);
   dag odd = (shift vector, half);

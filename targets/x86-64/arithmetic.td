@@ -30,6 +30,7 @@ multiclass Classic<Size s, string mnemonic, int row, list<dag> statements> {
   }
 }
 
+// An instruction whose one operand is both read and written.
 class InPlace<Size s, string mnemonic, int opcode, int digit, list<dag> statements>
     : Sized<s, mnemonic, "$dst", (ops s.rm:$dst), statements, [!add(opcode, s.w)], Digit<digit, "dst">>;
 

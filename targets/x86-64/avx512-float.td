@@ -14,6 +14,7 @@ def Silently : Immediate<i32, 1, false> {
 }
 
 class NamesOf<dag operands> { list<string> it = !foreach(n, !range(!size(operands)), !getdagname(operands, n)); }
+// An opaque function, applied to the operands with these names.
 class Applied<string name, Type type, list<string> inputs> { dag it = !dag(Function<name, type>, ?, inputs); }
 
 // An instruction whose inputs are $b, or $a and $b, and then any immediates in `more`. In assembly, the `rounding`
@@ -35,6 +36,7 @@ multiclass RoundingIntrinsic<string name, dag parameterList, dag plain, dag roun
                         (ops kind:$rounding)>;
 }
 
+// The packed shape with the same lanes as `s`. A scalar instruction works on its lowest lane.
 class Lowest<Shape s> { Shape it = !if(!eq(s.lane, f32), PS, PD); }
 class InLowest<dag value> { dag it = (insertlane $a, value, 0); }
 defvar lowestOfA = (extractlane $a, 0);

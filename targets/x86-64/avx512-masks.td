@@ -1,5 +1,6 @@
 // The mask registers: their moves, logic and tests, and the comparisons that set them.
 
+// A size of mask instruction: 8, 16, 32 or 64 lanes.
 class MaskSize<int laneCount, string letter, Feature extension> {
   int lanes = laneCount;
   string suffix = letter;
@@ -40,6 +41,7 @@ class MaskTest<MaskSize s, string name, dag zero, dag carry, int opcode>
               [(set ZF, (eq (bitcast s.integer, zero), 0)), (set CF, (eq (bitcast s.integer, carry), 0)),
                (set OF, 0), (set SF, 0), (set PF, 0)], [opcode], ModRM<"a", "b">>;
 
+// The condition rules for comparing a mask, as an integer, with a constant.
 multiclass MaskCondition<dag mask, int compared, dag test, Condition ifEqual, Condition otherwise> {
   def : Rule<(eq mask, compared), [test, (ifEqual)]>;
   def : Rule<(ne mask, compared), [test, (otherwise)]>;
@@ -133,6 +135,7 @@ def : Rule<(bitcast i8, v8i1:$x), [(KMOVWout $x)]>;
 
 //===--- Between vectors and masks ---===//
 
+// A comparison of two vectors whose result is a mask register.
 class IntoMask<Scheme e, Shape s, string mnemonic, dag result, int opcode, list<int> prefix = s.prefix, dag more = (ops)>
     : Simd<e, s, mnemonic, !con((ops MaskOf<e, s>.k:$dst, In<e, s>.r:$a, In<e, s>.rm:$b), more), [(set $dst, result)], opcode,
            ThreeRegisters<"dst", "a", "b">, prefix = prefix> {

@@ -12,6 +12,7 @@ class BmiResult<dag value, dag carry> {
                           (set OF, 0), (set PF, (undefined))];
 }
 
+// BLSR, BLSMSK and BLSI, which work on the lowest set bit.
 class LowestBit<Size s, string mnemonic, int digit, dag value, dag carry>
     : Bmi<s, mnemonic, (ops s.r:$dst, s.rm:$src), BmiResult<value, carry>.statements, [], 0xf3,
           Digit<digit, "src", "dst">, BMI>;
@@ -21,10 +22,12 @@ class Controlled<Size s, string mnemonic, list<dag> statements, list<int> prefix
     : Bmi<s, mnemonic, (ops s.r:$dst, s.rm:$src, s.r:$control), statements, prefix, opcode,
           ThreeRegisters<"dst", "control", "src">, feature>;
 
+// The low `count` bits of the value, or all of it if the count is the width or more.
 class LowBits<Size s, dag value, dag count> {
   dag it = (select (ult count, s.width), (and value, (sub (shl (s.type 1), count), 1)), value);
 }
 
+// PDEP and PEXT, whose results are opaque.
 class Scatter<Size s, string mnemonic, int prefix>
     : Bmi<s, mnemonic, (ops s.r:$dst, s.r:$a, s.rm:$b), [(set $dst, (Function<mnemonic, s.type> $a, $b))], [prefix],
           0xf5, ThreeRegisters<"dst", "a", "b">, BMI2> {
@@ -32,6 +35,7 @@ class Scatter<Size s, string mnemonic, int prefix>
   let intrinsic = "llvm.x86.bmi." # mnemonic # "." # s.width;
 }
 
+// ADCX and ADOX add with a carry in one flag, and leave the other flags alone.
 class AddWithFlag<Size s, string mnemonic, State flag, int prefix>
     : Sized<s, mnemonic, "$src, $dst", (ops s.r:$dst, s.rm:$src),
             [(set $dst, (add (add $dst, $src), (zext s.type, flag))),

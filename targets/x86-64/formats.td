@@ -24,6 +24,7 @@ def RM : ModRM<"dst", "src">;
 def MR : ModRM<"src", "dst">;
 def Self : ModRM<"dst", "dst">;
 
+// The position of the operand with this name, or 255 if there is none.
 class PositionOf<dag operands, string name> {
   int value = !foldl(255, !range(!size(operands)), found, n,
                      !if(!eq(!getdagname(operands, n), name), n, found));

@@ -4,6 +4,7 @@ class ProductFlags<dag overflows> {
   list<dag> statements = [(set CF, overflows), (set OF, overflows)] # Undefine<[ZF, SF, PF]>.statements;
 }
 
+// MUL and the one-operand IMUL multiply RAX by $src, and leave the product's upper half in RDX.
 class WideMultiply<Size s, string mnemonic, int digit, Operation high, Operation overflows>
     : Sized<s, mnemonic, "$src", (ops s.a:$low, s.d:$high, s.rm:$src),
             [(set $low, (mul $low, $src)), (set $high, (high $low, $src))] #

@@ -61,6 +61,7 @@ class In<Scheme e, Shape s>
   list<Feature> features = e.features # !if(e.isWide, [s.wideFeature], []<Feature>);
 }
 
+// The mask type, and the mask operand, with a bit for each lane.
 class MaskOf<Scheme e, Shape s> {
   Type type = Vector<LaneCount<e, s>.it, i1>;
   RegisterOperand k = MaskRegister<LaneCount<e, s>.it>;
@@ -72,6 +73,7 @@ class Whole<Type part> {
 }
 
 class Nth<list<int> numbers, int n> { int it = numbers[n]; }
+// A constant vector with these elements.
 class ByLane<Type type, list<int> elements> { dag it = !dag(type, elements, ?); }
 
 // For each lane, the first lane of its block.

@@ -150,6 +150,7 @@ foreach e = schemesFromVex in
 //===--- Intrinsics that are written as generic operations ---===//
 
 class ScalarName<Shape s, string name> { string it = !if(!eq(s, SS), "sse.", "sse2.") # name # "." # s.suffix; }
+// The lanes of all ones or zeros that a predicate of CMPPS gives. A predicate that has no operation is constant.
 class Holds<int predicate, Type integers, dag a, dag b> {
   defvar op = predicates[!and(predicate, 15)];
   dag it = !if(!eq(op, undefined), (integers !if(!and(predicate, 4), -1, 0)), (sext integers, (op a, b)));

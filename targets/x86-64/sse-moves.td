@@ -127,6 +127,7 @@ foreach e = narrowSchemes in {
              0xf7, ModRM<"src", "mask">, llvm = ["sse2.maskmov.dqu"], operandSyntax = "$mask, $src">;
 }
 
+// MOVMSKPS and its like collect the sign bit of each lane in a general register.
 class SignBits<Scheme e, Shape s, string mnemonic, int opcode, list<string> llvm, int lanes = In<e, s>.lanes>
     : Unary<e, s, mnemonic,
             (zext i32, (bitcast Integer<lanes>, (trunc Vector<lanes, i1>, (slt (bitcast In<e, s>.integers, $src), 0)))),
