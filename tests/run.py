@@ -19,7 +19,6 @@ from bench.commands import BUILD, run_main
 TOTALS = [
     r"^(?P<passed>\d+) passed, (?P<failed>\d+) failed, (?P<skipped>\d+) skipped$",
     r"^\[  PASSED  \] (?P<passed>\d+) test",
-    r"^\[  FAILED  \] (?P<failed>\d+) test",
     r"^\[  SKIPPED \] (?P<skipped>\d+) test",
     r"^  (?:Passed|Expectedly Failed) *: *(?P<passed>\d+)",
     r"^  (?:Failed|Unresolved|Timed Out|Unexpectedly Passed) *: *(?P<failed>\d+)",
@@ -39,19 +38,18 @@ class Entry:
 
 
 def read_entry(element: ElementTree.Element) -> Entry:
-    """An entry that prints no totals counts as one case."""
+    """An entry that prints no totals counts as one case, and so does a failure that its totals leave out."""
     succeeded = element.get("status") == "run"
     counts = dict.fromkeys(COUNTS, 0)
     totals = [match for pattern in TOTALS for match in re.finditer(pattern, element.findtext("system-out", ""), re.M)]
     for match in totals:
         for name, count in match.groupdict().items():
             counts[name] += int(count)
-    if not totals:
-        counts["passed" if succeeded else "failed"] = 1
-    if not counts["passed"] and not counts["failed"]:
-        fault = "FAILED: nothing was checked"
-    else:
-        fault = "" if succeeded else "FAILED"
+    if not succeeded:
+        counts["failed"] = max(counts["failed"], 1)
+    elif not totals:
+        counts["passed"] = 1
+    fault = "FAILED" if not succeeded else "" if counts["passed"] else "FAILED: nothing was checked"
     return Entry(element.attrib["name"], float(element.attrib["time"]), counts, fault)
 
 
