@@ -29,8 +29,6 @@ std::optional<int64_t> constantAddend(LocalRewriter &rewriter, Value value) {
 Value rewriteAdd(LocalRewriter &rewriter, Value node) {
   const Value left = rewriter.left(node), right = rewriter.right(node);
   if (const std::optional<int64_t> addend = rewriter.constantOperand(node, Op::Add)) {
-    if (*addend == 0 || rewriter.op(left) == Op::Constant)
-      return rewriter.binary(Op::Add, left, *addend);
     if (const std::optional<int64_t> inner = constantAddend(rewriter, left))
       return rewriter.binary(Op::Add, rewriter.left(left), wrap(static_cast<uint64_t>(*addend) + *inner));
     return {};
@@ -186,8 +184,7 @@ Value rewriteConversion(LocalRewriter &rewriter, Value node) {
   if (op == Op::Truncate)
     if (const Value loaded = loadPart(rewriter, value, 0, type))
       return loaded;
-  if (inner == op || inner == Op::ZeroExtend || inner == Op::Constant ||
-      (op == Op::Truncate && inner == Op::SignExtend))
+  if (inner == op || inner == Op::ZeroExtend || (op == Op::Truncate && inner == Op::SignExtend))
     return rewriter.resize(op, value, type);
   if (op == Op::SignExtend && type == rewriter.abilities.pointer() &&
       rewriter.function[value].is(Node::NoSignedWrap))
@@ -213,7 +210,7 @@ Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor) {
   factor = llvm::SignExtend64(factor, type.elementBits());
   const uint64_t bits = factor & llvm::maskTrailingOnes<uint64_t>(type.elementBits());
   if (bits == 0 || rewriter.op(value) == Op::Constant)
-    return rewriter.function.constant(type, wrap(bits * rewriter.function[value].immediate));
+    return rewriter.binary(Op::Mul, value, factor);
   auto shifted = [&](Value operand, uint64_t power) {
     return rewriter.binary(Op::Shl, operand, std::countr_zero(power));
   };

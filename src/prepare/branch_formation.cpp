@@ -336,7 +336,7 @@ private:
   void branchForDivision(Value division) {
     const Op op = function_[division].op;
     // The dividend may be poison, which a branch must not depend on.
-    const Value left = builder_.add(Op::Freeze, i64, {function_.operand(division, 0)});
+    const Value left = builder_.compute(Op::Freeze, i64, {function_.operand(division, 0)});
     const Value right = function_.operand(division, 1);
     const Value upper = builder_.binary(Op::LShr, builder_.binary(Op::Or, left, right), 32);
     diamond(builder_.compare(Op::Eq, upper, function_.constant(i64, 0)), narrowDivisionProbability, false,

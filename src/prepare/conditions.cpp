@@ -124,11 +124,7 @@ Value rewriteFreeze(LocalRewriter &rewriter, Value node) {
   const Value value = rewriter.left(node);
   if (!isIntegerComparison(rewriter.op(value)) || !rewriter.isOnlyUse(value))
     return {};
-  auto frozen = [&](Value operand) {
-    return rewriter.op(operand) == Op::Constant
-               ? operand
-               : rewriter.make(Op::Freeze, rewriter.type(operand), {operand});
-  };
+  auto frozen = [&](Value operand) { return rewriter.make(Op::Freeze, rewriter.type(operand), {operand}); };
   return rewriter.make(rewriter.op(value), rewriter.type(value),
                        {frozen(rewriter.left(value)), frozen(rewriter.right(value))});
 }

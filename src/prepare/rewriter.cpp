@@ -1,4 +1,5 @@
 #include "prepare/rewriter.h"
+#include "ir/fold.h"
 
 #include "ir/effects.h"
 
@@ -84,6 +85,8 @@ void LocalRewriter::keep(Value value) {
 }
 
 Value LocalRewriter::make(Op op, Type type, std::initializer_list<Value> operands) {
+  if (const Value folded = fold(function, op, type, operands))
+    return folded;
   if (const Value equal = find(op, type, operands))
     return equal;
   for (const Value operand : operands)
@@ -114,13 +117,6 @@ Value LocalRewriter::binary(Op op, Value left, int64_t right) {
   const Node node = function[left];
   const Value constant = function.constant(node.type, right);
   right = function[constant].immediate;
-  if (right == 0 && (op == Op::Add || op == Op::Shl || op == Op::LShr || op == Op::AShr))
-    return left;
-  if (node.op == Op::Constant && node.type.elementBits() <= 64 && (op == Op::Add || op == Op::Shl)) {
-    const uint64_t bits = node.immediate;
-    return function.constant(node.type,
-                             static_cast<int64_t>(op == Op::Add ? bits + right : bits << (right & 63)));
-  }
   const bool hasOffset = node.op == Op::Symbol || node.op == Op::StackAddress;
   if (op == Op::Add && hasOffset && llvm::isInt<32>(right) && llvm::isInt<32>(right + node.offset()))
     return builder.offsetAddress(left, right);
@@ -133,10 +129,6 @@ Value LocalRewriter::resize(Op extension, Value value, Type to) {
   const bool narrows = to.bits() < type(value).bits();
   if (to == type(value))
     return value;
-  if (inner == Op::Constant && type(value).elementBits() <= 64 && to.elementBits() <= 64)
-    return function.constant(to, extension == Op::ZeroExtend
-                                     ? static_cast<int64_t>(function[value].unsignedImmediate())
-                                     : function[value].immediate);
   if (narrows ? isExtension || inner == Op::Truncate : inner == extension || inner == Op::ZeroExtend) {
     extension = inner;
     value = left(value);

@@ -80,10 +80,9 @@ public:
 
   /// An equal pure node that is available here, if any.
   Value find(Op op, Type type, std::span<const Value> operands);
-  /// These make pure nodes.
+  /// These make a pure node, unless it folds or an equal one is available.
   Value make(Op op, Type type, std::initializer_list<Value> operands);
   Value binary(Op op, Value left, Value right) { return make(op, type(left), {left, right}); }
-  /// Folds what is trivial: two constants, or a neutral one.
   Value binary(Op op, Value left, int64_t right);
   Value compare(Op op, Value left, int64_t right) {
     return make(op, type(left).withElement(i1), {left, function.constant(type(left), right)});

@@ -1,4 +1,4 @@
-// Local rewrites and value numbering, in one walk. Control flow stays as it is.
+// Local rewrites and value numbering, in one walk.
 //
 //   %a = udiv %x, 8                  %a = lshr %x, 3
 //   %b = lshr %x, 3           ->     store i16 0x0201, %p
@@ -6,10 +6,11 @@
 //   store i8 2, (add %p, 1)
 //   return %a, %b
 //
-// Each node is offered to the rewrites for its operation (rewrites.h). If none applies, it is replaced by an
-// equal node that dominates it, if there is one. Nodes that lose their users stay behind, for move-code to
-// delete.
+// Each node is offered to the constant folder, and then to the rewrites for its operation (rewrites.h). If
+// none applies, it is replaced by an equal node that dominates it, if there is one. Nodes that lose their
+// users stay behind, for move-code to delete.
 #include "ir/effects.h"
+#include "ir/fold.h"
 #include "prepare/memory_inliner.h"
 #include "prepare/narrow_lanes.h"
 #include "prepare/passes.h"
@@ -27,6 +28,7 @@ public:
     flow_.update(function_);
     rewriter_.start();
     rewriter_.builder.rewrite(function_, [&](Value node) { visit(node); });
+    flow_.update(function_);
     if (std::exchange(sumsLanes_, false))
       regroupSums(function_, target_);
   }
@@ -80,10 +82,22 @@ private:
     const bool isTransfer = op == Op::MemCopy || op == Op::MemMove || op == Op::MemSet;
     if (isTransfer ? inliner_.inlineTransfer(node) : op == Op::Call && inliner_.inlineComparison(node))
       return rewriter_.drop(node);
-    rewriter_.builder.place(node);
+    if (op == Op::Branch && function_.isConstant(function_.operand(node, 0)))
+      takeConstantBranch(node);
+    else
+      rewriter_.builder.place(node);
     rewriter_.advanceEpoch();
     if (isTransfer || op == Op::Call)
       rewriter_.noteCall();
+  }
+
+  /// Removing an edge keeps all dominance that held before, so the rest of the walk can use the old analysis.
+  void takeConstantBranch(Value branch) {
+    const BlockId block = rewriter_.builder.block();
+    const Edge taken =
+        function_[function_.successors(block)[function_.isConstant(function_.operand(branch, 0), 0)]];
+    function_.setSuccessors(block, {{{taken.to, taken.arguments}}});
+    rewriter_.builder.add(Op::Jump, Type(), {});
   }
 
   void putConstantSecond(Value node) {
@@ -99,6 +113,11 @@ private:
   Value rewrite(Value node) {
     const Op op = function_[node].op;
     const Type type = function_.typeOf(node);
+    // Constants have been put last, so this test spares most nodes the call.
+    if (const auto operands = function_.operands(node);
+        op == Op::Select || (!operands.empty() && function_.isConstant(operands.back())))
+      if (const Value folded = fold(function_, op, type, operands))
+        return folded;
     switch (op) {
     case Op::Add:
     case Op::Sub:

@@ -54,3 +54,27 @@ define void @copy(ptr %to, ptr %from) {
   call void @llvm.memcpy(ptr %to, ptr %from, i64 15, i1 false)
   ret void
 }
+
+; CHECK-LABEL: function @constants(
+; CHECK-NOT: {{xor|udiv|mul}}
+; CHECK: return i32 16
+define i32 @constants() {
+  %six = xor i32 5, 3
+  %r = udiv i32 100, %six
+  ret i32 %r
+}
+
+; CHECK-LABEL: function @constantBranch(
+; CHECK-NOT: {{branch|udiv}}
+; CHECK: return i32 1
+; CHECK-NOT: udiv
+define i32 @constantBranch(i32 %x, i32 %y) {
+  %six = xor i32 5, 3
+  %c = icmp ult i32 %six, 7
+  br i1 %c, label %yes, label %no
+yes:
+  ret i32 1
+no:
+  %r = udiv i32 %x, %y
+  ret i32 %r
+}
