@@ -48,14 +48,13 @@ public:
 private:
   enum RegisterFile : uint8_t { Integers, Masks };
   struct Facts {
-    Value leader;             ///< The next value on the way to the one that stands for the web, if any.
-    bool hasCrossing = false; ///< Of the web, in the value that stands for it.
-    float costs[2] = {};      ///< Likewise: the moves that it takes to put the web in each file.
-    float demands[2] = {};    ///< How often the value is needed in each file.
-    bool leavesAtOnce =
-        false;     ///< It is copied to the other file once, where it is made, and not at each use.
-    Value inside;  ///< The value as the web's file holds it.
-    Value outside; ///< The value with its original type, for users outside the web.
+    Value leader;              ///< The next value on the way to the one that stands for the web, if any.
+    bool hasCrossing = false;  ///< Of the web, in the value that stands for it.
+    float costs[2] = {};       ///< Likewise: the moves that it takes to put the web in each file.
+    float demands[2] = {};     ///< How often the value is needed in each file.
+    bool leavesAtOnce = false; ///< It is copied to the other file where it is made, not at each use.
+    Value inside;              ///< The value as the web's file holds it.
+    Value outside;             ///< The value with its original type, for users outside the web.
   };
 
   static RegisterFile fileOf(Type type) { return isMask(type) ? Masks : Integers; }

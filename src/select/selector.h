@@ -51,7 +51,7 @@ public:
 
   Cursor cursor;
   const Matcher matcher{target_, function_};
-  Tidier tidier{target_, function_, flow_};
+  Tidier tidier{target_, module_, function_, flow_};
   SymbolLowering symbols{*this};
   UseAnalysis uses{*this};
   AddressMatcher addresses{*this};

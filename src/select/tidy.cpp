@@ -210,8 +210,7 @@ bool Tidier::reusesConstant(Value node, uint32_t position) {
 }
 
 bool Tidier::dropsExtension(Value node, const Form &form) {
-  if (form.zeroExtends == 0 || form.writes != 0 || form.slots.count != 2 ||
-      !function_.typeOf(node).isScalarInteger())
+  if (form.zeroExtends == 0 || form.slots.count != 2 || !function_.typeOf(node).isScalarInteger())
     return false;
   const Value source = function_.operand(node, 1);
   if (!source.isNode() || zeroFromOf(source) > form.zeroExtends)
@@ -224,7 +223,7 @@ bool Tidier::dropsExtension(Value node, const Form &form) {
 /// For an instruction that writes the state: whether the last one that did so can do its work too.
 bool Tidier::reusesState(std::span<const Value> code, uint32_t position, const Form &form) {
   const Value node = code[position];
-  if (!lastStateWriter_ || form.is(Form::Calls))
+  if (!lastStateWriter_)
     return false;
   if (onlySetsState(form))
     return repeats(node, lastStateWriter_) ||
@@ -247,23 +246,24 @@ inline bool Tidier::isNeedless(std::span<const Value> code, uint32_t position) {
   for (Value &operand : function_.operands(node))
     if (operand.isNode())
       operand = function_.resolve(operand);
-  if (function_[node].op == Op::Assembly)
+  const Footprint<StateSet> states = effects_.statesOf(node);
+  if (states.clobbers != 0) {
     lastStateWriter_ = {};
+    if (isCall(target_, function_[node]))
+      constants_.clear();
+    return false;
+  }
   if (isGeneric(function_[node].op))
     return false;
   const Form &form = target_.form(function_[node].op);
-  if (dropsExtension(node, form))
-    return true;
-  if (form.writes == 0 && !form.is(Form::Calls)) {
-    isStateRead_ |= form.reads != 0;
-    return false;
+  if (states.writes == 0) {
+    isStateRead_ |= states.reads != 0;
+    return dropsExtension(node, form);
   }
   if (reusesState(code, position, form))
     return true;
   if (onlySetsState(form))
     function_[node].immediate = 0; // See noteTest.
-  if (form.is(Form::Calls))
-    constants_.clear();
   lastStateWriter_ = node;
   isStateRead_ = false;
   return false;

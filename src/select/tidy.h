@@ -9,7 +9,7 @@
 
 #include "ir/block_editor.h"
 #include "ir/control_flow.h"
-#include "target/target.h"
+#include "target/effects.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -17,8 +17,8 @@ namespace pleat {
 
 class Tidier {
 public:
-  Tidier(const Target &target, Function &function, const ControlFlow &flow)
-      : target_(target), function_(function), flow_(flow) {}
+  Tidier(const Target &target, const Module &module, Function &function, const ControlFlow &flow)
+      : target_(target), function_(function), flow_(flow), effects_(target, module, function) {}
 
   void start();
   /// Remembers what a generic node, which is about to be selected, says about its upper bits.
@@ -48,6 +48,7 @@ private:
   const Target &target_;
   Function &function_;
   const ControlFlow &flow_;
+  const EffectsQuery effects_;
   BlockEditor editor_{function_};
   Value lastStateWriter_;    ///< In the current block, if any.
   bool isStateRead_ = false; ///< Some instruction has read what that one wrote.
