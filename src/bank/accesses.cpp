@@ -1,5 +1,6 @@
-// Accesses to adjacent bytes. Words are the bank's lanes: a run of them is a row if it is aligned, and else a
-// row for each lane and a rotation. Anything else goes through a copy of its rows in ordinary memory.
+// Accesses to adjacent bytes. A word is one lane of a row. An aligned run of words is one access to a row. An
+// unaligned run straddles two rows: each lane reads the row that holds its word, and a rotation puts the
+// words in order. Any other access copies the rows that it touches to ordinary memory, and works there.
 #include "bank/accesses.h"
 
 #include <llvm/ADT/APInt.h>
@@ -33,7 +34,7 @@ Value BankAccesses::slice(Value vector, unsigned first, unsigned count, Value fi
   return builder_.add(Op::Shuffle, part, {vector, filler ? filler : vector}, Node::pack(start));
 }
 
-/// `low` may be none. Otherwise it is a vector, and no shorter than `high`.
+/// Joins two vectors. `low` may be none; otherwise it has at least as many lanes as `high`.
 Value BankAccesses::concatenate(Value low, Value high) {
   if (!low)
     return high;
@@ -156,7 +157,7 @@ bool BankAccesses::canMoveWords(Type type, const Pointer &pointer) const {
          (type == row_.element() || (type.isVector() && (canRotate || pointer.alignment >= row_.bytes())));
 }
 
-/// At most a row of them.
+/// Loads adjacent words, at most as many as a row has.
 Value BankAccesses::loadWords(unsigned count, Pointer pointer) {
   const bool isAligned = pointer.alignment >= row_.bytes();
   if (isAligned || count == 1) {
@@ -165,7 +166,8 @@ Value BankAccesses::loadWords(unsigned count, Pointer pointer) {
                ? slice(row, 0, count)
                : builder_.add(Op::ExtractLane, row_.element(), {row, resize(columnOf(pointer.address), i32)});
   }
-  // The columns before the first word's have theirs in the next row. That exists only if some word is in it.
+  // Lanes to the left of the first word's column read the next row. That row is sure to exist only if a word
+  // lies in it, so the row numbers are clamped.
   const Value column = columnOf(pointer.address), last = offset(pointer, 2 * (count - 1)).address;
   const Value wraps =
       resize(builder_.compare(Op::ULt, builder_.laneNumbers(row_), splat(column)), row_, Op::SignExtend);
@@ -186,7 +188,7 @@ void BankAccesses::storeWords(Value words, Pointer pointer) {
   }
   const Value column = isAligned ? function_.constant(row_.element(), 0) : columnOf(pointer.address);
   Value row = count == 1 ? splat(words) : slice(words, 0, row_.lanes()), rows = splat(rowOf(pointer.address));
-  Value positions = builder_.laneNumbers(row_); // Of each column's word, among the words.
+  Value positions = builder_.laneNumbers(row_); // For each column, which of the words goes there.
   if (!isAligned)
     positions = builder_.binary(Op::Sub, positions, splat(column));
   if (!isAligned && count > 1) {
@@ -202,8 +204,9 @@ void BankAccesses::storeWords(Value words, Pointer pointer) {
 
 //===--- Any bytes ---===//
 
-/// Copies the rows that hold the bytes, and gives their addresses. If they need one row less than they might,
-/// the last is there twice. `within` becomes the place of the bytes in the copy.
+/// Copies the rows that hold the bytes to the temporary `copy`, and returns their addresses. The count allows
+/// for the worst alignment, so at run time the last two may be the same row. `within` is set to where the
+/// bytes lie in the copy.
 llvm::SmallVector<Value, 4> BankAccesses::copyRowsOut(uint64_t bytes, Pointer pointer, Pointer &copy,
                                                       Pointer &within) {
   const uint64_t count = llvm::divideCeil(bytes + row_.bytes() - pointer.alignment, row_.bytes());
@@ -263,7 +266,7 @@ void BankAccesses::store(Value value, Pointer pointer) {
                offset(pointer, uint64_t{2} * first));
 }
 
-/// In rows if the size and the alignments allow, and else in words or in bytes.
+/// A loop that moves whole rows if the size and the alignments allow that, and else words or bytes.
 void BankAccesses::transfer(Pointer to, Pointer from, Value byte, Value size) {
   for (Pointer *pointer : {&to, &from})
     if (pointer->address)

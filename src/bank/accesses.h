@@ -1,6 +1,6 @@
 // Loads and stores for a target with a bank, where a program has ordinary byte addresses but the machine
-// moves only rows, or a row for each lane. What fits that becomes BankLoad and BankStore. The rest is built
-// from them.
+// moves only rows, or a row for each lane. An access of that shape becomes one BankLoad or BankStore. Any
+// other is built from several.
 #pragma once
 
 #include "ir/composer.h"
@@ -72,7 +72,7 @@ private:
   uint64_t alignmentOf(Value value, unsigned depth = 0) const;
   /// Runs `body` for 0, `step`, and so on, up to `end`, which is a multiple of `step`.
   void repeat(Value end, int64_t step, llvm::function_ref<void(Value)> body);
-  /// Gives the value of the arm that ran, if they give any.
+  /// Builds an if-then-else. If its arms return values, it returns that of the arm which ran.
   Value choose(Value condition, float probability, llvm::function_ref<Value()> ifTrue,
                llvm::function_ref<Value()> ifFalse);
 

@@ -66,7 +66,8 @@ void BankAccesses::addSummand(Sum &sum, Summand term, unsigned addressBits, unsi
     sum.scalars.push_back(term);
 }
 
-/// The same product, with a factor that is a multiple of a row if the value ends in enough zeros.
+/// Rewrites value * factor so that the factor is a multiple of a row's size, if the value has enough trailing
+/// zero bits to give up.
 BankAccesses::Summand BankAccesses::inRows(Summand term) {
   const uint64_t lacking = row_.bytes() / llvm::MinAlign(term.factor, row_.bytes());
   const int64_t count = std::countr_zero(lacking);

@@ -194,7 +194,8 @@ void CallImporter::importNamedIntrinsic(const Item &call) {
     if (call.operand(stores ? 1 : 0).type->getPointerAddressSpace() != 0)
       facts.own = in_.globals.pool().intern({{"other-space", ""}});
   }
-  addCall(call, in_.function().undefined(in_.pointer), {}, facts, {});
+  addCall(call, in_.function().undefined(in_.pointer), {}, facts,
+          attributes_.ofCall(call.callee().as<llvm::Function>()->getAttributes()));
 }
 
 Value CallImporter::importAssembly(const Item &call) {

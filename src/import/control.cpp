@@ -28,7 +28,7 @@ float guessIntegerComparison(const Item &comparison) {
   return predicate == CmpInst::ICMP_SGT ? likely : ifRarelyEqual;
 }
 
-/// The probability that the condition holds.
+/// Guesses the probability that the condition holds.
 float guess(const Item &condition) {
   if (condition.opcode == llvm::Instruction::ICmp)
     return guessIntegerComparison(condition);
@@ -45,7 +45,7 @@ float guess(const Item &condition) {
   }
 }
 
-/// It is never 0, and 1 if the terminator has no weights.
+/// A successor's weight. It is never 0, and it is 1 if the terminator has no weights.
 float weightOf(const Item &terminator, size_t successor) {
   return terminator.weights.empty() ? 1 : static_cast<float>(std::max(terminator.weights[successor], 1U));
 }

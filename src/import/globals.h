@@ -58,11 +58,11 @@ public:
   const Symbol &symbolFor(const llvm::GlobalValue &global) const {
     return module_.symbols[symbolOf(global).index()];
   }
-  /// LLVM cannot say, once a function's body has been dropped.
+  /// LLVM's own answer is wrong once a function's body has been dropped.
   bool isDefined(const llvm::GlobalValue &global) const { return symbolFor(global).isDefined; }
   /// A function's body must have been read, since its metadata comes with that.
   SectionChoice placementOf(const llvm::GlobalObject &object) const;
-  /// Whether a call finds the symbol's address.
+  /// Whether the symbol is a thread-local variable whose address must be asked of the run-time library.
   bool isDynamicThreadLocal(SymbolId symbol) const {
     const ThreadLocalModel model = module_.symbols[symbol.index()].threadLocal;
     return model == ThreadLocalModel::GeneralDynamic || model == ThreadLocalModel::LocalDynamic;

@@ -8,10 +8,10 @@ namespace {
 
 using llvm::Instruction;
 
-/// Past these the size is unknown, which is always a right answer.
+/// A search that passes these limits answers "unknown", which is always allowed.
 constexpr unsigned maxVisits = 1024, maxDepth = 64;
 
-/// The pointers of which it is one.
+/// The pointers among which a phi or a select chooses. Empty for anything else.
 llvm::ArrayRef<const Item *> alternativesOf(const Item &pointer) {
   return pointer.opcode == Instruction::PHI      ? pointer.operands
          : pointer.opcode == Instruction::Select ? pointer.operands.drop_front()
@@ -117,8 +117,8 @@ auto ObjectSizes::knownBounds(const Item &item, Choice choice, bool isNullUnknow
   if (alternativesOf(pointer).empty())
     return knownObject(pointer, choice, isNullUnknown);
 
-  // What lies before the pointer and what lies after it are chosen apart, since a later offset may go either
-  // way.
+  // The bytes before the pointer and those after it are bounded separately, since a later offset may have
+  // either sign.
   Known best;
   for (const Item *alternative : alternativesOf(pointer)) {
     const Known next = knownBounds(*alternative, choice, isNullUnknown, depth + 1);

@@ -10,19 +10,20 @@ namespace pleat {
 
 class ObjectSizes {
 public:
-  /// Before any block is imported.
+  /// Must be made before any block is imported.
   explicit ObjectSizes(Translation &in);
 
   /// Gives an ObjectSize with the answer.
   Value import(const Item &call);
-  /// Such a phi is followed by two more parameters of its block, which `define` is given.
+  /// A phi is tracked if an answer at run time depends on it. Its block then has two more parameters, the
+  /// object's size and the pointer's offset, which `define` is given.
   bool tracks(const Item &phi) const { return tracked_.contains(&phi); }
   void define(const Item &phi, Value size, Value offset) { tracked_[&phi] = {size, offset}; }
-  /// The arguments for those two.
+  /// Appends an edge's arguments for those two parameters.
   void appendArguments(const Item &incoming, Values &arguments);
 
 private:
-  /// Of the object that a pointer is in, and of the pointer from its start.
+  /// The size of the object that a pointer points into, and the pointer's offset from its start.
   template <class Number>
   struct Bounds {
     Number size, offset;
@@ -41,7 +42,7 @@ private:
   const Item &asInstruction(const Item &item);
 
   Translation &in_;
-  unsigned budget_ = 0; ///< Of steps, for one question.
+  unsigned budget_ = 0; ///< How many more steps the search at hand may take.
   llvm::DenseMap<const Item *, Bounds<Value>> tracked_;
   llvm::SmallPtrSet<const Item *, 4> computed_; ///< The calls whose answers are worked out at run time.
 };

@@ -90,7 +90,8 @@ private:
     return "${" + std::to_string(assembly_.operands.size() - 1) + "}";
   }
 
-  /// Label 0 is the end of the epilogue's exits.
+  /// For an asm goto: gives each label a stub in the epilogue that sets one more output to its number.
+  /// Returns the slot of that output.
   unsigned addExits() {
     const auto count = std::ranges::count(operands_, Kind::Label, &Operand::kind);
     if (count == 0)
@@ -118,7 +119,8 @@ private:
     return slot;
   }
 
-  /// Then no other input can be in it, however early it is written.
+  /// Whether an input is fixed to the register. If so, no other input can be in it, and an output there need
+  /// not be early.
   bool isRead(Register reg) const {
     return reg != Register::None && std::ranges::any_of(operands_, [&](const Operand &operand) {
              const Operand &holder = operand.kind == Kind::Tied && operand.tie < operands_.size()
@@ -247,7 +249,8 @@ private:
     return type.bits() > output.held.bits() ? type : output.held;
   }
 
-  /// A function as a memory operand with a bare modifier is a branch's target, not the place of a pointer.
+  /// In `call %P0` with a function as a memory operand, the operand is the callee itself, and not memory that
+  /// holds its address.
   bool namesCallee(const Operand &operand) const {
     const llvm::StringRef text = source_.text;
     const std::string number = std::to_string(&operand - operands_.data());
@@ -275,7 +278,8 @@ private:
       addRegisterInput(operand, operand.held, operand.registerClass, operand.fixed);
   }
 
-  /// The text pops only those inputs on a register stack that it overwrites or clobbers.
+  /// The text pops only those inputs on a register stack that it overwrites or clobbers, so the epilogue pops
+  /// the others.
   void addStackDiscards() {
     for (const RegisterClass &registers : target_.registerClasses) {
       if (!registers.isStack)

@@ -110,7 +110,8 @@ void AssemblyConstraints::chooseAlternative() {
                      ", cannot meet the constraint '" + llvm::join(failed->info->Codes, "") + "'");
 }
 
-/// A number is best, then a register; a symbol needs one of those in most code models.
+/// Picks among an operand's codes. An immediate number is best. A register comes before an immediate symbol,
+/// which most code models do not allow.
 bool AssemblyConstraints::choose(Operand &operand) {
   operand = {operand.info, operand.layout, operand.argument};
   const auto any = [&](Kind kind, auto accepts) {
@@ -133,7 +134,8 @@ bool AssemblyConstraints::choose(Operand &operand) {
     any(Kind::Immediate, among({"i", "s", "Ws"}));
   any(Kind::Address, among({"p"}));
   any(Kind::Memory, [&](StringRef code) {
-    // A target's own codes for memory are narrower kinds of address, which a bare register always is.
+    // A target's own memory codes ask for restricted kinds of address. An address in a single register
+    // satisfies them all.
     return among({"m", "o", "V", "g", "X"})(code) ||
            (operand.info->isIndirect && code != "r" && !constraintFor(code));
   });
@@ -184,7 +186,7 @@ bool AssemblyConstraints::takesRegister(Operand &operand, StringRef code) const 
     const auto [reg, whichName] = findRegister(target_, code.drop_back());
     operand.fixed = reg;
     operand.registerClass = reg == Register::None ? noIndex : target_.info(reg).registerClass;
-    // A name without a width is for some part other than the lowest, where no value is kept.
+    // A name that has no width names an upper part of the register, where Pleat cannot keep a value.
     if (const size_t count = nameWidthsOf(operand.registerClass).size(); count != 0 && whichName >= count)
       return false;
   } else if (code == "X" && !type.isNone() && target_.typeIndex(type) != noIndex) {
@@ -220,7 +222,7 @@ Type AssemblyConstraints::holderOf(Type type, unsigned registerClass) const {
   return best;
 }
 
-/// A constraint that lists registers gets the first that nothing else has.
+/// An operand whose constraint lists particular registers gets the first of them that is still free.
 void AssemblyConstraints::fixRegisters() {
   for (const InlineAsm::ConstraintInfo &info : constraints_)
     if (info.Type == InlineAsm::isClobber)

@@ -25,27 +25,29 @@ Value readStackGuard(Lowering &code) {
   return code.load(code.pointer, address, code.pointer.bytes(), Node::Volatile);
 }
 
-/// An address is taken if anything is done with it but to access the object.
+/// An object's address counts as taken if it is used for anything but an access that lies within the object.
 void Protector::findTakenAddresses() {
   const Function &function = code_.function();
-  const auto note = [&](Value value, bool isAccess) {
+  const auto note = [&](Value value, std::optional<uint32_t> accessBytes) {
     const Node &node = function[value];
     if (node.op != Op::StackAddress)
       return;
     const StackObjectId object(node.index());
-    isAddressTaken_[object] |=
-        !isAccess || static_cast<uint64_t>(node.offset()) >= function.stackObjects[object].size;
+    isAddressTaken_[object] |= !accessBytes || node.offset() < 0 ||
+                               node.offset() + uint64_t{*accessBytes} > function.stackObjects[object].size;
   };
   for (const BlockId block : function.order) {
     for (const Value node : function.code(block)) {
-      const bool accesses =
-          isOneOf(function[node].op, {Op::Load, Op::Store, Op::LifetimeStart, Op::LifetimeEnd});
+      const Op op = function[node].op;
+      const bool accesses = isOneOf(op, {Op::Load, Op::Store, Op::LifetimeStart, Op::LifetimeEnd});
+      const uint32_t bytes = function.typeOf(op == Op::Store ? function.operand(node, 0) : node).bytes();
       for (const Value &operand : function.operands(node))
-        note(operand, accesses && &operand == &function.operands(node).back());
+        note(operand,
+             accesses && &operand == &function.operands(node).back() ? std::optional(bytes) : std::nullopt);
     }
     for (const EdgeId edge : function.successors(block))
       for (const Value argument : function.arguments(edge))
-        note(argument, false);
+        note(argument, std::nullopt);
   }
 }
 

@@ -23,8 +23,8 @@ FeatureSet bitOf(const Target &target, const Feature &feature) {
   return FeatureSet{1} << (&feature - target.features.data());
 }
 
-/// The features that only state a preference for short vectors. What they "imply" is what they need in order
-/// to count.
+/// The features that only state a preference for short vectors. For these, `implied` lists the features
+/// without which the preference has no effect.
 FeatureSet preferencesOf(const Target &target) {
   FeatureSet preferences = 0;
   for (const Feature &feature : target.features)
@@ -45,7 +45,8 @@ FeatureSet applyList(const Target &target, FeatureSet features, StringRef list) 
   const auto add = [&](FeatureSet implied) {
     features |= (implied & preferences) != 0 ? implied & preferences : implied;
   };
-  llvm::SmallMapVector<StringRef, std::pair<const Setting *, StringRef>, 2> restricted; // With the last sign.
+  llvm::SmallMapVector<StringRef, std::pair<const Setting *, StringRef>, 2>
+      restricted; // Each with the sign that it had last.
   for (StringRef name : llvm::split(list, ',')) {
     const bool removes = name.consume_front("-");
     name.consume_front("+");

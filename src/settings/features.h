@@ -1,4 +1,4 @@
-// Processor and feature names, as LLVM writes them, against a target's tables.
+// Looks up processors and features, as LLVM names them, in a target's tables.
 #pragma once
 
 #include "target/target.h"
@@ -19,8 +19,9 @@ struct FeatureRequest {
   uint64_t neededVectorBits = ~uint64_t{0};
 };
 
-/// A feature comes with those that it implies, and goes with those that imply it. Throws CompileError for a
-/// processor or a feature that is refused. As in llc, one that is unknown changes nothing.
+/// Turning a feature on also turns on those that it implies, and turning it off also turns off those that
+/// imply it. Throws CompileError for a processor or a feature that is refused. As in llc, one that is unknown
+/// changes nothing.
 FeatureSet featuresFor(const Target &target, const FeatureRequest &request);
 
 } // namespace pleat

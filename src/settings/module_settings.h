@@ -16,17 +16,17 @@ namespace pleat {
 
 void checkTriple(const Target &target, const llvm::Triple &triple);
 
-/// All of it throws CompileError.
+/// Each check throws CompileError for a setting that is refused.
 class SettingChecker {
 public:
   /// Checks the module's flags and its named metadata.
   SettingChecker(const Target &target, const llvm::Module &module);
 
-  /// Its properties and its metadata; and a variable's attributes.
+  /// Checks a global's properties, and a variable's attributes.
   void checkGlobal(const llvm::GlobalValue &global) const;
-  /// Of a function that is being compiled.
+  /// Checks the attributes of a function that is being compiled.
   void checkDefinition(llvm::AttributeSet attributes) const;
-  /// Of a call, or of its callee.
+  /// Checks the function attributes of a call, or of its callee.
   void checkCall(llvm::AttributeSet attributes) const;
   void checkParameter(llvm::Attribute attribute);
 

@@ -1,4 +1,4 @@
-// Triples and processors, as LLVM names them, against the targets.
+// Finds the target for a triple and a processor, as LLVM names them.
 #pragma once
 
 #include "target/target.h"
@@ -21,7 +21,7 @@ std::string namesOf(std::span<const Target> targets);
 const Target &chooseTarget(const Target *described, std::span<const Target> builtIn, std::string_view wanted,
                            const std::string &processor, const std::string &architecture = "");
 
-/// For one that the user has named. Throws CompileError if the target lacks it.
+/// Throws CompileError if the target lacks a processor that the user has named.
 void requireProcessor(const Target &target, const std::string &processor);
 
 /// The list of features, after those of the host if the processor is "native".

@@ -16,7 +16,8 @@
 // RUN: ./program | FileCheck %s
 
 // The text form keeps the landing pads and their tables.
-// RUN: pleat --run-pass=import catcher.bc -o catcher.pir && grep -q 'lands b.* action' catcher.pir
+// RUN: pleat --run-pass=import catcher.bc -o imported.pir && pleat --run-pass=import imported.pir | diff - imported.pir
+// RUN: pleat --run-pass=lower imported.pir -o catcher.pir && grep -q 'lands b.* action' catcher.pir
 // RUN: pleat --run-pass=import catcher.pir | diff - catcher.pir
 
 // CHECK: 0: ~inner ~outer returned 7 | kept 28
