@@ -12,7 +12,7 @@
 namespace pleat {
 namespace {
 
-class EffectsTest : public testing::Test {
+class EffectsTest : public ::testing::Test {
 protected:
   SymbolId addSymbol(Symbol::Kind kind) {
     module.symbols.push_back({.name = "s" + std::to_string(module.symbols.size()), .kind = kind});

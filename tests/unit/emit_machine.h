@@ -23,9 +23,9 @@ public:
     for (uint16_t number = 0; number < 32; ++number)
       tables_.registers.push_back(
           {append(tables_.texts, {text("x" + std::to_string(number))}), number, number, 0});
-    tables_.references = {{text(""), text(""), R_RISCV_JAL, true, false},
-                          {text("%hi("), text(")"), R_RISCV_HI20, false, true},
-                          {text("%lo("), text(")"), R_RISCV_LO12_I, false, true}};
+    tables_.references = {{text("Call"), text(""), text(""), R_RISCV_JAL, true, false},
+                          {text("High"), text("%hi("), text(")"), R_RISCV_HI20, false, true},
+                          {text("Low"), text("%lo("), text(")"), R_RISCV_LO12_I, false, true}};
     tables_.immediates = {{.min = -2048, .max = 2047, .multipleOf = 1},
                           {.min = -4096, .max = 4094, .multipleOf = 2},
                           {.min = -(1 << 20), .max = (1 << 20) - 2, .multipleOf = 2}};
