@@ -1,8 +1,9 @@
 #!/usr/bin/env -S python3 -m bench.run
 """Checks that Pleat's decoder of bitcode gives what LLVM's reader gives, which --verify-input chooses.
 
-Both ways must end in the same object or the same error, for real, written and random modules, and for modules with
-a few wrong bits in a function. Where LLVM rejects such a mutant, the decoder must still not crash or hang.
+Both ways must end in the same object or the same error, for real, written and random modules, with and without debug
+information, and for modules with a few wrong bits in a function. Where LLVM rejects such a mutant, the decoder must
+still not crash or hang. The decoder runs on several threads, and LLVM's reader on one.
 """
 
 import os
@@ -24,7 +25,9 @@ from tests.programs.harness import Outcome, Steps, Verdict
 OUTPUT = harness.OUTPUT / "bitcode"
 LIT = ROOT / "tests/lit"
 RECORDS = LIT / "import/bitcode.test"
-LEAST_DECODED = {"workloads": 0.99, "lit": 0.7, "random": 1.0}  # Of the functions. Lit tests favour what is rare.
+DEBUG_RECORDS = LIT / "import/debug-records.test"
+# The part of the functions that must be decoded. Lit tests favour what is rare.
+LEAST_DECODED = {"workloads": 1.0, "debug": 1.0, "lit": 0.7, "random": 1.0}
 MUTANTS_A_FUNCTION = 10  # So many mutants are tried for each function of a random module.
 # A damaged count can have LLVM's reader take all memory. The address sanitizer needs all the addresses.
 MUTANT_LIMITS = ("prlimit", "--cpu=3:6", "--core=0", *([] if "ASAN_OPTIONS" in os.environ else [f"--as={1 << 30}"]))
@@ -94,6 +97,15 @@ def lit_modules(tests: list[Path]) -> Iterator[Module]:
                 continue
 
 
+def debug_modules() -> Iterator[Module]:
+    """The workloads with -g, and each again with line tables alone."""
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    for workload in workloads.DEBUG_WORKLOADS:
+        full, lines = workload.module(), OUTPUT / f"{workload.name}-lines.bc"
+        run(["opt-22", "-passes=strip-nonlinetable-debuginfo", full, "-o", lines])
+        yield from (Module(full), Module(lines))
+
+
 def random_modules(seeds: range) -> Iterator[Module]:
     folder = OUTPUT / "random" / f"{seeds.start}+{len(seeds)}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -110,7 +122,7 @@ def random_modules(seeds: range) -> Iterator[Module]:
 
 def check_family(pleat: Path, name: str, modules: list[Module], jobs: int, score: harness.Score) -> None:
     def check(module: Module) -> str | None:
-        results.append(decoded := compile_module([pleat], module))
+        results.append(decoded := compile_module([pleat], module, "-j3"))
         if decoded.has_crashed or (decoded.status != 0 and name != "lit"):
             return f"FAIL {decoded}"
         return difference(decoded, compile_module([pleat], module, "--verify-input"))
@@ -139,7 +151,8 @@ def stops_in_decoder(command: Command) -> bool:
     """Elsewhere a crash is LLVM's reader's, or comes of invalid IR that nothing verified."""
     # It may not crash again, and gdb's status is that of its last command.
     script = ["-ex", "run", "-ex", "backtrace 100", "-ex", "echo"]
-    return " in pleat::bitcode::" in run(["gdb", "-nx", "-batch", *script, "--args", *command], timeout=120)
+    trace = run(["gdb", "-nx", "-batch", *script, "--args", *command], timeout=120)
+    return re.search(r" in pleat::(bitcode::|metadata::|Debug)", trace) is not None
 
 
 def check_mutant(pleat: Path, samples: dict[Module, list[range]], valid: list[int], seed: int) -> Outcome:
@@ -176,6 +189,7 @@ def main() -> int:
 
     families = {
         "workloads": lambda: (Module(workload.module()) for workload in workloads.WORKLOADS),
+        "debug": debug_modules,
         "lit": lambda: lit_modules(sorted([*LIT.rglob("*.ll"), *LIT.rglob("*.test")])),
         "random": lambda: random_modules(seeds[:max(len(seeds) // MUTANTS_A_FUNCTION, 1)]),
     }
@@ -183,7 +197,7 @@ def main() -> int:
         if name in wanted:
             check_family(options.pleat, name, list(modules()), options.jobs, score)
     if "mutants" in wanted:
-        samples = dict(map(sample_of, [*lit_modules([RECORDS]), *random_modules(range(2))]))
+        samples = dict(map(sample_of, [*lit_modules([RECORDS, DEBUG_RECORDS]), *random_modules(range(2))]))
         valid: list[int] = []
         score.run(partial(check_mutant, options.pleat, samples, valid), seeds, options.jobs)
         print(f"mutants: {len(valid)} of {len(seeds)} were valid")
