@@ -17,10 +17,13 @@ constexpr Op floatComparisons[] = {Op::FOEq, Op::FOGt,     Op::FOGe,       Op::F
                                    Op::FUGe, Op::FULt,     Op::FULe,       Op::FUNe};
 
 /// The index may be a splat.
-uint64_t memberNumberOf(const Item &index, const llvm::StructType &structure) {
+uint64_t memberNumberOf(const Item &index, const llvm::StructType &structure, ContextLock &lock) {
   const auto *vector = index.type->isVectorTy() ? index.as<llvm::Constant>() : nullptr;
-  const auto *splat =
-      vector ? llvm::dyn_cast_if_present<llvm::ConstantInt>(vector->getSplatValue()) : nullptr;
+  const llvm::ConstantInt *splat = nullptr;
+  if (vector) {
+    const std::scoped_lock held(lock);
+    splat = llvm::dyn_cast_if_present<llvm::ConstantInt>(vector->getSplatValue());
+  }
   const uint64_t member = splat ? splat->getLimitedValue() : index.number;
   if ((!splat && !index.isNumber()) || member >= structure.getNumElements())
     throw CompileError("invalid IR: a getelementptr names no member of a structure");
@@ -62,7 +65,7 @@ Value importAddress(Translation &in, const Item &source) {
   llvm::Type *indexed = nullptr;
   for (const Item *index : source.operands.drop_front()) {
     if (auto *structure = llvm::dyn_cast_if_present<llvm::StructType>(indexed)) {
-      const uint64_t member = memberNumberOf(*index, *structure);
+      const uint64_t member = memberNumberOf(*index, *structure, in.lock);
       offset += in.types.layout().getStructLayout(structure)->getElementOffset(member).getFixedValue();
       indexed = structure->getElementType(member);
       continue;

@@ -61,7 +61,7 @@ struct Item {
   llvm::ArrayRef<uint32_t> weights = {};
   /// What an alloca allocates or a getelementptr indexes; a call's function type.
   llvm::Type *subject = nullptr;
-  /// A call's attributes. The decoder keeps only the kinds that bitcode/attribute_lists.cpp lists.
+  /// A call's attributes. For arguments, the decoder keeps only those in bitcode/attribute_lists.cpp.
   llvm::AttributeList attributes = {};
   int64_t number = 0;                 ///< Sign-extended.
   const llvm::Value *value = nullptr; ///< For Other. An instruction that was copied has its original here.

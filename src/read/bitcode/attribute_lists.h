@@ -1,4 +1,5 @@
-// The attributes of calls in a module's bitcode, without those that only an optimizer needs.
+// The attributes of calls in a module's bitcode, without those of arguments that the importer does not read.
+// LLVM's object for a list is made when a call first uses it.
 #pragma once
 
 #include "read/bitcode/value_table.h"
@@ -13,28 +14,31 @@ namespace pleat::bitcode {
 /// made.
 class AttributeLists {
 public:
-  explicit AttributeLists(const ValueTable &values) : context_(values.context()), values_(values) {}
+  explicit AttributeLists(const ValueTable &values) : values_(values) {}
 
   /// A group has the attributes of one parameter, one result or one function. A list has the groups of one
   /// call.
-  void read(const Stream &stream, const BlockPlace &groups, const BlockPlace &lists);
+  void read(const Stream &stream, const BlockPlace &groups, const BlockPlace &lists, ItemPool &pool);
   /// From 1 on; 0 is the empty list.
   llvm::AttributeList operator[](uint64_t number);
 
 private:
-  using Group = std::pair<unsigned, llvm::AttributeSet>;
+  struct Group {
+    unsigned index = 0; ///< As in llvm::AttributeList.
+    Fields fields = {};
+    std::optional<llvm::AttributeSet> made = {};
+  };
   struct List {
-    Range groups; ///< In members_.
+    llvm::ArrayRef<uint64_t> groups = {};
     std::optional<llvm::AttributeList> made = {};
   };
 
-  void readGroup(Fields fields);
-  llvm::Attribute readAttribute(uint64_t form, Fields &fields);
+  llvm::AttributeSet makeSet(const Group &group) const;
+  /// Gives an invalid attribute for one that is left out.
+  llvm::Attribute readAttribute(Fields &fields, bool isOfFunction) const;
 
-  llvm::LLVMContext &context_;
   const ValueTable &values_;
-  llvm::DenseMap<uint64_t, Group> groups_; ///< Those that are not empty, by number.
-  std::vector<Group> members_;
+  llvm::DenseMap<uint64_t, Group> groups_; ///< By number.
   std::vector<List> lists_{1};
 };
 

@@ -59,7 +59,8 @@ uint16_t binaryFlagsOf(unsigned opcode, uint64_t field) {
 bool suit(llvm::AttributeSet attributes, const llvm::Type *type) {
   using llvm::Attribute;
   return !attributes.hasAttributes() || llvm::all_of(attributes, [&](const Attribute &attribute) {
-    switch (attribute.getKindAsEnum()) {
+    switch (attribute.isStringAttribute() ? Attribute::None : attribute.getKindAsEnum()) {
+    case Attribute::None:
     case Attribute::InReg:
     case Attribute::StackAlignment: return true;
     case Attribute::SExt:

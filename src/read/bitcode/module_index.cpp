@@ -102,7 +102,7 @@ void ModuleIndex::read(const BlockPlace &place, const llvm::Module &module) {
   }
   require(variables.empty() && functions.empty() && aliases.empty() && indirect.empty());
   if (groups && lists)
-    attributes.read(stream, groups, lists);
+    attributes.read(stream, groups, lists, pool_);
 }
 
 } // namespace pleat::bitcode
