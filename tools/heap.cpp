@@ -1,30 +1,44 @@
-// A compilation lasts milliseconds, and the page faults for fresh memory would take a large part of them.
 #include "heap.h"
 
 #include <cstdint>
 #include <cstdlib>
 #include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 namespace pleat {
+namespace {
+
+/// Has huge pages back the next bytes that this thread allocates. The memory is only reserved until it is
+/// touched.
+void useHugePages(size_t bytes) {
+  constexpr size_t hugePageBytes = size_t{2} << 20;
+  // A heap grows at its end. The block is freed at once, so that later allocations are cut from the same
+  // addresses.
+  void *block = std::malloc(bytes);
+  if (!block)
+    return;
+  const size_t unaligned = -reinterpret_cast<uintptr_t>(block) % hugePageBytes;
+  const bool isGranted =
+      madvise(static_cast<char *>(block) + unaligned, bytes - hugePageBytes, MADV_HUGEPAGE) == 0;
+  std::free(block);
+  // The stretch before the first huge page would need small ones, so it is taken out of use.
+  [[maybe_unused]] static thread_local void *volatile skipped = nullptr;
+  if (isGranted)
+    skipped = std::malloc(unaligned);
+}
+
+} // namespace
 
 void prepareHeap() {
-  constexpr int stepBytes = 256 << 20;
-  constexpr uintptr_t hugePageBytes = 2 << 20;
+  constexpr int stepBytes = 4 << 20;
   // What one pass or function frees serves the next, and is never returned to the system.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_TOP_PAD, stepBytes);
-  // Make the heap grow by one step now. That only reserves addresses, which huge pages then back as they are
-  // touched.
-  const auto start = reinterpret_cast<uintptr_t>(sbrk(0));
-  void *volatile block = std::malloc(hugePageBytes);
-  std::free(block);
-  const uintptr_t first = (start + hugePageBytes - 1) & ~(hugePageBytes - 1),
-                  end = reinterpret_cast<uintptr_t>(sbrk(0));
-  if (first < end)
-    madvise(reinterpret_cast<void *>(first), end - first, MADV_HUGEPAGE);
+  useHugePages(size_t{256} << 20);
 }
+
+/// A thread's heap comes in pieces of 64 MB.
+void prepareThreadHeap() { useHugePages(size_t{56} << 20); }
 
 } // namespace pleat

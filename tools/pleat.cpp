@@ -39,6 +39,7 @@ namespace {
   llvm::raw_svector_ostream out(contents);
   PipelineOptions options = pipelineOptionsOf(line);
   options.lastPass = lastPass;
+  options.startThread = prepareThreadHeap;
   options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
     warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
          ") in function '" + module.symbols[function.index()].name + "'");

@@ -64,7 +64,8 @@ LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
                      .optimizes = line.pipeline.code.optimizes(),
                      .constrainsFloats = line.constrainsFloats,
                      .contractsFloats = line.contractsFloats},
-          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach};
+          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
+          .mayStartThread = line.pipeline.threads > 1};
 }
 
 PipelineOptions pipelineOptionsOf(const CommandLine &line) {

@@ -81,10 +81,11 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
     target = &options.chooseTarget(triple);
     return layoutOf(*target, layout);
   };
-  llvm::Module &read = source
-                           .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
-                                                                    *module.aliasClasses})
-                           .module();
+  llvm::Module &read =
+      source
+          .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
+                                                   options.mayStartThread, *module.aliasClasses})
+          .module();
   loaded.emplace(read, *target, options, source->lock(), module);
   if (!source->debugRoots().units.empty())
     debug.emplace(*source, loaded->globals(), module);

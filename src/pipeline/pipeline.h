@@ -15,10 +15,11 @@ namespace pleat {
 struct PipelineOptions {
   CodeOptions code;
   unsigned threads = 1;
-  bool timesPasses = false; ///< Prints each pass's time to standard error.
-  std::string printAfter;   ///< Prints each function to standard error after this pass, or after "import".
-  std::string runPass;      ///< Runs this pass alone, and writes the functions as text in place of code.
-  std::string lastPass;     ///< The last pass that the input has been through, or "import"; empty if unknown.
+  void (*startThread)() = nullptr; ///< If set, each thread that the pipeline starts calls it first.
+  bool timesPasses = false;        ///< Prints each pass's time to standard error.
+  std::string printAfter; ///< Prints each function to standard error after this pass, or after "import".
+  std::string runPass;    ///< Runs this pass alone, and writes the functions as text in place of code.
+  std::string lastPass;   ///< The last pass that the input has been through, or "import"; empty if unknown.
   /// If set, it is given each laid-out function, on the thread that compiled it, and no code is written.
   std::function<void(const Function &)> receiver;
   /// If set, it is told of each frame that is over its function's limit, in the order of the functions.

@@ -10,6 +10,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include <future>
+
 namespace pleat {
 namespace {
 
@@ -103,16 +105,22 @@ void SourceModule::readBitcode(llvm::StringRef bytes, const Options &options) {
   check(module.takeError());
   owned_ = std::move(*module);
   module_ = owned_.get();
+  hasUncheckedBodies_ = !options.verifies;
+  std::future<std::unique_ptr<bitcode::ModuleIndex>> index;
   if (options.verifies) {
     for (llvm::Function &function : *module_)
       materialize(function);
+  } else {
+    // The index only looks at the module's globals, so it can be made while they are verified.
+    index = std::async(
+        options.mayStartThread ? std::launch::async | std::launch::deferred : std::launch::deferred,
+        [&] { return bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_); });
   }
   verify(); // It passes over bodies that have not been read, which BodyChecker takes instead.
   if (failure)
     std::rethrow_exception(failure);
-  hasUncheckedBodies_ = !options.verifies;
-  if (hasUncheckedBodies_)
-    index_ = bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_);
+  if (index.valid())
+    index_ = index.get();
 }
 
 void SourceModule::findDebugRoots() {
@@ -133,7 +141,8 @@ void SourceModule::materialize(llvm::Function &function) const {
     rejectBitcode("a function has no blocks");
 }
 
-void SourceModule::verify() const {
+void SourceModule::verify() {
+  const std::scoped_lock lock(lock_);
   std::string report;
   llvm::raw_string_ostream out(report);
   bool hasBrokenDebugInfo = false;

@@ -19,6 +19,7 @@ public:
   struct Options {
     LayoutChoice chooseLayout;
     bool verifies; ///< LLVM reads and verifies the whole module, as it always does for text.
+    bool mayStartThread;
     AliasClasses &aliasClasses;
   };
 
@@ -39,7 +40,7 @@ private:
   void readBitcode(llvm::StringRef bytes, const Options &options);
   void findDebugRoots();
   void materialize(llvm::Function &function) const;
-  void verify() const;
+  void verify();
   void check(llvm::Error error) const;
   [[noreturn]] void rejectBitcode(const llvm::Twine &fault) const;
 

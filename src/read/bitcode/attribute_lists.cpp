@@ -125,7 +125,7 @@ Attribute AttributeLists::readAttribute(Fields &fields, bool isOfFunction) const
                                                      : Plain));
   require((kind != Attribute::Alignment && kind != Attribute::StackAlignment) || std::has_single_bit(detail));
   if (kind == Attribute::Memory) {
-    constexpr uint64_t memoryVersion = uint64_t{1} << 56; // The highest byte gives the encoding's version.
+    constexpr uint64_t memoryVersion = uint64_t{1} << 56; // The highest byte is the encoding's version.
     require(llvm::isUInt<32>(detail ^ memoryVersion));
     return Attribute::get(context, kind, detail ^ memoryVersion);
   }

@@ -83,12 +83,14 @@ unsigned castOpcodeOf(uint64_t field) {
 }
 
 ValueTable::ValueTable(const ValueTable &module)
-    : context_(module.context_), lock_(module.lock_), types_(module.types_),
-      pointerType_(module.pointerType_), entries_(module.entries_), moduleValueCount_(module.size()) {
+    : context_(module.context_), lock_(module.lock_), types_(module.types_), entries_(module.entries_),
+      moduleValueCount_(module.size()) {
   for (Entry &entry : entries_) {
     entry.isReady = false;
     entry.isShared = true;
   }
+  const std::scoped_lock lock(lock_);
+  pointerType_ = llvm::PointerType::getUnqual(context_);
 }
 
 void ValueTable::startFunction(const Body &body) {

@@ -14,8 +14,7 @@ unsigned castOpcodeOf(uint64_t field);
 class ValueTable {
 public:
   ValueTable(llvm::LLVMContext &context, ContextLock &lock, std::vector<llvm::Type *> types)
-      : context_(context), lock_(lock), types_(std::move(types)),
-        pointerType_(llvm::PointerType::getUnqual(context)) {}
+      : context_(context), lock_(lock), types_(std::move(types)) {}
   /// A thread's table. It copies one of the module's items when it first uses it, since using an item changes
   /// it.
   ValueTable(const ValueTable &module);
@@ -66,7 +65,7 @@ private:
   llvm::LLVMContext &context_;
   ContextLock &lock_;
   std::vector<llvm::Type *> types_;
-  llvm::Type *pointerType_;
+  llvm::Type *pointerType_ = nullptr; ///< Only in a thread's table.
   std::vector<Entry> entries_;
   uint32_t moduleValueCount_ = 0;
   ItemPool copies_; ///< Of the module's items.
