@@ -48,7 +48,8 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "extractlane", "insertlane", "buildvector", "shuffle", "load", "store", "undefined",
                 "maskedload", "maskedstore", "gather", "scatter", "atomicswap", "atomicadd", "atomicand",
                 "atomicor", "atomicxor", "cmpswap", "threadpointer", "lookup", "resize", "rotatelanes",
-                "reduce", "bankload", "bankstore"] in
+                "reduce", "bankload", "bankstore", "lanesigns", "pairlookup", "sumofdistances", "floatfrombits",
+                "floattobits"] in
   def ""#name : Operation;
 
 // The statements of an instruction's semantics. All of them read the machine as it was before the instruction.

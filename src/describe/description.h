@@ -31,6 +31,7 @@ struct DraftIntrinsic {
   uint8_t part;
   DraftRule rule;
   uint8_t mask = noIndex, otherwise = noIndex, maskedLanes = 0;
+  std::optional<AccessIntrinsic::Kind> access = {};
 };
 
 /// Appends a record whose padding bytes are zero, so that equal descriptions give equal tables. Set its

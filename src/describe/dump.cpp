@@ -200,7 +200,8 @@ private:
     if (permutation.hasImmediate)
       out_ << ' ' << permutation.immediate;
     if (permutation.packedBytes != 0)
-      out_ << " of lanes that fit " << (permutation.packsSigned ? "s" : "u") << 8 * permutation.packedBytes;
+      out_ << " of lanes that fit " << (permutation.packsSigned ? "s" : "u") << 8 * permutation.packedBytes
+           << (permutation.saturates ? ", saturating" : "");
     out_ << ':';
     for (const uint32_t source : permutation.sources.of(target_.numbers))
       out_ << ' ' << (source == Permutation::zeroByte ? "z" : std::to_string(source));

@@ -1,7 +1,10 @@
 #include "describe/expression.h"
 
+#include "ir/type_rules.h"
+
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace pleat::model {
 namespace {
@@ -101,6 +104,9 @@ const char *findTypeError(Op op, Type result, llvm::ArrayRef<ExpressionRef> oper
   };
   if (llvm::any_of(operands, [](ExpressionRef expression) { return expression->type.isNone(); }))
     return "an operand gives no value";
+  if (isOptional(op))
+    return findOptionalTypeError(
+        op, result, llvm::map_to_vector(operands, [](ExpressionRef term) { return term->type; }));
   const Type first = operands.empty() ? Type() : operands[0]->type;
   switch (op) {
   case Op::Trap: return nullptr;

@@ -159,6 +159,25 @@ Permutation &addPermutation(TargetTables &tables, const PermutationCandidate &ca
   return permutation;
 }
 
+/// Whether a packing to lanes of `half` bytes gives the same for any lanes as for lanes that are clamped
+/// first.
+bool saturates(const PermutationCandidate &candidate, unsigned half, bool isSigned) {
+  const unsigned bits = 8 * half;
+  const llvm::APInt least =
+      isSigned ? llvm::APInt::getSignedMinValue(bits).sext(2 * bits) : llvm::APInt(2 * bits, 0);
+  const llvm::APInt most = llvm::APInt::getLowBitsSet(2 * bits, isSigned ? bits - 1 : bits);
+  return llvm::all_of(llvm::seq(confirmingRounds), [&](unsigned round) {
+    const Bytes inputs = candidate.sample(round);
+    Bytes clamped(inputs.size());
+    for (size_t first = 0; first < inputs.size(); first += size_t{2} * half) {
+      const llvm::APInt lane = fromBytes(Type::integer(2 * bits), &inputs[first]).bits;
+      llvm::StoreIntToMemory(llvm::APIntOps::smin(llvm::APIntOps::smax(lane, least), most), &clamped[first],
+                             2 * half);
+    }
+    return candidate.run(inputs) == candidate.run(clamped);
+  });
+}
+
 /// Records the form as a pack if it halves the width of lanes whose values fit, whatever it does to those
 /// that do not. It may pack each block of `block` bytes separately.
 void derivePacking(Description &description, const PermutationCandidate &candidate, unsigned block) {
@@ -181,6 +200,7 @@ void derivePacking(Description &description, const PermutationCandidate &candida
       Permutation &permutation = addPermutation(description.tables, candidate, sources);
       permutation.packedBytes = half;
       permutation.packsSigned = isSigned;
+      permutation.saturates = saturates(candidate, half, isSigned);
     }
   }
 }
@@ -237,12 +257,10 @@ bool collectsSigns(const Description &description, const FormSemantics &form, Ty
   const unsigned input = form.arguments()[0];
   return llvm::all_of(llvm::seq(confirmingRounds), [&](unsigned round) {
     Run run(description, form, round);
-    const Datum lanes = run.operands[input].reinterpreted(type);
-    llvm::APInt signs(type.lanes(), 0);
-    for (unsigned lane = 0; lane < type.lanes(); ++lane)
-      signs.setBitVal(lane, lanes.lane(lane).isNegative());
-    const Datum &result = run.execute(description, form).operands[1 - input];
-    return result.isExact() && llvm::APInt::isSameValue(result.bits, signs);
+    const Type result = form.operands[1 - input].type;
+    const Datum signs = *evaluate(Op::LaneSigns, result, {run.operands[input].reinterpreted(type)});
+    const Datum &actual = run.execute(description, form).operands[1 - input];
+    return actual.isExact() && llvm::APInt::isSameValue(actual.bits, signs.bits);
   });
 }
 
@@ -312,13 +330,12 @@ void derivePairLookups(Description &description) {
       if (input->is(Expression::Kind::Operand))
         captures.push_back(arguments[input->index] = pool.capture(captures.size(), input->type));
     // Skip a form that overwrites its indices. They are usually a constant that is used many times.
-    if (!llvm::is_contained(arguments, nullptr) && indices->operands[0]->index != set.index)
-      description.intrinsics.push_back(
-          {std::string(pairLookupIntrinsic),
-           0,
-           {RuleKind::Selection,
-            pool.operation(Op::Intrinsic, type, captures),
-            {{Target::formOp(index), type, arguments, static_cast<uint8_t>(set.index)}}}});
+    if (!llvm::is_contained(arguments, nullptr) && indices->operands[0]->index != set.index &&
+        description.isLegal(type) && !findTypeError(Op::PairLookup, type, captures))
+      description.rules.push_back(
+          {RuleKind::Selection,
+           pool.operation(Op::PairLookup, type, captures),
+           {{Target::formOp(index), type, arguments, static_cast<uint8_t>(set.index)}}});
   }
 }
 
@@ -333,17 +350,15 @@ void deriveSignCollectors(Description &description) {
     const OperandSemantics &input = meaning.operands[position], &output = meaning.operands[1 - position];
     const Type lanes = input.type.asInteger();
     if (!input.isRegister() || !lanes.isVector() || !output.type.isScalarInteger() ||
-        !description.isLegal(lanes) || !description.isLegal(output.type) ||
-        !collectsSigns(description, meaning, lanes))
+        output.type.bits() < lanes.lanes() || !description.isLegal(lanes) ||
+        !description.isLegal(output.type) || !collectsSigns(description, meaning, lanes))
       continue;
     ExpressionPool &pool = description.semantics.pool;
     const ExpressionRef vector = pool.capture(0, lanes);
-    description.intrinsics.push_back(
-        {std::string(signBitsIntrinsic),
-         0,
-         {RuleKind::Selection,
-          pool.operation(Op::Intrinsic, output.type, {vector}),
-          {{Target::formOp(index), output.type, {vector}, static_cast<uint8_t>(1 - position)}}}});
+    description.rules.push_back(
+        {RuleKind::Selection,
+         pool.operation(Op::LaneSigns, output.type, {vector}),
+         {{Target::formOp(index), output.type, {vector}, static_cast<uint8_t>(1 - position)}}});
   }
 }
 

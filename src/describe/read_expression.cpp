@@ -231,6 +231,11 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
     operands = {read(arguments[0]), read(arguments[1])};
     implied = operands[0]->type.withLanes(operands[1]->type.lanes());
     break;
+  case Op::PairLookup:
+    operands = readAlike(arguments.drop_back(), hint);
+    implied = operands[0]->type;
+    operands.push_back(read(arguments.back(), implied.asInteger()));
+    break;
   case Op::Splat:
   case Op::ScalarToVector: operands = {read(arguments[0], type.element())}; break;
   default:

@@ -1,6 +1,6 @@
 // Reads rules, intrinsics and symbol accesses. It type-checks their patterns, and flattens their trees into
 // lists of steps.
-#include "describe/check_rules.h"
+#include "describe/named_intrinsics.h"
 #include "describe/read_expression.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -23,6 +23,11 @@ public:
 
   /// How many rules the record stands for. This is known once the pattern has been read.
   size_t combinationCount() const { return combinationCount_; }
+
+  /// For an intrinsic whose rule this reader has read.
+  void add(DraftIntrinsic intrinsic) {
+    addIntrinsic(checker_, description_, std::move(intrinsic), captureNames_);
+  }
 
   DraftRule readRule() {
     DraftRule rule{owner_.isSubClassOf("Expansion") ? RuleKind::Expansion : RuleKind::Selection};
@@ -78,6 +83,8 @@ public:
       const unsigned number = step.arguments.size();
       if (operand.kind == Operand::Kind::Condition || number == maxCaptures)
         fail("its inputs cannot be an intrinsic's arguments; write an Intrinsic record");
+      captureNames_.push_back(description_.text(
+          description_.tables.forms[index].operands.of(description_.tables.operands)[position].name));
       step.arguments.push_back(
           operand.isRegister() ? pool_.capture(number, legalTypeFor(operand.type, operand.registerClass))
           : operand.kind == Operand::Kind::Address
@@ -422,17 +429,18 @@ void readIntrinsics(Source &source, Description &description) {
     };
     for (unsigned index = forms.first; index < forms.end() && !name.empty(); ++index)
       if ((!hasAddress(index) || hasAddress(forms.first)) &&
-          !isMaskedOrBroadcast(description.tables.forms[index]))
-        description.intrinsics.push_back(
-            {name.str(), 0, RuleReader(source, description, *record).readIntrinsicOf(index)});
+          !isMaskedOrBroadcast(description.tables.forms[index])) {
+        RuleReader reader(source, description, *record);
+        reader.add({name.str(), 0, reader.readIntrinsicOf(index)});
+      }
   }
-  for (const Record *record : source.enumerate("Intrinsic"))
-    description.intrinsics.push_back(
-        {source.string(*record, "name").str(),
-         static_cast<uint8_t>(source.number(*record, "part", 0, UINT8_MAX)),
-         RuleReader(source, description, *record).readIntrinsic(), parameterNamed(source, *record, "mask"),
-         parameterNamed(source, *record, "otherwise"),
-         static_cast<uint8_t>(source.number(*record, "maskedLanes", 0, UINT8_MAX))});
+  for (const Record *record : source.enumerate("Intrinsic")) {
+    RuleReader reader(source, description, *record);
+    reader.add({source.string(*record, "name").str(),
+                static_cast<uint8_t>(source.number(*record, "part", 0, UINT8_MAX)), reader.readIntrinsic(),
+                parameterNamed(source, *record, "mask"), parameterNamed(source, *record, "otherwise"),
+                static_cast<uint8_t>(source.number(*record, "maskedLanes", 0, UINT8_MAX))});
+  }
 }
 
 void readSymbolAccesses(Source &source, Description &description) {

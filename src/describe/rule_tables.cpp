@@ -185,6 +185,9 @@ void buildIntrinsicTable(Description &description) {
   for (const DraftIntrinsic &draft : description.intrinsics)
     byName.emplace(draft.name, &draft);
   for (const auto &[name, draft] : byName) {
+    if (draft->access)
+      description.tables.accessIntrinsics.push_back(
+          {*draft->access, static_cast<uint32_t>(description.tables.intrinsics.size())});
     TargetIntrinsic &intrinsic = appendZeroed(description.tables.intrinsics);
     intrinsic.name = description.addText(name);
     intrinsic.rule = description.tables.rules.size();

@@ -1,5 +1,5 @@
-// Operations that only move lanes are evaluated whole; the others lane by lane, first on the bits and then on
-// what is unspecified about them.
+// Most operations are evaluated lane by lane: first the bits of the result, and then which of them are
+// unspecified. Those that move or combine lanes have a case of their own in `evaluate`.
 #include "ir/evaluate.h"
 
 #include "ir/error.h"
@@ -35,7 +35,8 @@ struct Lane {
   bool isExact() const { return unspecified.isZero(); }
 };
 
-/// Nearly every lane lies within one word, and deriving a target reads millions of them.
+/// APInt::extractBits, with a fast path for a field within one word: deriving a target reads millions of
+/// lanes.
 APInt fieldOf(const APInt &bits, unsigned width, unsigned position) {
   if (position % 64 + width > 64)
     return bits.extractBits(width, position);
@@ -51,7 +52,8 @@ Lane laneOf(const Datum &datum, unsigned index) {
           datum.poison[index]};
 }
 
-/// The lane must be exact so far, unless it becomes poison.
+/// It only adds unspecified bits and poison, so the datum's lane must have none yet unless the new one is
+/// poison.
 void setLane(Datum &datum, unsigned index, const Lane &lane) {
   const unsigned position = index * datum.type.elementBits();
   datum.bits.insertBits(lane.bits, position);
@@ -93,7 +95,8 @@ bool compareIntegers(Op op, const APInt &a, const APInt &b) {
   }
 }
 
-/// Also the operations on a float's sign bit. `b` and `c` repeat the last operand where there are fewer.
+/// Integer operations, and those on a float's sign bit. If there are fewer than three operands, `b` and `c`
+/// repeat the last.
 Lane computeBits(Op op, unsigned width, const APInt &a, const APInt &b, const APInt &c) {
   const auto divisionTraps = [&] { return b.isZero() || (a.isMinSignedValue() && b.isAllOnes()); };
   switch (op) {
@@ -143,7 +146,8 @@ Lane computeBits(Op op, unsigned width, const APInt &a, const APInt &b, const AP
   }
 }
 
-/// Which bits of the result depend on unspecified bits of the operands. It may name too many.
+/// Which bits of the result depend on unspecified bits of the operands. It may name too many, but never too
+/// few.
 APInt spreadUnspecified(Op op, unsigned width, const Lane &a, const Lane &b, const Lane &c) {
   const auto moved = [&](const APInt &second, const APInt &third) {
     return computeBits(op, width, a.unspecified, second, third).bits;
@@ -282,6 +286,35 @@ Datum bitcast(const Datum &source, Type type) {
   return result;
 }
 
+/// The floats whose bits are the lanes of this integer type.
+Type floatsOfBits(Type integers) { return integers.withElement(Type::floating(integers.elementBits())); }
+
+Lane signsOf(const Datum &vector, unsigned width) {
+  if (!vector.poison.isZero())
+    return Lane::poison(width);
+  Lane signs(APInt(width, 0));
+  for (unsigned index = 0; index < vector.type.lanes(); ++index) {
+    const Lane lane = laneOf(vector, index);
+    signs.bits.setBitVal(index, lane.bits.isNegative());
+    signs.unspecified.setBitVal(index, lane.unspecified.isNegative());
+  }
+  return signs;
+}
+
+/// The sum of |a - b| over the eight bytes from `first` on, as a 64-bit lane.
+Lane sumOfDistances(const Datum &left, const Datum &right, unsigned first) {
+  Lane sum(APInt(64, 0));
+  for (unsigned index = first; index < first + 8; ++index) {
+    const Lane a = laneOf(left, index), b = laneOf(right, index);
+    if (a.isPoison || b.isPoison)
+      return Lane::poison(64);
+    sum.bits += llvm::APIntOps::abdu(a.bits, b.bits).zext(64);
+    if (!a.isExact() || !b.isExact())
+      sum.unspecified.setAllBits();
+  }
+  return sum;
+}
+
 } // namespace
 
 Datum Datum::splat(Type type, int64_t element) {
@@ -379,6 +412,24 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
       return index.isExact() && index.bits.ult(sourceLanes) ? laneOf(first, index.bits.getZExtValue())
                                                             : Lane::poison(width);
     });
+  case Op::PairLookup:
+    return fromLanes([&](unsigned at) {
+      const Lane index = laneOf(operands[2], at);
+      const uint64_t picked = index.bits.urem(uint64_t{2} * sourceLanes);
+      return index.isExact() ? laneOf(operands[picked / sourceLanes], picked % sourceLanes)
+                             : Lane::poison(width);
+    });
+  case Op::LaneSigns: return fromLanes([&](unsigned) { return signsOf(first, width); });
+  case Op::SumOfDistances: {
+    Datum sums = Datum::splat(i64.withLanes(sourceLanes / 8), 0);
+    for (unsigned index = 0; index < sums.type.lanes(); ++index)
+      setLane(sums, index, sumOfDistances(first, operands[1], 8 * index));
+    return bitcast(sums, type);
+  }
+  case Op::FloatFromBits:
+    return evaluate(Op::FExtend, type, {bitcast(first, floatsOfBits(first.type))}, {}, &floats);
+  case Op::FloatToBits:
+    return bitcast(*evaluate(Op::FTruncate, floatsOfBits(type), {first}, {}, &floats), type);
   case Op::RotateLanes: {
     const int64_t count = operands[1].bits.srem(int64_t{sourceLanes}) + sourceLanes;
     return fromLanes([&](unsigned at) {

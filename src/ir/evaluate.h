@@ -9,12 +9,12 @@
 
 namespace pleat {
 
-/// A value at run time. `bits` is always one of the results that the operations allow, so it may stand for
-/// the whole Datum.
+/// A value at run time, some of whose bits may be unspecified or poison. `bits` is always one of the values
+/// that are allowed, so a constant folder may use it alone.
 struct Datum {
   Type type;
   llvm::APInt bits;        ///< All the lanes, the first lowest.
-  llvm::APInt unspecified; ///< The bits that might as well be otherwise. It includes the poison lanes.
+  llvm::APInt unspecified; ///< The bits that may have any value, including those of poison lanes.
   llvm::APInt poison;      ///< A bit for each lane.
 
   Datum() = default;

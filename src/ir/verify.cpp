@@ -1,6 +1,9 @@
 // The verifier of imported and generic code.
 #include "ir/verifier.h"
 
+#include "ir/type_rules.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
@@ -131,6 +134,11 @@ private:
     if (has(node.op, OpInfo::Compares))
       return operandsAre(node, first) && first.isFloat() == isFloatComparison(node.op) && type.isInteger() &&
              type.lanes() == first.lanes();
+    if (isOptional(node.op))
+      return !findOptionalTypeError(
+          node.op, type, llvm::map_to_vector(node.operands.of(function_.values), [&](Value operand) {
+            return function_.typeOf(operand);
+          }));
     if (has(node.op, OpInfo::Arithmetic))
       return operandsAre(node, type) && type.isFloat() == has(node.op, OpInfo::FloatArithmetic);
     if (has(node.op, OpInfo::ConvertsNumber))

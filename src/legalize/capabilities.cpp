@@ -76,6 +76,14 @@ unsigned Capabilities::alignmentFor(const Rule &rule, Type accessed) const {
   return alignment;
 }
 
+Type Capabilities::resultOf(Op op, Type source) const {
+  Type narrowest;
+  for (const LegalType &legal : target_->legalTypes)
+    if (supports(op, legal.type, source) && (narrowest.isNone() || legal.type.bits() < narrowest.bits()))
+      narrowest = legal.type;
+  return narrowest;
+}
+
 bool Capabilities::canTest(Op comparison, Type compared) const {
   const auto eitherWay = [&](Op op) {
     return entry(op, compared).isTested || entry(withSwappedOperands(op).value_or(op), compared).isTested;

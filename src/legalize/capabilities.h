@@ -23,6 +23,8 @@ public:
     return (entry(op, result).sources & bitOf(source)) != 0;
   }
   bool supports(Op op, Type type) const { return supports(op, type, type); }
+  /// The narrowest type for which `supports` holds with this source, or void.
+  Type resultOf(Op op, Type source) const;
   /// Whether some rule selects the operation on this comparison, whatever the other operands are.
   bool supportsCondition(Op op, Type result, Op comparison, Type compared) const {
     return entry(op, result).takesCondition && entry(comparison, compared).isCondition;

@@ -77,6 +77,11 @@ Value legalizeNode(Legalizer &core, Value node) {
   case Op::BankLoad:
   case Op::BankStore:
   case Op::RotateLanes:
+  case Op::LaneSigns:
+  case Op::PairLookup:
+  case Op::SumOfDistances:
+  case Op::FloatFromBits:
+  case Op::FloatToBits:
   case Op::ThreadPointer:
     if (!core.isSelectable(node))
       core.unsupported(node);

@@ -1,5 +1,5 @@
-// A description lists the instructions for non-temporal accesses, and for atomic loads wider than a pointer,
-// as intrinsics with the names below.
+// The instructions for non-temporal accesses, and for atomic loads wider than a pointer, are in
+// Target::accessIntrinsics.
 #include "lower/accesses.h"
 
 #include "ir/atomic_kind.h"
@@ -11,23 +11,24 @@
 namespace pleat {
 namespace {
 
-constexpr std::string_view streamingLoad = "streamingload", streamingStore = "streamingstore",
-                           atomicLoad = "atomicload";
-
 struct Way {
   const TargetIntrinsic *intrinsic = nullptr;
   Type type;
 };
 
 /// The widest instruction that the function can use, at this alignment, on equal pieces of the type.
-Way widestWay(const Target &target, FeatureSet features, std::string_view name, Type whole,
+Way widestWay(const Target &target, FeatureSet features, AccessIntrinsic::Kind kind, Type whole,
               uint64_t alignment) {
   const TypeShapes shapes(target, features);
   Way best;
-  for (const TargetIntrinsic &way : intrinsicsNamed(target, name)) {
+  for (const AccessIntrinsic &entry : target.accessIntrinsics) {
+    if (entry.kind != kind)
+      continue;
+    const TargetIntrinsic &way = target.intrinsics[entry.intrinsic];
     const Rule &rule = target.rules[way.rule];
     const auto pattern = rule.pattern.of(target.patterns);
-    const Type type = name == streamingStore ? pattern.back().type : pattern.front().type;
+    const Type type =
+        kind == AccessIntrinsic::Kind::StreamingStore ? pattern.back().type : pattern.front().type;
     const bool isAligned = std::ranges::all_of(rule.steps.of(target.steps), [&](const Step &step) {
       return isGeneric(step.op) || target.form(step.op).alignment <= alignment;
     });
@@ -42,7 +43,8 @@ Way widestWay(const Target &target, FeatureSet features, std::string_view name, 
 // These three make no code if the target has no instruction for the access.
 
 Value tryWideAtomicLoad(Lowering &code, Type type, Value address, uint64_t alignment) {
-  const Way way = widestWay(code.target, code.function().attributes.features, atomicLoad, type, alignment);
+  const Way way = widestWay(code.target, code.function().attributes.features,
+                            AccessIntrinsic::Kind::AtomicLoad, type, alignment);
   // If the stores go to the library, which may take a lock, so must the loads.
   const bool isLockFree = std::ranges::any_of(
       code.target.rulesFor(RuleKind::Selection, Op::CompareAndSwap, way.type),
@@ -53,7 +55,8 @@ Value tryWideAtomicLoad(Lowering &code, Type type, Value address, uint64_t align
 }
 
 Value tryStreamingLoad(Lowering &code, Type type, Value address, uint64_t alignment) {
-  const Way way = widestWay(code.target, code.function().attributes.features, streamingLoad, type, alignment);
+  const Way way = widestWay(code.target, code.function().attributes.features,
+                            AccessIntrinsic::Kind::StreamingLoad, type, alignment);
   if (!way.intrinsic)
     return {};
   Values pieces;
@@ -77,8 +80,8 @@ Value tryStreamingLoad(Lowering &code, Type type, Value address, uint64_t alignm
 
 bool tryStreamingStore(Lowering &code, Value value, Value address, uint64_t alignment) {
   const Type type = code.typeOf(value);
-  const Way way =
-      widestWay(code.target, code.function().attributes.features, streamingStore, type, alignment);
+  const Way way = widestWay(code.target, code.function().attributes.features,
+                            AccessIntrinsic::Kind::StreamingStore, type, alignment);
   if (!way.intrinsic)
     return false;
   const auto lanes = static_cast<int>(way.type.lanes());

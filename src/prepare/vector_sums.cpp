@@ -1,5 +1,10 @@
-// Where only the sum of a vector's lanes matters, a term may go to any lane. So an instruction that adds up
-// the distances between bytes can stand for their extension, also in a loop's accumulators.
+// Uses SumOfDistances in place of the extension of bytes, where only the sum of all the lanes is observed. It
+// then does not matter which lane a term is added to, also in a loop's accumulators.
+//
+//   %w: v16i32 = zext %bytes          %d: v16i8 = sumofdistances %bytes, v16i8 0
+//   %s: i32 = reduce %w with add      %q: v4i32 = bitcast %d
+//                                     %w: v16i32 = shuffle %q, v4i32 0 [...]     ; padded with zeros
+//                                     %s: i32 = reduce %w with add
 #include "prepare/rewrites.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -11,16 +16,13 @@
 namespace pleat {
 namespace {
 
-/// A description lists under this name the forms that give, in each 64 bits, the sum of the distances between
-/// the unsigned bytes of two vectors.
-constexpr std::string_view distancesIntrinsic = "sumofdistances";
-
 class SumRegrouping {
 public:
   SumRegrouping(Function &function, const Target &target) : function_(function), target_(target) {}
 
   void run() {
-    if (!wayFor(0))
+    shortest_ = typeFor(0);
+    if (shortest_.isNone())
       return;
     findTerms();
     if (terms_.empty())
@@ -48,27 +50,24 @@ public:
 private:
   Op op(Value value) const { return function_[value].op; }
   Type type(Value value) const { return function_.typeOf(value); }
-  Type typeOfWay(const TargetIntrinsic &way) const {
-    return target_.patterns[target_.rules[way.rule].pattern.first].type;
-  }
 
-  /// The longest that so many bytes fill, or else the shortest.
-  const TargetIntrinsic *wayFor(unsigned bytes) const {
-    const auto merit = [&](const TargetIntrinsic &way) {
-      const auto size = static_cast<int>(typeOfWay(way).bytes());
+  /// The longest type with a rule for SumOfDistances that so many bytes fill, or else the shortest. Void if
+  /// there is none.
+  Type typeFor(unsigned bytes) const {
+    const auto merit = [&](Type vector) {
+      const auto size = static_cast<int>(vector.bytes());
       return size <= static_cast<int>(bytes) ? size : -size;
     };
-    const TargetIntrinsic *best = nullptr;
-    for (const TargetIntrinsic &way :
-         std::ranges::equal_range(target_.intrinsics, distancesIntrinsic, {},
-                                  [&](const TargetIntrinsic &each) { return target_.text(each.name); }))
-      if ((target_.rules[way.rule].features & ~function_.attributes.features) == 0 &&
-          Abilities(target_, function_).isLegal(typeOfWay(way)) && (!best || merit(way) > merit(*best)))
-        best = &way;
+    const Abilities abilities(target_, function_);
+    Type best;
+    for (const LegalType &legal : target_.legalTypes)
+      if (abilities.isLegal(legal.type) && abilities.cost(Op::SumOfDistances, legal.type) &&
+          (best.isNone() || merit(legal.type) > merit(best)))
+        best = legal.type;
     return best;
   }
 
-  /// The two vectors, if the term extends their distance as rewriteVector writes it.
+  /// If the term extends |a - b|, in the form umax(a, b) - umin(a, b) that rewriteVector gives it: a and b.
   std::optional<std::array<Value, 2>> distanceIn(Value term) const {
     const Value bytes = function_.operand(term, 0);
     if (op(bytes) != Op::Sub)
@@ -80,7 +79,8 @@ private:
     return std::array{function_.operand(greater, 0), function_.operand(greater, 1)};
   }
 
-  /// The extensions of bytes that would gain. A few plain bytes are extended as quickly as they are added up.
+  /// Finds the extensions of bytes that are worth replacing. Less than a register of plain bytes is extended
+  /// as quickly as it is added up.
   void findTerms() {
     for (const BlockId block : function_.order)
       for (const Value node : function_.code(block)) {
@@ -88,19 +88,19 @@ private:
         if (op(node) == Op::ZeroExtend && wide.isVector() &&
             type(function_.operand(node, 0)).element() == i8 &&
             llvm::is_contained({16U, 32U, 64U}, wide.elementBits()) && std::has_single_bit(wide.lanes()) &&
-            wide.lanes() >= (distanceIn(node) ? 4 : typeOfWay(*wayFor(0)).bytes()))
+            wide.lanes() >= (distanceIn(node) ? 4 : shortest_.bytes()))
           terms_.push_back(node);
       }
   }
 
-  /// A vector is exposed if anything but the sum of its lanes can be observed.
+  /// Finds the exposed vectors: those of which more than the sum of the lanes can be observed.
   void findExposed() {
     llvm::DenseMap<uint32_t, llvm::SmallVector<Value, 2>> addends;
     llvm::SmallVector<Value> pending;
     for (const BlockId block : function_.order) {
       for (const Value node : function_.code(block))
         for (const Value operand : function_.operands(node)) {
-          // A wider sum extends each lane first.
+          // A sum that is wider than the lanes does expose them, because it extends each lane first.
           if (!type(operand).isVector() ||
               (isSumOfLanes(function_[node]) && type(node) == type(operand).element()))
             continue;
@@ -120,7 +120,7 @@ private:
         pending.append(addends.lookup(next.index));
   }
 
-  /// Lanes from `first` on, as many as the type has. Zeros follow the last.
+  /// The vector's lanes from `first` on, cut off or padded with zeros to the length of `result`.
   Value window(Value vector, unsigned first, Type result) {
     const Type whole = type(vector);
     if (whole == result)
@@ -132,13 +132,15 @@ private:
     return builder_.add(Op::Shuffle, result, {vector, function_.constant(whole, 0)}, Node::pack(mask));
   }
 
-  /// A scalar load clears the rest of a vector for nothing. No value if the bytes are too many.
+  /// Loads the bytes as a scalar into a vector of zeros, which is one instruction. Returns no value if they
+  /// do not fit a scalar.
   Value loadPadded(Value load) {
-    const Type scalar = Type::integer(type(load).bits()), bytes = typeOfWay(*wayFor(0));
+    const Type scalar = Type::integer(type(load).bits()), bytes = shortest_;
     if (scalar.bits() > 64 || scalar.bits() >= bytes.bits())
       return {};
     const Type lanes = scalar.withLanes(bytes.bits() / scalar.bits());
     const Value bits = builder_.load(scalar, function_.operand(load, 0), function_[load].alignment());
+    function_[bits].setAccess(function_[load].access());
     const Value padded =
         builder_.add(Op::InsertLane, lanes, {function_.constant(lanes, 0), bits, function_.constant(i32, 0)});
     return builder_.add(Op::Bitcast, bytes, {padded});
@@ -146,8 +148,7 @@ private:
 
   Value regroup(Value term) {
     const Type wide = type(term);
-    const TargetIntrinsic &way = *wayFor(wide.lanes());
-    const Type bytes = typeOfWay(way), sums = wide.withLanes(bytes.bits() / wide.elementBits());
+    const Type bytes = typeFor(wide.lanes()), sums = wide.withLanes(bytes.bits() / wide.elementBits());
     const auto pair = distanceIn(term).value_or(std::array{function_.operand(term, 0), Value()});
     Value total;
     for (unsigned first = 0; first < wide.lanes(); first += bytes.lanes()) {
@@ -156,7 +157,7 @@ private:
         part = whole ? paddedLoads_.lookup(whole.index) : function_.constant(bytes, 0);
         part = part ? part : window(whole, first, bytes);
       }
-      const Value distances = builder_.add(Op::Intrinsic, bytes, parts, &way - target_.intrinsics.data());
+      const Value distances = builder_.add(Op::SumOfDistances, bytes, parts);
       const Value more = builder_.add(Op::Bitcast, sums, {distances});
       total = total ? builder_.binary(Op::Add, total, more) : more;
     }
@@ -166,6 +167,7 @@ private:
   Function &function_;
   const Target &target_;
   Builder builder_;
+  Type shortest_; ///< Of the types that have a SumOfDistances.
   std::vector<Value> terms_;
   llvm::DenseSet<uint32_t> exposed_;
   llvm::DenseMap<uint32_t, Value> paddedLoads_;

@@ -92,10 +92,17 @@ struct TargetIntrinsic {
   uint8_t mask, otherwise, maskedLanes;
 };
 
-/// The name under which the table lists the forms that gather a vector's sign bits into an integer.
-inline constexpr std::string_view signBitsIntrinsic = "signbits";
-/// The name under which it lists the forms that pick each lane from two vectors, by a third of indices.
-inline constexpr std::string_view pairLookupIntrinsic = "pairlookup";
+/// An entry of Target::intrinsics that does a Load or a Store in a way that no selection rule does. Its steps
+/// have been checked to access exactly those bytes. A load takes (address), and a store (address, value).
+struct AccessIntrinsic {
+  enum class Kind : uint32_t {
+    StreamingLoad, ///< It bypasses the cache.
+    StreamingStore,
+    AtomicLoad, ///< It is indivisible, although it is wider than a pointer.
+  };
+  Kind kind;
+  uint32_t intrinsic;
+};
 
 /// A form that, with this immediate, only rearranges the bytes of one or two vector registers.
 struct Permutation {
@@ -110,6 +117,8 @@ struct Permutation {
   /// half, which has this many bytes.
   uint8_t packedBytes;
   bool packsSigned;
+  /// A packing reads any other lane as a signed number, and gives the nearest value that would have fitted.
+  bool saturates;
 };
 
 /// A form that picks lanes of one vector register by the indices in another.

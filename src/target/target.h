@@ -137,6 +137,7 @@ struct Machine {
   TABLE(Permutation, permutations)                                                                           \
   TABLE(LaneLookup, laneLookups)                                                                             \
   TABLE(TargetIntrinsic, intrinsics)                                                                         \
+  TABLE(AccessIntrinsic, accessIntrinsics)                                                                   \
   TABLE(Range, symbolAccesses)                                                                               \
   TABLE(FixedSection, fixedSections)                                                                         \
   TABLE(Hazard, hazards)                                                                                     \

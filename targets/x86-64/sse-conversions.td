@@ -105,6 +105,7 @@ foreach e = schemesFromVex in {
   def VCVTPS2PH#e.suffix#store : ToHalves<e, Mem<halves>>;
 }
 foreach e = schemesFromVex in {
-  def : Intrinsic<"fromhalves", (ops v8i16:$x), [(!cast<Instruction>("VCVTPH2PS" # e.suffix) $x)]>;
-  def : Intrinsic<"tohalves", (ops In<e, PS>.type:$x), [(!cast<Instruction>("VCVTPS2PH" # e.suffix) $x, 4)]>;
+  def : Rule<(floatfrombits In<e, PS>.type, v8i16:$x), [(!cast<Instruction>("VCVTPH2PS" # e.suffix) $x)]>;
+  def : Rule<(floattobits !if(!gt(In<e, PS>.lanes, 8), v16i16, v8i16), In<e, PS>.type:$x),
+             [(!cast<Instruction>("VCVTPS2PH" # e.suffix) $x, 4)]>;
 }

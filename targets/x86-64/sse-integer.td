@@ -115,7 +115,7 @@ foreach e = allSchemes in {
                           (bitcast In<e, PB>.type, !foldl((and distances, 0xff), !range(8, 64, 8), sum, shift,
                                                           (add sum, (and (lshr distances, shift), 0xff)))),
                           0xf6, llvm = IntegerNames<"psad.bw">.it>;
-  def : Intrinsic<"sumofdistances", (ops In<e, PB>.type:$a, In<e, PB>.type:$b), [(Of<e, "PSADBW">.it $a, $b)]>;
+  def : Rule<(sumofdistances In<e, PB>.type:$a, In<e, PB>.type:$b), [(Of<e, "PSADBW">.it $a, $b)]>;
   if !not(e.isEvex) then
   def v#PTEST#y : TestBits<e, PQ, "ptest", -1, 0x3817>;
 }

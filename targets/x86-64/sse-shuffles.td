@@ -143,11 +143,6 @@ foreach e = allSchemes in {
   def v#PACKUSWB#y : Pack<e, PW, PB, "packuswb", 0, 255, 0x67, SSE2, IntegerNames<"packuswb", ending = ".128">.it>;
   def v#PACKSSDW#y : Pack<e, PL, PW, "packssdw", -32768, 32767, 0x6b, SSE2, IntegerNames<"packssdw", ending = ".128">.it>;
   def v#PACKUSDW#y : Pack<e, PL, PW, "packusdw", 0, 65535, 0x382b, SSE41, IntegerNames<"packusdw", "sse41">.it>;
-  // That they pack lanes which fit is derived. This says that they clamp the others.
-  foreach pack = ["SSWB", "USWB", "SSDW", "USDW"] in {
-    defvar type = In<e, !if(!eq(!substr(pack, 2), "WB"), PW, PL)>.type;
-    def : Intrinsic<"clampingpack", (ops type:$a, type:$b), [(Of<e, "PACK" # pack>.it $a, $b)]>;
-  }
 }
 
 foreach e = schemes in {

@@ -89,10 +89,10 @@ foreach e = narrowSchemes in
 
 // Without SSE, or without SSE2 for doubles, this unit computes with them.
 foreach s = longSizes in {
-  def : Intrinsic<"floatfrombits", (ops s.type:$x), [(!cast<Instruction>("MOV" # s.width) (scratch 0), $x),
-                                                     (!cast<Instruction>("FLD" # s.width) (scratch 0))]>;
-  def : Intrinsic<"floattobits", (ops f80:$x), [(!cast<Instruction>("FSTP" # s.width) (scratch 0), $x),
-                                                (!cast<Instruction>("MOV" # s.width # "load") (scratch 0))]>;
+  def : Rule<(floatfrombits f80, s.type:$x), [(!cast<Instruction>("MOV" # s.width) (scratch 0), $x),
+                                              (!cast<Instruction>("FLD" # s.width) (scratch 0))]>;
+  def : Rule<(floattobits s.type, f80:$x), [(!cast<Instruction>("FSTP" # s.width) (scratch 0), $x),
+                                            (!cast<Instruction>("MOV" # s.width # "load") (scratch 0))]>;
 }
 
 foreach s = wordSizes in {

@@ -201,6 +201,64 @@ TEST(Describe, VectorFormsServeTheTypesThatTheyRefine) {
   EXPECT_FALSE(derived.has("permute VMIN"));
 }
 
+TEST(Describe, APackingSaturatesIfItsSemanticsDo) {
+  const auto packing = [](const std::string &lanes) {
+    return derivedFrom(vectors + "defvar both = (shuffle $dst, $src, !range(8));" +
+                       "def VPACK : Packed<Words, (bitcast v4i32, (trunc v8i16, " + lanes + "))>;");
+  };
+  EXPECT_TRUE(packing("(smin (smax both, -32768), 32767)").has("VPACK of lanes that fit s16, saturating:"));
+  EXPECT_TRUE(packing("(smin (smax both, 0), 65535)").has("VPACK of lanes that fit u16, saturating:"));
+  // It reads a negative lane as a large one.
+  EXPECT_TRUE(packing("(umin both, 65535)").has("VPACK of lanes that fit u16:"));
+}
+
+TEST(Describe, AnIntrinsicNamedForAnOperationIsARuleForIt) {
+  const std::string instructions = vectors + R"(
+    def Shorts : RegisterOperand<Vectors, v8i16>;
+    class Widen<Type narrow> : Instruction<(ops Floats:$dst, Shorts:$src), "",
+        [(set $dst, (fpext v4f32, (bitcast Vector<4, narrow>, (resize Vector<4, i16>, $src))))]>;
+    def FROMF16 : Widen<f16>;
+    def FROMINT : Instruction<(ops Floats:$dst, Words:$src), "", [(set $dst, (sitofp v4f32, $src))]>;)";
+  const std::string rule = "select (floatfrombits.v4f32 v8i16:$0) -> FROMF16";
+  EXPECT_TRUE(
+      derivedFrom(instructions + "def : Rule<(floatfrombits v4f32, v8i16:$x), [(FROMF16 $x)]>;").has(rule));
+  const auto named = [&](const std::string &name, const std::string &instruction) {
+    return instructions + "def : Intrinsic<\"" + name + "\", (ops v8i16:$x), [(" + instruction + " $x)]>;";
+  };
+  EXPECT_TRUE(derivedFrom(named("fromhalves", "FROMF16")).has(rule));
+  EXPECT_TRUE(errorFrom(named("fromhalves", "FROMINT")).has("the rule is wrong"));
+  EXPECT_TRUE(errorFrom(named("tohalves", "FROMF16")).has("this cannot be tohalves: it turns floats into"));
+  EXPECT_TRUE(errorFrom(named("sumofdistances", "FROMF16")).has("another number of parameters"));
+}
+
+TEST(Describe, SumsOfDistancesMayComeInWideLanes) {
+  const auto description = [](const std::string &distances) {
+    return R"(
+      def V0 : Register<["v0"], 0>;
+      def Vectors : RegisterClass<128, [v16i8, v2i64], [V0]> { let spillTypes = [v2i64]; }
+      def Bytes : RegisterOperand<Vectors, v16i8>;
+      def Longs : RegisterOperand<Vectors, v2i64>;
+      def VMOV : Instruction<(ops OneOf<[Longs, Memory<Offset, v2i64, 16>]>:$dst,
+                                  OneOf<[Longs, Memory<Offset, v2i64, 16>]>:$src), "", [(set $dst, $src)]>;
+      defvar each = (bitcast v2i64, )" +
+           distances + R"();
+      def SAD : Instruction<(ops Longs:$dst, Bytes:$a, Bytes:$b), "",
+          [(set $dst, !foldl((and each, 0xff), !range(8, 64, 8), sum, shift, (add sum, (and (lshr each, shift), 0xff))))]>;
+      def : Intrinsic<"sumofdistances", (ops v16i8:$a, v16i8:$b), [(SAD $a, $b)]>;)";
+  };
+  EXPECT_TRUE(derivedFrom(description("(sub (umax $a, $b), (umin $a, $b))"))
+                  .has("(sumofdistances.v16i8 v16i8:$0 v16i8:$1) -> SAD $0 $1; bitcast.v16i8 %0"));
+  EXPECT_TRUE(errorFrom(description("(sub (smax $a, $b), (smin $a, $b))")).has("the rule is wrong"));
+}
+
+TEST(Describe, AnIntrinsicNamedForAnAccessMustMakeIt) {
+  const std::string load = R"(def : Intrinsic<"streamingload", (ops Address<Offset>:$p), )";
+  const std::string store = R"(def : Intrinsic<"streamingstore", (ops Address<Offset>:$p, i32:$x), )";
+  EXPECT_TRUE(errorFrom(load + "[(LW $p)]>;" + store + "[(SW $x, $p)]>;").has("no error"));
+  EXPECT_TRUE(errorFrom(load + "[(SHRI (LW $p), 1)]>;").has("the rule is wrong"));
+  EXPECT_TRUE(errorFrom(store + "[(SH $x, $p)]>;").has("the rule is wrong"));
+}
+
 TEST(Describe, RulesChooseFormsByTheirArguments) {
   const Report derived = derivedFrom(R"(
     def : Rule<(abs i32:$x), [(define $sign, (SARI $x, 31)), (SUB (xor $x, $sign), $sign)]>;

@@ -103,5 +103,25 @@ TEST(Evaluate, LanesMove) {
   EXPECT_EQ(show(Op::Reduce, i32, {high}, {static_cast<int32_t>(Op::Add)}), "i32 0x00000016");
 }
 
+TEST(Evaluate, OptionalOperations) {
+  const Datum low = lanes({10, 11, 12, 13}), high = lanes({20, 21, 22, 23});
+  EXPECT_EQ(show(Op::PairLookup, v4i32, {low, high, lanes({7, 0, 4, 10})}),
+            "v4i32 0x00000017, 0x0000000a, 0x00000014, 0x0000000c");
+  EXPECT_EQ(show(Op::LaneSigns, i8, {lanes({0x80000000, 0x7fffffff, ~0U, ~0U})}), "i8 0x0d");
+
+  const Type bytes = i8.withLanes(16);
+  const Datum sums = *evaluate(
+      Op::SumOfDistances, bytes,
+      {lanes({~0U, ~0U, 0x0100, 0}).reinterpreted(bytes), lanes({0, 0, 0x0003, 0}).reinterpreted(bytes)});
+  EXPECT_EQ(sums.reinterpreted(v4i32).text(), "v4i32 0x000007f8, 0x00000000, 0x00000004, 0x00000000");
+
+  EXPECT_EQ(show(Op::FloatFromBits, f64, {number(i32, 0x3fc00000)}), number(1.5).text());
+  EXPECT_EQ(show(Op::FloatToBits, i32, {number(0.1)}), "i32 0x3dcccccd");
+  EXPECT_EQ(show(Op::FloatFromBits, f32.withLanes(2), {number(i16.withLanes(4), 0x3c00)}),
+            "v2f32 0x3f800000, 0x3f800000");
+  EXPECT_EQ(show(Op::FloatToBits, i16.withLanes(4), {number(f32.withLanes(2), 0x3f800000)}),
+            "v4i16 0x3c00, 0x3c00, 0x????, 0x????");
+}
+
 } // namespace
 } // namespace pleat

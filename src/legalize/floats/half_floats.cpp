@@ -11,8 +11,29 @@ namespace {
 constexpr int halfFraction = 10, halfBias = 15, singleFraction = 23, singleBias = 127, doubleFraction = 52,
               doubleBias = 1023;
 constexpr int64_t halfSign = 0x8000, halfInfinity = 0x7c00, singleInfinity = 0x7f800000;
-/// A description lists under these names the conversions between vectors of floats and the bits of halves.
-constexpr std::string_view fromHalvesIntrinsic = "fromhalves", toHalvesIntrinsic = "tohalves";
+
+/// The types of one instruction that converts the lanes which both have.
+struct LaneConversion {
+  Type from, to;
+
+  unsigned lanes() const { return std::min(from.lanes(), to.lanes()); }
+};
+
+/// The shortest FloatFromBits or FloatToBits between vectors of these elements that converts so many lanes,
+/// or else the longest.
+std::optional<LaneConversion> findLaneConversion(Legalizer &core, Op op, Type from, Type to, unsigned lanes) {
+  std::optional<LaneConversion> best;
+  const auto next = [&](Type vector) {
+    return core.can().vectorOfAtLeast(vector.element(), vector.lanes() + 1);
+  };
+  for (Type source = next(from); !source.isNone(); source = next(source))
+    for (Type result = next(to); !result.isNone(); result = next(result))
+      if (const LaneConversion candidate{source, result};
+          core.can().supports(op, result, source) &&
+          (!best || (best->lanes() < lanes && candidate.lanes() > best->lanes())))
+        best = candidate;
+  return best;
+}
 
 } // namespace
 
@@ -23,22 +44,13 @@ Value convertHalfFloatsInLanes(Legalizer &core, Value node) {
   if ((extends ? source.type() : type).element() != half || (!extends && source.type().element() != f32) ||
       core.function[node].is(Node::StrictFloat))
     return {};
-  const TargetIntrinsic *best = nullptr;
-  Type from, to;
-  unsigned count = 0;
-  for (const TargetIntrinsic &way :
-       std::ranges::equal_range(core.target.intrinsics, extends ? fromHalvesIntrinsic : toHalvesIntrinsic, {},
-                                [&](const TargetIntrinsic &each) { return core.target.text(each.name); })) {
-    const Rule &rule = core.target.rules[way.rule];
-    const auto pattern = rule.pattern.of(core.target.patterns);
-    const unsigned lanes = std::min(pattern[0].type.lanes(), pattern[1].type.lanes());
-    const bool isBetter = count < type.lanes() ? lanes > count : lanes >= type.lanes() && lanes < count;
-    if ((rule.features & ~core.can().features()) == 0 && core.can().isLegal(pattern[0].type) &&
-        core.can().isLegal(pattern[1].type) && isBetter)
-      std::tie(best, to, from, count) = std::tuple(&way, pattern[0].type, pattern[1].type, lanes);
-  }
-  if (!best)
+  const Op op = extends ? Op::FloatFromBits : Op::FloatToBits;
+  const auto conversion =
+      findLaneConversion(core, op, extends ? i16 : f32, extends ? f32 : i16, type.lanes());
+  if (!conversion)
     return {};
+  const auto [from, to] = *conversion;
+  const unsigned count = conversion->lanes();
   const BoundValue whole = extends ? source.as(source.type().asInteger()) : source;
   Lanes results;
   for (unsigned first = 0; first < type.lanes(); first += count) {
@@ -46,9 +58,7 @@ Value convertHalfFloatsInLanes(Legalizer &core, Value node) {
     Lanes inputs(from.lanes());
     for (unsigned lane = 0; lane < taken; ++lane)
       inputs[lane] = {whole, first + lane};
-    const Value input = pickLanes(core, from, std::move(inputs));
-    const Value converted =
-        core.place(core.create(Op::Intrinsic, to, {&input, 1}, best - core.target.intrinsics.data()));
+    const Value converted = pickLanes(core, from, std::move(inputs)).convert(op, to);
     for (unsigned lane = 0; lane < taken; ++lane)
       results.push_back({converted, lane});
   }

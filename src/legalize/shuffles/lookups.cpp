@@ -135,35 +135,27 @@ Value permuteOrLookUp(Legalizer &core, BoundValue source, const ByteMask &mask) 
 
 Value lookUpInPair(Legalizer &core, BoundValue left, BoundValue right, const ByteMask &mask) {
   const Type type = left.type();
-  const TargetIntrinsic *best = nullptr;
+  Type best;
   llvm::APInt indices;
-  const auto typeOfWay = [&](const TargetIntrinsic &way) {
-    return core.target.patterns[core.target.rules[way.rule].pattern.first].type;
-  };
   const auto merit = [&](Type lanes) {
     return std::pair(lanes.elementBits(), lanes.isFloat() == type.isFloat());
   };
-  for (const TargetIntrinsic &way :
-       std::ranges::equal_range(core.target.intrinsics, pairLookupIntrinsic, {},
-                                [&](const TargetIntrinsic &each) { return core.target.text(each.name); })) {
-    const Type lanes = typeOfWay(way);
-    if (lanes.bits() != type.bits() || (core.target.rules[way.rule].features & ~core.can().features()) != 0 ||
-        (best && merit(lanes) <= merit(typeOfWay(*best))))
+  for (const LegalType &legal : core.target.legalTypes) {
+    const Type lanes = legal.type;
+    if (lanes.bits() != type.bits() || !core.can().supports(Op::PairLookup, lanes) ||
+        (!best.isNone() && merit(lanes) <= merit(best)))
       continue;
     const LaneLookup both{.laneBytes = static_cast<uint8_t>(lanes.element().bytes()),
                           .blockBytes = static_cast<uint16_t>(2 * type.bytes())};
     if (std::optional<llvm::APInt> found = indicesFor(both, mask)) {
-      best = &way;
+      best = lanes;
       indices = std::move(*found);
     }
   }
-  if (!best)
+  if (best.isNone())
     return {};
-  const Type lanes = typeOfWay(*best);
-  const std::array<Value, 3> operands{left.as(lanes), right.as(lanes),
-                                      literal(core, lanes.asInteger(), indices)};
   return core
-      .bind(core.place(core.create(Op::Intrinsic, lanes, operands, best - core.target.intrinsics.data())))
+      .emit(Op::PairLookup, best, {left.as(best), right.as(best), literal(core, best.asInteger(), indices)})
       .as(type);
 }
 

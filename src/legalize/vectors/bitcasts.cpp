@@ -107,20 +107,14 @@ Value castBits(Legalizer &core, Value node) {
 Value collectSigns(Legalizer &core, BoundValue lanes) {
   const Type type = lanes.type(), integer = Type::integer(type.lanes());
   const Shape shape = core.can().shapeOf(type);
-  const auto ways =
-      std::ranges::equal_range(core.target.intrinsics, signBitsIntrinsic, {},
-                               [&](const TargetIntrinsic &way) { return core.target.text(way.name); });
-  if (ways.empty() || !type.isVector() || !core.can().hasVectorsOf(type.element()))
+  const bool hasRules =
+      llvm::any_of(core.can().integers(), [&](Type word) { return core.can().hasRules(Op::LaneSigns, word); });
+  if (!hasRules || !type.isVector() || !core.can().hasVectorsOf(type.element()))
     return {};
-  for (const TargetIntrinsic &way : ways) {
-    const Rule &rule = core.target.rules[way.rule];
-    const auto pattern = rule.pattern.of(core.target.patterns);
-    if (shape.kind == Kind::Split || pattern[1].type != shape.first ||
-        (rule.features & ~core.can().features()) != 0)
-      continue;
-    const Value whole = shape.kind == Kind::Legal ? lanes : core.firstPiece(lanes);
-    const Value signs = core.place(
-        core.create(Op::Intrinsic, pattern[0].type, {&whole, 1}, &way - core.target.intrinsics.data()));
+  if (const Type word = core.can().resultOf(Op::LaneSigns, shape.first);
+      shape.kind != Kind::Split && !word.isNone()) {
+    const Value signs =
+        (shape.kind == Kind::Legal ? lanes : core.firstPiece(lanes)).convert(Op::LaneSigns, word);
     if (const Shape result = core.can().shapeOf(integer);
         shape.kind == Kind::Legal && result.kind == Kind::Promoted)
       return narrowed(core, integer, resized(core, signs, ZeroBits, result.first), ZeroBits);

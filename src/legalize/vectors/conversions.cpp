@@ -13,9 +13,6 @@
 namespace pleat::legalize {
 namespace {
 
-/// A description lists under this name the packings that clamp signed lanes which do not fit.
-constexpr std::string_view clampingPackIntrinsic = "clampingpack";
-
 /// Whether the vector's definition shows that each lane is the zero or sign extension of its low `bits`.
 bool lanesFit(Legalizer &core, Value vector, unsigned bits, bool isSigned) {
   const Type type = core.typeOf(vector);
@@ -60,15 +57,7 @@ std::optional<uint32_t> packingFor(Legalizer &core, Type source, unsigned bits, 
 /// The same for a packing to half the width that saturates the lanes which do not fit.
 std::optional<uint32_t> clampingPacking(Legalizer &core, Type source, bool isSigned) {
   const std::optional<uint32_t> entry = packingFor(core, source, source.elementBits() / 2, isSigned);
-  const auto clamps = [&](uint32_t packing) {
-    return std::ranges::any_of(
-        std::ranges::equal_range(core.target.intrinsics, clampingPackIntrinsic, {},
-                                 [&](const TargetIntrinsic &way) { return core.target.text(way.name); }),
-        [&](const TargetIntrinsic &way) {
-          return core.target.rules[way.rule].steps.of(core.target.steps).back().op ==
-                 core.target.permutations[packing].form;
-        });
-  };
+  const auto clamps = [&](uint32_t packing) { return core.target.permutations[packing].saturates; };
   if (!entry || !clamps(*entry))
     return std::nullopt;
   // `pack` may take those of longer registers.
