@@ -139,8 +139,8 @@ private:
     if (scalar.bits() > 64 || scalar.bits() >= bytes.bits())
       return {};
     const Type lanes = scalar.withLanes(bytes.bits() / scalar.bits());
-    const Value bits = builder_.load(scalar, function_.operand(load, 0), function_[load].alignment());
-    function_[bits].setAccess(function_[load].access());
+    const Value bits = builder_.load(scalar, function_.operand(load, 0), function_[load].alignment(),
+                                     function_[load].access());
     const Value padded =
         builder_.add(Op::InsertLane, lanes, {function_.constant(lanes, 0), bits, function_.constant(i32, 0)});
     return builder_.add(Op::Bitcast, bytes, {padded});

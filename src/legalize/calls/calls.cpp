@@ -5,6 +5,7 @@
 #include "legalize/vectors/construction.h"
 #include "legalize/vectors/lanes.h"
 #include "target/passing.h"
+#include "target/tail_calls.h"
 
 #include <algorithm>
 
@@ -194,21 +195,8 @@ PassingShapes passingFor(Legalizer &core, const Signature &signature) {
   return {core.target, core.can(), core.target.conventions[signature.convention]};
 }
 
-bool isReturnedAtOnce(Legalizer &core, Value call) {
-  return std::ranges::binary_search(core.state<CallState>().returnedCalls, call);
-}
-
-void noteReturn(Legalizer &core, BlockId block) {
-  const auto code = core.function.code(block);
-
-  if (code.size() < 2 || core.opOf(code[code.size() - 2]) != Op::Call)
-    return;
-  const Value call = code[code.size() - 2];
-  const auto returned = core.function.operands(code.back());
-  if (returned.empty() ||
-      std::ranges::equal(returned,
-                         core.function.calls[core.function[call].index()].results.of(core.function.values)))
-    core.state<CallState>().returnedCalls.push_back(call);
+bool isInTailPosition(Legalizer &core, Value call) {
+  return std::ranges::binary_search(core.state<CallState>().callsInTailPosition, call);
 }
 
 } // namespace
@@ -225,8 +213,9 @@ void beginCalls(Legalizer &core) {
   state.resultPassings = core.function.signature.results;
   for (const BlockId block : core.function.order)
     if (core.opOf(core.function.terminator(block)) == Op::Return)
-      noteReturn(core, block);
-  std::ranges::sort(state.returnedCalls);
+      if (const Value call = callInTailPosition(core.function, block))
+        state.callsInTailPosition.push_back(call);
+  std::ranges::sort(state.callsInTailPosition);
 }
 
 void legalizeParameters(Legalizer &core) {
@@ -259,7 +248,7 @@ void legalizeCall(Legalizer &core, Value node) {
       passesAsIs(core, core.function.operands(node).subspan(1), original.parameters, shapes, true)) {
     for (const Value result : resultNodes)
       core.function[result].block = core.builder.block();
-    if (site.tail != CallSite::Tail::No && isReturnedAtOnce(core, node))
+    if (isInTailPosition(core, node))
       core.state<CallState>().tailCall = node;
     core.place(node);
     return;
@@ -275,7 +264,8 @@ void legalizeCall(Legalizer &core, Value node) {
       send(core, llvm::ArrayRef(arguments).drop_front(), original.parameters, shapes, operands).passings);
   site.signature.results = addPassings(core, resultParts.passings);
   site.results = core.function.addValues(newResults);
-  if (!isReturnedAtOnce(core, node))
+  // The results of any other call are unpacked after it, which a tail call would skip.
+  if (!isInTailPosition(core, node))
     site.tail = CallSite::Tail::No;
   core.function.calls[siteIndex] = site;
   const Range operandRange = core.function.addValues(operands);

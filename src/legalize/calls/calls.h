@@ -11,12 +11,12 @@
 namespace pleat::legalize {
 
 struct CallState {
-  Range resultPassings;             ///< Those of the function's results, before legalization.
-  std::vector<Value> returnedCalls; ///< The calls whose results the next instruction returns, sorted.
-  Value tailCall;                   ///< Set between a tail call and its Return.
+  Range resultPassings;                   ///< Those of the function's results, before legalization.
+  std::vector<Value> callsInTailPosition; ///< The calls that callInTailPosition gave, sorted.
+  Value tailCall;                         ///< Set between a tail call and its Return.
 
   void clear() {
-    returnedCalls.clear();
+    callsInTailPosition.clear();
     tailCall = {};
   }
 };
