@@ -29,9 +29,10 @@ public:
   bool supportsCondition(Op op, Type result, Op comparison, Type compared) const {
     return entry(op, result).takesCondition && entry(comparison, compared).isCondition;
   }
-  /// Whether any selection rule or expansion, however special, is filed under the operation and type.
+  /// Whether the operation has any selection or Expansion rule for the type, even one for particular
+  /// operands.
   bool hasRules(Op op, Type key) const { return entry(op, key).hasRules; }
-  /// Whether any selection rule, however special, has a comparison as the first operand.
+  /// Whether any selection rule for the operation has some comparison as its first operand.
   bool takesComparisons(Op op, Type result) const { return entry(op, result).takesComparisons; }
   /// Whether some rule tests this scalar comparison, perhaps swapped or inverted, whatever its operands are.
   bool canTest(Op comparison, Type compared) const;

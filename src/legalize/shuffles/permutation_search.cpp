@@ -25,13 +25,13 @@ PermutationSearch::PermutationSearch(const Target &target, FeatureSet features, 
 }
 
 void PermutationSearch::fillRows() {
-  // Many forms differ only in the type of their lanes.
+  // Many forms make the same permutation and differ only in the type of their lanes. Keep the cheapest.
   llvm::DenseSet<uint64_t> known(entries_.size());
   std::erase_if(entries_, [&](uint32_t entry) {
     const auto sources = std::as_bytes(sourcesOf(entry));
     const uint64_t hash =
         llvm::xxh3_64bits(llvm::StringRef(reinterpret_cast<const char *>(sources.data()), sources.size()));
-    return !known.insert(hash / 2).second; // The set keeps the two largest numbers for itself.
+    return !known.insert(hash / 2).second; // DenseSet reserves the two largest keys.
   });
   words_ = (entries_.size() + 63) / 64;
   summaries_.resize(rowOf(bytes_, 0));
@@ -66,7 +66,7 @@ std::optional<uint32_t> PermutationSearch::findPacking(unsigned bytes, bool isSi
 unsigned PermutationSearch::costOf(uint32_t entry) const {
   if (entry == noEntry)
     return 0;
-  // Overwriting an input often takes a copy.
+  // A form that overwrites an input often needs a copy of it first.
   constexpr unsigned copyCost = 3;
   const Form &form = target_.form(target_.permutations[entry].form);
   return form.cost + (target_.slots[form.slots.first].role == Slot::Role::TiedOutput ? copyCost : 0);
@@ -87,7 +87,8 @@ uint32_t PermutationSearch::scanEntries(Bytes demand, Source first, Source secon
   return noEntry;
 }
 
-/// Each byte in turn strikes out words of entries, and then entries in the words that are left.
+/// Intersects the rows of all the wanted bytes: first their summaries, to rule out whole words, and then the
+/// words that remain.
 uint32_t PermutationSearch::firstEntryFor(Bytes demand, Source first, Source second) const {
   llvm::SmallVector<std::array<uint32_t, 3>, 64> rows;
   uint64_t words = ~uint64_t{0};
@@ -119,7 +120,7 @@ uint32_t PermutationSearch::firstEntryFor(Bytes demand, Source first, Source sec
   return noEntry;
 }
 
-/// Neighbouring bytes mostly move together, so far ones come first.
+/// Adjacent bytes mostly move together. Listing distant bytes first makes a wrong entry fail sooner.
 PermutationSearch::Demand PermutationSearch::demandOf(const ByteMask &mask) const {
   Demand demand;
   for (const unsigned offset : {0, 2, 1, 3})
@@ -155,7 +156,8 @@ std::optional<PermutationSearch::Move> PermutationSearch::findMove(Bytes demand)
   return best;
 }
 
-/// What the inputs of the entry must hold for it to meet the demand. False if nothing would do.
+/// Finds what the inputs of the entry must hold for its result to meet the demand. Returns false if no inputs
+/// would do.
 bool PermutationSearch::passBack(Bytes demand, uint32_t entry, Demand (&needed)[2]) const {
   const auto sources = sourcesOf(entry);
   llvm::SmallVector<int32_t, 128> inputs;
@@ -179,7 +181,7 @@ std::optional<PermutationSearch::Plan> PermutationSearch::endWith(uint32_t entry
   Demand needed[2];
   if (!passBack(demand, entry, needed))
     return std::nullopt;
-  // The input of which more is asked is the likelier to fail.
+  // Start with the input that must supply more bytes, since it is more likely to fail.
   const bool startsRight = needed[1].size() > needed[0].size();
   const std::optional<Move> one = findMove(needed[startsRight]);
   const std::optional<Move> other = one ? findMove(needed[!startsRight]) : std::nullopt;
@@ -193,7 +195,7 @@ std::optional<PermutationSearch::Plan> PermutationSearch::search(Bytes demand) {
     return Plan{noEntry, {*move}};
   if (rows_.empty())
     fillRows();
-  // Most entries fail on a few of the bytes already.
+  // A quarter of the bytes is enough to reject most entries.
   const Bytes sample = demand.take_front(bytes_ / 4);
   std::optional<Plan> best;
   unsigned bestCost = ~0U;
@@ -213,7 +215,7 @@ std::optional<PermutationSearch::Plan> PermutationSearch::search(Bytes demand) {
 }
 
 std::optional<PermutationSearch::Plan> PermutationSearch::find(const ByteMask &mask, unsigned mostSteps) {
-  // The rows take as long to make as this many scans.
+  // Filling the rows costs about as much as this many scans, so it waits until there have been that many.
   if (constexpr unsigned mostScans = 48; ++questions_ == mostScans && rows_.empty())
     fillRows();
   if (mostSteps == 1) {

@@ -1,4 +1,5 @@
-// Finds the cheapest way to rearrange the bytes of two registers with a few of a target's permutations.
+// Finds the cheapest way to rearrange the bytes of two registers with at most three of a target's
+// permutations. A plan is a last step whose two inputs are each a source, or one step from the sources.
 #pragma once
 
 #include "target/target.h"
@@ -10,9 +11,10 @@
 
 namespace pleat::legalize {
 
-/// For each byte of a result: which byte of two sources, laid end to end, it is.
+/// For each byte of a result: its position in the two sources laid end to end, or one of the two constants
+/// below.
 using ByteMask = llvm::SmallVector<int32_t, 16>;
-inline constexpr int32_t anyByte = -1;
+inline constexpr int32_t anyByte = -1; ///< The byte does not matter.
 inline constexpr int32_t zeroByte = -2;
 
 class PermutationSearch {
@@ -38,11 +40,11 @@ public:
   bool isEmpty() const { return entries_.empty(); }
   /// Remembers its answers. A plan has at most three steps, and one of a single step is quick to find.
   std::optional<Plan> find(const ByteMask &mask, unsigned mostSteps = 3);
-  /// The entry that packs lanes which are extended from this size.
+  /// The entry that packs lanes into so many bytes each, provided that they are extensions of that size.
   std::optional<uint32_t> findPacking(unsigned bytes, bool isSigned) const;
 
 private:
-  /// Besides one for each input byte, a result byte has these rows.
+  /// Each byte of the result has a row for each byte of the inputs, and these rows too.
   enum SpecialRow : uint8_t { Empty, IsZero, FromFirst, FromSecond, SpecialRowCount };
   struct WantedByte {
     uint32_t byte;
@@ -58,7 +60,8 @@ private:
   std::optional<Plan> endWith(uint32_t entry, Bytes demand) const;
   std::optional<Plan> search(Bytes demand);
   std::optional<Move> findMove(Bytes demand) const;
-  /// These two give the same. The second needs the rows.
+  /// Both return the cheapest entry that meets the demand from these inputs. The second is faster, but needs
+  /// the rows.
   uint32_t scanEntries(Bytes demand, Source first, Source second) const;
   uint32_t firstEntryFor(Bytes demand, Source first, Source second) const;
   std::span<const uint32_t> sourcesOf(uint32_t entry) const {
@@ -75,8 +78,9 @@ private:
   uint8_t registerClass_;
   std::vector<uint32_t> packings_;
   std::vector<uint32_t> entries_; ///< The usable ones, from the cheapest up.
-  /// For each result byte and each thing that it could be, a bit for each of entries_ that makes it so: first
-  /// one word of every row, and then the next.
+  /// An index of entries_. A row stands for one byte of the result and one place that it could come from, and
+  /// has a bit for each entry that takes it from there. The first words of all the rows come first, then the
+  /// second words, and so on.
   std::vector<uint64_t> rows_;
   std::vector<uint64_t> summaries_; ///< By row: which of its words, modulo 64, are not zero.
   size_t words_ = 0;
