@@ -9,6 +9,9 @@ namespace pleat {
 
 /// A generic operation or, from FirstForm on, one of a target's instruction forms.
 enum class Op : uint16_t {
+  /// A blockless value whose bits are unspecified. It also stands for "no operation" and "no form". It is the
+  /// only operation with a fixed number, so that a record which is filled with zeros names none.
+  Undefined = 0,
 #define OPERATION(name, spelling, operands, properties) name,
 #include "ir/operations.def"
 #undef OPERATION
@@ -53,6 +56,7 @@ struct OpInfo {
 };
 
 inline constexpr OpInfo OpInfo::table[] = {
+    {"undefined", 0, Blockless},
 #define OPERATION(name, spelling, operands, properties) {spelling, operands, properties},
 #include "ir/operations.def"
 #undef OPERATION
@@ -88,6 +92,7 @@ constexpr bool isComputation(Op op) {
 
 /// Every generic operation, in no order that means anything.
 inline constexpr Op genericOperations[] = {
+    Op::Undefined,
 #define OPERATION(name, spelling, operands, properties) Op::name,
 #include "ir/operations.def"
 #undef OPERATION
