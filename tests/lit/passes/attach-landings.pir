@@ -31,4 +31,4 @@ b2:
 ; CHECK-NEXT: b2:
 ; CHECK-NEXT:   %5: i64 = caught exception at b2
 ; CHECK-NEXT:   return %5
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

@@ -22,4 +22,4 @@ b0:
 ; CHECK-NEXT:   %6: v16i1 = and %4, %5
 ; CHECK-NEXT:   %7: v16i32 = select %6, %2, %3
 ; CHECK-NEXT:   return %7
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

@@ -28,4 +28,4 @@ b2:
 ; CHECK-NEXT:   return
 ; CHECK-NEXT: b2:
 ; CHECK-NEXT:   return
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

@@ -19,10 +19,10 @@ b0:
 ; CHECK-NEXT:   %5: i64 = xor %1, %3
 ; CHECK-NEXT:   %6: i64 = xor %2, %4
 ; CHECK-NEXT:   return %5, %6
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}
 ; CHECK:      function @remainder(%1: f64, %2: f64) results 1 cpu x86-64 {
 ; CHECK-NEXT:   #0 = library fmod
 ; CHECK-NEXT: b0:
 ; CHECK-NEXT:   %3: f64 = call i64 #0(%1, %2)
 ; CHECK-NEXT:   return %3
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

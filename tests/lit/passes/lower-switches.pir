@@ -52,7 +52,7 @@ b3:
 ; CHECK-NEXT:   return i32 400
 ; CHECK-NEXT: b5:
 ; CHECK-NEXT:   return i32 0
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}
 ; CHECK:      function @sparse(%1: i32) results 1 cpu x86-64 {
 ; CHECK-NEXT: b0:
 ; CHECK-NEXT:   %2: i1 = eq %1, i32 1
@@ -66,4 +66,4 @@ b3:
 ; CHECK-NEXT:   return i32 200
 ; CHECK-NEXT: b3:
 ; CHECK-NEXT:   return i32 0
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

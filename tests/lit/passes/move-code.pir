@@ -40,4 +40,4 @@ b4:
 ; CHECK-NEXT:   return %9
 ; CHECK-NEXT: b4:
 ; CHECK-NEXT:   return i64 0
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

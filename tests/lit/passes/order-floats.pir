@@ -18,4 +18,4 @@ b0:
 ; CHECK-NEXT:   call i64 @fesetround(i32 0)
 ; CHECK-NEXT:   %4: f64 = fdiv %1, %2 strict mustraise
 ; CHECK-NEXT:   return %3, %3, %4
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

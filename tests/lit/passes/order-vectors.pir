@@ -73,4 +73,4 @@ b0:
 ; CHECK-NEXT:   %30: v4i32 = load i64 @table+240 align 16
 ; CHECK-NEXT:   %31: v4i32 = add %29, %30
 ; CHECK-NEXT:   return %31
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

@@ -35,4 +35,4 @@ b2:
 ; CHECK-NEXT:   branch %14 -> b2 0.03125, b1(%13, %12) 0.96875
 ; CHECK-NEXT: b2:
 ; CHECK-NEXT:   return
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

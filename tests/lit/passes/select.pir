@@ -29,4 +29,4 @@ b2:
 ; CHECK-NEXT:   RET passing %5 in $rax leaves
 ; CHECK-NEXT: b2:
 ; CHECK-NEXT:   RET passing %4 in $rax leaves
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}

@@ -30,16 +30,16 @@ b0:
 ; CHECK-NEXT:   %4: i64 = lshr %3, i64 35
 ; CHECK-NEXT:   %5: i32 = trunc %4
 ; CHECK-NEXT:   return %5
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}
 ; CHECK:      function @copy(%1: i64, %2: i64) results 0 cpu x86-64 refined {
 ; CHECK-NEXT: b0:
 ; CHECK-NEXT:   %3: i64 = load %2 align 8
 ; CHECK-NEXT:   store %3, %1 align 8
 ; CHECK-NEXT:   return
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}
 ; CHECK:      function @twice(%1: i32, %2: i32) results 1 cpu x86-64 refined {
 ; CHECK-NEXT: b0:
 ; CHECK-NEXT:   %3: i32 = xor %1, %2
 ; CHECK-NEXT:   %4: i32 = mul %3, %3
 ; CHECK-NEXT:   return %4
-; CHECK-NEXT: }
+; CHECK-NEXT: } ids {{.*}}
