@@ -34,11 +34,9 @@ namespace {
 
 /// Nothing is written until the whole module has compiled.
 [[noreturn]] void compileAndFinish(const Target &target, const Module &module, FunctionSource &source,
-                                   const CommandLine &line, const std::string &lastPass) {
+                                   const CommandLine &line, PipelineOptions options) {
   llvm::SmallVector<char, 0> contents;
   llvm::raw_svector_ostream out(contents);
-  PipelineOptions options = pipelineOptionsOf(line);
-  options.lastPass = lastPass;
   options.startThread = prepareThreadHeap;
   options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
     warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
@@ -76,16 +74,22 @@ namespace {
   if (!input)
     throw CompileError("cannot read '" + line.input + "': " + input.getError().message());
   const std::string_view name = (*input)->getBufferIdentifier(), contents = (*input)->getBuffer();
+  PipelineOptions options = pipelineOptionsOf(line);
   if (name.ends_with(".pir")) {
     const Target &target = targets.chooseByName(targetNamedIn(name, contents));
     ParsedModule parsed = parse(name, contents, target,
                                 featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
     ListedFunctions source(parsed.functions);
-    compileAndFinish(target, parsed.module, source, line, parsed.lastPass);
+    options.lastPass = parsed.lastPass;
+    // Text can say things that no earlier pass would, and some of those show only in what a later pass makes
+    // of them.
+    options.code.verifiesEach = true;
+    compileAndFinish(target, parsed.module, source, line, options);
   }
   Importer importer(name, contents, loadOptionsOf(line, targets));
   ImportedFunctions source(importer);
-  compileAndFinish(importer.target(), importer.module(), source, line, "import");
+  options.lastPass = "import";
+  compileAndFinish(importer.target(), importer.module(), source, line, options);
 }
 
 } // namespace

@@ -136,7 +136,7 @@ private:
 
   void tryValues(Type type) {
     const std::string name = type.name();
-    attempt("a constant", name, store(name + " 77", type));
+    attempt("a constant", name, store(name + (type.elementBits() < 8 ? " 1" : " 77"), type));
     attemptFunction("a parameter and a result", name,
                     "function @probe(%a: " + name + ") results 1 {\nb0:\nreturn %a\n}\n");
     attempt("select", name,

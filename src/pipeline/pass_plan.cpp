@@ -92,19 +92,18 @@ void PassPlan::requireReady(const PassContext &context, size_t start) const {
   for (const PassOrder &order : passOrders()) {
     const size_t earlier = countThrough(order.earlier) - 1, later = countThrough(order.later) - 1;
     const PassEntry &skipped = pipelinePasses()[earlier];
-    if (!order.isEssentialFor || !runs(later) || runs(earlier) || skipped.isOptional ||
-        (!isImported && skipped.leaves != context.function.phase) || earlier < loweringPassCount())
+    if (!runs(later) || runs(earlier) || skipped.isOptional || earlier < loweringPassCount() ||
+        (!isImported && skipped.leaves != context.function.phase) || !order.isEssentialFor ||
+        !order.isEssentialFor(context.function))
       continue;
     const std::string demand = quotedName(later) + " must follow " + quotedName(earlier);
-    if (isImported || (next_ && *next_ <= earlier)) {
-      if (order.isEssentialFor(context.function))
-        throw CompileError(demand + ": " + std::string(order.reason));
-    } else if (skipped.verifyResult) {
-      try {
+    if (isImported || (next_ && *next_ <= earlier))
+      throw CompileError(demand + ": " + std::string(order.reason));
+    try {
+      if (skipped.verifyResult)
         skipped.verifyResult(context);
-      } catch (const InvalidCode &fault) {
-        throw CompileError(demand + ": " + fault.what());
-      }
+    } catch (const InvalidCode &fault) {
+      throw CompileError(demand + ": " + fault.what());
     }
   }
 }

@@ -34,6 +34,10 @@ private:
 
   void checkInstruction(const Node &node) const {
     checkAddresses(node.operands);
+    if (isOneOf(node.op, {Op::StackAllocate, Op::StackSave, Op::ThreadPointer}))
+      require(node.type == target_.machine().pointer, "an address is not of the pointer's type");
+    if (isOneOf(node.op, {Op::ReadRegister, Op::Caught}))
+      require(node.type.bits() <= target_.machine().pointer.bits(), "the value is wider than its register");
     if (has(node.op, OpInfo::Atomic) ||
         isOneOf(node.op, {Op::Load, Op::Store, Op::MaskedLoad, Op::MaskedStore}))
       return requirePointerAt(node.operands.count - 1);

@@ -121,6 +121,8 @@ private:
     require(!hasFlag(node, MachineFlags::mayLand) || form.is(Form::Calls), "only a call may land");
     require(!hasFlag(node, MachineFlags::isPooled) || form.addressSlot != noIndex, "only a load is pooled");
 
+    for (const Value value : values.first(slots.size()))
+      require(!isExtraRegister(value) || form.takesExtraRegisters, "the form cannot name this register");
     for (const Operand &operand : form.operands.of(target_.operands)) {
       const Value input = operand.inputSlot == noIndex ? Value() : values[operand.inputSlot];
       switch (operand.kind) {
@@ -130,8 +132,13 @@ private:
             checkRegister(slots[slot], values[slot]);
         require(form.registers == Form::Registers::Any || input != Value::of(target_.machine().zero),
                 "it cannot take the zero register");
-        if (isAllocated_ && input && operand.outputSlot != noIndex)
-          require(input == values[operand.outputSlot], "tied operands are in different registers");
+        if (operand.outputSlot == noIndex)
+          break;
+        if (isAllocated_)
+          require(!input || input == values[operand.outputSlot], "tied operands are in different registers");
+        else
+          require(values[operand.outputSlot].isNode() && !input.isRegister(),
+                  "until allocation, an output and the input tied to it are values");
         break;
       case Operand::Kind::Immediate: checkImmediate(target_.immediates[operand.detail], input); break;
       case Operand::Kind::Address:
@@ -175,11 +182,22 @@ private:
     return isInRegister(value) && !function_[value].block && isRematerializable(function_[value]);
   }
 
+  bool isExtraRegister(Value value) const {
+    return value.isRegister() &&
+           std::ranges::any_of(target_.registerClasses, [&](const RegisterClass &registers) {
+             return std::ranges::count(registers.extraRegisters.of(target_.registerLists),
+                                       value.asRegister()) != 0;
+           });
+  }
+
   uint8_t classOf(Value value) const {
     if (value.isRegister()) {
       require(static_cast<size_t>(value.asRegister()) < target_.registers.size(),
               "there is no such register");
-      return target_.info(value.asRegister()).registerClass;
+      const uint8_t registerClass = target_.info(value.asRegister()).registerClass;
+      require(!isExtraRegister(value) || hasFeatures(target_.registerClasses[registerClass].extraFeatures),
+              "the function lacks the feature that has this register");
+      return registerClass;
     }
     require(!isAllocated_ && exists(value), "an operand is not a register");
     const Node &node = function_[value];
@@ -236,6 +254,7 @@ private:
       if (values[slot])
         checkRegister(slots[slot], values[slot]);
     require(!index || ((mode.scales >> node.scaleLog2() & 1) != 0), "the address cannot have this scale");
+    require(index != Value::of(target_.machine().stackPointer), "the stack pointer cannot be an index");
     if (is(anchor, Op::StackAddress))
       return require(!base && !isLaidOut_, "a stack object is left in the address, or has a base");
     if (anchor)

@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include <set>
+
 namespace pleat {
 namespace text {
 namespace {
@@ -32,6 +34,7 @@ public:
     settleSymbols();
     for (size_t index = 0; index < result_.functions.size(); ++index)
       verifyParsed(result_.functions[index], lines_[index], reader_, module_);
+    requireLabelsPlaced();
     return std::move(result_);
   }
 
@@ -99,6 +102,25 @@ private:
       symbol.linkage = symbol.linkage == Linkage::Weak ? Linkage::Weak : Linkage::External;
       symbol.kind = symbol.kind == Symbol::Kind::Variable ? symbol.kind : Symbol::Kind::Function;
     }
+  }
+
+  /// A local label may stand for a block of any function, so only the whole module shows whether that block
+  /// exists.
+  void requireLabelsPlaced() const {
+    const auto keyOf = [](const LocalSymbol &label) {
+      return std::pair(label.contents.first, label.contents.count);
+    };
+    std::set<std::pair<uint32_t, uint32_t>> placed;
+    for (const Function &function : result_.functions)
+      for (const Block &block : function.blocks)
+        if (block.label && block.label.isLocal())
+          placed.insert(keyOf(function.localSymbols[block.label.index()]));
+    for (const auto &[function, lines] : llvm::zip_equal(result_.functions, lines_))
+      for (const Node &node : function.nodes)
+        if (isOneOf(node.op, {Op::Symbol, Op::Reference}) && node.symbol().isLocal())
+          if (const LocalSymbol &local = function.localSymbols[node.symbol().index()];
+              local.kind == LocalSymbol::Kind::Label && !placed.contains(keyOf(local)))
+            in_.failAt(lines.header, "no block has the label #" + llvm::Twine(node.symbol().index()));
   }
 
   Scanner &in_;
