@@ -188,6 +188,8 @@ Body &BodyReader::read(llvm::Function &function, llvm::function_ref<void(Body &,
   }
   const std::scoped_lock exclusive(source_.readerLock_);
   const std::scoped_lock lock(source_.lock_);
+  if (decoder_ && !source_.debugRoots_.units.empty() && !decoder_->hasSoundMetadata(function, body_))
+    source_.rejectBitcode("a function's metadata is damaged");
   source_.materialize(function);
   copy(function);
   checkAndUse(false);

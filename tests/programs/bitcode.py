@@ -168,7 +168,9 @@ def check_mutant(pleat: Path, samples: dict[Module, list[range]], valid: list[in
 
     read = compile_module(limited, mutant, "--verify-input")
     outcome: Outcome = None
-    if not read.has_crashed and not re.search("invalid (bitcode|IR)", read.message):
+    # LLVM merges two nodes of debug information that damage has made equal, and passes over unknown records.
+    is_comparable = DEBUG_RECORDS.stem not in sample.path.parts
+    if is_comparable and not read.has_crashed and not re.search("invalid (bitcode|IR)", read.message):
         valid.append(seed)
         outcome = difference(compile_module(limited, mutant), read)
     elif (decoded := compile_module(limited, mutant, "--run-pass=import")).has_crashed:

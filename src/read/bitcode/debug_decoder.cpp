@@ -61,6 +61,28 @@ void DebugDecoder::decodeVariable(unsigned code, Fields fields, uint32_t positio
     addresses_.emplace_back(body_->variables.size() - 1, address->valueNumber);
 }
 
+void DebugDecoder::checkLinks(unsigned code, Fields fields) {
+  using namespace llvm::bitc;
+  if (code == FUNC_CODE_DEBUG_LOC_AGAIN)
+    return;
+  if (code == FUNC_CODE_DEBUG_LOC) {
+    fields.skip(2);
+    require(metadata_.getOptional<metadata::Entity>(fields.take()));
+    metadata_.getOptional<metadata::Location>(fields.take());
+    return;
+  }
+  metadata_.get<metadata::Location>(fields.take());
+  metadata_.get<metadata::Entity>(fields.take());
+  if (code == FUNC_CODE_DEBUG_RECORD_LABEL)
+    return;
+  metadata_.get<metadata::Expression>(fields.take());
+  const unsigned linksLeft = code == FUNC_CODE_DEBUG_RECORD_ASSIGN         ? 4
+                             : code == FUNC_CODE_DEBUG_RECORD_VALUE_SIMPLE ? 0
+                                                                           : 1;
+  for (unsigned link = 0; link < linksLeft; ++link)
+    metadata_.requireDefined(fields.take());
+}
+
 void DebugDecoder::finish() {
   for (const auto &[record, value] : addresses_)
     body_->variables[record].address = values_.peek(value);

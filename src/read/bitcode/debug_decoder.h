@@ -23,6 +23,8 @@ public:
   void decode(unsigned code, Fields fields, size_t count);
   /// Call it when all the function's values are defined.
   void finish();
+  /// Only checks that the metadata which a record names exists and is of the right class.
+  void checkLinks(unsigned code, Fields fields);
 
 private:
   /// The fields of a location, packed. Two instructions have the same location exactly if LLVM would give

@@ -40,37 +40,29 @@ void Decoder::readAttachments(const BlockPlace &place, Body &body, auto attach) 
     require(!reader.inner);
     if (reader.code != llvm::bitc::METADATA_ATTACHMENT)
       continue;
-    Item *item = nullptr;
-    if (fields.size() % 2 != 0) {
-      const uint64_t position = fields.take();
-      require(position < body.code.size());
-      item = body.code[position];
-    }
+    const std::optional<uint64_t> position =
+        fields.size() % 2 != 0 ? std::optional(fields.take()) : std::nullopt;
     while (!fields.empty()) {
       const uint64_t kind = fields.take(), node = fields.take();
-      if (!item && kind == llvm::LLVMContext::MD_dbg && options_.readsDebugInfo)
+      if (!position && kind == llvm::LLVMContext::MD_dbg && options_.readsDebugInfo)
         body.subprogram = &metadata_.get<metadata::Entity>(node);
-      attach(item, kind, node);
+      attach(position, kind, node);
     }
   }
 }
 
-void Decoder::readFunction(Body &body, auto readInstruction, auto attach) {
+void Decoder::readFunction(Body &body, auto readRecord, auto attach) {
   using namespace llvm::bitc;
   const BlockPlace place = module_.bodies.lookup(body.function);
   require(static_cast<bool>(place));
   values_.startFunction(body);
   metadata_.startFunction();
-  debug_.start(body);
-  size_t instructionCount = 0;
+  const uint32_t firstConstant = values_.size();
   for (BlockReader reader(module_.stream, place); reader.next();) {
     if (!reader.inner) {
-      if (!DebugDecoder::isDebugRecord(reader.code))
-        instructionCount = readInstruction(reader.code, reader.fields);
-      else if (options_.readsDebugInfo)
-        debug_.decode(reader.code, reader.fields, instructionCount);
+      readRecord(reader.code, reader.fields);
     } else if (reader.inner.kind == CONSTANTS_BLOCK_ID) {
-      require(instructionCount == 0);
+      require(values_.size() == firstConstant);
       values_.readConstants(module_.stream, reader.inner, body.pool);
     } else if (reader.inner.kind == METADATA_BLOCK_ID) {
       metadata_.readLater(reader.inner, body.pool);
@@ -78,6 +70,18 @@ void Decoder::readFunction(Body &body, auto readInstruction, auto attach) {
       readAttachments(reader.inner, body, attach);
     }
   }
+}
+
+void Decoder::readCode(Body &body, auto readInstruction, auto attach) {
+  debug_.start(body);
+  size_t instructionCount = 0;
+  const auto readRecord = [&](unsigned code, Fields fields) {
+    if (!DebugDecoder::isDebugRecord(code))
+      instructionCount = readInstruction(code, fields);
+    else if (options_.readsDebugInfo)
+      debug_.decode(code, fields, instructionCount);
+  };
+  readFunction(body, readRecord, attach);
   require(instructionCount == body.code.size());
   debug_.finish();
 }
@@ -90,12 +94,11 @@ bool Decoder::decode(const llvm::Function &function, Body &body) try {
     instructions.decode(code, fields);
     return body.code.size();
   };
-  readFunction(body, readInstruction, [&](Item *item, uint64_t kind, uint64_t node) {
+  readCode(body, readInstruction, [&](std::optional<uint64_t> position, uint64_t kind, uint64_t node) {
     require(!llvm::is_contained(options_.refusedMetadata, kind));
-    if (item)
-      attachTo(*item, kind, node, body);
-    else
-      require(!llvm::is_contained(placingMetadata, kind));
+    require(position ? *position < body.code.size() : !llvm::is_contained(placingMetadata, kind));
+    if (position)
+      attachTo(*body.code[*position], kind, node, body);
   });
   instructions.finish();
   require(function.empty() || function.size() == body.blocks.size());
@@ -103,6 +106,19 @@ bool Decoder::decode(const llvm::Function &function, Body &body) try {
     require(block.getNumber() == number);
     body.blocks[number++].origin = &block;
   }
+  return true;
+} catch (const Declined &) {
+  return false;
+}
+
+bool Decoder::hasSoundMetadata(const llvm::Function &function, Body &body) try {
+  body.start(function);
+  const auto checkRecord = [&](unsigned code, Fields fields) {
+    if (DebugDecoder::isDebugRecord(code))
+      debug_.checkLinks(code, fields);
+  };
+  readFunction(body, checkRecord, [&](auto, uint64_t, uint64_t node) { metadata_.requireDefined(node); });
+  metadata_.readUnread();
   return true;
 } catch (const Declined &) {
   return false;
@@ -120,7 +136,7 @@ bool Decoder::decodeDebugInfo(Body &body) try {
       values_.add(item);
     return ++count;
   };
-  readFunction(body, countInstruction, [](Item *, uint64_t, uint64_t) {});
+  readCode(body, countInstruction, [](auto...) {});
   return true;
 } catch (const Declined &) {
   return false;

@@ -21,14 +21,18 @@ public:
 
   /// False if the function is for LLVM to read.
   bool decode(const llvm::Function &function, Body &body);
+  /// Whether the links to and within a function's metadata are sound. LLVM's reader crashes on one that leads
+  /// nowhere. It overwrites `body`.
+  bool hasSoundMetadata(const llvm::Function &function, Body &body);
   /// Adds debug information to a body that LLVM has read, so that all functions refer to the same copy of the
   /// module's metadata. False if the records are damaged.
   bool decodeDebugInfo(Body &body);
 
 private:
-  /// Reads the function's block. The caller supplies the handling of the instructions and of their
-  /// attachments.
-  void readFunction(Body &body, auto readInstruction, auto attach);
+  /// Walks the function's block. The caller supplies the handling of its records and of their attachments.
+  void readFunction(Body &body, auto readRecord, auto attach);
+  /// The same, but it decodes the debug records. `readInstruction` gives the number of instructions so far.
+  void readCode(Body &body, auto readInstruction, auto attach);
   void readAttachments(const BlockPlace &place, Body &body, auto attach);
   void attachTo(Item &item, uint64_t kind, uint64_t node, Body &body);
 

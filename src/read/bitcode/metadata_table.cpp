@@ -26,10 +26,12 @@ void MetadataTable::readLater(const BlockPlace &place, ItemPool &pool) {
 void MetadataTable::read(const BlockPlace &place, ItemPool &pool) {
   pool_ = &pool;
   forwardLinks_.clear();
+  highestLink_ = 0;
   for (BlockReader reader(stream_, place); reader.next();) {
     require(!reader.inner);
     readRecord(reader);
   }
+  require(highestLink_ <= size());
   for (const ForwardLink &each : forwardLinks_)
     each.resolve(*this, each.slot, each.field);
 }
@@ -42,7 +44,7 @@ void MetadataTable::link(const Wanted *&slot, uint64_t field) {
     else
       *static_cast<const Wanted **>(place) = table.getOptional<Wanted>(link);
   };
-  if (field <= shared_.size() + own_.size())
+  if (field <= size())
     resolve(*this, &slot, field);
   else
     forwardLinks_.push_back({&slot, field, resolve});
@@ -56,7 +58,9 @@ void MetadataTable::takeOne(llvm::StringRef &text) {
 
 /// An amount that is only known at run time is a variable or an expression, and counts as 0.
 void MetadataTable::takeOne(Amount amount) {
-  if (const uint64_t field = fields_.take(); field != 0 && field <= shared_.size() + own_.size())
+  const uint64_t field = fields_.take();
+  highestLink_ = std::max(highestLink_, field);
+  if (field != 0 && field <= size())
     if (const auto *number = metadata::as<metadata::Number>(&(*this)[field - 1]); number && !number->isFloat)
       amount.bits = number->words.front();
 }
@@ -174,7 +178,8 @@ bool MetadataTable::readType(unsigned code) {
     Entity &type = addEntity(DerivedType);
     takeVersion(sizeIsLink, sizeIsLink);
     take(type.tag, type.name, type.file, type.line, type.scope, type.type, Amount{type.size}, type.alignment,
-         Amount{type.offset}, type.flags, type.value);
+         Amount{type.offset}, type.flags, type.value, /*address space*/ Unused(),
+         /*annotations*/ UnusedLink());
     return true;
   }
   case METADATA_COMPOSITE_TYPE: {
@@ -182,7 +187,7 @@ bool MetadataTable::readType(unsigned code) {
     takeVersion(compositeSizeIsLink, compositeSizeIsLink);
     take(type.tag, type.name, type.file, type.line, type.scope, type.type, Amount{type.size}, type.alignment,
          Amount{type.offset}, type.flags, type.elements, /*language*/ Unused(), type.containingType,
-         type.templateParameters, /*identifier*/ Unused(), type.related);
+         type.templateParameters, /*identifier*/ UnusedLink(), type.related);
     for (const metadata::Any *&operand : addOperands(type))
       take(operand);
     return true;
@@ -226,7 +231,9 @@ bool MetadataTable::readScope(unsigned code) {
     takeVersion(hasUnitAndFlags, hasUnitAndFlags);
     take(function.scope, function.name, function.secondName, function.file, function.line, function.type,
          function.scopeLine, function.containingType, function.functionFlags, function.detail, function.flags,
-         function.unit, function.templateParameters, function.related, function.elements);
+         function.unit, function.templateParameters, function.related, function.elements,
+         /*adjustment of this*/ Unused(), /*thrown types*/ UnusedLink(), /*annotations*/ UnusedLink(),
+         /*target function*/ UnusedLink());
     return true;
   }
   case METADATA_FILE: {
@@ -254,12 +261,12 @@ bool MetadataTable::readScope(unsigned code) {
   }
   case METADATA_MODULE: {
     Entity &module = addEntity(Namespace, DW_TAG_module);
-    take(Unused(), /*file*/ Unused(), module.scope, module.name);
+    take(Unused(), /*file*/ UnusedLink(), module.scope, module.name);
     return true;
   }
   case METADATA_COMMON_BLOCK: {
     Entity &common = addEntity(Namespace, DW_TAG_common_block);
-    take(Unused(), common.scope, /*declaration*/ Unused(), common.name);
+    take(Unused(), common.scope, /*declaration*/ UnusedLink(), common.name);
     return true;
   }
   default: return false;
@@ -276,7 +283,7 @@ bool MetadataTable::readOtherEntity(unsigned code) {
     Entity &variable = addEntity(LocalVariable, DW_TAG_variable);
     takeVersion(hasAlignment, hasAlignment);
     take(variable.scope, variable.name, variable.file, variable.line, variable.type, variable.detail,
-         variable.flags);
+         variable.flags, /*alignment*/ Unused(), /*annotations*/ UnusedLink());
     return true;
   }
   case METADATA_GLOBAL_VAR: {
@@ -311,12 +318,15 @@ bool MetadataTable::readOtherEntity(unsigned code) {
   case METADATA_IMPORTED_ENTITY: {
     Entity &imported = addEntity(Import);
     take(Unused(), imported.tag, imported.scope, imported.related, imported.line, imported.name,
-         imported.file);
+         imported.file, /*elements*/ UnusedLink());
     return true;
   }
   case METADATA_ENUMERATOR: readEnumerator(); return true;
   case METADATA_GENERIC_DEBUG: take(Unused(), addEntity(Other).tag); return true;
-  case METADATA_LABEL: addEntity(Other, DW_TAG_label); return true;
+  case METADATA_LABEL:
+    addEntity(Other, DW_TAG_label);
+    take(Unused(), /*scope*/ UnusedLink(), /*name*/ UnusedLink(), /*file*/ UnusedLink());
+    return true;
   case METADATA_OBJC_PROPERTY: addEntity(Other, DW_TAG_APPLE_property); return true;
   default: return false;
   }

@@ -26,12 +26,19 @@ public:
   /// A function's block is read only when one of its nodes is asked for.
   void readLater(const BlockPlace &place, ItemPool &pool);
 
+  void readUnread() {
+    if (unread_)
+      read(std::exchange(unread_, {}), *pool_);
+  }
+
+  void requireDefined(uint64_t number) {
+    readUnread();
+    require(number < size());
+  }
   const metadata::Any &operator[](uint64_t number) {
     if (number < shared_.size())
       return *shared_[number];
-    if (unread_)
-      read(std::exchange(unread_, {}), *pool_);
-    require(number - shared_.size() < own_.size());
+    requireDefined(number);
     return *own_[number - shared_.size()];
   }
   template <class Wanted>
@@ -48,6 +55,8 @@ public:
 
 private:
   struct Unused {};
+  /// A link that Pleat does not follow. It is checked all the same, for the sake of LLVM's reader.
+  struct UnusedLink {};
   /// A size or an offset, which is written as a link to a constant.
   struct Amount {
     uint64_t &bits;
@@ -59,12 +68,14 @@ private:
     void (*resolve)(MetadataTable &table, void *slot, uint64_t field);
   };
 
+  size_t size() const { return shared_.size() + own_.size(); }
   /// Reads the next fields of the record, each as the type of its destination implies.
   template <class... Destinations>
   void take(Destinations &&...destinations) {
     (takeOne(destinations), ...);
   }
   void takeOne(Unused) { fields_.skip(1); }
+  void takeOne(UnusedLink) { highestLink_ = std::max(highestLink_, fields_.takeOptional()); }
   void takeOne(std::unsigned_integral auto &number) { number = fields_.take(); }
   void takeOne(llvm::StringRef &text);
   void takeOne(Amount amount);
@@ -109,6 +120,7 @@ private:
   Fields fields_;
   bool namesUnits_ = false; ///< The last name was that of the list of compile units.
   std::vector<ForwardLink> forwardLinks_;
+  uint64_t highestLink_ = 0; ///< Among those that are not followed.
 };
 
 } // namespace pleat::bitcode
