@@ -1,5 +1,5 @@
-// Constants of any type and width, and the folding that `emit` applies to every operation that a rewrite
-// makes. Because of that folding, a rewrite needs no special case for a piece that happens to be constant:
+// Constants of any type and width. Like other values, one of an illegal type has pieces. `emit` folds what it
+// can, so a rewrite needs no special case for a piece that happens to be constant:
 //
 //   %y: i128 = and %x, i128 255       %y.low: i64 = and %x.low, i64 255      ; %y.high is i64 0
 #pragma once
@@ -20,8 +20,6 @@ BoundValue signBit(Legalizer &core, Type type);
 BoundValue lowBits(Legalizer &core, Type type, unsigned count);
 /// A constant with each lane truncated or extended.
 BoundValue resizeLiteral(Legalizer &core, Value value, Extension extension, Type to);
-/// An existing value or a constant that equals the operation, or no value.
-Value fold(Legalizer &core, Op op, Type type, llvm::ArrayRef<Value> operands);
 /// A float constant that is a quiet NaN in every lane.
 BoundValue quietNaN(Legalizer &core, Type type);
 /// A float constant that is 2 to the power of `exponent` in every lane.

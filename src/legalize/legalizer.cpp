@@ -1,7 +1,7 @@
 #include "legalize/legalizer.h"
 
 #include "ir/error.h"
-#include "legalize/constants.h"
+#include "ir/fold.h"
 #include "legalize/dispatch.h"
 #include "target/mismatch.h"
 
@@ -44,7 +44,7 @@ BoundValue Legalizer::emit(Op op, Type type, llvm::ArrayRef<Value> operands, int
   if (operands.size() == 2 && isLiteral(operands[0]) && !isLiteral(operands[1]))
     if (const auto swapped = withSwappedOperands(op))
       return emit(*swapped, type, {operands[1], operands[0]}, immediate, flags);
-  if (const Value folded = fold(*this, op, type, operands))
+  if (const Value folded = fold(function, op, type, operands))
     return bind(folded);
   const Value node = create(op, type, operands, immediate, flags);
   return bind(isPlainlyLegal(node) ? place(node) : legalizeNode(*this, node));

@@ -1,5 +1,6 @@
 #include "legalize/arithmetic/conditions.h"
 
+#include "ir/fold.h"
 #include "legalize/arithmetic/expansions.h"
 #include "legalize/arithmetic/promotion.h"
 #include "legalize/arithmetic/wide_integers.h"
@@ -236,7 +237,7 @@ Value legalizeSelect(Legalizer &core, Value node) {
   const Type type = core.typeOf(node);
   BoundValue condition = core.operand(node, 0);
   const BoundValue ifTrue = core.operand(node, 1), ifFalse = core.operand(node, 2);
-  if (const Value folded = fold(core, Op::Select, type, core.operandsOf(node)))
+  if (const Value folded = fold(core.function, Op::Select, type, core.operandsOf(node)))
     return folded;
   if (type == i1 && condition.type() == i1) {
     // A Select ignores poison in the arm that it does not pick, and And and Or do not. That is safe here: bit

@@ -107,8 +107,8 @@ Value castBits(Legalizer &core, Value node) {
 Value collectSigns(Legalizer &core, BoundValue lanes) {
   const Type type = lanes.type(), integer = Type::integer(type.lanes());
   const Shape shape = core.can().shapeOf(type);
-  const bool hasRules =
-      llvm::any_of(core.can().integers(), [&](Type word) { return core.can().hasRules(Op::LaneSigns, word); });
+  const bool hasRules = llvm::any_of(core.can().integers(),
+                                     [&](Type word) { return core.can().hasRules(Op::LaneSigns, word); });
   if (!hasRules || !type.isVector() || !core.can().hasVectorsOf(type.element()))
     return {};
   if (const Type word = core.can().resultOf(Op::LaneSigns, shape.first);

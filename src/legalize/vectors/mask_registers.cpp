@@ -1,6 +1,7 @@
 #include "legalize/vectors/mask_registers.h"
 
 #include "ir/error.h"
+#include "ir/fold.h"
 #include "legalize/arithmetic/conditions.h"
 #include "legalize/arithmetic/expansions.h"
 #include "legalize/arithmetic/promotion.h"
@@ -98,7 +99,7 @@ Value selectByMask(Legalizer &core, Value node) {
   const Type type = core.typeOf(node);
   const BoundValue condition = core.operand(node, 0), ifTrue = core.operand(node, 1),
                    ifFalse = core.operand(node, 2);
-  if (const Value folded = fold(core, Op::Select, type, core.operandsOf(node)))
+  if (const Value folded = fold(core.function, Op::Select, type, core.operandsOf(node)))
     return folded;
   const Shape shape = core.can().shapeOf(type);
   if (!condition.type().isVector()) {
