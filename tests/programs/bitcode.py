@@ -11,7 +11,7 @@ import random
 import re
 import struct
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -50,14 +50,15 @@ class Result:
 
     @property
     def has_crashed(self) -> bool:
-        return self.status != 0 and not (self.status == 1 and "error: " in self.message and "out of memory" not in self.message)
+        is_refused = self.status == 1 and "error: " in self.message and "out of memory" not in self.message
+        return self.status != 0 and not is_refused
 
     def __str__(self) -> str:
         return f"{quote(self.command)}\n    status {self.status}, {len(self.output)} bytes {self.message[-300:]}"
 
 
 def compile_module(pleat: Command, module: Module, *flags: str) -> Result:
-    command = [*pleat, "-j1", "-filetype=obj", "--time-passes", *module.flags, *flags, module.path, "-o", "-"]
+    command: Command = [*pleat, "-j1", "-filetype=obj", "--time-passes", *module.flags, *flags, module.path, "-o", "-"]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=300, check=False)
     report = result.stderr.decode(errors="replace").strip()
     counts = re.search(r"(\d+) of (\d+) functions were decoded", report)
@@ -157,7 +158,8 @@ def stops_in_decoder(command: Command) -> bool:
 
 def check_mutant(pleat: Path, samples: dict[Module, list[range]], valid: list[int], seed: int) -> Outcome:
     """Adds the seed to `valid` if LLVM accepts its mutant. A failure leaves the mutant behind."""
-    chance, limited = random.Random(seed), [*MUTANT_LIMITS, pleat]
+    chance = random.Random(seed)
+    limited: Command = [*MUTANT_LIMITS, pleat]
     sample = chance.choice(list(samples))
     contents, bits = bytearray(sample.path.read_bytes()), chance.choice(samples[sample])
     first = chance.choice(bits)
@@ -189,7 +191,7 @@ def main() -> int:
     seeds, score = harness.seeds_of(options), harness.Score()
     wanted = options.only or [*LEAST_DECODED, "mutants"]
 
-    families = {
+    families: dict[str, Callable[[], Iterator[Module]]] = {
         "workloads": lambda: (Module(workload.module()) for workload in workloads.WORKLOADS),
         "debug": debug_modules,
         "lit": lambda: lit_modules(sorted([*LIT.rglob("*.ll"), *LIT.rglob("*.test")])),
