@@ -3,6 +3,7 @@
 #include "bank/budget.h"
 #include "emit/emit.h"
 #include "ir/error.h"
+#include "ir/threads.h"
 #include "pipeline/pass_plan.h"
 #include "target/verify.h"
 #include "text/print.h"
@@ -14,8 +15,6 @@
 #include <atomic>
 #include <chrono>
 #include <map>
-#include <mutex>
-#include <thread>
 
 namespace pleat {
 namespace {
@@ -214,7 +213,7 @@ private:
   std::optional<Printer> printer_;
   std::atomic<size_t> nextToRead_ = 0;
 
-  std::mutex writeMutex_; ///< Guards all that follows.
+  BriefMutex<std::mutex> writeMutex_; ///< Guards all that follows.
   std::unique_ptr<Writer> writer_;
   BankBudget bankBudget_{target_, module_};
   size_t nextToWrite_ = 0;
@@ -233,11 +232,11 @@ void compile(const Target &target, const Module &module, FunctionSource &source,
     std::vector<std::jthread> others;
     try {
       for (size_t count = 1; count < std::min<size_t>(options.threads, source.functionCount()); ++count)
-        others.emplace_back([&] {
+        others.push_back(startThreadElsewhere([&] {
           if (options.startThread)
             options.startThread();
           job.work();
-        });
+        }));
     } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): fewer threads give the same output.
     }
     job.work();

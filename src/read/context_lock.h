@@ -5,11 +5,11 @@
 // uses, Type::isSized, and any question to the DataLayout that may involve a structure.
 #pragma once
 
-#include <mutex>
+#include "ir/threads.h"
 
 namespace pleat {
 
 /// There is one for each LLVMContext. A thread that holds it may take it again.
-using ContextLock = std::recursive_mutex;
+using ContextLock = BriefMutex<std::recursive_mutex>;
 
 } // namespace pleat

@@ -106,21 +106,28 @@ void SourceModule::readBitcode(llvm::StringRef bytes, const Options &options) {
   owned_ = std::move(*module);
   module_ = owned_.get();
   hasUncheckedBodies_ = !options.verifies;
-  std::future<std::unique_ptr<bitcode::ModuleIndex>> index;
+  // The index only looks at the module's globals, so it can be made while they are verified.
+  std::packaged_task makeIndex(
+      [&] { return bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_); });
+  auto index = makeIndex.get_future();
+  std::jthread helper;
   if (options.verifies) {
     for (llvm::Function &function : *module_)
       materialize(function);
-  } else {
-    // The index only looks at the module's globals, so it can be made while they are verified.
-    index = std::async(
-        options.mayStartThread ? std::launch::async | std::launch::deferred : std::launch::deferred,
-        [&] { return bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_); });
+  } else if (options.mayStartThread) {
+    try {
+      helper = startThreadElsewhere([&] { makeIndex(); });
+    } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): this thread then makes the index.
+    }
   }
   verify(); // It passes over bodies that have not been read, which BodyChecker takes instead.
   if (failure)
     std::rethrow_exception(failure);
-  if (index.valid())
-    index_ = index.get();
+  if (options.verifies)
+    return;
+  if (!helper.joinable())
+    makeIndex();
+  index_ = index.get();
 }
 
 void SourceModule::findDebugRoots() {
