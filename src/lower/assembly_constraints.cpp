@@ -199,7 +199,20 @@ bool AssemblyConstraints::takesRegister(Operand &operand, StringRef code) const 
                      ? type
                      : holderOf(operand.constraint && !operand.constraint->epilogue.empty() ? i8 : type,
                                 operand.registerClass);
-  return !operand.held.isNone();
+  return !operand.held.isNone() && canReach(operand.fixed, operand.held);
+}
+
+/// A statement may name one of a class's extra registers only if the function has an instruction that copies
+/// to it.
+bool AssemblyConstraints::canReach(Register reg, Type type) const {
+  if (reg == Register::None)
+    return true;
+  const RegisterClass &registers = target_.registerClasses[target_.info(reg).registerClass];
+  return !llvm::is_contained(registers.extraRegisters.of(target_.registerLists), reg) ||
+         std::ranges::any_of(registers.transfers.of(target_.transfers), [&](const Transfer &transfer) {
+           return transfer.bytes >= type.bytes() && code_.hasFeatures(transfer.features) &&
+                  target_.form(transfer.move).takesExtraRegisters;
+         });
 }
 
 Type AssemblyConstraints::valueTypeOf(const Operand &operand) const {

@@ -49,6 +49,7 @@ private:
   bool takesNumber(Operand &operand, llvm::StringRef code) const;
   bool takesSymbol(Operand &operand) const;
   bool takesRegister(Operand &operand, llvm::StringRef code) const;
+  bool canReach(Register reg, Type type) const;
   void fixRegisters();
 
   const Lowering &code_;

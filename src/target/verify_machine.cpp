@@ -195,7 +195,9 @@ private:
       require(static_cast<size_t>(value.asRegister()) < target_.registers.size(),
               "there is no such register");
       const uint8_t registerClass = target_.info(value.asRegister()).registerClass;
-      require(!isExtraRegister(value) || hasFeatures(target_.registerClasses[registerClass].extraFeatures),
+      // Inline assembly may name a register that the allocator would not use.
+      require(!isExtraRegister(value) || !function_.assemblies.empty() ||
+                  hasFeatures(target_.registerClasses[registerClass].extraFeatures),
               "the function lacks the feature that has this register");
       return registerClass;
     }
