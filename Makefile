@@ -17,7 +17,7 @@ SHELL := bash
 all: $(BUILD)/configured
 	@ninja -C $(BUILD) products
 	@if grep -q '^PLEAT_PROFILE:.*/pleat.profile$$' $(BUILD)/CMakeCache.txt && \
-	    ! $(DIGESTS) | cmp -s - $(BUILD)/pleat.profile.sources; then \
+	    ! $(DIGESTS) | diff - $(BUILD)/pleat.profile.sources > /dev/null; then \
 	  echo 'The profile is stale: the sources have changed since it was taken, so Pleat may compile more slowly.'; \
 	  echo 'Run `make profile` to take it again.'; \
 	fi
