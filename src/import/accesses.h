@@ -1,8 +1,7 @@
 // Instructions and intrinsics that make stack objects or access memory. Each access gets a descriptor with
 // all that the source says of it:
 //
-//     %x = load atomic i32, ptr %p acquire, align 4, !tbaa !1    =>    a Load whose Access is acquiring, of
-//     class "int"
+//   %x = load atomic i32, ptr %p acquire, align 4, !tbaa !1    =>    %x = load %p acquire alias !int
 #pragma once
 
 #include "import/translation.h"

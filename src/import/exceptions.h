@@ -2,10 +2,10 @@
 // becomes a Try that comes before its call, so that nothing which follows the call is taken to be there in
 // the landing pad:
 //
-//     invoke void @f() to label %next unwind label %pad    =>    try calling, landing
-//                                                                calling: call @f, which lands at `landing`;
-//                                                                jump next landing: jump pad(caught 0, caught
-//                                                                1)
+//   invoke void @f()           =>             try calling, landing
+//       to label %next               calling: call @f lands landing
+//       unwind label %pad                     jump next
+//                                    landing: jump pad(caught exception, caught selector)
 #pragma once
 
 #include "import/calls.h"

@@ -1,8 +1,10 @@
 // Gives parameters, calls and returns their conventions. Results that do not fit the convention's registers
 // go through memory:
 //
-//     %a, %b, %c = call @f()    =>    call @f(sret %space); %a = load %space; %b = load %space+8; %c = load
-//     %space+16
+//   %a, %b, %c = call @f()    =>    call @f(sret %space)
+//                                   %a = load %space
+//                                   %b = load %space+8
+//                                   %c = load %space+16
 //
 // Splitting values into legal ones is left to the legalizer, and choosing their registers to the selector.
 #pragma once

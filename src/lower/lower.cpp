@@ -2,12 +2,12 @@
 // stack protector, the fences of its atomics, its exception tables, and what its intrinsics and inline
 // assembly become.
 //
-//     function @f, with the attribute ssp         function @f
-//       lifetimestart %buffer                       store volatile (load volatile <the guard>), %slot
-//       call "ccc" @fill(%buffer)                   call @fill(%buffer)
-//       lifetimeend %buffer                 =>      branch (eq (load volatile %slot), (load volatile <the
-//       guard>)), intact, smashed return                                    intact:  return
-//                                                 smashed: call @__stack_chk_fail()
+//   function @f, with ssp            function @f
+//     lifetimestart %buffer            store (load <the guard>), %slot
+//     call "ccc" @fill(%buffer)        call @fill(%buffer)
+//     lifetimeend %buffer        =>    branch (eq (load %slot), (load <the guard>)), intact, smashed
+//     return                         intact:  return
+//                                    smashed: call @__stack_chk_fail()
 //
 // It is one walk over the code. Each family of decisions is a part of its own, over the core in lowering.h.
 #include "lower/accesses.h"

@@ -133,17 +133,6 @@ struct Item {
   void standFor(const llvm::Value &source);
 };
 
-/// Each use of a constant may have an item of its own.
-inline bool areSame(const Item &left, const Item &right) {
-  return &left == &right || (left.isNumber() ? right.isNumber(left.number) && left.type == right.type
-                                             : left.isConstant() && left.value == right.value);
-}
-
-inline bool isLifetimeMarker(const Item &item) {
-  return item.intrinsic() == llvm::Intrinsic::lifetime_start ||
-         item.intrinsic() == llvm::Intrinsic::lifetime_end;
-}
-
 struct Body {
   struct Block {
     Range code; ///< Ends with a terminator. Empty if the number is not in use.
