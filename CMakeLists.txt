@@ -17,7 +17,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)
-# LLVM names shared libraries here, among them a solver that Pleat never calls.
+# LLVM names shared libraries here, which it needs for nothing that Pleat calls.
 set_property(TARGET LLVMSupport PROPERTY INTERFACE_LINK_LIBRARIES m z zstd LLVMDemangle)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -Wno-missing-field-initializers
@@ -77,18 +77,25 @@ pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit src/emit/assembler LINK pleat-hooks)
 pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-lower pleat-bank pleat-prepare pleat-legalize
               pleat-select pleat-allocate pleat-finish pleat-emit pleat-text)
-pleat_library(pleat-describe FOLDERS src/describe LINK pleat-emit LLVMTableGen)
+pleat_library(pleat-prove FOLDERS src/prove LINK pleat-core Threads::Threads)
+pleat_library(pleat-describe FOLDERS src/describe LINK pleat-emit pleat-prove LLVMTableGen)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
 
 # The profile has none of their work, which does not make it cold.
 if(PLEAT_PROFILE)
   set(unprofiled -fno-profile-generate -fno-profile-use)
-  foreach(part describe simulate testing)
+  foreach(part prove describe simulate testing)
     target_compile_options(pleat-${part} PRIVATE ${unprofiled})
   endforeach()
   set_source_files_properties(src/ir/evaluate.cpp PROPERTIES COMPILE_OPTIONS "${unprofiled}")
 endif()
+
+# Debian has Z3 only as a shared library, which the static pleat command cannot link.
+add_executable(pleat-solver tools/pleat-solver.cpp)
+set_target_properties(pleat-solver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(pleat-solver PRIVATE z3)
+add_dependencies(pleat-prove pleat-solver)
 
 add_executable(pleat-tables tools/pleat-tables.cpp)
 target_link_libraries(pleat-tables PRIVATE pleat-describe)

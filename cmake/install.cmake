@@ -18,6 +18,7 @@ pleat_command_with_manual(pleat-target "check and explain descriptions of proces
 add_custom_target(products ALL DEPENDS ${pages} pleat-cc)
 
 install(TARGETS pleat-cc DESTINATION bin)
+install(TARGETS pleat-solver DESTINATION libexec)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/pleat-c++ tools/pleat-rust-linker DESTINATION bin)
 install(TARGETS libpleat libpleat-llvm EXPORT Pleat DESTINATION lib)
 install(TARGETS pleat-clang DESTINATION lib)

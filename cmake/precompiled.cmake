@@ -9,6 +9,7 @@ set(common_headers
 target_precompile_headers(pleat-core PRIVATE ${common_headers})
 target_precompile_headers(pleat-import PRIVATE ${common_headers} <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 target_precompile_headers(pleat-describe PRIVATE ${common_headers} <llvm/TableGen/Record.h>)
+target_precompile_headers(pleat-prove PRIVATE ${common_headers})
 foreach(part text lower bank prepare legalize select allocate finish hooks emit pipeline)
   target_precompile_headers(pleat-${part} REUSE_FROM pleat-core)
 endforeach()

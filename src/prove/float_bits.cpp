@@ -1,0 +1,118 @@
+#include "prove/float_bits.h"
+
+namespace pleat::prove {
+namespace {
+
+Term flagIf(Term condition, FloatEnvironment::Flag flag) {
+  return condition.zext(SymbolicFloats::flagBits) *
+         condition.terms().constant(SymbolicFloats::flagBits, flag);
+}
+
+Term compareFloats(Op op, const FloatBits &a, const FloatBits &b) {
+  const Term areOrdered = ~a.isNaN() & ~b.isNaN();
+  switch (op) {
+  case Op::FOEq: return areOrdered & a.equals(b);
+  case Op::FONe: return areOrdered & ~a.equals(b);
+  case Op::FOLt: return areOrdered & a.isLess(b);
+  case Op::FOGt: return areOrdered & b.isLess(a);
+  case Op::FOLe: return areOrdered & ~b.isLess(a);
+  case Op::FOGe: return areOrdered & ~a.isLess(b);
+  case Op::FOrdered: return areOrdered;
+  default: return ~compareFloats(*invertedComparison(op), a, b);
+  }
+}
+
+SymbolicLane anyNaNIf(Term isNaN, Term bits, Term defaultNaN) {
+  return {bits, isNaN.choose(~defaultNaN, bits.number(0)), bits.terms().truth(false)};
+}
+
+SymbolicLane chooseExtreme(Op op, const FloatBits &a, const FloatBits &b, Term defaultNaN) {
+  const bool wantsLess = op == Op::FMinNum || op == Op::FMinimum;
+  const Term takesFirst = wantsLess ? a.isLess(b) : b.isLess(a), areZeros = a.isZero() & b.isZero();
+  const Term extreme = takesFirst.choose(a.bits(), b.bits());
+  if (op == Op::FMinimum || op == Op::FMaximum) {
+    const Term isNaN = a.isNaN() | b.isNaN(), zero = wantsLess ? a.bits() | b.bits() : a.bits() & b.bits();
+    return anyNaNIf(isNaN, isNaN.choose(defaultNaN, areZeros.choose(zero, extreme)), defaultNaN);
+  }
+  const Term isNaN = a.isNaN() & b.isNaN();
+  const Term number = a.isNaN().choose(b.bits(), b.isNaN().choose(a.bits(), extreme));
+  return choose(areZeros, {a.bits(), a.bits() ^ b.bits(), isNaN.number(0)},
+                anyNaNIf(isNaN, isNaN.choose(defaultNaN, number), defaultNaN));
+}
+
+} // namespace
+
+FloatBits::FloatBits(Type element, Term bits)
+    : bits_(bits), fractionBits_(llvm::APFloat::semanticsPrecision(floatSemanticsOf(element)) - 1),
+      hasIntegerBit_(element.bits() == 80) {}
+
+Term FloatBits::exponent() const {
+  const unsigned from = fractionBits_ + (hasIntegerBit_ ? 1 : 0);
+  const Term stored = bits_.extract(bits_.width() - 1 - from, from);
+  // A subnormal number whose integer bit is set has the value of the smallest normal ones.
+  return hasIntegerBit_ ? stored | (stored.eq(0) & bits_.bit(fractionBits_)).zext(stored.width()) : stored;
+}
+
+Term FloatBits::isNaN() const {
+  const Term isPlainNaN = exponent().eq(-1) & fraction().any();
+  return hasIntegerBit_ ? isPlainNaN | (exponent().any() & ~bits_.bit(fractionBits_)) : isPlainNaN;
+}
+
+Term FloatBits::isLess(const FloatBits &other) const {
+  return sign().choose(other.sign().choose(other.magnitude().ult(magnitude()), ~(isZero() & other.isZero())),
+                       ~other.sign() & magnitude().ult(other.magnitude()));
+}
+
+FloatBits::Integer FloatBits::toInteger(unsigned width, bool isSigned) const {
+  const Term biased = exponent().zext(32);
+  const Term power = biased - biased.number((int64_t{1} << (exponent().width() - 1)) - 1);
+  const Term isBelowOne = power.sign();
+  const Term isHuge = exponent().eq(-1) | (~isBelowOne & ~power.ult(power.number(width)));
+  // A fixed-point number, with the point above the fraction.
+  const unsigned fixedBits = fractionBits_ + width;
+  const Term count = power.zext(std::max(1U, llvm::Log2_32_Ceil(width))).zext(fixedBits);
+  const Term fixed = concat({fraction(), isBelowOne.number(1)}).zext(fixedBits).shift(TermKind::Shl, count);
+  const Term whole = isBelowOne.choose(bits_.terms().constant(width, 0), fixed.extract(width, fractionBits_));
+  const Term result = sign().choose(-whole, whole);
+  const Term isOutOfRange = whole.any() & (isSigned ? result.sign() ^ sign() : sign());
+  const Term isInvalid = isNaN() | isHuge | isOutOfRange;
+  return {result, isInvalid,
+          ~isInvalid & isBelowOne.choose(~isZero(), fixed.extract(fractionBits_, 0).any())};
+}
+
+Term quietNaN(Terms &terms, Type element) {
+  return terms.constant(llvm::APFloat::getQNaN(floatSemanticsOf(element)).bitcastToAPInt());
+}
+
+SymbolicLane computeFloat(Op op, Type result, Type source, llvm::ArrayRef<Term> operands, Term rounding,
+                          Term &raised) {
+  Terms &terms = rounding.terms();
+  const unsigned width = result.bits();
+  if (source.isFloat()) {
+    const FloatBits a(source, operands.front()), b(source, operands.back());
+    const Term signals = a.isSignaling() | b.isSignaling();
+    raised = flagIf(signals, FloatEnvironment::Invalid);
+    if (isFloatComparison(op)) {
+      raised |= flagIf((a.isNaN() | b.isNaN()) & ~signals, FloatEnvironment::Unordered);
+      return SymbolicLane::exact(compareFloats(op, a, b).sext(width));
+    }
+    if (isOneOf(op, {Op::FMinNum, Op::FMaxNum, Op::FMinimum, Op::FMaximum}))
+      return chooseExtreme(op, a, b, quietNaN(terms, result));
+    if (result.isInteger()) {
+      const auto [bits, isInvalid, isInexact] = a.toInteger(width, op == Op::FloatToSigned);
+      raised = flagIf(isInvalid, FloatEnvironment::Invalid) | flagIf(isInexact, FloatEnvironment::Inexact);
+      return choose(isInvalid, SymbolicLane::poisoned(terms, width), SymbolicLane::exact(bits));
+    }
+  }
+  TermList all{rounding};
+  all.append(operands.begin(), operands.end());
+  // The mask lets the simplifier see what only a comparison, or only a fused operation, can raise.
+  const bool isFused = op == Op::FusedMulAdd || op == Op::FMulAdd;
+  raised = terms.floating(TermKind::Raised, {op, source, result}, all);
+  raised &= ~raised.number(FloatEnvironment::Unordered | (isFused ? 0 : FloatEnvironment::Unknown));
+  const Term bits = terms.floating(TermKind::Rounded, {op, source, result}, all);
+  const Term defaultNaN = quietNaN(terms, result);
+  return source.isFloat() ? anyNaNIf(bits.eq(defaultNaN), bits, defaultNaN) : SymbolicLane::exact(bits);
+}
+
+} // namespace pleat::prove
