@@ -57,8 +57,10 @@ std::pair<Value, AccessFacts> temporary(Legalizer &core, uint64_t bytes) {
 }
 
 bool movesAsIntegers(Legalizer &core, Type type) {
+  // An array machine makes its casts by a store and a load, so those must not need a cast in turn.
   return type.isVector() && type.isFloat() && type.elementBits() == 16 &&
-         !core.can().isLegal(type.element()) && core.can().hasVectorsOf(i16);
+         !core.can().isLegal(type.element()) && core.can().hasVectorsOf(i16) &&
+         !core.can().isInArray(type.asInteger());
 }
 
 bool canLoadAgain(Legalizer &core, Value value) {
