@@ -79,13 +79,14 @@ pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-lower pleat-bank pl
               pleat-select pleat-allocate pleat-finish pleat-emit pleat-text)
 pleat_library(pleat-prove FOLDERS src/prove LINK pleat-core Threads::Threads)
 pleat_library(pleat-describe FOLDERS src/describe LINK pleat-emit pleat-prove LLVMTableGen)
+pleat_library(pleat-validate FOLDERS src/validate LINK pleat-prove pleat-prepare pleat-legalize)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
 
 # The profile has none of their work, which does not make it cold.
 if(PLEAT_PROFILE)
   set(unprofiled -fno-profile-generate -fno-profile-use)
-  foreach(part prove describe simulate testing)
+  foreach(part prove describe validate simulate testing)
     target_compile_options(pleat-${part} PRIVATE ${unprofiled})
   endforeach()
   set_source_files_properties(src/ir/evaluate.cpp PROPERTIES COMPILE_OPTIONS "${unprofiled}")
@@ -134,7 +135,7 @@ target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
 
 add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/heap.cpp)
 target_compile_definitions(pleat-target PRIVATE PLEAT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pleat-target PRIVATE pleat-testing pleat-describe pleat-pipeline)
+target_link_libraries(pleat-target PRIVATE pleat-testing pleat-validate pleat-describe pleat-pipeline)
 
 # The commands find the built-in descriptions relative to themselves, here as when they are installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pleat)

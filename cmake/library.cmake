@@ -7,7 +7,7 @@ endfunction()
 
 # It takes the objects of the commands' libraries, but not the static LLVM that those link.
 get_property(parts GLOBAL PROPERTY PLEAT_LIBRARIES)
-list(REMOVE_ITEM parts pleat-prove pleat-describe pleat-simulate pleat-testing)
+list(REMOVE_ITEM parts pleat-prove pleat-describe pleat-validate pleat-simulate pleat-testing)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
 file(GLOB library_sources CONFIGURE_DEPENDS src/library/*.cpp)
 add_library(libpleat SHARED ${library_sources} ${parts})

@@ -1,0 +1,166 @@
+// Each arithmetic operation and comparison at each type: on any operands, and on those that the legalizer
+// treats specially.
+#include "validate/cases.h"
+
+namespace pleat::validate {
+namespace {
+
+bool isShiftOrRotation(Op op) {
+  return isOneOf(
+      op, {Op::Shl, Op::LShr, Op::AShr, Op::RotateLeft, Op::RotateRight, Op::FunnelLeft, Op::FunnelRight});
+}
+
+void drawShifts(Sketch &sketch, Op op, Type type) {
+  const auto shiftBy = [&](Value count) {
+    llvm::SmallVector<Value> operands{sketch.input(type), count};
+    if (infoOf(op).operandCount == 3)
+      operands.insert(operands.begin(), sketch.input(type));
+    finishWithExtensions(sketch, sketch.apply(op, operands));
+  };
+  const int64_t bits = type.elementBits();
+  for (const int64_t count : {int64_t{3}, bits / 2})
+    shiftBy(sketch.constant(type, count));
+  if (!type.isVector()) {
+    for (const int64_t count : {int64_t{0}, bits - 1, bits + 8})
+      shiftBy(sketch.constant(type, count));
+  } else {
+    shiftBy(sketch.constantLanes(type, [&](unsigned lane) { return (5 * lane + 1) % bits; }));
+    shiftBy(sketch.make(Op::Splat, type, sketch.input(type.element())));
+  }
+  if (infoOf(op).operandCount == 3) {
+    const Value both = sketch.input(type);
+    sketch.finish(sketch.apply(op, {both, both, sketch.input(type)}));
+  }
+}
+
+void drawIntegerOperation(Sketch &sketch, Op op, Type type) {
+  if (op == Op::ByteSwap && type.elementBits() % 16 != 0)
+    return;
+  finishWithExtensions(sketch, sketch.applyToInputs(op, type));
+  if (isShiftOrRotation(op))
+    return type.element() == i1 ? void() : drawShifts(sketch, op, type);
+  if (infoOf(op).operandCount == 2 && !isDivision(op) && !type.isVector())
+    for (const int64_t number : {-1, 0, 11})
+      finishWithExtensions(sketch, sketch.apply(op, sketch.input(type), number));
+  // Halves that are known to be zeros or copies of the sign.
+  const Shape shape = sketch.shapes().shapeOf(type);
+  if (isOneOf(op, {Op::Add, Op::Sub, Op::Mul}) && shape.first.bits() < type.bits() &&
+      shape.first.lanes() == type.lanes())
+    for (const Op extension : {Op::ZeroExtend, Op::SignExtend}) {
+      const auto extended = [&] { return sketch.make(extension, type, sketch.input(shape.first)); };
+      sketch.finish(sketch.apply(op, {extended(), extended()}));
+      sketch.finish(sketch.apply(op, extended(), -11));
+    }
+}
+
+void drawFloatOperation(Sketch &sketch, Op op, Type type) {
+  sketch.finish(sketch.applyToInputs(op, type));
+  if (usesFloatEnvironment(op) && op != Op::FMulAdd && type.lanes() <= 4)
+    sketch.finish(sketch.applyToInputs(op, type, strictFlags));
+  if (op != Op::FMinNum && op != Op::FMaxNum)
+    return;
+  sketch.finish(sketch.applyToInputs(op, type, Node::NoNaNs));
+  for (const int64_t bits : {0, -1}) // A number, and a NaN.
+    sketch.finish(sketch.apply(op, sketch.input(type), bits));
+}
+
+/// A comparison is legalized together with its user.
+void drawComparison(Sketch &sketch, Op op, Type type) {
+  const auto drawUses = [&](auto compare) {
+    sketch.finish(compare());
+    if (!type.isVector())
+      sketch.finishWithBranch(compare());
+    if (type.isVector() && !isOneOf(op, {Op::ULt, Op::FOLt}))
+      return;
+    const Value condition = compare(), ifTrue = sketch.input(type);
+    sketch.finish(sketch.select(condition, ifTrue, sketch.input(type)));
+  };
+  drawUses([&] { return sketch.applyToInputs(op, type); });
+  if (type.isFloat()) {
+    if (type.lanes() <= 4)
+      for (const uint16_t signals : {0, +Node::Signals})
+        drawUses([&] { return sketch.applyToInputs(op, type, strictFlags | signals); });
+  } else if (!type.isVector()) {
+    for (const int64_t number : {-1, 0})
+      drawUses([&] { return sketch.apply(op, sketch.input(type), number); });
+    sketch.finish(sketch.convert(Op::SignExtend, sketch.applyToInputs(op, type), i32));
+    sketch.finish(sketch.apply(Op::Xor, sketch.applyToInputs(op, type), -1));
+  } else if (op == Op::ULt) {
+    sketch.finish(sketch.apply(op, sketch.apply(Op::Add, sketch.input(type), -48), 10));
+  }
+}
+
+void drawSelects(Sketch &sketch, Type type) {
+  const auto selectBetween = [&](Type condition, Value ifTrue, Value ifFalse) {
+    finishWithExtensions(sketch, sketch.select(sketch.input(condition), ifTrue, ifFalse));
+  };
+  const Type mask = type.withElement(i1);
+  for (const Type condition : {i1, mask}) {
+    const Value ifTrue = sketch.input(type);
+    selectBetween(condition, ifTrue, sketch.input(type));
+  }
+  selectBetween(mask, sketch.input(type), sketch.constant(type, 0));
+  for (const int64_t number : {-1, 0})
+    selectBetween(mask, sketch.constant(type, number), sketch.input(type));
+  if (!type.isVector() || !type.isInteger())
+    return;
+  for (const Op op : {Op::Add, Op::Sub, Op::Xor})
+    for (const unsigned kept : {0, 1}) {
+      const Value operands[] = {sketch.input(type), sketch.input(type)};
+      selectBetween(mask, sketch.apply(op, operands), operands[kept]);
+    }
+  const Value inverted = sketch.apply(Op::Xor, sketch.applyToInputs(Op::SGt, type), -1),
+              ifTrue = sketch.input(type);
+  sketch.finish(sketch.select(inverted, ifTrue, sketch.input(type)));
+}
+
+/// Operations that make use of what is known about the upper bits of their operands' carriers.
+void drawKnownExtensions(Sketch &sketch, Type type) {
+  static constexpr Op sources[] = {Op::Add, Op::UMin, Op::SMin}; // They leave garbage, zeros and sign bits.
+  for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Select, Op::Eq, Op::ULt, Op::SLt})
+    for (const Op leftSource : sources)
+      for (const Op rightSource : sources) {
+        const Value left = sketch.applyToInputs(leftSource, type),
+                    right = sketch.applyToInputs(rightSource, type);
+        finishWithExtensions(sketch, op == Op::Select ? sketch.select(sketch.input(i1), left, right)
+                                                      : sketch.apply(op, {left, right}));
+      }
+}
+
+/// Masks whose carriers have lanes of different widths.
+void drawMixedMasks(Sketch &sketch, unsigned lanes) {
+  for (const Type compared : {i8, i16, i32, i64})
+    for (const Type chosen : {i8, i16, i32, i64, f32}) {
+      const Type type = chosen.withLanes(lanes);
+      const Value first = sketch.applyToInputs(Op::SGt, compared.withLanes(lanes));
+      const Value second = sketch.applyToInputs(Op::Eq, type.asInteger()), ifTrue = sketch.input(type);
+      sketch.finish(sketch.select(sketch.apply(Op::And, {first, second}), ifTrue, sketch.input(type)));
+    }
+}
+
+} // namespace
+
+void drawArithmetic(Sketch &sketch) {
+  for (const Type type : allTypes(sketch.shapes())) {
+    for (const Op op : genericOperations)
+      if (has(op, type.isFloat() ? OpInfo::ComparesFloats : OpInfo::ComparesIntegers | OpInfo::TestsOverflow))
+        drawComparison(sketch, op, type);
+      else if (type.isFloat() && has(op, OpInfo::FloatArithmetic))
+        drawFloatOperation(sketch, op, type);
+      else if (type.isInteger() && has(op, OpInfo::IntegerArithmetic))
+        drawIntegerOperation(sketch, op, type);
+    drawSelects(sketch, type);
+    finishWithExtensions(sketch, sketch.applyToInputs(Op::Freeze, type));
+  }
+  sketch.finish(sketch.apply(Op::Freeze, sketch.applyToInputs(Op::ULt, i32)));
+  sketch.finishWithBranch(sketch.input(i1));
+  sketch.finishWithBranch(sketch.applyToInputs(Op::Add, i1));
+  sketch.finishWithBranch(sketch.constant(i1, 1));
+  for (const Type type : {i1, Type::integer(5), Type::integer(96), Type::integer(5).withLanes(4)})
+    drawKnownExtensions(sketch, type);
+  if (sketch.shapes().hasVectorsOf(i16))
+    for (const unsigned lanes : {4, 16})
+      drawMixedMasks(sketch, lanes);
+}
+
+} // namespace pleat::validate
