@@ -115,6 +115,9 @@ void LiveRanges::addBacklog(Value leader) {
 void LiveRanges::coalesce() {
   budget_.start(numberCount());
   capacities_.assign(values_.size(), 0);
+  // The values of a bundle share a spill slot, and the second return of setjmp may need one that seems dead.
+  if (function_.attributes.callsReturnsTwice)
+    affinities_.clear();
   std::ranges::sort(affinities_, [](const Affinity &left, const Affinity &right) {
     return std::tie(right.frequency, left.left, left.right) <
            std::tie(left.frequency, right.left, right.right);
