@@ -1,5 +1,5 @@
 // What the allocator decides, before any code is changed: where each operand is, and which moves go where.
-// The checker proves it, and the rewriter applies it.
+// The rewriter applies it.
 #pragma once
 
 #include "target/machine.h"

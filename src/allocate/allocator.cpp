@@ -10,14 +10,14 @@
 //                                      b1:
 //                                        r0 = mul r0, r1
 //
-// It takes six steps:
+// It takes five steps:
 //  1. live_ranges.h finds where each value is live, and coalesces values that moves join into bundles.
 //  2. assign.h gives registers to the bundles, and splits those that get none.
 //  3. resolve.h derives each operand's location and the moves between locations. No code has changed so far.
-//  4. check.h proves that result right, under --verify-each.
-//  5. rewrite.h applies it to the code.
-//  6. copies.h removes the moves that turn out to be needless.
-#include "allocate/check.h"
+//  4. rewrite.h applies that to the code.
+//  5. copies.h removes the moves that turn out to be needless.
+//
+// Under --verify-each, check/check.h proves the result right, once the later passes have run too.
 #include "allocate/copies.h"
 #include "allocate/passes.h"
 #include "allocate/resolve.h"
@@ -38,8 +38,6 @@ public:
     ranges_.compute(occupancy_);
     assigner_.run();
     resolver_.run(allocation_);
-    if (options_.verifiesEach)
-      checkAllocation(target_, function_, allocation_);
     rewriter_.run(allocation_);
     if (options_.optimizes())
       copies_.run(rewriter_.passed);

@@ -99,7 +99,9 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
     const Op form = transferFor(target_, target_.info(to.asRegister()).registerClass,
                                 target_.machine().pointer.bytes(), function_.attributes.features)
                         .move;
-    editor_.replace(position, createInstruction(target_, function_, form, to.asRegister(), {from}));
+    const Value copy = createInstruction(target_, function_, form, to.asRegister(), {from});
+    editor_.replace(position, copy);
+    function_.replace(instruction, copy);
   } else if (entry) {
     if (home.isSpillSlot())
       fold(instruction, *entry, spillSlotAddress(home.asSpillSlot()));

@@ -54,6 +54,8 @@ private:
                                                    zeroing_[target_.info(output).registerClass], output, {}));
       }
       live = query_.statesLiveBefore(node, live);
+      if (better)
+        function_.replace(node, better);
     }
     editor_.commit();
   }

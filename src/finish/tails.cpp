@@ -172,10 +172,12 @@ private:
   }
 
   /// Each kept instruction now does the work of a dropped one too.
-  void mergeAccesses(std::span<const Value> kept, std::span<const Value> dropped) {
-    for (size_t index = 0; index < kept.size(); ++index)
+  void mergeInstructions(std::span<const Value> kept, std::span<const Value> dropped) {
+    for (size_t index = 0; index < kept.size(); ++index) {
       if (Node &node = function_[kept[index]]; hasDescriptor(node))
         node.setAccess(node.access().mergedWith(function_[dropped[index]].access()));
+      function_.replace(dropped[index], kept[index]);
+    }
   }
 
   bool mergeOnce(BlockId block) {
@@ -187,7 +189,7 @@ private:
     if (length == 0)
       return false;
     const std::span<const Value> tail = function_.code(other).last(length);
-    mergeAccesses(tail, function_.code(block).last(length));
+    mergeInstructions(tail, function_.code(block).last(length));
     BlockId shared = other;
     // If all of `other` is shared, it serves as the shared block itself. But the entry may gain no
     // predecessor, and nor may a block with a label, since no code can be put on the edge of an indirect

@@ -1,6 +1,7 @@
 #include "pipeline/pipeline.h"
 
 #include "bank/budget.h"
+#include "check/check.h"
 #include "emit/emit.h"
 #include "ir/error.h"
 #include "ir/threads.h"
@@ -49,6 +50,8 @@ public:
         printer_(printer), emitter_(createEmitter(target, module, options.code)) {
     for (const PassEntry &entry : pipelinePasses())
       passes_.push_back(plan.includes(passes_.size()) ? entry.create(context_) : nullptr);
+    if (options.code.verifiesEach && options.runPass.empty())
+      checker_.emplace(target, options.code);
   }
 
   Outcome compile(const FunctionSource::Reader &read, size_t index) {
@@ -57,9 +60,7 @@ public:
     function.symbol = {};
     try {
       runStage(0, outcome, [&] { read(index, function); });
-      for (size_t pass = plan_.startOf(context_); pass < passes_.size(); ++pass)
-        if (passes_[pass])
-          runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
+      runPasses(outcome);
       if (context_.target.machine().bank.addressSpace != 0 && function.phase == Phase::LaidOut) {
         outcome.symbol = function.symbol;
         outcome.bankFrame = BankBudget::Frame::of(context_.target, function);
@@ -85,6 +86,19 @@ private:
   std::string placeOf(const Function &function) const {
     return function.symbol ? "in function '" + context_.module.symbols[function.symbol.index()].name + "': "
                            : "";
+  }
+
+  void runPasses(Outcome &outcome) {
+    const Function &function = context_.function;
+    std::unique_ptr<Function> selected;
+    for (size_t pass = plan_.startOf(context_); pass < passes_.size(); ++pass) {
+      if (checker_ && function.phase == Phase::Selected)
+        selected = std::make_unique<Function>(function);
+      if (passes_[pass])
+        runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
+    }
+    if (selected)
+      checker_->check(*selected, function);
   }
 
   template <class Work>
@@ -118,6 +132,7 @@ private:
   const Printer *printer_;                    ///< Null if nothing is printed.
   std::vector<std::unique_ptr<Pass>> passes_; ///< Null where one is left out.
   std::unique_ptr<Emitter> emitter_;
+  std::optional<FinalCodeChecker> checker_;
 };
 
 /// Hands out the functions, and passes their outcomes on in order.

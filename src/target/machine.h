@@ -12,6 +12,9 @@
 // Calls, tail calls, returns and Entry have more operands after their slots: pairs of a register and the
 // value that is passed in it, outputs first. Allocation drops them.
 //
+// From allocation on, a pass that puts another node in an instruction's place says so with Function::replace.
+// Only check/check.h needs that, to pair the final instructions with the selected ones.
+//
 // A few generic operations remain:
 //  - Entry defines the parameters. Move copies between a value and a reserved register. Allocation removes
 //  both.

@@ -14,7 +14,7 @@ from tests.programs import harness, llvm_corpus
 from tests.programs.harness import Verdict
 
 # These say that Pleat went wrong, not that it lacks something.
-UNCLEAR = re.compile(r"cannot select|invalid (code|IR|input|bitcode)|wrong register allocation|lead back to|"
+UNCLEAR = re.compile(r"cannot select|invalid (code|IR|input|bitcode)|wrong final code|lead back to|"
                      r"out of memory|no instruction (?!of the)|an instruction needs more|cannot pass|more results than")
 
 
