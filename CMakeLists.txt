@@ -79,7 +79,7 @@ pleat_library(pleat-emit FOLDERS src/emit src/emit/assembler LINK pleat-hooks)
 pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-lower pleat-bank pleat-prepare pleat-legalize
               pleat-select pleat-allocate pleat-finish pleat-check pleat-emit pleat-text)
 pleat_library(pleat-prove FOLDERS src/prove LINK pleat-core Threads::Threads)
-pleat_library(pleat-describe FOLDERS src/describe LINK pleat-emit pleat-prove LLVMTableGen)
+pleat_library(pleat-describe FOLDERS src/describe src/describe/goals LINK pleat-emit pleat-prove LLVMTableGen)
 pleat_library(pleat-validate FOLDERS src/validate LINK pleat-prove pleat-prepare pleat-legalize)
 pleat_library(pleat-simulate FOLDERS src/simulate LINK pleat-describe pleat-pipeline)
 pleat_library(pleat-testing FOLDERS src/testing LINK pleat-describe pleat-emit LLVMTargetParser)
@@ -107,7 +107,7 @@ function(pleat_built_in_targets)
   foreach(name IN LISTS ARGN)
     set(description ${PROJECT_SOURCE_DIR}/targets/${name}/${name}.td)
     set(tables ${PROJECT_BINARY_DIR}/${name}.tables)
-    add_custom_command(OUTPUT ${tables} DEPENDS pleat-tables ${description} DEPFILE ${tables}.d VERBATIM
+    add_custom_command(OUTPUT ${tables} DEPENDS pleat-tables pleat-solver ${description} DEPFILE ${tables}.d VERBATIM
       COMMAND pleat-tables ${description} -I ${PROJECT_SOURCE_DIR}/targets -o ${tables} --depfile ${tables}.d)
     list(APPEND all_tables ${tables})
     string(MAKE_C_IDENTIFIER "pleatTables_${name}" symbol)
@@ -134,7 +134,7 @@ target_link_libraries(pleat PRIVATE pleat-command)
 add_executable(pleat-sim tools/pleat-sim.cpp)
 target_link_libraries(pleat-sim PRIVATE pleat-simulate pleat-command)
 
-add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/heap.cpp)
+add_executable(pleat-target tools/pleat-target.cpp tools/target_gaps.cpp tools/target_proofs.cpp tools/heap.cpp)
 target_compile_definitions(pleat-target PRIVATE PLEAT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pleat-target PRIVATE pleat-testing pleat-validate pleat-describe pleat-pipeline)
 

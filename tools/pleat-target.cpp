@@ -6,6 +6,7 @@
 #include "ir/error.h"
 #include "target/hooks.h"
 #include "target_gaps.h"
+#include "target_proofs.h"
 #include "testing/campaign.h"
 
 #include <llvm/Support/CommandLine.h>
@@ -21,16 +22,16 @@ cl::OptionCategory category("Options");
 cl::list<std::string> words(cl::Positional, cl::desc("COMMAND TARGET [INSTRUCTION]"), cl::cat(category));
 cl::list<std::string> includes("I", cl::Prefix, cl::desc("Look here first for included files"),
                                cl::value_desc("directory"), cl::cat(category));
-cl::opt<bool> json("json", cl::desc("folds: print a JSON list"), cl::cat(category));
+cl::opt<bool> json("json", cl::desc("folds, prove: print JSON"), cl::cat(category));
 cl::list<std::string> why("why", cl::multi_val(2), cl::desc("folds: explain a pair, or why it is none"),
                           cl::value_desc("REGISTER_FORM MEMORY_FORM"), cl::cat(category));
 cl::opt<std::string> only("only", cl::desc("test: only the forms whose names match"), cl::value_desc("regex"),
                           cl::cat(category));
-cl::opt<bool> records("record", cl::desc("test: record the results of uncommon instructions"),
+cl::opt<bool> records("record", cl::desc("test, prove: record the results beside the description"),
                       cl::cat(category));
 cl::opt<bool> simulates("simulate", cl::desc("test: act as if the processor lacked those instructions"),
                         cl::cat(category));
-
+cl::opt<bool> fresh("fresh", cl::desc("prove: use no earlier result"), cl::cat(category));
 cl::opt<bool> onlyOwn("own", cl::desc("settings: only those that the description adds"), cl::cat(category));
 
 void folds(const std::string &path, llvm::raw_ostream &out) {
@@ -87,6 +88,10 @@ constexpr Verb verbs[] = {
     {"explain TARGET INSTRUCTION", "Show what is derived for an instruction or a form, and the views refused",
      [](const std::string &path, llvm::raw_ostream &out) {
        pleat::explainInstruction(path, includes, words[2], out);
+     }},
+    {"prove TARGET", "Prove every entry of its tables, and list those that are only tested",
+     [](const std::string &path, llvm::raw_ostream &out) {
+       pleat::proveTarget(path, includes, {json, fresh, records}, out);
      }},
     {"folds TARGET", "List the pairs of register and memory forms", folds},
     {"test TARGET", "Run every form and every pair, and compare them with their semantics", test},

@@ -13,8 +13,6 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
-#include <cstdlib>
-
 namespace pleat {
 namespace {
 
@@ -28,15 +26,7 @@ constexpr unsigned digestDigits = 16;
 
 std::string hashOf(StringRef bytes) { return llvm::utohexstr(llvm::xxh3_64bits(bytes), true, digestDigits); }
 
-/// Empty if the environment names neither a cache folder nor a home folder.
-std::string cacheDirectory() {
-  if (const StringRef root = std::getenv("XDG_CACHE_HOME"); root.starts_with("/"))
-    return root.str() + "/pleat";
-  const StringRef home = std::getenv("HOME");
-  return home.empty() ? "" : home.str() + "/.cache/pleat";
-}
-
-std::string digestOf(const std::vector<FileDigest> &files, StringRef tables) {
+std::string entryDigest(const std::vector<FileDigest> &files, StringRef tables) {
   fs::file_status program;
   std::ignore = fs::status(executablePath(), program);
   std::string text = hashOf(tables) + std::to_string(program.getSize()) + " " +
@@ -55,7 +45,7 @@ std::optional<std::vector<std::byte>> readEntry(const std::string &entry, Descri
   for (; !name.empty(); std::tie(name, rest) = rest.split('\0'))
     if (!files.read(name))
       return std::nullopt;
-  if (digest != digestOf(files.filesRead, rest))
+  if (digest != entryDigest(files.filesRead, rest))
     return std::nullopt;
   const auto tables = std::as_bytes(std::span(rest.data(), rest.size()));
   return std::vector(tables.begin(), tables.end());
@@ -64,7 +54,7 @@ std::optional<std::vector<std::byte>> readEntry(const std::string &entry, Descri
 /// Errors are ignored, since a cache that cannot be written only costs time.
 void writeEntry(const std::string &entry, const std::vector<FileDigest> &files, StringRef tables) {
   llvm::consumeError(llvm::writeToOutput(entry, [&](llvm::raw_ostream &out) {
-    out << digestOf(files, tables);
+    out << entryDigest(files, tables);
     for (const FileDigest &file : llvm::drop_begin(files))
       out << file.name << '\0';
     out << '\0' << tables;

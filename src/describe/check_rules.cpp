@@ -1,6 +1,7 @@
 #include "describe/check_rules.h"
 
 #include "describe/accesses.h"
+#include "describe/goals/goals.h"
 #include "describe/trial.h"
 
 namespace pleat::model {
@@ -51,11 +52,21 @@ void RuleChecker::checkSteps(const DraftRule &rule) const {
     fail("only a rule for a scalar comparison may end with a Condition");
 }
 
-void RuleChecker::checkAgreement(const DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const {
+void RuleChecker::checkAgreement(DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const {
   const ExpressionList inputs = inputsOf(rule.pattern);
   if (static_cast<size_t>(llvm::count_if(
           inputs, [](ExpressionRef input) { return input->is(Kind::Capture); })) != leafNames.size())
     fail("a named leaf has been simplified out of the pattern");
+  prove::Claim claim =
+      claimOfRule(description, rule, rule.kind == RuleKind::Expansion ? "expansion" : "written rule",
+                  {leafNames.begin(), leafNames.end()});
+  rule.claim = claim.key;
+  const bool isProved = description.claims.statusOf(claim.key) == prove::Status::Proved;
+  description.claims.require(
+      std::move(claim), [checker = *this](const std::string &cause) { checker.failAsWrong(cause); },
+      formsOf(rule));
+  if (isProved)
+    return;
   Trial trial(description, inputs, rule.steps, ruleRounds,
               isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
   if (rule.kind == RuleKind::Condition) {
@@ -67,11 +78,16 @@ void RuleChecker::checkAgreement(const DraftRule &rule, llvm::ArrayRef<llvm::Str
   Trial::Disagreement disagreement;
   if (trial.refines(rule.pattern, &disagreement))
     return;
-  std::string message = "the rule is wrong: " + disagreement.cause;
+  std::string message = disagreement.cause;
   for (const auto &[input, value] : disagreement.inputs)
     message += "\n  with " + (input->is(Kind::Capture) ? "$" + leafNames[input->index].str() : "a load") +
                " = " + value.text();
-  fail(message + "\n  correct the steps, or the semantics of the instructions that they use");
+  failAsWrong(message);
+}
+
+void RuleChecker::failAsWrong(const std::string &cause) const {
+  fail("the rule is wrong: " + cause +
+       "\n  correct the steps, or the semantics of the instructions that they use");
 }
 
 } // namespace pleat::model

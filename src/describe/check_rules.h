@@ -12,10 +12,11 @@ struct RuleChecker {
 
   void checkPattern(ExpressionRef pattern) const;
   void checkSteps(const DraftRule &rule) const;
-  /// Runs the pattern and the steps on samples, and compares them. `leafNames` names the pattern's captures,
-  /// for the message.
-  void checkAgreement(const DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const;
+  /// Compares the pattern and the steps on samples, and requires a proof that they always agree. `leafNames`
+  /// names the pattern's captures, for the message. Sets the rule's `claim`.
+  void checkAgreement(DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const;
 
+  [[noreturn]] void failAsWrong(const std::string &cause) const;
   [[noreturn]] void fail(const llvm::Twine &message) const { source.fail(owner, message); }
 };
 

@@ -7,10 +7,15 @@ namespace pleat::model {
 
 class Source;
 
+// These two prove whatever the description's ledger does not know, and throw if a written rule is refuted.
+
 /// Runs the stages up to and including the fold table. None of them needs a rule.
 void deriveThroughFolds(Source &source, Description &description);
 /// Runs every stage.
 void derive(Source &source, Description &description);
+/// The same with this ledger. The caller must ask the claims whether a written rule is refuted.
+void deriveAndProve(Source &source, Description &description, const std::shared_ptr<Ledger> &ledger,
+                    const ProofProgress &progress);
 
 /// Checks that each operand fits its fields, and that no two instructions have the same bits by mistake.
 void checkEncodings(Source &source, const Description &description);

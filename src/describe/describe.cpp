@@ -1,6 +1,7 @@
 #include "describe/describe.h"
 
 #include "describe/derivation.h"
+#include "describe/goals/goals.h"
 #include "describe/read_code.h"
 #include "describe/source.h"
 #include "ir/error.h"
@@ -53,6 +54,16 @@ void checkRestrictions(Source &source, const Description &description) {
       if (form.registers == Form::Registers::Ascending && (form.commutes[0] != 0 || form.commutes[1] != 1))
         source.fail(*record,
                     "AscendingRegisters may exchange its first two operands, but they do not commute");
+      if (const unsigned index = &form - description.tables.forms.data();
+          form.registers >= Form::Registers::Distinct)
+        description.claims.require(
+            claimOfSameRegisters(description, index),
+            [&source, record](const std::string &cause) {
+              source.fail(*record,
+                          "its registers must differ, so it must do the same for all equal values, but " +
+                              cause);
+            },
+            {index});
       if (form.is(Form::HasDelaySlot | Form::HasForbiddenSlot) &&
           description.tables.machines[0].nop == noForm)
         source.fail(*record, "no instruction can fill its slot; add one with no operands and no semantics");
@@ -60,9 +71,7 @@ void checkRestrictions(Source &source, const Description &description) {
   }
 }
 
-} // namespace
-
-void model::deriveThroughFolds(Source &source, Description &description) {
+void runStagesThroughFolds(Source &source, Description &description) {
   readMachine(source, description);
   readReferenceValues(source, description);
   readAssemblySyntax(source, description);
@@ -78,8 +87,8 @@ void model::deriveThroughFolds(Source &source, Description &description) {
   deriveFolds(description);
 }
 
-void model::derive(Source &source, Description &description) {
-  deriveThroughFolds(source, description);
+void runAllStages(Source &source, Description &description) {
+  runStagesThroughFolds(source, description);
   deriveVariants(description);
   deriveViews(description);
   deriveAccessViews(description);
@@ -89,6 +98,37 @@ void model::derive(Source &source, Description &description) {
   derivePairLookups(description);
   readRules(source, description);
   buildRuleTables(description);
+}
+
+using Stages = void (*)(Source &, Description &);
+
+/// Each round but the last refutes some claim, which no later round makes again.
+void runUntilProved(Stages stages, Source &source, Description &description,
+                    const std::shared_ptr<Ledger> &ledger, const ProofProgress &progress) {
+  do {
+    description = {.claims = Claims(ledger)};
+    stages(source, description);
+  } while (!description.claims.decide(progress));
+}
+
+void runChecked(Stages stages, Source &source, Description &description) {
+  runUntilProved(stages, source, description, std::make_shared<Ledger>(source.files().front()), nullptr);
+  description.claims.checkRequired();
+}
+
+} // namespace
+
+void model::deriveThroughFolds(Source &source, Description &description) {
+  runChecked(runStagesThroughFolds, source, description);
+}
+
+void model::derive(Source &source, Description &description) {
+  runChecked(runAllStages, source, description);
+}
+
+void model::deriveAndProve(Source &source, Description &description, const std::shared_ptr<Ledger> &ledger,
+                           const ProofProgress &progress) {
+  runUntilProved(runAllStages, source, description, ledger, progress);
 }
 
 TargetTables describe(const std::string &path, const std::vector<std::string> &includeDirectories,

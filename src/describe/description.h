@@ -1,6 +1,7 @@
 // A description while it is being turned into tables, and the stages that derive facts from its semantics.
 #pragma once
 
+#include "describe/claims.h"
 #include "describe/semantics.h"
 
 #include <cstring>
@@ -24,6 +25,8 @@ struct DraftRule {
   unsigned penalty = 0;    ///< Added to the cost of its forms.
   bool isNative = true;    ///< It uses its form at the form's own type. Such a rule wins a tie.
   uint8_t condition = noIndex;
+  uint64_t claim =
+      0; ///< The key of a written rule's claim. A derived rule gets one only if it is ever chosen.
 };
 
 struct DraftIntrinsic {
@@ -80,6 +83,7 @@ struct FoldEntry {
 };
 
 class SampleCache;
+class DigestCache;
 
 struct Description {
   TargetTables tables;
@@ -89,11 +93,17 @@ struct Description {
   /// Sorted by register form and operand, and then best first. Target::folds keeps only the entries that are
   /// the best choice in some situation.
   std::vector<FoldEntry> foldEntries;
+  /// They refer to this description, which must so stay where it is.
+  mutable Claims claims;
+  /// The key of the claim for each of the tables' rules and permutations, or 0 for one that is a definition.
+  std::vector<uint64_t> ruleClaims, permutationClaims;
   mutable std::shared_ptr<SampleCache> samples;
+  mutable std::shared_ptr<DigestCache> digests;
 
   unsigned formCount() const { return tables.forms.size(); }
   Type pointer() const { return tables.machines[0].pointer; }
   std::string_view text(Text run) const { return {tables.characters.data() + run.first, run.count}; }
+  std::string nameOf(unsigned form) const { return std::string(text(tables.forms[form].name)); }
   Text addText(std::string_view text) { return {appendAll(tables.characters, text)}; }
   Range addTexts(llvm::ArrayRef<llvm::StringRef> texts);
   /// The index of this kind in the tables. It is added unless an equal one is there.
@@ -147,6 +157,8 @@ void buildRuleTables(Description &description);
 /// Computes Rule::isLoose: whether the steps can differ from the pattern in rounding or in floating-point
 /// exceptions, if the pattern's comparison is quiet and if it signals.
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
+/// That is found on samples. This claims it for all values, and sets `isLoose` where that is refuted.
+void claimStrictness(const Description &description, const DraftRule &rule, std::array<bool, 2> &isLoose);
 
 enum class Direction : uint8_t { Move, Load, Store };
 /// Whether the form does nothing but move, load or store exactly this many bytes, for any register of the

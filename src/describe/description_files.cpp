@@ -13,6 +13,7 @@
 #include <llvm/TableGen/Parser.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <unistd.h>
 
 namespace pleat::model {
@@ -23,15 +24,6 @@ using llvm::MemoryBuffer;
 using llvm::StringRef;
 using llvm::Twine;
 namespace path = llvm::sys::path;
-
-/// The folder of the built-in descriptions. Its path relative to the executable is the same in a build folder
-/// and in an installed tree.
-std::string builtInDirectory() {
-  const std::string directory =
-      path::parent_path(path::parent_path(executablePath())).str() + "/share/pleat/targets";
-  llvm::SmallString<128> real;
-  return llvm::sys::fs::real_path(directory, real) ? directory : std::string(real);
-}
 
 /// Reports a cycle of includes, which the parser would follow until memory runs out. A file may be open
 /// twice, since its include guard can end the cycle.
@@ -133,6 +125,20 @@ void throwAtError(const llvm::SMDiagnostic &diagnostic, void *mainFile) {
 } // namespace
 
 std::string executablePath() { return llvm::sys::fs::getMainExecutable("pleat", nullptr); }
+
+std::string builtInDirectory() {
+  const std::string directory =
+      path::parent_path(path::parent_path(executablePath())).str() + "/share/pleat/targets";
+  llvm::SmallString<128> real;
+  return llvm::sys::fs::real_path(directory, real) ? directory : std::string(real);
+}
+
+std::string cacheDirectory() {
+  if (const StringRef root = std::getenv("XDG_CACHE_HOME"); root.starts_with("/"))
+    return root.str() + "/pleat";
+  const StringRef home = std::getenv("HOME");
+  return home.empty() ? "" : home.str() + "/.cache/pleat";
+}
 
 DescriptionFiles::DescriptionFiles(std::string path, std::vector<std::string> includeDirectories)
     : path_(std::move(path)), directories_(std::move(includeDirectories)) {}

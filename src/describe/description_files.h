@@ -45,5 +45,10 @@ private:
 
 /// The path of the running program.
 std::string executablePath();
+/// The folder of the built-in descriptions. Its path relative to the executable is the same in a build folder
+/// and in an installed tree.
+std::string builtInDirectory();
+/// Empty if the environment names neither a cache folder nor a home folder.
+std::string cacheDirectory();
 
 } // namespace pleat::model

@@ -9,8 +9,8 @@ namespace {
 
 class Dumper {
 public:
-  Dumper(const Target &target, llvm::raw_ostream &out, Op only = noForm)
-      : target_(target), out_(out), only_(only) {}
+  Dumper(const Target &target, llvm::raw_ostream &out, Op only = noForm, const EntryNotes *notes = nullptr)
+      : target_(target), out_(out), only_(only), notes_(notes) {}
 
   void run() {
     if (only_ == noForm)
@@ -106,7 +106,8 @@ private:
         out_ << "fold " << target_.text(form.name) << " $"
              << target_.text(form.operands.of(target_.operands)[fold.operand].name) << " -> "
              << nameOf(fold.form) << ": " << foldKinds[static_cast<unsigned>(fold.kind)] << ' ' << fold.bytes
-             << " bytes, aligned " << fold.alignment << '\n';
+             << " bytes, aligned " << fold.alignment
+             << (notes_ ? notes_->ofFold(Target::formOp(&form - target_.forms.data()), fold) : "") << '\n';
   }
 
   void printConstant(const Constant &constant) {
@@ -192,7 +193,7 @@ private:
       out_ << " if " << target_.text(target_.conditions[rule.condition].name);
     out_ << ", cost " << rule.cost;
     printFeatures(rule.features);
-    out_ << '\n';
+    out_ << (notes_ ? notes_->ofRule(&rule - target_.rules.data()) : "") << '\n';
   }
 
   void printPermutation(const Permutation &permutation) {
@@ -205,18 +206,21 @@ private:
     out_ << ':';
     for (const uint32_t source : permutation.sources.of(target_.numbers))
       out_ << ' ' << (source == Permutation::zeroByte ? "z" : std::to_string(source));
-    out_ << '\n';
+    out_ << (notes_ ? notes_->ofPermutation(&permutation - target_.permutations.data()) : "") << '\n';
   }
 
   const Target &target_;
   llvm::raw_ostream &out_;
   Op only_; ///< Unless this is noForm, only the lines about this form are printed.
+  const EntryNotes *notes_;
 };
 
 } // namespace
 
 void dumpTables(const Target &target, llvm::raw_ostream &out) { Dumper(target, out).run(); }
 
-void dumpForm(const Target &target, Op form, llvm::raw_ostream &out) { Dumper(target, out, form).run(); }
+void dumpForm(const Target &target, Op form, const EntryNotes &notes, llvm::raw_ostream &out) {
+  Dumper(target, out, form, &notes).run();
+}
 
 } // namespace pleat

@@ -1,6 +1,7 @@
 #include "describe/explain.h"
 
 #include "describe/derivation.h"
+#include "describe/goals/goals.h"
 #include "describe/source.h"
 #include "ir/error.h"
 
@@ -234,9 +235,33 @@ private:
     }
   }
 
+  /// The form's entries in the tables, each with its status, and then its other claims.
+  void printEntries(unsigned index) {
+    llvm::DenseSet<uint64_t> shown;
+    const auto note = [&](uint64_t key) {
+      shown.insert(key);
+      return key == 0 ? ", by definition" : ", " + prove::nameOf(description_.claims.statusOf(key)).str();
+    };
+    const EntryNotes notes{
+        [&](size_t rule) { return note(description_.ruleClaims[rule]); },
+        [&](size_t permutation) { return note(description_.permutationClaims[permutation]); },
+        [&](Op plain, const Fold &fold) {
+          return note(claimOfFold(description_,
+                                  {formIndex(plain), formIndex(fold.form), fold.kind, fold.operand}, false)
+                          .key);
+        }};
+    dumpForm(Target(bytes_), Target::formOp(index), notes, out_);
+    for (const auto &[claim, forms, fail] : description_.claims.entries()) {
+      if (!llvm::is_contained(forms, index) || shown.contains(claim.key))
+        continue;
+      out_ << claim.kind << ' ' << claim.name() << ", " << prove::nameOf(claim.status);
+      out_ << (claim.status == prove::Status::Refuted ? ": " + counterexampleTo(claim) : "") << '\n';
+    }
+  }
+
   void explainForm(unsigned index) {
     printDefinition(index);
-    dumpForm(Target(bytes_), Target::formOp(index), out_);
+    printEntries(index);
     printBeatenViews(index);
     for (const RefusedView &view : refusedViewsOf(description_, index)) {
       out_ << "refused " << (view.pattern ? viewText(view.pattern) : "every view") << ": " << view.cause;

@@ -3,6 +3,8 @@
 
 #include "describe/describe.h"
 
+#include <functional>
+
 namespace pleat {
 
 /// Prints all that is derived for an instruction or for one form, and the views that were refused.
@@ -13,7 +15,13 @@ void explainInstruction(const std::string &path, const std::vector<std::string> 
 void writeReference(const std::string &path, const std::vector<std::string> &includeDirectories,
                     llvm::raw_ostream &out);
 
+/// Words to put at the end of the line of an entry, which is given by its index or with its register form.
+struct EntryNotes {
+  std::function<std::string(size_t)> ofRule, ofPermutation;
+  std::function<std::string(Op, const Fold &)> ofFold;
+};
+
 /// The lines of dumpTables that concern one form.
-void dumpForm(const Target &target, Op form, llvm::raw_ostream &out);
+void dumpForm(const Target &target, Op form, const EntryNotes &notes, llvm::raw_ostream &out);
 
 } // namespace pleat

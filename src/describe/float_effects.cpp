@@ -1,5 +1,6 @@
 // Reads and writes the rounding mode and the flags of a FloatUnit, and finds the rules that strict
 // floating-point code must not use.
+#include "describe/goals/goals.h"
 #include "describe/trial.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -23,6 +24,18 @@ bool coversFloatOperation(ExpressionRef pattern) {
                                    [](ExpressionRef part) { return usesFloatEnvironment(part); })
                     : usesFloatEnvironment(operand);
   });
+}
+
+bool hasGenericFloatStep(const DraftRule &rule) {
+  return llvm::any_of(rule.steps, [](const DraftStep &step) { return usesFloatEnvironment(step.op); });
+}
+
+/// Without a unit there is one rounding mode, and no flag.
+bool mayBeLoose(const Description &description, const DraftRule &rule) {
+  return !description.semantics.floatUnits.empty() &&
+         (usesFloatEnvironment(rule.pattern) || hasGenericFloatStep(rule) ||
+          llvm::any_of(formsOf(rule),
+                       [&](unsigned form) { return description.semantics.forms[form].usesFloats; }));
 }
 
 } // namespace
@@ -52,21 +65,23 @@ uint64_t FloatUnit::statusBitsFor(uint8_t flags) const {
 }
 
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule) {
-  bool hasGenericStep = false, hasInstruction = false;
-  for (const DraftStep &step : rule.steps) {
-    hasGenericStep |= isGeneric(step.op) && usesFloatEnvironment(step.op);
-    hasInstruction |= !isGeneric(step.op) && description.semantics.forms[formIndex(step.op)].usesFloats;
-  }
-  // Without a unit there is one rounding mode, and no flag.
-  if (description.semantics.floatUnits.empty() ||
-      (!hasGenericStep && !hasInstruction && !usesFloatEnvironment(rule.pattern)))
+  if (!mayBeLoose(description, rule))
     return {false, false};
   // These are taken to be loose without a trial. A generic step is, because nothing ensures that the selector
   // has an exact rule for it.
   if (rule.pattern->is(Op::Intrinsic) || rule.pattern->is(Op::IntrinsicWithEffects) ||
-      (hasGenericStep && rule.kind != RuleKind::Expansion) || coversFloatOperation(rule.pattern))
+      (hasGenericFloatStep(rule) && rule.kind != RuleKind::Expansion) || coversFloatOperation(rule.pattern))
     return {true, true};
   return Trial(description, inputsOf(rule.pattern), rule.steps).findLooseness(rule.pattern, rule.condition);
+}
+
+void claimStrictness(const Description &description, const DraftRule &rule, std::array<bool, 2> &isLoose) {
+  if (!mayBeLoose(description, rule))
+    return;
+  const bool compares =
+      contains(rule.pattern, [](ExpressionRef part) { return isFloatComparison(part->op); });
+  for (const bool signals : {false, true})
+    isLoose[signals] = isLoose[signals] || !admitStrictRule(description, rule, signals && compares);
 }
 
 } // namespace pleat::model

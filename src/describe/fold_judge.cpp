@@ -106,8 +106,13 @@ void FoldJudge::compareOnSamples(const FormSemantics &meaning, Verdict &verdict)
   const unsigned rounds = std::max(roundsFor(meaning_), hasImmediate ? sampleRounds / 2 : 0);
   for (unsigned round = 0; round < rounds && !verdict.isRefused(); ++round) {
     if (round == before_.size()) {
-      after_.push_back(before_.emplace_back(description_, meaning_, round));
-      after_.back().execute(description_, meaning_);
+      Datum &value = before_.emplace_back(description_, meaning_, round).operands[position_];
+      // A quiet comparison raises nothing else, so only this shows whether it looks at the last lane.
+      if (const Type lanes = operand_.type;
+          round % 8 == 1 && lanes.isFloat() && lanes.isVector() && operand_.isInput)
+        value.bits.insertBits(llvm::APFloat::getSNaN(floatSemanticsOf(lanes)).bitcastToAPInt(),
+                              lanes.bits() - lanes.elementBits());
+      after_.emplace_back(before_.back()).execute(description_, meaning_);
     }
     Run folded = before_[round];
     folded.machine.preset(folded.operands[position_].reinterpreted(type), foldedAddress);

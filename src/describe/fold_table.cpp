@@ -12,10 +12,6 @@ namespace {
 
 constexpr const char *kindNames[] = {"load", "store", "update", "broadcast"};
 
-std::string nameOf(const Description &description, unsigned form) {
-  return std::string(description.text(description.tables.forms[form].name));
-}
-
 std::string operandNameOf(const Description &description, const FoldRow &row) {
   const TargetTables &tables = description.tables;
   return std::string(
@@ -103,7 +99,7 @@ void printFolds(const Description &description, llvm::raw_ostream &out) {
   out << "# register form, memory form, operand, access, bytes/alignment, rank as a fold/as an unfold, "
          "features\n";
   for (const FoldRow &row : foldRowsOf(description)) {
-    out << nameOf(description, row.registerForm) << ' ' << nameOf(description, row.memoryForm) << " $"
+    out << description.nameOf(row.registerForm) << ' ' << description.nameOf(row.memoryForm) << " $"
         << operandNameOf(description, row) << ' ' << kindNames[static_cast<unsigned>(row.kind)] << ' '
         << row.bytes << '/' << row.alignment << ' ' << rank(row.foldRank) << '/' << rank(row.unfoldRank);
     for (const std::string &feature : featureNames(description, row.features))
@@ -117,8 +113,8 @@ void printFoldsAsJson(const Description &description, llvm::raw_ostream &out) {
   llvm::json::Array list;
   for (const FoldRow &row : foldRowsOf(description))
     list.push_back(
-        llvm::json::Object{{"registerForm", nameOf(description, row.registerForm)},
-                           {"memoryForm", nameOf(description, row.memoryForm)},
+        llvm::json::Object{{"registerForm", description.nameOf(row.registerForm)},
+                           {"memoryForm", description.nameOf(row.memoryForm)},
                            {"registerSyntax", exampleOf(description, row.registerForm)},
                            {"memorySyntax", exampleOf(description, row.memoryForm)},
                            {"operand", operandNameOf(description, row)},
@@ -138,7 +134,7 @@ void printFoldsAsJson(const Description &description, llvm::raw_ostream &out) {
 unsigned formNamed(const Description &description, std::string_view name) {
   std::string similar;
   for (unsigned index = 0; index < description.formCount(); ++index) {
-    const std::string candidate = nameOf(description, index);
+    const std::string candidate = description.nameOf(index);
     if (candidate == name)
       return index;
     if (candidate.starts_with(std::string(name) + '.'))

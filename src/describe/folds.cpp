@@ -8,6 +8,7 @@
 // and they agree on one fixed input. The folds of masked and broadcasting forms follow from those of the
 // plain ones.
 #include "describe/fold_judge.h"
+#include "describe/goals/goals.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -171,7 +172,9 @@ void derivePlainFolds(Description &description) {
               verdict.againstUnfolding.empty()};
       }
       const size_t firstOfOperand = description.tables.folds.size();
-      for (const FoldEntry &entry : llvm::make_second_range(found)) {
+      for (FoldEntry &entry : llvm::make_second_range(found)) {
+        if (!admitFold(description, entry))
+          continue;
         description.foldEntries.push_back(entry);
         if (entry.folds)
           addFoldIfEverBest(description, entry, firstOfOperand);
@@ -230,10 +233,12 @@ void deriveMaskedFolds(Description &description) {
     addMasked(broadcast);
   }
 
-  for (const auto &[index, entries] : added) {
+  for (auto &[index, entries] : added) {
     const auto plain = tables.forms[index].folds.of(tables.folds);
     const size_t first = appendAll(tables.folds, std::vector(plain.begin(), plain.end())).first;
-    for (const FoldEntry &entry : entries) {
+    for (FoldEntry &entry : entries) {
+      if (!admitFold(description, entry))
+        continue;
       description.foldEntries.push_back(entry);
       if (entry.folds)
         addFoldIfEverBest(description, entry, first);
@@ -279,13 +284,28 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
   if (shapeOf(description, registerForm, *position) != shapeOf(description, memoryForm, *position))
     return "no pair: they differ in their other operands, or in what they load, store or otherwise do";
   PlainAccesses plain(description);
-  const FoldJudge::Verdict verdict =
-      FoldJudge(description, plain, registerForm, *position, true).judge(memoryForm);
+  FoldJudge judge(description, plain, registerForm, *position, true);
+  FoldJudge::Verdict verdict = judge.judge(memoryForm);
+  bool isProved = true;
+  for (const bool unfolds : {false, true}) {
+    std::string &against = unfolds ? verdict.againstUnfolding : verdict.againstFolding;
+    if (!against.empty())
+      continue;
+    const prove::Claim claim = claimOfFold(
+        description, {registerForm, memoryForm, judge.kind(), static_cast<uint8_t>(*position)}, unfolds);
+    const prove::Status status = description.claims.statusOf(claim.key);
+    if (status == prove::Status::Refuted)
+      against = counterexampleTo(claim);
+    else
+      isProved = isProved && status == prove::Status::Proved;
+  }
   if (verdict.isRefused())
     return "no pair: " + verdict.againstFolding;
   const std::string name(description.text(form.operands.of(description.tables.operands)[*position].name));
   return "a pair: with $" + name + " in memory, " +
-         (verdict.isWrittenAlike ? "their semantics are the same" : "their semantics agree on every sample") +
+         (verdict.isWrittenAlike ? "their semantics are the same"
+          : isProved             ? "their semantics are proved to agree"
+                                 : "their semantics agree on every sample") +
          (verdict.againstFolding.empty() ? "\nit folds" : "\nit does not fold: " + verdict.againstFolding) +
          (verdict.againstUnfolding.empty() ? "\nit unfolds"
                                            : "\nit does not unfold: " + verdict.againstUnfolding);

@@ -1,5 +1,6 @@
 // Derives the facts that passes ask about a single form: which inputs commute, which bits of the result are
 // zero, what the flags say about the result, and which branch is its inverse or reaches further.
+#include "describe/goals/goals.h"
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -8,6 +9,10 @@ namespace pleat::model {
 namespace {
 
 using Kind = Expression::Kind;
+
+unsigned indexOf(const Description &description, const Form &form) {
+  return &form - description.tables.forms.data();
+}
 
 /// The statement that sets the form's first output. Null if there is none, or if it is conditional.
 const Statement *firstOutput(const FormSemantics &form) {
@@ -56,7 +61,10 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
     return;
   const OperandSemantics &output = meaning.operands[statement->index];
   const ExpressionRef value = statement->value;
-  const unsigned width = output.type.bits(), active = activeBits(description, meaning, value);
+  const unsigned width = output.type.bits();
+  unsigned active = activeBits(description, meaning, value);
+  if (active < width && !admitZeroBits(description, indexOf(description, form), statement->index, active))
+    active = width;
   const bool setsWhole = width == output.wholeRegister.bits() || output.upper == UpperBits::Zero ||
                          (output.upper == UpperBits::Sign && active < width);
   form.outputBits = output.wholeRegister.bits();
@@ -113,6 +121,7 @@ void findResultConditions(const Description &description, const FormSemantics &m
   };
   llvm::SmallVector<Test, 6> tests(form.resultConditions.size(),
                                    {llvm::maskTrailingOnes<uint64_t>(description.tables.conditions.size())});
+  bool wasNegative = false;
   for (unsigned round = 0; round < sampleRounds; ++round) {
     Run run(description, meaning, round);
     if (llvm::any_of(llvm::zip(meaning.operands, run.operands), [](const auto &pair) {
@@ -125,6 +134,7 @@ void findResultConditions(const Description &description, const FormSemantics &m
     if (!result.isExact())
       return;
     const bool isZero = result.bits.isZero(), isNegative = result.bits.isNegative();
+    wasNegative |= isNegative;
     const bool truths[resultTests.size()] = {
         isZero, !isZero, isNegative, !isNegative, !isZero && !isNegative, isZero || isNegative};
     for (auto [test, truth] : llvm::zip(tests, truths)) {
@@ -135,9 +145,19 @@ void findResultConditions(const Description &description, const FormSemantics &m
           test.conditions &= ~(rest & -rest);
     }
   }
-  for (auto [test, condition] : llvm::zip(tests, form.resultConditions))
-    if (test.conditions != 0 && test.isSeen[0] && test.isSeen[1])
-      condition = simplestCondition(description, test.conditions);
+  // If no sample was negative, they cannot tell "positive" from "not zero".
+  const bool showsSigns =
+      wasNegative || activeBits(description, meaning, statement->value) < statement->value->type.bits();
+  for (auto [test, op, condition] : llvm::zip(tests, resultTests, form.resultConditions)) {
+    if (isSignedComparison(op) && !showsSigns)
+      continue;
+    while (condition == noIndex && test.conditions != 0 && test.isSeen[0] && test.isSeen[1]) {
+      const unsigned simplest = simplestCondition(description, test.conditions);
+      if (admitResultCondition(description, indexOf(description, form), statement->index, op, simplest))
+        condition = simplest;
+      test.conditions &= ~(uint64_t{1} << simplest);
+    }
+  }
 }
 
 /// Sets Form::comparison. It links a form that writes a result and state, like a subtraction, to a form that
@@ -164,6 +184,9 @@ void findComparisons(Description &description) {
 }
 
 bool commutes(const Description &description, const FormSemantics &form, unsigned first, unsigned second) {
+  const auto isSpecified = [](const Datum &value) { return !value.unspecified.isAllOnes(); };
+  bool isShown = form.find(Statement::Kind::Jump) || form.find(Statement::Kind::Effect) ||
+                 form.find(Statement::Kind::Trap);
   for (unsigned round = 0; round < roundsFor(form); ++round) {
     Run straight(description, form, round);
     Run crossed = straight;
@@ -174,8 +197,13 @@ bool commutes(const Description &description, const FormSemantics &form, unsigne
     for (auto [operand, actual, wanted] : llvm::zip(form.operands, crossed.operands, straight.operands))
       if (operand.isOutput && !actual.reinterpreted(operand.type).refines(wanted.reinterpreted(operand.type)))
         return false;
+    // Samples on which it gives nothing are no evidence.
+    for (auto [operand, wanted] : llvm::zip(form.operands, straight.operands))
+      isShown |= operand.isOutput && isSpecified(wanted.reinterpreted(operand.type));
+    for (const SampledMachine::Write &write : straight.machine.states)
+      isShown |= isSpecified(write.value);
   }
-  return true;
+  return isShown;
 }
 
 void findCommutingSlots(const Description &description, const FormSemantics &meaning, Form &form) {
@@ -186,7 +214,8 @@ void findCommutingSlots(const Description &description, const FormSemantics &mea
     for (const unsigned first : meaning.arguments()) {
       const OperandSemantics &a = meaning.operands[first], &b = meaning.operands[second];
       if (first < second && a.isRegister() && b.isRegister() && a.registerClass == b.registerClass &&
-          a.type == b.type && commutes(description, meaning, first, second)) {
+          a.type == b.type && commutes(description, meaning, first, second) &&
+          admitCommuting(description, indexOf(description, form), first, second)) {
         form.commutes[0] = operands[first].inputSlot;
         form.commutes[1] = operands[second].inputSlot;
         return;
@@ -207,6 +236,8 @@ void inheritCommutingSlots(const Description &description, const Form &origin, F
   };
   const Operand &first = operandAt(origin.commutes[0]), &second = operandAt(origin.commutes[1]);
   if (form.masking == Form::Masking::Merging && (first.outputSlot != noIndex || second.outputSlot != noIndex))
+    return;
+  if (!admitCommuting(description, indexOf(description, form), &first - after.data(), &second - after.data()))
     return;
   form.commutes[0] = first.inputSlot;
   form.commutes[1] = second.inputSlot;
@@ -249,7 +280,8 @@ void relateBranches(Description &description, unsigned index) {
     if (candidate.labelSlot == noIndex || (candidate.features & ~form.features) != 0)
       continue;
     if (form.is(Form::Branches) && candidate.is(Form::Branches) && form.conditionSlot == noIndex &&
-        form.inverse == noForm && branchOppositely(description, meanings[index], meanings[other]))
+        form.inverse == noForm && branchOppositely(description, meanings[index], meanings[other]) &&
+        admitInverseBranch(description, index, other))
       form.inverse = Target::formOp(other);
     const ImmediateKind label = labelOf(description, meanings[other]);
     if (differOnlyInReach(meanings[index], meanings[other]) && (own.references & ~label.references) == 0 &&
@@ -259,7 +291,7 @@ void relateBranches(Description &description, unsigned index) {
   }
 }
 
-/// Two conditions are inverses if they disagree on every sampled state.
+/// Two conditions are inverses if they disagree in every state.
 void findInverseConditions(Description &description) {
   std::vector<std::vector<bool>> truths(description.tables.conditions.size());
   for (unsigned round = 0; round < 2 * sampleRounds; ++round) {
@@ -267,11 +299,12 @@ void findInverseConditions(Description &description) {
     for (unsigned condition = 0; condition < truths.size(); ++condition)
       truths[condition].push_back(!testCondition(description.semantics, condition, machine).bits.isZero());
   }
-  for (auto [condition, truth] : llvm::zip(description.tables.conditions, truths)) {
+  for (auto [index, condition, truth] : llvm::enumerate(description.tables.conditions, truths)) {
     std::vector<bool> opposite = truth;
     opposite.flip();
-    if (const auto found = llvm::find(truths, opposite); found != truths.end())
-      condition.inverse = found - truths.begin();
+    for (unsigned other = 0; other < truths.size() && condition.inverse == noIndex; ++other)
+      if (truths[other] == opposite && admitInverseCondition(description, index, other))
+        condition.inverse = other;
   }
 }
 

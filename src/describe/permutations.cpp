@@ -1,6 +1,7 @@
 // Finds the forms that only rearrange the contents of vector registers, by running them on labelled bytes and
 // watching where the bytes go. These are permutations, packs into narrower lanes, lookups in one or two
 // registers by a vector of indices, and forms that collect the lanes' signs into an integer.
+#include "describe/goals/goals.h"
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -148,15 +149,26 @@ bool isTrivial(const Sources &sources) {
          llvm::equal(sources, llvm::seq(0U, size)) || llvm::equal(sources, llvm::seq(size, 2 * size));
 }
 
-Permutation &addPermutation(TargetTables &tables, const PermutationCandidate &candidate,
-                            const Sources &sources) {
+/// Adds nothing, and returns false, if the permutation is refuted. The last three are for a packing.
+bool addPermutation(Description &description, const PermutationCandidate &candidate, const Sources &sources,
+                    unsigned packedBytes = 0, bool packsSigned = false, bool saturates = false) {
+  TargetTables &tables = description.tables;
   Permutation &permutation = appendZeroed(tables.permutations);
   permutation.form = Target::formOp(candidate.form);
   permutation.inputs = candidate.registers.size();
   permutation.hasImmediate = candidate.immediate.has_value();
   permutation.immediate = candidate.number;
+  permutation.packedBytes = packedBytes;
+  permutation.packsSigned = packsSigned;
+  permutation.saturates = saturates;
+  const prove::Claim claim = claimOfPermutation(description, permutation, sources);
+  if (!description.claims.admit(claim, {candidate.form})) {
+    tables.permutations.pop_back();
+    return false;
+  }
   permutation.sources = appendAll(tables.numbers, sources);
-  return permutation;
+  description.permutationClaims.push_back(claim.key);
+  return true;
 }
 
 /// Whether a packing to lanes of `half` bytes gives the same for any lanes as for lanes that are clamped
@@ -197,10 +209,9 @@ void derivePacking(Description &description, const PermutationCandidate &candida
       };
       if (!llvm::all_of(llvm::seq(confirmingRounds), packs))
         continue;
-      Permutation &permutation = addPermutation(description.tables, candidate, sources);
-      permutation.packedBytes = half;
-      permutation.packsSigned = isSigned;
-      permutation.saturates = saturates(candidate, half, isSigned);
+      if (!saturates(candidate, half, isSigned) ||
+          !addPermutation(description, candidate, sources, half, isSigned, true))
+        addPermutation(description, candidate, sources, half, isSigned);
     }
   }
 }
@@ -247,8 +258,9 @@ void deriveLookup(Description &description, const PermutationCandidate &candidat
           if ((block / size << shift) > 0x80 || !looksUp(candidate, lookup, false))
             continue;
           lookup.clears = looksUp(candidate, lookup, true);
-          description.tables.laneLookups.push_back(lookup);
-          return;
+          lookup.clears = lookup.clears && admitLookup(description, lookup);
+          if (admitLookup(description, lookup))
+            return description.tables.laneLookups.push_back(lookup);
         }
 }
 
@@ -289,11 +301,11 @@ void derivePermutations(Description &description) {
       // Arithmetic can look like a permutation on random bytes, but not on edge values.
       const auto holds = [&](unsigned round) { return candidate.follows(sources, candidate.sample(round)); };
       const bool onlyMoves = isPermutation && movesLanes(candidate.meaning->statements[0].value);
-      if (!onlyMoves && !llvm::all_of(llvm::seq(1U, confirmingRounds), holds))
+      if ((!onlyMoves && !llvm::all_of(llvm::seq(1U, confirmingRounds), holds)) ||
+          !addPermutation(description, candidate, sources))
         continue;
       isPermutation = true;
       rivals.push_back(features);
-      addPermutation(tables, candidate, sources);
     }
     if (isPermutation || candidate.immediate || candidate.registers.size() != 2)
       continue;

@@ -1,6 +1,7 @@
 // Finds, by their semantics, the forms that the passes after selection need: copies, spills, jumps, calls,
 // pushes and so on.
 #include "describe/accesses.h"
+#include "describe/goals/goals.h"
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -135,7 +136,7 @@ bool movesStack(const Description &description, const Form &form, const FormSema
         !run.operands[0].reinterpreted(pointer).refines(run.machine.load(pointer, low.getLimitedValue())))
       return false;
   }
-  return true;
+  return admitStackMove(description, &form - description.tables.forms.data(), pushes);
 }
 
 } // namespace
@@ -179,7 +180,7 @@ bool transfers(const Description &description, unsigned index, uint8_t registerC
     if (!contents(to).refines(before))
       return false;
   }
-  return true;
+  return admitTransfer(description, index, to, type);
 }
 
 void deriveRoles(Description &description) {

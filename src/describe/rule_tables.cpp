@@ -1,6 +1,6 @@
 // Builds the tables of rules. For each operation and type it sorts the rules, drops those that an earlier one
 // always beats, and writes the rest.
-#include "describe/description.h"
+#include "describe/goals/goals.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -31,6 +31,7 @@ struct RankedRule {
   FeatureSet features = 0;
   bool changesState = false;
   std::array<bool, 2> isLoose = {};
+  uint64_t claim = 0;
 };
 
 RankedRule rank(const Description &description, const DraftRule &draft) {
@@ -85,6 +86,18 @@ bool alwaysBeats(const Description &description, const RankedRule &earlier, cons
          });
 }
 
+/// Whether the rule may go into the tables, as far as proofs go. Sets its `claim`.
+bool admit(const Description &description, RankedRule &rule) {
+  const DraftRule &draft = *rule.draft;
+  rule.claim = draft.claim;
+  if (draft.claim != 0 || draft.pattern->is(Op::Fence)) // A form is a fence because its semantics say so.
+    return true;
+  prove::Claim claim =
+      claimOfRule(description, draft, draft.kind == RuleKind::Condition ? "condition rule" : "view");
+  rule.claim = claim.key;
+  return description.claims.admit(std::move(claim), formsOf(draft));
+}
+
 /// Whether any code would choose the rule over those kept so far. A rule that is beaten is still useful if
 /// strict floating-point code may use it, but none of the rules that beat it. Sets the `isLoose` of a useful
 /// rule.
@@ -100,7 +113,13 @@ bool findUse(const Description &description, llvm::ArrayRef<const RankedRule *> 
       return false;
   }
   rule.isLoose = findLooseness(description, *rule.draft);
-  return !isBeaten || (!isBeatenIfQuiet && !rule.isLoose[0]) || (!isBeatenIfSignalling && !rule.isLoose[1]);
+  const auto isUseful = [&] {
+    return !isBeaten || (!isBeatenIfQuiet && !rule.isLoose[0]) || (!isBeatenIfSignalling && !rule.isLoose[1]);
+  };
+  if (!isUseful() || !admit(description, rule))
+    return false;
+  claimStrictness(description, *rule.draft, rule.isLoose);
+  return isUseful();
 }
 
 uint32_t addConstant(Description &description, ExpressionRef expression) {
@@ -154,6 +173,7 @@ void addRule(Description &description, const RankedRule &ranked) {
     }
     tables.patterns.push_back(node);
   }
+  description.ruleClaims.push_back(ranked.claim);
   Rule &rule = appendZeroed(tables.rules);
   rule.pattern = rangeFrom(firstNode, tables.patterns);
   rule.steps = addSteps(description, ranked.draft->steps, captureNumbers);

@@ -164,6 +164,11 @@ void Trial::runSteps(Sample &sample, Random &random) const {
     case Operand::Kind::Register:
       if (!argument->is(Kind::Undefined) && description_.keepsSignExtended(wholeValueOf(argument).type))
         return signExtended(wholeValueOf(argument), operand.wholeRegister);
+      if (argument->is(Kind::Undefined) && isStrict_) {
+        Datum garbage = random.bits(operand.type);
+        makeLanesAlike(garbage, random);
+        return random.inRegister(garbage, operand.wholeRegister);
+      }
       return argument->is(Kind::Undefined) ? random.bits(operand.wholeRegister)
                                            : random.inRegister(wholeValueOf(argument), operand.wholeRegister);
     case Operand::Kind::Immediate: {

@@ -1,5 +1,6 @@
 // Finds the forms that compute the same result from three registers, but overwrite a different one of them.
 // The three operand orders of a fused multiply-add are the usual case.
+#include "describe/goals/goals.h"
 #include "describe/samples.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -60,7 +61,7 @@ void deriveVariants(Description &description) {
           wanted.push_back(resultOf(description, index, straight, round + 1));
         agrees = resultOf(description, other, order, round + 1).refines(wanted[round]);
       }
-      if (!agrees)
+      if (!agrees || !admitVariant(description, index, other, order))
         continue;
       Variant &variant = appendZeroed(tables.variants);
       variant.form = Target::formOp(other);

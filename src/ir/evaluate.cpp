@@ -225,8 +225,12 @@ Lane computeFloat(Op op, Type result, const llvm::fltSemantics &semantics, Array
   }
   if ((op == Op::FMinNum || op == Op::FMaxNum) && a.isZero() && b.isZero())
     return {lanes[0].bits, lanes[0].bits ^ lanes[1].bits};
-  return floatResult(
+  Lane lane = floatResult(
       computeRounded(op, floatSemanticsOf(result), a, b, APFloat(semantics, lanes.back().bits), environment));
+  // LLVM lets a signalling NaN give either a NaN or the other operand.
+  if ((op == Op::FMinNum || op == Op::FMaxNum) && (a.isSignaling() || b.isSignaling()))
+    lane.unspecified |= looseBitsOfNaN(semantics) | ~lane.bits;
+  return lane;
 }
 
 //===--- Lanes ---===//

@@ -36,8 +36,9 @@ SymbolicLane chooseExtreme(Op op, const FloatBits &a, const FloatBits &b, Term d
   }
   const Term isNaN = a.isNaN() & b.isNaN();
   const Term number = a.isNaN().choose(b.bits(), b.isNaN().choose(a.bits(), extreme));
-  return choose(areZeros, {a.bits(), a.bits() ^ b.bits(), isNaN.number(0)},
-                anyNaNIf(isNaN, isNaN.choose(defaultNaN, number), defaultNaN));
+  SymbolicLane lane = anyNaNIf(isNaN, isNaN.choose(defaultNaN, number), defaultNaN);
+  lane.unspecified = (a.isSignaling() | b.isSignaling()).choose(~(defaultNaN & lane.bits), lane.unspecified);
+  return choose(areZeros, {a.bits(), a.bits() ^ b.bits(), isNaN.number(0)}, lane);
 }
 
 } // namespace
@@ -74,10 +75,55 @@ FloatBits::Integer FloatBits::toInteger(unsigned width, bool isSigned) const {
   const Term fixed = concat({fraction(), isBelowOne.number(1)}).zext(fixedBits).shift(TermKind::Shl, count);
   const Term whole = isBelowOne.choose(bits_.terms().constant(width, 0), fixed.extract(width, fractionBits_));
   const Term result = sign().choose(-whole, whole);
-  const Term isOutOfRange = whole.any() & (isSigned ? result.sign() ^ sign() : sign());
+  const Term lowest = bits_.terms().constant(llvm::APInt::getSignedMinValue(width));
+  const Term isOutOfRange = isSigned ? whole.sign() & ~(sign() & whole.eq(lowest)) : whole.any() & sign();
   const Term isInvalid = isNaN() | isHuge | isOutOfRange;
   return {result, isInvalid,
           ~isInvalid & isBelowOne.choose(~isZero(), fixed.extract(fractionBits_, 0).any())};
+}
+
+Term FloatBits::toWholeNumber(Op op, Term rounding) const {
+  using enum llvm::RoundingMode;
+  const auto isMode = [&](Op fixed, llvm::RoundingMode mode) {
+    return op == Op::Rint || op == Op::NearbyInt ? rounding.eq(static_cast<int64_t>(mode))
+                                                 : rounding.terms().truth(op == fixed);
+  };
+  const Term goesOut = sign().choose(isMode(Op::Floor, TowardNegative), isMode(Op::Ceil, TowardPositive));
+  const Term goesToEven = isMode(Op::RoundEven, NearestTiesToEven),
+             tiesOut = goesOut.terms().truth(op == Op::Round);
+  const Term size = magnitude(), zero = size.number(0), biased = exponent();
+  const Term bias = biased.number((int64_t{1} << (biased.width() - 1)) - 1),
+             noFraction = fraction().number(0);
+  const Term one = concat({noFraction, bias}), half = concat({noFraction, bias - bias.number(1)});
+  const Term becomesOne =
+      (goesOut & size.any()) | (goesToEven & half.ult(size)) | (tiesOut & ~size.ult(half));
+  // The bits below the point. A carry out of them may go on into the exponent.
+  const Term below =
+      (~noFraction).zext(size.width()).shift(TermKind::LShr, (biased - bias).zext(size.width()));
+  const Term underHalf = below.shift(TermKind::LShr, size.number(1));
+  const Term breaksTie = below.any() & (tiesOut | (size & (below + size.number(1))).any());
+  const Term added =
+      goesOut.choose(below, (goesToEven | tiesOut).choose(underHalf + breaksTie.zext(size.width()), zero));
+  const Term whole = biased.ult(bias).choose(becomesOne.choose(one, zero), (size + added) & ~below);
+  const Term newExponent = whole.extract(biased.width(), fractionBits_);
+  return hasIntegerBit_ ? concat({whole.zext(fractionBits_), newExponent.any(), newExponent, sign()})
+                        : concat({whole, sign()});
+}
+
+TermList withWholeNumbersOnBits(llvm::ArrayRef<Term> roots) {
+  return substitute(roots, [](Term term, const TermList &operands) {
+    const auto &[op, from, to] = term->floats;
+    if (!isOneOf(op,
+                 {Op::Floor, Op::Ceil, Op::RoundToZero, Op::Round, Op::RoundEven, Op::Rint, Op::NearbyInt}))
+      return Term();
+    const FloatBits number(from, operands[1]), whole(to, number.toWholeNumber(op, operands[0]));
+    if (term.is(TermKind::Rounded))
+      return number.isNaN().choose(quietNaN(term.terms(), to), whole.bits());
+    const Term isInexact =
+        term.terms().truth(op == Op::Rint) & ~number.isNaN() & whole.magnitude().ne(number.magnitude());
+    return flagIf(number.isSignaling(), FloatEnvironment::Invalid) |
+           flagIf(isInexact, FloatEnvironment::Inexact);
+  });
 }
 
 Term quietNaN(Terms &terms, Type element) {
@@ -99,8 +145,13 @@ SymbolicLane computeFloat(Op op, Type result, Type source, llvm::ArrayRef<Term> 
     if (isOneOf(op, {Op::FMinNum, Op::FMaxNum, Op::FMinimum, Op::FMaximum}))
       return chooseExtreme(op, a, b, quietNaN(terms, result));
     if (result.isInteger()) {
-      const auto [bits, isInvalid, isInexact] = a.toInteger(width, op == Op::FloatToSigned);
-      raised = flagIf(isInvalid, FloatEnvironment::Invalid) | flagIf(isInexact, FloatEnvironment::Inexact);
+      // The conversion drops the fraction anyway.
+      const bool isWhole = a.bits().is(TermKind::Rounded) &&
+                           a.bits()->floats == FloatOperation{Op::RoundToZero, source, source};
+      const auto [bits, isInvalid, isInexact] =
+          (isWhole ? FloatBits(source, a.bits().operand(1)) : a).toInteger(width, op == Op::FloatToSigned);
+      raised = flagIf(isInvalid, FloatEnvironment::Invalid) |
+               flagIf(isInexact & terms.truth(!isWhole), FloatEnvironment::Inexact);
       return choose(isInvalid, SymbolicLane::poisoned(terms, width), SymbolicLane::exact(bits));
     }
   }

@@ -28,6 +28,8 @@ public:
   };
   /// Rounds toward zero.
   Integer toInteger(unsigned width, bool isSigned) const;
+  /// The bits of the whole number to which Floor, Rint or the like rounds this, if it is no NaN.
+  Term toWholeNumber(Op op, Term rounding) const;
 
 private:
   Term bits_;
@@ -38,6 +40,8 @@ private:
 /// An operation that usesFloatEnvironment, on one lane of exact operands. It sets `raised` to its flags.
 SymbolicLane computeFloat(Op op, Type result, Type source, llvm::ArrayRef<Term> operands, Term rounding,
                           Term &raised);
+/// The same terms without any Rounded or Raised that rounds to a whole number. The solver is slow at those.
+TermList withWholeNumbersOnBits(llvm::ArrayRef<Term> roots);
 /// The default quiet NaN. Quiet NaNs differ only in the bits that are zero in it.
 Term quietNaN(Terms &terms, Type element);
 

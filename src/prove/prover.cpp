@@ -1,6 +1,8 @@
 #include "prove/prover.h"
 
-#include <llvm/ADT/MapVector.h>
+#include "prove/abstraction.h"
+#include "prove/float_bits.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Support/Threading.h>
@@ -13,34 +15,12 @@ namespace {
 using TermSet = llvm::DenseSet<const TermNode *>;
 
 /// In units of Z3's resource counter, of which it uses a few million in a second.
-constexpr unsigned quickEffort = 2'000'000, integerEffort = 5'000'000, fullEffort = 60'000'000;
-
-void addConjuncts(Term truth, TermList &conjuncts, TermSet &seen) {
-  if (truth.isAllOnes() || !seen.insert(truth.node()).second)
-    return;
-  const bool isNeither = truth.is(TermKind::Not) && truth.operand(0).is(TermKind::Or);
-  if (!isNeither && !truth.is(TermKind::And))
-    return conjuncts.push_back(truth);
-  for (const Term operand : (isNeither ? truth.operand(0) : truth)->operands)
-    addConjuncts(isNeither ? ~operand : operand, conjuncts, seen);
-}
-
-/// The truths, cut at each `and`. Just false if they plainly contradict each other.
-TermList conjunctsOf(llvm::ArrayRef<Term> truths) {
-  TermList conjuncts;
-  TermSet seen;
-  for (const Term truth : truths)
-    addConjuncts(truth, conjuncts, seen);
-  for (const Term conjunct : conjuncts)
-    if (conjunct.isZero() || seen.contains((~conjunct).node()))
-      return {conjunct.number(0)};
-  return conjuncts;
-}
+constexpr unsigned quickEffort = 2'000'000, integerEffort = 5'000'000, fullEffort = 30'000'000;
 
 TermSet variablesOf(Term term) {
   TermSet variables;
   for (const Term part : subterms(term))
-    if (part.is(TermKind::Variable))
+    if (part.is(TermKind::Variable) || part.is(TermKind::Apply))
       variables.insert(part.node());
   return variables;
 }
@@ -52,50 +32,6 @@ bool isHard(Term term) {
   const bool isProduct = term.is(Mul) || term.is(UDiv) || term.is(URem) || term.is(SDiv) || term.is(SRem);
   return term.is(Apply) || term.is(Rounded) || term.is(Raised) || (isProduct && term.width() > 8);
 }
-
-/// Truths in which some functions are replaced by variables, of which it is only said that they are equal
-/// where their arguments are. If these cannot all hold, neither can the original ones.
-struct Abstraction {
-  TermList truths;
-  llvm::MapVector<const TermNode *, Term> variables; ///< By the term that each replaces.
-
-  Abstraction(llvm::ArrayRef<Term> originals, bool (*isReplaced)(Term)) {
-    std::vector<std::pair<Term, TermList>> applied;
-    TermList laws;
-    truths = substitute(originals, [&](Term term, const TermList &arguments) {
-      if (!isReplaced(term))
-        return Term();
-      const Term variable = variables[term.node()] = term.terms().variable(term.width());
-      for (const auto &[other, otherArguments] : applied)
-        if (areSameFunction(term, other))
-          laws.push_back(~areSameArguments(term, arguments, otherArguments) |
-                         variable.eq(variables[other.node()]));
-      applied.emplace_back(term, arguments);
-      return variable;
-    });
-    truths.append(laws);
-    truths = conjunctsOf(truths);
-  }
-
-  static bool areSameFunction(Term a, Term b) {
-    return a->kind == b->kind && a.width() == b.width() && a->detail == b->detail && a->floats == b->floats &&
-           llvm::equal(a->operands, b->operands, [](Term x, Term y) { return x.width() == y.width(); });
-  }
-
-  static Term areSameArguments(Term function, const TermList &a, TermList b) {
-    const auto areEqual = [&] {
-      Term all = function.terms().truth(true);
-      for (const auto &[x, y] : llvm::zip(a, b))
-        all &= x.eq(y);
-      return all;
-    };
-    const Term inOrder = areEqual();
-    if (!function.is(TermKind::Mul) && function->floats.op != Op::FAdd)
-      return inOrder;
-    std::swap(b.end()[-1], b.end()[-2]);
-    return inOrder | areEqual();
-  }
-};
 
 bool isFalse(llvm::ArrayRef<Term> conjuncts) { return !conjuncts.empty() && conjuncts[0].isZero(); }
 
@@ -126,14 +62,14 @@ std::string tell(const Goal &goal, const Goal::Fault &fault,
   for (const auto &[words, value] : fault.story)
     text += (text.empty() ? "" : " ") + words + (value.lanes.empty() ? "" : " " + textOf(value));
   for (const auto &[name, value] : goal.inputs)
-    text += "\n  " + name + " = " + textOf(value);
+    text += "\n  with " + name + " = " + textOf(value);
   return text;
 }
 
 } // namespace
 
-Answer Prover::remembered(uint64_t key, llvm::function_ref<Answer()> ask) {
-  std::packaged_task<Answer()> task(ask);
+Answer Prover::remembered(uint64_t key, llvm::function_ref<Answer()> find) {
+  std::packaged_task<Answer()> task(find);
   std::unique_lock lock(mutex_);
   const auto [entry, isNew] = answers_.try_emplace(key, task.get_future());
   const std::shared_future<Answer> answer = entry->second;
@@ -143,40 +79,45 @@ Answer Prover::remembered(uint64_t key, llvm::function_ref<Answer()> ask) {
   return answer.get();
 }
 
-Status Prover::refute(llvm::ArrayRef<Term> truths, Values &values) {
+Answer Prover::ask(const Question &question, bool triesIntegers, unsigned effort) {
+  const std::string text = question.onBitVectors();
+  return remembered(Key(text).add(triesIntegers ? 1 : 0).add(effort).value(), [&] {
+    const std::string linear = triesIntegers ? question.onIntegers() : "";
+    const Answer found = linear.empty() ? Answer{Status::Tested} : solve(question, linear, integerEffort);
+    return found.status == Status::Tested && llvm::all_of(question.parts, isKnownToSolver)
+               ? solve(question, text, effort)
+               : found;
+  });
+}
+
+Status Prover::refute(llvm::ArrayRef<Term> truths, bool persists, Values &values) {
   const TermList conjuncts = conjunctsOf(truths);
   if (conjuncts.empty() || isFalse(conjuncts))
     return conjuncts.empty() ? Status::Refuted : Status::Proved;
 
-  const Abstraction loose(conjuncts, isHard);
-  if (isFalse(loose.truths))
-    return Status::Proved;
-  const Question outline(loose.truths);
-  const std::string outlineText = outline.onBitVectors();
-  const Answer guess = remembered(Key("outline").add(outlineText).value(),
-                                  [&] { return solve(outline, outlineText, quickEffort); });
+  const Question outline(Abstraction(conjuncts, isHard).truths);
+  const Answer guess = isFalse(outline.conjuncts) ? Answer{Status::Proved} : ask(outline, false, quickEffort);
   if (guess.status == Status::Proved)
     return Status::Proved;
 
   const Abstraction exact(conjuncts, isApply);
-  const Question question(exact.truths);
-  const std::string text = question.onBitVectors();
+  const Question question(withWholeNumbersOnBits(exact.truths));
   // Values that satisfy the outline often meet some rare condition that the real question has too.
-  Key key(text);
+  Key key(question.onBitVectors());
   std::vector<std::optional<llvm::APInt>> hints(question.variables.size());
   for (const auto &[variable, value] : llvm::zip(outline.variables, guess.values))
     if (const auto found = llvm::find(question.variables, variable); found != question.variables.end()) {
       hints[found - question.variables.begin()] = value;
       key.add(found - question.variables.begin()).add(value);
     }
-  const Answer sampled = remembered(key.value(), [&] { return trySamples(question, hints); });
-  const Answer answer = sampled.status != Status::Tested ? sampled : remembered(Key(text).value() + 1, [&] {
-    const std::string linear = question.onIntegers();
-    const Answer found = linear.empty() ? sampled : solve(question, linear, integerEffort);
-    return found.status == Status::Tested && llvm::all_of(question.parts, isKnownToSolver)
-               ? solve(question, text, fullEffort)
-               : found;
-  });
+  Answer answer = remembered(key.value(), [&] { return trySamples(question, hints); });
+  if (answer.status == Status::Tested && persists) {
+    const TermList digits = withLongMultiplication(conjuncts);
+    if (!digits.empty() &&
+        ask(Question(Abstraction(digits, isHard).truths), true, quickEffort).status == Status::Proved)
+      return Status::Proved;
+    answer = ask(question, true, fullEffort);
+  }
   for (const auto &[variable, value] : llvm::zip(question.variables, answer.values))
     values[variable.node()] = value;
   for (const auto &[function, variable] : exact.variables)
@@ -216,7 +157,7 @@ Verdict Prover::decide(Goal &goal) {
         if (status == Status::Tested && reach == 2)
           break;
         values.clear();
-        status = refute(truths, values);
+        status = refute(truths, verdict.status == Status::Proved, values);
       }
       if (status == Status::Refuted)
         return {status, tell(goal, fault, values)};

@@ -25,8 +25,10 @@ private:
   using Values = llvm::DenseMap<const TermNode *, llvm::APInt>;
 
   /// Proved if the truths cannot all hold. If they can, `values` gets those of their variables and functions.
-  Status refute(llvm::ArrayRef<Term> truths, Values &values);
-  Answer remembered(uint64_t key, llvm::function_ref<Answer()> ask);
+  /// Unless it `persists`, it stops after the samples: a goal pays for at most one question that is too hard.
+  Status refute(llvm::ArrayRef<Term> truths, bool persists, Values &values);
+  Answer ask(const Question &question, bool triesIntegers, unsigned effort);
+  Answer remembered(uint64_t key, llvm::function_ref<Answer()> find);
 
   std::mutex mutex_;
   std::unordered_map<uint64_t, std::shared_future<Answer>> answers_;

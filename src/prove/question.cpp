@@ -184,7 +184,10 @@ std::string Question::defineOnIntegers(Term term) const {
 }
 
 std::string Question::onIntegers() const {
-  if (llvm::none_of(parts, scalesByConstant) || !llvm::all_of(parts, isLinear))
+  constexpr ptrdiff_t longSum = 4;
+  const auto adds = [](Term part) { return part.is(TermKind::Add) || part.is(TermKind::Sub); };
+  if ((llvm::none_of(parts, scalesByConstant) && llvm::count_if(parts, adds) < longSum) ||
+      !llvm::all_of(parts, isLinear))
     return {};
   std::string declarations;
   for (const Term variable : variables)

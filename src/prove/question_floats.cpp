@@ -55,13 +55,6 @@ std::string operate(Op op, Format result, const std::string &rounding, llvm::Arr
   case Op::FMul: return call("fp.mul", rounding);
   case Op::FDiv: return call("fp.div", rounding);
   case Op::FSqrt: return call("fp.sqrt", rounding);
-  case Op::Floor: return call("fp.roundToIntegral", "RTN");
-  case Op::Ceil: return call("fp.roundToIntegral", "RTP");
-  case Op::RoundToZero: return call("fp.roundToIntegral", "RTZ");
-  case Op::Round: return call("fp.roundToIntegral", "RNA");
-  case Op::RoundEven: return call("fp.roundToIntegral", "RNE");
-  case Op::NearbyInt:
-  case Op::Rint: return call("fp.roundToIntegral", rounding);
   case Op::UnsignedToFloat:
   case Op::SignedToFloat:
   case Op::FExtend:
@@ -94,8 +87,6 @@ std::string flagsOf(const FloatOperation &operation, llvm::ArrayRef<std::string>
   if (op == Op::FDiv)
     dividesByZero =
         formatv("(and (fp.isZero {1}) (or (fp.isNormal {0}) (fp.isSubnormal {0})))", values[0], values[1]);
-  if (op == Op::Rint)
-    inexact = formatv("(not (or (fp.isNaN r) (fp.eq r {0})))", values[0]);
   if (from.isInteger() || isOneOf(op, {Op::FAdd, Op::FMul, Op::FDiv, Op::FSqrt, Op::FTruncate})) {
     inexact = formatv("(not (or (fp.isNaN r) (fp.eq {0} {1})))", operate(op, format, "RTP", values),
                       operate(op, format, "RTN", values));

@@ -109,21 +109,6 @@ Term joinSum(Terms &terms, Term rest, const APInt &offset) {
   return !rest ? terms.constant(offset) : offset.isZero() ? rest : make(Add, rest, terms.constant(offset));
 }
 
-/// The fewest bits of which the term is plainly the zero extension, or the sign extension.
-unsigned significantBits(Term term, bool isSigned) {
-  if (term.isConstant())
-    return std::max(1U, isSigned ? term->bits.getSignificantBits() : term->bits.getActiveBits());
-  if (!term.is(Concat))
-    return term.width();
-  const Term top = term->operands.back();
-  const unsigned below = term.width() - top.width();
-  if (top.isZero())
-    return below + (isSigned ? 1 : 0);
-  if (isSigned && repeated(top))
-    return below + (repeated(top) == term.bit(below - 1) ? 0 : 1);
-  return term.width();
-}
-
 Term extractFrom(Term term, unsigned width, unsigned from) {
   const auto part = [&](unsigned position) { return term.operand(position).extract(width, from); };
   switch (term->kind) {
@@ -149,7 +134,7 @@ Term extractFrom(Term term, unsigned width, unsigned from) {
   case Mul:
     if (from == 0)
       return term.terms().like(term, {part(0), part(1)});
-    if (from + width < term.width()) // Higher bits of the operands do not matter.
+    if (from + width < term.width() && !term.is(Mul)) // Higher bits of the operands do not matter.
       return term.extract(from + width, 0).extract(width, from);
     break;
   default: break;
@@ -181,6 +166,20 @@ Term joined(Term low, Term high) {
 std::pair<Term, Term> splitSign(Term bits) { return {bits.extract(bits.width() - 1, 0), bits.sign()}; }
 
 } // namespace
+
+unsigned significantBits(Term term, bool isSigned) {
+  if (term.isConstant())
+    return std::max(1U, isSigned ? term->bits.getSignificantBits() : term->bits.getActiveBits());
+  if (!term.is(Concat))
+    return term.width();
+  const Term top = term->operands.back();
+  const unsigned below = term.width() - top.width();
+  if (top.isZero())
+    return below + (isSigned ? 1 : 0);
+  if (isSigned && repeated(top))
+    return below + (repeated(top) == term.bit(below - 1) ? 0 : 1);
+  return term.width();
+}
 
 Term Term::operator~() const {
   switch (node_->kind) {
@@ -252,7 +251,18 @@ Term Term::operator*(Term other) const {
     return a & b;
   if (b.isConstant() && b->bits.isPowerOf2())
     return a.shift(Shl, number(b->bits.logBase2()));
-  return b.isAllOnes() ? -a : make(Mul, a, b);
+  if (b.isConstant())
+    return b.isAllOnes() ? -a : make(Mul, a, b);
+  // Every product of extensions is stated by the one unsigned product that is twice as wide as they are.
+  const unsigned plain = std::max(significantBits(a, false), significantBits(b, false));
+  if (2 * plain < width())
+    return (a.zext(2 * plain) * b.zext(2 * plain)).zext(width());
+  const unsigned half = std::max(significantBits(a, true), significantBits(b, true));
+  if (2 * plain == width() || 2 * half > width())
+    return make(Mul, a, b);
+  const Term x = a.zext(half), y = b.zext(half), product = x.zext(2 * half) * y.zext(2 * half);
+  const Term excess = x.sign().choose(y, y.number(0)) + y.sign().choose(x, x.number(0));
+  return concat({product.zext(half), product.extract(half, half) - excess}).sext(width());
 }
 
 Term Term::divide(TermKind kind, Term divisor) const {
@@ -429,6 +439,10 @@ Term Terms::floating(TermKind kind, FloatOperation operation, TermList operands)
     a = a.extract(significantBits(a, op == Op::SignedToFloat), 0);
     operation.from = Type::integer(a.width());
   }
+  if (op == Op::Rint && kind == Rounded)
+    op = Op::NearbyInt;
+  if (op == Op::NearbyInt && operands[0].isConstant()) // In the order of llvm::RoundingMode.
+    op = std::array{Op::RoundToZero, Op::RoundEven, Op::Ceil, Op::Floor}[operands[0]->bits.getZExtValue()];
   const bool isExact = operation.from.isInteger()
                            ? a.width() <= llvm::APFloat::semanticsPrecision(floatSemanticsOf(operation.to))
                            : !isOneOf(op, {Op::FAdd, Op::FMul, Op::FDiv, Op::FSqrt, Op::FusedMulAdd,
@@ -437,8 +451,6 @@ Term Terms::floating(TermKind kind, FloatOperation operation, TermList operands)
     return constant(SymbolicFloats::flagBits, 0);
   if (isExact)
     operands[0] = SymbolicFloats::nearest(*this).rounding;
-  if (op == Op::Rint && kind == Rounded)
-    op = Op::NearbyInt;
   return make({.kind = kind,
                .width = kind == Raised ? SymbolicFloats::flagBits : operation.to.bits(),
                .operands = std::move(operands),

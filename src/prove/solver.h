@@ -7,7 +7,8 @@
 
 namespace pleat::prove {
 
-/// Truth values without any Apply. Proved means that they cannot all hold.
+/// Truth values without any Apply, as withWholeNumbersOnBits leaves them. Proved means that they cannot all
+/// hold.
 class Question {
 public:
   explicit Question(llvm::ArrayRef<Term> truths);
@@ -15,8 +16,8 @@ public:
   /// The question in SMT-LIB, on bit vectors and floats. Its variables are numbered as they are met, so
   /// questions that differ only in their variables have the same text.
   std::string onBitVectors() const;
-  /// The same on integers, where division by a constant is easy. Empty unless the question has such a
-  /// division, or a product with a constant, and all of it is linear.
+  /// The same on integers, where long sums and division by a constant are easy. Empty unless the question has
+  /// those, or a product with a constant, and all of it is linear.
   std::string onIntegers() const;
   /// Whether all the truths hold, given a value for each variable.
   bool holdsFor(llvm::ArrayRef<llvm::APInt> values) const;

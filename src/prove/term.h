@@ -120,6 +120,8 @@ using TermList = llvm::SmallVector<Term, 3>;
 
 /// The parts side by side, the first lowest.
 Term concat(llvm::ArrayRef<Term> parts);
+/// The fewest bits of which the term is plainly the zero extension, or the sign extension.
+unsigned significantBits(Term term, bool isSigned);
 
 struct TermNode {
   TermKind kind;

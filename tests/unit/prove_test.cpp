@@ -1,4 +1,5 @@
 // Holds the prover to the evaluator: terms, their simplification and their SMT-LIB all mean what it computes.
+#include "prove/float_bits.h"
 #include "prove/prover.h"
 
 #include <gtest/gtest.h>
@@ -192,6 +193,9 @@ TEST(Prove, OperationsOnTermsAgreeWithTheEvaluator) {
       for (const Term flags : floats.raised)
         raised |= valueOf(flags).getZExtValue();
       ASSERT_EQ(raised, environment.raised);
+      floats.raised.push_back(actual.value.bits());
+      for (const Term term : floats.raised)
+        ASSERT_TRUE(valueOf(withWholeNumbersOnBits(term)[0]) == valueOf(term));
     }
   }
 }
@@ -249,7 +253,7 @@ Status askWhetherOthersArePossible(Valuation &valueOf, llvm::ArrayRef<Term> resu
   for (const Term part : subterms(results))
     if (part.is(TermKind::Variable))
       truths.push_back(hasItsValue(part));
-  const Question question(truths);
+  const Question question(withWholeNumbersOnBits(truths));
   return solve(question, onIntegers ? question.onIntegers() : question.onBitVectors(), 500'000'000).status;
 }
 
@@ -322,7 +326,7 @@ TEST(Prove, FindsTheOneValueThatIsWrittenNowhere) {
   goal.forbid({(x * x.number(0x01234567) + x.number(99)).eq(0x01234567U * 0x5eed1234U + 99)}, "it happens");
   const Verdict verdict = Prover().decide(goal);
   EXPECT_EQ(verdict.status, Status::Refuted);
-  EXPECT_EQ(verdict.counterexample, "it happens\n  $x = i32 0x5eed1234");
+  EXPECT_EQ(verdict.counterexample, "it happens\n  with $x = i32 0x5eed1234");
 }
 
 TEST(Prove, UnknownFunctionsAreEqualOnlyOnEqualArguments) {

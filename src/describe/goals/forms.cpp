@@ -1,0 +1,201 @@
+// States the roles of forms, their variants, and the facts about single forms and conditions.
+#include "describe/goals/goals.h"
+#include "describe/goals/keys.h"
+#include "describe/goals/symbolic_run.h"
+
+#include <numeric>
+
+namespace pleat::model {
+namespace {
+
+constexpr llvm::StringRef factKind = "form fact";
+
+/// A claim about forms. Its name is theirs, with `words` after the first. The words and `numbers` complete
+/// its key.
+prove::Claim claimAbout(const Description &description, llvm::StringRef kind, const Claims::Forms &forms,
+                        const std::string &words, llvm::ArrayRef<uint64_t> numbers,
+                        std::function<void(Goal &)> state) {
+  prove::Key key = keyOf(description, words, forms);
+  for (const uint64_t number : numbers)
+    key.add(number);
+  const auto name = [&description, forms, words] {
+    return description.nameOf(forms[0]) + " " + words +
+           (forms.size() > 1 ? " " + description.nameOf(forms[1]) : "");
+  };
+  return {kind, key.value(), name, std::move(state)};
+}
+
+bool admit(const Description &description, llvm::StringRef kind, const Claims::Forms &forms,
+           const std::string &words, llvm::ArrayRef<uint64_t> numbers, std::function<void(Goal &)> state) {
+  return description.claims.admit(claimAbout(description, kind, forms, words, numbers, std::move(state)),
+                                  forms);
+}
+
+/// The other form, with its operands taken from these positions, refines the form.
+void stateReordering(const Description &description, unsigned form, unsigned other,
+                     llvm::ArrayRef<uint8_t> sources, Goal &goal) {
+  const FormSemantics &meaning = description.semantics.forms[form];
+  SymbolicRun straight(description, goal, form), crossed = straight;
+  for (const auto &[operand, source] : llvm::zip(crossed.operands, sources))
+    operand = straight.operands[source];
+  requireSameEffects(description, goal, crossed.execute(description.semantics.forms[other]).machine,
+                     straight.execute(meaning).machine);
+  // Only each operand's own type counts. No rule may rely on the bits above it.
+  for (const auto &[operand, actual, wanted] :
+       llvm::zip(meaning.operands, crossed.operands, straight.operands))
+    if (operand.isOutput)
+      goal.requireRefinement(actual.reinterpreted(operand.type), wanted.reinterpreted(operand.type),
+                             "the one order gives", "the other gives");
+}
+
+Symbolic conditionNumbered(SymbolicMachine &machine, Goal &goal, unsigned condition) {
+  return machine.testCondition(goal.terms.constant(32, condition));
+}
+
+} // namespace
+
+bool admitTransfer(const Description &description, unsigned form, unsigned to, Type type) {
+  const std::string words = "transfers " + std::to_string(type.bits()) + " bits";
+  return admit(description, "role", {form}, words, {to}, [&description, form, to, type](Goal &goal) {
+    const FormSemantics &meaning = description.semantics.forms[form];
+    SymbolicRun run(description, goal, form);
+    std::vector<SymbolicMachine::Access> places;
+    const auto contents = [&](unsigned position) {
+      const Symbolic &operand = run.operands[position];
+      if (meaning.operands[position].isRegister())
+        return operand.reinterpreted(type);
+      const Type accessed = meaning.operands[position].type;
+      places.push_back(description.tables.forms[form].is(Form::UsesBank)
+                           ? run.machine.rowAt(operand.bits(), accessed)
+                           : run.machine.placeAt(operand.bits(), accessed));
+      return run.machine.contents(places.back(), type);
+    };
+    const Symbolic before = contents(1 - to);
+    run.execute(meaning);
+    goal.forbid(run.machine.traps, "it traps");
+    goal.requireRefinement(contents(to), before, "it is given", "it gives");
+    requireWithin(goal, run.machine.loads, places, "it reads beyond its operand");
+    requireWithin(goal, placesOf(run.machine.stores), places, "it writes beyond its operand");
+  });
+}
+
+bool admitStackMove(const Description &description, unsigned form, bool pushes) {
+  const Register stackPointer = description.tables.machines[0].stackPointer;
+  const auto state = [&description, form, pushes, stackPointer](Goal &goal) {
+    const FormSemantics &meaning = description.semantics.forms[form];
+    const Type pointer = description.pointer(), whole = meaning.operands[0].wholeRegister;
+    SymbolicRun run(description, goal, form);
+    const Symbolic before = run.machine.reservedRegister(stackPointer, whole);
+    const Symbolic after = run.execute(meaning).machine.reservedRegister(stackPointer, whole);
+    const Formula low = (pushes ? after : before).bits(), high = (pushes ? before : after).bits();
+    goal.forbid(run.machine.traps, "it traps");
+    goal.forbid({~after.isExact(), (high - low).ne(low.number(pointer.bytes()))},
+                "it moves the stack pointer by another distance");
+    const Symbolic onStack = run.machine.contents(run.machine.placeAt(low, pointer), pointer);
+    const Symbolic held = run.operands[0].reinterpreted(pointer);
+    goal.requireRefinement(pushes ? onStack : held, pushes ? held : onStack, "it is given", "it gives");
+  };
+  return admit(description, "role", {form}, pushes ? "pushes" : "pops", {static_cast<uint64_t>(stackPointer)},
+               state);
+}
+
+bool admitVariant(const Description &description, unsigned form, unsigned other,
+                  std::array<uint8_t, 3> sources) {
+  std::string words = "with its operands as ";
+  for (const uint8_t source : sources)
+    words += std::to_string(source + 1);
+  return admit(description, "variant", {form, other}, words + " is", {},
+               [&description, form, other, sources](Goal &goal) {
+                 stateReordering(description, form, other, sources, goal);
+               });
+}
+
+bool admitCommuting(const Description &description, unsigned form, unsigned first, unsigned second) {
+  return admit(description, factKind, {form}, "commutes", {first, second},
+               [&description, form, first, second](Goal &goal) {
+                 std::vector<uint8_t> sources(description.semantics.forms[form].operands.size());
+                 std::iota(sources.begin(), sources.end(), 0);
+                 std::swap(sources[first], sources[second]);
+                 stateReordering(description, form, form, sources, goal);
+               });
+}
+
+bool admitZeroBits(const Description &description, unsigned form, unsigned output, unsigned from) {
+  return admit(description, factKind, {form}, "is zero from bit " + std::to_string(from), {output},
+               [&description, form, output, from](Goal &goal) {
+                 const FormSemantics &meaning = description.semantics.forms[form];
+                 SymbolicRun run(description, goal, form);
+                 goal.assumeNone(run.execute(meaning).machine.traps);
+                 const Symbolic result = run.operands[output].reinterpreted(meaning.operands[output].type);
+                 const Formula possible = result.bits() | result.unspecified();
+                 goal.forbid({possible.extract(possible.width() - from, from).any()},
+                             "a higher bit may be set");
+               });
+}
+
+bool admitResultCondition(const Description &description, unsigned form, unsigned output, Op test,
+                          unsigned condition) {
+  const auto state = [&description, form, output, test, condition](Goal &goal) {
+    const FormSemantics &meaning = description.semantics.forms[form];
+    SymbolicRun run(description, goal, form);
+    for (const auto &[operand, value] : llvm::zip(meaning.operands, run.operands))
+      if (operand.kind == Operand::Kind::Immediate)
+        goal.assume(value.bits().any());
+    goal.assumeNone(run.execute(meaning).machine.traps);
+    const Type type = meaning.operands[output].type;
+    const Symbolic result = run.operands[output].reinterpreted(type);
+    goal.forbid({~result.isExact()}, "its result is unspecified");
+    goal.requireRefinement(
+        conditionNumbered(run.machine, goal, condition),
+        prove::evaluate(test, i1, {result, Symbolic::of(goal.terms, Datum::splat(type, 0))}).value,
+        "the test gives", "the Condition gives");
+  };
+  return admit(description, factKind, {form},
+               "answers " + std::string(infoOf(test).spelling) + " of its result and 0",
+               {output, digestOf(description, description.semantics.conditions[condition])}, state);
+}
+
+bool admitInverseBranch(const Description &description, unsigned form, unsigned other) {
+  return admit(description, factKind, {form, other}, "is the inverse of", {},
+               [&description, form, other](Goal &goal) {
+                 SymbolicRun first(description, goal, form), second = first;
+                 first.execute(description.semantics.forms[form]);
+                 second.execute(description.semantics.forms[other]);
+                 goal.assumeNone(first.machine.traps);
+                 goal.forbid(second.machine.traps, "the inverse traps");
+                 goal.forbid({first.machine.jumps.eq(second.machine.jumps)}, "both go the same way");
+               });
+}
+
+bool admitInverseCondition(const Description &description, unsigned condition, unsigned other) {
+  prove::Key key = keyOf(description, "inverse conditions", {});
+  for (const unsigned index : {condition, other})
+    key.add(digestOf(description, description.semantics.conditions[index]));
+  const auto name = [&description, condition, other] {
+    const auto nameOf = [&](unsigned index) {
+      return std::string(description.text(description.tables.conditions[index].name));
+    };
+    return "the Condition " + nameOf(condition) + " is the inverse of " + nameOf(other);
+  };
+  const auto state = [&description, condition, other](Goal &goal) {
+    SymbolicMachine machine(description, goal, false);
+    const Symbolic a = conditionNumbered(machine, goal, condition),
+                   b = conditionNumbered(machine, goal, other);
+    goal.forbid({a.isExact() & (~b.isExact() | a.bits().eq(b.bits()))}, "both give the same");
+  };
+  return description.claims.admit({factKind, key.value(), name, state}, {});
+}
+
+prove::Claim claimOfSameRegisters(const Description &description, unsigned form) {
+  const bool branches = description.tables.forms[form].branchesIfSame;
+  return claimAbout(description, factKind, {form},
+                    branches ? "branches on equal values" : "goes on for equal values", {},
+                    [&description, form, branches](Goal &goal) {
+                      SymbolicRun run(description, goal, form);
+                      run.operands[1] = run.operands[0];
+                      const Formula jumps = run.execute(description.semantics.forms[form]).machine.jumps;
+                      goal.forbid({branches ? ~jumps : jumps}, branches ? "it goes on" : "it branches");
+                    });
+}
+
+} // namespace pleat::model

@@ -1,0 +1,48 @@
+// The claim behind each kind of entry in the tables. A function that returns a truth value notes the claim of
+// a derived entry that has passed its samples, and says whether the entry may be kept: see claims.h.
+#pragma once
+
+#include "describe/description.h"
+
+namespace pleat::model {
+
+// rules.cpp
+
+/// The steps refine the pattern, as trial.h explains. `leafNames` may be empty.
+prove::Claim claimOfRule(const Description &description, const DraftRule &rule, llvm::StringRef kind,
+                         std::vector<std::string> leafNames = {});
+Claims::Forms formsOf(const DraftRule &rule);
+/// They do so in every rounding mode too, and raise the same exceptions.
+bool admitStrictRule(const Description &description, const DraftRule &rule, bool signals);
+
+// folds.cpp
+
+/// The memory form refines the register form with its load or store. If `unfolds`, the reverse.
+prove::Claim claimOfFold(const Description &description, const FoldEntry &entry, bool unfolds);
+/// Clears each direction of the entry that is refuted. Returns whether one is left.
+bool admitFold(const Description &description, FoldEntry &entry);
+
+// forms.cpp
+
+bool admitTransfer(const Description &description, unsigned form, unsigned to, Type type);
+bool admitStackMove(const Description &description, unsigned form, bool pushes);
+bool admitVariant(const Description &description, unsigned form, unsigned other,
+                  std::array<uint8_t, 3> sources);
+bool admitCommuting(const Description &description, unsigned form, unsigned first, unsigned second);
+/// The output is zero from bit `from` up.
+bool admitZeroBits(const Description &description, unsigned form, unsigned output, unsigned from);
+/// After the form, the condition equals `test` of the output and zero, unless an immediate is zero.
+bool admitResultCondition(const Description &description, unsigned form, unsigned output, Op test,
+                          unsigned condition);
+bool admitInverseBranch(const Description &description, unsigned form, unsigned other);
+bool admitInverseCondition(const Description &description, unsigned condition, unsigned other);
+/// Form::branchesIfSame holds for all values.
+prove::Claim claimOfSameRegisters(const Description &description, unsigned form);
+
+// permutations.cpp
+
+prove::Claim claimOfPermutation(const Description &description, const Permutation &permutation,
+                                llvm::ArrayRef<uint32_t> sources);
+bool admitLookup(const Description &description, const LaneLookup &lookup);
+
+} // namespace pleat::model
