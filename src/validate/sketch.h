@@ -12,6 +12,7 @@
 #include "target/type_shapes.h"
 
 #include <llvm/ADT/APInt.h>
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <functional>
