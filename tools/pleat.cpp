@@ -77,7 +77,7 @@ namespace {
   PipelineOptions options = pipelineOptionsOf(line);
   if (name.ends_with(".pir")) {
     const Target &target = targets.chooseByName(targetNamedIn(name, contents));
-    ParsedModule parsed = parse(name, contents, target,
+    ParsedModule parsed = parse(name, contents, text::TargetNames(target),
                                 featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
     ListedFunctions source(parsed.functions);
     options.lastPass = parsed.lastPass;

@@ -2,6 +2,7 @@
 
 #include "describe/expression.h"
 #include "ir/error.h"
+#include "legalize/passes.h"
 #include "pipeline/sources.h"
 #include "text/parse.h"
 
@@ -69,23 +70,29 @@ private:
     std::string verdict, what, cause, types;
   };
 
-  std::string compiled(const std::string &text, const std::string &onlyPass) const {
-    ParsedModule parsed = parse("probe", text, target_, features_);
+  void compileProbe(const std::string &text) const {
+    ParsedModule parsed = parse("probe", text, names_, features_);
     ListedFunctions source(parsed.functions);
-    PipelineOptions options{.runPass = onlyPass};
+    PipelineOptions options;
     options.code.emitsAssembly = true;
     options.code.optimizationLevel = 0;
-    std::string output;
-    llvm::raw_string_ostream out(output);
-    compile(target_, parsed.module, source, options, out);
-    return output;
+    compile(target_, parsed.module, source, options, llvm::nulls());
+  }
+
+  bool callsLibrary(const std::string &text) const {
+    ParsedModule parsed = parse("probe", text, names_, features_);
+    const CodeOptions options{.optimizationLevel = 0};
+    PassContext context{target_, parsed.module, options, std::move(parsed.functions[0])};
+    createLegalizer(context)->run();
+    return llvm::any_of(context.function.localSymbols,
+                        [](const LocalSymbol &symbol) { return symbol.kind == LocalSymbol::Kind::Library; });
   }
 
   void attemptFunction(const std::string &what, const std::string &types, const std::string &text) {
     Gap gap{"calls a library for", what, "", types};
     try {
-      compiled(text, "");
-      if (!llvm::StringRef(compiled(text, "legalize")).contains(" = library "))
+      compileProbe(text);
+      if (!callsLibrary(text))
         return;
     } catch (const CompileError &error) {
       gap.verdict = "cannot do";
@@ -173,6 +180,7 @@ private:
   }
 
   const Target &target_;
+  text::TargetNames names_{target_};
   FeatureSet features_;
   std::string pointer_;
   std::vector<Type> types_;

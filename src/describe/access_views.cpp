@@ -139,9 +139,13 @@ private:
         pool_.operation(op, output == noIndex ? Type() : operands[0]->type, operands);
     const std::optional<DraftStep> step =
         OperandBinding(description_, index_, {}, output).stepFor(pattern, immediate);
-    if (!step || !Trial(description_, inputsOf(pattern), {*step}, sampleRounds, pattern).refines(pattern))
+    if (!step ||
+        !Trial(description_, inputsOf(pattern), {*step}, sampleRounds, pattern).seemsToRefine(pattern))
       return false;
-    description_.rules.push_back({RuleKind::Selection, pattern, {*step}});
+    description_.rules.push_back({.kind = RuleKind::Selection,
+                                  .pattern = pattern,
+                                  .steps = {*step},
+                                  .trial = DraftRule::Trial::Usual});
     description_.rules.back().isNative =
         llvm::any_of(meaning_.operands,
                      [&](const OperandSemantics &operand) { return operand.type == operands[0]->type; });

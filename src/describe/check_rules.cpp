@@ -61,11 +61,11 @@ void RuleChecker::checkAgreement(DraftRule &rule, llvm::ArrayRef<llvm::StringRef
       claimOfRule(description, rule, rule.kind == RuleKind::Expansion ? "expansion" : "written rule",
                   {leafNames.begin(), leafNames.end()});
   rule.claim = claim.key;
-  const bool isProved = description.claims.statusOf(claim.key) == prove::Status::Proved;
+  const bool needsSamples = !isProved(description, claim);
   description.claims.require(
       std::move(claim), [checker = *this](const std::string &cause) { checker.failAsWrong(cause); },
       formsOf(rule));
-  if (isProved)
+  if (!needsSamples)
     return;
   Trial trial(description, inputs, rule.steps, ruleRounds,
               isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);

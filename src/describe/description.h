@@ -25,8 +25,10 @@ struct DraftRule {
   unsigned penalty = 0;    ///< Added to the cost of its forms.
   bool isNative = true;    ///< It uses its form at the form's own type. Such a rule wins a tie.
   uint8_t condition = noIndex;
-  uint64_t claim =
-      0; ///< The key of a written rule's claim. A derived rule gets one only if it is ever chosen.
+  /// The samples that a view has yet to pass. Most views are beaten, and never need them.
+  enum class Trial : uint8_t { Passed, Usual, Thorough } trial = Trial::Passed;
+  /// The key of a written rule's claim. A derived rule gets a claim only if it is ever chosen.
+  uint64_t claim = 0;
 };
 
 struct DraftIntrinsic {
@@ -154,6 +156,8 @@ void buildRuleTables(Description &description);
 
 // Helpers that the stages share with each other and with pleat-target.
 
+/// Runs the rule's `trial`, unless the rule is known to be proved.
+bool passesTrial(const Description &description, const DraftRule &rule);
 /// Computes Rule::isLoose: whether the steps can differ from the pattern in rounding or in floating-point
 /// exceptions, if the pattern's comparison is quiet and if it signals.
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);

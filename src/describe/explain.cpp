@@ -227,9 +227,10 @@ private:
         continue;
       const auto rival = llvm::find_if(description_.rules, [&](const DraftRule &other) {
         return other.pattern == rule.pattern && isView(other) && rank(other) < rank(rule) &&
+               passesTrial(description_, other) &&
                (form(formIndex(other.steps[0].op)).features & ~form(index).features) == 0;
       });
-      if (rival != description_.rules.end())
+      if (rival != description_.rules.end() && passesTrial(description_, rule))
         out_ << "second choice for " << viewText(rule.pattern) << ": "
              << text(form(formIndex(rival->steps[0].op)).name) << " is cheaper, or defined first\n";
     }

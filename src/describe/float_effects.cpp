@@ -72,16 +72,20 @@ std::array<bool, 2> findLooseness(const Description &description, const DraftRul
   if (rule.pattern->is(Op::Intrinsic) || rule.pattern->is(Op::IntrinsicWithEffects) ||
       (hasGenericFloatStep(rule) && rule.kind != RuleKind::Expansion) || coversFloatOperation(rule.pattern))
     return {true, true};
+  const auto isStrict = [&](bool signals) {
+    return isProved(description, claimOfStrictRule(description, rule, signals));
+  };
+  if (isStrict(false) && isStrict(true))
+    return {false, false};
   return Trial(description, inputsOf(rule.pattern), rule.steps).findLooseness(rule.pattern, rule.condition);
 }
 
 void claimStrictness(const Description &description, const DraftRule &rule, std::array<bool, 2> &isLoose) {
   if (!mayBeLoose(description, rule))
     return;
-  const bool compares =
-      contains(rule.pattern, [](ExpressionRef part) { return isFloatComparison(part->op); });
   for (const bool signals : {false, true})
-    isLoose[signals] = isLoose[signals] || !admitStrictRule(description, rule, signals && compares);
+    isLoose[signals] = isLoose[signals] || !description.claims.admit(
+                                               claimOfStrictRule(description, rule, signals), formsOf(rule));
 }
 
 } // namespace pleat::model

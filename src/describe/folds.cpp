@@ -286,7 +286,7 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
   PlainAccesses plain(description);
   FoldJudge judge(description, plain, registerForm, *position, true);
   FoldJudge::Verdict verdict = judge.judge(memoryForm);
-  bool isProved = true;
+  bool isCertain = true;
   for (const bool unfolds : {false, true}) {
     std::string &against = unfolds ? verdict.againstUnfolding : verdict.againstFolding;
     if (!against.empty())
@@ -297,14 +297,14 @@ std::string explainFold(Description &description, unsigned registerForm, unsigne
     if (status == prove::Status::Refuted)
       against = counterexampleTo(claim);
     else
-      isProved = isProved && status == prove::Status::Proved;
+      isCertain = isCertain && status == prove::Status::Proved;
   }
   if (verdict.isRefused())
     return "no pair: " + verdict.againstFolding;
   const std::string name(description.text(form.operands.of(description.tables.operands)[*position].name));
   return "a pair: with $" + name + " in memory, " +
          (verdict.isWrittenAlike ? "their semantics are the same"
-          : isProved             ? "their semantics are proved to agree"
+          : isCertain            ? "their semantics are proved to agree"
                                  : "their semantics agree on every sample") +
          (verdict.againstFolding.empty() ? "\nit folds" : "\nit does not fold: " + verdict.againstFolding) +
          (verdict.againstUnfolding.empty() ? "\nit unfolds"

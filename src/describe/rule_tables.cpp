@@ -112,6 +112,8 @@ bool findUse(const Description &description, llvm::ArrayRef<const RankedRule *> 
     if (isBeatenIfQuiet && isBeatenIfSignalling)
       return false;
   }
+  if (!passesTrial(description, *rule.draft))
+    return false;
   rule.isLoose = findLooseness(description, *rule.draft);
   const auto isUseful = [&] {
     return !isBeaten || (!isBeatenIfQuiet && !rule.isLoose[0]) || (!isBeatenIfSignalling && !rule.isLoose[1]);

@@ -1,6 +1,7 @@
 #include "describe/trial.h"
 
 #include "describe/accesses.h"
+#include "describe/goals/goals.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -17,6 +18,7 @@ constexpr Access scratch{0x5a40, scratchBytes};
 /// The pattern must be defined in at least this many rounds. One that is nearly always poison, or traps, has
 /// not really been checked.
 constexpr unsigned fewestMeaningfulRounds = 8;
+constexpr unsigned firstRounds = 3;
 
 /// How many samples each round yields, which decides the number of rounds. An immediate is one sample
 /// whatever its type. Beside other inputs it counts as two, because it has few values to try.
@@ -60,6 +62,15 @@ ExpressionList inputsOf(ExpressionRef pattern) {
   // A load whose address is itself loaded comes after that load.
   inputs.append(loads.rbegin(), loads.rend());
   return inputs;
+}
+
+bool passesTrial(const Description &description, const DraftRule &rule) {
+  if (rule.trial == DraftRule::Trial::Passed || isProved(description, claimOfRule(description, rule, {})))
+    return true;
+  Trial trial(description, inputsOf(rule.pattern), rule.steps, sampleRounds,
+              isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
+  return rule.trial == DraftRule::Trial::Thorough ? trial.refinesThoroughly(rule.pattern)
+                                                  : trial.refines(rule.pattern);
 }
 
 Trial::Trial(const Description &description, ExpressionList inputs, std::vector<DraftStep> steps,
@@ -343,6 +354,14 @@ bool Trial::refines(ExpressionRef pattern, Disagreement *disagreement) {
   if (disagreement)
     disagreement->cause = "the pattern is almost never defined, so it cannot be checked";
   return meaningful >= fewestMeaningfulRounds;
+}
+
+bool Trial::seemsToRefine(ExpressionRef pattern) {
+  unsigned meaningful = 0;
+  for (unsigned round = 0; round < std::min(rounds_, firstRounds); ++round)
+    if (!compare(pattern, sample(round), false, meaningful).empty())
+      return false;
+  return true;
 }
 
 bool Trial::refinesThoroughly(ExpressionRef pattern) {

@@ -29,6 +29,8 @@ public:
   /// Whether the steps give the pattern's value, or have its effect. The pattern must have the trial's
   /// inputs.
   bool refines(ExpressionRef pattern, Disagreement *disagreement = nullptr);
+  /// The same on the first few samples only.
+  bool seemsToRefine(ExpressionRef pattern);
   /// The same with up to four times the rounds. This is for a pattern that is only a guess, since vectors
   /// otherwise get few rounds.
   bool refinesThoroughly(ExpressionRef pattern);

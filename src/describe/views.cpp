@@ -347,7 +347,7 @@ private:
     return statement_.kind == Statement::Kind::Jump ? make(Op::Branch, Type(), {value}) : value;
   }
 
-  /// Adds a rule for the pattern, if legalized code can have that shape and the form refines it.
+  /// Adds a rule for the pattern, if legalized code can have that shape and the form seems to refine it.
   void propose(ExpressionRef value, std::optional<int64_t> immediate = {}) {
     if (!value || isPointless(value))
       return;
@@ -355,15 +355,12 @@ private:
     if (!pattern || !canOccur(description_, pattern) || found_.contains(pattern))
       return;
     const std::optional<DraftStep> step = binding_.stepFor(pattern, immediate);
-    if (!step)
-      return;
-    if (Trial &trial = binding_.trialFor(pattern, *step);
-        !(isGuessing_ || value->type.elementBits() != value_->type.elementBits()
-              ? trial.refinesThoroughly(pattern)
-              : trial.refines(pattern)))
+    if (!step || !binding_.trialFor(pattern, *step).seemsToRefine(pattern))
       return;
     found_.insert(pattern);
     DraftRule rule{RuleKind::Selection, pattern, {*step}};
+    const bool isGuess = isGuessing_ || value->type.elementBits() != value_->type.elementBits();
+    rule.trial = isGuess ? DraftRule::Trial::Thorough : DraftRule::Trial::Usual;
     rule.isNative = value->type == value_->type;
     if (value->is(Kind::Operation) && !value->is(Op::Load) && value_->type.isVector() &&
         value->type.isFloat() != value_->type.isFloat())
@@ -425,7 +422,8 @@ bool deriveViewsOf(Description &description, unsigned index, bool loadsOnly) {
         {RuleKind::Selection,
          description.semantics.pool.operation(form.isFence ? Op::Fence : Op::Trap, Type(), {}),
          {{Target::formOp(index)}}});
-  return description.rules.size() > before;
+  return llvm::any_of(llvm::drop_begin(description.rules, before),
+                      [&](const DraftRule &rule) { return passesTrial(description, rule); });
 }
 
 } // namespace

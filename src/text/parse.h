@@ -1,7 +1,7 @@
 // Reads the text form of a module, in any phase, as docs/ir-text.md describes it.
 #pragma once
 
-#include "target/target.h"
+#include "text/names.h"
 
 namespace pleat {
 
@@ -16,7 +16,7 @@ std::string targetNamedIn(std::string_view fileName, std::string_view text);
 
 /// A function that names no processor gets `features`. The functions are verified. Throws CompileError, with
 /// the file's name and a line.
-ParsedModule parse(std::string_view fileName, std::string_view text, const Target &target,
+ParsedModule parse(std::string_view fileName, std::string_view text, const text::TargetNames &names,
                    FeatureSet features);
 
 } // namespace pleat

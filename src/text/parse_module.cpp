@@ -15,8 +15,8 @@ std::string parseTargetLine(Scanner &in) { return in.accept("target") ? in.name(
 
 class ModuleParser {
 public:
-  ModuleParser(Scanner &in, const Target &target, FeatureSet features)
-      : in_(in), names_(target), reader_(names_, in, module_), features_(features) {}
+  ModuleParser(Scanner &in, const TargetNames &names, FeatureSet features)
+      : in_(in), names_(names), reader_(names_, in, module_), features_(features) {}
 
   ParsedModule run() {
     const std::string actual(names_.target.text(names_.target.machine().name));
@@ -126,7 +126,7 @@ private:
   Scanner &in_;
   ParsedModule result_;
   Module &module_ = result_.module;
-  TargetNames names_;
+  const TargetNames &names_;
   Reader reader_;
   FeatureSet features_;
   llvm::DenseSet<uint32_t> declared_; ///< The symbols that have a line of their own.
@@ -141,10 +141,10 @@ std::string targetNamedIn(std::string_view fileName, std::string_view text) {
   return text::parseTargetLine(in);
 }
 
-ParsedModule parse(std::string_view fileName, std::string_view text, const Target &target,
+ParsedModule parse(std::string_view fileName, std::string_view text, const text::TargetNames &names,
                    FeatureSet features) {
   text::Scanner in(fileName, text);
-  return text::ModuleParser(in, target, features).run();
+  return text::ModuleParser(in, names, features).run();
 }
 
 } // namespace pleat

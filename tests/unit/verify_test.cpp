@@ -66,7 +66,7 @@ private:
   std::vector<std::byte> tables_ =
       describe(PLEAT_SOURCE_DIR "/examples/gpu/gpu.td", {PLEAT_SOURCE_DIR "/targets"}).serialize();
   Target target_{tables_};
-  ParsedModule parsed_ = parse("probe", probe, target_, 0);
+  ParsedModule parsed_ = parse("probe", probe, text::TargetNames(target_), 0);
   Function function_;
 };
 

@@ -6,6 +6,11 @@
 
 namespace pleat::model {
 
+/// Samples can be skipped for what is known to be proved.
+inline bool isProved(const Description &description, const prove::Claim &claim) {
+  return description.claims.statusOf(claim.key) == prove::Status::Proved;
+}
+
 // rules.cpp
 
 /// The steps refine the pattern, as trial.h explains. `leafNames` may be empty.
@@ -13,7 +18,7 @@ prove::Claim claimOfRule(const Description &description, const DraftRule &rule, 
                          std::vector<std::string> leafNames = {});
 Claims::Forms formsOf(const DraftRule &rule);
 /// They do so in every rounding mode too, and raise the same exceptions.
-bool admitStrictRule(const Description &description, const DraftRule &rule, bool signals);
+prove::Claim claimOfStrictRule(const Description &description, const DraftRule &rule, bool signals);
 
 // folds.cpp
 

@@ -258,10 +258,11 @@ prove::Claim claimOfRule(const Description &description, const DraftRule &rule, 
   return claimOf(description, rule, kind, std::move(leafNames), Demand::Plain);
 }
 
-bool admitStrictRule(const Description &description, const DraftRule &rule, bool signals) {
-  return description.claims.admit(claimOf(description, rule, "strict rule", {},
-                                          signals ? Demand::StrictIfSignalling : Demand::StrictIfQuiet),
-                                  formsOf(rule));
+prove::Claim claimOfStrictRule(const Description &description, const DraftRule &rule, bool signals) {
+  const bool compares =
+      contains(rule.pattern, [](ExpressionRef part) { return isFloatComparison(part->op); });
+  return claimOf(description, rule, "strict rule", {},
+                 signals && compares ? Demand::StrictIfSignalling : Demand::StrictIfQuiet);
 }
 
 } // namespace pleat::model
