@@ -11,7 +11,7 @@ DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' 
 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
-.PHONY: all profile packages build-packages demo test test-long test-mips test-connex fuzz sanitize snapshots \
+.PHONY: all profile packages build-packages demo test test-long test-mips test-connex fuzz sanitize prove snapshots \
         listings bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/configured
@@ -58,7 +58,7 @@ test: $(BUILD)/configured | packages
 	@ninja -C $(BUILD)
 	@tests/run.py --build $(BUILD) $(if $(LABEL),-L '^($(LABEL))$$') $(if $(TEST),-R '^($(TEST))$$')
 
-test-long test-mips test-connex fuzz sanitize snapshots bench cliffs own-builds self-build package: | packages
+test-long test-mips test-connex fuzz sanitize prove snapshots bench cliffs own-builds self-build package: | packages
 
 test-long: all
 	tests/programs/chained_passes.py $$(bench/workloads.py --only lua --only zlib --only containers)
@@ -71,9 +71,13 @@ test-long: all
 	tests/programs/torture.py
 	tests/programs/csmith.py --count 1000
 
-# After a change to x86-64's description. Results are recorded only for the instructions that this processor has.
+prove: all
+	tests/programs/proofs.py --fresh
+
+# After a change to a description. Results are recorded only for the instructions that this processor has.
 snapshots: $(BUILD)/configured
 	@ninja -C $(BUILD) pleat-target
+	for target in x86-64 mips64 bpf connex; do $(BUILD)/bin/pleat-target prove $$target --record; done
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
 	tests/programs/llvm_settings.py --page > docs/settings.md
