@@ -43,7 +43,8 @@ bool CopyRemover::noteTransfer(Value transfer, Equalities &known) {
     known.forget([&](const Equality &old) { return old.slot == made.slot; });
   else if (known.mentioned.contains(made.copy))
     known.forget([&](const Equality &old) { return old.copy == made.copy || old.original == made.copy; });
-  if (tracked_.contains(made.copy))
+  // Inline assembly may have an operand in a reserved register, which other instructions cannot all take.
+  if (tracked_.contains(made.copy) && (made.slot || tracked_.contains(made.original)))
     known.add(made);
   return true;
 }

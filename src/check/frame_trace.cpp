@@ -129,7 +129,7 @@ void FrameTrace::runPaired(State &state, const Action &action, Facts &facts) con
       state.mayHaveUsedObjects = state.mayHaveTakenAddress = true;
 
   for (const auto [slot, value] : llvm::zip(slotsOf(target, laidOut, node), slots))
-    if (slot.role < Slot::Role::Input)
+    if (slot.role < Slot::Role::Input && (node.op != Op::Assembly || !isStackPointer(value.asRegister())))
       state.set(value.asRegister(), {});
   const std::span<const Value> results = PassedRegisters(*this, original).outputs;
   for (size_t index = 0; index < results.size(); index += 2)
@@ -140,8 +140,7 @@ void FrameTrace::runPaired(State &state, const Action &action, Facts &facts) con
 
 void FrameTrace::forgetUnpreserved(State &state, const Convention &convention) const {
   std::erase_if(state.addresses, [&](const auto &entry) {
-    return !convention.preserved.contains(entry.first) && entry.first != machine.stackPointer &&
-           (machine.bank.addressSpace == 0 || entry.first != machine.bank.stackPointer);
+    return !convention.preserved.contains(entry.first) && !isStackPointer(entry.first);
   });
 }
 

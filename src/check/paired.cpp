@@ -134,9 +134,14 @@ private:
         continue;
       if (slot.role == Slot::Role::TiedOutput && given_[index] != given_[slot.tie])
         fail(now.place, "tied operands are in different registers");
-      if (slot.role < Slot::Role::Input)
+      // A statement that has such a register as an output only looks at it.
+      const bool isKept =
+          slot.fixed != Register::None && (isStackPointer(slot.fixed) || slot.fixed == machine.zero);
+      if (isKept && slot.role < Slot::Role::Input)
+        values.write(wanted_[index], storage.read(slot.fixed));
+      else if (slot.role < Slot::Role::Input)
         outputs_.push_back({locationOf(given_[index]), wanted_[index], slot.role == Slot::Role::EarlyOutput});
-      else
+      else if (!isKept)
         input(locationOf(given_[index]), wanted_[index], slot.role == Slot::Role::TiedInput);
     }
   }

@@ -195,7 +195,7 @@ uint32_t Storage::preservedBytesOf(Register reg, const Convention &convention) c
 void Storage::destroyUnpreserved(const Convention &convention) {
   const Term remains = symbols_.remains(now_.vertex, now_.place);
   for (const Register reg : used_) {
-    if (reg == machine.stackPointer || (machine.bank.addressSpace != 0 && reg == machine.bank.stackPointer))
+    if (isStackPointer(reg))
       continue;
     if (!convention.preserved.contains(reg))
       write(reg, stacked_.contains(reg) ? symbols_.empty() : remains);

@@ -28,6 +28,11 @@ struct Versions {
   const RegisterClass &classOf(Register reg) const {
     return target.registerClasses[target.info(reg).registerClass];
   }
+  /// Of the stack, or of the bank.
+  bool isStackPointer(Register reg) const {
+    return reg == machine.stackPointer ||
+           (machine.bank.addressSpace != 0 && reg == machine.bank.stackPointer);
+  }
   /// How many bytes of the frame a call has filled when the function starts.
   int64_t entryBytes() const {
     return machine.linkRegister == Register::None && machine.windowBytes == 0 ? machine.pointer.bytes() : 0;

@@ -67,11 +67,13 @@ void FramePlan::survey() {
         }
       }
     }
+    // Code that reads the stack pointer may put the value back later, so it must always see the same frame.
+    const bool namesStackPointer = named.contains(machine_.stackPointer);
     // A callee-saved register that is named at all has been written, since nothing reads the caller's value.
     named = named & preserved;
     written_ = written_ | named;
     hasCalls_ |= calls;
-    if (calls || refersToStack[block] || !named.empty())
+    if (calls || namesStackPointer || refersToStack[block] || !named.empty())
       framed.push_back(block);
   }
 }

@@ -151,7 +151,6 @@ private:
 
   void addClobbers() {
     for (const Register reg : clobbered_ - written_) {
-      assembly_.mayCall |= reg == target_.machine().linkRegister;
       const uint8_t registerClass = target_.info(reg).registerClass;
       if (registerClass == noIndex ||
           !llvm::is_contained(
@@ -215,7 +214,11 @@ private:
         throw CompileError("inline assembly has two inputs in one register");
       read_.insert(fixed);
     }
-    callOperands_.push_back(convert(inputValueOf(operand), held));
+    Value value = inputValueOf(operand);
+    // C's way to name the stack pointer is a register variable that is never set. It must stay as it is.
+    if (fixed == target_.machine().stackPointer && code_.function()[value].op == Op::Undefined)
+      value = code_.add(Op::StackSave, code_.pointer, {});
+    callOperands_.push_back(convert(value, held));
     const Type own = constraints_.holderOf(constraints_.valueTypeOf(operand), registerClass);
     entryOf(operand) = registerOperand(
         addSlot(tie == noIndex ? Slot::Role::Input : Slot::Role::TiedInput, registerClass, fixed, tie),
@@ -297,6 +300,9 @@ private:
   }
 
   Values addStatement() {
+    // The return address must be saved, as it is for a call.
+    if (const Register link = target_.machine().linkRegister; link != Register::None)
+      assembly_.mayCall |= (clobbered_ | read_ | written_).contains(link);
     CallSite site{.assembly = code_.function().assemblies.append(assembly_)};
     site.signature.parameters = code_.addPassings({}, callOperands_.size() - 1);
     site.signature.results = code_.addPassings({}, resultTypes_.size());
