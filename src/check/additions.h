@@ -14,9 +14,9 @@ struct Addition {
     Nothing,
     Copy,       ///< `to` gets the low `bytes` of `from`.
     Add,        ///< `to` gets `from` plus `number`.
-    And,        ///< This and the shifts are alike. They serve to align the stack pointer.
-    ShiftRight, //
-    ShiftLeft,  //
+    And,        ///< Likewise. It serves to align the stack pointer.
+    ShiftRight, ///< Likewise, where no And has such an immediate.
+    ShiftLeft,  ///< The second half of that.
     Load,       ///< `to` gets `bytes` bytes from the address.
     Store,      ///< The low `bytes` of `from` go to the address.
     Constant,   ///< `to` gets a value that depends on no register, but perhaps for an address in the frame.

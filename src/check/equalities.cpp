@@ -165,19 +165,33 @@ bool Equalities::split(const Difference &goal) {
   const Term found = !splitsFound && timeOf(goal.found) > timeOf(goal.wanted) ? nothing : goal.found;
   if (!splitsFound && found.atom != goal.found.atom && !late_)
     late_ = goal;
-  for (const VertexId from : graph_.predecessors(meetingOf((splitsFound ? goal.found : goal.wanted).atom)))
-    goals_.push_back({splitsFound ? argumentOf(found, from) : found,
-                      splitsWanted ? argumentOf(goal.wanted, from) : goal.wanted});
+  splits_.push_back({{found, goal.wanted},
+                     splitsFound,
+                     splitsWanted,
+                     graph_.predecessors(meetingOf((splitsFound ? goal.found : goal.wanted).atom))});
   return true;
+}
+
+/// The first edge into a vertex is the one by which it was found. Going up those, one edge at a time, a wrong
+/// guess at the order of two inputs fails before it has cost much.
+std::optional<Equalities::Difference> Equalities::nextGoal() {
+  while (!splits_.empty() && splits_.back().sources.empty())
+    splits_.pop_back();
+  if (splits_.empty())
+    return std::nullopt;
+  auto &[goal, splitsFound, splitsWanted, sources] = splits_.back();
+  const VertexId from = sources.front();
+  sources = sources.subspan(1);
+  return Difference{splitsFound ? argumentOf(goal.found, from) : goal.found,
+                    splitsWanted ? argumentOf(goal.wanted, from) : goal.wanted};
 }
 
 std::optional<Equalities::Difference> Equalities::compare(Term found, Term wanted, Likeness sharedBytes) {
   assumed_.clear();
+  splits_.clear();
   late_.reset();
-  goals_.assign(1, {resolve(found), resolve(wanted)});
-  while (!goals_.empty()) {
-    const Difference goal = goals_.back();
-    goals_.pop_back();
+  for (std::optional next = Difference{resolve(found), resolve(wanted)}; next; next = nextGoal()) {
+    const Difference goal = *next;
     if (goal.wanted.atom == undefined.atom)
       continue;
     const bool isWhole = goal.found.bytes >= goal.wanted.bytes && goal.found.offset == goal.wanted.offset;

@@ -88,6 +88,12 @@ private:
     /// If it has phis: what it holds at the ends of the vertices, from each rank on.
     std::vector<std::pair<uint32_t, Term>> history = {};
   };
+  /// A goal that must hold on each edge into a phi.
+  struct Split {
+    Difference goal;
+    bool splitsFound, splitsWanted;
+    std::span<const VertexId> sources; ///< Of the edges that are still to do.
+  };
   using Pair = std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>;
 
   void survey();
@@ -100,6 +106,7 @@ private:
   Term resolve(Term term) const;
   Term argumentOf(Term phi, VertexId from) const;
   bool split(const Difference &goal);
+  std::optional<Difference> nextGoal();
 
   const Graph &graph_;
   IdVector<VertexId, Script> scripts_;
@@ -110,7 +117,7 @@ private:
   /// Pairs that are proved or assumed, each with the difference of its offsets.
   llvm::DenseMap<Pair, int64_t> known_;
   std::vector<Pair> assumed_; ///< By the comparison at hand.
-  std::vector<Difference> goals_;
+  std::vector<Split> splits_;
   std::optional<Difference> late_; ///< The first goal whose found symbol `split` had to give up.
 };
 

@@ -119,6 +119,8 @@ void FrameTrace::runPaired(State &state, const Action &action, Facts &facts) con
         facts.bytes = operand.type.bytes();
       }
   state.justWritten.clear();
+  if (original.op == Op::Move && selected.operand(action.selected, 1).isRegister())
+    facts.result = state[selected.operand(action.selected, 1).asRegister()];
 
   if (stackAddressIn(selected, original)) {
     state.mayHaveUsedObjects = true;

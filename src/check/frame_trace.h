@@ -34,7 +34,7 @@ public:
     /// Of an added instruction's memory operand, or of the one that a paired instruction has gained.
     FrameAddress address;
     uint32_t bytes = 0;  ///< The size of that access.
-    FrameAddress result; ///< Of an added instruction that computes an address.
+    FrameAddress result; ///< Of an added instruction or a Move, if that is an address.
     /// The lower of their values before and after the action.
     FrameAddress stackPointer, bankPointer;
     bool mayHaveUsedObjects = false;

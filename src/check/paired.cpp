@@ -103,6 +103,8 @@ private:
       demandStackPointer();
     else if (from == Value::of(machine.linkRegister))
       storage.demand(locationOf(from), symbols.initial(machine.linkRegister).low(machine.pointer.bytes()));
+    else if (from == Value::of(machine.framePointer) && !now.facts->result.isKnown())
+      fail(now.place, "the frame pointer may not be set");
     const Term result = symbols.result(now.vertex, now.place);
     storage.write(copy.to, result);
     if (to.isNode())

@@ -287,7 +287,10 @@ private:
     }
     if (form.registers < Form::Registers::Distinct || operands[0] != operands[1])
       return false;
-    add(Action::Kind::Foregone, due());
+    if (selected.operand(due(), 0).isNode() && selected.operand(due(), 1).isNode())
+      add(Action::Kind::Foregone, due());
+    else if (selected.operand(due(), 0) != selected.operand(due(), 1))
+      return false;
     follow(edges[form.branchesIfSame ? 0 : 1]);
     return true;
   }

@@ -25,6 +25,13 @@ struct Versions {
   bool isFormThat(const Node &node, unsigned properties) const {
     return !isGeneric(node.op) && target.form(node.op).is(properties);
   }
+  /// Whether the selected instruction gives the same result anywhere. The final code may make such a value as
+  /// often as it likes, so the instruction is never paired.
+  bool isConstant(const Node &node) const {
+    return isRematerializable(node) ||
+           (isFormWith(node, MachineFlags::isZero) && target.form(node.op).outputCount == 1 &&
+            !isFormThat(node, Form::Jumps | Form::Branches | Form::Calls));
+  }
   const RegisterClass &classOf(Register reg) const {
     return target.registerClasses[target.info(reg).registerClass];
   }
@@ -51,12 +58,6 @@ struct Versions {
 /// " + 8", " - 8" or nothing.
 inline std::string describeOffset(int64_t offset) {
   return offset == 0 ? "" : (offset > 0 ? " + " : " - ") + std::to_string(std::abs(offset));
-}
-
-/// Whether the selected instruction gives the same result anywhere. The final code may make such a value as
-/// often as it likes, so the instruction is never paired.
-inline bool isConstant(const Node &node) {
-  return isRematerializable(node) || isFormWith(node, MachineFlags::isZero);
 }
 
 /// The StackAddress among the instruction's operands, or null.
