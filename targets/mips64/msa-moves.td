@@ -106,6 +106,10 @@ foreach p = [FW, FD] in {
   def : Rule<(extractlane p.type:$v, s.laneNumber:$n), [(Named<"SPLATI_" # s.name>.it $v, $n)]>;
 }
 
+// Otherwise the comparison that is always false would serve, and would read a register full of garbage.
+foreach floats = [v4f32, v2f64] in
+  def : Rule<(floats 0), [(LDI_B 0)]>;
+
 //===--- Branches ---===//
 
 class VectorBranch<string mnemonic, Shape s, dag test, int operation>
