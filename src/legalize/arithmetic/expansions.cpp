@@ -253,9 +253,11 @@ Value expandFloat(Legalizer &core, Value node) {
   case Op::FMinNum:
   case Op::FMaxNum: {
     const BoundValue picked = a.is(op == Op::FMinNum ? Op::FOLt : Op::FOGt, b).select(a, b);
-    return core.function[node].is(Node::NoNaNs) || isLiteralWithoutNaN(core, b)
-               ? picked
-               : b.is(Op::FUnordered, b).select(a, picked);
+    if (core.function[node].is(Node::NoNaNs) || isLiteralWithoutNaN(core, b))
+      return picked;
+    // Strict code must not hand on a signalling NaN.
+    const BoundValue first = core.isStrict() ? a.is(Op::FUnordered, a).select(quietNaN(core, type), a) : a;
+    return b.is(Op::FUnordered, b).select(first, picked);
   }
   case Op::FMinimum:
   case Op::FMaximum: {

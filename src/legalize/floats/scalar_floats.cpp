@@ -166,8 +166,12 @@ Value changePrecision(Legalizer &core, Value node) {
     return callLibrary(core, truncations[from - Single][to], type, {source});
   if (from < Single && to > Single)
     return source.convert(Op::FExtend, f32).convert(Op::FExtend, type);
-  if (from == Brain)
-    return (extended(core, source.as(i16), AnyBits, i32) << 16).as(f32);
+  if (from == Brain) {
+    // The product is exact. It only makes a signalling NaN quiet, and raises invalid for it.
+    const BoundValue single = (extended(core, source.as(i16), AnyBits, i32) << 16).as(f32);
+    return core.function[node].is(Node::StrictFloat) ? single.apply(Op::FMul, powerOfTwo(core, f32, 0))
+                                                     : single;
+  }
   return callLibrary(core, extensions[from][to], type, {source});
 }
 
