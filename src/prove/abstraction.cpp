@@ -1,5 +1,7 @@
 #include "prove/abstraction.h"
 
+#include "prove/float_bits.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::prove {
@@ -45,12 +47,23 @@ Term lawBetween(const Application &a, const Application &b) {
     std::swap(theirs.end()[-1], theirs.end()[-2]);
     areAlike |= areEqual(ours, theirs);
   }
+  // The simplifier has given a product's sign to its first factor.
+  if (a.term->floats.op == Op::FMul || a.term->floats.op == Op::FusedMulAdd) {
+    const Term first = theirs[1], second = theirs[2];
+    theirs[1] = concat({second.zext(second.width() - 1), first.sign()});
+    theirs[2] = concat({first.zext(first.width() - 1), second.sign()});
+    areAlike |= areEqual(ours, theirs);
+  }
   return areAlike.isZero() ? always : ~areAlike | a.value.zext(width).eq(b.value.zext(width));
 }
 
 /// Semantics often treat these operands apart, to avoid a trap or an overflow.
 void addTrivialCases(const Application &applied, TermList &laws) {
   const auto &[term, value, arguments] = applied;
+  if (term.is(TermKind::Rounded) && term->floats.from.isFloat())
+    for (const Term operand : llvm::drop_begin(arguments))
+      laws.push_back(~FloatBits(term->floats.from, operand).isNaN() |
+                     value.eq(quietNaN(term.terms(), term->floats.to)));
   if (term.is(TermKind::Apply) || term->floats.op != Op::Undefined)
     return;
   const auto add = [&](Term a, Term b, int64_t number) {
@@ -77,47 +90,6 @@ TermList conjunctsOf(llvm::ArrayRef<Term> truths) {
     if (conjunct.isZero() || seen.contains((~conjunct).node()))
       return {conjunct.number(0)};
   return conjuncts;
-}
-
-TermList withLongMultiplication(llvm::ArrayRef<Term> truths) {
-  constexpr uint32_t digitProduct = 1U << 31;
-  constexpr unsigned mostDigits = 4;
-  const auto factorBits = [](Term term) {
-    return !term.is(TermKind::Mul) || term.operand(1).isConstant()
-               ? 0
-               : std::max(significantBits(term.operand(0), false), significantBits(term.operand(1), false));
-  };
-  unsigned digit = ~0U, widest = 0;
-  for (const Term part : subterms(truths)) {
-    widest = std::max(widest, factorBits(part));
-    digit = factorBits(part) == 0 ? digit : std::min(digit, factorBits(part));
-  }
-  if (widest <= digit || widest > mostDigits * digit)
-    return {};
-  Terms &terms = truths[0].terms();
-  const llvm::APInt largest = llvm::APInt::getLowBitsSet(2 * digit, digit);
-  TermList bounds;
-  TermList result = substitute(truths, [&](Term term, const TermList &factors) {
-    if (factorBits(term) == 0)
-      return Term();
-    const auto digitOf = [&](Term factor, unsigned from) {
-      return factor.shift(TermKind::LShr, factor.number(from)).zext(digit);
-    };
-    Term sum = term.number(0);
-    for (unsigned i = 0; i < term.width(); i += digit)
-      for (unsigned j = 0; i + j < term.width(); j += digit) {
-        const Term x = digitOf(factors[0], i), y = digitOf(factors[1], j);
-        if (x.isZero() || y.isZero())
-          continue;
-        const Term product =
-            terms.apply(digitProduct, 2 * digit, {x->id < y->id ? x : y, x->id < y->id ? y : x});
-        bounds.push_back(~terms.constant(largest * largest).ult(product));
-        sum = sum + product.zext(term.width()).shift(TermKind::Shl, term.number(i + j));
-      }
-    return sum;
-  });
-  result.append(bounds);
-  return result;
 }
 
 Abstraction::Abstraction(llvm::ArrayRef<Term> originals, llvm::function_ref<bool(Term)> isReplaced) {

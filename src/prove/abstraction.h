@@ -1,6 +1,6 @@
 // Truths in which some functions are replaced by variables. Of those it is only said that they are equal
-// where their arguments are, and what they give for 0, 1 and -1. If these truths cannot all hold, neither can
-// the original ones.
+// where their arguments are, and what they give for 0, 1, -1 and NaNs. If these truths cannot all hold,
+// neither can the original ones.
 #pragma once
 
 #include "prove/term.h"
@@ -16,9 +16,6 @@ struct Abstraction {
   Abstraction(llvm::ArrayRef<Term> originals, llvm::function_ref<bool(Term)> isReplaced);
 };
 
-/// The truths with each product as a long multiplication, whose digits are as wide as the narrowest factors.
-/// The products of digits are unknown functions. Empty unless some product has several digits.
-TermList withLongMultiplication(llvm::ArrayRef<Term> truths);
 /// The truths, cut at each `and`. Just false if they plainly contradict each other.
 TermList conjunctsOf(llvm::ArrayRef<Term> truths);
 

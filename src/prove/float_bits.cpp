@@ -3,11 +3,6 @@
 namespace pleat::prove {
 namespace {
 
-Term flagIf(Term condition, FloatEnvironment::Flag flag) {
-  return condition.zext(SymbolicFloats::flagBits) *
-         condition.terms().constant(SymbolicFloats::flagBits, flag);
-}
-
 Term compareFloats(Op op, const FloatBits &a, const FloatBits &b) {
   const Term areOrdered = ~a.isNaN() & ~b.isNaN();
   switch (op) {
@@ -20,6 +15,13 @@ Term compareFloats(Op op, const FloatBits &a, const FloatBits &b) {
   case Op::FOrdered: return areOrdered;
   default: return ~compareFloats(*invertedComparison(op), a, b);
   }
+}
+
+/// The float that these bits are an extension of, or else themselves. It has the same value.
+FloatBits unextended(Type type, Term bits) {
+  const bool isExtension =
+      bits.is(TermKind::Rounded) && bits->floats.op == Op::FExtend && bits->floats.to == type;
+  return isExtension ? unextended(bits->floats.from, bits.operand(1)) : FloatBits(type, bits);
 }
 
 SymbolicLane anyNaNIf(Term isNaN, Term bits, Term defaultNaN) {
@@ -126,6 +128,11 @@ TermList withWholeNumbersOnBits(llvm::ArrayRef<Term> roots) {
   });
 }
 
+Term flagIf(Term condition, FloatEnvironment::Flag flag) {
+  return condition.zext(SymbolicFloats::flagBits) *
+         condition.terms().constant(SymbolicFloats::flagBits, flag);
+}
+
 Term quietNaN(Terms &terms, Type element) {
   return terms.constant(llvm::APFloat::getQNaN(floatSemanticsOf(element)).bitcastToAPInt());
 }
@@ -140,7 +147,11 @@ SymbolicLane computeFloat(Op op, Type result, Type source, llvm::ArrayRef<Term> 
     raised = flagIf(signals, FloatEnvironment::Invalid);
     if (isFloatComparison(op)) {
       raised |= flagIf((a.isNaN() | b.isNaN()) & ~signals, FloatEnvironment::Unordered);
-      return SymbolicLane::exact(compareFloats(op, a, b).sext(width));
+      const FloatBits left = unextended(source, a.bits()), right = unextended(source, b.bits());
+      const bool areAlike =
+          left.bits().width() == right.bits().width() && left.fraction().width() == right.fraction().width();
+      return SymbolicLane::exact(
+          (areAlike ? compareFloats(op, left, right) : compareFloats(op, a, b)).sext(width));
     }
     if (isOneOf(op, {Op::FMinNum, Op::FMaxNum, Op::FMinimum, Op::FMaximum}))
       return chooseExtreme(op, a, b, quietNaN(terms, result));
@@ -149,7 +160,8 @@ SymbolicLane computeFloat(Op op, Type result, Type source, llvm::ArrayRef<Term> 
       const bool isWhole = a.bits().is(TermKind::Rounded) &&
                            a.bits()->floats == FloatOperation{Op::RoundToZero, source, source};
       const auto [bits, isInvalid, isInexact] =
-          (isWhole ? FloatBits(source, a.bits().operand(1)) : a).toInteger(width, op == Op::FloatToSigned);
+          (isWhole ? FloatBits(source, a.bits().operand(1)) : unextended(source, a.bits()))
+              .toInteger(width, op == Op::FloatToSigned);
       raised = flagIf(isInvalid, FloatEnvironment::Invalid) |
                flagIf(isInexact & terms.truth(!isWhole), FloatEnvironment::Inexact);
       return choose(isInvalid, SymbolicLane::poisoned(terms, width), SymbolicLane::exact(bits));

@@ -42,6 +42,8 @@ SymbolicLane computeFloat(Op op, Type result, Type source, llvm::ArrayRef<Term> 
                           Term &raised);
 /// The same terms without any Rounded or Raised that rounds to a whole number. The solver is slow at those.
 TermList withWholeNumbersOnBits(llvm::ArrayRef<Term> roots);
+/// A set of flags that has this one if the condition holds, and is empty otherwise.
+Term flagIf(Term condition, FloatEnvironment::Flag flag);
 /// The default quiet NaN. Quiet NaNs differ only in the bits that are zero in it.
 Term quietNaN(Terms &terms, Type element);
 

@@ -29,6 +29,9 @@ struct Goal {
   TermList assumptions;
   std::vector<Fault> faults;
   std::vector<Phrase> inputs; ///< Their values are shown with a counterexample.
+  /// The most that the solver may spend on one question, in units of its resource counter. It uses a few
+  /// million in a second.
+  unsigned effort = 30'000'000;
 
   /// Any exact value, which a counterexample shows under this name.
   Symbolic input(std::string name, Type type) {

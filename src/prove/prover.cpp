@@ -2,6 +2,7 @@
 
 #include "prove/abstraction.h"
 #include "prove/float_bits.h"
+#include "prove/rounding.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetOperations.h>
@@ -14,8 +15,10 @@ namespace {
 
 using TermSet = llvm::DenseSet<const TermNode *>;
 
-/// In units of Z3's resource counter, of which it uses a few million in a second.
-constexpr unsigned quickEffort = 2'000'000, integerEffort = 5'000'000, fullEffort = 30'000'000;
+/// In the units of Goal::effort.
+constexpr unsigned quickEffort = 2'000'000;
+/// In steps on decision diagrams, of which there are about ten million in a second.
+constexpr unsigned diagramEffort = 1'000'000, roundingEffort = 8'000'000;
 
 TermSet variablesOf(Term term) {
   TermSet variables;
@@ -27,10 +30,20 @@ TermSet variablesOf(Term term) {
 
 bool isApply(Term term) { return term.is(TermKind::Apply); }
 
-bool isHard(Term term) {
+bool isProduct(Term term) {
   using enum TermKind;
-  const bool isProduct = term.is(Mul) || term.is(UDiv) || term.is(URem) || term.is(SDiv) || term.is(SRem);
-  return term.is(Apply) || term.is(Rounded) || term.is(Raised) || (isProduct && term.width() > 8);
+  return term.is(Mul) || term.is(UDiv) || term.is(URem) || term.is(SDiv) || term.is(SRem);
+}
+
+bool isRounding(Term term) { return term.is(TermKind::Rounded) || term.is(TermKind::Raised); }
+bool isHard(Term term) { return isApply(term) || isRounding(term) || (isProduct(term) && term.width() > 8); }
+
+/// The diagrams of such a sum or product of floats are exponential in the precision.
+bool roundsUnrelatedNumbers(Term term) {
+  if (!isRounding(term) || term->operands.size() < 3)
+    return false;
+  const TermSet left = variablesOf(term.operand(1)), right = variablesOf(term.operand(2));
+  return !llvm::set_is_subset(left, right) && !llvm::set_is_subset(right, left);
 }
 
 bool isFalse(llvm::ArrayRef<Term> conjuncts) { return !conjuncts.empty() && conjuncts[0].isZero(); }
@@ -79,50 +92,114 @@ Answer Prover::remembered(uint64_t key, llvm::function_ref<Answer()> find) {
   return answer.get();
 }
 
-Answer Prover::ask(const Question &question, bool triesIntegers, unsigned effort) {
-  const std::string text = question.onBitVectors();
-  return remembered(Key(text).add(triesIntegers ? 1 : 0).add(effort).value(), [&] {
-    const std::string linear = triesIntegers ? question.onIntegers() : "";
-    const Answer found = linear.empty() ? Answer{Status::Tested} : solve(question, linear, integerEffort);
-    return found.status == Status::Tested && llvm::all_of(question.parts, isKnownToSolver)
-               ? solve(question, text, effort)
-               : found;
+bool Prover::isProvedByAlgebra(const Question &question) {
+  const auto find = [&] {
+    return Answer{failsByAlgebra(question.conjuncts) ? Status::Proved : Status::Tested};
+  };
+  return remembered(Key("algebra").add(question.digest()).value(), find).status == Status::Proved;
+}
+
+bool Prover::isProvedByCuts(const Question &question) {
+  const auto find = [&] {
+    const Question cut(conjunctsOf(withPairsCut(question, diagramEffort)));
+    const bool isProved = isFalse(cut.conjuncts) ||
+                          (!cut.conjuncts.empty() && cut.variables.size() < question.variables.size() &&
+                           (cut.variables.size() <= 2 ? askDiagrams(cut).status == Status::Proved
+                                                      : isProvedByAlgebra(cut) || isProvedByCuts(cut)));
+    return Answer{isProved ? Status::Proved : Status::Tested};
+  };
+  return remembered(Key("cuts").add(question.digest()).value(), find).status == Status::Proved;
+}
+
+Answer Prover::askDiagrams(const Question &question) {
+  return remembered(Key("diagrams").add(question.digest()).value(),
+                    [&] { return decideByDiagrams(question, diagramEffort); });
+}
+
+Answer Prover::askDiagramsExactly(const Question &question) {
+  return remembered(Key("exactly").add(question.digest()).value(), [&] {
+    const TermList converted = conjunctsOf(withConversionsOnBits(question.conjuncts));
+    if (converted != question.conjuncts && llvm::any_of(subterms(converted), isRounding) &&
+        askDiagrams(Question(Abstraction(converted, isRounding).truths)).status == Status::Proved)
+      return Answer{Status::Proved};
+    if (llvm::any_of(question.parts, roundsUnrelatedNumbers))
+      return Answer{Status::Tested};
+    const Question onBits(conjunctsOf(withArithmeticOnBits(converted)));
+    Answer answer = llvm::any_of(question.parts, isRounding) ? decideByDiagrams(onBits, roundingEffort)
+                                                             : askDiagrams(onBits);
+    if (answer.status != Status::Refuted)
+      return answer;
+    Values values;
+    for (const auto &[variable, value] : llvm::zip(onBits.variables, answer.values))
+      values[variable.node()] = value;
+    answer.values.clear();
+    for (const Term variable : question.variables)
+      answer.values.push_back(valueOf(variable, values));
+    assert(question.holdsFor(answer.values));
+    return answer;
   });
 }
 
-Status Prover::refute(llvm::ArrayRef<Term> truths, bool persists, Values &values) {
-  const TermList conjuncts = conjunctsOf(truths);
-  if (conjuncts.empty() || isFalse(conjuncts))
-    return conjuncts.empty() ? Status::Refuted : Status::Proved;
+Answer Prover::askSolver(const Question &question, unsigned effort) {
+  // The solver hardly counts the work of building circuits, which for a large question takes minutes.
+  constexpr unsigned effortPerGate = 20;
+  uint64_t gates = 0;
+  for (const Term part : question.parts)
+    gates += uint64_t{part.width()} * (isProduct(part) ? part.width() : 1);
+  if (gates > effort / effortPerGate || !llvm::all_of(question.parts, isKnownToSolver))
+    return {Status::Tested};
+  return remembered(Key("solver").add(question.digest()).add(effort).value(),
+                    [&] { return solve(question, effort); });
+}
 
-  const Question outline(Abstraction(conjuncts, isHard).truths);
-  const Answer guess = isFalse(outline.conjuncts) ? Answer{Status::Proved} : ask(outline, false, quickEffort);
-  if (guess.status == Status::Proved)
-    return Status::Proved;
-
-  const Abstraction exact(conjuncts, isApply);
-  const Question question(withWholeNumbersOnBits(exact.truths));
+Answer Prover::askSamples(const Question &question, const Question &outline, const Answer &guess) {
   // Values that satisfy the outline often meet some rare condition that the real question has too.
-  Key key(question.onBitVectors());
+  Key key("samples");
+  key.add(question.digest());
   std::vector<std::optional<llvm::APInt>> hints(question.variables.size());
   for (const auto &[variable, value] : llvm::zip(outline.variables, guess.values))
     if (const auto found = llvm::find(question.variables, variable); found != question.variables.end()) {
       hints[found - question.variables.begin()] = value;
       key.add(found - question.variables.begin()).add(value);
     }
-  Answer answer = remembered(key.value(), [&] { return trySamples(question, hints); });
-  if (answer.status == Status::Tested && persists) {
-    const TermList digits = withLongMultiplication(conjuncts);
-    if (!digits.empty() &&
-        ask(Question(Abstraction(digits, isHard).truths), true, quickEffort).status == Status::Proved)
-      return Status::Proved;
-    answer = ask(question, true, fullEffort);
-  }
-  for (const auto &[variable, value] : llvm::zip(question.variables, answer.values))
+  return remembered(key.value(), [&] { return trySamples(question, hints); });
+}
+
+/// The ways are tried from the cheapest on. The outline leaves out what products and roundings compute.
+Answer Prover::answer(const Question &question, llvm::ArrayRef<Term> conjuncts, unsigned effort,
+                      bool persists) {
+  if (llvm::any_of(question.parts, isProduct) && isProvedByAlgebra(question))
+    return {Status::Proved};
+  const Question outline(Abstraction(conjuncts, isHard).truths);
+  Answer guess = askDiagrams(outline);
+  if (guess.status == Status::Proved ||
+      (guess.status == Status::Tested && (isProvedByAlgebra(question) || isProvedByCuts(question))))
+    return {Status::Proved};
+  if (Answer exact = persists ? askDiagramsExactly(question) : Answer{Status::Tested};
+      exact.status != Status::Tested)
+    return exact;
+  if (guess.status == Status::Tested)
+    guess = askSolver(outline, std::min(effort, quickEffort));
+  if (guess.status == Status::Proved)
+    return guess;
+  const Answer sampled = askSamples(question, outline, guess);
+  const bool isAskedAlready = effort <= quickEffort && llvm::none_of(question.parts, isHard);
+  return sampled.status == Status::Tested && persists && !isAskedAlready ? askSolver(question, effort)
+                                                                         : sampled;
+}
+
+Status Prover::refute(llvm::ArrayRef<Term> truths, unsigned effort, bool persists, Values &values) {
+  const TermList conjuncts = conjunctsOf(truths);
+  if (conjuncts.empty() || isFalse(conjuncts))
+    return conjuncts.empty() ? Status::Refuted : Status::Proved;
+  const Abstraction exact(conjuncts, isApply);
+  const Question question(withWholeNumbersOnBits(exact.truths));
+  const Answer found = answer(question, conjuncts, effort, persists);
+  for (const auto &[variable, value] : llvm::zip(question.variables, found.values))
     values[variable.node()] = value;
   for (const auto &[function, variable] : exact.variables)
     values[function] = valueOf(variable, values);
-  return answer.status;
+  return found.status;
 }
 
 Verdict Prover::decide(Goal &goal) {
@@ -157,7 +234,7 @@ Verdict Prover::decide(Goal &goal) {
         if (status == Status::Tested && reach == 2)
           break;
         values.clear();
-        status = refute(truths, verdict.status == Status::Proved, values);
+        status = refute(truths, goal.effort, verdict.status == Status::Proved, values);
       }
       if (status == Status::Refuted)
         return {status, tell(goal, fault, values)};

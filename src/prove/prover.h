@@ -26,8 +26,15 @@ private:
 
   /// Proved if the truths cannot all hold. If they can, `values` gets those of their variables and functions.
   /// Unless it `persists`, it stops after the samples: a goal pays for at most one question that is too hard.
-  Status refute(llvm::ArrayRef<Term> truths, bool persists, Values &values);
-  Answer ask(const Question &question, bool triesIntegers, unsigned effort);
+  Status refute(llvm::ArrayRef<Term> truths, unsigned effort, bool persists, Values &values);
+  Answer answer(const Question &question, llvm::ArrayRef<Term> conjuncts, unsigned effort, bool persists);
+  bool isProvedByAlgebra(const Question &question);
+  bool isProvedByCuts(const Question &question);
+  Answer askDiagrams(const Question &question);
+  /// With conversions, sums and products of floats computed on their bits.
+  Answer askDiagramsExactly(const Question &question);
+  Answer askSamples(const Question &question, const Question &outline, const Answer &guess);
+  Answer askSolver(const Question &question, unsigned effort);
   Answer remembered(uint64_t key, llvm::function_ref<Answer()> find);
 
   std::mutex mutex_;

@@ -12,7 +12,7 @@ using llvm::APInt;
 
 /// The most terms that are computed for one question, when all values are tried and when samples are.
 constexpr uint64_t exhaustiveWork = 1 << 25, sampleWork = 1 << 19;
-constexpr uint64_t mostSamples = 4096, fewestSamples = 256;
+constexpr uint64_t mostSamples = 4096, fewestSamples = 32;
 
 Answer tryAll(const Question &question, unsigned bitCount) {
   for (uint64_t all = 0; all >> bitCount == 0; ++all) {

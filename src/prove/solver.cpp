@@ -52,8 +52,9 @@ std::string runSolver(const std::string &script) {
 
 } // namespace
 
-Answer solve(const Question &question, const std::string &text, unsigned effort) {
-  const std::string printed = runSolver("(set-option :rlimit " + std::to_string(effort) + ")\n" + text);
+Answer solve(const Question &question, unsigned effort) {
+  const std::string printed =
+      runSolver("(set-option :rlimit " + std::to_string(effort) + ")\n" + question.text());
   llvm::SmallVector<llvm::StringRef> lines;
   llvm::StringRef(printed).split(lines, '\n');
   if (lines[0] == "unsat")

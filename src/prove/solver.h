@@ -1,5 +1,5 @@
-// Asks Z3 whether some truth values can all hold. It runs as a process of its own, pleat-solver: the pleat
-// command is linked statically, and a question's answer then depends on nothing but its text.
+// The ways to decide whether some truth values can all hold. Z3 runs as a process of its own, pleat-solver:
+// the pleat command is linked statically, and a question's answer then depends on nothing but its text.
 #pragma once
 
 #include "prove/claim.h"
@@ -13,12 +13,10 @@ class Question {
 public:
   explicit Question(llvm::ArrayRef<Term> truths);
 
-  /// The question in SMT-LIB, on bit vectors and floats. Its variables are numbered as they are met, so
-  /// questions that differ only in their variables have the same text.
-  std::string onBitVectors() const;
-  /// The same on integers, where long sums and division by a constant are easy. Empty unless the question has
-  /// those, or a product with a constant, and all of it is linear.
-  std::string onIntegers() const;
+  /// The question in SMT-LIB, on bit vectors and floats. Its variables are numbered as they are met.
+  std::string text() const;
+  /// Equal for questions that differ only in their variables.
+  uint64_t digest() const;
   /// Whether all the truths hold, given a value for each variable.
   bool holdsFor(llvm::ArrayRef<llvm::APInt> values) const;
 
@@ -28,12 +26,10 @@ public:
 
 private:
   std::string nameOf(Term term) const;
-  std::string script(llvm::StringRef declarations, llvm::function_ref<std::string(Term)> define,
-                     llvm::StringRef truth, llvm::StringRef tactic) const;
-  std::string defineOnBits(Term term) const;
-  std::string defineOnIntegers(Term term) const;
+  std::string define(Term term) const;
 
   llvm::DenseMap<const TermNode *, unsigned> positions_;
+  std::vector<unsigned> operandPositions_; ///< Those of each part's operands in turn.
 };
 
 struct Answer {
@@ -41,16 +37,24 @@ struct Answer {
   std::vector<llvm::APInt> values = {}; ///< If it is refuted: a value for each of the question's variables.
 };
 
-/// `text` is one of the question's. The solver stops after `effort` units of its own resource counter, which
-/// is the same on every machine. Values that it finds are checked, so Refuted needs no trust in it.
-Answer solve(const Question &question, const std::string &text, unsigned effort);
+/// The solver stops after `effort` units of its own resource counter, which is the same on every machine.
+/// Values that it finds are checked, so Refuted needs no trust in it.
+Answer solve(const Question &question, unsigned effort);
+
+/// Decides in this process, with at most `effort` steps on decision diagrams. It takes no Rounded or Raised.
+Answer decideByDiagrams(const Question &question, unsigned effort);
+/// The truths with a new variable for each largest function of two variables, and the same one for equal
+/// functions. That takes one level off a reduction, however each side has spelled its steps. If the result
+/// cannot hold, neither can the question. Empty if there is no such function, or the effort is not enough.
+TermList withPairsCut(const Question &question, unsigned effort);
+/// True if, as polynomials over the integers, the truths plainly cannot all hold.
+bool failsByAlgebra(llvm::ArrayRef<Term> truths);
 
 /// Tries all values if the variables have few bits. Otherwise tries samples: the question's own constants
 /// with their neighbours, extreme values, random ones, and any hint for a variable.
 Answer trySamples(const Question &question, llvm::ArrayRef<std::optional<llvm::APInt>> hints);
 
-/// False for C's remainder, which SMT-LIB lacks, and for fused operations, which Z3 4.8 rounds wrongly. The
-/// text of a question that has one serves only to identify it.
+/// False for C's remainder, which SMT-LIB lacks, and for fused operations, which Z3 4.8 rounds wrongly.
 inline bool isKnownToSolver(Term term) { return !isOneOf(term->floats.op, {Op::FRem, Op::FusedMulAdd}); }
 
 /// The SMT-LIB term for a Rounded or Raised term. `operands` name its operands.

@@ -242,7 +242,7 @@ TEST(Prove, SimplificationKeepsValues) {
 
 /// Asks the solver whether any of the terms can have another value than `compute` gives, where the variables
 /// have theirs.
-Status askWhetherOthersArePossible(Valuation &valueOf, llvm::ArrayRef<Term> results, bool onIntegers) {
+Status askWhetherOthersArePossible(Valuation &valueOf, llvm::ArrayRef<Term> results) {
   Terms &terms = results[0].terms();
   const auto hasItsValue = [&](Term term) {
     return terms.intern({TermKind::Eq, 1, {term, terms.constant(valueOf(term))}});
@@ -254,7 +254,7 @@ Status askWhetherOthersArePossible(Valuation &valueOf, llvm::ArrayRef<Term> resu
     if (part.is(TermKind::Variable))
       truths.push_back(hasItsValue(part));
   const Question question(withWholeNumbersOnBits(truths));
-  return solve(question, onIntegers ? question.onIntegers() : question.onBitVectors(), 500'000'000).status;
+  return solve(question, 500'000'000).status;
 }
 
 TEST(Prove, TheSolverRoundsAndRaisesAsTheEvaluatorDoes) {
@@ -274,7 +274,7 @@ TEST(Prove, TheSolverRoundsAndRaisesAsTheEvaluatorDoes) {
           results.append({bits, floats.raised[0]});
       }
       if (!results.empty())
-        EXPECT_EQ(askWhetherOthersArePossible(valueOf, results, false), Status::Proved)
+        EXPECT_EQ(askWhetherOthersArePossible(valueOf, results), Status::Proved)
             << infoOf(op).spelling << " from " << operandTypes[0].name() << " to " << result.name();
     }
 }
@@ -284,21 +284,16 @@ TEST(Prove, TheSolverComputesIntegersAsTheEvaluatorDoes) {
   Dice dice;
   Terms terms;
   Valuation valueOf;
-  TermList linear, others;
+  TermList results;
   for (unsigned round = 0; round < 20; ++round) {
     const Term a = valueOf.variableFor(terms, dice.lane(i8)), b = valueOf.variableFor(terms, dice.lane(i8));
-    const Term constant = terms.constant(dice.lane(i8) | 3), p = a.ult(b), q = a.slt(b);
-    linear.append({~a, a + b, a - b, a * constant, a.sext(12), a.extract(3, 2), a.extract(3, 5), a.eq(b),
-                   p & q, p | q, p ^ q, p.choose(a, b)});
-    others.append({a & b, a | b, a ^ b, a * b, a.shift(Shl, b), a.shift(LShr, b), a.shift(AShr, b)});
-    for (const TermKind kind : {UDiv, URem, SDiv, SRem}) {
-      linear.push_back(a.divide(kind, constant));
-      others.push_back(a.divide(kind, b));
-    }
+    const Term p = a.ult(b), q = a.slt(b);
+    results.append({~a, a + b, a - b, a.sext(12), a.extract(3, 2), a.eq(b), p ^ q, p.choose(a, b), a & b,
+                    a | b, a ^ b, a * b, a.shift(Shl, b), a.shift(LShr, b), a.shift(AShr, b)});
+    for (const TermKind kind : {UDiv, URem, SDiv, SRem})
+      results.push_back(a.divide(kind, b));
   }
-  EXPECT_EQ(askWhetherOthersArePossible(valueOf, linear, true), Status::Proved);
-  others.append(linear);
-  EXPECT_EQ(askWhetherOthersArePossible(valueOf, others, false), Status::Proved);
+  EXPECT_EQ(askWhetherOthersArePossible(valueOf, results), Status::Proved);
 }
 
 Verdict decideDivisionBySeven(int64_t factor) {
