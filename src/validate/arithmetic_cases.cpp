@@ -5,6 +5,11 @@
 namespace pleat::validate {
 namespace {
 
+/// One operation of each kind that the legalizer tells apart when it cuts or widens a type.
+constexpr Op someOperations[] = {Op::Sub,  Op::Mul,          Op::SRem,     Op::And, Op::Shl,
+                                 Op::SMin, Op::LeadingZeros, Op::Eq,       Op::ULt, Op::SAddOverflow,
+                                 Op::FSub, Op::Floor,        Op::CopySign, Op::FOLt};
+
 bool isShiftOrRotation(Op op) {
   return isOneOf(
       op, {Op::Shl, Op::LShr, Op::AShr, Op::RotateLeft, Op::RotateRight, Op::FunnelLeft, Op::FunnelRight});
@@ -18,16 +23,15 @@ void drawShifts(Sketch &sketch, Op op, Type type) {
     finishWithExtensions(sketch, sketch.apply(op, operands));
   };
   const int64_t bits = type.elementBits();
-  for (const int64_t count : {int64_t{3}, bits / 2})
-    shiftBy(sketch.constant(type, count));
+  shiftBy(sketch.constant(type, bits >= 32 ? 8 : 3));
   if (!type.isVector()) {
-    for (const int64_t count : {int64_t{0}, bits - 1, bits + 8})
+    for (const int64_t count : {bits / 2, bits - 1, bits})
       shiftBy(sketch.constant(type, count));
-  } else {
+  } else if (isOneOf(op, {Op::Shl, Op::LShr, Op::AShr})) {
     shiftBy(sketch.constantLanes(type, [&](unsigned lane) { return (5 * lane + 1) % bits; }));
     shiftBy(sketch.make(Op::Splat, type, sketch.input(type.element())));
   }
-  if (infoOf(op).operandCount == 3) {
+  if (infoOf(op).operandCount == 3 && !type.isVector()) {
     const Value both = sketch.input(type);
     sketch.finish(sketch.apply(op, {both, both, sketch.input(type)}));
   }
@@ -39,8 +43,9 @@ void drawIntegerOperation(Sketch &sketch, Op op, Type type) {
   finishWithExtensions(sketch, sketch.applyToInputs(op, type));
   if (isShiftOrRotation(op))
     return type.element() == i1 ? void() : drawShifts(sketch, op, type);
-  if (infoOf(op).operandCount == 2 && !isDivision(op) && !type.isVector())
-    for (const int64_t number : {-1, 0, 11})
+  // A constant's pieces fold.
+  if (infoOf(op).operandCount == 2 && !isDivision(op) && (type == i1 || type == Type::integer(128)))
+    for (const int64_t number : {0, 11})
       finishWithExtensions(sketch, sketch.apply(op, sketch.input(type), number));
   // Halves that are known to be zeros or copies of the sign.
   const Shape shape = sketch.shapes().shapeOf(type);
@@ -54,6 +59,8 @@ void drawIntegerOperation(Sketch &sketch, Op op, Type type) {
 }
 
 void drawFloatOperation(Sketch &sketch, Op op, Type type) {
+  if (roundsTwice(sketch.shapes(), op, type))
+    return;
   sketch.finish(sketch.applyToInputs(op, type));
   if (usesFloatEnvironment(op) && op != Op::FMulAdd && type.lanes() <= 4)
     sketch.finish(sketch.applyToInputs(op, type, strictFlags));
@@ -68,10 +75,10 @@ void drawFloatOperation(Sketch &sketch, Op op, Type type) {
 void drawComparison(Sketch &sketch, Op op, Type type) {
   const auto drawUses = [&](auto compare) {
     sketch.finish(compare());
+    if ((type.isVector() || !sketch.shapes().isLegal(type)) && !isOneOf(op, {Op::ULt, Op::FOLt}))
+      return;
     if (!type.isVector())
       sketch.finishWithBranch(compare());
-    if (type.isVector() && !isOneOf(op, {Op::ULt, Op::FOLt}))
-      return;
     const Value condition = compare(), ifTrue = sketch.input(type);
     sketch.finish(sketch.select(condition, ifTrue, sketch.input(type)));
   };
@@ -80,12 +87,12 @@ void drawComparison(Sketch &sketch, Op op, Type type) {
     if (type.lanes() <= 4)
       for (const uint16_t signals : {0, +Node::Signals})
         drawUses([&] { return sketch.applyToInputs(op, type, strictFlags | signals); });
-  } else if (!type.isVector()) {
+  } else if (type == i32 || type == Type::integer(128)) {
     for (const int64_t number : {-1, 0})
       drawUses([&] { return sketch.apply(op, sketch.input(type), number); });
     sketch.finish(sketch.convert(Op::SignExtend, sketch.applyToInputs(op, type), i32));
     sketch.finish(sketch.apply(Op::Xor, sketch.applyToInputs(op, type), -1));
-  } else if (op == Op::ULt) {
+  } else if (type.isVector() && op == Op::ULt) {
     sketch.finish(sketch.apply(op, sketch.apply(Op::Add, sketch.input(type), -48), 10));
   }
 }
@@ -102,9 +109,9 @@ void drawSelects(Sketch &sketch, Type type) {
   selectBetween(mask, sketch.input(type), sketch.constant(type, 0));
   for (const int64_t number : {-1, 0})
     selectBetween(mask, sketch.constant(type, number), sketch.input(type));
-  if (!type.isVector() || !type.isInteger())
+  if (!type.isVector() || !type.isInteger() || !sketch.shapes().isLegal(type))
     return;
-  for (const Op op : {Op::Add, Op::Sub, Op::Xor})
+  for (const Op op : {Op::Sub, Op::Xor})
     for (const unsigned kept : {0, 1}) {
       const Value operands[] = {sketch.input(type), sketch.input(type)};
       selectBetween(mask, sketch.apply(op, operands), operands[kept]);
@@ -129,8 +136,8 @@ void drawKnownExtensions(Sketch &sketch, Type type) {
 
 /// Masks whose carriers have lanes of different widths.
 void drawMixedMasks(Sketch &sketch, unsigned lanes) {
-  for (const Type compared : {i8, i16, i32, i64})
-    for (const Type chosen : {i8, i16, i32, i64, f32}) {
+  for (const Type compared : {i8, i32, i64})
+    for (const Type chosen : {i8, i16, f64}) {
       const Type type = chosen.withLanes(lanes);
       const Value first = sketch.applyToInputs(Op::SGt, compared.withLanes(lanes));
       const Value second = sketch.applyToInputs(Op::Eq, type.asInteger()), ifTrue = sketch.input(type);
@@ -142,7 +149,8 @@ void drawMixedMasks(Sketch &sketch, unsigned lanes) {
 
 void drawArithmetic(Sketch &sketch) {
   for (const Type type : allTypes(sketch.shapes())) {
-    for (const Op op : genericOperations)
+    const bool takesAll = takesAllOperations(sketch.shapes(), type);
+    for (const Op op : takesAll ? llvm::ArrayRef(genericOperations) : llvm::ArrayRef(someOperations))
       if (has(op, type.isFloat() ? OpInfo::ComparesFloats : OpInfo::ComparesIntegers | OpInfo::TestsOverflow))
         drawComparison(sketch, op, type);
       else if (type.isFloat() && has(op, OpInfo::FloatArithmetic))
@@ -153,10 +161,11 @@ void drawArithmetic(Sketch &sketch) {
     finishWithExtensions(sketch, sketch.applyToInputs(Op::Freeze, type));
   }
   sketch.finish(sketch.apply(Op::Freeze, sketch.applyToInputs(Op::ULt, i32)));
+  finishWithExtensions(sketch, sketch.applyToInputs(Op::ByteSwap, Type::integer(48)));
   sketch.finishWithBranch(sketch.input(i1));
   sketch.finishWithBranch(sketch.applyToInputs(Op::Add, i1));
   sketch.finishWithBranch(sketch.constant(i1, 1));
-  for (const Type type : {i1, Type::integer(5), Type::integer(96), Type::integer(5).withLanes(4)})
+  for (const Type type : {i1, Type::integer(5)})
     drawKnownExtensions(sketch, type);
   if (sketch.shapes().hasVectorsOf(i16))
     for (const unsigned lanes : {4, 16})

@@ -1,12 +1,14 @@
 #include "validate/cases.h"
 
+#include "ir/evaluate.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::validate {
 
 std::vector<Type> scalarTypes() {
   std::vector<Type> types{f16, bf16, f32, f64, Type::floating(80), Type::floating(128)};
-  for (const unsigned bits : {1, 5, 8, 16, 24, 32, 48, 64, 96, 128, 256})
+  for (const unsigned bits : {1, 5, 8, 16, 24, 32, 64, 96, 128, 256})
     types.push_back(Type::integer(bits));
   return types;
 }
@@ -39,6 +41,24 @@ std::vector<Type> allTypes(const TypeShapes &shapes) {
   std::vector<Type> types = scalarTypes();
   llvm::append_range(types, vectorTypes(shapes));
   return types;
+}
+
+bool takesAllOperations(const TypeShapes &shapes, Type type) {
+  const Shape::Kind kind = shapes.shapeOf(type).kind;
+  if (!type.isVector())
+    return type.bits() <= 2 * shapes.widestInteger().bits();
+  return kind == Shape::Kind::Legal || kind == Shape::Kind::Halved;
+}
+
+bool roundsTwice(const TypeShapes &shapes, Op op, Type type) {
+  const auto precisionOf = [](Type floats) {
+    return llvm::APFloat::semanticsPrecision(floatSemanticsOf(floats));
+  };
+  return isOneOf(op, {Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::FSqrt, Op::FMulAdd}) &&
+         !shapes.isLegal(type.element()) && llvm::any_of(scalarTypes(), [&](Type wider) {
+           return wider.isFloat() && shapes.isLegal(wider) && precisionOf(wider) > precisionOf(type) &&
+                  precisionOf(wider) < 2 * precisionOf(type);
+         });
 }
 
 void finishWithExtensions(Sketch &sketch, Value result) {

@@ -25,6 +25,13 @@ std::vector<Type> vectorTypes(const TypeShapes &shapes);
 /// Both of those.
 std::vector<Type> allTypes(const TypeShapes &shapes);
 
+/// False for types that are cut or widened to others much alike for every operation. A few stand for all
+/// there.
+bool takesAllOperations(const TypeShapes &shapes, Type type);
+/// Whether the operation is done in a wider format that lacks twice the precision. The result may then be off
+/// by one in the last place, as it is with other compilers, so nothing is claimed of it.
+bool roundsTwice(const TypeShapes &shapes, Op op, Type type);
+
 /// Ends a case. A result in a wider carrier is also extended both ways, which tests what the legalizer
 /// believes about the carrier's upper bits.
 void finishWithExtensions(Sketch &sketch, Value result);

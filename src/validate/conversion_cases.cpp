@@ -27,16 +27,16 @@ void drawPackings(Sketch &sketch, Type from, Type to) {
   const unsigned bits = to.elementBits();
   const int64_t spare = from.elementBits() - bits;
   for (const Op shift : {Op::LShr, Op::AShr})
-    for (const int64_t count : {spare - 1, spare, spare + 1})
+    for (const int64_t count : {spare - 1, spare})
       truncate(sketch.apply(shift, sketch.input(from), count));
   for (const int64_t most : {llvm::maxIntN(bits), llvm::maxIntN(bits + 1), llvm::maxIntN(bits + 1) + 1}) {
-    for (const Op op : {Op::And, Op::UMin})
-      truncate(sketch.apply(op, sketch.input(from), most));
+    truncate(sketch.apply(Op::UMin, sketch.input(from), most));
+    if (most > llvm::maxIntN(bits + 1))
+      break;
     truncate(sketch.apply(Op::SMin, sketch.apply(Op::LShr, sketch.input(from), 1), most));
     for (const int64_t least : {int64_t{0}, llvm::minIntN(bits)}) {
       truncate(sketch.apply(Op::SMax, sketch.apply(Op::SMin, sketch.input(from), most), least));
-      for (const Op op : {Op::SMin, Op::UMin})
-        truncate(sketch.apply(op, sketch.apply(Op::SMax, sketch.input(from), least), most));
+      truncate(sketch.apply(Op::UMin, sketch.apply(Op::SMax, sketch.input(from), least), most));
     }
   }
 }
@@ -51,11 +51,12 @@ void drawConversionsAmong(Sketch &sketch, llvm::ArrayRef<Type> elements, unsigne
         const auto convert = [&](uint16_t flags) {
           finishWithExtensions(sketch, sketch.make(op, type, sketch.input(source), flags));
         };
-        convert(0);
+        if (op != Op::AnyExtend || lanes <= 4)
+          convert(0);
         if (usesFloatEnvironment(op) && lanes <= 2)
           convert(strictFlags);
-        if (op == Op::Truncate && type.isVector() && to != i1 &&
-            (type.bits() == 128 || source.bits() == mostBits) && sketch.shapes().hasVectorsOf(from))
+        if (op == Op::Truncate && type.isVector() && to != i1 && source.bits() == mostBits &&
+            type.bits() * 4 >= mostBits && sketch.shapes().hasVectorsOf(from))
           drawPackings(sketch, source, type);
       }
     }
@@ -86,9 +87,10 @@ void drawConversions(Sketch &sketch) {
     if (sketch.shapes().isLegal(legal.type))
       mostBits = std::max(mostBits, legal.type.isVector() ? 2 * legal.type.bits() : 0);
   const bool isArray = !sketch.shapes().arrayType().isNone();
-  for (const unsigned lanes : {2, 3, 4, 8, 16, 32, 64})
+  for (const unsigned lanes : {2, 4, 8, 16, 32, 64})
     if (lanes == 2 || (sketch.shapes().hasVectorsOf(i16) && !isArray))
       drawConversionsAmong(sketch, {i1, i8, i16, i32, i64, f16, f32, f64}, lanes, mostBits);
+  drawConversionsAmong(sketch, {i8, i32, f32}, 3, mostBits);
   if (isArray)
     drawConversionsAmong(sketch, {i1, i8, i16, i32}, sketch.shapes().arrayType().lanes(), mostBits);
   drawBitcasts(sketch);

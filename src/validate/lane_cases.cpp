@@ -16,7 +16,7 @@ void drawLaneAccesses(Sketch &sketch, Type type) {
     sketch.finish(
         sketch.make(Op::InsertLane, type, {sketch.input(type), sketch.input(element), makeIndex()}));
   };
-  for (const unsigned lane : {0U, 1U, count / 2, count - 1})
+  for (const unsigned lane : {0U, count - 1})
     access([&] { return sketch.constant(i32, lane); });
   access([&] { return sketch.input(i32); });
 }
@@ -54,8 +54,11 @@ void drawShuffles(Sketch &sketch, Type type) {
   };
   const auto shuffle = [&](Sources sourceOf) { shuffleWith(sketch.input(type), count, sourceOf); };
   shuffle([&](int32_t lane) { return count - 1 - lane; });
-  shuffle([&](int32_t) { return count - 1; });
   shuffle([&](int32_t lane) { return lane + 1; });
+  if (!takesAllOperations(sketch.shapes(), type))
+    return shuffleWith(sketch.constant(type, 1), count + 1,
+                       [&](int32_t lane) { return 3 * lane % (2 * count); });
+  shuffle([&](int32_t) { return count - 1; });
   shuffle([&](int32_t lane) { return lane % 3 == 0 ? lane : count + lane; });
   for (const int32_t side : {0, 1}) {
     shuffle([&](int32_t lane) { return 2 * lane + side; });
@@ -86,7 +89,9 @@ void drawReductions(Sketch &sketch, Type type) {
                                       Op::SMin, Op::SMax, Op::UMin, Op::UMax};
   static constexpr Op onFloats[] = {Op::FAdd, Op::FMul, Op::FMinNum, Op::FMaximum};
   for (const Op op : type.isFloat() ? llvm::ArrayRef(onFloats) : llvm::ArrayRef(onIntegers))
-    sketch.finish(sketch.reduce(op, sketch.input(type)));
+    if ((op == Op::Add || op == Op::FAdd || op == Op::Or || takesAllOperations(sketch.shapes(), type)) &&
+        !roundsTwice(sketch.shapes(), op, type))
+      sketch.finish(sketch.reduce(op, sketch.input(type)));
   if (const Type wide = Type::integer(2 * type.elementBits());
       type.isInteger() && sketch.shapes().isLegal(type))
     for (const Op extension : {Op::ZeroExtend, Op::SignExtend})

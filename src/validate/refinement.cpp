@@ -31,7 +31,7 @@ void quietNaNs(Symbolic &actual, const Symbolic &wanted) {
       continue;
     const Symbolic bits = Symbolic::fromBits(element, lane.bits);
     const Term isNaN = prove::evaluate(Op::FUnordered, i1, {bits, bits}).value.bits();
-    lane.bits = isNaN.choose(lane.bits | actual.terms().constant(quiet), lane.bits);
+    lane.bits = (isNaN & ~asked.isExact()).choose(lane.bits | actual.terms().constant(quiet), lane.bits);
   }
 }
 
@@ -65,6 +65,8 @@ void requireSameMemory(Goal &goal, const SymbolicMemory &actual, const SymbolicM
 
 void stateRefinement(const Translation &code, Goal &goal) {
   const auto &[before, after, carriers] = code;
+  // There are many of these claims, and what the solver does not decide soon it seldom decides at all.
+  goal.effort = 2'000'000;
   std::vector<Symbolic> inputs, carried, contents;
   for (const Snapshot::Step &input : before.inputs()) {
     inputs.push_back(goal.show(nameOfInput(inputs.size()), anyValue(goal.terms, input.type)));

@@ -138,7 +138,7 @@ void drawSumsOfLanes(Sketch &sketch, Type bytes, Type total) {
     sketch.finish(sketch.reduce(Op::Add, distance(left, sketch.input(bytes))));
   }
   const Value exposed = widened(sketch.input(bytes));
-  sketch.finish({sketch.reduce(Op::Add, exposed), exposed});
+  sketch.finish({sketch.reduce(Op::Add, exposed), sketch.apply(Op::Freeze, exposed)});
 }
 
 } // namespace
