@@ -393,6 +393,8 @@ def define;  // The step (define $name, tree) names a result for later steps.
 def output;  // (output "name", (SomeInstruction ...)) is that output. The instruction may be a defined $name.
 def scratch; // (scratch offset) is an address in 32 bytes of stack, aligned to 16.
 
+include "pleat-rewrites.td"
+
 //===--- Inline assembly ---===//
 
 // A constraint code that asks for a register: one of those listed, or any of the class. Every target already has "r"

@@ -3,6 +3,7 @@
 #include "describe/derivation.h"
 #include "describe/goals/goals.h"
 #include "describe/read_code.h"
+#include "describe/rewrite_draft.h"
 #include "describe/source.h"
 #include "ir/error.h"
 
@@ -98,6 +99,7 @@ void runAllStages(Source &source, Description &description) {
   derivePairLookups(description);
   readRules(source, description);
   buildRuleTables(description);
+  readRewrites(source, description);
 }
 
 using Stages = void (*)(Source &, Description &);

@@ -3,6 +3,8 @@
 
 #include "target/target.h"
 
+#include <algorithm>
+
 namespace pleat {
 
 class Abilities {
@@ -25,6 +27,23 @@ public:
       if (isAvailable(rule.features))
         result = rule.cost;
     return result;
+  }
+  /// Like `cost`, but for a vector it is that of the shortest register full of such lanes.
+  std::optional<unsigned> costOfLanes(Op op, Type type) const {
+    if (!type.isVector())
+      return cost(op, type);
+    for (unsigned lanes = 2; lanes <= mostLanes; lanes *= 2)
+      if (isLegal(type.withLanes(lanes)))
+        return cost(op, type.withLanes(lanes));
+    return std::nullopt;
+  }
+  /// Whether a selection rule for the operation also covers these operations, which give its two operands.
+  bool covers(Op op, Type type, Op left, Op right) const {
+    const Type holder = holderOf(type);
+    return !holder.isNone() &&
+           std::ranges::any_of(target_.rulesFor(RuleKind::Selection, op, holder), [&](const Rule &rule) {
+             return rule.operandOps[0] == left && rule.operandOps[1] == right && isAvailable(rule.features);
+           });
   }
   /// Whether the target's description says how to do the operation.
   bool supports(Op op, Type type) const {
@@ -55,6 +74,19 @@ public:
   }
 
 private:
+  static constexpr unsigned mostLanes = 128;
+
+  /// The legal type in which the legalizer will carry a vector, or its first piece. Void if there is none.
+  Type holderOf(Type type) const {
+    if (!type.isVector())
+      return type;
+    Type holder;
+    for (unsigned lanes = 2; lanes <= mostLanes && (holder.isNone() || holder.lanes() < type.lanes());
+         lanes *= 2)
+      if (isLegal(type.withLanes(lanes)))
+        holder = type.withLanes(lanes);
+    return holder;
+  }
   bool isAvailable(FeatureSet features) const { return (features & ~function_.attributes.features) == 0; }
 
   const Target &target_;

@@ -4,6 +4,7 @@
 //   udiv i64 %x, 10     ->     lshr (umulhigh %x, 0xcccccccccccccccd), 3
 //   srem %x, %y         ->     sub %x, (mul %q, %y)          where %q = sdiv %x, %y
 #include "prepare/rewrites.h"
+#include "prepare/rule_matcher.h"
 
 #include <llvm/Support/MathExtras.h>
 

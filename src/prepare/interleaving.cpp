@@ -6,6 +6,9 @@
 #include "prepare/narrow_lanes.h"
 #include "prepare/rewrites.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
 namespace pleat {
 namespace {
 
@@ -67,7 +70,8 @@ Type recordsOf(const LocalRewriter &rewriter, Type fields, unsigned stride, unsi
       !std::has_single_bit(bits))
     return {};
   const Type records = Type::integer(bits).withLanes(count);
-  return costOfLanes(rewriter, Op::Add, fields) && costOfLanes(rewriter, Op::Add, records) ? records : Type();
+  const Abilities &abilities = rewriter.abilities;
+  return abilities.costOfLanes(Op::Add, fields) && abilities.costOfLanes(Op::Add, records) ? records : Type();
 }
 
 Value extractField(LocalRewriter &rewriter, const RecordField &field, Type records, bool isSigned) {

@@ -1,10 +1,11 @@
-// Rewrites that change the width of loads. One is narrowed to the bytes that are used, or neighbours are
+// Rewrites that change the width of loads. One is narrowed to the lane that is used, or neighbours are
 // merged:
 //
-//   trunc (lshr (load i32 %p), 16) to i8                               ->     load i8 %p + 2
+//   extractlane (load v4i32 %p), 2                                     ->     load i32 %p + 8
 //   or (zext (load i8 %p)), (shl (zext (load i8 %p + 1)), 8)           ->     zext (load i16 %p)
 #include "prepare/rewrites.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -72,22 +73,34 @@ bool isInnerOr(LocalRewriter &rewriter, Value node) {
   return false;
 }
 
+/// Loads only the lane that is wanted. That also avoids a wide load of what narrow stores have just written,
+/// which would stall.
+Value loadLane(LocalRewriter &rewriter, Value vector, int64_t lane) {
+  const Type type = rewriter.type(vector);
+  if (!rewriter.isReloadable(vector) || type.elementBits() < 32 || !std::has_single_bit(type.elementBits()) ||
+      lane < 0 || lane >= type.lanes() || !rewriter.abilities.isLegal(type.element()))
+    return {};
+  return rewriter.reload(vector, type.element(), lane * type.element().bytes());
+}
+
 } // namespace
 
-Value loadPart(LocalRewriter &rewriter, Value value, unsigned shift, Type part) {
-  if (const std::optional<int64_t> count = rewriter.constantOperand(value, Op::LShr)) {
-    if (!rewriter.isOnlyUse(value) || *count < 0 || *count >= rewriter.type(value).bits())
-      return {};
-    shift += *count;
-    value = rewriter.left(value);
-  }
-  if (!rewriter.isReloadable(value) || shift % 8 != 0 || part.bits() < 8 ||
-      !std::has_single_bit(part.bits()) || shift + part.bits() > rewriter.type(value).bits())
-    return {};
-  const uint64_t alignment = rewriter.function[value].alignment();
-  if (!rewriter.mayAccess(part, llvm::MinAlign(alignment, shift / 8)))
-    return {};
-  return rewriter.reload(value, part, shift / 8);
+bool canLoadPart(LocalRewriter &rewriter, Value value, Type part, uint64_t firstBit) {
+  return rewriter.isReloadable(value) && !rewriter.type(value).isVector() && !part.isVector() &&
+         firstBit % 8 == 0 && part.bits() >= 8 && std::has_single_bit(part.bits()) &&
+         rewriter.mayAccess(part, llvm::MinAlign(rewriter.function[value].alignment(), firstBit / 8));
+}
+
+Value loadExtractedLane(LocalRewriter &rewriter, Value node) {
+  const std::optional<int64_t> lane = rewriter.constantOperand(node, Op::ExtractLane);
+  return lane ? loadLane(rewriter, rewriter.left(node), *lane) : Value();
+}
+
+Value splatFromMemory(LocalRewriter &rewriter, Value node) {
+  const std::span<const int32_t> mask = rewriter.function.shuffleMask(node);
+  const Value element =
+      llvm::all_equal(mask) ? loadLane(rewriter, rewriter.left(node), mask.front()) : Value();
+  return element ? rewriter.make(Op::Splat, rewriter.type(node), {element}) : Value();
 }
 
 Value mergeLoads(LocalRewriter &rewriter, Value node) {

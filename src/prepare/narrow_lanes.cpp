@@ -133,34 +133,13 @@ LaneRange laneRangeOf(const LocalRewriter &rewriter, Value vector, unsigned dept
   }
 }
 
-Value unextended(LocalRewriter &rewriter, Value value, Op extension, Type narrow) {
-  if (rewriter.op(value) == extension && rewriter.type(rewriter.left(value)) == narrow)
-    return rewriter.left(value);
-  if (rewriter.op(value) != Op::Constant)
-    return {};
-  const int64_t number = rewriter.function[value].immediate;
-  const bool fits = extension == Op::SignExtend ? llvm::isIntN(narrow.elementBits(), number)
-                                                : number >= 0 && llvm::isUIntN(narrow.elementBits(), number);
-  return fits ? rewriter.function.constant(narrow, number) : Value();
-}
-
-std::optional<NarrowPair> narrowOperands(LocalRewriter &rewriter, Value node) {
-  const Op extension = rewriter.op(rewriter.left(node));
-  if (extension != Op::ZeroExtend && extension != Op::SignExtend)
-    return std::nullopt;
-  const Value left = rewriter.left(rewriter.left(node));
-  if (rewriter.type(left).elementBits() < 8)
-    return std::nullopt;
-  const Value right = unextended(rewriter, rewriter.right(node), extension, rewriter.type(left));
-  return right ? std::optional(NarrowPair{left, right, extension == Op::SignExtend}) : std::nullopt;
-}
-
-std::optional<unsigned> costOfLanes(const LocalRewriter &rewriter, Op op, Type vector) {
-  constexpr unsigned mostLanes = 128;
-  for (unsigned lanes = 2; lanes <= mostLanes; lanes *= 2)
-    if (const Type type = vector.withLanes(lanes); rewriter.abilities.isLegal(type))
-      return rewriter.abilities.cost(op, type);
-  return std::nullopt;
+void noteLosslessTruncation(LocalRewriter &rewriter, Value node) {
+  if (!hasLaneRange(rewriter.type(rewriter.left(node))))
+    return;
+  const LaneRange range = laneRangeOf(rewriter, rewriter.left(node));
+  const unsigned bits = rewriter.type(node).elementBits();
+  rewriter.function[node].flags |= (range.fitsUnsigned(bits) ? Node::NoUnsignedWrap : 0) |
+                                   (range.fitsSigned(bits) ? Node::NoSignedWrap : 0);
 }
 
 } // namespace pleat

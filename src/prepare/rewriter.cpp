@@ -15,8 +15,7 @@ constexpr unsigned maxAddressDepth = 4;
 /// Whether value numbering looks at the node. Nodes with an immediate, or with many operands, are rarely
 /// equal.
 bool isNumbered(const Node &node) {
-  return isPure(node) && node.operands.count - 1 < 3 && node.immediate == 0 && node.op != Op::Shuffle &&
-         node.op != Op::Load;
+  return node.operands.count - 1 < 3 && node.immediate == 0 && node.op != Op::Shuffle;
 }
 
 } // namespace
@@ -69,11 +68,15 @@ bool LocalRewriter::isCoveredByUsers(Value value) const {
   return type(value) == i1 || (type(value) == abilities.pointer() && constantOperand(value, Op::Add));
 }
 
+void LocalRewriter::placeRead(Value value) {
+  if (op(value) == Op::Load)
+    epochs_[value] = epoch_;
+  builder.place(value);
+}
+
 void LocalRewriter::keep(Value value) {
   const Node &node = function[value];
-  if (node.op == Op::Load && !node.is(Node::Volatile)) {
-    epochs_[value] = epoch_;
-  } else if (isNumbered(node) && !isCoveredByUsers(value)) {
+  if (isNumbered(node) && !isCoveredByUsers(value)) {
     Entry &entry = entryFor(node.op, function.operands(value));
     if (isReusable(entry, node.op, node.type, function.operands(value))) {
       function[entry.node].flags &= node.flags;
@@ -84,7 +87,7 @@ void LocalRewriter::keep(Value value) {
   builder.place(value);
 }
 
-Value LocalRewriter::make(Op op, Type type, std::initializer_list<Value> operands) {
+Value LocalRewriter::make(Op op, Type type, std::span<const Value> operands) {
   if (const Value folded = fold(function, op, type, operands))
     return folded;
   if (const Value equal = find(op, type, operands))
@@ -121,6 +124,13 @@ Value LocalRewriter::binary(Op op, Value left, int64_t right) {
   if (op == Op::Add && hasOffset && llvm::isInt<32>(right) && llvm::isInt<32>(right + node.offset()))
     return builder.offsetAddress(left, right);
   return binary(op, left, constant);
+}
+
+Value LocalRewriter::invert(Value condition) {
+  const std::optional<Op> inverse = invertedComparison(op(condition));
+  if (inverse && !function[condition].is(Node::StrictFloat))
+    return make(*inverse, i1, {left(condition), right(condition)});
+  return binary(Op::Xor, condition, -1);
 }
 
 Value LocalRewriter::resize(Op extension, Value value, Type to) {

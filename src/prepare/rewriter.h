@@ -31,17 +31,22 @@ struct LaneRange {
 class LocalRewriter {
 public:
   explicit LocalRewriter(PassContext &context)
-      : function(context.function), abilities(context.target, context.function), flow_(context.controlFlow) {}
+      : function(context.function), target(context.target), abilities(context.target, context.function),
+        flow_(context.controlFlow) {}
 
   Function &function;
+  const Target &target;
   const Abilities abilities;
   Builder builder;
   /// Indexed by node. Each is noted before the node is rewritten, since the new form may no longer show it.
   llvm::DenseMap<uint32_t, LaneRange> laneRanges;
 
   void start();
-  /// Places a node of the original code, or replaces it by an equal one.
+  /// Places a node of the original code that neither reads memory nor has effects, or replaces it by an equal
+  /// one.
   void keep(Value node);
+  /// Places a node of the original code that reads memory, and has no effects.
+  void placeRead(Value node);
   void replace(Value node, Value replacement);
   /// Forgets the uses that a node which will not be placed has.
   void drop(Value node);
@@ -81,13 +86,18 @@ public:
   /// An equal pure node that is available here, if any.
   Value find(Op op, Type type, std::span<const Value> operands);
   /// These make a pure node, unless it folds or an equal one is available.
-  Value make(Op op, Type type, std::initializer_list<Value> operands);
+  Value make(Op op, Type type, std::span<const Value> operands);
+  Value make(Op op, Type type, std::initializer_list<Value> operands) {
+    return make(op, type, std::span(operands.begin(), operands.size()));
+  }
   Value binary(Op op, Value left, Value right) { return make(op, type(left), {left, right}); }
   Value binary(Op op, Value left, int64_t right);
   Value compare(Op op, Value left, int64_t right) {
     return make(op, type(left).withElement(i1), {left, function.constant(type(left), right)});
   }
   Value negate(Value value) { return binary(Op::Sub, function.constant(type(value), 0), value); }
+  /// The opposite of an i1.
+  Value invert(Value condition);
   /// Truncates, or extends with `extension`, if the type differs.
   Value resize(Op extension, Value value, Type to);
 

@@ -1,4 +1,5 @@
-// The local rewrites. Each takes a node that is not yet placed, and returns a better value for it or none.
+// The local rewrites that are algorithms or searches, and so cannot be rules. Each takes a node that is not
+// yet placed, and returns a better value for it or none.
 // Memory is little-endian, as it is everywhere in the IR.
 #pragma once
 
@@ -6,25 +7,8 @@
 
 namespace pleat {
 
-// arithmetic.cpp. The node is a scalar integer of at most 64 bits, with any constant operand second.
-Value rewriteArithmetic(LocalRewriter &rewriter, Value node);
-/// These two take vectors as well.
-Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor);
-Value rewriteFunnelShift(LocalRewriter &rewriter, Value node);
-
-// conditions.cpp
-Value rewriteComparison(LocalRewriter &rewriter, Value node);
-Value rewriteSelect(LocalRewriter &rewriter, Value node);
-Value rewriteFreeze(LocalRewriter &rewriter, Value node);
-
-// floats.cpp. The node is an FMul or an FMulAdd that is not strict.
-Value rewriteFloat(LocalRewriter &rewriter, Value node);
-
 // division.cpp
 Value rewriteDivision(LocalRewriter &rewriter, Value node);
-
-// vectors.cpp. The node makes or takes a vector, whose elements have at most 64 bits.
-Value rewriteVector(LocalRewriter &rewriter, const Target &target, Value node);
 
 // interleaving.cpp. The first takes an extension of a Shuffle, and the second a Shuffle.
 Value extendField(LocalRewriter &rewriter, Value extension);
@@ -38,8 +22,11 @@ inline bool isSumOfLanes(const Node &node) {
 void regroupSums(Function &function, const Target &target);
 
 // loads.cpp
-/// The bits of `value` from `shift` up, read straight from memory if that is where they come from.
-Value loadPart(LocalRewriter &rewriter, Value value, unsigned shift, Type part);
+/// Whether the value is a load, of which a part that lies within it could be loaded here instead.
+bool canLoadPart(LocalRewriter &rewriter, Value value, Type part, uint64_t firstBit);
+/// For an ExtractLane, and for a Shuffle that repeats one lane, if the vector is loaded.
+Value loadExtractedLane(LocalRewriter &rewriter, Value node);
+Value splatFromMemory(LocalRewriter &rewriter, Value node);
 /// For an Or of adjacent loads, shifted into place.
 Value mergeLoads(LocalRewriter &rewriter, Value node);
 /// For a Store that changes one byte of what was loaded. True if it has written the replacement.

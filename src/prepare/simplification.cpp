@@ -6,19 +6,29 @@
 //   store i8 2, (add %p, 1)
 //   return %a, %b
 //
-// Each node is offered to the constant folder, and then to the rewrites for its operation (rewrites.h). If
-// none applies, it is replaced by an equal node that dominates it, if there is one. Nodes that lose their
-// users stay behind, for move-code to delete.
+// Each node is offered to the constant folder, then to the description's rewrites (rule_matcher.h), and then
+// to those in C++ (rewrites.h). If none applies, it is replaced by an equal node that dominates it, if there
+// is one. Nodes that lose their users stay behind, for move-code to delete.
 #include "ir/effects.h"
 #include "ir/fold.h"
 #include "prepare/memory_inliner.h"
 #include "prepare/narrow_lanes.h"
 #include "prepare/passes.h"
 #include "prepare/rewrites.h"
+#include "prepare/rule_matcher.h"
 #include "prepare/store_merger.h"
 
 namespace pleat {
 namespace {
+
+/// False for most of the nodes that `fold` would leave alone, which spares them the call. Constants have been
+/// put last, and the only ones that make an operation on a variable trivial are -1, 0 and 1.
+bool mayFold(const Function &function, Op op, std::span<const Value> operands) {
+  if (operands.empty() || !function.isConstant(operands.back()))
+    return op == Op::Select;
+  const int64_t last = function[operands.back()].immediate;
+  return (last >= -1 && last <= 1) || function.isConstant(operands.front()) || op == Op::Select;
+}
 
 class Simplification final : public Pass {
 public:
@@ -36,21 +46,8 @@ public:
 private:
   void visit(Value value) {
     const Node &node = function_[value];
-    if (node.is(Node::StrictFloat)) {
-      rewriter_.builder.place(value);
-      return;
-    }
-    if (hasSideEffects(node))
-      return visitEffect(value);
-    if (node.op == Op::Load) {
-      stores_.flush();
-      return rewriter_.keep(value);
-    }
-    if (has(node.op, OpInfo::ReadsMemory)) {
-      stores_.flush();
-      rewriter_.builder.place(value);
-      return;
-    }
+    if (effectsOf(node).any(~(Effects::MayTrap | Effects::Invariant)))
+      return visitImpure(value);
     putConstantSecond(value);
     if (hasLaneRange(function_.typeOf(value))) [[unlikely]] {
       const LaneRange range = laneRangeOf(rewriter_, value);
@@ -58,6 +55,18 @@ private:
       rewriter_.laneRanges.try_emplace(function_.resolve(value).index, range);
     } else {
       rewriteOrKeep(value);
+    }
+  }
+
+  void visitImpure(Value value) {
+    const Node &node = function_[value];
+    if (node.is(Node::StrictFloat)) {
+      rewriter_.builder.place(value);
+    } else if (hasSideEffects(node)) {
+      visitEffect(value);
+    } else {
+      stores_.flush();
+      rewriter_.placeRead(value);
     }
   }
 
@@ -113,45 +122,43 @@ private:
   Value rewrite(Value node) {
     const Op op = function_[node].op;
     const Type type = function_.typeOf(node);
-    // Constants have been put last, so this test spares most nodes the call.
-    if (const auto operands = function_.operands(node);
-        op == Op::Select || (!operands.empty() && function_.isConstant(operands.back())))
+    if (const auto operands = function_.operands(node); mayFold(function_, op, operands))
       if (const Value folded = fold(function_, op, type, operands))
         return folded;
+    if (const Value better = applyRewrites(rewriter_, node))
+      return better;
     switch (op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::Mul:
-    case Op::And:
-    case Op::Or:
-    case Op::Shl:
-    case Op::LShr:
-    case Op::AShr:
-    case Op::Truncate:
-    case Op::ZeroExtend:
-    case Op::SignExtend:
-      if (type.elementBits() > 64 || type.elementBits() == 1)
-        return {};
-      return type.isVector() ? rewriteVector(rewriter_, target_, node) : rewriteArithmetic(rewriter_, node);
-    case Op::Abs:
-    case Op::Shuffle:
-    case Op::ExtractLane:
-      return type.elementBits() <= 64 && function_.typeOf(function_.operand(node, 0)).isVector()
-                 ? rewriteVector(rewriter_, target_, node)
-                 : Value();
     case Op::SDiv:
     case Op::UDiv:
     case Op::SRem:
     case Op::URem: return rewriteDivision(rewriter_, node);
-    case Op::FMul:
-    case Op::FMulAdd: return rewriteFloat(rewriter_, node);
-    case Op::FunnelLeft:
-    case Op::FunnelRight: return rewriteFunnelShift(rewriter_, node);
-    case Op::Select: return rewriteSelect(rewriter_, node);
+    case Op::Or:
+      return !type.isVector() && hasWordLanes(type) && !function_.isConstant(rewriter_.right(node))
+                 ? mergeLoads(rewriter_, node)
+                 : Value();
+    case Op::Truncate:
+      if (type.isVector() && hasWordLanes(type))
+        noteLosslessTruncation(rewriter_, node);
+      return {};
+    case Op::ZeroExtend:
+    case Op::SignExtend:
+      return type.isVector() && hasWordLanes(type) ? extendField(rewriter_, node) : Value();
+    case Op::Shuffle: return takesVector(node) ? rewriteShuffle(node) : Value();
+    case Op::ExtractLane: return takesVector(node) ? loadExtractedLane(rewriter_, node) : Value();
     case Op::Reduce: sumsLanes_ |= isSumOfLanes(function_[node]); return {};
-    case Op::Freeze: return rewriteFreeze(rewriter_, node);
-    default: return isIntegerComparison(op) ? rewriteComparison(rewriter_, node) : Value();
+    default: return {};
     }
+  }
+
+  static bool hasWordLanes(Type type) { return type.elementBits() > 1 && type.elementBits() <= 64; }
+  bool takesVector(Value node) const {
+    const Type source = function_.typeOf(function_.operand(node, 0));
+    return source.isVector() && source.elementBits() <= 64;
+  }
+
+  Value rewriteShuffle(Value node) {
+    const Value splat = splatFromMemory(rewriter_, node);
+    return splat ? splat : joinFields(rewriter_, node);
   }
 
   LocalRewriter rewriter_;

@@ -9,13 +9,20 @@ class UseCounts {
 public:
   void count(const Function &function) {
     counts_.assign(function.nodes.size(), 0);
+    // Local pointers, since the compiler cannot tell that counting leaves the function's pools alone.
+    int32_t *const counts = counts_.data();
+    const Node *const nodes = function.nodes.data();
+    const std::span<const Value> values = function.values;
+    const auto countAll = [&](Range used) {
+#pragma clang loop unroll(disable)
+      for (const Value value : used.of(values))
+        ++counts[value.index];
+    };
     for (const BlockId block : function.order) {
       for (const Value node : function.code(block))
-        for (const Value operand : function.operands(node))
-          ++counts_[operand];
+        countAll(nodes[node.index].operands);
       for (const EdgeId edge : function.successors(block))
-        for (const Value argument : function.arguments(edge))
-          ++counts_[argument];
+        countAll(function[edge].arguments);
     }
   }
   /// A value that was made after the count starts at 0.

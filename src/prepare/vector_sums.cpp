@@ -9,8 +9,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 
@@ -68,7 +68,7 @@ private:
     return best;
   }
 
-  /// If the term extends |a - b|, in the form umax(a, b) - umin(a, b) that rewriteVector gives it: a and b.
+  /// If the term extends |a - b|, in the form umax(a, b) - umin(a, b) that a rewrite gives it: a and b.
   std::optional<std::array<Value, 2>> distanceIn(Value term) const {
     const Value bytes = function_.operand(term, 0);
     if (op(bytes) != Op::Sub)

@@ -5,6 +5,7 @@
 #include "target/abi_records.h"
 #include "target/assembly_records.h"
 #include "target/form_records.h"
+#include "target/rewrite_records.h"
 #include "target/rule_records.h"
 #include "target/setting_records.h"
 
@@ -134,6 +135,11 @@ struct Machine {
   TABLE(Step, steps)                                                                                         \
   TABLE(Rule, rules)                                                                                         \
   TABLE(Range, ruleIndex)                                                                                    \
+  TABLE(RewriteStep, rewriteSteps)                                                                           \
+  TABLE(Rewrite, rewrites)                                                                                   \
+  TABLE(Range, rewriteLists)                                                                                 \
+  TABLE(RewriteRow, rewriteRows)                                                                             \
+  TABLE(uint16_t, rewriteIndex)                                                                              \
   TABLE(Permutation, permutations)                                                                           \
   TABLE(LaneLookup, laneLookups)                                                                             \
   TABLE(TargetIntrinsic, intrinsics)                                                                         \
@@ -211,6 +217,15 @@ public:
     if (column == noIndex)
       return {};
     return ruleIndex[ruleRow(kind, op, legalTypes.size()) + column].of(rules);
+  }
+  /// The rewrites that may suit a node, best first.
+  std::span<const Rewrite> rewritesFor(const Function &function, const Node &node) const {
+    const uint16_t row = rewriteIndex[RewriteRow::indexOf(node.op, node.type.isVector())];
+    if (row == RewriteRow::none)
+      return {};
+    const std::span<const Value> operands = node.operands.of(function.values);
+    const size_t list = rewriteRows[row].lists[static_cast<size_t>(function[operands.front()].op)];
+    return rewriteLists[list + function.isConstant(operands.back())].of(rewrites);
   }
 
 private:

@@ -1,0 +1,210 @@
+// Runs the steps of a rewrite, which target/rewrite_records.h describes. Most rewrites are passed over before
+// their first step, by the operations of the node's operands.
+#include "prepare/rule_matcher.h"
+
+#include "ir/fold.h"
+#include "prepare/narrow_lanes.h"
+#include "prepare/rewrites.h"
+
+#include <llvm/Support/ErrorHandling.h>
+
+namespace pleat {
+namespace {
+
+/// A rewrite may offer what it makes to the rewrites again. This ends any loop among them.
+constexpr unsigned maxRewriteDepth = 8;
+
+bool interleaves(const Function &function, Value shuffle) {
+  const std::span<const int32_t> mask = function.shuffleMask(shuffle);
+  const size_t lanes = function.typeOf(function.operand(shuffle, 0)).lanes();
+  for (size_t lane = 0; lane < mask.size(); ++lane)
+    if (mask[lane] != static_cast<int32_t>(lane / 2 + lane % 2 * lanes))
+      return false;
+  return mask.size() == 2 * lanes;
+}
+
+Value interleave(LocalRewriter &rewriter, Type type, Value first, Value second) {
+  std::vector<int32_t> &masks = rewriter.function.masks;
+  const size_t mask = masks.size();
+  const auto lanes = static_cast<int32_t>(type.lanes() / 2);
+  for (int32_t lane = 0; lane < lanes; ++lane)
+    masks.insert(masks.end(), {lane, lane + lanes});
+  return rewriter.builder.add(Op::Shuffle, type, {first, second}, Node::pack(mask));
+}
+
+bool numberFits(int64_t number, bool isSigned, int64_t bits) {
+  const auto compute = [](Op op, int64_t left, int64_t right) { return computeNumber(op, left, right, 0); };
+  return fitsBits<int64_t>(isSigned, number, bits, 0, 1, compute) != 0;
+}
+
+bool lanesFit(const LocalRewriter &rewriter, Value value, bool isSigned, int64_t bits) {
+  const Type type = rewriter.type(value);
+  if (!type.isInteger() || type.elementBits() > 64)
+    return false;
+  const LaneRange range = laneRangeOf(rewriter, value);
+  return numberFits(range.least, isSigned, bits) && numberFits(range.most, isSigned, bits);
+}
+
+/// Makes a node, in the simplest form that the rewriter's own helpers give it.
+Value makeNode(LocalRewriter &rewriter, Op op, Type type, std::span<const Value> operands, uint16_t flags) {
+  Function &function = rewriter.function;
+  if (flags == 0 && resizesInteger(op))
+    return rewriter.resize(op, operands[0], type);
+  if (flags == 0 && op == Op::Add && function.isConstant(operands[1]))
+    return rewriter.binary(op, operands[0], function[operands[1]].immediate);
+  if (op == Op::Xor && type == i1 && function.isConstant(operands[1], -1))
+    return rewriter.invert(operands[0]);
+  if (has(op, OpInfo::Converts) && type == rewriter.type(operands[0]))
+    return operands[0];
+  const size_t older = function.nodes.size();
+  const Value made = rewriter.make(op, type, operands);
+  if (made.index >= older && rewriter.op(made) == op)
+    function[made].flags = flags;
+  return made;
+}
+
+Value makeRewritten(LocalRewriter &rewriter, Op op, Type type, std::span<const Value> operands,
+                    uint16_t flags, unsigned depth) {
+  if (const Value folded = fold(rewriter.function, op, type, operands))
+    return folded;
+  // The rewrites take only well-typed nodes, and a conversion in a replacement may have nothing to do.
+  const unsigned from = rewriter.type(operands[0]).elementBits();
+  const bool isAsWritten =
+      !resizesInteger(op) || (op == Op::Truncate ? from > type.elementBits() : from < type.elementBits());
+  if (depth < maxRewriteDepth && isAsWritten)
+    if (const Value better =
+            applyRewrites(rewriter, rewriter.function.create(op, type, operands, 0, flags), depth))
+      return better;
+  return makeNode(rewriter, op, type, operands, flags);
+}
+
+/// Tries rewrites on one node.
+class RewriteRun {
+public:
+  RewriteRun(LocalRewriter &rewriter, Value root, unsigned depth)
+      : rewriter_(rewriter), function_(rewriter.function), depth_(depth) {
+    results_[0] = root.index;
+    for (const Value operand : function_.operands(root)) {
+      operandOps_ |= Rewrite::packed(function_[operand].op, operandCount_);
+      results_[++operandCount_] = operand.index;
+    }
+    width_ =
+        function_.typeOf(has(function_[root].op, OpInfo::Compares) ? Value(results_[1]) : root).elementBits();
+  }
+
+  bool suits(const Rewrite &rewrite) const {
+    return (operandOps_ & rewrite.operandMask) == rewrite.operandOps && width_ >= rewrite.minWidth &&
+           width_ <= rewrite.maxWidth && (rewrite.features & ~function_.attributes.features) == 0;
+  }
+
+  Value run(const Rewrite &rewrite) {
+    int64_t *result = results_ + operandCount_;
+    for (const RewriteStep &step :
+         rewrite.steps.of(rewriter_.target.rewriteSteps).subspan(operandCount_ + 1)) {
+      results_[RewriteStep::ownNumber] = step.number;
+      const int64_t answer = perform(step);
+      if (answer == 0 && step.isRequired)
+        return {};
+      *++result = answer;
+    }
+    return Value(results_[rewrite.result]);
+  }
+
+private:
+  using Kind = RewriteStep::Kind;
+
+  int64_t number(const RewriteStep &step, unsigned position) const { return results_[step.inputs[position]]; }
+  Value value(const RewriteStep &step, unsigned position) const { return Value(number(step, position)); }
+  Type type(const RewriteStep &step, unsigned position) const { return typeOfNumber(number(step, position)); }
+
+  [[gnu::always_inline]] int64_t perform(const RewriteStep &step) {
+    const Function &function = function_;
+    const Abilities &abilities = rewriter_.abilities;
+    const Value first = value(step, 0);
+    switch (step.kind) {
+    case Kind::Root: llvm_unreachable("the root is the first step, and is not run");
+    case Kind::Operand: {
+      const Value operand = function.operand(first, step.number);
+      return step.op == Op::Alias || function[operand].op == step.op ? operand.index : 0;
+    }
+    case Kind::ConstantOf: return function[first].immediate;
+    case Kind::Compute: return computeNumber(step.op, number(step, 0), number(step, 1), number(step, 2));
+    case Kind::TypeOf: return numberOfType(function.typeOf(first));
+    case Kind::WidthOf: return type(step, 0).elementBits();
+    case Kind::HasOneUse: return rewriter_.isOnlyUse(first);
+    case Kind::HasFlags: return (function[first].flags & (step.number | Node::StrictFloat)) == step.number;
+    case Kind::IsSame: return areAlike(function, first, value(step, 1));
+    case Kind::Interleaves: return interleaves(function, first);
+    case Kind::Literal: return step.number;
+    case Kind::FitsSigned:
+    case Kind::FitsUnsigned: {
+      const bool isSigned = step.kind == Kind::FitsSigned;
+      return function.isConstant(first) ? numberFits(function[first].immediate, isSigned, number(step, 1))
+                                        : lanesFit(rewriter_, first, isSigned, number(step, 1));
+    }
+    case Kind::IsIncrement: return rewriter_.op(first) == Op::Add && rewriter_.isIncrement(first);
+    case Kind::IsInBlock: return function[first].block == rewriter_.builder.block();
+    case Kind::IsMadeBy: return rewriter_.op(first) == step.op;
+    case Kind::SourceWidth:
+      return has(rewriter_.op(first), OpInfo::Converts) ? rewriter_.type(rewriter_.left(first)).elementBits()
+                                                        : 0;
+    case Kind::IsLoadable: return canLoadPart(rewriter_, first, type(step, 1), number(step, 2));
+    case Kind::IsLegal: return abilities.isLegal(type(step, 0));
+    case Kind::IsPointer: return type(step, 0) == abilities.pointer();
+    case Kind::IsScale: return abilities.isScale(number(step, 0));
+    case Kind::HasRule: return abilities.supportsLanes(step.op, type(step, 0));
+    case Kind::CostOf: return abilities.costOfLanes(step.op, type(step, 0)).value_or(noRuleCost);
+    case Kind::Covers:
+      return abilities.covers(step.op, type(step, 0), static_cast<Op>(step.number & 0xffff),
+                              static_cast<Op>(step.number >> 16));
+    case Kind::ForSize: return function.attributes.optimizesForSize;
+    case Kind::LanesOf:
+    case Kind::WithWidth:
+    case Kind::WithLanes:
+    case Kind::IsInteger:
+    case Kind::IsFloat:
+    case Kind::FloatBits: return computeOnType(step.kind, type(step, 0), number(step, 1));
+    case Kind::MakeConstant: return function_.constant(type(step, 0), number(step, 1)).index;
+    case Kind::Make:
+    case Kind::MakeAgain: return make(step).index;
+    case Kind::Reload: return rewriter_.reload(first, type(step, 1), number(step, 2) / 8).index;
+    case Kind::Interleave: return interleave(rewriter_, type(step, 0), value(step, 1), value(step, 2)).index;
+    // To the passes that follow, poison is no more than some bits in a register.
+    case Kind::Settle: return first.index;
+    }
+    llvm_unreachable("every kind of step has a case");
+  }
+
+  Value make(const RewriteStep &step) {
+    const Value all[] = {value(step, 1), value(step, 2), value(step, 3)};
+    const std::span operands(all, infoOf(step.op).operandCount);
+    return step.kind == Kind::Make
+               ? makeNode(rewriter_, step.op, type(step, 0), operands, step.number)
+               : makeRewritten(rewriter_, step.op, type(step, 0), operands, step.number, depth_ + 1);
+  }
+
+  LocalRewriter &rewriter_;
+  Function &function_;
+  const unsigned depth_;
+  unsigned operandCount_ = 0, width_;
+  uint64_t operandOps_ = 0;
+  int64_t results_[maxRewriteSteps + 1];
+};
+
+} // namespace
+
+Value applyFirstRewrite(LocalRewriter &rewriter, std::span<const Rewrite> rewrites, Value node,
+                        unsigned depth) {
+  RewriteRun attempt(rewriter, node, depth);
+  for (const Rewrite &rewrite : rewrites)
+    if (const Value better = attempt.suits(rewrite) ? attempt.run(rewrite) : Value())
+      return better;
+  return {};
+}
+
+Value multiplyByConstant(LocalRewriter &rewriter, Value value, int64_t factor) {
+  const Type type = rewriter.type(value);
+  return makeRewritten(rewriter, Op::Mul, type, {{value, rewriter.function.constant(type, factor)}}, 0, 0);
+}
+
+} // namespace pleat
