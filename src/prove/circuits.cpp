@@ -6,7 +6,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <map>
+#include <unordered_map>
 
 namespace pleat::prove {
 namespace {
@@ -151,10 +151,11 @@ private:
   }
 
   const Bits &bitsOf(Term term) {
-    if (!bits_.contains(term.node()))
-      for (const Term part : subterms(term))
-        if (!bits_.contains(part.node()))
-          bits_[part.node()] = build(part);
+    if (!bits_.contains(term.node())) {
+      for (const Term operand : term->operands)
+        bitsOf(operand);
+      bits_[term.node()] = build(term);
+    }
     return bits_.at(term.node());
   }
 
@@ -299,7 +300,7 @@ private:
   Diagrams diagrams_;
   std::vector<Input> inputs_;
   Diagram assumed_ = always; ///< The conjuncts so far. Where they fail, the bits of a term do not matter.
-  std::map<const TermNode *, Bits> bits_;
+  std::unordered_map<const TermNode *, Bits> bits_;
   llvm::DenseMap<const TermNode *, std::pair<unsigned, unsigned>> ranks_; ///< Each term's depth and position.
   llvm::DenseMap<std::tuple<const TermNode *, uint32_t, unsigned>, Diagram> narrowed_;
 };

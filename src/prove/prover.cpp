@@ -46,6 +46,14 @@ bool roundsUnrelatedNumbers(Term term) {
   return !llvm::set_is_subset(left, right) && !llvm::set_is_subset(right, left);
 }
 
+/// Roughly the size of its circuit.
+uint64_t gatesOf(Term term) {
+  const uint64_t width = isRounding(term) ? term->floats.to.bits() : term.width();
+  if (isOneOf(term->floats.op, {Op::FMul, Op::FDiv, Op::FSqrt}))
+    return 16 * width * width;
+  return isProduct(term) || isRounding(term) ? width * width : width;
+}
+
 bool isFalse(llvm::ArrayRef<Term> conjuncts) { return !conjuncts.empty() && conjuncts[0].isZero(); }
 
 /// Any variable or function that has no value yet gets zero.
@@ -145,7 +153,7 @@ Answer Prover::askSolver(const Question &question, unsigned effort) {
   constexpr unsigned effortPerGate = 20;
   uint64_t gates = 0;
   for (const Term part : question.parts)
-    gates += uint64_t{part.width()} * (isProduct(part) ? part.width() : 1);
+    gates += gatesOf(part);
   if (gates > effort / effortPerGate || !llvm::all_of(question.parts, isKnownToSolver))
     return {Status::Tested};
   return remembered(Key("solver").add(question.digest()).add(effort).value(),

@@ -58,11 +58,15 @@ void drawIntegerOperation(Sketch &sketch, Op op, Type type) {
     }
 }
 
+bool hasStrictCases(const TypeShapes &shapes, Type type) {
+  return !type.isVector() || (type.lanes() <= 4 && shapes.hasVectorsOf(type.element()));
+}
+
 void drawFloatOperation(Sketch &sketch, Op op, Type type) {
   if (roundsTwice(sketch.shapes(), op, type))
     return;
   sketch.finish(sketch.applyToInputs(op, type));
-  if (usesFloatEnvironment(op) && op != Op::FMulAdd && type.lanes() <= 4)
+  if (usesFloatEnvironment(op) && op != Op::FMulAdd && hasStrictCases(sketch.shapes(), type))
     sketch.finish(sketch.applyToInputs(op, type, strictFlags));
   if (op != Op::FMinNum && op != Op::FMaxNum)
     return;
@@ -73,6 +77,9 @@ void drawFloatOperation(Sketch &sketch, Op op, Type type) {
 
 /// A comparison is legalized together with its user.
 void drawComparison(Sketch &sketch, Op op, Type type) {
+  // A float that no class holds is compared in a wider format, or by the library, whatever the comparison is.
+  if (type.isFloat() && !sketch.shapes().isLegal(type.element()) && op != Op::FOLt)
+    return;
   const auto drawUses = [&](auto compare) {
     sketch.finish(compare());
     if ((type.isVector() || !sketch.shapes().isLegal(type)) && !isOneOf(op, {Op::ULt, Op::FOLt}))
@@ -84,7 +91,7 @@ void drawComparison(Sketch &sketch, Op op, Type type) {
   };
   drawUses([&] { return sketch.applyToInputs(op, type); });
   if (type.isFloat()) {
-    if (type.lanes() <= 4)
+    if (hasStrictCases(sketch.shapes(), type))
       for (const uint16_t signals : {0, +Node::Signals})
         drawUses([&] { return sketch.applyToInputs(op, type, strictFlags | signals); });
   } else if (type == i32 || type == Type::integer(128)) {

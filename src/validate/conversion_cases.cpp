@@ -19,6 +19,14 @@ llvm::SmallVector<Op> conversionsBetween(Type from, Type to) {
   return {Op::ZeroExtend, Op::SignExtend, Op::AnyExtend};
 }
 
+/// A float that no class holds is converted by way of one that some class does, so two integers stand for
+/// all.
+bool isWorthConverting(const TypeShapes &shapes, Type floats, Type integer) {
+  if (shapes.isLegal(floats))
+    return integer.bits() != 5 && integer.bits() != 96;
+  return integer == i16 || integer == i64;
+}
+
 /// Truncations of lanes that fit the result, or very nearly do, and so may become packings.
 void drawPackings(Sketch &sketch, Type from, Type to) {
   const auto truncate = [&](Value source) { sketch.finish(sketch.make(Op::Truncate, to, source)); };
@@ -47,13 +55,16 @@ void drawConversionsAmong(Sketch &sketch, llvm::ArrayRef<Type> elements, unsigne
       const Type source = from.withLanes(lanes), type = to.withLanes(lanes);
       if (std::max(source.bits(), type.bits()) > mostBits)
         continue;
+      const Type floats = from.isFloat() ? from : to, other = from.isFloat() ? to : from;
+      if (floats.isFloat() && other.isInteger() && !isWorthConverting(sketch.shapes(), floats, other))
+        continue;
       for (const Op op : conversionsBetween(from, to)) {
         const auto convert = [&](uint16_t flags) {
           finishWithExtensions(sketch, sketch.make(op, type, sketch.input(source), flags));
         };
         if (op != Op::AnyExtend || lanes <= 4)
           convert(0);
-        if (usesFloatEnvironment(op) && lanes <= 2)
+        if (usesFloatEnvironment(op) && (lanes == 1 || (lanes == 2 && sketch.shapes().hasVectorsOf(floats))))
           convert(strictFlags);
         if (op == Op::Truncate && type.isVector() && to != i1 && source.bits() == mostBits &&
             type.bits() * 4 >= mostBits && sketch.shapes().hasVectorsOf(from))

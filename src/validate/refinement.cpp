@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <numeric>
+
 namespace pleat::validate {
 namespace {
 
@@ -11,6 +13,10 @@ using prove::Goal;
 using prove::Symbolic;
 using prove::SymbolicLane;
 using prove::Term;
+
+bool contains(const Snapshot &code, Op op) {
+  return llvm::any_of(code.steps, [&](const Snapshot::Step &step) { return step.op == op; });
+}
 
 /// Any value, except that the explicit integer bit of an 80-bit float agrees with the exponent.
 Symbolic anyValue(prove::Terms &terms, Type type) {
@@ -85,7 +91,7 @@ void stateRefinement(const Translation &code, Goal &goal) {
   const Outcome actual =
       carriers ? run(after, Reading::Legal, carried) : run(after, Reading::Generic, inputs);
   std::optional<Outcome> unfused;
-  if (llvm::any_of(before.steps, [](const Snapshot::Step &step) { return step.op == Op::FMulAdd; }))
+  if (contains(before, Op::FMulAdd))
     unfused = run(before, Reading::WantedUnfused, inputs);
 
   goal.assumeNone(wanted.traps);
@@ -108,7 +114,21 @@ void stateRefinement(const Translation &code, Goal &goal) {
     goal.faults.push_back({cases, {{"the original gives", asked}, {"but the pass's code gives", result}}});
   }
   requireSameMemory(goal, actual.memory, wanted.memory);
-  goal.requireSameFlags(actual.raised, wanted.raised);
+  if (llvm::any_of(inputs, [](const Symbolic &input) { return input.type.isVector(); }))
+    return goal.requireSameFlags(actual.raised, wanted.raised);
+  // With one lane, it is cheaper to ask about all the flags at once.
+  const auto unionOf = [&](llvm::ArrayRef<Term> raised) {
+    const Term none = goal.terms.constant(prove::SymbolicFloats::flagBits, 0);
+    Term all = std::accumulate(raised.begin(), raised.end(), none, std::bit_or());
+    // All that is unknown about a fused operation is whether it raises invalid.
+    if (contains(before, Op::FusedMulAdd))
+      all = (all & all.number(FloatEnvironment::Invalid))
+                .any()
+                .choose(all & ~all.number(FloatEnvironment::Unknown), all);
+    return Symbolic::fromBits(Type::integer(all.width()), all);
+  };
+  goal.requireRefinement(unionOf(actual.raised), unionOf(wanted.raised), "the original raises the flags",
+                         "the pass's code raises");
 }
 
 } // namespace pleat::validate
