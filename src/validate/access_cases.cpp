@@ -39,6 +39,9 @@ void drawMaskedAccesses(Sketch &sketch, Type type) {
   }
   if (type.lanes() > 4 || size < 4)
     return;
+  access(Op::Gather, sketch.input(mask), type.bytes(),
+         {sketch.constantLanes(type.withElement(i64), [&](unsigned lane) { return type.lanes() - 1 - lane; }),
+          sketch.constant(pointer, size), sketch.constant(pointer, 1)});
   for (const Op op : {Op::Gather, Op::Scatter})
     for (const auto &[index, isSigned] : {std::pair(i32, 1), {i32, 0}, {i64, 1}}) {
       const auto accessIf = [&](Value enabled) {

@@ -54,7 +54,7 @@ void drawIntegerOperation(Sketch &sketch, Op op, Type type) {
     for (const Op extension : {Op::ZeroExtend, Op::SignExtend}) {
       const auto extended = [&] { return sketch.make(extension, type, sketch.input(shape.first)); };
       sketch.finish(sketch.apply(op, {extended(), extended()}));
-      sketch.finish(sketch.apply(op, extended(), -11));
+      sketch.finish(sketch.apply(op, extended(), extension == Op::SignExtend ? -11 : int64_t{3} << 32));
     }
 }
 

@@ -34,6 +34,7 @@ void drawPackings(Sketch &sketch, Type from, Type to) {
     sketch.finish(sketch.make(Op::Truncate, to, sketch.input(from), promise));
   const unsigned bits = to.elementBits();
   const int64_t spare = from.elementBits() - bits;
+  truncate(sketch.apply(Op::And, sketch.input(from), llvm::maxIntN(bits)));
   for (const Op shift : {Op::LShr, Op::AShr})
     for (const int64_t count : {spare - 1, spare})
       truncate(sketch.apply(shift, sketch.input(from), count));

@@ -25,6 +25,7 @@ void drawConstructions(Sketch &sketch, Type type) {
   const Type element = type.element();
   for (const Op op : {Op::Splat, Op::ScalarToVector})
     sketch.finish(sketch.make(op, type, sketch.input(element)));
+  sketch.finish(sketch.make(Op::Splat, type, sketch.constant(element, -3)));
   for (const bool isMixed : {false, true}) {
     llvm::SmallVector<Value> elements;
     for (unsigned lane = 0; lane < type.lanes(); ++lane)

@@ -131,6 +131,62 @@ TEST(Validate, FollowsBranchesAndLoops) {
   EXPECT_EQ(claimAbout(reverse, nullptr, "connex").status, Status::Proved);
 }
 
+/// Validates the cases on a copy of the target that has no rules for the operations. Gives the claims'
+/// number.
+size_t proveWithout(std::string_view targetName, std::initializer_list<Op> missing,
+                    const std::function<void(Sketch &)> &draw) {
+  Target target = targetNamed(targetName);
+  std::vector<Range> index(target.ruleIndex.begin(), target.ruleIndex.end());
+  for (const RuleKind kind : {RuleKind::Selection, RuleKind::Condition, RuleKind::Expansion})
+    for (const Op op : missing)
+      std::fill_n(&index[Target::ruleRow(kind, op, target.legalTypes.size())], target.legalTypes.size() + 1,
+                  Range());
+  target.ruleIndex = index;
+  std::vector<prove::Claim> claims =
+      claimsAbout({"legalization", createLegalizer, true, draw}, target, featureSetsOf(target));
+  prove::decideAll(llvm::to_vector(llvm::make_pointer_range(claims)));
+  for (const prove::Claim &claim : claims)
+    EXPECT_EQ(claim.status, Status::Proved) << claim.name() << "\n" << claim.counterexample;
+  return claims.size();
+}
+
+TEST(Validate, ProvesExpansionsThatNoBuiltInTargetNeeds) {
+  const auto onInputs = [](std::initializer_list<Op> operations, Type type) {
+    return [operations = std::vector(operations), type](Sketch &sketch) {
+      for (const Op op : operations)
+        sketch.finish(sketch.applyToInputs(op, type));
+    };
+  };
+  const Type v4i32 = i32.withLanes(4);
+  for (const Op op : {Op::LeadingZeros, Op::LeadingZerosNonzero, Op::TrailingZeros, Op::TrailingZerosNonzero})
+    EXPECT_GT(proveWithout("x86-64", {op}, onInputs({op}, i32)), 0U);
+  EXPECT_GT(proveWithout("x86-64", {Op::ByteSwap}, onInputs({Op::ByteSwap}, i16)), 0U);
+  EXPECT_GT(proveWithout("x86-64", {Op::Abs}, onInputs({Op::Abs}, i16.withLanes(8))), 0U);
+  EXPECT_GT(proveWithout("x86-64", {Op::FMulAdd},
+                         [](Sketch &sketch) {
+                           if (sketch.shapes().isLegal(f64))
+                             sketch.finish(sketch.applyToInputs(Op::FMulAdd, f64));
+                         }),
+            0U);
+  EXPECT_GT(proveWithout("x86-64", {Op::Eq, Op::Ne}, onInputs({Op::Eq, Op::Ne}, Type::integer(128))), 0U);
+  EXPECT_GT(proveWithout("x86-64", {Op::SLt, Op::SGe, Op::SGt, Op::SLe}, onInputs({Op::SLt, Op::SGe}, i64)),
+            0U);
+  EXPECT_GT(proveWithout("x86-64", {Op::ScalarToVector},
+                         [&](Sketch &sketch) {
+                           for (const Type type : {i8.withLanes(16), v4i32, f64.withLanes(2)})
+                             sketch.finish(
+                                 sketch.make(Op::ScalarToVector, type, sketch.input(type.element())));
+                         }),
+            0U);
+  EXPECT_GT(proveWithout("mips64", {Op::ExtractLane},
+                         [&](Sketch &sketch) {
+                           for (const Type type : {v4i32, f64.withLanes(2)})
+                             sketch.finish(sketch.make(Op::ExtractLane, type.element(),
+                                                       {sketch.input(type), sketch.constant(i32, 1)}));
+                         }),
+            0U);
+}
+
 TEST(Validate, EqualCodeIsOneClaimOnAnyTarget) {
   const auto draw = [](Sketch &sketch) { sketch.finish(sketch.applyToInputs(Op::Xor, Type::integer(128))); };
   const prove::Claim claim = claimAbout(draw);
