@@ -54,6 +54,15 @@ uint64_t gatesOf(Term term) {
   return isProduct(term) || isRounding(term) ? width * width : width;
 }
 
+/// A question about a long vector needs some steps for each of its bits, however simple it is.
+unsigned diagramEffortFor(const Question &question) {
+  constexpr unsigned effortPerBit = 400;
+  unsigned effort = diagramEffort;
+  for (const Term variable : question.variables)
+    effort += effortPerBit * variable.width();
+  return effort;
+}
+
 bool isFalse(llvm::ArrayRef<Term> conjuncts) { return !conjuncts.empty() && conjuncts[0].isZero(); }
 
 /// Any variable or function that has no value yet gets zero.
@@ -121,7 +130,7 @@ bool Prover::isProvedByCuts(const Question &question) {
 
 Answer Prover::askDiagrams(const Question &question) {
   return remembered(Key("diagrams").add(question.digest()).value(),
-                    [&] { return decideByDiagrams(question, diagramEffort); });
+                    [&] { return decideByDiagrams(question, diagramEffortFor(question)); });
 }
 
 Answer Prover::askDiagramsExactly(const Question &question) {

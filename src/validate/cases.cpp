@@ -30,10 +30,12 @@ std::vector<Type> vectorTypes(const TypeShapes &shapes) {
   for (const Type type : {i1.withLanes(3), i8.withLanes(3), i32.withLanes(3), f32.withLanes(3)})
     add(type);
   if (shapes.hasVectorsOf(i16))
-    for (const Type type :
-         {i1.withLanes(4), i1.withLanes(8), i1.withLanes(16), i1.withLanes(32), i16.withLanes(12),
-          Type::integer(5).withLanes(8), Type::integer(128).withLanes(2), f16.withLanes(4)})
+    for (const Type type : {i1.withLanes(4), i1.withLanes(8), i1.withLanes(16), i1.withLanes(32),
+                            i16.withLanes(12), Type::integer(5).withLanes(8), f16.withLanes(4)})
       add(type);
+  // An array machine has halved its lanes of 64 bits twice already.
+  if (shapes.hasVectorsOf(i64))
+    add(Type::integer(128).withLanes(2));
   return types;
 }
 
@@ -47,7 +49,8 @@ bool takesAllOperations(const TypeShapes &shapes, Type type) {
   const Shape::Kind kind = shapes.shapeOf(type).kind;
   if (!type.isVector())
     return type.bits() <= 2 * shapes.widestInteger().bits();
-  return kind == Shape::Kind::Legal || kind == Shape::Kind::Halved;
+  return kind == Shape::Kind::Legal ||
+         (kind == Shape::Kind::Halved && type.elementBits() == 2 * shapes.arrayType().elementBits());
 }
 
 bool roundsTwice(const TypeShapes &shapes, Op op, Type type) {
