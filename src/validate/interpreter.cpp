@@ -117,7 +117,7 @@ private:
     const bool accessesMemory = has(op, OpInfo::ReadsMemory | OpInfo::WritesMemory);
     const bool needsBits =
         has(op, OpInfo::IntegerArithmetic | OpInfo::ComparesIntegers | OpInfo::TestsOverflow) ||
-        isOneOf(op, {Op::Freeze, Op::SignExtend, Op::Load});
+        isOneOf(op, {Op::Freeze, Op::SignExtend, Op::CopySign, Op::Load});
     llvm::SmallVector<Symbolic, 3> operands;
     for (const uint32_t operand : step.operands)
       operands.push_back(needsBits || (operands.empty() ? op == Op::Select : accessesMemory)
