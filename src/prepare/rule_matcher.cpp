@@ -78,29 +78,19 @@ Value makeRewritten(LocalRewriter &rewriter, Op op, Type type, std::span<const V
   return makeNode(rewriter, op, type, operands, flags);
 }
 
-/// Tries rewrites on one node.
+/// One attempt to apply a rewrite.
 class RewriteRun {
 public:
-  RewriteRun(LocalRewriter &rewriter, Value root, unsigned depth)
-      : rewriter_(rewriter), function_(rewriter.function), depth_(depth) {
+  RewriteRun(LocalRewriter &rewriter, unsigned depth)
+      : rewriter_(rewriter), function_(rewriter.function), depth_(depth) {}
+
+  /// The operands have the operations that the rewrite asks for, so the steps that fetch them are not run.
+  Value run(const Rewrite &rewrite, Value root, const std::array<Value, 3> &operands, unsigned count) {
     results_[0] = root.index;
-    for (const Value operand : function_.operands(root)) {
-      operandOps_ |= Rewrite::packed(function_[operand].op, operandCount_);
-      results_[++operandCount_] = operand.index;
-    }
-    width_ =
-        function_.typeOf(has(function_[root].op, OpInfo::Compares) ? Value(results_[1]) : root).elementBits();
-  }
-
-  bool suits(const Rewrite &rewrite) const {
-    return (operandOps_ & rewrite.operandMask) == rewrite.operandOps && width_ >= rewrite.minWidth &&
-           width_ <= rewrite.maxWidth && (rewrite.features & ~function_.attributes.features) == 0;
-  }
-
-  Value run(const Rewrite &rewrite) {
-    int64_t *result = results_ + operandCount_;
-    for (const RewriteStep &step :
-         rewrite.steps.of(rewriter_.target.rewriteSteps).subspan(operandCount_ + 1)) {
+    for (unsigned position = 0; position < operands.size(); ++position)
+      results_[position + 1] = operands[position].index;
+    int64_t *result = results_ + count;
+    for (const RewriteStep &step : rewrite.steps.of(rewriter_.target.rewriteSteps).subspan(count + 1)) {
       results_[RewriteStep::ownNumber] = step.number;
       const int64_t answer = perform(step);
       if (answer == 0 && step.isRequired)
@@ -186,8 +176,6 @@ private:
   LocalRewriter &rewriter_;
   Function &function_;
   const unsigned depth_;
-  unsigned operandCount_ = 0, width_;
-  uint64_t operandOps_ = 0;
   int64_t results_[maxRewriteSteps + 1];
 };
 
@@ -195,10 +183,24 @@ private:
 
 Value applyFirstRewrite(LocalRewriter &rewriter, std::span<const Rewrite> rewrites, Value node,
                         unsigned depth) {
-  RewriteRun attempt(rewriter, node, depth);
-  for (const Rewrite &rewrite : rewrites)
-    if (const Value better = attempt.suits(rewrite) ? attempt.run(rewrite) : Value())
-      return better;
+  const Function &function = rewriter.function;
+  // The last operand stands in for any that the node lacks, about which no rewrite asks.
+  const std::span<const Value> given = function.operands(node);
+  const unsigned count = given.size();
+  const std::array operands{given.front(), given[count / 2], given.back()};
+  const uint64_t operandOps = Rewrite::packed(function[operands[0]].op, 0) |
+                              Rewrite::packed(function[operands[1]].op, 1) |
+                              Rewrite::packed(function[operands[2]].op, 2);
+  for (const Rewrite &rewrite : rewrites) {
+    if ((operandOps & rewrite.operandMask) != rewrite.operandOps)
+      continue;
+    const Value key = has(function[node].op, OpInfo::Compares) ? operands[0] : node;
+    const unsigned width = function.typeOf(key).elementBits();
+    if (width >= rewrite.minWidth && width <= rewrite.maxWidth &&
+        (rewrite.features & ~function.attributes.features) == 0)
+      if (const Value better = RewriteRun(rewriter, depth).run(rewrite, node, operands, count))
+        return better;
+  }
   return {};
 }
 
