@@ -393,7 +393,7 @@ def define;  // The step (define $name, tree) names a result for later steps.
 def output;  // (output "name", (SomeInstruction ...)) is that output. The instruction may be a defined $name.
 def scratch; // (scratch offset) is an address in 32 bytes of stack, aligned to 16.
 
-include "pleat-rewrites.td"
+include "pleat-rewrites/standard.td"
 
 //===--- Inline assembly ---===//
 

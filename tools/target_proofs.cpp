@@ -3,6 +3,7 @@
 #include "describe/derivation.h"
 #include "describe/source.h"
 #include "ir/error.h"
+#include "validate/validate.h"
 
 #include <llvm/Support/Format.h>
 #include <llvm/Support/JSON.h>
@@ -111,12 +112,22 @@ void proveTarget(const std::string &path, const std::vector<std::string> &includ
   const model::ProofProgress progress = progressOn(llvm::errs());
   deriveAndProve(source, description, ledger, progress);
 
+  const model::Ledger recorded = model::Ledger::recordedFor(path);
+  const size_t unrecorded =
+      llvm::count_if(description.claims.entries(), [&](const model::Claims::Entry &entry) {
+        return recorded.statusOf(entry.claim.key) != entry.claim.status;
+      });
+
+  const std::vector<std::byte> tables = description.tables.serialize();
+  for (const prove::Claim &claim : validate::claimsAboutPasses(Target(tables)))
+    description.claims.require(claim, [claim](const std::string &cause) {
+      throw CompileError("Pleat's " + claim.kind.str() + " of " + claim.name() + " is wrong: " + cause);
+    });
+  description.claims.decide(progress);
+
   std::vector<const prove::Claim *> claims;
   for (const model::Claims::Entry &entry : description.claims.entries())
     claims.push_back(&entry.claim);
-  const model::Ledger recorded = model::Ledger::recordedFor(path);
-  const size_t unrecorded = llvm::count_if(
-      claims, [&](const prove::Claim *claim) { return recorded.statusOf(claim->key) != claim->status; });
   if (options.printsJson)
     printJson(claims, unrecorded, out);
   else

@@ -162,6 +162,8 @@ std::vector<std::string> DescriptionFiles::candidatePaths(StringRef name) const 
       !llvm::sys::fs::real_path(home.empty() ? "." : home, real) && path::filename(real) == folder)
     add(home, rest);
   add(builtInDirectory(), name);
+  for (const std::string &directory : foldersRead_)
+    add(directory, name);
   return candidates;
 }
 
@@ -177,6 +179,7 @@ std::unique_ptr<MemoryBuffer> DescriptionFiles::read(StringRef name) {
     StringRef rest = (*buffer)->getBuffer();
     rest.consume_front("\xef\xbb\xbf");
     const std::string text = llvm::join(llvm::split(rest, "\r\n"), "\n") + (rest.ends_with("\n") ? "" : "\n");
+    foldersRead_.insert(path::parent_path(candidate).str());
     filesRead.push_back({name.str(), llvm::xxh3_64bits(text)});
     return MemoryBuffer::getMemBufferCopy(text, candidate);
   }

@@ -5,6 +5,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,8 @@ struct FileDigest {
 
 class DescriptionFiles {
 public:
-  /// An included file is looked for in `includeDirectories`, beside `path`, and among the built-in
-  /// descriptions.
+  /// An included file is looked for in `includeDirectories`, beside `path`, among the built-in descriptions,
+  /// and beside the files read so far.
   DescriptionFiles(std::string path, std::vector<std::string> includeDirectories);
 
   /// Reads an included file, or the main file if the name is empty. Returns null if it cannot be found or
@@ -40,6 +41,7 @@ private:
 
   std::string path_;
   std::vector<std::string> directories_;
+  std::set<std::string> foldersRead_;
   std::error_code lastError_;
 };
 

@@ -4,6 +4,22 @@
 
 namespace pleat::model {
 
+static llvm::StringRef spellingOf(const Record &record) {
+  return record.isSubClassOf("RewriteWord") ? record.getValueAsString("spelling") : record.getName();
+}
+
+std::string rewriteText(const llvm::Init &value) {
+  const std::string printed = value.getAsString();
+  std::string text;
+  for (llvm::StringRef rest = printed; !rest.empty();) {
+    const llvm::StringRef word = rest.take_front(std::max<size_t>(1, rest.find_first_of("(), :")));
+    const Record *record = value.getRecordKeeper().getDef(word);
+    text += record ? spellingOf(*record) : word;
+    rest = rest.drop_front(word.size());
+  }
+  return text;
+}
+
 using llvm::Twine;
 
 //===--- Words and names ---===//
@@ -22,7 +38,7 @@ RewriteVocabulary::Meaning RewriteVocabulary::meaningOf(const llvm::Init *value)
   const auto number = [](Word word, uint8_t arguments, Step step = {}) {
     return Meaning{.word = word, .arguments = arguments, .step = step, .givesNumber = true};
   };
-  Meaning meaning = llvm::StringSwitch<Meaning>(record->getName())
+  Meaning meaning = llvm::StringSwitch<Meaning>(spellingOf(*record))
                         .Case("oneof", {Word::OneOf})
                         .Case("anyorder", {Word::AnyOrder, 1})
                         .Case("provided", {Word::Provided})
@@ -63,7 +79,7 @@ RewriteVocabulary::Meaning RewriteVocabulary::meaningOf(const llvm::Init *value)
   if (record->isSubClassOf("Type"))
     meaning = {Word::Type, 1};
   else if (record->isSubClassOf("Operation") || record->isSubClassOf("RewriteWord"))
-    if (const std::optional<Op> op = operationSpelled(record->getName()))
+    if (const std::optional<Op> op = operationSpelled(spellingOf(*record)))
       meaning = {.word = Word::Operation, .op = *op};
   return meanings_[value] = meaning;
 }

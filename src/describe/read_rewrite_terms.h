@@ -71,7 +71,7 @@ protected:
 
     const llvm::DagInit *dag() const { return llvm::dyn_cast<llvm::DagInit>(value); }
     bool isBareName() const { return !name.empty() && llvm::isa<llvm::UnsetInit>(value); }
-    std::string text() const { return isBareName() ? "$" + name.str() : value->getAsString(); }
+    std::string text() const { return isBareName() ? "$" + name.str() : rewriteText(*value); }
   };
   using Arguments = llvm::SmallVector<Argument, 4>;
 

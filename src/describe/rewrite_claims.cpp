@@ -431,7 +431,7 @@ Term computeNumber(Op op, Term first, Term second, Term third) {
 
 std::vector<prove::Claim> claimsOf(const std::shared_ptr<const DraftRewrite> &rewrite) {
   const auto nameOf = [rewrite](const std::string &subject) {
-    const std::string pattern = rewrite->record->getValueAsDag("pattern")->getAsString();
+    const std::string pattern = rewriteText(*rewrite->record->getValueAsDag("pattern"));
     return llvm::join(llvm::split(pattern, "?:$"), "$") + ", " + subject +
            (rewrite->variant == 0 ? "" : ", alternative " + std::to_string(rewrite->variant + 1));
   };

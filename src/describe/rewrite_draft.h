@@ -76,4 +76,7 @@ std::vector<prove::Claim> claimsOf(const std::shared_ptr<const DraftRewrite> &re
 /// computeNumber, on terms of 64 bits.
 prove::Term computeNumber(Op op, prove::Term first, prove::Term second, prove::Term third);
 
+/// A part of a rewrite as it is written. TableGen would print its words as anonymous records.
+std::string rewriteText(const llvm::Init &value);
+
 } // namespace pleat::model

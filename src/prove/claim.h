@@ -24,6 +24,10 @@ llvm::StringRef nameOf(Status status);
 /// out names and positions in tables, so that a claim keeps its key when others change.
 class Key {
 public:
+  /// Raise this when a goal comes to demand more, an operation to mean something else, or the prover to
+  /// decide more. All stored results then lapse.
+  static constexpr uint64_t version = 1;
+
   explicit Key(llvm::StringRef subject) { add(subject); }
 
   Key &add(uint64_t number);
@@ -32,7 +36,7 @@ public:
   uint64_t value() const { return value_; }
 
 private:
-  uint64_t value_ = 0;
+  uint64_t value_ = version;
 };
 
 struct Claim {

@@ -12,10 +12,6 @@ using prove::Key;
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-/// Raise this when a goal comes to demand more, or an operation to mean something else. Stored proofs then
-/// lapse.
-constexpr uint64_t goalVersion = 1;
-
 template <class... Numbers>
 Key &addAll(Key &key, Numbers... numbers) {
   (key.add(static_cast<uint64_t>(numbers)), ...);
@@ -47,7 +43,7 @@ void addConditions(Key &key, const Description &description) {
 
 uint64_t digestOfMachine(const Description &description) {
   return remembered(description, &description.tables.machines[0], [&](Key &key) {
-    addAll(key, goalVersion, description.pointer().raw(), scratchBytes);
+    addAll(key, description.pointer().raw(), scratchBytes);
     for (const FloatUnit &unit : description.semantics.floatUnits) {
       addState(addAll(key, unit.roundingShift, unit.isStandard), description, unit.control);
       for (const uint8_t code : unit.roundingCodes)
