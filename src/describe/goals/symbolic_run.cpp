@@ -4,8 +4,6 @@
 
 namespace pleat::model {
 
-using Access = SymbolicMachine::Access;
-
 /// Any multiple of 2 to the power of `zeros`.
 static Formula anyMultiple(prove::Terms &terms, unsigned width, unsigned zeros) {
   if (zeros == 0 || zeros >= width)
@@ -117,24 +115,24 @@ void requireSameEffects(const Description &description, Goal &goal, const Symbol
   goal.requireSameFlags(actual.floats.raised, wanted.floats.raised, areKnown);
 }
 
-void requireWithin(Goal &goal, llvm::ArrayRef<Access> accesses, llvm::ArrayRef<Access> allowed,
-                   std::string cause) {
+void requireWithin(Goal &goal, llvm::ArrayRef<SymbolicMachine::Access> accesses,
+                   llvm::ArrayRef<SymbolicMachine::Access> allowed, std::string cause) {
   TermList strays;
-  for (const Access &access : accesses) {
+  for (const SymbolicMachine::Access &access : accesses) {
     if (llvm::is_contained(allowed, access))
       continue;
-    const Access scratch{SymbolicMachine::Space::Scratch, access.address.number(0), scratchBytes,
-                         goal.terms.truth(true)};
+    const SymbolicMachine::Access scratch{SymbolicMachine::Space::Scratch, access.address.number(0),
+                                          scratchBytes, goal.terms.truth(true)};
     Formula isCovered = scratch.covers(access);
-    for (const Access &each : allowed)
+    for (const SymbolicMachine::Access &each : allowed)
       isCovered |= each.covers(access);
     strays.push_back(access.when & ~isCovered);
   }
   goal.forbid(strays, std::move(cause));
 }
 
-std::vector<Access> placesOf(llvm::ArrayRef<SymbolicMachine::Write> writes) {
-  std::vector<Access> places;
+std::vector<SymbolicMachine::Access> placesOf(llvm::ArrayRef<SymbolicMachine::Write> writes) {
+  std::vector<SymbolicMachine::Access> places;
   for (const SymbolicMachine::Write &write : writes)
     places.push_back(write.place);
   return places;
