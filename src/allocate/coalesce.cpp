@@ -6,6 +6,8 @@
 //     jump b1(%next)
 #include "allocate/live_ranges.h"
 
+#include "ir/weight_order.h"
+
 #include <algorithm>
 #include <ranges>
 #include <tuple>
@@ -118,13 +120,12 @@ void LiveRanges::coalesce() {
   // The values of a bundle share a spill slot, and the second return of setjmp may need one that seems dead.
   if (function_.attributes.callsReturnsTwice)
     affinities_.clear();
-  std::ranges::sort(affinities_, [](const Affinity &left, const Affinity &right) {
-    return std::tie(right.frequency, left.left, left.right) <
-           std::tie(left.frequency, right.left, right.right);
+  std::erase_if(affinities_, [&](const Affinity &each) { return isRematerializable(function_[each.right]); });
+  std::ranges::sort(affinities_, {}, [](const Affinity &each) {
+    return heaviestFirst(each.frequency, each.left.index, each.right.index);
   });
   for (const Affinity &affinity : affinities_)
-    if (!isRematerializable(function_[affinity.right]))
-      tryToJoin(affinity.left, affinity.right);
+    tryToJoin(affinity.left, affinity.right);
   for (const auto &[leader, backlog] : backlogs_)
     addBacklog(Value(leader));
   backlogs_.clear();

@@ -1,5 +1,7 @@
 #include "finish/block_order.h"
 
+#include "ir/weight_order.h"
+
 #include <algorithm>
 #include <tuple>
 
@@ -33,9 +35,8 @@ void BlockOrdering::formChains() {
             {flow_.frequency(block) * function_[edge].probability * (isJump ? jumpBonus : 1), from, to});
     }
   }
-  std::ranges::sort(candidates_, [](const Candidate &left, const Candidate &right) {
-    return std::tie(right.weight, right.from, left.to) < std::tie(left.weight, left.from, right.to);
-  });
+  std::ranges::sort(candidates_, {},
+                    [](const Candidate &edge) { return heaviestFirst(edge.weight, ~edge.from, edge.to); });
   for (const Candidate &edge : candidates_) {
     Member &tail = members_[edge.from], &head = members_[edge.to];
     if (tail.next != none || head.previous != none || tail.otherEnd == edge.to)

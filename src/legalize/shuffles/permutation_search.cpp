@@ -91,18 +91,17 @@ uint32_t PermutationSearch::scanEntries(Bytes demand, Source first, Source secon
 /// words that remain.
 uint32_t PermutationSearch::firstEntryFor(Bytes demand, Source first, Source second) const {
   llvm::SmallVector<std::array<uint32_t, 3>, 64> rows;
+  rows.resize_for_overwrite(demand.size());
+  auto *next = rows.begin();
   uint64_t words = ~uint64_t{0};
   for (const auto [byte, wanted] : demand) {
     const bool isZero = wanted == zeroByte, isRight = static_cast<unsigned>(wanted) >= bytes_;
     const Source source = isZero ? Source::Zero : isRight ? Source::Right : Source::Left;
     const unsigned index = SpecialRowCount + wanted - (isRight ? bytes_ : 0), start = rowOf(byte, 0);
-    const auto &ways = rows.emplace_back(std::array<uint32_t, 3>{start + (isZero ? IsZero : Empty),
-                                                                 start + (first != source ? Empty
-                                                                          : isZero        ? FromFirst
-                                                                                          : index),
-                                                                 start + (second != source ? Empty
-                                                                          : isZero ? FromSecond
-                                                                                   : index + bytes_)});
+    std::array<uint32_t, 3> &ways = *next++;
+    ways[0] = start + (isZero ? IsZero : Empty);
+    ways[1] = start + (first != source ? Empty : isZero ? FromFirst : index);
+    ways[2] = start + (second != source ? Empty : isZero ? FromSecond : index + bytes_);
     words &= summaries_[ways[0]] | summaries_[ways[1]] | summaries_[ways[2]];
     if (words == 0)
       return noEntry;
