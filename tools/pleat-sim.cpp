@@ -90,7 +90,11 @@ int run(std::span<char *const> arguments) {
 int main(int argc, char **argv) try {
   llvm::install_fatal_error_handler(
       [](void *, const char *reason, bool) { pleat::fail(llvm::Twine("invalid input: ") + reason); });
-  std::set_new_handler([] { pleat::fail("out of memory"); });
+  std::set_new_handler([] { // `fail` would allocate.
+    llvm::outs().flush();
+    std::fputs("pleat-sim: error: out of memory\n", stderr);
+    std::_Exit(pleat::failureStatus);
+  });
   return pleat::run({argv + 1, argv + argc});
 } catch (const pleat::CompileError &error) {
   pleat::fail(error.what());

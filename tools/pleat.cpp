@@ -15,6 +15,9 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/WithColor.h>
 
+#include <cstdio>
+#include <mutex>
+
 namespace pleat {
 namespace {
 
@@ -29,6 +32,14 @@ namespace {
 
 [[noreturn]] void fail(const llvm::Twine &message) {
   llvm::WithColor::error(llvm::errs(), "pleat") << message << '\n';
+  std::_Exit(1);
+}
+
+/// Unlike `fail`, this allocates nothing. Of the threads that get here together, only the first speaks.
+[[noreturn]] void failForMemory() {
+  static std::mutex first;
+  first.lock();
+  std::fputs("pleat: error: out of memory\n", stderr);
   std::_Exit(1);
 }
 
@@ -100,8 +111,8 @@ int main(int argc, char **argv) try {
   // LLVM's reader reports some kinds of damaged bitcode this way.
   llvm::install_fatal_error_handler(
       [](void *, const char *reason, bool) { pleat::fail(llvm::Twine("invalid input: ") + reason); });
-  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { pleat::fail("out of memory"); });
-  std::set_new_handler([] { pleat::fail("out of memory"); });
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { pleat::failForMemory(); });
+  std::set_new_handler(pleat::failForMemory);
   pleat::run(pleat::parseCommandLine({argv + 1, argv + argc}));
 } catch (const pleat::CompileError &error) {
   pleat::fail(error.what());
