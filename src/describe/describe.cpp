@@ -55,8 +55,7 @@ void checkRestrictions(Source &source, const Description &description) {
       if (form.registers == Form::Registers::Ascending && (form.commutes[0] != 0 || form.commutes[1] != 1))
         source.fail(*record,
                     "AscendingRegisters may exchange its first two operands, but they do not commute");
-      if (const unsigned index = &form - description.tables.forms.data();
-          form.registers >= Form::Registers::Distinct)
+      if (const unsigned index = description.indexOf(form); form.registers >= Form::Registers::Distinct)
         description.claims.require(
             claimOfSameRegisters(description, index),
             [&source, record](const std::string &cause) {

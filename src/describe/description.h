@@ -105,6 +105,7 @@ struct Description {
   unsigned formCount() const { return tables.forms.size(); }
   Type pointer() const { return tables.machines[0].pointer; }
   std::string_view text(Text run) const { return {tables.characters.data() + run.first, run.count}; }
+  unsigned indexOf(const Form &form) const { return &form - tables.forms.data(); }
   std::string nameOf(unsigned form) const { return std::string(text(tables.forms[form].name)); }
   Text addText(std::string_view text) { return {appendAll(tables.characters, text)}; }
   Range addTexts(llvm::ArrayRef<llvm::StringRef> texts);

@@ -10,10 +10,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-unsigned indexOf(const Description &description, const Form &form) {
-  return &form - description.tables.forms.data();
-}
-
 /// The statement that sets the form's first output. Null if there is none, or if it is conditional.
 const Statement *firstOutput(const FormSemantics &form) {
   const Statement *found = nullptr;
@@ -63,7 +59,7 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
   const ExpressionRef value = statement->value;
   const unsigned width = output.type.bits();
   unsigned active = activeBits(description, meaning, value);
-  if (active < width && !admitZeroBits(description, indexOf(description, form), statement->index, active))
+  if (active < width && !admitZeroBits(description, description.indexOf(form), statement->index, active))
     active = width;
   const bool setsWhole = width == output.wholeRegister.bits() || output.upper == UpperBits::Zero ||
                          (output.upper == UpperBits::Sign && active < width);
@@ -153,7 +149,7 @@ void findResultConditions(const Description &description, const FormSemantics &m
       continue;
     while (condition == noIndex && test.conditions != 0 && test.isSeen[0] && test.isSeen[1]) {
       const unsigned simplest = simplestCondition(description, test.conditions);
-      if (admitResultCondition(description, indexOf(description, form), statement->index, op, simplest))
+      if (admitResultCondition(description, description.indexOf(form), statement->index, op, simplest))
         condition = simplest;
       test.conditions &= ~(uint64_t{1} << simplest);
     }
@@ -215,7 +211,7 @@ void findCommutingSlots(const Description &description, const FormSemantics &mea
       const OperandSemantics &a = meaning.operands[first], &b = meaning.operands[second];
       if (first < second && a.isRegister() && b.isRegister() && a.registerClass == b.registerClass &&
           a.type == b.type && commutes(description, meaning, first, second) &&
-          admitCommuting(description, indexOf(description, form), first, second)) {
+          admitCommuting(description, description.indexOf(form), first, second)) {
         form.commutes[0] = operands[first].inputSlot;
         form.commutes[1] = operands[second].inputSlot;
         return;
@@ -237,7 +233,7 @@ void inheritCommutingSlots(const Description &description, const Form &origin, F
   const Operand &first = operandAt(origin.commutes[0]), &second = operandAt(origin.commutes[1]);
   if (form.masking == Form::Masking::Merging && (first.outputSlot != noIndex || second.outputSlot != noIndex))
     return;
-  if (!admitCommuting(description, indexOf(description, form), &first - after.data(), &second - after.data()))
+  if (!admitCommuting(description, description.indexOf(form), &first - after.data(), &second - after.data()))
     return;
   form.commutes[0] = first.inputSlot;
   form.commutes[1] = second.inputSlot;

@@ -54,8 +54,7 @@ Transfer findTransfer(const Description &description, uint8_t registerClass, uns
         if (found == noForm)
           found = cheapest(description, features, [&](const Form &form, const FormSemantics &) {
             return form.alignment <= alignment &&
-                   transfers(description, &form - description.tables.forms.data(), registerClass, bytes,
-                             direction);
+                   transfers(description, description.indexOf(form), registerClass, bytes, direction);
           });
     if (found != noForm) {
       const Form &form = description.tables.forms[formIndex(found)];
@@ -136,7 +135,7 @@ bool movesStack(const Description &description, const Form &form, const FormSema
         !run.operands[0].reinterpreted(pointer).refines(run.machine.load(pointer, low.getLimitedValue())))
       return false;
   }
-  return admitStackMove(description, &form - description.tables.forms.data(), pushes);
+  return admitStackMove(description, description.indexOf(form), pushes);
 }
 
 } // namespace

@@ -154,7 +154,6 @@ public:
   Term like(Term model, const TermList &operands);
   /// Interns the node as it is. Only the simplifier calls this.
   Term intern(TermNode node);
-  size_t size() const { return nodes_.size(); }
 
 private:
   friend class Term;
