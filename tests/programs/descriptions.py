@@ -82,7 +82,7 @@ def expect_same_bytes(copy: Copy) -> None:
 
 def renaming(copy: Copy) -> None:
     """Mirrors the alphabet in every capital that pleat.td does not fix, which also reorders the names."""
-    library = re.sub(r"//.*", "", (TARGETS / "pleat.td").read_text())
+    library = re.sub(r"//.*", "", "".join(path.read_text() for path in TARGETS.glob("pleat-classes/*.td")))
     fixed = {"NAME", *re.findall(r"\w+", library)}
     mirror = str.maketrans(string.ascii_uppercase, string.ascii_uppercase[::-1])
     # Hooks and LLVM read these strings, and the assembler those.

@@ -1,0 +1,68 @@
+// Calling conventions.
+
+// A passing rule: values of these types go in these registers, and on the stack when the registers run out. A float
+// that no register class holds goes as its bits, in the first of the rule's legal types that is wide enough.
+class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
+  list<Type> types = passedTypes;
+  list<Register> registers = passedIn;
+  int counter = counterNumber; // Rules with the same counter share one count of the registers used.
+  // Variadic arguments skip this rule.
+  bit namedOnly = false;
+  bit markedOnly = false; // The rule takes only carried values that have LLVM's attribute inreg.
+  Type saveType = ?; // The type as which a variadic function saves the rule's unused registers.
+  // In a parameter rule: arguments and results of the rule's other types travel as bits, in this type.
+  Type carrier = ?;
+  Type promotedTo = ?; // In a result rule: it also takes floats whose own rule is full, converted to this type.
+}
+
+// A convention refuses these types, and vectors of them, on a processor with all the `features` and none of `unless`.
+class UndefinedPassing<list<Type> refusedTypes, list<Feature> withFeatures = [], list<Feature> unlessFeatures = []> {
+  list<Type> types = refusedTypes;
+  list<Feature> features = withFeatures;
+  list<Feature> unless = unlessFeatures;
+}
+
+// A member of va_list. The save area is where a variadic function stores its unused argument registers.
+// - RegisterOffset is the offset in the save area of a parameter rule's next register.
+// - StackArguments is the address of the first variadic argument on the stack.
+// - SaveArea is the address of the save area.
+// - NextArgument is the address of the first variadic argument, where the save area adjoins the stack arguments.
+class VaListField<string fieldKind, int parameterRule = 0> {
+  string kind = fieldKind;
+  int rule = parameterRule;
+}
+class RegisterOffset<int parameterRule> : VaListField<"RegisterOffset", parameterRule>;
+def StackArguments : VaListField<"StackArguments">;
+def SaveArea : VaListField<"SaveArea">;
+def NextArgument : VaListField<"NextArgument">;
+
+// The calling conventions that LLVM knows by these names, such as "ccc" and "fastcc". A value takes the first rule of
+// `parameters` or `results` that lists its type.
+class Convention<list<string> llvmNames> {
+  list<string> names = llvmNames;
+  list<Pass> parameters;
+  list<Pass> results;
+  list<Register> preserved;
+  // The callee restores these too, unless they hold results. Pleat's callers do not rely on that.
+  list<Register> alsoSaved = [];
+  Register chainRegister = ?;    // Takes the argument that has LLVM's attribute nest.
+  int preservedBytes = 0; // If not 0, only this many low bytes of each preserved register survive a call.
+  Register calleeRegister = ?; // Must hold the callee's address, if another compiler may have made the callee.
+  // The least room that an argument takes on the stack.
+  int stackSlotBytes;
+  // The width to which the attributes signext and zeroext extend.
+  int extendedBits = 32;
+  // A wide integer may go partly in registers and partly on the stack.
+  bit splitsIntegers = true;
+  bit splitsMemoryArguments = false; // A byval argument starts in the integer registers, and continues on the stack.
+  // A vector of 2^n lanes of 2^m bytes travels as bits in integer registers, and any other lane by lane.
+  bit packsVectors = false;
+  list<Type> widenedLanes = []; // A one-lane vector of these elements travels as a vector, not as a scalar.
+  list<UndefinedPassing> undefinedPassings = [];
+  // A function with an sret argument returns that address.
+  bit returnsResultPointer = false;
+  list<VaListField> vaList = [NextArgument];
+  // In a variadic call, this register says how many registers the parameter rule number `countedRule` used.
+  Register countRegister = ?;
+  int countedRule = 0;
+}

@@ -1,0 +1,116 @@
+// The machine as a whole, and its object files.
+
+// A section that every object file has, and that an assembler would add by itself.
+class FixedSection<string sectionName, int sectionType, int sectionFlags, int alignedTo, list<int> contents> {
+  string name = sectionName;
+  int type = sectionType;
+  int flags = sectionFlags;
+  int alignment = alignedTo;
+  list<int> bytes = contents;
+  // The section replaces an earlier one of its name, if some function of the module has these features.
+  list<Feature> neededFeatures = [];
+}
+
+// A second memory, made of rows of one vector each, which programs see as an address space. A lane reaches only its own
+// column, through bankload and bankstore. Vectors are spilled there, on a stack that grows down from its end.
+class Bank<string bankName, int addressSpaceNumber, Type rowType, int rowCount, Register pointerToStack> {
+  string name = bankName;
+  int addressSpace = addressSpaceNumber;
+  Type row = rowType;
+  int rows = rowCount;
+  Register stackPointer = pointerToStack;
+}
+
+// For a machine whose relocations have no addend field. The addend of this relocation is stored in the relocated code
+// or data, in these bytes, as a count of units.
+class AddendField<int relocationType, int byteOffset, int byteCount, int unitBytes = 1> {
+  int relocation = relocationType;
+  int offset = byteOffset;
+  int bytes = byteCount;
+  int unit = unitBytes;
+}
+
+// Code in a description is lines of assembly, made of its own instructions. This turns plain bytes into such lines.
+class BytesAsAssembly<list<int> contents> {
+  list<string> lines = !foreach(each, contents, ".byte " # !and(each, 255));
+}
+
+// The target as a whole. A description has exactly one. docs/descriptions/machine.md explains the fields.
+class Machine<string machineName> {
+  string name = machineName;
+  list<string> architectures = [machineName];
+  list<string> sharedArchitectures = []; // The architectures that it serves only if -mcpu names one of its processors.
+  // A feature whose name starts like one of these is refused, unless it is described or has an LlvmSetting.
+  list<string> refusedFeatures = ["reserve-"];
+  string dataLayout;
+  Type pointer;
+  Processor defaultProcessor = ?;
+  list<Convention> conventions;
+  bit allowsUnalignedAccess = false;
+  list<Feature> alignedAccessFeatures = []; // Any of these features withdraws allowsUnalignedAccess.
+  bit ordersAccesses = false;
+  bit libraryConvertsHalves = true;
+  // The assembler takes distances in .cfi_personality and .cfi_lsda. If not, they name addresses.
+  bit assemblesRelativeUnwinding = true;
+  bit takesNarrowPointers = false;
+  bit hasLibrary = true;
+  Bank bank = ?;
+  State laneMask = ?;
+
+  Register stackPointer;
+  Register framePointer;
+  Register basePointer = ?;
+  Register linkRegister = ?;
+  Register scratchRegister = ?;
+  Register exceptionRegister = ?;
+  Register exceptionSelectorRegister = ?;
+  int stackGuardOffset = -1;
+  Register zeroRegister = ?;
+  int returnAddressDwarfNumber = 0;
+  int stackAlignment;
+  int redZoneBytes = 0;
+  int windowBytes = 0;
+  Instruction branchMark = ?;
+  Instruction untrackedCall = ?; // For nocf_check: these two go to an address that needs no branchMark.
+  Instruction untrackedJump = ?;
+  int protectionProperty = 0;
+  // The trampoline is lines of assembly that pass the pointer `chain` as the static chain, and jump to the pointer
+  // `function`. If its instructions are not described, give its bytes and the offsets of the two pointers instead.
+  list<int> trampoline = [];
+  int trampolineFunctionOffset = 0;
+  int trampolineChainOffset = 0;
+  list<string> trampolineAssembly = BytesAsAssembly<trampoline>.lines;
+  // Instructions that do nothing, one of each size. Without them, padding repeats the instruction that has no
+  // operands and no semantics. With them, a function that is optimized for size is aligned only to the shortest.
+  list<string> paddingAssembly = [];
+
+  Instruction cleanRegisters = ?;
+  int cleanBytes = 0;
+
+  string hooks = "";
+  string addressSyntax = "$displacement($base)";
+  string commentPrefix = "#";
+  string assemblyHeader = "";
+  Reference callReference;
+  int elfMachine = 0;
+  int elfFlags = 0;
+  bit hasCompoundRelocations = false;
+  list<AddendField> addendFields = [];
+  list<int> absoluteRelocations = [0, 0, 0, 0];
+  list<int> relativeRelocations = [0, 0, 0, 0];
+  // Pairs of a relocation that lets the linker rewrite the instruction, and the one that does not.
+  list<int> unrelaxedRelocations = [];
+  string threadOffsetSyntax = "";
+  int threadOffsetRelocation = 0;
+  int threadOffsetBias = 0;
+  int functionAlignment = 1;
+  int loopAlignment = 1;
+  // Variables of at least 16 times this size get this alignment, so that no vector straddles two cache lines.
+  int arrayAlignment = 1;
+}
+
+// Overrides the Machine's stackGuardOffset on these systems, as triples spell them.
+class StackGuardSlot<list<string> systemNames, int guardOffset> {
+  list<string> systems = systemNames;
+  int offset = guardOffset;
+}

@@ -1,0 +1,78 @@
+// The operands of instructions.
+
+class Operand {
+  string suffix = ""; // What ${name.suffix} stands for in an instruction's syntax.
+}
+
+// What a write to a register operand does to the bits of the register above the operand's type.
+class UpperBits;
+def KeepUpper : UpperBits;
+def ZeroUpper : UpperBits;
+def SignUpper : UpperBits;
+def UndefinedUpper : UpperBits;
+
+// The low bits of any register of a class. `whichName` chooses among the register's names.
+class RegisterOperand<RegisterClass holder, Type operandType, UpperBits above = KeepUpper, int whichName = 0>
+    : Operand {
+  RegisterClass registerClass = holder;
+  Type type = operandType;
+  UpperBits upper = above;
+  int nameIndex = whichName;
+  Register fixed = ?;
+  // How many bits of the register the instruction sees. `upper` applies only up to this width, and a write leaves the
+  // bits beyond it unspecified.
+  int visibleBits = holder.width;
+}
+
+// The operand `like`, in one particular register.
+class FixedRegister<Register only, RegisterOperand like>
+    : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
+  let fixed = only;
+  let visibleBits = like.visibleBits;
+}
+
+// A number of the given type. The encoding holds it in a field of `fieldBits` bits, from which it is extended.
+class Immediate<Type operandType, int fieldBits, bit signed> : Operand {
+  Type type = operandType;
+  int width = fieldBits;
+  bit isSigned = signed;
+  int multipleOf = 1; // The field holds the number divided by this.
+  int bias = 0;       // Added to both ends of the range.
+  list<string> names = []; // If not empty, assembly has these in place of the numbers, from the least up.
+  // The references to symbols that may stand in for the number.
+  list<Reference> references = [];
+}
+
+// Addresses of the shape base + index * scale + displacement. With no scales there is no index.
+class AddressMode<Immediate displacementField> {
+  Immediate displacement = displacementField;
+  list<int> scales = [];
+  bit needsBase = true;
+  list<Reference> alone = []; // References that make a whole address, with no register.
+}
+
+// The address itself, as a pointer.
+class Address<AddressMode addressMode> : Operand {
+  AddressMode mode = addressMode;
+}
+
+// The value at an address. Reading the operand is a load, and setting it is a store.
+class Memory<AddressMode addressMode, Type accessType, int alignedTo = 1> : Operand {
+  AddressMode mode = addressMode;
+  Type type = accessType;
+  int alignment = alignedTo;
+}
+
+// Any Condition, as an i1.
+def ConditionOperand : Operand;
+
+// An address in the code. It is encoded as a distance, counted from `origin` bytes after the instruction's start.
+class Label<Immediate distanceField, int originOffset = 0> : Operand {
+  Immediate distance = distanceField;
+  int origin = originOffset;
+}
+
+// Any one of several operands. An instruction gets a form for each choice among its operands' alternatives.
+class OneOf<list<Operand> choices> : Operand {
+  list<Operand> alternatives = choices;
+}
