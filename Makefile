@@ -77,7 +77,7 @@ prove: all
 # After a change to a description. Results are recorded only for the instructions that this processor has.
 snapshots: $(BUILD)/configured
 	@ninja -C $(BUILD) pleat-target
-	for target in x86-64 mips64 bpf connex; do $(BUILD)/bin/pleat-target prove $$target --record; done
+	for target in x86-64 mips64 riscv riscv32 bpf connex; do $(BUILD)/bin/pleat-target prove $$target --record; done
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
 	tests/programs/llvm_settings.py --page > docs/settings.md

@@ -57,7 +57,22 @@ MIPS64 = Machine(
     emulator=("qemu-mips64el", "-cpu", "I6400", "-L", f"/usr/{_MIPS_TRIPLE}"),
 )
 
-MACHINES = {machine.name: machine for machine in (X86_64, MIPS64)}
+_RISCV_TRIPLE = "riscv64-linux-gnu"
+_RISCV_FLAGS = (f"--target={_RISCV_TRIPLE}", "-fsigned-char", "-ffp-contract=off")
+
+RISCV = Machine(
+    name="riscv",
+    triple=_RISCV_TRIPLE,
+    clang_flags=_RISCV_FLAGS,
+    assembler=("llvm-mc-22", f"-triple={_RISCV_TRIPLE}", "-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d", "-filetype=obj"),
+    link_driver=("clang-22", *_RISCV_FLAGS, "-fuse-ld=lld"),
+    linkers={"ld": ("-fuse-ld=bfd",), "lld": ()},
+    # The static C library warns of any use of dlopen.
+    fixed_address=("-static", "-Wl,--no-fatal-warnings"),
+    emulator=("qemu-riscv64", "-L", f"/usr/{_RISCV_TRIPLE}"),
+)
+
+MACHINES = {machine.name: machine for machine in (X86_64, MIPS64, RISCV)}
 
 
 def host_has(*features: str) -> bool:
