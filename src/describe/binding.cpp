@@ -67,6 +67,8 @@ ExpressionRef OperandBinding::leaf(unsigned position, Type type) const {
     kind.min = 0;
     kind.references = 0;
   }
+  if (!kind.computed.empty() && computedNumbersOf(description_, kind, type).empty())
+    return nullptr;
   return pool_.capture(position, type, Leaf::Immediate, description_.addImmediate(kind));
 }
 

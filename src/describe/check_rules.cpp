@@ -67,8 +67,7 @@ void RuleChecker::checkAgreement(DraftRule &rule, llvm::ArrayRef<llvm::StringRef
       formsOf(rule));
   if (!needsSamples)
     return;
-  Trial trial(description, inputs, rule.steps, ruleRounds,
-              isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
+  Trial trial(description, rule, ruleRounds);
   if (rule.kind == RuleKind::Condition) {
     if ((trial.conditionsEqualTo(rule.pattern) >> rule.condition & 1) == 0)
       fail("the rule is wrong: after its steps, the Condition does not always equal the comparison; choose "

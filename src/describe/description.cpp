@@ -1,6 +1,7 @@
 #include "describe/description.h"
 
 #include "ir/error.h"
+#include "target/immediates.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -16,7 +17,7 @@ Range Description::addTexts(llvm::ArrayRef<llvm::StringRef> texts) {
 uint8_t Description::addImmediate(const ImmediateKind &kind) {
   const auto fields = [](auto &of) {
     return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin, of.names.first,
-                    of.names.count);
+                    of.names.count, of.computed.first, of.computed.count, of.signedLowBits, of.printsField);
   };
   for (size_t index = 0; index < tables.immediates.size(); ++index)
     if (fields(tables.immediates[index]) == fields(kind))
@@ -73,22 +74,61 @@ Bounds boundsOf(const ImmediateKind &kind, Type type) {
   return {kind.min, std::min(kind.max, static_cast<int64_t>(llvm::maxUIntN(std::min(bits, 63U))))};
 }
 
+std::span<const ComputedNumber> computedNumbersOf(const Description &description, const ImmediateKind &kind,
+                                                  Type type) {
+  const std::span<const ComputedNumber> all = kind.computed.of(description.tables.computedNumbers);
+  const Bounds bounds = boundsOf(kind, type);
+  const auto first = std::ranges::lower_bound(all, bounds.min, {}, &ComputedNumber::number);
+  return {first, std::ranges::upper_bound(first, all.end(), bounds.max, {}, &ComputedNumber::number)};
+}
+
+bool isKnownNumber(const Description &description, llvm::ArrayRef<DraftStep> steps, ExpressionRef argument) {
+  if (argument->is(Expression::Kind::Step))
+    return isKnownNumber(description, steps, steps[argument->index]);
+  return argument->is(Expression::Kind::Constant) ||
+         (argument->is(PatternNode::Kind::Immediate) &&
+          description.tables.immediates[argument->detail].references == 0);
+}
+
+bool isKnownNumber(const Description &description, llvm::ArrayRef<DraftStep> steps, const DraftStep &step) {
+  return step.type.isScalarInteger() && step.type != i1 && isGeneric(step.op) &&
+         (has(step.op, OpInfo::IntegerArithmetic) || resizesInteger(step.op) || step.op == Op::Bitcast) &&
+         !has(step.op, OpInfo::MayTrap) && llvm::all_of(step.arguments, [&](ExpressionRef argument) {
+           return isKnownNumber(description, steps, argument);
+         });
+}
+
 bool fitsImmediate(const Description &description, ExpressionRef value, const ImmediateKind &kind) {
   const Bounds room = boundsOf(kind, value->type);
   const unsigned bits = std::min(value->type.elementBits(), 64U);
   if (const std::optional<int64_t> element = value->element()) {
     const auto number = static_cast<int64_t>(kind.min < 0 ? *element : *element & llvm::maxUIntN(bits));
-    return number >= room.min && number <= room.max && number % kind.multipleOf == 0;
+    return number >= room.min && number <= room.max &&
+           holdsNumber(description.tables.computedNumbers, kind, number);
   }
   if (!value->is(PatternNode::Kind::Immediate))
     return false;
   const ImmediateKind &given = description.tables.immediates[value->detail];
+  if (!given.computed.empty())
+    return llvm::all_of(computedNumbersOf(description, given, value->type), [&](const ComputedNumber &each) {
+      return holdsNumber(description.tables.computedNumbers, kind, each.number);
+    });
+  if (!kind.computed.empty())
+    return false;
   const Bounds needed = boundsOf(given, value->type);
   const bool takesAll = static_cast<uint64_t>(room.max) - room.min == llvm::maxUIntN(bits);
   const bool takesReferences =
       value->type != description.pointer() || (given.references & ~kind.references) == 0;
   return (takesAll || (needed.min >= room.min && needed.max <= room.max)) &&
          given.multipleOf % kind.multipleOf == 0 && takesReferences;
+}
+
+bool isComputedArgument(const Description &description, llvm::ArrayRef<DraftStep> steps,
+                        ExpressionRef argument, const ImmediateKind &kind) {
+  return argument->is(Expression::Kind::Step) ||
+                 (argument->is(PatternNode::Kind::Immediate) && !fitsImmediate(description, argument, kind))
+             ? isKnownNumber(description, steps, argument) && argument->type.elementBits() <= 64
+             : false;
 }
 
 unsigned simplestCondition(const Description &description, uint64_t conditions) {

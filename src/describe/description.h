@@ -5,6 +5,7 @@
 #include "describe/semantics.h"
 
 #include <cstring>
+#include <map>
 #include <memory>
 
 namespace pleat::model {
@@ -29,6 +30,7 @@ struct DraftRule {
   enum class Trial : uint8_t { Passed, Usual, Thorough } trial = Trial::Passed;
   /// The key of a written rule's claim. A derived rule gets a claim only if it is ever chosen.
   uint64_t claim = 0;
+  ExpressionRef guard = nullptr; ///< If set, a condition that the immediates must meet.
 };
 
 struct DraftIntrinsic {
@@ -99,6 +101,8 @@ struct Description {
   mutable Claims claims;
   /// The key of the claim for each of the tables' rules and permutations, or 0 for one that is a definition.
   std::vector<uint64_t> ruleClaims, permutationClaims;
+  /// The run of Target::computedNumbers for each Immediate record with a decoding that has been read.
+  std::map<const void *, Range> decodedImmediates;
   mutable std::shared_ptr<SampleCache> samples;
   mutable std::shared_ptr<DigestCache> digests;
 
@@ -130,6 +134,16 @@ struct Bounds {
   int64_t min, max;
 };
 Bounds boundsOf(const ImmediateKind &kind, Type type);
+/// For a computed immediate, its numbers within those bounds.
+std::span<const ComputedNumber> computedNumbersOf(const Description &description, const ImmediateKind &kind,
+                                                  Type type);
+/// Whether the selector can work out the step's argument as a number: it is a constant, an Immediate leaf
+/// that is never a symbol, or arithmetic on those. `steps` are those of its rule.
+bool isKnownNumber(const Description &description, llvm::ArrayRef<DraftStep> steps, ExpressionRef argument);
+bool isKnownNumber(const Description &description, llvm::ArrayRef<DraftStep> steps, const DraftStep &step);
+/// Whether the argument is a known number that only the rule's own claim can show to fit the immediate.
+bool isComputedArgument(const Description &description, llvm::ArrayRef<DraftStep> steps,
+                        ExpressionRef argument, const ImmediateKind &kind);
 /// Whether an immediate of this kind accepts `value`: a constant, or every number that an Immediate leaf can
 /// match.
 bool fitsImmediate(const Description &description, ExpressionRef value, const ImmediateKind &kind);

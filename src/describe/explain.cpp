@@ -158,6 +158,8 @@ private:
         out_ << ", " << kind.min << " to " << kind.max;
       if (kind.multipleOf > 1)
         out_ << " in steps of " << kind.multipleOf;
+      if (!kind.computed.empty())
+        out_ << ", of which it holds " << kind.computed.count;
     }
     }
   }

@@ -65,8 +65,9 @@ public:
         operands.push_back(Datum::splat(description.pointer(), foldedAddress));
       } else if (operand.kind == Operand::Kind::Immediate) {
         const ImmediateKind &kind = description.tables.immediates[operand.detail];
-        operands.push_back(
-            Datum::splat(operand.type, std::clamp<int64_t>(kind.multipleOf, kind.min, kind.max)));
+        operands.push_back(Datum::splat(
+            operand.type,
+            std::clamp<int64_t>(kind.multipleOf, kind.computed.empty() ? kind.min : kind.max, kind.max)));
       } else {
         operands.push_back(Datum::splat(description.pointer(), 0));
       }

@@ -41,6 +41,7 @@ public:
           operand.fixed == Register::None && operand.wholeRegister.bits() <= output.wholeRegister.bits())
         candidate.registers.push_back(position);
       else if (operand.kind == Operand::Kind::Immediate && !candidate.immediate &&
+               description.tables.immediates[operand.detail].computed.empty() &&
                description.tables.immediates[operand.detail].bits <= 8)
         candidate.immediate = position;
       else

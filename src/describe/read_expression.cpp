@@ -78,7 +78,7 @@ ExpressionRef ExpressionReader::read(Argument argument, Type hint) {
   if (!dag)
     fail(argument.value->getAsString() + " is not an expression");
   if (const std::optional<Op> op = operationOf(*dag))
-    return simplified(readOperation(*op, *dag, hint));
+    return simplified(pool_, readOperation(*op, *dag, hint));
   const Record &record = operatorOf(*dag);
   return record.isSubClassOf("Type") ? readConstant(source_.typeOf(record), *dag)
                                      : readOther(record, dag, hint);
@@ -265,7 +265,7 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
   return pool_.operation(op, implied, std::move(operands), std::move(mask));
 }
 
-ExpressionRef ExpressionReader::simplified(ExpressionRef expression) {
+ExpressionRef simplified(ExpressionPool &pool, ExpressionRef expression) {
   if (!expression->is(Kind::Operation) || !isComputation(expression->op))
     return expression;
   // TableGen cannot pass a bare $name where a dag belongs, so descriptions write (or $name, 0).
@@ -279,7 +279,7 @@ ExpressionRef ExpressionReader::simplified(ExpressionRef expression) {
     operands.emplace_back(operand->type, operand->bits);
   }
   const std::optional<Datum> value = evaluate(expression->op, expression->type, operands, expression->mask);
-  return value && value->isExact() ? pool_.constant(*value) : expression;
+  return value && value->isExact() ? pool.constant(*value) : expression;
 }
 
 } // namespace pleat::model

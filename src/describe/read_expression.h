@@ -48,7 +48,9 @@ private:
   ExpressionRef readAccess(Op op, const llvm::DagInit &dag, Type hint);
   ExpressionList readAlike(llvm::ArrayRef<Argument> arguments, Type hint);
   std::vector<int32_t> readMask(Argument argument, unsigned sourceLanes) const;
-  ExpressionRef simplified(ExpressionRef expression);
 };
+
+/// Works out an operation on constants, and drops an operand of 0 that changes nothing.
+ExpressionRef simplified(ExpressionPool &pool, ExpressionRef expression);
 
 } // namespace pleat::model

@@ -1,5 +1,5 @@
 // Expands each instruction into forms, and lays out their operands, syntax and slots.
-#include "describe/form_draft.h"
+#include "describe/bound_forms.h"
 #include "describe/masking.h"
 #include "target/machine.h"
 
@@ -11,11 +11,12 @@ namespace {
 using llvm::StringRef;
 using llvm::Twine;
 
-/// How a masked or broadcasting form is generated from `form`, another form of the same instruction.
+/// How a masked, broadcasting or bound form is generated from `form`, another form of the same instruction.
 struct FormOrigin {
   unsigned form = 0;
   bool broadcasts = false;
   const Record *masking = nullptr; ///< If set, the last operand is its mask.
+  const BoundForm *bound = nullptr;
 };
 
 class FormReader {
@@ -36,19 +37,21 @@ public:
       name += origin_.broadcasts && isAddress(*choice.record) ? ".b" : choice.suffix;
       semantics_.operands.push_back(readOperand(choice));
     }
-    form_.name = description_.addText(name);
+    form_.name = description_.addText(origin_.bound ? origin_.bound->name(description_) : name);
     const StringRef suffix = origin_.masking ? source_.string(*origin_.masking, "suffix") : "";
     checkSyntax(suffix);
 
-    if (origin_.masking || origin_.broadcasts)
+    if (origin_.bound)
+      semantics_.statements = origin_.bound->statements;
+    else if (origin_.masking || origin_.broadcasts)
       deriveStatements();
     else
       readStatements(draft_);
     form_.syntax = description_.addText(withBroadcast(readSyntax()) + suffix.str());
-    semantics_.extraCycles = readExtraCycles(draft_);
+    semantics_.extraCycles = origin_.bound ? nullptr : readExtraCycles(draft_);
     findUses(draft_);
     layOutSlots();
-    encodings_.read(draft_);
+    origin_.bound ? origin_.bound->encode(draft_) : encodings_.read(draft_);
     readRestrictions();
   }
 
@@ -75,7 +78,10 @@ private:
           "$" + choice.name +
           " is no kind of operand that Pleat knows; use a RegisterOperand, Immediate, Address, Memory or "
           "Label");
-    ImmediateKind kind = source_.immediateKind(isLabel ? source_.child(record, "distance") : record);
+    ImmediateKind kind =
+        readImmediate(source_, description_, isLabel ? source_.child(record, "distance") : record);
+    if (isLabel && !kind.computed.empty())
+      draft_.fail("the distance of a label cannot have a decoding; use multipleOf");
     if (isLabel)
       kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
     kind.names = readNames(record, kind);
@@ -131,7 +137,7 @@ private:
   }
 
   std::string readSyntax() const {
-    std::string syntax = source_.string(instruction_, "syntax").str();
+    std::string syntax = origin_.bound ? origin_.bound->syntax : source_.string(instruction_, "syntax").str();
     for (const OperandChoice &choice : choices_) {
       const std::string mark = "${" + choice.name.str() + ".suffix}";
       for (size_t position = syntax.rfind(mark); position != std::string::npos;
@@ -213,7 +219,9 @@ private:
     form_.operands = {static_cast<uint32_t>(tables_.operands.size()), static_cast<uint32_t>(choices_.size())};
     form_.addressSlot = form_.conditionSlot = form_.labelSlot = form_.commutes[0] = form_.commutes[1] =
         noIndex;
-    const std::vector<StringRef> early = source_.strings(instruction_, "earlyOutputs");
+    const std::vector<StringRef> early = origin_.bound && semantics_.statements.empty()
+                                             ? std::vector<StringRef>()
+                                             : source_.strings(instruction_, "earlyOutputs");
     for (const StringRef name : early)
       draft_.operandNamed(name);
     for (auto [choice, meaning] : llvm::zip(choices_, semantics_.operands)) {
@@ -312,24 +320,70 @@ void readFormsFor(const Source &source, Description &description, const Record &
   }
 }
 
+/// A form as the description states it: with no mask, no broadcast and no bound operand.
+struct PlainForm {
+  const Record *instruction;
+  std::vector<OperandChoice> choices;
+  unsigned index;
+};
+
+void moveToAssemblyForms(Description &description, size_t first) {
+  appendAll(description.tables.assemblyForms, std::span(description.tables.forms).subspan(first));
+  description.tables.forms.resize(first);
+  description.semantics.forms.resize(first);
+}
+
+/// A special case would escape a Hazard that names its instruction, so those have none.
+void readSpecialCases(Source &source, Description &description, llvm::ArrayRef<PlainForm> plainForms,
+                      const AliasReader &aliases, EncodingReader &encodings) {
+  llvm::DenseSet<const Record *> hazardous;
+  for (const Record *hazard : source.enumerate("Hazard"))
+    hazardous.insert_range(source.children(*hazard, "instructions"));
+  SpecialCaseFinder finder(description);
+  for (const auto &[instruction, choices, index] : plainForms) {
+    if (hazardous.contains(instruction))
+      continue;
+    for (const BoundOperands &operands : finder.find(index)) {
+      BoundForm bound{
+          description.tables.forms[index],
+          choices,
+          operands,
+          {},
+          withBoundOperands(description.semantics.pool, description.semantics.forms[index], operands)
+              .statements};
+      bound.syntax = aliases.syntaxFor(*instruction, bound);
+      FormReader(source, description, *instruction, bound.remaining(), encodings, {.bound = &bound}).run();
+    }
+  }
+}
+
 } // namespace
 
 void readForms(Source &source, Description &description) {
   source.enumerate("Opaque"); // Semantics refer to these by index.
   EncodingReader encodings(source);
+  const AliasReader aliases(source, description);
+  std::vector<PlainForm> plainForms;
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
-    for (const std::vector<OperandChoice> &choices : operandChoicesOf(source, *instruction))
+    const bool isAssemblyOnly = source.flag(*instruction, "isAssemblyOnly");
+    for (const std::vector<OperandChoice> &choices : operandChoicesOf(source, *instruction)) {
+      const unsigned plain = description.formCount();
       readFormsFor(source, description, *instruction, choices, encodings);
-    if (source.flag(*instruction, "isAssemblyOnly")) {
-      appendAll(description.tables.assemblyForms, std::span(description.tables.forms).subspan(first));
-      description.tables.forms.resize(first);
-      description.semantics.forms.resize(first);
+      const size_t firstAlias = description.formCount();
+      for (const BoundForm &alias : aliases.aliasesOf(*instruction, description.tables.forms[plain], choices))
+        FormReader(source, description, *instruction, alias.remaining(), encodings, {.bound = &alias}).run();
+      moveToAssemblyForms(description, firstAlias);
+      if (!isAssemblyOnly)
+        plainForms.push_back({instruction, choices, plain});
     }
+    if (isAssemblyOnly)
+      moveToAssemblyForms(description, first);
     if (description.formCount() + genericOpCount > UINT16_MAX)
       source.fail(*instruction, "the description has too many forms");
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
+  readSpecialCases(source, description, plainForms, aliases, encodings);
   encodings.finish();
 }
 

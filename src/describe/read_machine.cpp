@@ -89,6 +89,8 @@ private:
   void readAddressModes() {
     for (const Record *record : source_.enumerate("AddressMode", noIndex)) {
       const ImmediateKind displacement = source_.immediateKind(source_.child(*record, "displacement"));
+      if (!source_.child(*record, "displacement").isValueUnset("decoding"))
+        source_.fail(*record, "a displacement cannot have a decoding; use multipleOf");
       AddressMode &mode = appendZeroed(tables_.addressModes);
       mode.min = static_cast<int32_t>(std::max<int64_t>(displacement.min, INT32_MIN));
       mode.max = static_cast<int32_t>(std::min<int64_t>(displacement.max, INT32_MAX));

@@ -32,9 +32,12 @@ public:
   DraftRule readRule() {
     DraftRule rule{owner_.isSubClassOf("Expansion") ? RuleKind::Expansion : RuleKind::Selection};
     rule.features = source_.set(owner_, "features");
+    mayComputeImmediates_ = true;
     rule.pattern = read({&source_.dag(owner_, "pattern")});
     checker_.checkPattern(rule.pattern);
     isInPattern_ = false;
+    if (!owner_.isValueUnset("onlyIf"))
+      rule.guard = readGuard();
 
     std::vector<const DagInit *> trees = source_.dags(owner_, "steps");
     if (!trees.empty() && operatorOf(*trees.back()).isSubClassOf("Condition")) {
@@ -109,6 +112,19 @@ public:
   }
 
 private:
+  ExpressionRef readGuard() {
+    const ExpressionRef guard = readAs({&source_.dag(owner_, "onlyIf")}, i1);
+    if (contains(guard, [&](ExpressionRef part) {
+          return !part->type.isScalarInteger() || part->type.bits() > 64 ||
+                 (part->is(Kind::Operation)
+                      ? !isComputation(part->op)
+                      : !isKnownNumber(description_, steps_, part) || part->is(Kind::Step));
+        }))
+      fail("onlyIf may compute only with integer constants, and with Immediate leaves that take no "
+           "references");
+    return guard;
+  }
+
   DraftRule finishIntrinsic(ExpressionList parameters, ExpressionRef result, FeatureSet features) {
     finishWith(result, result->type);
     widenSteps();
@@ -156,7 +172,7 @@ private:
       return pool_.capture(index, source_.type(record, "type"));
     if (record.isSubClassOf("Immediate"))
       return pool_.capture(index, source_.type(record, "type"), Leaf::Immediate,
-                           description_.addImmediate(source_.immediateKind(record)));
+                           description_.addImmediate(readImmediate(source_, description_, record)));
     if (record.isSubClassOf("Address") || record.isSubClassOf("Memory"))
       return pool_.capture(index, description_.pointer(), Leaf::Address,
                            source_.indexOf(source_.child(record, "mode")));
@@ -281,7 +297,11 @@ private:
     case Operand::Kind::Register:
       return !isInMemory && description_.classOf(argument->type) == operand.registerClass ? 2 : 0;
     case Operand::Kind::Immediate:
-      return fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]) ? 3 : 0;
+      return fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]) ? 3
+             : mayComputeImmediates_ && isComputedArgument(description_, steps_, argument,
+                                                           description_.tables.immediates[operand.detail])
+                 ? 1
+                 : 0;
     case Operand::Kind::Condition:
       return argument->is(Kind::Condition) || argument->is(Leaf::Condition) ? 3 : 0;
     default:
@@ -403,6 +423,7 @@ private:
   size_t combination_, combinationCount_ = 1;
   bool isInPattern_ = true;
   bool takesReferences_ = false;
+  bool mayComputeImmediates_ = false; ///< Only a Rule has a claim, which shows that they fit.
   llvm::StringMap<ExpressionRef> names_;
   std::vector<StringRef> captureNames_;
   llvm::DenseMap<ExpressionRef, ExpressionRef> lowered_;

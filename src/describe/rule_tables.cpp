@@ -12,7 +12,8 @@ namespace {
 using Kind = Expression::Kind;
 using Leaf = PatternNode::Kind;
 
-/// The estimated cost of a generic step. One that only changes a value's type counts as free.
+/// The estimated cost of a generic step. One that only changes a value's type, or that the selector works
+/// out, counts as free.
 constexpr unsigned genericStepCost = 12;
 
 /// One node of a pattern that has been flattened in preorder. For a capture that is repeated, `sameAs` is the
@@ -47,8 +48,10 @@ RankedRule rank(const Description &description, const DraftRule &draft) {
   });
   for (const DraftStep &step : draft.steps) {
     if (isGeneric(step.op)) {
-      const bool isGlue = llvm::is_contained(
-          {Op::Alias, Op::Truncate, Op::AnyExtend, Op::Bitcast, Op::ScalarToVector, Op::Resize}, step.op);
+      const bool isGlue =
+          isKnownNumber(description, draft.steps, step) ||
+          llvm::is_contained(
+              {Op::Alias, Op::Truncate, Op::AnyExtend, Op::Bitcast, Op::ScalarToVector, Op::Resize}, step.op);
       rule.cost += isGlue ? 0 : genericStepCost;
       rule.changesState = rule.changesState || !isGlue;
       continue;
@@ -79,8 +82,8 @@ bool matchesAllOf(const Description &description, const FlatNode &wide, const Fl
 bool alwaysBeats(const Description &description, const RankedRule &earlier, const RankedRule &later) {
   // Any feature that the later rule needs brings those that it implies.
   const FeatureSet available = description.withImplied(later.features);
-  return (earlier.features & ~available) == 0 && earlier.alignment <= later.alignment &&
-         (later.changesState || !earlier.changesState) &&
+  return (earlier.features & ~available) == 0 && !earlier.draft->guard &&
+         earlier.alignment <= later.alignment && (later.changesState || !earlier.changesState) &&
          std::ranges::equal(earlier.nodes, later.nodes, [&](const FlatNode &a, const FlatNode &b) {
            return matchesAllOf(description, a, b);
          });
@@ -178,6 +181,17 @@ void addRule(Description &description, const RankedRule &ranked) {
   description.ruleClaims.push_back(ranked.claim);
   Rule &rule = appendZeroed(tables.rules);
   rule.pattern = rangeFrom(firstNode, tables.patterns);
+  rule.isGuarded = ranked.draft->guard != nullptr;
+  walk(ranked.draft->guard, [&](ExpressionRef part) {
+    if (part->is(Kind::Capture))
+      tables.patterns.push_back({Leaf::Same, captureNumbers[part->index], part->op, part->type, 0});
+    else if (part->is(Kind::Constant))
+      tables.patterns.push_back(
+          {Leaf::Constant, noIndex, part->op, part->type, addConstant(description, part)});
+    else
+      tables.patterns.push_back({Leaf::Operation, noIndex, part->op, part->type, 0});
+    return true;
+  });
   rule.steps = addSteps(description, ranked.draft->steps, captureNumbers);
   rule.features = ranked.features;
   rule.cost = std::min<unsigned>(ranked.cost, UINT16_MAX);

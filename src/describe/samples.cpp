@@ -94,7 +94,9 @@ APInt relatedValue(Type type, APInt other, Random &random) {
 }
 
 /// Brings a sampled value into the range of an immediate. The extreme values map to the ends of the range.
-int64_t fitted(const APInt &value, const ImmediateKind &kind, Type type) {
+int64_t fitted(const Description &description, const APInt &value, const ImmediateKind &kind, Type type) {
+  if (const auto numbers = computedNumbersOf(description, kind, type); !numbers.empty())
+    return numbers[value.isMaxSignedValue() ? numbers.size() - 1 : value.urem(numbers.size())].number;
   const Bounds bounds = boundsOf(kind, type);
   const APInt low = value.trunc(std::min(value.getBitWidth(), 64U));
   int64_t number = kind.min < 0 ? low.getSExtValue() : static_cast<int64_t>(low.getZExtValue());
@@ -143,7 +145,8 @@ Datum Random::inRegister(const Datum &value, Type whole) {
   return result;
 }
 
-static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned round) {
+static Samples makeSamples(const Description &description, llvm::ArrayRef<SampleRequest> requests,
+                           unsigned round) {
   Random random(round);
   llvm::SmallVector<Datum, 4> values(requests.size());
   const Datum *previous = nullptr;
@@ -175,7 +178,8 @@ static Samples makeSamples(llvm::ArrayRef<SampleRequest> requests, unsigned roun
       // Sample a mask as one integer. Lane by lane it would seldom be all ones or all zeros.
       const Type type = isMask(request.type) ? Type::integer(request.type.bits()) : request.type;
       value = Datum::splat(
-          type, wantsImmediates ? fitted(sampleLane(type.element(), 0), *request.immediate, type) : 0);
+          type,
+          wantsImmediates ? fitted(description, sampleLane(type.element(), 0), *request.immediate, type) : 0);
       for (unsigned lane = 0; lane < type.lanes() && !wantsImmediates; ++lane)
         value.bits.insertBits(sampleLane(type, lane), lane * type.elementBits());
       // Some instructions look for equal lanes, which random lanes would never be.
@@ -208,7 +212,8 @@ const Samples &sampleValues(const Description &description, llvm::ArrayRef<Sampl
   const auto known = description.samples->find(key);
   return known != description.samples->end()
              ? known->second
-             : description.samples->emplace(std::move(key), makeSamples(requests, round)).first->second;
+             : description.samples->emplace(std::move(key), makeSamples(description, requests, round))
+                   .first->second;
 }
 
 unsigned roundsFor(const FormSemantics &form) {

@@ -158,6 +158,12 @@ ImmediateKind Source::immediateKind(const Record &immediate) const {
   kind.min = isSigned ? llvm::minIntN(kind.bits) * kind.multipleOf : 0;
   kind.max = (isSigned ? llvm::maxIntN(kind.bits) : static_cast<int64_t>(llvm::maxUIntN(kind.bits))) *
              kind.multipleOf;
+  kind.printsField = flag(immediate, "printsField");
+  kind.signedLowBits = number(immediate, "signedLowBits", 0, isSigned ? std::max(kind.bits - 1, 0) : 0);
+  if (kind.signedLowBits != 0)
+    kind.max -= (int64_t{1} << (kind.signedLowBits - 1)) * kind.multipleOf;
+  if (kind.printsField && (kind.signedLowBits != 0 || kind.bits == 64 || number(immediate, "bias") != 0))
+    fail(immediate, "printsField needs a field of under 64 bits, with no bias or signedLowBits");
   if (const int64_t bias = number(immediate, "bias"); bias != 0) {
     const Type held = type(immediate, "type");
     const unsigned width = std::min(held.elementBits(), 64U);

@@ -47,6 +47,7 @@ public:
   Register registerOf(const Record &record) const { return static_cast<Register>(indexOf(record)); }
   /// None if the field is unset.
   Register optionalRegister(const Record &record, llvm::StringRef field) const;
+  /// This ignores any `decoding`; see readImmediate.
   ImmediateKind immediateKind(const Record &immediate) const;
 
   /// The forms of each Instruction.
@@ -69,6 +70,8 @@ const Record *recordOf(const llvm::Init *value, llvm::StringRef className = {});
 
 /// The alternatives of a OneOf, or else just the operand itself.
 Records alternativesOf(const Source &source, const Record &operand);
+
+ImmediateKind readImmediate(const Source &source, Description &description, const Record &immediate);
 
 /// Reads everything that does not depend on instructions. It calls the next four functions.
 void readMachine(Source &source, Description &description);

@@ -2,6 +2,7 @@
 
 #include "describe/accesses.h"
 #include "describe/goals/goals.h"
+#include "target/immediates.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -19,6 +20,8 @@ constexpr Access scratch{0x5a40, scratchBytes};
 /// not really been checked.
 constexpr unsigned fewestMeaningfulRounds = 8;
 constexpr unsigned firstRounds = 3;
+/// How often a round draws its inputs, until they meet the rule's guard.
+constexpr unsigned guardAttempts = 16;
 
 /// How many samples each round yields, which decides the number of rounds. An immediate is one sample
 /// whatever its type. Beside other inputs it counts as two, because it has few values to try.
@@ -67,8 +70,7 @@ ExpressionList inputsOf(ExpressionRef pattern) {
 bool passesTrial(const Description &description, const DraftRule &rule) {
   if (rule.trial == DraftRule::Trial::Passed || isProved(description, claimOfRule(description, rule, {})))
     return true;
-  Trial trial(description, inputsOf(rule.pattern), rule.steps, sampleRounds,
-              isSpecialAccess(rule.pattern) ? rule.pattern : nullptr);
+  Trial trial(description, rule);
   return rule.trial == DraftRule::Trial::Thorough ? trial.refinesThoroughly(rule.pattern)
                                                   : trial.refines(rule.pattern);
 }
@@ -79,11 +81,24 @@ Trial::Trial(const Description &description, ExpressionList inputs, std::vector<
       rounds_(inputs_.empty() ? 2 * fewestMeaningfulRounds : roundsFor(rounds, fewestLanes(inputs_))),
       access_(access) {}
 
+Trial::Trial(const Description &description, const DraftRule &rule, unsigned rounds)
+    : Trial(description, inputsOf(rule.pattern), rule.steps, rounds,
+            isSpecialAccess(rule.pattern) ? rule.pattern : nullptr) {
+  guard_ = rule.guard;
+}
+
 std::optional<Datum> Trial::evaluateOn(ExpressionRef expression, const Sample &sample,
                                        MachineState &machine) const {
   return evaluateExpression(expression, machine, [&](ExpressionRef capture) {
     return sample.inputs[llvm::find(inputs_, capture) - inputs_.begin()];
   });
+}
+
+bool Trial::meetsGuard(Sample &sample) const {
+  if (!guard_)
+    return true;
+  const std::optional<Datum> holds = evaluateOn(guard_, sample, sample.before);
+  return holds && holds->isExact() && !holds->bits.isZero();
 }
 
 /// The sample of this round, which is made and run on first use. Rounds must be asked for in order.
@@ -96,6 +111,10 @@ Trial::Sample &Trial::sample(unsigned round) {
       setRounding(added.before, description_.semantics,
                   static_cast<llvm::RoundingMode>(round % roundingModeCount));
     sampleInputs(added, round, random);
+    for (unsigned attempt = 1; !meetsGuard(added) && attempt < guardAttempts; ++attempt) {
+      added.inputs.clear();
+      sampleInputs(added, round + attempt * rounds_, random);
+    }
     if (access_)
       suitInputsToAccess(added, random);
     added.after = added.before;
@@ -185,6 +204,12 @@ void Trial::runSteps(Sample &sample, Random &random) const {
     case Operand::Kind::Immediate: {
       const llvm::APInt number = valueOf(argument).lane(0);
       const bool isSigned = description_.tables.immediates[operand.detail].min < 0;
+      if (const ImmediateKind &kind = description_.tables.immediates[operand.detail];
+          isComputedArgument(description_, steps_, argument, kind) &&
+          (!valueOf(argument).isExact() ||
+           !holdsNumber(description_.tables.computedNumbers, kind,
+                        isSigned ? number.getSExtValue() : static_cast<int64_t>(number.getZExtValue()))))
+        sample.error = "a step's immediate does not fit";
       const unsigned width = operand.type.elementBits();
       return Datum::splat(
           operand.type,
@@ -304,6 +329,8 @@ std::string Trial::compareAccess(Sample &sample, unsigned &meaningful) const {
 
 /// Describes how the steps differ from the pattern on this sample. Returns an empty string if they agree.
 std::string Trial::compare(ExpressionRef pattern, Sample &sample, bool explains, unsigned &meaningful) const {
+  if (!meetsGuard(sample))
+    return {};
   if (access_)
     return compareAccess(sample, meaningful);
   const bool stores = pattern->is(Op::Store);
@@ -390,7 +417,7 @@ uint64_t Trial::conditionsEqualTo(ExpressionRef comparison) {
   for (unsigned round = 0; round < rounds_ && candidates != 0; ++round) {
     Sample &current = sample(round);
     const std::optional<Datum> wanted = evaluateOn(comparison, current, current.before);
-    if (!wanted)
+    if (!wanted || !meetsGuard(current))
       continue;
     if (current.traps || current.error || !current.after.stores.empty())
       return 0;

@@ -26,6 +26,9 @@ public:
   Trial(const Description &description, ExpressionList inputs, std::vector<DraftStep> steps,
         unsigned rounds = sampleRounds, ExpressionRef access = nullptr);
 
+  /// Only the samples that meet the guard count.
+  Trial(const Description &description, const DraftRule &rule, unsigned rounds = sampleRounds);
+
   /// Whether the steps give the pattern's value, or have its effect. The pattern must have the trial's
   /// inputs.
   bool refines(ExpressionRef pattern, Disagreement *disagreement = nullptr);
@@ -51,6 +54,7 @@ private:
     uint64_t testedConditions = 0, trueConditions = 0, falseConditions = 0;
   };
 
+  bool meetsGuard(Sample &sample) const;
   Sample &sample(unsigned round);
   void sampleInputs(Sample &sample, unsigned round, Random &random) const;
   void suitInputsToAccess(Sample &sample, Random &random) const;
@@ -66,6 +70,7 @@ private:
   std::vector<DraftStep> steps_;
   unsigned rounds_;
   ExpressionRef access_;
+  ExpressionRef guard_ = nullptr;
   bool isStrict_ = false; ///< Try every rounding mode, and inputs that raise each exception on its own.
   std::deque<Sample> samples_;
 };

@@ -11,6 +11,7 @@
 #include "emit/unwind.h"
 #include "emit/writers.h"
 #include "ir/evaluate.h"
+#include "target/immediates.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/SmallString.h>
@@ -139,6 +140,9 @@ void AssemblyEmitter::printOperand(const Instruction &instruction, const Operand
     text_ += hooks_.immediatePrefix;
     if (instruction.referenceAt(slot))
       return printReference(text_, (*function_)[instruction.slots[slot]], 0, false);
+    if (const ImmediateKind &kind = target_.immediates[operand.detail]; kind.printsField)
+      return appendDecimal(text_, fieldForNumber(target_.computedNumbers, kind, instruction.numberAt(slot)) &
+                                      static_cast<int64_t>(llvm::maxUIntN(kind.bits)));
     if (operand.type.isFloat())
       return appendFloat(text_, operand.type, instruction.numberAt(slot));
     if (target_.immediates[operand.detail].min >= 0 &&

@@ -2,6 +2,7 @@
 
 #include "emit/bytes.h"
 #include "ir/error.h"
+#include "target/immediates.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -51,7 +52,8 @@ int64_t numberFor(const Instruction &instruction, const Field &field) {
   case Operand::Kind::Address: return addressPart(instruction, operand, field.part);
   case Operand::Kind::Immediate:
     if (!instruction.referenceAt(slot))
-      return scaledDown(instruction.numberAt(slot), instruction.target.immediates[operand.detail].multipleOf);
+      return fieldForNumber(instruction.target.computedNumbers, instruction.target.immediates[operand.detail],
+                            instruction.numberAt(slot));
     break;
   case Operand::Kind::Label: break;
   }
@@ -102,8 +104,11 @@ void Encoder::setDistance(const Instruction &instruction, const SymbolField &fie
     return;
   }
   for (const Field &bits : instruction.form.fields.of(target_.fields))
-    if (const Operand &operand = instruction.operands()[bits.operand]; operand.kind == Operand::Kind::Label)
-      deposit(bits, scaledDown(distance, target_.immediates[operand.detail].multipleOf), bytes);
+    if (const Operand &operand = instruction.operands()[bits.operand]; operand.kind == Operand::Kind::Label) {
+      const ImmediateKind &kind = target_.immediates[operand.detail];
+      const int64_t units = scaledDown(distance, kind.multipleOf);
+      deposit(bits, kind.signedLowBits == 0 ? units : fieldForNumber({}, kind, distance), bytes);
+    }
 }
 
 bool Encoder::hasEncodedNop() const {

@@ -41,7 +41,8 @@ bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t i
         pattern[2].kind != PatternNode::Kind::Immediate || rule.steps.count != 1 || rule.features != 0)
       continue;
     const Step &step = target_.steps[rule.steps.first];
-    const std::optional<int64_t> number = immediateFor(target_.immediates[pattern[2].detail], constant);
+    const std::optional<int64_t> number =
+        immediateFor(target_, target_.immediates[pattern[2].detail], constant);
     if (!number || isGeneric(step.op) || step.arguments.count != 2 ||
         (keepsState && target_.form(step.op).writes != 0) ||
         (to != from && target_.slots[target_.form(step.op).slots.first].role == Slot::Role::TiedOutput))

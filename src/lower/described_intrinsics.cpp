@@ -13,7 +13,7 @@ std::span<const PatternNode> parametersOf(const Target &target, const TargetIntr
 
 bool suits(const Target &target, const PatternNode &parameter, const Node &argument) {
   if (parameter.kind == PatternNode::Kind::Immediate)
-    return argument.op == Op::Constant && immediateFor(target.immediates[parameter.detail], argument);
+    return argument.op == Op::Constant && immediateFor(target, target.immediates[parameter.detail], argument);
   return parameter.kind != PatternNode::Kind::Constant ||
          (argument.op == Op::Constant && argument.immediate == target.constants[parameter.detail].element);
 }
@@ -129,9 +129,9 @@ Value applyIntrinsic(Lowering &code, const TargetIntrinsic &intrinsic, llvm::Arr
   Values captures;
   for (auto [parameter, argument] : llvm::zip(parametersOf(code.target, intrinsic), arguments)) {
     if (parameter.kind == PatternNode::Kind::Immediate)
-      captures.push_back(
-          code.function().constant(parameter.type, *immediateFor(code.target.immediates[parameter.detail],
-                                                                 code.function()[argument])));
+      captures.push_back(code.function().constant(
+          parameter.type,
+          *immediateFor(code.target, code.target.immediates[parameter.detail], code.function()[argument])));
     else if (parameter.kind != PatternNode::Kind::Constant)
       captures.push_back(reinterpret(code, argument, parameter.type));
   }

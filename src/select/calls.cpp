@@ -190,6 +190,7 @@ void CallSelector::selectCall(Value node, bool isTail) {
     request.form = isTail ? machine.jump : machine.call;
   } else if (!isTail && machine.constantCall != noForm && function_.isConstant(callee) &&
              immediateFor(
+                 target_,
                  target_
                      .immediates[target_.operands[target_.form(machine.constantCall).operands.first].detail],
                  function_[callee])) {

@@ -76,6 +76,27 @@ Value ConstantMaker::poolLoad(Value constant) {
   return function_.create(Op::Load, type, {address}, 0, Node::Invariant | std::countr_zero(bytes.size()));
 }
 
+/// Makes an integer by a sequence of instructions, if that is cheaper than to load it.
+bool ConstantMaker::makeInSteps(Value constant) {
+  const Node &node = function_[constant];
+  if (node.op != Op::Constant || !node.type.isScalarInteger() || node.type.bits() > pointer_.bits() ||
+      target_.registerClassOf(node.type) != target_.registerClassOf(pointer_))
+    return false;
+  // A narrow constant is made sign-extended, as its node holds it.
+  const ConstantSearch::LastStep last = search_.find(node.immediate, function_.attributes.features);
+  if (!last.rule)
+    return false;
+  selector_.tidier.noteGeneric(constant);
+  Match match;
+  for (const PatternNode &leaf : last.rule->pattern.of(target_.patterns))
+    if (leaf.capture != noIndex)
+      match.captures[leaf.capture] = leaf.kind == PatternNode::Kind::Any
+                                         ? materialize(function_.constant(pointer_, last.from))
+                                         : function_.constant(pointer_, last.immediate);
+  selector_.rules.apply(*last.rule, constant, match, false);
+  return true;
+}
+
 /// Selects a copy of a blockless value, and marks it as rematerializable if one instruction makes it from
 /// nothing.
 void ConstantMaker::selectBlockless(Value node) {
@@ -106,7 +127,7 @@ void ConstantMaker::selectBlockless(Value node) {
     if (request.form == noForm)
       throw CompileError("no instruction gives the address of a symbol");
     selector_.instructions.build(request);
-  } else {
+  } else if (!makeInSteps(node)) {
     const Value load = poolLoad(node);
     function_[node] = function_[load];
     function_[node].block = cursor_.block;

@@ -4,6 +4,7 @@
 // again.
 #pragma once
 
+#include "select/constant_search.h"
 #include "select/part.h"
 #include "target/match.h"
 
@@ -43,7 +44,10 @@ private:
     uint32_t next;
   };
 
+  bool makeInSteps(Value constant);
   void selectBlockless(Value node);
+
+  ConstantSearch search_{target_};
 
   std::vector<Hoisted> hoisted_; ///< A linked list for each block. Element 0 ends every list.
   IdVector<BlockId, uint32_t> firstHoisted_;

@@ -48,7 +48,7 @@ Value InstructionBuilder::immediateOperand(const Operand &operand, Value constan
   const Node &node = function_[constant];
   if (node.op != Op::Constant)
     return constant;
-  const std::optional<int64_t> number = immediateFor(target_.immediates[operand.detail], node);
+  const std::optional<int64_t> number = immediateFor(target_, target_.immediates[operand.detail], node);
   assert(number && "a rule gave an instruction an immediate that does not fit");
   return *number == node.immediate ? constant : function_.constant(i64, *number);
 }

@@ -19,13 +19,22 @@ struct Reference {
 /// A bit for each of Target::references.
 using ReferenceSet = uint32_t;
 
+/// One of the numbers of an immediate that has a decoding, sign-extended, and the field that stands for it.
+struct ComputedNumber {
+  int64_t number, field;
+};
+
 struct ImmediateKind {
   int64_t min, max; ///< A constant is read as unsigned if min is not negative.
   uint32_t multipleOf;
   uint8_t bits;            ///< The width of its field.
   ReferenceSet references; ///< The references that may stand in for a number.
   uint8_t origin;          ///< A label's distance counts from this many bytes into the instruction.
-  Range names; ///< In Target::texts. If there are any, assembly spells the numbers so, from `min` up.
+  Range names;    ///< In Target::texts. If there are any, assembly spells the numbers so, from `min` up.
+  Range computed; ///< In Target::computedNumbers, ascending. If there are any, it holds no other number.
+  uint8_t
+      signedLowBits; ///< The processor reads this many low bits of the field as a signed part of their own.
+  bool printsField;  ///< Assembly has the field's bits in place of the number.
 };
 
 /// base + index * scale + displacement.

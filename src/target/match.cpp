@@ -1,6 +1,7 @@
 #include "target/match.h"
 
 #include "ir/effects.h"
+#include "ir/evaluate.h"
 
 #include <algorithm>
 
@@ -48,14 +49,30 @@ inline bool Matcher::matchesShape(const Rule &rule, Value root, Match &match) co
   match.covered.clear();
   const PatternNode *pattern = &target_.patterns[rule.pattern.first];
   if (pattern->kind != PatternNode::Kind::Operation)
-    return matchNode(pattern, root, match);
+    return matchNode(pattern, root, match) && (!rule.isGuarded || passesGuard(pattern, match));
   if (pattern->type != function_.typeOf(root))
     return false;
   ++pattern;
   for (const Value operand : function_.operands(root))
     if (!matchNode(pattern, operand, match))
       return false;
-  return true;
+  return !rule.isGuarded || passesGuard(pattern, match);
+}
+
+bool Matcher::passesGuard(const PatternNode *guard, const Match &match) const {
+  const auto valueOf = [&](const auto &self) -> Datum {
+    const PatternNode &node = *guard++;
+    if (node.kind != PatternNode::Kind::Operation)
+      return Datum::splat(node.type, node.kind == PatternNode::Kind::Same
+                                         ? function_[match.captures[node.capture]].immediate
+                                         : target_.constants[node.detail].element);
+    llvm::SmallVector<Datum, 3> operands;
+    for (int count = 0; count < infoOf(node.op).operandCount; ++count)
+      operands.push_back(self(self));
+    return evaluate(node.op, node.type, operands).value_or(Datum::undefined(node.type));
+  };
+  const Datum holds = valueOf(valueOf);
+  return holds.isExact() && !holds.bits.isZero();
 }
 
 bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) const {
@@ -77,7 +94,7 @@ bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) 
   case PatternNode::Kind::Immediate: {
     const ImmediateKind &kind = target_.immediates[wanted.detail];
     if (node.op == Op::Reference ? (kind.references >> node.flags & 1) == 0
-                                 : node.op != Op::Constant || !immediateFor(kind, node))
+                                 : node.op != Op::Constant || !immediateFor(target_, kind, node))
       return false;
     break;
   }

@@ -2,7 +2,7 @@
 // the selector which is the best.
 #pragma once
 
-#include "target/target.h"
+#include "target/immediates.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -53,20 +53,12 @@ public:
 private:
   bool matchesShape(const Rule &rule, Value root, Match &match) const;
   bool keepsFloatEffects(const Rule &rule, Value root, const Match &match) const;
+  bool passesGuard(const PatternNode *guard, const Match &match) const;
   bool matchNode(const PatternNode *&pattern, Value value, Match &match) const;
 
   const Target &target_;
   const Function &function_;
 };
-
-/// The number that an immediate of this kind would hold for a Constant node, if it fits.
-inline std::optional<int64_t> immediateFor(const ImmediateKind &kind, const Node &constant) {
-  const int64_t number =
-      kind.min < 0 ? constant.immediate : static_cast<int64_t>(constant.unsignedImmediate());
-  if (number < kind.min || number > kind.max || (kind.multipleOf > 1 && number % kind.multipleOf != 0))
-    return std::nullopt;
-  return number;
-}
 
 /// Whether the node needs no instruction, since its operand's register already holds its result. That is true
 /// of a Freeze. Within one register class it is also true of a Bitcast, a Resize, a ScalarToVector, an

@@ -71,7 +71,7 @@ private:
       return;
     case PatternNode::Kind::Immediate:
       if (const ImmediateKind &kind = target_.immediates[wanted.detail];
-          node.op != Op::Constant || !immediateFor(kind, node))
+          node.op != Op::Constant || !immediateFor(target_, kind, node))
         demand("a constant from " + std::to_string(kind.min) + " to " + std::to_string(kind.max));
       return;
     case PatternNode::Kind::Constant:

@@ -69,6 +69,8 @@ struct Rule {
   /// rounding mode or in the exceptions that they raise. Index 0 is for a quiet comparison in the pattern,
   /// and 1 for a signalling one. An intrinsic is loose if it uses the floating-point environment at all.
   bool isLoose[2];
+  /// A condition on the immediates follows the pattern in Target::patterns. Its leaves are Constant and Same.
+  bool isGuarded;
   /// The operations that the root's first two operands must have, or Alias if any will do. An Immediate leaf
   /// that takes no Reference asks for a Constant.
   Op operandOps[2];

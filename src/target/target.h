@@ -115,6 +115,7 @@ struct Machine {
   TABLE(LegalType, legalTypes)                                                                               \
   TABLE(Reference, references)                                                                               \
   TABLE(ImmediateKind, immediates)                                                                           \
+  TABLE(ComputedNumber, computedNumbers)                                                                     \
   TABLE(AddressMode, addressModes)                                                                           \
   TABLE(Condition, conditions)                                                                               \
   TABLE(Operand, operands)                                                                                   \

@@ -245,7 +245,7 @@ private:
 
   void checkImmediate(const ImmediateKind &kind, Value value) const {
     require(isAmong(value, kind.references) ||
-                (is(value, Op::Constant) && immediateFor(kind, function_[value])),
+                (is(value, Op::Constant) && immediateFor(target_, kind, function_[value])),
             "an immediate does not fit its field");
   }
 

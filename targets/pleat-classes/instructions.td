@@ -64,3 +64,10 @@ class Hazard<list<Instruction> laterInstructions, list<string> operandNames, lis
 class Encoding<string formName> {
   string form = formName;
 }
+
+// Another way to write an instruction, with some operands bound. Each is bound to a number, to a register, or to another
+// operand: (ADDI 0:$imm), (SUB X0:$rs1), (FSGNJ "rs1":$rs2). A derived special case that binds the same is printed so.
+class AssemblyAlias<string aliasSyntax, dag boundInstruction> {
+  string syntax = aliasSyntax;
+  dag meaning = boundInstruction;
+}

@@ -41,6 +41,13 @@ class Immediate<Type operandType, int fieldBits, bit signed> : Operand {
   list<string> names = []; // If not empty, assembly has these in place of the numbers, from the least up.
   // The references to symbols that may stand in for the number.
   list<Reference> references = [];
+  // The number as an expression of $field, if it is not simply the field extended. Pleat inverts it.
+  dag decoding = ?;
+  dag onlyIf = ?; // With a decoding: the condition that a valid $field meets.
+  // Assembly has the field's bits, without a sign, in place of the number.
+  bit printsField = false;
+  // For a number that two instructions add in parts: this many low bits of the field are a signed part of their own.
+  int signedLowBits = 0;
 }
 
 // Addresses of the shape base + index * scale + displacement. With no scales there is no index.

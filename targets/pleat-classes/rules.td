@@ -7,11 +7,13 @@
 //
 // A step is a tree of generic operations and instructions, and the last step gives the result. An instruction takes its
 // input operands in order, and stands for its first output. A constant argument chooses an immediate alternative if it
-// fits, and a Condition fills a ConditionOperand.
+// fits, and a Condition fills a ConditionOperand. Arithmetic on the pattern's immediates is done while compiling, and
+// may fill an immediate too.
 class Rule<dag rulePattern, list<dag> ruleSteps> {
   dag pattern = rulePattern;
   list<dag> steps = ruleSteps;
   list<Feature> features = [];
+  dag onlyIf = ?; // A condition on the pattern's immediates.
 }
 
 // A rule whose steps are all generic. The legalizer applies it to an operation that no other rule selects, and

@@ -6,11 +6,14 @@ let features = [Zba] in {
     if is64 then
       def SH#n#ADD_UW : RType<OP_32, !mul(2, n), 0x10, (add (shl (zext i64, word1), n), $rs2)>;
   }
-  if is64 then {
-    def ADD_UW : RType<OP_32, 0, 0x04, (add (zext i64, word1), $rs2)>;
-    def SLLI_UW : Shift<OP_IMM_32, 1, 0x04, (shl (zext i64, word1), $imm)>;
-  }
+#ifndef RISCV_32
+  def ADD_UW : RType<OP_32, 0, 0x04, (add (zext i64, word1), $rs2)>;
+  def SLLI_UW : Shift<OP_IMM_32, 1, 0x04, (shl (zext i64, word1), $imm)>;
+#endif
 }
+#ifndef RISCV_32
+def : AssemblyAlias<"zext.w $rd, $rs1", (ADD_UW X0:$rs2)>;
+#endif
 
 def Bytes : Vector<!div(xlen.width, 8), i8>;
 let features = [Zbb] in {
@@ -37,16 +40,16 @@ let features = [Zbb] in {
   def ORC_B : Unary<OP_IMM, 5, 0x287, (bitcast xlen, (ne (bitcast Bytes, $rs1), 0))>;
 }
 
-multiclass SingleBit<int funct3, int funct7, dag byRegister, dag byImmediate> {
+multiclass SingleBit<int funct3, int funct7, dag byRegister, dag byImmediate, Immediate kind> {
   def "" : RType<OP, funct3, funct7, byRegister>;
-  def I : Shift<OP_IMM, funct3, funct7, byImmediate>;
+  def I : Shift<OP_IMM, funct3, funct7, byImmediate, kind>;
 }
 defvar position = (and $rs2, !sub(xlen.width, 1));
 let features = [Zbs] in {
-  defm BCLR : SingleBit<1, 0x24, (and $rs1, (xor (shl 1, position), -1)), (and $rs1, (xor (shl 1, $imm), -1))>;
-  defm BSET : SingleBit<1, 0x14, (or $rs1, (shl 1, position)), (or $rs1, (shl 1, $imm))>;
-  defm BINV : SingleBit<1, 0x34, (xor $rs1, (shl 1, position)), (xor $rs1, (shl 1, $imm))>;
-  defm BEXT : SingleBit<5, 0x24, (and (lshr $rs1, position), 1), (and (lshr $rs1, $imm), 1)>;
+  defm BCLR : SingleBit<1, 0x24, (and $rs1, (xor (shl 1, position), -1)), (and $rs1, $imm), AllButOneBit>;
+  defm BSET : SingleBit<1, 0x14, (or $rs1, (shl 1, position)), (or $rs1, $imm), OneBit>;
+  defm BINV : SingleBit<1, 0x34, (xor $rs1, (shl 1, position)), (xor $rs1, $imm), OneBit>;
+  defm BEXT : SingleBit<5, 0x24, (and (lshr $rs1, position), 1), (and (lshr $rs1, $imm), 1), BitNumber>;
 }
 
 let features = [Zicond] in {

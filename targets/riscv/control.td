@@ -20,7 +20,7 @@ multiclass Branch<Operation test, bits<3> funct3, string skip> {
     bits<64> encoding = {0b000000000000, rs, 0b000, rd, 0b0010011,
                          0b0000000, rs2, rs1, funct3{2-1}, !not(funct3{0}), 0b01000, 0b1100011};
   }
-  foreach compared = !filter(type, integers, !ge(type.width, 32)) in
+  foreach compared = wholes in
     foreach type = integers in
       def : Rule<(select (test compared:$x, compared:$y), type:$a, type:$b), [(!cast<Instruction>(NAME # "_MV") $b, $x, $y, $a)]>;
 }
@@ -31,7 +31,7 @@ defm BGE : Branch<sge, 5, "blt">;
 defm BLTU : Branch<ult, 6, "bgeu">;
 defm BGEU : Branch<uge, 7, "bltu">;
 
-foreach compared = !filter(type, integers, !ge(type.width, 32)) in {
+foreach compared = wholes in {
   def : Rule<(branch (slt compared:$x, 1)), [(BGE 0, $x)]>;
   def : Rule<(branch (sgt compared:$x, -1)), [(BGE $x, 0)]>;
 }

@@ -28,8 +28,6 @@ class Fused<Precision p, int opcode, dag result>
   bits<2> format = p.format;
   let encoding{31-15} = {rs3, format, rs2, rs1};
 }
-// A copy of rs1 with another sign, made by giving a sign injection the same register twice.
-class OwnSign<Precision p, int funct3, dag result> : FloatUnary<p, 0x04, 0, funct3, result> { let encoding{24-20} = rs1; }
 
 foreach p = [Single, Double] in
   let features = [p.feature] in {
@@ -42,9 +40,7 @@ foreach p = [Single, Double] in
 
     def FSGNJ#f : FloatBinary<p, 0x04, 0, (copysign $rs1, $rs2)>;
     def FSGNJN#f : FloatBinary<p, 0x04, 1, (copysign $rs1, (fneg $rs2))>;
-    def FMV#f : OwnSign<p, 0, (bitcast p.type, $rs1)>;
-    def FNEG#f : OwnSign<p, 1, (fneg $rs1)>;
-    def FABS#f : OwnSign<p, 2, (fabs $rs1)>;
+    def FSGNJX#f : FloatBinary<p, 0x04, 2, (bitcast p.type, (xor (bitcast p.integer, $rs1), (bitcast p.integer, (copysign (p.type 0), $rs2))))>;
 
     let floatUnit = Fcsr, cost = 44 in {
       def FADD#f : FloatBinary<p, 0x00, dynamic, (fadd $rs1, $rs2)>;
@@ -81,3 +77,7 @@ let features = [D], floatUnit = Fcsr, cost = 44 in {
   def FCVT_S_D : FloatUnary<Single, 0x08, 1, dynamic, (fptrunc f32, $rs1), Single.r, Double.r>;
   def FCVT_D_S : FloatUnary<Double, 0x08, 0, 0, (fpext f64, $rs1), Double.r, Single.r>;
 }
+
+foreach p = ["S", "D"] in
+  foreach pair = [["fmv.", "FSGNJ_"], ["fneg.", "FSGNJN_"], ["fabs.", "FSGNJX_"]] in
+    def : AssemblyAlias<pair[0] # !tolower(p) # " $rd, $rs1", (Named<pair[1] # p>.it "rs1":$rs2)>;

@@ -7,14 +7,28 @@ class Unsigned<int width, int unit = 1> : Immediate<xlen, width, false> { let mu
 class SymbolOnly<Reference reference> : Immediate<xlen, 0, false> { let references = [reference]; }
 
 def Small : Signed<12>;
-def Upper : Signed<20, 0x1000>;
+def Upper : Signed<20, 0x1000> { let printsField = true; }
 def BitNumber : Unsigned<!logtwo(xlen.width)>;
 def WordBitNumber : Unsigned<5>;
+let printsField = true in {
+  def OneBit : Unsigned<!logtwo(xlen.width)> { let decoding = (shl 1, $field); }
+  def AllButOneBit : Unsigned<!logtwo(xlen.width)> { let decoding = (xor (shl 1, $field), -1); }
+}
+
+// Constants that only rules match: any at all, and a run of ones at the bottom that is too long for andi.
+class AnyNumber<Type type> : Immediate<type, type.width, true>;
+class LowOnes<Type type> : Immediate<type, !logtwo(type.width), false> {
+  let decoding = (sub (shl 1, $field), 1);
+  let onlyIf = (ugt $field, 11);
+}
 
 def Offset : AddressMode<Small>;
 
 class Distance<int width> : Label<Signed<width, 2>>;
-def FarField : Signed<32> { let references = [Callee]; }
+def FarField : Signed<32> {
+  let references = [Callee];
+  let signedLowBits = 12;
+}
 def Far : Label<FarField>;
 
 // An instruction that ends in W works on the low words of its inputs, and sign-extends its result.

@@ -16,6 +16,7 @@ def A : Feature<"a", [Zaamo, Zalrsc]>;
 def Zca : Feature<"zca">;
 def C : Feature<"c", [Zca]>;
 def Zba : Feature<"zba">;
+def WithoutZba : Feature<"without-zba"> { let unless = [Zba]; }
 def Zbb : Feature<"zbb">;
 def Zbs : Feature<"zbs">;
 def : Feature<"b", [Zba, Zbb, Zbs]>;

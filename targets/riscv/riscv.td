@@ -7,6 +7,7 @@ include "riscv/operands.td"
 include "riscv/formats.td"
 
 include "riscv/integer.td"
+include "riscv/sequences.td"
 include "riscv/memory.td"
 include "riscv/control.td"
 include "riscv/multiply.td"

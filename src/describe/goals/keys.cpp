@@ -29,7 +29,12 @@ uint64_t remembered(const Description &description, const void *subject,
   return (*description.digests)[subject] = key.value();
 }
 
-void addImmediate(Key &key, const ImmediateKind &kind) { addAll(key, kind.min, kind.max, kind.multipleOf); }
+void addImmediate(Key &key, const Description &description, unsigned index) {
+  const ImmediateKind &kind = description.tables.immediates[index];
+  addAll(key, kind.min, kind.max, kind.multipleOf);
+  for (const ComputedNumber &each : kind.computed.of(description.tables.computedNumbers))
+    addAll(key, each.number);
+}
 
 void addState(Key &key, const Description &description, unsigned index) {
   const StateSemantics &state = description.semantics.states[index];
@@ -62,7 +67,7 @@ uint64_t digestOfForm(const Description &description, unsigned index) {
       addAll(key, operand.kind, operand.type.raw(), operand.wholeRegister.raw(), operand.upper,
              operand.needsExtension, operand.isInput, operand.isOutput);
       if (operand.kind == Operand::Kind::Immediate)
-        addImmediate(key, description.tables.immediates[operand.detail]);
+        addImmediate(key, description, operand.detail);
       else if (operand.kind == Operand::Kind::Condition)
         addConditions(key, description);
     }
@@ -95,7 +100,7 @@ uint64_t digestOf(const Description &description, ExpressionRef expression) {
     else if (expression->is(Kind::Step))
       key.add(expression->detail);
     else if (expression->is(Leaf::Immediate))
-      addImmediate(key, description.tables.immediates[expression->detail]);
+      addImmediate(key, description, expression->detail);
     else if (expression->is(Leaf::Condition) || expression->is(Kind::Condition))
       addConditions(key, description);
   });

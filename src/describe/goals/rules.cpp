@@ -24,6 +24,10 @@ public:
 
   void state() {
     makeInputs();
+    if (rule_.guard) {
+      const Symbolic holds = wholeValueOf(rule_.guard);
+      goal_.assume(holds.isExact() & holds.bits());
+    }
     const SymbolicMachine before = machine_;
     SymbolicMachine wanted = machine_;
     const Symbolic value =
@@ -52,7 +56,7 @@ private:
                                                                  : std::to_string(capture->index));
     const Type type = capture->type;
     if (capture->is(Leaf::Immediate))
-      return anyImmediate(goal_, name, description_.tables.immediates[capture->detail], type);
+      return anyImmediate(goal_, description_, name, description_.tables.immediates[capture->detail], type);
     if (capture->is(Leaf::Condition)) {
       if (condition_.lanes.empty())
         condition_ = anyCondition(goal_, description_);
@@ -115,6 +119,11 @@ private:
     if (operand.kind != Operand::Kind::Immediate)
       return value.reinterpreted(argument->type);
     const Formula number = value.lanes[0].bits;
+    if (const ImmediateKind &kind = description_.tables.immediates[operand.detail];
+        isComputedArgument(description_, rule_.steps, argument, kind))
+      goal_.forbid(
+          {~value.isExact(), ~isHeldBy(description_, kind, kind.min < 0 ? number.sext(64) : number.zext(64))},
+          "a step's immediate does not fit");
     const unsigned width = operand.type.elementBits();
     const Formula field =
         description_.tables.immediates[operand.detail].min < 0 ? number.sext(width) : number.zext(width);
@@ -219,6 +228,8 @@ prove::Claim claimOf(const Description &description, const DraftRule &rule, llvm
                      std::vector<std::string> leafNames, Demand demand) {
   prove::Key key = keyOf(description, "rule", formsOf(rule));
   key.add(static_cast<uint64_t>(demand)).add(digestOf(description, rule.pattern));
+  if (rule.guard)
+    key.add(digestOf(description, rule.guard));
   if (rule.kind == RuleKind::Condition)
     key.add(digestOf(description, description.semantics.conditions[rule.condition]));
   for (const DraftStep &step : rule.steps) {

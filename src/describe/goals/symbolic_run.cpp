@@ -11,7 +11,21 @@ static Formula anyMultiple(prove::Terms &terms, unsigned width, unsigned zeros) 
   return prove::concat({terms.constant(zeros, 0), terms.variable(width - zeros)});
 }
 
-Symbolic anyImmediate(Goal &goal, std::string name, const ImmediateKind &kind, Type type) {
+Formula isHeldBy(const Description &description, const ImmediateKind &kind, Formula number) {
+  if (!kind.computed.empty()) {
+    Formula isListed = number.terms().truth(false);
+    for (const ComputedNumber &each : computedNumbersOf(description, kind, i64))
+      isListed |= number.eq(number.number(each.number));
+    return isListed;
+  }
+  const Formula isInRange = ~number.slt(number.number(kind.min)) & ~number.number(kind.max).slt(number);
+  return kind.multipleOf <= 1
+             ? isInRange
+             : isInRange & number.divide(prove::TermKind::SRem, number.number(kind.multipleOf)).eq(0);
+}
+
+Symbolic anyImmediate(Goal &goal, const Description &description, std::string name, const ImmediateKind &kind,
+                      Type type) {
   // It gets only as many unknown bits as it needs, so that the simplifier sees its range.
   const auto [min, max] = boundsOf(kind, type);
   const auto bitsFor = [&](int64_t bound) {
@@ -27,6 +41,8 @@ Symbolic anyImmediate(Goal &goal, std::string name, const ImmediateKind &kind, T
     goal.assume(~number.number(max).slt(number));
   if (!std::has_single_bit(kind.multipleOf))
     goal.assume(number.divide(prove::TermKind::SRem, number.number(kind.multipleOf)).eq(0));
+  if (!kind.computed.empty())
+    goal.assume(isHeldBy(description, kind, number));
   Symbolic value{type};
   value.lanes.assign(type.lanes(), prove::SymbolicLane::exact(number.sext(type.elementBits())));
   return goal.show(std::move(name), value);
@@ -39,7 +55,7 @@ Symbolic anyAddress(Goal &goal, std::string name, Type pointer, unsigned alignme
 
 Symbolic anyCondition(Goal &goal, const Description &description) {
   const auto last = static_cast<int64_t>(description.semantics.conditions.size()) - 1;
-  return anyImmediate(goal, "the Condition's number", {0, last, 1}, i32);
+  return anyImmediate(goal, description, "the Condition's number", {0, last, 1}, i32);
 }
 
 Symbolic inRegister(const Symbolic &value, Type whole) {
@@ -65,7 +81,8 @@ SymbolicRun::SymbolicRun(const Description &description, Goal &goal, unsigned in
       value = operand.isInput ? goal.input(name, operand.type)
                               : Symbolic::undefined(goal.terms, operand.wholeRegister);
     else if (operand.kind == Operand::Kind::Immediate)
-      value = anyImmediate(goal, name, description.tables.immediates[operand.detail], operand.type);
+      value =
+          anyImmediate(goal, description, name, description.tables.immediates[operand.detail], operand.type);
     else if (operand.kind == Operand::Kind::Condition)
       value = anyCondition(goal, description);
     else

@@ -5,8 +5,11 @@
 
 namespace pleat::model {
 
+/// Whether an immediate of this kind holds the number, which has 64 bits.
+Formula isHeldBy(const Description &description, const ImmediateKind &kind, Formula number);
 /// Any number of this kind, in every lane.
-Symbolic anyImmediate(Goal &goal, std::string name, const ImmediateKind &kind, Type type);
+Symbolic anyImmediate(Goal &goal, const Description &description, std::string name, const ImmediateKind &kind,
+                      Type type);
 Symbolic anyAddress(Goal &goal, std::string name, Type pointer, unsigned alignment);
 /// The index of any Condition.
 Symbolic anyCondition(Goal &goal, const Description &description);

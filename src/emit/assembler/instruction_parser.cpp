@@ -2,6 +2,7 @@
 
 #include "emit/assembly_names.h"
 #include "ir/error.h"
+#include "target/immediates.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -191,14 +192,22 @@ private:
     }
     const auto hook = parser_.hooks_.readImmediate;
     int64_t number = hook ? hook(kind, sum->number) : sum->number;
-    // A field that is as wide as its type may be written with or without a sign.
-    if (kind.bits == operand.type.elementBits() && kind.multipleOf <= 1 &&
-        (llvm::isIntN(kind.bits, number) || llvm::isUIntN(kind.bits, number)))
-      number = kind.min < 0 ? llvm::SignExtend64(number, kind.bits)
-                            : static_cast<int64_t>(number & llvm::maskTrailingOnes<uint64_t>(kind.bits));
+    if (kind.printsField) {
+      const std::optional<int64_t> meant = numberForField(target_, kind, number);
+      if (!meant)
+        return false;
+      number = *meant;
+    }
+    // A field that is as wide as its type may be written with or without a sign, and so may a computed
+    // number.
+    if (const unsigned bits = operand.type.elementBits();
+        (kind.bits == bits || !kind.computed.empty()) && kind.multipleOf <= 1 &&
+        (llvm::isIntN(bits, number) || llvm::isUIntN(bits, number)))
+      number = kind.min < 0 ? llvm::SignExtend64(number, bits)
+                            : static_cast<int64_t>(number & llvm::maskTrailingOnes<uint64_t>(bits));
     const Value before = std::exchange(parsed_.slots[operand.inputSlot],
                                        parser_.constants_.create(Op::Constant, operand.type, {}, number));
-    return number >= kind.min && number <= kind.max && number % std::max<int64_t>(kind.multipleOf, 1) == 0 &&
+    return holdsNumber(target_.computedNumbers, kind, number) &&
            (!before || parser_.constants_.isConstant(before, number));
   }
 

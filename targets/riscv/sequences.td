@@ -1,0 +1,56 @@
+// What takes several instructions of the base set.
+
+// The types that fill a register, or are kept sign-extended in one.
+defvar wholes = !filter(type, integers, !ge(type.width, 32));
+defvar top = xlen.width;
+
+//===--- Extensions and bit fields: a shift up, and a shift down ---===//
+
+foreach narrow = !filter(type, integers, !ne(type, xlen)) in
+  foreach wide = !filter(type, integers, !gt(type.width, narrow.width)) in {
+    defvar rest = !sub(top, narrow.width);
+    if !ne(narrow, i32) then
+      def : Rule<(sext wide, narrow:$x), [(SRAI (SLLI $x, rest), rest)]>;
+    if !ne(narrow, i8) then {
+      def : Rule<(zext wide, narrow:$x), [(SRLI (SLLI $x, rest), rest)]>;
+      def : Rule<(shl (zext wide, narrow:$x), AnyNumber<wide>:$n), [(SRLI (SLLI $x, rest), (sub rest, $n))]> {
+        let onlyIf = (ult $n, !sub(wide.width, narrow.width));
+        let features = !if(!eq(narrow, i32), [WithoutZba], []<Feature>);
+      }
+    }
+  }
+
+foreach type = wholes in {
+  defvar ones = LowOnes<type>;
+  defvar zeros = (sub top, (ctpop $mask));
+  def : Rule<(and type:$x, ones:$mask), [(SRLI (SLLI $x, zeros), zeros)]>;
+  def : Rule<(and (lshr type:$x, AnyNumber<type>:$n), ones:$mask), [(SRLI (SLLI $x, (sub zeros, $n)), zeros)]> {
+    let onlyIf = (ule $n, (ctlz $mask));
+  }
+  // The mask is a run of ones that starts where the shift's zeros end.
+  def : Rule<(and (shl type:$x, AnyNumber<type>:$n), AnyNumber<type>:$mask), [(SRLI (SLLI $x, zeros), (sub zeros, $n))]> {
+    let onlyIf = (and (and (eq (cttz $mask), $n), (sgt $mask, 2047)),
+                      (eq (add (add (ctlz $mask), (ctpop $mask)), $n), type.width));
+  }
+}
+
+//===--- Sums and comparisons ---===//
+
+foreach type = wholes in {
+  defvar addition = !cast<Instruction>(!if(!eq(type, xlen), "ADDI", "ADDIW"));
+  defvar part = (xor (ashr $n, !sub(type.width, 1)), 2047); // 2047 or -2048
+  def : Rule<(add type:$x, AnyNumber<type>:$n), [(addition (ADDI $x, part), (sub $n, part))]> {
+    let onlyIf = (ule (add $n, 4096), 8190);
+  }
+  foreach result = integers in {
+    def : Rule<(zext result, (eq type:$x, 0)), [(SLTIU $x, 1)]>;
+    def : Rule<(zext result, (ne type:$x, 0)), [(SLTU 0, $x)]>;
+    def : Rule<(zext result, (eq type:$x, type:$y)), [(SLTIU (xor $x, $y), 1)]>;
+    def : Rule<(zext result, (ne type:$x, type:$y)), [(SLTU 0, (xor $x, $y))]>;
+    // addi has a compressed form, and xori has none.
+    let onlyIf = (ult (add $n, 2047), 4096) in {
+      def : Rule<(zext result, (eq type:$x, AnyNumber<type>:$n)), [(SLTIU (ADDI $x, (sub 0, $n)), 1)]>;
+      def : Rule<(zext result, (ne type:$x, AnyNumber<type>:$n)), [(SLTU 0, (ADDI $x, (sub 0, $n)))]>;
+    }
+  }
+}
