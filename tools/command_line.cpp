@@ -60,6 +60,13 @@ constexpr Option options[] = {
        line.pipeline.code.isPositionIndependent = value == "pic";
        return value == "pic" || value == "static" || value == "dynamic-no-pic";
      }},
+    {"-code-model=small|medium", "Medium code may lie at any address, on the targets that have it",
+     [](CommandLine &line, StringRef value) {
+       line.hasMediumCodeModel = value == "medium";
+       if (!line.hasMediumCodeModel && value != "small" && value != "default")
+         throw CompileError("unsupported: -code-model other than small or medium");
+       return true;
+     }},
     {"-mtriple=TRIPLE", "Override the module's target triple", SET(triple)},
     {"-march=NAME", "Override only the triple's architecture", SET(architecture)},
     {"-mcpu=NAME", "The processor, for functions that name none; help lists them", SET(processor)},
@@ -125,13 +132,9 @@ constexpr StringRef idleFlags[] = {"addrsig",
                                    "fast-isel",
                                    "global-isel"};
 /// Options that are ignored only with these values. Any other value asks for code that Pleat does not make.
-constexpr std::pair<StringRef, StringRef> idleSettings[] = {{"code-model", "small"},
-                                                            {"debugger-tune", "gdb"},
-                                                            {"dwarf-version", "5"},
-                                                            {"exception-model", "dwarf"},
-                                                            {"float-abi", "hard"},
-                                                            {"thread-model", "posix"},
-                                                            {"x", "ir"}};
+constexpr std::pair<StringRef, StringRef> idleSettings[] = {
+    {"debugger-tune", "gdb"}, {"dwarf-version", "5"},    {"exception-model", "dwarf"},
+    {"float-abi", "hard"},    {"thread-model", "posix"}, {"x", "ir"}};
 
 StringRef flagValue(StringRef text) {
   return text.equals_insensitive("true") ? "1" : text.equals_insensitive("false") ? "0" : text;

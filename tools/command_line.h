@@ -18,6 +18,7 @@ struct CommandLine {
   PipelineOptions pipeline;
   std::string framePointer;
   bool contractsFloats = true;
+  bool hasMediumCodeModel = false;
   bool disablesTailCalls = false;
   bool trapsIfUnreachable = false;
   bool omitsFolds = false;

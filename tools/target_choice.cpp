@@ -63,7 +63,8 @@ LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
                      .isPositionIndependent = line.pipeline.code.isPositionIndependent,
                      .optimizes = line.pipeline.code.optimizes(),
                      .constrainsFloats = line.constrainsFloats,
-                     .contractsFloats = line.contractsFloats},
+                     .contractsFloats = line.contractsFloats,
+                     .hasMediumCodeModel = line.hasMediumCodeModel},
           .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
           .mayStartThread = line.pipeline.threads > 1};
 }

@@ -77,6 +77,7 @@ void runStagesThroughFolds(Source &source, Description &description) {
   readAssemblySyntax(source, description);
   readForms(source, description);
   readNamedInstructions(source, description);
+  readSplitReferences(source, description);
   readHazards(source, description);
   checkEncodings(source, description);
   deriveFormFacts(description);

@@ -38,6 +38,7 @@ void readModifier(const Source &source, Description &description, const Record &
                       .Case("Name", Modifier::Kind::Name)
                       .Case("Offset", Modifier::Kind::Offset)
                       .Case("Zero", Modifier::Kind::Zero)
+                      .Case("Suffix", Modifier::Kind::Suffix)
                       .Default(Modifier::Kind::Bare);
   modifier.number = source.number(record, "number", 0, UINT8_MAX);
 }
@@ -57,7 +58,13 @@ void readAssemblySyntax(Source &source, Description &description) {
     spelling.kind = llvm::StringSwitch<Spelling::Kind>(source.string(*record, "kind"))
                         .Case("Condition", Spelling::Kind::Condition)
                         .Case("Register", Spelling::Kind::Register)
+                        .Case("Number", Spelling::Kind::Number)
                         .Default(Spelling::Kind::Mnemonic);
+  }
+  for (const Record *record : source.enumerate("AssemblyMacro")) {
+    AssemblyMacro &macro = appendZeroed(tables.assemblyMacros);
+    macro.syntax = description.addText(source.string(*record, "syntax"));
+    macro.text = description.addText(source.string(*record, "text"));
   }
   for (const Record *record : source.enumerate("AssemblyIntrinsic")) {
     AssemblyIntrinsic &intrinsic = appendZeroed(tables.assemblyIntrinsics);

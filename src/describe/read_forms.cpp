@@ -82,8 +82,10 @@ private:
         readImmediate(source_, description_, isLabel ? source_.child(record, "distance") : record);
     if (isLabel && !kind.computed.empty())
       draft_.fail("the distance of a label cannot have a decoding; use multipleOf");
-    if (isLabel)
+    if (isLabel) {
       kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
+      form_.labelRelocation = source_.number(record, "relocation", 0, UINT16_MAX);
+    }
     kind.names = readNames(record, kind);
     if (!choice.suffix.empty()) // Alternatives share the stated cost, so add the field's size.
       form_.cost += (kind.bits + 7) / 8;
@@ -271,6 +273,11 @@ private:
   }
 
   void readRestrictions() {
+    form_.relocationVariant = source_.number(instruction_, "relocationVariant", 0, UINT8_MAX);
+    for (const Reference &reference : tables_.references)
+      if (!reference.variants.empty() && reference.variants.count < form_.relocationVariant)
+        draft_.fail(Twine(description_.text(reference.name)) +
+                    " has no relocation for its relocationVariant; extend its relocationVariants");
     form_.takesExtraRegisters = source_.flag(instruction_, "takesExtraRegisters");
     form_.properties |= (source_.flag(instruction_, "hasDelaySlot") ? Form::HasDelaySlot : 0) |
                         (source_.flag(instruction_, "hasForbiddenSlot") ? Form::HasForbiddenSlot : 0);

@@ -1,4 +1,4 @@
-// Reads the Machine record, and the features, references, address modes and sections that go with it.
+// Reads the Machine record, and the features and address modes that go with it.
 #include "describe/source.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,10 +18,10 @@ public:
     const Record &machine = source_.machine();
     readFeatures(machine);
     readRegisters(source_, description_);
-    readReferences();
+    readReferences(source_, description_);
     readAddressModes();
     readMachine(machine);
-    readFixedSections();
+    readObjectFileRecords(source_, description_);
     readState(source_, description_);
     readBankAndMask(machine);
     readConventions(source_, description_);
@@ -67,25 +67,6 @@ private:
       appendZeroed(tables_.processors).name = description_.addText("generic");
   }
 
-  void readReferences() {
-    for (const Record *record : source_.enumerate("Reference", 32)) {
-      const StringRef syntax = source_.string(*record, "syntax");
-      if (!syntax.contains("$symbol"))
-        source_.fail(*record, "the syntax of a reference must contain $symbol");
-      Reference &reference = appendZeroed(tables_.references);
-      reference.name = description_.addText(record->getName());
-      reference.prefix = description_.addText(syntax.split("$symbol").first);
-      reference.suffix = description_.addText(syntax.split("$symbol").second);
-      reference.relocation = source_.number(*record, "relocation");
-      reference.isRelative = source_.flag(*record, "isRelative");
-      reference.takesOffset = source_.flag(*record, "takesOffset");
-      reference.namesOwnPlace = source_.flag(*record, "namesOwnPlace");
-      reference.laterRelocations = appendAll(tables_.numbers, source_.numbers(*record, "laterRelocations"));
-      if (reference.laterRelocations.count % 2 != 0)
-        source_.fail(*record, "laterRelocations lists pairs of an offset and a relocation");
-    }
-  }
-
   void readAddressModes() {
     for (const Record *record : source_.enumerate("AddressMode", noIndex)) {
       const ImmediateKind displacement = source_.immediateKind(source_.child(*record, "displacement"));
@@ -103,18 +84,6 @@ private:
       mode.needsBase = source_.flag(*record, "needsBase");
       mode.alone = source_.set(*record, "alone");
       mode.withRegisters = displacement.references;
-    }
-  }
-
-  void readFixedSections() {
-    for (const Record *record : source_.enumerate("FixedSection")) {
-      FixedSection &section = appendZeroed(tables_.fixedSections);
-      section.name = text(*record, "name");
-      section.type = source_.number(*record, "type", 0, UINT32_MAX);
-      section.flags = source_.number(*record, "flags", 0, UINT32_MAX);
-      section.alignment = source_.powerOfTwo(*record, "alignment");
-      section.bytes = appendAll(tables_.numbers, source_.numbers(*record, "bytes"));
-      section.features = source_.set(*record, "neededFeatures");
     }
   }
 
@@ -171,6 +140,9 @@ private:
     machine.addressSyntax = text(record, "addressSyntax");
     machine.commentPrefix = text(record, "commentPrefix");
     machine.assemblyHeader = text(record, "assemblyHeader");
+    machine.positionIndependentHeader = text(record, "positionIndependentHeader");
+    machine.pushOptions = text(record, "pushOptions");
+    machine.popOptions = text(record, "popOptions");
     machine.pointer = source_.type(record, "pointer");
     if (!machine.pointer.isScalarInteger() || machine.pointer.bits() > 64 ||
         !description_.isLegal(machine.pointer))
@@ -185,6 +157,8 @@ private:
     machine.threadOffsetBias = source_.number(record, "threadOffsetBias");
     readRelocations(record, "absoluteRelocations", machine.absoluteRelocations);
     readRelocations(record, "relativeRelocations", machine.relativeRelocations);
+    readRelocations(record, "addingRelocations", machine.addingRelocations);
+    readRelocations(record, "subtractingRelocations", machine.subtractingRelocations);
     machine.unrelaxedRelocations =
         appendAll(tables_.numbers, source_.numbers(record, "unrelaxedRelocations"));
     if (machine.unrelaxedRelocations.count % 2 != 0)

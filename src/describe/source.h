@@ -75,6 +75,11 @@ ImmediateKind readImmediate(const Source &source, Description &description, cons
 
 /// Reads everything that does not depend on instructions. It calls the next four functions.
 void readMachine(Source &source, Description &description);
+void readReferences(Source &source, Description &description);
+/// Reads the fixed sections, the traces of features, and linker relaxation.
+void readObjectFileRecords(Source &source, Description &description);
+/// Finds the instruction for the high part of each SplitReference. It needs the forms.
+void readSplitReferences(Source &source, Description &description);
 void readRegisters(Source &source, Description &description);
 /// States, conditions and floating-point units.
 void readState(Source &source, Description &description);

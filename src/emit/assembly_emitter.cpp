@@ -39,7 +39,7 @@ class AssemblyEmitter final : public Emitter {
 public:
   AssemblyEmitter(const Target &target, const Module &module, const CodeOptions &options)
       : target_(target), module_(module), options_(options), hooks_(hooksOf(target)),
-        encoded_(target, module, options) {}
+        encoded_(target, module, options), splits_(target) {}
 
   FunctionCode emit(const Function &function) override;
   std::string textOf(const Function &function, Value instruction);
@@ -51,6 +51,7 @@ private:
   void printBlock(BlockId block);
   void printUnwind(const Node &node);
   void printBranch(Value branch);
+  void printHalves(const SplitReferences::Halves &halves);
   void printInstruction(const Instruction &instruction, Value skipped = {});
   void printOperand(const Instruction &instruction, const Operand &operand);
   void printAddress(const Instruction &instruction);
@@ -64,6 +65,10 @@ private:
   const Hooks &hooks_;
   ObjectEmitter encoded_;
   LocalSymbols locals_;
+  SplitReferences splits_;
+  uint32_t highParts_ = 0,
+           sharedHighPart_ = 0; ///< How many have labels, and which is in the scratch register.
+  std::string part_;            ///< The text of the half of a split reference that is being printed.
 
   const Function *function_ = nullptr;
   FunctionCode code_;
@@ -99,6 +104,10 @@ bool AssemblyEmitter::printSymbol(std::string &text, SymbolId id, bool needsSymb
 }
 
 void AssemblyEmitter::printReference(std::string &text, const Node &node, int64_t offset, bool isLabel) {
+  if (!part_.empty() && isSplitReference(target_, node)) {
+    text += part_;
+    return;
+  }
   const Reference &reference = target_.references[node.flags];
   offset += node.offset();
   name_.clear();
@@ -174,6 +183,27 @@ void AssemblyEmitter::printInstruction(const Instruction &instruction, Value ski
   text_ += '\n';
 }
 
+void AssemblyEmitter::printHalves(const SplitReferences::Halves &halves) {
+  const auto print = [&](const Instruction &instruction, const Reference &part, const std::string &name) {
+    part_.append(target_.text(part.prefix)).append(name).append(target_.text(part.suffix));
+    printInstruction(instruction);
+    part_.clear();
+  };
+  std::string symbol, label;
+  printSymbol(symbol, halves.symbol, !halves.highPart.takesOffset);
+  appendOffset(symbol, halves.offset);
+  const uint32_t highPart = halves.high ? highParts_++ : sharedHighPart_;
+  if (halves.isShared)
+    sharedHighPart_ = highPart;
+  if (halves.lowPart.namesHighPart)
+    appendLabel(label, function_->symbol, LabelKind::HighPart, highPart);
+  if (halves.high) {
+    text_.append(label).append(label.empty() ? "" : ":\n");
+    print(*halves.high, halves.highPart, symbol);
+  }
+  print(halves.low, halves.lowPart, label.empty() ? symbol : label);
+}
+
 void AssemblyEmitter::printBranch(Value branch) {
   while (!gaps_.front().branch)
     gaps_ = gaps_.subspan(1);
@@ -244,7 +274,9 @@ void AssemblyEmitter::printBlock(BlockId block) {
   appendLabel(text_, function.symbol, LabelKind::Block, block.index);
   text_ += ":\n";
 
-  for (const Value value : function.code(block)) {
+  splits_.startBlock();
+  const std::span<const Value> values = function.code(block);
+  for (const Value &value : values) {
     printLineRows();
     const Node &node = function[value];
     if (node.op == Op::Assembly) {
@@ -261,7 +293,9 @@ void AssemblyEmitter::printBlock(BlockId block) {
     if (function.exceptions.personality && form.is(Form::Calls) &&
         addCallRange(node, code_.callRanges, function))
       printCallRangeLabel(code_.callRanges.size() - 1);
-    if (form.labelSlot == noIndex)
+    if (splits_.slotIn(function, node) != noIndex)
+      printHalves(splits_.split(function, values.subspan(&value - values.data())));
+    else if (form.labelSlot == noIndex)
       printInstruction({target_, function, node, form});
     else if (target_.machine().elfMachine != 0 && function.operand(value, form.labelSlot).isLiteral())
       printBranch(value);
@@ -288,6 +322,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
   locals_.start(function);
   text_.clear();
   hasInstructions_ = false;
+  highParts_ = 0;
 
   for (const SymbolId label : labelsWithoutCode(function))
     printLabel(label);

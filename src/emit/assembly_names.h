@@ -29,6 +29,7 @@ enum class LabelKind : char {
   Address = 'b',
   Local = 'c',
   Skip = 's',
+  HighPart = 'h',
   CallRange = 'r',
   ExceptionTable = 'x',
   LineRow = 'd',

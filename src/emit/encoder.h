@@ -44,6 +44,12 @@ private:
   bool onlyMeasures_;
 };
 
+/// The reference's relocation, in the variant that the form's encoding needs.
+inline uint32_t relocationIn(const Target &target, const Form &form, const Reference &reference) {
+  return form.relocationVariant == 0 || reference.variants.empty()
+             ? reference.relocation
+             : reference.variants.of(target.numbers)[form.relocationVariant - 1];
+}
 /// How far the form's label reaches.
 const ImmediateKind &reachOf(const Target &target, const Form &form);
 /// The form that reaches furthest. It is the one for a symbol, which may be anywhere.

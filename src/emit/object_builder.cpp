@@ -83,6 +83,13 @@ void ObjectBuilder::define(ElfSymbolId id, SectionId section, uint64_t offset, u
   symbol.isListed = !symbol.isPrivate;
 }
 
+ElfSymbolId ObjectBuilder::labelAt(SectionId section, uint64_t offset) {
+  ElfSymbolId &label = labels_[{section.index, static_cast<uint32_t>(offset)}];
+  if (!label)
+    define(label = addLabel(), section, offset);
+  return label;
+}
+
 ElfSymbolId ObjectBuilder::sectionSymbol(SectionId section) {
   if (section.index >= sectionSymbols_.size())
     sectionSymbols_.resize(section.index + 1);

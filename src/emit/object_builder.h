@@ -6,6 +6,8 @@
 #include "emit/encoder.h"
 #include "emit/symbols.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace pleat {
 
 class ObjectBuilder {
@@ -20,6 +22,8 @@ protected:
   uint64_t append(SectionId section, std::span<const uint8_t> bytes, uint64_t size, uint64_t alignment);
   void define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size = 0, uint8_t type = 0);
   ElfSymbolId addLabel() { return object_.symbols.append({.name = "local", .isPrivate = true}); }
+  /// A label at that offset, which later calls share.
+  ElfSymbolId labelAt(SectionId section, uint64_t offset);
   /// The module's symbol of that name, or else a new one. The name must outlive the object.
   ElfSymbolId externalSymbol(std::string_view name);
   ElfSymbolId sectionSymbol(SectionId section);
@@ -41,6 +45,7 @@ protected:
 
 private:
   IdVector<SectionId, ElfSymbolId> sectionSymbols_;
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> labels_; ///< By section and offset.
 };
 
 } // namespace pleat

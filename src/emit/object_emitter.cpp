@@ -22,30 +22,35 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
   const Node &node = instruction.function[instruction.slots[field.slot]];
   assert(node.op == Op::Reference);
   const Reference &reference = target_.references[node.flags];
-  const uint32_t type = field.relocation != 0 ? field.relocation : reference.relocation;
-  const bool isLabel = field.slot == instruction.form.labelSlot;
+  const int64_t displacement =
+      field.slot == instruction.form.addressSlot + anchorSlot ? instruction.displacement() : 0;
+  addRelocations(instruction, field, reference,
+                 reference.namesOwnPlace ? Referent{code.symbol, size_, true}
+                                         : Referent{locals_.use(node.symbol(), instruction.function, code),
+                                                    node.offset() + displacement});
+}
 
-  int64_t addend = node.offset();
-  if (field.slot == instruction.form.addressSlot + anchorSlot)
-    addend += instruction.displacement();
+void ObjectEmitter::addRelocations(const Instruction &instruction, const SymbolField &field,
+                                   const Reference &reference, const Referent &referent) {
+  const uint32_t type =
+      field.relocation != 0 ? field.relocation : relocationIn(target_, instruction.form, reference);
+  const bool isLabel = field.slot == instruction.form.labelSlot;
   // An encoder hook may turn an absolute reference into one that is relative to the program counter.
   const bool isPlainDistance =
       field.bytes != 0 && type == target_.machine().relativeRelocations[std::countr_zero(field.bytes)];
-  if (reference.isRelative || isPlainDistance)
-    addend += field.offset - field.origin;
+  const int64_t addend =
+      referent.offset + (reference.isRelative || isPlainDistance ? field.offset - field.origin : 0);
   const bool isDistance = isPlainDistance || (reference.isRelative && field.bytes != 0 && isLabel);
 
-  const SymbolId symbol =
-      reference.namesOwnPlace ? code.symbol : locals_.use(node.symbol(), instruction.function, code);
   const auto add = [&](uint32_t further, uint32_t itsType) {
     relocations_.push_back(
         {.offset = size_ + field.offset + further,
          .type = itsType,
-         .symbol = symbol,
+         .symbol = referent.symbol,
          .distanceBytes = isDistance ? field.bytes : uint8_t{0},
-         .needsSymbol = !isLabel && !reference.takesOffset,
-         .addend = reference.namesOwnPlace ? size_ : addend + (reference.isRelative ? further : 0),
-         .isOwnCode = reference.namesOwnPlace});
+         .needsSymbol = referent.isOwnCode ? reference.namesHighPart : !isLabel && !reference.takesOffset,
+         .addend = referent.isOwnCode ? referent.offset : addend + (reference.isRelative ? further : 0),
+         .isOwnCode = referent.isOwnCode});
     gapsBeforeRelocations_.push_back(relaxation_.positionAt(size_).gapsBefore);
   };
   if (type != 0)
@@ -53,6 +58,34 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
   const auto later = reference.laterRelocations.of(target_.numbers);
   for (size_t index = 0; index < later.size(); index += 2)
     add(later[index], later[index + 1]);
+}
+
+/// Where the next instruction goes.
+inline uint8_t *ObjectEmitter::room() {
+  if (size_ + Hooks::encodingRoom > fixed_.size())
+    fixed_.resize(2 * fixed_.size());
+  return &fixed_[size_];
+}
+
+void ObjectEmitter::encodeHalves(const SplitReferences::Halves &halves, FunctionCode &code) {
+  const auto encode = [&](const Instruction &instruction, const Reference &part, const Referent &referent) {
+    SymbolFields fields;
+    const unsigned size = encoder_.encode(instruction, room(), fields);
+    for (const SymbolField &field : std::span(fields.fields, fields.count))
+      if (isSplitReference(target_, instruction.function[instruction.slots[field.slot]]))
+        addRelocations(instruction, field, part, referent);
+      else
+        addRelocation(instruction, field, code);
+    size_ += size;
+  };
+  const Referent symbol{locals_.use(halves.symbol, halves.low.function, code), halves.offset};
+  const uint32_t highPart = halves.high ? size_ : sharedHighPart_;
+  if (halves.isShared)
+    sharedHighPart_ = highPart;
+  if (halves.high)
+    encode(*halves.high, halves.highPart, symbol);
+  encode(halves.low, halves.lowPart,
+         halves.lowPart.namesHighPart ? Referent{code.symbol, highPart, true} : symbol);
 }
 
 void ObjectEmitter::markLineRows() {
@@ -64,7 +97,9 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
     relaxation_.addPadding(function[block].alignmentLog2, size_);
   relaxation_.addBlock(block, size_);
 
-  for (const Value value : function.code(block)) {
+  splits_.startBlock();
+  const std::span<const Value> values = function.code(block);
+  for (const Value &value : values) {
     markLineRows();
     const Node &node = function[value];
     if (isGeneric(node.op)) {
@@ -83,14 +118,16 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
       }
       form = &longestForm(target_, *form);
     }
-    if (size_ + Hooks::encodingRoom > fixed_.size())
-      fixed_.resize(2 * fixed_.size());
-    const Instruction instruction(target_, function, node, *form);
-    SymbolFields fields;
-    const unsigned size = encoder_.encode(instruction, &fixed_[size_], fields);
-    for (const SymbolField &field : std::span(fields.fields, fields.count))
-      addRelocation(instruction, field, code);
-    size_ += size;
+    if (splits_.slotIn(function, node) != noIndex) {
+      encodeHalves(splits_.split(function, values.subspan(&value - values.data())), code);
+    } else {
+      const Instruction instruction(target_, function, node, *form);
+      SymbolFields fields;
+      const unsigned size = encoder_.encode(instruction, room(), fields);
+      for (const SymbolField &field : std::span(fields.fields, fields.count))
+        addRelocation(instruction, field, code);
+      size_ += size;
+    }
     if (function.exceptions.personality && form->is(Form::Calls)) {
       if (addCallRange(node, code.callRanges, function))
         callRangeEnds_.emplace_back();

@@ -8,6 +8,7 @@
 #include "emit/emit.h"
 #include "emit/local_symbols.h"
 #include "emit/relaxation.h"
+#include "emit/split_references.h"
 
 namespace pleat {
 
@@ -15,7 +16,7 @@ class ObjectEmitter final : public Emitter {
 public:
   ObjectEmitter(const Target &target, const Module &module, const CodeOptions &options)
       : target_(target), module_(module), encoder_(target, /*onlyMeasures=*/options.emitsAssembly),
-        relaxation_(target, encoder_), inline_(target, module, options) {}
+        relaxation_(target, encoder_), inline_(target, module, options), splits_(target) {}
 
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.
@@ -30,9 +31,20 @@ private:
     Value node;
   };
 
+  /// What a relocation refers to: a symbol and an offset or, if `isOwnCode`, a position in the fixed bytes.
+  struct Referent {
+    SymbolId symbol;
+    int64_t offset;
+    bool isOwnCode = false;
+  };
+
   void markLineRows();
   void encodeBlock(const Function &function, BlockId block, FunctionCode &code);
+  uint8_t *room();
+  void encodeHalves(const SplitReferences::Halves &halves, FunctionCode &code);
   void addRelocation(const Instruction &instruction, const SymbolField &field, FunctionCode &code);
+  void addRelocations(const Instruction &instruction, const SymbolField &field, const Reference &reference,
+                      const Referent &referent);
   void addLabels(const Function &function, FunctionCode &code);
 
   const Target &target_;
@@ -41,6 +53,8 @@ private:
   Relaxation relaxation_;
   InlineCode inline_;
   LocalSymbols locals_;
+  SplitReferences splits_;
+  uint32_t sharedHighPart_ = 0; ///< Where the last instruction is that left one in the scratch register.
   /// The bytes of everything but branches and padding. Only the first `size_` bytes count.
   std::vector<uint8_t> fixed_;
   uint32_t size_ = 0;

@@ -179,7 +179,9 @@ void ObjectWriter::add(const FunctionCode &code) {
     define(find(label.symbol), section, start + label.offset);
   for (const CodeRelocation &field : code.relocations) {
     const ElfRelocation relocation{start + field.offset, find(field.symbol), field.type, field.addend};
-    if (field.isOwnCode)
+    if (field.isOwnCode && field.needsSymbol)
+      relocate(section, {relocation.offset, labelAt(section, start + field.addend), field.type, 0}, false);
+    else if (field.isOwnCode)
       relocate(section, relocation, true);
     else
       codeFields_.push_back({section, field.distanceBytes, field.needsSymbol, relocation});

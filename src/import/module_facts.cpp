@@ -49,6 +49,8 @@ void readModuleFacts(const llvm::Module &source, const ImportOptions &options, c
   module.assembly = source.getModuleInlineAsm();
   module.needsExecutableStack = source.getFunction("llvm.init.trampoline") && !options.forbidsExecutableStack;
   module.isForExecutable = hasFlag(source, "PIE Level");
+  module.mayLieAnywhere = options.hasMediumCodeModel ||
+                          moduleFlag(source, "Code Model") == std::to_string(llvm::CodeModel::Medium);
   module.bindsLibraryEagerly = hasFlag(source, "RtLibUseGOT");
   module.usesThreadDescriptors = options.usesThreadDescriptors || triple.hasDefaultTLSDESC();
   module.marksBranchTargets = hasFlag(source, "cf-protection-branch");

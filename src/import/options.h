@@ -17,6 +17,7 @@ struct ImportOptions {
   bool usesThreadDescriptors = false; ///< Even if the system does not by default.
   bool hasNativeThreadLocals = false; ///< Even if the system emulates them by default.
   bool forbidsExecutableStack = false;
+  bool hasMediumCodeModel = false; ///< Even if the module does not say so.
 };
 
 /// What a data layout leaves unsaid about pointers.

@@ -215,6 +215,7 @@ struct AssemblyOperand {
   uint8_t slot = 0;      ///< The slot of a register, or the first of an address's three.
   uint8_t scaleLog2 = 0; ///< Of an address.
   uint8_t whichName = 0; ///< Which of a register's names has the width of its value.
+  bool isBare = false;   ///< An address must be a single register.
   SymbolId symbol = {};  ///< If set, an immediate is this symbol's address plus `number`.
   int64_t number = 0;    ///< An immediate, a displacement, or which of the statement's own labels it is.
 };

@@ -112,7 +112,8 @@ struct Module {
   bool marksBranchTargets = false; ///< An indirect branch may land only on a mark.
   bool protectsReturns = false;    ///< The code must work with a shadow stack.
   bool needsExecutableStack = false;
-  bool isForExecutable = false;       ///< It will not be part of a shared library.
+  bool mayLieAnywhere = false;  ///< By its code model, addresses may be too large for absolute references.
+  bool isForExecutable = false; ///< It will not be part of a shared library.
   bool bindsLibraryEagerly = false;   ///< As Symbol::bindsEagerly, for the functions of the run-time library.
   bool usesThreadDescriptors = false; ///< In place of __tls_get_addr, if the target has them.
   uint8_t elfAbi = 0;                 ///< The EI_OSABI byte of the object's header.

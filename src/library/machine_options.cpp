@@ -65,8 +65,8 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
     Compilation compilation(options, options.triple, Compilation::Processors::Any);
     checkTargetOptions(compilation.target(), settings, module);
     checkHiddenOptions(compilation.target());
-    if (machine.getCodeModel() != llvm::CodeModel::Small)
-      refuse("a code model other than small");
+    if (machine.getCodeModel() != llvm::CodeModel::Small && machine.getCodeModel() != llvm::CodeModel::Medium)
+      refuse("a code model other than small or medium");
     if (const Machine &own = compilation.target().machine();
         !own.takesNarrowPointers && machine.getPointerSizeInBits(0) != own.pointer.bits())
       refuse("an ABI with pointers of " + llvm::Twine(machine.getPointerSizeInBits(0)) + " bits");
@@ -80,6 +80,7 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
     load.import.contractsFloats = settings.AllowFPOpFusion != llvm::FPOpFusion::Strict;
     code.lowering.trapsIfUnreachable = settings.TrapUnreachable;
     code.lowering.trapsAfterNoReturn = !settings.NoTrapAfterNoreturn;
+    load.import.hasMediumCodeModel = machine.getCodeModel() == llvm::CodeModel::Medium;
     load.import.usesThreadDescriptors = settings.EnableTLSDESC;
     load.import.hasNativeThreadLocals = !settings.EmulatedTLS;
     load.assemblyIsInOtherDialect = machine.getMCAsmInfo()->getAssemblerDialect() != 0;

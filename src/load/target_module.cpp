@@ -1,6 +1,8 @@
 #include "load/target_module.h"
 
+#include "ir/error.h"
 #include "lower/protection_note.h"
+#include "settings/settings.h"
 
 #include <llvm/IR/Module.h>
 
@@ -11,6 +13,10 @@ TargetModule::TargetModule(const llvm::Module &source, const Target &target, con
     : settings_(target, source),
       bankVariables_(target.machine().bank, target.text(target.machine().bank.name)) {
   const Machine &machine = target.machine();
+  if (options.import.hasMediumCodeModel &&
+      isRefused(target, findSetting(target, Setting::Kind::ModuleFlag, "Code Model"),
+                std::to_string(llvm::CodeModel::Medium)))
+    refuse("the medium code model");
   for (const llvm::GlobalValue &global : source.global_values())
     settings_.checkGlobal(global);
   const unsigned bankPointerBits = source.getDataLayout().getPointerSizeInBits(machine.bank.addressSpace);

@@ -203,6 +203,7 @@ private:
     }
     callOperands_.push_back(operand.address);
     entryOf(operand) = {AssemblyOperand::Kind::Address, addSlot(Slot::Role::Input, pointerClass_)};
+    entryOf(operand).isBare = operand.kind == Kind::Memory && !operand.takesAnyAddress;
     addSlot(Slot::Role::Input, pointerClass_);
     addSlot(Slot::Role::Other, noIndex);
   }

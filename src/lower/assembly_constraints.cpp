@@ -139,6 +139,7 @@ bool AssemblyConstraints::choose(Operand &operand) {
     return among({"m", "o", "V", "g", "X"})(code) ||
            (operand.info->isIndirect && code != "r" && !constraintFor(code));
   });
+  operand.takesAnyAddress = std::ranges::any_of(operand.info->Codes, among({"m", "o", "V", "g", "X"}));
   return operand.kind != Kind::None;
 }
 

@@ -25,6 +25,7 @@ public:
     SymbolId symbol = {}; ///< With `number`, an immediate.
     int64_t number = 0;
     Value address = {}; ///< Of a memory operand, once code has been made for it.
+    bool takesAnyAddress = false;
   };
 
   /// Throws CompileError if the constraints cannot be met.

@@ -45,7 +45,9 @@ void AssemblySelector::select(Value node) {
                         .load;
     const AddressMode &mode = addressModeOf(target_, load);
     Address address = selector_.addresses.match(input, mode, true);
-    if (address.anchor && function_[address.anchor].op == Op::StackAddress && !spansFrame(function_, mode))
+    const Node *anchor = address.anchor ? &function_[address.anchor] : nullptr;
+    if (operand->isBare || (anchor && (anchor->op == Op::StackAddress ? !spansFrame(function_, mode)
+                                                                      : isSplitReference(target_, *anchor))))
       address = {.base = input};
     slots.push_back(address.base ? selector_.constants.inRegister(address.base) : Value());
     slots.push_back(address.index ? selector_.constants.inRegister(address.index) : Value());

@@ -2,13 +2,17 @@
 
 #include "ir/error.h"
 #include "select/selector.h"
+#include "target/instructions.h"
+
+#include <algorithm>
 
 namespace pleat {
 namespace {
 
 SymbolClass classify(SymbolId id, const Function &function, const Module &module,
                      const CodeOptions &options) {
-  const SymbolClass nearby = options.isPositionIndependent ? SymbolClass::Local : SymbolClass::Absolute;
+  const SymbolClass nearby =
+      options.isPositionIndependent || module.mayLieAnywhere ? SymbolClass::Local : SymbolClass::Absolute;
   if (id.isLocal())
     return function.localSymbols[id.index()].kind == LocalSymbol::Kind::Library ? SymbolClass::Preemptible
                                                                                 : nearby;
@@ -22,11 +26,11 @@ SymbolClass classify(SymbolId id, const Function &function, const Module &module
 }
 
 /// An undefined weak symbol has address 0, which may be too far for a reference relative to the code.
-bool mayBeOutOfReach(SymbolId id, const Module &module, const Target &target) {
+bool mayBeOutOfReach(SymbolId id, size_t kind, const Module &module, const Target &target) {
   if (id.isLocal() || module.symbols[id.index()].isDefined ||
       module.symbols[id.index()].linkage != Linkage::Weak)
     return false;
-  for (const Step &step : target.symbolAccesses[static_cast<size_t>(SymbolClass::Absolute)].of(target.steps))
+  for (const Step &step : target.symbolAccesses[kind].of(target.steps))
     for (const StepArgument &argument : step.arguments.of(target.stepArguments))
       if (argument.kind == StepArgument::Kind::Reference && target.references[argument.index].isRelative)
         return true;
@@ -38,7 +42,9 @@ bool mayBeOutOfReach(SymbolId id, const Module &module, const Target &target) {
 Value SymbolLowering::addressOf(Value symbol) {
   const Node node = function_[symbol];
   auto kind = static_cast<size_t>(classify(node.symbol(), function_, module_, options_));
-  if (kind == static_cast<size_t>(SymbolClass::Absolute) && mayBeOutOfReach(node.symbol(), module_, target_))
+  const bool isNearby =
+      kind == static_cast<size_t>(SymbolClass::Absolute) || kind == static_cast<size_t>(SymbolClass::Local);
+  if (!options_.isPositionIndependent && isNearby && mayBeOutOfReach(node.symbol(), kind, module_, target_))
     kind = static_cast<size_t>(SymbolClass::Preemptible);
   // A thread-local variable may be reached in several ways, of which the legalizer has put one in `flags`.
   if (node.flags != 0)
@@ -76,6 +82,49 @@ Value SymbolLowering::addressOf(Value symbol) {
   if (isOffsetFolded || node.offset() == 0)
     return results.back();
   return function_.create(Op::Add, node.type, {results.back(), function_.constant(node.type, node.offset())});
+}
+
+/// Makes the accesses add their offsets to one address in a register, if that saves instructions.
+void SymbolLowering::shareBase(std::span<const SplitUse> uses, int32_t reach) {
+  const auto offsetOf = [&](const SplitUse &use) {
+    return function_[function_.values[use.position]].offset();
+  };
+  const SplitUse &first = uses.front();
+  const auto asValue = std::ranges::find(uses, true, &SplitUse::asValue);
+  cursor_.block = first.block;
+  if (asValue == uses.end() && !selector_.constants.hoistingTarget() &&
+      std::ranges::all_of(uses, [&](const SplitUse &use) { return offsetOf(use) == offsetOf(first); }))
+    return;
+  const Node reference = function_[function_.values[first.position]];
+  const int32_t start = asValue != uses.end() ? offsetOf(*asValue) : reference.offset() & ~reach;
+  // The Freeze costs nothing, and keeps the reference out of the accesses' addresses.
+  const Value base = function_.create(
+      Op::Freeze, pointer_,
+      {function_.create(Op::Reference, pointer_, {}, Node::pack(reference.index(), start), reference.flags)});
+  for (const SplitUse &use : uses)
+    if (!use.asValue) {
+      const Value address = selector_.addresses.blocklessSum(base, offsetOf(use) - start);
+      function_.values[use.position] = address;
+    }
+}
+
+void SymbolLowering::shareBases(std::span<SplitUse> uses) {
+  const Op load =
+      transferFor(target_, target_.registerClassOf(pointer_), pointer_.bytes(), function_.attributes.features)
+          .load;
+  const auto reach = static_cast<int32_t>(std::bit_floor(addressModeOf(target_, load).max + 1U) - 1);
+  const auto groupOf = [&](const SplitUse &use) {
+    const Node &reference = function_[function_.values[use.position]];
+    return std::tuple(use.stretch, reference.index(), reference.flags, reference.offset() & ~reach);
+  };
+  std::ranges::sort(uses, {}, [&](const SplitUse &use) { return std::pair(groupOf(use), use.position); });
+  while (!uses.empty()) {
+    const auto group = groupOf(uses.front());
+    const size_t count =
+        std::ranges::find_if(uses, [&](const SplitUse &use) { return groupOf(use) != group; }) - uses.begin();
+    shareBase(uses.first(count), reach);
+    uses = uses.subspan(count);
+  }
 }
 
 std::optional<unsigned> SymbolLowering::directReferenceOf(Value call) const {

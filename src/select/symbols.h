@@ -13,6 +13,14 @@ namespace pleat {
 /// The code models leave this much room around each symbol, so an offset below it may join a relocation.
 inline constexpr int64_t maxSymbolOffset = 1 << 24;
 
+/// An operand that is a split reference, and so takes an extra instruction wherever it is an address.
+struct SplitUse {
+  uint32_t position; ///< In Function::values.
+  uint32_t stretch;  ///< Equal for uses in one block with no call between them.
+  BlockId block;
+  bool asValue;
+};
+
 class SymbolLowering : SelectorPart {
 public:
   using SelectorPart::SelectorPart;
@@ -22,6 +30,11 @@ public:
   /// The kind of reference by which the call can name its callee, or nothing if it needs the callee's
   /// address.
   std::optional<unsigned> directReferenceOf(Value call) const;
+  /// Accesses to several parts of one variable, and those in a loop, get its address in a register.
+  void shareBases(std::span<SplitUse> uses);
+
+private:
+  void shareBase(std::span<const SplitUse> uses, int32_t reach);
 };
 
 } // namespace pleat

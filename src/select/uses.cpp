@@ -14,6 +14,8 @@ void UseAnalysis::noteUse(uint32_t position, BlockId user, bool asValue) {
   if (node.op == Op::Symbol) {
     const Value access = selector_.symbols.addressOf(value);
     function_.values[position] = access;
+    if (isSplitReference(target_, function_[access]))
+      splitUses_.push_back({position, stretch_, user, asValue});
     return;
   }
   Usage &usage = usage_[value];
@@ -26,8 +28,10 @@ void UseAnalysis::analyze() {
   usage_.assign(function_.nodes.size(), {});
   loopHasCall_.assign(flow_.loops().size(), false);
   uint32_t epoch = 0;
+  splitUses_.clear();
   for (const BlockId block : function_.order | std::views::reverse) {
     ++epoch;
+    ++stretch_;
     for (const EdgeId edge : function_.successors(block)) {
       const Range arguments = function_[edge].arguments;
       for (uint32_t position = arguments.first; position < arguments.end(); ++position) {
@@ -45,6 +49,7 @@ void UseAnalysis::analyze() {
       usage.epoch = epoch;
       uint32_t position = node.operands.first;
       if (node.op == Op::Call && !function_.calls[node.index()].assembly) {
+        ++stretch_;
         if (const LoopId loop = flow_.loopOf(block))
           loopHasCall_[loop] = true;
         if (const std::optional<unsigned> kind = selector_.symbols.directReferenceOf(value)) {
@@ -67,6 +72,8 @@ void UseAnalysis::analyze() {
   for (uint32_t index = 0; index < flow_.loops().size(); ++index)
     if (const LoopId parent = flow_.loops()[LoopId(index)].parent)
       loopHasCall_[parent] |= loopHasCall_[LoopId(index)];
+  if (!splitUses_.empty())
+    selector_.symbols.shareBases(splitUses_);
 }
 
 } // namespace pleat

@@ -2,7 +2,7 @@
 // a Symbol by the nodes that reach it.
 #pragma once
 
-#include "select/part.h"
+#include "select/symbols.h"
 
 namespace pleat {
 
@@ -34,6 +34,8 @@ private:
 
   IdVector<Value, Usage> usage_;
   IdVector<LoopId, uint8_t> loopHasCall_;
+  std::vector<SplitUse> splitUses_;
+  uint32_t stretch_ = 0;
 };
 
 } // namespace pleat

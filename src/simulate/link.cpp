@@ -272,7 +272,9 @@ int64_t Linker::valueOfReference(const Node &node, int64_t offset) {
 void Linker::requireFit(const Instruction &instruction, unsigned slot, int64_t value, int64_t min,
                         int64_t max) const {
   const Reference &reference = *instruction.referenceAt(slot);
-  if (reference.isRelative || min == max || (value >= min && value <= max))
+  const bool isSplit =
+      (target_.machine().splitReferences >> (&reference - target_.references.data()) & 1) != 0;
+  if (reference.isRelative || isSplit || min == max || (value >= min && value <= max))
     return;
   throw CompileError("the reference '" + std::string(target_.text(reference.prefix)) + "$symbol" +
                      std::string(target_.text(reference.suffix)) + "' gives " + hex(memory_.wrap(value)) +

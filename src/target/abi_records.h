@@ -88,6 +88,30 @@ struct FixedSection {
   FeatureSet features; ///< If a function has these, it replaces an earlier section of the same name.
 };
 
+/// Lets the linker delete bytes of the functions that have `features`. The target has at most one.
+struct LinkerRelaxation {
+  FeatureSet features;
+  uint32_t mark;    ///< The relocation that follows that of an instruction which may shrink.
+  uint32_t padding; ///< The relocation for no-ops of which the linker keeps what an alignment needs.
+};
+
+/// What a file says about code that has all of `features` and none of `unless`.
+struct FeatureTrace {
+  enum class Kind : uint32_t { Flags, Directive, Number, Text };
+  FeatureSet features, unless;
+  Kind kind;
+  uint32_t tag, number;
+  Text text, directive;
+
+  bool holdsFor(FeatureSet given) const { return (features & ~given) == 0 && (unless & given) == 0; }
+};
+
+/// The section that holds the traces of the kinds Number and Text. The target has at most one.
+struct AttributeSection {
+  Text name, vendor, directive;
+  uint32_t type;
+};
+
 /// For ELF's REL relocations, whose addend is stored in the code or data itself. It takes `bytes` bytes,
 /// `offset` bytes after the relocated address, and is divided by `unit`.
 struct AddendField {

@@ -22,6 +22,7 @@ struct Modifier {
     Bare,   ///< An immediate without its prefix.
     Offset, ///< An address, `number` bytes further on.
     Zero,   ///< The zero register, in place of the number 0.
+    Suffix, ///< The letter itself, unless the operand is a register.
   };
   char letter;
   Kind kind;
@@ -30,9 +31,14 @@ struct Modifier {
 
 /// Another way to write a word of assembly.
 struct Spelling {
-  enum class Kind : uint8_t { Mnemonic, Condition, Register };
+  enum class Kind : uint8_t { Mnemonic, Condition, Register, Number };
   Text written, meant;
   Kind kind;
+};
+
+/// A pseudo-instruction, such as "lla $rd, $symbol", and the lines that it stands for.
+struct AssemblyMacro {
+  Text syntax, text;
 };
 
 /// An intrinsic that is a fixed statement of inline assembly. pleat.td explains the fields.

@@ -15,6 +15,13 @@ struct Reference {
   bool namesOwnPlace; ///< Its relocations refer to the instruction's own address, not to the symbol.
   /// In Target::numbers: pairs of an offset into the instruction and another relocation, for the same symbol.
   Range laterRelocations;
+  Range variants;     ///< In Target::numbers: the relocations for a Form::relocationVariant of 1 and up.
+  bool namesHighPart; ///< It names the instruction that has the high part, in place of the symbol.
+  bool isRelaxable;   ///< The linker may shorten or delete the instruction; see LinkerRelaxation.
+  /// For one of Machine::splitReferences: its two parts, and the form that puts the first in a register. That
+  /// indexes Target::forms, continued by Target::assemblyForms.
+  uint8_t high, low;
+  uint32_t highForm;
 };
 /// A bit for each of Target::references.
 using ReferenceSet = uint32_t;
@@ -159,6 +166,8 @@ struct Form {
   bool skipsDisabledLanes; ///< It reads its memory operand only where the mask is set.
   uint8_t broadcastLanes;  ///< If not 0, its memory operand is one element, copied to this many lanes.
   bool takesExtraRegisters;
+  uint8_t relocationVariant; ///< If not 0, it chooses among a Reference's `variants`.
+  uint16_t labelRelocation;  ///< If not 0, the relocation for its label.
   bool isEncodedByHook; ///< `encoding` holds the description's `hookEncoding`, and there are no `fields`.
   bool hasEarlyTie;     ///< A tied operand is written early, so no other input may share its register.
 

@@ -63,6 +63,10 @@ inline bool isCall(const Target &target, const Node &node) {
   return !isGeneric(node.op) && target.form(node.op).is(Form::Calls);
 }
 
+inline bool isSplitReference(const Target &target, const Node &node) {
+  return node.op == Op::Reference && (target.machine().splitReferences >> node.flags & 1) != 0;
+}
+
 /// Keeps the address's scale and memory descriptor.
 inline void setDisplacement(Node &node, int32_t displacement) {
   node.immediate = Node::pack(node.index(), displacement);

@@ -34,6 +34,8 @@ struct Machine {
   Text addressSyntax; ///< Such as "$displacement($base)".
   Text commentPrefix;
   Text assemblyHeader; ///< The lines that open an assembly file.
+  Text positionIndependentHeader;
+  Text pushOptions, popOptions; ///< They surround a function that has directives of its own.
   Type pointer;
   uint16_t elfMachine; ///< 0 if it has no encodings.
   uint32_t elfFlags;
@@ -41,6 +43,9 @@ struct Machine {
   bool hasCompoundRelocations;
   /// For data: absolute and relative fields of 1, 2, 4 and 8 bytes. 0 if there is none.
   uint32_t absoluteRelocations[4], relativeRelocations[4];
+  /// For the same sizes: the relocations that add an address to a field, and those that subtract one.
+  uint32_t addingRelocations[4], subtractingRelocations[4];
+  ReferenceSet splitReferences; ///< Those that take two instructions; see emit/split_references.h.
   /// In Target::numbers: pairs of a relocation that lets the linker change code, and the one that does not.
   Range unrelaxedRelocations;
   /// For debug information: a field of a pointer's size with a thread-local variable's offset in its block.
@@ -128,6 +133,7 @@ struct Machine {
   TABLE(Constraint, constraints)                                                                             \
   TABLE(Modifier, modifiers)                                                                                 \
   TABLE(Spelling, spellings)                                                                                 \
+  TABLE(AssemblyMacro, assemblyMacros)                                                                       \
   TABLE(AssemblyIntrinsic, assemblyIntrinsics)                                                               \
   TABLE(AssemblySyntax, assemblySyntaxes)                                                                    \
   TABLE(PatternNode, patterns)                                                                               \
@@ -147,6 +153,9 @@ struct Machine {
   TABLE(AccessIntrinsic, accessIntrinsics)                                                                   \
   TABLE(Range, symbolAccesses)                                                                               \
   TABLE(FixedSection, fixedSections)                                                                         \
+  TABLE(FeatureTrace, featureTraces)                                                                         \
+  TABLE(AttributeSection, attributeSections)                                                                 \
+  TABLE(LinkerRelaxation, linkerRelaxations)                                                                 \
   TABLE(Hazard, hazards)                                                                                     \
   TABLE(AddendField, addendFields)                                                                           \
   TABLE(PassingRule, passingRules)                                                                           \

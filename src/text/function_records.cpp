@@ -218,6 +218,7 @@ void transcribe(Channel &io, InlineAssembly &assembly) {
       io.anyOrder([&] {
         io.field("slot", operand.slot);
         io.field("name", operand.whichName);
+        io.field("bare", operand.isBare);
         operand.scaleLog2 = io.logarithmField("scale", operand.scaleLog2);
         io.field("symbol", operand.symbol);
         io.field("number", operand.number);

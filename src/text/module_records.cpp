@@ -118,6 +118,7 @@ void transcribeSettings(Channel &io, Module &module) {
     io.field("elfabi", module.elfAbi);
     io.field("executable", module.isForExecutable);
     io.field("executablestack", module.needsExecutableStack);
+    io.field("anywhere", module.mayLieAnywhere);
     io.field("eagerlibrary", module.bindsLibraryEagerly);
     io.field("threaddescriptors", module.usesThreadDescriptors);
     io.field("markstargets", module.marksBranchTargets);

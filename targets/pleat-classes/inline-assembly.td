@@ -18,8 +18,9 @@ class NumberConstraint<string constraintCode, int least, int greatest> : Constra
   int max = greatest;
 }
 
-// A letter that changes how an operand is printed. Every target has "a", "c", "l" and "n". The four subclasses print a
-// register by another name, an immediate without its prefix, an address at an offset, and 0 as the zero register.
+// A letter that changes how an operand is printed. Every target has "a", "c", "l" and "n". The subclasses print a
+// register by another name, an immediate without its prefix, an address at an offset, 0 as the zero register, and the
+// letter itself unless the operand is a register.
 class Modifier<string modifierLetter, string modifierKind, int amount = 0> {
   string letter = modifierLetter;
   string kind = modifierKind;
@@ -29,6 +30,7 @@ class NameModifier<string letter, int whichName> : Modifier<letter, "Name", whic
 class BareModifier<string letter> : Modifier<letter, "Bare">;
 class OffsetModifier<string letter, int bytes> : Modifier<letter, "Offset", bytes>;
 class ZeroModifier<string letter> : Modifier<letter, "Zero">;
+class SuffixModifier<string letter> : Modifier<letter, "Suffix">;
 
 // Another way to write a mnemonic. It is tried only if no instruction fits the text as it is written.
 class Spelling<string writtenAs, string meaning> {
@@ -40,6 +42,16 @@ class ConditionSpelling<string writtenAs, Condition condition> : Spelling<writte
   let kind = "Condition";
 }
 class RegisterSpelling<string writtenAs, string name> : Spelling<writtenAs, name> { let kind = "Register"; }
+// A name for a number, in immediates that take no symbols.
+class NumberSpelling<string writtenAs, int number> : Spelling<writtenAs, !cast<string>(number)> { let kind = "Number"; }
+
+// A pseudo-instruction that stands for other statements. It is tried only if no instruction fits. The syntax is a
+// mnemonic and a list of $names. The lines may also use $label, a new label, and $pic, which is 1 in
+// position-independent code and otherwise 0.
+class AssemblyMacro<string macroSyntax, list<string> lines> {
+  string syntax = macroSyntax;
+  string text = !interleave(lines, "\n");
+}
 
 // One of LLVM's intrinsics as a fixed statement of inline assembly, with its text and constraints as LLVM's IR
 // has them. It is never moved, merged or deleted.

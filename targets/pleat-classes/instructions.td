@@ -46,6 +46,7 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   // (`bits<5> dst`; for an address `addr`, `addr_base`, `addr_index` and `addr_displacement`). If fields cannot express
   // its encoding, give any numbers here instead, which the target's encoder hook reads.
   list<int> hookEncoding = [];
+  int relocationVariant = 0; // If not 0, which of a Reference's relocationVariants fits the encoding.
   bit mayOverlap = false; // Its encoding deliberately shares bit patterns with another instruction's.
   // Only inline assembly uses it, so it needs no semantics and nothing is derived from it.
   bit isAssemblyOnly = false;

@@ -11,6 +11,38 @@ class FixedSection<string sectionName, int sectionType, int sectionFlags, int al
   list<Feature> neededFeatures = [];
 }
 
+// What a file says about its code, if every function has `features` and they do not all have one of `unless`.
+class FeatureTrace<string traceKind, list<Feature> neededFeatures> {
+  string kind = traceKind;
+  list<Feature> features = neededFeatures;
+  list<Feature> unless = [];
+  int tag = 0;
+  int number = 0;
+  string text = "";
+  string directive = ""; // Tells the assembler that one function has the features, although the file has not.
+}
+// Bits that are added to the Machine's elfFlags.
+class FeatureElfFlags<int flags, list<Feature> features> : FeatureTrace<"Flags", features> { let number = flags; }
+// A directive that opens the assembly of the file, or else of the function.
+class FeatureDirective<string line, list<Feature> features> : FeatureTrace<"Directive", features> { let directive = line; }
+// Entries of the AttributeSection. Texts with the same tag are joined.
+class NumberAttribute<int itsTag, int value, list<Feature> features = []> : FeatureTrace<"Number", features> {
+  let tag = itsTag;
+  let number = value;
+}
+class TextAttribute<int itsTag, string value, list<Feature> features = []> : FeatureTrace<"Text", features> {
+  let tag = itsTag;
+  let text = value;
+}
+
+// The section of build attributes, which linkers merge. In assembly each is written "directive tag, value".
+class AttributeSection<string sectionName, int sectionType, string vendorName, string assemblyDirective> {
+  string name = sectionName;
+  int type = sectionType;
+  string vendor = vendorName;
+  string directive = assemblyDirective;
+}
+
 // A second memory, made of rows of one vector each, which programs see as an address space. A lane reaches only its own
 // column, through bankload and bankstore. Vectors are spilled there, on a stack that grows down from its end.
 class Bank<string bankName, int addressSpaceNumber, Type rowType, int rowCount, Register pointerToStack> {
@@ -91,6 +123,9 @@ class Machine<string machineName> {
   string addressSyntax = "$displacement($base)";
   string commentPrefix = "#";
   string assemblyHeader = "";
+  string positionIndependentHeader = "";
+  string pushOptions = ""; // These two surround a function that has directives of its own; see FeatureTrace.
+  string popOptions = "";
   Reference callReference;
   int elfMachine = 0;
   int elfFlags = 0;
@@ -98,6 +133,8 @@ class Machine<string machineName> {
   list<AddendField> addendFields = [];
   list<int> absoluteRelocations = [0, 0, 0, 0];
   list<int> relativeRelocations = [0, 0, 0, 0];
+  list<int> addingRelocations = [0, 0, 0, 0]; // These two change a field by an address, and so make a difference.
+  list<int> subtractingRelocations = [0, 0, 0, 0];
   // Pairs of a relocation that lets the linker rewrite the instruction, and the one that does not.
   list<int> unrelaxedRelocations = [];
   string threadOffsetSyntax = "";

@@ -77,6 +77,7 @@ def ConditionOperand : Operand;
 class Label<Immediate distanceField, int originOffset = 0> : Operand {
   Immediate distance = distanceField;
   int origin = originOffset;
+  int relocation = 0; // For a distance that the linker must compute. By default, that of the first reference.
 }
 
 // Any one of several operands. An instruction gets a form for each choice among its operands' alternatives.

@@ -15,6 +15,28 @@ class Reference<string referenceSyntax, int relocationType> {
   // `relocation` may be 0, for none.
   list<int> laterRelocations = [];
   bit namesOwnPlace = false; // The relocations refer to the instruction's own address, not to the symbol.
+  // The relocations that replace `relocation` in instructions whose relocationVariant is 1, 2 and so on.
+  list<int> relocationVariants = [];
+  bit namesHighPart = false; // As a low part, it names the instruction that has the high part, not the symbol.
+  bit isRelaxable = false;   // Under LinkerRelaxation, the linker may shorten or delete the instruction.
+}
+
+// A whole address that takes two instructions. An instruction that has this reference is emitted with `low` in its
+// place, after another that puts `high` in a register. That register is the base of an address, or for an immediate the
+// instruction's own output.
+class SplitReference<Reference highPart, Reference lowPart> : Reference<"$symbol", 0> {
+  Reference high = highPart;
+  Reference low = lowPart;
+  let isRelative = highPart.isRelative;
+  let takesOffset = highPart.takesOffset;
+}
+
+// In functions with this feature, isRelaxable references get the relocation `mark` too. The linker then deletes bytes,
+// so distances across them are relocated. `padding` marks no-ops, of which it keeps as many as an alignment needs.
+class LinkerRelaxation<Feature needed, int markRelocation, int paddingRelocation> {
+  Feature feature = needed;
+  int mark = markRelocation;
+  int padding = paddingRelocation;
 }
 
 class SymbolClass;

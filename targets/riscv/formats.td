@@ -77,4 +77,5 @@ class Store<int opcode, Type type, RegisterOperand from = X>
   bits<12> address_displacement;
   let encoding{31-15} = {address_displacement{11-5}, rs2, address_base};
   let encoding{11-7} = address_displacement{4-0};
+  let relocationVariant = 1;
 }

@@ -27,3 +27,6 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let relativeRelocations = [0, 0, 57, 0]; // R_RISCV_32_PCREL
   let functionAlignment = 4;
 }
+
+def : RefusedSetting<"module flag", "Code Model", "asks for a model other than medlow and medany"> { let idleValues = ["1", "3"]; }
+def : RefusedSetting<"target option", "EnableTLSDESC", "-mtls-dialect=desc">;

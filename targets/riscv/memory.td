@@ -14,12 +14,29 @@ if is64 then {
   def SD : Store<STORE, i64>;
 }
 
-// The first instruction makes the upper part of an address, and the second adds the rest, or loads from the sum.
-class TwoPartAddress<Reference reference, list<string> lines, bits<7> firstOpcode, bits<7> opcode, bits<3> funct3>
-    : Sequence<(ops X:$rd, SymbolOnly<reference>:$symbol), lines, [(set $rd, $symbol)], 2> {
-  bits<5> rd;
-  bits<64> encoding = {0b000000000000, rd, funct3, rd, opcode, 0b00000000000000000000, rd, firstOpcode};
+//===--- Addresses of symbols ---===//
+
+// The second half of a split reference. The first has put the high part in rd.
+def ADDI_LOW : ToRd<"addi", OP_IMM, 0, (ops X:$rd, SymbolOnly<wholeAddresses>:$symbol), "$rd, $symbol", (or $symbol, 0)> {
+  let encoding{19-15} = rd;
+  let cost = 28;
+  let mayOverlap = true;
 }
-def LA_ABSOLUTE : TwoPartAddress<Absolute, ["lui $rd, %hi($symbol)", "addi $rd, $rd, %lo($symbol)"], 0x37, OP_IMM, 0>;
-def LLA : TwoPartAddress<Nearby, ["lla $rd, $symbol"], 0x17, OP_IMM, 0>;
-def LGA : TwoPartAddress<GotEntry, ["lga $rd, $symbol"], 0x17, LOAD, !if(is64, 3, 2)>;
+
+class HighPart<string name, int opcode, list<Reference> parts>
+    : ToRd<name, opcode, 0, (ops X:$rd, UpperField<parts>:$imm), "$imm", (or $imm, 0)> {
+  bits<20> imm;
+  let encoding{31-12} = imm;
+}
+let isAssemblyOnly = true in {
+  def : HighPart<"lui", 0x37, [High]>;
+  def : HighPart<"auipc", 0x17, [PcHigh, GotHigh, ThreadOffsetHigh, VariableHigh]>;
+  def : Sequence<(ops X:$rd, SymbolOnly<[ThreadBase]>:$symbol),
+                 ["lui $rd, %tprel_hi($symbol)", "add $rd, $rd, tp, %tprel_add($symbol)"], [(set $rd, $symbol)]> {
+    bits<5> rd;
+    bits<64> encoding = {0b0000000, 0b00100, rd, 0b000, rd, 0b0110011, 0b00000000000000000000, rd, 0b0110111};
+  }
+}
+
+def READ_TP : ToRd<"mv", OP_IMM, 0, (ops X:$rd), "tp", (threadpointer xlen)> { let encoding{19-15} = 4; }
+def ADD_TP : Unary<OP, 0, 4, (add $rs1, (threadpointer xlen))> { let syntax = "add $rd, $rs1, tp"; }

@@ -4,7 +4,8 @@ def X : RegisterOperand<General, xlen>;
 
 class Signed<int width, int unit = 1> : Immediate<xlen, width, true> { let multipleOf = unit; }
 class Unsigned<int width, int unit = 1> : Immediate<xlen, width, false> { let multipleOf = unit; }
-class SymbolOnly<Reference reference> : Immediate<xlen, 0, false> { let references = [reference]; }
+class SymbolOnly<list<Reference> choices> : Immediate<xlen, 0, false> { let references = choices; }
+class UpperField<list<Reference> choices> : Immediate<xlen, 20, false> { let references = choices; }
 
 def Small : Signed<12>;
 def Upper : Signed<20, 0x1000> { let printsField = true; }
@@ -22,7 +23,7 @@ class LowOnes<Type type> : Immediate<type, !logtwo(type.width), false> {
   let onlyIf = (ugt $field, 11);
 }
 
-def Offset : AddressMode<Small>;
+def Offset : AddressMode<Small> { let alone = wholeAddresses; }
 
 class Distance<int width> : Label<Signed<width, 2>>;
 def FarField : Signed<32> {

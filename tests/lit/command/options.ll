@@ -26,7 +26,8 @@
 ; RUN: pleat in.ll -march=x86-64 -code-model=small -thread-model posix -addrsig -asm-verbose=0 -o - | cmp - in.s
 ; RUN: pleat in.ll -relocation-model=dynamic-no-pic -verify-machineinstrs -o - | cmp - in.s
 ; RUN: pleat in.ll -march=mips64el -mcpu=mips64r6 -o - | grep -q jic
-; RUN: not pleat in.ll -code-model=large 2>&1 | grep -q 'unsupported: -code-model other than small'
+; RUN: not pleat in.ll -code-model=large 2>&1 | grep -q 'unsupported: -code-model other than small or medium'
+; RUN: not pleat in.ll -code-model=medium 2>&1 | grep -q 'unsupported: the medium code model'
 ; RUN: not pleat in.ll -emulated-tls 2>&1 | grep -q "option '-emulated-tls'"
 ; RUN: pleat in.ll -frame-pointer=all -disable-tail-calls -trap-unreachable -o - | FileCheck %s --check-prefix=CAREFUL
 ; CAREFUL-LABEL: third:
