@@ -167,6 +167,7 @@ private:
     machine.arrayAlignmentLog2 = alignmentLog2(record, "arrayAlignment");
     machine.loopAlignmentLog2 = alignmentLog2(record, "loopAlignment");
     machine.callReference = source_.indexOf(source_.child(record, "callReference"));
+    machine.staticCodeIsDirect = source_.flag(record, "staticCodeIsDirect");
     machine.assemblesRelativeUnwinding = source_.flag(record, "assemblesRelativeUnwinding");
     machine.libraryConvertsHalves = source_.flag(record, "libraryConvertsHalves");
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");

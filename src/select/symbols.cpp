@@ -9,16 +9,17 @@
 namespace pleat {
 namespace {
 
-SymbolClass classify(SymbolId id, const Function &function, const Module &module,
+SymbolClass classify(SymbolId id, const Machine &machine, const Function &function, const Module &module,
                      const CodeOptions &options) {
   const SymbolClass nearby =
       options.isPositionIndependent || module.mayLieAnywhere ? SymbolClass::Local : SymbolClass::Absolute;
+  const SymbolClass foreign =
+      machine.staticCodeIsDirect && !options.isPositionIndependent ? nearby : SymbolClass::Preemptible;
   if (id.isLocal())
-    return function.localSymbols[id.index()].kind == LocalSymbol::Kind::Library ? SymbolClass::Preemptible
-                                                                                : nearby;
+    return function.localSymbols[id.index()].kind == LocalSymbol::Kind::Library ? foreign : nearby;
   const Symbol &symbol = module.symbols[id.index()];
   switch (symbol.threadLocal) {
-  case ThreadLocalModel::None: return symbol.isPreemptible ? SymbolClass::Preemptible : nearby;
+  case ThreadLocalModel::None: return symbol.isPreemptible ? foreign : nearby;
   case ThreadLocalModel::LocalExec: return SymbolClass::LocalExec;
   case ThreadLocalModel::InitialExec: return SymbolClass::InitialExec;
   default: return SymbolClass::Dynamic;
@@ -41,7 +42,7 @@ bool mayBeOutOfReach(SymbolId id, size_t kind, const Module &module, const Targe
 
 Value SymbolLowering::addressOf(Value symbol) {
   const Node node = function_[symbol];
-  auto kind = static_cast<size_t>(classify(node.symbol(), function_, module_, options_));
+  auto kind = static_cast<size_t>(classify(node.symbol(), target_.machine(), function_, module_, options_));
   const bool isNearby =
       kind == static_cast<size_t>(SymbolClass::Absolute) || kind == static_cast<size_t>(SymbolClass::Local);
   if (!options_.isPositionIndependent && isNearby && mayBeOutOfReach(node.symbol(), kind, module_, target_))

@@ -52,7 +52,8 @@ struct Machine {
   Text threadOffsetSyntax;
   uint32_t threadOffsetRelocation, threadOffsetBias;
   uint8_t functionAlignmentLog2, loopAlignmentLog2, arrayAlignmentLog2;
-  uint8_t callReference; ///< How a direct call names its callee.
+  uint8_t callReference;   ///< How a direct call names its callee.
+  bool staticCodeIsDirect; ///< Code for a fixed address treats no symbol as preemptible.
   bool allowsUnalignedAccess;
   FeatureSet alignedAccessFeatures; ///< With any of these, accesses must be aligned after all.
   bool assemblesRelativeUnwinding;  ///< The assembler takes distances in .cfi_personality and .cfi_lsda.

@@ -127,6 +127,7 @@ class Machine<string machineName> {
   string pushOptions = ""; // These two surround a function that has directives of its own; see FeatureTrace.
   string popOptions = "";
   Reference callReference;
+  bit staticCodeIsDirect = false; // Code for a fixed address treats no symbol as preemptible.
   int elfMachine = 0;
   int elfFlags = 0;
   bit hasCompoundRelocations = false;

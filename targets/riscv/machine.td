@@ -21,6 +21,7 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let stackAlignment = 16;
 
   let callReference = Callee;
+  let staticCodeIsDirect = true;
   let elfMachine = 243;
   let elfFlags = !if(is64, 5, 1); // Compressed code, and doubles in registers
   let absoluteRelocations = [0, 0, 1, 2]; // R_RISCV_32 and 64
