@@ -124,7 +124,7 @@ std::optional<DraftStep> OperandBinding::stepFor(ExpressionRef pattern,
 Trial &OperandBinding::trialFor(ExpressionRef pattern, const DraftStep &step) {
   const ExpressionList inputs = inputsOf(pattern);
   return trials_
-      .try_emplace({inputs, step.arguments, description_.keepsSignExtended(step.type)}, description_, inputs,
+      .try_emplace({inputs, step.arguments, description_.keepsExtended(step.type)}, description_, inputs,
                    std::vector{step})
       .first->second;
 }

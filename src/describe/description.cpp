@@ -54,9 +54,11 @@ uint8_t Description::classOf(Type type) const {
   return noIndex;
 }
 
-bool Description::keepsSignExtended(Type type) const {
-  return std::ranges::any_of(
-      tables.legalTypes, [&](const LegalType &legal) { return legal.type == type && legal.isSignExtended; });
+bool Description::keepsExtended(Type type) const {
+  return llvm::is_contained(boxedTypes, type) ||
+         std::ranges::any_of(tables.legalTypes, [&](const LegalType &legal) {
+           return legal.type == type && legal.isSignExtended;
+         });
 }
 
 std::vector<Type> Description::typesOf(uint8_t registerClass) const {

@@ -92,6 +92,7 @@ class DigestCache;
 struct Description {
   TargetTables tables;
   Semantics semantics;
+  std::vector<Type> boxedTypes;
   std::vector<DraftRule> rules;
   std::vector<DraftIntrinsic> intrinsics; ///< Best first.
   /// Sorted by register form and operand, and then best first. Target::folds keeps only the entries that are
@@ -123,7 +124,8 @@ struct Description {
   /// The register class that holds the type, or noIndex.
   uint8_t classOf(Type type) const;
   bool isLegal(Type type) const { return classOf(type) != noIndex; }
-  bool keepsSignExtended(Type type) const;
+  /// Whether every value of the type fills its register: an integer by its sign, a float with ones.
+  bool keepsExtended(Type type) const;
   std::vector<Type> typesOf(uint8_t registerClass) const;
   /// The size of the class's shortest vectors, or 0 if it has none.
   unsigned shortestVectorBits(uint8_t registerClass) const;

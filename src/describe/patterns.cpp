@@ -93,7 +93,7 @@ bool isFree(const Description &description, ExpressionRef expression) {
       expression->is(Op::Bitcast) || expression->is(Op::ScalarToVector) ||
       ((expression->is(Op::Truncate) || expression->is(Op::AnyExtend)) && !expression->type.isVector()) ||
       (expression->is(Op::ExtractLane) && expression->operands[1]->element() == 0);
-  return renames && !description.keepsSignExtended(expression->type) &&
+  return renames && !description.keepsExtended(expression->type) &&
          description.classOf(expression->type) == description.classOf(expression->operands[0]->type);
 }
 

@@ -115,13 +115,14 @@ private:
     operand.detail = source_.number(record, "nameIndex", 0, UINT8_MAX);
     operand.registerClass = source_.indexOf(classRecord);
     operand.wholeRegister = Type::integer(source_.number(record, "visibleBits", 1, holder.bits));
-    operand.needsExtension = description_.keepsSignExtended(operand.type) &&
+    operand.needsExtension = description_.keepsExtended(operand.type) &&
                              description_.classOf(operand.type) == operand.registerClass;
     operand.fixed = source_.optionalRegister(record, "fixed");
     const StringRef upper = source_.child(record, "upper").getName();
     operand.upper = upper == "KeepUpper"   ? UpperBits::Keep
                     : upper == "ZeroUpper" ? UpperBits::Zero
                     : upper == "SignUpper" ? UpperBits::Sign
+                    : upper == "OnesUpper" ? UpperBits::Ones
                                            : UpperBits::Undefined;
     form_.features |= source_.set(classRecord, "features");
     if (operand.type.bits() > operand.wholeRegister.bits())

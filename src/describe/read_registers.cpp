@@ -34,6 +34,14 @@ void readHeldType(const Source &source, Description &description, const Record &
   legal.isSignExtended = llvm::is_contained(source.children(record, "signExtendedTypes"), &held);
   if (legal.isSignExtended && (!type.isScalarInteger() || spills.front().bytes * 8 < holder.bits))
     source.fail(record, "only integers can be kept sign-extended, in a class that is spilled whole");
+  if (llvm::is_contained(source.children(record, "boxedTypes"), &held))
+    description.boxedTypes.push_back(type);
+  // Otherwise a bitcast or a lane's extraction would make a value of a boxed type with no instruction.
+  for (const Record *boxed : source.children(record, "boxedTypes"))
+    if (type.isVector() || !type.isFloat() || !llvm::is_contained(source.children(record, "types"), boxed) ||
+        (source.typeOf(*boxed).bits() == type.bits() && !description.keepsExtended(type)))
+      source.fail(record, "a class with boxedTypes must hold them, hold only scalar floats, and box all or "
+                          "none of each width");
 }
 
 void readClass(const Source &source, Description &description, const Record &record) {
@@ -87,7 +95,8 @@ void readFloatUnits(Source &source, Description &description) {
   for (const Record *record : source.enumerate("FloatUnit", noIndex)) {
     FloatUnit unit{.control = source.indexOf(source.child(*record, "control")),
                    .status = source.indexOf(source.child(*record, "status")),
-                   .isStandard = source.flag(*record, "isStandard")};
+                   .isStandard = source.flag(*record, "isStandard"),
+                   .hasOneNaN = source.flag(*record, "hasOneNaN")};
     const StateSemantics &control = semantics.states[unit.control], &status = semantics.states[unit.status];
     if (control.type.bits() > 64 || status.type.bits() > 64)
       source.fail(*record, "its states may have at most 64 bits; describe the rest as another State");

@@ -161,8 +161,18 @@ bool transfers(const Description &description, unsigned index, uint8_t registerC
     return false;
   const Type type =
       Type::integer(std::min(bytes * 8, description.tables.registerClasses[registerClass].bits));
+  // An input that must be extended says nothing about other values of the register's upper bits.
   if (llvm::any_of(meaning.operands, [&](const OperandSemantics &operand) {
-        return operand.isRegister() && operand.wholeRegister.bits() < type.bits();
+        return operand.isRegister() &&
+               (operand.needsExtension ? operand.type : operand.wholeRegister).bits() < type.bits();
+      }))
+    return false;
+  // A transfer of less than the whole register must leave a boxed value boxed.
+  if (const OperandSemantics &output = meaning.operands[to];
+      output.isRegister() && type.bits() < description.tables.registerClasses[registerClass].bits &&
+      (output.upper != UpperBits::Ones || output.type.bits() != type.bits()) &&
+      llvm::any_of(description.boxedTypes, [&](Type boxed) {
+        return description.classOf(boxed) == registerClass && boxed.bits() <= type.bits();
       }))
     return false;
   for (unsigned round = 0; round < roundsFor(meaning); ++round) {

@@ -282,7 +282,7 @@ Run::Run(const Description &description, const FormSemantics &form, unsigned rou
     switch (operand.kind) {
     case Operand::Kind::Register:
       operands.push_back(!operand.isInput         ? Datum::undefined(operand.wholeRegister)
-                         : operand.needsExtension ? signExtended(*value++, operand.wholeRegister)
+                         : operand.needsExtension ? extended(*value++, operand.wholeRegister)
                                                   : random.inRegister(*value++, operand.wholeRegister));
       break;
     case Operand::Kind::Immediate: operands.push_back(*value++); break;

@@ -2,6 +2,7 @@
 
 #include "describe/accesses.h"
 
+#include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::model {
@@ -50,6 +51,9 @@ void writeRegister(Datum &whole, const Datum &value, UpperBits upper) {
     whole.unspecified.insertBits(value.unspecified, 0);
   } else if (upper == UpperBits::Undefined) {
     whole = value.reinterpreted(whole.type);
+  } else if (upper == UpperBits::Ones) {
+    whole.bits = ~(~value.bits).zext(width);
+    whole.unspecified = value.unspecified.zext(width);
   } else {
     const bool isSigned = upper == UpperBits::Sign;
     whole.bits = isSigned ? value.bits.sext(width) : value.bits.zext(width);
@@ -114,13 +118,15 @@ Datum testCondition(const Semantics &semantics, unsigned condition, MachineState
   return evaluateExpression(semantics.conditions[condition], machine, nullptr).value_or(Datum::undefined(i1));
 }
 
-Datum signExtended(const Datum &value, Type whole) {
+Datum extended(const Datum &value, Type whole) {
   Datum result = Datum::undefined(whole);
-  writeRegister(result, value, UpperBits::Sign);
+  writeRegister(result, value, extensionFor(value.type));
   return result;
 }
 
-bool isSignExtended(const Datum &whole, Type type) {
+bool isExtended(const Datum &whole, Type type) {
+  if (extensionFor(type) == UpperBits::Ones)
+    return (whole.unspecified | ~whole.bits).getActiveBits() <= type.bits();
   return whole.unspecified.getActiveBits() < type.bits() && whole.bits.isSignedIntN(type.bits());
 }
 
@@ -218,7 +224,7 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
     const Datum &value = operands[operand->index];
     if (form.operands[operand->index].kind == Operand::Kind::Condition)
       return testCondition(semantics, value.bits.getZExtValue(), machine);
-    if (form.operands[operand->index].needsExtension && !isSignExtended(value, operand->type))
+    if (form.operands[operand->index].needsExtension && !isExtended(value, operand->type))
       return Datum::undefined(operand->type);
     return value.reinterpreted(operand->type);
   };
@@ -239,6 +245,25 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
   if (unit && raised != 0)
     machine.raise(*unit, raised);
   return outcome;
+}
+
+void settleNaNs(const Semantics &semantics, const FormSemantics &form,
+                llvm::MutableArrayRef<Datum> operands) {
+  if (form.floatUnit == noIndex || !semantics.floatUnits[form.floatUnit].hasOneNaN)
+    return;
+  for (auto [operand, value] : llvm::zip(form.operands, operands)) {
+    if (!operand.isOutput || !operand.type.isFloat())
+      continue;
+    const llvm::APInt nan = llvm::APFloat::getQNaN(floatSemanticsOf(operand.type)).bitcastToAPInt();
+    const unsigned width = nan.getBitWidth();
+    for (unsigned first = 0; first < operand.type.bits(); first += width) {
+      if (value.unspecified.extractBits(width, first) != ~nan ||
+          !nan.isSubsetOf(value.bits.extractBits(width, first)))
+        continue;
+      value.bits.insertBits(nan, first);
+      value.unspecified.clearBits(first, first + width);
+    }
+  }
 }
 
 } // namespace pleat::model

@@ -6,7 +6,10 @@
 namespace pleat::model {
 
 /// What a write to a register operand does to the bits of the register above the operand's type.
-enum class UpperBits : uint8_t { Keep, Zero, Sign, Undefined };
+enum class UpperBits : uint8_t { Keep, Zero, Sign, Undefined, Ones };
+
+/// How a class extends the values of this type, if it keeps them extended.
+inline UpperBits extensionFor(Type type) { return type.isFloat() ? UpperBits::Ones : UpperBits::Sign; }
 
 struct OperandSemantics {
   Operand::Kind kind;
@@ -16,7 +19,7 @@ struct OperandSemantics {
   Type wholeRegister = {}; ///< An integer type as wide as the part of the register that the form sees.
   Register fixed = Register::None;
   UpperBits upper = UpperBits::Keep;
-  bool needsExtension = false; ///< Its value is unspecified unless the register holds it sign-extended.
+  bool needsExtension = false; ///< Its value is unspecified unless the register holds it extended.
   bool isInput = true;
   bool isOutput = false;
 
@@ -72,6 +75,7 @@ struct FloatUnit {
   std::array<uint8_t, roundingModeCount> roundingCodes;
   std::array<uint8_t, FloatEnvironment::exceptionCount> flagBits;
   bool isStandard; ///< The functions of fenv.h reach this unit.
+  bool hasOneNaN = false;
 
   llvm::RoundingMode roundingIn(uint64_t controlBits) const;
   uint64_t withRounding(uint64_t controlBits, llvm::RoundingMode rounding) const;
@@ -126,10 +130,10 @@ std::optional<Datum> evaluateReference(const Semantics &semantics, unsigned refe
 /// Evaluates the test of a Condition, to an i1.
 Datum testCondition(const Semantics &semantics, unsigned condition, MachineState &machine);
 
-/// The contents of a register of type `whole` that holds the value sign-extended.
-Datum signExtended(const Datum &value, Type whole);
-/// Whether a register's contents are certainly the sign extension of a value of this type.
-bool isSignExtended(const Datum &whole, Type type);
+/// The contents of a register of type `whole` that holds the value extended.
+Datum extended(const Datum &value, Type whole);
+/// Whether a register's contents are certainly the extension of a value of this type.
+bool isExtended(const Datum &whole, Type type);
 
 struct Outcome {
   enum class Kind : uint8_t { Continues, Jumps, Calls, Returns, Traps };
@@ -145,5 +149,8 @@ struct Outcome {
 /// changes nothing, and a form whose guard is unspecified traps.
 Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands,
                 MachineState &machine, StateSet wanted = ~StateSet{0});
+/// After `execute`: if the form's unit has only one NaN, puts that in each result that may be any quiet NaN.
+/// Derivation does without this, so that no rule depends on which NaN it gets.
+void settleNaNs(const Semantics &semantics, const FormSemantics &form, llvm::MutableArrayRef<Datum> operands);
 
 } // namespace pleat::model

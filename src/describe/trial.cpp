@@ -192,8 +192,8 @@ void Trial::runSteps(Sample &sample, Random &random) const {
   const auto operandFor = [&](const OperandSemantics &operand, ExpressionRef argument) {
     switch (operand.kind) {
     case Operand::Kind::Register:
-      if (!argument->is(Kind::Undefined) && description_.keepsSignExtended(wholeValueOf(argument).type))
-        return signExtended(wholeValueOf(argument), operand.wholeRegister);
+      if (!argument->is(Kind::Undefined) && description_.keepsExtended(wholeValueOf(argument).type))
+        return extended(wholeValueOf(argument), operand.wholeRegister);
       if (argument->is(Kind::Undefined) && isStrict_) {
         Datum garbage = random.bits(operand.type);
         makeLanesAlike(garbage, random);
@@ -254,11 +254,11 @@ void Trial::runSteps(Sample &sample, Random &random) const {
         operandsAfter[results.size()] = operands;
       sample.result = step.output != noIndex ? std::move(operands[step.output])
                                              : Datum::splat(i1, outcome.kind == Outcome::Kind::Jumps);
-      if (step.output != noIndex && !sample.traps && description_.keepsSignExtended(step.type) &&
+      if (step.output != noIndex && !sample.traps && description_.keepsExtended(step.type) &&
           !(form.operands[step.output].needsExtension &&
-            form.operands[step.output].upper == UpperBits::Sign) &&
-          !isSignExtended(sample.result, step.type))
-        sample.error = "a result that must be kept sign-extended is not";
+            form.operands[step.output].upper == extensionFor(step.type)) &&
+          !isExtended(sample.result, step.type))
+        sample.error = "a result that must be kept extended is not";
       if (outcome.kind == Outcome::Kind::Jumps && &step != &steps_.back())
         sample.error = "a step before the last one jumps";
       results.push_back(step.type.isNone() ? Datum() : sample.result.reinterpreted(step.type));

@@ -330,8 +330,7 @@ private:
   /// Whether the proposal would be useless or harmful as a rule, even if the form refines it.
   bool isPointless(ExpressionRef value) const {
     if (isFree(description_, value) ||
-        (value->is(Op::AnyExtend) && !value->type.isVector() &&
-         !description_.keepsSignExtended(value->type)) ||
+        (value->is(Op::AnyExtend) && !value->type.isVector() && !description_.keepsExtended(value->type)) ||
         countNodes(value) > mostPatternNodes || floatLanes(value) < floatLanes(value_))
       return true;
     if (statement_.kind == Statement::Kind::Store)

@@ -271,8 +271,7 @@ bool importIntrinsic(Translation &in, const Item &call, Intrinsic::ID id) {
     call.word = value.index;
     return true;
   }
-  return importFloatIntrinsic(in, call, id) || importVectorIntrinsic(in, call, id) ||
-         importFixedPoint(in, call, id);
+  return importVectorIntrinsic(in, call, id) || importFixedPoint(in, call, id);
 }
 
 } // namespace pleat

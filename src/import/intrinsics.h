@@ -14,7 +14,6 @@ namespace pleat {
 bool importIntrinsic(Translation &in, const Item &call, llvm::Intrinsic::ID id);
 
 // The families that it asks.
-bool importFloatIntrinsic(Translation &in, const Item &call, llvm::Intrinsic::ID id);
 bool importVectorIntrinsic(Translation &in, const Item &call, llvm::Intrinsic::ID id);
 bool importFixedPoint(Translation &in, const Item &call, llvm::Intrinsic::ID id);
 

@@ -3,6 +3,7 @@
 #include "ir/strictness.h"
 #include "lower/assembly.h"
 #include "lower/described_intrinsics.h"
+#include "lower/float_intrinsics.h"
 #include "lower/frames.h"
 #include "lower/math_calls.h"
 
@@ -158,7 +159,7 @@ constexpr IntrinsicFamily families[] = {
 
 IntrinsicResults expand(Lowering &code, const IntrinsicCall &call) {
   for (const std::span<const IntrinsicFamily> table :
-       {std::span<const IntrinsicFamily>(families), frameIntrinsics(), mathIntrinsics()})
+       {std::span<const IntrinsicFamily>(families), frameIntrinsics(), mathIntrinsics(), floatIntrinsics()})
     if (const auto family = std::ranges::find(table, call.source.family, &IntrinsicFamily::name);
         family != table.end())
       return call.arguments.size() == family->argumentCount && call.resultTypes.size() == family->resultCount

@@ -329,6 +329,7 @@ void Processor::execute(const LoadedInstruction &instruction) {
                       : instruction.liveStates | program_.semantics.floatStates | machine_.laneMask);
   if (outcome.kind == model::Outcome::Kind::Traps)
     throw Fault("the instruction traps");
+  model::settleNaNs(program_.semantics, *instruction.semantics, operands_);
   writeOperands(instruction);
   if (outcome.kind == model::Outcome::Kind::Returns)
     return returnToCaller();

@@ -46,6 +46,7 @@ public:
     const Form &form = description_.tables.forms[formIndex(case_.instance.form)];
     keepsOpaqueLanesApart = form.masking != Form::Masking::None;
     const Outcome outcome = execute(description_.semantics, meaning_, operands, *this);
+    settleNaNs(description_.semantics, meaning_, operands);
     if (outcome.kind == Outcome::Kind::Traps)
       (meaning_.find(Statement::Kind::Trap) ? result_.traps : result_.isOpen) = true;
     result_.traps |= form.is(Form::Loads | Form::Stores) && case_.address % form.alignment != 0;

@@ -9,6 +9,7 @@ class UpperBits;
 def KeepUpper : UpperBits;
 def ZeroUpper : UpperBits;
 def SignUpper : UpperBits;
+def OnesUpper : UpperBits;
 def UndefinedUpper : UpperBits;
 
 // The low bits of any register of a class. `whichName` chooses among the register's names.

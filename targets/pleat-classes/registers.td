@@ -52,6 +52,7 @@ class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> membe
   // A value of these types is always sign-extended to the whole register. An instruction that reads one may rely on
   // that, and Pleat computes one only with instructions that maintain it.
   list<Type> signExtendedTypes = [];
+  list<Type> boxedTypes = []; // The same for floats that always have ones above them.
   list<Needs> typeFeatures = [];     // Types that the class holds only if certain features are on.
   list<Feature> vectorFeatures = []; // Without these features, the class holds only scalars.
   // More registers, which exist only with extraFeatures. Only an instruction with takesExtraRegisters can name them.
@@ -77,6 +78,7 @@ class FloatUnit<State controlState, State statusState> {
   // The functions of fenv.h reach this unit, so strict code may use it. The first such unit also gives the values of
   // the macros FE_UPWARD, FE_INEXACT and so on.
   bit isStandard = true;
+  bit hasOneNaN = false; // Every NaN that it computes is positive and quiet, with no payload.
 }
 
 // A test of states, such as "carry is set". Instructions take one as a ConditionOperand.

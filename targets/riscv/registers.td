@@ -61,6 +61,7 @@ def Floating : RegisterClass<64, [f32, f64],
                              Numbered<"F", !listconcat(!range(15, 9, -1), [16, 17], !range(8), !range(28, 32), savedNumbers)>.registers> {
   let features = [F];
   let typeFeatures = [Needs<[f64], [D]>];
+  let boxedTypes = [f32];
 }
 
 // The two fields of fcsr.
@@ -70,5 +71,6 @@ def Fcsr : FloatUnit<Frm, Fflags> {
   let roundingShift = 0;
   let roundingCodes = [1, 0, 3, 2];
   let flagBits = [4, 3, 2, 1, 0];
+  let hasOneNaN = true;
 }
 #endif

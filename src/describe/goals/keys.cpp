@@ -89,7 +89,7 @@ uint64_t digestOf(const Description &description, ExpressionRef expression) {
     return 0;
   return remembered(description, expression, [&](Key &key) {
     addAll(key, expression->kind, expression->type.raw(), expression->index, expression->leaf,
-           expression->operands.size(), description.keepsSignExtended(expression->type));
+           expression->operands.size(), description.keepsExtended(expression->type));
     key.add(infoOf(expression->op).spelling).add(expression->bits);
     for (const ExpressionRef operand : expression->operands)
       key.add(digestOf(description, operand));

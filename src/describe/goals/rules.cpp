@@ -114,8 +114,8 @@ private:
       return Symbolic::variable(goal_.terms, operand.wholeRegister);
     const Symbolic value = wholeValueOf(argument);
     if (operand.isRegister())
-      return description_.keepsSignExtended(value.type) ? signExtended(value, operand.wholeRegister)
-                                                        : inRegister(value, operand.wholeRegister);
+      return description_.keepsExtended(value.type) ? extended(value, operand.wholeRegister)
+                                                    : inRegister(value, operand.wholeRegister);
     if (operand.kind != Operand::Kind::Immediate)
       return value.reinterpreted(argument->type);
     const Formula number = value.lanes[0].bits;
@@ -160,9 +160,9 @@ private:
       if (description_.tables.forms[formIndex(step.op)].commutes[0] != noIndex &&
           output.upper == UpperBits::Keep)
         whole = whole.reinterpreted(output.type).reinterpreted(whole.type);
-      if (description_.keepsSignExtended(step.type) &&
-          !(output.needsExtension && output.upper == UpperBits::Sign))
-        goal_.forbid({~isSignExtended(whole, step.type)}, "a result that must be kept sign-extended is not");
+      if (description_.keepsExtended(step.type) &&
+          !(output.needsExtension && output.upper == extensionFor(step.type)))
+        goal_.forbid({~isExtended(whole, step.type)}, "a result that must be kept extended is not");
       result_ = whole;
     }
     if (&step != &rule_.steps.back() || !rule_.pattern->is(Op::Branch))
@@ -237,7 +237,7 @@ prove::Claim claimOf(const Description &description, const DraftRule &rule, llvm
       key.add(infoOf(step.op).spelling);
     else
       key.add(description.tables.forms[formIndex(step.op)].commutes[0] == noIndex ? 0 : 1);
-    key.add(step.type.raw()).add(description.keepsSignExtended(step.type) ? 1 : 0).add(step.output);
+    key.add(step.type.raw()).add(description.keepsExtended(step.type) ? 1 : 0).add(step.output);
     for (const ExpressionRef argument : step.arguments)
       key.add(digestOf(description, argument));
   }

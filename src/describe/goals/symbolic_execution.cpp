@@ -17,7 +17,10 @@ Symbolic written(const Symbolic &old, const Symbolic &value, const OperandSemant
   SymbolicLane lane = SymbolicLane::exact(bits.zext(width));
   lane.unspecified = unspecified.zext(width);
   if (operand.upper == UpperBits::Sign) {
-    lane = signExtended(value, old.type).lanes[0];
+    lane.bits = bits.sext(width);
+    lane.unspecified = unspecified.sext(width);
+  } else if (operand.upper == UpperBits::Ones) {
+    lane.bits = ~(~bits).zext(width);
   } else if (operand.upper != UpperBits::Zero && size < width) {
     const Symbolic above =
         operand.upper == UpperBits::Keep ? old : Symbolic::undefined(old.terms(), old.type);
@@ -239,7 +242,7 @@ void SymbolicMachine::execute(const FormSemantics &form, llvm::MutableArrayRef<S
     Symbolic value = given.reinterpreted(operand->type);
     if (!form.operands[operand->index].needsExtension)
       return value;
-    return choose(isSignExtended(given, operand->type), value, Symbolic::undefined(terms(), operand->type));
+    return choose(isExtended(given, operand->type), value, Symbolic::undefined(terms(), operand->type));
   };
   if (!form.usesFloats)
     return executeStatements(form, operands, valueOf);

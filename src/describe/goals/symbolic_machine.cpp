@@ -165,15 +165,21 @@ Formula SymbolicMachine::trapped() const {
   return any;
 }
 
-Symbolic signExtended(const Symbolic &value, Type whole) {
+Symbolic extended(const Symbolic &value, Type whole) {
   const unsigned width = whole.bits();
+  if (extensionFor(value.type) == UpperBits::Ones)
+    return {whole,
+            {{~(~value.bits()).zext(width), value.unspecified().zext(width), value.terms().truth(false)}}};
   return {whole, {{value.bits().sext(width), value.unspecified().sext(width), value.terms().truth(false)}}};
 }
 
-Formula isSignExtended(const Symbolic &whole, Type type) {
+Formula isExtended(const Symbolic &whole, Type type) {
   const Formula bits = whole.bits();
   if (type.bits() > bits.width())
     return bits.terms().truth(true);
+  if (const unsigned above = bits.width() - type.bits(); extensionFor(type) == UpperBits::Ones)
+    return above == 0 ? bits.terms().truth(true)
+                      : (whole.unspecified() | ~bits).extract(above, type.bits()).eq(0);
   return whole.unspecified().extract(bits.width() - type.bits() + 1, type.bits() - 1).eq(0) &
          bits.eq(bits.sext(type.bits()).sext(bits.width()));
 }

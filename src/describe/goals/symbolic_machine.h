@@ -102,7 +102,7 @@ private:
 };
 
 /// As the functions of these names on a Datum.
-Symbolic signExtended(const Symbolic &value, Type whole);
-Formula isSignExtended(const Symbolic &whole, Type type);
+Symbolic extended(const Symbolic &value, Type whole);
+Formula isExtended(const Symbolic &whole, Type type);
 
 } // namespace pleat::model

@@ -91,7 +91,7 @@ SymbolicRun::SymbolicRun(const Description &description, Goal &goal, unsigned in
       machine.preset(goal.input("the memory at " + name, operand.type),
                      machine.placeAt(value.bits(), operand.type));
     if (operand.isRegister() && operand.isInput)
-      value = operand.needsExtension ? signExtended(value, operand.wholeRegister)
+      value = operand.needsExtension ? extended(value, operand.wholeRegister)
                                      : inRegister(value, operand.wholeRegister);
     operands.push_back(std::move(value));
   }

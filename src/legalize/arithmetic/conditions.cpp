@@ -85,12 +85,15 @@ Value simplifyComparison(Legalizer &core, Value comparison) {
 }
 
 /// The comparison as 1 or 0 of `type`, if a single rule computes that or its opposite. Otherwise no value.
-Value tryMaterialize(Legalizer &core, Value comparison, Type type) {
+/// Given `isOpposite`, it leaves an opposite as it is, and says so there.
+Value tryMaterialize(Legalizer &core, Value comparison, Type type, bool *isOpposite = nullptr) {
   Value result;
   const auto attempt = [&](Type computed) {
     return core.can().takesComparisons(Op::ZeroExtend, computed) &&
            forEachVariant(core, comparison, [&](Value variant, bool isInverted) {
              const Value bit = core.trySelect(Op::ZeroExtend, computed, {variant});
+             if (bit && isOpposite)
+               *isOpposite = std::exchange(isInverted, false);
              if (bit)
                result = resized(core, core.bind(bit) ^ isInverted, ZeroBits, type);
              return static_cast<bool>(bit);
@@ -116,8 +119,9 @@ Value restateComparison(Legalizer &core, Value comparison) {
       return promoteComparison(core, comparison, word);
     return core.isConstant(right, 0) ? Value() : (left ^ right).is(op, 0);
   }
-  const Value bit = tryMaterialize(core, comparison, word);
-  return bit ? core.bind(bit).is(Op::Ne, 0) : Value();
+  bool isOpposite = false;
+  const Value bit = tryMaterialize(core, comparison, word, &isOpposite);
+  return bit ? core.bind(bit).is(isOpposite ? Op::Eq : Op::Ne, 0) : Value();
 }
 
 Value selectByBranch(Legalizer &core, Value condition, Value ifTrue, Value ifFalse) {
