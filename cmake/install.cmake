@@ -23,7 +23,8 @@ install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/pleat-c++ tools/pleat-rust-linker DES
 install(TARGETS libpleat libpleat-llvm EXPORT Pleat DESTINATION lib)
 install(TARGETS pleat-clang DESTINATION lib)
 install(DIRECTORY include/pleat DESTINATION include)
-install(DIRECTORY targets DESTINATION share/pleat FILES_MATCHING PATTERN *.td PATTERN *.proofs)
+install(DIRECTORY targets DESTINATION share/pleat FILES_MATCHING PATTERN *.td PATTERN *.proofs PATTERN *.recorded
+        PATTERN test_driver.c)
 install(DIRECTORY examples DESTINATION share/pleat)
 install(DIRECTORY docs DESTINATION share/doc/pleat)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/pleat)

@@ -1,81 +1,116 @@
 // Runs the code that `pleat-target test` generates, on the processor or under an emulator. It knows no
 // target.
 //
-// usage: test_driver REQUEST RESPONSE. Both files are 64-bit words. The request has: the address and size of
-// the space to reserve; the regions in it, each an address, a size, whether it is code, and a list of
+// usage: test_driver <REQUEST >RESPONSE. Both files are 64-bit words. The request has: the address and size
+// of the space to reserve; the regions in it, each an address, a size, whether it is code, and a list of
 // contents; the ranges to watch, each an address and a number of words; the function to call, which gets the
 // space's address; and the jobs. A job lists the watched words that differ from the contents, as pairs of a
 // position and a value. The response has for each job the signal that ended it or 0, and such a list. Each
 // list follows its length.
+//
+// For a target with no C library, compile it with -ffreestanding and define SYSTEM_CALL as the assembly of a
+// function that makes a system call. It gets six arguments, a zero, and the number in Linux's generic table.
 #define _GNU_SOURCE
-#include <setjmp.h>
-#include <signal.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+
+#ifndef SYSTEM_CALL
+#include <signal.h>
 #include <sys/mman.h>
+#include <unistd.h>
+#else
+long systemCall(long, long, long, long, long, long, long, long number);
+__asm__(".text\nsystemCall: " SYSTEM_CALL);
 
-enum { MostWatched = 4096 };
+enum { SIGILL = 4, SIGTRAP = 5, SIGBUS = 7, SIGFPE = 8, SIGSEGV = 11 };
+enum { SA_ONSTACK = 1 << 27, SA_NODEFER = 1 << 30 };
+enum { PROT_NONE = 0, PROT_READ = 1, PROT_WRITE = 2, PROT_EXEC = 4, MAP_PRIVATE = 2, MAP_ANONYMOUS = 0x20 };
+typedef struct {
+  void *ss_sp;
+  int ss_flags;
+  size_t ss_size;
+} stack_t;
+struct sigaction {
+  void (*sa_handler)(int);
+  unsigned long sa_flags, rest[4];
+};
 
-static FILE *request, *response;
+#define CALL(number, a, b, c, d) systemCall((long)(a), (long)(b), (long)(c), (long)(d), -1, 0, 0, number)
+#define read(file, bytes, count) CALL(63, file, bytes, count, 0)
+#define write(file, bytes, count) CALL(64, file, bytes, count, 0)
+#define _exit(status) CALL(93, status, 0, 0, 0)
+#define sigaltstack(stack, old) CALL(132, stack, old, 0, 0)
+#define sigaction(signal, action, old) CALL(134, signal, action, old, 8)
+#define mmap(start, size, protection, flags, file, offset) (void *)CALL(222, start, size, protection, flags)
+#define mprotect(start, size, protection) CALL(226, start, size, protection, 0)
+#define main _start
+#endif
+
+enum { MostWatched = 4096, BufferedWords = 1 << 14 };
+
 static uint64_t *places[MostWatched], contents[MostWatched];
-static uint64_t watched;
-static sigjmp_buf afterSignal;
+static size_t watched, jobsLeft;
+static void *space;
+static void (*function)(void *);
+static uint64_t response[BufferedWords];
+static size_t responseWords;
 
-static void require(int holds, const char *what) {
-  if (holds)
-    return;
-  perror(what);
-  exit(1);
+#define REQUIRE(holds, what) require(holds, "test_driver: " what " failed\n", sizeof(what) + 20)
+static void require(int holds, const char *message, size_t size) {
+  if (!holds)
+    _exit(write(2, message, size) < 0 ? 2 : 1);
 }
 
 static uint64_t next(void) {
-  uint64_t word = 0;
-  require(fread(&word, sizeof word, 1, request) == 1, "reading the request");
-  return word;
+  static uint64_t words[BufferedWords];
+  static size_t position, count;
+  if (position == count) {
+    const long bytes = read(0, words, sizeof words);
+    REQUIRE(bytes > 0 && bytes % sizeof words[0] == 0, "reading the request");
+    position = 0;
+    count = bytes / sizeof words[0];
+  }
+  return words[position++];
 }
 
 static void *nextAddress(void) { return (void *)(uintptr_t)next(); } // NOLINT(performance-no-int-to-ptr)
 
-static void *mapMemory(void) {
-  void *space = nextAddress();
-  require(mmap(space, next(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == space, "reserving memory");
+static void mapMemory(void) {
+  space = nextAddress();
+  REQUIRE(mmap(space, next(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == space, "reserving memory");
   for (uint64_t regions = next(); regions > 0; --regions) {
-    char *start = nextAddress();
-    const uint64_t size = next(), isCode = next(), words = next();
-    require(mprotect(start, size, PROT_READ | PROT_WRITE) == 0, "mapping memory");
-    require(fread(start, sizeof(uint64_t), words, request) == words, "reading the request");
-    require(!isCode || mprotect(start, size, PROT_READ | PROT_EXEC) == 0, "mapping code");
-    __builtin___clear_cache(start, start + size);
+    uint64_t *start = nextAddress();
+    const size_t size = next(), isCode = next(), words = next();
+    REQUIRE(mprotect(start, size, PROT_READ | PROT_WRITE) == 0, "mapping memory");
+    for (size_t word = 0; word < words; ++word)
+      start[word] = next();
+    REQUIRE(!isCode || mprotect(start, size, PROT_READ | PROT_EXEC) == 0, "mapping code");
+#ifndef SYSTEM_CALL
+    __builtin___clear_cache((char *)start, (char *)start + size);
+#endif
   }
   for (uint64_t ranges = next(); ranges > 0; --ranges) {
     uint64_t *place = nextAddress();
     for (uint64_t words = next(); words > 0; --words) {
-      require(watched < MostWatched, "too much to watch");
+      REQUIRE(watched < MostWatched, "watching so much");
       contents[watched] = *place;
       places[watched++] = place++;
     }
   }
-  return space;
 }
 
-static void leave(int signal) { siglongjmp(afterSignal, signal); }
-
-/// The code under test moves the stack pointer, so handlers need a stack of their own.
-static void catchSignals(void) {
-  static char room[1 << 17];
-  const stack_t stack = {.ss_sp = room, .ss_size = sizeof room};
-  const struct sigaction action = {.sa_handler = leave, .sa_flags = SA_ONSTACK | SA_NODEFER};
-  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
-  require(sigaltstack(&stack, NULL) == 0, "sigaltstack");
-  for (size_t index = 0; index < sizeof signals / sizeof signals[0]; ++index)
-    require(sigaction(signals[index], &action, NULL) == 0, "sigaction");
+static void flush(void) {
+  const long bytes = (long)(responseWords * sizeof response[0]);
+  REQUIRE(write(1, response, bytes) == bytes, "writing the response");
+  responseWords = 0;
 }
 
 static void respond(int signal) {
-  static uint64_t words[2 + 2 * MostWatched];
+  if (responseWords + 2 + 2 * watched > BufferedWords)
+    flush();
+  uint64_t *words = response + responseWords;
   size_t count = 2;
-  for (uint64_t position = 0; position < watched; ++position) {
+  for (size_t position = 0; position < watched; ++position) {
     if (*places[position] == contents[position])
       continue;
     words[count++] = position;
@@ -84,29 +119,45 @@ static void respond(int signal) {
   }
   words[0] = signal;
   words[1] = count / 2 - 1;
-  require(fwrite(words, sizeof words[0], count, response) == count, "writing the response");
+  responseWords += count;
 }
 
-static int call(void (*function)(void *), void *argument) {
-  const int signal = sigsetjmp(afterSignal, 0);
-  if (signal == 0)
-    function(argument);
-  return signal;
-}
-
-int main(int argc, char **argv) {
-  require(argc == 3 && (request = fopen(argv[1], "rb")) && (response = fopen(argv[2], "wb")),
-          "opening the files");
-  void *space = mapMemory();
-  void (*function)(void *) = (void (*)(void *))nextAddress();
-  catchSignals();
-  for (uint64_t jobs = next(); jobs > 0; --jobs) {
+static void runJobs(void) {
+  while (jobsLeft > 0) {
+    --jobsLeft;
     for (uint64_t changes = next(); changes > 0; --changes) {
       uint64_t *place = places[next()];
       *place = next();
     }
-    respond(call(function, space));
+    function(space);
+    respond(0);
   }
-  require(fclose(response) == 0, "writing the response");
+  flush();
+  _exit(0);
+}
+
+/// The handler never returns: it runs the remaining jobs itself.
+static void goOnAfter(int signal) {
+  respond(signal);
+  runJobs();
+}
+
+/// The code under test moves the stack pointer, so each signal starts afresh on a stack of the handler's own.
+static void catchSignals(void) {
+  static char room[1 << 17];
+  static const stack_t stack = {.ss_sp = room, .ss_size = sizeof room};
+  static const struct sigaction action = {.sa_handler = goOnAfter, .sa_flags = SA_ONSTACK | SA_NODEFER};
+  static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
+  REQUIRE(sigaltstack(&stack, NULL) == 0, "sigaltstack");
+  for (size_t index = 0; index < sizeof signals / sizeof signals[0]; ++index)
+    REQUIRE(sigaction(signals[index], &action, NULL) == 0, "sigaction");
+}
+
+int main(void) {
+  mapMemory();
+  function = (void (*)(void *))nextAddress();
+  jobsLeft = next();
+  catchSignals();
+  runJobs();
   return 0;
 }

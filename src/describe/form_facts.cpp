@@ -304,13 +304,18 @@ void findInverseConditions(Description &description) {
   }
 }
 
-void summarizeForms(TargetTables &tables) {
+void summarizeForms(Description &description) {
+  TargetTables &tables = description.tables;
   Machine &machine = tables.machines[0];
   machine.zeroingForms.first = tables.numbers.size();
   for (uint32_t index = 0; index < tables.forms.size(); ++index) {
     const Form &form = tables.forms[index];
     machine.hasSlots |= form.is(Form::HasDelaySlot | Form::HasForbiddenSlot);
-    if (form.zeroes && form.slots.count == 1)
+    // A register of zeros is no boxed zero, so in such a class one zero cannot stand in for another.
+    const auto isInClass = [&](Type boxed) {
+      return description.classOf(boxed) == tables.slots[form.slots.first].registerClass;
+    };
+    if (form.zeroes && form.slots.count == 1 && llvm::none_of(description.boxedTypes, isInClass))
       tables.numbers.push_back(index);
   }
   machine.zeroingForms.count = tables.numbers.size() - machine.zeroingForms.first;
@@ -340,7 +345,7 @@ void deriveFormFacts(Description &description) {
     if (form.labelSlot != noIndex)
       relateBranches(description, index);
   }
-  summarizeForms(description.tables);
+  summarizeForms(description);
 }
 
 } // namespace pleat::model

@@ -16,6 +16,9 @@ TestBed readTestBed(Source &source, const Description &description) {
       bed.emulator.push_back(word.str());
     if (!record->isValueUnset("commonFeatures"))
       bed.common = description.withImplied(source.set(*record, "commonFeatures"));
+    for (const Record *instruction : source.children(*record, "misemulated"))
+      for (const Form &form : source.forms.at(instruction).of(description.tables.forms))
+        bed.misemulated.push_back(description.indexOf(form));
     for (const Record *held : source.children(*record, "stateWords")) {
       StateWord word{{},
                      code.bytesOf(*held, "loadAssembly"),

@@ -17,6 +17,7 @@ struct TestBed {
   std::vector<std::string> compiler, emulator;
   std::vector<StateWord> words;
   FeatureSet common = ~FeatureSet{0};
+  std::vector<unsigned> misemulated; ///< Forms that some releases of the emulator get wrong.
 };
 
 /// The result's `compiler` is empty if the description has no TestBed.

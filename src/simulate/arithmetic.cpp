@@ -31,8 +31,9 @@ void addOperation(Library &library, const std::string &name, Op op, Type result,
 
 /// Adds a soft-float comparison. Its result is -1, 0 or 1 as the first operand is below, equal to or above
 /// the second.
-void addComparison(Library &library, const std::string &name, Type type, int ifUnordered, bool signals) {
-  library[name] = {i32, {type, type}, [=](LibraryCall &call) {
+void addComparison(Library &library, const std::string &name, Type type, Type integer, int ifUnordered,
+                   bool signals) {
+  library[name] = {integer, {type, type}, [=](LibraryCall &call) {
                      const auto holds = [&](Op op) { return compute(op, i1, call).isOne(); };
                      const int order =
                          holds(Op::FUnordered) ? ifUnordered : holds(Op::FOGt) - holds(Op::FOLt);
@@ -41,19 +42,19 @@ void addComparison(Library &library, const std::string &name, Type type, int ifU
                    }};
 }
 
-void addFloatFunctions(Library &library, const Mode &mode) {
+void addFloatFunctions(Library &library, const Mode &mode, Type integer) {
   const Type type = mode.type;
   for (const auto [name, op] :
        {NamedOperation{"__add", Op::FAdd}, {"__sub", Op::FSub}, {"__mul", Op::FMul}, {"__div", Op::FDiv}})
     addOperation(library, name + mode.name + "3", op, type, type);
   for (const char *name : {"__eq", "__ne"})
-    addComparison(library, name + mode.name + "2", type, 1, false);
+    addComparison(library, name + mode.name + "2", type, integer, 1, false);
   for (const char *name : {"__lt", "__le"})
-    addComparison(library, name + mode.name + "2", type, 1, true);
+    addComparison(library, name + mode.name + "2", type, integer, 1, true);
   for (const char *name : {"__gt", "__ge"})
-    addComparison(library, name + mode.name + "2", type, -1, true);
+    addComparison(library, name + mode.name + "2", type, integer, -1, true);
   library["__unord" + mode.name + "2"] = {
-      i32, {type, type}, [](LibraryCall &call) { return compute(Op::FUnordered, i1, call).zext(32); }};
+      integer, {type, type}, [](LibraryCall &call) { return compute(Op::FUnordered, i1, call).zext(32); }};
   if (!mode.libmSuffix)
     return;
   static constexpr NamedOperation libm[] = {
@@ -68,32 +69,32 @@ void addFloatFunctions(Library &library, const Mode &mode) {
 
 } // namespace
 
-void addFloatEnvironment(Library &library, const model::FloatUnit &unit) {
+void addFloatEnvironment(Library &library, const model::FloatUnit &unit, Type integer) {
   const auto add = [&](const char *name, std::vector<Type> parameters, auto body) {
-    library[name] = {i32, std::move(parameters),
+    library[name] = {integer, std::move(parameters),
                      [body](LibraryCall &call) { return llvm::APInt(64, body(call)); }};
   };
   add("fegetround", {}, [=](LibraryCall &call) { return unit.withRounding(0, call.floats.rounding); });
-  add("fesetround", {i32}, [=](LibraryCall &call) {
+  add("fesetround", {integer}, [=](LibraryCall &call) {
     const llvm::RoundingMode rounding = unit.roundingIn(call.number(0));
     if (unit.withRounding(0, rounding) != call.number(0))
       return 1;
     call.floats.rounding = rounding;
     return 0;
   });
-  add("fetestexcept", {i32},
+  add("fetestexcept", {integer},
       [=](LibraryCall &call) { return unit.statusBitsFor(call.floats.raised) & call.number(0); });
-  add("feclearexcept", {i32}, [=](LibraryCall &call) {
+  add("feclearexcept", {integer}, [=](LibraryCall &call) {
     call.floats.raised &= ~unit.flagsIn(call.number(0));
     return 0;
   });
-  add("feraiseexcept", {i32}, [=](LibraryCall &call) {
+  add("feraiseexcept", {integer}, [=](LibraryCall &call) {
     call.floats.raised |= unit.flagsIn(call.number(0));
     return 0;
   });
 }
 
-void addArithmetic(Library &library) {
+void addArithmetic(Library &library, Type cInt) {
   const Mode integers[] = {{"si", i32}, {"di", i64}, {"ti", Type::integer(128)}};
   const Mode floats[] = {{"hf", Type::floating(16)},
                          {"bf", Type(Type::Kind::BrainFloat, 16)},
@@ -111,7 +112,7 @@ void addArithmetic(Library &library) {
       addOperation(library, name + integer.name + "3", op, integer.type, integer.type);
 
   for (const Mode &real : floats) {
-    addFloatFunctions(library, real);
+    addFloatFunctions(library, real, cInt);
     for (const Mode &integer : integers) {
       addOperation(library, "__fix" + real.name + integer.name, Op::FloatToSigned, integer.type, real.type);
       addOperation(library, "__fixuns" + real.name + integer.name, Op::FloatToUnsigned, integer.type,

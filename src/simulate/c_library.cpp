@@ -1,4 +1,4 @@
-// The part of libc that small tests need. An int has 32 bits, and a long is as wide as a pointer.
+// The part of libc that small tests need.
 #include "simulate/fault.h"
 #include "simulate/library.h"
 
@@ -15,7 +15,8 @@ constexpr uint64_t noLimit = ~uint64_t{0};
 
 class Definitions {
 public:
-  Definitions(Library &library, Type pointerType) : pointer(pointerType), library_(library) {}
+  Definitions(Library &library, Type pointerType, Type intType)
+      : pointer(pointerType), integer(intType), library_(library) {}
 
   /// `body` returns a number, or nothing if the function's result is void.
   template <class Body>
@@ -28,7 +29,7 @@ public:
                              }};
   }
 
-  const Type pointer;
+  const Type pointer, integer;
 
 private:
   Library &library_;
@@ -93,10 +94,11 @@ void addFormatters(Definitions &define, const std::string &name, std::vector<Typ
     return text.size();
   };
   leading.push_back(define.pointer);
-  define.add(name, i32, leading, [=](LibraryCall &call) { return run(call, call.unnamedArguments); })
+  define
+      .add(name, define.integer, leading, [=](LibraryCall &call) { return run(call, call.unnamedArguments); })
       .isVariadic = true;
   leading.push_back(define.pointer);
-  define.add("v" + name, i32, leading, [=](LibraryCall &call) {
+  define.add("v" + name, define.integer, leading, [=](LibraryCall &call) {
     // A va_list of one field is passed by value, and any other by its address.
     if (call.target.conventions[0].vaList.count > 1)
       return run(call, call.number(pattern + 1));
@@ -106,19 +108,19 @@ void addFormatters(Definitions &define, const std::string &name, std::vector<Typ
 }
 
 void addOutput(Definitions &define) {
-  const Type pointer = define.pointer;
+  const Type pointer = define.pointer, integer = define.integer;
   static constexpr auto output = static_cast<uint64_t>(Stream::Output);
   const auto putCharacter = [](LibraryCall &call) {
     const auto character = static_cast<char>(call.number(0));
     print(call, call.arguments.size() > 1 ? call.number(1) : output, {&character, 1});
     return static_cast<uint8_t>(character);
   };
-  define.add("putchar", i32, {i32}, putCharacter);
-  define.add("putc", i32, {i32, pointer}, putCharacter);
-  define.add("fputc", i32, {i32, pointer}, putCharacter);
-  define.add("puts", i32, {pointer},
+  define.add("putchar", integer, {integer}, putCharacter);
+  define.add("putc", integer, {integer, pointer}, putCharacter);
+  define.add("fputc", integer, {integer, pointer}, putCharacter);
+  define.add("puts", integer, {pointer},
              [](LibraryCall &call) { return print(call, output, std::string(call.string(0)) + '\n'); });
-  define.add("fputs", i32, {pointer, pointer},
+  define.add("fputs", integer, {pointer, pointer},
              [](LibraryCall &call) { return print(call, call.number(1), call.string(0)); });
   define.add("fwrite", pointer, {pointer, pointer, pointer, pointer}, [](LibraryCall &call) {
     const auto bytes =
@@ -126,7 +128,7 @@ void addOutput(Definitions &define) {
     print(call, call.number(3), {reinterpret_cast<const char *>(bytes.data()), bytes.size()});
     return bytes.empty() ? 0 : call.number(2);
   });
-  define.add("fflush", i32, {pointer}, [](LibraryCall &call) { return call.output.flush(), 0; });
+  define.add("fflush", integer, {pointer}, [](LibraryCall &call) { return call.output.flush(), 0; });
 
   using Text = std::string_view;
   addFormatters(define, "printf", {}, [](LibraryCall &call, Text text) { print(call, output, text); });
@@ -140,21 +142,21 @@ void addOutput(Definitions &define) {
 }
 
 void addBytes(Definitions &define) {
-  const Type pointer = define.pointer;
+  const Type pointer = define.pointer, integer = define.integer;
   for (const char *name : {"memcpy", "memmove"})
     define.add(name, pointer, {pointer, pointer, pointer}, [](LibraryCall &call) {
       move(call.memory, call.number(0), call.number(1), call.number(2));
       return call.number(0);
     });
-  define.add("memset", pointer, {pointer, i32, pointer}, [](LibraryCall &call) {
+  define.add("memset", pointer, {pointer, integer, pointer}, [](LibraryCall &call) {
     std::ranges::fill(call.memory.write(call.number(0), call.number(2)),
                       static_cast<uint8_t>(call.number(1)));
     return call.number(0);
   });
   for (const char *name : {"memcmp", "bcmp"})
-    define.add(name, i32, {pointer, pointer, pointer},
+    define.add(name, integer, {pointer, pointer, pointer},
                [](LibraryCall &call) { return compare(call, call.number(2), false); });
-  define.add("memchr", pointer, {pointer, i32, pointer}, [](LibraryCall &call) -> uint64_t {
+  define.add("memchr", pointer, {pointer, integer, pointer}, [](LibraryCall &call) -> uint64_t {
     for (uint64_t offset = 0; offset < call.number(2); ++offset)
       if (call.memory.read(call.number(0) + offset, 1)[0] == static_cast<uint8_t>(call.number(1)))
         return call.number(0) + offset;
@@ -163,11 +165,11 @@ void addBytes(Definitions &define) {
 }
 
 void addStrings(Definitions &define) {
-  const Type pointer = define.pointer;
+  const Type pointer = define.pointer, integer = define.integer;
   define.add("strlen", pointer, {pointer}, [](LibraryCall &call) { return call.string(0).size(); });
-  define.add("strcmp", i32, {pointer, pointer},
+  define.add("strcmp", integer, {pointer, pointer},
              [](LibraryCall &call) { return compare(call, noLimit, true); });
-  define.add("strncmp", i32, {pointer, pointer, pointer},
+  define.add("strncmp", integer, {pointer, pointer, pointer},
              [](LibraryCall &call) { return compare(call, call.number(2), true); });
   define.add("strcpy", pointer, {pointer, pointer}, [](LibraryCall &call) {
     copyString(call.memory, call.number(0), call.string(1));
@@ -189,15 +191,15 @@ void addStrings(Definitions &define) {
     return call.number(0);
   });
   const auto terminated = [](LibraryCall &call) { return std::string(call.string(0)) + '\0'; };
-  define.add("strchr", pointer, {pointer, i32}, [=](LibraryCall &call) {
+  define.add("strchr", pointer, {pointer, integer}, [=](LibraryCall &call) {
     return addressOrNull(call, terminated(call).find(static_cast<char>(call.number(1))));
   });
-  define.add("strrchr", pointer, {pointer, i32}, [=](LibraryCall &call) {
+  define.add("strrchr", pointer, {pointer, integer}, [=](LibraryCall &call) {
     return addressOrNull(call, terminated(call).rfind(static_cast<char>(call.number(1))));
   });
   define.add("strstr", pointer, {pointer, pointer},
              [](LibraryCall &call) { return addressOrNull(call, call.string(0).find(call.string(1))); });
-  define.add("atoi", i32, {pointer}, [](LibraryCall &call) {
+  define.add("atoi", integer, {pointer}, [](LibraryCall &call) {
     return std::strtoll(std::string(call.string(0)).c_str(), nullptr, 10);
   });
 }
@@ -229,14 +231,14 @@ void addHeap(Definitions &define) {
 }
 
 void addEndings(Definitions &define) {
-  const Type pointer = define.pointer;
-  define.add("exit", Type(), {i32},
+  const Type pointer = define.pointer, integer = define.integer;
+  define.add("exit", Type(), {integer},
              [](LibraryCall &call) { throw Exit{static_cast<int>(call.number(0)), true}; });
   for (const char *name : {"_exit", "_Exit"})
-    define.add(name, Type(), {i32},
+    define.add(name, Type(), {integer},
                [](LibraryCall &call) { throw Exit{static_cast<int>(call.number(0)), false}; });
   define.add("abort", Type(), {}, [](LibraryCall &) { throw Fault("the program aborted"); });
-  define.add("__assert_fail", Type(), {pointer, pointer, i32}, [](LibraryCall &call) {
+  define.add("__assert_fail", Type(), {pointer, pointer, integer}, [](LibraryCall &call) {
     throw Fault(std::string(call.string(1)) + ":" + std::to_string(call.number(2)) + ": the assertion '" +
                 std::string(call.string(0)) + "' failed");
   });
@@ -244,8 +246,8 @@ void addEndings(Definitions &define) {
 
 } // namespace
 
-void addCLibrary(Library &library, Type pointer) {
-  Definitions define(library, pointer);
+void addCLibrary(Library &library, Type pointer, Type integer) {
+  Definitions define(library, pointer, integer);
   addOutput(define);
   addBytes(define);
   addStrings(define);

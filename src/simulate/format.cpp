@@ -1,6 +1,7 @@
 // printf's formatting. The arguments come from a va_list of the target, and the host formats each one.
 #include "simulate/fault.h"
 #include "simulate/library.h"
+#include "target/c_types.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -25,6 +26,8 @@ public:
       list += type.bytes();
     }
   }
+
+  llvm::APInt nextInt() { return next(cIntOf(target_)); }
 
   /// The type has at most 64 bits.
   llvm::APInt next(Type type) {
@@ -89,7 +92,7 @@ int readCount(StringRef &rest, Arguments &arguments) {
   constexpr int64_t limit = 1 << 20;
   int64_t count = 0;
   if (rest.consume_front("*"))
-    count = arguments.next(i32).getSExtValue();
+    count = arguments.nextInt().getSExtValue();
   else
     for (const char digit : consumeAnyOf(rest, "0123456789"))
       count = std::min(10 * count + (digit - '0'), limit);
@@ -117,9 +120,11 @@ std::string convert(const Conversion &conversion, Arguments &arguments, Memory &
   const char letter = conversion.letter;
   if (StringRef("diouxX").contains(letter)) {
     const bool isShort = length.starts_with("h");
-    llvm::APInt bits = arguments.next(length.empty() || isShort                                ? i32
-                                      : length.size() == 1 && length.find_first_of("lzt") == 0 ? pointer
-                                                                                               : i64);
+    const Type cLong = pointer.bits() < 32 ? i32 : pointer;
+    llvm::APInt bits = length.empty() || isShort ? arguments.nextInt()
+                                                 : arguments.next(length == "l"                    ? cLong
+                                                                  : length == "z" || length == "t" ? pointer
+                                                                                                   : i64);
     if (isShort)
       bits = bits.trunc(length == "h" ? 16 : 8);
     const bool isSigned = letter == 'd' || letter == 'i';
@@ -130,7 +135,7 @@ std::string convert(const Conversion &conversion, Arguments &arguments, Memory &
     return conversion.apply({letter}, arguments.next(f64).bitsToDouble());
   switch (length.empty() ? letter : 0) {
   case '%': return "%";
-  case 'c': return conversion.pad(std::string(1, static_cast<char>(arguments.next(i32).getZExtValue())));
+  case 'c': return conversion.pad(std::string(1, static_cast<char>(arguments.nextInt().getZExtValue())));
   case 'p': {
     const uint64_t address = arguments.next(pointer).getZExtValue();
     return conversion.pad(address == 0 ? "(nil)" : hex(address));

@@ -45,10 +45,11 @@ struct LibraryFunction {
 };
 
 using Library = llvm::StringMap<LibraryFunction>;
-void addCLibrary(Library &library, Type pointer);
-void addArithmetic(Library &library);
+// `integer` is C's int.
+void addCLibrary(Library &library, Type pointer, Type integer);
+void addArithmetic(Library &library, Type integer);
 /// Adds the functions of fenv.h. The values of FE_UPWARD, FE_INEXACT and so on are the unit's own bits.
-void addFloatEnvironment(Library &library, const model::FloatUnit &unit);
+void addFloatEnvironment(Library &library, const model::FloatUnit &unit, Type integer);
 
 /// Formats as printf does. `list` is the address of a va_list.
 std::string format(const Target &target, Memory &memory, std::string_view pattern, uint64_t list);

@@ -1,6 +1,7 @@
 // Runs the pipeline on the module, and then on a stub for each library function that it names.
 #include "ir/error.h"
 #include "simulate/program.h"
+#include "target/c_types.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/raw_ostream.h>
@@ -54,10 +55,11 @@ void addLibraryRoutine(Program &program, std::string_view name, FeatureSet featu
 } // namespace
 
 void compileRoutines(Program &program, FunctionSource &source, const PipelineOptions &options) {
-  addCLibrary(program.library, pointerOf(program.target, program.module));
-  addArithmetic(program.library);
+  const Type integer = cIntOf(program.target);
+  addCLibrary(program.library, pointerOf(program.target, program.module), integer);
+  addArithmetic(program.library, integer);
   if (!program.semantics.floatUnits.empty())
-    addFloatEnvironment(program.library, program.semantics.floatUnits.front());
+    addFloatEnvironment(program.library, program.semantics.floatUnits.front(), integer);
 
   PipelineOptions inOrder = options;
   inOrder.threads = 1;

@@ -54,6 +54,8 @@ public:
         (!isEmulated_ || !bed.emulator.empty())) {
       driver_.emplace(bed, isEmulated_);
       real_.beginCode();
+      if (isEmulated_)
+        dropFeaturesThatTrap();
     }
     if (const auto file = llvm::MemoryBuffer::getFile(options.recording))
       for (llvm::line_iterator line(**file, true, '#'); !line.is_at_end(); ++line)
@@ -87,8 +89,8 @@ private:
                         [&](Text name) { return target_.text(name) == host; });
   }
 
-  /// The features that the tests can use. An emulator is taken to have all. A feature that stands for the
-  /// absence of others needs nothing from the processor.
+  /// The features that the tests can use. An emulator is taken to have all, until it is tried. A feature that
+  /// stands for the absence of others needs nothing from the processor.
   FeatureSet findFeatures() const {
     const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
     FeatureSet features = 0;
@@ -99,6 +101,33 @@ private:
         features |= FeatureSet{1} << index;
     }
     return features;
+  }
+
+  /// An emulator does not say what it lacks. So it is taken to lack a feature that is not common if every
+  /// form that needs the feature traps on its first samples.
+  void dropFeaturesThatTrap() {
+    constexpr unsigned rounds = 4;
+    const CaseMaker maker(description_, target_, real_, bed_);
+    FeatureSet tried = 0, working = 0;
+    for (unsigned form = 0; form < description_.formCount(); ++form) {
+      const FeatureSet features = target_.forms[form].features;
+      if (!isUncommon(form) || !canRun(features) || reasonToSkip(form))
+        continue;
+      tried |= features & ~bed_.common & ~withAbsences(target_.features, 0);
+      std::vector<Case> cases;
+      for (unsigned round = 0; round < rounds; ++round)
+        cases.push_back(maker.forForm(form, round));
+      enqueue(std::move(cases),
+              [&working, features](std::span<const Case>, std::span<const Observation> observed) {
+                working |= std::ranges::all_of(observed, &Observation::traps) ? 0 : features;
+              });
+    }
+    flush();
+    available_ &= working | ~tried;
+    for (auto [index, feature] : llvm::enumerate(target_.features))
+      if (((tried & ~working) >> index & 1) != 0)
+        out_ << bed_.emulator[0] << " lacks " << target_.text(feature.name)
+             << ": all its instructions trap\n";
   }
 
   bool canRun(FeatureSet features) const { return driver_ && (features & ~available_) == 0; }
@@ -202,25 +231,31 @@ private:
     }
     if (!canRun(target_.forms[form].features))
       return simulateForm(form);
-    enqueue(casesFor(form, real_),
-            [this, form](std::span<const Case> cases, std::span<const Observation> observed) {
-              const FormSemantics meaning = observableMeaning(form);
-              const Judge judge(description_, real_, bed_);
-              std::string fault;
-              bool isChecked = false;
-              for (size_t round = 0; round < cases.size() && fault.empty(); ++round) {
-                const Prediction predicted = predict(description_, meaning, real_, bed_, cases[round]);
-                isChecked |= !predicted.isOpen;
-                fault = judge.checkForm(cases[round], predicted, observed[round]);
-              }
-              if (!isChecked) {
-                ++forms_.skipped["no sample gives it a defined result"];
-                return;
-              }
-              finish(forms_, true, nameOf(form), fault);
-              if (options_.records && isUncommon(form))
-                recorded_[nameOf(form)] = digestsOf(cases, meaning, real_);
-            });
+    enqueue(casesFor(form, real_), [this, form](std::span<const Case> cases,
+                                                std::span<const Observation> observed) {
+      const FormSemantics meaning = observableMeaning(form);
+      const Judge judge(description_, real_, bed_);
+      std::string fault;
+      bool isChecked = false;
+      for (size_t round = 0; round < cases.size() && fault.empty(); ++round) {
+        const Prediction predicted = predict(description_, meaning, real_, bed_, cases[round]);
+        isChecked |= !predicted.isOpen;
+        fault = judge.checkForm(cases[round], predicted, observed[round]);
+      }
+      if (!isChecked) {
+        ++forms_.skipped["no sample gives it a defined result"];
+        return;
+      }
+      const bool isDoubted = llvm::is_contained(bed_.misemulated, form);
+      if (isDoubted && isEmulated_ && !fault.empty() && !options_.records &&
+          recorded_.contains(nameOf(form))) {
+        out_ << bed_.emulator[0] << " gets " << nameOf(form) << " wrong, as the test bed says it may\n";
+        return simulateForm(form);
+      }
+      finish(forms_, true, nameOf(form), fault);
+      if (options_.records && (isUncommon(form) || isDoubted))
+        recorded_[nameOf(form)] = digestsOf(cases, meaning, real_);
+    });
   }
 
   //===--- Rows ---===//
@@ -332,7 +367,7 @@ private:
   const Target target_;
   const llvm::Regex only_;
   const bool isEmulated_;
-  const FeatureSet available_;
+  FeatureSet available_;
   Harness real_, imagined_; ///< The second has every register, and never runs.
   std::optional<Driver> driver_;
   std::map<std::string, std::string> recorded_;

@@ -12,14 +12,16 @@ namespace {
 
 constexpr unsigned patienceSeconds = 600;
 
-void execute(const std::vector<std::string> &start, std::initializer_list<llvm::StringRef> rest) {
+void execute(const std::vector<std::string> &start, std::initializer_list<llvm::StringRef> rest,
+             llvm::ArrayRef<std::optional<llvm::StringRef>> redirections = {}) {
   std::vector<llvm::StringRef> command(start.begin(), start.end());
   command.insert(command.end(), rest);
   const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command[0]);
   if (!program)
     throw CompileError("the tests need '" + command[0].str() + "', which is not installed");
   std::string cause;
-  if (llvm::sys::ExecuteAndWait(*program, command, std::nullopt, {}, patienceSeconds, 0, &cause) != 0)
+  if (llvm::sys::ExecuteAndWait(*program, command, std::nullopt, redirections, patienceSeconds, 0, &cause) !=
+      0)
     throw CompileError("'" + llvm::join(command, " ") + "' failed" + (cause.empty() ? "" : ": " + cause));
 }
 
@@ -55,7 +57,8 @@ Driver::Driver(const model::TestBed &bed, bool isEmulated)
 
 std::vector<uint64_t> Driver::run(std::span<const uint64_t> request) const {
   write(request_.path, {reinterpret_cast<const char *>(request.data()), request.size_bytes()});
-  execute(emulator_, {program_.path, request_.path, response_.path});
+  write(response_.path, ""); // A redirection does not empty its file.
+  execute(emulator_, {program_.path}, {request_.path.str(), response_.path.str(), std::nullopt});
   const auto response = llvm::MemoryBuffer::getFile(response_.path);
   if (!response)
     throw CompileError("cannot read the test driver's response: " + response.getError().message());

@@ -38,7 +38,7 @@ Harness::Harness(const Target &target, const model::TestBed &bed, FeatureSet fea
   fillBackground();
 }
 
-/// The harness keeps two registers for itself, which no instruction has as a fixed operand.
+/// The harness keeps two registers for itself, which no instruction uses unless it is given them.
 void Harness::chooseRegisters() {
   const uint8_t general = target_.registerClassOf(target_.machine().pointer);
   for (const PassingRule &rule :
@@ -47,7 +47,8 @@ void Harness::chooseRegisters() {
         llvm::is_contained(rule.types.of(target_.types), target_.machine().pointer))
       argument_ = target_.registerLists[rule.registers.first];
   for (const Register reg : target_.registerClasses[general].allocationOrder.of(target_.registerLists))
-    if (reg != argument_ && llvm::none_of(target_.slots, [&](const Slot &slot) { return slot.fixed == reg; }))
+    if (reg != argument_ && reg != target_.machine().linkRegister && reg != target_.machine().stackPointer &&
+        llvm::none_of(target_.slots, [&](const Slot &slot) { return slot.fixed == reg; }))
       scratch_ = std::exchange(base_, reg);
 }
 

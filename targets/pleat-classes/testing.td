@@ -32,4 +32,6 @@ class TestBed<list<string> compilerCommand> {
   // The features that nearly every host has. The results of instructions that need others are recorded, so that hosts
   // which lack them can still check the semantics.
   list<Feature> commonFeatures = ?;
+  // Instructions that some releases of the emulator get wrong. Their results are recorded too.
+  list<Instruction> misemulated = [];
 }

@@ -8,6 +8,7 @@
 #include "legalize/floats/half_floats.h"
 #include "legalize/floats/strict_floats.h"
 #include "legalize/floats/working_floats.h"
+#include "target/c_types.h"
 
 #include <llvm/ADT/APFloat.h>
 
@@ -137,7 +138,7 @@ Value compareByLibrary(Legalizer &core, Value node) {
   };
   for (const auto &[comparison, test, names] : functions)
     if (op == comparison || op == invertedComparison(comparison))
-      return callLibrary(core, names[formatOf(left.type())], i32, {left, right})
+      return callLibrary(core, names[formatOf(left.type())], cIntOf(core.target), {left, right})
           .is(op == comparison ? test : *invertedComparison(test), 0);
   const BoundValue unordered = left.is(Op::FUnordered, right);
   const BoundValue equal = unordered | left.is(Op::FOEq, right);

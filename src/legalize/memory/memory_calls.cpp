@@ -3,6 +3,7 @@
 #include "legalize/calls/library_calls.h"
 #include "legalize/extensions.h"
 #include "legalize/memory/accesses.h"
+#include "target/c_types.h"
 
 namespace pleat::legalize {
 namespace {
@@ -40,8 +41,8 @@ void legalizeMemoryCall(Legalizer &core, Value node) {
   if (core.tryRules(node) || (!core.hasLibrary() && tryUnrollMemoryCall(core, node)))
     return;
   const Op op = core.opOf(node);
-  const Value source =
-      op == Op::MemSet ? resized(core, core.operand(node, 1), ZeroBits, i32) : core.operand(node, 1);
+  const Value source = op == Op::MemSet ? resized(core, core.operand(node, 1), ZeroBits, cIntOf(core.target))
+                                        : core.operand(node, 1);
   const Value size = resized(core, core.operand(node, 2), ZeroBits, core.pointer());
   callLibrary(core,
               op == Op::MemCopy   ? "memcpy"

@@ -76,7 +76,10 @@ Value legalizeSplat(Legalizer &core, Value node) {
     return core.fromPieces(
         type, {low, shape.second == shape.first ? low : scalar.convert(Op::Splat, shape.second)});
   }
-  default: return rememberOrigin(core, pickLanes(core, type, Lanes(type.lanes(), {scalar})), node);
+  default:
+    if (core.can().isInArray(type)) // An array's lanes are picked by splats.
+      return buildLegalVector(core, type, Values(type.lanes(), scalar));
+    return rememberOrigin(core, pickLanes(core, type, Lanes(type.lanes(), {scalar})), node);
   }
 }
 
