@@ -1,5 +1,6 @@
 // Reads what a description says about inline assembly.
 #include "describe/source.h"
+#include "emit/assembly_names.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -62,6 +63,13 @@ void readAssemblySyntax(Source &source, Description &description) {
                         .Default(Spelling::Kind::Mnemonic);
   }
   for (const Record *record : source.enumerate("AssemblyMacro")) {
+    const llvm::StringRef parameters = source.string(*record, "syntax");
+    std::string ignored;
+    expandSyntax(source.string(*record, "text"), ignored, [&](llvm::StringRef name) {
+      if (name != "label" && name != "pic" &&
+          !llvm::StringRef(parameters.str() + ",").contains("$" + name.str() + ","))
+        source.fail(*record, "its lines name $" + name + ", which its syntax lacks");
+    });
     AssemblyMacro &macro = appendZeroed(tables.assemblyMacros);
     macro.syntax = description.addText(source.string(*record, "syntax"));
     macro.text = description.addText(source.string(*record, "text"));

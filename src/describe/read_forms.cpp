@@ -85,6 +85,10 @@ private:
     if (isLabel) {
       kind.origin = source_.number(record, "origin", INT8_MIN, INT8_MAX);
       form_.labelRelocation = source_.number(record, "relocation", 0, UINT16_MAX);
+      if (form_.labelRelocation == 0 && kind.references != 0)
+        form_.labelRelocation = tables_.references[std::countr_zero(kind.references)].relocation;
+      if (form_.labelRelocation == 0 && !tables_.linkerRelaxations.empty())
+        draft_.fail("the linker may move the label $" + choice.name + "; give its Label a relocation");
     }
     kind.names = readNames(record, kind);
     if (!choice.suffix.empty()) // Alternatives share the stated cost, so add the field's size.

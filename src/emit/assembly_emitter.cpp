@@ -313,6 +313,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
   function_ = &function;
   code_ = {.symbol = function.symbol,
            .placement = function.placement,
+           .features = function.attributes.features,
            .alignmentLog2 = encoded_.alignmentLog2Of(function),
            .hasUnwindTable = needsUnwindTable(function),
            .debugInfo = function.debugInfo};

@@ -4,6 +4,7 @@
 #include "emit/constant_pool.h"
 #include "emit/dwarf.h"
 #include "emit/exception_table.h"
+#include "emit/feature_traces.h"
 #include "emit/sections.h"
 #include "emit/writers.h"
 #include "ir/error.h"
@@ -38,10 +39,14 @@ std::string typeName(uint32_t sectionType) {
 
 class AssemblyWriter final : public Writer {
 public:
-  AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options)
+  AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options,
+                 FeatureSet defaultFeatures)
       : target_(target), module_(module), options_(options), sections_(module, options), byName_(module),
-        dwarf_(target, module, options), isUsed_(module.symbols.size()), sizes_(module.symbols.size()) {
-    text_ = target.text(target.machine().assemblyHeader);
+        dwarf_(target, module, options), traces_(target, defaultFeatures), isUsed_(module.symbols.size()),
+        sizes_(module.symbols.size()) {
+    header_ = target.text(target.machine().assemblyHeader);
+    if (options.isPositionIndependent)
+      header_ += target.text(target.machine().positionIndependentHeader);
     if (!sourceFileName(module).empty())
       printString(".file", sourceFileName(module));
     if (!module.assembly.empty()) {
@@ -73,6 +78,7 @@ private:
   void printAlias(SymbolId id);
   void printDebugField(const DwarfSections &sections, const DwarfSection::Field &field);
   void printDebugInfo();
+  void write(llvm::raw_ostream &output) const;
 
   const Target &target_;
   const Module &module_;
@@ -80,12 +86,19 @@ private:
   Sections sections_;
   SymbolsByName byName_;
   DwarfWriter dwarf_;
+  FeatureTraces traces_;
   ConstantPool<std::string> constants_; ///< Each has the lines that define its labels.
   std::vector<bool> isUsed_;
   std::vector<uint64_t> sizes_; ///< The size of each variable, by its symbol.
   std::set<uint32_t> pointees_; ///< The symbols that exception tables name.
   SectionId current_;
-  std::string text_;
+  std::string header_, text_;
+  /// Each function's part of the text, if the target may have to surround it with directives.
+  struct FunctionText {
+    size_t start, end;
+    FeatureSet features;
+  };
+  std::vector<FunctionText> functions_;
 };
 
 void AssemblyWriter::printNumber(std::string_view directive, uint64_t number) {
@@ -247,6 +260,7 @@ void AssemblyWriter::add(const FunctionCode &code) {
   dwarf_.add(code);
   text_ += '\n';
   switchTo(sections_.forFunction(module_.symbols[code.symbol.index()], code.placement));
+  const size_t start = text_.size();
   const llvm::Align alignment(uint64_t{1} << code.alignmentLog2);
   alignTo(alignment.value());
   if (const std::vector<uint8_t> &prefix = code.placement.prefix; !prefix.empty()) {
@@ -272,6 +286,9 @@ void AssemblyWriter::add(const FunctionCode &code) {
   std::string size = ".-";
   appendSymbol(size, module_, code.symbol);
   printAbout(code.symbol, ".size", size);
+  traces_.addFunction(code.features);
+  if (!target_.featureTraces.empty())
+    functions_.push_back({start, text_.size(), code.features});
   if (!exceptionTable.empty())
     printExceptionTable(code, exceptionTable);
 
@@ -383,7 +400,20 @@ void AssemblyWriter::printDebugInfo() {
   }
   appendString(files += "\t.file 0 ", info.directory);
   appendString(files += ' ', info.files.front());
-  text_.insert(0, files + '\n');
+  header_.insert(0, files + '\n');
+}
+
+void AssemblyWriter::write(llvm::raw_ostream &output) const {
+  output << header_ << traces_.fileDirectives();
+  const llvm::StringRef text = text_;
+  size_t written = 0;
+  for (const auto &[start, end, features] : functions_)
+    if (const std::string directives = traces_.functionDirectives(features); !directives.empty())
+      output << text.slice(std::exchange(written, end), start) << '\t'
+             << target_.text(target_.machine().pushOptions) << '\n'
+             << directives << text.slice(start, end) << '\t' << target_.text(target_.machine().popOptions)
+             << '\n';
+  output << text.substr(written);
 }
 
 void AssemblyWriter::finish(llvm::raw_ostream &output) {
@@ -426,14 +456,14 @@ void AssemblyWriter::finish(llvm::raw_ostream &output) {
     printString(".ascii", joinedStrings(module_.commandLines));
   }
   switchTo(sections_.forStackNote());
-  output << text_;
+  write(output);
 }
 
 } // namespace
 
 std::unique_ptr<Writer> createAssemblyWriter(const Target &target, const Module &module,
-                                             const CodeOptions &options) {
-  return std::make_unique<AssemblyWriter>(target, module, options);
+                                             const CodeOptions &options, FeatureSet defaultFeatures) {
+  return std::make_unique<AssemblyWriter>(target, module, options, defaultFeatures);
 }
 
 } // namespace pleat

@@ -138,17 +138,18 @@ private:
     sections_[DwarfSection::Info].fields.back().section = into;
   }
 
-  void addRanges(SymbolId function, std::span<const Stretch> stretches) {
+  void addRanges(const DescribedFunction &function, std::span<const Stretch> stretches) {
     std::vector<uint8_t> &bytes = sections_[DwarfSection::Ranges].bytes;
-    if (!isAssembly_) {
+    const bool hasOffsets = !isAssembly_ && function.shrinkPoints.empty();
+    if (hasOffsets) {
       bytes.push_back(DW_RLE_base_address);
-      addField(DwarfSection::Ranges, FieldKind::Code, function);
+      addField(DwarfSection::Ranges, FieldKind::Code, function.symbol);
     }
     for (const Stretch &stretch : stretches) {
-      bytes.push_back(isAssembly_ ? DW_RLE_start_end : DW_RLE_offset_pair);
+      bytes.push_back(hasOffsets ? DW_RLE_offset_pair : DW_RLE_start_end);
       for (const uint32_t position : {stretch.start, stretch.end})
-        isAssembly_ ? addField(DwarfSection::Ranges, FieldKind::Code, function, position)
-                    : appendUnsigned(bytes, position);
+        hasOffsets ? appendUnsigned(bytes, position)
+                   : addField(DwarfSection::Ranges, FieldKind::Code, function.symbol, position);
     }
   }
 
@@ -173,20 +174,24 @@ private:
     appendNumber(bytes_, 0, pointerBytes_);
     writeRangeList([&] {
       for (const DescribedFunction &function : functions_)
-        addRanges(function.symbol, std::array{Stretch{0, function.rows.back().position}});
+        addRanges(function, std::array{Stretch{0, function.rows.back().position}});
     });
   }
 
   void writeCode(const Facts &facts, bool isFunction) {
     const SymbolId function = facts.function->symbol;
     if (facts.stretches.size() > 1 || (isAssembly_ && !isFunction))
-      return writeRangeList([&] { addRanges(function, facts.stretches); });
+      return writeRangeList([&] { addRanges(*facts.function, facts.stretches); });
     const auto [start, end] = facts.stretches.front();
     declare(DW_AT_low_pc, DW_FORM_addr);
     addField(DwarfSection::Info, FieldKind::Code, function, start);
     declare(DW_AT_high_pc, DW_FORM_data4);
-    isAssembly_ ? addField(DwarfSection::Info, FieldKind::Distance, function, end)
-                : appendNumber(bytes_, end - start, offsetBytes);
+    if (isAssembly_ || facts.function->shrinkPoints.lieBetween(start, end)) {
+      addField(DwarfSection::Info, FieldKind::Distance, function, end);
+      sections_[DwarfSection::Info].fields.back().from = start;
+    } else {
+      appendNumber(bytes_, end - start, offsetBytes);
+    }
     if (isFunction) {
       declare(DW_AT_frame_base, DW_FORM_exprloc);
       bytes_.insert(bytes_.end(), {1, DW_OP_call_frame_cfa});

@@ -14,7 +14,7 @@ struct DwarfSection {
   struct Field {
     enum class Kind : uint8_t {
       Code,         ///< The address of `position` in the function `symbol`.
-      Distance,     ///< Four bytes, only in assembly: from the start of the function to `position`.
+      Distance,     ///< `bytes` bytes: the distance in the function from `from` to `position`.
       Address,      ///< The address of the symbol.
       ThreadOffset, ///< The offset of the thread-local symbol in its block.
       Offset,       ///< Four bytes: `position` bytes into the section.
@@ -24,6 +24,7 @@ struct DwarfSection {
     Number section;
     SymbolId symbol;
     uint32_t position;
+    uint32_t from = 0, bytes = 4;
   };
 
   Section header;
@@ -39,7 +40,7 @@ public:
 
   void add(const FunctionCode &code) {
     if (code.debugInfo)
-      functions_.push_back({code.symbol, code.debugInfo, code.lineRows});
+      functions_.push_back({code.symbol, code.debugInfo, code.lineRows, code.shrinkPoints});
   }
   DwarfSections finish() const;
 
@@ -47,6 +48,7 @@ public:
     SymbolId symbol;
     std::shared_ptr<const FunctionDebugInfo> info;
     std::vector<LineRow> rows;
+    ShrinkPoints shrinkPoints;
   };
 
 private:

@@ -84,6 +84,7 @@ private:
   IdVector<ElfSymbolId, uint32_t> symbolNumbers_;
   uint32_t symbolTableNumber_ = 0;
   uint32_t localCount_ = 0;
+  uint32_t labelName_ = 0; ///< Where names_ has it, once it is needed.
   bool usesExtensions_ = false;
 
   std::vector<typename Class::Symbol> symbols_;
@@ -132,7 +133,11 @@ void ElfFile<Class>::numberSections() {
 template <class Class>
 uint32_t ElfFile<Class>::addSymbol(const ElfSymbol &symbol, uint32_t sectionNumber) {
   typename Class::Symbol &record = symbols_.emplace_back();
-  record.st_name = addName(symbol.name, symbol.isPrivate ? ".L" : "");
+  const bool isLabel = symbol.isPrivate && symbol.name == labelName;
+  record.st_name =
+      isLabel && labelName_ != 0 ? labelName_ : addName(symbol.name, symbol.isPrivate ? ".L" : "");
+  if (isLabel)
+    labelName_ = record.st_name;
   record.st_value = symbol.value;
   record.st_size = symbol.size;
   record.setBindingAndType(symbol.binding, symbol.type);
@@ -212,14 +217,14 @@ void ElfFile<Class>::addSection(SectionId id) {
   std::vector<Relocation> &records = relocations_.emplace_back();
   records.reserve(contents.relocations.size());
   for (const ElfRelocation &relocation : contents.relocations) {
-    assert(symbolNumbers_[relocation.symbol] != 0);
+    const uint32_t symbol = relocation.symbol ? symbolNumbers_[relocation.symbol] : 0;
+    assert(symbol != 0 || !relocation.symbol);
     Relocation &record = records.emplace_back();
     record.r_offset = relocation.offset;
     if (object_.machine.hasCompoundRelocations)
-      record.r_info = static_cast<Word>(uint64_t{llvm::byteswap(relocation.type)} << 32 |
-                                        symbolNumbers_[relocation.symbol]);
+      record.r_info = static_cast<Word>(uint64_t{llvm::byteswap(relocation.type)} << 32 | symbol);
     else
-      record.setSymbolAndType(symbolNumbers_[relocation.symbol], relocation.type);
+      record.setSymbolAndType(symbol, relocation.type);
     record.r_addend = relocation.addend;
   }
   std::vector<BareRelocation> &bare = bareRelocations_.emplace_back();
@@ -275,7 +280,7 @@ auto ElfFile<Class>::fileHeader() const -> typename Class::Header {
   header.e_machine = object_.machine.elfMachine;
   header.e_version = EV_CURRENT;
   header.e_shoff = end_;
-  header.e_flags = object_.machine.elfFlags;
+  header.e_flags = object_.flags;
   header.e_ehsize = sizeof header;
   header.e_shentsize = sizeof(SectionHeader);
   header.e_shnum = headers_[0].sh_size != 0 ? 0 : headers_.size();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/sections.h"
+#include "emit/shrinking.h"
 
 namespace llvm {
 class raw_ostream; // NOLINT(readability-identifier-naming)
@@ -10,6 +11,9 @@ class raw_ostream; // NOLINT(readability-identifier-naming)
 namespace pleat {
 
 using ElfSymbolId = Id<struct ElfSymbolTag>;
+
+/// The name that the labels which Pleat makes up all share.
+inline constexpr std::string_view labelName = "local";
 
 struct ElfSymbol {
   std::string_view name;
@@ -25,7 +29,7 @@ struct ElfSymbol {
 
 struct ElfRelocation {
   uint64_t offset;
-  ElfSymbolId symbol;
+  ElfSymbolId symbol; ///< If none, the addend stands alone.
   uint32_t type;
   int64_t addend;
 };
@@ -35,6 +39,8 @@ struct SectionContents {
   uint64_t size = 0;
   uint64_t alignment = 1;
   std::vector<ElfRelocation> relocations;
+  ShrinkPoints shrinkPoints;
+  uint32_t shrinkUnit = ~0U; ///< What the linker deletes so far is a multiple of this.
   /// For a section in a group: the listed symbol of the group's name, if there is one.
   ElfSymbolId signature;
   SectionId linkedTo; ///< For the flag SHF_LINK_ORDER.
@@ -47,6 +53,7 @@ struct ElfObject {
   IdVector<SectionId, SectionContents> contents = {};
   IdVector<ElfSymbolId, ElfSymbol> symbols = {};
   uint8_t abi = 0;
+  uint32_t flags = 0;
   bool hasAddends = true; ///< If not, the addends are already stored in the sections' bytes.
 };
 

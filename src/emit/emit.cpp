@@ -21,11 +21,12 @@ std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &modul
   return std::make_unique<ObjectEmitter>(target, module, options);
 }
 
-std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options) {
+std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options,
+                                     FeatureSet defaultFeatures) {
   if (options.emitsAssembly)
-    return createAssemblyWriter(target, module, options);
+    return createAssemblyWriter(target, module, options, defaultFeatures);
   requireEncodings(target);
-  return createObjectWriter(target, module, options);
+  return createObjectWriter(target, module, options, defaultFeatures);
 }
 
 } // namespace pleat

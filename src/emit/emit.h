@@ -35,7 +35,9 @@ public:
 /// These serve objects or assembly, as the options say. The arguments must outlive the result.
 std::unique_ptr<Emitter> createEmitter(const Target &target, const Module &module,
                                        const CodeOptions &options);
-std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options);
+/// The file claims `defaultFeatures` if it has no function.
+std::unique_ptr<Writer> createWriter(const Target &target, const Module &module, const CodeOptions &options,
+                                     FeatureSet defaultFeatures = 0);
 
 /// The assembly text of one instruction of a laid-out function, for messages.
 std::string assemblyOf(const Target &target, const Module &module, const Function &function,

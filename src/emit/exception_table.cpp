@@ -35,16 +35,23 @@ std::vector<uint8_t> exceptionTableHeader(const ExceptionTables &tables, uint8_t
   return header;
 }
 
-std::vector<uint8_t> encodeExceptionTable(const FunctionCode &code) {
+std::vector<uint8_t> encodeExceptionTable(const FunctionCode &code, std::vector<CodeDistance> &distances) {
   std::vector<uint8_t> sites;
+  const bool isFixed = code.shrinkPoints.empty();
   uint32_t start = 0;
   for (const CallRange &range : code.callRanges) {
-    for (const uint32_t field : {start, range.end - start, range.hasPad() ? range.pad : 0, range.action})
-      appendUnsigned(sites, field);
+    for (const auto &[from, to] :
+         {std::pair(0U, start), {start, range.end}, {0, range.hasPad() ? range.pad : 0}})
+      isFixed ? appendUnsigned(sites, to - from)
+              : appendDistance(sites, 4, from, to, code.shrinkPoints, distances);
+    appendUnsigned(sites, range.action);
     start = range.end;
   }
   const ExceptionTables &tables = code.exceptions;
-  std::vector<uint8_t> bytes = exceptionTableHeader(tables, DW_EH_PE_uleb128, sites.size());
+  std::vector<uint8_t> bytes =
+      exceptionTableHeader(tables, isFixed ? DW_EH_PE_uleb128 : DW_EH_PE_udata4, sites.size());
+  for (CodeDistance &distance : distances)
+    distance.offset += bytes.size();
   bytes.insert(bytes.end(), sites.begin(), sites.end());
   bytes.insert(bytes.end(), tables.actions.begin(), tables.actions.end());
   bytes.resize(bytes.size() + tables.types.size() * typeEntryBytes);

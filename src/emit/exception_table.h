@@ -22,7 +22,8 @@ std::vector<uint8_t> exceptionTableHeader(const ExceptionTables &tables, uint8_t
                                           size_t siteBytes);
 
 /// The whole table for an object file, with zeros where the pointers to types go. Those entries are in
-/// reverse order, so type 1 comes just before the exception specifications.
-std::vector<uint8_t> encodeExceptionTable(const FunctionCode &code);
+/// reverse order, so type 1 comes just before the exception specifications. If the code may shrink, the call
+/// sites have fields of four bytes, and `distances` gets those that the linker must fill.
+std::vector<uint8_t> encodeExceptionTable(const FunctionCode &code, std::vector<CodeDistance> &distances);
 
 } // namespace pleat

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/line_rows.h"
+#include "emit/shrinking.h"
 #include "ir/function.h"
 
 namespace pleat {
@@ -10,7 +11,7 @@ namespace pleat {
 struct CodeRelocation {
   uint32_t offset;
   uint32_t type;
-  SymbolId symbol;
+  SymbolId symbol; ///< None for a mark, which only tells the linker something.
   /// The field's size if it holds a plain distance, and otherwise 0. The writer fills in such a field itself
   /// if the symbol is in the same section.
   uint8_t distanceBytes;
@@ -52,6 +53,9 @@ struct FunctionCode {
   /// These are for an object file.
   std::vector<uint8_t> bytes;
   std::vector<uint8_t> unwindProgram; ///< DWARF call frame instructions.
+  std::vector<CodeDistance> unwindDistances;
+  ShrinkPoints shrinkPoints;
+  uint8_t shrinkUnit = 0; ///< The linker deletes multiples of this many bytes.
   std::vector<CodeRelocation> relocations;
   std::vector<CodeLabel> labels;
   std::shared_ptr<const struct Assembled> assembled; ///< Its inline assembly, if any.

@@ -105,6 +105,8 @@ private:
       fail("the modifier in ${" + name.str() + "} is not supported");
     const auto has = [&](Modifier::Kind kind) { return modifier && modifier->kind == kind; };
 
+    if (has(Modifier::Kind::Suffix))
+      return operand.kind == Kind::Register ? "" : letter.str();
     switch (operand.kind) {
     case Kind::Label: return ".L" + uniqueNumber() + "g" + std::to_string(operand.number);
     case Kind::Address:

@@ -44,7 +44,40 @@ void appendAdvance(std::vector<uint8_t> &bytes, uint64_t distance, int64_t lines
   bytes.push_back(opcode + distance * lineRange);
 }
 
-void appendSequence(const DwarfWriter::DescribedFunction &function, std::vector<uint8_t> &bytes) {
+void setAddress(SymbolId function, uint32_t position, unsigned pointerBytes, DwarfSection &section) {
+  section.bytes.insert(section.bytes.end(),
+                       {DW_LNS_extended_op, static_cast<uint8_t>(1 + pointerBytes), DW_LNE_set_address});
+  section.fields.push_back({.offset = static_cast<uint32_t>(section.bytes.size()),
+                            .kind = DwarfSection::Field::Kind::Code,
+                            .symbol = function,
+                            .position = position});
+  appendNumber(section.bytes, 0, pointerBytes);
+}
+
+/// Has the linker advance the address, if the distance may shrink. Returns what is left to advance by.
+uint32_t advanceByLinker(const DwarfWriter::DescribedFunction &function, uint32_t from, uint32_t to,
+                         unsigned pointerBytes, DwarfSection &section) {
+  if (!function.shrinkPoints.lieBetween(from, to))
+    return to - from;
+  if (to - from > UINT16_MAX) {
+    setAddress(function.symbol, to, pointerBytes, section);
+    return 0;
+  }
+  section.bytes.push_back(DW_LNS_fixed_advance_pc);
+  section.fields.push_back({.offset = static_cast<uint32_t>(section.bytes.size()),
+                            .kind = DwarfSection::Field::Kind::Distance,
+                            .symbol = function.symbol,
+                            .position = to,
+                            .from = from,
+                            .bytes = 2});
+  appendNumber(section.bytes, 0, 2);
+  return 0;
+}
+
+void appendSequence(const DwarfWriter::DescribedFunction &function, unsigned pointerBytes,
+                    DwarfSection &section) {
+  std::vector<uint8_t> &bytes = section.bytes;
+  setAddress(function.symbol, 0, pointerBytes, section);
   FunctionDebugInfo::Location last{.file = 1, .line = 1};
   LineRow previous{};
   for (const LineRow &row : std::span(function.rows).first(function.rows.size() - 1)) {
@@ -61,12 +94,15 @@ void appendSequence(const DwarfWriter::DescribedFunction &function, std::vector<
       bytes.push_back(DW_LNS_negate_stmt);
     if (row.endsPrologue)
       bytes.push_back(DW_LNS_set_prologue_end);
-    appendAdvance(bytes, row.position - previous.position, int64_t{location.line} - last.line);
+    appendAdvance(bytes, advanceByLinker(function, previous.position, row.position, pointerBytes, section),
+                  int64_t{location.line} - last.line);
     last = location;
     previous = row;
   }
+  const uint32_t rest =
+      advanceByLinker(function, previous.position, function.rows.back().position, pointerBytes, section);
   bytes.push_back(DW_LNS_advance_pc);
-  appendUnsigned(bytes, function.rows.back().position - previous.position);
+  appendUnsigned(bytes, rest);
   bytes.insert(bytes.end(), {DW_LNS_extended_op, 1, DW_LNE_end_sequence});
 }
 
@@ -76,15 +112,8 @@ void writeLineTable(const DebugInfo &info, std::span<const DwarfWriter::Describe
                     unsigned pointerBytes, DwarfSection &section) {
   std::vector<uint8_t> &bytes = section.bytes;
   appendHeader(info, pointerBytes, bytes);
-  for (const DwarfWriter::DescribedFunction &function : functions) {
-    bytes.insert(bytes.end(),
-                 {DW_LNS_extended_op, static_cast<uint8_t>(1 + pointerBytes), DW_LNE_set_address});
-    section.fields.push_back({.offset = static_cast<uint32_t>(bytes.size()),
-                              .kind = DwarfSection::Field::Kind::Code,
-                              .symbol = function.symbol});
-    appendNumber(bytes, 0, pointerBytes);
-    appendSequence(function, bytes);
-  }
+  for (const DwarfWriter::DescribedFunction &function : functions)
+    appendSequence(function, pointerBytes, section);
   storeNumber(bytes.data(), bytes.size() - 4, 4);
 }
 

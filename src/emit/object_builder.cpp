@@ -54,10 +54,21 @@ SectionContents &ObjectBuilder::contents(SectionId section) {
   return object_.contents[section];
 }
 
+/// Marks the longest padding that the alignment could need, for the linker to trim. Returns where it ends.
+uint64_t ObjectBuilder::padForLinker(SectionId section, uint64_t alignment) {
+  SectionContents &to = contents(section);
+  const uint64_t start = llvm::alignToPowerOf2(to.size, to.shrinkUnit), size = alignment - to.shrinkUnit;
+  to.shrinkPoints.add(start);
+  to.relocations.push_back(
+      {start, {}, target_.linkerRelaxations.front().padding, static_cast<int64_t>(size)});
+  return start + size;
+}
+
 uint64_t ObjectBuilder::append(SectionId section, std::span<const uint8_t> bytes, uint64_t size,
                                uint64_t alignment) {
   SectionContents &to = contents(section);
-  const uint64_t end = to.size, start = llvm::alignToPowerOf2(end, alignment);
+  const uint64_t end = to.size, start = alignment > to.shrinkUnit ? padForLinker(section, alignment)
+                                                                  : llvm::alignToPowerOf2(end, alignment);
   to.size = start + size;
   to.alignment = std::max(to.alignment, alignment);
   if (sections_[section].isZeroFilled())
@@ -65,8 +76,12 @@ uint64_t ObjectBuilder::append(SectionId section, std::span<const uint8_t> bytes
   if (size > INT32_MAX || to.size > INT32_MAX)
     throw CompileError("section '" + sections_[section].name + "' is larger than the limit of 2 GiB");
   to.bytes.resize(start);
-  if ((sections_[section].flags & SHF_EXECINSTR) != 0)
-    encoder_.fillWithNops(std::span(to.bytes).subspan(end));
+  if ((sections_[section].flags & SHF_EXECINSTR) != 0) {
+    // The padding that the linker trims must be whole instructions.
+    const uint64_t trimmed = alignment > to.shrinkUnit ? alignment - to.shrinkUnit : 0;
+    encoder_.fillWithNops(std::span(to.bytes).subspan(end, start - end - trimmed));
+    encoder_.fillWithNops(std::span(to.bytes).last(trimmed));
+  }
   to.bytes.insert(to.bytes.end(), bytes.begin(), bytes.end());
   to.bytes.resize(to.size);
   return start;
@@ -84,7 +99,7 @@ void ObjectBuilder::define(ElfSymbolId id, SectionId section, uint64_t offset, u
 }
 
 ElfSymbolId ObjectBuilder::labelAt(SectionId section, uint64_t offset) {
-  ElfSymbolId &label = labels_[{section.index, static_cast<uint32_t>(offset)}];
+  ElfSymbolId &label = labels_[{section.index, offset}];
   if (!label)
     define(label = addLabel(), section, offset);
   return label;
@@ -120,19 +135,24 @@ bool ObjectBuilder::isSectionRelative(ElfSymbolId id, bool evenIfExported) const
 }
 
 void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool viaSection) {
-  if (const ElfSymbol symbol = object_.symbols[relocation.symbol]; viaSection) {
-    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant.
-    if (sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) {
+  if (viaSection) {
+    const ElfSymbol symbol = object_.symbols[relocation.symbol];
+    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant. And
+    // when it deletes bytes, it moves symbols but corrects no addend.
+    if ((sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) &&
+        !contents(symbol.section).shrinkPoints.lieBefore(symbol.value) &&
+        contents(section).shrinkPoints.empty()) {
       relocation.symbol = sectionSymbol(symbol.section);
       relocation.addend += static_cast<int64_t>(symbol.value);
     } else if (symbol.binding != STB_LOCAL) {
-      relocation.symbol = addLabel();
-      define(relocation.symbol, symbol.section, symbol.value);
+      relocation.symbol = labelAt(symbol.section, symbol.value);
     }
   }
-  ElfSymbol &symbol = object_.symbols[relocation.symbol];
-  assert(symbol.section || symbol.isAbsolute || symbol.binding != STB_LOCAL);
-  symbol.isListed = true;
+  if (relocation.symbol) {
+    ElfSymbol &symbol = object_.symbols[relocation.symbol];
+    assert(symbol.section || symbol.isAbsolute || symbol.binding != STB_LOCAL);
+    symbol.isListed = true;
+  }
   if (!options_.relaxesRelocations) {
     const auto pairs = target_.machine().unrelaxedRelocations.of(target_.numbers);
     for (size_t index = 0; index < pairs.size(); index += 2)
@@ -142,6 +162,42 @@ void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool v
   contents(section).relocations.push_back(relocation);
   if (!object_.hasAddends)
     storeAddend(section, relocation);
+}
+
+void ObjectBuilder::relocateToPlace(SectionId section, ElfRelocation relocation, SectionId where,
+                                    uint64_t offset) {
+  const bool mayMove = contents(where).shrinkPoints.lieBefore(offset);
+  relocation.symbol = mayMove ? labelAt(where, offset) : sectionSymbol(where);
+  relocation.addend += mayMove ? 0 : static_cast<int64_t>(offset);
+  relocate(section, relocation, false);
+}
+
+bool ObjectBuilder::isRelativeToField(SectionId section, uint64_t offset, const ElfSymbol &base,
+                                      unsigned bytes) {
+  return base.section == section && !mayShrinkBetween(section, offset, base.value) &&
+         std::has_single_bit(bytes) && bytes <= 8 &&
+         target_.machine().relativeRelocations[std::countr_zero(bytes)] != 0;
+}
+
+bool ObjectBuilder::canRelocateDifference(unsigned bytes) const {
+  const Machine &machine = target_.machine();
+  return std::has_single_bit(bytes) && bytes <= 8 &&
+         machine.addingRelocations[std::countr_zero(bytes)] != 0 &&
+         machine.subtractingRelocations[std::countr_zero(bytes)] != 0;
+}
+
+void ObjectBuilder::relocateDifference(SectionId section, uint64_t offset, unsigned bytes, ElfSymbolId plus,
+                                       ElfSymbolId minus, int64_t addend) {
+  assert(canRelocateDifference(bytes));
+  const auto add = [&](ElfSymbolId id, const uint32_t *types, int64_t itsAddend) {
+    // A linker takes no exported symbol here if another library could replace it.
+    if (const ElfSymbol symbol = object_.symbols[id];
+        symbol.binding != STB_LOCAL && (id == minus ? bool(symbol.section) : isSectionRelative(id, true)))
+      id = labelAt(symbol.section, symbol.value);
+    relocate(section, {offset, id, types[std::countr_zero(bytes)], itsAddend}, false);
+  };
+  add(plus, target_.machine().addingRelocations, addend);
+  add(minus, target_.machine().subtractingRelocations, 0);
 }
 
 void ObjectBuilder::storeAddend(SectionId section, const ElfRelocation &relocation) {

@@ -21,7 +21,7 @@ protected:
   /// Appends the bytes, and zeros up to a total of `size`. Returns their offset in the section.
   uint64_t append(SectionId section, std::span<const uint8_t> bytes, uint64_t size, uint64_t alignment);
   void define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size = 0, uint8_t type = 0);
-  ElfSymbolId addLabel() { return object_.symbols.append({.name = "local", .isPrivate = true}); }
+  ElfSymbolId addLabel() { return object_.symbols.append({.name = labelName, .isPrivate = true}); }
   /// A label at that offset, which later calls share.
   ElfSymbolId labelAt(SectionId section, uint64_t offset);
   /// The module's symbol of that name, or else a new one. The name must outlive the object.
@@ -33,6 +33,18 @@ protected:
   bool isSectionRelative(ElfSymbolId id, bool evenIfExported) const;
   /// With `viaSection`, the relocation is rewritten to name the symbol's section.
   void relocate(SectionId section, ElfRelocation relocation, bool viaSection);
+  /// Relocates against an offset in a section, wherever the linker moves that, plus the addend.
+  void relocateToPlace(SectionId section, ElfRelocation relocation, SectionId where, uint64_t offset);
+  /// Whether the linker may delete bytes between two offsets of a section.
+  bool mayShrinkBetween(SectionId section, uint64_t one, uint64_t other) {
+    return contents(section).shrinkPoints.lieBetween(one, other);
+  }
+  /// Whether one relative relocation can subtract `base` in a field at that offset.
+  bool isRelativeToField(SectionId section, uint64_t offset, const ElfSymbol &base, unsigned bytes);
+  bool canRelocateDifference(unsigned bytes) const;
+  /// Has the linker add `plus - minus + addend` to a field.
+  void relocateDifference(SectionId section, uint64_t offset, unsigned bytes, ElfSymbolId plus,
+                          ElfSymbolId minus, int64_t addend = 0);
   void storeAddend(SectionId section, const ElfRelocation &relocation);
 
   const Target &target_;
@@ -44,8 +56,10 @@ protected:
   ElfObject object_;
 
 private:
+  uint64_t padForLinker(SectionId section, uint64_t alignment);
+
   IdVector<SectionId, ElfSymbolId> sectionSymbols_;
-  llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> labels_; ///< By section and offset.
+  llvm::DenseMap<std::pair<uint32_t, uint64_t>, ElfSymbolId> labels_; ///< By section and offset.
 };
 
 } // namespace pleat

@@ -7,14 +7,35 @@
 
 namespace pleat {
 
-uint8_t ObjectEmitter::alignmentLog2Of(const Function &function) const {
+/// The linker deletes bytes in steps of the size that divides all the function's instructions.
+unsigned ObjectEmitter::shrinkUnitOf(const Function &function) {
+  const FeatureSet features = function.attributes.features;
+  if (!lastShrinkUnit_ || lastShrinkUnit_->first != features) {
+    uint32_t sizes = Hooks::encodingRoom;
+    for (const Form &form : target_.forms)
+      if ((form.features & ~features) == 0)
+        sizes |= form.isEncodedByHook ? 1 : form.encoding.count;
+    lastShrinkUnit_ = {features, 1U << std::countr_zero(sizes)};
+  }
+  return lastShrinkUnit_->second;
+}
+
+uint8_t ObjectEmitter::alignmentLog2Of(const Function &function) {
   uint8_t log2 = target_.machine().functionAlignmentLog2;
   if (function.attributes.optimizesForSize && encoder_.paddingUnit() != 0)
     log2 = std::min<uint8_t>(log2, std::countr_zero(encoder_.paddingUnit()));
+  if (!target_.linkerRelaxations.empty())
+    log2 = std::max<uint8_t>(log2, std::countr_zero(shrinkUnitOf(function)));
   log2 = std::max<uint8_t>(log2, std::countr_zero(module_.symbols[function.symbol.index()].alignment));
   for (const BlockId block : function.order)
     log2 = std::max(log2, function[block].alignmentLog2);
   return log2;
+}
+
+void ObjectEmitter::addMark(uint32_t offset, uint32_t type, int64_t addend) {
+  relocations_.push_back({.offset = offset, .type = type, .needsSymbol = true, .addend = addend});
+  gapsBeforeRelocations_.push_back(relaxation_.positionAt(size_).gapsBefore);
+  hasMarks_ = true;
 }
 
 void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolField &field,
@@ -27,11 +48,12 @@ void ObjectEmitter::addRelocation(const Instruction &instruction, const SymbolFi
   addRelocations(instruction, field, reference,
                  reference.namesOwnPlace ? Referent{code.symbol, size_, true}
                                          : Referent{locals_.use(node.symbol(), instruction.function, code),
-                                                    node.offset() + displacement});
+                                                    node.offset() + displacement},
+                 reference.isRelaxable);
 }
 
 void ObjectEmitter::addRelocations(const Instruction &instruction, const SymbolField &field,
-                                   const Reference &reference, const Referent &referent) {
+                                   const Reference &reference, const Referent &referent, bool isRelaxable) {
   const uint32_t type =
       field.relocation != 0 ? field.relocation : relocationIn(target_, instruction.form, reference);
   const bool isLabel = field.slot == instruction.form.labelSlot;
@@ -52,6 +74,8 @@ void ObjectEmitter::addRelocations(const Instruction &instruction, const SymbolF
          .addend = referent.isOwnCode ? referent.offset : addend + (reference.isRelative ? further : 0),
          .isOwnCode = referent.isOwnCode});
     gapsBeforeRelocations_.push_back(relaxation_.positionAt(size_).gapsBefore);
+    if (linker_ && isRelaxable)
+      addMark(relocations_.back().offset, linker_->mark);
   };
   if (type != 0)
     add(0, type);
@@ -73,7 +97,7 @@ void ObjectEmitter::encodeHalves(const SplitReferences::Halves &halves, Function
     const unsigned size = encoder_.encode(instruction, room(), fields);
     for (const SymbolField &field : std::span(fields.fields, fields.count))
       if (isSplitReference(target_, instruction.function[instruction.slots[field.slot]]))
-        addRelocations(instruction, field, part, referent);
+        addRelocations(instruction, field, part, referent, halves.highPart.isRelaxable);
       else
         addRelocation(instruction, field, code);
     size_ += size;
@@ -92,9 +116,44 @@ void ObjectEmitter::markLineRows() {
   rows_.advance([&](const LineRow &) { rowPositions_.push_back(relaxation_.positionAt(size_)); });
 }
 
+/// After code that may shrink, the padding is as long as it could need to be, and the linker trims it.
+void ObjectEmitter::alignBlock(uint8_t alignmentLog2, const FunctionCode &code) {
+  const uint32_t alignment = 1U << alignmentLog2;
+  if (!hasMarks_ || alignment <= code.shrinkUnit)
+    return relaxation_.addPadding(alignmentLog2, size_);
+  const uint32_t size = alignment - code.shrinkUnit;
+  addMark(size_, linker_->padding, size);
+  fixed_.resize(std::max<size_t>(fixed_.size(), size_ + size));
+  encoder_.fillWithNops({&fixed_[size_], size});
+  size_ += size;
+}
+
+/// Finds the places that may shrink, and has the linker correct the branches across them.
+void ObjectEmitter::relocateBranches(FunctionCode &code) {
+  for (const CodeRelocation &relocation : code.relocations)
+    if (!relocation.symbol)
+      code.shrinkPoints.add(relocation.offset);
+  relocations_.clear();
+  uint32_t before = 0;
+  for (const Gap &gap : relaxation_.gaps()) {
+    const uint32_t start = gap.offset + std::exchange(before, gap.end) + gap.skipSize;
+    if (gap.branch && code.shrinkPoints.lieBetween(start, relaxation_.offsetOf(gap.to)))
+      relocations_.push_back({.offset = start,
+                              .type = gap.relocation,
+                              .symbol = code.symbol,
+                              .needsSymbol = true,
+                              .addend = relaxation_.offsetOf(gap.to),
+                              .isOwnCode = true});
+  }
+  std::vector<CodeRelocation> all(code.relocations.size() + relocations_.size());
+  std::ranges::merge(code.relocations, relocations_, all.begin(), {}, &CodeRelocation::offset,
+                     &CodeRelocation::offset);
+  code.relocations = std::move(all);
+}
+
 void ObjectEmitter::encodeBlock(const Function &function, BlockId block, FunctionCode &code) {
   if (function[block].alignmentLog2 != 0 && encoder_.canPad())
-    relaxation_.addPadding(function[block].alignmentLog2, size_);
+    alignBlock(function[block].alignmentLog2, code);
   relaxation_.addBlock(block, size_);
 
   splits_.startBlock();
@@ -164,6 +223,15 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   callRangeEnds_.clear();
   if (!function.assemblies.empty())
     inline_.start(function, code);
+  hasMarks_ = false;
+  linker_ = nullptr;
+  // The padding of inline assembly is exact, so nothing before it may shrink.
+  for (const LinkerRelaxation &linker : target_.linkerRelaxations)
+    if ((linker.features & ~code.features) == 0 && writesObject_ &&
+        !(code.assembled && inline_.hasPadding())) {
+      linker_ = &linker;
+      code.shrinkUnit = shrinkUnitOf(function);
+    }
   if (function.debugInfo)
     code.lineRows = lineRowsOf(function);
   rows_.start(code.lineRows);
@@ -190,6 +258,8 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
     relocation.offset += moved;
     relocation.addend += relocation.isOwnCode ? moved : 0;
   }
+  if (hasMarks_)
+    relocateBranches(code);
   addLabels(function, code);
   code.exceptions = function.exceptions;
   for (size_t index = 0; index < code.callRanges.size(); ++index) {
@@ -200,7 +270,7 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
   }
   if (code.hasUnwindTable) {
     unwindProgram_.clear();
-    UnwindProgram program(target_, unwindProgram_);
+    UnwindProgram program(target_, unwindProgram_, code.shrinkPoints, code.unwindDistances);
     for (const Mark &mark : unwinds_) {
       if (code.assembled)
         inline_.addUnwinds(program, relaxation_.offsetOf(mark.position));

@@ -15,15 +15,16 @@ namespace pleat {
 class ObjectEmitter final : public Emitter {
 public:
   ObjectEmitter(const Target &target, const Module &module, const CodeOptions &options)
-      : target_(target), module_(module), encoder_(target, /*onlyMeasures=*/options.emitsAssembly),
-        relaxation_(target, encoder_), inline_(target, module, options), splits_(target) {}
+      : target_(target), module_(module), writesObject_(!options.emitsAssembly),
+        encoder_(target, /*onlyMeasures=*/options.emitsAssembly), relaxation_(target, encoder_),
+        inline_(target, module, options), splits_(target) {}
 
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.
   std::span<const Gap> gaps() const { return relaxation_.gaps(); }
   /// The most that the target, the function's symbol and its blocks ask for. For a function that is optimized
   /// for size, the target asks only for what its instructions need, if its padding shows what that is.
-  uint8_t alignmentLog2Of(const Function &function) const;
+  uint8_t alignmentLog2Of(const Function &function);
 
 private:
   struct Mark {
@@ -38,22 +39,30 @@ private:
     bool isOwnCode = false;
   };
 
+  unsigned shrinkUnitOf(const Function &function);
+  void addMark(uint32_t offset, uint32_t type, int64_t addend = 0);
+  void alignBlock(uint8_t alignmentLog2, const FunctionCode &code);
+  void relocateBranches(FunctionCode &code);
   void markLineRows();
   void encodeBlock(const Function &function, BlockId block, FunctionCode &code);
   uint8_t *room();
   void encodeHalves(const SplitReferences::Halves &halves, FunctionCode &code);
   void addRelocation(const Instruction &instruction, const SymbolField &field, FunctionCode &code);
   void addRelocations(const Instruction &instruction, const SymbolField &field, const Reference &reference,
-                      const Referent &referent);
+                      const Referent &referent, bool isRelaxable);
   void addLabels(const Function &function, FunctionCode &code);
 
   const Target &target_;
   const Module &module_;
+  bool writesObject_;
   Encoder encoder_;
   Relaxation relaxation_;
   InlineCode inline_;
   LocalSymbols locals_;
   SplitReferences splits_;
+  const LinkerRelaxation *linker_ = nullptr; ///< Set if the linker may shorten the current function.
+  bool hasMarks_ = false;
+  std::optional<std::pair<FeatureSet, unsigned>> lastShrinkUnit_;
   uint32_t sharedHighPart_ = 0; ///< Where the last instruction is that left one in the scratch register.
   /// The bytes of everything but branches and padding. Only the first `size_` bytes count.
   std::vector<uint8_t> fixed_;

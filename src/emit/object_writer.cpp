@@ -6,6 +6,7 @@
 #include "emit/constant_pool.h"
 #include "emit/dwarf.h"
 #include "emit/exception_table.h"
+#include "emit/feature_traces.h"
 #include "emit/object_builder.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
@@ -23,12 +24,23 @@ using namespace llvm::ELF;
 
 constexpr unsigned jumpTableEntryBytes = 4;
 
+/// Linkers delete bytes in the order of the relocations. A mark stays behind the relocation that it marks.
+void sortByOffset(std::vector<ElfRelocation> &relocations) {
+  const auto keyOf = [](const ElfRelocation &each) {
+    return std::tuple(each.offset, !each.symbol, each.type);
+  };
+  if (!std::ranges::is_sorted(relocations, {}, keyOf))
+    std::ranges::sort(relocations, {}, keyOf);
+}
+
 class ObjectWriter final : public Writer, ObjectBuilder {
 public:
-  ObjectWriter(const Target &target, const Module &module, const CodeOptions &options)
-      : ObjectBuilder(target, module, options), dwarf_(target, module, options) {
+  ObjectWriter(const Target &target, const Module &module, const CodeOptions &options,
+               FeatureSet defaultFeatures)
+      : ObjectBuilder(target, module, options), dwarf_(target, module, options),
+        traces_(target, defaultFeatures) {
     if (!module.assembly.empty())
-      addAssembled(Assembler(target).assembleModule(module.assembly), {});
+      addAssembled(Assembler(target, options.isPositionIndependent).assembleModule(module.assembly), {});
   }
 
   void add(const FunctionCode &code) override;
@@ -49,7 +61,8 @@ private:
   void relocateToPointer(SectionId section, uint64_t offset, SymbolId symbol);
   ElfSymbolId addExceptionTable(const FunctionCode &code);
   void addUnwindEntry(const FunctionCode &code);
-  void relocateToCode(SectionId section, uint64_t offset, SymbolId function, int64_t addend);
+  void relocateToCode(SectionId section, ElfRelocation relocation, uint32_t position = 0);
+  void relocateDistance(SectionId section, uint64_t table, SymbolId function, const CodeDistance &distance);
 
   void placeConstants();
   void placeVariable(const Variable &variable);
@@ -62,6 +75,7 @@ private:
 
   std::optional<AssemblyPlacer> placer_;
   DwarfWriter dwarf_;
+  FeatureTraces traces_;
   ConstantPool<ElfSymbolId> constants_;
   SectionId unwindSection_;
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< The offset of each personality's CIE.
@@ -72,9 +86,19 @@ private:
   std::vector<ElfSymbolId> locals_; ///< The local symbols of the function that is being added.
 };
 
-/// Makes a 32-bit field hold the distance to the function's own code, whoever ends up defining its symbol.
-void ObjectWriter::relocateToCode(SectionId section, uint64_t offset, SymbolId function, int64_t addend) {
-  relocate(section, {offset, idOf(function), relocationType(4, true), addend}, true);
+/// The relocation names a function, and is to refer to a position in its own code, whoever ends up defining
+/// its symbol.
+void ObjectWriter::relocateToCode(SectionId section, ElfRelocation relocation, uint32_t position) {
+  const ElfSymbol &function = object_.symbols[relocation.symbol];
+  relocateToPlace(section, relocation, function.section, function.value + position);
+}
+
+void ObjectWriter::relocateDistance(SectionId section, uint64_t table, SymbolId function,
+                                    const CodeDistance &distance) {
+  const ElfSymbol code = object_.symbols[idOf(function)];
+  const ElfSymbolId from = labelAt(code.section, code.value + distance.from);
+  relocateDifference(section, table + distance.offset, distance.bytes,
+                     labelAt(code.section, code.value + distance.to), from);
 }
 
 ElfSymbolId ObjectWriter::addJumpTable(const FunctionCode &code, const LocalSymbol &table) {
@@ -83,7 +107,8 @@ ElfSymbolId ObjectWriter::addJumpTable(const FunctionCode &code, const LocalSymb
                                 std::max(table.alignment, jumpTableEntryBytes));
   int64_t position = 0;
   for (const uint32_t blockOffset : table.contents.of(code.jumpTargets)) {
-    relocateToCode(section, start + position, code.symbol, blockOffset + position);
+    relocateToCode(section, {start + position, idOf(code.symbol), relocationType(4, true), position},
+                   blockOffset);
     position += jumpTableEntryBytes;
   }
   const ElfSymbolId label = addLabel();
@@ -122,8 +147,11 @@ void ObjectWriter::relocateToPointer(SectionId section, uint64_t offset, SymbolI
 
 ElfSymbolId ObjectWriter::addExceptionTable(const FunctionCode &code) {
   const SectionId section = sections_.forExceptionTable(module_.symbols[code.symbol.index()]);
-  const std::vector<uint8_t> bytes = encodeExceptionTable(code);
+  std::vector<CodeDistance> distances;
+  const std::vector<uint8_t> bytes = encodeExceptionTable(code, distances);
   const uint64_t start = append(section, bytes, bytes.size(), 1);
+  for (const CodeDistance &distance : distances)
+    relocateDistance(section, start, code.symbol, distance);
   uint64_t entry = start + bytes.size() - code.exceptions.specifications.size();
   for (const SymbolId type : code.exceptions.types) {
     entry -= typeEntryBytes;
@@ -149,13 +177,19 @@ void ObjectWriter::addUnwindEntry(const FunctionCode &code) {
       relocateToPointer(unwindSection_, field, personality);
   }
   SectionContents &table = contents(unwindSection_);
-  const size_t field = appendFunctionEntry(target_, common->second, hasPersonality, code.bytes.size(),
+  const auto size = static_cast<uint32_t>(code.bytes.size());
+  const bool mayShrink = !code.shrinkPoints.empty();
+  const size_t field = appendFunctionEntry(target_, common->second, hasPersonality, mayShrink ? 0 : size,
                                            code.unwindProgram, table.bytes);
   table.size = table.bytes.size();
-  relocateToCode(unwindSection_, field, code.symbol, 0);
+  relocateToCode(unwindSection_, {field, idOf(code.symbol), relocationType(4, true), 0});
+  if (mayShrink)
+    relocateDistance(unwindSection_, field, code.symbol, {codeSizeFieldOffset, 4, 0, size});
   if (personality)
     relocate(unwindSection_,
              {field + exceptionTableFieldOffset, addExceptionTable(code), relocationType(4, true), 0}, true);
+  for (const CodeDistance &distance : code.unwindDistances)
+    relocateDistance(unwindSection_, field + unwindProgramOffset(hasPersonality), code.symbol, distance);
 }
 
 void ObjectWriter::add(const FunctionCode &code) {
@@ -165,8 +199,15 @@ void ObjectWriter::add(const FunctionCode &code) {
     append(section, {}, llvm::offsetToAlignment(prefix.size(), llvm::Align(alignment)), alignment);
     append(section, prefix, prefix.size(), 1);
   }
-  const uint64_t start = append(section, code.bytes, code.bytes.size(), alignment);
+  const uint64_t start =
+      append(section, code.bytes, code.bytes.size(), code.placement.prefix.empty() ? alignment : 1);
+  if (!code.shrinkPoints.empty()) {
+    SectionContents &text = contents(section);
+    text.shrinkPoints.addAll(code.shrinkPoints, start);
+    text.shrinkUnit = std::min<uint32_t>(text.shrinkUnit, code.shrinkUnit);
+  }
   features_ |= code.features;
+  traces_.addFunction(code.features);
   define(idOf(code.symbol), section, start, code.bytes.size(), STT_FUNC);
 
   locals_.clear();
@@ -178,11 +219,12 @@ void ObjectWriter::add(const FunctionCode &code) {
   for (const CodeLabel &label : code.labels)
     define(find(label.symbol), section, start + label.offset);
   for (const CodeRelocation &field : code.relocations) {
-    const ElfRelocation relocation{start + field.offset, find(field.symbol), field.type, field.addend};
+    ElfRelocation relocation{start + field.offset, field.symbol ? find(field.symbol) : ElfSymbolId(),
+                             field.type, field.addend};
     if (field.isOwnCode && field.needsSymbol)
-      relocate(section, {relocation.offset, labelAt(section, start + field.addend), field.type, 0}, false);
-    else if (field.isOwnCode)
-      relocate(section, relocation, true);
+      relocation.symbol = labelAt(section, start + std::exchange(relocation.addend, 0));
+    if (field.isOwnCode && !field.needsSymbol)
+      relocateToCode(section, {relocation.offset, relocation.symbol, field.type, 0}, field.addend);
     else
       codeFields_.push_back({section, field.distanceBytes, field.needsSymbol, relocation});
   }
@@ -254,9 +296,13 @@ void ObjectWriter::addDebugInfo() {
       else if (field.kind == ThreadOffset)
         relocate(section, {at, idOf(field.symbol), machine.threadOffsetRelocation, machine.threadOffsetBias},
                  false);
+      else if (field.kind == Distance)
+        relocateDistance(section, start, field.symbol,
+                         {field.offset, field.bytes, field.from, field.position});
+      else if (field.kind == Code)
+        relocateToCode(section, {at, idOf(field.symbol), address, 0}, field.position);
       else
-        relocate(section, {at, idOf(field.symbol), address, field.position},
-                 field.kind == Code || isSectionRelative(idOf(field.symbol), false));
+        relocate(section, {at, idOf(field.symbol), address, 0}, isSectionRelative(idOf(field.symbol), false));
     }
   }
 }
@@ -272,6 +318,11 @@ void ObjectWriter::addNotes() {
   if (!module_.commandLines.empty())
     addStrings(commandLineSection, module_.commandLines);
   append(sections_.forStackNote(), {}, 0, 1);
+  object_.flags = traces_.elfFlags();
+  for (const AttributeSection &section : target_.attributeSections) {
+    const std::vector<uint8_t> bytes = traces_.attributeBytes(section);
+    append(sections_.intern({std::string(target_.text(section.name)), section.type}), bytes, bytes.size(), 1);
+  }
 
   llvm::MapVector<llvm::StringRef, const FixedSection *> chosen;
   for (const FixedSection &fixed : target_.fixedSections)
@@ -286,9 +337,12 @@ void ObjectWriter::addNotes() {
 
 void ObjectWriter::resolve(const CodeField &field) {
   const ElfRelocation &relocation = field.relocation;
+  if (field.needsSymbol)
+    return relocate(field.section, relocation, false);
   const ElfSymbol &symbol = object_.symbols[relocation.symbol];
-  const bool viaSection = !field.needsSymbol && isSectionRelative(relocation.symbol, true);
-  if (viaSection && field.distanceBytes != 0 && symbol.section == field.section) {
+  const bool viaSection = isSectionRelative(relocation.symbol, true);
+  if (viaSection && field.distanceBytes != 0 && symbol.section == field.section &&
+      contents(field.section).shrinkPoints.empty()) {
     const int64_t distance = static_cast<int64_t>(symbol.value - relocation.offset) + relocation.addend;
     if (llvm::isIntN(8 * field.distanceBytes, distance))
       return storeNumber(&contents(field.section).bytes[relocation.offset], distance, field.distanceBytes);
@@ -305,10 +359,13 @@ void ObjectWriter::resolve(const Variable &variable, const DataReference &refere
     const ElfSymbol &symbol = object_.symbols[id], &base = object_.symbols[idOf(reference.base)];
     const bool isAtFixedDistance = base.section && symbol.section == base.section &&
                                    sections_[base.section].entryBytes == 0 &&
+                                   !mayShrinkBetween(base.section, symbol.value, base.value) &&
                                    (base.section != section || isSectionRelative(id, true));
     if (isAtFixedDistance)
       return storeNumber(&contents(section).bytes[offset], symbol.value - base.value + addend,
                          reference.bytes);
+    if (!isRelativeToField(section, offset, base, reference.bytes) && canRelocateDifference(reference.bytes))
+      return relocateDifference(section, offset, reference.bytes, id, idOf(reference.base), addend);
     if (base.section != section)
       throw CompileError("variable '" + module_.symbols[variable.symbol.index()].name +
                          "' holds the distance between symbols in other sections");
@@ -359,6 +416,9 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
   if (module_.debugInfo)
     addDebugInfo();
   addNotes();
+  for (SectionContents &section : object_.contents)
+    if (!section.shrinkPoints.empty())
+      sortByOffset(section.relocations);
   linkSections();
   writeElfFile(object_, output);
 }
@@ -366,8 +426,8 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
 } // namespace
 
 std::unique_ptr<Writer> createObjectWriter(const Target &target, const Module &module,
-                                           const CodeOptions &options) {
-  return std::make_unique<ObjectWriter>(target, module, options);
+                                           const CodeOptions &options, FeatureSet defaultFeatures) {
+  return std::make_unique<ObjectWriter>(target, module, options, defaultFeatures);
 }
 
 } // namespace pleat

@@ -58,6 +58,8 @@ void Relaxation::measure(Gap &gap) const {
     gap.size = encoder_.encode({target_, *function_, (*function_)[gap.branch], form}, bytes, fields);
   }
   assert(fields.count == 1);
+  gap.skipSize = skipSize;
+  gap.relocation = form.labelRelocation;
   const ImmediateKind &reach = reachOf(target_, form);
   const int64_t origin = skipSize + fields.fields[0].origin;
   gap.min = saturated(saturated(reach.min) + origin);

@@ -28,8 +28,10 @@ struct Gap {
   BlockId to;
   int32_t min = 0, max = 0; ///< How far the branch reaches from the gap's start, or how long padding may be.
   Op form = noForm;
-  bool isDetour = false; ///< `form` is then that of the detour's jump.
-  uint8_t size = 0;      ///< The branch's size so far.
+  bool isDetour = false;   ///< `form` is then that of the detour's jump.
+  uint8_t size = 0;        ///< The branch's size so far.
+  uint8_t skipSize = 0;    ///< How much of it precedes a detour's jump.
+  uint16_t relocation = 0; ///< For the label, if the linker must compute the distance.
   uint8_t alignmentLog2 = 0;
   std::optional<uint8_t> fill = {}; ///< The byte to pad with, instead of nops.
 };

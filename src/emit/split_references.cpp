@@ -9,6 +9,22 @@ namespace {
 
 constexpr size_t maxSharingDistance = 24;
 
+/// Whether the code has inline assembly that takes an input in the register, before anything sets that.
+bool awaitsInput(const Target &target, const Function &function, std::span<const Value> code, Value reg) {
+  for (const Value value : code) {
+    const auto slots = slotsOf(target, function, function[value]);
+    const auto operands = function.operands(value).first(slots.size());
+    const auto last = std::ranges::find(operands.rbegin(), operands.rend(), reg); // Inputs follow outputs.
+    if (last != operands.rend())
+      return function[value].op == Op::Assembly &&
+             llvm::is_contained({Slot::Role::Input, Slot::Role::TiedInput},
+                                slots[operands.rend() - last - 1].role);
+    if (function[value].op == Op::Assembly)
+      break;
+  }
+  return false;
+}
+
 } // namespace
 
 auto SplitReferences::addressIn(const Function &function, const Node &node, unsigned slot) const -> Address {
@@ -67,12 +83,14 @@ SplitReferences::Halves SplitReferences::split(const Function &function, std::sp
   bool isShared = isThere || holder == Register::None;
   if (isThere) {
     --sharers_;
-  } else if (isAnchor && sharers_ == 0 && !llvm::is_contained(slots, scratch)) {
+  } else if (isAnchor && sharers_ == 0 && !llvm::is_contained(slots, scratch) &&
+             (function.assemblies.empty() || !awaitsInput(target_, function, code, scratch))) {
     shared_ = address;
     sharers_ = countSharers(function, code.subspan(1));
     isShared |= sharers_ != 0;
   } else if (isShared) {
-    throw CompileError("the scratch register is in use where the address of a symbol needs it");
+    throw CompileError(
+        "inline assembly has an operand in the scratch register, which the address of a symbol needs");
   }
   if (isShared)
     holder = scratch.asRegister();

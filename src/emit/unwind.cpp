@@ -43,16 +43,15 @@ void closeEntry(std::vector<uint8_t> &section, size_t start, unsigned alignment)
 
 void UnwindProgram::advanceTo(uint32_t offset) {
   assert(offset >= offset_);
-  const uint32_t distance = offset - std::exchange(offset_, offset);
+  const uint32_t from = std::exchange(offset_, offset), distance = offset - from;
   if (distance == 0)
     return;
-  if (distance < packedLimit) {
-    bytes_.push_back(DW_CFA_advance_loc | distance);
-    return;
-  }
   const unsigned size = distance <= UINT8_MAX ? 1 : distance <= UINT16_MAX ? 2 : 4;
-  bytes_.push_back(size == 1 ? DW_CFA_advance_loc1 : size == 2 ? DW_CFA_advance_loc2 : DW_CFA_advance_loc4);
-  appendNumber(bytes_, distance, size);
+  if (distance >= packedLimit)
+    bytes_.push_back(size == 1 ? DW_CFA_advance_loc1 : size == 2 ? DW_CFA_advance_loc2 : DW_CFA_advance_loc4);
+  appendDistance(bytes_, size, from, offset, points_, distances_);
+  if (distance < packedLimit) // It can only shrink, so it never carries into the opcode.
+    bytes_.back() |= DW_CFA_advance_loc;
 }
 
 void UnwindProgram::add(std::span<const uint8_t> instructions, uint32_t offset) {

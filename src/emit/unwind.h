@@ -1,6 +1,7 @@
 // The contents of .eh_frame, in the format of the Linux Standard Base.
 #pragma once
 
+#include "emit/shrinking.h"
 #include "target/machine.h"
 
 namespace pleat {
@@ -11,7 +12,10 @@ inline constexpr int unwindDataAlignment = -4;
 /// Translates one function's Unwind nodes into DWARF call frame instructions.
 class UnwindProgram {
 public:
-  UnwindProgram(const Target &target, std::vector<uint8_t> &bytes) : target_(target), bytes_(bytes) {}
+  /// An advance across one of the points is left to the linker, and is noted in `distances`.
+  UnwindProgram(const Target &target, std::vector<uint8_t> &bytes, const ShrinkPoints &points,
+                std::vector<CodeDistance> &distances)
+      : target_(target), bytes_(bytes), points_(points), distances_(distances) {}
   /// The node holds from this offset in the function on. Offsets must not decrease.
   void add(const Node &node, uint32_t offset);
   void add(std::span<const uint8_t> instructions, uint32_t offset);
@@ -21,6 +25,8 @@ private:
 
   const Target &target_;
   std::vector<uint8_t> &bytes_;
+  const ShrinkPoints &points_;
+  std::vector<CodeDistance> &distances_;
   uint32_t offset_ = 0;
 };
 
@@ -32,8 +38,12 @@ size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<
 /// the function.
 size_t appendFunctionEntry(const Target &target, size_t commonEntry, bool hasPersonality, uint32_t codeSize,
                            std::span<const uint8_t> program, std::vector<uint8_t> &section);
-/// How far after that field lies the one for the distance to the function's exception table.
-inline constexpr size_t exceptionTableFieldOffset = 9;
+/// How far after that field lie those for the function's size and for the distance to its exception table.
+inline constexpr size_t codeSizeFieldOffset = 4, exceptionTableFieldOffset = 9;
+/// How far after that field the program starts.
+inline size_t unwindProgramOffset(bool hasPersonality) {
+  return exceptionTableFieldOffset + (hasPersonality ? 4 : 0);
+}
 
 inline unsigned dwarfNumberIn(const Target &target, const Node &unwind) {
   return target.info(static_cast<Register>(unwind.index())).dwarfNumber;

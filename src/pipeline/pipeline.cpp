@@ -6,6 +6,7 @@
 #include "ir/error.h"
 #include "ir/threads.h"
 #include "pipeline/pass_plan.h"
+#include "settings/features.h"
 #include "target/verify.h"
 #include "text/print.h"
 
@@ -135,13 +136,25 @@ private:
   std::optional<FinalCodeChecker> checker_;
 };
 
+/// What the options say, for a module that has no function to say it.
+FeatureSet featuresWithoutFunctions(const Target &target, const Module &, const FunctionSource &source,
+                                    const PipelineOptions &options) {
+  if (target.featureTraces.empty() || source.functionCount() != 0)
+    return 0;
+  const LoweringOptions &lowering = options.code.lowering;
+  return featuresFor(
+      target, {.processor = lowering.processor, .list = lowering.defaultFeatures + "," + lowering.features});
+}
+
 /// Hands out the functions, and passes their outcomes on in order.
 class Job {
 public:
   Job(const Target &target, const Module &module, FunctionSource &source, const PipelineOptions &options,
       llvm::raw_ostream &output)
       : target_(target), module_(module), source_(source), options_(options), output_(output), plan_(options),
-        writer_(createWriter(target, module, options.code)), times_(emitStage() + 1) {
+        writer_(createWriter(target, module, options.code,
+                             featuresWithoutFunctions(target, module, source, options))),
+        times_(emitStage() + 1) {
     if (!options.runPass.empty() || !options.printAfter.empty())
       textStream() << printer_.emplace(target, module).printModule(plan_.lastPassOfText());
   }

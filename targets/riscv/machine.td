@@ -23,11 +23,49 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let callReference = Callee;
   let staticCodeIsDirect = true;
   let elfMachine = 243;
-  let elfFlags = !if(is64, 5, 1); // Compressed code, and doubles in registers
-  let absoluteRelocations = [0, 0, 1, 2]; // R_RISCV_32 and 64
-  let relativeRelocations = [0, 0, 57, 0]; // R_RISCV_32_PCREL
-  let functionAlignment = 4;
+  let elfFlags = !if(is64, 4, 0); // Doubles in registers
+  let absoluteRelocations = [0, 0, 1, 2];        // R_RISCV_32 and 64
+  let relativeRelocations = [0, 0, 57, 0];       // R_RISCV_32_PCREL
+  let addingRelocations = [33, 34, 35, 36];      // R_RISCV_ADD8 to 64
+  let subtractingRelocations = [37, 38, 39, 40]; // R_RISCV_SUB8 to 64
+  let functionAlignment = 2;
+  let paddingAssembly = ["nop", ".2byte 1"];
+
+  let assemblyHeader = "\t.option norelax\n";
+  let positionIndependentHeader = "\t.option pic\n";
+  let pushOptions = ".option push";
+  let popOptions = ".option pop";
 }
+
+def : LinkerRelaxation<Relax, 51, 43>; // R_RISCV_RELAX and ALIGN
+def : FeatureDirective<".option relax", [Relax]>;
+def : FeatureElfFlags<1, [Zca]>;
+
+def : AttributeSection<".riscv.attributes", 0x70000003, "riscv", ".attribute">;
+def : NumberAttribute<4, 16>; // The stack's alignment
+def : TextAttribute<5, !if(is64, "rv64i2p1", "rv32i2p1")>;
+// The extensions must be in this order. A part of another is left out, since older tools may not know its name.
+class Extension<Feature feature, string version, list<Feature> wholes = []> : TextAttribute<5, "_" # feature.name # version, [feature]> {
+  let unless = wholes;
+  let directive = ".option arch, +" # feature.name;
+}
+def : Extension<M, "2p0">;
+def : Extension<A, "2p1">;
+#ifndef RISCV_32
+def : Extension<F, "2p2">;
+def : Extension<D, "2p2">;
+#endif
+def : Extension<C, "2p0">;
+def : Extension<Zicond, "1p0">;
+def : Extension<Zicsr, "2p0">;
+def : Extension<Zifencei, "2p0">;
+def : Extension<Zmmul, "1p0", [M]>;
+def : Extension<Zaamo, "1p0", [A]>;
+def : Extension<Zalrsc, "1p0", [A]>;
+def : Extension<Zca, "1p0", [C]>;
+foreach feature = [Zba, Zbb, Zbs] in
+  def : Extension<feature, "1p0">;
+def : NumberAttribute<6, 1, [UnalignedAccess]>;
 
 def : RefusedSetting<"module flag", "Code Model", "asks for a model other than medlow and medany"> { let idleValues = ["1", "3"]; }
 def : RefusedSetting<"target option", "EnableTLSDESC", "-mtls-dialect=desc">;

@@ -29,7 +29,7 @@ class HighPart<string name, int opcode, list<Reference> parts>
   let encoding{31-12} = imm;
 }
 let isAssemblyOnly = true in {
-  def : HighPart<"lui", 0x37, [High]>;
+  def : HighPart<"lui", 0x37, [High, ThreadHigh]>;
   def : HighPart<"auipc", 0x17, [PcHigh, GotHigh, ThreadOffsetHigh, VariableHigh]>;
   def : Sequence<(ops X:$rd, SymbolOnly<[ThreadBase]>:$symbol),
                  ["lui $rd, %tprel_hi($symbol)", "add $rd, $rd, tp, %tprel_add($symbol)"], [(set $rd, $symbol)]> {

@@ -25,7 +25,10 @@ class LowOnes<Type type> : Immediate<type, !logtwo(type.width), false> {
 
 def Offset : AddressMode<Small> { let alone = wholeAddresses; }
 
-class Distance<int width> : Label<Signed<width, 2>>;
+// R_RISCV_RVC_BRANCH, RVC_JUMP, BRANCH or JAL.
+class Distance<int width> : Label<Signed<width, 2>> {
+  let relocation = !cond(!eq(width, 8) : 44, !eq(width, 11) : 45, !eq(width, 12) : 16, !eq(width, 20) : 17);
+}
 def FarField : Signed<32> {
   let references = [Callee];
   let signedLowBits = 12;

@@ -21,6 +21,8 @@ def Zbb : Feature<"zbb">;
 def Zbs : Feature<"zbs">;
 def : Feature<"b", [Zba, Zbb, Zbs]>;
 def Zicond : Feature<"zicond">;
+def Zicsr : Feature<"zicsr">;
+def Zifencei : Feature<"zifencei">;
 def Relax : Feature<"relax">;
 def UnalignedAccess : Feature<"unaligned-scalar-mem">;
 def AlignedAccess : Feature<"aligned-scalar-mem"> { let unless = [UnalignedAccess]; }
@@ -49,7 +51,7 @@ def General : RegisterClass<xlen.width, integers,
 #ifdef RISCV_32
 def Generic : Processor<"generic-rv32", []>;
 #else
-def F : Feature<"f">;
+def F : Feature<"f", [Zicsr]>;
 def D : Feature<"d", [F]>;
 def Generic : Processor<"generic-rv64", []>;
 

@@ -15,6 +15,7 @@ include "riscv/bits.td"
 #ifndef RISCV_32
 include "riscv/float.td"
 #endif
+include "riscv/inline-assembly.td"
 
 include "riscv/abi.td"
 include "riscv/machine.td"

@@ -5,12 +5,14 @@ class LowPart<string syntax, int relocation> : Reference<syntax, relocation> { l
 def Low : LowPart<"%lo($symbol)", 27>;                                       // R_RISCV_LO12_I and _S
 def PcLow : LowPart<"%pcrel_lo($symbol)", 24> { let namesHighPart = true; }  // R_RISCV_PCREL_LO12_I and _S
 def ThreadLow : LowPart<"%tprel_lo($symbol)", 30>;                           // R_RISCV_TPREL_LO12_I and _S
+def ThreadHigh : Reference<"%tprel_hi($symbol)", 29>;                        // R_RISCV_TPREL_HI20
+def ThreadSum : Reference<"%tprel_add($symbol)", 32>;                        // R_RISCV_TPREL_ADD
 
 let isRelaxable = true in {
   def Callee : Reference<"$symbol", 19> { let isRelative = true; }            // R_RISCV_CALL_PLT
   def High : Reference<"%hi($symbol)", 26>;                                   // R_RISCV_HI20
   def PcHigh : Reference<"%pcrel_hi($symbol)", 23> { let isRelative = true; } // R_RISCV_PCREL_HI20
-  def ThreadBase : Reference<"$symbol", 29> { let laterRelocations = [4, 32]; } // R_RISCV_TPREL_HI20, then TPREL_ADD
+  def ThreadBase : Reference<"$symbol", 29> { let laterRelocations = [4, 32]; } // ThreadHigh, then ThreadSum
 }
 let isRelative = true, takesOffset = false in {
   def GotHigh : Reference<"%got_pcrel_hi($symbol)", 20>;             // R_RISCV_GOT_HI20

@@ -37,7 +37,7 @@ void Assembler::start(std::string labelPrefix, Destination first) {
   pushedSections_.clear();
   spent_ = expansions_ = 0;
   isInOtherDialect_ = isInProcedure_ = false;
-  fillsSlots_ = {true};
+  options_ = {{true, isPositionIndependent_}};
   frameOffsets_ = {0};
   if (parser_)
     parser_->forget();
@@ -169,16 +169,32 @@ void Assembler::expectComma(Cursor &cursor) {
 
 //===--- Instructions ---===//
 
-void Assembler::runStatement(Cursor &cursor) {
+void Assembler::runInstruction(StringRef text, unsigned depth) {
+  std::vector<ParsedInstruction> sequence;
+  try {
+    sequence = parser().parse(text, isInOtherDialect_, *this);
+  } catch (const CompileError &error) {
+    const std::optional<std::string> lines = expandDescribedMacro(text);
+    if (!lines)
+      throw;
+    try {
+      return run(splitStatements(*lines, target_.text(target_.machine().commentPrefix)), depth + 1);
+    } catch (const CompileError &) { // The user did not write those lines, so they are not quoted.
+      fail(error.what());
+    }
+  }
+  for (const ParsedInstruction &parsed : sequence)
+    addInstruction(parsed);
+}
+
+void Assembler::runStatement(Cursor &cursor, unsigned depth) {
   Cursor operands = cursor;
   const StringRef first = operands.word();
   const auto isRegister = [&](Cursor word) { return parser().readRegister(word) && word.atEnd(); };
   if (!first.empty() && operands.take("=") && !isRegister(Cursor(first))) {
     assign(first.str(), operands);
-  } else if (!first.starts_with(".")) {
-    for (const ParsedInstruction &parsed : parser().parse(cursor.rest, isInOtherDialect_, *this))
-      addInstruction(parsed);
-    return;
+  } else if (!first.starts_with(".") || first == ".insn") {
+    return runInstruction(cursor.rest, depth);
   } else if (const std::string directive = first.lower();
              !runOptionDirective(directive, operands) && !runDataDirective(directive, operands) &&
              !runSymbolDirective(directive, operands) && !runSectionDirective(directive, operands) &&
@@ -189,19 +205,27 @@ void Assembler::runStatement(Cursor &cursor) {
     fail("'" + operands.rest + "' is unexpected");
 }
 
+/// A form with another mnemonic is not what the text asks for. It may overwrite a scratch register, for one.
+const Form *Assembler::longerFormOf(const Form &form) const {
+  const auto mnemonicOf = [&](const Form &each) { return llvm::getToken(target_.text(each.syntax)).first; };
+  return form.longer != noForm && mnemonicOf(target_.form(form.longer)) == mnemonicOf(form)
+             ? &target_.form(form.longer)
+             : nullptr;
+}
+
 void Assembler::addInstruction(const ParsedInstruction &parsed) {
   const Form &form = *parsed.form;
   const auto addNop = [&] { encode({.form = &target_.form(target_.machine().nop)}, here(), bytes()); };
   if (isSlotForbidden_ &&
       (form.is(Form::Jumps | Form::Branches | Form::Calls | Form::HasDelaySlot) || form.labelSlot != noIndex))
     addNop();
-  if (form.labelSlot != noIndex && form.longer != noForm)
+  if (form.labelSlot != noIndex && longerFormOf(form))
     branches_.back().push_back({here(), parsed});
   else
     encode(parsed, here(), bytes());
-  if (fillsSlots_.back() && form.is(Form::HasDelaySlot))
+  if (options_.back().fillsSlots && form.is(Form::HasDelaySlot))
     addNop();
-  isSlotForbidden_ = fillsSlots_.back() && form.is(Form::HasForbiddenSlot);
+  isSlotForbidden_ = options_.back().fillsSlots && form.is(Form::HasForbiddenSlot);
 }
 
 void Assembler::encode(const ParsedInstruction &parsed, Position position, std::vector<uint8_t> &bytes) {
@@ -243,8 +267,8 @@ void Assembler::relax(uint32_t piece) {
                 to.number + offsetOf(label->second) - offsetOf(branch.position) - reach.origin;
             length >= reach.min && length <= reach.max)
           continue;
-      if (form->longer != noForm) {
-        form = &target_.form(form->longer);
+      if (const Form *longer = longerFormOf(*form)) {
+        form = longer;
         ++grown;
       }
     }

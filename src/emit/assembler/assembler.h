@@ -20,7 +20,8 @@ namespace pleat {
 
 class Assembler final : Scope {
 public:
-  explicit Assembler(const Target &target) : target_(target), encoder_(target) {}
+  explicit Assembler(const Target &target, bool isPositionIndependent = false)
+      : target_(target), encoder_(target), isPositionIndependent_(isPositionIndependent) {}
 
   /// Assembles text that is in no function. Its macros and constants stay known to the functions that follow.
   /// This and the next three throw CompileError, whose message here starts with `origin`.
@@ -49,6 +50,10 @@ private:
   struct SectionState {
     uint32_t current = 0, previous = 0;
   };
+  struct Options {
+    bool fillsSlots; ///< Nops fill delay slots.
+    bool isPositionIndependent;
+  };
   /// What a module's assembly passes on to its functions.
   struct Definitions {
     llvm::StringMap<Sum> constants;
@@ -61,7 +66,9 @@ private:
   void start(std::string labelPrefix, Assembled::Destination first);
   void assemble(std::string_view text);
   void defineLabels(Cursor &cursor);
-  void runStatement(Cursor &cursor);
+  void runStatement(Cursor &cursor, unsigned depth);
+  void runInstruction(llvm::StringRef text, unsigned depth);
+  const Form *longerFormOf(const Form &form) const;
   void addInstruction(const ParsedInstruction &parsed);
   void encode(const ParsedInstruction &parsed, Position position, std::vector<uint8_t> &bytes);
   void relax(uint32_t piece);
@@ -85,6 +92,7 @@ private:
   bool holds(llvm::StringRef directive, Cursor &cursor);
   void defineMacro(Cursor &cursor, Statements body);
   void expand(const Macro &macro, Cursor arguments, unsigned depth);
+  std::optional<std::string> expandDescribedMacro(llvm::StringRef statement);
 
   // directives.cpp. Each of these returns false if it does not know the directive.
   bool runDataDirective(llvm::StringRef directive, Cursor &cursor);
@@ -105,6 +113,7 @@ private:
 
   const Target &target_;
   Encoder encoder_;
+  bool isPositionIndependent_;
   unsigned nopBytes_ = 0;
   std::optional<InstructionParser> parser_;
   Definitions module_, own_;
@@ -119,7 +128,7 @@ private:
   uint64_t spent_ = 0;
   unsigned expansions_ = 0;
   bool isInOtherDialect_ = false;
-  std::vector<bool> fillsSlots_; ///< Whether nops fill delay slots (".set reorder"), for each ".set push".
+  std::vector<Options> options_; ///< The last are in force; the others were pushed.
   bool isSlotForbidden_ = false;
   bool isInProcedure_ = false;
   std::vector<int64_t> frameOffsets_; ///< The last is the current one; the others are remembered.

@@ -151,7 +151,7 @@ private:
     const std::optional<std::string> name = cursor_.name();
     if (!name)
       return {};
-    if (uint64_t number = 0; isNumeric && !StringRef(*name).getAsInteger(0, number))
+    if (uint64_t number = 0; isNumeric && !StringRef(*name).rtrim("ULul").getAsInteger(0, number))
       return Sum{static_cast<int64_t>(number)};
     if (const StringRef direction = StringRef(*name).drop_while(llvm::isDigit);
         isNumeric && direction != "f" && direction != "b")

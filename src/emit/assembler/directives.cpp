@@ -279,18 +279,20 @@ bool Assembler::runOptionDirective(StringRef directive, Cursor &cursor) {
   const AssemblySyntax &syntax = target_.assemblySyntax();
   if (chooses(syntax.ownDialect) || chooses(syntax.otherDialect)) {
     isInOtherDialect_ = chooses(syntax.otherDialect);
-  } else if (directive == ".set" && !cursor.rest.contains(',')) {
-    // The options not handled here only restrict what an assembler accepts, so they are ignored.
+  } else if (directive == ".option" || (directive == ".set" && !cursor.rest.contains(','))) {
+    // The options not handled here only restrict what an assembler accepts, or permit shorter code.
     if (cursor.rest == "push")
-      fillsSlots_.push_back(fillsSlots_.back());
-    else if (cursor.rest == "pop" && fillsSlots_.size() > 1)
-      fillsSlots_.pop_back();
+      options_.push_back(options_.back());
+    else if (cursor.rest == "pop" && options_.size() > 1)
+      options_.pop_back();
     else if (cursor.rest.ends_with("reorder"))
-      fillsSlots_.back() = cursor.rest == "reorder";
+      options_.back().fillsSlots = cursor.rest == "reorder";
+    else if (cursor.rest == "pic" || cursor.rest == "nopic")
+      options_.back().isPositionIndependent = cursor.rest == "pic";
   } else if (directive == ".err" || directive == ".error") {
     fail("the assembly reports an error");
   } else if (!isAmong(directive, {".file", ".loc", ".ident", ".extern", ".warning", ".print", ".cfi_sections",
-                                  ".ent", ".end"})) {
+                                  ".ent", ".end", ".attribute"})) {
     return false;
   }
   cursor.rest = {};

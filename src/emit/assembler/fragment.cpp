@@ -25,6 +25,8 @@ public:
     const Machine &machine = target_.machine();
     CodeFragment fragment{.bytes = code.bytes};
     for (const ElfRelocation &relocation : code.relocations) {
+      if (!relocation.symbol)
+        throw CompileError(origin + ": no linker will compute a part of a number here");
       const ElfSymbol &symbol = object_.symbols[relocation.symbol];
       if (symbol.section)
         throw CompileError(origin + ": the code may be anywhere, so it cannot hold its own address");

@@ -9,7 +9,8 @@ namespace pleat {
 constexpr size_t maxStatementBytes = 16;
 
 InlineCode::InlineCode(const Target &target, const Module &module, const CodeOptions &options)
-    : target_(target), module_(module), options_(options), assembler_(target) {}
+    : target_(target), module_(module), options_(options), assembler_(target, options.isPositionIndependent) {
+}
 
 void InlineCode::start(const Function &function, FunctionCode &code) {
   // The module's assembly may define macros and constants that the function uses.
@@ -41,6 +42,12 @@ void InlineCode::start(const Function &function, FunctionCode &code) {
   positions_.assign(assembled_->pieces.size(), {});
   if (hasText)
     code.assembled = assembled_;
+}
+
+bool InlineCode::hasPadding() const {
+  return std::ranges::any_of(assembled_->pieces, [&](const Assembled::Piece &piece) {
+    return piece.alignmentLog2 != 0 && assembled_->isInLine(piece);
+  });
 }
 
 void InlineCode::addNext(std::vector<uint8_t> &fixed, uint32_t &size, Relaxation &relaxation,

@@ -15,6 +15,8 @@ public:
 
   /// Assembles all the function's statements, into `code.assembled`.
   void start(const Function &function, FunctionCode &code);
+  /// Whether some statement asks for alignment.
+  bool hasPadding() const;
   /// Appends the next statement's bytes to the first `size` of `fixed`.
   void addNext(std::vector<uint8_t> &fixed, uint32_t &size, Relaxation &relaxation, FunctionCode &code);
   /// Notes each piece's final offset, once branches are relaxed.

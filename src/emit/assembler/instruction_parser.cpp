@@ -129,7 +129,8 @@ private:
       if (reference.prefix.empty() || !inside.take(target_.text(reference.prefix)))
         continue;
       std::optional<Sum> sum = inside.expression(scope_);
-      if (!sum || sum->isNumber() || !inside.take(target_.text(reference.suffix)))
+      const bool takesNumber = reference.takesOffset && !reference.isRelative && !reference.namesHighPart;
+      if (!sum || (sum->isNumber() && !takesNumber) || !inside.take(target_.text(reference.suffix)))
         return {};
       sum->decoration = decorationOf(reference);
       cursor_ = inside;
@@ -146,9 +147,25 @@ private:
   template <class Predicate>
   const Reference *findReference(ReferenceSet set, Predicate accepts) const {
     for (const auto [index, reference] : llvm::enumerate(target_.references))
-      if ((set >> index & 1) != 0 && reference.laterRelocations.empty() && accepts(reference))
+      if (((set & ~target_.machine().splitReferences) >> index & 1) != 0 &&
+          reference.laterRelocations.empty() && accepts(reference))
         return &reference;
     return nullptr;
+  }
+
+  /// Text that spells out a reference may have any, if the operand lists none like it. But where references
+  /// are split, each half belongs to the fields of certain instructions.
+  ReferenceSet spelledOut(ReferenceSet listed) const {
+    return target_.machine().splitReferences != 0 ? listed : ~0U;
+  }
+
+  /// The references that may be a displacement beside a base.
+  ReferenceSet displacementsOf(const AddressMode &mode) const {
+    ReferenceSet set = mode.withRegisters;
+    for (const auto [index, reference] : llvm::enumerate(target_.references))
+      if (((mode.alone & target_.machine().splitReferences) >> index & 1) != 0)
+        set |= ReferenceSet{1} << reference.low;
+    return set;
   }
 
   void addSymbolic(unsigned slot, Sum sum, const Reference *reference) {
@@ -158,13 +175,12 @@ private:
   }
 
   bool readNamedImmediate(const Operand &operand, const ImmediateKind &kind) {
-    for (const auto [index, name] : llvm::enumerate(kind.names.of(target_.texts)))
-      if (cursor_.take(target_.text(name))) {
-        parsed_.slots[operand.inputSlot] = parser_.constants_.create(
-            Op::Constant, operand.type, {}, kind.min + static_cast<int64_t>(index * kind.multipleOf));
-        return true;
-      }
-    return false;
+    const auto names = kind.names.of(target_.texts);
+    const auto longest = std::ranges::max_element(
+        names, {}, [&](Text name) { return Cursor(cursor_).take(target_.text(name)) ? name.count + 1 : 0; });
+    parsed_.slots[operand.inputSlot] = parser_.constants_.create(
+        Op::Constant, operand.type, {}, kind.min + (longest - names.begin()) * kind.multipleOf);
+    return cursor_.take(target_.text(*longest));
   }
 
   bool readImmediate(const Operand &operand) {
@@ -176,10 +192,14 @@ private:
     if (!sum)
       return false;
     const ImmediateKind &kind = target_.immediates[operand.detail];
-    if (!sum->isNumber()) {
-      const Reference *reference =
-          findReference(sum->decoration.empty() ? kind.references : ~0U, [&](const Reference &each) {
-            return decorationOf(each) == sum->decoration && !each.isRelative;
+    if (const auto named = parser_.numbers_.find(sum->plus);
+        named != parser_.numbers_.end() && kind.references == 0)
+      sum = Sum{named->second + sum->number, {}, sum->minus, sum->decoration};
+    if (!sum->isNumber() || !sum->decoration.empty()) {
+      const Reference *reference = findReference(
+          sum->decoration.empty() ? kind.references : spelledOut(kind.references),
+          [&](const Reference &each) {
+            return decorationOf(each) == sum->decoration && (!each.isRelative || !each.prefix.empty());
           });
       // An encoder hook may report the immediate as whole bytes, which a relocation for data can fill.
       const bool isPlainField =
@@ -216,7 +236,7 @@ private:
     if (!sum || sum->plus.empty() || !sum->minus.empty())
       return false;
     addSymbolic(operand.inputSlot, *sum, nullptr);
-    return sum->decoration.empty() ||
+    return sum->decoration.empty() || sum->decoration == "@PLT" ||
            sum->decoration == decorationOf(target_.references[target_.machine().callReference]);
   }
 
@@ -235,7 +255,9 @@ private:
          !(syntax = syntax.ltrim()).empty();) {
       const StringRef name = takePlaceholder(syntax);
       if (name == "displacement" || name == "addend") {
-        parts.displacement = readSum();
+        // A register's name in brackets is no expression.
+        if (Cursor ahead = cursor_; !ahead.take("(") || !parser_.readRegister(ahead))
+          parts.displacement = readSum();
       } else if (name == "scale") {
         const Sum scale = cursor_.expression(scope_).value_or(Sum{1});
         parts.scale = scale.isNumber() ? scale.number : 0;
@@ -282,12 +304,13 @@ private:
       return false;
     const Sum sum = parts->displacement.value_or(Sum());
     const bool isAlone = !parts->base && !parts->index;
+    const bool isNumber = sum.isNumber() && sum.decoration.empty();
     int64_t number = sum.number;
     if (parsed_.hasNarrowAddress && llvm::isUInt<32>(number))
       number = static_cast<int32_t>(number);
-    parsed_.node.immediate = Node::pack(parts->index ? std::countr_zero(scale) : 0,
-                                        sum.isNumber() ? static_cast<int32_t>(number) : 0);
-    if (sum.isNumber())
+    parsed_.node.immediate =
+        Node::pack(parts->index ? std::countr_zero(scale) : 0, isNumber ? static_cast<int32_t>(number) : 0);
+    if (isNumber)
       return !parts->isRelative && (parts->base || !mode.needsBase) && number >= mode.min &&
              number <= mode.max && number % std::max<int64_t>(mode.multipleOf, 1) == 0;
     // An encoder may reach a symbol that stands alone relative to the program counter. That would be wrong
@@ -295,9 +318,9 @@ private:
     if (parts->isRelative ? !isAlone
                           : isAlone && sum.decoration.empty() && (parser_.hasSegment_ || !sum.minus.empty()))
       return false;
-    const ReferenceSet allowed = isAlone ? mode.alone : mode.withRegisters;
+    const ReferenceSet allowed = isAlone ? mode.alone : displacementsOf(mode);
     const Reference *reference =
-        findReference(sum.decoration.empty() ? allowed : ~0U, [&](const Reference &each) {
+        findReference(sum.decoration.empty() ? allowed : spelledOut(allowed), [&](const Reference &each) {
           return each.isRelative == parts->isRelative && decorationOf(each) == sum.decoration;
         });
     addSymbolic(form_.addressSlot + anchorSlot, sum, reference);
@@ -337,6 +360,9 @@ InstructionParser::InstructionParser(const Target &target) : target_(target), ho
   for (const Spelling &spelling : target.spellings)
     if (spelling.kind == Spelling::Kind::Register)
       registers_.try_emplace(target.text(spelling.written), registers_.lookup(target.text(spelling.meant)));
+    else if (int64_t number = 0;
+             spelling.kind == Spelling::Kind::Number && llvm::to_integer(target.text(spelling.meant), number))
+      numbers_[target.text(spelling.written)] = number;
   for (const auto &forms : {target.forms, target.assemblyForms})
     for (const Form &form : forms)
       addForm(form);

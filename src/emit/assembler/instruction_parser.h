@@ -55,7 +55,8 @@ private:
   const Hooks &hooks_;
   llvm::StringMap<llvm::SmallVector<Candidate, 4>> mnemonics_;
   llvm::StringMap<NamedRegister> registers_;
-  Function constants_; ///< Holds the nodes of immediates and references.
+  llvm::StringMap<int64_t> numbers_; ///< By their other spellings.
+  Function constants_;               ///< Holds the nodes of immediates and references.
   Hooks::Translation current_;
   bool hasSegment_ = false;
 };

@@ -1,5 +1,6 @@
 // The part of Assembler that decides which statements run: macros, repetitions and conditions.
 #include "emit/assembler/assembler.h"
+#include "emit/assembly_names.h"
 #include "ir/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -84,13 +85,40 @@ void Assembler::run(Statements statements, unsigned depth) {
       }
       Cursor operands = cursor;
       if (!cursor.atEnd() && !runBlock(operands.word().lower(), operands, statements, depth + 1))
-        runStatement(cursor);
+        runStatement(cursor, depth);
     } catch (const QuotedError &) {
       throw;
     } catch (const CompileError &error) {
       throw QuotedError("'" + statement.take_front(maxQuoted).str() + "': " + error.what());
     }
   }
+}
+
+/// The lines of the description's macro with the statement's mnemonic and as many operands, if it has one.
+std::optional<std::string> Assembler::expandDescribedMacro(StringRef statement) {
+  const auto partsOf = [](StringRef text) {
+    Cursor cursor(text);
+    llvm::SmallVector<StringRef, 4> parts{cursor.word()};
+    for (bool hasMore = !cursor.atEnd(); hasMore; hasMore = cursor.take(","))
+      parts.push_back(cursor.argument());
+    return parts;
+  };
+  const auto given = partsOf(statement);
+  for (const AssemblyMacro &macro : target_.assemblyMacros) {
+    const auto names = partsOf(target_.text(macro.syntax));
+    if (names.size() != given.size() || !names[0].equals_insensitive(given[0]))
+      continue;
+    const std::string label = numberedLabel("m", expansions_++);
+    std::string lines;
+    expandSyntax(target_.text(macro.text), lines, [&](StringRef name) {
+      if (const auto *found = llvm::find(names, "$" + name.str()); found != names.end())
+        lines += given[found - names.begin()];
+      else
+        lines += name == "label" ? label : options_.back().isPositionIndependent ? "1" : "0";
+    });
+    return lines;
+  }
+  return std::nullopt;
 }
 
 bool Assembler::runBlock(StringRef directive, Cursor &cursor, Statements &following, unsigned depth) {

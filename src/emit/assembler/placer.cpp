@@ -112,7 +112,13 @@ std::vector<AssemblyPlacer::Procedure> AssemblyPlacer::add(const Assembled &asse
     };
     Procedure &procedure = procedures.emplace_back(Procedure{builder_.addLabel(), offsetOf(stated.end)});
     builder_.define(procedure.start, start.section, start.offset);
-    UnwindProgram program(builder_.target_, procedure.unwindProgram);
+    // Assembly has no marks, so only padding that the linker trims could lie within.
+    if (builder_.mayShrinkBetween(start.section, start.offset, start.offset + procedure.size))
+      throw CompileError(
+          "assembly has alignment in a procedure that follows code which the linker may shorten");
+    const ShrinkPoints none;
+    std::vector<CodeDistance> distances;
+    UnwindProgram program(builder_.target_, procedure.unwindProgram, none, distances);
     for (const Assembled::Unwind &unwind : stated.unwinds)
       program.add(unwind.bytes, offsetOf(unwind.position));
   }
@@ -157,6 +163,16 @@ std::optional<int64_t> AssemblyPlacer::numberOf(const Sum &sum) {
   return static_cast<int64_t>(plus.value - minus.value + sum.number);
 }
 
+/// Whether the sum is a distance in a section, which the linker may change.
+bool AssemblyPlacer::mayShrink(const Sum &sum) {
+  if (sum.plus.empty() || sum.minus.empty())
+    return false;
+  const ElfSymbolId plusId = symbolNamed(sum.plus), minusId = symbolNamed(sum.minus);
+  const ElfSymbol &plus = builder_.object_.symbols[plusId], &minus = builder_.object_.symbols[minusId];
+  return plus.section && plus.section == minus.section &&
+         builder_.mayShrinkBetween(plus.section, plus.value, minus.value);
+}
+
 /// A name that is set several times keeps its last value. One may stand for another that is set later.
 void AssemblyPlacer::defineAliases() {
   for (const Assembled::Declaration &declaration : declarations_)
@@ -174,6 +190,8 @@ void AssemblyPlacer::defineAliases() {
     const std::optional<int64_t> number = numberOf(value);
     const ElfSymbolId baseId = value.plus.empty() ? ElfSymbolId() : symbolNamed(value.plus);
     const ElfSymbol base = baseId ? builder_.object_.symbols[baseId] : ElfSymbol();
+    if (mayShrink(value))
+      throw CompileError("assembly sets '" + declaration.name + "' to a distance that the linker may change");
     if (!number && (!base.section || !value.minus.empty() || !value.decoration.empty()))
       throw CompileError("assembly sets '" + declaration.name +
                          "' to something that this module does not define");
@@ -232,11 +250,19 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
           builder_.object_.symbols[id].binding == STB_LOCAL && !isDefined(builder_.object_.symbols[id]))
         throw CompileError("the label '" + *name + "' is not defined");
 
-  uint32_t type = !reference ? 0 : field.relocation != 0 ? field.relocation : reference->relocation;
+  uint32_t type = !reference              ? 0
+                  : field.relocation != 0 ? field.relocation
+                  : form                  ? relocationIn(builder_.target_, *form, *reference)
+                                          : reference->relocation;
+  if (value.isNumber() && reference) // Such as "%hi(0x12345678)", which the linker computes.
+    return builder_.relocate(section, {at, {}, type, value.number}, false);
+  if (reference && reference->namesHighPart && (value.number != 0 || !value.minus.empty()))
+    throw CompileError("a low part must name the label of its high part, and nothing more");
   const bool isPlainDistance =
       field.bytes != 0 && type != 0 && type == machine.relativeRelocations[std::countr_zero(field.bytes)];
   const bool isRelative = isLabel || isPlainDistance || (reference && reference->isRelative);
-  if (const std::optional<int64_t> number = numberOf(value); number && !isRelative && field.bytes != 0) {
+  if (const std::optional<int64_t> number = numberOf(value);
+      number && !isRelative && field.bytes != 0 && !mayShrink(value)) {
     const bool mayBeUnsigned = !reference || field.relocation != 0;
     if (!llvm::isIntN(8 * field.bytes, *number) &&
         !(mayBeUnsigned && llvm::isUIntN(8 * field.bytes, *number)))
@@ -250,6 +276,9 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
   if (!value.minus.empty()) {
     const ElfSymbolId baseId = symbolNamed(value.minus);
     const ElfSymbol &base = builder_.object_.symbols[baseId];
+    if (!reference && !builder_.isRelativeToField(section, at, base, field.bytes) &&
+        builder_.canRelocateDifference(field.bytes))
+      return builder_.relocateDifference(section, at, field.bytes, id, baseId, addend);
     if (base.section != section || (reference && (form || !isRelative)))
       throw CompileError("the distance from '" + value.minus + "' to '" + value.plus +
                          "' cannot be relocated");
@@ -258,7 +287,8 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
   const ElfSymbol symbol = builder_.object_.symbols[id];
   const bool needsSymbol = !isLabel && !value.decoration.empty();
   const bool viaSection = !needsSymbol && builder_.isSectionRelative(id, isRelative);
-  if (symbol.section == section && (viaSection || !reference) && (isLabel || isPlainDistance)) {
+  if (symbol.section == section && (viaSection || !reference) && (isLabel || isPlainDistance) &&
+      !builder_.mayShrinkBetween(section, at, symbol.value)) {
     const int64_t distance = static_cast<int64_t>(symbol.value - at) + addend;
     if (!isLabel)
       return storeNumber(&builder_.contents(section).bytes[at], distance, field.bytes);
@@ -271,9 +301,11 @@ void AssemblyPlacer::resolve(const PlacedField &placed) {
     return builder_.encoder_.setDistance({builder_.target_, none, node, *form}, field, distance,
                                          &builder_.contents(section).bytes[start]);
   }
-  if (!reference && (isLabel || field.bytes == 0))
+  if (!reference && isLabel)
+    type = form->labelRelocation;
+  if (!reference && type == 0 && (isLabel || field.bytes == 0))
     throw CompileError("an instruction cannot reach '" + value.plus + "'");
-  if (!reference)
+  if (!reference && !isLabel)
     type = builder_.relocationType(field.bytes, !value.minus.empty());
   builder_.relocate(section, {at, id, type, addend}, viaSection);
 }

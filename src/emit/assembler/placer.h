@@ -44,6 +44,7 @@ private:
   void inheritTypeAndSize(const std::string &alias);
   void addVersion(const Assembled::Declaration &declaration);
   std::optional<int64_t> numberOf(const Sum &sum);
+  bool mayShrink(const Sum &sum);
   void resolve(const PlacedField &placed);
 
   ObjectBuilder &builder_;

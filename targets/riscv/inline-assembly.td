@@ -1,0 +1,184 @@
+// What inline assembly needs besides the compiler's own instructions.
+
+def : AssemblySyntax { let labelExit = "li $result, $number\n\tj $label"; }
+def : AssemblyIntrinsic<"llvm.debugtrap", ["ebreak"]>;
+
+def : Constraint<"r", General>;
+def : Constraint<"cr", General, Numbered<"X", [15, 14, 13, 12, 11, 10, 9, 8]>.registers>;
+def : NumberConstraint<"I", -2048, 2047>;
+def : NumberConstraint<"J", 0, 0>;
+def : NumberConstraint<"K", 0, 31>;
+def : ZeroModifier<"z">;
+def : SuffixModifier<"i">;
+
+def : RegisterSpelling<"fp", "s0">;
+foreach n = 0...31 in
+  def : RegisterSpelling<"x" # n, names[n]>;
+#ifdef RISCV_32
+def AnyRegister : OneOf<[X]>;
+#else
+def AnyRegister : OneOf<[X, Double.r]>;
+def : Constraint<"f", Floating>;
+def : Constraint<"cf", Floating, Numbered<"F", !range(15, 7, -1)>.registers>;
+foreach n = 0...31 in
+  def : RegisterSpelling<"f" # n, floatNames[n]>;
+#endif
+
+// Names for consecutive numbers.
+multiclass NumberNames<int first, list<string> spellings> {
+  foreach n = !range(spellings) in
+    if !not(!empty(spellings[n])) then
+      def : NumberSpelling<spellings[n], !add(first, n)>;
+}
+defm : NumberNames<0x001, ["fflags", "frm", "fcsr"]>;
+foreach mode = ["s", "m"] in {
+  defvar base = !if(!eq(mode, "s"), 0x100, 0x300);
+  defm : NumberNames<!add(base, 4), !foreach(name, ["ie", "tvec", "counteren"], mode # name)>;
+  defm : NumberNames<!add(base, 0x40), !foreach(name, ["scratch", "epc", "cause", "tval", "ip"], mode # name)>;
+}
+defm : NumberNames<0x100, ["sstatus"]>;
+defm : NumberNames<0x180, ["satp"]>;
+defm : NumberNames<0x300, ["mstatus", "misa", "medeleg", "mideleg"]>;
+defm : NumberNames<0x3a0, Names<"pmpcfg", 0, 15>.it # Names<"pmpaddr", 0, 63>.it>;
+defm : NumberNames<0xb00, ["mcycle", "", "minstret"]>;
+defm : NumberNames<0xb80, ["mcycleh", "", "minstreth"]>;
+defm : NumberNames<0xc00, ["cycle", "time", "instret"]>;
+defm : NumberNames<0xc80, ["cycleh", "timeh", "instreth"]>;
+defm : NumberNames<0xf11, ["mvendorid", "marchid", "mimpid", "mhartid"]>;
+foreach pair = [[0, 0x0b], [1, 0x2b], [2, 0x5b], [3, 0x7b]] in
+  def : NumberSpelling<"CUSTOM_" # pair[0], pair[1]>;
+
+//===--- Instructions that only assembly uses ---===//
+
+// Each operand goes in the field of its name. `fixed` has the other bits.
+class Fields<string text, dag operandList, bits<32> fixed> : Instruction<operandList, text, []> { bits<32> encoding = fixed; }
+class FieldsI<string text, dag operandList, int fixed> : Fields<text, operandList, fixed> {
+  bits<5> rd;
+  bits<5> rs1;
+  bits<12> imm;
+  let encoding{31-15} = {imm, rs1};
+  let encoding{11-7} = rd;
+}
+class FieldsR<string text, dag operandList, int fixed> : Fields<text, operandList, fixed> {
+  bits<5> rd;
+  bits<5> rs1;
+  bits<5> rs2;
+  let encoding{24-15} = {rs2, rs1};
+  let encoding{11-7} = rd;
+}
+def LowField : Signed<12> { let references = [Low, PcLow, ThreadLow]; }
+def Accesses : Unsigned<4> {
+  let names = ["0", "w", "r", "rw", "o", "ow", "or", "orw", "i", "iw", "ir", "irw", "io", "iow", "ior", "iorw"];
+}
+defvar custom = (ops Unsigned<7>:$opcode, Unsigned<3>:$funct3);
+
+let isAssemblyOnly = true in {
+  defvar words = [0x73, 0x100073, 0x10200073, 0x30200073, 0x10500073, 0x100f, 0x100000f];
+  defvar mnemonics = ["ecall", "ebreak", "sret", "mret", "wfi", "fence.i", "pause"];
+  foreach n = !range(words) in
+    def : Fields<mnemonics[n], (ops), words[n]>;
+  def : Fields<"fence $earlier, $later", (ops Accesses:$earlier, Accesses:$later), MISC_MEM> {
+    bits<4> earlier;
+    bits<4> later;
+    let encoding{27-20} = {earlier, later};
+  }
+  def : FieldsR<"sfence.vma $rs1, $rs2", (ops X:$rs1, X:$rs2), 0x12000073> { let rd = 0; }
+  foreach n = 1...3 in {
+    defvar name = "csrr" # ["", "w", "s", "c"][n];
+    def : FieldsI<name # " $rd, $imm, $rs1", (ops X:$rd, Unsigned<12>:$imm, X:$rs1), !or(SYSTEM, !shl(n, 12))>;
+    def : FieldsI<name # "i $rd, $imm, $rs1", (ops X:$rd, Unsigned<12>:$imm, Unsigned<5>:$rs1), !or(SYSTEM, 0x4000, !shl(n, 12))>;
+  }
+  foreach size = !if(is64, [2, 3], [2]) in
+    foreach aqrl = 0...3 in {
+      defvar suffix = !if(!eq(size, 2), ".w", ".d") # ["", ".rl", ".aq", ".aqrl"][aqrl];
+      defvar fixed = !or(0x1000002f, !shl(size, 12), !shl(aqrl, 25));
+      foreach address = [" ($rs1)", " 0($rs1)"] in {
+        def : FieldsR<"lr" # suffix # " $rd," # address, (ops X:$rd, X:$rs1), fixed> { let rs2 = 0; }
+        def : FieldsR<"sc" # suffix # " $rd, $rs2," # address, (ops X:$rd, X:$rs1, X:$rs2), !or(fixed, 0x8000000)>;
+      }
+    }
+  def : FieldsI<"addi $rd, $rs1, $imm", (ops X:$rd, X:$rs1, LowField:$imm), OP_IMM>;
+  def : FieldsR<"add $rd, $rs1, $rs2, $symbol", (ops X:$rd, X:$rs1, X:$rs2, SymbolOnly<[ThreadSum]>:$symbol), OP>;
+  def : FieldsI<"jalr $rd, $imm($rs1)", (ops X:$rd, X:$rs1, LowField:$imm), 0x67>;
+  foreach base = ["$rs1", "($rs1)"] in
+    def : FieldsI<"jalr $rd, " # base, (ops X:$rd, X:$rs1), 0x67> { let imm = 0; }
+  def : Fields<"jal $rd, $target", (ops X:$rd, Distance<20>:$target), 0x6f> {
+    bits<5> rd;
+    bits<20> target;
+    let encoding{31-7} = {target{19}, target{9-0}, target{10}, target{18-11}, rd};
+  }
+  def : FieldsR<".insn r $opcode, $funct3, $funct7, $rd, $rs1, $rs2",
+                !con(custom, (ops Unsigned<7>:$funct7, AnyRegister:$rd, AnyRegister:$rs1, AnyRegister:$rs2)), 0> {
+    bits<7> opcode;
+    bits<3> funct3;
+    bits<7> funct7;
+    let encoding{31-25, 14-12, 6-0} = {funct7, funct3, opcode};
+  }
+  def : FieldsI<".insn i $opcode, $funct3, $rd, $imm($rs1)", !con(custom, (ops AnyRegister:$rd, AnyRegister:$rs1, LowField:$imm)), 0> {
+    bits<7> opcode;
+    bits<3> funct3;
+    let encoding{14-12, 6-0} = {funct3, opcode};
+  }
+}
+
+//===--- Pseudo-instructions ---===//
+
+// With a constant in place of the last register, an assembler takes the instruction that has an immediate.
+foreach name = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt", "ror", "bclr", "bset", "binv", "bext",
+                "csrrw", "csrrs", "csrrc"] in
+  def : Spelling<name, name # "i">;
+foreach pair = [["addw", "addiw"], ["sllw", "slliw"], ["srlw", "srliw"], ["sraw", "sraiw"], ["sltu", "sltiu"], ["move", "mv"],
+                ["scall", "ecall"], ["sbreak", "ebreak"], ["fmv.x.s", "fmv.x.w"], ["fmv.s.x", "fmv.w.x"]] in
+  def : Spelling<pair[0], pair[1]>;
+
+foreach pair = [
+    ["not $d, $s", "xori $d, $s, -1"], ["neg $d, $s", "sub $d, zero, $s"], ["negw $d, $s", "subw $d, zero, $s"],
+    ["seqz $d, $s", "sltiu $d, $s, 1"], ["snez $d, $s", "sltu $d, zero, $s"], ["zext.b $d, $s", "andi $d, $s, 255"],
+    ["sltz $d, $s", "slt $d, $s, zero"], ["sgtz $d, $s", "slt $d, zero, $s"],
+    ["sgt $d, $s, $t", "slt $d, $t, $s"], ["sgtu $d, $s, $t", "sltu $d, $t, $s"],
+    ["beqz $s, $l", "beq $s, zero, $l"], ["bnez $s, $l", "bne $s, zero, $l"], ["bltz $s, $l", "blt $s, zero, $l"],
+    ["bgez $s, $l", "bge $s, zero, $l"], ["bgtz $s, $l", "blt zero, $s, $l"], ["blez $s, $l", "bge zero, $s, $l"],
+    ["bgt $s, $t, $l", "blt $t, $s, $l"], ["ble $s, $t, $l", "bge $t, $s, $l"],
+    ["bgtu $s, $t, $l", "bltu $t, $s, $l"], ["bleu $s, $t, $l", "bgeu $t, $s, $l"],
+    ["jal $l", "jal ra, $l"], ["jalr $d, $s, $n", "jalr $d, $n($s)"], ["jr $s", "jalr zero, $s"], ["jalr $s", "jalr ra, $s"],
+    ["fence", "fence iorw, iorw"], ["sfence.vma", "sfence.vma zero, zero"], ["sfence.vma $s", "sfence.vma $s, zero"],
+    ["csrr $d, $c", "csrrs $d, $c, zero"], ["frcsr $d", "csrr $d, fcsr"],
+    [".insn $n", ".if (($n) & 3) == 3; .4byte $n; .else; .2byte $n; .endif"], [".insn $bytes, $n", ".insn $n"],
+    [".insn $a, $b, $c, $s, $n", ".insn $a, $b, $c, $n($s)"]] in
+  def : AssemblyMacro<pair[0], [pair[1]]>;
+foreach name = ["w", "s", "c", "wi", "si", "ci"] in
+  def : AssemblyMacro<"csr" # name # " $c, $s", ["csrr" # name # " zero, $c, $s"]>;
+foreach name = ["cycle", "time", "instret", "cycleh", "timeh", "instreth"] in
+  def : AssemblyMacro<"rd" # name # " $d", ["csrr $d, " # name]>;
+foreach pair = [["fscsr", "fcsr"], ["fsrm", "frm"], ["fsflags", "fflags"], ["fsrmi", "frm"], ["fsflagsi", "fflags"]] in {
+  def : AssemblyMacro<pair[0] # " $d, $s", ["csrrw $d, " # pair[1] # ", $s"]>;
+  def : AssemblyMacro<pair[0] # " $s", ["csrw " # pair[1] # ", $s"]>;
+}
+foreach format = ["s", "d"] in
+  foreach pair = [["fgt.", "flt."], ["fge.", "fle."]] in
+    def : AssemblyMacro<pair[0] # format # " $d, $s, $t", [pair[1] # format # " $d, $t, $s"]>;
+
+// `via` gets the high part.
+class PcRelative<string syntax, string high, string via, string second>
+    : AssemblyMacro<syntax, ["$label: auipc " # via # ", %" # high # "($symbol)", second]>;
+defvar addLow = "addi $d, $d, %pcrel_lo($label)";
+defvar loadEntry = !if(is64, "ld", "lw") # " $d, %pcrel_lo($label)($d)";
+def : PcRelative<"lla $d, $symbol", "pcrel_hi", "$d", addLow>;
+def : PcRelative<"lga $d, $symbol", "got_pcrel_hi", "$d", loadEntry>;
+def : PcRelative<"la.tls.gd $d, $symbol", "tls_gd_pcrel_hi", "$d", addLow>;
+def : PcRelative<"la.tls.ie $d, $symbol", "tls_ie_pcrel_hi", "$d", loadEntry>;
+def : AssemblyMacro<"la $d, $symbol", [".if $pic", "lga $d, $symbol", ".else", "lla $d, $symbol", ".endif"]>;
+foreach name = ["lb", "lbu", "lh", "lhu", "lw", "lwu", "ld"] in
+  def : PcRelative<name # " $d, $symbol", "pcrel_hi", "$d", name # " $d, %pcrel_lo($label)($d)">;
+foreach name = ["sb", "sh", "sw", "sd", "flw", "fld", "fsw", "fsd"] in
+  def : PcRelative<name # " $d, $symbol, $t", "pcrel_hi", "$t", name # " $d, %pcrel_lo($label)($t)">;
+
+// A constant of 32 bits takes lui and an addition. A longer one is its upper part, shifted, plus its low 12 bits.
+foreach low = ["(((($n) & 0xfff) ^ 0x800) - 0x800)"] in
+  def : AssemblyMacro<"li $d, $n", [
+    ".if ((($n) + 0x80000000) >> 32) == 0" # !if(is64, "", " || (($n) >> 32) == 0"),
+    "  lui $d, ((($n) + 0x800) >> 12) & 0xfffff; .if ($n) & 0xfff; " # !if(is64, "addiw", "addi") # " $d, $d, " # low # "; .endif",
+    !if(is64, "", ".elseif 1; .err"),
+    ".elseif (($n) & 0xffffffff) == 0; li $d, ($n) / 0x100000000; slli $d, $d, 32",
+    ".else; li $d, (($n) - " # low # ") / 0x1000; slli $d, $d, 12; .if ($n) & 0xfff; addi $d, $d, " # low # "; .endif",
+    ".endif"]>;
