@@ -117,7 +117,7 @@ def random_modules(seeds: range) -> Iterator[Module]:
         text = folder / f"{generator.__name__}.ll"
         text.write_text(generator.module(X86_64.triple, "", seeds))
         yield Module(assemble(text), ("-mcpu=x86-64-v4",))
-    exceptions.translate(seeds, "-O1", folder / "exceptions.bc", Steps())
+    exceptions.translate(seeds, X86_64, "-O1", folder / "exceptions.bc", Steps())
     yield Module(folder / "exceptions.bc")
 
 

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from bench import toolchain
-from bench.commands import run, run_main
+from bench.commands import run_main
+from bench.machines import Machine, add_target_option
 from tests.programs import harness
 from tests.programs.harness import MODES, Steps
 
@@ -84,33 +85,38 @@ class Generator:
         return f"{{ {' '.join(starts)} {self.block(3, False)} return {' + '.join(f'Word({name})' for name in VARIABLES)}; }}"
 
 
-def translate(seeds: range, level: str, module: Path, steps: Steps) -> None:
+def translate(seeds: range, machine: Machine, level: str, module: Path, steps: Steps) -> None:
     """Writes the program beside the module."""
     source = module.with_suffix(".cpp")
     functions = (f"Word f{seed}(Word input) {Generator(seed).body()}" for seed in seeds)
     calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
     source.write_text("\n".join([PRELUDE, *functions, f"int main() {{ {calls} }}\n"]))
-    steps.run(["clang++-22", "-w", level, "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c", source, "-o", module])
+    steps.run(["clang++-22", *machine.clang_flags, "-w", level, "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c", source,
+               "-o", module])
 
 
-def compare(pleat: Path, seeds: range, folder: Path, steps: Steps) -> None:
+def compare(pleat: Path, machine: Machine, seeds: range, folder: Path, steps: Steps) -> None:
+    def output(compiler: toolchain.Compiler, name: str) -> str:
+        linker = list(machine.linkers.values())[batch % len(machine.linkers)]
+        steps.compile(compiler, module, folder / f"{name}.o", timeout=60)
+        steps.run(machine.link_command(folder / f"{name}.o", folder / name, *linker, "-lstdc++"))
+        return steps.run(machine.run_command(folder / name), timeout=60)
+
     batch, module = seeds.start // BATCH, folder / "program.bc"
-    translate(seeds, "-O1" if batch % 4 else "-O0", module, steps)
-    expected = run([toolchain.llc("-O0").build(module, folder / "expected", "-lstdc++")])
-    steps.compile(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), module, folder / "actual.o", timeout=60)
-    steps.run(toolchain.link_command(folder / "actual.o", folder / "actual", "-lstdc++"))
-    steps.expect(steps.run([folder / "actual"], timeout=60), expected)
+    translate(seeds, machine, "-O1" if batch % 4 else "-O0", module, steps)
+    steps.expect(output(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), "actual"), output(toolchain.llc("-O0"), "expected"))
 
 
-def check(pleat: Path, seeds: range, folder: Path) -> str | None:
-    return harness.attempt(harness.name_of(seeds), partial(compare, pleat, seeds, folder))
+def check(pleat: Path, machine: Machine, seeds: range, folder: Path) -> str | None:
+    return harness.attempt(harness.name_of(seeds), partial(compare, pleat, machine, seeds, folder))
 
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, 200, "functions")
+    add_target_option(parser)
     options = parser.parse_args()
-    check_batch = partial(harness.halve_failures, partial(check, options.pleat), OUTPUT)
+    check_batch = partial(harness.halve_failures, partial(check, options.pleat, options.target), OUTPUT / options.target.name)
     return harness.Score().run(check_batch, harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 
