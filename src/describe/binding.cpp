@@ -141,7 +141,9 @@ bool isWorthViewing(const Description &description, unsigned form) {
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful) {
   std::vector<bool> isFold(description.formCount());
   for (const FoldEntry &entry : description.foldEntries)
-    if (entry.kind == Fold::Kind::Load && entry.folds && isUseful[entry.registerForm])
+    if (entry.kind == Fold::Kind::Load && entry.folds && isUseful[entry.registerForm] &&
+        (description.tables.forms[entry.registerForm].features &
+         ~description.withImplied(description.tables.forms[entry.memoryForm].features)) == 0)
       isFold[entry.memoryForm] = true;
   return isFold;
 }

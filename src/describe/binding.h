@@ -57,7 +57,8 @@ private:
 /// and stores need them. The selector reaches the others through their plain forms.
 bool isWorthViewing(const Description &description, unsigned form);
 
-/// For each form: whether folding a load into some form that `isUseful` marks gives this form.
+/// For each form: whether folding a load into some form that `isUseful` marks gives this form, and needs no
+/// other feature.
 std::vector<bool> findLoadFolds(const Description &description, const std::vector<bool> &isUseful);
 
 } // namespace pleat::model

@@ -81,6 +81,7 @@ void runStagesThroughFolds(Source &source, Description &description) {
   readHazards(source, description);
   checkEncodings(source, description);
   deriveFormFacts(description);
+  deriveReadBits(description);
   deriveRoles(description);
   checkRoles(source, description);
   checkRestrictions(source, description);

@@ -157,6 +157,7 @@ unsigned simplestCondition(const Description &description, uint64_t conditions);
 
 /// Sets the fields of each Form that are found by running its semantics, and the inverse of each condition.
 void deriveFormFacts(Description &description);
+void deriveReadBits(Description &description);
 /// Finds the forms that copy, load and store each register class, compute an address, jump, call and so on. A
 /// role that no form can fill gets noForm.
 void deriveRoles(Description &description);

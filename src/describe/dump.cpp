@@ -90,6 +90,11 @@ private:
       out_ << ", zero from " << form.zeroFrom;
     if (form.zeroExtends != 0)
       out_ << ", zero-extends " << form.zeroExtends;
+    for (const Operand &operand : form.operands.of(target_.operands))
+      if (operand.readBits != 0)
+        out_ << ", reads " << unsigned{operand.readBits} << " bits of $" << target_.text(operand.name);
+    if (form.whole != noForm)
+      out_ << ", low bits as " << nameOf(form.whole);
     if (form.inverse != noForm)
       out_ << ", inverse " << nameOf(form.inverse);
     if (form.longer != noForm)

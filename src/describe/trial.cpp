@@ -20,8 +20,8 @@ constexpr Access scratch{0x5a40, scratchBytes};
 /// not really been checked.
 constexpr unsigned fewestMeaningfulRounds = 8;
 constexpr unsigned firstRounds = 3;
-/// How often a round draws its inputs, until they meet the rule's guard.
-constexpr unsigned guardAttempts = 16;
+/// How often a round draws its immediates again, until they meet the rule's guard.
+constexpr unsigned guardAttempts = 256;
 
 /// How many samples each round yields, which decides the number of rounds. An immediate is one sample
 /// whatever its type. Beside other inputs it counts as two, because it has few values to try.
@@ -94,6 +94,22 @@ std::optional<Datum> Trial::evaluateOn(ExpressionRef expression, const Sample &s
   });
 }
 
+/// A guard usually asks for small numbers and runs of ones, which are rare among other samples.
+void Trial::redrawImmediates(Sample &sample, Random &random) const {
+  for (auto [input, value] : llvm::zip(inputs_, sample.inputs)) {
+    if (!input->is(Leaf::Immediate))
+      continue;
+    const ImmediateKind &kind = description_.tables.immediates[input->detail];
+    const unsigned width = std::min(input->type.elementBits(), 64U);
+    const uint64_t bits = random.below(2) == 0 ? random.below(width)
+                                               : llvm::maskTrailingOnes<uint64_t>(1 + random.below(width))
+                                                     << random.below(width);
+    if (const int64_t number = llvm::SignExtend64(bits, width);
+        holdsNumber(description_.tables.computedNumbers, kind, number))
+      value = Datum::splat(input->type, number);
+  }
+}
+
 bool Trial::meetsGuard(Sample &sample) const {
   if (!guard_)
     return true;
@@ -111,10 +127,8 @@ Trial::Sample &Trial::sample(unsigned round) {
       setRounding(added.before, description_.semantics,
                   static_cast<llvm::RoundingMode>(round % roundingModeCount));
     sampleInputs(added, round, random);
-    for (unsigned attempt = 1; !meetsGuard(added) && attempt < guardAttempts; ++attempt) {
-      added.inputs.clear();
-      sampleInputs(added, round + attempt * rounds_, random);
-    }
+    for (unsigned attempt = 0; !meetsGuard(added) && attempt < guardAttempts; ++attempt)
+      redrawImmediates(added, random);
     if (access_)
       suitInputsToAccess(added, random);
     added.after = added.before;

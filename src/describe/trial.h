@@ -54,6 +54,7 @@ private:
     uint64_t testedConditions = 0, trueConditions = 0, falseConditions = 0;
   };
 
+  void redrawImmediates(Sample &sample, Random &random) const;
   bool meetsGuard(Sample &sample) const;
   Sample &sample(unsigned round);
   void sampleInputs(Sample &sample, unsigned round, Random &random) const;

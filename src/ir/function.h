@@ -59,7 +59,7 @@ struct Node {
     NoSignedWrap = 1 << 6,
     NoUnsignedWrap = 1 << 7,
     Exact = 1 << 8,        ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a
-                           ///< value that is not negative.
+                           ///< value that is not negative, a truncation that sign extension would undo.
     Volatile = 1 << 9,     ///< Happens exactly once, in order, at its own width. Atomic accesses have it too.
     Invariant = 1 << 10,   ///< Loads memory that never changes and cannot fault.
     StrictFloat = 1 << 11, ///< Reads the rounding mode, and may set the exception flags.

@@ -140,6 +140,8 @@ private:
 
   std::optional<Product> asProduct(Value value) const {
     const Node &node = function_[value];
+    if (const auto [counter, offset] = asCounter(value); counter && !abilities_.isScale(1))
+      return Product{counter, 1, offset};
     if ((node.op != Op::Mul && node.op != Op::Shl) || !function_.isConstant(function_.operand(value, 1)))
       return std::nullopt;
     const int64_t right = function_[function_.operand(value, 1)].immediate;
@@ -227,13 +229,19 @@ private:
     for (const unsigned side : {0, 1}) {
       const Value base = function_.operand(sum, side), scaled = function_.operand(sum, 1 - side);
       const std::optional<Product> product = asProduct(scaled);
-      const Derived *derived = product && isInvariant(base) ? derive(*product, base) : nullptr;
+      const bool isPlain = product && asCounter(scaled).first;
+      // A counter plus a constant may be the counter's own step.
+      const Derived *derived = product && isInvariant(base) && !(isPlain && function_.isConstant(base))
+                                   ? derive(*product, base)
+                                   : nullptr;
       if (!derived)
         continue;
       const Value offset = function_.constant(function_.typeOf(sum),
                                               wrappingSum(product->offset, *distance(derived->base, base)));
       becomeSum(sum, derived->parameter, offset);
-      if (--uses_[scaled] == 0)
+      if (isPlain)
+        releaseCounter(scaled);
+      else if (--uses_[scaled] == 0)
         releaseCounter(function_.operand(scaled, 0));
       return;
     }

@@ -10,6 +10,8 @@ namespace {
 
 constexpr unsigned maxHoistedPerBlock = 16;
 constexpr float minHoistingGain = 2;
+constexpr unsigned minPreservedForCalls = 10;
+constexpr float minShareWithCalls = 0.4F;
 
 bool areEqual(const Function &function, Value left, Value right) {
   const Node &first = function[left], &second = function[right];
@@ -24,10 +26,12 @@ bool areEqual(const Function &function, Value left, Value right) {
 
 } // namespace
 
-Value ConstantMaker::inRegister(Value value) {
+Value ConstantMaker::inRegister(Value value, unsigned readBits) {
   if (!isBlockless(function_, value)) {
-    if (uses_.isCounted(value))
+    if (uses_.isCounted(value)) {
       uses_[value].isDemanded = true;
+      uses_[value].readBits = std::max<unsigned>(uses_[value].readBits, readBits);
+    }
     return value;
   }
   const bool isInvariant =
@@ -38,9 +42,9 @@ Value ConstantMaker::inRegister(Value value) {
   return materialize(value);
 }
 
-Value ConstantMaker::asMoveSource(Value value) {
+Value ConstantMaker::asMoveSource(Value value, unsigned readBits) {
   if (!isBlockless(function_, value))
-    return inRegister(value);
+    return inRegister(value, readBits);
   if (function_[value].op == Op::Undefined)
     return {};
   const Value made = materialize(value);
@@ -156,10 +160,25 @@ void ConstantMaker::selectBlockless(Value node) {
     made.flags |= MachineFlags::isZero;
 }
 
-/// It is the block before the current loop, if the loop has no call and that block runs much less often.
+void ConstantMaker::start() {
+  hoisted_.assign(1, {});
+  firstHoisted_.assign(function_.blocks.size(), 0);
+  const RegisterClass &general = target_.registerClasses[target_.registerClassOf(pointer_)];
+  unsigned count = 0;
+  for ([[maybe_unused]] const Register reg : conventionOf(function_.signature).preserved & general.members)
+    ++count;
+  sparesRegistersForCalls_ = count >= minPreservedForCalls;
+}
+
+/// It is the block before the current loop, if that runs much less often. A loop with a call hoists only from
+/// the blocks that most iterations run.
 BlockId ConstantMaker::hoistingTarget() const {
   LoopId loop = flow_.loopOf(cursor_.block);
-  if (!loop || uses_.hasCall(loop) || !options_.optimizes())
+  if (!loop || !options_.optimizes())
+    return {};
+  if (uses_.hasCall(loop) &&
+      (!sparesRegistersForCalls_ ||
+       flow_.frequency(cursor_.block) < minShareWithCalls * flow_.frequency(flow_.loops()[loop].header)))
     return {};
   // Go at most one loop further out. Beyond that, holding a register costs more than making the constant
   // again.

@@ -1,11 +1,11 @@
 // Puts values into registers for their users. A blockless value, such as a constant or an address, has no
-// instruction until then. Each user gets its own copy, except that the users in a loop without calls share
+// instruction until then. Each user gets its own copy, except that the users in a loop share
 // one that is hoisted out of the loop. If registers are short, the allocator rematerializes it at the users
 // again.
 #pragma once
 
 #include "select/constant_search.h"
-#include "select/part.h"
+#include "select/uses.h"
 #include "target/match.h"
 
 namespace pleat {
@@ -14,15 +14,12 @@ class ConstantMaker : SelectorPart {
 public:
   using SelectorPart::SelectorPart;
 
-  void start() {
-    hoisted_.assign(1, {});
-    firstHoisted_.assign(function_.blocks.size(), 0);
-  }
+  void start();
   /// For an instruction's register input: demands the value or, if it is blockless, gives a copy of it.
-  Value inRegister(Value value);
+  Value inRegister(Value value, unsigned readBits = Usage::allBits);
   /// For an argument of an edge or a call, which the allocator moves into place. Gives none for Undefined. A
   /// constant that one instruction makes stays in no block, and the allocator makes it in place of the move.
-  Value asMoveSource(Value value);
+  Value asMoveSource(Value value, unsigned readBits = Usage::allBits);
   /// Adds the instructions for a new copy of the value to the group.
   Value materialize(Value blockless);
   /// A rule that makes the constant without overwriting any state, or null. The allocator may rematerialize a
@@ -48,6 +45,7 @@ private:
   void selectBlockless(Value node);
 
   ConstantSearch search_{target_};
+  bool sparesRegistersForCalls_ = false; ///< So many survive a call that some can hold constants.
 
   std::vector<Hoisted> hoisted_; ///< A linked list for each block. Element 0 ends every list.
   IdVector<BlockId, uint32_t> firstHoisted_;

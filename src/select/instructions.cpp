@@ -53,7 +53,31 @@ Value InstructionBuilder::immediateOperand(const Operand &operand, Value constan
   return *number == node.immediate ? constant : function_.constant(i64, *number);
 }
 
-Value InstructionBuilder::registerOperand(const Form &form, const Operand &operand, Value input) {
+/// How many low bits of the input the instruction needs, if `resultBits` of its result are read.
+unsigned InstructionBuilder::bitsReadOf(const Request &request, const Operand &operand,
+                                        unsigned resultBits) const {
+  unsigned bits = operand.readBits != 0 ? operand.readBits : Usage::allBits;
+  if (!operand.followsResult)
+    return bits;
+  if (const auto *width = std::ranges::lower_bound(followedWidths, resultBits); width != followedWidths.end())
+    bits = std::min(bits, *width);
+  const Form &form = target_.form(request.form);
+  if (form.withImmediate == noForm)
+    return bits;
+  const auto operands = form.operands.of(target_.operands);
+  const Operand &immediate = *std::ranges::find(operands, Operand::Kind::Immediate, &Operand::kind);
+  const Node &constant = function_[request.inputs[&immediate - operands.data()]];
+  if (constant.op != Op::Constant)
+    return bits;
+  const auto number =
+      static_cast<uint64_t>(*immediateFor(target_, target_.immediates[immediate.detail], constant));
+  const uint64_t needed =
+      form.withImmediate == Op::And ? std::bit_width(number) : operand.type.bits() - number;
+  return std::clamp<uint64_t>(needed, 1, bits);
+}
+
+Value InstructionBuilder::registerOperand(const Form &form, const Operand &operand, Value input,
+                                          unsigned readBits) {
   if (input.isRegister())
     return input;
   const Register zero = target_.machine().zero;
@@ -63,7 +87,7 @@ Value InstructionBuilder::registerOperand(const Form &form, const Operand &opera
         slot.registerClass == target_.info(zero).registerClass)
       return Value::of(zero);
   }
-  return selector_.constants.inRegister(input);
+  return selector_.constants.inRegister(input, readBits);
 }
 
 Value InstructionBuilder::build(Request &request) {
@@ -73,6 +97,9 @@ Value InstructionBuilder::build(Request &request) {
     selector_.masks.applyMask(request);
   if (request.foldable != 0 && !target_.form(request.form).folds.empty())
     selector_.memory.foldLoad(request);
+  const unsigned resultBits = request.result ? uses_.readBitsOf(request.result) : Usage::allBits;
+  if (const Form &chosen = target_.form(request.form); resultBits <= chosen.wholeAgreesOn)
+    request.form = chosen.whole;
   const Form &form = target_.form(request.form);
   const auto operands = form.operands.of(target_.operands);
   std::array<Value, 2 * Request::maxOperands> slots = {};
@@ -86,7 +113,9 @@ Value InstructionBuilder::build(Request &request) {
     const Value input = request.inputs[index];
     Value *slot = &slots[operand.inputSlot];
     switch (operand.kind) {
-    case Operand::Kind::Register: *slot = registerOperand(form, operand, input); break;
+    case Operand::Kind::Register:
+      *slot = registerOperand(form, operand, input, bitsReadOf(request, operand, resultBits));
+      break;
     case Operand::Kind::Immediate: *slot = immediateOperand(operand, input); break;
     case Operand::Kind::Label: *slot = input; break;
     case Operand::Kind::Condition: comparison = input; break;

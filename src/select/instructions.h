@@ -41,7 +41,8 @@ public:
 
 private:
   void chooseVariant(Request &request) const;
-  Value registerOperand(const Form &form, const Operand &operand, Value input);
+  unsigned bitsReadOf(const Request &request, const Operand &operand, unsigned resultBits) const;
+  Value registerOperand(const Form &form, const Operand &operand, Value input, unsigned readBits);
   Value immediateOperand(const Operand &operand, Value constant);
 };
 

@@ -4,6 +4,10 @@
 
 namespace pleat {
 
+/// Removes extensions, by making narrow values wide where they are defined.
+std::unique_ptr<Pass> createWidening(PassContext &context);
+/// Lets addresses whose offsets are too large share a nearer base.
+std::unique_ptr<Pass> createOffsetSplitting(PassContext &context);
 /// Moves the edge to each landing pad to where its call is.
 std::unique_ptr<Pass> createLandingAttachment(PassContext &context);
 /// Turns legal generic code into the target's instructions.

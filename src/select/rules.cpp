@@ -66,8 +66,47 @@ bool usesScratch(const Target &target, std::span<const Step> steps, size_t posit
 void RuleApplier::select(Value node) {
   Match match;
   bool isExclusive = false;
-  const Rule &rule = chooseRule(RuleKind::Selection, node, match, isExclusive);
-  apply(rule, node, match, isExclusive);
+  const Rule *rule = &chooseRule(RuleKind::Selection, node, match, isExclusive);
+  if (function_[node].op == Op::Select && exchangesArms(*rule, node, match))
+    rule = &chooseRule(RuleKind::Selection, node, match, isExclusive);
+  apply(*rule, node, match, isExclusive);
+}
+
+/// How well the value suits an input that the instruction overwrites.
+unsigned RuleApplier::meritAsOverwritten(Value value) const {
+  if (isBlockless(function_, value)) // It needs a register of its own anyway, unless it is zero.
+    return function_.isConstant(value, 0) ? 0 : 2;
+  if (function_[value].op == Op::Parameter && flow_.loopOf(function_[value].block) &&
+      flow_.loopOf(function_[value].block) == flow_.loopOf(cursor_.block))
+    return 3; // The result is likely its next value.
+  return uses_.hasOneUse(value) && (!uses_[value].elsewhere || !flow_.loopOf(cursor_.block)) ? 2 : 1;
+}
+
+/// If the rule overwrites one arm of a select that the other would suit better, inverts the select. The
+/// comparison must be part of the pattern.
+bool RuleApplier::exchangesArms(const Rule &rule, Value select, const Match &match) {
+  const Step &last = target_.steps[rule.steps.end() - 1];
+  const Value comparison = function_.operand(select, 0), ifTrue = function_.operand(select, 1),
+              ifFalse = function_.operand(select, 2);
+  if (isGeneric(last.op) || match.covered.size() != 1 || !isIntegerComparison(function_[comparison].op) ||
+      last.arguments.empty() ||
+      target_.slots[target_.form(last.op).slots.first].role != Slot::Role::TiedOutput)
+    return false;
+  const StepArgument &tied = target_.stepArguments[last.arguments.first];
+  if (tied.kind != StepArgument::Kind::Capture)
+    return false;
+  const Value overwritten = match.captures[tied.index];
+  if ((overwritten != ifTrue && overwritten != ifFalse) ||
+      meritAsOverwritten(overwritten) >= meritAsOverwritten(overwritten == ifTrue ? ifFalse : ifTrue))
+    return false;
+  const Value inverse = function_.nodes.append(function_[comparison]);
+  function_[inverse].op = *invertedComparison(function_[comparison].op);
+  const Range before =
+      std::exchange(function_[select].operands, function_.addValues(std::array{inverse, ifFalse, ifTrue}));
+  if (Match other; selector_.matcher.findPure(RuleKind::Selection, select, other))
+    return true;
+  function_[select].operands = before;
+  return false;
 }
 
 void RuleApplier::selectIntrinsic(Value node) {
@@ -107,6 +146,15 @@ unsigned RuleApplier::timesUsed(const Rule &rule, unsigned capture) const {
   return count;
 }
 
+/// Whether the rule spends more instructions on a constant than a loop would that has it in a register.
+bool RuleApplier::losesToHoisting(const Rule &rule, Value root, const Match &match) const {
+  const auto instructions = std::ranges::count_if(rule.steps.of(target_.steps),
+                                                  [](const Step &step) { return !isGeneric(step.op); });
+  return isOneOf(function_[root].op, {Op::Add, Op::And, Op::Or, Op::Xor}) &&
+         function_.typeOf(root).isScalarInteger() &&
+         std::cmp_greater(instructions, match.covered.size() + 1) && selector_.constants.hoistingTarget();
+}
+
 /// A rule is unprofitable if it covers a node that must be computed anyway for other users, unless that is a
 /// comparison or is cheap. So is one that compares a load with itself, which would keep the load from
 /// folding.
@@ -117,6 +165,8 @@ bool RuleApplier::isProfitable(const Rule &rule, Value root, const Match &match)
         (!uses_.hasOneUse(covered) || node.block != function_[root].block))
       return false;
   }
+  if (rule.steps.count > 1 && rule.operandOps[1] == Op::Constant && losesToHoisting(rule, root, match))
+    return false;
   if (!has(function_[root].op, OpInfo::Compares) || !match.covered.empty())
     return true;
   return !selector_.memory.isSinkableLoad(match.captures[0]) || !uses_.hasOneUse(root) ||

@@ -28,6 +28,9 @@ public:
 private:
   const Rule &chooseRule(RuleKind kind, Value root, Match &match, bool &isExclusive);
   bool isSafe(const Rule &rule, Value root, const Match &match) const;
+  bool losesToHoisting(const Rule &rule, Value root, const Match &match) const;
+  unsigned meritAsOverwritten(Value value) const;
+  bool exchangesArms(const Rule &rule, Value select, const Match &match);
   bool isProfitable(const Rule &rule, Value root, const Match &match) const;
   unsigned timesUsed(const Rule &rule, unsigned capture) const;
   Value scratchAddress(uint32_t offset);

@@ -87,7 +87,9 @@ void Selector::selectEdgeArguments(BlockId block) {
       const Usage &parameter = uses[function_.parametersOf(to)[index]];
       const bool isUsed = areUsersSelected ? parameter.isDemanded : parameter.count > 0;
       const Value source =
-          isUsed ? constants.asMoveSource(function_.values[arguments.first + index]) : Value();
+          isUsed ? constants.asMoveSource(function_.values[arguments.first + index],
+                                          areUsersSelected ? parameter.readBits : Usage::allBits)
+                 : Value();
       function_.values[arguments.first + index] = source;
     }
   }
@@ -143,10 +145,8 @@ void Selector::select(Value node) {
       return;
     break;
   default:
-    if (isFreeConversion(target_, function_, node)) {
-      function_.replace(node, constants.inRegister(function_.operand(node, 0)));
+    if (dropsConversion(node))
       return;
-    }
   }
   if (function_.typeOf(node).isVector() && masks.selectUnderMask(node))
     return;
@@ -154,6 +154,25 @@ void Selector::select(Value node) {
   if (function_.attributes.hasStrictFloats)
     strictComparisons.noteComparisonOf(node);
   rules.select(node);
+}
+
+/// A conversion needs no instruction if it is free, or if its users read only the bits that it leaves alone.
+bool Selector::dropsConversion(Value node) {
+  const Type type = function_.typeOf(node);
+  unsigned readBits = type.isScalarInteger() ? uses.readBitsOf(node) : Usage::allBits;
+  if (isFreeConversion(target_, function_, node)) {
+    // Nothing may rely on the bits above a narrow value.
+    if (function_[node].op == Op::Truncate && tracksBits_ && !target_.keepsSignExtended(type))
+      readBits = std::min(readBits, type.bits());
+  } else if (readBits > type.bits() || readBits == Usage::allBits || !resizesInteger(function_[node].op)) {
+    return false;
+  } else if (const Type from = function_.typeOf(function_.operand(node, 0));
+             readBits > from.bits() || from == i1 ||
+             target_.registerClassOf(from) != target_.registerClassOf(type)) {
+    return false;
+  }
+  function_.replace(node, constants.inRegister(function_.operand(node, 0), readBits));
+  return true;
 }
 
 Value Selector::selectNew(Op op, Type type, std::initializer_list<Value> operands, uint16_t flags) {

@@ -70,7 +70,10 @@ public:
 private:
   void selectBlock(BlockId block);
   void selectEdgeArguments(BlockId block);
+  bool dropsConversion(Value node);
   void endGroup();
+
+  const bool tracksBits_ = std::ranges::any_of(target_.legalTypes, &LegalType::isSignExtended);
 
   std::vector<Value> reversedCode_; ///< The finished groups of the current block.
 };

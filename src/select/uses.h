@@ -7,6 +7,7 @@
 namespace pleat {
 
 struct Usage {
+  static constexpr uint8_t allBits = UINT8_MAX;
   uint32_t count = 0;
   /// Two nodes have the same epoch if they are in one block, and nothing between them orders memory.
   uint32_t epoch = 0;
@@ -14,6 +15,7 @@ struct Usage {
   bool elsewhere = false;  ///< Some user is in another block.
   bool onEdge = false;     ///< It is an argument of an edge.
   bool isDemanded = false; ///< Some instruction that is already selected reads it from a register.
+  uint8_t readBits = 0;    ///< How many low bits of that register such instructions need.
 };
 
 class UseAnalysis : SelectorPart {
@@ -26,6 +28,10 @@ public:
   bool isCounted(Value value) const { return value.index < usage_.size(); }
   Usage &operator[](Value value) { return usage_[value]; }
   bool hasOneUse(Value value) const { return isCounted(value) && usage_[value].count == 1; }
+  /// For a value whose users have all been selected.
+  unsigned readBitsOf(Value value) const {
+    return isCounted(value) && usage_[value].isDemanded ? usage_[value].readBits : Usage::allBits;
+  }
   /// Whether the loop, or one inside it, has a call.
   bool hasCall(LoopId loop) const { return loopHasCall_[loop]; }
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <llvm/Support/MathExtras.h>
+
 namespace pleat {
 namespace {
 

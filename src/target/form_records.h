@@ -77,7 +77,12 @@ struct Operand {
   uint8_t detail;
   uint8_t inputSlot;  ///< noIndex for a register that is only written.
   uint8_t outputSlot; ///< noIndex unless it is a register that is written.
+  uint8_t readBits;   ///< If not 0, the form ignores the register above this many bits.
+  /// For each of the followedWidths, so many low bits of the one result depend on no higher bit of this
+  /// input.
+  bool followsResult;
 };
+inline constexpr std::array followedWidths{8U, 16U, 32U};
 
 /// A form that does the same with memory in place of one register operand. The two forms have the same
 /// operands otherwise, in the same order.
@@ -161,6 +166,11 @@ struct Form {
   bool branchesIfSame; ///< For a branch on Distinct registers: whether equal values take it.
   Op inverse;          ///< For a branch with no Condition operand: the form with the opposite test.
   Op longer;           ///< If set, the same instruction with a label that reaches further.
+  /// If set, a form that gives the same low `wholeAgreesOn` bits from the same operands, and does not extend
+  /// them.
+  Op whole;
+  uint8_t wholeAgreesOn;
+  Op withImmediate;    ///< Shl or And, if the form only applies that to a whole register and its immediate.
   Op merging, zeroing; ///< If set, the same instruction under a mask.
   Masking masking;
   bool skipsDisabledLanes; ///< It reads its memory operand only where the mask is set.

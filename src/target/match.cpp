@@ -137,7 +137,8 @@ bool isFreeConversion(const Target &target, const Function &function, Value valu
   }
   case Op::Truncate:
   case Op::AnyExtend:
-    if (node.type.isVector() || target.keepsSignExtended(node.type))
+    if (node.type.isVector() ||
+        (target.keepsSignExtended(node.type) && !(node.op == Op::Truncate && node.is(Node::Exact))))
       return false;
     break;
   case Op::ExtractLane:

@@ -63,8 +63,8 @@ private:
 /// Whether the node needs no instruction, since its operand's register already holds its result. That is true
 /// of a Freeze. Within one register class it is also true of a Bitcast, a Resize, a ScalarToVector, an
 /// ExtractLane of lane 0, and a scalar Truncate or AnyExtend. On a target that keeps some type sign-extended
-/// in its registers, a SignExtend from that type is free, and a Truncate or AnyExtend to it is not. Both
-/// types must be legal.
+/// in its registers, a SignExtend from that type is free, and a Truncate or AnyExtend to it is not, unless it
+/// is a Truncate marked Exact. Both types must be legal.
 bool isFreeConversion(const Target &target, const Function &function, Value value);
 
 /// A node for one of a rule's constants.

@@ -4,6 +4,7 @@ def NOP : Base<"nop", OP_IMM, 0, (ops), "", []>;
 def LUI : ToRd<"lui", 0x37, 0, (ops X:$rd, Upper:$imm), "$imm", (or $imm, 0)> {
   bits<20> imm;
   let encoding{31-12} = imm;
+  let cost = 15; // So that 0 is made by li, which has a compressed form.
 }
 
 // An operation on a register and an immediate, and its twin on two registers. Copies are derived from the first that fits.

@@ -27,12 +27,25 @@ foreach type = wholes in {
   def : Rule<(and (lshr type:$x, AnyNumber<type>:$n), ones:$mask), [(SRLI (SLLI $x, (sub zeros, $n)), zeros)]> {
     let onlyIf = (ule $n, (ctlz $mask));
   }
+  // A field that goes to another place, and a mask that andi holds once it is moved down.
+  def : Rule<(and (lshr type:$x, AnyNumber<type>:$n), AnyNumber<type>:$mask),
+             [(SLLI (ANDI (SRLI $x, (add $n, (cttz $mask))), (lshr $mask, (cttz $mask))), (cttz $mask))]> {
+    let onlyIf = (and (and (sgt $mask, 2047), (ult (lshr $mask, (cttz $mask)), 2048)),
+                      (and (ule $n, (ctlz $mask)), (ne (and $mask, 4095), 0)));
+  }
   // The mask is a run of ones that starts where the shift's zeros end.
   def : Rule<(and (shl type:$x, AnyNumber<type>:$n), AnyNumber<type>:$mask), [(SRLI (SLLI $x, zeros), (sub zeros, $n))]> {
     let onlyIf = (and (and (eq (cttz $mask), $n), (sgt $mask, 2047)),
                       (eq (add (add (ctlz $mask), (ctpop $mask)), $n), type.width));
   }
 }
+
+#ifndef RISCV_32
+// srli has a compressed form, and srliw has none.
+def : Rule<(and (lshr i32:$x, AnyNumber<i32>:$n), Immediate<i32, 11, false>:$mask), [(ANDI (SRLI $x, $n), $mask)]> {
+  let onlyIf = (and (ule $n, (ctlz $mask)), (ugt $mask, 1));
+}
+#endif
 
 //===--- Sums and comparisons ---===//
 

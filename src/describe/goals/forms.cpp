@@ -155,6 +155,48 @@ bool admitResultCondition(const Description &description, unsigned form, unsigne
                {output, digestOf(description, description.semantics.conditions[condition])}, state);
 }
 
+bool admitReadBits(const Description &description, unsigned form, unsigned input, unsigned bits,
+                   unsigned resultBits) {
+  const auto state = [&description, form, input, bits, resultBits](Goal &goal) {
+    const FormSemantics &meaning = description.semantics.forms[form];
+    SymbolicRun first(description, goal, form), second = first;
+    second.operands[input] = inRegister(first.operands[input].reinterpreted(Type::integer(bits)),
+                                        meaning.operands[input].wholeRegister);
+    requireSameEffects(description, goal, second.execute(meaning).machine, first.execute(meaning).machine);
+    requireWithin(goal, second.machine.loads, first.machine.loads, "it reads other memory");
+    requireWithin(goal, placesOf(second.machine.stores), placesOf(first.machine.stores),
+                  "it writes other memory");
+    for (const SymbolicMachine::Access &place : placesOf(first.machine.stores)) {
+      const Type type = Type::integer(8 * place.bytes);
+      goal.requireRefinement(second.machine.contents(place, type), first.machine.contents(place, type),
+                             "it stores", "with other upper bits", place.when);
+    }
+    for (const auto &[operand, actual, wanted] : llvm::zip(meaning.operands, second.operands, first.operands))
+      if (const Type type = resultBits != 0 ? Type::integer(resultBits) : wanted.type; operand.isOutput)
+        goal.requireRefinement(actual.reinterpreted(type), wanted.reinterpreted(type), "it gives",
+                               "with other upper bits");
+  };
+  return admit(description, factKind, {form},
+               "needs " + std::to_string(bits) + " bits of operand " + std::to_string(input + 1) +
+                   (resultBits != 0 ? " for as many of its result" : ""),
+               {}, state);
+}
+
+bool admitWholeForm(const Description &description, unsigned form, unsigned other, unsigned bits) {
+  return admit(description, factKind, {form, other}, "gives the low " + std::to_string(bits) + " bits of", {},
+               [&description, form, other, bits](Goal &goal) {
+                 const FormSemantics &meaning = description.semantics.forms[form];
+                 const unsigned output = meaning.statements[0].index;
+                 SymbolicRun first(description, goal, form), second = first;
+                 goal.requireRefinement(
+                     second.execute(description.semantics.forms[other])
+                         .operands[output]
+                         .reinterpreted(Type::integer(bits)),
+                     first.execute(meaning).operands[output].reinterpreted(Type::integer(bits)),
+                     "the one gives", "the other gives");
+               });
+}
+
 bool admitInverseBranch(const Description &description, unsigned form, unsigned other) {
   return admit(description, factKind, {form, other}, "is the inverse of", {},
                [&description, form, other](Goal &goal) {

@@ -39,6 +39,12 @@ bool admitZeroBits(const Description &description, unsigned form, unsigned outpu
 /// After the form, the condition equals `test` of the output and zero, unless an immediate is zero.
 bool admitResultCondition(const Description &description, unsigned form, unsigned output, Op test,
                           unsigned condition);
+/// No bit of the input from `bits` up changes what the form does or, if `resultBits` is not 0, so many low
+/// bits of its result.
+bool admitReadBits(const Description &description, unsigned form, unsigned input, unsigned bits,
+                   unsigned resultBits);
+/// From the form's operands, the other gives the same low bits.
+bool admitWholeForm(const Description &description, unsigned form, unsigned other, unsigned bits);
 bool admitInverseBranch(const Description &description, unsigned form, unsigned other);
 bool admitInverseCondition(const Description &description, unsigned condition, unsigned other);
 /// Form::branchesIfSame holds for all values.
