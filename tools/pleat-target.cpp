@@ -2,6 +2,7 @@
 #include "describe/derivation.h"
 #include "describe/explain.h"
 #include "describe/source.h"
+#include "describe/unused.h"
 #include "heap.h"
 #include "ir/error.h"
 #include "target/hooks.h"
@@ -9,6 +10,7 @@
 #include "target_proofs.h"
 #include "testing/campaign.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/Path.h>
@@ -63,12 +65,20 @@ void test(const std::string &path, llvm::raw_ostream &out) {
 }
 
 void check(const std::string &path, llvm::raw_ostream &out) {
-  const std::vector<std::byte> bytes = pleat::loadTables(path, includes);
+  using namespace pleat::model;
+  Source source(path, includes);
+  Description description;
+  derive(source, description);
+  const std::vector<std::byte> bytes = description.tables.serialize();
   const pleat::Target target(bytes);
   pleat::hooksOf(target); // It throws for unknown hooks.
   out << target.text(target.machine().name) << " is valid: " << target.forms.size() << " forms, "
       << target.rules.size() << " rules, " << target.folds.size() << " folds\n";
   pleat::listGaps(target, out);
+  if (const std::vector<std::string> names = findUnselected(source, description); !names.empty())
+    out << "never selects, so only assembly can name: " << llvm::join(names, ", ") << '\n';
+  for (const std::string &message : findUnusedRecords(source, description))
+    out << message << '\n';
 }
 
 void files(const std::string &path, llvm::raw_ostream &out) {
@@ -84,7 +94,7 @@ struct Verb {
 };
 
 constexpr Verb verbs[] = {
-    {"check TARGET", "Validate it, and list what it cannot do yet", check},
+    {"check TARGET", "Validate it, and list what it cannot do yet and what it never uses", check},
     {"explain TARGET INSTRUCTION", "Show what is derived for an instruction or a form, and the views refused",
      [](const std::string &path, llvm::raw_ostream &out) {
        pleat::explainInstruction(path, includes, words[2], out);

@@ -2,10 +2,11 @@
 
 #include "describe/expression.h"
 #include "ir/error.h"
-#include "legalize/passes.h"
 #include "pipeline/sources.h"
+#include "settings/features.h"
 #include "text/parse.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -34,27 +35,75 @@ bool converts(Op op, Type from, Type to) {
   }
 }
 
+/// Something that the target cannot do, or does by a call.
+struct Gap {
+  std::string what;
+  std::string cause;  ///< Empty if it only calls a library.
+  std::string remedy; ///< The features of which any one would close the gap.
+  std::string types;
+
+  /// The cause without its types, since one missing instruction fails at several.
+  llvm::StringRef family() const { return llvm::StringRef(cause).split('(').first; }
+  bool isRoot() const { return family() == "cannot select " + what; }
+  std::string text() const {
+    return what + (remedy.empty() ? "" : " without " + remedy) + (types.empty() ? "" : ": " + types);
+  }
+};
+
+/// Each cause is told once, with the operation that it names or else with the first that it stops.
+void printFailures(const std::vector<Gap> &gaps, llvm::raw_ostream &out) {
+  llvm::MapVector<llvm::StringRef, std::vector<const Gap *>> byCause;
+  for (const Gap &gap : gaps)
+    if (!gap.cause.empty())
+      byCause[gap.family()].push_back(&gap);
+  for (std::vector<const Gap *> &group : llvm::make_second_range(byCause)) {
+    const auto root = std::ranges::find_if(group, &Gap::isRoot);
+    const Gap *head = root != group.end() ? *root : group[0];
+    out << "cannot do " << head->text() << " (" << head->cause << ")\n";
+    std::vector<llvm::StringRef> others;
+    for (const Gap *gap : group)
+      if (gap->what != head->what && !llvm::is_contained(others, gap->what))
+        others.emplace_back(gap->what);
+    if (!others.empty())
+      out << "  nor, for that reason: " << llvm::join(others, ", ") << '\n';
+  }
+}
+
+/// Operations that need a library at the same types, under the same features, share a line.
+void printLibraryCalls(const std::vector<Gap> &gaps, llvm::raw_ostream &out) {
+  std::vector<Gap> lines;
+  for (const Gap &gap : gaps) {
+    if (!gap.cause.empty())
+      continue;
+    const auto alike = std::ranges::find_if(
+        lines, [&](const Gap &line) { return line.types == gap.types && line.remedy == gap.remedy; });
+    if (alike == lines.end())
+      lines.push_back(gap);
+    else
+      alike->what += ", " + gap.what;
+  }
+  for (const Gap &line : lines)
+    out << "calls a library for " << line.text() << '\n';
+}
+
 class GapFinder {
 public:
   explicit GapFinder(const Target &target)
-      : target_(target), features_(target.processors[0].features), pointer_(target.machine().pointer.name()) {
-    for (const LegalType &legal : target.legalTypes)
-      if ((legal.features & ~features_) == 0)
-        types_.push_back(legal.type);
-  }
+      : target_(target), usual_(featuresFor(target, {})), features_(usual_),
+        pointer_(target.machine().pointer.name()) {}
 
   void run(llvm::raw_ostream &out) {
     tryCallsAndAddresses();
-    for (const Type type : types_) {
-      tryValues(type);
+    for (const LegalType &legal : target_.legalTypes) {
+      if (!enable(legal.features))
+        continue;
+      tryValues(legal.type);
       for (const Op op : genericOperations)
-        tryOperation(op, type);
+        tryOperation(op, legal.type);
+      tryConversions(legal);
     }
-    for (const char *verdict : {"cannot do", "calls a library for"})
-      for (const Gap &gap : gaps_)
-        if (gap.verdict == verdict)
-          out << verdict << ' ' << gap.what << (gap.types.empty() ? "" : ": ") << gap.types
-              << (gap.cause.empty() ? "" : " (" + gap.cause + ")") << '\n';
+    printFailures(gaps_, out);
+    printLibraryCalls(gaps_, out);
     std::vector<std::string_view> unencoded;
     for (const Form &form : target_.forms)
       if (form.encoding.empty())
@@ -66,40 +115,67 @@ public:
   }
 
 private:
-  struct Gap {
-    std::string verdict, what, cause, types;
-  };
+  FeatureSet joined(FeatureSet features, FeatureSet added) const {
+    for (; added != 0; added &= added - 1)
+      features |= target_.features[std::countr_zero(added)].implied;
+    return withAbsences(target_.features, features);
+  }
 
-  void compileProbe(const std::string &text) const {
-    ParsedModule parsed = parse("probe", text, names_, features_);
+  /// Sets the features for the next probes. Returns false if no function can have them.
+  bool enable(FeatureSet needed) {
+    features_ = joined(usual_, needed);
+    return (needed & ~features_) == 0;
+  }
+
+  /// Nothing if the function compiles with no call to a library. Otherwise the error, if there is one.
+  std::optional<std::string> troubleWith(const std::string &text, FeatureSet features) const try {
+    ParsedModule parsed = parse("probe", text, names_, features);
     ListedFunctions source(parsed.functions);
     PipelineOptions options;
     options.code.emitsAssembly = true;
     options.code.optimizationLevel = 0;
+    bool callsLibrary = false;
+    options.receiver = [&](const Function &function) {
+      callsLibrary = llvm::any_of(function.localSymbols, [](const LocalSymbol &symbol) {
+        return symbol.kind == LocalSymbol::Kind::Library;
+      });
+    };
     compile(target_, parsed.module, source, options, llvm::nulls());
+    return callsLibrary ? std::optional(std::string()) : std::nullopt;
+  } catch (const CompileError &error) {
+    const llvm::StringRef line = llvm::StringRef(error.what()).split('\n').first;
+    return (line.contains("'probe': ") ? line.split("'probe': ").second : line).str();
   }
 
-  bool callsLibrary(const std::string &text) const {
-    ParsedModule parsed = parse("probe", text, names_, features_);
-    const CodeOptions options{.optimizationLevel = 0};
-    PassContext context{target_, parsed.module, options, std::move(parsed.functions[0])};
-    createLegalizer(context)->run();
-    return llvm::any_of(context.function.localSymbols,
-                        [](const LocalSymbol &symbol) { return symbol.kind == LocalSymbol::Kind::Library; });
+  /// The features that make the function compile, or spare it a call, except those that imply another such.
+  std::string remedyFor(const std::string &text, bool fails) const {
+    const auto helps = [&](FeatureSet added) {
+      const std::optional<std::string> trouble = troubleWith(text, joined(features_, added));
+      return !trouble || (fails && trouble->empty());
+    };
+    FeatureSet optional = 0, helpful = 0;
+    for (const auto [index, feature] : llvm::enumerate(target_.features))
+      if (feature.unless == 0 && feature.excluded == 0 && feature.vectorBits == 0)
+        optional |= FeatureSet{1} << index & ~features_;
+    if (optional == 0 || !helps(optional))
+      return {};
+    for (; optional != 0; optional &= optional - 1)
+      helpful |= helps(optional & -optional) ? optional & -optional : 0;
+    std::vector<std::string> names;
+    for (const auto [index, feature] : llvm::enumerate(target_.features))
+      if ((feature.implied & helpful) == FeatureSet{1} << index)
+        names.push_back("+" + std::string(target_.text(feature.name)));
+    return names.empty() ? "several features" : llvm::join(names, " or ");
   }
 
   void attemptFunction(const std::string &what, const std::string &types, const std::string &text) {
-    Gap gap{"calls a library for", what, "", types};
-    try {
-      compileProbe(text);
-      if (!callsLibrary(text))
-        return;
-    } catch (const CompileError &error) {
-      gap.verdict = "cannot do";
-      gap.cause = llvm::StringRef(error.what()).split('\n').first.split("'probe': ").second;
-    }
-    const auto known = std::ranges::find_if(
-        gaps_, [&](const Gap &each) { return each.verdict == gap.verdict && each.what == what; });
+    const std::optional<std::string> trouble = troubleWith(text, features_);
+    if (!trouble)
+      return;
+    const Gap gap{what, *trouble, remedyFor(text, !trouble->empty()), types};
+    const auto known = std::ranges::find_if(gaps_, [&](const Gap &each) {
+      return each.what == what && each.family() == gap.family() && each.remedy == gap.remedy;
+    });
     if (known == gaps_.end())
       gaps_.push_back(gap);
     else
@@ -156,11 +232,17 @@ private:
             load("%a", type) + load("%b", type.element()) + result(type, "insertlane %a, %b, i32 1"));
   }
 
+  void tryConversions(const LegalType &from) {
+    for (const LegalType &to : target_.legalTypes)
+      for (const Op op : genericOperations)
+        if (const std::string spelling(infoOf(op).spelling);
+            converts(op, from.type, to.type) && enable(from.features | to.features))
+          attempt(spelling, from.type.name() + " to " + to.type.name(),
+                  load("%a", from.type) + result(to.type, spelling + " %a"));
+  }
+
   void tryOperation(Op op, Type type) {
     const std::string spelling(infoOf(op).spelling);
-    for (const Type to : types_)
-      if (converts(op, type, to))
-        attempt(spelling, type.name() + " to " + to.name(), load("%a", type) + result(to, spelling + " %a"));
     if (!has(op, OpInfo::Arithmetic | OpInfo::Compares) || model::takesFloats(op) != type.isFloat() ||
         (op == Op::ByteSwap && type.elementBits() % 16 != 0))
       return;
@@ -173,7 +255,8 @@ private:
       return attempt(spelling, type.name(), code + result(type, operation));
     code += "%c: " + type.withElement(i1).name() + " = " + operation + "\n";
     if (type.isVector())
-      return attempt(spelling, type.name(), code + result(type.asInteger(), "sext %c"));
+      return attempt(spelling, type.name(),
+                     code + (isMask(type) ? store("%c", type) : result(type.asInteger(), "sext %c")));
     attempt(spelling, type.name(), code + result(target_.machine().pointer, "zext %c"));
     attempt("a branch on " + spelling, type.name(),
             code + "branch %c -> b1, b2\nb1:\n" + store("%a0", type) + "jump -> b2\nb2:\n");
@@ -181,9 +264,8 @@ private:
 
   const Target &target_;
   text::TargetNames names_{target_};
-  FeatureSet features_;
+  FeatureSet usual_, features_;
   std::string pointer_;
-  std::vector<Type> types_;
   std::vector<Gap> gaps_;
 };
 

@@ -9,7 +9,8 @@ class raw_ostream; // NOLINT(readability-identifier-naming)
 
 namespace pleat {
 
-/// Prints a line for each thing that fails or that needs a library, with the default processor's features.
+/// Prints what fails, grouped by cause, and what needs a library. Each probe has the default processor's
+/// features and those that its types need. The report names any other feature that would close a gap.
 void listGaps(const Target &target, llvm::raw_ostream &out);
 
 } // namespace pleat

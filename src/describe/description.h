@@ -8,6 +8,10 @@
 #include <map>
 #include <memory>
 
+namespace llvm {
+class Record;
+} // namespace llvm
+
 namespace pleat::model {
 
 /// A Step that is not yet in the tables. Its arguments are expressions, all of them leaves.
@@ -30,7 +34,8 @@ struct DraftRule {
   enum class Trial : uint8_t { Passed, Usual, Thorough } trial = Trial::Passed;
   /// The key of a written rule's claim. A derived rule gets a claim only if it is ever chosen.
   uint64_t claim = 0;
-  ExpressionRef guard = nullptr; ///< If set, a condition that the immediates must meet.
+  const llvm::Record *record = nullptr; ///< For a written rule.
+  ExpressionRef guard = nullptr;        ///< If set, a condition that the immediates must meet.
 };
 
 struct DraftIntrinsic {

@@ -102,7 +102,8 @@ private:
       return {};
     const std::vector<StringRef> names = source_.strings(immediate, "names");
     if (kind.bits > 8 || names.size() != size_t{1} << kind.bits)
-      source_.fail(immediate, "it needs one name for each of its numbers, or none");
+      source_.fail(immediate,
+                   "it needs one name for each of its numbers, and at most 8 bits; or else no names");
     const auto isNamed = [&](Text text, StringRef name) {
       return name == StringRef(description_.text(text));
     };
@@ -392,7 +393,8 @@ void readForms(Source &source, Description &description) {
     if (isAssemblyOnly)
       moveToAssemblyForms(description, first);
     if (description.formCount() + genericOpCount > UINT16_MAX)
-      source.fail(*instruction, "the description has too many forms");
+      source.fail(*instruction,
+                  "a description may have at most " + Twine(UINT16_MAX - genericOpCount) + " forms");
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
   readSpecialCases(source, description, plainForms, aliases, encodings);

@@ -21,8 +21,9 @@ void readHeldType(const Source &source, Description &description, const Record &
                             " bits; widen the class, or leave the type out");
   if (spills.empty() || spills.back().bytes < type.bytes())
     source.fail(record, "no spill type is as wide as " + type.name() + "; add it to spillTypes");
-  if (tables.legalTypes.size() == noIndex - 1)
-    source.fail(record, "the classes hold too many types");
+  if (tables.legalTypes.size() == maxLegalTypes)
+    source.fail(record, "the classes may hold at most " + Twine(maxLegalTypes) + " types in all, and " +
+                            type.name() + " is one more");
   LegalType &legal = appendZeroed(tables.legalTypes);
   legal.type = type;
   legal.registerClass = source.indexOf(record);

@@ -31,6 +31,7 @@ public:
 
   DraftRule readRule() {
     DraftRule rule{owner_.isSubClassOf("Expansion") ? RuleKind::Expansion : RuleKind::Selection};
+    rule.record = &owner_;
     rule.features = source_.set(owner_, "features");
     mayComputeImmediates_ = true;
     rule.pattern = read({&source_.dag(owner_, "pattern")});

@@ -28,6 +28,10 @@ StringRef Source::fileOf(const Record &record) const {
 }
 
 void Source::fail(const Record &record, const llvm::Twine &message) const {
+  throw CompileError(located(record, message));
+}
+
+std::string Source::located(const Record &record, const llvm::Twine &message) const {
   const auto fileAndLine = [&](llvm::SMLoc location) {
     const unsigned buffer = buffers_.FindBufferContainingLoc(location);
     return buffer == 0 ? files().front()
@@ -40,8 +44,16 @@ void Source::fail(const Record &record, const llvm::Twine &message) const {
   // A record made by a multiclass has the location of each defm after its own.
   const bool isMade = record.getLoc().size() > 1;
   // TableGen prints a bare $name in a dag with its unset value.
-  throw CompileError(prefix + llvm::join(llvm::split(message.str(), "?:$"), "$") +
-                     (isMade ? "\n  made by the defm at " + fileAndLine(record.getLoc().back()) : ""));
+  return prefix + llvm::join(llvm::split(message.str(), "?:$"), "$") +
+         (isMade ? "\n  made by the defm at " + fileAndLine(record.getLoc().back()) : "");
+}
+
+Records Source::all() const {
+  Records found;
+  for (const auto &record : llvm::make_second_range(records_.getDefs()))
+    found.push_back(record.get());
+  llvm::sort(found, llvm::LessRecordByID());
+  return found;
 }
 
 Records Source::enumerate(StringRef className, size_t limit) {

@@ -22,10 +22,14 @@ public:
   std::vector<std::string> files() const;
   const std::vector<FileDigest> &digests() const { return files_.filesRead; }
   llvm::StringRef fileOf(const Record &record) const;
+  /// The message, after the record's file, line and name.
+  std::string located(const Record &record, const llvm::Twine &message) const;
   [[noreturn]] void fail(const Record &record, const llvm::Twine &message) const;
 
   /// The records of a class, in the order of their definitions. This also numbers them, for indexOf.
   Records enumerate(llvm::StringRef className, size_t limit = ~size_t{0});
+  /// All the records, in the order of their definitions.
+  Records all() const;
   const Record &machine() { return *enumerate("Machine", 1).front(); }
   unsigned indexOf(const Record &record) const { return indices_.at(&record); }
 

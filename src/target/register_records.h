@@ -95,6 +95,9 @@ struct RegisterClass {
   bool isStack;
 };
 
+/// A set of legal types is a word with a bit for each.
+inline constexpr unsigned maxLegalTypes = 64;
+
 /// A type that a register class holds, in its low bits, with garbage above unless it is kept extended.
 struct LegalType {
   Type type;

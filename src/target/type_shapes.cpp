@@ -16,8 +16,6 @@ Type roundedUpInteger(unsigned bits) {
 } // namespace
 
 TypeShapes::TypeShapes(const Target &target, FeatureSet features) : target_(&target), features_(features) {
-  if (target.legalTypes.size() > maxTypes)
-    throw CompileError("the target has more than " + std::to_string(maxTypes) + " legal types");
   for (const LegalType &legal : target.legalTypes) {
     if ((legal.features & ~features) != 0)
       continue;

@@ -45,11 +45,9 @@ public:
   Type vectorWithLanes(unsigned lanes, unsigned elementBits) const;
 
 protected:
-  static constexpr unsigned maxTypes = 64;
-
   uint64_t bitOf(Type type) const {
     const unsigned index = target_->typeIndex(type);
-    return index < maxTypes ? uint64_t{1} << index : 0;
+    return index < maxLegalTypes ? uint64_t{1} << index : 0;
   }
   const Target *target_;
   FeatureSet features_;
