@@ -186,7 +186,9 @@ private:
     declare(DW_AT_low_pc, DW_FORM_addr);
     addField(DwarfSection::Info, FieldKind::Code, function, start);
     declare(DW_AT_high_pc, DW_FORM_data4);
-    if (isAssembly_ || facts.function->shrinkPoints.lieBetween(start, end)) {
+    // All of a function's sizes are relocated or none, so that they still nest if the linker drops the
+    // function.
+    if (isAssembly_ || !facts.function->shrinkPoints.empty()) {
       addField(DwarfSection::Info, FieldKind::Distance, function, end);
       sections_[DwarfSection::Info].fields.back().from = start;
     } else {

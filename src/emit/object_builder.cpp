@@ -134,14 +134,19 @@ bool ObjectBuilder::isSectionRelative(ElfSymbolId id, bool evenIfExported) const
                                          hasLocalAlias(module_, options_, SymbolId::global(id.index)));
 }
 
+/// When the linker deletes bytes, it moves symbols but corrects no addend. That holds even for code without
+/// marks, which a partial link may put behind another file's.
+bool ObjectBuilder::mayMove(SectionId section) const {
+  return !target_.linkerRelaxations.empty() && (sections_[section].flags & SHF_EXECINSTR) != 0;
+}
+
 void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool viaSection) {
   if (viaSection) {
     const ElfSymbol symbol = object_.symbols[relocation.symbol];
-    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant. And
-    // when it deletes bytes, it moves symbols but corrects no addend.
-    if ((sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) &&
-        !contents(symbol.section).shrinkPoints.lieBefore(symbol.value) &&
-        contents(section).shrinkPoints.empty()) {
+    // Through a section's symbol, the addend alone tells the linker which of the merged entries is meant.
+    // Code that may shrink names symbols, since a linker judges by their sizes what is in reach.
+    if ((sections_[symbol.section].entryBytes == 0 || relocation.addend == 0) && !mayMove(symbol.section) &&
+        !mayMove(section)) {
       relocation.symbol = sectionSymbol(symbol.section);
       relocation.addend += static_cast<int64_t>(symbol.value);
     } else if (symbol.binding != STB_LOCAL) {
@@ -166,9 +171,8 @@ void ObjectBuilder::relocate(SectionId section, ElfRelocation relocation, bool v
 
 void ObjectBuilder::relocateToPlace(SectionId section, ElfRelocation relocation, SectionId where,
                                     uint64_t offset) {
-  const bool mayMove = contents(where).shrinkPoints.lieBefore(offset);
-  relocation.symbol = mayMove ? labelAt(where, offset) : sectionSymbol(where);
-  relocation.addend += mayMove ? 0 : static_cast<int64_t>(offset);
+  relocation.symbol = mayMove(where) ? labelAt(where, offset) : sectionSymbol(where);
+  relocation.addend += mayMove(where) ? 0 : static_cast<int64_t>(offset);
   relocate(section, relocation, false);
 }
 

@@ -56,6 +56,7 @@ protected:
   ElfObject object_;
 
 private:
+  bool mayMove(SectionId section) const;
   uint64_t padForLinker(SectionId section, uint64_t alignment);
 
   IdVector<SectionId, ElfSymbolId> sectionSymbols_;

@@ -25,7 +25,6 @@ public:
       add(start + offset);
   }
   bool empty() const { return offsets_.empty(); }
-  bool lieBefore(uint64_t offset) const { return !empty() && offsets_.front() < offset; }
   bool lieBetween(uint64_t one, uint64_t other) const {
     const auto next = std::ranges::lower_bound(offsets_, std::min(one, other));
     return next != offsets_.end() && *next < std::max(one, other);

@@ -16,12 +16,22 @@
 // RUN:   llvm-objdump -d --disassemble-symbols=chain program | FileCheck %s --check-prefix=SHORT || exit 1; \
 // RUN: done; done
 
+// A partial link puts the code behind other code that shrinks, and drops a copy of the inline function.
+// RUN: %{clang} -O2 -g -DMAIN -emit-llvm -c %s -o main.bc && pleat -relocation-model=pic -filetype=obj main.bc -o own.o
+// RUN: for linker in ld.lld riscv64-linux-gnu-ld; do \
+// RUN:   $linker -r own.o plain.o -o both.o && %{clang} -fuse-ld=lld -static both.o -o program && %{run} > places && \
+// RUN:   llvm-symbolizer -e program < places | FileCheck %s || exit 1; \
+// RUN: done
+// RUN: %{clang} -fuse-ld=lld own.o plain.o -o program && llvm-dwarfdump --verify --quiet program
+
 // Without the feature there are no marks, and branches need no relocations.
 // RUN: llvm-readelf -r plain.o | grep R_RISCV_ALIGN
 // RUN: pleat -relocation-model=pic -filetype=obj -mattr=-relax code.bc -o fixed.o
 // RUN: llvm-readelf -r fixed.o | not grep -E 'RELAX|ALIGN|BRANCH|_ADD|_SUB'
 
-struct Failure { int code; };
+struct Failure {
+  int code;
+};
 extern "C" {
 void note(int);
 void where();
@@ -30,6 +40,11 @@ int guarded(int);
 void aligned();
 extern long notes;
 }
+
+inline void add(long n) { notes += n; }
+inline void both(int n) { note(n), add(n), note(n); }
+inline void shared(int n) { both(n), note(0); }
+[[gnu::used]] static void (*const pointer)(int) = shared;
 
 #ifndef MAIN
 static int calls;
@@ -55,13 +70,19 @@ static int calls;
 void chain(int n) {
   for (int turn = 0; turn < n; ++turn)
     switch (turn) {
-    case 0: step(4); step(5); break;
+    case 0:
+      step(4);
+      step(5);
+      break;
     case 1: inlined(); break;
     // CHECK-NEXT: chain
     // CHECK-NEXT: relaxation.cpp:[[@LINE-2]]:
     case 2: step(n); [[fallthrough]];
     case 3: step(6); break;
-    case 4: step(7); step(turn); break;
+    case 4:
+      step(7);
+      step(turn);
+      break;
     default: step(13);
     }
 }
