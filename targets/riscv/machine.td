@@ -28,6 +28,8 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let relativeRelocations = [0, 0, 57, 0];       // R_RISCV_32_PCREL
   let addingRelocations = [33, 34, 35, 36];      // R_RISCV_ADD8 to 64
   let subtractingRelocations = [37, 38, 39, 40]; // R_RISCV_SUB8 to 64
+  let threadOffsetSyntax = !if(is64, ".8byte $symbol", ".4byte $symbol"); // As llc has it: llvm-mc knows no other way.
+  let threadOffsetRelocation = !if(is64, 2, 1);
   let functionAlignment = 2;
   let paddingAssembly = ["nop", ".2byte 1"];
 
