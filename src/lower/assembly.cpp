@@ -67,6 +67,10 @@ private:
   AssemblyOperand &entryOf(const Operand &operand) { return assembly_.operands[&operand - operands_.data()]; }
   bool isStack(unsigned registerClass) const { return target_.registerClasses[registerClass].isStack; }
 
+  bool isKeptExtended(Type type) const {
+    return target_.typeIndex(type) != noIndex && target_.keepsSignExtended(type);
+  }
+
   uint8_t addSlot(Slot::Role role, uint8_t registerClass, Register fixed = Register::None,
                   uint8_t tie = noIndex) {
     assembly_.slots.push_back({role, registerClass, fixed, tie});
@@ -137,12 +141,16 @@ private:
         throw CompileError("inline assembly has two outputs in one register");
       written_.insert(operand.fixed);
     }
+    // The text need not extend a narrow result, so the whole register is taken and truncated.
+    const Type own = operand.held;
+    if (isKeptExtended(own))
+      operand.held = code_.pointer;
     resultTypes_.push_back(operand.held);
     const bool isEarly =
         operand.info->isEarlyClobber && !isStack(operand.registerClass) && !isRead(operand.fixed);
     const AssemblyOperand named = registerOperand(
         addSlot(isEarly ? Slot::Role::EarlyOutput : Slot::Role::Output, operand.registerClass, operand.fixed),
-        operand.held);
+        own);
     entryOf(operand) = named;
     if (operand.constraint && !operand.constraint->epilogue.empty())
       assembly_.epilogue +=
@@ -216,10 +224,14 @@ private:
       read_.insert(fixed);
     }
     Value value = inputValueOf(operand);
-    // C's way to name the stack pointer is a register variable that is never set. It must stay as it is.
-    if (fixed == target_.machine().stackPointer && code_.function()[value].op == Op::Undefined)
-      value = code_.add(Op::StackSave, code_.pointer, {});
-    callOperands_.push_back(convert(value, held));
+    // C's way to name the stack pointer or its like is a register variable that is never set. It must stay as
+    // it is.
+    if (code_.function()[value].op == Op::Undefined && belongsToSystem(target_, fixed))
+      value = fixed == target_.machine().stackPointer
+                  ? code_.add(Op::StackSave, code_.pointer, {})
+                  : code_.add(Op::ReadRegister, code_.pointer, {}, static_cast<int64_t>(fixed));
+    callOperands_.push_back(
+        convert(value, held, isKeptExtended(code_.typeOf(value)) ? Op::SignExtend : Op::AnyExtend));
     const Type own = constraints_.holderOf(constraints_.valueTypeOf(operand), registerClass);
     entryOf(operand) = registerOperand(
         addSlot(tie == noIndex ? Slot::Role::Input : Slot::Role::TiedInput, registerClass, fixed, tie),

@@ -131,7 +131,7 @@ bool AssemblyConstraints::choose(Operand &operand) {
     any(Kind::Immediate, among({"X"}));
   any(Kind::Register, [&](StringRef code) { return takesRegister(operand, code); });
   if (takesSymbol(operand))
-    any(Kind::Immediate, among({"i", "s", "Ws"}));
+    any(Kind::Immediate, among({"i", "s", "S", "Ws"}));
   any(Kind::Address, among({"p"}));
   any(Kind::Memory, [&](StringRef code) {
     // A target's own memory codes ask for restricted kinds of address. An address in a single register

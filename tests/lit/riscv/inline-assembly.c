@@ -14,6 +14,7 @@
 
 int words[1024];
 long variable = 9;
+register void *thread asm("tp");
 static volatile long five = 5;
 __attribute__((noinline)) void touch(void) { ++five, --five; }
 
@@ -59,7 +60,7 @@ int main(void) {
   assert(n == 0x12345fff);
   asm("ld %0, %1" : "=r"(n) : "m"(variable));
   assert(n == 9);
-  asm("lla %0, %1" : "=r"(n) : "i"(&words[3]));
+  asm("lla %0, %1" : "=r"(n) : "S"(&words[3]));
   assert(n == (long)&words[3]);
   asm("slli %0, %1, %2" : "=cr"(n) : "cr"(five), "K"(4));
   assert(n == 80 && twice(n) == 160);
@@ -68,6 +69,17 @@ int main(void) {
   asm volatile("1: lr.w %0, %2\naddi %1, %0, 3\nsc.w %1, %1, %2\nbnez %1, 1b" : "=&r"(old), "=&r"(failed), "+A"(pointer[7]));
   asm volatile("sw %z1, %0" : "=m"(pointer[1000]) : "rJ"(five));
   assert(old == 0 && words[7] == 3 && words[1000] == 5);
+
+  // A 32-bit result may have anything above it, and a 32-bit input is sign-extended.
+  int narrow = five - 6;
+  asm("srli %0, %0, 32" : "+r"(narrow));
+  assert(narrow == -1);
+  asm("slli %0, %1, 32" : "=r"(narrow) : "r"(five));
+  assert(narrow < five);
+
+  register void *unset asm("tp");
+  asm volatile("mv %0, %1" : "=r"(n) : "r"(unset));
+  assert(n != 0 && (void *)n == thread && thread == __builtin_thread_pointer());
 
   double root;
   asm("fsqrt.d %0, %1" : "=f"(root) : "f"(five * 5.0));
