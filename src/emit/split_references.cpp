@@ -2,6 +2,8 @@
 
 #include "ir/error.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace pleat {

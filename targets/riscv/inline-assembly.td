@@ -24,47 +24,38 @@ foreach n = 0...31 in
   def : RegisterSpelling<"f" # n, floatNames[n]>;
 #endif
 
-// Names for consecutive numbers.
+// The common control registers, and the opcodes for extensions. Each list has consecutive numbers.
 multiclass NumberNames<int first, list<string> spellings> {
-  foreach n = !range(spellings) in
-    if !not(!empty(spellings[n])) then
-      def : NumberSpelling<spellings[n], !add(first, n)>;
+  foreach n = !filter(index, !range(spellings), !ne(spellings[index], "")) in
+    def : NumberSpelling<spellings[n], !add(first, n)>;
 }
 defm : NumberNames<0x001, ["fflags", "frm", "fcsr"]>;
-foreach mode = ["s", "m"] in {
-  defvar base = !if(!eq(mode, "s"), 0x100, 0x300);
-  defm : NumberNames<!add(base, 4), !foreach(name, ["ie", "tvec", "counteren"], mode # name)>;
-  defm : NumberNames<!add(base, 0x40), !foreach(name, ["scratch", "epc", "cause", "tval", "ip"], mode # name)>;
-}
-defm : NumberNames<0x100, ["sstatus"]>;
-defm : NumberNames<0x180, ["satp"]>;
-defm : NumberNames<0x300, ["mstatus", "misa", "medeleg", "mideleg"]>;
+defm : NumberNames<0x100, ["sstatus", "", "", "", "sie", "stvec", "scounteren"]>;
+defm : NumberNames<0x140, ["sscratch", "sepc", "scause", "stval", "sip"] # !listsplat("", 0x3b) # ["satp"]>;
+defm : NumberNames<0x300, ["mstatus", "misa", "medeleg", "mideleg", "mie", "mtvec", "mcounteren"]>;
+defm : NumberNames<0x340, ["mscratch", "mepc", "mcause", "mtval", "mip"]>;
 defm : NumberNames<0x3a0, Names<"pmpcfg", 0, 15>.it # Names<"pmpaddr", 0, 63>.it>;
-defm : NumberNames<0xb00, ["mcycle", "", "minstret"]>;
-defm : NumberNames<0xb80, ["mcycleh", "", "minstreth"]>;
-defm : NumberNames<0xc00, ["cycle", "time", "instret"]>;
-defm : NumberNames<0xc80, ["cycleh", "timeh", "instreth"]>;
+defm : NumberNames<0xb00, ["mcycle", "", "minstret"] # !listsplat("", 0x7d) # ["mcycleh", "", "minstreth"]>;
+defm : NumberNames<0xc00, ["cycle", "time", "instret"] # !listsplat("", 0x7d) # ["cycleh", "timeh", "instreth"]>;
 defm : NumberNames<0xf11, ["mvendorid", "marchid", "mimpid", "mhartid"]>;
 foreach pair = [[0, 0x0b], [1, 0x2b], [2, 0x5b], [3, 0x7b]] in
   def : NumberSpelling<"CUSTOM_" # pair[0], pair[1]>;
 
 //===--- Instructions that only assembly uses ---===//
 
-// Each operand goes in the field of its name. `fixed` has the other bits.
+// `fixed` has the bits that no operand fills.
 class Fields<string text, dag operandList, bits<32> fixed> : Instruction<operandList, text, []> { bits<32> encoding = fixed; }
 class FieldsI<string text, dag operandList, int fixed> : Fields<text, operandList, fixed> {
   bits<5> rd;
   bits<5> rs1;
   bits<12> imm;
-  let encoding{31-15} = {imm, rs1};
-  let encoding{11-7} = rd;
+  let encoding{31-15, 11-7} = {imm, rs1, rd};
 }
 class FieldsR<string text, dag operandList, int fixed> : Fields<text, operandList, fixed> {
   bits<5> rd;
   bits<5> rs1;
   bits<5> rs2;
-  let encoding{24-15} = {rs2, rs1};
-  let encoding{11-7} = rd;
+  let encoding{24-15, 11-7} = {rs2, rs1, rd};
 }
 def LowField : Signed<12> { let references = [Low, PcLow, ThreadLow]; }
 def Accesses : Unsigned<4> {
@@ -73,10 +64,6 @@ def Accesses : Unsigned<4> {
 defvar custom = (ops Unsigned<7>:$opcode, Unsigned<3>:$funct3);
 
 let isAssemblyOnly = true in {
-  defvar words = [0x73, 0x100073, 0x10200073, 0x30200073, 0x10500073, 0x100f, 0x100000f];
-  defvar mnemonics = ["ecall", "ebreak", "sret", "mret", "wfi", "fence.i", "pause"];
-  foreach n = !range(words) in
-    def : Fields<mnemonics[n], (ops), words[n]>;
   def : Fields<"fence $earlier, $later", (ops Accesses:$earlier, Accesses:$later), MISC_MEM> {
     bits<4> earlier;
     bits<4> later;
@@ -128,19 +115,20 @@ foreach name = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt", "ror", "b
                 "csrrw", "csrrs", "csrrc"] in
   def : Spelling<name, name # "i">;
 foreach pair = [["addw", "addiw"], ["sllw", "slliw"], ["srlw", "srliw"], ["sraw", "sraiw"], ["sltu", "sltiu"], ["move", "mv"],
-                ["scall", "ecall"], ["sbreak", "ebreak"], ["fmv.x.s", "fmv.x.w"], ["fmv.s.x", "fmv.w.x"]] in
+                ["fmv.x.s", "fmv.x.w"], ["fmv.s.x", "fmv.w.x"]] in
   def : Spelling<pair[0], pair[1]>;
 
 foreach pair = [
     ["not $d, $s", "xori $d, $s, -1"], ["neg $d, $s", "sub $d, zero, $s"], ["negw $d, $s", "subw $d, zero, $s"],
     ["seqz $d, $s", "sltiu $d, $s, 1"], ["snez $d, $s", "sltu $d, zero, $s"], ["zext.b $d, $s", "andi $d, $s, 255"],
     ["sltz $d, $s", "slt $d, $s, zero"], ["sgtz $d, $s", "slt $d, zero, $s"],
-    ["sgt $d, $s, $t", "slt $d, $t, $s"], ["sgtu $d, $s, $t", "sltu $d, $t, $s"],
     ["beqz $s, $l", "beq $s, zero, $l"], ["bnez $s, $l", "bne $s, zero, $l"], ["bltz $s, $l", "blt $s, zero, $l"],
     ["bgez $s, $l", "bge $s, zero, $l"], ["bgtz $s, $l", "blt zero, $s, $l"], ["blez $s, $l", "bge zero, $s, $l"],
     ["bgt $s, $t, $l", "blt $t, $s, $l"], ["ble $s, $t, $l", "bge $t, $s, $l"],
     ["bgtu $s, $t, $l", "bltu $t, $s, $l"], ["bleu $s, $t, $l", "bgeu $t, $s, $l"],
     ["jal $l", "jal ra, $l"], ["jalr $d, $s, $n", "jalr $d, $n($s)"], ["jr $s", "jalr zero, $s"], ["jalr $s", "jalr ra, $s"],
+    ["ecall", ".4byte 0x73"], ["ebreak", ".4byte 0x100073"], ["sret", ".4byte 0x10200073"], ["mret", ".4byte 0x30200073"],
+    ["wfi", ".4byte 0x10500073"], ["fence.i", ".4byte 0x100f"], ["pause", "fence w, 0"],
     ["fence", "fence iorw, iorw"], ["sfence.vma", "sfence.vma zero, zero"], ["sfence.vma $s", "sfence.vma $s, zero"],
     ["csrr $d, $c", "csrrs $d, $c, zero"], ["frcsr $d", "csrr $d, fcsr"],
     [".insn $n", ".if (($n) & 3) == 3; .4byte $n; .else; .2byte $n; .endif"], [".insn $bytes, $n", ".insn $n"],
@@ -154,9 +142,8 @@ foreach pair = [["fscsr", "fcsr"], ["fsrm", "frm"], ["fsflags", "fflags"], ["fsr
   def : AssemblyMacro<pair[0] # " $d, $s", ["csrrw $d, " # pair[1] # ", $s"]>;
   def : AssemblyMacro<pair[0] # " $s", ["csrw " # pair[1] # ", $s"]>;
 }
-foreach format = ["s", "d"] in
-  foreach pair = [["fgt.", "flt."], ["fge.", "fle."]] in
-    def : AssemblyMacro<pair[0] # format # " $d, $s, $t", [pair[1] # format # " $d, $t, $s"]>;
+foreach name = ["sgt", "sgtu", "fgt.s", "fgt.d", "fge.s", "fge.d"] in
+  def : AssemblyMacro<name # " $d, $s, $t", [!subst("g", "l", name) # " $d, $t, $s"]>;
 
 // `via` gets the high part.
 class PcRelative<string syntax, string high, string via, string second>

@@ -54,19 +54,15 @@ class Extension<Feature feature, string version, list<Feature> wholes = []> : Te
 def : Extension<M, "2p0">;
 def : Extension<A, "2p1">;
 #ifndef RISCV_32
-def : Extension<F, "2p2">;
-def : Extension<D, "2p2">;
+foreach feature = [F, D] in
+  def : Extension<feature, "2p2">;
 #endif
 def : Extension<C, "2p0">;
 def : Extension<Zicond, "1p0">;
-def : Extension<Zicsr, "2p0">;
-def : Extension<Zifencei, "2p0">;
-def : Extension<Zmmul, "1p0", [M]>;
-def : Extension<Zaamo, "1p0", [A]>;
-def : Extension<Zalrsc, "1p0", [A]>;
-def : Extension<Zca, "1p0", [C]>;
-foreach feature = [Zba, Zbb, Zbs] in
-  def : Extension<feature, "1p0">;
+foreach feature = [Zicsr, Zifencei] in
+  def : Extension<feature, "2p0">;
+foreach part = [[Zmmul, M], [Zaamo, A], [Zalrsc, A], [Zca, C], [Zba], [Zbb], [Zbs]] in
+  def : Extension<part[0], "1p0", !tail(part)>;
 def : NumberAttribute<6, 1, [UnalignedAccess]>;
 
 def : RefusedSetting<"module flag", "Code Model", "asks for a model other than medlow and medany"> { let idleValues = ["1", "3"]; }

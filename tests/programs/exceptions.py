@@ -91,8 +91,8 @@ def translate(seeds: range, machine: Machine, level: str, module: Path, steps: S
     functions = (f"Word f{seed}(Word input) {Generator(seed).body()}" for seed in seeds)
     calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
     source.write_text("\n".join([PRELUDE, *functions, f"int main() {{ {calls} }}\n"]))
-    steps.run(["clang++-22", *machine.clang_flags, "-w", level, "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c", source,
-               "-o", module])
+    steps.run(["clang++-22", *machine.clang_flags, "-w", level, "-Xclang", "-disable-O0-optnone", "-emit-llvm",
+               "-c", source, "-o", module])
 
 
 def compare(pleat: Path, machine: Machine, seeds: range, folder: Path, steps: Steps) -> None:
@@ -104,7 +104,8 @@ def compare(pleat: Path, machine: Machine, seeds: range, folder: Path, steps: St
 
     batch, module = seeds.start // BATCH, folder / "program.bc"
     translate(seeds, machine, "-O1" if batch % 4 else "-O0", module, steps)
-    steps.expect(output(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), "actual"), output(toolchain.llc("-O0"), "expected"))
+    expected = output(toolchain.llc("-O0"), "expected")
+    steps.expect(output(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), "actual"), expected)
 
 
 def check(pleat: Path, machine: Machine, seeds: range, folder: Path) -> str | None:
@@ -116,7 +117,8 @@ def main() -> int:
     harness.add_seed_options(parser, 200, "functions")
     add_target_option(parser)
     options = parser.parse_args()
-    check_batch = partial(harness.halve_failures, partial(check, options.pleat, options.target), OUTPUT / options.target.name)
+    check_batch = partial(harness.halve_failures, partial(check, options.pleat, options.target),
+                          OUTPUT / options.target.name)
     return harness.Score().run(check_batch, harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 
