@@ -75,6 +75,8 @@ constexpr Option options[] = {
        line.features += (line.features.empty() ? "" : ",") + value.str();
        return true;
      }},
+    {"-target-abi=NAME", "The ABI, on a target that has several, for a module that names none", SET(abi)},
+    {"-mabi=NAME", "The same as -target-abi", SET(abi)},
     {"-function-sections", "Give each function its own section", SET(pipeline.code.functionSections)},
     {"-data-sections", "Give each variable its own section", SET(pipeline.code.dataSections)},
     {"-frame-pointer=all|none", "Keep a frame pointer, in functions that do not say (also non-leaf)",

@@ -13,6 +13,7 @@ struct CommandLine {
   std::string architecture;
   std::string processor;
   std::string features;
+  std::string abi;
   std::string targetFile;
   std::vector<std::string> includeDirectories;
   PipelineOptions pipeline;

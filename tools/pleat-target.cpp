@@ -72,6 +72,9 @@ void check(const std::string &path, llvm::raw_ostream &out) {
   const std::vector<std::byte> bytes = description.tables.serialize();
   const pleat::Target target(bytes);
   pleat::hooksOf(target); // It throws for unknown hooks.
+  for (const pleat::PassingRule &rule : target.passingRules)
+    if (!rule.mistake.empty())
+      throw pleat::CompileError(std::string(target.text(rule.mistake)));
   out << target.text(target.machine().name) << " is valid: " << target.forms.size() << " forms, "
       << target.rules.size() << " rules, " << target.folds.size() << " folds\n";
   pleat::listGaps(target, out);

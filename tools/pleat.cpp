@@ -88,8 +88,9 @@ namespace {
   PipelineOptions options = pipelineOptionsOf(line);
   if (name.ends_with(".pir")) {
     const Target &target = targets.chooseByName(targetNamedIn(name, contents));
-    ParsedModule parsed = parse(name, contents, text::TargetNames(target),
-                                featuresFor(target, {.processor = line.processor, .list = featuresOf(line)}));
+    ParsedModule parsed =
+        parse(name, contents, text::TargetNames(target),
+              featuresFor(target, {.processor = line.processor, .list = featuresOf(line), .abi = line.abi}));
     ListedFunctions source(parsed.functions);
     options.lastPass = parsed.lastPass;
     // Text can say things that no earlier pass would, and some of those show only in what a later pass makes

@@ -1,6 +1,7 @@
 #include "target_choice.h"
 
 #include "describe/describe.h"
+#include "ir/error.h"
 #include "settings/features.h"
 #include "settings/settings.h"
 #include "target/built_in.h"
@@ -39,8 +40,12 @@ const Target &Targets::chooseByName(std::string_view name) const {
 
 const Target &Targets::applyOptions(const Target &target) const {
   requireProcessor(target, line_.processor);
-  featuresFor(target,
-              {.processor = line_.processor, .list = line_.features}); // Even if there is no function.
+  const bool hasAbis = std::ranges::any_of(target.features, &Feature::isAbi);
+  if (!line_.abi.empty() && !hasAbis)
+    throw CompileError("unsupported: -target-abi on a target that has only one ABI");
+  // The features are checked even if there is no function, unless the module has yet to name the ABI.
+  if (!line_.abi.empty() || !hasAbis)
+    featuresFor(target, {.processor = line_.processor, .list = line_.features, .abi = line_.abi});
   // As in llc, an unknown feature is only a warning.
   for (const llvm::StringRef feature : llvm::split(line_.features, ','))
     if (!feature.empty() && feature != "help" && !findFeature(target, feature.ltrim("+-")) &&
@@ -60,6 +65,7 @@ std::string featuresOf(const CommandLine &line) { return withHostFeatures(line.p
 LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
   return {.chooseTarget = [&](std::string_view triple) -> const Target & { return targets.choose(triple); },
           .import = {.triple = line.triple,
+                     .abi = line.abi,
                      .isPositionIndependent = line.pipeline.code.isPositionIndependent,
                      .optimizes = line.pipeline.code.optimizes(),
                      .constrainsFloats = line.constrainsFloats,

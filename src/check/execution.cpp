@@ -51,7 +51,7 @@ private:
 
   /// The unwinder restores what the default convention preserves.
   void land() {
-    storage_.destroyUnpreserved(target.conventions[0]);
+    storage_.destroyUnpreserved(target.conventions[target.defaultConvention(selected.attributes.features)]);
     for (const Register reg : machine.exceptionRegisters) {
       if (reg == Register::None)
         continue;

@@ -65,7 +65,7 @@ void FrameTrace::advance(State &state, const Action &action, Facts &facts) {
   else if (action.isPaired())
     runPaired(state, action, facts);
   else if (action.kind == Action::Kind::Landing)
-    forgetUnpreserved(state, target.conventions[0]);
+    forgetUnpreserved(state, target.conventions[target.defaultConvention(selected.attributes.features)]);
 }
 
 /// A function aligns its stack in one way only.

@@ -72,7 +72,8 @@ private:
     for (const ExpressionRef address : leavesOf({store.address}, [&](Type each) { return each == pointer_; }))
       for (const uint8_t output : outputs)
         for (const ExpressionRef value : values) {
-          for (const Op op : {Op::AtomicSwap, Op::AtomicAdd, Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor})
+          propose(Op::AtomicSwap, {value, address}, output);
+          for (const Op op : llvm::make_first_range(atomicCombinations))
             propose(op, {value, address}, output);
           for (const ExpressionRef expected : values)
             propose(Op::CompareAndSwap, {value, expected, address}, output);

@@ -90,14 +90,10 @@ std::optional<Datum> evaluateAccess(Op op, llvm::ArrayRef<Datum> operands, Machi
   const uint64_t address = operands.back().bits.getLimitedValue();
   const Datum &value = operands[0];
   const Datum old = machine.load(value.type, address);
-  const auto combined = [&](Op with) { return *evaluate(with, value.type, {old, value}); };
-  machine.store(op == Op::AtomicAdd                                        ? combined(Op::Add)
-                : op == Op::AtomicAnd                                      ? combined(Op::And)
-                : op == Op::AtomicOr                                       ? combined(Op::Or)
-                : op == Op::AtomicXor                                      ? combined(Op::Xor)
-                : op == Op::CompareAndSwap && old.bits != operands[1].bits ? old
-                                                                           : value,
-                address);
+  if (const std::optional<Op> combination = combinationOf(op))
+    machine.store(*evaluate(*combination, value.type, {old, value}), address);
+  else
+    machine.store(op == Op::CompareAndSwap && old.bits != operands[1].bits ? old : value, address);
   return old;
 }
 

@@ -10,6 +10,17 @@ constexpr bool isBankAccess(Op op) { return op == Op::BankLoad || op == Op::Bank
 constexpr bool isAtomicAccess(Op op) {
   return isGenericWith(op, OpInfo::Atomic) && op != Op::AtomicLoad && op != Op::AtomicUpdate;
 }
+/// Each atomic operation that combines memory with its operand, and how it does.
+inline constexpr std::pair<Op, Op> atomicCombinations[] = {
+    {Op::AtomicAdd, Op::Add},   {Op::AtomicAnd, Op::And},   {Op::AtomicOr, Op::Or},
+    {Op::AtomicXor, Op::Xor},   {Op::AtomicSMin, Op::SMin}, {Op::AtomicSMax, Op::SMax},
+    {Op::AtomicUMin, Op::UMin}, {Op::AtomicUMax, Op::UMax}};
+constexpr std::optional<Op> combinationOf(Op atomic) {
+  for (const auto &[each, combination] : atomicCombinations)
+    if (each == atomic)
+      return combination;
+  return std::nullopt;
+}
 inline bool isSpecialAccess(ExpressionRef expression) {
   return expression->is(Expression::Kind::Operation) &&
          (isMaskedAccess(expression->op) || isAtomicAccess(expression->op));

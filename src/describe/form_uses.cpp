@@ -17,6 +17,7 @@ public:
   void run() {
     noteStatements();
     noteFloatEffects();
+    noteOrdering();
   }
 
 private:
@@ -97,6 +98,29 @@ private:
       semantics_.operands[position].isInput = isRead_[position] || !semantics_.operands[position].isOutput;
     if (!form_.is(Form::UsesBank))
       form_.cost += (form_.is(Form::Loads) ? loadCost : 0) + (form_.is(Form::Stores) ? storeCost : 0);
+  }
+
+  /// An ordering counts as an effect, so that the form is never taken for a plain access.
+  void noteOrdering() {
+    static constexpr std::pair<llvm::StringRef, Ordering> orderings[] = {
+        {"acquire", Ordering::Acquire},
+        {"release", Ordering::Release},
+        {"acq_rel", Ordering::AcquireRelease},
+        {"seq_cst", Ordering::Sequential}};
+    const llvm::StringRef name = draft_.source.string(draft_.instruction, "ordering");
+    if (name.empty()) {
+      semantics_.ordering = semantics_.isFence ? Ordering::Sequential : Ordering::Relaxed;
+      return;
+    }
+    const auto *found = llvm::find_if(orderings, [&](const auto &each) { return each.first == name; });
+    if (found == std::end(orderings))
+      draft_.fail("its ordering must be acquire, release, acq_rel or seq_cst");
+    if (!semantics_.isFence && !form_.is(Form::Loads | Form::Stores))
+      draft_.fail("it has an ordering, so it must access memory or be a (fence)");
+    semantics_.ordering = found->second;
+    form_.properties |= Form::HasEffects;
+    Machine &machine = draft_.description.tables.machines[0];
+    machine.hasOrderedAccesses |= !semantics_.isFence && !machine.ordersAccesses;
   }
 
   /// Plain code may ignore the rounding mode and the flags, so floating-point arithmetic has no side effect.

@@ -6,6 +6,27 @@ namespace {
 
 using llvm::StringRef;
 
+/// Says why the rule's registers cannot hold one of its types, or returns nothing. This does not stop the
+/// description from loading, since its other rules may serve a whole program.
+Text findMistake(const Source &source, Description &description, const Record &record,
+                 const PassingRule &rule) {
+  const TargetTables &tables = description.tables;
+  for (const Register reg : rule.registers.of(tables.registerLists))
+    for (const Type type : rule.types.of(tables.types)) {
+      const Type held = !rule.promotedTo.isNone() ? rule.promotedTo
+                        : !rule.carrier.isNone()  ? rule.carrier
+                                                  : type;
+      const RegisterInfo &info = tables.registers[static_cast<unsigned>(reg)];
+      if (description.isLegal(held) && description.classOf(held) != info.registerClass)
+        return description.addText(source.located(
+            record,
+            "a Pass puts " + held.name() + " in " +
+                std::string(description.text(tables.texts[info.names.first])) +
+                ", which is not of the class that holds it; give the Pass a carrier, or other registers"));
+    }
+  return {};
+}
+
 Range readPassing(const Source &source, Description &description, const Record &convention, StringRef field) {
   TargetTables &tables = description.tables;
   const size_t firstRule = tables.passingRules.size();
@@ -42,14 +63,53 @@ Range readPassing(const Source &source, Description &description, const Record &
                                                type.bits() <= rule.promotedTo.bits();
                                       })))
       source.fail(convention, "a Pass with promotedTo takes only scalar floats, of which that is the widest");
+    rule.fallsThrough = source.flag(*record, "fallsThrough");
+    if (rule.fallsThrough && field != "parameters")
+      source.fail(convention, "only a Pass for parameters can fall through");
+    rule.padsWithOnes = source.flag(*record, "padsWithOnes");
+    rule.slotBytes = record->isValueUnset("slotBytes") ? source.number(convention, "stackSlotBytes", 1)
+                                                       : source.powerOfTwo(*record, "slotBytes");
+    rule.mistake = findMistake(source, description, convention, rule);
   }
   return rangeFrom(firstRule, tables.passingRules);
+}
+
+void summarizeRules(const TargetTables &tables, Convention &convention) {
+  convention.hasCarriers = convention.packsVectors;
+  convention.maxUnchangedValues = UINT32_MAX;
+  for (const PassingRule &rule : convention.parameterRules.of(tables.passingRules)) {
+    convention.hasCarriers |= !rule.carrier.isNone();
+    convention.padsWithOnes |= rule.padsWithOnes;
+    if (rule.fallsThrough)
+      convention.maxUnchangedValues = std::min(convention.maxUnchangedValues, rule.registers.count);
+  }
+  for (const PassingRule &rule : convention.resultRules.of(tables.passingRules))
+    convention.carriesResults |= !rule.carrier.isNone();
+}
+
+/// Whether the two break every result into the same parts, and put those in the same registers. The parameter
+/// rules matter too, since they choose the carriers.
+bool returnAlike(const TargetTables &tables, const Records &records, size_t one, size_t other) {
+  const auto isShared = [&](StringRef field) {
+    return records[one]->getValueInit(field) == records[other]->getValueInit(field);
+  };
+  const auto carrying = [&](size_t index, Type type) {
+    for (const PassingRule &rule : tables.conventions[index].parameterRules.of(tables.passingRules))
+      if (llvm::is_contained(rule.types.of(tables.types), type))
+        return std::tuple(true, rule.carrier, rule.padsWithOnes);
+    return std::tuple(false, Type(), false);
+  };
+  constexpr StringRef fields[] = {"results",      "maxResultParts", "extendedBits",        "packsVectors",
+                                  "widenedLanes", "splitsIntegers", "returnsResultPointer"};
+  return llvm::all_of(fields, isShared) &&
+         llvm::all_of(tables.types, [&](Type type) { return carrying(one, type) == carrying(other, type); });
 }
 
 void readConvention(const Source &source, Description &description, const Record &record) {
   TargetTables &tables = description.tables;
   Convention &convention = appendZeroed(tables.conventions);
   convention.names = description.addTexts(source.strings(record, "names"));
+  convention.features = source.set(record, "features");
   convention.parameterRules = readPassing(source, description, record, "parameters");
   convention.resultRules = readPassing(source, description, record, "results");
   const int64_t lastRule = std::max<int64_t>(convention.parameterRules.count, 1) - 1;
@@ -59,8 +119,12 @@ void readConvention(const Source &source, Description &description, const Record
     const StringRef *kind = llvm::find(kinds, source.string(*field, "kind"));
     if (kind == std::end(kinds))
       source.fail(*field, "there is no such kind of va_list field");
-    tables.vaListFields.push_back({static_cast<VaListField::Kind>(kind - kinds),
-                                   static_cast<uint8_t>(source.number(*field, "rule", 0, lastRule))});
+    VaListField &added = tables.vaListFields.emplace_back(static_cast<VaListField::Kind>(kind - kinds),
+                                                          source.number(*field, "rule", 0, lastRule));
+    // The registers that are saved last adjoin the arguments on the stack.
+    for (const auto [index, rule] : llvm::enumerate(convention.parameterRules.of(tables.passingRules)))
+      if (added.kind == VaListField::Kind::NextArgument && !rule.saveType.isNone())
+        added.rule = index;
   }
   convention.vaList = rangeFrom(firstField, tables.vaListFields);
   for (const Record *reg : source.children(record, "preserved"))
@@ -68,6 +132,7 @@ void readConvention(const Source &source, Description &description, const Record
   for (const Record *reg : source.children(record, "alsoSaved"))
     convention.alsoSaved.insert(source.registerOf(*reg));
   convention.chainRegister = source.optionalRegister(record, "chainRegister");
+  convention.resultPointerRegister = source.optionalRegister(record, "resultPointerRegister");
   convention.preservedBytes = source.number(record, "preservedBytes");
   convention.calleeRegister = source.optionalRegister(record, "calleeRegister");
   const size_t firstUndefined = tables.undefinedPassings.size(), firstType = tables.types.size();
@@ -77,19 +142,29 @@ void readConvention(const Source &source, Description &description, const Record
       entry.type = source.typeOf(*type);
       entry.features = source.set(*undefined, "features");
       entry.unless = source.set(*undefined, "unless");
+      entry.sparesScalars = source.flag(*undefined, "sparesScalars");
     }
   convention.undefined = rangeFrom(firstUndefined, tables.undefinedPassings);
   for (const Record *type : source.children(record, "widenedLanes"))
     tables.types.push_back(source.typeOf(*type));
   convention.widenedLanes = rangeFrom(firstType, tables.types);
   convention.packsVectors = source.flag(record, "packsVectors");
-  convention.hasCarriers =
-      convention.packsVectors || llvm::any_of(convention.parameterRules.of(tables.passingRules),
-                                              [](const PassingRule &rule) { return !rule.carrier.isNone(); });
+  summarizeRules(tables, convention);
   convention.stackSlotBytes = source.number(record, "stackSlotBytes", 1);
   convention.extendedBits = source.number(record, "extendedBits");
   convention.splitsIntegers = source.flag(record, "splitsIntegers");
   convention.splitsMemoryArguments = source.flag(record, "splitsMemoryArguments");
+  convention.copiesMemoryArguments = source.flag(record, "copiesMemoryArguments");
+  if (convention.splitsMemoryArguments && convention.copiesMemoryArguments)
+    source.fail(record, "a byval argument is either split or copied; clear one of the two fields");
+  convention.alignsPairs = source.flag(record, "alignsPairs");
+  convention.packsNamedPairs = source.flag(record, "packsNamedPairs");
+  convention.keepsArraysWhole = source.flag(record, "keepsArraysWhole");
+  const auto limit = [&](StringRef field) {
+    return record.isValueUnset(field) ? UINT32_MAX : source.number(record, field, 1);
+  };
+  convention.maxArgumentParts = limit("maxArgumentParts");
+  convention.maxResultParts = limit("maxResultParts");
   convention.returnsResultPointer = source.flag(record, "returnsResultPointer");
   convention.countRegister = source.optionalRegister(record, "countRegister");
   convention.countedRule = source.number(record, "countedRule", 0, lastRule);
@@ -99,8 +174,13 @@ void readConvention(const Source &source, Description &description, const Record
 
 void readConventions(Source &source, Description &description) {
   const Record &machine = source.machine();
-  for (const Record *convention : source.children(machine, "conventions"))
-    readConvention(source, description, *convention);
+  const Records records = source.children(machine, "conventions");
+  for (const auto [index, record] : llvm::enumerate(records)) {
+    readConvention(source, description, *record);
+    uint8_t &alike = description.tables.conventions.back().returnsLike;
+    while (!returnAlike(description.tables, records, alike, index))
+      ++alike;
+  }
   if (description.tables.conventions.empty() || description.tables.conventions.size() > 8)
     source.fail(machine, "a Machine has from 1 to 8 conventions");
 }

@@ -53,6 +53,7 @@ private:
       feature.unless = source_.set(*record, "unless");
       feature.excluded = source_.set(*record, "excludes");
       feature.vectorBits = source_.number(*record, "vectorBits");
+      feature.isAbi = record->isSubClassOf("NamedAbi");
     }
     Records processors = source_.enumerate("Processor");
     const Record *preferred = machine.getValueAsOptionalDef("defaultProcessor");
@@ -172,6 +173,7 @@ private:
     machine.libraryConvertsHalves = source_.flag(record, "libraryConvertsHalves");
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");
     machine.alignedAccessFeatures = source_.set(record, "alignedAccessFeatures");
+    machine.linuxCacheFlusher = text(record, "linuxCacheFlusher");
     machine.ordersAccesses = source_.flag(record, "ordersAccesses");
     machine.stackPointer = source_.registerOf(source_.child(record, "stackPointer"));
     for (const StringRef field : {"stackPointer", "scratchRegister"})

@@ -33,10 +33,33 @@ struct RankedRule {
   bool changesState = false;
   std::array<bool, 2> isLoose = {};
   uint64_t claim = 0;
+  Ordering ordering = Ordering::NotAtomic;
 };
+
+/// Computes Rule::ordering. On a machine with no ordered forms, fences do all the ordering of accesses.
+Ordering orderingOf(const Description &description, const DraftRule &draft) {
+  const ExpressionRef root = draft.pattern;
+  if (!root->is(Op::Fence) && !(description.tables.machines[0].hasOrderedAccesses &&
+                                (root->is(Op::Load) || root->is(Op::Store) || root->has(OpInfo::Atomic))))
+    return Ordering::NotAtomic;
+  Ordering ordering = Ordering::Relaxed;
+  for (const DraftStep &step : draft.steps)
+    if (!isGeneric(step.op))
+      if (const FormSemantics &form = description.semantics.forms[formIndex(step.op)];
+          form.isFence == root->is(Op::Fence))
+        ordering = strongerOf(ordering, form.ordering);
+  return ordering;
+}
+
+/// Rules with a weaker ordering come first, whatever they cost.
+int strengthOf(const RankedRule &rule) {
+  return int{acquires(rule.ordering)} + int{releases(rule.ordering)} +
+         int{rule.ordering == Ordering::Sequential};
+}
 
 RankedRule rank(const Description &description, const DraftRule &draft) {
   RankedRule rule{.draft = &draft, .cost = draft.penalty, .features = draft.features};
+  rule.ordering = orderingOf(description, draft);
   walk(draft.pattern, [&](ExpressionRef expression) {
     const auto first =
         llvm::find_if(rule.nodes, [&](const FlatNode &node) { return node.expression == expression; });
@@ -84,6 +107,7 @@ bool alwaysBeats(const Description &description, const RankedRule &earlier, cons
   const FeatureSet available = description.withImplied(later.features);
   return (earlier.features & ~available) == 0 && !earlier.draft->guard &&
          earlier.alignment <= later.alignment && (later.changesState || !earlier.changesState) &&
+         suffices(earlier.ordering, later.ordering) &&
          std::ranges::equal(earlier.nodes, later.nodes, [&](const FlatNode &a, const FlatNode &b) {
            return matchesAllOf(description, a, b);
          });
@@ -196,6 +220,7 @@ void addRule(Description &description, const RankedRule &ranked) {
   rule.features = ranked.features;
   rule.cost = std::min<unsigned>(ranked.cost, UINT16_MAX);
   rule.condition = ranked.draft->condition;
+  rule.ordering = ranked.ordering;
   llvm::copy(ranked.isLoose, rule.isLoose);
   const ExpressionRef root = ranked.draft->pattern;
   for (unsigned position = 0; position < std::size(rule.operandOps); ++position)
@@ -309,8 +334,8 @@ void buildRuleTables(Description &description) {
   tables.ruleIndex.resize(size_t{ruleKindCount} * genericOpCount * (typeCount + 1));
   for (auto &[cell, rules] : cells) {
     llvm::sort(rules, [](const RankedRule &a, const RankedRule &b) {
-      return std::tuple(b.size, a.cost, b.draft->isNative, a.draft) <
-             std::tuple(a.size, b.cost, a.draft->isNative, b.draft);
+      return std::tuple(strengthOf(a), b.size, a.cost, b.draft->isNative, a.draft) <
+             std::tuple(strengthOf(b), a.size, b.cost, a.draft->isNative, b.draft);
     });
     const size_t first = tables.rules.size();
     std::vector<const RankedRule *> kept;

@@ -45,9 +45,10 @@ struct FormSemantics {
   std::vector<Statement> statements;
   bool isFence = false;
   bool isAtomic = false;
-  bool usesFloats = false;     ///< It has an operation that may round, or raise an exception.
-  bool signals = false;        ///< Its comparisons raise invalid for a quiet NaN too.
-  uint8_t floatUnit = noIndex; ///< In Semantics::floatUnits.
+  Ordering ordering = Ordering::Relaxed; ///< Of its access, or of its fence.
+  bool usesFloats = false;               ///< It has an operation that may round, or raise an exception.
+  bool signals = false;                  ///< Its comparisons raise invalid for a quiet NaN too.
+  uint8_t floatUnit = noIndex;           ///< In Semantics::floatUnits.
   /// From (raising ...). If there are any, only their outermost operations raise exceptions.
   ExpressionList causes = {};
   /// For a masked form, the index of the same form without the mask. For an unmasked form that broadcasts,

@@ -28,8 +28,13 @@ void CallImporter::addPassings(Passing passing, llvm::Type *type) {
   std::vector<Passing> &passings = in_.function().passings;
   if (type->isIntOrPtrTy())
     return passings.push_back(passing);
-  for (const ValueField &field : in_.types.fieldsOf(type))
+  const auto fields = in_.types.fieldsOf(type);
+  if (type->isArrayTy() && llvm::all_equal(llvm::map_range(fields, [](auto &field) { return field.type; })))
+    passing.flags |= Passing::InArray;
+  for (const ValueField &field : fields) {
     passings.emplace_back(passing).flags |= field.isOneLane ? Passing::OneLane : 0;
+    passing.flags |= passing.is(Passing::InArray) ? Passing::Continues : 0;
+  }
 }
 
 ValueLayout CallImporter::layoutOf(llvm::Type *type, bool listsFields) {

@@ -1,5 +1,6 @@
 #include "import/module_facts.h"
 
+#include "ir/error.h"
 #include "read/module_flags.h"
 
 #include <llvm/BinaryFormat/ELF.h>
@@ -57,6 +58,11 @@ void readModuleFacts(const llvm::Module &source, const ImportOptions &options, c
   module.protectsReturns = hasFlag(source, "cf-protection-return");
   module.system = llvm::Triple::getOSTypeName(triple.getOS());
   module.elfAbi = elfAbiOf(triple);
+  module.abi = moduleFlag(source, "target-abi");
+  if (module.abi.empty())
+    module.abi = options.abi;
+  else if (!options.abi.empty() && options.abi != module.abi)
+    throw CompileError("the module is for the ABI " + module.abi + ", not for " + options.abi);
 }
 
 } // namespace pleat

@@ -9,7 +9,8 @@
 namespace pleat {
 
 struct ImportOptions {
-  std::string triple; ///< If not empty, it takes the place of the module's.
+  std::string triple;   ///< If not empty, it takes the place of the module's.
+  std::string abi = {}; ///< For a module that names none.
   bool isPositionIndependent = false;
   bool optimizes = true;
   bool constrainsFloats = false;      ///< Every operation has dynamic rounding and strict exceptions.

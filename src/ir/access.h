@@ -20,6 +20,13 @@ constexpr bool releases(Ordering ordering) {
          ordering == Ordering::Sequential;
 }
 
+/// Whether an access or a fence that gives the one ordering may stand where the other is wanted.
+constexpr bool suffices(Ordering given, Ordering wanted) {
+  return wanted == Ordering::Sequential
+             ? given == wanted
+             : (acquires(given) || !acquires(wanted)) && (releases(given) || !releases(wanted));
+}
+
 /// The weakest ordering that is at least as strong as both.
 constexpr Ordering strongerOf(Ordering one, Ordering other) {
   if (one == Ordering::Sequential || other == Ordering::Sequential)

@@ -27,6 +27,7 @@ enum class AtomicKind : uint8_t {
   DecrementWrapping,
   SubIfPossible,
   SubSaturate,
+  Store, ///< Not LLVM's: an atomic store that no Store can do. A swap will serve.
 };
 
 } // namespace pleat

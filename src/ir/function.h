@@ -170,6 +170,9 @@ struct Passing {
     Carried = 1 << 6,       ///< Part of a value of another type; see PassingRule::carrier.
     Chain = 1 << 7,         ///< Points to the frame of an enclosing function (nest).
     OneLane = 1 << 8,       ///< A vector of one lane, which this IR has as a scalar.
+    InArray = 1 << 9,       ///< An element of an array, or part of one.
+    Continues = 1 << 10,    ///< In the same array as the value before it.
+    StartsPair = 1 << 11,   ///< Takes a register at an even position in its rule.
   };
   /// What LLVM's attributes of these names promise about a pointer. They do not change how it is passed.
   enum Promise : uint8_t { NoAlias = 1 << 0, NonNull = 1 << 1, NoCapture = 1 << 2, ReadOnly = 1 << 3 };

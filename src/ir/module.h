@@ -109,6 +109,7 @@ struct Module {
   unsigned pointerBits = 0;        ///< Of a pointer in memory, if that is fewer than the target's.
   unsigned otherPointerBits = 0;   ///< The same, for a pointer into the other address space.
   std::string system;              ///< The operating system, as a triple names it.
+  std::string abi;                 ///< As -target-abi names it. Empty for the processor's default.
   bool marksBranchTargets = false; ///< An indirect branch may land only on a mark.
   bool protectsReturns = false;    ///< The code must work with a shadow stack.
   bool needsExecutableStack = false;

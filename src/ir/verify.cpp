@@ -197,6 +197,10 @@ private:
     case Op::AtomicAdd:
     case Op::AtomicAnd:
     case Op::AtomicOr:
+    case Op::AtomicSMin:
+    case Op::AtomicSMax:
+    case Op::AtomicUMin:
+    case Op::AtomicUMax:
     case Op::AtomicXor: return (type.isNone() || type == first) && isInteger(1);
     case Op::CompareAndSwap: return type == first && type == operandType(node, 1) && isInteger(2);
     case Op::ThreadLocal: return type == first && function_[function_.operand(node_, 0)].op == Op::Symbol;

@@ -74,6 +74,10 @@ Value legalizeNode(Legalizer &core, Value node) {
   case Op::AtomicAnd:
   case Op::AtomicOr:
   case Op::AtomicXor:
+  case Op::AtomicSMin:
+  case Op::AtomicSMax:
+  case Op::AtomicUMin:
+  case Op::AtomicUMax:
   case Op::BankLoad:
   case Op::BankStore:
   case Op::RotateLanes:

@@ -4,6 +4,7 @@
 
 #include "ir/atomic_kind.h"
 #include "lower/described_intrinsics.h"
+#include "target/atomics.h"
 #include "target/type_shapes.h"
 
 #include <llvm/ADT/Sequence.h>
@@ -99,11 +100,14 @@ bool tryStreamingStore(Lowering &code, Value value, Value address, uint64_t alig
 
 /// Whether one ordinary load or store does it indivisibly.
 bool isPlainAccess(const Lowering &code, Type type, uint64_t alignment) {
-  return type.bits() <= code.pointer.bits() && alignment >= type.bytes();
+  return type.bits() <= code.pointer.bits() && alignment >= type.bytes() &&
+         !leavesAtomicsToLibrary(code.target, code.function().attributes.features);
 }
 
-/// A vector might be accessed in pieces.
-Type indivisible(Type type) { return type.isVector() ? Type::integer(type.bits()) : type; }
+/// A vector might be accessed in pieces, and the forms that have an ordering are for integers.
+Type indivisible(const Lowering &code, Type type) {
+  return type.isVector() || code.target.machine().hasOrderedAccesses ? Type::integer(type.bits()) : type;
+}
 
 /// An atomic operation has its effects by nature, and needs no flag for them.
 Access withoutVolatility(Access access) {
@@ -114,10 +118,10 @@ Access withoutVolatility(Access access) {
 void lowerAtomicLoad(Lowering &code, Value node) {
   const Node load = code.function()[node];
   const Value address = code.function().operand(node, 0);
-  Value loaded =
-      isPlainAccess(code, load.type, load.alignment())
-          ? code.addAccess(Op::Load, indivisible(load.type), {&address, 1}, load.type.bytes(), load.access())
-          : tryWideAtomicLoad(code, load.type, address, load.alignment());
+  Value loaded = isPlainAccess(code, load.type, load.alignment())
+                     ? code.addAccess(Op::Load, indivisible(code, load.type), {&address, 1},
+                                      load.type.bytes(), load.access())
+                     : tryWideAtomicLoad(code, load.type, address, load.alignment());
   if (!loaded)
     loaded = code.addAccess(Op::AtomicLoad, Type::integer(load.type.bits()), {&address, 1}, load.alignment(),
                             withoutVolatility(load.access()));
@@ -130,34 +134,88 @@ void lowerAtomicStore(Lowering &code, Value node, bool mustFence) {
   const Value value = code.function().operand(node, 0), address = code.function().operand(node, 1);
   const Type type = code.typeOf(value);
   if (isPlainAccess(code, type, store.alignment()) && !mustFence)
-    code.addAccess(Op::Store, Type(), std::array{code.bitcast(value, indivisible(type)), address},
+    code.addAccess(Op::Store, Type(), std::array{code.bitcast(value, indivisible(code, type)), address},
                    type.bytes(), store.access());
   else
     code.addAccess(Op::AtomicUpdate, Type(), std::array{value, address}, store.alignment(),
-                   withoutVolatility(store.access()), static_cast<int32_t>(AtomicKind::Swap));
+                   withoutVolatility(store.access()),
+                   static_cast<int32_t>(mustFence ? AtomicKind::Swap : AtomicKind::Store));
+}
+
+/// As much of the access's ordering as its own instructions will give.
+Ordering orderingGivenTo(const Lowering &code, Value node) {
+  const Node &access = code.function()[node];
+  const Ordering wanted = access.access().ordering;
+  const FeatureSet features = code.function().attributes.features;
+  if (leavesAtomicsToLibrary(code.target, features))
+    return wanted;
+  const Type type = Type::integer(keyTypeOf(code.function(), node).bits());
+  const bool isPlain =
+      (access.op == Op::Load || access.op == Op::Store) && isPlainAccess(code, type, access.alignment());
+  const auto isGiven = [&](Ordering ordering) {
+    return isPlain ? selectsInOrder(code.target, features, access.op, type, ordering)
+                   : updatesInOrder(code.target, features, ordering);
+  };
+  if (suffices(Ordering::Relaxed, wanted) || isGiven(wanted))
+    return wanted;
+  for (const Ordering half : {Ordering::Acquire, Ordering::Release})
+    if (wanted == Ordering::AcquireRelease && isGiven(half))
+      return half;
+  return Ordering::Relaxed;
+}
+
+/// The orderings of the fences that go around an access. Relaxed stands for none.
+struct Fences {
+  Ordering before = Ordering::Relaxed, after = Ordering::Relaxed;
+};
+
+/// A sequential store ends with a full fence, which keeps later loads behind it. Where a store may be an
+/// ordered form instead, it has no such fence, so a sequential load needs one before it.
+Fences fencesFor(const Machine &machine, Op op, Ordering wanted, Ordering given) {
+  using enum Ordering;
+  if (wanted != Sequential || given == Sequential)
+    return {releases(wanted) && !releases(given) ? Release : Relaxed,
+            acquires(wanted) && !acquires(given) ? Acquire : Relaxed};
+  if (op == Op::Load)
+    return {machine.hasOrderedAccesses ? Sequential : Relaxed, Acquire};
+  return {op == Op::Store ? Release : Sequential, Sequential};
+}
+
+void addFence(Lowering &code, Ordering ordering) {
+  if (ordering != Ordering::Relaxed)
+    code.add(Op::Fence, Type(), {}, Node::pack(Access{.ordering = ordering}));
 }
 
 } // namespace
 
 void lowerAtomic(Lowering &code, Value node) {
+  const Machine &machine = code.target.machine();
   const Op op = code.function()[node].op;
-  const Access access = code.function()[node].access();
+  Access access = code.function()[node].access();
   const bool isSequential = access.ordering == Ordering::Sequential && !access.isSingleThreaded;
-  const bool needsFences = !code.target.machine().ordersAccesses && !access.isSingleThreaded;
+  const bool mustOrder = !machine.ordersAccesses && !access.isSingleThreaded;
   if (op == Op::Fence) {
-    code.add(needsFences || isSequential ? Op::Fence : Op::Barrier, Type(), {});
+    if (mustOrder || isSequential)
+      addFence(code, access.ordering);
+    else
+      code.add(Op::Barrier, Type(), {});
     return;
   }
-  if (needsFences && op != Op::Load && releases(access.ordering))
-    code.add(Op::Fence, Type(), {});
+  const Ordering given = mustOrder ? orderingGivenTo(code, node) : access.ordering;
+  const Fences fences = fencesFor(machine, op, access.ordering, given);
+  // The selector must look only for the ordering that the fences leave to the instruction.
+  if (machine.hasOrderedAccesses) {
+    access.ordering = given;
+    code.function()[node].setAccess(access);
+  }
+  addFence(code, fences.before);
   if (op == Op::Load)
     lowerAtomicLoad(code, node);
   else if (op == Op::Store)
-    lowerAtomicStore(code, node, isSequential && !needsFences);
+    lowerAtomicStore(code, node, isSequential && !mustOrder);
   else
     code.place(node);
-  if (needsFences && acquires(access.ordering))
-    code.add(Op::Fence, Type(), {});
+  addFence(code, fences.after);
 }
 
 void lowerNonTemporal(Lowering &code, Value node) {

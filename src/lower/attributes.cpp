@@ -4,7 +4,7 @@
 
 namespace pleat {
 
-FunctionAttributes interpretAttributes(const Lowering &code, const SourceAttributes &set) {
+FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &set) {
   const LoweringOptions &options = code.options.lowering;
   if (set.numberOf("stack-probe-size", stackProbeBytes) < stackProbeBytes)
     refuse("function attribute stack-probe-size");
@@ -16,14 +16,17 @@ FunctionAttributes interpretAttributes(const Lowering &code, const SourceAttribu
                                .tuning = set.valueOf("tune-cpu"),
                                .list = std::string(set.valueOf("target-features", options.defaultFeatures)) +
                                        "," + options.features + (isSoft ? ",+soft-float" : ""),
+                               .abi = code.module.abi,
                                .preferredVectorBits = set.numberOf("prefer-vector-width", 0),
                                .neededVectorBits = set.numberOf("min-legal-vector-width", ~uint64_t{0})};
+  if (!code.knownFeatures || code.knownFeatures->first != request)
+    code.knownFeatures = {request, featuresFor(code.target, request)};
   // If the description cannot call a function that probes, the probes are inline. (llc then leaves them out.)
   const std::string_view probe = set.valueOf("probe-stack");
   const bool callsProbe =
       !probe.empty() && probe != "inline-asm" && !code.target.assemblySyntax().probeCall.empty();
   const std::string_view framePointer = set.valueOf("frame-pointer", options.framePointer);
-  return {.features = featuresFor(code.target, request),
+  return {.features = code.knownFeatures->second,
           .keepsFramePointer =
               (callsProbe || (!framePointer.empty() && framePointer != "none")) && !set.has("naked"),
           .avoidsRedZone = set.has("noredzone"),

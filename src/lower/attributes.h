@@ -6,6 +6,6 @@
 namespace pleat {
 
 /// Throws CompileError. The result depends on nothing of the function but the attributes.
-FunctionAttributes interpretAttributes(const Lowering &code, const SourceAttributes &set);
+FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &set);
 
 } // namespace pleat

@@ -170,6 +170,8 @@ void CallLowering::rewriteCall(Value call, CallSite site, bool isResultInMemory)
     memoryArguments_.appendArgument(function.values[given.first + 1 + index],
                                     function.passings[passings.first + index], site.signature.convention,
                                     operands);
+  if (mustJump)
+    memoryArguments_.reuseOwnCopies(passings, site.signature.convention, std::span(operands).subspan(1));
   function[call].operands = function.addValues(operands);
   site.signature.parameters = {firstPassing, static_cast<uint32_t>(operands.size() - 1)};
   // The callee would read or write a frame that is gone.

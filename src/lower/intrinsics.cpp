@@ -127,14 +127,29 @@ IntrinsicResults lowerPrefetch(Lowering &code, const IntrinsicCall &call) {
   return Values();
 }
 
-/// As in LLVM, it reads 0 on a target that has no counter.
+/// As in LLVM, it reads 0 on a target that has no counter. A count of two words comes as its two halves.
 IntrinsicResults lowerCounter(Lowering &code, const IntrinsicCall &call) {
-  const IntrinsicResults results = applyAssemblyIntrinsic(code, call);
-  return results ? results : Values{code.function().constant(call.resultTypes[0], 0)};
+  const Type type = call.resultTypes[0];
+  const bool isSplit = type.bits() == 2 * code.pointer.bits();
+  const IntrinsicResults results = applyAssemblyIntrinsic(
+      code, isSplit ? IntrinsicCall{call.source, call.arguments, {code.pointer, code.pointer}, call.passings}
+                    : call);
+  if (!results || !isSplit)
+    return results ? results : Values{code.function().constant(type, 0)};
+  const Value low = code.resize(results->front(), type, Op::ZeroExtend);
+  const Value high =
+      code.binary(Op::Shl, code.resize(results->back(), type, Op::ZeroExtend), code.pointer.bits());
+  return Values{code.binary(Op::Or, low, high)};
 }
 
 IntrinsicResults lowerCacheClearing(Lowering &code, const IntrinsicCall &call) {
-  code.callLibrary("__clear_cache", Type(), call.arguments);
+  const Text flusher = code.target.machine().linuxCacheFlusher;
+  if (flusher.empty() || code.module.system != "linux")
+    code.callLibrary("__clear_cache", Type(), call.arguments);
+  else
+    code.callLibrary(
+        code.target.text(flusher), Type(),
+        std::array{call.arguments[0], call.arguments[1], code.function().constant(code.pointer, 0)});
   return Values();
 }
 

@@ -2,14 +2,11 @@
 
 namespace pleat {
 
-uint8_t Lowering::conventionNamed(std::string_view name) {
-  for (const auto &[known, convention] : conventions_)
-    if (known == name)
-      return convention;
+uint8_t Lowering::conventionNamed(std::string_view name) const {
   for (size_t index = 0; index < target.conventions.size(); ++index)
     for (const Text text : target.conventions[index].names.of(target.texts))
-      if (target.text(text) == name)
-        return conventions_.emplace_back(target.text(text), index).second;
+      if (target.text(text) == name && hasFeatures(target.conventions[index].features))
+        return index;
   refuse("calling convention " + llvm::Twine(name));
 }
 

@@ -4,6 +4,7 @@
 
 #include "ir/composer.h"
 #include "ir/error.h"
+#include "settings/features.h"
 #include "target/pass.h"
 
 namespace pleat {
@@ -34,8 +35,8 @@ public:
     return node.op == Op::Symbol && node.offset() == 0 && !node.symbol().isLocal() &&
            module.symbols[node.symbol().index()].kind == Symbol::Kind::Function;
   }
-  /// The index of the convention that LLVM spells so.
-  uint8_t conventionNamed(std::string_view name);
+  /// The index of the convention that LLVM spells so, under the function's ABI.
+  uint8_t conventionNamed(std::string_view name) const;
 
   /// Gives the new object's address.
   Value stackObject(uint64_t size, uint64_t alignment, StackObject::Kind kind = StackObject::Kind::Local);
@@ -54,9 +55,8 @@ public:
   std::vector<Notice> &notices;
   /// Something must run after each call, or a callee may have been given the address of the frame.
   bool forbidsTailCalls = false;
-
-private:
-  std::vector<std::pair<std::string_view, uint8_t>> conventions_;
+  /// The last answer of featuresFor. Most functions ask the same, and a list may name hundreds of features.
+  std::optional<std::pair<FeatureRequest, FeatureSet>> knownFeatures;
 };
 
 /// Whether the register holds a pointer that only the program or its system sets, such as a thread pointer.

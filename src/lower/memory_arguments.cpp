@@ -15,7 +15,32 @@ uint32_t leadingBytes(const Target &target, const Convention &convention, Passin
   return std::min(passing.bytes, registers * target.machine().pointer.bytes());
 }
 
+Passing asPlainWord(Passing passing) { return {static_cast<uint16_t>(passing.flags & Passing::Unnamed)}; }
+
 } // namespace
+
+bool MemoryArguments::isCopied(Passing passing, uint8_t convention) const {
+  return passing.is(Passing::InMemory) && code_.target.conventions[convention].copiesMemoryArguments;
+}
+
+void MemoryArguments::copyBytes(Value to, Value from, Passing passing) {
+  code_.add(Op::MemCopy, Type(), {to, from, code_.function().constant(code_.pointer, passing.bytes)}, 0,
+            std::countr_zero(std::max<uint16_t>(passing.alignment, 1)));
+}
+
+void MemoryArguments::reuseOwnCopies(Range given, uint8_t convention, std::span<Value> arguments) {
+  const Function &function = code_.function();
+  for (uint32_t index = 0; index < given.count; ++index) {
+    const Passing passing = function.passings[given.first + index];
+    if (!isCopied(passing, convention))
+      continue;
+    const size_t position = arguments.size() - given.count + index;
+    if (position >= function.parameters.count)
+      refuse("a variadic byval argument in a musttail call");
+    const Value own = function.values[function.parameters.first + position];
+    copyBytes(own, std::exchange(arguments[position], own), passing);
+  }
+}
 
 bool MemoryArguments::isSplit(Passing passing, uint8_t convention) const {
   return passing.is(Passing::InMemory) && passing.bytes != 0 &&
@@ -26,7 +51,7 @@ bool MemoryArguments::isSplit(Passing passing, uint8_t convention) const {
 unsigned MemoryArguments::addSplitPassings(Passing whole, uint8_t convention) {
   const uint32_t leading = leadingBytes(code_.target, code_.target.conventions[convention], whole);
   const unsigned words = llvm::divideCeil(leading, code_.pointer.bytes());
-  const Range first = code_.addPassings({static_cast<uint16_t>(whole.flags & Passing::Unnamed)}, words);
+  const Range first = code_.addPassings(asPlainWord(whole), words);
   code_.function().passings[first.first].alignment =
       std::min<uint32_t>(whole.alignment, code_.target.machine().stackAlignment);
   if (leading != whole.bytes)
@@ -39,6 +64,12 @@ unsigned MemoryArguments::addSplitPassings(Passing whole, uint8_t convention) {
 }
 
 void MemoryArguments::appendArgument(Value argument, Passing passing, uint8_t convention, Values &operands) {
+  if (isCopied(passing, convention)) {
+    code_.addPassings(asPlainWord(passing), 1);
+    return copyBytes(
+        operands.emplace_back(code_.stackObject(passing.bytes, std::max<uint16_t>(passing.alignment, 1))),
+        argument, passing);
+  }
   if (!isSplit(passing, convention)) {
     code_.addPassings(passing, 1);
     return operands.push_back(argument);
@@ -55,8 +86,8 @@ void MemoryArguments::appendArgument(Value argument, Passing passing, uint8_t co
 }
 
 void MemoryArguments::appendParameter(Value parameter, Passing passing, Values &parameters) {
-  if (!isSplit(passing, code_.function().signature.convention)) {
-    code_.addPassings(passing, 1);
+  if (const uint8_t convention = code_.function().signature.convention; !isSplit(passing, convention)) {
+    code_.addPassings(isCopied(passing, convention) ? asPlainWord(passing) : passing, 1);
     return parameters.push_back(parameter);
   }
   const unsigned words = addSplitPassings(passing, code_.function().signature.convention);

@@ -137,13 +137,14 @@ private:
 };
 
 /// What the options say, for a module that has no function to say it.
-FeatureSet featuresWithoutFunctions(const Target &target, const Module &, const FunctionSource &source,
+FeatureSet featuresWithoutFunctions(const Target &target, const Module &module, const FunctionSource &source,
                                     const PipelineOptions &options) {
   if (target.featureTraces.empty() || source.functionCount() != 0)
     return 0;
   const LoweringOptions &lowering = options.code.lowering;
-  return featuresFor(
-      target, {.processor = lowering.processor, .list = lowering.defaultFeatures + "," + lowering.features});
+  return featuresFor(target, {.processor = lowering.processor,
+                              .list = lowering.defaultFeatures + "," + lowering.features,
+                              .abi = module.abi});
 }
 
 /// Hands out the functions, and passes their outcomes on in order.

@@ -40,12 +40,13 @@ void CallSelector::copyToStack(Value source, StackObjectId area, int32_t offset,
   if (const uint32_t narrowest = 1U << std::countr_zero(bytes | widest);
       bytes > maxInlineCopyPieces * widest || !isLegal(narrowest)) {
     const SymbolId copy = function_.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = "memcpy"});
+    const uint8_t convention = target_.defaultConvention(function_.attributes.features);
     const Value callee =
-        target_.conventions[0].calleeRegister != Register::None || module_.bindsLibraryEagerly
+        target_.conventions[convention].calleeRegister != Register::None || module_.bindsLibraryEagerly
             ? selector_.symbols.addressOf(function_.addressOf(copy, pointer_))
             : function_.create(Op::Reference, pointer_, {}, Node::pack(copy.raw),
                                target_.machine().callReference);
-    function_.calls.emplace_back();
+    function_.calls.push_back({.signature = {.convention = convention}});
     selectCall(function_.create(Op::Call, Type(),
                                 {callee, function_.addressOf(area, pointer_, offset), source,
                                  function_.constant(pointer_, bytes)},
@@ -158,11 +159,13 @@ void CallSelector::selectCall(Value node, bool isTail) {
     }
   }
   // On the way to a landing pad, the unwinder restores no more than the default convention preserves.
-  const bool preservesAsDefault =
-      site.landing && (target_.conventions[0].preserved - convention.preserved).empty();
+  uint8_t preserving = site.signature.convention;
+  if (const uint8_t usual =
+          site.landing ? target_.defaultConvention(function_.attributes.features) : preserving;
+      (target_.conventions[usual].preserved - convention.preserved).empty())
+    preserving = usual;
   Request request{.result = node};
-  request.flags = pairs.size() / 2 |
-                  (preservesAsDefault ? 0 : site.signature.convention) << MachineFlags::conventionShift |
+  request.flags = pairs.size() / 2 | preserving << MachineFlags::conventionShift |
                   (isTail ? MachineFlags::leavesFunction : 0) | (site.landing ? MachineFlags::mayLand : 0);
   request.flags |= wideFlagFor(arguments) | wideFlagFor(site.results.of(function_.values));
   auto pass = [&](Register reg, Value value) {

@@ -70,6 +70,38 @@ FeatureSet applyList(const Target &target, FeatureSet features, StringRef list) 
   return features;
 }
 
+/// The ABI of this name. Null if the name is empty, or if the target has no ABIs to choose from.
+const Feature *namedAbi(const Target &target, std::string_view name) {
+  if (name.empty() || std::ranges::none_of(target.features, &Feature::isAbi))
+    return nullptr;
+  const Feature *abi = findFeature(target, name);
+  if (!abi || !abi->isAbi)
+    refuse("the ABI " + llvm::Twine(name));
+  return abi;
+}
+
+/// Leaves one ABI among the features: the named one, or else the first whose needs they meet.
+FeatureSet withOneAbi(const Target &target, FeatureSet features, const Feature *named) {
+  const auto lacking = [&](const Feature &abi) { return abi.implied & ~bitOf(target, abi) & ~features; };
+  const Feature *chosen = named;
+  for (const Feature &abi : target.features)
+    if (abi.isAbi) {
+      features &= ~bitOf(target, abi);
+      chosen = !chosen && lacking(abi) == 0 ? &abi : chosen;
+    }
+  if (!chosen)
+    return features;
+  const llvm::StringRef name = target.text(chosen->name);
+  const FeatureSet bit = bitOf(target, *chosen);
+  if (std::ranges::none_of(target.conventions,
+                           [&](const Convention &each) { return (each.features & bit) != 0; }))
+    refuse("the ABI " + name + (named ? "" : ", which is the default for these features"));
+  if (const FeatureSet missing = lacking(*chosen))
+    refuse("the ABI " + name + " without the feature " +
+           llvm::StringRef(target.text(target.features[std::countr_zero(missing)].name)));
+  return features | bit;
+}
+
 FeatureSet withoutExcluded(const Target &target, FeatureSet features) {
   FeatureSet excluded = 0;
   for (const Feature &feature : target.features)
@@ -112,7 +144,10 @@ FeatureSet featuresFor(const Target &target, const FeatureRequest &request) {
     const FeatureSet preferences = preferencesOf(target);
     features = (features & ~preferences) | (tuning ? tuning->features & preferences : 0);
   }
-  features = withoutExcluded(target, applyList(target, features, request.list));
+  // A function that says nothing of the features that its module's ABI needs has them.
+  const Feature *abi = namedAbi(target, request.abi);
+  features = withoutExcluded(target, applyList(target, features | (abi ? abi->implied : 0), request.list));
+  features = withOneAbi(target, features, abi);
   return withAbsences(target.features, applyVectorWidths(target, features, request));
 }
 

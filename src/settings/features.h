@@ -15,8 +15,11 @@ struct FeatureRequest {
   std::string_view processor;
   std::string_view tuning = {};     ///< The processor whose preferences hold, if it is another.
   std::string list = {};            ///< Such as "+this,-that", applied from left to right.
+  std::string_view abi = {};        ///< Empty for the first that the features allow.
   uint64_t preferredVectorBits = 0; ///< 0 if the function does not say.
   uint64_t neededVectorBits = ~uint64_t{0};
+
+  bool operator==(const FeatureRequest &) const = default;
 };
 
 /// Turning a feature on also turns on those that it implies, and turning it off also turns off those that

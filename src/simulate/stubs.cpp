@@ -39,11 +39,13 @@ void buildStub(const Target &target, const LibraryFunction &callee, Function &fu
   function.parameters = function.addValues(parameters);
   function.signature.parameters = addPassings(function, count);
   function.signature.isVariadic = callee.isVariadic;
+  function.signature.convention = target.defaultConvention(function.attributes.features);
   if (callee.isVariadic)
     builder.add(Op::VariadicStart, Type(), {slot(count)});
 
   const SymbolId host = function.addLocalSymbol({.kind = LocalSymbol::Kind::Library, .name = hostEntryName});
-  function.calls.push_back({.signature = {.parameters = addPassings(function, 1)}});
+  function.calls.push_back(
+      {.signature = {.convention = function.signature.convention, .parameters = addPassings(function, 1)}});
   builder.add(Op::Call, Type(), {function.addressOf(host, pointer), slot(0)}, Node::pack(0));
   if (callee.result.isNone()) {
     builder.add(Op::Return, Type(), {});

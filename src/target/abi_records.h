@@ -34,6 +34,10 @@ struct PassingRule {
   /// Unless void, results are converted to this floating-point type. The rule then also takes the results
   /// for which an earlier rule has no register left.
   Type promotedTo;
+  bool fallsThrough;  ///< When the registers run out, a later rule that lists the type may take it.
+  bool padsWithOnes;  ///< An illegal float has ones above it. The rule then takes no lane of such floats.
+  uint32_t slotBytes; ///< The least room that one of its values takes on the stack.
+  Text mistake;       ///< Unless empty, the message about a type that its registers cannot hold.
 };
 
 /// A convention refuses to pass this type, and vectors of it, in a function that has all of `features` and
@@ -41,6 +45,7 @@ struct PassingRule {
 struct UndefinedPassing {
   Type type;
   FeatureSet features, unless;
+  bool sparesScalars; ///< Only the vectors are refused.
 };
 
 struct VaListField {
@@ -56,6 +61,7 @@ struct VaListField {
 
 struct Convention {
   Range names;          ///< In Target::texts, as LLVM spells them: "ccc", "fastcc".
+  FeatureSet features;  ///< A function takes the first convention of a name whose features it has.
   Range parameterRules; ///< In Target::passingRules; the first that has the type applies.
   Range resultRules;
   Range vaList;       ///< In Target::vaListFields.
@@ -64,7 +70,8 @@ struct Convention {
   RegisterSet preserved;
   /// The callee restores these too, unless they hold its results; but Pleat's callers do not rely on it.
   RegisterSet alsoSaved;
-  Register chainRegister = Register::None; ///< For an argument that is Passing::Chain.
+  Register chainRegister = Register::None;         ///< For an argument that is Passing::Chain.
+  Register resultPointerRegister = Register::None; ///< If set, for one that is Passing::ResultPointer.
   uint32_t preservedBytes; ///< If not 0, only so many low bytes of a preserved register survive a call.
   /// If set, a call must leave the callee's address here, unless Pleat is known to compile the callee.
   Register calleeRegister = Register::None;
@@ -74,6 +81,17 @@ struct Convention {
   uint32_t extendedBits;      ///< The width to which `signext` and `zeroext` extend.
   bool splitsIntegers;        ///< The parts of an integer may go partly in registers and partly on the stack.
   bool splitsMemoryArguments; ///< A Passing::InMemory argument starts in the integer registers.
+  bool copiesMemoryArguments; ///< The caller copies such an argument to its frame, and passes the address.
+  bool alignsPairs;      ///< A value of two words is aligned on the stack, and starts in an even register.
+  bool packsNamedPairs;  ///< Despite that, a named one starts in the next register.
+  bool keepsArraysWhole; ///< The elements of an array go all in registers, or all on the stack.
+  uint32_t maxArgumentParts; ///< An argument of more integers than this is passed by reference.
+  uint32_t maxResultParts;   ///< Results of more parts than this are returned in memory.
+  /// In a list of more values than this, one may have to change its type to fit a later rule.
+  uint32_t maxUnchangedValues;
+  bool carriesResults; ///< A result rule has a `carrier`.
+  bool padsWithOnes;   ///< A parameter rule does.
+  uint8_t returnsLike; ///< The first convention that returns all results in the same way.
   bool returnsResultPointer;
   /// For a variadic call, this register says how many registers parameter rule `countedRule` used.
   Register countRegister;

@@ -23,10 +23,19 @@ bool isSameValue(const Function &function, Value left, Value right, unsigned dep
                             [&](Value a, Value b) { return isSameValue(function, a, b, depth - 1); });
 }
 
+/// A fence that states no ordering is a full one.
+bool givesOrdering(const Rule &rule, const Node &root) {
+  const Access access = root.access();
+  const bool isFullFence = root.op == Op::Fence && access.ordering == Ordering::NotAtomic;
+  return access.isSingleThreaded ||
+         suffices(rule.ordering, isFullFence ? Ordering::Sequential : access.ordering);
+}
+
 } // namespace
 
 bool Matcher::matches(const Rule &rule, Value root, Match &match) const {
   return (rule.features & ~function_.attributes.features) == 0 && matchesShape(rule, root, match) &&
+         (rule.ordering == Ordering::NotAtomic || givesOrdering(rule, function_[root])) &&
          (!function_.attributes.hasStrictFloats || keepsFloatEffects(rule, root, match));
 }
 

@@ -1,6 +1,7 @@
 #include "target/passing.h"
 
 #include "ir/error.h"
+#include "target/locations.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -43,7 +44,8 @@ Type PassingShapes::carrierOf(Type type, Passing passing) const {
   if (isPacked(type, passing))
     return type == shapes_.widestInteger() ? Type() : shapes_.widestInteger();
   for (const PassingRule &rule : convention_.parameterRules.of(target_.passingRules)) {
-    if ((rule.namedOnly && passing.is(Passing::Unnamed)) || !names(target_, rule, type))
+    if ((rule.namedOnly && passing.is(Passing::Unnamed)) || !names(target_, rule, type) ||
+        (rule.padsWithOnes && passing.is(Passing::OneLane) && !shapes_.isLegal(type)))
       continue;
     // A narrow integer is in the same register either way, but one that must be extended may not be.
     const bool isInPlace = type.isScalarInteger() && shapes_.isLegal(type) &&
@@ -93,14 +95,25 @@ Type PassingShapes::standInFor(Type type, Passing passing) const {
   return shape.kind == Shape::Kind::Softened || shape.kind == Shape::Kind::Widened ? shape.first : Type();
 }
 
+bool PassingShapes::isPaddedWithOnes(Type type, Passing passing) const {
+  const PassingRule *rule = convention_.padsWithOnes ? ruleForSoftened(type) : nullptr;
+  return rule && rule->padsWithOnes && !countsAsVector(type, passing);
+}
+
+/// Whether it is a vector of illegal floats that go as integers, although a lone one would not.
+bool PassingShapes::hasBareLanes(Type type) const {
+  return (convention_.packsVectors || convention_.padsWithOnes) && type.isVector() && type.isFloat() &&
+         !shapes_.isLegal(type.element());
+}
+
 bool PassingShapes::isPassedInHalves(Type type) const {
   const Shape shape = shapes_.shapeOf(type);
   return shape.kind == Shape::Kind::Split && shape.first == shape.second && !isMask(type) &&
-         !(convention_.packsVectors && type.isVector());
+         !(convention_.packsVectors && type.isVector()) && !hasBareLanes(type);
 }
 
 Passing PassingShapes::passingOfLane(Type vector, Passing passing) const {
-  if (convention_.packsVectors && vector.isFloat() && !shapes_.isLegal(vector.element()))
+  if (hasBareLanes(vector))
     passing.flags |= Passing::OneLane;
   return passing;
 }
@@ -108,6 +121,7 @@ Passing PassingShapes::passingOfLane(Type vector, Passing passing) const {
 void PassingShapes::requireDefined(Type type, Passing passing) const {
   const auto applies = [&](const UndefinedPassing &undefined) {
     return (undefined.type == type || undefined.type == type.element()) &&
+           (!undefined.sparesScalars || type.isVector() || passing.is(Passing::OneLane)) &&
            (undefined.features & ~shapes_.features()) == 0 && (undefined.unless & shapes_.features()) == 0;
   };
   const bool lacksVectors = countsAsVector(type, passing) &&
@@ -164,7 +178,56 @@ void PassingShapes::appendParts(Type type, Passing passing, PassedParts &parts) 
     parts.passings[first].alignment = std::max<uint16_t>(passing.alignment, type.bytes());
 }
 
+bool PassingShapes::isPassedByReference(Type type, Passing passing) const {
+  if (convention_.maxArgumentParts == UINT32_MAX || shapes_.isLegal(type) || !isMadeOfIntegers(type))
+    return false;
+  PassedParts parts;
+  breakUp(type, passing, parts);
+  return parts.types.size() > convention_.maxArgumentParts;
+}
+
+void PassingShapes::appendArgument(Type type, Passing passing, PassedParts &parts) const {
+  const Type word = shapes_.widestInteger();
+  const size_t first = parts.types.size();
+  if (isPassedByReference(type, passing)) {
+    requireDefined(type, passing);
+    parts.types.push_back(target_.machine().pointer);
+    parts.passings.push_back(
+        {.flags = static_cast<uint16_t>(passing.flags &
+                                        (Passing::Unnamed | Passing::InArray | Passing::Continues))});
+  } else {
+    appendParts(type, passing, parts);
+  }
+  if (passing.is(Passing::InArray))
+    for (Passing &later : llvm::drop_begin(parts.passings, first + 1))
+      later.flags |= Passing::Continues;
+  // As in llc, the size of the value decides, even if only its address is passed.
+  if (!convention_.alignsPairs || shapes_.isLegal(type) || std::bit_ceil(type.bytes()) != 2 * word.bytes())
+    return;
+  Passing &leading = parts.passings[first];
+  if (!convention_.packsNamedPairs || passing.is(Passing::Unnamed))
+    leading.flags |= Passing::StartsPair;
+  if (parts.types.size() == first + 2 && isMadeOfIntegers(type))
+    leading.alignment = std::max<uint16_t>(leading.alignment, 2 * word.bytes());
+}
+
+void PassingShapes::placeArguments(PassedParts &arguments) const {
+  if (arguments.types.size() <= convention_.maxUnchangedValues)
+    return;
+  ArgumentLocations locations;
+  LocationAssigner assigner(target_, convention_, convention_.parameterRules, locations);
+  for (auto [index, type, passing] : llvm::enumerate(arguments.types, arguments.passings))
+    if (const Type placed = assigner.place(type, std::span(arguments.passings).subspan(index));
+        placed != type) {
+      type = placed;
+      passing.flags |= Passing::Carried;
+      passing.original = {};
+    }
+}
+
 bool PassingShapes::placeResults(PassedParts &results) const {
+  if (results.types.size() > convention_.maxResultParts)
+    return false;
   std::array<unsigned, PassingRule::maxCounters> used = {};
   const auto rules = convention_.resultRules.of(target_.passingRules);
   for (auto [type, passing] : llvm::zip(results.types, results.passings)) {
@@ -174,6 +237,14 @@ bool PassingShapes::placeResults(PassedParts &results) const {
       return takes(target_, rule, type, passing) &&
              (rule.promotedTo.isNone() || shapes_.isLegal(rule.promotedTo));
     };
+    const auto listing =
+        std::ranges::find_if(rules, [&](const PassingRule &rule) { return names(target_, rule, type); });
+    if (type.isFloat() && listing != rules.end() && listing->carrier.isInteger() &&
+        listing->carrier.bits() >= type.bits()) {
+      type = listing->carrier;
+      passing.flags |= Passing::Carried;
+      passing.original = {};
+    }
     auto rule = std::ranges::find_if(rules, applies);
     // Its caller or callee may be the C library's, which would look for it in a register.
     if (rule == rules.end() && passing.original.isFloat() && !passing.is(Passing::Carried))

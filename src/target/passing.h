@@ -7,6 +7,7 @@
 // - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
 //   a legal vector. Any other vector goes lane by lane.
 // - Where the convention packs vectors, one of 2^n lanes of 2^m bytes goes as its bits instead, in words.
+// - An argument of more integers than the convention allows goes by reference, to a word for each of them.
 #pragma once
 
 #include "ir/function.h"
@@ -43,12 +44,21 @@ public:
 
   /// Appends the parts of one value. Throws CompileError if the convention does not define its type.
   void appendParts(Type type, Passing passing, PassedParts &parts) const;
+  /// The same for an argument or a parameter, which may go by reference or start a pair.
+  void appendArgument(Type type, Passing passing, PassedParts &parts) const;
+  bool isPassedByReference(Type type, Passing passing) const;
+  /// Whether the bits above a float are ones, in the type that `standInFor` gives.
+  bool isPaddedWithOnes(Type type, Passing passing) const;
+  /// Gives each float that falls through to a rule with a carrier that carrier's type.
+  void placeArguments(PassedParts &arguments) const;
   /// Returns false if some result finds no register. One whose first rule is full may change its type: a
-  /// float carrier becomes an integer, and a float may be promoted.
+  /// float carrier becomes an integer, and a float may be promoted. A result rule's carrier applies too.
   bool placeResults(PassedParts &results) const;
 
 private:
   bool isPacked(Type type, Passing passing) const;
+  bool hasBareLanes(Type type) const;
+  bool isMadeOfIntegers(Type type) const { return !type.isFloat() || !shapes_.isLegal(type.element()); }
   bool countsAsVector(Type type, Passing passing) const;
   const PassingRule *ruleForSoftened(Type element) const;
   void requireDefined(Type type, Passing passing) const;

@@ -57,6 +57,7 @@ struct Feature {
   FeatureSet unless;   ///< If not empty, this feature is present exactly when none of these is.
   FeatureSet excluded; ///< This feature switches these off.
   uint32_t vectorBits; ///< If not 0, the feature means that a function prefers vectors of at most this width.
+  bool isAbi;          ///< It stands for an ABI, of which a function has one.
 };
 
 struct Processor {

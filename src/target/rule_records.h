@@ -74,6 +74,8 @@ struct Rule {
   /// The operations that the root's first two operands must have, or Alias if any will do. An Immediate leaf
   /// that takes no Reference asks for a Constant.
   Op operandOps[2];
+  /// The ordering that the steps give to the root, an access or a fence. NotAtomic if any will do.
+  Ordering ordering;
 };
 
 enum class RuleKind : uint8_t {

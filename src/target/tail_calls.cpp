@@ -60,8 +60,9 @@ bool conventionsAgree(const Target &target, const Function &function, const Call
                       bool returnsResults) {
   const Convention &ours = target.conventions[function.signature.convention],
                    &theirs = target.conventions[site.signature.convention];
-  return (!returnsResults || &ours == &theirs) && (ours.preserved - theirs.preserved).empty() &&
-         ours.alsoSaved.empty() && (site.tail == CallSite::Tail::Required || theirs.alsoSaved.empty());
+  return (!returnsResults || ours.returnsLike == theirs.returnsLike) &&
+         (ours.preserved - theirs.preserved).empty() && ours.alsoSaved.empty() &&
+         (site.tail == CallSite::Tail::Required || theirs.alsoSaved.empty());
 }
 
 /// Condition 5. The callee may extend a result that the caller need not.

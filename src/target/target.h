@@ -61,9 +61,11 @@ struct Machine {
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
   /// ordered.
   bool ordersAccesses;
+  bool hasOrderedAccesses; ///< Some form that accesses memory states an ordering.
   /// A module's data layout may give pointers 16 or 32 bits in memory. In registers they are zero-extended.
   bool takesNarrowPointers;
-  bool hasLibrary; ///< Code may call memcpy and the functions of libgcc.
+  bool hasLibrary;        ///< Code may call memcpy and the functions of libgcc.
+  Text linuxCacheFlusher; ///< If any, Linux programs call this in place of __clear_cache.
   Bank bank;
   /// If any, the state that switches lanes off. Only a form that reads it may run meanwhile.
   StateSet laneMask;
@@ -203,6 +205,13 @@ public:
   std::string_view text(Text run) const { return {characters.data() + run.first, run.count}; }
   bool allowsUnalignedAccess(FeatureSet enabled) const {
     return machine().allowsUnalignedAccess && (enabled & machine().alignedAccessFeatures) == 0;
+  }
+  /// The index of the convention by which a function with these features calls the library.
+  uint8_t defaultConvention(FeatureSet enabled) const {
+    for (size_t index = 0; index < conventions.size(); ++index)
+      if ((conventions[index].features & ~enabled) == 0)
+        return index;
+    return 0;
   }
   const Form &form(Op op) const { return forms[static_cast<unsigned>(op) - genericOpCount]; }
   static Op formOp(size_t index) { return static_cast<Op>(genericOpCount + index); }

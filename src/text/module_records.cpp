@@ -115,6 +115,7 @@ void transcribeSettings(Channel &io, Module &module) {
   io.anyOrder([&] {
     io.field("source", module.sourceName);
     io.field("system", module.system);
+    io.field("abi", module.abi);
     io.field("elfabi", module.elfAbi);
     io.field("executable", module.isForExecutable);
     io.field("executablestack", module.needsExecutableStack);

@@ -45,7 +45,8 @@ constexpr Spelled<AtomicKind> atomicKinds[] = {{"swap", AtomicKind::Swap},
                                                {"incwrap", AtomicKind::IncrementWrapping},
                                                {"decwrap", AtomicKind::DecrementWrapping},
                                                {"subcond", AtomicKind::SubIfPossible},
-                                               {"subsat", AtomicKind::SubSaturate}};
+                                               {"subsat", AtomicKind::SubSaturate},
+                                               {"store", AtomicKind::Store}};
 constexpr Spelled<int64_t> selectHints[] = {{"likely", 1}, {"unlikely", -1}};
 constexpr Spelled<int32_t> caughtParts[] = {{"exception", 0}, {"selector", 1}};
 constexpr Spelled<CallSite::Tail> tailKinds[] = {{"tail", CallSite::Tail::Allowed},

@@ -25,7 +25,6 @@ def N64 : Convention<["ccc", "fastcc", "coldcc"]> {
   let extendedBits = 64;
   let splitsMemoryArguments = true;
   let returnsResultPointer = true;
-  let vaList = [VaListField<"NextArgument", 2>];
 }
 
 // The bytes say, in order: format version 0; MIPS64 Release 6; 64-bit general registers; the width of the

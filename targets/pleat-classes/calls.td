@@ -13,13 +13,22 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   // In a parameter rule: arguments and results of the rule's other types travel as bits, in this type.
   Type carrier = ?;
   Type promotedTo = ?; // In a result rule: it also takes floats whose own rule is full, converted to this type.
+  // In a parameter rule: when its registers run out, the next rule that lists the type takes the value, if it has room.
+  bit fallsThrough = false;
+  bit padsWithOnes = false; // A float that no class holds has ones above it. Lanes of such floats skip the rule.
+  int slotBytes = ?;        // Takes the place of the convention's stackSlotBytes.
 }
+
+// One of a target's ABIs, by its name in -target-abi and in the module flag. A function has exactly one among its
+// features: the named one, or else the first whose needs it meets. An ABI that no Convention lists is refused.
+class NamedAbi<string abiName, list<Feature> neededFeatures = []> : Feature<abiName, neededFeatures>;
 
 // A convention refuses these types, and vectors of them, on a processor with all the `features` and none of `unless`.
 class UndefinedPassing<list<Type> refusedTypes, list<Feature> withFeatures = [], list<Feature> unlessFeatures = []> {
   list<Type> types = refusedTypes;
   list<Feature> features = withFeatures;
   list<Feature> unless = unlessFeatures;
+  bit sparesScalars = false; // Only the vectors are refused.
 }
 
 // A member of va_list. The save area is where a variadic function stores its unused argument registers.
@@ -40,12 +49,14 @@ def NextArgument : VaListField<"NextArgument">;
 // `parameters` or `results` that lists its type.
 class Convention<list<string> llvmNames> {
   list<string> names = llvmNames;
+  list<Feature> features = []; // A function takes the first convention of a name whose features it has.
   list<Pass> parameters;
   list<Pass> results;
   list<Register> preserved;
   // The callee restores these too, unless they hold results. Pleat's callers do not rely on that.
   list<Register> alsoSaved = [];
   Register chainRegister = ?;    // Takes the argument that has LLVM's attribute nest.
+  Register resultPointerRegister = ?; // Takes the address of a result in memory, in place of the next argument register.
   int preservedBytes = 0; // If not 0, only this many low bytes of each preserved register survive a call.
   Register calleeRegister = ?; // Must hold the callee's address, if another compiler may have made the callee.
   // The least room that an argument takes on the stack.
@@ -55,6 +66,13 @@ class Convention<list<string> llvmNames> {
   // A wide integer may go partly in registers and partly on the stack.
   bit splitsIntegers = true;
   bit splitsMemoryArguments = false; // A byval argument starts in the integer registers, and continues on the stack.
+  bit copiesMemoryArguments = false; // The caller copies a byval argument to its own frame, and passes the address.
+  // An argument of two words starts in a register at an even position, or at a multiple of its size on the stack.
+  bit alignsPairs = false;
+  bit packsNamedPairs = false;  // Despite that, one that is not variadic takes the next register.
+  bit keepsArraysWhole = false; // The elements of an array go all in registers, or all on the stack.
+  int maxArgumentParts = ?;     // An argument that breaks up into more integers than this is passed by reference.
+  int maxResultParts = ?;       // Results that break up into more values than this are returned in memory.
   // A vector of 2^n lanes of 2^m bytes travels as bits in integer registers, and any other lane by lane.
   bit packsVectors = false;
   list<Type> widenedLanes = []; // A one-lane vector of these elements travels as a vector, not as a scalar.

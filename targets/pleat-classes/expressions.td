@@ -47,7 +47,7 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "maskedload", "maskedstore", "gather", "scatter", "atomicswap", "atomicadd", "atomicand",
                 "atomicor", "atomicxor", "cmpswap", "threadpointer", "lookup", "resize", "rotatelanes",
                 "reduce", "bankload", "bankstore", "lanesigns", "pairlookup", "sumofdistances", "floatfrombits",
-                "floattobits"] in
+                "floattobits", "atomicsmin", "atomicsmax", "atomicumin", "atomicumax"] in
   def ""#name : Operation;
 
 // The statements of an instruction's semantics. All of them read the machine as it was before the instruction.
@@ -68,7 +68,7 @@ def branch; // In a rule's pattern: (branch condition).
 class Opaque<Type resultType = ?> {
   Type type = resultType;
 }
-// (fence) orders all earlier memory accesses before all later ones.
+// (fence) orders all earlier memory accesses before all later ones, unless its instruction states a weaker `ordering`.
 def fence : Opaque<?>;
 // (atomic) says that no other thread comes between the instruction's load and its store.
 def atomic : Opaque<?>;

@@ -40,6 +40,8 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   string intrinsic = "";
   FloatUnit floatUnit = ?;      // The unit that its floating-point operations use, if it has any.
   bit signals = false;          // Its comparisons raise invalid for a quiet NaN too.
+  // For an access or a fence: the ordering that it gives by itself, as "acquire", "release", "acq_rel" or "seq_cst".
+  string ordering = "";
   bit hasDelaySlot = false;     // The next instruction runs before control leaves.
   bit hasForbiddenSlot = false; // The next instruction must not be a jump, a branch or a call.
   // To encode it, define `bits<N> encoding` from fixed bits and from fields that are named after the operands

@@ -86,6 +86,7 @@ class Machine<string machineName> {
   bit assemblesRelativeUnwinding = true;
   bit takesNarrowPointers = false;
   bit hasLibrary = true;
+  string linuxCacheFlusher = ""; // On Linux, llvm.clear_cache calls this with flags of 0, in place of __clear_cache.
   Bank bank = ?;
   State laneMask = ?;
 

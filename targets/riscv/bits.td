@@ -39,6 +39,8 @@ let features = [Zbb] in {
   def REV8 : Unary<OP_IMM, 5, !if(is64, 0x6b8, 0x698), (bswap $rs1)>;
   def ORC_B : Unary<OP_IMM, 5, 0x287, (bitcast xlen, (ne (bitcast Bytes, $rs1), 0))>;
 }
+foreach type = wholes in
+  def : Intrinsic<"llvm.riscv.orc.b.i" # type.width, (ops xlen:$x), [(ORC_B $x)]>;
 
 multiclass SingleBit<int funct3, int funct7, dag byRegister, dag byImmediate, Immediate kind> {
   def "" : RType<OP, funct3, funct7, byRegister>;

@@ -2,6 +2,14 @@
 
 def : AssemblySyntax { let labelExit = "li $result, $number\n\tj $label"; }
 def : AssemblyIntrinsic<"llvm.debugtrap", ["ebreak"]>;
+def : AssemblyIntrinsic<"llvm.riscv.pause", ["pause"]>;
+// RV32 reads a counter again if its high half has changed meanwhile.
+foreach pair = [["llvm.readcyclecounter", "rdcycle"], ["llvm.readsteadycounter", "rdtime"]] in
+  if is64 then
+    def : AssemblyIntrinsic<pair[0], [pair[1] # " $0"], ["=r"]>;
+  else
+    def : AssemblyIntrinsic<pair[0], ["1: " # pair[1] # "h $1", pair[1] # " $0", pair[1] # "h t0", "bne $1, t0, 1b"],
+                            ["=r", "=r", "~{t0}"]>;
 
 def : Constraint<"r", General>;
 def : Constraint<"cr", General, Numbered<"X", [15, 14, 13, 12, 11, 10, 9, 8]>.registers>;

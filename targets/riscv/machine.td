@@ -5,9 +5,11 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let dataLayout = !if(is64, "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128", "e-m:e-p:32:32-i64:64-n32-S128");
   let pointer = xlen;
   let defaultProcessor = Generic;
-  let conventions = [Standard];
+  let conventions = allConventions;
   let allowsUnalignedAccess = true;
   let alignedAccessFeatures = [AlignedAccess];
+  let libraryConvertsHalves = false; // libgcc does only from version 13 on.
+  let linuxCacheFlusher = "__riscv_flush_icache";
 
   let stackPointer = X2;
   let framePointer = X8;
@@ -23,7 +25,6 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let callReference = Callee;
   let staticCodeIsDirect = true;
   let elfMachine = 243;
-  let elfFlags = !if(is64, 4, 0); // Doubles in registers
   let absoluteRelocations = [0, 0, 1, 2];        // R_RISCV_32 and 64
   let relativeRelocations = [0, 0, 57, 0];       // R_RISCV_32_PCREL
   let addingRelocations = [33, 34, 35, 36];      // R_RISCV_ADD8 to 64
@@ -42,6 +43,9 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
 def : LinkerRelaxation<Relax, 51, 43>; // R_RISCV_RELAX and ALIGN
 def : FeatureDirective<".option relax", [Relax]>;
 def : FeatureElfFlags<1, [Zca]>;
+#ifndef RISCV_32
+def : FeatureElfFlags<4, [DoubleAbi]>;
+#endif
 
 def : AttributeSection<".riscv.attributes", 0x70000003, "riscv", ".attribute">;
 def : NumberAttribute<4, 16>; // The stack's alignment

@@ -12,6 +12,7 @@ include "riscv/memory.td"
 include "riscv/control.td"
 include "riscv/multiply.td"
 include "riscv/bits.td"
+include "riscv/atomics.td"
 #ifndef RISCV_32
 include "riscv/float.td"
 #endif

@@ -116,14 +116,10 @@ Symbolic SymbolicMachine::accessAtomically(Op op, llvm::ArrayRef<Symbolic> opera
   trapIf(~operands.back().isExact());
   const Access place = placeAt(operands.back().bits(), value.type);
   Symbolic old = load(place, value.type);
-  const auto combined = [&](Op with) { return compute(with, value.type, {old, value}); };
-  store(op == Op::AtomicAdd        ? combined(Op::Add)
-        : op == Op::AtomicAnd      ? combined(Op::And)
-        : op == Op::AtomicOr       ? combined(Op::Or)
-        : op == Op::AtomicXor      ? combined(Op::Xor)
-        : op == Op::CompareAndSwap ? choose(old.bits().eq(operands[1].bits()), value, old)
-                                   : value,
-        place);
+  if (const std::optional<Op> combination = combinationOf(op))
+    store(compute(*combination, value.type, {old, value}), place);
+  else
+    store(op == Op::CompareAndSwap ? choose(old.bits().eq(operands[1].bits()), value, old) : value, place);
   return old;
 }
 

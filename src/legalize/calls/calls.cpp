@@ -2,6 +2,7 @@
 
 #include "ir/error.h"
 #include "legalize/extensions.h"
+#include "legalize/memory/accesses.h"
 #include "legalize/vectors/construction.h"
 #include "legalize/vectors/lanes.h"
 #include "target/passing.h"
@@ -18,14 +19,15 @@ Extension extensionOf(Passing passing) {
                                              : AnyBits;
 }
 
-void placeResults(const PassingShapes &shapes, PassedParts &results) {
-  if (!shapes.placeResults(results))
-    throw CompileError("there are more results than the calling convention has registers for");
+[[noreturn]] void refuseResults() {
+  throw CompileError("there are more results than the calling convention has registers for");
 }
 
 /// Whether the values need no conversion to be passed. Only the sender has to extend narrow integers.
 bool passesAsIs(Legalizer &core, std::span<const Value> values, Range passings, const PassingShapes &shapes,
                 bool isSent) {
+  if (values.size() > shapes.convention().maxUnchangedValues)
+    return false;
   for (size_t index = 0; index < values.size(); ++index) {
     const Type type = core.typeOf(values[index]);
     const Passing passing = core.function.passings[passings.first + index];
@@ -36,20 +38,44 @@ bool passesAsIs(Legalizer &core, std::span<const Value> values, Range passings, 
   return true;
 }
 
-/// The same for results. Among several results, a float may have to be returned in a wider format.
+/// The same for results. A float may have to be returned in a carrier, or among several in a wider format.
 bool returnsAsIs(Legalizer &core, std::span<const Value> values, Range passings, const PassingShapes &shapes,
                  bool isSent) {
   return passesAsIs(core, values, passings, shapes, isSent) &&
-         (values.size() < 2 ||
+         ((values.size() < 2 && !shapes.convention().carriesResults) ||
           llvm::none_of(values, [&](Value value) { return core.typeOf(value).isFloat(); }));
 }
 
+/// Only arguments and parameters go by reference.
+enum class ListKind : uint8_t { Arguments, Results };
+
 PassedParts partsOf(Legalizer &core, llvm::ArrayRef<Value> values, Range passings,
-                    const PassingShapes &shapes) {
+                    const PassingShapes &shapes, ListKind kind) {
   PassedParts parts;
-  for (size_t index = 0; index < values.size(); ++index)
-    shapes.appendParts(core.typeOf(values[index]), core.function.passings[passings.first + index], parts);
+  for (const auto [value, passing] : llvm::zip(values, passings.of(core.function.passings)))
+    if (kind == ListKind::Arguments)
+      shapes.appendArgument(core.typeOf(value), passing, parts);
+    else
+      shapes.appendParts(core.typeOf(value), passing, parts);
   return parts;
+}
+
+/// Converts each float to the type that placing its part has given it: a wider float, or an integer.
+void convertToPlaced(Legalizer &core, std::span<Value> values, const PassedParts &placed) {
+  for (auto [value, type] : llvm::zip(values, placed.types)) {
+    const BoundValue part = core.bind(value);
+    if (part.type().isFloat())
+      value = type.isFloat() ? part.convert(Op::FExtend, type)
+                             : resized(core, part.as(part.type().asInteger()), AnyBits, type);
+  }
+}
+
+/// The inverse, for the floats that have come in integers. `receive` narrows the others.
+Values convertFromPlaced(Legalizer &core, Values values, const PassedParts &unplaced) {
+  for (auto [value, type, passing] : llvm::zip(values, unplaced.types, unplaced.passings))
+    if (type.isFloat() && core.typeOf(value).isInteger() && !passing.is(Passing::Carried))
+      value = resized(core, value, AnyBits, type.asInteger()).as(type);
+  return values;
 }
 
 /// Appends to `values` the legal values that are passed in place of one value.
@@ -78,10 +104,13 @@ void breakUp(Legalizer &core, Value value, Passing passing, const PassingShapes 
       converted = slice(core, converted.as(type.asInteger()), 0, standIn.lanes());
     else if (shape.kind == Kind::Promoted || isMask(type))
       converted = extended(core, value, AnyBits, standIn);
-    else
+    else {
       converted =
-          resized(core, converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()))
-              .as(standIn);
+          resized(core, converted.as(Type::integer(type.bits())), AnyBits, Type::integer(standIn.bits()));
+      if (shapes.isPaddedWithOnes(type, passing) && type.bits() < standIn.bits())
+        converted = converted | (core.constant(converted.type(), -1) << type.bits());
+      converted = converted.as(standIn);
+    }
     return breakUp(core, converted, passing, shapes, values);
   }
   if (core.can().isInArray(type) && shape.kind != Kind::Legal) {
@@ -106,13 +135,45 @@ void breakUp(Legalizer &core, Value value, Passing passing, const PassingShapes 
   values.resize(end);
 }
 
+/// Stores each part of the value in a word of a new stack object, and returns that object's address.
+Value storeParts(Legalizer &core, Value value, Passing passing, const PassingShapes &shapes) {
+  Values parts;
+  breakUp(core, value, passing, shapes, parts);
+  const uint64_t stride = core.can().widestInteger().bytes();
+  const auto [space, facts] = temporary(core, parts.size() * stride);
+  for (const auto [index, part] : llvm::enumerate(parts))
+    store(core, part, space, index * stride, facts);
+  return space;
+}
+
+Values loadParts(Legalizer &core, Value address, Type type, Passing passing, const PassingShapes &shapes) {
+  PassedParts parts;
+  shapes.appendParts(type, passing, parts);
+  const uint64_t stride = core.can().widestInteger().bytes();
+  Values values;
+  for (const auto [index, part] : llvm::enumerate(parts.types))
+    values.push_back(load(core, part, address, index * stride, AccessFacts::plain(stride)));
+  return values;
+}
+
 /// Appends to `values` the legal values that are passed in place of the originals, and returns their types
 /// and Passings.
 PassedParts send(Legalizer &core, llvm::ArrayRef<Value> originals, Range passings,
-                 const PassingShapes &shapes, Values &values) {
-  PassedParts parts = partsOf(core, originals, passings, shapes);
-  for (size_t index = 0; index < originals.size(); ++index)
-    breakUp(core, originals[index], core.function.passings[passings.first + index], shapes, values);
+                 const PassingShapes &shapes, ListKind kind, Values &values) {
+  PassedParts parts = partsOf(core, originals, passings, shapes, kind);
+  const size_t first = values.size();
+  for (const auto [index, value] : llvm::enumerate(originals)) {
+    const Passing passing = core.function.passings[passings.first + index];
+    if (kind == ListKind::Arguments && shapes.isPassedByReference(core.typeOf(value), passing))
+      values.push_back(storeParts(core, value, passing, shapes));
+    else
+      breakUp(core, value, passing, shapes, values);
+  }
+  if (kind == ListKind::Arguments)
+    shapes.placeArguments(parts);
+  else if (!shapes.placeResults(parts))
+    refuseResults();
+  convertToPlaced(core, std::span(values).subspan(first), parts);
   return parts;
 }
 
@@ -181,14 +242,40 @@ Values createReceivers(Legalizer &core, Op op, llvm::ArrayRef<Value> originals, 
 }
 
 void receiveAll(Legalizer &core, llvm::ArrayRef<Value> originals, Range original, const PassingShapes &shapes,
-                llvm::ArrayRef<Value> parts) {
-  for (size_t index = 0; index < originals.size(); ++index) {
-    const Value old = originals[index];
-    if (const Value value =
-            receive(core, core.typeOf(old), core.function.passings[original.first + index], shapes, parts);
-        value != old)
+                ListKind kind, llvm::ArrayRef<Value> parts) {
+  for (const auto [index, old] : llvm::enumerate(originals)) {
+    const Type type = core.typeOf(old);
+    const Passing passing = core.function.passings[original.first + index];
+    Value value;
+    if (kind == ListKind::Arguments && shapes.isPassedByReference(type, passing)) {
+      const Values loaded = loadParts(core, parts.consume_front(), type, passing, shapes);
+      llvm::ArrayRef<Value> rest = loaded;
+      value = receive(core, type, passing, shapes, rest);
+    } else {
+      value = receive(core, type, passing, shapes, parts);
+    }
+    if (value != old)
       core.function.replace(old, value);
   }
+}
+
+/// For a call of the library, which `lower` has not seen, whose one result does not fit the registers.
+void callForResultInMemory(Legalizer &core, Value node) {
+  CallSite &site = core.function.calls[core.function[node].index()];
+  if (site.results.count != 1 || site.tail != CallSite::Tail::No || site.landing)
+    refuseResults();
+  const Value result = core.function.values[std::exchange(site.results, {}).first];
+  const auto [space, facts] = temporary(core, core.typeOf(result).bytes());
+  llvm::SmallVector<Passing, 4> passings{Passing{Passing::ResultPointer}};
+  llvm::append_range(passings, site.signature.parameters.of(core.function.passings));
+  site.signature.parameters = addPassings(core, passings);
+  site.signature.results = {};
+  Values operands = core.operandsOf(node);
+  operands.insert(operands.begin() + 1, space);
+  const Range operandRange = core.function.addValues(operands);
+  core.function[node].operands = operandRange;
+  legalizeCall(core, node);
+  core.function.replace(result, load(core, core.typeOf(result), space, 0, facts));
 }
 
 PassingShapes passingFor(Legalizer &core, const Signature &signature) {
@@ -225,11 +312,14 @@ void legalizeParameters(Legalizer &core) {
   if (passesAsIs(core, parameters, original, shapes, false))
     return;
   const Values originals(parameters.begin(), parameters.end());
-  const PassedParts parts = partsOf(core, originals, original, shapes);
+  const PassedParts unplaced = partsOf(core, originals, original, shapes, ListKind::Arguments);
+  PassedParts parts = unplaced;
+  shapes.placeArguments(parts);
   const Values values = createReceivers(core, Op::Parameter, originals, parts);
   core.function.parameters = core.function.addValues(values);
   core.function.signature.parameters = addPassings(core, parts.passings);
-  receiveAll(core, originals, original, shapes, values);
+  receiveAll(core, originals, original, shapes, ListKind::Arguments,
+             convertFromPlaced(core, values, unplaced));
 }
 
 void legalizeCall(Legalizer &core, Value node) {
@@ -255,17 +345,27 @@ void legalizeCall(Legalizer &core, Value node) {
   }
 
   const Values results(resultNodes.begin(), resultNodes.end()), arguments = core.operandsOf(node);
-  PassedParts resultParts = partsOf(core, results, original.results, shapes);
-  placeResults(shapes, resultParts);
+  const PassedParts unplaced = partsOf(core, results, original.results, shapes, ListKind::Results);
+  PassedParts resultParts = unplaced;
+  if (!shapes.placeResults(resultParts))
+    return callForResultInMemory(core, node);
   const Values newResults = createReceivers(core, Op::Result, results, resultParts);
   Values operands{arguments[0]};
-  site.signature.parameters = addPassings(
-      core,
-      send(core, llvm::ArrayRef(arguments).drop_front(), original.parameters, shapes, operands).passings);
+  site.signature.parameters =
+      addPassings(core, send(core, llvm::ArrayRef(arguments).drop_front(), original.parameters, shapes,
+                             ListKind::Arguments, operands)
+                            .passings);
   site.signature.results = addPassings(core, resultParts.passings);
   site.results = core.function.addValues(newResults);
+  const bool lendsFrame =
+      llvm::any_of(llvm::zip(llvm::drop_begin(arguments), original.parameters.of(core.function.passings)),
+                   [&](const auto &each) {
+                     return shapes.isPassedByReference(core.typeOf(std::get<0>(each)), std::get<1>(each));
+                   });
+  if (lendsFrame && site.tail == CallSite::Tail::Required)
+    refuse("a musttail call with an argument that is passed by reference");
   // The results of any other call are unpacked after it, which a tail call would skip.
-  if (!isInTailPosition(core, node))
+  if (lendsFrame || !isInTailPosition(core, node))
     site.tail = CallSite::Tail::No;
   core.function.calls[siteIndex] = site;
   const Range operandRange = core.function.addValues(operands);
@@ -277,7 +377,8 @@ void legalizeCall(Legalizer &core, Value node) {
   if (site.tail != CallSite::Tail::No)
     core.state<CallState>().tailCall = node;
   else
-    receiveAll(core, results, original.results, shapes, newResults);
+    receiveAll(core, results, original.results, shapes, ListKind::Results,
+               convertFromPlaced(core, newResults, unplaced));
 }
 
 void legalizeReturn(Legalizer &core, Value node) {
@@ -295,11 +396,7 @@ void legalizeReturn(Legalizer &core, Value node) {
       llvm::append_range(values, site.results.of(core.function.values));
       llvm::append_range(parts.passings, site.signature.results.of(core.function.passings));
     } else {
-      parts = send(core, results, core.state<CallState>().resultPassings, shapes, values);
-      placeResults(shapes, parts);
-      for (auto [value, type] : llvm::zip(values, parts.types))
-        if (core.typeOf(value).isFloat())
-          value = type.isFloat() ? core.bind(value).convert(Op::FExtend, type) : core.bind(value).as(type);
+      parts = send(core, results, core.state<CallState>().resultPassings, shapes, ListKind::Results, values);
     }
     const Range operands = core.function.addValues(values);
     core.function[node].operands = operands;

@@ -1,6 +1,6 @@
 // Arguments, parameters and results become lists of legal values, broken up and extended as the calling
 // convention's PassingShapes says. Results that do not fit the convention's registers already go through
-// memory.
+// memory, except those of the library's functions.
 //
 //   call @f(%w, %b signext)           %x: i32 = sext %b
 //       ; i128 and i8                 call @f(%w.low parts 2, %w.high, %x signext)

@@ -2,6 +2,8 @@
 
 #include "legalize/calls/calls.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace pleat::legalize {
 
 Value integerByLibrary(Legalizer &core, Value node) {
@@ -35,8 +37,18 @@ BoundValue callAddress(Legalizer &core, Value callee, Type result, llvm::ArrayRe
   if (!result.isNone())
     results.push_back(core.create(Op::Result, result, {}));
   CallSite site;
-  site.signature.parameters = addPassings(core, std::vector<Passing>(arguments.size()));
-  site.signature.results = addPassings(core, std::vector<Passing>(results.size()));
+  // A target keeps a type sign-extended because its ABI does, whether C calls the type signed or not.
+  const auto passingsOf = [&](llvm::ArrayRef<Value> values) {
+    return addPassings(core, llvm::map_to_vector(values, [&](Value value) {
+                         const Type type = core.typeOf(value);
+                         return core.can().isLegal(type) && core.target.keepsSignExtended(type)
+                                    ? Passing{Passing::SignExtended}
+                                    : Passing();
+                       }));
+  };
+  site.signature = {.convention = core.target.defaultConvention(core.can().features()),
+                    .parameters = passingsOf(arguments),
+                    .results = passingsOf(results)};
   site.results = core.function.addValues(results);
   core.function.calls.push_back(site);
   legalizeCall(core, core.create(Op::Call, Type(), operands,

@@ -2,18 +2,17 @@
 
 #include "ir/atomic_kind.h"
 #include "legalize/arithmetic/conditions.h"
-#include "legalize/calls/library_calls.h"
 #include "legalize/extensions.h"
 #include "legalize/memory/accesses.h"
+#include "legalize/memory/atomic_calls.h"
+#include "target/atomics.h"
 
 namespace pleat::legalize {
 namespace {
 
-/// C's memory_order_seq_cst, which is what the calls of libatomic ask for.
-constexpr int64_t strongestOrdering = 5;
-
 BoundValue combine(AtomicKind kind, BoundValue old, BoundValue value) {
   switch (kind) {
+  case AtomicKind::Store:
   case AtomicKind::Swap: return value;
   case AtomicKind::Add: return old + value;
   case AtomicKind::Sub: return old - value;
@@ -44,12 +43,17 @@ BoundValue combine(AtomicKind kind, BoundValue old, BoundValue value) {
 
 std::optional<Op> operationFor(AtomicKind kind) {
   switch (kind) {
+  case AtomicKind::Store:
   case AtomicKind::Swap: return Op::AtomicSwap;
   case AtomicKind::Add:
   case AtomicKind::Sub: return Op::AtomicAdd;
   case AtomicKind::And: return Op::AtomicAnd;
   case AtomicKind::Or: return Op::AtomicOr;
   case AtomicKind::Xor: return Op::AtomicXor;
+  case AtomicKind::SMin: return Op::AtomicSMin;
+  case AtomicKind::SMax: return Op::AtomicSMax;
+  case AtomicKind::UMin: return Op::AtomicUMin;
+  case AtomicKind::UMax: return Op::AtomicUMax;
   default: return std::nullopt;
   }
 }
@@ -105,14 +109,40 @@ BoundValue compareAndSwap(Legalizer &core, BoundValue value, BoundValue expected
       core.unsupported(node);
     return core.bind(core.place(node)).as(type);
   }
-  const auto [space, spaceFacts] = temporary(core, 2 * type.bytes());
-  store(core, expected, space, 0, spaceFacts);
-  store(core, value, space, type.bytes(), spaceFacts);
-  const Value ordering = core.constant(core.pointer(), strongestOrdering);
-  callLibrary(core, "__atomic_compare_exchange", Type(),
-              {core.constant(core.pointer(), type.bytes()), address, space,
-               offsetAddress(core, space, type.bytes()), ordering, ordering});
-  return load(core, type, space, 0, spaceFacts);
+  return compareAndSwapByLibrary(core, value, expected, address, facts);
+}
+
+/// The address of the aligned word that contains a byte, and the number of that byte's first bit in the word.
+std::pair<Value, Value> placeInWord(Legalizer &core, Value address, Type word) {
+  const BoundValue offset = core.bind(address) & (word.bytes() - 1);
+  const Value shift = resized(core, offset << 3, ZeroBits, word);
+  return {core.bind(address) ^ offset, shift};
+}
+
+/// Places the operation if one rule selects it. It has no result if none is used, and a rule allows that.
+Value trySingleUpdate(Legalizer &core, Op op, BoundValue value, Value address, AccessFacts facts,
+                      bool isUsed) {
+  for (const Type result : {isUsed ? value.type() : Type(), value.type()})
+    if (const Value single =
+            core.create(op, result, std::array<Value, 2>{value, address}, facts.immediate(), facts.flags());
+        core.isSelectable(single))
+      return core.place(single);
+  return {};
+}
+
+/// Does a bitwise update on the word around a narrower integer, with an operand that leaves the rest as it
+/// is.
+Value tryUpdateOfWord(Legalizer &core, Op op, BoundValue value, Value address, AccessFacts facts) {
+  const Type word = swappedWordFor(core, value.type(), facts);
+  if ((op != Op::AtomicAnd && op != Op::AtomicOr && op != Op::AtomicXor) || word.isNone() ||
+      word == value.type() || !core.can().hasRules(op, word))
+    return {};
+  const auto [aligned, shift] = placeInWord(core, address, word);
+  const bool clears = op == Op::AtomicAnd;
+  const BoundValue moved = extended(core, clears ? ~value : value, ZeroBits, word) << shift;
+  const Value old =
+      trySingleUpdate(core, op, clears ? ~moved : moved, aligned, facts.widenedTo(word.bytes()), true);
+  return old ? resized(core, core.bind(old) >> shift, AnyBits, value.type()) : Value();
 }
 
 /// Atomically replaces the integer at the address by `update` of it, and returns the old value.
@@ -123,9 +153,7 @@ BoundValue updateInLoop(Legalizer &core, Type type, Value address, AccessFacts f
     word = type;
   Value shift;
   if (word != type) {
-    const BoundValue offset = core.bind(address) & (word.bytes() - 1);
-    shift = resized(core, offset << 3, ZeroBits, word);
-    address = core.bind(address) ^ offset;
+    std::tie(address, shift) = placeInWord(core, address, word);
     facts = facts.widenedTo(word.bytes());
   }
   const BlockId loop = core.function.addBlock(), done = core.function.addBlock();
@@ -154,11 +182,7 @@ Value legalizeAtomicLoad(Legalizer &core, Value node) {
   const AccessFacts facts = AccessFacts::of(core.function[node]);
   if (swappedWordFor(core, type, facts) == type)
     return compareAndSwap(core, core.constant(type, 0), core.constant(type, 0), address, asSwap(facts));
-  const auto [space, spaceFacts] = temporary(core, type.bytes());
-  callLibrary(core, "__atomic_load", Type(),
-              {core.constant(core.pointer(), type.bytes()), address, space,
-               core.constant(core.pointer(), strongestOrdering)});
-  return load(core, type, space, 0, spaceFacts);
+  return loadByLibrary(core, type, address, facts);
 }
 
 Value legalizeCompareAndSwap(Legalizer &core, Value node) {
@@ -177,20 +201,23 @@ Value legalizeAtomicUpdate(Legalizer &core, Value node) {
   const Type type = value.type(), integer = Type::integer(type.bits());
   const AccessFacts facts = AccessFacts::of(core.function[node]);
   const bool isUsed = !core.typeOf(node).isNone();
+  const auto result = [&](Value old) { return isUsed ? core.bind(old).as(type) : Value(); };
   if (const std::optional<Op> op = operationFor(kind);
-      op && core.can().isLegal(integer) && isAligned(type, facts)) {
-    const Value operands[] = {kind == AtomicKind::Sub ? -value : value.as(integer), address};
-    for (const Type result : {core.typeOf(node).isNone() ? Type() : integer, integer})
-      if (const Value single = core.create(*op, result, operands, facts.immediate(), facts.flags());
-          core.isSelectable(single)) {
-        core.place(single);
-        return isUsed ? core.bind(single).as(type) : Value();
-      }
+      op && core.can().isLegal(integer) && isAligned(type, facts) &&
+      !leavesAtomicsToLibrary(core.target, core.can().features())) {
+    const BoundValue operand = kind == AtomicKind::Sub ? -value : value.as(integer);
+    if (const Value old = trySingleUpdate(core, *op, operand, address, facts, isUsed))
+      return result(old);
+    if (const Value old = tryUpdateOfWord(core, *op, operand, address, facts))
+      return result(old);
   }
+  if (swappedWordFor(core, integer, facts).isNone())
+    if (const std::optional<Value> old = tryUpdateByLibrary(core, kind, value.as(integer), address, facts))
+      return result(*old);
   const BoundValue old = updateInLoop(core, integer, address, facts, [&](BoundValue bits) {
     return combine(kind, bits.as(type), value).as(integer);
   });
-  return isUsed ? old.as(type) : Value();
+  return result(old);
 }
 
 } // namespace pleat::legalize

@@ -56,7 +56,7 @@ b0:
 ; CHECK-NEXT: } ids {{.*}}
 ; CHECK:      function @fences() results 0 cpu x86-64 {
 ; CHECK-NEXT: b0:
-; CHECK-NEXT:   fence
+; CHECK-NEXT:   fence seq_cst
 ; CHECK-NEXT:   barrier
 ; CHECK-NEXT:   return
 ; CHECK-NEXT: }
