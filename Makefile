@@ -11,7 +11,7 @@ DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' 
 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
-.PHONY: all profile packages build-packages demo test test-long test-mips test-connex fuzz sanitize prove snapshots \
+.PHONY: all profile packages build-packages demo test test-long test-mips test-riscv test-connex fuzz sanitize prove snapshots \
         listings bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/configured
@@ -58,7 +58,7 @@ test: $(BUILD)/configured | packages
 	@ninja -C $(BUILD)
 	@tests/run.py --build $(BUILD) $(if $(LABEL),-L '^($(LABEL))$$') $(if $(TEST),-R '^($(TEST))$$')
 
-test-long test-mips test-connex fuzz sanitize prove snapshots bench cliffs own-builds self-build package: | packages
+test-long test-mips test-riscv test-connex fuzz sanitize prove snapshots bench cliffs own-builds self-build package: | packages
 
 test-long: all
 	tests/programs/chained_passes.py $$(bench/workloads.py --only lua --only zlib --only containers)
@@ -92,6 +92,18 @@ test-mips: all
 	tests/programs/csmith.py --target mips64 --count 200
 	tests/programs/torture.py --target mips64
 
+test-riscv: all
+	tests/programs/workloads.py --target riscv
+	tests/programs/ir_signatures.py --riscv --count 1200
+	tests/programs/llvm_inputs.py --target riscv
+	for target in riscv riscv32; do \
+	  tests/programs/signatures.py --target $$target --count 30; \
+	  tests/programs/torture.py --target $$target; \
+	  tests/programs/csmith.py --target $$target --count 500; \
+	  tests/programs/random_ir.py --target $$target; \
+	  tests/programs/stress.py --target $$target --count 500; \
+	done
+
 test-connex: all
 	tests/programs/connex.py --count 1000
 	tests/programs/connex.py --count 100 --lanes 32
@@ -119,8 +131,8 @@ ifdef AGAINST
 else
 	@ninja --quiet -C $(BUILD) jit-latency
 	@mkdir -p $(BUILD)/race
-	@{ bench/race.py; bench/strict.py; bench/code_size.py --target mips64; bench/connex.py; $(BUILD)/bin/jit-latency; } \
-	  | tee $(BUILD)/race/results.md
+	@{ bench/race.py; bench/strict.py; bench/emulated.py --target riscv; bench/code_size.py --target mips64; \
+	   bench/connex.py; $(BUILD)/bin/jit-latency; } | tee $(BUILD)/race/results.md
 endif
 
 cliffs: all

@@ -29,8 +29,9 @@ def fetch_part(package: str, *folders: str) -> Path:
     """Like `fetch`, for a package too large to unpack whole: only these folders of it, without Debian's patches."""
     tree = SOURCES / package
     with locked(SOURCES / f"{package}.lock"):
-        if tree.exists():
+        if all((tree / folder).exists() for folder in folders):
             return tree
+        shutil.rmtree(tree, ignore_errors=True)
         options = _private_apt_options()
         with writing(tree) as partial:
             partial.mkdir()

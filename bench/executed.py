@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from bench.commands import BUILD, Command, run, writing
+from bench.machines import X86_64, Machine
 
 
 @cache
@@ -15,11 +16,12 @@ def _plugin() -> Path:
     return plugin
 
 
-def count_executed(command: Command) -> tuple[int, str]:
+def count_executed(command: Command, machine: Machine = X86_64) -> tuple[int, str]:
     """Returns the count for the program's own code, without its shared libraries, and the program's output.
 
     The program has one thread, and uses no extension of x86-64 after AVX2.
     """
+    emulator = machine.emulator or ("qemu-x86_64", "-cpu", "max")
     with NamedTemporaryFile("r") as report:
-        output = run(["qemu-x86_64", "-cpu", "max", "-plugin", f"{_plugin()},report={report.name}", *command])
+        output = run([*emulator, "-plugin", f"{_plugin()},report={report.name}", *command])
         return int(report.read()), output

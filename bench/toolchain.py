@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.commands import BUILD, Command, run
-from bench.machines import X86_64
+from bench.machines import X86_64, Machine
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Compiler:
         return [*self.command, f"-relocation-model={relocation_model}", f"-filetype={filetype}",
                 *flags, module, "-o", output]
 
-    def build(self, module: Path, program: Path, *libraries: str) -> Path:
-        """Compiles and links a position-independent executable."""
+    def build(self, module: Path, program: Path, *libraries: str, machine: Machine = X86_64) -> Path:
+        """Compiles and links an executable, which is position-independent if the machine has such."""
         object_file = program.with_suffix(".o")
-        run(self.command_line(module, object_file))
-        run(link_command(object_file, program, *libraries))
+        run(self.command_line(module, object_file, relocation_model=machine.relocation_model))
+        run(machine.link_command(object_file, program, *libraries))
         return program
 
 

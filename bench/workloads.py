@@ -9,13 +9,13 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench import debian_sources
+from bench import debian_sources, rust
 from bench.commands import BUILD, ROOT, locked, run, run_main, writing
 from bench.machines import X86_64, Machine, add_target_option
 
@@ -36,12 +36,18 @@ class Workload:
     prepare: Callable[[Path], None] | None = None  # Generates sources in the package's tree.
     unstable: str | None = None  # Matches the parts of the output that vary from run to run.
     libraries: tuple[str, ...] = ()  # For the linker.
-    is_portable: bool = True  # It builds for every machine, and prints the same there.
+    is_portable: bool = True  # It builds for every machine with Linux, even one with no libraries for C++ and Rust.
+    machine: Machine = X86_64
+
+    @property
+    def is_rust(self) -> bool:
+        return bool(self.drivers) and self.drivers[0].suffix == ".rs"
 
     def built_for(self, machine: Machine) -> "Workload":
         if machine is X86_64:
             return self
-        return replace(self, name=f"{self.name}-{machine.name}", flags=(*machine.clang_flags, *self.flags))
+        flags = self.flags if self.is_rust else (*machine.clang_flags, *self.flags)
+        return replace(self, name=f"{self.name}-{machine.name}", flags=flags, machine=machine)
 
     def at_level(self, level: str) -> "Workload":
         """The same program, vectorized for a level of x86-64 such as v3."""
@@ -72,8 +78,8 @@ class Workload:
         return hashlib.sha256(repr(recipe).encode()).hexdigest()
 
     def _build(self, module: Path) -> None:
-        if self.drivers and self.drivers[0].suffix == ".rs":
-            return _build_rust(self.drivers[0], module, self.flags)
+        if self.is_rust:
+            return rust.build(self.drivers[0], module, self.flags, self.machine)
         tree = debian_sources.fetch(self.package) if self.package else BENCH
         if self.prepare:
             self.prepare(tree)
@@ -90,16 +96,6 @@ class Workload:
             parts = list(pool.map(translate, [*sources, *(d for d in self.drivers if d.suffix != ".h")]))
             with writing(module) as partial:
                 run(["llvm-link-22", *parts, "-o", partial])
-
-
-def _build_rust(source: Path, module: Path, flags: tuple[str, ...]) -> None:
-    """With link-time optimization the module holds the standard library too."""
-    with writing(module) as partial:
-        # Unless it also links, rustc skips that optimization.
-        run(["rustc", "--edition=2021", "-Copt-level=2", "-Clto=fat", "-Ccodegen-units=1", *flags,
-             f"--emit=llvm-bc={partial},link={partial}.program", source])
-        # The library comes with debug information, whether it was asked for or not.
-        run(["opt-22", *([] if "-g" in flags else ["--strip-debug"]), partial, "-o", partial])
 
 
 def _configure_lua(tree: Path) -> None:
@@ -196,11 +192,12 @@ def add_only_option(parser: argparse.ArgumentParser) -> None:
                         help="take this workload alone (may be repeated)")
 
 
-def select(names: list[str] | None, machine: Machine = X86_64) -> list[Workload]:
-    """The workloads that --only names, or all that the machine has."""
+def select(names: list[str] | None, machine: Machine = X86_64,
+           suite: Sequence[Workload] = WORKLOADS) -> list[Workload]:
+    """The workloads that --only names, or all of the suite that the machine has."""
     if names:
         return [w for w in ALL_WORKLOADS if w.name in names]
-    return [w for w in WORKLOADS if w.is_portable or machine is X86_64]
+    return [w for w in suite if w.is_portable or machine.rust_target]
 
 
 def main() -> None:

@@ -63,17 +63,19 @@ pleat_script(descriptions descriptions.py LABELS instructions COST 800 LOCK stri
 # This starts first, because it builds the workloads' modules, for which several other tests would wait.
 pleat_script(workloads workloads.py LABELS programs COST 1000)
 pleat_script(workloads-mips64 "workloads.py --target mips64 --only zlib" LABELS programs mips COST 200)
+pleat_script(workloads-riscv "workloads.py --target riscv --only zlib" LABELS programs riscv COST 200)
 pleat_script(scalar-code scalar_code.py LABELS programs CORES 1 COST 200)
 pleat_script(chained-passes chained_passes.py LABELS programs COST 200)
 pleat_script(torture "torture.py --every 16" LABELS programs COST 600)
 # Threads contend only when they have cores of their own.
 pleat_script(threads threads.py LABELS programs CORES 2)
 pleat_script(threads-mips64 "threads.py --target mips64" LABELS programs mips CORES 2)
+pleat_script(threads-riscv "threads.py --target riscv" LABELS programs riscv CORES 2)
 pleat_test(connex-kernels COMMAND ${PROJECT_SOURCE_DIR}/bench/connex.py --pleat=$<TARGET_FILE:pleat>
            LABELS programs connex)
 pleat_test(installed COMMAND ${PROJECT_SOURCE_DIR}/tests/programs/installed.py LABELS programs COST 400)
 
-pleat_script(csmith "csmith.py --count 40" LABELS random COST 900)
+pleat_script(csmith "csmith.py --count 40" LABELS random COST 900 LOCK csmith)
 pleat_script(random-ir "random_ir.py --count 256" LABELS random COST 600)
 pleat_script(rewrites rewrites.py LABELS random COST 600)
 pleat_script(exceptions "exceptions.py --count 200" LABELS random COST 400)
@@ -81,6 +83,12 @@ pleat_script(exceptions-riscv "exceptions.py --count 100 --target riscv" LABELS 
 pleat_script(vector-idioms "vector_idioms.py --count 900" LABELS random COST 400)
 pleat_script(signatures "signatures.py --count 3" LABELS random COST 300)
 pleat_script(ir-signatures ir_signatures.py LABELS random COST 400)
+pleat_script(ir-signatures-riscv "ir_signatures.py --riscv --count 80" LABELS random riscv COST 200)
+foreach(target riscv riscv32)
+  pleat_script(signatures-${target} "signatures.py --target ${target} --count 1" LABELS random riscv CORES 1)
+  pleat_script(csmith-${target} "csmith.py --target ${target} --count 3" LABELS random riscv LOCK csmith)
+  pleat_script(stress-${target} "stress.py --target ${target} --count 24" LABELS inputs riscv)
+endforeach()
 pleat_script(masked masked.py LABELS random COST 300)
 pleat_script(masks masks.py LABELS random COST 400 LOCK masks)
 pleat_script(masks-simulated "masks.py --simulate --level avx2 --level v4-512" LABELS random LOCK masks)

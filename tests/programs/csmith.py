@@ -1,7 +1,8 @@
 #!/usr/bin/env -S python3 -m bench.run
 """Checks that random C programs compiled by Pleat print the checksums that llc's builds print on x86-64.
 
-A seed whose program runs for over a second is skipped, and a later seed takes its place.
+For a 32-bit machine the reference is llc's build for that machine. A seed whose program runs for over a second
+is skipped, and a later seed takes its place.
 """
 
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -17,12 +18,16 @@ from tests.programs.harness import MODES, OPTIMIZED, Steps
 from tests.programs.reduce import reduce
 
 
-def gather(pool: Executor, first_seed: int, count: int) -> list[Program]:
+def gather(pool: Executor, first_seed: int, count: int, machine: Machine = X86_64) -> list[Program]:
     """The first `count` programs that have a reference output."""
+    def load(seed: int) -> Program | None:
+        program = csmith_corpus.load(seed)
+        return program if program and program.expected_on(machine) else None
+
     programs: list[Program] = []
     seed = first_seed
     while missing := count - len(programs):
-        programs += filter(None, pool.map(csmith_corpus.load, range(seed, seed + missing)))
+        programs += filter(None, pool.map(load, range(seed, seed + missing)))
         seed += missing
     return programs
 
@@ -39,9 +44,10 @@ def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode:
     executable = program.folder / f"pleat-{machine.name}"
     object_file = executable.with_suffix(".o")
     object_file.unlink(missing_ok=True)
-    steps.compile(toolchain.pleat(pleat, *mode), program.module(front_end, machine), object_file, timeout=60)
+    steps.compile(toolchain.pleat(pleat, *mode), program.module(front_end, machine), object_file, timeout=60,
+                  relocation_model=machine.relocation_model)
     steps.run(machine.link_command(object_file, executable))
-    steps.expect(steps.run(machine.run_command(executable), timeout=60), program.expected)
+    steps.expect(steps.run(machine.run_command(executable), timeout=60), program.expected_on(machine) or "")
     object_file.unlink()
     executable.unlink()
 
@@ -63,7 +69,7 @@ def main() -> int:
     options = parser.parse_args()
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        programs = gather(pool, options.first_seed, options.count)
+        programs = gather(pool, options.first_seed, options.count, options.target)
     score = harness.Score(skipped=programs[-1].seed - options.first_seed + 1 - len(programs))
     return score.run(partial(first_failure, options.pleat, options.target, options.reduce), programs, options.jobs).finish()
 

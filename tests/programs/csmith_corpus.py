@@ -1,4 +1,4 @@
-"""Generates csmith programs, with their bitcode and checksums, and caches them in build/csmith."""
+"""Generates csmith programs, with their bitcode and checksums, and caches them in build/sources."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +7,7 @@ from bench import toolchain
 from bench.commands import BUILD, CommandFailed, run, writing
 from bench.machines import X86_64, Machine
 
-CORPUS = BUILD / "csmith"
+CORPUS = BUILD / "sources/csmith"
 
 # clang marks what it makes at -O0 `optnone`, which would keep it from Pleat's optimizing pipeline.
 FRONT_ENDS = {"O0": ("-O0", "-Xclang", "-disable-O0-optnone"), "O2": ("-O2",),
@@ -26,6 +26,16 @@ class Program:
             with writing(module) as partial:
                 _translate(self.folder, (*machine.clang_flags, *FRONT_ENDS[front_end]), partial)
         return module
+
+    def expected_on(self, machine: Machine) -> str | None:
+        """Constants of type long make the checksum depend on its width. None if the program then does not end soon."""
+        if machine.pointer_bits == X86_64.pointer_bits:
+            return self.expected
+        record = self.folder / f"expected-{machine.name}"
+        if not record.exists():
+            with writing(record) as partial:
+                partial.write_text(_reference_output(self.module("O0", machine), machine) or "")
+        return record.read_text() or None
 
 
 def load(seed: int) -> Program | None:
@@ -56,11 +66,11 @@ def _generate(seed: int, folder: Path) -> None:
     (folder / "expected").write_text(output)
 
 
-def _reference_output(module: Path) -> str | None:
-    program = toolchain.llc("-O0").build(module, module.with_name("reference"))
+def _reference_output(module: Path, machine: Machine = X86_64) -> str | None:
+    program = toolchain.llc("-O0").build(module, module.with_name(f"reference-{machine.name}"), machine=machine)
     try:
         # The limit is on CPU time, so that a busy machine skips the same seeds as an idle one.
-        return run(["prlimit", "--cpu=1", "--core=0", program])
+        return run(["prlimit", f"--cpu={10 if machine.emulator else 1}", "--core=0", *machine.run_command(program)])
     except CommandFailed:
         return None
     finally:

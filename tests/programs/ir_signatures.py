@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench import toolchain
 from bench.commands import CommandFailed, run_main
-from bench.machines import X86_64
+from bench.machines import MIPS64, RISCV, RISCV32, RISCV_LP64, X86_64
 from tests.programs import harness
 from tests.programs.harness import MODES, Verdict
 from tests.programs.levels import LEVELS, Level
@@ -24,6 +24,8 @@ DRIVER = Path(__file__).with_name("signatures_driver.c")
 BATCH = 20
 TURNS = [*LEVELS.values(), Level(X86_64, "-mattr=-sse2"), Level(X86_64, "-mattr=-sse"),
          Level(X86_64, "-mattr=+soft-float,-sse,-x87")]
+RISCV_TURNS = [Level(RISCV, "-mattr=+m,+d,+c"), Level(RISCV32, "-mattr=+m,+c"), Level(RISCV_LP64, "-mattr=+m"),
+               Level(RISCV_LP64, "-target-abi=lp64", attributes='"target-features"="+m,+d"')]
 
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 INTEGERS = ["i1", "i1", "i4", "i8", "i16", "i24", "i32", "i48", "i64", "i96", "i128"]
@@ -45,7 +47,9 @@ class Type:
 
 def types_of(level):
     """Without those that the convention leaves undefined, and Pleat refuses."""
-    if level.machine is not X86_64:
+    if level in RISCV_TURNS:
+        lacking = ["x86_fp80"]
+    elif level.machine is MIPS64:
         lacking = ["x86_fp80", "bfloat", *["half"] * ("+msa" in level.flag)]  # llc cannot pass the last.
     else:
         lacking = ["half", "bfloat"] * ("-sse" in level.flag) + ["x86_fp80"] * ("-x87" in level.flag)
@@ -83,13 +87,24 @@ def function_pair(seed, level):
     results = chance.choices(pool[chance.randrange(4):], k=chance.choice([1, 1, 2, 3, 4, 5]))
     arguments, returned = ([random_value(chance, each) for each in kinds] for kinds in (parameters, results))
     result = f"{{{', '.join(map(str, results))}}}"
-    listed = ", ".join(f"{kind} %a{n}" for n, kind in enumerate(parameters))
-    callee = [f"define {result} @f{seed}({listed}) #0 {{"]
+    # On these machines fastcc is a convention of its own, and clang makes no byval arguments.
+    convention = chance.choice(["ccc", "ccc", "fastcc"]) if level in RISCV_TURNS else "ccc"
+    in_memory = [n for n, kind in enumerate(parameters)
+                 if level in RISCV_TURNS and kind.bits % 8 == 0 and chance.random() < 0.1]
+    formals = [f"ptr byval({kind}) %p{n}" if n in in_memory else f"{kind} %a{n}" for n, kind in enumerate(parameters)]
+    actuals = [formals[n] if n in in_memory else text for n, (text, _) in enumerate(arguments)]
+    listed = ", ".join(formals)
+    callee = [f"define {convention} {result} @f{seed}({listed}) #0 {{"]
+    for n in in_memory:
+        callee += [f"%a{n} = load {parameters[n]}, ptr %p{n}", f"store {parameters[n]} zeroinitializer, ptr %p{n}"]
     for n, (kind, (_, lanes)) in enumerate(zip(parameters, arguments)):
         callee += checks(f"%a{n}", kind, lanes)
     callee += [f"ret {result} {{{', '.join(text for text, _ in returned)}}}", "}"]
-    caller = [f"declare {result} @f{seed}({listed})", f"define internal void @call{seed}() #0 {{",
-              f"%r = call {result} @f{seed}({', '.join(text for text, _ in arguments)})"]
+    caller = [f"declare {convention} {result} @f{seed}({listed})", f"define internal void @call{seed}() #0 {{",
+              *(f"%p{n} = alloca {parameters[n]}\nstore {arguments[n][0]}, ptr %p{n}" for n in in_memory),
+              f"%r = call {convention} {result} @f{seed}({', '.join(actuals)})"]
+    for n in in_memory:  # The callee has changed only its copy.
+        caller += [f"%a{n} = load {parameters[n]}, ptr %p{n}", *checks(f"%a{n}", parameters[n], arguments[n][1])]
     for n, (kind, (_, lanes)) in enumerate(zip(results, returned)):
         caller += [f"%r{n} = extractvalue {result} %r, {n}", *checks(f"%r{n}", kind, lanes)]
     return "\n".join(callee), "\n".join([*caller, "ret void", "}"])
@@ -102,9 +117,9 @@ def module_text(level, functions):
                       "store i32 %new, ptr @wrong\nret void\n}", *functions])
 
 
-def check_calls(pleat, seeds, folder):
+def check_calls(pleat, turns, seeds, folder):
     batch = seeds.start // BATCH
-    level = TURNS[batch % len(TURNS)]
+    level = turns[batch % len(turns)]
     machine = level.machine
     callees, callers = zip(*(function_pair(seed, level) for seed in seeds))
     table = f"@calls = constant [{len(seeds) + 1} x ptr] [{''.join(f'ptr @call{seed}, ' for seed in seeds)}ptr null]"
@@ -122,7 +137,7 @@ def check_calls(pleat, seeds, folder):
         steps.expect(steps.run(["prlimit", "--core=0", *machine.run_command(program)]), "")
 
     def test(steps):
-        build(steps, toolchain.pleat(pleat, *MODES[batch // len(TURNS) % len(MODES)], level.flag), "pleat")
+        build(steps, toolchain.pleat(pleat, *MODES[batch // len(turns) % len(MODES)], level.flag), "pleat")
         if level.runs_here():
             call(steps, "pleat", "llc")
             call(steps, "llc", "pleat")
@@ -135,7 +150,8 @@ def check_calls(pleat, seeds, folder):
         return Verdict.SKIPPED
     failure = harness.attempt(harness.name_of(seeds), test)
     # Without SSE2, Pleat refuses some of what llc takes.
-    if failure and level not in LEVELS.values() and re.search("unsupported: an? (argument|result) of type f", failure):
+    if failure and machine is X86_64 and level not in LEVELS.values() and \
+            re.search("unsupported: an? (argument|result) of type f", failure):
         return Verdict.SKIPPED
     return failure or (None if level.runs_here() else Verdict.SKIPPED)
 
@@ -170,13 +186,17 @@ def check_places(pleat, name):
 def main():
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, BATCH * len(TURNS), "signatures")
+    parser.add_argument("--riscv", action="store_true", help="take RISC-V's ABIs, in place of x86-64's and MIPS's")
     options = parser.parse_args()
+    turns = RISCV_TURNS if options.riscv else TURNS
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    for machine in {level.machine.name: level.machine for level in TURNS}.values():
+    for machine in {level.machine.name: level.machine for level in turns}.values():
         harness.Steps().run(["clang-22", *machine.clang_flags, "-c", DRIVER, "-o", OUTPUT / f"{machine.name}.o"])
     score = harness.Score().run(partial(check_places, options.pleat),
-                                [name for name, level in LEVELS.items() if not level.runs_here()], options.jobs)
-    return score.run(partial(harness.halve_failures, partial(check_calls, options.pleat), OUTPUT),
+                                [name for name, level in LEVELS.items() if level in turns and not level.runs_here()],
+                                options.jobs)
+    return score.run(partial(harness.halve_failures, partial(check_calls, options.pleat, turns),
+                             OUTPUT / "riscv" if options.riscv else OUTPUT),
                      harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 

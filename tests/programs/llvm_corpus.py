@@ -10,7 +10,8 @@ from bench.commands import BUILD, CommandFailed, run, writing
 MODULES = BUILD / "llvm-inputs"
 
 # Pleat takes these options. The others mostly turn LLVM's own passes on and off, and are left out.
-_KEPT = re.compile(r"(?<!\S)--?(O[0-3](?!\S)|(?:mcpu|mattr|relocation-model|frame-pointer|fp-contract)[= ]\S+|"
+_KEPT = re.compile(r"(?<!\S)--?(O[0-3](?!\S)|"
+                   r"(?:mcpu|mattr|target-abi|relocation-model|frame-pointer|fp-contract)[= ]\S+|"
                    r"(?:function-sections|data-sections|disable-tail-calls|trap-unreachable)(?:=\S+)?)")
 
 
@@ -27,6 +28,7 @@ SUITES = {
                     r"x86_64(?!.*(darwin|apple|macos|win|mingw|cygwin|uefi|x32|macho|coff|nacl)).*"),
     "mips64": Suite(("Mips", "Generic"), "mipsisa64r6el-linux-gnuabi64", r"mipsisa64r6el-linux-gnuabi64",
                     ("-mcpu=mips64r6",)),
+    "riscv": Suite(("RISCV", "Generic"), "riscv64-unknown-linux-gnu", r"riscv(32|64)(?!.*(apple|macho)).*"),
 }
 
 
@@ -57,6 +59,8 @@ def _runs(text, suite):
     runs = {}
     for command in re.findall(r"\bllc\b((?:(?!\bllc\b)[^|])*)", commands) or [""]:
         flags = ["-" + flag.replace(" ", "=").replace('"', "").replace("'", "") for flag in _KEPT.findall(command)]
+        if "RISCV" not in suite.folders:  # The other targets have one ABI each.
+            flags = [flag for flag in flags if not flag.startswith("-target-abi")]
         triple = re.search(r"-mtriple[= ]\"?([\w.-]+)", command) or own_triple
         if triple and re.fullmatch(suite.accepted, triple[1]):
             runs[(f"-mtriple={triple[1]}", *flags)] = None

@@ -31,7 +31,9 @@ class Target:
 
 TARGETS = (Target("x86-64", "x86_64-unknown-linux-gnu", "X86"),
            Target("mips64", "mipsisa64r6el-unknown-linux-gnuabi64", "Mips"),
-           Target("bpf", "bpfel-unknown-unknown-unknown", "BPF"))
+           Target("bpf", "bpfel-unknown-unknown-unknown", "BPF"),
+           Target("riscv", "riscv64-unknown-linux-gnu", "RISCV"),
+           Target("riscv32", "riscv32-unknown-unknown-unknown", "RISCV"))
 
 
 # The table.

@@ -3,7 +3,7 @@
 
 Each seed gives one function. Seeds are compiled in batches, and a batch that fails is halved until the
 seeds at fault are alone. A seed that llc cannot compile is skipped. On MIPS llc is often wrong itself, so
-there the outputs are compared with those of its build for x86-64. Where the two compilers disagree about a seed,
+on emulated machines the outputs are compared with those of its build for x86-64. Where the two compilers disagree about a seed,
 LLVM's constant folder has the last word.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench import toolchain
 from bench.commands import CommandFailed, run, run_main
-from bench.machines import MIPS64, X86_64, Machine, add_target_option, host_has
+from bench.machines import X86_64, Machine, add_target_option, host_has
 from tests.programs import harness
 from tests.programs.harness import MODES, Outcome, Steps, Verdict
 from tests.programs.random_ir_generator import Generator
@@ -22,12 +22,13 @@ from tests.programs.random_ir_generator import Generator
 OUTPUT = harness.OUTPUT / "random_ir"
 BATCH = 32
 PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3", *["x86-64-v4"] * host_has("avx512vl")]
-MIPS_PROCESSORS = ["i6400", "mips64r6"]
-NOT_ON_MIPS = ("bfloat", "x86_fp80")  # Its libraries have no functions for them.
+EMULATED_PROCESSORS = {"mips64": ["i6400", "mips64r6"], "riscv": ["sifive-u74", "veyron-v1"],
+                       "riscv32": ["sifive-e31", "rocket-rv32"], "riscv-lp64": ["sifive-s51", "rocket-rv64"]}
+ONLY_ON_X86 = ("bfloat", "x86_fp80")  # The other machines' libraries have no functions for them.
 
 
 def write_module(machine: Machine, seeds: range, own: str, other: str, folder: Path) -> Path:
-    left_out = NOT_ON_MIPS if machine is MIPS64 else ()
+    left_out = () if machine is X86_64 else ONLY_ON_X86
     functions = [Generator(f"seed{seed}", random.Random(seed), left_out).function() for seed in seeds]
     table = "".join(f"ptr @$self_seed{seed}, " for seed in seeds)
     text = "\n".join([f'target triple = "{machine.triple}"', *functions,
@@ -50,20 +51,20 @@ def fold_constants(module: Path, own: str, seed: int, program: Path, machine: Ma
     run(["opt-22", "-S", "-passes=always-inline,function(scalarizer,instcombine<no-verify-fixpoint>,simplifycfg,instsimplify)", module, "-o", module])
 
 
-def digests(compiler: toolchain.Compiler, machine: Machine, seeds: range, folder: Path, steps: Steps, folds: bool = False) -> str:
-    """Of each function's outputs, where the one compiler has built both halves for the machine."""
+def digests(compiler: toolchain.Compiler, machine: Machine, tested: Machine, seeds: range, folder: Path, steps: Steps, folds: bool = False) -> str:
+    """Of each function's outputs, where the one compiler has built both halves of a test of `tested` for the machine."""
     objects = [folder / f"{name}-{machine.name}.o" for name in ("actual", "expected")]
     for (own, other), object_file in zip([("actual", "expected"), ("expected", "actual")], objects):
-        module = write_module(MIPS64, seeds, own, other, folder)
+        module = write_module(tested, seeds, own, other, folder)
         if folds and own == "actual":
-            fold_constants(module, own, seeds.start, folder / "program", MIPS64)
+            fold_constants(module, own, seeds.start, folder / "program", tested)
         steps.compile(compiler, module, object_file, f"-mtriple={machine.triple}", timeout=60)
     steps.run(machine.link_command(objects[0], folder / "program", objects[1], OUTPUT / f"{machine.name}.o", *machine.linkers["ld"]))
     return steps.run(machine.run_command(folder / "program", "digests"), timeout=60)
 
 
-def compare_digests(pleat: toolchain.Compiler, expected: str, seeds: range, folder: Path, steps: Steps) -> None:
-    steps.expect(digests(pleat, MIPS64, seeds, folder, steps), expected)
+def compare_digests(pleat: toolchain.Compiler, machine: Machine, expected: str, seeds: range, folder: Path, steps: Steps) -> None:
+    steps.expect(digests(pleat, machine, machine, seeds, folder, steps), expected)
 
 
 def compare(pleat: toolchain.Compiler, seeds: range, folder: Path, steps: Steps) -> None:
@@ -77,9 +78,9 @@ def compare(pleat: toolchain.Compiler, seeds: range, folder: Path, steps: Steps)
 def reference_test(pleat: toolchain.Compiler, machine: Machine, seeds: range, processor: str, folder: Path,
                    folds: bool) -> Callable[[Steps], None]:
     """Builds the reference, and gives the test against it."""
-    if machine is MIPS64:
-        expected = digests(toolchain.llc("-O1"), X86_64, seeds, folder, Steps(), folds)
-        return partial(compare_digests, pleat, expected, seeds, folder)
+    if machine is not X86_64:
+        expected = digests(toolchain.llc("-O1"), X86_64, machine, seeds, folder, Steps(), folds)
+        return partial(compare_digests, pleat, machine, expected, seeds, folder)
     reference = write_module(machine, seeds, "expected", "actual", folder)
     if folds:
         fold_constants(reference, "expected", seeds.start, folder / "program", machine)
@@ -108,11 +109,11 @@ def main() -> int:
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, 640, "functions")
     parser.add_argument("--cpus", nargs="+", metavar="CPU",
-                        help=f"batches take turns to be compiled for these (default: {PROCESSORS} or {MIPS_PROCESSORS})")
+                        help=f"batches take turns to be compiled for these (default for x86-64: {PROCESSORS})")
     add_target_option(parser)
     options = parser.parse_args()
     machine = options.target
-    processors = options.cpus or (PROCESSORS if machine is X86_64 else MIPS_PROCESSORS)
+    processors = options.cpus or (PROCESSORS if machine is X86_64 else EMULATED_PROCESSORS[machine.name])
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
     for each in [X86_64] if machine is X86_64 else [X86_64, machine]:

@@ -37,6 +37,8 @@ class Generator:
     def __init__(self, seed: int, machine: Machine) -> None:
         self.random = random.Random(seed)
         self.scalars = _SCALARS + (_X86_SCALARS if machine is X86_64 else [])
+        self.promoted = _PROMOTED + ["long long"] * 2 * (machine.pointer_bits == 32)
+        self.scalars += self.promoted[len(_PROMOTED):]
         self.header = ["#include <stdarg.h>", "#include <stdio.h>", "extern int wrong;"]
         self.callees: list[str] = []
         self.callers: list[str] = []
@@ -55,7 +57,7 @@ class Generator:
             return self.define(element, f" __attribute__((vector_size({lanes} * sizeof({element}))))",
                                [(f"[{lane}]", element) for lane in range(lanes)])
         if draw < 0.62 or depth == 2:
-            name = self.random.choice(_PROMOTED if is_unnamed else self.scalars)
+            name = self.random.choice(self.promoted if is_unnamed else self.scalars)
             return CType(name, [("", name)])
         members, leaves = "", []
         for index in range(self.random.choice([1, 1, 2, 2, 2, 3, 5])):
@@ -72,7 +74,7 @@ class Generator:
             if "loat" not in name and "double" not in name:
                 high, low = self.random.getrandbits(64), self.random.getrandbits(64)
                 value = f"({name})({low % 2})" if name == "_Bool" else \
-                    f"({name})((unsigned __int128){high}UL << 64 | {low}UL)"
+                    f"({name})((unsigned __int128){high}ULL << 64 | {low}ULL)"
             fill += f" {variable}{path} = {value};"
             check += f" wrong |= {variable}{path} != {value};"
         return fill, check
@@ -106,7 +108,7 @@ def check(pleat: Path, machine: Machine, seed: int, disputed: set[str], steps: S
     folder = OUTPUT / f"{machine.name}-{seed}"
     folder.mkdir(parents=True, exist_ok=True)
     Generator(seed, machine).write(folder)
-    clang = ["clang-22", *machine.clang_flags, "-w", "-O1", "-c"]
+    clang = ["clang-22", *machine.clang_flags, "-w", "-O1", "-c", "-fforce-enable-int128"]
     others = {"clang": clang, **({"gcc": ["gcc", "-w", "-Wno-psabi", "-c"]} if machine is X86_64 else {})}
     for side in ("caller", "callee"):
         source, module = folder / f"{side}.c", folder / f"{side}.bc"
@@ -114,7 +116,7 @@ def check(pleat: Path, machine: Machine, seed: int, disputed: set[str], steps: S
             steps.run([*command, source, "-o", folder / f"{side}-{name}.o"])
         steps.run([*clang, "-emit-llvm", source, "-o", module])
         compiler = toolchain.pleat(pleat, *MODES[seed % len(MODES)])
-        steps.compile(compiler, module, folder / f"{side}-pleat.o")
+        steps.compile(compiler, module, folder / f"{side}-pleat.o", relocation_model=machine.relocation_model)
 
     def wrong_calls(caller: str, callee: str) -> set[str]:
         program = folder / f"{caller}-calls-{callee}"

@@ -1,6 +1,7 @@
 #!/usr/bin/env -S python3 -m bench.run
 """Runs every atomic operation alone and under contention, and every model of thread-local storage."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, product
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from bench import toolchain
 from bench.commands import run_main
-from bench.machines import X86_64, Machine, add_target_option
+from bench.machines import RISCV, X86_64, Machine, add_target_option
 from tests.programs import harness
 from tests.programs.harness import MODES, OPTIMIZED, Steps
 
@@ -18,6 +19,8 @@ FLOAT_KINDS = "xchg fadd fsub fmax fmin fmaximum fminimum".split()
 INTEGERS = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16}
 FLOATS = {"float": 4, "double": 8}
 ORDERINGS = ["monotonic", "acquire", "release", "acq_rel", "seq_cst", 'syncscope("singlethread") seq_cst']
+# Without A, RISC-V calls the library for everything. With only Zalrsc, every update is a loop.
+OPERATION_FEATURES = {"x86-64": ["", "+cx16"], "mips64": [""], "riscv": ["+d,+a", "+d", "+d,+zalrsc"]}
 MODELS = ["global-dynamic", "local-dynamic", "initial-exec", "local-exec"]
 
 
@@ -58,7 +61,7 @@ def operations_module(machine: Machine, features: str) -> str:
 def check_operations(pleat: Path, machine: Machine, features: str, folder: Path, steps: Steps) -> None:
     def output(compiler: toolchain.Compiler, on: Machine) -> str:
         module, object_file, program = folder / "operations.ll", folder / "operations.o", folder / "operations"
-        module.write_text(operations_module(on, features))
+        module.write_text(operations_module(on, features if on is machine else ""))
         steps.compile(compiler, module, object_file)
         steps.run(on.link_command(object_file, program, "-O1", SOURCES / "operations.c", "-latomic"))
         return steps.run(on.run_command(program))
@@ -66,6 +69,27 @@ def check_operations(pleat: Path, machine: Machine, features: str, folder: Path,
     expected = output(toolchain.llc("-O1"), X86_64)
     for mode in MODES:
         steps.expect(output(toolchain.pleat(pleat, *mode), machine), expected)
+
+
+def check_orderings(pleat: Path, features: str, folder: Path, steps: Steps) -> None:
+    """No emulator shows a missing fence. So each operation must have the fences, ordered instructions and calls of llc's."""
+    module = folder / "operations.ll"
+    module.write_text(operations_module(RISCV, features))
+
+    def ordered_parts(compiler: toolchain.Compiler) -> str:
+        bodies = re.split(r"^f\d+:", steps.run(compiler.command_line(module, Path("-"), filetype="asm")), flags=re.M)[1:]
+        lines = []
+        for (_, size, code), body in zip(operations(), bodies, strict=True):
+            parts = re.findall(r"fence.*|\bamo\S+|\b(?:lr|sc)\.\S+|__atomic\w+", body)
+            # llc orders even what is only for signal handlers, and has one more function for misaligned memory.
+            if "singlethread" not in code and not (size > 1 and code.endswith("align 1")):
+                lines.append(" ".join([*code.split(), "=>", *" ".join(dict.fromkeys(parts)).split()]))
+        return "\n".join(lines)
+
+    expected = ordered_parts(toolchain.llc("-O1"))
+    assert "fence.tso" in expected
+    for mode in MODES:
+        steps.expect(ordered_parts(toolchain.pleat(pleat, *mode)), expected)
 
 
 def compile_c(pleat: Path, machine: Machine, name: str, flags: list[str], folder: Path, steps: Steps,
@@ -117,8 +141,10 @@ def main() -> int:
     pleat, machine = options.pleat, options.target
 
     tests: dict[str, Callable[[Path, Steps], None]] = {"contention": partial(check_contention, pleat, machine)}
-    for features in ["", "+cx16"] if machine is X86_64 else [""]:
+    for features in OPERATION_FEATURES[machine.name]:
         tests[f"operations{features}"] = partial(check_operations, pleat, machine, features)
+        if machine is RISCV:
+            tests[f"orderings{features}"] = partial(check_orderings, pleat, features)
     for model, filetype in product(MODELS, ["obj", "asm"]):
         tests[f"{model}-{filetype}"] = partial(check_storage, pleat, machine, model, filetype)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench import toolchain
-from bench.commands import BUILD, CommandFailed, run, run_main, writing
+from bench.commands import BUILD, CommandFailed, TimedOut, run, run_main, writing
 from bench.machines import Machine, add_target_option
 from bench.toolchain import Compiler
 from tests.programs import harness
@@ -18,7 +18,7 @@ from tests.programs.harness import Outcome, Steps, Verdict
 
 ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = BUILD / "sources/gcc.c-torture"
-MODULES = BUILD / "torture"
+MODULES = BUILD / "sources/torture-modules"
 
 # Most of the programs are older than C99.
 _DIALECT = ("-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration",
@@ -39,13 +39,19 @@ def programs() -> list[Path]:
 
 def translate(source: Path, level: str, machine: Machine) -> Path | None:
     module = MODULES / machine.name / f"{source.relative_to(SUITE).with_suffix('')}{level}.bc"
+    rejected = module.with_suffix(".rejected")
+    if rejected.exists():
+        return None
     if not module.exists():
         flags = _WANTED_FLAGS.findall(source.read_text(errors="replace"))
         try:
             with writing(module) as partial_module:
                 run(["clang-22", *machine.clang_flags, level, *_DIALECT, *flags, "-emit-llvm", "-c", source,
                      "-o", partial_module], timeout=120)
-        except CommandFailed:
+        except TimedOut:
+            return None
+        except CommandFailed as failure:
+            rejected.write_text(str(failure))
             return None
     return module
 
@@ -53,8 +59,8 @@ def translate(source: Path, level: str, machine: Machine) -> Path | None:
 def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Steps) -> None:
     with TemporaryDirectory() as scratch:
         object_file, program = Path(scratch, "program.o"), Path(scratch, "program")
-        steps.compile(compiler, module, object_file, timeout=120)
-        steps.run([*machine.link_driver, *machine.linkers["lld"], object_file, "-lm", "-o", program])
+        steps.compile(compiler, module, object_file, timeout=120, relocation_model=machine.relocation_model)
+        steps.run([*machine.link_driver, *machine.linkers["lld"], object_file, *machine.libraries(), "-o", program])
         steps.run(["prlimit", "--cpu=20", "--core=0", *machine.run_command(program)])
 
 
