@@ -32,7 +32,7 @@ unsigned registersUnderStress(const Target &target, unsigned registerClass) {
 Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupancy)
     : target_(context.target), options_(context.options), function_(context.function),
       flow_(context.controlFlow), ranges_(ranges), occupancy_(occupancy),
-      orders_(target_.registerClasses.size()), wideOrders_(orders_.size()), extraCounts_(orders_.size()) {
+      choices_(2 * target_.registerClasses.size()) {
   for (const Convention &convention : target_.conventions)
     if (convention.preservedBytes != 0) {
       preservedBytes_ = std::min(preservedBytes_, convention.preservedBytes);
@@ -40,58 +40,93 @@ Assigner::Assigner(PassContext &context, LiveRanges &ranges, Occupancy &occupanc
     }
 }
 
-/// Finds the registers that this function may use, and the order in which to try them.
+/// Takes those of the registers that this function may use, in the class's order.
+void Assigner::fillChoice(Choice &choice, unsigned registerClass, RegisterSet registers) const {
+  const RegisterClass &holder = target_.registerClasses[registerClass];
+  registers = (registers & allocatableRegisters(holder, function_.attributes.features)) - reservedForFrame_;
+  std::vector<Register> &order = choice.order;
+  order.clear();
+  for (const Register reg : holder.allocationOrder.of(target_.registerLists))
+    if (registers.contains(reg) && !holder.isStack)
+      order.push_back(reg);
+  auto extras = holder.extraRegisters.of(target_.registerLists);
+  if (options_.stressesAllocator) {
+    // Keep both ends of the order, so that there are caller-saved and callee-saved registers.
+    if (const unsigned kept = registersUnderStress(target_, registerClass); order.size() > kept)
+      order.erase(order.begin() + (kept - stressRegisters / 2), order.end() - stressRegisters / 2);
+    extras = extras.last(std::min<size_t>(extras.size(), 1));
+  }
+  for (const Register reg : extras)
+    if (registers.contains(reg))
+      order.push_back(reg);
+  choice.registers = {};
+  for (const Register reg : order)
+    choice.registers.insert(reg);
+}
+
 void Assigner::chooseRegisters() {
   const FrameShape frame(target_, function_);
   const Machine &machine = target_.machine();
+  reservedForFrame_ = {};
+  for (const Register reg :
+       {frame.hasFramePointer ? machine.framePointer : Register::None,
+        frame.hasBasePointer ? machine.basePointer : Register::None, machine.linkRegister})
+    if (reg != Register::None)
+      reservedForFrame_.insert(reg);
   const RegisterSet preserved = target_.conventions[function_.signature.convention].preserved;
+  const size_t classCount = target_.registerClasses.size();
+  choiceCount_ = 2 * classCount;
   paidFor = {};
-  for (size_t index = 0; index < orders_.size(); ++index) {
-    std::vector<Register> &order = orders_[index];
-    const RegisterClass &registerClass = target_.registerClasses[index];
-    order.clear();
-    if (registerClass.isStack)
-      continue;
-    for (const Register reg : registerClass.allocationOrder.of(target_.registerLists))
-      if (!(frame.hasFramePointer && reg == machine.framePointer) &&
-          !(frame.hasBasePointer && reg == machine.basePointer) && reg != machine.linkRegister)
-        order.push_back(reg);
-    // Keep both ends of the order, so that there are caller-saved and callee-saved registers.
-    if (options_.stressesAllocator)
-      if (const unsigned kept = registersUnderStress(target_, index); order.size() > kept)
-        order.erase(order.begin() + (kept - stressRegisters / 2), order.end() - stressRegisters / 2);
-    if (registerClass.bits / 8 > preservedBytes_)
-      narrowToUnpreserved(index);
-    auto extras = registerClass.extraRegisters.of(target_.registerLists);
-    if (!hasExtraRegisters(registerClass, function_.attributes.features))
-      extras = {};
-    else if (options_.stressesAllocator)
-      extras = extras.last(1);
-    extraCounts_[index] = extras.size();
-    order.insert(order.end(), extras.begin(), extras.end());
-    if (registerClass.bits / 8 > preservedBytes_)
-      wideOrders_[index].insert(wideOrders_[index].end(), extras.begin(), extras.end());
-    for (const Register reg : order)
-      if (!preserved.contains(reg))
-        paidFor.insert(reg);
+  for (size_t index = 0; index < classCount; ++index) {
+    const RegisterClass &holder = target_.registerClasses[index];
+    fillChoice(choices_[index], index, holder.allocatable);
+    paidFor = paidFor | (choices_[index].registers - preserved);
+    if (holder.bits / 8 > preservedBytes_) {
+      fillChoice(choices_[classCount + index], index, holder.allocatable - partlyPreserved_);
+      paidFor = paidFor | choices_[classCount + index].registers;
+    }
   }
 }
 
-void Assigner::narrowToUnpreserved(unsigned registerClass) {
-  std::vector<Register> &order = wideOrders_[registerClass];
-  order.clear();
-  for (const Register reg : target_.registerClasses[registerClass].allocationOrder.of(target_.registerLists))
-    if (!partlyPreserved_.contains(reg) && (!options_.stressesAllocator || order.size() < stressRegisters)) {
-      order.push_back(reg);
-      paidFor.insert(reg);
-    }
+/// A value that the instruction has in several slots gets one register for all of them. So does a tied
+/// output, for the slots that have its input.
+RegisterSet Assigner::registersTakenBy(const Use &use) const {
+  const Value instruction = ranges_.instruction(numberAt(use.point));
+  const auto slots = slotsOf(target_, function_, function_[instruction]);
+  const auto operands = function_.operands(instruction);
+  RegisterSet registers =
+      target_.registerClasses[ranges_.bundles[ranges_.bundleOf(use.value)].registerClass].allocatable;
+  if (function_[instruction].op == Op::Move || function_[instruction].op == Op::MoveStackAddress)
+    return registers;
+  for (size_t index = 0; index < slots.size(); ++index)
+    if (slots[index].role != Slot::Role::Other && slots[index].fixed == Register::None &&
+        (operands[index] == use.value || (use.partner && operands[index] == use.partner)))
+      registers = registers & target_.registersOf(slots[index]);
+  return registers;
 }
 
-bool Assigner::takesExtraRegister(const Use &use) const {
-  if (use.isMove())
-    return true;
-  const Op op = function_[ranges_.instruction(numberAt(use.point))].op;
-  return !isGeneric(op) && target_.form(op).takesExtraRegisters;
+/// If the piece's uses have no register in common it gets none, and is split until they do.
+uint16_t Assigner::choiceFor(const Piece &piece) {
+  const Bundle &bundle = ranges_.bundles[piece.bundle];
+  const RegisterClass &holder = target_.registerClasses[bundle.registerClass];
+  const bool isWide = bundle.bytes > preservedBytes_;
+  const size_t usual = bundle.registerClass + (isWide ? target_.registerClasses.size() : 0);
+  if (holder.unrestricted.includes(choices_[usual].registers))
+    return usual;
+  RegisterSet taken = isWide ? holder.allocatable - partlyPreserved_ : holder.allocatable;
+  for (const Use &use : usesOf(piece))
+    if (!use.isMove() && !holder.unrestricted.includes(taken))
+      taken = taken & registersTakenBy(use);
+  if (taken.includes(choices_[usual].registers))
+    return usual;
+  for (size_t index = 2 * target_.registerClasses.size(); index < choiceCount_; ++index)
+    if (choices_[index].wanted == taken)
+      return index;
+  if (choiceCount_ == choices_.size())
+    choices_.emplace_back();
+  choices_[choiceCount_].wanted = taken;
+  fillChoice(choices_[choiceCount_], bundle.registerClass, taken);
+  return choiceCount_++;
 }
 
 PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits) {
@@ -103,9 +138,7 @@ PieceId Assigner::addPiece(BundleId bundle, Range segments, Range uses, uint8_t 
     if (!isInternal && !(isRematerialized && use.defines()))
       piece.weight += use.isMove() ? use.frequency * 0.75F : use.frequency;
   }
-  if (extraCounts_[ranges_.bundles[bundle].registerClass] != 0)
-    piece.avoidsExtraRegisters =
-        !std::ranges::all_of(usesOf(piece), [&](const Use &use) { return takesExtraRegister(use); });
+  piece.choice = choiceFor(piece);
   float length = lengthBias;
   for (const Segment &segment : segmentsOf(piece))
     length += static_cast<float>(segment.end - segment.start);
@@ -127,7 +160,7 @@ void Assigner::gatherHints(const Piece &piece) {
     const auto found = std::ranges::find(hints_, reg, &Hint::reg);
     if (found != hints_.end())
       found->frequency += frequency;
-    else if (std::ranges::find(registersFor(piece), reg) != registersFor(piece).end())
+    else if (choices_[piece.choice].registers.contains(reg))
       hints_.push_back({reg, frequency});
   };
   for (const Use &use : usesOf(piece)) {
@@ -143,6 +176,45 @@ void Assigner::gatherHints(const Piece &piece) {
       std::swap(hints_[index], hints_[index - 1]);
 }
 
+/// The free register that would give the most instructions a short form, if any would.
+Register Assigner::findWished(const Piece &piece) {
+  const RegisterSet favoured = target_.registerClasses[ranges_.bundles[piece.bundle].registerClass].favoured;
+  const RegisterSet usable = choices_[piece.choice].registers & paidFor;
+  float forFavoured = 0;
+  wished_.clear();
+  for (const Use &use : usesOf(piece)) {
+    if (use.wish.sharers == 0) {
+      forFavoured += use.wish.isFavoured ? 1 : 0;
+      continue;
+    }
+    const auto operands = function_.operands(ranges_.instruction(numberAt(use.point)));
+    for (unsigned rest = use.wish.sharers; rest != 0; rest &= rest - 1) {
+      const Value sharer = operands[std::countr_zero(rest)];
+      const BundleId other = sharer.isNode() ? ranges_.bundleOf(sharer) : BundleId();
+      const Register reg = other && other != piece.bundle ? lastRegisters_[other] : Register::None;
+      if (reg == Register::None) {
+        forFavoured += use.wish.isFavoured ? 0.5F : 0;
+      } else if (usable.contains(reg) && (!use.wish.isFavoured || favoured.contains(reg))) {
+        if (const auto found = std::ranges::find(wished_, reg, &Hint::reg); found != wished_.end())
+          ++found->frequency;
+        else
+          wished_.push_back({reg, 1});
+      }
+    }
+  }
+  const auto segments = segmentsOf(piece);
+  Hint best{Register::None, 0};
+  for (const Hint &wish : wished_)
+    if (const float gain = wish.frequency + (favoured.contains(wish.reg) ? forFavoured : 0);
+        gain > best.frequency && occupancy_.isFree(wish.reg, segments))
+      best = {wish.reg, gain};
+  if (forFavoured > best.frequency)
+    for (const Register reg : registersFor(piece))
+      if ((favoured & usable).contains(reg) && occupancy_.isFree(reg, segments))
+        return reg;
+  return best.reg;
+}
+
 /// A register that is free for the whole piece, or none. It prefers a hint, and then one that need not be
 /// saved.
 Register Assigner::findFree(const Piece &piece) {
@@ -151,6 +223,9 @@ Register Assigner::findFree(const Piece &piece) {
   for (const Hint &hint : hints_)
     if (occupancy_.isFree(hint.reg, segments))
       return hint.reg;
+  if (const Register reg = target_.shortForms.empty() ? Register::None : findWished(piece);
+      reg != Register::None)
+    return reg;
   Register unpaid = Register::None;
   for (const Register reg : registersFor(piece)) {
     const bool isPaidFor = paidFor.contains(reg);

@@ -35,8 +35,8 @@ struct Piece {
   Register reg = Register::None;
   uint8_t splits = 0; ///< How many regions have been split off on the way to it.
   bool mayEvict = true;
-  bool isMinimal = false;            ///< It serves one instruction, and cannot be split.
-  bool avoidsExtraRegisters = false; ///< Some use cannot name the class's extra registers.
+  bool isMinimal = false; ///< It serves one instruction, and cannot be split.
+  uint16_t choice = 0;    ///< The registers that all its uses take, in Assigner::choices_.
 };
 
 class Assigner {
@@ -48,7 +48,9 @@ public:
   /// The registers that cost nothing more to use: the caller-saved ones, and the callee-saved ones that the
   /// function already uses, and so saves anyway.
   RegisterSet paidFor;
-  std::span<const Register> registersOf(unsigned registerClass) const { return orders_[registerClass]; }
+  std::span<const Register> registersOf(unsigned registerClass) const {
+    return choices_[registerClass].order;
+  }
 
 private:
   struct Waiting {
@@ -64,24 +66,29 @@ private:
     float frequency;
   };
 
+  /// The registers that a piece may get.
+  struct Choice {
+    std::vector<Register> order; ///< In which they are tried.
+    RegisterSet registers;
+    RegisterSet wanted; ///< For a restricted choice: the registers that its uses take.
+  };
+
   // assign.cpp
   void chooseRegisters();
-  bool takesExtraRegister(const Use &use) const;
+  void fillChoice(Choice &choice, unsigned registerClass, RegisterSet registers) const;
+  RegisterSet registersTakenBy(const Use &use) const;
+  uint16_t choiceFor(const Piece &piece);
   PieceId addPiece(BundleId bundle, Range segments, Range uses, uint8_t splits);
   bool isLocal(const Piece &piece) const;
   void gatherHints(const Piece &piece);
   Register findFree(const Piece &piece);
+  Register findWished(const Piece &piece);
   Register findVictims(const Piece &piece);
   void assign(PieceId id, Register reg);
   void evict(Register reg, PieceId id);
   bool tryAssign(PieceId id);
   void postpone(PieceId id);
-  void narrowToUnpreserved(unsigned registerClass);
-  std::span<const Register> registersFor(const Piece &piece) const {
-    const Bundle &bundle = ranges_.bundles[piece.bundle];
-    const std::span order = (bundle.bytes > preservedBytes_ ? wideOrders_ : orders_)[bundle.registerClass];
-    return order.first(order.size() - (piece.avoidsExtraRegisters ? extraCounts_[bundle.registerClass] : 0));
-  }
+  std::span<const Register> registersFor(const Piece &piece) const { return choices_[piece.choice].order; }
   std::span<const Segment> segmentsOf(const Piece &piece) const {
     return piece.segments.of(ranges_.segments);
   }
@@ -104,16 +111,16 @@ private:
   const ControlFlow &flow_;
   LiveRanges &ranges_;
   Occupancy &occupancy_;
-  std::vector<std::vector<Register>> orders_; ///< By class: the registers to try, in order.
-  /// The same for values wider than preservedBytes_, without the registers of which calls preserve only that
-  /// much.
-  std::vector<std::vector<Register>> wideOrders_;
-  std::vector<uint8_t> extraCounts_; ///< How many extra registers end each order.
+  /// One for each class. Then one for each class's values that are wider than preservedBytes_, without the
+  /// registers of which calls preserve only that much. Then, up to choiceCount_, those for restricted uses.
+  std::vector<Choice> choices_;
+  size_t choiceCount_ = 0;
+  RegisterSet reservedForFrame_;
   uint32_t preservedBytes_ = ~0U;
   RegisterSet partlyPreserved_;
   std::vector<Waiting> spanning_, postponed_;
   std::vector<PieceId> local_, victims_;
-  std::vector<Hint> hints_;
+  std::vector<Hint> hints_, wished_;
   WorkBudget budget_;
   IdVector<BundleId, Register> lastRegisters_; ///< A register that a piece of the bundle has, as a hint.
   std::vector<bool> isFolded_;                 ///< By instruction number.

@@ -5,13 +5,9 @@ namespace pleat {
 CopyRemover::CopyRemover(PassContext &context)
     : target_(context.target), function_(context.function), flow_(context.controlFlow),
       query_(target_, context.module, function_) {
-  for (const RegisterClass &registers : target_.registerClasses) {
-    for (const Register reg : registers.extraRegisters.of(target_.registerLists))
-      tracked_.insert(reg);
+  for (const RegisterClass &registers : target_.registerClasses)
     if (!registers.isStack)
-      for (const Register reg : registers.allocationOrder.of(target_.registerLists))
-        tracked_.insert(reg);
-  }
+      tracked_ = tracked_ | registers.allocatable;
   general_ = tracked_ & target_.registerClasses[target_.registerClassOf(target_.machine().pointer)].members;
 }
 

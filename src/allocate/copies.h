@@ -77,7 +77,7 @@ private:
   ControlFlow &flow_;
   const EffectsQuery query_;
   BlockEditor editor_{function_};
-  RegisterSet general_; ///< The tracked registers of the pointers' class. Any of them serves any instruction.
+  RegisterSet general_; ///< The tracked registers of the pointers' class.
   RegisterSet tracked_; ///< The allocatable registers, but for those of register stacks.
   const IdVector<Value, RegisterSet> *passed_ = nullptr;
   IdVector<BlockId, BlockFacts> facts_;

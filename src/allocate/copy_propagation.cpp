@@ -64,7 +64,8 @@ void CopyRemover::readOriginals(Value instruction, const Equalities &known) {
       continue;
     for (const Equality &equality : known.all())
       if (equality.copy == operands[index].asRegister() && !equality.slot) {
-        if (!isCopy(node) || Value::of(equality.original) != operands[0])
+        if ((!isCopy(node) || Value::of(equality.original) != operands[0]) &&
+            target_.takes(slots[index], equality.original))
           operands[index] = Value::of(equality.original);
         break;
       }

@@ -45,7 +45,8 @@ bool CopyRemover::writeDirectly(Value instruction, const Footprint<RegisterSet> 
                         target_.slots[target_.form(node.op).slots.first].fixed == Register::None &&
                         !target_.form(node.op).is(Form::Calls));
   for (const LastCopy &copy : lastCopies_)
-    if (isPlain && function_.operand(instruction, 0) == Value::of(copy.from)) {
+    if (isPlain && function_.operand(instruction, 0) == Value::of(copy.from) &&
+        (isGeneric(node.op) || target_.takes(target_.slots[target_.form(node.op).slots.first], copy.to))) {
       function_.operands(instruction)[0] = Value::of(copy.to);
       editor_.remove(copy.position);
       lastCopies_.clear();

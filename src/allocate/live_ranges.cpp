@@ -1,6 +1,7 @@
 #include "allocate/live_ranges.h"
 
 #include "allocate/occupancy.h"
+#include "target/short_forms.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -210,13 +211,46 @@ void LiveRanges::commuteForTie(Value instruction, uint32_t number) {
     std::swap(tied, other);
 }
 
+/// What would give the instruction a short form, for each of its slots.
+LiveRanges::Wishes LiveRanges::wishesOf(const Node &node, const Form &form) const {
+  Wishes wishes = {};
+  const Instruction instruction(target_, function_, node, form);
+  bool isFirst = true;
+  for (const ShortForm &entry : form.shortForms.of(target_.shortForms)) {
+    if (ShortSlots held; !fitsShortForm(instruction, entry, held))
+      continue;
+    const Slot *const slots = &target_.slots[target_.form(entry.form).slots.first];
+    const uint8_t *const end = entry.slots + form.slots.count;
+    for (unsigned index = 0; index < form.slots.count; ++index) {
+      if (entry.slots[index] == noIndex || slots[entry.slots[index]].role == Slot::Role::Other)
+        continue;
+      const Slot &slot = slots[entry.slots[index]];
+      const RegisterClass &registers = target_.registerClasses[slot.registerClass];
+      if (isFirst)
+        wishes[index].isFavoured = (target_.registersOf(slot) & registers.allocatable) == registers.favoured;
+      if (slot.tie != noIndex && target_.slots[form.slots.first + index].tie == noIndex)
+        wishes[index].sharers |= 1U << (std::find(entry.slots, end, slot.tie) - entry.slots);
+    }
+    isFirst = false;
+  }
+  return wishes;
+}
+
 void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy &occupancy) {
   const Value instruction = instructions_[number];
-  if (const Op op = function_[instruction].op; !isGeneric(op) && target_.form(op).commutes[0] != noIndex)
-    commuteForTie(instruction, number);
+  Wishes wishes = {};
+  if (const Op op = function_[instruction].op; !isGeneric(op)) {
+    const Form &form = target_.form(op);
+    if (form.commutes[0] != noIndex)
+      commuteForTie(instruction, number);
+    if (!form.shortForms.empty())
+      wishes = wishesOf(function_[instruction], form);
+  }
   Value tiedInput;
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
     Use use{readPoint(number), frequency, value, {}, Use::Kind::Read, operand.slot};
+    if (operand.slot < wishes.size())
+      use.wish = wishes[operand.slot];
     if (operand.fixed != Register::None) {
       use.partner = Value::of(operand.fixed);
       use.kind = operand.isOutput() ? Use::Kind::MovedTo : Use::Kind::MovedFrom;
@@ -255,12 +289,9 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
 RegisterSet LiveRanges::usableRegisters() const {
   RegisterSet registers;
   for (const auto [index, registerClass] : llvm::enumerate(target_.registerClasses)) {
-    if (!usedClasses_[index])
-      continue;
-    registers = registers | registerClass.members;
-    if (hasExtraRegisters(registerClass, function_.attributes.features))
-      for (const Register reg : registerClass.extraRegisters.of(target_.registerLists))
-        registers.insert(reg);
+    if (usedClasses_[index])
+      registers = registers | registerClass.members |
+                  allocatableRegisters(registerClass, function_.attributes.features);
   }
   return registers;
 }

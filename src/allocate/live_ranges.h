@@ -41,6 +41,12 @@ struct Segment {
   Value value;
 };
 
+/// What a use asks of its register, so that its instruction may get a short form.
+struct Wish {
+  uint8_t isFavoured : 1 = false; ///< It should be one of RegisterClass::favoured.
+  uint8_t sharers : 7 = 0;        ///< It should be the register of one of these slots, a bit for each.
+};
+
 /// A place where a value is read or defined.
 struct Use {
   enum class Kind : uint8_t {
@@ -57,6 +63,7 @@ struct Use {
   uint8_t slot; ///< Of the instruction's form, or noIndex.
   /// The partner is in the same bundle, so the move usually needs no instruction. Coalescing sets this.
   bool staysInBundle = partner == value;
+  Wish wish = {};
 
   bool isMove() const { return kind >= Kind::MovedFrom; }
   bool defines() const { return kind == Kind::Written || kind == Kind::MovedTo; }
@@ -147,6 +154,8 @@ private:
     Value left, right;
   };
 
+  using Wishes = std::array<Wish, ShortForm::maxSlots>;
+
   // live_ranges.cpp
   void numberInstructions();
   void noteDefinition(Value value, Point point);
@@ -156,6 +165,7 @@ private:
   bool affordsLong(WorkBudget &budget, std::span<const Segment> list) const;
   RegisterSet usableRegisters() const;
   void collectUses(Occupancy &occupancy);
+  Wishes wishesOf(const Node &node, const Form &form) const;
   void collectInstruction(uint32_t number, float frequency, Occupancy &occupancy);
   void commuteForTie(Value instruction, uint32_t number);
   Segment *segmentEndingAt(Value value, Point end);

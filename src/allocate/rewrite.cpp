@@ -96,9 +96,9 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
   });
   if (node.op == Op::Move) {
     const Value to = function_.operand(instruction, 0), from = function_.operand(instruction, 1);
-    const Op form = transferFor(target_, target_.info(to.asRegister()).registerClass,
-                                target_.machine().pointer.bytes(), function_.attributes.features)
-                        .move;
+    const Transfer &transfer = transferFor(target_, target_.info(to.asRegister()).registerClass,
+                                           target_.machine().pointer.bytes(), function_.attributes.features);
+    const Op form = copyFormFor(target_, transfer, to.asRegister(), from.asRegister());
     const Value copy = createInstruction(target_, function_, form, to.asRegister(), {from});
     editor_.replace(position, copy);
     function_.replace(instruction, copy);

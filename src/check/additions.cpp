@@ -1,5 +1,7 @@
 #include "check/additions.h"
 
+#include "target/instructions.h"
+
 #include <algorithm>
 
 namespace pleat::check {
@@ -8,6 +10,8 @@ FormRoles::FormRoles(const Target &target) : target_(target) {
   using enum Addition::Kind;
   const Machine &machine = target.machine();
   addArithmetic(Op::Add, Add);
+  addArithmetic(Op::Sub, Add);
+  addScratchArithmetic();
   addArithmetic(Op::And, And);
   addArithmetic(Op::LShr, ShiftRight);
   addArithmetic(Op::Shl, ShiftLeft);
@@ -18,6 +22,7 @@ FormRoles::FormRoles(const Target &target) : target_(target) {
     addRole(transfer.store, Store, transfer.bytes);
   }
   addRole(machine.pop, Load, machine.pointer.bytes());
+  addRole(machine.stackPointerCopy, Copy, machine.pointer.bytes());
   addRole(machine.push, Store, machine.pointer.bytes());
   addRole(machine.nop, Nothing);
   addRole(machine.branchMark, Nothing);
@@ -31,27 +36,56 @@ FormRoles::FormRoles(const Target &target) : target_(target) {
 void FormRoles::addRole(Op form, Addition::Kind kind, uint32_t bytes) {
   if (form == noForm)
     return;
-  Role &role = roles_[static_cast<unsigned>(form)];
-  role = {kind, std::max(role.bytes, bytes)};
+  const auto note = [&](Op each) {
+    Role &role = roles_[static_cast<unsigned>(each)];
+    role = {kind, std::max(role.bytes, bytes)};
+  };
+  note(form);
+  for (const uint32_t other : target_.form(form).otherModes.of(target_.numbers))
+    note(Target::formOp(other));
 }
 
 /// Finds the forms that apply the operation to a pointer and an immediate.
 void FormRoles::addArithmetic(Op operation, Addition::Kind kind) {
   for (const Rule &rule : target_.rulesFor(RuleKind::Selection, operation, target_.machine().pointer)) {
-    const auto pattern = rule.pattern.of(target_.patterns);
-    if (rule.steps.count != 1 || pattern.size() != 3 || pattern[1].kind != PatternNode::Kind::Any ||
-        pattern[2].kind != PatternNode::Kind::Immediate)
+    const Step *step = soleStepOf(target_, rule, {PatternNode::Kind::Any, PatternNode::Kind::Immediate});
+    if (!step)
       continue;
     // A rule that takes only 0, or only shifts that give poison, says nothing of what its form does.
-    const ImmediateKind &numbers = target_.immediates[pattern[2].detail];
-    if (numbers.min == numbers.max || (operation != Op::Add && numbers.multipleOf > 1))
+    const ImmediateKind &numbers = target_.immediates[target_.patterns[rule.pattern.first + 2].detail];
+    if (numbers.min == numbers.max || (kind != Addition::Kind::Add && numbers.multipleOf > 1))
       continue;
-    const Step &step = target_.steps[rule.steps.first];
-    if (!isGeneric(step.op) && step.arguments.count == 2 &&
-        std::ranges::count(step.arguments.of(target_.stepArguments), StepArgument::Kind::Capture,
-                           &StepArgument::kind) == 2)
-      addRole(step.op, kind);
+    addRole(step->op, kind);
+    roles_[static_cast<unsigned>(step->op)].subtracts = operation == Op::Sub;
   }
+}
+
+/// Finds the forms that put a number in a register, and those that add or subtract two registers.
+void FormRoles::addScratchArithmetic() {
+  const Machine &machine = target_.machine();
+  if (machine.scratch == Register::None)
+    return;
+  for (const Rule &rule : target_.rulesFor(RuleKind::Selection, Op::Constant, machine.pointer))
+    if (const Step *step = soleStepOf(target_, rule, {}))
+      addRole(step->op, Addition::Kind::Constant);
+  for (const Op operation : {Op::Add, Op::Sub})
+    for (const Rule &rule : target_.rulesFor(RuleKind::Selection, operation, machine.pointer))
+      if (const Step *step = soleStepOf(target_, rule, {PatternNode::Kind::Any, PatternNode::Kind::Any});
+          step && target_.stepArguments[step->arguments.first].index ==
+                      target_.patterns[rule.pattern.first + 1].capture)
+        roles_[static_cast<unsigned>(step->op)] = {Addition::Kind::AddScratch, 0, operation == Op::Sub};
+}
+
+Addition FormRoles::decodeScratchSum(const Form &form, std::span<const Value> slots, bool subtracts) const {
+  const Value scratch = Value::of(target_.machine().scratch);
+  if (form.outputCount != 1 || slots.size() != 3 ||
+      (slots[2] != scratch && (subtracts || slots[1] != scratch)))
+    return {};
+  return {.kind = Addition::Kind::AddScratch,
+          .to = slots[0].asRegister(),
+          .from = slots[slots[2] == scratch ? 1 : 2].asRegister(),
+          .number = subtracts ? -1 : 1,
+          .writes = form.writes};
 }
 
 /// The description's two statements that probe the stack keep all other registers, but not the flags.
@@ -79,6 +113,8 @@ Addition FormRoles::decode(const Function &function, const Node &node) const {
   const Form &form = target_.form(node.op);
   const Role role = roles_.lookup(static_cast<unsigned>(node.op));
   const std::span<const Value> slots = node.operands.of(function.values);
+  if (role.kind == AddScratch)
+    return decodeScratchSum(form, slots, role.subtracts);
   Addition addition{.kind = role.kind, .bytes = role.bytes, .writes = form.writes};
   unsigned registerInputs = 0;
   bool hasNumber = false;
@@ -98,7 +134,7 @@ Addition FormRoles::decode(const Function &function, const Node &node) const {
       addition.number = node.offset();
       addition.bytes = std::max(addition.bytes, operand.type.bytes());
     } else if (form.addressSlot == noIndex && input.isNode() && function.isConstant(input)) {
-      addition.number = function[input].immediate;
+      addition.number = role.subtracts ? -function[input].immediate : function[input].immediate;
       hasNumber = true;
     }
   }
@@ -117,6 +153,7 @@ Addition FormRoles::decode(const Function &function, const Node &node) const {
     if (hasBase)
       return addition;
     break;
+  case Constant: addition.isNumber = hasNumber; break;
   case Unknown: break;
   default:
     if (hasBase)

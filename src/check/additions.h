@@ -15,6 +15,7 @@ struct Addition {
     Copy,       ///< `to` gets the low `bytes` of `from`.
     Add,        ///< `to` gets `from` plus `number`.
     And,        ///< Likewise. It serves to align the stack pointer.
+    AddScratch, ///< `to` gets `from` plus the number in the scratch register, times `number`.
     ShiftRight, ///< Likewise, where no And has such an immediate.
     ShiftLeft,  ///< The second half of that.
     Load,       ///< `to` gets `bytes` bytes from the address.
@@ -30,6 +31,7 @@ struct Addition {
   int64_t number = 0;
   int64_t stackChange = 0; ///< What a push or a pop adds to the stack pointer.
   StateSet writes = 0;
+  bool isNumber = false; ///< A Constant is just `number`.
 };
 
 /// What the target's tables say of the forms that passes add.
@@ -45,10 +47,13 @@ private:
   struct Role {
     Addition::Kind kind = Addition::Kind::Unknown;
     uint32_t bytes = 0;
+    bool subtracts = false;
   };
 
   void addRole(Op form, Addition::Kind kind, uint32_t bytes = 0);
   void addArithmetic(Op operation, Addition::Kind kind);
+  void addScratchArithmetic();
+  Addition decodeScratchSum(const Form &form, std::span<const Value> slots, bool subtracts) const;
   Addition decodeProbe(const InlineAssembly &assembly) const;
 
   const Target &target_;

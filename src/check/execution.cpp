@@ -63,7 +63,8 @@ private:
 
   void runAdded(const Action &action) {
     using enum Addition::Kind;
-    const Addition addition = roles.decode(laidOut, laidOut[finalAt(now_.place)]);
+    const Addition addition =
+        FrameTrace::withScratchNumber(roles.decode(laidOut, laidOut[finalAt(now_.place)]), *now_.facts);
     switch (addition.kind) {
     case Unknown: fail(now_.place, "it stands where the " + nameOfSelected(action.selected) + " is due");
     case Nothing: break;

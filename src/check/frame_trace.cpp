@@ -1,5 +1,7 @@
 #include "check/frame_trace.h"
 
+#include "target/instructions.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <optional>
@@ -24,6 +26,10 @@ bool FrameTrace::State::meet(const State &other) {
       std::erase_if(addresses, [&](const auto &entry) { return other[entry.first] != entry.second; });
   losses += std::erase_if(
       justWritten, [&](FrameAddress address) { return !llvm::is_contained(other.justWritten, address); });
+  if (scratchNumber && scratchNumber != other.scratchNumber) {
+    scratchNumber.reset();
+    ++losses;
+  }
   for (const auto flag : {&State::mayHaveUsedObjects, &State::mayHaveTakenAddress, &State::mayHaveReleased})
     if (other.*flag && !std::exchange(this->*flag, true))
       ++losses;
@@ -55,7 +61,8 @@ FrameTrace::FrameTrace(const Versions &versions, const Pairing &pairing)
 }
 
 void FrameTrace::advance(State &state, const Action &action, Facts &facts) {
-  facts = {.stackPointer = state[machine.stackPointer],
+  facts = {.scratchNumber = std::exchange(state.scratchNumber, {}),
+           .stackPointer = state[machine.stackPointer],
            .bankPointer = state[machine.bank.stackPointer],
            .mayHaveUsedObjects = state.mayHaveUsedObjects,
            .mayHaveTakenAddress = state.mayHaveTakenAddress,
@@ -66,6 +73,16 @@ void FrameTrace::advance(State &state, const Action &action, Facts &facts) {
     runPaired(state, action, facts);
   else if (action.kind == Action::Kind::Landing)
     forgetUnpreserved(state, target.conventions[target.defaultConvention(selected.attributes.features)]);
+}
+
+Addition FrameTrace::withScratchNumber(Addition addition, const Facts &facts) {
+  if (addition.kind != Addition::Kind::AddScratch)
+    return addition;
+  if (!facts.scratchNumber)
+    return {};
+  addition.kind = Addition::Kind::Add;
+  addition.number *= *facts.scratchNumber;
+  return addition;
 }
 
 /// A function aligns its stack in one way only.
@@ -80,7 +97,13 @@ FrameAddress FrameTrace::align(FrameAddress address, uint64_t alignment) {
 
 void FrameTrace::runAdded(State &state, const Node &node, Facts &facts) {
   using enum Addition::Kind;
-  const Addition addition = roles.decode(laidOut, node);
+  const Addition addition = withScratchNumber(roles.decode(laidOut, node), facts);
+  if (addition.to != machine.scratch)
+    state.scratchNumber = facts.scratchNumber;
+  else if (addition.isNumber)
+    state.scratchNumber = addition.number;
+  else if (addition.kind == Add && addition.from == machine.scratch && facts.scratchNumber)
+    state.scratchNumber = *facts.scratchNumber + addition.number;
   const FrameAddress source = state[addition.from], before = facts.stackPointer;
   const uint64_t shifted = uint64_t{1} << (addition.number & 63);
   facts.address = state[addition.base] + addition.number;
@@ -111,7 +134,7 @@ void FrameTrace::runAdded(State &state, const Node &node, Facts &facts) {
 void FrameTrace::runPaired(State &state, const Action &action, Facts &facts) const {
   const Node &original = selected[action.selected], &node = laidOut[finalAt(action.place)];
   const std::span<const Value> slots = node.operands.of(laidOut.values);
-  if (isFormThat(node, Form::Loads | Form::Stores) && node.op != original.op)
+  if (isFormThat(node, Form::Loads | Form::Stores) && !isSameButForMode(target, original.op, node.op))
     for (const Operand &operand : target.form(node.op).operands.of(target.operands))
       if (operand.kind == Operand::Kind::Address && slots[operand.inputSlot + baseSlot] &&
           !slots[operand.inputSlot + indexSlot] && !slots[operand.inputSlot + anchorSlot]) {

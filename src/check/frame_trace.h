@@ -6,6 +6,7 @@
 #include "check/pairing.h"
 
 #include <map>
+#include <optional>
 
 namespace pleat::check {
 
@@ -35,6 +36,8 @@ public:
     FrameAddress address;
     uint32_t bytes = 0;  ///< The size of that access.
     FrameAddress result; ///< Of an added instruction or a Move, if that is an address.
+    std::optional<int64_t>
+        scratchNumber; ///< What the scratch register held before, if that is a known number.
     /// The lower of their values before and after the action.
     FrameAddress stackPointer, bankPointer;
     bool mayHaveUsedObjects = false;
@@ -47,6 +50,8 @@ public:
   FrameTrace(const Versions &versions, const Pairing &pairing);
 
   const Facts &operator[](ActionId action) const { return facts_[action]; }
+  /// An AddScratch is an Add where the number is known, and is otherwise Unknown.
+  static Addition withScratchNumber(Addition addition, const Facts &facts);
   /// If not 0, Aligned is Entry plus unalignedOffset(), rounded down to a multiple of this.
   uint64_t alignment() const { return alignment_; }
   int64_t unalignedOffset() const { return unalignedOffset_; }
@@ -55,6 +60,7 @@ private:
   struct State {
     std::map<Register, FrameAddress> addresses;
     std::vector<FrameAddress> justWritten;
+    std::optional<int64_t> scratchNumber;
     bool mayHaveUsedObjects = false, mayHaveTakenAddress = false, mayHaveReleased = false;
 
     FrameAddress operator[](Register reg) const;

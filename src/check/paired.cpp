@@ -1,5 +1,7 @@
 #include "check/paired.h"
 
+#include "target/instructions.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::check {
@@ -201,7 +203,7 @@ private:
   /// The fold that turns this form into the final one, or null.
   const Fold *foldFrom(Op op) const {
     for (const Fold &fold : target.form(op).folds.of(target.folds))
-      if (fold.form == node_.op && fold.kind != Fold::Kind::Broadcast)
+      if (isSameButForMode(target, fold.form, node_.op) && fold.kind != Fold::Kind::Broadcast)
         return &fold;
     return nullptr;
   }
@@ -217,7 +219,9 @@ private:
   void readForm() {
     const Form &form = target.form(original_.op);
     const bool isSame =
-        node_.op == (action_.isInverted && form.conditionSlot == noIndex ? form.inverse : original_.op);
+        node_.op == (action_.isInverted && form.conditionSlot == noIndex ? form.inverse : original_.op) ||
+        (form.addressSlot != noIndex && !wanted_[form.addressSlot + indexSlot] &&
+         isSameButForMode(target, original_.op, node_.op));
     const Variant *variant = isSame || foldFrom(original_.op) ? nullptr : &findVariant();
     const Fold *fold = isSame ? nullptr : foldFrom(variant ? variant->form : original_.op);
     const auto operands = form.operands.of(target.operands);

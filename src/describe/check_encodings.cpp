@@ -2,6 +2,7 @@
 // instructions with the same bit pattern.
 #include "describe/derivation.h"
 #include "describe/source.h"
+#include "target/machine.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -72,7 +73,7 @@ private:
   uint64_t bitsNeeded(const Form &form, const Operand &operand, Field::Part part) const {
     const auto ofClass = [&](const Slot &slot) {
       uint64_t ones = 0, zeros = 0;
-      for (const Register reg : tables_.registerClasses[slot.registerClass].members) {
+      for (const Register reg : description_.registersOf(slot)) {
         ones |= tables_.registers[static_cast<unsigned>(reg)].encoding;
         zeros |= ~uint64_t{tables_.registers[static_cast<unsigned>(reg)].encoding};
       }
@@ -92,7 +93,9 @@ private:
     if (part == Field::Part::Displacement)
       return llvm::maskTrailingOnes<uint64_t>(
           std::bit_width(static_cast<uint64_t>(int64_t{mode.max} - mode.min) / mode.multipleOf));
-    return part == Field::Part::Base || (part == Field::Part::Index && mode.scales != 0) ? ofClass(slot) : 0;
+    if (part == Field::Part::Index && mode.scales != 0)
+      return ofClass(form.slots.of(tables_.slots)[operand.inputSlot + indexSlot]);
+    return part == Field::Part::Base ? ofClass(slot) : 0;
   }
 
   void checkFields(const Record &instruction, const Form &form) const {

@@ -25,8 +25,11 @@ void checkRoles(Source &source, const Description &description) {
                                                                          : nullptr;
       for (const Op op : {transfer.load, transfer.store, transfer.move})
         if (const Form *form = op == noForm ? nullptr : &tables.forms[formIndex(op)];
-            form && !holder.extraRegisters.empty() && !form->takesExtraRegisters &&
-            description.arePossible(transfer.features | holder.extraFeatures))
+            form && description.arePossible(transfer.features | holder.extraFeatures) &&
+            llvm::any_of(form->slots.of(tables.slots), [&](const Slot &slot) {
+              return slot.registerClass == source.indexOf(*record) &&
+                     !description.registersOf(slot).includes(holder.allocatable);
+            }))
           source.fail(*record, llvm::Twine(description.text(form->name)) +
                                    " copies or spills its registers, so set its takesExtraRegisters");
       if (missing)
@@ -41,6 +44,9 @@ void checkRoles(Source &source, const Description &description) {
   }
   const Machine &machine = tables.machines[0];
   const Record &record = source.machine();
+  if (machine.stackPointerCopy == noForm)
+    source.fail(record,
+                "no instruction just copies to and from the stackPointer; add one whose operands take it");
   if (machine.jump == noForm)
     source.fail(record, "no instruction just jumps to a Label; add one whose semantics are [(jump $target)]");
   if (machine.ret == noForm)
@@ -85,8 +91,24 @@ void runStagesThroughFolds(Source &source, Description &description) {
   deriveRoles(description);
   checkRoles(source, description);
   checkRestrictions(source, description);
-  readMachineCode(source, description);
+  deriveOtherModes(description);
   deriveFolds(description);
+}
+
+void addShortFormsAndCode(Source &source, Description &description) {
+  const unsigned selectable = description.formCount();
+  readShortForms(source, description);
+  if (description.formCount() != selectable) {
+    checkEncodings(source, description);
+    deriveShortForms(description);
+    readSplitReferences(source, description); // It numbers the assembly forms after all the others.
+  }
+  readMachineCode(source, description);
+}
+
+void runStagesWithoutRules(Source &source, Description &description) {
+  runStagesThroughFolds(source, description);
+  addShortFormsAndCode(source, description);
 }
 
 void runAllStages(Source &source, Description &description) {
@@ -101,6 +123,7 @@ void runAllStages(Source &source, Description &description) {
   readRules(source, description);
   buildRuleTables(description);
   readRewrites(source, description);
+  addShortFormsAndCode(source, description);
 }
 
 using Stages = void (*)(Source &, Description &);
@@ -122,7 +145,7 @@ void runChecked(Stages stages, Source &source, Description &description) {
 } // namespace
 
 void model::deriveThroughFolds(Source &source, Description &description) {
-  runChecked(runStagesThroughFolds, source, description);
+  runChecked(runStagesWithoutRules, source, description);
 }
 
 void model::derive(Source &source, Description &description) {
@@ -151,6 +174,7 @@ model::Semantics describeSemantics(const Target &target, const std::string &path
   readMachine(source, description);
   readReferenceValues(source, description);
   readForms(source, description);
+  readShortForms(source, description);
   const auto isSame = [&](const Form &read, const Form &known) {
     return description.text(read.name) == target.text(known.name) &&
            read.operands.count == known.operands.count;

@@ -28,6 +28,29 @@ uint8_t Description::addImmediate(const ImmediateKind &kind) {
   return tables.immediates.size() - 1;
 }
 
+uint8_t Description::addRegisterSet(RegisterSet registers) {
+  const size_t index = std::ranges::find(tables.registerSets, registers) - tables.registerSets.begin();
+  if (index == noIndex)
+    throw CompileError("the description has more than 255 sets of registers");
+  if (index == tables.registerSets.size())
+    tables.registerSets.push_back(registers);
+  return index;
+}
+
+const Slot &Description::slotOf(const Form &form, unsigned position) const {
+  const Operand &operand = form.operands.of(tables.operands)[position];
+  return form.slots.of(tables.slots)[std::min(operand.inputSlot, operand.outputSlot)];
+}
+
+bool Description::takesRegistersOf(const Form &wide, const Form &narrow) const {
+  for (unsigned position = 0; position < std::min(wide.operands.count, narrow.operands.count); ++position)
+    if (tables.operands[wide.operands.first + position].kind == Operand::Kind::Register &&
+        tables.operands[narrow.operands.first + position].kind == Operand::Kind::Register &&
+        !registersOf(slotOf(wide, position)).includes(registersOf(slotOf(narrow, position))))
+      return false;
+  return true;
+}
+
 FeatureSet Description::withImplied(FeatureSet features) const {
   for (FeatureSet rest = features; rest != 0; rest &= rest - 1)
     features |= tables.features[std::countr_zero(rest)].implied;

@@ -121,6 +121,18 @@ struct Description {
   Range addTexts(llvm::ArrayRef<llvm::StringRef> texts);
   /// The index of this kind in the tables. It is added unless an equal one is there.
   uint8_t addImmediate(const ImmediateKind &kind);
+  /// Likewise for Target::registerSets.
+  uint8_t addRegisterSet(RegisterSet registers);
+  /// As Target::registersOf.
+  RegisterSet registersOf(const Slot &slot) const {
+    return slot.registerSet == noIndex ? tables.registerClasses[slot.registerClass].members
+                                       : tables.registerSets[slot.registerSet];
+  }
+  /// The slot of a register operand, or of an address's base.
+  const Slot &slotOf(const Form &form, unsigned position) const;
+  /// Whether each register operand that both forms have takes, in `wide`, every register that it does in
+  /// `narrow`.
+  bool takesRegistersOf(const Form &wide, const Form &narrow) const;
 
   FeatureSet withImplied(FeatureSet features) const;
   /// Whether a function can have all these features at once.
@@ -166,6 +178,8 @@ void deriveReadBits(Description &description);
 /// Finds the forms that copy, load and store each register class, compute an address, jump, call and so on. A
 /// role that no form can fill gets noForm.
 void deriveRoles(Description &description);
+/// Sets Form::otherModes.
+void deriveOtherModes(Description &description);
 void deriveFolds(Description &description);
 void deriveVariants(Description &description);
 void deriveViews(Description &description);
@@ -176,6 +190,8 @@ void deriveSignCollectors(Description &description);
 void derivePairLookups(Description &description);
 /// Writes the rules to the tables, best first, leaving out those that would never be chosen.
 void buildRuleTables(Description &description);
+/// Sets Form::shortForms and RegisterClass::favoured.
+void deriveShortForms(Description &description);
 
 // Helpers that the stages share with each other and with pleat-target.
 

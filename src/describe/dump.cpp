@@ -15,11 +15,12 @@ public:
   void run() {
     if (only_ == noForm)
       printMachine();
-    for (const Form &form : target_.forms)
+    for (const Form &form : target_.forms) {
       if (isWanted(Target::formOp(&form - target_.forms.data())))
         printForm(form);
-      else
-        printFolds(form);
+      printFolds(form);
+      printShortForms(form);
+    }
     static constexpr const char *kindNames[ruleKindCount] = {"select", "condition", "expand"};
     for (unsigned kind = 0; kind < ruleKindCount; ++kind) {
       for (unsigned op = 0; op < genericOpCount; ++op) {
@@ -99,9 +100,29 @@ private:
       out_ << ", inverse " << nameOf(form.inverse);
     if (form.longer != noForm)
       out_ << ", longer " << nameOf(form.longer);
+    for (const uint32_t other : form.otherModes.of(target_.numbers))
+      out_ << ", other mode " << nameOf(Target::formOp(other));
+    out_ << (form.isShort ? ", short" : "");
     printFeatures(form.features);
     out_ << '\n';
-    printFolds(form);
+  }
+
+  /// Each line gives the place of every operand in the short form.
+  void printShortForms(const Form &form) {
+    for (const ShortForm &entry : form.shortForms.of(target_.shortForms)) {
+      if (!isWanted(entry.form) && !isWanted(Target::formOp(&form - target_.forms.data())))
+        continue;
+      out_ << "short " << target_.text(form.name) << " -> " << nameOf(entry.form);
+      llvm::ListSeparator separator(",");
+      for (const Operand &operand : form.operands.of(target_.operands)) {
+        const uint8_t slot = entry.slots[std::min(operand.inputSlot, operand.outputSlot)];
+        out_ << separator << " $" << target_.text(operand.name) << (slot == noIndex ? " if zero" : " as $");
+        for (const Operand &place : target_.form(entry.form).operands.of(target_.operands))
+          if (slot != noIndex && (place.inputSlot == slot || place.outputSlot == slot))
+            out_ << target_.text(place.name);
+      }
+      out_ << '\n';
+    }
   }
 
   void printFolds(const Form &form) {

@@ -39,7 +39,7 @@ FoldJudge::Verdict FoldJudge::judge(unsigned index) {
     verdict.refuse("the access is wider than the register operand");
   else if (type.bits() < operand_.type.bits() && kind() == Fold::Kind::LoadAndStore)
     verdict.refuse("it updates less memory than the other form does of the register");
-  else if (form_.takesExtraRegisters && !form.takesExtraRegisters && hasExtraRegisters(meaning))
+  else if (!description_.takesRegistersOf(form, form_))
     verdict.refuse("the memory form cannot name all the registers that the other can");
   else if (!description_.arePossible(features))
     verdict.refuse("no processor has the features of both");
@@ -58,13 +58,6 @@ FoldJudge::Verdict FoldJudge::judge(unsigned index) {
                                  (direction == Direction::Load ? "loads " : "stores ") +
                                  std::to_string(type.bytes()) + " bytes of such a register";
   return verdict;
-}
-
-bool FoldJudge::hasExtraRegisters(const FormSemantics &meaning) const {
-  return llvm::any_of(meaning.operands, [&](const OperandSemantics &operand) {
-    return operand.isRegister() &&
-           !description_.tables.registerClasses[operand.registerClass].extraRegisters.empty();
-  });
 }
 
 ExpressionRef FoldJudge::address() const {

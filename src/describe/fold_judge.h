@@ -56,7 +56,6 @@ public:
   Verdict judge(unsigned index);
 
 private:
-  bool hasExtraRegisters(const FormSemantics &meaning) const;
   ExpressionRef address() const;
   ExpressionRef inMemory(ExpressionRef expression) const;
   bool isSameButForMemory(const FormSemantics &meaning);

@@ -41,9 +41,14 @@ ExpressionRef readExtraCycles(const FormDraft &draft);
 /// the properties, and the cost of memory accesses.
 void findUses(const FormDraft &draft);
 
+inline bool isShortInstruction(const Source &source, const Record &instruction) {
+  return source.flag(instruction, "isShortForm") && !source.flag(instruction, "isAssemblyOnly");
+}
+
 class EncodingReader {
 public:
-  explicit EncodingReader(Source &source);
+  /// Short forms are read apart from the others, and so are their Encoding records.
+  EncodingReader(Source &source, bool readsShortForms);
 
   /// Reads the form's encoding, from the instruction itself or from the Encoding record that names the form.
   void read(const FormDraft &draft);

@@ -173,6 +173,7 @@ void findComparisons(Description &description) {
       continue;
     for (auto [form, meaning] : llvm::zip(description.tables.forms, meanings))
       if (form.outputCount == 1 && form.writes == comparison.writes &&
+          description.takesRegistersOf(comparison, form) &&
           std::ranges::equal(meaning.operands, meanings[index].operands, isAlike) &&
           llvm::equal(llvm::make_filter_range(meaning.statements, setsState), meanings[index].statements))
         form.comparison = Target::formOp(index);
@@ -210,7 +211,9 @@ void findCommutingSlots(const Description &description, const FormSemantics &mea
     for (const unsigned first : meaning.arguments()) {
       const OperandSemantics &a = meaning.operands[first], &b = meaning.operands[second];
       if (first < second && a.isRegister() && b.isRegister() && a.registerClass == b.registerClass &&
-          a.type == b.type && commutes(description, meaning, first, second) &&
+          a.type == b.type &&
+          description.slotOf(form, first).registerSet == description.slotOf(form, second).registerSet &&
+          commutes(description, meaning, first, second) &&
           admitCommuting(description, description.indexOf(form), first, second)) {
         form.commutes[0] = operands[first].inputSlot;
         form.commutes[1] = operands[second].inputSlot;
@@ -273,7 +276,8 @@ void relateBranches(Description &description, unsigned index) {
   const ImmediateKind own = labelOf(description, meanings[index]);
   for (unsigned other = 0; other < description.formCount(); ++other) {
     const Form &candidate = description.tables.forms[other];
-    if (candidate.labelSlot == noIndex || (candidate.features & ~form.features) != 0)
+    if (candidate.labelSlot == noIndex || (candidate.features & ~form.features) != 0 ||
+        !description.takesRegistersOf(candidate, form))
       continue;
     if (form.is(Form::Branches) && candidate.is(Form::Branches) && form.conditionSlot == noIndex &&
         form.inverse == noForm && branchOppositely(description, meanings[index], meanings[other]) &&

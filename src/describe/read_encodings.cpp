@@ -1,6 +1,8 @@
 // Turns a form's `bits<N> encoding` into fixed bytes and the fields of its operands.
 #include "describe/form_draft.h"
 
+#include <llvm/ADT/StringSet.h>
+
 namespace pleat::model {
 namespace {
 
@@ -32,9 +34,15 @@ Field fieldFor(const FormDraft &draft, const llvm::Init *bit, unsigned instructi
 
 } // namespace
 
-EncodingReader::EncodingReader(Source &source) : source_(source) {
+EncodingReader::EncodingReader(Source &source, bool readsShortForms) : source_(source) {
+  llvm::StringSet<> shortNames;
+  for (const Record *instruction : source.enumerate("Instruction"))
+    if (isShortInstruction(source, *instruction))
+      shortNames.insert(instruction->getName());
   for (const Record *record : source.enumerate("Encoding"))
-    if (const StringRef name = source.string(*record, "form"); !untaken_.emplace(name, record).second)
+    if (const StringRef name = source.string(*record, "form");
+        shortNames.contains(name.split('.').first) == readsShortForms &&
+        !untaken_.emplace(name, record).second)
       source.fail(*record, name + " has an encoding already; delete one");
 }
 

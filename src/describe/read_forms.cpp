@@ -33,6 +33,7 @@ public:
     form_.features = source_.set(instruction_, "features");
     form_.cost = source_.number(instruction_, "cost", 0, 10000);
     form_.alignment = 1;
+    form_.isShort = source_.flag(instruction_, "isShortForm");
     for (const OperandChoice &choice : choices_) {
       name += origin_.broadcasts && isAddress(*choice.record) ? ".b" : choice.suffix;
       semantics_.operands.push_back(readOperand(choice));
@@ -51,6 +52,7 @@ public:
     semantics_.extraCycles = origin_.bound ? nullptr : readExtraCycles(draft_);
     findUses(draft_);
     layOutSlots();
+    readRegisterSets();
     origin_.bound ? origin_.bound->encode(draft_) : encodings_.read(draft_);
     readRestrictions();
   }
@@ -278,13 +280,52 @@ private:
     }
   }
 
+  /// Gives the slot the registers that the record's field lists, or else all of its class that the form can
+  /// name.
+  void restrict(unsigned slotIndex, const Record &record, StringRef field) {
+    Slot &slot = tables_.slots[form_.slots.first + slotIndex];
+    RegisterClass &holder = tables_.registerClasses[slot.registerClass];
+    RegisterSet registers;
+    for (const Record *listed : source_.children(record, field)) {
+      if (tables_.registers[source_.indexOf(*listed)].registerClass != slot.registerClass)
+        source_.fail(record, listed->getName() + " is not in " + description_.text(holder.name) +
+                                 "; remove it from " + field);
+      registers.insert(source_.registerOf(*listed));
+    }
+    const bool isSelectable = !form_.isShort && !source_.flag(instruction_, "isAssemblyOnly");
+    if (registers.empty())
+      registers = source_.flag(instruction_, "takesExtraRegisters") ? holder.members | holder.allocatable
+                                                                    : holder.members;
+    else if (slot.fixed != Register::None)
+      source_.fail(record, "it has both a fixed register and " + field + "; keep one");
+    else if (isSelectable && (registers & holder.allocatable).empty())
+      draft_.fail("an operand takes only reserved registers, so it can hold no value; name the register in "
+                  "the semantics instead");
+    if (registers != holder.members)
+      slot.registerSet = description_.addRegisterSet(registers);
+    if (isSelectable)
+      holder.unrestricted = holder.unrestricted & registers;
+  }
+
+  void readRegisterSets() {
+    for (auto [choice, operand] : llvm::zip(choices_, form_.operands.of(tables_.operands))) {
+      if (operand.kind == Operand::Kind::Address) {
+        const Record &mode = source_.child(*choice.record, "mode");
+        restrict(operand.inputSlot + baseSlot, mode, "baseRegisters");
+        restrict(operand.inputSlot + indexSlot, mode, "indexRegisters");
+      }
+      for (const uint8_t slot : {operand.outputSlot, operand.inputSlot})
+        if (operand.kind == Operand::Kind::Register && slot != noIndex)
+          restrict(slot, *choice.record, "onlyRegisters");
+    }
+  }
+
   void readRestrictions() {
     form_.relocationVariant = source_.number(instruction_, "relocationVariant", 0, UINT8_MAX);
     for (const Reference &reference : tables_.references)
       if (!reference.variants.empty() && reference.variants.count < form_.relocationVariant)
         draft_.fail(Twine(description_.text(reference.name)) +
                     " has no relocation for its relocationVariant; extend its relocationVariants");
-    form_.takesExtraRegisters = source_.flag(instruction_, "takesExtraRegisters");
     form_.properties |= (source_.flag(instruction_, "hasDelaySlot") ? Form::HasDelaySlot : 0) |
                         (source_.flag(instruction_, "hasForbiddenSlot") ? Form::HasForbiddenSlot : 0);
     form_.registers = static_cast<Form::Registers>(
@@ -374,11 +415,15 @@ void readSpecialCases(Source &source, Description &description, llvm::ArrayRef<P
 
 void readForms(Source &source, Description &description) {
   source.enumerate("Opaque"); // Semantics refer to these by index.
-  EncodingReader encodings(source);
+  EncodingReader encodings(source, /*readsShortForms=*/false);
   const AliasReader aliases(source, description);
   std::vector<PlainForm> plainForms;
   for (const Record *instruction : source.enumerate("Instruction")) {
     const size_t first = description.formCount();
+    if (isShortInstruction(source, *instruction)) {
+      source.forms[instruction] = {};
+      continue;
+    }
     const bool isAssemblyOnly = source.flag(*instruction, "isAssemblyOnly");
     for (const std::vector<OperandChoice> &choices : operandChoicesOf(source, *instruction)) {
       const unsigned plain = description.formCount();
@@ -398,6 +443,31 @@ void readForms(Source &source, Description &description) {
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
   readSpecialCases(source, description, plainForms, aliases, encodings);
+  encodings.finish();
+}
+
+void readShortForms(Source &source, Description &description) {
+  description.digests.reset(); // They are known by the addresses of forms, which are about to move.
+  EncodingReader encodings(source, /*readsShortForms=*/true);
+  for (const Record *instruction : source.enumerate("Instruction")) {
+    if (!isShortInstruction(source, *instruction))
+      continue;
+    const size_t first = description.formCount();
+    for (const std::vector<OperandChoice> &choices : operandChoicesOf(source, *instruction)) {
+      FormReader(source, description, *instruction, choices, encodings).run();
+      const Form &form = description.tables.forms.back();
+      if (form.encoding.empty() || form.isEncodedByHook)
+        source.fail(*instruction,
+                    "a short form is known by the size of its encoding; define 'bits<N> encoding'");
+      if (form.registers != Form::Registers::Any)
+        source.fail(*instruction,
+                    "a short form has no registerRule; list the registers of its operands instead");
+      if (form.slots.count > ShortForm::maxSlots || description.formCount() + genericOpCount > UINT16_MAX)
+        source.fail(*instruction,
+                    "it has too many operands for a short form, or the description too many forms");
+    }
+    source.forms[instruction] = rangeFrom(first, description.tables.forms);
+  }
   encodings.finish();
 }
 

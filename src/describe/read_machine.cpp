@@ -19,8 +19,8 @@ public:
     readFeatures(machine);
     readRegisters(source_, description_);
     readReferences(source_, description_);
-    readAddressModes();
     readMachine(machine);
+    readAddressModes(machine);
     readObjectFileRecords(source_, description_);
     readState(source_, description_);
     readBankAndMask(machine);
@@ -68,7 +68,34 @@ private:
       appendZeroed(tables_.processors).name = description_.addText("generic");
   }
 
-  void readAddressModes() {
+  /// A part of an address that its syntax leaves out would silently vanish from the assembly.
+  void readAddressSyntax(const Record &machine, const Record &record, AddressMode &mode) {
+    StringRef syntax = source_.string(record, "syntax");
+    const StringRef shared = source_.string(machine, "addressSyntax");
+    if (syntax.empty() && shared.empty() && mode.scales != 0)
+      syntax = "$displacement($base,$index,$scale)";
+    mode.syntax = description_.addText(syntax);
+    if (syntax.empty() && (shared.empty() || !source_.string(machine, "hooks").empty()))
+      return;
+    const Record &owner = syntax.empty() ? machine : record;
+    llvm::SmallVector<StringRef, 8> names;
+    for (const StringRef piece : llvm::drop_begin(llvm::split(syntax.empty() ? shared : syntax, '$')))
+      names.push_back(piece.ltrim('{').take_while(llvm::isAlpha));
+    const auto mentions = [&](StringRef name) { return llvm::is_contained(names, name); };
+    const char *missing = !mentions("base")                        ? "base"
+                          : mode.scales != 0 && !mentions("index") ? "index"
+                          : std::popcount(mode.scales) > 1 && !mentions("scale") && !mentions("shift")
+                              ? "scale"
+                          : (mode.min != mode.max || mode.withRegisters != 0) && !mentions("displacement") &&
+                                  !mentions("addend")
+                              ? "displacement"
+                              : nullptr;
+    if (missing)
+      source_.fail(owner, "an address of " + record.getName() + " would be printed without its " + missing +
+                              "; give that mode a syntax with $" + missing);
+  }
+
+  void readAddressModes(const Record &machine) {
     for (const Record *record : source_.enumerate("AddressMode", noIndex)) {
       const ImmediateKind displacement = source_.immediateKind(source_.child(*record, "displacement"));
       if (!source_.child(*record, "displacement").isValueUnset("decoding"))
@@ -85,6 +112,17 @@ private:
       mode.needsBase = source_.flag(*record, "needsBase");
       mode.alone = source_.set(*record, "alone");
       mode.withRegisters = displacement.references;
+      mode.needsIndex = source_.flag(*record, "needsIndex");
+      mode.indexBits = source_.number(*record, "indexBits", 0, tables_.machines[0].pointer.bits() - 1);
+      mode.hasSignedIndex = source_.flag(*record, "hasSignedIndex");
+      mode.indexName = source_.number(*record, "indexName", 0, UINT8_MAX);
+      if (mode.scales == 0 && (mode.needsIndex || mode.indexBits != 0))
+        source_.fail(*record, "it describes an index, but has none; list its scales");
+      for (const Register reg : tables_.registerClasses[description_.classOf(description_.pointer())].members)
+        if (mode.indexName >= tables_.registers[static_cast<unsigned>(reg)].names.count)
+          source_.fail(*record, "not every register has a name number " + Twine(unsigned{mode.indexName}) +
+                                    "; give each that many names");
+      readAddressSyntax(machine, *record, mode);
     }
   }
 
@@ -138,7 +176,10 @@ private:
     machine.sharedArchitectures = texts(record, "sharedArchitectures");
     machine.dataLayout = text(record, "dataLayout");
     machine.hooks = text(record, "hooks");
-    machine.addressSyntax = text(record, "addressSyntax");
+    const StringRef addressSyntax = source_.string(record, "addressSyntax");
+    machine.addressSyntax =
+        description_.addText(addressSyntax.empty() ? "$displacement($base)" : addressSyntax);
+    machine.assemblerShortens = source_.flag(record, "assemblerShortens");
     machine.commentPrefix = text(record, "commentPrefix");
     machine.assemblyHeader = text(record, "assemblyHeader");
     machine.positionIndependentHeader = text(record, "positionIndependentHeader");
@@ -198,6 +239,15 @@ private:
     machine.returnAddressDwarfNumber = source_.number(record, "returnAddressDwarfNumber", 0, UINT16_MAX);
     machine.stackAlignment = source_.powerOfTwo(record, "stackAlignment");
     machine.redZoneBytes = source_.number(record, "redZoneBytes");
+    machine.hasFrameRecord =
+        machine.linkRegister == Register::None || !record.isValueUnset("frameRecordOffset");
+    if (!record.isValueUnset("frameRecordOffset")) {
+      if (machine.linkRegister == Register::None)
+        source_.fail(record, "where a call pushes the return address, the frame record lies at the frame "
+                             "pointer; remove frameRecordOffset");
+      machine.frameRecordOffset = static_cast<int32_t>(
+          source_.number(record, "frameRecordOffset", -2 * int64_t{machine.pointer.bytes()}, 0));
+    }
     machine.windowBytes = source_.number(record, "windowBytes");
     machine.hasLibrary = source_.flag(record, "hasLibrary");
     machine.takesNarrowPointers = source_.flag(record, "takesNarrowPointers");

@@ -73,6 +73,9 @@ void readClass(const Source &source, Description &description, const Record &rec
   }
   holder.extraRegisters = rangeFrom(holder.allocationOrder.end(), tables.registerLists);
   holder.extraFeatures = source.set(record, "extraFeatures");
+  for (const Register reg : rangeFrom(firstRegister, tables.registerLists).of(tables.registerLists))
+    holder.allocatable.insert(reg);
+  holder.unrestricted = holder.members;
 
   std::vector<unsigned> spillSizes;
   for (const Record *type : source.children(record, "spillTypes"))

@@ -22,6 +22,19 @@ bool takesClass(const Description &description, const OperandSemantics &operand,
          (operand.fixed == Register::None || description.tables.registerClasses[registerClass].isStack);
 }
 
+/// Whether the form takes any register that the allocator may choose, and a stack object as its address.
+bool servesAnywhere(const Description &description, const Form &form) {
+  const TargetTables &tables = description.tables;
+  for (const Slot &slot : form.slots.of(tables.slots))
+    if (slot.role != Slot::Role::Other &&
+        !description.registersOf(slot).includes(tables.registerClasses[slot.registerClass].allocatable &
+                                                tables.registerClasses[slot.registerClass].members))
+      return false;
+  return llvm::none_of(form.operands.of(tables.operands), [&](const Operand &operand) {
+    return operand.kind == Operand::Kind::Address && tables.addressModes[operand.detail].needsIndex;
+  });
+}
+
 /// The cheapest form that passes the test and needs only these features. Among forms with a label, the
 /// shortest reach comes first.
 Op cheapest(const Description &description, FeatureSet features, Test test) {
@@ -147,7 +160,7 @@ bool transfers(const Description &description, unsigned index, uint8_t registerC
   const unsigned access = direction == Direction::Load    ? Form::Loads
                           : direction == Direction::Store ? Form::Stores
                                                           : 0;
-  if (meaning.operands.size() != 2 || (form.reads | form.writes) != 0 ||
+  if (meaning.operands.size() != 2 || (form.reads | form.writes) != 0 || !servesAnywhere(description, form) ||
       (form.properties & ~(Form::KeepsUpperBits | Form::UsesBank)) != access)
     return false;
   const unsigned to = direction == Direction::Store ? (meaning.operands[0].isRegister() ? 1 : 0)
@@ -198,8 +211,9 @@ void deriveRoles(Description &description) {
     return cheapest(description, description.tables.processors[0].features, test);
   };
   for (LegalType &legal : description.tables.legalTypes)
-    legal.loadAddress =
-        find([&](const Form &, const FormSemantics &form) { return loadsAddress(description, form, legal); });
+    legal.loadAddress = find([&](const Form &form, const FormSemantics &meaning) {
+      return loadsAddress(description, meaning, legal) && servesAnywhere(description, form);
+    });
 
   Machine &machine = description.tables.machines[0];
   const auto findGoing = [&](Statement::Kind verb, Operand::Kind destination) {
@@ -222,6 +236,21 @@ void deriveRoles(Description &description) {
   machine.pop = find([&](const Form &form, const FormSemantics &meaning) {
     return movesStack(description, form, meaning, false);
   });
+  const uint8_t general =
+      description.tables.registers[static_cast<unsigned>(machine.stackPointer)].registerClass;
+  const auto copiesStackPointer = [&](const Form &form, const FormSemantics &) {
+    return llvm::all_of(form.slots.of(description.tables.slots), [&](const Slot &slot) {
+      return slot.role != Slot::Role::Other && description.registersOf(slot).contains(machine.stackPointer);
+    });
+  };
+  machine.stackPointerCopy =
+      description.tables.transfers[description.tables.registerClasses[general].transfers.end() - 1].move;
+  if (machine.stackPointerCopy != noForm &&
+      !copiesStackPointer(description.tables.forms[formIndex(machine.stackPointerCopy)], {}))
+    machine.stackPointerCopy = find([&](const Form &form, const FormSemantics &meaning) {
+      return copiesStackPointer(form, meaning) && transfers(description, description.indexOf(form), general,
+                                                            machine.pointer.bytes(), Direction::Move);
+    });
   machine.nop = find([](const Form &, const FormSemantics &form) {
     return form.operands.empty() && form.statements.empty();
   });

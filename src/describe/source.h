@@ -95,6 +95,8 @@ void readReferenceValues(Source &source, Description &description);
 /// Expands instructions into forms, with their type-checked semantics and the properties that those show
 /// directly.
 void readForms(Source &source, Description &description);
+/// Appends the short forms. That comes last, so that no rule, role or fold can use one.
+void readShortForms(Source &source, Description &description);
 void readHazards(Source &source, Description &description);
 /// Reads the instructions that the Machine names. Their roles cannot be derived from their semantics.
 void readNamedInstructions(Source &source, Description &description);

@@ -34,8 +34,8 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
   };
   const Machine &machine = tables.machines[0];
   reach({machine.jump, machine.indirectJump, machine.call, machine.indirectCall, machine.ret,
-         machine.constantCall, machine.push, machine.pop, machine.nop, machine.cleanRegisters,
-         machine.branchMark, machine.untrackedCall, machine.untrackedJump});
+         machine.constantCall, machine.stackPointerCopy, machine.push, machine.pop, machine.nop,
+         machine.cleanRegisters, machine.branchMark, machine.untrackedCall, machine.untrackedJump});
   reachListed(machine.zeroingForms);
   for (const Step &step : tables.steps)
     reach({step.op});
@@ -57,6 +57,9 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
       reach({fold.form});
     for (const Variant &variant : form.variants.of(tables.variants))
       reach({variant.form});
+    for (const ShortForm &entry : form.shortForms.of(tables.shortForms))
+      reach({entry.form});
+    reachListed(form.otherModes);
   }
   return reached;
 }

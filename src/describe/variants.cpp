@@ -44,7 +44,9 @@ void deriveVariants(Description &description) {
   std::vector<unsigned> candidates;
   std::multimap<Key, std::pair<unsigned, Order>> byResult;
   for (unsigned index = 0; index < description.formCount(); ++index) {
-    if (!hasThreeLikeRegisters(tables.forms[index], description.semantics.forms[index]))
+    const auto slots = tables.forms[index].slots.of(tables.slots);
+    if (!hasThreeLikeRegisters(tables.forms[index], description.semantics.forms[index]) ||
+        !llvm::all_equal(llvm::map_range(slots, [](const Slot &slot) { return slot.registerSet; })))
       continue;
     candidates.push_back(index);
     for (Order order = straight; std::ranges::next_permutation(order).found;)
@@ -55,7 +57,7 @@ void deriveVariants(Description &description) {
     std::vector<Datum> wanted;
     for (const auto &[other, order] :
          llvm::make_second_range(llvm::make_range(byResult.equal_range(keyOf(index, straight))))) {
-      bool agrees = true;
+      bool agrees = description.takesRegistersOf(tables.forms[other], tables.forms[index]);
       for (unsigned round = 0; agrees && round < roundsFor(description.semantics.forms[index]) / 3; ++round) {
         if (round == wanted.size())
           wanted.push_back(resultOf(description, index, straight, round + 1));

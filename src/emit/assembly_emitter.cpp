@@ -53,6 +53,9 @@ private:
   void printBranch(Value branch);
   void printHalves(const SplitReferences::Halves &halves);
   void printInstruction(const Instruction &instruction, Value skipped = {});
+  void printShortest(const Instruction &instruction, bool mayShorten = true, Value skipped = {}) {
+    printInstruction(*Shortened(instruction, mayShorten && !target_.machine().assemblerShortens), skipped);
+  }
   void printOperand(const Instruction &instruction, const Operand &operand);
   void printAddress(const Instruction &instruction);
   void printRegister(const Instruction &instruction, unsigned slot, unsigned whichName);
@@ -211,9 +214,9 @@ void AssemblyEmitter::printBranch(Value branch) {
   gaps_ = gaps_.subspan(1);
   assert(gap.branch == branch);
   if (!gap.isDetour)
-    return printInstruction({target_, *function_, (*function_)[branch], target_.form(gap.form)});
+    return printShortest({target_, *function_, (*function_)[branch], target_.form(gap.form)}, gap.isShort);
   const Detour detour(target_, *function_, gap);
-  printInstruction(detour.skip, branch);
+  printShortest(detour.skip, true, branch);
   if (detour.needsNop())
     printInstruction({target_, *function_, Node(), target_.form(target_.machine().nop)});
   printInstruction(detour.jump);
@@ -296,7 +299,7 @@ void AssemblyEmitter::printBlock(BlockId block) {
     if (splits_.slotIn(function, node) != noIndex)
       printHalves(splits_.split(function, values.subspan(&value - values.data())));
     else if (form.labelSlot == noIndex)
-      printInstruction({target_, function, node, form});
+      printShortest({target_, function, node, form});
     else if (target_.machine().elfMachine != 0 && function.operand(value, form.labelSlot).isLiteral())
       printBranch(value);
     else

@@ -1,6 +1,7 @@
 #include "emit/assembly_names.h"
 
 #include "ir/error.h"
+#include "target/instructions.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -103,17 +104,28 @@ void appendAddress(std::string &text, const Hooks &hooks, const Instruction &ins
   if (hooks.printAddress)
     return hooks.printAddress(instruction, displacement, text);
   const Target &target = instruction.target;
-  expandSyntax(target.text(target.machine().addressSyntax), text, [&](std::string_view name) {
-    if (name == "displacement")
-      text += displacement;
-    else if (name == "addend")
-      text += displacement.starts_with('-') ? "- " + displacement.substr(1) : "+ " + displacement;
-    else if (name == "scale")
-      appendDecimal(text, int64_t{1} << instruction.scaleLog2());
-    else if (const unsigned slot = instruction.form.addressSlot + (name == "index" ? indexSlot : baseSlot);
-             instruction.slots[slot])
-      text += target.text(target.texts[instruction.registerAt(slot).names.first]);
-  });
+  // Inline assembly's addresses belong to no form.
+  const AddressMode mode =
+      instruction.form.operands.empty() ? AddressMode{} : addressModeOf(target, instruction.form);
+  const bool hasOwnSyntax = !mode.syntax.empty() &&
+                            (mode.scales == 0 || instruction.slots[instruction.form.addressSlot + indexSlot]);
+  expandSyntax(target.text(hasOwnSyntax ? mode.syntax : target.machine().addressSyntax), text,
+               [&](std::string_view name) {
+                 if (name == "displacement")
+                   text += displacement;
+                 else if (name == "addend")
+                   text +=
+                       displacement.starts_with('-') ? "- " + displacement.substr(1) : "+ " + displacement;
+                 else if (name == "scale")
+                   appendDecimal(text, int64_t{1} << instruction.scaleLog2());
+                 else if (name == "shift")
+                   appendDecimal(text, instruction.scaleLog2());
+                 else if (const unsigned slot =
+                              instruction.form.addressSlot + (name == "index" ? indexSlot : baseSlot);
+                          instruction.slots[slot])
+                   text += target.text(target.texts[instruction.registerAt(slot).names.first +
+                                                    (name == "index" ? mode.indexName : 0)]);
+               });
 }
 
 } // namespace pleat

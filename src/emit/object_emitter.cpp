@@ -180,7 +180,8 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
     if (splits_.slotIn(function, node) != noIndex) {
       encodeHalves(splits_.split(function, values.subspan(&value - values.data())), code);
     } else {
-      const Instruction instruction(target_, function, node, *form);
+      const Shortened shortest({target_, function, node, *form}, form->labelSlot == noIndex);
+      const Instruction &instruction = *shortest;
       SymbolFields fields;
       const unsigned size = encoder_.encode(instruction, room(), fields);
       for (const SymbolField &field : std::span(fields.fields, fields.count))

@@ -42,11 +42,15 @@ void Relaxation::start(const Function &function) {
 void Relaxation::addBranch(Value branch, uint32_t offset) {
   const Op form = (*function_)[branch].op;
   const BlockId to(function_->operand(branch, target_.form(form).labelSlot).asLiteral());
-  measure(gaps_.emplace_back(Gap{.offset = offset, .branch = branch, .to = to, .form = form}));
+  measure(
+      gaps_.emplace_back(Gap{.offset = offset, .branch = branch, .to = to, .form = form, .isShort = true}));
 }
 
 void Relaxation::measure(Gap &gap) const {
-  const Form &form = target_.form(gap.form);
+  const Shortened branch({target_, *function_, (*function_)[gap.branch], target_.form(gap.form)},
+                         gap.isShort);
+  const Form &form = branch->form;
+  gap.isShort = form.isShort;
   uint8_t bytes[2 * Hooks::encodingRoom]; // A detour may start with a branch and a nop.
   SymbolFields fields;
   unsigned skipSize = 0;
@@ -55,7 +59,7 @@ void Relaxation::measure(Gap &gap) const {
     skipSize = writeSkip(detour, 0, bytes);
     gap.size = skipSize + encoder_.encode(detour.jump, bytes, fields);
   } else {
-    gap.size = encoder_.encode({target_, *function_, (*function_)[gap.branch], form}, bytes, fields);
+    gap.size = encoder_.encode(*branch, bytes, fields);
   }
   assert(fields.count == 1);
   gap.skipSize = skipSize;
@@ -70,7 +74,9 @@ void Relaxation::measure(Gap &gap) const {
 bool Relaxation::grow(Gap &gap) const {
   const Form &form = target_.form(gap.form);
   const Op jump = target_.machine().jump;
-  if (form.longer != noForm) {
+  if (gap.isShort) {
+    gap.isShort = false;
+  } else if (form.longer != noForm) {
     gap.form = form.longer;
   } else if (form.is(Form::Branches) && (form.conditionSlot != noIndex || form.inverse != noForm) &&
              reachOf(target_, longestForm(target_, target_.form(jump))).max > reachOf(target_, form).max) {
@@ -132,13 +138,14 @@ unsigned Relaxation::write(const Instruction &branch, int64_t distance, uint8_t 
 }
 
 unsigned Relaxation::writeSkip(const Detour &detour, int64_t distance, uint8_t *bytes) const {
-  const unsigned size = write(detour.skip, distance, bytes);
+  const unsigned size = write(*Shortened(detour.skip), distance, bytes);
   return size + (detour.needsNop() ? encoder_.encodeNop(bytes + size) : 0);
 }
 
 void Relaxation::writeBranch(const Gap &gap, int64_t distance, uint8_t *bytes) const {
   if (!gap.isDetour) {
-    write({target_, *function_, (*function_)[gap.branch], target_.form(gap.form)}, distance, bytes);
+    write(*Shortened({target_, *function_, (*function_)[gap.branch], target_.form(gap.form)}, gap.isShort),
+          distance, bytes);
     return;
   }
   const Detour detour(target_, *function_, gap);

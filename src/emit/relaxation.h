@@ -10,6 +10,7 @@
 #pragma once
 
 #include "emit/encoder.h"
+#include "target/short_forms.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -32,6 +33,7 @@ struct Gap {
   uint8_t size = 0;        ///< The branch's size so far.
   uint8_t skipSize = 0;    ///< How much of it precedes a detour's jump.
   uint16_t relocation = 0; ///< For the label, if the linker must compute the distance.
+  bool isShort = false;    ///< A short form stands in for `form`.
   uint8_t alignmentLog2 = 0;
   std::optional<uint8_t> fill = {}; ///< The byte to pad with, instead of nops.
 };

@@ -24,8 +24,8 @@ namespace {
 class FrameLayout final : public Pass {
 public:
   explicit FrameLayout(PassContext &context)
-      : Pass(context), machine_(target_.machine()), plan_(target_, function_),
-        code_(target_, function_, editor_), prologue_(target_, function_, plan_, code_),
+      : Pass(context), machine_(target_.machine()), code_(target_, function_, editor_),
+        plan_(target_, function_, code_), prologue_(target_, function_, plan_, code_),
         wrapper_(function_, flow_) {}
 
   void run() override {
@@ -117,7 +117,7 @@ private:
 
   /// Turns the instruction's stack address, if it has one, into a register and an offset.
   void resolveAddress(Value instruction, size_t position) {
-    const Op op = function_[instruction].op;
+    Op op = function_[instruction].op;
     if (op == Op::MoveStackAddress) {
       const auto [base, offset] = plan_.locate(function_[function_.operand(instruction, 1)]);
       code_.addOffset(function_.operand(instruction, 0).asRegister(), base, offset);
@@ -130,7 +130,10 @@ private:
       const Value anchor = function_.operand(instruction, slot + anchorSlot);
       if (anchor && function_[anchor].op == Op::StackAddress) {
         const auto [base, offset] = plan_.locate(function_[anchor]);
-        const MachineAddress address = code_.reach(op, base, offset + function_[instruction].offset());
+        const bool hasIndex = static_cast<bool>(function_.operand(instruction, slot + indexSlot));
+        const MachineAddress address =
+            code_.reach(op, base, offset + function_[instruction].offset(), hasIndex);
+        function_[instruction].op = op;
         function_.operands(instruction)[slot + baseSlot] = address.base;
         function_.operands(instruction)[slot + anchorSlot] = {};
         setDisplacement(function_[instruction], address.displacement);
@@ -158,8 +161,8 @@ private:
   const Machine &machine_;
   const EffectsQuery query_{target_, module_, function_};
   BlockEditor editor_{function_};
-  FramePlan plan_;
   FrameCode code_;
+  FramePlan plan_;
   Prologue prologue_;
   ShrinkWrapper wrapper_;
   std::vector<BlockId> pending_;

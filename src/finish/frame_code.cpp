@@ -3,6 +3,8 @@
 #include "ir/error.h"
 #include "target/match.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <utility>
 
 namespace pleat {
@@ -29,94 +31,202 @@ void FrameCode::unwind(UnwindKind kind, Register reg, int64_t offset) {
 
 void FrameCode::copy(Register to, Register from) {
   if (to != from)
-    add(preservingTransfer(target_, function_, to).move, to, {Value::of(from)});
+    add(copyFormFor(target_, preservingTransfer(target_, function_, to), to, from), to, {Value::of(from)});
 }
 
-/// Adds `to = from OPERATION immediate`, if some selection rule does that in one instruction.
-bool FrameCode::tryImmediate(Op operation, Register to, Register from, int64_t immediate, bool keepsState) {
+/// Whether the form can have this output, and these as its register inputs or as its address's base.
+bool FrameCode::takes(Op form, Register to, std::initializer_list<Register> inputs) const {
+  const Register *input = inputs.begin();
+  for (const Slot &slot : target_.form(form).slots.of(target_.slots)) {
+    if (slot.role < Slot::Role::Input
+            ? !target_.takes(slot, to)
+            : slot.role != Slot::Role::Other && input != inputs.end() &&
+                  ((slot.role == Slot::Role::TiedInput && *input != to) || !target_.takes(slot, *input++)))
+      return false;
+  }
+  return target_.form(form).outputCount == 1;
+}
+
+/// Finds `to = from OPERATION immediate`, if some selection rule does that in one instruction.
+FrameCode::Arithmetic FrameCode::findImmediate(Op operation, Register to, Register from, int64_t immediate,
+                                               bool keepsState) const {
   const Node constant{.op = Op::Constant, .type = pointer_, .immediate = immediate};
   for (const Rule &rule : target_.rulesFor(RuleKind::Selection, operation, pointer_)) {
+    const Step *step = soleStepOf(target_, rule, {PatternNode::Kind::Any, PatternNode::Kind::Immediate});
+    if (!step || rule.features != 0 || (keepsState && target_.form(step->op).writes != 0))
+      continue;
     const auto pattern = rule.pattern.of(target_.patterns);
-    if (pattern.size() != 3 || pattern[1].kind != PatternNode::Kind::Any ||
-        pattern[2].kind != PatternNode::Kind::Immediate || rule.steps.count != 1 || rule.features != 0)
-      continue;
-    const Step &step = target_.steps[rule.steps.first];
-    const std::optional<int64_t> number =
-        immediateFor(target_, target_.immediates[pattern[2].detail], constant);
-    if (!number || isGeneric(step.op) || step.arguments.count != 2 ||
-        (keepsState && target_.form(step.op).writes != 0) ||
-        (to != from && target_.slots[target_.form(step.op).slots.first].role == Slot::Role::TiedOutput))
-      continue;
-    const Value operand = function_.constant(i64, *number);
-    if (target_.stepArguments[step.arguments.first].index == pattern[1].capture)
-      add(step.op, to, {Value::of(from), operand});
-    else
-      add(step.op, to, {operand, Value::of(from)});
-    return true;
+    if (const auto number = immediateFor(target_, target_.immediates[pattern[2].detail], constant);
+        number && takes(step->op, to, {from}))
+      return {step->op, *number, target_.stepArguments[step->arguments.first].index != pattern[1].capture};
   }
+  return {};
+}
+
+FrameCode::Arithmetic FrameCode::findAddition(Register to, Register from, int64_t offset,
+                                              bool keepsState) const {
+  if (const Arithmetic sum = findImmediate(Op::Add, to, from, offset, keepsState))
+    return sum;
+  if (const Arithmetic difference = findImmediate(Op::Sub, to, from, -offset, keepsState))
+    return difference;
+  const Op loadAddress = target_.legalTypes[target_.typeIndex(pointer_)].loadAddress;
+  if (loadAddress != noForm && holdsDisplacement(target_, loadAddress, offset) &&
+      takes(loadAddress, to, {from}))
+    return {loadAddress, offset};
+  return {};
+}
+
+bool FrameCode::tryAdd(const Arithmetic &arithmetic, Register to, Register from) {
+  if (!arithmetic)
+    return false;
+  if (target_.form(arithmetic.form).addressSlot != noIndex)
+    add(arithmetic.form, to, {},
+        {.base = Value::of(from), .displacement = static_cast<int32_t>(arithmetic.number)});
+  else if (const Value number = function_.constant(i64, arithmetic.number); arithmetic.takesNumberFirst)
+    add(arithmetic.form, to, {number, Value::of(from)});
+  else
+    add(arithmetic.form, to, {Value::of(from), number});
+  return true;
+}
+
+bool FrameCode::adjustsStackAtOnce(int64_t bytes) const {
+  const Register stackPointer = target_.machine().stackPointer;
+  return findAddition(stackPointer, stackPointer, -bytes, false) &&
+         findAddition(stackPointer, stackPointer, bytes, false);
+}
+
+/// The most of the offset that one instruction adds, or 0. It keeps the stack aligned, and never overshoots,
+/// since a stack pointer that did would expose live data to signal handlers.
+int64_t FrameCode::longestStep(Register to, Register from, int64_t offset, bool keepsState) const {
+  int64_t longest = 0;
+  const auto consider = [&](int64_t min, int64_t max, int64_t multipleOf) {
+    const int64_t unit = std::max<int64_t>(multipleOf, target_.machine().stackAlignment);
+    const int64_t step =
+        std::clamp(offset, std::min<int64_t>(min, 0), std::max<int64_t>(max, 0)) / unit * unit;
+    if (std::abs(step) > std::abs(longest) && findAddition(to, from, step, keepsState))
+      longest = step;
+  };
+  for (const ImmediateKind &kind : target_.immediates) {
+    consider(kind.min, kind.max, kind.multipleOf);
+    consider(-kind.max, -std::max(kind.min, -INT64_MAX), kind.multipleOf);
+  }
+  for (const AddressMode &mode : target_.addressModes)
+    consider(mode.min, mode.max, mode.multipleOf);
+  return longest;
+}
+
+/// Puts the number in the scratch register, if one instruction makes it, or makes its high bits and one adds
+/// the rest.
+bool FrameCode::trySetScratch(int64_t number, bool keepsState) {
+  const Register scratch = target_.machine().scratch;
+  for (const bool mayAdd : {false, true})
+    for (const Rule &rule : target_.rulesFor(RuleKind::Selection, Op::Constant, pointer_)) {
+      const Step *step = soleStepOf(target_, rule, {});
+      if (!step || rule.features != 0 || target_.form(step->op).writes != 0 || !takes(step->op, scratch, {}))
+        continue;
+      const ImmediateKind &kind = target_.immediates[target_.patterns[rule.pattern.first].detail];
+      const int64_t unit = kind.multipleOf, below = llvm::divideFloorSigned(number, unit) * unit;
+      for (const int64_t high : {below, below + unit}) {
+        const Arithmetic rest =
+            mayAdd ? findAddition(scratch, scratch, number - high, keepsState) : Arithmetic();
+        if (!holdsNumber(target_.computedNumbers, kind, high) || (high != number && !rest))
+          continue;
+        add(step->op, scratch, {function_.constant(i64, high)});
+        tryAdd(rest, scratch, scratch);
+        return true;
+      }
+    }
   return false;
 }
 
-/// Adds most of a large offset with an instruction whose immediate has only high bits, and returns how much.
-/// It rounds towards zero, since a stack pointer that overshoots would expose live data to signal handlers.
-int64_t FrameCode::addHighBits(Register to, Register from, int64_t offset, bool keepsState) {
-  for (const ImmediateKind &kind : target_.immediates) {
-    const int64_t unit = kind.multipleOf;
-    if (unit > target_.machine().stackAlignment && offset / unit != 0 &&
-        tryImmediate(Op::Add, to, from, offset / unit * unit, keepsState))
-      return offset / unit * unit;
-  }
-  return 0;
+bool FrameCode::tryAddThroughScratch(Register to, Register from, int64_t offset, bool keepsState) {
+  const Register scratch = target_.machine().scratch;
+  if (scratch == Register::None || from == scratch)
+    return false;
+  for (const Op operation : {Op::Add, Op::Sub})
+    for (const Rule &rule : target_.rulesFor(RuleKind::Selection, operation, pointer_)) {
+      const Step *step = soleStepOf(target_, rule, {PatternNode::Kind::Any, PatternNode::Kind::Any});
+      if (!step || rule.features != 0 || (keepsState && target_.form(step->op).writes != 0) ||
+          target_.stepArguments[step->arguments.first].index !=
+              target_.patterns[rule.pattern.first + 1].capture)
+        continue;
+      // With the scratch register as its output, a tied addition has a short form or is the only one.
+      const bool isExchanged = operation == Op::Add && to == scratch && takes(step->op, to, {scratch, from});
+      if ((isExchanged || takes(step->op, to, {from, scratch})) &&
+          trySetScratch(operation == Op::Add ? offset : -offset, keepsState)) {
+        add(step->op, to, {Value::of(isExchanged ? scratch : from), Value::of(isExchanged ? from : scratch)});
+        return true;
+      }
+    }
+  return false;
 }
 
 void FrameCode::addOffset(Register to, Register from, int64_t offset) {
-  const Op loadAddress = target_.legalTypes[target_.typeIndex(pointer_)].loadAddress;
-  // Without a form that leaves its source alone, the addition is done in place.
-  if (offset != 0 && loadAddress == noForm && tryImmediate(Op::Add, to, from, offset))
-    return;
-  if (offset == 0 || loadAddress == noForm)
-    copy(to, std::exchange(from, to));
-  const bool keepsState = to != from;
-  while (offset != 0) {
-    // An offset that no instruction holds is added in steps, which keep the stack aligned.
-    int64_t step = offset;
-    for (;; step = step / 2 / target_.machine().stackAlignment * target_.machine().stackAlignment) {
-      if (step == 0)
-        throw CompileError("no instruction adds a constant to a pointer");
-      if (tryImmediate(Op::Add, to, from, step, keepsState))
-        break;
-      if (loadAddress != noForm && holdsDisplacement(target_, loadAddress, step)) {
-        add(loadAddress, to, {}, {.base = Value::of(from), .displacement = static_cast<int32_t>(step)});
-        break;
-      }
-      if (const int64_t added = step == offset ? addHighBits(to, from, offset, keepsState) : 0; added != 0) {
-        step = added;
-        break;
-      }
-    }
+  if (offset == 0)
+    return copy(to, from);
+  const bool keepsState = to != from && target_.legalTypes[target_.typeIndex(pointer_)].loadAddress != noForm;
+  while (!tryAdd(findAddition(to, from, offset, keepsState), to, from)) {
+    const int64_t step = longestStep(to, from, offset, keepsState);
+    const bool takesTwo = step != 0 && findAddition(to, to, offset - step, keepsState);
+    if (!takesTwo && tryAddThroughScratch(to, from, offset, keepsState))
+      return;
+    if (step != 0)
+      tryAdd(findAddition(to, from, step, keepsState), to, from);
+    else if (to != from) // Without a form that leaves its source alone, the addition is done in place.
+      copy(to, from);
+    else
+      throw CompileError("no instruction adds a constant to a pointer");
     offset -= step;
     from = to;
   }
 }
 
 void FrameCode::alignDown(Register reg, uint32_t alignment) {
-  if (tryImmediate(Op::And, reg, reg, -static_cast<int64_t>(alignment)))
+  const auto apply = [&](Op operation, Register to, Register from, int64_t number) {
+    return tryAdd(findImmediate(operation, to, from, number), to, from);
+  };
+  const int64_t mask = -static_cast<int64_t>(alignment), shift = std::countr_zero(alignment);
+  if (apply(Op::And, reg, reg, mask))
     return;
-  const Register scratch = target_.machine().scratch;
-  const int shift = std::countr_zero(alignment);
-  if (scratch == Register::None || !tryImmediate(Op::LShr, scratch, reg, shift) ||
-      !tryImmediate(Op::Shl, reg, scratch, shift))
-    throw CompileError("no instruction aligns the stack to " + std::to_string(alignment) + " bytes");
+  if (const Register scratch = target_.machine().scratch; scratch != Register::None) {
+    if (findImmediate(Op::And, reg, scratch, mask)) { // It may write the stack pointer, but not read it.
+      copy(scratch, reg);
+      apply(Op::And, reg, scratch, mask);
+      return;
+    }
+    if (apply(Op::LShr, scratch, reg, shift) && apply(Op::Shl, reg, scratch, shift))
+      return;
+  }
+  throw CompileError("no instruction aligns the stack to " + std::to_string(alignment) + " bytes");
 }
 
-MachineAddress FrameCode::reach(Op form, Register base, int64_t offset) {
-  if (holdsDisplacement(target_, form, offset))
-    return {.base = Value::of(base), .displacement = static_cast<int32_t>(offset)};
+MachineAddress FrameCode::reach(Op &form, Register base, int64_t offset, bool hasIndex) {
+  const auto holds = [&](Op each) {
+    const AddressMode &mode = addressModeOf(target_, each);
+    const Form &record = target_.form(each);
+    return mode.holdsDisplacement(offset) && (hasIndex || !mode.needsIndex) &&
+           target_.takes(target_.slots[record.slots.first + record.addressSlot + baseSlot], base);
+  };
+  const MachineAddress direct{.base = Value::of(base), .displacement = static_cast<int32_t>(offset)};
+  if (holds(form))
+    return direct;
+  for (const uint32_t other : target_.form(form).otherModes.of(target_.numbers))
+    if (!hasIndex && (target_.forms[other].features & ~function_.attributes.features) == 0 &&
+        holds(Target::formOp(other))) {
+      form = Target::formOp(other);
+      return direct;
+    }
   const Register scratch = target_.machine().scratch;
   if (scratch == Register::None)
     throw CompileError("the stack frame is too large for a target without a scratch register");
-  addOffset(scratch, base, offset);
-  return {.base = Value::of(scratch)};
+  // The displacement takes as much as it can if one addition does the rest, and otherwise the low bits.
+  const AddressMode &mode = addressModeOf(target_, form);
+  const int64_t unit = std::max<int64_t>(mode.multipleOf, 1), span = int64_t{mode.max} - mode.min + unit;
+  int64_t displacement = std::clamp<int64_t>(offset, mode.min, mode.max) / unit * unit;
+  if (!findAddition(scratch, base, offset - displacement, false))
+    displacement = (offset - llvm::divideFloorSigned(offset - mode.min, span) * span) / unit * unit;
+  addOffset(scratch, base, offset - displacement);
+  return {.base = Value::of(scratch), .displacement = static_cast<int32_t>(displacement)};
 }
 
 } // namespace pleat

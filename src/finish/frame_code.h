@@ -26,13 +26,30 @@ public:
   /// no form that computes an address.
   void addOffset(Register to, Register from, int64_t offset);
   void alignDown(Register reg, uint32_t alignment);
-  /// An address for `base + offset` that the form can hold. A large offset is first added into the scratch
-  /// register.
-  MachineAddress reach(Op form, Register base, int64_t offset);
+  /// Whether one instruction adds this to the stack pointer, and one takes it off again.
+  bool adjustsStackAtOnce(int64_t bytes) const;
+  /// An address for `base + offset` that the form can hold. The form changes if another address mode suits
+  /// better. What none holds of a large offset is first added into the scratch register.
+  MachineAddress reach(Op &form, Register base, int64_t offset, bool hasIndex = false);
 
 private:
-  bool tryImmediate(Op operation, Register to, Register from, int64_t immediate, bool keepsState = false);
-  int64_t addHighBits(Register to, Register from, int64_t offset, bool keepsState);
+  /// One instruction that applies a number to a register. It is absent if `form` is noForm.
+  struct Arithmetic {
+    Op form = noForm;
+    int64_t number = 0;
+    bool takesNumberFirst = false;
+
+    explicit operator bool() const { return form != noForm; }
+  };
+
+  bool takes(Op form, Register to, std::initializer_list<Register> inputs) const;
+  Arithmetic findImmediate(Op operation, Register to, Register from, int64_t immediate,
+                           bool keepsState = false) const;
+  Arithmetic findAddition(Register to, Register from, int64_t offset, bool keepsState) const;
+  bool tryAdd(const Arithmetic &arithmetic, Register to, Register from);
+  int64_t longestStep(Register to, Register from, int64_t offset, bool keepsState) const;
+  bool trySetScratch(int64_t number, bool keepsState);
+  bool tryAddThroughScratch(Register to, Register from, int64_t offset, bool keepsState);
 
   const Target &target_;
   Function &function_;

@@ -11,11 +11,28 @@ namespace pleat {
 namespace {
 
 constexpr uint64_t maxFrameBytes = (uint64_t{1} << 31) - (1 << 20);
-/// Up to this size, one adjustment of the stack pointer makes room for the saved registers and the objects
-/// together.
+/// Up to this size, one adjustment of the stack pointer always makes room for the saved registers and the
+/// objects together.
 constexpr int64_t maxSingleAdjustment = 1024;
 
 } // namespace
+
+FramePlan::FramePlan(const Target &target, Function &function, const FrameCode &code)
+    : target_(target), machine_(target.machine()), function_(function), code_(code) {
+  const RegisterClass &general = target.registerClasses[target.info(machine_.stackPointer).registerClass];
+  for (const ShortForm &entry :
+       target.form(target.transfers[general.transfers.end() - 1].store).shortForms.of(target.shortForms))
+    if (const Form &form = target.form(entry.form);
+        target.takes(target.slots[form.slots.first + form.addressSlot + baseSlot], machine_.stackPointer))
+      shortReach_ =
+          std::max<int64_t>(shortReach_, addressModeOf(target, form).max + machine_.pointer.bytes());
+}
+
+int64_t FramePlan::framePointerDepth() const {
+  if (!machine_.hasFrameRecord)
+    return pushes ? -saved.front().offset : savedBytes;
+  return machine_.frameRecordOffset - std::ranges::find(saved, machine_.framePointer, &Saved::reg)->offset;
+}
 
 void FramePlan::make() {
   shape.emplace(target_, function_);
@@ -126,20 +143,74 @@ void FramePlan::chooseSavedRegisters() {
     written_.erase(reg);
   };
   written_.erase(machine_.stackPointer);
+  const bool savesRecord = shape->hasFramePointer && machine_.hasFrameRecord && !pushesReturnAddress;
+  if (savesRecord) {
+    used = static_cast<int64_t>(llvm::alignTo(used, machine_.stackAlignment));
+    pushes &= machine_.frameRecordOffset == 0;
+    save(machine_.linkRegister);
+  }
   if (shape->hasFramePointer)
     save(machine_.framePointer);
   if (shape->hasBasePointer)
     save(machine_.basePointer);
-  if (hasCalls_ && !pushesReturnAddress)
+  if (hasCalls_ && !pushesReturnAddress && !savesRecord)
     save(machine_.linkRegister);
   for (const Register reg : RegisterSet(written_))
     save(reg);
   savedBytes = used;
 }
 
+/// Gives the objects their offsets, from `bottom` up, and returns where they end.
+uint64_t FramePlan::placeFrom(uint64_t bottom) {
+  for (const StackObjectId id : objects_) {
+    StackObject &object = function_.stackObjects[id];
+    bottom = llvm::alignTo(bottom, object.alignment);
+    object.offset = static_cast<int64_t>(bottom);
+    if (object.size > maxFrameBytes || (bottom += object.size) > maxFrameBytes)
+      throw CompileError("its stack frame is larger than the limit of 2047 MiB");
+  }
+  return bottom;
+}
+
+/// Whether the stack pointer may go down by this much before the registers are saved.
+bool FramePlan::takesOneAdjustment(int64_t bytes) const {
+  if (bytes <= maxSingleAdjustment)
+    return true;
+  // Where a call pushes the return address, longer displacements make longer instructions.
+  return entryBytes == 0 && !function_.attributes.probesStack && code_.adjustsStackAtOnce(bytes) &&
+         std::ranges::all_of(saved, [&](const Saved &each) {
+           return holdsDisplacement(target_, preservingTransfer(target_, function_, each.reg).store,
+                                    bytes + each.offset);
+         });
+}
+
+/// Chooses how far the stack pointer goes down before the registers are saved. It takes the whole frame if it
+/// can, or else enough that one more instruction does the rest.
+void FramePlan::splitAdjustment() {
+  const bool fixesFramePointer = shape->hasFramePointer && (!machine_.hasFrameRecord || entryBytes != 0);
+  if (fixesFramePointer)
+    return;
+  if (takesOneAdjustment(frameBytes)) {
+    savedBytes = frameBytes;
+    return;
+  }
+  if (saved.empty() || code_.adjustsStackAtOnce(frameBytes - savedBytes))
+    return;
+  const auto half = static_cast<int64_t>(llvm::alignTo(frameBytes / 2, machine_.stackAlignment));
+  for (const int64_t first :
+       {static_cast<int64_t>(llvm::alignDown(std::max<int64_t>(shortReach_ - 1, 0), machine_.stackAlignment)),
+        half})
+    if (first > savedBytes && takesOneAdjustment(first) && code_.adjustsStackAtOnce(frameBytes - first)) {
+      savedBytes = first;
+      return;
+    }
+}
+
 void FramePlan::placeObjects() {
   uint64_t size = 0;
-  uint32_t alignment = hasCalls_ || shape->variesInSize ? machine_.stackAlignment : 1;
+  // Only where calls push the return address is the stack pointer ever out of alignment.
+  const bool staysAligned = hasCalls_ || shape->variesInSize || machine_.linkRegister != Register::None;
+  uint32_t alignment = staysAligned ? machine_.stackAlignment : 1;
   objects_.clear();
   for (size_t index = 0; index < function_.stackObjects.size(); ++index) {
     const StackObject &object = function_.stackObjects[StackObjectId(index)];
@@ -155,22 +226,34 @@ void FramePlan::placeObjects() {
                       static_cast<float>(object.size) / static_cast<float>(references_[id]), id);
   };
   std::ranges::sort(objects_, {}, sparseness);
-  for (const StackObjectId id : objects_) {
-    StackObject &object = function_.stackObjects[id];
-    alignment = std::max(alignment, object.alignment);
-    size = llvm::alignTo(size, object.alignment);
-    object.offset = static_cast<int64_t>(size);
-    if (object.size > maxFrameBytes || (size += object.size) > maxFrameBytes)
-      throw CompileError("its stack frame is larger than the limit of 2047 MiB");
-  }
+  for (const StackObjectId id : objects_)
+    alignment = std::max(alignment, function_.stackObjects[id].alignment);
+  const uint64_t outgoingBytes = size;
+  const int64_t unpaddedBytes = savedBytes;
+  size = placeFrom(outgoingBytes);
   if (!pushes && savedBytes > entryBytes) {
     alignment = std::max(alignment, machine_.stackAlignment);
     savedBytes = static_cast<int64_t>(llvm::alignTo(savedBytes, machine_.stackAlignment));
   }
   alignment = std::clamp(alignment, machine_.pointer.bytes(), machine_.stackAlignment);
   frameBytes = static_cast<int64_t>(llvm::alignTo(savedBytes + size, alignment));
-  if (!pushes && !shape->hasFramePointer && frameBytes <= maxSingleAdjustment)
-    savedBytes = frameBytes;
+  if (!pushes && !saved.empty() && !shape->hasFramePointer && shortReach_ != 0 && frameBytes > shortReach_) {
+    // The saved registers keep their order and their alignment, and move down to just above the arguments.
+    const int64_t top =
+        -saved.front().offset - preservingTransfer(target_, function_, saved.front().reg).bytes;
+    const auto depth = static_cast<int64_t>(llvm::alignTo(unpaddedBytes, machine_.stackAlignment));
+    const auto start = static_cast<int64_t>(llvm::alignTo(outgoingBytes, machine_.stackAlignment));
+    const auto whole = static_cast<int64_t>(llvm::alignTo(placeFrom(start + depth - top) + top, alignment));
+    if (start + depth - top <= shortReach_ && takesOneAdjustment(whole)) {
+      for (Saved &each : saved)
+        each.offset += depth + start - whole;
+      frameBytes = whole;
+    } else {
+      placeFrom(outgoingBytes);
+    }
+  }
+  if (!pushes)
+    splitAdjustment();
   const bool usesRedZone = !hasCalls_ && !shape->variesInSize && !isRealigned() &&
                            !function_.attributes.avoidsRedZone &&
                            frameBytes - savedBytes <= machine_.redZoneBytes;

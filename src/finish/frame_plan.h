@@ -1,11 +1,14 @@
 // From the canonical frame address (the stack pointer before the call) down, a frame holds:
 //
 //   the return address, if the call pushed it, or the register arguments of a variadic function
-//   the saved registers, the frame pointer first
+//   the saved registers, the frame record or the frame pointer first
 //   padding
 //   the stack protector's guard, and the buffers that might overrun it
 //   stack objects and spill slots, the most used last, where offsets are short
 //   the arguments of calls                                                   <- the stack pointer
+//
+// If the saved registers would be out of reach of their short forms up there, they lie just above the
+// arguments.
 #pragma once
 
 #include "finish/frame_code.h"
@@ -18,16 +21,14 @@ namespace pleat {
 /// Decides where everything in a frame lies, and changes no code.
 class FramePlan {
 public:
-  FramePlan(const Target &target, Function &function)
-      : target_(target), machine_(target.machine()), function_(function) {}
+  FramePlan(const Target &target, Function &function, const FrameCode &code);
 
   void make();
   /// The register from which a StackAddress is reached, and its offset from there.
   std::pair<Register, int64_t> locate(const Node &address) const;
   bool isRealigned() const { return shape->isRealigned; }
-  /// How far below the canonical frame address the frame pointer points. Where calls push the return address,
-  /// it points at its own saved copy, so that the frames form a chain.
-  int64_t framePointerDepth() const { return pushes || entryBytes != 0 ? -saved.front().offset : savedBytes; }
+  /// How far below the canonical frame address the frame pointer points.
+  int64_t framePointerDepth() const;
 
   struct Saved {
     Register reg;
@@ -51,12 +52,17 @@ private:
   void useWindow();
   void chooseSavedRegisters();
   void placeObjects();
+  uint64_t placeFrom(uint64_t bottom);
+  bool takesOneAdjustment(int64_t bytes) const;
+  void splitAdjustment();
   void placeVariables();
 
   const Target &target_;
   const Machine &machine_;
   Function &function_;
-  RegisterSet written_; ///< The callee-saved registers that the function overwrites.
+  const FrameCode &code_;
+  int64_t shortReach_ = 0; ///< If not 0, how far from the stack pointer a register is saved by a short form.
+  RegisterSet written_;    ///< The callee-saved registers that the function overwrites.
   bool hasCalls_ = false;
   IdVector<StackObjectId, uint32_t> references_; ///< How many operands name each object.
   std::vector<StackObjectId> objects_;

@@ -73,6 +73,10 @@ private:
     }
   }
 
+  bool takesRegister(Op form, Register output) const {
+    return target_.takes(target_.slots[target_.form(form).slots.first], output);
+  }
+
   /// Whether an instruction that keeps the upper bits of its output has a false dependence that is worth
   /// breaking. Integer registers are left alone: a narrow write to one is renamed, or cheap.
   bool waitsForOldValue(Value node) const {
@@ -80,6 +84,7 @@ private:
     const unsigned registerClass = target_.info(operands[0].asRegister()).registerClass;
     return registerClass != target_.registerClassOf(target_.machine().pointer) &&
            zeroing_[registerClass] != noForm && target_.form(zeroing_[registerClass]).writes == 0 &&
+           takesRegister(zeroing_[registerClass], operands[0].asRegister()) &&
            std::ranges::count(operands, operands[0]) == 1 && !function_.attributes.optimizesForSize;
   }
 
@@ -91,7 +96,7 @@ private:
       return {};
     const Op form = zeroing_[target_.info(output.asRegister()).registerClass];
     if (form == noForm || (target_.form(form).writes & live) != 0 ||
-        target_.form(form).outputBits < old.outputBits)
+        !takesRegister(form, output.asRegister()) || target_.form(form).outputBits < old.outputBits)
       return {};
     return createInstruction(target_, function_, form, output.asRegister(), {});
   }
@@ -113,7 +118,8 @@ private:
     const Value addend = form.adds ? function_.operand(add, 3 - target_.slots[form.slots.first].tie)
                                    : function_.constant(type, form.addsOne);
     MachineAddress address{.base = source};
-    if (addend.isRegister() && (addressModeOf(target_, loadAddress).scales & 1) != 0)
+    if (addend.isRegister() && (addressModeOf(target_, loadAddress).scales & 1) != 0 &&
+        addressModeOf(target_, loadAddress).indexBits == 0)
       address.index = addend == output ? source : addend;
     else if (addend.isNode() && function_.isConstant(addend) &&
              holdsDisplacement(target_, loadAddress, function_[addend].immediate))

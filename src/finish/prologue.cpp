@@ -48,8 +48,12 @@ void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void
   while (bottom - depth >= stackProbeBytes) {
     code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
     moved(depth += stackProbeBytes);
-    code_.add(preservingTransfer(target_, function_, stackPointer).store, Register::None,
-              {Value::of(stackPointer)}, {.base = Value::of(stackPointer)});
+    const Op store = preservingTransfer(target_, function_, stackPointer).store;
+    const Form &form = target_.form(store);
+    const Slot &stored = target_.slots[form.slots.first + (form.addressSlot == 0 ? addressSlotCount : 0)];
+    code_.add(store, Register::None,
+              {Value::of(target_.takes(stored, stackPointer) ? stackPointer : machine_.framePointer)},
+              {.base = Value::of(stackPointer)});
   }
 }
 
@@ -75,9 +79,9 @@ void Prologue::addPrologue() {
       code_.add(machine_.push, Register::None, {Value::of(saved.reg)});
       moved(-saved.offset);
     } else {
-      const Op store = preservingTransfer(target_, function_, saved.reg).store;
-      code_.add(store, Register::None, {Value::of(saved.reg)},
-                code_.reach(store, stackPointer, plan_.savedBytes + saved.offset));
+      Op store = preservingTransfer(target_, function_, saved.reg).store;
+      const MachineAddress address = code_.reach(store, stackPointer, plan_.savedBytes + saved.offset);
+      code_.add(store, Register::None, {Value::of(saved.reg)}, address);
     }
     code_.unwind(UnwindKind::Saved, saved.reg, saved.offset);
     if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)
@@ -118,12 +122,13 @@ void Prologue::addEpilogue(bool returnsNext) {
       code_.add(machine_.pop, saved.reg, {});
       depth = -saved.offset - machine_.pointer.bytes();
     } else {
-      const Op load = preservingTransfer(target_, function_, saved.reg).load;
-      code_.add(load, saved.reg, {}, code_.reach(load, stackPointer, plan_.savedBytes + saved.offset));
+      Op load = preservingTransfer(target_, function_, saved.reg).load;
+      const MachineAddress address = code_.reach(load, stackPointer, plan_.savedBytes + saved.offset);
+      code_.add(load, saved.reg, {}, address);
     }
     if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)
       code_.unwind(UnwindKind::FrameAddress, stackPointer, depth);
-    else if (!plan_.shape->hasFramePointer && plan_.pushes)
+    else if (plan_.pushes && (!plan_.shape->hasFramePointer || saved.reg == plan_.saved.front().reg))
       code_.unwind(UnwindKind::FrameOffset, stackPointer, depth);
     // A saved copy in the red zone stays valid until the return, so the unwinder need not be told.
     if (!returnsNext || machine_.redZoneBytes < plan_.savedBytes)

@@ -209,6 +209,9 @@ struct Slot {
   uint8_t registerClass;
   Register fixed; ///< The only register that will do, if any.
   uint8_t tie;
+  /// If the slot does not take just its class's members: the registers that it takes, in
+  /// Target::registerSets.
+  uint8_t registerSet = UINT8_MAX;
 };
 
 /// What $0, $1 and so on stand for in the text of an inline assembly statement.

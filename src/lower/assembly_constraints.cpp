@@ -212,7 +212,7 @@ bool AssemblyConstraints::canReach(Register reg, Type type) const {
   return !llvm::is_contained(registers.extraRegisters.of(target_.registerLists), reg) ||
          std::ranges::any_of(registers.transfers.of(target_.transfers), [&](const Transfer &transfer) {
            return transfer.bytes >= type.bytes() && code_.hasFeatures(transfer.features) &&
-                  target_.form(transfer.move).takesExtraRegisters;
+                  target_.takes(target_.slots[target_.form(transfer.move).slots.first], reg);
          });
 }
 

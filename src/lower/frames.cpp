@@ -5,11 +5,10 @@
 namespace pleat {
 namespace {
 
-/// Frames are chained, each with its caller's frame pointer just below its return address, only where calls
-/// push that address. Elsewhere the outer ones are unknown, for which the answer is 0.
+/// Frame records chain the frames. Without them the outer ones are unknown, for which the answer is 0.
 Value frameAddress(Lowering &code, unsigned level) {
   const Machine &machine = code.target.machine();
-  if (level > 0 && machine.linkRegister != Register::None)
+  if (level > 0 && !machine.hasFrameRecord)
     return code.function().constant(code.pointer, 0);
   constexpr unsigned maxLevel = 0xffff;
   if (level > maxLevel)
@@ -17,7 +16,8 @@ Value frameAddress(Lowering &code, unsigned level) {
   code.function().attributes.keepsFramePointer = code.forbidsTailCalls = true;
   Value frame = code.add(Op::ReadRegister, code.pointer, {}, static_cast<int64_t>(machine.framePointer));
   for (; level > 0; --level)
-    frame = code.load(code.pointer, frame, code.pointer.bytes());
+    frame =
+        code.load(code.pointer, code.offsetAddress(frame, machine.frameRecordOffset), code.pointer.bytes());
   return frame;
 }
 
@@ -30,11 +30,15 @@ Value returnAddressSlot(Lowering &code) {
 }
 
 Value returnAddress(Lowering &code, unsigned level) {
-  if (const Register link = code.target.machine().linkRegister; link != Register::None)
-    return level == 0 ? code.add(Op::ReadRegister, code.pointer, {}, static_cast<int64_t>(link))
-                      : code.function().constant(code.pointer, 0);
-  const Value slot = level == 0 ? returnAddressSlot(code)
-                                : code.offsetAddress(frameAddress(code, level), code.pointer.bytes());
+  const Machine &machine = code.target.machine();
+  if (level == 0 && machine.linkRegister != Register::None)
+    return code.add(Op::ReadRegister, code.pointer, {}, static_cast<int64_t>(machine.linkRegister));
+  if (!machine.hasFrameRecord)
+    return code.function().constant(code.pointer, 0);
+  const Value slot = level == 0
+                         ? returnAddressSlot(code)
+                         : code.offsetAddress(frameAddress(code, level),
+                                              machine.frameRecordOffset + int64_t{code.pointer.bytes()});
   return code.load(code.pointer, slot, code.pointer.bytes());
 }
 

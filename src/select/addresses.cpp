@@ -1,6 +1,7 @@
 #include "select/addresses.h"
 
 #include "select/selector.h"
+#include "target/instructions.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -74,6 +75,28 @@ bool AddressMatcher::absorbIndex(Value value, Address &address, const AddressMod
   return true;
 }
 
+/// For a mode that extends its index: takes such an extension, and any shift around it.
+bool AddressMatcher::absorbNarrowIndex(Value value, Address &address, const AddressMode &mode,
+                                       bool forMemory) {
+  const bool isShifted = function_[value].op == Op::Shl && function_.isConstant(function_.operand(value, 1));
+  const uint64_t shift = isShifted ? function_[function_.operand(value, 1)].unsignedImmediate() : 0;
+  if (shift > 8 || (mode.scales >> shift & 1) == 0 || (isShifted && !mayAbsorb(value, false, forMemory)))
+    return false;
+  const Value wide = isShifted ? function_.operand(value, 0) : value;
+  const Op op = function_[wide].op;
+  const bool extends = op == (mode.hasSignedIndex ? Op::SignExtend : Op::ZeroExtend)
+                           ? function_.typeOf(function_.operand(wide, 0)).bits() == mode.indexBits
+                           : op == Op::And && !mode.hasSignedIndex &&
+                                 function_.isConstant(function_.operand(wide, 1),
+                                                      static_cast<int64_t>(llvm::maxUIntN(mode.indexBits)));
+  if (!extends || !mayAbsorb(wide, false, forMemory))
+    return false;
+  address.index = function_.operand(wide, 0);
+  address.scaleLog2 = shift;
+  address.operations += isShifted ? 2 : 1;
+  return true;
+}
+
 /// Whether the anchor and the displacement will fit one field, wherever the linker or the frame puts the
 /// anchor.
 bool AddressMatcher::takesDisplacement(Value anchor, int64_t displacement) const {
@@ -87,6 +110,39 @@ bool AddressMatcher::takesDisplacement(Value anchor, int64_t displacement) const
 }
 
 Address AddressMatcher::match(Value value, const AddressMode &mode, bool forMemory) {
+  Address address = matchParts(value, mode, forMemory);
+  if (mode.needsIndex && !address.index) {
+    address.index = function_.constant(pointer_, 0);
+    address.scaleLog2 = std::countr_zero(mode.scales);
+  }
+  return address;
+}
+
+void AddressMatcher::chooseMode(Request &request) {
+  const Form &original = target_.form(request.form);
+  const auto operands = original.operands.of(target_.operands);
+  const Value value =
+      request.inputs[std::ranges::find(operands, Operand::Kind::Address, &Operand::kind) - operands.begin()];
+  std::optional<std::pair<int, int>> best;
+  const auto consider = [&](Op form) {
+    const AddressMode &mode = addressModeOf(target_, form);
+    const Address address = matchParts(value, mode, true);
+    const bool lacksIndex = mode.needsIndex && !address.index;
+    const std::pair merit(lacksIndex ? -1 : static_cast<int>(address.operations),
+                          -int{target_.form(form).cost});
+    if (best && merit <= *best)
+      return;
+    best = merit;
+    request.form = form;
+    request.address = lacksIndex ? std::nullopt : std::optional(address);
+  };
+  consider(request.form);
+  for (const uint32_t other : original.otherModes.of(target_.numbers))
+    if ((target_.forms[other].features & ~function_.attributes.features) == 0)
+      consider(Target::formOp(other));
+}
+
+Address AddressMatcher::matchParts(Value value, const AddressMode &mode, bool forMemory) {
   Address address{.root = forMemory ? Value() : value};
   auto isAnchor = [&](Value part, ReferenceSet allowed) {
     const Node &node = function_[part];
@@ -98,6 +154,7 @@ Address AddressMatcher::match(Value value, const AddressMode &mode, bool forMemo
   const bool mayTakeApart = rest == address.root || mayAbsorb(rest, false, forMemory);
   if (isAnchor(rest, mode.alone | (mode.needsBase ? 0 : mode.withRegisters))) {
     address.anchor = rest;
+    address.operations += forMemory ? 1 : 0;
     return address;
   }
   if (isSum(node) && mayTakeApart && !function_.isConstant(function_.operand(rest, 1))) {
@@ -109,13 +166,20 @@ Address AddressMatcher::match(Value value, const AddressMode &mode, bool forMemo
     if (isAnchor(right, mode.withRegisters) && (address.displacement == 0 || mode.max >= maxSymbolOffset)) {
       address.anchor = right;
       ++address.operations;
-      if (Address indexed = address; !mode.needsBase && absorbIndex(left, indexed, mode, forMemory) &&
+      if (Address indexed = address; !mode.needsBase && mode.indexBits == 0 &&
+                                     absorbIndex(left, indexed, mode, forMemory) &&
                                      takesDisplacement(right, indexed.displacement))
         return indexed;
       address.base = left;
       return address;
     }
-    if (mode.scales != 0) {
+    if (mode.indexBits != 0) {
+      if (absorbNarrowIndex(right, address, mode, forMemory))
+        rest = left;
+      else if (absorbNarrowIndex(left, address, mode, forMemory))
+        rest = right;
+      address.operations += address.index ? 1 : 0;
+    } else if (mode.scales != 0) {
       if (function_[right].op == Op::StackAddress ||
           (function_[left].op == Op::Shl && function_[right].op != Op::Shl))
         std::swap(left, right);
@@ -126,7 +190,8 @@ Address AddressMatcher::match(Value value, const AddressMode &mode, bool forMemo
         rest = uses_.hasOneUse(left) ? absorbOffsets(left, address, mode, 0, forMemory) : left;
       }
     }
-  } else if (node.op == Op::Mul && mayTakeApart && function_.isConstant(function_.operand(rest, 1))) {
+  } else if (node.op == Op::Mul && mayTakeApart && mode.indexBits == 0 &&
+             function_.isConstant(function_.operand(rest, 1))) {
     const uint64_t scale = function_[function_.operand(rest, 1)].unsignedImmediate() - 1;
     if (std::has_single_bit(scale) && (mode.scales & scale) != 0) {
       rest = address.index = function_.operand(rest, 0);
@@ -134,7 +199,9 @@ Address AddressMatcher::match(Value value, const AddressMode &mode, bool forMemo
       address.operations += 2;
     }
   }
-  if (function_[rest].op == Op::StackAddress && function_.typeOf(rest) == pointer_ &&
+  // A mode with an index and no displacement would need the scratch register for every access to an object.
+  const bool takesObject = mode.min != mode.max || !(address.index || mode.needsIndex);
+  if (function_[rest].op == Op::StackAddress && takesObject && function_.typeOf(rest) == pointer_ &&
       takesDisplacement(rest, address.displacement)) {
     address.anchor = rest;
     ++address.operations;

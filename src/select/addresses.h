@@ -21,12 +21,16 @@ struct Address {
   unsigned operations = 0; ///< How many generic operations it has absorbed.
 };
 
+struct Request;
+
 class AddressMatcher : SelectorPart {
 public:
   using SelectorPart::SelectorPart;
 
   /// `forMemory` is false if the address is wanted as a number, and the value is the node being selected.
   Address match(Value value, const AddressMode &mode, bool forMemory);
+  /// Of the request's form and those with other address modes, takes the one whose mode absorbs the most.
+  void chooseMode(Request &request);
   /// Selects a sum or a product as the instruction that computes an address, if that saves an instruction.
   bool selectAsAddress(Value node);
   /// `base + offset`, which takes an instruction only if its user's address cannot hold the offset.
@@ -37,6 +41,8 @@ private:
   Value absorbOffsets(Value value, Address &address, const AddressMode &mode, unsigned scaleLog2,
                       bool forMemory);
   bool absorbIndex(Value value, Address &address, const AddressMode &mode, bool forMemory);
+  bool absorbNarrowIndex(Value value, Address &address, const AddressMode &mode, bool forMemory);
+  Address matchParts(Value value, const AddressMode &mode, bool forMemory);
   bool takesDisplacement(Value anchor, int64_t displacement) const;
 };
 

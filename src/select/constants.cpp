@@ -152,8 +152,8 @@ void ConstantMaker::selectBlockless(Value node) {
       return;
   // The allocator may rematerialize it into any register of its class, so the form must reach them all.
   if (form.writes == 0 &&
-      (form.takesExtraRegisters ||
-       !hasExtraRegisters(target_.registerClasses[slots[0].registerClass], function_.attributes.features)))
+      target_.registersOf(slots[0]).includes(allocatableRegisters(
+          target_.registerClasses[slots[0].registerClass], function_.attributes.features)))
     made.flags |= MachineFlags::rematerializable |
                   (isPooled && form.addressSlot != noIndex ? MachineFlags::isPooled : 0);
   if (original.op == Op::Constant && original.immediate == 0)

@@ -83,8 +83,7 @@ Value InstructionBuilder::registerOperand(const Form &form, const Operand &opera
   const Register zero = target_.machine().zero;
   if (zero != Register::None && function_.isConstant(input, 0) && form.registers == Form::Registers::Any) {
     const Slot &slot = target_.slots[form.slots.first + operand.inputSlot];
-    if (slot.role == Slot::Role::Input && slot.fixed == Register::None &&
-        slot.registerClass == target_.info(zero).registerClass)
+    if (slot.role == Slot::Role::Input && slot.fixed == Register::None && target_.takes(slot, zero))
       return Value::of(zero);
   }
   return selector_.constants.inRegister(input, readBits);
@@ -100,6 +99,8 @@ Value InstructionBuilder::build(Request &request) {
   const unsigned resultBits = request.result ? uses_.readBitsOf(request.result) : Usage::allBits;
   if (const Form &chosen = target_.form(request.form); resultBits <= chosen.wholeAgreesOn)
     request.form = chosen.whole;
+  if (!target_.form(request.form).otherModes.empty() && !request.address)
+    selector_.addresses.chooseMode(request);
   const Form &form = target_.form(request.form);
   const auto operands = form.operands.of(target_.operands);
   std::array<Value, 2 * Request::maxOperands> slots = {};

@@ -49,6 +49,14 @@ private:
 
   bool fits(int64_t offset) const { return offset >= min_ && offset <= max_; }
 
+  /// Whether a mode with another range, or one that is scaled by the size of the access, holds the offset.
+  bool hasOtherMode(Value access, int64_t offset) const {
+    const unsigned bytes = keyTypeOf(function_, access).bytes();
+    return std::ranges::any_of(target_.addressModes, [&](const AddressMode &mode) {
+      return (mode.multipleOf <= 1 || mode.multipleOf == bytes) && mode.holdsDisplacement(offset);
+    });
+  }
+
   bool findAddresses() {
     addresses_.clear();
     for (const BlockId block : function_.order) {
@@ -59,8 +67,8 @@ private:
         if (function_[address].op != Op::Add || function_.typeOf(address) != pointer_)
           continue;
         const Node &offset = function_[function_.operand(address, 1)];
-        if (offset.op == Op::Constant && !fits(offset.immediate) && llvm::isInt<31>(offset.immediate) &&
-            function_[function_.operand(address, 0)].block)
+        if (offset.op == Op::Constant && !fits(offset.immediate) && !hasOtherMode(node, offset.immediate) &&
+            llvm::isInt<31>(offset.immediate) && function_[function_.operand(address, 0)].block)
           addresses_.push_back(address);
       }
     }

@@ -1,5 +1,7 @@
 #include "simulate/processor.h"
 
+#include "target/instructions.h"
+
 #include "simulate/fault.h"
 
 namespace pleat::simulation {
@@ -244,7 +246,7 @@ void Processor::readOperands(const LoadedInstruction &instruction) {
     if (bound.reg != Register::None)
       address += (*this)[bound.reg].bits.getRawData()[0];
     if (bound.index != Register::None)
-      address += addressIn(bound.index) << bound.scaleLog2;
+      address += addressModeOf(target_, *instruction.form).indexIn(addressIn(bound.index)) << bound.scaleLog2;
     if (const unsigned alignment = instruction.form->alignment;
         alignment > 1 && address.getZExtValue() % alignment != 0)
       throw Fault("an access that must be aligned to " + std::to_string(alignment) + " is at " +

@@ -19,9 +19,7 @@ Value addressOperandOf(const Function &function, Value access) {
 EffectsQuery::EffectsQuery(const Target &target, const Module &module, const Function &function)
     : target_(target), module_(module), function_(function) {
   for (const RegisterClass &registers : target.registerClasses) {
-    allRegisters_ = allRegisters_ | registers.members;
-    for (const Register reg : registers.extraRegisters.of(target.registerLists))
-      allRegisters_.insert(reg);
+    allRegisters_ = allRegisters_ | registers.members | registers.allocatable;
     if (registers.isStack)
       stackRegisters_ = stackRegisters_ | registers.members;
   }

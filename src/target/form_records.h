@@ -52,6 +52,21 @@ struct AddressMode {
   bool needsBase;
   ReferenceSet alone;         ///< References that are a whole address.
   ReferenceSet withRegisters; ///< References that may be the displacement.
+  Text syntax;                ///< If empty, the Machine's addressSyntax serves.
+  bool needsIndex;
+  /// If not 0, only so many low bits of the index count. They are extended before they are scaled.
+  uint8_t indexBits;
+  bool hasSignedIndex;
+  uint8_t indexName; ///< Which of the index register's names the syntax uses.
+
+  bool holdsDisplacement(int64_t displacement) const {
+    return displacement >= min && displacement <= max && (multipleOf <= 1 || displacement % multipleOf == 0);
+  }
+  /// What an index register with these contents adds to the address, before it is scaled.
+  uint64_t indexIn(uint64_t contents) const {
+    const unsigned rest = (64 - indexBits) % 64;
+    return hasSignedIndex ? static_cast<int64_t>(contents << rest) >> rest : contents << rest >> rest;
+  }
 };
 
 /// A condition code, such as "ne": a test of the flags, which an instruction takes as an operand.
@@ -102,6 +117,15 @@ struct Variant {
   uint8_t sources[3]; ///< For each of its operands, the position of that operand in the original.
 };
 
+/// A form with a shorter encoding, which does the same as another form for the operands that it can hold.
+struct ShortForm {
+  static constexpr unsigned maxSlots = 8;
+  Op form;
+  /// For each slot of the long form, the slot here that holds its operand. If that is noIndex, the operand
+  /// must be 0 or the zero register.
+  uint8_t slots[maxSlots];
+};
+
 /// The comparisons of a result with zero that an instruction may answer as it computes the result.
 inline constexpr std::array resultTests{Op::Eq, Op::Ne, Op::SLt, Op::SGe, Op::SGt, Op::SLe};
 
@@ -130,13 +154,16 @@ struct Form {
   /// What becomes of the result's lanes that a mask, its last operand, disables.
   enum class Masking : uint8_t { None, Merging, Zeroing };
   Text name;
-  Text syntax;    ///< Such as "add $dst, $a, $b".
-  Range operands; ///< In Target::operands.
-  Range slots;    ///< In Target::slots.
-  Range folds;    ///< In Target::folds.
-  Range variants; ///< In Target::variants.
-  Range encoding; ///< In Target::numbers: for the encoder hook, or else the fixed bits, a byte each.
-  Range fields;   ///< In Target::fields.
+  Text syntax;      ///< Such as "add $dst, $a, $b".
+  Range operands;   ///< In Target::operands.
+  Range slots;      ///< In Target::slots.
+  Range folds;      ///< In Target::folds.
+  Range variants;   ///< In Target::variants.
+  Range shortForms; ///< In Target::shortForms, the shortest first.
+  Range otherModes; ///< In Target::numbers: the index of each form that does the same with another address
+                    ///< mode.
+  Range encoding;   ///< In Target::numbers: for the encoder hook, or else the fixed bits, a byte each.
+  Range fields;     ///< In Target::fields.
   FeatureSet features;
   StateSet reads, writes;
   uint16_t properties;
@@ -173,9 +200,9 @@ struct Form {
   Op withImmediate;    ///< Shl or And, if the form only applies that to a whole register and its immediate.
   Op merging, zeroing; ///< If set, the same instruction under a mask.
   Masking masking;
-  bool skipsDisabledLanes; ///< It reads its memory operand only where the mask is set.
-  uint8_t broadcastLanes;  ///< If not 0, its memory operand is one element, copied to this many lanes.
-  bool takesExtraRegisters;
+  bool skipsDisabledLanes;   ///< It reads its memory operand only where the mask is set.
+  uint8_t broadcastLanes;    ///< If not 0, its memory operand is one element, copied to this many lanes.
+  bool isShort;              ///< It is never selected, and only stands in for other forms in the output.
   uint8_t relocationVariant; ///< If not 0, it chooses among a Reference's `variants`.
   uint16_t labelRelocation;  ///< If not 0, the relocation for its label.
   bool isEncodedByHook; ///< `encoding` holds the description's `hookEncoding`, and there are no `fields`.

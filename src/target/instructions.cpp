@@ -27,15 +27,44 @@ Value createInstruction(const Target &target, Function &function, Op op, Registe
   return node;
 }
 
-const AddressMode &addressModeOf(const Target &target, Op form) {
-  const auto operands = target.form(form).operands.of(target.operands);
+const AddressMode &addressModeOf(const Target &target, const Form &form) {
+  const auto operands = form.operands.of(target.operands);
   return target.addressModes[std::ranges::find(operands, Operand::Kind::Address, &Operand::kind)->detail];
 }
 
 bool holdsDisplacement(const Target &target, Op form, int64_t displacement) {
-  const AddressMode &mode = addressModeOf(target, form);
-  return displacement >= mode.min && displacement <= mode.max &&
-         (mode.multipleOf <= 1 || displacement % mode.multipleOf == 0);
+  return addressModeOf(target, form).holdsDisplacement(displacement);
+}
+
+bool isSameButForMode(const Target &target, Op form, Op other) {
+  return form == other || std::ranges::any_of(target.form(form).otherModes.of(target.numbers),
+                                              [&](uint32_t index) { return Target::formOp(index) == other; });
+}
+
+Op copyFormFor(const Target &target, const Transfer &transfer, Register to, Register from) {
+  const auto slots = target.form(transfer.move).slots.of(target.slots);
+  const Machine &machine = target.machine();
+  return (to == machine.stackPointer && !target.takes(slots[0], to)) ||
+                 (from == machine.stackPointer && !target.takes(slots[1], from))
+             ? machine.stackPointerCopy
+             : transfer.move;
+}
+
+const Step *soleStepOf(const Target &target, const Rule &rule,
+                       std::initializer_list<PatternNode::Kind> leaves) {
+  const auto pattern = rule.pattern.of(target.patterns);
+  if (rule.steps.count != 1 || rule.isGuarded ||
+      (leaves.size() == 0 && pattern[0].kind != PatternNode::Kind::Immediate) ||
+      !std::ranges::equal(pattern.subspan(1), leaves, {}, &PatternNode::kind))
+    return nullptr;
+  const Step &step = target.steps[rule.steps.first];
+  const auto arguments = step.arguments.of(target.stepArguments);
+  return !isGeneric(step.op) && arguments.size() == std::max<size_t>(leaves.size(), 1) &&
+                 std::ranges::all_of(
+                     arguments,
+                     [](const StepArgument &each) { return each.kind == StepArgument::Kind::Capture; })
+             ? &step
+             : nullptr;
 }
 
 } // namespace pleat

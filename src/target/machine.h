@@ -103,6 +103,12 @@ inline bool hasExtraRegisters(const RegisterClass &registers, FeatureSet feature
   return !registers.extraRegisters.empty() && (registers.extraFeatures & ~features) == 0;
 }
 
+/// The registers of the class that the allocator may give out under these features.
+inline RegisterSet allocatableRegisters(const RegisterClass &registers, FeatureSet features) {
+  return hasExtraRegisters(registers, features) ? registers.allocatable
+                                                : registers.allocatable & registers.members;
+}
+
 /// The forms that copy, load and store `bytes` bytes of a register class.
 inline const Transfer &transferFor(const Target &target, unsigned registerClass, unsigned bytes,
                                    FeatureSet features) {

@@ -25,6 +25,10 @@ public:
   void insert(Register reg) { bits_ |= Bits{1} << static_cast<unsigned>(reg); }
   void erase(Register reg) { bits_ &= ~(Bits{1} << static_cast<unsigned>(reg)); }
   bool empty() const { return bits_ == 0; }
+  bool includes(RegisterSet other) const { return (other.bits_ & ~bits_) == 0; }
+  unsigned size() const {
+    return std::popcount(static_cast<uint64_t>(bits_)) + std::popcount(static_cast<uint64_t>(bits_ >> 64));
+  }
   RegisterSet operator|(RegisterSet other) const { return other.bits_ |= bits_, other; }
   RegisterSet operator&(RegisterSet other) const { return other.bits_ &= bits_, other; }
   RegisterSet operator-(RegisterSet other) const { return other.bits_ = bits_ & ~other.bits_, other; }
@@ -86,7 +90,10 @@ struct RegisterClass {
   Text name;
   Range allocationOrder; ///< In Target::registerLists. Reserved registers are left out.
   RegisterSet members;
-  /// In Target::registerLists: more registers, beside the members, that only some forms can name.
+  RegisterSet allocatable;  ///< Those of allocationOrder and extraRegisters.
+  RegisterSet unrestricted; ///< The members that every slot of every selectable form takes.
+  RegisterSet favoured;     ///< If any, the registers to which most short forms are limited.
+  /// In Target::registerLists: more registers, beside the members. A slot takes them only if its set says so.
   Range extraRegisters;
   FeatureSet extraFeatures; ///< The extra registers exist only with these features.
   Range transfers;          ///< In Target::transfers, from the smallest up.

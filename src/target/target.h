@@ -36,6 +36,7 @@ struct Machine {
   Text assemblyHeader; ///< The lines that open an assembly file.
   Text positionIndependentHeader;
   Text pushOptions, popOptions; ///< They surround a function that has directives of its own.
+  bool assemblerShortens;       ///< The assembler takes short forms by itself, so assembly has the long ones.
   Type pointer;
   uint16_t elfMachine; ///< 0 if it has no encodings.
   uint32_t elfFlags;
@@ -80,6 +81,10 @@ struct Machine {
   uint16_t returnAddressDwarfNumber;
   uint32_t stackAlignment;
   uint32_t redZoneBytes;
+  /// A function with a frame pointer keeps a record at frameRecordOffset from it: its caller's frame pointer,
+  /// and then the return address.
+  bool hasFrameRecord;
+  int32_t frameRecordOffset;
   /// If not 0, a call keeps the return address and the preserved registers out of sight, and gives the callee
   /// this many bytes below its stack pointer, which code cannot change.
   uint32_t windowBytes;
@@ -87,8 +92,9 @@ struct Machine {
   /// Forms that the passes after selection need, found by their semantics. Of several with a label, this is
   /// the one that reaches least far.
   Op jump, indirectJump, call, indirectCall, ret;
-  Op constantCall; ///< Calls an address that is an immediate, if the target can.
-  Op push, pop;    ///< For a pointer-sized register, if the target has them.
+  Op constantCall;     ///< Calls an address that is an immediate, if the target can.
+  Op push, pop;        ///< For a pointer-sized register, if the target has them.
+  Op stackPointerCopy; ///< Copies to or from the stack pointer, which the usual copy may not take.
   Op nop;
   /// If any, it must run before a call or a return once a register has held more than `cleanBytes`, unless
   /// such a value is being passed.
@@ -115,6 +121,7 @@ struct Machine {
   TABLE(uint32_t, numbers)                                                                                   \
   TABLE(Type, types)                                                                                         \
   TABLE(Register, registerLists)                                                                             \
+  TABLE(RegisterSet, registerSets)                                                                           \
   TABLE(Feature, features)                                                                                   \
   TABLE(Processor, processors)                                                                               \
   TABLE(RegisterInfo, registers)                                                                             \
@@ -130,6 +137,7 @@ struct Machine {
   TABLE(Slot, slots)                                                                                         \
   TABLE(Fold, folds)                                                                                         \
   TABLE(Variant, variants)                                                                                   \
+  TABLE(ShortForm, shortForms)                                                                               \
   TABLE(Field, fields)                                                                                       \
   TABLE(Form, forms)                                                                                         \
   TABLE(Form, assemblyForms)                                                                                 \
@@ -216,6 +224,14 @@ public:
   const Form &form(Op op) const { return forms[static_cast<unsigned>(op) - genericOpCount]; }
   static Op formOp(size_t index) { return static_cast<Op>(genericOpCount + index); }
   const RegisterInfo &info(Register reg) const { return registers[static_cast<unsigned>(reg)]; }
+  /// The registers that the slot takes, unless it has a fixed one.
+  RegisterSet registersOf(const Slot &slot) const {
+    return slot.registerSet == noIndex ? registerClasses[slot.registerClass].members
+                                       : registerSets[slot.registerSet];
+  }
+  bool takes(const Slot &slot, Register reg) const {
+    return slot.fixed != Register::None ? slot.fixed == reg : registersOf(slot).contains(reg);
+  }
 
   /// The type's position in legalTypes, or noIndex.
   uint8_t typeIndex(Type type) const {

@@ -121,8 +121,11 @@ private:
     require(!hasFlag(node, MachineFlags::mayLand) || form.is(Form::Calls), "only a call may land");
     require(!hasFlag(node, MachineFlags::isPooled) || form.addressSlot != noIndex, "only a load is pooled");
 
-    for (const Value value : values.first(slots.size()))
-      require(!isExtraRegister(value) || form.takesExtraRegisters, "the form cannot name this register");
+    require(!form.isShort, "a short form appears only in the output");
+    for (size_t slot = 0; slot < slots.size(); ++slot)
+      if (values[slot].isRegister() && classOf(values[slot]) == slots[slot].registerClass)
+        require(target_.registersOf(slots[slot]).contains(values[slot].asRegister()),
+                "the form cannot name this register");
     for (const Operand &operand : form.operands.of(target_.operands)) {
       const Value input = operand.inputSlot == noIndex ? Value() : values[operand.inputSlot];
       switch (operand.kind) {
@@ -263,9 +266,8 @@ private:
       return require(isAmong(anchor, base || index ? mode.withRegisters : mode.alone | mode.withRegisters),
                      "the address cannot hold this reference");
     require(base || !mode.needsBase, "the address needs a base");
-    require(node.offset() >= mode.min && node.offset() <= mode.max &&
-                (mode.multipleOf <= 1 || node.offset() % static_cast<int64_t>(mode.multipleOf) == 0),
-            "the displacement does not fit its field");
+    require(index || !mode.needsIndex, "the address needs an index");
+    require(mode.holdsDisplacement(node.offset()), "the displacement does not fit its field");
   }
 
   /// Calls `visit(value, isOutput, isPassed)` for each operand of the current instruction that is a value.

@@ -142,6 +142,12 @@ private:
       if (operand.kind == Operand::Kind::Immediate && target_.immediates[operand.detail].bits == 0 &&
           target_.immediates[operand.detail].references != 0)
         return "it takes only a symbol";
+    for (const Slot &slot : target_.forms[form].slots.of(target_.slots))
+      if (slot.role != Slot::Role::Other && target_.forms[form].isShort &&
+          std::ranges::none_of(
+              target_.registerClasses[slot.registerClass].allocationOrder.of(target_.registerLists),
+              [&](Register reg) { return target_.takes(slot, reg); }))
+        return "an operand takes only a reserved register";
     for (const OperandSemantics &operand : meaning.operands) {
       // The harness takes two general registers, and an address two more.
       const unsigned taken = operand.registerClass == target_.registerClassOf(description_.pointer()) ? 4 : 0;

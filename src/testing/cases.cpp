@@ -82,10 +82,11 @@ struct CaseMaker::Draft {
   Case made = {};
 };
 
-Register CaseMaker::takeRegister(Draft &draft, uint8_t registerClass) const {
+Register CaseMaker::takeRegister(Draft &draft, const Slot &slot) const {
   llvm::SmallVector<Register, 32> free;
-  for (const Register reg : target_.registerClasses[registerClass].allocationOrder.of(target_.registerLists))
-    if (harness_.offers(reg) && !draft.taken.contains(reg))
+  for (const Register reg :
+       target_.registerClasses[slot.registerClass].allocationOrder.of(target_.registerLists))
+    if (harness_.offers(reg) && !draft.taken.contains(reg) && target_.takes(slot, reg))
       free.push_back(reg);
   const Register reg = free[draft.random.below(free.size())];
   draft.taken.insert(reg);
@@ -107,7 +108,9 @@ CaseMaker::Draft CaseMaker::start(unsigned form, unsigned round) const {
     instance.choices.push_back(0);
     if (operand.isRegister()) {
       instance.choices.back() = static_cast<int64_t>(
-          operand.fixed != Register::None ? operand.fixed : takeRegister(draft, operand.registerClass));
+          operand.fixed != Register::None
+              ? operand.fixed
+              : takeRegister(draft, description_.slotOf(draft.form, instance.choices.size() - 1)));
       if (!operand.isInput)
         value = garbage.bits(operand.wholeRegister);
     } else if (operand.kind == Operand::Kind::Address && !operand.type.isNone()) {
@@ -220,11 +223,17 @@ void CaseMaker::setAddress(Draft &draft, unsigned form, unsigned position, uint6
   if (draft.round % 3 != 0 && displacement >= mode.min && displacement <= mode.max)
     instance.displacement = static_cast<int32_t>(displacement);
   APInt base = APInt(64, address - instance.displacement).trunc(pointer.bits());
-  instance.base = takeRegister(draft, target_.registerClassOf(pointer));
-  if (const unsigned scale = draft.random.below(8); (mode.scales >> scale & 1) != 0) {
+  const Slot *const slots = &description_.slotOf(target_.forms[form], position);
+  instance.base = takeRegister(draft, slots[baseSlot]);
+  unsigned scale = draft.random.below(8);
+  while (mode.needsIndex && (mode.scales >> scale & 1) == 0)
+    scale = (scale + 1) % 32;
+  if ((mode.scales >> scale & 1) != 0) {
     instance.scaleLog2 = scale;
-    instance.index = takeRegister(draft, target_.registerClassOf(pointer));
-    base -= read(draft.made.before, harness_.cellOf(instance.index), pointer.bits()) << scale;
+    instance.index = takeRegister(draft, slots[indexSlot]);
+    base -=
+        mode.indexIn(read(draft.made.before, harness_.cellOf(instance.index), pointer.bits()).getZExtValue())
+        << scale;
   }
   write(draft.made.before, harness_.cellOf(instance.base), base);
   draft.made.address = address;

@@ -52,7 +52,7 @@ public:
 private:
   struct Draft;
   Draft start(unsigned form, unsigned round) const;
-  Register takeRegister(Draft &draft, uint8_t registerClass) const;
+  Register takeRegister(Draft &draft, const Slot &slot) const;
   void setAddress(Draft &draft, unsigned form, unsigned position, uint64_t address) const;
   void setState(Draft &draft) const;
   void aimAccesses(Draft &draft) const;

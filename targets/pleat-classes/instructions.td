@@ -29,7 +29,7 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   dag extraCycles = ?; // Further cycles, as an expression of the operands. Only the simulator counts them.
   list<string> earlyOutputs = []; // Outputs that are written before all inputs are read.
   RegisterRule registerRule = AnyRegisters;
-  // It can name the extraRegisters of its operands' classes.
+  // It can name the extraRegisters of its operands' classes, unless an operand lists its registers.
   bit takesExtraRegisters = false;
   list<Masking> maskings = [];
   bit skipsDisabledLanes = false; // Its masked forms load only the enabled lanes of a vector in memory.
@@ -52,6 +52,9 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   bit mayOverlap = false; // Its encoding deliberately shares bit patterns with another instruction's.
   // Only inline assembly uses it, so it needs no semantics and nothing is derived from it.
   bit isAssemblyOnly = false;
+  // It is never selected. It stands in, in the output, for any longer instruction that does the same with operands
+  // that it can hold.
+  bit isShortForm = false;
 }
 
 // A missing interlock: the instruction just before one of these must not write the registers of the named operands, or

@@ -102,6 +102,9 @@ class Machine<string machineName> {
   int returnAddressDwarfNumber = 0;
   int stackAlignment;
   int redZoneBytes = 0;
+  // With a linkRegister: where a function with a frame pointer keeps its caller's, as an offset from its own. The return
+  // address lies just above.
+  int frameRecordOffset = ?;
   int windowBytes = 0;
   Instruction branchMark = ?;
   Instruction untrackedCall = ?; // For nocf_check: these two go to an address that needs no branchMark.
@@ -121,7 +124,8 @@ class Machine<string machineName> {
   int cleanBytes = 0;
 
   string hooks = "";
-  string addressSyntax = "$displacement($base)";
+  string addressSyntax = ""; // By default "$displacement($base)", or with an index "$displacement($base,$index,$scale)".
+  bit assemblerShortens = false; // The assembler takes short forms by itself, so assembly has the long ones.
   string commentPrefix = "#";
   string assemblyHeader = "";
   string positionIndependentHeader = "";

@@ -23,12 +23,20 @@ class RegisterOperand<RegisterClass holder, Type operandType, UpperBits above = 
   // How many bits of the register the instruction sees. `upper` applies only up to this width, and a write leaves the
   // bits beyond it unspecified.
   int visibleBits = holder.width;
+  list<Register> onlyRegisters = []; // If not empty, it takes no other register of its class.
 }
 
 // The operand `like`, in one particular register.
-class FixedRegister<Register only, RegisterOperand like>
+class FixedRegister<Register onlyRegister, RegisterOperand like>
     : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
-  let fixed = only;
+  let fixed = onlyRegister;
+  let visibleBits = like.visibleBits;
+}
+
+// The operand `like`, in any one of these registers.
+class RegisterAmong<list<Register> someRegisters, RegisterOperand like>
+    : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
+  let onlyRegisters = someRegisters;
   let visibleBits = like.visibleBits;
 }
 
@@ -57,6 +65,13 @@ class AddressMode<Immediate displacementField> {
   list<int> scales = [];
   bit needsBase = true;
   list<Reference> alone = []; // References that make a whole address, with no register.
+  list<Register> baseRegisters = []; // If not empty, the base is one of these.
+  list<Register> indexRegisters = [];
+  bit needsIndex = false;
+  int indexBits = 0; // If not 0, only so many low bits of the index count. They are extended, and then scaled.
+  bit hasSignedIndex = false;
+  int indexName = 0;  // Which of the index register's names the syntax uses.
+  string syntax = ""; // In place of the Machine's addressSyntax.
 }
 
 // The address itself, as a pointer.

@@ -50,7 +50,9 @@ class FarJump<string assembly, dag statement, bits<5> via, bits<5> link>
 def TAIL : FarJump<"tail $target", (jump $target), 6, 0>;
 def CALL : FarJump<"call $target", (call $target), 1, 1>;
 
-class ToRegister<dag statement, bits<5> link> : Base<NAME, 0x67, 0, (ops X:$rs1), "$rs1", [statement]> {
+// A jump through ra or t0 would tell the processor's predictor that it is a return.
+def JumpRegister : RegisterAmong<!listremove(General.registers, [X0, X1, X5]), X>;
+class ToRegister<dag statement, bits<5> link> : Base<NAME, 0x67, 0, (ops JumpRegister:$rs1), "$rs1", [statement]> {
   bits<5> rs1;
   let encoding{19-15} = rs1;
   let encoding{11-7} = link;

@@ -1,6 +1,10 @@
 // What inline assembly needs besides the compiler's own instructions.
 
-def : AssemblySyntax { let labelExit = "li $result, $number\n\tj $label"; }
+def : AssemblySyntax {
+  let labelExit = "li $result, $number\n\tj $label";
+  let probeLoop = !interleave(["li t1, $0", "sub t1, sp, t1", ".Lprobe${:uid}: addi sp, sp, -2048", "addi sp, sp, -2048",
+                               "sw zero, 0(sp)", "bne sp, t1, .Lprobe${:uid}"], "\n\t");
+}
 def : AssemblyIntrinsic<"llvm.debugtrap", ["ebreak"]>;
 def : AssemblyIntrinsic<"llvm.riscv.pause", ["pause"]>;
 // RV32 reads a counter again if its high half has changed meanwhile.

@@ -21,6 +21,8 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let exceptionSelectorRegister = X11;
   let returnAddressDwarfNumber = 1;
   let stackAlignment = 16;
+  let frameRecordOffset = !div(xlen.width, -4);
+  let assemblerShortens = true;
 
   let callReference = Callee;
   let staticCodeIsDirect = true;

@@ -14,7 +14,8 @@ def Zaamo : Feature<"zaamo">;
 def Zalrsc : Feature<"zalrsc">;
 def A : Feature<"a", [Zaamo, Zalrsc]>;
 def Zca : Feature<"zca">;
-def C : Feature<"c", [Zca]>;
+def ShortDoubles : Feature<"short-doubles", [Zca]>; // Where there is D, C includes Zcd.
+def C : Feature<"c", [ShortDoubles]>;
 def Zba : Feature<"zba">;
 def WithoutZba : Feature<"without-zba"> { let unless = [Zba]; }
 def Zbb : Feature<"zbb">;
@@ -53,6 +54,7 @@ def Generic : Processor<"generic-rv32", []>;
 #else
 def F : Feature<"f", [Zicsr]>;
 def D : Feature<"d", [F]>;
+def : Feature<"zcd", [ShortDoubles, D]>;
 def Generic : Processor<"generic-rv64", []>;
 
 defvar floatNames = !listconcat(Names<"ft", 0, 7>.it, ["fs0", "fs1"], Names<"fa", 0, 7>.it, Names<"fs", 2, 11>.it,

@@ -16,6 +16,7 @@ include "riscv/atomics.td"
 #ifndef RISCV_32
 include "riscv/float.td"
 #endif
+include "riscv/compressed.td"
 include "riscv/inline-assembly.td"
 
 include "riscv/abi.td"

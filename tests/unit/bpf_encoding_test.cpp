@@ -11,8 +11,7 @@ private:
   bool isLeftOut(const Instruction &) const override { return false; }
 
   std::vector<Choice> addresses(const Form &form, const AddressMode &mode) override {
-    const std::vector<Value> bases =
-        registers(form, form.slots.of(target_.slots)[form.addressSlot + baseSlot]);
+    const std::vector<Value> bases = registers(form.slots.of(target_.slots)[form.addressSlot + baseSlot]);
     std::vector<Choice> choices;
     for (const Value base : bases)
       choices.push_back(addressChoice(form, base, {}, 0, 0, {}));

@@ -34,7 +34,11 @@ public:
     if (choices.empty())
       add(op, {});
     // Forms that come in thousands share the choices out.
-    const size_t stride = !form.takesExtraRegisters ? 1 : form.masking == Form::Masking::None ? 7 : 23;
+    const bool takesExtraRegisters = std::ranges::any_of(form.slots.of(target_.slots), [&](const Slot &slot) {
+      return slot.role != Slot::Role::Other &&
+             !target_.registerClasses[slot.registerClass].members.includes(target_.registersOf(slot));
+    });
+    const size_t stride = !takesExtraRegisters ? 1 : form.masking == Form::Masking::None ? 7 : 23;
     for (size_t varied = 0; varied < choices.size(); ++varied)
       for (size_t index = (static_cast<size_t>(op) + varied) % stride % choices[varied].size();
            index < choices[varied].size(); index += stride)
@@ -97,16 +101,12 @@ protected:
     return values;
   }
 
-  std::vector<Value> registers(const Form &form, const Slot &slot) const {
+  std::vector<Value> registers(const Slot &slot) const {
     if (slot.fixed != Register::None)
       return {Value::of(slot.fixed)};
     std::vector<Value> values;
-    const RegisterClass &holder = target_.registerClasses[slot.registerClass];
-    for (const Register reg : holder.members)
+    for (const Register reg : target_.registersOf(slot))
       values.push_back(Value::of(reg));
-    if (form.takesExtraRegisters)
-      for (const Register reg : holder.extraRegisters.of(target_.registerLists))
-        values.push_back(Value::of(reg));
     if (isMask(std::ranges::find(target_.legalTypes, slot.registerClass, &LegalType::registerClass)->type))
       values.erase(values.begin()); // The first mask register stands for no mask.
     std::ranges::sort(values, {}, [&](Value value) { return target_.info(value.asRegister()).encoding; });
@@ -129,7 +129,7 @@ protected:
     switch (operand.kind) {
     case Operand::Kind::Address: return addresses(form, target_.addressModes[operand.detail]);
     case Operand::Kind::Register:
-      values = registers(form, form.slots.of(target_.slots)[Instruction::slotOf(operand)]);
+      values = registers(form.slots.of(target_.slots)[Instruction::slotOf(operand)]);
       break;
     case Operand::Kind::Immediate: values = immediates(operand); break;
     case Operand::Kind::Condition:

@@ -28,8 +28,7 @@ private:
   }
 
   std::vector<Choice> addresses(const Form &form, const AddressMode &mode) override {
-    const std::vector<Value> bases =
-        registers(form, form.slots.of(target_.slots)[form.addressSlot + baseSlot]);
+    const std::vector<Value> bases = registers(form.slots.of(target_.slots)[form.addressSlot + baseSlot]);
     const auto unit = static_cast<int32_t>(mode.multipleOf);
     std::vector<Choice> choices;
     for (const Value base : bases)

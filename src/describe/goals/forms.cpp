@@ -48,6 +48,38 @@ void stateReordering(const Description &description, unsigned form, unsigned oth
                              "the one order gives", "the other gives");
 }
 
+void stateStandIn(const Description &description, unsigned form, unsigned standIn, const OperandMap &map,
+                  Goal &goal) {
+  const FormSemantics &meaning = description.semantics.forms[form],
+                      &other = description.semantics.forms[standIn];
+  SymbolicRun actual(description, goal, standIn);
+  // The form may not keep a value extended where its stand-in relies on that.
+  for (auto [operand, value] : llvm::zip(other.operands, actual.operands))
+    if (operand.isRegister() && operand.isInput && operand.needsExtension)
+      value = goal.input("the whole register", operand.wholeRegister);
+  SymbolicRun wanted = actual;
+  wanted.operands.clear();
+  for (const auto &[operand, to] : llvm::zip(meaning.operands, map)) {
+    const Type type = operand.isRegister() ? operand.wholeRegister : operand.type;
+    wanted.operands.push_back(!operand.isInput ? Symbolic::undefined(goal.terms, type)
+                              : to == noIndex  ? Symbolic::of(goal.terms, Datum::splat(type, 0))
+                                               : actual.operands[to]);
+  }
+  requireSameEffects(description, goal, actual.execute(other).machine, wanted.execute(meaning).machine);
+  for (const auto &[operand, to, value] : llvm::zip(meaning.operands, map, wanted.operands))
+    if (operand.isOutput)
+      goal.requireRefinement(actual.operands[to], value, "the form gives", "its stand-in gives");
+  requireWithin(goal, actual.machine.loads, wanted.machine.loads, "the stand-in reads other memory");
+  requireWithin(goal, placesOf(actual.machine.stores), placesOf(wanted.machine.stores),
+                "the stand-in writes other memory");
+  for (const SymbolicMachine::Write &write : wanted.machine.stores) {
+    const Type type = Type::integer(8 * write.place.bytes);
+    goal.requireRefinement(actual.machine.contents(write.place, type),
+                           wanted.machine.contents(write.place, type), "the form stores",
+                           "its stand-in stores");
+  }
+}
+
 Symbolic conditionNumbered(SymbolicMachine &machine, Goal &goal, unsigned condition) {
   return machine.testCondition(goal.terms.constant(32, condition));
 }
@@ -107,6 +139,17 @@ bool admitVariant(const Description &description, unsigned form, unsigned other,
   return admit(description, "variant", {form, other}, words + " is", {},
                [&description, form, other, sources](Goal &goal) {
                  stateReordering(description, form, other, sources, goal);
+               });
+}
+
+bool admitStandIn(const Description &description, llvm::StringRef kind, unsigned form, unsigned standIn,
+                  const OperandMap &map) {
+  std::string words = map.empty() ? "" : "with its operands at ";
+  for (const uint8_t to : map)
+    words += to == noIndex ? "z" : std::to_string(to + 1);
+  return admit(description, kind, {form, standIn}, words + (map.empty() ? "may be" : " may be"), {},
+               [&description, form, standIn, map](Goal &goal) {
+                 stateStandIn(description, form, standIn, map, goal);
                });
 }
 

@@ -33,6 +33,12 @@ bool admitTransfer(const Description &description, unsigned form, unsigned to, T
 bool admitStackMove(const Description &description, unsigned form, bool pushes);
 bool admitVariant(const Description &description, unsigned form, unsigned other,
                   std::array<uint8_t, 3> sources);
+/// Where each operand of a form goes in another form that stands in for it. An operand that is at noIndex is
+/// 0.
+using OperandMap = llvm::SmallVector<uint8_t, 4>;
+/// The stand-in refines the form, on all operands that it can hold.
+bool admitStandIn(const Description &description, llvm::StringRef kind, unsigned form, unsigned standIn,
+                  const OperandMap &map);
 bool admitCommuting(const Description &description, unsigned form, unsigned first, unsigned second);
 /// The output is zero from bit `from` up.
 bool admitZeroBits(const Description &description, unsigned form, unsigned output, unsigned from);

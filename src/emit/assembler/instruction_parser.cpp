@@ -106,7 +106,8 @@ private:
       const RegisterClass &registers = target_.registerClasses[holder];
       const bool isFormsMask =
           form_.masking != Form::Masking::None && &operand == &form_.operands.of(target_.operands).back();
-      if ((!form_.takesExtraRegisters && !registers.members.contains(found->reg)) ||
+      if (!target_.registersOf(target_.slots[form_.slots.first + Instruction::slotOf(operand)])
+               .contains(found->reg) ||
           (isFormsMask &&
            !llvm::is_contained(registers.allocationOrder.of(target_.registerLists), found->reg)))
         return false;
@@ -247,12 +248,11 @@ private:
     std::optional<Sum> displacement;
   };
 
-  /// Follows the `addressSyntax`. Any part may be missing, and a lone displacement needs no brackets.
-  std::optional<AddressParts> readAddressParts() {
+  /// Follows the syntax. Any part may be missing, and a lone displacement needs no brackets.
+  std::optional<AddressParts> readAddressParts(Text whole) {
     AddressParts parts;
     bool isOpen = false;
-    for (StringRef syntax = target_.text(target_.machine().addressSyntax);
-         !(syntax = syntax.ltrim()).empty();) {
+    for (StringRef syntax = target_.text(whole); !(syntax = syntax.ltrim()).empty();) {
       const StringRef name = takePlaceholder(syntax);
       if (name == "displacement" || name == "addend") {
         // A register's name in brackets is no expression.
@@ -261,6 +261,9 @@ private:
       } else if (name == "scale") {
         const Sum scale = cursor_.expression(scope_).value_or(Sum{1});
         parts.scale = scale.isNumber() ? scale.number : 0;
+      } else if (name == "shift") {
+        const Sum shift = cursor_.expression(scope_).value_or(Sum{0});
+        parts.scale = shift.isNumber() && llvm::isUInt<4>(shift.number) ? 1 << shift.number : 0;
       } else if (name == "index") {
         parts.index = parser_.readRegister(cursor_);
       } else if (name == "base") {
@@ -279,28 +282,37 @@ private:
     return parts;
   }
 
-  bool placeAddressRegister(unsigned slot, const std::optional<NamedRegister> &named) {
+  bool placeAddressRegister(unsigned slot, const std::optional<NamedRegister> &named,
+                            unsigned usualName = 0) {
     if (!named)
       return true;
     parsed_.slots[slot] = Value::of(named->reg);
-    parsed_.hasNarrowAddress = named->whichName != 0;
-    return target_.info(named->reg).registerClass == target_.slots[form_.slots.first + slot].registerClass &&
-           named->whichName <= (target_.assemblySyntax().narrowAddressPrefix.empty() ? 0 : 1);
+    parsed_.hasNarrowAddress = named->whichName != usualName;
+    return target_.takes(target_.slots[form_.slots.first + slot], named->reg) &&
+           (named->whichName == usualName ||
+            (named->whichName == 1 && !target_.assemblySyntax().narrowAddressPrefix.empty()));
   }
 
   bool readAddress(const Operand &operand) {
     const AddressMode &mode = target_.addressModes[operand.detail];
-    const std::optional<AddressParts> parts = readAddressParts();
+    const Cursor start = cursor_;
+    std::optional<AddressParts> parts =
+        readAddressParts(mode.syntax.empty() ? target_.machine().addressSyntax : mode.syntax);
+    if (!mode.syntax.empty() && mode.scales != 0 && (!parts || !parts->index)) {
+      cursor_ = start;
+      parts = mode.needsIndex ? std::nullopt : readAddressParts(target_.machine().addressSyntax);
+    }
     const unsigned stated = parser_.current_.accessedBytes;
     if (!parts || (stated != 0 && !operand.type.isNone() && operand.type.bytes() != stated) ||
         !placeAddressRegister(form_.addressSlot + baseSlot, parts->base) ||
-        !placeAddressRegister(form_.addressSlot + indexSlot, parts->index))
+        !placeAddressRegister(form_.addressSlot + indexSlot, parts->index, mode.indexName))
       return false;
     const auto scale = static_cast<uint64_t>(parts->scale);
-    if (parts->index &&
-        (!std::has_single_bit(scale) || (mode.scales & scale) == 0 ||
-         parts->index->reg == target_.machine().stackPointer ||
-         (parts->base && parts->base->whichName != parts->index->whichName && !isIndexedByVector())))
+    if (!parts->index ? mode.needsIndex
+                      : (!std::has_single_bit(scale) || (mode.scales & scale) == 0 ||
+                         parts->index->reg == target_.machine().stackPointer ||
+                         (parts->base && mode.indexName == 0 &&
+                          parts->base->whichName != parts->index->whichName && !isIndexedByVector())))
       return false;
     const Sum sum = parts->displacement.value_or(Sum());
     const bool isAlone = !parts->base && !parts->index;

@@ -73,8 +73,7 @@ define void @copy_unaligned(ptr %bytes) {
 }
 
 ;--- assembly.ll
-; CHECK: move $[[BASE:[0-9]+]], $sp
-; CHECK: daui $[[BASE]], $[[BASE]], 0x1{{ }}
+; CHECK: daui $[[BASE:[0-9]+]], $sp, 0x1{{ }}
 ; CHECK: daddiu $[[BASE]], $[[BASE]], 0x1170
 ; CHECK: sw $zero, 0x0($[[BASE]])
 define void @large_frame() {
