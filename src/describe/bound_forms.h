@@ -49,6 +49,7 @@ class AliasReader {
 public:
   AliasReader(Source &source, Description &description);
 
+  bool hasAliases(const Record &instruction) const { return aliases_.contains(&instruction); }
   /// The aliases of one form of an instruction.
   std::vector<BoundForm> aliasesOf(const Record &instruction, const Form &form,
                                    llvm::ArrayRef<OperandChoice> choices) const;

@@ -83,11 +83,16 @@ void describeFirstOutput(const Description &description, const FormSemantics &me
     return expression->is(Kind::Operand) && meaning.operands[expression->index].kind == kind;
   };
   const size_t inputs = meaning.arguments().size();
-  const ExpressionRef extended =
-      value->is(Op::ZeroExtend) && !value->type.isVector() ? value->operands[0] : value;
+  ExpressionRef extended = value->is(Op::ZeroExtend) && !value->type.isVector() ? value->operands[0] : value;
+  unsigned kept = extended->type.bits();
+  if (extended->is(Op::And) && extended->operands[1]->is(Kind::Constant) &&
+      extended->operands[1]->bits.isMask() && value == extended)
+    kept = extended->operands[1]->bits.getActiveBits();
+  if (extended->type.isScalarInteger() && (extended->is(Op::Truncate) || kept < extended->type.bits()))
+    extended = extended->operands[0];
   if (form.zeroFrom != 0 && form.writes == 0 && inputs == 1 && isOperand(extended, Operand::Kind::Register) &&
       meaning.operands[extended->index].registerClass == output.registerClass)
-    form.zeroExtends = extended->type.bits();
+    form.zeroExtends = kept;
   form.zeroes = inputs == 0 && setsWhole && active == 0;
   if (value->is(Op::Add) && value->type.isScalarInteger() && inputs == 1 &&
       isOperand(value->operands[0], Operand::Kind::Register) && value->operands[1]->is(Kind::Constant) &&

@@ -388,12 +388,16 @@ void moveToAssemblyForms(Description &description, size_t first) {
 }
 
 /// A special case would escape a Hazard that names its instruction, so those have none.
-void readSpecialCases(Source &source, Description &description, llvm::ArrayRef<PlainForm> plainForms,
+void readSpecialCases(Source &source, Description &description, std::vector<PlainForm> plainForms,
                       const AliasReader &aliases, EncodingReader &encodings) {
   llvm::DenseSet<const Record *> hazardous;
   for (const Record *hazard : source.enumerate("Hazard"))
     hazardous.insert_range(source.children(*hazard, "instructions"));
   SpecialCaseFinder finder(description);
+  // The instructions that have aliases go first, since those are the special cases that the manual means.
+  std::ranges::sort(plainForms, {}, [&](const PlainForm &form) {
+    return std::pair(!aliases.hasAliases(*form.instruction), form.index);
+  });
   for (const auto &[instruction, choices, index] : plainForms) {
     if (hazardous.contains(instruction))
       continue;
@@ -442,7 +446,7 @@ void readForms(Source &source, Description &description) {
                   "a description may have at most " + Twine(UINT16_MAX - genericOpCount) + " forms");
     source.forms[instruction] = rangeFrom(first, description.tables.forms);
   }
-  readSpecialCases(source, description, plainForms, aliases, encodings);
+  readSpecialCases(source, description, std::move(plainForms), aliases, encodings);
   encodings.finish();
 }
 

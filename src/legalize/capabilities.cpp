@@ -31,6 +31,8 @@ void Capabilities::digestRules(Type key) {
             (floats_ != Floats::Loose && rule.isLoose[floats_ == Floats::Signalling]))
           continue;
         known.hasRules = true;
+        if (kind == RuleKind::Condition)
+          compared_ |= bitOf(key);
         if (kind == RuleKind::Selection)
           digestSelection(rule, op, key);
         else if (kind == RuleKind::Condition &&
@@ -44,6 +46,8 @@ void Capabilities::digestSelection(const Rule &rule, Op op, Type key) {
   const auto pattern = rule.pattern.of(target_->patterns);
   if (pattern.size() > 1 && pattern[1].type == i1)
     entries_[position(op, pattern[0].type)].takesComparisons = true;
+  if (pattern.size() > 2 && pattern[1].type == i1 && pattern[1].kind == PatternNode::Kind::Operation)
+    compared_ |= bitOf(pattern[2].type);
   if (pattern.size() < 2 || !acceptsAnything(pattern.subspan(2)))
     return;
   const PatternNode &first = pattern[1];

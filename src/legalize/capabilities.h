@@ -36,6 +36,8 @@ public:
   bool takesComparisons(Op op, Type result) const { return entry(op, result).takesComparisons; }
   /// Whether some rule tests this scalar comparison, perhaps swapped or inverted, whatever its operands are.
   bool canTest(Op comparison, Type compared) const;
+  /// Whether any rule at all takes a scalar comparison of this type.
+  bool isCompared(Type type) const { return (compared_ & bitOf(type)) != 0; }
   /// Whether a Load or Store can be selected for any address with this alignment.
   bool canAccess(Op op, Type type, unsigned alignmentLog2) const {
     return entry(op, type).alignmentLog2 <= alignmentLog2;
@@ -64,6 +66,7 @@ private:
   unsigned alignmentFor(const Rule &rule, Type accessed) const;
 
   Floats floats_;
+  uint64_t compared_ = 0;
   std::vector<Entry> entries_;
 };
 

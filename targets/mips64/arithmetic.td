@@ -26,11 +26,14 @@ foreach s = sizes in {
   def d#AUI : WithImmediate<d # "aui", s.r, Signed<s.type, 16, 0x10000>, (add $rs, $immediate),
                             !if(s.isDouble, 0x1d, 0x0f), UpperHalf<>.it>;
 
-  // The encoding holds the shift count minus one, so each count is an instruction of its own.
-  foreach count = 1...4 in
-    def d#LSA#count : ThreeRegisters<"", s.r, (add (shl $rs, count), $rt), !if(s.isDouble, 0x15, 0x05), !sub(count, 1)> {
-      let syntax = !tolower(d) # "lsa $rd, $rs, $rt, " # count;
-    }
+  def d#LSA : ToRd<SPECIAL, 0, !if(s.isDouble, 0x15, 0x05), (ops s.r:$rd, s.r:$rs, s.r:$rt, FromOne<s.type, 2>:$sa),
+                   !tolower(d) # "lsa $rd, $rs, $rt, $sa", (add (shl $rs, $sa), $rt)> {
+    bits<5> rs;
+    bits<5> rt;
+    bits<2> sa;
+    let encoding{25-16} = {rs, rt};
+    let encoding{7-6} = sa;
+  }
 
   defvar first = !if(s.isDouble, 0x1c, 0x18);
   let cost = 44 in {
@@ -48,6 +51,7 @@ foreach s = sizes in {
 // The rest work on whole registers, and so serve sign-extended words too.
 def AND : ThreeRegisters<"and", GPR64, (and $rs, $rt), 0x24>;
 def OR : ThreeRegisters<"or", GPR64, (or $rs, $rt), 0x25>;
+def : AssemblyAlias<"move $rd, $rs", (OR R0:$rt)>;
 def XOR : ThreeRegisters<"xor", GPR64, (xor $rs, $rt), 0x26>;
 def NOR : ThreeRegisters<"nor", GPR64, (xor (or $rs, $rt), -1), 0x27>;
 def NOT : FromRs<"not", GPR64, (xor $rs, -1), 0x27>;

@@ -40,12 +40,6 @@ foreach narrow = [i8, i16] in {
     def : Rule<(sext type, narrow:$x), [(extend (TRUNCATE $x))]>;
     def : Rule<(sext type, (trunc narrow, i32:$x)), [(extend $x)]>;
   }
-  def ZERO_EXTEND#narrow.width : ToRt<0x0c, (ops GPR64:$rt, RegisterOperand<General, narrow>:$rs),
-                                      "andi $rt, $rs, " # !sub(!shl(1, narrow.width), 1), (zext i64, $rs)> {
-    bits<5> rs;
-    let encoding{25-21} = rs;
-    let encoding{15-0} = !sub(!shl(1, narrow.width), 1);
-  }
 }
 
 class BitField<dag operandList, string assembly, dag result, int function> : ToRt<SPECIAL3, operandList, assembly, result> {
@@ -68,13 +62,15 @@ def DEXTM : BitField<(ops GPR64:$rt, GPR64:$rs, BitNumber:$last), "dextm $rt, $r
   bits<5> last;
   let encoding{15-11} = last;
 }
-foreach size = 1...63 in {
-  defvar mask = !xor(!shl(-1, size), -1);
-  if !le(size, 32) then
-    def : Rule<(and (lshr i64:$x, BitNumber:$position), mask), [(DEXT $x, $position, !sub(size, 1))]>;
-  foreach s = !filter(each, sizes, !and(!gt(size, 16), !lt(size, each.width))) in
-    def : Rule<(and s.type:$x, mask), [!if(!le(size, 32), (DEXT $x, 0, !sub(size, 1)), (DEXTM $x, !sub(size, 33)))]>;
+// A run of ones at the bottom, with a length in this range.
+class LowOnes<Type type, int least, int most> : Unsigned<type, 6> {
+  let decoding = (sub (shl 1, $field), 1);
+  let onlyIf = (ule (sub $field, least), !sub(most, least));
 }
+def : Rule<(and (lshr i64:$x, BitNumber:$position), LowOnes<i64, 1, 32>:$mask), [(DEXT $x, $position, (sub (ctpop $mask), 1))]>;
+def : Rule<(and i32:$x, LowOnes<i32, 17, 31>:$mask), [(DEXT $x, 0, (sub (ctpop $mask), 1))]>;
+def : Rule<(and i64:$x, LowOnes<i64, 17, 32>:$mask), [(DEXT $x, 0, (sub (ctpop $mask), 1))]>;
+def : Rule<(and i64:$x, LowOnes<i64, 33, 63>:$mask), [(DEXTM $x, (sub (ctpop $mask), 33))]>;
 
 foreach s = sizes in {
   def s.prefix#CLZ : FromRs<s.prefix # "clz", s.r, (ctlz $rs), !if(s.isDouble, 0x12, 0x10), 1>;

@@ -101,13 +101,6 @@ def DMFC1 : BetweenRegisterFiles<"dmfc1", Double, (set $rt, (bitcast i64, $fs)),
 def MTC1 : BetweenRegisterFiles<"mtc1", Single, (set $fs, (bitcast f32, $rt)), 4>;
 def DMTC1 : BetweenRegisterFiles<"dmtc1", Double, (set $fs, (bitcast f64, $rt)), 5>;
 
-foreach p = [Single, Double] in
-  def ZERO_#p.name : Mips<COP1, (ops p.r:$fs), !tolower(p.size.prefix) # "mtc1 $$zero, $fs", [(set $fs, (p.type 0))]> {
-    bits<5> fs;
-    let encoding{25-21} = !add(4, p.size.isDouble);
-    let encoding{15-11} = fs;
-  }
-
 // These branch on bit 0 of a floating-point register, where a comparison leaves its answer.
 class FloatBranch<Operation test, int operation>
     : Mips<COP1, (ops FPR32:$ft, Distance<16>:$target), !tolower(NAME) # " $ft, $target",

@@ -1,29 +1,9 @@
-// Copies, constants, addresses, loads and stores.
+// Constants, addresses, loads and stores.
 
 def NOP : Mips<SPECIAL, (ops), "nop", []>;
-def MOVE : FromRs<"move", GPR64, (or $rs, 0), 0x25>;
-
-//===--- Constants ---===//
-
-class FromImmediate<string assembly, Immediate kind, int opcode>
-    : ToRt<opcode, (ops GPR64:$rt, kind:$immediate), assembly, (or $immediate, 0)> {
+def LUI : ToRt<0x0f, (ops GPR64:$rt, Signed<i64, 16, 0x10000>:$immediate), "lui $rt, " # UpperHalf<>.it, (or $immediate, 0)> {
   bits<16> immediate;
   let encoding{15-0} = immediate;
-}
-def LI : FromImmediate<"daddiu $rt, $$zero, $immediate", Signed<i64, 16>, 0x19>;
-def LIU : FromImmediate<"ori $rt, $$zero, $immediate", Unsigned<i64, 16>, 0x0d>;
-def LUI : FromImmediate<"lui $rt, " # UpperHalf<>.it, Signed<i64, 16, 0x10000>, 0x0f>;
-
-defvar makeWord = ["lui $rt, " # UpperHalf<>.it, "ori $rt, $rt, $immediate & 0xffff"];
-class WordConstant<Immediate kind, list<string> lines>
-    : Sequence<(ops GPR64:$rt, kind:$immediate), lines, [(set $rt, $immediate)]> {
-  bits<5> rt;
-  bits<32> immediate;
-  bits<64> word = {0b001101, rt, rt, immediate{15-0}, 0b00111100000, rt, immediate{31-16}};
-}
-def LI32 : WordConstant<Signed<i64, 32>, makeWord> { bits<64> encoding = word; }
-def LIU32 : WordConstant<Unsigned<i64, 32>, makeWord # ["dext $rt, $rt, 0, 32"]> {
-  bits<96> encoding = {0b011111, rt, rt, 0b1111100000000011, word};
 }
 
 //===--- Addresses ---===//

@@ -40,6 +40,7 @@ def FPR64 : RegisterOperand<Floating, f64, UndefinedUpper>;
 
 class Signed<Type type, int width, int unit = 1> : Immediate<type, width, true> { let multipleOf = unit; }
 class Unsigned<Type type, int width> : Immediate<type, width, false>;
+class FromOne<Type type, int width> : Unsigned<type, width> { let decoding = (add $field, 1); }
 
 def Displacement : Signed<i64, 16> { let references = [GotEntry, VariableEntry, ThreadOffsetEntry, ThreadOffsetLow]; }
 def Offset : AddressMode<Displacement>;

@@ -58,3 +58,13 @@ let features = [Zicond] in {
   def CZERO_EQZ : RType<OP, 5, 0x07, (select (eq $rs2, 0), 0, $rs1)>;
   def CZERO_NEZ : RType<OP, 7, 0x07, (select (ne $rs2, 0), 0, $rs1)>;
 }
+
+foreach type = wholes in {
+  defvar rotation = Named<!if(!eq(type, xlen), "RORI", "RORIW")>.it;
+  def : Rule<(rotl type:$x, AnyNumber<type>:$n), [(rotation $x, (and (sub 0, $n), !sub(type.width, 1)))]>;
+  foreach result = integers in {
+    def : Rule<(select (ne type:$c, 0), result:$a, result:$b), [(OR (CZERO_EQZ $a, $c), (CZERO_NEZ $b, $c))]>;
+    def : Rule<(select (ne type:$c, 0), result:$a, 0), [(CZERO_EQZ $a, $c)]>;
+    def : Rule<(select (ne type:$c, 0), 0, result:$b), [(CZERO_NEZ $b, $c)]>;
+  }
+}

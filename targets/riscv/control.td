@@ -19,6 +19,7 @@ multiclass Branch<Operation test, bits<3> funct3, string skip> {
     bits<5> rs;
     bits<64> encoding = {0b000000000000, rs, 0b000, rd, 0b0010011,
                          0b0000000, rs2, rs1, funct3{2-1}, !not(funct3{0}), 0b01000, 0b1100011};
+    let features = [WithoutZicond];
   }
   foreach compared = wholes in
     foreach type = integers in
@@ -34,6 +35,13 @@ defm BGEU : Branch<uge, 7, "bltu">;
 foreach compared = wholes in {
   def : Rule<(branch (slt compared:$x, 1)), [(BGE 0, $x)]>;
   def : Rule<(branch (sgt compared:$x, -1)), [(BGE $x, 0)]>;
+  // A bit that andi cannot reach is shifted into the sign.
+  defvar tested = (and compared:$x, AnyNumber<compared>:$mask);
+  defvar sign = (SLLI $x, (sub !sub(xlen.width, 1), (cttz $mask)));
+  let onlyIf = (and (eq (ctpop $mask), 1), (ugt $mask, 2047)) in {
+    def : Rule<(branch (ne tested, 0)), [(BLT sign, 0)]>;
+    def : Rule<(branch (eq tested, 0)), [(BGE sign, 0)]>;
+  }
 }
 
 def J : Base<"j", 0x6f, 0, (ops Distance<20>:$target), "$target", [(jump $target)]> {

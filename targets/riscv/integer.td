@@ -7,7 +7,7 @@ def LUI : ToRd<"lui", 0x37, 0, (ops X:$rd, Upper:$imm), "$imm", (or $imm, 0)> {
   let cost = 15; // So that 0 is made by li, which has a compressed form.
 }
 
-// An operation on a register and an immediate, and its twin on two registers. Copies are derived from the first that fits.
+// An operation on a register and an immediate, and its twin on two registers. 
 multiclass Arithmetic<Operation op, int funct3> {
   def I : IType<OP_IMM, funct3, (op $rs1, $imm)>;
   def "" : RType<OP, funct3, 0, (op $rs1, $rs2)>;

@@ -22,6 +22,7 @@ def Zbb : Feature<"zbb">;
 def Zbs : Feature<"zbs">;
 def : Feature<"b", [Zba, Zbb, Zbs]>;
 def Zicond : Feature<"zicond">;
+def WithoutZicond : Feature<"without-zicond"> { let unless = [Zicond]; }
 def Zicsr : Feature<"zicsr">;
 def Zifencei : Feature<"zifencei">;
 def Relax : Feature<"relax">;

@@ -45,6 +45,12 @@ foreach type = wholes in {
 def : Rule<(and (lshr i32:$x, AnyNumber<i32>:$n), Immediate<i32, 11, false>:$mask), [(ANDI (SRLI $x, $n), $mask)]> {
   let onlyIf = (and (ule $n, (ctlz $mask)), (ugt $mask, 1));
 }
+def : Rule<(and i64:$x, 0xffffffff00000000), [(SLLI (SRLI $x, 32), 32)]>;
+def : Rule<(trunc i32, (lshr i64:$x, 32)), [(SRAI $x, 32)]>;
+def : Rule<(ashr (trunc i32, i64:$x), Immediate<i32, 5, false>:$n), [(Named<"SRAIW">.it $x, $n)]>;
+def : Rule<(trunc i32, (add i64:$x, Signed<12>:$n)), [(ADDIW $x, $n)]>;
+def : Rule<(trunc i32, (add i64:$x, i64:$y)), [(ADDW $x, $y)]>;
+def : Rule<(trunc i32, (sub i64:$x, i64:$y)), [(SUBW $x, $y)]>;
 #endif
 
 //===--- Sums and comparisons ---===//
@@ -55,6 +61,10 @@ foreach type = wholes in {
   def : Rule<(add type:$x, AnyNumber<type>:$n), [(addition (ADDI $x, part), (sub $n, part))]> {
     let onlyIf = (ule (add $n, 4096), 8190);
   }
+  def : Rule<(sub type:$x, 1), [(addition $x, -1)]>;
+  def : Rule<(mul type:$x, AnyNumber<type>:$n), [(add (shl $x, (cttz (sub $n, 1))), $x)]> { let onlyIf = (eq (ctpop (sub $n, 1)), 1); }
+  def : Rule<(mul type:$x, AnyNumber<type>:$n), [(sub (shl $x, (cttz (add $n, 1))), $x)]> { let onlyIf = (eq (ctpop (add $n, 1)), 1); }
+  def : Expansion<(saddo type:$x, type:$y), [(ne (zext type, (slt (add $x, $y), $x)), (lshr $y, !sub(type.width, 1)))]>;
   foreach result = integers in {
     def : Rule<(zext result, (eq type:$x, 0)), [(SLTIU $x, 1)]>;
     def : Rule<(zext result, (ne type:$x, 0)), [(SLTU 0, $x)]>;

@@ -40,6 +40,9 @@ bool forEachVariant(Legalizer &core, Value comparison, llvm::function_ref<bool(V
         core.place(core.create(op, i1, std::array{first, second}, 0, original.flags & ~Node::MustRaise)),
         isInverted);
   };
+  // No rule would match any of them.
+  if (!core.can().isCompared(core.typeOf(left)))
+    return false;
   const auto inverse = invertedComparison(original.op);
   const auto swapped = withSwappedOperands(original.op);
   return accept(comparison, false) || (swapped && offer(*swapped, right, left, false)) ||

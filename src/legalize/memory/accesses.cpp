@@ -25,6 +25,56 @@ Type scalarForAccess(Legalizer &core, Type type, Type widened) {
   return isLane(asInteger) ? asInteger : Type();
 }
 
+/// For a legal integer that is not aligned enough: the widest legal part that is, or void.
+Type alignedPartOf(Legalizer &core, Op op, Type type, AccessFacts facts) {
+  for (unsigned bits = type.bits() / 2; bits >= 8; bits /= 2)
+    if (const Type part = Type::integer(bits);
+        core.can().isLegal(part) && core.can().canAccess(op, part, facts.alignmentLog2))
+      return part;
+  return {};
+}
+
+Value loadInParts(Legalizer &core, Type type, Type part, Value address, AccessFacts facts) {
+  BoundValue whole = extended(core, load(core, part, address, 0, facts), ZeroBits, type);
+  for (unsigned bit = part.bits(); bit < type.bits(); bit += part.bits())
+    whole = extended(core, load(core, part, address, bit / 8, facts), ZeroBits, type) << bit | whole;
+  return whole;
+}
+
+/// The parts from which loadInParts has put the value together, the highest first. Empty for any other value.
+Values loadedPartsOf(Legalizer &core, Value value) {
+  Values parts;
+  for (unsigned top = core.typeOf(value).bits();; value = core.operand(value, 1)) {
+    const bool isLast = core.opOf(value) != Op::Or;
+    const Value shifted = isLast ? value : Value(core.operand(value, 0));
+    if (!isLast && core.opOf(shifted) != Op::Shl)
+      return {};
+    const Value extension = isLast ? value : Value(core.operand(shifted, 0));
+    if (core.opOf(extension) != Op::ZeroExtend)
+      return {};
+    parts.push_back(core.operand(extension, 0));
+    const Type part = core.typeOf(parts.back());
+    if (part != core.typeOf(parts[0]) || part.bits() < 8 || part.bits() > top ||
+        (isLast ? part.bits() != top : !core.isConstant(core.operand(shifted, 1), top - part.bits())))
+      return {};
+    if (isLast)
+      return parts;
+    top -= part.bits();
+  }
+}
+
+/// A copy from one misaligned place to another needs no shifts.
+void storeInParts(Legalizer &core, BoundValue value, Type part, Value address, AccessFacts facts) {
+  if (const Values parts = loadedPartsOf(core, value);
+      !parts.empty() && core.typeOf(parts[0]).bits() <= part.bits()) {
+    for (const auto [index, each] : llvm::enumerate(llvm::reverse(parts)))
+      store(core, each, address, index * core.typeOf(each).bytes(), facts);
+    return;
+  }
+  for (unsigned bit = 0; bit < value.width(); bit += part.bits())
+    store(core, resized(core, value >> bit, AnyBits, part), address, bit / 8, facts);
+}
+
 } // namespace
 
 Value offsetAddress(Legalizer &core, Value address, uint64_t offset) {
@@ -109,6 +159,9 @@ Value legalizeLoad(Legalizer &core, Value node) {
         resized(core, load(core, Type::integer(type.bytes() * 8), address, 0, facts), AnyBits, shape.first));
   if (type == i8)
     core.unsupported(node);
+  if (const Type part = shape.kind == Kind::Legal ? alignedPartOf(core, Op::Load, type, facts) : Type();
+      !part.isNone())
+    return loadInParts(core, type, part, address, facts);
   const Type low = Type::integer(lowPart(type.bits())), high = Type::integer(type.bits() - low.bits());
   const BoundValue first = load(core, low, address, 0, facts),
                    second = load(core, high, address, low.bytes(), facts);
@@ -149,6 +202,9 @@ void legalizeStore(Legalizer &core, Value node) {
     return store(core, resized(core, value, ZeroBits, Type::integer(type.bytes() * 8)), address, 0, facts);
   if (type == i8)
     core.unsupported(node);
+  if (const Type part = shape.kind == Kind::Legal ? alignedPartOf(core, Op::Store, type, facts) : Type();
+      !part.isNone())
+    return storeInParts(core, value, part, address, facts);
   const Type low = Type::integer(lowPart(type.bits())), high = Type::integer(type.bits() - low.bits());
   const BoundValue carrier =
       extended(core, value, AnyBits, shape.kind == Kind::Promoted ? shape.first : type);

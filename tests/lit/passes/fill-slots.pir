@@ -11,7 +11,7 @@ b1:
   BEQZC $5, b3
   -> b3, b2
 b2:
-  $2 = MOVE $5
+  $2 = OR.rt_0 $5
   -> b3
 b3:
   RET leaves
@@ -27,7 +27,7 @@ b3:
 ; CHECK-NEXT:   BEQZC $5, b3
 ; CHECK-NEXT:   -> b3 0.5, b2 0.5
 ; CHECK-NEXT: b2:
-; CHECK-NEXT:   $2 = MOVE $5
+; CHECK-NEXT:   $2 = OR.rt_0 $5
 ; CHECK-NEXT:   -> b3
 ; CHECK-NEXT: b3:
 ; CHECK-NEXT:   RET leaves
