@@ -26,5 +26,5 @@ let features = [M], cost = 204 in
     defvar name = ["DIV", "DIVU", "REM", "REMU"][n];
     def ""#name : RType<OP, !add(4, n), 1, Divisions<(or $rs1, 0), (or $rs2, 0)>.results[n]>;
     if is64 then
-      def name#W : RType<OP_32, !add(4, n), 1, OnWords<Divisions<word1, word2>.results[n]>.it>;
+      def name#W : RType<OP_32, !add(4, n), 1, OnWords<Divisions<word1, word2>.results[n]>.it> { let cost = 154; }
   }

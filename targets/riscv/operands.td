@@ -16,12 +16,12 @@ let printsField = true in {
   def AllButOneBit : Unsigned<!logtwo(xlen.width)> { let decoding = (xor (shl 1, $field), -1); }
 }
 
-// Constants that only rules match: any at all, and a run of ones at the bottom that is too long for andi.
+// Constants that only rules match: any at all, a shift's count, a power of two plus a number, and a run of ones at the
+// bottom that is too long for andi.
 class AnyNumber<Type type> : Immediate<type, type.width, true>;
-class LowOnes<Type type> : Immediate<type, !logtwo(type.width), false> {
-  let decoding = (sub (shl 1, $field), 1);
-  let onlyIf = (ugt $field, 11);
-}
+class Count<Type type> : Immediate<type, !logtwo(type.width), false>;
+class PowerPlus<Type type, int addend> : Count<type> { let decoding = (add (shl 1, $field), addend); }
+class LowOnes<Type type> : PowerPlus<type, -1> { let onlyIf = (ugt $field, 11); }
 
 def Offset : AddressMode<Small> { let alone = wholeAddresses; }
 

@@ -22,7 +22,7 @@ foreach narrow = !filter(type, integers, !ne(type, xlen)) in
 
 foreach type = wholes in {
   defvar ones = LowOnes<type>;
-  defvar zeros = (sub top, (ctpop $mask));
+  defvar zeros = (add (ctlz $mask), !sub(top, type.width));
   def : Rule<(and type:$x, ones:$mask), [(SRLI (SLLI $x, zeros), zeros)]>;
   def : Rule<(and (lshr type:$x, AnyNumber<type>:$n), ones:$mask), [(SRLI (SLLI $x, (sub zeros, $n)), zeros)]> {
     let onlyIf = (ule $n, (ctlz $mask));
@@ -34,9 +34,8 @@ foreach type = wholes in {
                       (and (ule $n, (ctlz $mask)), (ne (and $mask, 4095), 0)));
   }
   // The mask is a run of ones that starts where the shift's zeros end.
-  def : Rule<(and (shl type:$x, AnyNumber<type>:$n), AnyNumber<type>:$mask), [(SRLI (SLLI $x, zeros), (sub zeros, $n))]> {
-    let onlyIf = (and (and (eq (cttz $mask), $n), (sgt $mask, 2047)),
-                      (eq (add (add (ctlz $mask), (ctpop $mask)), $n), type.width));
+  def : Rule<(and (shl type:$x, AnyNumber<type>:$n), AnyNumber<type>:$mask), [(SRLI (SLLI $x, (add zeros, $n)), zeros)]> {
+    let onlyIf = (and (sgt $mask, 2047), (eq $mask, (and (lshr -1, (ctlz $mask)), (shl -1, $n))));
   }
 }
 
@@ -47,7 +46,7 @@ def : Rule<(and (lshr i32:$x, AnyNumber<i32>:$n), Immediate<i32, 11, false>:$mas
 }
 def : Rule<(and i64:$x, 0xffffffff00000000), [(SLLI (SRLI $x, 32), 32)]>;
 def : Rule<(trunc i32, (lshr i64:$x, 32)), [(SRAI $x, 32)]>;
-def : Rule<(ashr (trunc i32, i64:$x), Immediate<i32, 5, false>:$n), [(Named<"SRAIW">.it $x, $n)]>;
+def : Rule<(ashr (trunc i32, i64:$x), Count<i32>:$n), [(Named<"SRAIW">.it $x, $n)]>;
 def : Rule<(trunc i32, (add i64:$x, Signed<12>:$n)), [(ADDIW $x, $n)]>;
 def : Rule<(trunc i32, (add i64:$x, i64:$y)), [(ADDW $x, $y)]>;
 def : Rule<(trunc i32, (sub i64:$x, i64:$y)), [(SUBW $x, $y)]>;
@@ -62,8 +61,8 @@ foreach type = wholes in {
     let onlyIf = (ule (add $n, 4096), 8190);
   }
   def : Rule<(sub type:$x, 1), [(addition $x, -1)]>;
-  def : Rule<(mul type:$x, AnyNumber<type>:$n), [(add (shl $x, (cttz (sub $n, 1))), $x)]> { let onlyIf = (eq (ctpop (sub $n, 1)), 1); }
-  def : Rule<(mul type:$x, AnyNumber<type>:$n), [(sub (shl $x, (cttz (add $n, 1))), $x)]> { let onlyIf = (eq (ctpop (add $n, 1)), 1); }
+  def : Rule<(mul type:$x, PowerPlus<type, 1>:$n), [(add (shl $x, (cttz (sub $n, 1))), $x)]>;
+  def : Rule<(mul type:$x, PowerPlus<type, -1>:$n), [(sub (shl $x, (cttz (add $n, 1))), $x)]>;
   def : Expansion<(saddo type:$x, type:$y), [(ne (zext type, (slt (add $x, $y), $x)), (lshr $y, !sub(type.width, 1)))]>;
   foreach result = integers in {
     def : Rule<(zext result, (eq type:$x, 0)), [(SLTIU $x, 1)]>;

@@ -5,6 +5,7 @@
 #include "describe/goals/symbolic_run.h"
 #include "describe/trial.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace pleat::model {
@@ -22,8 +23,22 @@ public:
       : description_(description), rule_(rule), leafNames_(leafNames), demand_(demand), goal_(goal),
         machine_(description, goal, demand != Demand::Plain) {}
 
+  /// Arithmetic on an immediate can be too much for the solver, and vanishes once the number is known. So
+  /// each number of an immediate that has few is a case of its own.
   void state() {
     makeInputs();
+    for (const ExpressionRef input : inputsOf(rule_.pattern)) {
+      const std::vector<int64_t> numbers = fewNumbersOf(input);
+      for (const int64_t number : numbers)
+        stateCase(input, number);
+      if (!numbers.empty())
+        return;
+    }
+    stateRefinement();
+  }
+
+private:
+  void stateRefinement() {
     if (rule_.guard) {
       const Symbolic holds = wholeValueOf(rule_.guard);
       goal_.assume(holds.isExact() & holds.bits());
@@ -50,7 +65,38 @@ public:
       goal_.requireSameFlags(machine_.floats.raisedIf(signals), wanted.floats.raisedIf(signals));
   }
 
-private:
+  /// The numbers that the input can be, if it is an immediate that has few and the rule computes with
+  /// immediates.
+  std::vector<int64_t> fewNumbersOf(ExpressionRef input) const {
+    constexpr int64_t mostCases = 64;
+    const auto computes = [&](const DraftStep &step) {
+      return isKnownNumber(description_, rule_.steps, step);
+    };
+    if (!input->is(Leaf::Immediate) || llvm::none_of(rule_.steps, computes))
+      return {};
+    const ImmediateKind &kind = description_.tables.immediates[input->detail];
+    std::vector<int64_t> numbers;
+    if (kind.computed.count <= mostCases)
+      for (const ComputedNumber &each : computedNumbersOf(description_, kind, input->type))
+        numbers.push_back(each.number);
+    if (kind.computed.empty() && kind.min == 0 && kind.max < mostCases)
+      llvm::append_range(numbers, llvm::seq_inclusive<int64_t>(0, kind.max));
+    return numbers;
+  }
+
+  /// What this case assumes must not excuse a fault in another.
+  void stateCase(ExpressionRef input, int64_t number) const {
+    const size_t firstAssumption = goal_.assumptions.size(), firstFault = goal_.faults.size();
+    RuleGoal single = *this;
+    const Symbolic constant = Symbolic::of(goal_.terms, Datum::splat(input->type, number));
+    goal_.assume(inputs_.at(input).bits().eq(constant.bits()));
+    single.inputs_[input] = constant;
+    single.stateRefinement();
+    for (Goal::Fault &fault : llvm::drop_begin(goal_.faults, firstFault))
+      llvm::append_range(fault.conditions, llvm::drop_begin(goal_.assumptions, firstAssumption));
+    goal_.assumptions.resize(firstAssumption);
+  }
+
   Symbolic makeCapture(ExpressionRef capture) {
     std::string name = "$" + (capture->index < leafNames_.size() ? leafNames_[capture->index]
                                                                  : std::to_string(capture->index));
