@@ -38,6 +38,7 @@ class Workload:
     libraries: tuple[str, ...] = ()  # For the linker.
     is_portable: bool = True  # It builds for every machine with Linux, even one with no libraries for C++ and Rust.
     machine: Machine = X86_64
+    generic_flags: tuple[str, ...] = ()  # They keep it from using x86-64's own vectors, which round differently.
 
     @property
     def is_rust(self) -> bool:
@@ -48,6 +49,12 @@ class Workload:
             return self
         flags = self.flags if self.is_rust else (*machine.clang_flags, *self.flags)
         return replace(self, name=f"{self.name}-{machine.name}", flags=flags, machine=machine)
+
+    def reference_for(self, machine: Machine) -> "Workload":
+        """The workload for x86-64 that prints what this one does on the machine."""
+        if machine is X86_64 or not self.generic_flags:
+            return self
+        return replace(self, name=f"{self.name}-generic", flags=(*self.flags, *self.generic_flags))
 
     def at_level(self, level: str) -> "Workload":
         """The same program, vectorized for a level of x86-64 such as v3."""
@@ -165,7 +172,8 @@ def _stand_alone(name: str, driver: str, rounds: int, *flags: str) -> Workload:
 
 STB = _stand_alone("stb", "stb.c", 40)
 JSON = _stand_alone("json", "json.cpp", 50)
-EIGEN = _stand_alone("eigen", "eigen.cpp", 150, "-I/usr/include/eigen3", "-DNDEBUG")
+EIGEN = replace(_stand_alone("eigen", "eigen.cpp", 150, "-I/usr/include/eigen3", "-DNDEBUG"),
+                generic_flags=("-DEIGEN_DONT_VECTORIZE",))
 RUST = _stand_alone("rust", "collections.rs", 100)
 
 WORKLOADS = (LUA, ZLIB, SQLITE, ZSTD, STB, JSON, EIGEN, RUST)

@@ -99,8 +99,8 @@ bool returnAlike(const TargetTables &tables, const Records &records, size_t one,
         return std::tuple(true, rule.carrier, rule.padsWithOnes);
     return std::tuple(false, Type(), false);
   };
-  constexpr StringRef fields[] = {"results",      "maxResultParts", "extendedBits",        "packsVectors",
-                                  "widenedLanes", "splitsIntegers", "returnsResultPointer"};
+  constexpr StringRef fields[] = {"results",      "maxResultParts", "extendedBits",   "packsVectors",
+                                  "widenedLanes", "integerLanes",   "splitsIntegers", "returnsResultPointer"};
   return llvm::all_of(fields, isShared) &&
          llvm::all_of(tables.types, [&](Type type) { return carrying(one, type) == carrying(other, type); });
 }
@@ -148,6 +148,9 @@ void readConvention(const Source &source, Description &description, const Record
   for (const Record *type : source.children(record, "widenedLanes"))
     tables.types.push_back(source.typeOf(*type));
   convention.widenedLanes = rangeFrom(firstType, tables.types);
+  for (const Record *type : source.children(record, "integerLanes"))
+    tables.types.push_back(source.typeOf(*type));
+  convention.integerLanes = rangeFrom(convention.widenedLanes.end(), tables.types);
   convention.packsVectors = source.flag(record, "packsVectors");
   summarizeRules(tables, convention);
   convention.stackSlotBytes = source.number(record, "stackSlotBytes", 1);

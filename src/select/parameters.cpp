@@ -79,6 +79,8 @@ void ParameterSelector::selectEntry() {
     selector_.instructions.addPseudo(Op::Move, read, read, Value::of(target_.machine().linkRegister));
   llvm::append_range(pairs, selector_.variadics.unnamed());
   selector_.variadics.selectEntry();
+  if (pairs.size() / 2 > MachineFlags::outputPairMask)
+    refuse("more than " + llvm::Twine(MachineFlags::outputPairMask) + " parameters in registers");
   function_[entry].operands = function_.addValues(pairs);
   function_[entry].flags = pairs.size() / 2;
   function_[entry].block = cursor_.block;

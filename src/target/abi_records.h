@@ -35,7 +35,7 @@ struct PassingRule {
   /// for which an earlier rule has no register left.
   Type promotedTo;
   bool fallsThrough;  ///< When the registers run out, a later rule that lists the type may take it.
-  bool padsWithOnes;  ///< An illegal float has ones above it. The rule then takes no lane of such floats.
+  bool padsWithOnes;  ///< An illegal float has ones above it.
   uint32_t slotBytes; ///< The least room that one of its values takes on the stack.
   Text mistake;       ///< Unless empty, the message about a type that its registers cannot hold.
 };
@@ -67,6 +67,7 @@ struct Convention {
   Range vaList;       ///< In Target::vaListFields.
   Range undefined;    ///< In Target::undefinedPassings.
   Range widenedLanes; ///< In Target::types: a one-lane vector of these is passed as a vector, not a scalar.
+  Range integerLanes; ///< In Target::types: floats that are passed as integers if they are lanes.
   RegisterSet preserved;
   /// The callee restores these too, unless they hold its results; but Pleat's callers do not rely on it.
   RegisterSet alsoSaved;

@@ -32,10 +32,10 @@ inline constexpr unsigned baseSlot = 0, indexSlot = 1, anchorSlot = 2, addressSl
 
 /// The `flags` of a selected node.
 struct MachineFlags {
-  static constexpr uint16_t outputPairMask = 0x1f; ///< How many of its register and value pairs are outputs.
-  static constexpr unsigned conventionShift = 5;   ///< A call keeps the index of its convention here.
+  static constexpr uint16_t outputPairMask = 0x3f; ///< How many of its register and value pairs are outputs.
+  static constexpr unsigned conventionShift = 6;   ///< A call keeps the index of its convention here.
   static constexpr uint16_t conventionMask = 0x7;
-  static constexpr uint16_t leavesFunction = 1 << 8; ///< A return or a tail call.
+  static constexpr uint16_t leavesFunction = 1 << 13; ///< A return or a tail call.
   /// It has no register input and gives the same result anywhere, so it is repeated instead of being spilled.
   /// If it is in no block, its value has no live range, and is made wherever it is moved to.
   static constexpr uint16_t rematerializable = 1 << 9;

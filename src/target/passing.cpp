@@ -45,7 +45,7 @@ Type PassingShapes::carrierOf(Type type, Passing passing) const {
     return type == shapes_.widestInteger() ? Type() : shapes_.widestInteger();
   for (const PassingRule &rule : convention_.parameterRules.of(target_.passingRules)) {
     if ((rule.namedOnly && passing.is(Passing::Unnamed)) || !names(target_, rule, type) ||
-        (rule.padsWithOnes && passing.is(Passing::OneLane) && !shapes_.isLegal(type)))
+        (passing.is(Passing::OneLane) && hasIntegerLanes(type) && !rule.carrier.isInteger()))
       continue;
     // A narrow integer is in the same register either way, but one that must be extended may not be.
     const bool isInPlace = type.isScalarInteger() && shapes_.isLegal(type) &&
@@ -71,6 +71,9 @@ Type PassingShapes::standInFor(Type type, Passing passing) const {
   if (convention_.packsVectors && type.isVector())
     return {};
   const Shape shape = shapes_.shapeOf(type);
+  if ((type.isVector() || passing.is(Passing::OneLane)) && shape.kind == Shape::Kind::Promoted &&
+      type.elementBits() > 2 * shapes_.widestInteger().bits() && shapes_.arrayType().isNone())
+    return shape.first;
   if (isMask(type) && shapes_.hasMaskRegisters()) {
     const Type lanes = shapes_.vectorWithLanes(type.lanes(), 8);
     if (!shapes_.isLegal(type))
@@ -102,8 +105,20 @@ bool PassingShapes::isPaddedWithOnes(Type type, Passing passing) const {
 
 /// Whether it is a vector of illegal floats that go as integers, although a lone one would not.
 bool PassingShapes::hasBareLanes(Type type) const {
-  return (convention_.packsVectors || convention_.padsWithOnes) && type.isVector() && type.isFloat() &&
-         !shapes_.isLegal(type.element());
+  return type.isVector() && type.isFloat() && !shapes_.isLegal(type.element()) &&
+         (convention_.packsVectors || hasIntegerLanes(type));
+}
+
+bool PassingShapes::hasIntegerLanes(Type type) const {
+  return llvm::is_contained(convention_.integerLanes.of(target_.types), type.element());
+}
+
+/// A float that is not legal counts as a float if a legal one can hold it.
+bool PassingShapes::isMadeOfIntegers(Type type) const {
+  const auto holdsIt = [&](Type holder) {
+    return shapes_.isLegal(holder) && holder.bits() >= type.elementBits();
+  };
+  return !type.isFloat() || hasIntegerLanes(type) || !(holdsIt(type.element()) || holdsIt(f32));
 }
 
 bool PassingShapes::isPassedInHalves(Type type) const {

@@ -7,6 +7,7 @@
 // - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
 //   a legal vector. Any other vector goes lane by lane.
 // - Where the convention packs vectors, one of 2^n lanes of 2^m bytes goes as its bits instead, in words.
+// - A lane that is wider than two words takes a number of them that is a power of two.
 // - An argument of more integers than the convention allows goes by reference, to a word for each of them.
 #pragma once
 
@@ -58,7 +59,8 @@ public:
 private:
   bool isPacked(Type type, Passing passing) const;
   bool hasBareLanes(Type type) const;
-  bool isMadeOfIntegers(Type type) const { return !type.isFloat() || !shapes_.isLegal(type.element()); }
+  bool hasIntegerLanes(Type type) const;
+  bool isMadeOfIntegers(Type type) const;
   bool countsAsVector(Type type, Passing passing) const;
   const PassingRule *ruleForSoftened(Type element) const;
   void requireDefined(Type type, Passing passing) const;

@@ -15,7 +15,7 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   Type promotedTo = ?; // In a result rule: it also takes floats whose own rule is full, converted to this type.
   // In a parameter rule: when its registers run out, the next rule that lists the type takes the value, if it has room.
   bit fallsThrough = false;
-  bit padsWithOnes = false; // A float that no class holds has ones above it. Lanes of such floats skip the rule.
+  bit padsWithOnes = false; // A float that no class holds has ones above it.
   int slotBytes = ?;        // Takes the place of the convention's stackSlotBytes.
 }
 
@@ -76,6 +76,7 @@ class Convention<list<string> llvmNames> {
   // A vector of 2^n lanes of 2^m bytes travels as bits in integer registers, and any other lane by lane.
   bit packsVectors = false;
   list<Type> widenedLanes = []; // A one-lane vector of these elements travels as a vector, not as a scalar.
+  list<Type> integerLanes = []; // Lanes of these floats take the first rule whose carrier is an integer.
   list<UndefinedPassing> undefinedPassings = [];
   // A function with an sret argument returns that address.
   bit returnsResultPointer = false;

@@ -39,6 +39,7 @@ class Standard : Convention<["ccc", "coldcc"]> {
   let packsNamedPairs = true;
   let maxArgumentParts = 2;
   let maxResultParts = 2;
+  let integerLanes = !if(is64, [f16], []<Type>);
   let undefinedPassings = [OtherVectors<[i1, i8, i16, i32, i64, f16, bf16, f32, f64], Zve32x>,
                            OtherVectors<[f16, f32, f64], Zfinx>] # otherHalves;
 }

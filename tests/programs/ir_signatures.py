@@ -54,7 +54,9 @@ def types_of(level):
     else:
         lacking = ["half", "bfloat"] * ("-sse" in level.flag) + ["x86_fp80"] * ("-x87" in level.flag)
     types = (Type(name, lanes) for name in [*INTEGERS, *FLOAT_BITS] if name not in lacking for lanes in [0, *LANES])
-    return [each for each in types if each.bits * each.lanes <= 1024 and each != Type("i4", 64)]
+    # On RISC-V llc converts the value of a <1 x bfloat>, as it does for no other vector.
+    left_out = [Type("i4", 64), *[Type("bfloat", 1)] * (level in RISCV_TURNS)]
+    return [each for each in types if each.bits * each.lanes <= 1024 and each not in left_out]
 
 
 def random_value(chance, kind):

@@ -177,6 +177,47 @@ def walk(target: Target, table: Table) -> Iterator[Outcome]:
             yield None if has(table, kind, name) else f"FAIL {target.name}: no entry for {kind} '{name}', of {file}"
 
 
+# RISC-V's processors and features. Each compiler states in its output which extensions it may use.
+
+USED_EXTENSIONS = {"m", "a", "f", "d", "c", "zba", "zbb", "zbs", "zicond"}
+
+
+def without_input(command: Command) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, input="", capture_output=True, text=True, timeout=60)
+
+
+def extensions_with(compiler: str | Path, target: Target, flag: str) -> set[str] | str:
+    """Or else the message."""
+    done = without_input([compiler, f"-mtriple={target.triple}", flag, "-o", "-"])
+    found = re.search(r'\.attribute\s+5, "(.*)"', done.stdout)
+    if done.returncode or not found or "unknown feature" in done.stderr:
+        return done.stderr
+    return USED_EXTENSIONS & set(re.findall(r"_([a-z]+)\d", found[1]))
+
+
+def choices_of(target: Target) -> list[str]:
+    listing = without_input(["llc-22", f"-mtriple={target.triple}", "-mattr=help"]).stderr
+    processors, features = (re.findall(r"^  (\S+) +- ", part, re.M) for part in listing.split("Available features"))
+    if target.name == "riscv32":  # The two widths share their entries for the others.
+        features = [name for name in features if name.startswith(("zc", "zf", "zve", "rv"))]
+    return [*(f"-mcpu={name}" for name in processors), *(f"-mattr=+{name}" for name in features)]
+
+
+def try_choice(pleat: Path, target: Target, table: Table, flag: str) -> Outcome:
+    """Pleat may know less of what a vendor's feature implies. It must know every name, and never claim more."""
+    ours = extensions_with(pleat, target, flag)
+    if isinstance(ours, str) and ("unsupported" in ours or ("processor", flag.removeprefix("-mcpu=")) in table):
+        return None
+    theirs = extensions_with("llc-22", target, flag)
+    if isinstance(theirs, str):  # It is for the other width, or only for tuning.
+        return Verdict.SKIPPED
+    if flag.startswith("-mattr=+zc"):  # llc calls the parts of C by that name, and Pleat by their own.
+        theirs -= {"c"}
+    is_standard = not flag.startswith(("-mattr=+x", "-mattr=+experimental"))
+    is_right = not isinstance(ours, str) and (ours == theirs if is_standard else ours <= theirs)
+    return None if is_right else f"FAIL {target.name}: {flag} gives {ours}, but with llc {theirs}"
+
+
 # The refusals.
 
 FUNCTION = "define void @f() {}{{\n  ret void\n}}\n"
@@ -295,12 +336,13 @@ def page(pleat: Path) -> str:
 def main() -> int:
     parser = harness.option_parser(__doc__)
     parser.add_argument("--page", action="store_true", help="test nothing, and print docs/settings.md")
+    parser.add_argument("--target", action="append", choices=[target.name for target in TARGETS], help="test only this")
     options = parser.parse_args()
     if options.page:
         print(page(options.pleat), end="")
         return 0
     score = harness.Score()
-    for target in TARGETS:
+    for target in (each for each in TARGETS if not options.target or each.name in options.target):
         table = table_of(options.pleat, target)
         outcomes = list(walk(target, table))
         for outcome in outcomes:
@@ -309,6 +351,8 @@ def main() -> int:
         refused = [entry for entry in table.values()
                    if entry.is_refused and (entry.kind != "target option" or target is TARGETS[0])]
         score.run(partial(try_refusal, options.pleat, target), refused, options.jobs)
+        if target.prefix == "RISCV":
+            score.run(partial(try_choice, options.pleat, target, table), choices_of(target), options.jobs)
         print(f"{target.name}: {len(outcomes)} of LLVM's names, {len(refused)} refusals")
     return score.finish()
 

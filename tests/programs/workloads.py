@@ -120,7 +120,7 @@ def plan(selected: list[Workload], tests: list[str],
          machine: Machine) -> Iterator[tuple[Workload, str, str]]:
     """Yields each workload, test and expected output, with every module built beforehand."""
     for workload in selected:
-        expected = reference_output(workload)
+        expected = reference_output(workload.reference_for(machine))
         workload.built_for(machine).module()
         for test in tests:
             if TESTS[test] is shared:
