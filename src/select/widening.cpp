@@ -51,6 +51,8 @@ public:
     // Widening may add more.
     for (size_t index = 0; index < conversions_.size(); ++index)
       improve(conversions_[index]);
+    for (const Value shift : shifts_)
+      improveShift(shift);
     if (hasWidened_)
       rewriteCode();
   }
@@ -111,6 +113,7 @@ private:
 
   void findConversions() {
     conversions_.clear();
+    shifts_.clear();
     const Convention &own = target_.conventions[function_.signature.convention];
     notePromises(function_.parameters, function_.signature.parameters, own, own.parameterRules,
                  function_.code(function_.order.front()).front());
@@ -119,6 +122,8 @@ private:
         const Node &node = function_[value];
         if (node.op == Op::ZeroExtend || node.op == Op::SignExtend || node.op == Op::Truncate) {
           conversions_.push_back(value);
+        } else if ((node.op == Op::Shl || node.op == Op::LShr) && isKept(node.type)) {
+          shifts_.push_back(value);
         } else if (node.op == Op::Call) {
           const CallSite &site = function_.calls[node.index()];
           const Convention &convention = target_.conventions[site.signature.convention];
@@ -277,6 +282,28 @@ private:
       becomeTruncation(conversion, extended, isKept(node.type));
   }
 
+  /// A shift of the whole register, which often has a shorter encoding, will do if it leaves the sign alone.
+  /// Rules for a narrow shift with its user would no longer match, so this is only for a value that is
+  /// extended from a narrower one.
+  void improveShift(Value shift) {
+    const Value shifted = operand(shift, 0), count = operand(shift, 1);
+    const unsigned bits = function_.typeOf(shift).bits();
+    if (!function_.isConstant(count) || function_[count].unsignedImmediate() >= bits ||
+        !isOneOf(function_[shifted].op, {Op::ZeroExtend, Op::Truncate}) ||
+        function_.attributes.hasStrictFloats)
+      return;
+    const Op op = function_[shift].op;
+    const auto by = static_cast<unsigned>(function_[count].immediate);
+    if (!widths_.fits(shifted, bits - 1 - (op == Op::Shl ? by : 0), false))
+      return;
+    const Value wideCount = function_.constant(wide_, by);
+    if (!ruleFor(op, {function_.undefined(wide_), wideCount}))
+      return;
+    hasWidened_ = true;
+    becomeTruncation(shift, addBefore(shift, op, {addBefore(shift, Op::SignExtend, {shifted}), wideCount}),
+                     true);
+  }
+
   //===--- Rewriting ---===//
 
   void insertBefore(Value anchor, Value node, bool isFirst = false) {
@@ -405,7 +432,7 @@ private:
   const Type wide_;
   llvm::SmallVector<Type, 4> narrowTypes_;
   ValueWidths widths_{function_, flow_};
-  std::vector<Value> conversions_, code_;
+  std::vector<Value> conversions_, shifts_, code_;
   IdVector<Value, Facts> facts_;
   std::vector<Insertion> insertions_; ///< Element 0 ends every list.
   /// A parameter and its arguments change type together, so these wait: a position in Function::values, and

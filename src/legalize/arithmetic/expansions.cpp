@@ -3,6 +3,8 @@
 #include "ir/evaluate.h"
 #include "legalize/arithmetic/promotion.h"
 #include "legalize/constants.h"
+#include "legalize/extensions.h"
+#include "legalize/memory/accesses.h"
 
 #include <llvm/ADT/APFloat.h>
 
@@ -86,6 +88,21 @@ Value expandSaturation(Legalizer &core, Value node) {
   return a.is(op == Op::SAddSaturate ? Op::SAddOverflow : Op::SSubOverflow, b).select(limit, result);
 }
 
+/// The lowest set bit shifts a de Bruijn sequence, whose top bits then differ for each count. A table undoes
+/// that.
+Value countTrailingZerosByTable(Legalizer &core, BoundValue x) {
+  const unsigned bits = x.width(), shift = bits - std::countr_zero(bits);
+  const uint64_t sequence = bits == 64 ? 0x0218a392cd3d5dbf : 0x04653adf;
+  llvm::SmallVector<uint8_t, 64> counts(bits);
+  for (unsigned count = 0; count < bits; ++count)
+    counts[(sequence << count >> shift) % bits] = count;
+  const BoundValue index = (x & -x) * core.constant(x.type(), static_cast<int64_t>(sequence)) >> shift;
+  const Value table = core.function.addressOf(core.function.addPooledConstant(counts, 1), core.pointer());
+  const AccessFacts facts{{.isInvariant = true}};
+  return extended(core, load(core, i8, resized(core, index, ZeroBits, core.pointer()) + table, 0, facts),
+                  ZeroBits, x.type());
+}
+
 /// The width must be a power of two, and at least 8.
 Value expandBitCount(Legalizer &core, Value node) {
   const Op op = core.opOf(node);
@@ -115,6 +132,11 @@ Value expandBitCount(Legalizer &core, Value node) {
       (core.can().hasRules(partial, type) || !widerWithRules(core, partial, type).isNone())) {
     const BoundValue count = x.apply(partial);
     return x.is(Op::Eq, 0).select(core.constant(type, bits), count);
+  }
+  if (!isLeading && (type == i32 || type == i64) && core.hasLibrary() && core.can().supports(Op::Mul, type) &&
+      !core.can().supports(Op::PopCount, type) && !core.can().supports(Op::LeadingZeros, type)) {
+    const Value count = countTrailingZerosByTable(core, x);
+    return op == partial ? count : x.is(Op::Eq, 0).select(core.constant(type, bits), count);
   }
   if (!isLeading) {
     const BoundValue inverse = ~x;
