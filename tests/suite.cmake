@@ -100,6 +100,7 @@ pleat_script(connex-32-lanes "connex.py --count 30 --lanes 32" LABELS random con
 pleat_script(llvm-inputs "llvm_inputs.py --every 12" LABELS inputs COST 800)
 pleat_script(llvm-inputs-mips64 "llvm_inputs.py --every 6 --target mips64" LABELS inputs mips COST 200)
 pleat_script(llvm-objects "llvm_objects.py --every 24" LABELS inputs COST 350)
+pleat_script(llvm-objects-riscv "llvm_objects.py --every 48 --runs 1 --target riscv" LABELS inputs riscv COST 150)
 pleat_script(llvm-settings llvm_settings.py LABELS inputs COST 300)
 pleat_script(bitcode bitcode.py LABELS inputs COST 850)
 pleat_script(stress "stress.py --count 100" LABELS inputs COST 300)

@@ -53,6 +53,7 @@ EXPLAINED = {
     "every object says that its stack need not be executable": r".*: only Pleat has section \.note\.GNU-stack",
     "only dead or undefined code needs it, and one compiler removes that code":
         r".*/(2006-08-30-CoalescerCrash|2008-03-31-SpillerFoldingBug|2008-05-28-LocalRegAllocBug|"
+        r"2006-02-12-InsertLibcall|2006-06-28-SimplifySetCCCrash|"
         r"2009-07-20-CoalescerBug|2011-02-23-UnfoldBug|2013-01-09-DAGCombineBug|absolute-bt|avx-cmp|"
         r"fsafdo_test3|interval-update-remat|misched-aa-colored|pr31045|pr32588|pr33960|pr46585|pr37820|"
         r"reverse_branches|stack-probe-red-zone|win64-stackprobe-overflow).ll: "
@@ -72,6 +73,10 @@ EXPLAINED = {
         r".*: relocations .*: kinds \['type 42'\] for llc's \['type 43', .*",
     "MIPS: llc's hint for a call of a private function names a symbol that does not exist":
         r"Mips/private.ll: only llc has reference foo",
+    "RISC-V: mapping symbols only tell a disassembler where code and data start":
+        r".*: only llc has symbol \$(d|x.*)",
+    "RISC-V: small variables lie with the others, so a linker reaches fewer of them from gp":
+        r"RISCV/sdata-.*: (only \w+ has section \.s?(bss|data|rodata).*|symbol .*: section .* for llc's \.s.*)",
 }
 
 # Relocations that ask the same of the linker, by machine. They differ only in the instruction that they patch.
@@ -79,6 +84,8 @@ _ALIKE = {
     "x86-64": {"direct": (1, 2, 10, 11, 12, 13, 14, 15, 24), "plt": (4,), "got": (9, 41, 42), "dtpoff": (17, 21),
                "tpoff": (18, 23)},
     "mips64": {"direct": (2, 5, 6, 18, 20, 21, 28, 29, 64, 65, 248), "call": (4, 11, 37, 60, 61), "got": (19,)},
+    "riscv": {"direct": (1, 2, 23, 26, 27, 28, 35, 36, 39, 40, 57), "call": (18, 19), "got": (20,),
+              "tprel": (29, 30, 31, 32)},
 }
 
 
