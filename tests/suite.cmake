@@ -94,6 +94,7 @@ pleat_script(masks masks.py LABELS random COST 400 LOCK masks)
 pleat_script(masks-simulated "masks.py --simulate --level avx2 --level v4-512" LABELS random LOCK masks)
 pleat_script(strict-floats strict_floats.py LABELS random CORES 1 COST 600 LOCK strict-floats)
 pleat_script(strict-floats-mips64 "strict_floats.py --target mips64" LABELS random mips CORES 1 COST 600)
+pleat_script(strict-floats-riscv "strict_floats.py --target riscv --count 50" LABELS random riscv CORES 1 COST 600)
 pleat_script(connex "connex.py --count 30" LABELS random connex COST 300)
 pleat_script(connex-32-lanes "connex.py --count 30 --lanes 32" LABELS random connex)
 

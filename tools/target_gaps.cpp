@@ -155,7 +155,7 @@ private:
     };
     FeatureSet optional = 0, helpful = 0;
     for (const auto [index, feature] : llvm::enumerate(target_.features))
-      if (feature.unless == 0 && feature.excluded == 0 && feature.vectorBits == 0)
+      if (feature.unless == 0 && feature.excluded == 0 && feature.vectorBits == 0 && !feature.isAbi)
         optional |= FeatureSet{1} << index & ~features_;
     if (optional == 0 || !helps(optional))
       return {};

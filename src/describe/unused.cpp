@@ -35,7 +35,8 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
   const Machine &machine = tables.machines[0];
   reach({machine.jump, machine.indirectJump, machine.call, machine.indirectCall, machine.ret,
          machine.constantCall, machine.stackPointerCopy, machine.push, machine.pop, machine.nop,
-         machine.cleanRegisters, machine.branchMark, machine.untrackedCall, machine.untrackedJump});
+         machine.cleanRegisters, machine.branchMark, machine.untrackedCall, machine.untrackedJump,
+         machine.stackPointerCopy});
   reachListed(machine.zeroingForms);
   for (const Step &step : tables.steps)
     reach({step.op});
@@ -57,6 +58,9 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
       reach({fold.form});
     for (const Variant &variant : form.variants.of(tables.variants))
       reach({variant.form});
+    for (const ShortForm &shorter : form.shortForms.of(tables.shortForms))
+      reach({shorter.form});
+    reachListed(form.otherModes);
     for (const ShortForm &entry : form.shortForms.of(tables.shortForms))
       reach({entry.form});
     reachListed(form.otherModes);
@@ -123,7 +127,7 @@ void findHiddenPassingRules(Source &source, Messages &messages) {
       for (const auto [index, rule] : llvm::enumerate(source.children(*convention, field))) {
         const bool takesAll =
             llvm::none_of(std::array{"namedOnly", "markedOnly", "fallsThrough", "padsWithOnes"},
-                          [&](StringRef flag) { return rule->getValue(flag) && source.flag(*rule, flag); });
+                          [&](StringRef flag) { return source.flag(*rule, flag); });
         bool isReached = !rule->isValueUnset("promotedTo");
         for (const Record *type : source.children(*rule, "types")) {
           isReached |= !taken.contains(source.typeOf(*type).raw());
@@ -189,7 +193,8 @@ void findUnnamedParts(const Source &source, Messages &messages) {
   llvm::DenseMap<const Record *, Records> switches; // For each feature, those that turn it on or off.
   for (const Record *record : all) {
     const bool isFeature = record->isSubClassOf("Feature");
-    if (partOf(record) == std::end(parts) || (isFeature && source.number(*record, "vectorBits") != 0))
+    if (partOf(record) == std::end(parts) || record->isSubClassOf("NamedAbi") ||
+        (isFeature && source.number(*record, "vectorBits") != 0))
       used.insert(record);
     for (const StringRef field : {"implies", "excludes"})
       for (const Record *other : isFeature ? source.children(*record, field) : Records())

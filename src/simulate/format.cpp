@@ -42,8 +42,8 @@ public:
       return memory_.load(type, saveArea_ +
                                     std::exchange(offsets_[index], offsets_[index] + rule.saveType.bytes()));
     }
-    // A value that is wider than any register goes in parts, which need no alignment.
-    if (target_.typeIndex(type) != noIndex)
+    // A value that is wider than any register goes in parts, which few conventions align.
+    if (target_.typeIndex(type) != noIndex || convention_.alignsPairs)
       onStack_ = llvm::alignTo(onStack_, type.bytes());
     return memory_.load(
         type, std::exchange(onStack_, onStack_ + llvm::alignTo(type.bytes(), convention_.stackSlotBytes)));

@@ -144,6 +144,7 @@ private:
         return "it takes only a symbol";
     for (const Slot &slot : target_.forms[form].slots.of(target_.slots))
       if (slot.role != Slot::Role::Other && target_.forms[form].isShort &&
+          !target_.takes(slot, target_.machine().stackPointer) &&
           std::ranges::none_of(
               target_.registerClasses[slot.registerClass].allocationOrder.of(target_.registerLists),
               [&](Register reg) { return target_.takes(slot, reg); }))

@@ -88,6 +88,8 @@ Register CaseMaker::takeRegister(Draft &draft, const Slot &slot) const {
        target_.registerClasses[slot.registerClass].allocationOrder.of(target_.registerLists))
     if (harness_.offers(reg) && !draft.taken.contains(reg) && target_.takes(slot, reg))
       free.push_back(reg);
+  if (free.empty()) // It is the only reserved register that the harness sets.
+    return target_.machine().stackPointer;
   const Register reg = free[draft.random.below(free.size())];
   draft.taken.insert(reg);
   return reg;

@@ -9,7 +9,7 @@ def ThreadHigh : Reference<"%tprel_hi($symbol)", 29>;                        // 
 def ThreadSum : Reference<"%tprel_add($symbol)", 32>;                        // R_RISCV_TPREL_ADD
 
 let isRelaxable = true in {
-  def Callee : Reference<"$symbol", 19> { let isRelative = true; }            // R_RISCV_CALL_PLT
+  def Callee : Reference<"$symbol", 19> { let isRelative = true; let takesOffset = false; } // R_RISCV_CALL_PLT
   def High : Reference<"%hi($symbol)", 26>;                                   // R_RISCV_HI20
   def PcHigh : Reference<"%pcrel_hi($symbol)", 23> { let isRelative = true; } // R_RISCV_PCREL_HI20
   def ThreadBase : Reference<"$symbol", 29> { let laterRelocations = [4, 32]; } // ThreadHigh, then ThreadSum

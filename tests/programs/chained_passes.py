@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.commands import ROOT, run, run_main
-from bench.machines import MIPS64
+from bench.machines import MIPS64, RISCV
 from tests.programs import harness
 
 PIC = "-relocation-model=pic"
@@ -42,6 +42,10 @@ CASES = (
     case("x86-64-vectors", "bench/drivers/masks.c", "-march=x86-64-v4", flags=(PIC,)),
     case("mips64", "tests/lit/simulate/program.c", *MIPS64.clang_flags, flags=(PIC,)),
     case("mips64-c++", FREESTANDING, *MIPS64.clang_flags, flags=(PIC,)),
+    case("riscv", "tests/lit/simulate/program.c", *RISCV.clang_flags, "-march=rv64gc_zba_zbb_zbs_zicond", flags=(PIC,)),
+    case("riscv-floats", "tests/lit/riscv/floats.c", *RISCV.clang_flags, "-fno-math-errno", "-fno-pic"),
+    case("riscv-c++", FREESTANDING, *RISCV.clang_flags, flags=(PIC,)),
+    case("riscv32", "tests/lit/simulate/program.c", "--target=riscv32", "-march=rv32imac"),
     case("bpf", "tests/lit/bpf/program.c", "--target=bpfel", "-mcpu=v3"),
     case("bpf-c++", FREESTANDING, "--target=bpfel", "-mcpu=v3", "-fno-exceptions"),
     case("connex", "examples/connex/histogram.c", flags=CONNEX),

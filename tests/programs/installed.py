@@ -55,6 +55,7 @@ def try_tree(steps: Steps, prefix: Path, folder: Path) -> None:
     example = prefix / "share/pleat/examples/indexed-msa"
     expect_in("lvi.", steps.run([prefix / "bin/pleat", "--target-file", example / "indexed-msa.td", "-mattr=+msa",
                                  example / "permute.ll", "-o", "-"]))
+    expect_in("forms: 1 ran", steps.run([prefix / "bin/pleat-target", "test", "riscv", "--only=^ADD$"]))
     for command in (prefix / "bin").iterdir():
         expect_in(".SH NAME", (prefix / f"share/man/man1/{command.name}.1").read_text())
     if links := [path for path in prefix.rglob("*") if not path.resolve().is_relative_to(prefix.resolve())]:

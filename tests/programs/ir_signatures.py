@@ -22,7 +22,8 @@ from tests.programs.levels import LEVELS, Level
 OUTPUT = harness.OUTPUT / "ir-signatures"
 DRIVER = Path(__file__).with_name("signatures_driver.c")
 BATCH = 20
-TURNS = [*LEVELS.values(), Level(X86_64, "-mattr=-sse2"), Level(X86_64, "-mattr=-sse"),
+TURNS = [*(level for level in LEVELS.values() if level.machine in (X86_64, MIPS64)),
+         Level(X86_64, "-mattr=-sse2"), Level(X86_64, "-mattr=-sse"),
          Level(X86_64, "-mattr=+soft-float,-sse,-x87")]
 RISCV_TURNS = [Level(RISCV, "-mattr=+m,+d,+c"), Level(RISCV32, "-mattr=+m,+c"), Level(RISCV_LP64, "-mattr=+m"),
                Level(RISCV_LP64, "-target-abi=lp64", attributes='"target-features"="+m,+d"')]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bench.machines import MIPS64, X86_64, Machine, host_has
+from bench.machines import MIPS64, RISCV, RISCV32, X86_64, Machine, host_has
 
 
 @dataclass(frozen=True)
@@ -27,4 +27,6 @@ LEVELS = {
     "v4-512": Level(X86_64, "-mcpu=x86-64-v4", "avx512vl"),
     "mips64": Level(MIPS64, "-mattr=-msa"),
     "msa": Level(MIPS64, "-mattr=+msa"),
+    "riscv": Level(RISCV, "-mattr=+m,+d,+c"),
+    "riscv32": Level(RISCV32, "-mattr=+m,+c"),
 }

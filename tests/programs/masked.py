@@ -36,7 +36,8 @@ def main() -> int:
     def attempt(level: str) -> str | None:
         return harness.attempt(level, partial(check, options.pleat, LEVELS[level], seeds, OUTPUT / level))
 
-    wanted = options.level or list(LEVELS)
+    # The driver maps guard pages, which takes an operating system.
+    wanted = options.level or [name for name, level in LEVELS.items() if not level.machine.bare_libraries]
     levels = [level for level in wanted if LEVELS[level].runs_here()]
     return harness.Score(skipped=len(wanted) - len(levels)).run(attempt, levels, options.jobs).finish()
 

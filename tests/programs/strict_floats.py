@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench import toolchain
 from bench.commands import CommandFailed, run, run_main
-from bench.machines import X86_64, Machine, add_target_option, host_has
+from bench.machines import MIPS64, X86_64, Machine, add_target_option, host_has
 from tests.programs import harness, strict_cases, strict_programs
 from tests.programs.float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format
 from tests.programs.harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
@@ -90,7 +90,7 @@ class Suite:
 def processors(machine: Machine) -> tuple[list[str], int]:
     """The flags that choose each which can run here, and how many cannot."""
     if machine is not X86_64:
-        return ["-mattr=+msa"], 0
+        return ["-mattr=+msa" if machine is MIPS64 else "-mattr=+m,+d,+c"], 0
     needs = {"x86-64": "sse2", "x86-64-v2": "sse4_2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
     usable = [f"-mcpu={name}" for name, flag in needs.items() if host_has(flag)]
     return usable, len(needs) - len(usable)

@@ -211,7 +211,7 @@ def compare(compiler, level, seeds, folder, steps):
         return
     expected = write_module(folder / "expected.ll", machine.triple, seeds,
                             lambda seed, name: Idiom(seed).as_scalars(name))
-    steps.compile(toolchain.llc("-O0", "-fast-isel=false"), expected, folder / "expected.o")
+    steps.compile(toolchain.llc("-O0", "-fast-isel=false", *machine.back_end_flags), expected, folder / "expected.o")
     program = folder / "program"
     steps.run(machine.link_command(folder / "actual.o", program, folder / "expected.o", OUTPUT / f"{machine.name}.o",
                                    *machine.linkers["ld"]))

@@ -5,6 +5,7 @@
 #include "emit/emit.h"
 #include "target/built_in.h"
 #include "target/hooks.h"
+#include "target/immediates.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/FileSystem.h>
@@ -66,6 +67,9 @@ protected:
   virtual bool isLeftOut(const Instruction &instruction) const = 0;
   virtual std::vector<Choice> addresses(const Form &form, const AddressMode &mode) = 0;
 
+  /// More numbers for an immediate, beside the usual ones. Those that it does not hold are dropped.
+  virtual std::vector<int64_t> moreNumbers(const ImmediateKind &) const { return {}; }
+
   static Choice addressChoice(const Form &form, Value base, Value index, unsigned scaleLog2, int32_t offset,
                               Value anchor) {
     return [=, first = form.addressSlot](std::span<Value> slots, int64_t &immediate) {
@@ -116,9 +120,11 @@ protected:
   std::vector<Value> immediates(const Operand &operand) {
     const ImmediateKind &kind = target_.immediates[operand.detail];
     std::vector<Value> values;
-    for (const int64_t number : std::initializer_list<int64_t>{
-             0, 1, -1, 2, 127, 128, -128, -129, 0xffffff7f, 0xffffff80, kind.multipleOf, kind.min, kind.max})
-      if (kind.bits != 0 && number >= kind.min && number <= kind.max && number % kind.multipleOf == 0)
+    std::vector<int64_t> numbers{
+        0, 1, -1, 2, 127, 128, -128, -129, 0xffffff7f, 0xffffff80, kind.multipleOf, kind.min, kind.max};
+    std::ranges::copy(moreNumbers(kind), std::back_inserter(numbers));
+    for (const int64_t number : numbers)
+      if (kind.bits != 0 && holdsNumber(target_.computedNumbers, kind, number))
         values.push_back(function_.constant(operand.type, number));
     std::ranges::copy(references(kind.references), std::back_inserter(values));
     return values;

@@ -161,7 +161,7 @@ void expectFault(std::string_view target, const char *program, std::string_view 
       << target << ", after " << pass << ": " << verdict << "\nlacks: " << words;
 }
 
-constexpr std::string_view allTargets[] = {"x86-64", "mips64", "bpf", "connex"};
+constexpr std::string_view allTargets[] = {"x86-64", "mips64", "riscv", "riscv32", "bpf", "connex"};
 constexpr std::string_view lastPass = "fill-slots";
 
 TEST(FinalCode, MessageNamesTheInstructionAndBothValues) {

@@ -7,7 +7,11 @@
 // RUN: %{compare} -O0 -relocation-model=pic %t.x86.bc | diff %t.expected -
 // RUN: clang -O2 --target=mipsisa64r6el-linux-gnuabi64 -mmsa -emit-llvm -c %s -o %t.mips.bc
 // RUN: %{compare} %t.mips.bc | diff %t.expected -
+// RUN: clang -O2 --target=riscv64-linux-gnu -march=rv64gc_zba_zbb_zbs_zicond -emit-llvm -c %s -o %t.riscv.bc
+// RUN: %{compare} %t.riscv.bc | diff %t.expected -
+// RUN: %{compare} -O0 -relocation-model=pic %t.riscv.bc | diff %t.expected -
 // RUN: clang -O2 --target=riscv32 -emit-llvm -c %s -o %t.tiny.bc
+// RUN: %{compare} %t.tiny.bc | diff %t.expected -
 // RUN: %{compare} --target-file %root/tests/targets/tiny/tiny.td -mtriple=tiny %t.tiny.bc | diff %t.expected -
 
 typedef __SIZE_TYPE__ size_t;
