@@ -20,6 +20,8 @@ void checkTargetOptions(const Target &target, const llvm::TargetOptions &options
       module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors");
   const std::pair<const char *, bool> unusual[] = {
       {"EmulatedTLS", options.EmulatedTLS},
+      {"EnableTLSDESC", options.EnableTLSDESC &&
+                            llvm::any_of(module.globals(), std::mem_fn(&llvm::GlobalValue::isThreadLocal))},
       {"UseInitArray", !options.UseInitArray && hasConstructors},
       {"NoZerosInBSS", options.NoZerosInBSS},
       {"EmitStackSizeSection", options.EmitStackSizeSection},

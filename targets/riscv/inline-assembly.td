@@ -56,31 +56,25 @@ foreach pair = [[0, 0x0b], [1, 0x2b], [2, 0x5b], [3, 0x7b]] in
 //===--- Instructions that only assembly uses ---===//
 
 // `fixed` has the bits that no operand fills.
-class Fields<string text, dag operandList, bits<32> fixed> : Instruction<operandList, text, []> { bits<32> encoding = fixed; }
-class FieldsI<string text, dag operandList, int fixed> : Fields<text, operandList, fixed> {
-  bits<5> rd;
-  bits<5> rs1;
-  bits<12> imm;
-  let encoding{31-15, 11-7} = {imm, rs1, rd};
-}
-class FieldsR<string text, dag operandList, int fixed> : Fields<text, operandList, fixed> {
+class Fields<string text, dag operandList, bits<32> fixed> : Instruction<operandList, text, []> {
+  bits<32> encoding = fixed;
   bits<5> rd;
   bits<5> rs1;
   bits<5> rs2;
-  let encoding{24-15, 11-7} = {rs2, rs1, rd};
+  bits<20> imm;
+  bits<3> funct3;
+  bits<7> opcode;
 }
+class FieldsI<string text, dag given, int fixed> : Fields<text, given, fixed> { let encoding{31-15, 11-7} = {imm{11-0}, rs1, rd}; }
+class FieldsR<string text, dag given, int fixed> : Fields<text, given, fixed> { let encoding{24-15, 11-7} = {rs2, rs1, rd}; }
 def LowField : Signed<12> { let references = [Low, PcLow, ThreadLow]; }
 def Accesses : Unsigned<4> {
   let names = ["0", "w", "r", "rw", "o", "ow", "or", "orw", "i", "iw", "ir", "irw", "io", "iow", "ior", "iorw"];
 }
-defvar custom = (ops Unsigned<7>:$opcode, Unsigned<3>:$funct3);
+defvar custom = (ops Unsigned<7>:$opcode, Unsigned<3>:$funct3, AnyRegister:$rd, AnyRegister:$rs1);
 
 let isAssemblyOnly = true in {
-  def : Fields<"fence $earlier, $later", (ops Accesses:$earlier, Accesses:$later), MISC_MEM> {
-    bits<4> earlier;
-    bits<4> later;
-    let encoding{27-20} = {earlier, later};
-  }
+  def : Fields<"fence $rs1, $rs2", (ops Accesses:$rs1, Accesses:$rs2), MISC_MEM> { let encoding{27-20} = {rs1{3-0}, rs2{3-0}}; }
   def : FieldsR<"sfence.vma $rs1, $rs2", (ops X:$rs1, X:$rs2), 0x12000073> { let rd = 0; }
   foreach n = 1...3 in {
     defvar name = "csrr" # ["", "w", "s", "c"][n];
@@ -101,21 +95,11 @@ let isAssemblyOnly = true in {
   def : FieldsI<"jalr $rd, $imm($rs1)", (ops X:$rd, X:$rs1, LowField:$imm), 0x67>;
   foreach base = ["$rs1", "($rs1)"] in
     def : FieldsI<"jalr $rd, " # base, (ops X:$rd, X:$rs1), 0x67> { let imm = 0; }
-  def : Fields<"jal $rd, $target", (ops X:$rd, Distance<20>:$target), 0x6f> {
-    bits<5> rd;
-    bits<20> target;
-    let encoding{31-7} = {target{19}, target{9-0}, target{10}, target{18-11}, rd};
+  def : Fields<"jal $rd, $imm", (ops X:$rd, Distance<20>:$imm), 0x6f> { let encoding{31-7} = {imm{19, 9-0, 10, 18-11}, rd}; }
+  def : FieldsR<".insn r $opcode, $funct3, $imm, $rd, $rs1, $rs2", !con(custom, (ops AnyRegister:$rs2, Unsigned<7>:$imm)), 0> {
+    let encoding{31-25, 14-12, 6-0} = {imm{6-0}, funct3, opcode};
   }
-  def : FieldsR<".insn r $opcode, $funct3, $funct7, $rd, $rs1, $rs2",
-                !con(custom, (ops Unsigned<7>:$funct7, AnyRegister:$rd, AnyRegister:$rs1, AnyRegister:$rs2)), 0> {
-    bits<7> opcode;
-    bits<3> funct3;
-    bits<7> funct7;
-    let encoding{31-25, 14-12, 6-0} = {funct7, funct3, opcode};
-  }
-  def : FieldsI<".insn i $opcode, $funct3, $rd, $imm($rs1)", !con(custom, (ops AnyRegister:$rd, AnyRegister:$rs1, LowField:$imm)), 0> {
-    bits<7> opcode;
-    bits<3> funct3;
+  def : FieldsI<".insn i $opcode, $funct3, $rd, $imm($rs1)", !con(custom, (ops LowField:$imm)), 0> {
     let encoding{14-12, 6-0} = {funct3, opcode};
   }
 }
@@ -123,8 +107,7 @@ let isAssemblyOnly = true in {
 //===--- Pseudo-instructions ---===//
 
 // With a constant in place of the last register, an assembler takes the instruction that has an immediate.
-foreach name = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt", "ror", "bclr", "bset", "binv", "bext",
-                "csrrw", "csrrs", "csrrc"] in
+foreach name = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt", "ror", "bclr", "bset", "binv", "bext", "csrrw", "csrrs", "csrrc"] in
   def : Spelling<name, name # "i">;
 foreach pair = [["addw", "addiw"], ["sllw", "slliw"], ["srlw", "srliw"], ["sraw", "sraiw"], ["sltu", "sltiu"], ["move", "mv"],
                 ["fmv.x.s", "fmv.x.w"], ["fmv.s.x", "fmv.w.x"]] in
@@ -133,16 +116,15 @@ foreach pair = [["addw", "addiw"], ["sllw", "slliw"], ["srlw", "srliw"], ["sraw"
 foreach pair = [
     ["not $d, $s", "xori $d, $s, -1"], ["neg $d, $s", "sub $d, zero, $s"], ["negw $d, $s", "subw $d, zero, $s"],
     ["seqz $d, $s", "sltiu $d, $s, 1"], ["snez $d, $s", "sltu $d, zero, $s"], ["zext.b $d, $s", "andi $d, $s, 255"],
-    ["sltz $d, $s", "slt $d, $s, zero"], ["sgtz $d, $s", "slt $d, zero, $s"],
+    ["sltz $d, $s", "slt $d, $s, zero"], ["sgtz $d, $s", "slt $d, zero, $s"], ["csrr $d, $c", "csrrs $d, $c, zero"],
     ["beqz $s, $l", "beq $s, zero, $l"], ["bnez $s, $l", "bne $s, zero, $l"], ["bltz $s, $l", "blt $s, zero, $l"],
     ["bgez $s, $l", "bge $s, zero, $l"], ["bgtz $s, $l", "blt zero, $s, $l"], ["blez $s, $l", "bge zero, $s, $l"],
     ["bgt $s, $t, $l", "blt $t, $s, $l"], ["ble $s, $t, $l", "bge $t, $s, $l"],
     ["bgtu $s, $t, $l", "bltu $t, $s, $l"], ["bleu $s, $t, $l", "bgeu $t, $s, $l"],
     ["jal $l", "jal ra, $l"], ["jalr $d, $s, $n", "jalr $d, $n($s)"], ["jr $s", "jalr zero, $s"], ["jalr $s", "jalr ra, $s"],
     ["ecall", ".4byte 0x73"], ["ebreak", ".4byte 0x100073"], ["sret", ".4byte 0x10200073"], ["mret", ".4byte 0x30200073"],
-    ["wfi", ".4byte 0x10500073"], ["fence.i", ".4byte 0x100f"], ["pause", "fence w, 0"],
+    ["wfi", ".4byte 0x10500073"], ["fence.i", ".4byte 0x100f"], ["pause", "fence w, 0"], ["frcsr $d", "csrr $d, fcsr"],
     ["fence", "fence iorw, iorw"], ["sfence.vma", "sfence.vma zero, zero"], ["sfence.vma $s", "sfence.vma $s, zero"],
-    ["csrr $d, $c", "csrrs $d, $c, zero"], ["frcsr $d", "csrr $d, fcsr"],
     [".insn $n", ".if (($n) & 3) == 3; .4byte $n; .else; .2byte $n; .endif"], [".insn $bytes, $n", ".insn $n"],
     [".insn $a, $b, $c, $s, $n", ".insn $a, $b, $c, $n($s)"]] in
   def : AssemblyMacro<pair[0], [pair[1]]>;
@@ -160,12 +142,10 @@ foreach name = ["sgt", "sgtu", "fgt.s", "fgt.d", "fge.s", "fge.d"] in
 // `via` gets the high part.
 class PcRelative<string syntax, string high, string via, string second>
     : AssemblyMacro<syntax, ["$label: auipc " # via # ", %" # high # "($symbol)", second]>;
-defvar addLow = "addi $d, $d, %pcrel_lo($label)";
-defvar loadEntry = !if(is64, "ld", "lw") # " $d, %pcrel_lo($label)($d)";
-def : PcRelative<"lla $d, $symbol", "pcrel_hi", "$d", addLow>;
-def : PcRelative<"lga $d, $symbol", "got_pcrel_hi", "$d", loadEntry>;
-def : PcRelative<"la.tls.gd $d, $symbol", "tls_gd_pcrel_hi", "$d", addLow>;
-def : PcRelative<"la.tls.ie $d, $symbol", "tls_ie_pcrel_hi", "$d", loadEntry>;
+foreach each = [["lla", "pcrel_hi"], ["la.tls.gd", "tls_gd_pcrel_hi"]] in
+  def : PcRelative<each[0] # " $d, $symbol", each[1], "$d", "addi $d, $d, %pcrel_lo($label)">;
+foreach each = [["lga", "got_pcrel_hi"], ["la.tls.ie", "tls_ie_pcrel_hi"]] in
+  def : PcRelative<each[0] # " $d, $symbol", each[1], "$d", !if(is64, "ld", "lw") # " $d, %pcrel_lo($label)($d)">;
 def : AssemblyMacro<"la $d, $symbol", [".if $pic", "lga $d, $symbol", ".else", "lla $d, $symbol", ".endif"]>;
 foreach name = ["lb", "lbu", "lh", "lhu", "lw", "lwu", "ld"] in
   def : PcRelative<name # " $d, $symbol", "pcrel_hi", "$d", name # " $d, %pcrel_lo($label)($d)">;

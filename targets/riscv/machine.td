@@ -34,7 +34,7 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let threadOffsetSyntax = !if(is64, ".8byte $symbol", ".4byte $symbol"); // As llc has it: llvm-mc knows no other way.
   let threadOffsetRelocation = !if(is64, 2, 1);
   let functionAlignment = 2;
-  let paddingAssembly = ["nop", ".2byte 1"];
+  let paddingAssembly = ["nop", "c.nop"];
 
   let assemblyHeader = "\t.option norelax\n";
   let positionIndependentHeader = "\t.option pic\n";
