@@ -39,4 +39,3 @@ let isAssemblyOnly = true in {
 }
 
 def READ_TP : ToRd<"mv", OP_IMM, 0, (ops X:$rd), "tp", (threadpointer xlen)> { let encoding{19-15} = 4; }
-def ADD_TP : Unary<OP, 0, 4, (add $rs1, (threadpointer xlen))> { let syntax = "add $rd, $rs1, tp"; }
