@@ -31,7 +31,11 @@ bool standsInOnSamples(const Description &description, unsigned form, unsigned s
                                                  : actual.operands[to]);
     }
     if (!actual.execute(description, other).refinesEffects(wanted.execute(description, meaning)) ||
-        actual.machine.loads != wanted.machine.loads || actual.machine.stores != wanted.machine.stores)
+        !llvm::all_of(actual.machine.loads,
+                      [&](const SampledMachine::Access &load) {
+                        return llvm::is_contained(wanted.machine.loads, load);
+                      }) ||
+        actual.machine.stores != wanted.machine.stores)
       return false;
     for (const auto &[operand, to, value] : llvm::zip(meaning.operands, map, wanted.operands))
       if (operand.isOutput && !actual.operands[to].refines(value))

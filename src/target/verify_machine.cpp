@@ -123,7 +123,10 @@ private:
 
     require(!form.isShort, "a short form appears only in the output");
     for (size_t slot = 0; slot < slots.size(); ++slot)
-      if (values[slot].isRegister() && classOf(values[slot]) == slots[slot].registerClass)
+      if (values[slot].isRegister() &&
+          static_cast<size_t>(values[slot].asRegister()) < target_.registers.size() &&
+          slots[slot].role != Slot::Role::Other &&
+          target_.info(values[slot].asRegister()).registerClass == slots[slot].registerClass)
         require(target_.registersOf(slots[slot]).contains(values[slot].asRegister()),
                 "the form cannot name this register");
     for (const Operand &operand : form.operands.of(target_.operands)) {
