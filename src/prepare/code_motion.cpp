@@ -9,6 +9,7 @@
 // - A node sinks to a colder block that dominates all its uses.
 // - The increment of a loop's counter goes as late as it can, so that the old value and the new can share a
 //   register.
+// - Any other sum of a parameter and a constant that is passed on goes below the uses of the old value.
 // - An address that the loop only uses in accesses, but passes on when it exits, is computed again on that
 //   exit.
 #include "ir/block_editor.h"
@@ -40,6 +41,7 @@ public:
       moveAddressesToExits();
     homes_.assign(function_.nodes.size(), BlockId());
     increments_.clear();
+    steps_.clear();
     arrivals_.clear();
     if (!flow_.loops().empty())
       for (const BlockId block : function_.order)
@@ -54,6 +56,8 @@ public:
       if (const Value last = function_.terminator(function_[increment].block);
           function_[last].op == Op::Branch)
         delayTest(function_.operand(last, 0), function_[increment].block);
+    for (const Value step : steps_)
+      delayPastOldValue(step);
     for (const Value increment : increments_)
       delay(increment);
   }
@@ -167,6 +171,13 @@ private:
            function_.isConstant(function_.operand(value, 1));
   }
 
+  /// A constant is added to a block parameter, which may share a bundle with the sum.
+  bool isStep(Value value) const {
+    const Node &node = function_[value];
+    return node.op == Op::Add && node.block && function_.isConstant(function_.operand(value, 1)) &&
+           function_[function_.operand(value, 0)].op == Op::Parameter;
+  }
+
   /// The block that the node should go to. `home` dominates all its uses. `isMemoryFinal` says that nothing
   /// later in the node's block orders memory, so that a load may sink into a direct successor.
   BlockId destination(Value value, BlockId home, bool isMemoryFinal) const {
@@ -191,6 +202,8 @@ private:
         noteUse(argument, block);
         if (leadsBack && isIncrement(argument))
           increments_.push_back(argument);
+        else if (isStep(argument))
+          steps_.push_back(argument);
       }
     }
     bool isMemoryFinal = true;
@@ -253,12 +266,35 @@ private:
     std::rotate(from, from + 1, user);
   }
 
+  /// Moves the sum below the instructions that still use the old value, as far as its own users allow. Those
+  /// that add another constant to it will be addresses, and use it where they are absorbed.
+  void delayPastOldValue(Value step) {
+    if (!function_[step].block)
+      return;
+    std::span<Value> code = reorderableCode(function_, function_[step].block);
+    code = code.last(std::min<size_t>(code.size(), maxIncrementDistance));
+    const auto from = std::ranges::find(code, step);
+    if (from == code.end())
+      return;
+    const Value old = function_.operand(step, 0);
+    const auto isOld = [&](Value value) {
+      return value == old || (isStep(value) && function_.operand(value, 0) == old);
+    };
+    auto last = from;
+    for (auto next = from + 1;
+         next < code.end() - 1 && std::ranges::count(function_.operands(*next), step) == 0; ++next)
+      if (!has(function_[*next].op, OpInfo::Compares) &&
+          std::ranges::any_of(function_.operands(*next), isOld))
+        last = next;
+    std::rotate(from, from + 1, last + 1);
+  }
+
   Abilities abilities_{target_, function_};
   Builder builder_;
   BlockEditor editor_{function_};
   IdVector<Value, BlockId> homes_; ///< For each value, a block that dominates the uses seen so far.
   std::vector<Arrival> arrivals_;
-  std::vector<Value> increments_;
+  std::vector<Value> increments_, steps_;
 };
 
 } // namespace
