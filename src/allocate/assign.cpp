@@ -67,13 +67,18 @@ void Assigner::fillChoice(Choice &choice, unsigned registerClass, RegisterSet re
 void Assigner::chooseRegisters() {
   const FrameShape frame(target_, function_);
   const Machine &machine = target_.machine();
+  // Inline assembly may make a call without saying so.
+  const bool mayUseLink = machine.allocatesLinkRegister && function_.assemblies.empty() &&
+                          !function_.attributes.callsReturnsTwice;
   reservedForFrame_ = {};
-  for (const Register reg :
-       {frame.hasFramePointer ? machine.framePointer : Register::None,
-        frame.hasBasePointer ? machine.basePointer : Register::None, machine.linkRegister})
+  for (const Register reg : {frame.hasFramePointer ? machine.framePointer : Register::None,
+                             frame.hasBasePointer ? machine.basePointer : Register::None,
+                             mayUseLink ? Register::None : machine.linkRegister})
     if (reg != Register::None)
       reservedForFrame_.insert(reg);
-  const RegisterSet preserved = target_.conventions[function_.signature.convention].preserved;
+  RegisterSet preserved = target_.conventions[function_.signature.convention].preserved;
+  if (mayUseLink)
+    preserved.insert(machine.linkRegister);
   const size_t classCount = target_.registerClasses.size();
   choiceCount_ = 2 * classCount;
   paidFor = {};

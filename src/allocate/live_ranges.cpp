@@ -245,6 +245,11 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
       commuteForTie(instruction, number);
     if (!form.shortForms.empty())
       wishes = wishesOf(function_[instruction], form);
+  } else if (const Machine &machine = target_.machine();
+             op == Op::Move && machine.allocatesLinkRegister &&
+             function_.operand(instruction, 1) == Value::of(machine.linkRegister)) {
+    for (Point point = 0; point <= readPoint(number); ++point) // The return address is still there.
+      occupancy.fix(machine.linkRegister, point);
   }
   Value tiedInput;
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {

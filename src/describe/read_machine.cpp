@@ -25,6 +25,10 @@ public:
     readState(source_, description_);
     readBankAndMask(machine);
     readConventions(source_, description_);
+    for (const Convention &convention : tables_.conventions)
+      if (const Machine &read = tables_.machines[0];
+          read.allocatesLinkRegister && convention.preserved.contains(read.linkRegister))
+        source_.fail(machine, "a call overwrites its linkRegister; remove that from the preserved registers");
     readSettings(source_, description_);
   }
 
@@ -229,6 +233,10 @@ private:
     machine.framePointer = source_.registerOf(source_.child(record, "framePointer"));
     machine.basePointer = source_.optionalRegister(record, "basePointer");
     machine.linkRegister = source_.optionalRegister(record, "linkRegister");
+    machine.allocatesLinkRegister = source_.flag(record, "allocatesLinkRegister");
+    if (machine.allocatesLinkRegister && (machine.linkRegister == Register::None ||
+                                          source_.flag(source_.child(record, "linkRegister"), "reserved")))
+      source_.fail(record, "allocatesLinkRegister needs a linkRegister that is not reserved");
     machine.scratch = source_.optionalRegister(record, "scratchRegister");
     machine.exceptionRegisters[0] = source_.optionalRegister(record, "exceptionRegister");
     machine.exceptionRegisters[1] = source_.optionalRegister(record, "exceptionSelectorRegister");

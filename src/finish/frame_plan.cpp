@@ -55,6 +55,9 @@ void FramePlan::survey() {
   for (const Register reg : function_.resultRegisters)
     preserved.erase(reg);
   written_ = function_.attributes.savesAllRegisters ? preserved : RegisterSet();
+  RegisterSet link;
+  if (machine_.allocatesLinkRegister)
+    link.insert(machine_.linkRegister);
   hasCalls_ = false;
   references_.assign(function_.stackObjects.size(), 0);
   refersToStack.assign(function_.blocks.size(), false);
@@ -87,7 +90,7 @@ void FramePlan::survey() {
     // Code that reads the stack pointer may put the value back later, so it must always see the same frame.
     const bool namesStackPointer = named.contains(machine_.stackPointer);
     // A callee-saved register that is named at all has been written, since nothing reads the caller's value.
-    named = named & preserved;
+    named = named & (preserved | link);
     written_ = written_ | named;
     hasCalls_ |= calls;
     if (calls || namesStackPointer || refersToStack[block] || !named.empty())
@@ -153,7 +156,7 @@ void FramePlan::chooseSavedRegisters() {
     save(machine_.framePointer);
   if (shape->hasBasePointer)
     save(machine_.basePointer);
-  if (hasCalls_ && !pushesReturnAddress && !savesRecord)
+  if (!pushesReturnAddress && !savesRecord && (hasCalls_ || written_.contains(machine_.linkRegister)))
     save(machine_.linkRegister);
   for (const Register reg : RegisterSet(written_))
     save(reg);

@@ -97,7 +97,8 @@ Register CallSelector::tailCallRegister(const Convention &convention, std::span<
   const RegisterClass &registers = target_.registerClasses[target_.registerClassOf(pointer_)];
   const Op jump = target_.machine().indirectJump;
   for (const Register reg : registers.allocationOrder.of(target_.registerLists))
-    if (!convention.preserved.contains(reg) && std::ranges::count(pairs, Value::of(reg)) == 0 &&
+    if (!convention.preserved.contains(reg) && reg != target_.machine().linkRegister &&
+        std::ranges::count(pairs, Value::of(reg)) == 0 &&
         (jump == noForm || target_.takes(target_.slots[target_.form(jump).slots.first], reg)))
       return reg;
   throw CompileError("no register is left for the target of a tail call");

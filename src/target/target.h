@@ -74,6 +74,7 @@ struct Machine {
   Register stackPointer, framePointer;
   Register basePointer;           ///< For a frame that is both over-aligned and of varying size.
   Register linkRegister;          ///< None if a call pushes the return address.
+  bool allocatesLinkRegister;     ///< It holds values too, between calls.
   Register scratch;               ///< Reserved, if any, for offsets that no instruction can hold.
   Register exceptionRegisters[2]; ///< In which a landing pad gets the exception and its selector.
   int32_t stackGuardOffset; ///< Of the stack protector's value from the thread pointer; -1 for a variable.

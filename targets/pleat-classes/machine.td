@@ -94,6 +94,7 @@ class Machine<string machineName> {
   Register framePointer;
   Register basePointer = ?;
   Register linkRegister = ?;
+  bit allocatesLinkRegister = false;
   Register scratchRegister = ?;
   Register exceptionRegister = ?;
   Register exceptionSelectorRegister = ?;

@@ -15,6 +15,7 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let framePointer = X8;
   let basePointer = X9;
   let linkRegister = X1;
+  let allocatesLinkRegister = true;
   let scratchRegister = X6;
   let zeroRegister = X0;
   let exceptionRegister = X10;

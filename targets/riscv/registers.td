@@ -39,13 +39,13 @@ defvar names = !listconcat(["zero", "ra", "sp", "gp", "tp"], Names<"t", 0, 2>.it
 foreach n = 0...31 in
   def X#n : Register<[names[n]], n> {
     // t1 is the scratch register, since `tail` overwrites it anyway.
-    let reserved = !or(!lt(n, 5), !eq(n, 6));
+    let reserved = !and(!ne(n, 1), !or(!lt(n, 5), !eq(n, 6)));
   }
 defvar savedNumbers = [8, 9] # !range(18, 28);
 
 // The ABI and the comparisons want a 32-bit value sign-extended, and the instructions that end in W make it so.
 def General : RegisterClass<xlen.width, integers,
-                            Numbered<"X", !listconcat(!range(10, 18), [5, 7], !range(28, 32), savedNumbers, [0, 1, 2, 3, 4, 6])>.registers> {
+                            Numbered<"X", !listconcat(!range(10, 18), [5, 7], !range(28, 32), [1], savedNumbers, [0, 2, 3, 4, 6])>.registers> {
   let spillTypes = [xlen];
   let signExtendedTypes = !if(is64, [i32], []<Type>);
 }
