@@ -27,6 +27,10 @@ foreach type = wholes in {
   def : Rule<(and (lshr type:$x, AnyNumber<type>:$n), ones:$mask), [(SRLI (SLLI $x, (sub zeros, $n)), zeros)]> {
     let onlyIf = (ule $n, (ctlz $mask));
   }
+  foreach wide = wholes in
+    def : Rule<(zext wide, (trunc i16, (lshr type:$x, AnyNumber<type>:$n))), [(SRLI (SLLI $x, (sub !sub(top, 16), $n)), !sub(top, 16))]> {
+      let onlyIf = (ule $n, !sub(type.width, 16));
+    }
   // A field that goes to another place, and a mask that andi holds once it is moved down.
   def : Rule<(and (lshr type:$x, AnyNumber<type>:$n), AnyNumber<type>:$mask),
              [(SLLI (ANDI (SRLI $x, (add $n, (cttz $mask))), (lshr $mask, (cttz $mask))), (cttz $mask))]> {
@@ -44,6 +48,7 @@ foreach type = wholes in {
 def : Rule<(and (lshr i32:$x, AnyNumber<i32>:$n), Immediate<i32, 11, false>:$mask), [(ANDI (SRLI $x, $n), $mask)]> {
   let onlyIf = (and (ule $n, (ctlz $mask)), (ugt $mask, 1));
 }
+def : Rule<(trunc i8, (lshr i32:$x, AnyNumber<i32>:$n)), [(SRLI $x, $n)]> { let onlyIf = (ule $n, 24); }
 def : Rule<(and i64:$x, 0xffffffff00000000), [(SLLI (SRLI $x, 32), 32)]>;
 def : Rule<(trunc i32, (lshr i64:$x, 32)), [(SRAI $x, 32)]>;
 def : Rule<(ashr (trunc i32, i64:$x), Count<i32>:$n), [(Named<"SRAIW">.it $x, $n)]>;
