@@ -28,9 +28,6 @@ class AtomicAccess<Type accessed, int aqrl> {
 class Amo<AtomicAccess access, bits<5> funct5, dag stored>
     : Base<NAME, 0x2f, access.funct3, (ops access.r:$rd, access.r:$rs2, access.memory:$address), "$rd, $rs2, $address",
            [(set $rd, $address), (set $address, stored), (atomic)]> {
-  bits<5> rd;
-  bits<5> rs2;
-  bits<5> address_base;
   let encoding{31-27} = funct5;
   let encoding{26-25} = access.order;
   let encoding{24-15} = {rs2, address_base};
@@ -50,7 +47,6 @@ class CompareAndSwap<AtomicAccess lr, AtomicAccess sc, string given>
   bits<5> failed;
   bits<5> value;
   bits<5> expected;
-  bits<5> address_base;
   bits<2> lrOrder = lr.order;
   bits<2> scOrder = sc.order;
   bits<3> size = lr.funct3;

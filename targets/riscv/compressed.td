@@ -167,26 +167,22 @@ def C_EBREAK : Compressed<"C_EBREAK", 2, 4, (ops), "", []> {
   let isAssemblyOnly = true;
 }
 
-// A branch that skips c.mv, or c.li of 0. `bytes` is the size of the branch.
-class ShortChoice<dag operandList, string branch, Operation test, dag right, bit clears, int bytes>
+// A branch that skips c.mv, or c.li of 0.
+class ShortChoice<dag operandList, string branch, Operation test, dag right, bit clears>
     : Sequence<!con(operandList, !if(clears, (ops), (ops NotZero:$rs))),
                [branch # ", 1f", !if(clears, "c.li $rd, 0", "c.mv $rd, $rs"), "1:"],
                [(set $rd, (select (test $rs1, right), !if(clears, (xlen 0), (or $rs, 0)), $rd))], 2> {
-  bits<5> rd;
-  bits<5> rs1;
-  bits<5> rs2;
-  bits<5> rs;
   bits<16> copy = !if(clears, {0b0100, rd, 0b0000001}, {0b1000, rd, rs, 0b10});
   let features = [Zca];
   let isShortForm = true;
 }
 multiclass ShortChoices<Operation test, bits<3> funct3, string skip> {
   foreach clears = [0, 1] in {
-    def !if(clears, "_LI", "_MV") : ShortChoice<(ops NotZero:$rd, X:$rs1, X:$rs2), skip # " $rs1, $rs2", test, (or $rs2, 0), clears, 4> {
+    def !if(clears, "_LI", "_MV") : ShortChoice<(ops NotZero:$rd, X:$rs1, X:$rs2), skip # " $rs1, $rs2", test, (or $rs2, 0), clears> {
       bits<48> encoding = {copy, 0b0000000, rs2, rs1, funct3{2-1}, !not(funct3{0}), 0b00110, 0b1100011};
     }
     if !lt(funct3, 2) then
-      def !if(clears, "Z_LI", "Z_MV") : ShortChoice<(ops NotZero:$rd, Popular:$rs1), "c." # skip # "z $rs1", test, (xlen 0), clears, 2> {
+      def !if(clears, "Z_LI", "Z_MV") : ShortChoice<(ops NotZero:$rd, Popular:$rs1), "c." # skip # "z $rs1", test, (xlen 0), clears> {
         bits<32> encoding = {copy, 0b11, !not(funct3{0}), 0b000, rs1{2-0}, 0b00100, 0b01};
       }
   }

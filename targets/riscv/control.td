@@ -4,8 +4,6 @@
 multiclass Branch<Operation test, bits<3> funct3, string skip> {
   def "" : Base<NAME, 0x63, funct3, (ops X:$rs1, X:$rs2, Distance<12>:$target), "$rs1, $rs2, $target",
                 [(when (test $rs1, $rs2), (jump $target))]> {
-    bits<5> rs1;
-    bits<5> rs2;
     bits<12> target;
     let encoding{31-15} = {target{11}, target{9-4}, rs2, rs1};
     let encoding{11-7} = {target{3-0}, target{10}};
@@ -13,10 +11,6 @@ multiclass Branch<Operation test, bits<3> funct3, string skip> {
   // The base set has no conditional move, so a branch skips a copy.
   def _MV : Sequence<(ops X:$rd, X:$rs1, X:$rs2, X:$rs), [skip # " $rs1, $rs2, 1f", "mv $rd, $rs", "1:"],
                      [(set $rd, (select (test $rs1, $rs2), $rs, $rd))], 2> {
-    bits<5> rd;
-    bits<5> rs1;
-    bits<5> rs2;
-    bits<5> rs;
     bits<64> encoding = {0b000000000000, rs, 0b000, rd, 0b0010011,
                          0b0000000, rs2, rs1, funct3{2-1}, !not(funct3{0}), 0b01000, 0b1100011};
     let features = [WithoutZicond];
@@ -61,7 +55,6 @@ def CALL : FarJump<"call $target", (call $target), 1, 1>;
 // A jump through ra or t0 would tell the processor's predictor that it is a return.
 def JumpRegister : RegisterAmong<!listremove(General.registers, [X0, X1, X5]), X>;
 class ToRegister<dag statement, bits<5> link> : Base<NAME, 0x67, 0, (ops JumpRegister:$rs1), "$rs1", [statement]> {
-  bits<5> rs1;
   let encoding{19-15} = rs1;
   let encoding{11-7} = link;
 }

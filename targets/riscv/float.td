@@ -60,9 +60,6 @@ class FloatUnary<Precision p, int funct5, int rs2, int funct3, dag result, Regis
     : Unary<OP_FP, funct3, !or(!shl(funct5, 7), !shl(p.format, 5), rs2), result, to, from>;
 class Fused<Precision p, int opcode, dag result>
     : ToRd<NAME, opcode, dynamic, (ops p.r:$rd, p.r:$rs1, p.r:$rs2, p.r:$rs3), "$rs1, $rs2, $rs3", result> {
-  bits<5> rs1;
-  bits<5> rs2;
-  bits<5> rs3;
   bits<2> format = p.format;
   let encoding{31-15} = {rs3, format, rs2, rs1};
 }
@@ -73,10 +70,7 @@ class QuietTest<Precision p, string mnemonic, Operation test, bits<3> funct3>
                ["frflags $flags", mnemonic # !tolower(p.name) # " $rd, $rs1, $rs2", "fsflags $flags",
                 "feq." # !tolower(p.name) # " zero, $rs1, $rs2"],
                [(set $rd, (zext i64, (test $rs1, $rs2))), (set $flags, (undefined))]> {
-  bits<5> rd;
   bits<5> flags;
-  bits<5> rs1;
-  bits<5> rs2;
   bits<2> format = p.format;
   bits<128> encoding = {0b10100, format, rs2, rs1, 0b010000001010011, 0b000000000001, flags, 0b001000001110011,
                         0b10100, format, rs2, rs1, funct3, rd, 0b1010011, 0b00000000000100000010, flags, 0b1110011};
@@ -85,10 +79,6 @@ class QuietTest<Precision p, string mnemonic, Operation test, bits<3> funct3>
 class SignInjectionIf<Precision p>
     : Sequence<(ops p.r:$rd, X:$rs, p.r:$rs1, p.r:$rs2), ["beqz $rs, 1f", "fsgnj." # !tolower(p.name) # " $rd, $rs1, $rs2", "1:"],
                [(set $rd, (select (ne $rs, 0), (copysign $rs1, $rs2), $rd))], 2> {
-  bits<5> rd;
-  bits<5> rs;
-  bits<5> rs1;
-  bits<5> rs2;
   bits<2> format = p.format;
   bits<64> encoding = {0b00100, format, rs2, rs1, 0b000, rd, 0b1010011, 0b000000000000, rs, 0b000010001100011};
 }
@@ -164,7 +154,6 @@ multiclass FloatField<string name, int csr, State state, int mask> {
     let encoding{31-20} = csr;
   }
   def _WRITE : Base<"fs" # name, SYSTEM, 1, (ops X:$rs1), "$rs1", [(set state, (and (trunc i32, $rs1), mask))]> {
-    bits<5> rs1;
     let encoding{31-20} = csr;
     let encoding{19-15} = rs1;
   }

@@ -56,11 +56,8 @@ foreach pair = [[0, 0x0b], [1, 0x2b], [2, 0x5b], [3, 0x7b]] in
 //===--- Instructions that only assembly uses ---===//
 
 // `fixed` has the bits that no operand fills.
-class Fields<string text, dag operandList, bits<32> fixed> : Instruction<operandList, text, []> {
+class Fields<string text, dag operandList, bits<32> fixed> : Instruction<operandList, text, []>, RegisterFields {
   bits<32> encoding = fixed;
-  bits<5> rd;
-  bits<5> rs1;
-  bits<5> rs2;
   bits<20> imm;
   bits<3> funct3;
   bits<7> opcode;

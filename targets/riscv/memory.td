@@ -33,7 +33,6 @@ let isAssemblyOnly = true in {
   def : HighPart<"auipc", 0x17, [PcHigh, GotHigh, ThreadOffsetHigh, VariableHigh]>;
   def : Sequence<(ops X:$rd, SymbolOnly<[ThreadBase]>:$symbol),
                  ["lui $rd, %tprel_hi($symbol)", "add $rd, $rd, tp, %tprel_add($symbol)"], [(set $rd, $symbol)]> {
-    bits<5> rd;
     bits<64> encoding = {0b0000000, 0b00100, rd, 0b000, rd, 0b0110011, 0b00000000000000000000, rd, 0b0110111};
   }
 }

@@ -65,7 +65,6 @@ foreach type = wholes in {
   def : Rule<(add type:$x, AnyNumber<type>:$n), [(addition (ADDI $x, part), (sub $n, part))]> {
     let onlyIf = (ule (add $n, 4096), 8190);
   }
-  def : Rule<(sub type:$x, 1), [(addition $x, -1)]>;
   def : Rule<(mul type:$x, PowerPlus<type, 1>:$n), [(add (shl $x, (cttz (sub $n, 1))), $x)]>;
   def : Rule<(mul type:$x, PowerPlus<type, -1>:$n), [(sub (shl $x, (cttz (add $n, 1))), $x)]>;
   def : Expansion<(saddo type:$x, type:$y), [(ne (zext type, (slt (add $x, $y), $x)), (lshr $y, !sub(type.width, 1)))]>;
