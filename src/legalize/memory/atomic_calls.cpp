@@ -24,8 +24,12 @@ constexpr std::pair<AtomicKind, SizedNames> sizedUpdates[] = {
 /// Empty if the library has no function for this size and alignment.
 std::string_view sizedName(Legalizer &core, const SizedNames &names, Type type, AccessFacts facts) {
   const unsigned bytes = type.bytes(), index = std::countr_zero(bytes);
+  // Unless the convention says where a pair goes, the front end may be the one to pad before it.
+  const Convention &convention =
+      core.target.conventions[core.target.defaultConvention(core.can().features())];
+  const unsigned words = convention.alignsPairs || !convention.splitsIntegers ? 2 : 1;
   const bool isSized = std::has_single_bit(bytes) && index < names.size() && facts.alignment() >= bytes &&
-                       bytes <= 2 * core.pointer().bytes();
+                       bytes <= words * core.pointer().bytes();
   return isSized ? names[index] : std::string_view();
 }
 
