@@ -22,7 +22,8 @@ uint8_t bindingOf(const Symbol &symbol) {
 ElfSymbol describe(const Symbol &symbol) {
   constexpr uint8_t visibilities[] = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
   const uint8_t type = symbol.threadLocal == ThreadLocalModel::None ? STT_NOTYPE : STT_TLS;
-  return {.name = symbol.name,
+  // A block's label has a symbol of the module or a local one, depending on how the module was read.
+  return {.name = symbol.kind == Symbol::Kind::Label ? labelName : std::string_view(symbol.name),
           .binding = bindingOf(symbol),
           .type = type,
           .visibility = visibilities[static_cast<unsigned>(symbol.visibility)],
