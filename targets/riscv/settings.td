@@ -4,9 +4,8 @@ multiclass Processors<list<string> all, list<Feature> features> {
   foreach name = all in
     def : Processor<name, features>;
 }
-class Implying<string names, list<Feature> features> : HonouredSetting<"target feature", names, "include extensions that Pleat knows"> {
-  let implies = features;
-}
+class Implying<string names, list<Feature> features>
+    : HonouredSetting<"target feature", names, "include extensions that Pleat knows"> { let implies = features; }
 class Unwanted<string names, string why> : RefusedSetting<"target feature", names, why> { let idleValues = ["-"]; }
 
 def : HarmlessSetting<"target feature", "i, h, 32bit, 64bit, s*, x*, z*, experimental*", "permit instructions that Pleat does not choose">;

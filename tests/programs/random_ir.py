@@ -102,6 +102,10 @@ def check(pleat: Path, machine: Machine, processors: list[str], seeds: range, fo
             and not harness.attempt(name, lambda steps: reference(folds=True)(steps))):
         print(f"seed {seeds.start}: llc is wrong, and Pleat agrees with the constant folder", flush=True)
         return Verdict.EXCUSED
+    if failure and len(seeds) == 1 and machine.bare_libraries and not harness.attempt(name, lambda steps: compare_digests(
+            compiler, machine, digests(toolchain.llc("-O1", processor), machine, machine, seeds, folder, steps), seeds, folder, steps)):
+        print(f"seed {seeds.start}: the C libraries differ, and Pleat agrees with llc's build for this machine", flush=True)
+        return Verdict.EXCUSED
     return failure
 
 

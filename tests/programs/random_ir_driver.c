@@ -37,6 +37,9 @@ static double edge_float(void) {
   return next() % 3 ? magnitude : -magnitude;
 }
 
+// RISC-V's conversion drops the sign of a NaN, and the inputs must be the same on every machine.
+static float narrow(double value) { return copysignf((float)value, signbit(value) ? -1.0F : 1.0F); }
+
 // Small, a power of two, just below one, the opposite of one of those, or anything.
 static void edge_integer(unsigned char *bytes, unsigned size) {
   const unsigned style = next() % 5, bit = next() % 3 ? next() % (8 * size) : 8 * size - 1;
@@ -53,7 +56,7 @@ static void fill(unsigned char *slot, unsigned style) {
   const unsigned size = style == 6 ? sizeof(float) : style == 7 ? sizeof(double) : 1u << style;
   for (unsigned char *element = slot; element < slot + SLOT_BYTES; element += size) {
     if (style == 6)
-      memcpy(element, &(float){edge_float()}, size);
+      memcpy(element, &(float){narrow(edge_float())}, size);
     else if (style == 7)
       memcpy(element, &(double){edge_float()}, size);
     else
