@@ -1,31 +1,25 @@
 // F and D: floating point.
 
-// Single or double precision. `format` is its number in an encoding.
-class Precision<string letter, Type float, Type itsBits, int number, Feature needed> {
-  string name = letter;
-  Type type = float;
-  Type integer = itsBits;
-  RegisterOperand r = RegisterOperand<Floating, float, OnesUpper>;
-  int format = number;
-  Feature feature = needed;
-  int fraction = !if(number, 52, 23);
-  int one = !shl(!if(number, 1023, 127), fraction);
+// Single or double precision, by its number in an encoding.
+class Precision<bit isDouble> {
+  string name = !if(isDouble, "D", "S");
+  Type type = !if(isDouble, f64, f32);
+  Type integer = !if(isDouble, i64, i32);
+  RegisterOperand r = RegisterOperand<Floating, type, OnesUpper>;
+  int format = isDouble;
+  int fraction = !if(isDouble, 52, 23);
+  int one = !shl(!if(isDouble, 1023, 127), fraction);
   int infinity = !or(one, !shl(one, 1));
   int nan = !or(infinity, !srl(infinity, 1));
 }
-def Single : Precision<"S", f32, i32, 0, F>;
-def Double : Precision<"D", f64, i64, 1, D>;
+def Single : Precision<false>;
+def Double : Precision<true>;
 class PowerOfTwo<Precision p, int exponent> { dag it = (p.type !add(p.one, !shl(exponent, p.fraction))); }
 
-// The values of the field rm. The last takes the mode from frm.
-class Rounding<string suffix, int rm, Operation toIntegral> {
-  string name = suffix;
-  int number = rm;
-  Operation op = toIntegral;
-}
+// The rounding modes, by their numbers in the field rm. After them comes the mode in frm, whose number is 7.
 defvar dynamic = 7;
-defvar roundings = [Rounding<"_RNE", 0, roundeven>, Rounding<"_RTZ", 1, ftrunc>, Rounding<"_RDN", 2, floor>,
-                    Rounding<"_RUP", 3, ceil>, Rounding<"_RMM", 4, round>, Rounding<"", dynamic, rint>];
+defvar modeNames = ["_RNE", "_RTZ", "_RDN", "_RUP", "_RMM", "", ""];
+defvar roundings = [roundeven, ftrunc, floor, ceil, round, rint, nearbyint];
 
 // A value that does not fit becomes the nearest integer that does, and a NaN becomes the greatest.
 class Saturated<Precision p, Type integer, bit isSigned, Operation toIntegral> {
@@ -63,7 +57,6 @@ class Fused<Precision p, int opcode, dag result>
   bits<2> format = p.format;
   let encoding{31-15} = {rs3, format, rs2, rs1};
 }
-
 // flt and fle raise invalid for a quiet NaN too. This undoes what they raise, and lets feq raise what a quiet test does.
 class QuietTest<Precision p, string mnemonic, Operation test, bits<3> funct3>
     : Sequence<(ops X:$rd, X:$flags, p.r:$rs1, p.r:$rs2),
@@ -74,6 +67,7 @@ class QuietTest<Precision p, string mnemonic, Operation test, bits<3> funct3>
   bits<2> format = p.format;
   bits<128> encoding = {0b10100, format, rs2, rs1, 0b010000001010011, 0b000000000001, flags, 0b001000001110011,
                         0b10100, format, rs2, rs1, funct3, rd, 0b1010011, 0b00000000000100000010, flags, 0b1110011};
+  let floatUnit = Fcsr;
   let cost = 116;
 }
 class SignInjectionIf<Precision p>
@@ -84,7 +78,7 @@ class SignInjectionIf<Precision p>
 }
 
 foreach p = [Single, Double] in
-  let features = [p.feature] in {
+  let features = [!if(p.format, D, F)] in {
     defvar f = "_" # p.name;
     defvar size = !if(p.format, "D", "W");
     def FL#size : Load<LOAD_FP, !add(2, p.format), Memory<Offset, p.type>, (bitcast p.type, $address), p.r>;
@@ -100,10 +94,8 @@ foreach p = [Single, Double] in
     def FSGNJ_IF#f : SignInjectionIf<p>;
     def FCLASS#f : FloatUnary<p, 0x1c, 0, 1, ClassBit<p>.it, X>;
 
-    let floatUnit = Fcsr in {
-      def FLT_QUIET#f : QuietTest<p, "flt.", folt, 1>;
-      def FLE_QUIET#f : QuietTest<p, "fle.", fole, 0>;
-    }
+    def FLT_QUIET#f : QuietTest<p, "flt.", folt, 1>;
+    def FLE_QUIET#f : QuietTest<p, "fle.", fole, 0>;
     let floatUnit = Fcsr, cost = 44 in {
       def FADD#f : FloatBinary<p, 0x00, dynamic, (fadd $rs1, $rs2)>;
       def FSUB#f : FloatBinary<p, 0x01, dynamic, (fsub $rs1, $rs2)>;
@@ -130,11 +122,10 @@ foreach p = [Single, Double] in
         // A conversion that is always exact has 0 in its field rm.
         def FCVT#f#_#kind : FloatUnary<p, 0x1a, n, !if(!and(p.format, !lt(n, 2)), 0, dynamic),
                                        (toFloat p.type, (trunc integer, $rs1)), p.r, X>;
-        foreach mode = roundings in
-          def FCVT_#kind#f#mode.name
-              : FloatUnary<p, 0x18, n, mode.number, (sext i64, Saturated<p, integer, !eq(toFloat, sitofp), mode.op>.it), X> {
-            let syntax = !tolower("fcvt." # kind # "." # p.name # " $rd, $rs1" # !subst("_", ", ", mode.name));
-          }
+        foreach mode = 0...5 in
+          let syntax = !tolower("fcvt." # kind # "." # p.name # " $rd, $rs1" # !subst("_", ", ", modeNames[mode])) in
+          def FCVT_#kind#f#!strconcat("", modeNames[mode]) : FloatUnary<p, 0x18, n, !if(!lt(mode, 5), mode, dynamic),
+              (sext i64, Saturated<p, integer, !eq(toFloat, sitofp), roundings[mode]>.it), X>;
       }
     }
   }
@@ -158,10 +149,8 @@ multiclass FloatField<string name, int csr, State state, int mask> {
     let encoding{19-15} = rs1;
   }
 }
-let features = [F] in {
-  defm FFLAGS : FloatField<"flags", 1, Fflags, 0x1f>;
-  defm FRM : FloatField<"rm", 2, Frm, 7>;
-}
+let features = [F] in defm FFLAGS : FloatField<"flags", 1, Fflags, 0x1f>;
+let features = [F] in defm FRM : FloatField<"rm", 2, Frm, 7>;
 
 //===--- Rules ---===//
 
@@ -175,6 +164,7 @@ def : Rule<(store UpperOfSingle:$c, i64:$address), [(store (bitcast i32, $c), $a
 def : Rule<(store (f64 0), i64:$address), [(store (i64 0), $address)]> { let features = [D]; }
 
 class At<string name, Precision p, string mode = ""> : Named<name # "_" # p.name # mode>;
+class Rounded<Precision p, Operation toIntegral> { dag it = (toIntegral p.type:$x); }
 class FloatIntrinsic<Precision p, string name, dag parameters, dag step>
     : Intrinsic<"llvm." # name # ".f" # p.type.width, parameters, [step]>;
 foreach p = [Single, Double] in {
@@ -189,8 +179,8 @@ foreach p = [Single, Double] in {
     defvar signed = !if(!eq(integer, i32), "FCVT_W", "FCVT_L");
     foreach convert = [fptosi, fptoui] in {
       defvar name = signed # !if(!eq(convert, fptoui), "U", "");
-      foreach mode = roundings in
-        def : Rule<(convert integer, (mode.op t:$x)), [(At<name, p, mode.name>.it $x)]>;
+      foreach mode = 0...5 in
+        def : Rule<(convert integer, Rounded<p, roundings[mode]>.it), [(At<name, p, modeNames[mode]>.it $x)]>;
       def : FloatIntrinsic<p, !cast<string>(convert) # ".sat.i" # integer.width, (ops t:$x),
                            (AND (At<name, p, "_RTZ">.it $x), (SUB 0, isNumber))>;
     }
@@ -202,9 +192,10 @@ foreach p = [Single, Double] in {
 
   // A float with no bit below its point is integral already. fmin only makes a NaN quiet.
   defvar quieted = (At<"FMIN", p>.it $x, $x);
-  foreach mode = roundings # [Rounding<"", dynamic, nearbyint>] in
-    def : Rule<(mode.op t:$x), [(At<"FSGNJ_IF", p>.it quieted, (At<"FLT", p>.it (fabs $x), PowerOfTwo<p, p.fraction>.it),
-                                 (Named<"FCVT_" # p.name # "_L">.it (At<"FCVT_L", p, mode.name>.it $x)), $x)]>;
+  foreach mode = 0...6 in
+    def : Rule<Rounded<p, roundings[mode]>.it,
+               [(At<"FSGNJ_IF", p>.it quieted, (At<"FLT", p>.it (fabs $x), PowerOfTwo<p, p.fraction>.it),
+                 (Named<"FCVT_" # p.name # "_L">.it (At<"FCVT_L", p, modeNames[mode]>.it $x)), $x)]>;
   def : FloatIntrinsic<p, "canonicalize", (ops t:$x), quieted>;
   def : FloatIntrinsic<p, "minimumnum", (ops t:$x, t:$y), (At<"FMIN", p>.it $x, $y)>;
   def : FloatIntrinsic<p, "maximumnum", (ops t:$x, t:$y), (At<"FMAX", p>.it $x, $y)>;

@@ -1,4 +1,5 @@
-// What descriptions.py compiles for a machine with no operating system: loads of each width, wide arithmetic and a switch.
+// What descriptions.py compiles for a machine with no operating system: loads of each width, wide arithmetic
+// and a switch.
 int printf(const char *, ...);
 
 static short samples[64];

@@ -20,8 +20,10 @@ OPAQUE static void showDouble(double value) {
 // A float that is not boxed would arrive as a NaN.
 OPAQUE static void showFloat(float value) { showDouble(value); }
 
-int toInt32f32(float) __asm__("llvm.fptosi.sat.i32.f32"), toInt32f64(double) __asm__("llvm.fptosi.sat.i32.f64");
-long toInt64f32(float) __asm__("llvm.fptosi.sat.i64.f32"), toInt64f64(double) __asm__("llvm.fptosi.sat.i64.f64");
+int toInt32f32(float) __asm__("llvm.fptosi.sat.i32.f32"),
+    toInt32f64(double) __asm__("llvm.fptosi.sat.i32.f64");
+long toInt64f32(float) __asm__("llvm.fptosi.sat.i64.f32"),
+    toInt64f64(double) __asm__("llvm.fptosi.sat.i64.f64");
 unsigned toUnsigned32f32(float) __asm__("llvm.fptoui.sat.i32.f32"),
     toUnsigned32f64(double) __asm__("llvm.fptoui.sat.i32.f64");
 long toUnsigned64f32(float) __asm__("llvm.fptoui.sat.i64.f32"),
@@ -52,9 +54,10 @@ long toUnsigned64f32(float) __asm__("llvm.fptoui.sat.i64.f32"),
 TESTS(float, f32, f, showFloat)
 TESTS(double, f64, , showDouble)
 
-static const double sizes[] = {0,      0x1p-1074,        0x1p-140, 0.49999999999999994, 0.5,    1.5,
-                               2.5,    0x1p23 - 0.5,     0x1p31,   0x1p32 - 0.5,        0x1p52 - 0.5,
-                               0x1p63, 0x1p64,           1e300,    __builtin_inf(),     __builtin_nan("")};
+static const double sizes[] = {
+    0,      0x1p-1074,    0x1p-140,        0.49999999999999994, 0.5,          1.5,
+    2.5,    0x1p23 - 0.5, 0x1p31,          0x1p32 - 0.5,        0x1p52 - 0.5, 0x1p63,
+    0x1p64, 1e300,        __builtin_inf(), __builtin_nan("")};
 enum { Count = 2 * sizeof sizes / sizeof sizes[0] };
 static double valueAt(int index) { return index % 2 ? -sizes[index / 2] : sizes[index / 2]; }
 
