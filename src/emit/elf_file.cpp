@@ -155,11 +155,24 @@ uint32_t ElfFile<Class>::addSymbol(const ElfSymbol &symbol, uint32_t sectionNumb
 
 template <class Class>
 void ElfFile<Class>::listSymbols(bool local) {
-  for (size_t index = 0; index < object_.symbols.size(); ++index)
-    if (const ElfSymbol &symbol = object_.symbols[ElfSymbolId(index)];
-        symbol.isListed && (symbol.binding == STB_LOCAL) == local)
-      symbolNumbers_[ElfSymbolId(index)] =
-          addSymbol(symbol, symbol.section ? sectionNumbers_[symbol.section] : 0);
+  std::vector<std::pair<std::pair<uint32_t, uint64_t>, size_t>> blockLabels;
+  for (size_t index = 0; index < object_.symbols.size(); ++index) {
+    const ElfSymbol &symbol = object_.symbols[ElfSymbolId(index)];
+    if (!symbol.isListed || (symbol.binding == STB_LOCAL) != local)
+      continue;
+    const uint32_t section = symbol.section ? sectionNumbers_[symbol.section] : 0;
+    if (symbol.isPrivate && symbol.name == blockLabelName && symbol.size == 0)
+      blockLabels.push_back({{section, symbol.value}, index});
+    else
+      symbolNumbers_[ElfSymbolId(index)] = addSymbol(symbol, section);
+  }
+  std::ranges::sort(blockLabels);
+  for (size_t position = 0; position < blockLabels.size(); ++position) {
+    const auto [place, index] = blockLabels[position];
+    if (position == 0 || blockLabels[position - 1].first != place)
+      addSymbol(object_.symbols[ElfSymbolId(index)], place.first);
+    symbolNumbers_[ElfSymbolId(index)] = symbols_.size() - 1;
+  }
 }
 
 template <class Class>

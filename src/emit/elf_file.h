@@ -14,6 +14,9 @@ using ElfSymbolId = Id<struct ElfSymbolTag>;
 
 /// The name that the labels which Pleat makes up all share.
 inline constexpr std::string_view labelName = "local";
+/// The label of a block whose address is taken. It is a symbol of the module or of its function, depending on
+/// how the module was read. So these are listed by their places, which gives the same file either way.
+inline constexpr std::string_view blockLabelName = "block";
 
 struct ElfSymbol {
   std::string_view name;

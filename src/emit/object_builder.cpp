@@ -22,8 +22,7 @@ uint8_t bindingOf(const Symbol &symbol) {
 ElfSymbol describe(const Symbol &symbol) {
   constexpr uint8_t visibilities[] = {STV_DEFAULT, STV_HIDDEN, STV_PROTECTED};
   const uint8_t type = symbol.threadLocal == ThreadLocalModel::None ? STT_NOTYPE : STT_TLS;
-  // A block's label has a symbol of the module or a local one, depending on how the module was read.
-  return {.name = symbol.kind == Symbol::Kind::Label ? labelName : std::string_view(symbol.name),
+  return {.name = symbol.kind == Symbol::Kind::Label ? blockLabelName : std::string_view(symbol.name),
           .binding = bindingOf(symbol),
           .type = type,
           .visibility = visibilities[static_cast<unsigned>(symbol.visibility)],

@@ -130,7 +130,7 @@ ElfSymbolId ObjectWriter::addLocal(const FunctionCode &code, const LocalSymbol &
   }
   ElfSymbolId &label = blockLabels_[{local.contents.first, local.contents.count}];
   if (!label)
-    label = addLabel();
+    label = object_.symbols.append({.name = blockLabelName, .isPrivate = true});
   return label;
 }
 
