@@ -83,12 +83,13 @@ unsigned RuleApplier::meritAsOverwritten(Value value) const {
 }
 
 /// If the rule overwrites one arm of a select that the other would suit better, inverts the select. The
-/// comparison must be part of the pattern.
+/// comparison must be a scalar one in the pattern, since its inverse is in no block's code.
 bool RuleApplier::exchangesArms(const Rule &rule, Value select, const Match &match) {
   const Step &last = target_.steps[rule.steps.end() - 1];
   const Value comparison = function_.operand(select, 0), ifTrue = function_.operand(select, 1),
               ifFalse = function_.operand(select, 2);
-  if (isGeneric(last.op) || match.covered.size() != 1 || !isIntegerComparison(function_[comparison].op) ||
+  if (isGeneric(last.op) || match.covered.size() != 1 || function_.typeOf(comparison) != i1 ||
+      match.covered[0] != comparison || !isIntegerComparison(function_[comparison].op) ||
       last.arguments.empty() ||
       target_.slots[target_.form(last.op).slots.first].role != Slot::Role::TiedOutput)
     return false;
