@@ -77,7 +77,8 @@ OPAQUE static Word touch(volatile void *object) {
   FRAME(varying##size, volatile Word third[6 + one], size, 1)                                                \
   FRAME(both##size, volatile Word third[6 + one], size, 8192)                                                \
   LEAF(size)
-#define SIZES(DO) DO(7) DO(190) DO(400) DO(1100) DO(1150) DO(1400) DO(2047) DO(2300) DO(2500) DO(4096) DO(33000) DO(300001)
+#define SIZES(DO)                                                                                            \
+  DO(7) DO(190) DO(400) DO(1100) DO(1150) DO(1400) DO(2047) DO(2300) DO(2500) DO(4096) DO(33000) DO(300001)
 SIZES(FRAMES)
 
 OPAQUE static int isChained(void *frame, void *returnAddress) {
@@ -99,7 +100,8 @@ int main(void) {
   if (++number, call)                                                                                        \
     return number;
 #define CALL(name) CHECK(name(one, one, one, one, one, one, one, one, one))
-#define CHECKS(size) CALL(plain##size) CALL(aligned##size) CALL(varying##size) CALL(both##size) CHECK(leaf##size())
+#define CHECKS(size)                                                                                         \
+  CALL(plain##size) CALL(aligned##size) CALL(varying##size) CALL(both##size) CHECK(leaf##size())
   SIZES(CHECKS)
   CHECK(chain())
   return 0;

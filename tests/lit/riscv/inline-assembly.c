@@ -9,8 +9,18 @@
 #include <assert.h>
 #include <unistd.h>
 
-#define LOADS(n) assert(({ long x; asm volatile("li %0, " #n : "=r"(x)); x; }) == (long)n)
-#define ADD(a, b) ({ long sum; asm("add%i2 %0, %z1, %2" : "=r"(sum) : "rJ"(a), "rI"(b)); sum; })
+#define LOADS(n)                                                                                             \
+  assert(({                                                                                                  \
+           long x;                                                                                           \
+           asm volatile("li %0, " #n : "=r"(x));                                                             \
+           x;                                                                                                \
+         }) == (long)n)
+#define ADD(a, b)                                                                                            \
+  ({                                                                                                         \
+    long sum;                                                                                                \
+    asm("add%i2 %0, %z1, %2" : "=r"(sum) : "rJ"(a), "rI"(b));                                                \
+    sum;                                                                                                     \
+  })
 
 int words[1024];
 long variable = 9;
@@ -38,7 +48,8 @@ __attribute__((noinline)) static void measure(void) {
   touch();
   touch();
   asm volatile(".Lsecond: auipc %0, 0\n.pushsection .rodata\n.p2align 2\n"
-               "distances: .word .Lsecond - .Lfirst, .Lsecond - .\n.popsection" : "=r"(second));
+               "distances: .word .Lsecond - .Lfirst, .Lsecond - .\n.popsection"
+               : "=r"(second));
   assert(distances[0] == second - first && (long)&distances[1] + distances[1] == second);
 }
 
@@ -50,9 +61,19 @@ __attribute__((noinline)) static void aligned(void) {
 }
 
 int main(void) {
-  LOADS(2048); LOADS(-2049); LOADS(0x7ffff800); LOADS(0x7fffffff); LOADS(-0x80000000L); LOADS(0x80000000);
-  LOADS(0xffffffff); LOADS(0x100000000); LOADS(0x123456789abcdef0); LOADS(0x7fffffffffffffff);
-  LOADS(0x8000000000000000); LOADS(0xfedcba9876543801); LOADS(-0x80000001L);
+  LOADS(2048);
+  LOADS(-2049);
+  LOADS(0x7ffff800);
+  LOADS(0x7fffffff);
+  LOADS(-0x80000000L);
+  LOADS(0x80000000);
+  LOADS(0xffffffff);
+  LOADS(0x100000000);
+  LOADS(0x123456789abcdef0);
+  LOADS(0x7fffffffffffffff);
+  LOADS(0x8000000000000000);
+  LOADS(0xfedcba9876543801);
+  LOADS(-0x80000001L);
   assert(ADD(0, 7) == 7 && ADD(five, five) == 10 && ADD(five, -2048) == -2043 && ADD(five, 4096) == 4101);
 
   long n;
@@ -66,7 +87,8 @@ int main(void) {
   assert(n == 80 && twice(n) == 160);
 
   int *volatile hidden = words, *pointer = hidden, old, failed;
-  asm volatile("1: lr.w %0, %2\naddi %1, %0, 3\nsc.w %1, %1, %2\nbnez %1, 1b" : "=&r"(old), "=&r"(failed), "+A"(pointer[7]));
+  asm volatile("1: lr.w %0, %2\naddi %1, %0, 3\nsc.w %1, %1, %2\nbnez %1, 1b"
+               : "=&r"(old), "=&r"(failed), "+A"(pointer[7]));
   asm volatile("sw %z1, %0" : "=m"(pointer[1000]) : "rJ"(five));
   assert(old == 0 && words[7] == 3 && words[1000] == 5);
 
@@ -89,7 +111,10 @@ int main(void) {
   // t1 is the compiler's scratch register, and a variable of that name must survive the loads of the others.
   register long a0 asm("a0"), a7 asm("x17") = 172, t1 asm("t1") = five;
   register double fa0 asm("f10") = variable;
-  asm volatile("ecall\nfcvt.l.d %1, fa0\nadd %1, %1, t1" : "=r"(a0), "=&r"(n) : "r"(a7), "r"(t1), "f"(fa0) : "memory", "x5", "ft0");
+  asm volatile("ecall\nfcvt.l.d %1, fa0\nadd %1, %1, t1"
+               : "=r"(a0), "=&r"(n)
+               : "r"(a7), "r"(t1), "f"(fa0)
+               : "memory", "x5", "ft0");
   long process = a0;
   assert(process == getpid() && n == 14);
 

@@ -3,7 +3,8 @@
 import random
 import sys
 
-TYPES = ["signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long long", "unsigned long long"]
+TYPES = ["signed char", "unsigned char", "short", "unsigned short", "int", "unsigned",
+         "long long", "unsigned long long"]
 VARIABLES = 6
 
 
