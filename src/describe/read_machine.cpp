@@ -216,6 +216,7 @@ private:
     machine.staticCodeIsDirect = source_.flag(record, "staticCodeIsDirect");
     machine.assemblesRelativeUnwinding = source_.flag(record, "assemblesRelativeUnwinding");
     machine.libraryConvertsHalves = source_.flag(record, "libraryConvertsHalves");
+    machine.longDoubleIsQuad = source_.flag(record, "longDoubleIsQuad");
     machine.allowsUnalignedAccess = source_.flag(record, "allowsUnalignedAccess");
     machine.alignedAccessFeatures = source_.set(record, "alignedAccessFeatures");
     machine.linuxCacheFlusher = text(record, "linuxCacheFlusher");

@@ -11,7 +11,8 @@ std::string_view libraryNameOf(const Lowering &code, std::string_view base, unsi
   const unsigned format = bits <= 32 ? 0 : bits == 64 ? 1 : bits == 80 ? 2 : 3;
   if (base == "powi")
     return std::array{"__powisf2", "__powidf2", "__powixf2", "__powitf2"}[format];
-  return code.module.sourcePool->intern(std::string(base) + std::array{"f", "", "l", "f128"}[format]);
+  const char *quad = code.target.machine().longDoubleIsQuad ? "l" : "f128";
+  return code.module.sourcePool->intern(std::string(base) + std::array{"f", "", "l", quad}[format]);
 }
 
 /// Calls the function once for each lane. Floats of 16 bits go through 32.

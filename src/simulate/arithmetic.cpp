@@ -94,14 +94,14 @@ void addFloatEnvironment(Library &library, const model::FloatUnit &unit, Type in
   });
 }
 
-void addArithmetic(Library &library, Type cInt) {
+void addArithmetic(Library &library, Type cInt, bool longDoubleIsQuad) {
   const Mode integers[] = {{"si", i32}, {"di", i64}, {"ti", Type::integer(128)}};
   const Mode floats[] = {{"hf", Type::floating(16)},
                          {"bf", Type(Type::Kind::BrainFloat, 16)},
                          {"sf", f32, "f"},
                          {"df", f64, ""},
-                         {"xf", Type::floating(80), "l"},
-                         {"tf", Type::floating(128), "f128"}};
+                         {"xf", Type::floating(80), longDoubleIsQuad ? nullptr : "l"},
+                         {"tf", Type::floating(128), longDoubleIsQuad ? "l" : "f128"}};
   static constexpr NamedOperation integerOperations[] = {{"__mul", Op::Mul},
                                                          {"__div", Op::SDiv},
                                                          {"__udiv", Op::UDiv},

@@ -47,7 +47,7 @@ struct LibraryFunction {
 using Library = llvm::StringMap<LibraryFunction>;
 // `integer` is C's int.
 void addCLibrary(Library &library, Type pointer, Type integer);
-void addArithmetic(Library &library, Type integer);
+void addArithmetic(Library &library, Type integer, bool longDoubleIsQuad);
 /// Adds the functions of fenv.h. The values of FE_UPWARD, FE_INEXACT and so on are the unit's own bits.
 void addFloatEnvironment(Library &library, const model::FloatUnit &unit, Type integer);
 

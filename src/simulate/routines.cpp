@@ -57,7 +57,7 @@ void addLibraryRoutine(Program &program, std::string_view name, FeatureSet featu
 void compileRoutines(Program &program, FunctionSource &source, const PipelineOptions &options) {
   const Type integer = cIntOf(program.target);
   addCLibrary(program.library, pointerOf(program.target, program.module), integer);
-  addArithmetic(program.library, integer);
+  addArithmetic(program.library, integer, program.target.machine().longDoubleIsQuad);
   if (!program.semantics.floatUnits.empty())
     addFloatEnvironment(program.library, program.semantics.floatUnits.front(), integer);
 

@@ -59,6 +59,7 @@ struct Machine {
   FeatureSet alignedAccessFeatures; ///< With any of these, accesses must be aligned after all.
   bool assemblesRelativeUnwinding;  ///< The assembler takes distances in .cfi_personality and .cfi_lsda.
   bool libraryConvertsHalves;       ///< The compiler's run-time library converts to and from 16-bit floats.
+  bool longDoubleIsQuad;            ///< So libm's functions for f128 end in "l", and not in "f128".
   /// Every load acquires, every store releases, and an atomic instruction is a fence. Otherwise none is
   /// ordered.
   bool ordersAccesses;

@@ -45,6 +45,7 @@ def Mips64 : Machine<"mips64"> {
   let allowsUnalignedAccess = true;
   let alignedAccessFeatures = [StrictAlignment];
   let libraryConvertsHalves = false;
+  let longDoubleIsQuad = true;
   let assemblesRelativeUnwinding = false;
 
   let stackPointer = R29;

@@ -82,6 +82,7 @@ class Machine<string machineName> {
   list<Feature> alignedAccessFeatures = []; // Any of these features withdraws allowsUnalignedAccess.
   bit ordersAccesses = false;
   bit libraryConvertsHalves = true;
+  bit longDoubleIsQuad = false;
   // The assembler takes distances in .cfi_personality and .cfi_lsda. If not, they name addresses.
   bit assemblesRelativeUnwinding = true;
   bit takesNarrowPointers = false;

@@ -9,6 +9,7 @@ def RiscV : Machine<!if(is64, "riscv", "riscv32")> {
   let allowsUnalignedAccess = true;
   let alignedAccessFeatures = [AlignedAccess];
   let libraryConvertsHalves = false; // libgcc does only from version 13 on.
+  let longDoubleIsQuad = true;
   let linuxCacheFlusher = "__riscv_flush_icache";
 
   let stackPointer = X2;

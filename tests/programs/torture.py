@@ -20,6 +20,9 @@ ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = BUILD / "sources/gcc.c-torture"
 MODULES = BUILD / "sources/torture-modules"
 
+# docs/riscv.md states this limit: an operand of inline assembly must fit one register.
+_REFUSED = {("riscv32", "20030222-1.c")}
+
 # Most of the programs are older than C99.
 _DIALECT = ("-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration",
             "-Wno-int-conversion", "-Wno-incompatible-pointer-types", "-Wno-return-mismatch",
@@ -67,7 +70,7 @@ def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Ste
 def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> Outcome:
     source, level = job
     module = translate(source, level, machine)
-    if not module:
+    if not module or (machine.name, source.name) in _REFUSED:
         return Verdict.SKIPPED
 
     def failure(compiler: Compiler) -> str | None:

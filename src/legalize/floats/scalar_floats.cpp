@@ -24,7 +24,7 @@ using Names = std::array<std::string_view, 6>;
     before "hf" after, before "bf" after, before "sf" after, before "df" after, before "xf" after,           \
         before "tf" after                                                                                    \
   }
-#define LIBM(name) Names{"", "", name "f", name, name "l", name "f128"}
+#define LIBM(name) Names{"", "", name "f", name, name "l", longDoubleIsQuad ? name "l" : name "f128"}
 
 Format formatOf(Type type) {
   switch (type.elementBits()) {
@@ -38,7 +38,7 @@ Format formatOf(Type type) {
 
 unsigned precisionOf(Type type) { return llvm::APFloat::semanticsPrecision(floatSemanticsOf(type)); }
 
-std::optional<Names> arithmeticNames(Op op) {
+std::optional<Names> arithmeticNames(Op op, bool longDoubleIsQuad) {
   switch (op) {
   case Op::FAdd: return BY_FORMAT("__add", "3");
   case Op::FSub: return BY_FORMAT("__sub", "3");
@@ -108,7 +108,7 @@ Value legalizeFloatArithmetic(Legalizer &core, Value node) {
       value = core.bind(value).convert(Op::FExtend, wide);
     return core.emitLike(node, wide, operands).convert(Op::FTruncate, type);
   }
-  const auto names = arithmeticNames(op);
+  const auto names = arithmeticNames(op, core.target.machine().longDoubleIsQuad);
   if (!names)
     core.unsupported(node);
   return callLibrary(core, (*names)[formatOf(type)], type, operands);
