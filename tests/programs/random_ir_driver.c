@@ -23,6 +23,16 @@ _Float16 __truncsfbf2(float value) {
 }
 #endif
 
+#ifdef __PICOLIBC__
+// Debian's picolibc clears bits of large numbers in these.
+#define ROUNDINGS(Float, f)                                                                                  \
+  Float trunc##f(Float x) { return fabs(x) < 0x1p52 ? copysign((int64_t)x, x) : x + 0; }                     \
+  Float floor##f(Float x) { return trunc##f(x) > x ? trunc##f(x) - 1 : trunc##f(x); }                        \
+  Float ceil##f(Float x) { return trunc##f(x) < x ? trunc##f(x) + 1 : trunc##f(x); }
+ROUNDINGS(double, )
+ROUNDINGS(float, f)
+#endif
+
 static uint64_t state;
 
 static uint64_t next(void) {
