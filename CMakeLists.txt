@@ -121,7 +121,7 @@ function(pleat_built_in_targets)
   target_link_libraries(pleat-targets PUBLIC pleat-hooks)
   set_property(GLOBAL APPEND PROPERTY PLEAT_LIBRARIES pleat-targets)
 endfunction()
-pleat_built_in_targets(x86-64 mips64 riscv riscv32 bpf connex)
+pleat_built_in_targets(x86-64 aarch64 mips64 riscv riscv32 bpf connex)
 
 add_library(pleat-command STATIC tools/command_line.cpp tools/target_choice.cpp)
 target_compile_definitions(pleat-command PUBLIC PLEAT_VERSION="${PROJECT_VERSION}")

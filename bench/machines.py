@@ -62,8 +62,24 @@ X86_64 = Machine(
     rust_target="x86_64-unknown-linux-gnu",
 )
 
+_AARCH64_TRIPLE = "aarch64-linux-gnu"
+# Plain char and separately rounded products are x86-64's, so that programs print the same on every machine.
+_AARCH64_FLAGS = (f"--target={_AARCH64_TRIPLE}", "-fsigned-char", "-ffp-contract=off")
+
+AARCH64 = Machine(
+    name="aarch64",
+    triple=_AARCH64_TRIPLE,
+    clang_flags=_AARCH64_FLAGS,
+    assembler=("llvm-mc-22", f"-triple={_AARCH64_TRIPLE}", "-mattr=+all", "-filetype=obj"),
+    link_driver=("clang-22", *_AARCH64_FLAGS, "-fuse-ld=lld"),
+    linkers={"ld": ("-fuse-ld=bfd",), "lld": ()},
+    # The static C library warns of any use of dlopen.
+    fixed_address=("-static", "-Wl,--no-fatal-warnings"),
+    emulator=("qemu-aarch64", "-L", f"/usr/{_AARCH64_TRIPLE}"),
+    rust_target="aarch64-unknown-linux-gnu",
+)
+
 _MIPS_TRIPLE = "mipsisa64r6el-linux-gnuabi64"
-# Plain char and separately rounded products are x86-64's, so that programs print the same on both.
 _MIPS_FLAGS = (f"--target={_MIPS_TRIPLE}", "-march=mips64r6", "-mmsa", "-fsigned-char", "-ffp-contract=off")
 
 MIPS64 = Machine(
@@ -122,7 +138,7 @@ def _bare_riscv(name: str, bits: int, abi: str) -> Machine:
 RISCV32 = _bare_riscv("riscv32", 32, "ilp32")
 RISCV_LP64 = _bare_riscv("riscv-lp64", 64, "lp64")
 
-MACHINES = {machine.name: machine for machine in (X86_64, MIPS64, RISCV, RISCV32, RISCV_LP64)}
+MACHINES = {machine.name: machine for machine in (X86_64, AARCH64, MIPS64, RISCV, RISCV32, RISCV_LP64)}
 
 
 def host_has(*features: str) -> bool:

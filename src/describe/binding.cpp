@@ -61,7 +61,8 @@ ExpressionRef OperandBinding::leaf(unsigned position, Type type) const {
   if (operand.kind != Operand::Kind::Immediate || type.elementBits() > 64)
     return nullptr;
   ImmediateKind kind = description_.tables.immediates[operand.detail];
-  if (type.elementBits() < 32 && kind.multipleOf >> type.elementBits() != 0)
+  if ((type.elementBits() < 64 && kind.multipleOf >> type.elementBits() != 0) ||
+      (kind.isComplemented && (forbidsNegative_ || (kind.multipleOf > 1 && type != operand.type))))
     return nullptr;
   if (forbidsNegative_ && kind.min < 0) {
     kind.min = 0;

@@ -17,7 +17,8 @@ Range Description::addTexts(llvm::ArrayRef<llvm::StringRef> texts) {
 uint8_t Description::addImmediate(const ImmediateKind &kind) {
   const auto fields = [](auto &of) {
     return std::tie(of.min, of.max, of.multipleOf, of.bits, of.references, of.origin, of.names.first,
-                    of.names.count, of.computed.first, of.computed.count, of.signedLowBits, of.printsField);
+                    of.names.count, of.computed.first, of.computed.count, of.signedLowBits, of.printsField,
+                    of.isComplemented);
   };
   for (size_t index = 0; index < tables.immediates.size(); ++index)
     if (fields(tables.immediates[index]) == fields(kind))
@@ -145,7 +146,8 @@ bool fitsImmediate(const Description &description, ExpressionRef value, const Im
   const bool takesReferences =
       value->type != description.pointer() || (given.references & ~kind.references) == 0;
   return (takesAll || (needed.min >= room.min && needed.max <= room.max)) &&
-         given.multipleOf % kind.multipleOf == 0 && takesReferences;
+         given.multipleOf % kind.multipleOf == 0 &&
+         (kind.multipleOf == 1 || given.isComplemented == kind.isComplemented) && takesReferences;
 }
 
 bool isComputedArgument(const Description &description, llvm::ArrayRef<DraftStep> steps,

@@ -23,9 +23,13 @@ Field fieldFor(const FormDraft &draft, const llvm::Init *bit, unsigned instructi
                            : name.consume_back("_base")         ? Field::Part::Base
                            : name.consume_back("_index")        ? Field::Part::Index
                            : name.consume_back("_displacement") ? Field::Part::Displacement
+                           : name.consume_back("_inverse")      ? Field::Part::Inverse
                                                                 : Field::Part::Whole;
   const unsigned operand = draft.operandNamed(name);
-  if ((draft.semantics.operands[operand].kind == Operand::Kind::Address) == (part == Field::Part::Whole))
+  const Operand::Kind kind = draft.semantics.operands[operand].kind;
+  if (part == Field::Part::Inverse && kind != Operand::Kind::Condition)
+    draft.fail("only a condition has the field " + name + "_inverse");
+  if ((kind == Operand::Kind::Address) == (part == Field::Part::Whole || part == Field::Part::Inverse))
     draft.fail("only an address has the fields " + name + "_base, " + name + "_index and " + name +
                "_displacement, and it has no others");
   return {static_cast<uint8_t>(operand), part, static_cast<uint8_t>(ofVariable ? ofVariable->getBitNum() : 0),

@@ -106,7 +106,7 @@ int64_t fitted(const Description &description, const APInt &value, const Immedia
              : value.isMaxSignedValue() ? bounds.max
                                         : static_cast<int64_t>(bounds.min + low.getZExtValue() % count);
   }
-  return number - number % kind.multipleOf;
+  return kind.scaledPart(kind.scaledPart(number) / kind.multipleOf * kind.multipleOf);
 }
 
 const Datum *lastWrite(llvm::ArrayRef<SampledMachine::Write> writes, uint64_t location) {

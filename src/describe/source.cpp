@@ -162,9 +162,9 @@ Register Source::optionalRegister(const Record &record, StringRef field) const {
 ImmediateKind Source::immediateKind(const Record &immediate) const {
   ImmediateKind kind{};
   kind.bits = number(immediate, "width", 0, 64);
-  kind.multipleOf = number(immediate, "multipleOf", 1);
+  kind.multipleOf = number(immediate, "multipleOf", 1, INT64_MAX);
   kind.references = set(immediate, "references");
-  if (kind.bits + llvm::Log2_32_Ceil(kind.multipleOf) > 64)
+  if (kind.bits + llvm::Log2_64_Ceil(kind.multipleOf) > 64)
     fail(immediate, "its numbers need more than 64 bits");
   const bool isSigned = flag(immediate, "isSigned") || kind.bits == 64;
   kind.min = isSigned ? llvm::minIntN(kind.bits) * kind.multipleOf : 0;
@@ -176,6 +176,15 @@ ImmediateKind Source::immediateKind(const Record &immediate) const {
     kind.max -= (int64_t{1} << (kind.signedLowBits - 1)) * kind.multipleOf;
   if (kind.printsField && (kind.signedLowBits != 0 || kind.bits == 64 || number(immediate, "bias") != 0))
     fail(immediate, "printsField needs a field of under 64 bits, with no bias or signedLowBits");
+  kind.isComplemented = flag(immediate, "isComplemented");
+  if (kind.isComplemented) {
+    if (kind.signedLowBits != 0 || kind.references != 0 || number(immediate, "bias") != 0 ||
+        !immediate.isValueUnset("decoding") || !strings(immediate, "names").empty() ||
+        !std::has_single_bit<uint64_t>(kind.multipleOf))
+      fail(immediate,
+           "isComplemented goes only with printsField, and with a multipleOf that is a power of two");
+    kind.min = ~std::exchange(kind.max, ~kind.min);
+  }
   if (const int64_t bias = number(immediate, "bias"); bias != 0) {
     const Type held = type(immediate, "type");
     const unsigned width = std::min(held.elementBits(), 64U);

@@ -22,7 +22,7 @@ void deposit(const Field &field, int64_t number, uint8_t *bytes) {
   }
 }
 
-int64_t scaledDown(int64_t number, uint32_t multipleOf) {
+int64_t scaledDown(int64_t number, int64_t multipleOf) {
   if (multipleOf <= 1)
     return number;
   if (number % multipleOf != 0) [[unlikely]] // Inline assembly can put a label anywhere.
@@ -48,7 +48,11 @@ int64_t numberFor(const Instruction &instruction, const Field &field) {
   const unsigned slot = Instruction::slotOf(operand);
   switch (operand.kind) {
   case Operand::Kind::Register: return instruction.registerAt(slot).encoding;
-  case Operand::Kind::Condition: return instruction.conditionAt(slot).encoding;
+  case Operand::Kind::Condition: {
+    const Condition &condition = instruction.conditionAt(slot);
+    return (field.part == Field::Part::Inverse ? instruction.target.conditions[condition.inverse] : condition)
+        .encoding;
+  }
   case Operand::Kind::Address: return addressPart(instruction, operand, field.part);
   case Operand::Kind::Immediate:
     if (!instruction.referenceAt(slot))

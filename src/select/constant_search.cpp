@@ -44,7 +44,7 @@ void ConstantSearch::prepare(FeatureSet features) {
           .push_back({&rule, &kind, op, masks ? target_.constants[pattern[3].detail].element : -1});
       leastCost_ = std::min<unsigned>(leastCost_, rule.cost);
       if (op == Op::Constant)
-        startZeros_ = std::max<unsigned>(startZeros_, std::countr_zero(kind.multipleOf));
+        startZeros_ = std::max<unsigned>(startZeros_, std::countr_zero<uint64_t>(kind.multipleOf));
     }
   }
   // A load from the pool also takes at least one instruction for its address.
@@ -87,7 +87,7 @@ void ConstantSearch::forEachOrigin(const Move &move, int64_t number, Visit visit
         best = std::max(best, changed);
     if (move.op == Op::Or || move.op == Op::And)
       visit(bits ^ best, best ^ inverts);
-  } else if (const unsigned zeros = std::countr_zero(kind.multipleOf), top = zeros + kind.bits;
+  } else if (const unsigned zeros = std::countr_zero<uint64_t>(kind.multipleOf), top = zeros + kind.bits;
              move.op != Op::And && top < width_) {
     const uint64_t low =
         bits & llvm::maskTrailingOnes<uint64_t>(top) & ~llvm::maskTrailingOnes<uint64_t>(zeros);

@@ -33,15 +33,19 @@ struct ComputedNumber {
 
 struct ImmediateKind {
   int64_t min, max; ///< A constant is read as unsigned if min is not negative.
-  uint32_t multipleOf;
+  int64_t multipleOf;
   uint8_t bits;            ///< The width of its field.
   ReferenceSet references; ///< The references that may stand in for a number.
   uint8_t origin;          ///< A label's distance counts from this many bytes into the instruction.
   Range names;    ///< In Target::texts. If there are any, assembly spells the numbers so, from `min` up.
   Range computed; ///< In Target::computedNumbers, ascending. If there are any, it holds no other number.
   uint8_t
-      signedLowBits; ///< The processor reads this many low bits of the field as a signed part of their own.
-  bool printsField;  ///< Assembly has the field's bits in place of the number.
+      signedLowBits;   ///< The processor reads this many low bits of the field as a signed part of their own.
+  bool printsField;    ///< Assembly has the field's bits in place of the number.
+  bool isComplemented; ///< The field and multipleOf are those of the number with all its bits inverted.
+
+  /// The number whose multiple the field holds, or the reverse.
+  int64_t scaledPart(int64_t number) const { return isComplemented ? ~number : number; }
 };
 
 /// base + index * scale + displacement.
@@ -213,7 +217,8 @@ struct Form {
 
 /// A run of bits that an operand gives to a fixed-width encoding.
 struct Field {
-  enum class Part : uint8_t { Whole, Base, Index, Displacement };
+  /// An address has the three in the middle. The last is the opposite of a condition.
+  enum class Part : uint8_t { Whole, Base, Index, Displacement, Inverse };
   uint8_t operand;
   Part part;
   uint8_t operandBit, instructionBit, width;

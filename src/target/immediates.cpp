@@ -8,7 +8,8 @@ std::optional<int64_t> numberForField(const Target &target, const ImmediateKind 
   if (!llvm::isUIntN(kind.bits, field))
     return std::nullopt;
   if (kind.computed.empty())
-    return (kind.min < 0 ? llvm::SignExtend64(field, kind.bits) : field) * kind.multipleOf;
+    return kind.scaledPart((kind.min < 0 && kind.max >= 0 ? llvm::SignExtend64(field, kind.bits) : field) *
+                           kind.multipleOf);
   const auto numbers = kind.computed.of(target.computedNumbers);
   const auto found = std::ranges::find(numbers, field, &ComputedNumber::field);
   return found != numbers.end() ? std::optional(found->number) : std::nullopt;

@@ -17,7 +17,7 @@ inline const ComputedNumber *findComputed(std::span<const ComputedNumber> table,
 
 inline bool holdsNumber(std::span<const ComputedNumber> table, const ImmediateKind &kind, int64_t number) {
   return number >= kind.min && number <= kind.max &&
-         (kind.multipleOf <= 1 || number % kind.multipleOf == 0) &&
+         (kind.multipleOf <= 1 || kind.scaledPart(number) % kind.multipleOf == 0) &&
          (kind.computed.empty() || findComputed(table, kind, number));
 }
 
@@ -34,6 +34,7 @@ inline int64_t fieldForNumber(std::span<const ComputedNumber> table, const Immed
                               int64_t number) {
   if (!kind.computed.empty())
     return findComputed(table, kind, number)->field;
+  number = kind.scaledPart(number);
   if (kind.multipleOf > 1)
     number /= kind.multipleOf;
   // If the low part is negative, the rest must be one greater.

@@ -46,6 +46,7 @@ class Immediate<Type operandType, int fieldBits, bit signed> : Operand {
   int width = fieldBits;
   bit isSigned = signed;
   int multipleOf = 1; // The field holds the number divided by this.
+  bit isComplemented = false; // The field and multipleOf are those of the number with all its bits inverted.
   int bias = 0;       // Added to both ends of the range.
   list<string> names = []; // If not empty, assembly has these in place of the numbers, from the least up.
   // The references to symbols that may stand in for the number.

@@ -32,6 +32,8 @@ uint64_t remembered(const Description &description, const void *subject,
 void addImmediate(Key &key, const Description &description, unsigned index) {
   const ImmediateKind &kind = description.tables.immediates[index];
   addAll(key, kind.min, kind.max, kind.multipleOf);
+  if (kind.isComplemented)
+    addAll(key, kind.isComplemented);
   for (const ComputedNumber &each : kind.computed.of(description.tables.computedNumbers))
     addAll(key, each.number);
 }

@@ -19,9 +19,10 @@ Formula isHeldBy(const Description &description, const ImmediateKind &kind, Form
     return isListed;
   }
   const Formula isInRange = ~number.slt(number.number(kind.min)) & ~number.number(kind.max).slt(number);
-  return kind.multipleOf <= 1
-             ? isInRange
-             : isInRange & number.divide(prove::TermKind::SRem, number.number(kind.multipleOf)).eq(0);
+  return kind.multipleOf <= 1 ? isInRange
+                              : isInRange & (kind.isComplemented ? ~number : number)
+                                                .divide(prove::TermKind::SRem, number.number(kind.multipleOf))
+                                                .eq(0);
 }
 
 Symbolic anyImmediate(Goal &goal, const Description &description, std::string name, const ImmediateKind &kind,
@@ -32,14 +33,15 @@ Symbolic anyImmediate(Goal &goal, const Description &description, std::string na
     const llvm::APInt wide(64, bound);
     return std::max(1U, min < 0 ? wide.getSignificantBits() : wide.getActiveBits());
   };
-  const Formula few =
-      anyMultiple(goal.terms, std::max(bitsFor(min), bitsFor(max)), std::countr_zero(kind.multipleOf));
+  const Formula multiple = anyMultiple(goal.terms, std::max(bitsFor(min), bitsFor(max)),
+                                       std::countr_zero<uint64_t>(kind.multipleOf));
+  const Formula few = kind.isComplemented ? ~multiple : multiple;
   const Formula number = min < 0 ? few.sext(64) : few.zext(64);
   if (min != (min < 0 ? llvm::minIntN(few.width()) : 0))
     goal.assume(~number.slt(number.number(min)));
   if (static_cast<uint64_t>(max) != llvm::maxUIntN(few.width() - (min < 0 ? 1 : 0)))
     goal.assume(~number.number(max).slt(number));
-  if (!std::has_single_bit(kind.multipleOf))
+  if (!std::has_single_bit<uint64_t>(kind.multipleOf))
     goal.assume(number.divide(prove::TermKind::SRem, number.number(kind.multipleOf)).eq(0));
   if (!kind.computed.empty())
     goal.assume(isHeldBy(description, kind, number));

@@ -1,0 +1,33 @@
+// AArch64, little-endian: Armv8.0 with floating point and NEON, some later extensions, and the AAPCS64.
+include "pleat.td"
+
+include "aarch64/features.td"
+include "aarch64/registers.td"
+include "aarch64/symbols.td"
+include "aarch64/operands.td"
+include "aarch64/formats.td"
+
+include "aarch64/integer.td"
+include "aarch64/bit-fields.td"
+include "aarch64/conditions.td"
+include "aarch64/sequences.td"
+include "aarch64/memory.td"
+include "aarch64/pairs.td"
+include "aarch64/control.td"
+include "aarch64/system.td"
+include "aarch64/atomics.td"
+
+include "aarch64/neon-formats.td"
+include "aarch64/neon-moves.td"
+include "aarch64/neon-integer.td"
+include "aarch64/neon-sequences.td"
+include "aarch64/neon-structures.td"
+include "aarch64/crypto.td"
+include "aarch64/float.td"
+include "aarch64/neon-float.td"
+include "aarch64/inline-assembly.td"
+
+include "aarch64/abi.td"
+include "aarch64/machine.td"
+include "aarch64/settings.td"
+include "aarch64/testing.td"

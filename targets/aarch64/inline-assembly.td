@@ -1,0 +1,1 @@
+// Inline assembly: constraints, modifiers and other spellings.

@@ -1,0 +1,1 @@
+// Arithmetic on vectors of floats.

@@ -1,0 +1,1 @@
+// What takes several instructions on vectors of integers.

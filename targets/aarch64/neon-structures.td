@@ -1,0 +1,1 @@
+// Instructions on runs of consecutive registers.

@@ -1,0 +1,1 @@
+// Loads and stores that do two things: pairs of registers, and write-back.

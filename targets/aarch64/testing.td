@@ -1,0 +1,1 @@
+// How `pleat-target test` runs the instructions.
