@@ -31,6 +31,8 @@ public:
     if (form_.outputCount == 0 && type.isInteger() &&
         (a == b || (a->is(PatternNode::Kind::Any) && b->is(PatternNode::Kind::Any))))
       compare(a, zero, OpInfo::ComparesIntegers);
+    if (a == b && type.isFloat())
+      compare(a, zero, OpInfo::ComparesFloats);
     if (a == b)
       return;
     const unsigned family = type.isFloat() ? OpInfo::ComparesFloats : OpInfo::Compares;

@@ -100,7 +100,8 @@ void readFloatUnits(Source &source, Description &description) {
     FloatUnit unit{.control = source.indexOf(source.child(*record, "control")),
                    .status = source.indexOf(source.child(*record, "status")),
                    .isStandard = source.flag(*record, "isStandard"),
-                   .hasOneNaN = source.flag(*record, "hasOneNaN")};
+                   .hasOneNaN = source.flag(*record, "hasOneNaN"),
+                   .isTinyBeforeRounding = source.flag(*record, "isTinyBeforeRounding")};
     const StateSemantics &control = semantics.states[unit.control], &status = semantics.states[unit.status];
     if (control.type.bits() > 64 || status.type.bits() > 64)
       source.fail(*record, "its states may have at most 64 bits; describe the rest as another State");

@@ -35,6 +35,9 @@ public:
     rule.features = source_.set(owner_, "features");
     mayComputeImmediates_ = true;
     rule.pattern = read({&source_.dag(owner_, "pattern")});
+    // What computes a fused multiply-add also serves where fusing is optional.
+    if (rule.kind == RuleKind::Selection && rule.pattern->is(Op::FusedMulAdd) && choose(2) == 1)
+      rule.pattern = pool_.operation(Op::FMulAdd, rule.pattern->type, rule.pattern->operands);
     checker_.checkPattern(rule.pattern);
     isInPattern_ = false;
     if (!owner_.isValueUnset("onlyIf"))
@@ -163,10 +166,14 @@ private:
     return names_[argument.name] = readLeaf(*record, captureNames_.size() - 1);
   }
 
+  /// Which of so many alternatives this combination takes.
+  size_t choose(size_t count) {
+    return combination_ / std::exchange(combinationCount_, combinationCount_ * count) % count;
+  }
+
   ExpressionRef readLeaf(const Record &leaf, unsigned index) {
     const Records alternatives = alternativesOf(source_, leaf);
-    const Record &record = *alternatives[combination_ / combinationCount_ % alternatives.size()];
-    combinationCount_ *= alternatives.size();
+    const Record &record = *alternatives[choose(alternatives.size())];
     if (record.isSubClassOf("Type"))
       return pool_.capture(index, source_.typeOf(record));
     if (record.isSubClassOf("RegisterOperand"))

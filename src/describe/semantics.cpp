@@ -213,7 +213,7 @@ static uint8_t raisedBy(ExpressionRef cause, MachineState &machine,
   for (const ExpressionRef operand : cause->operands)
     operands.push_back(
         evaluateExpression(operand, machine, valueOf).value_or(Datum::undefined(operand->type)));
-  FloatEnvironment environment{machine.floats.rounding};
+  FloatEnvironment environment{machine.floats.rounding, 0, machine.floats.isTinyBeforeRounding};
   evaluate(cause->op, cause->type, operands, {}, &environment);
   return environment.raised;
 }
@@ -233,8 +233,10 @@ Outcome execute(const Semantics &semantics, const FormSemantics &form, llvm::Mut
 
   const FloatUnit *unit = form.floatUnit == noIndex ? nullptr : &semantics.floatUnits[form.floatUnit];
   const FloatEnvironment outer = std::exchange(machine.floats, {});
-  if (unit)
+  if (unit) {
     machine.floats.rounding = unit->roundingIn(machine.state(unit->control).bits.getZExtValue());
+    machine.floats.isTinyBeforeRounding = machine.underflowsLikeUnit && unit->isTinyBeforeRounding;
+  }
   FloatEnvironment caused;
   for (const ExpressionRef cause : form.causes)
     caused.raised |= raisedBy(cause, machine, valueOf);

@@ -77,6 +77,7 @@ struct FloatUnit {
   std::array<uint8_t, FloatEnvironment::exceptionCount> flagBits;
   bool isStandard; ///< The functions of fenv.h reach this unit.
   bool hasOneNaN = false;
+  bool isTinyBeforeRounding = false;
 
   llvm::RoundingMode roundingIn(uint64_t controlBits) const;
   uint64_t withRounding(uint64_t controlBits, llvm::RoundingMode rounding) const;
@@ -116,6 +117,9 @@ public:
   /// Opaque functions are simulated by a hash. If this is set, the hash works lane by lane, as it must for
   /// forms that skip disabled lanes.
   bool keepsOpaqueLanesApart = false;
+  /// Forms detect underflow as their unit does. Derivation does without this, since a generic operation may
+  /// detect it either way.
+  bool underflowsLikeUnit = false;
 
 protected:
   ~MachineState() = default;

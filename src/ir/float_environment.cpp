@@ -87,6 +87,12 @@ APFloat computeRounded(Op op, const llvm::fltSemantics &to, const APFloat &a, co
     else if (ilogb(scaled) <= APFloat::semanticsMinExponent(to))
       raised |= APFloat::opUnderflow;
   }
+  if (environment.isTinyBeforeRounding && (raised & APFloat::opInexact) != 0 &&
+      result.isSmallestNormalized()) {
+    APFloat truncated = a;
+    apply(op, to, truncated, b, c, APFloat::rmTowardZero);
+    raised |= truncated.isDenormal() ? APFloat::opUnderflow : 0;
+  }
   if (a.isSignaling() || b.isSignaling() || c.isSignaling())
     raised |= APFloat::opInvalidOp;
   else if (c.isNaN() && raised != 0) // IEEE 754 leaves open whether zero times infinity is invalid here.

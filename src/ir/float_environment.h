@@ -25,6 +25,7 @@ struct FloatEnvironment {
 
   llvm::RoundingMode rounding = llvm::RoundingMode::NearestTiesToEven;
   uint8_t raised = 0;
+  bool isTinyBeforeRounding = false; ///< IEEE 754 lets underflow be detected before rounding, or after.
 
   /// The exceptions raised, given whether the comparisons were signalling or quiet ones.
   uint8_t raisedIf(bool signals) const {
@@ -33,7 +34,6 @@ struct FloatEnvironment {
 };
 
 /// An operation from floats to a float of the format `to`. Operands that it does not have are ignored.
-/// Underflow is detected after rounding.
 llvm::APFloat computeRounded(Op op, const llvm::fltSemantics &to, const llvm::APFloat &a,
                              const llvm::APFloat &b, const llvm::APFloat &c, FloatEnvironment &environment);
 llvm::APFloat convertRounded(const llvm::APInt &integer, bool isSigned, const llvm::fltSemantics &to,

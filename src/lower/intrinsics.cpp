@@ -71,6 +71,8 @@ IntrinsicResults lowerPackedAccess(Lowering &code, const IntrinsicCall &call) {
 IntrinsicResults lowerEnvironmentAccess(Lowering &code, const IntrinsicCall &call) {
   constexpr uint64_t maxEnvironmentBytes = 256; // No C library's fenv_t is larger.
   constexpr int64_t defaultEnvironment = -1;    // FE_DFL_ENV and FE_DFL_MODE.
+  if (isDescribed(code, call))
+    return applyDescribedIntrinsic(code, call);
   const bool isWhole = call.source.family.ends_with("fpenv"), sets = call.resultTypes.empty();
   const std::string_view name = sets      ? (isWhole ? "fesetenv" : "fesetmode")
                                 : isWhole ? "fegetenv"

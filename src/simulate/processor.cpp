@@ -34,6 +34,7 @@ Processor::Processor(Program &program, const Options &options, llvm::raw_ostream
     : program_(program), target_(program.target), machine_(target_.machine()), memory_(program.memory),
       options_(options), output_(output), errors_(errors), instructionsLeft_(options.maxInstructions),
       counts_(program.code.size()), assembly_(program.code.size()) {
+  underflowsLikeUnit = true;
   for (size_t index = 0; index < target_.registers.size(); ++index) {
     const unsigned holder = target_.registers[index].registerClass;
     registers_.push_back(Datum::splat(

@@ -45,6 +45,7 @@ public:
       operands.push_back(valueOf(operand, choice));
     const Form &form = description_.tables.forms[formIndex(case_.instance.form)];
     keepsOpaqueLanesApart = form.masking != Form::Masking::None;
+    underflowsLikeUnit = true;
     const Outcome outcome = execute(description_.semantics, meaning_, operands, *this);
     settleNaNs(description_.semantics, meaning_, operands);
     if (outcome.kind == Outcome::Kind::Traps)

@@ -1,7 +1,7 @@
 // The calling conventions.
 
 class InGeneral : Pass<integers, Numbered<"X", !range(8)>.registers, 0> { let saveType = i64; }
-class InSimd : Pass<Simd.types # [f128], Numbered<"V", !range(8)>.registers, 1>;
+class InSimd : Pass<Simd.types, Numbered<"V", !range(8)>.registers, 1>;
 
 def Standard : Convention<["ccc", "fastcc", "coldcc"]> {
   let parameters = [InGeneral<>, InSimd<>];

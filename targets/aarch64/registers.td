@@ -29,12 +29,11 @@ defvar longVectors = [v16i8, v8i16, v4i32, v2i64, v8f16, v4f32, v2f64];
 foreach n = 0...31 in
   def V#n : Register<!foreach(letter, ["b", "h", "s", "d", "q", "v"], letter # n), n, !add(64, n)>;
 defvar vectorName = 5;
-def Simd : RegisterClass<128, [f16, f32, f64] # shortVectors # longVectors,
+def Simd : RegisterClass<128, [f16, bf16, f32, f64, f128] # shortVectors # longVectors,
                          Numbered<"V", !listconcat(!range(8), !range(16, 32), !range(8, 16))>.registers> {
   let spillTypes = [f32, f64, v16i8];
   let features = [FP];
   let vectorFeatures = [NEON];
-  let typeFeatures = [Needs<[f16, v4f16, v8f16], [FullFP16]>];
 }
 
 def NF : State;

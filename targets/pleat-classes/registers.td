@@ -79,6 +79,7 @@ class FloatUnit<State controlState, State statusState> {
   // the macros FE_UPWARD, FE_INEXACT and so on.
   bit isStandard = true;
   bit hasOneNaN = false; // Every NaN that it computes is positive and quiet, with no payload.
+  bit isTinyBeforeRounding = false; // It raises underflow even if the result rounds to the least normal number.
 }
 
 // A test of states, such as "carry is set". Instructions take one as a ConditionOperand.

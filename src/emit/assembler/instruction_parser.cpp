@@ -2,6 +2,7 @@
 
 #include "emit/assembly_names.h"
 #include "ir/error.h"
+#include "ir/evaluate.h"
 #include "target/immediates.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -184,11 +185,30 @@ private:
     return cursor_.take(target_.text(*longest));
   }
 
+  /// A number in decimal, which the type must hold exactly.
+  bool readFloatImmediate(const Operand &operand, const ImmediateKind &kind) {
+    const llvm::StringRef digits = cursor_.rest.take_while(
+        [](char letter) { return llvm::StringRef("0123456789+-.eE").contains(letter); });
+    llvm::APFloat value(floatSemanticsOf(operand.type));
+    const auto status =
+        llvm::expectedToOptional(value.convertFromString(digits, llvm::APFloat::rmTowardZero));
+    if (status != llvm::APFloat::opOK || operand.type.elementBits() > 64)
+      return false;
+    cursor_.skip(digits.size());
+    const Value constant =
+        parser_.constants_.create(Op::Constant, operand.type, {}, value.bitcastToAPInt().getSExtValue());
+    parsed_.slots[operand.inputSlot] = constant;
+    return immediateFor(target_, kind, parser_.constants_[constant]).has_value();
+  }
+
   bool readImmediate(const Operand &operand) {
     if (const ImmediateKind &kind = target_.immediates[operand.detail]; !kind.names.empty())
       return readNamedImmediate(operand, kind);
     if (!cursor_.take(parser_.hooks_.immediatePrefix))
       return false;
+    if (const ImmediateKind &kind = target_.immediates[operand.detail];
+        operand.type.isFloat() && !kind.printsField && !cursor_.rest.starts_with_insensitive("0x"))
+      return readFloatImmediate(operand, kind);
     std::optional<Sum> sum = readSum();
     if (!sum)
       return false;
