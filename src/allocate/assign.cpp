@@ -70,10 +70,11 @@ void Assigner::chooseRegisters() {
   // Inline assembly may make a call without saying so.
   const bool mayUseLink = machine.allocatesLinkRegister && function_.assemblies.empty() &&
                           !function_.attributes.callsReturnsTwice;
-  reservedForFrame_ = {};
-  for (const Register reg : {frame.hasFramePointer ? machine.framePointer : Register::None,
-                             frame.hasBasePointer ? machine.basePointer : Register::None,
-                             mayUseLink ? Register::None : machine.linkRegister})
+  reservedForFrame_ = target_.reservedBy(function_.attributes.features);
+  for (const Register reg :
+       {frame.hasFramePointer || function_.attributes.chainsFrames ? machine.framePointer : Register::None,
+        frame.hasBasePointer ? machine.basePointer : Register::None,
+        mayUseLink ? Register::None : machine.linkRegister})
     if (reg != Register::None)
       reservedForFrame_.insert(reg);
   RegisterSet preserved = target_.conventions[function_.signature.convention].preserved;

@@ -102,22 +102,14 @@ private:
 
   /// An ordering counts as an effect, so that the form is never taken for a plain access.
   void noteOrdering() {
-    static constexpr std::pair<llvm::StringRef, Ordering> orderings[] = {
-        {"acquire", Ordering::Acquire},
-        {"release", Ordering::Release},
-        {"acq_rel", Ordering::AcquireRelease},
-        {"seq_cst", Ordering::Sequential}};
-    const llvm::StringRef name = draft_.source.string(draft_.instruction, "ordering");
-    if (name.empty()) {
+    const Ordering ordering = draft_.source.orderingOf(draft_.instruction);
+    if (ordering == Ordering::Relaxed) {
       semantics_.ordering = semantics_.isFence ? Ordering::Sequential : Ordering::Relaxed;
       return;
     }
-    const auto *found = llvm::find_if(orderings, [&](const auto &each) { return each.first == name; });
-    if (found == std::end(orderings))
-      draft_.fail("its ordering must be acquire, release, acq_rel or seq_cst");
     if (!semantics_.isFence && !form_.is(Form::Loads | Form::Stores))
       draft_.fail("it has an ordering, so it must access memory or be a (fence)");
-    semantics_.ordering = found->second;
+    semantics_.ordering = ordering;
     form_.properties |= Form::HasEffects;
     Machine &machine = draft_.description.tables.machines[0];
     machine.hasOrderedAccesses |= !semantics_.isFence && !machine.ordersAccesses;

@@ -1,4 +1,5 @@
 // Reads the Machine's calling conventions.
+#include "describe/accesses.h"
 #include "describe/source.h"
 
 namespace pleat::model {
@@ -67,6 +68,7 @@ Range readPassing(const Source &source, Description &description, const Record &
     if (rule.fallsThrough && field != "parameters")
       source.fail(convention, "only a Pass for parameters can fall through");
     rule.padsWithOnes = source.flag(*record, "padsWithOnes");
+    rule.splitsArrays = source.flag(*record, "splitsArrays");
     rule.slotBytes = record->isValueUnset("slotBytes") ? source.number(convention, "stackSlotBytes", 1)
                                                        : source.powerOfTwo(*record, "slotBytes");
     rule.mistake = findMistake(source, description, convention, rule);
@@ -80,7 +82,10 @@ void summarizeRules(const TargetTables &tables, Convention &convention) {
   for (const PassingRule &rule : convention.parameterRules.of(tables.passingRules)) {
     convention.hasCarriers |= !rule.carrier.isNone();
     convention.padsWithOnes |= rule.padsWithOnes;
-    if (rule.fallsThrough)
+    // On the stack, an array of narrow floats may take less room than the types that hold them in registers.
+    const auto isNarrowFloat = [](Type type) { return type.isFloat() && type.bits() < f32.bits(); };
+    if (rule.fallsThrough ||
+        (convention.keepsArraysWhole && llvm::any_of(rule.types.of(tables.types), isNarrowFloat)))
       convention.maxUnchangedValues = std::min(convention.maxUnchangedValues, rule.registers.count);
   }
   for (const PassingRule &rule : convention.resultRules.of(tables.passingRules))
@@ -99,8 +104,9 @@ bool returnAlike(const TargetTables &tables, const Records &records, size_t one,
         return std::tuple(true, rule.carrier, rule.padsWithOnes);
     return std::tuple(false, Type(), false);
   };
-  constexpr StringRef fields[] = {"results",      "maxResultParts", "extendedBits",   "packsVectors",
-                                  "widenedLanes", "integerLanes",   "splitsIntegers", "returnsResultPointer"};
+  constexpr StringRef fields[] = {"results",       "maxResultParts", "extendedBits",   "packsVectors",
+                                  "widenedLanes",  "integerLanes",   "splitsIntegers", "returnsResultPointer",
+                                  "promotesLanes", "extendsBooleans"};
   return llvm::all_of(fields, isShared) &&
          llvm::all_of(tables.types, [&](Type type) { return carrying(one, type) == carrying(other, type); });
 }
@@ -115,7 +121,8 @@ void readConvention(const Source &source, Description &description, const Record
   const int64_t lastRule = std::max<int64_t>(convention.parameterRules.count, 1) - 1;
   const size_t firstField = tables.vaListFields.size();
   for (const Record *field : source.children(record, "vaList")) {
-    static constexpr StringRef kinds[] = {"RegisterOffset", "StackArguments", "SaveArea", "NextArgument"};
+    static constexpr StringRef kinds[] = {"RegisterOffset", "StackArguments",    "SaveArea",
+                                          "NextArgument",   "SavedRegistersEnd", "OffsetFromSavedEnd"};
     const StringRef *kind = llvm::find(kinds, source.string(*field, "kind"));
     if (kind == std::end(kinds))
       source.fail(*field, "there is no such kind of va_list field");
@@ -152,7 +159,6 @@ void readConvention(const Source &source, Description &description, const Record
     tables.types.push_back(source.typeOf(*type));
   convention.integerLanes = rangeFrom(convention.widenedLanes.end(), tables.types);
   convention.packsVectors = source.flag(record, "packsVectors");
-  summarizeRules(tables, convention);
   convention.stackSlotBytes = source.number(record, "stackSlotBytes", 1);
   convention.extendedBits = source.number(record, "extendedBits");
   convention.splitsIntegers = source.flag(record, "splitsIntegers");
@@ -163,6 +169,12 @@ void readConvention(const Source &source, Description &description, const Record
   convention.alignsPairs = source.flag(record, "alignsPairs");
   convention.packsNamedPairs = source.flag(record, "packsNamedPairs");
   convention.keepsArraysWhole = source.flag(record, "keepsArraysWhole");
+  convention.alignsAllWords = source.flag(record, "alignsAllWords");
+  if (convention.alignsAllWords && !convention.alignsPairs)
+    source.fail(record, "alignsAllWords needs alignsPairs; set that too");
+  convention.promotesLanes = source.flag(record, "promotesLanes");
+  convention.extendsBooleans = source.flag(record, "extendsBooleans");
+  summarizeRules(tables, convention);
   const auto limit = [&](StringRef field) {
     return record.isValueUnset(field) ? UINT32_MAX : source.number(record, field, 1);
   };
@@ -171,6 +183,26 @@ void readConvention(const Source &source, Description &description, const Record
   convention.returnsResultPointer = source.flag(record, "returnsResultPointer");
   convention.countRegister = source.optionalRegister(record, "countRegister");
   convention.countedRule = source.number(record, "countedRule", 0, lastRule);
+  convention.symbolFlags = source.number(record, "symbolFlags", 0, UINT8_MAX);
+  convention.symbolDirective = description.addText(source.string(record, "symbolDirective"));
+  if (convention.symbolFlags % 4 != 0 || (convention.symbolFlags == 0) != convention.symbolDirective.empty())
+    source.fail(record,
+                "symbolFlags need a symbolDirective, and must leave the two bits of the visibility clear");
+}
+
+void readAtomicHelper(const Source &source, Description &description, const Record &record) {
+  AtomicHelper &helper = appendZeroed(description.tables.atomicHelpers);
+  const std::optional<Op> op = operationSpelled(source.child(record, "operation").getName());
+  helper.type = source.type(record, "type");
+  if (!op || !isAtomicAccess(*op) || !helper.type.isScalarInteger())
+    source.fail(record,
+                "a helper does an atomic operation, such as atomicadd or cmpswap, on a scalar integer");
+  helper.op = *op;
+  helper.name = description.addText(source.string(record, "name"));
+  helper.features = source.set(record, "features");
+  helper.unless = source.set(record, "unless");
+  helper.ordering = source.orderingOf(record);
+  helper.takesComplement = source.flag(record, "takesComplement");
 }
 
 } // namespace
@@ -186,6 +218,8 @@ void readConventions(Source &source, Description &description) {
   }
   if (description.tables.conventions.empty() || description.tables.conventions.size() > 8)
     source.fail(machine, "a Machine has from 1 to 8 conventions");
+  for (const Record *record : source.enumerate("AtomicHelperFunction"))
+    readAtomicHelper(source, description, *record);
 }
 
 } // namespace pleat::model

@@ -18,6 +18,9 @@ public:
     const Record &machine = source_.machine();
     readFeatures(machine);
     readRegisters(source_, description_);
+    for (const Record *reg : source_.enumerate("Register"))
+      for (const Record *feature : source_.children(*reg, "reservedBy"))
+        tables_.features[source_.indexOf(*feature)].reserved.insert(source_.registerOf(*reg));
     readReferences(source_, description_);
     readMachine(machine);
     readAddressModes(machine);

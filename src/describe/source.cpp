@@ -159,6 +159,18 @@ Register Source::optionalRegister(const Record &record, StringRef field) const {
   return record.isValueUnset(field) ? Register::None : registerOf(child(record, field));
 }
 
+Ordering Source::orderingOf(const Record &record) const {
+  static constexpr std::pair<llvm::StringRef, Ordering> orderings[] = {{"", Ordering::Relaxed},
+                                                                       {"acquire", Ordering::Acquire},
+                                                                       {"release", Ordering::Release},
+                                                                       {"acq_rel", Ordering::AcquireRelease},
+                                                                       {"seq_cst", Ordering::Sequential}};
+  for (const auto &[name, ordering] : orderings)
+    if (name == string(record, "ordering"))
+      return ordering;
+  fail(record, "its ordering must be acquire, release, acq_rel or seq_cst");
+}
+
 ImmediateKind Source::immediateKind(const Record &immediate) const {
   ImmediateKind kind{};
   kind.bits = number(immediate, "width", 0, 64);

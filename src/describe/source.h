@@ -51,6 +51,8 @@ public:
   Register registerOf(const Record &record) const { return static_cast<Register>(indexOf(record)); }
   /// None if the field is unset.
   Register optionalRegister(const Record &record, llvm::StringRef field) const;
+  /// The record's field `ordering`. Relaxed if that is empty.
+  Ordering orderingOf(const Record &record) const;
   /// This ignores any `decoding`; see readImmediate.
   ImmediateKind immediateKind(const Record &immediate) const;
 
@@ -87,6 +89,7 @@ void readSplitReferences(Source &source, Description &description);
 void readRegisters(Source &source, Description &description);
 /// States, conditions and floating-point units.
 void readState(Source &source, Description &description);
+/// The calling conventions, and the library's helpers for atomic operations.
 void readConventions(Source &source, Description &description);
 /// The table of LLVM's settings, and the stack guard slots of particular systems.
 void readSettings(Source &source, Description &description);

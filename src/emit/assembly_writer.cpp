@@ -160,6 +160,11 @@ void AssemblyWriter::printBinding(SymbolId id) {
     printAbout(id, ".globl");
   if (symbol.visibility != Visibility::Default)
     printAbout(id, symbol.visibility == Visibility::Hidden ? ".hidden" : ".protected");
+  if (symbol.conventionFlags != 0)
+    if (const auto marked =
+            std::ranges::find(target_.conventions, symbol.conventionFlags, &Convention::symbolFlags);
+        marked != target_.conventions.end())
+      printAbout(id, target_.text(marked->symbolDirective));
 }
 
 void AssemblyWriter::printDefinition(SymbolId id, std::string_view type) {

@@ -141,7 +141,7 @@ uint32_t ElfFile<Class>::addSymbol(const ElfSymbol &symbol, uint32_t sectionNumb
   record.st_value = symbol.value;
   record.st_size = symbol.size;
   record.setBindingAndType(symbol.binding, symbol.type);
-  record.st_other = symbol.visibility;
+  record.st_other = symbol.visibility | symbol.otherFlags;
   const bool isLarge = sectionNumber >= SHN_LORESERVE;
   record.st_shndx = symbol.isCommon     ? SHN_COMMON
                     : symbol.isAbsolute ? SHN_ABS

@@ -24,6 +24,7 @@ struct ElfSymbol {
   uint64_t size = 0;
   SectionId section; ///< None if it is undefined or common.
   uint8_t binding = 0, type = 0, visibility = 0;
+  uint8_t otherFlags = 0; ///< The rest of st_other.
   bool isCommon = false;
   bool isAbsolute = false;
   bool isPrivate = false; ///< Its name gets the prefix of an assembler's own labels.

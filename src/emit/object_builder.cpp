@@ -26,6 +26,7 @@ ElfSymbol describe(const Symbol &symbol) {
           .binding = bindingOf(symbol),
           .type = type,
           .visibility = visibilities[static_cast<unsigned>(symbol.visibility)],
+          .otherFlags = symbol.conventionFlags,
           .isPrivate = symbol.linkage == Linkage::Private};
 }
 

@@ -71,6 +71,10 @@ void FramePlan::survey() {
         calls = true;
         const RegisterSet kept = called->preserved;
         written_ = written_ | (preserved - kept);
+        if (called->keepsFewerBytesThan(convention))
+          for (const RegisterClass &holder : target_.registerClasses)
+            if (holder.bits / 8 > called->preservedBytes)
+              written_ = written_ | (preserved & holder.members);
         if (shape->hasBasePointer && !kept.contains(machine_.basePointer))
           throw CompileError("a call overwrites the register that its over-aligned, dynamic frame needs");
       }

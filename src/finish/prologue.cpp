@@ -8,7 +8,8 @@ namespace pleat {
 /// word, in fewer bytes of code than an addition.
 Register Prologue::idleRegister() const {
   const Convention &convention = target_.conventions[function_.signature.convention];
-  RegisterSet busy = convention.preserved | convention.alsoSaved;
+  RegisterSet busy =
+      convention.preserved | convention.alsoSaved | target_.reservedBy(function_.attributes.features);
   for (const PassingRule &rule : convention.resultRules.of(target_.passingRules))
     for (const Register reg : rule.registers.of(target_.registerLists))
       busy.insert(reg);

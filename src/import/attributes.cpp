@@ -3,10 +3,9 @@
 #include <llvm/IR/Module.h>
 
 namespace pleat {
-namespace {
 
 /// LLVM exports no table of these names, but prints them in declarations.
-std::string spellingOf(llvm::CallingConv::ID id, llvm::LLVMContext &context) {
+std::string spellingOfConvention(llvm::CallingConv::ID id, llvm::LLVMContext &context) {
   if (id == llvm::CallingConv::C)
     return "ccc";
   if (id == llvm::CallingConv::Fast)
@@ -21,14 +20,13 @@ std::string spellingOf(llvm::CallingConv::ID id, llvm::LLVMContext &context) {
   return llvm::StringRef(text).split("declare ").second.split(" void").first.trim().str();
 }
 
-} // namespace
-
 std::string_view AttributeImporter::conventionName(llvm::CallingConv::ID id) {
   for (const auto &[known, name] : conventions_)
     if (known == id)
       return name;
   const std::scoped_lock held(in_.lock);
-  return conventions_.emplace_back(id, in_.globals.pool().intern(spellingOf(id, in_.source().getContext())))
+  return conventions_
+      .emplace_back(id, in_.globals.pool().intern(spellingOfConvention(id, in_.source().getContext())))
       .second;
 }
 
@@ -73,6 +71,10 @@ Passing AttributeImporter::passingOf(llvm::AttributeSet attributes) {
       passing.alignment = static_cast<uint16_t>(alignment.value());
       break;
     }
+    case Attribute::StackAlignment:
+      passing.arrayAlignment =
+          std::min(attribute.getStackAlignment().valueOrOne().value(), maxArrayAlignment);
+      break;
     case Attribute::InReg: passing.flags |= Passing::Marked; break;
     case Attribute::NoAlias: passing.promises |= Passing::NoAlias; break;
     case Attribute::NonNull: passing.promises |= Passing::NonNull; break;

@@ -14,6 +14,12 @@ struct AttributeChecks {
   std::function<void(llvm::Attribute)> parameter;
 };
 
+/// Passing::arrayAlignment holds no more, and no stack is aligned to more.
+inline constexpr uint64_t maxArrayAlignment = 128;
+
+/// As LLVM spells it, such as "ccc". It needs the context's lock.
+std::string spellingOfConvention(llvm::CallingConv::ID id, llvm::LLVMContext &context);
+
 /// It converts each distinct list once.
 class AttributeImporter {
 public:

@@ -1,6 +1,7 @@
 #include "import/calls.h"
 
 #include "import/strict_floats.h"
+#include "read/text_of.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
@@ -14,6 +15,8 @@ Passing merged(Passing passing, Passing other) {
     std::swap(passing, other);
   passing.flags |= other.flags;
   passing.promises |= other.promises;
+  if (passing.arrayAlignment == 0)
+    passing.arrayAlignment = other.arrayAlignment;
   passing.pointeeAlignmentLog2 = std::max(passing.pointeeAlignmentLog2, other.pointeeAlignmentLog2);
   return passing;
 }
@@ -187,6 +190,12 @@ void CallImporter::importNamedIntrinsic(const Item &call) {
   const auto [name, family] = namesOf(call);
   SourceCall facts{
       .intrinsic = name, .family = family, .ignoresFloatExceptions = ignoresFloatExceptions(call)};
+  // An intrinsic that accesses memory may have its width only in an attribute, which then ends its name.
+  if (unsigned index = 0; call.attributes.hasAttrSomewhere(llvm::Attribute::ElementType, &index)) {
+    const llvm::Type *accessed = call.attributes.getAttributes(index).getElementType();
+    const std::scoped_lock held(in_.lock);
+    facts.intrinsic = in_.globals.pool().intern(std::string(name) + "." + textOf(*accessed));
+  }
   // What has no node of its own travels as an attribute of the call.
   if (namesRegister(call.intrinsic())) {
     const auto *list = llvm::cast<llvm::MDNode>(call.operand(0).as<llvm::MetadataAsValue>()->getMetadata());

@@ -173,6 +173,7 @@ struct Passing {
     InArray = 1 << 9,       ///< An element of an array, or part of one.
     Continues = 1 << 10,    ///< In the same array as the value before it.
     StartsPair = 1 << 11,   ///< Takes a register at an even position in its rule.
+    Narrowed = 1 << 12,     ///< On the stack, as an integer of the width of its `original`.
   };
   /// What LLVM's attributes of these names promise about a pointer. They do not change how it is passed.
   enum Promise : uint8_t { NoAlias = 1 << 0, NonNull = 1 << 1, NoCapture = 1 << 2, ReadOnly = 1 << 3 };
@@ -182,6 +183,7 @@ struct Passing {
   uint8_t promises = 0;             ///< A set of Promise bits.
   uint16_t alignment = 0;           ///< On the stack; 0 unless it exceeds the type's own.
   uint8_t pointeeAlignmentLog2 = 0; ///< What a pointer is promised to be aligned to.
+  uint8_t arrayAlignment = 0;       ///< Of an array that goes whole to the stack; if 0, that of its parts.
   uint32_t bytes = 0;
   Type original; ///< Unless void, the value is this type's bits in another type, and is passed as this type.
 
@@ -301,6 +303,7 @@ inline constexpr uint32_t maxUnrolledProbeBytes = 8 * stackProbeBytes;
 struct FunctionAttributes {
   FeatureSet features = 0;
   bool keepsFramePointer = false;
+  bool chainsFrames = false; ///< It keeps one if it makes a call, and else leaves that register alone.
   bool needsUnwindTable = true;
   bool avoidsRedZone = false;
   bool realignsStack = false; ///< Its callers may have left the stack misaligned.

@@ -48,9 +48,10 @@ struct Symbol {
   Visibility visibility = Visibility::Default;
   ThreadLocalModel threadLocal = ThreadLocalModel::None;
   bool isDefined = false;
-  bool isPreemptible = false; ///< May be resolved outside the executable or library being linked.
-  bool isRetained = false;    ///< Survives the linker's garbage collection.
-  bool bindsEagerly = false;  ///< Calls must not go through a stub that binds it lazily.
+  bool isPreemptible = false;  ///< May be resolved outside the executable or library being linked.
+  bool isRetained = false;     ///< Survives the linker's garbage collection.
+  bool bindsEagerly = false;   ///< Calls must not go through a stub that binds it lazily.
+  uint8_t conventionFlags = 0; ///< The Convention::symbolFlags of a function.
   uint32_t alignment = 1;
   std::string section; ///< Empty unless the user chose one.
   SectionGroup group;

@@ -7,6 +7,29 @@
 #include <llvm/IR/Module.h>
 
 namespace pleat {
+namespace {
+
+/// Gives each function's symbol the flags that its calling convention asks for.
+void markConventions(const llvm::Module &source, const Target &target, const GlobalImporter &globals,
+                     Module &module) {
+  llvm::SmallDenseMap<llvm::CallingConv::ID, uint8_t> known;
+  const auto flagsOf = [&](llvm::CallingConv::ID id) {
+    const auto [entry, isNew] = known.try_emplace(id);
+    if (!isNew)
+      return entry->second;
+    const std::string name = spellingOfConvention(id, source.getContext());
+    for (const Convention &convention : target.conventions)
+      for (const Text each : convention.names.of(target.texts))
+        entry->second |= target.text(each) == name ? convention.symbolFlags : 0;
+    return entry->second;
+  };
+  for (const llvm::GlobalValue &global : source.global_values())
+    if (const auto *function = llvm::dyn_cast_if_present<llvm::Function>(global.getAliaseeObject());
+        function && !global.getName().starts_with("llvm."))
+      module.symbols[globals.symbolOf(global).index()].conventionFlags = flagsOf(function->getCallingConv());
+}
+
+} // namespace
 
 TargetModule::TargetModule(const llvm::Module &source, const Target &target, const LoadOptions &options,
                            ContextLock &lock, Module &module)
@@ -28,6 +51,8 @@ TargetModule::TargetModule(const llvm::Module &source, const Target &target, con
                    AddressModel{machine.pointer, machine.bank.addressSpace, placeVariable}, lock, module);
   if (machine.bank.addressSpace != 0)
     bankVariables_.addImage(globals_->otherSpaceContents(), module);
+  if (std::ranges::any_of(target.conventions, &Convention::symbolFlags))
+    markConventions(source, target, *globals_, module);
   addProtectionNote(machine, module);
   if (options.assemblyIsInOtherDialect && !module.assembly.empty())
     module.assembly.insert(0, std::string(target.text(target.assemblySyntax().otherDialect)) + '\n');

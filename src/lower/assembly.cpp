@@ -226,7 +226,8 @@ private:
     Value value = inputValueOf(operand);
     // C's way to name the stack pointer or its like is a register variable that is never set. It must stay as
     // it is.
-    if (code_.function()[value].op == Op::Undefined && belongsToSystem(target_, fixed))
+    if (code_.function()[value].op == Op::Undefined &&
+        belongsToSystem(target_, code_.function().attributes.features, fixed))
       value = fixed == target_.machine().stackPointer
                   ? code_.add(Op::StackSave, code_.pointer, {})
                   : code_.add(Op::ReadRegister, code_.pointer, {}, static_cast<int64_t>(fixed));

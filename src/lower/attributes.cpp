@@ -26,9 +26,10 @@ FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &s
   const bool callsProbe =
       !probe.empty() && probe != "inline-asm" && !code.target.assemblySyntax().probeCall.empty();
   const std::string_view framePointer = set.valueOf("frame-pointer", options.framePointer);
+  const bool chainsFrames = !framePointer.empty() && framePointer != "none" && !set.has("naked");
   return {.features = code.knownFeatures->second,
-          .keepsFramePointer =
-              (callsProbe || (!framePointer.empty() && framePointer != "none")) && !set.has("naked"),
+          .keepsFramePointer = (callsProbe || framePointer == "all") && !set.has("naked"),
+          .chainsFrames = chainsFrames && framePointer != "all",
           .avoidsRedZone = set.has("noredzone"),
           .realignsStack = set.has("stackrealign"),
           .optimizesForSize = set.has("optsize") || set.has("minsize"),

@@ -97,7 +97,7 @@ IntrinsicResults lowerRegisterRead(Lowering &code, const IntrinsicCall &call) {
   };
   const bool isStackPointer = isNamed(target.machine().stackPointer);
   for (const Register reg : target.registerClasses[target.registerClassOf(code.pointer)].members)
-    if (!isStackPointer && isNamed(reg) && belongsToSystem(target, reg))
+    if (!isStackPointer && isNamed(reg) && belongsToSystem(target, code.function().attributes.features, reg))
       return Values{code.resize(code.add(Op::ReadRegister, code.pointer, {}, static_cast<int64_t>(reg)),
                                 call.resultTypes[0], Op::ZeroExtend)};
   if (!isStackPointer && !isNamed(target.machine().framePointer))

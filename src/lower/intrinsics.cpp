@@ -111,8 +111,7 @@ IntrinsicResults lowerVaCopy(Lowering &code, const IntrinsicCall &call) {
     refuse("va_copy on this target");
   uint64_t bytes = 0;
   for (const VaListField &field : fields.of(code.target.vaListFields)) {
-    const unsigned size =
-        field.kind == VaListField::Kind::RegisterOffset ? i32.bytes() : code.pointer.bytes();
+    const unsigned size = field.typeWith(code.pointer).bytes();
     bytes = llvm::alignTo(bytes, size) + size;
   }
   code.add(Op::MemCopy, Type(),

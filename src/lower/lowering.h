@@ -60,13 +60,13 @@ public:
 };
 
 /// Whether the register holds a pointer that only the program or its system sets, such as a thread pointer.
-inline bool belongsToSystem(const Target &target, Register reg) {
+inline bool belongsToSystem(const Target &target, FeatureSet features, Register reg) {
   const Machine &machine = target.machine();
   const uint8_t general = target.registerClassOf(machine.pointer);
   return reg != Register::None && target.info(reg).registerClass == general && reg != machine.scratch &&
          reg != machine.linkRegister && reg != machine.framePointer &&
-         std::ranges::count(target.registerClasses[general].allocationOrder.of(target.registerLists), reg) ==
-             0;
+         (!target.registerClasses[general].allocatable.contains(reg) ||
+          target.reservedBy(features).contains(reg));
 }
 
 } // namespace pleat

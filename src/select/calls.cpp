@@ -96,8 +96,9 @@ void CallSelector::storeArguments(std::span<const Value> arguments, const CallSi
 Register CallSelector::tailCallRegister(const Convention &convention, std::span<const Value> pairs) const {
   const RegisterClass &registers = target_.registerClasses[target_.registerClassOf(pointer_)];
   const Op jump = target_.machine().indirectJump;
+  const RegisterSet kept = convention.preserved | target_.reservedBy(function_.attributes.features);
   for (const Register reg : registers.allocationOrder.of(target_.registerLists))
-    if (!convention.preserved.contains(reg) && reg != target_.machine().linkRegister &&
+    if (!kept.contains(reg) && reg != target_.machine().linkRegister &&
         std::ranges::count(pairs, Value::of(reg)) == 0 &&
         (jump == noForm || target_.takes(target_.slots[target_.form(jump).slots.first], reg)))
       return reg;
@@ -144,6 +145,8 @@ void CallSelector::selectCall(Value node, bool isTail) {
 
   if (isTail)
     selector_.parameters.requireFreeBasePointer(assignment);
+  else
+    function_.attributes.keepsFramePointer |= function_.attributes.chainsFrames;
   if (assignment.stackBytes != 0)
     storeArguments(arguments, site, assignment, isTail);
 

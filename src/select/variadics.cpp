@@ -88,9 +88,14 @@ void VariadicSelector::selectStart(Value node) {
     const uint32_t used =
         std::min(selector_.parameters.locations().registersUsed[rule.counter], rule.registers.count);
     const auto nextSaved = static_cast<int32_t>(saveOffset(rules, field.rule) + used * rule.saveType.bytes());
+    const auto end = static_cast<int32_t>(saveOffset(rules, field.rule + 1));
     Value contents;
     if (field.kind == VaListField::Kind::RegisterOffset)
       contents = function_.constant(i32, nextSaved);
+    else if (field.kind == VaListField::Kind::OffsetFromEnd)
+      contents = function_.constant(i32, isSaved(target_, function_, rule) ? nextSaved - end : 0);
+    else if (field.kind == VaListField::Kind::SavedEnd)
+      contents = function_.addressOf(saveArea_, pointer_, end);
     else if (field.kind == VaListField::Kind::SaveArea)
       contents = function_.addressOf(saveArea_, pointer_);
     else if (field.kind == VaListField::Kind::NextArgument && used < rule.registers.count)

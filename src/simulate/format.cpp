@@ -16,14 +16,26 @@ class Arguments {
 public:
   Arguments(const Target &target, Memory &memory, uint64_t list)
       : target_(target), memory_(memory), convention_(target.conventions[0]),
-        rules_(convention_.parameterRules.of(target.passingRules)), offsets_(rules_.size(), noOffset) {
+        rules_(convention_.parameterRules.of(target.passingRules)), saved_(rules_.size()) {
+    uint64_t saveArea = 0;
     for (const VaListField &field : convention_.vaList.of(target.vaListFields)) {
-      const Type type = field.kind == VaListField::Kind::RegisterOffset ? i32 : target.machine().pointer;
+      const Type type = field.typeWith(target.machine().pointer);
       list = llvm::alignTo(list, type.bytes());
-      (field.kind == VaListField::Kind::RegisterOffset ? offsets_[field.rule]
-       : field.kind == VaListField::Kind::SaveArea     ? saveArea_
-                                                       : onStack_) = memory.load(type, list).getZExtValue();
+      const llvm::APInt contents = memory.load(type, list);
+      switch (field.kind) {
+      case VaListField::Kind::RegisterOffset:
+      case VaListField::Kind::OffsetFromEnd: saved_[field.rule].offset = contents.getSExtValue(); break;
+      case VaListField::Kind::SavedEnd: saved_[field.rule].base = contents.getZExtValue(); break;
+      case VaListField::Kind::SaveArea: saveArea = contents.getZExtValue(); break;
+      default: onStack_ = contents.getZExtValue();
+      }
       list += type.bytes();
+    }
+    // The offsets into a shared save area count from its start.
+    for (int64_t end = 0; auto [rule, saved] : llvm::zip(rules_, saved_)) {
+      end += int64_t{rule.registers.count} * rule.saveType.bytes();
+      if (saved.base == 0)
+        saved = {saveArea, saved.offset, end};
     }
   }
 
@@ -31,17 +43,15 @@ public:
 
   /// The type has at most 64 bits.
   llvm::APInt next(Type type) {
-    uint64_t end = 0; // Where this rule's part of the save area ends.
-    for (size_t index = 0; index < rules_.size(); ++index) {
-      const PassingRule &rule = rules_[index];
-      end += uint64_t{rule.registers.count} * rule.saveType.bytes();
-      if (rule.namedOnly || std::ranges::count(rule.types.of(target_.types), type) == 0)
-        continue;
-      if (offsets_[index] >= end)
-        break;
-      return memory_.load(type, saveArea_ +
-                                    std::exchange(offsets_[index], offsets_[index] + rule.saveType.bytes()));
-    }
+    const auto own = std::ranges::find_if(rules_, [&](const PassingRule &rule) {
+      return !rule.namedOnly && std::ranges::count(rule.types.of(target_.types), type) != 0;
+    });
+    // Of the rules that share their registers, one saves them.
+    for (auto [rule, saved] : llvm::zip(rules_, saved_))
+      if (own != rules_.end() && rule.counter == own->counter && !rule.saveType.isNone() &&
+          saved.offset < saved.end)
+        return memory_.load(type,
+                            saved.base + std::exchange(saved.offset, saved.offset + rule.saveType.bytes()));
     // A value that is wider than any register goes in parts, which few conventions align.
     if (target_.typeIndex(type) != noIndex || convention_.alignsPairs)
       onStack_ = llvm::alignTo(onStack_, type.bytes());
@@ -50,14 +60,18 @@ public:
   }
 
 private:
-  static constexpr uint64_t noOffset = ~uint64_t{0};
+  /// The saved registers of one parameter rule that are still to be read.
+  struct Saved {
+    uint64_t base = 0;
+    int64_t offset = INT64_MAX, end = 0;
+  };
 
   const Target &target_;
   Memory &memory_;
   const Convention &convention_;
   std::span<const PassingRule> rules_;
-  std::vector<uint64_t> offsets_; ///< For each parameter rule, its next offset in the save area.
-  uint64_t saveArea_ = 0, onStack_ = 0;
+  std::vector<Saved> saved_;
+  uint64_t onStack_ = 0;
 };
 
 struct Conversion {

@@ -36,6 +36,7 @@ struct PassingRule {
   Type promotedTo;
   bool fallsThrough;  ///< When the registers run out, a later rule that lists the type may take it.
   bool padsWithOnes;  ///< An illegal float has ones above it.
+  bool splitsArrays;  ///< Convention::keepsArraysWhole does not hold for its values.
   uint32_t slotBytes; ///< The least room that one of its values takes on the stack.
   Text mistake;       ///< Unless empty, the message about a type that its registers cannot hold.
 };
@@ -54,9 +55,27 @@ struct VaListField {
     StackArguments, ///< The address of the first unnamed argument on the stack.
     SaveArea,       ///< The address of the save area.
     NextArgument,   ///< The address of the first unnamed argument; the save area adjoins those on the stack.
+    SavedEnd,       ///< The address just after the saved registers of parameter rule `rule`.
+    OffsetFromEnd,  ///< i32: the offset of that rule's next register from there; 0 if none is left.
   };
   Kind kind;
   uint8_t rule;
+
+  Type typeWith(Type pointer) const {
+    return kind == Kind::RegisterOffset || kind == Kind::OffsetFromEnd ? i32 : pointer;
+  }
+};
+
+/// A function of the run-time library that does an atomic operation in place of the target's instructions, in
+/// code that has all of `features` and none of `unless`. It takes the value and the address, after the
+/// expected value if there is one, and returns what the memory held.
+struct AtomicHelper {
+  Text name;
+  FeatureSet features, unless;
+  Type type;
+  Op op;
+  Ordering ordering;
+  bool takesComplement; ///< Its argument is the complement of the operation's value.
 };
 
 struct Convention {
@@ -85,6 +104,9 @@ struct Convention {
   bool copiesMemoryArguments; ///< The caller copies such an argument to its frame, and passes the address.
   bool alignsPairs;      ///< A value of two words is aligned on the stack, and starts in an even register.
   bool packsNamedPairs;  ///< Despite that, a named one starts in the next register.
+  bool alignsAllWords;   ///< So does any argument of several words, and no other, whatever its size.
+  bool promotesLanes;    ///< A short vector of 2^n integers is passed in as many wider lanes.
+  bool extendsBooleans;  ///< An i1 is sent as a byte that is 0 or 1, even without `zeroext`.
   bool keepsArraysWhole; ///< The elements of an array go all in registers, or all on the stack.
   uint32_t maxArgumentParts; ///< An argument of more integers than this is passed by reference.
   uint32_t maxResultParts;   ///< Results of more parts than this are returned in memory.
@@ -97,6 +119,13 @@ struct Convention {
   /// For a variadic call, this register says how many registers parameter rule `countedRule` used.
   Register countRegister;
   uint8_t countedRule;
+  uint8_t symbolFlags;  ///< Set in st_other of the symbol of a function with this convention.
+  Text symbolDirective; ///< Does the same in assembly.
+
+  /// Whether a call by this convention keeps less of a preserved register than the other's callers expect.
+  bool keepsFewerBytesThan(const Convention &other) const {
+    return preservedBytes != 0 && (other.preservedBytes == 0 || preservedBytes < other.preservedBytes);
+  }
 };
 
 /// A section that every object file has, and that an assembler would add by itself.

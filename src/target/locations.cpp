@@ -74,7 +74,8 @@ Type LocationAssigner::place(Type type, std::span<const Passing> passings) {
     used = llvm::alignTo(used, passing.alignment / convention_.stackSlotBytes);
   if (passing.parts > 1 && !convention_.splitsIntegers && used + passing.parts > rule->registers.count)
     partsOnStack_ = passing.parts;
-  const bool isInWholeArray = convention_.keepsArraysWhole && passing.is(Passing::InArray);
+  const bool isInWholeArray =
+      convention_.keepsArraysWhole && passing.is(Passing::InArray) && !rule->splitsArrays;
   const auto continues = [](const Passing &later) { return later.is(Passing::Continues); };
   const size_t followers =
       isInWholeArray ? std::ranges::find_if_not(passings.subspan(1), continues) - passings.begin() - 1 : 0;
@@ -95,18 +96,24 @@ Type LocationAssigner::place(Type type, std::span<const Passing> passings) {
     return carried;
   }
   partsOnStack_ -= partsOnStack_ > 0;
+  if (isInWholeArray && passing.original.isFloat() && !passing.is(Passing::Carried) &&
+      passing.original.bits() < type.bits())
+    type = passing.original.asInteger();
   const uint32_t size = std::bit_ceil(type.bytes());
   if (passing.original.isFloat() && !passing.is(Passing::Carried) &&
       size > std::max(passing.original.bytes(), rule->slotBytes))
     throw CompileError("unsupported: an argument of type " + passing.original.name() +
                        " on the stack, on this processor");
-  const uint32_t alignment = std::max<uint32_t>(size, passing.alignment);
   if (!isInWholeArray) {
-    takeStack(size, alignment, rule->slotBytes);
+    takeStack(size, std::max<uint32_t>(size, passing.alignment), rule->slotBytes);
     return type;
   }
   // An array lies on the stack as it does in memory, and only the whole of it is padded.
-  takeStack(size, continues(passing) ? size : std::max(alignment, rule->slotBytes), 1);
+  const uint32_t alignment = std::max<uint32_t>(
+      passing.alignment, passing.arrayAlignment == 0
+                             ? size
+                             : std::min<uint32_t>(passing.arrayAlignment, target_.machine().stackAlignment));
+  takeStack(size, continues(passing) ? 1 : std::max(alignment, rule->slotBytes), 1);
   if (followers == 0)
     locations_.stackBytes = llvm::alignTo(locations_.stackBytes, rule->slotBytes);
   return type;

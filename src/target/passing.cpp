@@ -24,8 +24,9 @@ bool takes(const Target &target, const PassingRule &rule, Type type, Passing pas
   if (passing.original.isNone())
     return names(target, rule, type);
   return names(target, rule, passing.original) &&
-         (rule.registers.empty() || target.info(target.registerLists[rule.registers.first]).registerClass ==
-                                        target.registerClassOf(type));
+         (rule.registers.empty() || passing.is(Passing::Narrowed) ||
+          target.info(target.registerLists[rule.registers.first]).registerClass ==
+              target.registerClassOf(type));
 }
 
 bool PassingShapes::isPacked(Type type, Passing passing) const {
@@ -67,9 +68,21 @@ const PassingRule *PassingShapes::ruleForSoftened(Type element) const {
   return nullptr;
 }
 
+/// The vector that holds the bits of a lone lane. It has narrower lanes if that makes it smaller.
+Type PassingShapes::smallestVectorFor(Type lane) const {
+  const Type own = shapes_.vectorOfAtLeast(lane.asInteger(), 2),
+             bytes = shapes_.vectorOfAtLeast(i8, lane.bytes());
+  return !bytes.isNone() && bytes.bits() < own.bits() ? bytes : own;
+}
+
 Type PassingShapes::standInFor(Type type, Passing passing) const {
   if (convention_.packsVectors && type.isVector())
     return {};
+  if (shapes_.isLegal(type) && isWidenedLane(type, passing))
+    return smallestVectorFor(type);
+  if (convention_.promotesLanes && type.isVector() && type.isInteger() && !shapes_.isLegal(type))
+    if (const Type wider = shapes_.vectorWithLanes(type.lanes(), type.elementBits()); !wider.isNone())
+      return wider;
   const Shape shape = shapes_.shapeOf(type);
   if ((type.isVector() || passing.is(Passing::OneLane)) && shape.kind == Shape::Kind::Promoted &&
       type.elementBits() > 2 * shapes_.widestInteger().bits() && shapes_.arrayType().isNone())
@@ -128,7 +141,10 @@ bool PassingShapes::isPassedInHalves(Type type) const {
 }
 
 Passing PassingShapes::passingOfLane(Type vector, Passing passing) const {
-  if (hasBareLanes(vector))
+  // A lane that fills a vector register by itself stays a vector.
+  const Type lane = vector.element();
+  if (hasBareLanes(vector) ||
+      (countsAsVector(lane, {.flags = Passing::OneLane}) && smallestVectorFor(lane).bits() == lane.bits()))
     passing.flags |= Passing::OneLane;
   return passing;
 }
@@ -201,8 +217,24 @@ bool PassingShapes::isPassedByReference(Type type, Passing passing) const {
   return parts.types.size() > convention_.maxArgumentParts;
 }
 
-void PassingShapes::appendArgument(Type type, Passing passing, PassedParts &parts) const {
+/// `types` are those of the argument's parts.
+void PassingShapes::alignPair(Type type, Passing passing, std::span<const Type> types,
+                              Passing &leading) const {
   const Type word = shapes_.widestInteger();
+  if (convention_.alignsAllWords) {
+    if (types.size() < 2 || types.front() != word ||
+        (convention_.keepsArraysWhole && passing.is(Passing::InArray)))
+      return;
+  } else if (shapes_.isLegal(type) || std::bit_ceil(type.bytes()) != 2 * word.bytes()) {
+    return; // As in llc, the size of the value decides, even if only its address is passed.
+  }
+  if (!convention_.packsNamedPairs || passing.is(Passing::Unnamed))
+    leading.flags |= Passing::StartsPair;
+  if (convention_.alignsAllWords || (types.size() == 2 && isMadeOfIntegers(type)))
+    leading.alignment = std::max<uint16_t>(leading.alignment, 2 * word.bytes());
+}
+
+void PassingShapes::appendArgument(Type type, Passing passing, PassedParts &parts) const {
   const size_t first = parts.types.size();
   if (isPassedByReference(type, passing)) {
     requireDefined(type, passing);
@@ -213,17 +245,15 @@ void PassingShapes::appendArgument(Type type, Passing passing, PassedParts &part
   } else {
     appendParts(type, passing, parts);
   }
-  if (passing.is(Passing::InArray))
+  Passing &leading = parts.passings[first];
+  if (passing.is(Passing::InArray)) {
     for (Passing &later : llvm::drop_begin(parts.passings, first + 1))
       later.flags |= Passing::Continues;
-  // As in llc, the size of the value decides, even if only its address is passed.
-  if (!convention_.alignsPairs || shapes_.isLegal(type) || std::bit_ceil(type.bytes()) != 2 * word.bytes())
-    return;
-  Passing &leading = parts.passings[first];
-  if (!convention_.packsNamedPairs || passing.is(Passing::Unnamed))
-    leading.flags |= Passing::StartsPair;
-  if (parts.types.size() == first + 2 && isMadeOfIntegers(type))
-    leading.alignment = std::max<uint16_t>(leading.alignment, 2 * word.bytes());
+    if (convention_.keepsArraysWhole && leading.arrayAlignment == 0)
+      leading.arrayAlignment = std::min(std::bit_ceil(type.bytes()), target_.machine().stackAlignment);
+  }
+  if (convention_.alignsPairs)
+    alignPair(type, passing, std::span(parts.types).subspan(first), leading);
 }
 
 void PassingShapes::placeArguments(PassedParts &arguments) const {
@@ -234,9 +264,10 @@ void PassingShapes::placeArguments(PassedParts &arguments) const {
   for (auto [index, type, passing] : llvm::enumerate(arguments.types, arguments.passings))
     if (const Type placed = assigner.place(type, std::span(arguments.passings).subspan(index));
         placed != type) {
+      const bool isNarrowed = placed.bits() < type.bits();
       type = placed;
-      passing.flags |= Passing::Carried;
-      passing.original = {};
+      passing.flags |= isNarrowed ? Passing::Narrowed : Passing::Carried;
+      passing.original = isNarrowed ? passing.original : Type();
     }
 }
 

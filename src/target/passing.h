@@ -5,7 +5,8 @@
 // - A type whose parameter rule has a carrier goes as its bits, in values of that type.
 // - A vector of i1 never goes in a mask register: its lanes are of odd width.
 // - A short vector is widened, and a long one of 2^n lanes is split. Lanes of odd width grow until they fill
-//   a legal vector. Any other vector goes lane by lane.
+//   a legal vector, as do all short vectors' integers if the convention promotes lanes. Any other vector goes
+//   lane by lane.
 // - Where the convention packs vectors, one of 2^n lanes of 2^m bytes goes as its bits instead, in words.
 // - A lane that is wider than two words takes a number of them that is a power of two.
 // - An argument of more integers than the convention allows goes by reference, to a word for each of them.
@@ -32,7 +33,7 @@ public:
 
   const Convention &convention() const { return convention_; }
   bool isPassedAsIs(Type type, Passing passing) const {
-    return shapes_.isLegal(type) && !isMask(type) &&
+    return shapes_.isLegal(type) && !isMask(type) && !isWidenedLane(type, passing) &&
            (!convention_.hasCarriers || carrierOf(type, passing).isNone());
   }
   /// The type of the values in which one of this type travels as bits, or void if it needs none.
@@ -50,13 +51,19 @@ public:
   bool isPassedByReference(Type type, Passing passing) const;
   /// Whether the bits above a float are ones, in the type that `standInFor` gives.
   bool isPaddedWithOnes(Type type, Passing passing) const;
-  /// Gives each float that falls through to a rule with a carrier that carrier's type.
+  /// Gives each float that falls through to a rule with a carrier that carrier's type. One that
+  /// has less room on the stack than in a register becomes an integer of its own width.
   void placeArguments(PassedParts &arguments) const;
   /// Returns false if some result finds no register. One whose first rule is full may change its type: a
   /// float carrier becomes an integer, and a float may be promoted. A result rule's carrier applies too.
   bool placeResults(PassedParts &results) const;
 
 private:
+  bool isWidenedLane(Type type, Passing passing) const {
+    return passing.is(Passing::OneLane) && !type.isVector() && countsAsVector(type, passing);
+  }
+  Type smallestVectorFor(Type lane) const;
+  void alignPair(Type type, Passing passing, std::span<const Type> types, Passing &leading) const;
   bool isPacked(Type type, Passing passing) const;
   bool hasBareLanes(Type type) const;
   bool hasIntegerLanes(Type type) const;

@@ -57,9 +57,10 @@ inline constexpr Op noForm = Op::Undefined;
 
 struct Feature {
   Text name;
-  FeatureSet implied;  ///< This feature and all that it implies.
-  FeatureSet unless;   ///< If not empty, this feature is present exactly when none of these is.
-  FeatureSet excluded; ///< This feature switches these off.
+  FeatureSet implied;   ///< This feature and all that it implies.
+  FeatureSet unless;    ///< If not empty, this feature is present exactly when none of these is.
+  FeatureSet excluded;  ///< This feature switches these off.
+  RegisterSet reserved; ///< With this feature, the code leaves these registers alone.
   uint32_t vectorBits; ///< If not 0, the feature means that a function prefers vectors of at most this width.
   bool isAbi;          ///< It stands for an ABI, of which a function has one.
 };

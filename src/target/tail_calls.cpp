@@ -61,8 +61,8 @@ bool conventionsAgree(const Target &target, const Function &function, const Call
   const Convention &ours = target.conventions[function.signature.convention],
                    &theirs = target.conventions[site.signature.convention];
   return (!returnsResults || ours.returnsLike == theirs.returnsLike) &&
-         (ours.preserved - theirs.preserved).empty() && ours.alsoSaved.empty() &&
-         (site.tail == CallSite::Tail::Required || theirs.alsoSaved.empty());
+         (ours.preserved - theirs.preserved).empty() && !theirs.keepsFewerBytesThan(ours) &&
+         ours.alsoSaved.empty() && (site.tail == CallSite::Tail::Required || theirs.alsoSaved.empty());
 }
 
 /// Condition 5. The callee may extend a result that the caller need not.

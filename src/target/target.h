@@ -175,6 +175,7 @@ struct Machine {
   TABLE(Setting, settings)                                                                                   \
   TABLE(StackGuardSlot, stackGuardSlots)                                                                     \
   TABLE(UndefinedPassing, undefinedPassings)                                                                 \
+  TABLE(AtomicHelper, atomicHelpers)                                                                         \
   TABLE(VaListField, vaListFields)                                                                           \
   TABLE(Convention, conventions)
 
@@ -215,6 +216,13 @@ public:
   std::string_view text(Text run) const { return {characters.data() + run.first, run.count}; }
   bool allowsUnalignedAccess(FeatureSet enabled) const {
     return machine().allowsUnalignedAccess && (enabled & machine().alignedAccessFeatures) == 0;
+  }
+  /// The registers that are withheld from a function with these features, but not from every function.
+  RegisterSet reservedBy(FeatureSet enabled) const {
+    RegisterSet reserved;
+    for (; enabled != 0; enabled &= enabled - 1)
+      reserved = reserved | features[std::countr_zero(enabled)].reserved;
+    return reserved;
   }
   /// The index of the convention by which a function with these features calls the library.
   uint8_t defaultConvention(FeatureSet enabled) const {

@@ -14,6 +14,7 @@ constexpr Spelled<Phase> phases[] = {{"imported", Phase::Imported},
 
 constexpr Spelled<bool FunctionAttributes::*> attributeWords[] = {
     {"framepointer", &FunctionAttributes::keepsFramePointer},
+    {"chainsframes", &FunctionAttributes::chainsFrames},
     {"unwind", &FunctionAttributes::needsUnwindTable},
     {"noredzone", &FunctionAttributes::avoidsRedZone},
     {"returnstwice", &FunctionAttributes::callsReturnsTwice},
@@ -32,7 +33,8 @@ constexpr Spelled<Passing::Flag> passingFlags[] = {
     {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended}, {"sret", Passing::ResultPointer},
     {"byval", Passing::InMemory},       {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
     {"carried", Passing::Carried},      {"nest", Passing::Chain},           {"lane", Passing::OneLane},
-    {"element", Passing::InArray},      {"continues", Passing::Continues},  {"even", Passing::StartsPair}};
+    {"element", Passing::InArray},      {"continues", Passing::Continues},  {"even", Passing::StartsPair},
+    {"narrowed", Passing::Narrowed}};
 constexpr Spelled<Passing::Promise> promises[] = {{"noalias", Passing::NoAlias},
                                                   {"nonnull", Passing::NonNull},
                                                   {"nocapture", Passing::NoCapture},
@@ -98,7 +100,8 @@ void transcribeFeatures(Channel &io, FeatureSet &features) {
 
 bool isPlain(const Passing &passing) {
   return passing.flags == 0 && passing.parts == 1 && passing.promises == 0 && passing.alignment == 0 &&
-         passing.pointeeAlignmentLog2 == 0 && passing.bytes == 0 && passing.original.isNone();
+         passing.pointeeAlignmentLog2 == 0 && passing.arrayAlignment == 0 && passing.bytes == 0 &&
+         passing.original.isNone();
 }
 
 /// "results 1 zeroext", or for several "results 2 passed [parts 2, plain]".
@@ -138,6 +141,7 @@ void transcribe(Channel &io, Passing &passing) {
     io.field("parts", passing.parts, 1);
     io.field("bytes", passing.bytes);
     io.powerField("align", passing.alignment, 0);
+    io.powerField("arrayalign", passing.arrayAlignment, 0);
     io.field("holds", passing.original);
     io.flags(passing.promises, promises);
     passing.pointeeAlignmentLog2 = io.logarithmField("pointeealign", passing.pointeeAlignmentLog2);

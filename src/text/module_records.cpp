@@ -42,6 +42,7 @@ void transcribe(Channel &io, Symbol &symbol, std::string_view label) {
     io.field("preemptible", symbol.isPreemptible);
     io.field("retained", symbol.isRetained);
     io.field("eager", symbol.bindsEagerly);
+    io.field("conventionflags", symbol.conventionFlags);
     io.powerField("align", symbol.alignment);
     io.field("section", symbol.section);
     transcribeGroup(io, symbol.group);

@@ -7,6 +7,7 @@ def AArch64 : Machine<"aarch64"> {
   let defaultProcessor = Generic;
   let conventions = allConventions;
   let allowsUnalignedAccess = true;
+  let alignedAccessFeatures = [StrictAlign];
   let longDoubleIsQuad = true;
 
   let stackPointer = SP;

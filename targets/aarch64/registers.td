@@ -6,7 +6,10 @@ class Numbered<string prefix, list<int> numbers> {
 
 // x16 is the scratch register, since a linker's veneer overwrites it anyway.
 foreach n = 0...30 in
-  def X#n : Register<["x" # n, "w" # n], n> { let reserved = !eq(n, 16); }
+  def X#n : Register<["x" # n, "w" # n], n> {
+    let reserved = !eq(n, 16);
+    let reservedBy = !foreach(each, !filter(each, reservable, !eq(each, n)), !cast<Feature>("ReserveX" # each));
+  }
 // The number 31 is the stack pointer in some operands, and zero in the others.
 let reserved = true in {
   def SP : Register<["sp", "wsp"], 31>;

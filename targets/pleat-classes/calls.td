@@ -16,6 +16,7 @@ class Pass<list<Type> passedTypes, list<Register> passedIn, int counterNumber> {
   // In a parameter rule: when its registers run out, the next rule that lists the type takes the value, if it has room.
   bit fallsThrough = false;
   bit padsWithOnes = false; // A float that no class holds has ones above it.
+  bit splitsArrays = false; // The convention's keepsArraysWhole does not hold for this rule.
   int slotBytes = ?;        // Takes the place of the convention's stackSlotBytes.
 }
 
@@ -36,11 +37,15 @@ class UndefinedPassing<list<Type> refusedTypes, list<Feature> withFeatures = [],
 // - StackArguments is the address of the first variadic argument on the stack.
 // - SaveArea is the address of the save area.
 // - NextArgument is the address of the first variadic argument, where the save area adjoins the stack arguments.
+// - SavedRegistersEnd is the address just after a parameter rule's part of the save area.
+// - OffsetFromSavedEnd is the offset of that rule's next register from there. It is negative, or 0 if none is left.
 class VaListField<string fieldKind, int parameterRule = 0> {
   string kind = fieldKind;
   int rule = parameterRule;
 }
 class RegisterOffset<int parameterRule> : VaListField<"RegisterOffset", parameterRule>;
+class SavedRegistersEnd<int parameterRule> : VaListField<"SavedRegistersEnd", parameterRule>;
+class OffsetFromSavedEnd<int parameterRule> : VaListField<"OffsetFromSavedEnd", parameterRule>;
 def StackArguments : VaListField<"StackArguments">;
 def SaveArea : VaListField<"SaveArea">;
 def NextArgument : VaListField<"NextArgument">;
@@ -70,11 +75,14 @@ class Convention<list<string> llvmNames> {
   // An argument of two words starts in a register at an even position, or at a multiple of its size on the stack.
   bit alignsPairs = false;
   bit packsNamedPairs = false;  // Despite that, one that is not variadic takes the next register.
+  bit alignsAllWords = false;   // With alignsPairs: so does any argument of several words, and no other.
+  bit extendsBooleans = false;  // An i1 is sent as a byte that is 0 or 1, even without zeroext.
   bit keepsArraysWhole = false; // The elements of an array go all in registers, or all on the stack.
   int maxArgumentParts = ?;     // An argument that breaks up into more integers than this is passed by reference.
   int maxResultParts = ?;       // Results that break up into more values than this are returned in memory.
   // A vector of 2^n lanes of 2^m bytes travels as bits in integer registers, and any other lane by lane.
   bit packsVectors = false;
+  bit promotesLanes = false;    // A short vector of 2^n integers travels in as many wider lanes, not in more lanes.
   list<Type> widenedLanes = []; // A one-lane vector of these elements travels as a vector, not as a scalar.
   list<Type> integerLanes = []; // Lanes of these floats take the first rule whose carrier is an integer.
   list<UndefinedPassing> undefinedPassings = [];
@@ -84,4 +92,19 @@ class Convention<list<string> llvmNames> {
   // In a variadic call, this register says how many registers the parameter rule number `countedRule` used.
   Register countRegister = ?;
   int countedRule = 0;
+  int symbolFlags = 0;         // Bits of st_other that mark the symbols of its functions, for the dynamic linker.
+  string symbolDirective = ""; // Sets them in assembly.
+}
+
+// A function of the run-time library that does an atomic operation, such as atomicadd or cmpswap, in place of the
+// target's instructions. It takes the value and the address, after the expected value if there is one, and returns
+// what the memory held. The first helper whose ordering suffices is called.
+class AtomicHelperFunction<string functionName, Operation atomicOperation, Type integerType, string givenOrdering> {
+  string name = functionName;
+  Operation operation = atomicOperation;
+  Type type = integerType;
+  string ordering = givenOrdering; // As an Instruction's.
+  list<Feature> features = [];
+  list<Feature> unless = [];
+  bit takesComplement = false; // Its argument is the complement of the operation's value.
 }

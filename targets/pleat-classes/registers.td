@@ -30,6 +30,7 @@ class Register<list<string> registerNames, int number, int dwarf = number> {
   int dwarfNumber = dwarf;
   // The allocator never uses a reserved register, and semantics may name it directly.
   bit reserved = false;
+  list<Feature> reservedBy = []; // With any of these features, the allocator does not use it.
 }
 
 // An entry of a RegisterClass's typeFeatures.

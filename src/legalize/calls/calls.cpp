@@ -19,6 +19,11 @@ Extension extensionOf(Passing passing) {
                                              : AnyBits;
 }
 
+bool hasWiderLanes(Type standIn, Type type) {
+  return type.isVector() && type.isInteger() && standIn.lanes() == type.lanes() &&
+         standIn.elementBits() > type.elementBits();
+}
+
 [[noreturn]] void refuseResults() {
   throw CompileError("there are more results than the calling convention has registers for");
 }
@@ -98,7 +103,9 @@ void breakUp(Legalizer &core, Value value, Passing passing, const PassingShapes 
   const Shape shape = core.can().shapeOf(type);
   if (const Type standIn = shapes.standInFor(type, passing); !standIn.isNone()) {
     BoundValue converted = core.bind(value);
-    if (shape.kind == Kind::Widened)
+    if (hasWiderLanes(standIn, type))
+      converted = extended(core, value, AnyBits, standIn);
+    else if (shape.kind == Kind::Widened)
       converted = core.firstPiece(value);
     else if (type.isVector() && type.isFloat())
       converted = slice(core, converted.as(type.asInteger()), 0, standIn.lanes());
@@ -131,7 +138,8 @@ void breakUp(Legalizer &core, Value value, Passing passing, const PassingShapes 
   const Type whole =
       Type::integer(extension == AnyBits ? bits : std::max(bits, shapes.convention().extendedBits));
   const size_t end = values.size() + parts.types.size();
-  core.flatten(extended(core, value, extension, whole), values);
+  const bool isBoolean = type == i1 && extension == AnyBits && shapes.convention().extendsBooleans;
+  core.flatten(extended(core, value, isBoolean ? ZeroBits : extension, whole), values);
   values.resize(end);
 }
 
@@ -198,6 +206,8 @@ Value receive(Legalizer &core, Type type, Passing passing, const PassingShapes &
                           : parts.consume_front();
   if (const Type standIn = shapes.standInFor(type, passing); !standIn.isNone()) {
     const BoundValue received = core.bind(receive(core, standIn, passing, shapes, parts));
+    if (hasWiderLanes(standIn, type))
+      return received.convert(Op::Truncate, type);
     if (shape.kind == Kind::Widened)
       return core.fromPieces(type, {received});
     if (type.isVector() && type.isFloat())

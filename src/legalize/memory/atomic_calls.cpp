@@ -49,6 +49,22 @@ Value asUnsignedArgument(Legalizer &core, BoundValue value) {
 
 } // namespace
 
+Value tryAtomicHelper(Legalizer &core, Op op, BoundValue value, Value expected, Value address,
+                      AccessFacts facts) {
+  const FeatureSet features = core.can().features();
+  const Ordering wanted = facts.descriptor.isSingleThreaded ? Ordering::Relaxed : facts.descriptor.ordering;
+  for (const AtomicHelper &helper : core.target.atomicHelpers) {
+    if (helper.op != op || helper.type != value.type() || (helper.features & ~features) != 0 ||
+        (helper.unless & features) != 0 || !suffices(helper.ordering, wanted))
+      continue;
+    Values arguments{helper.takesComplement ? ~value : value, address};
+    if (expected)
+      arguments.insert(arguments.begin(), expected);
+    return callLibrary(core, core.target.text(helper.name), helper.type, arguments);
+  }
+  return {};
+}
+
 BoundValue loadByLibrary(Legalizer &core, Type type, Value address, AccessFacts facts) {
   const Value order = memoryOrder(core, facts.descriptor.ordering);
   if (const std::string_view name = sizedName(core, sizedLoads, type, facts); !name.empty())

@@ -11,6 +11,10 @@
 
 namespace pleat::legalize {
 
+/// Calls the target's own helper for an aligned operation, and returns what the memory held. Returns no value
+/// if the function uses no such helper. Only a CompareAndSwap has an `expected` value.
+Value tryAtomicHelper(Legalizer &core, Op op, BoundValue value, Value expected, Value address,
+                      AccessFacts facts);
 BoundValue loadByLibrary(Legalizer &core, Type type, Value address, AccessFacts facts);
 /// Returns what the memory held.
 BoundValue compareAndSwapByLibrary(Legalizer &core, BoundValue value, BoundValue expected, Value address,

@@ -102,6 +102,8 @@ BoundValue compareAndSwap(Legalizer &core, BoundValue value, BoundValue expected
                           AccessFacts facts) {
   const Type type = value.type();
   if (swappedWordFor(core, type, facts) == type) {
+    if (const Value old = tryAtomicHelper(core, Op::CompareAndSwap, value, expected, address, facts))
+      return core.bind(old);
     const Type carrier = swappedAs(core, type);
     const Value operands[] = {value.as(carrier), expected.as(carrier), address};
     const Value node = core.create(Op::CompareAndSwap, carrier, operands, facts.immediate(), facts.flags());
@@ -206,11 +208,18 @@ Value legalizeAtomicUpdate(Legalizer &core, Value node) {
       op && core.can().isLegal(integer) && isAligned(type, facts) &&
       !leavesAtomicsToLibrary(core.target, core.can().features())) {
     const BoundValue operand = kind == AtomicKind::Sub ? -value : value.as(integer);
+    if (const Value old = tryAtomicHelper(core, *op, operand, {}, address, facts))
+      return result(old);
     if (const Value old = trySingleUpdate(core, *op, operand, address, facts, isUsed))
       return result(old);
     if (const Value old = tryUpdateOfWord(core, *op, operand, address, facts))
       return result(old);
   }
+  if (const Type words = swappedAs(core, integer); words.isVector() && operationFor(kind) == Op::AtomicSwap &&
+                                                   isAligned(type, facts) &&
+                                                   core.can().hasRules(Op::AtomicSwap, words))
+    if (const Value old = trySingleUpdate(core, Op::AtomicSwap, value.as(words), address, facts, isUsed))
+      return result(old);
   if (swappedWordFor(core, integer, facts).isNone())
     if (const std::optional<Value> old = tryUpdateByLibrary(core, kind, value.as(integer), address, facts))
       return result(*old);

@@ -1,6 +1,6 @@
-// Atomic accesses. Each becomes the first of these that the target has: a single rule, at its own width or on
-// the aligned word that contains it; a loop around a compare-and-swap of either; a call of libatomic; a loop
-// around libatomic's compare-and-swap.
+// Atomic accesses. Each becomes the first of these that the target has: a call of its own helper; a single
+// rule, at its own width or on the aligned word that contains it; a loop around a compare-and-swap of either;
+// a call of libatomic; a loop around libatomic's compare-and-swap.
 //
 //   %old: i32 = atomicupdate %v, %p     %guess: i32 = load %p
 //               ; nand                  jump -> b1(%guess)
