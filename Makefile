@@ -11,8 +11,8 @@ DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' 
 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
-.PHONY: all profile packages build-packages demo test test-long test-mips test-riscv test-connex fuzz sanitize prove snapshots \
-        listings bench cliffs own-builds self-build package lint format clean
+.PHONY: all profile packages build-packages demo test test-long test-aarch64 test-mips test-riscv test-connex fuzz sanitize \
+        prove snapshots listings bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/configured
 	@ninja -C $(BUILD) products
@@ -58,7 +58,7 @@ test: $(BUILD)/configured | packages
 	@ninja -C $(BUILD)
 	@tests/run.py --build $(BUILD) $(if $(LABEL),-L '^($(LABEL))$$') $(if $(TEST),-R '^($(TEST))$$')
 
-test-long test-mips test-riscv test-connex fuzz sanitize prove snapshots bench cliffs own-builds self-build package: | packages
+test-long test-aarch64 test-mips test-riscv test-connex fuzz sanitize prove snapshots bench cliffs own-builds self-build package: | packages
 
 test-long: all
 	tests/programs/chained_passes.py $$(bench/workloads.py --only lua --only zlib --only containers)
@@ -77,7 +77,7 @@ prove: all
 # After a change to a description. Results are recorded only for the instructions that this processor has.
 snapshots: $(BUILD)/configured
 	@ninja -C $(BUILD) pleat-target
-	for target in x86-64 mips64 riscv riscv32 bpf connex; do $(BUILD)/bin/pleat-target prove $$target --record; done
+	for target in x86-64 aarch64 mips64 riscv riscv32 bpf connex; do $(BUILD)/bin/pleat-target prove $$target --record; done
 	$(BUILD)/bin/pleat-target folds x86-64 > targets/x86-64/x86-64.folds
 	$(BUILD)/bin/pleat-target test x86-64 --record
 	tests/programs/llvm_settings.py --page > docs/settings.md
@@ -87,6 +87,18 @@ listings: $(BUILD)/configured
 	@ninja -C $(BUILD) pleat
 	scripts/update_listings.py
 
+test-aarch64: all
+	tests/programs/workloads.py --target aarch64
+	tests/programs/signatures.py --target aarch64 --count 30
+	tests/programs/ir_signatures.py --target aarch64 --count 1200
+	tests/programs/llvm_inputs.py --target aarch64
+	tests/programs/llvm_objects.py --target aarch64
+	tests/programs/torture.py --target aarch64
+	tests/programs/csmith.py --target aarch64 --count 500
+	tests/programs/random_ir.py --target aarch64
+	tests/programs/exceptions.py --target aarch64 --count 1000
+	tests/programs/stress.py --target aarch64 --count 500
+
 test-mips: all
 	tests/programs/workloads.py --target mips64
 	tests/programs/csmith.py --target mips64 --count 200
@@ -94,7 +106,7 @@ test-mips: all
 
 test-riscv: all
 	tests/programs/workloads.py --target riscv
-	tests/programs/ir_signatures.py --riscv --count 1200
+	tests/programs/ir_signatures.py --target riscv --count 1200
 	tests/programs/llvm_inputs.py --target riscv
 	for target in riscv riscv32; do \
 	  tests/programs/signatures.py --target $$target --count 30; \
@@ -131,8 +143,8 @@ ifdef AGAINST
 else
 	@ninja --quiet -C $(BUILD) jit-latency
 	@mkdir -p $(BUILD)/race
-	@{ bench/race.py; bench/strict.py; bench/emulated.py --target riscv; bench/code_size.py --target mips64; \
-	   bench/connex.py; $(BUILD)/bin/jit-latency; } | tee $(BUILD)/race/results.md
+	@{ bench/race.py; bench/strict.py; bench/emulated.py --target aarch64; bench/emulated.py --target riscv; \
+	   bench/code_size.py --target mips64; bench/connex.py; $(BUILD)/bin/jit-latency; } | tee $(BUILD)/race/results.md
 endif
 
 cliffs: all

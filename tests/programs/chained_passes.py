@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.commands import ROOT, run, run_main
-from bench.machines import MIPS64, RISCV
+from bench.machines import AARCH64, MIPS64, RISCV
 from tests.programs import harness
 
 PIC = "-relocation-model=pic"
@@ -40,6 +40,10 @@ CASES = (
     case("x86-64-strict", "tests/lit/simulate/float-environment.c", *STRICT, flags=(PIC,)),
     case("x86-64-threads", "tests/lit/simulate/thread-local.ll", flags=(PIC,)),
     case("x86-64-vectors", "bench/drivers/masks.c", "-march=x86-64-v4", flags=(PIC,)),
+    case("aarch64", "tests/lit/simulate/program.c", *AARCH64.clang_flags, flags=(PIC,)),
+    case("aarch64-c++", FREESTANDING, *AARCH64.clang_flags, flags=(PIC,)),
+    case("aarch64-calls", "tests/lit/aarch64/calls.c", *AARCH64.clang_flags, "-fno-pic"),
+    case("aarch64-vectors", "bench/drivers/masks.c", *AARCH64.clang_flags, "-mcpu=neoverse-n1", flags=(PIC,)),
     case("mips64", "tests/lit/simulate/program.c", *MIPS64.clang_flags, flags=(PIC,)),
     case("mips64-c++", FREESTANDING, *MIPS64.clang_flags, flags=(PIC,)),
     case("riscv", "tests/lit/simulate/program.c", *RISCV.clang_flags, "-march=rv64gc_zba_zbb_zbs_zicond", flags=(PIC,)),

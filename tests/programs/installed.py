@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.commands import BUILD, CommandFailed, run_main
+from bench.machines import AARCH64
 from tests.programs import harness
 from tests.programs.harness import Steps
 
@@ -56,6 +57,8 @@ def try_tree(steps: Steps, prefix: Path, folder: Path) -> None:
     expect_in("lvi.", steps.run([prefix / "bin/pleat", "--target-file", example / "indexed-msa.td", "-mattr=+msa",
                                  example / "permute.ll", "-o", "-"]))
     expect_in("forms: 1 ran", steps.run([prefix / "bin/pleat-target", "test", "riscv", "--only=^ADD$"]))
+    steps.run([prefix / "bin/pleat-cc", *AARCH64.link_driver[1:], "-O2", write_program(folder), "-o", folder / "program"])
+    steps.expect(steps.run(AARCH64.run_command(folder / "program")), ANSWER)
     for command in (prefix / "bin").iterdir():
         expect_in(".SH NAME", (prefix / f"share/man/man1/{command.name}.1").read_text())
     if links := [path for path in prefix.rglob("*") if not path.resolve().is_relative_to(prefix.resolve())]:

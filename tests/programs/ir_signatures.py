@@ -8,13 +8,13 @@ where the arguments after one of each type are.
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from bench import toolchain
 from bench.commands import CommandFailed, run_main
-from bench.machines import MIPS64, RISCV, RISCV32, RISCV_LP64, X86_64
+from bench.machines import AARCH64, MIPS64, RISCV, RISCV32, RISCV_LP64, X86_64
 from tests.programs import harness
 from tests.programs.harness import MODES, Verdict
 from tests.programs.levels import LEVELS, Level
@@ -27,6 +27,10 @@ TURNS = [*(level for level in LEVELS.values() if level.machine in (X86_64, MIPS6
          Level(X86_64, "-mattr=+soft-float,-sse,-x87")]
 RISCV_TURNS = [Level(RISCV, "-mattr=+m,+d,+c"), Level(RISCV32, "-mattr=+m,+c"), Level(RISCV_LP64, "-mattr=+m"),
                Level(RISCV_LP64, "-target-abi=lp64", attributes='"target-features"="+m,+d"')]
+AARCH64_TURNS = [Level(AARCH64, "-mcpu=generic"), Level(AARCH64, "-mattr=+fullfp16")]
+TURNS_BY_TARGET = {"x86-64": TURNS, "aarch64": AARCH64_TURNS, "riscv": RISCV_TURNS}
+# Beside C's, the conventions that differ from it.
+CONVENTIONS = {"aarch64": ["preserve_mostcc", "preserve_allcc", "aarch64_vector_pcs"], "riscv": ["fastcc"]}
 
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 INTEGERS = ["i1", "i1", "i4", "i8", "i16", "i24", "i32", "i48", "i64", "i96", "i128"]
@@ -37,18 +41,25 @@ LANES = [1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64]
 class Type:
     element: str
     lanes: int = 0  # Of a scalar.
+    length: int = 0  # Of an array of such scalars or vectors.
+
+    @property
+    def member(self):
+        return replace(self, length=0)
 
     @property
     def bits(self):
         return FLOAT_BITS.get(self.element) or int(self.element[1:])
 
     def __str__(self):
+        if self.length:
+            return f"[{self.length} x {self.member}]"
         return f"<{self.lanes} x {self.element}>" if self.lanes else self.element
 
 
 def types_of(level):
     """Without those that the convention leaves undefined, and Pleat refuses."""
-    if level in RISCV_TURNS:
+    if level in RISCV_TURNS + AARCH64_TURNS:
         lacking = ["x86_fp80"]
     elif level.machine is MIPS64:
         lacking = ["x86_fp80", "bfloat", *["half"] * ("+msa" in level.flag)]  # llc cannot pass the last.
@@ -62,6 +73,9 @@ def types_of(level):
 
 def random_value(chance, kind):
     """A constant, and the bits of its lanes. Floats are normal numbers, which x87 copies exactly."""
+    if kind.length:
+        texts, members = zip(*(random_value(chance, kind.member) for _ in range(kind.length)))
+        return f"{kind} [{', '.join(texts)}]", members
     lanes = [chance.getrandbits(kind.bits) for _ in range(kind.lanes or 1)]
     if kind.element in FLOAT_BITS:
         lanes = [bits & ~(7 << kind.bits - 4) | 4 << kind.bits - 4 | (kind.bits == 80) << 63 for bits in lanes]
@@ -72,6 +86,10 @@ def random_value(chance, kind):
 def checks(name, kind, lanes):
     for lane, bits in enumerate(lanes):
         part = f"{name}.{lane}"
+        if kind.length:
+            yield f"{part} = extractvalue {kind} {name}, {lane}"
+            yield from checks(part, kind.member, bits)
+            continue
         if kind.lanes:
             yield f"{part} = extractelement {kind} {name}, i32 {lane}"
         yield f"{part}.bits = bitcast {kind.element} {part if kind.lanes else name} to i{kind.bits}"
@@ -86,16 +104,23 @@ def function_pair(seed, level):
     scalars = [each for each in types if not each.lanes]
     # A few types each, so that their registers run out.
     pool = [*chance.sample(types, 2), *chance.sample(scalars, 2)]
+    if level in AARCH64_TURNS:  # Its convention keeps the elements of an array together.
+        members = [each for each in types if each.lanes <= 4]
+        pool[1:1] = [replace(chance.choice(among), length=chance.randint(1, 4)) for among in (members, scalars)]
     parameters = chance.choices(pool, k=chance.choice([1, 3, 10, 16]))
     results = chance.choices(pool[chance.randrange(4):], k=chance.choice([1, 1, 2, 3, 4, 5]))
     arguments, returned = ([random_value(chance, each) for each in kinds] for kinds in (parameters, results))
     result = f"{{{', '.join(map(str, results))}}}"
-    # On these machines fastcc is a convention of its own, and clang makes no byval arguments.
-    convention = chance.choice(["ccc", "ccc", "fastcc"]) if level in RISCV_TURNS else "ccc"
+    others = CONVENTIONS["riscv"] if level in RISCV_TURNS else CONVENTIONS.get(level.machine.name)
+    convention = chance.choice(["ccc", "ccc"] * len(others) + others) if others else "ccc"
+    # For these machines clang makes no byval arguments, so signatures.py does not try them.
     in_memory = [n for n, kind in enumerate(parameters)
-                 if level in RISCV_TURNS and kind.bits % 8 == 0 and chance.random() < 0.1]
+                 if others and kind.bits % 8 == 0 and chance.random() < 0.1]
     formals = [f"ptr byval({kind}) %p{n}" if n in in_memory else f"{kind} %a{n}" for n, kind in enumerate(parameters)]
     actuals = [formals[n] if n in in_memory else text for n, (text, _) in enumerate(arguments)]
+    for n, kind in enumerate(parameters):
+        if kind.length and n not in in_memory and (alignment := chance.choice([None, 8, 16, 32])):
+            formals[n], actuals[n] = (text.replace("]", f"] alignstack({alignment})", 1) for text in (formals[n], actuals[n]))
     listed = ", ".join(formals)
     callee = [f"define {convention} {result} @f{seed}({listed}) #0 {{"]
     for n in in_memory:
@@ -189,9 +214,10 @@ def check_places(pleat, name):
 def main():
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, BATCH * len(TURNS), "signatures")
-    parser.add_argument("--riscv", action="store_true", help="take RISC-V's ABIs, in place of x86-64's and MIPS's")
+    parser.add_argument("--target", choices=TURNS_BY_TARGET, default="x86-64",
+                        help="whose ABIs to take; x86-64, the default, brings MIPS's too")
     options = parser.parse_args()
-    turns = RISCV_TURNS if options.riscv else TURNS
+    turns = TURNS_BY_TARGET[options.target]
     OUTPUT.mkdir(parents=True, exist_ok=True)
     for machine in {level.machine.name: level.machine for level in turns}.values():
         harness.Steps().run(["clang-22", *machine.clang_flags, "-c", DRIVER, "-o", OUTPUT / f"{machine.name}.o"])
@@ -199,7 +225,7 @@ def main():
                                 [name for name, level in LEVELS.items() if level in turns and not level.runs_here()],
                                 options.jobs)
     return score.run(partial(harness.halve_failures, partial(check_calls, options.pleat, turns),
-                             OUTPUT / "riscv" if options.riscv else OUTPUT),
+                             OUTPUT / options.target),
                      harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 
 

@@ -26,6 +26,8 @@ class Suite:
 SUITES = {
     "x86-64": Suite(("X86", "Generic"), "x86_64-unknown-linux-gnu",
                     r"x86_64(?!.*(darwin|apple|macos|win|mingw|cygwin|uefi|x32|macho|coff|nacl)).*"),
+    "aarch64": Suite(("AArch64", "Generic"), "aarch64-unknown-linux-gnu",
+                     r"(aarch64|arm64)(?!_|e|.*(darwin|apple|macos|ios|win|mingw|msvc|uefi|macho|coff|ilp32)).*"),
     "mips64": Suite(("Mips", "Generic"), "mipsisa64r6el-linux-gnuabi64", r"mipsisa64r6el-linux-gnuabi64",
                     ("-mcpu=mips64r6",)),
     "riscv": Suite(("RISCV", "Generic"), "riscv64-unknown-linux-gnu", r"riscv(32|64)(?!.*(apple|macho)).*"),

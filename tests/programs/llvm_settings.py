@@ -30,6 +30,7 @@ class Target:
 
 
 TARGETS = (Target("x86-64", "x86_64-unknown-linux-gnu", "X86"),
+           Target("aarch64", "aarch64-unknown-linux-gnu", "AArch64"),
            Target("mips64", "mipsisa64r6el-unknown-linux-gnuabi64", "Mips"),
            Target("bpf", "bpfel-unknown-unknown-unknown", "BPF"),
            Target("riscv", "riscv64-unknown-linux-gnu", "RISCV"),
@@ -218,6 +219,29 @@ def try_choice(pleat: Path, target: Target, table: Table, flag: str) -> Outcome:
     return None if is_right else f"FAIL {target.name}: {flag} gives {ours}, but with llc {theirs}"
 
 
+# AArch64's processors and features. LLVM's assembler shows which extensions each has, and Pleat's IR text lists them.
+
+SAMPLE_INSTRUCTIONS = {
+    "fp-armv8": "fadd s0, s0, s0", "neon": "add v0.4s, v0.4s, v0.4s", "fullfp16": "fadd h0, h0, h0",
+    "lse": "swp w0, w1, [x2]", "crc": "crc32b w0, w0, w0", "aes": "aese v0.16b, v0.16b", "sha2": "sha1h s0, s0",
+    "rdm": "sqrdmlah s0, s0, s0", "dotprod": "udot v0.4s, v0.16b, v0.16b", "rcpc": "ldapr w0, [x0]"}
+
+
+def try_aarch64_choice(pleat: Path, target: Target, table: Table, flag: str) -> Outcome:
+    flag = flag.replace("-mattr=", "-mattr=-fp-armv8,")
+    done = subprocess.run([pleat, f"-mtriple={target.triple}", flag, "--print-after=lower", "-o", "/dev/null"],
+                          input=FUNCTION.format(""), capture_output=True, text=True, timeout=60)
+    if "unsupported" in done.stderr:
+        return None
+    if done.returncode or "warning" in done.stderr:
+        return f"FAIL {target.name}: {flag}: {done.stderr}"
+    ours = set(SAMPLE_INSTRUCTIONS) & set(re.findall(r"[\w-]+", done.stdout + done.stderr))
+    errors = subprocess.run(["llvm-mc-22", f"-triple={target.triple}", flag], capture_output=True, text=True,
+                            input="\n".join(SAMPLE_INSTRUCTIONS.values()), timeout=60).stderr
+    theirs = {name for line, name in enumerate(SAMPLE_INSTRUCTIONS, 1) if f"<stdin>:{line}:" not in errors}
+    return None if ours == theirs else f"FAIL {target.name}: {flag} gives {ours}, but with llvm-mc {theirs}"
+
+
 # The refusals.
 
 FUNCTION = "define void @f() {}{{\n  ret void\n}}\n"
@@ -226,7 +250,7 @@ SPELLINGS = {
     "function attribute": {
         "alignstack": "alignstack(32)", "preallocated": "preallocated(i32)",
         **{name: name for name in ("safestack", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern",
-                                   "noimplicitfloat")},
+                                   "noimplicitfloat", "sanitize_memtag")},
         **{name: f'"{name}"="1"' for name in ("patchable-function-entry", "patchable-function-prefix")}},
     "parameter attribute": {"inalloca": "inalloca(i32)", "preallocated": "preallocated(i32)"},
     "property": {"GC": FUNCTION.format('gc "shadow-stack" '), "PrologueData": FUNCTION.format("prologue i8 0 "),
@@ -275,7 +299,7 @@ def request_for(pleat: Path, target: Target, entry: Entry, folder: str) -> tuple
             flag = entry.note.partition(", ")[0]
             return [*clang, *PREREQUISITES.get(name, ()), flag], "[[gnu::constructor]] void f(void) {}", re.escape(flag)
         case "-mllvm option":
-            value = "=finalize-isel" if re.fullmatch(r"(start|stop)-(before|after)", name) else ""
+            value = "=finalize-isel" if re.fullmatch(r"(start|stop)-(before|after)|reserve-regs.*", name) else ""
             return [*clang, "-mllvm", f"-{name}{value}"], "void f(void) {}", f"-mllvm option {name}"
         case "system" | "environment":
             parts = (name, environment) if entry.kind == "system" else (system, name)
@@ -351,8 +375,8 @@ def main() -> int:
         refused = [entry for entry in table.values()
                    if entry.is_refused and (entry.kind != "target option" or target is TARGETS[0])]
         score.run(partial(try_refusal, options.pleat, target), refused, options.jobs)
-        if target.prefix == "RISCV":
-            score.run(partial(try_choice, options.pleat, target, table), choices_of(target), options.jobs)
+        if check := {"RISCV": try_choice, "AArch64": try_aarch64_choice}.get(target.prefix):
+            score.run(partial(check, options.pleat, target, table), choices_of(target), options.jobs)
         print(f"{target.name}: {len(outcomes)} of LLVM's names, {len(refused)} refusals")
     return score.finish()
 

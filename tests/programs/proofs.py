@@ -11,7 +11,7 @@ import subprocess
 from bench.commands import run_main
 from tests.programs import harness
 
-TARGETS = ("x86-64", "mips64", "riscv", "riscv32", "bpf", "connex")
+TARGETS = ("x86-64", "aarch64", "mips64", "riscv", "riscv32", "bpf", "connex")
 LEAST_SHARE_PROVED = 0.98
 OUTCOMES = ("proved", "tested", "refuted")
 

@@ -22,7 +22,8 @@ from tests.programs.random_ir_generator import Generator
 OUTPUT = harness.OUTPUT / "random_ir"
 BATCH = 32
 PROCESSORS = ["x86-64", "x86-64-v2", "sandybridge", "x86-64-v3", *["x86-64-v4"] * host_has("avx512vl")]
-EMULATED_PROCESSORS = {"mips64": ["i6400", "mips64r6"], "riscv": ["sifive-u74", "veyron-v1"],
+EMULATED_PROCESSORS = {"aarch64": ["generic", "neoverse-n1"], "mips64": ["i6400", "mips64r6"],
+                       "riscv": ["sifive-u74", "veyron-v1"],
                        "riscv32": ["sifive-e31", "rocket-rv32"], "riscv-lp64": ["sifive-s51", "rocket-rv64"]}
 ONLY_ON_X86 = ("bfloat", "x86_fp80")  # The other machines' libraries have no functions for them.
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench import toolchain
 from bench.commands import run_main
-from bench.machines import X86_64, Machine, add_target_option
+from bench.machines import AARCH64, X86_64, Machine, add_target_option
 from tests.programs import harness
 from tests.programs.harness import MODES, Steps
 
@@ -22,7 +22,7 @@ FUNCTIONS = 60
 
 _PROMOTED = ["int", "unsigned", "long", "__int128", "double", "long double"]
 _SCALARS = [*_PROMOTED, "_Bool", "signed char", "unsigned char", "short", "unsigned short", "float", "float"]
-_X86_SCALARS = ["_Float16", "__float128"]
+_OWN_SCALARS = {X86_64.name: ["_Float16", "__float128"], AARCH64.name: ["_Float16", "double"]}
 _VECTORS = [("signed char", 16), ("short", 4), ("int", 2), ("int", 4), ("long", 2), ("float", 2),
             ("float", 4), ("double", 2)]
 
@@ -36,7 +36,8 @@ class CType:
 class Generator:
     def __init__(self, seed: int, machine: Machine) -> None:
         self.random = random.Random(seed)
-        self.scalars = _SCALARS + (_X86_SCALARS if machine is X86_64 else [])
+        self.scalars = _SCALARS + _OWN_SCALARS.get(machine.name, [])
+        self.has_uniform_structures = machine is AARCH64
         self.promoted = _PROMOTED + ["long long"] * 2 * (machine.pointer_bits == 32)
         self.scalars += self.promoted[len(_PROMOTED):]
         self.header = ["#include <stdarg.h>", "#include <stdio.h>", "extern int wrong;"]
@@ -60,8 +61,10 @@ class Generator:
             name = self.random.choice(self.promoted if is_unnamed else self.scalars)
             return CType(name, [("", name)])
         members, leaves = "", []
+        # A convention may pass a structure in other registers if all its members are alike.
+        uniform = self.type(2) if self.has_uniform_structures and self.random.random() < 0.5 else None
         for index in range(self.random.choice([1, 1, 2, 2, 2, 3, 5])):
-            member, count = self.type(depth + 1), self.random.choice([1, 1, 1, 1, 2, 3])
+            member, count = uniform or self.type(depth + 1), self.random.choice([1, 1, 1, 1, 2, 3])
             members += f" {member.name} m{index}[{count}];"
             leaves += [(f".m{index}[{at}]{path}", name) for at in range(count) for path, name in member.leaves]
         return self.define(f"struct {{{members} }}", "", leaves)

@@ -13,6 +13,7 @@ from tests.programs.reduce import reduce
 
 OUTPUT = harness.OUTPUT / "stress"
 PROCESSORS = {"x86-64": ("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"), "mips64": ("mips64r6", "i6400"),
+              "aarch64": ("generic", "neoverse-n1"),
               "riscv": ("sifive-u74", "veyron-v1", "rocket-rv64"), "riscv32": ("sifive-e31", "rp2350-hazard3", "rocket-rv32")}
 
 

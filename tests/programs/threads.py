@@ -4,12 +4,12 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import cycle, product
+from itertools import cycle, permutations, product
 from pathlib import Path
 
 from bench import toolchain
 from bench.commands import run_main
-from bench.machines import RISCV, X86_64, Machine, add_target_option
+from bench.machines import AARCH64, RISCV, X86_64, Machine, add_target_option
 from tests.programs import harness
 from tests.programs.harness import MODES, OPTIMIZED, Steps
 
@@ -20,7 +20,8 @@ INTEGERS = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16}
 FLOATS = {"float": 4, "double": 8}
 ORDERINGS = ["monotonic", "acquire", "release", "acq_rel", "seq_cst", 'syncscope("singlethread") seq_cst']
 # Without A, RISC-V calls the library for everything. With only Zalrsc, every update is a loop.
-OPERATION_FEATURES = {"x86-64": ["", "+cx16"], "mips64": [""], "riscv": ["+d,+a", "+d", "+d,+zalrsc"]}
+OPERATION_FEATURES = {"x86-64": ["", "+cx16"], "aarch64": ["", "+lse,+rcpc", "+outline-atomics"],
+                      "mips64": [""], "riscv": ["+d,+a", "+d", "+d,+zalrsc"]}
 MODELS = ["global-dynamic", "local-dynamic", "initial-exec", "local-exec"]
 
 
@@ -112,6 +113,16 @@ def check_contention(pleat: Path, machine: Machine, folder: Path, steps: Steps) 
         steps.expect(steps.run(machine.run_command(program)), "done\n")
 
 
+def check_mixed_contention(pleat: Path, machine: Machine, ours: str, theirs: str, folder: Path, steps: Steps) -> None:
+    """Half of the threads run clang's code, which uses other instructions for the same counters."""
+    other, program = folder / "other.o", folder / "program"
+    steps.run(["clang-22", *machine.clang_flags, "-O2", theirs, "-DONLY_WORK", "-Dwork=other_work", "-c",
+               SOURCES / "contention.c", "-o", other])
+    object_file = compile_c(pleat, machine, "contention", [ours, "-DOTHER_WORK=other_work"], folder, steps)
+    steps.run(machine.link_command(object_file, program, other, "-pthread", "-latomic"))
+    steps.expect(steps.run(machine.run_command(program)), "done\n")
+
+
 def check_storage(pleat: Path, machine: Machine, model: str, filetype: str, folder: Path, steps: Steps) -> None:
     """The library goes into a shared object, and into the program, where the linker rewrites its accesses."""
     def build(name: str, *flags: str) -> Path:
@@ -145,6 +156,9 @@ def main() -> int:
         tests[f"operations{features}"] = partial(check_operations, pleat, machine, features)
         if machine is RISCV:
             tests[f"orderings{features}"] = partial(check_orderings, pleat, features)
+    if machine is AARCH64:
+        for ours, theirs in permutations(["-moutline-atomics", "-mno-outline-atomics", "-march=armv8.3-a"], 2):
+            tests[f"beside-clang{ours}{theirs}"] = partial(check_mixed_contention, pleat, machine, ours, theirs)
     for model, filetype in product(MODELS, ["obj", "asm"]):
         tests[f"{model}-{filetype}"] = partial(check_storage, pleat, machine, model, filetype)
 

@@ -7,7 +7,17 @@
 enum { THREADS = 4, ROUNDS = 20001 };
 #define ORDER __ATOMIC_SEQ_CST
 
-static struct {
+// With ONLY_WORK, another compiler makes a second copy of `work`, which the first knows as OTHER_WORK.
+#ifdef ONLY_WORK
+#define SHARED extern
+#else
+#define SHARED
+#endif
+#ifndef OTHER_WORK
+#define OTHER_WORK work
+#endif
+
+SHARED struct {
   unsigned char bytes[2];
   unsigned short half;
   unsigned word, bits, greatest;
@@ -15,10 +25,11 @@ static struct {
   unsigned __int128 pair;
   double sum;
 } shared;
-static int lock, guarded;
-static pthread_barrier_t start;
+SHARED int lock, guarded;
+SHARED pthread_barrier_t start;
+void *OTHER_WORK(void *);
 
-static void *work(void *argument) {
+void *work(void *argument) {
   const unsigned own = 1u << (long)argument;
   pthread_barrier_wait(&start);
   for (unsigned round = 0; round < ROUNDS; ++round) {
@@ -45,11 +56,12 @@ static void *work(void *argument) {
   return NULL;
 }
 
+#ifndef ONLY_WORK
 int main(void) {
   pthread_t threads[THREADS];
   pthread_barrier_init(&start, NULL, THREADS);
   for (long index = 0; index < THREADS; ++index)
-    pthread_create(&threads[index], NULL, work, (void *)index);
+    pthread_create(&threads[index], NULL, index % 2 ? OTHER_WORK : work, (void *)index);
   for (int index = 0; index < THREADS; ++index)
     pthread_join(threads[index], NULL);
 
@@ -61,3 +73,4 @@ int main(void) {
   assert(guarded == total);
   puts("done");
 }
+#endif
