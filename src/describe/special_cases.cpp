@@ -95,7 +95,7 @@ std::vector<BoundOperand> SpecialCaseFinder::candidatesFor(unsigned index) const
             kind.bits > 0 && kind.names.empty() && holdsNumber(tables.computedNumbers, kind, number))
           candidates.push_back({position, BoundOperand::Kind::Number, number});
     } else if (zero != Register::None && tables.forms[index].registers == Form::Registers::Any &&
-               tables.registers[static_cast<unsigned>(zero)].registerClass == operand.registerClass) {
+               description_.registersOf(description_.slotOf(tables.forms[index], position)).contains(zero)) {
       candidates.push_back({position, BoundOperand::Kind::Register, static_cast<int64_t>(zero)});
     }
   }
