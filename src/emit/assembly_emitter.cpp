@@ -31,7 +31,8 @@ void appendFloat(std::string &text, Type type, int64_t element) {
     text += "0x" + llvm::toString(bits, 16, false);
     return;
   }
-  number.toString(digits);
+  // An assembler reads a double, so the digits that identify a half are too few.
+  number.toString(digits, type.elementBits() < 32 ? std::numeric_limits<double>::max_digits10 : 0);
   text.append(digits.str()).append(digits.find_first_of(".E") == llvm::StringRef::npos ? ".0" : "");
 }
 

@@ -169,7 +169,7 @@ foreach p = precisions in {
           : FloatUnary<p, !or(0x44000, !shl(how.rmode, 15)), "frint" # how.letter, !setdagop((ops $n), how.op)>;
 
     // Converting halves needs no FP16.
-    foreach to = !listremove(precisions, [p]) in let features = [FP] in
+    foreach to = !filter(other, precisions, !ne(other.width, p.width)) in let features = [FP] in
       def FCVT#to.name#f : FloatUnary<p, !or(0x24000, !shl(to.ftype, 15)), "fcvt",
                                       !if(!gt(to.width, p.width), (fpext to.type, $n), (fptrunc to.type, $n)), to.r>;
     foreach s = sizes in

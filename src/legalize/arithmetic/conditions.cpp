@@ -288,6 +288,9 @@ Value legalizeSelect(Legalizer &core, Value node) {
     if (core.can().hasRules(Op::Select, type))
       if (const Value restated = restateComparison(core, condition))
         return core.bind(restated).select(ifTrue, ifFalse);
+  } else if (core.can().supportsCondition(Op::Select, type, Op::Ne, core.can().widestInteger())) {
+    if (const Value simpler = simplifyComparison(core, condition))
+      return core.bind(simpler).select(ifTrue, ifFalse);
   }
   return selectByBranch(core, condition, ifTrue, ifFalse);
 }
