@@ -71,8 +71,9 @@ void Harness::layOut() {
       kept.insert(reg);
       used.insert(reg);
     }
+  // The scratch register is saved first and restored last, since another may go through it.
   for (const Register reg : kept &used)
-    saved_.emplace_back(reg, cellFor(reg));
+    saved_.emplace(reg == scratch_ ? saved_.begin() : saved_.end(), reg, cellFor(reg));
   const unsigned wordCount = bed_.words.size();
   exitCell_ = allocate(wordBytes);
   wordPointers_ = allocate(2 * wordBytes * wordCount);
@@ -141,6 +142,17 @@ void Harness::add(Value node, std::optional<int64_t> distance) {
 
 void Harness::transfer(Register reg, uint64_t cell, bool stores, Register through) {
   const Transfer &forms = *transfers_[target_.info(reg).registerClass];
+  // Where loads and stores cannot name the stack pointer, it goes by way of the scratch register.
+  if (const Form &load = target_.form(forms.load);
+      reg == target_.machine().stackPointer && !target_.takes(target_.slots[load.slots.first], reg)) {
+    const Register to = stores ? scratch_ : reg, from = stores ? reg : scratch_;
+    if (!stores)
+      transfer(scratch_, cell, false, through);
+    add(createInstruction(target_, function_, copyFormFor(target_, forms, to, from), to, {Value::of(from)}));
+    if (stores)
+      transfer(scratch_, cell, true, through);
+    return;
+  }
   const MachineAddress address{.base = Value::of(through == Register::None ? base_ : through),
                                .displacement = static_cast<int32_t>(cell - origin)};
   if (!holdsDisplacement(target_, stores ? forms.store : forms.load, address.displacement))
@@ -186,7 +198,7 @@ void Harness::addExit() {
   moveWords(wordPointers_, true);
   moveWords(wordPointers_ + wordBytes * bed_.words.size(), false);
   for (const bool isBase : {false, true})
-    for (const auto &[reg, cell] : saved_)
+    for (const auto &[reg, cell] : llvm::reverse(saved_))
       if ((reg == base_) == isBase)
         transfer(reg, cell, false);
   for (const Op form : {machine.cleanRegisters, machine.ret})

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 INVALID, DIVIDE_BY_ZERO, OVERFLOW, UNDERFLOW, INEXACT = 1, 2, 4, 8, 16
+# The result is inexact, and was tiny before it was rounded. Some machines raise underflow for that.
+EARLY_UNDERFLOW = 32
 TOWARD_ZERO, NEAREST, UPWARD, DOWNWARD = ROUNDINGS = range(4)  # As LLVM numbers them.
 _MPFR_ROUNDING = {NEAREST: 0, TOWARD_ZERO: 1, UPWARD: 2, DOWNWARD: 3}
 _UNBOUNDED = 1 << 20
 
 mpfr = ctypes.CDLL("libmpfr.so.6")
+
+
+def as_raised(flags: int, underflows_early: bool) -> int:
+    """The five flags that a machine has."""
+    return flags & ~EARLY_UNDERFLOW | UNDERFLOW * bool(underflows_early and flags & EARLY_UNDERFLOW)
 
 
 class Number(ctypes.Structure):
@@ -96,6 +103,8 @@ class Format:
     def compute(self, function: str, operands: list[Number], rounding: int) -> tuple[int, int]:
         """The bits and the flags. A NaN among the operands raises nothing here."""
         result, mode = self._result, _MPFR_ROUNDING[rounding]
+        _call(function, result, *operands, _MPFR_ROUNDING[TOWARD_ZERO])
+        was_tiny = _call("regular_p", result) and result.exponent < 2 - self.bias
         _call("clear_flags")
         error = _call(function, result, *operands, mode)
         is_tiny = _call("regular_p", result) and result.exponent < 2 - self.bias
@@ -106,7 +115,7 @@ class Format:
         _call("set_emax", _UNBOUNDED)
         is_invalid = _call("nan_p", result) and not any(_call("nan_p", each) for each in operands)
         raised = {INVALID: is_invalid, DIVIDE_BY_ZERO: _call("divby0_p"), OVERFLOW: _call("overflow_p"),
-                  UNDERFLOW: is_tiny and error, INEXACT: error}
+                  UNDERFLOW: is_tiny and error, EARLY_UNDERFLOW: was_tiny and error, INEXACT: error}
         return self.bits(result), sum(flag for flag, holds in raised.items() if holds)
 
     def nearest(self, text: str) -> int:

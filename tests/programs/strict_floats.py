@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import cycle
+from itertools import cycle, repeat
 from pathlib import Path
 
 from bench import toolchain
 from bench.commands import CommandFailed, run, run_main
-from bench.machines import MIPS64, X86_64, Machine, add_target_option, host_has
+from bench.machines import AARCH64, MIPS64, X86_64, Machine, add_target_option, host_has
 from tests.programs import harness, strict_cases, strict_programs
-from tests.programs.float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format
+from tests.programs.float_oracle import DOUBLE, EXTENDED, FLOAT, FORMATS, ROUNDINGS, Format, as_raised
 from tests.programs.harness import OPTIMIZED, STRESSED, UNOPTIMIZED, Steps
 from tests.programs.strict_cases import Case, Expected, width_of
 
@@ -24,8 +24,13 @@ INPUT_BYTES, RESULT_BYTES = 124, 96
 FAULTS_SHOWN = 40
 
 
-def agrees(case: Case, result: bytes, expected: Expected) -> bool:
-    if (result[-2] ^ expected.flags) & ~expected.free_flags or result[-1] != expected.rounding:
+def underflows_early(machine: Machine) -> bool:
+    return machine is AARCH64
+
+
+def agrees(case: Case, result: bytes, expected: Expected, machine: Machine) -> bool:
+    flags = as_raised(expected.flags, underflows_early(machine))
+    if (result[-2] ^ flags) & ~expected.free_flags or result[-1] != expected.rounding:
         return False
     whole = int.from_bytes(result[:-2], "little")
     for (of, first), wanted in zip(case.results, expected.values):
@@ -69,7 +74,7 @@ class Suite:
             own = [next(results) for _ in calls]
             for number, ((position, rounding), result) in enumerate(zip(calls, own)):
                 expected = case.expect(position, rounding) if case.expect else earlier[number]
-                if not (agrees(case, result, expected) if case.expect else result == expected):
+                if not (agrees(case, result, expected, self.machine) if case.expect else result == expected):
                     inputs = re.sub("0{20,}", "..", case.inputs[position][::-1].hex())
                     wanted = expected.hex() if isinstance(expected, bytes) else (
                         f"{[value and hex(value) for value in expected.values]}, flags {expected.flags}")
@@ -89,6 +94,8 @@ class Suite:
 
 def processors(machine: Machine) -> tuple[list[str], int]:
     """The flags that choose each which can run here, and how many cannot."""
+    if machine is AARCH64:
+        return ["-mattr=+neon", "-mattr=+neon,+fullfp16"], 0
     if machine is not X86_64:
         return ["-mattr=+msa" if machine is MIPS64 else "-mattr=+m,+d,+c"], 0
     needs = {"x86-64": "sse2", "x86-64-v2": "sse4_2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
@@ -107,7 +114,7 @@ def main() -> int:
 
     formats = [of for of in FORMATS if of != EXTENDED or machine is X86_64]
     seeds = harness.seeds_of(options)
-    programs = map(strict_programs.program, seeds, cycle([DOUBLE, FLOAT, DOUBLE, *formats]))
+    programs = map(strict_programs.program, seeds, cycle([DOUBLE, FLOAT, DOUBLE, *formats]), repeat(underflows_early(machine)))
     choices, skipped = processors(machine)
     score = harness.Score(skipped=skipped)
     described = [f"--target-file={options.target_file}"] if options.target_file else []

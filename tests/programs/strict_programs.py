@@ -21,12 +21,13 @@ class State:
     values: list[int]  # The inputs, and then the variables.
     trips: int
     rounding: int
+    underflows_early: bool
     flags: int = 0
     digest: int = 0  # Of the flags and modes that it has seen.
     condition: bool = False
 
     def take(self, outcome: tuple[int, int]) -> int:
-        self.flags |= outcome[1]
+        self.flags |= oracle.as_raised(outcome[1], self.underflows_early)
         return outcome[0]
 
     def note(self, number: int) -> None:
@@ -157,7 +158,7 @@ class Generator:
         return lambda s: [action(s) for action in actions]
 
 
-def program(seed: int, of: Format) -> Case:
+def program(seed: int, of: Format, underflows_early: bool) -> Case:
     """Its variables are on the stack, for mem2reg to lift."""
     generator, total = Generator(seed, of), INPUTS + VARIABLES
     lines = generator.lines
@@ -180,7 +181,8 @@ def program(seed: int, of: Format) -> Case:
 
     def expect(position: int, rounding: int) -> Expected:
         *inputs, trips = rows[position]
-        state = State([inputs[index % INPUTS] for index in range(total)], trips, rounding, condition=trips != 0)
+        state = State([inputs[index % INPUTS] for index in range(total)], trips, rounding, underflows_early,
+                      condition=trips != 0)
         run(state)
         return Expected((*state.values[INPUTS:], state.digest), state.flags, state.rounding)
 

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 namespace pleat {
 
@@ -40,9 +41,11 @@ public:
              !target_.registerClasses[slot.registerClass].members.includes(target_.registersOf(slot));
     });
     const size_t stride = !takesExtraRegisters ? 1 : form.masking == Form::Masking::None ? 7 : 23;
-    for (size_t varied = 0; varied < choices.size(); ++varied)
-      for (size_t index = (static_cast<size_t>(op) + varied) % stride % choices[varied].size();
-           index < choices[varied].size(); index += stride)
+    for (size_t varied = 0; varied < choices.size(); ++varied) {
+      const bool isRegister = form.operands.of(target_.operands)[varied].kind == Operand::Kind::Register;
+      const size_t step = isRegister ? std::max(stride, registerStride_) : stride;
+      for (size_t index = (static_cast<size_t>(op) + varied) % step % choices[varied].size();
+           index < choices[varied].size(); index += step)
         for (const bool high : {false, true}) {
           std::vector<Choice> chosen;
           for (const std::vector<Choice> &list : choices) {
@@ -52,6 +55,7 @@ public:
           chosen[varied] = choices[varied][index];
           add(op, chosen);
         }
+    }
   }
 
   /// Labels name the first block and the current one, so that branches are both far and near.
@@ -162,6 +166,56 @@ protected:
   const Target &target_;
   Function &function_;
   BlockId block_;
+  size_t registerStride_ = 1; ///< Each form tries every so many registers, beside the first and the last.
+};
+
+/// For fields that are scattered over an instruction: each bit of a number is tried alone.
+class BitwiseInstances : public Instances {
+public:
+  using Instances::Instances;
+
+private:
+  static std::vector<int64_t> singleBits() {
+    std::vector<int64_t> numbers;
+    for (unsigned bit = 0; bit < 63; ++bit)
+      numbers.push_back(int64_t{1} << bit);
+    return numbers;
+  }
+
+  std::vector<int64_t> moreNumbers(const ImmediateKind &kind) const override {
+    constexpr size_t mostComputed = 256;
+    std::vector<int64_t> numbers;
+    if (kind.computed.empty())
+      for (const int64_t bit : singleBits())
+        numbers.push_back(kind.scaledPart(bit));
+    const auto computed = kind.computed.of(target_.computedNumbers);
+    for (size_t index = 0; index < computed.size(); index += computed.size() / (mostComputed + 1) + 1)
+      numbers.push_back(computed[index].number);
+    return numbers;
+  }
+
+  std::vector<Choice> addresses(const Form &form, const AddressMode &mode) override {
+    const auto slots = form.slots.of(target_.slots).subspan(form.addressSlot);
+    const std::vector<Value> bases = registers(slots[baseSlot]),
+                             indices = mode.needsIndex ? registers(slots[indexSlot]) : std::vector{Value()};
+    const unsigned scale = mode.needsIndex ? std::countr_zero(mode.scales) : 0;
+    std::vector<Choice> choices;
+    for (const Value base : bases)
+      choices.push_back(addressChoice(form, base, indices.front(), scale, 0, {}));
+    for (const Value index : indices)
+      choices.push_back(addressChoice(form, bases[bases.size() / 2], index, scale, 0, {}));
+    for (const Value anchor : references(mode.alone))
+      choices.push_back(addressChoice(form, {}, {}, 0, 0, anchor));
+    for (const Value anchor : references(mode.withRegisters))
+      choices.push_back(addressChoice(form, bases.front(), {}, 0, 0, anchor));
+    std::vector<int64_t> offsets = singleBits();
+    offsets.insert(offsets.end(), {-1, mode.min, mode.max});
+    for (const int64_t offset : offsets)
+      if (mode.holdsDisplacement(offset))
+        choices.push_back(
+            addressChoice(form, bases.back(), indices.back(), scale, static_cast<int32_t>(offset), {}));
+    return choices;
+  }
 };
 
 class EncodingTest : public ::testing::Test {
@@ -185,6 +239,13 @@ protected:
     write("text.s", {.emitsAssembly = true});
   }
   void TearDown() override { EXPECT_FALSE(llvm::sys::fs::remove_directories(folder_)); }
+
+  std::set<Op> writtenForms() const {
+    std::set<Op> written;
+    for (const Value node : function_.schedule)
+      written.insert(function_[node].op);
+    return written;
+  }
 
   std::string path(std::string_view name) const { return (folder_ + "/" + name).str(); }
 
