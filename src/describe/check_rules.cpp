@@ -2,6 +2,7 @@
 
 #include "describe/accesses.h"
 #include "describe/goals/goals.h"
+#include "describe/patterns.h"
 #include "describe/trial.h"
 
 namespace pleat::model {
@@ -48,8 +49,10 @@ void RuleChecker::checkSteps(const DraftRule &rule) const {
                                   : description.semantics.forms[formIndex(step.op)].isAtomic;
       }) != 1)
     fail("the pattern is atomic, so exactly one step must be; add (atomic) to its instruction's semantics");
-  if (rule.kind == RuleKind::Condition && !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1))
-    fail("only a rule for a scalar comparison may end with a Condition");
+  if (rule.kind == RuleKind::Condition &&
+      !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1) && !isChain(rule.pattern))
+    fail("only a rule for a scalar comparison, or for the and or the or of a ConditionOperand and one, may "
+         "end with a Condition");
 }
 
 void RuleChecker::checkAgreement(DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const {

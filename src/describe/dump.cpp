@@ -179,6 +179,7 @@ private:
   void printArgument(const StepArgument &argument) {
     switch (argument.kind) {
     case StepArgument::Kind::Capture: out_ << '$' << argument.index; break;
+    case StepArgument::Kind::Opposite: out_ << "!$" << argument.index; break;
     case StepArgument::Kind::Step: out_ << '%' << argument.index; break;
     case StepArgument::Kind::Constant: printConstant(target_.constants[argument.index]); break;
     case StepArgument::Kind::Undefined: out_ << "undefined"; break;

@@ -88,6 +88,16 @@ bool canOccur(const Description &description, ExpressionRef expression, Expressi
          hasPossibleOperands(description, expression);
 }
 
+bool isChain(ExpressionRef pattern) {
+  return pattern->type == i1 && (pattern->is(Op::And) || pattern->is(Op::Or)) &&
+         pattern->operands[0]->is(Leaf::Condition) && pattern->operands[1]->has(OpInfo::Compares);
+}
+
+bool isOppositeCondition(ExpressionRef expression) {
+  return expression->is(Op::Xor) && expression->operands[0]->is(Leaf::Condition) &&
+         expression->operands[1]->is(Kind::Constant) && expression->operands[1]->bits.isOne();
+}
+
 bool isFree(const Description &description, ExpressionRef expression) {
   const bool renames =
       expression->is(Op::Bitcast) || expression->is(Op::ScalarToVector) ||

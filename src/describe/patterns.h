@@ -15,4 +15,9 @@ bool canOccur(const Description &description, ExpressionRef expression, Expressi
 /// Whether the root is a conversion that needs no instruction. This agrees with isFreeConversion for the IR.
 bool isFree(const Description &description, ExpressionRef expression);
 
+/// Whether the pattern is the and or the or of a condition and a scalar comparison.
+bool isChain(ExpressionRef pattern);
+/// Whether it is (xor $c, 1) of a ConditionOperand.
+bool isOppositeCondition(ExpressionRef expression);
+
 } // namespace pleat::model

@@ -64,7 +64,7 @@ ImmediateKind readImmediate(const Source &source, Description &description, cons
   if (immediate.isValueUnset("decoding"))
     return kind;
   if (kind.multipleOf != 1 || kind.references != 0 || kind.signedLowBits != 0 ||
-      source.number(immediate, "bias") != 0 || !source.strings(immediate, "names").empty())
+      source.number(immediate, "bias", INT32_MIN) != 0 || !source.strings(immediate, "names").empty())
     source.fail(immediate,
                 "with a decoding, it can have no multipleOf, bias, signedLowBits, names or references");
   std::vector<ComputedNumber> &table = description.tables.computedNumbers;

@@ -1,6 +1,7 @@
 // Reads rules, intrinsics and symbol accesses. It type-checks their patterns, and flattens their trees into
 // lists of steps.
 #include "describe/named_intrinsics.h"
+#include "describe/patterns.h"
 #include "describe/read_expression.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -246,6 +247,11 @@ private:
     return result;
   }
 
+  /// An instruction takes the opposite of a condition as it is.
+  ExpressionRef lowerArgument(ExpressionRef argument) {
+    return isOppositeCondition(argument) ? argument : lower(argument);
+  }
+
   ExpressionRef readStep(const DagInit &tree, Type hint) {
     if (operatorOf(tree).getName() != "define")
       return lower(read({&tree}, hint));
@@ -311,7 +317,9 @@ private:
                  ? 1
                  : 0;
     case Operand::Kind::Condition:
-      return argument->is(Kind::Condition) || argument->is(Leaf::Condition) ? 3 : 0;
+      return argument->is(Kind::Condition) || argument->is(Leaf::Condition) || isOppositeCondition(argument)
+                 ? 3
+                 : 0;
     default:
       return isInMemory                                                                  ? 3
              : argument->type == description_.pointer() && !argument->is(Kind::Constant) ? 1
@@ -325,7 +333,7 @@ private:
     const Arguments arguments = argumentsOf(dag);
     ExpressionList typed;
     for (const Argument argument : arguments)
-      typed.push_back(isUntyped(argument) ? nullptr : lower(read(argument)));
+      typed.push_back(isUntyped(argument) ? nullptr : lowerArgument(read(argument)));
 
     DraftStep best{noForm};
     std::pair bestRank{0, 0};
@@ -351,7 +359,7 @@ private:
     if (best.op == noForm)
       failToMatch(dag, forms, typed);
     for (ExpressionRef &argument : best.arguments)
-      argument = lower(argument);
+      argument = lowerArgument(argument);
     chooseOutput(best, instruction, outputName);
     return addStep(std::move(best));
   }

@@ -1,6 +1,7 @@
 // Builds the tables of rules. For each operation and type it sorts the rules, drops those that an earlier one
 // always beats, and writes the rest.
 #include "describe/goals/goals.h"
+#include "describe/patterns.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -267,7 +268,9 @@ void buildIntrinsicTable(Description &description) {
 } // namespace
 
 Type keyTypeOf(ExpressionRef pattern) {
-  const ExpressionRef tested = pattern->is(Op::Branch) ? pattern->operands[0] : pattern;
+  const ExpressionRef tested = pattern->is(Op::Branch) ? pattern->operands[0]
+                               : isChain(pattern)      ? pattern->operands[1]
+                                                       : pattern;
   return tested->has(OpInfo::Compares | OpInfo::Stores) ? tested->operands[0]->type : pattern->type;
 }
 
@@ -277,6 +280,8 @@ Range addSteps(Description &description, llvm::ArrayRef<DraftStep> steps,
   const auto argumentFor = [&](ExpressionRef expression) -> StepArgument {
     switch (expression->kind) {
     case Kind::Capture: return {StepArgument::Kind::Capture, captureNumbers[expression->index]};
+    case Kind::Operation:
+      return {StepArgument::Kind::Opposite, captureNumbers[expression->operands[0]->index]};
     case Kind::Step: {
       if (expression->detail == 0)
         return {StepArgument::Kind::Step, expression->index};

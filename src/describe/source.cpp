@@ -182,27 +182,27 @@ ImmediateKind Source::immediateKind(const Record &immediate) const {
   kind.min = isSigned ? llvm::minIntN(kind.bits) * kind.multipleOf : 0;
   kind.max = (isSigned ? llvm::maxIntN(kind.bits) : static_cast<int64_t>(llvm::maxUIntN(kind.bits))) *
              kind.multipleOf;
+  const int64_t bias = number(immediate, "bias", INT32_MIN);
   kind.printsField = flag(immediate, "printsField");
   kind.signedLowBits = number(immediate, "signedLowBits", 0, isSigned ? std::max(kind.bits - 1, 0) : 0);
   if (kind.signedLowBits != 0)
     kind.max -= (int64_t{1} << (kind.signedLowBits - 1)) * kind.multipleOf;
-  if (kind.printsField && (kind.signedLowBits != 0 || kind.bits == 64 || number(immediate, "bias") != 0))
+  if (kind.printsField && (kind.signedLowBits != 0 || kind.bits == 64 || bias != 0))
     fail(immediate, "printsField needs a field of under 64 bits, with no bias or signedLowBits");
   kind.isComplemented = flag(immediate, "isComplemented");
   if (kind.isComplemented) {
-    if (kind.signedLowBits != 0 || kind.references != 0 || number(immediate, "bias") != 0 ||
-        !immediate.isValueUnset("decoding") || !strings(immediate, "names").empty() ||
-        !std::has_single_bit<uint64_t>(kind.multipleOf))
+    if (kind.signedLowBits != 0 || kind.references != 0 || bias != 0 || !immediate.isValueUnset("decoding") ||
+        !strings(immediate, "names").empty() || !std::has_single_bit<uint64_t>(kind.multipleOf))
       fail(immediate,
            "isComplemented goes only with printsField, and with a multipleOf that is a power of two");
     kind.min = ~std::exchange(kind.max, ~kind.min);
   }
-  if (const int64_t bias = number(immediate, "bias"); bias != 0) {
+  if (bias != 0) {
     const Type held = type(immediate, "type");
     const unsigned width = std::min(held.elementBits(), 64U);
     const int64_t limit = kind.min + bias < 0 || width == 64 ? llvm::maxIntN(width)
                                                              : static_cast<int64_t>(llvm::maxUIntN(width));
-    if (kind.max > limit - bias)
+    if (bias > 0 ? kind.max > limit - bias : kind.min < llvm::minIntN(width) - bias)
       fail(immediate, "with its bias, its numbers do not fit " + held.name() + "; use a wider type");
     kind.min += bias;
     kind.max += bias;

@@ -21,7 +21,7 @@ constexpr Access scratch{0x5a40, scratchBytes};
 constexpr unsigned fewestMeaningfulRounds = 8;
 constexpr unsigned firstRounds = 3;
 /// How often a round draws its immediates again, until they meet the rule's guard.
-constexpr unsigned guardAttempts = 256;
+constexpr unsigned guardAttempts = 500;
 
 /// How many samples each round yields, which decides the number of rounds. An immediate is one sample
 /// whatever its type. Beside other inputs it counts as two, because it has few values to try.
@@ -94,17 +94,24 @@ std::optional<Datum> Trial::evaluateOn(ExpressionRef expression, const Sample &s
   });
 }
 
-/// A guard usually asks for small numbers and runs of ones, which are rare among other samples.
+/// A guard usually asks for small numbers and masks that belong to one bit field, which are rare among other
+/// samples.
 void Trial::redrawImmediates(Sample &sample, Random &random) const {
+  const uint64_t anyStart = random.below(64), anyLength = random.below(64);
   for (auto [input, value] : llvm::zip(inputs_, sample.inputs)) {
     if (!input->is(Leaf::Immediate))
       continue;
     const ImmediateKind &kind = description_.tables.immediates[input->detail];
     const unsigned width = std::min(input->type.elementBits(), 64U);
-    const uint64_t bits = random.below(2) == 0 ? random.below(width)
-                                               : llvm::maskTrailingOnes<uint64_t>(1 + random.below(width))
-                                                     << random.below(width);
-    if (const int64_t number = llvm::SignExtend64(bits, width);
+    const uint64_t start = anyStart % width, ones = llvm::maskTrailingOnes<uint64_t>(1 + anyLength % width);
+    const uint64_t choices[] = {start,
+                                random.below(width),
+                                ones << start,
+                                ~(ones << start),
+                                ones,
+                                ~ones,
+                                llvm::maskTrailingOnes<uint64_t>(start)};
+    if (const int64_t number = llvm::SignExtend64(choices[random.below(std::size(choices))], width);
         holdsNumber(description_.tables.computedNumbers, kind, number))
       value = Datum::splat(input->type, number);
   }
@@ -230,7 +237,10 @@ void Trial::runSteps(Sample &sample, Random &random) const {
           (isSigned ? number.sextOrTrunc(width) : number.zextOrTrunc(width)).sextOrTrunc(64).getSExtValue());
     }
     case Operand::Kind::Condition:
-      return Datum::splat(i32, argument->is(Kind::Condition) ? argument->index : sample.condition);
+      return Datum::splat(i32, argument->is(Kind::Condition) ? argument->index
+                               : argument->is(Op::Xor)
+                                   ? description_.tables.conditions[sample.condition].inverse
+                                   : sample.condition);
     default: return valueOf(argument);
     }
   };

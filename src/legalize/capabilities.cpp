@@ -30,6 +30,10 @@ void Capabilities::digestRules(Type key) {
         if ((rule.features & ~features_) != 0 ||
             (floats_ != Floats::Loose && rule.isLoose[floats_ == Floats::Signalling]))
           continue;
+        if (kind == RuleKind::Condition && !has(op, OpInfo::Compares)) {
+          chainsComparisons_ = true;
+          continue;
+        }
         known.hasRules = true;
         if (kind == RuleKind::Condition)
           compared_ |= bitOf(key);

@@ -38,6 +38,8 @@ public:
   bool canTest(Op comparison, Type compared) const;
   /// Whether any rule at all takes a scalar comparison of this type.
   bool isCompared(Type type) const { return (compared_ & bitOf(type)) != 0; }
+  /// Whether any condition rule takes a chain.
+  bool chainsComparisons() const { return chainsComparisons_; }
   /// Whether a Load or Store can be selected for any address with this alignment.
   bool canAccess(Op op, Type type, unsigned alignmentLog2) const {
     return entry(op, type).alignmentLog2 <= alignmentLog2;
@@ -66,6 +68,7 @@ private:
   unsigned alignmentFor(const Rule &rule, Type accessed) const;
 
   Floats floats_;
+  bool chainsComparisons_ = false;
   uint64_t compared_ = 0;
   std::vector<Entry> entries_;
 };

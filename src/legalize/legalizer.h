@@ -137,8 +137,10 @@ public:
   bool isConstant(Value value, int64_t element) const { return function.isConstant(value, element); }
   /// Whether all its bits are known: it is a Constant or a Data node.
   bool isLiteral(Value value) const { return opOf(value) == Op::Constant || opOf(value) == Op::Data; }
-  /// Whether it is a scalar comparison, the only i1 that legal code has.
-  bool isComparison(Value value) const { return has(opOf(value), OpInfo::Compares) && typeOf(value) == i1; }
+  /// Whether a legalized value is a scalar comparison or a chain of them, the only i1 that legal code has.
+  bool isComparison(Value value) const {
+    return typeOf(value) == i1 && (has(opOf(value), OpInfo::Compares) || isChain(function[value]));
+  }
 
   //===--- What the target can do ---===//
 

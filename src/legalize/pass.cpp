@@ -10,7 +10,7 @@
 // Afterwards:
 //
 // - Every value has a legal type, except that a scalar comparison is an i1, used only as the condition of a
-//   Branch, Select, ZeroExtend or SignExtend.
+//   Branch, Select, ZeroExtend or SignExtend. So is a chain of comparisons that a condition rule matches.
 // - Every node that is not dead is matched by a selection rule, is a free conversion, or is one that the
 //   selector handles itself. Some rule fits the alignment of each Load and Store.
 // - Arguments, results and parameters are legal, and extended as their Passing says.

@@ -61,6 +61,10 @@ public:
         return true;
     return supports(op, type);
   }
+  /// Whether a comparison of this type can be made to depend on an earlier condition, with no branch.
+  bool chainsComparisonsOf(Type type) const {
+    return !target_.rulesFor(RuleKind::Condition, Op::And, type).empty();
+  }
   /// Whether an address can scale its index by this much.
   bool isScale(int64_t factor) const {
     return factor > 0 && std::has_single_bit<uint64_t>(factor) && (scales_ & factor) != 0;

@@ -118,6 +118,23 @@ private:
     return std::nullopt;
   }
 
+  /// Whether the value is a comparison that a chain takes in one instruction, and a branch in two.
+  bool suitsChain(Value test) {
+    if (!isIntegerComparison(function_[test].op) || function_[test].block != block_ || uses_[test] != 1)
+      return false;
+    const Value right = function_.operand(test, 1);
+    return abilities_.chainsComparisonsOf(function_.typeOf(right)) && !function_.isConstant(right, 0);
+  }
+
+  /// A branch between two comparisons pays only if it lets the second one's operands sink.
+  bool isBetterChained(const Conjunction &parts) {
+    return parts.right && suitsChain(parts.left) && suitsChain(parts.right) &&
+           std::ranges::none_of(function_.operands(parts.right), [&](Value operand) {
+             const Node &node = function_[operand];
+             return node.block == block_ && node.op != Op::Parameter && uses_[operand] == 1;
+           });
+  }
+
   void branchOn(Value condition, Edge ifTrue, Edge ifFalse, unsigned depth) {
     if (function_.isConstant(condition)) {
       const Edge &taken = function_[condition].immediate != 0 ? ifTrue : ifFalse;
@@ -126,7 +143,7 @@ private:
       return;
     }
     const auto parts = depth < maxConditionDepth ? decompose(condition, block_) : std::nullopt;
-    if (!parts)
+    if (!parts || isBetterChained(*parts))
       return builder_.branch(condition, ifTrue, ifFalse);
     if (parts->negatesResult)
       std::swap(ifTrue, ifFalse);

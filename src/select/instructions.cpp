@@ -135,8 +135,9 @@ Value InstructionBuilder::build(Request &request) {
   // The comparison is selected last, so that nothing can overwrite the state before this instruction reads
   // it.
   if (comparison)
-    slots[form.conditionSlot] =
-        comparison.isLiteral() ? comparison : selector_.rules.selectCondition(comparison);
+    slots[form.conditionSlot] = comparison.isLiteral()
+                                    ? comparison
+                                    : selector_.rules.selectCondition(comparison, request.takesOpposite);
 
   const bool overwritesResult = request.result && (request.resultSlot == 0 || form.outputCount == 0);
   const Value node = overwritesResult ? request.result : function_.create(request.form, Type());

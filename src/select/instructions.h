@@ -22,6 +22,7 @@ struct Request {
   std::optional<Address> address = {}; ///< Set if the address is matched already.
   std::span<const Value> pairs = {}; ///< Of a register and its value, for a call or a return; see machine.h.
   uint16_t flags = 0;                ///< Of MachineFlags.
+  bool takesOpposite = false;        ///< Its condition is the opposite of the comparison in `inputs`.
   Access access = {};                ///< The instruction keeps it if it loads or stores.
 
   /// Changes to a form that does the same with its inputs in another order.

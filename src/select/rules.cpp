@@ -194,14 +194,14 @@ const Rule &RuleApplier::chooseRule(RuleKind kind, Value root, Match &match, boo
   return *rule;
 }
 
-Value RuleApplier::selectCondition(Value comparison) {
+Value RuleApplier::selectCondition(Value comparison, bool givesOpposite) {
   Match match;
   bool isExclusive = false;
   const Rule &rule = chooseRule(RuleKind::Condition, comparison, match, isExclusive);
   apply(rule, Value(), match, isExclusive);
   if (rule.steps.count == 1 && match.covered.empty())
-    selector_.tidier.noteTest(comparison, cursor_.group.back());
-  return Value::literal(rule.condition);
+    selector_.tidier.noteTest(comparison, givesOpposite, cursor_.group.back());
+  return Value::literal(givesOpposite ? target_.conditions[rule.condition].inverse : rule.condition);
 }
 
 Value RuleApplier::scratchAddress(uint32_t offset) {
@@ -231,7 +231,8 @@ void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExc
   std::array<Value, maxSteps> results, instructions;
   auto valueOf = [&](const StepArgument &argument) {
     switch (argument.kind) {
-    case StepArgument::Kind::Capture: return match.captures[argument.index];
+    case StepArgument::Kind::Capture:
+    case StepArgument::Kind::Opposite: return match.captures[argument.index];
     case StepArgument::Kind::Step: return results[argument.index];
     case StepArgument::Kind::Output:
       return function_.operand(instructions[argument.index % maxSteps], argument.index / maxSteps);
@@ -284,6 +285,7 @@ void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExc
       if (operands[index].inputSlot == noIndex || operands[index].kind == Operand::Kind::Label)
         continue;
       request.inputs[index] = valueOf(*argument);
+      request.takesOpposite |= argument->kind == StepArgument::Kind::Opposite;
       const bool isOnlyUse = argument->kind == StepArgument::Kind::Capture && mayFold &&
                              operands[index].kind == Operand::Kind::Register &&
                              timesUsed(rule, argument->index) == 1;

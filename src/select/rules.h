@@ -20,7 +20,7 @@ public:
   void select(Value node);
   void selectIntrinsic(Value node);
   /// Makes the instructions that set the state for a comparison. Returns the condition to test, as a literal.
-  Value selectCondition(Value comparison);
+  Value selectCondition(Value comparison, bool givesOpposite = false);
   /// `result` is the node to overwrite, if any. `isExclusive` says that nothing but the root uses the nodes
   /// that the rule covers, so that the loads which it captures may be folded.
   void apply(const Rule &rule, Value result, Match &match, bool isExclusive);

@@ -111,8 +111,9 @@ void Tidier::widen(Value value, Type type) {
 
 /// A test against zero has no other use for its `immediate`, which therefore holds the width and the kind of
 /// the comparison until tidyBlock.
-void Tidier::noteTest(Value comparison, Value instruction) {
-  const Op op = function_[comparison].op;
+void Tidier::noteTest(Value comparison, bool isOpposite, Value instruction) {
+  const Op tested = function_[comparison].op,
+           op = isOpposite ? invertedComparison(tested).value_or(tested) : tested;
   const Form &form = target_.form(function_[instruction].op);
   const auto *test = std::ranges::find(resultTests, op);
   if (test != resultTests.end() && function_.isConstant(function_.operand(comparison, 1), 0) &&

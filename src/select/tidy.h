@@ -24,7 +24,7 @@ public:
   /// Remembers what a generic node, which is about to be selected, says about its upper bits.
   void noteGeneric(Value node);
   /// Remembers that this single instruction sets the state for the comparison.
-  void noteTest(Value comparison, Value instruction);
+  void noteTest(Value comparison, bool isOpposite, Value instruction);
   void finish();
 
 private:

@@ -116,8 +116,8 @@ bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) 
   }
   case PatternNode::Kind::Condition: {
     Match comparison;
-    if (!isGeneric(node.op) || !has(node.op, OpInfo::Compares) ||
-        !findPure(RuleKind::Condition, value, comparison))
+    if (!isChain(node) &&
+        (!isGenericWith(node.op, OpInfo::Compares) || !findPure(RuleKind::Condition, value, comparison)))
       return false;
     break;
   }

@@ -14,6 +14,10 @@ struct Match {
   llvm::SmallVector<Value, 8> covered;
 };
 
+/// A chain is the And or the Or of a condition and one more comparison. Legal code has only those for which
+/// there is a condition rule.
+inline bool isChain(const Node &node) { return node.type == i1 && (node.op == Op::And || node.op == Op::Or); }
+
 class Matcher {
 public:
   Matcher(const Target &target, const Function &function) : target_(target), function_(function) {}
@@ -30,7 +34,8 @@ public:
     const Op first = operands.empty() ? Op::Alias : function_[operands[0]].op;
     const Op second = operands.size() < 2 ? Op::Alias : function_[operands[1]].op;
     const FeatureSet missing = ~function_.attributes.features;
-    for (const Rule &rule : target_.rulesFor(kind, op, keyTypeOf(function_, root))) {
+    const bool chains = kind == RuleKind::Condition && isChain(function_[root]);
+    for (const Rule &rule : target_.rulesFor(kind, op, keyTypeOf(function_, chains ? operands[1] : root))) {
       // Most rules fail one of these quick tests, but unpredictably, so they share a single branch.
       const unsigned failures =
           unsigned{(rule.features & missing) != 0} +

@@ -13,7 +13,7 @@ struct PatternNode {
     Immediate, ///< A Constant (of a vector: its element) or Reference that fits Target::immediates[detail].
     Constant,  ///< The Constant Target::constants[detail].
     Address,   ///< Any value: it is matched as an address of Target::addressModes[detail].
-    Condition, ///< A comparison for which there is a condition rule.
+    Condition, ///< A comparison, or a chain of them, for which there is a condition rule.
     Same,      ///< The value already captured as `capture`.
   };
   Kind kind;
@@ -33,6 +33,7 @@ struct Constant {
 struct StepArgument {
   enum class Kind : uint8_t {
     Capture,
+    Opposite,  ///< The opposite of a capture that is a condition.
     Step,      ///< The result of an earlier step of the rule.
     Constant,  ///< Indexes Target::constants.
     Undefined, ///< Of type Target::constants[index].type.

@@ -26,6 +26,29 @@ foreach s = sizes in
     }
   }
 
+// One arm is 1 or -1, or the arms are the other way round.
+defvar opposite = (xor $c, 1);
+foreach type = integers in {
+  defvar size = !if(!eq(type, i64), "_X", "_W");
+  defvar increment = Named<"CSINC" # size>.it;
+  defvar invert = Named<"CSINV" # size>.it;
+  foreach number = [1, -1] in {
+    defvar select1 = !if(!eq(number, 1), increment, invert);
+    def : Rule<(select ConditionOperand:$c, type:$x, number), [(select1 $x, 0, $c)]>;
+    def : Rule<(select ConditionOperand:$c, number, type:$x), [(select1 $x, 0, opposite)]>;
+  }
+  def : Rule<(select ConditionOperand:$c, (add type:$y, 1), type:$x), [(increment $x, $y, opposite)]>;
+  def : Rule<(select ConditionOperand:$c, (xor type:$y, -1), type:$x), [(invert $x, $y, opposite)]>;
+  def : Rule<(select ConditionOperand:$c, (sub 0, type:$y), type:$x), [(Named<"CSNEG" # size>.it $x, $y, opposite)]>;
+  foreach sum = [(add type:$x, (zext type, ConditionOperand:$c)), (add (zext type, ConditionOperand:$c), type:$x),
+                 (sub type:$x, (sext type, ConditionOperand:$c))] in
+    def : Rule<sum, [(increment $x, $x, opposite)]>;
+  foreach masked = [(and type:$x, (sext type, ConditionOperand:$c)), (and (sext type, ConditionOperand:$c), type:$x)] in
+    def : Rule<masked, [(Named<"CSEL" # size>.it $x, 0, $c)]>;
+}
+foreach s = sizes in
+  def : Rule<(abs s.type:$x), [(Named<"CMPI" # s.name>.it $x, 0), (Named<"CSNEG" # s.name>.it $x, $x, IfPL)]>;
+
 //===--- Conditional comparisons ---===//
 
 // The flags as `flags` sets them if $cond holds, and otherwise the four bits of $nzcv.
@@ -49,6 +72,44 @@ foreach s = sizes in
     def CCMN#suffix : CompareIf<s, 0x3a400000, "ccmn", hasImmediate, SumFlags<(or $n, 0), (or $m, 0)>.statements>;
   }
 
+// A comparison, the condition that answers it, and values of the flags for which that fails and holds.
+class Answer<Operation itsTest, Condition itsCondition, int failing, int holding> {
+  Operation test = itsTest;
+  Condition condition = itsCondition;
+  int ifFalse = failing;
+  int ifTrue = holding;
+}
+defvar integerAnswers = [Answer<eq, IfEQ, 0, 4>, Answer<ne, IfNE, 4, 0>, Answer<uge, IfHS, 0, 2>, Answer<ult, IfLO, 2, 0>,
+                         Answer<ugt, IfHI, 0, 2>, Answer<ule, IfLS, 2, 0>, Answer<sge, IfGE, 8, 0>, Answer<slt, IfLT, 0, 8>,
+                         Answer<sgt, IfGT, 4, 0>, Answer<sle, IfLE, 0, 4>];
+
+// The second comparison is made only if the first condition leaves the answer open.
+multiclass Chains<Answer answer, dag comparison, Instruction compareIf, dag second, dag guard = (ops)> {
+  let onlyIf = !if(!empty(guard), ?, guard) in {
+    def : Rule<(and ConditionOperand:$c, comparison), [(compareIf $x, second, answer.ifFalse, $c), (answer.condition)]>;
+    def : Rule<(or ConditionOperand:$c, comparison), [(compareIf $x, second, answer.ifTrue, opposite), (answer.condition)]>;
+  }
+}
+foreach s = sizes in
+  foreach answer = integerAnswers in {
+    defm : Chains<answer, (answer.test s.type:$x, s.type:$y), Named<"CCMP" # s.name>.it, (or $y, 0)>;
+    defm : Chains<answer, (answer.test s.type:$x, Unsigned<s.type, 5>:$y), Named<"CCMPI" # s.name>.it, (or $y, 0)>;
+    defm : Chains<answer, (answer.test s.type:$x, Negative<s.type, 5>:$y), Named<"CCMNI" # s.name>.it, (sub 0, $y), (ne $y, -32)>;
+    foreach isHigh = [0, 1] in
+      def : Rule<(answer.test s.type:$x, Negative<s.type, 12, !if(isHigh, 0x1000, 1)>:$n),
+                 [(Named<"CMNI" # !if(isHigh, "_HIGH", "") # s.name>.it $x, (sub 0, $n)), (answer.condition)]> {
+        let onlyIf = (ne $n, !if(isHigh, -16777216, -4096));
+      }
+  }
+
+// The bits above a narrow value are garbage, which a mask ignores.
+class RunOfOnes<Type type, int fieldBits = !logtwo(type.width)> : Unsigned<type, !mul(2, fieldBits)> {
+  let decoding = (shl (lshr -1, (lshr $field, fieldBits)), (and $field, !sub(type.width, 1)));
+}
+foreach type = [i8, i16] in
+  foreach answer = [integerAnswers[0], integerAnswers[1]] in
+    def : Rule<(answer.test (and type:$x, RunOfOnes<type>:$mask), 0), [(TSTI_W $x, (zext i32, $mask)), (answer.condition)]>;
+
 //===--- Branches ---===//
 
 def BCC : A64<0x54000000, (ops Distance<19>:$target, ConditionOperand:$cond), "b.$cond $target", [(when $cond, (jump $target))]> {
@@ -57,7 +118,7 @@ def BCC : A64<0x54000000, (ops Distance<19>:$target, ConditionOperand:$cond), "b
   let encoding{3-0} = cond;
 }
 
-class OneBit<Size s> : BitNumber<s.type> {
+class OneBit<Type type> : BitNumber<type> {
   let decoding = (shl 1, $field);
   let printsField = true;
 }
@@ -70,7 +131,7 @@ foreach s = sizes in
       bits<19> target;
       let encoding{23-0} = {target, t};
     }
-    def TB#!toupper(ending)#s.name : A64<!or(0x36000000, !shl(ifSet, 24)), (ops s.r:$t, OneBit<s>:$position, Distance<14>:$target),
+    def TB#!toupper(ending)#s.name : A64<!or(0x36000000, !shl(ifSet, 24)), (ops s.r:$t, OneBit<s.type>:$position, Distance<14>:$target),
                                          "tb" # ending # " $t, #$position, $target", [(when (test (and $t, $position), 0), (jump $target))]> {
       bits<6> position;
       bits<14> target;
@@ -78,4 +139,15 @@ foreach s = sizes in
       let encoding{23-0} = {position{4-0}, target, t};
       let mayOverlap = true;
     }
+  }
+foreach type = integers in
+  foreach ifSet = [0, 1] in {
+    defvar whole = !if(!eq(type, i64), Doubleword, Word);
+    defvar onBit = Named<!if(ifSet, "TBNZ", "TBZ") # whole.name>.it;
+    defvar sign = (whole.type !shl(1, !sub(type.width, 1)));
+    defvar ofSign = !if(ifSet, slt, sge);
+    defvar ofBit = !if(ifSet, ne, eq);
+    def : Rule<(branch (ofSign type:$x, 0)), [(onBit $x, sign)]>;
+    if !lt(type.width, 32) then
+      def : Rule<(branch (ofBit (and type:$x, OneBit<type>:$mask), 0)), [(onBit $x, (zext i32, $mask))]>;
   }

@@ -114,11 +114,11 @@ class DataProcessing<Size s, int opcode, string mnemonic, dag result, dag first,
 multiclass Sums<Size s, SecondSource second, Operation op, int opcode, string comparison, list<dag> flags> {
   defvar r = !if(second.allowsSP, s.sp, s.r);
   defvar suffix = second.name # s.name;
-  defvar mnemonic = !tolower(NAME);
+  defvar mnemonic = !cast<string>(op);
   defvar result = [(set $d, (op $n, second.value))];
-  def ""#NAME#suffix : DataProcessing<s, opcode, mnemonic, (ops r:$d), (ops r:$n), second, result>;
+  def ""#!toupper(mnemonic)#suffix : DataProcessing<s, opcode, mnemonic, (ops r:$d), (ops r:$n), second, result>;
   defvar setting = !or(opcode, 0x20000000);
-  def ""#NAME#S#suffix : DataProcessing<s, setting, mnemonic # "s", (ops s.r:$d), (ops r:$n), second, result # flags>;
+  def ""#!toupper(mnemonic)#S#suffix : DataProcessing<s, setting, mnemonic # "s", (ops s.r:$d), (ops r:$n), second, result # flags>;
   def ""#!toupper(comparison)#suffix : DataProcessing<s, setting, comparison, (ops), (ops r:$n), second, flags>;
 }
 
@@ -129,8 +129,8 @@ foreach s = sizes in {
                     !foreach(option, options, ExtendedRegister<s, option, true>) #
                     !if(s.sf, [ExtendedRegister<s, 3, false>], []<SecondSource>);
   foreach second = !listconcat([AddendImmediate<s, false>, AddendImmediate<s, true>], shifted, extended) in {
-    defm ADD : Sums<s, second, add, 0x0b000000, "cmn", SumFlags<(or $n, 0), second.value>.statements>;
-    defm SUB : Sums<s, second, sub, 0x4b000000, "cmp", DifferenceFlags<(or $n, 0), second.value>.statements>;
+    defm "" : Sums<s, second, add, 0x0b000000, "cmn", SumFlags<(or $n, 0), second.value>.statements>;
+    defm "" : Sums<s, second, sub, 0x4b000000, "cmp", DifferenceFlags<(or $n, 0), second.value>.statements>;
   }
   foreach second = shifted in
     def NEG#second.name#s.name : DataProcessing<s, 0x4b000000, "neg", (ops s.r:$d), (ops), second, [(set $d, (sub 0, second.value))]>;

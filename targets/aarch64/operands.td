@@ -4,8 +4,12 @@ class Signed<Type type, int width, int unit = 1> : Immediate<type, width, true> 
 class Unsigned<Type type, int width, int unit = 1> : Immediate<type, width, false> { let multipleOf = unit; }
 class SymbolOnly<list<Reference> choices> : Unsigned<i64, 0> { let references = choices; }
 class BitNumber<Type type> : Unsigned<type, !logtwo(type.width)>;
-// Any constant, for rules.
+
+// Constants that only rules match: any at all, a small negative one, a power of two plus a number, and ones at the bottom.
 class AnyNumber<Type type> : Signed<type, type.width>;
+class Negative<Type type, int width, int unit = 1> : Unsigned<type, width, unit> { let bias = !mul(unit, !shl(-1, width)); }
+class PowerPlus<Type type, int addend> : BitNumber<type> { let decoding = (add (shl 1, $field), addend); }
+class LowOnes<Type type> : PowerPlus<type, -1> { let onlyIf = (ne $field, 0); }
 
 // An element of 2 to 64 bits that has a run of ones at its bottom, repeated and then rotated. The field is N:immr:imms.
 class Bitmask<Type type> : Unsigned<type, !add(7, !logtwo(type.width))> {

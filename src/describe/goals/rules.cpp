@@ -152,9 +152,21 @@ private:
     }
   }
 
+  Symbolic conditionNumber(unsigned index) const {
+    return Symbolic::of(goal_.terms, Datum::splat(i32, index));
+  }
+
+  Symbolic oppositeCondition() const {
+    Symbolic opposite = condition_;
+    for (const auto &[index, condition] : llvm::enumerate(description_.tables.conditions))
+      opposite = choose(condition_.bits().eq(index), conditionNumber(condition.inverse), opposite);
+    return opposite;
+  }
+
   Symbolic operandFor(const OperandSemantics &operand, ExpressionRef argument) {
     if (operand.kind == Operand::Kind::Condition)
-      return argument->is(Kind::Condition) ? Symbolic::of(goal_.terms, Datum::splat(i32, argument->index))
+      return argument->is(Kind::Condition) ? conditionNumber(argument->index)
+             : argument->is(Op::Xor)       ? oppositeCondition()
                                            : condition_;
     if (operand.isRegister() && argument->is(Kind::Undefined))
       return Symbolic::variable(goal_.terms, operand.wholeRegister);

@@ -40,6 +40,8 @@ bool forEachVariant(Legalizer &core, Value comparison, llvm::function_ref<bool(V
         core.place(core.create(op, i1, std::array{first, second}, 0, original.flags & ~Node::MustRaise)),
         isInverted);
   };
+  if (isChain(original))
+    return accept(comparison, false);
   // No rule would match any of them.
   if (!core.can().isCompared(core.typeOf(left)))
     return false;
@@ -56,7 +58,7 @@ Value simplifyComparison(Legalizer &core, Value comparison) {
   const Op op = core.opOf(comparison);
   const BoundValue left = core.operand(comparison, 0), right = core.operand(comparison, 1);
   const Type type = left.type();
-  if (core.can().canTest(op, type))
+  if (type == i1 || core.can().canTest(op, type))
     return {};
   if (const Value expansion = core.tryExpansion(comparison))
     return expansion;
@@ -127,6 +129,23 @@ Value restateComparison(Legalizer &core, Value comparison) {
   return bit ? core.bind(bit).is(isOpposite ? Op::Eq : Op::Ne, 0) : Value();
 }
 
+unsigned comparisonsIn(Legalizer &core, Value condition) {
+  return isChain(core.function[condition]) ? 1 + comparisonsIn(core, core.operand(condition, 0)) : 1;
+}
+
+/// How many instructions the comparison saves by coming first in a chain, where it has more forms to choose
+/// from.
+unsigned meritAsFirst(Legalizer &core, Value comparison) {
+  constexpr int64_t smallNumber = 31;
+  if (isChain(core.function[comparison]))
+    return UINT_MAX;
+  const Node &right = core.function[core.operand(comparison, 1)];
+  return unsigned{right.op == Op::Constant &&
+                  (right.immediate > smallNumber || right.immediate < -smallNumber)} +
+         unsigned{core.opOf(core.operand(comparison, 0)) == Op::And &&
+                  core.isConstant(core.operand(comparison, 1), 0)};
+}
+
 Value selectByBranch(Legalizer &core, Value condition, Value ifTrue, Value ifFalse) {
   const BlockId otherwise = core.function.addBlock(), join = core.function.addBlock();
   const Value result = core.addParameters(join, {core.typeOf(ifTrue)})[0];
@@ -159,6 +178,31 @@ Value legalizeComparison(Legalizer &core, Value node) {
       return compareByLibrary(core, node);
     return core.place(node);
   }
+}
+
+Value chainComparisons(Legalizer &core, Op join, Value first, Value second) {
+  // Each user repeats the whole chain.
+  constexpr unsigned mostComparisons = 6;
+  const auto suits = [&](Value value) {
+    return core.isComparison(value) && !core.function[value].is(Node::StrictFloat);
+  };
+  if (!core.can().chainsComparisons() || !suits(first) || !suits(second) ||
+      comparisonsIn(core, first) + comparisonsIn(core, second) > mostComparisons)
+    return {};
+  for (Value *part : {&first, &second})
+    while (const Value simpler = core.isComparison(*part) ? simplifyComparison(core, *part) : Value())
+      *part = simpler;
+  if (!suits(first) || !suits(second))
+    return {};
+  if (meritAsFirst(core, second) > meritAsFirst(core, first))
+    std::swap(first, second);
+  const Matcher matcher(core.target, core.function);
+  for (const auto &parts : {std::array{first, second}, std::array{second, first}})
+    if (Match match; !isChain(core.function[parts[1]]))
+      if (const Value chain = core.create(join, i1, parts);
+          matcher.findPure(RuleKind::Condition, chain, match))
+        return core.place(chain);
+  return {};
 }
 
 std::optional<TwoTests> twoTestsFor(Op op, llvm::function_ref<bool(Op)> isAvailable) {

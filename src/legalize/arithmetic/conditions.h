@@ -20,6 +20,8 @@ struct TwoTests {
 
 /// Legalizes a comparison of scalars or vectors. The result for scalars may be any i1, not only a comparison.
 Value legalizeComparison(Legalizer &core, Value node);
+/// The And or the Or of two i1 as a chain, if a condition rule takes that. Otherwise no value.
+Value chainComparisons(Legalizer &core, Op join, Value first, Value second);
 /// A way to make a floating-point comparison from two that are available, if there is one.
 std::optional<TwoTests> twoTestsFor(Op op, llvm::function_ref<bool(Op)> isAvailable);
 /// A scalar comparison as a legal integer: 0 if it fails, and 1 or, for SignBits, -1 if it holds.

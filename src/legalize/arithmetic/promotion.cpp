@@ -29,9 +29,17 @@ Value promoteBitwise(Legalizer &core, Value node, Type wide) {
   const Type type = core.typeOf(node);
   const unsigned first = op == Op::Select ? 1 : 0;
   const Value left = core.operand(node, first), right = core.operand(node, first + 1);
-  if (op == Op::Xor && core.isComparison(left) && core.isConstant(right, -1))
+  if (op == Op::Xor && core.isComparison(left) && core.isConstant(right, -1)) {
+    if (isChain(core.function[left])) {
+      const BoundValue opposite = ~core.operand(left, 0);
+      return opposite.apply(core.opOf(left) == Op::And ? Op::Or : Op::And, ~core.operand(left, 1));
+    }
     if (const auto inverse = invertedComparison(core.opOf(left)))
       return core.emit(*inverse, i1, core.operandsOf(left), 0, core.function[left].flags);
+  }
+  if (op == Op::And || op == Op::Or)
+    if (const Value chain = chainComparisons(core, op, left, right))
+      return chain;
 
   const uint8_t leftKnown = knownExtension(core, left), rightKnown = knownExtension(core, right);
   const uint8_t known = op == Op::And ? (leftKnown & rightKnown) | ((leftKnown | rightKnown) & ZeroBits)
