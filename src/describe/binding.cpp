@@ -65,6 +65,8 @@ ExpressionRef OperandBinding::leaf(unsigned position, Type type) const {
       (kind.isComplemented && (forbidsNegative_ || (kind.multipleOf > 1 && type != operand.type))))
     return nullptr;
   if (forbidsNegative_ && kind.min < 0) {
+    if (kind.max < 0)
+      return nullptr;
     kind.min = 0;
     kind.references = 0;
   }

@@ -111,14 +111,15 @@ std::span<const ComputedNumber> computedNumbersOf(const Description &description
 bool isKnownNumber(const Description &description, llvm::ArrayRef<DraftStep> steps, ExpressionRef argument) {
   if (argument->is(Expression::Kind::Step))
     return isKnownNumber(description, steps, steps[argument->index]);
-  return argument->is(Expression::Kind::Constant) ||
+  return (argument->is(Expression::Kind::Constant) && (!argument->type.isVector() || argument->element())) ||
          (argument->is(PatternNode::Kind::Immediate) &&
           description.tables.immediates[argument->detail].references == 0);
 }
 
 bool isKnownNumber(const Description &description, llvm::ArrayRef<DraftStep> steps, const DraftStep &step) {
-  return step.type.isScalarInteger() && step.type != i1 && isGeneric(step.op) &&
-         (has(step.op, OpInfo::IntegerArithmetic) || resizesInteger(step.op) || step.op == Op::Bitcast) &&
+  return step.type.isInteger() && step.type.element() != i1 && isGeneric(step.op) &&
+         (has(step.op, OpInfo::IntegerArithmetic) || resizesInteger(step.op) ||
+          (step.op == Op::Bitcast && !step.type.isVector())) &&
          !has(step.op, OpInfo::MayTrap) && llvm::all_of(step.arguments, [&](ExpressionRef argument) {
            return isKnownNumber(description, steps, argument);
          });

@@ -104,9 +104,11 @@ private:
     llvm::ListSeparator comma(",");
     if (expression->is(Op::Load) || (expression->has(OpInfo::Converts) && !expression->is(Op::ExtractLane)))
       result += StringRef(comma).str() + " " + expression->type.name();
+    if (expression->is(Op::Reduce) && expression->reducesBy() != Op::Add)
+      result += ", " + std::string(infoOf(expression->reducesBy()).spelling);
     for (const ExpressionRef operand : expression->operands)
       result += StringRef(comma).str() + " " + textOf(operand);
-    if (!expression->mask.empty())
+    if (expression->is(Op::Shuffle))
       result += ", [" + llvm::join(llvm::map_range(expression->mask, llvm::itostr), ", ") + "]";
     return result + ")";
   }

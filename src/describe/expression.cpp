@@ -138,7 +138,7 @@ const char *findTypeError(Op op, Type result, llvm::ArrayRef<ExpressionRef> oper
   case Op::Reduce:
     return unless(first.isVector() && first.isInteger() && result.isScalarInteger() &&
                       result.bits() >= first.elementBits(),
-                  "it adds up a vector of integers, into an integer that is no narrower");
+                  "it combines a vector of integers, into an integer that is no narrower");
   case Op::Shuffle:
     return unless(allAre(operands, first) && first.element() == result.element(),
                   "its operands must have the same type");

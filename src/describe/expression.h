@@ -40,8 +40,8 @@ struct Expression {
   uint32_t index = 0;
   Op op = Op::Undefined;
   ExpressionList operands = {};
-  std::vector<int32_t> mask = {};
-  llvm::APInt bits{1, 0}; ///< A constant's value.
+  std::vector<int32_t> mask = {}; ///< A Shuffle's lanes; or a Reduce's operation, unless that is Add.
+  llvm::APInt bits{1, 0};         ///< A constant's value.
   PatternNode::Kind leaf = PatternNode::Kind::Any;
   uint32_t detail = 0;
 
@@ -49,6 +49,7 @@ struct Expression {
   bool is(Op wanted) const { return kind == Kind::Operation && op == wanted; }
   bool is(PatternNode::Kind wanted) const { return kind == Kind::Capture && leaf == wanted; }
   bool has(unsigned properties) const { return kind == Kind::Operation && pleat::has(op, properties); }
+  Op reducesBy() const { return mask.empty() ? Op::Add : static_cast<Op>(mask[0]); }
   /// The number in every lane of a constant. Nothing if the lanes differ, or the number needs more than 64
   /// bits.
   std::optional<int64_t> element() const;

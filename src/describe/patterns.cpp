@@ -56,7 +56,8 @@ ExpressionList commutationsOf(ExpressionPool &pool, ExpressionRef expression) {
         ExpressionList operands = commuted->operands;
         operands[position] = alternative;
         if (commutations.size() < mostCommutations)
-          commutations.push_back(makePattern(pool, expression->op, expression->type, operands));
+          commutations.push_back(
+              pool.operation(expression->op, expression->type, operands, expression->mask));
       }
     }
   }

@@ -178,6 +178,16 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
     hint = type = source_.typeOf(*recordOf(all[0].value));
     arguments = arguments.drop_front();
   }
+  std::vector<int32_t> mask;
+  if (const Record *combiner =
+          op == Op::Reduce && arguments.size() == 2 ? recordOf(arguments[0].value, "Operation") : nullptr) {
+    const Op by = operationSpelled(combiner->getName()).value_or(Op::Undefined);
+    if (!isOneOf(by, {Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax, Op::UMin, Op::UMax}))
+      fail(dag.getAsString() + " must combine the lanes by add, mul, and, or, xor, a minimum or a maximum");
+    if (by != Op::Add)
+      mask = {static_cast<int32_t>(by)};
+    arguments = arguments.drop_front();
+  }
   const int count = op == Op::Shuffle ? 3 : infoOf(op).operandCount;
   if (count < 0 ? arguments.empty() : arguments.size() != static_cast<size_t>(count))
     fail(dag.getAsString() + " has " + Twine(arguments.size()) + " operands, but takes " +
@@ -192,7 +202,6 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
 
   const Type pointer = description_.pointer();
   ExpressionList operands;
-  std::vector<int32_t> mask;
   Type implied = type;
   switch (op) {
   case Op::Undefined: return pool_.leaf(Kind::Undefined, hint);
@@ -222,6 +231,14 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
     operands = readAlike(arguments.drop_back(), hint);
     mask = readMask(arguments.back(), operands[0]->type.lanes());
     implied = operands[0]->type.withLanes(mask.size());
+    break;
+  case Op::UpperHalf:
+    operands = {read(arguments[0])};
+    implied = operands[0]->type.withLanes(std::max(operands[0]->type.lanes() / 2, 1U));
+    break;
+  case Op::JoinHalves:
+    operands = readAlike(arguments, hint.isVector() ? hint.withLanes(hint.lanes() / 2) : Type());
+    implied = operands[0]->type.withLanes(std::min<unsigned>(2 * operands[0]->type.lanes(), Type::maxLanes));
     break;
   case Op::RotateLanes:
     operands = {read(arguments[0], hint), read(arguments[1], i32)};

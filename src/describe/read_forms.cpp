@@ -32,6 +32,7 @@ public:
     std::string name = instruction_.getName().str();
     form_.features = source_.set(instruction_, "features");
     form_.cost = source_.number(instruction_, "cost", 0, 10000);
+    semantics_.largestPattern = source_.number(instruction_, "largestPattern", 1, 64);
     form_.alignment = 1;
     form_.isShort = source_.flag(instruction_, "isShortForm");
     for (const OperandChoice &choice : choices_) {

@@ -85,6 +85,8 @@ public:
   /// Makes the rule for the form at `index`, whose Instruction names an intrinsic.
   DraftRule readIntrinsicOf(unsigned index) {
     const FormSemantics &form = description_.semantics.forms[index];
+    if (source_.flag(owner_, "expandsIntrinsic"))
+      return readExpandedIntrinsic(form);
     DraftStep step{Target::formOp(index)};
     for (const unsigned position : form.arguments()) {
       const OperandSemantics &operand = form.operands[position];
@@ -117,10 +119,36 @@ public:
   }
 
 private:
+  DraftRule readExpandedIntrinsic(const FormSemantics &form) {
+    const auto isParticular = [](ExpressionRef part) {
+      return part->is(Kind::Operation) ? !isComputation(part->op)
+                                       : !part->is(Kind::Operand) && !part->is(Kind::Constant);
+    };
+    ExpressionList parameters, captures(form.operands.size());
+    for (const unsigned position : form.arguments()) {
+      const OperandSemantics &operand = form.operands[position];
+      if ((!operand.isRegister() && operand.kind != Operand::Kind::Immediate) ||
+          parameters.size() == maxCaptures)
+        fail("its inputs cannot be an intrinsic's arguments; write an Intrinsic record");
+      captures[position] = operand.isRegister() ? pool_.capture(parameters.size(), operand.type)
+                                                : pool_.capture(parameters.size(), operand.type,
+                                                                Leaf::Immediate, operand.detail);
+      parameters.push_back(captures[position]);
+      captureNames_.emplace_back();
+    }
+    if (form.statements.size() != 1 || form.statements[0].kind != Statement::Kind::SetOperand ||
+        form.statements[0].guard || contains(form.statements[0].value, isParticular))
+      fail("it expands its intrinsic, so it must only set one operand, by generic operations on its inputs");
+    const ExpressionRef result = replaceParts(
+        pool_, form.statements[0].value, [](ExpressionRef part) { return part->is(Kind::Operand); },
+        [&](ExpressionRef operand) { return captures[operand->index]; });
+    return finishIntrinsic(std::move(parameters), lower(result), source_.set(owner_, "features"));
+  }
+
   ExpressionRef readGuard() {
     const ExpressionRef guard = readAs({&source_.dag(owner_, "onlyIf")}, i1);
     if (contains(guard, [&](ExpressionRef part) {
-          return !part->type.isScalarInteger() || part->type.bits() > 64 ||
+          return !part->type.isInteger() || part->type.elementBits() > 64 ||
                  (part->is(Kind::Operation)
                       ? !isComputation(part->op)
                       : !isKnownNumber(description_, steps_, part) || part->is(Kind::Step));
@@ -235,6 +263,8 @@ private:
       return expression;
     if (expression->is(Op::Shuffle))
       fail("a step cannot be a generic shuffle; use an instruction");
+    if (!expression->mask.empty())
+      fail("a step can reduce only by add; use an instruction");
     if (const ExpressionRef known = lowered_.lookup(expression))
       return known;
     DraftStep step{expression->op, expression->type};

@@ -98,7 +98,7 @@ bool matchesAllOf(const Description &description, const FlatNode &wide, const Fl
   if (a->is(Leaf::Immediate))
     return fitsImmediate(description, b, description.tables.immediates[a->detail]);
   if (a->is(Kind::Operation))
-    return b->is(a->op);
+    return b->is(a->op) && a->mask == b->mask;
   return a->is(Kind::Capture) ? b->is(a->leaf) && a->detail == b->detail : a == b;
 }
 
@@ -194,6 +194,8 @@ void addRule(Description &description, const RankedRule &ranked) {
     if (expression->is(Kind::Constant)) {
       node.kind = Leaf::Constant;
       node.detail = addConstant(description, expression);
+    } else if (expression->is(Op::Reduce)) {
+      node.detail = static_cast<uint32_t>(expression->reducesBy());
     } else if (expression->is(Kind::Capture)) {
       captureNumbers.resize(std::max<size_t>(captureNumbers.size(), expression->index + 1));
       if (!sameAs)

@@ -54,6 +54,7 @@ struct FormSemantics {
   /// For a masked form, the index of the same form without the mask. For an unmasked form that broadcasts,
   /// that of the form which loads a whole vector.
   uint32_t origin = 0;
+  unsigned largestPattern = 0; ///< The most nodes that a view may have.
   ExpressionRef extraCycles = nullptr;
 
   /// The first statement of this kind, or null.

@@ -28,9 +28,6 @@ constexpr unsigned domainPenalty = 3;
 /// ones.
 constexpr unsigned mostBoundLanes = 64;
 
-/// A larger pattern hardly ever occurs, and would only slow the search for the others.
-constexpr unsigned mostPatternNodes = 9;
-
 /// How much of a form's expression a proposal leaves out.
 enum class Stripping : uint8_t { Nothing, Conversions, ConversionsAndMasks };
 
@@ -122,9 +119,9 @@ public:
         if (!pattern || !found_.insert(pattern).second)
           continue;
         const std::optional<DraftStep> step = binding_.stepFor(pattern);
-        if (Trial::Disagreement difference; countNodes(value) > mostPatternNodes)
-          refusals.push_back(
-              {pattern, "it has more than " + std::to_string(mostPatternNodes) + " nodes; write a Rule"});
+        if (Trial::Disagreement difference; countNodes(value) > meaning_.largestPattern)
+          refusals.push_back({pattern, "it has more than " + std::to_string(meaning_.largestPattern) +
+                                           " nodes; write a Rule"});
         else if (floatLanes(value) < floatLanes(value_))
           refusals.push_back({pattern, "garbage in the other lanes could raise exceptions"});
         else if (!canOccur(description_, pattern))
@@ -208,6 +205,10 @@ private:
                  ? pool_.constant({type, expression->bits.trunc(type.bits())})
                  : nullptr;
     }
+    // Only the lower part of the register is read, so a shorter vector will do.
+    if (expression->is(Op::Resize) && expression->operands[0]->is(Kind::Operand) &&
+        meaning_.operands[expression->operands[0]->index].isRegister())
+      return type == expression->type ? pool_.capture(expression->operands[0]->index, type) : nullptr;
     if (!expression->is(Kind::Operation) || expression->is(Op::Shuffle) || expression->is(Op::Lookup))
       return nullptr;
     const ExpressionRef first = expression->operands[0];
@@ -221,7 +222,10 @@ private:
                            (operand == first || !expression->is(Op::InsertLane));
       operands.push_back(retyped(operand, follows ? type : operand->type, stripping));
     }
-    return make(expression->op, type, std::move(operands));
+    const ExpressionRef pattern = make(expression->op, type, operands);
+    return pattern && !expression->mask.empty()
+               ? pool_.operation(expression->op, type, operands, expression->mask)
+               : pattern;
   }
 
   /// Proposes each single operation on the inputs, in every order of the inputs.
@@ -331,7 +335,7 @@ private:
   bool isPointless(ExpressionRef value) const {
     if (isFree(description_, value) ||
         (value->is(Op::AnyExtend) && !value->type.isVector() && !description_.keepsExtended(value->type)) ||
-        countNodes(value) > mostPatternNodes || floatLanes(value) < floatLanes(value_))
+        countNodes(value) > meaning_.largestPattern || floatLanes(value) < floatLanes(value_))
       return true;
     if (statement_.kind == Statement::Kind::Store)
       return value->is(Op::Load);

@@ -135,6 +135,16 @@ Lane computeBits(Op op, unsigned width, const APInt &a, const APInt &b, const AP
   case Op::TrailingZerosNonzero: return a.isZero() ? Lane::poison(width) : APInt(width, a.countr_zero());
   case Op::ByteSwap: return width % 16 == 0 ? a.byteSwap() : width == 8 ? a : Lane::poison(width);
   case Op::BitReverse: return a.reverseBits();
+  case Op::SDotProduct:
+  case Op::UDotProduct: {
+    APInt sum(width, 0);
+    for (unsigned bit = 0; bit < width; bit += 8) {
+      const APInt left = a.extractBits(8, bit), right = b.extractBits(8, bit);
+      sum +=
+          op == Op::SDotProduct ? left.sext(width) * right.sext(width) : left.zext(width) * right.zext(width);
+    }
+    return sum;
+  }
   case Op::FNeg: return a ^ APInt::getSignMask(width);
   case Op::FAbs: return a & APInt::getSignedMaxValue(width);
   case Op::CopySign: return (a & APInt::getSignedMaxValue(width)) | (b & APInt::getSignMask(width));
@@ -410,6 +420,9 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
                           : laneOf(operands[mask[at] / sourceLanes], mask[at] % sourceLanes);
     });
   case Op::Resize: return first.reinterpreted(type);
+  case Op::UpperHalf: return fromLanes([&](unsigned at) { return laneOf(first, type.lanes() + at); });
+  case Op::JoinHalves:
+    return fromLanes([&](unsigned at) { return laneOf(operands[at / sourceLanes], at % sourceLanes); });
   case Op::Lookup:
     return fromLanes([&](unsigned at) {
       const Lane index = laneOf(operands[1], at);

@@ -87,7 +87,8 @@ constexpr bool resizesInteger(Op op) {
 /// Its result is a function of its operands' bits, and of nothing in the target or the machine's memory.
 constexpr bool isComputation(Op op) {
   return isGenericWith(op, OpInfo::Arithmetic | OpInfo::Compares | OpInfo::Converts | OpInfo::MovesLanes) ||
-         isOneOf(op, {Op::Alias, Op::Freeze, Op::Select, Op::RotateLanes, Op::SumOfDistances});
+         isOneOf(op, {Op::Alias, Op::Freeze, Op::Select, Op::RotateLanes, Op::SumOfDistances, Op::SDotProduct,
+                      Op::UDotProduct});
 }
 
 /// Every generic operation, in no order that means anything.

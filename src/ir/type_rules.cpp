@@ -29,6 +29,18 @@ const char *findOptionalTypeError(Op op, Type result, llvm::ArrayRef<Type> opera
     return unless(result.element() == i8 && result.lanes() % 8 == 0 && first == result &&
                       operands[1] == result,
                   "it takes and gives vectors of i8, of a multiple of eight lanes");
+  case Op::SDotProduct:
+  case Op::UDotProduct:
+    return unless(result.element() == i32 && first == result && operands[1] == result,
+                  "it takes and gives lanes of i32");
+  case Op::UpperHalf:
+    return unless(result.isVector() && first.element() == result.element() &&
+                      first.lanes() == 2 * result.lanes(),
+                  "it takes a vector of an even number of lanes, at least four");
+  case Op::JoinHalves:
+    return unless(first.isVector() && operands[1] == first && result.element() == first.element() &&
+                      result.lanes() == 2 * first.lanes(),
+                  "it takes two vectors of one type");
   case Op::FloatFromBits:
     return unless(areBitsOfNarrowerFloats(first, result),
                   "it turns integers of 16, 32 or 64 bits into wider floats");

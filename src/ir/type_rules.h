@@ -10,7 +10,8 @@ namespace pleat {
 
 /// Whether the operation is one of those that a pass makes only if the target has a rule for it.
 constexpr bool isOptional(Op op) {
-  return isOneOf(op, {Op::LaneSigns, Op::PairLookup, Op::SumOfDistances, Op::FloatFromBits, Op::FloatToBits});
+  return isOneOf(op, {Op::LaneSigns, Op::PairLookup, Op::SumOfDistances, Op::SDotProduct, Op::UDotProduct,
+                      Op::UpperHalf, Op::JoinHalves, Op::FloatFromBits, Op::FloatToBits});
 }
 
 /// For an operation that isOptional: why it cannot have these types, or null if it can.

@@ -22,6 +22,7 @@
 #include "legalize/vectors/lanes.h"
 #include "legalize/vectors/lanewise.h"
 #include "legalize/vectors/mask_registers.h"
+#include "legalize/vectors/reductions.h"
 
 #include <algorithm>
 
@@ -84,12 +85,19 @@ Value legalizeNode(Legalizer &core, Value node) {
   case Op::LaneSigns:
   case Op::PairLookup:
   case Op::SumOfDistances:
+  case Op::UpperHalf:
+  case Op::JoinHalves:
   case Op::FloatFromBits:
   case Op::FloatToBits:
   case Op::ThreadPointer:
     if (!core.isSelectable(node))
       core.unsupported(node);
     return core.place(node);
+  case Op::SDotProduct:
+  case Op::UDotProduct:
+    if (!core.typeOf(node).isVector() || core.can().isLegal(core.typeOf(node)))
+      core.unsupported(node);
+    return legalizeLanewise(core, node);
   case Op::MemCopy:
   case Op::MemMove:
   case Op::MemSet: legalizeMemoryCall(core, node); return {};

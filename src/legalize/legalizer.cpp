@@ -92,9 +92,8 @@ Value Legalizer::tryExpansion(Value node) {
       default: unsupported(node);
       }
     }
-    // In a description, a Reduce is always a sum.
-    const int64_t immediate = step.op == Op::Reduce ? static_cast<int64_t>(Op::Add) : 0;
-    results.push_back(step.op == Op::Alias ? operands[0] : emit(step.op, step.type, operands, immediate));
+    results.push_back(step.op == Op::Alias ? operands[0]
+                                           : emit(step.op, step.type, operands, step.immediate()));
   }
   --expansionDepth_;
   return results.back();

@@ -79,7 +79,7 @@ Value expandIntrinsic(Lowering &code, const Rule &rule, llvm::ArrayRef<Value> ca
     else if (operands.size() == 2 && has(step.op, OpInfo::Commutes))
       results.push_back(code.canonical(step.op, step.type, operands[0], operands[1]));
     else
-      results.push_back(code.add(step.op, step.type, operands));
+      results.push_back(code.add(step.op, step.type, operands, step.immediate()));
   }
   return results.back();
 }
@@ -87,8 +87,11 @@ Value expandIntrinsic(Lowering &code, const Rule &rule, llvm::ArrayRef<Value> ca
 } // namespace
 
 std::span<const TargetIntrinsic> intrinsicsNamed(const Target &target, std::string_view name) {
-  return std::ranges::equal_range(target.intrinsics, name, {},
-                                  [&](const TargetIntrinsic &way) { return target.text(way.name); });
+  const std::span<const TargetIntrinsic> ways = std::ranges::equal_range(
+      target.intrinsics, name, {}, [&](const TargetIntrinsic &way) { return target.text(way.name); });
+  // A vector of one lane is a scalar, so the records for .i64 serve .v1i64 too.
+  const size_t single = ways.empty() ? std::min(name.find(".v1i"), name.find(".v1f")) : name.npos;
+  return single == name.npos ? ways : intrinsicsNamed(target, std::string(name).erase(single + 1, 2));
 }
 
 bool isDescribed(const Lowering &code, const IntrinsicCall &call) {

@@ -145,6 +145,8 @@ private:
       return type.isVector() && hasWordLanes(type) ? extendField(rewriter_, node) : Value();
     case Op::Shuffle: return takesVector(node) ? rewriteShuffle(node) : Value();
     case Op::ExtractLane: return takesVector(node) ? loadExtractedLane(rewriter_, node) : Value();
+    case Op::Eq:
+    case Op::Ne: return rewriter_.op(rewriter_.left(node)) == Op::Bitcast ? testLanes(node) : Value();
     case Op::Reduce: sumsLanes_ |= isSumOfLanes(function_[node]); return {};
     default: return {};
     }
@@ -154,6 +156,20 @@ private:
   bool takesVector(Value node) const {
     const Type source = function_.typeOf(function_.operand(node, 0));
     return source.isVector() && source.elementBits() <= 64;
+  }
+
+  /// Whether a mask's bits are all clear or all set is a reduction, which is the shorter way where a rule
+  /// reduces lanes and none collects their signs.
+  Value testLanes(Value comparison) {
+    const Value mask = rewriter_.left(rewriter_.left(comparison)), bits = rewriter_.right(comparison);
+    const bool isAny = function_.isConstant(bits, 0);
+    if (!isMask(function_.typeOf(mask)) || function_.typeOf(comparison) != i1 ||
+        (!isAny && !function_.isConstant(bits, -1)) || !rewriter_.abilities.cost(Op::Reduce, i8) ||
+        rewriter_.abilities.cost(Op::LaneSigns, i32))
+      return {};
+    const Value holds =
+        rewriter_.builder.add(Op::Reduce, i1, {mask}, static_cast<int64_t>(isAny ? Op::Or : Op::And));
+    return isAny == (rewriter_.op(comparison) == Op::Ne) ? holds : rewriter_.invert(holds);
   }
 
   Value rewriteShuffle(Value node) {

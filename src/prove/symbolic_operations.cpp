@@ -109,6 +109,16 @@ Term computeBits(Op op, unsigned width, Term a, Term b, Term c) {
   case Op::TrailingZerosNonzero: return countZeros(a, false);
   case Op::ByteSwap: return width % 8 == 0 ? reversed(a, 8) : a;
   case Op::BitReverse: return reversed(a, 1);
+  case Op::SDotProduct:
+  case Op::UDotProduct: {
+    Term sum = a.number(0);
+    for (unsigned bit = 0; bit < width; bit += 8) {
+      const Term left = a.extract(8, bit), right = b.extract(8, bit);
+      sum = sum + (op == Op::SDotProduct ? left.sext(width) * right.sext(width)
+                                         : left.zext(width) * right.zext(width));
+    }
+    return sum;
+  }
   case Op::FNeg: return a ^ lowest(a);
   case Op::FAbs: return a & ~lowest(a);
   case Op::CopySign: return concat({a.extract(width - 1, 0), b.sign()});
@@ -307,6 +317,9 @@ Symbolic Evaluator::run(Op op, Type type, ArrayRef<Symbolic> operands, ArrayRef<
     return fromLanes([&](unsigned at) {
       return mask[at] < 0 ? any : operands[mask[at] / sourceLanes].lanes[mask[at] % sourceLanes];
     });
+  case Op::UpperHalf: return fromLanes([&](unsigned at) { return first.lanes[type.lanes() + at]; });
+  case Op::JoinHalves:
+    return fromLanes([&](unsigned at) { return operands[at / sourceLanes].lanes[at % sourceLanes]; });
   case Op::Lookup: return fromLanes([&](unsigned at) { return lookUp(operands[1].lanes[at]); });
   case Op::PairLookup: {
     auto both = first.lanes;

@@ -71,6 +71,33 @@ const Rule *ConstantMaker::findConstantRule(Value constant, Match &match) const 
   });
 }
 
+/// A rule for a vector of other lanes that starts with the same bytes. It tries the vectors as wide as two
+/// pointers, if they have rules that take an immediate.
+const Rule *ConstantMaker::findRuleForOtherLanes(Value constant, Match &match) const {
+  const Type own = function_.typeOf(constant);
+  if (own.isScalarInteger() || own.elementBits() % 8 != 0 || own.bits() > 2 * pointer_.bits())
+    return nullptr;
+  for (const Type element : {i8, i16, i32, i64}) {
+    const Type type = element.withLanes(2 * pointer_.bits() / element.bits());
+    if (target_.typeIndex(type) == noIndex || target_.registerClassOf(type) != target_.registerClassOf(own) ||
+        std::ranges::none_of(
+            target_.rulesFor(RuleKind::Selection, Op::Constant, type), [&](const Rule &rule) {
+              return target_.patterns[rule.pattern.first].kind == PatternNode::Kind::Immediate;
+            }))
+      continue;
+    const std::vector<uint8_t> bytes = function_.bytesOf(constant);
+    const size_t size = element.bytes();
+    if (bytes.size() < size || !std::equal(bytes.begin() + size, bytes.end(), bytes.begin()))
+      continue;
+    const int64_t number =
+        function_[function_.constantFromBytes(element, std::span(bytes).first(size))].immediate;
+    if (const Rule *rule = findConstantRule(function_.constant(type, number), match);
+        rule && rule->steps.count == 1)
+      return rule;
+  }
+  return nullptr;
+}
+
 Value ConstantMaker::poolLoad(Value constant) {
   const Type type = function_.typeOf(constant);
   std::vector<uint8_t> bytes = function_.bytesOf(constant);
@@ -131,6 +158,8 @@ void ConstantMaker::selectBlockless(Value node) {
     if (request.form == noForm)
       throw CompileError("no instruction gives the address of a symbol");
     selector_.instructions.build(request);
+  } else if (const Rule *other = findRuleForOtherLanes(node, match)) {
+    selector_.rules.apply(*other, node, match, false);
   } else if (!makeInSteps(node)) {
     const Value load = poolLoad(node);
     function_[node] = function_[load];

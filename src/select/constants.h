@@ -41,6 +41,7 @@ private:
     uint32_t next;
   };
 
+  const Rule *findRuleForOtherLanes(Value constant, Match &match) const;
   bool makeInSteps(Value constant);
   void selectBlockless(Value node);
 

@@ -19,8 +19,9 @@ constexpr unsigned maxRuleDepth = 64;
 bool isCheapToRepeat(const Node &node, Op root) {
   // Below a product, these operations tell the rule that a factor is narrow.
   const bool narrows = node.op == Op::And || node.op == Op::Shl || node.op == Op::LShr || node.op == Op::AShr;
-  return node.type.isVector() && (node.op == Op::Splat || node.op == Op::ZeroExtend ||
-                                  node.op == Op::SignExtend || (root == Op::Mul && narrows));
+  return node.type.isVector() &&
+         (node.op == Op::Splat || node.op == Op::UpperHalf || node.op == Op::ZeroExtend ||
+          node.op == Op::SignExtend || (root == Op::Mul && narrows));
 }
 
 bool isDescribedAccess(Op op) {
@@ -254,7 +255,7 @@ void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExc
       llvm::SmallVector<Value, 4> operands;
       for (const StepArgument &argument : arguments)
         operands.push_back(valueOf(argument));
-      const Value node = function_.create(step.op, step.type, operands);
+      const Value node = function_.create(step.op, step.type, operands, step.immediate());
       if (!isLast && step.type != i1 && !operands.empty() && function_.isConstant(operands.back()) &&
           (results[position] = foldConstants(function_, node)))
         continue;
@@ -295,6 +296,9 @@ void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExc
     }
     results[position] = selector_.instructions.build(request);
     instructions[position] = cursor_.group.back();
+    // A later step may read more of the register than the operand's type.
+    if (!request.result && results[position] && step.type.bits() > function_.typeOf(results[position]).bits())
+      function_[results[position]].type = step.type;
     mayFold &= !form.is(Form::Stores);
   }
   --ruleDepth_;

@@ -23,6 +23,10 @@ bool isSameValue(const Function &function, Value left, Value right, unsigned dep
                             [&](Value a, Value b) { return isSameValue(function, a, b, depth - 1); });
 }
 
+bool reducesOtherwise(const PatternNode &pattern, const Node &node) {
+  return pattern.detail != 0 && pattern.detail != node.immediate;
+}
+
 /// A fence that states no ordering is a full one.
 bool givesOrdering(const Rule &rule, const Node &root) {
   const Access access = root.access();
@@ -59,7 +63,7 @@ inline bool Matcher::matchesShape(const Rule &rule, Value root, Match &match) co
   const PatternNode *pattern = &target_.patterns[rule.pattern.first];
   if (pattern->kind != PatternNode::Kind::Operation)
     return matchNode(pattern, root, match) && (!rule.isGuarded || passesGuard(pattern, match));
-  if (pattern->type != function_.typeOf(root))
+  if (pattern->type != function_.typeOf(root) || reducesOtherwise(*pattern, function_[root]))
     return false;
   ++pattern;
   for (const Value operand : function_.operands(root))
@@ -93,7 +97,7 @@ bool Matcher::matchNode(const PatternNode *&pattern, Value value, Match &match) 
     return false;
   switch (wanted.kind) {
   case PatternNode::Kind::Operation:
-    if (node.op != wanted.op)
+    if (node.op != wanted.op || reducesOtherwise(wanted, node))
       return false;
     match.covered.push_back(value);
     for (const Value operand : function_.operands(value))

@@ -8,7 +8,7 @@ namespace pleat {
 /// A pattern is a tree of these, in preorder. Each matches one Value, of the given type.
 struct PatternNode {
   enum class Kind : uint8_t {
-    Operation, ///< Its operands' patterns follow.
+    Operation, ///< Its operands' patterns follow. A Reduce has its Op in `detail`.
     Any,       ///< Any value: it will be in a register.
     Immediate, ///< A Constant (of a vector: its element) or Reference that fits Target::immediates[detail].
     Constant,  ///< The Constant Target::constants[detail].
@@ -55,6 +55,9 @@ struct Step {
   uint8_t resultSlot; ///< Which of a form's outputs is the step's result; noIndex if none is.
   Type type;
   Range arguments; ///< In Target::stepArguments.
+
+  /// For the node of a generic step. A Reduce is always a sum.
+  int64_t immediate() const { return op == Op::Reduce ? static_cast<int64_t>(Op::Add) : 0; }
 };
 inline constexpr unsigned maxSteps = 32;
 

@@ -1,1 +1,141 @@
-// What takes several instructions on vectors of integers.
+// What takes several instructions on vectors of integers, and the intrinsics that are not one instruction.
+
+class OnLanes<string name, Arrangement v> : Named<name # v.name>;
+class AnyInLanes<Type type> : Signed<type, type.elementBits>;
+
+foreach v = vectorLanes in {
+  defvar type = v.type;
+  defvar bytes = IntegerLanes<!div(v.type.width, 8), 8>;
+  def : Rule<(ne type:$x, 0), [(OnLanes<"CMTST", v>.it $x, $x)]>;
+  def : Rule<(sgt type:$x, -1), [(Named<"CMGE" # v.name # "_ZERO">.it $x)]>;
+  def : Rule<(slt type:$x, 1), [(Named<"CMLE" # v.name # "_ZERO">.it $x)]>;
+  foreach s = signednesses in
+    def : Rule<(s.shiftRight type:$x, type:$n), [(OnLanes<s.name # "SHL", v>.it $x, (OnLanes<"NEG", v>.it $n))]>;
+
+  // A rotation or a funnel shift by a constant.
+  defvar upper = (shl type:$x, LeftCount<type>:$up);
+  defvar lower = (lshr type:$y, RightCount<type>:$down);
+  foreach both = [(or upper, lower), (or lower, upper)] in
+    def : Rule<both, [(OnLanes<"SRI", v>.it (OnLanes<"SHL", v>.it $x, $up), $y, $down)]> {
+      let onlyIf = (eq (extractlane (add $up, $down), 0), v.width);
+    }
+
+  if !gt(v.width, 8) then {
+    defvar halves = IntegerLanes<!mul(2, v.lanes), !div(v.width, 2)>;
+    def : Rule<(bswap type:$x), [(OnLanes<"REV" # v.width, bytes>.it $x)]>;
+    foreach rotate = [rotl, rotr] in
+      def : Rule<(rotate type:$x, halves.width), [(OnLanes<"REV" # v.width, halves>.it $x)]>;
+    def : Rule<(bitreverse type:$x), [(OnLanes<"RBIT", bytes>.it (bswap $x))]>;
+    def : Rule<(ctpop type:$x), [(OnLanes<"UADDLP", halves>.it (ctpop (bitcast halves.type, $x)))]>;
+  }
+  if !lt(v.width, 64) then
+    def : Expansion<(cttz type:$x), [(ctlz (bitreverse $x))]>;
+}
+
+//===--- Widening and narrowing ---===//
+
+foreach h = halfForms in {
+  defvar v = h.lanes;
+  defvar wide = h.wide.type;
+  defvar half = !if(h.isUpper, (upperhalf h.shown.type:$x), (or v.type:$x, 0));
+  foreach s = signednesses in {
+    def : Rule<(s.extend wide, half), [(Named<s.name # "SHLL" # h.name>.it $x, 0)]>;
+
+    // A constant factor that fits the narrow lanes.
+    defvar product = (mul (s.extend wide, half), Immediate<wide, v.width, !not(s.isUnsigned)>:$c);
+    defvar factor = (trunc v.type, $c);
+    if !not(h.isUpper) then {
+      def : Rule<product, [(Named<s.name # "MULL" # h.name>.it $x, factor)]>;
+      foreach sum = [(add wide:$d, product), (add product, wide:$d)] in
+        def : Rule<sum, [(Named<s.name # "MLAL" # h.name>.it $d, $x, factor)]>;
+    }
+  }
+  def : Rule<(shl (sext wide, half), v.width), [(Named<"SHLL" # h.name>.it $x)]>;
+
+  defvar rounded = (trunc v.type, (lshr (add wide:$x, Unsigned<wide, v.width>:$half), RightCount<wide, v.width>:$shift));
+  let onlyIf = (eq (extractlane (shl $half, 1), 0), (extractlane (shl (wide 1), $shift), 0)) in
+    def : Rule<!if(h.isUpper, (joinhalves v.type:$d, rounded), rounded),
+               [!setdagop(!if(h.isUpper, (? $d, $x, $shift), (? $x, $shift)), Named<"RSHRN" # h.name>.it)]>;
+}
+
+foreach v = shortLanes in {
+  defvar wide = WidenedLanes<v>;
+  defvar full = FullOf<v.width>;
+  def : Rule<(joinhalves (trunc v.type, wide.type:$x), (trunc v.type, wide.type:$y)), [(OnLanes<"UZP1", full>.it $x, $y)]>;
+  def : Rule<(joinhalves (trunc v.type, (lshr wide.type:$x, v.width)), (trunc v.type, (lshr wide.type:$y, v.width))),
+             [(OnLanes<"UZP2", full>.it $x, $y)]>;
+  foreach s = signednesses in {
+    defvar high = !if(s.isUnsigned, umulhigh, smulhigh);
+    defvar lower = (OnLanes<s.name # "MULL", v>.it $x, $y);
+    def : Rule<(high v.type:$x, v.type:$y), [(OnLanes<"SHRN", v>.it lower, v.width)]>;
+    def : Rule<(high full.type:$x, full.type:$y), [(OnLanes<"UZP2", full>.it lower, (OnLanes<s.name # "MULL2", full>.it $x, $y))]>;
+  }
+}
+
+//===--- Lanes of 64 bits ---===//
+
+// The product of the lower halves, plus the two products of an upper and a lower half.
+def : Rule<(mul v2i64:$a, v2i64:$b),
+           [(UMLAL_2S (SHL_2D (UADDLP_4S (MUL_4S $a, (REV64_4S $b))), 32), (XTN_2S $a), (XTN_2S $b))]>;
+def : Rule<(mul v2i64:$a, AnyInLanes<v2i64>:$b),
+           [(UMLAL_2S (SHL_2D (UADDLP_4S (MUL_4S $a, (rotl $b, 32))), 32), (XTN_2S $a), (trunc v2i32, $b))]>;
+// This is still quicker than to divide each lane.
+foreach high = [smulhigh, umulhigh] in
+  def : Expansion<(high v2i64:$a, v2i64:$b), [(buildvector (high (extractlane $a, 0), (extractlane $b, 0)),
+                                                           (high (extractlane $a, 1), (extractlane $b, 1)))]>;
+
+//===--- Reductions ---===//
+
+// Combines the lanes of $x in lane 0. There are no across-lane forms for two lanes.
+class Combined<string stem, Arrangement v> {
+  Instruction instruction = Named<stem # !cond(!eq(v.width, 64) : "P_D", !eq(v.lanes, 2) : "P_2S", true : "V" # v.name)>.it;
+  dag it = !if(!and(!eq(v.lanes, 2), !not(v.q)), (instruction $x, $x), (instruction $x));
+}
+class LaneZero<int width, dag vector, bit isSigned = false> {
+  dag it = (Named<!if(!and(isSigned, !lt(width, 32)), "SMOV_", "UMOV_") # !toupper(FullOf<width>.letter) #
+                  !if(!and(isSigned, !lt(width, 32)), "_W", "")>.it vector, 0);
+}
+class ReductionIntrinsic<string stem, Arrangement v, int resultBits, dag result>
+    : Intrinsic<"llvm.aarch64.neon." # stem # !if(!eq(resultBits, 64), ".i64", ".i32") # v.llvm, (ops v.type:$x), [result]>;
+
+foreach v = vectorLanes in {
+  def : Rule<(reduce v.element, v.type:$x), [LaneZero<v.width, Combined<"ADD", v>.it>.it]>;
+  foreach s = signednesses in {
+    defvar isSigned = !not(s.isUnsigned);
+    def : ReductionIntrinsic<s.letter # "addv", v, v.width, LaneZero<v.width, Combined<"ADD", v>.it, isSigned>.it>;
+    if !lt(v.width, 64) then {
+      foreach stem = ["max", "min"] in {
+        defvar combined = Combined<s.name # !toupper(stem), v>.it;
+        def : Rule<(reduce v.element, !if(!eq(stem, "max"), s.max, s.min), v.type:$x), [LaneZero<v.width, combined>.it]>;
+        def : ReductionIntrinsic<s.letter # stem # "v", v, v.width, LaneZero<v.width, combined, isSigned>.it>;
+      }
+      defvar wide = IntegerLanes<!div(v.lanes, 2), !mul(2, v.width)>;
+      defvar total = (OnLanes<s.name # !if(!eq(v.lanes, 2), "ADDLP", "ADDLV"), v>.it $x);
+      def : ReductionIntrinsic<s.letter # "addlv", v, wide.width, LaneZero<wide.width, total, isSigned>.it>;
+      def : Rule<(reduce wide.element, !if(v.q, SumOfHalves<s, wide, (or wide.type:$x, 0)>.it, (s.extend v.wide, v.type:$x))),
+                 [LaneZero<wide.width, total>.it]>;
+    }
+  }
+}
+
+def : Rule<(ctpop i64:$x), [(UMOV_D (ADDV_8B (CNT_8B (tovector v2i64, $x))), 0)]>;
+def : Rule<(ctpop i32:$x), [(UMOV_S (ADDV_8B (CNT_8B (tovector v2i64, (zext i64, $x)))), 0)]>;
+
+//===--- Other intrinsics ---===//
+
+// A shift by a constant is the intrinsic of the immediate form, which comes before these.
+foreach v = withScalarD # [scalarLanes[2]] in
+  foreach s = signednesses in
+    foreach stem = !if(!and(v.isScalar, !eq(v.width, 32)), ["qshl", "qrshl"], ["shl", "rshl", "qshl", "qrshl"]) in {
+      defvar held = !if(v.isScalar, Float<v.width>, v.type);
+      def : Intrinsic<NeonName<s.letter # stem, v>.it, (ops held:$n, held:$m), [(OnLanes<s.name # !toupper(stem), v>.it $n, $m)]>;
+    }
+foreach v = withScalarD in
+  def : Intrinsic<NeonName<"vsri", v>.it, (ops v.type:$d, v.type:$n, (i32 v.width)), [(or $d, 0)]>;
+
+foreach v = !filter(v, fractionLanes, !not(v.isScalar)) in
+  foreach stem = ["sqdmulh", "sqrdmulh"] in
+    foreach from = [IntegerLanes<!div(64, v.width), v.width>, FullOf<v.width>] in
+      def : Intrinsic<NeonName<stem # !if(from.q, ".laneq", ".lane"), v>.it # from.llvm,
+                      (ops v.type:$n, from.type:$m, Unsigned<i32, !logtwo(from.lanes)>:$index),
+                      [(Named<!toupper(stem) # v.name # "_ELEMENT">.it $n, $m, $index)]>;

@@ -47,7 +47,8 @@ foreach name = ["add", "sub", "mul", "smulhigh", "umulhigh", "sdiv", "udiv", "sr
                 "maskedload", "maskedstore", "gather", "scatter", "atomicswap", "atomicadd", "atomicand",
                 "atomicor", "atomicxor", "cmpswap", "threadpointer", "lookup", "resize", "rotatelanes",
                 "reduce", "bankload", "bankstore", "lanesigns", "pairlookup", "sumofdistances", "floatfrombits",
-                "floattobits", "atomicsmin", "atomicsmax", "atomicumin", "atomicumax", "minimum", "maximum"] in
+                "floattobits", "atomicsmin", "atomicsmax", "atomicumin", "atomicumax", "minimum", "maximum",
+                "sdotproduct", "udotproduct", "upperhalf", "joinhalves"] in
   def ""#name : Operation;
 
 // The statements of an instruction's semantics. All of them read the machine as it was before the instruction.

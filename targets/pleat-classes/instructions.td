@@ -38,6 +38,9 @@ class Instruction<dag operandList, string assembly, list<dag> statements> {
   list<Feature> maskingFeatures = []; // What the masked and the broadcasting forms need beyond `features`.
   // The name of an LLVM intrinsic whose arguments are the inputs, in order, and whose result is the first output.
   string intrinsic = "";
+  // A call of that intrinsic becomes the generic operations of the semantics, which a larger pattern may then cover.
+  bit expandsIntrinsic = false;
+  int largestPattern = 9; // The most nodes in the pattern of a rule that is derived from it.
   FloatUnit floatUnit = ?;      // The unit that its floating-point operations use, if it has any.
   bit signals = false;          // Its comparisons raise invalid for a quiet NaN too.
   // For an access or a fence: the ordering that it gives by itself, as "acquire", "release", "acq_rel" or "seq_cst".

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bench.machines import MIPS64, RISCV, RISCV32, X86_64, Machine, host_has
+from bench.machines import AARCH64, MIPS64, RISCV, RISCV32, X86_64, Machine, host_has
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ LEVELS = {
     "avx512vl": Level(X86_64, "-mattr=+avx512vl", "avx512vl", NARROW + ' "prefer-vector-width"="256"'),
     "v4-256": Level(X86_64, "-mcpu=x86-64-v4", "avx512vl", NARROW),
     "v4-512": Level(X86_64, "-mcpu=x86-64-v4", "avx512vl"),
+    "neon": Level(AARCH64, "-mattr=+neon"),
+    "dotprod": Level(AARCH64, "-mattr=+dotprod,+fullfp16"),
     "mips64": Level(MIPS64, "-mattr=-msa"),
     "msa": Level(MIPS64, "-mattr=+msa"),
     "riscv": Level(RISCV, "-mattr=+m,+d,+c"),

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Checks shuffles and conversions of vectors at each level of x86-64: their results, and their length against llc's."""
+"""Checks shuffles and conversions of vectors on x86-64 or AArch64: their results, and their length against llc's."""
 
 import random
 import re
@@ -9,11 +9,12 @@ from itertools import permutations
 from pathlib import Path
 
 from bench.commands import CommandFailed, run, run_main
-from bench.machines import host_has
+from bench.machines import AARCH64, X86_64, Machine, add_target_option, host_has
 from tests.programs import against_llc, harness
 from tests.programs.harness import Steps
 
 LEVELS = {"x86-64": (), "x86-64-v2": ("sse4_2",), "sandybridge": ("avx",), "x86-64-v3": ("avx2", "bmi2")}
+PROCESSORS = {X86_64.name: list(LEVELS), AARCH64.name: ["generic"]}
 BITS = {"i8": 8, "i16": 16, "i32": 32, "i64": 64, "float": 32, "double": 64}
 MOST_INSTRUCTIONS = 1.25  # Times llc's, over all the functions of one level.
 
@@ -46,9 +47,9 @@ def loads(kind: str) -> list[str]:
             f"%p = getelementptr i8, ptr %in, i64 {against_llc.SLOT_BYTES}", f"%b = load volatile {kind}, ptr %p"]
 
 
-def shuffles(chance: random.Random) -> Iterator[tuple[str, list[str]]]:
+def shuffles(chance: random.Random, sizes: tuple[int, ...]) -> Iterator[tuple[str, list[str]]]:
     for element, bits in BITS.items():
-        for lanes in 128 // bits, 256 // bits:
+        for lanes in (size // bits for size in sizes if size > bits):
             kind = f"<{lanes} x {element}>"
             for name, mask in masks(lanes, chance):
                 for second in ("%b", "zeroinitializer") if name in ("slide", "blend", "random_two") else ("%b",):
@@ -87,14 +88,15 @@ def lengths(object_file: Path) -> dict[str, int]:
     return {name: len(re.findall(r"^\s+(?!nop|ret|vzeroupper|int3)[a-z]", code, flags=re.M)) for name, code in functions}
 
 
-def check(pleat: Path, processor: str, bodies: dict[str, list[str]], lists: bool, steps: Steps) -> None:
+def check(pleat: Path, machine: Machine, processor: str, bodies: dict[str, list[str]], lists: bool, steps: Steps) -> None:
     # With AVX but not AVX2, llc-22 never finishes.
     reference = "x86-64-v2" if processor == "sandybridge" else processor
+    runs = host_has(*LEVELS.get(processor, ()))
     theirs, ours = map(lengths, against_llc.compare(pleat, bodies, [f"-mcpu={processor}"], [f"-mcpu={reference}"],
-                                                    harness.OUTPUT / "shuffles" / processor, host_has(*LEVELS[processor]), steps))
+                                                    harness.OUTPUT / "shuffles" / processor, runs, steps, machine))
     ratio = sum(ours.values()) / sum(theirs.values())
     print(f"{processor}: {len(ours)} functions, {ratio:.2f} times llc's instructions"
-          + ("" if host_has(*LEVELS[processor]) else " (not run)"))
+          + ("" if runs else " (not run)"))
     for name in sorted(ours, key=lambda name: theirs[name] - ours[name])[:30 if lists else 0]:
         print(f"  {name}: {ours[name]} against {theirs[name]}")
     if ratio > MOST_INSTRUCTIONS:
@@ -105,10 +107,14 @@ def main() -> int:
     parser = harness.option_parser(__doc__)
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="for the random shuffles (default: 0)")
     parser.add_argument("--list", action="store_true", help="name the functions that lose most to llc")
+    add_target_option(parser)
     options = parser.parse_args()
-    bodies, score = dict([*shuffles(random.Random(options.seed)), *conversions()]), harness.Score()
-    for processor in LEVELS:
-        score.record(harness.attempt(processor, partial(check, options.pleat, processor, bodies, options.list)))
+    if options.target.name not in PROCESSORS:
+        parser.error(f"the targets are {', '.join(PROCESSORS)}")
+    sizes = (64, 128, 256) if options.target is AARCH64 else (128, 256)
+    bodies, score = dict([*shuffles(random.Random(options.seed), sizes), *conversions()]), harness.Score()
+    for processor in PROCESSORS[options.target.name]:
+        score.record(harness.attempt(processor, partial(check, options.pleat, options.target, processor, bodies, options.list)))
     return score.finish()
 
 

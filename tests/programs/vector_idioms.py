@@ -230,8 +230,10 @@ def main():
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, 2400, "idioms")
     parser.add_argument("--runnable", action="store_true", help="take only the levels that this processor can run")
+    parser.add_argument("--level", choices=LEVELS, action="append", help="try only this level")
     options = parser.parse_args()
-    levels = [level for level in TURNS if level.runs_here() or not options.runnable]
+    turns = [LEVELS[name] for name in options.level] if options.level else TURNS
+    levels = [level for level in turns if level.runs_here() or not options.runnable]
 
     OUTPUT.mkdir(parents=True, exist_ok=True)
     for machine in {level.machine.name: level.machine for level in levels}.values():

@@ -96,7 +96,7 @@ uint64_t digestOf(const Description &description, ExpressionRef expression) {
     for (const ExpressionRef operand : expression->operands)
       key.add(digestOf(description, operand));
     for (const int32_t source : expression->mask)
-      addAll(key, source);
+      expression->is(Op::Reduce) ? key.add(infoOf(expression->reducesBy()).spelling) : addAll(key, source);
     if (expression->is(Kind::State))
       addState(key, description, expression->index);
     else if (expression->is(Kind::Step))

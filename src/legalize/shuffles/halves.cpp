@@ -12,6 +12,8 @@ namespace {
 
 BoundValue extractHalf(Legalizer &core, Value vector, bool isUpper) {
   const Type type = core.typeOf(vector), half = halfTypeOf(core, type);
+  if (core.can().supports(Op::UpperHalf, half, type))
+    return isUpper ? core.emit(Op::UpperHalf, half, {vector}) : inRegisterAs(core, vector, half);
   if (core.opOf(vector) == Op::Bitcast && !halfTypeOf(core, core.operand(vector, 0).type()).isNone())
     return halfOf(core, core.operand(vector, 0), isUpper).as(half);
   if (!isUpper)
@@ -85,8 +87,14 @@ BoundValue joinHalves(Legalizer &core, Value lower, Value upper) {
   std::iota(mask.begin(), mask.begin() + half.bytes(), 0);
   if (!core.isConstant(upper, 0))
     std::iota(mask.begin() + half.bytes(), mask.end(), type.bytes());
-  const BoundValue first = inRegisterAs(core, lower, type);
-  if (const Value joined = tryPermute(core, first, inRegisterAs(core, upper, type), mask)) {
+  Value joined;
+  if (core.can().supports(Op::JoinHalves, type, half) && !core.isConstant(upper, 0)) {
+    joined = core.emit(Op::JoinHalves, type, {lower, upper});
+  } else {
+    const BoundValue first = inRegisterAs(core, lower, type);
+    joined = tryPermute(core, first, inRegisterAs(core, upper, type), mask);
+  }
+  if (joined) {
     auto &halves = core.state<HalvesState>().halves;
     halves.resize(core.function.nodes.size());
     halves[joined] = {{lower, upper}, true};

@@ -5,6 +5,7 @@
 #include "legalize/shuffles/halves.h"
 #include "legalize/shuffles/lookups.h"
 #include "legalize/shuffles/permutations.h"
+#include "legalize/shuffles/whole_registers.h"
 #include "legalize/vectors/array_arithmetic.h"
 #include "legalize/vectors/array_moves.h"
 #include "legalize/vectors/construction.h"
@@ -20,12 +21,15 @@ namespace {
 
 /// `pickLanes` for a legal vector that is not a mask.
 Value pickLegalLanes(Legalizer &core, Type type, Lanes lanes) {
+  if (const Value picked =
+          wholeRegisterFor(core, type).isNone() ? Value() : pickInWholeRegister(core, type, lanes))
+    return picked;
   const unsigned count = type.lanes(), width = type.elementBits(), size = width / 8;
   // The constant lanes are collected in one constant vector, each at its final position.
   llvm::APInt known(type.bits(), 0);
   Values sources;
   bool hasConstants = false, fitsRegisters = width % 8 == 0;
-  const Type half = halfTypeOf(core, type);
+  const Type half = separateHalfOf(core, type);
   if (!half.isNone() && std::ranges::none_of(llvm::drop_begin(lanes, half.lanes()),
                                              [](Lane lane) { return static_cast<bool>(lane.source); }))
     return pickInHalves(core, type, lanes);

@@ -4,9 +4,11 @@
 #include "legalize/extensions.h"
 #include "legalize/memory/accesses.h"
 #include "legalize/shuffles/halves.h"
+#include "legalize/shuffles/shuffles.h"
 #include "legalize/vectors/conversions.h"
 #include "legalize/vectors/lanes.h"
 #include "legalize/vectors/lanewise.h"
+#include "legalize/vectors/reductions.h"
 
 #include <algorithm>
 
@@ -132,6 +134,32 @@ Value collectSigns(Legalizer &core, BoundValue lanes) {
               : Value();
 }
 
+/// The same by keeping a different bit of each lane, and combining the lanes. Returns no value if they are
+/// too narrow for that.
+Value combineWeights(Legalizer &core, BoundValue lanes) {
+  const Type type = lanes.type();
+  const unsigned count = type.lanes(), width = lanes.width();
+  if (!core.can().hasVectorsOf(type.element()))
+    return {};
+  // With twice as many lanes as bits, a lane of each half makes up a wider one.
+  const Type pairs = Type::integer(2 * width).withLanes(width);
+  const bool isPaired = count == 2 * width && reducesByRule(core, Op::Add, pairs);
+  if (count > width && !isPaired)
+    return {};
+  llvm::APInt weights(type.bits(), 0);
+  Lanes paired;
+  for (unsigned lane = 0; lane < count; ++lane)
+    weights.setBit(lane * width + lane % width);
+  const BoundValue bits = lanes & literal(core, type, weights);
+  if (!isPaired)
+    return reduce(
+        core, reducesByRule(core, Op::Add, core.can().vectorOfAtLeast(type.element(), 2)) ? Op::Add : Op::Or,
+        bits);
+  for (unsigned lane = 0; lane < width; ++lane)
+    paired.append({{bits, lane}, {bits, width + lane}});
+  return reduce(core, Op::Add, pickLanes(core, type, std::move(paired)).as(pairs));
+}
+
 } // namespace
 
 Value legalizeBitcast(Legalizer &core, Value node) {
@@ -154,13 +182,8 @@ Value packLanes(Legalizer &core, BoundValue vector) {
     const BoundValue carrier = core.firstPiece(vector);
     if (const Value signs = collectSigns(core, carrier))
       return signs;
-    if (type.lanes() <= carrier.width() && core.can().hasVectorsOf(carrier.type().element())) {
-      llvm::APInt weights(carrier.type().bits(), 0);
-      for (unsigned lane = 0; lane < type.lanes(); ++lane)
-        weights.setBit(lane * carrier.width() + lane);
-      return resized(core, reduce(core, Op::Or, carrier & literal(core, carrier.type(), weights)), AnyBits,
-                     integer);
-    }
+    if (const Value bits = combineWeights(core, carrier))
+      return resized(core, bits, AnyBits, integer);
   }
   const unsigned lanes = std::bit_floor(type.lanes() - 1), lowBits = lanes * type.elementBits();
   const BoundValue low = slice(core, vector, 0, lanes).as(Type::integer(lowBits));

@@ -6,6 +6,7 @@
 #include "legalize/shuffles/halves.h"
 #include "legalize/shuffles/permutations.h"
 #include "legalize/shuffles/shuffles.h"
+#include "legalize/shuffles/whole_registers.h"
 #include "legalize/vectors/array_arithmetic.h"
 #include "legalize/vectors/lanes.h"
 #include "legalize/vectors/mask_registers.h"
@@ -33,7 +34,9 @@ Value legalizeScalarToVector(Legalizer &core, Value node) {
   if (shape.kind != Kind::Legal)
     return core.fromPieces(type, {scalar.convert(Op::ScalarToVector, shape.first),
                                   shape.kind == Kind::Split ? core.undefined(shape.second) : Value()});
-  if (const Type half = halfTypeOf(core, type); !half.isNone())
+  if (const Type whole = wholeRegisterFor(core, type); !whole.isNone() && whole != type)
+    return inRegisterAs(core, scalar.convert(Op::ScalarToVector, whole), type);
+  if (const Type half = separateHalfOf(core, type); !half.isNone())
     return inRegisterAs(core, scalar.convert(Op::ScalarToVector, half), type);
   if (core.can().isLegal(scalar.type())) {
     for (const Type wider : core.can().integers())
@@ -126,7 +129,12 @@ Value buildLegalVector(Legalizer &core, Type type, llvm::ArrayRef<Value> element
     return literal(core, type, known);
   if (const Value selected = core.tryRules(core.create(Op::BuildVector, type, elements)))
     return selected;
-  if (const Type half = halfTypeOf(core, type); !half.isNone()) {
+  if (const Type whole = wholeRegisterFor(core, type); !whole.isNone() && whole != type) {
+    Values padded(elements);
+    padded.resize(whole.lanes(), core.undefined(type.element()));
+    return inRegisterAs(core, buildLegalVector(core, whole, padded), type);
+  }
+  if (const Type half = separateHalfOf(core, type); !half.isNone()) {
     const Value lower = buildVector(core, half, elements.take_front(half.lanes()));
     return joinHalves(core, lower, buildVector(core, half, elements.drop_front(half.lanes())));
   }

@@ -6,6 +6,7 @@
 #include "legalize/memory/accesses.h"
 #include "legalize/shuffles/permutations.h"
 #include "legalize/shuffles/shuffles.h"
+#include "legalize/shuffles/whole_registers.h"
 #include "legalize/vectors/array_arithmetic.h"
 #include "legalize/vectors/lanes.h"
 #include "legalize/vectors/lanewise.h"
@@ -155,12 +156,30 @@ bool convertsLanes(Legalizer &core, Op op, Type to, Type from) {
   return !result.isNone() && !source.isNone() && core.can().supports(op, result, source);
 }
 
+/// How many lanes a rule converts between half a register and a whole one, on a target whose instructions
+/// take such halves. Otherwise 0.
+unsigned lanesConvertedByHalves(Legalizer &core, Op op, Type to, Type from) {
+  const Type half =
+      core.can().vectorOfAtLeast((to.elementBits() > from.elementBits() ? from : to).element(), 2);
+  return !wholeRegisterFor(core, half).isNone() && to.elementBits() != from.elementBits() &&
+                 core.can().supports(op, to.withLanes(half.lanes()), from.withLanes(half.lanes()))
+             ? half.lanes()
+             : 0;
+}
+
 /// Uses a conversion that changes the width of the lanes, and so converts only the first lanes of one of its
 /// two registers. Returns no value if the target has none.
 Value convertInRegisters(Legalizer &core, Value node) {
   const Type type = core.typeOf(node);
   const BoundValue source = core.operand(node, 0);
   const Op op = core.opOf(node) == Op::AnyExtend ? Op::ZeroExtend : core.opOf(node);
+  if (const unsigned lanes = lanesConvertedByHalves(core, op, type, source.type())) {
+    if (type.lanes() > lanes)
+      return splitVector(core, node, std::bit_floor(type.lanes() - 1));
+    if (core.function[node].is(Node::StrictFloat))
+      return {};
+    return type.lanes() == lanes ? core.trySelect(op, type, {source}) : widenVector(core, node, lanes);
+  }
   if (type.elementBits() == source.width() || !convertsLanes(core, op, type, source.type()) ||
       core.function[node].is(Node::StrictFloat))
     return {};
@@ -212,6 +231,7 @@ Value resizeVector(Legalizer &core, Value node) {
   }
   // Repeat each lane and shift once. Extending step by step would take a comparison at each step.
   if (op == Op::SignExtend && (to > 2 * from || core.kindOf(type) != Kind::Split) && to <= 32 &&
+      lanesConvertedByHalves(core, op, Type::integer(2 * from), source.type()) == 0 &&
       core.can().hasRules(Op::AShr, core.can().vectorOfAtLeast(type.element(), 2)))
     return repeatLanes(core, source, type).apply(Op::AShr, to - from);
   if (to > 2 * from || from > 2 * to) {
@@ -278,6 +298,10 @@ Value convertVector(Legalizer &core, Value node) {
     const auto entry = packs ? packingFor(core, between, width, op == signedOp) : std::nullopt;
     return entry ? pack(core, wide, type, *entry) : wide.convert(Op::Truncate, type);
   }
+  if (const Type doubles = floats.withElement(f64);
+      !fromInteger && floats.element() == f32 && width == 64 &&
+      lanesConvertedByHalves(core, Op::FExtend, doubles, floats) != 0)
+    return source.convert(Op::FExtend, doubles).convert(op, type);
   // Put the integer into the fraction of 2^52, whose unit in the last place is 1, and subtract 2^52.
   if (op == Op::UnsignedToFloat && type.element() == f64 && width <= 32 && core.can().hasVectorsOf(i64)) {
     const BoundValue bias = powerOfTwo(core, type, 52);

@@ -6,6 +6,7 @@
 #include "legalize/shuffles/halves.h"
 #include "legalize/shuffles/permutations.h"
 #include "legalize/shuffles/shuffles.h"
+#include "legalize/shuffles/whole_registers.h"
 #include "legalize/vectors/array_arithmetic.h"
 #include "legalize/vectors/construction.h"
 
@@ -20,7 +21,11 @@ Value extractLegal(Legalizer &core, Value vector, unsigned lane) {
     return core.tryRules(
         core.create(Op::ExtractLane, element, std::array<Value, 2>{from, core.constant(i32, index)}));
   };
-  if (const Type half = halfTypeOf(core, type); !half.isNone())
+  if (const Type whole = wholeRegisterFor(core, type); !whole.isNone() && whole != type) {
+    const Lane same = laneOfWhole(core, {vector, lane});
+    return extractLegal(core, inRegisterAs(core, same.source, whole), same.index);
+  }
+  if (const Type half = separateHalfOf(core, type); !half.isNone())
     return extract(core, halfOf(core, vector, lane >= half.lanes()), lane % half.lanes());
   if (const Value selected = tryLane(vector, lane))
     return selected;
@@ -99,7 +104,9 @@ Value insertAt(Legalizer &core, Value node, unsigned lane) {
       pieces.second = insert(core.bind(pieces.second), element, lane - shape.first.lanes());
     return core.fromPieces(type, pieces);
   }
-  if (const Type half = halfTypeOf(core, type); !half.isNone()) {
+  if (const Type whole = wholeRegisterFor(core, type); !whole.isNone() && whole != type)
+    return inRegisterAs(core, insert(inRegisterAs(core, vector, whole), element, lane), type);
+  if (const Type half = separateHalfOf(core, type); !half.isNone()) {
     Value halves[] = {halfOf(core, vector, false), halfOf(core, vector, true)};
     Value &changed = halves[lane / half.lanes()];
     changed = insert(core.bind(changed), element, lane % half.lanes());

@@ -248,6 +248,8 @@ Value selectLanes(Legalizer &core, Value node) {
     if (core.isConstant(ifTrue, 0))
       return (~condition & ifFalse.as(integers)).as(type);
   }
+  if (core.opOf(condition) == Op::Xor && core.isConstant(core.operand(condition, 1), -1))
+    return core.operand(condition, 0).select(ifFalse, ifTrue);
   if (const Value selected = core.tryRules(node))
     return selected;
   if (core.kindOf(type) == Kind::Halved)
@@ -258,8 +260,6 @@ Value selectLanes(Legalizer &core, Value node) {
     return extended(core, condition, SignBits, integers).select(ifTrue, ifFalse);
   if (!core.can().isLegal(type))
     return legalizeLanewise(core, node);
-  if (core.opOf(condition) == Op::Xor && core.isConstant(core.operand(condition, 1), -1))
-    return core.operand(condition, 0).select(ifFalse, ifTrue);
   // select(c, x op y, x) is x op (c & y), because zero is the identity of these operations.
   if (const Op op = core.opOf(ifTrue); op == Op::Add || op == Op::Sub || op == Op::Or || op == Op::Xor)
     for (const unsigned kept : {0, 1})
@@ -267,28 +267,6 @@ Value selectLanes(Legalizer &core, Value node) {
         return ifFalse.apply(op, condition & core.operand(ifTrue, 1 - kept));
   const BoundValue taken = condition & ifTrue.as(integers), other = ifFalse.as(integers);
   return (taken | (~condition & other)).as(type);
-}
-
-Value reduce(Legalizer &core, Op op, Value vector) {
-  const Type type = core.typeOf(vector);
-  const unsigned count = type.lanes();
-  if (count == 1)
-    return vector;
-  if (core.can().isInArray(type))
-    if (const Value total = reduceArray(core, op, core.bind(vector)))
-      return total;
-  const unsigned low = std::bit_floor(count - 1);
-  if (2 * low != count) {
-    const BoundValue first = core.bind(reduce(core, op, slice(core, vector, 0, low)));
-    return first.apply(op, reduce(core, op, slice(core, vector, low, count - low)));
-  }
-  // The last step is a vector operation too, which saves extracting one of the two lanes.
-  const bool staysInRegister = count == 2 && core.can().supports(op, core.can().shapeOf(type).first) &&
-                               core.can().shapeOf(type).first.isVector();
-  const unsigned lanes = staysInRegister ? 2 : low;
-  const BoundValue first = slice(core, vector, 0, lanes);
-  const BoundValue combined = first.apply(op, slice(core, vector, low, lanes));
-  return staysInRegister ? extract(core, combined, 0) : reduce(core, op, combined);
 }
 
 } // namespace pleat::legalize

@@ -1,4 +1,4 @@
-// Vector operations that work lane by lane, and reductions. A vector that is too long is split, and one that
+// Vector operations that work lane by lane. A vector that is too long is split, and one that
 // is too short is widened. An operation that the target lacks is expanded or, failing that, done on each lane
 // as a scalar.
 //
@@ -24,7 +24,5 @@ Value scalarize(Legalizer &core, Value node);
 Value compareVectors(Legalizer &core, Value node);
 /// Legalizes a Select whose condition is a vector.
 Value selectLanes(Legalizer &core, Value node);
-/// Combines all the lanes with the operation.
-Value reduce(Legalizer &core, Op op, Value vector);
 
 } // namespace pleat::legalize
