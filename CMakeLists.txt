@@ -22,6 +22,10 @@ set_property(TARGET LLVMSupport PROPERTY INTERFACE_LINK_LIBRARIES m z zstd LLVMD
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -Wno-missing-field-initializers
                     -ffunction-sections)
+# Output must not depend on the host, where char may be unsigned, and a product and a sum may be fused.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 # The same objects go into the commands and into the shared library.
 add_compile_options(-fPIC -fvisibility=hidden)
 add_link_options(-no-pie -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ -static-libgcc)
