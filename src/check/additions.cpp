@@ -26,6 +26,11 @@ FormRoles::FormRoles(const Target &target) : target_(target) {
   addRole(machine.push, Store, machine.pointer.bytes());
   addRole(machine.nop, Nothing);
   addRole(machine.branchMark, Nothing);
+  addRole(machine.jumpMark, Nothing);
+  for (const ReturnSigning &signing : target.returnSignings) {
+    addRole(signing.sign, Nothing);
+    addRole(signing.authenticate, Nothing);
+  }
   addRole(machine.cleanRegisters, Clean);
   for (const Form &form : target.forms)
     if (form.conditionSlot != noIndex)

@@ -107,9 +107,10 @@ void Storage::writeFrame(const Location &location, Term term) {
   const FrameAddress start = location.address;
   const FrameMap::Area area = map_.areaOf(start, location.bytes);
   // A prologue may push or probe where the objects are about to lie.
+  const bool isInNewFrame = start.base == FrameAddress::Base::Entry ||
+                            (start.base == FrameAddress::Base::Aligned && start.offset == 0);
   if (area == FrameMap::Area::Incoming ||
-      (area == FrameMap::Area::Objects &&
-       (now_.facts->mayHaveUsedObjects || start.base != FrameAddress::Base::Entry)))
+      (area == FrameMap::Area::Objects && (now_.facts->mayHaveUsedObjects || !isInNewFrame)))
     fail(now_.place, "it overwrites " + map_.describe(start) + ", where " +
                          (area == FrameMap::Area::Objects ? "a stack object lies, or the frame has ended"
                                                           : "the return address or the caller's frame lies"));

@@ -25,6 +25,7 @@ UnwindRules::UnwindRules(const Versions &versions) {
       case UnwindKind::FrameOffset: rule.offset = node.offset(); break;
       case UnwindKind::Saved: rule.saved[reg] = node.offset(); break;
       case UnwindKind::Restored: rule.saved.erase(reg); break;
+      case UnwindKind::SigningToggled: break;
       }
     }
 }

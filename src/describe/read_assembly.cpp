@@ -12,6 +12,13 @@ void readConstraint(const Source &source, Description &description, const Record
   Constraint &constraint = appendZeroed(tables.constraints);
   constraint.code = description.addText(source.string(record, "letters"));
   constraint.epilogue = description.addText(source.string(record, "epilogue"));
+  constraint.immediate = noIndex;
+  if (record.isSubClassOf("ImmediateConstraint")) {
+    constraint.registerClass = noIndex;
+    constraint.immediate =
+        description.addImmediate(readImmediate(source, description, source.child(record, "immediate")));
+    return;
+  }
   if (record.isSubClassOf("NumberConstraint")) {
     constraint.registerClass = noIndex;
     constraint.min = source.number(record, "min", INT64_MIN, INT64_MAX);
@@ -37,6 +44,7 @@ void readModifier(const Source &source, Description &description, const Record &
   modifier.letter = letter[0];
   modifier.kind = llvm::StringSwitch<Modifier::Kind>(source.string(record, "kind"))
                       .Case("Name", Modifier::Kind::Name)
+                      .Case("NameOrZero", Modifier::Kind::NameOrZero)
                       .Case("Offset", Modifier::Kind::Offset)
                       .Case("Zero", Modifier::Kind::Zero)
                       .Case("Suffix", Modifier::Kind::Suffix)
@@ -102,6 +110,8 @@ void readAssemblySyntax(Source &source, Description &description) {
     syntax.otherDialect = text("otherDialect");
     syntax.probeLoop = text("probeLoop");
     syntax.probeCall = text("probeCall");
+    syntax.bareAddress = text("bareAddress");
+    syntax.numberedRegister = text("numberedRegister");
   }
 }
 

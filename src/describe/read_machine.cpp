@@ -271,6 +271,18 @@ private:
                                       number("bytes", 1, 8), number("unit", 1, INT32_MAX)});
     }
     machine.protectionProperty = source_.number(record, "protectionProperty", 0, UINT32_MAX);
+    machine.protectionFlags = texts(record, "protectionFlags");
+    if (machine.protectionFlags.count > 32)
+      source_.fail(record, "the protectionProperty has only 32 bits; shorten protectionFlags");
+    machine.tailCallRegister = source_.optionalRegister(record, "tailCallRegister");
+    machine.signingToggleOpcode = source_.number(record, "signingToggleOpcode", 0, UINT8_MAX);
+    machine.signingToggleDirective = text(record, "signingToggleDirective");
+    machine.maxUnprobedBytes = source_.number(record, "maxUnprobedBytes", 0, stackProbeBytes);
+    machine.codeSymbol = text(record, "codeSymbol");
+    machine.dataSymbol = text(record, "dataSymbol");
+    if (machine.codeSymbol.empty() != machine.dataSymbol.empty())
+      source_.fail(record, "codeSymbol and dataSymbol go together; set both or neither");
+    machine.flushesTrampolines = source_.flag(record, "flushesTrampolines");
   }
 
   Source &source_;
@@ -308,16 +320,28 @@ void readHazards(Source &source, Description &description) {
 
 void readNamedInstructions(Source &source, Description &description) {
   const Record &record = source.machine();
-  const auto formNamedBy = [&](StringRef field) {
-    const Range forms = source.forms.at(&source.child(record, field));
+  const auto formNamedBy = [&](const Record &owner, StringRef field) {
+    const Range forms = source.forms.at(&source.child(owner, field));
     if (forms.count != 1 || !description.tables.forms[forms.first].operands.empty())
-      source.fail(record,
-                  "the " + field + " must be an instruction without operands, and not isAssemblyOnly");
+      source.fail(owner, "the " + field + " must be an instruction without operands, and not isAssemblyOnly");
     return Target::formOp(forms.first);
   };
   Machine &machine = description.tables.machines[0];
   if (!record.isValueUnset("branchMark"))
-    machine.branchMark = formNamedBy("branchMark");
+    machine.branchMark = formNamedBy(record, "branchMark");
+  machine.jumpMark = record.isValueUnset("jumpMark") ? machine.branchMark : formNamedBy(record, "jumpMark");
+  for (const Record *each : source.enumerate("ReturnSigning", noIndex)) {
+    if (machine.linkRegister == Register::None || machine.signingToggleOpcode == 0 ||
+        machine.signingToggleDirective.empty())
+      source.fail(*each,
+                  "give the Machine a linkRegister, a signingToggleOpcode and a signingToggleDirective");
+    ReturnSigning &signing = appendZeroed(description.tables.returnSignings);
+    signing.key = description.addText(source.string(*each, "key"));
+    signing.sign = formNamedBy(*each, "sign");
+    signing.authenticate = formNamedBy(*each, "authenticate");
+    signing.augmentation = description.addText(source.string(*each, "augmentation"));
+    signing.directive = description.addText(source.string(*each, "directive"));
+  }
   const auto goesToRegister = [&](StringRef field, Form::Property kind) {
     if (record.isValueUnset(field))
       return noForm;
@@ -331,7 +355,7 @@ void readNamedInstructions(Source &source, Description &description) {
   machine.untrackedCall = goesToRegister("untrackedCall", Form::Calls);
   machine.untrackedJump = goesToRegister("untrackedJump", Form::Jumps);
   if (!record.isValueUnset("cleanRegisters")) {
-    machine.cleanRegisters = formNamedBy("cleanRegisters");
+    machine.cleanRegisters = formNamedBy(record, "cleanRegisters");
     machine.cleanBytes = source.number(record, "cleanBytes", 1, UINT16_MAX);
   }
 }

@@ -341,6 +341,9 @@ private:
     case Operand::Kind::Register:
       return !isInMemory && description_.classOf(argument->type) == operand.registerClass ? 2 : 0;
     case Operand::Kind::Immediate:
+      if (argument->is(Kind::Reference))
+        return (description_.tables.immediates[operand.detail].references >> argument->index & 1) != 0 ? 3
+                                                                                                       : 0;
       return fitsImmediate(description_, argument, description_.tables.immediates[operand.detail]) ? 3
              : mayComputeImmediates_ && isComputedArgument(description_, steps_, argument,
                                                            description_.tables.immediates[operand.detail])

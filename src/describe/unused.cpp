@@ -36,7 +36,9 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
   reach({machine.jump, machine.indirectJump, machine.call, machine.indirectCall, machine.ret,
          machine.constantCall, machine.stackPointerCopy, machine.push, machine.pop, machine.nop,
          machine.cleanRegisters, machine.branchMark, machine.untrackedCall, machine.untrackedJump,
-         machine.stackPointerCopy});
+         machine.jumpMark});
+  for (const ReturnSigning &signing : tables.returnSignings)
+    reach({signing.sign, signing.authenticate});
   reachListed(machine.zeroingForms);
   for (const Step &step : tables.steps)
     reach({step.op});

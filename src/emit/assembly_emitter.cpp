@@ -229,6 +229,10 @@ void AssemblyEmitter::printUnwind(const Node &node) {
   constexpr std::string_view directives[] = {"\t.cfi_def_cfa ", "\t.cfi_def_cfa_offset ", "\t.cfi_offset ",
                                              "\t.cfi_restore "};
   const auto kind = static_cast<UnwindKind>(node.flags);
+  if (kind == UnwindKind::SigningToggled) {
+    text_.append("\t").append(target_.text(target_.machine().signingToggleDirective)) += '\n';
+    return;
+  }
   const bool hasRegister = kind != UnwindKind::FrameOffset, hasOffset = kind != UnwindKind::Restored;
   text_ += directives[node.flags];
   if (hasRegister)
@@ -320,6 +324,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
            .features = function.attributes.features,
            .alignmentLog2 = encoded_.alignmentLog2Of(function),
            .hasUnwindTable = needsUnwindTable(function),
+           .signingKey = function.attributes.signingKey,
            .debugInfo = function.debugInfo};
   if (function.debugInfo)
     code_.lineRows = lineRowsOf(function);

@@ -275,6 +275,9 @@ void AssemblyWriter::add(const FunctionCode &code) {
   printDefinition(code.symbol, "@function");
   if (code.hasUnwindTable)
     text_ += "\t.cfi_startproc\n";
+  if (code.hasUnwindTable && code.signingKey < target_.returnSignings.size())
+    if (const Text directive = target_.returnSignings[code.signingKey].directive; !directive.empty())
+      text_.append("\t").append(target_.text(directive)) += '\n';
   std::string exceptionTable;
   if (const SymbolId personality = code.exceptions.personality; personality && code.hasUnwindTable) {
     appendLabel(exceptionTable, code.symbol, LabelKind::ExceptionTable, 0);

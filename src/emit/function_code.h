@@ -41,6 +41,7 @@ struct FunctionCode {
   FeatureSet features = 0;
   uint8_t alignmentLog2 = 0;
   bool hasUnwindTable = false;
+  uint8_t signingKey = 0; ///< As in FunctionAttributes.
   /// The local symbols that the code uses, numbered afresh. Their contents are in `constants` and
   /// `jumpTargets`.
   std::vector<LocalSymbol> localSymbols;

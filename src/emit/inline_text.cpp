@@ -115,11 +115,14 @@ private:
       if (letter == "a")
         return translated(addressText({slots_[operand.slot], {}, {}}, 0, 0));
       return translated(nameOf(slots_[operand.slot].asRegister(),
-                               has(Modifier::Kind::Name) ? modifier->number : operand.whichName));
+                               has(Modifier::Kind::Name) || has(Modifier::Kind::NameOrZero)
+                                   ? modifier->number
+                                   : operand.whichName));
     case Kind::Immediate: break;
     }
-    if (has(Modifier::Kind::Zero) && !operand.symbol && operand.number == 0)
-      return nameOf(target_.machine().zero, 0);
+    if ((has(Modifier::Kind::Zero) || has(Modifier::Kind::NameOrZero)) && !operand.symbol &&
+        operand.number == 0)
+      return nameOf(target_.machine().zero, modifier->number);
     const std::string bare =
         letter == "n" && !operand.symbol
             ? std::to_string(static_cast<int64_t>(-static_cast<uint64_t>(operand.number)))
@@ -179,11 +182,17 @@ private:
 
   std::string addressText(const std::array<Value, addressSlotCount> &parts, unsigned scaleLog2,
                           int64_t number, const std::string &displacement = {}) const {
+    std::string text;
+    if (const Text bare = target_.assemblySyntax().bareAddress;
+        !bare.empty() && parts[baseSlot] && number == 0) {
+      expandSyntax(target_.text(bare), text,
+                   [&](std::string_view) { text += nameOf(parts[baseSlot].asRegister(), 0); });
+      return text;
+    }
     const Node node{.immediate = Node::pack(scaleLog2)};
     const Form form{};
     Instruction instruction(target_, function_, node, form);
     instruction.slots = parts.data();
-    std::string text;
     appendAddress(text, hooks_, instruction, displacement.empty() ? std::to_string(number) : displacement);
     // An instruction's syntax has the brackets around a bare sum such as "r1 + 8". An operand brings its own.
     return target_.text(target_.machine().addressSyntax).ends_with("addend") ? "(" + text + ")" : text;

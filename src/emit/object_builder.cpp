@@ -106,6 +106,40 @@ ElfSymbolId ObjectBuilder::labelAt(SectionId section, uint64_t offset) {
   return label;
 }
 
+void ObjectBuilder::noteData(SectionId section, uint64_t start, uint64_t end) {
+  if (!target_.machine().dataSymbol.empty() && (sections_[section].flags & SHF_EXECINSTR) != 0 &&
+      start != end)
+    dataInCode_.emplace_back(section.index, start, end);
+}
+
+/// Disassemblers read these, and so do linkers that search the code for sequences which some processors get
+/// wrong.
+void ObjectBuilder::addMappingSymbols() {
+  const Machine &machine = target_.machine();
+  if (machine.codeSymbol.empty())
+    return;
+  std::ranges::sort(dataInCode_);
+  auto data = dataInCode_.begin();
+  for (uint32_t index = 0; index < sections_.all().size(); ++index) {
+    const SectionId section(index);
+    const auto mark = [&](Text name, uint64_t offset) {
+      object_.symbols.append(
+          {.name = target_.text(name), .value = offset, .section = section, .isListed = true});
+    };
+    uint64_t code = 0; // Where instructions may start again.
+    for (; data != dataInCode_.end() && std::get<0>(*data) == index; ++data) {
+      const uint64_t start = std::get<1>(*data);
+      if (start > code)
+        mark(machine.codeSymbol, code);
+      if (start > code || code == 0)
+        mark(machine.dataSymbol, start);
+      code = llvm::alignTo(std::get<2>(*data), std::max(encoder_.nopBytes(), 1U));
+    }
+    if ((sections_[section].flags & SHF_EXECINSTR) != 0 && code < contents(section).size)
+      mark(machine.codeSymbol, code);
+  }
+}
+
 ElfSymbolId ObjectBuilder::sectionSymbol(SectionId section) {
   if (section.index >= sectionSymbols_.size())
     sectionSymbols_.resize(section.index + 1);

@@ -24,6 +24,9 @@ protected:
   ElfSymbolId addLabel() { return object_.symbols.append({.name = labelName, .isPrivate = true}); }
   /// A label at that offset, which later calls share.
   ElfSymbolId labelAt(SectionId section, uint64_t offset);
+  /// Says that these offsets hold no instructions, for the sake of mapping symbols.
+  void noteData(SectionId section, uint64_t start, uint64_t end);
+  void addMappingSymbols();
   /// The module's symbol of that name, or else a new one. The name must outlive the object.
   ElfSymbolId externalSymbol(std::string_view name);
   ElfSymbolId sectionSymbol(SectionId section);
@@ -60,6 +63,7 @@ private:
   uint64_t padForLinker(SectionId section, uint64_t alignment);
 
   IdVector<SectionId, ElfSymbolId> sectionSymbols_;
+  std::vector<std::tuple<uint32_t, uint64_t, uint64_t>> dataInCode_;  ///< Each section, start and end.
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, ElfSymbolId> labels_; ///< By section and offset.
 };
 

@@ -213,6 +213,7 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
                     .features = function.attributes.features,
                     .alignmentLog2 = alignmentLog2Of(function),
                     .hasUnwindTable = needsUnwindTable(function),
+                    .signingKey = function.attributes.signingKey,
                     .debugInfo = function.debugInfo};
   relaxation_.start(function);
   locals_.start(function);

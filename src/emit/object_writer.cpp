@@ -78,7 +78,7 @@ private:
   FeatureTraces traces_;
   ConstantPool<ElfSymbolId> constants_;
   SectionId unwindSection_;
-  llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< The offset of each personality's CIE.
+  llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< The offset of each CIE, by personality and key.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> blockLabels_; ///< By function and number.
   FeatureSet features_ = 0; ///< The union over all the functions.
@@ -170,9 +170,11 @@ void ObjectWriter::addUnwindEntry(const FunctionCode &code) {
   }
   const SymbolId personality = code.exceptions.personality;
   const auto hasPersonality = static_cast<bool>(personality);
-  const auto [common, isNew] = commonEntries_.try_emplace(personality.raw, contents(unwindSection_).size);
+  const auto [common, isNew] = commonEntries_.try_emplace(uint64_t{code.signingKey} << 32 | personality.raw,
+                                                          contents(unwindSection_).size);
   if (isNew) {
-    const size_t field = appendCommonEntry(target_, hasPersonality, contents(unwindSection_).bytes);
+    const size_t field =
+        appendCommonEntry(target_, hasPersonality, code.signingKey, contents(unwindSection_).bytes);
     if (personality)
       relocateToPointer(unwindSection_, field, personality);
   }
@@ -196,8 +198,9 @@ void ObjectWriter::add(const FunctionCode &code) {
   const SectionId section = sections_.forFunction(module_.symbols[code.symbol.index()], code.placement);
   const uint64_t alignment = uint64_t{1} << code.alignmentLog2;
   if (const std::vector<uint8_t> &prefix = code.placement.prefix; !prefix.empty()) {
-    append(section, {}, llvm::offsetToAlignment(prefix.size(), llvm::Align(alignment)), alignment);
-    append(section, prefix, prefix.size(), 1);
+    const uint64_t padding =
+        append(section, {}, llvm::offsetToAlignment(prefix.size(), llvm::Align(alignment)), alignment);
+    noteData(section, padding, append(section, prefix, prefix.size(), 1) + prefix.size());
   }
   const uint64_t start =
       append(section, code.bytes, code.bytes.size(), code.placement.prefix.empty() ? alignment : 1);
@@ -257,6 +260,7 @@ void ObjectWriter::placeVariable(const Variable &variable) {
   if (const SectionId section = sections_.forVariable(variable)) {
     const uint64_t start = append(section, variable.bytes, roomFor(module_, variable), alignment);
     define(idOf(variable.symbol), section, start, variable.size, STT_OBJECT);
+    noteData(section, start, contents(section).size);
     return;
   }
   define(idOf(variable.symbol), SectionId(), alignment, std::max<uint64_t>(variable.size, 1), STT_OBJECT);
@@ -419,6 +423,7 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
   for (SectionContents &section : object_.contents)
     if (!section.shrinkPoints.empty())
       sortByOffset(section.relocations);
+  addMappingSymbols();
   linkSections();
   writeElfFile(object_, output);
 }

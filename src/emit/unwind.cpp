@@ -69,6 +69,7 @@ void UnwindProgram::add(const Node &node, uint32_t offset) {
     bytes_.push_back(DW_CFA_def_cfa_offset);
     return appendUnsigned(bytes_, node.offset());
   case UnwindKind::Saved: return appendSaved(bytes_, dwarfNumberIn(target_, node), node.offset());
+  case UnwindKind::SigningToggled: return bytes_.push_back(target_.machine().signingToggleOpcode);
   case UnwindKind::Restored:
     const unsigned dwarfNumber = dwarfNumberIn(target_, node);
     if (dwarfNumber < packedLimit)
@@ -78,7 +79,8 @@ void UnwindProgram::add(const Node &node, uint32_t offset) {
   }
 }
 
-size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<uint8_t> &section) {
+size_t appendCommonEntry(const Target &target, bool hasPersonality, uint8_t signingKey,
+                         std::vector<uint8_t> &section) {
   const size_t start = section.size();
   const Machine &machine = target.machine();
   const bool isPushed = machine.linkRegister == Register::None;
@@ -89,7 +91,9 @@ size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<
 
   section.resize(start + 8); // The length, and the 0 that marks a common entry.
   section.push_back(1);      // The version.
-  const std::string_view augmentation = hasPersonality ? "zPLR" : "zR";
+  std::string augmentation = hasPersonality ? "zPLR" : "zR";
+  if (signingKey < target.returnSignings.size())
+    augmentation += target.text(target.returnSignings[signingKey].augmentation);
   section.insert(section.end(), augmentation.begin(), augmentation.end());
   section.push_back(0);
   appendUnsigned(section, 1); // Code alignment.

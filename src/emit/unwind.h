@@ -32,7 +32,8 @@ private:
 
 /// Adds a CIE, which functions share, and which gives the state on entry. Returns the offset of the field
 /// that is to hold the 32-bit distance to a pointer to the personality routine, if there is one.
-size_t appendCommonEntry(const Target &target, bool hasPersonality, std::vector<uint8_t> &section);
+size_t appendCommonEntry(const Target &target, bool hasPersonality, uint8_t signingKey,
+                         std::vector<uint8_t> &section);
 
 /// Adds a function's FDE. Returns the offset of the field that is to hold the 32-bit distance from itself to
 /// the function.

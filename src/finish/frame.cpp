@@ -13,6 +13,7 @@
 #include "finish/passes.h"
 #include "finish/prologue.h"
 #include "finish/shrink_wrap.h"
+#include "ir/error.h"
 #include "target/effects.h"
 
 #include <algorithm>
@@ -34,9 +35,10 @@ public:
     function_.frameBytes = plan_.frameBytes - plan_.entryBytes;
     const BlockId entry = function_.order.front();
     const bool hasWindow = machine_.windowBytes != 0;
+    chooseSigning();
     if (hasWindow || !options_.optimizes() || plan_.shape->hasFramePointer ||
         function_.attributes.callsReturnsTwice || function_.attributes.savesAllRegisters ||
-        (!plan_.framed.empty() && plan_.framed.front() == entry)) {
+        function_.attributes.signsInLeaves || (!plan_.framed.empty() && plan_.framed.front() == entry)) {
       for (const BlockId block : function_.order)
         rewriteBlock(block, block == entry && !hasWindow);
     } else if (!plan_.framed.empty()) {
@@ -45,6 +47,31 @@ public:
   }
 
 private:
+  void chooseSigning() {
+    const FunctionAttributes &attributes = function_.attributes;
+    signing_ = nullptr;
+    if (!attributes.signsReturn)
+      return;
+    if (attributes.signingKey >= target_.returnSignings.size())
+      throw CompileError("the target cannot sign a return address with its key");
+    if (attributes.signsInLeaves ||
+        std::ranges::count(plan_.saved, machine_.linkRegister, &FramePlan::Saved::reg) != 0)
+      signing_ = &target_.returnSignings[attributes.signingKey];
+  }
+
+  /// The stack pointer goes into the signature, so both instructions stand outside the frame.
+  void toggleSigning(Op ReturnSigning::*form) {
+    if (!signing_)
+      return;
+    code_.add(signing_->*form, Register::None, {});
+    code_.unwind(UnwindKind::SigningToggled, machine_.linkRegister);
+  }
+
+  void addEpilogue(bool returnsNext) {
+    prologue_.addEpilogue(returnsNext);
+    toggleSigning(&ReturnSigning::authenticate);
+  }
+
   void shrinkWrap() {
     flow_.update(function_);
     std::erase_if(plan_.framed,
@@ -61,7 +88,7 @@ private:
         rewriteBlock(block, block == prologueBlock);
     wrapper_.addExits(prologueBlock, [&](BlockId exit) {
       editor_.open(exit);
-      prologue_.addEpilogue(false);
+      addEpilogue(false);
       editor_.commit();
     });
   }
@@ -147,12 +174,14 @@ private:
     if (!hasPrologue && !leaves && !plan_.refersToStack[block])
       return;
     const std::span<const Value> code = editor_.open(block);
-    if (hasPrologue)
+    if (hasPrologue) {
+      toggleSigning(&ReturnSigning::sign);
       prologue_.addPrologue();
+    }
     for (size_t position = 0; position < code.size(); ++position) {
       editor_.seek(position);
       if (leaves && position + 1 == code.size())
-        prologue_.addEpilogue(terminator.op == machine_.ret);
+        addEpilogue(terminator.op == machine_.ret);
       resolveAddress(code[position], position);
     }
     editor_.commit();
@@ -165,6 +194,7 @@ private:
   FramePlan plan_;
   Prologue prologue_;
   ShrinkWrapper wrapper_;
+  const ReturnSigning *signing_ = nullptr;
   std::vector<BlockId> pending_;
   IdVector<BlockId, uint8_t> isReached_;
 };

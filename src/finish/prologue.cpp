@@ -30,6 +30,16 @@ void Prologue::addStatement(Text text, std::vector<AssemblyOperand> operands) {
   code_.addAssembly({.text = std::string(target_.text(text)), .operands = std::move(operands)});
 }
 
+void Prologue::touchStack() {
+  const Register stackPointer = machine_.stackPointer;
+  const Op store = preservingTransfer(target_, function_, stackPointer).store;
+  const Form &form = target_.form(store);
+  const Slot &stored = target_.slots[form.slots.first + (form.addressSlot == 0 ? addressSlotCount : 0)];
+  code_.add(store, Register::None,
+            {Value::of(target_.takes(stored, stackPointer) ? stackPointer : machine_.framePointer)},
+            {.base = Value::of(stackPointer)});
+}
+
 /// Touches each whole page from `depth` down to `bottom`, so that the stack cannot skip its guard page.
 /// Updates `depth` if that moves the stack pointer, and calls `moved` wherever the unwinder must be told.
 void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved) {
@@ -49,12 +59,7 @@ void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void
   while (bottom - depth >= stackProbeBytes) {
     code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
     moved(depth += stackProbeBytes);
-    const Op store = preservingTransfer(target_, function_, stackPointer).store;
-    const Form &form = target_.form(store);
-    const Slot &stored = target_.slots[form.slots.first + (form.addressSlot == 0 ? addressSlotCount : 0)];
-    code_.add(store, Register::None,
-              {Value::of(target_.takes(stored, stackPointer) ? stackPointer : machine_.framePointer)},
-              {.base = Value::of(stackPointer)});
+    touchStack();
   }
 }
 
@@ -103,6 +108,13 @@ void Prologue::addPrologue() {
   }
   if (plan_.isRealigned())
     code_.alignDown(stackPointer, plan_.shape->alignment);
+  // A call touches nothing here, so the callee's probes rely on this one.
+  if (function_.attributes.probesStack && machine_.maxUnprobedBytes != 0 &&
+      plan_.allocatedBytes > plan_.savedBytes &&
+      plan_.allocatedBytes + (plan_.isRealigned() ? plan_.shape->alignment : 0) -
+              (depth == plan_.savedBytes ? 0 : depth) >
+          machine_.maxUnprobedBytes)
+    touchStack();
   if (plan_.shape->hasBasePointer)
     code_.copy(machine_.basePointer, stackPointer);
 }

@@ -20,6 +20,7 @@ private:
   Register idleRegister() const;
   bool adjustsByOneRegister() const;
   void addStatement(Text text, std::vector<AssemblyOperand> operands);
+  void touchStack();
   void addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved);
 
   const Target &target_;

@@ -10,6 +10,7 @@
 #include "ir/block_editor.h"
 #include "target/instructions.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace pleat {
@@ -23,7 +24,7 @@ public:
     if (!function_.attributes.marksBranchTargets)
       return;
     isTarget_.assign(function_.blocks.size(), false);
-    isTarget_[function_.order.front()] = !function_.attributes.isUntracked;
+    isTarget_[function_.order.front()] = !function_.attributes.isUntracked && !startsBySigning();
     for (const BlockId block : function_.order)
       if (function_[block].label)
         isTarget_[block] = true;
@@ -37,13 +38,22 @@ public:
   }
 
 private:
+  /// The instruction that signs the return address is a mark too.
+  bool startsBySigning() const {
+    const std::span<const Value> code = function_.code(function_.order.front());
+    return !code.empty() &&
+           std::ranges::count(target_.returnSignings, function_[code.front()].op, &ReturnSigning::sign) != 0;
+  }
+
   void markBlock(BlockId block) {
     const std::span<const Value> code = editor_.open(block);
     bool isDue = isTarget_[block];
+    const Machine &machine = target_.machine();
     const auto markIfDue = [&](size_t position) {
+      const Op mark =
+          block == function_.order.front() && position == 0 ? machine.branchMark : machine.jumpMark;
       if (std::exchange(isDue, false))
-        editor_.insert(position, createInstruction(target_, function_, target_.machine().branchMark,
-                                                   Register::None, {}));
+        editor_.insert(position, createInstruction(target_, function_, mark, Register::None, {}));
     };
     for (size_t position = 0; position < code.size(); ++position) {
       // An unwind directive holds from the next instruction on, and so must come before the mark.

@@ -23,6 +23,7 @@ uint32_t UnwindStates::stateAfter(BlockId block) {
       savedOffsets_[node.index()] = node.offset();
       break;
     case UnwindKind::Restored: state.saved.erase(reg); break;
+    case UnwindKind::SigningToggled: state.isSigned = !state.isSigned; break;
     }
   }
   return hasChanged ? states_.size() - 1 : entries_[block];
@@ -56,6 +57,8 @@ void UnwindStates::enter(BlockId block) {
     code.unwind(UnwindKind::Saved, reg, savedOffsets_[static_cast<unsigned>(reg)]);
   for (const Register reg : from.saved - to.saved)
     code.unwind(UnwindKind::Restored, reg);
+  if (from.isSigned != to.isSigned)
+    code.unwind(UnwindKind::SigningToggled, target_.machine().linkRegister);
 }
 
 } // namespace pleat

@@ -27,6 +27,7 @@ private:
     Register base;
     int32_t offset;
     RegisterSet saved;
+    bool isSigned = false; ///< Of the return address.
   };
   uint32_t stateAfter(BlockId block);
 

@@ -22,7 +22,8 @@ Passing merged(Passing passing, Passing other) {
 }
 
 bool namesRegister(llvm::Intrinsic::ID id) {
-  return id == llvm::Intrinsic::read_register || id == llvm::Intrinsic::read_volatile_register;
+  return id == llvm::Intrinsic::read_register || id == llvm::Intrinsic::read_volatile_register ||
+         id == llvm::Intrinsic::write_register;
 }
 
 } // namespace

@@ -315,6 +315,9 @@ struct FunctionAttributes {
   uint64_t frameLimit = ~uint64_t{0};  ///< A larger frame gets a warning.
   bool marksBranchTargets = false;
   bool isUntracked = false;       ///< Its entry gets no branch mark, despite marksBranchTargets.
+  bool signsReturn = false;       ///< It signs its return address, if it saves that.
+  bool signsInLeaves = false;     ///< It does even if it leaves that in the link register.
+  uint8_t signingKey = 0;         ///< Indexes Target::returnSignings.
   bool keepsCallsApart = false;   ///< Each call and trap must keep an address of its own.
   bool hasStrictFloats = false;   ///< Code must raise exactly the floating-point exceptions of the source.
   bool savesAllRegisters = false; ///< Saves every callee-saved register, for a garbage collector to scan.

@@ -2,6 +2,7 @@
 
 #include "ir/error.h"
 #include "lower/protection_note.h"
+#include "read/module_flags.h"
 #include "settings/settings.h"
 
 #include <llvm/IR/Module.h>
@@ -53,7 +54,11 @@ TargetModule::TargetModule(const llvm::Module &source, const Target &target, con
     bankVariables_.addImage(globals_->otherSpaceContents(), module);
   if (std::ranges::any_of(target.conventions, &Convention::symbolFlags))
     markConventions(source, target, *globals_, module);
-  addProtectionNote(machine, module);
+  uint32_t protections = 0;
+  for (const auto [bit, flag] : llvm::enumerate(machine.protectionFlags.of(target.texts)))
+    if (const std::string value = moduleFlag(source, target.text(flag)); !value.empty() && value != "0")
+      protections |= 1U << bit;
+  addProtectionNote(machine, protections, module);
   if (options.assemblyIsInOtherDialect && !module.assembly.empty())
     module.assembly.insert(0, std::string(target.text(target.assemblySyntax().otherDialect)) + '\n');
 }

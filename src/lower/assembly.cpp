@@ -3,6 +3,7 @@
 #include "lower/assembly_constraints.h"
 #include "target/machine.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
@@ -19,6 +20,22 @@ std::string replaced(std::string_view text, std::string_view name, const std::st
   if (const size_t at = result.find(name); at != std::string::npos)
     result.replace(at, name.size(), replacement);
   return result;
+}
+
+/// How assembly writes the system register that an intrinsic names by a word, or by numbers and colons.
+std::string systemRegisterText(const Target &target, llvm::StringRef name) {
+  const auto isWord = [](llvm::StringRef part) {
+    return !part.empty() && llvm::all_of(part, [](char each) { return llvm::isAlnum(each) || each == '_'; });
+  };
+  if (isWord(name))
+    return name.str();
+  std::string text(target.text(target.assemblySyntax().numberedRegister));
+  const auto parts = llvm::to_vector(llvm::split(name, ':'));
+  if (!llvm::all_of(parts, isWord) || std::cmp_not_equal(parts.size(), std::ranges::count(text, '$')))
+    refuse("the global register variable '" + name + "'");
+  for (const auto [index, part] : llvm::enumerate(parts))
+    text = replaced(text, "$" + std::to_string(index), part.str());
+  return text;
 }
 
 class StatementLowering {
@@ -211,7 +228,8 @@ private:
     }
     callOperands_.push_back(operand.address);
     entryOf(operand) = {AssemblyOperand::Kind::Address, addSlot(Slot::Role::Input, pointerClass_)};
-    entryOf(operand).isBare = operand.kind == Kind::Memory && !operand.takesAnyAddress;
+    entryOf(operand).isBare = (operand.kind == Kind::Memory && !operand.takesAnyAddress) ||
+                              !target_.assemblySyntax().bareAddress.empty();
     addSlot(Slot::Role::Input, pointerClass_);
     addSlot(Slot::Role::Other, noIndex);
   }
@@ -380,6 +398,9 @@ IntrinsicResults applyAssemblyIntrinsic(Lowering &code, const IntrinsicCall &cal
   };
   SourceAssembly statement{std::string(target.text(found->text)),
                            std::string(target.text(found->constraints)), false, found->usesStack};
+  if (call.source.own->has("register"))
+    statement.text = replaced(statement.text, "$register",
+                              systemRegisterText(target, call.source.own->valueOf("register")));
   for (const Value argument : call.arguments)
     statement.arguments.push_back({layoutOf(code.typeOf(argument)), {.isAggregate = true}});
   for (const Type type : call.resultTypes)

@@ -1,5 +1,7 @@
 #include "lower/assembly_constraints.h"
 
+#include "target/immediates.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -161,8 +163,13 @@ bool AssemblyConstraints::takesNumber(Operand &operand, StringRef code) const {
     return code == "i" || code == "n" || code == "g" || code == "X";
   // One code may stand for several ranges.
   return std::ranges::any_of(target_.constraints, [&](const Constraint &range) {
-    return target_.text(range.code) == std::string_view(code) && range.registerClass == noIndex &&
-           number >= range.min && number <= range.max;
+    if (target_.text(range.code) != std::string_view(code) || range.registerClass != noIndex)
+      return false;
+    if (range.immediate == noIndex)
+      return number >= range.min && number <= range.max;
+    const std::optional<int64_t> held = immediateFor(target_, target_.immediates[range.immediate], *node);
+    operand.number = held.value_or(number);
+    return held.has_value();
   });
 }
 

@@ -1,8 +1,28 @@
 #include "lower/attributes.h"
 
 #include "settings/features.h"
+#include "settings/settings.h"
 
 namespace pleat {
+namespace {
+
+/// The attributes for branch protection mean nothing to llc on the targets whose tables do not honour them.
+bool asksFor(const Target &target, const SourceAttributes &set, std::string_view name) {
+  if (!set.has(name) || set.valueOf(name) == "false" || set.valueOf(name) == "none")
+    return false;
+  const Setting *setting = findSetting(target, Setting::Kind::FunctionAttribute, name);
+  return setting && setting->treatment == Setting::Treatment::Honoured;
+}
+
+uint8_t signingKeyOf(const Target &target, const SourceAttributes &set) {
+  const std::string_view key = set.valueOf("sign-return-address-key");
+  for (size_t index = 0; index < target.returnSignings.size(); ++index)
+    if (key.empty() || key == target.text(target.returnSignings[index].key))
+      return index;
+  refuse("signing the return address with the key '" + llvm::Twine(key) + "'");
+}
+
+} // namespace
 
 FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &set) {
   const LoweringOptions &options = code.options.lowering;
@@ -27,6 +47,10 @@ FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &s
       !probe.empty() && probe != "inline-asm" && !code.target.assemblySyntax().probeCall.empty();
   const std::string_view framePointer = set.valueOf("frame-pointer", options.framePointer);
   const bool chainsFrames = !framePointer.empty() && framePointer != "none" && !set.has("naked");
+  const bool marksTargets = asksFor(code.target, set, "branch-target-enforcement");
+  if (marksTargets && code.target.machine().branchMark == noForm)
+    refuse("function attribute branch-target-enforcement");
+  const bool signs = asksFor(code.target, set, "sign-return-address") && !set.has("naked");
   return {.features = code.knownFeatures->second,
           .keepsFramePointer = (callsProbe || framePointer == "all") && !set.has("naked"),
           .chainsFrames = chainsFrames && framePointer != "all",
@@ -37,8 +61,11 @@ FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &s
           .probesStack = set.has("probe-stack"),
           .probeFunction = callsProbe ? probe : "",
           .frameLimit = set.numberOf("warn-stack-size", ~uint64_t{0}),
-          .marksBranchTargets = code.module.marksBranchTargets,
-          .isUntracked = set.has(SourceAttributes::NoCfCheck)};
+          .marksBranchTargets = code.module.marksBranchTargets || marksTargets,
+          .isUntracked = code.module.marksBranchTargets && set.has(SourceAttributes::NoCfCheck),
+          .signsReturn = signs,
+          .signsInLeaves = signs && set.valueOf("sign-return-address") == "all",
+          .signingKey = signs ? signingKeyOf(code.target, set) : uint8_t{0}};
 }
 
 } // namespace pleat

@@ -1,6 +1,10 @@
 #include "lower/frames.h"
 
+#include "lower/assembly.h"
+#include "lower/described_intrinsics.h"
 #include "lower/protector.h"
+
+#include <llvm/ADT/Sequence.h>
 
 namespace pleat {
 namespace {
@@ -29,7 +33,7 @@ Value returnAddressSlot(Lowering &code) {
       code.pointer);
 }
 
-Value returnAddress(Lowering &code, unsigned level) {
+Value storedReturnAddress(Lowering &code, unsigned level) {
   const Machine &machine = code.target.machine();
   if (level == 0 && machine.linkRegister != Register::None)
     return code.add(Op::ReadRegister, code.pointer, {}, static_cast<int64_t>(machine.linkRegister));
@@ -40,6 +44,14 @@ Value returnAddress(Lowering &code, unsigned level) {
                          : code.offsetAddress(frameAddress(code, level),
                                               machine.frameRecordOffset + int64_t{code.pointer.bytes()});
   return code.load(code.pointer, slot, code.pointer.bytes());
+}
+
+/// Any caller may have signed its return address, so the signature is removed even in code that signs none.
+Value returnAddress(Lowering &code, unsigned level) {
+  const Value stored = storedReturnAddress(code, level);
+  const auto ways = intrinsicsNamed(code.target, "llvm.ptrauth.strip");
+  return ways.empty() ? stored
+                      : applyIntrinsic(code, ways.front(), {stored, code.function().constant(i32, 0)});
 }
 
 unsigned levelOf(const Lowering &code, const IntrinsicCall &call) {
@@ -58,9 +70,17 @@ IntrinsicResults lowerReturnAddress(Lowering &code, const IntrinsicCall &call) {
 }
 
 IntrinsicResults lowerReturnAddressSlot(Lowering &code, const IntrinsicCall &) {
-  return code.target.machine().linkRegister == Register::None
-             ? IntrinsicResults(Values{returnAddressSlot(code)})
-             : std::nullopt;
+  const Machine &machine = code.target.machine();
+  if (machine.linkRegister == Register::None)
+    return Values{returnAddressSlot(code)};
+  if (!machine.hasFrameRecord)
+    return std::nullopt;
+  return Values{
+      code.offsetAddress(frameAddress(code, 0), machine.frameRecordOffset + int64_t{code.pointer.bytes()})};
+}
+
+IntrinsicResults lowerEntryStackPointer(Lowering &code, const IntrinsicCall &) {
+  return Values{returnAddressSlot(code)};
 }
 
 /// DWARF's canonical frame address is the stack pointer as it was before the call.
@@ -87,21 +107,37 @@ IntrinsicResults lowerStackGuard(Lowering &code, const IntrinsicCall &) {
   return Values{readStackGuard(code)};
 }
 
+bool hasName(const Target &target, Register reg, llvm::StringRef name) {
+  return llvm::any_of(target.info(reg).names.of(target.texts), [&](Text text) {
+    return llvm::StringRef(target.text(text)).ltrim("%$") == name.ltrim("%$");
+  });
+}
+
+/// A name that is none of the description's registers may be that of a system register.
+IntrinsicResults accessOtherRegister(Lowering &code, const IntrinsicCall &call, llvm::StringRef name) {
+  const bool isOrdinary = llvm::any_of(llvm::seq(code.target.registers.size()), [&](size_t index) {
+    return hasName(code.target, static_cast<Register>(index), name);
+  });
+  if (IntrinsicResults results = isOrdinary ? std::nullopt : applyAssemblyIntrinsic(code, call))
+    return results;
+  refuse("the global register variable '" + name + "'");
+}
+
+IntrinsicResults lowerRegisterWrite(Lowering &code, const IntrinsicCall &call) {
+  return accessOtherRegister(code, call, call.source.own->valueOf("register"));
+}
+
 IntrinsicResults lowerRegisterRead(Lowering &code, const IntrinsicCall &call) {
   const Target &target = code.target;
   const llvm::StringRef name = call.source.own->valueOf("register");
-  const auto isNamed = [&](Register reg) {
-    return llvm::any_of(target.info(reg).names.of(target.texts), [&](Text text) {
-      return llvm::StringRef(target.text(text)).ltrim("%$") == name.ltrim("%$");
-    });
-  };
+  const auto isNamed = [&](Register reg) { return hasName(target, reg, name); };
   const bool isStackPointer = isNamed(target.machine().stackPointer);
   for (const Register reg : target.registerClasses[target.registerClassOf(code.pointer)].members)
     if (!isStackPointer && isNamed(reg) && belongsToSystem(target, code.function().attributes.features, reg))
       return Values{code.resize(code.add(Op::ReadRegister, code.pointer, {}, static_cast<int64_t>(reg)),
                                 call.resultTypes[0], Op::ZeroExtend)};
   if (!isStackPointer && !isNamed(target.machine().framePointer))
-    refuse("the global register variable '" + name + "'");
+    return accessOtherRegister(code, call, name);
   return Values{
       code.resize(isStackPointer ? code.add(Op::StackSave, code.pointer, {}) : frameAddress(code, 0),
                   call.resultTypes[0], Op::ZeroExtend)};
@@ -118,6 +154,8 @@ IntrinsicResults lowerTrampoline(Lowering &code, const IntrinsicCall &call) {
     code.store(code.function().constant(i8, byte), code.offsetAddress(space, offset++), 1);
   code.store(call.arguments[1], code.offsetAddress(space, machine.trampolineFunctionOffset), 1);
   code.store(call.arguments[2], code.offsetAddress(space, machine.trampolineChainOffset), 1);
+  if (machine.flushesTrampolines)
+    code.callLibrary("__clear_cache", Type(), std::array{space, code.offsetAddress(space, offset)});
   return Values();
 }
 
@@ -131,6 +169,8 @@ constexpr IntrinsicFamily frameFamilies[] = {
     {"llvm.stackguard", 0, 1, lowerStackGuard},
     {"llvm.read_register", 0, 1, lowerRegisterRead},
     {"llvm.read_volatile_register", 0, 1, lowerRegisterRead},
+    {"llvm.write_register", 1, 0, lowerRegisterWrite},
+    {"llvm.sponentry", 0, 1, lowerEntryStackPointer},
     {"llvm.init.trampoline", 3, 0, lowerTrampoline},
 };
 

@@ -7,9 +7,7 @@
 
 namespace pleat {
 
-void addProtectionNote(const Machine &machine, Module &module) {
-
-  const uint32_t bits = (module.marksBranchTargets ? 1 : 0) | (module.protectsReturns ? 2 : 0);
+void addProtectionNote(const Machine &machine, uint32_t bits, Module &module) {
   if (bits == 0)
     return;
   if (machine.protectionProperty == 0 || machine.branchMark == noForm)

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -105,6 +106,8 @@ void SourceModule::readBitcode(llvm::StringRef bytes, const Options &options) {
   check(module.takeError());
   owned_ = std::move(*module);
   module_ = owned_.get();
+  // Older modules ask for branch protection by their flags. LLVM upgrades that only when it reads all bodies.
+  llvm::copyModuleAttrToFunctions(*module_);
   hasUncheckedBodies_ = !options.verifies;
   // The index only looks at the module's globals, so it can be made while they are verified.
   std::packaged_task makeIndex(

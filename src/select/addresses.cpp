@@ -147,7 +147,9 @@ Address AddressMatcher::matchParts(Value value, const AddressMode &mode, bool fo
   auto isAnchor = [&](Value part, ReferenceSet allowed) {
     const Node &node = function_[part];
     return node.op == Op::Reference && (allowed >> node.flags & 1) != 0 &&
-           takesDisplacement(part, address.displacement);
+           takesDisplacement(part, address.displacement) &&
+           (mode.multipleOf <= 1 ||
+            selector_.symbols.isMultipleOf(node, address.displacement, mode.multipleOf));
   };
   Value rest = absorbOffsets(value, address, mode, 0, forMemory);
   const Node &node = function_[rest];

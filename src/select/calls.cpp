@@ -96,10 +96,11 @@ void CallSelector::storeArguments(std::span<const Value> arguments, const CallSi
 Register CallSelector::tailCallRegister(const Convention &convention, std::span<const Value> pairs) const {
   const RegisterClass &registers = target_.registerClasses[target_.registerClassOf(pointer_)];
   const Op jump = target_.machine().indirectJump;
+  const Register only = target_.machine().tailCallRegister;
   const RegisterSet kept = convention.preserved | target_.reservedBy(function_.attributes.features);
   for (const Register reg : registers.allocationOrder.of(target_.registerLists))
-    if (!kept.contains(reg) && reg != target_.machine().linkRegister &&
-        std::ranges::count(pairs, Value::of(reg)) == 0 &&
+    if ((only == Register::None || reg == only) && !kept.contains(reg) &&
+        reg != target_.machine().linkRegister && std::ranges::count(pairs, Value::of(reg)) == 0 &&
         (jump == noForm || target_.takes(target_.slots[target_.form(jump).slots.first], reg)))
       return reg;
   throw CompileError("no register is left for the target of a tail call");

@@ -45,7 +45,7 @@ Value SymbolLowering::addressOf(Value symbol) {
   auto kind = static_cast<size_t>(classify(node.symbol(), target_.machine(), function_, module_, options_));
   const bool isNearby =
       kind == static_cast<size_t>(SymbolClass::Absolute) || kind == static_cast<size_t>(SymbolClass::Local);
-  if (!options_.isPositionIndependent && isNearby && mayBeOutOfReach(node.symbol(), kind, module_, target_))
+  if (isNearby && mayBeOutOfReach(node.symbol(), kind, module_, target_))
     kind = static_cast<size_t>(SymbolClass::Preemptible);
   // A thread-local variable may be reached in several ways, of which the legalizer has put one in `flags`.
   if (node.flags != 0)
@@ -55,9 +55,12 @@ Value SymbolLowering::addressOf(Value symbol) {
                            ? "thread-local variables are not supported on this target"
                            : "this target cannot reach symbols under this relocation model");
   bool isOffsetFolded = false;
-  // An absolute address may be extended with zeros, which is wrong if the offset takes it below 0.
-  const bool mayFoldOffset = std::abs(int64_t{node.offset()}) < maxSymbolOffset &&
-                             (node.offset() >= 0 || kind != static_cast<size_t>(SymbolClass::Absolute));
+  // An absolute address, or an offset from the thread pointer, may be extended with zeros. That is wrong if
+  // the offset takes it below 0.
+  const bool mayBeUnsigned = kind == static_cast<size_t>(SymbolClass::Absolute) ||
+                             kind == static_cast<size_t>(SymbolClass::LocalExec);
+  const bool mayFoldOffset =
+      std::abs(int64_t{node.offset()}) < maxSymbolOffset && (node.offset() >= 0 || !mayBeUnsigned);
   llvm::SmallVector<Value, 4> results;
   for (const Step &step : target_.symbolAccesses[kind].of(target_.steps)) {
     llvm::SmallVector<Value, 3> operands;
@@ -83,6 +86,16 @@ Value SymbolLowering::addressOf(Value symbol) {
   if (isOffsetFolded || node.offset() == 0)
     return results.back();
   return function_.create(Op::Add, node.type, {results.back(), function_.constant(node.type, node.offset())});
+}
+
+bool SymbolLowering::isMultipleOf(const Node &reference, int64_t displacement, uint32_t unit) const {
+  // A reference that takes no offset names an entry that the linker makes, and aligns.
+  if (!target_.references[reference.flags].takesOffset)
+    return true;
+  const SymbolId id = reference.symbol();
+  const uint32_t alignment =
+      id.isLocal() ? function_.localSymbols[id.index()].alignment : module_.symbols[id.index()].alignment;
+  return alignment % unit == 0 && (reference.offset() + displacement) % unit == 0;
 }
 
 /// Makes the accesses add their offsets to one address in a register, if that saves instructions.
@@ -113,7 +126,9 @@ void SymbolLowering::shareBases(std::span<SplitUse> uses) {
   const Op load =
       transferFor(target_, target_.registerClassOf(pointer_), pointer_.bytes(), function_.attributes.features)
           .load;
-  const auto reach = static_cast<int32_t>(std::bit_floor(addressModeOf(target_, load).max + 1U) - 1);
+  // If displacements are scaled, those of bytes reach least far.
+  const AddressMode &mode = addressModeOf(target_, load);
+  const auto reach = static_cast<int32_t>(std::bit_floor(mode.max / mode.multipleOf + 1U) - 1);
   const auto groupOf = [&](const SplitUse &use) {
     const Node &reference = function_[function_.values[use.position]];
     return std::tuple(use.stretch, reference.index(), reference.flags, reference.offset() & ~reach);

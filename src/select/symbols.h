@@ -30,6 +30,8 @@ public:
   /// The kind of reference by which the call can name its callee, or nothing if it needs the callee's
   /// address.
   std::optional<unsigned> directReferenceOf(Value call) const;
+  /// Whether the Reference node plus the displacement is sure to be a multiple, as a scaled field needs.
+  bool isMultipleOf(const Node &reference, int64_t displacement, uint32_t unit) const;
   /// Accesses to several parts of one variable, and those in a loop, get its address in a register.
   void shareBases(std::span<SplitUse> uses);
 

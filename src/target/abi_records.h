@@ -128,6 +128,13 @@ struct Convention {
   }
 };
 
+/// A way to sign the return address in the link register, under one key.
+struct ReturnSigning {
+  Text key; ///< As LLVM's attribute sign-return-address-key names it.
+  Op sign, authenticate;
+  Text augmentation, directive; ///< How an unwind table names the key, in an object and in assembly.
+};
+
 /// A section that every object file has, and that an assembler would add by itself.
 struct FixedSection {
   Text name;

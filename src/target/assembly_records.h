@@ -13,16 +13,18 @@ struct Constraint {
   Range nameWidths;      ///< In Target::numbers: the bits that each of a register's names stands for.
   uint8_t registerClass; ///< noIndex if it asks for a number.
   int64_t min, max;
+  uint8_t immediate; ///< Unless noIndex, the number must fit this one of Target::immediates instead.
 };
 
 /// A letter that changes how inline assembly prints an operand.
 struct Modifier {
   enum class Kind : uint8_t {
-    Name,   ///< A register's name number `number`.
-    Bare,   ///< An immediate without its prefix.
-    Offset, ///< An address, `number` bytes further on.
-    Zero,   ///< The zero register, in place of the number 0.
-    Suffix, ///< The letter itself, unless the operand is a register.
+    Name,       ///< A register's name number `number`.
+    Bare,       ///< An immediate without its prefix.
+    Offset,     ///< An address, `number` bytes further on.
+    Zero,       ///< The zero register, in place of the number 0.
+    Suffix,     ///< The letter itself, unless the operand is a register.
+    NameOrZero, ///< Name, and that name of the zero register in place of the number 0.
   };
   char letter;
   Kind kind;
@@ -55,6 +57,7 @@ struct AssemblySyntax {
   Text opening, closing;
   Text ownDialect, otherDialect;
   Text probeLoop, probeCall;
+  Text bareAddress, numberedRegister;
 };
 
 } // namespace pleat

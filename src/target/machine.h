@@ -128,10 +128,11 @@ inline const Transfer &widestTransfer(const Target &target, unsigned registerCla
 
 /// The `flags` of an Unwind node, which holds from the next instruction on. Its index() is a Register.
 enum class UnwindKind : uint8_t {
-  FrameAddress, ///< The canonical frame address is the register plus offset().
-  FrameOffset,  ///< The canonical frame address is the same register as before plus offset().
-  Saved,        ///< The caller's value of the register is at offset() from the canonical frame address.
-  Restored,     ///< The register has the caller's value again.
+  FrameAddress,   ///< The canonical frame address is the register plus offset().
+  FrameOffset,    ///< The canonical frame address is the same register as before plus offset().
+  Saved,          ///< The caller's value of the register is at offset() from the canonical frame address.
+  Restored,       ///< The register has the caller's value again.
+  SigningToggled, ///< The return address has become signed, or plain again.
 };
 
 } // namespace pleat

@@ -106,9 +106,17 @@ struct Machine {
   bool hasSlots;      ///< Some form has a delay slot or a forbidden one.
   Range zeroingForms; ///< In Target::numbers: the index of each form that only zeroes a register.
   Op branchMark;      ///< Stands wherever an indirect jump or call may land, if the program asks for that.
+  Op jumpMark;        ///< The same where only jumps land. It may be branchMark itself.
   Op untrackedCall, untrackedJump; ///< To the address in a register, which needs no such mark.
-  /// The property by which an object says that it has those marks (bit 0) and keeps a shadow stack (bit 1).
-  uint32_t protectionProperty;
+  Register tailCallRegister;       ///< If set, the only one that holds the callee of a tail call.
+  uint32_t protectionProperty;     ///< By which an object says what protections its code allows.
+  Range protectionFlags;           ///< In Target::texts: the module flag for each bit of that property.
+  /// The unwind instruction which says that the return address has become signed, or plain again.
+  uint8_t signingToggleOpcode;
+  Text signingToggleDirective;
+  uint32_t maxUnprobedBytes;   ///< If not 0, a probed frame is touched at most this far above its bottom.
+  Text codeSymbol, dataSymbol; ///< If any, these mark where instructions and data start in a section of code.
+  bool flushesTrampolines;
   /// In Target::numbers, a byte each: code that calls a function with a static chain. It has room for the two
   /// pointers at these offsets.
   Range trampoline;
@@ -169,6 +177,7 @@ struct Machine {
   TABLE(FeatureTrace, featureTraces)                                                                         \
   TABLE(AttributeSection, attributeSections)                                                                 \
   TABLE(LinkerRelaxation, linkerRelaxations)                                                                 \
+  TABLE(ReturnSigning, returnSignings)                                                                       \
   TABLE(Hazard, hazards)                                                                                     \
   TABLE(AddendField, addendFields)                                                                           \
   TABLE(PassingRule, passingRules)                                                                           \

@@ -25,6 +25,8 @@ constexpr Spelled<bool FunctionAttributes::*> attributeWords[] = {
     {"probes", &FunctionAttributes::probesStack},
     {"markstargets", &FunctionAttributes::marksBranchTargets},
     {"untracked", &FunctionAttributes::isUntracked},
+    {"signsreturn", &FunctionAttributes::signsReturn},
+    {"signsleaves", &FunctionAttributes::signsInLeaves},
     {"nomerge", &FunctionAttributes::keepsCallsApart},
     {"musttail", &FunctionAttributes::requiresTailCall},
     {"savesall", &FunctionAttributes::savesAllRegisters}};
@@ -161,6 +163,7 @@ void transcribeHeader(Channel &io, Function &function) {
     for (const auto &[word, member] : attributeWords)
       io.field(word, attributes.*member);
     io.field("probeswith", attributes.probeFunction);
+    io.field("signingkey", attributes.signingKey);
     io.field("framelimit", attributes.frameLimit, FunctionAttributes().frameLimit);
     transcribe(io, function.placement);
     transcribeStackUse(io, function);

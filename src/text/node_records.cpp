@@ -54,7 +54,8 @@ constexpr Spelled<CallSite::Tail> tailKinds[] = {{"tail", CallSite::Tail::Allowe
 constexpr Spelled<UnwindKind> unwindKinds[] = {{"frameaddress", UnwindKind::FrameAddress},
                                                {"frameoffset", UnwindKind::FrameOffset},
                                                {"saved", UnwindKind::Saved},
-                                               {"restored", UnwindKind::Restored}};
+                                               {"restored", UnwindKind::Restored},
+                                               {"togglesigning", UnwindKind::SigningToggled}};
 /// Absolute is missing: as the flags of a Symbol, 0 leaves the choice to the selector.
 constexpr Spelled<SymbolClass> symbolClasses[] = {{"local", SymbolClass::Local},
                                                   {"preemptible", SymbolClass::Preemptible},

@@ -11,6 +11,7 @@ multiclass Accesses<int opcode, string verb, string ending, Type type, RegisterO
   defvar bytes = !div(type.width, 8);
   def "" : Access<!or(opcode, 0x39000000), verb # "r" # ending, held, Memory<Scaled<bytes>, type>, statement> {
     let encoding{21-10} = address_displacement;
+    let relocationVariant = !add(!logtwo(bytes), 1);
   }
   def _UNSCALED : Access<!or(opcode, 0x38000000), verb # "ur" # ending, held, Memory<Unscaled, type>, statement> {
     let encoding{20-12} = address_displacement{8-0};

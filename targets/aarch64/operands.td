@@ -56,7 +56,7 @@ class Mode<Immediate offset> : AddressMode<offset> {
 }
 def BaseOnly : Mode<Unsigned<i64, 0>> { let syntax = "[$base]"; }
 def Unscaled : Mode<Signed<i64, 9>>;
-class Scaled<int bytes> : Mode<Unsigned<i64, 12, bytes>> { let alone = !if(!eq(bytes, 8), [GotEntry], []<Reference>); }
+class Scaled<int bytes> : Mode<Unsigned<i64, 12, bytes>> { let alone = WholeAddresses<bytes>.it; }
 // `option` is the field of that name: 2 is uxtw, 3 is a whole register, and 6 is sxtw.
 class Indexed<int option, int scale> : Mode<Unsigned<i64, 0>> {
   let scales = [scale];
@@ -68,4 +68,4 @@ class Indexed<int option, int scale> : Mode<Unsigned<i64, 0>> {
                !if(!eq(scale, 1), "]", " #$shift]");
 }
 
-class Distance<int width> : Label<Signed<i64, width, 4>>;
+class Distance<int width> : Label<Signed<i64, width, 4>> { let relocation = !if(!eq(width, 14), 279, 280); } // TSTBR14 or CONDBR19

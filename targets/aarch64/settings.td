@@ -32,10 +32,16 @@ def : Unwanted<"call-saved-*, tpidr*", "ask for another ABI">;
 def : Unwanted<"execute-only, harden-sls-*, tagged-globals", "ask for hardening that Pleat lacks">;
 def : Unwanted<"fix-cortex-a53-835769", "asks to avoid a processor's fault; the linker's flag of that name does so too">;
 
+def : HonouredSetting<"function attribute", "branch-target-enforcement, sign-return-address, sign-return-address-key",
+                      "mark where indirect branches may land, and sign return addresses">;
+def : HarmlessSetting<"function attribute", "guarded-control-stack", "needs only that each return matches a call">;
+def : HonouredSetting<"module flag", "branch-target-enforcement, sign-return-address*, guarded-control-stack",
+                      "go into the object's note of its properties">;
+def : RefusedSetting<"module flag", "stack-protector-guard", "names a guard that is no variable"> { let idleValues = ["global"]; }
 let idleValues = ["0", "false"] in {
   def : RefusedSetting<"function attribute", "aarch64-jump-table-hardening, branch-protection-pauth-lr, ptrauth-*, sanitize_memtag",
                        "ask for hardening that Pleat lacks">;
-  def : RefusedSetting<"module flag", "aarch64-elf-pauthabi-*, branch-protection-pauth-lr, ptrauth-*",
+  def : RefusedSetting<"module flag", "aarch64-elf-pauthabi-*, branch-protection-pauth-lr, cf-protection-*, ptrauth-*",
                        "ask for hardening that Pleat lacks">;
 }
 def : RefusedSetting<"function attribute", [{aarch64_pstate_sm_body, aarch64_pstate_sm_compatible, aarch64_pstate_sm_enabled,

@@ -18,6 +18,9 @@ class NumberConstraint<string constraintCode, int least, int greatest> : Constra
   int max = greatest;
 }
 
+// A constraint code that asks for a constant which the Immediate holds.
+class ImmediateConstraint<string constraintCode, Immediate kind> : Constraint<constraintCode, ?> { Immediate immediate = kind; }
+
 // A letter that changes how an operand is printed. Every target has "a", "c", "l" and "n". The subclasses print a
 // register by another name, an immediate without its prefix, an address at an offset, 0 as the zero register, and the
 // letter itself unless the operand is a register.
@@ -27,6 +30,7 @@ class Modifier<string modifierLetter, string modifierKind, int amount = 0> {
   int number = amount;
 }
 class NameModifier<string letter, int whichName> : Modifier<letter, "Name", whichName>;
+class NameOrZeroModifier<string letter, int whichName> : Modifier<letter, "NameOrZero", whichName>;
 class BareModifier<string letter> : Modifier<letter, "Bare">;
 class OffsetModifier<string letter, int bytes> : Modifier<letter, "Offset", bytes>;
 class ZeroModifier<string letter> : Modifier<letter, "Zero">;
@@ -45,8 +49,8 @@ class RegisterSpelling<string writtenAs, string name> : Spelling<writtenAs, name
 // A name for a number, in immediates that take no symbols.
 class NumberSpelling<string writtenAs, int number> : Spelling<writtenAs, !cast<string>(number)> { let kind = "Number"; }
 
-// A pseudo-instruction that stands for other statements. It is tried only if no instruction fits. The syntax is a
-// mnemonic and a list of $names. The lines may also use $label, a new label, and $pic, which is 1 in
+// A pseudo-instruction or a directive that stands for other statements. It is tried only if nothing else fits. In the
+// syntax, each $name takes the rest of its operand. The lines may also use $label, a new label, and $pic, which is 1 in
 // position-independent code and otherwise 0.
 class AssemblyMacro<string macroSyntax, list<string> lines> {
   string syntax = macroSyntax;
@@ -82,4 +86,7 @@ class AssemblySyntax {
   // pointer.
   string probeLoop = "";
   string probeCall = "";
+  string bareAddress = ""; // If set, a memory operand is always one register, $base, and is written so.
+  // A register that LLVM names by numbers with colons between them, as an AssemblyIntrinsic's $register: $0 is the first.
+  string numberedRegister = "";
 }

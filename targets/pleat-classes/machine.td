@@ -108,16 +108,23 @@ class Machine<string machineName> {
   // address lies just above.
   int frameRecordOffset = ?;
   int windowBytes = 0;
+  int maxUnprobedBytes = 0; // With stack probes: the most that may lie below the lowest part of a frame that is touched.
   Instruction branchMark = ?;
+  Instruction jumpMark = ?; // Takes its place everywhere but at a function's entry.
+  Register tailCallRegister = ?; // If set, an indirect tail call goes through no other.
   Instruction untrackedCall = ?; // For nocf_check: these two go to an address that needs no branchMark.
   Instruction untrackedJump = ?;
   int protectionProperty = 0;
+  list<string> protectionFlags = ["cf-protection-branch", "cf-protection-return"]; // The module flag for each of its bits.
+  int signingToggleOpcode = 0; // The unwind instruction that follows those of a ReturnSigning, and its directive.
+  string signingToggleDirective = "";
   // The trampoline is lines of assembly that pass the pointer `chain` as the static chain, and jump to the pointer
   // `function`. If its instructions are not described, give its bytes and the offsets of the two pointers instead.
   list<int> trampoline = [];
   int trampolineFunctionOffset = 0;
   int trampolineChainOffset = 0;
   list<string> trampolineAssembly = BytesAsAssembly<trampoline>.lines;
+  bit flushesTrampolines = false; // A call of __clear_cache follows the writing of one.
   // Instructions that do nothing, one of each size. Without them, padding repeats the instruction that has no
   // operands and no semantics. With them, a function that is optimized for size is aligned only to the shortest.
   list<string> paddingAssembly = [];
@@ -137,6 +144,8 @@ class Machine<string machineName> {
   bit staticCodeIsDirect = false; // Code for a fixed address treats no symbol as preemptible.
   int elfMachine = 0;
   int elfFlags = 0;
+  string codeSymbol = ""; // The mapping symbols that mark where instructions and data start, in a section of code.
+  string dataSymbol = "";
   bit hasCompoundRelocations = false;
   list<AddendField> addendFields = [];
   list<int> absoluteRelocations = [0, 0, 0, 0];
@@ -152,6 +161,16 @@ class Machine<string machineName> {
   int loopAlignment = 1;
   // Variables of at least 16 times this size get this alignment, so that no vector straddles two cache lines.
   int arrayAlignment = 1;
+}
+
+// Signs the return address in the link register before the prologue, and checks it after the epilogue. `key` is a value
+// of LLVM's attribute sign-return-address-key; the first record is the default. `sign` also serves as a branchMark.
+class ReturnSigning<string keyName, Instruction signing, Instruction authenticating> {
+  string key = keyName;
+  Instruction sign = signing;
+  Instruction authenticate = authenticating;
+  string augmentation = ""; // The letter by which an unwind table names the key, and the directive for that.
+  string directive = "";
 }
 
 // Overrides the Machine's stackGuardOffset on these systems, as triples spell them.

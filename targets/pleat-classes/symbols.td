@@ -54,7 +54,7 @@ def BlockOffsetSymbol : SymbolClass;  // The variable's offset in that block.
 def EagerDynamicSymbol : SymbolClass;
 def EagerLocalDynamicSymbol : SymbolClass;
 // Optional. One instruction that calls through the variable's TLS descriptor, and gives the variable's offset from the
-// thread pointer.
+// thread pointer. The call follows the Convention named "tlsdesc", if there is one.
 def DynamicDescriptorSymbol : SymbolClass;
 
 // How to compute the address of a symbol of some class, from generic operations and (SomeReference $symbol).

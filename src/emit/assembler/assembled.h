@@ -86,6 +86,7 @@ struct Assembled {
   std::vector<Piece> pieces;
   std::vector<Field> fields;
   std::vector<Label> labels;
+  std::vector<std::pair<Position, Position>> data; ///< The stretches that hold no instructions.
   std::vector<Declaration> declarations;
   std::vector<Procedure> procedures;
   std::vector<Unwind> unwinds; ///< Those that add to the enclosing function's own unwind program.

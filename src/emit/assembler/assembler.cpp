@@ -18,6 +18,7 @@ using Destination = Assembled::Destination;
 constexpr uint64_t maxBytes = uint64_t{1} << 28;
 /// Branches that have not settled by then all become long.
 constexpr unsigned maxSweeps = 16;
+constexpr uint64_t maxStatementBytes = 16;
 
 } // namespace
 
@@ -72,6 +73,28 @@ Range Assembler::addStatement(std::string_view text, int64_t frameOffset) try {
   return {first, static_cast<uint32_t>(result_.pieces.size()) - first};
 } catch (const CompileError &error) {
   fail(llvm::Twine("inline assembly: ") + error.what());
+}
+
+uint64_t Assembler::measureStatement(std::string_view text) {
+  Definitions earlier = std::move(own_);
+  start(".L", {Destination::Kind::InLine});
+  own_ = std::move(earlier);
+  guessedStatements_ = 0;
+  try {
+    assemble(text);
+  } catch (const CompileError &) {
+    *guessedStatements_ += splitStatements(text, target_.text(target_.machine().commentPrefix)).size();
+  }
+  uint64_t size = *guessedStatements_ * maxStatementBytes;
+  for (const Assembled::Piece &piece : result_.pieces)
+    if (result_.isInLine(piece))
+      size += piece.bytes.size() + (uint64_t{1} << piece.alignmentLog2) - 1;
+  return std::min(size, maxBytes / 2);
+}
+
+void Assembler::measureModule(std::string_view text) {
+  measureStatement(text);
+  module_ = std::exchange(own_, {});
 }
 
 Assembled::Piece &Assembler::startPiece() {
@@ -170,21 +193,40 @@ void Assembler::expectComma(Cursor &cursor) {
 //===--- Instructions ---===//
 
 void Assembler::runInstruction(StringRef text, unsigned depth) {
+  if (guessedStatements_) {
+    ++*guessedStatements_;
+    return;
+  }
   std::vector<ParsedInstruction> sequence;
   try {
     sequence = parser().parse(text, isInOtherDialect_, *this);
-  } catch (const CompileError &error) {
-    const std::optional<std::string> lines = expandDescribedMacro(text);
-    if (!lines)
+  } catch (const CompileError &) {
+    if (!runDescribedMacro(text, depth))
       throw;
-    try {
-      return run(splitStatements(*lines, target_.text(target_.machine().commentPrefix)), depth + 1);
-    } catch (const CompileError &) { // The user did not write those lines, so they are not quoted.
-      fail(error.what());
-    }
   }
   for (const ParsedInstruction &parsed : sequence)
     addInstruction(parsed);
+}
+
+bool Assembler::runDirective(StringRef directive, Cursor &cursor) {
+  const Position start = here();
+  if (!runDataDirective(directive, cursor))
+    return runOptionDirective(directive, cursor) || runSymbolDirective(directive, cursor) ||
+           runSectionDirective(directive, cursor) || runFrameDirective(directive, cursor);
+  if (here().piece == start.piece && directive != ".inst" && directive != ".nops" &&
+      !target_.machine().dataSymbol.empty())
+    result_.data.emplace_back(start, here());
+  return true;
+}
+
+void Assembler::runOrGuess(Cursor &cursor, unsigned depth) {
+  if (!guessedStatements_)
+    return runStatement(cursor, depth);
+  try {
+    runStatement(cursor, depth);
+  } catch (const CompileError &) {
+    ++*guessedStatements_;
+  }
 }
 
 void Assembler::runStatement(Cursor &cursor, unsigned depth) {
@@ -195,11 +237,10 @@ void Assembler::runStatement(Cursor &cursor, unsigned depth) {
     assign(first.str(), operands);
   } else if (!first.starts_with(".") || first == ".insn") {
     return runInstruction(cursor.rest, depth);
-  } else if (const std::string directive = first.lower();
-             !runOptionDirective(directive, operands) && !runDataDirective(directive, operands) &&
-             !runSymbolDirective(directive, operands) && !runSectionDirective(directive, operands) &&
-             !runFrameDirective(directive, operands)) {
-    fail("the directive is not supported");
+  } else if (!runDirective(first.lower(), operands)) {
+    if (!runDescribedMacro(cursor.rest, depth))
+      fail("the directive is not supported");
+    return;
   }
   if (!operands.atEnd())
     fail("'" + operands.rest + "' is unexpected");
@@ -298,6 +339,10 @@ Assembled Assembler::finish() {
     settle(field.position);
   for (Assembled::Label &label : result_.labels)
     settle(label.position);
+  for (auto &[start, end] : result_.data) {
+    settle(start);
+    settle(end);
+  }
   for (Assembled::Unwind &unwind : result_.unwinds)
     settle(unwind.position);
   for (Assembled::Procedure &procedure : result_.procedures) {

@@ -32,6 +32,12 @@ public:
   Range addStatement(std::string_view text, int64_t frameOffset);
   Assembled finish();
 
+  /// For text that another assembler will read: a bound on the bytes that it adds to its function. Only
+  /// directives are run, and whatever is not understood counts as a long instruction. An Assembler that
+  /// measures does nothing else.
+  uint64_t measureStatement(std::string_view text);
+  void measureModule(std::string_view text);
+
 private:
   using Position = Assembled::Position;
   using Declared = Assembled::Declaration::Kind;
@@ -68,6 +74,8 @@ private:
   void defineLabels(Cursor &cursor);
   void runStatement(Cursor &cursor, unsigned depth);
   void runInstruction(llvm::StringRef text, unsigned depth);
+  void runOrGuess(Cursor &cursor, unsigned depth);
+  bool runDirective(llvm::StringRef directive, Cursor &cursor);
   const Form *longerFormOf(const Form &form) const;
   void addInstruction(const ParsedInstruction &parsed);
   void encode(const ParsedInstruction &parsed, Position position, std::vector<uint8_t> &bytes);
@@ -92,7 +100,7 @@ private:
   bool holds(llvm::StringRef directive, Cursor &cursor);
   void defineMacro(Cursor &cursor, Statements body);
   void expand(const Macro &macro, Cursor arguments, unsigned depth);
-  std::optional<std::string> expandDescribedMacro(llvm::StringRef statement);
+  bool runDescribedMacro(llvm::StringRef statement, unsigned depth);
 
   // directives.cpp. Each of these returns false if it does not know the directive.
   bool runDataDirective(llvm::StringRef directive, Cursor &cursor);
@@ -127,6 +135,7 @@ private:
   std::vector<SectionState> pushedSections_;
   uint64_t spent_ = 0;
   unsigned expansions_ = 0;
+  std::optional<uint64_t> guessedStatements_; ///< Set while measuring.
   bool isInOtherDialect_ = false;
   std::vector<Options> options_; ///< The last are in force; the others were pushed.
   bool isSlotForbidden_ = false;

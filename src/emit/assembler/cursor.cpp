@@ -131,11 +131,11 @@ private:
       const std::optional<Sum> inner = read(0, depth);
       return cursor_.take(")") ? inner : std::nullopt;
     }
-    for (const StringRef sign : {"+", "-", "~", "!"}) {
+    for (const StringRef sign : {"+", "#", "-", "~", "!"}) {
       if (!cursor_.take(sign))
         continue;
       const std::optional<Sum> operand = read(unary, depth);
-      if (!operand || sign == "+")
+      if (!operand || sign == "+" || sign == "#")
         return operand;
       if (sign == "-")
         return negated(*operand);
@@ -207,7 +207,7 @@ std::optional<Sum> Cursor::expression(Scope &scope) {
 StringRef Cursor::argument() {
   size_t end = 0;
   for (int depth = 0; end < rest.size() && (depth > 0 || rest[end] != ',');) {
-    depth += (rest[end] == '(') - (rest[end] == ')');
+    depth += StringRef("([{").contains(rest[end]) - StringRef(")]}").contains(rest[end]);
     end += std::max<size_t>(1, quotedLength(rest.substr(end)));
   }
   const StringRef found = rest.take_front(end).rtrim();
@@ -222,7 +222,8 @@ std::vector<std::string> splitStatements(StringRef text, StringRef commentPrefix
     if (text.starts_with("/*")) {
       length = std::min(text.find("*/", 2), text.size()) + 2;
       statements.back() += ' ';
-    } else if (text.starts_with(commentPrefix) || text.starts_with("//")) {
+    } else if (text.starts_with(commentPrefix) || text.starts_with("//") ||
+               (text[0] == '#' && StringRef(statements.back()).trim().empty())) {
       length = text.find('\n');
     } else if (text[0] == '\n' || text[0] == ';') {
       statements.emplace_back();

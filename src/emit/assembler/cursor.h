@@ -34,7 +34,7 @@ public:
   std::optional<std::string> name();
   std::optional<std::string> string();
   std::optional<Sum> expression(Scope &scope);
-  /// Reads up to the next comma outside quotes and parentheses.
+  /// Reads up to the next comma outside quotes and brackets.
   llvm::StringRef argument();
 
   llvm::StringRef rest;

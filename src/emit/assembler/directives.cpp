@@ -89,8 +89,9 @@ bool Assembler::runDataDirective(StringRef directive, Cursor &cursor) {
                             .Case(".byte", 1)
                             .Cases({".2byte", ".short", ".value", ".half", ".hword"}, 2)
                             .Case(".word", hasWordInstructions ? nopBytes_ : 2)
+                            .Case(".inst", hasWordInstructions ? nopBytes_ : 0)
                             .Cases({".4byte", ".long", ".int"}, 4)
-                            .Cases({".8byte", ".quad", ".dword"}, 8)
+                            .Cases({".8byte", ".quad", ".dword", ".xword"}, 8)
                             .Case(".dc.a", target_.machine().pointer.bytes())
                             .Default(0);
   if (size != 0) {

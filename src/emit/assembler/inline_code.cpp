@@ -6,16 +6,17 @@
 
 namespace pleat {
 
-constexpr size_t maxStatementBytes = 16;
-
 InlineCode::InlineCode(const Target &target, const Module &module, const CodeOptions &options)
-    : target_(target), module_(module), options_(options), assembler_(target, options.isPositionIndependent) {
-}
+    : target_(target), module_(module), options_(options), assembler_(target, options.isPositionIndependent),
+      measurer_(target) {}
 
 void InlineCode::start(const Function &function, FunctionCode &code) {
   // The module's assembly may define macros and constants that the function uses.
-  if (!std::exchange(hasReadModule_, true) && !options_.emitsAssembly && !module_.assembly.empty())
-    assembler_.assembleModule(module_.assembly);
+  if (!std::exchange(hasReadModule_, true) && !module_.assembly.empty())
+    options_.emitsAssembly ? measurer_.measureModule(module_.assembly)
+                           : void(assembler_.assembleModule(module_.assembly));
+  if (options_.emitsAssembly)
+    measurer_.startFunction(function.symbol, {});
   statements_.clear();
   nextStatement_ = nextUnwind_ = 0;
   assembler_.startFunction(function.symbol, module_.symbols[function.symbol.index()].group);
@@ -30,11 +31,9 @@ void InlineCode::start(const Function &function, FunctionCode &code) {
       if (node.op != Op::Assembly)
         continue;
       std::string text = inlineTextOf(target_, module_, options_, function, value, code);
-      // In assembly the text is passed on unread, and branches across it need only a bound on its size.
+      // In assembly the text is passed on as it is, and branches across it need only a bound on its size.
       if (options_.emitsAssembly && !text.empty())
-        text = ".zero " +
-               std::to_string(maxStatementBytes *
-                              splitStatements(text, target_.text(target_.machine().commentPrefix)).size());
+        text = ".zero " + std::to_string(measurer_.measureStatement(text));
       hasText |= !text.empty();
       statements_.push_back(text.empty() ? Range() : assembler_.addStatement(text, frameOffset));
     }

@@ -28,7 +28,7 @@ private:
   const Target &target_;
   const Module &module_;
   const CodeOptions &options_;
-  Assembler assembler_;
+  Assembler assembler_, measurer_;
   std::shared_ptr<Assembled> assembled_;
   std::vector<Range> statements_;            ///< The pieces that each statement made.
   std::vector<UnrelaxedPosition> positions_; ///< By piece.

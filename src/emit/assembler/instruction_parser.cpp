@@ -58,9 +58,15 @@ public:
     const auto operands = form_.operands.of(target_.operands);
     for (StringRef syntax = splitSyntax(target_, form_).second; !(syntax = syntax.ltrim()).empty();) {
       if (const std::string_view name = takePlaceholder(syntax); !name.empty()) {
+        // An underscore may join several numbers into one word.
+        const StringRef beyond = syntax.starts_with("_") ? cursor_.rest.substr(cursor_.rest.find('_')) : "";
+        cursor_.rest = cursor_.rest.drop_back(beyond.size());
         if (!read(*std::ranges::find(operands, name,
-                                     [&](const Operand &each) { return target_.text(each.name); })))
+                                     [&](const Operand &each) { return target_.text(each.name); })) ||
+            (!beyond.empty() && !cursor_.atEnd()))
           return {};
+        if (!beyond.empty())
+          cursor_.rest = beyond;
       } else if (!readLiteral(syntax)) {
         return {};
       }
@@ -82,7 +88,7 @@ private:
     }
     const StringRef character = syntax.take_front();
     syntax = syntax.drop_front();
-    return cursor_.take(character);
+    return cursor_.take(character) || character == "#";
   }
 
   bool read(const Operand &operand) {
@@ -93,7 +99,11 @@ private:
     case Operand::Kind::Label: return readLabel(operand);
     case Operand::Kind::Condition: break;
     }
-    const auto found = std::ranges::find(target_.conditions, std::string_view(cursor_.word()),
+    std::string name = cursor_.word().lower();
+    for (const Spelling &spelling : target_.spellings)
+      if (spelling.kind == Spelling::Kind::Condition && target_.text(spelling.written) == name)
+        name = target_.text(spelling.meant);
+    const auto found = std::ranges::find(target_.conditions, std::string_view(name),
                                          [&](const Condition &each) { return target_.text(each.name); });
     parsed_.slots[operand.inputSlot] = Value::literal(found - target_.conditions.begin());
     return found != target_.conditions.end();
@@ -126,6 +136,7 @@ private:
 
   /// Reads an expression, which may be inside a reference with a prefix, as in "%hi(name + 4)".
   std::optional<Sum> readSum() {
+    cursor_.take("#");
     for (const Reference &reference : target_.references) {
       Cursor inside = cursor_;
       if (reference.prefix.empty() || !inside.take(target_.text(reference.prefix)))
@@ -213,15 +224,16 @@ private:
     if (!sum)
       return false;
     const ImmediateKind &kind = target_.immediates[operand.detail];
-    if (const auto named = parser_.numbers_.find(sum->plus);
+    if (const auto named = parser_.numbers_.find(StringRef(sum->plus).lower());
         named != parser_.numbers_.end() && kind.references == 0)
       sum = Sum{named->second + sum->number, {}, sum->minus, sum->decoration};
     if (!sum->isNumber() || !sum->decoration.empty()) {
-      const Reference *reference = findReference(
-          sum->decoration.empty() ? kind.references : spelledOut(kind.references),
-          [&](const Reference &each) {
-            return decorationOf(each) == sum->decoration && (!each.isRelative || !each.prefix.empty());
-          });
+      const Reference *reference =
+          findReference(sum->decoration.empty() ? kind.references : spelledOut(kind.references),
+                        [&](const Reference &each) {
+                          return decorationOf(each) == sum->decoration &&
+                                 (!each.isRelative || !each.prefix.empty() || kind.bits == 0);
+                        });
       // An encoder hook may report the immediate as whole bytes, which a relocation for data can fill.
       const bool isPlainField =
           form_.isEncodedByHook && !target_.references.empty() && kind.bits == operand.type.bits();
@@ -290,6 +302,8 @@ private:
         const StringRef programCounter = target_.text(target_.assemblySyntax().programCounter);
         parts.isRelative = !programCounter.empty() && cursor_.take(programCounter);
         parts.base = parser_.readRegister(cursor_);
+      } else if (syntax.consume_front("#")) {
+        cursor_.take("#");
       } else if (cursor_.take(syntax.take_front())) {
         isOpen = true;
         syntax = syntax.drop_front();
@@ -394,7 +408,7 @@ InstructionParser::InstructionParser(const Target &target) : target_(target), ho
       registers_.try_emplace(target.text(spelling.written), registers_.lookup(target.text(spelling.meant)));
     else if (int64_t number = 0;
              spelling.kind == Spelling::Kind::Number && llvm::to_integer(target.text(spelling.meant), number))
-      numbers_[target.text(spelling.written)] = number;
+      numbers_[StringRef(target.text(spelling.written)).lower()] = number;
   for (const auto &forms : {target.forms, target.assemblyForms})
     for (const Form &form : forms)
       addForm(form);

@@ -66,6 +66,26 @@ std::string takeArgument(Cursor &cursor) {
   return *text;
 }
 
+using MacroValues = llvm::SmallVector<std::pair<StringRef, StringRef>, 4>;
+
+/// Each $name takes the rest of its operand, and a # may be left out.
+bool matchesMacro(Cursor syntax, Cursor statement, MacroValues &values) {
+  if (!syntax.word().equals_insensitive(statement.word()))
+    return false;
+  while (!syntax.atEnd()) {
+    if (syntax.take("$")) {
+      const StringRef name = syntax.word();
+      if (values.emplace_back(name, statement.argument()).second.empty())
+        return false;
+    } else if (statement.take(syntax.rest.take_front()) || syntax.rest.starts_with("#")) {
+      syntax.skip(1);
+    } else {
+      return false;
+    }
+  }
+  return statement.atEnd();
+}
+
 } // namespace
 
 void Assembler::run(Statements statements, unsigned depth) {
@@ -85,7 +105,7 @@ void Assembler::run(Statements statements, unsigned depth) {
       }
       Cursor operands = cursor;
       if (!cursor.atEnd() && !runBlock(operands.word().lower(), operands, statements, depth + 1))
-        runStatement(cursor, depth);
+        runOrGuess(cursor, depth);
     } catch (const QuotedError &) {
       throw;
     } catch (const CompileError &error) {
@@ -94,31 +114,33 @@ void Assembler::run(Statements statements, unsigned depth) {
   }
 }
 
-/// The lines of the description's macro with the statement's mnemonic and as many operands, if it has one.
-std::optional<std::string> Assembler::expandDescribedMacro(StringRef statement) {
-  const auto partsOf = [](StringRef text) {
-    Cursor cursor(text);
-    llvm::SmallVector<StringRef, 4> parts{cursor.word()};
-    for (bool hasMore = !cursor.atEnd(); hasMore; hasMore = cursor.take(","))
-      parts.push_back(cursor.argument());
-    return parts;
-  };
-  const auto given = partsOf(statement);
+/// Tries the description's macros in order. One whose lines fail before they make anything gives way to the
+/// next.
+bool Assembler::runDescribedMacro(StringRef statement, unsigned depth) {
   for (const AssemblyMacro &macro : target_.assemblyMacros) {
-    const auto names = partsOf(target_.text(macro.syntax));
-    if (names.size() != given.size() || !names[0].equals_insensitive(given[0]))
+    MacroValues values;
+    if (!matchesMacro(Cursor(target_.text(macro.syntax)), Cursor(statement), values))
       continue;
     const std::string label = numberedLabel("m", expansions_++);
     std::string lines;
     expandSyntax(target_.text(macro.text), lines, [&](StringRef name) {
-      if (const auto *found = llvm::find(names, "$" + name.str()); found != names.end())
-        lines += given[found - names.begin()];
+      if (const auto *found = std::ranges::find(values, name, &MacroValues::value_type::first);
+          found != values.end())
+        lines += found->second;
       else
         lines += name == "label" ? label : options_.back().isPositionIndependent ? "1" : "0";
     });
-    return lines;
+    const auto place = [&] { return std::tuple(here().piece, here().offset, here().branchesBefore); };
+    const auto before = place();
+    try {
+      run(splitStatements(lines, target_.text(target_.machine().commentPrefix)), depth + 1);
+      return true;
+    } catch (const CompileError &) { // The user did not write those lines, so they are not quoted.
+      if (place() != before)
+        break;
+    }
   }
-  return std::nullopt;
+  return false;
 }
 
 bool Assembler::runBlock(StringRef directive, Cursor &cursor, Statements &following, unsigned depth) {

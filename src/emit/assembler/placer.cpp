@@ -98,6 +98,8 @@ std::vector<AssemblyPlacer::Procedure> AssemblyPlacer::add(const Assembled &asse
     builder_.define(claim(label.name), location.section, location.offset, 0,
                     (builder_.sections_[location.section].flags & SHF_TLS) != 0 ? STT_TLS : STT_NOTYPE);
   }
+  for (const auto &[start, end] : assembled.data)
+    builder_.noteData(locate(start).section, locate(start).offset, locate(end).offset);
   for (const Assembled::Field &field : assembled.fields)
     fields_.push_back({locate(field.position), field, function});
   declarations_.insert(declarations_.end(), assembled.declarations.begin(), assembled.declarations.end());

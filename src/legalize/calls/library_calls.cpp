@@ -31,7 +31,8 @@ BoundValue callLibrary(Legalizer &core, std::string_view name, Type result, llvm
   return callAddress(core, core.function.addressOf(known->second, core.pointer()), result, arguments);
 }
 
-BoundValue callAddress(Legalizer &core, Value callee, Type result, llvm::ArrayRef<Value> arguments) {
+BoundValue callAddress(Legalizer &core, Value callee, Type result, llvm::ArrayRef<Value> arguments,
+                       uint8_t convention) {
   Values operands{callee}, results;
   llvm::append_range(operands, arguments);
   if (!result.isNone())
@@ -46,9 +47,10 @@ BoundValue callAddress(Legalizer &core, Value callee, Type result, llvm::ArrayRe
                                     : Passing();
                        }));
   };
-  site.signature = {.convention = core.target.defaultConvention(core.can().features()),
-                    .parameters = passingsOf(arguments),
-                    .results = passingsOf(results)};
+  site.signature = {
+      .convention = convention != noIndex ? convention : core.target.defaultConvention(core.can().features()),
+      .parameters = passingsOf(arguments),
+      .results = passingsOf(results)};
   site.results = core.function.addValues(results);
   core.function.calls.push_back(site);
   legalizeCall(core, core.create(Op::Call, Type(), operands,

@@ -23,7 +23,8 @@ Value integerByLibrary(Legalizer &core, Value node);
 /// Calls the library function with the default convention. The name must outlive the module. Returns no value
 /// if `result` is void.
 BoundValue callLibrary(Legalizer &core, std::string_view name, Type result, llvm::ArrayRef<Value> arguments);
-/// The same for a function at any address.
-BoundValue callAddress(Legalizer &core, Value callee, Type result, llvm::ArrayRef<Value> arguments);
+/// The same for a function at any address, by any of the target's conventions.
+BoundValue callAddress(Legalizer &core, Value callee, Type result, llvm::ArrayRef<Value> arguments,
+                       uint8_t convention = noIndex);
 
 } // namespace pleat::legalize

@@ -3,6 +3,18 @@
 #include "legalize/calls/library_calls.h"
 
 namespace pleat::legalize {
+namespace {
+
+/// The convention of calls through a descriptor, which may preserve more than C's; noIndex if it is C's.
+uint8_t descriptorConvention(const Target &target, FeatureSet features) {
+  for (const auto [index, convention] : llvm::enumerate(target.conventions))
+    for (const Text name : convention.names.of(target.texts))
+      if (target.text(name) == "tlsdesc" && (convention.features & ~features) == 0)
+        return index;
+  return noIndex;
+}
+
+} // namespace
 
 Value legalizeThreadLocal(Legalizer &core, Value node) {
   const Node variable = core.function[core.operand(node, 0)];
@@ -17,7 +29,8 @@ Value legalizeThreadLocal(Legalizer &core, Value node) {
     const size_t site = core.function.calls.size();
     const Value argument = accessAs(kind);
     const BoundValue result = kind == SymbolClass::Descriptor
-                                  ? callAddress(core, argument, core.pointer(), {argument})
+                                  ? callAddress(core, argument, core.pointer(), {argument},
+                                                descriptorConvention(core.target, core.can().features()))
                                   : callLibrary(core, "__tls_get_addr", core.pointer(), {argument});
     if (const auto steps = stepsFor(kind); !steps.empty() && !isGeneric(steps.back().op))
       core.function.calls[site].form = steps.back().op;
@@ -26,7 +39,8 @@ Value legalizeThreadLocal(Legalizer &core, Value node) {
   const auto call = [&](SymbolClass lazy, SymbolClass eager) {
     return callAs(core.module.bindsLibraryEagerly && !stepsFor(eager).empty() ? eager : lazy);
   };
-  if (core.module.usesThreadDescriptors && !stepsFor(SymbolClass::Descriptor).empty()) {
+  if ((core.module.usesThreadDescriptors || stepsFor(SymbolClass::Dynamic).empty()) &&
+      !stepsFor(SymbolClass::Descriptor).empty()) {
     const BoundValue offset = callAs(SymbolClass::Descriptor);
     return core.emit(Op::ThreadPointer, core.pointer(), {}) + offset;
   }
