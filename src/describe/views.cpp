@@ -337,6 +337,9 @@ private:
         (value->is(Op::AnyExtend) && !value->type.isVector() && !description_.keepsExtended(value->type)) ||
         countNodes(value) > meaning_.largestPattern || floatLanes(value) < floatLanes(value_))
       return true;
+    // Only a rule whose root is the access carries its ordering, and so stays behind the plain forms.
+    if (meaning_.ordering != Ordering::Relaxed && value->is(Kind::Operation) && !value->is(Op::Load))
+      return true;
     if (statement_.kind == Statement::Kind::Store)
       return value->is(Op::Load);
     return value->is(Leaf::Any) ||

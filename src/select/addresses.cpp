@@ -14,6 +14,16 @@ constexpr int64_t maxOffsetOutsideObject = 1 << 19;
 
 bool isSum(const Node &node) { return node.op == Op::Add || (node.op == Op::Or && node.is(Node::Exact)); }
 
+/// Whether the address is more than a base and constants.
+bool hasVariableTerm(const Function &function, Value address) {
+  for (unsigned count = 0; count <= maxAbsorbedOffsets && isSum(function[address]); ++count) {
+    if (!function.isConstant(function.operand(address, 1)))
+      return true;
+    address = function.operand(address, 0);
+  }
+  return function[address].op == Op::Mul;
+}
+
 /// Such a sum is better left to the rule for an addition with carry.
 bool addsCarry(const Function &function, Value sum) {
   Value addend = function.operand(sum, 1);
@@ -137,8 +147,10 @@ void AddressMatcher::chooseMode(Request &request) {
     request.address = lacksIndex ? std::nullopt : std::optional(address);
   };
   consider(request.form);
+  const bool mayIndex = hasVariableTerm(function_, value);
   for (const uint32_t other : original.otherModes.of(target_.numbers))
-    if ((target_.forms[other].features & ~function_.attributes.features) == 0)
+    if ((target_.forms[other].features & ~function_.attributes.features) == 0 &&
+        (mayIndex || !addressModeOf(target_, Target::formOp(other)).needsIndex))
       consider(Target::formOp(other));
 }
 

@@ -103,7 +103,9 @@ void ConstantSearch::forEachOrigin(const Move &move, int64_t number, Visit visit
 unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, LastStep *last) const {
   if (const unsigned cost = costOfStart(number); cost != unreachable || depth == 0 || number == 0)
     return std::min(cost, limit);
-  for (const Move &move : moves_)
+  for (const Move &move : moves_) {
+    if (onlyReplaces_ && move.kept == -1)
+      continue;
     forEachOrigin(move, number, [&](uint64_t fromBits, uint64_t immediateBits) {
       const int64_t from = llvm::SignExtend64(fromBits, width_);
       const Node immediate{.op = Op::Constant,
@@ -119,6 +121,7 @@ unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, 
           *last = {move.rule, from, immediate.immediate};
       }
     });
+  }
   return limit;
 }
 
@@ -126,9 +129,13 @@ ConstantSearch::LastStep ConstantSearch::find(int64_t number, FeatureSet feature
   if (features_ != features)
     prepare(features);
   LastStep last;
-  // Most numbers take two instructions, so the short sequences are tried first.
-  for (unsigned depth = 1; depth < mostInstructions && !last.rule; ++depth)
+  const bool canReplace = std::ranges::any_of(moves_, [](const Move &move) { return move.kept != -1; });
+  // Most numbers take two instructions, so the short sequences are tried first. Moves that replace bits make
+  // any number, and others seldom shorten a longer sequence of them.
+  for (unsigned depth = 1; depth < mostInstructions && !last.rule; ++depth) {
+    onlyReplaces_ = canReplace && depth > 1;
     search(number, poolCost_ + 1, depth, &last);
+  }
   return last;
 }
 

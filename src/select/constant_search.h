@@ -40,7 +40,8 @@ private:
   std::optional<FeatureSet> features_;
   std::vector<Move> starts_, moves_;
   unsigned width_ = 0, leastCost_ = 0, poolCost_ = 0;
-  unsigned startZeros_ = 0; ///< The most low bits that one of the starts always clears.
+  bool onlyReplaces_ = false; ///< The search leaves out the moves that have no `and`.
+  unsigned startZeros_ = 0;   ///< The most low bits that one of the starts always clears.
 };
 
 } // namespace pleat

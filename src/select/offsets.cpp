@@ -76,10 +76,11 @@ private:
     return !addresses_.empty();
   }
 
-  /// An addition usually takes what a displacement does. Beyond twice that, round numbers are the cheapest.
+  /// An addition usually takes what a signed displacement does. Beyond twice that, round numbers are the
+  /// cheapest. They also leave the rest a multiple of the access's size.
   int64_t sharedPartOf(int64_t offset) const {
     const int64_t nearest = std::clamp(offset, min_, max_), span = max_ - min_ + 1;
-    return fits(offset - nearest) ? nearest : llvm::divideFloorSigned(offset - min_, span) * span;
+    return min_ < 0 && fits(offset - nearest) ? nearest : llvm::divideFloorSigned(offset - min_, span) * span;
   }
 
   void split(Value address, size_t position) {

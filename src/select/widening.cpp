@@ -252,7 +252,10 @@ private:
         function_[conversion].flags |= Node::Exact;
       return;
     }
-    if (!isNarrow(from) || (node.type != wide_ && !isNarrow(node.type)) ||
+    // Where the type has comparisons of its own, only a load gains: one that its extension cannot absorb.
+    const bool extendsLoad = node.op == Op::SignExtend && node.type == wide_ &&
+                             (function_[source].op == Op::Load || factsOf(source).wide);
+    if ((!isNarrow(from) && !extendsLoad) || (node.type != wide_ && !isNarrow(node.type)) ||
         (isKept(from) && node.op == Op::SignExtend))
       return;
     if (isKept(from) && (node.is(Node::Exact) || widths_.fits(source, from.bits() - 1, false))) {

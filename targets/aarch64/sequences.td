@@ -4,6 +4,9 @@ class SizeFor<Type type> { Size it = !if(!eq(type, i64), Doubleword, Word); }
 // Both orders of an operation's operands.
 class BothWays<Operation op, dag left, dag right> { list<dag> it = [(op left, right), (op right, left)]; }
 
+// Writing a word clears the upper half.
+def : Rule<(or Unsigned<i64, 32>:$n, 0), [(MOVN0_W (trunc i32, $n))]> { let onlyIf = (uge $n, 0xffff0000); }
+
 //===--- Sums ---===//
 
 foreach type = integers in {
