@@ -32,6 +32,15 @@ foreach v = vectorLanes in {
     def : Expansion<(cttz type:$x), [(ctlz (bitreverse $x))]>;
 }
 
+foreach type = shortVectors # longVectors in {
+  defvar v = Arrangement<type>;
+  defvar bytes = IntegerLanes<!div(type.width, 8), 8>;
+  defvar mask = IntegerLanes<v.lanes, v.width>.type;
+  def : Rule<(select (xor mask:$c, -1), type:$x, type:$y), [(select $c, $y, $x)]>;
+  def : Rule<(select mask:$c, type:$x, 0), [(OnLanes<"AND", bytes>.it $x, $c)]>;
+  def : Rule<(select mask:$c, 0, type:$x), [(OnLanes<"BIC", bytes>.it $x, $c)]>;
+}
+
 //===--- Widening and narrowing ---===//
 
 foreach h = halfForms in {
@@ -43,12 +52,11 @@ foreach h = halfForms in {
 
     // A constant factor that fits the narrow lanes.
     defvar product = (mul (s.extend wide, half), Immediate<wide, v.width, !not(s.isUnsigned)>:$c);
-    defvar factor = (trunc v.type, $c);
-    if !not(h.isUpper) then {
-      def : Rule<product, [(Named<s.name # "MULL" # h.name>.it $x, factor)]>;
-      foreach sum = [(add wide:$d, product), (add product, wide:$d)] in
-        def : Rule<sum, [(Named<s.name # "MLAL" # h.name>.it $d, $x, factor)]>;
-    }
+    defvar factor = !if(h.isUpper, (joinhalves (trunc v.type, $c), (trunc v.type, $c)), (trunc v.type, $c));
+    def : Rule<product, [(Named<s.name # "MULL" # h.name>.it $x, factor)]>;
+    def : Rule<(sub wide:$d, product), [(Named<s.name # "MLSL" # h.name>.it $d, $x, factor)]>;
+    foreach sum = [(add wide:$d, product), (add product, wide:$d)] in
+      def : Rule<sum, [(Named<s.name # "MLAL" # h.name>.it $d, $x, factor)]>;
   }
   def : Rule<(shl (sext wide, half), v.width), [(Named<"SHLL" # h.name>.it $x)]>;
 
@@ -85,6 +93,11 @@ foreach high = [smulhigh, umulhigh] in
                                                            (high (extractlane $a, 1), (extractlane $b, 1)))]>;
 
 //===--- Reductions ---===//
+
+foreach v = [shortLanes[2], fullLanes[2]] in {
+  def : Rule<(sdotproduct v.type:$x, v.type:$y), [(OnLanes<"SDOT", v>.it 0, $x, $y)]>;
+  def : Rule<(udotproduct v.type:$x, v.type:$y), [(OnLanes<"UDOT", v>.it 0, $x, $y)]>;
+}
 
 // Combines the lanes of $x in lane 0. There are no across-lane forms for two lanes.
 class Combined<string stem, Arrangement v> {

@@ -19,7 +19,7 @@ from tests.programs.harness import Steps
 OUTPUT = harness.OUTPUT / "arm_intrinsics"
 DRIVER = Path(__file__).with_name("arm_intrinsics_driver.c")
 HEADERS = "#include <arm_neon.h>\n#include <arm_fp16.h>\n#include <arm_acle.h>\n"
-BASE = "-march=armv8-a+aes+sha2+crc+dotprod+rdm"
+BASE = "-march=armv8.1-a+aes+sha2+dotprod"
 CLANG = ["clang-22", f"--target={AARCH64.triple}", "-ffp-contract=off", "-fPIC"]
 LATER = re.compile(r"bf16|mf8|_fpm|^v(bf|cmla|cadd|sha512|sm[34]|eor3|bcax|rax1|xar|usdot|sudot|(us)?mmla|fml[as]l|rnd(32|64)"
                    r"|luti|amax|amin|scale|ldap1|stl1)")
