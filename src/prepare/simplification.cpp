@@ -137,6 +137,9 @@ private:
                  ? mergeLoads(rewriter_, node)
                  : Value();
     case Op::Truncate:
+      if (type.isVector() && rewriter_.op(rewriter_.left(node)) == Op::Splat && hasWordLanes(type))
+        return rewriter_.make(Op::Splat, type,
+                              {rewriter_.make(op, type.element(), {rewriter_.left(rewriter_.left(node))})});
       if (type.isVector() && hasWordLanes(type))
         noteLosslessTruncation(rewriter_, node);
       return {};

@@ -327,6 +327,7 @@ foreach h = halfForms in {
                            NarrowResult<h.lanes, h.isUpper, (lshr total, h.lanes.width)>.it, AllLanes<"d", h.shown>,
                            AllLanes<"n", h.wide>, AllLanes<"m", h.wide>> {
         let intrinsic = NeonName<mnemonic, h.lanes, !not(h.isUpper)>.it;
+        let largestPattern = 10;
         let expandsIntrinsic = true;
       }
     }
@@ -375,12 +376,15 @@ foreach way = narrowings in
     }
     foreach rounds = [0, 1] in {
       defvar mnemonic = way.prefix # !if(rounds, "rshr", "shr") # way.ending;
-      defvar shifted = !if(rounds, RoundedShift<way.from, (way.from.shiftRight $n, (sub $shift, 1))>.it, (way.from.shiftRight $n, $shift));
+      // Without saturation, a carry out of the rounding is not seen.
+      defvar shifted = !cond(!not(rounds) : (way.from.shiftRight $n, $shift),
+                             !empty(way.prefix) : (lshr (add $n, (shl 1, (sub $shift, 1))), $shift),
+                             true : RoundedShift<way.from, (way.from.shiftRight $n, (sub $shift, 1))>.it);
       def !toupper(mnemonic)#h.name
           : ShiftOfLanes<!or(way.shiftCode, rounds), mnemonic # h.two, h.shown, RightCount<h.wide.type, h.lanes.width>,
                          NarrowResult<h.lanes, h.isUpper, Saturated<way, h.lanes, shifted>.it>.it, to, from> {
         let intrinsic = NeonName<mnemonic, h.lanes, !and(isNamed, !ne(mnemonic, "shrn"))>.it;
-        let expandsIntrinsic = !not(!or(rounds, h.lanes.isScalar));
+        let expandsIntrinsic = !or(!empty(way.prefix), !not(!or(rounds, h.lanes.isScalar)));
         let largestPattern = 10;
       }
     }

@@ -27,6 +27,12 @@ class ModifiedImmediate<string mnemonic, Arrangement v, bit op, int cmode, Immed
 }
 
 def MOVI_2D : ModifiedImmediate<"movi", fullLanes[3], 1, 14, ByteMask<v2i64>, "">;
+// Processors know this one as a way to clear a register.
+def MOVI_ZERO : NeonInstruction<0x6f00e400, (ops fullLanes[3].r:$d), "movi ${d}.2d, #0", [(set $d, 0)]> {
+  let encoding{4-0} = d;
+  let mayOverlap = true;
+  let cost = 13;
+}
 def MOVI_D : ModifiedImmediate<"movi", scalarLanes[3], 1, 14, ByteMask<i64>, "">;
 foreach v = byteLanes in
   def MOVI#v.name : ModifiedImmediate<"movi", v, 0, 14, Unsigned<v.type, 8>, "">;
@@ -134,6 +140,7 @@ class ElementAccess<int opcode, Arrangement v, dag rest, string assembly, dag st
     : NeonInstruction<opcode, !con((ops v.r:$t), rest, (ops Memory<BaseOnly, v.element>:$address)), assembly # ", $address",
                       [statement]> {
   let encoding{9-0} = {address_base, t};
+  let cost = 24;
 }
 // The fields Q, S and size hold the lane's offset in bytes.
 class OneLaneAccess<bit loads, Arrangement v, dag statement>

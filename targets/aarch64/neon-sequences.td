@@ -87,6 +87,12 @@ def : Rule<(mul v2i64:$a, v2i64:$b),
            [(UMLAL_2S (SHL_2D (UADDLP_4S (MUL_4S $a, (REV64_4S $b))), 32), (XTN_2S $a), (XTN_2S $b))]>;
 def : Rule<(mul v2i64:$a, AnyInLanes<v2i64>:$b),
            [(UMLAL_2S (SHL_2D (UADDLP_4S (MUL_4S $a, (rotl $b, 32))), 32), (XTN_2S $a), (trunc v2i32, $b))]>;
+// These are rules, not expansions, so that a clamp stays in a shape that a narrowing can cover.
+foreach s = signednesses in {
+  defvar isGreater = (Named<!if(s.isUnsigned, "CMHI_2D", "CMGT_2D")>.it $a, $b);
+  def : Rule<(s.max v2i64:$a, v2i64:$b), [(BSL_16B isGreater, $a, $b)]>;
+  def : Rule<(s.min v2i64:$a, v2i64:$b), [(BSL_16B isGreater, $b, $a)]>;
+}
 // This is still quicker than to divide each lane.
 foreach high = [smulhigh, umulhigh] in
   def : Expansion<(high v2i64:$a, v2i64:$b), [(buildvector (high (extractlane $a, 0), (extractlane $b, 0)),
