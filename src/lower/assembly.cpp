@@ -373,6 +373,23 @@ private:
   Values callOperands_;
 };
 
+/// A statement whose operands are the call's arguments and results.
+SourceAssembly statementFor(Lowering &code, const IntrinsicCall &call, std::string_view text,
+                            std::string_view constraints) {
+  const auto layoutOf = [&](Type type) {
+    std::vector<ValueField> &fields = code.function().source->fields;
+    fields.push_back({type});
+    return ValueLayout{
+        type.bytes(), std::bit_ceil(type.bytes()), false, {static_cast<uint32_t>(fields.size() - 1), 1}};
+  };
+  SourceAssembly statement{std::string(text), std::string(constraints)};
+  for (const Value argument : call.arguments)
+    statement.arguments.push_back({layoutOf(code.typeOf(argument)), {.isAggregate = true}});
+  for (const Type type : call.resultTypes)
+    statement.outputs.push_back(layoutOf(type));
+  return statement;
+}
+
 } // namespace
 
 void lowerAssembly(Lowering &code, Value call) {
@@ -384,27 +401,23 @@ void lowerAssembly(Lowering &code, Value call) {
                                 .run());
 }
 
+void putInRegister(Lowering &code, const IntrinsicCall &call, std::string_view name) {
+  const SourceAssembly statement = statementFor(code, call, "", "{" + std::string(name) + "}");
+  StatementLowering(code, statement, call.arguments).run();
+}
+
 IntrinsicResults applyAssemblyIntrinsic(Lowering &code, const IntrinsicCall &call) {
   const Target &target = code.target;
   const auto found = std::ranges::find(target.assemblyIntrinsics, call.source.intrinsic,
                                        [&](const AssemblyIntrinsic &each) { return target.text(each.name); });
   if (found == target.assemblyIntrinsics.end())
     return std::nullopt;
-  const auto layoutOf = [&](Type type) {
-    std::vector<ValueField> &fields = code.function().source->fields;
-    fields.push_back({type});
-    return ValueLayout{
-        type.bytes(), std::bit_ceil(type.bytes()), false, {static_cast<uint32_t>(fields.size() - 1), 1}};
-  };
-  SourceAssembly statement{std::string(target.text(found->text)),
-                           std::string(target.text(found->constraints)), false, found->usesStack};
+  SourceAssembly statement =
+      statementFor(code, call, target.text(found->text), target.text(found->constraints));
+  statement.alignsStack = found->usesStack;
   if (call.source.own->has("register"))
     statement.text = replaced(statement.text, "$register",
                               systemRegisterText(target, call.source.own->valueOf("register")));
-  for (const Value argument : call.arguments)
-    statement.arguments.push_back({layoutOf(code.typeOf(argument)), {.isAggregate = true}});
-  for (const Type type : call.resultTypes)
-    statement.outputs.push_back(layoutOf(type));
   StatementLowering lowering(code, statement, call.arguments);
   if (found->returnsTwice) {
     code.function().attributes.callsReturnsTwice = code.function().attributes.keepsFramePointer = true;

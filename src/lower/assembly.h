@@ -10,6 +10,8 @@ namespace pleat {
 
 /// Replaces the Call.
 void lowerAssembly(Lowering &code, Value call);
+/// Leaves the call's one argument in the reserved register of that name, as the input of an empty statement.
+void putInRegister(Lowering &code, const IntrinsicCall &call, std::string_view name);
 /// For an intrinsic that the description defines by a statement.
 IntrinsicResults applyAssemblyIntrinsic(Lowering &code, const IntrinsicCall &call);
 

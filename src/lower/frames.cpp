@@ -124,7 +124,16 @@ IntrinsicResults accessOtherRegister(Lowering &code, const IntrinsicCall &call, 
 }
 
 IntrinsicResults lowerRegisterWrite(Lowering &code, const IntrinsicCall &call) {
-  return accessOtherRegister(code, call, call.source.own->valueOf("register"));
+  const Target &target = code.target;
+  const llvm::StringRef name = call.source.own->valueOf("register");
+  for (const Register reg : target.registerClasses[target.registerClassOf(code.pointer)].members)
+    if (hasName(target, reg, name) && reg != target.machine().stackPointer && reg != target.machine().zero &&
+        belongsToSystem(target, code.function().attributes.features, reg) &&
+        code.typeOf(call.arguments[0]) == code.pointer) {
+      putInRegister(code, call, name);
+      return Values();
+    }
+  return accessOtherRegister(code, call, name);
 }
 
 IntrinsicResults lowerRegisterRead(Lowering &code, const IntrinsicCall &call) {
