@@ -18,12 +18,13 @@ constexpr size_t stressRegisters = 4;
 
 /// How many registers --stress-allocator leaves a class. An instruction with early outputs may need one for
 /// each operand.
-unsigned registersUnderStress(const Target &target, unsigned registerClass) {
+unsigned registersUnderStress(const Target &target, const Function &function, unsigned registerClass) {
   unsigned count = stressRegisters;
-  for (const Form &form : target.forms)
-    if (const auto slots = form.slots.of(target.slots);
-        std::ranges::count(slots, Slot::Role::EarlyOutput, &Slot::role) != 0)
-      count = std::max<unsigned>(count, std::ranges::count(slots, registerClass, &Slot::registerClass));
+  for (const BlockId block : function.order)
+    for (const Value instruction : function.code(block))
+      if (const auto slots = slotsOf(target, function, function[instruction]);
+          std::ranges::count(slots, Slot::Role::EarlyOutput, &Slot::role) != 0)
+        count = std::max<unsigned>(count, std::ranges::count(slots, registerClass, &Slot::registerClass));
   return count;
 }
 
@@ -52,7 +53,7 @@ void Assigner::fillChoice(Choice &choice, unsigned registerClass, RegisterSet re
   auto extras = holder.extraRegisters.of(target_.registerLists);
   if (options_.stressesAllocator) {
     // Keep both ends of the order, so that there are caller-saved and callee-saved registers.
-    if (const unsigned kept = registersUnderStress(target_, registerClass); order.size() > kept)
+    if (const unsigned kept = registersUnderStress(target_, function_, registerClass); order.size() > kept)
       order.erase(order.begin() + (kept - stressRegisters / 2), order.end() - stressRegisters / 2);
     extras = extras.last(std::min<size_t>(extras.size(), 1));
   }
@@ -115,7 +116,7 @@ RegisterSet Assigner::registersTakenBy(const Use &use) const {
 uint16_t Assigner::choiceFor(const Piece &piece) {
   const Bundle &bundle = ranges_.bundles[piece.bundle];
   const RegisterClass &holder = target_.registerClasses[bundle.registerClass];
-  const bool isWide = bundle.bytes > preservedBytes_;
+  const bool isWide = bundle.bytes > preservedBytes_ && ranges_.hasCalls;
   const size_t usual = bundle.registerClass + (isWide ? target_.registerClasses.size() : 0);
   if (holder.unrestricted.includes(choices_[usual].registers))
     return usual;

@@ -112,7 +112,8 @@ private:
   LiveRanges &ranges_;
   Occupancy &occupancy_;
   /// One for each class. Then one for each class's values that are wider than preservedBytes_, without the
-  /// registers of which calls preserve only that much. Then, up to choiceCount_, those for restricted uses.
+  /// registers of which calls preserve only that much; a function without calls does not need those. Then, up
+  /// to choiceCount_, those for restricted uses.
   std::vector<Choice> choices_;
   size_t choiceCount_ = 0;
   RegisterSet reservedForFrame_;

@@ -303,6 +303,7 @@ RegisterSet LiveRanges::usableRegisters() const {
 
 void LiveRanges::collectUses(Occupancy &occupancy) {
   const RegisterSet registers = usableRegisters();
+  hasCalls = false;
   occupancy.reset(registers, blockStarts_.back());
   // Calls whose points lie in one word of the occupancy's bits mark what they overwrite together.
   const Convention *convention = nullptr;
@@ -336,6 +337,7 @@ void LiveRanges::collectUses(Occupancy &occupancy) {
         if (called != convention || writePoint(number) / 64 != callWord)
           flushCalls();
         convention = called;
+        hasCalls = true;
         callWord = writePoint(number) / 64;
         callMask |= uint64_t{1} << writePoint(number) % 64;
       }

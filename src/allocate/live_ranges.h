@@ -106,6 +106,7 @@ public:
   std::vector<Segment> segments;
   std::vector<Use> uses;
   IdVector<BundleId, Bundle> bundles;
+  bool hasCalls = false;
 
   /// None for a value that is never live: one that is unused, or is rematerialized at every use.
   BundleId bundleOf(Value value) const { return values_[value].bundle; }

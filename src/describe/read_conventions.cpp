@@ -82,10 +82,7 @@ void summarizeRules(const TargetTables &tables, Convention &convention) {
   for (const PassingRule &rule : convention.parameterRules.of(tables.passingRules)) {
     convention.hasCarriers |= !rule.carrier.isNone();
     convention.padsWithOnes |= rule.padsWithOnes;
-    // On the stack, an array of narrow floats may take less room than the types that hold them in registers.
-    const auto isNarrowFloat = [](Type type) { return type.isFloat() && type.bits() < f32.bits(); };
-    if (rule.fallsThrough ||
-        (convention.keepsArraysWhole && llvm::any_of(rule.types.of(tables.types), isNarrowFloat)))
+    if (rule.fallsThrough)
       convention.maxUnchangedValues = std::min(convention.maxUnchangedValues, rule.registers.count);
   }
   for (const PassingRule &rule : convention.resultRules.of(tables.passingRules))

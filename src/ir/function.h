@@ -173,7 +173,6 @@ struct Passing {
     InArray = 1 << 9,       ///< An element of an array, or part of one.
     Continues = 1 << 10,    ///< In the same array as the value before it.
     StartsPair = 1 << 11,   ///< Takes a register at an even position in its rule.
-    Narrowed = 1 << 12,     ///< On the stack, as an integer of the width of its `original`.
   };
   /// What LLVM's attributes of these names promise about a pointer. They do not change how it is passed.
   enum Promise : uint8_t { NoAlias = 1 << 0, NonNull = 1 << 1, NoCapture = 1 << 2, ReadOnly = 1 << 3 };

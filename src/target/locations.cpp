@@ -96,12 +96,9 @@ Type LocationAssigner::place(Type type, std::span<const Passing> passings) {
     return carried;
   }
   partsOnStack_ -= partsOnStack_ > 0;
-  if (isInWholeArray && passing.original.isFloat() && !passing.is(Passing::Carried) &&
-      passing.original.bits() < type.bits())
-    type = passing.original.asInteger();
   const uint32_t size = std::bit_ceil(type.bytes());
   if (passing.original.isFloat() && !passing.is(Passing::Carried) &&
-      size > std::max(passing.original.bytes(), rule->slotBytes))
+      size > std::max(passing.original.bytes(), isInWholeArray ? 1 : rule->slotBytes))
     throw CompileError("unsupported: an argument of type " + passing.original.name() +
                        " on the stack, on this processor");
   if (!isInWholeArray) {

@@ -34,7 +34,7 @@ public:
 
   /// Appends the location of a value of a legal type. `passings` are its own and those of all later values.
   /// Returns the type that the value must have there: its own, or the carrier of a rule that it falls through
-  /// to, or an integer as narrow as the float that it holds.
+  /// to.
   Type place(Type type, std::span<const Passing> passings);
 
 private:

@@ -24,9 +24,8 @@ bool takes(const Target &target, const PassingRule &rule, Type type, Passing pas
   if (passing.original.isNone())
     return names(target, rule, type);
   return names(target, rule, passing.original) &&
-         (rule.registers.empty() || passing.is(Passing::Narrowed) ||
-          target.info(target.registerLists[rule.registers.first]).registerClass ==
-              target.registerClassOf(type));
+         (rule.registers.empty() || target.info(target.registerLists[rule.registers.first]).registerClass ==
+                                        target.registerClassOf(type));
 }
 
 bool PassingShapes::isPacked(Type type, Passing passing) const {
@@ -93,6 +92,10 @@ Type PassingShapes::standInFor(Type type, Passing passing) const {
       return shape.kind == Shape::Kind::Split && shapes_.isLegal(shape.first) ? lanes : Type();
     return lanes.isNone() ? type.withElement(i8) : lanes;
   }
+  // A narrow float may be legal only so that it can be stored and passed. Its vectors then go as integers.
+  if (type.isVector() && type.isFloat() && type.elementBits() < f32.bits() &&
+      shapes_.isLegal(type.element()) && !shapes_.hasVectorsOf(type.element()))
+    return shapes_.vectorOfAtLeast(type.asInteger().element(), type.lanes());
   if (const PassingRule *rule = ruleForSoftened(type.element()); rule && !rule->registers.empty()) {
     if (const Type bits = shapes_.vectorOfAtLeast(type.asInteger().element(), type.lanes());
         countsAsVector(type, passing) && !bits.isNone())
@@ -264,10 +267,9 @@ void PassingShapes::placeArguments(PassedParts &arguments) const {
   for (auto [index, type, passing] : llvm::enumerate(arguments.types, arguments.passings))
     if (const Type placed = assigner.place(type, std::span(arguments.passings).subspan(index));
         placed != type) {
-      const bool isNarrowed = placed.bits() < type.bits();
       type = placed;
-      passing.flags |= isNarrowed ? Passing::Narrowed : Passing::Carried;
-      passing.original = isNarrowed ? passing.original : Type();
+      passing.flags |= Passing::Carried;
+      passing.original = {};
     }
 }
 

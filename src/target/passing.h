@@ -51,8 +51,7 @@ public:
   bool isPassedByReference(Type type, Passing passing) const;
   /// Whether the bits above a float are ones, in the type that `standInFor` gives.
   bool isPaddedWithOnes(Type type, Passing passing) const;
-  /// Gives each float that falls through to a rule with a carrier that carrier's type. One that
-  /// has less room on the stack than in a register becomes an integer of its own width.
+  /// Gives each float that falls through to a rule with a carrier that carrier's type.
   void placeArguments(PassedParts &arguments) const;
   /// Returns false if some result finds no register. One whose first rule is full may change its type: a
   /// float carrier becomes an integer, and a float may be promoted. A result rule's carrier applies too.

@@ -35,8 +35,7 @@ constexpr Spelled<Passing::Flag> passingFlags[] = {
     {"zeroext", Passing::ZeroExtended}, {"signext", Passing::SignExtended}, {"sret", Passing::ResultPointer},
     {"byval", Passing::InMemory},       {"unnamed", Passing::Unnamed},      {"inreg", Passing::Marked},
     {"carried", Passing::Carried},      {"nest", Passing::Chain},           {"lane", Passing::OneLane},
-    {"element", Passing::InArray},      {"continues", Passing::Continues},  {"even", Passing::StartsPair},
-    {"narrowed", Passing::Narrowed}};
+    {"element", Passing::InArray},      {"continues", Passing::Continues},  {"even", Passing::StartsPair}};
 constexpr Spelled<Passing::Promise> promises[] = {{"noalias", Passing::NoAlias},
                                                   {"nonnull", Passing::NonNull},
                                                   {"nocapture", Passing::NoCapture},

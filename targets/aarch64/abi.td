@@ -4,9 +4,7 @@ defvar generalArguments = Numbered<"X", !range(8)>.registers;
 // No C compiler makes an array of narrower integers, and llc passes one element by element.
 def InWords : Pass<[i8, i16, i32], generalArguments, 0> { let splitsArrays = true; }
 def InGeneral : Pass<[i64], generalArguments, 0> { let saveType = i64; }
-def InSimd : Pass<[f16, f32, f64] # shortVectors # longVectors # [bf16, f128], Numbered<"V", !range(8)>.registers, 1> {
-  let saveType = v16i8;
-}
+def InSimd : Pass<Simd.types, Numbered<"V", !range(8)>.registers, 1> { let saveType = f128; }
 // Without NEON, Pleat has no type that fills a vector register.
 def VectorsWithoutNeon : UndefinedPassing<[i1, f16, bf16, f32, f64] # integers, [], [NEON]> { let sparesScalars = true; }
 
@@ -24,7 +22,7 @@ class Aapcs<list<string> llvmNames, list<int> keptGeneral, list<int> keptVectors
   let promotesLanes = true;
   let widenedLanes = [i8, i16, i32, i64, f32];
   let vaList = [StackArguments, SavedRegistersEnd<1>, SavedRegistersEnd<2>, OffsetFromSavedEnd<1>, OffsetFromSavedEnd<2>];
-  let undefinedPassings = [VectorsWithoutNeon, UndefinedPassing<[f128], [FP], [NEON]>];
+  let undefinedPassings = [VectorsWithoutNeon];
 }
 let preservedBytes = 8 in {
   def Standard : Aapcs<["ccc", "fastcc", "coldcc"], [], !range(8, 16)>;

@@ -160,6 +160,80 @@ foreach w = atomicWidths in
     }
   }
 
+// Only a store that succeeds shows that a pair was read at once, so these store even if nothing changes.
+class PairLoop<AtomicOrder o, dag others, list<string> middle, string stored, list<dag> effects>
+    : ExclusiveLoop<o, "p", "$d, $d2", middle, stored,
+                    !con((ops RegisterAmong<ordinary, X>:$d, RegisterAmong<ordinary, X>:$d2, X:$m, X:$m2), others,
+                         (ops Memory<BaseOnly, v2i64, 16>:$address)),
+                    [(set $d, (extractlane $address, 0)), (set $d2, (extractlane $address, 1))] # effects> {
+  bits<5> d2;
+  bits<5> m2;
+  bits<32> first = {0b1100100001111111, o.acquires, d2, address_base, d};
+  bits<49> last = {repeat, 0b11001000001, failed, o.releases};
+}
+class PairSwapLoop<AtomicOrder o> : PairLoop<o, (ops), [], "$m, $m2", [(set $address, (buildvector $m, $m2))]> {
+  bits<96> encoding = {last, m2, address_base, m, first};
+  let earlyOutputs = ["d", "d2", "failed"];
+}
+defvar pairIsExpected = (and (eq (extractlane $address, 0), $n), (eq (extractlane $address, 1), $n2));
+class PairCompareAndSwapLoop<AtomicOrder o>
+    : PairLoop<o, (ops X:$n, X:$n2, RegisterAmong<ordinary, X>:$t, RegisterAmong<ordinary, X>:$t2),
+               ["cmp $d, $n", "ccmp $d2, $n2, #0, eq", "csel $t, $m, $d, eq", "csel $t2, $m2, $d2, eq"], "$t, $t2",
+               [(set $address, (select pairIsExpected, (buildvector $m, $m2), $address)), (set $t, (undefined)),
+                (set $t2, (undefined))] # anyFlags> {
+  bits<5> n2;
+  bits<5> t2;
+  bits<224> encoding = {last, t2, address_base, t, 0b10011010100, d2, 0b000000, m2, t2, 0b10011010100, d, 0b000000, m, t,
+                        0b11111010010, n2, 0b000000, d2, 0b00000, 0b11101011000, n, 0b000000, d, 0b11111, first};
+  let earlyOutputs = ["d", "d2", "t", "t2", "failed"];
+}
+foreach o = atomicOrders in {
+  defvar suffix = !toupper(o.a # o.l);
+  defvar seen = (insertlane (tovector v2i64, $seen), (output "d2", $seen), 1);
+  defvar halves = [(extractlane $new, 0), (extractlane $new, 1), (extractlane $old, 0), (extractlane $old, 1)];
+  def LOOP_SWPP#suffix : PairSwapLoop<o>;
+  def LOOP_CASP#suffix : PairCompareAndSwapLoop<o>;
+  def : Rule<(atomicswap v2i64:$new, Address<BaseOnly>:$address),
+             [(define $seen, (Named<"LOOP_SWPP" # suffix>.it halves[0], halves[1], $address)), seen]>;
+  def : Rule<(cmpswap v2i64:$new, v2i64:$old, Address<BaseOnly>:$address),
+             [(define $seen, (Named<"LOOP_CASP" # suffix>.it halves[0], halves[1], halves[2], halves[3], $address)), seen]>;
+}
+
+//===--- Exclusive accesses by themselves, for inline assembly and arm_acle.h ---===//
+
+class Exclusive<int opcode, bit isOrdered, string assembly, dag registers>
+    : A64<opcode, !con(registers, (ops Address<BaseOnly>:$address)), assembly # ", $address", []> {
+  let encoding{15} = isOrdered;
+  let encoding{9-0} = {address_base, t};
+  let isAssemblyOnly = true;
+}
+class ExclusiveIntrinsic<string name, string line, list<string> constraints>
+    : AssemblyIntrinsic<"llvm.aarch64." # name, [line], constraints # ["r", "~{memory}"]>;
+foreach o = [atomicOrders[0], atomicOrders[3]] in {
+  defvar loads = "ld" # o.a # "x";
+  defvar stores = "st" # o.l # "x";
+  foreach w = atomicWidths in {
+    defvar size = !shl(w.size, 30);
+    defvar modifier = !if(w.whole.sf, ":x}", ":w}");
+    def : Exclusive<!or(size, 0x085f7c00), o.acquires, loads # "r" # w.letter # " $t", (ops w.whole.r:$t)>;
+    def : Exclusive<!or(size, 0x08007c00), o.releases, stores # "r" # w.letter # " $m, $t", (ops W:$m, w.whole.r:$t)> {
+      let encoding{20-16} = m;
+    }
+    def : ExclusiveIntrinsic<loads # "r.p0.i" # w.type.width, loads # "r" # w.letter # " ${0" # modifier # ", [$1]", ["=r"]>;
+    def : ExclusiveIntrinsic<stores # "r.p0.i" # w.type.width, stores # "r" # w.letter # " ${0:w}, ${1" # modifier # ", [$2]",
+                             ["=&r", "r"]>;
+  }
+  foreach s = sizes in {
+    defvar size = !shl(s.sf, 30);
+    def : Exclusive<!or(size, 0x887f0000), o.acquires, loads # "p $t, $a", (ops s.r:$t, s.r:$a)> { let encoding{14-10} = a; }
+    def : Exclusive<!or(size, 0x88200000), o.releases, stores # "p $m, $t, $a", (ops W:$m, s.r:$t, s.r:$a)> {
+      let encoding{20-16, 14-10} = {m, a};
+    }
+  }
+  def : ExclusiveIntrinsic<loads # "p", loads # "p $0, $1, [$2]", ["=r", "=r"]>;
+  def : ExclusiveIntrinsic<stores # "p", stores # "p ${0:w}, $1, $2, [$3]", ["=&r", "r", "r"]>;
+}
+
 //===--- The helpers of libgcc and compiler-rt, which use LSE if the processor has it ---===//
 
 class Outlined<string stem, Operation op, Type type, AtomicOrder o>
