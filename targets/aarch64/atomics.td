@@ -199,36 +199,18 @@ foreach o = atomicOrders in {
              [(define $seen, (Named<"LOOP_CASP" # suffix>.it halves[0], halves[1], halves[2], halves[3], $address)), seen]>;
 }
 
-//===--- Exclusive accesses by themselves, for inline assembly and arm_acle.h ---===//
+//===--- The exclusive accesses of arm_acle.h ---===//
 
-class Exclusive<int opcode, bit isOrdered, string assembly, dag registers>
-    : A64<opcode, !con(registers, (ops Address<BaseOnly>:$address)), assembly # ", $address", []> {
-  let encoding{15} = isOrdered;
-  let encoding{9-0} = {address_base, t};
-  let isAssemblyOnly = true;
-}
 class ExclusiveIntrinsic<string name, string line, list<string> constraints>
     : AssemblyIntrinsic<"llvm.aarch64." # name, [line], constraints # ["r", "~{memory}"]>;
 foreach o = [atomicOrders[0], atomicOrders[3]] in {
   defvar loads = "ld" # o.a # "x";
   defvar stores = "st" # o.l # "x";
   foreach w = atomicWidths in {
-    defvar size = !shl(w.size, 30);
     defvar modifier = !if(w.whole.sf, ":x}", ":w}");
-    def : Exclusive<!or(size, 0x085f7c00), o.acquires, loads # "r" # w.letter # " $t", (ops w.whole.r:$t)>;
-    def : Exclusive<!or(size, 0x08007c00), o.releases, stores # "r" # w.letter # " $m, $t", (ops W:$m, w.whole.r:$t)> {
-      let encoding{20-16} = m;
-    }
     def : ExclusiveIntrinsic<loads # "r.p0.i" # w.type.width, loads # "r" # w.letter # " ${0" # modifier # ", [$1]", ["=r"]>;
     def : ExclusiveIntrinsic<stores # "r.p0.i" # w.type.width, stores # "r" # w.letter # " ${0:w}, ${1" # modifier # ", [$2]",
                              ["=&r", "r"]>;
-  }
-  foreach s = sizes in {
-    defvar size = !shl(s.sf, 30);
-    def : Exclusive<!or(size, 0x887f0000), o.acquires, loads # "p $t, $a", (ops s.r:$t, s.r:$a)> { let encoding{14-10} = a; }
-    def : Exclusive<!or(size, 0x88200000), o.releases, stores # "p $m, $t, $a", (ops W:$m, s.r:$t, s.r:$a)> {
-      let encoding{20-16, 14-10} = {m, a};
-    }
   }
   def : ExclusiveIntrinsic<loads # "p", loads # "p $0, $1, [$2]", ["=r", "=r"]>;
   def : ExclusiveIntrinsic<stores # "p", stores # "p ${0:w}, $1, $2, [$3]", ["=&r", "r", "r"]>;

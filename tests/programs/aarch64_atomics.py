@@ -65,6 +65,16 @@ def store(size: int, ordering: str, features: str) -> str:
     return ("str" if ordering == "monotonic" else "stlr") + LETTERS.get(size, "")
 
 
+def converting_cases(of: str, size: int, ordering: str, features: str) -> Iterator[Case]:
+    for extension in ("zext", "sext") if ordering != "release" else ():
+        yield Case("ptr %p", f"%x = load atomic {of}, ptr %p {ordering}, align {size}\n"
+                   f"%y = {extension} {of} %x to i64\nstore i64 %y, ptr %p",
+                   load(size, ordering, features).replace("ldr", "ldrs?w?") + " str")
+    for value in ("%x", "0") if ordering != "acquire" else ():
+        yield Case("ptr %p, i64 %a", f"%x = trunc i64 %a to {of}\n%q = getelementptr i64, ptr %p, i64 1\n"
+                   f"store atomic {of} {value}, ptr %q {ordering}, align {size}", store(size, ordering, features))
+
+
 def cases(features: str) -> Iterator[Case]:
     for ordering, barrier in FENCES.items():
         yield Case("", f"fence {ordering}", barrier)
@@ -74,6 +84,8 @@ def cases(features: str) -> Iterator[Case]:
             yield case(f"load atomic {of}, ptr %p {ordering}, align {size}", load(size, ordering, features))
         if ordering not in ("acquire", "acq_rel"):
             yield case(f"store atomic {of} %a, ptr %p {ordering}, align {size}", store(size, ordering, features))
+        if of in INTEGERS and size < 8 and ordering != "acq_rel":  # A plain access could do the conversion too.
+            yield from converting_cases(of, size, ordering, features)
         for kind in INTEGER_KINDS if of in INTEGERS else FLOAT_KINDS:
             yield case(f"atomicrmw {kind} ptr %p, {of} %a {ordering}", update(kind, size, ordering, features))
         for failure in ("monotonic", "acquire", "seq_cst") if of in INTEGERS else ():
