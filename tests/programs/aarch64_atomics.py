@@ -28,6 +28,8 @@ FENCES = {"acquire": "dmb ishld", "release": "dmb ish", "acq_rel": "dmb ish", "s
 HELPED = {"cmpxchg": "cas", "xchg": "swp", "add": "ldadd", "sub": "ldadd", "and": "ldclr", "or": "ldset", "xor": "ldeor"}
 SINGLE = HELPED | {"max": "ldsmax", "min": "ldsmin", "umax": "ldumax", "umin": "ldumin"}
 LETTERS = {1: "b", 2: "h"}
+# A reload into lanes has no offset, so its base is some other register.
+_FRAME_ACCESS = re.compile(r"\[(sp|x29)|^ld1")
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def mnemonics(body: str) -> str:
         elif is_in_loop and name in ("b.ne", "cbnz"):
             found.append(name)
             is_in_loop = name != "cbnz"
-        elif is_access and (is_in_loop or not re.search(r"\[(sp|x29)", operands)):
+        elif is_access and (is_in_loop or not _FRAME_ACCESS.search(f"{name} {operands}")):
             is_in_loop |= bool(re.match("lda?x", name))
             registers = operands.split(", ")
             result = registers[0 if name.startswith("cas") else 1] if name.startswith((*SINGLE.values(),)) else ""
