@@ -100,6 +100,20 @@ class Exclusive<AtomicWidth w, bit isPair, bit orders, bit loads>
 foreach w = atomicWidths in
   foreach n = !range(!if(w.isNarrow, 4, 8)) in
     def : Exclusive<w, !srl(n, 2), !and(!srl(n, 1), 1), !and(n, 1)>;
+// The updates of the large system extension, with no result.
+defvar updateNames = ["stadd", "stclr", "steor", "stset", "stsmax", "stsmin", "stumax", "stumin"];
+foreach w = atomicWidths in
+  foreach n = 0...15 in
+    def : Written<!or(0x3820001f, !shl(w.size, 30), !shl(!srl(n, 3), 22), !shl(!and(n, 7), 12)),
+                  updateNames[!and(n, 7)] # !if(!ge(n, 8), "l", "") # w.letter # " $m, $address",
+                  (ops w.r:$m, Address<BaseOnly>:$address)> {
+      let encoding{20-16, 9-5} = {m, address_base};
+    }
+def : Written<0xf8800000, "prfum $t, $address", (ops PrefetchKind:$t, Address<Unscaled>:$address)> {
+  bits<9> address_displacement;
+  let encoding{20-12, 9-0} = {address_displacement, address_base, t};
+}
+def : Written<0xf8a06800, "prfm $t, [$n, $m]", (ops PrefetchKind:$t, Doubleword.sp:$n, X:$m)> { let encoding{20-16, 9-0} = {m, n, t}; }
 foreach s = sizes in {
   foreach n = [0, 2, 3] in
     def : Written<!or(!shl(s.sf, 31), !shl(n, 29), 0x12800000), !cond(!eq(n, 0) : "movn", !eq(n, 2) : "movz", true : "movk") #
@@ -123,6 +137,7 @@ foreach name = ["ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "ldrsw", "str", "strb",
   def : Spelling<name, !substr(name, 0, 2) # "u" # !substr(name, 2)>;
 foreach name = ["eq", "ne", "hs", "cs", "lo", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"] in
   def : Spelling<"b" # name, "b." # name>;
+def : Spelling<"prfm", "prfum">;
 foreach name = ["lsl", "lsr", "asr", "ror"] in
   def : Spelling<name # "v", name>;
 
@@ -131,6 +146,7 @@ class MeansIf<string syntax, string test, string line> : AssemblyMacro<syntax, [
 foreach pair = [
     ["yield", "hint #1"], ["wfe", "hint #2"], ["wfi", "hint #3"], ["sev", "hint #4"], ["sevl", "hint #5"], ["csdb", "hint #20"],
     ["bti", "hint #32"], ["bti jc", "hint #38"], ["isb", "isb #15"], ["isb sy", "isb #15"], ["udf $n", ".inst $n"],
+    ["dmb $n", "msr s0_3_c3_c${n}_5, xzr"], ["dsb $n", "msr s0_3_c3_c${n}_4, xzr"], ["sb", "msr s0_3_c3_c0_7, xzr"],
     ["dc zva, $t", "sys #3, c7, c4, #1, $t"], ["ic ivau, $t", "sys #3, c7, c5, #1, $t"], ["dc cvac, $t", "sys #3, c7, c10, #1, $t"],
     ["dc cvau, $t", "sys #3, c7, c11, #1, $t"], ["dc cvap, $t", "sys #3, c7, c12, #1, $t"],
     ["dc civac, $t", "sys #3, c7, c14, #1, $t"], ["msr daifset, #$n", "msr s0_3_c4_c${n}_6, xzr"],

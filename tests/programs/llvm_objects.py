@@ -56,6 +56,7 @@ EXPLAINED = {
         r"2006-02-12-InsertLibcall|2006-06-28-SimplifySetCCCrash|"
         r"2009-07-20-CoalescerBug|2011-02-23-UnfoldBug|2013-01-09-DAGCombineBug|absolute-bt|avx-cmp|"
         r"fsafdo_test3|interval-update-remat|misched-aa-colored|pr31045|pr32588|pr33960|pr46585|pr37820|"
+        r"arm64-2012-07-11-InstrEmitterBug|arm64-collect-loh|"
         r"reverse_branches|stack-probe-red-zone|win64-stackprobe-overflow).ll: "
         r"only \w+ has (reference .*|section \.gcc_except_table)",
     "a prefetch of code is a hint": r".*/prefetchi.ll: only llc has reference ext",
@@ -73,6 +74,11 @@ EXPLAINED = {
         r".*: relocations .*: kinds \['type 42'\] for llc's \['type 43', .*",
     "MIPS: llc's hint for a call of a private function names a symbol that does not exist":
         r"Mips/private.ll: only llc has reference foo",
+    "AArch64: only sections of code need mapping symbols, and each compiler has its own code":
+        r"(AArch64/.*|Generic/.*|.*-aarch64): (only \w+ has symbol \$[dx]|symbol \$[dx]: .*)",
+    "AArch64: the build attributes repeat the note of properties, which linkers read too":
+        r".*: only llc has section \.ARM\.attributes",
+    "AArch64: llc moves repeated code into functions of its own": r".*: only llc has symbol OUTLINED_FUNCTION_\d+",
     "RISC-V: mapping symbols only tell a disassembler where code and data start":
         r".*: only llc has symbol \$(d|x.*)",
     "RISC-V: small variables lie with the others, so a linker reaches fewer of them from gp":
