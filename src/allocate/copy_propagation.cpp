@@ -52,7 +52,7 @@ bool CopyRemover::noteTransfer(Value transfer, Equalities &known) {
 /// Lets the instruction read the originals of the copies among its inputs.
 void CopyRemover::readOriginals(Value instruction, const Equalities &known) {
   const Node &node = function_[instruction];
-  if (isGeneric(node.op))
+  if (isGeneric(node.op) || target_.form(node.op).hasEarlyTie)
     return;
   const auto slots = target_.form(node.op).slots.of(target_.slots);
   const auto operands = function_.operands(instruction);

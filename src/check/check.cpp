@@ -20,12 +20,16 @@ bool setsStackPointer(const check::Versions &versions) {
 } // namespace
 
 FinalCodeChecker::FinalCodeChecker(const Target &target, const CodeOptions &options)
-    : target_(target), options_(options), roles_(std::make_unique<check::FormRoles>(target)) {}
+    : target_(target), options_(options), roles_(std::make_unique<check::FormRoles>(target)),
+      unfuser_(std::make_unique<check::Unfuser>(target)) {}
 
 FinalCodeChecker::~FinalCodeChecker() = default;
 
 void FinalCodeChecker::check(const Function &selected, const Function &laidOut) const {
-  const check::Versions versions{target_, target_.machine(), *roles_, selected, laidOut};
+  const auto withParts = target_.fusions.empty() ? nullptr : std::make_unique<Function>(laidOut);
+  const check::FusedParts parts = withParts ? unfuser_->addParts(*withParts) : check::FusedParts();
+  const check::Versions versions{
+      target_, target_.machine(), *roles_, selected, withParts ? *withParts : laidOut, parts};
   check::checkNeighbours(versions, options_.ignoresHazards);
   const check::Pairing pairing = check::pairInstructions(versions);
   if (setsStackPointer(versions))

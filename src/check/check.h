@@ -12,7 +12,8 @@
 // It takes five steps:
 //  1. neighbours.h checks what depends only on which instructions are next to each other.
 //  2. pairing.h walks both versions together. The result is one graph, in which each final instruction either
-//     is paired with a selected one, or was added. additions.h says what an added one does.
+//     is paired with a selected one, or was added. additions.h says what an added one does, and
+//     fused_parts.h takes it apart if it does several things.
 //  3. frame_trace.h finds the place in the frame that each spill and reload reaches, and frame_map.h checks
 //     that the stack objects leave room for them.
 //  4. execution.h runs that graph on symbols. Each input of a paired instruction gives a demand: this
@@ -29,6 +30,7 @@ namespace pleat {
 
 namespace check {
 class FormRoles;
+class Unfuser;
 } // namespace check
 
 /// Each thread has its own.
@@ -45,6 +47,7 @@ private:
   const Target &target_;
   const CodeOptions &options_;
   std::unique_ptr<const check::FormRoles> roles_;
+  std::unique_ptr<const check::Unfuser> unfuser_;
 };
 
 } // namespace pleat

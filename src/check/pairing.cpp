@@ -146,11 +146,21 @@ private:
       early_.push_back(later);
       add(Action::Kind::Early, later);
     } else if (node.op != Op::Unwind) {
-      result_.actions.append({.kind = Action::Kind::Added, .place = at_.place, .selected = due()});
+      addAddition(instruction);
     }
     if (isFormThat(node, Form::Jumps | Form::Branches | Form::Calls))
       fail(at_.place, "it stands where the " + nameOfSelected(due()) + " is due");
     return true;
+  }
+
+  void addAddition(Value instruction) {
+    llvm::SmallVector<Value, 3> parts = fusedParts.lookup(instruction.index);
+    if (parts.empty())
+      parts.emplace_back();
+    for (const Value part : parts)
+      result_.actions.append({.kind = Action::Kind::Added,
+                              .place = {at_.place.block, at_.place.position, part},
+                              .selected = due()});
   }
 
   static bool isGenericEnd(const Node &node) {

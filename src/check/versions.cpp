@@ -16,7 +16,7 @@ std::string Versions::nameOf(Place place) const {
   std::string name = "b" + std::to_string(place.block.index);
   if (place.position < laidOut[place.block].code.count)
     name += ", instruction " + std::to_string(place.position + 1) + " (" +
-            nameOf(laidOut[finalAt(place)].op) + ")";
+            nameOf(laidOut[finalAt({place.block, place.position})].op) + ")";
   return name;
 }
 

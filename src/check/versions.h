@@ -1,7 +1,7 @@
 // The two versions of a function that the checker compares, and the words in which it reports a difference.
 #pragma once
 
-#include "target/machine.h"
+#include "check/fused_parts.h"
 
 #include <llvm/ADT/Twine.h>
 
@@ -13,6 +13,7 @@ class FormRoles;
 struct Place {
   BlockId block;
   uint32_t position = 0;
+  Value part = {}; ///< If set, only this part of a fused instruction is meant.
 };
 
 struct Versions {
@@ -20,8 +21,11 @@ struct Versions {
   const Machine &machine;
   const FormRoles &roles;
   const Function &selected, &laidOut;
+  const FusedParts &fusedParts;
 
-  Value finalAt(Place place) const { return laidOut.code(place.block)[place.position]; }
+  Value finalAt(Place place) const {
+    return place.part ? place.part : laidOut.code(place.block)[place.position];
+  }
   bool isFormThat(const Node &node, unsigned properties) const {
     return !isGeneric(node.op) && target.form(node.op).is(properties);
   }

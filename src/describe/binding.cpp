@@ -133,6 +133,11 @@ Trial &OperandBinding::trialFor(ExpressionRef pattern, const DraftStep &step) {
 }
 
 bool isWorthViewing(const Description &description, unsigned form) {
+  // Selection takes the parts of a fused access, since it would waste one of them.
+  if (llvm::any_of(description.tables.fusions, [&](const Fusion &fusion) {
+        return formIndex(fusion.form) == form && fusion.kind != Fusion::Kind::SameInputs;
+      }))
+    return false;
   if (!isMaskedOrBroadcast(description.tables.forms[form]))
     return true;
   const ExpressionRef value =

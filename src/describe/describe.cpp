@@ -113,6 +113,8 @@ void runStagesWithoutRules(Source &source, Description &description) {
 
 void runAllStages(Source &source, Description &description) {
   runStagesThroughFolds(source, description);
+  deriveFusions(description);
+  deriveCarrySteps(description);
   deriveVariants(description);
   deriveViews(description);
   deriveAccessViews(description);

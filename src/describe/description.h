@@ -181,6 +181,8 @@ void deriveRoles(Description &description);
 /// Sets Form::otherModes.
 void deriveOtherModes(Description &description);
 void deriveFolds(Description &description);
+void deriveFusions(Description &description);
+void deriveCarrySteps(Description &description);
 void deriveVariants(Description &description);
 void deriveViews(Description &description);
 void deriveAccessViews(Description &description);

@@ -21,6 +21,12 @@ public:
       printFolds(form);
       printShortForms(form);
     }
+    for (const Fusion &fusion : target_.fusions)
+      if (isWanted(fusion.form) || isWanted(fusion.parts[0].form) || isWanted(fusion.parts[1].form))
+        printFusion(fusion);
+    for (const CarryStep &step : target_.carrySteps)
+      if (isWanted(step.form))
+        printCarryStep(step);
     static constexpr const char *kindNames[ruleKindCount] = {"select", "condition", "expand"};
     for (unsigned kind = 0; kind < ruleKindCount; ++kind) {
       for (unsigned op = 0; op < genericOpCount; ++op) {
@@ -134,6 +140,38 @@ private:
              << nameOf(fold.form) << ": " << foldKinds[static_cast<unsigned>(fold.kind)] << ' ' << fold.bytes
              << " bytes, aligned " << fold.alignment
              << (notes_ ? notes_->ofFold(Target::formOp(&form - target_.forms.data()), fold) : "") << '\n';
+  }
+
+  /// The parts are shown with the fused form's operands.
+  void printFusion(const Fusion &fusion) {
+    const auto names = target_.form(fusion.form).operands.of(target_.operands);
+    llvm::ListSeparator semicolon(";");
+    out_ << "fuse";
+    for (const Fusion::Part &part : fusion.parts) {
+      out_ << semicolon << ' ' << nameOf(part.form);
+      llvm::ListSeparator comma(",");
+      for (const auto [operand, place] :
+           llvm::zip(target_.form(part.form).operands.of(target_.operands), part.places)) {
+        const std::string name = place == noIndex ? std::to_string(part.number)
+                                                  : "$" + std::string(target_.text(names[place].name));
+        out_ << comma << ' ';
+        if (operand.kind == Operand::Kind::Address)
+          out_ << '[' << name << (part.number != 0 ? " + " + std::to_string(part.number) : "") << ']';
+        else
+          out_ << (operand.kind == Operand::Kind::Immediate && part.negates ? "-" : "") << name;
+      }
+    }
+    out_ << " -> " << nameOf(fusion.form) << (notes_ ? notes_->ofFusion(fusion) : "") << '\n';
+  }
+
+  void printCarryStep(const CarryStep &step) {
+    out_ << "carry " << nameOf(step.form) << ": " << nameOf(step.operation);
+    for (const auto &[words, condition] : {std::pair(", takes ", step.takes),
+                                           {", gives ", step.gives},
+                                           {", signed less is ", step.signedLess}})
+      if (condition != noIndex)
+        out_ << words << target_.text(target_.conditions[condition].name);
+    out_ << (notes_ ? notes_->ofCarryStep(step) : "") << '\n';
   }
 
   void printConstant(const Constant &constant) {

@@ -254,7 +254,9 @@ private:
           return note(claimOfFold(description_,
                                   {formIndex(plain), formIndex(fold.form), fold.kind, fold.operand}, false)
                           .key);
-        }};
+        },
+        [&](const Fusion &fusion) { return note(claimOfFusion(description_, fusion).key); },
+        [&](const CarryStep &step) { return note(claimOfCarryStep(description_, step).key); }};
     dumpForm(Target(bytes_), Target::formOp(index), notes, out_);
     for (const auto &[claim, forms, fail] : description_.claims.entries()) {
       if (!llvm::is_contained(forms, index) || shown.contains(claim.key))

@@ -19,6 +19,8 @@ void writeReference(const std::string &path, const std::vector<std::string> &inc
 struct EntryNotes {
   std::function<std::string(size_t)> ofRule, ofPermutation;
   std::function<std::string(Op, const Fold &)> ofFold;
+  std::function<std::string(const Fusion &)> ofFusion;
+  std::function<std::string(const CarryStep &)> ofCarryStep;
 };
 
 /// The lines of dumpTables that concern one form.

@@ -179,6 +179,11 @@ void derivePlainFolds(Description &description) {
         description.foldEntries.push_back(entry);
         if (entry.folds)
           addFoldIfEverBest(description, entry, firstOfOperand);
+        // The flags say the same of a result that goes to memory.
+        if (entry.folds && entry.kind == Fold::Kind::LoadAndStore && forms[index].outputCount == 1 &&
+            description.semantics.forms[entry.memoryForm].operands[position].type ==
+                meaning.operands[position].type)
+          forms[entry.memoryForm].resultConditions = forms[index].resultConditions;
       }
     }
     forms[index].folds = rangeFrom(first, description.tables.folds);

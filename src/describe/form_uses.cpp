@@ -8,6 +8,7 @@ using llvm::Twine;
 using Kind = Expression::Kind;
 
 constexpr unsigned loadCost = 30, storeCost = 10;
+constexpr int64_t maxAccessOffset = 256;
 
 class UseFinder {
 public:
@@ -21,10 +22,22 @@ public:
   }
 
 private:
-  /// If the address is an operand, records the type of the access on it.
+  /// If the address is an operand, records the type of the access on it. With accesses further on too, that
+  /// is an integer which covers them all.
   void noteAccess(ExpressionRef address, Type type) {
-    if (address->is(Kind::Operand) && semantics_.operands[address->index].kind == Operand::Kind::Address)
-      semantics_.operands[address->index].type = type;
+    int64_t offset = 0;
+    if (address->is(Op::Add) && address->operands[1]->is(Kind::Constant)) {
+      offset = address->operands[1]->element().value_or(0);
+      address = address->operands[0];
+    }
+    if (!address->is(Kind::Operand) || semantics_.operands[address->index].kind != Operand::Kind::Address)
+      return;
+    if (offset < 0 || offset > maxAccessOffset)
+      draft_.fail("it may access memory only from 0 to " + Twine(maxAccessOffset) +
+                  " bytes beyond its address");
+    if (offset != 0)
+      extent_ = std::max<unsigned>(extent_, offset + type.bytes());
+    semantics_.operands[address->index].type = extent_ > type.bytes() ? Type::integer(8 * extent_) : type;
   }
 
   void noteReads(ExpressionRef expression) {
@@ -134,6 +147,7 @@ private:
   Form &form_;
   FormSemantics &semantics_;
   std::vector<bool> isRead_; ///< By operand.
+  unsigned extent_ = 0;      ///< Where the accesses end that do not start at the address.
 };
 
 } // namespace

@@ -49,6 +49,8 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
   for (const auto [index, reference] : llvm::enumerate(tables.references))
     if ((machine.splitReferences >> index & 1) != 0 && reference.highForm < tables.forms.size())
       reach({Target::formOp(reference.highForm)});
+  for (const CarryStep &step : tables.carrySteps)
+    reach({step.form});
   for (const Permutation &permutation : tables.permutations)
     reach({permutation.form});
   for (const LaneLookup &lookup : tables.laneLookups)
@@ -58,6 +60,8 @@ llvm::SetVector<Op> reachableForms(const TargetTables &tables) {
     reach({form.comparison, form.inverse, form.longer, form.merging, form.zeroing});
     for (const Fold &fold : form.folds.of(tables.folds))
       reach({fold.form});
+    for (const uint32_t index : form.fusions.of(tables.numbers))
+      reach({tables.fusions[index].form});
     for (const Variant &variant : form.variants.of(tables.variants))
       reach({variant.form});
     for (const ShortForm &shorter : form.shortForms.of(tables.shortForms))

@@ -35,10 +35,14 @@ public:
     function_.frameBytes = plan_.frameBytes - plan_.entryBytes;
     const BlockId entry = function_.order.front();
     const bool hasWindow = machine_.windowBytes != 0;
+    // A frame pointer that only links the frames of calls is not needed on a path that makes none.
+    const bool needsFramePointer =
+        plan_.shape->hasFramePointer &&
+        (!function_.attributes.chainsFrames || plan_.shape->variesInSize || plan_.isRealigned());
     chooseSigning();
-    if (hasWindow || !options_.optimizes() || plan_.shape->hasFramePointer ||
-        function_.attributes.callsReturnsTwice || function_.attributes.savesAllRegisters ||
-        function_.attributes.signsInLeaves || (!plan_.framed.empty() && plan_.framed.front() == entry)) {
+    if (hasWindow || !options_.optimizes() || needsFramePointer || function_.attributes.callsReturnsTwice ||
+        function_.attributes.savesAllRegisters || function_.attributes.signsInLeaves ||
+        (!plan_.framed.empty() && plan_.framed.front() == entry)) {
       for (const BlockId block : function_.order)
         rewriteBlock(block, block == entry && !hasWindow);
     } else if (!plan_.framed.empty()) {

@@ -1,6 +1,7 @@
 #include "finish/frame_code.h"
 
 #include "ir/error.h"
+#include "target/fusions.h"
 #include "target/match.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -16,6 +17,16 @@ const Transfer &preservingTransfer(const Target &target, const Function &functio
   return preserved == 0 || preserved >= widest.bytes
              ? widest
              : transferFor(target, registerClass, preserved, function.attributes.features);
+}
+
+void FrameCode::add(Value instruction) {
+  if (const Value fused =
+          std::exchange(mayFuse_, false) ? fuse(target_, function_, last_, instruction) : Value()) {
+    function_[fused].block = function_[last_].block;
+    function_[last_] = function_[fused];
+    return;
+  }
+  editor_.add(last_ = instruction);
 }
 
 void FrameCode::addAssembly(InlineAssembly statement) {

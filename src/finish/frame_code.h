@@ -17,8 +17,12 @@ public:
 
   void add(Op form, Register output, std::initializer_list<Value> inputs,
            const MachineAddress &address = {}) {
-    editor_.add(createInstruction(target_, function_, form, output, inputs, address));
+    add(createInstruction(target_, function_, form, output, inputs, address));
   }
+  /// The node is in no block.
+  void add(Value instruction);
+  /// Lets the next instruction be fused with the last, which only unwind directives may have followed.
+  void allowFusion() { mayFuse_ = true; }
   void addAssembly(InlineAssembly statement);
   void unwind(UnwindKind kind, Register reg, int64_t offset = 0);
   void copy(Register to, Register from);
@@ -55,6 +59,8 @@ private:
   Function &function_;
   BlockEditor &editor_;
   const Type pointer_;
+  Value last_;
+  bool mayFuse_ = false;
 };
 
 } // namespace pleat

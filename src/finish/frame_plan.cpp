@@ -2,6 +2,7 @@
 
 #include "ir/debug_info.h"
 #include "ir/error.h"
+#include "target/fusions.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -121,6 +122,7 @@ void FramePlan::useWindow() {
           "structure by value, or for a va_list");
   saved.clear();
   pushes = true;
+  pairs = false;
   entryBytes = savedBytes = 0;
   placeObjects();
   if (frameBytes > machine_.windowBytes)
@@ -165,6 +167,9 @@ void FramePlan::chooseSavedRegisters() {
   for (const Register reg : RegisterSet(written_))
     save(reg);
   savedBytes = used;
+  const Transfer &general = preservingTransfer(target_, function_, machine_.stackPointer);
+  pairs = !pushes && !pushesReturnAddress && !saved.empty() &&
+          pairFormOf(target_, general.store, function_.attributes.features) != noForm;
 }
 
 /// Gives the objects their offsets, from `bottom` up, and returns where they end.
@@ -177,6 +182,45 @@ uint64_t FramePlan::placeFrom(uint64_t bottom) {
       throw CompileError("its stack frame is larger than the limit of 2047 MiB");
   }
   return bottom;
+}
+
+/// Gives the saved registers offsets from 0 up, and returns where they end.
+uint64_t FramePlan::arrangePairs() {
+  if (shape->hasFramePointer && machine_.hasFrameRecord)
+    std::swap(saved[0], saved[1]);
+  uint64_t end = 0;
+  for (size_t index = 0; index < saved.size(); ++index) {
+    const Transfer &transfer = preservingTransfer(target_, function_, saved[index].reg);
+    end = llvm::alignTo(end, std::min(transfer.bytes, machine_.stackAlignment));
+    saved[index].offset = static_cast<int64_t>(end);
+    end += transfer.bytes;
+    saved[index].startsPair = index + 1 < saved.size() && (index == 0 || !saved[index - 1].startsPair) &&
+                              &transfer == &preservingTransfer(target_, function_, saved[index + 1].reg);
+  }
+  return end;
+}
+
+/// The objects go above the saved registers if the first save can make room for the whole frame. Not so if a
+/// guard must lie between them and the return address, or if anything else needs the bottom of the frame.
+void FramePlan::placeAroundPairs(uint64_t outgoingBytes) {
+  const auto aligned = [&](uint64_t bytes) {
+    return static_cast<int64_t>(llvm::alignTo(bytes, machine_.stackAlignment));
+  };
+  const Transfer &transfer = preservingTransfer(target_, function_, saved[0].reg);
+  const FeatureSet features = function_.attributes.features;
+  const int64_t above = aligned(-saved[0].offset - transfer.bytes);
+  const uint64_t end = arrangePairs();
+  const Op first = saved[0].startsPair ? pairFormOf(target_, transfer.store, features) : transfer.store;
+  savedBytes = frameBytes = above + aligned(placeFrom(end));
+  if (outgoingBytes != 0 || shape->variesInSize || isRealigned() || first == noForm ||
+      frameBytes > writeBackReach(target_, first, features) ||
+      (!objects_.empty() && function_.stackObjects[objects_.back()].kind == StackObject::Kind::Guard)) {
+    savedBytes = above + aligned(end);
+    frameBytes = savedBytes + aligned(placeFrom(outgoingBytes));
+  }
+  for (Saved &each : saved)
+    each.offset -= savedBytes;
+  allocatedBytes = frameBytes;
 }
 
 /// Whether the stack pointer may go down by this much before the registers are saved.
@@ -235,6 +279,8 @@ void FramePlan::placeObjects() {
   std::ranges::sort(objects_, {}, sparseness);
   for (const StackObjectId id : objects_)
     alignment = std::max(alignment, function_.stackObjects[id].alignment);
+  if (pairs)
+    return placeAroundPairs(size);
   const uint64_t outgoingBytes = size;
   const int64_t unpaddedBytes = savedBytes;
   size = placeFrom(outgoingBytes);

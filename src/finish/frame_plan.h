@@ -9,6 +9,9 @@
 //
 // If the saved registers would be out of reach of their short forms up there, they lie just above the
 // arguments.
+//
+// If two registers are saved at once, the saved registers ascend from the frame record, which lies where the
+// stack pointer goes first. So the first save can move it there. In a small frame the objects lie above them.
 #pragma once
 
 #include "finish/frame_code.h"
@@ -32,12 +35,14 @@ public:
 
   struct Saved {
     Register reg;
-    int64_t offset; ///< From the canonical frame address.
+    int64_t offset;          ///< From the canonical frame address.
+    bool startsPair = false; ///< One instruction saves the next register too.
   };
 
   std::optional<FrameShape> shape;
   std::vector<Saved> saved;
   bool pushes = false; ///< The registers are saved by pushing them.
+  bool pairs = false;  ///< The registers are saved in pairs, from the stack pointer up.
   // These four are depths below the canonical frame address.
   int64_t entryBytes = 0;     ///< Of the stack pointer on entry.
   int64_t savedBytes = 0;     ///< Of the stack pointer once the registers are saved.
@@ -53,6 +58,8 @@ private:
   void chooseSavedRegisters();
   void placeObjects();
   uint64_t placeFrom(uint64_t bottom);
+  uint64_t arrangePairs();
+  void placeAroundPairs(uint64_t outgoingBytes);
   bool takesOneAdjustment(int64_t bytes) const;
   void splitAdjustment();
   void placeVariables();

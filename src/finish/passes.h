@@ -11,6 +11,8 @@ std::unique_ptr<Pass> createPeephole(PassContext &context);
 std::unique_ptr<Pass> createRegisterCleaning(PassContext &context);
 /// Moves the allocator's copies and spills out of the stretches in which lanes are switched off.
 std::unique_ptr<Pass> createMaskConfinement(PassContext &context);
+/// Joins spills, and reloads, into paired accesses.
+std::unique_ptr<Pass> createSpillPairing(PassContext &context);
 /// Lets blocks that end with the same instructions share them.
 std::unique_ptr<Pass> createTailMerging(PassContext &context);
 /// Lays out the stack frame, adds prologue and epilogues, and turns stack objects into offsets.

@@ -1,6 +1,8 @@
 #include "finish/prologue.h"
 
-#include <ranges>
+#include "target/fusions.h"
+
+#include <utility>
 
 namespace pleat {
 
@@ -63,6 +65,23 @@ void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void
   }
 }
 
+/// Saves or restores one of the plan's registers, and the next one too if the two are a pair.
+void Prologue::addTransfers(size_t first, Op Transfer::*direction) {
+  const auto create = [&](const FramePlan::Saved &saved) {
+    Op form = preservingTransfer(target_, function_, saved.reg).*direction;
+    const MachineAddress address = code_.reach(form, machine_.stackPointer, plan_.savedBytes + saved.offset);
+    return createInstruction(target_, function_, form, saved.reg, {Value::of(saved.reg)}, address);
+  };
+  const Value low = create(plan_.saved[first]);
+  if (!plan_.saved[first].startsPair)
+    return code_.add(low);
+  const Value high = create(plan_.saved[first + 1]);
+  if (const Value both = fuse(target_, function_, low, high))
+    return code_.add(both);
+  code_.add(low);
+  code_.add(high);
+}
+
 void Prologue::addPrologue() {
   const Register stackPointer = machine_.stackPointer;
   bool tracksStackPointer = true;
@@ -79,18 +98,21 @@ void Prologue::addPrologue() {
   if (!plan_.pushes && plan_.savedBytes != plan_.entryBytes) {
     code_.addOffset(stackPointer, stackPointer, plan_.entryBytes - plan_.savedBytes);
     moved(plan_.savedBytes);
+    if (plan_.pairs)
+      code_.allowFusion();
   }
-  for (const FramePlan::Saved &saved : plan_.saved) {
+  bool awaitsFramePointer = false;
+  for (size_t index = 0; index < plan_.saved.size(); ++index) {
+    const FramePlan::Saved &saved = plan_.saved[index];
     if (plan_.pushes) {
       code_.add(machine_.push, Register::None, {Value::of(saved.reg)});
       moved(-saved.offset);
-    } else {
-      Op store = preservingTransfer(target_, function_, saved.reg).store;
-      const MachineAddress address = code_.reach(store, stackPointer, plan_.savedBytes + saved.offset);
-      code_.add(store, Register::None, {Value::of(saved.reg)}, address);
+    } else if (index == 0 || !plan_.saved[index - 1].startsPair) {
+      addTransfers(index, &Transfer::store);
     }
     code_.unwind(UnwindKind::Saved, saved.reg, saved.offset);
-    if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)
+    awaitsFramePointer |= plan_.shape->hasFramePointer && saved.reg == machine_.framePointer;
+    if (!saved.startsPair && std::exchange(awaitsFramePointer, false))
       setFramePointer();
   }
   int64_t depth = plan_.savedBytes;
@@ -129,15 +151,14 @@ void Prologue::addEpilogue(bool returnsNext) {
     code_.addOffset(stackPointer, stackPointer, plan_.allocatedBytes - plan_.savedBytes);
   if (!plan_.shape->hasFramePointer && plan_.allocatedBytes != plan_.savedBytes)
     code_.unwind(UnwindKind::FrameOffset, stackPointer, plan_.savedBytes);
-  for (const FramePlan::Saved &saved : plan_.saved | std::views::reverse) {
+  for (size_t index = plan_.saved.size(); index-- > 0;) {
+    const FramePlan::Saved &saved = plan_.saved[index];
     int64_t depth = plan_.savedBytes;
     if (plan_.pushes) {
       code_.add(machine_.pop, saved.reg, {});
       depth = -saved.offset - machine_.pointer.bytes();
-    } else {
-      Op load = preservingTransfer(target_, function_, saved.reg).load;
-      const MachineAddress address = code_.reach(load, stackPointer, plan_.savedBytes + saved.offset);
-      code_.add(load, saved.reg, {}, address);
+    } else if (!saved.startsPair) {
+      addTransfers(index > 0 && plan_.saved[index - 1].startsPair ? index - 1 : index, &Transfer::load);
     }
     if (plan_.shape->hasFramePointer && saved.reg == machine_.framePointer)
       code_.unwind(UnwindKind::FrameAddress, stackPointer, depth);
@@ -148,6 +169,8 @@ void Prologue::addEpilogue(bool returnsNext) {
       code_.unwind(UnwindKind::Restored, saved.reg);
   }
   if (!plan_.pushes && plan_.savedBytes != plan_.entryBytes) {
+    if (plan_.pairs)
+      code_.allowFusion();
     code_.addOffset(stackPointer, stackPointer, plan_.savedBytes - plan_.entryBytes);
     code_.unwind(UnwindKind::FrameOffset, stackPointer, plan_.entryBytes);
   }

@@ -19,6 +19,7 @@ public:
 private:
   Register idleRegister() const;
   bool adjustsByOneRegister() const;
+  void addTransfers(size_t first, Op Transfer::*direction);
   void addStatement(Text text, std::vector<AssemblyOperand> operands);
   void touchStack();
   void addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void(int64_t)> moved);

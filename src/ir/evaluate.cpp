@@ -443,6 +443,22 @@ std::optional<Datum> evaluate(Op op, Type type, ArrayRef<Datum> operands, ArrayR
       setLane(sums, index, sumOfDistances(first, operands[1], 8 * index));
     return bitcast(sums, type);
   }
+  case Op::SumWord:
+  case Op::DifferenceWord:
+  case Op::WordsULt:
+  case Op::WordsSLt: {
+    const Type words = type.withLanes(operands.size() / 2), whole = Type::integer(words.bits());
+    Datum sides[] = {Datum::splat(words, 0), Datum::splat(words, 0)};
+    for (unsigned index = 0; index < operands.size(); ++index)
+      setLane(sides[index % 2], index / 2, laneOf(operands[index], 0));
+    const Op wholeOp = onWholeNumbers(op);
+    const bool compares = isIntegerComparison(wholeOp);
+    const Datum result =
+        *evaluate(wholeOp, compares ? i1 : whole, {bitcast(sides[0], whole), bitcast(sides[1], whole)});
+    if (compares)
+      return evaluate(Op::ZeroExtend, type, {result});
+    return fromLanes([&](unsigned) { return laneOf(bitcast(result, words), words.lanes() - 1); });
+  }
   case Op::FloatFromBits:
     return evaluate(Op::FExtend, type, {bitcast(first, floatsOfBits(first.type))}, {}, &floats);
   case Op::FloatToBits:

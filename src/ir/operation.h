@@ -44,6 +44,7 @@ struct OpInfo {
     Atomic = 1 << 18,
     Imported = 1 << 19, ///< Found only before `lower`.
     Pseudo = 1 << 20,   ///< Found only in selected code.
+    OnWords = 1 << 21,  ///< Its operands are the words of two long integers.
 
     Compares = ComparesIntegers | ComparesFloats | TestsOverflow,
     Arithmetic = IntegerArithmetic | FloatArithmetic,
@@ -84,9 +85,17 @@ constexpr bool isDivision(Op op) { return isOneOf(op, {Op::SDiv, Op::UDiv, Op::S
 constexpr bool resizesInteger(Op op) {
   return isOneOf(op, {Op::Truncate, Op::ZeroExtend, Op::SignExtend, Op::AnyExtend});
 }
+/// For an operation that is OnWords: what it does to the two whole numbers.
+constexpr Op onWholeNumbers(Op op) {
+  return op == Op::SumWord          ? Op::Add
+         : op == Op::DifferenceWord ? Op::Sub
+         : op == Op::WordsULt       ? Op::ULt
+                                    : Op::SLt;
+}
 /// Its result is a function of its operands' bits, and of nothing in the target or the machine's memory.
 constexpr bool isComputation(Op op) {
-  return isGenericWith(op, OpInfo::Arithmetic | OpInfo::Compares | OpInfo::Converts | OpInfo::MovesLanes) ||
+  return isGenericWith(op, OpInfo::Arithmetic | OpInfo::Compares | OpInfo::Converts | OpInfo::MovesLanes |
+                               OpInfo::OnWords) ||
          isOneOf(op, {Op::Alias, Op::Freeze, Op::Select, Op::RotateLanes, Op::SumOfDistances, Op::SDotProduct,
                       Op::UDotProduct});
 }

@@ -141,6 +141,9 @@ private:
           }));
     if (has(node.op, OpInfo::Arithmetic))
       return operandsAre(node, type) && type.isFloat() == has(node.op, OpInfo::FloatArithmetic);
+    if (has(node.op, OpInfo::OnWords))
+      return type.isScalarInteger() && operandsAre(node, type) && node.operands.count >= 4 &&
+             node.operands.count % 2 == 0;
     if (has(node.op, OpInfo::ConvertsNumber))
       return type.isVector() == first.isVector() &&
              isRightConversion(node.op, first.element(), type.element());

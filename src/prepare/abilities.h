@@ -1,7 +1,8 @@
 // What the target can do cheaply in the function at hand, read from its tables.
 #pragma once
 
-#include "target/target.h"
+#include "target/fusions.h"
+#include "target/instructions.h"
 
 #include <algorithm>
 
@@ -68,6 +69,27 @@ public:
   /// Whether an address can scale its index by this much.
   bool isScale(int64_t factor) const {
     return factor > 0 && std::has_single_bit<uint64_t>(factor) && (scales_ & factor) != 0;
+  }
+  /// The same for a load of this type, whose address modes may have fewer scales.
+  bool isScaleOf(Type loaded, int64_t factor) const {
+    const auto rules = target_.rulesFor(RuleKind::Selection, Op::Load, loaded);
+    const Op load = rules.empty() ? noForm : target_.steps[rules.back().steps.first].op;
+    if (!isScale(factor) || isGeneric(load) || target_.form(load).addressSlot == noIndex)
+      return false;
+    uint32_t scales = addressModeOf(target_, load).scales;
+    for (const uint32_t other : target_.form(load).otherModes.of(target_.numbers))
+      scales |= addressModeOf(target_, target_.forms[other]).scales;
+    return (scales & factor) != 0;
+  }
+  /// The forms that load and store a pointer.
+  const Transfer &wordTransfer() const {
+    return transferFor(target_, target_.registerClassOf(pointer()), pointer().bytes(),
+                       function_.attributes.features);
+  }
+  /// Whether one instruction stores two words of zeros, so that a vector of zeros pays only for more.
+  bool storesZeroPairs() const {
+    return target_.machine().zero != Register::None &&
+           pairFormOf(target_, wordTransfer().store, function_.attributes.features) != noForm;
   }
   /// An integer or a vector of this many bytes that one instruction loads or stores; void if there is none.
   Type accessType(unsigned bytes) const {

@@ -67,8 +67,12 @@ bool MemoryInliner::inlineFill(Value node, size_t limit) {
   const Value destination = function.operand(node, 0), byte = function.operand(node, 1);
   const uint64_t alignment = function[node].alignment();
   const bool isConstant = function.isConstant(byte);
-  if (!plan(function.operand(node, 2), alignment,
-            isConstant ? maxChunkBytes : rewriter_.abilities.pointer().bytes(), limit))
+  const Value size = function.operand(node, 2);
+  const unsigned wordBytes = rewriter_.abilities.pointer().bytes();
+  const bool takesWords = !isConstant || (function.isConstant(byte, 0) && function.isConstant(size) &&
+                                          function[size].unsignedImmediate() < 4 * uint64_t{wordBytes} &&
+                                          rewriter_.abilities.storesZeroPairs());
+  if (!plan(size, alignment, takesWords ? wordBytes : maxChunkBytes, limit))
     return false;
   Value pattern;
   for (const Chunk &chunk : chunks_) {

@@ -56,7 +56,7 @@ Value StoreMerger::mergeConstants(std::span<Held *const> group, Type type) {
   uint64_t bits = 0;
   for (const Held *held : group) {
     const uint64_t part = rewriter_.function[rewriter_.left(held->store)].unsignedImmediate();
-    if (type.isVector() && part != 0)
+    if (type.isVector() && (part != 0 || rewriter_.abilities.storesZeroPairs()))
       return {};
     bits |= type.isVector() ? 0 : part << 8 * (held->offset - group.front()->offset);
   }

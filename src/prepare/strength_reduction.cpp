@@ -10,11 +10,16 @@
 // does a counter's product with a value that the loop does not change. If the counter is then needed only to
 // end the loop, the test uses the new parameter instead. Failing that, the counter runs towards zero, so that
 // its limit needs no register.
+//
+// Where an access can step its own base, a parameter costs no instruction. It then replaces an index too, if
+// that removes the counter or an addition.
 #include "ir/block_editor.h"
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
 #include "prepare/use_counts.h"
+#include "target/fusions.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -25,7 +30,7 @@ namespace pleat {
 namespace {
 
 /// Each new parameter takes a register throughout its loop.
-constexpr size_t maxDerived = 4, maxCounters = 8;
+constexpr size_t maxDerived = 4, maxDerivedWithWriteBack = 8, maxCounters = 8, maxIndexed = 32;
 /// A product is replaced only if it is computed in at least this share of the iterations, since its increment
 /// runs in all of them.
 constexpr float minShare = 0.4F;
@@ -66,6 +71,14 @@ struct Scaled {
   int64_t latestOffset; ///< That node equals `(counter + latestOffset) * factor`.
 };
 
+/// A sum of a base and a product, which is the address of some accesses, or is near it.
+struct Indexed {
+  Value sum, scaled;
+  Product product;
+  bool isAbsorbed = true;   ///< All those accesses can compute it by themselves.
+  bool stepsFreely = false; ///< One of them could step a parameter that stood for it.
+};
+
 class StrengthReduction final : public Pass {
 public:
   using Pass::Pass;
@@ -74,6 +87,8 @@ public:
     flow_.update(function_);
     additions_.clear();
     hasCounted_ = false;
+    if (!target_.fusions.empty() && !flow_.loops().empty())
+      freeStep_ = writeBackReach(target_, abilities_.wordTransfer().load, function_.attributes.features);
     for (size_t index = 0; index < flow_.loops().size(); ++index)
       if (flow_.loops()[LoopId(index)].isInnermost)
         reduce(LoopId(index));
@@ -98,6 +113,9 @@ private:
       return;
     derived_.clear();
     scaled_.clear();
+    indexed_.clear();
+    if (freeStep_ != 0)
+      chooseIndexed();
     for (const BlockId block : flow_.loops()[loop].blocks.of(function_.order))
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block)) {
@@ -138,16 +156,17 @@ private:
     return !block || !flow_.contains(loop_, block);
   }
 
-  std::optional<Product> asProduct(Value value) const {
+  /// Unless `takesScales`, a product that an address can compute does not count.
+  std::optional<Product> asProduct(Value value, bool takesScales) const {
     const Node &node = function_[value];
-    if (const auto [counter, offset] = asCounter(value); counter && !abilities_.isScale(1))
+    if (const auto [counter, offset] = asCounter(value); counter && (takesScales || !abilities_.isScale(1)))
       return Product{counter, 1, offset};
     if ((node.op != Op::Mul && node.op != Op::Shl) || !function_.isConstant(function_.operand(value, 1)))
       return std::nullopt;
     const int64_t right = function_[function_.operand(value, 1)].immediate;
     const int64_t stride = node.op == Op::Mul ? right : int64_t{1} << (right & 63);
     const auto [counter, offset] = asCounter(function_.operand(value, 0));
-    if (!counter || abilities_.isScale(stride))
+    if (!counter || (!takesScales && abilities_.isScale(stride)))
       return std::nullopt;
     return Product{counter, stride, wrappingProduct(offset, stride)};
   }
@@ -223,12 +242,74 @@ private:
       becomeSum(scaled.next, scaled.parameter, multipleOf(scaled.factor, scaled.counter->step));
   }
 
+  void noteAccess(Value access) {
+    Value sum = function_.operands(access).back();
+    const bool hasOffset = addsConstant(sum);
+    if (hasOffset)
+      sum = function_.operand(sum, 0);
+    for (const unsigned side : {0, 1}) {
+      if (function_[sum].op != Op::Add || !isInvariant(function_.operand(sum, side)) || isInvariant(sum))
+        continue;
+      const Value scaled = function_.operand(sum, 1 - side);
+      const std::optional<Product> product = asProduct(scaled, true);
+      Indexed *known = std::ranges::find(indexed_, sum, &Indexed::sum);
+      if (!product || (known == indexed_.end() && indexed_.size() == maxIndexed))
+        return;
+      if (known == indexed_.end())
+        known = &indexed_.emplace_back(Indexed{sum, scaled, *product});
+      const int64_t step = wrappingProduct(product->counter->step, product->stride);
+      known->isAbsorbed &= !hasOffset && product->offset == 0 &&
+                           abilities_.isScaleOf(keyTypeOf(function_, access), product->stride);
+      known->stepsFreely |=
+          function_[access].block == latch_.block && step >= -freeStep_ && step <= freeStep_;
+    }
+  }
+
+  /// Whether the counter only ends the loop, and indexes accesses that could step parameters for nothing.
+  bool isOnlyIndex(const Counter &counter) {
+    const Value last = function_.terminator(latch_.block);
+    if (function_[last].op != Op::Branch)
+      return false;
+    const Value test = function_.operand(last, 0);
+    if (!isOneOf(function_[test].op, {Op::Eq, Op::Ne}) || function_.operand(test, 0) != counter.next ||
+        !isInvariant(function_.operand(test, 1)))
+      return false;
+    countUses();
+    int32_t released = 0;
+    for (const Indexed &each : indexed_) {
+      if (each.product.counter != &counter)
+        continue;
+      const bool isPlain = each.scaled == counter.parameter;
+      if ((each.isAbsorbed && !each.stepsFreely) ||
+          (!isPlain && std::cmp_not_equal(std::ranges::count(indexed_, each.scaled, &Indexed::scaled),
+                                          uses_[each.scaled])))
+        return false;
+      released += isPlain || std::ranges::find(indexed_, each.scaled, &Indexed::scaled) == &each ? 1 : 0;
+    }
+    return uses_[counter.parameter] == released + 1 && uses_[counter.next] == 2;
+  }
+
+  /// Leaves in indexed_ the sums that are better as parameters, although an address can scale an index.
+  void chooseIndexed() {
+    for (const BlockId block : flow_.loops()[loop_].blocks.of(function_.order))
+      if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
+        for (const Value node : function_.code(block))
+          if (isOneOf(function_[node].op, {Op::Load, Op::Store}))
+            noteAccess(node);
+    for (const Counter &counter : counters_)
+      if (!indexed_.empty() && !isOnlyIndex(counter))
+        llvm::erase_if(indexed_, [&](const Indexed &each) {
+          return each.product.counter == &counter && each.isAbsorbed;
+        });
+  }
+
   void reduceSum(Value sum) {
     if (function_[sum].op != Op::Add || function_.typeOf(sum) != abilities_.pointer())
       return;
     for (const unsigned side : {0, 1}) {
       const Value base = function_.operand(sum, side), scaled = function_.operand(sum, 1 - side);
-      const std::optional<Product> product = asProduct(scaled);
+      const std::optional<Product> product =
+          asProduct(scaled, std::ranges::count(indexed_, sum, &Indexed::sum) != 0);
       const bool isPlain = product && asCounter(scaled).first;
       // A counter plus a constant may be the counter's own step.
       const Derived *derived = product && isInvariant(base) && !(isPlain && function_.isConstant(base))
@@ -307,7 +388,7 @@ private:
       if (derived.counter == product.counter && derived.stride == product.stride &&
           distance(derived.base, base))
         return &derived;
-    if (derived_.size() == maxDerived)
+    if (derived_.size() == (freeStep_ != 0 ? maxDerivedWithWriteBack : maxDerived))
       return nullptr;
     countUses();
     const Counter added = addCounter(scaledBeforeLoop(base, product.counter->initial, product.stride),
@@ -418,6 +499,8 @@ private:
   llvm::SmallVector<Counter, maxCounters> counters_;
   llvm::SmallVector<Derived, maxDerived> derived_;
   llvm::SmallVector<Scaled, maxDerived> scaled_;
+  llvm::SmallVector<Indexed, maxCounters> indexed_;
+  int64_t freeStep_ = 0; ///< How far an access can step its base.
 };
 
 } // namespace

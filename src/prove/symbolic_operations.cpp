@@ -347,6 +347,20 @@ Symbolic Evaluator::run(Op op, Type type, ArrayRef<Symbolic> operands, ArrayRef<
           sumOfDistances(ArrayRef(first.lanes).slice(at, 8), ArrayRef(operands[1].lanes).slice(at, 8)));
     return bitcast(sums, type);
   }
+  case Op::SumWord:
+  case Op::DifferenceWord:
+  case Op::WordsULt:
+  case Op::WordsSLt: {
+    const Type words = type.withLanes(operands.size() / 2), whole = Type::integer(words.bits());
+    Symbolic sides[] = {{words}, {words}};
+    for (unsigned index = 0; index < operands.size(); ++index)
+      sides[index % 2].lanes.push_back(operands[index].lanes[0]);
+    const Op wholeOp = onWholeNumbers(op);
+    const bool compares = isIntegerComparison(wholeOp);
+    const Symbolic result =
+        run(wholeOp, compares ? i1 : whole, {bitcast(sides[0], whole), bitcast(sides[1], whole)});
+    return compares ? run(Op::ZeroExtend, type, {result}) : bitcast(result, words).lane(words.lanes() - 1);
+  }
   case Op::FloatFromBits: return run(Op::FExtend, type, {bitcast(first, floatsOfBits(first.type))});
   case Op::FloatToBits: return bitcast(run(Op::FTruncate, floatsOfBits(type), {first}), type);
   case Op::RotateLanes: {

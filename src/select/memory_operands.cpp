@@ -5,6 +5,7 @@
 #include "select/selector.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace pleat {
 
@@ -171,6 +172,54 @@ bool MemoryFolder::foldStore(Value store) {
     return true;
   }
   return false;
+}
+
+/// A Store of the value that nothing but pure nodes parts from the current one.
+Value MemoryFolder::sinkableStoreOf(Value value) const {
+  constexpr size_t maxDistance = 4;
+  for (const Value node :
+       cursor_.earlier.last(std::min(cursor_.earlier.size(), maxDistance)) | std::views::reverse)
+    if (const Node &each = function_[node]; !isPure(each) || each.op == Op::Load)
+      return each.op == Op::Store && !each.is(Node::Volatile) && function_.operand(node, 0) == value
+                 ? node
+                 : Value();
+  return {};
+}
+
+Value MemoryFolder::testByUpdate(Value comparison) {
+  const Value tested = function_.operand(comparison, 0);
+  if (!hasUpdates_ || !uses_.isCounted(tested) || uses_[tested].count != 2 || !uses_.hasOneUse(comparison) ||
+      !isOneOf(function_[tested].op, {Op::Add, Op::Sub, Op::And, Op::Or}) ||
+      !isOneOf(function_[comparison].op, {Op::Eq, Op::Ne, Op::SLt, Op::SGe}) ||
+      function_[function_.operand(tested, 0)].op != Op::Load ||
+      !function_.isConstant(function_.operand(comparison, 1), 0))
+    return {};
+  const auto *test = std::ranges::find(resultTests, function_[comparison].op);
+  const Value store = cursor_.epoch == 0 ? Value() : sinkableStoreOf(tested);
+  if (!store)
+    return {};
+  const Value sunk = function_.nodes.append(function_[store]);
+  function_[store] = {.op = Op::Undefined};
+  const uint32_t epoch = std::exchange(cursor_.epoch, uses_[store].epoch);
+  uses_[tested].count = 1;
+  selector_.select(sunk);
+  uses_[tested].count = 2;
+  cursor_.epoch = epoch;
+
+  // If it is no update, the store has only moved, and the comparison follows it as usual.
+  const Value update = cursor_.group.back();
+  const Form &form = target_.form(function_[update].op);
+  const auto operands = form.operands.of(target_.operands);
+  const uint8_t condition = form.resultConditions[test - resultTests.begin()];
+  if (!form.is(Form::Stores) || condition == noIndex ||
+      std::ranges::any_of(operands, [&](const Operand &operand) {
+        return operand.kind == Operand::Kind::Address
+                   ? operand.type != function_.typeOf(tested)
+                   : operand.kind == Operand::Kind::Immediate &&
+                         function_.isConstant(function_.operand(update, operand.inputSlot), 0);
+      }))
+    return {};
+  return Value::literal(condition);
 }
 
 } // namespace pleat

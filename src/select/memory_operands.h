@@ -9,6 +9,8 @@
 
 #include "select/instructions.h"
 
+#include <algorithm>
+
 namespace pleat {
 
 class MemoryFolder : SelectorPart {
@@ -22,6 +24,9 @@ public:
   bool tryFold(Request &request, unsigned operand, Value loaded);
   /// Selects a Store of a Permute as one instruction, if it can. Rules cover the stores of other operations.
   bool foldStore(Value store);
+  /// For a test against zero of a value that is also stored: selects that Store here, if it may be an update
+  /// of memory. Returns the condition that then answers the test, as a literal, or else none.
+  Value testByUpdate(Value comparison);
 
   /// Whether the value is a Load that has no other user, and would read the same at the current node.
   bool isSinkableLoad(Value value) const;
@@ -29,10 +34,14 @@ public:
   Value originOfLowBytes(Value value) const;
 
 private:
+  Value sinkableStoreOf(Value value) const;
   bool isSinkable(Value value) const;
   void foldIn(Request &request, const Fold &fold, Value access) const;
   bool tryMaskedLoadFold(Request &request, unsigned operand, Value loaded) const;
   bool tryBroadcastFold(Request &request, unsigned operand, Value input);
+
+  const bool hasUpdates_ =
+      std::ranges::find(target_.folds, Fold::Kind::LoadAndStore, &Fold::kind) != target_.folds.end();
 };
 
 } // namespace pleat

@@ -11,9 +11,10 @@ class UseAnalysis;
 /// How far the backward walk has come, and what it has made for the current node.
 struct Cursor {
   BlockId block;
-  uint32_t epoch = 0;       ///< The current node's Usage::epoch, or 0 if no load may sink to here.
-  uint32_t location = 0;    ///< The place in the source that new instructions get.
-  std::vector<Value> group; ///< The instructions for the current node, in the order in which they run.
+  uint32_t epoch = 0;             ///< The current node's Usage::epoch, or 0 if no load may sink to here.
+  uint32_t location = 0;          ///< The place in the source that new instructions get.
+  std::span<const Value> earlier; ///< The block's code before the current node.
+  std::vector<Value> group;       ///< The instructions for the current node, in the order in which they run.
 };
 
 /// The base of each part. A part keeps its own state to itself, and calls the others through `selector_`.

@@ -12,5 +12,7 @@ std::unique_ptr<Pass> createOffsetSplitting(PassContext &context);
 std::unique_ptr<Pass> createLandingAttachment(PassContext &context);
 /// Turns legal generic code into the target's instructions.
 std::unique_ptr<Pass> createSelector(PassContext &context);
+/// Replaces two selected instructions by one: paired accesses, write-back, and arithmetic that compares too.
+std::unique_ptr<Pass> createInstructionFusion(PassContext &context);
 
 } // namespace pleat

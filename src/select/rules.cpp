@@ -166,6 +166,8 @@ bool RuleApplier::isProfitable(const Rule &rule, Value root, const Match &match)
     if (!has(node.op, OpInfo::Compares) && !isCheapToRepeat(node, function_[root].op) && node.block &&
         (!uses_.hasOneUse(covered) || node.block != function_[root].block))
       return false;
+    if (has(node.op, OpInfo::Compares) && selector_.carries.testsWords(covered))
+      return false;
   }
   if (rule.steps.count > 1 && rule.operandOps[1] == Op::Constant && losesToHoisting(rule, root, match))
     return false;
@@ -196,13 +198,20 @@ const Rule &RuleApplier::chooseRule(RuleKind kind, Value root, Match &match, boo
 }
 
 Value RuleApplier::selectCondition(Value comparison, bool givesOpposite) {
+  const auto answer = [&](unsigned condition) {
+    return Value::literal(givesOpposite ? target_.conditions[condition].inverse : condition);
+  };
+  if (selector_.carries.testsWords(comparison))
+    return answer(selector_.carries.selectCondition(comparison).asLiteral());
+  if (const Value condition = selector_.memory.testByUpdate(comparison))
+    return answer(condition.asLiteral());
   Match match;
   bool isExclusive = false;
   const Rule &rule = chooseRule(RuleKind::Condition, comparison, match, isExclusive);
   apply(rule, Value(), match, isExclusive);
   if (rule.steps.count == 1 && match.covered.empty())
     selector_.tidier.noteTest(comparison, givesOpposite, cursor_.group.back());
-  return Value::literal(givesOpposite ? target_.conditions[rule.condition].inverse : rule.condition);
+  return answer(rule.condition);
 }
 
 Value RuleApplier::scratchAddress(uint32_t offset) {

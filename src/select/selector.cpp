@@ -50,6 +50,7 @@ void Selector::selectBlock(BlockId block) {
   const auto lastPosition = std::find(code.rbegin(), code.rend(), last);
   cursor.epoch = uses[last].epoch;
   cursor.location = function_[last].location;
+  cursor.earlier = code.first(code.rend() - lastPosition - 1);
   if (tailCall)
     calls.selectCall(tailCall, true);
   else
@@ -59,11 +60,12 @@ void Selector::selectBlock(BlockId block) {
   constants.selectHoisted(block);
   endGroup();
 
-  for (const Value node : std::ranges::subrange(lastPosition + 1, code.rend())) {
+  for (const Value &node : std::ranges::subrange(lastPosition + 1, code.rend())) {
     if (!uses[node].isDemanded && !hasSideEffects(function_[node]))
       continue;
     cursor.epoch = uses[node].epoch;
     cursor.location = function_[node].location;
+    cursor.earlier = code.first(&node - code.data());
     if (!function_.attributes.hasStrictFloats || !strictComparisons.selectForExceptions(node))
       select(node);
     endGroup();
@@ -104,7 +106,11 @@ void Selector::select(Value node) {
   case Op::Try:
   case Op::Jump:
   case Op::Unreachable: cursor.group.push_back(node); return;
-  case Op::Barrier: return;
+  case Op::Barrier: return keepBarrier(node);
+  case Op::SumWord:
+  case Op::DifferenceWord:
+  case Op::WordsULt:
+  case Op::WordsSLt: return carries.select(node);
   case Op::Call:
     return function_.calls[function_[node].index()].assembly ? assembly.select(node)
                                                              : calls.selectCall(node, false);
@@ -154,6 +160,16 @@ void Selector::select(Value node) {
   if (function_.attributes.hasStrictFloats)
     strictComparisons.noteComparisonOf(node);
   rules.select(node);
+}
+
+/// Fusion moves accesses, and an empty statement of assembly stops it.
+void Selector::keepBarrier(Value node) {
+  if (target_.fusions.empty())
+    return;
+  function_[node].op = Op::Assembly;
+  function_[node].flags = 0;
+  function_[node].immediate = Node::pack(function_.assemblies.append({}).index);
+  cursor.group.push_back(node);
 }
 
 /// A conversion needs no instruction if it is free, or if its users read only the bits that it leaves alone.

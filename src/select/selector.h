@@ -21,6 +21,7 @@
 #include "select/addresses.h"
 #include "select/assembly.h"
 #include "select/calls.h"
+#include "select/carries.h"
 #include "select/constants.h"
 #include "select/instructions.h"
 #include "select/masks.h"
@@ -58,6 +59,7 @@ public:
   InstructionBuilder instructions{*this};
   MemoryFolder memory{*this};
   RuleApplier rules{*this};
+  CarrySelector carries{*this};
   ConstantMaker constants{*this};
   MaskFolder masks{*this};
   CallSelector calls{*this};
@@ -71,6 +73,7 @@ private:
   void selectBlock(BlockId block);
   void selectEdgeArguments(BlockId block);
   bool dropsConversion(Value node);
+  void keepBarrier(Value node);
   void endGroup();
 
   const bool tracksBits_ = std::ranges::any_of(target_.legalTypes, &LegalType::isSignExtended);

@@ -1,6 +1,6 @@
 #include "select/tidy.h"
 
-#include "target/machine.h"
+#include "target/fusions.h"
 
 #include <algorithm>
 
@@ -163,6 +163,33 @@ bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
   return slot != noIndex;
 }
 
+/// For a test against zero: whether the instruction that computes the value can answer it, as a form that
+/// also sets the state. Nothing between the two may use the state.
+bool Tidier::movesIntoArithmetic(std::span<const Value> code, uint32_t position) {
+  constexpr uint32_t maxDistance = 8;
+  const Value test = code[position], tested = function_.operand(test, 0);
+  if (!tested.isNode() || isGeneric(function_[tested].op) || function_[tested].flags != 0)
+    return false;
+  const Op plain = function_[tested].op,
+           setting = stateSettingFormOf(target_, plain, function_.attributes.features);
+  if (setting == noForm || std::ranges::any_of(function_.operands(tested), &Value::isRegister))
+    return false;
+  for (uint32_t distance = 1; distance <= std::min(position, maxDistance); ++distance) {
+    const Value earlier = code[position - distance];
+    if (const Footprint<StateSet> states = effects_.statesOf(earlier); (states.reads | states.changes()) != 0)
+      break;
+    if (earlier != tested)
+      continue;
+    function_[tested].op = setting;
+    if (!reusesResultState(test, tested, code[position + 1]))
+      break;
+    lastStateWriter_ = tested;
+    return true;
+  }
+  function_[tested].op = plain;
+  return false;
+}
+
 /// An overflow test or a wide product also computes the plain sum or product. If the earlier instruction
 /// computes just that, the node moves up and takes its place.
 bool Tidier::takesPlaceOf(Value node, Value earlier) {
@@ -224,6 +251,9 @@ bool Tidier::dropsExtension(Value node, const Form &form) {
 /// For an instruction that writes the state: whether the last one that did so can do its work too.
 bool Tidier::reusesState(std::span<const Value> code, uint32_t position, const Form &form) {
   const Value node = code[position];
+  if (!target_.fusions.empty() && onlySetsState(form) && function_[node].immediate != 0 &&
+      movesIntoArithmetic(code, position))
+    return true;
   if (!lastStateWriter_)
     return false;
   if (onlySetsState(form))

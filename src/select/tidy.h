@@ -38,6 +38,7 @@ private:
   bool repeats(Value node, Value earlier) const;
   bool remakes(Value node, Value earlier) const;
   bool reusesResultState(Value test, Value earlier, Value consumer);
+  bool movesIntoArithmetic(std::span<const Value> code, uint32_t position);
   bool takesPlaceOf(Value node, Value earlier);
   bool reusesConstant(Value node, uint32_t position);
   bool dropsExtension(Value node, const Form &form);

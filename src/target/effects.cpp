@@ -16,8 +16,9 @@ Value addressOperandOf(const Function &function, Value access) {
 
 } // namespace
 
-EffectsQuery::EffectsQuery(const Target &target, const Module &module, const Function &function)
-    : target_(target), module_(module), function_(function) {
+EffectsQuery::EffectsQuery(const Target &target, const Module &module, const Function &function,
+                           AliasClassUse classes)
+    : target_(target), module_(module), function_(function), classes_(classes) {
   for (const RegisterClass &registers : target.registerClasses) {
     allRegisters_ = allRegisters_ | registers.members | registers.allocatable;
     if (registers.isStack)
@@ -40,6 +41,8 @@ MemoryFootprint EffectsQuery::memoryOf(Value instruction) const {
     const auto address = function_.operands(instruction).subspan(form.addressSlot);
     if (!address[baseSlot] && !address[indexSlot])
       base = address[anchorSlot];
+    else if (address[baseSlot].isNode() && !address[indexSlot] && !address[anchorSlot])
+      memory.base = address[baseSlot];
     memory.offset = node.offset();
     const auto operands = form.operands.of(target_.operands);
     memory.bytes = std::ranges::find(operands, Operand::Kind::Address, &Operand::kind)->type.bytes();
@@ -57,7 +60,8 @@ MemoryFootprint EffectsQuery::memoryOf(Value instruction) const {
 
 bool EffectsQuery::mayAlias(const MemoryFootprint &one, const MemoryFootprint &other) const {
   // Objects that share a stack slot may have any types, so within one object only the offsets count.
-  if ((one.stackObject || one.symbol) && one.stackObject == other.stackObject && one.symbol == other.symbol)
+  if ((one.stackObject || one.symbol || one.base) && one.stackObject == other.stackObject &&
+      one.symbol == other.symbol && one.base == other.base)
     return one.bytes == 0 || other.bytes == 0 ||
            (one.offset < other.offset + other.bytes && other.offset < one.offset + one.bytes);
 
@@ -81,7 +85,8 @@ bool EffectsQuery::mayAlias(const MemoryFootprint &one, const MemoryFootprint &o
   if ((one.stackObject && other.symbol) || (one.symbol && other.stackObject) ||
       (isVariable(one) && isVariable(other)))
     return false;
-  return module_.aliasClasses->mayAlias(one.access.aliasClass, other.access.aliasClass);
+  return classes_ == AliasClassUse::Ignore ||
+         module_.aliasClasses->mayAlias(one.access.aliasClass, other.access.aliasClass);
 }
 
 /// Whether there is a dependence through a value, which is possible only before allocation.

@@ -28,16 +28,20 @@ struct Footprint {
 
 struct MemoryFootprint {
   Access access;
-  /// At most one of these is set, and only if the address is that object's plus the constant `offset`.
+  /// At most one of these is set, and only if the address is that plus the constant `offset`.
   StackObjectId stackObject = {};
   SymbolId symbol = {};
+  Value base = {}; ///< Only in selected code.
   int64_t offset = 0;
   uint32_t bytes = 0; ///< 0 if the size is not known.
 };
 
 class EffectsQuery {
 public:
-  EffectsQuery(const Target &target, const Module &module, const Function &function);
+  /// Memory may change its type, so alias classes alone do not let an access move below a later store.
+  enum class AliasClassUse : bool { Ignore, Trust };
+  EffectsQuery(const Target &target, const Module &module, const Function &function,
+               AliasClassUse classes = AliasClassUse::Trust);
 
   /// A form that accesses the floating-point environment is opaque. Machine code does not say which of its
   /// instructions are strict, so none of them may pass an opaque one.
@@ -88,8 +92,8 @@ public:
   bool mayAlias(const MemoryFootprint &one, const MemoryFootprint &other) const;
 
   /// Whether the program does the same if `later` comes just before `earlier`, and not just after it. So an
-  /// instruction may move past several others if this holds for each of them. A Barrier leaves no instruction
-  /// in machine code, so a pass that is to reorder accesses there must first make selection keep it.
+  /// instruction may move past several others if this holds for each of them. Selection keeps a Barrier only
+  /// for a target with fusions, so no other may reorder accesses in machine code.
   bool mayReorder(Value earlier, Value later) const;
 
 private:
@@ -108,6 +112,7 @@ private:
   const Target &target_;
   const Module &module_;
   const Function &function_;
+  AliasClassUse classes_;
   RegisterSet allRegisters_;
   RegisterSet stackRegisters_; ///< Those of the classes that are register stacks.
 };

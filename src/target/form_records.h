@@ -164,6 +164,7 @@ struct Form {
   Range folds;      ///< In Target::folds.
   Range variants;   ///< In Target::variants.
   Range shortForms; ///< In Target::shortForms, the shortest first.
+  Range fusions;    ///< In Target::numbers: the index of each of Target::fusions of which it is a part.
   Range otherModes; ///< In Target::numbers: the index of each form that does the same with another address
                     ///< mode.
   Range encoding;   ///< In Target::numbers: for the encoder hook, or else the fixed bits, a byte each.
@@ -186,8 +187,9 @@ struct Form {
   /// The first output is the sum of the two inputs, registers or a register and an immediate.
   bool adds;
   int8_t addsOne; ///< 1 for an increment, -1 for a decrement, and otherwise 0.
-  /// For each of the resultTests on the first output: the condition that gives its answer after this
-  /// instruction, or noIndex. They are not valid if an immediate is 0, as a shift by 0 sets no flags.
+  /// For each of the resultTests on the first output, or on the memory that it updates: the condition that
+  /// gives its answer after this instruction, or noIndex. They are not valid if an immediate is 0, as a shift
+  /// by 0 sets no flags.
   std::array<uint8_t, resultTests.size()> resultConditions;
   Op arithmetic; ///< Add or Mul, if the form computes that from its two inputs and also sets flags.
   Op comparison; ///< If set, a form that sets the same flags from the same operands, and has no output.

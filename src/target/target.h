@@ -5,6 +5,7 @@
 #include "target/abi_records.h"
 #include "target/assembly_records.h"
 #include "target/form_records.h"
+#include "target/fusion_records.h"
 #include "target/rewrite_records.h"
 #include "target/rule_records.h"
 #include "target/setting_records.h"
@@ -146,6 +147,8 @@ struct Machine {
   TABLE(Operand, operands)                                                                                   \
   TABLE(Slot, slots)                                                                                         \
   TABLE(Fold, folds)                                                                                         \
+  TABLE(Fusion, fusions)                                                                                     \
+  TABLE(CarryStep, carrySteps)                                                                               \
   TABLE(Variant, variants)                                                                                   \
   TABLE(ShortForm, shortForms)                                                                               \
   TABLE(Field, fields)                                                                                       \

@@ -145,6 +145,10 @@ private:
         else
           require(values[operand.outputSlot].isNode() && !input.isRegister(),
                   "until allocation, an output and the input tied to it are values");
+        require(std::ranges::count(values.first(form.outputCount), values[operand.outputSlot]) == 1,
+                "two outputs are in one register");
+        require(!isAllocated_ || !form.hasEarlyTie || !input || std::ranges::count(values, input) == 2,
+                "an input is in a register that is written early");
         break;
       case Operand::Kind::Immediate: checkImmediate(target_.immediates[operand.detail], input); break;
       case Operand::Kind::Address:

@@ -115,9 +115,9 @@ private:
   Symbolic execute(const Step &step) {
     const Op op = step.op;
     const bool accessesMemory = has(op, OpInfo::ReadsMemory | OpInfo::WritesMemory);
-    const bool needsBits =
-        has(op, OpInfo::IntegerArithmetic | OpInfo::ComparesIntegers | OpInfo::TestsOverflow) ||
-        isOneOf(op, {Op::Freeze, Op::SignExtend, Op::CopySign, Op::Load});
+    const bool needsBits = has(op, OpInfo::IntegerArithmetic | OpInfo::ComparesIntegers |
+                                       OpInfo::TestsOverflow | OpInfo::OnWords) ||
+                           isOneOf(op, {Op::Freeze, Op::SignExtend, Op::CopySign, Op::Load});
     llvm::SmallVector<Symbolic, 3> operands;
     for (const uint32_t operand : step.operands)
       operands.push_back(needsBits || (operands.empty() ? op == Op::Select : accessesMemory)

@@ -119,7 +119,7 @@ foreach t = [i32, i64] in
     foreach ones = [(and t:$a, $mask), (and $mask, t:$a)] in
       def : Rule<(or zeros, ones), [(xor (and (xor $a, $b), $mask), $b)]>;
 
-// The upper half of a 128-bit sum or difference, in the shape that the legalizer gives it.
+// A carry or a borrow that the program computes by itself.
 defvar carried = (zext i64, (zext i8, (uaddo i64:$a, i64:$b)));
 defvar borrowed = (zext i64, (zext i8, (ult i64:$a, i64:$b)));
 def : Rule<(add (add i64:$x, i64:$y), carried), [(ADD64 $a, $b), (ADC64 $x, $y)]>;

@@ -27,6 +27,12 @@ prove::Claim claimOfFold(const Description &description, const FoldEntry &entry,
 /// Clears each direction of the entry that is refuted. Returns whether one is left.
 bool admitFold(const Description &description, FoldEntry &entry);
 
+// fusions.cpp
+
+/// The fused form refines its first part followed by its second.
+prove::Claim claimOfFusion(const Description &description, const Fusion &fusion);
+prove::Claim claimOfCarryStep(const Description &description, const CarryStep &step);
+
 // forms.cpp
 
 bool admitTransfer(const Description &description, unsigned form, unsigned to, Type type);

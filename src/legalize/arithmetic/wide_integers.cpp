@@ -1,5 +1,6 @@
 #include "legalize/arithmetic/wide_integers.h"
 
+#include "legalize/arithmetic/carry_chains.h"
 #include "legalize/arithmetic/conditions.h"
 #include "legalize/arithmetic/expansions.h"
 #include "legalize/calls/library_calls.h"
@@ -77,6 +78,8 @@ Value splitInteger(Legalizer &core, Value node) {
   }
   case Op::Add:
   case Op::Sub: {
+    if (hasCarryChain(core, type))
+      return sumByChain(core, node);
     const Pieces right = core.piecesOf(core.operand(node, 1));
     const BoundValue result = low.apply(op, right.first);
     const bool hasCarry = op == Op::Add && !core.isConstant(low) && !core.isConstant(right.first) &&
@@ -132,6 +135,8 @@ Value splitComparison(Legalizer &core, Value node) {
   // Against 0 or all ones, the low halves cannot change the outcome.
   if (core.isConstant(right.first, lowOp == Op::ULt || lowOp == Op::UGe ? 0 : -1))
     return high.is(op, right.second);
+  if (hasCarryChain(core, core.operand(node, 0).type()))
+    return compareByChain(core, node);
   const BoundValue byLow = low.is(lowOp, right.first), byHigh = high.is(op, right.second);
   return high.is(Op::Eq, right.second).select(byLow, byHigh);
 }
