@@ -157,8 +157,11 @@ Value reinterpret(Lowering &code, Value value, Type type) {
       return code.function().constantFromBytes(type, code.function().bytesOf(value));
     return code.add(Op::Bitcast, type, {value});
   }
-  if (from.isScalarInteger() && type.isScalarInteger())
-    return code.resize(value, type, Op::ZeroExtend);
+  if (!from.isVector() && !type.isVector() && !from.isNone() && !type.isNone() &&
+      !(from.isFloat() && type.isFloat()))
+    return reinterpret(
+        code, code.resize(reinterpret(code, value, from.asInteger()), type.asInteger(), Op::ZeroExtend),
+        type);
   if (!from.isVector() || type.isVector() || type.isNone() || from.bits() % type.bits() != 0)
     refuse("an intrinsic that has " + from.name() + " where its description has " + type.name());
   return code.laneOf(reinterpret(code, value, type.withLanes(from.bits() / type.bits())), 0);

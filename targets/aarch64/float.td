@@ -11,24 +11,13 @@ def Fpu : FloatUnit<FPCR, FPSR> {
 
 //===--- Semantics ---===//
 
-class Like<Type model, Type element> { Type type = !if(!eq(model.lanes, 1), element, Vector<model.lanes, element>); }
+class Like<Type model, Type element> { Type type = Vector<model.lanes, element>; }
 
 // A float or a vector of floats, in a SIMD register.
-class FloatShape<Type floats> {
-  Type type = floats;
-  int width = floats.elementBits;
-  bit isVector = !gt(floats.lanes, 1);
+class FloatShape<Type floats> : Arrangement<floats> {
   bit isHalf = !eq(width, 16);
-  string count = !if(isVector, "v" # floats.lanes, "");
-  string llvm = count # "f" # width; // As in the names of intrinsics.
-  string llvmInteger = count # "i" # width;
-  Type integer = Like<floats, Integer<width>>.type;
-  Type element = !cast<Type>("f" # width);
-  string letter = !cond(isHalf : "h", !eq(width, 32) : "s", true : "d");
-  string suffix = !if(isVector, "." # floats.lanes # letter, "");
-  string name = "_" # !if(isVector, !cast<string>(floats.lanes), "") # !toupper(letter);
-  RegisterOperand r = RegisterOperand<Simd, floats, ZeroUpper, !if(isVector, vectorName, !logtwo(!div(width, 8)))>;
-  RegisterOperand integers = RegisterOperand<Simd, integer, ZeroUpper, r.nameIndex>;
+  Arrangement integers = IntegerLanes<lanes, width>;
+  Type integer = integers.type;
   int fraction = !cond(isHalf : 10, !eq(width, 32) : 23, true : 52);
   int one = !shl(!cond(isHalf : 15, !eq(width, 32) : 127, true : 1023), fraction);
   int infinity = !or(one, !shl(one, 1));
@@ -83,7 +72,7 @@ class ToInteger<Type float, dag value, Type integer, bit isUnsigned, Operation t
 // Conversions with $fbits bits below the point. Halves are scaled in a wider format, where that is exact.
 class FractionBits<Type type> : Unsigned<type, !logtwo(type.elementBits)> { let decoding = (sub type.elementBits, $field); }
 class FixedPoint<FloatShape p, Type integer, bit isUnsigned> {
-  defvar exact = !if(p.isHalf, Like<p.type, !if(p.isVector, f32, f128)>.type, p.type);
+  defvar exact = !if(p.isHalf, Like<p.type, !if(p.isScalar, f128, f32)>.type, p.type);
   defvar scale = PowerOfTwo<exact, (or $fbits, 0)>.it;
   defvar whole = !if(isUnsigned, (uitofp exact, $n), (sitofp exact, $n));
   dag toInteger = ToInteger<exact, (fmul (fpext exact, $n), scale), integer, isUnsigned>.it;
@@ -256,23 +245,29 @@ multiclass ConversionRules<FloatShape p, Type integer, string to> {
     foreach how = roundings[0...4] in
       def : Rule<(convert integer, !setdagop((ops p.type:$x), how.op)),
                  [Applied<"FCVT" # !toupper(how.letter) # sign # to, (ops $x)>.it]>;
-    def : Intrinsic<"llvm." # !cast<string>(convert) # ".sat." # p.count # "i" # integer.elementBits # "." # p.llvm, (ops p.type:$x),
+    def : Intrinsic<"llvm." # !cast<string>(convert) # ".sat" # Arrangement<integer>.llvm # p.llvm, (ops p.type:$x),
                     [Applied<"FCVTZ" # sign # to, (ops $x)>.it]>;
   }
 }
 multiclass NumberRules<FloatShape p> {
   defvar x = Applied<"FMINNM" # p.name, (ops $x, $x)>.it;
   defvar y = Applied<"FMINNM" # p.name, (ops $y, $y)>.it;
-  def : Intrinsic<"llvm.canonicalize." # p.llvm, (ops p.type:$x), [x]>;
-  def : Intrinsic<"llvm.minimumnum." # p.llvm, (ops p.type:$x, p.type:$y), [Applied<"FMINNM" # p.name, (ops x, y)>.it]>;
-  def : Intrinsic<"llvm.maximumnum." # p.llvm, (ops p.type:$x, p.type:$y), [Applied<"FMAXNM" # p.name, (ops x, y)>.it]>;
+  def : Intrinsic<"llvm.canonicalize" # p.llvm, (ops p.type:$x), [x]>;
+  def : Intrinsic<"llvm.minimumnum" # p.llvm, (ops p.type:$x, p.type:$y), [Applied<"FMINNM" # p.name, (ops x, y)>.it]>;
+  def : Intrinsic<"llvm.maximumnum" # p.llvm, (ops p.type:$x, p.type:$y), [Applied<"FMAXNM" # p.name, (ops x, y)>.it]>;
 }
+
+defvar floatAnswers = [Answer<foeq, IfEQ, 0, 4>, Answer<fune, IfNE, 4, 0>, Answer<folt, IfMI, 0, 8>, Answer<fuge, IfPL, 8, 0>,
+                       Answer<fogt, IfGT, 4, 0>, Answer<fule, IfLE, 0, 4>, Answer<foge, IfGE, 8, 0>, Answer<fult, IfLT, 0, 8>,
+                       Answer<fole, IfLS, 2, 0>, Answer<fugt, IfHI, 0, 2>, Answer<funo, IfVS, 0, 1>, Answer<ford, IfVC, 1, 0>];
 
 foreach p = precisions in {
   defm : NumberRules<p>;
+  foreach answer = floatAnswers in
+    defm : Chains<answer, (answer.test p.type:$x, p.type:$y), Named<"FCCMP" # p.name>.it, (bitcast p.type, $y)>;
   foreach s = sizes in {
     defvar to = s.name # p.name;
-    defvar types = ".i" # s.width # "." # p.llvm;
+    defvar types = ".i" # s.width # p.llvm;
     defm : ConversionRules<p, s.type, to>;
     foreach l = !if(s.sf, ["l", "ll"], ["l"]) in {
       def : Intrinsic<"llvm." # l # "round" # types, (ops p.type:$x), [Applied<"FCVTAS" # to, (ops $x)>.it]>;

@@ -4,7 +4,7 @@
 // operand of a scalar form, written b0 to d0.
 class Arrangement<Type vector> {
   Type type = vector;
-  Type element = !cast<Type>(!if(!eq(vector.kind, "float"), "f", "i") # vector.elementBits);
+  Type element = !cast<Type>(!cond(!eq(vector.kind, "float") : "f", !eq(vector.kind, "brain") : "bf", true : "i") # vector.elementBits);
   int lanes = vector.lanes;
   int width = vector.elementBits;
   bit isScalar = !eq(lanes, 1);

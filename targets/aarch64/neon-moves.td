@@ -108,7 +108,7 @@ foreach v = fullLanes in {
 }
 
 // Floats are moved as their bits. A scalar float is lane 0 of its register.
-foreach type = !filter(type, shortVectors # longVectors, !eq(type.kind, "float")) in {
+foreach type = !filter(type, shortVectors # longVectors, !ne(type.kind, "integer")) in {
   defvar v = Arrangement<type>;
   defvar size = "_" # !toupper(v.letter);
   defvar lane = (extractlane Vector<!div(128, v.width), v.element>:$v, LaneNumber<v.width>:$index);
@@ -162,9 +162,9 @@ foreach type = shortVectors # longVectors in {
   defvar v = Arrangement<type>;
   defvar size = "_" # !toupper(v.letter);
   defvar loaded = (load v.element, Address<BaseOnly>:$p);
-  if !eq(type.kind, "float") then
+  if !ne(type.kind, "integer") then
     def : Rule<(splat type, loaded), [(Named<"LD1R" # v.name>.it $p)]>;
-  if !and(v.q, !eq(type.kind, "float")) then {
+  if !and(v.q, !ne(type.kind, "integer")) then {
     def : Rule<(insertlane type:$v, loaded, LaneNumber<v.width>:$index), [(Named<"LD1" # size>.it $v, $index, $p)]>;
     def : Rule<(store (extractlane type:$v, LaneNumber<v.width>:$index), Address<BaseOnly>:$p),
                [(Named<"ST1" # size>.it $v, $index, $p)]>;

@@ -24,9 +24,11 @@ def v4i16 : Vector<4, i16>;
 def v2i32 : Vector<2, i32>;
 def v4f16 : Vector<4, f16>;
 def v8f16 : Vector<8, f16>;
+def v4bf16 : Vector<4, bf16>;
+def v8bf16 : Vector<8, bf16>;
 def v2f32 : Vector<2, f32>;
-defvar shortVectors = [v8i8, v4i16, v2i32, v4f16, v2f32];
-defvar longVectors = [v16i8, v8i16, v4i32, v2i64, v8f16, v4f32, v2f64];
+defvar shortVectors = [v8i8, v4i16, v2i32, v4f16, v4bf16, v2f32];
+defvar longVectors = [v16i8, v8i16, v4i32, v2i64, v8f16, v8bf16, v4f32, v2f64];
 
 // The names are for 1, 2, 4, 8 and 16 bytes, and for a vector, which an arrangement follows.
 foreach n = 0...31 in

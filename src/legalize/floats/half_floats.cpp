@@ -4,6 +4,7 @@
 #include "legalize/constants.h"
 #include "legalize/extensions.h"
 #include "legalize/shuffles/shuffles.h"
+#include "legalize/vectors/conversions.h"
 
 namespace pleat::legalize {
 namespace {
@@ -35,7 +36,54 @@ std::optional<LaneConversion> findLaneConversion(Legalizer &core, Op op, Type fr
   return best;
 }
 
+bool isHeldVectorOfHalves(Legalizer &core, Type type) {
+  return type.isVector() && type.isFloat() && type.elementBits() == 16 &&
+         core.can().hasVectorsOf(type.element()) && core.can().hasVectorsOf(f32);
+}
+
 } // namespace
+
+Value computeInSingles(Legalizer &core, Value node) {
+  const Op op = core.opOf(node);
+  const Type type = core.typeOf(node), halves = core.operand(node, 0).type(),
+             singles = halves.withElement(f32);
+  const bool compares = isFloatComparison(op);
+  if (!isHeldVectorOfHalves(core, halves) || !usesFloatEnvironment(op) ||
+      isOneOf(op, {Op::FusedMulAdd, Op::FMulAdd}) ||
+      (compares ? core.can().supports(Op::FOEq, type, halves)
+                : !core.can().supports(op, core.can().vectorOfAtLeast(f32, 2))))
+    return {};
+  Values operands = core.operandsOf(node);
+  for (Value &value : operands)
+    value = core.bind(value).convert(Op::FExtend, singles);
+  return compares ? resizeMask(core, core.emitLike(node, singles.asInteger(), operands), type)
+                  : core.emitLike(node, singles, operands).convert(Op::FTruncate, type);
+}
+
+Value convertBySingles(Legalizer &core, Value node) {
+  const Op op = core.opOf(node);
+  const BoundValue source = core.operand(node, 0);
+  const bool givesHalves = isOneOf(op, {Op::FTruncate, Op::SignedToFloat, Op::UnsignedToFloat});
+  const Type type = core.typeOf(node), halves = givesHalves ? type : source.type(),
+             other = givesHalves ? source.type() : type, singles = type.withElement(f32);
+  if (!isHeldVectorOfHalves(core, halves) || core.function[node].is(Node::StrictFloat))
+    return {};
+  const bool isBrain = halves.kind() == Type::Kind::BrainFloat;
+  if (op == Op::FTruncate)
+    return isBrain && other.elementBits() <= 64 ? truncateToBrainFloat(core, source) : Value();
+  if (type == singles)
+    return isBrain
+               ? (extended(core, source.as(halves.asInteger()), ZeroBits, singles.asInteger()) << 16).as(type)
+               : Value();
+  if (const Type legal = core.can().vectorOfAtLeast(halves.element(), 2);
+      other.elementBits() <= 16 && core.can().supports(Op::SignedToFloat, legal, legal.asInteger()))
+    return {};
+  if (!givesHalves)
+    return source.convert(Op::FExtend, singles).convert(op, type);
+  // An integer that f32 would round is beyond the range of f16, but not of bf16.
+  return !isBrain || other.elementBits() <= 16 ? source.convert(op, singles).convert(Op::FTruncate, type)
+                                               : Value();
+}
 
 Value convertHalfFloatsInLanes(Legalizer &core, Value node) {
   const BoundValue source = core.operand(node, 0);
@@ -111,20 +159,21 @@ BoundValue truncateToHalfFloat(Legalizer &core, BoundValue source) {
 }
 
 BoundValue truncateToBrainFloat(Legalizer &core, BoundValue source) {
-  const BoundValue single = source.convert(Op::FTruncate, f32);
-  BoundValue bits = single.as(i32);
-  if (source.type() != f32) {
+  const Type singles = source.type().withElement(f32), words = singles.asInteger();
+  const BoundValue single = source.convert(Op::FTruncate, singles);
+  BoundValue bits = single.as(words);
+  if (source.type() != singles) {
     // Round to odd on the way to f32, so that the second rounding gives what a single one would.
     const BoundValue wanted = source.apply(Op::FAbs),
                      got = single.convert(Op::FExtend, source.type()).apply(Op::FAbs);
-    const BoundValue isAbove = extended(core, got.is(Op::FOGt, wanted), ZeroBits, i32);
-    bits = (bits - isAbove) | extended(core, got.is(Op::FONe, wanted), ZeroBits, i32);
+    const BoundValue isAbove = extended(core, got.is(Op::FOGt, wanted), ZeroBits, words);
+    bits = (bits - isAbove) | extended(core, got.is(Op::FONe, wanted), ZeroBits, words);
   }
   constexpr int64_t quietBit = 1 << (singleFraction - 1);
   const BoundValue rounded = bits + ((bits >> 16) & 1) + 0x7fff, quieted = bits | quietBit;
   const BoundValue isNaN = (bits & INT32_MAX).is(Op::SGt, singleInfinity);
-  return resized(core, isNaN.select(quieted, rounded) >> 16, AnyBits, i16)
-      .as(Type(Type::Kind::BrainFloat, 16));
+  return resized(core, isNaN.select(quieted, rounded) >> 16, AnyBits, words.withElement(i16))
+      .as(words.withElement(Type(Type::Kind::BrainFloat, 16)));
 }
 
 BoundValue fuseBrainFloats(Legalizer &core, Value node) {

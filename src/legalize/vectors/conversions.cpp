@@ -2,6 +2,7 @@
 
 #include "legalize/constants.h"
 #include "legalize/extensions.h"
+#include "legalize/floats/half_floats.h"
 #include "legalize/floats/scalar_floats.h"
 #include "legalize/memory/accesses.h"
 #include "legalize/shuffles/permutations.h"
@@ -269,6 +270,8 @@ Value convertVector(Legalizer &core, Value node) {
   if (const Value selected = core.tryRules(node))
     return selected;
   if (const Value converted = convertInRegisters(core, node))
+    return converted;
+  if (const Value converted = convertBySingles(core, node))
     return converted;
   const Op op = core.opOf(node);
   const Type type = core.typeOf(node);

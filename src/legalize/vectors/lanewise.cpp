@@ -6,6 +6,7 @@
 #include "legalize/arithmetic/wide_integers.h"
 #include "legalize/constants.h"
 #include "legalize/extensions.h"
+#include "legalize/floats/half_floats.h"
 #include "legalize/shuffles/halves.h"
 #include "legalize/shuffles/lookups.h"
 #include "legalize/vectors/array_arithmetic.h"
@@ -90,6 +91,8 @@ Value expandVector(Legalizer &core, Value node) {
         const BoundValue left = core.operand(node, 0).as(other);
         return left.apply(op, core.operand(node, 1).as(other)).as(type);
       }
+  if (const Value computed = computeInSingles(core, node))
+    return computed;
   if (const Value moved = moveBytesInLanes(core, node))
     return moved;
   const bool isWideProduct = (op == Op::SMulHigh || op == Op::UMulHigh) && type.elementBits() >= 64;
@@ -128,6 +131,8 @@ Value compareLegalVectors(Legalizer &core, Value node) {
   const Type type = core.typeOf(node), compared = left.type();
   if (!isIntegerComparison(op) && !isFloatComparison(op))
     return extended(core, expandOverflow(core, node), SignBits, type);
+  if (const Value computed = computeInSingles(core, node))
+    return computed;
   const auto has = [&](Op test) { return core.can().supports(test, type, compared); };
   const auto hasEitherWay = [&](Op test) { return has(test) || has(*withSwappedOperands(test)); };
   const auto isAvailable = [&](Op test) {
