@@ -136,6 +136,9 @@ const char *findTypeError(Op op, Type result, llvm::ArrayRef<ExpressionRef> oper
     return unless(first.isVector() && result == first && operands[1]->type.isScalarInteger(),
                   "it takes a vector and a count");
   case Op::Reduce:
+    if (first.isFloat())
+      return unless(first.isVector() && result == first.element(),
+                    "it combines a vector of floats into one of them");
     return unless(first.isVector() && first.isInteger() && result.isScalarInteger() &&
                       result.bits() >= first.elementBits(),
                   "it combines a vector of integers, into an integer that is no narrower");

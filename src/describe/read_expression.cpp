@@ -182,8 +182,10 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
   if (const Record *combiner =
           op == Op::Reduce && arguments.size() == 2 ? recordOf(arguments[0].value, "Operation") : nullptr) {
     const Op by = operationSpelled(combiner->getName()).value_or(Op::Undefined);
-    if (!isOneOf(by, {Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax, Op::UMin, Op::UMax}))
-      fail(dag.getAsString() + " must combine the lanes by add, mul, and, or, xor, a minimum or a maximum");
+    if (!isOneOf(by, {Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax, Op::UMin, Op::UMax,
+                      Op::FAdd, Op::FMinNum, Op::FMaxNum, Op::FMinimum, Op::FMaximum}))
+      fail(dag.getAsString() +
+           " must combine the lanes by add, fadd, mul, and, or, xor, a minimum or a maximum");
     if (by != Op::Add)
       mask = {static_cast<int32_t>(by)};
     arguments = arguments.drop_front();
@@ -271,6 +273,9 @@ ExpressionRef ExpressionReader::readOperation(Op op, const DagInit &dag, Type hi
     }
   }
   const char *error = findTypeError(op, implied, operands);
+  if (!error && op == Op::Reduce &&
+      implied.isFloat() != (!mask.empty() && has(static_cast<Op>(mask[0]), OpInfo::FloatArithmetic)))
+    error = "it combines floats by an operation on floats, and integers by one on integers";
   if (!error && !type.isNone() && type != implied)
     error = "that is not the type it gives";
   if (error) {

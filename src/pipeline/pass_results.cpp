@@ -1,5 +1,6 @@
 #include "pipeline/pass_results.h"
 
+#include "target/match.h"
 #include "target/type_shapes.h"
 #include "target/verifier.h"
 
@@ -27,7 +28,7 @@ public:
       requireLegal(function_[block_].parameters);
       forEachInstruction([&](const Node &node) {
         require(node.type.isNone() || shapes.isLegal(node.type) ||
-                    (node.type == i1 && has(node.op, OpInfo::Compares)),
+                    (node.type == i1 && has(node.op, OpInfo::Compares)) || isChain(node),
                 "the type " + node.type.name() + " is not legal");
         if (node.op == Op::Call)
           requireLegal(function_.calls[node.index()].results);

@@ -276,3 +276,34 @@ foreach p = precisions in {
     }
   }
 }
+
+// Saturating to a narrow integer takes a second step.
+foreach p = [Single, Double] in
+  foreach width = [8, 16] in {
+    defvar most = !sub(!shl(1, !sub(width, 1)), 1);
+    defvar all = !add(most, most, 1);
+    def : Intrinsic<"llvm.fptosi.sat.i" # width # p.llvm, (ops p.type:$x),
+                    [(define $n, (Named<"FCVTZS_W" # p.name>.it $x)),
+                     (select (slt $n, !xor(most, -1)), !xor(most, -1), (select (sgt $n, most), most, $n))]>;
+    def : Intrinsic<"llvm.fptoui.sat.i" # width # p.llvm, (ops p.type:$x),
+                    [(define $n, (Named<"FCVTZU_W" # p.name>.it $x)), (select (ugt $n, all), all, $n)]>;
+  }
+
+// A power of two, from 2 up or from a half down, is the place of the point in a fixed-point conversion.
+class Scale<FloatShape p, Type type, int most, Operation step> : Unsigned<type, !logtwo(most)> {
+  let decoding = (bitcast p.element, (step p.one, (shl (add $field, 1), p.fraction)));
+}
+multiclass ScalingRules<FloatShape p, Type integer, string toInteger, string toFloat> {
+  defvar exponent = (lshr (bitcast p.integer, $c), p.fraction);
+  defvar bias = !srl(p.one, p.fraction);
+  foreach u = [0, 1] in {
+    defvar sign = ["S", "U"][u];
+    defvar convert = !if(u, fptoui, fptosi);
+    defvar convertBack = !if(u, uitofp, sitofp);
+    def : Rule<(convert integer, (fmul p.type:$x, Scale<p, p.type, integer.elementBits, add>:$c)),
+               [(Named<"FCVTZ" # sign # "_FIXED" # toInteger>.it $x, (sub exponent, bias))]>;
+    def : Rule<(fmul (convertBack p.type, integer:$x), Scale<p, p.type, integer.elementBits, sub>:$c),
+               [(Named<sign # "CVTF_FIXED" # toFloat>.it $x, (sub bias, exponent))]>;
+  }
+}
+defm : ScalingRules<Single, i32, "_W_S", "_S_W">;

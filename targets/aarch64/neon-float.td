@@ -228,11 +228,18 @@ foreach p = precisions # floatVectors in {
   def : Rule<(copysign p.type:$x, p.type:$y), [(BIT_16B $x, $y, signs)]>;
 }
 
-// The last step of a reduction.
-foreach p = [Singles2, Doubles2] in
-  foreach i = 0...3 in {
-    defvar pick = [maximum, minimum, maxnum, minnum][i];
-    def : Rule<(pick (extractlane p.type:$x, 0), (extractlane $x, 1)), [(Named<!toupper(extremes[i] # "p_" # p.letter)>.it $x)]>;
+def : Rule<(fneg f128:$x), [(EOR_16B $x, (v2i64 0, 0x8000000000000000))]>;
+def : Rule<(fabs f128:$x), [(BIC_16B $x, (v2i64 0, 0x8000000000000000))]>;
+def : Rule<(copysign f128:$x, f128:$y), [(BIT_16B $x, $y, (v2i64 0, 0x8000000000000000))]>;
+
+// The instruction that combines all the lanes of `p`.
+class AllTogether<FloatShape p, string stem> { string name = stem # !if(!eq(p.lanes, 2), "p_" # p.letter, "v" # p.name); }
+// Over more than two lanes, the result of a sum or of minnum depends on their order.
+foreach p = floatVectors in
+  foreach i = !if(!eq(p.lanes, 2), [0, 1, 2, 3, 4], [0, 1]) in {
+    defvar combine = [maximum, minimum, maxnum, minnum, fadd][i];
+    defvar stem = !listconcat(extremes, ["fadd"])[i];
+    def : Rule<(reduce p.element, combine, p.type:$x), [(Named<!toupper(AllTogether<p, stem>.name)>.it $x)]>;
   }
 
 //===--- Intrinsics ---===//
@@ -257,7 +264,7 @@ foreach p = precisions # floatVectors in {
     foreach family = extremes # ["fadd"] in {
       def : FloatIntrinsic2<p, family # "p">;
       if !or(!eq(p.lanes, 2), !ne(family, "fadd")) then
-        def : FloatIntrinsic1<p, family # "v", ".f" # p.width # p.llvm, family # !if(!eq(p.lanes, 2), "p_" # p.letter, "v" # p.name)>;
+        def : FloatIntrinsic1<p, family # "v", ".f" # p.width # p.llvm, AllTogether<p, family>.name>;
     }
   }
 
@@ -267,9 +274,10 @@ foreach p = precisions # floatVectors in {
     def : FloatIntrinsic2<p, family, integerNames[0] # p.llvm>;
   foreach sign = ["s", "u"] in {
     defvar fbits = FractionBits<p.integer>;
+    defvar toInteger = (OnLanes<"FCVTZ" # !toupper(sign) # "_FIXED", p>.it $x, $k);
     foreach integer = integerNames in {
-      def : FloatIntrinsic<"neon.vcvtfp2fx" # sign, integer # p.llvm, "fcvtz" # sign # "_fixed" # p.name, (ops p.type:$x, fbits:$k),
-                           (ops $x, $k)>;
+      def : Intrinsic<"llvm.aarch64.neon.vcvtfp2fx" # sign # integer # p.llvm, (ops p.type:$x, fbits:$k),
+                      [!if(!and(!eq(p, Half), !eq(sign, "s")), (sext i64, (bitcast i16, toInteger)), toInteger)]>;
       def : FloatIntrinsic<"neon.vcvtfx" # sign # "2fp", p.llvm # integer, sign # "cvtf_fixed" # p.name, (ops p.type:$x, fbits:$k),
                            (ops $x, $k)>;
     }

@@ -25,6 +25,7 @@ LATER = re.compile(r"bf16|mf8|_fpm|^v(bf|cmla|cadd|sha512|sm[34]|eor3|bcax|rax1|
                    r"|luti|amax|amin|scale|ldap1|stl1)")
 CONVERTS_HALVES = re.compile(r"vcvt(_high)?_(f16_f32|f32_f16)$")  # These need no FP16.
 CASTS = re.compile(r"vreinterpretq?_(?!u8_)\w+_(?!u8$)[a-z0-9]+$")  # Casts to and from bytes stand for the rest.
+LLC_IS_WRONG = ("vcvth_n_s32_f16", "vcvth_n_s64_f16")  # It does not extend the sign.
 BATCH = 250
 
 
@@ -128,7 +129,7 @@ def main() -> int:
     known = list_intrinsics()
     assert len(known) > 4000, "clang's headers have changed their layout"
     wanted = [each for each in known if re.search(options.match, each.name)]
-    described = [each for each in wanted if not LATER.search(each.name)]
+    described = [each for each in wanted if not LATER.search(each.name) and each.name not in LLC_IS_WRONG]
     batches = []
     for march, has_halves in (BASE, False), (BASE + "+fp16", True):
         group = [each for each in described if ("f16" in each.name and not CONVERTS_HALVES.match(each.name)) == has_halves]

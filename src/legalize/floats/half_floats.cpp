@@ -1,6 +1,7 @@
 #include "legalize/floats/half_floats.h"
 
 #include "ir/evaluate.h"
+#include "ir/fold.h"
 #include "legalize/constants.h"
 #include "legalize/extensions.h"
 #include "legalize/shuffles/shuffles.h"
@@ -54,8 +55,12 @@ Value computeInSingles(Legalizer &core, Value node) {
                 : !core.can().supports(op, core.can().vectorOfAtLeast(f32, 2))))
     return {};
   Values operands = core.operandsOf(node);
-  for (Value &value : operands)
-    value = core.bind(value).convert(Op::FExtend, singles);
+  for (Value &value : operands) {
+    const Value folded = core.isLiteral(value)
+                             ? foldConstants(core.function, core.create(Op::FExtend, singles, {&value, 1}))
+                             : Value();
+    value = folded ? folded : core.bind(value).convert(Op::FExtend, singles);
+  }
   return compares ? resizeMask(core, core.emitLike(node, singles.asInteger(), operands), type)
                   : core.emitLike(node, singles, operands).convert(Op::FTruncate, type);
 }

@@ -92,6 +92,12 @@ Value castBits(Legalizer &core, Value node) {
 
   const bool isOneFloat = (!type.isVector() && type.isFloat()) || (!from.isVector() && from.isFloat());
   if (isOneFloat && !type.isVector() && !from.isVector()) {
+    // A float that is wider than any integer may share its registers with a vector of them.
+    const Type word = core.can().widestInteger(),
+               words = word.withLanes(std::max(type.bits() / word.bits(), 1U));
+    if (words.isVector() && words.bits() == type.bits() && core.can().isLegal(words) &&
+        core.target.registerClassOf(words) == core.target.registerClassOf(type.isFloat() ? type : from))
+      return source.as(words).as(type);
     const auto [address, facts] = temporary(core, std::bit_ceil(type.bytes()));
     if (!core.can().canAccess(Op::Store, type.isFloat() ? type : from, facts.alignmentLog2))
       core.unsupported(node);

@@ -3,6 +3,7 @@
 // RUN: %{strict} %s -lm -o %t.native && %t.native > %t.expected
 // RUN: %{strict} -emit-llvm -c %s -o - | pleat-sim | diff %t.expected -
 // RUN: %{strict} --target=mipsisa64r6el-linux-gnuabi64 -emit-llvm -c %s -o - | pleat-sim | diff %t.expected -
+// RUN: %{strict} --target=aarch64-linux-gnu -emit-llvm -c %s -o - | pleat-sim | diff %t.expected -
 // RUN: %{strict} --target=riscv64-linux-gnu -emit-llvm -c %s -o - | pleat-sim | diff %t.expected -
 
 #include <fenv.h>

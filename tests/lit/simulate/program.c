@@ -5,6 +5,8 @@
 // RUN: clang -O2 -emit-llvm -c %s -o %t.x86.bc
 // RUN: %{compare} %t.x86.bc | diff %t.expected -
 // RUN: %{compare} -O0 -relocation-model=pic %t.x86.bc | diff %t.expected -
+// RUN: clang -O2 --target=aarch64-linux-gnu -fsigned-char -emit-llvm -c %s -o %t.aarch64.bc
+// RUN: %{compare} %t.aarch64.bc | diff %t.expected -
 // RUN: clang -O2 --target=mipsisa64r6el-linux-gnuabi64 -mmsa -emit-llvm -c %s -o %t.mips.bc
 // RUN: %{compare} %t.mips.bc | diff %t.expected -
 // RUN: clang -O2 --target=riscv64-linux-gnu -march=rv64gc_zba_zbb_zbs_zicond -emit-llvm -c %s -o %t.riscv.bc
