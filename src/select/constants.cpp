@@ -149,7 +149,9 @@ void ConstantMaker::selectBlockless(Value node) {
     selector_.select(node);
   } else if (const Rule *rule = findConstantRule(blocklessCopy(), match)) {
     selector_.tidier.noteGeneric(node);
-    selector_.rules.apply(*rule, node, match, false);
+    Match otherMatch;
+    const Rule *shorter = rule->steps.count > 1 ? findRuleForOtherLanes(node, otherMatch) : nullptr;
+    selector_.rules.apply(shorter ? *shorter : *rule, node, shorter ? otherMatch : match, false);
   } else if (original.op == Op::Reference) {
     Request request{.form = target_.legalTypes[target_.typeIndex(original.type)].loadAddress,
                     .result = node,

@@ -265,7 +265,8 @@ void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExc
       for (const StepArgument &argument : arguments)
         operands.push_back(valueOf(argument));
       const Value node = function_.create(step.op, step.type, operands, step.immediate());
-      if (!isLast && step.type != i1 && !operands.empty() && function_.isConstant(operands.back()) &&
+      if (!isLast && step.type != i1 && !operands.empty() &&
+          isOneOf(function_[operands.back()].op, {Op::Constant, Op::Data}) &&
           (results[position] = foldConstants(function_, node)))
         continue;
       function_[node].block = cursor_.block;

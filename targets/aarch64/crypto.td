@@ -13,7 +13,8 @@ class CryptoStepOfThree<int opcode, string name, Feature feature, dag operandLis
 }
 
 class AesStep<int opcode, string name, dag input>
-    : CryptoStep<opcode, name, AES, (ops fullLanes[0].r:$d, fullLanes[0].r:$n), "${d}.16b, ${n}.16b", (NamedFunction<name, v16i8> input)>;
+    : CryptoStep<opcode, name, AES, (ops fullLanes[0].r:$d, fullLanes[0].r:$n), "${d}.16b, ${n}.16b",
+                 (NamedFunction<name, v16i8> input)>;
 def AESE : AesStep<0x4e284800, "aese", (xor $d, $n)>;
 def AESD : AesStep<0x4e285800, "aesd", (xor $d, $n)>;
 def AESMC : AesStep<0x4e286800, "aesmc", (or $n, 0)>;
@@ -25,8 +26,9 @@ foreach lane = [0, 1] in {
   defvar shown = !if(lane, ".2d", ".1d");
   defvar factors = !if(lane, (? (extractlane $n, 1), (extractlane $m, 1)), (? (bitcast i64, $n), (bitcast i64, $m)));
   def PMULL#!if(lane, "2_2D", "_1D")
-      : CryptoStepOfThree<!or(0x0ee0e000, !shl(lane, 30)), !if(lane, "pmull2", "pmull"), AES, (ops fullLanes[0].r:$d, source:$n, source:$m),
-                          "${d}.1q, ${n}" # shown # ", ${m}" # shown, !setdagop(factors, NamedFunction<"pmull", v16i8>)> {
+      : CryptoStepOfThree<!or(0x0ee0e000, !shl(lane, 30)), !if(lane, "pmull2", "pmull"), AES,
+                          (ops fullLanes[0].r:$d, source:$n, source:$m), "${d}.1q, ${n}" # shown # ", ${m}" # shown,
+                          !setdagop(factors, NamedFunction<"pmull", v16i8>)> {
     let intrinsic = !if(lane, "", "llvm.aarch64.neon.pmull64");
   }
 }
@@ -55,9 +57,9 @@ def SHA256SU1 : ScheduleOfThree<0x5e006000, "sha256su1">;
 foreach polynomial = ["", "c"] in
   foreach size = 0...3 in {
     defvar name = "crc32" # polynomial # !substr("bhwx", size, 1);
-    def !toupper(name) : CryptoStepOfThree<!or(0x1ac04000, !shl(!eq(size, 3), 31), !shl(!size(polynomial), 12), !shl(size, 10)), name, CRC,
-                                           (ops W:$d, W:$n, GeneralOperand<integers[size]>:$m), "$d, $n, $m",
-                                           (NamedFunction<name, i32> $n, $m)> {
+    def !toupper(name)
+        : CryptoStepOfThree<!or(0x1ac04000, !shl(!eq(size, 3), 31), !shl(!size(polynomial), 12), !shl(size, 10)), name, CRC,
+                            (ops W:$d, W:$n, GeneralOperand<integers[size]>:$m), "$d, $n, $m", (NamedFunction<name, i32> $n, $m)> {
       let intrinsic = "llvm.aarch64." # name;
     }
   }

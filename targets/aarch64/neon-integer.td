@@ -13,9 +13,8 @@ class NamedMisc<int number, string mnemonic, Arrangement v, dag result> : TwoReg
 
 //===--- Logic ---===//
 
-class LaneLogic<int number, bits<2> operation, string mnemonic, Arrangement v, dag result> : ThreeSameLanes<number, mnemonic, v, result> {
-  let encoding{23-22} = operation;
-}
+class LaneLogic<int number, bits<2> operation, string mnemonic, Arrangement v, dag result>
+    : ThreeSameLanes<number, mnemonic, v, result> { let encoding{23-22} = operation; }
 
 foreach v = byteLanes in {
   def AND#v.name : LaneLogic<0x03, 0, "and", v, (and $n, $m)>;
@@ -168,13 +167,14 @@ foreach v = fractionLanes in
   foreach factor = Factors<v>.it in {
     defvar product = (mul (sext v.wide, $n), (sext v.wide, factor.value));
     defvar half = !shl(1, !sub(v.width, 2));
+    defvar rounded = (ashr (add product, half), v.top);
     def SQDMULH#v.name#factor.name : FractionProduct<0x0e200400, 0x16, 0x0c, "sqdmulh", v, factor, (ashr product, v.top)>;
-    def SQRDMULH#v.name#factor.name : FractionProduct<0x0e200400, 0x36, 0x0d, "sqrdmulh", v, factor, (ashr (add product, half), v.top)>;
+    def SQRDMULH#v.name#factor.name : FractionProduct<0x0e200400, 0x36, 0x0d, "sqrdmulh", v, factor, rounded>;
     let features = [RDM] in {
       def SQRDMLAH#v.name#factor.name : FractionProduct<0x0e008400, 0x20, 0x2d, "sqrdmlah", v, factor,
-                                                   (add (sext v.wide, $d), (ashr (add product, half), v.top))>;
+                                                        (add (sext v.wide, $d), rounded)>;
       def SQRDMLSH#v.name#factor.name : FractionProduct<0x0e008400, 0x21, 0x2f, "sqrdmlsh", v, factor,
-                                                   (add (sext v.wide, $d), (ashr (sub half, product), v.top))>;
+                                                        (add (sext v.wide, $d), (ashr (sub half, product), v.top))>;
     }
   }
 
@@ -250,8 +250,9 @@ foreach v = withScalarD in {
   }
   foreach s = signednesses in {
     defvar rounded = RoundedShift<s, (s.shiftRight $n, (xor $shift, -1))>.it;
-    def s.name#SHR#v.name : ShiftOfLanes<s.u, s.letter # "shr", v, RightCount<v.type>, (s.shiftRight $n, $shift)>;
-    def s.name#SRA#v.name : ShiftOfLanes<!or(s.u, 0x02), s.letter # "sra", v, RightCount<v.type>, (add $d, (s.shiftRight $n, $shift))>;
+    defvar shifted = (s.shiftRight $n, $shift);
+    def s.name#SHR#v.name : ShiftOfLanes<s.u, s.letter # "shr", v, RightCount<v.type>, shifted>;
+    def s.name#SRA#v.name : ShiftOfLanes<!or(s.u, 0x02), s.letter # "sra", v, RightCount<v.type>, (add $d, shifted)>;
     def s.name#RSHR#v.name : ShiftOfLanes<!or(s.u, 0x04), s.letter # "rshr", v, NegativeCount<v>, rounded> {
       let intrinsic = NeonName<s.letter # "rshl", v>.it;
     }
@@ -297,9 +298,10 @@ foreach h = halfForms in {
     foreach factor = Factors<h.lanes, h.isUpper>.it in
       let cost = 44 in {
         defvar product = (mul wideN, (s.extend wide, factor.value));
-        def s.name#MLAL#h.name#factor.name : LongOperation<!or(s.u, 8), s.letter # "mlal", h, (add $d, product), factor, !or(s.u, 2)>;
-        def s.name#MLSL#h.name#factor.name : LongOperation<!or(s.u, 10), s.letter # "mlsl", h, (sub $d, product), factor, !or(s.u, 6)>;
-        def s.name#MULL#h.name#factor.name : LongOperation<!or(s.u, 12), s.letter # "mull", h, product, factor, !or(s.u, 10)> {
+        defvar ending = h.name # factor.name;
+        def s.name#MLAL#ending : LongOperation<!or(s.u, 8), s.letter # "mlal", h, (add $d, product), factor, !or(s.u, 2)>;
+        def s.name#MLSL#ending : LongOperation<!or(s.u, 10), s.letter # "mlsl", h, (sub $d, product), factor, !or(s.u, 6)>;
+        def s.name#MULL#ending : LongOperation<!or(s.u, 12), s.letter # "mull", h, product, factor, !or(s.u, 10)> {
           let intrinsic = NeonName<s.letter # "mull", h.wide, !not(!or(h.isUpper, factor.elementBits))>.it;
           let expandsIntrinsic = true;
         }
@@ -355,8 +357,8 @@ class Narrowing<string itsPrefix, string itsEnding, int moving, int shifting, Si
   Signedness from = source;
 }
 class Saturated<Narrowing way, IntegerLanes to, dag wide, int ones = !sub(!shl(1, to.width), 1)> {
-  dag it = !cond(!empty(way.prefix) : wide, way.from.isUnsigned : (umin wide, ones), !eq(way.ending, "un") : (smin (smax wide, 0), ones),
-                 true : (smin (smax wide, to.least), to.greatest));
+  dag it = !cond(!empty(way.prefix) : wide, way.from.isUnsigned : (umin wide, ones),
+                 !eq(way.ending, "un") : (smin (smax wide, 0), ones), true : (smin (smax wide, to.least), to.greatest));
 }
 defvar narrowings = [Narrowing<"", "n", 0x12, 0x10, signednesses[1]>, Narrowing<"sq", "un", 0x32, 0x30, signednesses[0]>,
                      Narrowing<"sq", "n", 0x14, 0x12, signednesses[0]>, Narrowing<"uq", "n", 0x34, 0x32, signednesses[1]>];

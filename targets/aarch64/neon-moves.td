@@ -74,7 +74,7 @@ defvar pickedLane = (extractlane $n, $index);
 
 foreach v = vectorLanes in {
   def DUP#v.name : LaneCopy<!or(v.shape, !shl(v.width, 13), 0x800), (ops v.r:$d, GeneralOperand<v.element>:$n),
-                            "dup ${d}" # v.suffix # ", $n", (splat v.type, $n)> { let cost = 34; }
+                            "dup ${d}" # v.suffix # ", $n", (splat v.type, $n)> { let cost = 44; }
   def DUP#v.name#_ELEMENT : FromLane<v.shape, "dup", v, v.r, v.suffix, (splat v.type, pickedLane)>;
 }
 foreach v = scalarLanes in
@@ -90,7 +90,7 @@ foreach v = fullLanes in {
       def SMOV#size#s.name : FromLane<!or(!shl(s.sf, 30), 0x2800), "smov", v, s.r, "", (sext s.type, pickedLane)>;
   }
   def INS#size : IndexedLaneCopy<0x40001800, v, (ops v.r:$d, GeneralOperand<v.element>:$n, LaneNumber<v.width>:$index),
-                                 "mov " # lane # ", $n", (insertlane $d, $n, $index)> { let cost = 34; }
+                                 "mov " # lane # ", $n", (insertlane $d, $n, $index)> { let cost = 44; }
   def : AssemblyAlias<"ins " # lane # ", $n", (Named<"INS" # size>.it)>;
   if !ge(v.width, 32) then
     def : AssemblyAlias<"umov $d, ${n}." # v.letter # "[$index]", (Named<"UMOV" # size>.it)>;

@@ -28,7 +28,8 @@ let scalars = false, minWidth = 8, features = [NEON] in {
     def : Rewrite<(shiftRight (oneuse (extend $a)), constant:$n), (extend (shiftRight $a, $n)),
                   [(uge (widthof $a), 8), (ult $n, (widthof $a))]>;
     foreach op = !if(isSigned, [smin, smax], [umin]) in
-      def : Rewrite<(op (oneuse (extend $a)), constant:$c), (extend (again (op $a, $c))), [(uge (widthof $a), 8), (fits $c, (widthof $a))]>;
+      def : Rewrite<(op (oneuse (extend $a)), constant:$c), (extend (again (op $a, $c))),
+                    [(uge (widthof $a), 8), (fits $c, (widthof $a))]>;
 
     // Factors that fit half a lane, if one is an extension already or if no instruction multiplies such lanes.
     defvar narrowFactors = halves # [(fits $x, $half), (fits $y, $half), (unless (madeby extend, $y)),
@@ -73,9 +74,10 @@ let scalars = false, minWidth = 8, features = [NEON] in {
   defvar halfClamped = (trunc $narrow, (smin (smax $x, (shl -1, (sub $half, 1))), (lowmask (sub $half, 1))));
   def : Rewrite<(trunc:$result (oneuse (smin (smax $x, constant:$least), constant:$most))),
                 (again (trunc (smin (smax halfClamped, $least), $most))),
-                inSteps # [(or (and (eq $least, 0), (eq $most, $ones)), (and (eq $least, (xor $most, -1)), (eq $most, (lshr $ones, 1))))]>;
-  def : Rewrite<(trunc:$result (oneuse (umin $x, constant:$most))), (again (trunc (umin (trunc $narrow, (umin $x, (lowmask $half))), $most))),
-                inSteps # [(eq $most, $ones)]>;
+                inSteps # [(or (and (eq $least, 0), (eq $most, $ones)),
+                               (and (eq $least, (xor $most, -1)), (eq $most, (lshr $ones, 1))))]>;
+  def : Rewrite<(trunc:$result (oneuse (umin $x, constant:$most))),
+                (again (trunc (umin (trunc $narrow, (umin $x, (lowmask $half))), $most))), inSteps # [(eq $most, $ones)]>;
 
   //===--- Counting ---===//
 

@@ -10,7 +10,7 @@ foreach v = vectorLanes in {
   def : Rule<(sgt type:$x, -1), [(Named<"CMGE" # v.name # "_ZERO">.it $x)]>;
   def : Rule<(slt type:$x, 1), [(Named<"CMLE" # v.name # "_ZERO">.it $x)]>;
   foreach s = signednesses in
-    def : Rule<(s.shiftRight type:$x, type:$n), [(OnLanes<s.name # "SHL", v>.it $x, (OnLanes<"NEG", v>.it $n))]>;
+    def : Rule<(s.shiftRight type:$x, type:$n), [(OnLanes<s.name # "SHL", v>.it $x, (sub 0, $n))]>;
 
   // A rotation or a funnel shift by a constant.
   defvar upper = (shl type:$x, LeftCount<type>:$up);
@@ -22,6 +22,7 @@ foreach v = vectorLanes in {
 
   if !gt(v.width, 8) then {
     defvar halves = IntegerLanes<!mul(2, v.lanes), !div(v.width, 2)>;
+    def : Rule<(or Signed<type, 16>:$c, 0), [(OnLanes<"DUP", v>.it (extractlane $c, 0))]>;
     def : Rule<(bswap type:$x), [(OnLanes<"REV" # v.width, bytes>.it $x)]>;
     foreach rotate = [rotl, rotr] in
       def : Rule<(rotate type:$x, halves.width), [(OnLanes<"REV" # v.width, halves>.it $x)]>;

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Calls each function of arm_neon.h, arm_fp16.h and arm_acle.h's CRCs, and compares Pleat's results with llc's under qemu.
+"""Calls each function of arm_neon.h and arm_fp16.h, and the CRCs, and compares Pleat's results with llc's under qemu.
 
 The names and types come from clang's headers, so one that Pleat cannot compile is a failure. Those of later extensions
 are counted as skipped.
@@ -21,8 +21,8 @@ DRIVER = Path(__file__).with_name("arm_intrinsics_driver.c")
 HEADERS = "#include <arm_neon.h>\n#include <arm_fp16.h>\n#include <arm_acle.h>\n"
 BASE = "-march=armv8.1-a+aes+sha2+dotprod"
 CLANG = ["clang-22", f"--target={AARCH64.triple}", "-ffp-contract=off", "-fPIC"]
-LATER = re.compile(r"bf16|mf8|_fpm|^v(bf|cmla|cadd|sha512|sm[34]|eor3|bcax|rax1|xar|usdot|sudot|(us)?mmla|fml[as]l|rnd(32|64)"
-                   r"|luti|amax|amin|scale|ldap1|stl1)")
+LATER = re.compile(r"bf16|mf8|_fpm|^v(bf|cmla|cadd|sha512|sm[34]|eor3|bcax|rax1|xar|usdot|sudot|(us)?mmla"
+                   r"|fml[as]l|rnd(32|64)|luti|amax|amin|scale|ldap1|stl1)")
 CONVERTS_HALVES = re.compile(r"vcvt(_high)?_(f16_f32|f32_f16)$")  # These need no FP16.
 CASTS = re.compile(r"vreinterpretq?_(?!u8_)\w+_(?!u8$)[a-z0-9]+$")  # Casts to and from bytes stand for the rest.
 LLC_IS_WRONG = ("vcvth_n_s32_f16", "vcvth_n_s64_f16")  # It does not extend the sign.
@@ -49,7 +49,8 @@ def list_intrinsics() -> list[Intrinsic]:
         if re.match("vld|vst", name):
             types[listed.split(",")[0]] = "void *"
         returned = re.search(r"(\w+) __ret\w*;", body)
-        found[name] = Intrinsic(name, returned[1] if returned else "void", tuple(types.get(each, "") for each in listed.split(",")))
+        parameters = tuple(types.get(each, "") for each in listed.split(","))
+        found[name] = Intrinsic(name, returned[1] if returned else "void", parameters)
     checksums = [Intrinsic(f"__crc32{polynomial}{size}", "uint32_t", ("uint32_t", f"uint{bits}_t"))
                  for polynomial in ("", "c") for size, bits in zip("bhwd", (8, 16, 32, 64))]
     return [*checksums, *(found[name] for name in sorted(found) if not CASTS.match(name))]
@@ -88,7 +89,8 @@ def function_for(intrinsic: Intrinsic) -> str:
     for turn in range(3 if "" in intrinsic.parameters else 1):
         place = f"out + {64 * turn}"
         address = f"(void *)({place if intrinsic.result == 'void' else 'in'})"
-        arguments = [address if "*" in kind else f"a{n}" if kind else str(immediates_for(intrinsic, n)[(turn + n // 2) % 3])
+        arguments = [address if "*" in kind else f"a{n}" if kind else
+                     str(immediates_for(intrinsic, n)[(turn + n // 2) % 3])
                      for n, kind in enumerate(intrinsic.parameters)]
         call = f"{intrinsic.name}({', '.join(arguments)})"
         lines.append(f"{call};" if intrinsic.result == "void" else
@@ -97,11 +99,13 @@ def function_for(intrinsic: Intrinsic) -> str:
 
 
 def source_for(batch: list[Intrinsic]) -> str:
-    entries = (f'{{"{each.name}", call_{each.name}, {lane_code(each.result)}, {{{", ".join(str(lane_code(kind)) for kind in each.parameters)}}}}},'
-               for each in batch)
+    def entry(each: Intrinsic) -> str:
+        parameters = ", ".join(str(lane_code(kind)) for kind in each.parameters)
+        return f'{{"{each.name}", call_{each.name}, {lane_code(each.result)}, {{{parameters}}}}},'
+
     return "\n".join([HEADERS, *map(function_for, batch),
-                      "const struct { const char *name; void (*call)(const char *, char *); int result, parameters[4]; }",
-                      "functions[] = {", *entries, "{0}};\n"])
+                      "const struct { const char *name; void (*call)(const char *, char *);",
+                      "               int result, parameters[4]; } functions[] = {", *map(entry, batch), "{0}};\n"])
 
 
 def check(pleat: Path, level: str, driver: Path, march: str, batch: list[Intrinsic], steps: Steps) -> None:
@@ -132,15 +136,16 @@ def main() -> int:
     described = [each for each in wanted if not LATER.search(each.name) and each.name not in LLC_IS_WRONG]
     batches = []
     for march, has_halves in (BASE, False), (BASE + "+fp16", True):
-        group = [each for each in described if ("f16" in each.name and not CONVERTS_HALVES.match(each.name)) == has_halves]
+        group = [each for each in described
+                 if ("f16" in each.name and not CONVERTS_HALVES.match(each.name)) == has_halves]
         batches += [(march, group[first:first + BATCH]) for first in range(0, len(group), BATCH)]
     driver = OUTPUT / "driver.o"
     run([*CLANG, "-O2", "-c", DRIVER, "-o", driver])
 
     def attempt(work: tuple[str, list[Intrinsic]]) -> list[harness.Outcome]:
         march, batch = work
-        failure = harness.attempt(f"{batch[0].name} to {batch[-1].name}",
-                                  partial(check, options.pleat, "-O0" if options.unoptimized else "-O2", driver, march, batch))
+        test = partial(check, options.pleat, "-O0" if options.unoptimized else "-O2", driver, march, batch)
+        failure = harness.attempt(f"{batch[0].name} to {batch[-1].name}", test)
         return [failure] if failure else [None] * len(batch)
 
     return harness.Score(skipped=len(wanted) - len(described)).run(attempt, batches, options.jobs).finish()

@@ -115,6 +115,12 @@ TEST(Evaluate, OptionalOperations) {
       {lanes({~0U, ~0U, 0x0100, 0}).reinterpreted(bytes), lanes({0, 0, 0x0003, 0}).reinterpreted(bytes)});
   EXPECT_EQ(sums.reinterpreted(v4i32).text(), "v4i32 0x000007f8, 0x00000000, 0x00000004, 0x00000000");
 
+  const Datum factors[] = {number(i32, 0x01ff0203), number(i32, 0x04050607)};
+  EXPECT_EQ(show(Op::UDotProduct, i32, {factors[0], factors[1]}), "i32 0x00000520");
+  EXPECT_EQ(show(Op::SDotProduct, i32, {factors[0], factors[1]}), "i32 0x00000020");
+  const Datum upper = *evaluate(Op::UpperHalf, i32.withLanes(2), {low});
+  EXPECT_EQ(show(Op::JoinHalves, v4i32, {upper, upper}), lanes({12, 13, 12, 13}).text());
+
   EXPECT_EQ(show(Op::FloatFromBits, f64, {number(i32, 0x3fc00000)}), number(1.5).text());
   EXPECT_EQ(show(Op::FloatToBits, i32, {number(0.1)}), "i32 0x3dcccccd");
   EXPECT_EQ(show(Op::FloatFromBits, f32.withLanes(2), {number(i16.withLanes(4), 0x3c00)}),
