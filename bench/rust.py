@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.commands import run, writing
-from bench.machines import X86_64, Machine
+from bench.machines import AARCH64, X86_64, Machine
 
 _MANIFEST = """\
 [package]
@@ -23,6 +23,9 @@ codegen-units = 1
 # Debian ships the crates that the standard library needs.
 _DEBIAN_CRATES = ("--offline", '--config=source.crates-io.replace-with="debian"',
                   '--config=source.debian.directory="/usr/lib/rustlib/src/rust/library/vendor"')
+# On AArch64 the standard library calls this to tell its own helpers for atomics that the processor has LSE. They are
+# not in the module, and libgcc's, which take their place, find that out for themselves.
+_ENABLE_LSE = "define void @__rust_enable_lse() {\n  ret void\n}\n"
 
 
 def _has_library_for(target: str) -> bool:
@@ -51,5 +54,9 @@ def build(source: Path, module: Path, flags: tuple[str, ...], machine: Machine) 
                  source])
         else:
             _build_with_library(source, machine.rust_target, options)
+        if machine is AARCH64:
+            with TemporaryDirectory() as folder:
+                Path(folder, "lse.ll").write_text(_ENABLE_LSE)
+                run(["llvm-link-22", "--only-needed", partial, Path(folder, "lse.ll"), "-o", partial])
         # The library comes with debug information, whether it was asked for or not.
         run(["opt-22", *([] if "-g" in flags else ["--strip-debug"]), partial, "-o", partial])

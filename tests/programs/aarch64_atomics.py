@@ -25,7 +25,8 @@ FEATURES = ("-lse", "+lse,+rcpc", "+outline-atomics", "+outline-atomics,+lse")
 ORDERINGS = {"monotonic": ("", "", "relax"), "acquire": ("a", "", "acq"), "release": ("", "l", "rel"),
              "acq_rel": ("a", "l", "acq_rel"), "seq_cst": ("a", "l", "acq_rel")}
 FENCES = {"acquire": "dmb ishld", "release": "dmb ish", "acq_rel": "dmb ish", "seq_cst": "dmb ish"}
-HELPED = {"cmpxchg": "cas", "xchg": "swp", "add": "ldadd", "sub": "ldadd", "and": "ldclr", "or": "ldset", "xor": "ldeor"}
+HELPED = {"cmpxchg": "cas", "xchg": "swp", "add": "ldadd", "sub": "ldadd", "and": "ldclr", "or": "ldset",
+          "xor": "ldeor"}
 SINGLE = HELPED | {"max": "ldsmax", "min": "ldsmin", "umax": "ldumax", "umin": "ldumin"}
 LETTERS = {1: "b", 2: "h"}
 # A reload into lanes has no offset, so its base is some other register.
@@ -94,7 +95,8 @@ def cases(features: str) -> Iterator[Case]:
             # One sequence serves both outcomes, so it has what either asks for.
             both = "seq_cst" if failure == "seq_cst" else ordering if failure == "monotonic" else \
                 {"monotonic": "acquire", "release": "acq_rel"}.get(ordering, ordering)
-            yield case(f"cmpxchg ptr %p, {of} %a, {of} %b {ordering} {failure}", update("cmpxchg", size, both, features))
+            yield case(f"cmpxchg ptr %p, {of} %a, {of} %b {ordering} {failure}",
+                       update("cmpxchg", size, both, features))
 
 
 def mnemonics(body: str) -> str:
@@ -127,7 +129,8 @@ def check(pleat: Path, job: tuple[str, int]) -> list[str | None]:
     bodies: list[str] = []
 
     def build(steps: Steps) -> None:
-        compiler = toolchain.pleat(pleat, *MODES[mode], f"-mtriple={AARCH64.triple}", f"-mattr={features}")
+        compiler = toolchain.pleat(pleat, *MODES[mode], f"-mtriple={AARCH64.triple}", f"-mattr={features}",
+                                   "-frame-pointer=all")
         steps.compile(compiler, module, module.with_suffix(".o"))
         listing = steps.run(["llvm-objdump-22", "-dr", "--no-show-raw-insn", module.with_suffix(".o")])
         bodies.extend(re.split(r"<f\d+>:", listing)[1:])

@@ -120,7 +120,8 @@ def function_pair(seed, level):
     actuals = [formals[n] if n in in_memory else text for n, (text, _) in enumerate(arguments)]
     for n, kind in enumerate(parameters):
         if kind.length and n not in in_memory and (alignment := chance.choice([None, 8, 16, 32])):
-            formals[n], actuals[n] = (text.replace("]", f"] alignstack({alignment})", 1) for text in (formals[n], actuals[n]))
+            formals[n], actuals[n] = (text.replace("]", f"] alignstack({alignment})", 1)
+                                      for text in (formals[n], actuals[n]))
     listed = ", ".join(formals)
     callee = [f"define {convention} {result} @f{seed}({listed}) #0 {{"]
     for n in in_memory:

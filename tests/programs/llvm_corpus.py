@@ -50,6 +50,8 @@ class Input:
             try:
                 with writing(module) as partial:
                     run(["llvm-as-22", self.source, "-o", partial])
+                    if b"hybrid_patchable" in self.source.read_bytes():  # LLVM writes this, but cannot read it back.
+                        run(["llvm-dis-22", partial, "-o", "/dev/null"])
             except CommandFailed:
                 return None
         return module

@@ -219,7 +219,7 @@ def try_choice(pleat: Path, target: Target, table: Table, flag: str) -> Outcome:
     return None if is_right else f"FAIL {target.name}: {flag} gives {ours}, but with llc {theirs}"
 
 
-# AArch64's processors and features. LLVM's assembler shows which extensions each has, and Pleat's IR text lists them.
+# AArch64's processors and features. LLVM's assembler shows which extensions each has.
 
 SAMPLE_INSTRUCTIONS = {
     "fp-armv8": "fadd s0, s0, s0", "neon": "add v0.4s, v0.4s, v0.4s", "fullfp16": "fadd h0, h0, h0",
@@ -228,18 +228,24 @@ SAMPLE_INSTRUCTIONS = {
 
 
 def try_aarch64_choice(pleat: Path, target: Target, table: Table, flag: str) -> Outcome:
-    flag = flag.replace("-mattr=", "-mattr=-fp-armv8,")
-    done = subprocess.run([pleat, f"-mtriple={target.triple}", flag, "--print-after=lower", "-o", "/dev/null"],
-                          input=FUNCTION.format(""), capture_output=True, text=True, timeout=60)
+    """Adding the extensions that LLVM has must change nothing, and nor must removing the others."""
+    option, _, choice = flag.partition("=")
+    processor, features = (choice, []) if option == "-mcpu" else ("generic", ["-fp-armv8", choice])
+    run_with = partial(subprocess.run, capture_output=True, text=True, timeout=60)
+    errors = run_with(["llvm-mc-22", f"-triple={target.triple}", f"-mcpu={processor}", f"-mattr={','.join(features)}"],
+                      input="\n".join(SAMPLE_INSTRUCTIONS.values())).stderr
+    theirs = [f"{'-' if f'<stdin>:{line}:' in errors else '+'}{name}"
+              for line, name in enumerate(SAMPLE_INSTRUCTIONS, 1)]
+    module = "".join(f'define void @f{number}() "target-features"="{",".join(listed)}" {{\n  ret void\n}}\n'
+                     for number, listed in enumerate([features, features + theirs]))
+    done = run_with([pleat, f"-mtriple={target.triple}", f"-mcpu={processor}", "--print-after=lower", "-o", "-"],
+                    input=module)
     if "unsupported" in done.stderr:
         return None
-    if done.returncode or "warning" in done.stderr:
+    if done.returncode or "warning" in done.stderr or "not a recognized" in done.stderr:
         return f"FAIL {target.name}: {flag}: {done.stderr}"
-    ours = set(SAMPLE_INSTRUCTIONS) & set(re.findall(r"[\w-]+", done.stdout + done.stderr))
-    errors = subprocess.run(["llvm-mc-22", f"-triple={target.triple}", flag], capture_output=True, text=True,
-                            input="\n".join(SAMPLE_INSTRUCTIONS.values()), timeout=60).stderr
-    theirs = {name for line, name in enumerate(SAMPLE_INSTRUCTIONS, 1) if f"<stdin>:{line}:" not in errors}
-    return None if ours == theirs else f"FAIL {target.name}: {flag} gives {ours}, but with llvm-mc {theirs}"
+    ours, wanted = re.findall(r"^function @f\d\(\) (.*)", done.stdout + done.stderr, re.MULTILINE)
+    return None if ours == wanted else f"FAIL {target.name}: {flag} gives '{ours}', but with llvm-mc '{wanted}'"
 
 
 # The refusals.
