@@ -135,18 +135,22 @@ Values CallImporter::addCall(const Item &call, Value callee, CallSite site, Sour
 
 bool CallImporter::isBuiltin(const Item &call) const {
   using llvm::Attribute;
-  if (call.arguments().size() != 3 || !call.type->isIntegerTy(32) || call.isTerminator())
-    return false;
-  const Symbol &callee = in_.globals.symbolFor(*call.calledFunction());
-  if (callee.name != "bcmp" && callee.name != "memcmp")
-    return false;
-  const SourceAttributes &caller = *in_.facts().attributes;
   const auto isPlainPointer = [&](unsigned index) {
     return call.operand(index).type->isPointerTy() && call.operand(index).type->getPointerAddressSpace() == 0;
   };
+  const bool mayCompare = call.arguments().size() == 3 && call.type->isIntegerTy(32) && isPlainPointer(0) &&
+                          isPlainPointer(1) && call.operand(2).type->isIntegerTy();
+  const bool mayBeRoot = (call.type->isDoubleTy() || call.type->isFloatTy()) &&
+                         call.arguments().size() == 1 && call.operand(0).type == call.type;
+  if ((!mayCompare && !mayBeRoot) || call.isTerminator())
+    return false;
+  const Symbol &callee = in_.globals.symbolFor(*call.calledFunction());
+  if (mayCompare ? callee.name != "bcmp" && callee.name != "memcmp"
+                 : callee.name != (call.type->isDoubleTy() ? "sqrt" : "sqrtf"))
+    return false;
+  const SourceAttributes &caller = *in_.facts().attributes;
   return (!call.hasAttribute(Attribute::NoBuiltin) || call.hasAttribute(Attribute::Builtin)) &&
-         !caller.has("no-builtins") && !caller.has("no-builtin-" + callee.name) && isPlainPointer(0) &&
-         isPlainPointer(1) && call.operand(2).type->isIntegerTy() && !callee.isDefined;
+         !caller.has("no-builtins") && !caller.has("no-builtin-" + callee.name) && !callee.isDefined;
 }
 
 void CallImporter::importCall(const Item &call, BlockId landing, uint32_t pad) {

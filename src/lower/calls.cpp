@@ -1,6 +1,7 @@
 #include "lower/calls.h"
 
 #include "lower/frames.h"
+#include "lower/math_calls.h"
 #include "target/passing.h"
 #include "target/tail_calls.h"
 
@@ -133,7 +134,10 @@ void CallLowering::lowerCall(Value call) {
   else
     protector_.checkBefore(source); // With a landing pad, that has been done before the Try.
   applyAttributes(call, site);
-  if (source.isBuiltin) {
+  if (source.isBuiltin && function.typeOf(function.operand(call, 1)).isFloat()) {
+    if (site.tail != CallSite::Tail::Required && takeRootInline(code_, call))
+      return;
+  } else if (source.isBuiltin) {
     site.comparesMemory = comparisons_.onlyTestsEquality(call);
     if (!site.comparesMemory && site.tail != CallSite::Tail::Required &&
         comparisons_.expandShortOrdering(call))

@@ -102,4 +102,29 @@ constexpr IntrinsicFamily mathFamilies[] = {
 
 std::span<const IntrinsicFamily> mathIntrinsics() { return mathFamilies; }
 
+bool takeRootInline(Lowering &code, Value call) {
+  constexpr float almostNever = 1.0F / 2048;
+  Function &function = code.function();
+  const Value number = function.operand(call, 1);
+  const Type type = code.typeOf(number);
+  const auto isAvailable = [&](const Rule &rule) { return code.hasFeatures(rule.features); };
+  if (!code.options.optimizes() || function.attributes.optimizesForSize ||
+      function.attributes.hasStrictFloats || code.target.typeIndex(type) == noIndex ||
+      std::ranges::none_of(code.target.rulesFor(RuleKind::Selection, Op::FSqrt, type), isAvailable))
+    return false;
+  const BlockId calling = function.addBlock(), done = function.addBlock();
+  const Value root = code.add(Op::FSqrt, type, {number}), result = function.create(Op::Parameter, type);
+  function[result].block = done;
+  function[done].parameters = function.addValues({&result, 1});
+  code.branch(code.compare(Op::FOrdered, root, root),
+              {done, function.addValues({&root, 1}), 1 - almostNever, true},
+              {calling, {}, almostNever, true});
+  code.open(calling);
+  const Value called = code.callLibrary(type == f64 ? "sqrt" : "sqrtf", type, {&number, 1});
+  code.jump(done, {&called, 1});
+  code.open(done);
+  code.replaceResults(call, {&result, 1});
+  return true;
+}
+
 } // namespace pleat

@@ -8,4 +8,8 @@ namespace pleat {
 
 std::span<const IntrinsicFamily> mathIntrinsics();
 
+/// Replaces a call of sqrt or sqrtf by an instruction. Only for a NaN is the function still called, since it
+/// may have to set errno. Returns false if it had better be called always.
+bool takeRootInline(Lowering &code, Value call);
+
 } // namespace pleat

@@ -19,6 +19,9 @@ constexpr unsigned maxRuleDepth = 64;
 bool isCheapToRepeat(const Node &node, Op root) {
   // Below a product, these operations tell the rule that a factor is narrow.
   const bool narrows = node.op == Op::And || node.op == Op::Shl || node.op == Op::LShr || node.op == Op::AShr;
+  // Arithmetic that takes one lane as it lies needs no instruction to extract it.
+  if (node.op == Op::ExtractLane)
+    return has(root, OpInfo::FloatArithmetic);
   return node.type.isVector() &&
          (node.op == Op::Splat || node.op == Op::UpperHalf || node.op == Op::ZeroExtend ||
           node.op == Op::SignExtend || (root == Op::Mul && narrows));

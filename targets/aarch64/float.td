@@ -290,20 +290,23 @@ foreach p = [Single, Double] in
   }
 
 // A power of two, from 2 up or from a half down, is the place of the point in a fixed-point conversion.
-class Scale<FloatShape p, Type type, int most, Operation step> : Unsigned<type, !logtwo(most)> {
-  let decoding = (bitcast p.element, (step p.one, (shl (add $field, 1), p.fraction)));
+class Scale<FloatShape p, Size s, Operation step> : Unsigned<p.type, !logtwo(s.width)> {
+  let decoding = (bitcast p.type, (step p.one, (shl (add $field, 1), p.fraction)));
 }
-multiclass ScalingRules<FloatShape p, Type integer, string toInteger, string toFloat> {
-  defvar exponent = (lshr (bitcast p.integer, $c), p.fraction);
-  defvar bias = !srl(p.one, p.fraction);
-  foreach u = [0, 1] in {
-    defvar sign = ["S", "U"][u];
-    defvar convert = !if(u, fptoui, fptosi);
-    defvar convertBack = !if(u, uitofp, sitofp);
-    def : Rule<(convert integer, (fmul p.type:$x, Scale<p, p.type, integer.elementBits, add>:$c)),
-               [(Named<"FCVTZ" # sign # "_FIXED" # toInteger>.it $x, (sub exponent, bias))]>;
-    def : Rule<(fmul (convertBack p.type, integer:$x), Scale<p, p.type, integer.elementBits, sub>:$c),
-               [(Named<sign # "CVTF_FIXED" # toFloat>.it $x, (sub bias, exponent))]>;
-  }
+foreach p = [Single, Double] in {
+  foreach s = sizes in
+    foreach sign = signednesses in {
+      defvar exponent = (sub (trunc s.type, (lshr (zext i64, (bitcast p.integer, $c)), p.fraction)), !srl(p.one, p.fraction));
+      defvar toInteger = !if(sign.isUnsigned, fptoui, fptosi);
+      defvar toFloat = !if(sign.isUnsigned, uitofp, sitofp);
+      def : Rule<(toInteger s.type, (fmul p.type:$x, Scale<p, s, add>:$c)),
+                 [(Named<"FCVTZ" # sign.name # "_FIXED" # s.name # p.name>.it $x, exponent)]>;
+      def : Rule<(fmul (toFloat p.type, s.type:$x), Scale<p, s, sub>:$c),
+                 [(Named<sign.name # "CVTF_FIXED" # p.name # s.name>.it $x, (sub 0, exponent))]>;
+    }
+  foreach product = [(fmul (fneg p.type:$x), p.type:$y), (fmul p.type:$y, (fneg p.type:$x))] in
+    def : Rule<product, [(Named<"FNMUL" # p.name>.it $x, $y)]>;
+  // isfinite and its opposite.
+  foreach test = [fone, fueq] in
+    def : Rule<(test (fabs p.type:$x), p.infinity), [(Named<"FCMP" # p.name>.it (fabs $x), p.infinity), !if(!eq(test, fone), (IfMI), (IfPL))]>;
 }
-defm : ScalingRules<Single, i32, "_W_S", "_S_W">;

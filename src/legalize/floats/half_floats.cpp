@@ -1,9 +1,9 @@
 #include "legalize/floats/half_floats.h"
 
 #include "ir/evaluate.h"
-#include "ir/fold.h"
 #include "legalize/constants.h"
 #include "legalize/extensions.h"
+#include "legalize/floats/working_floats.h"
 #include "legalize/shuffles/shuffles.h"
 #include "legalize/vectors/conversions.h"
 
@@ -55,12 +55,8 @@ Value computeInSingles(Legalizer &core, Value node) {
                 : !core.can().supports(op, core.can().vectorOfAtLeast(f32, 2))))
     return {};
   Values operands = core.operandsOf(node);
-  for (Value &value : operands) {
-    const Value folded = core.isLiteral(value)
-                             ? foldConstants(core.function, core.create(Op::FExtend, singles, {&value, 1}))
-                             : Value();
-    value = folded ? folded : core.bind(value).convert(Op::FExtend, singles);
-  }
+  for (Value &value : operands)
+    value = widenedFloat(core, value, singles);
   return compares ? resizeMask(core, core.emitLike(node, singles.asInteger(), operands), type)
                   : core.emitLike(node, singles, operands).convert(Op::FTruncate, type);
 }

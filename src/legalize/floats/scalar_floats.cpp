@@ -109,7 +109,7 @@ Value legalizeFloatArithmetic(Legalizer &core, Value node) {
     wide = {};
   if (!wide.isNone()) {
     for (Value &value : operands)
-      value = core.bind(value).convert(Op::FExtend, wide);
+      value = widenedFloat(core, value, wide);
     return core.emitLike(node, wide, operands).convert(Op::FTruncate, type);
   }
   const auto names = arithmeticNames(op, core.target.machine().longDoubleIsQuad);
@@ -123,7 +123,7 @@ Value compareByLibrary(Legalizer &core, Value node) {
   const BoundValue left = core.operand(node, 0), right = core.operand(node, 1);
   if (const Type wide = left.width() == 16 ? f32 : workingFloatFor(core, left.type()); !wide.isNone()) {
     const BoundValue wideLeft = left.convert(Op::FExtend, wide);
-    return core.emitLike(node, i1, {wideLeft, right.convert(Op::FExtend, wide)});
+    return core.emitLike(node, i1, {wideLeft, widenedFloat(core, right, wide)});
   }
   if (core.isStrict()) {
     static constexpr Names signalling = BY_FORMAT("__le", "2");

@@ -16,5 +16,7 @@ Type workingFloatFor(Legalizer &core, Type type);
 /// Converts between floats by way of a working float. Returns no value unless one of the two types has a
 /// working float that can hold the other.
 Value convertByWorkingFloat(Legalizer &core, BoundValue source, Type to);
+/// An FExtend, which is folded if the value is a constant.
+BoundValue widenedFloat(Legalizer &core, Value value, Type wide);
 
 } // namespace pleat::legalize

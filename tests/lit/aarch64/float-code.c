@@ -1,0 +1,75 @@
+// Floating point takes the instructions that an expert would.
+// RUN: clang --target=aarch64-linux-gnu -O2 -fno-math-errno -emit-llvm -c %s -o %t.bc
+// RUN: pleat --verify-each %t.bc -o - | FileCheck %s
+
+typedef float Floats __attribute__((ext_vector_type(4)));
+typedef _Float16 Halves __attribute__((ext_vector_type(4)));
+
+// CHECK-LABEL: negatedSum:
+// CHECK: fnmadd d0, d0, d1, d2
+// CHECK-NEXT: ret
+double negatedSum(double a, double b, double c) { return -a * b - c; }
+
+// CHECK-LABEL: distance:
+// CHECK: fabd s0, s0, s1
+float distance(float a, float b) { return __builtin_fabsf(a - b); }
+
+// CHECK-LABEL: between:
+// CHECK: fcmp
+// CHECK-NEXT: fccmp
+// CHECK-NEXT: fcsel
+double between(double x, double low, double high) { return (x > low) & (x < high) ? x : low; }
+
+// CHECK-LABEL: isPositive:
+// CHECK: fcmp d0, #0.0
+// CHECK-NEXT: cset w0, gt
+int isPositive(double x) { return x > 0; }
+
+// CHECK-LABEL: onFlag:
+// CHECK-NOT: {{b\.|cbn?z|tbn?z}}
+// CHECK: fcsel
+float onFlag(_Bool flag, float a, float b) { return flag ? a : b; }
+
+// CHECK-LABEL: roundedDown:
+// CHECK: fcvtms x0, d0
+long roundedDown(double x) { return __builtin_floor(x); }
+
+// CHECK-LABEL: toFixed:
+// CHECK: fcvtzs w0, s0, #16
+int toFixed(float x) { return x * 65536; }
+
+// CHECK-LABEL: fromFixed:
+// CHECK: ucvtf d0, x0, #53
+double fromFixed(unsigned long x) { return x * 0x1p-53; }
+
+// CHECK-LABEL: constants:
+// CHECK-NOT: ldr
+// CHECK: fmov d{{[0-9]+}}, #-2.5
+// CHECK-NOT: ldr
+// CHECK: ret
+double constants(double x) { return x * -2.5 + 100; }
+
+// CHECK-LABEL: byLane:
+// CHECK: fmla v0.4s, v1.4s, v2.s[3]
+// CHECK-NEXT: ret
+Floats byLane(Floats sum, Floats a, Floats b) { return sum + a * b[3]; }
+
+// CHECK-LABEL: byScalar:
+// CHECK: fmls v0.4s, v1.4s, v2.s[0]
+// CHECK-NEXT: ret
+Floats byScalar(Floats sum, Floats a, float b) { return sum - a * b; }
+
+// CHECK-LABEL: greatest:
+// CHECK: fmaxv s0, v0.4s
+float greatest(Floats a) { return __builtin_reduce_maximum(a); }
+
+// CHECK-LABEL: withoutFp16:
+// CHECK-COUNT-2: fcvtl
+// CHECK-NEXT: fadd v0.4s
+// CHECK-NEXT: fcvtn v0.4h, v0.4s
+Halves withoutFp16(Halves a, Halves b) { return a + b; }
+
+// CHECK-LABEL: negatedQuad:
+// CHECK-NOT: sp
+// CHECK: eor v0.16b
+long double negatedQuad(long double x) { return -x; }
