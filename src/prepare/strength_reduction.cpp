@@ -11,8 +11,8 @@
 // end the loop, the test uses the new parameter instead. Failing that, the counter runs towards zero, so that
 // its limit needs no register.
 //
-// Where an access can step its own base, a parameter costs no instruction. It then replaces an index too, if
-// that removes the counter or an addition.
+// Where an access can step its own base, a parameter costs no instruction. It then replaces any address that
+// is linear in a counter, if that removes the counter or an addition.
 #include "ir/block_editor.h"
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
@@ -31,6 +31,7 @@ namespace {
 
 /// Each new parameter takes a register throughout its loop.
 constexpr size_t maxDerived = 4, maxDerivedWithWriteBack = 8, maxCounters = 8, maxIndexed = 32;
+constexpr unsigned maxLinearDepth = 6;
 /// A product is replaced only if it is computed in at least this share of the iterations, since its increment
 /// runs in all of them.
 constexpr float minShare = 0.4F;
@@ -71,11 +72,14 @@ struct Scaled {
   int64_t latestOffset; ///< That node equals `(counter + latestOffset) * factor`.
 };
 
-/// A sum of a base and a product, which is the address of some accesses, or is near it.
+/// An address, or a value near one: a product, plus a multiple of each of some values that the loop does not
+/// change.
 struct Indexed {
-  Value sum, scaled;
-  Product product;
-  bool isAbsorbed = true;   ///< All those accesses can compute it by themselves.
+  Value sum;
+  Product product = {};
+  llvm::SmallVector<std::pair<Value, int64_t>, 3> terms = {};
+  Value base = {};          ///< The sum of the terms, once that has been made.
+  bool isAbsorbed = true;   ///< All its accesses can compute it by themselves.
   bool stepsFreely = false; ///< One of them could step a parameter that stood for it.
 };
 
@@ -113,9 +117,8 @@ private:
       return;
     derived_.clear();
     scaled_.clear();
-    indexed_.clear();
     if (freeStep_ != 0)
-      chooseIndexed();
+      reduceIndexed();
     for (const BlockId block : flow_.loops()[loop].blocks.of(function_.order))
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block)) {
@@ -156,17 +159,16 @@ private:
     return !block || !flow_.contains(loop_, block);
   }
 
-  /// Unless `takesScales`, a product that an address can compute does not count.
-  std::optional<Product> asProduct(Value value, bool takesScales) const {
+  std::optional<Product> asProduct(Value value) const {
     const Node &node = function_[value];
-    if (const auto [counter, offset] = asCounter(value); counter && (takesScales || !abilities_.isScale(1)))
+    if (const auto [counter, offset] = asCounter(value); counter && !abilities_.isScale(1))
       return Product{counter, 1, offset};
     if ((node.op != Op::Mul && node.op != Op::Shl) || !function_.isConstant(function_.operand(value, 1)))
       return std::nullopt;
     const int64_t right = function_[function_.operand(value, 1)].immediate;
     const int64_t stride = node.op == Op::Mul ? right : int64_t{1} << (right & 63);
     const auto [counter, offset] = asCounter(function_.operand(value, 0));
-    if (!counter || (!takesScales && abilities_.isScale(stride)))
+    if (!counter || abilities_.isScale(stride))
       return std::nullopt;
     return Product{counter, stride, wrappingProduct(offset, stride)};
   }
@@ -242,30 +244,70 @@ private:
       becomeSum(scaled.next, scaled.parameter, multipleOf(scaled.factor, scaled.counter->step));
   }
 
+  /// Adds `value * factor` to the address. False if the value is no linear function of one counter.
+  bool addTerm(Indexed &address, Value value, int64_t factor, unsigned depth) const {
+    const Node &node = function_[value];
+    Product &product = address.product;
+    if (node.op == Op::Constant) {
+      product.offset = wrappingSum(product.offset, wrappingProduct(node.immediate, factor));
+      return true;
+    }
+    if (isInvariant(value)) {
+      address.terms.emplace_back(value, factor);
+      return true;
+    }
+    if (node.op == Op::Parameter) {
+      const Counter *counter = std::ranges::find(counters_, value, &Counter::parameter);
+      const Counter *earlier = std::exchange(product.counter, counter);
+      product.stride = wrappingSum(product.stride, factor);
+      return counter != counters_.end() && (!earlier || earlier == counter);
+    }
+    if (depth == maxLinearDepth || !has(node.op, OpInfo::IntegerArithmetic) || node.operands.count != 2)
+      return false;
+    const Value right = function_.operand(value, 1);
+    const auto addLeft = [&](int64_t times) {
+      return addTerm(address, function_.operand(value, 0), wrappingProduct(factor, times), depth + 1);
+    };
+    if (node.op == Op::Add || node.op == Op::Sub || (node.op == Op::Or && node.is(Node::Exact)))
+      return addLeft(1) &&
+             addTerm(address, right, wrappingProduct(factor, node.op == Op::Sub ? -1 : 1), depth + 1);
+    if (node.op == Op::Xor && function_.isConstant(right, -1))
+      return addLeft(-1) && addTerm(address, right, factor, depth + 1);
+    const int64_t number = function_[right].immediate;
+    return (node.op == Op::Mul || node.op == Op::Shl) && function_.isConstant(right) &&
+           addLeft(node.op == Op::Mul ? number : int64_t{1} << (number & 63));
+  }
+
   void noteAccess(Value access) {
     Value sum = function_.operands(access).back();
     const bool hasOffset = addsConstant(sum);
     if (hasOffset)
       sum = function_.operand(sum, 0);
-    for (const unsigned side : {0, 1}) {
-      if (function_[sum].op != Op::Add || !isInvariant(function_.operand(sum, side)) || isInvariant(sum))
-        continue;
-      const Value scaled = function_.operand(sum, 1 - side);
-      const std::optional<Product> product = asProduct(scaled, true);
-      Indexed *known = std::ranges::find(indexed_, sum, &Indexed::sum);
-      if (!product || (known == indexed_.end() && indexed_.size() == maxIndexed))
+    Indexed *known = std::ranges::find(indexed_, sum, &Indexed::sum);
+    if (known == indexed_.end()) {
+      Indexed address{sum};
+      if (!isOneOf(function_[sum].op, {Op::Add, Op::Sub}) || indexed_.size() == maxIndexed ||
+          !addTerm(address, sum, 1, 0) || address.product.stride == 0 || address.terms.empty())
         return;
-      if (known == indexed_.end())
-        known = &indexed_.emplace_back(Indexed{sum, scaled, *product});
-      const int64_t step = wrappingProduct(product->counter->step, product->stride);
-      known->isAbsorbed &= !hasOffset && product->offset == 0 &&
-                           abilities_.isScaleOf(keyTypeOf(function_, access), product->stride);
-      known->stepsFreely |=
-          function_[access].block == latch_.block && step >= -freeStep_ && step <= freeStep_;
+      std::ranges::sort(address.terms);
+      known = &indexed_.emplace_back(std::move(address));
     }
+    const Product &product = known->product;
+    const int64_t step = wrappingProduct(product.counter->step, product.stride);
+    known->isAbsorbed &= !hasOffset && product.offset == 0 && known->terms.size() == 1 &&
+                         known->terms[0].second == 1 &&
+                         abilities_.isScaleOf(keyTypeOf(function_, access), product.stride);
+    known->stepsFreely |= function_[access].block == latch_.block && step >= -freeStep_ && step <= freeStep_;
   }
 
-  /// Whether the counter only ends the loop, and indexes accesses that could step parameters for nothing.
+  /// Takes one use from each operand of the node, or gives it back, and so on for those that this makes dead.
+  void changeUsesBy(Value node, int32_t change) {
+    for (const Value operand : function_.operands(node))
+      if ((uses_[operand] += change) == std::max(change, 0) && !isInvariant(operand))
+        changeUsesBy(operand, change);
+  }
+
+  /// Whether the counter would only end the loop, if the addresses that can step for nothing did so.
   bool isOnlyIndex(const Counter &counter) {
     const Value last = function_.terminator(latch_.block);
     if (function_[last].op != Op::Branch)
@@ -274,33 +316,54 @@ private:
     if (!isOneOf(function_[test].op, {Op::Eq, Op::Ne}) || function_.operand(test, 0) != counter.next ||
         !isInvariant(function_.operand(test, 1)))
       return false;
-    countUses();
-    int32_t released = 0;
-    for (const Indexed &each : indexed_) {
-      if (each.product.counter != &counter)
-        continue;
-      const bool isPlain = each.scaled == counter.parameter;
-      if ((each.isAbsorbed && !each.stepsFreely) ||
-          (!isPlain && std::cmp_not_equal(std::ranges::count(indexed_, each.scaled, &Indexed::scaled),
-                                          uses_[each.scaled])))
-        return false;
-      released += isPlain || std::ranges::find(indexed_, each.scaled, &Indexed::scaled) == &each ? 1 : 0;
-    }
-    return uses_[counter.parameter] == released + 1 && uses_[counter.next] == 2;
+    // An address that is part of another stays in use by its own accesses, so each is released just once.
+    for (const Indexed &each : indexed_)
+      changeUsesBy(each.sum, -1);
+    const bool isReleased = uses_[counter.parameter] == 1 && uses_[counter.next] == 2;
+    for (const Indexed &each : indexed_)
+      changeUsesBy(each.sum, 1);
+    return isReleased;
   }
 
-  /// Leaves in indexed_ the sums that are better as parameters, although an address can scale an index.
-  void chooseIndexed() {
+  Value baseOf(Indexed &address) {
+    for (const Indexed &other : indexed_)
+      if (other.base && other.terms == address.terms)
+        return other.base;
+    for (const auto &[value, factor] : address.terms) {
+      const Value term = factor == 1 ? value : multipleOf(value, factor);
+      address.base = address.base ? beforeLoop(Op::Add, address.base, term) : term;
+    }
+    return address.base;
+  }
+
+  /// Makes parameters of the addresses that can step for nothing, where that saves an instruction.
+  void reduceIndexed() {
+    indexed_.clear();
     for (const BlockId block : flow_.loops()[loop_].blocks.of(function_.order))
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block))
           if (isOneOf(function_[node].op, {Op::Load, Op::Store}))
             noteAccess(node);
+    llvm::erase_if(indexed_, [](const Indexed &each) { return !each.stepsFreely; });
+    if (indexed_.empty())
+      return;
+    countUses();
     for (const Counter &counter : counters_)
-      if (!indexed_.empty() && !isOnlyIndex(counter))
+      if (!isOnlyIndex(counter))
         llvm::erase_if(indexed_, [&](const Indexed &each) {
           return each.product.counter == &counter && each.isAbsorbed;
         });
+    for (Indexed &each : indexed_) {
+      const Value base = baseOf(each);
+      const Derived *derived = derive(each.product, base);
+      if (!derived)
+        continue;
+      changeUsesBy(each.sum, -1);
+      becomeSum(each.sum, derived->parameter,
+                function_.constant(abilities_.pointer(),
+                                   wrappingSum(each.product.offset, *distance(derived->base, base))));
+      changeUsesBy(each.sum, 1);
+    }
   }
 
   void reduceSum(Value sum) {
@@ -308,8 +371,7 @@ private:
       return;
     for (const unsigned side : {0, 1}) {
       const Value base = function_.operand(sum, side), scaled = function_.operand(sum, 1 - side);
-      const std::optional<Product> product =
-          asProduct(scaled, std::ranges::count(indexed_, sum, &Indexed::sum) != 0);
+      const std::optional<Product> product = asProduct(scaled);
       const bool isPlain = product && asCounter(scaled).first;
       // A counter plus a constant may be the counter's own step.
       const Derived *derived = product && isInvariant(base) && !(isPlain && function_.isConstant(base))
