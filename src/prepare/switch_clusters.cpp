@@ -9,7 +9,6 @@
 namespace pleat {
 namespace {
 
-constexpr size_t minTableRuns = 4;
 /// Indexed by the number of successors: how many comparisons a set of bit tests must replace to be
 /// worthwhile.
 constexpr unsigned minComparisons[] = {0, 3, 5, 6};
@@ -68,7 +67,7 @@ std::vector<CaseCluster> clusterCases(std::span<const CaseRun> runs, ClusterLimi
     const size_t inTable = tables.length(first);
     const size_t inBitTests = bitTestLength(runs.subspan(first), limits.wordBits);
     CaseCluster cluster{CaseCluster::Kind::Run, {first, 1}, runs[first].low, 0, 0};
-    if (inTable >= minTableRuns && inTable > inBitTests) {
+    if (inTable >= limits.minTableRuns && inTable > inBitTests) {
       cluster.kind = CaseCluster::Kind::Table;
       cluster.runs.count = inTable;
     } else if (inBitTests != 0) {

@@ -26,6 +26,7 @@ struct CaseCluster {
 struct ClusterLimits {
   unsigned wordBits;
   unsigned entriesPerCase; ///< How sparse a table may be; 0 allows none.
+  unsigned minTableRuns;
 };
 
 /// The runs are sorted and disjoint, and so are the clusters.

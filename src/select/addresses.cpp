@@ -147,7 +147,10 @@ void AddressMatcher::chooseMode(Request &request) {
     request.address = lacksIndex ? std::nullopt : std::optional(address);
   };
   consider(request.form);
-  const bool mayIndex = hasVariableTerm(function_, value);
+  // A sum that some other user needs in a register serves as the base here too.
+  const bool isComputed =
+      uses_.isCounted(value) && function_[value].block && (uses_[value].asValue || uses_[value].takesOffsets);
+  const bool mayIndex = !isComputed && hasVariableTerm(function_, value);
   for (const uint32_t other : original.otherModes.of(target_.numbers))
     if ((target_.forms[other].features & ~function_.attributes.features) == 0 &&
         (mayIndex || !addressModeOf(target_, Target::formOp(other)).needsIndex))

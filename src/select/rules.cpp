@@ -160,9 +160,16 @@ bool RuleApplier::losesToHoisting(const Rule &rule, Value root, const Match &mat
          std::cmp_greater(instructions, match.covered.size() + 1) && selector_.constants.hoistingTarget();
 }
 
-/// A rule is unprofitable if it covers a node that must be computed anyway for other users, unless that is a
-/// comparison or is cheap. So is one that compares a load with itself, which would keep the load from
-/// folding.
+/// Whether it is a scalar extension that its load will do for nothing.
+bool RuleApplier::extendsLoad(Value value) const {
+  const Node &node = function_[value];
+  return (node.op == Op::ZeroExtend || node.op == Op::SignExtend) && !node.type.isVector() &&
+         selector_.memory.isSinkableLoad(function_.operand(value, 0));
+}
+
+/// A rule is unprofitable if it covers just such an extension, or a node that must be computed anyway for
+/// other users, unless that is a comparison or is cheap. So is one that compares a load with itself, which
+/// would keep the load from folding.
 bool RuleApplier::isProfitable(const Rule &rule, Value root, const Match &match) const {
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
@@ -172,6 +179,8 @@ bool RuleApplier::isProfitable(const Rule &rule, Value root, const Match &match)
     if (has(node.op, OpInfo::Compares) && selector_.carries.testsWords(covered))
       return false;
   }
+  if (match.covered.size() == 1 && extendsLoad(match.covered[0]) && function_[root].op != Op::Mul)
+    return false;
   if (rule.steps.count > 1 && rule.operandOps[1] == Op::Constant && losesToHoisting(rule, root, match))
     return false;
   if (!has(function_[root].op, OpInfo::Compares) || !match.covered.empty())

@@ -31,6 +31,7 @@ private:
   bool losesToHoisting(const Rule &rule, Value root, const Match &match) const;
   unsigned meritAsOverwritten(Value value) const;
   bool exchangesArms(const Rule &rule, Value select, const Match &match);
+  bool extendsLoad(Value value) const;
   bool isProfitable(const Rule &rule, Value root, const Match &match) const;
   unsigned timesUsed(const Rule &rule, unsigned capture) const;
   Value scratchAddress(uint32_t offset);

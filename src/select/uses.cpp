@@ -60,6 +60,7 @@ void UseAnalysis::analyze() {
       } else if (node.op == Op::Add && !usage.asValue && function_.isConstant(function_.operand(value, 1))) {
         // The users will absorb this sum into their addresses, and so will use its operand themselves.
         usage_[function_.values[position]].elsewhere |= usage.elsewhere;
+        usage_[function_.values[position]].takesOffsets = true;
         noteUse(position, block, false);
         continue;
       }

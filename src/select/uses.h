@@ -11,11 +11,12 @@ struct Usage {
   uint32_t count = 0;
   /// Two nodes have the same epoch if they are in one block, and nothing between them orders memory.
   uint32_t epoch = 0;
-  bool asValue = false;    ///< Some user needs it for something other than an address.
-  bool elsewhere = false;  ///< Some user is in another block.
-  bool onEdge = false;     ///< It is an argument of an edge.
-  bool isDemanded = false; ///< Some instruction that is already selected reads it from a register.
-  uint8_t readBits = 0;    ///< How many low bits of that register such instructions need.
+  bool asValue = false;      ///< Some user needs it for something other than an address.
+  bool takesOffsets = false; ///< Some address is this plus a constant.
+  bool elsewhere = false;    ///< Some user is in another block.
+  bool onEdge = false;       ///< It is an argument of an edge.
+  bool isDemanded = false;   ///< Some instruction that is already selected reads it from a register.
+  uint8_t readBits = 0;      ///< How many low bits of that register such instructions need.
 };
 
 class UseAnalysis : SelectorPart {

@@ -31,8 +31,11 @@ class Widening final : public Pass {
 public:
   explicit Widening(PassContext &context) : Pass(context), wide_(target_.machine().pointer) {
     for (const LegalType &legal : target_.legalTypes) {
-      const bool isCompared = !target_.rulesFor(RuleKind::Selection, Op::Branch, legal.type).empty() ||
-                              !target_.rulesFor(RuleKind::Condition, Op::Eq, legal.type).empty();
+      // Tests of single bits and of masks do not count.
+      const bool isCompared =
+          !target_.rulesFor(RuleKind::Condition, Op::ULt, legal.type).empty() ||
+          std::ranges::any_of(target_.rulesFor(RuleKind::Selection, Op::Branch, legal.type),
+                              [](const Rule &rule) { return rule.operandOps[0] == Op::ULt; });
       if (legal.type.isScalarInteger() && legal.type.bits() < wide_.bits() && legal.features == 0 &&
           legal.registerClass == target_.registerClassOf(wide_) && (legal.isSignExtended || !isCompared))
         narrowTypes_.push_back(legal.type);
@@ -65,6 +68,7 @@ private:
     uint32_t listedAt = 0; ///< For a promised one: where Function::values has it.
     Value follower;        ///< For a promised one: the first node that may use it.
     uint32_t firstBefore = 0, lastBefore = 0; ///< The Insertions that go before it.
+    bool isPinned = false;
   };
   struct Insertion {
     Value node;
@@ -111,6 +115,16 @@ private:
     }
   }
 
+  /// A narrow test may have a rule only together with what it tests, which must then stay as it is.
+  void pinCovered(Value test) {
+    const Type type = keyTypeOf(function_, test);
+    const RuleKind kind = function_[test].op == Op::Branch ? RuleKind::Selection : RuleKind::Condition;
+    if (Match match;
+        isNarrow(type) && !isKept(type) && Matcher(target_, function_).findPure(kind, test, match))
+      for (const Value covered : match.covered)
+        changeFacts(covered).isPinned = true;
+  }
+
   void findConversions() {
     conversions_.clear();
     shifts_.clear();
@@ -124,6 +138,8 @@ private:
           conversions_.push_back(value);
         } else if ((node.op == Op::Shl || node.op == Op::LShr) && isKept(node.type)) {
           shifts_.push_back(value);
+        } else if (node.op == Op::Branch || has(node.op, OpInfo::Compares)) {
+          pinCovered(value);
         } else if (node.op == Op::Call) {
           const CallSite &site = function_.calls[node.index()];
           const Convention &convention = target_.conventions[site.signature.convention];
@@ -178,7 +194,8 @@ private:
   float plan(Value value, float frequency) {
     if (std::ranges::find(planned_, value, &Planned::value) != planned_.end() || isAtHand(value))
       return 0;
-    if (visits_++ >= mostWidenedAtOnce || factsOf(value).wide || !function_[value].block)
+    if (visits_++ >= mostWidenedAtOnce || factsOf(value).wide || factsOf(value).isPinned ||
+        !function_[value].block)
       return frequency;
     const size_t before = planned_.size();
     planned_.push_back({value, 2});
@@ -217,6 +234,16 @@ private:
       if (!ruleFor(Op::Select, {operand(value, 0), anyWide_, anyWide_}))
         return std::nullopt;
       return plan(operand(value, 1), frequency) + plan(operand(value, 2), frequency);
+    case Op::Shl: {
+      const Node count = function_[operand(value, 1)];
+      const unsigned bits = node.type.bits();
+      if (extension_ != Op::ZeroExtend || isKept(node.type) || count.op != Op::Constant ||
+          count.unsignedImmediate() >= bits ||
+          !widths_.fits(operand(value, 0), bits - count.immediate, false) ||
+          !ruleFor(Op::Shl, {anyWide_, function_.constant(wide_, count.immediate)}))
+        return std::nullopt;
+      return plan(operand(value, 0), frequency);
+    }
     case Op::And:
     case Op::Or:
     case Op::Xor:
@@ -255,7 +282,8 @@ private:
     // Where the type has comparisons of its own, only a load gains: one that its extension cannot absorb.
     const bool extendsLoad = node.op == Op::SignExtend && node.type == wide_ &&
                              (function_[source].op == Op::Load || factsOf(source).wide);
-    if ((!isNarrow(from) && !extendsLoad) || (node.type != wide_ && !isNarrow(node.type)) ||
+    if ((!isNarrow(from) && !extendsLoad) ||
+        target_.registerClassOf(node.type) != target_.registerClassOf(wide_) ||
         (isKept(from) && node.op == Op::SignExtend))
       return;
     if (isKept(from) && (node.is(Node::Exact) || widths_.fits(source, from.bits() - 1, false))) {

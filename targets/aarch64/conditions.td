@@ -102,6 +102,26 @@ foreach s = sizes in
       }
   }
 
+// A comparison shifts or extends its second operand. `mirrored` is the answer with the operands exchanged.
+foreach s = sizes in
+  foreach index = !range(!size(integerAnswers)) in {
+    defvar answer = integerAnswers[index];
+    defvar mirrored = integerAnswers[[0, 1, 5, 4, 3, 2, 9, 8, 7, 6][index]];
+    foreach kind = 0...2 in {
+      defvar shift = shifts[kind];
+      defvar steps = [(Named<!strconcat("CMP_", !toupper(shiftNames[kind]), s.name)>.it $x, $y, $n)];
+      def : Rule<(answer.test s.type:$x, (shift s.type:$y, s.count:$n)), steps # [(answer.condition)]>;
+      def : Rule<(answer.test (shift s.type:$y, s.count:$n), s.type:$x), steps # [(mirrored.condition)]>;
+    }
+    foreach option = !if(s.sf, [2, 6], [0, 1, 4, 5]) in {
+      defvar extend = !if(!lt(option, 4), zext, sext);
+      defvar from = integers[!and(option, 3)];
+      defvar steps = [(Named<!strconcat("CMP_", !toupper(extensions[option]), s.name)>.it $x, $y)];
+      def : Rule<(answer.test s.type:$x, (extend s.type, from:$y)), steps # [(answer.condition)]>;
+      def : Rule<(answer.test (extend s.type, from:$y), s.type:$x), steps # [(mirrored.condition)]>;
+    }
+  }
+
 // The bits above a narrow value are garbage, which a mask ignores.
 class RunOfOnes<Type type, int fieldBits = !logtwo(type.width)> : Unsigned<type, !mul(2, fieldBits)> {
   let decoding = (shl (lshr -1, (lshr $field, fieldBits)), (and $field, !sub(type.width, 1)));

@@ -43,6 +43,19 @@ foreach s = sizes in {
     }
 }
 
+// The garbage above a narrow value never reaches its own bits in these.
+foreach type = [i8, i16] in {
+  foreach kind = 0...4 in {
+    defvar op = [add, and, or, xor, sub][kind];
+    defvar name = ["ADD", "AND", "ORR", "EOR", "SUB"][kind];
+    defvar shifted = (shl type:$y, BitNumber<type>:$n);
+    foreach pattern = [(op type:$x, shifted)] # !if(!eq(op, sub), []<dag>, [(op shifted, type:$x)]) in
+      def : Rule<pattern, [(Named<name # "_LSL_W">.it $x, $y, (zext i32, $n))]>;
+  }
+  foreach pattern = [(and type:$x, (xor type:$y, -1)), (and (xor type:$y, -1), type:$x)] in
+    def : Rule<pattern, [(BIC_W $x, $y)]>;
+}
+
 //===--- Products and quotients ---===//
 
 foreach s = sizes in {
@@ -123,4 +136,6 @@ foreach s = sizes in {
     def : Rule<pattern, [(insert $x, $y, down, (sub s.top, $n))]> { let onlyIf = (eq $rest, (sub (shl 1, $n), 1)); }
 }
 def : Rule<(bswap i16:$x), [(REV16_W $x)]>;
+foreach s = sizes in
+  def : Rule<(zext s.type, (bswap i16:$x)), [(REV16_W (zext i32, $x))]>;
 def : Rule<(and i64:$x, 0xffffffff), [(zext i64, (trunc i32, $x))]>;
