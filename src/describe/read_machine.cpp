@@ -214,6 +214,7 @@ private:
       source_.fail(record, "unrelaxedRelocations lists pairs of relocations");
     machine.functionAlignmentLog2 = alignmentLog2(record, "functionAlignment");
     machine.arrayAlignmentLog2 = alignmentLog2(record, "arrayAlignment");
+    machine.leastTableCases = source_.number(record, "leastTableCases", 2, UINT8_MAX);
     machine.loopAlignmentLog2 = alignmentLog2(record, "loopAlignment");
     machine.callReference = source_.indexOf(source_.child(record, "callReference"));
     machine.staticCodeIsDirect = source_.flag(record, "staticCodeIsDirect");

@@ -102,7 +102,8 @@ private:
       const FunctionAttributes &attributes = function_.attributes;
       const unsigned density = attributes.optimizesForSize ? entriesPerCaseForSize : entriesPerCase;
       const bool usesTables = !attributes.avoidsJumpTables && target_.machine().indirectJump != noForm;
-      clusters_ = clusterCases(runs_, {pointer().bits(), usesTables ? density : 0, 8});
+      clusters_ = clusterCases(
+          runs_, {pointer().bits(), usesTables ? density : 0, target_.machine().leastTableCases});
       search({builder_.block(),
               {0, static_cast<uint32_t>(clusters_.size())},
               bounds,

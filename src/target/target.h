@@ -54,6 +54,7 @@ struct Machine {
   Text threadOffsetSyntax;
   uint32_t threadOffsetRelocation, threadOffsetBias;
   uint8_t functionAlignmentLog2, loopAlignmentLog2, arrayAlignmentLog2;
+  uint8_t leastTableCases; ///< A switch with fewer runs of cases gets no jump table.
   uint8_t callReference;   ///< How a direct call names its callee.
   bool staticCodeIsDirect; ///< Code for a fixed address treats no symbol as preemptible.
   bool allowsUnalignedAccess;

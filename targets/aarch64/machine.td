@@ -41,6 +41,7 @@ def AArch64 : Machine<"aarch64"> {
   let absoluteRelocations = [0, 259, 258, 257]; // R_AARCH64_ABS16, ABS32 and ABS64
   let relativeRelocations = [0, 262, 261, 260]; // R_AARCH64_PREL16, PREL32 and PREL64
   let functionAlignment = 4;
+  let leastTableCases = 8; // Below that, a search runs no more than a table's seven instructions.
   let codeSymbol = "$x";
   let dataSymbol = "$d";
   // A function may have features that the assembler's command line lacks.

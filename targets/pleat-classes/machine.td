@@ -159,6 +159,7 @@ class Machine<string machineName> {
   int threadOffsetBias = 0;
   int functionAlignment = 1;
   int loopAlignment = 1;
+  int leastTableCases = 4; // A switch with fewer gets comparisons, and no jump table.
   // Variables of at least 16 times this size get this alignment, so that no vector straddles two cache lines.
   int arrayAlignment = 1;
 }
