@@ -172,7 +172,7 @@ bool FrameCode::tryAddThroughScratch(Register to, Register from, int64_t offset,
   return false;
 }
 
-void FrameCode::addOffset(Register to, Register from, int64_t offset) {
+void FrameCode::addOffset(Register to, Register from, int64_t offset, std::optional<int64_t> depth) {
   if (offset == 0)
     return copy(to, from);
   const bool keepsState = to != from && target_.legalTypes[target_.typeIndex(pointer_)].loadAddress != noForm;
@@ -187,6 +187,8 @@ void FrameCode::addOffset(Register to, Register from, int64_t offset) {
       copy(to, from);
     else
       throw CompileError("no instruction adds a constant to a pointer");
+    if (depth)
+      unwind(UnwindKind::FrameOffset, to, *depth -= step);
     offset -= step;
     from = to;
   }

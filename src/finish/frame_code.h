@@ -5,6 +5,8 @@
 #include "ir/block_editor.h"
 #include "target/instructions.h"
 
+#include <optional>
+
 namespace pleat {
 
 /// The forms that copy, save and restore as much of the register as the function must preserve.
@@ -28,7 +30,9 @@ public:
   void copy(Register to, Register from);
   /// `to = from + offset`. It leaves the flags alone, unless the two registers are the same or the target has
   /// no form that computes an address.
-  void addOffset(Register to, Register from, int64_t offset);
+  /// `depth` is set if the unwinder finds the frame from the register, and is how far below the canonical
+  /// frame address that points. The unwinder is then told of each step but the last.
+  void addOffset(Register to, Register from, int64_t offset, std::optional<int64_t> depth = {});
   void alignDown(Register reg, uint32_t alignment);
   /// Whether one instruction adds this to the stack pointer, and one takes it off again.
   bool adjustsStackAtOnce(int64_t bytes) const;

@@ -59,7 +59,8 @@ void Prologue::addProbes(int64_t &depth, int64_t bottom, llvm::function_ref<void
     return addStatement(syntax.probeLoop, {{.number = pages}});
   }
   while (bottom - depth >= stackProbeBytes) {
-    code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes});
+    code_.addOffset(stackPointer, stackPointer, -int64_t{stackProbeBytes},
+                    plan_.shape->hasFramePointer ? std::nullopt : std::optional(depth));
     moved(depth += stackProbeBytes);
     touchStack();
   }
@@ -96,7 +97,7 @@ void Prologue::addPrologue() {
     tracksStackPointer = false;
   };
   if (!plan_.pushes && plan_.savedBytes != plan_.entryBytes) {
-    code_.addOffset(stackPointer, stackPointer, plan_.entryBytes - plan_.savedBytes);
+    code_.addOffset(stackPointer, stackPointer, plan_.entryBytes - plan_.savedBytes, plan_.entryBytes);
     moved(plan_.savedBytes);
     if (plan_.pairs)
       code_.allowFusion();
@@ -125,7 +126,8 @@ void Prologue::addPrologue() {
     if (adjustsByOneRegister() && depth == plan_.savedBytes)
       code_.add(machine_.push, Register::None, {Value::of(idleRegister())});
     else
-      code_.addOffset(stackPointer, stackPointer, depth - plan_.allocatedBytes);
+      code_.addOffset(stackPointer, stackPointer, depth - plan_.allocatedBytes,
+                      tracksStackPointer ? std::optional(depth) : std::nullopt);
     moved(plan_.allocatedBytes);
   }
   if (plan_.isRealigned())
@@ -148,7 +150,8 @@ void Prologue::addEpilogue(bool returnsNext) {
   else if (returnsNext && adjustsByOneRegister())
     code_.add(machine_.pop, idleRegister(), {});
   else
-    code_.addOffset(stackPointer, stackPointer, plan_.allocatedBytes - plan_.savedBytes);
+    code_.addOffset(stackPointer, stackPointer, plan_.allocatedBytes - plan_.savedBytes,
+                    plan_.shape->hasFramePointer ? std::nullopt : std::optional(plan_.allocatedBytes));
   if (!plan_.shape->hasFramePointer && plan_.allocatedBytes != plan_.savedBytes)
     code_.unwind(UnwindKind::FrameOffset, stackPointer, plan_.savedBytes);
   for (size_t index = plan_.saved.size(); index-- > 0;) {
@@ -171,7 +174,7 @@ void Prologue::addEpilogue(bool returnsNext) {
   if (!plan_.pushes && plan_.savedBytes != plan_.entryBytes) {
     if (plan_.pairs)
       code_.allowFusion();
-    code_.addOffset(stackPointer, stackPointer, plan_.savedBytes - plan_.entryBytes);
+    code_.addOffset(stackPointer, stackPointer, plan_.savedBytes - plan_.entryBytes, plan_.savedBytes);
     code_.unwind(UnwindKind::FrameOffset, stackPointer, plan_.entryBytes);
   }
 }

@@ -72,6 +72,14 @@ APART long guarded(long a) {
   return small(a, 3, 1.5, 4) + a;
 }
 
+// A signal may come between the two steps of the stack pointer.
+// OMITTED-LABEL: large:
+// OMITTED:       sub sp, sp, #17, lsl #12
+// OMITTED-NEXT:  .cfi_def_cfa_offset [[#HIGH:]]
+// OMITTED-NEXT:  sub sp, sp, #[[#LOW:]]
+// OMITTED-NEXT:  .cfi_def_cfa_offset [[#HIGH + LOW]]
+// OMITTED:       add sp, sp, #17, lsl #12
+// OMITTED-NEXT:  .cfi_def_cfa_offset [[#HIGH + LOW - 69632]]
 APART long large(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) {
   long objects[9000];
   ENTER();
