@@ -127,8 +127,21 @@ class RunOfOnes<Type type, int fieldBits = !logtwo(type.width)> : Unsigned<type,
   let decoding = (shl (lshr -1, (lshr $field, fieldBits)), (and $field, !sub(type.width, 1)));
 }
 foreach type = [i8, i16] in
-  foreach answer = [integerAnswers[0], integerAnswers[1]] in
+  foreach answer = [integerAnswers[0], integerAnswers[1]] in {
     def : Rule<(answer.test (and type:$x, RunOfOnes<type>:$mask), 0), [(TSTI_W $x, (zext i32, $mask)), (answer.condition)]>;
+    def : Rule<(answer.test (zext i32, type:$x), 0), [(TSTI_W $x, !sub(!shl(1, type.width), 1)), (answer.condition)]>;
+  }
+
+// A three-way comparison: 1, 0 or -1.
+foreach s = sizes in
+  foreach type = [i8, i32] in
+    foreach index = [4, 8] in {
+      defvar above = integerAnswers[index];
+      defvar below = integerAnswers[!sub(index, 1)];
+      defvar notBelow = integerAnswers[!sub(index, 2)];
+      def : Rule<(sub (zext type, (above.test s.type:$x, s.type:$y)), (zext type, (below.test $x, $y))),
+                 [(Named<"CMP" # s.name>.it $x, $y), (CSINV_W (CSET_W above.condition), 0, notBelow.condition)]>;
+    }
 
 //===--- Branches ---===//
 

@@ -88,6 +88,12 @@ foreach s = sizes in {
   defvar down = (and (sub 0, $n), s.top);
   def : Rule<(cttz t:$x), [(ctlz (bitreverse $x))]>;
   def : Rule<(rotl t:$x, s.count:$n), [(Named<"RORI" # s.name>.it $x, down)]>;
+  foreach kind = 0...2 in {
+    defvar op = [and, or, xor][kind];
+    defvar name = ["AND", "ORR", "EOR"][kind];
+    foreach pattern = BothWays<op, (or t:$x, 0), (rotl t:$y, s.count:$n)>.it in
+      def : Rule<pattern, [(Named<name # "_ROR" # s.name>.it $x, $y, down)]>;
+  }
   def : Rule<(rotl t:$x, t:$n), [(rotr $x, (sub 0, $n))]>;
   def : Rule<(fshl t:$x, t:$y, s.count:$n), [(Named<"EXTR" # s.name>.it $x, $y, down)]> { let onlyIf = (ne $n, 0); }
 
