@@ -23,6 +23,9 @@ void RuleChecker::checkPattern(ExpressionRef pattern) const {
   if (contains(pattern,
                [](ExpressionRef part) { return part->is(Op::Shuffle) || part->is(Kind::Undefined); }))
     fail("a pattern cannot match a shuffle or an undefined value");
+  if (pattern->type == i1 && !pattern->has(OpInfo::Compares) && !isChain(pattern))
+    fail("a pattern that gives i1 is a comparison, or the and or the or of a ConditionOperand and a "
+         "comparison");
   const Type key = keyTypeOf(pattern);
   if (!key.isNone() && !description.isLegal(key))
     fail("no register class holds " + key.name() +
@@ -49,10 +52,10 @@ void RuleChecker::checkSteps(const DraftRule &rule) const {
                                   : description.semantics.forms[formIndex(step.op)].isAtomic;
       }) != 1)
     fail("the pattern is atomic, so exactly one step must be; add (atomic) to its instruction's semantics");
-  if (rule.kind == RuleKind::Condition &&
-      !(rule.pattern->has(OpInfo::Compares) && rule.pattern->type == i1) && !isChain(rule.pattern))
-    fail("only a rule for a scalar comparison, or for the and or the or of a ConditionOperand and one, may "
-         "end with a Condition");
+  if (rule.kind == RuleKind::Condition && rule.pattern->type != i1)
+    fail("only a rule for a scalar comparison may end with a Condition");
+  if (rule.kind != RuleKind::Condition && isChain(rule.pattern))
+    fail("a rule for a chain of comparisons must end with a Condition");
 }
 
 void RuleChecker::checkAgreement(DraftRule &rule, llvm::ArrayRef<llvm::StringRef> leafNames) const {

@@ -114,7 +114,7 @@ CASE(incremented, x == -5UL ? y + 1 : z)
 CASE(both, (x < y) & ((int64_t)z > 4))
 
 // CHECK-LABEL: mixedChain:
-// CHECK-NEXT: cmp
+// CHECK-NEXT: cmn
 // CHECK-NEXT: ccm
 // CHECK-NEXT: ccm
 // CHECK-NEXT: csel
