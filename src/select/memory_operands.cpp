@@ -10,7 +10,11 @@
 namespace pleat {
 
 bool MemoryFolder::isSinkableLoad(Value value) const {
-  return function_[value].op == Op::Load && isSinkable(value);
+  if (function_[value].op != Op::Load || !isSinkable(value))
+    return false;
+  // Another instruction may lack the mode for a reference to a symbol, and would need it in a register.
+  return function_[function_.operand(value, 0)].op != Op::Reference ||
+         target_.legalTypes[target_.typeIndex(pointer_)].loadAddress != noForm;
 }
 
 bool MemoryFolder::isSinkable(Value value) const {

@@ -86,3 +86,11 @@ uint32x4_t rotate(uint32x4_t x) { return x << 7 | x >> 25; }
 // CHECK: cnt
 // CHECK-NEXT: addv
 int ones(uint64_t x) { return __builtin_popcountll(x); }
+
+// ld1r cannot name an entry of the global offset table.
+// RUN: pleat -relocation-model=pic %t.bc -o - | FileCheck %s --check-prefix PIC
+// PIC-LABEL: addresses:
+// PIC: :got_lo12:elsewhere
+// PIC: dup v0.2d, x
+extern char elsewhere[];
+VECTOR(uint64_t, 2) addresses(void) { return (uint64_t)elsewhere; }
