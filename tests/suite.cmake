@@ -94,6 +94,7 @@ pleat_script(ir-signatures-aarch64 "ir_signatures.py --target aarch64 --count 60
 pleat_script(signatures-aarch64 "signatures.py --target aarch64 --count 1" LABELS random aarch64 CORES 1)
 pleat_script(csmith-aarch64 "csmith.py --target aarch64 --count 3" LABELS random aarch64 LOCK csmith)
 pleat_script(exceptions-aarch64 "exceptions.py --target aarch64 --count 50" LABELS random aarch64 COST 200)
+pleat_script(runs-aarch64 "aarch64_runs.py --count 100" LABELS random aarch64)
 pleat_script(stress-aarch64 "stress.py --target aarch64 --count 24" LABELS inputs aarch64)
 foreach(target riscv riscv32)
   pleat_script(signatures-${target} "signatures.py --target ${target} --count 1" LABELS random riscv CORES 1)

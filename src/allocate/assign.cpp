@@ -106,7 +106,7 @@ RegisterSet Assigner::registersTakenBy(const Use &use) const {
   if (function_[instruction].op == Op::Move || function_[instruction].op == Op::MoveStackAddress)
     return registers;
   for (size_t index = 0; index < slots.size(); ++index)
-    if (slots[index].role != Slot::Role::Other && slots[index].fixed == Register::None &&
+    if (slots[index].role != Slot::Role::Other && !slots[index].isPinned() &&
         (operands[index] == use.value || (use.partner && operands[index] == use.partner)))
       registers = registers & target_.registersOf(slots[index]);
   return registers;
@@ -274,9 +274,9 @@ void Assigner::assign(PieceId id, Register reg) {
     lastRegisters_[piece.bundle] = reg;
 }
 
-void Assigner::evict(Register reg, PieceId id) {
+void Assigner::evict(Register reg, std::span<const Segment> segments) {
   victims_.clear();
-  occupancy_.anyOwner(reg, segmentsOf(pieces[id]), [&](PieceId owner) {
+  occupancy_.anyOwner(reg, segments, [&](PieceId owner) {
     if (std::exchange(pieces[owner].reg, Register::None) != Register::None)
       victims_.push_back(owner);
     return false;
@@ -298,7 +298,7 @@ bool Assigner::tryAssign(PieceId id) {
   if (reg == Register::None && pieces[id].mayEvict) {
     reg = findVictims(pieces[id]);
     if (reg != Register::None)
-      evict(reg, id);
+      evict(reg, segmentsOf(pieces[id]));
   }
   if (reg != Register::None)
     assign(id, reg);
@@ -338,6 +338,8 @@ void Assigner::run() {
     else
       local_.push_back(id);
   }
+  if (!ranges_.withRuns.empty())
+    placeRuns();
   std::sort(spanning_.rbegin(), spanning_.rend());
   // The search for a free register stops at the first obstacle, so its budget counts the words that it really
   // reads, and not the length of the piece.

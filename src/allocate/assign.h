@@ -16,12 +16,15 @@
 //  - A use that is left over reads or writes memory, if the fold table allows that. Otherwise it becomes a
 //  minimal
 //    piece, which may evict any piece that is not minimal.
+// A piece whose uses take no register in common is first cut between them, so that it moves by a copy.
 // Pieces only ever get smaller, and an evicted piece evicts nothing, so this ends.
 #pragma once
 
 #include "allocate/allocation.h"
 #include "allocate/region.h"
 #include "target/pass.h"
+
+#include <llvm/ADT/SmallVector.h>
 
 #include <tuple>
 
@@ -48,6 +51,8 @@ public:
   /// The registers that cost nothing more to use: the caller-saved ones, and the callee-saved ones that the
   /// function already uses, and so saves anyway.
   RegisterSet paidFor;
+  /// The register of each operand in a run, by its position in Function::values.
+  std::vector<Register> runRegisters;
   std::span<const Register> registersOf(unsigned registerClass) const {
     return choices_[registerClass].order;
   }
@@ -85,7 +90,7 @@ private:
   Register findWished(const Piece &piece);
   Register findVictims(const Piece &piece);
   void assign(PieceId id, Register reg);
-  void evict(Register reg, PieceId id);
+  void evict(Register reg, std::span<const Segment> segments);
   bool tryAssign(PieceId id);
   void postpone(PieceId id);
   std::span<const Register> registersFor(const Piece &piece) const { return choices_[piece.choice].order; }
@@ -94,8 +99,31 @@ private:
   }
   std::span<const Use> usesOf(const Piece &piece) const { return piece.uses.of(ranges_.uses); }
 
+  // runs.cpp
+  /// The slots of one instruction that take consecutive registers. Those of a tied run are its outputs.
+  struct Run {
+    float frequency;
+    uint32_t number;
+    uint8_t firstSlot, length;
+  };
+  /// A value that is moved into or out of one of a run's registers.
+  struct RunEnd {
+    uint8_t slot, offset;
+    Segment needed; ///< Where the instruction needs the register. Its value, if any, may stay in it there.
+    PieceId piece;  ///< None if the value has no live range.
+  };
+  using RunEnds = llvm::SmallVector<RunEnd, 8>;
+  void placeRuns();
+  RunEnds endsOf(const Run &run) const;
+  bool obstructs(PieceId id, const Segment &needed) const;
+  bool mayTake(const RunEnd &end, Register reg) const;
+  bool leavesEnough(const Run &run, RegisterSet registers) const;
+  std::optional<float> gainOf(const Run &run, const RunEnds &ends, Register first);
+  void placeRun(const Run &run);
+
   // split.cpp
   void split(PieceId id);
+  bool splitWhereUsesDiffer(const Piece &piece);
   bool splitAroundRegion(PieceId id);
   void carveRegion(PieceId id, Register reg);
   void splitIntoBlocks(const Piece &piece);
@@ -121,6 +149,7 @@ private:
   RegisterSet partlyPreserved_;
   std::vector<Waiting> spanning_, postponed_;
   std::vector<PieceId> local_, victims_;
+  std::vector<Run> runs_;
   std::vector<Hint> hints_, wished_;
   WorkBudget budget_;
   IdVector<BundleId, Register> lastRegisters_; ///< A register that a piece of the bundle has, as a hint.

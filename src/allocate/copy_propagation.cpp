@@ -59,8 +59,8 @@ void CopyRemover::readOriginals(Value instruction, const Equalities &known) {
   for (size_t index = 0; index < slots.size(); ++index) {
     if (slots[index].role == Slot::Role::EarlyOutput)
       return;
-    if (slots[index].role != Slot::Role::Input || slots[index].fixed != Register::None ||
-        !operands[index].isRegister() || !general_.contains(operands[index].asRegister()))
+    if (slots[index].role != Slot::Role::Input || slots[index].isPinned() || !operands[index].isRegister() ||
+        !general_.contains(operands[index].asRegister()))
       continue;
     for (const Equality &equality : known.all())
       if (equality.copy == operands[index].asRegister() && !equality.slot) {

@@ -17,6 +17,7 @@ void LiveRanges::compute(Occupancy &occupancy) {
   remoteUses_.resize(1);
   segments.clear();
   affinities_.clear();
+  withRuns.clear();
   numberInstructions();
   budget_.start(numberCount());
   cycleEnds_.clear();
@@ -87,7 +88,7 @@ void LiveRanges::numberInstructions() {
       const auto number = static_cast<uint32_t>(instructions_.size());
       instructions_.push_back(instruction);
       forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
-        const bool isFixed = operand.fixed != Register::None;
+        const bool isFixed = operand.isPinned();
         if (!operand.isOutput())
           noteUse(value, readPoint(number) + (isFixed ? 0 : 1), start);
         else if (isFixed)
@@ -192,7 +193,7 @@ void LiveRanges::commuteForTie(Value instruction, uint32_t number) {
   const Node &node = function_[instruction];
   const Form &form = target_.form(node.op);
   const Slot &output = target_.slots[form.slots.first];
-  if (output.role != Slot::Role::TiedOutput || output.fixed != Register::None ||
+  if (output.role != Slot::Role::TiedOutput || output.isPinned() ||
       (output.tie != form.commutes[0] && output.tie != form.commutes[1]))
     return;
   Value &tied = function_.operands(instruction)[output.tie];
@@ -243,6 +244,8 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
     const Form &form = target_.form(op);
     if (form.commutes[0] != noIndex)
       commuteForTie(instruction, number);
+    if (form.hasRuns)
+      withRuns.push_back(number);
     if (!form.shortForms.empty())
       wishes = wishesOf(function_[instruction], form);
   } else if (const Machine &machine = target_.machine();
@@ -256,13 +259,15 @@ void LiveRanges::collectInstruction(uint32_t number, float frequency, Occupancy 
     Use use{readPoint(number), frequency, value, {}, Use::Kind::Read, operand.slot};
     if (operand.slot < wishes.size())
       use.wish = wishes[operand.slot];
-    if (operand.fixed != Register::None) {
-      use.partner = Value::of(operand.fixed);
+    if (operand.isPinned()) {
       use.kind = operand.isOutput() ? Use::Kind::MovedTo : Use::Kind::MovedFrom;
       use.point = operand.isOutput() ? afterPoint(number) : readPoint(number) - 1;
-      occupancy.fix(operand.fixed, operand.isOutput() ? writePoint(number) : readPoint(number));
-      if (operand.role == Slot::Role::EarlyOutput)
-        occupancy.fix(operand.fixed, readPoint(number));
+      if (!operand.isInRun) {
+        use.partner = Value::of(operand.fixed);
+        occupancy.fix(operand.fixed, operand.isOutput() ? writePoint(number) : readPoint(number));
+        if (operand.role == Slot::Role::EarlyOutput)
+          occupancy.fix(operand.fixed, readPoint(number));
+      }
       // The Entry's registers are filled before its block starts, so moves on the edge into it must spare
       // them.
       if (function_[instruction].op == Op::Entry)

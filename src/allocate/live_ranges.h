@@ -12,7 +12,7 @@
 // An operand that needs a fixed register is moved there just before its instruction, or away from there just
 // after it. An input that is tied to an output is likewise moved to the output's register. Such a use is a
 // move, which can take the value from anywhere, even from memory, and does not keep it live during the
-// instruction.
+// instruction. An operand in a run of registers counts as fixed, although its register is chosen later.
 #pragma once
 
 #include "allocate/operands.h"
@@ -107,6 +107,7 @@ public:
   std::vector<Use> uses;
   IdVector<BundleId, Bundle> bundles;
   bool hasCalls = false;
+  std::vector<uint32_t> withRuns; ///< The numbers of the instructions that have runs of registers.
 
   /// None for a value that is never live: one that is unused, or is rematerialized at every use.
   BundleId bundleOf(Value value) const { return values_[value].bundle; }

@@ -100,7 +100,7 @@ public:
     const size_t first = row(reg);
     for (const Segment &segment : segments)
       anyWord(segment.start, segment.end, [&](uint32_t word, uint64_t mask) {
-        taken_[first + word] &= ~mask;
+        taken_[first + word] &= ~mask | fixed_[first + word]; // A run's register may be both owned and fixed.
         uint32_t *link = &firstOwner_[first + word];
         while (*link != 0 && owners_[*link].piece != owner)
           link = &owners_[*link].next;

@@ -12,7 +12,10 @@ struct OperandView {
   uint8_t slot;      ///< noIndex for an argument or a result of a call, a return or the Entry.
   Slot::Role role;
   Register fixed; ///< The only register that will do, if any.
+  bool isInRun = false;
 
+  /// Its value is moved into its register just before the instruction, or out of it just after.
+  bool isPinned() const { return fixed != Register::None || isInRun; }
   bool isOutput() const { return role < Slot::Role::Input; }
 };
 
@@ -27,7 +30,9 @@ void forEachRegisterOperand(const Target &target, const Function &function, Valu
   for (size_t index = 0; index < slots.size(); ++index, ++position)
     if (const Value value = function.values[position];
         slots[index].role != Slot::Role::Other && value.isNode())
-      visit(OperandView{position, static_cast<uint8_t>(index), slots[index].role, slots[index].fixed}, value);
+      visit(OperandView{position, static_cast<uint8_t>(index), slots[index].role, slots[index].fixed,
+                        slots[index].runPosition != 0},
+            value);
   for (unsigned pair = 0; position < end; position += 2, ++pair) {
     const auto role =
         pair < (node.flags & MachineFlags::outputPairMask) ? Slot::Role::Output : Slot::Role::Input;

@@ -295,8 +295,8 @@ void Resolver::resolveInstruction(uint32_t number, Allocation &allocation) {
   Location tiedLocation;
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
     Location &location = allocation.operands[operand.position];
-    if (operand.fixed != Register::None) {
-      location = Location::of(operand.fixed);
+    if (operand.isPinned()) {
+      location = Location::of(operand.isInRun ? assigner_.runRegisters[operand.position] : operand.fixed);
       if (!operand.isOutput())
         sequencer_.add({locationAt(value, read - 1), location, value, bytesOf(value)});
       else if (const Location to = locationAt(value, afterPoint(number)); !to.isRematerialized())

@@ -20,6 +20,8 @@ constexpr uint8_t splitIntoRunsAlready = 0xff;
 
 void Assigner::split(PieceId id) {
   const Piece piece = pieces[id];
+  if (registersFor(piece).empty() && !ranges_.areInexact() && splitWhereUsesDiffer(piece))
+    return;
   if (piece.splits == splitIntoRunsAlready)
     spillUses(piece.bundle, piece.uses);
   else if (isLocal(piece))
@@ -27,6 +29,49 @@ void Assigner::split(PieceId id) {
   else if (piece.splits >= maxRegionSplits || !options_.optimizes() || ranges_.areInexact() ||
            budget_.isSpent() || !splitAroundRegion(id))
     splitIntoBlocks(piece);
+}
+
+/// Cuts a piece whose uses take no register in common into adjacent pieces whose uses do. Each cut goes next
+/// to one of the two uses that it parts, in the colder block. False if there is no place for one.
+bool Assigner::splitWhereUsesDiffer(const Piece &piece) {
+  const RegisterSet usable = choices_[ranges_.bundles[piece.bundle].registerClass].registers;
+  const auto frequencyAt = [&](Point point) { return ranges_.frequency(ranges_.blockAt(point)); };
+  llvm::SmallVector<Point, 4> cuts;
+  RegisterSet common = usable;
+  uint32_t previous = 0;
+  for (const Use &use : usesOf(piece)) {
+    const RegisterSet taken = use.isMove() ? usable : registersTakenBy(use) & usable;
+    if (taken == usable)
+      continue;
+    const uint32_t number = numberAt(use.point);
+    if ((common & taken).empty() && previous != 0 && previous != number) {
+      const Point early = readPoint(previous + 1), late = readPoint(number);
+      cuts.push_back(frequencyAt(early) < frequencyAt(late) ? early : late);
+      common = usable;
+    }
+    common = common & taken;
+    previous = number;
+  }
+  if (cuts.empty())
+    return false;
+  cuts.push_back(Occupancy::never);
+  Point start = 0;
+  uint32_t nextSegment = piece.segments.first, nextUse = piece.uses.first;
+  for (const Point end : cuts) {
+    Range segments{static_cast<uint32_t>(ranges_.segments.size()), 0}, uses{nextUse, 0};
+    for (; nextSegment < piece.segments.end() && ranges_.segments[nextSegment].start < end; ++nextSegment) {
+      const Segment segment = ranges_.segments[nextSegment];
+      ranges_.segments.push_back({std::max(segment.start, start), std::min(segment.end, end), segment.value});
+      ++segments.count;
+      if (segment.end > end)
+        break;
+    }
+    for (; nextUse < piece.uses.end() && ranges_.uses[nextUse].point < end; ++nextUse)
+      ++uses.count;
+    postpone(addPiece(piece.bundle, segments, uses, piece.splits));
+    start = end;
+  }
+  return true;
 }
 
 /// Makes one piece of the planned region, which gets the register, and another of the rest, which waits.
@@ -189,7 +234,7 @@ bool Assigner::commuteToFold(Value instruction, const Use &use, bool isRemateria
   const auto slots = form.slots.of(target_.slots);
   const auto exchange = [&](Op op, unsigned first, unsigned second) {
     const auto isFree = [&](unsigned slot) {
-      return slots[slot].role == Slot::Role::Input && slots[slot].fixed == Register::None;
+      return slots[slot].role == Slot::Role::Input && !slots[slot].isPinned();
     };
     if ((use.slot != first && use.slot != second) || !isFree(first) || !isFree(second) ||
         !findFold(target_, function_, op, first ^ second ^ use.slot, use.value, isRematerialized))

@@ -139,7 +139,7 @@ bool isWorthViewing(const Description &description, unsigned form) {
       }))
     return false;
   if (!isMaskedOrBroadcast(description.tables.forms[form]))
-    return true;
+    return !description.tables.forms[form].hasRuns;
   const ExpressionRef value =
       description.semantics.forms[description.semantics.forms[form].origin].statements[0].value;
   return description.tables.forms[form].broadcastLanes == 0 &&

@@ -77,7 +77,7 @@ private:
         ones |= tables_.registers[static_cast<unsigned>(reg)].encoding;
         zeros |= ~uint64_t{tables_.registers[static_cast<unsigned>(reg)].encoding};
       }
-      return slot.fixed == Register::None ? ones & zeros : 0;
+      return slot.fixed == Register::None && slot.runPosition <= 1 ? ones & zeros : 0;
     };
     const Slot &slot = form.slots.of(tables_.slots)[std::min(operand.inputSlot, operand.outputSlot)];
     if (operand.kind == Operand::Kind::Condition)

@@ -116,12 +116,14 @@ void runAllStages(Source &source, Description &description) {
   deriveFusions(description);
   deriveCarrySteps(description);
   deriveVariants(description);
+  deriveTwins(description);
   deriveViews(description);
   deriveAccessViews(description);
   deriveConditionRules(description);
   derivePermutations(description);
   deriveSignCollectors(description);
   derivePairLookups(description);
+  deriveInterleavedAccesses(description);
   readRules(source, description);
   buildRuleTables(description);
   readRewrites(source, description);

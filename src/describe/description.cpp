@@ -47,7 +47,8 @@ bool Description::takesRegistersOf(const Form &wide, const Form &narrow) const {
   for (unsigned position = 0; position < std::min(wide.operands.count, narrow.operands.count); ++position)
     if (tables.operands[wide.operands.first + position].kind == Operand::Kind::Register &&
         tables.operands[narrow.operands.first + position].kind == Operand::Kind::Register &&
-        !registersOf(slotOf(wide, position)).includes(registersOf(slotOf(narrow, position))))
+        (!registersOf(slotOf(wide, position)).includes(registersOf(slotOf(narrow, position))) ||
+         slotOf(wide, position).runPosition != slotOf(narrow, position).runPosition))
       return false;
   return true;
 }
@@ -76,6 +77,13 @@ uint8_t Description::classOf(Type type) const {
     if (legal.type == type)
       return legal.registerClass;
   return noIndex;
+}
+
+Type Description::carrierIn(uint8_t registerClass, Type type) const {
+  for (const LegalType &legal : tables.legalTypes)
+    if (legal.type == type && !legal.otherType.isNone() && classOf(legal.otherType) == registerClass)
+      return legal.otherType;
+  return {};
 }
 
 bool Description::keepsExtended(Type type) const {

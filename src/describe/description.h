@@ -141,6 +141,8 @@ struct Description {
   /// The register class that holds the type, or noIndex.
   uint8_t classOf(Type type) const;
   bool isLegal(Type type) const { return classOf(type) != noIndex; }
+  /// The type's LegalType::otherType, if this is the class of that. Otherwise void.
+  Type carrierIn(uint8_t registerClass, Type type) const;
   /// Whether every value of the type fills its register: an integer by its sign, a float with ones.
   bool keepsExtended(Type type) const;
   std::vector<Type> typesOf(uint8_t registerClass) const;
@@ -184,12 +186,15 @@ void deriveFolds(Description &description);
 void deriveFusions(Description &description);
 void deriveCarrySteps(Description &description);
 void deriveVariants(Description &description);
+/// Sets Form::twins and Target::crossings.
+void deriveTwins(Description &description);
 void deriveViews(Description &description);
 void deriveAccessViews(Description &description);
 void deriveConditionRules(Description &description);
 void derivePermutations(Description &description);
 void deriveSignCollectors(Description &description);
 void derivePairLookups(Description &description);
+void deriveInterleavedAccesses(Description &description);
 /// Writes the rules to the tables, best first, leaving out those that would never be chosen.
 void buildRuleTables(Description &description);
 /// Sets Form::shortForms and RegisterClass::favoured.
@@ -204,6 +209,9 @@ bool passesTrial(const Description &description, const DraftRule &rule);
 std::array<bool, 2> findLooseness(const Description &description, const DraftRule &rule);
 /// That is found on samples. This claims it for all values, and sets `isLoose` where that is refuted.
 void claimStrictness(const Description &description, const DraftRule &rule, std::array<bool, 2> &isLoose);
+
+/// The part of an output's register on which a twin must agree with the form.
+Type comparedInTwin(const Description &description, unsigned form, unsigned twin, unsigned position);
 
 enum class Direction : uint8_t { Move, Load, Store };
 /// Whether the form does nothing but move, load or store exactly this many bytes, for any register of the

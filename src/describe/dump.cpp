@@ -108,6 +108,17 @@ private:
       out_ << ", longer " << nameOf(form.longer);
     for (const uint32_t other : form.otherModes.of(target_.numbers))
       out_ << ", other mode " << nameOf(Target::formOp(other));
+    for (const Twin &twin : form.twins.of(target_.twins))
+      out_ << ", twin " << nameOf(twin.form);
+    const Op op = Target::formOp(&form - target_.forms.data());
+    for (const Crossing &crossing : target_.crossings)
+      if (crossing.form == op)
+        out_ << ", crosses " << crossing.bits << " bits";
+    for (const AccessIntrinsic &access : target_.accessIntrinsics)
+      if ((access.kind == AccessIntrinsic::Kind::InterleavedLoad ||
+           access.kind == AccessIntrinsic::Kind::InterleavedStore) &&
+          target_.steps[target_.rules[target_.intrinsics[access.intrinsic].rule].steps.first].op == op)
+        out_ << ", interleaves";
     out_ << (form.isShort ? ", short" : "");
     printFeatures(form.features);
     out_ << '\n';

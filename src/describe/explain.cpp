@@ -144,6 +144,8 @@ private:
            << operand.type.name() << " in "
            << (operand.fixed != Register::None ? nameOf(operand.fixed)
                                                : text(tables.registerClasses[operand.registerClass].name));
+      if (operand.runPosition != 0)
+        out_ << ", number " << unsigned{operand.runPosition} << " of a run";
       return;
     case Operand::Kind::Condition: out_ << "condition"; return;
     case Operand::Kind::Address: {

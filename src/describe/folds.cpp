@@ -35,13 +35,14 @@ std::string shapeOf(const Description &description, unsigned index, unsigned pos
   const auto add = [&](auto... numbers) {
     (shape.append(reinterpret_cast<const char *>(&numbers), sizeof numbers), ...);
   };
-  add(position, properties, form.reads, form.writes);
+  add(position, operands[position].runPosition, properties, form.reads, form.writes);
   for (const OperandSemantics &operand : operands) {
     if (&operand == &operands[position])
       continue;
     add(operand.kind, operand.isInput, operand.isOutput);
     if (operand.isRegister())
-      add(operand.registerClass, operand.fixed, operand.isOutput ? operand.wholeRegister.bits() : 0);
+      add(operand.registerClass, operand.fixed, operand.runPosition,
+          operand.isOutput ? operand.wholeRegister.bits() : 0);
     else
       add(operand.detail, operand.type.raw());
   }

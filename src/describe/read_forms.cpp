@@ -53,6 +53,7 @@ public:
     semantics_.extraCycles = origin_.bound ? nullptr : readExtraCycles(draft_);
     findUses(draft_);
     layOutSlots();
+    readRuns();
     readRegisterSets();
     origin_.bound ? origin_.bound->encode(draft_) : encodings_.read(draft_);
     readRestrictions();
@@ -238,7 +239,8 @@ private:
     for (auto [choice, meaning] : llvm::zip(choices_, semantics_.operands)) {
       Operand &operand = appendZeroed(tables_.operands);
       operand.name = description_.addText(choice.name);
-      operand.type = meaning.type;
+      const Type carrier = description_.carrierIn(meaning.registerClass, meaning.type);
+      operand.type = carrier.isNone() ? meaning.type : carrier;
       operand.kind = meaning.kind;
       operand.detail = meaning.detail;
       operand.inputSlot = operand.outputSlot = noIndex;
@@ -281,6 +283,30 @@ private:
     }
   }
 
+  void readRuns() {
+    for (unsigned position = 0; position < choices_.size(); ++position) {
+      OperandSemantics &member = semantics_.operands[position];
+      if (!member.isRegister() || !source_.flag(*choices_[position].record, "followsPrevious"))
+        continue;
+      OperandSemantics &previous = semantics_.operands[position == 0 ? 0 : position - 1];
+      if (position == 0 || previous.registerClass != member.registerClass ||
+          previous.isInput != member.isInput || previous.isOutput != member.isOutput)
+        draft_.fail("$" + choices_[position].name +
+                    " continues a run, so the operand before it must be a register of its class, and the "
+                    "semantics must read both or neither, and set both or neither");
+      if (member.fixed != Register::None || previous.fixed != Register::None || form_.isShort ||
+          tables_.registerClasses[member.registerClass].isStack)
+        draft_.fail("a run cannot have a fixed register, or be in a short form or on a register stack");
+      previous.runPosition = std::max<uint8_t>(previous.runPosition, 1);
+      member.runPosition = previous.runPosition + 1;
+      form_.hasRuns = true;
+    }
+    for (auto [operand, meaning] : llvm::zip(form_.operands.of(tables_.operands), semantics_.operands))
+      for (const uint8_t slot : {operand.outputSlot, operand.inputSlot})
+        if (slot != noIndex)
+          tables_.slots[form_.slots.first + slot].runPosition = meaning.runPosition;
+  }
+
   /// Gives the slot the registers that the record's field lists, or else all of its class that the form can
   /// name.
   void restrict(unsigned slotIndex, const Record &record, StringRef field) {
@@ -304,7 +330,7 @@ private:
                   "the semantics instead");
     if (registers != holder.members)
       slot.registerSet = description_.addRegisterSet(registers);
-    if (isSelectable)
+    if (isSelectable && slot.runPosition == 0) // A value is moved into a run, from any register.
       holder.unrestricted = holder.unrestricted & registers;
   }
 

@@ -94,6 +94,49 @@ void readClass(const Source &source, Description &description, const Record &rec
     readHeldType(source, description, record, *held);
 }
 
+/// Such a value is carried as the type in which the class would spill it.
+void readGuestTypes(const Source &source, Description &description, const Record &record) {
+  std::vector<LegalType> &legalTypes = description.tables.legalTypes;
+  const uint8_t index = source.indexOf(record);
+  const auto isPlain = [&](Type type) {
+    return description.isLegal(type) && !type.isVector() && !description.keepsExtended(type) &&
+           !description.tables.registerClasses[description.classOf(type)].isStack;
+  };
+  for (const Record *listed : source.children(record, "guestTypes")) {
+    const Type type = source.typeOf(*listed);
+    const auto guest = std::ranges::find(legalTypes, type, &LegalType::type);
+    if (!isPlain(type) || !type.isInteger() || guest->registerClass == index || !guest->otherType.isNone())
+      source.fail(record,
+                  "its guestTypes must be integers that just one other class holds, and does not keep "
+                  "extended; remove " +
+                      type.name());
+    Type carrier;
+    for (const Record *spilled : source.children(record, "spillTypes"))
+      if (const Type each = source.typeOf(*spilled);
+          each.bits() >= type.bits() && (carrier.isNone() || each.bits() < carrier.bits()))
+        carrier = each;
+    if (!isPlain(carrier) || description.classOf(carrier) != index ||
+        description.classOf(carrier.asInteger()) != guest->registerClass)
+      source.fail(record, "to hold " + type.name() +
+                              ", it must spill that as a scalar of its own, which is as wide "
+                              "as some integer of the other class; change spillTypes");
+    guest->otherType = carrier;
+    if (carrier.bits() == type.bits())
+      std::ranges::find(legalTypes, carrier, &LegalType::type)->otherType = type;
+  }
+}
+
+void linkRegisters(std::span<RegisterInfo> registers) {
+  for (RegisterInfo &info : registers) {
+    const auto distanceTo = [&](const RegisterInfo &other) {
+      return std::pair(other.registerClass != info.registerClass,
+                       static_cast<uint16_t>(other.encoding - info.encoding - 1));
+    };
+    info.next =
+        static_cast<Register>(std::ranges::min_element(registers, {}, distanceTo) - registers.begin());
+  }
+}
+
 void readFloatUnits(Source &source, Description &description) {
   Semantics &semantics = description.semantics;
   for (const Record *record : source.enumerate("FloatUnit", noIndex)) {
@@ -138,6 +181,9 @@ void readRegisters(Source &source, Description &description) {
   }
   for (const Record *record : source.enumerate("RegisterClass", noIndex))
     readClass(source, description, *record);
+  for (const Record *record : source.enumerate("RegisterClass", noIndex))
+    readGuestTypes(source, description, *record);
+  linkRegisters(tables.registers);
 }
 
 void readState(Source &source, Description &description) {

@@ -282,14 +282,50 @@ private:
     return isOppositeCondition(argument) ? argument : lower(argument);
   }
 
+  /// An output of a guest type stands for its move to its own class. That gets steps only if a user needs it.
+  ExpressionRef asGuest(ExpressionRef step, Type type) {
+    ExpressionRef value = pool_.operation(Op::Bitcast, step->type.asInteger(), {step});
+    if (value->type != type)
+      value = pool_.operation(Op::Truncate, type, {value});
+    guests_[value] = step;
+    return value;
+  }
+  ExpressionRef lowerUnlessGuest(ExpressionRef value) {
+    return guests_.contains(value) ? value : lowerArgument(value);
+  }
+  /// Leaves an output of a guest type where it is, unless it is wanted in its own class.
+  ExpressionRef inClass(uint8_t registerClass, ExpressionRef value) const {
+    return guests_.contains(value) && registerClass != description_.classOf(value->type)
+               ? guests_.lookup(value)
+               : value;
+  }
+  Type carrierFor(const OperandSemantics &operand, Type type) const {
+    return operand.type.isScalarInteger() && type.isScalarInteger()
+               ? description_.carrierIn(operand.registerClass, type)
+               : Type();
+  }
+  /// Moves an argument of a guest type to the operand's class.
+  ExpressionRef passTo(const OperandSemantics &operand, ExpressionRef argument) {
+    if (!operand.isRegister())
+      return argument;
+    argument = inClass(operand.registerClass, argument);
+    const Type carrier = carrierFor(operand, argument->type);
+    if (carrier.isNone())
+      return argument;
+    if (carrier.bits() != argument->type.bits())
+      argument = pool_.operation(Op::AnyExtend, carrier.asInteger(), {argument});
+    return pool_.operation(Op::Bitcast, carrier, {argument});
+  }
+
   ExpressionRef readStep(const DagInit &tree, Type hint) {
     if (operatorOf(tree).getName() != "define")
-      return lower(read({&tree}, hint));
+      return lower(inClass(description_.classOf(hint), read({&tree}, hint)));
     const Arguments arguments = expectArguments(tree, 2);
     if (arguments[0].name.empty() || names_.contains(arguments[0].name))
       fail(tree.getAsString() + " must start with a new $name");
-    const ExpressionRef value = lower(read(arguments[1]));
-    return names_[arguments[0].name] = value;
+    const ExpressionRef value = lowerUnlessGuest(read(arguments[1]));
+    names_[arguments[0].name] = value;
+    return lower(inClass(description_.classOf(hint), value));
   }
 
   /// Makes sure that the last step gives this result, by adding an Alias step if need be.
@@ -321,6 +357,8 @@ private:
   Type legalTypeFor(Type type, uint8_t registerClass) const {
     if (description_.classOf(type) == registerClass)
       return type;
+    if (const Type carrier = description_.carrierIn(registerClass, type); !carrier.isNone())
+      return carrier;
     Type best;
     const auto rank = [&](Type each) {
       return std::tuple(type.isVector() && each.element() != type.element(),
@@ -339,7 +377,11 @@ private:
     const bool isInMemory = argument->is(Kind::Scratch) || argument->is(Leaf::Address);
     switch (operand.kind) {
     case Operand::Kind::Register:
-      return !isInMemory && description_.classOf(argument->type) == operand.registerClass ? 2 : 0;
+      if (isInMemory)
+        return 0;
+      return description_.classOf(inClass(operand.registerClass, argument)->type) == operand.registerClass ? 2
+             : carrierFor(operand, argument->type).isNone() ? 0
+                                                            : 1;
     case Operand::Kind::Immediate:
       if (argument->is(Kind::Reference))
         return (description_.tables.immediates[operand.detail].references >> argument->index & 1) != 0 ? 3
@@ -366,7 +408,7 @@ private:
     const Arguments arguments = argumentsOf(dag);
     ExpressionList typed;
     for (const Argument argument : arguments)
-      typed.push_back(isUntyped(argument) ? nullptr : lowerArgument(read(argument)));
+      typed.push_back(isUntyped(argument) ? nullptr : lowerUnlessGuest(read(argument)));
 
     DraftStep best{noForm};
     std::pair bestRank{0, 0};
@@ -391,10 +433,13 @@ private:
     }
     if (best.op == noForm)
       failToMatch(dag, forms, typed);
-    for (ExpressionRef &argument : best.arguments)
-      argument = lowerArgument(argument);
+    const FormSemantics &chosen = description_.semantics.forms[formIndex(best.op)];
+    for (auto [position, argument] : llvm::zip(chosen.arguments(), best.arguments))
+      argument = lowerArgument(passTo(chosen.operands[position], argument));
     chooseOutput(best, instruction, outputName);
-    return addStep(std::move(best));
+    const OperandSemantics *output = best.output == noIndex ? nullptr : &chosen.operands[best.output];
+    const ExpressionRef result = addStep(std::move(best));
+    return output && !carrierFor(*output, output->type).isNone() ? asGuest(result, output->type) : result;
   }
 
   [[noreturn]] void failToMatch(const DagInit &dag, Range forms,
@@ -434,6 +479,7 @@ private:
   }
 
   ExpressionRef readOtherOutput(ExpressionRef defined, StringRef name) {
+    defined = inClass(noIndex, defined);
     if (!defined->is(Kind::Step) || isGeneric(steps_[defined->index].op))
       fail("(output \"" + name + "\", $name) needs a name that was defined as an instruction");
     const DraftStep &step = steps_[defined->index];
@@ -476,6 +522,7 @@ private:
   llvm::StringMap<ExpressionRef> names_;
   std::vector<StringRef> captureNames_;
   llvm::DenseMap<ExpressionRef, ExpressionRef> lowered_;
+  llvm::DenseMap<ExpressionRef, ExpressionRef> guests_; ///< The step behind each result of asGuest.
   std::vector<DraftStep> steps_;
 };
 

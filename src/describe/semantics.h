@@ -22,6 +22,7 @@ struct OperandSemantics {
   bool needsExtension = false; ///< Its value is unspecified unless the register holds it extended.
   bool isInput = true;
   bool isOutput = false;
+  uint8_t runPosition = 0; ///< As in Slot.
 
   bool isRegister() const { return kind == Operand::Kind::Register; }
   bool operator==(const OperandSemantics &) const = default;

@@ -14,7 +14,7 @@ constexpr unsigned jobRounds = 24;
 
 /// Whether the form only computes one scalar register from other scalars.
 bool isPlainComputation(const Form &form, const FormSemantics &meaning) {
-  return form.properties == 0 && (form.reads | form.writes) == 0 && form.outputCount == 1 &&
+  return form.properties == 0 && (form.reads | form.writes) == 0 && form.outputCount == 1 && !form.hasRuns &&
          meaning.statements.size() == 1 && !meaning.usesFloats && !meaning.extraCycles &&
          llvm::all_of(meaning.operands, [](const OperandSemantics &operand) {
            return !operand.type.isVector() && operand.isInput != operand.isOutput &&

@@ -57,7 +57,8 @@ bool haveSameFacts(const Description &description, const Form &form, const Form 
   return ((form.properties ^ standIn.properties) & ~Form::KeepsUpperBits) == 0 &&
          form.reads == standIn.reads && form.writes == standIn.writes &&
          form.outputCount == standIn.outputCount && form.masking == standIn.masking &&
-         standIn.alignment <= form.alignment && (writesEarly(form) || !writesEarly(standIn)) &&
+         (form.hasRuns || !standIn.hasRuns) && standIn.alignment <= form.alignment &&
+         (writesEarly(form) || !writesEarly(standIn)) &&
          description.arePossible(form.features | standIn.features);
 }
 

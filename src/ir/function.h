@@ -213,6 +213,12 @@ struct Slot {
   /// If the slot does not take just its class's members: the registers that it takes, in
   /// Target::registerSets.
   uint8_t registerSet = UINT8_MAX;
+  /// If not 0, the slot's place in a run of registers, from 1. Each later slot of a run takes the
+  /// RegisterInfo::next of the slot before it.
+  uint8_t runPosition = 0;
+
+  /// Whether the slot's register cannot be changed on its own.
+  bool isPinned() const { return fixed != Register::None || runPosition != 0; }
 };
 
 /// What $0, $1 and so on stand for in the text of an inline assembly statement.

@@ -171,6 +171,8 @@ private:
     case Op::Resize: return type.isVector() && first.isVector() && type.element() == first.element();
     case Op::Intrinsic:
     case Op::IntrinsicWithEffects: return true;
+    case Op::OtherOutput:
+      return isOneOf(function_[function_.operand(node_, 0)].op, {Op::Intrinsic, Op::IntrinsicWithEffects});
     case Op::RotateLanes: return type.isVector() && first == type && isInteger(1);
     case Op::Reduce: {
       const auto combiner = static_cast<Op>(node.immediate);

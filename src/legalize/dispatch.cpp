@@ -114,6 +114,7 @@ Value legalizeNode(Legalizer &core, Value node) {
   case Op::StackRestore:
   case Op::VariadicStart: return core.place(node);
   case Op::Permute: return placePermutation(core, node);
+  case Op::OtherOutput:
   case Op::Intrinsic:
   case Op::IntrinsicWithEffects: {
     const auto isHeld = [&](Value value) {

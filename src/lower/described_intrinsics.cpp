@@ -1,6 +1,9 @@
 #include "lower/described_intrinsics.h"
 
+#include "target/instructions.h"
 #include "target/match.h"
+
+#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 
@@ -108,7 +111,16 @@ IntrinsicResults applyDescribedIntrinsic(Lowering &code, const IntrinsicCall &ca
     return suits(code.target, parameter, code.function()[argument]);
   };
   Values results;
+  const TargetIntrinsic *first = nullptr;
+  Value firstResult;
   for (size_t part = 0; part < std::max<size_t>(call.resultTypes.size(), 1); ++part) {
+    // A member with no record of its own is an output of the first member's instruction.
+    if (part != 0 && std::ranges::count(ways, part, &TargetIntrinsic::part) == 0 && first->mask == noIndex)
+      if (const Type type = typeOfOutput(code.target, *first, part); !type.isNone()) {
+        const Value output = code.add(Op::OtherOutput, type, {firstResult}, static_cast<int64_t>(part));
+        results.push_back(reinterpret(code, output, call.resultTypes[part]));
+        continue;
+      }
     bool isAvailable = false;
     const auto way = std::ranges::find_if(ways, [&](const TargetIntrinsic &each) {
       if (each.part != part || !code.hasFeatures(code.target.rules[each.rule].features))
@@ -122,6 +134,8 @@ IntrinsicResults applyDescribedIntrinsic(Lowering &code, const IntrinsicCall &ca
     const Value result = way->mask == noIndex || call.resultTypes.empty()
                              ? applyIntrinsic(code, *way, call.arguments)
                              : applyMasked(code, *way, call.arguments, call.resultTypes[part]);
+    if (part == 0)
+      std::tie(first, firstResult) = std::pair(&*way, result);
     if (!call.resultTypes.empty())
       results.push_back(reinterpret(code, result, call.resultTypes[part]));
   }
@@ -162,8 +176,12 @@ Value reinterpret(Lowering &code, Value value, Type type) {
     return reinterpret(
         code, code.resize(reinterpret(code, value, from.asInteger()), type.asInteger(), Op::ZeroExtend),
         type);
-  if (!from.isVector() || type.isVector() || type.isNone() || from.bits() % type.bits() != 0)
+  if (!from.isVector() || type.isNone() || from.bits() % type.bits() != 0)
     refuse("an intrinsic that has " + from.name() + " where its description has " + type.name());
+  if (type.isVector()) {
+    const Value whole = reinterpret(code, value, type.withLanes(from.bits() / type.elementBits()));
+    return code.shuffle(whole, whole, llvm::to_vector(llvm::seq<int>(static_cast<int>(type.lanes()))));
+  }
   return code.laneOf(reinterpret(code, value, type.withLanes(from.bits() / type.bits())), 0);
 }
 

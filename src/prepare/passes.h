@@ -6,6 +6,7 @@
 namespace pleat {
 
 std::unique_ptr<Pass> createSwitchLowering(PassContext &context);
+std::unique_ptr<Pass> createAccessInterleaving(PassContext &context);
 std::unique_ptr<Pass> createBranchFormation(PassContext &context);
 std::unique_ptr<Pass> createStrengthReduction(PassContext &context);
 std::unique_ptr<Pass> createSimplification(PassContext &context);

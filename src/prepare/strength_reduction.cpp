@@ -278,8 +278,21 @@ private:
            addLeft(node.op == Op::Mul ? number : int64_t{1} << (number & 63));
   }
 
-  void noteAccess(Value access) {
-    Value sum = function_.operands(access).back();
+  /// The address of a load or a store, or of an intrinsic's access that can take no index. Otherwise none.
+  Value addressOf(Value node) const {
+    const Op op = function_[node].op;
+    if (op == Op::Load || op == Op::Store)
+      return function_.operands(node).back();
+    if (op == Op::IntrinsicWithEffects)
+      for (const PatternNode &parameter :
+           target_.rules[target_.intrinsics[function_[node].immediate].rule].pattern.of(target_.patterns))
+        if (parameter.kind == PatternNode::Kind::Address &&
+            target_.addressModes[parameter.detail].scales == 0)
+          return function_.operand(node, parameter.capture);
+    return {};
+  }
+
+  void noteAccess(Value access, Value sum) {
     const bool hasOffset = addsConstant(sum);
     if (hasOffset)
       sum = function_.operand(sum, 0);
@@ -294,10 +307,13 @@ private:
     }
     const Product &product = known->product;
     const int64_t step = wrappingProduct(product.counter->step, product.stride);
-    known->isAbsorbed &= !hasOffset && product.offset == 0 && known->terms.size() == 1 &&
+    // Without a parameter, such an access needs an addition anyway.
+    const bool takesNoIndex = function_[access].op == Op::IntrinsicWithEffects;
+    known->isAbsorbed &= !takesNoIndex && !hasOffset && product.offset == 0 && known->terms.size() == 1 &&
                          known->terms[0].second == 1 &&
                          abilities_.isScaleOf(keyTypeOf(function_, access), product.stride);
-    known->stepsFreely |= function_[access].block == latch_.block && step >= -freeStep_ && step <= freeStep_;
+    known->stepsFreely |=
+        takesNoIndex || (function_[access].block == latch_.block && step >= -freeStep_ && step <= freeStep_);
   }
 
   /// Takes one use from each operand of the node, or gives it back, and so on for those that this makes dead.
@@ -342,8 +358,8 @@ private:
     for (const BlockId block : flow_.loops()[loop_].blocks.of(function_.order))
       if (flow_.frequency(block) >= minShare * flow_.frequency(header_))
         for (const Value node : function_.code(block))
-          if (isOneOf(function_[node].op, {Op::Load, Op::Store}))
-            noteAccess(node);
+          if (const Value address = addressOf(node))
+            noteAccess(node, address);
     llvm::erase_if(indexed_, [](const Indexed &each) { return !each.stepsFreely; });
     if (indexed_.empty())
       return;

@@ -83,7 +83,7 @@ Value InstructionBuilder::registerOperand(const Form &form, const Operand &opera
   const Register zero = target_.machine().zero;
   if (zero != Register::None && function_.isConstant(input, 0) && form.registers == Form::Registers::Any) {
     const Slot &slot = target_.slots[form.slots.first + operand.inputSlot];
-    if (slot.role == Slot::Role::Input && slot.fixed == Register::None && target_.takes(slot, zero))
+    if (slot.role == Slot::Role::Input && !slot.isPinned() && target_.takes(slot, zero))
       return Value::of(zero);
   }
   return selector_.constants.inRegister(input, readBits);

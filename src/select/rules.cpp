@@ -31,13 +31,21 @@ bool isDescribedAccess(Op op) {
   return op == Op::Load || op == Op::Store || isGenericWith(op, OpInfo::Masked | OpInfo::Atomic);
 }
 
+/// Such an access is an ordinary one. It is an intrinsic only because no operation has several values.
+bool onlyAccessesRun(const Target &target, const Rule &rule) {
+  const Op op = target.steps[rule.steps.first].op;
+  return rule.steps.count == 1 && !isGeneric(op) && target.form(op).hasRuns &&
+         !target.form(op).is(Form::HasEffects);
+}
+
 /// The descriptor for a rule's instructions: that of its root, if any, merged with those of the loads that it
 /// covers. Nothing is known of what an intrinsic with effects does, so it counts as volatile.
-Access accessOf(const Function &function, Value root, const Match &match) {
+Access accessOf(const Target &target, const Function &function, const Rule &rule, Value root,
+                const Match &match) {
   std::optional<Access> access;
   if (root && isDescribedAccess(function[root].op))
     access = function[root].access();
-  else if (root && function[root].op == Op::IntrinsicWithEffects)
+  else if (root && function[root].op == Op::IntrinsicWithEffects && !onlyAccessesRun(target, rule))
     access = {.isVolatile = true};
   for (const Value covered : match.covered)
     if (const Node &node = function[covered]; isDescribedAccess(node.op))
@@ -239,7 +247,7 @@ void RuleApplier::apply(const Rule &rule, Value result, Match &match, bool isExc
     loopingRule_ = &rule;
   else if (ruleDepth_ > maxRuleDepth)
     refuseLoop(target_, *loopingRule_);
-  const Access access = accessOf(function_, result, match);
+  const Access access = accessOf(target_, function_, rule, result, match);
   const auto steps = rule.steps.of(target_.steps);
   if (steps.size() > 1) {
     // Computing a blockless expression may overwrite the state, which may be live between the steps. So it is

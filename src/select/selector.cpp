@@ -26,8 +26,11 @@ void Selector::run() {
   stack.start();
   parameters.start();
   variadics.start();
+  otherOutputs_.clear();
   for (const BlockId block : function_.order | std::views::reverse)
     selectBlock(block);
+  for (const Value node : otherOutputs_)
+    function_.replace(node, function_.operand(function_.operand(node, 0), function_[node].immediate));
   stack.finish();
   tidier.finish();
   function_.phase = Phase::Selected;
@@ -136,6 +139,10 @@ void Selector::select(Value node) {
   }
   case Op::Intrinsic:
   case Op::IntrinsicWithEffects: rules.selectIntrinsic(node); return;
+  case Op::OtherOutput:
+    constants.inRegister(function_.operand(node, 0));
+    otherOutputs_.push_back(node);
+    return;
   case Op::IndirectJump: {
     Request request{.form = target_.machine().indirectJump, .foldable = 1, .result = node};
     if (request.form == noForm)

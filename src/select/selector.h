@@ -79,6 +79,7 @@ private:
   const bool tracksBits_ = std::ranges::any_of(target_.legalTypes, &LegalType::isSignExtended);
 
   std::vector<Value> reversedCode_; ///< The finished groups of the current block.
+  std::vector<Value> otherOutputs_; ///< They wait until their intrinsics have been selected.
 };
 
 } // namespace pleat

@@ -91,7 +91,9 @@ struct Operand {
                ///< literal (from layout on), or a Reference.
   };
   Text name;
-  Type type; ///< Its type in the semantics. An address has the type that is accessed there, or void.
+  /// Its type in the semantics or, in that type's second class, its LegalType::otherType. An address has the
+  /// type that is accessed there, or void.
+  Type type;
   Kind kind;
   uint8_t detail;
   uint8_t inputSlot;  ///< noIndex for a register that is only written.
@@ -119,6 +121,13 @@ struct Fold {
 struct Variant {
   Op form;
   uint8_t sources[3]; ///< For each of its operands, the position of that operand in the original.
+};
+
+/// Another form that does the same, with some operands in the other class that holds their type. The two have
+/// their slots in the same order.
+struct Twin {
+  Op form;
+  uint16_t slots; ///< A bit for each slot that changes its class.
 };
 
 /// A form with a shorter encoding, which does the same as another form for the operands that it can hold.
@@ -163,6 +172,7 @@ struct Form {
   Range slots;      ///< In Target::slots.
   Range folds;      ///< In Target::folds.
   Range variants;   ///< In Target::variants.
+  Range twins;      ///< In Target::twins, the cheapest first.
   Range shortForms; ///< In Target::shortForms, the shortest first.
   Range fusions;    ///< In Target::numbers: the index of each of Target::fusions of which it is a part.
   Range otherModes; ///< In Target::numbers: the index of each form that does the same with another address
@@ -213,6 +223,8 @@ struct Form {
   uint16_t labelRelocation;  ///< If not 0, the relocation for its label.
   bool isEncodedByHook; ///< `encoding` holds the description's `hookEncoding`, and there are no `fields`.
   bool hasEarlyTie;     ///< A tied operand is written early, so no other input may share its register.
+  bool hasRuns;         ///< Some slots have a runPosition.
+  bool joinsClasses;    ///< It has operands in two classes, and is a Crossing or has twins that keep to one.
 
   bool is(unsigned anyOf) const { return (properties & anyOf) != 0; }
 };

@@ -50,6 +50,14 @@ Op copyFormFor(const Target &target, const Transfer &transfer, Register to, Regi
              : transfer.move;
 }
 
+Type typeOfOutput(const Target &target, const TargetIntrinsic &intrinsic, uint64_t slot) {
+  const Step &last = target.steps[target.rules[intrinsic.rule].steps.end() - 1];
+  if (isGeneric(last.op) || last.resultSlot != 0 || slot >= target.form(last.op).outputCount)
+    return {};
+  return std::ranges::find(target.form(last.op).operands.of(target.operands), slot, &Operand::outputSlot)
+      ->type;
+}
+
 const Step *soleStepOf(const Target &target, const Rule &rule,
                        std::initializer_list<PatternNode::Kind> leaves) {
   const auto pattern = rule.pattern.of(target.patterns);

@@ -27,6 +27,9 @@ bool holdsDisplacement(const Target &target, Op form, int64_t displacement);
 bool isSameButForMode(const Target &target, Op form, Op other);
 /// The form that copies between two registers: the transfer's, unless that cannot name the stack pointer.
 Op copyFormFor(const Target &target, const Transfer &transfer, Register to, Register from);
+/// The type of an output of the instruction that gives the intrinsic's result as its output 0. Void if there
+/// is no such output.
+Type typeOfOutput(const Target &target, const TargetIntrinsic &intrinsic, uint64_t slot);
 /// The rule's step, if that is its only one, is a form, and takes just the pattern's leaves. Those must be
 /// the root's operands, of these kinds; with no kinds, the root must be an Immediate leaf itself.
 const Step *soleStepOf(const Target &target, const Rule &rule,

@@ -75,6 +75,7 @@ struct RegisterInfo {
   uint16_t encoding;
   uint16_t dwarfNumber;
   uint8_t registerClass;
+  Register next; ///< The register of its class with the next greater encoding, or else with the least.
 };
 
 /// The forms that copy, load and store a value of up to `bytes` bytes. Apart from their address, `load` and
@@ -114,6 +115,14 @@ struct LegalType {
   bool isSignExtended; ///< Every value of the type is kept sign-extended to its whole register.
   FeatureSet features;
   Op loadAddress; ///< The form that computes an address as this type, if any: (result, address).
+  /// If a second class holds such values too: that class's own type, which they have while they are there.
+  Type otherType;
+};
+
+/// A form that only copies the low bits of a register to one of another class, for a LegalType::otherType.
+struct Crossing {
+  Op form;
+  uint16_t bits;
 };
 
 } // namespace pleat

@@ -107,6 +107,9 @@ struct AccessIntrinsic {
     StreamingLoad, ///< It bypasses the cache.
     StreamingStore,
     AtomicLoad, ///< It is indivisible, although it is wider than a pointer.
+    /// Of its n outputs, number k gets the lanes k, k + n, k + 2n and so on of the vector in memory.
+    InterleavedLoad,
+    InterleavedStore, ///< The reverse: it takes (address, n values).
   };
   Kind kind;
   uint32_t intrinsic;

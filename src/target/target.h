@@ -151,6 +151,8 @@ struct Machine {
   TABLE(Fusion, fusions)                                                                                     \
   TABLE(CarryStep, carrySteps)                                                                               \
   TABLE(Variant, variants)                                                                                   \
+  TABLE(Twin, twins)                                                                                         \
+  TABLE(Crossing, crossings)                                                                                 \
   TABLE(ShortForm, shortForms)                                                                               \
   TABLE(Field, fields)                                                                                       \
   TABLE(Form, forms)                                                                                         \

@@ -1,5 +1,5 @@
 // The checks of generic code that need the target: addresses, and the operations that name its tables.
-#include "target/machine.h"
+#include "target/instructions.h"
 #include "target/verifier.h"
 
 #include <algorithm>
@@ -55,6 +55,12 @@ private:
       return require(node.operands.count <= maxCaptures &&
                          hasFeatures(target_.rules[target_.intrinsics[node.immediate].rule].features),
                      "it has too many operands, or the function lacks a feature that it needs");
+    case Op::OtherOutput: {
+      const TargetIntrinsic &intrinsic = target_.intrinsics[function_[function_.operand(node_, 0)].immediate];
+      return require(node.immediate > 0 && node.type == typeOfOutput(target_, intrinsic, node.immediate) &&
+                         !node.type.isNone(),
+                     "the intrinsic has no such output");
+    }
     case Op::Permute: return checkVectorForm(node, target_.permutations[node.immediate].form);
     case Op::Lookup: return checkVectorForm(node, target_.laneLookups[node.immediate].form);
     case Op::Caught:

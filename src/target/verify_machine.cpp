@@ -129,6 +129,8 @@ private:
           target_.info(values[slot].asRegister()).registerClass == slots[slot].registerClass)
         require(target_.registersOf(slots[slot]).contains(values[slot].asRegister()),
                 "the form cannot name this register");
+    if (form.hasRuns)
+      checkRuns(slots, values);
     for (const Operand &operand : form.operands.of(target_.operands)) {
       const Value input = operand.inputSlot == noIndex ? Value() : values[operand.inputSlot];
       switch (operand.kind) {
@@ -167,6 +169,19 @@ private:
                 "a label is a reference or, from layout on, a block; until then a branch has '_'");
         break;
       }
+    }
+  }
+
+  void checkRuns(std::span<const Slot> slots, std::span<const Value> values) const {
+    for (size_t slot = 0; slot < slots.size(); ++slot) {
+      if (slots[slot].runPosition == 0)
+        continue;
+      checkRegister(slots[slot], values[slot]);
+      if (!isAllocated_)
+        require(values[slot].isNode(), "until allocation, the operands of a run are values");
+      else if (slots[slot].runPosition > 1)
+        require(values[slot] == Value::of(target_.info(values[slot - 1].asRegister()).next),
+                "the registers of a run are not consecutive");
     }
   }
 

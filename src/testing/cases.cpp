@@ -83,10 +83,20 @@ struct CaseMaker::Draft {
 };
 
 Register CaseMaker::takeRegister(Draft &draft, const Slot &slot) const {
+  // The later registers of a run must be free too.
+  const auto isFree = [&](Register reg) {
+    const Slot *member = &slot, *const end = description_.tables.slots.data() + draft.form.slots.end();
+    do {
+      if (!harness_.offers(reg) || draft.taken.contains(reg) || !target_.takes(*member, reg))
+        return false;
+      reg = target_.info(reg).next;
+    } while (slot.runPosition != 0 && ++member != end && member->runPosition > 1);
+    return true;
+  };
   llvm::SmallVector<Register, 32> free;
   for (const Register reg :
        target_.registerClasses[slot.registerClass].allocationOrder.of(target_.registerLists))
-    if (harness_.offers(reg) && !draft.taken.contains(reg) && target_.takes(slot, reg))
+    if (isFree(reg))
       free.push_back(reg);
   if (free.empty()) // It is the only reserved register that the harness sets.
     return target_.machine().stackPointer;
@@ -108,16 +118,20 @@ CaseMaker::Draft CaseMaker::start(unsigned form, unsigned round) const {
   Random garbage(round);
   for (auto [operand, value] : llvm::zip(meaning.operands, draft.run.operands)) {
     instance.choices.push_back(0);
-    if (operand.isRegister()) {
+    if (operand.runPosition > 1) {
+      const Register reg = target_.registers[instance.choices.end()[-2]].next;
+      draft.taken.insert(reg);
+      instance.choices.back() = static_cast<int64_t>(reg);
+    } else if (operand.isRegister()) {
       instance.choices.back() = static_cast<int64_t>(
           operand.fixed != Register::None
               ? operand.fixed
               : takeRegister(draft, description_.slotOf(draft.form, instance.choices.size() - 1)));
-      if (!operand.isInput)
-        value = garbage.bits(operand.wholeRegister);
     } else if (operand.kind == Operand::Kind::Address && !operand.type.isNone()) {
       value = draft.run.machine.load(operand.type, value.bits.getZExtValue());
     }
+    if (!operand.isInput)
+      value = garbage.bits(operand.wholeRegister);
   }
   const auto encodingAt = [&](unsigned position) {
     return target_.registers[instance.choices[position]].encoding;

@@ -124,6 +124,7 @@ void transcribeParticulars(Channel &io, Node &node, Function &function) {
   case Op::Lookup: return with(io.names.laneLookups);
   case Op::Intrinsic:
   case Op::IntrinsicWithEffects: return with(io.names.intrinsics);
+  case Op::OtherOutput: return io.field("slot", node.immediate);
   case Op::Select: return io.choice(node.immediate, selectHints);
   case Op::Try: return io.field("action", node.immediate);
   case Op::ReadRegister: {

@@ -37,6 +37,7 @@ defvar vectorName = 5;
 def Simd : RegisterClass<128, [f16, bf16, f32, f64, f128] # shortVectors # longVectors,
                          Numbered<"V", !listconcat(!range(8), !range(16, 32), !range(8, 16))>.registers> {
   let spillTypes = [f32, f64, v16i8];
+  let guestTypes = integers;
   let features = [FP];
   let vectorFeatures = [NEON];
 }

@@ -24,6 +24,7 @@ class RegisterOperand<RegisterClass holder, Type operandType, UpperBits above = 
   // bits beyond it unspecified.
   int visibleBits = holder.width;
   list<Register> onlyRegisters = []; // If not empty, it takes no other register of its class.
+  bit followsPrevious = false;       // See NextInRun.
 }
 
 // The operand `like`, in one particular register.
@@ -37,6 +38,13 @@ class FixedRegister<Register onlyRegister, RegisterOperand like>
 class RegisterAmong<list<Register> someRegisters, RegisterOperand like>
     : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
   let onlyRegisters = someRegisters;
+  let visibleBits = like.visibleBits;
+}
+
+// The operand `like`, in the register after that of the operand before it. It needs no field in the encoding. After
+// the register with the greatest number comes the one with the least.
+class NextInRun<RegisterOperand like> : RegisterOperand<like.registerClass, like.type, like.upper, like.nameIndex> {
+  let followsPrevious = true;
   let visibleBits = like.visibleBits;
 }
 

@@ -47,6 +47,8 @@ class RegisterClass<int registerBits, list<Type> heldTypes, list<Register> membe
   list<Register> registers = members;
   // A value is copied and spilled as the narrowest of these types that is wide enough.
   list<Type> spillTypes = heldTypes;
+  // Integers of another class that these registers hold too, as the spill type that they would have here.
+  list<Type> guestTypes = [];
   // The registers are the top entries of a stack, topmost first. An instruction pops its inputs and pushes its results.
   // Between instructions, values of the class live in memory.
   bit isStack = false;

@@ -60,6 +60,7 @@ def XMM : RegisterClass<512, [f32, f64] # vectors # wideVectors # longVectors, x
                       Needs<longVectors, [AVX512F, LongVectors]>];
   let extraRegisters = !foreach(n, !range(16, 32), !cast<Register>("XMM" # n));
   let extraFeatures = [AVX512VL, AVX512BW, AVX512DQ];
+  let guestTypes = [i32, i64];
   let features = [SSE];
 }
 

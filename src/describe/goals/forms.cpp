@@ -48,6 +48,16 @@ void stateReordering(const Description &description, unsigned form, unsigned oth
                              "the one order gives", "the other gives");
 }
 
+void requireSameAccesses(Goal &goal, const SymbolicMachine &actual, const SymbolicMachine &wanted) {
+  requireWithin(goal, actual.loads, wanted.loads, "the stand-in reads other memory");
+  requireWithin(goal, placesOf(actual.stores), placesOf(wanted.stores), "the stand-in writes other memory");
+  for (const SymbolicMachine::Write &write : wanted.stores) {
+    const Type type = Type::integer(8 * write.place.bytes);
+    goal.requireRefinement(actual.contents(write.place, type), wanted.contents(write.place, type),
+                           "the form stores", "its stand-in stores");
+  }
+}
+
 void stateStandIn(const Description &description, unsigned form, unsigned standIn, const OperandMap &map,
                   Goal &goal) {
   const FormSemantics &meaning = description.semantics.forms[form],
@@ -69,15 +79,25 @@ void stateStandIn(const Description &description, unsigned form, unsigned standI
   for (const auto &[operand, to, value] : llvm::zip(meaning.operands, map, wanted.operands))
     if (operand.isOutput)
       goal.requireRefinement(actual.operands[to], value, "the form gives", "its stand-in gives");
-  requireWithin(goal, actual.machine.loads, wanted.machine.loads, "the stand-in reads other memory");
-  requireWithin(goal, placesOf(actual.machine.stores), placesOf(wanted.machine.stores),
-                "the stand-in writes other memory");
-  for (const SymbolicMachine::Write &write : wanted.machine.stores) {
-    const Type type = Type::integer(8 * write.place.bytes);
-    goal.requireRefinement(actual.machine.contents(write.place, type),
-                           wanted.machine.contents(write.place, type), "the form stores",
-                           "its stand-in stores");
-  }
+  requireSameAccesses(goal, actual.machine, wanted.machine);
+}
+
+void stateTwin(const Description &description, unsigned form, unsigned twin, Goal &goal) {
+  const FormSemantics &meaning = description.semantics.forms[form],
+                      &other = description.semantics.forms[twin];
+  SymbolicRun wanted(description, goal, form), actual = wanted;
+  for (auto [ours, theirs, value] : llvm::zip(meaning.operands, other.operands, actual.operands))
+    if (ours.registerClass != theirs.registerClass)
+      value = ours.isInput ? inRegister(value.reinterpreted(ours.type), theirs.wholeRegister)
+                           : Symbolic::undefined(goal.terms, theirs.wholeRegister);
+  requireSameEffects(description, goal, actual.execute(other).machine, wanted.execute(meaning).machine);
+  for (unsigned position = 0; position < meaning.operands.size(); ++position)
+    if (const Type type = comparedInTwin(description, form, twin, position);
+        meaning.operands[position].isOutput)
+      goal.requireRefinement(actual.operands[position].reinterpreted(type),
+                             wanted.operands[position].reinterpreted(type), "the form gives",
+                             "its twin gives");
+  requireSameAccesses(goal, actual.machine, wanted.machine);
 }
 
 Symbolic conditionNumbered(SymbolicMachine &machine, Goal &goal, unsigned condition) {
@@ -151,6 +171,17 @@ bool admitStandIn(const Description &description, llvm::StringRef kind, unsigned
                [&description, form, standIn, map](Goal &goal) {
                  stateStandIn(description, form, standIn, map, goal);
                });
+}
+
+bool admitTwin(const Description &description, unsigned form, unsigned twin) {
+  llvm::SmallVector<uint64_t, 8> numbers;
+  for (const auto [position, operand] : llvm::enumerate(description.semantics.forms[form].operands))
+    numbers.append(
+        {operand.registerClass == description.semantics.forms[twin].operands[position].registerClass ? 0U
+                                                                                                     : 1U,
+         comparedInTwin(description, form, twin, position).raw()});
+  return admit(description, "twin", {form, twin}, "in another class may be", numbers,
+               [&description, form, twin](Goal &goal) { stateTwin(description, form, twin, goal); });
 }
 
 bool admitCommuting(const Description &description, unsigned form, unsigned first, unsigned second) {

@@ -45,6 +45,9 @@ using OperandMap = llvm::SmallVector<uint8_t, 4>;
 /// The stand-in refines the form, on all operands that it can hold.
 bool admitStandIn(const Description &description, llvm::StringRef kind, unsigned form, unsigned standIn,
                   const OperandMap &map);
+/// The twin refines the form, if each operand that changes its class has the bits of its type and any others
+/// above.
+bool admitTwin(const Description &description, unsigned form, unsigned twin);
 bool admitCommuting(const Description &description, unsigned form, unsigned first, unsigned second);
 /// The output is zero from bit `from` up.
 bool admitZeroBits(const Description &description, unsigned form, unsigned output, unsigned from);

@@ -56,21 +56,24 @@ public:
 
   std::optional<ParsedInstruction> run() {
     const auto operands = form_.operands.of(target_.operands);
+    const Operand *latest = nullptr;
     for (StringRef syntax = splitSyntax(target_, form_).second; !(syntax = syntax.ltrim()).empty();) {
       if (const std::string_view name = takePlaceholder(syntax); !name.empty()) {
         // An underscore may join several numbers into one word.
         const StringRef beyond = syntax.starts_with("_") ? cursor_.rest.substr(cursor_.rest.find('_')) : "";
         cursor_.rest = cursor_.rest.drop_back(beyond.size());
-        if (!read(*std::ranges::find(operands, name,
-                                     [&](const Operand &each) { return target_.text(each.name); })) ||
-            (!beyond.empty() && !cursor_.atEnd()))
+        latest =
+            &*std::ranges::find(operands, name, [&](const Operand &each) { return target_.text(each.name); });
+        if (!read(*latest) || (!beyond.empty() && !cursor_.atEnd()))
           return {};
         if (!beyond.empty())
           cursor_.rest = beyond;
-      } else if (!readLiteral(syntax)) {
+      } else if (!readRange(latest, syntax) && !readLiteral(syntax)) {
         return {};
       }
     }
+    if (form_.hasRuns && !completeRuns())
+      return {};
     const bool isComplete = std::ranges::all_of(operands, [&](const Operand &operand) {
       return operand.kind == Operand::Kind::Address || parsed_.slots[Instruction::slotOf(operand)];
     });
@@ -79,6 +82,36 @@ public:
   }
 
 private:
+  unsigned runPositionOf(const Operand &operand) const {
+    return target_.slots[form_.slots.first + Instruction::slotOf(operand)].runPosition;
+  }
+
+  /// A run may be written as its first and last register, with a hyphen in place of the first comma. This
+  /// then skips the syntax up to the last register.
+  bool readRange(const Operand *first, StringRef &syntax) {
+    if (!first || runPositionOf(*first) != 1 || !syntax.starts_with(",") || !cursor_.take("-"))
+      return false;
+    const Operand *last = first, *const end = target_.operands.data() + form_.operands.end();
+    while (last + 1 != end && runPositionOf(last[1]) > 1)
+      ++last;
+    for (StringRef rest = syntax; !rest.empty(); rest = syntax = syntax.drop_front())
+      if (std::string_view(takePlaceholder(rest)) == target_.text(last->name))
+        break;
+    return true;
+  }
+
+  /// Fills in the registers that a range has left out. False if those of a run are not consecutive.
+  bool completeRuns() {
+    for (const auto [index, slot] : llvm::enumerate(form_.slots.of(target_.slots))) {
+      if (slot.runPosition <= 1 || !parsed_.slots[index - 1])
+        continue;
+      const Value next = Value::of(target_.info(parsed_.slots[index - 1].asRegister()).next);
+      if (const Value written = std::exchange(parsed_.slots[index], next); written && written != next)
+        return false;
+    }
+    return true;
+  }
+
   bool readLiteral(StringRef &syntax) {
     Cursor wanted(syntax);
     if (const std::optional<NamedRegister> expected = parser_.readRegister(wanted)) {
