@@ -27,14 +27,13 @@ private:
   void noteAccess(ExpressionRef address, Type type) {
     int64_t offset = 0;
     if (address->is(Op::Add) && address->operands[1]->is(Kind::Constant)) {
-      offset = address->operands[1]->element().value_or(0);
+      offset = address->operands[1]->element().value_or(-1);
+      if (offset < 0 || offset > maxAccessOffset)
+        return;
       address = address->operands[0];
     }
     if (!address->is(Kind::Operand) || semantics_.operands[address->index].kind != Operand::Kind::Address)
       return;
-    if (offset < 0 || offset > maxAccessOffset)
-      draft_.fail("it may access memory only from 0 to " + Twine(maxAccessOffset) +
-                  " bytes beyond its address");
     if (offset != 0)
       extent_ = std::max<unsigned>(extent_, offset + type.bytes());
     semantics_.operands[address->index].type = extent_ > type.bytes() ? Type::integer(8 * extent_) : type;

@@ -20,7 +20,8 @@ class StoreOf<Datum each, dag register, dag address> {
 // What happens if the base is also a data register is unpredictable. So the base is an early output, which shares its register
 // with no input. Two outputs never share one, here or in ldp.
 class WritingBack<int opcode, string assembly, dag data, Immediate step, Indexing how, list<dag> accesses>
-    : A64<opcode, !con(data, (ops Doubleword.sp:$n, step:$imm)), assembly # ", " # how.syntax, accesses # [(set $n, (add $n, $imm))]> {
+    : A64<opcode, !con(data, (ops Doubleword.sp:$n, step:$imm)), assembly # ", " # how.syntax,
+          accesses # [(set $n, (add $n, $imm))]> {
   let earlyOutputs = ["n"];
   let encoding{9-0} = {n, t};
 }
@@ -39,14 +40,16 @@ foreach how = indexings in {
     def LDR#each.name#how.name : OneWritingBack<each.opcode, "ldr", each, how, LoadInto<each, (set $t), how.address>.statement>;
   foreach each = plainData in
     def STR#each.name#how.name
-        : OneWritingBack<!xor(each.opcode, 0x400000), "str", each, how, StoreOf<each, (bitcast each.held.type, $t), how.address>.statement>;
+        : OneWritingBack<!xor(each.opcode, 0x400000), "str", each, how,
+                         StoreOf<each, (bitcast each.held.type, $t), how.address>.statement>;
 }
 
 //===--- Pairs ---===//
 
 class PairAccesses<Datum each, bit loads, dag address, dag next = (add address, !div(each.type.width, 8))> {
   list<dag> statements = !if(loads, [LoadInto<each, (set $t), address>.statement, LoadInto<each, (set $a), next>.statement],
-                             [StoreOf<each, (bitcast each.type, $t), address>.statement, StoreOf<each, (bitcast each.type, $a), next>.statement]);
+                             [StoreOf<each, (bitcast each.type, $t), address>.statement,
+                              StoreOf<each, (bitcast each.type, $a), next>.statement]);
 }
 
 // `opcode` has the fields opc and V. The second register is in the field of $a.
@@ -62,7 +65,8 @@ multiclass Pairs<int opcode, bit loads, Datum each> {
       let encoding{21-0} = {address_displacement, a, address_base, t};
     }
     foreach how = indexings in
-      def how.name : WritingBack<!or(fixed, !shl(how.opcode, 23)), assembly, data, offset, how, PairAccesses<each, loads, how.address>.statements> {
+      def how.name : WritingBack<!or(fixed, !shl(how.opcode, 23)), assembly, data, offset, how,
+                                 PairAccesses<each, loads, how.address>.statements> {
         bits<7> imm;
         let encoding{21-10} = {imm, a};
       }
@@ -70,14 +74,17 @@ multiclass Pairs<int opcode, bit loads, Datum each> {
 }
 foreach each = plainData # signedData in {
   defvar opcode = !cond(!eq(each.name, "_W") : 0, !eq(each.name, "_X") : 0x80000000, !eq(each.name, "SW_X") : 0x40000000,
-                        !eq(each.name, "_S") : 0x04000000, !eq(each.name, "_D") : 0x44000000, !eq(each.name, "_Q") : 0x84000000, true : -1);
+                        !eq(each.name, "_S") : 0x04000000, !eq(each.name, "_D") : 0x44000000, !eq(each.name, "_Q") : 0x84000000,
+                        true : -1);
   if !ge(opcode, 0) then
     defm LDP#each.name : Pairs<opcode, true, each>;
   if !and(!ge(opcode, 0), !empty(each.ending)) then
     defm STP#each.name : Pairs<opcode, false, each>;
 }
 
-// A carry or a borrow that the program computes by itself.
+//===--- Carries ---===//
+
+// For a carry or a borrow that the program computes by itself. The comparison then fuses with the low word's arithmetic.
 foreach s = sizes in {
   def : Rule<(add (add s.type:$x, s.type:$y), (zext s.type, (uaddo s.type:$a, s.type:$b))),
              [(Named<"CMN" # s.name>.it $a, $b), (Named<"ADC" # s.name>.it $x, $y)]>;
