@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Edits copies of x86-64's and RISC-V's descriptions, to check that the compiler knows nothing but what it says."""
+"""Edits copies of the built-in descriptions, to check that the compiler knows nothing but what it says."""
 
 import re
 import shutil
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench import toolchain
 from bench.commands import ROOT, Command, CommandFailed, run_main
-from bench.machines import RISCV, RISCV32, X86_64, Machine
+from bench.machines import AARCH64, RISCV, RISCV32, X86_64, Machine
 from bench.workloads import ZLIB
 from tests.programs import harness
 from tests.programs.harness import Steps
@@ -159,6 +159,12 @@ TESTS: dict[str, Test] = {
     "change-caught": (X86_64, partial(changing_what_no_rule_relies_on, "(set OF, (saddo $dst, amount))",
                                       "(set OF, (uaddo $dst, amount))", r"INC32\.r", "OF")),
     "effect-removed": (X86_64, partial(removing_an_effect, "select fcmp olt double")),
+    "aarch64-delete-tst": (AARCH64, partial(deleting, "TST#suffix", r"tst\t")),
+    "aarch64-rename": (AARCH64, renaming),
+    "aarch64-change-refused": (AARCH64, partial(changing_what_a_rule_relies_on,
+                                                "(and $address, (xor $m, -1))", "(and $address, (xor $m, 1))")),
+    "aarch64-change-caught": (AARCH64, partial(changing_what_no_rule_relies_on, "(set ZF, (eq $address, $m))",
+                                               "(set ZF, (ne $address, $m))", "LOOP_CAS_W", "ZF")),
     "riscv-delete-lwu": (RISCV, partial(deleting, "LWU", r"lwu\t")),
     "riscv32-delete-lh": (RISCV32, partial(deleting, "LH", r"lh\t")),
     "riscv-effect-removed": (RISCV, partial(removing_an_effect, "select fcmp olt double")),
