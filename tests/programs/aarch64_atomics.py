@@ -44,10 +44,10 @@ def update(kind: str, size: int, ordering: str, features: str) -> str:
     acquire, release, ending = ORDERINGS[ordering]
     letter = LETTERS.get(size, "")
     has_lse, has_helpers = "+lse" in features, features == "+outline-atomics"
-    if kind not in SINGLE or (size == 16 and kind != "cmpxchg" and (has_lse or kind != "xchg")):
+    if kind not in SINGLE or (size == 16 and kind not in ("cmpxchg", "xchg")):
         # A loop around a compare-and-swap, whose first guess is read plainly.
         return f"(ldu?r{letter} |ldp ){{1,2}}" + update("cmpxchg", size, ordering, features)
-    if has_lse:
+    if has_lse and (size < 16 or kind == "cmpxchg"):  # A swap of a pair keeps the mapping of the base architecture.
         return f"{SINGLE[kind]}{'p' * (size == 16)}{acquire}{release}{letter}"
     if has_helpers and kind in HELPED and (size < 16 or kind == "cmpxchg"):
         return f"__aarch64_{HELPED[kind]}{size}_{ending}"
