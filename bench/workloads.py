@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 from bench import debian_sources, rust
 from bench.commands import BUILD, ROOT, locked, run, run_main, writing
-from bench.machines import X86_64, Machine, add_target_option
+from bench.machines import AARCH64, X86_64, Machine, add_target_option
 
 BENCH = ROOT / "bench"
 DRIVERS = BENCH / "drivers"
@@ -51,9 +51,11 @@ class Workload:
         return replace(self, name=f"{self.name}-{machine.name}", flags=flags, machine=machine)
 
     def reference_for(self, machine: Machine) -> "Workload":
-        """The workload for x86-64 that prints what this one does on the machine."""
+        """The workload, for x86-64 if possible, that prints what this one does on the machine."""
         if machine is X86_64 or not self.generic_flags:
             return self
+        if machine is AARCH64:  # It uses this machine's own vectors too, with fused products.
+            return self.built_for(machine)
         return replace(self, name=f"{self.name}-generic", flags=(*self.flags, *self.generic_flags))
 
     def at_level(self, level: str) -> "Workload":

@@ -26,8 +26,8 @@ def reference_output(workload: Workload) -> str:
     program = OUTPUT / "reference" / f"{workload.name}-{digest}"
     if not program.exists():
         with writing(program) as partial:
-            toolchain.llc("-O0").build(module, partial, *workload.libraries)
-    return workload.stable_output(run([program, *workload.quick_arguments]))
+            toolchain.llc("-O0").build(module, partial, *workload.libraries, machine=workload.machine)
+    return workload.stable_output(run(workload.machine.run_command(program, *workload.quick_arguments)))
 
 
 @dataclass(frozen=True)
