@@ -43,7 +43,7 @@ CASES = (
     case("aarch64", "tests/lit/simulate/program.c", *AARCH64.clang_flags, flags=(PIC,)),
     case("aarch64-c++", FREESTANDING, *AARCH64.clang_flags, flags=(PIC,)),
     case("aarch64-calls", "tests/lit/aarch64/calls.c", *AARCH64.clang_flags, "-std=c23", "-fno-pic"),
-    case("aarch64-vectors", "bench/drivers/masks.c", *AARCH64.clang_flags, "-mcpu=neoverse-n1", flags=(PIC,)),
+    case("aarch64-vectors", "bench/drivers/kernels.c", *AARCH64.clang_flags, "-mcpu=neoverse-n1", flags=(PIC,)),
     case("mips64", "tests/lit/simulate/program.c", *MIPS64.clang_flags, flags=(PIC,)),
     case("mips64-c++", FREESTANDING, *MIPS64.clang_flags, flags=(PIC,)),
     case("riscv", "tests/lit/simulate/program.c", *RISCV.clang_flags, "-march=rv64gc_zba_zbb_zbs_zicond", flags=(PIC,)),

@@ -57,7 +57,7 @@ EXPLAINED = {
         r"2009-07-20-CoalescerBug|2011-02-23-UnfoldBug|2013-01-09-DAGCombineBug|absolute-bt|avx-cmp|"
         r"fsafdo_test3|interval-update-remat|misched-aa-colored|pr31045|pr32588|pr33960|pr46585|pr37820|"
         r"arm64-2012-07-11-InstrEmitterBug|arm64-collect-loh|"
-        r"reverse_branches|stack-probe-red-zone|win64-stackprobe-overflow).ll: "
+        r"reverse_branches|shrink-wrap|stack-probe-red-zone|win64-stackprobe-overflow).ll: "
         r"only \w+ has (reference .*|section \.gcc_except_table)",
     "a prefetch of code is a hint": r".*/prefetchi.ll: only llc has reference ext",
     "the call is undefined: its convention is not the callee's": r".*/regcall-no-plt.ll: relocations regcall.*",
