@@ -79,10 +79,12 @@ foreach w = atomicWidths in
 
 //===--- Exclusive loops ---===//
 
+def Status : RegisterAmong<ordinary, RegisterOperand<General, i32, UndefinedUpper, 1>>; // A failed comparison does not write it.
+
 // A loop is one instruction, since a spill inside it could make the store fail for ever. `middle` computes what to store.
 class ExclusiveLoop<AtomicOrder o, string ending, string loaded, list<string> middle, string stored, dag operandList,
                     list<dag> effects>
-    : Sequence<!con(operandList, (ops RegisterAmong<ordinary, W>:$failed)),
+    : Sequence<!con(operandList, (ops Status:$failed)),
                ["ld" # o.a # "x" # ending # " " # loaded # ", $address"] # middle #
                    ["st" # o.l # "x" # ending # " $failed, " # stored # ", $address",
                     "cbnz $failed, .-" # !mul(4, !add(!size(middle), 2))],

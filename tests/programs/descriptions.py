@@ -98,7 +98,7 @@ def expect_same_bytes(copy: Copy) -> None:
 
 def renaming(copy: Copy) -> None:
     """Mirrors the alphabet in every capital that pleat.td does not fix, which also reorders the names."""
-    library = re.sub(r"//.*", "", "".join(path.read_text() for path in TARGETS.glob("pleat-classes/*.td")))
+    library = re.sub(r"//.*", "", "".join(path.read_text() for path in TARGETS.glob("pleat-*/*.td")))
     fixed = {"NAME", *re.findall(r"\w+", library)}
     mirror = str.maketrans(string.ascii_uppercase, string.ascii_uppercase[::-1])
 
@@ -114,7 +114,10 @@ def renaming(copy: Copy) -> None:
 
     word_or_string = r'"(?:[^"\\\n]|\\.)*"|\w+'
     # Names and mnemonics are made from each other, so a change of case must now mirror too.
-    change_of_case = r"!to(upper|lower)\(((?:[^()]|\([^()]*\))*)\)"
+    balanced = r"[^()]*"
+    for _ in range(5):
+        balanced = rf"(?:[^()]|\({balanced}\))*"
+    change_of_case = rf"!to(upper|lower)\(({balanced})\)"
     copy.edit(lambda text: re.sub(change_of_case, r"Mirrored<\2>.\1", re.sub(word_or_string, rename, text)))
     pairs = ", ".join(f'["{small}", "{small.upper().translate(mirror)}"]' for small in string.ascii_lowercase)
     copy.main.write_text(
