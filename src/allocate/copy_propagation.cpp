@@ -98,6 +98,8 @@ void CopyRemover::propagate(BlockId block) {
         known.forget([&](const Equality &old) {
           return changed.contains(old.copy) || (!old.slot && changed.contains(old.original));
         });
+      if (const Convention *called = calledConvention(target_, node); called && called->preservedBytes != 0)
+        known.forget([&](const Equality &old) { return old.bytes > called->preservedBytes; });
       // An instruction into which a spill has been folded writes a spill slot too.
       if (query_.effectsOf(instruction).any(Effects::WritesMemory))
         if (const StackObjectId stored = query_.memoryOf(instruction).stackObject)
