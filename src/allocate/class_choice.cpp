@@ -15,6 +15,7 @@
 #include "ir/block_editor.h"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -64,7 +65,8 @@ private:
     bool hasPlace = false;
     bool wasSeed = false;
     bool isSettled = false; ///< Its readings have changed since they were listed.
-    // For an instruction: its twin in that web.
+    // For an instruction: where it is in its block, and its twin in some web.
+    uint32_t ownPlace = 0;
     uint32_t twinWeb = 0;
     const Twin *twin = nullptr;
   };
@@ -78,7 +80,9 @@ private:
   struct Member {
     Value value;
     Origin origin = Origin::Stays;
-    bool isReadInOld = false, isReadInNew = false;
+    bool isReadInNew = false;
+    bool crossesAtReadings =
+        false; ///< Each reading that stays in the old class, if any, gets a crossing of its own.
   };
   struct Insertion {
     BlockId block;
@@ -124,6 +128,7 @@ private:
       for (uint32_t place = 0; place < code.size(); ++place) {
         const Value instruction = code[place];
         facts_[instruction].block = block;
+        facts_[instruction].ownPlace = place;
         forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
           if (operand.isOutput())
             define(value, instruction, block, place + 1,
@@ -305,48 +310,57 @@ private:
     return static_cast<float>(target_.form(form).cost) * flow_.frequency(block);
   }
 
+  /// Also decides which readings move, and where the others get their value from.
+  float gainOfMember(Member &member) {
+    const Facts &facts = facts_[member.value];
+    const Op back = crossingFor(function_.typeOf(member.value), old_);
+    float gain = 0, costAtReadings = 0;
+    for (uint32_t each = facts.firstReading; each != 0; each = readings_[each].next) {
+      Reading &reading = readings_[each];
+      const bool crosses = !reading.isOnEdge && crossesTo(new_, reading.user);
+      reading.isMoved =
+          reading.isOnEdge
+              ? isMember(reading.user) && members_[facts_[reading.user].member].origin == Origin::Parameter
+              : crosses || changesSlot(reading.user, reading.slot);
+      member.isReadInNew |= reading.isMoved;
+      gain += crosses ? costOf(function_[reading.user].op, reading.block) : 0;
+      if (!reading.isMoved)
+        costAtReadings +=
+            reading.isOnEdge ? std::numeric_limits<float>::infinity() : costOf(back, reading.block);
+    }
+    if (member.origin == Origin::Stays)
+      return gain -
+             (member.isReadInNew ? costOf(crossingFor(otherTypeOf(member.value), new_), facts.block) : 0);
+    const float costAtDefinition =
+        costOf(member.origin == Origin::Crossed ? function_[member.value].op : back, facts.block);
+    constexpr float worthSinking = 0.6F;
+    member.crossesAtReadings = costAtReadings < worthSinking * costAtDefinition;
+    return gain + (member.origin == Origin::Crossed ? costAtDefinition : 0) -
+           (member.crossesAtReadings ? costAtReadings : costAtDefinition);
+  }
+
   float gainOfWeb() {
     float gain = 0;
-    for (Member &member : members_) {
-      const Facts &facts = facts_[member.value];
-      for (uint32_t each = facts.firstReading; each != 0; each = readings_[each].next) {
-        Reading &reading = readings_[each];
-        const bool crosses = !reading.isOnEdge && crossesTo(new_, reading.user);
-        reading.isMoved =
-            reading.isOnEdge
-                ? isMember(reading.user) && members_[facts_[reading.user].member].origin == Origin::Parameter
-                : crosses || changesSlot(reading.user, reading.slot);
-        (reading.isMoved ? member.isReadInNew : member.isReadInOld) = true;
-        gain += crosses ? costOf(function_[reading.user].op, reading.block) : 0;
-      }
-      if (member.origin == Origin::Crossed)
-        gain += member.isReadInOld ? 0 : costOf(function_[member.value].op, facts.block);
-      else if (member.origin == Origin::Stays)
-        gain -= member.isReadInNew ? costOf(crossingFor(otherTypeOf(member.value), new_), facts.block) : 0;
-      else if (member.isReadInOld)
-        gain -= costOf(crossingFor(function_.typeOf(member.value), old_), facts.block);
-    }
-    // An instruction that joins the classes is slower by a crossing, but saves an instruction over a real
-    // one.
+    for (Member &member : members_)
+      gain += gainOfMember(member);
+    // An instruction that joins the classes has a crossing in it, which costs less than a separate one.
     const Op crossing = crossingFor(otherTypeOf(members_[0].value), new_);
     for (const Value instruction : twinned_) {
       const Op op = function_[instruction].op;
       const Facts &facts = facts_[instruction];
-      gain += costOf(op, facts.block) - costOf(facts.twin->form, facts.block) +
-              (target_.form(op).joinsClasses ? costOf(crossing, facts.block) / 2 : 0);
+      const float saved = costOf(op, facts.block) - costOf(facts.twin->form, facts.block);
+      const float whole = costOf(crossing, facts.block);
+      gain += target_.form(op).joinsClasses ? std::min(saved + whole / 2, whole * 0.75F) : saved;
     }
     return gain;
   }
 
-  Value addCrossing(Value source, Type type) {
-    const Facts facts = facts_[source];
+  Value addCrossing(Value source, Type type, BlockId block, uint32_t place) {
     const Value node =
         function_.create(crossingFor(type, target_.registerClassOf(type)), type, {Value(), source});
     function_.operands(node)[0] = node;
-    function_[node].location = function_[facts.definer ? facts.definer : source].location;
-    if (isUnplaced(source))
-      insertions_.push_back({facts.block, facts.place, source});
-    insertions_.push_back({facts.block, facts.place, node});
+    function_[node].location = function_[function_.code(block)[place]].location;
+    insertions_.push_back({block, place, node});
     return node;
   }
 
@@ -355,30 +369,43 @@ private:
       facts_[value].isSettled = true;
   }
 
-  void moveWeb() {
-    for (const Member &member : members_) {
-      const Value value = member.value;
-      const Type type = function_.typeOf(value), other = otherTypeOf(value);
-      Value inOld = value, inNew = value;
-      if (member.origin == Origin::Crossed) {
-        inNew = function_.resolve(function_.operand(value, 1));
-        if (!member.isReadInOld)
-          function_.replace(value, inNew);
-      } else if (member.origin == Origin::Stays) {
-        inNew = member.isReadInNew ? addCrossing(value, other) : Value();
-      } else {
-        function_[value].type = other;
-        inOld = member.isReadInOld ? addCrossing(value, type) : Value();
-      }
-      settle(value);
-      settle(inNew);
-      for (uint32_t each = facts_[value].firstReading; each != 0; each = readings_[each].next)
-        if (const Reading &reading = readings_[each];
-            reading.isMoved && !reading.isOnEdge && !changesSlot(reading.user, reading.slot))
-          function_.replace(reading.user, inNew);
-        else
-          function_.values[reading.position] = reading.isMoved ? inNew : inOld;
+  void moveMember(const Member &member) {
+    const Value value = member.value;
+    const Facts &facts = facts_[value];
+    const Type type = function_.typeOf(value), other = otherTypeOf(value);
+    Value inOld = value, inNew = value;
+    if (member.origin == Origin::Crossed) {
+      inNew = function_.resolve(function_.operand(value, 1));
+      if (member.crossesAtReadings)
+        function_.replace(value, inNew);
+    } else if (member.origin != Origin::Stays) {
+      function_[value].type = other;
+      if (!member.crossesAtReadings)
+        inOld = addCrossing(value, type, facts.block, facts.place);
+    } else if (member.isReadInNew) {
+      if (isUnplaced(value))
+        insertions_.push_back({facts.block, facts.place, value});
+      inNew = addCrossing(value, other, facts.block, facts.place);
     }
+    settle(value);
+    settle(inNew);
+    for (uint32_t each = facts.firstReading; each != 0; each = readings_[each].next) {
+      const Reading &reading = readings_[each];
+      if (reading.isMoved && !reading.isOnEdge && !changesSlot(reading.user, reading.slot)) {
+        function_.replace(reading.user, inNew);
+        continue;
+      }
+      const Value read = reading.isMoved ? inNew
+                         : member.crossesAtReadings
+                             ? addCrossing(inNew, type, reading.block, facts_[reading.user].ownPlace)
+                             : inOld;
+      function_.values[reading.position] = read;
+    }
+  }
+
+  void moveWeb() {
+    for (const Member &member : members_)
+      moveMember(member);
     for (const Value instruction : twinned_)
       function_[instruction].op = facts_[instruction].twin->form;
     hasChanged_ = true;

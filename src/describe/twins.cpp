@@ -197,7 +197,12 @@ void deriveTwins(Description &description) {
   for (unsigned index = 0; index < description.formCount(); ++index)
     if (mayHaveTwins(description, tables.forms[index], description.semantics.forms[index]))
       byCost.push_back(index);
-  std::ranges::sort(byCost, {}, [&](unsigned index) { return std::pair(tables.forms[index].cost, index); });
+  std::ranges::sort(byCost, {}, [&](unsigned index) {
+    unsigned bits = 0;
+    for (const OperandSemantics &operand : description.semantics.forms[index].operands)
+      bits += operand.type.bits();
+    return std::tuple(tables.forms[index].cost, bits, index);
+  });
   std::map<std::vector<unsigned>, std::vector<TwinCandidate>> groups;
   for (const unsigned index : byCost) {
     if (const unsigned bits = crossedBits(description, index); bits != 0) {

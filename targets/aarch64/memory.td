@@ -38,7 +38,7 @@ class Datum<string itsName, string itsEnding, int loadOpcode, Type accessed, Reg
 class SimdDatum<string name, int opcode, Type type> : Datum<name, "", opcode, type, SimdScalar<type>, bitcast>;
 defvar plainData = [Datum<"B_W", "b", 0x00400000, i8, W>, Datum<"H_W", "h", 0x40400000, i16, W>,
                     Datum<"_W", "", 0x80400000, i32, W>, Datum<"_X", "", 0xc0400000, i64, X>,
-                    SimdDatum<"_H", 0x44400000, f16>, SimdDatum<"_S", 0x84400000, f32>,
+                    SimdDatum<"_B", 0x04400000, i8>, SimdDatum<"_H", 0x44400000, f16>, SimdDatum<"_S", 0x84400000, f32>,
                     SimdDatum<"_D", 0xc4400000, f64>, SimdDatum<"_Q", 0x04c00000, v16i8>];
 defvar signedData = [Datum<"SB_W", "sb", 0x00c00000, i8, W, sext>, Datum<"SB_X", "sb", 0x00800000, i8, X, sext>,
                      Datum<"SH_W", "sh", 0x40c00000, i16, W, sext>, Datum<"SH_X", "sh", 0x40800000, i16, X, sext>,
@@ -46,8 +46,10 @@ defvar signedData = [Datum<"SB_W", "sb", 0x00c00000, i8, W, sext>, Datum<"SB_X",
 
 foreach each = plainData # signedData in
   let features = each.features in
-    defm LDR#each.name : Accesses<each.opcode, "ld", each.ending, each.type, each.held, (set $t, (each.extend each.held.type, $address))>;
+    defm LDR#each.name : Accesses<each.opcode, "ld", each.ending, each.type, each.held,
+                                  (set $t, (each.extend each.held.type, $address))>;
 foreach each = plainData in
   let features = each.features in
     defm STR#each.name : Accesses<!xor(each.opcode, 0x400000), "st", each.ending, each.type, each.held,
-                                  (set $address, !if(!eq(each.held.type, each.type), (bitcast each.type, $t), (trunc each.type, $t)))>;
+                                  (set $address, !if(!eq(each.held.type, each.type), (bitcast each.type, $t),
+                                                     (trunc each.type, $t)))>;

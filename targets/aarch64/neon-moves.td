@@ -83,7 +83,7 @@ foreach v = scalarLanes in
 foreach v = fullLanes in {
   defvar size = "_" # !toupper(v.letter);
   defvar lane = "${d}." # v.letter # "[$index]";
-  let cost = 24 in {
+  let cost = 35 in {
     def UMOV#size : FromLane<!if(!eq(v.width, 64), 0x40003800, 0x3800), !if(!lt(v.width, 32), "umov", "mov"), v,
                              !if(!eq(v.width, 64), X, W), "", (zext !if(!eq(v.width, 64), i64, i32), pickedLane)>;
     foreach s = !filter(s, sizes, !gt(s.width, v.width)) in

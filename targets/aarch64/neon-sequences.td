@@ -112,8 +112,9 @@ class Combined<string stem, Arrangement v> {
   dag it = !if(!and(!eq(v.lanes, 2), !not(v.q)), (instruction $x, $x), (instruction $x));
 }
 class LaneZero<int width, dag vector, bit isSigned = false> {
-  dag it = (Named<!if(!and(isSigned, !lt(width, 32)), "SMOV_", "UMOV_") # !toupper(FullOf<width>.letter) #
-                  !if(!and(isSigned, !lt(width, 32)), "_W", "")>.it vector, 0);
+  defvar size = !toupper(FullOf<width>.letter);
+  dag it = !if(!ge(width, 32), !if(!eq(width, 32), (FMOV_W_S vector), (FMOV_X_D vector)),
+               (Named<!if(isSigned, "SMOV_" # size # "_W", "UMOV_" # size)>.it vector, 0));
 }
 class ReductionIntrinsic<string stem, Arrangement v, int resultBits, dag result>
     : Intrinsic<"llvm.aarch64.neon." # stem # !if(!eq(resultBits, 64), ".i64", ".i32") # v.llvm, (ops v.type:$x), [result]>;
@@ -138,8 +139,15 @@ foreach v = vectorLanes in {
   }
 }
 
-def : Rule<(ctpop i64:$x), [(UMOV_D (ADDV_8B (CNT_8B (tovector v2i64, $x))), 0)]>;
-def : Rule<(ctpop i32:$x), [(UMOV_S (ADDV_8B (CNT_8B (tovector v2i64, (zext i64, $x)))), 0)]>;
+def : Rule<(ctpop i64:$x), [(FMOV_X_D (ADDV_8B (CNT_8B (FMOV_D_X $x))))]>;
+def : Rule<(ctpop i32:$x), [(FMOV_W_S (ADDV_8B (CNT_8B (FMOV_S_W $x))))]>;
+
+// Lane 0 is moved as a scalar, which needs no instruction if its users can stay in the SIMD registers.
+foreach type = [v2i32, v4i32, v2i64] in
+  def : Rule<(extractlane type:$v, 0), [LaneZero<type.elementBits, (bitcast type, $v)>.it]>;
+foreach half = [v8i8, v4i16, v2i32, v2f32] in
+  def : Rule<(bitcast half, (extractlane v2i64:$v, 0)),
+             [(resize half, (bitcast Vector<!mul(2, half.lanes), Arrangement<half>.element>, $v))]>;
 
 //===--- Other intrinsics ---===//
 

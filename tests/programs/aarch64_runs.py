@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Random functions full of structure accesses, table lookups and integers in SIMD registers, against llc's build under qemu.
+"""Random functions full of structure accesses, table lookups and integers in SIMD registers, against llc's build.
 
 Each is a loop with many live values, so runs of registers compete with each other, and with calls.
 """
@@ -86,7 +86,8 @@ class FunctionWriter:
         arguments = [self.vector(bits, shape) for _ in range(count if "lane" in stem or "st" in stem else 0)]
         arguments += [f"i64 {self.random.randrange(lanes)}"] * ("lane" in stem)
         if "st" in stem:
-            self.lines.append(f"  call void {name}({', '.join(arguments)}, ptr {self.destination(count * bits // 8)})")
+            arguments.append(f"ptr {self.destination(count * bits // 8)}")
+            self.lines.append(f"  call void {name}({', '.join(arguments)})")
             return
         result = "{" + ", ".join([shape] * count) + "}"
         loaded = self.add(f"call {result} {name}({', '.join([*arguments, f'ptr {self.source()}'])})")
@@ -94,9 +95,11 @@ class FunctionWriter:
             self.keep(bits, shape, self.add(f"extractvalue {result} {loaded}, {member}"))
 
     def lookup(self) -> None:
-        kind, count, stem = self.random.choice(KINDS[:2]), self.random.randint(2, 4), self.random.choice(["tbl", "tbx"])
-        indices = self.add(f"and {kind} {self.pick(kind)}, splat (i8 63)") if self.random.randrange(2) else self.pick(kind)
-        arguments = [f"{kind} {self.pick(kind)}"] * (stem == "tbx") + [f"<16 x i8> {self.pick(KINDS[0])}" for _ in range(count)]
+        kind, count = self.random.choice(KINDS[:2]), self.random.randint(2, 4)
+        stem = self.random.choice(["tbl", "tbx"])
+        indices = self.add(f"and {kind} {self.pick(kind)}, splat (i8 {self.random.choice([63, -1])})")
+        arguments = [f"{kind} {self.pick(kind)}"] * (stem == "tbx")
+        arguments += [f"<16 x i8> {self.pick(KINDS[0])}" for _ in range(count)]
         name = f"@llvm.aarch64.neon.{stem}{count}.v{kind[1:].split()[0]}i8"
         self.values[kind].append(self.add(f"call {kind} {name}({', '.join(arguments)}, {kind} {indices})"))
 
@@ -111,9 +114,11 @@ class FunctionWriter:
         lanes = short * self.random.choice([1, 1, 2, 3])
         field, whole = f"<{lanes} x {element}>", f"<{lanes * count} x {element}>"
         loaded = self.add(f"load {whole}, ptr {self.source()}, align 1")
-        uses_shuffles = lanes != short or count == 3 or self.random.randrange(2)  # llc crashes on the intrinsics otherwise.
+        # llc crashes on the intrinsics for some other sizes.
+        uses_shuffles = lanes != short or count == 3 or self.random.randrange(2)
         if uses_shuffles:
-            fields = [self.shuffle(whole, loaded, "poison", list(range(first, lanes * count, count))) for first in range(count)]
+            fields = [self.shuffle(whole, loaded, "poison", list(range(first, lanes * count, count)))
+                      for first in range(count)]
         else:
             result = "{" + ", ".join([field] * count) + "}"
             apart = self.add(f"call {result} @llvm.vector.deinterleave{count}({whole} {loaded})")
@@ -127,12 +132,15 @@ class FunctionWriter:
             mask = [member * lanes + lane for lane in range(lanes) for member in range(count)]
             woven = self.shuffle(f"<{2 * lanes} x {element}>", halves[0], halves[1], mask)
         else:
-            woven = self.add(f"call {whole} @llvm.vector.interleave{count}({', '.join(f'{field} {each}' for each in fields)})")
-        self.lines.append(f"  store {whole} {woven}, ptr {self.destination(lanes // short * count * bits // 8)}, align 1")
+            arguments = ", ".join(f"{field} {each}" for each in fields)
+            woven = self.add(f"call {whole} @llvm.vector.interleave{count}({arguments})")
+        place = self.destination(lanes // short * count * bits // 8)
+        self.lines.append(f"  store {whole} {woven}, ptr {place}, align 1")
 
     def any_shuffle(self) -> None:
         kind = KINDS[0]
-        self.values[kind].append(self.shuffle(kind, self.pick(kind), self.pick(kind), self.random.choices(range(32), k=16)))
+        mask = self.random.choices(range(32), k=16)
+        self.values[kind].append(self.shuffle(kind, self.pick(kind), self.pick(kind), mask))
 
     def arithmetic(self) -> None:
         kind = self.random.choice(KINDS)
@@ -170,8 +178,8 @@ class FunctionWriter:
             self.random.choices(self.makers, self.weights)[0]()
 
     def write(self) -> str:
-        self.makers = [self.structure, self.lookup, self.records, self.any_shuffle, self.arithmetic, self.crossing, self.load,
-                       self.store, self.call]
+        self.makers = [self.structure, self.lookup, self.records, self.any_shuffle, self.arithmetic, self.crossing,
+                       self.load, self.store, self.call]
         self.weights = [weight * self.random.choice([0.1, 1, 3]) for weight in (8, 3, 2, 1, 5, 5, 3, 4, 0.3)]
         size = self.random.choice([3, 8, 25])
         for kind in KINDS:
@@ -191,15 +199,17 @@ class FunctionWriter:
         self.statements(size)
         for _ in range(size):
             self.store()
-        return "\n".join([f"define void @f{self.seed}(ptr %in, ptr %out, i32 %turns) noinline {{", "entry:", *self.lines,
-                          "  ret void", "}"])
+        return "\n".join([f"define void @f{self.seed}(ptr %in, ptr %out, i32 %turns) noinline {{", "entry:",
+                          *self.lines, "  ret void", "}"])
 
 
 def module_for(seeds: range) -> str:
     data = "".join(f"\\{byte:02x}" for byte in random.Random(0).randbytes(1024))
-    calls = [f"  call void @f{seed}(ptr @input, ptr @output, i32 3)\n  call void @report(i32 {seed})" for seed in seeds]
+    calls = [f"  call void @f{seed}(ptr @input, ptr @output, i32 3)\n  call void @report(i32 {seed})"
+             for seed in seeds]
     return "\n".join([f'target triple = "{AARCH64.triple}"', f'@input = global [1024 x i8] c"{data}"', REPORT,
-                      *(FunctionWriter(seed).write() for seed in seeds), "define i32 @main() {", *calls, "  ret i32 0", "}\n"])
+                      *(FunctionWriter(seed).write() for seed in seeds),
+                      "define i32 @main() {", *calls, "  ret i32 0", "}\n"])
 
 
 def check(pleat: Path, seeds: range, folder: Path) -> harness.Outcome:
