@@ -97,7 +97,10 @@ foreach v = withScalarD in foreach count = 1...4 in {
   defvar oneLane = !or(single, !shl(!if(!eq(v.width, 64), 2, v.size), 14));
   defvar whole = VectorList<count, v.type, "." # v.letter>;
   if !eq(count, 1) then {
-    defm LD1R#name : Advancing<replicating, "ld1r", vectors, 1, []>;
+    if v.isScalar then
+      defm LD1R#name : Structures<replicating, "ld1r", vectors, 1, []>;
+    else
+      defm LD1R#name : Advancing<replicating, "ld1r", vectors, 1, []>;
     if v.q then {
       defm LD1_LANE#name : Advancing<!or(oneLane, 0x400000), "ld1", whole, 1, [], v.width>;
       defm ST1_LANE#name : Advancing<oneLane, "st1", whole, 1, [], v.width>;
