@@ -6,6 +6,22 @@
 namespace pleat {
 namespace {
 
+/// Refuses features that bring a class of registers, but not the instructions that copy and spill them.
+void requireTransfers(const Target &target, FeatureSet features) {
+  const auto lacking = [&](const Transfer &transfer) { return transfer.features & ~features; };
+  for (const LegalType &legal : target.legalTypes) {
+    const auto transfers = target.registerClasses[legal.registerClass].transfers.of(target.transfers);
+    if (legal.features != 0 && (legal.features & ~features) == 0 && !transfers.empty() &&
+        std::ranges::all_of(transfers, lacking))
+      refuse("target feature -" +
+             llvm::StringRef(target.text(target.features[std::countr_zero(lacking(transfers[0]))].name)) +
+             ", which leaves no way to copy a value of type " + legal.type.name());
+  }
+}
+
+} // namespace
+namespace {
+
 /// The attributes for branch protection mean nothing to llc on the targets whose tables do not honour them.
 bool asksFor(const Target &target, const SourceAttributes &set, std::string_view name) {
   if (!set.has(name) || set.valueOf(name) == "false" || set.valueOf(name) == "none")
@@ -39,8 +55,11 @@ FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &s
                                .abi = code.module.abi,
                                .preferredVectorBits = set.numberOf("prefer-vector-width", 0),
                                .neededVectorBits = set.numberOf("min-legal-vector-width", ~uint64_t{0})};
-  if (!code.knownFeatures || code.knownFeatures->first != request)
-    code.knownFeatures = {request, featuresFor(code.target, request)};
+  if (!code.knownFeatures || code.knownFeatures->first != request) {
+    const FeatureSet features = featuresFor(code.target, request);
+    requireTransfers(code.target, features);
+    code.knownFeatures = {request, features};
+  }
   // If the description cannot call a function that probes, the probes are inline. (llc then leaves them out.)
   const std::string_view probe = set.valueOf("probe-stack");
   const bool callsProbe =

@@ -162,7 +162,7 @@ TESTS: dict[str, Test] = {
     "change-caught": (X86_64, partial(changing_what_no_rule_relies_on, "(set OF, (saddo $dst, amount))",
                                       "(set OF, (uaddo $dst, amount))", r"INC32\.r", "OF")),
     "effect-removed": (X86_64, partial(removing_an_effect, "select fcmp olt double")),
-    "aarch64-delete-tst": (AARCH64, partial(deleting, "TST#suffix", r"tst\t")),
+    "aarch64-delete-rev": (AARCH64, partial(deleting, r"REV#s\.name", r"rev\t")),
     "aarch64-rename": (AARCH64, renaming),
     "aarch64-change-refused": (AARCH64, partial(changing_what_a_rule_relies_on,
                                                 "(and $address, (xor $m, -1))", "(and $address, (xor $m, 1))")),
