@@ -340,6 +340,9 @@ private:
     // Only a rule whose root is the access carries its ordering, and so stays behind the plain forms.
     if (meaning_.ordering != Ordering::Relaxed && value->is(Kind::Operation) && !value->is(Op::Load))
       return true;
+    // An integer form can agree with floating-point arithmetic on all but a few NaNs, which samples may miss.
+    if (isGuessing_ && usesFloatEnvironment(value) && !usesFloatEnvironment(value_))
+      return true;
     if (statement_.kind == Statement::Kind::Store)
       return value->is(Op::Load);
     return value->is(Leaf::Any) ||
