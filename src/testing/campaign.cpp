@@ -158,6 +158,9 @@ private:
               target_.registerClasses[operand.registerClass].allocationOrder.count)
         return "there are too few registers to give each operand its own";
     }
+    for (const ReturnSigning &signing : target_.returnSignings)
+      if (isOneOf(Target::formOp(form), {signing.sign, signing.authenticate}))
+        return "it signs or checks the return address, with a secret key";
     for (const Statement &statement : meaning.statements)
       if (statement.kind == Statement::Kind::Effect && !statement.value->operands.empty())
         return "what it does with its operands is opaque";

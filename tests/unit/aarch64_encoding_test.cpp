@@ -7,6 +7,7 @@ class AArch64Instances final : public BitwiseInstances {
 public:
   AArch64Instances(const Target &target, Function &function) : BitwiseInstances(target, function) {
     registerStride_ = 7;
+    keepsOperandsApart_ = true;
   }
 
 private:

@@ -49,7 +49,7 @@ public:
         for (const bool high : {false, true}) {
           std::vector<Choice> chosen;
           for (const std::vector<Choice> &list : choices) {
-            const size_t apart = form.hasEarlyTie ? chosen.size() % list.size() : 0;
+            const size_t apart = form.hasEarlyTie || keepsOperandsApart_ ? chosen.size() % list.size() : 0;
             chosen.push_back(list[high ? list.size() - 1 - apart : apart]);
           }
           chosen[varied] = choices[varied][index];
@@ -84,11 +84,27 @@ protected:
     };
   }
 
+  /// The first register of a run decides the others. Returns false if the run cannot start there.
+  bool completeRuns(const Form &form, std::span<Value> values) const {
+    const auto slots = form.slots.of(target_.slots);
+    for (size_t index = 0; index < slots.size(); ++index) {
+      if (slots[index].runPosition <= 1)
+        continue;
+      const Register next = target_.info(values[index - 1].asRegister()).next;
+      if (next == Register::None || !target_.takes(slots[index], next))
+        return false;
+      values[index] = Value::of(next);
+    }
+    return true;
+  }
+
   void add(Op op, const std::vector<Choice> &chosen) {
     std::vector<Value> slots(target_.form(op).slots.count);
     int64_t immediate = 0;
     for (const Choice &choice : chosen)
       choice(slots, immediate);
+    if (!completeRuns(target_.form(op), slots))
+      return;
     const Value node = function_.create(op, Type(), slots, immediate);
     if (isLeftOut({target_, function_, function_[node], target_.form(op)}))
       return;
@@ -166,6 +182,7 @@ protected:
   const Target &target_;
   Function &function_;
   BlockId block_;
+  bool keepsOperandsApart_ = false; ///< Those that are not varied get different registers.
   size_t registerStride_ = 1; ///< Each form tries every so many registers, beside the first and the last.
 };
 
