@@ -92,7 +92,7 @@ foreach p = precisions # floatVectors in {
 
   def FMUL_ELEMENT#f : FloatByElement<p, 0x9000, "fmul", (fmul $n, element)>;
   def FMULX_ELEMENT#f : FloatByElement<p, 0x20009000, "fmulx", ExtendedProduct<p, element>.it>;
-  def FMLA_ELEMENT#f : FloatByElement<p, 0x1000, "fmla", (fma $n, element, $d)>;
+  def FMLA_ELEMENT#f : FloatByElement<p, 0x1000, "fmla", (fma element, $n, $d)>;
   def FMLS_ELEMENT#f : FloatByElement<p, 0x5000, "fmls", (fma (fneg $n), element, $d)>;
 
   // Only the tests for equality are quiet.

@@ -54,6 +54,11 @@ double constants(double x) { return x * -2.5 + 100; }
 // CHECK-NEXT: ret
 Floats byLane(Floats sum, Floats a, Floats b) { return sum + a * b[3]; }
 
+// CHECK-LABEL: laneFirst:
+// CHECK: fmla v0.4s, v1.4s, v2.s[1]
+// CHECK-NEXT: ret
+Floats laneFirst(Floats sum, Floats a, Floats b) { return __builtin_elementwise_fma(b.yyyy, a, sum); }
+
 // CHECK-LABEL: byScalar:
 // CHECK: fmls v0.4s, v1.4s, v2.s[0]
 // CHECK-NEXT: ret
