@@ -129,6 +129,10 @@ void findResultConditions(const Description &description, const FormSemantics &m
           return std::get<0>(pair).kind == Operand::Kind::Immediate && std::get<1>(pair).bits.isZero();
         }))
       continue;
+    // Otherwise a sum with a shifted operand is hardly ever zero.
+    for (auto [operand, value] : llvm::zip(meaning.operands, run.operands))
+      if (operand.isRegister() && round % 16 == 1)
+        value.bits.clearAllBits();
     run.execute(description, meaning);
     const Datum result =
         run.operands[statement->index].reinterpreted(meaning.operands[statement->index].type);
