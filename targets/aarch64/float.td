@@ -234,7 +234,8 @@ class Applied<string name, dag arguments> { dag it = !setdagop(arguments, Named<
 // A float with bits only in its top 16 is made, or stored, as an integer.
 class TopBits<FloatShape p> : Signed<p.type, 16, !shl(1, !sub(p.width, 16))>;
 foreach p = [Single, Double] in let features = [FP] in {
-  def : Rule<(bitcast p.type, TopBits<p>:$c), [Applied<"FMOV" # p.name # !if(!eq(p, Single), "_W", "_X"), (ops (bitcast p.integer, $c))>.it]>;
+  def : Rule<(bitcast p.type, TopBits<p>:$c),
+             [Applied<"FMOV" # p.name # !if(!eq(p, Single), "_W", "_X"), (ops (bitcast p.integer, $c))>.it]>;
   def : Rule<(store TopBits<p>:$c, i64:$address), [(store (bitcast p.integer, $c), $address)]>;
 }
 
@@ -308,5 +309,6 @@ foreach p = [Single, Double] in {
     def : Rule<product, [(Named<"FNMUL" # p.name>.it $x, $y)]>;
   // isfinite and its opposite.
   foreach test = [fone, fueq] in
-    def : Rule<(test (fabs p.type:$x), p.infinity), [(Named<"FCMP" # p.name>.it (fabs $x), p.infinity), !if(!eq(test, fone), (IfMI), (IfPL))]>;
+    def : Rule<(test (fabs p.type:$x), p.infinity),
+               [(Named<"FCMP" # p.name>.it (fabs $x), p.infinity), !if(!eq(test, fone), (IfMI), (IfPL))]>;
 }

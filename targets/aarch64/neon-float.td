@@ -41,7 +41,8 @@ class FloatAcross<FloatShape p, FloatShape layout, int selector, string mnemonic
 }
 class FloatShifted<FloatShape p, int opcode, string mnemonic, dag result, RegisterOperand to, RegisterOperand from>
     : FloatLanes<p, opcode, 0, mnemonic,
-                 (ops to:$d, from:$n, FractionBits<p.integer>:$fbits), "${d}" # p.suffix # ", ${n}" # p.suffix # ", #$fbits", result> {
+                 (ops to:$d, from:$n, FractionBits<p.integer>:$fbits),
+                 "${d}" # p.suffix # ", ${n}" # p.suffix # ", #$fbits", result> {
   bits<6> fbits;
   let encoding{21} = !if(!eq(p.width, 64), fbits{5}, !eq(p.width, 32));
   let encoding{20} = !if(p.isHalf, 1, fbits{4});
@@ -85,7 +86,8 @@ foreach p = precisions # floatVectors in {
   defvar steps = SafeFactors<p, p.n, p.m, 0, 0>;
   def FABD#f : FloatThreeSame<p, 0x182, "fabd", (fabs (fsub $n, $m))>;
   def FMULX#f : FloatThreeSame<p, 0x003, "fmulx", ExtendedProduct<p, p.m>.it>;
-  def FRECPS#f : FloatThreeSame<p, 0x007, "frecps", (fma (fneg steps.first), steps.second, (p.type !add(p.one, !shl(1, p.fraction))))>;
+  def FRECPS#f
+      : FloatThreeSame<p, 0x007, "frecps", (fma (fneg steps.first), steps.second, (p.type !add(p.one, !shl(1, p.fraction))))>;
   def FRSQRTS#f : FloatThreeSame<p, 0x087, "frsqrts", (NamedFunction<"frsqrts", p.type> $n, $m)>;
   def FRECPE#f : FloatTwoRegisters<p, 0x09d, "frecpe", (NamedFunction<"frecpe", p.type> $n)>;
   def FRSQRTE#f : FloatTwoRegisters<p, 0x19d, "frsqrte", (NamedFunction<"frsqrte", p.type> $n)>;
@@ -124,8 +126,10 @@ foreach p = precisions # floatVectors in {
       def FCVT#!toupper(how.letter # sign)#f
           : FloatTwoRegisters<p, !or(!shl(u, 8), fcvtSelectors[how.rmode]), "fcvt" # how.letter # sign,
                               ToInteger<p.type, p.n, p.integer, u, how.op>.it, p.integers.r>;
-    def ""#!toupper(sign)#CVTF_FIXED#f : FloatShifted<p, !or(!shl(u, 29), 0x0f00e400), sign # "cvtf", fixed.toFloat, p.r, p.integers.r>;
-    def FCVTZ#!toupper(sign)#_FIXED#f : FloatShifted<p, !or(!shl(u, 29), 0x0f00fc00), "fcvtz" # sign, fixed.toInteger, p.integers.r, p.r>;
+    def ""#!toupper(sign)#CVTF_FIXED#f
+        : FloatShifted<p, !or(!shl(u, 29), 0x0f00e400), sign # "cvtf", fixed.toFloat, p.r, p.integers.r>;
+    def FCVTZ#!toupper(sign)#_FIXED#f
+        : FloatShifted<p, !or(!shl(u, 29), 0x0f00fc00), "fcvtz" # sign, fixed.toInteger, p.integers.r, p.r>;
   }
 }
 
@@ -133,7 +137,8 @@ foreach p = precisions # floatVectors in {
 class Across<FloatShape element, int which, int first, int count> {
   defvar half = !div(count, 2);
   dag it = !if(!eq(count, 1), (extractlane $n, first),
-               Extremes<element, Across<element, which, first, half>.it, Across<element, which, !add(first, half), half>.it>.results[which]);
+               Extremes<element, Across<element, which, first, half>.it,
+                        Across<element, which, !add(first, half), half>.it>.results[which]);
 }
 
 foreach p = floatVectors in {

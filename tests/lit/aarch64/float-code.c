@@ -78,3 +78,19 @@ Halves withoutFp16(Halves a, Halves b) { return a + b; }
 // CHECK-NOT: sp
 // CHECK: eor v0.16b
 long double negatedQuad(long double x) { return -x; }
+
+// Inline assembly writes a float in decimal, and reaches the same instruction in an object file.
+// RUN: pleat -filetype=obj %t.bc -o - | llvm-objdump -d - | FileCheck %s --check-prefix OBJECT
+// OBJECT: fmov d0, #-0.1328125
+double written(void) {
+  double result;
+  __asm__("fmov %d0, #-1.328125e-1" : "=w"(result));
+  return result;
+}
+
+// The integer has 16 bits, and keeps its sign.
+// CHECK-LABEL: halfToFixed:
+// CHECK: fcvtzs h0, h0, #3
+// CHECK: {{smov|sxth|sbfm}}
+int toFixedHalf(_Float16, int) __asm__("llvm.aarch64.neon.vcvtfp2fxs.i32.f16");
+__attribute__((target("fp16"))) int halfToFixed(_Float16 x) { return toFixedHalf(x, 3); }
