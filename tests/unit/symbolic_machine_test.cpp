@@ -107,7 +107,7 @@ bool hasOpaqueValue(const FormSemantics &form) {
 }
 
 TEST(SymbolicMachine, RunsEveryFormAsTheInterpreterDoes) {
-  for (const std::string name : {"bpf", "connex", "mips64", "riscv", "riscv32", "x86-64"}) {
+  for (const std::string name : {"aarch64", "bpf", "connex", "mips64", "riscv", "riscv32", "x86-64"}) {
     Source source(PLEAT_SOURCE_DIR "/targets/" + name + "/" + name + ".td", {});
     Description description;
     readMachine(source, description);
