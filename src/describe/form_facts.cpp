@@ -195,6 +195,15 @@ bool commutes(const Description &description, const FormSemantics &form, unsigne
                  form.find(Statement::Kind::Trap);
   for (unsigned round = 0; round < roundsFor(form); ++round) {
     Run straight(description, form, round);
+    // The magnitude of a difference commutes only when rounding is symmetric.
+    if (form.usesFloats && form.floatUnit != noIndex) {
+      const FloatUnit &unit = description.semantics.floatUnits[form.floatUnit];
+      const StateSemantics &control = description.semantics.states[unit.control];
+      const auto rounding = static_cast<llvm::RoundingMode>(round % roundingModeCount);
+      straight.machine.setState(
+          unit.control,
+          Datum::splat(control.type, static_cast<int64_t>(unit.withRounding(*control.usual, rounding))));
+    }
     Run crossed = straight;
     std::swap(crossed.operands[first], crossed.operands[second]);
     if (!crossed.execute(description, form).refinesEffects(straight.execute(description, form)))

@@ -48,6 +48,8 @@ std::vector<prove::Claim> claimsAbout(const PassUnderTest &pass, const Target &t
         return;
       prove::Key key(pass.kind);
       key.add(code->before.digest).add(code->after.digest).add(code->carriers ? code->carriers->digest() : 0);
+      if (fusesVectorOfHalves(code->before))
+        key.add(1);
       if (keys.insert(key.value()).second)
         claims.push_back({pass.kind, key.value(),
                           [=] { return code->before.formula() + " with " + featureNames; },

@@ -93,8 +93,8 @@ Value legalizeFloatArithmetic(Legalizer &core, Value node) {
   const Type type = core.typeOf(node);
   if (op == Op::Freeze)
     return core.fromPieces(type, {core.firstPiece(core.operand(node, 0)).apply(op)});
-  // A 16-bit float that is in a register already is cheaper to widen than to compare.
-  const bool picksInSingles = type.bits() == 16 && core.can().isLegal(type) &&
+  // A half that is in a register already is cheaper to widen than to compare.
+  const bool picksInSingles = formatOf(type) == Half && core.can().isLegal(type) &&
                               isOneOf(op, {Op::FMinNum, Op::FMaxNum, Op::FMinimum, Op::FMaximum}) &&
                               core.can().supports(op, f32, f32);
   if (const Value expansion = picksInSingles ? Value() : expandFloat(core, node))
