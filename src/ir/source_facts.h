@@ -42,7 +42,7 @@ struct SourceCall {
   ValueLayout result = {};      ///< Has no fields if the result is void, or an integer that fits a pointer.
   uint32_t pad = none;          ///< In SourceFacts::pads, if CallSite::landing is set.
   uint32_t assembly = none;     ///< In SourceFacts::assemblies. The Call's callee is then Undefined.
-  bool isBuiltin = false;       ///< The callee is the C library's memcmp or bcmp, with its usual meaning.
+  bool isBuiltin = false;       ///< The callee is the C library's memcmp, bcmp, sqrt or sqrtf.
   bool ignoresFloatExceptions = false; ///< A constrained intrinsic that need not raise them.
   /// For a warning at the call's place in the source. Null unless LLVM's own instruction stays alive.
   const llvm::CallInst *origin = nullptr;
