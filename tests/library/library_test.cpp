@@ -220,7 +220,7 @@ TEST(TargetMachine, WhatPleatLacksIsAFailure) {
   EXPECT_THAT(Machine{.codeModel = llvm::CodeModel::Large}.compile(factorial).error(),
               HasSubstr("code model"));
   EXPECT_THAT(Machine{.features = "+retpoline"}.compile(factorial).error(), HasSubstr("retpoline"));
-  EXPECT_THAT(Machine{.triple = "aarch64-linux-gnu"}.compile(factorial).error(),
+  EXPECT_THAT(Machine{.triple = "powerpc64le-linux-gnu"}.compile(factorial).error(),
               HasSubstr("no target for triple"));
 }
 

@@ -26,7 +26,8 @@ static uint64_t lowBits(int count) { return ~0ULL >> (64 - count); }
 // Small numbers serve as counts of shifts, and powers of two as the bounds of saturation.
 static uint64_t someInteger(int bits) {
   const uint64_t top = 1ULL << (bits - 1), power = 1ULL << next() % bits;
-  const uint64_t choices[] = {0, -1, top, top - 1, next() % (2 * bits + 5) - bits - 2, power, power - 1, -power};
+  const uint64_t choices[] = {0,     -1,        top,   top - 1, next() % (2 * bits + 5) - bits - 2,
+                              power, power - 1, -power};
   return next() % 3 == 0 ? next() : choices[next() % 8];
 }
 
@@ -35,7 +36,8 @@ static uint64_t someFloat(int bits) {
   const uint64_t top = lowBits(bits - 1 - fraction), one = top / 2;
   const uint64_t exponents[] = {0, top, top - 1, one - 1, one, one + next() % 4, one + next() % 66, next()};
   const uint64_t fractions[] = {0, 1, -1, next() << (fraction - 3), next()};
-  return next() << (bits - 1) | (exponents[next() % 8] & top) << fraction | (fractions[next() % 5] & lowBits(fraction));
+  return next() << (bits - 1) | (exponents[next() % 8] & top) << fraction |
+         (fractions[next() % 5] & lowBits(fraction));
 }
 
 static uint64_t laneAt(const char *bytes, int bits) {

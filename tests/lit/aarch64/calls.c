@@ -8,10 +8,19 @@
 
 typedef float Floats __attribute__((vector_size(16)));
 typedef long OneLong __attribute__((vector_size(8)));
-typedef struct { _Alignas(16) double a; double b; } Aligned;
-typedef struct __attribute__((packed)) { Floats a, b; } Packed;
-typedef struct { __bf16 parts[3]; } Brains;
-typedef struct { long words[5]; } Large;
+typedef struct {
+  _Alignas(16) double a;
+  double b;
+} Aligned;
+typedef struct __attribute__((packed)) {
+  Floats a, b;
+} Packed;
+typedef struct {
+  __bf16 parts[3];
+} Brains;
+typedef struct {
+  long words[5];
+} Large;
 #define EIGHT double, double, double, double, double, double, double, double
 #define ZEROS 0, 0, 0, 0, 0, 0, 0, 0
 
@@ -30,7 +39,9 @@ void scramble(void);
 #if HALF != 2
 double aligned(EIGHT, double, Aligned pair) { return pair.b; }
 float packed(EIGHT, double, Packed pair) { return pair.b[3]; }
-unsigned short brains(EIGHT, Brains three, short after) { return __builtin_bit_cast(short, three.parts[2]) + after; }
+unsigned short brains(EIGHT, Brains three, short after) {
+  return __builtin_bit_cast(short, three.parts[2]) + after;
+}
 OneLong lone(int, OneLong lane) { return lane + 1; }
 Large large(long first) { return (Large){{first, [4] = first + 1}}; }
 int isOne(_Bool bit) { return bit; }
@@ -53,8 +64,8 @@ Floats vectors(Floats x) { return scramble(), x + 1; }
 
 #if HALF != 1
 void scramble(void) {
-  __asm__ volatile("mov x9, xzr; mov x15, xzr; fmov d8, xzr; fmov d15, xzr; fmov d16, xzr; fmov d31, xzr"
-                   ::: "x9", "x15", "v8", "v15", "v16", "v31");
+  __asm__ volatile("mov x9, xzr; mov x15, xzr; fmov d8, xzr; fmov d15, xzr; fmov d16, xzr; fmov d31, xzr" ::
+                       : "x9", "x15", "v8", "v15", "v16", "v31");
 }
 
 static volatile Floats given = {1, 2, 3, 4};

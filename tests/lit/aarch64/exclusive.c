@@ -9,14 +9,15 @@
 #define CHECKED(type, load, store)                                                                           \
   ({                                                                                                         \
     static type pair[2];                                                                                     \
-    const type before = (type)-1 >> 4 * sizeof(type);                                                        \
+    const type before = (type) - 1 >> 4 * sizeof(type);                                                      \
     *(volatile type *)&pair[0] = before, *(volatile type *)&pair[1] = 5;                                     \
     while (store(load(pair) + 1, pair)) {                                                                    \
     }                                                                                                        \
     pair[0] == before + 1 && pair[1] == 5;                                                                   \
   })
 #define BOTH(type)                                                                                           \
-  (CHECKED(type, __builtin_arm_ldrex, __builtin_arm_strex) && CHECKED(type, __builtin_arm_ldaex, __builtin_arm_stlex))
+  (CHECKED(type, __builtin_arm_ldrex, __builtin_arm_strex) &&                                                \
+   CHECKED(type, __builtin_arm_ldaex, __builtin_arm_stlex))
 
 // CHECK-DAG: ldxrb w
 // CHECK-DAG: stlxrb w{{[0-9]+}}, w
@@ -28,5 +29,6 @@
 // CHECK-DAG: ldaxp x
 // CHECK-DAG: stxp w
 int main(void) {
-  return !(BOTH(unsigned char) && BOTH(unsigned short) && BOTH(unsigned) && BOTH(unsigned long) && BOTH(unsigned __int128));
+  return !(BOTH(unsigned char) && BOTH(unsigned short) && BOTH(unsigned) && BOTH(unsigned long) &&
+           BOTH(unsigned __int128));
 }

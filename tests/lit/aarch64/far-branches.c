@@ -32,4 +32,6 @@ FUNCTION(bit, x & 1L << 40, ".rept 8200\n nop\n .endr")
 FUNCTION(zero, x != 0, "gap 1048576")
 FUNCTION(flags, x > y, "b 1f\n .fill 262144, 4, 0\n 1:")
 
-int main(void) { return !(near(0xfL << 41, 0) == 5 && bit(3L << 41, 0) == 3 && zero(0x55, 0) == 7 && flags(64, 5) == 4); }
+int main(void) {
+  return !(near(0xfL << 41, 0) == 5 && bit(3L << 41, 0) == 3 && zero(0x55, 0) == 7 && flags(64, 5) == 4);
+}

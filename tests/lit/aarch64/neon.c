@@ -13,7 +13,9 @@ typedef VECTOR(int32_t, 4) Words;
 // CHECK-LABEL: products:
 // CHECK-DAG: smlal v{{[0-9]+}}.4s, v{{[01]}}.4h, v{{[01]}}.4h
 // CHECK-DAG: smlal2 v{{[0-9]+}}.4s, v{{[01]}}.8h, v{{[01]}}.8h
-void products(VECTOR(int32_t, 8) * sums, Halves a, Halves b) { *sums += AS(a, int32_t, 8) * AS(b, int32_t, 8); }
+void products(VECTOR(int32_t, 8) * sums, Halves a, Halves b) {
+  *sums += AS(a, int32_t, 8) * AS(b, int32_t, 8);
+}
 
 // CHECK-LABEL: byElement:
 // CHECK: mul v0.4s, v0.4s, v1.s[2]

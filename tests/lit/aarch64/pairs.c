@@ -29,7 +29,9 @@ typedef long Quad __attribute__((vector_size(16), aligned(4)));
     SCALAR do {                                                                                              \
       Type first = from[0], second = from[1];                                                                \
       from += 2, *--to = first, *--to = second;                                                              \
-    } while (--count);                                                                                       \
+    }                                                                                                        \
+    while (--count)                                                                                          \
+      ;                                                                                                      \
     return to;                                                                                               \
   }
 KINDS(DEFINE)
@@ -81,7 +83,9 @@ APART void clear(long *p) { p[1] = p[2] = 0; }
 // CHECK-LABEL: scale:
 // CHECK:       ldr {{w[0-9]+}}, [{{x[0-9]+}}], #4
 // CHECK:       strh {{w[0-9]+}}, [{{x[0-9]+}}], #2
-APART void scale(short *to, int *from, long count) { SCALAR for (long i = 0; i < count; ++i) to[i] = from[i] >> 3; }
+APART void scale(short *to, int *from, long count) {
+  SCALAR for (long i = 0; i < count; ++i) to[i] = from[i] >> 3;
+}
 
 // CHECK-LABEL: total:
 // CHECK-DAG:   stp x{{[1-7]}}, x{{[1-7]}}

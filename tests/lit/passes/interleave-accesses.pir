@@ -1,6 +1,7 @@
 ; Records of two fields are loaded apart, and stored with their fields exchanged. No shuffle is left in use.
-; RUN: pleat -mtriple=aarch64-linux-gnu --run-pass=interleave-accesses %s | FileCheck --match-full-lines %s
+; RUN: pleat --run-pass=interleave-accesses %s | FileCheck --match-full-lines %s
 
+target aarch64
 function @f(%p: i64, %q: i64) {
 b0:
   %all: v8i32 = load %p align 4

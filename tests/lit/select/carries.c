@@ -92,8 +92,17 @@ APART static void note(const void *value, unsigned bytes) {
     Unsigned##bits a, b;                                                                                     \
     memcpy(&a, left, sizeof a), memcpy(&b, right, sizeof b);                                                 \
     const _BitInt(bits) x = a, y = b;                                                                        \
-    Unsigned##bits results[] = {a, a - b, -a, a + 5, a - 4097, a + (Word)b, a + (b << 64), (a + b) >> 64,    \
-                                a < b ? a : b, x > y ? a - b : b - a, (Word)a + (Unsigned##bits)(Word)b};    \
+    Unsigned##bits results[] = {a,                                                                           \
+                                a - b,                                                                       \
+                                -a,                                                                          \
+                                a + 5,                                                                       \
+                                a - 4097,                                                                    \
+                                a + (Word)b,                                                                 \
+                                a + (b << 64),                                                               \
+                                (a + b) >> 64,                                                               \
+                                a < b ? a : b,                                                               \
+                                x > y ? a - b : b - a,                                                       \
+                                (Word)a + (Unsigned##bits)(Word)b};                                          \
     sum##bits(results, &b);                                                                                  \
     for (unsigned index = 0; index < sizeof results / sizeof *results; ++index)                              \
       note(results + index, bits / 8);                                                                       \
@@ -102,9 +111,10 @@ APART static void note(const void *value, unsigned bytes) {
     if (x <= y)                                                                                              \
       note(left, 1);                                                                                         \
   }
-WIDTH(128) WIDTH(192) WIDTH(256) WIDTH(2048)
+WIDTH(128)
+WIDTH(192) WIDTH(256) WIDTH(2048)
 
-int main(void) {
+    int main(void) {
   static const Word edges[] = {0, 1, -1UL, -1UL, 1UL << 63, (1UL << 63) - 1, 0, 4096};
   Word seed = 1, left[32], right[32];
   for (int round = 0; round < 2000; ++round) {
