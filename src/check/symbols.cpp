@@ -110,7 +110,12 @@ uint32_t Symbols::sharedBytes(AtomId found, AtomId wanted) const {
     return isFormWith(original, MachineFlags::isPooled) && haveSameAddress(one, other) ? original.type.bytes()
                                                                                        : 0;
   const Form &form = target.form(node.op);
-  if (node.op == original.op) {
+  // The frame may have chosen another address mode.
+  const auto hasForm = [&](Op op) {
+    return node.op == op || llvm::any_of(target.form(op).otherModes.of(target.numbers),
+                                         [&](uint32_t index) { return Target::formOp(index) == node.op; });
+  };
+  if (hasForm(original.op)) {
     const auto operands = form.operands.of(target.operands);
     const auto address = std::ranges::find(operands, Operand::Kind::Address, &Operand::kind);
     return haveSameInputs(one, other, one.making == Making::Stored ? address - operands.begin() : noIndex)
@@ -120,7 +125,7 @@ uint32_t Symbols::sharedBytes(AtomId found, AtomId wanted) const {
   if (one.making == Making::InRegister)
     return form.zeroes && isFormWith(original, MachineFlags::isZero) ? form.outputBits / 8 : 0;
   for (const Fold &fold : target.form(original.op).folds.of(target.folds))
-    if (fold.form == node.op && fold.kind == Fold::Kind::Store && haveSameInputs(one, other, fold.operand))
+    if (hasForm(fold.form) && fold.kind == Fold::Kind::Store && haveSameInputs(one, other, fold.operand))
       return fold.bytes;
   return 0;
 }

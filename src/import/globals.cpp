@@ -22,8 +22,8 @@ Linkage linkageOf(const llvm::GlobalValue &global) {
     return global.getName().starts_with("\1") ? Linkage::Internal : Linkage::Private;
   if (global.hasInternalLinkage())
     return Linkage::Internal;
-  if (global.hasCommonLinkage())
-    return Linkage::Common;
+  if (global.hasCommonLinkage()) // The linker places no thread-local variable.
+    return global.isThreadLocal() ? Linkage::Weak : Linkage::Common;
   if (global.hasAppendingLinkage())
     refuse("appending linkage of '" + global.getName() + "'");
   return global.isWeakForLinker() ? Linkage::Weak : Linkage::External;

@@ -18,7 +18,7 @@ from tests.programs.harness import Verdict
 _LIBM = ("sqrt|cbrt|fabs|copysign|fma|fmod|fmin|fmax|pow|exp2?|exp10|log|log2|log10|a?(sin|cos|tan)h?|atan2|sincos|"
          "floor|ceil|trunc|roundeven|nearbyint|l?l?(rint|round)|ldexp|frexp")
 _LIBRARY = (rf"(__)?({_LIBM})(f|l|f128)?(_finite)?|(__)?(mem(cpy|pcpy|move|set|cmp)(_chk)?|bcmp)|"
-            r"__(atomic|sync)_\w+|__[a-z]+([sdt]i|[hbsdxt]f)[23]?|__clear_cache|_Unwind_Resume")
+            r"__(atomic|sync)_\w+|__aarch64_cas\w+|__[a-z]+([sdt]i|[hbsdxt]f)[23]?|__clear_cache|_Unwind_Resume")
 
 # For each kind of difference that stays: why it does no harm, and a pattern for "INPUT: difference".
 EXPLAINED = {
@@ -34,7 +34,8 @@ EXPLAINED = {
     "debuggers get .eh_frame in place of .debug_frame": r".*: only Pleat has section \.eh_frame",
     "each object has its own pointer to a personality routine, which is read-only":
         r".*: (only Pleat has section \.data\.rel\.ro|only llc has \w+ (\.data\.)?DW\.ref\..*)|"
-        r"(json|.*(LandingPad|/catch|/eh|ehframe-indirect|splitter).ll): only llc has section \.data",
+        r"(json|.*(LandingPad|/catch|/eh|ehframe-indirect|splitter|exceptions|-eh-\w+|dllimport|illegal_hoist).ll): "
+        r"only llc has section \.data",
     "an empty function or variable takes a byte, so that it has an address of its own":
         r".*: only Pleat has section \.(text|bss)(\..*)?|.*/empty-load-store.ll: symbol .*: size 0 for llc's 1",
     "llc groups functions by the counts of a profile, and tells the linker which call each other most":
@@ -56,7 +57,8 @@ EXPLAINED = {
         r"2006-02-12-InsertLibcall|2006-06-28-SimplifySetCCCrash|"
         r"2009-07-20-CoalescerBug|2011-02-23-UnfoldBug|2013-01-09-DAGCombineBug|absolute-bt|avx-cmp|"
         r"fsafdo_test3|interval-update-remat|misched-aa-colored|pr31045|pr32588|pr33960|pr46585|pr37820|"
-        r"arm64-2012-07-11-InstrEmitterBug|arm64-collect-loh|"
+        r"arm64-2012-07-11-InstrEmitterBug|arm64-collect-loh|br-to-eh-lpad|2007-04-30-LandingPadBranchFolding|"
+        r"2008-01-30-LoadCrash|2009-11-16-BadKillsCrash|"
         r"reverse_branches|shrink-wrap|stack-probe-red-zone|win64-stackprobe-overflow).ll: "
         r"only \w+ has (reference .*|section \.gcc_except_table)",
     "a prefetch of code is a hint": r".*/prefetchi.ll: only llc has reference ext",
@@ -79,6 +81,8 @@ EXPLAINED = {
     "AArch64: the build attributes repeat the note of properties, which linkers read too":
         r".*: only llc has section \.ARM\.attributes",
     "AArch64: llc moves repeated code into functions of its own": r".*: only llc has symbol OUTLINED_FUNCTION_\d+",
+    "AArch64: llc moves constants into variables of its own": r".*: only llc has symbol _PromotedConst",
+    "a label that nothing jumps to stands for its function": r"Generic/addr-label.ll: relocations test4b: .*",
     "RISC-V: mapping symbols only tell a disassembler where code and data start":
         r".*: only llc has symbol \$(d|x.*)",
     "RISC-V: small variables lie with the others, so a linker reaches fewer of them from gp":

@@ -72,8 +72,9 @@ OPAQUE static void note(double value) {
 #define SHAPES(EACH)                                                                                         \
   ALL(EACH, half, 2)                                                                                         \
   ALL(EACH, half, 4)                                                                                         \
-  ALL(EACH, half, 8) ALL(EACH, brain, 4) ALL(EACH, float, 2) ALL(EACH, float, 4) ALL(EACH, float, 8)         \
-      ALL(EACH, double, 2) ALL(EACH, double, 4)
+  ALL(EACH, half, 8)                                                                                         \
+  ALL(EACH, brain, 4)                                                                                        \
+  ALL(EACH, float, 2) ALL(EACH, float, 4) ALL(EACH, float, 8) ALL(EACH, double, 2) ALL(EACH, double, 4)
 
 typedef _Float16 half;
 typedef __bf16 brain;

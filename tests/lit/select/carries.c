@@ -112,9 +112,11 @@ APART static void note(const void *value, unsigned bytes) {
       note(left, 1);                                                                                         \
   }
 WIDTH(128)
-WIDTH(192) WIDTH(256) WIDTH(2048)
+WIDTH(192)
+WIDTH(256)
+WIDTH(2048)
 
-    int main(void) {
+int main(void) {
   static const Word edges[] = {0, 1, -1UL, -1UL, 1UL << 63, (1UL << 63) - 1, 0, 4096};
   Word seed = 1, left[32], right[32];
   for (int round = 0; round < 2000; ++round) {
