@@ -79,8 +79,9 @@ private:
     if (node.type != abilities_.pointer() || (node.op != Op::Add && node.op != Op::Shl))
       return false;
     const Node &right = function_[function_.operand(value, 1)];
+    // A scale that even a byte's load has is one that any access has.
     return right.op == Op::Constant &&
-           (node.op == Op::Add || abilities_.isScale(int64_t{1} << (right.immediate & 31)));
+           (node.op == Op::Add || abilities_.isScaleOf(i8, int64_t{1} << (right.immediate & 31)));
   }
 
   /// Whether the value is a sum that one of the block's own loads absorbs.

@@ -500,20 +500,23 @@ private:
   void testNextValue(Value branch) {
     const Value test = function_.operand(branch, 0);
     const Op op = function_[test].op;
-    if ((op != Op::Eq && op != Op::Ne && op != Op::ULt && op != Op::SLt) ||
-        !function_.isConstant(function_.operand(test, 1)))
+    if (op != Op::Eq && op != Op::Ne && op != Op::ULt && op != Op::SLt)
+      return;
+    const Value bound = function_.operand(test, 1);
+    const bool isEquality = op == Op::Eq || op == Op::Ne, isKnown = function_.isConstant(bound);
+    if (!isKnown && !(isEquality && function_[bound].block && isInvariant(bound)))
       return;
     const Counter *counter = std::ranges::find(counters_, function_.operand(test, 0), &Counter::parameter);
     if (counter == counters_.end())
       return;
     const Type type = function_.typeOf(counter->next);
-    const int64_t limit = function_[function_.operand(test, 1)].immediate;
+    const int64_t limit = function_[bound].immediate;
     const auto isSmall = [&](int64_t number) {
       return number >= 0 && type.bits() > 2 && llvm::isUIntN(type.bits() - 3, number);
     };
     // Adding the step to both sides keeps an inequality true only if the counter cannot wrap: it starts
     // small, and the loop ends once it is no longer small.
-    if (op != Op::Eq && op != Op::Ne &&
+    if (!isEquality &&
         !(*function_.successors(latch_.block).begin() == latch_.edge &&
           function_.isConstant(counter->initial) && isSmall(function_[counter->initial].immediate) &&
           isSmall(limit) && isSmall(counter->step)))
@@ -521,8 +524,9 @@ private:
     countUses();
     if (uses_[test] != 1)
       return;
-    const Value replacement = append(latch_.block, op, i1, counter->next,
-                                     function_.constant(type, wrappingSum(limit, counter->step)));
+    const Value nextBound = isKnown ? function_.constant(type, wrappingSum(limit, counter->step))
+                                    : beforeLoop(Op::Add, bound, function_.constant(type, counter->step));
+    const Value replacement = append(latch_.block, op, i1, counter->next, nextBound);
     function_.operands(branch)[0] = replacement;
     ++uses_[replacement];
     --uses_[counter->parameter];
