@@ -1,6 +1,7 @@
 ; Integers that pass only between memory and floating-point instructions need no general register.
-; RUN: pleat -mtriple=aarch64-linux-gnu --run-pass=choose-classes %s | FileCheck --match-full-lines %s
+; RUN: pleat --run-pass=choose-classes %s | FileCheck --match-full-lines %s
 
+target aarch64
 function @f() cpu generic refined selected {
 b0:
   %1: i64 in $x0, %2: i64 in $x1 = entry
