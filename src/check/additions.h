@@ -40,7 +40,7 @@ public:
   explicit FormRoles(const Target &target);
 
   Addition decode(const Function &function, const Node &node) const;
-  /// The states that conditions test. None of them is live from one selected block to the next.
+  /// The states that conditions test. A probe of the stack overwrites them.
   StateSet conditionStates() const { return conditionStates_; }
 
 private:

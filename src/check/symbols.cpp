@@ -1,5 +1,7 @@
 #include "check/symbols.h"
 
+#include "target/instructions.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pleat::check {
@@ -111,11 +113,7 @@ uint32_t Symbols::sharedBytes(AtomId found, AtomId wanted) const {
                                                                                        : 0;
   const Form &form = target.form(node.op);
   // The frame may have chosen another address mode.
-  const auto hasForm = [&](Op op) {
-    return node.op == op || llvm::any_of(target.form(op).otherModes.of(target.numbers),
-                                         [&](uint32_t index) { return Target::formOp(index) == node.op; });
-  };
-  if (hasForm(original.op)) {
+  if (isSameButForMode(target, original.op, node.op)) {
     const auto operands = form.operands.of(target.operands);
     const auto address = std::ranges::find(operands, Operand::Kind::Address, &Operand::kind);
     return haveSameInputs(one, other, one.making == Making::Stored ? address - operands.begin() : noIndex)
@@ -125,7 +123,7 @@ uint32_t Symbols::sharedBytes(AtomId found, AtomId wanted) const {
   if (one.making == Making::InRegister)
     return form.zeroes && isFormWith(original, MachineFlags::isZero) ? form.outputBits / 8 : 0;
   for (const Fold &fold : target.form(original.op).folds.of(target.folds))
-    if (hasForm(fold.form) && fold.kind == Fold::Kind::Store && haveSameInputs(one, other, fold.operand))
+    if (isSameButForMode(target, fold.form, node.op) && fold.kind == Fold::Kind::Store && haveSameInputs(one, other, fold.operand))
       return fold.bytes;
   return 0;
 }

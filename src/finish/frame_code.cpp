@@ -223,12 +223,11 @@ MachineAddress FrameCode::reach(Op &form, Register base, int64_t offset, bool ha
   const MachineAddress direct{.base = Value::of(base), .displacement = static_cast<int32_t>(offset)};
   if (holds(form))
     return direct;
-  for (const uint32_t other : target_.form(form).otherModes.of(target_.numbers))
-    if (!hasIndex && (target_.forms[other].features & ~function_.attributes.features) == 0 &&
-        holds(Target::formOp(other))) {
-      form = Target::formOp(other);
-      return direct;
-    }
+  if (const Op other = hasIndex ? noForm : findOtherMode(target_, form, function_.attributes.features, holds);
+      other != noForm) {
+    form = other;
+    return direct;
+  }
   const Register scratch = target_.machine().scratch;
   if (scratch == Register::None)
     throw CompileError("the stack frame is too large for a target without a scratch register");

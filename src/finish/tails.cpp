@@ -118,8 +118,8 @@ private:
   }
 
   /// How many instructions, with the terminator, the two blocks should share; 0 if it is not worth it. The
-  /// tail cannot start where a state is live, since none may be live between blocks, or between a call and
-  /// its Try.
+  /// tail cannot start where a state is live, since none may be live into a block with several ways in, or
+  /// between a call and its Try.
   uint32_t sharedLength(BlockId block, BlockId other) const {
     if (!std::ranges::equal(edgesOf(block), edgesOf(other), [&](const Edge &a, const Edge &b) {
           return destinationOf(a) == destinationOf(b);

@@ -47,6 +47,8 @@ void ConstantSearch::prepare(FeatureSet features) {
         startZeros_ = std::max<unsigned>(startZeros_, std::countr_zero<uint64_t>(kind.multipleOf));
     }
   }
+  replacements_ = moves_;
+  std::erase_if(replacements_, [](const Move &move) { return move.kept == -1; });
   // A load from the pool also takes at least one instruction for its address.
   const auto loads = target_.rulesFor(RuleKind::Selection, Op::Load, type);
   poolCost_ = loads.empty() ? unreachable : loads.front().cost + leastCost_;
@@ -100,12 +102,11 @@ void ConstantSearch::forEachOrigin(const Move &move, int64_t number, Visit visit
 }
 
 /// The least cost below `limit` of making the number with `depth` moves at most, or else `limit`.
-unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, LastStep *last) const {
+unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, std::span<const Move> moves,
+ LastStep *last) const {
   if (const unsigned cost = costOfStart(number); cost != unreachable || depth == 0 || number == 0)
     return std::min(cost, limit);
-  for (const Move &move : moves_) {
-    if (onlyReplaces_ && move.kept == -1)
-      continue;
+  for (const Move &move : moves) {
     forEachOrigin(move, number, [&](uint64_t fromBits, uint64_t immediateBits) {
       const int64_t from = llvm::SignExtend64(fromBits, width_);
       const Node immediate{.op = Op::Constant,
@@ -114,7 +115,7 @@ unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, 
       if (move.rule->cost + leastCost_ >= limit || from == number ||
           !immediateFor(target_, *move.kind, immediate))
         return;
-      if (const unsigned cost = move.rule->cost + search(from, limit - move.rule->cost, depth - 1, nullptr);
+      if (const unsigned cost = move.rule->cost + search(from, limit - move.rule->cost, depth - 1, moves, nullptr);
           cost < limit) {
         limit = cost;
         if (last)
@@ -129,13 +130,10 @@ ConstantSearch::LastStep ConstantSearch::find(int64_t number, FeatureSet feature
   if (features_ != features)
     prepare(features);
   LastStep last;
-  const bool canReplace = std::ranges::any_of(moves_, [](const Move &move) { return move.kept != -1; });
   // Most numbers take two instructions, so the short sequences are tried first. Moves that replace bits make
   // any number, and others seldom shorten a longer sequence of them.
-  for (unsigned depth = 1; depth < mostInstructions && !last.rule; ++depth) {
-    onlyReplaces_ = canReplace && depth > 1;
-    search(number, poolCost_ + 1, depth, &last);
-  }
+  for (unsigned depth = 1; depth < mostInstructions && !last.rule; ++depth)
+    search(number, poolCost_ + 1, depth, depth == 1 || replacements_.empty() ? moves_ : replacements_, &last);
   return last;
 }
 

@@ -34,14 +34,15 @@ private:
   unsigned costOfStart(int64_t number) const;
   template <class Visit>
   void forEachOrigin(const Move &move, int64_t number, Visit visit) const;
-  unsigned search(int64_t number, unsigned limit, unsigned depth, LastStep *last) const;
+  unsigned search(int64_t number, unsigned limit, unsigned depth, std::span<const Move> moves,
+                  LastStep *last) const;
 
   const Target &target_;
   std::optional<FeatureSet> features_;
   std::vector<Move> starts_, moves_;
+  std::vector<Move> replacements_; ///< The moves that have an `and`.
   unsigned width_ = 0, leastCost_ = 0, poolCost_ = 0;
-  bool onlyReplaces_ = false; ///< The search leaves out the moves that have no `and`.
-  unsigned startZeros_ = 0;   ///< The most low bits that one of the starts always clears.
+  unsigned startZeros_ = 0; ///< The most low bits that one of the starts always clears.
 };
 
 } // namespace pleat

@@ -71,20 +71,28 @@ const Rule *ConstantMaker::findConstantRule(Value constant, Match &match) const 
   });
 }
 
-/// A rule for a vector of other lanes that starts with the same bytes. It tries the vectors as wide as two
-/// pointers, if they have rules that take an immediate.
+/// The vectors of integers, as wide as two pointers, that some rule makes from an immediate.
+llvm::SmallVector<Type, 4> ConstantMaker::vectorsWithImmediates() const {
+  llvm::SmallVector<Type, 4> types;
+  for (const Type element : {i8, i16, i32, i64})
+    if (const Type type = element.withLanes(2 * pointer_.bits() / element.bits());
+        target_.typeIndex(type) != noIndex &&
+        std::ranges::any_of(target_.rulesFor(RuleKind::Selection, Op::Constant, type), [&](const Rule &rule) {
+          return target_.patterns[rule.pattern.first].kind == PatternNode::Kind::Immediate;
+        }))
+      types.push_back(type);
+  return types;
+}
+
+/// A rule for a vector of other lanes that starts with the same bytes.
 const Rule *ConstantMaker::findRuleForOtherLanes(Value constant, Match &match) const {
   const Type own = function_.typeOf(constant);
   if (own.isScalarInteger() || own.elementBits() % 8 != 0 || own.bits() > 2 * pointer_.bits())
     return nullptr;
-  for (const Type element : {i8, i16, i32, i64}) {
-    const Type type = element.withLanes(2 * pointer_.bits() / element.bits());
-    if (target_.typeIndex(type) == noIndex || target_.registerClassOf(type) != target_.registerClassOf(own) ||
-        std::ranges::none_of(
-            target_.rulesFor(RuleKind::Selection, Op::Constant, type), [&](const Rule &rule) {
-              return target_.patterns[rule.pattern.first].kind == PatternNode::Kind::Immediate;
-            }))
+  for (const Type type : otherLanes_) {
+    if (target_.registerClassOf(type) != target_.registerClassOf(own))
       continue;
+    const Type element = type.element();
     const std::vector<uint8_t> bytes = function_.bytesOf(constant);
     const size_t size = element.bytes();
     if (bytes.size() < size || !std::equal(bytes.begin() + size, bytes.end(), bytes.begin()))

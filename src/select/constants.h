@@ -41,11 +41,13 @@ private:
     uint32_t next;
   };
 
+  llvm::SmallVector<Type, 4> vectorsWithImmediates() const;
   const Rule *findRuleForOtherLanes(Value constant, Match &match) const;
   bool makeInSteps(Value constant);
   void selectBlockless(Value node);
 
   ConstantSearch search_{target_};
+  const llvm::SmallVector<Type, 4> otherLanes_ = vectorsWithImmediates();
   bool sparesRegistersForCalls_ = false; ///< So many survive a call that some can hold constants.
 
   std::vector<Hoisted> hoisted_; ///< A linked list for each block. Element 0 ends every list.

@@ -224,12 +224,9 @@ private:
     const Op op = function_[code_[position]].op;
     if (holdsDisplacement(target_, op, displacement))
       return op;
-    for (const uint32_t index : target_.form(op).otherModes.of(target_.numbers))
-      if (const AddressMode &mode = addressModeOf(target_, target_.forms[index]);
-          !mode.needsIndex && mode.holdsDisplacement(displacement) &&
-          (target_.forms[index].features & ~function_.attributes.features) == 0)
-        return Target::formOp(index);
-    return noForm;
+    return findOtherMode(target_, op, function_.attributes.features, [&](Op other) {
+      return !addressModeOf(target_, other).needsIndex && holdsDisplacement(target_, other, displacement);
+    });
   }
 
   std::pair<Value, int64_t> addressAt(size_t position) const {

@@ -3,6 +3,7 @@
 #include "ir/effects.h"
 #include "select/permutations.h"
 #include "select/selector.h"
+#include "target/instructions.h"
 
 #include <algorithm>
 #include <ranges>
@@ -212,18 +213,10 @@ Value MemoryFolder::testByUpdate(Value comparison) {
 
   // If it is no update, the store has only moved, and the comparison follows it as usual.
   const Value update = cursor_.group.back();
-  const Form &form = target_.form(function_[update].op);
-  const auto operands = form.operands.of(target_.operands);
-  const uint8_t condition = form.resultConditions[test - resultTests.begin()];
-  if (!form.is(Form::Stores) || condition == noIndex ||
-      std::ranges::any_of(operands, [&](const Operand &operand) {
-        return operand.kind == Operand::Kind::Address
-                   ? operand.type != function_.typeOf(tested)
-                   : operand.kind == Operand::Kind::Immediate &&
-                         function_.isConstant(function_.operand(update, operand.inputSlot), 0);
-      }))
-    return {};
-  return Value::literal(condition);
+  const uint8_t condition = conditionOnResult(target_, function_, update, test - resultTests.begin(),
+                                              function_.typeOf(tested).bits());
+  return condition != noIndex && target_.form(function_[update].op).is(Form::Stores) ? Value::literal(condition)
+                                                                                     : Value();
 }
 
 } // namespace pleat

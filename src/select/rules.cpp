@@ -175,6 +175,12 @@ bool RuleApplier::extendsLoad(Value value) const {
          selector_.memory.isSinkableLoad(function_.operand(value, 0));
 }
 
+/// A pattern may cover a node more than once, as it does the product in `a * b + a * b`.
+bool RuleApplier::isUsedOutside(Value covered, const Match &match) const {
+  return !uses_.hasOneUse(covered) &&
+         (!uses_.isCounted(covered) || uses_[covered].count != std::ranges::count(match.covered, covered));
+}
+
 /// A rule is unprofitable if it covers just such an extension, or a node that must be computed anyway for
 /// other users, unless that is a comparison or is cheap. So is one that compares a load with itself, which
 /// would keep the load from folding.
@@ -182,7 +188,7 @@ bool RuleApplier::isProfitable(const Rule &rule, Value root, const Match &match)
   for (const Value covered : match.covered) {
     const Node &node = function_[covered];
     if (!has(node.op, OpInfo::Compares) && !isCheapToRepeat(node, function_[root].op) && node.block &&
-        (!uses_.hasOneUse(covered) || node.block != function_[root].block))
+        (isUsedOutside(covered, match) || node.block != function_[root].block))
       return false;
     if (has(node.op, OpInfo::Compares) && selector_.carries.testsWords(covered))
       return false;

@@ -32,6 +32,7 @@ private:
   unsigned meritAsOverwritten(Value value) const;
   bool exchangesArms(const Rule &rule, Value select, const Match &match);
   bool extendsLoad(Value value) const;
+  bool isUsedOutside(Value covered, const Match &match) const;
   bool isProfitable(const Rule &rule, Value root, const Match &match) const;
   unsigned timesUsed(const Rule &rule, unsigned capture) const;
   Value scratchAddress(uint32_t offset);

@@ -1,6 +1,7 @@
 #include "select/tidy.h"
 
 #include "target/fusions.h"
+#include "target/instructions.h"
 
 #include <algorithm>
 
@@ -148,19 +149,15 @@ bool Tidier::remakes(Value node, Value earlier) const {
 /// If the earlier instruction computed the value that is tested against zero, and left the answer in the
 /// state, changes the consumer's condition to read that.
 bool Tidier::reusesResultState(Value test, Value earlier, Value consumer) {
-  const Form &form = target_.form(function_[earlier].op);
-  const uint8_t condition = form.resultConditions[function_[test].offset()];
-  if (condition == noIndex || function_.operand(test, 0) != earlier || isGeneric(function_[consumer].op))
+  if (function_.operand(test, 0) != earlier || isGeneric(function_[consumer].op))
     return false;
-  for (const Operand &operand : form.operands.of(target_.operands))
-    if (operand.outputSlot == 0 ? operand.type.bits() != function_[test].index()
-                                : operand.kind == Operand::Kind::Immediate &&
-                                      function_.isConstant(function_.operand(earlier, operand.inputSlot), 0))
-      return false;
-  const uint8_t slot = target_.form(function_[consumer].op).conditionSlot;
-  if (slot != noIndex)
-    function_.operands(consumer)[slot] = Value::literal(condition);
-  return slot != noIndex;
+  const uint8_t slot = target_.form(function_[consumer].op).conditionSlot,
+                condition = conditionOnResult(target_, function_, earlier, function_[test].offset(),
+                                              function_[test].index());
+  if (slot == noIndex || condition == noIndex)
+    return false;
+  function_.operands(consumer)[slot] = Value::literal(condition);
+  return true;
 }
 
 /// For a test against zero: whether the instruction that computes the value can answer it, as a form that
@@ -300,14 +297,24 @@ inline bool Tidier::isNeedless(std::span<const Value> code, uint32_t position) {
   return false;
 }
 
+/// The instruction whose state the block starts with, or none. Later passes leave that state alone: an edge
+/// that is the only way in is never split, and a prologue never lies in a loop.
+Value Tidier::stateWriterBefore(BlockId block) const {
+  const auto predecessors = flow_.predecessors(block);
+  return flow_.loopOf(block) && predecessors.size() == 1 ? branchedOn_[predecessors[0].block] : Value();
+}
+
 void Tidier::tidyBlock(BlockId block) {
   const std::span<const Value> code = editor_.open(block);
-  lastStateWriter_ = {};
-  isStateRead_ = false;
+  lastStateWriter_ = stateWriterBefore(block);
+  isStateRead_ = static_cast<bool>(lastStateWriter_);
   constants_.clear();
   for (uint32_t position = 0; position < code.size(); ++position)
     if (isNeedless(code, position))
       editor_.remove(position);
+  if (lastStateWriter_ &&
+      (effects_.statesOf(lastStateWriter_).writes & ~effects_.statesOf(code.back()).reads) == 0)
+    branchedOn_[block] = lastStateWriter_;
 }
 
 void Tidier::resolveArguments() {
@@ -332,6 +339,7 @@ void Tidier::finish() {
   }
   resolveArguments();
   findZeros();
+  branchedOn_.assign(function_.blocks.size(), {});
   for (const BlockId block : function_.order)
     tidyBlock(block);
   editor_.commit();

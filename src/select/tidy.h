@@ -44,6 +44,7 @@ private:
   bool dropsExtension(Value node, const Form &form);
   bool reusesState(std::span<const Value> code, uint32_t position, const Form &form);
   bool isNeedless(std::span<const Value> code, uint32_t position);
+  Value stateWriterBefore(BlockId block) const;
   void tidyBlock(BlockId block);
 
   const Target &target_;
@@ -51,8 +52,10 @@ private:
   const ControlFlow &flow_;
   const EffectsQuery effects_;
   BlockEditor editor_{function_};
-  Value lastStateWriter_;    ///< In the current block, if any.
+  Value lastStateWriter_;    ///< None if it is not known.
   bool isStateRead_ = false; ///< Some instruction has read what that one wrote.
+  /// The last writer of state, if the block's branch reads all that it wrote, and so keeps that live.
+  IdVector<BlockId, Value> branchedOn_;
   /// The value is zero from this bit to the top of its type and, once findZeros has run, of its register.
   IdVector<Value, uint16_t> zeroFrom_;
   /// The latest instructions that make constants, with their positions.

@@ -41,6 +41,27 @@ bool isSameButForMode(const Target &target, Op form, Op other) {
                                               [&](uint32_t index) { return Target::formOp(index) == other; });
 }
 
+Op findOtherMode(const Target &target, Op form, FeatureSet features, llvm::function_ref<bool(Op)> suits) {
+  for (const uint32_t index : target.form(form).otherModes.of(target.numbers))
+    if ((target.forms[index].features & ~features) == 0 && suits(Target::formOp(index)))
+      return Target::formOp(index);
+  return noForm;
+}
+
+uint8_t conditionOnResult(const Target &target, const Function &function, Value instruction, size_t test,
+                          unsigned bits) {
+  const Form &form = target.form(function[instruction].op);
+  const auto spoils = [&](const Operand &operand) {
+    if (operand.outputSlot == 0 || (operand.kind == Operand::Kind::Address && form.is(Form::Stores)))
+      return operand.type.bits() != bits;
+    return operand.kind == Operand::Kind::Immediate &&
+           function.isConstant(function.operand(instruction, operand.inputSlot), 0);
+  };
+  const uint8_t condition = form.resultConditions[test];
+  return condition == noIndex || std::ranges::any_of(form.operands.of(target.operands), spoils) ? noIndex
+                                                                                                : condition;
+}
+
 Op copyFormFor(const Target &target, const Transfer &transfer, Register to, Register from) {
   const auto slots = target.form(transfer.move).slots.of(target.slots);
   const Machine &machine = target.machine();

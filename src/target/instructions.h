@@ -3,6 +3,8 @@
 
 #include "target/machine.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace pleat {
 
 /// An address as an instruction holds it.
@@ -25,6 +27,12 @@ inline const AddressMode &addressModeOf(const Target &target, Op form) {
 bool holdsDisplacement(const Target &target, Op form, int64_t displacement);
 /// Whether the second form is the first, or does the same with another address mode.
 bool isSameButForMode(const Target &target, Op form, Op other);
+/// The first form that does the same with another address mode, has the features, and `suits`. Else noForm.
+Op findOtherMode(const Target &target, Op form, FeatureSet features, llvm::function_ref<bool(Op)> suits);
+/// The condition that answers resultTests[test] after the instruction, for a result of so many bits, which is
+/// its first output or the memory that it updates. noIndex if there is none.
+uint8_t conditionOnResult(const Target &target, const Function &function, Value instruction, size_t test,
+                          unsigned bits);
 /// The form that copies between two registers: the transfer's, unless that cannot name the stack pointer.
 Op copyFormFor(const Target &target, const Transfer &transfer, Register to, Register from);
 /// The type of an output of the instruction that gives the intrinsic's result as its output 0. Void if there

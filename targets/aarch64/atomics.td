@@ -13,7 +13,7 @@ class AtomicWidth<Type accessed> {
   Type type = accessed;
   int size = !logtwo(!div(accessed.width, 8));
   bit isNarrow = !lt(accessed.width, 32);
-  Size whole = !if(!eq(accessed, i64), Doubleword, Word);
+  Size whole = SizeFor<accessed>.it;
   string letter = !cond(!eq(accessed, i8) : "b", !eq(accessed, i16) : "h", true : "");
   string name = !toupper(letter) # whole.name;
   RegisterOperand result = RegisterAmong<ordinary, whole.r>;

@@ -175,7 +175,7 @@ foreach s = sizes in
   }
 foreach type = integers in
   foreach ifSet = [0, 1] in {
-    defvar whole = !if(!eq(type, i64), Doubleword, Word);
+    defvar whole = SizeFor<type>.it;
     defvar onBit = Named<!if(ifSet, "TBNZ", "TBZ") # whole.name>.it;
     defvar sign = (whole.type !shl(1, !sub(type.width, 1)));
     defvar ofSign = !if(ifSet, slt, sge);

@@ -44,6 +44,7 @@ class Size<RegisterOperand register> {
 def Word : Size<W>;
 def Doubleword : Size<X>;
 defvar sizes = [Word, Doubleword];
+class SizeFor<Type type> { Size it = !if(!eq(type, i64), Doubleword, Word); }
 
 // A scalar in a SIMD register, by the name of its size: b0 to q0. Writing it clears the rest of the register.
 class SimdScalar<Type type> : RegisterOperand<Simd, type, ZeroUpper, !logtwo(!div(type.width, 8))>;

@@ -1,6 +1,5 @@
 // Rules for the integer instructions: what takes several, or takes arithmetic on constants.
 
-class SizeFor<Type type> { Size it = !if(!eq(type, i64), Doubleword, Word); }
 // Both orders of an operation's operands.
 class BothWays<Operation op, dag left, dag right> { list<dag> it = [(op left, right), (op right, left)]; }
 

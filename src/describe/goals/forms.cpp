@@ -237,14 +237,7 @@ bool admitReadBits(const Description &description, unsigned form, unsigned input
     second.operands[input] = inRegister(first.operands[input].reinterpreted(Type::integer(bits)),
                                         meaning.operands[input].wholeRegister);
     requireSameEffects(description, goal, second.execute(meaning).machine, first.execute(meaning).machine);
-    requireWithin(goal, second.machine.loads, first.machine.loads, "it reads other memory");
-    requireWithin(goal, placesOf(second.machine.stores), placesOf(first.machine.stores),
-                  "it writes other memory");
-    for (const SymbolicMachine::Access &place : placesOf(first.machine.stores)) {
-      const Type type = Type::integer(8 * place.bytes);
-      goal.requireRefinement(second.machine.contents(place, type), first.machine.contents(place, type),
-                             "it stores", "with other upper bits", place.when);
-    }
+    requireSameMemory(goal, second.machine, first.machine, "with other upper bits it", "it");
     for (const auto &[operand, actual, wanted] : llvm::zip(meaning.operands, second.operands, first.operands))
       if (const Type type = resultBits != 0 ? Type::integer(resultBits) : wanted.type; operand.isOutput)
         goal.requireRefinement(actual.reinterpreted(type), wanted.reinterpreted(type), "it gives",

@@ -36,14 +36,7 @@ void stateFusion(const Description &description, const Fusion &fusion, Goal &goa
   for (const auto &[operand, actual, wanted] : llvm::zip(meaning.operands, fused.operands, apart.operands))
     if (operand.isOutput)
       goal.requireRefinement(actual, wanted, "the two forms give", "the fused form gives");
-  requireWithin(goal, fused.machine.loads, apart.machine.loads, "the fused form reads other memory");
-  requireWithin(goal, placesOf(fused.machine.stores), placesOf(apart.machine.stores),
-                "the fused form writes other memory");
-  for (const SymbolicMachine::Access &place : placesOf(apart.machine.stores)) {
-    const Type type = Type::integer(8 * place.bytes);
-    goal.requireRefinement(fused.machine.contents(place, type), apart.machine.contents(place, type),
-                           "the two forms store", "the fused form stores");
-  }
+  requireSameMemory(goal, fused.machine, apart.machine, "the fused form", "the pair of forms");
 }
 
 void stateCarryStep(const Description &description, const CarryStep &step, Goal &goal) {

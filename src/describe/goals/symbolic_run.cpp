@@ -150,6 +150,18 @@ void requireWithin(Goal &goal, llvm::ArrayRef<SymbolicMachine::Access> accesses,
   goal.forbid(strays, std::move(cause));
 }
 
+void requireSameMemory(Goal &goal, const SymbolicMachine &actual, const SymbolicMachine &wanted,
+                       const std::string &subject, const std::string &model) {
+  const std::vector<SymbolicMachine::Access> places = placesOf(wanted.stores);
+  requireWithin(goal, actual.loads, wanted.loads, subject + " reads other memory");
+  requireWithin(goal, placesOf(actual.stores), places, subject + " writes other memory");
+  for (const SymbolicMachine::Access &place : places) {
+    const Type type = Type::integer(8 * place.bytes);
+    goal.requireRefinement(actual.contents(place, type), wanted.contents(place, type), model + " stores",
+                           subject + " stores", place.when);
+  }
+}
+
 std::vector<SymbolicMachine::Access> placesOf(llvm::ArrayRef<SymbolicMachine::Write> writes) {
   std::vector<SymbolicMachine::Access> places;
   for (const SymbolicMachine::Write &write : writes)

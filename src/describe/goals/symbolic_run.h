@@ -38,6 +38,10 @@ void requireSameEffects(const Description &description, Goal &goal, const Symbol
 /// Each access that happens must lie in one of `allowed`, or in the scratch memory.
 void requireWithin(Goal &goal, llvm::ArrayRef<SymbolicMachine::Access> accesses,
                    llvm::ArrayRef<SymbolicMachine::Access> allowed, std::string cause);
+/// Requires that `actual` accesses only what `wanted` does, and leaves the same there. `subject` and `model`
+/// name the two in messages.
+void requireSameMemory(Goal &goal, const SymbolicMachine &actual, const SymbolicMachine &wanted,
+                       const std::string &subject, const std::string &model);
 std::vector<SymbolicMachine::Access> placesOf(llvm::ArrayRef<SymbolicMachine::Write> writes);
 
 } // namespace pleat::model

@@ -6,6 +6,7 @@
 #include "target/immediates.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>

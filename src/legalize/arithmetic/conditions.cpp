@@ -133,17 +133,13 @@ unsigned comparisonsIn(Legalizer &core, Value condition) {
   return isChain(core.function[condition]) ? 1 + comparisonsIn(core, core.operand(condition, 0)) : 1;
 }
 
-/// How many instructions the comparison saves by coming first in a chain, where it has more forms to choose
-/// from.
-unsigned meritAsFirst(Legalizer &core, Value comparison) {
-  constexpr int64_t smallNumber = 31;
-  if (isChain(core.function[comparison]))
-    return UINT_MAX;
-  const Node &right = core.function[core.operand(comparison, 1)];
-  return unsigned{right.op == Op::Constant &&
-                  (right.immediate > smallNumber || right.immediate < -smallNumber)} +
-         unsigned{core.opOf(core.operand(comparison, 0)) == Op::And &&
-                  core.isConstant(core.operand(comparison, 1), 0)};
+/// How many instructions the comparison costs by coming last in a chain, where it has fewer forms to choose
+/// from: one for a constant that the chain's rule wants in a register, and one for a mask that it tests.
+unsigned costAsLast(Legalizer &core, Value comparison, const Rule &chain) {
+  const Value right = core.operand(comparison, 1);
+  return unsigned{core.opOf(right) == Op::Constant &&
+                  core.target.patterns[chain.pattern.end() - 1].kind == PatternNode::Kind::Any} +
+         unsigned{core.opOf(core.operand(comparison, 0)) == Op::And && core.isConstant(right, 0)};
 }
 
 Value selectByBranch(Legalizer &core, Value condition, Value ifTrue, Value ifFalse) {
@@ -194,15 +190,20 @@ Value chainComparisons(Legalizer &core, Op join, Value first, Value second) {
       *part = simpler;
   if (!suits(first) || !suits(second))
     return {};
-  if (meritAsFirst(core, second) > meritAsFirst(core, first))
-    std::swap(first, second);
-  const Matcher matcher(core.target, core.function);
-  for (const auto &parts : {std::array{first, second}, std::array{second, first}})
-    if (Match match; !isChain(core.function[parts[1]]))
-      if (const Value chain = core.create(join, i1, parts);
-          matcher.findPure(RuleKind::Condition, chain, match))
-        return core.place(chain);
-  return {};
+  Value best;
+  unsigned leastCost = UINT_MAX;
+  for (const auto &parts : {std::array{first, second}, std::array{second, first}}) {
+    if (leastCost == 0 || isChain(core.function[parts[1]]))
+      continue;
+    const Value chain = core.create(join, i1, parts);
+    Match match;
+    const Rule *rule = Matcher(core.target, core.function).findPure(RuleKind::Condition, chain, match);
+    if (const unsigned cost = rule ? costAsLast(core, parts[1], *rule) : UINT_MAX; cost < leastCost) {
+      best = chain;
+      leastCost = cost;
+    }
+  }
+  return best ? core.place(best) : Value();
 }
 
 std::optional<TwoTests> twoTestsFor(Op op, llvm::function_ref<bool(Op)> isAvailable) {
