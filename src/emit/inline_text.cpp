@@ -151,9 +151,13 @@ private:
     std::string text;
     if (symbol.isLocal()) {
       const LocalSymbol &local = function_.localSymbols[symbol.index()];
-      if (local.kind != LocalSymbol::Kind::Library)
-        fail("the address of a block as an operand is not supported");
-      appendName(text, local.name);
+      if (local.kind == LocalSymbol::Kind::Library)
+        appendName(text, local.name);
+      else if (local.kind == LocalSymbol::Kind::Label && local.contents.first == function_.symbol.index())
+        appendLabel(text, function_.symbol, LabelKind::Address, local.contents.count);
+      else
+        fail("the address of another function's block as an operand is not supported");
+      appendOffset(text, number);
       return text;
     }
     if (mayUseLocalAlias && hasLocalAlias(module_, options_, symbol))

@@ -2,6 +2,7 @@
 // symbols: it fills in those that it can, and leaves the rest to the linker.
 #include "emit/assembler/assembler.h"
 #include "emit/assembler/placer.h"
+#include "emit/assembly_names.h"
 #include "emit/bytes.h"
 #include "emit/constant_pool.h"
 #include "emit/dwarf.h"
@@ -55,6 +56,8 @@ private:
     ElfRelocation relocation;
   };
 
+  AssemblyPlacer &placer();
+  void nameBlockLabels(const FunctionCode &code);
   void addAssembled(const Assembled &assembled, SymbolId function);
   ElfSymbolId addLocal(const FunctionCode &code, const LocalSymbol &local);
   ElfSymbolId addJumpTable(const FunctionCode &code, const LocalSymbol &table);
@@ -233,15 +236,28 @@ void ObjectWriter::add(const FunctionCode &code) {
   }
   if (code.hasUnwindTable)
     addUnwindEntry(code);
-  if (code.assembled)
+  if (code.assembled) {
+    nameBlockLabels(code);
     addAssembled(*code.assembled, code.symbol);
+  }
   dwarf_.add(code);
 }
 
+AssemblyPlacer &ObjectWriter::placer() {
+  return placer_ ? *placer_ : placer_.emplace(static_cast<ObjectBuilder &>(*this));
+}
+
+/// The address of a block may be an operand of inline assembly.
+void ObjectWriter::nameBlockLabels(const FunctionCode &code) {
+  for (const auto [local, label] : llvm::zip(code.localSymbols, locals_))
+    if (std::string name; local.kind == LocalSymbol::Kind::Label) {
+      appendLabel(name, SymbolId::global(local.contents.first), LabelKind::Address, local.contents.count);
+      placer().nameLabel(name, label);
+    }
+}
+
 void ObjectWriter::addAssembled(const Assembled &assembled, SymbolId function) {
-  if (!placer_)
-    placer_.emplace(static_cast<ObjectBuilder &>(*this));
-  for (const AssemblyPlacer::Procedure &procedure : placer_->add(assembled, function))
+  for (const AssemblyPlacer::Procedure &procedure : placer().add(assembled, function))
     addUnwindEntry({.symbol = SymbolId::global(procedure.start.index),
                     .bytes = std::vector<uint8_t>(procedure.size),
                     .unwindProgram = procedure.unwindProgram});

@@ -10,12 +10,11 @@
 // - The increment of a loop's counter goes as late as it can, so that the old value and the new can share a
 //   register.
 // - Any other sum of a parameter and a constant that is passed on goes below the uses of the old value.
-// - An address that the loop only uses in accesses, but passes on when it exits, is computed again on that
-//   exit.
+// - Some values that are needed after a loop are computed again on its exits; see loop_exits.h.
 #include "ir/block_editor.h"
-#include "ir/builder.h"
 #include "ir/effects.h"
 #include "prepare/abilities.h"
+#include "prepare/loop_exits.h"
 #include "prepare/passes.h"
 
 #include <algorithm>
@@ -29,7 +28,7 @@ namespace {
 constexpr float worthwhileShare = 0.9F;
 /// These keep the time linear.
 constexpr unsigned maxDominatorSteps = 12;
-constexpr unsigned maxIncrementDistance = 128, maxLoadDistance = 16;
+constexpr unsigned maxIncrementDistance = 128;
 
 class CodeMotion final : public Pass {
 public:
@@ -38,7 +37,7 @@ public:
   void run() override {
     flow_.update(function_);
     if (!flow_.loops().empty())
-      moveAddressesToExits();
+      exits_.repeatAddresses();
     homes_.assign(function_.nodes.size(), BlockId());
     increments_.clear();
     steps_.clear();
@@ -52,6 +51,8 @@ public:
       sinkFrom(block);
     editor_.commit();
     placeArrivals();
+    if (!increments_.empty())
+      exits_.recoverCounters(increments_);
     for (const Value increment : increments_)
       if (const Value last = function_.terminator(function_[increment].block);
           function_[last].op == Op::Branch)
@@ -82,47 +83,6 @@ private:
     // A scale that even a byte's load has is one that any access has.
     return right.op == Op::Constant &&
            (node.op == Op::Add || abilities_.isScaleOf(i8, int64_t{1} << (right.immediate & 31)));
-  }
-
-  /// Whether the value is a sum that one of the block's own loads absorbs.
-  bool isAbsorbedIn(BlockId block, Value value) const {
-    const Node &node = function_[value];
-    if (node.op != Op::Add || node.block != block || !isFree(value) ||
-        function_[function_.operand(value, 0)].op == Op::Parameter)
-      return false;
-    const std::span<const Value> code = function_.code(block);
-    return std::ranges::any_of(code.last(std::min<size_t>(code.size(), maxLoadDistance)), [&](Value user) {
-      return function_[user].op == Op::Load && function_.operand(user, 0) == value;
-    });
-  }
-
-  /// If an exit passes on a sum that the loop's own loads absorb, computes the sum on that edge, so that it
-  /// takes no instruction in the loop.
-  void moveAddressesToExits() {
-    builder_.attach(function_);
-    for (size_t position = 0, count = function_.order.size(); position < count; ++position) {
-      const BlockId block = function_.order[position];
-      const LoopId loop = flow_.loopOf(block);
-      if (!loop || function_[function_.terminator(block)].op != Op::Branch)
-        continue;
-      auto isAbsorbed = [&](Value argument) { return isAbsorbedIn(block, argument); };
-      for (const EdgeId id : function_.successors(block)) {
-        const Edge edge = function_[id];
-        if (flow_.contains(loop, edge.to) || std::ranges::none_of(function_.arguments(id), isAbsorbed))
-          continue;
-        builder_.open(function_.addBlock());
-        builder_.setLocation(function_[function_.terminator(block)].location);
-        for (uint32_t slot = edge.arguments.first; slot < edge.arguments.end(); ++slot)
-          if (const Value sum = function_.values[slot]; isAbsorbed(sum))
-            function_.values[slot] =
-                builder_.binary(Op::Add, function_.operand(sum, 0), function_.operand(sum, 1));
-        function_.setSuccessors(builder_.block(), {{{edge.to, edge.arguments}}});
-        builder_.add(Op::Jump, Type(), {});
-        function_[id].to = builder_.block();
-        function_[id].arguments = {};
-      }
-    }
-    flow_.update(function_);
   }
 
   /// Only changes the node's `block`. sinkFrom, which may yet choose another, moves it.
@@ -291,7 +251,7 @@ private:
   }
 
   Abilities abilities_{target_, function_};
-  Builder builder_;
+  LoopExits exits_{function_, flow_, target_.machine().pointer};
   BlockEditor editor_{function_};
   IdVector<Value, BlockId> homes_; ///< For each value, a block that dominates the uses seen so far.
   std::vector<Arrival> arrivals_;

@@ -300,3 +300,11 @@ def : Intrinsic<"llvm.aarch64.neon.fcvtxn.v2f32.v2f64", (ops v2f64:$x), [(FCVTXN
 def : Intrinsic<"llvm.aarch64.sisd.fcvtxn", (ops f64:$x), [(FCVTXN_S $x)]>;
 def : Intrinsic<"llvm.aarch64.neon.vcvtfp2hf", (ops v4f32:$x), [(FCVTN_4H $x)]>;
 def : Intrinsic<"llvm.aarch64.neon.vcvthf2fp", (ops v4f16:$x), [(FCVTL_4S $x)]>;
+
+// A load into a SIMD register clears the rest of it, so an unsigned number need not pass through a general register.
+foreach p = [Single, Double] in
+  foreach narrow = !filter(type, integers, !lt(type.width, p.width)) in {
+    defvar loaded = (load narrow, Address<Scaled<!div(narrow.width, 8)>>:$address);
+    def : Rule<!if(!eq(narrow, i32), (uitofp p.type, loaded), (sitofp p.type, (trunc i32, (zext i64, loaded)))),
+               [(Named<"UCVTF" # p.name>.it (Named<"LDR" # IntegerLanes<1, narrow.width>.name>.it $address))]>;
+  }

@@ -255,6 +255,7 @@ foreach v = withScalarD in {
     def s.name#SRA#v.name : ShiftOfLanes<!or(s.u, 0x02), s.letter # "sra", v, RightCount<v.type>, (add $d, shifted)>;
     def s.name#RSHR#v.name : ShiftOfLanes<!or(s.u, 0x04), s.letter # "rshr", v, NegativeCount<v>, rounded> {
       let intrinsic = NeonName<s.letter # "rshl", v>.it;
+      let expandsIntrinsic = !not(v.isScalar);
     }
     def s.name#RSRA#v.name : ShiftOfLanes<!or(s.u, 0x06), s.letter # "rsra", v, NegativeCount<v>, (add $d, rounded)>;
   }
@@ -277,7 +278,7 @@ defvar scalarHalfForms = !foreach(v, scalarLanes[0...2], HalfForm<v, false>);
 class LongOperation<int number, string mnemonic, HalfForm h, dag result, LaneSource m = HalfLanes<"m", h.lanes, h.isUpper>,
                     int byElement = 0, LaneSource n = HalfLanes<"n", h.lanes, h.isUpper>>
     : ThreeRegisters<0x0e200000, 12, number, byElement, mnemonic # h.two, h.shown, result, AllLanes<"d", h.wide>, n, m> {
-  let largestPattern = 14;
+  let largestPattern = 19;
 }
 
 foreach h = halfForms in {
@@ -345,6 +346,7 @@ foreach h = !filter(h, halfForms # scalarHalfForms, !gt(h.lanes.width, 8)) in
       def SQDMULL#h.name#factor.name : LongOperation<13, "sqdmull", h, doubled, factor, 11> {
         let intrinsic = !cond(!or(h.isUpper, factor.elementBits) : "", !not(h.lanes.isScalar) : NeonName<"sqdmull", h.wide>.it,
                               !eq(h.lanes.width, 32) : "llvm.aarch64.neon.sqdmulls.scalar", true : "");
+        let expandsIntrinsic = !not(h.lanes.isScalar);
       }
     }
 
@@ -386,7 +388,7 @@ foreach way = narrowings in
           : ShiftOfLanes<!or(way.shiftCode, rounds), mnemonic # h.two, h.shown, RightCount<h.wide.type, h.lanes.width>,
                          NarrowResult<h.lanes, h.isUpper, Saturated<way, h.lanes, shifted>.it>.it, to, from> {
         let intrinsic = NeonName<mnemonic, h.lanes, !and(isNamed, !ne(mnemonic, "shrn"))>.it;
-        let expandsIntrinsic = !or(!empty(way.prefix), !not(!or(rounds, h.lanes.isScalar)));
+        let expandsIntrinsic = !not(h.lanes.isScalar);
         let largestPattern = 10;
       }
     }

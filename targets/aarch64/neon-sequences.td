@@ -3,6 +3,12 @@
 class OnLanes<string name, Arrangement v> : Named<name # v.name>;
 class AnyInLanes<Type type> : Signed<type, type.elementBits>;
 
+// A rounding shift of $x by a constant, as its intrinsic expands: `count` is $n + 1, or else 1.
+class RoundingShift<Signedness s, Type type, Immediate less, bit isByOne> {
+  dag pattern = RoundedShift<s, !if(isByOne, (or type:$x, 0), (s.shiftRight type:$x, less:$n))>.it;
+  dag count = !if(isByOne, (type 1), (add $n, 1));
+}
+
 foreach v = vectorLanes in {
   defvar type = v.type;
   defvar bytes = IntegerLanes<!div(v.type.width, 8), 8>;
@@ -11,6 +17,13 @@ foreach v = vectorLanes in {
   def : Rule<(slt type:$x, 1), [(Named<"CMLE" # v.name # "_ZERO">.it $x)]>;
   foreach s = signednesses in
     def : Rule<(s.shiftRight type:$x, type:$n), [(OnLanes<s.name # "SHL", v>.it $x, (sub 0, $n))]>;
+
+  foreach s = signednesses in
+    foreach r = [RoundingShift<s, type, LeftCount<type>, false>, RoundingShift<s, type, LeftCount<type>, true>] in {
+      def : Rule<r.pattern, [(OnLanes<s.name # "RSHR", v>.it $x, (sub 0, r.count))]>;
+      foreach sum = BothWays<add, (or type:$d, 0), r.pattern>.it in
+        def : Rule<sum, [(OnLanes<s.name # "RSRA", v>.it $d, $x, (sub 0, r.count))]>;
+    }
 
   // A rotation or a funnel shift by a constant.
   defvar upper = (shl type:$x, LeftCount<type>:$up);
@@ -58,6 +71,13 @@ foreach h = halfForms in {
     def : Rule<(sub wide:$d, product), [(Named<s.name # "MLSL" # h.name>.it $d, $x, factor)]>;
     foreach sum = [(add wide:$d, product), (add product, wide:$d)] in
       def : Rule<sum, [(Named<s.name # "MLAL" # h.name>.it $d, $x, factor)]>;
+    if !and(!not(s.isUnsigned), !gt(v.width, 8)) then {
+      defvar doubled = (saddsat product, product);
+      def : Rule<doubled, [(Named<"SQDMULL" # h.name>.it $x, factor)]>;
+      def : Rule<(ssubsat wide:$d, doubled), [(Named<"SQDMLSL" # h.name>.it $d, $x, factor)]>;
+      foreach sum = BothWays<saddsat, (or wide:$d, 0), doubled>.it in
+        def : Rule<sum, [(Named<"SQDMLAL" # h.name>.it $d, $x, factor)]>;
+    }
   }
   def : Rule<(shl (sext wide, half), v.width), [(Named<"SHLL" # h.name>.it $x)]>;
 
@@ -65,6 +85,14 @@ foreach h = halfForms in {
   let onlyIf = (eq (extractlane (shl $half, 1), 0), (extractlane (shl (wide 1), $shift), 0)) in
     def : Rule<!if(h.isUpper, (joinhalves v.type:$d, rounded), rounded),
                [!setdagop(!if(h.isUpper, (? $d, $x, $shift), (? $x, $shift)), Named<"RSHRN" # h.name>.it)]>;
+  foreach way = !tail(narrowings) in
+    foreach isByOne = [false, true] in {
+      defvar r = RoundingShift<way.from, wide, LeftCount<wide, v.width>, isByOne>;
+      defvar narrowed = (trunc v.type, Saturated<way, v, r.pattern>.it);
+      defvar narrows = Named<!toupper(way.prefix # "rshr" # way.ending) # h.name>.it;
+      def : Rule<!if(h.isUpper, (joinhalves v.type:$d, narrowed), narrowed),
+                 [!if(h.isUpper, (narrows $d, $x, r.count), (narrows $x, r.count))]>;
+    }
 }
 
 foreach v = shortLanes in {

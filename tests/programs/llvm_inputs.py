@@ -16,9 +16,6 @@ from tests.programs.harness import Verdict
 # These say that Pleat went wrong, not that it lacks something.
 UNCLEAR = re.compile(r"cannot select|invalid (code|IR|input|bitcode)|wrong final code|lead back to|"
                      r"out of memory|no instruction (?!of the)|an instruction needs more|cannot pass|more results than")
-# On any target, Pleat's decoder refuses this where LLVM's reader does not: an immediate operand of inline assembly
-# is the address of a block that an indirectbr can reach.
-READ_DIFFERENTLY = {"AArch64/inline-asm-blockaddress.ll"}
 
 
 def compile_once(command):
@@ -32,7 +29,7 @@ def compile_once(command):
 
 def outcome(pleat, refusals, each):
     module = each.bitcode()
-    if not module or each.name in READ_DIFFERENTLY:
+    if not module:
         return Verdict.SKIPPED
     reasons = []
     for flags in each.runs:

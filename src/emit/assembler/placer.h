@@ -20,6 +20,8 @@ public:
 
   /// `origin` is what messages call the assembly that is in no function.
   explicit AssemblyPlacer(ObjectBuilder &builder, std::string_view origin = moduleAssemblyOrigin);
+  /// Lets the assembly refer to a label that the compiler defines.
+  void nameLabel(const std::string &name, ElfSymbolId label) { names_[name] = label; }
   /// If the assembly is inside a function, that must already be in its section.
   std::vector<Procedure> add(const Assembled &assembled, SymbolId function = {});
   /// Call this once all the module's symbols are defined, and before any other field is resolved.

@@ -1,0 +1,48 @@
+// Computes values again on the exits of a loop, where that saves an instruction in each iteration.
+//
+//   loop(%i):                              loop(%i):
+//     %j = add %i, 1                         %j = add %i, 1
+//     branch %c, loop(%j), exit    ->        branch %c, loop(%j), exit
+//   exit:                                  exit:
+//     return %i                              %k = add %j, -1         ; %i and %j can share a register
+//                                            return %k
+#pragma once
+
+#include "ir/block_editor.h"
+#include "ir/builder.h"
+#include "ir/control_flow.h"
+
+namespace pleat {
+
+class LoopExits {
+public:
+  LoopExits(Function &function, ControlFlow &flow, Type pointer)
+      : function_(function), flow_(flow), pointer_(pointer) {}
+
+  /// If an exit passes on a sum that the loop's own loads absorb, computes the sum on that edge.
+  void repeatAddresses();
+  /// Where an exit follows one of these increments of a counter, gets the counter's old value back from the
+  /// new one. The increments must be in their final blocks.
+  void recoverCounters(std::span<const Value> increments);
+
+private:
+  struct Recovery {
+    Value increment;
+    EdgeId exit;
+  };
+
+  bool isAbsorbedIn(BlockId block, Value value) const;
+  void splitEdge(BlockId from, EdgeId id, auto fill);
+  void findExitsAfter(Value increment);
+  Value replaceOldValue(Value increment, BlockId exit);
+
+  Function &function_;
+  ControlFlow &flow_;
+  const Type pointer_;
+  Builder builder_;
+  BlockEditor editor_{function_};
+  std::vector<Recovery> recoveries_;
+  std::vector<std::pair<BlockId, EdgeId>> crowded_; ///< Exits that pass an old value to a block parameter.
+};
+
+} // namespace pleat
