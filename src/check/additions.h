@@ -40,7 +40,7 @@ public:
   explicit FormRoles(const Target &target);
 
   Addition decode(const Function &function, const Node &node) const;
-  /// The states that conditions test. A probe of the stack overwrites them.
+  /// The states that conditions test.
   StateSet conditionStates() const { return conditionStates_; }
 
 private:

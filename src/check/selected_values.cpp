@@ -12,6 +12,17 @@ SelectedValues::SelectedValues(const Versions &versions, const FrameMap &map, Eq
           machine.windowBytes != 0 ? FrameAddress{FrameAddress::Base::Entry} : map.bottom()))) {
   for (StateSet rest = usedStates; rest != 0; rest >>= 1)
     states_.push_back(equalities.addVariable(Equalities::undefined));
+  inheritsStates_.assign(selected.blocks.size(), false);
+  for (const BlockId block : selected.order)
+    inheritsStates_[block] = testsBeforeSetting(block);
+}
+
+bool SelectedValues::testsBeforeSetting(BlockId block) const {
+  for (const Value instruction : selected.code(block))
+    if (const Op op = selected[instruction].op; !isGeneric(op))
+      if (const Form &form = target.form(op); ((form.reads | form.writes) & roles.conditionStates()) != 0)
+        return (form.reads & roles.conditionStates()) != 0;
+  return false;
 }
 
 uint32_t SelectedValues::bytesOf(Value value) const {
@@ -78,7 +89,8 @@ void SelectedValues::take(EdgeId edge) {
   for (const auto [parameter, argument] : llvm::zip(selected.parametersOf(selected[edge].to), arguments))
     write(parameter, argument);
   // A form with a condition counts as reading all that any condition tests, even if nothing has set it.
-  writeStates(roles.conditionStates(), Equalities::undefined);
+  if (!inheritsStates_[selected[edge].to])
+    writeStates(roles.conditionStates(), Equalities::undefined);
 }
 
 } // namespace pleat::check

@@ -30,6 +30,7 @@ public:
   void take(EdgeId edge);
 
 private:
+  bool testsBeforeSetting(BlockId block) const;
   uint32_t bytesOf(Value value) const;
   VariableId variableOf(Value value);
   VariableId arrivalIn(Register reg);
@@ -41,6 +42,7 @@ private:
   Equalities::Script *script_ = nullptr;
   IdVector<Value, VariableId> variables_;
   std::vector<VariableId> states_;
+  IdVector<BlockId, uint8_t> inheritsStates_; ///< It tests a condition that an earlier block has set.
   std::map<Register, VariableId> arrivals_;
   VariableId stackPointer_;
 };

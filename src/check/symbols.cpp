@@ -123,7 +123,8 @@ uint32_t Symbols::sharedBytes(AtomId found, AtomId wanted) const {
   if (one.making == Making::InRegister)
     return form.zeroes && isFormWith(original, MachineFlags::isZero) ? form.outputBits / 8 : 0;
   for (const Fold &fold : target.form(original.op).folds.of(target.folds))
-    if (isSameButForMode(target, fold.form, node.op) && fold.kind == Fold::Kind::Store && haveSameInputs(one, other, fold.operand))
+    if (isSameButForMode(target, fold.form, node.op) && fold.kind == Fold::Kind::Store &&
+        haveSameInputs(one, other, fold.operand))
       return fold.bytes;
   return 0;
 }

@@ -96,9 +96,9 @@ SymbolId Function::addPooledConstant(std::span<const uint8_t> bytes, uint32_t al
   constexpr size_t mostCompared = 4;
   for (size_t index = localSymbols.size() - std::min(localSymbols.size(), mostCompared);
        index < localSymbols.size(); ++index)
-    if (const LocalSymbol &known = localSymbols[index];
-        known.kind == LocalSymbol::Kind::Constant && known.alignment == alignment &&
-        std::ranges::equal(known.contents.of(data), bytes))
+    if (const LocalSymbol &known = localSymbols[index]; known.kind == LocalSymbol::Kind::Constant &&
+                                                        known.alignment == alignment &&
+                                                        std::ranges::equal(known.contents.of(data), bytes))
       return SymbolId::local(index);
   const Range contents{static_cast<uint32_t>(data.size()), static_cast<uint32_t>(bytes.size())};
   data.insert(data.end(), bytes.begin(), bytes.end());

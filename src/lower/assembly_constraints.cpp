@@ -44,8 +44,9 @@ std::optional<std::pair<SymbolId, int64_t>> linkerValueOf(const Function &functi
     const Node &node = function[value];
     if (node.op == Op::Constant || node.op == Op::Undefined)
       return {{SymbolId(), sum + node.immediate}};
-    if (node.op == Op::Symbol && (!node.symbol().isLocal() ||
- function.localSymbols[node.symbol().index()].kind == LocalSymbol::Kind::Label))
+    if (node.op == Op::Symbol &&
+        (!node.symbol().isLocal() ||
+         function.localSymbols[node.symbol().index()].kind == LocalSymbol::Kind::Label))
       return {{node.symbol(), sum + node.offset()}};
     if ((node.op == Op::Add || node.op == Op::Sub) && function.isConstant(function.operand(value, 1))) {
       const uint64_t number = function[function.operand(value, 1)].immediate;

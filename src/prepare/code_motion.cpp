@@ -39,7 +39,7 @@ public:
     if (!flow_.loops().empty())
       exits_.repeatAddresses();
     homes_.assign(function_.nodes.size(), BlockId());
-    increments_.clear();
+    counters_.clear();
     steps_.clear();
     arrivals_.clear();
     if (!flow_.loops().empty())
@@ -51,16 +51,15 @@ public:
       sinkFrom(block);
     editor_.commit();
     placeArrivals();
-    if (!increments_.empty())
-      exits_.recoverCounters(increments_);
-    for (const Value increment : increments_)
+    exits_.recoverCounters(counters_);
+    for (const auto &[increment, outlivesLoop] : counters_)
       if (const Value last = function_.terminator(function_[increment].block);
           function_[last].op == Op::Branch)
         delayTest(function_.operand(last, 0), function_[increment].block);
     for (const Value step : steps_)
       delayPastOldValue(step);
-    for (const Value increment : increments_)
-      delay(increment);
+    for (const LoopExits::Counter &counter : counters_)
+      delay(counter.increment);
   }
 
 private:
@@ -162,7 +161,7 @@ private:
       for (const Value argument : function_.arguments(edge)) {
         noteUse(argument, block);
         if (leadsBack && isIncrement(argument))
-          increments_.push_back(argument);
+          counters_.push_back({argument, static_cast<bool>(homes_[function_.operand(argument, 0)])});
         else if (isStep(argument))
           steps_.push_back(argument);
       }
@@ -255,7 +254,8 @@ private:
   BlockEditor editor_{function_};
   IdVector<Value, BlockId> homes_; ///< For each value, a block that dominates the uses seen so far.
   std::vector<Arrival> arrivals_;
-  std::vector<Value> increments_, steps_;
+  std::vector<LoopExits::Counter> counters_;
+  std::vector<Value> steps_;
 };
 
 } // namespace

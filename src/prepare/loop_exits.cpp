@@ -1,12 +1,15 @@
 #include "prepare/loop_exits.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
+#include <tuple>
 
 namespace pleat {
 namespace {
 
 /// These keep the time linear.
-constexpr size_t maxLoadDistance = 16, maxBlocksSearched = 6, maxNodesSearched = 48;
+constexpr size_t maxLoadDistance = 16, maxBlocksSearched = 6, maxArgumentsSearched = 48;
 
 } // namespace
 
@@ -55,9 +58,9 @@ void LoopExits::repeatAddresses() {
   flow_.update(function_);
 }
 
-void LoopExits::findExitsAfter(Value increment) {
-  const BlockId home = function_[increment].block;
-  const Value old = function_.operand(increment, 0);
+void LoopExits::findExitsAfter(const Counter &counter) {
+  const BlockId home = function_[counter.increment].block;
+  const Value old = function_.operand(counter.increment, 0);
   const LoopId loop = flow_.loopOf(function_[old].block);
   const size_t first = flow_.position(home),
                end = std::min<size_t>(flow_.loops()[loop].blocks.end(), first + maxBlocksSearched);
@@ -66,71 +69,70 @@ void LoopExits::findExitsAfter(Value increment) {
     if (function_[function_.terminator(block)].op != Op::Branch || !flow_.dominates(home, block))
       continue;
     for (const EdgeId edge : function_.successors(block)) {
-      if (flow_.contains(loop, function_[edge].to))
-        continue;
-      const auto arguments = function_.arguments(edge);
-      const bool isPassed = std::ranges::count(arguments.first(std::min(arguments.size(), maxNodesSearched)), old) != 0;
-      if (isPassed)
-        crowded_.emplace_back(block, edge);
-      if (isPassed || flow_.predecessors(function_[edge].to).size() == 1)
-        recoveries_.push_back({increment, edge});
+      const BlockId to = function_[edge].to;
+      const std::span<const Value> arguments = function_.arguments(edge);
+      if (!flow_.contains(loop, to) &&
+          (llvm::is_contained(arguments.first(std::min(arguments.size(), maxArgumentsSearched)), old) ||
+           (counter.outlivesLoop && flow_.predecessors(to).size() == 1)))
+        recoveries_.push_back({old, counter.increment, block, edge});
     }
   }
 }
 
-/// Redirects the first uses of the old value that the exit dominates. Returns the node that they use now,
-/// which is in no block yet, or none.
-Value LoopExits::replaceOldValue(Value increment, BlockId exit) {
-  const Value old = function_.operand(increment, 0), step = function_.operand(increment, 1);
-  Value recovered;
-  size_t budget = maxNodesSearched;
-  const auto replaceIn = [&](Range list) {
-    for (uint32_t slot = list.first; slot < std::min<size_t>(list.end(), list.first + maxNodesSearched); ++slot) {
-      if (function_.values[slot] != old)
-        continue;
-      if (const Type type = function_.typeOf(old); !recovered) {
-        const uint64_t amount = function_[step].immediate;
-        const Value back =
-            function_.constant(type, static_cast<int64_t>(function_[increment].op == Op::Add ? -amount : amount));
-        recovered = function_.create(Op::Add, type, {increment, back});
-        function_[recovered].location = function_[increment].location;
-      }
-      function_.values[slot] = recovered;
-    }
-  };
-  const size_t first = flow_.position(exit), end = std::min(function_.order.size(), first + maxBlocksSearched);
-  for (size_t position = first; position < end; ++position) {
-    const BlockId block = function_.order[position];
-    if (!flow_.dominates(exit, block))
+/// Makes a use in this block take the recovered value, if it is of an old one and lies behind such an exit.
+void LoopExits::redirect(uint32_t use, BlockId block) {
+  const Value old = function_.values[use];
+  if (function_[old].op != Op::Parameter)
+    return;
+  for (Recovery &each : std::ranges::equal_range(recoveries_, old, {}, &Recovery::old)) {
+    if (!flow_.dominates(function_[each.exit].to, block))
       continue;
-    for (const Value node : function_.code(block)) {
-      if (budget-- == 0)
-        return recovered;
-      replaceIn(function_[node].operands);
+    if (!each.recovered) {
+      function_[each.increment].flags = 0; // The last increment may have wrapped, since nothing used it.
+      const Node increment = function_[each.increment];
+      const uint64_t step = function_[function_.operand(each.increment, 1)].immediate;
+      const Value back =
+          function_.constant(increment.type, static_cast<int64_t>(increment.op == Op::Add ? -step : step));
+      each.recovered = function_.create(Op::Add, increment.type, {each.increment, back});
+      function_[each.recovered].location = increment.location;
     }
-    if (function_[block].successors.count <= 2)
-      for (const EdgeId edge : function_.successors(block))
-        replaceIn(function_[edge].arguments);
+    function_.values[use] = each.recovered;
+    return;
   }
-  return recovered;
 }
 
-void LoopExits::recoverCounters(std::span<const Value> increments) {
+void LoopExits::recoverCounters(std::span<const Counter> counters) {
   recoveries_.clear();
-  crowded_.clear();
-  for (const Value increment : increments)
-    if (const Type type = function_.typeOf(increment); type.isScalarInteger() && type.bits() <= pointer_.bits())
-      findExitsAfter(increment);
+  for (const Counter &counter : counters)
+    if (const Type type = function_.typeOf(counter.increment);
+        type.isScalarInteger() && type.bits() <= pointer_.bits())
+      findExitsAfter(counter);
+  if (recoveries_.empty())
+    return;
   builder_.attach(function_);
-  for (const auto &[block, edge] : crowded_)
-    if (!function_[edge].arguments.empty()) // Another counter may have split it.
-      splitEdge(block, edge, [](Range) {});
+  for (const Recovery &each : recoveries_)
+    if (!function_[each.exit].arguments.empty())
+      splitEdge(each.from, each.exit, [](Range) {});
   flow_.update(function_);
-  std::ranges::sort(recoveries_, {}, [](const Recovery &each) { return std::pair(each.exit, each.increment); });
-  for (const auto &[increment, exit] : recoveries_)
-    if (const Value recovered = replaceOldValue(increment, function_[exit].to)) {
-      editor_.open(function_[exit].to);
-      editor_.insert(0, recovered);
+
+  std::ranges::sort(recoveries_, {},
+                    [](const Recovery &each) { return std::tuple(each.old, each.increment, each.exit); });
+  const auto redirectAll = [&](Range uses, BlockId block) {
+    for (uint32_t use = uses.first; use < uses.end(); ++use)
+      redirect(use, block);
+  };
+  for (const BlockId block : function_.order) {
+    for (const Value node : function_.code(block))
+      redirectAll(function_[node].operands, block);
+    for (const EdgeId edge : function_.successors(block))
+      redirectAll(function_[edge].arguments, block);
+  }
+  std::ranges::sort(recoveries_, {},
+                    [](const Recovery &each) { return std::pair(each.exit, each.recovered); });
+  for (const Recovery &each : recoveries_)
+    if (each.recovered) {
+      editor_.open(function_[each.exit].to);
+      editor_.insert(0, each.recovered);
     }
   editor_.commit();
 }

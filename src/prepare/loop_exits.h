@@ -16,25 +16,32 @@ namespace pleat {
 
 class LoopExits {
 public:
+  struct Counter {
+    Value increment;   ///< Adds a constant to a parameter of the loop's header, or subtracts one.
+    bool outlivesLoop; ///< Some later block uses that parameter.
+  };
+
   LoopExits(Function &function, ControlFlow &flow, Type pointer)
       : function_(function), flow_(flow), pointer_(pointer) {}
 
   /// If an exit passes on a sum that the loop's own loads absorb, computes the sum on that edge.
   void repeatAddresses();
-  /// Where an exit follows one of these increments of a counter, gets the counter's old value back from the
-  /// new one. The increments must be in their final blocks.
-  void recoverCounters(std::span<const Value> increments);
+  /// Where an exit follows a counter's increment, gets the old value back from the new one. The increments
+  /// must be in their final blocks.
+  void recoverCounters(std::span<const Counter> counters);
 
 private:
   struct Recovery {
-    Value increment;
+    Value old, increment;
+    BlockId from;
     EdgeId exit;
+    Value recovered = {}; ///< None until a use is found.
   };
 
   bool isAbsorbedIn(BlockId block, Value value) const;
   void splitEdge(BlockId from, EdgeId id, auto fill);
-  void findExitsAfter(Value increment);
-  Value replaceOldValue(Value increment, BlockId exit);
+  void findExitsAfter(const Counter &counter);
+  void redirect(uint32_t use, BlockId block);
 
   Function &function_;
   ControlFlow &flow_;
@@ -42,7 +49,6 @@ private:
   Builder builder_;
   BlockEditor editor_{function_};
   std::vector<Recovery> recoveries_;
-  std::vector<std::pair<BlockId, EdgeId>> crowded_; ///< Exits that pass an old value to a block parameter.
 };
 
 } // namespace pleat

@@ -103,7 +103,7 @@ void ConstantSearch::forEachOrigin(const Move &move, int64_t number, Visit visit
 
 /// The least cost below `limit` of making the number with `depth` moves at most, or else `limit`.
 unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, std::span<const Move> moves,
- LastStep *last) const {
+                                LastStep *last) const {
   if (const unsigned cost = costOfStart(number); cost != unreachable || depth == 0 || number == 0)
     return std::min(cost, limit);
   for (const Move &move : moves) {
@@ -115,7 +115,8 @@ unsigned ConstantSearch::search(int64_t number, unsigned limit, unsigned depth, 
       if (move.rule->cost + leastCost_ >= limit || from == number ||
           !immediateFor(target_, *move.kind, immediate))
         return;
-      if (const unsigned cost = move.rule->cost + search(from, limit - move.rule->cost, depth - 1, moves, nullptr);
+      if (const unsigned cost =
+              move.rule->cost + search(from, limit - move.rule->cost, depth - 1, moves, nullptr);
           cost < limit) {
         limit = cost;
         if (last)

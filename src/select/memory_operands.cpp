@@ -215,8 +215,9 @@ Value MemoryFolder::testByUpdate(Value comparison) {
   const Value update = cursor_.group.back();
   const uint8_t condition = conditionOnResult(target_, function_, update, test - resultTests.begin(),
                                               function_.typeOf(tested).bits());
-  return condition != noIndex && target_.form(function_[update].op).is(Form::Stores) ? Value::literal(condition)
-                                                                                     : Value();
+  return condition != noIndex && target_.form(function_[update].op).is(Form::Stores)
+             ? Value::literal(condition)
+             : Value();
 }
 
 } // namespace pleat

@@ -173,6 +173,31 @@ define i64 @assembles(i64 %a, i64 %b) nounwind {
   ret i64 %result
 })";
 
+/// Its second comparison is the first one again, in another block.
+inline constexpr const char *searches = R"(
+define i64 @searches(ptr %root, i64 %key) nounwind {
+entry:
+  br label %loop
+loop:
+  %node = phi ptr [%root, %entry], [%left, %less], [%right, %more]
+  %held = load i64, ptr %node
+  %isFound = icmp eq i64 %key, %held
+  br i1 %isFound, label %done, label %other
+other:
+  %isLess = icmp slt i64 %key, %held
+  br i1 %isLess, label %less, label %more
+less:
+  %left = inttoptr i64 %held to ptr
+  br label %loop
+more:
+  %got = call i64 @number(i64 %held)
+  %right = inttoptr i64 %got to ptr
+  br label %loop
+done:
+  %r = ptrtoint ptr %node to i64
+  ret i64 %r
+})";
+
 /// For a bank, a lane mask and hazards.
 inline constexpr const char *selects = R"(
 define <128 x i16> @selects(<128 x i16> %a, <128 x i16> %b, ptr addrspace(1) %p) nounwind {

@@ -260,6 +260,23 @@ TEST(FinalCode, ClobberedFlags) {
       [](const Damage &code) { code.insertBefore(code.first("CMOV"), code.make("ZERO", code.reg("%r8"))); });
 }
 
+TEST(FinalCode, ClobberedFlagsOfTheBlockBefore) {
+  expectFault("x86-64", programs::searches, "peephole", "a flag or other state that it reads should hold",
+              [](const Damage &code) {
+                ASSERT_EQ(code.named("CMP").size(), 1U);
+                code.insertBefore(code.last("JCC"), code.make("ZERO", code.reg("%r8")));
+              });
+}
+
+TEST(FinalCode, WrongFusion) {
+  expectFault("aarch64", programs::searches, "frame", "should hold", [](const Damage &code) {
+    const std::span<Value> operands = code.function.operands(code.first("LDP_X_POST"));
+    std::swap(operands[0], operands[1]);
+  });
+  expectFault("aarch64", programs::searches, "frame", "$sp should hold the frame address",
+              [](const Damage &code) { code.addToImmediate(code.first("STP_X_PRE"), -16); });
+}
+
 TEST(FinalCode, WrongConstant) {
   expectFault("x86-64", programs::tails, "peephole", "should hold the constant",
               [](const Damage &code) { code.addToImmediate(code.first("MOV64u"), 1); });

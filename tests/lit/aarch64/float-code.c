@@ -10,6 +10,21 @@ typedef _Float16 Halves __attribute__((ext_vector_type(4)));
 // CHECK-NEXT: ret
 double negatedSum(double a, double b, double c) { return -a * b - c; }
 
+// CHECK-LABEL: fromLoaded:
+// CHECK-DAG: ldr b{{[0-9]+}}, [x0, x2]
+// CHECK-DAG: ldr s{{[0-9]+}}, [x1, x2, lsl #2]
+// CHECK-NOT: cvtf {{.*}}, w
+// CHECK: ret
+double fromLoaded(unsigned char *bytes, unsigned *words, long index) {
+  return (double)bytes[index] + words[index];
+}
+
+// CHECK-LABEL: oneConstant:
+// CHECK: adrp
+// CHECK-NOT: adrp
+// CHECK: ret
+double oneConstant(double a, double b) { return a / 1.1 + b / 1.1; }
+
 // CHECK-LABEL: distance:
 // CHECK: fabd s0, s0, s1
 float distance(float a, float b) { return __builtin_fabsf(a - b); }

@@ -41,6 +41,32 @@ VECTOR(int16_t, 4) rounded(Words x) { return AS((x + 16) >> 5, int16_t, 4); }
 // CHECK: sqshrn v0.2s, v0.2d, #7
 int32x2_t narrowDoublewords(int64x2_t x) { return vqshrn_n_s64(x, 7); }
 
+// CHECK-LABEL: doubledProducts:
+// CHECK: sqdmlal v0.4s, v1.4h, v2.h[3]
+// CHECK-NEXT: sqdmlsl2 v0.4s, v1.8h, v2.8h
+int32x4_t doubledProducts(int32x4_t sum, int16x8_t a, int16x8_t b) {
+  return vqdmlsl_high_s16(vqdmlal_laneq_s16(sum, vget_low_s16(a), b, 3), a, b);
+}
+
+// CHECK-LABEL: doubledMultiple:
+// CHECK: sqdmull v0.4s
+// CHECK-NEXT: ret
+int32x4_t doubledMultiple(int16x4_t x) { return vqdmull_n_s16(x, 1234); }
+
+// CHECK-LABEL: roundedSums:
+// CHECK: srsra v0.8h, v1.8h, #1
+// CHECK-NEXT: srsra v0.8h, v2.8h, #16
+int16x8_t roundedSums(int16x8_t sum, int16x8_t a, int16x8_t b) {
+  return vrsraq_n_s16(vrsraq_n_s16(sum, a, 1), b, 16);
+}
+
+// CHECK-LABEL: roundedAndSaturated:
+// CHECK: sqrshrun v0.8b, v0.8h, #1
+// CHECK-NEXT: sqrshrun2 v0.16b, v1.8h, #8
+uint8x16_t roundedAndSaturated(int16x8_t a, int16x8_t b) {
+  return vcombine_u8(vqrshrun_n_s16(a, 1), vqrshrun_n_s16(b, 8));
+}
+
 // CHECK-LABEL: distance:
 // CHECK: uabd
 // CHECK: uadalp
