@@ -20,13 +20,13 @@ struct Node {
 // CHECK-NOT: cmp
 // CHECK: .size find
 KEPT struct Node *find(struct Node *node, long key) {
-  while (key != node->key) {
+  while (node && key != node->key) {
     if (key >= node->key)
       node = node->right;
     else if (node->left)
       node = node->left;
     else
-      break;
+      return 0;
   }
   return node;
 }
@@ -45,6 +45,6 @@ KEPT char *copy(const char *from, char *to) {
 int main(void) {
   struct Node low = {0, 0, 1}, high = {0, 0, 9}, root = {&low, &high, 5};
   char text[4];
-  return !(find(&root, 1) == &low && find(&root, 9) == &high && find(&root, 7) == &high &&
-           find(&root, 5) == &root && copy("ab.", text) == text + 3);
+  return !(find(&root, 1) == &low && find(&root, 9) == &high && !find(&root, 7) && find(&root, 5) == &root &&
+           copy("ab.", text) == text + 3);
 }
