@@ -4,6 +4,8 @@
 
 #include <llvm/Support/MathExtras.h>
 
+#include <utility>
+
 namespace pleat {
 
 Value Builder::compute(Op op, Type type, std::initializer_list<Value> operands) {
@@ -32,6 +34,13 @@ Value Builder::offsetAddress(Value address, int64_t offset) {
 void Builder::jump(BlockId to, std::span<const Value> arguments) {
   const Edge edge{to, function().addValues(arguments)};
   function().setSuccessors(block_, {&edge, 1});
+  add(Op::Jump, Type(), {});
+}
+
+void Builder::splitEdge(EdgeId edge) {
+  const Edge onward{std::exchange(function()[edge].to, block_),
+                    std::exchange(function()[edge].arguments, {})};
+  function().setSuccessors(block_, {&onward, 1});
   add(Op::Jump, Type(), {});
 }
 

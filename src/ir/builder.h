@@ -78,6 +78,8 @@ public:
 
   /// These end the open block.
   void jump(BlockId to, std::span<const Value> arguments = {});
+  /// Puts the block on the edge: the edge now leads to it, and it jumps on with the edge's arguments.
+  void splitEdge(EdgeId edge);
   void branch(Value condition, const Edge &ifTrue, const Edge &ifFalse);
 
   /// Streams the function through `visit(Value)`, in order. The visitor sees each node with its operands

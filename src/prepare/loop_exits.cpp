@@ -13,16 +13,10 @@ constexpr size_t maxLoadDistance = 16, maxBlocksSearched = 6, maxArgumentsSearch
 
 } // namespace
 
-/// Leads the edge through a new block, into which `fill` may build.
-void LoopExits::splitEdge(BlockId from, EdgeId id, auto fill) {
-  const Edge edge = function_[id];
+/// Opens a new block, for an edge out of this one.
+void LoopExits::openBlockAfter(BlockId block) {
   builder_.open(function_.addBlock());
-  builder_.setLocation(function_[function_.terminator(from)].location);
-  fill(edge.arguments);
-  function_.setSuccessors(builder_.block(), {{{edge.to, edge.arguments}}});
-  builder_.add(Op::Jump, Type(), {});
-  function_[id].to = builder_.block();
-  function_[id].arguments = {};
+  builder_.setLocation(function_[function_.terminator(block)].location);
 }
 
 /// Whether the value is a sum that one of the block's own loads absorbs.
@@ -46,14 +40,18 @@ void LoopExits::repeatAddresses() {
     if (!loop || function_[function_.terminator(block)].op != Op::Branch)
       continue;
     const auto isAbsorbed = [&](Value argument) { return isAbsorbedIn(block, argument); };
-    for (const EdgeId id : function_.successors(block))
-      if (!flow_.contains(loop, function_[id].to) && std::ranges::any_of(function_.arguments(id), isAbsorbed))
-        splitEdge(block, id, [&](Range arguments) {
-          for (uint32_t slot = arguments.first; slot < arguments.end(); ++slot)
-            if (const Value sum = function_.values[slot]; isAbsorbed(sum))
-              function_.values[slot] =
-                  builder_.binary(Op::Add, function_.operand(sum, 0), function_.operand(sum, 1));
-        });
+    for (const EdgeId edge : function_.successors(block)) {
+      if (flow_.contains(loop, function_[edge].to) ||
+          std::ranges::none_of(function_.arguments(edge), isAbsorbed))
+        continue;
+      openBlockAfter(block);
+      const Range arguments = function_[edge].arguments;
+      for (uint32_t slot = arguments.first; slot < arguments.end(); ++slot)
+        if (const Value sum = function_.values[slot]; isAbsorbed(sum))
+          function_.values[slot] =
+              builder_.binary(Op::Add, function_.operand(sum, 0), function_.operand(sum, 1));
+      builder_.splitEdge(edge);
+    }
   }
   flow_.update(function_);
 }
@@ -111,8 +109,10 @@ void LoopExits::recoverCounters(std::span<const Counter> counters) {
     return;
   builder_.attach(function_);
   for (const Recovery &each : recoveries_)
-    if (!function_[each.exit].arguments.empty())
-      splitEdge(each.from, each.exit, [](Range) {});
+    if (!function_[each.exit].arguments.empty()) {
+      openBlockAfter(each.from);
+      builder_.splitEdge(each.exit);
+    }
   flow_.update(function_);
 
   std::ranges::sort(recoveries_, {},

@@ -39,7 +39,7 @@ private:
   };
 
   bool isAbsorbedIn(BlockId block, Value value) const;
-  void splitEdge(BlockId from, EdgeId id, auto fill);
+  void openBlockAfter(BlockId block);
   void findExitsAfter(const Counter &counter);
   void redirect(uint32_t use, BlockId block);
 

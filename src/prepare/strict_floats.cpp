@@ -122,15 +122,11 @@ private:
     for (const LoopFacts &loop : loops_) {
       if (loop.hoisted.empty())
         continue;
-      const Edge edge = function_[loop.entry.edge];
       builder_.open(function_.addBlock());
       for (const Value node : loop.hoisted)
         builder_.place(node);
-      function_.setSuccessors(builder_.block(), {{{edge.to, edge.arguments}}});
       builder_.setLocation(function_[loop.hoisted.back()].location);
-      builder_.add(Op::Jump, Type(), {});
-      function_[loop.entry.edge].to = builder_.block();
-      function_[loop.entry.edge].arguments = {};
+      builder_.splitEdge(loop.entry.edge);
     }
     flow_.update(function_);
   }

@@ -69,7 +69,7 @@ foreach h = halfForms in {
     defvar factor = !if(h.isUpper, (joinhalves (trunc v.type, $c), (trunc v.type, $c)), (trunc v.type, $c));
     def : Rule<product, [(Named<s.name # "MULL" # h.name>.it $x, factor)]>;
     def : Rule<(sub wide:$d, product), [(Named<s.name # "MLSL" # h.name>.it $d, $x, factor)]>;
-    foreach sum = [(add wide:$d, product), (add product, wide:$d)] in
+    foreach sum = BothWays<add, (or wide:$d, 0), product>.it in
       def : Rule<sum, [(Named<s.name # "MLAL" # h.name>.it $d, $x, factor)]>;
     if !and(!not(s.isUnsigned), !gt(v.width, 8)) then {
       defvar doubled = (saddsat product, product);
