@@ -38,6 +38,14 @@ def pleat(path: Path, *flags: str, threads: int = 1) -> Compiler:
     return Compiler(" ".join(["pleat", *flags]), [path, *flags, f"-j{threads}"], is_pleat=True)
 
 
+def pleat_or_llc(path: Path, *flags: str) -> Compiler:
+    """The compiler of --pleat, for which llc may stand in. Unlike clang, llc must be asked to describe calls."""
+    if not path.name.startswith("llc"):
+        return pleat(path, *flags)
+    flags = tuple(flag for flag in flags if flag != "--stress-allocator")
+    return Compiler(" ".join([path.name, *flags]), [path, *flags, "-emit-call-site-info"])
+
+
 def link_command(object_file: Path, output: Path, *flags: str | Path) -> Command:
     return X86_64.link_command(object_file, output, *flags)
 
