@@ -3,11 +3,12 @@
 
 import argparse
 import hashlib
+import math
 import sys
 from pathlib import Path
 from statistics import fmean
 
-from bench import shapes, toolchain
+from bench import debug_shapes, report, shapes, toolchain
 from bench.commands import BUILD, CommandFailed, run, writing
 from bench.measure import measure
 
@@ -18,7 +19,7 @@ LIMITS = ("prlimit", f"--stack={1 << 20}", f"--as={8 << 30}", "--cpu=20")
 
 
 def module_of(name: str, size: int) -> Path:
-    text = "\n".join(shapes.SHAPES[name](size)) + "\n"
+    text = "\n".join((shapes.SHAPES | debug_shapes.SHAPES)[name](size)) + "\n"
     path = BUILD / "cliffs" / f"{name}-{size}-{hashlib.sha1(text.encode()).hexdigest()[:8]}.bc"
     if not path.exists():
         with writing(path) as partial:
@@ -38,6 +39,36 @@ def costs_of(small: list[str | Path], large: list[str | Path], runs: int) -> lis
             for turns in zip(*rounds)]
 
 
+def without_debug_info(module: Path) -> Path:
+    path = module.with_suffix(".stripped.bc")
+    if not path.exists():
+        with writing(path) as partial:
+            run(["opt-22", "--strip-debug", module, "-o", partial])
+    return path
+
+
+def show_debug_growth(command: list[str | Path], names: list[str], size: int, runs: int) -> int:
+    """A table for `make bench`, which judges nothing. The same code without -g shows what the records are to blame for."""
+    failures = []
+
+    def figures(name: str) -> list[float]:
+        modules = module_of(name, size // GROWTH), module_of(name, size)
+        try:
+            (small_time, small_memory), (time, memory) = costs_of(*([*command, each] for each in modules), runs)
+            (small_plain, _), (plain, _) = costs_of(*([*command, without_debug_info(each)] for each in modules), runs)
+        except CommandFailed as failure:
+            failures.append(f"error: {failure}")
+            return [math.nan] * 6
+        return [time, time / plain, time / small_time, plain / small_plain, memory >> 20, memory / small_memory]
+
+    report.print_table(f"With debug information, from {size // GROWTH:,} to {size:,} instructions", "Shape",
+                       {"Seconds": ".2f", "Over no `-g`": ".2f", "Time grows by": ".1f", "Without `-g`": ".1f",
+                        "MiB": ".0f", "Memory grows by": ".1f"}, ((name, figures(name)) for name in names))
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return 1 if failures else 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
@@ -46,14 +77,19 @@ def main() -> int:
                         help="instructions in the larger input (default: 500000)")
     parser.add_argument("--runs", type=toolchain.positive, default=3, metavar="N", help="take the best of N (default: 3)")
     parser.add_argument("--flags", default="-O2", help="for Pleat (default: -O2)")
+    parser.add_argument("--debug", action="store_true",
+                        help=f"show the growth of the shapes with debug records: {', '.join(debug_shapes.SHAPES)}")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(shapes.SHAPES):
+    if unknown := set(options.names) - set(debug_shapes.SHAPES if options.debug else shapes.SHAPES):
         parser.error(f"unknown shape: {', '.join(unknown)}")
+
+    command = [*toolchain.pleat_or_llc(options.pleat, *options.flags.split()).command, "-filetype=obj", "-o", "/dev/null"]
+    if options.debug:
+        return show_debug_growth(command, options.names or list(debug_shapes.SHAPES), options.size, options.runs)
 
     failed = 0
     print(f"{'shape':22}{'seconds':>9}{'growth':>8}{'MiB':>7}{'growth':>8}")
     for name in options.names or shapes.SHAPES:
-        command = [options.pleat, "-j1", "-filetype=obj", *options.flags.split(), "-o", "/dev/null"]
         try:
             (small_time, small_memory), (time, memory) = costs_of(
                 [*command, module_of(name, options.size // GROWTH)], [*command, module_of(name, options.size)], options.runs)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from bench import chart, report, toolchain, workloads
+from bench import chart, debug_info, report, toolchain, workloads
 from bench.commands import BUILD, CommandFailed, run, run_main
 from bench.executed import count_executed
 from bench.machines import host_has
@@ -24,7 +24,7 @@ OUTPUT = BUILD / "race"
 # How many pairs of runs a table takes. Those of two Pleats are short, so there is time for more.
 PAIRS, FEWER_PAIRS, THREAD_PAIRS, AGAINST_PAIRS = 5, 3, 11, 21
 
-# llc is slow with debug information, so only these are raced with it.
+# Against another Pleat there are many pairs, so only these are raced with debug information.
 WITH_DEBUG_INFO = [w.with_debug_info() for w in (workloads.LUA, workloads.ZLIB, workloads.SQLITE, workloads.JSON)]
 # The largest modules. In a small one, starting and ending the process hide what a second thread gains.
 THREADED = [workloads.SQLITE, workloads.ZSTD, workloads.RUST, workloads.SQLITE.with_debug_info()]
@@ -76,6 +76,13 @@ EXECUTED = ratio_of("Executed", lambda entry: entry.executed)
 CODE_SIZE = ratio_of("Code size", lambda entry: code_bytes(entry.object_file))
 INSTRUCTIONS = ratio_of("Instructions in the object", lambda entry: instruction_count(entry.object_file))
 PEAK_MEMORY = ratio_of("Peak memory", lambda entry: median(each.peak_bytes for each in entry.compiles))
+DEBUG_COLUMNS = [
+    ratio_of("Debug size", lambda entry: debug_info.section_bytes(entry.object_file)),
+    ratio_of("With relocations", lambda entry: debug_info.section_bytes(entry.object_file, with_relocations=True)),
+    Column("Located by Pleat", ".1%", lambda ours, _: debug_info.coverage(ours.object_file)),
+    Column("Located by llc", ".1%", lambda _, theirs: debug_info.coverage(theirs.object_file)),
+    Column("Verifier's errors", ".0f", lambda ours, _: debug_info.verifier_errors(ours.object_file)),
+]
 
 Pair = tuple[Entry, Entry]
 
@@ -139,12 +146,16 @@ def draw_chart(optimized: list[Pair], unoptimized: list[Pair]) -> None:
     chart.draw(points, OUTPUT / "race.svg")
 
 
+def race_debug_info(options: argparse.Namespace) -> None:
+    race(options, "With debug information", workloads.DEBUG_WORKLOADS, toolchain.pleat_or_llc(options.pleat, "-O2"),
+         toolchain.llc("-O2"), [MILLISECONDS, SPEEDUP, PEAK_MEMORY, *DEBUG_COLUMNS], FEWER_PAIRS)
+
+
 def race_llc(options: argparse.Namespace) -> None:
     pleat, llc = toolchain.pleat(options.pleat, "-O2"), toolchain.llc("-O2")
     optimized = race(options, "Against `llc -O2`", workloads.RACED_WORKLOADS, pleat, llc,
                      [MILLISECONDS, SPEEDUP, RUN_TIME, EXECUTED, CODE_SIZE, PEAK_MEMORY], PAIRS)
-    race(options, "With debug information", workloads.DEBUG_WORKLOADS if options.only else WITH_DEBUG_INFO, pleat, llc,
-         [MILLISECONDS, SPEEDUP, PEAK_MEMORY], FEWER_PAIRS)
+    race_debug_info(options)
     race(options, "Two threads against one", workloads.ALL_WORKLOADS if options.only else THREADED,
          toolchain.pleat(options.pleat, "-O2", threads=2), pleat, [CLOCK_SPEEDUP, COMPILE_TIME], THREAD_PAIRS)
     unoptimized = race(options, "`-O0` against `llc -O0`", workloads.RACED_WORKLOADS,
@@ -180,8 +191,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
     workloads.add_only_option(parser)
-    parser.add_argument("--against", type=toolchain.executable, metavar="PATH",
+    tables = parser.add_mutually_exclusive_group()
+    tables.add_argument("--against", type=toolchain.executable, metavar="PATH",
                         help="race this other pleat in place of llc, and only compile")
+    tables.add_argument("--debug", action="store_true",
+                        help="print only the table for -g, in which --only lua stands for lua-g")
     parser.add_argument("--runs", type=toolchain.positive, metavar="N",
                         help=f"take N pairs of runs for each figure (default: {FEWER_PAIRS} to {AGAINST_PAIRS})")
     parser.add_argument("--no-run", action="store_true", help="compile only")
@@ -191,6 +205,11 @@ def main() -> None:
     print(f"Measured on {report.describe_machine()}. Pleat is {report.describe_build(options.pleat)}.\n", flush=True)
     if options.against:
         race_other_pleat(options)
+    elif options.debug:
+        options.only = [f"{name.removesuffix('-g')}-g" for name in options.only or ()]
+        if unknown := set(options.only) - {workload.name for workload in workloads.DEBUG_WORKLOADS}:
+            parser.error(f"there is no workload {', '.join(sorted(unknown))}")
+        race_debug_info(options)
     else:
         race_llc(options)
 

@@ -29,7 +29,9 @@ def print_table(title: str, subject: str, formats: Mapping[str, str], rows: Iter
         print_line(name, map(format, figures, formats.values()))
         seen.append(figures)
     if with_mean and len(seen) > 1:
-        print_line("**Mean**", map(format, map(geometric_mean, zip(*seen)), formats.values()))
+        # A column with a zero has no geometric mean.
+        print_line("**Mean**", (format(geometric_mean(column), style) if all(column) else ""
+                                for column, style in zip(zip(*seen), formats.values())))
     print(flush=True)
 
 
