@@ -11,8 +11,8 @@ DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' 
 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
-.PHONY: all profile packages build-packages demo test test-long test-aarch64 test-mips test-riscv test-connex fuzz sanitize \
-        prove snapshots listings bench cliffs own-builds self-build package lint format clean
+.PHONY: all profile packages build-packages demo test test-long test-aarch64 test-mips test-riscv test-connex \
+        test-debugger fuzz sanitize prove snapshots listings bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/configured
 	@ninja -C $(BUILD) products
@@ -58,7 +58,8 @@ test: $(BUILD)/configured | packages
 	@ninja -C $(BUILD)
 	@tests/run.py --build $(BUILD) $(if $(LABEL),-L '^($(LABEL))$$') $(if $(TEST),-R '^($(TEST))$$')
 
-test-long test-aarch64 test-mips test-riscv test-connex fuzz sanitize prove snapshots bench cliffs own-builds self-build package: | packages
+test-long test-aarch64 test-mips test-riscv test-connex test-debugger fuzz sanitize prove snapshots bench cliffs \
+  own-builds self-build package: | packages
 
 test-long: all
 	tests/programs/chained_passes.py $$(bench/workloads.py --only lua --only zlib --only containers)
@@ -121,6 +122,11 @@ test-connex: all
 	tests/programs/connex.py --count 100 --lanes 32
 	tests/programs/connex.py --count 10 --lanes 1024
 
+test-debugger: all
+	tests/programs/debugger.py --count 500
+	tests/programs/debugger.py --count 50 --target aarch64
+	tests/programs/debugger.py --count 50 --target riscv
+
 fuzz: all
 	tests/programs/fuzz.py
 
@@ -144,7 +150,8 @@ else
 	@ninja --quiet -C $(BUILD) jit-latency
 	@mkdir -p $(BUILD)/race
 	@{ bench/race.py; bench/strict.py; bench/emulated.py --target aarch64; bench/emulated.py --target riscv; \
-	   bench/code_size.py --target mips64; bench/connex.py; $(BUILD)/bin/jit-latency; } | tee $(BUILD)/race/results.md
+	   bench/code_size.py --target mips64; bench/connex.py; $(BUILD)/bin/jit-latency; echo; bench/cliffs.py --debug; \
+	 } | tee $(BUILD)/race/results.md
 endif
 
 cliffs: all

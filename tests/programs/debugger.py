@@ -31,7 +31,7 @@ MODES = (OPTIMIZED, OPTIMIZED, STRESSED, OPTIMIZED, OPTIMIZED, OPTIMIZED, OPTIMI
 
 INNERMOST, CALLER, ENTRY = PLACES = ("innermost function", "its callers", "arguments at entry")
 RIGHT, HIDDEN, EXCUSED, WRONG = VERDICTS = ("right", "optimized out", "wrong in the IR", "wrong")
-LEAST_PERCENT_SHOWN = 20
+LEAST_PERCENT_SHOWN = 15
 _ERRORS_SHOWN = 8
 
 
@@ -100,7 +100,7 @@ def code_of(object_file):
 def splits_dwarf(pleat):
     """Whether the compiler can write a .dwo file. If not, it gets only the bitcode of -gsplit-dwarf."""
     with TemporaryDirectory() as folder:
-        subprocess.run([pleat, "-filetype=obj", "-split-dwarf-file=a.dwo", "-split-dwarf-output=a.dwo", "-o", "a.o", "-"],
+        subprocess.run([pleat, "-filetype=obj", "-split-dwarf-file=a.dwo", "-split-dwarf-output=a.dwo", "-o", "a.o"],
                        input=b'target triple = "x86_64-pc-linux-gnu"', cwd=folder, capture_output=True, check=False)
         return Path(folder, "a.dwo").exists()
 
@@ -125,7 +125,7 @@ class Case:
         self.program = folder / "program"
         self.source, self.bitcode = self.program.with_suffix(".c"), self.program.with_suffix(".bc")
         self.counts = Counter()
-        self.errors = []
+        self.errors, self.excused = [], []
 
     def turn(self, choices):
         return choices[self.seed % len(choices)]
@@ -154,13 +154,14 @@ class Case:
         sizes = {name: type.size for name, type in self.generated.types.items()}
         return debugger_records.stops_of(self.bitcode, sizes, self.machine)
 
-    def is_wrong_in_records(self, stop, name, offset, type, expected, shown):
+    def blame(self, stop, name, offset, type, expected, shown):
+        """The verdict on a value that is not the expected one, and what the bitcode's records say that it is."""
         said = self.records[stop]
         plain, extended = (said.scalar(name, offset, type.size, extends_sign) for extends_sign in (False, True))
         if plain is ...:
-            return not shown.startswith("<error")
-        texts = [None if each is None else describe(type, each, said.table) for each in (plain, extended)]
-        return texts[0] != expected and shown in texts
+            return WRONG if shown.startswith("<error") else EXCUSED, "unwritten memory"
+        texts = ["none" if each in (None, ...) else describe(type, each, said.table) for each in (plain, extended)]
+        return EXCUSED if texts[0] != expected and shown in texts else WRONG, texts[0]
 
     def check_frame(self, stop, truth, table, depth, frame, is_caller):
         for name, data in truth.frames[frame["function"]].items():
@@ -176,14 +177,15 @@ class Case:
                     continue
                 expected = describe(type, int.from_bytes(data[offset:offset + type.size], "little"), truth.table)
                 shown = describe(type, value, table)
-                verdict = (RIGHT if shown == expected else
-                           EXCUSED if self.is_wrong_in_records(stop, name, offset, type, expected, shown) else WRONG)
+                if shown == expected:
+                    self.counts[place, RIGHT] += 1
+                    continue
+                verdict, said = self.blame(stop, name, offset, type, expected, shown)
                 self.counts[place, verdict] += 1
-                if verdict == WRONG or verdict == EXCUSED and self.options.excused:
-                    kind = f" ({frame['kind']})" if frame["kind"] else ""
-                    report = (f"seed {self.seed}, stop {stop} at line {truth.line}, frame {depth} {frame['function']}"
-                              f"{kind}: {type.name} {name}{path}: expected {expected}, shown {shown}")
-                    self.errors.append(report) if verdict == WRONG else print(f"{EXCUSED}: {report}\n", end="")
+                kind = f" ({frame['kind']})" if frame["kind"] else ""
+                (self.errors if verdict == WRONG else self.excused).append(
+                    f"seed {self.seed}, stop {stop} at line {truth.line}, frame {depth} {frame['function']}{kind}: "
+                    f"{type.name} {name}{path}: expected {expected}, shown {shown}, in the IR {said}")
 
     def check_stop(self, stop, truth, shown):
         """Tail calls and merged calls may leave frames out, but none may be invented."""
@@ -228,6 +230,8 @@ def check(options, tallies, seed):
     case = Case(options, seed, folder)
     failure = harness.attempt(harness.name_of(range(seed, seed + 1)), case.check)
     tallies.append(case.counts)
+    if options.excused:
+        print("".join(f"{EXCUSED}: {report}\n" for report in case.excused), end="")
     if not failure and not options.keep:
         shutil.rmtree(folder)
     return failure

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 TABLE_LENGTH = 64
 
 # A debugger hides an inlined frame at its first instruction. So a nop comes first where the trap leaves the program
-# counter on itself, and last where it leaves it behind.
+# counter on itself, and last where it leaves it behind. Two stops that were merged would have no line.
 PRELUDE = r"""#ifdef TRACE
 int printf(const char *, ...);
 static struct { const char *name; const unsigned char *bytes; int size; } known[4096];
@@ -39,11 +39,11 @@ static void trace(int line, void *table) {
 #define VAR(x)
 #define ARG(x)
 #if defined __x86_64__
-#define STOP __asm__ volatile("int3\n\tnop")
+#define STOP [[clang::nomerge]] { __asm__ volatile("int3\n\tnop"); }
 #elif defined __aarch64__
-#define STOP __asm__ volatile("nop\n\tbrk #0")
+#define STOP [[clang::nomerge]] { __asm__ volatile("nop\n\tbrk #0"); }
 #else
-#define STOP __asm__ volatile("nop\n\tebreak")
+#define STOP [[clang::nomerge]] { __asm__ volatile("nop\n\tebreak"); }
 #endif
 #endif
 typedef signed char i8; typedef short i16; typedef int i32; typedef long i64; typedef __int128 i128;
@@ -314,7 +314,8 @@ class Generator:
         self.emit(f"i32 {limit.name} = {count}; VAR({limit.name});")
         self.scope.append(limit)
         start, step = self.random.randrange(8), self.random.choice([1, 1, 2, 3])
-        counter = self.variable("i", self.random.choice([I32, I32, U32, I64, U64, INTEGERS["u8"], CURSOR, CURSOR]), True)
+        type = self.random.choice([I32, I32, U32, I64, U64, INTEGERS["u8"], CURSOR, CURSOR])
+        counter = self.variable("k", type, True)
         i, is_cursor = counter.name, counter.type is CURSOR
         low = f"table + {start}" if is_cursor else f"{start}"
         high = f"{low} + {limit.name} * {step}"

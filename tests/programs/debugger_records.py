@@ -196,7 +196,8 @@ class Stop:
                         not at_entry and values[-1:] != [None] and covering(stored) == [record.assignment])
                     start, bits = record.fragment
                     piece = self._piece(record, values, in_memory, extends_sign, bits)
-                    byte = piece if piece is None else (piece >> bit - start & 0xff, in_memory)
+                    is_loaded = in_memory or record.words[-1:] == ["deref"]
+                    byte = piece if piece is None else (piece >> bit - start & 0xff, is_loaded)
             if byte is None:
                 return None
             result.append(byte)
@@ -255,7 +256,9 @@ class Module:
     def _log(self, kind, detail=None, size=0):
         self.events.append((kind, detail))
         number = len(self.events) - 1
-        return f"call void @log_stop(i32 {number})" if kind == "stop" else f"call void @log_event(i32 {number}, i32 {size})"
+        if kind == "stop":
+            return f"call void @log_stop(i32 {number})"
+        return f"call void @log_event(i32 {number}, i32 {size})"
 
     def _record(self, kind, arguments):
         value, variable, expression, *rest, location = _split(arguments)
@@ -290,10 +293,10 @@ class Module:
             if not (match := re.fullmatch(r"\s+#dbg_(value|declare|assign)\((.*)\)", line)):
                 result[number] += self._instrument(line)
             elif record := self._record(*match.groups()):
-                known = {index: order.later_definition(operand, number) for index, operand in enumerate(record.operands)
+                later = {index: order.later_definition(operand, number) for index, operand in enumerate(record.operands)
                          if not operand.endswith((" poison", " undef"))}
-                result[number] += self._log_operands("record", record, [index for index in known if not known[index]])
-                late += [(definition, record, index) for index, definition in known.items() if definition]
+                result[number] += self._log_operands("record", record, [index for index in later if not later[index]])
+                late += [(definition, record, index) for index, definition in later.items() if definition]
         for number, record, index in late:
             while " = phi " in lines[number + 1]:
                 number += 1
