@@ -30,7 +30,7 @@ class Allocator final : public Pass {
 public:
   explicit Allocator(PassContext &context)
       : Pass(context), ranges_(target_, function_, flow_), assigner_(context, ranges_, occupancy_),
-        resolver_(context, ranges_, occupancy_, assigner_), rewriter_(target_, function_, flow_),
+        resolver_(context, ranges_, occupancy_, assigner_), notes_(target_, function_), rewriter_(target_, function_, flow_, notes_),
         copies_(context) {}
 
   void run() override {
@@ -38,17 +38,32 @@ public:
     ranges_.compute(occupancy_);
     assigner_.run();
     resolver_.run(allocation_);
+    if (notes_.start())
+      noteParameters();
     rewriter_.run(allocation_);
-    if (options_.optimizes())
-      copies_.run(rewriter_.passed);
+    if (options_.optimizes() && copies_.run(rewriter_.passed) && function_.debugInfo)
+      std::erase_if(function_.debugInfo->arrivals, [&](const FunctionDebugInfo::Arrival &arrival) {
+        return arrival.home.reg != Register::None && flow_.predecessors(arrival.block).size() > 1 &&
+               !copies_.isLiveIn(arrival.block, arrival.home.reg);
+      });
   }
 
 private:
+  /// Tells the debug information where each block's parameters arrive.
+  void noteParameters() {
+    for (const BlockId block : function_.order)
+      for (const Value parameter : function_.parametersOf(block))
+        if (notes_.isWatched(parameter) && flow_.predecessors(block).size() > 1)
+          for (const Location location : resolver_.locationsOfParameter(parameter))
+            notes_.noteArrival(block, parameter, location);
+  }
+
   Occupancy occupancy_;
   LiveRanges ranges_;
   Assigner assigner_;
   Resolver resolver_;
   Allocation allocation_;
+  DebugNotes notes_;
   Rewriter rewriter_;
   CopyRemover copies_;
 };

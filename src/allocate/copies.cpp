@@ -11,9 +11,9 @@ CopyRemover::CopyRemover(PassContext &context)
   general_ = tracked_ & target_.registerClasses[target_.registerClassOf(target_.machine().pointer)].members;
 }
 
-void CopyRemover::run(const IdVector<Value, RegisterSet> &passed) {
+bool CopyRemover::run(const IdVector<Value, RegisterSet> &passed) {
   if (function_.attributes.callsReturnsTwice)
-    return;
+    return false;
   passed_ = &passed;
   flow_.update(function_);
   facts_.assign(function_.blocks.size(), {});
@@ -24,6 +24,7 @@ void CopyRemover::run(const IdVector<Value, RegisterSet> &passed) {
   for (const BlockId block : function_.order)
     if (facts_[block].hasCopies)
       sweep(block);
+  return true;
 }
 
 /// Whether the edge's destination is reached only from the end of `block`. A landing pad is not, since an

@@ -24,7 +24,10 @@ class CopyRemover {
 public:
   explicit CopyRemover(PassContext &context);
   /// `passed` has the registers that each call and return reads.
-  void run(const IdVector<Value, RegisterSet> &passed);
+  /// False if it leaves the function alone.
+  bool run(const IdVector<Value, RegisterSet> &passed);
+  /// After a run. Unless this holds, the copies into the register may have gone.
+  bool isLiveIn(BlockId block, Register reg) const { return facts_[block].liveIn.contains(reg); }
 
 private:
   /// The register `copy` holds the same bytes as the spill slot or, if there is none, as the register

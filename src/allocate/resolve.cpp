@@ -99,6 +99,16 @@ Location Resolver::locationAt(Value value, Point point) {
   return reg != Register::None ? Location::of(reg) : homeOf(bundle);
 }
 
+std::array<Location, 2> Resolver::locationsOfParameter(Value parameter) const {
+  const BundleId bundle = ranges_.bundleOf(parameter);
+  if (!bundle)
+    return {};
+  const Register reg = registerAt(bundle, ranges_.definitionOf(parameter));
+  const BundleLocations &locations = locations_[bundle];
+  return {reg != Register::None ? Location::of(reg) : Location(),
+          locations.slot && (reg == Register::None || locations.spillsOnEdges) ? Location::of(locations.slot) : Location()};
+}
+
 /// The bundle's home. Bundles that are never live together share a spill slot, except in a function that
 /// calls setjmp or its like, whose second return could find the slot overwritten.
 Location Resolver::homeOf(BundleId id) {

@@ -15,6 +15,8 @@ public:
   Resolver(PassContext &context, const LiveRanges &ranges, const Occupancy &occupancy,
            const Assigner &assigner);
   void run(Allocation &allocation);
+  /// After a run: where the edges leave a block's parameter. Either location may be nowhere.
+  std::array<Location, 2> locationsOfParameter(Value parameter) const;
 
 private:
   /// A segment in which a value of a split bundle is in a register.

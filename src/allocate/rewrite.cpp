@@ -65,6 +65,8 @@ void Rewriter::splitEdge(EdgeId edge) {
 
 void Rewriter::rewriteInstruction(Value instruction, size_t position) {
   Node &node = function_[instruction];
+  if (function_.debugInfo && !isRematerializable(node) && node.op != Op::Move)
+    notes_.noteOutputs(instruction, *allocation_);
   if (node.op == Op::Entry)
     return editor_.remove(position);
   if (isRematerializable(node)) {
@@ -82,6 +84,7 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
     for (size_t pair = node.flags & MachineFlags::outputPairMask; 2 * pair < pairs.size(); ++pair)
       passed[instruction].insert(pairs[2 * pair].asRegister());
   }
+  const Value moved = node.op == Op::Move ? function_.operand(instruction, 0) : Value();
   node.operands.count = slotsOf(target_, function_, node).size();
   forEachRegisterOperand(target_, function_, instruction, [&](const OperandView &operand, Value value) {
     const Location location = allocation_->operands[operand.position];
@@ -102,6 +105,8 @@ void Rewriter::rewriteInstruction(Value instruction, size_t position) {
     const Value copy = createInstruction(target_, function_, form, to.asRegister(), {from});
     editor_.replace(position, copy);
     function_.replace(instruction, copy);
+    if (moved.isNode())
+      notes_.noteDefinition(copy, moved, Location::of(to.asRegister()), true);
   } else if (entry) {
     if (home.isSpillSlot())
       fold(instruction, *entry, spillSlotAddress(home.asSpillSlot()));
@@ -151,6 +156,7 @@ Value Rewriter::rematerialize(Value value, Location to) {
          *findFold(target_, target_.form(function_[value].op), 0, transferFor(target_, function_, value),
                    function_.attributes.features),
          spillSlotAddress(to.asSpillSlot()));
+  notes_.noteDefinition(copy, value, to, true);
   return copy;
 }
 
@@ -182,6 +188,7 @@ void Rewriter::addMoves(Range moves) {
                                {Value::of(move.from.asRegister())});
     function_[made].flags = MachineFlags::isTransfer;
     function_[made].type = i8.withLanes(transfer.bytes);
+    notes_.noteTransfer(made, move);
     editor_.add(made);
   }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "allocate/allocation.h"
+#include "allocate/debug_notes.h"
 #include "ir/block_editor.h"
 #include "ir/control_flow.h"
 
@@ -11,8 +12,8 @@ namespace pleat {
 
 class Rewriter {
 public:
-  Rewriter(const Target &target, Function &function, const ControlFlow &flow)
-      : target_(target), function_(function), flow_(flow) {}
+  Rewriter(const Target &target, Function &function, const ControlFlow &flow, DebugNotes &notes)
+      : target_(target), function_(function), flow_(flow), notes_(notes) {}
   void run(const Allocation &allocation);
 
   /// For each call and return: the registers of its arguments, which its operands no longer list.
@@ -31,6 +32,7 @@ private:
   const Target &target_;
   Function &function_;
   const ControlFlow &flow_;
+  DebugNotes &notes_;
   BlockEditor editor_{function_};
   const Allocation *allocation_ = nullptr;
   const Allocation::Around *nextAround_ = nullptr;

@@ -5,6 +5,7 @@
 // If the target has encodings, the function is first encoded, so that each branch is printed in the form that
 // it would have in an object file. Otherwise every branch takes its longest form.
 #include "emit/assembly_names.h"
+#include "emit/dwarf/writer.h"
 #include "emit/exception_table.h"
 #include "emit/inline_text.h"
 #include "emit/object_emitter.h"
@@ -48,7 +49,7 @@ public:
 private:
   void printLabel(SymbolId label);
   void printCallRangeLabel(uint32_t number);
-  void printLineRows();
+  void printPosition();
   void printBlock(BlockId block);
   void printUnwind(const Node &node);
   void printBranch(Value branch);
@@ -78,7 +79,9 @@ private:
   FunctionCode code_;
   std::span<const Gap> gaps_; ///< The relaxed branches that are still to be printed.
   bool hasInstructions_ = false;
-  RowCursor rows_;
+  uint32_t position_ = 0;
+  std::vector<bool> isMarked_;                     ///< By position: the function's description names it.
+  std::span<const FunctionDescription::Row> rows_; ///< Those that are still to be printed.
   std::string text_, displacement_, name_;
 };
 
@@ -255,20 +258,22 @@ void AssemblyEmitter::printCallRangeLabel(uint32_t number) {
   text_ += ":\n";
 }
 
-void AssemblyEmitter::printLineRows() {
-  rows_.advance([&](LineRow &row) {
-    row.position = &row - code_.lineRows.data();
-    appendLabel(text_, function_->symbol, LabelKind::LineRow, row.position);
+void AssemblyEmitter::printPosition() {
+  if (!code_.description)
+    return;
+  if (isMarked_[position_]) {
+    appendLabel(text_, function_->symbol, LabelKind::Position, position_);
     text_ += ":\n";
-    if (row.location == 0)
-      return;
-    const FunctionDebugInfo::Location &location = code_.debugInfo->locations[row.location];
+  }
+  for (; !rows_.empty() && rows_.front().start == markAt(position_); rows_ = rows_.subspan(1)) {
+    const FunctionDescription::Row &row = rows_.front();
     text_ += "\t.loc";
-    for (const uint32_t number : {location.file, location.line, location.column})
+    for (const uint32_t number : {row.file, row.line, uint32_t{row.column}})
       appendDecimal(text_ += ' ', number);
     text_.append(row.endsPrologue ? " prologue_end" : "")
         .append(row.startsStatement ? " is_stmt 1\n" : " is_stmt 0\n");
-  });
+  }
+  ++position_;
 }
 
 void AssemblyEmitter::printBlock(BlockId block) {
@@ -285,8 +290,9 @@ void AssemblyEmitter::printBlock(BlockId block) {
   splits_.startBlock();
   const std::span<const Value> values = function.code(block);
   for (const Value &value : values) {
-    printLineRows();
     const Node &node = function[value];
+    if (hasPosition(node))
+      printPosition();
     if (node.op == Op::Assembly) {
       text_ += inlineTextOf(target_, module_, options_, function, value, code_);
       continue;
@@ -310,6 +316,7 @@ void AssemblyEmitter::printBlock(BlockId block) {
     else
       printInstruction({target_, function, node, longestForm(target_, form)});
   }
+  printPosition();
 }
 
 FunctionCode AssemblyEmitter::emit(const Function &function) {
@@ -319,16 +326,13 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     gaps_ = encoded_.gaps();
   }
   function_ = &function;
-  code_ = {.symbol = function.symbol,
-           .placement = function.placement,
-           .features = function.attributes.features,
-           .alignmentLog2 = encoded_.alignmentLog2Of(function),
-           .hasUnwindTable = needsUnwindTable(function),
-           .signingKey = function.attributes.signingKey,
-           .debugInfo = function.debugInfo};
-  if (function.debugInfo)
-    code_.lineRows = lineRowsOf(function);
-  rows_.start(code_.lineRows);
+  code_ = encoded_.startCode(function);
+  if ((code_.description = encoded_.describe(function))) {
+    position_ = 0;
+    isMarked_.assign(positionOf(code_.description->end) + 1, false);
+    code_.description->forEachMark([&](CodeMark mark) { isMarked_[positionOf(mark)] = true; });
+    rows_ = std::span(code_.description->rows).first(leavesLinesToAssembler(module_, options_) ? code_.description->rows.size() : 0);
+  }
   locals_.start(function);
   text_.clear();
   hasInstructions_ = false;
@@ -340,7 +344,7 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     printBlock(block);
   if (!hasInstructions_ && machine.nop != noForm) // Its address must still differ from the next function's.
     printInstruction({target_, function, Node(), target_.form(machine.nop)});
-  printLineRows();
+  printPosition();
   if (function.exceptions.personality)
     printCallRangeLabel(code_.callRanges.size());
   code_.exceptions = function.exceptions;

@@ -32,7 +32,7 @@ enum class LabelKind : char {
   HighPart = 'h',
   CallRange = 'r',
   ExceptionTable = 'x',
-  LineRow = 'd',
+  Position = 'd',
   Pointer = 'p'
 };
 /// Appends a label that belongs to one function: ".L7_3" is block 3 of the function with the number 7.

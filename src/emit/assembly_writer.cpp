@@ -2,7 +2,7 @@
 // the object writer makes.
 #include "emit/assembly_names.h"
 #include "emit/constant_pool.h"
-#include "emit/dwarf.h"
+#include "emit/dwarf/writer.h"
 #include "emit/exception_table.h"
 #include "emit/feature_traces.h"
 #include "emit/sections.h"
@@ -42,8 +42,10 @@ public:
   AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options,
                  FeatureSet defaultFeatures)
       : target_(target), module_(module), options_(options), sections_(module, options), byName_(module),
-        dwarf_(target, module, options), traces_(target, defaultFeatures), isUsed_(module.symbols.size()),
+        traces_(target, defaultFeatures), isUsed_(module.symbols.size()),
         sizes_(module.symbols.size()) {
+    if (module.debugInfo)
+      dwarf_.emplace(target, module, options);
     header_ = target.text(target.machine().assemblyHeader);
     if (options.isPositionIndependent)
       header_ += target.text(target.machine().positionIndependentHeader);
@@ -58,7 +60,7 @@ public:
   }
 
   void add(const FunctionCode &code) override;
-  void finish(llvm::raw_ostream &output) override;
+  void finish(llvm::raw_ostream &output, llvm::raw_ostream *) override;
 
 private:
   void print(std::string_view directive) { text_.append("\t").append(directive).append(" "); }
@@ -77,6 +79,7 @@ private:
   void printVariable(const Variable &variable);
   void printAlias(SymbolId id);
   void printDebugField(const DwarfSections &sections, const DwarfSection::Field &field);
+  void printMark(SymbolId function, CodeMark mark);
   void printDebugInfo();
   void write(llvm::raw_ostream &output) const;
 
@@ -85,7 +88,8 @@ private:
   const CodeOptions &options_;
   Sections sections_;
   SymbolsByName byName_;
-  DwarfWriter dwarf_;
+  std::optional<DwarfWriter> dwarf_;
+  bool unwindsAtRunTime_ = false, unwindsForDebugger_ = false; ///< Some function does.
   FeatureTraces traces_;
   ConstantPool<std::string> constants_; ///< Each has the lines that define its labels.
   std::vector<bool> isUsed_;
@@ -262,7 +266,9 @@ void AssemblyWriter::printExceptionTable(const FunctionCode &code, const std::st
 }
 
 void AssemblyWriter::add(const FunctionCode &code) {
-  dwarf_.add(code);
+  if (dwarf_)
+    dwarf_->add(code);
+  (code.isUnwoundAtRunTime ? unwindsAtRunTime_ : unwindsForDebugger_) |= code.hasUnwindTable;
   text_ += '\n';
   switchTo(sections_.forFunction(module_.symbols[code.symbol.index()], code.placement));
   const size_t start = text_.size();
@@ -363,6 +369,11 @@ void AssemblyWriter::printAlias(SymbolId id) {
   }
 }
 
+void AssemblyWriter::printMark(SymbolId function, CodeMark mark) {
+  appendLabel(text_, function, LabelKind::Position, positionOf(mark));
+  appendOffset(text_, -int64_t{bytesBeforePosition(mark)});
+}
+
 void AssemblyWriter::printDebugField(const DwarfSections &sections, const DwarfSection::Field &field) {
   using enum DwarfSection::Field::Kind;
   const Machine &machine = target_.machine();
@@ -372,43 +383,49 @@ void AssemblyWriter::printDebugField(const DwarfSections &sections, const DwarfS
     expandSyntax(target_.text(machine.threadOffsetSyntax), text_ += '\t',
                  [&](std::string_view) { appendSymbol(text_, module_, field.symbol); });
     appendOffset(text_, machine.threadOffsetBias);
-  } else if (field.kind == Offset) {
-    print(".4byte");
-    appendOffset(text_ += sections[field.section].header.name, field.position);
   } else {
-    print("." + std::to_string(field.kind == Code ? machine.pointer.bytes() : 4) + "byte");
-    appendLabel(text_, field.symbol, LabelKind::LineRow, field.position);
+    print("." + std::to_string(field.bytes) + "byte");
+    if (field.kind == Offset)
+      appendOffset(text_ += sections[field.section].header.name, field.position);
+    else
+      printMark(field.symbol, field.position);
     if (field.kind == Distance)
-      appendLabel(text_ += '-', field.symbol, LabelKind::LineRow, 0);
+      appendLabel(text_ += '-', field.symbol, LabelKind::Position, positionOf(field.from));
   }
   text_ += '\n';
 }
 
 void AssemblyWriter::printDebugInfo() {
-  using enum DwarfSection::Field::Kind;
-  const DwarfSections sections = dwarf_.finish();
-  for (const DwarfSection &part : sections) {
+  const DwarfSections &sections = dwarf_->finish();
+  for (const DwarfSection &part : sections.all) {
+    if (part.bytes.empty() && &part != &sections[DwarfSection::Lines])
+      continue;
     switchTo(sections_.intern(part.header));
     uint64_t printed = 0;
     for (const DwarfSection::Field &field : part.fields) {
       printBytes(part.bytes, printed, field.offset);
       printDebugField(sections, field);
-      printed = field.offset +
-                (field.kind == Offset || field.kind == Distance ? 4 : target_.machine().pointer.bytes());
+      printed = field.offset + field.bytes;
     }
     printBytes(part.bytes, printed, part.bytes.size());
   }
+  if (!leavesLinesToAssembler(module_, options_))
+    return;
   // Files must be numbered before their first use. ".file 0" asks for DWARF 5. It comes last, or llvm-mc
   // would drop file 1, which has the same name.
   const DebugInfo &info = *module_.debugInfo;
+  const DebugFile &main = info.files[info.units[0].file - 1];
   std::string files;
   for (size_t index = 0; index < info.files.size(); ++index) {
-    appendString(files += "\t.file " + std::to_string(index + 1) + ' ', info.files[index]);
+    appendString(files += "\t.file " + std::to_string(index + 1) + ' ', pathOf(info.files[index], main.directory));
     files += '\n';
   }
-  appendString(files += "\t.file 0 ", info.directory);
-  appendString(files += ' ', info.files.front());
-  header_.insert(0, files + '\n');
+  if (info.version >= 5) {
+    appendString(files += "\t.file 0 ", main.directory);
+    appendString(files += ' ', main.name);
+    files += '\n';
+  }
+  header_.insert(0, files);
 }
 
 void AssemblyWriter::write(llvm::raw_ostream &output) const {
@@ -424,7 +441,7 @@ void AssemblyWriter::write(llvm::raw_ostream &output) const {
   output << text.substr(written);
 }
 
-void AssemblyWriter::finish(llvm::raw_ostream &output) {
+void AssemblyWriter::finish(llvm::raw_ostream &output, llvm::raw_ostream *) {
   for (const auto &constant : constants_.entries()) {
     text_ += '\n';
     switchTo(sections_.forConstant(constant.bytes.size(), constant.alignment));
@@ -454,8 +471,11 @@ void AssemblyWriter::finish(llvm::raw_ostream &output) {
   }
 
   text_ += '\n';
-  if (module_.debugInfo)
+  if (dwarf_)
     printDebugInfo();
+  // An assembler puts all functions into the same tables.
+  if (options_.debug.forcesFrameSection || (unwindsForDebugger_ && !unwindsAtRunTime_))
+    header_ += unwindsAtRunTime_ ? "\t.cfi_sections .eh_frame, .debug_frame\n" : "\t.cfi_sections .debug_frame\n";
   for (const std::string &producer : module_.producers)
     printString(".ident", producer);
   printString(".ident", producerName);

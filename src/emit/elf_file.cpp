@@ -5,10 +5,12 @@
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/Compression.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstring>
+#include <deque>
 
 namespace pleat {
 namespace {
@@ -20,6 +22,7 @@ static_assert(std::endian::native == std::endian::little, "records are written a
 struct Elf32 {
   using Header = Elf32_Ehdr;
   using SectionHeader = Elf32_Shdr;
+  using CompressionHeader = Elf32_Chdr;
   using Symbol = Elf32_Sym;
   using Relocation = Elf32_Rela;
   using BareRelocation = Elf32_Rel;
@@ -30,6 +33,7 @@ struct Elf32 {
 struct Elf64 {
   using Header = Elf64_Ehdr;
   using SectionHeader = Elf64_Shdr;
+  using CompressionHeader = Elf64_Chdr;
   using Symbol = Elf64_Sym;
   using Relocation = Elf64_Rela;
   using BareRelocation = Elf64_Rel;
@@ -67,6 +71,7 @@ private:
   uint32_t addSymbol(const ElfSymbol &symbol, uint32_t sectionNumber);
   void addHeaders();
   void addSection(SectionId id);
+  llvm::ArrayRef<uint8_t> compress(SectionId id);
   SectionHeader &addHeader(uint32_t name, uint32_t type, uint64_t alignment, const void *bytes,
                            uint64_t size);
   template <class Record>
@@ -91,6 +96,7 @@ private:
   std::vector<uint32_t> largeSectionNumbers_; ///< For each symbol; empty if all fit in the symbols.
   std::vector<std::vector<Relocation>> relocations_;
   std::vector<std::vector<BareRelocation>> bareRelocations_;
+  std::deque<llvm::SmallVector<uint8_t, 0>> compressed_;
   std::string names_ = {'\0'};
   std::vector<SectionHeader> headers_;
   std::vector<const void *> bodies_; ///< For each header.
@@ -209,6 +215,25 @@ auto ElfFile<Class>::addHeader(uint32_t name, uint32_t type, uint64_t alignment,
   return header;
 }
 
+/// Empty unless the section is to be compressed, and gains by that.
+template <class Class>
+llvm::ArrayRef<uint8_t> ElfFile<Class>::compress(SectionId id) {
+  const SectionContents &contents = object_.contents[id];
+  if (object_.compression == DebugOptions::Compression::None || (object_.sections[id].flags & SHF_ALLOC) != 0 ||
+      !object_.sections[id].name.starts_with(".debug_"))
+    return {};
+  const bool isZlib = object_.compression == DebugOptions::Compression::Zlib;
+  typename Class::CompressionHeader header{};
+  header.ch_type = isZlib ? ELFCOMPRESS_ZLIB : ELFCOMPRESS_ZSTD;
+  header.ch_size = contents.size;
+  header.ch_addralign = contents.alignment;
+  auto &bytes = compressed_.emplace_back();
+  llvm::compression::compress(isZlib ? llvm::compression::Format::Zlib : llvm::compression::Format::Zstd, contents.bytes, bytes);
+  const auto *first = reinterpret_cast<const uint8_t *>(&header);
+  bytes.insert(bytes.begin(), first, first + sizeof header);
+  return bytes.size() < contents.size ? llvm::ArrayRef<uint8_t>(bytes) : llvm::ArrayRef<uint8_t>();
+}
+
 template <class Class>
 void ElfFile<Class>::addSection(SectionId id) {
   const Section &section = object_.sections[id];
@@ -218,9 +243,11 @@ void ElfFile<Class>::addSection(SectionId id) {
   // ".text" is stored as the end of ".rela.text".
   const std::string_view prefix = contents.relocations.empty() ? "" : relocationPrefix();
   const uint32_t name = addName(section.name, prefix);
+  const llvm::ArrayRef<uint8_t> packed = compress(id);
   SectionHeader &header =
-      addHeader(name + prefix.size(), section.type, contents.alignment, contents.bytes.data(), contents.size);
-  header.sh_flags = section.flags;
+      packed.empty() ? addHeader(name + prefix.size(), section.type, contents.alignment, contents.bytes.data(), contents.size)
+                     : addHeader(name + prefix.size(), section.type, sizeof(Word), packed.data(), packed.size());
+  header.sh_flags = section.flags | (packed.empty() ? 0 : SHF_COMPRESSED);
   header.sh_entsize = section.entryBytes;
   header.sh_link = contents.linkedTo ? sectionNumbers_[contents.linkedTo] : 0;
   usesExtensions_ |= (section.flags & SHF_GNU_RETAIN) != 0;

@@ -59,6 +59,7 @@ struct ElfObject {
   uint8_t abi = 0;
   uint32_t flags = 0;
   bool hasAddends = true; ///< If not, the addends are already stored in the sections' bytes.
+  DebugOptions::Compression compression = DebugOptions::Compression::None; ///< Of the debug sections.
 };
 
 void writeElfFile(const ElfObject &object, llvm::raw_ostream &output);

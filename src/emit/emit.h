@@ -29,7 +29,8 @@ public:
   /// Takes each function that the module defines, in the module's order, and copies what it needs.
   virtual void add(const FunctionCode &code) = 0;
   /// Adds the module's data and writes the whole file. A CompileError comes before any output.
-  virtual void finish(llvm::raw_ostream &output) = 0;
+  /// An object's split debug information goes to `split` if that is set, and else stays in the file.
+  virtual void finish(llvm::raw_ostream &output, llvm::raw_ostream *split = nullptr) = 0;
 };
 
 /// These serve objects or assembly, as the options say. The arguments must outlive the result.

@@ -1,6 +1,6 @@
 #include "emit/encoder.h"
 
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "ir/error.h"
 #include "target/immediates.h"
 

@@ -1,6 +1,6 @@
 #include "emit/exception_table.h"
 
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "target/machine.h"
 
 namespace pleat {

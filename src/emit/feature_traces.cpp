@@ -1,7 +1,7 @@
 #include "emit/feature_traces.h"
 
 #include "emit/assembly_names.h"
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 
 #include <algorithm>
 

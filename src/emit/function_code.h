@@ -1,7 +1,7 @@
 // One compiled function, on its way from an Emitter to the Writer.
 #pragma once
 
-#include "emit/line_rows.h"
+#include "debug/description.h"
 #include "emit/shrinking.h"
 #include "ir/function.h"
 
@@ -41,6 +41,7 @@ struct FunctionCode {
   FeatureSet features = 0;
   uint8_t alignmentLog2 = 0;
   bool hasUnwindTable = false;
+  bool isUnwoundAtRunTime = true; ///< If not, the table serves only debuggers.
   uint8_t signingKey = 0; ///< As in FunctionAttributes.
   /// The local symbols that the code uses, numbered afresh. Their contents are in `constants` and
   /// `jumpTargets`.
@@ -48,8 +49,7 @@ struct FunctionCode {
   std::vector<uint8_t> constants;
   ExceptionTables exceptions;
   std::vector<CallRange> callRanges;
-  std::shared_ptr<const FunctionDebugInfo> debugInfo;
-  std::vector<LineRow> lineRows;
+  std::shared_ptr<FunctionDescription> description; ///< Null without debug information. The Writer takes it over.
 
   /// These are for an object file.
   std::vector<uint8_t> bytes;

@@ -1,6 +1,6 @@
 #include "emit/object_builder.h"
 
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>
@@ -86,6 +86,15 @@ uint64_t ObjectBuilder::append(SectionId section, std::span<const uint8_t> bytes
   to.bytes.insert(to.bytes.end(), bytes.begin(), bytes.end());
   to.bytes.resize(to.size);
   return start;
+}
+
+uint64_t ObjectBuilder::take(SectionId section, std::vector<uint8_t> bytes) {
+  SectionContents &to = contents(section);
+  if (to.size != 0 || bytes.size() > INT32_MAX)
+    return append(section, bytes, bytes.size(), 1);
+  to.size = bytes.size();
+  to.bytes = std::move(bytes);
+  return 0;
 }
 
 void ObjectBuilder::define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size, uint8_t type) {

@@ -20,6 +20,8 @@ protected:
   SectionContents &contents(SectionId section);
   /// Appends the bytes, and zeros up to a total of `size`. Returns their offset in the section.
   uint64_t append(SectionId section, std::span<const uint8_t> bytes, uint64_t size, uint64_t alignment);
+  /// The same, but it need not copy them if the section is empty.
+  uint64_t take(SectionId section, std::vector<uint8_t> bytes);
   void define(ElfSymbolId id, SectionId section, uint64_t offset, uint64_t size = 0, uint8_t type = 0);
   ElfSymbolId addLabel() { return object_.symbols.append({.name = labelName, .isPrivate = true}); }
   /// A label at that offset, which later calls share.

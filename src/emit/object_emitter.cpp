@@ -112,8 +112,13 @@ void ObjectEmitter::encodeHalves(const SplitReferences::Halves &halves, Function
          halves.lowPart.namesHighPart ? Referent{code.symbol, highPart, true} : symbol);
 }
 
-void ObjectEmitter::markLineRows() {
-  rows_.advance([&](const LineRow &) { rowPositions_.push_back(relaxation_.positionAt(size_)); });
+/// Turns the description's marks into offsets.
+void ObjectEmitter::placeDescription(FunctionCode &code) {
+  code.description->forEachMark([&](CodeMark &mark) {
+    const uint32_t position = positionOf(mark);
+    mark = position == positions_.size() ? code.bytes.size()
+                                         : relaxation_.offsetOf(positions_[position]) - bytesBeforePosition(mark);
+  });
 }
 
 /// After code that may shrink, the padding is as long as it could need to be, and the linker trims it.
@@ -159,8 +164,9 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
   splits_.startBlock();
   const std::span<const Value> values = function.code(block);
   for (const Value &value : values) {
-    markLineRows();
     const Node &node = function[value];
+    if (hasPosition(node))
+      notePosition();
     if (isGeneric(node.op)) {
       assert(node.op == Op::Unwind || node.op == Op::Assembly);
       if (node.op == Op::Assembly)
@@ -194,6 +200,7 @@ void ObjectEmitter::encodeBlock(const Function &function, BlockId block, Functio
       callRangeEnds_.back() = relaxation_.positionAt(size_);
     }
   }
+  notePosition();
 }
 
 void ObjectEmitter::addLabels(const Function &function, FunctionCode &code) {
@@ -206,15 +213,23 @@ void ObjectEmitter::addLabels(const Function &function, FunctionCode &code) {
     jumpTarget = relaxation_.offsetOf(BlockId(jumpTarget));
 }
 
-FunctionCode ObjectEmitter::emit(const Function &function) {
-  assert(function.phase == Phase::LaidOut);
-  FunctionCode code{.symbol = function.symbol,
+FunctionCode ObjectEmitter::startCode(const Function &function) {
+  return {.symbol = function.symbol,
                     .placement = function.placement,
                     .features = function.attributes.features,
                     .alignmentLog2 = alignmentLog2Of(function),
-                    .hasUnwindTable = needsUnwindTable(function),
-                    .signingKey = function.attributes.signingKey,
-                    .debugInfo = function.debugInfo};
+                    // A debugger finds frames and variables by the table.
+                    .hasUnwindTable = function.attributes.needsUnwindTable || function.debugInfo ||
+                                      options_.debug.forcesFrameSection,
+                    .isUnwoundAtRunTime = function.attributes.needsUnwindTable,
+                    .signingKey = function.attributes.signingKey};
+}
+
+FunctionCode ObjectEmitter::emit(const Function &function) {
+  assert(function.phase == Phase::LaidOut);
+  FunctionCode code = startCode(function);
+  if (writesObject_)
+    code.description = describe(function);
   relaxation_.start(function);
   locals_.start(function);
   fixed_.resize(std::max<size_t>(fixed_.size(), Hooks::encodingRoom));
@@ -234,17 +249,12 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
       linker_ = &linker;
       code.shrinkUnit = shrinkUnitOf(function);
     }
-  if (function.debugInfo)
-    code.lineRows = lineRowsOf(function);
-  rows_.start(code.lineRows);
-  rowPositions_.clear();
+  describes_ = code.description != nullptr;
+  positions_.clear();
 
   for (const BlockId block : function.order)
     encodeBlock(function, block, code);
-  markLineRows();
   relaxation_.relax();
-  for (size_t index = 0; index < rowPositions_.size(); ++index)
-    code.lineRows[index].position = relaxation_.offsetOf(rowPositions_[index]);
   if (code.assembled)
     inline_.place(relaxation_);
   code.bytes = relaxation_.join({fixed_.data(), size_});
@@ -252,6 +262,9 @@ FunctionCode ObjectEmitter::emit(const Function &function) {
     code.bytes.resize(std::max(encoder_.nopBytes(), 1U << target_.machine().functionAlignmentLog2));
     encoder_.fillWithNops(code.bytes);
   }
+
+  if (describes_)
+    placeDescription(code);
 
   code.relocations = relocations_;
   for (size_t index = 0; index < relocations_.size(); ++index) {

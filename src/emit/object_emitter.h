@@ -4,6 +4,7 @@
 // then sizes and inserts those, and every offset that the walk noted is moved accordingly.
 #pragma once
 
+#include "debug/describer.h"
 #include "emit/assembler/inline_code.h"
 #include "emit/emit.h"
 #include "emit/local_symbols.h"
@@ -15,16 +16,18 @@ namespace pleat {
 class ObjectEmitter final : public Emitter {
 public:
   ObjectEmitter(const Target &target, const Module &module, const CodeOptions &options)
-      : target_(target), module_(module), writesObject_(!options.emitsAssembly),
+      : target_(target), module_(module), options_(options), writesObject_(!options.emitsAssembly),
         encoder_(target, /*onlyMeasures=*/options.emitsAssembly), relaxation_(target, encoder_),
-        inline_(target, module, options), splits_(target) {}
+        inline_(target, module, options), splits_(target), describer_(target, module) {}
 
   FunctionCode emit(const Function &function) override;
   /// The branches of the last function, as they were encoded, and its padding.
   std::span<const Gap> gaps() const { return relaxation_.gaps(); }
-  /// The most that the target, the function's symbol and its blocks ask for. For a function that is optimized
-  /// for size, the target asks only for what its instructions need, if its padding shows what that is.
-  uint8_t alignmentLog2Of(const Function &function);
+  /// What objects and assembly both say of the function, but for its description.
+  FunctionCode startCode(const Function &function);
+  std::shared_ptr<FunctionDescription> describe(const Function &function) {
+    return function.debugInfo ? describer_.describe(function) : nullptr;
+  }
 
 private:
   struct Mark {
@@ -39,11 +42,18 @@ private:
     bool isOwnCode = false;
   };
 
+  /// The most that the target, the function's symbol and its blocks ask for. For a function that is optimized
+  /// for size, the target asks only for what its instructions need, if its padding shows what that is.
+  uint8_t alignmentLog2Of(const Function &function);
   unsigned shrinkUnitOf(const Function &function);
   void addMark(uint32_t offset, uint32_t type, int64_t addend = 0);
   void alignBlock(uint8_t alignmentLog2, const FunctionCode &code);
   void relocateBranches(FunctionCode &code);
-  void markLineRows();
+  void notePosition() {
+    if (describes_)
+      positions_.push_back(relaxation_.positionAt(size_));
+  }
+  void placeDescription(FunctionCode &code);
   void encodeBlock(const Function &function, BlockId block, FunctionCode &code);
   uint8_t *room();
   void encodeHalves(const SplitReferences::Halves &halves, FunctionCode &code);
@@ -54,12 +64,15 @@ private:
 
   const Target &target_;
   const Module &module_;
+  const CodeOptions &options_;
   bool writesObject_;
   Encoder encoder_;
   Relaxation relaxation_;
   InlineCode inline_;
   LocalSymbols locals_;
   SplitReferences splits_;
+  FunctionDescriber describer_;
+  bool describes_ = false;
   const LinkerRelaxation *linker_ = nullptr; ///< Set if the linker may shorten the current function.
   bool hasMarks_ = false;
   std::optional<std::pair<FeatureSet, unsigned>> lastShrinkUnit_;
@@ -70,14 +83,9 @@ private:
   std::vector<CodeRelocation> relocations_;
   std::vector<uint32_t> gapsBeforeRelocations_;
   std::vector<Mark> unwinds_;
-  std::vector<UnrelaxedPosition> callRangeEnds_, rowPositions_;
-  RowCursor rows_;
+  std::vector<UnrelaxedPosition> callRangeEnds_;
+  std::vector<UnrelaxedPosition> positions_; ///< Those that CodeMarks name.
   std::vector<uint8_t> unwindProgram_;
 };
-
-/// A function with debug information gets an unwind table too, by which a debugger finds its frame.
-inline bool needsUnwindTable(const Function &function) {
-  return function.attributes.needsUnwindTable || function.debugInfo;
-}
 
 } // namespace pleat

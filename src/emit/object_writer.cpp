@@ -3,9 +3,9 @@
 #include "emit/assembler/assembler.h"
 #include "emit/assembler/placer.h"
 #include "emit/assembly_names.h"
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "emit/constant_pool.h"
-#include "emit/dwarf.h"
+#include "emit/dwarf/writer.h"
 #include "emit/exception_table.h"
 #include "emit/feature_traces.h"
 #include "emit/object_builder.h"
@@ -38,14 +38,16 @@ class ObjectWriter final : public Writer, ObjectBuilder {
 public:
   ObjectWriter(const Target &target, const Module &module, const CodeOptions &options,
                FeatureSet defaultFeatures)
-      : ObjectBuilder(target, module, options), dwarf_(target, module, options),
-        traces_(target, defaultFeatures) {
+      : ObjectBuilder(target, module, options), traces_(target, defaultFeatures) {
+    object_.compression = options.debug.compression;
+    if (module.debugInfo)
+      dwarf_.emplace(target, module, options);
     if (!module.assembly.empty())
       addAssembled(Assembler(target, options.isPositionIndependent).assembleModule(module.assembly), {});
   }
 
   void add(const FunctionCode &code) override;
-  void finish(llvm::raw_ostream &output) override;
+  void finish(llvm::raw_ostream &output, llvm::raw_ostream *split) override;
 
 private:
   /// A field of code that names a symbol. It waits until all symbols have their offsets.
@@ -64,6 +66,7 @@ private:
   void relocateToPointer(SectionId section, uint64_t offset, SymbolId symbol);
   ElfSymbolId addExceptionTable(const FunctionCode &code);
   void addUnwindEntry(const FunctionCode &code);
+  void addFrameEntry(const FunctionCode &code);
   void relocateToCode(SectionId section, ElfRelocation relocation, uint32_t position = 0);
   void relocateDistance(SectionId section, uint64_t table, SymbolId function, const CodeDistance &distance);
 
@@ -71,16 +74,18 @@ private:
   void placeVariable(const Variable &variable);
   void placeAliases();
   void addNotes();
-  void addDebugInfo();
+  void addDebugInfo(DwarfSections &dwarf, bool keepsSplitPart);
+  void writeSplitPart(DwarfSections &dwarf, llvm::raw_ostream &output);
   void resolve(const CodeField &field);
   void resolve(const Variable &variable, const DataReference &reference);
   void linkSections();
 
   std::optional<AssemblyPlacer> placer_;
-  DwarfWriter dwarf_;
+  std::optional<DwarfWriter> dwarf_;
   FeatureTraces traces_;
   ConstantPool<ElfSymbolId> constants_;
-  SectionId unwindSection_;
+  SectionId unwindSection_, frameSection_;
+  int64_t commonFrame_ = 0; ///< The offset of the one CIE in the latter.
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< The offset of each CIE, by personality and key.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> blockLabels_; ///< By function and number.
@@ -197,6 +202,27 @@ void ObjectWriter::addUnwindEntry(const FunctionCode &code) {
     relocateDistance(unwindSection_, field + unwindProgramOffset(hasPersonality), code.symbol, distance);
 }
 
+void ObjectWriter::addFrameEntry(const FunctionCode &code) {
+  const unsigned pointerBytes = target_.machine().pointer.bytes();
+  if (!frameSection_) {
+    frameSection_ = sections_.intern({".debug_frame", SHT_PROGBITS});
+    commonFrame_ = static_cast<int64_t>(append(frameSection_, {}, 0, pointerBytes));
+    appendCommonFrame(target_, contents(frameSection_).bytes);
+  }
+  SectionContents &table = contents(frameSection_);
+  const auto size = static_cast<uint32_t>(code.bytes.size());
+  const bool mayShrink = !code.shrinkPoints.empty();
+  const size_t field = appendFunctionFrame(target_, mayShrink ? 0 : size, code.unwindProgram, table.bytes);
+  table.size = table.bytes.size();
+  relocate(frameSection_,
+           {field - 4, sectionSymbol(frameSection_), relocationType(4, false), commonFrame_}, false);
+  relocateToCode(frameSection_, {field, idOf(code.symbol), relocationType(pointerBytes, false), 0});
+  if (mayShrink)
+    relocateDistance(frameSection_, field, code.symbol, {pointerBytes, pointerBytes, 0, size});
+  for (const CodeDistance &distance : code.unwindDistances)
+    relocateDistance(frameSection_, field + size_t{2} * pointerBytes, code.symbol, distance);
+}
+
 void ObjectWriter::add(const FunctionCode &code) {
   const SectionId section = sections_.forFunction(module_.symbols[code.symbol.index()], code.placement);
   const uint64_t alignment = uint64_t{1} << code.alignmentLog2;
@@ -234,13 +260,16 @@ void ObjectWriter::add(const FunctionCode &code) {
     else
       codeFields_.push_back({section, field.distanceBytes, field.needsSymbol, relocation});
   }
-  if (code.hasUnwindTable)
+  if (code.hasUnwindTable && code.isUnwoundAtRunTime)
     addUnwindEntry(code);
+  if (code.hasUnwindTable && (!code.isUnwoundAtRunTime || options_.debug.forcesFrameSection))
+    addFrameEntry(code);
   if (code.assembled) {
     nameBlockLabels(code);
     addAssembled(*code.assembled, code.symbol);
   }
-  dwarf_.add(code);
+  if (dwarf_)
+    dwarf_->add(code);
 }
 
 AssemblyPlacer &ObjectWriter::placer() {
@@ -297,20 +326,26 @@ void ObjectWriter::placeAliases() {
   }
 }
 
-void ObjectWriter::addDebugInfo() {
+void ObjectWriter::addDebugInfo(DwarfSections &dwarf, bool keepsSplitPart) {
   using enum DwarfSection::Field::Kind;
   const Machine &machine = target_.machine();
-  const uint32_t address = relocationType(machine.pointer.bytes(), false), offset = relocationType(4, false);
-  std::vector<std::pair<SectionId, int64_t>> starts;
-  for (const DwarfSection &part : dwarf_.finish()) {
+  const uint32_t address = relocationType(machine.pointer.bytes(), false);
+  std::array<std::pair<SectionId, int64_t>, DwarfSection::Count> starts;
+  for (auto [part, start] : llvm::zip_equal(dwarf.all, starts)) {
+    if (part.bytes.empty() || (part.isSplitOff && !keepsSplitPart))
+      continue;
     const SectionId section = sections_.intern(part.header);
-    const uint64_t start = append(section, part.bytes, part.bytes.size(), 1);
-    starts.emplace_back(section, start);
-    for (const DwarfSection::Field &field : part.fields) {
+    start = {section, take(section, std::move(part.bytes))};
+  }
+  for (auto [part, place] : llvm::zip_equal(dwarf.all, starts)) {
+    const auto [section, start] = place;
+    if (section)
+      contents(section).relocations.reserve(part.fields.size());
+    for (const DwarfSection::Field &field : std::exchange(part.fields, {})) {
       const uint64_t at = start + field.offset;
       if (field.kind == Offset)
         relocate(section,
-                 {at, sectionSymbol(starts[field.section].first), offset,
+                 {at, sectionSymbol(starts[field.section].first), relocationType(field.bytes, false),
                   starts[field.section].second + field.position},
                  false);
       else if (field.kind == ThreadOffset)
@@ -325,6 +360,18 @@ void ObjectWriter::addDebugInfo() {
         relocate(section, {at, idOf(field.symbol), address, 0}, isSectionRelative(idOf(field.symbol), false));
     }
   }
+}
+
+void ObjectWriter::writeSplitPart(DwarfSections &dwarf, llvm::raw_ostream &output) {
+  IdVector<SectionId, Section> headers;
+  ElfObject split{.machine = object_.machine, .sections = headers, .abi = object_.abi, .flags = object_.flags,
+                  .compression = object_.compression};
+  for (DwarfSection &part : dwarf.all)
+    if (const size_t size = part.bytes.size(); part.isSplitOff && size != 0) {
+      headers.push_back(part.header);
+      split.contents.push_back({std::move(part.bytes), size});
+    }
+  writeElfFile(split, output);
 }
 
 void ObjectWriter::addNotes() {
@@ -408,7 +455,7 @@ void ObjectWriter::linkSections() {
   }
 }
 
-void ObjectWriter::finish(llvm::raw_ostream &output) {
+void ObjectWriter::finish(llvm::raw_ostream &output, llvm::raw_ostream *split) {
   placeConstants();
   for (const Variable &variable : module_.variables)
     placeVariable(variable);
@@ -433,8 +480,9 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
               relocationType(pointerBytes, false), 0},
              isSectionRelative(idOf(function), false));
 
-  if (module_.debugInfo)
-    addDebugInfo();
+  DwarfSections *dwarf = dwarf_ ? &dwarf_->finish() : nullptr;
+  if (dwarf)
+    addDebugInfo(*dwarf, !split);
   addNotes();
   for (SectionContents &section : object_.contents)
     if (!section.shrinkPoints.empty())
@@ -442,6 +490,8 @@ void ObjectWriter::finish(llvm::raw_ostream &output) {
   addMappingSymbols();
   linkSections();
   writeElfFile(object_, output);
+  if (dwarf && dwarf->isSplit && split)
+    writeSplitPart(*dwarf, *split);
 }
 
 } // namespace

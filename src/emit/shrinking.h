@@ -8,7 +8,7 @@
 // Distances that cross no such place stay plain numbers.
 #pragma once
 
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,6 @@
 #include "emit/unwind.h"
 
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "emit/exception_table.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -37,6 +37,36 @@ void appendSaved(std::vector<uint8_t> &bytes, unsigned dwarfNumber, int32_t offs
 void closeEntry(std::vector<uint8_t> &section, size_t start, unsigned alignment) {
   section.resize(llvm::alignTo(section.size(), alignment), DW_CFA_nop);
   storeNumber(&section[start], section.size() - start - 4, 4);
+}
+
+unsigned returnAddressOf(const Target &target) {
+  const Machine &machine = target.machine();
+  return machine.linkRegister == Register::None ? machine.returnAddressDwarfNumber
+                                                : target.info(machine.linkRegister).dwarfNumber;
+}
+
+/// Returns where the entry begins. `mark` tells it from a function's.
+size_t startCommonEntry(const Target &target, uint32_t mark, std::string_view augmentation, std::vector<uint8_t> &section) {
+  const size_t start = section.size();
+  appendNumber(section, uint64_t{mark} << 32, 8);
+  section.push_back(1); // The version.
+  section.insert(section.end(), augmentation.begin(), augmentation.end());
+  section.push_back(0);
+  appendUnsigned(section, 1); // Code alignment.
+  appendSigned(section, unwindDataAlignment);
+  assert(returnAddressOf(target) <= UINT8_MAX);
+  section.push_back(returnAddressOf(target));
+  return start;
+}
+
+/// Adds the state on entry.
+void endCommonEntry(const Target &target, size_t start, std::vector<uint8_t> &section) {
+  const Machine &machine = target.machine();
+  const int pushedBytes = machine.linkRegister == Register::None ? static_cast<int>(machine.pointer.bytes()) : 0;
+  appendFrameAddress(section, target.info(machine.stackPointer).dwarfNumber, pushedBytes);
+  if (pushedBytes != 0)
+    appendSaved(section, returnAddressOf(target), -pushedBytes);
+  closeEntry(section, start, machine.pointer.bytes());
 }
 
 } // namespace
@@ -81,34 +111,32 @@ void UnwindProgram::add(const Node &node, uint32_t offset) {
 
 size_t appendCommonEntry(const Target &target, bool hasPersonality, uint8_t signingKey,
                          std::vector<uint8_t> &section) {
-  const size_t start = section.size();
-  const Machine &machine = target.machine();
-  const bool isPushed = machine.linkRegister == Register::None;
-  const unsigned returnAddress =
-      isPushed ? machine.returnAddressDwarfNumber : target.info(machine.linkRegister).dwarfNumber;
-  const int pushedBytes = isPushed ? static_cast<int>(machine.pointer.bytes()) : 0;
-  assert(returnAddress <= UINT8_MAX);
-
-  section.resize(start + 8); // The length, and the 0 that marks a common entry.
-  section.push_back(1);      // The version.
   std::string augmentation = hasPersonality ? "zPLR" : "zR";
   if (signingKey < target.returnSignings.size())
     augmentation += target.text(target.returnSignings[signingKey].augmentation);
-  section.insert(section.end(), augmentation.begin(), augmentation.end());
-  section.push_back(0);
-  appendUnsigned(section, 1); // Code alignment.
-  appendSigned(section, unwindDataAlignment);
-  section.push_back(returnAddress);
+  const size_t start = startCommonEntry(target, 0, augmentation, section);
   appendUnsigned(section, hasPersonality ? 7 : 1); // The size of what the augmentation adds.
   const size_t personalityField = section.size() + 1;
   if (hasPersonality)
     section.insert(section.end(), {indirectPointerEncoding, 0, 0, 0, 0, directPointerEncoding});
   section.push_back(directPointerEncoding);
-  appendFrameAddress(section, target.info(machine.stackPointer).dwarfNumber, pushedBytes);
-  if (isPushed)
-    appendSaved(section, returnAddress, -pushedBytes);
-  closeEntry(section, start, machine.pointer.bytes());
+  endCommonEntry(target, start, section);
   return personalityField;
+}
+
+void appendCommonFrame(const Target &target, std::vector<uint8_t> &section) {
+  endCommonEntry(target, startCommonEntry(target, DW_CIE_ID, "", section), section);
+}
+
+size_t appendFunctionFrame(const Target &target, uint32_t codeSize, std::span<const uint8_t> program,
+                           std::vector<uint8_t> &section) {
+  const unsigned pointerBytes = target.machine().pointer.bytes();
+  const size_t start = section.size();
+  section.resize(start + 8 + pointerBytes);
+  appendNumber(section, codeSize, pointerBytes);
+  section.insert(section.end(), program.begin(), program.end());
+  closeEntry(section, start, pointerBytes);
+  return start + 8;
 }
 
 size_t appendFunctionEntry(const Target &target, size_t commonEntry, bool hasPersonality, uint32_t codeSize,

@@ -1,4 +1,4 @@
-// The contents of .eh_frame, in the format of the Linux Standard Base.
+// The contents of .eh_frame, in the format of the Linux Standard Base, and of .debug_frame, in DWARF's.
 #pragma once
 
 #include "emit/shrinking.h"
@@ -45,6 +45,12 @@ inline constexpr size_t codeSizeFieldOffset = 4, exceptionTableFieldOffset = 9;
 inline size_t unwindProgramOffset(bool hasPersonality) {
   return exceptionTableFieldOffset + (hasPersonality ? 4 : 0);
 }
+
+/// The same two for .debug_frame. The offset is that of the field for the function's address. The offset of
+/// the CIE goes into the four bytes before it, and the function's size, as wide as an address, follows it.
+void appendCommonFrame(const Target &target, std::vector<uint8_t> &section);
+size_t appendFunctionFrame(const Target &target, uint32_t codeSize, std::span<const uint8_t> program,
+                           std::vector<uint8_t> &section);
 
 inline unsigned dwarfNumberIn(const Target &target, const Node &unwind) {
   return target.info(static_cast<Register>(unwind.index())).dwarfNumber;

@@ -1,6 +1,6 @@
 #include "finish/frame_plan.h"
 
-#include "ir/debug_info.h"
+#include "ir/function_debug_info.h"
 #include "ir/error.h"
 #include "target/fusions.h"
 
@@ -45,7 +45,7 @@ void FramePlan::make() {
     placeObjects();
   }
   if (function_.debugInfo)
-    placeVariables();
+    describeObjects(*function_.debugInfo);
 }
 
 /// Finds the callee-saved registers and the stack objects that the code uses, and the blocks that therefore
@@ -326,22 +326,23 @@ std::pair<Register, int64_t> FramePlan::locate(const Node &address) const {
   return {machine_.framePointer, offset + framePointerDepth() - frameBytes};
 }
 
-/// Tells the debug information where its variables lie.
-void FramePlan::placeVariables() {
-  for (FunctionDebugInfo::Variable &variable : function_.debugInfo->variables) {
-    const Node address =
-        variable.parameter
-            ? function_[function_.resolve(variable.parameter)]
-            : Node{.op = Op::StackAddress,
-                   .immediate = Node::pack(variable.object.index, static_cast<int32_t>(variable.offset))};
-    if (address.op != Op::StackAddress)
-      continue;
-    const StackObject &object = function_.stackObjects[StackObjectId(address.index())];
+/// Tells the debug information where the stack objects lie.
+void FramePlan::describeObjects(FunctionDebugInfo &debug) const {
+  debug.frameRegister = !shape->variesInSize    ? machine_.stackPointer
+                        : shape->hasBasePointer ? machine_.basePointer
+                                                : machine_.framePointer;
+  for (const StackObject &object : function_.stackObjects) {
+    const StackObjectId id(debug.objects.size());
+    FunctionDebugInfo::ObjectPlace &place = debug.objects.emplace_back();
     const bool isIncoming = object.kind == StackObject::Kind::Incoming;
-    variable.isPlaced = isIncoming || references_[StackObjectId(address.index())] != 0;
-    variable.offset = object.offset + address.offset() - (isIncoming ? 0 : frameBytes);
-    if (isRealigned() && !isIncoming)
-      std::tie(variable.base, variable.offset) = locate(address);
+    place.isPlaced = isIncoming || (references_[id] != 0 && object.kind != StackObject::Kind::Outgoing);
+    place.offset = object.offset - (isIncoming ? 0 : frameBytes);
+    if ((isRealigned() || machine_.windowBytes != 0) && !isIncoming)
+      std::tie(place.base, place.offset) = locate({.immediate = Node::pack(id.index)});
+  }
+  for (const auto &[half, whole] : debug.upperHalves) {
+    debug.objects[half] = debug.objects[whole];
+    debug.objects[half].offset += static_cast<int64_t>(function_.stackObjects[half].size);
   }
 }
 

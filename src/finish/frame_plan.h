@@ -62,7 +62,7 @@ private:
   void placeAroundPairs(uint64_t outgoingBytes);
   bool takesOneAdjustment(int64_t bytes) const;
   void splitAdjustment();
-  void placeVariables();
+  void describeObjects(FunctionDebugInfo &debug) const;
 
   const Target &target_;
   const Machine &machine_;

@@ -11,6 +11,7 @@
 #include "finish/passes.h"
 #include "finish/unwind_states.h"
 #include "ir/block_editor.h"
+#include "ir/function_debug_info.h"
 #include "target/instructions.h"
 
 #include <algorithm>
@@ -68,9 +69,21 @@ private:
               break;
             std::swap(function_[to].label, function_[onward].label);
           }
+          if (function_.debugInfo)
+            noteBypass(edge, to);
           function_[edge].to = onward;
           ++function_.controlFlowVersion;
         }
+  }
+
+  /// The parameters that arrived at the empty block now arrive along the edge.
+  void noteBypass(EdgeId edge, BlockId empty) {
+    auto &bypassed = function_.debugInfo->bypassed;
+    const auto further = bypassed.lookup(function_.successors(empty)[0].index);
+    auto &list = bypassed[edge.index];
+    list.push_back(empty);
+    if (further.size() <= maxForwardedJumps)
+      list.append(further);
   }
 
   bool isWorthRepeating(BlockId block, BlockId into) const {
@@ -115,19 +128,24 @@ private:
       }
       const BlockId to = successor(part, 0);
       if (to == next || !isWorthRepeating(to, block)) {
-        addJump(to, next);
+        addJump(to, next, function_[terminator].location);
         return;
       }
+      if (function_.debugInfo)
+        function_.debugInfo->repetitions.push_back({block, to, size > 1 ? function_.code(block)[size - 2] : Value()});
       part = to;
       for (const Value instruction : function_.code(part).first(function_[part].code.count - 1))
         editor_.add(instruction);
     }
   }
 
-  void addJump(BlockId to, BlockId next) {
-    if (to != next)
-      editor_.add(createInstruction(target_, function_, target_.machine().jump, Register::None,
-                                    {Value::literal(to.index)}));
+  void addJump(BlockId to, BlockId next, uint32_t location = 0) {
+    if (to == next)
+      return;
+    const Value jump =
+        createInstruction(target_, function_, target_.machine().jump, Register::None, {Value::literal(to.index)});
+    function_[jump].location = location;
+    editor_.add(jump);
   }
 
   /// Adds the block's branch, inverted if that is better, and a jump unless the other edge falls through.

@@ -7,6 +7,7 @@
 //   r2 = load [spill1]                 r2 = load [spill0 + 8]
 #include "finish/passes.h"
 #include "ir/block_editor.h"
+#include "ir/function_debug_info.h"
 #include "target/fusions.h"
 
 #include <algorithm>
@@ -92,6 +93,8 @@ private:
     if (areApart) {
       lowerHalves_[other.stackObject] = one.stackObject;
       slot.size *= 2;
+      if (function_.debugInfo)
+        function_.debugInfo->upperHalves.emplace_back(other.stackObject, one.stackObject);
       for (size_t position = second - std::min(second, maxSpillDistance); position <= second; ++position)
         relocateAt(position);
     }
@@ -100,6 +103,9 @@ private:
         fuse(target_, function_, code_[ascends ? first : second], code_[ascends ? second : first]);
     if (!fused)
       return false;
+    if (function_.debugInfo)
+      for (const size_t position : {first, second})
+        function_.debugInfo->pairedTransfers.emplace_back(code_[position], fused);
     code_[first] = code_[second] = {};
     code_[*place] = fused;
     return true;

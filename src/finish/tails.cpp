@@ -8,6 +8,7 @@
 //       call @f;  jump b3
 #include "finish/passes.h"
 #include "ir/block_editor.h"
+#include "ir/function_debug_info.h"
 #include "ir/hash_table.h"
 #include "target/effects.h"
 
@@ -176,6 +177,11 @@ private:
     for (size_t index = 0; index < kept.size(); ++index) {
       if (Node &node = function_[kept[index]]; hasDescriptor(node))
         node.setAccess(node.access().mergedWith(function_[dropped[index]].access()));
+      if (FunctionDebugInfo *debug = function_.debugInfo.get()) {
+        uint32_t &location = function_[kept[index]].location;
+        location = debug->commonLocation(location, function_[dropped[index]].location);
+        debug->sharedInstructions.push_back(kept[index]);
+      }
       function_.replace(dropped[index], kept[index]);
     }
   }
@@ -205,6 +211,8 @@ private:
       function_[shared].successors = function_[other].successors;
       function_[shared].isCold = function_[other].isCold && function_[block].isCold;
       jumpInstead(other, length, shared);
+    } else if (function_.debugInfo) {
+      function_.debugInfo->sharedBlocks.push_back(shared);
     }
     *entry = shared;
     jumpInstead(block, length, shared);

@@ -1,12 +1,12 @@
 #include "import/debug_entries.h"
 
 #include "import/globals.h"
+#include "ir/error.h"
 #include "read/source_module.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/LEB128.h>
-#include <llvm/Support/Path.h>
 
 namespace pleat {
 namespace {
@@ -39,78 +39,127 @@ const metadata::Any *constantOf(const Entity &member) {
 /// A function type lists its result, which is null for void, and then its parameters.
 const Entity *resultAmong(const metadata::List *types) { return types ? types->at<Entity>(0) : nullptr; }
 
+/// The scope itself or the nearest around it that is not a block, or is one that passes the test.
+const Entity *nearestScope(const Entity *scope, auto test) {
+  constexpr unsigned maxBlocks = 1U << 16; // Damaged blocks may lie within each other.
+  for (unsigned blocks = 0; scope && scope->isBlock() && !test(*scope); ++blocks)
+    scope = blocks < maxBlocks ? scope->scope : nullptr;
+  return scope;
+}
+
 } // namespace
 
-DebugEntries::DebugEntries(SourceModule &source, const GlobalImporter &globals, DebugInfo &info)
-    : context_(source.module().getContext()), lock_(source.lock()), info_(info) {
+DebugEntries::DebugEntries(SourceModule &source, const GlobalImporter &globals, DebugInfo &info) : info_(info) {
   const metadata::DebugRoots &roots = source.debugRoots();
-  describeUnit(*roots.units.front());
+  for (const Entity *unit : roots.units)
+    describeUnit(*unit);
   for (const auto &[variable, description] : roots.variables)
-    if (!variable->isDeclarationForLinker() && variable->getAddressSpace() == 0 &&
+    if (const Entity *entity = description->at<Entity>(0);
+        entity && !variable->isDeclarationForLinker() && variable->getAddressSpace() == 0 &&
         !variable->getName().starts_with("llvm."))
-      addGlobal(description, globals.symbolOf(*variable));
+      storage_[entity] = {globals.symbolOf(*variable), description->at<metadata::Expression>(1)};
   for (const Entity *unit : roots.units) {
+    enterUnit(*unit);
+    addMacros(*unit);
     for (const metadata::Any *description : membersOf(as<metadata::List>(unit->operands.front())))
-      addGlobal(as<metadata::List>(description), {});
+      addGlobal(as<metadata::List>(description));
     for (const metadata::Any *list : unit->operands.drop_front())
       for (const metadata::Any *member : membersOf(as<metadata::List>(list)))
         if (const auto *entity = as<Entity>(member))
           entryOf(*entity);
   }
+  unit_ = 0;
+  for (const auto &[variable, description] : roots.variables)
+    addGlobal(description);
+  for (const auto &[function, declared] : roots.declarations)
+    if (declared->kind == EntityKind::Function && !function->isIntrinsic())
+      info_.declarations.emplace_back(globals.symbolOf(*function), entryOf(*declared));
   describePending();
 }
 
-void DebugEntries::addGlobal(const metadata::List *description, SymbolId symbol) {
-  const Entity *variable = description ? description->at<Entity>(0) : nullptr;
-  if (!variable)
-    return;
-  if (symbol || !storage_.contains(variable))
-    storage_[variable] = {symbol, description->at<metadata::Expression>(1)};
-  entryOf(*variable);
+void DebugEntries::addGlobal(const metadata::List *description) {
+  if (const Entity *variable = description ? description->at<Entity>(0) : nullptr) {
+    storage_.try_emplace(variable, Storage{{}, description->at<metadata::Expression>(1)});
+    entryOf(*variable);
+  }
+}
+
+/// Each included file holds a list, and the same one may be included many times.
+void DebugEntries::addMacros(const Entity &unit) {
+  constexpr size_t maxMacros = size_t{1} << 24;
+  std::vector<DebugMacro> &macros = info_.units[unit.number].macros;
+  for (std::vector lists{membersOf(unit.elements)}; !lists.empty();) {
+    if (macros.size() == maxMacros)
+      refuse("debug information with more than " + llvm::Twine(maxMacros) + " macros in a unit");
+    if (lists.back().empty()) {
+      lists.pop_back();
+      if (!lists.empty())
+        macros.push_back({DW_MACINFO_end_file});
+    } else if (const auto *macro = as<Entity>(lists.back().consume_front());
+               !macro || macro->kind != EntityKind::Macro) {
+      rejectInvalid("debug information has a macro of the wrong kind");
+    } else if (macro->tag == DW_MACINFO_start_file) {
+      macros.push_back({DW_MACINFO_start_file, macro->line, fileOf(macro->file)});
+      lists.push_back(membersOf(macro->elements));
+    } else if (macro->tag == DW_MACINFO_undef) {
+      macros.push_back({DW_MACINFO_undef, macro->line, info_.addString(textOf(macro->name))});
+    } else {
+      macros.push_back({DW_MACINFO_define, macro->line,
+                        info_.addString((textOf(macro->name) + " " + textOf(macro->secondName)).str())});
+    }
+  }
 }
 
 //===--- Entries ---===//
 
 DebugEntryId DebugEntries::entryOf(const Entity &entity) {
-  if (!entity.entry)
-    entity.entry = addEntry(entity, {});
-  return entity.entry;
-}
-
-DebugEntryId DebugEntries::addEntry(const Entity &entity, DebugEntryId parent) {
-  const bool isLocal = entity.kind == EntityKind::LocalVariable;
-  const DebugEntryId entry = info_.entries.append(
-      {isLocal && entity.detail != 0 ? uint16_t{DW_TAG_formal_parameter} : entity.tag, parent});
-  if (isLocal && !entity.entry)
-    entity.entry = entry;
-  pending_.push_back({&entity, entry});
+  DebugEntryId &entry =
+      unit_ != 0 && entity.kind == EntityKind::Namespace ? namespaces_[{&entity, unit_}] : entity.entry;
+  if (!entry)
+    entry = addEntry(entity, {});
   return entry;
 }
 
-DebugEntryId DebugEntries::addBlock(DebugEntryId parent) {
-  return info_.entries.append({DW_TAG_lexical_block, parent});
+DebugEntryId DebugEntries::addEntry(const Entity &entity, DebugEntryId parent) {
+  const bool isVariable = entity.kind == EntityKind::LocalVariable;
+  const DebugEntryId entry =
+      info_.entries.append({.tag = isVariable && entity.detail != 0 ? uint16_t{DW_TAG_formal_parameter} : entity.tag,
+                            .isLocal = isVariable || entity.isBlock() || entity.kind == EntityKind::Label,
+                            .parent = parent});
+  pending_.push_back({&entity, entry, unit_});
+  return entry;
 }
 
-DebugEntryId DebugEntries::addInlinedCall(const Entity &callee, const metadata::Location &site,
-                                          DebugEntryId parent) {
-  if (!callee.inlinedEntry) {
-    callee.inlinedEntry = addEntry(callee, {});
-    pending_.back().isInlined = true;
-  }
-  open(info_.entries.append({DW_TAG_inlined_subroutine, parent}));
-  add({DW_AT_abstract_origin, Kind::Entry, callee.inlinedEntry.index});
-  addNonzero(DW_AT_call_file, fileOf(site.scope->file));
-  addNonzero(DW_AT_call_line, site.line);
-  addNonzero(DW_AT_call_column, site.column);
-  return current_;
+void DebugEntries::noteLocal(const Entity &local) {
+  if (const Entity *scope = nearestScope(local.scope, [](const Entity &block) { return block.kind == EntityKind::Block; });
+      scope && scope->isBlock())
+    scope->hasLocals = true;
 }
 
-/// The types and static variables of a block go to its function.
-DebugEntryId DebugEntries::parentFor(const Entity *scope) {
-  constexpr unsigned maxBlocks = 1U << 16; // Damaged blocks may lie within each other.
-  for (unsigned blocks = 0; scope && scope->isBlock(); ++blocks)
-    scope = blocks < maxBlocks ? scope->scope : nullptr;
-  return !scope || scope->isFileOrUnit() ? DebugInfo::unit : entryOf(*scope);
+DebugEntryId DebugEntries::entryOfDefinition(const Entity &function, bool isInlined) {
+  const DebugEntryId entry = entryOf(function);
+  info_.entries[entry].isInlined |= isInlined;
+  if (std::exchange(function.hasLocals, true))
+    return entry;
+  llvm::SmallVector<const Entity *, 16> retained;
+  for (const metadata::Any *member : membersOf(function.elements))
+    if (const auto *entity = as<Entity>(member)) {
+      retained.push_back(entity);
+      if (entity->kind == EntityKind::LocalVariable || entity->kind == EntityKind::Label)
+        noteLocal(*entity);
+    }
+  if (!std::ranges::is_sorted(retained, {}, rankAmongLocals))
+    std::ranges::stable_sort(retained, {}, rankAmongLocals);
+  for (const Entity *entity : retained)
+    entryOf(*entity);
+  return entry;
+}
+
+/// A block gets an entry only if it has variables or labels. Its types and static variables go to its
+/// function.
+DebugEntryId DebugEntries::parentFor(const Entity *scope, bool isLocal) {
+  scope = nearestScope(scope, [&](const Entity &block) { return isLocal && block.hasLocals; });
+  return !scope || scope->isFileOrUnit() ? info_.units[unit_].entry : entryOf(*scope);
 }
 
 void DebugEntries::addChildren(const metadata::List *children) {
@@ -142,13 +191,19 @@ void DebugEntries::describePending() {
 void DebugEntries::describe(const Pending &pending) {
   const Entity &entity = *pending.entity;
   const bool isFunction = entity.kind == EntityKind::Function;
+  const bool hasUnit = isFunction && entity.unit && entity.unit->kind == EntityKind::Unit;
+  unit_ = hasUnit ? entity.unit->number : pending.unit;
   if (!info_.entries[pending.entry].parent) {
-    // The definition of a function that is declared elsewhere stands at the top of the unit.
-    const DebugEntryId parent = parentFor(isFunction && entity.related ? nullptr : entity.scope);
+    // The definition of a function that is declared elsewhere stands at the top of its unit. So does one
+    // whose scope might be in another unit.
+    const bool isAtTop =
+        (isFunction && entity.related) ||
+        (hasUnit && info_.units.size() > 1 && entity.scope && entity.scope->kind != EntityKind::Namespace);
+    const DebugEntryId parent =
+        parentFor(isAtTop ? nullptr : entity.scope, info_.entries[pending.entry].isLocal);
     info_.entries[pending.entry].parent = parent;
   }
   open(pending.entry);
-  addNonzero(DW_AT_inline, pending.isInlined ? DW_INL_inlined : 0);
   if (entity.isType())
     describeType(entity);
   else if (isFunction)
@@ -160,14 +215,14 @@ void DebugEntries::describe(const Pending &pending) {
 }
 
 void DebugEntries::describeUnit(const Entity &unit) {
-  const llvm::StringRef directory = unit.file ? unit.file->secondName : "";
-  info_.directory = directory;
-  fileOf(unit.file);
+  unit.number = info_.units.size();
   open(info_.entries.append({DW_TAG_compile_unit}));
+  info_.units.push_back({current_, fileOf(unit.file), unit.listsNames});
+  if (info_.files.empty())
+    info_.files.push_back({"", "<unknown>"});
   addString(DW_AT_producer, unit.secondName);
   addNonzero(DW_AT_language, unit.detail);
-  addString(DW_AT_name, unit.file ? unit.file->name : "");
-  addString(DW_AT_comp_dir, directory);
+  addString(DW_AT_name, unit.file ? unit.file->name : nullptr);
 }
 
 //===--- Types ---===//
@@ -186,7 +241,7 @@ void DebugEntries::describeType(const Entity &type) {
   if (type.kind == EntityKind::BasicType) {
     addNonzero(DW_AT_encoding, type.detail);
     if (type.size == 0 && type.tag == DW_TAG_base_type)
-      add({DW_AT_byte_size, Kind::Unsigned, 0});
+      add(DW_AT_byte_size, Kind::Unsigned, 0);
   } else if (type.kind == EntityKind::FunctionType) {
     const auto types = membersOf(type.elements);
     addReference(DW_AT_type, resultAmong(type.elements));
@@ -231,10 +286,10 @@ void DebugEntries::describeMember(const Entity &member) {
     addExpression(DW_AT_data_member_location, {DW_OP_dup, DW_OP_deref, DW_OP_constu, member.offset,
                                                DW_OP_minus, DW_OP_deref, DW_OP_plus});
   } else if (member.has(DINode::FlagBitField)) {
-    add({DW_AT_bit_size, Kind::Unsigned, member.size});
-    add({DW_AT_data_bit_offset, Kind::Unsigned, member.offset});
+    add(DW_AT_bit_size, Kind::Unsigned, member.size);
+    add(DW_AT_data_bit_offset, Kind::Unsigned, member.offset);
   } else {
-    add({DW_AT_data_member_location, Kind::Unsigned, member.offset / 8});
+    add(DW_AT_data_member_location, Kind::Unsigned, member.offset / 8);
   }
 }
 
@@ -242,7 +297,7 @@ void DebugEntries::describeComposite(const Entity &type) {
   const bool isDeclaration = type.has(DINode::FlagFwdDecl), isVector = type.has(DINode::FlagVector);
   addFlag(DW_AT_declaration, isDeclaration);
   if (!isDeclaration && type.tag != DW_TAG_variant_part && (type.tag != DW_TAG_array_type || isVector))
-    add({DW_AT_byte_size, Kind::Unsigned, type.size / 8});
+    add(DW_AT_byte_size, Kind::Unsigned, type.size / 8);
   addReference(DW_AT_type, type.type);
   addReference(DW_AT_containing_type, type.containingType);
   addFlag(DW_AT_GNU_vector, isVector);
@@ -262,7 +317,7 @@ void DebugEntries::describeComposite(const Entity &type) {
   const DebugEntryId part = current_;
   const Entity *discriminator = type.related;
   if (discriminator && discriminator->kind == EntityKind::DerivedType)
-    add({DW_AT_discr, Kind::Entry, addEntry(*discriminator, part).index});
+    add(DW_AT_discr, Kind::Entry, addEntry(*discriminator, part).index);
   for (const metadata::Any *element : membersOf(type.elements))
     if (const auto *member = as<Entity>(element); member && member->kind == EntityKind::DerivedType &&
                                                   member->tag == DW_TAG_member && !isStaticMember(*member)) {
@@ -318,10 +373,10 @@ void DebugEntries::describeVariable(const Entity &variable) {
     return;
   const llvm::ArrayRef<uint64_t> operations = expression->operations;
   if (symbol)
-    add({DW_AT_location, Kind::Variable, symbol.raw, *encoded});
+    add(DW_AT_location, Kind::Variable, DebugAttribute::pack(*encoded), symbol);
   else if ((operations.size() == 2 || (operations.size() == 3 && operations[2] == DW_OP_stack_value)) &&
            (operations[0] == DW_OP_constu || operations[0] == DW_OP_consts))
-    add({DW_AT_const_value, isUnsignedType(variable.type) ? Kind::Unsigned : Kind::Signed, operations[1]});
+    add(DW_AT_const_value, isUnsignedType(variable.type) ? Kind::Unsigned : Kind::Signed, operations[1]);
 }
 
 void DebugEntries::describeOther(const Entity &entity) {
@@ -345,6 +400,7 @@ void DebugEntries::describeOther(const Entity &entity) {
         entity.tag == DW_TAG_GNU_template_parameter_pack)
       addChildren(as<metadata::List>(entity.value));
     return;
+  case EntityKind::Label: return addFileAndLine(entity);
   case EntityKind::Import: addFileAndLine(entity); return addReference(DW_AT_import, entity.related);
   case EntityKind::Namespace: return addFlag(DW_AT_export_symbols, entity.has(DINode::FlagExportSymbols));
   default: return;
@@ -358,55 +414,51 @@ void DebugEntries::open(DebugEntryId entry) {
   info_.entries[entry].attributes.first = info_.attributes.size();
 }
 
-void DebugEntries::add(const DebugAttribute &attribute) {
+void DebugEntries::add(uint16_t name, Kind kind, uint64_t value, SymbolId symbol) {
   assert(info_.entries[current_].attributes.end() == info_.attributes.size());
-  info_.attributes.push_back(attribute);
+  info_.attributes.push_back({name, kind, symbol, value});
   ++info_.entries[current_].attributes.count;
 }
 
 void DebugEntries::addFlag(uint16_t name, bool isSet) {
   if (isSet)
-    add({name, Kind::Flag});
+    add(name, Kind::Flag);
 }
 
 void DebugEntries::addNonzero(uint16_t name, uint64_t number) {
   if (number != 0)
-    add({name, Kind::Unsigned, number});
+    add(name, Kind::Unsigned, number);
 }
 
-void DebugEntries::addString(uint16_t name, llvm::StringRef text) {
-  if (text.empty())
+void DebugEntries::addString(uint16_t name, const metadata::Text *text) {
+  if (!text || text->text.empty())
     return;
-  const auto [known, isNew] = strings_.try_emplace(text.data(), info_.strings.size());
-  if (isNew)
-    info_.strings.append(text.split('\0').first).push_back('\0');
-  add({name, Kind::String, known->second});
+  if (text->string == metadata::Text::noString)
+    text->string = info_.addString(text->text);
+  add(name, Kind::String, text->string);
 }
 
 void DebugEntries::addReference(uint16_t name, const Entity *entity) {
   if (entity && !entity->isFileOrUnit())
-    add({name, Kind::Entry, entryOf(*entity).index});
+    add(name, Kind::Entry, entryOf(*entity).index);
 }
 
-uint32_t DebugEntries::fileOf(const Entity *file) {
-  if (!file)
-    return 1;
-  if (file->fileNumber != 0)
-    return file->fileNumber;
-  const llvm::StringRef name = file->name, directory = file->secondName;
-  llvm::SmallString<128> path;
-  if (directory != info_.directory && !llvm::sys::path::is_absolute(name))
-    path = directory;
-  llvm::sys::path::append(path, name.empty() ? "<unknown>" : name);
-  const auto [known, isNew] = paths_.try_emplace(path, info_.files.size() + 1);
+uint32_t DebugEntries::addFile(const Entity &file) {
+  if (file.kind != EntityKind::File)
+    rejectInvalid("debug information has a file of the wrong kind");
+  const std::string directory = textOf(file.secondName).split('\0').first.str(),
+                    name = textOf(file.name).split('\0').first.str();
+  const auto [known, isNew] = files_.try_emplace(directory + '\0' + name, info_.files.size() + 1);
   if (isNew)
-    info_.files.emplace_back(path.c_str());
-  return file->fileNumber = known->second;
+    info_.files.push_back({directory, name.empty() ? "<unknown>" : name});
+  return file.number = known->second;
 }
 
 void DebugEntries::addFileAndLine(const Entity &declared) {
-  addNonzero(DW_AT_decl_file, declared.line == 0 ? 0 : fileOf(declared.file));
-  addNonzero(DW_AT_decl_line, declared.line);
+  if (declared.line == 0)
+    return;
+  add(DW_AT_decl_file, Kind::File, fileOf(declared.file));
+  add(DW_AT_decl_line, Kind::Unsigned, declared.line);
 }
 
 void DebugEntries::addAccessibility(const Entity &member) {
@@ -419,15 +471,11 @@ void DebugEntries::addAccessibility(const Entity &member) {
 
 std::optional<Range> DebugEntries::translate(llvm::ArrayRef<uint64_t> operations) {
   const auto first = static_cast<uint32_t>(info_.bytes.size());
-  if (operations.empty())
-    return Range{first, 0};
-  const std::scoped_lock lock(lock_);
-  const llvm::DIExpression &expression = *llvm::DIExpression::get(context_, operations);
-  if (!expression.isValid())
-    return {};
-  for (const llvm::DIExpression::ExprOperand &operation : expression.expr_ops()) {
-    if (operation.get() + operation.getSize() > expression.elements_end())
+  while (!operations.empty()) {
+    const llvm::DIExpression::ExprOperand operation(operations.data());
+    if (operation.getSize() > operations.size())
       return {};
+    operations = operations.drop_front(operation.getSize());
     const uint64_t code = operation.getOp();
     uint8_t buffer[16] = {static_cast<uint8_t>(code)};
     size_t size = 1;
@@ -444,16 +492,16 @@ std::optional<Range> DebugEntries::translate(llvm::ArrayRef<uint64_t> operations
 
 void DebugEntries::addExpression(uint16_t name, llvm::ArrayRef<uint64_t> operations) {
   if (const std::optional<Range> encoded = translate(operations))
-    add({name, Kind::Expression, 0, *encoded});
+    add(name, Kind::Expression, DebugAttribute::pack(*encoded));
 }
 
 void DebugEntries::addInteger(uint16_t name, const llvm::APInt &number, bool isUnsigned) {
   if (isUnsigned ? number.isIntN(64) : number.isSignedIntN(64))
-    return add({name, isUnsigned ? Kind::Unsigned : Kind::Signed,
-                isUnsigned ? number.getZExtValue() : number.getSExtValue()});
+    return add(name, isUnsigned ? Kind::Unsigned : Kind::Signed,
+                isUnsigned ? number.getZExtValue() : number.getSExtValue());
   const auto *bytes = reinterpret_cast<const uint8_t *>(number.getRawData());
   const uint32_t size = llvm::divideCeil(number.getBitWidth(), 8);
-  add({name, Kind::Block, 0, {static_cast<uint32_t>(info_.bytes.size()), size}});
+  add(name, Kind::Block, DebugAttribute::pack({static_cast<uint32_t>(info_.bytes.size()), size}));
   info_.bytes.insert(info_.bytes.end(), bytes, bytes + size);
 }
 

@@ -2,37 +2,34 @@
 // attributes later, so that nothing recurses through types.
 #pragma once
 
-#include "read/context_lock.h"
 #include "read/metadata.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
-
-namespace llvm {
-class LLVMContext;
-} // namespace llvm
 
 namespace pleat {
 
 class GlobalImporter;
 class SourceModule;
 
+/// Parameters go first, in their order. Subtracting 1 sends the others, whose position is 0, to the end.
+inline uint32_t rankAmongLocals(const metadata::Entity *local) { return local->detail - 1U; }
+
 class DebugEntries {
 public:
   using Entity = metadata::Entity;
 
-  /// Describes all that lies outside functions. Several units become one.
+  /// Describes all that lies outside functions.
   DebugEntries(SourceModule &source, const GlobalImporter &globals, DebugInfo &info);
 
-  /// The entry that references to the entity lead to.
+  /// What is named from now on goes into this unit, unless its scope says otherwise.
+  void enterUnit(const Entity &unit) { unit_ = unit.number; }
   DebugEntryId entryOf(const Entity &entity);
-  /// Adds an entry even if the entity has one. References to a local variable lead to its first.
-  DebugEntryId addEntry(const Entity &entity, DebugEntryId parent);
-  DebugEntryId addBlock(DebugEntryId parent);
-  DebugEntryId addInlinedCall(const Entity &callee, const metadata::Location &site, DebugEntryId parent);
-  uint32_t fileOf(const Entity *file);
-  /// Encodes a DIExpression's operations. Nothing if it has any that DWARF lacks.
-  std::optional<Range> translate(llvm::ArrayRef<uint64_t> operations);
+  /// The entry of a function that has code, of its own or inlined. It also declares the function's variables.
+  DebugEntryId entryOfDefinition(const Entity &function, bool isInlined);
+  /// Call it for all of a function's variables and labels before asking for the entry of any.
+  static void noteLocal(const Entity &local);
+  uint32_t fileOf(const Entity *file) { return !file ? 1 : file->number != 0 ? file->number : addFile(*file); }
   /// Gives their attributes to the entries that have been named so far.
   void describePending();
   void dropPending() { pending_.clear(); }
@@ -42,7 +39,7 @@ private:
   struct Pending {
     const Entity *entity;
     DebugEntryId entry;
-    bool isInlined = false;
+    uint32_t unit;
   };
   /// Where a global variable is. Without a symbol, the expression may give its value.
   struct Storage {
@@ -50,7 +47,12 @@ private:
     const metadata::Expression *expression;
   };
 
-  void addGlobal(const metadata::List *description, SymbolId symbol);
+  DebugEntryId addEntry(const Entity &entity, DebugEntryId parent);
+  uint32_t addFile(const Entity &file);
+  void addGlobal(const metadata::List *description);
+  void addMacros(const Entity &unit);
+  /// Encodes a DIExpression's operations. Nothing if it has any that DWARF lacks.
+  std::optional<Range> translate(llvm::ArrayRef<uint64_t> operations);
   void describeUnit(const Entity &unit);
   void describe(const Pending &pending);
   void describeType(const Entity &type);
@@ -62,14 +64,14 @@ private:
   void describeOther(const Entity &entity);
   void addParameterTypes(const metadata::List *types);
   void addChildren(const metadata::List *children);
-  DebugEntryId parentFor(const Entity *scope);
+  DebugEntryId parentFor(const Entity *scope, bool isLocal);
 
   /// The attributes that are added next are this entry's.
   void open(DebugEntryId entry);
-  void add(const DebugAttribute &attribute);
+  void add(uint16_t name, Kind kind, uint64_t value = 0, SymbolId symbol = {});
   void addFlag(uint16_t name, bool isSet);
   void addNonzero(uint16_t name, uint64_t number);
-  void addString(uint16_t name, llvm::StringRef text);
+  void addString(uint16_t name, const metadata::Text *text);
   void addReference(uint16_t name, const Entity *entity);
   void addFileAndLine(const Entity &declared);
   void addAccessibility(const Entity &member);
@@ -79,14 +81,14 @@ private:
   /// For a value that may be a number, a variable or an expression.
   void addDynamic(uint16_t name, const metadata::Any *value);
 
-  llvm::LLVMContext &context_;
-  ContextLock &lock_;
   DebugInfo &info_;
   DebugEntryId current_;
+  uint32_t unit_ = 0;
   std::vector<Pending> pending_;
   llvm::DenseMap<const Entity *, Storage> storage_;
-  llvm::StringMap<uint32_t> paths_;
-  llvm::DenseMap<const char *, uint32_t> strings_; ///< By the address of a metadata::Text's characters.
+  llvm::StringMap<uint32_t> files_; ///< By directory and name.
+  /// Each unit has its own entry for a namespace. These are for all units but the first.
+  llvm::DenseMap<std::pair<const Entity *, uint32_t>, DebugEntryId> namespaces_;
 };
 
 } // namespace pleat

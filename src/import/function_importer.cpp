@@ -1,6 +1,7 @@
 #include "import/function_importer.h"
 
 #include "import/accesses.h"
+#include "import/debug_scopes.h"
 #include "import/intrinsics.h"
 #include "import/operators.h"
 #include "ir/strictness.h"
@@ -17,10 +18,14 @@ void FunctionImporter::run(Body &body, Function &function) {
   calls_.importSignature();
   exceptions_.importPersonality();
   order_ = blocks_.findBlocks(objectSizes_ ? &*objectSizes_ : nullptr);
+  keptPointers_.clear();
   for (const uint32_t block : order_) {
     blocks_.open(block);
+    for (unsigned index = 0; block == body.entry && index < body.arguments.size(); ++index)
+      if (!in_.options.optimizes && body.function->hasParamAttribute(index, llvm::Attribute::StructRet))
+        keepPointer(*body.arguments[index]);
     for (const Item *instruction : body.codeOf(block)) {
-      in_.setLocation(instruction->location);
+      in_.setLocation(debugLocationOf(body, *instruction));
       importInstruction(*instruction);
     }
   }
@@ -28,12 +33,26 @@ void FunctionImporter::run(Body &body, Function &function) {
     makeStrict(function, 1, Node::MustRaise);
 }
 
+/// Unoptimized code keeps every variable within a debugger's reach. So a pointer that is the only way to one
+/// gets a copy in the frame, whether or not there is debug information.
+void FunctionImporter::keepPointer(const Item &pointer) {
+  const uint32_t bytes = in_.pointer.bytes();
+  in_.facts().objects.append({});
+  const Value copy = in_.function().addressOf(in_.function().stackObjects.append({bytes, bytes}), in_.pointer);
+  in_.store(in_.valueOf(pointer), copy, bytes);
+  keptPointers_[&pointer] = copy;
+}
+
 void FunctionImporter::importInstruction(const Item &instruction) {
   using llvm::Instruction;
   switch (instruction.opcode) {
   case Instruction::LandingPad:
   case Instruction::PHI: return; // They are parameters of their block.
-  case Instruction::Alloca: instruction.word = importAlloca(in_, instruction).index; return;
+  case Instruction::Alloca:
+    instruction.word = importAlloca(in_, instruction).index;
+    if (!in_.options.optimizes && !instruction.isStaticAlloca(in_.body().entry))
+      keepPointer(instruction);
+    return;
   case Instruction::Load: return importLoad(in_, instruction);
   case Instruction::Store: return importStore(in_, instruction);
   case Instruction::Fence:

@@ -23,14 +23,17 @@ public:
   FunctionImporter(const GlobalImporter &globals, AttributeChecks checks)
       : in_(globals), calls_(in_, std::move(checks)) {}
 
-  /// `function` is empty but for its symbol and its debug information.
+  /// `function` is empty but for its symbol.
   void run(Body &body, Function &function);
   /// The reachable blocks of the last body, in the order in which they were imported.
   llvm::ArrayRef<uint32_t> importedBlocks() const { return order_; }
+  /// The pointers of the last body that keepPointer has copied, each with the address of its copy.
+  const llvm::DenseMap<const Item *, Value> &keptPointers() const { return keptPointers_; }
 
 private:
   void importInstruction(const Item &instruction);
   void importCall(const Item &call);
+  void keepPointer(const Item &pointer);
 
   Translation in_;
   BlockImporter blocks_{in_};
@@ -38,6 +41,7 @@ private:
   ExceptionImporter exceptions_{in_, blocks_, calls_};
   std::optional<ObjectSizes> objectSizes_; ///< Only if the module asks for any.
   llvm::ArrayRef<uint32_t> order_;
+  llvm::DenseMap<const Item *, Value> keptPointers_;
 };
 
 } // namespace pleat

@@ -19,6 +19,7 @@ struct ImportOptions {
   bool hasNativeThreadLocals = false; ///< Even if the system emulates them by default.
   bool forbidsExecutableStack = false;
   bool hasMediumCodeModel = false; ///< Even if the module does not say so.
+  unsigned dwarfVersion = 0;       ///< If not 0, it takes the place of the module's.
 };
 
 /// What a data layout leaves unsaid about pointers.

@@ -1,4 +1,5 @@
-// Debug information, from import to emission: DWARF's entries, less all that depends on the code.
+// A module's debug information: DWARF's entries for all that the source declares. What depends on a
+// function's code is in function_debug_info.h.
 #pragma once
 
 #include "ir/function.h"
@@ -12,63 +13,72 @@ struct DebugAttribute {
     Flag,
     Unsigned,
     Signed,
-    String,     ///< `value` is an offset into DebugInfo::strings.
+    String,     ///< `value` indexes DebugInfo::stringOffsets.
+    File,       ///< `value` is a file's number.
     Entry,      ///< `value` is a DebugEntryId.
     Block,      ///< The bytes.
     Expression, ///< The bytes.
-    Variable,   ///< An expression: the address of the symbol `value`, and then the bytes.
+    Variable,   ///< An expression: the address of `symbol`, and then the bytes.
   };
   uint16_t name;
   Kind kind;
-  uint64_t value = 0;
-  Range bytes = {}; ///< In DebugInfo::bytes.
+  SymbolId symbol;
+  uint64_t value;
+
+  /// In DebugInfo::bytes.
+  Range bytes() const { return {static_cast<uint32_t>(value >> 32), static_cast<uint32_t>(value)}; }
+  static uint64_t pack(Range bytes) { return uint64_t{bytes.first} << 32 | bytes.count; }
 };
 
 /// The children of an entry are in the order of their ids.
 struct DebugEntry {
   uint16_t tag = 0;
-  DebugEntryId parent = {};
-  Range attributes = {}; ///< In DebugInfo::attributes.
+  bool isInlined = false;   ///< Of a function: some code holds a copy of it.
+  bool isLocal = false;     ///< A block, a label or a variable, of which each copy of its function has its own.
+  DebugEntryId parent = {}; ///< None for a unit.
+  Range attributes = {};    ///< In DebugInfo::attributes.
+};
+
+struct DebugFile {
+  std::string directory, name;
+};
+
+struct DebugMacro {
+  uint8_t code; ///< DW_MACINFO_define, _undef, _start_file or _end_file.
+  uint32_t line = 0;
+  uint32_t subject = 0; ///< A string's index or a file's number.
+};
+
+struct DebugUnit {
+  DebugEntryId entry;
+  uint32_t file = 1; ///< Its directory is that of the compilation.
+  bool listsNames = false; ///< It asks for the tables of names from which linkers make gdb's index.
+  std::vector<DebugMacro> macros = {};
 };
 
 struct DebugInfo {
-  static constexpr DebugEntryId unit{0};
-
-  std::string directory;
-  std::vector<std::string> files; ///< From number 1 on, which is the main one. Relative to the directory.
+  unsigned version = 5;         ///< Of DWARF.
+  std::vector<DebugUnit> units; ///< They are all there before any function is read.
+  std::vector<DebugFile> files; ///< From number 1 on.
   IdVector<DebugEntryId, DebugEntry> entries;
   std::vector<DebugAttribute> attributes;
   std::vector<uint8_t> bytes;
-  std::string strings; ///< Each ends with a zero.
-};
+  std::vector<uint8_t> strings; ///< Each ends with a zero.
+  std::vector<uint32_t> stringOffsets;
+  std::vector<std::pair<SymbolId, DebugEntryId>> declarations; ///< Of the external functions.
 
-struct FunctionDebugInfo {
-  struct Location {
-    uint32_t file = 0, line = 0, column = 0;
-    uint32_t scope = 0;
-  };
-  /// The function, a block or an inlined call. A scope comes after its parent.
-  struct Scope {
-    DebugEntryId entry;
-    uint32_t parent = 0, depth = 0;
-    bool isNeeded = false; ///< A block is only if it has variables.
-  };
-  /// One that lives in the stack frame.
-  struct Variable {
-    DebugEntryId entry;
-    StackObjectId object;
-    Value parameter; ///< In place of the object, for an argument that is passed in memory.
-    int64_t offset = 0;
-    Range operations = {}; ///< In DebugInfo::bytes: what follows the address in its expression.
-    /// Frame layout sets these, if it keeps the object, and makes `offset` count from the base.
-    bool isPlaced = false;
-    Register base = Register::None; ///< None for the canonical frame address.
-  };
-  static constexpr uint32_t openingLocation = 1;
-
-  std::vector<Location> locations; ///< By Node::location.
-  std::vector<Scope> scopes;
-  std::vector<Variable> variables;
+  /// Returns its index. It ends at its first zero byte.
+  uint32_t addString(std::string_view text) {
+    text = text.substr(0, text.find('\0'));
+    stringOffsets.push_back(strings.size());
+    strings.insert(strings.end(), reinterpret_cast<const uint8_t *>(text.data()),
+                   reinterpret_cast<const uint8_t *>(text.data() + text.size()));
+    strings.push_back(0);
+    return stringOffsets.size() - 1;
+  }
+  std::string_view string(uint32_t index) const {
+    return reinterpret_cast<const char *>(&strings[stringOffsets[index]]);
+  }
 };
 
 } // namespace pleat

@@ -1,6 +1,7 @@
 // The part of the core that maps values of illegal types to their pieces, and carries them along edges.
 #include "legalize/legalizer.h"
 
+#include "ir/function_debug_info.h"
 #include "legalize/constants.h"
 #include "legalize/extensions.h"
 
@@ -9,6 +10,18 @@ namespace {
 
 /// Conditions and masks cross edges already extended, so that their users need not extend them again.
 Extension extensionOnEdges(Type type) { return isMask(type) ? SignBits : type == i1 ? ZeroBits : AnyBits; }
+
+/// Unknown unless the pieces hold the value's bits in their order.
+DebugTermId debugTermFor(const Function &function, Type type, Kind kind, Pieces pieces) {
+  FunctionDebugInfo &debug = *function.debugInfo;
+  if (isMask(type) || kind == Kind::Halved || (kind == Kind::Promoted && (type.isVector() || type.isFloat())))
+    return {};
+  const DebugTermId first = debug.termFor(pieces.first, function.typeOf(pieces.first).bits());
+  if (kind != Kind::Split)
+    return debug.operation(Op::Truncate, type.bits(), first);
+  const DebugTermId second = debug.termFor(pieces.second, function.typeOf(pieces.second).bits());
+  return debug.terms.append({DebugTerm::Kind::Join, type.bits(), first, second, debug.terms[first].bits});
+}
 
 } // namespace
 
@@ -43,6 +56,8 @@ BoundValue Legalizer::fromPieces(Type type, Pieces pieces) {
   const Value value = function.create(Op::Result, type);
   pieces_.resize(function.nodes.size());
   pieces_[value] = pieces;
+  if (function.debugInfo)
+    function.debugInfo->standIns[value.index] = debugTermFor(function, type, can_->shapeOf(type).kind, pieces);
   return bind(value);
 }
 

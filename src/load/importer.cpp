@@ -1,9 +1,10 @@
 #include "load/importer.h"
 
-#include "import/debug_locations.h"
+#include "import/debug_importer.h"
 #include "import/function_importer.h"
 #include "ir/error.h"
 #include "load/target_module.h"
+#include "read/module_flags.h"
 #include "read/source_module.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -29,6 +30,15 @@ std::string layoutOf(const Target &target, llvm::StringRef layout) {
     kept += "-" + part.str();
   }
   return kept;
+}
+
+unsigned dwarfVersionOf(const llvm::Module &module, const ImportOptions &options) {
+  unsigned version = options.dwarfVersion;
+  if (version == 0)
+    llvm::to_integer(moduleFlag(module, "Dwarf Version"), version);
+  if (version == 1 || version > 5)
+    refuse("DWARF version " + llvm::Twine(version));
+  return version != 0 ? version : 4;
 }
 
 /// Lets the threads do one step of their functions in the module's order.
@@ -69,7 +79,7 @@ struct Importer::State {
   std::optional<SourceModule> source;
   std::vector<llvm::Function *> definitions;
   std::optional<TargetModule> loaded;
-  std::optional<DebugImporter> debug;
+  std::optional<DebugEntries> debug;
   /// DWARF entries and files are numbered as they are met, so functions add theirs in order.
   Turns debugTurns;
   std::atomic<size_t> decodedCount = 0;
@@ -87,8 +97,10 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
                                                    options.mayStartThread, *module.aliasClasses})
           .module();
   loaded.emplace(read, *target, options, source->lock(), module);
-  if (!source->debugRoots().units.empty())
-    debug.emplace(*source, loaded->globals(), module);
+  if (!source->debugRoots().units.empty()) {
+    module.debugInfo = std::make_shared<DebugInfo>(DebugInfo{dwarfVersionOf(read, options.import)});
+    debug.emplace(*source, loaded->globals(), *module.debugInfo);
+  }
   for (llvm::Function &function : read)
     if (!function.isDeclarationForLinker())
       definitions.push_back(&function);
@@ -114,7 +126,7 @@ class Importer::Thread {
 public:
   explicit Thread(State &state)
       : state_(state), bodies_(*state.source, state.loaded->settings().refusedMetadata()),
-        functions_(state.loaded->globals(), state.loaded->attributeChecks()) {}
+        functions_(state.loaded->globals(), state.loaded->attributeChecks()), debug_(state.loaded->globals()) {}
 
   void import(size_t index, Function &function) {
     const llvm::scope_exit endTurn([&] {
@@ -134,10 +146,12 @@ public:
       if (state_.debug)
         DebugImporter::dropUnwanted(read);
       functions_.run(read, function);
+      if (read.subprogram)
+        debug_.read(read, functions_, function);
     });
     if (body.subprogram) {
       state_.debugTurns.await(index);
-      state_.debug->describe(body, functions_.importedBlocks(), function);
+      debug_.addEntries(*state_.debug, *function.debugInfo);
     }
     body.pool.clear(); // The passes can use its memory.
   }
@@ -146,6 +160,7 @@ private:
   State &state_;
   BodyReader bodies_;
   FunctionImporter functions_;
+  DebugImporter debug_;
 };
 
 Importer::Reader Importer::createReader() {

@@ -1,7 +1,5 @@
 #include "lower/memory_arguments.h"
 
-#include "ir/debug_info.h"
-
 #include <llvm/Support/MathExtras.h>
 
 namespace pleat {
@@ -98,12 +96,6 @@ void MemoryArguments::appendParameter(Value parameter, Passing passing, Values &
   for (unsigned part = 0; part < words + (rest != 0); ++part)
     parameters.push_back(code_.function().create(Op::Parameter, code_.pointer));
   code_.function().replace(parameter, copy);
-  if (const auto &debugInfo = code_.function().debugInfo)
-    for (FunctionDebugInfo::Variable &variable : debugInfo->variables)
-      if (variable.parameter == parameter) {
-        variable.parameter = {};
-        variable.object = StackObjectId(code_.function()[copy].index());
-      }
 }
 
 void MemoryArguments::joinParameters() {

@@ -1,6 +1,6 @@
 #include "lower/shared_slots.h"
 
-#include "ir/debug_info.h"
+#include "ir/function_debug_info.h"
 
 #include <algorithm>
 
@@ -148,9 +148,9 @@ void SharedSlots::renumber(Function &function) {
     }
   }
   if (function.debugInfo)
-    for (FunctionDebugInfo::Variable &variable : function.debugInfo->variables)
-      if (variable.object)
-        variable.object = newIds[variable.object];
+    for (DebugTerm &term : function.debugInfo->terms)
+      if (const Node old{.immediate = term.immediate}; term.kind == DebugTerm::Kind::StackAddress)
+        term.immediate = Node::pack(newIds[StackObjectId(old.index())].index, old.offset());
 }
 
 } // namespace pleat

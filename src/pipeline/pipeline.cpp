@@ -181,7 +181,7 @@ public:
     bankBudget_.check();
     const Clock::time_point start = Clock::now();
     if (options_.writesCode())
-      writer_->finish(output_);
+      writer_->finish(output_, options_.splitOutput);
     writing_ += Clock::now() - start;
     if (!options_.timesPasses)
       return;

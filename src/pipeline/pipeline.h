@@ -22,6 +22,8 @@ struct PipelineOptions {
   std::string lastPass;   ///< The last pass that the input has been through, or "import"; empty if unknown.
   /// If set, it is given each laid-out function, on the thread that compiled it, and no code is written.
   std::function<void(const Function &)> receiver;
+  /// If set, it gets an object's split debug information, as a file of its own.
+  llvm::raw_ostream *splitOutput = nullptr;
   /// If set, it is told of each frame that is over its function's limit, in the order of the functions.
   std::function<void(size_t index, SymbolId function, uint64_t bytes, uint64_t limit)> reportLargeFrame;
   /// If set, it is given each notice, in the order of the functions.

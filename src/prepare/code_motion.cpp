@@ -179,6 +179,9 @@ private:
         editor_.remove(&value - code.data());
         if (!node.block)
           continue;
+        // Its line would show the variables as they were there. But a trap should name its own line.
+        if (!has(node.op, OpInfo::MayTrap))
+          node.location = 0;
         arrivals_.push_back({value, node.block, static_cast<uint32_t>(arrivals_.size()),
                              flow_.position(block) < flow_.position(node.block)});
       }
@@ -223,7 +226,7 @@ private:
       user -= 2;
     else if (user == code.end() - 1 && user - from > 1 && isIncrement(increment) && uses(*user, user[-1]))
       --user;
-    std::rotate(from, from + 1, user);
+    moveDown(from, user);
   }
 
   /// Moves the sum below the instructions that still use the old value, as far as its own users allow. Those
@@ -246,7 +249,13 @@ private:
       if (!has(function_[*next].op, OpInfo::Compares) &&
           std::ranges::any_of(function_.operands(*next), isOld))
         last = next;
-    std::rotate(from, from + 1, last + 1);
+    moveDown(from, last + 1);
+  }
+
+  void moveDown(std::span<Value>::iterator node, std::span<Value>::iterator before) {
+    if (node + 1 != before)
+      function_[*node].location = 0;
+    std::rotate(node, node + 1, before);
   }
 
   Abilities abilities_{target_, function_};

@@ -92,7 +92,6 @@ void LoopExits::redirect(uint32_t use, BlockId block) {
       const Value back =
           function_.constant(increment.type, static_cast<int64_t>(increment.op == Op::Add ? -step : step));
       each.recovered = function_.create(Op::Add, increment.type, {each.increment, back});
-      function_[each.recovered].location = increment.location;
     }
     function_.values[use] = each.recovered;
     return;

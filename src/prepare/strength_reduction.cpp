@@ -14,11 +14,14 @@
 // Where an access can step its own base, a parameter costs no instruction. It then replaces any address that
 // is linear in a counter, if that removes the counter or an addition.
 #include "ir/block_editor.h"
+#include "ir/function_debug_info.h"
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
 #include "prepare/use_counts.h"
 #include "target/fusions.h"
 
+#include <llvm/ADT/APInt.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/MathExtras.h>
@@ -547,20 +550,69 @@ private:
       return;
     const Derived *derived = std::ranges::find_if(
         derived_, [&](const Derived &one) { return one.counter == counter && canEndLoop(one, limit); });
-    Value next, end;
+    Value next, end, down;
     if (derived != derived_.end()) {
       next = derived->next;
       end = scaledBeforeLoop(derived->base, limit, derived->stride);
     } else if (!function_.isConstant(limit, 0)) {
-      next =
-          addCounter(beforeLoop(Op::Sub, limit, counter->initial), wrappingProduct(counter->step, -1)).next;
+      const Counter added =
+          addCounter(beforeLoop(Op::Sub, limit, counter->initial), wrappingProduct(counter->step, -1));
+      next = added.next;
+      down = added.parameter;
       end = function_.constant(function_.typeOf(limit), 0);
     } else {
       return;
     }
     const Value replacement = append(latch_.block, op, i1, next, end);
     function_.operands(branch)[0] = replacement;
+    if (FunctionDebugInfo *debug = function_.debugInfo.get())
+      describeCounter(*debug, *counter,
+                      down ? debugDifference(*debug, limit, down) : debugQuotient(*debug, *derived, limit, end));
     removeCounter(*counter);
+  }
+
+  DebugTermId debugTermFor(FunctionDebugInfo &debug, Value value) const {
+    return debug.termFor(value, function_.typeOf(value).bits());
+  }
+
+  DebugTermId debugDifference(FunctionDebugInfo &debug, Value left, Value right) const {
+    const DebugTermId first = debugTermFor(debug, left), second = debugTermFor(debug, right);
+    return debug.operation(Op::Sub, function_.typeOf(left).bits(), first, second);
+  }
+
+  /// The counter, by how far the derived parameter is from its base, or else from its end.
+  DebugTermId debugQuotient(FunctionDebugInfo &debug, const Derived &derived, Value limit, Value end) const {
+    const unsigned bits = function_.typeOf(limit).bits();
+    const auto steps = [&](Value from) {
+      const DebugTermId distance = debugDifference(debug, derived.parameter, from);
+      // An odd stride may wrap round, which its inverse undoes.
+      const bool isOdd = derived.stride % 2 != 0;
+      const int64_t number =
+          isOdd ? llvm::APInt(64, derived.stride).multiplicativeInverse().getSExtValue() : derived.stride;
+      return number == 1 ? distance : debug.operation(isOdd ? Op::Mul : Op::SDiv, bits, distance, debug.constant(number, bits));
+    };
+    const DebugTermId fromBase = steps(derived.base), fromEnd = steps(end);
+    return debug.either(fromBase, debug.operation(Op::Add, bits, fromEnd, debugTermFor(debug, limit)));
+  }
+
+  /// Tells the debug information what the counter is, and the dead nodes that depend on it. Later passes
+  /// would fold those as if the counter were undefined.
+  void describeCounter(FunctionDebugInfo &debug, const Counter &counter, DebugTermId term) const {
+    llvm::SmallDenseSet<uint32_t> dependent{counter.parameter.index};
+    debug.standIns[counter.parameter.index] = term;
+    for (const BlockId block : flow_.loops()[loop_].blocks.of(function_.order))
+      for (const Value value : function_.code(block)) {
+        const auto operands = function_.operands(value);
+        if (llvm::none_of(operands, [&](Value operand) { return dependent.contains(operand.index); }))
+          continue;
+        dependent.insert(value.index);
+        DebugTermId &standIn = debug.standIns[value.index];
+        if (const Node &node = function_[value]; isDebugOperation(node.op) && node.type.isScalarInteger()) {
+          const DebugTermId first = debugTermFor(debug, operands[0]);
+          standIn = debug.operation(node.op, node.type.bits(), first,
+                                    operands.size() > 1 ? debugTermFor(debug, operands[1]) : DebugTermId());
+        }
+      }
   }
 
   void placeAdditions() {

@@ -6,6 +6,7 @@
 //   %s: i32 = reduce %w with add      %q: v4i32 = bitcast %d
 //                                     %w: v16i32 = shuffle %q, v4i32 0 [...]     ; padded with zeros
 //                                     %s: i32 = reduce %w with add
+#include "ir/function_debug_info.h"
 #include "prepare/rewrites.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -41,6 +42,8 @@ public:
     }
     if (regrouped.empty())
       return;
+    if (function_.debugInfo)
+      hideSums();
     builder_.rewrite(function_, [&](Value node) {
       if (regrouped.contains(node.index))
         return function_.replace(node, shortest_.isNone() ? addInGroups(node) : regroup(node));
@@ -199,6 +202,15 @@ private:
     while (!pending.empty())
       if (const Value next = pending.pop_back_val(); exposed_.insert(next.index).second)
         pending.append(addends.lookup(next.index));
+  }
+
+  /// The lanes of a vector that is not exposed may change, so a debugger must not show them. That holds for
+  /// dead nodes too, which are not known to be exposed.
+  void hideSums() {
+    for (Value value(1); value.index < function_.nodes.size(); ++value.index)
+      if (type(value).isVector() && type(value).isInteger() && !exposed_.contains(value.index) &&
+          !has(op(value), OpInfo::Blockless) && op(value) != Op::Load && op(value) != Op::Alias)
+        function_.debugInfo->standIns[value.index] = {};
   }
 
   /// The vector's lanes from `first` on, cut off or padded with zeros to the length of `result`.

@@ -194,8 +194,10 @@ void Body::start(const llvm::Function &source) {
   entry = 0;
   pool.clear();
   subprogram = nullptr;
-  locations.resize(FunctionDebugInfo::openingLocation + 1);
-  variables.clear();
+  locations.resize(1);
+  debugRecords.clear();
+  debugOperands.clear();
+  assignments.clear();
   for (llvm::Type *type : source.getFunctionType()->params())
     arguments.emplace_back(&pool.make<Item>(type))->opcode = Item::Argument;
 }

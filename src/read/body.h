@@ -45,8 +45,7 @@ struct Item {
   llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
   /// For an access or a memory intrinsic: one of Module::aliasClasses, or 0 if it has no !tbaa tag.
   uint32_t aliasClass = 0;
-  uint32_t location =
-      0; ///< An index into Body::locations, and the value for Node::location. 0 if it is unknown.
+  uint32_t location = 0; ///< An index into Body::locations, or 0 if it has none.
   uint32_t block = 0;
   uint32_t position = 0; ///< In Body::code.
   uint32_t useCount = 0;
@@ -139,15 +138,18 @@ struct Body {
     const llvm::BasicBlock *origin =
         nullptr; ///< Set if LLVM has read the function, as it has any with indirect branches.
   };
-  /// A debug record, which names a variable.
-  struct VariableRecord {
+  /// A debug record, which names a variable or a label.
+  struct DebugRecord {
+    enum class Kind : uint8_t { Value, Declaration, Assignment, Label };
     uint32_t position = 0; ///< Of the instruction that follows it.
-    const metadata::Entity *variable = nullptr;
+    Kind kind = Kind::Value;
+    const metadata::Entity *entity = nullptr;
     const metadata::Location *inlinedAt = nullptr;
-    /// If the record says where in memory the whole variable is, the expression applied to this value gives
-    /// its address.
-    const Item *address = nullptr;
     const metadata::Expression *expression = nullptr;
+    /// In `debugOperands`. An Assignment's address follows them there.
+    Range operands = {};
+    const metadata::Any *assignment = nullptr; ///< The identity that it shares with its store.
+    const metadata::Expression *addressExpression = nullptr;
   };
 
   const llvm::Function *function = nullptr;
@@ -159,9 +161,11 @@ struct Body {
 
   /// Null if the function has no debug information.
   const metadata::Entity *subprogram = nullptr;
-  /// The distinct locations of the instructions. As in FunctionDebugInfo, the first two numbers are reserved.
-  std::vector<metadata::Location> locations;
-  std::vector<VariableRecord> variables; ///< In the order of their positions.
+  std::vector<metadata::Location> locations; ///< The first is not used.
+  std::vector<DebugRecord> debugRecords;     ///< In the order of their positions.
+  std::vector<const Item *> debugOperands;   ///< Null where one is missing.
+  /// The position and the identity of each store or alloca that has a !DIAssignID.
+  std::vector<std::pair<uint32_t, const metadata::Any *>> assignments;
 
   llvm::ArrayRef<Item *> codeOf(uint32_t block) const {
     return {code.data() + blocks[block].code.first, blocks[block].code.count};

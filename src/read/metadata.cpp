@@ -1,6 +1,5 @@
 #include "read/metadata.h"
 
-#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace pleat::metadata {
@@ -28,12 +27,12 @@ Number &Number::make(ItemPool &pool, const llvm::APInt &value, bool isFloat) {
   return number;
 }
 
-bool Expression::isFragment() const {
-  for (size_t index = 0; index < operations.size();
-       index += llvm::DIExpression::ExprOperand(&operations[index]).getSize())
-    if (operations[index] == llvm::dwarf::DW_OP_LLVM_fragment)
-      return true;
-  return false;
+void Entity::setUnitKinds(uint64_t emissionKind, uint64_t nameTableKind) {
+  using llvm::DICompileUnit;
+  emission = emissionKind == DICompileUnit::NoDebug     ? Emission::Nothing
+             : emissionKind == DICompileUnit::FullDebug ? Emission::Everything
+                                                        : Emission::Lines;
+  listsNames = nameTableKind == static_cast<uint64_t>(DICompileUnit::DebugNameTableKind::GNU);
 }
 
 uint32_t aliasClassOf(const List &tag, AliasClasses &classes) {

@@ -16,6 +16,7 @@
 #include <atomic>
 
 namespace llvm {
+class Function;
 class GlobalVariable;
 } // namespace llvm
 
@@ -39,15 +40,20 @@ const Wanted *as(const Any *object) {
   return object && object->is == Wanted::ownClass ? static_cast<const Wanted *>(object) : nullptr;
 }
 
-/// Equal texts have the same address for their characters.
+/// Equal texts are the same object.
 struct Text : OfClass<Class::Text> {
+  static constexpr uint32_t noString = ~0U;
+  mutable uint32_t string = noString; ///< Its index in DebugInfo, once it is there.
   llvm::StringRef text;
 };
+
+inline llvm::StringRef textOf(const Text *text) { return text ? text->text : ""; }
 
 /// An integer constant, or the bits of a floating-point one.
 struct Number : OfClass<Class::Number> {
   bool isFloat = false;
   uint32_t bits = 0;
+  uint32_t valueNumber = 0; ///< In bitcode.
   llvm::ArrayRef<uint64_t> words;
 
   static Number &make(ItemPool &pool, const llvm::APInt &value, bool isFloat = false);
@@ -59,7 +65,7 @@ struct Local : OfClass<Class::Local> {
   uint32_t valueNumber = 0;
 };
 
-/// A tuple.
+/// A tuple, or the operands of a debug record.
 struct List : OfClass<Class::List> {
   static constexpr uint32_t unknownClass = ~0U;
   /// The result of aliasClassOf, once some thread has asked for it.
@@ -80,9 +86,6 @@ inline llvm::ArrayRef<const Any *> membersOf(const List *list) {
 /// A DIExpression.
 struct Expression : OfClass<Class::Expression> {
   llvm::ArrayRef<uint64_t> operations;
-
-  /// Whether it describes only a part of its variable.
-  bool isFragment() const;
 };
 
 struct Entity;
@@ -94,7 +97,7 @@ struct Location : OfClass<Class::Location> {
   const Location *inlinedAt = nullptr;
 };
 
-/// A DINode: something that a DWARF entry describes. The members that its kind lacks stay empty.
+/// A DINode or a macro: something that a DWARF entry describes. The members that its kind lacks stay empty.
 struct Entity : OfClass<Class::Entity> {
   enum class Kind : uint8_t {
     Other,
@@ -116,7 +119,11 @@ struct Entity : OfClass<Class::Entity> {
     Enumerator,
     TemplateParameter,
     Import,
+    Label,
+    Macro, ///< A definition, its end, or an included file. `tag` is its DW_MACINFO code.
   };
+  /// What a unit asks for.
+  enum class Emission : uint8_t { Nothing, Lines, Everything };
   static constexpr size_t operandCount = 4;
 
   Kind kind = Kind::Other;
@@ -128,18 +135,19 @@ struct Entity : OfClass<Class::Entity> {
   /// A basic type's encoding, a parameter's position from 1 on, a function's index in its virtual table, a
   /// unit's language, or 1 for an unsigned enumerator.
   uint32_t detail = 0;
-  bool isUndescribed = false; ///< A unit that asks for no debug information.
-  uint32_t alignment = 0;     ///< In bits, like the next two.
+  uint32_t alignment = 0; ///< In bits, like the next two.
   uint64_t size = 0, offset = 0;
-  llvm::StringRef name;
-  llvm::StringRef secondName; ///< A linkage name, a file's directory or a unit's producer.
+  const Text *name = nullptr;
+  /// A linkage name, a file's directory, a unit's producer or a macro's value.
+  const Text *secondName = nullptr;
   const Entity *scope = nullptr, *file = nullptr, *unit = nullptr;
   const Entity *type = nullptr; ///< For a derived or composite type, its base type.
   const Entity *containingType = nullptr;
   /// The declaration that a definition completes, the subject of an import, or a variant part's
   /// discriminator.
   const Entity *related = nullptr;
-  /// A composite's elements, a function type's result and parameters, or the nodes that a function retains.
+  /// A composite's elements, a function type's result and parameters, the nodes that a function retains, or
+  /// the macros of a unit or an included file.
   const List *elements = nullptr;
   const List *templateParameters = nullptr;
   const Any *value =
@@ -151,10 +159,16 @@ struct Entity : OfClass<Class::Entity> {
   /// - Unit: the lists of global variables, enumerations, retained types and imports.
   llvm::ArrayRef<const Any *> operands;
 
-  // DebugEntries keeps its results here, in place of hash tables.
-  mutable DebugEntryId entry, inlinedEntry;
-  mutable uint32_t fileNumber = 0;
+  Emission emission = Emission::Nothing;
+  bool listsNames = false; ///< A unit that asks for GNU's tables of names.
 
+  // DebugEntries keeps its results here, in place of hash tables.
+  mutable bool hasLocals = false; ///< A block with variables or labels, or a function whose own are declared.
+  mutable DebugEntryId entry;
+  mutable uint32_t number = 0; ///< Of a file or a unit.
+
+  /// From a llvm::DICompileUnit's DebugEmissionKind and DebugNameTableKind.
+  void setUnitKinds(uint64_t emissionKind, uint64_t nameTableKind);
   bool has(uint32_t flag) const { return (flags & flag) != 0; }
   bool isType() const {
     return llvm::is_contained({Kind::BasicType, Kind::DerivedType, Kind::CompositeType, Kind::FunctionType,
@@ -173,6 +187,7 @@ struct Entity : OfClass<Class::Entity> {
 struct DebugRoots {
   std::vector<const Entity *> units;
   std::vector<std::pair<const llvm::GlobalVariable *, const List *>> variables;
+  std::vector<std::pair<const llvm::Function *, const Entity *>> declarations;
 };
 
 /// The class of the type that a !tbaa tag accesses. It is 0, which aliases everything, for a tag of any

@@ -59,7 +59,7 @@ metadata::Any &MetadataCopier::create(const llvm::Metadata &source) {
     made = &pool_.make<List>();
   else if (isa<llvm::DILocation>(source))
     made = &pool_.make<Location>();
-  else if (isa<llvm::DINode>(source))
+  else if (isa<llvm::DINode, llvm::DIMacroNode>(source))
     made = &pool_.make<Entity>();
   else
     return pool_.make<Any>();
@@ -73,6 +73,8 @@ void MetadataCopier::fillPending() {
     pending_.pop_back();
     if (const auto *node = dyn_cast<llvm::DINode>(source)) {
       fillEntity(static_cast<Entity &>(*copy), *node);
+    } else if (const auto *macro = dyn_cast<llvm::DIMacroNode>(source)) {
+      fillMacro(static_cast<Entity &>(*copy), *macro);
     } else if (const auto *location = dyn_cast<llvm::DILocation>(source)) {
       fillLocation(static_cast<metadata::Location &>(*copy), *location);
     } else {
@@ -91,6 +93,21 @@ void MetadataCopier::fillLocation(metadata::Location &location, const llvm::DILo
   link(location.inlinedAt, source.getRawInlinedAt());
 }
 
+void MetadataCopier::fillMacro(Entity &entity, const llvm::DIMacroNode &source) {
+  entity.kind = Entity::Kind::Macro;
+  entity.tag = source.getMacinfoType();
+  if (const auto *macro = dyn_cast<llvm::DIMacro>(&source)) {
+    entity.line = macro->getLine();
+    link(entity.name, macro->getRawName());
+    link(entity.secondName, macro->getRawValue());
+    return;
+  }
+  const auto &included = cast<llvm::DIMacroFile>(source);
+  entity.line = included.getLine();
+  link(entity.file, included.getRawFile());
+  link(entity.elements, included.getRawElements());
+}
+
 void MetadataCopier::fillEntity(Entity &entity, const llvm::DINode &source) {
   using enum Entity::Kind;
   entity.tag = source.getTag();
@@ -101,7 +118,7 @@ void MetadataCopier::fillEntity(Entity &entity, const llvm::DINode &source) {
   };
   const auto fillDeclared = [&](Entity::Kind kind, const auto &declared) {
     entity.kind = kind;
-    entity.name = declared.getName();
+    link(entity.name, declared.getRawName());
     entity.line = declared.getLine();
     link(entity.scope, declared.getRawScope());
     link(entity.file, declared.getRawFile());
@@ -111,7 +128,7 @@ void MetadataCopier::fillEntity(Entity &entity, const llvm::DINode &source) {
     fillType(entity, *type);
   } else if (const auto *function = dyn_cast<llvm::DISubprogram>(&source)) {
     fillDeclared(Function, *function);
-    entity.secondName = function->getLinkageName();
+    link(entity.secondName, function->getRawLinkageName());
     entity.scopeLine = function->getScopeLine();
     entity.flags = function->getFlags();
     entity.functionFlags = function->getSPFlags();
@@ -131,11 +148,13 @@ void MetadataCopier::fillEntity(Entity &entity, const llvm::DINode &source) {
     link(entity.type, local->getRawType());
   } else if (const auto *global = dyn_cast<llvm::DIGlobalVariable>(&source)) {
     fillDeclared(GlobalVariable, *global);
-    entity.secondName = global->getLinkageName();
+    link(entity.secondName, global->getRawLinkageName());
     entity.functionFlags =
         llvm::DISubprogram::toSPFlags(global->isLocalToUnit(), global->isDefinition(), false);
     link(entity.type, global->getRawType());
     link(entity.related, global->getRawStaticDataMemberDeclaration());
+  } else if (const auto *label = dyn_cast<llvm::DILabel>(&source)) {
+    fillDeclared(Label, *label);
   } else if (const auto *imported = dyn_cast<llvm::DIImportedEntity>(&source)) {
     fillDeclared(Import, *imported);
     link(entity.related, imported->getRawEntity());
@@ -145,12 +164,12 @@ void MetadataCopier::fillEntity(Entity &entity, const llvm::DINode &source) {
     fillBounds(*generic);
   } else if (const auto *enumerator = dyn_cast<llvm::DIEnumerator>(&source)) {
     entity.kind = Enumerator;
-    entity.name = enumerator->getName();
+    link(entity.name, enumerator->getRawName());
     entity.detail = enumerator->isUnsigned();
     entity.value = &metadata::Number::make(pool_, enumerator->getValue());
   } else if (const auto *parameter = dyn_cast<llvm::DITemplateParameter>(&source)) {
     entity.kind = TemplateParameter;
-    entity.name = parameter->getName();
+    link(entity.name, parameter->getRawName());
     link(entity.type, parameter->getRawType());
     if (const auto *valued = dyn_cast<llvm::DITemplateValueParameter>(parameter))
       entity.value = linkTo(valued->getValue());
@@ -194,13 +213,13 @@ void MetadataCopier::fillScope(Entity &entity, const llvm::DIScope &source) {
   using enum Entity::Kind;
   const auto fillNamespace = [&](const auto &space) {
     entity.kind = Namespace;
-    entity.name = space.getName();
+    link(entity.name, space.getRawName());
     link(entity.scope, space.getRawScope());
   };
   if (const auto *file = dyn_cast<llvm::DIFile>(&source)) {
     entity.kind = File;
-    entity.name = file->getFilename();
-    entity.secondName = file->getDirectory();
+    link(entity.name, file->getRawFilename());
+    link(entity.secondName, file->getRawDirectory());
   } else if (const auto *block = dyn_cast<llvm::DILexicalBlockBase>(&source)) {
     entity.kind = isa<llvm::DILexicalBlock>(block) ? Block : BlockFile;
     link(entity.scope, block->getRawScope());
@@ -210,9 +229,10 @@ void MetadataCopier::fillScope(Entity &entity, const llvm::DIScope &source) {
     entity.kind = Unit;
     linkOperands(entity, {unit->getRawGlobalVariables(), unit->getRawEnumTypes(), unit->getRawRetainedTypes(),
                           unit->getRawImportedEntities()});
-    entity.secondName = unit->getProducer();
+    link(entity.secondName, unit->getRawProducer());
+    link(entity.elements, unit->getRawMacros());
     entity.detail = language.hasVersionedName() ? 0 : language.getUnversionedName();
-    entity.isUndescribed = unit->getEmissionKind() == llvm::DICompileUnit::NoDebug;
+    entity.setUnitKinds(unit->getEmissionKind(), static_cast<uint64_t>(unit->getNameTableKind()));
     link(entity.file, unit->getRawFile());
   } else if (const auto *space = dyn_cast<llvm::DINamespace>(&source)) {
     fillNamespace(*space);
@@ -234,6 +254,10 @@ metadata::DebugRoots MetadataCopier::copyDebugRoots(const llvm::Module &module) 
     for (const llvm::MDNode *description : descriptions)
       link(roots.variables.emplace_back(&variable, nullptr).second, description);
   }
+  for (const llvm::Function &function : module)
+    if (const llvm::MDNode *declared =
+            function.isDeclaration() ? function.getMetadata(llvm::LLVMContext::MD_dbg) : nullptr)
+      link(roots.declarations.emplace_back(&function, nullptr).second, declared);
   fillPending();
   return roots;
 }
@@ -254,35 +278,48 @@ void MetadataCopier::copyDebugInfo(Body &body) {
   link(body.subprogram, body.function->getMetadata(llvm::LLVMContext::MD_dbg));
   if (!body.subprogram)
     return;
-  locationNumbers_.clear();
+  const llvm::DILocation *last = nullptr;
   for (Item *item : body.code) {
     const llvm::Instruction &instruction = *item->as<llvm::Instruction>();
-    for (const llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
+    for (const llvm::DbgRecord &record : instruction.getDbgRecordRange())
       copyRecord(body, *item, record);
+    if (const llvm::MDNode *identity = instruction.getMetadata(llvm::LLVMContext::MD_DIAssignID))
+      body.assignments.emplace_back(item->position, linkTo(identity));
     const llvm::DILocation *location = instruction.getDebugLoc().get();
-    if (!location || location->getLine() == 0)
+    if (!location)
       continue;
-    const auto [known, isNew] = locationNumbers_.try_emplace(location, body.locations.size());
-    if (isNew)
+    if (std::exchange(last, location) != location)
       fillLocation(body.locations.emplace_back(), *location);
-    item->location = known->second;
+    item->location = body.locations.size() - 1;
   }
   fillPending();
 }
 
-void MetadataCopier::copyRecord(Body &body, const Item &next, const llvm::DbgVariableRecord &record) {
-  Body::VariableRecord copy{next.position};
-  link(copy.variable, record.getRawVariable());
+void MetadataCopier::copyRecord(Body &body, const Item &next, const llvm::DbgRecord &record) {
+  using enum Body::DebugRecord::Kind;
+  Body::DebugRecord &copy = body.debugRecords.emplace_back(Body::DebugRecord{next.position, Label});
   link(copy.inlinedAt, record.getDebugLoc() ? record.getDebugLoc()->getRawInlinedAt() : nullptr);
-  if (record.isDbgDeclare() || record.isDbgAssign()) {
-    link(copy.expression, record.getRawExpression());
-    const auto *address = llvm::dyn_cast_if_present<llvm::LocalAsMetadata>(record.getRawAddress());
-    if (address && copy.expression && !copy.expression->isFragment())
-      copy.address = &body.itemOf(*address->getValue());
-    if (record.isDbgAssign())
-      link(copy.expression, record.getRawAddressExpression());
-  }
-  body.variables.push_back(copy);
+  const auto *variable = dyn_cast<llvm::DbgVariableRecord>(&record);
+  if (!variable)
+    return link(copy.entity, cast<llvm::DbgLabelRecord>(record).getRawLabel());
+  const auto addOperand = [&](const llvm::Metadata *operand) {
+    const auto *wrapped = llvm::dyn_cast_if_present<llvm::ValueAsMetadata>(operand);
+    body.debugOperands.push_back(wrapped ? &body.itemOf(*wrapped->getValue()) : nullptr);
+  };
+  copy.kind = variable->isDbgDeclare() ? Declaration : variable->isDbgAssign() ? Assignment : Value;
+  link(copy.entity, variable->getRawVariable());
+  link(copy.expression, variable->getRawExpression());
+  copy.operands.first = body.debugOperands.size();
+  if (const auto *list = llvm::dyn_cast_if_present<llvm::DIArgList>(variable->getRawLocation()))
+    llvm::for_each(list->getArgs(), addOperand);
+  else
+    addOperand(variable->getRawLocation());
+  copy.operands.count = body.debugOperands.size() - copy.operands.first;
+  if (copy.kind != Assignment)
+    return;
+  copy.assignment = linkTo(variable->getRawAssignID());
+  link(copy.addressExpression, variable->getRawAddressExpression());
+  addOperand(variable->getRawAddress());
 }
 
 } // namespace pleat

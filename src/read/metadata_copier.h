@@ -4,7 +4,8 @@
 #include "read/body.h"
 
 namespace llvm {
-class DbgVariableRecord;
+class DbgRecord;
+class DIMacroNode;
 class DINode;
 class DIType;
 } // namespace llvm
@@ -33,16 +34,16 @@ private:
   metadata::Any &create(const llvm::Metadata &source);
   void fillPending();
   void fillLocation(metadata::Location &location, const llvm::DILocation &source);
+  void fillMacro(metadata::Entity &entity, const llvm::DIMacroNode &source);
   void fillEntity(metadata::Entity &entity, const llvm::DINode &source);
   void fillType(metadata::Entity &entity, const llvm::DIType &source);
   void fillScope(metadata::Entity &entity, const llvm::DIScope &source);
-  void copyRecord(Body &body, const Item &next, const llvm::DbgVariableRecord &record);
+  void copyRecord(Body &body, const Item &next, const llvm::DbgRecord &record);
 
   AliasClasses &aliasClasses_;
   ItemPool pool_;
   llvm::DenseMap<const llvm::Metadata *, const metadata::Any *> copies_;
   std::vector<std::pair<metadata::Any *, const llvm::MDNode *>> pending_;
-  llvm::DenseMap<const llvm::DILocation *, uint32_t> locationNumbers_; ///< Within one function.
 };
 
 } // namespace pleat

@@ -139,7 +139,7 @@ void SourceModule::findDebugRoots() {
     return;
   debugRoots_ = index_ ? index_->metadata.debugRoots() : copier_.copyDebugRoots(*module_);
   std::erase_if(debugRoots_.units, [](const metadata::Entity *unit) {
-    return unit->kind != metadata::Entity::Kind::Unit || unit->isUndescribed;
+    return unit->kind != metadata::Entity::Kind::Unit || unit->emission == metadata::Entity::Emission::Nothing;
   });
 }
 

@@ -148,6 +148,7 @@ void CallSelector::selectCall(Value node, bool isTail) {
     selector_.parameters.requireFreeBasePointer(assignment);
   else
     function_.attributes.keepsFramePointer |= function_.attributes.chainsFrames;
+  selector_.debug.noteCall(node, site, assignment, isTail);
   if (assignment.stackBytes != 0)
     storeArguments(arguments, site, assignment, isTail);
 

@@ -97,8 +97,10 @@ Value InstructionBuilder::build(Request &request) {
   if (request.foldable != 0 && !target_.form(request.form).folds.empty())
     selector_.memory.foldLoad(request);
   const unsigned resultBits = request.result ? uses_.readBitsOf(request.result) : Usage::allBits;
-  if (const Form &chosen = target_.form(request.form); resultBits <= chosen.wholeAgreesOn)
+  if (const Form &chosen = target_.form(request.form); resultBits <= chosen.wholeAgreesOn) {
     request.form = chosen.whole;
+    selector_.debug.noteUnreadBits();
+  }
   if (!target_.form(request.form).otherModes.empty() && !request.address)
     selector_.addresses.chooseMode(request);
   const Form &form = target_.form(request.form);

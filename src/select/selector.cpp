@@ -19,6 +19,7 @@ SelectorPart::SelectorPart(Selector &selector)
 
 void Selector::run() {
   flow_.update(function_);
+  debug.start();
   uses.analyze();
   tidier.start();
   constants.start();
@@ -33,6 +34,7 @@ void Selector::run() {
     function_.replace(node, function_.operand(function_.operand(node, 0), function_[node].immediate));
   stack.finish();
   tidier.finish();
+  debug.finish();
   function_.phase = Phase::Selected;
 }
 
@@ -193,6 +195,8 @@ bool Selector::dropsConversion(Value node) {
              readBits > from.bits() || from == i1 ||
              target_.registerClassOf(from) != target_.registerClassOf(type)) {
     return false;
+  } else {
+    debug.noteUnreadBits();
   }
   function_.replace(node, constants.inRegister(function_.operand(node, 0), readBits));
   return true;

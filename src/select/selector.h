@@ -23,6 +23,7 @@
 #include "select/calls.h"
 #include "select/carries.h"
 #include "select/constants.h"
+#include "select/debug_values.h"
 #include "select/instructions.h"
 #include "select/masks.h"
 #include "select/memory_operands.h"
@@ -68,6 +69,7 @@ public:
   StackSelector stack{*this};
   StrictComparisons strictComparisons{*this};
   AssemblySelector assembly{*this};
+  DebugValues debug{*this};
 
 private:
   void selectBlock(BlockId block);

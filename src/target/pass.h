@@ -22,8 +22,18 @@ struct LoweringOptions {
   bool trapsAfterNoReturn = true; ///< If it traps at all.
 };
 
+/// The form of the debug information.
+struct DebugOptions {
+  enum class Compression : uint8_t { None, Zlib, Zstd };
+  /// If not empty, most of it is split off, and this is the name under which a debugger finds that part.
+  std::string splitFile;
+  Compression compression = Compression::None; ///< Of an object's sections.
+  bool forcesFrameSection = false;             ///< Functions that are in .eh_frame are in .debug_frame too.
+};
+
 struct CodeOptions {
   LoweringOptions lowering;
+  DebugOptions debug;
   unsigned optimizationLevel = 2;
   bool isPositionIndependent = false;
   bool emitsAssembly = false;

@@ -2,7 +2,7 @@
 // each test compares it with and without one hook.
 #include "describe/describe.h"
 #include "emit/assembler/fragment.h"
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "emit/emit.h"
 #include "ir/builder.h"
 #include "ir/error.h"

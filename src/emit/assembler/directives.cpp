@@ -1,6 +1,6 @@
 // The part of Assembler that handles the directives for data, symbols, sections and options.
 #include "emit/assembler/assembler.h"
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,6 @@
 // The part of Assembler that translates .cfi directives into DWARF call frame instructions.
 #include "emit/assembler/assembler.h"
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "emit/unwind.h"
 
 #include <llvm/ADT/StringSwitch.h>

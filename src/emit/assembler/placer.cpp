@@ -1,7 +1,7 @@
 #include "emit/assembler/placer.h"
 
 #include "emit/assembly_names.h"
-#include "emit/bytes.h"
+#include "ir/bytes.h"
 #include "emit/unwind.h"
 #include "ir/error.h"
 

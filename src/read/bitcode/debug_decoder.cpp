@@ -4,61 +4,63 @@ namespace pleat::bitcode {
 
 void DebugDecoder::start(Body &body) {
   body_ = &body;
-  lastLocation_ = 0;
-  locationNumbers_.clear();
-  addresses_.clear();
+  operands_.clear();
 }
 
 void DebugDecoder::decode(unsigned code, Fields fields, size_t count) {
   using namespace llvm::bitc;
   require(count != 0);
   switch (code) {
-  case FUNC_CODE_DEBUG_LOC: lastLocation_ = numberOfLocation(fields); [[fallthrough]];
-  case FUNC_CODE_DEBUG_LOC_AGAIN: body_->code[count - 1]->location = lastLocation_; return;
-  case FUNC_CODE_DEBUG_RECORD_LABEL: return;
-  // A variable's record is written after the instruction before which it takes effect.
-  default: return decodeVariable(code, fields, count - 1);
+  case FUNC_CODE_DEBUG_LOC: decodeLocation(fields); [[fallthrough]];
+  case FUNC_CODE_DEBUG_LOC_AGAIN: body_->code[count - 1]->location = body_->locations.size() - 1; return;
+  // A record is written after the instruction before which it takes effect.
+  default: return decodeRecord(code, fields, count - 1);
   }
 }
 
-uint32_t DebugDecoder::numberOfLocation(Fields fields) {
-  const uint32_t line = fields.take(), column = columnOf(fields.take()), scope = fields.take(),
-                 inlinedAt = fields.take();
-  if (line == 0)
-    return 0;
-  const uint64_t isImplicit = fields.takeOptional() != 0, atomGroup = fields.takeOptional(),
-                 atomRank = fields.takeOptional();
-  const LocationKey key{llvm::Make_64(line, column << 1 | isImplicit), llvm::Make_64(scope, inlinedAt),
-                        atomGroup << 3 | atomRank};
-  const auto [known, isNew] = locationNumbers_.try_emplace(key, body_->locations.size());
-  if (isNew) {
-    metadata::Location &location = body_->locations.emplace_back();
-    location.line = line;
-    location.column = column;
-    location.scope = metadata_.getOptional<metadata::Entity>(scope);
-    location.inlinedAt = metadata_.getOptional<metadata::Location>(inlinedAt);
-  }
-  return known->second;
+void DebugDecoder::decodeLocation(Fields fields) {
+  metadata::Location &location = body_->locations.emplace_back();
+  location.line = fields.take();
+  location.column = columnOf(fields.take());
+  location.scope = metadata_.getOptional<metadata::Entity>(fields.take());
+  location.inlinedAt = metadata_.getOptional<metadata::Location>(fields.take());
 }
 
-/// Every record has a location, a variable, an expression and a value. That of an assignment goes on with the
-/// assignment's identity, and with the expression and the value that give the address.
-void DebugDecoder::decodeVariable(unsigned code, Fields fields, uint32_t position) {
+void DebugDecoder::addOperand(const metadata::Any *operand) {
+  const auto *local = metadata::as<metadata::Local>(operand);
+  const auto *number = metadata::as<metadata::Number>(operand);
+  operands_.push_back(local ? local->valueNumber : number ? number->valueNumber : noValue);
+}
+
+/// Every record has a location, and a label or a variable. The latter has an expression and its operands.
+/// An assignment goes on with its identity, and with the expression and the value that give the address.
+void DebugDecoder::decodeRecord(unsigned code, Fields fields, uint32_t position) {
   using namespace llvm::bitc;
-  Body::VariableRecord &record = body_->variables.emplace_back(Body::VariableRecord{position});
+  using enum Body::DebugRecord::Kind;
+  Body::DebugRecord &record = body_->debugRecords.emplace_back(Body::DebugRecord{position});
+  record.kind = code == FUNC_CODE_DEBUG_RECORD_LABEL     ? Label
+                : code == FUNC_CODE_DEBUG_RECORD_DECLARE ? Declaration
+                : code == FUNC_CODE_DEBUG_RECORD_ASSIGN  ? Assignment
+                                                         : Value;
   record.inlinedAt = metadata_.get<metadata::Location>(fields.take()).inlinedAt;
-  record.variable = &metadata_.get<metadata::Entity>(fields.take());
-  if (code != FUNC_CODE_DEBUG_RECORD_DECLARE && code != FUNC_CODE_DEBUG_RECORD_ASSIGN)
+  record.entity = &metadata_.get<metadata::Entity>(fields.take());
+  if (record.kind == Label)
     return;
   record.expression = &metadata_.get<metadata::Expression>(fields.take());
-  if (record.expression->isFragment())
+  record.operands.first = operands_.size();
+  if (code == FUNC_CODE_DEBUG_RECORD_VALUE_SIMPLE)
+    operands_.push_back(static_cast<uint32_t>(values_.size() - fields.take()));
+  else if (const metadata::Any *given = &metadata_[fields.take()]; given->is != metadata::Class::List)
+    addOperand(given);
+  else
+    for (const metadata::Any *member : membersOf(metadata::as<metadata::List>(given)))
+      addOperand(member);
+  record.operands.count = operands_.size() - record.operands.first;
+  if (record.kind != Assignment)
     return;
-  if (code == FUNC_CODE_DEBUG_RECORD_ASSIGN) {
-    fields.skip(2);
-    record.expression = &metadata_.get<metadata::Expression>(fields.take());
-  }
-  if (const auto *address = metadata::as<metadata::Local>(&metadata_[fields.take()]))
-    addresses_.emplace_back(body_->variables.size() - 1, address->valueNumber);
+  record.assignment = &metadata_[fields.take()];
+  record.addressExpression = &metadata_.get<metadata::Expression>(fields.take());
+  addOperand(&metadata_[fields.take()]);
 }
 
 void DebugDecoder::checkLinks(unsigned code, Fields fields) {
@@ -84,8 +86,13 @@ void DebugDecoder::checkLinks(unsigned code, Fields fields) {
 }
 
 void DebugDecoder::finish() {
-  for (const auto &[record, value] : addresses_)
-    body_->variables[record].address = values_.peek(value);
+  for (const uint64_t number : operands_) {
+    const Item *&operand = body_->debugOperands.emplace_back();
+    try {
+      operand = number != noValue ? &values_[number] : nullptr;
+    } catch (const Declined &) { // NOLINT(bugprone-empty-catch): a rare constant only leaves a variable unknown.
+    }
+  }
 }
 
 } // namespace pleat::bitcode

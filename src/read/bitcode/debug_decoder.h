@@ -10,7 +10,7 @@ namespace pleat::bitcode {
 
 class DebugDecoder {
 public:
-  DebugDecoder(MetadataTable &metadata, const ValueTable &values) : metadata_(metadata), values_(values) {}
+  DebugDecoder(MetadataTable &metadata, ValueTable &values) : metadata_(metadata), values_(values) {}
 
   static bool isDebugRecord(unsigned code) {
     using namespace llvm::bitc;
@@ -27,21 +27,16 @@ public:
   void checkLinks(unsigned code, Fields fields);
 
 private:
-  /// The fields of a location, packed. Two instructions have the same location exactly if LLVM would give
-  /// them the same node.
-  using LocationKey = std::tuple<uint64_t, uint64_t, uint64_t>;
+  static constexpr uint64_t noValue = ~uint64_t{0};
 
-  uint32_t numberOfLocation(Fields fields);
-  void decodeVariable(unsigned code, Fields fields, uint32_t position);
+  void decodeLocation(Fields fields);
+  void decodeRecord(unsigned code, Fields fields, uint32_t position);
+  void addOperand(const metadata::Any *operand);
 
   MetadataTable &metadata_;
-  const ValueTable &values_;
+  ValueTable &values_;
   Body *body_ = nullptr;
-  uint32_t lastLocation_ = 0;
-  llvm::DenseMap<LocationKey, uint32_t> locationNumbers_;
-  /// For each record with an address, its index in Body::variables and the number of that value, which may be
-  /// defined later.
-  std::vector<std::pair<uint32_t, uint32_t>> addresses_;
+  std::vector<uint64_t> operands_; ///< The number of each of Body::debugOperands, which may be defined later.
 };
 
 } // namespace pleat::bitcode

@@ -46,6 +46,9 @@ void Decoder::readAttachments(const BlockPlace &place, Body &body, auto attach) 
       const uint64_t kind = fields.take(), node = fields.take();
       if (!position && kind == llvm::LLVMContext::MD_dbg && options_.readsDebugInfo)
         body.subprogram = &metadata_.get<metadata::Entity>(node);
+      if (position && kind == llvm::LLVMContext::MD_DIAssignID && options_.readsDebugInfo &&
+          *position < body.code.size())
+        body.assignments.emplace_back(*position, &metadata_[node]);
       attach(position, kind, node);
     }
   }

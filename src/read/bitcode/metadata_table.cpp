@@ -50,12 +50,6 @@ void MetadataTable::link(const Wanted *&slot, uint64_t field) {
     forwardLinks_.push_back({&slot, field, resolve});
 }
 
-/// Strings and constants come before all the nodes of their block.
-void MetadataTable::takeOne(llvm::StringRef &text) {
-  if (const auto *found = getOptional<metadata::Text>(fields_.take()))
-    text = found->text;
-}
-
 /// An amount that is only known at run time is a variable or an expression, and counts as 0.
 void MetadataTable::takeOne(Amount amount) {
   const uint64_t field = fields_.take();
@@ -108,10 +102,8 @@ void MetadataTable::readRecord(BlockReader &reader) {
   case METADATA_KIND:
   case METADATA_INDEX_OFFSET:
   case METADATA_INDEX: return;
-  case METADATA_ARG_LIST:
-  case METADATA_ASSIGN_ID:
-  case METADATA_MACRO:
-  case METADATA_MACRO_FILE: add<metadata::Any>(); return;
+  case METADATA_ARG_LIST: return readOperandList();
+  case METADATA_ASSIGN_ID: add<metadata::Any>(); return;
   default: require(readOtherEntity(reader.code) || readScope(reader.code) || readType(reader.code));
   }
 }
@@ -133,10 +125,12 @@ void MetadataTable::readStrings(llvm::StringRef blob) {
 void MetadataTable::readValue() {
   fields_.skip(1); // The value's type.
   const uint64_t value = fields_.take();
-  if (const metadata::Number *number = values_.numberAt(value, *pool_))
+  if (metadata::Number *number = values_.numberAt(value, *pool_)) {
+    number->valueNumber = value;
     own_.push_back(number);
-  else
+  } else {
     add<metadata::Local>().valueNumber = value;
+  }
 }
 
 void MetadataTable::readList() {
@@ -144,6 +138,14 @@ void MetadataTable::readList() {
   add<metadata::List>().members = members;
   for (const metadata::Any *&member : members)
     take(member);
+}
+
+/// Its members cannot be null, so they are written as plain numbers.
+void MetadataTable::readOperandList() {
+  const auto members = pool_->list<const metadata::Any *>(fields_.size());
+  add<metadata::List>().members = members;
+  for (const metadata::Any *&member : members)
+    link(member, fields_.take() + 1);
 }
 
 void MetadataTable::readLocation() {
@@ -157,9 +159,14 @@ void MetadataTable::readLocation() {
 void MetadataTable::readGlobalAttachments() {
   const Item *global = values_.peek(fields_.take());
   const auto *variable = global ? global->as<llvm::GlobalVariable>() : nullptr;
-  while (variable && !fields_.empty())
-    if (const uint64_t kind = fields_.take(), node = fields_.take(); kind == llvm::LLVMContext::MD_dbg)
+  const auto *function = global ? global->as<llvm::Function>() : nullptr;
+  while (!fields_.empty()) {
+    const uint64_t kind = fields_.take(), node = fields_.take();
+    if (kind == llvm::LLVMContext::MD_dbg && variable)
       roots_.variables.emplace_back(variable, &get<metadata::List>(node));
+    else if (kind == llvm::LLVMContext::MD_dbg && function)
+      roots_.declarations.emplace_back(function, &get<Entity>(node));
+  }
 }
 
 bool MetadataTable::readType(unsigned code) {
@@ -247,10 +254,11 @@ bool MetadataTable::readScope(unsigned code) {
     uint64_t language = 0, emission = 0;
     take(Unused(), language, unit.file, unit.secondName);
     fields_.skip(4); // Whether it is optimized, its flags, its runtime's version and its split file.
-    take(emission, lists[1], lists[2], Unused(), lists[0], lists[3]);
+    take(emission, lists[1], lists[2], Unused(), lists[0], lists[3], /*split unit*/ Unused(), unit.elements);
+    fields_.skip(2); // Whether inlined calls are split off, and whether it serves a profiler.
+    unit.setUnitKinds(emission, fields_.take());
     const bool isVersioned = language >> 63 != 0;
     unit.detail = isVersioned ? 0 : static_cast<uint16_t>(language);
-    unit.isUndescribed = emission == llvm::DICompileUnit::NoDebug;
     return true;
   }
   case METADATA_NAMESPACE: {
@@ -323,10 +331,21 @@ bool MetadataTable::readOtherEntity(unsigned code) {
   }
   case METADATA_ENUMERATOR: readEnumerator(); return true;
   case METADATA_GENERIC_DEBUG: take(Unused(), addEntity(Other).tag); return true;
-  case METADATA_LABEL:
-    addEntity(Other, DW_TAG_label);
-    take(Unused(), /*scope*/ UnusedLink(), /*name*/ UnusedLink(), /*file*/ UnusedLink());
+  case METADATA_LABEL: {
+    Entity &label = addEntity(Label, DW_TAG_label);
+    take(Unused(), label.scope, label.name, label.file, label.line);
     return true;
+  }
+  case METADATA_MACRO: {
+    Entity &macro = addEntity(Macro);
+    take(Unused(), macro.tag, macro.line, macro.name, macro.secondName);
+    return true;
+  }
+  case METADATA_MACRO_FILE: {
+    Entity &included = addEntity(Macro);
+    take(Unused(), included.tag, included.line, included.file, included.elements);
+    return true;
+  }
   case METADATA_OBJC_PROPERTY: addEntity(Other, DW_TAG_APPLE_property); return true;
   default: return false;
   }

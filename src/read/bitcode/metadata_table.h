@@ -77,7 +77,6 @@ private:
   void takeOne(Unused) { fields_.skip(1); }
   void takeOne(UnusedLink) { highestLink_ = std::max(highestLink_, fields_.takeOptional()); }
   void takeOne(std::unsigned_integral auto &number) { number = fields_.take(); }
-  void takeOne(llvm::StringRef &text);
   void takeOne(Amount amount);
   template <class Wanted>
   void takeOne(const Wanted *&slot) {
@@ -100,6 +99,7 @@ private:
   void readStrings(llvm::StringRef blob);
   void readValue();
   void readList();
+  void readOperandList();
   void readLocation();
   void readGlobalAttachments();
   /// These three return false if the record is not of their family.

@@ -129,7 +129,7 @@ void ValueTable::readConstants(const Stream &stream, const BlockPlace &place, It
   }
 }
 
-const metadata::Number *ValueTable::numberAt(uint64_t number, ItemPool &pool) {
+metadata::Number *ValueTable::numberAt(uint64_t number, ItemPool &pool) {
   if (number >= size())
     return nullptr;
   const Entry &entry = entries_[number];

@@ -44,7 +44,7 @@ public:
     return number < size() && entries_[number].item->opcode != Item::Unread ? entries_[number].item : nullptr;
   }
   /// Null unless the value is a scalar integer or floating-point constant.
-  const metadata::Number *numberAt(uint64_t number, ItemPool &pool);
+  metadata::Number *numberAt(uint64_t number, ItemPool &pool);
 
 private:
   struct Entry {

@@ -1,0 +1,183 @@
+#include "import/debug_points.h"
+
+#include "import/debug_scopes.h"
+
+namespace pleat {
+namespace {
+
+constexpr int64_t baseBudget = 1 << 18, budgetPerInstruction = 32;
+constexpr unsigned maxMergeRounds = 12;
+/// The meaning of a merge that no input has reached yet.
+constexpr uint32_t undecided = ~0U;
+
+} // namespace
+
+void DebugPoints::findDominators() {
+  tree_.clear();
+  blocks_.clear();
+  vertices_.assign(body_->blocks.size(), none);
+  llvm::SmallVector<std::pair<Vertex, llvm::ArrayRef<uint32_t>>, 32> path;
+  const auto enter = [&](uint32_t block, Vertex from) {
+    vertices_[block] = tree_.add(from);
+    blocks_.push_back({block});
+    path.emplace_back(vertices_[block], body_->terminatorOf(block).numbers);
+  };
+  for (enter(body_->entry, 0); !path.empty();) {
+    const Vertex from = path.back().first;
+    if (path.back().second.empty()) {
+      path.pop_back();
+      continue;
+    }
+    const uint32_t to = path.back().second.consume_front();
+    if (vertices_[to] == none)
+      enter(to, from);
+    push(blocks_[vertices_[to]].predecessors, from);
+  }
+  tree_.build([&](Vertex vertex, auto visit) { forEach(blocks_[vertex].predecessors, visit); });
+  for (Vertex vertex = 1; vertex < blocks_.size(); ++vertex)
+    push(blocks_[tree_.dominator(vertex)].children, vertex);
+}
+
+void DebugPoints::findFrontiers() {
+  for (Vertex join = 1; join < blocks_.size(); ++join)
+    forEach(blocks_[join].predecessors, [&](Vertex from) {
+      for (; from != tree_.dominator(join) && --budget_ > 0; from = tree_.dominator(from)) {
+        uint32_t &frontier = blocks_[from].frontier;
+        if (frontier != none && links_[frontier].item == join)
+          break;
+        push(frontier, join);
+      }
+    });
+}
+
+/// A block that the changes' common dominator does not dominate strictly can be reached without any change,
+/// and so needs no merge to leave the piece unknown. False if the budget is spent.
+bool DebugPoints::placeMerges(uint32_t piece) {
+  pending_.clear();
+  placed_.clear();
+  Vertex common = links_[pieces_[piece].blocks].item;
+  forEach(pieces_[piece].blocks, [&](Vertex vertex) {
+    common = tree_.commonDominator(common, vertex);
+    blocks_[vertex].lastQueued = piece;
+    pending_.push_back(vertex);
+  });
+  while (!pending_.empty() && budget_ > 0) {
+    const Vertex changing = pending_.back();
+    pending_.pop_back();
+    forEach(blocks_[changing].frontier, [&](Vertex join) {
+      --budget_;
+      BlockFacts &facts = blocks_[join];
+      if (join == common || !tree_.dominates(common, join) || std::exchange(facts.lastMerged, piece) == piece)
+        return;
+      placed_.push_back(join);
+      forEach(facts.predecessors, [&](Vertex) { --budget_; });
+      if (std::exchange(facts.lastQueued, piece) != piece)
+        pending_.push_back(join);
+    });
+  }
+  if (budget_ <= 0)
+    return false;
+  for (const Vertex join : placed_) {
+    push(blocks_[join].merges, merges_.size());
+    merges_.push_back({piece});
+  }
+  return true;
+}
+
+void DebugPoints::addPoint(uint32_t piece, uint32_t meaning) {
+  const auto added = static_cast<uint32_t>(info_->points.size());
+  info_->points.push_back({std::exchange(point_, added), piece, meaning, std::exchange(pieces_[piece].current, added)});
+}
+
+void DebugPoints::visit(Vertex vertex) {
+  BlockFacts &facts = blocks_[vertex];
+  for (const uint32_t start = vertex == 0 ? 0 : blocks_[tree_.dominator(vertex)].end; point_ != start;) {
+    const FunctionDebugInfo::Point &undone = info_->points[point_];
+    pieces_[undone.piece].current = undone.overridden;
+    point_ = undone.parent;
+  }
+  forEach(facts.merges, [&](uint32_t merge) {
+    addPoint(merges_[merge].piece, undecided);
+    merges_[merge].point = point_;
+  });
+
+  const Range code = body_->blocks[facts.block].code;
+  const auto first = std::ranges::lower_bound(changes_, code.first, {}, &DebugChange::position);
+  auto change = first;
+  // The prologue shows each variable's first meaning, if it has that before any line has run.
+  bool isOpening = vertex == 0;
+  for (uint32_t position = code.first; position < code.end(); ++position) {
+    for (; change != changes_.end() && change->position == position; ++change) {
+      isOpening &= pieces_[change->piece].current == 0;
+      addPoint(change->piece, change->meaning);
+      if (isOpening)
+        info_->locations[FunctionDebugInfo::openingLocation].point = point_;
+    }
+    FunctionDebugInfo::Location &location = info_->locations[FunctionDebugInfo::firstLocation + position];
+    location.point = point_;
+    isOpening &= location.line == 0;
+  }
+  for (const DebugChange &made : std::span(first, change))
+    if (pieces_[made.piece].staysInBlock)
+      addPoint(made.piece, 0);
+  facts.end = point_;
+
+  for (const uint32_t successor : body_->terminatorOf(facts.block).numbers)
+    if (BlockFacts &next = blocks_[vertices_[successor]]; std::exchange(next.lastPredecessor, vertex) != vertex)
+      forEach(next.merges,
+              [&](uint32_t merge) { inputs_.emplace_back(merge, pieces_[merges_[merge].piece].current); });
+}
+
+void DebugPoints::resolveMerges() {
+  std::vector<FunctionDebugInfo::Point> &points = info_->points;
+  bool hasChanged = true;
+  for (unsigned round = 0; hasChanged && round < maxMergeRounds; ++round) {
+    hasChanged = false;
+    for (const auto &[merge, input] : inputs_) {
+      uint32_t &merged = points[merges_[merge].point].meaning;
+      const uint32_t given = points[input].meaning;
+      if (merged == 0 || given == undecided || (merged != undecided && info_->areAlike(merged, given)))
+        continue;
+      merged = merged == undecided ? given : 0;
+      hasChanged = true;
+    }
+  }
+  for (const Merge &merge : merges_)
+    if (uint32_t &merged = points[merge.point].meaning; hasChanged || merged == undecided)
+      merged = 0;
+}
+
+void DebugPoints::build(const Body &body, std::span<const DebugChange> changes, FunctionDebugInfo &info) {
+  if (changes.empty())
+    return;
+  body_ = &body;
+  info_ = &info;
+  changes_ = changes;
+  budget_ = baseBudget + budgetPerInstruction * static_cast<int64_t>(body.code.size() + changes.size());
+  links_.clear();
+  merges_.clear();
+  inputs_.clear();
+  pieces_.assign(info.pieces.size(), {});
+  findDominators();
+  findFrontiers();
+  for (const DebugChange &change : changes) {
+    const Vertex vertex = vertices_[body.code[change.position]->block];
+    if (uint32_t &blocks = pieces_[change.piece].blocks; blocks == none || links_[blocks].item != vertex)
+      push(blocks, vertex);
+  }
+  for (uint32_t piece = 0; piece < pieces_.size(); ++piece)
+    if (const uint32_t blocks = pieces_[piece].blocks; blocks != none && links_[blocks].next != none)
+      pieces_[piece].staysInBlock = !placeMerges(piece);
+
+  info.points.reserve(1 + changes.size() + merges_.size());
+  point_ = 0;
+  for (pending_.assign(1, 0); !pending_.empty();) {
+    const Vertex vertex = pending_.back();
+    pending_.pop_back();
+    visit(vertex);
+    forEach(blocks_[vertex].children, [&](Vertex child) { pending_.push_back(child); });
+  }
+  resolveMerges();
+}
+
+} // namespace pleat
