@@ -18,6 +18,7 @@ target_compile_features(libpleat INTERFACE cxx_std_17)
 target_link_libraries(libpleat PRIVATE $<BUILD_INTERFACE:LLVM>)
 pleat_link_as_guest(libpleat -Wl,-Bsymbolic,--version-script=${PROJECT_SOURCE_DIR}/src/library/exports.map
   -Wl,--wrap=__assert_fail,--wrap=_ZN4llvm25llvm_unreachable_internalEPKcS1_j)
+set_target_properties(libpleat PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/library/exports.map)
 add_dependencies(libpleat pleat-target)
 add_library(Pleat::pleat ALIAS libpleat)
 

@@ -9,6 +9,12 @@
 
 namespace pleat {
 
+/// Which tools learn of an object's code.
+struct LoadOptions {
+  /// Shows the object to gdb, even if that attaches later. It keeps a copy of the object in memory.
+  bool informsDebugger = true;
+};
+
 /// An object file in memory, ready to run. No page of it is ever both writable and executable, and exceptions
 /// unwind through its code. The destructor runs
 /// the object's destructors and frees its memory, so none of its code may be running then.
@@ -20,6 +26,8 @@ public:
 
   /// Links a position-independent object, and runs its constructors. Thread-local variables are refused.
   static Result<LoadedObject> load(std::string_view object, const Resolver &resolver = {});
+  static Result<LoadedObject> load(std::string_view object, const Resolver &resolver,
+                                   const LoadOptions &options);
   LoadedObject(LoadedObject &&) noexcept;
   LoadedObject &operator=(LoadedObject &&) noexcept;
   ~LoadedObject();

@@ -3,6 +3,7 @@
 #include "pleat/jit.h"
 
 #include "ir/error.h"
+#include "library/debugger_entry.h"
 #include "library/guard.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -40,6 +41,7 @@ struct Routines {
 /// A linked object.
 struct Image {
   ~Image() {
+    debuggerEntry.reset(); // The debugger removes its breakpoints from the code.
     if (allocation)
       llvm::consumeError(memory.deallocate(std::move(allocation)));
   }
@@ -49,6 +51,7 @@ struct Image {
   llvm::StringMap<void *> symbols;
   void *unwindTable = nullptr;
   std::vector<Routines> constructors, destructors; ///< In the order of a linker's arrays.
+  std::optional<DebuggerEntry> debuggerEntry;
 };
 
 /// In .ctors and .dtors, both the priorities and the entries run the opposite way from .init_array's.
@@ -90,8 +93,8 @@ void runAll(llvm::ArrayRef<void (*)()> list, bool backwards) {
 /// No exception may pass through JITLink. Every step is synchronous, so all is over when `link` returns.
 class Linking final : public jitlink::JITLinkContext {
 public:
-  Linking(Image &image, const LoadedObject::Resolver &resolver, std::string &fault)
-      : JITLinkContext(nullptr), image_(image), resolver_(resolver), fault_(fault) {}
+  Linking(Image &image, SymbolFile &file, const LoadedObject::Resolver &resolver, std::string &fault)
+      : JITLinkContext(nullptr), image_(image), file_(file), resolver_(resolver), fault_(fault) {}
 
   jitlink::JITLinkMemoryManager &getMemoryManager() override { return image_.memory; }
   void notifyFailed(llvm::Error error) override { fault_ = llvm::toString(std::move(error)); }
@@ -124,11 +127,13 @@ public:
     for (Routines &routines : llvm::concat<Routines>(image_.constructors, image_.destructors))
       routines.list = {routines.block->getAddress().toPtr<void (**)()>(),
                        routines.block->getSize() / sizeof(void (*)())};
+    file_.recordAddresses(graph);
     return llvm::Error::success();
   }
 
 private:
   Image &image_;
+  SymbolFile &file_;
   const LoadedObject::Resolver &resolver_;
   std::string &fault_;
 };
@@ -154,20 +159,20 @@ void prepare(jitlink::LinkGraph &graph) {
   }
 }
 
-void link(std::string_view object, const LoadedObject::Resolver &resolver, Image &image) {
-  // The reader needs aligned bytes.
-  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(object, "the object");
+void link(std::string_view object, const LoadedObject::Resolver &resolver, const LoadOptions &options,
+          Image &image) {
+  SymbolFile file(object);
   // The names in a lookup outlive the graph, and so must their pool.
   const auto names = std::make_shared<orc::SymbolStringPool>();
-  auto graph = jitlink::createLinkGraphFromObject(*buffer, names);
-  if (!graph)
-    throw CompileError(llvm::toString(graph.takeError()));
-  prepare(**graph);
-  findRoutines(**graph, image);
+  std::unique_ptr<jitlink::LinkGraph> graph = file.makeGraph(names);
+  prepare(*graph);
+  findRoutines(*graph, image);
   std::string fault;
-  jitlink::link(std::move(*graph), std::make_unique<Linking>(image, resolver, fault));
+  jitlink::link(std::move(graph), std::make_unique<Linking>(image, file, resolver, fault));
   if (!fault.empty())
     throw CompileError(fault);
+  if (options.informsDebugger)
+    image.debuggerEntry.emplace(std::move(file));
 }
 
 } // namespace
@@ -192,8 +197,13 @@ struct LoadedObject::State {
 };
 
 Result<LoadedObject> LoadedObject::load(std::string_view object, const Resolver &resolver) {
+  return load(object, resolver, {});
+}
+
+Result<LoadedObject> LoadedObject::load(std::string_view object, const Resolver &resolver,
+                                        const LoadOptions &options) {
   auto image = std::make_unique<Image>();
-  if (const std::optional<Failure> failure = runGuarded([&] { link(object, resolver, *image); }))
+  if (const std::optional<Failure> failure = runGuarded([&] { link(object, resolver, options, *image); }))
     return Failure{"cannot load the object: " + failure->message};
   auto state = std::make_unique<State>(std::move(image));
   for (const Routines &routines : state->image->constructors)
