@@ -28,25 +28,49 @@ void announce(jit_actions_t action, jit_code_entry &entry) {
   pleatNotifyDebugger();
 }
 
+void enlist(jit_code_entry &entry) {
+  entry.next_entry = pleatDebuggerList.first_entry;
+  if (entry.next_entry)
+    entry.next_entry->prev_entry = &entry;
+  pleatDebuggerList.first_entry = &entry;
+  announce(JIT_REGISTER_FN, entry);
+}
+
+void delist(jit_code_entry &entry) {
+  (entry.prev_entry ? entry.prev_entry->next_entry : pleatDebuggerList.first_entry) = entry.next_entry;
+  if (entry.next_entry)
+    entry.next_entry->prev_entry = entry.prev_entry;
+  announce(JIT_UNREGISTER_FN, entry);
+}
+
+/// gdb 13 reviews its breakpoints only when a file is added. Until then it takes those in freed code to be
+/// still in place, and would not set them in new code at the same address. So it is shown a file with no
+/// sections.
+void makeDebuggerReviewBreakpoints(const SymbolFile &model) {
+  HostElf::Ehdr header = model.header();
+  header.e_type = llvm::ELF::ET_DYN; // A relocatable file must have sections.
+  header.e_shoff = 0;
+  header.e_shnum = 0;
+  header.e_shstrndx = 0;
+  jit_code_entry entry = {.symfile_addr = reinterpret_cast<const char *>(&header),
+                          .symfile_size = sizeof header};
+  enlist(entry);
+  delist(entry);
+}
+
 } // namespace
 
 DebuggerEntry::DebuggerEntry(SymbolFile file) : file_(std::move(file)) {
   link_.symfile_addr = file_.contents().getBufferStart();
   link_.symfile_size = file_.contents().getBufferSize();
   const std::scoped_lock lock(debuggerListMutex);
-  link_.next_entry = pleatDebuggerList.first_entry;
-  if (link_.next_entry)
-    link_.next_entry->prev_entry = &link_;
-  pleatDebuggerList.first_entry = &link_;
-  announce(JIT_REGISTER_FN, link_);
+  enlist(link_);
 }
 
 DebuggerEntry::~DebuggerEntry() {
   const std::scoped_lock lock(debuggerListMutex);
-  (link_.prev_entry ? link_.prev_entry->next_entry : pleatDebuggerList.first_entry) = link_.next_entry;
-  if (link_.next_entry)
-    link_.next_entry->prev_entry = link_.prev_entry;
-  announce(JIT_UNREGISTER_FN, link_);
+  delist(link_);
+  makeDebuggerReviewBreakpoints(file_);
 }
 
 } // namespace pleat

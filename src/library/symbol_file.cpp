@@ -9,10 +9,9 @@ namespace pleat {
 namespace {
 
 namespace jitlink = llvm::jitlink;
-using HostElf = llvm::object::ELFType<llvm::endianness::native, sizeof(void *) == 8>;
 using HostElfFile = llvm::object::ELFFile<HostElf>;
 
-/// Nothing if the bytes are not ELF in the host's layout. JITLink then says what is wrong with them.
+/// Nothing if the bytes are not ELF in the host's layout.
 std::optional<HostElfFile> asHostElf(llvm::StringRef bytes) {
   using namespace llvm::ELF;
   const auto [wordSize, byteOrder] = llvm::object::getElfArchType(bytes);
@@ -66,6 +65,8 @@ SymbolFile::makeGraph(std::shared_ptr<llvm::orc::SymbolStringPool> names) {
   auto graph = jitlink::createLinkGraphFromObject(contents(), std::move(names));
   if (!graph)
     throw CompileError(llvm::toString(graph.takeError()));
+  if (!file)
+    throw CompileError("it is for another processor or system");
   for (jitlink::Block *block : (*graph)->blocks())
     if (const uint64_t index = block->getAddress().getValue(); index != 0 && index < headers.size()) {
       sectionIndices_[block] = index;
@@ -76,10 +77,8 @@ SymbolFile::makeGraph(std::shared_ptr<llvm::orc::SymbolStringPool> names) {
 }
 
 void SymbolFile::recordAddresses(jitlink::LinkGraph &graph) {
-  const std::optional<HostElfFile> file = asHostElf(contents().getBuffer());
-  if (!file)
-    return;
-  const llvm::MutableArrayRef<HostElf::Shdr> headers = editable(file->sections());
+  const HostElfFile file = llvm::cantFail(HostElfFile::create(contents().getBuffer()));
+  const llvm::MutableArrayRef<HostElf::Shdr> headers = editable(file.sections());
   // The unwind table has been cut into entries, which may have changed places.
   const jitlink::Section *unwindTable = jitlink::getEHFrameSection(graph);
   for (const jitlink::Block *block : graph.blocks())
@@ -91,7 +90,7 @@ void SymbolFile::recordAddresses(jitlink::LinkGraph &graph) {
   sectionIndices_.shrink_and_clear();
   for (const HostElf::Shdr &header : headers)
     if (header.sh_type == llvm::ELF::SHT_SYMTAB)
-      placeCommonSymbols(*file, header, graph);
+      placeCommonSymbols(file, header, graph);
 }
 
 } // namespace pleat
