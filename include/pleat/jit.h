@@ -10,9 +10,15 @@
 namespace pleat {
 
 /// Which tools learn of an object's code.
-struct LoadOptions {
+struct JitOptions {
   /// Shows the object to gdb, even if that attaches later. It keeps a copy of the object in memory.
   bool informsDebugger = true;
+  /// Adds the functions' names to /tmp/perf-PID.map, for `perf report`. The map cannot say that code is gone,
+  /// so the object's addresses are never used again, though its memory is freed.
+  bool writesPerfMap = false;
+  /// If not empty, the folder of jit-PID.dump. That gets the functions' names, code, lines and unwind tables,
+  /// for `perf inject --jit`.
+  std::string jitdumpFolder;
 };
 
 /// An object file in memory, ready to run. No page of it is ever both writable and executable, and exceptions
@@ -27,7 +33,7 @@ public:
   /// Links a position-independent object, and runs its constructors. Thread-local variables are refused.
   static Result<LoadedObject> load(std::string_view object, const Resolver &resolver = {});
   static Result<LoadedObject> load(std::string_view object, const Resolver &resolver,
-                                   const LoadOptions &options);
+                                   const JitOptions &options);
   LoadedObject(LoadedObject &&) noexcept;
   LoadedObject &operator=(LoadedObject &&) noexcept;
   ~LoadedObject();

@@ -5,12 +5,16 @@
 #include "ir/error.h"
 #include "library/debugger_entry.h"
 #include "library/guard.h"
+#include "library/jitdump.h"
+#include "library/perf_map.h"
+#include "library/perf_unwind.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -38,11 +42,32 @@ struct Routines {
   llvm::ArrayRef<void (*)()> list = {};
 };
 
+/// The addresses of all that the graph has in memory. They are one mapping, which starts with a block.
+orc::ExecutorAddrRange extentOf(jitlink::LinkGraph &graph) {
+  orc::ExecutorAddrRange extent;
+  for (const jitlink::Block *block : graph.blocks())
+    if (block->getSection().getMemLifetime() == orc::MemLifetime::Standard && block->getSize() != 0) {
+      extent.Start = extent.Start ? std::min(extent.Start, block->getAddress()) : block->getAddress();
+      extent.End = std::max(extent.End, block->getRange().End);
+    }
+  return extent;
+}
+
+/// Frees the pages' memory, but lets nothing else have their addresses.
+bool freeButReserve(orc::ExecutorAddrRange pages) {
+  return mmap(pages.Start.toPtr<void *>(), pages.size(), PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS,
+              -1, 0) != MAP_FAILED;
+}
+
 /// A linked object.
 struct Image {
   ~Image() {
     debuggerEntry.reset(); // The debugger removes its breakpoints from the code.
-    if (allocation)
+    if (!allocation)
+      return;
+    if (keepsAddresses && freeButReserve(pages))
+      allocation.release();
+    else
       llvm::consumeError(memory.deallocate(std::move(allocation)));
   }
 
@@ -52,6 +77,8 @@ struct Image {
   void *unwindTable = nullptr;
   std::vector<Routines> constructors, destructors; ///< In the order of a linker's arrays.
   std::optional<DebuggerEntry> debuggerEntry;
+  orc::ExecutorAddrRange pages;
+  bool keepsAddresses = false; ///< Even after it is destroyed.
 };
 
 /// In .ctors and .dtors, both the priorities and the entries run the opposite way from .init_array's.
@@ -90,16 +117,35 @@ void runAll(llvm::ArrayRef<void (*)()> list, bool backwards) {
     list[backwards ? list.size() - 1 - index : index]();
 }
 
+/// What debuggers and profilers learn from the linking.
+struct Report {
+  const JitOptions &options;
+  SymbolFile file;
+  std::vector<ProfiledFunction> functions = {}; ///< Only if a profiler is to be told.
+};
+
 /// No exception may pass through JITLink. Every step is synchronous, so all is over when `link` returns.
 class Linking final : public jitlink::JITLinkContext {
 public:
-  Linking(Image &image, SymbolFile &file, const LoadedObject::Resolver &resolver, std::string &fault)
-      : JITLinkContext(nullptr), image_(image), file_(file), resolver_(resolver), fault_(fault) {}
+  Linking(Image &image, Report &report, const LoadedObject::Resolver &resolver, std::string &fault)
+      : JITLinkContext(nullptr), image_(image), report_(report), resolver_(resolver), fault_(fault) {}
 
   jitlink::JITLinkMemoryManager &getMemoryManager() override { return image_.memory; }
   void notifyFailed(llvm::Error error) override { fault_ = llvm::toString(std::move(error)); }
   void notifyFinalized(jitlink::JITLinkMemoryManager::FinalizedAlloc allocation) override {
     image_.allocation = std::move(allocation);
+  }
+
+  llvm::Error modifyPassConfig(jitlink::LinkGraph &, jitlink::PassConfiguration &passes) override {
+    const bool writesJitdump = !report_.options.jitdumpFolder.empty();
+    if (writesJitdump || report_.options.writesPerfMap)
+      passes.PostPrunePasses.emplace_back([this, writesJitdump](jitlink::LinkGraph &graph) {
+        report_.functions = findFunctions(graph);
+        if (writesJitdump)
+          addPerfUnwindTables(graph, report_.functions);
+        return llvm::Error::success();
+      });
+    return llvm::Error::success();
   }
 
   void lookup(const LookupMap &wanted,
@@ -127,13 +173,16 @@ public:
     for (Routines &routines : llvm::concat<Routines>(image_.constructors, image_.destructors))
       routines.list = {routines.block->getAddress().toPtr<void (**)()>(),
                        routines.block->getSize() / sizeof(void (*)())};
-    file_.recordAddresses(graph);
+    image_.pages = extentOf(graph);
+    report_.file.recordAddresses(graph);
+    for (ProfiledFunction &function : report_.functions)
+      function.address = function.block->getAddress().getValue() + function.offset;
     return llvm::Error::success();
   }
 
 private:
   Image &image_;
-  SymbolFile &file_;
+  Report &report_;
   const LoadedObject::Resolver &resolver_;
   std::string &fault_;
 };
@@ -159,20 +208,31 @@ void prepare(jitlink::LinkGraph &graph) {
   }
 }
 
-void link(std::string_view object, const LoadedObject::Resolver &resolver, const LoadOptions &options,
+/// This comes before any of the code runs, so that the tools know the constructors too.
+void informTools(Report report, Image &image) {
+  if (!report.options.jitdumpFolder.empty())
+    appendToJitdump(report.options.jitdumpFolder, report.functions, report.file);
+  if (report.options.writesPerfMap) {
+    appendToPerfMap(report.functions);
+    image.keepsAddresses = true;
+  }
+  if (report.options.informsDebugger)
+    image.debuggerEntry.emplace(std::move(report.file));
+}
+
+void link(std::string_view object, const LoadedObject::Resolver &resolver, const JitOptions &options,
           Image &image) {
-  SymbolFile file(object);
+  Report report{options, SymbolFile(object)};
   // The names in a lookup outlive the graph, and so must their pool.
   const auto names = std::make_shared<orc::SymbolStringPool>();
-  std::unique_ptr<jitlink::LinkGraph> graph = file.makeGraph(names);
+  std::unique_ptr<jitlink::LinkGraph> graph = report.file.makeGraph(names);
   prepare(*graph);
   findRoutines(*graph, image);
   std::string fault;
-  jitlink::link(std::move(graph), std::make_unique<Linking>(image, file, resolver, fault));
+  jitlink::link(std::move(graph), std::make_unique<Linking>(image, report, resolver, fault));
   if (!fault.empty())
     throw CompileError(fault);
-  if (options.informsDebugger)
-    image.debuggerEntry.emplace(std::move(file));
+  informTools(std::move(report), image);
 }
 
 } // namespace
@@ -201,7 +261,7 @@ Result<LoadedObject> LoadedObject::load(std::string_view object, const Resolver 
 }
 
 Result<LoadedObject> LoadedObject::load(std::string_view object, const Resolver &resolver,
-                                        const LoadOptions &options) {
+                                        const JitOptions &options) {
   auto image = std::make_unique<Image>();
   if (const std::optional<Failure> failure = runGuarded([&] { link(object, resolver, options, *image); }))
     return Failure{"cannot load the object: " + failure->message};
