@@ -13,6 +13,10 @@ target_compile_definitions(library-tests PRIVATE PLEAT_SOURCE_DIR="${PROJECT_SOU
 target_link_libraries(library-tests PRIVATE Pleat::llvm GTest::gmock_main)
 pleat_link_as_guest(library-tests)
 
+add_executable(jit-host library/jit_host.cpp)
+target_link_libraries(jit-host PRIVATE Pleat::llvm)
+pleat_link_as_guest(jit-host)
+
 add_subdirectory(../examples/query query)
 pleat_link_as_guest(query)
 set_target_properties(query PROPERTIES CXX_STANDARD 17) # All that the public headers may need.

@@ -79,6 +79,7 @@ pleat_script(threads-mips64 "threads.py --target mips64" LABELS programs mips CO
 pleat_script(threads-riscv "threads.py --target riscv" LABELS programs riscv CORES 2)
 pleat_test(connex-kernels COMMAND ${PROJECT_SOURCE_DIR}/bench/connex.py --pleat=$<TARGET_FILE:pleat>
            LABELS programs connex)
+pleat_script(jit-tools jit_tools.py LABELS programs CORES 1 COST 200)
 pleat_test(installed COMMAND ${PROJECT_SOURCE_DIR}/tests/programs/installed.py LABELS programs COST 400)
 
 pleat_script(csmith "csmith.py --count 40" LABELS random COST 900 LOCK csmith)

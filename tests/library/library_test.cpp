@@ -13,6 +13,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <thread>
@@ -475,6 +476,56 @@ TEST(Jit, ErrorsAreValues) {
   const std::string object = valueOf(compiled(factorial));
   for (const size_t length : {size_t{0}, size_t{3}, size_t{40}, object.size() / 2})
     EXPECT_FALSE(LoadedObject::load(object.substr(0, length)));
+}
+
+std::string contentsOf(const std::filesystem::path &path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
+class PerfFiles : public testing::Test {
+protected:
+  void SetUp() override { std::filesystem::create_directory(folder); }
+  void TearDown() override {
+    std::filesystem::remove_all(folder);
+    std::filesystem::remove(map);
+  }
+
+  const std::string pid = std::to_string(getpid());
+  const std::filesystem::path folder = testing::TempDir() + "pleat-jitdump-" + pid;
+  const std::filesystem::path dump = folder / ("jit-" + pid + ".dump"), map = "/tmp/perf-" + pid + ".map";
+  const std::string object = valueOf(compiled(factorial));
+};
+
+TEST_F(PerfFiles, TheMapKeepsOthersLinesAndItsAddresses) {
+  std::ofstream(map) << "1000 10 another JIT's\n";
+  valueOf(LoadedObject::load(object));
+  EXPECT_THAT(contentsOf(map), Not(HasSubstr("factorial")));
+  const void *freed = valueOf(LoadedObject::load(object, {}, {.writesPerfMap = true})).find("factorial");
+  EXPECT_THAT(contentsOf(map),
+              testing::MatchesRegex("1000 10 another JIT's\n[0-9a-f]+ [0-9a-f]+ factorial\n"));
+  EXPECT_EQ(permissionsAt(freed), "---p");
+}
+
+TEST_F(PerfFiles, TheDumpIsStartedOnceAndThenGrows) {
+  std::ofstream(dump) << "left by an earlier process";
+  valueOf(LoadedObject::load(object, {}, {.jitdumpFolder = folder}));
+  const std::string first = contentsOf(dump);
+  EXPECT_THAT(first, Not(HasSubstr("earlier")));
+  valueOf(LoadedObject::load(object, {}, {.jitdumpFolder = folder / "."}));
+  EXPECT_TRUE(contentsOf(dump).starts_with(first));
+  EXPECT_GT(contentsOf(dump).size(), first.size());
+  std::filesystem::remove(dump);
+  valueOf(LoadedObject::load(object, {}, {.jitdumpFolder = folder}));
+  EXPECT_EQ(contentsOf(dump).size(), first.size());
+}
+
+TEST_F(PerfFiles, WhatCannotBeWrittenIsAFailure) {
+  EXPECT_THAT(LoadedObject::load(object, {}, {.jitdumpFolder = folder / "missing"}).error(),
+              HasSubstr("missing: No such file"));
+  std::ofstream(folder / "precious") << "kept";
+  std::filesystem::create_symlink(folder / "precious", dump);
+  EXPECT_THAT(LoadedObject::load(object, {}, {.jitdumpFolder = folder}).error(), HasSubstr("cannot write"));
+  EXPECT_EQ(contentsOf(folder / "precious"), "kept");
 }
 
 } // namespace
