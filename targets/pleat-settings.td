@@ -90,13 +90,13 @@ def : RefusedSetting<"named metadata", "llvm.linker.options, llvm.dependent-libr
 //===--- Module flags ---===//
 
 def : HonouredSetting<"module flag", [{PIC Level, PIE Level, RtLibUseGOT, cf-protection-branch, cf-protection-return,
-    Debug Info Version}], "as in `llc`">;
+    Debug Info Version, Dwarf Version}], "as in `llc`">;
 def : HarmlessSetting<"module flag", [{SemanticInterposition, direct-access-external-data, frame-pointer, uwtable,
     function_return_thunk_extern, probe-stack, stack-probe-size, target-abi, wchar_size}],
     "repeat what each function or variable says for itself">;
 def : HarmlessSetting<"module flag", "CG Profile, ProfileSummary, CSProfileSummary, MaxTLSAlign, SkipRaxSetup",
                       "permit faster or smaller code">;
-def : HarmlessSetting<"module flag", "Dwarf Version, DWARF64", "choose a form for the same debug information, which is always 32-bit DWARF 5">;
+def : HarmlessSetting<"module flag", "DWARF64", "chooses a form for the same debug information, which always has 32-bit offsets">;
 def : HarmlessSetting<"module flag", "Large Data Threshold, indirect_branch_cs_prefix, kcfi-*, RegCallv4",
                       "count only under a setting that is refused">;
 def : HarmlessSetting<"module flag", [{CodeView, CodeViewGHash, NumRegisterParameters, SDK Version, SmallDataLimit,
@@ -142,7 +142,8 @@ def : HarmlessSetting<"target option", [{EnableFastISel, EnableGlobalISel, Globa
 def : HarmlessSetting<"target option", [{AsmVerbose, PreserveAsmComments, ShowMCEncoding, ShowMCInst, OutputAsmVariant,
     InstPrinterOptions, AssemblyLanguage, MCSaveTempLabels, MCUseDwarfDirectory, DisableIntegratedAS, BinutilsVersion,
     IASSearchPaths, AsSecureLogFile}], "concern the spelling of assembly, not the object that it gives">;
-def : HarmlessSetting<"target option", [{DebuggerTuning, DebugStrictDwarf, DwarfVersion, Dwarf64, CompressDebugSections,
+def : HonouredSetting<"target option", "DwarfVersion, CompressDebugSections, SplitDwarfFile, ForceDwarfFrameSection", "as in `llc`">;
+def : HarmlessSetting<"target option", [{DebuggerTuning, DebugStrictDwarf, Dwarf64,
     EmitCallSiteInfo, SupportsDebugEntryValues, EnableDebugEntryValues, ValueTrackingVariableLocations}],
     "choose the form and the detail of debug information">;
 def : HarmlessSetting<"target option", "FloatABIType, ABIName, Hotpatch", "repeat what the triple or each function says">;
@@ -159,9 +160,7 @@ def : RefusedSetting<"target option", "StackUsageOutput", "-fstack-usage">;
 def : RefusedSetting<"target option", "BBSections", "-fbasic-block-sections=all">;
 def : RefusedSetting<"target option", "BBAddrMap", "-fbasic-block-address-map">;
 def : RefusedSetting<"target option", "ExceptionModel", "-fsjlj-exceptions, -fseh-exceptions or -fwasm-exceptions">;
-def : RefusedSetting<"target option", "SplitDwarfFile", "-gsplit-dwarf">;
 def : RefusedSetting<"target option", "EmitCallGraphSection", "-fexperimental-call-graph-section">;
-def : RefusedSetting<"target option", "ForceDwarfFrameSection", "-fforce-dwarf-frame">;
 def : RefusedSetting<"target option", "JMCInstrument", "-fjmc">;
 def : RefusedSetting<"target option", "EmitSFrameUnwind", "-Wa,--gsframe">;
 def : RefusedSetting<"target option", "GuaranteedTailCallOpt", "-tailcallopt">;

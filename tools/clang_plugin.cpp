@@ -32,11 +32,21 @@ void showForbiddenCalls(const llvm::Module &module, llvm::StringRef error) {
 
 bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType fileType,
                   llvm::raw_pwrite_stream &out) {
+  const pleat::CompileOptions options{.targetFile = targetFile,
+                                      .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
+                                      .verifiesModule = false};
+  // With -gsplit-dwarf=single the name is the object's own.
+  const std::string &splitFile = machine.Options.MCOptions.SplitDwarfFile;
+  const bool writesTwo = !options.emitsAssembly && splitFile.ends_with(".dwo");
+  std::string split;
   const pleat::Result<std::string> code =
-      pleat::compile(module, machine,
-                     {.targetFile = targetFile,
-                      .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
-                      .verifiesModule = false});
+      writesTwo ? pleat::compile(module, machine, options, split) : pleat::compile(module, machine, options);
+  if (code && writesTwo)
+    if (llvm::Error error = llvm::writeToOutput(splitFile, [&](llvm::raw_ostream &file) {
+          file << split;
+          return llvm::Error::success();
+        }))
+      report(module, llvm::toString(std::move(error)));
   if (code) {
     out << *code;
   } else {

@@ -91,6 +91,22 @@ constexpr Option options[] = {
      }},
     {"-disable-tail-calls", "Make only the tail calls that musttail demands", SET(disablesTailCalls)},
     {"-trap-unreachable", "Trap at each unreachable instruction", SET(trapsIfUnreachable)},
+    {"-dwarf-version=N", "Write this version of DWARF, 2 to 5, and not the module's",
+     [](CommandLine &line, StringRef value) {
+       return value == "default" || (!value.getAsInteger(10, line.dwarfVersion) && line.dwarfVersion != 1 &&
+                                     line.dwarfVersion <= 5);
+     }},
+    {"-split-dwarf-file=NAME", "Split the debug information, for a debugger to find under this name",
+     SET(pipeline.code.debug.splitFile)},
+    {"-split-dwarf-output=FILE", "Write that part here, and not into the object", SET(splitOutput)},
+    {"-compress-debug-sections=HOW", "Compress an object's debug sections: zlib, zstd or none (default)",
+     [](CommandLine &line, StringRef value) {
+       using enum DebugOptions::Compression;
+       line.pipeline.code.debug.compression = value == "zlib" ? Zlib : value == "zstd" ? Zstd : None;
+       return llvm::is_contained({"zlib", "zstd", "none"}, value);
+     }},
+    {"-force-dwarf-frame-section", "Put every function into .debug_frame",
+     SET(pipeline.code.debug.forcesFrameSection)},
     {"-verify-machineinstrs", "The same as --verify-each", SET(pipeline.code.verifiesEach)},
     {"--strict-fp", "Make every floating-point operation respect the rounding mode and the flags",
      SET(constrainsFloats)},
@@ -126,6 +142,7 @@ constexpr Option options[] = {
 constexpr StringRef idleFlags[] = {"addrsig",
                                    "asm-verbose",
                                    "disable-verify",
+                                   "emit-call-site-info",
                                    "enable-no-infs-fp-math",
                                    "enable-no-nans-fp-math",
                                    "enable-no-signed-zeros-fp-math",
@@ -134,9 +151,11 @@ constexpr StringRef idleFlags[] = {"addrsig",
                                    "fast-isel",
                                    "global-isel"};
 /// Options that are ignored only with these values. Any other value asks for code that Pleat does not make.
-constexpr std::pair<StringRef, StringRef> idleSettings[] = {
-    {"debugger-tune", "gdb"}, {"dwarf-version", "5"},    {"exception-model", "dwarf"},
-    {"float-abi", "hard"},    {"thread-model", "posix"}, {"x", "ir"}};
+constexpr std::pair<StringRef, StringRef> idleSettings[] = {{"debugger-tune", "gdb"},
+                                                            {"exception-model", "dwarf"},
+                                                            {"float-abi", "hard"},
+                                                            {"thread-model", "posix"},
+                                                            {"x", "ir"}};
 
 StringRef flagValue(StringRef text) {
   return text.equals_insensitive("true") ? "1" : text.equals_insensitive("false") ? "0" : text;

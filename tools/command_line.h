@@ -8,7 +8,8 @@ namespace pleat {
 
 struct CommandLine {
   std::string input = "-";
-  std::string output; ///< Never empty once parsed.
+  std::string output;      ///< Never empty once parsed.
+  std::string splitOutput; ///< For the debug information that is split off.
   std::string triple;
   std::string architecture;
   std::string processor;
@@ -18,6 +19,7 @@ struct CommandLine {
   std::vector<std::string> includeDirectories;
   PipelineOptions pipeline;
   std::string framePointer;
+  unsigned dwarfVersion = 0;
   bool contractsFloats = true;
   bool hasMediumCodeModel = false;
   bool disablesTailCalls = false;

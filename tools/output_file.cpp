@@ -6,7 +6,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Signals.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <filesystem>
 
@@ -29,41 +28,54 @@ fs::path replaceableFile(fs::path path) {
   return !fs::exists(path, error) || fs::is_regular_file(path, error) ? path : fs::path();
 }
 
-std::error_code writeTo(const std::string &path, llvm::sys::fs::CreationDisposition disposition,
-                        llvm::StringRef contents) {
-  std::error_code error;
-  llvm::raw_fd_ostream out(path, error, disposition);
-  if (!error) {
-    out << contents;
-    path == "-" ? out.flush() : out.close();
-    error = out.error();
-  }
-  out.clear_error();
-  return error;
-}
-
-/// Makes its own temporary file, since LLVM's would replace a % in the folder's name by a random digit.
-std::error_code replace(const fs::path &file, llvm::StringRef contents) {
-  const std::string temporary =
-      file.parent_path() / (".pleat-" + std::to_string(llvm::sys::Process::getProcessId()) + "-" +
-                            llvm::utohexstr(llvm::sys::Process::GetRandomNumber()));
-  llvm::sys::RemoveFileOnSignal(temporary);
-  std::error_code error = writeTo(temporary, llvm::sys::fs::CD_CreateNew, contents);
-  if (!error)
-    fs::rename(temporary, file, error);
-  if (std::error_code ignored; error && error != std::errc::file_exists)
-    fs::remove(temporary, ignored);
-  llvm::sys::DontRemoveFileOnSignal(temporary);
-  return error;
-}
-
 } // namespace
 
-void writeOutput(const std::string &path, llvm::StringRef contents) {
-  const fs::path file = path == "-" ? fs::path() : replaceableFile(path);
-  if (const std::error_code error =
-          file.empty() ? writeTo(path, llvm::sys::fs::CD_CreateAlways, contents) : replace(file, contents))
-    throw CompileError("cannot write '" + path + "': " + error.message());
+/// Makes its own temporary file, since LLVM's would replace a % in the folder's name by a random digit.
+void OutputFile::open() {
+  constexpr size_t bufferBytes = size_t{1} << 16;
+  replaced_ = path_ == "-" ? fs::path() : replaceableFile(path_);
+  if (!replaced_.empty()) {
+    temporary_ =
+        fs::path(replaced_).parent_path() / (".pleat-" + std::to_string(llvm::sys::Process::getProcessId()) +
+                                             "-" + llvm::utohexstr(llvm::sys::Process::GetRandomNumber()));
+    llvm::sys::RemoveFileOnSignal(temporary_);
+  }
+  file_.emplace(replaced_.empty() ? path_ : temporary_, error_,
+                replaced_.empty() ? llvm::sys::fs::CD_CreateAlways : llvm::sys::fs::CD_CreateNew);
+  if (error_)
+    llvm::sys::DontRemoveFileOnSignal(std::exchange(temporary_, {}));
+  else
+    file_->SetBufferSize(bufferBytes);
+}
+
+void OutputFile::write_impl(const char *bytes, size_t size) {
+  if (!file_)
+    open();
+  if (!error_)
+    file_->write(bytes, size);
+}
+
+void OutputFile::commit() {
+  if (!file_)
+    open();
+  if (!error_) {
+    path_ == "-" ? file_->flush() : file_->close();
+    error_ = file_->error();
+  }
+  if (!error_ && !temporary_.empty())
+    fs::rename(temporary_, replaced_, error_);
+  if (error_)
+    throw CompileError("cannot write '" + path_ + "': " + error_.message());
+  llvm::sys::DontRemoveFileOnSignal(std::exchange(temporary_, {}));
+}
+
+OutputFile::~OutputFile() {
+  if (file_) {
+    file_->flush();
+    file_->clear_error();
+  }
+  if (std::error_code ignored; !temporary_.empty())
+    fs::remove(temporary_, ignored);
 }
 
 } // namespace pleat

@@ -46,16 +46,27 @@ namespace {
 /// Nothing is written until the whole module has compiled.
 [[noreturn]] void compileAndFinish(const Target &target, const Module &module, FunctionSource &source,
                                    const CommandLine &line, PipelineOptions options) {
-  llvm::SmallVector<char, 0> contents;
-  llvm::raw_svector_ostream out(contents);
+  OutputFile output(line.output), split(line.splitOutput);
+  // Code is written at the very end, but text after each function.
+  std::string text;
+  llvm::raw_string_ostream held(text);
+  const bool splits = !line.splitOutput.empty() && !line.discardsOutput;
+  options.splitOutput = splits ? &split : nullptr;
   options.startThread = prepareThreadHeap;
   options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
     warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
          ") in function '" + module.symbols[function.index()].name + "'");
   };
-  compile(target, module, source, options, out);
-  if (!line.discardsOutput)
-    writeOutput(line.output, out.str());
+  compile(target, module, source, options,
+          line.discardsOutput    ? llvm::nulls()
+          : options.writesCode() ? static_cast<llvm::raw_ostream &>(output)
+                                 : held);
+  if (splits)
+    split.commit();
+  if (!line.discardsOutput) {
+    output << text;
+    output.commit();
+  }
   finish();
 }
 
@@ -85,6 +96,7 @@ namespace {
   if (!input)
     throw CompileError("cannot read '" + line.input + "': " + input.getError().message());
   const std::string_view name = (*input)->getBufferIdentifier(), contents = (*input)->getBuffer();
+  prepareHeapFor(contents.size());
   PipelineOptions options = pipelineOptionsOf(line);
   if (name.ends_with(".pir")) {
     const Target &target = targets.chooseByName(targetNamedIn(name, contents));

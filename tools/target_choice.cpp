@@ -70,9 +70,9 @@ LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
                      .optimizes = line.pipeline.code.optimizes(),
                      .constrainsFloats = line.constrainsFloats,
                      .contractsFloats = line.contractsFloats,
-                     .hasMediumCodeModel = line.hasMediumCodeModel},
-          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach,
-          .mayStartThread = line.pipeline.threads > 1};
+                     .hasMediumCodeModel = line.hasMediumCodeModel,
+                     .dwarfVersion = line.dwarfVersion},
+          .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach};
 }
 
 PipelineOptions pipelineOptionsOf(const CommandLine &line) {

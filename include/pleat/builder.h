@@ -45,6 +45,11 @@ public:
   FunctionBuilder &operator=(FunctionBuilder &&) noexcept;
   ~FunctionBuilder();
 
+  /// The operations that follow are at this place in the source, which debuggers and profilers then show.
+  /// Lines and columns count from 1, and a column may be 0. The first call also says where the function
+  /// starts.
+  void setPosition(const std::string &file, unsigned line, unsigned column = 0);
+
   Value parameter(unsigned index);
   Value integer(Type type, int64_t value);
   Value floating(Type type, double value);

@@ -20,4 +20,9 @@ PLEAT_API Result<std::string> compile(llvm::Module &module, const CompileOptions
 PLEAT_API Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
                                       const CompileOptions &options = {});
 
+/// The same, for a machine that splits the debug information. `split` gets the contents of the .dwo file,
+/// which otherwise stay in the object. In assembly they always do.
+PLEAT_API Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
+                                      const CompileOptions &options, std::string &split);
+
 } // namespace pleat

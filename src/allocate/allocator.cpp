@@ -30,8 +30,8 @@ class Allocator final : public Pass {
 public:
   explicit Allocator(PassContext &context)
       : Pass(context), ranges_(target_, function_, flow_), assigner_(context, ranges_, occupancy_),
-        resolver_(context, ranges_, occupancy_, assigner_), notes_(target_, function_), rewriter_(target_, function_, flow_, notes_),
-        copies_(context) {}
+        resolver_(context, ranges_, occupancy_, assigner_), notes_(target_, function_),
+        rewriter_(target_, function_, flow_, notes_), copies_(context) {}
 
   void run() override {
     flow_.update(function_);

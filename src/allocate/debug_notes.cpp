@@ -31,8 +31,9 @@ bool DebugNotes::start() {
 
 void DebugNotes::noteArrival(BlockId block, Value parameter, Location location) {
   if (isWatched(parameter) && !location.isRematerialized() && !isInStack(location))
-    info_->arrivals.push_back(
-        {block, homeAt(location), static_cast<uint16_t>(function_.typeOf(parameter).bytes()), numberOf(parameter)});
+    info_->arrivals.push_back({block, homeAt(location),
+                               static_cast<uint16_t>(function_.typeOf(parameter).bytes()),
+                               numberOf(parameter)});
 }
 
 void DebugNotes::noteOutputs(Value instruction, const Allocation &allocation) {
@@ -50,9 +51,10 @@ void DebugNotes::noteOutputs(Value instruction, const Allocation &allocation) {
 
 void DebugNotes::addDefinition(Value instruction, Value value, Location location, bool isFirstOperand) {
   if (location.isSpillSlot() || (isWatched(value) && location.isRegister() && !isInStack(location)))
-    info_->effects.push_back({instruction,
-                              location.isRegister() && isFirstOperand ? EffectKind::DefinesOutput : EffectKind::Defines,
-                              static_cast<uint16_t>(function_.typeOf(value).bytes()), homeAt(location), numberOf(value)});
+    info_->effects.push_back(
+        {instruction,
+         location.isRegister() && isFirstOperand ? EffectKind::DefinesOutput : EffectKind::Defines,
+         static_cast<uint16_t>(function_.typeOf(value).bytes()), homeAt(location), numberOf(value)});
 }
 
 void DebugNotes::addTransfer(Value instruction, const Move &move) {

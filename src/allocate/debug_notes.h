@@ -32,7 +32,8 @@ private:
   uint32_t numberOf(Value value) const { return value.index < numbers_.size() ? numbers_[value] : 0; }
   /// The registers of a stack change their names with every push and pop, so nothing is followed there.
   bool isInStack(Location location) const {
-    return location.isRegister() && target_.registerClasses[target_.info(location.asRegister()).registerClass].isStack;
+    return location.isRegister() &&
+           target_.registerClasses[target_.info(location.asRegister()).registerClass].isStack;
   }
   void addDefinition(Value instruction, Value value, Location location, bool isFirstOperand);
   void addTransfer(Value instruction, const Move &move);

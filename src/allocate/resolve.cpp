@@ -106,7 +106,8 @@ std::array<Location, 2> Resolver::locationsOfParameter(Value parameter) const {
   const Register reg = registerAt(bundle, ranges_.definitionOf(parameter));
   const BundleLocations &locations = locations_[bundle];
   return {reg != Register::None ? Location::of(reg) : Location(),
-          locations.slot && (reg == Register::None || locations.spillsOnEdges) ? Location::of(locations.slot) : Location()};
+          locations.slot && (reg == Register::None || locations.spillsOnEdges) ? Location::of(locations.slot)
+                                                                               : Location()};
 }
 
 /// The bundle's home. Bundles that are never live together share a spill slot, except in a function that

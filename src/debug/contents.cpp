@@ -37,13 +37,16 @@ inline void DebugContents::set(Home home, Held held) {
 }
 
 inline void DebugContents::apply(const Step &step) {
-  const auto narrow = [&](Home home, uint16_t bytes) { set(home, {held_[home].watched, std::min(held_[home].bytes, bytes)}); };
-  const auto forgetSlots = [&] { forEachOccupied(firstSlot, homeCount, [&](Home home) { set(home, {}); }); };
+  const auto narrow = [&](Home home, uint16_t bytes) {
+    set(home, {held_[home].watched, std::min(held_[home].bytes, bytes)});
+  };
   switch (step.kind) {
   case Step::Kind::Define: return set(step.to, {step.subject, step.bytes});
-  case Step::Kind::Copy: return set(step.to, {held_[step.from].watched, std::min(held_[step.from].bytes, step.bytes)});
+  case Step::Kind::Copy:
+    return set(step.to, {held_[step.from].watched, std::min(held_[step.from].bytes, step.bytes)});
   case Step::Kind::Narrow: return forEachOccupied(0, firstSlot, [&](Home home) { narrow(home, step.bytes); });
-  case Step::Kind::LeaveFrame: return forgetSlots();
+  case Step::Kind::LeaveFrame:
+    return forEachOccupied(firstSlot, homeCount, [&](Home home) { set(home, {}); });
   case Step::Kind::Call: {
     const Convention &called = target_.conventions[step.subject];
     forEachOccupied(0, firstSlot, [&](Home home) {
@@ -53,9 +56,12 @@ inline void DebugContents::apply(const Step &step) {
       else if (called.preservedBytes != 0)
         narrow(home, called.preservedBytes);
     });
-    // Before the second return, later code may have used the slots.
+    // Before the second return, later code may have put other values into a slot.
     if (function_->attributes.callsReturnsTwice)
-      forgetSlots();
+      forEachOccupied(firstSlot, homeCount, [&](Home home) {
+        if (writerCounts_[slotAt(home)] > 1)
+          set(home, {});
+      });
   }
   }
 }
@@ -66,6 +72,8 @@ void DebugContents::arriveAt(BlockId block) {
 }
 
 void DebugContents::enter(BlockId block) {
+  if (!std::exchange(hasFrame_, true))
+    overwritten.push_back(frameHome);
   decltype(occupied_) stale = occupied_;
   for (const Stored &each : blocks_[block].entering.of(stored_)) {
     stale[each.home / 64] &= ~(uint64_t{1} << each.home % 64);
@@ -88,6 +96,12 @@ void DebugContents::finish(uint32_t position) {
     apply(steps_[step]);
 }
 
+void DebugContents::leaveFunction() {
+  forEachOccupied(0, homeCount, [&](Home home) { set(home, {}); });
+  overwritten.push_back(frameHome);
+  hasFrame_ = false;
+}
+
 /// Keeps at the edge's destination only what the homes hold now too.
 void DebugContents::flow(EdgeId edge) {
   llvm::SmallVector<std::pair<Home, Held>, 8> replaced;
@@ -100,7 +114,8 @@ void DebugContents::flow(EdgeId edge) {
   BlockFacts &to = blocks_[(*function_)[edge].to];
   if (!std::exchange(to.isReached, true)) {
     to.entering.first = stored_.size();
-    forEachOccupied(0, homeCount, [&](Home home) { stored_.push_back({home, held_[home].bytes, held_[home].watched}); });
+    forEachOccupied(0, homeCount,
+                    [&](Home home) { stored_.push_back({home, held_[home].bytes, held_[home].watched}); });
     to.entering.count = stored_.size() - to.entering.first;
     to.isStale = true;
   } else {
@@ -108,7 +123,8 @@ void DebugContents::flow(EdgeId edge) {
       const Held now = held_[each.home];
       to.isStale |= now.watched != each.watched || now.bytes < each.bytes;
       if (now.watched == each.watched)
-        stored_[to.entering.first + to.entering.count++] = {each.home, std::min(each.bytes, now.bytes), each.watched};
+        stored_[to.entering.first + to.entering.count++] = {each.home, std::min(each.bytes, now.bytes),
+                                                            each.watched};
     }
   }
   for (const auto &[home, held] : llvm::reverse(replaced))
@@ -147,7 +163,8 @@ void DebugContents::sortBlocks() {
     auto &[block, visited] = path.back();
     if (const IdRange<EdgeId> edges = function_->successors(block); visited == edges.size()) {
       order_.push_back(path.pop_back_val().first);
-    } else if (const BlockId to = (*function_)[edges[visited++]].to; std::exchange(blocks_[to].rank, 0) == none) {
+    } else if (const BlockId to = (*function_)[edges[visited++]].to;
+               std::exchange(blocks_[to].rank, 0) == none) {
       path.emplace_back(to, 0);
     }
   }
@@ -161,16 +178,21 @@ void DebugContents::analyze(const Function &function) {
   info_ = function.debugInfo.get();
   preserved_ = target_.conventions[function.signature.convention].preserved;
   isLogging_ = false;
+  hasFrame_ = true;
   forEachOccupied(0, homeCount, [&](Home home) { set(home, {}); });
-  [](auto &...each) { (each.clear(), ...); }(parts_, positions_, steps_, slots_, stored_, overwritten, arrived);
+  [](auto &...each) { (each.clear(), ...); }(parts_, positions_, steps_, slots_, stored_, overwritten,
+                                             arrived);
   blocks_.assign(function.blocks.size(), {});
   slotHomes_.assign(function.stackObjects.size(), noHome);
-  maxSlots_ = std::clamp<size_t>(maxSlotsInAllBlocks / function.order.size(), minSlots, homeCount - firstSlot);
+  maxSlots_ =
+      std::clamp<size_t>(maxSlotsInAllBlocks / function.order.size(), minSlots, homeCount - firstSlot);
   isShared_.assign(function.nodes.size(), false);
   for (const Value instruction : info_->sharedInstructions)
     isShared_[instruction] = true;
   arrivals_ = info_->arrivals;
-  std::ranges::stable_sort(arrivals_, {}, &FunctionDebugInfo::Arrival::block);
+  std::ranges::sort(arrivals_, {}, [](const FunctionDebugInfo::Arrival &each) {
+    return std::tuple(each.block, each.watched, each.home.reg);
+  });
   for (uint32_t index = arrivals_.size(); index-- > 0;) {
     Range &own = blocks_[arrivals_[index].block].arrivals;
     own = {index, own.count + 1};
@@ -198,12 +220,16 @@ void DebugContents::analyze(const Function &function) {
 DebugContents::Home DebugContents::find(uint32_t watched, unsigned bytes, bool mustBeGeneral) {
   Watched &value = watched_[watched];
   const auto serves = [&](Home home) {
-    return held_[home].watched == watched && held_[home].bytes >= bytes && (!mustBeGeneral || isGeneral(home));
+    return held_[home].watched == watched && held_[home].bytes >= bytes &&
+           (!mustBeGeneral || isGeneral(home));
   };
   if (value.homes == 0 || serves(value.chosen))
     return value.homes == 0 ? noHome : value.chosen;
   const auto meritOf = [&](Home home) {
-    return home == noHome ? 0 : home >= firstSlot ? 3 : preserved_.contains(static_cast<Register>(home)) ? 2 : 1;
+    return home == noHome                                     ? 0
+           : home >= firstSlot                                ? 3
+           : preserved_.contains(static_cast<Register>(home)) ? 2
+                                                              : 1;
   };
   Home best = noHome;
   forEachOccupied(0, homeCount, [&](Home home) {

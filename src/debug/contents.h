@@ -19,6 +19,8 @@ public:
   /// A register's number or, from firstSlot on, a spill slot.
   using Home = uint16_t;
   static constexpr Home firstSlot = RegisterSet::capacity, homeCount = firstSlot + 384, noHome = homeCount;
+  /// Stands for the whole frame in `overwritten`. No register has this number.
+  static constexpr Home frameHome = firstSlot - 1;
   struct Held {
     uint32_t watched = 0;
     uint16_t bytes = 0; ///< So many of the value's lowest.
@@ -43,17 +45,22 @@ public:
   Value instructionAt(uint32_t position) const { return positions_[position].instruction; }
   bool isShared(Value instruction) const { return isShared_[instruction]; }
 
-  // These three move through the code, and add to `overwritten` and `arrived`.
+  // These move through the code, and add to `overwritten` and `arrived`.
   void enter(BlockId block);
   /// Does what the callee does, if the instruction is a call.
   void startCall(uint32_t position);
   void finish(uint32_t position);
+  /// A tail call leaves nothing behind, until the next block is entered.
+  void leaveFunction();
+  bool hasFrame() const { return hasFrame_; }
 
   /// A home with so many bytes of the value, or noHome. It keeps to one for as long as it can.
   Home find(uint32_t watched, unsigned bytes, bool mustBeGeneral);
   StackObjectId slotAt(Home home) const { return slots_[home - firstSlot]; }
   /// Whether the home is a slot, or a register that DWARF's expressions can compute with.
-  bool isGeneral(Home home) const { return home >= firstSlot || general_.contains(static_cast<Register>(home)); }
+  bool isGeneral(Home home) const {
+    return home >= firstSlot || general_.contains(static_cast<Register>(home));
+  }
 
   std::vector<Home> overwritten;
   std::vector<uint32_t> arrived; ///< The values that have got another home.
@@ -102,7 +109,8 @@ private:
   void forEachOccupied(Home first, Home end, auto visit);
 
   const Target &target_;
-  const RegisterSet general_ = target_.registerClasses[target_.registerClassOf(target_.machine().pointer)].members;
+  const RegisterSet general_ =
+      target_.registerClasses[target_.registerClassOf(target_.machine().pointer)].members;
   const Function *function_ = nullptr;
   const FunctionDebugInfo *info_ = nullptr;
   RegisterSet preserved_;
@@ -116,6 +124,7 @@ private:
   std::vector<uint32_t> nextEffects_;
   IdVector<Value, uint8_t> isShared_;
   IdVector<StackObjectId, Home> slotHomes_;
+  IdVector<StackObjectId, uint32_t> writerCounts_;
   std::vector<StackObjectId> slots_;
   size_t maxSlots_ = 0;
   std::vector<Stored> stored_;
@@ -127,7 +136,7 @@ private:
     Home chosen = noHome;
   };
   std::vector<Watched> watched_;
-  bool isLogging_ = false;
+  bool isLogging_ = false, hasFrame_ = true;
 };
 
 } // namespace pleat

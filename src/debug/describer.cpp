@@ -13,21 +13,36 @@ uint32_t FunctionDescriber::firstLocationIn(Range positions) const {
   return 0;
 }
 
-/// These serve the blocks that have no location at all.
+/// A block that has no location at all takes the one at which its predecessors end, if they agree, or else
+/// the one at which its only successor starts.
 void FunctionDescriber::findInheritedLocations() {
-  inherited_.assign(function_->blocks.size(), none);
-  last_.assign(function_->blocks.size(), 0);
-  for (const DebugContents::Part &part : contents_.parts())
-    for (uint32_t position = part.positions.end(); !part.isCopy && last_[part.block] == 0 && position-- > part.positions.first;)
-      last_[part.block] = (*function_)[contents_.instructionAt(position)].location;
-  inherited_[function_->order.front()] = FunctionDebugInfo::openingLocation;
+  blocks_.assign(function_->blocks.size(), {});
+  bool lacksAny = false;
+  for (const DebugContents::Part &part : contents_.parts()) {
+    if (part.isCopy)
+      continue;
+    BlockLocations &own = blocks_[part.block];
+    own.first = firstLocationIn(part.positions);
+    lacksAny |= own.first == 0;
+    for (uint32_t position = part.positions.end(); own.first != 0 && own.last == 0;)
+      own.last = (*function_)[contents_.instructionAt(--position)].location;
+  }
+  blocks_[function_->order.front()].inherited = FunctionDebugInfo::openingLocation;
+  if (!lacksAny)
+    return;
   for (const BlockId block : contents_.reversePostorder()) {
-    const uint32_t end = last_[block] != 0 ? last_[block] : inherited_[block];
+    const uint32_t end = blocks_[block].last != 0 ? blocks_[block].last : blocks_[block].inherited;
     for (const EdgeId edge : function_->successors(block)) {
-      uint32_t &start = inherited_[(*function_)[edge].to];
+      uint32_t &start = blocks_[(*function_)[edge].to].inherited;
       start = start == none || start == end ? end : 0;
     }
   }
+  for (const BlockId block : llvm::reverse(contents_.reversePostorder()))
+    if (const IdRange<EdgeId> edges = function_->successors(block);
+        blocks_[block].inherited == 0 && edges.size() == 1) {
+      const BlockLocations &next = blocks_[(*function_)[edges[0]].to];
+      blocks_[block].inherited = next.first != 0 ? next.first : next.inherited;
+    }
 }
 
 /// A location that is not the code's own starts no statement.
@@ -39,7 +54,8 @@ void FunctionDescriber::moveTo(uint32_t location, CodeMark mark, bool startsBloc
   if (isNewLine || next.column != last.column || endsPrologue || next.scope != scope_ ||
       (isOwn && startsBlock && !last.startsStatement))
     description_->rows.push_back({mark, next.file, next.line, static_cast<uint16_t>(next.column),
-                                  isOwn && next.line != 0 && (isNewLine || startsBlock || endsPrologue), endsPrologue});
+                                  isOwn && next.line != 0 && (isNewLine || startsBlock || endsPrologue),
+                                  endsPrologue});
   if (isOwn && location < reached_.size())
     reached_[location] = std::min(reached_[location], mark);
   variables_.moveTo(scope_ = next.scope, next.point, mark);
@@ -48,15 +64,18 @@ void FunctionDescriber::moveTo(uint32_t location, CodeMark mark, bool startsBloc
 void FunctionDescriber::describeCall(const FunctionDebugInfo::Call &call, CodeMark returnsTo) {
   const Value instruction = function_->resolve(call.instruction);
   const bool isTail = leavesFunction((*function_)[instruction]), isShared = contents_.isShared(instruction);
-  expressions_.writeDuringCall(isShared ? DebugTermId() : call.target, isTail);
-  FunctionDescription::Call described{returnsTo, isTail, call.callee, variables_.keepExpression(),
+  expressions_.writeDuringCall(isShared ? DebugTermId() : call.target, scope_);
+  FunctionDescription::Call described{returnsTo,
+                                      isTail,
+                                      call.callee,
+                                      variables_.keepExpression(),
                                       {static_cast<uint32_t>(description_->arguments.size()), 0}};
   // A debugger must know of every tail call, or it would take one function's arguments for another's.
   if (!described.callee && !described.target && !isTail)
     return;
   if (!isShared && (described.callee || described.target))
     for (const FunctionDebugInfo::Argument &argument : call.arguments.of(info_->arguments)) {
-      expressions_.writeDuringCall(argument.term, isTail);
+      expressions_.writeDuringCall(argument.term, scope_);
       if (const FunctionDescription::Expression value = variables_.keepExpression())
         description_->arguments.push_back({argument.reg, value});
     }
@@ -71,7 +90,7 @@ void FunctionDescriber::describePart(const DebugContents::Part &part) {
   uint32_t location = firstLocationIn({positions.first, isEntry ? 1 : positions.count});
   if (location != 0)
     moveTo(location, markAt(positions.first), true, true);
-  else if (const uint32_t inherited = inherited_[part.block]; inherited != 0 && inherited != none)
+  else if (const uint32_t inherited = blocks_[part.block].inherited; inherited != 0 && inherited != none)
     moveTo(inherited, markAt(positions.first), true, false);
   else
     variables_.moveTo(scope_, 0, markAt(positions.first));
@@ -88,9 +107,11 @@ void FunctionDescriber::describePart(const DebugContents::Part &part) {
       position += target_.form(node.op).is(Form::HasDelaySlot) ? 1 : 0;
       // A debugger looks up a caller's variables one byte before the return address. What the callee
       // overwrites must not count there.
-      contents_.startCall(own);
+      const bool isDescribed = !calls_.empty() && calls_[instruction] != none;
+      // It also makes up frames for the functions that have made tail calls.
+      isDescribed &&leavesFunction(node) ? contents_.leaveFunction() : contents_.startCall(own);
       variables_.update(markBefore(position + 1));
-      if (!calls_.empty() && calls_[instruction] != none)
+      if (isDescribed)
         describeCall(info_->calls[calls_[instruction]], markAt(position + 1));
     }
     contents_.finish(own);
@@ -101,9 +122,11 @@ void FunctionDescriber::placeLabels() {
   for (const FunctionDebugInfo::Label &label : info_->labels) {
     const std::span<const CodeMark> marks = label.locations.of(reached_);
     const auto first = std::ranges::find_if(marks, [](CodeMark mark) { return mark != none; });
-    description_->labels.push_back({label.entry, label.scope, first != marks.end() ? std::optional(*first) : std::nullopt});
+    description_->labels.push_back(
+        {label.entry, label.scope, first != marks.end() ? std::optional(*first) : std::nullopt});
   }
-  std::ranges::stable_sort(description_->labels, {}, &FunctionDescription::Label::scope);
+  std::ranges::sort(description_->labels, {},
+                    [](const FunctionDescription::Label &each) { return std::pair(each.scope, each.entry); });
 }
 
 std::shared_ptr<FunctionDescription> FunctionDescriber::describe(const Function &function) {

@@ -36,8 +36,10 @@ private:
   uint32_t scope_ = 0;
   bool isInPrologue_ = false;
   IdVector<Value, uint32_t> calls_; ///< By instruction: an index into the information's calls.
-  /// By block: the location at which all its predecessors end, or 0; and at which it ends itself.
-  IdVector<BlockId, uint32_t> inherited_, last_;
+  struct BlockLocations {
+    uint32_t first = 0, last = 0, inherited = none;
+  };
+  IdVector<BlockId, BlockLocations> blocks_;
   std::vector<CodeMark> reached_; ///< By location: where its code first starts. Only if there are labels.
 };
 

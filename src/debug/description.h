@@ -33,7 +33,9 @@ struct FunctionDescription {
   };
   struct Scope : FunctionDebugInfo::Scope {
     Range stretches = {}, variables = {};
-    uint32_t list = 0; ///< The writer's number for its list of ranges.
+    /// The writer sets one of these: its number for the list of the stretches, or the only one.
+    uint32_t list = 0;
+    Stretch only = {};
   };
   struct Whereabouts {
     Stretch stretch;

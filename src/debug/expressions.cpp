@@ -14,7 +14,9 @@ using TermKind = DebugTerm::Kind;
 /// How many terms one part of an expression may look at.
 constexpr int maxVisits = 40;
 
-int64_t wrappingSum(int64_t left, int64_t right) { return static_cast<int64_t>(static_cast<uint64_t>(left) + right); }
+int64_t wrappingSum(int64_t left, int64_t right) {
+  return static_cast<int64_t>(static_cast<uint64_t>(left) + right);
+}
 
 uint8_t codeOf(Op op) {
   switch (isUnsignedComparison(op) ? withOtherSignedness(op) : op) {
@@ -46,8 +48,10 @@ void DebugExpressions::start(const FunctionDebugInfo &info, unsigned dwarfVersio
   entryValueCode_ = dwarfVersion >= 5 ? DW_OP_entry_value : DW_OP_GNU_entry_value;
 }
 
-void DebugExpressions::reset(Time time) {
-  time_ = time;
+void DebugExpressions::reset(bool isDuringCall, uint32_t scope) {
+  isInlined_ = info_->scopes[scope].isInlined;
+  isDuringCall_ = isDuringCall;
+  needsFrame = false;
   bytes.clear();
   symbol = {};
   used.clear();
@@ -111,9 +115,8 @@ void DebugExpressions::addLiteral(const DebugTerm &constant, uint32_t skipped, u
 //===--- Values on the stack ---===//
 
 DebugContents::Home DebugExpressions::homeOf(const DebugTerm &resident, unsigned bits, bool mustBeGeneral) {
-  if (time_ == Time::AfterTailCall)
-    return DebugContents::noHome;
-  const DebugContents::Home home = contents_.find(resident.immediate, llvm::divideCeil(bits, 8), mustBeGeneral);
+  const DebugContents::Home home =
+      contents_.find(resident.immediate, llvm::divideCeil(bits, 8), mustBeGeneral);
   if (home == DebugContents::noHome)
     missed.push_back(resident.immediate);
   else
@@ -123,7 +126,7 @@ DebugContents::Home DebugExpressions::homeOf(const DebugTerm &resident, unsigned
 
 bool DebugExpressions::pushFrameAddress(StackObjectId object, int64_t offset) {
   const FunctionDebugInfo::ObjectPlace &place = info_->objects[object];
-  if (!place.isPlaced || time_ == Time::AfterTailCall)
+  if (!place.isPlaced || !contents_.hasFrame())
     return false;
   if (place.base == Register::None)
     bytes.push_back(DW_OP_fbreg);
@@ -139,7 +142,8 @@ bool DebugExpressions::pushExtended(DebugTermId id, bool isSigned) {
     return false;
   const uint64_t mask = llvm::maskTrailingOnes<uint64_t>(term.bits);
   if (term.kind == TermKind::Constant) {
-    addNumber(isSigned ? llvm::SignExtend64(term.immediate, term.bits) : static_cast<int64_t>(term.immediate & mask));
+    addNumber(isSigned ? llvm::SignExtend64(term.immediate, term.bits)
+                       : static_cast<int64_t>(term.immediate & mask));
     return true;
   }
   if (!push(id, term.bits))
@@ -187,7 +191,9 @@ bool DebugExpressions::push(DebugTermId id, unsigned bits, int64_t addend) {
     return attempt([&] { return push(term.first, bits, addend); }) || push(term.second, bits, addend);
   case TermKind::Join: return push(term.first, bits, addend);
   case TermKind::Constant: addNumber(wrappingSum(term.immediate, addend)); return true;
-  case TermKind::StackAddress: return pushFrameAddress(StackObjectId(address.index()), wrappingSum(address.offset(), addend));
+  case TermKind::StackAddress:
+    needsFrame = true;
+    return pushFrameAddress(StackObjectId(address.index()), wrappingSum(address.offset(), addend));
   case TermKind::Symbol:
     if (symbol || !bytes.empty())
       return false;
@@ -205,6 +211,9 @@ bool DebugExpressions::push(DebugTermId id, unsigned bits, int64_t addend) {
     addLoad(llvm::divideCeil(bits, 8));
     break;
   case TermKind::OnEntry: {
+    // From an inlined frame, gdb 13 works out the caller's argument in the wrong frame.
+    if (isInlined_)
+      return false;
     const size_t size = bytes.size() + 1;
     bytes.insert(bytes.end(), {entryValueCode_, 0});
     addRegister(DW_OP_reg0, DW_OP_regx, static_cast<Register>(term.immediate));
@@ -212,7 +221,7 @@ bool DebugExpressions::push(DebugTermId id, unsigned bits, int64_t addend) {
     break;
   }
   case TermKind::Load:
-    if ((time_ != Time::Now && term.immediate == 0) || !push(term.first, wordBits_))
+    if ((isDuringCall_ && term.immediate == 0) || !push(term.first, wordBits_))
       return false;
     addLoad(llvm::divideCeil(std::min(term.bits, wordBits_), 8));
     break;
@@ -228,8 +237,8 @@ bool DebugExpressions::push(DebugTermId id, unsigned bits, int64_t addend) {
   return true;
 }
 
-void DebugExpressions::writeDuringCall(DebugTermId term, bool isTail) {
-  reset(isTail ? Time::AfterTailCall : Time::DuringCall);
+void DebugExpressions::writeDuringCall(DebugTermId term, uint32_t scope) {
+  reset(true, scope);
   attempt([&] { return term && push(term, info_->terms[term].bits); });
 }
 
@@ -303,7 +312,8 @@ void DebugExpressions::addValue(DebugTermId term, uint32_t skipped, uint32_t siz
   if (!whole || info_->terms[whole].kind != TermKind::Join || info_->terms[whole].immediate % 8 != 0)
     return addPart(size, [&] { return locate(term, skipped, size); });
   const DebugTerm &join = info_->terms[whole];
-  const uint32_t boundary = join.immediate / 8, below = std::min(size, boundary - std::min(boundary, skipped));
+  const uint32_t boundary = join.immediate / 8,
+                 below = std::min(size, boundary - std::min(boundary, skipped));
   if (below != 0)
     addValue(join.first, skipped, below);
   if (below != size)
@@ -311,8 +321,8 @@ void DebugExpressions::addValue(DebugTermId term, uint32_t skipped, uint32_t siz
 }
 
 void DebugExpressions::writeLocation(std::span<const FunctionDebugInfo::Piece> pieces,
-                                     std::span<const uint32_t> meanings) {
-  reset(Time::Now);
+                                     std::span<const uint32_t> meanings, uint32_t scope) {
+  reset(false, scope);
   for (size_t first = 0, end = 0; first < pieces.size(); first = end) {
     const FunctionDebugInfo::Meaning &meaning = info_->meanings[meanings[first]];
     uint32_t size = pieces[first].bytes;

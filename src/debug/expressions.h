@@ -20,20 +20,20 @@ public:
   void start(const FunctionDebugInfo &info, unsigned dwarfVersion);
 
   /// Says where the variable is, given the meaning of each of its pieces. The result may be empty.
-  void writeLocation(std::span<const FunctionDebugInfo::Piece> pieces, std::span<const uint32_t> meanings);
-  /// Computes a value in the frame of a function whose call is under way. After a tail call that is gone.
-  void writeDuringCall(DebugTermId term, bool isTail);
+  void writeLocation(std::span<const FunctionDebugInfo::Piece> pieces, std::span<const uint32_t> meanings,
+                     uint32_t scope);
+  /// Computes a value in the frame of a function whose call is under way.
+  void writeDuringCall(DebugTermId term, uint32_t scope);
 
   // The last result.
   std::vector<uint8_t> bytes;
   SymbolId symbol;                       ///< As in FunctionDescription::Expression.
   std::vector<DebugContents::Home> used; ///< It holds for as long as these do not change.
   std::vector<uint32_t> missed;          ///< It might be better once one of these values has a home.
+  bool needsFrame = false;               ///< It depends on whether the frame is there.
 
 private:
-  enum class Time : uint8_t { Now, DuringCall, AfterTailCall };
-
-  void reset(Time time);
+  void reset(bool isDuringCall, uint32_t scope);
   /// Takes back what `write` has written, unless it returns true.
   bool attempt(auto write);
   void addPart(uint32_t size, auto write);
@@ -60,7 +60,7 @@ private:
   const unsigned wordBits_;
   const FunctionDebugInfo *info_ = nullptr;
   uint8_t entryValueCode_ = 0;
-  Time time_ = Time::Now;
+  bool isDuringCall_ = false, isInlined_ = false;
   int budget_ = 0;
   uint32_t gap_ = 0, parts_ = 0; ///< The unknown bytes that are not yet written, and the pieces that are.
   size_t lastPiece_ = 0;         ///< Where the last DW_OP_piece is.

@@ -21,16 +21,20 @@ DebugContents::Home DebugContents::homeFor(DebugHome home) {
 void DebugContents::listEffects() {
   firstEffects_.assign(function_->nodes.size(), none);
   nextEffects_.resize(info_->effects.size());
+  writerCounts_.assign(function_->stackObjects.size(), 0);
   llvm::SmallDenseMap<uint32_t, Value> pairs;
   for (const auto &[transfer, pair] : info_->pairedTransfers)
     pairs[transfer.index] = pair;
   for (uint32_t index = 0; index < info_->effects.size(); ++index) {
     const FunctionDebugInfo::Effect &effect = info_->effects[index];
     const bool transfers = effect.kind == EffectKind::Spills || effect.kind == EffectKind::Reloads;
+    if (effect.home.slot && effect.kind != EffectKind::Reloads)
+      ++writerCounts_[effect.home.slot];
     // A transfer that has given way to an equal one has lost its operands.
     if (transfers && (*function_)[effect.instruction].op == Op::Alias)
       continue;
-    const Value instruction = function_->resolve(pairs.lookup_or(effect.instruction.index, effect.instruction));
+    const Value instruction =
+        function_->resolve(pairs.lookup_or(effect.instruction.index, effect.instruction));
     nextEffects_[index] = std::exchange(firstEffects_[instruction], index);
   }
 }
@@ -46,8 +50,9 @@ void DebugContents::addEffect(const FunctionDebugInfo::Effect &effect, Value ins
          .to = effect.kind == EffectKind::Defines ? homeFor(effect.home) : registerAt(instruction, 0),
          .subject = isShared_[instruction] ? 0 : effect.watched});
   const Home slot = homeFor(effect.home);
-  const Home reg = registerAt(effect.instruction,
-                              target_.form((*function_)[effect.instruction].op).addressSlot == 0 ? addressSlotCount : 0);
+  const Home reg =
+      registerAt(effect.instruction,
+                 target_.form((*function_)[effect.instruction].op).addressSlot == 0 ? addressSlotCount : 0);
   steps_.push_back(effect.kind == EffectKind::Spills ? Step{Step::Kind::Copy, effect.bytes, slot, reg}
                                                      : Step{Step::Kind::Copy, effect.bytes, reg, slot});
 }
@@ -57,17 +62,20 @@ void DebugContents::addSteps(Value instruction) {
   const auto operands = function_->operands(instruction);
   if (isCopy(node) && operands[0].isRegister() && operands[1].isRegister())
     return steps_.push_back({Step::Kind::Copy, static_cast<uint16_t>(node.type.bytes()),
-                             static_cast<Home>(operands[0].asRegister()), static_cast<Home>(operands[1].asRegister())});
+                             static_cast<Home>(operands[0].asRegister()),
+                             static_cast<Home>(operands[1].asRegister())});
   if (const Convention *called = calledConvention(target_, node))
-    steps_.push_back({.kind = Step::Kind::Call, .subject = static_cast<uint32_t>(called - target_.conventions.data())});
+    steps_.push_back(
+        {.kind = Step::Kind::Call, .subject = static_cast<uint32_t>(called - target_.conventions.data())});
   else if (node.op == target_.machine().cleanRegisters)
     steps_.push_back({Step::Kind::Narrow, static_cast<uint16_t>(target_.machine().cleanBytes)});
   const std::span<const Slot> slots = slotsOf(target_, *function_, node);
   for (size_t index = 0; index < slots.size(); ++index)
     if (slots[index].role < Slot::Role::Input && operands[index].isRegister()) {
       const Register written = operands[index].asRegister();
-      steps_.push_back(written == info_->frameRegister ? Step{Step::Kind::LeaveFrame}
-                                                       : Step{.kind = Step::Kind::Define, .to = static_cast<Home>(written)});
+      steps_.push_back(written == info_->frameRegister
+                           ? Step{Step::Kind::LeaveFrame}
+                           : Step{.kind = Step::Kind::Define, .to = static_cast<Home>(written)});
     }
   if (node.op == target_.machine().pop)
     steps_.push_back({Step::Kind::LeaveFrame});

@@ -11,8 +11,8 @@ constexpr int64_t describingCost = 4;
 
 /// Sorts the items by their owners, and tells each owner its range.
 template <class Item, class Owner>
-void group(const std::vector<std::pair<uint32_t, Item>> &found, std::vector<Owner> &owners, Range Owner::*range,
-           std::vector<Item> &grouped) {
+void group(const std::vector<std::pair<uint32_t, Item>> &found, std::vector<Owner> &owners,
+           Range Owner::*range, std::vector<Item> &grouped) {
   for (const auto &[owner, item] : found)
     ++(owners[owner].*range).count;
   for (uint32_t total = 0; Owner &owner : owners) {
@@ -100,7 +100,8 @@ void DebugVariables::changePoint(uint32_t next) {
       continue;
     }
     const FunctionDebugInfo::Point &undone = info_->points[point_];
-    mean(undone.piece, undone.overridden != 0 ? info_->points[undone.overridden].meaning : info_->pieces[undone.piece].meaning);
+    mean(undone.piece, undone.overridden != 0 ? info_->points[undone.overridden].meaning
+                                              : info_->pieces[undone.piece].meaning);
     point_ = undone.parent;
   }
   for (const uint32_t point : llvm::reverse(path_))
@@ -124,7 +125,8 @@ void DebugVariables::describePending(CodeMark mark) {
 }
 
 FunctionDescription::Expression DebugVariables::keepExpression() {
-  const Range kept{static_cast<uint32_t>(description_->bytes.size()), static_cast<uint32_t>(expressions_.bytes.size())};
+  const Range kept{static_cast<uint32_t>(description_->bytes.size()),
+                   static_cast<uint32_t>(expressions_.bytes.size())};
   llvm::append_range(description_->bytes, expressions_.bytes);
   return {kept, expressions_.symbol};
 }
@@ -140,9 +142,12 @@ void DebugVariables::describe(uint32_t variable, CodeMark mark) {
   VariableState &state = variables_[variable];
   state.isStale = false;
   budget_ -= describingCost;
-  expressions_.writeLocation(pieces.of(info_->pieces), pieces.of(meanings_));
+  expressions_.writeLocation(pieces.of(info_->pieces), pieces.of(meanings_),
+                             info_->variables[variable].scope);
   for (const DebugContents::Home home : expressions_.used)
     wait(users_[home], variable);
+  if (expressions_.needsFrame)
+    wait(users_[DebugContents::frameHome], variable);
   for (const uint32_t watched : expressions_.missed)
     wait(seekers_[watched], variable);
   if (state.expression.symbol == expressions_.symbol &&

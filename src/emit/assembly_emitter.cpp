@@ -331,7 +331,8 @@ FunctionCode AssemblyEmitter::emit(const Function &function) {
     position_ = 0;
     isMarked_.assign(positionOf(code_.description->end) + 1, false);
     code_.description->forEachMark([&](CodeMark mark) { isMarked_[positionOf(mark)] = true; });
-    rows_ = std::span(code_.description->rows).first(leavesLinesToAssembler(module_, options_) ? code_.description->rows.size() : 0);
+    rows_ = std::span(code_.description->rows)
+                .first(leavesLinesToAssembler(module_, options_) ? code_.description->rows.size() : 0);
   }
   locals_.start(function);
   text_.clear();

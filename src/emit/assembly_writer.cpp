@@ -42,8 +42,7 @@ public:
   AssemblyWriter(const Target &target, const Module &module, const CodeOptions &options,
                  FeatureSet defaultFeatures)
       : target_(target), module_(module), options_(options), sections_(module, options), byName_(module),
-        traces_(target, defaultFeatures), isUsed_(module.symbols.size()),
-        sizes_(module.symbols.size()) {
+        traces_(target, defaultFeatures), isUsed_(module.symbols.size()), sizes_(module.symbols.size()) {
     if (module.debugInfo)
       dwarf_.emplace(target, module, options);
     header_ = target.text(target.machine().assemblyHeader);
@@ -417,7 +416,8 @@ void AssemblyWriter::printDebugInfo() {
   const DebugFile &main = info.files[info.units[0].file - 1];
   std::string files;
   for (size_t index = 0; index < info.files.size(); ++index) {
-    appendString(files += "\t.file " + std::to_string(index + 1) + ' ', pathOf(info.files[index], main.directory));
+    appendString(files += "\t.file " + std::to_string(index + 1) + ' ',
+                 pathOf(info.files[index], main.directory));
     files += '\n';
   }
   if (info.version >= 5) {
@@ -475,7 +475,8 @@ void AssemblyWriter::finish(llvm::raw_ostream &output, llvm::raw_ostream *) {
     printDebugInfo();
   // An assembler puts all functions into the same tables.
   if (options_.debug.forcesFrameSection || (unwindsForDebugger_ && !unwindsAtRunTime_))
-    header_ += unwindsAtRunTime_ ? "\t.cfi_sections .eh_frame, .debug_frame\n" : "\t.cfi_sections .debug_frame\n";
+    header_ +=
+        unwindsAtRunTime_ ? "\t.cfi_sections .eh_frame, .debug_frame\n" : "\t.cfi_sections .debug_frame\n";
   for (const std::string &producer : module_.producers)
     printString(".ident", producer);
   printString(".ident", producerName);

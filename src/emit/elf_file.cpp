@@ -219,8 +219,8 @@ auto ElfFile<Class>::addHeader(uint32_t name, uint32_t type, uint64_t alignment,
 template <class Class>
 llvm::ArrayRef<uint8_t> ElfFile<Class>::compress(SectionId id) {
   const SectionContents &contents = object_.contents[id];
-  if (object_.compression == DebugOptions::Compression::None || (object_.sections[id].flags & SHF_ALLOC) != 0 ||
-      !object_.sections[id].name.starts_with(".debug_"))
+  if (object_.compression == DebugOptions::Compression::None ||
+      (object_.sections[id].flags & SHF_ALLOC) != 0 || !object_.sections[id].name.starts_with(".debug_"))
     return {};
   const bool isZlib = object_.compression == DebugOptions::Compression::Zlib;
   typename Class::CompressionHeader header{};
@@ -228,7 +228,8 @@ llvm::ArrayRef<uint8_t> ElfFile<Class>::compress(SectionId id) {
   header.ch_size = contents.size;
   header.ch_addralign = contents.alignment;
   auto &bytes = compressed_.emplace_back();
-  llvm::compression::compress(isZlib ? llvm::compression::Format::Zlib : llvm::compression::Format::Zstd, contents.bytes, bytes);
+  llvm::compression::compress(isZlib ? llvm::compression::Format::Zlib : llvm::compression::Format::Zstd,
+                              contents.bytes, bytes);
   const auto *first = reinterpret_cast<const uint8_t *>(&header);
   bytes.insert(bytes.begin(), first, first + sizeof header);
   return bytes.size() < contents.size ? llvm::ArrayRef<uint8_t>(bytes) : llvm::ArrayRef<uint8_t>();
@@ -244,9 +245,10 @@ void ElfFile<Class>::addSection(SectionId id) {
   const std::string_view prefix = contents.relocations.empty() ? "" : relocationPrefix();
   const uint32_t name = addName(section.name, prefix);
   const llvm::ArrayRef<uint8_t> packed = compress(id);
-  SectionHeader &header =
-      packed.empty() ? addHeader(name + prefix.size(), section.type, contents.alignment, contents.bytes.data(), contents.size)
-                     : addHeader(name + prefix.size(), section.type, sizeof(Word), packed.data(), packed.size());
+  SectionHeader &header = packed.empty() ? addHeader(name + prefix.size(), section.type, contents.alignment,
+                                                     contents.bytes.data(), contents.size)
+                                         : addHeader(name + prefix.size(), section.type, sizeof(Word),
+                                                     packed.data(), packed.size());
   header.sh_flags = section.flags | (packed.empty() ? 0 : SHF_COMPRESSED);
   header.sh_entsize = section.entryBytes;
   header.sh_link = contents.linkedTo ? sectionNumbers_[contents.linkedTo] : 0;

@@ -42,14 +42,15 @@ struct FunctionCode {
   uint8_t alignmentLog2 = 0;
   bool hasUnwindTable = false;
   bool isUnwoundAtRunTime = true; ///< If not, the table serves only debuggers.
-  uint8_t signingKey = 0; ///< As in FunctionAttributes.
+  uint8_t signingKey = 0;         ///< As in FunctionAttributes.
   /// The local symbols that the code uses, numbered afresh. Their contents are in `constants` and
   /// `jumpTargets`.
   std::vector<LocalSymbol> localSymbols;
   std::vector<uint8_t> constants;
   ExceptionTables exceptions;
   std::vector<CallRange> callRanges;
-  std::shared_ptr<FunctionDescription> description; ///< Null without debug information. The Writer takes it over.
+  std::shared_ptr<FunctionDescription>
+      description; ///< Null without debug information. The Writer takes it over.
 
   /// These are for an object file.
   std::vector<uint8_t> bytes;

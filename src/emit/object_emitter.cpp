@@ -116,8 +116,9 @@ void ObjectEmitter::encodeHalves(const SplitReferences::Halves &halves, Function
 void ObjectEmitter::placeDescription(FunctionCode &code) {
   code.description->forEachMark([&](CodeMark &mark) {
     const uint32_t position = positionOf(mark);
-    mark = position == positions_.size() ? code.bytes.size()
-                                         : relaxation_.offsetOf(positions_[position]) - bytesBeforePosition(mark);
+    mark = position == positions_.size()
+               ? code.bytes.size()
+               : relaxation_.offsetOf(positions_[position]) - bytesBeforePosition(mark);
   });
 }
 
@@ -215,14 +216,14 @@ void ObjectEmitter::addLabels(const Function &function, FunctionCode &code) {
 
 FunctionCode ObjectEmitter::startCode(const Function &function) {
   return {.symbol = function.symbol,
-                    .placement = function.placement,
-                    .features = function.attributes.features,
-                    .alignmentLog2 = alignmentLog2Of(function),
-                    // A debugger finds frames and variables by the table.
-                    .hasUnwindTable = function.attributes.needsUnwindTable || function.debugInfo ||
-                                      options_.debug.forcesFrameSection,
-                    .isUnwoundAtRunTime = function.attributes.needsUnwindTable,
-                    .signingKey = function.attributes.signingKey};
+          .placement = function.placement,
+          .features = function.attributes.features,
+          .alignmentLog2 = alignmentLog2Of(function),
+          // A debugger finds frames and variables by the table.
+          .hasUnwindTable =
+              function.attributes.needsUnwindTable || function.debugInfo || options_.debug.forcesFrameSection,
+          .isUnwoundAtRunTime = function.attributes.needsUnwindTable,
+          .signingKey = function.attributes.signingKey};
 }
 
 FunctionCode ObjectEmitter::emit(const Function &function) {

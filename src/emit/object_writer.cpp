@@ -3,7 +3,6 @@
 #include "emit/assembler/assembler.h"
 #include "emit/assembler/placer.h"
 #include "emit/assembly_names.h"
-#include "ir/bytes.h"
 #include "emit/constant_pool.h"
 #include "emit/dwarf/writer.h"
 #include "emit/exception_table.h"
@@ -11,6 +10,7 @@
 #include "emit/object_builder.h"
 #include "emit/unwind.h"
 #include "emit/writers.h"
+#include "ir/bytes.h"
 #include "ir/error.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -75,7 +75,7 @@ private:
   void placeAliases();
   void addNotes();
   void addDebugInfo(DwarfSections &dwarf, bool keepsSplitPart);
-  void writeSplitPart(DwarfSections &dwarf, llvm::raw_ostream &output);
+  void writeSplitPart(std::span<DwarfSection> parts, llvm::raw_ostream &output);
   void resolve(const CodeField &field);
   void resolve(const Variable &variable, const DataReference &reference);
   void linkSections();
@@ -85,7 +85,7 @@ private:
   FeatureTraces traces_;
   ConstantPool<ElfSymbolId> constants_;
   SectionId unwindSection_, frameSection_;
-  int64_t commonFrame_ = 0; ///< The offset of the one CIE in the latter.
+  int64_t commonFrame_ = 0;                         ///< The offset of the one CIE in the latter.
   llvm::DenseMap<uint64_t, size_t> commonEntries_;  ///< The offset of each CIE, by personality and key.
   llvm::MapVector<uint32_t, ElfSymbolId> pointers_; ///< By the symbol that each points to.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, ElfSymbolId> blockLabels_; ///< By function and number.
@@ -214,8 +214,8 @@ void ObjectWriter::addFrameEntry(const FunctionCode &code) {
   const bool mayShrink = !code.shrinkPoints.empty();
   const size_t field = appendFunctionFrame(target_, mayShrink ? 0 : size, code.unwindProgram, table.bytes);
   table.size = table.bytes.size();
-  relocate(frameSection_,
-           {field - 4, sectionSymbol(frameSection_), relocationType(4, false), commonFrame_}, false);
+  relocate(frameSection_, {field - 4, sectionSymbol(frameSection_), relocationType(4, false), commonFrame_},
+           false);
   relocateToCode(frameSection_, {field, idOf(code.symbol), relocationType(pointerBytes, false), 0});
   if (mayShrink)
     relocateDistance(frameSection_, field, code.symbol, {pointerBytes, pointerBytes, 0, size});
@@ -362,11 +362,14 @@ void ObjectWriter::addDebugInfo(DwarfSections &dwarf, bool keepsSplitPart) {
   }
 }
 
-void ObjectWriter::writeSplitPart(DwarfSections &dwarf, llvm::raw_ostream &output) {
+void ObjectWriter::writeSplitPart(std::span<DwarfSection> parts, llvm::raw_ostream &output) {
   IdVector<SectionId, Section> headers;
-  ElfObject split{.machine = object_.machine, .sections = headers, .abi = object_.abi, .flags = object_.flags,
+  ElfObject split{.machine = object_.machine,
+                  .sections = headers,
+                  .abi = object_.abi,
+                  .flags = object_.flags,
                   .compression = object_.compression};
-  for (DwarfSection &part : dwarf.all)
+  for (DwarfSection &part : parts)
     if (const size_t size = part.bytes.size(); part.isSplitOff && size != 0) {
       headers.push_back(part.header);
       split.contents.push_back({std::move(part.bytes), size});
@@ -490,8 +493,8 @@ void ObjectWriter::finish(llvm::raw_ostream &output, llvm::raw_ostream *split) {
   addMappingSymbols();
   linkSections();
   writeElfFile(object_, output);
-  if (dwarf && dwarf->isSplit && split)
-    writeSplitPart(*dwarf, *split);
+  if (split)
+    writeSplitPart(dwarf ? std::span<DwarfSection>(dwarf->all) : std::span<DwarfSection>(), *split);
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "emit/unwind.h"
 
-#include "ir/bytes.h"
 #include "emit/exception_table.h"
+#include "ir/bytes.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Support/MathExtras.h>
@@ -46,7 +46,8 @@ unsigned returnAddressOf(const Target &target) {
 }
 
 /// Returns where the entry begins. `mark` tells it from a function's.
-size_t startCommonEntry(const Target &target, uint32_t mark, std::string_view augmentation, std::vector<uint8_t> &section) {
+size_t startCommonEntry(const Target &target, uint32_t mark, std::string_view augmentation,
+                        std::vector<uint8_t> &section) {
   const size_t start = section.size();
   appendNumber(section, uint64_t{mark} << 32, 8);
   section.push_back(1); // The version.
@@ -62,7 +63,8 @@ size_t startCommonEntry(const Target &target, uint32_t mark, std::string_view au
 /// Adds the state on entry.
 void endCommonEntry(const Target &target, size_t start, std::vector<uint8_t> &section) {
   const Machine &machine = target.machine();
-  const int pushedBytes = machine.linkRegister == Register::None ? static_cast<int>(machine.pointer.bytes()) : 0;
+  const int pushedBytes =
+      machine.linkRegister == Register::None ? static_cast<int>(machine.pointer.bytes()) : 0;
   appendFrameAddress(section, target.info(machine.stackPointer).dwarfNumber, pushedBytes);
   if (pushedBytes != 0)
     appendSaved(section, returnAddressOf(target), -pushedBytes);

@@ -1,7 +1,7 @@
 #include "finish/frame_plan.h"
 
-#include "ir/function_debug_info.h"
 #include "ir/error.h"
+#include "ir/function_debug_info.h"
 #include "target/fusions.h"
 
 #include <llvm/Support/MathExtras.h>

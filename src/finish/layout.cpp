@@ -132,7 +132,8 @@ private:
         return;
       }
       if (function_.debugInfo)
-        function_.debugInfo->repetitions.push_back({block, to, size > 1 ? function_.code(block)[size - 2] : Value()});
+        function_.debugInfo->repetitions.push_back(
+            {block, to, size > 1 ? function_.code(block)[size - 2] : Value()});
       part = to;
       for (const Value instruction : function_.code(part).first(function_[part].code.count - 1))
         editor_.add(instruction);
@@ -142,8 +143,8 @@ private:
   void addJump(BlockId to, BlockId next, uint32_t location = 0) {
     if (to == next)
       return;
-    const Value jump =
-        createInstruction(target_, function_, target_.machine().jump, Register::None, {Value::literal(to.index)});
+    const Value jump = createInstruction(target_, function_, target_.machine().jump, Register::None,
+                                         {Value::literal(to.index)});
     function_[jump].location = location;
     editor_.add(jump);
   }

@@ -2,6 +2,8 @@
 
 #include "import/debug_entries.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
+
 #include <numeric>
 
 namespace pleat {
@@ -21,14 +23,17 @@ uint32_t bytesOf(const Entity *type) {
   for (unsigned step = 0; type && step < maxAliases; ++step, type = type->type)
     if (type->size != 0 || type->kind != Entity::Kind::DerivedType)
       return type->size / 8 < maxVariableBytes ? llvm::divideCeil(type->size, 8) : 0;
-    else if (llvm::is_contained<uint16_t>({llvm::dwarf::DW_TAG_pointer_type, llvm::dwarf::DW_TAG_reference_type,
+    else if (llvm::is_contained<uint16_t>({llvm::dwarf::DW_TAG_pointer_type,
+                                           llvm::dwarf::DW_TAG_reference_type,
                                            llvm::dwarf::DW_TAG_rvalue_reference_type},
                                           type->tag))
       break;
   return 0;
 }
 
-bool isRealCall(const Item &item) { return item.isCall() && item.intrinsic() == llvm::Intrinsic::not_intrinsic; }
+bool isRealCall(const Item &item) {
+  return item.isCall() && item.intrinsic() == llvm::Intrinsic::not_intrinsic;
+}
 
 bool mayWrite(const Item &item) {
   if (item.opcode != Instruction::Call)
@@ -36,7 +41,8 @@ bool mayWrite(const Item &item) {
   const llvm::Intrinsic::ID intrinsic = item.intrinsic();
   return intrinsic == llvm::Intrinsic::not_intrinsic ||
          (intrinsic != llvm::Intrinsic::lifetime_start &&
-          llvm::any_of(item.arguments(), [](const Item *argument) { return argument->type->isPtrOrPtrVectorTy(); }));
+          llvm::any_of(item.arguments(),
+                       [](const Item *argument) { return argument->type->isPtrOrPtrVectorTy(); }));
 }
 
 } // namespace
@@ -61,11 +67,14 @@ void DebugBindings::addLabel(const Record &record) {
   if (scope == DebugScopes::none || !numbers_.try_emplace({record.entity, record.inlinedAt}, none).second)
     return;
   const Item *first = body_->code[record.position];
-  for (unsigned jumps = 0; jumps < maxJumpsToLabel && first->opcode == Instruction::Br && first->numbers.size() == 1; ++jumps)
+  for (unsigned jumps = 0;
+       jumps < maxJumpsToLabel && first->opcode == Instruction::Br && first->numbers.size() == 1; ++jumps)
     first = body_->codeOf(first->numbers[0]).front();
   labels.push_back(record.entity);
-  info_->labels.push_back({{}, scope, {FunctionDebugInfo::firstLocation + first->position,
-                                       body_->blocks[first->block].code.end() - first->position}});
+  info_->labels.push_back({{},
+                           scope,
+                           {FunctionDebugInfo::firstLocation + first->position,
+                            body_->blocks[first->block].code.end() - first->position}});
 }
 
 uint32_t DebugBindings::addMeaning(const FunctionDebugInfo::Meaning &meaning) {
@@ -77,16 +86,19 @@ uint32_t DebugBindings::addMeaning(const FunctionDebugInfo::Meaning &meaning) {
 
 /// An address in the frame becomes that of the variable's start, so that its fragments have one meaning.
 uint32_t DebugBindings::meaningAt(DebugTermId address, uint32_t offset) {
-  if (DebugTerm *term = address ? &info_->terms[address] : nullptr; term && term->kind == DebugTerm::Kind::StackAddress) {
+  if (DebugTerm *term = address ? &info_->terms[address] : nullptr;
+      term && term->kind == DebugTerm::Kind::StackAddress) {
     const Node node{.immediate = term->immediate};
-    term->immediate = Node::pack(node.index(), static_cast<int32_t>(node.offset() - std::exchange(offset, 0)));
+    term->immediate =
+        Node::pack(node.index(), static_cast<int32_t>(node.offset() - std::exchange(offset, 0)));
   }
   return addMeaning({.term = address, .isAddress = true, .offset = offset});
 }
 
 /// Whether the assignment's store has happened, and nothing has been written since.
 bool DebugBindings::isStored(const Record &record, const Binding &inMemory) {
-  const auto linked = std::ranges::equal_range(stores_, record.assignment, {}, [](const auto &each) { return each.first; });
+  const auto linked =
+      std::ranges::equal_range(stores_, record.assignment, {}, [](const auto &each) { return each.first; });
   variables_[inMemory.variable].lacksSomeStore |= linked.empty();
   if (linked.empty() || inMemory.meaning == 0)
     return false;
@@ -94,10 +106,12 @@ bool DebugBindings::isStored(const Record &record, const Binding &inMemory) {
     allocations_.push_back(inMemory);
     return true;
   }
-  const auto later = std::ranges::lower_bound(linked, record.position, {}, [](const auto &each) { return each.second; });
+  const auto later =
+      std::ranges::lower_bound(linked, record.position, {}, [](const auto &each) { return each.second; });
   if (later == linked.begin() || record.position - later[-1].second > maxStoreDistance)
     return false;
-  const llvm::ArrayRef<Item *> since = llvm::ArrayRef(body_->code).slice(later[-1].second + 1, record.position - later[-1].second - 1);
+  const llvm::ArrayRef<Item *> since =
+      llvm::ArrayRef(body_->code).slice(later[-1].second + 1, record.position - later[-1].second - 1);
   return llvm::none_of(since, [](const Item *item) { return mayWrite(*item); });
 }
 
@@ -107,7 +121,8 @@ void DebugBindings::bind(const Record &record) {
   if (number == none)
     return;
   Variable &variable = variables_[number];
-  Binding binding{record.position, Rank::Recorded, record.kind == Record::Kind::Declaration, number, 0, none, 0};
+  Binding binding{
+      record.position, Rank::Recorded, record.kind == Record::Kind::Declaration, number, 0, none, 0};
   if (expression.isFragment) {
     if (expression.bits == 0 || std::max(expression.offset, expression.bits) / 8 >= maxVariableBytes)
       return;
@@ -116,7 +131,8 @@ void DebugBindings::bind(const Record &record) {
     if ((expression.offset | expression.bits) % 8 != 0)
       return bindings_.push_back(binding);
   }
-  const llvm::ArrayRef<const Item *> operands(body_->debugOperands.data() + record.operands.first, record.operands.count);
+  const llvm::ArrayRef<const Item *> operands(body_->debugOperands.data() + record.operands.first,
+                                              record.operands.count);
   if (binding.isDeclaration) {
     if (operands.size() == 1)
       binding.meaning = meaningAt(terms_->importAddress(expression.operations, operands[0]), binding.start);
@@ -132,8 +148,9 @@ void DebugBindings::bind(const Record &record) {
     if (isStored(record, inMemory))
       return bindings_.push_back(inMemory);
   }
-  FunctionDebugInfo::Meaning meaning = terms_->importValue(
-      expression.operations, operands, expression.isFragment ? expression.bits : 8 * uint64_t{variable.bytes});
+  FunctionDebugInfo::Meaning meaning =
+      terms_->importValue(expression.operations, operands,
+                          expression.isFragment ? expression.bits : 8 * uint64_t{variable.bytes});
   meaning.offset = binding.start;
   binding.meaning = meaning.isAddress ? meaningAt(meaning.term, binding.start) : addMeaning(meaning);
   variable.leavesMemory = true;
@@ -156,8 +173,13 @@ void DebugBindings::endAtNextWrite(Binding binding) {
 /// A store that its record does not follow has moved. If it has moved down, it brings the memory up to date.
 /// If it has moved up, the memory is ahead of the program.
 void DebugBindings::followStores() {
-  std::ranges::stable_sort(assignments_, {}, &Assignment::identity);
-  const auto placeOf = [&](uint32_t position) { return std::pair(ranks_[body_->code[position]->block], position); };
+  std::ranges::sort(assignments_, {}, [](const Assignment &each) {
+    return std::tuple(each.identity, each.inMemory.meaning, each.inMemory.position, each.inMemory.variable,
+                      each.inMemory.start, each.inMemory.end);
+  });
+  const auto placeOf = [&](uint32_t position) {
+    return std::pair(ranks_[body_->code[position]->block], position);
+  };
   for (const auto &[position, identity] : body_->assignments) {
     const Item &store = *body_->code[position];
     if (store.opcode == Instruction::Alloca || store.isTerminator() || ranks_[store.block] == none)
@@ -195,7 +217,8 @@ void DebugBindings::followCalls() {
   });
   if (allocations_.empty())
     return;
-  std::ranges::stable_sort(allocations_, {}, objectOf);
+  std::ranges::sort(allocations_, {},
+                    [&](const Binding &each) { return std::pair(objectOf(each), each.meaning); });
   for (const Item *call : body_->code) {
     if (!isRealCall(*call) || call->isTerminator() || ranks_[call->block] == none)
       continue;
@@ -204,7 +227,8 @@ void DebugBindings::followCalls() {
       const auto has = [&](llvm::Attribute::AttrKind kind) {
         return call->calledFunction() && call->calledFunction()->getAttributes().hasParamAttr(index, kind);
       };
-      const StackObjectId object = argument.opcode == Instruction::Alloca ? terms_->objectOf(argument) : StackObjectId();
+      const StackObjectId object =
+          argument.opcode == Instruction::Alloca ? terms_->objectOf(argument) : StackObjectId();
       if (!object || has(llvm::Attribute::WriteOnly) || has(llvm::Attribute::ReadNone))
         continue;
       const std::span held = std::ranges::equal_range(allocations_, object.index, {}, objectOf);
@@ -229,7 +253,8 @@ bool DebugBindings::isSteady(const Binding &binding) const {
 void DebugBindings::split(uint32_t number) {
   const Variable &variable = variables_[number];
   const std::span<const uint32_t> own = variable.bindings.of(byVariable_);
-  const auto self = static_cast<uint32_t>(info_->variables.size()), first = static_cast<uint32_t>(info_->pieces.size());
+  const auto self = static_cast<uint32_t>(info_->variables.size()),
+             first = static_cast<uint32_t>(info_->pieces.size());
   info_->variables.push_back({{}, variable.scope, {first, 0}});
   variables.push_back(variable.entity);
   if (own.empty())
@@ -269,7 +294,9 @@ void DebugBindings::split(uint32_t number) {
   };
   forEachChange([&](const Binding &binding, uint32_t piece) {
     uint32_t &steady = info_->pieces[piece].meaning;
-    steady = isSteady(binding) && (steady == none || info_->areAlike(steady, binding.meaning)) ? binding.meaning : 0;
+    steady = isSteady(binding) && (steady == none || info_->areAlike(steady, binding.meaning))
+                 ? binding.meaning
+                 : 0;
   });
   forEachChange([&](const Binding &binding, uint32_t piece) {
     if (info_->pieces[piece].meaning == 0)
@@ -311,8 +338,8 @@ void DebugBindings::read(const Body &body, llvm::ArrayRef<uint32_t> blocks, cons
   terms_ = &terms;
   info_ = &info;
   nextWrite_ = 0;
-  [](auto &...each) { (each.clear(), ...); }(variables, labels, changes, numbers_, variables_, bindings_, values_,
-                                              stores_, assignments_, allocations_);
+  [](auto &...each) { (each.clear(), ...); }(variables, labels, changes, numbers_, variables_, bindings_,
+                                             values_, stores_, assignments_, allocations_);
   if (body.subprogram->unit->emission != Entity::Emission::Everything)
     return;
   ranks_.assign(body.blocks.size(), none);
@@ -323,7 +350,8 @@ void DebugBindings::read(const Body &body, llvm::ArrayRef<uint32_t> blocks, cons
   std::ranges::sort(stores_);
 
   for (const metadata::Any *retained : membersOf(body.subprogram->elements))
-    if (const auto *entity = metadata::as<Entity>(retained); entity && entity->kind == Entity::Kind::LocalVariable)
+    if (const auto *entity = metadata::as<Entity>(retained);
+        entity && entity->kind == Entity::Kind::LocalVariable)
       variableFor(entity, nullptr);
   info.terms.reserve(2 * body.debugRecords.size());
   info.meanings.reserve(1 + body.debugRecords.size());

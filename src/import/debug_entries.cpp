@@ -49,21 +49,26 @@ const Entity *nearestScope(const Entity *scope, auto test) {
 
 } // namespace
 
-DebugEntries::DebugEntries(SourceModule &source, const GlobalImporter &globals, DebugInfo &info) : info_(info) {
+DebugEntries::DebugEntries(SourceModule &source, const GlobalImporter &globals, DebugInfo &info)
+    : info_(info) {
   const metadata::DebugRoots &roots = source.debugRoots();
+  // Memory that is never touched costs nothing, whereas a list that doubles is copied into fresh pages.
+  info_.entries.reserve(2 * roots.nodeCount);
+  info_.attributes.reserve(6 * roots.nodeCount);
+  info_.strings.reserve(roots.nodeCount);
   for (const Entity *unit : roots.units)
     describeUnit(*unit);
   for (const auto &[variable, description] : roots.variables)
-    if (const Entity *entity = description->at<Entity>(0);
-        entity && !variable->isDeclarationForLinker() && variable->getAddressSpace() == 0 &&
-        !variable->getName().starts_with("llvm."))
+    if (const Entity *entity = description->at<Entity>(0); entity && !variable->isDeclarationForLinker() &&
+                                                           variable->getAddressSpace() == 0 &&
+                                                           !variable->getName().starts_with("llvm."))
       storage_[entity] = {globals.symbolOf(*variable), description->at<metadata::Expression>(1)};
   for (const Entity *unit : roots.units) {
     enterUnit(*unit);
     addMacros(*unit);
-    for (const metadata::Any *description : membersOf(as<metadata::List>(unit->operands.front())))
+    for (const metadata::Any *description : membersOf(as<metadata::List>(unit->operand(0))))
       addGlobal(as<metadata::List>(description));
-    for (const metadata::Any *list : unit->operands.drop_front())
+    for (const metadata::Any *list : llvm::drop_begin(*unit->operands))
       for (const metadata::Any *member : membersOf(as<metadata::List>(list)))
         if (const auto *entity = as<Entity>(member))
           entryOf(*entity);
@@ -102,7 +107,7 @@ void DebugEntries::addMacros(const Entity &unit) {
       macros.push_back({DW_MACINFO_start_file, macro->line, fileOf(macro->file)});
       lists.push_back(membersOf(macro->elements));
     } else if (macro->tag == DW_MACINFO_undef) {
-      macros.push_back({DW_MACINFO_undef, macro->line, info_.addString(textOf(macro->name))});
+      macros.push_back({DW_MACINFO_undef, macro->line, info_.addString(textOf(macro->name).str())});
     } else {
       macros.push_back({DW_MACINFO_define, macro->line,
                         info_.addString((textOf(macro->name) + " " + textOf(macro->secondName)).str())});
@@ -122,16 +127,19 @@ DebugEntryId DebugEntries::entryOf(const Entity &entity) {
 
 DebugEntryId DebugEntries::addEntry(const Entity &entity, DebugEntryId parent) {
   const bool isVariable = entity.kind == EntityKind::LocalVariable;
-  const DebugEntryId entry =
-      info_.entries.append({.tag = isVariable && entity.detail != 0 ? uint16_t{DW_TAG_formal_parameter} : entity.tag,
-                            .isLocal = isVariable || entity.isBlock() || entity.kind == EntityKind::Label,
-                            .parent = parent});
+  const DebugEntryId entry = info_.entries.append(
+      {.tag = isVariable && entity.detail != 0 ? uint16_t{DW_TAG_formal_parameter} : entity.tag,
+       .isLocal = isVariable || entity.isBlock() || entity.kind == EntityKind::Label,
+       .parent = parent});
   pending_.push_back({&entity, entry, unit_});
+  __builtin_prefetch(&entity.name);
+  __builtin_prefetch(&entity.value);
   return entry;
 }
 
 void DebugEntries::noteLocal(const Entity &local) {
-  if (const Entity *scope = nearestScope(local.scope, [](const Entity &block) { return block.kind == EntityKind::Block; });
+  if (const Entity *scope =
+          nearestScope(local.scope, [](const Entity &block) { return block.kind == EntityKind::Block; });
       scope && scope->isBlock())
     scope->hasLocals = true;
 }
@@ -141,16 +149,15 @@ DebugEntryId DebugEntries::entryOfDefinition(const Entity &function, bool isInli
   info_.entries[entry].isInlined |= isInlined;
   if (std::exchange(function.hasLocals, true))
     return entry;
-  llvm::SmallVector<const Entity *, 16> retained;
+  llvm::SmallVector<std::tuple<uint32_t, size_t, const Entity *>, 16> retained;
   for (const metadata::Any *member : membersOf(function.elements))
     if (const auto *entity = as<Entity>(member)) {
-      retained.push_back(entity);
+      retained.emplace_back(rankAmongLocals(entity), retained.size(), entity);
       if (entity->kind == EntityKind::LocalVariable || entity->kind == EntityKind::Label)
         noteLocal(*entity);
     }
-  if (!std::ranges::is_sorted(retained, {}, rankAmongLocals))
-    std::ranges::stable_sort(retained, {}, rankAmongLocals);
-  for (const Entity *entity : retained)
+  std::ranges::sort(retained);
+  for (const auto &[rank, position, entity] : retained)
     entryOf(*entity);
   return entry;
 }
@@ -163,6 +170,8 @@ DebugEntryId DebugEntries::parentFor(const Entity *scope, bool isLocal) {
 }
 
 void DebugEntries::addChildren(const metadata::List *children) {
+  for (const metadata::Any *member : membersOf(children))
+    __builtin_prefetch(member);
   for (const metadata::Any *member : membersOf(children)) {
     const auto *child = as<Entity>(member);
     if (!child)
@@ -183,13 +192,20 @@ void DebugEntries::addChildren(const metadata::List *children) {
 }
 
 void DebugEntries::describePending() {
-  for (size_t next = 0; next < pending_.size(); ++next) // NOLINT(modernize-loop-convert): the list grows.
-    describe(Pending(pending_[next]));
-  pending_.clear();
+  // The latest come first, while their metadata is still in the cache.
+  while (!pending_.empty()) {
+    const Pending next = pending_.back();
+    pending_.pop_back();
+    describe(next);
+  }
 }
 
 void DebugEntries::describe(const Pending &pending) {
   const Entity &entity = *pending.entity;
+  // The nodes lie far apart, so most of the time would go in waiting for them one by one.
+  for (const metadata::Any *linked : std::initializer_list<const metadata::Any *>{
+           entity.name, entity.secondName, entity.type, entity.elements, entity.templateParameters})
+    __builtin_prefetch(linked);
   const bool isFunction = entity.kind == EntityKind::Function;
   const bool hasUnit = isFunction && entity.unit && entity.unit->kind == EntityKind::Unit;
   unit_ = hasUnit ? entity.unit->number : pending.unit;
@@ -241,15 +257,15 @@ void DebugEntries::describeType(const Entity &type) {
   if (type.kind == EntityKind::BasicType) {
     addNonzero(DW_AT_encoding, type.detail);
     if (type.size == 0 && type.tag == DW_TAG_base_type)
-      add(DW_AT_byte_size, Kind::Unsigned, 0);
+      addNumber(DW_AT_byte_size, 0);
   } else if (type.kind == EntityKind::FunctionType) {
     const auto types = membersOf(type.elements);
     addReference(DW_AT_type, resultAmong(type.elements));
     addFlag(DW_AT_prototyped, types.size() != 2 || types[1]);
     addParameterTypes(type.elements);
   } else if (type.kind == EntityKind::StringType) {
-    addDynamic(DW_AT_string_length, type.operands[0] ? type.operands[0] : type.operands[1]);
-    addDynamic(DW_AT_data_location, type.operands[2]);
+    addDynamic(DW_AT_string_length, type.operand(0) ? type.operand(0) : type.operand(1));
+    addDynamic(DW_AT_data_location, type.operand(2));
   }
 }
 
@@ -258,7 +274,8 @@ void DebugEntries::addParameterTypes(const metadata::List *types) {
   const DebugEntryId function = current_;
   for (size_t index = 1; index < membersOf(types).size(); ++index) {
     const auto *type = types->at<Entity>(index);
-    open(info_.entries.append({type ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters, function}));
+    open(info_.entries.append(
+        {.tag = type ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters, .parent = function}));
     addReference(DW_AT_type, type);
     addFlag(DW_AT_artificial, type && type->has(DINode::FlagArtificial));
   }
@@ -286,10 +303,10 @@ void DebugEntries::describeMember(const Entity &member) {
     addExpression(DW_AT_data_member_location, {DW_OP_dup, DW_OP_deref, DW_OP_constu, member.offset,
                                                DW_OP_minus, DW_OP_deref, DW_OP_plus});
   } else if (member.has(DINode::FlagBitField)) {
-    add(DW_AT_bit_size, Kind::Unsigned, member.size);
-    add(DW_AT_data_bit_offset, Kind::Unsigned, member.offset);
+    addNumber(DW_AT_bit_size, member.size);
+    addNumber(DW_AT_data_bit_offset, member.offset);
   } else {
-    add(DW_AT_data_member_location, Kind::Unsigned, member.offset / 8);
+    addNumber(DW_AT_data_member_location, member.offset / 8);
   }
 }
 
@@ -297,19 +314,19 @@ void DebugEntries::describeComposite(const Entity &type) {
   const bool isDeclaration = type.has(DINode::FlagFwdDecl), isVector = type.has(DINode::FlagVector);
   addFlag(DW_AT_declaration, isDeclaration);
   if (!isDeclaration && type.tag != DW_TAG_variant_part && (type.tag != DW_TAG_array_type || isVector))
-    add(DW_AT_byte_size, Kind::Unsigned, type.size / 8);
+    addNumber(DW_AT_byte_size, type.size / 8);
   addReference(DW_AT_type, type.type);
-  addReference(DW_AT_containing_type, type.containingType);
+  addReference(DW_AT_containing_type, as<Entity>(type.value));
   addFlag(DW_AT_GNU_vector, isVector);
   addFlag(DW_AT_enum_class, type.has(DINode::FlagEnumClass));
   addFlag(DW_AT_export_symbols, type.has(DINode::FlagExportSymbols));
   addNonzero(DW_AT_calling_convention, type.has(DINode::FlagTypePassByValue)       ? DW_CC_pass_by_value
                                        : type.has(DINode::FlagTypePassByReference) ? DW_CC_pass_by_reference
                                                                                    : 0);
-  addDynamic(DW_AT_data_location, type.operands[0]);
-  addDynamic(DW_AT_associated, type.operands[1]);
-  addDynamic(DW_AT_allocated, type.operands[2]);
-  addDynamic(DW_AT_rank, type.operands[3]);
+  addDynamic(DW_AT_data_location, type.operand(0));
+  addDynamic(DW_AT_associated, type.operand(1));
+  addDynamic(DW_AT_allocated, type.operand(2));
+  addDynamic(DW_AT_rank, type.operand(3));
   if (type.tag != DW_TAG_variant_part) {
     addChildren(type.templateParameters);
     return addChildren(type.elements);
@@ -321,7 +338,7 @@ void DebugEntries::describeComposite(const Entity &type) {
   for (const metadata::Any *element : membersOf(type.elements))
     if (const auto *member = as<Entity>(element); member && member->kind == EntityKind::DerivedType &&
                                                   member->tag == DW_TAG_member && !isStaticMember(*member)) {
-      open(info_.entries.append({DW_TAG_variant, part}));
+      open(info_.entries.append({.tag = DW_TAG_variant, .parent = part}));
       addConstant(DW_AT_discr_value, constantOf(*member), discriminator);
       addEntry(*member, current_);
     }
@@ -350,7 +367,7 @@ void DebugEntries::describeFunction(const Entity &function) {
   addFlag(DW_AT_main_subprogram, (function.functionFlags & DISubprogram::SPFlagMainSubprogram) != 0);
   addFlag(DW_AT_declaration, !isDefinition);
   addNonzero(DW_AT_virtuality, virtuality);
-  addReference(DW_AT_containing_type, function.containingType);
+  addReference(DW_AT_containing_type, as<Entity>(function.value));
   if (virtuality != 0 && function.detail != ~0U)
     addExpression(DW_AT_vtable_elem_location, {DW_OP_constu, function.detail});
   if (!isDefinition)
@@ -373,10 +390,10 @@ void DebugEntries::describeVariable(const Entity &variable) {
     return;
   const llvm::ArrayRef<uint64_t> operations = expression->operations;
   if (symbol)
-    add(DW_AT_location, Kind::Variable, DebugAttribute::pack(*encoded), symbol);
+    addDetail(DW_AT_location, Kind::Expression, {.bytes = *encoded, .symbol = symbol});
   else if ((operations.size() == 2 || (operations.size() == 3 && operations[2] == DW_OP_stack_value)) &&
            (operations[0] == DW_OP_constu || operations[0] == DW_OP_consts))
-    add(DW_AT_const_value, isUnsignedType(variable.type) ? Kind::Unsigned : Kind::Signed, operations[1]);
+    addNumber(DW_AT_const_value, operations[1], !isUnsignedType(variable.type));
 }
 
 void DebugEntries::describeOther(const Entity &entity) {
@@ -384,11 +401,11 @@ void DebugEntries::describeOther(const Entity &entity) {
     addString(DW_AT_name, entity.name);
   switch (entity.kind) {
   case EntityKind::Subrange: {
-    const auto *count = as<metadata::Number>(entity.operands[0]);
-    addDynamic(DW_AT_count, count && count->value().isAllOnes() ? nullptr : entity.operands[0]);
-    addDynamic(DW_AT_lower_bound, entity.operands[1]);
-    addDynamic(DW_AT_upper_bound, entity.operands[2]);
-    return addDynamic(DW_AT_byte_stride, entity.operands[3]);
+    const auto *count = as<metadata::Number>(entity.operand(0));
+    addDynamic(DW_AT_count, count && count->value().isAllOnes() ? nullptr : entity.operand(0));
+    addDynamic(DW_AT_lower_bound, entity.operand(1));
+    addDynamic(DW_AT_upper_bound, entity.operand(2));
+    return addDynamic(DW_AT_byte_stride, entity.operand(3));
   }
   case EntityKind::Enumerator:
     return addInteger(DW_AT_const_value, as<metadata::Number>(entity.value)->value(), entity.detail != 0);
@@ -414,10 +431,22 @@ void DebugEntries::open(DebugEntryId entry) {
   info_.entries[entry].attributes.first = info_.attributes.size();
 }
 
-void DebugEntries::add(uint16_t name, Kind kind, uint64_t value, SymbolId symbol) {
+void DebugEntries::add(uint16_t name, Kind kind, uint32_t value) {
   assert(info_.entries[current_].attributes.end() == info_.attributes.size());
-  info_.attributes.push_back({name, kind, symbol, value});
+  info_.attributes.push_back({name, kind, value});
   ++info_.entries[current_].attributes.count;
+}
+
+void DebugEntries::addDetail(uint16_t name, Kind kind, const DebugDetail &detail) {
+  add(name, kind, info_.details.size());
+  info_.details.push_back(detail);
+}
+
+void DebugEntries::addNumber(uint16_t name, uint64_t number, bool isSigned) {
+  if (!isSigned && llvm::isUInt<32>(number))
+    add(name, Kind::Small, number);
+  else
+    addDetail(name, isSigned ? Kind::Signed : Kind::Unsigned, {number});
 }
 
 void DebugEntries::addFlag(uint16_t name, bool isSet) {
@@ -427,14 +456,16 @@ void DebugEntries::addFlag(uint16_t name, bool isSet) {
 
 void DebugEntries::addNonzero(uint16_t name, uint64_t number) {
   if (number != 0)
-    add(name, Kind::Unsigned, number);
+    addNumber(name, number);
 }
 
 void DebugEntries::addString(uint16_t name, const metadata::Text *text) {
   if (!text || text->text.empty())
     return;
-  if (text->string == metadata::Text::noString)
-    text->string = info_.addString(text->text);
+  if (text->string == metadata::Text::noString) {
+    text->string = info_.strings.size();
+    info_.strings.emplace_back(text->text);
+  }
   add(name, Kind::String, text->string);
 }
 
@@ -448,7 +479,8 @@ uint32_t DebugEntries::addFile(const Entity &file) {
     rejectInvalid("debug information has a file of the wrong kind");
   const std::string directory = textOf(file.secondName).split('\0').first.str(),
                     name = textOf(file.name).split('\0').first.str();
-  const auto [known, isNew] = files_.try_emplace(directory + '\0' + name, info_.files.size() + 1);
+  const auto [known, isNew] =
+      files_.try_emplace(name.starts_with('/') ? name : directory + '/' + name, info_.files.size() + 1);
   if (isNew)
     info_.files.push_back({directory, name.empty() ? "<unknown>" : name});
   return file.number = known->second;
@@ -458,7 +490,7 @@ void DebugEntries::addFileAndLine(const Entity &declared) {
   if (declared.line == 0)
     return;
   add(DW_AT_decl_file, Kind::File, fileOf(declared.file));
-  add(DW_AT_decl_line, Kind::Unsigned, declared.line);
+  addNumber(DW_AT_decl_line, declared.line);
 }
 
 void DebugEntries::addAccessibility(const Entity &member) {
@@ -492,16 +524,15 @@ std::optional<Range> DebugEntries::translate(llvm::ArrayRef<uint64_t> operations
 
 void DebugEntries::addExpression(uint16_t name, llvm::ArrayRef<uint64_t> operations) {
   if (const std::optional<Range> encoded = translate(operations))
-    add(name, Kind::Expression, DebugAttribute::pack(*encoded));
+    addDetail(name, Kind::Expression, {.bytes = *encoded});
 }
 
 void DebugEntries::addInteger(uint16_t name, const llvm::APInt &number, bool isUnsigned) {
   if (isUnsigned ? number.isIntN(64) : number.isSignedIntN(64))
-    return add(name, isUnsigned ? Kind::Unsigned : Kind::Signed,
-                isUnsigned ? number.getZExtValue() : number.getSExtValue());
+    return addNumber(name, isUnsigned ? number.getZExtValue() : number.getSExtValue(), !isUnsigned);
   const auto *bytes = reinterpret_cast<const uint8_t *>(number.getRawData());
   const uint32_t size = llvm::divideCeil(number.getBitWidth(), 8);
-  add(name, Kind::Block, DebugAttribute::pack({static_cast<uint32_t>(info_.bytes.size()), size}));
+  addDetail(name, Kind::Block, {.bytes = {static_cast<uint32_t>(info_.bytes.size()), size}});
   info_.bytes.insert(info_.bytes.end(), bytes, bytes + size);
 }
 

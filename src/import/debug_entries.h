@@ -29,7 +29,9 @@ public:
   DebugEntryId entryOfDefinition(const Entity &function, bool isInlined);
   /// Call it for all of a function's variables and labels before asking for the entry of any.
   static void noteLocal(const Entity &local);
-  uint32_t fileOf(const Entity *file) { return !file ? 1 : file->number != 0 ? file->number : addFile(*file); }
+  uint32_t fileOf(const Entity *file) {
+    return !file ? 1 : file->number != 0 ? file->number : addFile(*file);
+  }
   /// Gives their attributes to the entries that have been named so far.
   void describePending();
   void dropPending() { pending_.clear(); }
@@ -68,7 +70,9 @@ private:
 
   /// The attributes that are added next are this entry's.
   void open(DebugEntryId entry);
-  void add(uint16_t name, Kind kind, uint64_t value = 0, SymbolId symbol = {});
+  void add(uint16_t name, Kind kind, uint32_t value = 0);
+  void addDetail(uint16_t name, Kind kind, const DebugDetail &detail);
+  void addNumber(uint16_t name, uint64_t number, bool isSigned = false);
   void addFlag(uint16_t name, bool isSet);
   void addNonzero(uint16_t name, uint64_t number);
   void addString(uint16_t name, const metadata::Text *text);
@@ -86,7 +90,7 @@ private:
   uint32_t unit_ = 0;
   std::vector<Pending> pending_;
   llvm::DenseMap<const Entity *, Storage> storage_;
-  llvm::StringMap<uint32_t> files_; ///< By directory and name.
+  llvm::StringMap<uint32_t> files_; ///< By path.
   /// Each unit has its own entry for a namespace. These are for all units but the first.
   llvm::DenseMap<std::pair<const Entity *, uint32_t>, DebugEntryId> namespaces_;
 };

@@ -49,12 +49,12 @@ void DebugImporter::addEntries(DebugEntries &entries, FunctionDebugInfo &info) {
     }
     holders_.push_back(info.scopes.size());
     if (entity->isBlock())
-      info.scopes.push_back({entries.entryOf(*entity), outer});
+      info.scopes.push_back({entries.entryOf(*entity), outer, call != nullptr});
     else if (!call)
       info.scopes.push_back({entries.entryOfDefinition(*entity, false)});
     else
-      info.scopes.push_back({entries.entryOfDefinition(*entity, true), outer, entries.fileOf(call->scope->file),
-                             call->line, call->column});
+      info.scopes.push_back({entries.entryOfDefinition(*entity, true), outer, true,
+                             entries.fileOf(call->scope->file), call->line, call->column});
   }
   for (const auto [location, file] : llvm::zip_equal(info.locations, scopes_.files)) {
     location.file = entries.fileOf(file);

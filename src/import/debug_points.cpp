@@ -17,6 +17,7 @@ void DebugPoints::findDominators() {
   blocks_.clear();
   vertices_.assign(body_->blocks.size(), none);
   llvm::SmallVector<std::pair<Vertex, llvm::ArrayRef<uint32_t>>, 32> path;
+  llvm::SmallVector<Vertex, 64> postorder;
   const auto enter = [&](uint32_t block, Vertex from) {
     vertices_[block] = tree_.add(from);
     blocks_.push_back({block});
@@ -25,6 +26,7 @@ void DebugPoints::findDominators() {
   for (enter(body_->entry, 0); !path.empty();) {
     const Vertex from = path.back().first;
     if (path.back().second.empty()) {
+      postorder.push_back(from);
       path.pop_back();
       continue;
     }
@@ -34,7 +36,8 @@ void DebugPoints::findDominators() {
     push(blocks_[vertices_[to]].predecessors, from);
   }
   tree_.build([&](Vertex vertex, auto visit) { forEach(blocks_[vertex].predecessors, visit); });
-  for (Vertex vertex = 1; vertex < blocks_.size(); ++vertex)
+  // The walk then meets a block after its predecessors, but for those that lead back.
+  for (const Vertex vertex : llvm::drop_begin(llvm::reverse(postorder)))
     push(blocks_[tree_.dominator(vertex)].children, vertex);
 }
 
@@ -79,14 +82,15 @@ bool DebugPoints::placeMerges(uint32_t piece) {
     return false;
   for (const Vertex join : placed_) {
     push(blocks_[join].merges, merges_.size());
-    merges_.push_back({piece});
+    merges_.push_back({piece, blocks_[join].block});
   }
   return true;
 }
 
 void DebugPoints::addPoint(uint32_t piece, uint32_t meaning) {
   const auto added = static_cast<uint32_t>(info_->points.size());
-  info_->points.push_back({std::exchange(point_, added), piece, meaning, std::exchange(pieces_[piece].current, added)});
+  info_->points.push_back(
+      {std::exchange(point_, added), piece, meaning, std::exchange(pieces_[piece].current, added)});
 }
 
 void DebugPoints::visit(Vertex vertex) {
@@ -99,6 +103,7 @@ void DebugPoints::visit(Vertex vertex) {
   forEach(facts.merges, [&](uint32_t merge) {
     addPoint(merges_[merge].piece, undecided);
     merges_[merge].point = point_;
+    visited_.push_back(merge);
   });
 
   const Range code = body_->blocks[facts.block].code;
@@ -123,24 +128,83 @@ void DebugPoints::visit(Vertex vertex) {
   facts.end = point_;
 
   for (const uint32_t successor : body_->terminatorOf(facts.block).numbers)
-    if (BlockFacts &next = blocks_[vertices_[successor]]; std::exchange(next.lastPredecessor, vertex) != vertex)
-      forEach(next.merges,
-              [&](uint32_t merge) { inputs_.emplace_back(merge, pieces_[merges_[merge].piece].current); });
+    if (BlockFacts &next = blocks_[vertices_[successor]];
+        std::exchange(next.lastPredecessor, vertex) != vertex)
+      forEach(next.merges, [&](uint32_t merge) {
+        push(merges_[merge].inputs, inputs_.size());
+        inputs_.emplace_back(facts.block, pieces_[merges_[merge].piece].current);
+      });
 }
 
+/// Whether the phi takes on each edge what the piece means there.
+bool DebugPoints::passes(const Item &phi, const Merge &merge) {
+  for (uint32_t link = merge.inputs; link != none; link = links_[link].next) {
+    const auto [from, point] = inputs_[links_[link].item];
+    const uint32_t given = info_->points[point].meaning;
+    if (given == undecided)
+      continue;
+    const FunctionDebugInfo::Meaning &meaning = info_->meanings[given];
+    const DebugTerm &term = info_->terms[meaning.term];
+    const size_t index = llvm::find(phi.numbers, from) - phi.numbers.begin();
+    budget_ -= 1 + static_cast<int64_t>(index / 16);
+    const Item &taken = phi.operand(index);
+    if (meaning.isAddress || meaning.offset != info_->pieces[merge.piece].offset ||
+        (term.kind == DebugTerm::Kind::Node
+             ? taken.word != term.immediate
+             : term.kind != DebugTerm::Kind::Constant || !taken.isNumber(term.immediate)))
+      return false;
+  }
+  return true;
+}
+
+/// By the inputs that are decided so far.
+uint32_t DebugPoints::meaningOf(Merge &merge) {
+  uint32_t common = undecided;
+  bool agree = true;
+  const DebugTerm *node = nullptr;
+  for (uint32_t link = merge.inputs; link != none; link = links_[link].next) {
+    const uint32_t given = info_->points[inputs_[links_[link].item].second].meaning;
+    if (given == 0)
+      return 0;
+    if (given == undecided)
+      continue;
+    agree = agree && (common == undecided || info_->areAlike(common, given));
+    common = common == undecided ? given : common;
+    if (const DebugTerm &term = info_->terms[info_->meanings[given].term];
+        !node || term.kind == DebugTerm::Kind::Node)
+      node = &term;
+  }
+  if (agree)
+    return common;
+  if (merge.phi && passes(*merge.phi, merge))
+    return merge.phiMeaning;
+  const uint32_t bits = node->bits;
+  for (const Item *phi : body_->codeOf(merge.block)) {
+    if (phi->opcode != llvm::Instruction::PHI || budget_ <= 0)
+      break;
+    if (phi->type->isAggregateType() ||
+        (!phi->type->isPointerTy() && phi->type->getPrimitiveSizeInBits() != bits) || !passes(*phi, merge))
+      continue;
+    merge.phi = phi;
+    merge.phiMeaning = info_->meanings.size();
+    info_->meanings.push_back(
+        {.term = info_->termFor(Value(phi->word), bits), .offset = info_->pieces[merge.piece].offset});
+    return merge.phiMeaning;
+  }
+  return 0;
+}
+
+/// It starts from the hope that nothing changes on the edges that lead back.
 void DebugPoints::resolveMerges() {
   std::vector<FunctionDebugInfo::Point> &points = info_->points;
   bool hasChanged = true;
   for (unsigned round = 0; hasChanged && round < maxMergeRounds; ++round) {
     hasChanged = false;
-    for (const auto &[merge, input] : inputs_) {
-      uint32_t &merged = points[merges_[merge].point].meaning;
-      const uint32_t given = points[input].meaning;
-      if (merged == 0 || given == undecided || (merged != undecided && info_->areAlike(merged, given)))
-        continue;
-      merged = merged == undecided ? given : 0;
-      hasChanged = true;
-    }
+    for (const uint32_t merge : visited_)
+      if (uint32_t &merged = points[merges_[merge].point].meaning; merged != 0) {
+        const uint32_t found = meaningOf(merges_[merge]);
+        hasChanged |= std::exchange(merged, found) != found;
+      }
   }
   for (const Merge &merge : merges_)
     if (uint32_t &merged = points[merge.point].meaning; hasChanged || merged == undecided)
@@ -157,6 +221,7 @@ void DebugPoints::build(const Body &body, std::span<const DebugChange> changes, 
   links_.clear();
   merges_.clear();
   inputs_.clear();
+  visited_.clear();
   pieces_.assign(info.pieces.size(), {});
   findDominators();
   findFrontiers();

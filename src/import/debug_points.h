@@ -1,8 +1,9 @@
 // Builds the tree of points (ir/function_debug_info.h), by a walk over the dominator tree.
 //
 // A block starts at the point where its dominator ends. Where the paths to it may have changed a piece, it
-// gets a point that merges their meanings: the piece keeps one on which they all agree, and is otherwise
-// unknown. Those merges are placed as phis are, on the iterated dominance frontier of the changes.
+// gets a point that merges their meanings: the piece keeps one on which they all agree, or becomes a phi that
+// takes just those values, and is otherwise unknown. Those merges are placed as phis are, on the iterated
+// dominance frontier of the changes.
 #pragma once
 
 #include "ir/dominators.h"
@@ -37,7 +38,10 @@ private:
     uint32_t end = 0; ///< Its last point.
   };
   struct Merge {
-    uint32_t piece, point = 0;
+    uint32_t piece, block, point = 0;
+    uint32_t inputs = none;    ///< A list of indices into inputs_.
+    const Item *phi = nullptr; ///< The last that has served, with its meaning.
+    uint32_t phiMeaning = 0;
   };
   struct PieceFacts {
     uint32_t blocks = none; ///< A list of the vertices that change it.
@@ -58,18 +62,22 @@ private:
   bool placeMerges(uint32_t piece);
   void addPoint(uint32_t piece, uint32_t meaning);
   void visit(Vertex vertex);
+  bool passes(const Item &phi, const Merge &merge);
+  uint32_t meaningOf(Merge &merge);
   void resolveMerges();
 
   const Body *body_ = nullptr;
   FunctionDebugInfo *info_ = nullptr;
   std::span<const DebugChange> changes_;
   DominatorTree tree_;
-  std::vector<Vertex> vertices_; ///< By block.
+  std::vector<Vertex> vertices_;   ///< By block.
   std::vector<BlockFacts> blocks_; ///< By vertex.
   std::vector<PieceFacts> pieces_;
   std::vector<Link> links_;
   std::vector<Merge> merges_;
-  std::vector<std::pair<uint32_t, uint32_t>> inputs_; ///< A merge, and a point that reaches it.
+  std::vector<std::pair<uint32_t, uint32_t>>
+      inputs_;                    ///< A predecessor's block, and the point that holds there.
+  std::vector<uint32_t> visited_; ///< The merges, in the order of the walk.
   std::vector<Vertex> pending_, placed_;
   uint32_t point_ = 0;
   /// Keeps the time linear. Once it is spent, a piece that several blocks change is known only within each.

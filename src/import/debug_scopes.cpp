@@ -41,7 +41,8 @@ void DebugScopes::locate(const Body &body, llvm::ArrayRef<uint32_t> blocks, Func
       const metadata::Location &source = body.locations[item->location];
       if (const DebugInstance next{source.scope, source.inlinedAt}; std::exchange(last, next) != next)
         scope = add(source.scope, source.inlinedAt);
-      info.locations[number] = {.line = source.line, .column = source.line != 0 ? source.column : 0, .scope = scope};
+      info.locations[number] = {
+          .line = source.line, .column = source.line != 0 ? source.column : 0, .scope = scope};
       files[number] = source.scope->file;
     }
 }

@@ -12,9 +12,9 @@ using DebugInstance = std::pair<const metadata::Entity *, const metadata::Locati
 /// The instruction's Node::location. It is 0 for one with no line, which then counts as part of its
 /// neighbour's. But a call must be exact, since it shows in backtraces.
 inline uint32_t debugLocationOf(const Body &body, const Item &instruction) {
-  const bool hasOwn =
-      body.subprogram && (body.locations[instruction.location].line != 0 ||
-                          (instruction.isCall() && instruction.intrinsic() == llvm::Intrinsic::not_intrinsic));
+  const bool hasOwn = body.subprogram &&
+                      (body.locations[instruction.location].line != 0 ||
+                       (instruction.isCall() && instruction.intrinsic() == llvm::Intrinsic::not_intrinsic));
   return hasOwn ? FunctionDebugInfo::firstLocation + instruction.position : 0;
 }
 

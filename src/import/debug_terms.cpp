@@ -3,6 +3,7 @@
 #include "import/globals.h"
 #include "ir/error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -72,7 +73,8 @@ DebugTermImporter::DebugTermImporter(const GlobalImporter &globals, const Functi
 DebugTermId DebugTermImporter::termOfNode(Value value) {
   const Node &node = function_[value];
   if (node.op == Op::StackAddress)
-    return info_.terms.append({.kind = TermKind::StackAddress, .bits = pointerBits_, .immediate = node.immediate});
+    return info_.terms.append(
+        {.kind = TermKind::StackAddress, .bits = pointerBits_, .immediate = node.immediate});
   return node.type.isNone() || isMask(node.type) ? DebugTermId() : info_.termFor(value, node.type.bits());
 }
 
@@ -91,7 +93,8 @@ DebugTermId DebugTermImporter::termOf(const Item *item) {
 
 DebugTermId DebugTermImporter::termOfConstant(const llvm::Constant &constant) {
   const llvm::Type *type = constant.getType();
-  const uint64_t bits = type->isPointerTy() ? pointerBits_ : type->getPrimitiveSizeInBits().getKnownMinValue();
+  const uint64_t bits =
+      type->isPointerTy() ? pointerBits_ : type->getPrimitiveSizeInBits().getKnownMinValue();
   if (bits == 0 || bits > maxConstantBits)
     return {};
   if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(constant))
@@ -103,8 +106,9 @@ DebugTermId DebugTermImporter::termOfConstant(const llvm::Constant &constant) {
   if (llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(constant)) {
     const auto *real = llvm::dyn_cast<llvm::ConstantFP>(&constant);
     const llvm::APInt number = real ? real->getValue().bitcastToAPInt() : constant.getUniqueInteger();
-    return bits <= 64 ? info_.constant(number.getSExtValue(), bits)
-                      : info_.literal({reinterpret_cast<const uint8_t *>(number.getRawData()), (bits + 7) / 8});
+    return bits <= 64
+               ? info_.constant(number.getSExtValue(), bits)
+               : info_.literal({reinterpret_cast<const uint8_t *>(number.getRawData()), (bits + 7) / 8});
   }
   try {
     const std::scoped_lock lock(globals_.lock());
@@ -112,9 +116,10 @@ DebugTermId DebugTermImporter::termOfConstant(const llvm::Constant &constant) {
     if (value && value->isNumber())
       return info_.constant(value->addend, bits);
     if (value && !value->base && llvm::isInt<32>(value->addend) && bits == pointerBits_)
-      return info_.terms.append({.kind = TermKind::Symbol,
-                                 .bits = pointerBits_,
-                                 .immediate = Node::pack(value->symbol.raw, static_cast<int32_t>(value->addend))});
+      return info_.terms.append(
+          {.kind = TermKind::Symbol,
+           .bits = pointerBits_,
+           .immediate = Node::pack(value->symbol.raw, static_cast<int32_t>(value->addend))});
   } catch (const CompileError &) { // NOLINT(bugprone-empty-catch): no code needs this constant.
   }
   return {};
@@ -134,7 +139,9 @@ bool DebugTermImporter::combine(uint64_t code) {
     op = right.isSigned ? op : withOtherSignedness(op);
   }
   const unsigned bits = bitsOf(left.term ? left.term : right.term);
-  const auto typed = [&](const Entry &entry) { return entry.term ? entry.term : info_.constant(entry.number, bits); };
+  const auto typed = [&](const Entry &entry) {
+    return entry.term ? entry.term : info_.constant(entry.number, bits);
+  };
   const DebugTermId first = typed(left), second = typed(right);
   left = {info_.operation(op, isIntegerComparison(op) ? 1 : bits, first, second)};
   return true;
@@ -148,16 +155,17 @@ bool DebugTermImporter::convert(uint64_t bits, bool isSigned) {
   if (!top.term)
     top.term = info_.constant(top.number, bits);
   else if (bits != bitsOf(top.term))
-    top.term = info_.operation(bits < bitsOf(top.term)                         ? Op::Truncate
+    top.term = info_.operation(bits < bitsOf(top.term)                       ? Op::Truncate
                                : (top.isConverted ? top.isSigned : isSigned) ? Op::SignExtend
-                                                                               : Op::ZeroExtend,
+                                                                             : Op::ZeroExtend,
                                bits, top.term);
   top.isSigned = isSigned;
   top.isConverted = true;
   return true;
 }
 
-bool DebugTermImporter::apply(const uint64_t *operation, llvm::ArrayRef<const Item *> operands, unsigned bits) {
+bool DebugTermImporter::apply(const uint64_t *operation, llvm::ArrayRef<const Item *> operands,
+                              unsigned bits) {
   const uint64_t code = operation[0];
   const auto push = [&](uint64_t number, bool isSigned = false) {
     stack_.push_back({{}, static_cast<int64_t>(number), isSigned});
@@ -211,7 +219,9 @@ DebugTermId DebugTermImporter::evaluate(llvm::ArrayRef<uint64_t> operations,
   for (size_t index = 0; index < end; index += wordsOf(&operations[index]))
     if (!apply(&operations[index], operands, bits))
       return {};
-  return stack_.empty() ? DebugTermId() : stack_.back().term ? stack_.back().term : info_.constant(stack_.back().number, bits);
+  return stack_.empty()       ? DebugTermId()
+         : stack_.back().term ? stack_.back().term
+                              : info_.constant(stack_.back().number, bits);
 }
 
 DebugTermId DebugTermImporter::importAddress(llvm::ArrayRef<uint64_t> operations, const Item *operand) {
@@ -222,23 +232,27 @@ DebugTermId DebugTermImporter::importAddress(llvm::ArrayRef<uint64_t> operations
 }
 
 FunctionDebugInfo::Meaning DebugTermImporter::importValue(llvm::ArrayRef<uint64_t> operations,
-                                                          llvm::ArrayRef<const Item *> operands, uint64_t bits) {
+                                                          llvm::ArrayRef<const Item *> operands,
+                                                          uint64_t bits) {
   const size_t last = operations.empty() ? 0 : lastOf(operations);
   const uint64_t ending = operations.empty() ? uint64_t{DW_OP_stack_value} : operations[last];
   if (ending == DW_OP_deref) {
     const DebugTermId address = evaluate(operations.take_front(last), operands, pointerBits_);
     return {address && bitsOf(address) == pointerBits_ ? address : DebugTermId(), true};
   }
-  if (bits > maxConstantBits || (ending != DW_OP_stack_value && ending != DW_OP_LLVM_arg && ending != DW_OP_deref_size))
+  if (bits > maxConstantBits ||
+      (ending != DW_OP_stack_value && ending != DW_OP_LLVM_arg && ending != DW_OP_deref_size))
     return {};
   const unsigned wanted = bits != 0 ? bits : pointerBits_;
-  DebugTermId term = evaluate(ending == DW_OP_stack_value ? operations.take_front(last) : operations, operands, wanted);
+  DebugTermId term =
+      evaluate(ending == DW_OP_stack_value ? operations.take_front(last) : operations, operands, wanted);
   if (!term)
     return {};
   if (const DebugTerm found = info_.terms[term];
       found.bits == 1 || (found.bits < bits && found.kind == TermKind::Constant && found.immediate >= 0))
-    term = found.kind == TermKind::Constant ? info_.constant(found.bits == 1 ? found.immediate & 1 : found.immediate, wanted)
-                                            : info_.operation(Op::ZeroExtend, wanted, term);
+    term = found.kind == TermKind::Constant
+               ? info_.constant(found.bits == 1 ? found.immediate & 1 : found.immediate, wanted)
+               : info_.operation(Op::ZeroExtend, wanted, term);
   if (bitsOf(term) % 8 != 0 && bitsOf(term) < wanted)
     return {};
   return {.term = term, .isPadded = operations.empty() && !operands[0]->type->isIntOrPtrTy()};

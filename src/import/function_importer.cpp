@@ -38,7 +38,8 @@ void FunctionImporter::run(Body &body, Function &function) {
 void FunctionImporter::keepPointer(const Item &pointer) {
   const uint32_t bytes = in_.pointer.bytes();
   in_.facts().objects.append({});
-  const Value copy = in_.function().addressOf(in_.function().stackObjects.append({bytes, bytes}), in_.pointer);
+  const Value copy =
+      in_.function().addressOf(in_.function().stackObjects.append({bytes, bytes}), in_.pointer);
   in_.store(in_.valueOf(pointer), copy, bytes);
   keptPointers_[&pointer] = copy;
 }

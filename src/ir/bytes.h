@@ -14,20 +14,22 @@ inline void storeNumber(uint8_t *bytes, uint64_t number, unsigned size) {
 }
 
 inline void appendNumber(std::vector<uint8_t> &bytes, uint64_t number, unsigned size) {
-  bytes.resize(bytes.size() + size);
-  storeNumber(bytes.data() + bytes.size() - size, number, size);
+  for (unsigned byte = 0; byte < size; ++byte)
+    bytes.push_back(number >> 8 * byte);
 }
 
 inline constexpr unsigned maxLeb128Bytes = 10;
 
 inline void appendUnsigned(std::vector<uint8_t> &bytes, uint64_t number) {
-  uint8_t buffer[maxLeb128Bytes];
-  bytes.insert(bytes.end(), buffer, buffer + llvm::encodeULEB128(number, buffer));
+  for (; number >= 0x80; number >>= 7)
+    bytes.push_back(number | 0x80);
+  bytes.push_back(number);
 }
 
 inline void appendSigned(std::vector<uint8_t> &bytes, int64_t number) {
-  uint8_t buffer[maxLeb128Bytes];
-  bytes.insert(bytes.end(), buffer, buffer + llvm::encodeSLEB128(number, buffer));
+  for (; number >= 0x40 || number < -0x40; number >>= 7)
+    bytes.push_back(number | 0x80);
+  bytes.push_back(number & 0x7f);
 }
 
 } // namespace pleat

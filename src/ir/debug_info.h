@@ -4,6 +4,8 @@
 
 #include "ir/function.h"
 
+#include <deque>
+
 namespace pleat {
 
 using DebugEntryId = Id<struct DebugEntryTag>;
@@ -11,30 +13,32 @@ using DebugEntryId = Id<struct DebugEntryTag>;
 struct DebugAttribute {
   enum class Kind : uint8_t {
     Flag,
+    Small,  ///< `value` is the number.
+    String, ///< `value` indexes DebugInfo::strings.
+    File,   ///< `value` is a file's number.
+    Entry,  ///< `value` is a DebugEntryId.
+    // For these, `value` indexes DebugInfo::details.
     Unsigned,
     Signed,
-    String,     ///< `value` indexes DebugInfo::stringOffsets.
-    File,       ///< `value` is a file's number.
-    Entry,      ///< `value` is a DebugEntryId.
-    Block,      ///< The bytes.
-    Expression, ///< The bytes.
-    Variable,   ///< An expression: the address of `symbol`, and then the bytes.
+    Block,
+    Expression,
   };
   uint16_t name;
   Kind kind;
-  SymbolId symbol;
-  uint64_t value;
+  uint32_t value = 0;
+};
 
-  /// In DebugInfo::bytes.
-  Range bytes() const { return {static_cast<uint32_t>(value >> 32), static_cast<uint32_t>(value)}; }
-  static uint64_t pack(Range bytes) { return uint64_t{bytes.first} << 32 | bytes.count; }
+struct DebugDetail {
+  uint64_t number = 0;
+  Range bytes = {};     ///< In DebugInfo::bytes.
+  SymbolId symbol = {}; ///< An expression starts with its address.
 };
 
 /// The children of an entry are in the order of their ids.
 struct DebugEntry {
   uint16_t tag = 0;
-  bool isInlined = false;   ///< Of a function: some code holds a copy of it.
-  bool isLocal = false;     ///< A block, a label or a variable, of which each copy of its function has its own.
+  bool isInlined = false; ///< Of a function: some code holds a copy of it.
+  bool isLocal = false;   ///< A block, a label or a variable, of which each copy of its function has its own.
   DebugEntryId parent = {}; ///< None for a unit.
   Range attributes = {};    ///< In DebugInfo::attributes.
 };
@@ -51,7 +55,7 @@ struct DebugMacro {
 
 struct DebugUnit {
   DebugEntryId entry;
-  uint32_t file = 1; ///< Its directory is that of the compilation.
+  uint32_t file = 1;       ///< Its directory is that of the compilation.
   bool listsNames = false; ///< It asks for the tables of names from which linkers make gdb's index.
   std::vector<DebugMacro> macros = {};
 };
@@ -63,21 +67,19 @@ struct DebugInfo {
   IdVector<DebugEntryId, DebugEntry> entries;
   std::vector<DebugAttribute> attributes;
   std::vector<uint8_t> bytes;
-  std::vector<uint8_t> strings; ///< Each ends with a zero.
-  std::vector<uint32_t> stringOffsets;
+  std::vector<DebugDetail> details;
+  /// Each ends at its first zero byte, if it has any. They lie in the input, or else in `ownStrings`.
+  std::vector<std::string_view> strings;
+  std::deque<std::string> ownStrings;
   std::vector<std::pair<SymbolId, DebugEntryId>> declarations; ///< Of the external functions.
 
-  /// Returns its index. It ends at its first zero byte.
-  uint32_t addString(std::string_view text) {
-    text = text.substr(0, text.find('\0'));
-    stringOffsets.push_back(strings.size());
-    strings.insert(strings.end(), reinterpret_cast<const uint8_t *>(text.data()),
-                   reinterpret_cast<const uint8_t *>(text.data() + text.size()));
-    strings.push_back(0);
-    return stringOffsets.size() - 1;
+  /// Returns its index.
+  uint32_t addString(std::string text) {
+    strings.emplace_back(ownStrings.emplace_back(std::move(text)));
+    return strings.size() - 1;
   }
   std::string_view string(uint32_t index) const {
-    return reinterpret_cast<const char *>(&strings[stringOffsets[index]]);
+    return strings[index].substr(0, strings[index].find('\0'));
   }
 };
 

@@ -23,13 +23,13 @@ bool FunctionDebugInfo::areAlike(DebugTermId one, DebugTermId other) const {
 
 bool FunctionDebugInfo::areAlike(uint32_t meaning, uint32_t other) const {
   const Meaning &left = meanings[meaning], &right = meanings[other];
-  return meaning == other ||
-         (left.isAddress == right.isAddress && left.offset == right.offset && areAlike(left.term, right.term));
+  return meaning == other || (left.isAddress == right.isAddress && left.offset == right.offset &&
+                              areAlike(left.term, right.term));
 }
 
 /// Below the two points' common ancestor, it adds a point for each piece that either has changed.
 uint32_t FunctionDebugInfo::commonPoint(uint32_t one, uint32_t other) {
-  constexpr unsigned maxDistance = 96;
+  constexpr unsigned maxDistance = 48;
   struct Change {
     uint32_t piece;
     std::array<uint32_t, 2> latest; ///< On each side, or 0.
@@ -75,7 +75,10 @@ uint32_t FunctionDebugInfo::commonLocation(uint32_t one, uint32_t other) {
     uint32_t &deeper = common.scope > second.scope ? common.scope : second.scope;
     deeper = scopes[deeper].parent;
   }
-  common.point = commonPoint(common.point, second.point);
+  // Neighbouring instructions mostly have the same point.
+  if (const std::pair given{common.point, second.point}; std::exchange(lastGiven_, given) != given)
+    lastCommon_ = commonPoint(common.point, second.point);
+  common.point = lastCommon_;
   locations.push_back(common);
   return locations.size() - 1;
 }

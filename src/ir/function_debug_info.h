@@ -27,12 +27,12 @@ using DebugTermId = Id<struct DebugTermTag>;
 /// unknown.
 struct DebugTerm {
   enum class Kind : uint8_t {
-    Node,         ///< The value `immediate` of generic code. Selection leaves none of these in use.
-    Resident,     ///< The value `immediate` of selected code; from allocation on, its number among the watched.
-    Either,       ///< Both operands are the value, or its low bits. The first is preferred.
-    Constant,     ///< `immediate`, sign-extended.
-    Bytes,        ///< A constant that starts at `immediate` in FunctionDebugInfo::bytes.
-    Symbol,       ///< `immediate` is as in the node of this name.
+    Node,     ///< The value `immediate` of generic code. Selection leaves none of these in use.
+    Resident, ///< The value `immediate` of selected code; from allocation on, its number among the watched.
+    Either,   ///< Both operands are the value, or its low bits. The first is preferred.
+    Constant, ///< `immediate`, sign-extended.
+    Bytes,    ///< A constant that starts at `immediate` in FunctionDebugInfo::bytes.
+    Symbol,   ///< `immediate` is as in the node of this name.
     StackAddress, ///< The same.
     OnEntry,      ///< What the register `immediate` held when the function was entered.
     Load,         ///< From the address `first`. If `immediate` is 1, that memory never changes.
@@ -61,6 +61,7 @@ struct FunctionDebugInfo {
   struct Scope {
     DebugEntryId entry; ///< Of the block or the function.
     uint32_t parent = 0;
+    bool isInlined = false; ///< It is an inlined call, or lies in one.
     uint32_t callFile = 0, callLine = 0, callColumn = 0;
   };
   /// They are in the order of their scopes, and within one the parameters come first.
@@ -93,7 +94,7 @@ struct FunctionDebugInfo {
   };
   struct Call {
     Value instruction;
-    SymbolId callee;        ///< None if it is indirect, or to the run-time library.
+    SymbolId callee;         ///< None if it is indirect, or to the run-time library.
     DebugTermId target = {}; ///< Of an indirect call.
     Range arguments = {};
   };
@@ -136,7 +137,7 @@ struct FunctionDebugInfo {
 
   // From import on.
   uint32_t unit = 0;
-  bool describesCalls = false; ///< And so may rely on what its callers say of their arguments.
+  bool describesCalls = false;     ///< And so may rely on what its callers say of their arguments.
   std::vector<Location> locations; ///< By Node::location.
   std::vector<Scope> scopes;
   std::vector<Variable> variables;
@@ -161,8 +162,8 @@ struct FunctionDebugInfo {
   /// For a spill slot that has become the upper half of another: that one.
   std::vector<std::pair<StackObjectId, StackObjectId>> upperHalves;
   std::vector<std::pair<Value, Value>> pairedTransfers; ///< A spill or a reload, and what has replaced it.
-  std::vector<Value> sharedInstructions; ///< Each does the work of several.
-  std::vector<BlockId> sharedBlocks;     ///< Each has gained predecessors that pass it no arguments.
+  std::vector<Value> sharedInstructions;                ///< Each does the work of several.
+  std::vector<BlockId> sharedBlocks; ///< Each has gained predecessors that pass it no arguments.
   IdVector<StackObjectId, ObjectPlace> objects;
   Register frameRegister = Register::None; ///< The one from which the code reaches its spill slots.
   std::vector<Repetition> repetitions;
@@ -193,6 +194,9 @@ struct FunctionDebugInfo {
 private:
   bool areAlike(DebugTermId one, DebugTermId other) const;
   uint32_t commonPoint(uint32_t one, uint32_t other);
+
+  std::pair<uint32_t, uint32_t> lastGiven_;
+  uint32_t lastCommon_ = 0;
 };
 
 /// Whether a DebugTerm can have this operation.

@@ -57,7 +57,8 @@ BoundValue Legalizer::fromPieces(Type type, Pieces pieces) {
   pieces_.resize(function.nodes.size());
   pieces_[value] = pieces;
   if (function.debugInfo)
-    function.debugInfo->standIns[value.index] = debugTermFor(function, type, can_->shapeOf(type).kind, pieces);
+    function.debugInfo->standIns[value.index] =
+        debugTermFor(function, type, can_->shapeOf(type).kind, pieces);
   return bind(value);
 }
 

@@ -5,6 +5,7 @@
 #include "ir/verify.h"
 #include "library/compilation.h"
 #include "library/guard.h"
+#include "library/source_positions.h"
 #include "pipeline/sources.h"
 #include "settings/features.h"
 #include "settings/target_names.h"
@@ -59,6 +60,7 @@ struct FunctionBuilder::State {
   llvm::StringMap<SymbolId> symbols;
   Function function;
   Builder builder;
+  std::optional<SourcePositions> positions;
   IrType resultType;
   bool isOpen = true;
   std::optional<Failure> failure;
@@ -165,6 +167,18 @@ FunctionBuilder::FunctionBuilder(const std::string &name, const std::vector<Type
 FunctionBuilder::FunctionBuilder(FunctionBuilder &&) noexcept = default;
 FunctionBuilder &FunctionBuilder::operator=(FunctionBuilder &&) noexcept = default;
 FunctionBuilder::~FunctionBuilder() = default;
+
+void FunctionBuilder::setPosition(const std::string &file, unsigned line, unsigned column) {
+  State &state = *state_;
+  state.attempt("setPosition", [&] {
+    require(!file.empty() && file.find('\0') == std::string::npos, "a name is empty, or holds a zero byte");
+    require(line != 0, "lines count from 1");
+    if (!state.positions)
+      state.positions.emplace(state.module, state.function, file, line);
+    state.builder.setLocation(state.positions->locationAt(file, line, column));
+    return pleat::Value();
+  });
+}
 
 Api::Value FunctionBuilder::parameter(unsigned index) {
   return state_->attempt("parameter", [&] { return state_->nth(state_->function.parameters, index); });
@@ -345,6 +359,8 @@ Result<std::string> FunctionBuilder::compile(const CompileOptions &options) cons
     const Target &target = compilation.target();
     require(target.machine().pointer == i64, "the builder needs a target with 64-bit pointers");
     Function function = state.function;
+    if (function.debugInfo) // The passes add to it.
+      function.debugInfo = std::make_shared<FunctionDebugInfo>(*function.debugInfo);
     function.attributes.features =
         featuresFor(target, {.processor = options.processor,
                              .list = withHostFeatures(options.processor, options.features)});

@@ -30,9 +30,7 @@ void checkTargetOptions(const Target &target, const llvm::TargetOptions &options
       {"BBAddrMap", options.BBAddrMap},
       {"ExceptionModel", options.ExceptionModel != llvm::ExceptionHandling::None &&
                              options.ExceptionModel != llvm::ExceptionHandling::DwarfCFI},
-      {"SplitDwarfFile", !options.MCOptions.SplitDwarfFile.empty()},
       {"EmitCallGraphSection", options.EmitCallGraphSection},
-      {"ForceDwarfFrameSection", options.ForceDwarfFrameSection},
       {"JMCInstrument", options.JMCInstrument},
       {"EmitSFrameUnwind", options.MCOptions.EmitSFrameUnwind},
       {"GuaranteedTailCallOpt", options.GuaranteedTailCallOpt},
@@ -51,10 +49,18 @@ void checkHiddenOptions(const Target &target) {
       checkSetting(target, Setting::Kind::HiddenOption, name);
 }
 
-} // namespace
+DebugOptions debugOptionsOf(const llvm::TargetOptions &settings) {
+  using enum DebugOptions::Compression;
+  const llvm::DebugCompressionType compression = settings.MCOptions.CompressDebugSections;
+  return {.splitFile = settings.MCOptions.SplitDwarfFile,
+          .compression = compression == llvm::DebugCompressionType::Zlib   ? Zlib
+                         : compression == llvm::DebugCompressionType::Zstd ? Zstd
+                                                                           : None,
+          .forcesFrameSection = settings.ForceDwarfFrameSection};
+}
 
-Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
-                            const CompileOptions &given) {
+Result<std::string> compileAs(llvm::Module &module, const llvm::TargetMachine &machine,
+                              const CompileOptions &given, llvm::raw_ostream *split) {
   const llvm::TargetOptions &settings = machine.Options;
   CompileOptions options = given;
   options.optimizationLevel = static_cast<unsigned>(machine.getOptLevel());
@@ -77,7 +83,10 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
     code.namesSectionsUniquely = settings.UniqueSectionNames;
     code.separatesNamedSections = settings.SeparateNamedSections;
     code.relaxesRelocations = settings.MCOptions.X86RelaxRelocations;
+    code.debug = debugOptionsOf(settings);
+    compilation.pipeline.splitOutput = split;
     LoadOptions load = loadOptionsOf(compilation, options);
+    load.import.dwarfVersion = settings.MCOptions.DwarfVersion;
     code.lowering.defaultFeatures = machine.getTargetFeatureString();
     load.import.contractsFloats = settings.AllowFPOpFusion != llvm::FPOpFusion::Strict;
     code.lowering.trapsIfUnreachable = settings.TrapUnreachable;
@@ -89,6 +98,20 @@ Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &mac
     load.import.forbidsExecutableStack = settings.MCOptions.MCNoExecStack;
     return compileModule(module, compilation, load);
   });
+}
+
+} // namespace
+
+Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
+                            const CompileOptions &options) {
+  return compileAs(module, machine, options, nullptr);
+}
+
+Result<std::string> compile(llvm::Module &module, const llvm::TargetMachine &machine,
+                            const CompileOptions &options, std::string &split) {
+  split.clear();
+  llvm::raw_string_ostream out(split);
+  return compileAs(module, machine, options, &out);
 }
 
 } // namespace pleat

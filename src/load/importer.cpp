@@ -91,11 +91,10 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
     target = &options.chooseTarget(triple);
     return layoutOf(*target, layout);
   };
-  llvm::Module &read =
-      source
-          .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
-                                                   options.mayStartThread, *module.aliasClasses})
-          .module();
+  llvm::Module &read = source
+                           .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
+                                                                    *module.aliasClasses})
+                           .module();
   loaded.emplace(read, *target, options, source->lock(), module);
   if (!source->debugRoots().units.empty()) {
     module.debugInfo = std::make_shared<DebugInfo>(DebugInfo{dwarfVersionOf(read, options.import)});
@@ -126,7 +125,8 @@ class Importer::Thread {
 public:
   explicit Thread(State &state)
       : state_(state), bodies_(*state.source, state.loaded->settings().refusedMetadata()),
-        functions_(state.loaded->globals(), state.loaded->attributeChecks()), debug_(state.loaded->globals()) {}
+        functions_(state.loaded->globals(), state.loaded->attributeChecks()),
+        debug_(state.loaded->globals()) {}
 
   void import(size_t index, Function &function) {
     const llvm::scope_exit endTurn([&] {
@@ -162,6 +162,11 @@ private:
   FunctionImporter functions_;
   DebugImporter debug_;
 };
+
+void Importer::release() {
+  state_->debug.reset();
+  state_->source->release();
+}
 
 Importer::Reader Importer::createReader() {
   return [thread = std::make_shared<Thread>(*state_)](size_t index, Function &function) {

@@ -37,6 +37,8 @@ public:
   /// Each thread needs its own. The threads must take the indices in rising order and skip none, because
   /// reading a function may wait for the earlier ones.
   Reader createReader();
+  /// Frees what served only to read functions. No reader may be left.
+  void release();
 
 private:
   struct State;

@@ -12,7 +12,6 @@ struct LoadOptions {
   ImportOptions import;
   bool verifiesBitcode = false;          ///< Text is always verified.
   bool assemblyIsInOtherDialect = false; ///< That of the module as a whole.
-  bool mayStartThread = false;           ///< A second thread may help to read bitcode.
 };
 
 } // namespace pleat

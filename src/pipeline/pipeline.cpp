@@ -179,6 +179,8 @@ public:
     if (error_)
       throw CompileError(*error_);
     bankBudget_.check();
+    if (module_.debugInfo)
+      source_.release();
     const Clock::time_point start = Clock::now();
     if (options_.writesCode())
       writer_->finish(output_, options_.splitOutput);

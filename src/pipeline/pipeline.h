@@ -40,6 +40,8 @@ public:
   using Reader = std::function<void(size_t index, Function &function)>;
   /// Each thread asks for its own reader. The indices are handed out in rising order, and each is read once.
   virtual Reader createReader() = 0;
+  /// All the functions have been read and the readers are gone, so the writer may as well have their memory.
+  virtual void release() {}
   /// How many of the functions were decoded straight from bitcode, which is the quick way.
   virtual size_t decodedCount() const { return 0; }
 };

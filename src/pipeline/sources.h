@@ -11,6 +11,7 @@ public:
   explicit ImportedFunctions(Importer &importer) : importer_(importer) {}
   size_t functionCount() const override { return importer_.functionCount(); }
   Reader createReader() override { return importer_.createReader(); }
+  void release() override { importer_.release(); }
   size_t decodedCount() const override { return importer_.decodedCount(); }
 
 private:

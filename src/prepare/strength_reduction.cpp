@@ -567,7 +567,8 @@ private:
     function_.operands(branch)[0] = replacement;
     if (FunctionDebugInfo *debug = function_.debugInfo.get())
       describeCounter(*debug, *counter,
-                      down ? debugDifference(*debug, limit, down) : debugQuotient(*debug, *derived, limit, end));
+                      down ? debugDifference(*debug, limit, down)
+                           : debugQuotient(*debug, *derived, limit, end));
     removeCounter(*counter);
   }
 
@@ -589,7 +590,9 @@ private:
       const bool isOdd = derived.stride % 2 != 0;
       const int64_t number =
           isOdd ? llvm::APInt(64, derived.stride).multiplicativeInverse().getSExtValue() : derived.stride;
-      return number == 1 ? distance : debug.operation(isOdd ? Op::Mul : Op::SDiv, bits, distance, debug.constant(number, bits));
+      return number == 1
+                 ? distance
+                 : debug.operation(isOdd ? Op::Mul : Op::SDiv, bits, distance, debug.constant(number, bits));
     };
     const DebugTermId fromBase = steps(derived.base), fromEnd = steps(end);
     return debug.either(fromBase, debug.operation(Op::Add, bits, fromEnd, debugTermFor(debug, limit)));

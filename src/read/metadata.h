@@ -124,11 +124,18 @@ struct Entity : OfClass<Class::Entity> {
   };
   /// What a unit asks for.
   enum class Emission : uint8_t { Nothing, Lines, Everything };
-  static constexpr size_t operandCount = 4;
+  using Operands = std::array<const Any *, 4>;
 
   Kind kind = Kind::Other;
   uint16_t tag = 0;
-  uint32_t flags = 0; ///< llvm::DINode::DIFlags
+  // DebugEntries keeps its results in these three, in place of hash tables.
+  mutable DebugEntryId entry;
+  mutable uint32_t number = 0;    ///< Of a file or a unit.
+  mutable bool hasLocals = false; ///< A block with variables or labels, or a function whose own are declared.
+
+  Emission emission = Emission::Nothing;
+  bool listsNames = false; ///< A unit that asks for GNU's tables of names.
+  uint32_t flags = 0;      ///< llvm::DINode::DIFlags
   /// llvm::DISubprogram::DISPFlags. A global variable uses those for being local and for being a definition.
   uint32_t functionFlags = 0;
   uint32_t line = 0, scopeLine = 0;
@@ -142,7 +149,6 @@ struct Entity : OfClass<Class::Entity> {
   const Text *secondName = nullptr;
   const Entity *scope = nullptr, *file = nullptr, *unit = nullptr;
   const Entity *type = nullptr; ///< For a derived or composite type, its base type.
-  const Entity *containingType = nullptr;
   /// The declaration that a definition completes, the subject of an import, or a variant part's
   /// discriminator.
   const Entity *related = nullptr;
@@ -150,25 +156,19 @@ struct Entity : OfClass<Class::Entity> {
   /// the macros of a unit or an included file.
   const List *elements = nullptr;
   const List *templateParameters = nullptr;
-  const Any *value =
-      nullptr; ///< An enumerator's or a template parameter's value, or a derived type's extra data.
-  /// Either none or `operandCount`, any of which may be null.
+  /// An enumerator's or a template parameter's value, a derived type's extra data, or the class that holds
+  /// the virtual table of a composite or a function.
+  const Any *value = nullptr;
+  /// Only these kinds have them, and any of them may be null.
   /// - Subrange: the count, the lower bound, the upper bound and the stride.
   /// - CompositeType: the data's location, whether it is associated, whether it is allocated, and the rank.
   /// - StringType: the length as a variable, the length as an expression, and the data's location.
   /// - Unit: the lists of global variables, enumerations, retained types and imports.
-  llvm::ArrayRef<const Any *> operands;
-
-  Emission emission = Emission::Nothing;
-  bool listsNames = false; ///< A unit that asks for GNU's tables of names.
-
-  // DebugEntries keeps its results here, in place of hash tables.
-  mutable bool hasLocals = false; ///< A block with variables or labels, or a function whose own are declared.
-  mutable DebugEntryId entry;
-  mutable uint32_t number = 0; ///< Of a file or a unit.
+  const Operands *operands = nullptr;
 
   /// From a llvm::DICompileUnit's DebugEmissionKind and DebugNameTableKind.
   void setUnitKinds(uint64_t emissionKind, uint64_t nameTableKind);
+  const Any *operand(size_t index) const { return (*operands)[index]; }
   bool has(uint32_t flag) const { return (flags & flag) != 0; }
   bool isType() const {
     return llvm::is_contained({Kind::BasicType, Kind::DerivedType, Kind::CompositeType, Kind::FunctionType,
@@ -185,6 +185,7 @@ struct Entity : OfClass<Class::Entity> {
 /// Where a module's debug information starts. A global variable is described by a List of its Entity and an
 /// Expression.
 struct DebugRoots {
+  size_t nodeCount = 0; ///< Of all the metadata outside functions.
   std::vector<const Entity *> units;
   std::vector<std::pair<const llvm::GlobalVariable *, const List *>> variables;
   std::vector<std::pair<const llvm::Function *, const Entity *>> declarations;

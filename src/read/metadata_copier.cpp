@@ -31,11 +31,11 @@ void MetadataCopier::link(const Wanted *&slot, const llvm::Metadata *source) {
     rejectInvalid("debug information has a node of the wrong kind");
 }
 
-void MetadataCopier::linkOperands(Entity &entity,
-                                  std::array<const llvm::Metadata *, Entity::operandCount> sources) {
-  const auto operands = pool_.list<const metadata::Any *>(sources.size());
+void MetadataCopier::linkOperands(
+    Entity &entity, std::array<const llvm::Metadata *, std::tuple_size_v<Entity::Operands>> sources) {
+  auto &operands = pool_.make<Entity::Operands>();
   llvm::transform(sources, operands.begin(), [&](const llvm::Metadata *source) { return linkTo(source); });
-  entity.operands = operands;
+  entity.operands = &operands;
 }
 
 metadata::Any &MetadataCopier::create(const llvm::Metadata &source) {
@@ -134,7 +134,7 @@ void MetadataCopier::fillEntity(Entity &entity, const llvm::DINode &source) {
     entity.functionFlags = function->getSPFlags();
     entity.detail = function->getVirtualIndex();
     link(entity.type, function->getRawType());
-    link(entity.containingType, function->getRawContainingType());
+    entity.value = linkTo(function->getRawContainingType());
     link(entity.unit, function->getRawUnit());
     link(entity.templateParameters, function->getRawTemplateParams());
     link(entity.related, function->getRawDeclaration());
@@ -195,7 +195,7 @@ void MetadataCopier::fillType(Entity &entity, const llvm::DIType &source) {
                           composite->getRawAllocated(), composite->getRawRank()});
     link(entity.type, composite->getRawBaseType());
     link(entity.elements, composite->getRawElements());
-    link(entity.containingType, composite->getRawVTableHolder());
+    entity.value = linkTo(composite->getRawVTableHolder());
     link(entity.templateParameters, composite->getRawTemplateParams());
     link(entity.related, composite->getRawDiscriminator());
   } else if (const auto *function = dyn_cast<llvm::DISubroutineType>(&source)) {
@@ -259,6 +259,7 @@ metadata::DebugRoots MetadataCopier::copyDebugRoots(const llvm::Module &module) 
             function.isDeclaration() ? function.getMetadata(llvm::LLVMContext::MD_dbg) : nullptr)
       link(roots.declarations.emplace_back(&function, nullptr).second, declared);
   fillPending();
+  roots.nodeCount = copies_.size();
   return roots;
 }
 

@@ -29,8 +29,9 @@ private:
   /// Throws CompileError if the node is of another class.
   template <class Wanted>
   void link(const Wanted *&slot, const llvm::Metadata *source);
-  void linkOperands(metadata::Entity &entity,
-                    std::array<const llvm::Metadata *, metadata::Entity::operandCount> sources);
+  void
+  linkOperands(metadata::Entity &entity,
+               std::array<const llvm::Metadata *, std::tuple_size_v<metadata::Entity::Operands>> sources);
   metadata::Any &create(const llvm::Metadata &source);
   void fillPending();
   void fillLocation(metadata::Location &location, const llvm::DILocation &source);

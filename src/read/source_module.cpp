@@ -1,6 +1,7 @@
 #include "read/source_module.h"
 
 #include "ir/error.h"
+#include "read/bitcode/named_metadata.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
@@ -10,8 +11,6 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
-
-#include <future>
 
 namespace pleat {
 namespace {
@@ -101,45 +100,41 @@ void SourceModule::readBitcode(llvm::StringRef bytes, const Options &options) {
     while (llvm::Type *type = typeAt(types.size()))
       types.push_back(type);
   };
-  auto module = llvm::getLazyBitcodeModule({bytes, name_}, *context_, /*ShouldLazyLoadMetadata=*/false,
+  auto module = llvm::getLazyBitcodeModule({bytes, name_}, *context_, /*ShouldLazyLoadMetadata=*/true,
                                            /*IsImporting=*/false, callbacks);
   check(module.takeError());
   owned_ = std::move(*module);
   module_ = owned_.get();
+  hasUncheckedBodies_ = !options.verifies;
+  if (!options.verifies)
+    index_ = bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_);
+  // LLVM has read the metadata already if it has had to read a body, for the addresses of its blocks.
+  if (!index_ || index_->metadata.debugRoots().units.empty() || !module_->named_metadata_empty() ||
+      !bitcode::copyNamedMetadata(index_->metadata, *module_))
+    check(module_->materializeMetadata());
   // Older modules ask for branch protection by their flags. LLVM upgrades that only when it reads all bodies.
   llvm::copyModuleAttrToFunctions(*module_);
-  hasUncheckedBodies_ = !options.verifies;
-  // The index only looks at the module's globals, so it can be made while they are verified.
-  std::packaged_task makeIndex(
-      [&] { return bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_); });
-  auto index = makeIndex.get_future();
-  std::jthread helper;
-  if (options.verifies) {
+  if (options.verifies)
     for (llvm::Function &function : *module_)
       materialize(function);
-  } else if (options.mayStartThread) {
-    try {
-      helper = startThreadElsewhere([&] { makeIndex(); });
-    } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): this thread then makes the index.
-    }
-  }
   verify(); // It passes over bodies that have not been read, which BodyChecker takes instead.
   if (failure)
     std::rethrow_exception(failure);
-  if (options.verifies)
-    return;
-  if (!helper.joinable())
-    makeIndex();
-  index_ = index.get();
+}
+
+void SourceModule::release() {
+  index_.reset();
+  debugRoots_ = {};
 }
 
 void SourceModule::findDebugRoots() {
-  if (module_->debug_compile_units().empty() ||
+  if ((!index_ && module_->debug_compile_units().empty()) ||
       llvm::getDebugMetadataVersionFromModule(*module_) != llvm::DEBUG_METADATA_VERSION)
     return;
   debugRoots_ = index_ ? index_->metadata.debugRoots() : copier_.copyDebugRoots(*module_);
   std::erase_if(debugRoots_.units, [](const metadata::Entity *unit) {
-    return unit->kind != metadata::Entity::Kind::Unit || unit->emission == metadata::Entity::Emission::Nothing;
+    return unit->kind != metadata::Entity::Kind::Unit ||
+           unit->emission == metadata::Entity::Emission::Nothing;
   });
 }
 

@@ -19,7 +19,6 @@ public:
   struct Options {
     LayoutChoice chooseLayout;
     bool verifies; ///< LLVM reads and verifies the whole module, as it always does for text.
-    bool mayStartThread;
     AliasClasses &aliasClasses;
   };
 
@@ -32,6 +31,8 @@ public:
   ContextLock &lock() { return lock_; }
   /// It has no units if the module has no debug information.
   const metadata::DebugRoots &debugRoots() const { return debugRoots_; }
+  /// Frees what served only to read bodies, once no BodyReader is left.
+  void release();
 
 private:
   friend class BodyReader;

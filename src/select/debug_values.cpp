@@ -29,7 +29,8 @@ void DebugValues::start() {
       }
 }
 
-void DebugValues::noteCall(Value call, const CallSite &site, const ArgumentLocations &assignment, bool isTail) {
+void DebugValues::noteCall(Value call, const CallSite &site, const ArgumentLocations &assignment,
+                           bool isTail) {
   overwritesParameters_ |= isTail && assignment.stackBytes != 0;
   if (!info_ || !info_->describesCalls || site.form != noForm || call.index >= nodes_.size())
     return;
@@ -63,11 +64,13 @@ void DebugValues::describeParameters() {
                                                         .immediate = static_cast<int64_t>(place.reg)}));
       continue;
     }
-    term = info_->terms.append({.kind = TermKind::StackAddress,
-                                .bits = pointer_.bits(),
-                                .immediate = Node::pack(selector_.parameters.incomingArea().index, place.offset)});
+    term = info_->terms.append(
+        {.kind = TermKind::StackAddress,
+         .bits = pointer_.bits(),
+         .immediate = Node::pack(selector_.parameters.incomingArea().index, place.offset)});
     if (!function_.passings[function_.signature.parameters.first + index].is(Passing::InMemory))
-      term = overwritesParameters_ ? residentFor(parameter) : info_->terms.append({TermKind::Load, bits, term, {}, 1});
+      term = overwritesParameters_ ? residentFor(parameter)
+                                   : info_->terms.append({TermKind::Load, bits, term, {}, 1});
   }
 }
 
@@ -111,8 +114,9 @@ DebugTermId DebugValues::residentFor(Value value) {
     return {};
   const Type type = nodes_[value].type;
   uint32_t bits = std::min(type.bits(), function_.typeOf(function_.resolve(value)).bits());
-  if (const unsigned read = uses_.readBitsOf(value);
-      hasUnreadBits_ && type.isScalarInteger() && read != Usage::allBits && !isOneOf(nodes_[value].op, {Op::Load, Op::Result}))
+  if (const unsigned read = uses_.readBitsOf(value); hasUnreadBits_ && type.isScalarInteger() &&
+                                                     read != Usage::allBits &&
+                                                     !isOneOf(nodes_[value].op, {Op::Load, Op::Result}))
     bits = std::min(bits, read);
   return info_->terms.append({.kind = TermKind::Resident, .bits = bits, .immediate = value.index});
 }
@@ -128,7 +132,8 @@ DebugTermId DebugValues::formulaFor(const Node &node, bool isResident, unsigned 
       (isResident && node.operands.count == 2 && nodes_[operandOf(node, 1)].op != Op::Constant))
     return {};
   const DebugTermId left = lower(first, depth + 1);
-  const DebugTermId right = node.operands.count == 2 && left ? lower(operandOf(node, 1), depth + 1) : DebugTermId();
+  const DebugTermId right =
+      node.operands.count == 2 && left ? lower(operandOf(node, 1), depth + 1) : DebugTermId();
   if (!left || (node.operands.count == 2 && !right))
     return {};
   return info_->operation(node.op, node.type.bits(), left, right);

@@ -25,7 +25,9 @@ public:
   void finish();
 
 private:
-  Value operandOf(const Node &node, unsigned position) const { return values_[node.operands.first + position]; }
+  Value operandOf(const Node &node, unsigned position) const {
+    return values_[node.operands.first + position];
+  }
   void describeParameters();
   DebugTermId lower(DebugTermId term, unsigned depth);
   DebugTermId lower(Value value, unsigned depth);

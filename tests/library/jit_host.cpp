@@ -2,6 +2,7 @@
 //
 //   load FILE     loads an object
 //   build         loads a function from the builder, `built`, which only calls hostCallback
+//   build-lines   the same, with source positions in query.sql and udf.sql
 //   call NAME     calls a function of the last object with hostCallback
 //   free          frees the oldest object
 //   churn FILE    loads and frees an object many times on several threads, each of which keeps one copy
@@ -47,13 +48,20 @@ std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string &path) {
   return check(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)));
 }
 
-std::string builtObject() {
+std::string builtObject(bool hasPositions) {
   using Builder = pleat::FunctionBuilder;
   using Type = Builder::Type;
   Builder builder("built", {Type::Pointer}, Type::I64);
+  const auto moveTo = [&](const std::string &file, unsigned line) {
+    if (hasPositions)
+      builder.setPosition(file, line);
+  };
+  moveTo("query.sql", 3);
   builder.store(builder.parameter(0), builder.stackSpace(200)); // Only an unwind table leads past this frame.
+  moveTo("udf.sql", 40);
   const Builder::Value result =
       builder.call(Type::I64, builder.parameter(0), {builder.integer(Type::I64, 1)});
+  moveTo("query.sql", 5);
   builder.returnValue(builder.binary(Builder::Binary::Mul, result, result));
   return valueOf(builder.compile());
 }
@@ -110,8 +118,8 @@ private:
   void step(const std::string &word) {
     if (word == "load")
       objects_.push_back(load(readFile(next())->getBuffer()));
-    else if (word == "build")
-      objects_.push_back(load(builtObject()));
+    else if (word == "build" || word == "build-lines")
+      objects_.push_back(load(builtObject(word == "build-lines")));
     else if (word == "call")
       objects_.back().find<Entry>(next())(hostCallback);
     else if (word == "free")

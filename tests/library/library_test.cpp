@@ -330,6 +330,9 @@ TEST(Builder, ReportsTheFirstMistake) {
   EXPECT_EQ(errorOf([](Builder &) {}), "");
   EXPECT_EQ(errorOf([](Builder &b) { b.unary(Builder::Unary::Abs, b.parameter(2)); }),
             "parameter: no such parameter");
+  EXPECT_EQ(errorOf([](Builder &b) { b.setPosition("a.sql", 0); }), "setPosition: lines count from 1");
+  EXPECT_EQ(errorOf([](Builder &b) { b.setPosition("", 1); }),
+            "setPosition: a name is empty, or holds a zero byte");
   EXPECT_EQ(errorOf([](Builder &b) { b.load(Type::I8, {}); }), "load: no such value");
   EXPECT_EQ(errorOf([](Builder &b) { b.binary(Binary::Add, b.parameter(0), b.parameter(1)); }),
             "binary: a value is f64 where i32 belongs");

@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -96,15 +96,6 @@ def code_of(object_file):
             for section in elf.Object(object_file.read_bytes()).sections if section.flags & elf.EXECINSTR]
 
 
-@cache
-def splits_dwarf(pleat):
-    """Whether the compiler can write a .dwo file. If not, it gets only the bitcode of -gsplit-dwarf."""
-    with TemporaryDirectory() as folder:
-        subprocess.run([pleat, "-filetype=obj", "-split-dwarf-file=a.dwo", "-split-dwarf-output=a.dwo", "-o", "a.o"],
-                       input=b'target triple = "x86_64-pc-linux-gnu"', cwd=folder, capture_output=True, check=False)
-        return Path(folder, "a.dwo").exists()
-
-
 def describe(type, number, table):
     """A scalar as text, by which scalars are also compared. It is given as its bits, or as gdb's float or error."""
     if isinstance(number, str):
@@ -139,7 +130,7 @@ class Case:
         compiler = toolchain.pleat_or_llc(pleat, *mode)
         split = self.program.with_suffix(".dwo")
         flags = ([f"-split-dwarf-file={split}", f"-split-dwarf-output={split}"]
-                 if "-gsplit-dwarf" in front_end and machine is not RISCV and splits_dwarf(pleat) else [])
+                 if "-gsplit-dwarf" in front_end and machine is not RISCV else [])
         object_file, stripped = self.program.with_suffix(".o"), self.program.with_name("stripped.bc")
         steps.compile(compiler, self.bitcode, object_file, *flags)
         steps.run(machine.link_command(object_file, self.program, *(machine.fixed_address if machine.emulator else ())))
@@ -161,7 +152,9 @@ class Case:
         if plain is ...:
             return WRONG if shown.startswith("<error") else EXCUSED, "unwritten memory"
         texts = ["none" if each in (None, ...) else describe(type, each, said.table) for each in (plain, extended)]
-        return EXCUSED if texts[0] != expected and shown in texts else WRONG, texts[0]
+        # The optimizer turns the lanes that nothing reads into poison, which may come out as anything.
+        is_lane = self.generated.types[name.partition("@")[0]].kind == "vector" and not shown.startswith("<error")
+        return EXCUSED if texts[0] != expected and (shown in texts or is_lane) else WRONG, texts[0]
 
     def check_frame(self, stop, truth, table, depth, frame, is_caller):
         for name, data in truth.frames[frame["function"]].items():

@@ -174,6 +174,13 @@ def gdb_without_debug_information(session: Session) -> None:
     session.steps.expect(str(output.count("??")), "0")
 
 
+def gdb_positions_from_the_builder(session: Session) -> None:
+    output = session.debug(["break hostCallback", "break query.sql:5", "run", "backtrace", "continue"],
+                           "build-lines", "call", "built")
+    expect_in_order(output, frame(1, "built") + " at udf.sql:40$", frame(r"\d+", "main"),
+                    r"^Breakpoint 2, built \(\) at query.sql:5$")
+
+
 def gdb_forgets_freed_and_hidden_code(session: Session) -> None:
     other = session.compile(session.write("other.c", OTHER))
     output = session.debug(["break hostStop", "run", "maintenance info jit", "info functions ^outer$",
@@ -289,6 +296,7 @@ def perf_threads_and_fork(session: Session) -> None:
 
 GDB_TESTS = [gdb_lines_and_variables, gdb_sections_of_one_name, gdb_section_for_each_symbol, gdb_stripped_library,
              gdb_breakpoints_before_loading, gdb_constructors, gdb_without_debug_information,
+             gdb_positions_from_the_builder,
              gdb_forgets_freed_and_hidden_code, gdb_threads_and_core_file, gdb_beside_llvm,
              gdb_list_of_another_library]
 PERF_TESTS = [perf_map, perf_jitdump_names, perf_lines, perf_stacks_by_unwind_tables,

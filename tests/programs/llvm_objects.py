@@ -30,8 +30,8 @@ EXPLAINED = {
         r".*: (only \w+ has section \.rodata.*|symbol .*: section \.rodata for llc's \.rodata\.str.*)",
     "each compiler chooses which operations to leave to the C library, libgcc and libatomic":
         rf".*: only \w+ has reference ({_LIBRARY})",
-    "Pleat always writes DWARF 5, and no tables of names": r".*: only \w+ has section \.debug_\w+",
-    "debuggers get .eh_frame in place of .debug_frame": r".*: only Pleat has section \.eh_frame",
+    "each compiler chooses which lists and indexes its debug information needs":
+        r".*: only \w+ has section \.debug_(?!info|abbrev|frame)\w+",
     "each object has its own pointer to a personality routine, which is read-only":
         r".*: (only Pleat has section \.data\.rel\.ro|only llc has \w+ (\.data\.)?DW\.ref\..*)|"
         r"(json|.*(LandingPad|/catch|/eh|ehframe-indirect|splitter|exceptions|-eh-\w+|dllimport|illegal_hoist).ll): "

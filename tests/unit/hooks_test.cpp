@@ -2,9 +2,9 @@
 // each test compares it with and without one hook.
 #include "describe/describe.h"
 #include "emit/assembler/fragment.h"
-#include "ir/bytes.h"
 #include "emit/emit.h"
 #include "ir/builder.h"
+#include "ir/bytes.h"
 #include "ir/error.h"
 #include "target/hooks.h"
 

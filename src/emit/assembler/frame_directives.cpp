@@ -1,7 +1,7 @@
 // The part of Assembler that translates .cfi directives into DWARF call frame instructions.
 #include "emit/assembler/assembler.h"
-#include "ir/bytes.h"
 #include "emit/unwind.h"
+#include "ir/bytes.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/BinaryFormat/Dwarf.h>

@@ -1,8 +1,8 @@
 #include "emit/assembler/placer.h"
 
 #include "emit/assembly_names.h"
-#include "ir/bytes.h"
 #include "emit/unwind.h"
+#include "ir/bytes.h"
 #include "ir/error.h"
 
 #include <llvm/BinaryFormat/ELF.h>

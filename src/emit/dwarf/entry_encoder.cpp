@@ -71,7 +71,7 @@ void EntryEncoder::addSigned(uint16_t name, int64_t number) {
 void EntryEncoder::addString(uint16_t name, uint32_t index) {
   if (sections_.version < 5 && !sections_.isSplit) {
     declare(name, DW_FORM_strp);
-    sections_.addOffset(section, DwarfSection::Strings, sections_.info.stringOffsets[index]);
+    sections_.addOffset(section, DwarfSection::Strings, sections_.stringOffsets[index]);
   } else {
     declare(name, sections_.version >= 5 ? DW_FORM_strx : DW_FORM_GNU_str_index);
     appendUnsigned(section.bytes, index);
@@ -99,7 +99,7 @@ void EntryEncoder::addOffset(uint16_t name, DwarfSection::Number into, uint32_t 
 }
 
 void EntryEncoder::addList(uint16_t name, DwarfSection::Number lists, uint32_t list) {
-  if (sections_.version < 5)
+  if (!sections_.isIndexed(lists))
     return addOffset(name, lists, list);
   declare(name, lists == DwarfSection::Locations ? DW_FORM_loclistx : DW_FORM_rnglistx);
   appendUnsigned(section.bytes, list);
@@ -117,15 +117,19 @@ void EntryEncoder::addAddress(uint16_t name, const DwarfFunction &function, Code
   }
 }
 
-void EntryEncoder::addExtent(const DwarfFunction &function) {
-  const CodeMark end = function.description->end;
-  addAddress(DW_AT_low_pc, function, 0);
+void EntryEncoder::addExtent(const DwarfFunction &function, FunctionDescription::Stretch stretch) {
+  const auto [start, end] = stretch;
+  addAddress(DW_AT_low_pc, function, start);
   if (sections_.version < 4 || (function.mayMove && section.isSplitOff))
     return addAddress(DW_AT_high_pc, function, end);
   if (!function.mayMove)
-    return addFixed(DW_AT_high_pc, DW_FORM_data4, end, 4);
+    return addFixed(DW_AT_high_pc, DW_FORM_data4, end - start, 4);
   declare(DW_AT_high_pc, DW_FORM_data4);
-  section.add({.kind = DwarfSection::Field::Kind::Distance, .bytes = 4, .symbol = function.symbol, .position = end});
+  section.add({.kind = DwarfSection::Field::Kind::Distance,
+               .bytes = 4,
+               .symbol = function.symbol,
+               .position = end,
+               .from = start});
 }
 
 } // namespace pleat

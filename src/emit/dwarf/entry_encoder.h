@@ -40,8 +40,7 @@ public:
   /// `list` is from DwarfLists::open.
   void addList(uint16_t name, DwarfSection::Number lists, uint32_t list);
   void addAddress(uint16_t name, const DwarfFunction &function, CodeMark mark);
-  /// The function's start and end.
-  void addExtent(const DwarfFunction &function);
+  void addExtent(const DwarfFunction &function, FunctionDescription::Stretch stretch);
   void declare(uint16_t name, llvm::dwarf::Form form) { shape_.push_back(uint32_t{name} << 16 | form); }
 
   DwarfSection &section;

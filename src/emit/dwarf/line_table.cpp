@@ -20,13 +20,13 @@ std::string pathOf(const DebugFile &file, const std::string &compilationDirector
   return std::string(path);
 }
 
-LineTable::LineTable(const DwarfSections &sections, uint32_t mainFile, bool isOnly)
-    : sections_(sections), mainFile_(mainFile), isOnly_(isOnly) {
+LineTable::LineTable(const DwarfSections &sections, uint32_t mainFile, bool isOnly, uint32_t firstNumber)
+    : sections_(sections), mainFile_(mainFile), firstNumber_(firstNumber), isOnly_(isOnly) {
   renumber(mainFile);
 }
 
 uint32_t LineTable::renumber(uint32_t file) {
-  const auto [known, isNew] = numbers_.try_emplace(file, files_.size() + 1);
+  const auto [known, isNew] = numbers_.try_emplace(file, files_.size());
   if (isNew)
     files_.push_back(file);
   return known->second;
@@ -47,8 +47,9 @@ void LineTable::addAdvance(uint64_t distance, int64_t lines) {
 }
 
 void LineTable::setAddress(SymbolId function, CodeMark mark) {
-  program_.bytes.insert(program_.bytes.end(),
-                        {DW_LNS_extended_op, static_cast<uint8_t>(1 + sections_.pointerBytes), DW_LNE_set_address});
+  program_.bytes.insert(
+      program_.bytes.end(),
+      {DW_LNS_extended_op, static_cast<uint8_t>(1 + sections_.pointerBytes), DW_LNE_set_address});
   program_.add(sections_.codeAt(function, mark));
 }
 
@@ -64,7 +65,11 @@ void LineTable::add(const DwarfFunction &function, const ShrinkPoints &shrinkPoi
       return 0;
     }
     bytes.push_back(DW_LNS_fixed_advance_pc);
-    program_.add({.kind = DwarfSection::Field::Kind::Distance, .bytes = 2, .symbol = function.symbol, .position = mark, .from = last.start});
+    program_.add({.kind = DwarfSection::Field::Kind::Distance,
+                  .bytes = 2,
+                  .symbol = function.symbol,
+                  .position = mark,
+                  .from = last.start});
     return 0;
   };
   setAddress(function.symbol, 0);
@@ -109,14 +114,16 @@ void LineTable::write(DwarfSection &to, bool withRows) const {
   const size_t count = isOnly_ ? files.size() : files_.size();
   const auto addFile = [&](uint32_t file) {
     to.addText(pathOf(files[file - 1], directory));
-    bytes.resize(bytes.size() + (version >= 5 ? 1 : 3)); // Its directory; and before DWARF 5 its time and size.
+    bytes.resize(bytes.size() +
+                 (version >= 5 ? 1 : 3)); // Its directory; and before DWARF 5 its time and size.
   };
   if (version >= 5) {
     bytes.insert(bytes.end(), {1, DW_LNCT_path, DW_FORM_string, 1});
     to.addText(directory);
     bytes.insert(bytes.end(), {2, DW_LNCT_path, DW_FORM_string, DW_LNCT_directory_index, DW_FORM_data1});
-    appendUnsigned(bytes, count + 1);
-    addFile(mainFile_);
+    appendUnsigned(bytes, firstNumber_ + count);
+    if (firstNumber_ != 0)
+      addFile(mainFile_);
   } else {
     bytes.push_back(0); // No other directories.
   }

@@ -7,10 +7,11 @@ namespace pleat {
 
 class LineTable {
 public:
-  /// If it is the module's only one, it keeps the module's numbers, as .loc directives do.
-  LineTable(const DwarfSections &sections, uint32_t mainFile, bool isOnly);
+  /// If it is the module's only one, it keeps the module's order of files, as .loc directives do.
+  /// `firstNumber` is what the main file gets.
+  LineTable(const DwarfSections &sections, uint32_t mainFile, bool isOnly, uint32_t firstNumber);
 
-  uint32_t numberOf(uint32_t file) { return isOnly_ ? file : renumber(file); }
+  uint32_t numberOf(uint32_t file) { return firstNumber_ + (isOnly_ ? file - 1 : renumber(file)); }
   /// In assembly, each row gets an address of its own.
   void add(const DwarfFunction &function, const ShrinkPoints &shrinkPoints, bool isAssembly);
   /// Appends the table. All files must have their numbers by now.
@@ -22,7 +23,7 @@ private:
   void addAdvance(uint64_t distance, int64_t lines);
 
   const DwarfSections &sections_;
-  const uint32_t mainFile_;
+  const uint32_t mainFile_, firstNumber_;
   const bool isOnly_;
   std::vector<uint32_t> files_;
   llvm::DenseMap<uint32_t, uint32_t> numbers_;

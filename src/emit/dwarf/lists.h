@@ -15,7 +15,7 @@ public:
 
   DwarfLists(DwarfSections &sections, DwarfSection::Number number);
 
-  /// Returns what an attribute names the list by: its index in DWARF 5, and else its offset.
+  /// Returns what an attribute names the list by: its index or its offset.
   uint32_t open();
   /// Adds an entry. In a list of locations, the caller then adds its expression.
   void add(const DwarfFunction &function, FunctionDescription::Stretch stretch);
@@ -34,7 +34,7 @@ private:
 
   DwarfSections &sections_;
   const DwarfSection::Number number_;
-  const bool holdsLocations_, isSplitOff_;
+  const bool holdsLocations_, isSplitOff_, isIndexed_;
   DwarfSection body_;
   std::vector<uint32_t> offsets_;
   SymbolId base_; ///< The function from which the open list's offsets count.

@@ -28,10 +28,13 @@ public:
     for (unsigned depth = 0; info_.entries[entry].parent; entry = info_.entries[entry].parent, ++depth) {
       const uint16_t tag = info_.entries[entry].tag;
       const DebugAttribute *own = find(entry, DW_AT_name);
-      if (depth == maxDepth || (depth != 0 && tag == DW_TAG_subprogram) || (depth == 0 && !own && tag != DW_TAG_namespace))
+      if (depth == maxDepth || (depth != 0 && tag == DW_TAG_subprogram) ||
+          (depth == 0 && !own && tag != DW_TAG_namespace))
         return {};
-      if ((own || tag == DW_TAG_namespace) && (depth == 0 || tag != DW_TAG_enumeration_type || find(entry, DW_AT_enum_class)))
-        name.insert(0, std::string(own ? info_.string(own->value) : "(anonymous namespace)") + (depth != 0 ? "::" : ""));
+      if ((own || tag == DW_TAG_namespace) &&
+          (depth == 0 || tag != DW_TAG_enumeration_type || find(entry, DW_AT_enum_class)))
+        name.insert(0, std::string(own ? info_.string(own->value) : "(anonymous namespace)") +
+                           (depth != 0 ? "::" : ""));
     }
     return name;
   }
@@ -46,7 +49,8 @@ void writeNameTables(DwarfSections &sections, const TreeWriter &tree, uint32_t u
                      DwarfSection::Number headers, Range header) {
   const NameFinder finder(sections.info);
   DwarfSection &names = sections[DwarfSection::Names], &types = sections[DwarfSection::TypeNames];
-  const std::array<std::pair<DwarfSection *, size_t>, 2> tables{{{&names, names.bytes.size()}, {&types, types.bytes.size()}}};
+  const std::array<std::pair<DwarfSection *, size_t>, 2> tables{
+      {{&names, names.bytes.size()}, {&types, types.bytes.size()}}};
   for (const auto &[table, start] : tables) {
     appendNumber(table->bytes, uint64_t{DW_PUBNAMES_VERSION} << 32, 6);
     sections.addOffset(*table, headers, header.first);
@@ -65,7 +69,8 @@ void writeNameTables(DwarfSections &sections, const TreeWriter &tree, uint32_t u
       table.addText(name);
     };
     switch (sections.info.entries[entry].tag) {
-    case DW_TAG_subprogram: return hasCode ? add(names, GIEK_FUNCTION, finder.find(declared, DW_AT_external)) : void();
+    case DW_TAG_subprogram:
+      return hasCode ? add(names, GIEK_FUNCTION, finder.find(declared, DW_AT_external)) : void();
     case DW_TAG_variable: return add(names, GIEK_VARIABLE, finder.find(declared, DW_AT_external));
     case DW_TAG_enumerator: return add(names, GIEK_VARIABLE, hasLinkedTypes);
     case DW_TAG_namespace: return add(names, GIEK_TYPE, true);

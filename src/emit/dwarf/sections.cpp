@@ -20,7 +20,8 @@ DwarfSections::DwarfSections(const Target &target, const Module &module, const C
   using namespace llvm::ELF;
   const auto name = [&](Number number, const std::string &suffix, bool isSplitOff) {
     all[number].isSplitOff = isSplitOff;
-    all[number].header = {".debug_" + suffix + (isSplitOff ? ".dwo" : ""), SHT_PROGBITS, isSplitOff ? uint32_t{SHF_EXCLUDE} : 0};
+    all[number].header = {".debug_" + suffix + (isSplitOff ? ".dwo" : ""), SHT_PROGBITS,
+                          isSplitOff ? uint32_t{SHF_EXCLUDE} : 0};
   };
   const char *ranges = version >= 5 ? "rnglists" : "ranges";
   name(Strings, "str", isSplit);
@@ -68,7 +69,8 @@ DwarfSections::Field DwarfSections::fieldFor(SymbolId symbol) const {
 }
 
 unsigned DwarfSections::addressOperationBytes(SymbolId symbol) {
-  return 1 + (isSplit ? llvm::getULEB128Size(indexOf(fieldFor(symbol))) : pointerBytes) + (isThreadLocal(symbol) ? 1 : 0);
+  return 1 + (isSplit ? llvm::getULEB128Size(indexOf(fieldFor(symbol))) : pointerBytes) +
+         (isThreadLocal(symbol) ? 1 : 0);
 }
 
 void DwarfSections::addAddressOperation(DwarfSection &to, SymbolId symbol) {

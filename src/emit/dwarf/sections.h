@@ -58,7 +58,8 @@ struct DwarfSection {
     bytes.resize(bytes.size() + field.bytes);
   }
   void addText(std::string_view text) {
-    bytes.insert(bytes.end(), text.begin(), text.end());
+    const auto *first = reinterpret_cast<const uint8_t *>(text.data());
+    bytes.insert(bytes.end(), first, first + text.size());
     bytes.push_back(0);
   }
   /// Appends another section's contents.
@@ -88,18 +89,31 @@ public:
   Field codeAt(SymbolId function, CodeMark mark) const {
     return {.kind = Field::Kind::Code, .bytes = pointerBytes, .symbol = function, .position = mark};
   }
-  Field addressOf(SymbolId symbol) const { return {.kind = Field::Kind::Address, .bytes = pointerBytes, .symbol = symbol}; }
+  Field addressOf(SymbolId symbol) const {
+    return {.kind = Field::Kind::Address, .bytes = pointerBytes, .symbol = symbol};
+  }
   /// The linker corrects it, unless either section is split off.
   void addOffset(DwarfSection &to, Number into, uint32_t offset, uint8_t size = 4) const;
   /// The field's index in the table of addresses.
   uint32_t indexOf(const Field &field);
+  /// Whether lists, and the addresses in them, are named by indices. That spares relocations, but GNU's
+  /// addr2line and linker cannot read such ranges, and would miss the inlined calls.
+  bool isIndexed(Number lists) const {
+    return version >= 5 && (lists == DwarfSection::Locations || all[lists].isSplitOff);
+  }
+  bool canLocate(SymbolId symbol) const {
+    return !isThreadLocal(symbol) || !target.machine().threadOffsetSyntax.empty();
+  }
   /// Appends the operation that pushes the symbol's address. It has addressOperationBytes(symbol) bytes.
   void addAddressOperation(DwarfSection &to, SymbolId symbol);
   unsigned addressOperationBytes(SymbolId symbol);
   /// Appends the expression after its size, which is an ULEB128 number if `sizeBytes` is 0.
-  void addExpression(DwarfSection &to, std::span<const uint8_t> operations, SymbolId symbol, unsigned sizeBytes);
+  void addExpression(DwarfSection &to, std::span<const uint8_t> operations, SymbolId symbol,
+                     unsigned sizeBytes);
   /// The version, the size of an address, and no segments.
-  void addTableHeader(DwarfSection &to) const { to.bytes.insert(to.bytes.end(), {0, 0, 0, 0, 5, 0, pointerBytes, 0}); }
+  void addTableHeader(DwarfSection &to) const {
+    to.bytes.insert(to.bytes.end(), {0, 0, 0, 0, 5, 0, pointerBytes, 0});
+  }
 
   const Target &target;
   const Module &module;
@@ -108,6 +122,7 @@ public:
   const uint8_t pointerBytes;
   const bool isSplit;
   std::array<DwarfSection, DwarfSection::Count> all;
+  std::vector<uint32_t> stringOffsets; ///< For each of the module's strings, once they are written.
 
 private:
   bool isThreadLocal(SymbolId symbol) const {

@@ -14,14 +14,21 @@ std::span<const FunctionDescription::Label> labelsOf(const FunctionDescription &
   return std::ranges::equal_range(function.labels, scope, {}, &FunctionDescription::Label::scope);
 }
 
+/// An inlined call needs no entry for a variable that is nowhere, since a debugger finds the declared one.
+bool isWritten(const FunctionDescription::Scope &scope, const FunctionDescription::Variable &variable) {
+  return variable.throughout || !variable.whereabouts.empty() || !scope.isInlined;
+}
+
 } // namespace
 
 //===--- The tree ---===//
 
-TreeWriter::TreeWriter(DwarfSections &sections, std::span<const DwarfFunction> functions, std::span<DwarfUnit> units)
-    : encoder(sections, DwarfSection::Info, DwarfSection::Abbreviations), sections_(sections), info_(sections.info),
-      functions_(functions), units_(units), facts_(info_.entries.size()), functionOffsets_(functions.size()),
-      definitions_(sections.module.symbols.size(), none), declarations_(sections.module.symbols.size()) {
+TreeWriter::TreeWriter(DwarfSections &sections, std::span<const DwarfFunction> functions,
+                       std::span<DwarfUnit> units)
+    : encoder(sections, DwarfSection::Info, DwarfSection::Abbreviations), sections_(sections),
+      info_(sections.info), functions_(functions), units_(units), facts_(info_.entries.size()),
+      functionOffsets_(functions.size()), definitions_(sections.module.symbols.size(), none),
+      declarations_(sections.module.symbols.size()) {
   for (const DebugEntry &entry : info_.entries)
     isAbstract_.push_back(entry.isInlined);
   for (uint32_t index = 0; index < functions.size(); ++index) {
@@ -78,16 +85,9 @@ void TreeWriter::walk(DebugEntryId root, auto visit, auto close) const {
   }
 }
 
-/// An inlined call needs no entry for a variable that is nowhere, since a debugger finds the declared one.
-bool TreeWriter::isWritten(uint32_t scope, const FunctionDescription::Variable &variable) const {
-  return variable.throughout || !variable.whereabouts.empty() || scopes_[scope].isOwn;
-}
-
-/// Links the scopes that have code, and notes which belong to the function itself.
+/// Links the scopes that have code.
 void TreeWriter::linkScopes(const FunctionDescription &function) {
-  scopes_.assign(function.scopes.size(), {.isOwn = true});
-  for (uint32_t index = 1; index < scopes_.size(); ++index)
-    scopes_[index].isOwn = scopes_[function.scopes[index].parent].isOwn && info_.entries[function.scopes[index].entry].isLocal;
+  scopes_.assign(function.scopes.size(), {});
   for (uint32_t index = scopes_.size(); --index > 0;)
     if (!function.scopes[index].stretches.empty())
       scopes_[index].next = std::exchange(scopes_[function.scopes[index].parent].firstChild, index);
@@ -96,14 +96,14 @@ void TreeWriter::linkScopes(const FunctionDescription &function) {
 /// Other entries may refer to these, as an array does to the variable that holds its length.
 void TreeWriter::keepLocals(const DwarfFunction &function, uint32_t unit) {
   const FunctionDescription &description = *function.description;
-  linkScopes(description);
-  for (const auto &[scope, links] : llvm::zip_equal(description.scopes, scopes_))
-    if (links.isOwn && !scope.stretches.empty())
+  for (const FunctionDescription::Scope &scope : description.scopes)
+    if (!scope.isInlined && !scope.stretches.empty())
       for (const FunctionDescription::Variable &variable : scope.variables.of(description.variables))
         facts_[variable.entry].unit = unit;
 }
 
-void TreeWriter::forEachEntry(uint32_t unit, llvm::function_ref<void(DebugEntryId, uint32_t, bool)> visit) const {
+void TreeWriter::forEachEntry(uint32_t unit,
+                              llvm::function_ref<void(DebugEntryId, uint32_t, bool)> visit) const {
   walk(
       info_.units[unit].entry,
       [&](DebugEntryId entry) {
@@ -127,12 +127,14 @@ void TreeWriter::addReference(uint16_t name, uint32_t subject, bool isFunction, 
   if (unit == none)
     return;
   if (unit == unit_) {
-    references_.push_back({static_cast<uint32_t>(encoder.section.bytes.size()), subject, isFunction, units_[unit].extent.first});
+    references_.push_back({static_cast<uint32_t>(encoder.section.bytes.size()), subject, isFunction,
+                           units_[unit].extent.first});
     return encoder.addFixed(name, DW_FORM_ref4, 0, 4);
   }
   references_.push_back({static_cast<uint32_t>(encoder.section.bytes.size()), subject, isFunction, none});
   encoder.declare(name, DW_FORM_ref_addr);
-  sections_.addOffset(encoder.section, DwarfSection::Info, 0, sections_.version == 2 ? sections_.pointerBytes : 4);
+  sections_.addOffset(encoder.section, DwarfSection::Info, 0,
+                      sections_.version == 2 ? sections_.pointerBytes : 4);
 }
 
 void TreeWriter::addAttributes(DebugEntryId entry) {
@@ -141,18 +143,17 @@ void TreeWriter::addAttributes(DebugEntryId entry) {
     const uint16_t name = attribute.name;
     switch (attribute.kind) {
     case Flag: encoder.addFlag(name); break;
-    case Unsigned: encoder.addUnsigned(name, attribute.value); break;
-    case Signed: encoder.addSigned(name, static_cast<int64_t>(attribute.value)); break;
+    case Small: encoder.addUnsigned(name, attribute.value); break;
+    case Unsigned: encoder.addUnsigned(name, info_.details[attribute.value].number); break;
+    case Signed: encoder.addSigned(name, static_cast<int64_t>(info_.details[attribute.value].number)); break;
     case String: encoder.addString(name, attribute.value); break;
     case File: encoder.addUnsigned(name, units_[unit_].lines.numberOf(attribute.value)); break;
     case Entry: addReference(name, DebugEntryId(attribute.value)); break;
-    case Block: encoder.addBlock(name, attribute.bytes().of(info_.bytes)); break;
-    case Variable:
-      if (sections_.module.symbols[attribute.symbol.index()].threadLocal != ThreadLocalModel::None &&
-          sections_.target.machine().threadOffsetSyntax.empty())
-        break;
-      [[fallthrough]];
-    case Expression: encoder.addExpression(name, attribute.bytes().of(info_.bytes), attribute.symbol); break;
+    case Block: encoder.addBlock(name, info_.details[attribute.value].bytes.of(info_.bytes)); break;
+    case Expression:
+      if (const DebugDetail &detail = info_.details[attribute.value];
+          !detail.symbol || sections_.canLocate(detail.symbol))
+        encoder.addExpression(name, detail.bytes.of(info_.bytes), detail.symbol);
     }
   }
 }
@@ -193,9 +194,11 @@ void TreeWriter::writeCall(const DwarfFunction &function, const FunctionDescript
     return;
   for (const FunctionDescription::Argument &argument : call.arguments.of(description.arguments)) {
     const unsigned number = sections_.target.info(argument.reg).dwarfNumber;
-    uint8_t place[1 + maxLeb128Bytes] = {static_cast<uint8_t>(number < 32 ? DW_OP_reg0 + number : DW_OP_regx)};
+    uint8_t place[1 + maxLeb128Bytes] = {
+        static_cast<uint8_t>(number < 32 ? DW_OP_reg0 + number : DW_OP_regx)};
     encoder.start(isStandard ? DW_TAG_call_site_parameter : DW_TAG_GNU_call_site_parameter, false);
-    encoder.addExpression(DW_AT_location, {place, 1 + (number < 32 ? 0 : llvm::encodeULEB128(number, place + 1))});
+    encoder.addExpression(DW_AT_location,
+                          {place, 1 + (number < 32 ? 0 : llvm::encodeULEB128(number, place + 1))});
     addExpression(isStandard ? DW_AT_call_value : DW_AT_GNU_call_site_value, description, argument.value);
     endEntry();
   }
@@ -204,8 +207,9 @@ void TreeWriter::writeCall(const DwarfFunction &function, const FunctionDescript
 
 void TreeWriter::writeLocals(const DwarfFunction &function, uint32_t scope, bool isInPlace) {
   const FunctionDescription &description = *function.description;
-  for (const FunctionDescription::Variable &variable : description.scopes[scope].variables.of(description.variables)) {
-    if (!isWritten(scope, variable))
+  for (const FunctionDescription::Variable &variable :
+       description.scopes[scope].variables.of(description.variables)) {
+    if (!isWritten(description.scopes[scope], variable))
       continue;
     startCopy(variable.entry, info_.entries[variable.entry].tag, false, isInPlace);
     if (variable.throughout)
@@ -225,7 +229,9 @@ void TreeWriter::writeLocals(const DwarfFunction &function, uint32_t scope, bool
 bool TreeWriter::hasChildren(const FunctionDescription &function, uint32_t scope) const {
   return scopes_[scope].firstChild != none || !labelsOf(function, scope).empty() ||
          llvm::any_of(function.scopes[scope].variables.of(function.variables),
-                      [&](const FunctionDescription::Variable &variable) { return isWritten(scope, variable); });
+                      [&](const FunctionDescription::Variable &variable) {
+                        return isWritten(function.scopes[scope], variable);
+                      });
 }
 
 /// Returns whether the entry has children, which the caller ends. `hasOthers` says that it adds some.
@@ -236,7 +242,7 @@ bool TreeWriter::writeFunction(uint32_t index, bool isInPlace, bool hasOthers) {
   const bool isParent = hasOthers || !description.calls.empty() || hasChildren(description, 0);
   functionOffsets_[index] = encoder.section.bytes.size();
   startCopy(description.scopes[0].entry, DW_TAG_subprogram, isParent, isInPlace);
-  encoder.addExtent(function);
+  encoder.addExtent(function, {0, description.end});
   encoder.addExpression(DW_AT_frame_base, std::array<uint8_t, 1>{DW_OP_call_frame_cfa});
   if (description.describesCalls)
     encoder.addFlag(sections_.version >= 5 ? DW_AT_call_all_calls : DW_AT_GNU_all_call_sites);
@@ -246,17 +252,18 @@ bool TreeWriter::writeFunction(uint32_t index, bool isInPlace, bool hasOthers) {
   for (uint32_t number = scopes_[0].firstChild; number != none;) {
     const FunctionDescription::Scope &scope = description.scopes[number];
     const bool isBlock = info_.entries[scope.entry].isLocal, holdsAny = hasChildren(description, number);
-    if (!isBlock || holdsAny || !(isInPlace && scopes_[number].isOwn)) {
+    if (!isBlock || holdsAny || !(isInPlace && !scope.isInlined)) {
       startCopy(scope.entry, isBlock ? DW_TAG_lexical_block : DW_TAG_inlined_subroutine, holdsAny,
-                isInPlace && scopes_[number].isOwn);
-      encoder.addList(DW_AT_ranges, DwarfSection::Ranges, scope.list);
+                isInPlace && !scope.isInlined);
+      scope.only.end != 0 ? encoder.addExtent(function, scope.only)
+                          : encoder.addList(DW_AT_ranges, DwarfSection::Ranges, scope.list);
       if (!isBlock) {
         encoder.addUnsigned(DW_AT_call_file, units_[unit_].lines.numberOf(scope.callFile));
         encoder.addUnsigned(DW_AT_call_line, scope.callLine);
         encoder.addUnsigned(DW_AT_call_column, scope.callColumn);
       }
       endEntry();
-      writeLocals(function, number, isInPlace && scopes_[number].isOwn);
+      writeLocals(function, number, isInPlace && !scope.isInlined);
     }
     if (scopes_[number].firstChild != none) {
       number = scopes_[number].firstChild;
@@ -298,7 +305,9 @@ void TreeWriter::writeUnit(uint32_t number, llvm::function_ref<void()> addOthers
   addOthers();
   addAttributes(root);
   endEntry();
-  walk(root, [&](DebugEntryId entry) { return writeDeclared(entry); }, [&](DebugEntryId) { encoder.endChildren(); });
+  walk(
+      root, [&](DebugEntryId entry) { return writeDeclared(entry); },
+      [&](DebugEntryId) { encoder.endChildren(); });
   for (const uint32_t index : unit.functions)
     if (isAbstract_[functions_[index].description->scopes[0].entry] && writeFunction(index, false, false))
       encoder.endChildren();
@@ -313,12 +322,13 @@ void TreeWriter::writeUnit(uint32_t number, llvm::function_ref<void()> addOthers
 void TreeWriter::finish() {
   DwarfSection &section = encoder.section;
   for (const Reference &reference : references_) {
-    const uint32_t offset =
-        reference.isFunction ? functionOffsets_[reference.subject] : facts_[DebugEntryId(reference.subject)].offset;
+    const uint32_t offset = reference.isFunction ? functionOffsets_[reference.subject]
+                                                 : facts_[DebugEntryId(reference.subject)].offset;
     if (reference.unitStart != none)
       storeNumber(&section.bytes[reference.field], offset - reference.unitStart, 4);
     else
-      std::ranges::lower_bound(section.fields, reference.field, {}, &DwarfSection::Field::offset)->position = offset;
+      std::ranges::lower_bound(section.fields, reference.field, {}, &DwarfSection::Field::offset)->position =
+          offset;
   }
   encoder.finish();
 }

@@ -26,7 +26,8 @@ public:
   /// Fills in the references between entries.
   void finish();
   /// Visits the declared entries that are in the unit, each after its parent, but for those within functions.
-  void forEachEntry(uint32_t unit, llvm::function_ref<void(DebugEntryId, uint32_t offset, bool hasCode)> visit) const;
+  void forEachEntry(uint32_t unit,
+                    llvm::function_ref<void(DebugEntryId, uint32_t offset, bool hasCode)> visit) const;
 
   EntryEncoder encoder;
 
@@ -41,27 +42,31 @@ private:
   /// A field that is to hold an entry's offset.
   struct Reference {
     uint32_t field;
-    uint32_t subject;  ///< A DebugEntryId, or the index of a function.
+    uint32_t subject; ///< A DebugEntryId, or the index of a function.
     bool isFunction;
     uint32_t unitStart; ///< What it counts from, or `none` for the section.
   };
 
   bool isInPlace(DebugEntryId entry) const { return facts_[entry].function != none && !isAbstract_[entry]; }
-  uint32_t unitOf(const DwarfFunction &function) const { return sections_.isSplit ? 0 : function.description->unit; }
+  uint32_t unitOf(const DwarfFunction &function) const {
+    return sections_.isSplit ? 0 : function.description->unit;
+  }
   void link();
   /// Visits the root's descendants in preorder. `visit` returns whether to go into the entry's children, and
   /// `close` follows the last of those.
   void walk(DebugEntryId root, auto visit, auto close) const;
   void linkScopes(const FunctionDescription &function);
-  bool isWritten(uint32_t scope, const FunctionDescription::Variable &variable) const;
   bool hasChildren(const FunctionDescription &function, uint32_t scope) const;
   void keepLocals(const DwarfFunction &function, uint32_t unit);
 
   void endEntry();
   void addReference(uint16_t name, uint32_t subject, bool isFunction, uint32_t unit);
-  void addReference(uint16_t name, DebugEntryId entry) { addReference(name, entry.index, false, facts_[entry].unit); }
+  void addReference(uint16_t name, DebugEntryId entry) {
+    addReference(name, entry.index, false, facts_[entry].unit);
+  }
   void addAttributes(DebugEntryId entry);
-  void addExpression(uint16_t name, const FunctionDescription &function, FunctionDescription::Expression expression) {
+  void addExpression(uint16_t name, const FunctionDescription &function,
+                     FunctionDescription::Expression expression) {
     encoder.addExpression(name, expression.bytes.of(function.bytes), expression.symbol);
   }
   bool writeDeclared(DebugEntryId entry);
@@ -77,14 +82,13 @@ private:
   IdVector<DebugEntryId, Facts> facts_;
   IdVector<DebugEntryId, uint8_t> isAbstract_;
   std::vector<uint32_t> functionOffsets_;
-  std::vector<uint32_t> definitions_;     ///< By symbol: the index of its function.
+  std::vector<uint32_t> definitions_;      ///< By symbol: the index of its function.
   std::vector<DebugEntryId> declarations_; ///< By symbol.
   std::vector<Reference> references_;
   size_t firstReference_ = 0; ///< Of the entry at hand.
   uint32_t unit_ = 0;
   struct ScopeLinks {
     uint32_t firstChild = none, next = none;
-    bool isOwn = false; ///< It is not in an inlined call.
   };
   std::vector<ScopeLinks> scopes_;
 };

@@ -1,6 +1,7 @@
 #include "emit/dwarf/writer.h"
 
 #include "emit/dwarf/names.h"
+#include "ir/error.h"
 
 #include <llvm/Support/xxhash.h>
 
@@ -26,17 +27,22 @@ void dropEmpty(Range &range, std::vector<Item> &pool, auto stretchOf) {
 } // namespace
 
 DwarfWriter::DwarfWriter(const Target &target, const Module &module, const CodeOptions &options)
-    : options_(options), sections_(target, module, options), ranges_(sections_, Ranges), locations_(sections_, Locations) {
+    : options_(options), sections_(target, module, options), ranges_(sections_, Ranges),
+      locations_(sections_, Locations) {
   const std::span units(sections_.info.units.data(), sections_.isSplit ? 1 : sections_.info.units.size());
+  // DWARF 5 counts files from 0, but not every assembler takes that in a .loc directive.
+  const uint32_t firstFile = sections_.version >= 5 && !leavesLinesToAssembler(module, options) ? 0 : 1;
   for (const DebugUnit &unit : units)
-    units_.push_back({LineTable(sections_, unit.file, units.size() == 1)});
+    units_.push_back({LineTable(sections_, unit.file, units.size() == 1, firstFile)});
 }
 
 void DwarfWriter::addLists(const DwarfFunction &function) {
   FunctionDescription &description = *function.description;
   for (FunctionDescription::Scope &scope : std::span(description.scopes).subspan(1)) {
     dropEmpty(scope.stretches, description.stretches, std::identity());
-    if (scope.stretches.empty())
+    if (scope.stretches.count == 1 && !sections_.isIndexed(Ranges))
+      scope.only = description.stretches[scope.stretches.first];
+    if (scope.stretches.empty() || scope.only.end != 0)
       continue;
     scope.list = ranges_.open();
     for (const FunctionDescription::Stretch &stretch : scope.stretches.of(description.stretches))
@@ -113,14 +119,24 @@ void DwarfWriter::writeMacros(uint32_t number) {
 
 void DwarfWriter::writeStrings() {
   const DebugInfo &info = sections_.info;
-  sections_[Strings].bytes = info.strings;
+  size_t size = 0;
+  for (const std::string_view text : info.strings)
+    size += text.size() + 1;
+  if (size > INT32_MAX)
+    throw CompileError("the debug information is larger than the limit of 2 GiB");
+  sections_[Strings].bytes.reserve(size);
+  sections_.stringOffsets.reserve(info.strings.size());
+  for (uint32_t index = 0; index < info.strings.size(); ++index) {
+    sections_.stringOffsets.push_back(sections_[Strings].bytes.size());
+    sections_[Strings].addText(info.string(index));
+  }
   if (info.version < 5 && !sections_.isSplit)
     return;
   DwarfSection &table = sections_[StringOffsets];
-  table.fields.reserve(table.isSplitOff ? 0 : info.stringOffsets.size());
+  table.fields.reserve(table.isSplitOff ? 0 : info.strings.size());
   if (info.version >= 5)
     appendNumber(table.bytes, uint64_t{info.version} << 32, tableHeaderBytes);
-  for (const uint32_t offset : info.stringOffsets)
+  for (const uint32_t offset : sections_.stringOffsets)
     sections_.addOffset(table, Strings, offset);
   if (info.version >= 5)
     table.closeTable(0);
@@ -131,8 +147,6 @@ void DwarfWriter::addCodeAttributes(EntryEncoder &encoder, uint32_t number, Dwar
   const DebugInfo &info = sections_.info;
   if (info.version >= 5)
     encoder.addOffset(DW_AT_addr_base, Addresses, tableHeaderBytes);
-  if (info.version >= 5 && !sections_[ranges].bytes.empty())
-    encoder.addOffset(DW_AT_rnglists_base, ranges, DwarfLists::headerBytes);
   encoder.addOffset(DW_AT_stmt_list, Lines, sections_.isSplit ? 0 : sections_[Lines].bytes.size());
   if (const std::string &directory = info.files[info.units[number].file - 1].directory; !directory.empty())
     encoder.addText(DW_AT_comp_dir, directory);
@@ -217,8 +231,9 @@ DwarfSections &DwarfWriter::finish() {
   }
   for (uint32_t number = 0; number < units_.size(); ++number)
     if (const Range extent = units_[number].extent; info.units[number].listsNames)
-      writeNameTables(sections_, tree, number, extent, sections_.isSplit ? SkeletonInfo : Info,
-                      sections_.isSplit ? Range{0, static_cast<uint32_t>(sections_[SkeletonInfo].bytes.size())} : extent);
+      writeNameTables(
+          sections_, tree, number, extent, sections_.isSplit ? SkeletonInfo : Info,
+          sections_.isSplit ? Range{0, static_cast<uint32_t>(sections_[SkeletonInfo].bytes.size())} : extent);
   if (info.version >= 5)
     sections_[Addresses].closeTable(0);
   return sections_;

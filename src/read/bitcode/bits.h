@@ -29,6 +29,20 @@ public:
   uint64_t variable(unsigned width) {
     const uint64_t continues = uint64_t{1} << (width - 1);
     uint64_t chunk = fixed(width), number = chunk & ~continues;
+    if ((chunk & continues) == 0)
+      return number;
+    // Up to three more chunks are taken at once, since a branch on each would often be mispredicted.
+    if (const uint64_t byte = position / 8; width <= 16 && byte + sizeof(uint64_t) <= bytes_.size())
+        [[likely]] {
+      const uint64_t word = llvm::support::endian::read64le(bytes_.data() + byte) >> position % 8;
+      if (const uint64_t ends = ~word & (continues | continues << width | continues << 2 * width);
+          ends != 0) {
+        const uint64_t taken = word & (ends ^ (ends - 1)), payload = continues - 1;
+        position += std::countr_zero(ends) + 1;
+        return number | (taken & payload) << (width - 1) | (taken >> width & payload) << 2 * (width - 1) |
+               (taken >> 2 * width & payload) << 3 * (width - 1);
+      }
+    }
     for (unsigned shift = width - 1; (chunk & continues) != 0; shift += width - 1) {
       hasFailed |= shift >= 64;
       chunk = hasFailed ? 0 : fixed(width);

@@ -90,7 +90,8 @@ void DebugDecoder::finish() {
     const Item *&operand = body_->debugOperands.emplace_back();
     try {
       operand = number != noValue ? &values_[number] : nullptr;
-    } catch (const Declined &) { // NOLINT(bugprone-empty-catch): a rare constant only leaves a variable unknown.
+    } catch (
+        const Declined &) { // NOLINT(bugprone-empty-catch): a rare constant only leaves a variable unknown.
     }
   }
 }

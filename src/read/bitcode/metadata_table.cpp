@@ -27,13 +27,19 @@ void MetadataTable::read(const BlockPlace &place, ItemPool &pool) {
   pool_ = &pool;
   forwardLinks_.clear();
   highestLink_ = 0;
+  constexpr unsigned usualRecordBits = 128;
+  if (shared_.empty())
+    own_.reserve(own_.size() + (place.end - place.start) / usualRecordBits);
   for (BlockReader reader(stream_, place); reader.next();) {
     require(!reader.inner);
     readRecord(reader);
   }
   require(highestLink_ <= size());
+  roots_.nodeCount = size();
   for (const ForwardLink &each : forwardLinks_)
     each.resolve(*this, each.slot, each.field);
+  if (shared_.empty())
+    forwardLinks_ = std::vector<ForwardLink>();
 }
 
 template <class Wanted>
@@ -65,10 +71,9 @@ uint64_t MetadataTable::takeVersion(uint64_t mask, uint64_t version) {
   return field;
 }
 
-llvm::MutableArrayRef<const metadata::Any *> MetadataTable::addOperands(Entity &entity) {
-  const auto operands = pool_->list<const metadata::Any *>(Entity::operandCount);
-  llvm::fill(operands, nullptr);
-  entity.operands = operands;
+Entity::Operands &MetadataTable::addOperands(Entity &entity) {
+  auto &operands = pool_->make<Entity::Operands>();
+  entity.operands = &operands;
   return operands;
 }
 
@@ -93,11 +98,8 @@ void MetadataTable::readRecord(BlockReader &reader) {
     takeVersion(~uint64_t{1}, 3 << 1);
     add<metadata::Expression>().operations = pool_->copy(fields_.rest);
     return;
-  case METADATA_NAME: namesUnits_ = llvm::equal(fields_.rest, llvm::StringRef("llvm.dbg.cu").bytes()); return;
-  case METADATA_NAMED_NODE:
-    while (namesUnits_ && !fields_.empty())
-      roots_.units.push_back(&get<Entity>(fields_.take()));
-    return;
+  case METADATA_NAME: name_.assign(fields_.rest.begin(), fields_.rest.end()); return;
+  case METADATA_NAMED_NODE: return readNamedList();
   case METADATA_GLOBAL_DECL_ATTACHMENT: return readGlobalAttachments();
   case METADATA_KIND:
   case METADATA_INDEX_OFFSET:
@@ -148,6 +150,16 @@ void MetadataTable::readOperandList() {
     link(member, fields_.take() + 1);
 }
 
+void MetadataTable::readNamedList() {
+  if (name_ == "llvm.dbg.cu") {
+    while (!fields_.empty())
+      roots_.units.push_back(&get<Entity>(fields_.take()));
+    return;
+  }
+  for (NamedList &list = namedLists_.emplace_back(name_, NamedList::second_type()); !fields_.empty();)
+    list.second.push_back(&(*this)[fields_.take()]);
+}
+
 void MetadataTable::readLocation() {
   auto &location = add<metadata::Location>();
   take(Unused(), location.line);
@@ -162,6 +174,7 @@ void MetadataTable::readGlobalAttachments() {
   const auto *function = global ? global->as<llvm::Function>() : nullptr;
   while (!fields_.empty()) {
     const uint64_t kind = fields_.take(), node = fields_.take();
+    hasOtherAttachments_ |= kind != llvm::LLVMContext::MD_dbg;
     if (kind == llvm::LLVMContext::MD_dbg && variable)
       roots_.variables.emplace_back(variable, &get<metadata::List>(node));
     else if (kind == llvm::LLVMContext::MD_dbg && function)
@@ -193,7 +206,7 @@ bool MetadataTable::readType(unsigned code) {
     Entity &type = addEntity(CompositeType);
     takeVersion(compositeSizeIsLink, compositeSizeIsLink);
     take(type.tag, type.name, type.file, type.line, type.scope, type.type, Amount{type.size}, type.alignment,
-         Amount{type.offset}, type.flags, type.elements, /*language*/ Unused(), type.containingType,
+         Amount{type.offset}, type.flags, type.elements, /*language*/ Unused(), type.value,
          type.templateParameters, /*identifier*/ UnusedLink(), type.related);
     for (const metadata::Any *&operand : addOperands(type))
       take(operand);
@@ -206,7 +219,7 @@ bool MetadataTable::readType(unsigned code) {
   }
   case METADATA_STRING_TYPE: {
     Entity &type = addEntity(StringType);
-    const auto operands = addOperands(type);
+    auto &operands = addOperands(type);
     takeVersion(sizeIsLink, sizeIsLink);
     take(type.tag, type.name, operands[0], operands[1], operands[2], Amount{type.size}, type.alignment);
     return true;
@@ -237,7 +250,7 @@ bool MetadataTable::readScope(unsigned code) {
     Entity &function = addEntity(Function, DW_TAG_subprogram);
     takeVersion(hasUnitAndFlags, hasUnitAndFlags);
     take(function.scope, function.name, function.secondName, function.file, function.line, function.type,
-         function.scopeLine, function.containingType, function.functionFlags, function.detail, function.flags,
+         function.scopeLine, function.value, function.functionFlags, function.detail, function.flags,
          function.unit, function.templateParameters, function.related, function.elements,
          /*adjustment of this*/ Unused(), /*thrown types*/ UnusedLink(), /*annotations*/ UnusedLink(),
          /*target function*/ UnusedLink());
@@ -250,7 +263,7 @@ bool MetadataTable::readScope(unsigned code) {
   }
   case METADATA_COMPILE_UNIT: {
     Entity &unit = addEntity(Unit, DW_TAG_compile_unit);
-    const auto lists = addOperands(unit);
+    auto &lists = addOperands(unit);
     uint64_t language = 0, emission = 0;
     take(Unused(), language, unit.file, unit.secondName);
     fields_.skip(4); // Whether it is optimized, its flags, its runtime's version and its split file.

@@ -20,6 +20,12 @@ public:
   void read(const BlockPlace &place, ItemPool &pool);
   /// What the module's blocks have said. It includes the units that ask for no debug information.
   const metadata::DebugRoots &debugRoots() const { return roots_; }
+  /// The named metadata, but for the list of units.
+  using NamedList = std::pair<std::string, std::vector<const metadata::Any *>>;
+  const std::vector<NamedList> &namedLists() const { return namedLists_; }
+  /// Whether a global has metadata attached that is not debug information.
+  bool hasOtherAttachments() const { return hasOtherAttachments_; }
+  size_t size() const { return shared_.size() + own_.size(); }
 
   /// Forgets the last function's metadata.
   void startFunction();
@@ -68,7 +74,6 @@ private:
     void (*resolve)(MetadataTable &table, void *slot, uint64_t field);
   };
 
-  size_t size() const { return shared_.size() + own_.size(); }
   /// Reads the next fields of the record, each as the type of its destination implies.
   template <class... Destinations>
   void take(Destinations &&...destinations) {
@@ -86,7 +91,7 @@ private:
   void link(const Wanted *&slot, uint64_t field);
   /// Takes the first field, and checks the bits that give the version of the record's layout.
   uint64_t takeVersion(uint64_t mask, uint64_t version);
-  llvm::MutableArrayRef<const metadata::Any *> addOperands(metadata::Entity &entity);
+  metadata::Entity::Operands &addOperands(metadata::Entity &entity);
 
   template <class Object>
   Object &add() {
@@ -100,6 +105,7 @@ private:
   void readValue();
   void readList();
   void readOperandList();
+  void readNamedList();
   void readLocation();
   void readGlobalAttachments();
   /// These three return false if the record is not of their family.
@@ -113,12 +119,14 @@ private:
   llvm::ArrayRef<const metadata::Any *> shared_;
   std::vector<const metadata::Any *> own_;
   metadata::DebugRoots roots_;
+  std::vector<NamedList> namedLists_;
+  bool hasOtherAttachments_ = false;
   BlockPlace unread_;
 
   // While a block is read.
   ItemPool *pool_ = nullptr;
   Fields fields_;
-  bool namesUnits_ = false; ///< The last name was that of the list of compile units.
+  std::string name_; ///< For the named list that comes next.
   std::vector<ForwardLink> forwardLinks_;
   uint64_t highestLink_ = 0; ///< Among those that are not followed.
 };

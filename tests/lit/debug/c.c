@@ -7,7 +7,7 @@
 // DEFINE:   llvm-mc -triple=x86_64 -filetype=obj out.s -o mc.o && \
 // DEFINE:   opt --strip-debug in.bc | pleat -O%{level} -relocation-model=pic -filetype=obj -o plain.o && \
 // DEFINE:   diff <(llvm-objdump -d - < plain.o) <(llvm-objdump -d - < direct.o) && \
-// DEFINE:   for name in direct as mc; do clang $name.o -o $name && llvm-dwarfdump --verify --quiet $name.o $name || exit 1; done
+// DEFINE:   for name in direct as mc; do clang -fuse-ld=lld $name.o -o $name && llvm-dwarfdump --verify --quiet $name.o $name || exit 1; done
 // DEFINE: %{gdb} = gdb -nx -batch -ex "break c.c:$(grep -n 'STOP$' %s | cut -d: -f1)" -ex run -ex bt
 
 // RUN: %{build}

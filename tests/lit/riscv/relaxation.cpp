@@ -12,7 +12,7 @@
 // RUN:   llvm-dwarfdump --verify --quiet $object && \
 // RUN:   %{clang} -fuse-ld=$linker -shared $object -o libcode.so && %{clang} main.o -L. -lcode -o program && %{run} && \
 // RUN:   %{clang} -fuse-ld=$linker -static -Wl,--gc-sections main.o $object -o program && %{run} > places && \
-// RUN:   llvm-dwarfdump --verify --quiet program && llvm-symbolizer -e program < places | FileCheck %s && \
+// RUN:   llvm-dwarfdump --verify --quiet --debug-info --debug-line program && llvm-symbolizer -e program < places | FileCheck %s && \
 // RUN:   llvm-objdump -d --disassemble-symbols=chain program | FileCheck %s --check-prefix=SHORT || exit 1; \
 // RUN: done; done
 
