@@ -106,8 +106,12 @@ void SourceModule::readBitcode(llvm::StringRef bytes, const Options &options) {
   owned_ = std::move(*module);
   module_ = owned_.get();
   hasUncheckedBodies_ = !options.verifies;
-  if (!options.verifies)
-    index_ = bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_);
+  try {
+    if (!options.verifies)
+      index_ = bitcode::ModuleIndex::create(bytes, *module_, std::move(types), lock_);
+  } catch (const bitcode::ModuleIndex::DamagedMetadata &) {
+    rejectBitcode("the module's metadata is damaged");
+  }
   // LLVM has read the metadata already if it has had to read a body, for the addresses of its blocks.
   if (!index_ || index_->metadata.debugRoots().units.empty() || !module_->named_metadata_empty() ||
       !bitcode::copyNamedMetadata(index_->metadata, *module_))

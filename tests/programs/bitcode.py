@@ -136,15 +136,20 @@ def check_family(pleat: Path, name: str, modules: list[Module], jobs: int, score
 
 
 def sample_of(module: Module) -> tuple[Module, list[range]]:
-    """A module to damage, and the bits of each function's records."""
+    """A module to damage, and the bits of each function's records, and of its debug information."""
     # A damaged local name can have LLVM's reader rename a global, which the decoder does not copy.
     path = module.path.with_suffix(".nameless.bc")
     run(["opt-22", "--discard-value-names", module.path, "-o", path])
     contents, bodies = path.read_bytes(), []
+    dump = run(["llvm-bcanalyzer-22", "--dump", path])
     # The symbol table has the word at which each block starts. Its length is in the next.
-    for word in map(int, re.findall(r"<FNENTRY .* op1=(\d+)", run(["llvm-bcanalyzer-22", "--dump", path]))):
+    for word in map(int, re.findall(r"<FNENTRY .* op1=(\d+)", dump)):
         (length,) = struct.unpack_from("<I", contents, 4 * (word + 1))
         bodies.append(range(32 * (word + 2), 32 * (word + 2 + length)))
+    if "<COMPILE_UNIT " in dump:
+        length = int(re.findall(r"<METADATA_BLOCK NumWords=(\d+)", dump)[0])
+        start = 1 + struct.unpack_from(f"<{len(contents) // 4}I", contents).index(length)
+        bodies += [range(32 * start, 32 * (start + length))] * len(bodies)
     return Module(path, module.flags), bodies
 
 
@@ -153,7 +158,7 @@ def stops_in_decoder(command: Command) -> bool:
     # It may not crash again, and gdb's status is that of its last command.
     script = ["-ex", "run", "-ex", "backtrace 100", "-ex", "echo"]
     trace = run(["gdb", "-nx", "-batch", *script, "--args", *command], timeout=120)
-    return re.search(r" in pleat::(bitcode::|metadata::|Debug)", trace) is not None
+    return re.search(r" in (pleat::(bitcode::|metadata::|Debug)|llvm::Module::materializeMetadata)", trace) is not None
 
 
 def check_mutant(pleat: Path, samples: dict[Module, list[range]], valid: list[int], seed: int) -> Outcome:

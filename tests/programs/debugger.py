@@ -148,13 +148,13 @@ class Case:
     def blame(self, stop, name, offset, type, expected, shown):
         """The verdict on a value that is not the expected one, and what the bitcode's records say that it is."""
         said = self.records[stop]
-        plain, extended = (said.scalar(name, offset, type.size, extends_sign) for extends_sign in (False, True))
-        if plain is ...:
+        values = [said.scalar(name, offset, type.size, reading) for reading in debugger_records.READINGS]
+        if values[0] is ...:
             return WRONG if shown.startswith("<error") else EXCUSED, "unwritten memory"
-        texts = ["none" if each in (None, ...) else describe(type, each, said.table) for each in (plain, extended)]
+        texts = ["none" if each in (None, ...) else describe(type, each, said.table) for each in values]
         # The optimizer turns the lanes that nothing reads into poison, which may come out as anything.
         is_lane = self.generated.types[name.partition("@")[0]].kind == "vector" and not shown.startswith("<error")
-        return EXCUSED if texts[0] != expected and (shown in texts or is_lane) else WRONG, texts[0]
+        return EXCUSED if expected not in texts and (shown in texts or is_lane) else WRONG, texts[0]
 
     def check_frame(self, stop, truth, table, depth, frame, is_caller):
         for name, data in truth.frames[frame["function"]].items():

@@ -13,6 +13,8 @@ from bench.commands import CommandFailed, run
 
 _SLOT = 64  # Bytes for one operand.
 _UNWRITTEN = 0xa5  # Fills each stack object when its life starts.
+# The records do not say how a narrow operand goes on DWARF's stack. Its own width is what the deleted code had.
+READINGS = ("zero-extended", "sign-extended", "own width")
 
 _RUNTIME = r"""#include <stdio.h>
 unsigned char log_operands[4096], *top;
@@ -84,20 +86,21 @@ class Call:
     first: dict = field(default_factory=dict)
     latest: dict = field(default_factory=dict)
     stored: dict = field(default_factory=dict)  # Likewise to the assignment that last wrote the memory.
+    unfinished: dict = field(default_factory=dict)  # Maps a record to its operands' values, when it last ran.
 
     def take(self, record, indices, data, is_late):
-        """An operand that is defined after its record counts from then on, if no other record came between."""
+        """An operand that is defined after its record has that value from the record on."""
         key = record.variable, record.fragment
-        values = [None] * len(record.operands)
-        if is_late:
-            present, values = self.latest.get(key, (None, None))
-            if present is not record or values[indices[0]] is not None:
-                return
-        else:
+        if not is_late:
             self.latest.pop(key, None)
-        values = [int.from_bytes(data[index * _SLOT:][:_SLOT], "little") & _mask(_bits_of(operand))
-                  if index in indices else values[index] for index, operand in enumerate(record.operands)]
-        self.latest[key] = record, values
+            self.unfinished[record] = [None] * len(record.operands)
+            self.latest[key] = record, self.unfinished[record]
+        if not (values := self.unfinished.get(record)):
+            return
+        for index in indices:
+            if values[index] is None:
+                number = int.from_bytes(data[index * _SLOT:][:_SLOT], "little")
+                values[index] = number & _mask(_bits_of(record.operands[index]))
         if values[0] is not None:
             self.first.setdefault(key, (record, values))
 
@@ -112,10 +115,10 @@ _SIGNED_BINARY = {"div": _divide, "shra": operator.rshift, **{name: getattr(oper
                                                               for name in ("eq", "ne", "lt", "le", "gt", "ge")}}
 
 
-def _evaluate(words, operands, load, bits):
+def _evaluate(words, operands, load, bits, least_width):
     """As DWARF does: each entry of the stack is a number, its width, and whether it is signed, if it has a type."""
     def untyped(number, width=64):
-        return number & _mask(max(width, 64)), max(width, 64), None
+        return number & _mask(max(width, least_width)), max(width, least_width), None
 
     stack = [] if "LLVM_arg" in words else [untyped(*operands[0])]
     rest = iter(words)
@@ -164,24 +167,22 @@ class Stop:
             raise LookupError
         return int.from_bytes(self.stack[start:start + (bits + 7) // 8], "little") & _mask(bits)
 
-    def _piece(self, record, values, in_memory, extends_sign, bits):
+    def _piece(self, record, values, in_memory, reading, bits):
         """None if the record gives no value."""
-        operands = [value if value is None else (_signed(value, width) if extends_sign else value, width)
+        operands = [value if value is None else (_signed(value, width) if reading == "sign-extended" else value, width)
                     for value, width in zip(values, map(_bits_of, record.operands))]
         words = record.address_words if in_memory else record.words
         operands = operands[-1:] if in_memory else operands[:-1] if record.assignment else operands
         if not operands or None in operands:
             return None
         try:
-            return _evaluate([*words, "deref"] if in_memory else words, operands, self.load, bits)
+            return _evaluate([*words, "deref"] if in_memory else words, operands, self.load, bits,
+                             1 if reading == "own width" else 64)
         except (LookupError, ZeroDivisionError):
             return None
 
-    def scalar(self, name, offset, size, extends_sign):
-        """The bytes of a variable, as a number; None if the records give none, and Ellipsis for unwritten memory.
-
-        The records do not say how an operand is extended to the width of DWARF's stack, so the caller does.
-        """
+    def scalar(self, name, offset, size, reading):
+        """The bytes of a variable, as a number; None if the records give none, and Ellipsis for unwritten memory."""
         name, _, at_entry = name.partition("@")
         result = []
         for bit in range(8 * offset, 8 * (offset + size), 8):
@@ -195,7 +196,7 @@ class Stop:
                     in_memory = record.kind == "declare" or (
                         not at_entry and values[-1:] != [None] and covering(stored) == [record.assignment])
                     start, bits = record.fragment
-                    piece = self._piece(record, values, in_memory, extends_sign, bits)
+                    piece = self._piece(record, values, in_memory, reading, bits)
                     is_loaded = in_memory or record.words[-1:] == ["deref"]
                     byte = piece if piece is None else (piece >> bit - start & 0xff, is_loaded)
             if byte is None:

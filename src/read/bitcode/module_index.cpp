@@ -53,6 +53,12 @@ std::unique_ptr<ModuleIndex> ModuleIndex::create(llvm::StringRef bytes, const ll
   return nullptr;
 }
 
+void ModuleIndex::readMetadata(const BlockPlace &place) try {
+  metadata.read(place, pool_);
+} catch (const Declined &) {
+  throw DamagedMetadata();
+}
+
 void ModuleIndex::read(const BlockPlace &place, const llvm::Module &module) {
   auto variables = module.globals();
   auto functions = module.functions();
@@ -74,7 +80,7 @@ void ModuleIndex::read(const BlockPlace &place, const llvm::Module &module) {
       case bitc::PARAMATTR_GROUP_BLOCK_ID: groups = reader.inner; break;
       case bitc::PARAMATTR_BLOCK_ID: lists = reader.inner; break;
       case bitc::CONSTANTS_BLOCK_ID: values.readConstants(stream, reader.inner, pool_); break;
-      case bitc::METADATA_BLOCK_ID: metadata.read(reader.inner, pool_); break;
+      case bitc::METADATA_BLOCK_ID: readMetadata(reader.inner); break;
       case bitc::FUNCTION_BLOCK_ID: {
         require(bodies.size() < defined.size());
         const llvm::Function *function = defined[bodies.size()];

@@ -8,6 +8,9 @@
 namespace pleat::bitcode {
 
 struct ModuleIndex {
+  /// What `create` throws in place of leaving the module to LLVM, whose reader would often crash.
+  struct DamagedMetadata {};
+
   /// `module` is what LLVM has just read from the bytes, and `types` has its types by their numbers. Null
   /// unless this very release of LLVM wrote them, since other bitcode may need LLVM's upgrades.
   static std::unique_ptr<ModuleIndex> create(llvm::StringRef bytes, const llvm::Module &module,
@@ -24,6 +27,7 @@ struct ModuleIndex {
 
 private:
   void read(const BlockPlace &place, const llvm::Module &module);
+  void readMetadata(const BlockPlace &place);
 
   ItemPool pool_;
 };
