@@ -148,9 +148,15 @@ void DebugBindings::bind(const Record &record) {
     if (isStored(record, inMemory))
       return bindings_.push_back(inMemory);
   }
+  // Such a value has sunk, and the program may never compute it. Its record may then be stale.
+  const uint32_t rank = ranks_[body_->code[record.position]->block];
+  const bool hasSunk = llvm::any_of(operands, [&](const Item *operand) {
+    return operand && operand->isInstruction() && ranks_[operand->block] > rank;
+  });
   FunctionDebugInfo::Meaning meaning =
-      terms_->importValue(expression.operations, operands,
-                          expression.isFragment ? expression.bits : 8 * uint64_t{variable.bytes});
+      hasSunk ? FunctionDebugInfo::Meaning()
+              : terms_->importValue(expression.operations, operands,
+                                    expression.isFragment ? expression.bits : 8 * uint64_t{variable.bytes});
   meaning.offset = binding.start;
   binding.meaning = meaning.isAddress ? meaningAt(meaning.term, binding.start) : addMeaning(meaning);
   variable.leavesMemory = true;

@@ -146,7 +146,11 @@ def _evaluate(words, operands, load, bits, least_width):
                 number, width, is_signed = stack.pop()
                 if word in _SIGNED_BINARY and is_signed is not False:
                     number, right = _signed(number, width), right if word == "shra" else _signed(right, right_width)
-                number = (_BINARY.get(word) or _SIGNED_BINARY[word])(number, right)
+                if word == "mod" and least_width < 64:  # It stands for srem.
+                    number = _signed(number, width)
+                    number -= _divide(number, right) * right
+                else:
+                    number = (_BINARY.get(word) or _SIGNED_BINARY[word])(number, right)
             else:
                 raise CommandFailed(f"{__name__} does not know DW_OP_{word}")
             stack.append((number & _mask(width), width, is_signed))
