@@ -30,6 +30,7 @@ EXPLAINED = {
         r".*: (only \w+ has section \.rodata.*|symbol .*: section \.rodata for llc's \.rodata\.str.*)",
     "each compiler chooses which operations to leave to the C library, libgcc and libatomic":
         rf".*: only \w+ has reference ({_LIBRARY})",
+    "Pleat also writes DWARF for a unit that is empty or asks for CodeView": r".*: only Pleat has section \.debug_\w+",
     "each compiler chooses which lists and indexes its debug information needs":
         r".*: only \w+ has section \.debug_(?!info|abbrev|frame)\w+",
     "each object has its own pointer to a personality routine, which is read-only":
@@ -54,7 +55,7 @@ EXPLAINED = {
     "every object says that its stack need not be executable": r".*: only Pleat has section \.note\.GNU-stack",
     "only dead or undefined code needs it, and one compiler removes that code":
         r".*/(2006-08-30-CoalescerCrash|2008-03-31-SpillerFoldingBug|2008-05-28-LocalRegAllocBug|"
-        r"2006-02-12-InsertLibcall|2006-06-28-SimplifySetCCCrash|"
+        r"2006-02-12-InsertLibcall|2006-06-28-SimplifySetCCCrash|2008-02-25-X86-64-CoalescerBug|"
         r"2009-07-20-CoalescerBug|2011-02-23-UnfoldBug|2013-01-09-DAGCombineBug|absolute-bt|avx-cmp|"
         r"fsafdo_test3|interval-update-remat|misched-aa-colored|pr31045|pr32588|pr33960|pr46585|pr37820|"
         r"arm64-2012-07-11-InstrEmitterBug|arm64-collect-loh|br-to-eh-lpad|2007-04-30-LandingPadBranchFolding|"

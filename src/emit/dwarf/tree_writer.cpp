@@ -169,15 +169,17 @@ void TreeWriter::startCopy(DebugEntryId entry, uint16_t tag, bool hasChildren, b
   addAttributes(entry);
 }
 
+bool TreeWriter::isKnown(const FunctionDescription::Call &call) const {
+  return call.target ||
+         (call.callee && (definitions_[call.callee.index()] != none || declarations_[call.callee.index()]));
+}
+
 void TreeWriter::writeCall(const DwarfFunction &function, const FunctionDescription::Call &call) {
   const bool isStandard = sections_.version >= 5;
   const FunctionDescription &description = *function.description;
   const uint32_t defined = call.callee ? definitions_[call.callee.index()] : none;
   const DebugEntryId declared = call.callee ? declarations_[call.callee.index()] : DebugEntryId();
-  const bool isKnown = defined != none || declared || call.target;
-  if (!isKnown && !call.isTail)
-    return;
-  const bool hasArguments = isKnown && !call.arguments.empty();
+  const bool hasArguments = isKnown(call) && !call.arguments.empty();
   const uint16_t origin = isStandard ? DW_AT_call_origin : DW_AT_abstract_origin;
   encoder.start(isStandard ? DW_TAG_call_site : DW_TAG_GNU_call_site, hasArguments);
   encoder.addAddress(isStandard ? DW_AT_call_return_pc : DW_AT_low_pc, function, call.returnsTo);
@@ -239,7 +241,9 @@ bool TreeWriter::writeFunction(uint32_t index, bool isInPlace, bool hasOthers) {
   const DwarfFunction &function = functions_[index];
   const FunctionDescription &description = *function.description;
   linkScopes(description);
-  const bool isParent = hasOthers || !description.calls.empty() || hasChildren(description, 0);
+  auto calls = llvm::make_filter_range(
+      description.calls, [&](const FunctionDescription::Call &call) { return call.isTail || isKnown(call); });
+  const bool isParent = hasOthers || !calls.empty() || hasChildren(description, 0);
   functionOffsets_[index] = encoder.section.bytes.size();
   startCopy(description.scopes[0].entry, DW_TAG_subprogram, isParent, isInPlace);
   encoder.addExtent(function, {0, description.end});
@@ -275,7 +279,7 @@ bool TreeWriter::writeFunction(uint32_t index, bool isInPlace, bool hasOthers) {
       encoder.endChildren();
     number = scopes_[number].next;
   }
-  for (const FunctionDescription::Call &call : description.calls)
+  for (const FunctionDescription::Call &call : calls)
     writeCall(function, call);
   return isParent;
 }

@@ -73,6 +73,8 @@ private:
   void startCopy(DebugEntryId entry, uint16_t tag, bool hasChildren, bool isInPlace);
   bool writeFunction(uint32_t index, bool isInPlace, bool hasOthers);
   void writeLocals(const DwarfFunction &function, uint32_t scope, bool isInPlace);
+  /// Whether a debugger can tell what it calls.
+  bool isKnown(const FunctionDescription::Call &call) const;
   void writeCall(const DwarfFunction &function, const FunctionDescription::Call &call);
 
   DwarfSections &sections_;
