@@ -118,8 +118,11 @@ void DebugEntries::addMacros(const Entity &unit) {
 //===--- Entries ---===//
 
 DebugEntryId DebugEntries::entryOf(const Entity &entity) {
-  DebugEntryId &entry =
-      unit_ != 0 && entity.kind == EntityKind::Namespace ? namespaces_[{&entity, unit_}] : entity.entry;
+  // An address would not do as the key, since a function's own nodes give theirs to the next function's.
+  const bool isPerUnit = unit_ != 0 && entity.kind == EntityKind::Namespace;
+  if (isPerUnit && entity.number == 0)
+    entity.number = namespaces_.size() + 1;
+  DebugEntryId &entry = isPerUnit ? namespaces_[{entity.number, unit_}] : entity.entry;
   if (!entry)
     entry = addEntry(entity, {});
   return entry;

@@ -30,7 +30,7 @@ public:
   /// Call it for all of a function's variables and labels before asking for the entry of any.
   static void noteLocal(const Entity &local);
   uint32_t fileOf(const Entity *file) {
-    return !file ? 1 : file->number != 0 ? file->number : addFile(*file);
+    return !file ? 1 : file->number != 0 && file->kind == Entity::Kind::File ? file->number : addFile(*file);
   }
   /// Gives their attributes to the entries that have been named so far.
   void describePending();
@@ -92,7 +92,7 @@ private:
   llvm::DenseMap<const Entity *, Storage> storage_;
   llvm::StringMap<uint32_t> files_; ///< By path.
   /// Each unit has its own entry for a namespace. These are for all units but the first.
-  llvm::DenseMap<std::pair<const Entity *, uint32_t>, DebugEntryId> namespaces_;
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, DebugEntryId> namespaces_;
 };
 
 } // namespace pleat

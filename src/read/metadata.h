@@ -130,7 +130,7 @@ struct Entity : OfClass<Class::Entity> {
   uint16_t tag = 0;
   // DebugEntries keeps its results in these three, in place of hash tables.
   mutable DebugEntryId entry;
-  mutable uint32_t number = 0;    ///< Of a file or a unit.
+  mutable uint32_t number = 0;    ///< Of a file, a unit or a namespace.
   mutable bool hasLocals = false; ///< A block with variables or labels, or a function whose own are declared.
 
   Emission emission = Emission::Nothing;
