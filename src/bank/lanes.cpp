@@ -3,18 +3,12 @@
 // lane at a time.
 #include "bank/accesses.h"
 #include "ir/evaluate.h"
+#include "ir/wrapping.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace pleat {
-namespace {
-
-int64_t wrappingProduct(int64_t left, int64_t right) {
-  return static_cast<int64_t>(static_cast<uint64_t>(left) * static_cast<uint64_t>(right));
-}
-
-} // namespace
 
 /// Only the low `addressBits` of the sum matter, so arithmetic that is at least as wide may wrap as it likes.
 void BankAccesses::addSummand(Sum &sum, Summand term, unsigned addressBits, unsigned depth) {

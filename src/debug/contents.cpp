@@ -36,6 +36,10 @@ inline void DebugContents::set(Home home, Held held) {
   old = held;
 }
 
+void DebugContents::forgetFrom(Home first) {
+  forEachOccupied(first, homeCount, [&](Home home) { set(home, {}); });
+}
+
 inline void DebugContents::apply(const Step &step) {
   const auto narrow = [&](Home home, uint16_t bytes) {
     set(home, {held_[home].watched, std::min(held_[home].bytes, bytes)});
@@ -45,8 +49,7 @@ inline void DebugContents::apply(const Step &step) {
   case Step::Kind::Copy:
     return set(step.to, {held_[step.from].watched, std::min(held_[step.from].bytes, step.bytes)});
   case Step::Kind::Narrow: return forEachOccupied(0, firstSlot, [&](Home home) { narrow(home, step.bytes); });
-  case Step::Kind::LeaveFrame:
-    return forEachOccupied(firstSlot, homeCount, [&](Home home) { set(home, {}); });
+  case Step::Kind::LeaveFrame: return forgetFrom(firstSlot);
   case Step::Kind::Call: {
     const Convention &called = target_.conventions[step.subject];
     forEachOccupied(0, firstSlot, [&](Home home) {
@@ -97,7 +100,7 @@ void DebugContents::finish(uint32_t position) {
 }
 
 void DebugContents::leaveFunction() {
-  forEachOccupied(0, homeCount, [&](Home home) { set(home, {}); });
+  forgetFrom(0);
   overwritten.push_back(frameHome);
   hasFrame_ = false;
 }
@@ -179,7 +182,7 @@ void DebugContents::analyze(const Function &function) {
   preserved_ = target_.conventions[function.signature.convention].preserved;
   isLogging_ = false;
   hasFrame_ = true;
-  forEachOccupied(0, homeCount, [&](Home home) { set(home, {}); });
+  forgetFrom(0);
   [](auto &...each) { (each.clear(), ...); }(parts_, positions_, steps_, slots_, stored_, overwritten,
                                              arrived);
   blocks_.assign(function.blocks.size(), {});
@@ -211,7 +214,7 @@ void DebugContents::analyze(const Function &function) {
             to.entering.count = 0;
             to.isStale = true;
           }
-  forEachOccupied(0, homeCount, [&](Home home) { set(home, {}); });
+  forgetFrom(0);
   watched_.assign(info_->watchedCount, {});
   isLogging_ = true;
 }

@@ -107,6 +107,7 @@ private:
   void apply(const Step &step);
   void set(Home home, Held held);
   void forEachOccupied(Home first, Home end, auto visit);
+  void forgetFrom(Home first);
 
   const Target &target_;
   const RegisterSet general_ =

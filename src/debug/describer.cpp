@@ -109,7 +109,10 @@ void FunctionDescriber::describePart(const DebugContents::Part &part) {
       // overwrites must not count there.
       const bool isDescribed = !calls_.empty() && calls_[instruction] != none;
       // It also makes up frames for the functions that have made tail calls.
-      isDescribed &&leavesFunction(node) ? contents_.leaveFunction() : contents_.startCall(own);
+      if (isDescribed && leavesFunction(node))
+        contents_.leaveFunction();
+      else
+        contents_.startCall(own);
       variables_.update(markBefore(position + 1));
       if (isDescribed)
         describeCall(info_->calls[calls_[instruction]], markAt(position + 1));

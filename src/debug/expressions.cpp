@@ -1,6 +1,7 @@
 #include "debug/expressions.h"
 
 #include "ir/bytes.h"
+#include "ir/wrapping.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Support/MathExtras.h>
@@ -13,10 +14,6 @@ using TermKind = DebugTerm::Kind;
 
 /// How many terms one part of an expression may look at.
 constexpr int maxVisits = 40;
-
-int64_t wrappingSum(int64_t left, int64_t right) {
-  return static_cast<int64_t>(static_cast<uint64_t>(left) + right);
-}
 
 uint8_t codeOf(Op op) {
   switch (isUnsignedComparison(op) ? withOtherSignedness(op) : op) {

@@ -22,8 +22,7 @@ void DebugImporter::read(const Body &body, const FunctionImporter &imported, Fun
   FunctionDebugInfo &info = *(function.debugInfo = std::make_shared<FunctionDebugInfo>());
   info.describesCalls = body.subprogram->has(llvm::DINode::FlagAllCallsDescribed) &&
                         body.subprogram->unit->emission == Entity::Emission::Everything;
-  DebugTermImporter terms(globals_, function, info);
-  terms.keptPointers = &imported.keptPointers();
+  DebugTermImporter terms(globals_, function, imported.keptPointers(), info);
   scopes_.locate(body, imported.importedBlocks(), info);
   bindings_.read(body, imported.importedBlocks(), scopes_, terms, info);
   points_.build(body, bindings_.changes, info);

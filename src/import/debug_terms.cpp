@@ -67,8 +67,9 @@ DebugExpression::DebugExpression(const metadata::Expression *source) {
 }
 
 DebugTermImporter::DebugTermImporter(const GlobalImporter &globals, const Function &function,
-                                     FunctionDebugInfo &info)
-    : globals_(globals), function_(function), info_(info), pointerBits_(globals.addresses().pointer.bits()) {}
+                                     const KeptPointers &keptPointers, FunctionDebugInfo &info)
+    : globals_(globals), function_(function), keptPointers_(keptPointers), info_(info),
+      pointerBits_(globals.addresses().pointer.bits()) {}
 
 DebugTermId DebugTermImporter::termOfNode(Value value) {
   const Node &node = function_[value];
@@ -81,7 +82,7 @@ DebugTermId DebugTermImporter::termOfNode(Value value) {
 DebugTermId DebugTermImporter::termOf(const Item *item) {
   if (!item || item->type->isAggregateType())
     return {};
-  if (const Value copy = keptPointers->lookup(item))
+  if (const Value copy = keptPointers_.lookup(item))
     return info_.terms.append({TermKind::Load, pointerBits_, termOfNode(copy)});
   if (item->word != 0)
     return termOfNode(Value(item->word));

@@ -24,7 +24,11 @@ struct DebugExpression {
 
 class DebugTermImporter {
 public:
-  DebugTermImporter(const GlobalImporter &globals, const Function &function, FunctionDebugInfo &info);
+  /// The pointers of which the frame holds a copy, each with that copy's address.
+  using KeptPointers = llvm::DenseMap<const Item *, Value>;
+
+  DebugTermImporter(const GlobalImporter &globals, const Function &function, const KeptPointers &keptPointers,
+                    FunctionDebugInfo &info);
 
   /// For `bits` bits of a variable, or 0 if its size is not known.
   FunctionDebugInfo::Meaning importValue(llvm::ArrayRef<uint64_t> operations,
@@ -35,9 +39,6 @@ public:
     const Node &address = function_[Value(allocation.word)];
     return address.op == Op::StackAddress ? StackObjectId(address.index()) : StackObjectId();
   }
-
-  /// The pointers of which the frame holds a copy, each with that copy's address.
-  const llvm::DenseMap<const Item *, Value> *keptPointers = nullptr;
 
 private:
   struct Entry {
@@ -60,6 +61,7 @@ private:
 
   const GlobalImporter &globals_;
   const Function &function_;
+  const KeptPointers &keptPointers_;
   FunctionDebugInfo &info_;
   const unsigned pointerBits_;
   llvm::SmallVector<Entry, 4> stack_;

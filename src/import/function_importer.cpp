@@ -21,9 +21,10 @@ void FunctionImporter::run(Body &body, Function &function) {
   keptPointers_.clear();
   for (const uint32_t block : order_) {
     blocks_.open(block);
-    for (unsigned index = 0; block == body.entry && index < body.arguments.size(); ++index)
-      if (!in_.options.optimizes && body.function->hasParamAttribute(index, llvm::Attribute::StructRet))
-        keepPointer(*body.arguments[index]);
+    if (block == body.entry && !in_.options.optimizes)
+      for (unsigned index = 0; index < body.arguments.size(); ++index)
+        if (body.function->hasParamAttribute(index, llvm::Attribute::StructRet))
+          keepPointer(*body.arguments[index]);
     for (const Item *instruction : body.codeOf(block)) {
       in_.setLocation(debugLocationOf(body, *instruction));
       importInstruction(*instruction);

@@ -15,6 +15,7 @@
 // is linear in a counter, if that removes the counter or an addition.
 #include "ir/block_editor.h"
 #include "ir/function_debug_info.h"
+#include "ir/wrapping.h"
 #include "prepare/abilities.h"
 #include "prepare/passes.h"
 #include "prepare/use_counts.h"
@@ -38,14 +39,6 @@ constexpr unsigned maxLinearDepth = 6;
 /// A product is replaced only if it is computed in at least this share of the iterations, since its increment
 /// runs in all of them.
 constexpr float minShare = 0.4F;
-
-int64_t wrappingProduct(int64_t left, int64_t right) {
-  return static_cast<int64_t>(static_cast<uint64_t>(left) * static_cast<uint64_t>(right));
-}
-
-int64_t wrappingSum(int64_t left, int64_t right) {
-  return static_cast<int64_t>(static_cast<uint64_t>(left) + right);
-}
 
 /// A parameter that grows by a constant in each iteration.
 struct Counter {

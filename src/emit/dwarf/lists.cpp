@@ -14,8 +14,10 @@ DwarfLists::DwarfLists(DwarfSections &sections, DwarfSection::Number number)
 
 uint32_t DwarfLists::open() {
   base_ = {};
+  if (!isIndexed_)
+    return body_.bytes.size() + (sections_.version >= 5 ? headerBytes : 0);
   offsets_.push_back(body_.bytes.size());
-  return isIndexed_ ? offsets_.size() - 1 : offsets_.back() + (sections_.version >= 5 ? headerBytes : 0);
+  return offsets_.size() - 1;
 }
 
 void DwarfLists::add(const DwarfFunction &function, FunctionDescription::Stretch stretch) {
@@ -62,16 +64,15 @@ void DwarfLists::close() {
 }
 
 void DwarfLists::finish() {
-  if (empty())
+  if (body_.bytes.empty())
     return;
   DwarfSection &section = sections_[number_];
   if (sections_.version >= 5) {
-    const std::span indexed(offsets_.data(), isIndexed_ ? offsets_.size() : 0);
-    section.bytes.reserve(headerBytes + 4 * indexed.size() + body_.bytes.size());
+    section.bytes.reserve(headerBytes + 4 * offsets_.size() + body_.bytes.size());
     sections_.addTableHeader(section);
-    appendNumber(section.bytes, indexed.size(), 4);
-    for (const uint32_t offset : indexed)
-      appendNumber(section.bytes, 4 * indexed.size() + offset, 4);
+    appendNumber(section.bytes, offsets_.size(), 4);
+    for (const uint32_t offset : offsets_)
+      appendNumber(section.bytes, 4 * offsets_.size() + offset, 4);
   }
   section.append(std::exchange(body_, {}));
   if (sections_.version >= 5)

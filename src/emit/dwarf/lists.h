@@ -23,7 +23,6 @@ public:
     sections_.addExpression(body_, operations, symbol, sections_.version >= 5 ? 0 : 2);
   }
   void close();
-  bool empty() const { return offsets_.empty(); }
   /// Writes the section.
   void finish();
 
@@ -36,8 +35,8 @@ private:
   const DwarfSection::Number number_;
   const bool holdsLocations_, isSplitOff_, isIndexed_;
   DwarfSection body_;
-  std::vector<uint32_t> offsets_;
-  SymbolId base_; ///< The function from which the open list's offsets count.
+  std::vector<uint32_t> offsets_; ///< Of the lists, if they are indexed.
+  SymbolId base_;                 ///< The function from which the open list's offsets count.
 };
 
 } // namespace pleat

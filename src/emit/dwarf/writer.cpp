@@ -171,7 +171,7 @@ size_t DwarfWriter::addUnitAttributes(EntryEncoder &encoder, uint32_t number) {
   } else {
     if (isStandard)
       encoder.addOffset(DW_AT_str_offsets_base, StringOffsets, tableHeaderBytes);
-    if (isStandard && !locations_.empty())
+    if (isStandard && !sections_[Locations].bytes.empty())
       encoder.addOffset(DW_AT_loclists_base, Locations, DwarfLists::headerBytes);
     addCodeAttributes(encoder, number, Ranges);
   }
@@ -197,7 +197,7 @@ void DwarfWriter::writeSkeleton(size_t identityOffset) {
     encoder.addFixed(DW_AT_GNU_dwo_id, DW_FORM_data8, identity, identityBytes);
     if (!sections_[Addresses].bytes.empty())
       encoder.addOffset(DW_AT_GNU_addr_base, Addresses, 0);
-    if (!ranges_.empty())
+    if (!sections_[Ranges].bytes.empty())
       encoder.addOffset(DW_AT_GNU_ranges_base, Ranges, 0);
   }
   addCodeAttributes(encoder, 0, isStandard ? SkeletonRanges : Ranges);

@@ -104,7 +104,7 @@ void MetadataTable::readRecord(BlockReader &reader) {
   case METADATA_KIND:
   case METADATA_INDEX_OFFSET:
   case METADATA_INDEX: return;
-  case METADATA_ARG_LIST: return readOperandList();
+  case METADATA_ARG_LIST: return readList(/*mayHoldNull=*/false);
   case METADATA_ASSIGN_ID: add<metadata::Any>(); return;
   default: require(readOtherEntity(reader.code) || readScope(reader.code) || readType(reader.code));
   }
@@ -135,19 +135,12 @@ void MetadataTable::readValue() {
   }
 }
 
-void MetadataTable::readList() {
+/// Members that cannot be null are written as plain numbers.
+void MetadataTable::readList(bool mayHoldNull) {
   const auto members = pool_->list<const metadata::Any *>(fields_.size());
   add<metadata::List>().members = members;
   for (const metadata::Any *&member : members)
-    take(member);
-}
-
-/// Its members cannot be null, so they are written as plain numbers.
-void MetadataTable::readOperandList() {
-  const auto members = pool_->list<const metadata::Any *>(fields_.size());
-  add<metadata::List>().members = members;
-  for (const metadata::Any *&member : members)
-    link(member, fields_.take() + 1);
+    link(member, fields_.take() + (mayHoldNull ? 0 : 1));
 }
 
 void MetadataTable::readNamedList() {

@@ -103,8 +103,7 @@ private:
   void readRecord(BlockReader &reader);
   void readStrings(llvm::StringRef blob);
   void readValue();
-  void readList();
-  void readOperandList();
+  void readList(bool mayHoldNull = true);
   void readNamedList();
   void readLocation();
   void readGlobalAttachments();
