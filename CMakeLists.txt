@@ -70,6 +70,8 @@ pleat_library(pleat-text FOLDERS src/text LINK pleat-core)
 pleat_library(pleat-settings FOLDERS src/settings LINK pleat-read)
 pleat_library(pleat-lower FOLDERS src/lower LINK pleat-settings)
 pleat_library(pleat-prepare FOLDERS src/prepare LINK pleat-core)
+pleat_library(pleat-optimize FOLDERS src/optimize src/optimize/branches src/optimize/calls src/optimize/debug
+              src/optimize/loops src/optimize/memory src/optimize/values LINK pleat-core)
 pleat_library(pleat-legalize FOLDERS src/legalize src/legalize/arithmetic src/legalize/calls src/legalize/floats
               src/legalize/memory src/legalize/shuffles src/legalize/vectors LINK pleat-core)
 pleat_library(pleat-select FOLDERS src/select LINK pleat-core)
@@ -81,7 +83,7 @@ pleat_library(pleat-load FOLDERS src/load LINK pleat-import pleat-lower pleat-ba
 pleat_library(pleat-hooks FOLDERS targets targets/x86-64 LINK pleat-core)
 pleat_library(pleat-debug FOLDERS src/debug LINK pleat-core)
 pleat_library(pleat-emit FOLDERS src/emit src/emit/assembler src/emit/dwarf LINK pleat-hooks pleat-debug)
-pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-lower pleat-bank pleat-prepare pleat-legalize
+pleat_library(pleat-pipeline FOLDERS src/pipeline LINK pleat-optimize pleat-lower pleat-bank pleat-prepare pleat-legalize
               pleat-select pleat-allocate pleat-finish pleat-check pleat-emit pleat-text)
 pleat_library(pleat-prove FOLDERS src/prove LINK pleat-core Threads::Threads)
 pleat_library(pleat-describe FOLDERS src/describe src/describe/goals LINK pleat-emit pleat-prove LLVMTableGen)

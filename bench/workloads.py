@@ -66,6 +66,11 @@ class Workload:
     def with_debug_info(self) -> "Workload":
         return replace(self, name=f"{self.name}-g", flags=(*self.flags, "-g"))
 
+    def unoptimized(self) -> "Workload":
+        """The same program as its front end emits it for -O2, before any of LLVM's passes."""
+        flags = ("-Cno-prepopulate-passes",) if self.is_rust else ("-Xclang", "-disable-llvm-passes")
+        return replace(self, name=f"{self.name}-raw", flags=(*self.flags, *flags))
+
     def stable_output(self, output: str) -> str:
         """The part of a run's output on which any two correct compilers agree."""
         return re.sub(self.unstable, "", output) if self.unstable else output
@@ -194,7 +199,8 @@ V3_WORKLOADS = tuple(workload.at_level("v3") for workload in (KERNELS, STB, EIGE
 MASKS = _stand_alone("masks", "masks.c", 25000)
 V4_WORKLOADS = tuple(workload.at_level("v4") for workload in (MASKS, KERNELS, STB, EIGEN))
 DEBUG_WORKLOADS = tuple(workload.with_debug_info() for workload in RACED_WORKLOADS)
-ALL_WORKLOADS = (*RACED_WORKLOADS, *DEBUG_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)
+UNOPTIMIZED_WORKLOADS = tuple(workload.unoptimized() for workload in RACED_WORKLOADS)
+ALL_WORKLOADS = (*RACED_WORKLOADS, *DEBUG_WORKLOADS, *UNOPTIMIZED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:

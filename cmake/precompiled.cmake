@@ -11,7 +11,7 @@ target_precompile_headers(pleat-import PRIVATE ${common_headers} <llvm/IR/Intrin
 target_precompile_headers(pleat-describe PRIVATE ${common_headers} <llvm/TableGen/Record.h>)
 target_precompile_headers(pleat-prove PRIVATE ${common_headers})
 target_precompile_headers(pleat-validate REUSE_FROM pleat-prove)
-foreach(part text lower bank prepare legalize select allocate finish check hooks debug emit pipeline)
+foreach(part text optimize lower bank prepare legalize select allocate finish check hooks debug emit pipeline)
   target_precompile_headers(pleat-${part} REUSE_FROM pleat-core)
 endforeach()
 foreach(part read settings load)

@@ -14,6 +14,7 @@ namespace {
 
 llvm::cl::opt<std::string> targetFile("pleat-target-file",
                                       llvm::cl::desc("The description for Pleat to use"));
+llvm::cl::opt<bool> optimizes("pleat-optimize", llvm::cl::desc("Use Pleat's optimizer in place of LLVM's"));
 
 void report(llvm::Module &module, const llvm::Twine &message) {
   module.getContext().emitError("pleat: " + message);
@@ -34,7 +35,9 @@ bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::Code
                   llvm::raw_pwrite_stream &out) {
   const pleat::CompileOptions options{.targetFile = targetFile,
                                       .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
-                                      .verifiesModule = false};
+                                      .verifiesModule = false,
+                                      .optimizes =
+                                          optimizes && machine.getOptLevel() != llvm::CodeGenOptLevel::None};
   // With -gsplit-dwarf=single the name is the object's own.
   const std::string &splitFile = machine.Options.MCOptions.SplitDwarfFile;
   const bool writesTwo = !options.emitsAssembly && splitFile.ends_with(".dwo");
@@ -65,7 +68,35 @@ struct RefuseLinkTimeOptimization : llvm::PassInfoMixin<RefuseLinkTimeOptimizati
   static bool isRequired() { return true; }
 };
 
+/// Whether one of the passes that LLVM may skip does more than optimize. It always runs those that sanitize,
+/// and those that split coroutines, but the latter lie within the inliner's.
+bool mustRun(llvm::StringRef pass, const llvm::Any &unit) {
+  if (pass == "ModuleInlinerWrapperPass")
+    return llvm::any_of(*llvm::any_cast<const llvm::Module *>(unit),
+                        [](const llvm::Function &function) { return function.isPresplitCoroutine(); });
+  return llvm::any_of(
+      std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "BoundsChecking", "AllowCheck"},
+      [&](llvm::StringRef part) { return pass.contains(part); });
+}
+
+void skipOptimizingPasses(llvm::PassInstrumentationCallbacks &callbacks) {
+  callbacks.registerShouldRunOptionalPassCallback(
+      [&callbacks, known = llvm::StringMap<bool>()](llvm::StringRef pass, const llvm::Any &unit) mutable {
+        const auto [entry, isNew] = known.try_emplace(pass);
+        // Only LLVM's own passes have a name there.
+        if (isNew)
+          entry->second = callbacks.getPassNameForClassName(pass).empty() || mustRun(pass, unit);
+        return entry->second;
+      });
+}
+
 void registerPasses(llvm::PassBuilder &builder) {
+  if (optimizes)
+    builder.registerPipelineStartEPCallback(
+        [&builder](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
+          if (level != llvm::OptimizationLevel::O0)
+            skipOptimizingPasses(*builder.getPassInstrumentationCallbacks());
+        });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](llvm::ModulePassManager &passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
         if (phase != llvm::ThinOrFullLTOPhase::None)

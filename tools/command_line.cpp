@@ -44,10 +44,25 @@ bool set(bool &option, StringRef value) {
 #define SET(member) [](CommandLine &line, StringRef value) { return set(line.member, value); }
 constexpr Option options[] = {
     {"-o FILE", "Write here (- for standard output), not to the input's name with .s or .o", SET(output)},
-    {"-ON", "Optimization level, 0 to 3 (default 2)",
+    {"-ON", "Optimization level, 0 to 3 (default 2); s and z are 2, and favour size",
      [](CommandLine &line, StringRef value) {
        unsigned &level = line.pipeline.code.optimizationLevel;
-       return !value.getAsInteger(10, level) && level <= 3;
+       line.optimizer.favoursSize = value == "s" || value == "z";
+       return !(line.optimizer.favoursSize ? "2" : value).getAsInteger(10, level) && level <= 3;
+     }},
+    {"--optimize", "Run Pleat's optimizer first, for input that no other has seen", SET(optimizes)},
+    {"--optimize-without=PART,...", "The same, but leave out these parts, such as inlining",
+     [](CommandLine &line, StringRef value) {
+       line.optimizes = true;
+       const auto &names = OptimizerOptions::partNames;
+       for (const StringRef part : llvm::split(value, ',')) {
+         const auto *name = llvm::find(names, std::string_view(part));
+         if (name == std::end(names))
+           throw CompileError("unknown part '" + part.str() + "'; the parts are " +
+                              llvm::join(std::begin(names), std::end(names), ", "));
+         line.optimizer.omitted.set(name - names);
+       }
+       return true;
      }},
     {"-filetype=asm|obj|null", "Write assembly (default), an ELF object, or nothing",
      [](CommandLine &line, StringRef value) {

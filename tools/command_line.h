@@ -2,6 +2,7 @@
 // the next argument. LLVM's option library is not used, since everything linked in would add to its options.
 #pragma once
 
+#include "optimize/options.h"
 #include "pipeline/pipeline.h"
 
 namespace pleat {
@@ -18,6 +19,8 @@ struct CommandLine {
   std::string targetFile;
   std::vector<std::string> includeDirectories;
   PipelineOptions pipeline;
+  bool optimizes = false; ///< With Pleat's own optimizer.
+  OptimizerOptions optimizer;
   std::string framePointer;
   unsigned dwarfVersion = 0;
   bool contractsFloats = true;

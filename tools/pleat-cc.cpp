@@ -165,7 +165,8 @@ int preprocessWithDescription(const Command &command, const Command &files) {
   return 0;
 }
 
-int drive(StringRef ownName, const Command &arguments) {
+int drive(StringRef ownName, Command arguments) {
+  const bool optimizes = std::erase(arguments, "--pleat-optimize") != 0;
   const std::string executable = llvm::sys::fs::getMainExecutable(ownName.data(), nullptr);
   const std::string plugin = path::parent_path(path::parent_path(executable)).str() + "/lib/pleat-clang.so";
   const Command described = descriptionFiles(path::parent_path(executable).str(), arguments);
@@ -173,6 +174,8 @@ int drive(StringRef ownName, const Command &arguments) {
     Command command{ownName.ends_with("++") ? PLEAT_CLANG "++" : PLEAT_CLANG, "--start-no-unused-arguments",
                     "-fpass-plugin=" + plugin};
     llvm::append_range(command, ours);
+    if (optimizes) // The assembler would get a plain -mllvm too, and does not load the plug-in.
+      llvm::append_range(command, Command{"-Xclang", "-mllvm", "-Xclang", "-pleat-optimize"});
     for (const std::string &file : described) // For the list that -MD gives a build system.
       llvm::append_range(command, Command{"-Xclang", "-fdepfile-entry=" + file});
     command.emplace_back("--end-no-unused-arguments");

@@ -79,8 +79,8 @@ int run(std::span<char *const> arguments) {
   const Target &target = importer.target();
   const model::Semantics semantics =
       describeSemantics(target, targets.pathOf(target), line.includeDirectories);
-  ImportedFunctions source(importer);
-  return simulation::simulate(target, semantics, importer.module(), source, options, llvm::outs(),
+  LoadedFunctions functions(importer, optimizerOptionsOf(line));
+  return simulation::simulate(target, semantics, importer.module(), functions.source(), options, llvm::outs(),
                               llvm::errs());
 }
 

@@ -99,6 +99,8 @@ namespace {
   prepareHeapFor(contents.size());
   PipelineOptions options = pipelineOptionsOf(line);
   if (name.ends_with(".pir")) {
+    if (line.optimizes)
+      throw CompileError("--optimize takes LLVM's IR, and not Pleat's own");
     const Target &target = targets.chooseByName(targetNamedIn(name, contents));
     ParsedModule parsed =
         parse(name, contents, text::TargetNames(target),
@@ -111,9 +113,9 @@ namespace {
     compileAndFinish(target, parsed.module, source, line, options);
   }
   Importer importer(name, contents, loadOptionsOf(line, targets));
-  ImportedFunctions source(importer);
+  LoadedFunctions functions(importer, optimizerOptionsOf(line));
   options.lastPass = "import";
-  compileAndFinish(importer.target(), importer.module(), source, line, options);
+  compileAndFinish(importer.target(), importer.module(), functions.source(), line, options);
 }
 
 } // namespace

@@ -68,11 +68,18 @@ LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
                      .abi = line.abi,
                      .isPositionIndependent = line.pipeline.code.isPositionIndependent,
                      .optimizes = line.pipeline.code.optimizes(),
+                     .feedsOptimizer = line.optimizes,
                      .constrainsFloats = line.constrainsFloats,
                      .contractsFloats = line.contractsFloats,
                      .hasMediumCodeModel = line.hasMediumCodeModel,
                      .dwarfVersion = line.dwarfVersion},
           .verifiesBitcode = line.verifiesInput || line.pipeline.code.verifiesEach};
+}
+
+std::optional<OptimizerOptions> optimizerOptionsOf(const CommandLine &line) {
+  OptimizerOptions options = line.optimizer;
+  options.verifiesEach = line.pipeline.code.verifiesEach;
+  return line.optimizes ? std::optional(options) : std::nullopt;
 }
 
 PipelineOptions pipelineOptionsOf(const CommandLine &line) {
@@ -81,7 +88,8 @@ PipelineOptions pipelineOptionsOf(const CommandLine &line) {
                            .features = featuresOf(line),
                            .framePointer = line.framePointer,
                            .allowsTailCalls = !line.disablesTailCalls,
-                           .trapsIfUnreachable = line.trapsIfUnreachable};
+                           .trapsIfUnreachable = line.trapsIfUnreachable,
+                           .favoursSize = line.optimizer.favoursSize};
   options.notify = [](const Notice &notice) {
     if (notice.kind == Notice::Kind::Warning)
       warn(notice.text);

@@ -34,6 +34,8 @@ void warn(const std::string &message);
 std::string featuresOf(const CommandLine &line);
 /// The result refers to `targets`.
 LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets);
+/// Nothing unless the optimizer is to run.
+std::optional<OptimizerOptions> optimizerOptionsOf(const CommandLine &line);
 PipelineOptions pipelineOptionsOf(const CommandLine &line);
 
 } // namespace pleat

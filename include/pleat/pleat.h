@@ -45,6 +45,8 @@ struct CompileOptions {
   bool functionSections = false;
   bool dataSections = false;
   bool verifiesModule = true; ///< Runs LLVM's verifier first. If not, the module must be valid.
+  bool optimizes = false;     ///< Runs Pleat's optimizer first, for code that no other has seen.
+  bool favoursSize = false;   ///< As if every function had the attribute optsize.
 };
 
 } // namespace pleat

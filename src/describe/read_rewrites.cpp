@@ -264,7 +264,8 @@ void readRewrites(Source &source, Description &description) {
   for (const Record *record : records) {
     DraftRewrite model{.record = record,
                        .takesScalars = source.flag(*record, "scalars"),
-                       .takesVectors = source.flag(*record, "vectors")};
+                       .takesVectors = source.flag(*record, "vectors"),
+                       .isCanonical = source.flag(*record, "canonical")};
     model.minWidth = source.number(*record, "minWidth", 1, Type::maxElementBits);
     model.maxWidth = source.number(*record, "maxWidth", model.minWidth, Type::maxElementBits);
     model.features = source.set(*record, "features");

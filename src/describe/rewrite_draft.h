@@ -18,7 +18,7 @@ struct DraftRewrite {
   unsigned variant = 0; ///< Counts the drafts of one record.
   std::vector<RewriteStep> steps;
   uint8_t result = 0;
-  bool takesScalars = true, takesVectors = true;
+  bool takesScalars = true, takesVectors = true, isCanonical = false;
   unsigned minWidth = 1, maxWidth = 64;
   FeatureSet features = 0;
   /// The types that its text mentions. The proof tries them as well as its usual ones.

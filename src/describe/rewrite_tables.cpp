@@ -55,12 +55,12 @@ RewriteRow rowOf(TargetTables &tables, llvm::ArrayRef<Candidate> candidates) {
 
 void buildRewriteTables(const Source &source, TargetTables &tables,
                         llvm::ArrayRef<std::shared_ptr<const DraftRewrite>> rewrites) {
-  std::vector<std::vector<Candidate>> rows(size_t{2} * genericOpCount);
+  std::vector<std::vector<Candidate>> rows(size_t{4} * genericOpCount);
   for (const std::shared_ptr<const DraftRewrite> &draft : rewrites) {
     const Candidate candidate = addSteps(tables, *draft);
     for (const bool isVector : {false, true})
       if (isVector ? draft->takesVectors : draft->takesScalars)
-        rows[RewriteRow::indexOf(draft->rootOp(), isVector)].push_back(candidate);
+        rows[RewriteRow::indexOf(draft->rootOp(), isVector, draft->isCanonical)].push_back(candidate);
   }
   for (const std::vector<Candidate> &candidates : rows) {
     tables.rewriteIndex.push_back(candidates.empty() ? RewriteRow::none : tables.rewriteRows.size());

@@ -164,6 +164,7 @@ void CallImporter::importCall(const Item &call, BlockId landing, uint32_t pad) {
                          .result = layoutOfResult(call.type),
                          .pad = pad,
                          .isBuiltin = callee && isBuiltin(call),
+                         .forbidsTailCall = call.has(Item::NoTail),
                          .origin = call.as<llvm::CallInst>()};
   const CallSite site{.tail = call.has(Item::MustTail) ? CallSite::Tail::Required
                               : call.has(Item::Tail)   ? CallSite::Tail::Allowed

@@ -45,6 +45,38 @@ float guess(const Item &condition) {
   }
 }
 
+/// What llvm.expect says of a value. LLVM's optimizer would have turned it into weights.
+struct Expectation {
+  int64_t value;
+  float probability;
+};
+
+std::optional<Expectation> expectationOf(const Item &item) {
+  constexpr float usually = 2000.0F / 2001;
+  const llvm::Intrinsic::ID id = item.intrinsic();
+  if ((id != llvm::Intrinsic::expect && id != llvm::Intrinsic::expect_with_probability) ||
+      !item.operand(1).isNumber())
+    return std::nullopt;
+  const auto *given = id == llvm::Intrinsic::expect ? nullptr : item.operand(2).as<llvm::ConstantFP>();
+  const float probability = given ? static_cast<float>(given->getValue().convertToDouble()) : usually;
+  return Expectation{item.operand(1).number,
+                     probability > 1 - usually ? std::min(probability, usually) : 1 - usually};
+}
+
+/// The probability that the condition holds, if a hint gives it.
+std::optional<float> hintedProbabilityOf(const Item &condition) {
+  using llvm::CmpInst;
+  const bool compares = condition.opcode == llvm::Instruction::ICmp && condition.operand(1).isNumber() &&
+                        (condition.detail == CmpInst::ICMP_EQ || condition.detail == CmpInst::ICMP_NE);
+  const std::optional<Expectation> expected = expectationOf(compares ? condition.operand(0) : condition);
+  if (!expected)
+    return std::nullopt;
+  const bool holds =
+      compares ? (expected->value == condition.operand(1).number) == (condition.detail == CmpInst::ICMP_EQ)
+               : expected->value != 0;
+  return holds ? expected->probability : 1 - expected->probability;
+}
+
 /// A successor's weight. It is never 0, and it is 1 if the terminator has no weights.
 float weightOf(const Item &terminator, size_t successor) {
   return terminator.weights.empty() ? 1 : static_cast<float>(std::max(terminator.weights[successor], 1U));
@@ -172,8 +204,10 @@ void BlockImporter::importBranch(const Item &branch) {
     return jumpAlong(ifTrue);
   Edge ifFalse = edgeTo(successors.back(), branch.block);
   if (branch.weights.empty()) {
-    ifTrue.probability = guess(branch.operand(0));
+    const auto hinted = in_.options.feedsOptimizer ? hintedProbabilityOf(branch.operand(0)) : std::nullopt;
+    ifTrue.probability = hinted ? *hinted : guess(branch.operand(0));
     ifFalse.probability = 1 - ifTrue.probability;
+    ifTrue.isMeasured = ifFalse.isMeasured = hinted.has_value();
   } else {
     const float total = weightOf(branch, 0) + weightOf(branch, 1);
     ifTrue.probability = weightOf(branch, 0) / total;

@@ -11,9 +11,9 @@
 // The memory counts again after a store that came late, and after a call that is given its address.
 #pragma once
 
-#include "import/debug_points.h"
 #include "import/debug_scopes.h"
 #include "import/debug_terms.h"
+#include "ir/debug_points.h"
 
 namespace pleat {
 

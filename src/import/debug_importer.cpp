@@ -1,12 +1,48 @@
 #include "import/debug_importer.h"
 
+#include "import/debug_bind_nodes.h"
 #include "import/function_importer.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace pleat {
 
+namespace {
+
 using metadata::Entity;
+
+class BodyFlow final : public DebugFlow {
+public:
+  explicit BodyFlow(const Body &body) : body_(body) {}
+
+  uint32_t blockCount() const override { return body_.blocks.size(); }
+  uint32_t positionCount() const override { return body_.code.size(); }
+  uint32_t entry() const override { return body_.entry; }
+  llvm::ArrayRef<uint32_t> successorsOf(uint32_t block) const override {
+    return body_.terminatorOf(block).numbers;
+  }
+  Range positionsOf(uint32_t block) const override { return body_.blocks[block].code; }
+  uint32_t blockAt(uint32_t position) const override { return body_.code[position]->block; }
+  bool hasPhi(uint32_t block, uint32_t phi) const override {
+    return body_.codeOf(block)[phi]->opcode == llvm::Instruction::PHI;
+  }
+  Value phiOf(uint32_t block, uint32_t phi, uint32_t bits) const override {
+    const Item &item = *body_.codeOf(block)[phi];
+    const bool fits = item.type->isPointerTy() || item.type->getPrimitiveSizeInBits() == bits;
+    return !item.type->isAggregateType() && fits ? Value(item.word) : Value();
+  }
+  Incoming incomingOf(uint32_t block, uint32_t phi, uint32_t from) const override {
+    const Item &item = *body_.codeOf(block)[phi];
+    const auto index = static_cast<uint32_t>(llvm::find(item.numbers, from) - item.numbers.begin());
+    const Item &taken = item.operand(index);
+    return {Value(taken.word), taken.isNumber() ? std::optional(taken.number) : std::nullopt, index};
+  }
+
+private:
+  const Body &body_;
+};
+
+} // namespace
 
 void DebugImporter::dropUnwanted(Body &body) {
   const Entity *subprogram = body.subprogram;
@@ -25,7 +61,10 @@ void DebugImporter::read(const Body &body, const FunctionImporter &imported, Fun
   DebugTermImporter terms(globals_, function, imported.keptPointers(), info);
   scopes_.locate(body, imported.importedBlocks(), info);
   bindings_.read(body, imported.importedBlocks(), scopes_, terms, info);
-  points_.build(body, bindings_.changes, info);
+  if (globals_.options().feedsOptimizer)
+    addBindNodes(bindings_.changes, imported.places(), function);
+  else
+    points_.build(BodyFlow(body), bindings_.changes, info);
 }
 
 void DebugImporter::addEntries(DebugEntries &entries, FunctionDebugInfo &info) {

@@ -90,7 +90,8 @@ void ExceptionImporter::importResume(const Item &resume) {
   in_.appendFields(resume.operand(0), exception);
   if (exception.empty() || in_.typeOf(exception.front()) != in_.pointer)
     in_.types.refuseType("resume of type", *resume.operand(0).type);
-  in_.add(Op::Resume, Type(), {exception.front()});
+  const bool hasSelector = exception.size() > 1 && in_.typeOf(exception[1]) == i32;
+  in_.add(Op::Resume, Type(), {exception[0], hasSelector ? exception[1] : in_.function().undefined(i32)});
 }
 
 } // namespace pleat

@@ -19,6 +19,7 @@ void FunctionImporter::run(Body &body, Function &function) {
   exceptions_.importPersonality();
   order_ = blocks_.findBlocks(objectSizes_ ? &*objectSizes_ : nullptr);
   keptPointers_.clear();
+  places_.resize(in_.options.feedsOptimizer && body.subprogram ? body.code.size() : 0);
   for (const uint32_t block : order_) {
     blocks_.open(block);
     if (block == body.entry && !in_.options.optimizes)
@@ -27,6 +28,8 @@ void FunctionImporter::run(Body &body, Function &function) {
           keepPointer(*body.arguments[index]);
     for (const Item *instruction : body.codeOf(block)) {
       in_.setLocation(debugLocationOf(body, *instruction));
+      if (!places_.empty())
+        places_[instruction->position] = {in_.block(), function[in_.block()].code.count};
       importInstruction(*instruction);
     }
   }

@@ -13,6 +13,7 @@
 
 #include "import/calls.h"
 #include "import/control.h"
+#include "import/debug_bind_nodes.h"
 #include "import/exceptions.h"
 
 namespace pleat {
@@ -29,6 +30,8 @@ public:
   llvm::ArrayRef<uint32_t> importedBlocks() const { return order_; }
   /// The pointers of the last body that keepPointer has copied, each with the address of its copy.
   const llvm::DenseMap<const Item *, Value> &keptPointers() const { return keptPointers_; }
+  /// For the optimizer, if the last body has debug information: by position, where each instruction starts.
+  std::span<const CodePlace> places() const { return places_; }
 
 private:
   void importInstruction(const Item &instruction);
@@ -42,6 +45,7 @@ private:
   std::optional<ObjectSizes> objectSizes_; ///< Only if the module asks for any.
   llvm::ArrayRef<uint32_t> order_;
   llvm::DenseMap<const Item *, Value> keptPointers_;
+  std::vector<CodePlace> places_;
 };
 
 } // namespace pleat

@@ -135,6 +135,14 @@ void GlobalImporter::declare(const llvm::GlobalValue &global) {
                                                         : Visibility::Default;
   symbol.threadLocal = threadLocalModelOf(global);
   symbol.isDefined = !global.isDeclarationForLinker();
+  const auto *initialized = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  symbol.certainty = global.isInterposable() || (initialized && initialized->isExternallyInitialized())
+                         ? Certainty::Replaceable
+                     : global.isWeakForLinker() || global.hasAvailableExternallyLinkage()
+                         ? Certainty::Equivalent
+                         : Certainty::Exact;
+  symbol.isDiscardable = global.isDiscardableIfUnused();
+  symbol.mayBeNull = global.hasExternalWeakLinkage() || global.isAbsoluteSymbolRef();
   // An absolute symbol is at no fixed distance from code that may move.
   symbol.isPreemptible =
       !global.isDSOLocal() || (options_.isPositionIndependent && global.isAbsoluteSymbolRef());
@@ -254,11 +262,14 @@ void GlobalImporter::readSpecialVariable(const llvm::GlobalVariable &variable) {
   const llvm::StringRef name = variable.getName();
   if (!variable.hasInitializer())
     return;
-  if (name == "llvm.used") {
+  if (name == "llvm.used" || name == "llvm.compiler.used") {
     for (const llvm::Value *used : variable.getInitializer()->operand_values())
       if (const auto *global = llvm::dyn_cast<llvm::GlobalValue>(used->stripPointerCasts());
-          global && symbols_.contains(global))
-        module_.symbols[symbolOf(*global).index()].isRetained = true;
+          global && symbols_.contains(global)) {
+        Symbol &symbol = module_.symbols[symbolOf(*global).index()];
+        symbol.isRetained |= name == "llvm.used";
+        symbol.isDiscardable = false;
+      }
   } else if (name == "llvm.global_ctors" || name == "llvm.global_dtors") {
     std::vector<Initializer> &list = name == "llvm.global_ctors" ? module_.constructors : module_.destructors;
     for (const llvm::Value *element : variable.getInitializer()->operand_values()) {
@@ -277,7 +288,7 @@ void GlobalImporter::readSpecialVariable(const llvm::GlobalVariable &variable) {
                         : key->hasComdat() ? groupOf(*key)
                                            : SectionGroup{key->getName().str()}});
     }
-  } else if (name != "llvm.compiler.used" && variable.getSection() != "llvm.metadata") {
+  } else if (variable.getSection() != "llvm.metadata") {
     refuse("the special variable " + name);
   }
 }

@@ -218,7 +218,10 @@ Value ObjectSizes::import(const Item &call) {
     const Bounds<Value> bounds = computeBounds(call.operand(0));
     answer = in_.resize(in_.binary(Op::USubSaturate, bounds.size, bounds.offset), type, Op::ZeroExtend);
   }
-  return in_.add(Op::ObjectSize, type, {in_.valueOf(call.operand(0)), answer});
+  return in_.add(Op::ObjectSize, type, {in_.valueOf(call.operand(0)), answer},
+                 !in_.options.feedsOptimizer ? 0
+                                             : (call.operand(1).isNumber(0) ? 0 : SizeQuery::WantsLeast) |
+                                                   (call.operand(3).isNumber(0) ? 0 : SizeQuery::IsDynamic));
 }
 
 } // namespace pleat

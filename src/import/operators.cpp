@@ -97,6 +97,15 @@ Value importAddress(Translation &in, const Item &source) {
   else if (base.op == Op::Symbol || base.op == Op::StackAddress)
     address = in.offsetAddress(address, static_cast<int64_t>(std::exchange(offset, 0)));
   address = in.splat(address, type);
+  if (in.options.feedsOptimizer && !type.isVector() && !in.function().isConstant(address)) {
+    const uint16_t inBounds = source.has(Item::InBounds) ? Node::InBounds : 0;
+    for (const Value term : terms)
+      address = in.add(Op::Add, type, {address, term}, 0, Node::Indexes | inBounds);
+    return offset == 0
+               ? address
+               : in.add(Op::Add, type, {address, in.function().constant(type, static_cast<int64_t>(offset))},
+                        0, Node::Indexes | inBounds);
+  }
   for (const Value term : terms)
     address = in.function().isConstant(address, 0) ? term : in.canonical(Op::Add, type, address, term);
   return offset == 0 ? address : in.binary(Op::Add, address, static_cast<int64_t>(offset));

@@ -13,6 +13,8 @@ struct ImportOptions {
   std::string abi = {}; ///< For a module that names none.
   bool isPositionIndependent = false;
   bool optimizes = true;
+  /// The code is for the optimizer. It then says more: which sums are addresses, and where variables change.
+  bool feedsOptimizer = false;
   bool constrainsFloats = false;      ///< Every operation has dynamic rounding and strict exceptions.
   bool contractsFloats = true;        ///< llvm.fmuladd may round once.
   bool usesThreadDescriptors = false; ///< Even if the system does not by default.

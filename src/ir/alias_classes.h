@@ -20,6 +20,9 @@ public:
     uint32_t parent = 0; ///< 0 for the root of a tree.
   };
 
+  /// Whether a member of a structure gets a class of its own, below that of its type.
+  bool tellsMembersApart = false;
+
   /// Finds the class or adds it. Gives 0, which stands for any type, if an Access has no room for the number.
   uint32_t numberOf(std::string_view name, uint32_t parent);
   /// For any number but 0.

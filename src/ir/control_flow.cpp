@@ -9,16 +9,21 @@ namespace pleat {
 void ControlFlow::update(Function &function) {
   if (version_ == function.controlFlowVersion)
     return;
-  version_ = function.controlFlowVersion;
+  updateShape(function);
+  if (std::exchange(function.refinedVersion, version_) != version_)
+    guessProbabilities(function);
+  estimateFrequencies(function);
+}
+
+void ControlFlow::updateShape(Function &function) {
+  if (std::exchange(version_, function.controlFlowVersion) == function.controlFlowVersion)
+    return;
   facts_.assign(function.blocks.size(), {});
   sortBlocks(function);
   findPredecessors(function);
   findDominators();
   findLoops(function);
   gatherLoops(function);
-  if (std::exchange(function.refinedVersion, version_) != version_)
-    guessProbabilities(function);
-  estimateFrequencies(function);
 }
 
 /// Sorts the reachable blocks into reverse postorder, in which a block's first successor comes before its

@@ -30,12 +30,18 @@ public:
   /// the function's order and sorts the rest: each loop is contiguous, and only edges that close a cycle
   /// lead backwards. It also refines the probabilities that are not measured.
   void update(Function &function);
+  /// The same without probabilities and frequencies, for an analysis that is never asked for those.
+  void updateShape(Function &function);
 
   std::span<const Predecessor> predecessors(BlockId block) const {
     return facts_[block].predecessors.of(predecessors_);
   }
   /// The block's position in Function::order.
   uint32_t position(BlockId block) const { return facts_[block].position; }
+  /// False too for a block that is newer than the analysis.
+  bool isReachable(BlockId block) const { return block.index < facts_.size() && position(block) != ~0U; }
+  /// The block's position in a preorder walk of the dominator tree.
+  uint32_t treeNumber(BlockId block) const { return tree_.treeNumber(facts_[block].vertex); }
   /// None for the entry.
   BlockId dominator(BlockId block) const {
     const DominatorTree::Vertex vertex = facts_[block].vertex;

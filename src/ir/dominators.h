@@ -38,6 +38,7 @@ public:
   }
 
   Vertex dominator(Vertex vertex) const { return vertices_[vertex].dominator; }
+  uint32_t treeNumber(Vertex vertex) const { return vertices_[vertex].treeNumber; }
   bool dominates(Vertex above, Vertex below) const {
     return vertices_[below].treeNumber - vertices_[above].treeNumber < vertices_[above].treeSize;
   }

@@ -15,43 +15,6 @@ namespace {
 
 using Datums = llvm::SmallVector<Datum, 3>;
 
-/// The result's element, of which only the low bits count; or nothing if the evaluator must say. For an
-/// operation with one operand, `right` is `left` again.
-std::optional<uint64_t> computeOnWords(Op op, const Node &left, const Node &right) {
-  const uint64_t a = left.unsignedImmediate(), b = right.unsignedImmediate();
-  const int64_t signedA = left.immediate, signedB = right.immediate;
-  const auto truth = [](bool holds) { return holds ? ~uint64_t{0} : 0; };
-  switch (op) {
-  case Op::Add: return a + b;
-  case Op::Sub: return a - b;
-  case Op::Mul: return a * b;
-  case Op::UDiv: return b != 0 ? std::optional(a / b) : std::nullopt;
-  case Op::URem: return b != 0 ? std::optional(a % b) : std::nullopt;
-  case Op::And: return a & b;
-  case Op::Or: return a | b;
-  case Op::Xor: return a ^ b;
-  case Op::Shl: return a << b % 64;
-  case Op::LShr: return a >> b % 64;
-  case Op::AShr: return signedA >> b % 64;
-  case Op::Eq: return truth(a == b);
-  case Op::Ne: return truth(a != b);
-  case Op::ULt: return truth(a < b);
-  case Op::ULe: return truth(a <= b);
-  case Op::UGt: return truth(a > b);
-  case Op::UGe: return truth(a >= b);
-  case Op::SLt: return truth(signedA < signedB);
-  case Op::SLe: return truth(signedA <= signedB);
-  case Op::SGt: return truth(signedA > signedB);
-  case Op::SGe: return truth(signedA >= signedB);
-  case Op::ZeroExtend: return a;
-  // Any upper bits will do for AnyExtend, and copies of the sign keep a small negative number small.
-  case Op::AnyExtend:
-  case Op::SignExtend:
-  case Op::Truncate: return signedA;
-  default: return std::nullopt;
-  }
-}
-
 /// All the lanes of a Constant are equal, so one element stands for them.
 Value foldIntegers(Function &function, Op op, Type type, std::span<const Value> operands) {
   constexpr unsigned onIntegers =
@@ -118,6 +81,41 @@ bool hasDenormalLane(const Datum &datum) {
 }
 
 } // namespace
+
+std::optional<uint64_t> computeOnWords(Op op, const Node &left, const Node &right) {
+  const uint64_t a = left.unsignedImmediate(), b = right.unsignedImmediate();
+  const int64_t signedA = left.immediate, signedB = right.immediate;
+  const auto truth = [](bool holds) { return holds ? ~uint64_t{0} : 0; };
+  switch (op) {
+  case Op::Add: return a + b;
+  case Op::Sub: return a - b;
+  case Op::Mul: return a * b;
+  case Op::UDiv: return b != 0 ? std::optional(a / b) : std::nullopt;
+  case Op::URem: return b != 0 ? std::optional(a % b) : std::nullopt;
+  case Op::And: return a & b;
+  case Op::Or: return a | b;
+  case Op::Xor: return a ^ b;
+  case Op::Shl: return a << b % 64;
+  case Op::LShr: return a >> b % 64;
+  case Op::AShr: return signedA >> b % 64;
+  case Op::Eq: return truth(a == b);
+  case Op::Ne: return truth(a != b);
+  case Op::ULt: return truth(a < b);
+  case Op::ULe: return truth(a <= b);
+  case Op::UGt: return truth(a > b);
+  case Op::UGe: return truth(a >= b);
+  case Op::SLt: return truth(signedA < signedB);
+  case Op::SLe: return truth(signedA <= signedB);
+  case Op::SGt: return truth(signedA > signedB);
+  case Op::SGe: return truth(signedA >= signedB);
+  case Op::ZeroExtend: return a;
+  // Any upper bits will do for AnyExtend, and copies of the sign keep a small negative number small.
+  case Op::AnyExtend:
+  case Op::SignExtend:
+  case Op::Truncate: return signedA;
+  default: return std::nullopt;
+  }
+}
 
 Value fold(Function &function, Op op, Type type, std::span<const Value> operands) {
   if (op == Op::Select)

@@ -18,6 +18,10 @@ namespace pleat {
 /// of an operation that commutes must come second. It is quick to say no, and allocates nothing.
 Value fold(Function &function, Op op, Type type, std::span<const Value> operands);
 
+/// The commonest integer operations, on two Constants of up to 64 bits. Only the result's low bits count. For
+/// an operation with one operand, `right` is `left` again. Nothing for any other operation.
+std::optional<uint64_t> computeOnWords(Op op, const Node &left, const Node &right);
+
 /// For a node of any computation and type whose operands are all Constant, Data or Undefined. The result is a
 /// new Constant or Data. Floats round to nearest, and a strict node is not folded.
 Value foldConstants(Function &function, Value node);

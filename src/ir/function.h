@@ -56,6 +56,10 @@ struct Node {
     Contracts = 1 << 4,
     Approximates = 1 << 5,
     FastMath = Reassociates | NoInfinities | NoSignedZeros | TakesReciprocal | Contracts | Approximates,
+    // Two flags of an Add that comes from a getelementptr. Only the optimizer's input has them.
+    Indexes = 1 << 0,  ///< The sum points into the same object as the first operand.
+    InBounds = 1 << 1, ///< The sum is null only if the first operand is.
+
     NoSignedWrap = 1 << 6,
     NoUnsignedWrap = 1 << 7,
     Exact = 1 << 8,        ///< No bit is lost: an exact division or shift, a disjoint Or, an extension of a

@@ -82,6 +82,13 @@ struct FunctionDebugInfo {
     bool isPadded = false;  ///< The variable's bytes beyond the term's are padding.
     uint32_t offset = 0;    ///< Of the first, in the variable.
   };
+  /// What a Bind node says, in the optimizer, which keeps no pieces and no points. A term of the kind Node
+  /// there stands for the operand of the Bind at position `immediate`.
+  struct Binding {
+    uint32_t variable, start, end; ///< The bytes from `start` to `end` get the meaning.
+    Meaning meaning;
+    bool isDeclaration = false; ///< They lie at that address for as long as they exist.
+  };
   /// A point comes after its parent. Point 0 is the root, and changes nothing.
   struct Point {
     uint32_t parent = 0, piece = 0, meaning = 0;
@@ -145,6 +152,7 @@ struct FunctionDebugInfo {
   std::vector<Meaning> meanings = {{}};
   std::vector<Point> points = {{}};
   std::vector<Label> labels;
+  std::vector<Binding> bindings;
   IdVector<DebugTermId, DebugTerm> terms;
   std::vector<uint8_t> bytes;
   /// Until selection: what some values mean, whose nodes no longer say so.

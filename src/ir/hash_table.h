@@ -37,6 +37,8 @@ public:
     return slot->entry;
   }
 
+  bool contains(uint64_t hash) { return slotFor(hash).generation == generation_; }
+
 private:
   struct Slot {
     uint64_t hash = 0;

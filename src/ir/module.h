@@ -1,5 +1,6 @@
 // What a module holds besides function bodies. It is complete before the first function is compiled, and
-// never changes afterwards, so threads share it freely.
+// never changes afterwards, so threads share it freely. Only the optimizer, which runs before that, changes
+// it.
 #pragma once
 
 #include "ir/alias_classes.h"
@@ -30,6 +31,13 @@ enum class Linkage : uint8_t { Private, Internal, External, Weak, Common };
 enum class Visibility : uint8_t { Default, Hidden, Protected };
 enum class ThreadLocalModel : uint8_t { None, GeneralDynamic, LocalDynamic, InitialExec, LocalExec };
 
+/// How far the module's definition of a symbol is the one that the program will have.
+enum class Certainty : uint8_t {
+  Exact,
+  Equivalent,  ///< The linker may take another, which comes from the same source but was optimized otherwise.
+  Replaceable, ///< Any other may take its place.
+};
+
 /// Sections that the linker keeps or drops together.
 struct SectionGroup {
   std::string name;     ///< Empty if there is none.
@@ -52,6 +60,9 @@ struct Symbol {
   bool isRetained = false;     ///< Survives the linker's garbage collection.
   bool bindsEagerly = false;   ///< Calls must not go through a stub that binds it lazily.
   uint8_t conventionFlags = 0; ///< The Convention::symbolFlags of a function.
+  Certainty certainty = Certainty::Exact;
+  bool isDiscardable = false; ///< The definition may go if nothing in the module refers to it.
+  bool mayBeNull = false;
   uint32_t alignment = 1;
   std::string section; ///< Empty unless the user chose one.
   SectionGroup group;

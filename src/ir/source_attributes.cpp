@@ -1,10 +1,36 @@
 #include "ir/source_attributes.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
 namespace pleat {
+namespace {
+
+/// The text is such as "read, argmem: readwrite". A part without a place is for all that no other part names.
+uint8_t memoryAllowedBy(llvm::StringRef text) {
+  const auto bitsOf = [](llvm::StringRef access) {
+    return (access.contains("read") ? 1U : 0U) | (access.contains("write") ? 2U : 0U);
+  };
+  unsigned others = 0, more = 0;
+  std::optional<unsigned> arguments, hidden;
+  for (const llvm::StringRef part : llvm::split(text, ", ")) {
+    const auto [place, access] = part.split(": ");
+    if (access.empty())
+      others = bitsOf(place);
+    else if (place == "argmem")
+      arguments = bitsOf(access);
+    else if (place == "inaccessiblemem")
+      hidden = bitsOf(access);
+    else
+      more |= bitsOf(access);
+  }
+  return arguments.value_or(others) * SourceAttributes::ReadsArguments |
+         hidden.value_or(others) * SourceAttributes::ReadsHidden |
+         (others | more) * SourceAttributes::ReadsOthers;
+}
+
+} // namespace
 
 const SourceAttributes SourceAttributes::empty = {};
 
@@ -39,7 +65,19 @@ const SourceAttributes *SourcePool::intern(std::vector<SourceAttributes::Entry> 
       {"nocf_check", NoCfCheck},
       {"nomerge", NoMerge},
       {"dontcall-error", DontCall},
-      {"dontcall-warn", DontCall}};
+      {"dontcall-warn", DontCall},
+      {"willreturn", WillReturn},
+      {"noinline", NoInline},
+      {"alwaysinline", AlwaysInline},
+      {"inlinehint", InlineHint},
+      {"nobuiltin", NoBuiltin},
+      {"builtin", Builtin},
+      {"noduplicate", NoDuplicate},
+      {"convergent", NoDuplicate},
+      {"optsize", ForSize},
+      {"minsize", ForSize},
+      {"optnone", OptNone},
+      {"naked", OptNone}};
   if (entries.empty())
     return &SourceAttributes::empty;
   std::ranges::sort(entries);
@@ -54,6 +92,7 @@ const SourceAttributes *SourcePool::intern(std::vector<SourceAttributes::Entry> 
     set.entries_ = std::move(entries);
     for (const auto &[name, trait] : traits)
       set.traits_ |= set.has(name) ? trait : 0;
+    set.memory_ = memoryAllowedBy(set.valueOf("memory", "readwrite"));
   }
   return &set;
 }

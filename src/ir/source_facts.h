@@ -5,6 +5,8 @@
 #include "ir/function.h"
 #include "ir/source_attributes.h"
 
+#include <algorithm>
+
 namespace llvm {
 class CallInst;
 } // namespace llvm
@@ -44,6 +46,7 @@ struct SourceCall {
   uint32_t assembly = none;     ///< In SourceFacts::assemblies. The Call's callee is then Undefined.
   bool isBuiltin = false;       ///< The callee is the C library's memcmp, bcmp, sqrt or sqrtf.
   bool ignoresFloatExceptions = false; ///< A constrained intrinsic that need not raise them.
+  bool forbidsTailCall = false;        ///< It is marked `notail`.
   /// For a warning at the call's place in the source. Null unless LLVM's own instruction stays alive.
   const llvm::CallInst *origin = nullptr;
 
@@ -55,9 +58,15 @@ struct LandingClauses {
   struct Clause {
     bool isFilter = false; ///< It takes what is of none of the types. Otherwise it catches its one type.
     std::vector<SymbolId> types; ///< None stands for every type.
+
+    bool operator==(const Clause &) const = default;
   };
   std::vector<Clause> clauses;
   bool cleansUp = false;
+
+  bool catchesAll() const {
+    return std::ranges::any_of(clauses, [](const Clause &each) { return !each.isFilter && !each.types[0]; });
+  }
 };
 
 /// An inline assembly statement. Its Call has the fields of each argument as operands, and those of each
@@ -95,6 +104,11 @@ struct TransferFacts {
 
   static TransferFacts of(const Node &node) { return std::bit_cast<TransferFacts>(node.offset()); }
   int32_t offset() const { return std::bit_cast<int32_t>(*this); }
+};
+
+/// The bits of an ObjectSize's immediate, in the optimizer's input.
+struct SizeQuery {
+  static constexpr int64_t WantsLeast = 1, IsDynamic = 2; // NOLINT(readability-identifier-naming)
 };
 
 /// Of Function::attributes, imported code has only `needsUnwindTable` and `hasStrictFloats`. No Signature has

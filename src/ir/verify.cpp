@@ -223,6 +223,7 @@ private:
     case Op::LifetimeStart:
     case Op::LifetimeEnd: return type.isNone() && is(function_.operand(node_, 0), Op::StackAddress);
     case Op::IsConstant: return type == i1;
+    case Op::Bind: return type.isNone() && function_.debugInfo;
     case Op::ObjectSize: return isInteger(0) && isInteger(1) && type == operandType(node, 1);
     case Op::ExceptionType:
       return type == i32 && (is(function_.operand(node_, 0), Op::Symbol) ||

@@ -75,6 +75,9 @@ Compilation::Compilation(const CompileOptions &options, std::string_view moduleT
   pipeline.code.emitsAssembly = options.emitsAssembly;
   pipeline.code.functionSections = options.functionSections;
   pipeline.code.dataSections = options.dataSections;
+  pipeline.code.lowering.favoursSize = options.favoursSize;
+  if (options.optimizes)
+    optimizer = {.favoursSize = options.favoursSize};
 }
 
 std::string Compilation::run(const Module &module, FunctionSource &source) const {

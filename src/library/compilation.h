@@ -2,6 +2,7 @@
 // CompileError.
 #pragma once
 
+#include "optimize/options.h"
 #include "pipeline/pipeline.h"
 #include "pleat/pleat.h"
 
@@ -25,6 +26,7 @@ public:
   std::string run(const Module &module, FunctionSource &source) const;
 
   PipelineOptions pipeline;
+  std::optional<OptimizerOptions> optimizer; ///< If it is to run.
 
 private:
   std::vector<std::byte> tables_;

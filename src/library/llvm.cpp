@@ -14,7 +14,8 @@ LoadOptions loadOptionsOf(const Compilation &compilation, const CompileOptions &
   return {.chooseTarget = [&](std::string_view) -> const Target & { return compilation.target(); },
           .import = {.triple = options.triple,
                      .isPositionIndependent = options.isPositionIndependent,
-                     .optimizes = options.optimizationLevel > 0},
+                     .optimizes = options.optimizationLevel > 0,
+                     .feedsOptimizer = options.optimizes},
           .verifiesBitcode = options.verifiesModule};
 }
 
@@ -28,8 +29,8 @@ std::string compileModule(llvm::Module &module, Compilation &compilation, const 
     if (notice.call)
       llvm::diagnoseDontCall(*notice.call);
   };
-  ImportedFunctions source(importer);
-  return compilation.run(importer.module(), source);
+  LoadedFunctions functions(importer, compilation.optimizer);
+  return compilation.run(importer.module(), functions.source());
 }
 
 Result<std::string> compile(llvm::Module &module, const CompileOptions &options) {

@@ -1,4 +1,4 @@
-// The debug information of a FunctionBuilder's function: one unit, one function, and lines.
+// The debug information of a FunctionBuilder: one unit, its functions, and lines.
 #pragma once
 
 #include "ir/function_debug_info.h"
@@ -9,17 +9,18 @@ namespace pleat {
 
 class SourcePositions {
 public:
-  /// Gives the module and its only function their debug information. The function starts at this line.
-  SourcePositions(Module &module, Function &function, const std::string &file, unsigned line);
+  /// Gives the module its debug information.
+  SourcePositions(Module &module, const std::string &file);
 
-  /// For Node::location.
-  uint32_t locationAt(const std::string &file, unsigned line, unsigned column);
+  /// For Node::location. A function starts at the first place that is asked for.
+  uint32_t locationAt(Function &function, const std::string &file, unsigned line, unsigned column);
 
 private:
   uint32_t numberOf(const std::string &file);
+  DebugEntryId addEntry(uint16_t tag, DebugEntryId parent, std::initializer_list<DebugAttribute> attributes);
 
-  DebugInfo &module_;
-  FunctionDebugInfo &function_;
+  const Module &module_;
+  DebugInfo &info_;
   llvm::StringMap<uint32_t> files_;
 };
 

@@ -91,6 +91,7 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
     target = &options.chooseTarget(triple);
     return layoutOf(*target, layout);
   };
+  module.aliasClasses->tellsMembersApart = options.import.feedsOptimizer;
   llvm::Module &read = source
                            .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
                                                                     *module.aliasClasses})
@@ -101,7 +102,7 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
     debug.emplace(*source, loaded->globals(), *module.debugInfo);
   }
   for (llvm::Function &function : read)
-    if (!function.isDeclarationForLinker())
+    if (options.import.feedsOptimizer ? !function.isDeclaration() : !function.isDeclarationForLinker())
       definitions.push_back(&function);
 }
 
@@ -114,10 +115,18 @@ Importer::Importer(llvm::Module &source, const LoadOptions &options)
 Importer::~Importer() = default;
 
 const Target &Importer::target() const { return *state_->target; }
-const Module &Importer::module() const { return state_->module; }
+Module &Importer::module() { return state_->module; }
 size_t Importer::functionCount() const { return state_->definitions.size(); }
 
 const llvm::Function &Importer::sourceOf(size_t index) const { return *state_->definitions[index]; }
+
+std::vector<SymbolId> Importer::symbols() const {
+  std::vector<SymbolId> symbols;
+  for (const llvm::Function *function : state_->definitions)
+    symbols.push_back(state_->loaded->globals().symbolOf(*function));
+  return symbols;
+}
+
 size_t Importer::decodedCount() const { return state_->decodedCount; }
 
 /// What one thread needs to import functions.
@@ -129,8 +138,9 @@ public:
         debug_(state.loaded->globals()) {}
 
   void import(size_t index, Function &function) {
+    const bool takesTurns = state_.debug && !state_.options.import.feedsOptimizer;
     const llvm::scope_exit endTurn([&] {
-      if (state_.debug)
+      if (takesTurns)
         state_.debugTurns.end(index);
     });
     llvm::Function &source = *state_.definitions[index];
@@ -150,7 +160,8 @@ public:
         debug_.read(read, functions_, function);
     });
     if (body.subprogram) {
-      state_.debugTurns.await(index);
+      if (takesTurns)
+        state_.debugTurns.await(index);
       debug_.addEntries(*state_.debug, *function.debugInfo);
     }
     body.pool.clear(); // The passes can use its memory.

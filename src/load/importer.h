@@ -24,10 +24,11 @@ public:
   ~Importer();
 
   const Target &target() const;
-  const Module &module() const;
-  /// How many functions the module defines.
+  Module &module();
+  /// How many functions the module defines. For the optimizer, those count too that it may only inline.
   size_t functionCount() const;
   const llvm::Function &sourceOf(size_t index) const;
+  std::vector<SymbolId> symbols() const; ///< Of each of them.
   /// How many of them have been read without the help of LLVM's reader.
   size_t decodedCount() const;
 
@@ -35,7 +36,7 @@ public:
   /// fail.
   using Reader = std::function<void(size_t index, Function &function)>;
   /// Each thread needs its own. The threads must take the indices in rising order and skip none, because
-  /// reading a function may wait for the earlier ones.
+  /// reading a function may wait for the earlier ones. The optimizer has one reader, and takes any order.
   Reader createReader();
   /// Frees what served only to read functions. No reader may be left.
   void release();

@@ -75,7 +75,7 @@ FunctionAttributes interpretAttributes(Lowering &code, const SourceAttributes &s
           .chainsFrames = chainsFrames && framePointer != "all",
           .avoidsRedZone = set.has("noredzone"),
           .realignsStack = set.has("stackrealign"),
-          .optimizesForSize = set.has("optsize") || set.has("minsize"),
+          .optimizesForSize = options.favoursSize || set.has(SourceAttributes::ForSize),
           .avoidsJumpTables = set.valueOf("no-jump-tables") == "true",
           .probesStack = set.has("probe-stack"),
           .probeFunction = callsProbe ? probe : "",

@@ -225,7 +225,8 @@ private:
     if (error_ || !options_.writesCode())
       return;
     if (outcome.frameBytes > outcome.frameLimit && options_.reportLargeFrame)
-      options_.reportLargeFrame(nextToWrite_, outcome.code.symbol, outcome.frameBytes, outcome.frameLimit);
+      options_.reportLargeFrame(source_.definitionOf(nextToWrite_), outcome.code.symbol, outcome.frameBytes,
+                                outcome.frameLimit);
     const Clock::time_point start = Clock::now();
     try {
       writer_->add(outcome.code);

@@ -25,7 +25,7 @@ struct PipelineOptions {
   /// If set, it gets an object's split debug information, as a file of its own.
   llvm::raw_ostream *splitOutput = nullptr;
   /// If set, it is told of each frame that is over its function's limit, in the order of the functions.
-  std::function<void(size_t index, SymbolId function, uint64_t bytes, uint64_t limit)> reportLargeFrame;
+  std::function<void(size_t definition, SymbolId function, uint64_t bytes, uint64_t limit)> reportLargeFrame;
   /// If set, it is given each notice, in the order of the functions.
   std::function<void(const Notice &)> notify;
 
@@ -36,6 +36,8 @@ class FunctionSource {
 public:
   virtual ~FunctionSource() = default;
   virtual size_t functionCount() const = 0;
+  /// Which of the input's definitions a function is.
+  virtual size_t definitionOf(size_t index) const { return index; }
   /// Replaces `function` by the one with this index.
   using Reader = std::function<void(size_t index, Function &function)>;
   /// Each thread asks for its own reader. The indices are handed out in rising order, and each is read once.

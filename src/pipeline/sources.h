@@ -2,6 +2,7 @@
 #pragma once
 
 #include "load/importer.h"
+#include "optimize/optimizer.h"
 #include "pipeline/pipeline.h"
 
 namespace pleat {
@@ -16,6 +17,37 @@ public:
 
 private:
   Importer &importer_;
+};
+
+/// What the optimizer leaves of another source's functions, which have these symbols.
+class OptimizedFunctions final : public FunctionSource {
+public:
+  /// It runs the optimizer's first part, which changes the module.
+  OptimizedFunctions(const Target &target, Module &module, std::span<const SymbolId> symbols,
+                     FunctionSource &source, const OptimizerOptions &options)
+      : source_(source), optimizer_(target, module, symbols, source.createReader(), options) {}
+  size_t functionCount() const override { return optimizer_.functionCount(); }
+  size_t definitionOf(size_t index) const override { return optimizer_.definitionOf(index); }
+  Reader createReader() override { return optimizer_.createReader(); }
+  void release() override { source_.release(); }
+
+private:
+  FunctionSource &source_;
+  Optimizer optimizer_;
+};
+
+/// An importer's functions, through the optimizer if there are options for that.
+class LoadedFunctions {
+public:
+  LoadedFunctions(Importer &importer, const std::optional<OptimizerOptions> &options) : imported_(importer) {
+    if (options)
+      optimized_.emplace(importer.target(), importer.module(), importer.symbols(), imported_, *options);
+  }
+  FunctionSource &source() { return optimized_ ? static_cast<FunctionSource &>(*optimized_) : imported_; }
+
+private:
+  ImportedFunctions imported_;
+  std::optional<OptimizedFunctions> optimized_;
 };
 
 /// Functions that are already made. Reading moves them.

@@ -14,7 +14,7 @@ Value applyFirstRewrite(LocalRewriter &rewriter, std::span<const Rewrite> rewrit
 /// A better value for a node that is not yet placed, or none. The node is pure, and not strict.
 inline Value applyRewrites(LocalRewriter &rewriter, Value node, unsigned depth = 0) {
   const std::span<const Rewrite> rewrites =
-      rewriter.target.rewritesFor(rewriter.function, rewriter.function[node]);
+      rewriter.target.rewritesFor(rewriter.function, rewriter.function[node], false);
   return rewrites.empty() ? Value() : applyFirstRewrite(rewriter, rewrites, node, depth);
 }
 

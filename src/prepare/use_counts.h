@@ -25,6 +25,8 @@ public:
         countAll(function[edge].arguments);
     }
   }
+  void clear(const Function &function) { counts_.assign(function.nodes.size(), 0); }
+
   /// A value that was made after the count starts at 0.
   int32_t &operator[](Value value) {
     if (value.index >= counts_.size()) [[unlikely]]

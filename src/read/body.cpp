@@ -143,7 +143,9 @@ private:
     item_.subject = call.getFunctionType();
     item_.attributes = call.getAttributes();
     item_.detail = call.getCallingConv();
-    item_.traits = bitIf(call.isTailCall(), Item::Tail) | bitIf(call.isMustTailCall(), Item::MustTail);
+    item_.traits = bitIf(call.isTailCall(), Item::Tail) | bitIf(call.isMustTailCall(), Item::MustTail) |
+                   bitIf(llvm::isa<llvm::CallInst>(call) && llvm::cast<llvm::CallInst>(call).isNoTailCall(),
+                         Item::NoTail);
   }
 
   void copyAlloca(const llvm::AllocaInst &object) {

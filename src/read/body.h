@@ -28,7 +28,8 @@ struct Item {
   enum Trait : uint8_t {
     InBounds = 1 << 0,   ///< These two are a getelementptr's.
     NeverWraps = 1 << 1, ///< nusw
-    Tail = 1 << 3,       ///< A call marked `tail` or `musttail`.
+    NoTail = 1 << 2,
+    Tail = 1 << 3, ///< A call marked `tail` or `musttail`.
     MustTail = 1 << 4,
     SingleThreaded = 1 << 5,
     CleansUp = 1 << 6,    ///< A landing pad.

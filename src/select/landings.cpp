@@ -31,9 +31,13 @@ public:
         return;
       }
       builder_.place(value);
-      if (node.op != Op::Call || !function_.calls[node.index()].landing)
+      if (node.op != Op::Call)
         return;
       const CallSite &site = function_.calls[node.index()];
+      for (const Value result : site.results.of(function_.values))
+        function_[result].block = builder_.block();
+      if (!site.landing)
+        return;
       const Edge &landing = edges_[site.landing];
       const Edge edges[] = {{function_.addBlock(), {}, 1 - landing.probability, true}, landing};
       function_.setSuccessors(builder_.block(), edges);

@@ -20,6 +20,7 @@ struct LoweringOptions {
   bool allowsTailCalls = true; ///< Those that are optional.
   bool trapsIfUnreachable = false;
   bool trapsAfterNoReturn = true; ///< If it traps at all.
+  bool favoursSize = false;       ///< As if every function had the attribute optsize.
 };
 
 /// The form of the debug information.

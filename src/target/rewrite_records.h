@@ -93,11 +93,13 @@ struct Rewrite {
 };
 
 /// Finds the few rewrites that may suit a node. There is a row for each operation that has any on scalars,
-/// and for each that has any on vectors.
+/// and for each that has any on vectors. The canonical rewrites have rows of their own.
 struct RewriteRow {
   static constexpr uint16_t none = 0xffff;
   /// Where Target::rewriteIndex has the number of a row, or `none`.
-  static constexpr size_t indexOf(Op op, bool isVector) { return 2 * static_cast<size_t>(op) + isVector; }
+  static constexpr size_t indexOf(Op op, bool isVector, bool isCanonical) {
+    return 2 * (static_cast<size_t>(op) + (isCanonical ? genericOpCount : 0)) + isVector;
+  }
 
   /// By the operation of the first operand: an entry of Target::rewriteLists, which is a run of rewrites,
   /// best first. The next entry is for a node whose last operand is a Constant.

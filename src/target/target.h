@@ -280,8 +280,8 @@ public:
     return ruleIndex[ruleRow(kind, op, legalTypes.size()) + column].of(rules);
   }
   /// The rewrites that may suit a node, best first.
-  std::span<const Rewrite> rewritesFor(const Function &function, const Node &node) const {
-    const uint16_t row = rewriteIndex[RewriteRow::indexOf(node.op, node.type.isVector())];
+  std::span<const Rewrite> rewritesFor(const Function &function, const Node &node, bool isCanonical) const {
+    const uint16_t row = rewriteIndex[RewriteRow::indexOf(node.op, node.type.isVector(), isCanonical)];
     if (row == RewriteRow::none)
       return {};
     const std::span<const Value> operands = node.operands.of(function.values);

@@ -13,6 +13,7 @@ class Rewrite<dag rewritePattern, dag rewriteReplacement, list<dag> rewriteCondi
   int minWidth = 1;
   int maxWidth = 64;
   list<Feature> features = [];
+  bit canonical = false; // It is for the optimizer, in place of the pass `simplify`.
   int priority = 0; // Higher ones are tried first, and equal ones in the order of their definitions.
 }
 
@@ -30,4 +31,11 @@ let priority = -1 in {
   include "pleat-rewrites/floats.td"
   include "pleat-rewrites/narrow-lanes.td"
   include "pleat-rewrites/vector-products.td"
+  let canonical = true in {
+    include "pleat-rewrites/canonical/arithmetic.td"
+    include "pleat-rewrites/canonical/bits.td"
+    include "pleat-rewrites/canonical/conversions.td"
+    include "pleat-rewrites/canonical/comparisons.td"
+    include "pleat-rewrites/canonical/selects.td"
+  }
 }

@@ -32,8 +32,10 @@ def gather(pool: Executor, first_seed: int, count: int, machine: Machine = X86_6
     return programs
 
 
-def configurations(seed: int, machine: Machine) -> list[tuple[str, tuple[str, ...]]]:
+def configurations(seed: int, machine: Machine, optimizes: bool) -> list[tuple[str, tuple[str, ...]]]:
     """Pairs of front end and mode: the usual pair always, the others in rotation by seed."""
+    if optimizes:
+        return [("raw", ("-Os", "--optimize") if seed % 8 == 0 else harness.OWN_OPTIMIZER)]
     other = "Os" if seed % 4 == 0 else "native" if machine is X86_64 else "O3"
     rotating = [(front_end, MODES[(seed + offset) % len(MODES)]) for offset, front_end in enumerate(("O0", "O2", other))]
     return list(dict.fromkeys([("O2", OPTIMIZED), *rotating]))
@@ -52,9 +54,9 @@ def check(pleat: Path, machine: Machine, program: Program, front_end: str, mode:
     executable.unlink()
 
 
-def first_failure(pleat: Path, machine: Machine, reduces: bool, program: Program) -> str | None:
+def first_failure(pleat: Path, machine: Machine, reduces: bool, optimizes: bool, program: Program) -> str | None:
     name = harness.name_of(range(program.seed, program.seed + 1))
-    for front_end, mode in configurations(program.seed, machine):
+    for front_end, mode in configurations(program.seed, machine, optimizes):
         if failure := harness.attempt(name, partial(check, pleat, machine, program, front_end, mode)):
             reduced = reduces and reduce(pleat, (*mode, "--verify-each"), program.module(front_end, machine), machine)
             return f"{failure}\n    reduced to {reduced}" if reduced else failure
@@ -66,12 +68,14 @@ def main() -> int:
     harness.add_seed_options(parser, 200, "programs", first=1)
     parser.add_argument("--reduce", action="store_true", help="cut each failing module down, which takes minutes")
     add_target_option(parser)
+    harness.add_optimize_option(parser)
     options = parser.parse_args()
 
     with ThreadPoolExecutor(options.jobs) as pool:
         programs = gather(pool, options.first_seed, options.count, options.target)
     score = harness.Score(skipped=programs[-1].seed - options.first_seed + 1 - len(programs))
-    return score.run(partial(first_failure, options.pleat, options.target, options.reduce), programs, options.jobs).finish()
+    check_one = partial(first_failure, options.pleat, options.target, options.reduce, options.optimize)
+    return score.run(check_one, programs, options.jobs).finish()
 
 
 if __name__ == "__main__":

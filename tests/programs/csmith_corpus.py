@@ -11,7 +11,8 @@ CORPUS = BUILD / "sources/csmith"
 
 # clang marks what it makes at -O0 `optnone`, which would keep it from Pleat's optimizing pipeline.
 FRONT_ENDS = {"O0": ("-O0", "-Xclang", "-disable-O0-optnone"), "O2": ("-O2",),
-              "Os": ("-Os",), "O3": ("-O3",), "native": ("-O3", "-march=native")}
+              "Os": ("-Os",), "O3": ("-O3",), "native": ("-O3", "-march=native"),
+              "raw": ("-O2", "-Xclang", "-disable-llvm-passes")}
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,11 @@ def _translate(folder: Path, flags: tuple[str, ...], module: Path) -> None:
 def _generate(seed: int, folder: Path) -> None:
     """Leaves either the file `expected` or the file `skipped`, which gives the reason."""
     run(["csmith", "--seed", str(seed), "--output", "program.c"], cwd=folder)
-    # Both must run: the optimizer may remove a loop that never ends, and what follows it is then undefined.
-    for front_end in "O0", "O2":
-        _translate(folder, FRONT_ENDS[front_end], folder / f"{front_end}.bc")
-        if (output := _reference_output(folder / f"{front_end}.bc")) is None:
-            (folder / "skipped").write_text("the reference run did not end well within a second\n")
-            return
+    # No optimizer may see it first: one may remove a loop that never ends, and what follows that is undefined.
+    _translate(folder, FRONT_ENDS["raw"], folder / "raw.bc")
+    if (output := _reference_output(folder / "raw.bc")) is None:
+        (folder / "skipped").write_text("the reference run did not end well within a second\n")
+        return
     (folder / "expected").write_text(output)
 
 

@@ -91,11 +91,11 @@ def translate(seeds: range, machine: Machine, level: str, module: Path, steps: S
     functions = (f"Word f{seed}(Word input) {Generator(seed).body()}" for seed in seeds)
     calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
     source.write_text("\n".join([PRELUDE, *functions, f"int main() {{ {calls} }}\n"]))
-    steps.run(["clang++-22", *machine.clang_flags, "-w", level, "-Xclang", "-disable-O0-optnone", "-emit-llvm",
+    steps.run(["clang++-22", *machine.clang_flags, "-w", *level.split(), "-Xclang", "-disable-O0-optnone", "-emit-llvm",
                "-c", source, "-o", module])
 
 
-def compare(pleat: Path, machine: Machine, seeds: range, folder: Path, steps: Steps) -> None:
+def compare(pleat: Path, machine: Machine, optimizes: bool, seeds: range, folder: Path, steps: Steps) -> None:
     def output(compiler: toolchain.Compiler, name: str) -> str:
         linker = list(machine.linkers.values())[batch % len(machine.linkers)]
         steps.compile(compiler, module, folder / f"{name}.o", timeout=60)
@@ -103,21 +103,24 @@ def compare(pleat: Path, machine: Machine, seeds: range, folder: Path, steps: St
         return steps.run(machine.run_command(folder / name), timeout=60)
 
     batch, module = seeds.start // BATCH, folder / "program.bc"
-    translate(seeds, machine, "-O1" if batch % 4 else "-O0", module, steps)
+    level = " ".join(harness.UNOPTIMIZED_IR) if optimizes else "-O1" if batch % 4 else "-O0"
+    translate(seeds, machine, level, module, steps)
+    mode = harness.OWN_OPTIMIZER if optimizes else MODES[batch % len(MODES)]
     expected = output(toolchain.llc("-O0"), "expected")
-    steps.expect(output(toolchain.pleat(pleat, *MODES[batch % len(MODES)]), "actual"), expected)
+    steps.expect(output(toolchain.pleat(pleat, *mode), "actual"), expected)
 
 
-def check(pleat: Path, machine: Machine, seeds: range, folder: Path) -> str | None:
-    return harness.attempt(harness.name_of(seeds), partial(compare, pleat, machine, seeds, folder))
+def check(pleat: Path, machine: Machine, optimizes: bool, seeds: range, folder: Path) -> str | None:
+    return harness.attempt(harness.name_of(seeds), partial(compare, pleat, machine, optimizes, seeds, folder))
 
 
 def main() -> int:
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, 200, "functions")
     add_target_option(parser)
+    harness.add_optimize_option(parser)
     options = parser.parse_args()
-    check_batch = partial(harness.halve_failures, partial(check, options.pleat, options.target),
+    check_batch = partial(harness.halve_failures, partial(check, options.pleat, options.target, options.optimize),
                           OUTPUT / options.target.name)
     return harness.Score().run(check_batch, harness.batches(harness.seeds_of(options), BATCH), options.jobs).finish()
 

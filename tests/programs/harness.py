@@ -19,7 +19,10 @@ OUTPUT = BUILD / "test-programs"
 OPTIMIZED = ("-O2",)
 UNOPTIMIZED = ("-O0",)
 STRESSED = ("-O2", "--stress-allocator")
+OWN_OPTIMIZER = ("-O2", "--optimize")
 MODES = (OPTIMIZED, UNOPTIMIZED, STRESSED)
+# With these clang emits what it would give to its optimizer.
+UNOPTIMIZED_IR = ("-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm")
 
 _DIFFERENCE_LINES_SHOWN = 12
 
@@ -39,6 +42,10 @@ def option_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--jobs", type=toolchain.positive, default=len(os.sched_getaffinity(0)),
                         metavar="N", help="run N tests at once (default: one a core)")
     return parser
+
+
+def add_optimize_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--optimize", action="store_true", help="test Pleat's optimizer, on unoptimized input")
 
 
 def add_seed_options(parser: argparse.ArgumentParser, count: int, what: str, first: int = 0) -> None:

@@ -1,5 +1,7 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Runs GCC's gcc.c-torture/execute, as clang translates it at -O0 and -O2.
+"""Runs GCC's gcc.c-torture/execute, as clang translates it at -O0 and -O2, or for Pleat's optimizer.
+
+With --c++ it takes the programs of g++.dg/torture, g++.dg/opt and g++.dg/eh that are meant to be run.
 
 Each program checks itself. One that clang rejects, or that fails with llc too, is skipped.
 """
@@ -18,6 +20,7 @@ from tests.programs.harness import Outcome, Steps, Verdict
 
 ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = BUILD / "sources/gcc.c-torture"
+CPP_SUITE = BUILD / "sources/g++.dg"
 MODULES = BUILD / "sources/torture-modules"
 
 # docs/riscv.md states this limit: an operand of inline assembly must fit one register.
@@ -28,29 +31,44 @@ _DIALECT = ("-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-dec
             "-Wno-int-conversion", "-Wno-incompatible-pointer-types", "-Wno-return-mismatch",
             "-Wno-incompatible-function-pointer-types")
 _WANTED_FLAGS = re.compile(r"-f(?:wrapv|no-strict-overflow|no-strict-aliasing|gnu89-inline|"
-                           r"instrument-functions|no-builtin[-\w]*)|-std=gnu89")
+                           r"instrument-functions|check-new|no-builtin[-\w]*)|-std=gnu89")
+
+
+# What clang is given for each way in which Pleat is run.
+_FRONT_ENDS = {"-O0": ("-O0",), "-O2": ("-O2",), "--optimize": harness.UNOPTIMIZED_IR}
+
+
+def extract(suite: Path, depth: int, *patterns: str) -> None:
+    if not suite.exists():
+        with writing(suite) as folder:
+            folder.mkdir()
+            run(["tar", "--extract", "--file", ARCHIVE, "--directory", folder, f"--strip-components={depth}",
+                 "--wildcards", *patterns])
 
 
 def programs() -> list[Path]:
-    if not SUITE.exists():
-        with writing(SUITE) as folder:
-            folder.mkdir()
-            run(["tar", "--extract", "--file", ARCHIVE, "--directory", folder, "--strip-components=5",
-                 "--wildcards", "*/gcc.c-torture/execute"])
+    extract(SUITE, 5, "*/gcc.c-torture/execute")
     return sorted([*SUITE.glob("*.c"), *SUITE.glob("ieee/*.c")])
 
 
+def cpp_programs() -> list[Path]:
+    extract(CPP_SUITE, 4, *(f"*/testsuite/g++.dg/{part}" for part in ("torture", "opt", "eh")))
+    return sorted(path for path in CPP_SUITE.glob("*/*.C") if re.search(r"dg-do\s+run", path.read_text(errors="replace")))
+
+
 def translate(source: Path, level: str, machine: Machine) -> Path | None:
-    module = MODULES / machine.name / f"{source.relative_to(SUITE).with_suffix('')}{level}.bc"
+    is_cpp = source.suffix == ".C"
+    module = MODULES / machine.name / f"{source.relative_to(SUITE.parent if is_cpp else SUITE).with_suffix('')}{level}.bc"
     rejected = module.with_suffix(".rejected")
     if rejected.exists():
         return None
     if not module.exists():
-        flags = _WANTED_FLAGS.findall(source.read_text(errors="replace"))
+        text = source.read_text(errors="replace")
+        dialect = ("-std=gnu++14", "-w") if is_cpp else _DIALECT
         try:
             with writing(module) as partial_module:
-                run(["clang-22", *machine.clang_flags, level, *_DIALECT, *flags, "-emit-llvm", "-c", source,
-                     "-o", partial_module], timeout=120)
+                run(["clang-22", *machine.clang_flags, *_FRONT_ENDS[level], *dialect, *_WANTED_FLAGS.findall(text),
+                     "-emit-llvm", "-c", source, "-o", partial_module], timeout=120)
         except TimedOut:
             return None
         except CommandFailed as failure:
@@ -63,7 +81,8 @@ def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Ste
     with TemporaryDirectory() as scratch:
         object_file, program = Path(scratch, "program.o"), Path(scratch, "program")
         steps.compile(compiler, module, object_file, timeout=120, relocation_model=machine.relocation_model)
-        steps.run([*machine.link_driver, *machine.linkers["lld"], object_file, *machine.libraries(), "-o", program])
+        steps.run([*machine.link_driver, *machine.linkers["lld"], object_file, *machine.libraries(),
+                   *(["-lstdc++"] if CPP_SUITE.name in module.parts else []), "-o", program])
         steps.run(["prlimit", "--cpu=20", "--core=0", *machine.run_command(program)])
 
 
@@ -77,6 +96,9 @@ def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> Outcome:
         return harness.attempt(f"{source.name} {level}", partial(build_and_run, compiler, module, machine))
 
     ours = failure(toolchain.pleat(pleat, level))
+    if ours and level == "--optimize":  # It may rely on what only GCC's optimizer does, or leaves undone.
+        module = translate(source, "-O2", machine)
+        level = "-O2"
     # A program that reaches `unreachable` passes only by chance.
     return Verdict.SKIPPED if ours and failure(toolchain.llc(level, "-trap-unreachable")) else ours
 
@@ -87,10 +109,13 @@ def main() -> int:
     parser.add_argument("--every", type=toolchain.positive, default=1, metavar="N",
                         help="run only every Nth program")
     parser.add_argument("names", nargs="*", metavar="NAME.c", help="run only these")
+    parser.add_argument("--c++", dest="cpp", action="store_true", help="run the programs in C++")
+    harness.add_optimize_option(parser)
     options = parser.parse_args()
 
-    sources = [p for p in programs() if not options.names or p.name in options.names][::options.every]
-    jobs = [(source, level) for source in sources for level in ("-O0", "-O2")]
+    sources = [p for p in (cpp_programs() if options.cpp else programs())
+               if not options.names or p.name in options.names][::options.every]
+    jobs = [(source, level) for source in sources for level in (("--optimize",) if options.optimize else ("-O0", "-O2"))]
     return harness.Score().run(partial(outcome, options.pleat, options.target), jobs, options.jobs).finish()
 
 

@@ -102,7 +102,8 @@ public:
     return version >= 5 && (lists == DwarfSection::Locations || all[lists].isSplitOff);
   }
   bool canLocate(SymbolId symbol) const {
-    return !isThreadLocal(symbol) || !target.machine().threadOffsetSyntax.empty();
+    return module.symbols[symbol.index()].isDefined &&
+           (!isThreadLocal(symbol) || !target.machine().threadOffsetSyntax.empty());
   }
   /// Appends the operation that pushes the symbol's address. It has addressOperationBytes(symbol) bytes.
   void addAddressOperation(DwarfSection &to, SymbolId symbol);

@@ -463,6 +463,8 @@ void InstructionDecoder::decodeCall() {
   if ((marks >> codes::CALL_NOTAIL & 1) == 0)
     item.traits |= carried(marks, codes::CALL_TAIL, Item::Tail) |
                    carried(marks, codes::CALL_MUSTTAIL, Item::Tail | Item::MustTail);
+  else
+    item.traits |= Item::NoTail;
 }
 
 void InstructionDecoder::decodeInvoke() {

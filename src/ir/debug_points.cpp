@@ -1,6 +1,6 @@
-#include "import/debug_points.h"
+#include "ir/debug_points.h"
 
-#include "import/debug_scopes.h"
+#include <llvm/ADT/STLExtras.h>
 
 namespace pleat {
 namespace {
@@ -15,15 +15,15 @@ constexpr uint32_t undecided = ~0U;
 void DebugPoints::findDominators() {
   tree_.clear();
   blocks_.clear();
-  vertices_.assign(body_->blocks.size(), none);
+  vertices_.assign(flow_->blockCount(), none);
   llvm::SmallVector<std::pair<Vertex, llvm::ArrayRef<uint32_t>>, 32> path;
   llvm::SmallVector<Vertex, 64> postorder;
   const auto enter = [&](uint32_t block, Vertex from) {
     vertices_[block] = tree_.add(from);
     blocks_.push_back({block});
-    path.emplace_back(vertices_[block], body_->terminatorOf(block).numbers);
+    path.emplace_back(vertices_[block], flow_->successorsOf(block));
   };
-  for (enter(body_->entry, 0); !path.empty();) {
+  for (enter(flow_->entry(), 0); !path.empty();) {
     const Vertex from = path.back().first;
     if (path.back().second.empty()) {
       postorder.push_back(from);
@@ -106,7 +106,7 @@ void DebugPoints::visit(Vertex vertex) {
     visited_.push_back(merge);
   });
 
-  const Range code = body_->blocks[facts.block].code;
+  const Range code = flow_->positionsOf(facts.block);
   const auto first = std::ranges::lower_bound(changes_, code.first, {}, &DebugChange::position);
   auto change = first;
   // The prologue shows each variable's first meaning, if it has that before any line has run.
@@ -127,7 +127,7 @@ void DebugPoints::visit(Vertex vertex) {
       addPoint(made.piece, 0);
   facts.end = point_;
 
-  for (const uint32_t successor : body_->terminatorOf(facts.block).numbers)
+  for (const uint32_t successor : flow_->successorsOf(facts.block))
     if (BlockFacts &next = blocks_[vertices_[successor]];
         std::exchange(next.lastPredecessor, vertex) != vertex)
       forEach(next.merges, [&](uint32_t merge) {
@@ -137,7 +137,7 @@ void DebugPoints::visit(Vertex vertex) {
 }
 
 /// Whether the phi takes on each edge what the piece means there.
-bool DebugPoints::passes(const Item &phi, const Merge &merge) {
+bool DebugPoints::passes(uint32_t phi, const Merge &merge) {
   for (uint32_t link = merge.inputs; link != none; link = links_[link].next) {
     const auto [from, point] = inputs_[links_[link].item];
     const uint32_t given = info_->points[point].meaning;
@@ -145,13 +145,12 @@ bool DebugPoints::passes(const Item &phi, const Merge &merge) {
       continue;
     const FunctionDebugInfo::Meaning &meaning = info_->meanings[given];
     const DebugTerm &term = info_->terms[meaning.term];
-    const size_t index = llvm::find(phi.numbers, from) - phi.numbers.begin();
-    budget_ -= 1 + static_cast<int64_t>(index / 16);
-    const Item &taken = phi.operand(index);
+    const DebugFlow::Incoming taken = flow_->incomingOf(merge.block, phi, from);
+    budget_ -= 1 + taken.searched / 16;
     if (meaning.isAddress || meaning.offset != info_->pieces[merge.piece].offset ||
         (term.kind == DebugTerm::Kind::Node
-             ? taken.word != term.immediate
-             : term.kind != DebugTerm::Kind::Constant || !taken.isNumber(term.immediate)))
+             ? taken.node.index != term.immediate
+             : term.kind != DebugTerm::Kind::Constant || taken.number != term.immediate))
       return false;
   }
   return true;
@@ -176,19 +175,17 @@ uint32_t DebugPoints::meaningOf(Merge &merge) {
   }
   if (agree)
     return common;
-  if (merge.phi && passes(*merge.phi, merge))
+  if (merge.phi != none && passes(merge.phi, merge))
     return merge.phiMeaning;
   const uint32_t bits = node->bits;
-  for (const Item *phi : body_->codeOf(merge.block)) {
-    if (phi->opcode != llvm::Instruction::PHI || budget_ <= 0)
-      break;
-    if (phi->type->isAggregateType() ||
-        (!phi->type->isPointerTy() && phi->type->getPrimitiveSizeInBits() != bits) || !passes(*phi, merge))
+  for (uint32_t phi = 0; flow_->hasPhi(merge.block, phi) && budget_ > 0; ++phi) {
+    const Value value = flow_->phiOf(merge.block, phi, bits);
+    if (!value || !passes(phi, merge))
       continue;
     merge.phi = phi;
     merge.phiMeaning = info_->meanings.size();
     info_->meanings.push_back(
-        {.term = info_->termFor(Value(phi->word), bits), .offset = info_->pieces[merge.piece].offset});
+        {.term = info_->termFor(value, bits), .offset = info_->pieces[merge.piece].offset});
     return merge.phiMeaning;
   }
   return 0;
@@ -211,13 +208,14 @@ void DebugPoints::resolveMerges() {
       merged = 0;
 }
 
-void DebugPoints::build(const Body &body, std::span<const DebugChange> changes, FunctionDebugInfo &info) {
+void DebugPoints::build(const DebugFlow &flow, std::span<const DebugChange> changes,
+                        FunctionDebugInfo &info) {
   if (changes.empty())
     return;
-  body_ = &body;
+  flow_ = &flow;
   info_ = &info;
   changes_ = changes;
-  budget_ = baseBudget + budgetPerInstruction * static_cast<int64_t>(body.code.size() + changes.size());
+  budget_ = baseBudget + budgetPerInstruction * static_cast<int64_t>(flow.positionCount() + changes.size());
   links_.clear();
   merges_.clear();
   inputs_.clear();
@@ -226,7 +224,7 @@ void DebugPoints::build(const Body &body, std::span<const DebugChange> changes, 
   findDominators();
   findFrontiers();
   for (const DebugChange &change : changes) {
-    const Vertex vertex = vertices_[body.code[change.position]->block];
+    const Vertex vertex = vertices_[flow.blockAt(change.position)];
     if (uint32_t &blocks = pieces_[change.piece].blocks; blocks == none || links_[blocks].item != vertex)
       push(blocks, vertex);
   }

@@ -1,4 +1,4 @@
-// Builds the tree of points (ir/function_debug_info.h), by a walk over the dominator tree.
+// Builds the tree of points (function_debug_info.h), by a walk over the dominator tree.
 //
 // A block starts at the point where its dominator ends. Where the paths to it may have changed a piece, it
 // gets a point that merges their meanings: the piece keeps one on which they all agree, or becomes a phi that
@@ -8,7 +8,8 @@
 
 #include "ir/dominators.h"
 #include "ir/function_debug_info.h"
-#include "read/body.h"
+
+#include <optional>
 
 namespace pleat {
 
@@ -17,11 +18,34 @@ struct DebugChange {
   uint32_t position, piece, meaning;
 };
 
+/// The code whose points are built. The instruction at a position has the location firstLocation + position.
+class DebugFlow {
+public:
+  /// What a phi takes on one edge: a node, a number, or neither.
+  struct Incoming {
+    Value node;
+    std::optional<int64_t> number;
+    uint32_t searched; ///< How many other edges were looked at.
+  };
+
+  virtual ~DebugFlow() = default;
+  virtual uint32_t blockCount() const = 0;
+  virtual uint32_t positionCount() const = 0;
+  virtual uint32_t entry() const = 0;
+  virtual llvm::ArrayRef<uint32_t> successorsOf(uint32_t block) const = 0;
+  virtual Range positionsOf(uint32_t block) const = 0;
+  virtual uint32_t blockAt(uint32_t position) const = 0;
+  virtual bool hasPhi(uint32_t block, uint32_t phi) const = 0;
+  /// None unless the phi is one value of so many bits.
+  virtual Value phiOf(uint32_t block, uint32_t phi, uint32_t bits) const = 0;
+  virtual Incoming incomingOf(uint32_t block, uint32_t phi, uint32_t from) const = 0;
+};
+
 class DebugPoints {
 public:
   /// Fills `info.points`, and the points of its locations. `changes` are sorted by position, and lie in
   /// reachable blocks.
-  void build(const Body &body, std::span<const DebugChange> changes, FunctionDebugInfo &info);
+  void build(const DebugFlow &flow, std::span<const DebugChange> changes, FunctionDebugInfo &info);
 
 private:
   using Vertex = DominatorTree::Vertex;
@@ -39,8 +63,8 @@ private:
   };
   struct Merge {
     uint32_t piece, block, point = 0;
-    uint32_t inputs = none;    ///< A list of indices into inputs_.
-    const Item *phi = nullptr; ///< The last that has served, with its meaning.
+    uint32_t inputs = none; ///< A list of indices into inputs_.
+    uint32_t phi = none;    ///< The last that has served, with its meaning.
     uint32_t phiMeaning = 0;
   };
   struct PieceFacts {
@@ -62,11 +86,11 @@ private:
   bool placeMerges(uint32_t piece);
   void addPoint(uint32_t piece, uint32_t meaning);
   void visit(Vertex vertex);
-  bool passes(const Item &phi, const Merge &merge);
+  bool passes(uint32_t phi, const Merge &merge);
   uint32_t meaningOf(Merge &merge);
   void resolveMerges();
 
-  const Body *body_ = nullptr;
+  const DebugFlow *flow_ = nullptr;
   FunctionDebugInfo *info_ = nullptr;
   std::span<const DebugChange> changes_;
   DominatorTree tree_;

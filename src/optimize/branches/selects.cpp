@@ -1,0 +1,172 @@
+// Turns a branch around a few cheap instructions into selects, and two tests of one value into one condition.
+//
+//   b0: branch %c, b1, b2(%x)            b0: %y = add %x, 1
+//   b1: %y = add %x, 1           ->          jump b2(select %c, %y, %x)
+//       jump b2(%y)
+#include "optimize/editing.h"
+#include "optimize/workbench.h"
+
+namespace pleat::optimize {
+namespace {
+
+/// In instructions: the two arms together, and then with the selects too.
+constexpr unsigned maxArmsSize = 3, maxTotalSize = 4;
+/// A branch that goes one way so often is predicted, and costs less than a select.
+constexpr float predictable = 0.99F;
+
+class SelectFormation final : public Step {
+public:
+  using Step::Step;
+
+  bool run() override {
+    if (function_.order.size() == 1)
+      return false;
+    flow_.updateShape(function_);
+    builder_.attach(function_);
+    const uint64_t version = function_.controlFlowVersion;
+    // Backwards, so that an inner choice has become straight code before the outer one is seen.
+    for (size_t position = function_.order.size(); position-- > 0;)
+      if (const BlockId block = function_.order[position]; terminatorOf(function_, block) == Op::Branch)
+        if (!convert(block))
+          joinTests(block);
+    insertions_.commit(function_);
+    return function_.controlFlowVersion != version;
+  }
+
+private:
+  /// One way from a branch to where the two meet.
+  struct Side {
+    BlockId arm; ///< None if the edge leads straight there.
+    Edge edge;
+    unsigned size = 0;
+  };
+
+  bool hasOneWayIn(BlockId block) const {
+    return flow_.predecessors(block).size() == 1 && function_[block].parameters.empty();
+  }
+
+  std::optional<Side> throughArm(EdgeId edge) const {
+    const BlockId arm = function_[edge].to;
+    if (!hasOneWayIn(arm) || terminatorOf(function_, arm) != Op::Jump)
+      return std::nullopt;
+    Side side{arm, function_[firstEdgeOf(function_, arm)]};
+    for (const Value node : instructionsOf(function_, arm)) {
+      const Op op = function_[node].op;
+      if (op == Op::Jump)
+        break;
+      const bool isSlow = isDivision(op) || isOneOf(op, {Op::FDiv, Op::FSqrt, Op::FRem, Op::ThreadLocal}) ||
+                          function_.typeOf(node).elementBits() > 64;
+      side.size += op == Op::Truncate ? 0 : 1;
+      if (!canSpeculate(function_, node) || isSlow || side.size > maxArmsSize)
+        return std::nullopt;
+    }
+    return side;
+  }
+
+  /// Opens the block, with the arm's instructions at its end.
+  void speculate(BlockId arm) {
+    const Range code = function_[arm].code;
+    for (uint32_t position = 0; position + 1 < code.count; ++position)
+      if (const Value node = builder_.oldNode(code, position); function_[node].op != Op::Bind)
+        function_[builder_.place(node)].location = 0;
+  }
+
+  bool convert(BlockId block) {
+    const IdRange<EdgeId> edges = function_.successors(block);
+    const Edge ifTrue = function_[edges[0]], ifFalse = function_[edges[1]];
+    if (ifTrue.isMeasured && std::max(ifTrue.probability, ifFalse.probability) > predictable &&
+        ifTrue.to != ifFalse.to)
+      return false;
+    std::array sides{throughArm(edges[0]).value_or(Side{{}, ifTrue}),
+                     throughArm(edges[1]).value_or(Side{{}, ifFalse})};
+    const BlockId join = sides[0].edge.to;
+    if (join != sides[1].edge.to)
+      return false;
+    unsigned selects = 0;
+    const Range arguments = sides[0].edge.arguments, others = sides[1].edge.arguments;
+    for (const auto [one, other] :
+         llvm::zip_equal(arguments.of(function_.values), others.of(function_.values)))
+      selects += areAlike(function_, one, other) || function_[one].op == Op::Undefined ||
+                         function_[other].op == Op::Undefined
+                     ? 0
+                 : function_.typeOf(one).elementBits() > 64 ? maxTotalSize
+                                                            : 1;
+    const unsigned arms = sides[0].size + sides[1].size;
+    if (arms > maxArmsSize || arms + selects > maxTotalSize)
+      return false;
+
+    const Value branch = function_.terminator(block), condition = function_.operand(branch, 0);
+    for (const Side &side : sides)
+      if (side.arm)
+        bench_.notes.handOver(side.arm, join, insertions_);
+    builder_.reopen(block);
+    for (const Side &side : sides)
+      if (side.arm)
+        speculate(side.arm);
+    builder_.setLocation(function_[branch].location);
+    Values chosen;
+    for (uint32_t index = 0; index < arguments.count; ++index) {
+      const Value one = function_.values[arguments.first + index],
+                  other = function_.values[others.first + index];
+      chosen.push_back(areAlike(function_, one, other)
+                           ? one
+                           : builder_.add(Op::Select, function_.typeOf(one), {condition, one, other}));
+    }
+    builder_.jump(join, chosen);
+    return true;
+  }
+
+  /// The value that the condition compares with a constant by order, or none.
+  Value orderedBy(Value condition) const {
+    const Op op = function_[condition].op;
+    return (isSignedComparison(op) || isUnsignedComparison(op)) &&
+                   function_.isConstant(function_.operand(condition, 1))
+               ? function_.operand(condition, 0)
+               : Value();
+  }
+
+  /// The rewrites make one comparison of a lower and an upper bound.
+  void joinTests(BlockId block) {
+    const Value first = function_.operand(function_.terminator(block), 0), tested = orderedBy(first);
+    for (const unsigned side : {0, 1}) {
+      const Edge onward = function_[function_.successors(block)[side]];
+      Edge common = function_[function_.successors(block)[1 - side]];
+      if (!tested || !hasOneWayIn(onward.to) || terminatorOf(function_, onward.to) != Op::Branch)
+        continue;
+      const Value second = function_.operand(function_.terminator(onward.to), 0);
+      const auto code = instructionsOf(function_, onward.to);
+      if (orderedBy(second) != tested || *code.begin() != second ||
+          *std::next(code.begin()) != function_.terminator(onward.to))
+        continue;
+      for (const unsigned inner : {0, 1}) {
+        Edge passing = function_[function_.successors(onward.to)[inner]];
+        if (const Edge &failing = function_[function_.successors(onward.to)[1 - inner]];
+            failing.to != common.to || !haveSameArguments(function_, failing, common))
+          continue;
+        for (const BlockId next : {passing.to, common.to})
+          bench_.notes.handOver(onward.to, next, insertions_);
+        builder_.reopen(block);
+        speculate(onward.to);
+        builder_.setLocation(function_[first].location);
+        const auto holding = [&](Value test, bool isTrue) {
+          return isTrue ? test : builder_.binary(Op::Xor, test, -1);
+        };
+        passing.probability *= onward.probability;
+        common.probability = 1 - passing.probability;
+        common.isMeasured = passing.isMeasured = passing.isMeasured || onward.isMeasured;
+        // Both test the same value, so the second is poison only if the first is.
+        const Value left = holding(first, side == 0), right = holding(second, inner == 0);
+        return builder_.branch(builder_.add(Op::And, i1, {left, right}), passing, common);
+      }
+    }
+  }
+
+  Builder builder_;
+  Insertions insertions_;
+};
+
+} // namespace
+
+StepPointer createSelectFormation(Workbench &bench) { return std::make_unique<SelectFormation>(bench); }
+
+} // namespace pleat::optimize

@@ -1,0 +1,160 @@
+#include "optimize/function_optimizer.h"
+
+#include "ir/error.h"
+#include "ir/verify.h"
+#include "optimize/debug/finish.h"
+
+namespace pleat::optimize {
+namespace {
+
+/// The passes that follow take at most one edge from a block to another.
+void splitParallelEdges(Function &function) {
+  IdVector<BlockId, BlockId> lastFrom(function.blocks.size());
+  for (size_t position = 0, count = function.order.size(); position < count; ++position) {
+    const BlockId block = function.order[position];
+    for (const EdgeId edge : function.successors(block))
+      if (std::exchange(lastFrom[function[edge].to], block) == block) {
+        Builder builder;
+        builder.attach(function);
+        builder.open(function.addBlock());
+        builder.splitEdge(edge);
+      }
+  }
+}
+
+/// Undoes what workbench.h adds to imported code, but for the Bind nodes.
+void dropOwnMarks(Function &function) {
+  for (Node &node : function.nodes) {
+    if (node.op == Op::Result || node.op == Op::ObjectSize)
+      node.immediate = 0;
+    if (node.op != Op::Add)
+      continue;
+    node.flags &= ~(Node::Indexes | Node::InBounds);
+    if (const std::span<Value> operands = node.operands.of(function.values);
+        !function[operands[0]].block && function[operands[1]].block)
+      std::swap(operands[0], operands[1]);
+  }
+}
+
+/// Lowering calls the hooks that are meant for after inlining. A function with the others has not been
+/// inlined.
+void requestProfilingHooks(Function &function, SourcePool &pool) {
+  const SourceAttributes &attributes = *function.source->attributes;
+  if (!attributes.has("instrument-function-entry") && !attributes.has("instrument-function-exit"))
+    return;
+  std::map<std::string_view, std::string_view> entries(attributes.entries().begin(),
+                                                       attributes.entries().end());
+  for (const std::string name : {"instrument-function-entry", "instrument-function-exit"})
+    if (attributes.has(name))
+      entries[pool.intern(name + "-inlined")] = attributes.valueOf(name);
+  function.source->attributes = pool.intern({entries.begin(), entries.end()});
+}
+
+} // namespace
+
+void FunctionOptimizer::verify(std::string_view step) try {
+  Function copy;
+  copier_.copyWhole(bench.function, copy);
+  replaceBindsByPoints(copy);
+  verifyGeneric(copy, bench.program.module);
+} catch (const CompileError &error) {
+  throw CompileError("after the optimizer's step " + std::string(step) + ": " + error.what());
+}
+
+bool FunctionOptimizer::run(std::string_view name, const StepPointer &step) {
+  const bool hasChanged = step->run();
+  if (hasChanged)
+    sweep_->run();
+  if (bench.program.options.verifiesEach && (hasChanged || step == sweep_))
+    verify(name);
+  return hasChanged;
+}
+
+void FunctionOptimizer::start() {
+  Function &function = bench.function;
+  function.attributes.optimizesForSize =
+      bench.program.options.favoursSize || function.source->attributes->has(SourceAttributes::ForSize);
+  for (Value call(1); call.index < function.nodes.size(); ++call.index)
+    if (function[call].op == Op::Call)
+      for (const Value result : siteOf(function, call).results.of(function.values))
+        function[result].immediate = call.index;
+  if (isLeftAlone(function) || !has(Part::Promotion) || !run("promote", promotion_))
+    sweep();
+}
+
+void FunctionOptimizer::cleanUp() { run("clean-up", cleanup_); }
+
+void FunctionOptimizer::simplify() {
+  constexpr unsigned maxRounds = 4;
+  if (isLeftAlone(bench.function))
+    return;
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    run("combine", combining_);
+    cleanUp();
+    bool opensMore = has(Part::Threading) && run("thread", threading_);
+    if (opensMore)
+      cleanUp();
+    if (has(Part::Selects) && run("select", selects_)) {
+      cleanUp();
+      opensMore = true;
+    }
+    opensMore |= has(Part::Promotion) && run("promote", promotion_);
+    if (!opensMore)
+      break;
+  }
+}
+
+bool FunctionOptimizer::inlineCalls() {
+  if (!inliner.run())
+    return false;
+  run("inline", sweep_);
+  if (!isLeftAlone(bench.function)) {
+    cleanUp();
+    if (has(Part::Promotion))
+      run("promote", promotion_);
+  }
+  simplify();
+  return true;
+}
+
+void FunctionOptimizer::optimizeLoops() {
+  constexpr unsigned maxRounds = 3;
+  bool hasChanged = has(Part::Counters) && run("widen", widening_);
+  hasChanged |= has(Part::Rotation) && run("rotate", rotation_);
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    if (hasChanged) {
+      run("combine", combining_);
+      cleanUp();
+    }
+    const bool keepsValues = has(Part::Hoisting) && run("hoist", hoisting_) && run("promote", promotion_);
+    hasChanged = (has(Part::Unrolling) && run("unroll", unrolling_)) || keepsValues;
+    if (!hasChanged)
+      break;
+  }
+  run("count", counted_);
+}
+
+void FunctionOptimizer::finish(Function &result) {
+  Function &function = bench.function;
+  bench.isFinal = true;
+  sweep();
+  if (!isLeftAlone(function)) {
+    if (has(Part::TailCalls))
+      run("recursion", recursion_);
+    if (!bench.flow.loops().empty())
+      optimizeLoops();
+    simplify();
+    if (has(Part::Switches) && run("switch", switches_))
+      cleanUp();
+    if (has(Part::TailCalls))
+      run("tail-calls", tailCalls_);
+  }
+  splitParallelEdges(function);
+  bench.flow.updateShape(function);
+  copier_.copyWhole(function, result);
+  dropOwnMarks(result);
+  requestProfilingHooks(result, *bench.program.module.sourcePool);
+  replaceBindsByPoints(result);
+}
+
+} // namespace pleat::optimize

@@ -1,0 +1,45 @@
+// The order in which the steps run on one function.
+#pragma once
+
+#include "optimize/calls/inliner.h"
+
+namespace pleat::optimize {
+
+/// Each thread needs its own.
+class FunctionOptimizer {
+public:
+  explicit FunctionOptimizer(const Program &program) : bench(program) {}
+
+  Workbench bench;
+  Inliner inliner{bench};
+
+  /// For the bench's function when it has just been imported.
+  void start();
+  /// Promotes, combines and cleans up, until little more would come of it.
+  void simplify();
+  /// Returns whether the function has changed.
+  bool inlineCalls();
+  /// All that is done only for a function which gets code of its own. It leaves ordinary imported code.
+  void finish(Function &result);
+  /// Drops the dead code and the aliases.
+  void sweep() { run("sweep", sweep_); }
+
+private:
+  bool has(Part part) const { return bench.program.options.has(part); }
+  /// Returns whether the step has changed the code, which it then sweeps.
+  bool run(std::string_view name, const StepPointer &step);
+  void verify(std::string_view step);
+  void cleanUp();
+  void optimizeLoops();
+
+  const StepPointer sweep_ = createSweep(bench), promotion_ = createPromotion(bench),
+                    combining_ = createCombining(bench), cleanup_ = createBranchCleanup(bench),
+                    selects_ = createSelectFormation(bench), threading_ = createThreading(bench),
+                    switches_ = createSwitchFormation(bench), widening_ = createCounterWidening(bench),
+                    rotation_ = createRotation(bench), hoisting_ = createHoisting(bench),
+                    counted_ = createCountedLoops(bench), unrolling_ = createUnrolling(bench),
+                    recursion_ = createRecursionRemoval(bench), tailCalls_ = createTailCallMarking(bench);
+  Copier copier_;
+};
+
+} // namespace pleat::optimize

@@ -1,0 +1,276 @@
+#include "optimize/optimizer.h"
+
+#include "ir/debug_info.h"
+#include "ir/error.h"
+#include "optimize/calls/summaries.h"
+#include "optimize/function_optimizer.h"
+#include "optimize/module_facts.h"
+
+namespace pleat {
+
+using namespace optimize;
+
+class Optimizer::State {
+public:
+  State(const Target &target, Module &module, std::span<const SymbolId> definitions, const Reader &read,
+        const OptimizerOptions &options)
+      : program(target, module, options), definitions_(definitions.size()) {
+    for (uint32_t index = 0; const SymbolId symbol : definitions)
+      program[symbol].definition = index++;
+    const std::vector<bool> isRead =
+        reachability_.walk([&](SymbolId symbol) { return readFunction(symbol, read); });
+    countOtherReferences(isRead);
+    facts_.conclude();
+    for (const SymbolId symbol : bottomUp(definitions))
+      inFunction(symbol, [&] { optimize(symbol); });
+    const std::vector<bool> isNeeded = reachability_.walk([&](SymbolId symbol) { return settle(symbol); });
+    for (const SymbolId symbol : definitions)
+      if (isNeeded[symbol.index()] && program.symbol(symbol).isDefined)
+        kept.push_back(symbol);
+      else
+        program[symbol].body.reset();
+    dropDefinitions(isNeeded);
+  }
+
+  Program program;
+  std::vector<SymbolId> kept;
+
+private:
+  struct Definition {
+    std::vector<SymbolUse> references;
+    std::string error; ///< Why it could not be read. That matters only if the program turns out to need it.
+  };
+
+  Definition &definitionOf(SymbolId symbol) { return definitions_[program[symbol].definition]; }
+
+  void inFunction(SymbolId symbol, auto work) try { work(); } catch (const CompileError &error) {
+    throw CompileError("in function '" + program.symbol(symbol).name + "': " + error.what());
+  }
+
+  /// The bench's function takes the place of the stored one.
+  void store() {
+    const SymbolId symbol = function_.symbol;
+    SymbolFacts &facts = program[symbol];
+    bench_.flow.updateShape(function_);
+    copier_.copyWhole(function_, compacted_);
+    if (!facts.body)
+      facts.body = std::make_unique<Function>();
+    assign(*facts.body, compacted_);
+    facts.inlining = inliningOf(program, compacted_);
+    const std::vector<SymbolUse> old =
+        std::exchange(definitionOf(symbol).references, referencesOf(compacted_));
+    for (const SymbolUse &reference : definitionOf(symbol).references)
+      ++program[reference.symbol].referenceCount;
+    release(old, symbol);
+  }
+
+  /// A function that nothing refers to any more goes at once, so that the last call of another may show as
+  /// that.
+  void release(std::span<const SymbolUse> references, SymbolId current) {
+    std::vector<SymbolUse> pending(references.begin(), references.end());
+    while (!pending.empty()) {
+      const SymbolId symbol = pending.back().symbol;
+      pending.pop_back();
+      SymbolFacts &facts = program[symbol];
+      if (--facts.referenceCount != 0 || !facts.body || symbol == current)
+        continue;
+      facts.body.reset();
+      llvm::append_range(pending, std::exchange(definitionOf(symbol).references, {}));
+    }
+  }
+
+  void load(SymbolId symbol) {
+    assign(function_, *program[symbol].body);
+    optimizer_.sweep();
+  }
+
+  std::span<const SymbolUse> readFunction(SymbolId symbol, const Reader &read) {
+    constexpr uint64_t growthFactor = 8;
+    Definition &definition = definitionOf(symbol);
+    try {
+      read(program[symbol].definition, function_);
+    } catch (const CompileError &error) {
+      definition.error = error.what();
+      facts_.noteUnknownUse(symbol);
+      return {};
+    }
+    inFunction(symbol, [&] {
+      optimizer_.start();
+      optimizer_.simplify();
+      store();
+    });
+    optimizer_.inliner.grant(growthFactor * program[symbol].inlining.instructionCount);
+    facts_.noteFunction(bench_, definition.references);
+    return definition.references;
+  }
+
+  /// Those that do not come from code are never taken back.
+  void countOtherReferences(const std::vector<bool> &isRead) {
+    for (size_t index = 0; index < isRead.size(); ++index) {
+      const SymbolId symbol = SymbolId::global(index);
+      if (!isRead[index])
+        continue;
+      program[symbol].referenceCount += reachability_.isRoot(symbol) || reachability_.sharesGroup(symbol);
+      reachability_.forEachReferenceOfData(symbol, [&](SymbolId other) {
+        ++program[other].referenceCount;
+        facts_.noteUnknownUse(other);
+      });
+    }
+  }
+
+  /// Callees come before their callers, but for cycles. So do the functions whose addresses a caller takes,
+  /// where they can, since inlining may make calls of those direct.
+  std::vector<SymbolId> bottomUp(std::span<const SymbolId> definitions) {
+    std::vector<SymbolId> order;
+    std::vector<bool> isSeen(definitions.size());
+    std::vector<std::pair<SymbolId, std::span<const SymbolUse>>> path;
+    const auto enter = [&](SymbolId symbol) {
+      if (const Symbol &alias = program.symbol(symbol); alias.kind == Symbol::Kind::Alias)
+        symbol = alias.aliasee;
+      if (program[symbol].body && !isSeen[program[symbol].definition]) {
+        isSeen[program[symbol].definition] = true;
+        path.emplace_back(symbol, definitionOf(symbol).references);
+      }
+    };
+    const auto search = [&](SymbolId start) {
+      for (enter(start); !path.empty();) {
+        auto &[symbol, rest] = path.back();
+        if (rest.empty()) {
+          order.push_back(symbol);
+          path.pop_back();
+        } else if (const SymbolUse next = std::exchange(rest, rest.subspan(1)).front(); next.isCall) {
+          enter(next.symbol);
+        }
+      }
+    };
+    for (const Definition &definition : definitions_)
+      for (const SymbolUse &reference : definition.references)
+        if (!reference.isCall)
+          search(reference.symbol);
+    // A function with one caller is then never entered before that caller.
+    for (const bool mayBeOnlyCalled : {false, true})
+      for (const SymbolId symbol : definitions)
+        if (mayBeOnlyCalled || !facts_.knowsAllCalls(symbol))
+          search(symbol);
+    return order;
+  }
+
+  bool callsAnyBody(SymbolId symbol) {
+    return llvm::any_of(definitionOf(symbol).references, [&](const SymbolUse &each) {
+      return each.isCall && (program[each.symbol].body || program.symbol(each.symbol).aliasee);
+    });
+  }
+
+  void optimize(SymbolId symbol) {
+    constexpr unsigned maxInliningRounds = 4;
+    SymbolFacts &facts = program[symbol];
+    if (!facts.body)
+      return;
+    const bool isCalled = facts.referenceCount > (reachability_.isRoot(symbol) ? 1 : 0);
+    const bool isSummarized = isCalled && program.symbol(symbol).certainty == Certainty::Exact;
+    const bool hasNews = facts_.hasNewsFor(symbol, definitionOf(symbol).references);
+    if (hasNews || isSummarized || callsAnyBody(symbol))
+      load(symbol);
+    if (hasNews) {
+      if (facts_.applyTo(function_))
+        optimizer_.sweep();
+      optimizer_.simplify();
+      store();
+    }
+    for (unsigned round = 0; round < maxInliningRounds && callsAnyBody(symbol) && optimizer_.inlineCalls();
+         ++round)
+      store();
+    if (isSummarized) {
+      facts.summary = summarize(bench_);
+      if (facts_.knowsAllCalls(symbol))
+        findUnusedParameters(facts);
+    }
+    facts.inlining.isFinished = true;
+  }
+
+  /// Callers will pass nothing for them, so a debugger must not show what arrives.
+  void findUnusedParameters(SymbolFacts &facts) {
+    for (uint32_t position = 0; position < std::min(function_.parameters.count, 32U); ++position) {
+      const Passing &passing = function_.passings[function_.signature.parameters.first + position];
+      if (bench_.uses[function_.values[function_.parameters.first + position]] == 0 &&
+          !passing.is(Passing::InMemory) && !passing.is(Passing::ResultPointer))
+        facts.summary.unused |= 1U << position;
+    }
+  }
+
+  /// For a function that gets code. What depends on its queries must go now, with whatever only that refers
+  /// to.
+  std::span<const SymbolUse> settle(SymbolId symbol) {
+    const Definition &definition = definitionOf(symbol);
+    if (!program.symbol(symbol).isDefined)
+      return {};
+    inFunction(symbol, [&] {
+      if (!definition.error.empty())
+        throw CompileError(definition.error);
+      if (const Function &body = *program[symbol].body;
+          body.mayContain(Op::IsConstant) || body.mayContain(Op::ObjectSize)) {
+        bench_.isFinal = true;
+        load(symbol);
+        optimizer_.simplify();
+        store();
+      }
+    });
+    return definition.references;
+  }
+
+  void dropDefinitions(const std::vector<bool> &isNeeded) {
+    Module &module = program.module;
+    for (size_t index = 0; index < isNeeded.size(); ++index)
+      if (Symbol &symbol = module.symbols[index];
+          !isNeeded[index] && symbol.isDefined &&
+          !(symbol.kind == Symbol::Kind::Label && isNeeded[symbol.aliasee.index()])) {
+        symbol.isDefined = false;
+        symbol.kind = symbol.aliasee ? Symbol::Kind::Function : symbol.kind;
+        program[SymbolId::global(index)].variable = SymbolFacts::none;
+      }
+    std::erase_if(module.variables,
+                  [&](const Variable &variable) { return !isNeeded[variable.symbol.index()]; });
+    for (uint32_t index = 0; const Variable &variable : module.variables)
+      program[variable.symbol].variable = index++;
+    for (const SymbolId symbol : kept)
+      if (const FunctionDebugInfo *info = program[symbol].body->debugInfo.get())
+        for (const FunctionDebugInfo::Scope &scope : info->scopes)
+          if (DebugEntry &entry = module.debugInfo->entries[scope.entry]; scope.isInlined && !entry.isLocal)
+            entry.isInlined = true;
+  }
+
+  std::vector<Definition> definitions_;
+  Reachability reachability_{program};
+  ModuleFacts facts_{program, reachability_};
+  FunctionOptimizer optimizer_{program};
+  Workbench &bench_ = optimizer_.bench;
+  Function &function_ = bench_.function;
+  Copier copier_;
+  Function compacted_;
+};
+
+Optimizer::Optimizer(const Target &target, Module &module, std::span<const SymbolId> definitions,
+                     const Reader &read, const OptimizerOptions &options)
+    : state_(std::make_unique<State>(target, module, definitions, read, options)) {}
+
+Optimizer::~Optimizer() = default;
+
+size_t Optimizer::functionCount() const { return state_->kept.size(); }
+size_t Optimizer::definitionOf(size_t index) const { return state_->program[state_->kept[index]].definition; }
+
+Optimizer::Reader Optimizer::createReader() {
+  return [&state = *state_, optimizer = std::make_shared<FunctionOptimizer>(state_->program)](
+             size_t index, Function &function) {
+    function.symbol = state.kept[index];
+    SymbolFacts &facts = state.program[function.symbol];
+    Function &own = optimizer->bench.function;
+    assign(own, *std::exchange(facts.body, nullptr));
+    for (uint32_t position = 0; position < std::min(own.parameters.count, 32U); ++position)
+      if ((facts.summary.unused >> position & 1) != 0)
+        replaceParameter(own, position,
+                         own.undefined(own.typeOf(own.values[own.parameters.first + position])));
+    optimizer->finish(function);
+  };
+}
+
+} // namespace pleat
