@@ -12,7 +12,7 @@ DIGESTS := find src targets tools -name '*.cpp' -o -name '*.h' -o -name '*.def' 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
 .PHONY: all profile packages build-packages demo test test-long test-aarch64 test-mips test-riscv test-connex \
-        test-debugger fuzz sanitize prove snapshots listings bench cliffs own-builds self-build package lint format clean
+        test-debugger test-optimizer fuzz sanitize prove snapshots listings bench cliffs own-builds self-build package lint format clean
 
 all: $(BUILD)/configured
 	@ninja -C $(BUILD) products
@@ -58,8 +58,8 @@ test: $(BUILD)/configured | packages
 	@ninja -C $(BUILD)
 	@tests/run.py --build $(BUILD) $(if $(LABEL),-L '^($(LABEL))$$') $(if $(TEST),-R '^($(TEST))$$')
 
-test-long test-aarch64 test-mips test-riscv test-connex test-debugger fuzz sanitize prove snapshots bench cliffs \
-  own-builds self-build package: | packages
+test-long test-aarch64 test-mips test-riscv test-connex test-debugger test-optimizer fuzz sanitize prove snapshots \
+  bench cliffs own-builds self-build package: | packages
 
 test-long: all
 	tests/programs/chained_passes.py $$(bench/workloads.py --only lua --only zlib --only containers)
@@ -127,6 +127,20 @@ test-debugger: all
 	tests/programs/debugger.py --count 50 --target aarch64
 	tests/programs/debugger.py --count 50 --target riscv
 
+test-optimizer: all
+	tests/programs/torture.py --optimize
+	tests/programs/torture.py --optimize --c++
+	tests/programs/csmith.py --optimize --count 5000
+	tests/programs/loop_nests.py --count 10000
+	tests/programs/exceptions.py --optimize --count 2000
+	tests/programs/debugger.py --count 100 --clang-flags='-O2 -Xclang -disable-llvm-passes' --flags=--optimize
+	for target in aarch64 riscv riscv32 mips64; do \
+	  tests/programs/torture.py --optimize --target $$target --every 8; \
+	  tests/programs/csmith.py --optimize --target $$target --count 50; \
+	  tests/programs/loop_nests.py --target $$target --count 300; \
+	done
+	for target in aarch64 riscv; do tests/programs/exceptions.py --optimize --target $$target; done
+
 fuzz: all
 	tests/programs/fuzz.py
 
@@ -149,19 +163,23 @@ ifdef AGAINST
 else
 	@ninja --quiet -C $(BUILD) jit-latency
 	@mkdir -p $(BUILD)/race
-	@{ bench/race.py; bench/strict.py; bench/emulated.py --target aarch64; bench/emulated.py --target riscv; \
+	@{ bench/race.py; bench/optimizer.py; bench/strict.py; \
+	   bench/emulated.py --target aarch64; bench/emulated.py --target riscv; \
 	   bench/code_size.py --target mips64; bench/connex.py; $(BUILD)/bin/jit-latency; echo; bench/cliffs.py --debug; \
 	 } | tee $(BUILD)/race/results.md
 endif
 
 cliffs: all
-	@bench/cliffs.py
+	@status=0; for flags in -O2 --optimize; do echo "With $$flags"; bench/cliffs.py --flags=$$flags || status=1; done; \
+	 exit $$status
 
 own-builds: all
 	@bench/builds.py
+	@bench/builds.py --optimize
 
 self-build: all
 	tests/programs/self_build.py
+	tests/programs/self_build.py --optimize
 
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)

@@ -75,8 +75,10 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=[project.name for project in PROJECTS],
                         help="take this project alone (may be repeated)")
     parser.add_argument("--no-test", action="store_true", help="build only")
+    parser.add_argument("--optimize", action="store_true", help="give the drivers --pleat-optimize")
     options = parser.parse_args()
-    drivers = (str(options.pleat.with_name("pleat-cc")), str(options.pleat.with_name("pleat-c++")))
+    flag = " --pleat-optimize" if options.optimize else ""
+    drivers = (f"{options.pleat.with_name('pleat-cc')}{flag}", f"{options.pleat.with_name('pleat-c++')}{flag}")
     print(f"{'build, CPU s':14}{'clang-22':>10}{'pleat-cc':>10}{'ratio':>8}  own tests", flush=True)
     for project in PROJECTS:
         if options.only and project.name not in options.only:

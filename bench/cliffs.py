@@ -8,10 +8,11 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from bench import debug_shapes, report, shapes, toolchain
+from bench import call_shapes, debug_shapes, report, shapes, toolchain
 from bench.commands import BUILD, CommandFailed, run, writing
 from bench.measure import measure
 
+SHAPES = shapes.SHAPES | call_shapes.SHAPES
 GROWTH = 10
 ALLOWED = 13
 # A small stack shows up any recursion on the depth of the input.
@@ -19,7 +20,7 @@ LIMITS = ("prlimit", f"--stack={1 << 20}", f"--as={8 << 30}", "--cpu=20")
 
 
 def module_of(name: str, size: int) -> Path:
-    text = "\n".join((shapes.SHAPES | debug_shapes.SHAPES)[name](size)) + "\n"
+    text = "\n".join((SHAPES | debug_shapes.SHAPES)[name](size)) + "\n"
     path = BUILD / "cliffs" / f"{name}-{size}-{hashlib.sha1(text.encode()).hexdigest()[:8]}.bc"
     if not path.exists():
         with writing(path) as partial:
@@ -72,7 +73,7 @@ def show_debug_growth(command: list[str | Path], names: list[str], size: int, ru
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
-    parser.add_argument("names", nargs="*", metavar="SHAPE", help=f"of: {', '.join(shapes.SHAPES)} (default: all)")
+    parser.add_argument("names", nargs="*", metavar="SHAPE", help=f"of: {', '.join(SHAPES)} (default: all)")
     parser.add_argument("--size", type=toolchain.positive, default=500_000, metavar="N",
                         help="instructions in the larger input (default: 500000)")
     parser.add_argument("--runs", type=toolchain.positive, default=3, metavar="N", help="take the best of N (default: 3)")
@@ -80,7 +81,7 @@ def main() -> int:
     parser.add_argument("--debug", action="store_true",
                         help=f"show the growth of the shapes with debug records: {', '.join(debug_shapes.SHAPES)}")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(debug_shapes.SHAPES if options.debug else shapes.SHAPES):
+    if unknown := set(options.names) - set(debug_shapes.SHAPES if options.debug else SHAPES):
         parser.error(f"unknown shape: {', '.join(unknown)}")
 
     command = [*toolchain.pleat_or_llc(options.pleat, *options.flags.split()).command, "-filetype=obj", "-o", "/dev/null"]
@@ -89,7 +90,7 @@ def main() -> int:
 
     failed = 0
     print(f"{'shape':22}{'seconds':>9}{'growth':>8}{'MiB':>7}{'growth':>8}")
-    for name in options.names or shapes.SHAPES:
+    for name in options.names or SHAPES:
         try:
             (small_time, small_memory), (time, memory) = costs_of(
                 [*command, module_of(name, options.size // GROWTH)], [*command, module_of(name, options.size)], options.runs)

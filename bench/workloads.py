@@ -87,6 +87,14 @@ class Workload:
                 stamp.write_text(recipe)
         return module
 
+    def source_files(self) -> tuple[Path, list[Path]]:
+        """The folder in which a C or C++ workload is compiled, and its files."""
+        tree = debian_sources.fetch(self.package) if self.package else BENCH
+        if self.prepare:
+            self.prepare(tree)
+        sources = [path.relative_to(tree) for pattern in self.sources.split() for path in sorted(tree.glob(pattern))]
+        return tree, [*sources, *(driver for driver in self.drivers if driver.suffix != ".h")]
+
     def _recipe_digest(self) -> str:
         recipe = (self.package, self.sources, self.flags, [d.read_bytes() for d in self.drivers])
         return hashlib.sha256(repr(recipe).encode()).hexdigest()
@@ -94,9 +102,7 @@ class Workload:
     def _build(self, module: Path) -> None:
         if self.is_rust:
             return rust.build(self.drivers[0], module, self.flags, self.machine)
-        tree = debian_sources.fetch(self.package) if self.package else BENCH
-        if self.prepare:
-            self.prepare(tree)
+        tree, sources = self.source_files()
         with TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
 
             def translate(source: Path) -> Path:
@@ -105,9 +111,7 @@ class Workload:
                     cwd=tree)
                 return part
 
-            sources = [path.relative_to(tree) for pattern in self.sources.split()
-                       for path in sorted(tree.glob(pattern))]
-            parts = list(pool.map(translate, [*sources, *(d for d in self.drivers if d.suffix != ".h")]))
+            parts = list(pool.map(translate, sources))
             with writing(module) as partial:
                 run(["llvm-link-22", *parts, "-o", partial])
 

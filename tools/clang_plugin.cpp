@@ -74,20 +74,29 @@ bool mustRun(llvm::StringRef pass, const llvm::Any &unit) {
   if (pass == "ModuleInlinerWrapperPass")
     return llvm::any_of(*llvm::any_cast<const llvm::Module *>(unit),
                         [](const llvm::Function &function) { return function.isPresplitCoroutine(); });
-  return llvm::any_of(
-      std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "BoundsChecking", "AllowCheck"},
-      [&](llvm::StringRef part) { return pass.contains(part); });
+  return llvm::any_of(std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "AllowCheck"},
+                      [&](llvm::StringRef part) { return pass.contains(part); });
 }
 
-void skipOptimizingPasses(llvm::PassInstrumentationCallbacks &callbacks) {
-  callbacks.registerShouldRunOptionalPassCallback(
-      [&callbacks, known = llvm::StringMap<bool>()](llvm::StringRef pass, const llvm::Any &unit) mutable {
-        const auto [entry, isNew] = known.try_emplace(pass);
-        // Only LLVM's own passes have a name there.
-        if (isNew)
-          entry->second = callbacks.getPassNameForClassName(pass).empty() || mustRun(pass, unit);
-        return entry->second;
+void skipOptimizingPasses(llvm::PassBuilder &builder) {
+  // -fsanitize=local-bounds checks only the accesses whose objects LLVM's optimizer has brought to light.
+  const auto checksBounds = std::make_shared<bool>(false);
+  builder.registerScalarOptimizerLateEPCallback(
+      [=](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
+        std::string names;
+        llvm::raw_string_ostream stream(names);
+        passes.printPipeline(stream, [](llvm::StringRef name) { return name; });
+        *checksBounds = llvm::StringRef(names).contains("BoundsChecking");
       });
+  llvm::PassInstrumentationCallbacks &callbacks = *builder.getPassInstrumentationCallbacks();
+  callbacks.registerShouldRunOptionalPassCallback([&callbacks, checksBounds, known = llvm::StringMap<bool>()](
+                                                      llvm::StringRef pass, const llvm::Any &unit) mutable {
+    const auto [entry, isNew] = known.try_emplace(pass);
+    // Only LLVM's own passes have a name there.
+    if (isNew)
+      entry->second = *checksBounds || callbacks.getPassNameForClassName(pass).empty() || mustRun(pass, unit);
+    return entry->second;
+  });
 }
 
 void registerPasses(llvm::PassBuilder &builder) {
@@ -95,7 +104,7 @@ void registerPasses(llvm::PassBuilder &builder) {
     builder.registerPipelineStartEPCallback(
         [&builder](llvm::ModulePassManager &, llvm::OptimizationLevel level) {
           if (level != llvm::OptimizationLevel::O0)
-            skipOptimizingPasses(*builder.getPassInstrumentationCallbacks());
+            skipOptimizingPasses(builder);
         });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](llvm::ModulePassManager &passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {

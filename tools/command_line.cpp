@@ -51,15 +51,16 @@ constexpr Option options[] = {
        return !(line.optimizer.favoursSize ? "2" : value).getAsInteger(10, level) && level <= 3;
      }},
     {"--optimize", "Run Pleat's optimizer first, for input that no other has seen", SET(optimizes)},
-    {"--optimize-without=PART,...", "The same, but leave out these parts, such as inlining",
+    {"--optimize-without=PART,...", "The same, but leave out these parts; help lists them",
      [](CommandLine &line, StringRef value) {
        line.optimizes = true;
+       if ((line.listsParts = value == "help"))
+         return true;
        const auto &names = OptimizerOptions::partNames;
        for (const StringRef part : llvm::split(value, ',')) {
          const auto *name = llvm::find(names, std::string_view(part));
          if (name == std::end(names))
-           throw CompileError("unknown part '" + part.str() + "'; the parts are " +
-                              llvm::join(std::begin(names), std::end(names), ", "));
+           throw CompileError("unknown part '" + part.str() + "'; try --optimize-without=help");
          line.optimizer.omitted.set(name - names);
        }
        return true;

@@ -21,6 +21,7 @@ struct CommandLine {
   PipelineOptions pipeline;
   bool optimizes = false; ///< With Pleat's own optimizer.
   OptimizerOptions optimizer;
+  bool listsParts = false;
   std::string framePointer;
   unsigned dwarfVersion = 0;
   bool contractsFloats = true;

@@ -84,6 +84,11 @@ namespace {
     printPasses(llvm::outs());
     finish();
   }
+  if (line.listsParts) {
+    for (const std::string_view part : OptimizerOptions::partNames)
+      llvm::outs() << part << '\n';
+    finish();
+  }
   const Targets targets(line);
   if (line.processor == "help" || line.features == "help") {
     const Target &target = targets.choose("");

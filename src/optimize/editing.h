@@ -4,7 +4,9 @@
 #include "ir/builder.h"
 #include "ir/source_facts.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 
 namespace pleat::optimize {
 

@@ -320,6 +320,91 @@ TEST(Builder, TakesBlocksInAnyOrderAndCallsItself) {
     EXPECT_EQ(loaded(builder, level).find<int64_t(int64_t)>("sum")(100), 5050);
 }
 
+TEST(Builder, InlinesItsOwnFunctionsAndKeepsSlotsInRegisters) {
+  Builder builder("f", {Type::I64}, Type::I64);
+  const auto slot = builder.stackSpace(8);
+  builder.store(builder.parameter(0), slot);
+  builder.call(Type::Void, builder.address("triple"), {slot});
+  builder.returnValue(builder.load(Type::I64, slot));
+  builder.startFunction("triple", {Type::Pointer}, Type::Void, Builder::Linkage::Internal);
+  const auto place = builder.parameter(0);
+  builder.store(builder.binary(Binary::Mul, builder.load(Type::I64, place), builder.integer(Type::I64, 3)),
+                place);
+  builder.returnNothing();
+  for (const bool optimizes : {false, true}) {
+    const LoadedObject code = valueOf(LoadedObject::load(valueOf(builder.compile({.optimizes = optimizes}))));
+    EXPECT_EQ(code.find<int64_t(int64_t)>("f")(14), 42);
+    EXPECT_EQ(code.find("triple"), nullptr);
+  }
+  EXPECT_THAT(valueOf(builder.compile({.emitsAssembly = true, .optimizes = true})),
+              testing::AllOf(Not(HasSubstr("triple")), Not(HasSubstr("%rsp"))));
+}
+
+TEST(Builder, ComputesWithVectors) {
+  // The sum of the positive lanes, after the halves have swapped and the first lane has become 100.
+  const Type lanes = Builder::vectorOf(Type::I32, 8);
+  Builder builder("f", {Type::Pointer, Type::I32}, Type::I32);
+  const auto given = builder.load(lanes, builder.parameter(0)), zero = builder.integer(lanes, 0);
+  const auto swapped = builder.insertLane(builder.shuffle(zero, given, {12, 13, 14, 15, 8, 9, 10, 11}),
+                                          builder.integer(Type::I32, 100), 0);
+  const auto scaled = builder.binary(Binary::Mul, swapped, builder.splat(builder.parameter(1), 8));
+  const auto positive = builder.select(builder.binary(Binary::SGt, scaled, zero), scaled, zero);
+  builder.store(positive, builder.parameter(0));
+  builder.returnValue(
+      builder.binary(Binary::Sub, builder.reduce(Binary::Add, positive), builder.extractLane(scaled, 5)));
+  for (const unsigned level : {0, 2}) {
+    std::array numbers{1, -2, 3, -4, 5, -6, 7, 8};
+    EXPECT_EQ(loaded(builder, level).find<int(int *, int)>("f")(numbers.data(), 2), 238 + 4);
+    EXPECT_THAT(numbers, testing::ElementsAre(200, 0, 14, 16, 2, 0, 6, 0));
+  }
+}
+
+TEST(Builder, ComputesWithWideIntegers) {
+  Builder builder("f", {Type::I128, Type::I64}, Type::I128);
+  const auto factor = builder.convert(Builder::Conversion::SignExtend, Type::I128, builder.parameter(1));
+  builder.returnValue(builder.binary(Binary::SDiv, builder.binary(Binary::Mul, builder.parameter(0), factor),
+                                     builder.integer(Type::I128, -7)));
+  const __int128_t large = __int128_t{123456789} << 60;
+  for (const unsigned level : {0, 2})
+    EXPECT_EQ(loaded(builder, level).find<__int128_t(__int128_t, int64_t)>("f")(large, -99),
+              large * -99 / -7);
+}
+
+TEST(Builder, UpdatesMemoryAtomically) {
+  using enum Builder::Ordering;
+  Builder builder("add", {Type::Pointer}, Type::I64);
+  builder.returnValue(builder.atomicUpdate(Builder::Update::Add, builder.integer(Type::I64, 2),
+                                           builder.parameter(0), Relaxed));
+  builder.startFunction("swap", {Type::Pointer, Type::I64}, Type::I64);
+  const auto place = builder.parameter(0);
+  const auto seen =
+      builder.compareAndSwap(builder.parameter(1), builder.integer(Type::I64, 5), place, Sequential);
+  builder.fence(Sequential);
+  const auto now = builder.atomicLoad(Type::I64, place, Acquire);
+  builder.atomicStore(builder.binary(Binary::Add, now, builder.integer(Type::I64, 1)), place, Release);
+  builder.returnValue(seen);
+  const LoadedObject code = loaded(builder);
+  int64_t counter = 0;
+  const auto count = [&, add = code.find<int64_t(int64_t *)>("add")] {
+    for (int turn = 0; turn < 100000; ++turn)
+      add(&counter);
+  };
+  std::thread other(count);
+  count();
+  other.join();
+  const auto swap = code.find<int64_t(int64_t *, int64_t)>("swap");
+  EXPECT_EQ(swap(&counter, 1), 400000);
+  EXPECT_EQ(swap(&counter, 400001), 400001);
+  EXPECT_EQ(counter, 6);
+}
+
+TEST(Library, OptimizesOnRequest) {
+  const std::string text =
+      std::string(factorial) + "\ndefine i32 @five() { %n = call i32 @factorial(i32 5) ret i32 %n }";
+  EXPECT_THAT(valueOf(compiled(text, {.emitsAssembly = true})), Not(HasSubstr("$120")));
+  EXPECT_THAT(valueOf(compiled(text, {.emitsAssembly = true, .optimizes = true})), HasSubstr("$120"));
+}
+
 TEST(Builder, ReportsTheFirstMistake) {
   const auto errorOf = [](auto mistake) {
     Builder builder("f", {Type::I32, Type::F64}, Type::Void);

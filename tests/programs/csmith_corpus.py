@@ -6,13 +6,14 @@ from pathlib import Path
 from bench import toolchain
 from bench.commands import BUILD, CommandFailed, run, writing
 from bench.machines import X86_64, Machine
+from tests.programs.harness import UNOPTIMIZED_IR
 
 CORPUS = BUILD / "sources/csmith"
 
 # clang marks what it makes at -O0 `optnone`, which would keep it from Pleat's optimizing pipeline.
 FRONT_ENDS = {"O0": ("-O0", "-Xclang", "-disable-O0-optnone"), "O2": ("-O2",),
               "Os": ("-Os",), "O3": ("-O3",), "native": ("-O3", "-march=native"),
-              "raw": ("-O2", "-Xclang", "-disable-llvm-passes")}
+              "raw": UNOPTIMIZED_IR}
 
 
 @dataclass(frozen=True)

@@ -29,18 +29,19 @@ target_link_libraries(own-query PRIVATE Pleat::pleat)
 """
 
 
-def configure(steps: Steps, first: Path) -> None:
+def configure(steps: Steps, first: Path, flags: str) -> None:
     FOLDER.mkdir(exist_ok=True)
     (FOLDER / "CMakeLists.txt").write_text(PROJECT)
     commit = run(["git", "-C", ROOT, "rev-parse", "HEAD"]).strip()
     steps.run(["cmake", "-S", FOLDER, "-B", OUTER, "-GNinja", "-DCMAKE_BUILD_TYPE=Release",
                f"-DURL={ROOT.as_uri()}", f"-DCOMMIT={commit}", "-DPLEAT_TESTS=ON", "-DPLEAT_INSTALL=ON",
+               f"-DCMAKE_CXX_FLAGS={flags}",
                f"-DCMAKE_C_COMPILER={first / 'pleat-cc'}", f"-DCMAKE_CXX_COMPILER={first / 'pleat-c++'}"])
 
 
 def same_objects(steps: Steps, first: Path) -> None:
     for workload in (LUA, ZLIB, SQLITE):
-        for mode in (harness.OPTIMIZED, harness.UNOPTIMIZED):
+        for mode in (harness.OPTIMIZED, harness.UNOPTIMIZED, harness.OWN_OPTIMIZER):
             for stage, output in ((first, "first.o"), (SECOND / "bin", "second.o")):
                 steps.run(toolchain.pleat(stage / "pleat", *mode).command_line(workload.module(), FOLDER / output))
             steps.run(["cmp", FOLDER / "first.o", FOLDER / "second.o"])
@@ -58,12 +59,13 @@ def installed_tree(steps: Steps) -> None:
 def main() -> int:
     parser = harness.option_parser(__doc__)
     parser.add_argument("--resume", action="store_true", help="keep the objects of an earlier run")
+    harness.add_optimize_option(parser)
     options = parser.parse_args()
     first, jobs = options.pleat.parent, f"-j{options.jobs}"
     if not options.resume:
         shutil.rmtree(FOLDER, ignore_errors=True)
     tests: dict[str, Callable[[Steps], object]] = {
-        "configure": lambda steps: configure(steps, first),
+        "configure": lambda steps: configure(steps, first, "--pleat-optimize" if options.optimize else ""),
         "build": lambda steps: steps.run(["sh", "-c", 'ninja --quiet "$@" >&2', "ninja", "-C", OUTER, jobs], 2 * HOURS),
         "same-objects": lambda steps: same_objects(steps, first),
         "user": lambda steps: steps.expect(steps.run([OUTER / "own-query", "id < 10"]), "10 rows\n"),

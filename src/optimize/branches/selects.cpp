@@ -116,26 +116,30 @@ private:
     return true;
   }
 
-  /// The value that the condition compares with a constant by order, or none.
-  Value orderedBy(Value condition) const {
-    const Op op = function_[condition].op;
-    return (isSignedComparison(op) || isUnsignedComparison(op)) &&
-                   function_.isConstant(function_.operand(condition, 1))
-               ? function_.operand(condition, 0)
-               : Value();
+  /// Whether the two make one comparison: a lower and an upper bound, or two orders of the same floats.
+  bool areJoinable(Value first, Value second) const {
+    const auto isBound = [&](Value test) {
+      const Op op = function_[test].op;
+      return (isSignedComparison(op) || isUnsignedComparison(op)) &&
+             function_.isConstant(function_.operand(test, 1));
+    };
+    if (isBound(first) && isBound(second))
+      return function_.operand(first, 0) == function_.operand(second, 0);
+    return isFloatComparison(function_[first].op) && isFloatComparison(function_[second].op) &&
+           function_[first].flags == function_[second].flags && !function_[first].is(Node::StrictFloat) &&
+           std::ranges::is_permutation(function_.operands(first), function_.operands(second));
   }
 
-  /// The rewrites make one comparison of a lower and an upper bound.
   void joinTests(BlockId block) {
-    const Value first = function_.operand(function_.terminator(block), 0), tested = orderedBy(first);
+    const Value first = function_.operand(function_.terminator(block), 0);
     for (const unsigned side : {0, 1}) {
       const Edge onward = function_[function_.successors(block)[side]];
       Edge common = function_[function_.successors(block)[1 - side]];
-      if (!tested || !hasOneWayIn(onward.to) || terminatorOf(function_, onward.to) != Op::Branch)
+      if (!hasOneWayIn(onward.to) || terminatorOf(function_, onward.to) != Op::Branch)
         continue;
       const Value second = function_.operand(function_.terminator(onward.to), 0);
       const auto code = instructionsOf(function_, onward.to);
-      if (orderedBy(second) != tested || *code.begin() != second ||
+      if (!areJoinable(first, second) || *code.begin() != second ||
           *std::next(code.begin()) != function_.terminator(onward.to))
         continue;
       for (const unsigned inner : {0, 1}) {

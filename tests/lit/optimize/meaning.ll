@@ -4,7 +4,8 @@
 ; RUN: pleat --optimize -relocation-model=pic %t.bc -o - | diff - %t.s
 ; RUN: not grep 'unused_' %t.s
 ; RUN: pleat --optimize-without=inlining,effects %t.bc -o - | grep 'call.*exact_one'
-; RUN: not pleat --optimize-without=nonsense %t.bc -o /dev/null 2>&1 | grep "unknown part 'nonsense'; the parts are"
+; RUN: not pleat --optimize-without=nonsense %t.bc -o /dev/null 2>&1 | grep "unknown part 'nonsense'"
+; RUN: pleat --optimize-without=help | grep -x inlining
 target triple = "x86_64-linux-gnu"
 
 @unused_table = internal constant [2 x ptr] [ptr @unused_function, ptr @unused_table]
@@ -90,6 +91,7 @@ define i32 @volatile_accesses(ptr %p) {
 }
 
 ; CHECK-LABEL: waits:
+; CHECK: p2align
 ; CHECK: [[LOOP:.L[A-Za-z0-9_]+]]:
 ; CHECK: (%rdi)
 ; CHECK: j{{n?}}e [[LOOP]]

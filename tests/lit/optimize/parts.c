@@ -23,15 +23,19 @@ long aggregates(long a, long b) {
 
 __attribute__((noinline)) static int peek(const int *place) { return *place + 1; }
 // CHECK-LABEL: effects:
-// CHECK: call{{.*}}peek
 // CHECK-NOT: call
-// CHECK: ret
-int effects(int *place) { return peek(place) * peek(place); }
+// CHECK: $8, %eax
+int effects(int *place) {
+  *place = 8;
+  peek(place);
+  return *place;
+}
 
 static int neverWritten = 12;
+static const char *greeting(void) { return "hello"; }
 // CHECK-LABEL: globals:
 // CHECK: $17
-int globals(void) { return neverWritten + (int)strlen("hello"); }
+int globals(void) { return neverWritten + (int)strlen(greeting()); }
 
 // CHECK-LABEL: bounds:
 // CHECK-NOT: use
@@ -51,6 +55,20 @@ int aliases(int *number, float *other) {
   return *number;
 }
 
+// CHECK-LABEL: merges:
+// CHECK-NOT: (%r{{..}}), %e
+// CHECK: .size
+int merges(int *place, int x) {
+  if (x) {
+    use(5);
+    *place = 1;
+  } else {
+    *place = 2;
+    *(volatile float *)0x100 = 0;
+  }
+  return *place;
+}
+
 // CHECK-LABEL: selects:
 // CHECK: cmov
 long selects(long a, long b, long c) {
@@ -62,7 +80,7 @@ long selects(long a, long b, long c) {
 
 // CHECK-LABEL: threads:
 // CHECK: {{test|cmp}}
-// CHECK-NOT: {{test|cmp|set}}
+// CHECK-NOT: {{test|cmp|[[:space:]]set}}
 // CHECK-LABEL: tables:
 void threads(int x) {
   int mode = 0;
