@@ -74,7 +74,8 @@ bool mustRun(llvm::StringRef pass, const llvm::Any &unit) {
   if (pass == "ModuleInlinerWrapperPass")
     return llvm::any_of(*llvm::any_cast<const llvm::Module *>(unit),
                         [](const llvm::Function &function) { return function.isPresplitCoroutine(); });
-  return llvm::any_of(std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "AllowCheck"},
+  return pass != "MemProfRemoveInfo" &&
+         llvm::any_of(std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "AllowCheck"},
                       [&](llvm::StringRef part) { return pass.contains(part); });
 }
 

@@ -60,7 +60,9 @@ private:
 
 void addBindNodes(std::span<const DebugChange> changes, std::span<const CodePlace> places,
                   Function &function) {
-  const FunctionDebugInfo &info = *function.debugInfo;
+  FunctionDebugInfo &info = *function.debugInfo;
+  for (const FunctionDebugInfo::Piece &piece : info.pieces)
+    info.variables[piece.variable].bytes += piece.bytes;
   BindNodes nodes(function);
   std::vector<std::pair<CodePlace, Value>> binds;
   for (uint32_t piece = 0; piece < info.pieces.size(); ++piece)

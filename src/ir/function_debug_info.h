@@ -69,6 +69,7 @@ struct FunctionDebugInfo {
     DebugEntryId entry;
     uint32_t scope = 0;
     Range pieces = {};
+    uint32_t bytes = 0; ///< Its size, while it has bindings in place of pieces.
   };
   /// The bytes of a variable that always change together. A variable's pieces are adjacent and cover it.
   struct Piece {

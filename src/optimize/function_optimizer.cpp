@@ -65,6 +65,8 @@ bool FunctionOptimizer::run(std::string_view name, const StepPointer &step) {
   const bool hasChanged = step->run();
   if (hasChanged)
     sweep_->run();
+  // Code that has only been hoisted gives `combine` nothing new.
+  isTidy_ &= step != sweep_ && (!hasChanged || step == hoisting_);
   if (bench.program.options.verifiesEach && (hasChanged || step == sweep_))
     verify(name);
   return hasChanged;
@@ -84,13 +86,20 @@ void FunctionOptimizer::start() {
 
 void FunctionOptimizer::cleanUp() { run("clean-up", cleanup_); }
 
+void FunctionOptimizer::tidy() {
+  if (isTidy_ || isLeftAlone(bench.function))
+    return;
+  run("combine", combining_);
+  cleanUp();
+  isTidy_ = true;
+}
+
 void FunctionOptimizer::simplify() {
   constexpr unsigned maxRounds = 4;
   if (isLeftAlone(bench.function))
     return;
   for (unsigned round = 0; round < maxRounds; ++round) {
-    run("combine", combining_);
-    cleanUp();
+    tidy();
     bool opensMore = has(Part::Threading) && run("thread", threading_);
     if (opensMore)
       cleanUp();
@@ -113,37 +122,38 @@ bool FunctionOptimizer::inlineCalls() {
     if (has(Part::Promotion))
       run("promote", promotion_);
   }
-  simplify();
   return true;
 }
 
 void FunctionOptimizer::optimizeLoops() {
   constexpr unsigned maxRounds = 3;
-  bool hasChanged = has(Part::Counters) && run("widen", widening_);
-  hasChanged |= has(Part::Rotation) && run("rotate", rotation_);
+  if (has(Part::Counters))
+    run("widen", widening_);
+  if (has(Part::Rotation))
+    run("rotate", rotation_);
   for (unsigned round = 0; round < maxRounds; ++round) {
-    if (hasChanged) {
-      run("combine", combining_);
-      cleanUp();
-    }
+    tidy();
     const bool keepsValues = has(Part::Hoisting) && run("hoist", hoisting_) && run("promote", promotion_);
-    hasChanged = (has(Part::Unrolling) && run("unroll", unrolling_)) || keepsValues;
-    if (!hasChanged)
+    if (!(has(Part::Unrolling) && run("unroll", unrolling_)) && !keepsValues)
       break;
   }
   run("count", counted_);
 }
 
-void FunctionOptimizer::finish(Function &result) {
+void FunctionOptimizer::finish(Function &result, bool isSimplified) {
   Function &function = bench.function;
   bench.isFinal = true;
   sweep();
   if (!isLeftAlone(function)) {
+    if (!isSimplified)
+      simplify();
+    isTidy_ = true;
     if (has(Part::TailCalls))
       run("recursion", recursion_);
-    if (!bench.flow.loops().empty())
+    if (!bench.flow.loops().empty()) {
       optimizeLoops();
-    simplify();
+      simplify();
+    }
     if (has(Part::Switches) && run("switch", switches_))
       cleanUp();
     if (has(Part::TailCalls))

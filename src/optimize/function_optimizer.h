@@ -15,12 +15,14 @@ public:
 
   /// For the bench's function when it has just been imported.
   void start();
+  /// Combines and cleans up once, if anything has changed.
+  void tidy();
   /// Promotes, combines and cleans up, until little more would come of it.
   void simplify();
   /// Returns whether the function has changed.
   bool inlineCalls();
   /// All that is done only for a function which gets code of its own. It leaves ordinary imported code.
-  void finish(Function &result);
+  void finish(Function &result, bool isSimplified);
   /// Drops the dead code and the aliases.
   void sweep() { run("sweep", sweep_); }
 
@@ -40,6 +42,7 @@ private:
                     counted_ = createCountedLoops(bench), unrolling_ = createUnrolling(bench),
                     recursion_ = createRecursionRemoval(bench), tailCalls_ = createTailCallMarking(bench);
   Copier copier_;
+  bool isTidy_ = false; ///< Nothing has changed since `tidy`.
 };
 
 } // namespace pleat::optimize

@@ -96,7 +96,7 @@ private:
     }
     inFunction(symbol, [&] {
       optimizer_.start();
-      optimizer_.simplify();
+      optimizer_.tidy();
       store();
     });
     optimizer_.inliner.grant(growthFactor * program[symbol].inlining.instructionCount);
@@ -169,17 +169,24 @@ private:
     const bool isCalled = facts.referenceCount > (reachability_.isRoot(symbol) ? 1 : 0);
     const bool isSummarized = isCalled && program.symbol(symbol).certainty == Certainty::Exact;
     const bool hasNews = facts_.hasNewsFor(symbol, definitionOf(symbol).references);
-    if (hasNews || isSummarized || callsAnyBody(symbol))
+    if (hasNews || isCalled || callsAnyBody(symbol))
       load(symbol);
     if (hasNews) {
       if (facts_.applyTo(function_))
         optimizer_.sweep();
-      optimizer_.simplify();
+      optimizer_.tidy();
       store();
     }
+    const auto simplify = [&] {
+      optimizer_.simplify();
+      store();
+      facts.isSimplified = true;
+    };
     for (unsigned round = 0; round < maxInliningRounds && callsAnyBody(symbol) && optimizer_.inlineCalls();
          ++round)
-      store();
+      simplify();
+    if (isCalled && !facts.isSimplified)
+      simplify();
     if (isSummarized) {
       facts.summary = summarize(bench_);
       if (facts_.knowsAllCalls(symbol))
@@ -269,7 +276,7 @@ Optimizer::Reader Optimizer::createReader() {
       if ((facts.summary.unused >> position & 1) != 0)
         replaceParameter(own, position,
                          own.undefined(own.typeOf(own.values[own.parameters.first + position])));
-    optimizer->finish(function);
+    optimizer->finish(function, facts.isSimplified);
   };
 }
 

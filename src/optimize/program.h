@@ -75,6 +75,7 @@ struct SymbolFacts {
   uint32_t definition = none;     ///< Its index among the module's bodies.
   std::unique_ptr<Function> body; ///< Null until it has been read, and again once nothing refers to it.
   Summary summary;
+  bool isSimplified = false; ///< With all that is known of its callees.
   Inlining inlining;
   uint32_t referenceCount = 0;
 

@@ -187,18 +187,21 @@ public:
     writing_ += Clock::now() - start;
     if (!options_.timesPasses)
       return;
-    Clock::duration total = writing_;
+    const FunctionSource::Report reading = source_.report();
+    Clock::duration total = reading.optimizing + writing_;
     auto report = [](std::string_view name, Clock::duration time) {
       llvm::errs() << llvm::format("%10.2f ms  ", std::chrono::duration<double, std::milli>(time).count())
                    << name << '\n';
     };
+    if (reading.optimizing != Clock::duration())
+      report("optimize the module", reading.optimizing);
     for (size_t stage = 0; stage < times_.size(); ++stage) {
       report(stageName(stage), times_[stage]);
       total += times_[stage];
     }
     report("write", writing_);
     report("total", total);
-    llvm::errs() << source_.decodedCount() << " of " << source_.functionCount()
+    llvm::errs() << reading.decodedCount << " of " << reading.readCount
                  << " functions were decoded straight from bitcode\n";
   }
 

@@ -4,6 +4,7 @@
 
 #include "target/pass.h"
 
+#include <chrono>
 #include <functional>
 
 namespace llvm {
@@ -44,8 +45,13 @@ public:
   virtual Reader createReader() = 0;
   /// All the functions have been read and the readers are gone, so the writer may as well have their memory.
   virtual void release() {}
-  /// How many of the functions were decoded straight from bitcode, which is the quick way.
-  virtual size_t decodedCount() const { return 0; }
+  /// For --time-passes.
+  struct Report {
+    size_t readCount = 0;
+    size_t decodedCount = 0; ///< Those that came straight from bitcode, which is the quick way.
+    std::chrono::steady_clock::duration optimizing = {}; ///< Before the pipeline started.
+  };
+  virtual Report report() const { return {functionCount()}; }
 };
 
 /// Throws CompileError, for the first function that fails.

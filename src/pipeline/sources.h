@@ -13,7 +13,7 @@ public:
   size_t functionCount() const override { return importer_.functionCount(); }
   Reader createReader() override { return importer_.createReader(); }
   void release() override { importer_.release(); }
-  size_t decodedCount() const override { return importer_.decodedCount(); }
+  Report report() const override { return {functionCount(), importer_.decodedCount()}; }
 
 private:
   Importer &importer_;
@@ -25,15 +25,25 @@ public:
   /// It runs the optimizer's first part, which changes the module.
   OptimizedFunctions(const Target &target, Module &module, std::span<const SymbolId> symbols,
                      FunctionSource &source, const OptimizerOptions &options)
-      : source_(source), optimizer_(target, module, symbols, source.createReader(), options) {}
+      : source_(source), optimizer_(
+                             target, module, symbols,
+                             [this, read = source.createReader()](size_t index, Function &function) {
+                               ++readCount_;
+                               read(index, function);
+                             },
+                             options) {}
   size_t functionCount() const override { return optimizer_.functionCount(); }
   size_t definitionOf(size_t index) const override { return optimizer_.definitionOf(index); }
   Reader createReader() override { return optimizer_.createReader(); }
   void release() override { source_.release(); }
+  Report report() const override { return {readCount_, source_.report().decodedCount, optimizing_}; }
 
 private:
   FunctionSource &source_;
+  size_t readCount_ = 0;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Optimizer optimizer_;
+  const std::chrono::steady_clock::duration optimizing_ = std::chrono::steady_clock::now() - start_;
 };
 
 /// An importer's functions, through the optimizer if there are options for that.

@@ -99,7 +99,7 @@ private:
     constexpr size_t maxPieces = 64;
     const auto variable = static_cast<uint32_t>(info_.variables.size() - 1),
                first = static_cast<uint32_t>(info_.pieces.size());
-    llvm::SmallVector<uint32_t, 8> bounds{0};
+    llvm::SmallVector<uint32_t, 8> bounds{0, info_.variables.back().bytes};
     for (const Bound &each : own)
       bounds.append({each.start, each.end});
     llvm::sort(bounds);
