@@ -55,24 +55,27 @@ class Generator:
 
     def index(self):
         a, b = self.pick(*self.counters[-2:] or ["n"]), self.pick("n", *self.counters)
-        return self.pick(a, a, a, f"(int){a} + 1", f"(int){a} - 2", f"2 * {a}", f"(int){a} + (int){b}", f"20 - (int){a}",
-                         "3", "n", "x & 15")
+        return self.pick(a, a, a, f"(int){a} + 1", f"(int){a} - 2", f"2 * {a}", f"(int){a} + (int){b}",
+                         f"20 - (int){a}", "3", "n", "x & 15")
 
     def place(self):
         at = self.index()
-        return self.pick(f"p[{at}]", f"p[{at}]", f"q[{at}]", f"c[{at}]", f"pairs[256 + {at}].{self.pick('low', 'high')}",
+        return self.pick(f"p[{at}]", f"p[{at}]", f"q[{at}]", f"c[{at}]",
+                         f"pairs[256 + {at}].{self.pick('low', 'high')}",
                          f"own[({at}) & 3]", "own[1]", "total", "*q", "x", "y")
 
     def value(self, depth=2):
         if depth == 0 or self.chance.random() < 0.4:
-            return self.pick(self.place(), self.place(), self.pick("n", *self.counters), self.pick("0", "1", "7", "255"))
+            return self.pick(self.place(), self.place(), self.pick("n", *self.counters),
+                             self.pick("0", "1", "7", "255"))
         a, b = f"(unsigned){self.value(depth - 1)}", f"(unsigned){self.value(depth - 1)}"
         return self.pick(f"({a} {self.pick(*'+-*^&|')} {b})", f"({a} + {b})", f"mix({a}, {b})", f"({a} >> 3)",
                          f"({a} / ({b} | 1))", f"(n ? {a} % n : 0)", f"({self.test()} ? {a} : {b})")
 
     def test(self):
         counter = self.pick("n", *self.counters)
-        return self.pick(f"{self.place()} & 2", f"{counter} {self.pick('<', '==', '>=', '!=')} {self.pick(0, 1, 4, 'n')}",
+        return self.pick(f"{self.place()} & 2",
+                         f"{counter} {self.pick('<', '==', '>=', '!=')} {self.pick(0, 1, 4, 'n')}",
                          f"{self.place()} % 5 == 0", "n > 3")
 
     def loop(self, depth):
@@ -87,7 +90,8 @@ class Generator:
         start, step = self.pick(0, 0, 1, 2), self.pick(1, 1, 1, 2, 3)
         wrapping = self.pick("unsigned char", "unsigned short", "unsigned")
         head = self.pick(f"for ({name} = {start}; {name} {self.pick('<', '<=')} {signed_limit}; {name} += {step})",
-                         f"for ({name} = 0; {name} < {limit}; ++{name})", f"for ({name} = 0; {name} != {limit}; ++{name})",
+                         f"for ({name} = 0; {name} < {limit}; ++{name})",
+                         f"for ({name} = 0; {name} != {limit}; ++{name})",
                          f"for ({name} = {limit}; {name} > 0; --{name})",
                          f"for ({name} = {limit}; {name} >= {step}; {name} -= {step})",
                          f"for ({wrapping} w = -3; {name} = ({wrapping})(w + 3), w != 2; ++w)",
@@ -106,7 +110,8 @@ class Generator:
         assignment = f"{self.place()} {self.pick('=', '=', '^=', '+=')} (unsigned){self.value()};"
         leave = self.pick("break", "continue", "break", "return y") if self.counters else "x++"
         return self.pick(*[assignment] * 5, f"if ({self.test()}) {assignment}", f"if ({self.test()}) {leave};",
-                         f"bump({self.pick('q', '&total', '&x', 'own + 2')}, {self.value(1)});", f"note({self.value(1)});")
+                         f"bump({self.pick('q', '&total', '&x', 'own + 2')}, {self.value(1)});",
+                         f"note({self.value(1)});")
 
     def body(self):
         return (f"{{ unsigned x = *p, own[4] = {{1, n}}; Word y = 5; {self.loop(3)} {self.statement(2)} "

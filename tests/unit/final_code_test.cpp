@@ -147,7 +147,7 @@ private:
   const CodeOptions options_{.stressesAllocator = true};
   const FinalCodeChecker checker_{target_, options_};
   const std::string text_;
-  Importer importer_;
+  mutable Importer importer_;
   Function selected_;
 };
 
