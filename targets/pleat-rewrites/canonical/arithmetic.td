@@ -48,12 +48,21 @@ let vectors = false, minWidth = 2 in {
 
   //===--- Quotients ---===//
 
-  def : Rewrite<(udiv $x, constant:$d), (lshr $x, (cttz $d)), [(ispowerof2 (bitsof $d))]>;
+  let maxWidth = 32 in {
+    def : Rewrite<(udiv $x, constant:$d), (lshr $x, (cttz $d)), [(ispowerof2 (bitsof $d))]>;
+    def : Rewrite<(exact (sdiv $x, constant:$d)), (exact (ashr $x, (cttz $d))), [(ispowerof2 $d), (sgt $d, 0)]>;
+  }
+  // The solver can divide 64 bits only by a given number. Larger powers are left to `simplify`.
+  let minWidth = 33 in
+    foreach shift = 0...12 in {
+      defvar power = !shl(1, shift);
+      def : Rewrite<(udiv $x, power), (lshr $x, shift)>;
+      def : Rewrite<(exact (sdiv $x, power)), (exact (ashr $x, shift))>;
+    }
   def : Rewrite<(urem $x, constant:$d), (and $x, (sub $d, 1)), [(ispowerof2 (bitsof $d))]>;
   def : Rewrite<(udiv $x, (shl 1, $n)), (lshr $x, $n)>;
   def : Rewrite<(urem $x, (shl:$power 1, $n)), (and $x, (add $power, -1))>;
   def : Rewrite<(sdiv $x, 1), (or $x, 0)>;
-  def : Rewrite<(exact (sdiv $x, constant:$d)), (exact (ashr $x, (cttz $d))), [(ispowerof2 $d), (sgt $d, 0)]>;
   defvar areNotNegative = [(fitsunsigned $y, (widthof $x)), (fitsunsigned $x, (widthof $x))];
   def : Rewrite<(sdiv $x, $y), (udiv $x, $y), areNotNegative>;
   def : Rewrite<(srem $x, $y), (urem $x, $y), areNotNegative>;
