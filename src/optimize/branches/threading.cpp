@@ -103,10 +103,9 @@ private:
   std::optional<uint32_t> outcome() {
     constexpr unsigned maxDepth = 4;
     const Value choice = function_.terminator(block_);
-    const size_t mark = conditions_.mark();
-    conditions_.assumeEdge(from_.block, from_.edge, from_.block);
+    conditions_.enterEdge(from_.block, from_.edge);
     const std::optional<int64_t> number = evaluate(function_.operand(choice, 0), maxDepth);
-    conditions_.retract(mark);
+    conditions_.leaveEdge();
     return number ? std::optional(successorFor(function_, choice, *number)) : std::nullopt;
   }
 

@@ -2,6 +2,8 @@
 
 #include "optimize/editing.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace pleat::optimize {
 
 void Conditions::clear() {
@@ -9,8 +11,8 @@ void Conditions::clear() {
   facts_.resize(1);
 }
 
-void Conditions::retract(size_t mark) {
-  for (; facts_.size() > mark; facts_.pop_back())
+void Conditions::retract(size_t count) {
+  for (; facts_.size() > count; facts_.pop_back())
     lists_[facts_.back().value] = facts_.back().next;
 }
 
@@ -73,7 +75,7 @@ void Conditions::forEachFact(Value value, BlockId block, auto visit) const {
     return;
   for (uint32_t index = lists_[value], count = 0; index != 0 && count < 2 * maxFactsRead;
        index = facts_[index].next, ++count)
-    if (const Fact &fact = facts_[index]; flow_.dominates(fact.scope, block)) {
+    if (const Fact &fact = facts_[index]; index < firstHidden_ && flow_.dominates(fact.scope, block)) {
       visit(fact.comparison, fact.other);
       ++count;
     }
@@ -97,6 +99,8 @@ Bounds Conditions::boundsOfParameter(Value parameter, unsigned depth) const {
   const Bounds any = Bounds::any(function_.typeOf(parameter).bits());
   if (depth < 2 || !flow_.isReachable(block) || flow_.predecessors(block).size() - 1 >= maxPredecessors)
     return any;
+  // The arguments come from earlier times, when control may have left the same block by another edge.
+  const llvm::SaveAndRestore hiding(firstHidden_, firstOnEdge_);
   std::optional<Bounds> joined;
   bool rises = false, falls = false, risesUnsigned = false;
   for (const ControlFlow::Predecessor &from : flow_.predecessors(block)) {

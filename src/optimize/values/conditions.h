@@ -23,9 +23,12 @@ public:
   void gather();
   /// Notes that control has taken this edge of `from`, wherever `scope` dominates.
   void assumeEdge(BlockId from, EdgeId edge, BlockId scope);
-  /// `retract` forgets all that has been assumed since `mark`.
-  size_t mark() const { return facts_.size(); }
-  void retract(size_t mark);
+  /// Between these two, questions about `from` are about the moment at which control takes this edge.
+  void enterEdge(BlockId from, EdgeId edge) {
+    firstOnEdge_ = facts_.size();
+    assumeEdge(from, edge, from);
+  }
+  void leaveEdge() { retract(std::exchange(firstOnEdge_, none)); }
 
   bool hasFacts(Value value) const { return value.index < lists_.size() && lists_[value] != 0; }
   /// The number that a fact says the value is.
@@ -37,6 +40,7 @@ public:
 
 private:
   static constexpr unsigned maxDepth = 4, maxFactsRead = 8;
+  static constexpr size_t none = ~size_t{0};
   /// `value comparison other`, where none stands for 0.
   struct Fact {
     Value value, other;
@@ -45,6 +49,7 @@ private:
     uint32_t next;
   };
 
+  void retract(size_t count);
   void add(Value value, Op comparison, Value other, BlockId scope);
   void assume(Value condition, bool holds, BlockId scope, unsigned depth);
   void forEachFact(Value value, BlockId block, auto visit) const;
@@ -58,6 +63,8 @@ private:
   const ControlFlow &flow_;
   IdVector<Value, uint32_t> lists_;
   std::vector<Fact> facts_; ///< The first ends every list.
+  size_t firstOnEdge_ = none;
+  mutable size_t firstHidden_ = none;
 };
 
 } // namespace pleat::optimize

@@ -167,6 +167,34 @@ define i32 @shields_poison(i32 %x) {
   ret i32 %v
 }
 
+; What holds as a loop is left says nothing about the values that went round it.
+; CHECK-LABEL: leaves_loop:
+; CHECK-DAG: first_time
+; CHECK-DAG: later
+; CHECK: .size
+declare void @first_time()
+declare void @later()
+declare i32 @fetch()
+define void @leaves_loop(i1 %skips) {
+entry:
+  br i1 %skips, label %after, label %loop
+loop:
+  %previous = phi i32 [0, %entry], [%next, %loop]
+  %next = call i32 @fetch()
+  %isLast = icmp eq i32 %next, 0
+  br i1 %isLast, label %after, label %loop
+after:
+  %seen = phi i32 [0, %entry], [%previous, %loop]
+  %isFirst = icmp eq i32 %seen, 0
+  br i1 %isFirst, label %once, label %often
+once:
+  call void @first_time()
+  ret void
+often:
+  call void @later()
+  ret void
+}
+
 !0 = !{!"root"}
 !1 = !{!"long", !0, i64 0}
 !2 = !{!"long long", !0, i64 0}
