@@ -1,8 +1,9 @@
 #!/usr/bin/env -S python3 -m bench.run
 """Checks Pleat's optimizer on random nests of loops in C, against clang's builds of them at -O0.
 
-Each seed gives one function. Its counters have any width, sign, direction and step, some of them wrap, and its
-pointers may overlap. A batch that fails is halved until the seeds at fault are alone.
+Each seed gives one function. For an even seed its counters have any width, sign, direction and step, some of them wrap,
+and its pointers may overlap. For an odd one its loops and jumps turn on a few small numbers, so that one test often
+decides another. A batch that fails is halved until the seeds at fault are alone.
 """
 
 import random
@@ -28,6 +29,7 @@ static struct { unsigned short low; Word high; } pairs[512];
 static unsigned total;
 Word digest;
 __attribute__((noinline)) static void note(Word value) { digest = digest * 31 + value + total; }
+__attribute__((noinline)) static int roll(void) { return note(1), digest * 0x9e3779b97f4a7c15 >> 62; }
 static unsigned mix(unsigned a, unsigned b) { return a < b ? a * 3 + b : a - (b >> 1); }
 static void bump(unsigned *place, unsigned by) { *place += by; }
 static void show(int seed, Word (*function)(unsigned *, unsigned *, unsigned char *, int)) {
@@ -118,10 +120,63 @@ class Generator:
                 "return x + y + own[0] + own[1] * 3 + own[2] * 5 + own[3] * 7; }")
 
 
+class Decisions:
+    """Every loop goes on only by chance, or tests a roll, so each one ends."""
+
+    def __init__(self, seed):
+        self.chance = random.Random(seed)
+        self.names = self.chance.sample(["a", "b", "d", "*(int *)q", "own[1]", "own[n & 1]", "e", "a"], 3)
+
+    def pick(self, *choices):
+        return self.chance.choice(choices)
+
+    def name(self):
+        return self.pick(*self.names)
+
+    def test(self, depth=1):
+        if depth and self.chance.random() < 0.25:
+            return f"({self.test(0)} {self.pick('&&', '||', '&', '|')} {self.test(depth - 1)})"
+        other = self.pick(0, 0, 1, 2, 3, self.name())
+        return f"({self.name()} {self.pick('==', '==', '!=', '!=', '<', '>', '<=')} {other})"
+
+    def value(self):
+        return self.pick("roll()", "roll()", self.name(), self.name(), self.name(), 0, 1, 2, self.test(),
+                         f"{self.name()} + 1", f"{self.name()} - 1", f"{self.name()} & 1",
+                         f"{self.test()} ? {self.name()} : {self.pick(0, 1, self.name())}")
+
+    def block(self, depth, in_loop):
+        return " ".join(self.statement(depth, in_loop) for _ in range(self.chance.randint(1, 3)))
+
+    def statement(self, depth, in_loop):
+        if depth == 0 or self.chance.random() < 0.45:
+            leave = self.pick("goto end", *["break"] * 3 * in_loop)
+            return self.pick(*[f"{self.name()} = (int)({self.value()});"] * 4, f"if {self.test()} {leave};",
+                             f"if {self.test()} note({self.chance.randrange(99)});")
+        name, inner = self.pick("a", "b", "e"), partial(self.block, depth - 1)
+        match self.chance.randrange(6):
+            case 0:
+                kept, guard = self.name(), self.pick("", f"if {self.test(0)}")
+                step = self.pick(inner(True), f"{kept} = (int){name};", f"{kept} ^= {name};")
+                return (f"{guard} do {{ {step} {name} = roll(); }} while ({name} {self.pick('!= 0', '== 1', '> 1')}); "
+                        f"if ({kept} {self.pick('==', '<', '>')} {self.pick(0, 1, 2)}) note(3);")
+            case 1:
+                return f"while ({self.test()} && roll()) {{ {inner(True)} }}"
+            case 2:
+                return (f"switch ({self.name()}) {{ case 0: {inner(True)} {self.pick('', 'break;')} "
+                        f"case 2: {inner(True)} break; default: {inner(True)} }}")
+        return f"if {self.test()} {{ {inner(in_loop)} }} {self.pick('', f'else {{ {inner(in_loop)} }}')}"
+
+    def body(self):
+        starts = (self.pick(0, 1, "n & 3", "roll()") for _ in range(4))
+        return ("{{ int a = {}, b = {}; unsigned char d = {}; long e = {}, own[2] = {{0, 1}}; ".format(*starts) +
+                f"*q &= 3; {self.block(3, False)} {self.block(2, False)} end: if {self.test()} note(7); "
+                f"return {self.pick(0, self.name(), ' * 5UL + '.join(self.names))}; }}")
+
+
 def compare(pleat, machine, seeds, folder, steps: Steps):
     source, module = folder / "program.c", folder / "program.bc"
-    functions = (f"Word f{seed}(unsigned *p, unsigned *q, unsigned char *c, int n) {Generator(seed).body()}"
-                 for seed in seeds)
+    functions = (f"Word f{seed}(unsigned *p, unsigned *q, unsigned char *c, int n) "
+                 f"{(Decisions if seed % 2 else Generator)(seed).body()}" for seed in seeds)
     calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
     source.write_text("\n".join([PRELUDE, *functions, f"int main(void) {{ {calls} }}\n"]))
 
