@@ -84,7 +84,7 @@ pleat_test(installed COMMAND ${PROJECT_SOURCE_DIR}/tests/programs/installed.py L
 
 pleat_script(csmith "csmith.py --count 40" LABELS random COST 900 LOCK csmith)
 pleat_script(optimizer-csmith "csmith.py --optimize --count 30" LABELS random optimizer COST 400 LOCK csmith)
-pleat_script(optimizer-loops "loop_nests.py --count 300" LABELS random optimizer COST 300)
+pleat_script(optimizer-loops "loop_nests.py --count 1000" LABELS random optimizer COST 300)
 pleat_script(optimizer-loops-aarch64 "loop_nests.py --count 50 --target aarch64" LABELS random optimizer aarch64)
 pleat_script(optimizer-loops-riscv32 "loop_nests.py --count 50 --target riscv32" LABELS random optimizer riscv)
 pleat_script(optimizer-exceptions "exceptions.py --optimize --first-seed 1000 --count 100" LABELS random optimizer)
