@@ -153,7 +153,9 @@ private:
         speculate(onward.to);
         builder_.setLocation(function_[first].location);
         const auto holding = [&](Value test, bool isTrue) {
-          return isTrue ? test : builder_.binary(Op::Xor, test, -1);
+          return isTrue ? test
+                        : builder_.add(*invertedComparison(function_[test].op), i1,
+                                       {function_.operand(test, 0), function_.operand(test, 1)});
         };
         passing.probability *= onward.probability;
         common.probability = 1 - passing.probability;
