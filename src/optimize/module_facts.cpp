@@ -49,15 +49,12 @@ void ModuleFacts::noteCall(const Function &function, Value call) {
     const Node &node = function[arguments[position]];
     const bool isCopied =
         function.passings[siteOf(function, call).signature.parameters.first + position].is(Passing::InMemory);
-    const bool isFixed =
-        node.op == Op::Constant || (node.op == Op::Symbol && !node.symbol().isLocal() &&
-                                    program_.symbol(node.symbol()).kind != Symbol::Kind::Label);
     if (const auto from =
             node.op == Op::Parameter ? llvm::find(parameters, arguments[position]) : parameters.end();
         own && !isCopied && from != parameters.end())
       passed_[*own + (from - parameters.begin())].passedOn.push_back(*first + position);
     else
-      pass(*first + position, {node, isCopied || !isFixed});
+      pass(*first + position, {node, isCopied || !program_.isSameEverywhere(node)});
   }
 }
 

@@ -45,12 +45,12 @@ const Summary *Program::summaryFor(const Function &function, Value call) const {
 
 CallEffects Program::effectsOf(const Function &function, Value call) const {
   const SourceCall &source = function.source->calls[function[call].index()];
+  if (source.assembly != SourceCall::none) // An asm goto leaves by its result, and any may be volatile.
+    return {.mayThrow = false};
   CallEffects effects = CallEffects::of(*source.own);
   effects.narrow(CallEffects::of(*source.declared));
   if (const Summary *summary = summaryFor(function, call))
     effects.narrow(summary->effects);
-  if (source.assembly != SourceCall::none) // An asm goto leaves by its result, and any may be volatile.
-    return {.mayThrow = false};
   if (!source.intrinsic.empty())
     effects.mayThrow = false;
   // The result of a library's function may depend on the rounding mode.

@@ -92,6 +92,11 @@ public:
   SymbolFacts &operator[](SymbolId symbol) { return facts_[symbol.index()]; }
   const SymbolFacts &operator[](SymbolId symbol) const { return facts_[symbol.index()]; }
   const Symbol &symbol(SymbolId id) const { return module.symbols[id.index()]; }
+  /// Whether the node is a constant that means the same in any of the module's functions.
+  bool isSameEverywhere(const Node &node) const {
+    return node.op == Op::Constant || (node.op == Op::Symbol && !node.symbol().isLocal() &&
+                                       symbol(node.symbol()).kind != Symbol::Kind::Label);
+  }
   /// Null unless the symbol is a variable that the module defines for good.
   const Variable *variableOf(SymbolId id) const {
     return id.isLocal() || (*this)[id].variable == SymbolFacts::none ||

@@ -85,13 +85,13 @@ class Generator:
         return f"{{ {' '.join(starts)} {self.block(3, False)} return {' + '.join(f'Word({name})' for name in VARIABLES)}; }}"
 
 
-def translate(seeds: range, machine: Machine, level: str, module: Path, steps: Steps) -> None:
+def translate(seeds: range, machine: Machine, level: str, module: Path, steps: Steps, *flags: str) -> None:
     """Writes the program beside the module."""
     source = module.with_suffix(".cpp")
     functions = (f"Word f{seed}(Word input) {Generator(seed).body()}" for seed in seeds)
     calls = " ".join(f"show({seed}, f{seed});" for seed in seeds)
     source.write_text("\n".join([PRELUDE, *functions, f"int main() {{ {calls} }}\n"]))
-    steps.run(["clang++-22", *machine.clang_flags, "-w", *level.split(), "-Xclang", "-disable-O0-optnone", "-emit-llvm",
+    steps.run(["clang++-22", *machine.clang_flags, "-w", level, *flags, "-Xclang", "-disable-O0-optnone", "-emit-llvm",
                "-c", source, "-o", module])
 
 
@@ -103,8 +103,8 @@ def compare(pleat: Path, machine: Machine, optimizes: bool, seeds: range, folder
         return steps.run(machine.run_command(folder / name), timeout=60)
 
     batch, module = seeds.start // BATCH, folder / "program.bc"
-    level = " ".join(harness.UNOPTIMIZED_IR) if optimizes else "-O1" if batch % 4 else "-O0"
-    translate(seeds, machine, level, module, steps)
+    level, *flags = harness.UNOPTIMIZED_IR if optimizes else ["-O1" if batch % 4 else "-O0"]
+    translate(seeds, machine, level, module, steps, *flags)
     mode = harness.OWN_OPTIMIZER if optimizes else MODES[batch % len(MODES)]
     expected = output(toolchain.llc("-O0"), "expected")
     steps.expect(output(toolchain.pleat(pleat, *mode), "actual"), expected)

@@ -83,10 +83,8 @@ private:
   void visitReturn(Value node) {
     const bool isFirst = returns_++ == 0;
     const Node result = function_[node].operands.count == 1 ? function_[function_.operand(node, 0)] : Node();
-    const bool isFixed =
-        result.op == Op::Constant || (result.op == Op::Symbol && !result.symbol().isLocal() &&
-                                      bench_.program.symbol(result.symbol()).kind != Symbol::Kind::Label);
-    returned_ = isFixed && (isFirst || (returned_.op == result.op && returned_.immediate == result.immediate))
+    returned_ = bench_.program.isSameEverywhere(result) &&
+                        (isFirst || (returned_.op == result.op && returned_.immediate == result.immediate))
                     ? result
                     : Node();
   }

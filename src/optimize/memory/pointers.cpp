@@ -224,9 +224,9 @@ Address Pointers::split(Value address) const {
   return {address, key, llvm::SignExtend64(offset, program_.pointer.bits())};
 }
 
-Location Pointers::sourceOf(Value transfer) {
+Location Pointers::sideOf(Value transfer, unsigned position) {
   const Node &size = function_[function_.resolve(function_.operand(transfer, 2))];
-  return locate(function_.operand(transfer, 1),
+  return locate(function_.operand(transfer, position),
                 size.op == Op::Constant ? std::min(size.unsignedImmediate(), Location::unknownSize)
                                         : Location::unknownSize,
                 function_[transfer].access().aliasClass);
@@ -239,11 +239,7 @@ Location Pointers::locationOf(Value access) {
     return locate(first, node.type.bytes(), node.access().aliasClass);
   if (node.op == Op::Store)
     return locate(function_.operand(access, 1), function_.typeOf(first).bytes(), node.access().aliasClass);
-  const Node &size = function_[function_.resolve(function_.operand(access, 2))];
-  return locate(first,
-                size.op == Op::Constant ? std::min(size.unsignedImmediate(), Location::unknownSize)
-                                        : Location::unknownSize,
-                node.access().aliasClass);
+  return sideOf(access, 0);
 }
 
 bool Pointers::mayShareObject(Origin one, Origin other) const {

@@ -79,7 +79,7 @@ public:
   /// What a Load reads, or what a Store or a transfer writes.
   Location locationOf(Value access);
   /// What a MemCopy or a MemMove reads.
-  Location sourceOf(Value transfer);
+  Location sourceOf(Value transfer) { return sideOf(transfer, 1); }
 
   bool hasEscaped(Origin origin) const;
   bool mayAlias(const Location &one, const Location &other);
@@ -92,6 +92,7 @@ public:
   uint64_t alignmentOf(const Location &location) const;
 
 private:
+  Location sideOf(Value transfer, unsigned position);
   Origin findOrigin(Value value);
   Origin originOfRoot(Value value) const;
   bool mayShareObject(Origin one, Origin other) const;
