@@ -7,65 +7,71 @@
 namespace pleat {
 
 void ControlFlow::update(Function &function) {
-  if (version_ == function.controlFlowVersion)
+  if (shapeVersion_ == function.controlFlowVersion)
     return;
   updateShape(function);
-  if (std::exchange(function.refinedVersion, version_) != version_)
+  if (std::exchange(function.refinedVersion, shapeVersion_) != shapeVersion_)
     guessProbabilities(function);
   estimateFrequencies(function);
 }
 
 void ControlFlow::updateShape(Function &function) {
-  if (std::exchange(version_, function.controlFlowVersion) == function.controlFlowVersion)
+  if (std::exchange(shapeVersion_, function.controlFlowVersion) == function.controlFlowVersion)
+    return;
+  updateOrder(function);
+  findDominators();
+  loops_.clear();
+  if (hasCycle_) {
+    findLoops(function);
+    gatherLoops(function);
+  }
+}
+
+void ControlFlow::updateOrder(Function &function) {
+  if (std::exchange(orderVersion_, function.controlFlowVersion) == function.controlFlowVersion)
     return;
   facts_.assign(function.blocks.size(), {});
   sortBlocks(function);
   findPredecessors(function);
-  findDominators();
-  findLoops(function);
-  gatherLoops(function);
 }
 
 /// Sorts the reachable blocks into reverse postorder, in which a block's first successor comes before its
-/// others.
+/// others. It counts their predecessors on the way.
 void ControlFlow::sortBlocks(Function &function) {
-  std::vector<BlockId> &stack = blockList_;
-  std::vector<uint32_t> &edgesLeft = numbers_;
-  auto enter = [&](BlockId block) {
-    facts_[block].position = 0;
-    facts_[block].vertex = tree_.add(stack.empty() ? 0 : facts_[stack.back()].vertex);
-    blockOfVertex_.push_back(block);
-    stack.push_back(block);
-    edgesLeft.push_back(function[block].successors.count);
+  constexpr uint32_t onPath = 0, left = 1;
+  DominatorTree::Vertex current = 0;
+  const auto enter = [&](BlockId block) {
+    const Range edges = function[block].successors;
+    visits_.push_back({block, current, edges.end(), edges.first});
+    facts_[block].position = onPath;
+    facts_[block].vertex = current = visits_.size() - 1;
   };
-  tree_.clear();
-  blockOfVertex_.clear();
-  stack.clear();
-  edgesLeft.clear();
+  hasCycle_ = false;
+  visits_.clear();
   enter(function.order.front());
   function.order.clear();
-  while (!stack.empty()) {
-    if (edgesLeft.back() == 0) {
-      function.order.push_back(stack.back());
-      stack.pop_back();
-      edgesLeft.pop_back();
-      continue;
+  while (true) {
+    if (Visit &visit = visits_[current]; visit.nextEdge != visit.firstEdge) {
+      const BlockId next = function[EdgeId(--visit.nextEdge)].to;
+      BlockFacts &facts = facts_[next];
+      ++facts.predecessors.count;
+      hasCycle_ |= facts.startsCycle |= facts.position == onPath;
+      if (facts.position > left)
+        enter(next);
+    } else {
+      function.order.push_back(visit.block);
+      facts_[visit.block].position = left;
+      if (std::exchange(current, visit.parent) == 0)
+        break;
     }
-    const BlockId next = function[function.successors(stack.back())[--edgesLeft.back()]].to;
-    if (facts_[next].position != 0)
-      enter(next);
   }
   std::ranges::reverse(function.order);
-  for (uint32_t position = 0; position < function.order.size(); ++position)
-    facts_[function.order[position]].position = position;
 }
 
 void ControlFlow::findPredecessors(const Function &function) {
-  for (const BlockId block : function.order)
-    for (const EdgeId edge : function.successors(block))
-      ++facts_[function[edge].to].predecessors.count;
   uint32_t total = 0;
-  for (const BlockId block : function.order) {
+  for (uint32_t position = 0; const BlockId block : function.order) {
+    facts_[block].position = position++;
     Range &range = facts_[block].predecessors;
     range.first = total;
     total += std::exchange(range.count, 0);
@@ -79,18 +85,22 @@ void ControlFlow::findPredecessors(const Function &function) {
 }
 
 void ControlFlow::findDominators() {
+  tree_.clear();
+  for (const Visit &visit : visits_)
+    tree_.add(visit.parent);
   tree_.build([&](DominatorTree::Vertex vertex, auto visit) {
-    for (const Predecessor &from : predecessors(blockOfVertex_[vertex]))
+    for (const Predecessor &from : predecessors(visits_[vertex].block))
       visit(facts_[from.block].vertex);
   });
 }
 
 void ControlFlow::findLoops(const Function &function) {
-  loops_.clear();
   std::vector<BlockId> &pending = blockList_;
   std::vector<uint32_t> &outermost = numbers_;
   outermost.clear();
   for (const BlockId header : function.order | std::views::reverse) {
+    if (!startsCycle(header))
+      continue;
     for (const Predecessor &from : predecessors(header))
       if (dominates(header, from.block))
         pending.push_back(from.block);

@@ -32,12 +32,16 @@ public:
   void update(Function &function);
   /// The same without probabilities and frequencies, for an analysis that is never asked for those.
   void updateShape(Function &function);
+  /// Less again: only predecessors and positions may be asked for, and a loop need not be contiguous.
+  void updateOrder(Function &function);
 
   std::span<const Predecessor> predecessors(BlockId block) const {
     return facts_[block].predecessors.of(predecessors_);
   }
   /// The block's position in Function::order.
   uint32_t position(BlockId block) const { return facts_[block].position; }
+  /// Whether an edge that closes a cycle leads to the block.
+  bool startsCycle(BlockId block) const { return facts_[block].startsCycle; }
   /// False too for a block that is newer than the analysis.
   bool isReachable(BlockId block) const { return block.index < facts_.size() && position(block) != ~0U; }
   /// The block's position in a preorder walk of the dominator tree.
@@ -45,13 +49,13 @@ public:
   /// None for the entry.
   BlockId dominator(BlockId block) const {
     const DominatorTree::Vertex vertex = facts_[block].vertex;
-    return vertex == 0 ? BlockId() : blockOfVertex_[tree_.dominator(vertex)];
+    return vertex == 0 ? BlockId() : visits_[tree_.dominator(vertex)].block;
   }
   bool dominates(BlockId above, BlockId below) const {
     return tree_.dominates(facts_[above].vertex, facts_[below].vertex);
   }
   BlockId commonDominator(BlockId left, BlockId right) const {
-    return blockOfVertex_[tree_.commonDominator(facts_[left].vertex, facts_[right].vertex)];
+    return visits_[tree_.commonDominator(facts_[left].vertex, facts_[right].vertex)].block;
   }
   /// How often the block runs for each call of the function.
   float frequency(BlockId block) const { return facts_[block].frequency; }
@@ -70,6 +74,13 @@ private:
     DominatorTree::Vertex vertex = 0;
     LoopId loop;
     float frequency = 0;
+    bool startsCycle = false;
+  };
+  /// A block as the depth-first search met it.
+  struct Visit {
+    BlockId block;
+    DominatorTree::Vertex parent;
+    uint32_t nextEdge, firstEdge;
   };
 
   void sortBlocks(Function &function);
@@ -80,11 +91,12 @@ private:
   void guessProbabilities(Function &function);
   void estimateFrequencies(const Function &function);
 
-  uint64_t version_ = 0;
+  uint64_t orderVersion_ = 0, shapeVersion_ = 0;
+  bool hasCycle_ = false;
   IdVector<BlockId, BlockFacts> facts_;
   std::vector<Predecessor> predecessors_;
   DominatorTree tree_;
-  std::vector<BlockId> blockOfVertex_;
+  std::vector<Visit> visits_; ///< By vertex.
   IdVector<LoopId, Loop> loops_;
   std::vector<BlockId> blockList_;
   std::vector<uint32_t> numbers_;

@@ -249,7 +249,7 @@ Result<std::string> FunctionBuilder::compile(const CompileOptions &options) cons
     std::vector<SymbolId> symbols;
     for (const auto [copy, original] : llvm::zip_equal(functions, state.functions)) {
       optimize::assign(copy, original);
-      ControlFlow().updateShape(copy); // Sorts the blocks, and drops those that nothing reaches.
+      ControlFlow().updateOrder(copy); // Sorts the blocks, and drops those that nothing reaches.
       verifyGeneric(copy, module);
       symbols.push_back(copy.symbol);
     }

@@ -5,6 +5,14 @@
 
 namespace pleat::optimize {
 
+uint32_t instructionCountOf(const Function &function) {
+  uint32_t count = 0;
+  for (const BlockId block : function.order)
+    count += function.mayContain(Op::Bind) ? llvm::range_size(instructionsOf(function, block))
+                                           : function[block].code.count;
+  return count;
+}
+
 uint32_t successorFor(const Function &function, Value choice, int64_t number) {
   const Node &node = function[choice];
   if (node.op == Op::Branch)

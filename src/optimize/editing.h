@@ -40,6 +40,8 @@ inline auto instructionsOf(const Function &function, BlockId block) {
   return llvm::make_filter_range(function.code(block),
                                  [&function](Value node) { return function[node].op != Op::Bind; });
 }
+/// Bind nodes do not count.
+uint32_t instructionCountOf(const Function &function);
 /// Whether the block has nothing but its terminator.
 inline bool isEmpty(const Function &function, BlockId block) {
   return *instructionsOf(function, block).begin() == function.terminator(block);

@@ -54,6 +54,7 @@ void requestProfilingHooks(Function &function, SourcePool &pool) {
 
 void FunctionOptimizer::verify(std::string_view step) try {
   Function copy;
+  bench.flow.updateOrder(bench.function);
   copier_.copyWhole(bench.function, copy);
   replaceBindsByPoints(copy);
   verifyGeneric(copy, bench.program.module);
@@ -63,7 +64,7 @@ void FunctionOptimizer::verify(std::string_view step) try {
 
 bool FunctionOptimizer::run(std::string_view name, const StepPointer &step) {
   const bool hasChanged = step->run();
-  if (hasChanged)
+  if (hasChanged && !step->leftCodeSwept())
     sweep_->run();
   // Code that has only been hoisted gives `combine` nothing new.
   isTidy_ &= step != sweep_ && (!hasChanged || step == hoisting_);
@@ -94,22 +95,28 @@ void FunctionOptimizer::tidy() {
   isTidy_ = true;
 }
 
-void FunctionOptimizer::simplify() {
+bool FunctionOptimizer::reshape() {
+  bool hasChanged = has(Part::Threading) && run("thread", threading_);
+  if (hasChanged)
+    cleanUp();
+  if (has(Part::Selects) && run("select", selects_)) {
+    cleanUp();
+    hasChanged = true;
+  }
+  return hasChanged;
+}
+
+void FunctionOptimizer::simplify(unsigned reshapingRounds) {
   constexpr unsigned maxRounds = 4;
   if (isLeftAlone(bench.function))
     return;
+  tidy();
   for (unsigned round = 0; round < maxRounds; ++round) {
-    tidy();
-    bool opensMore = has(Part::Threading) && run("thread", threading_);
-    if (opensMore)
-      cleanUp();
-    if (has(Part::Selects) && run("select", selects_)) {
-      cleanUp();
-      opensMore = true;
-    }
+    bool opensMore = round < reshapingRounds && reshape();
     opensMore |= has(Part::Promotion) && run("promote", promotion_);
     if (!opensMore)
       break;
+    tidy();
   }
 }
 
@@ -131,36 +138,41 @@ void FunctionOptimizer::optimizeLoops() {
     run("widen", widening_);
   if (has(Part::Rotation))
     run("rotate", rotation_);
+  bool hasUnrolled = false;
   for (unsigned round = 0; round < maxRounds; ++round) {
     tidy();
     const bool keepsValues = has(Part::Hoisting) && run("hoist", hoisting_) && run("promote", promotion_);
-    if (!(has(Part::Unrolling) && run("unroll", unrolling_)) && !keepsValues)
+    if (has(Part::Unrolling) && run("unroll", unrolling_))
+      hasUnrolled = true;
+    else if (!keepsValues)
       break;
   }
   run("count", counted_);
+  simplify(hasUnrolled ? 1 : 0);
 }
 
-void FunctionOptimizer::finish(Function &result, bool isSimplified) {
+void FunctionOptimizer::finish(Function &result, bool isReshaped) {
   Function &function = bench.function;
   bench.isFinal = true;
   sweep();
   if (!isLeftAlone(function)) {
-    if (!isSimplified)
-      simplify();
     isTidy_ = true;
     if (has(Part::TailCalls))
       run("recursion", recursion_);
-    if (!bench.flow.loops().empty()) {
+    if (!isReshaped)
+      reshape();
+    bench.flow.updateShape(function);
+    if (!bench.flow.loops().empty())
       optimizeLoops();
-      simplify();
-    }
+    else if (!isTidy_)
+      simplify(0);
     if (has(Part::Switches) && run("switch", switches_))
       cleanUp();
     if (has(Part::TailCalls))
       run("tail-calls", tailCalls_);
   }
   splitParallelEdges(function);
-  bench.flow.updateShape(function);
+  bench.flow.updateOrder(function);
   copier_.copyWhole(function, result);
   dropOwnMarks(result);
   requestProfilingHooks(result, *bench.program.module.sourcePool);

@@ -17,12 +17,13 @@ public:
   void start();
   /// Combines and cleans up once, if anything has changed.
   void tidy();
-  /// Promotes, combines and cleans up, until little more would come of it.
-  void simplify();
-  /// Returns whether the function has changed.
+  /// Tidies and promotes, until little more would come of it. In the first rounds it reshapes too.
+  void simplify(unsigned reshapingRounds);
+  /// Returns whether the function has changed. It needs no use counts.
   bool inlineCalls();
-  /// All that is done only for a function which gets code of its own. It leaves ordinary imported code.
-  void finish(Function &result, bool isSimplified);
+  /// All that is done only for a function which gets code of its own. It takes tidy code, and leaves ordinary
+  /// imported code.
+  void finish(Function &result, bool isReshaped);
   /// Drops the dead code and the aliases.
   void sweep() { run("sweep", sweep_); }
 
@@ -32,6 +33,8 @@ private:
   bool run(std::string_view name, const StepPointer &step);
   void verify(std::string_view step);
   void cleanUp();
+  /// Threads jumps and forms selects. Returns whether that has changed anything.
+  bool reshape();
   void optimizeLoops();
 
   const StepPointer sweep_ = createSweep(bench), promotion_ = createPromotion(bench),

@@ -60,7 +60,7 @@ void ModuleFacts::noteCall(const Function &function, Value call) {
 
 void ModuleFacts::noteAccesses(Workbench &bench) {
   const Function &function = bench.function;
-  bench.flow.updateShape(bench.function);
+  bench.flow.updateOrder(bench.function);
   bench.pointers.forEachEscape([&](Origin origin) {
     if (origin.is(Origin::Kind::Symbol))
       symbols_[origin.id].isOpen = true;
@@ -129,9 +129,8 @@ bool ModuleFacts::hasNewsFor(SymbolId function, std::span<const SymbolUse> refer
                       [&](const SymbolUse &each) { return symbols_[each.symbol.index()].isNewConstant; });
 }
 
-bool ModuleFacts::applyTo(Function &function) const {
+void ModuleFacts::applyTo(Function &function) const {
   const Uses &uses = symbols_[function.symbol.index()];
-  bool hasChanged = false;
   for (uint32_t position = 0; !uses.isOpen && position < function.parameters.count; ++position) {
     const Passed &passed = passed_[uses.parameters.first + position];
     const Node &constant = passed.constant;
@@ -139,9 +138,7 @@ bool ModuleFacts::applyTo(Function &function) const {
         constant.type != function.typeOf(function.values[function.parameters.first + position]))
       continue;
     replaceParameter(function, position, function.create(constant.op, constant.type, {}, constant.immediate));
-    hasChanged = true;
   }
-  return hasChanged;
 }
 
 } // namespace pleat::optimize

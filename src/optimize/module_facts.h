@@ -25,8 +25,8 @@ public:
   bool knowsAllCalls(SymbolId function) const { return !symbols_[function.index()].isOpen; }
   /// Whether `applyTo`, or a variable that has turned out to be constant, would change the function.
   bool hasNewsFor(SymbolId function, std::span<const SymbolUse> references) const;
-  /// Replaces the parameters that are constants, and returns whether there were any.
-  bool applyTo(Function &function) const;
+  /// Replaces the parameters that are constants.
+  void applyTo(Function &function) const;
 
 private:
   /// Void until some call has passed a value.

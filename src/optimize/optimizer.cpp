@@ -36,6 +36,8 @@ public:
   std::vector<SymbolId> kept;
 
 private:
+  static constexpr unsigned maxInliningRounds = 4, maxReshapingRounds = 2;
+
   struct Definition {
     std::vector<SymbolUse> references;
     std::string error; ///< Why it could not be read. That matters only if the program turns out to need it.
@@ -51,14 +53,14 @@ private:
   void store() {
     const SymbolId symbol = function_.symbol;
     SymbolFacts &facts = program[symbol];
-    bench_.flow.updateShape(function_);
+    bench_.flow.updateOrder(function_);
     copier_.copyWhole(function_, compacted_);
     if (!facts.body)
       facts.body = std::make_unique<Function>();
     assign(*facts.body, compacted_);
-    facts.inlining = inliningOf(program, compacted_);
     const std::vector<SymbolUse> old =
         std::exchange(definitionOf(symbol).references, referencesOf(compacted_));
+    facts.inlining = inliningOf(program, compacted_, definitionOf(symbol).references);
     for (const SymbolUse &reference : definitionOf(symbol).references)
       ++program[reference.symbol].referenceCount;
     release(old, symbol);
@@ -79,11 +81,6 @@ private:
     }
   }
 
-  void load(SymbolId symbol) {
-    assign(function_, *program[symbol].body);
-    optimizer_.sweep();
-  }
-
   std::span<const SymbolUse> readFunction(SymbolId symbol, const Reader &read) {
     constexpr uint64_t growthFactor = 8;
     Definition &definition = definitionOf(symbol);
@@ -96,7 +93,6 @@ private:
     }
     inFunction(symbol, [&] {
       optimizer_.start();
-      optimizer_.tidy();
       store();
     });
     optimizer_.inliner.grant(growthFactor * program[symbol].inlining.instructionCount);
@@ -161,38 +157,43 @@ private:
     });
   }
 
+  /// Whether copies of the bench's function are likely to be inlined. Any other is reshaped only once, when it
+  /// has reached its place.
+  bool mayBeCopied() const {
+    constexpr uint32_t maxInstructions = 150;
+    return function_.source->attributes->has(SourceAttributes::AlwaysInline) ||
+           instructionCountOf(function_) < maxInstructions;
+  }
+
   void optimize(SymbolId symbol) {
-    constexpr unsigned maxInliningRounds = 4;
     SymbolFacts &facts = program[symbol];
     if (!facts.body)
       return;
     const bool isCalled = facts.referenceCount > (reachability_.isRoot(symbol) ? 1 : 0);
-    const bool isSummarized = isCalled && program.symbol(symbol).certainty == Certainty::Exact;
-    const bool hasNews = facts_.hasNewsFor(symbol, definitionOf(symbol).references);
-    if (hasNews || isCalled || callsAnyBody(symbol))
-      load(symbol);
-    if (hasNews) {
-      if (facts_.applyTo(function_))
-        optimizer_.sweep();
+    const auto inlineCalls = [&] { return callsAnyBody(symbol) && optimizer_.inlineCalls(); };
+    assign(function_, *facts.body);
+    if (facts_.hasNewsFor(symbol, definitionOf(symbol).references)) {
+      facts_.applyTo(function_);
+      optimizer_.sweep();
       optimizer_.tidy();
       store();
     }
-    const auto simplify = [&] {
-      optimizer_.simplify();
+    if (!inlineCalls())
+      optimizer_.sweep();
+    for (unsigned round = 0; round == 0 || (round < maxInliningRounds && inlineCalls()); ++round) {
+      optimizer_.tidy();
+      facts.isReshaped = isCalled && mayBeCopied();
+      optimizer_.simplify(facts.isReshaped ? maxReshapingRounds : 0);
       store();
-      facts.isSimplified = true;
-    };
-    for (unsigned round = 0; round < maxInliningRounds && callsAnyBody(symbol) && optimizer_.inlineCalls();
-         ++round)
-      simplify();
-    if (isCalled && !facts.isSimplified)
-      simplify();
-    if (isSummarized) {
+    }
+    if (!isCalled)
+      return;
+    facts.inlining.cost = costOf(compacted_);
+    if (program.symbol(symbol).certainty == Certainty::Exact) {
       facts.summary = summarize(bench_);
       if (facts_.knowsAllCalls(symbol))
         findUnusedParameters(facts);
     }
-    facts.inlining.isFinished = true;
   }
 
   /// Callers will pass nothing for them, so a debugger must not show what arrives.
@@ -217,8 +218,9 @@ private:
       if (const Function &body = *program[symbol].body;
           body.mayContain(Op::IsConstant) || body.mayContain(Op::ObjectSize)) {
         bench_.isFinal = true;
-        load(symbol);
-        optimizer_.simplify();
+        assign(function_, body);
+        optimizer_.sweep();
+        optimizer_.simplify(maxReshapingRounds);
         store();
       }
     });
@@ -276,7 +278,7 @@ Optimizer::Reader Optimizer::createReader() {
       if ((facts.summary.unused >> position & 1) != 0)
         replaceParameter(own, position,
                          own.undefined(own.typeOf(own.values[own.parameters.first + position])));
-    optimizer->finish(function, facts.isSimplified);
+    optimizer->finish(function, facts.isReshaped);
   };
 }
 

@@ -63,8 +63,8 @@ struct Summary {
 struct Inlining {
   enum class Permission : uint8_t { Never, IfForced, IfCheap };
   Permission permission = Permission::Never;
-  bool isFinished = false; ///< Its own calls have been inlined.
-  uint32_t cost = 0;       ///< About how many machine instructions it takes.
+  /// About how many machine instructions it takes. None until its own calls have been inlined.
+  std::optional<uint32_t> cost = {};
   uint32_t instructionCount = 0;
 };
 
@@ -75,7 +75,7 @@ struct SymbolFacts {
   uint32_t definition = none;     ///< Its index among the module's bodies.
   std::unique_ptr<Function> body; ///< Null until it has been read, and again once nothing refers to it.
   Summary summary;
-  bool isSimplified = false; ///< With all that is known of its callees.
+  bool isReshaped = false; ///< Its jumps have been threaded, and its selects formed.
   Inlining inlining;
   uint32_t referenceCount = 0;
 

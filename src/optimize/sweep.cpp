@@ -5,7 +5,8 @@
 //     %next = add %unused, 1      ->       ...
 //     jump loop(%j, %next)                 jump loop(%j)
 //
-// It marks from the instructions with effects, so a cycle of values that only feed each other goes too.
+// It marks from the instructions with effects, so a cycle of values that only feed each other goes too. A block
+// with one way in needs no parameters.
 #include "ir/effects.h"
 #include "optimize/editing.h"
 #include "optimize/workbench.h"
@@ -18,13 +19,14 @@ public:
   using Step::Step;
 
   bool run() override {
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     uses_.clear(function_);
     counts_ = &uses_[Value()];
     hasBinds_ = false;
+    withDead_.clear();
     for (const BlockId block : function_.order)
-      for (int64_t position = 0; const Value parameter : function_.parametersOf(block))
-        function_[parameter].immediate = position++;
+      if (!function_[block].parameters.empty())
+        prepareParameters(block);
     for (const BlockId block : llvm::reverse(function_.order))
       markBlock(block);
     while (!pending_.empty()) {
@@ -39,58 +41,73 @@ public:
   }
 
 private:
-  bool isNeeded(Value value) const {
-    const Node &node = function_[value];
-    if (node.op != Op::Call)
-      return hasSideEffects(node);
-    const CallSite &site = function_.calls[node.index()];
-    return site.landing || site.tail == CallSite::Tail::Required ||
-           !program_.effectsOf(function_, value).isRemovable();
+  /// Each gets its position as its immediate.
+  void prepareParameters(BlockId block) {
+    Range &parameters = function_[block].parameters;
+    if (flow_.predecessors(block).size() != 1) {
+      for (int64_t position = 0; const Value parameter : parameters.of(function_.values))
+        function_[parameter].immediate = position++;
+      return;
+    }
+    const Range arguments = std::exchange(function_[flow_.predecessors(block)[0].edge].arguments, {});
+    for (uint32_t position = 0; position < arguments.count; ++position)
+      function_.replace(function_.values[parameters.first + position],
+                        function_.values[arguments.first + position]);
+    parameters = {};
+  }
+
+  bool isCallNeeded(Value call) const {
+    const CallSite &site = siteOf(function_, call);
+    return llvm::any_of(site.results.of(function_.values),
+                        [&](Value result) { return counts_[result.index] != 0; }) ||
+           site.landing || site.tail == CallSite::Tail::Required ||
+           !program_.effectsOf(function_, call).isRemovable();
   }
 
   /// Most values are used only after their definitions, so one walk backwards finds them. That leaves the
   /// values that go round a loop, which wait in pending_.
   void markBlock(BlockId block) {
     reached_ = flow_.position(block);
+    bool hasDead = false;
     for (const Value value : llvm::reverse(function_.code(block))) {
       const Node &node = function_[value];
-      hasBinds_ |= node.op == Op::Bind;
-      if (isNeeded(value))
-        ++counts_[value.index];
-      if (counts_[value.index] != 0)
-        markAll(node.operands, false);
+      if ((counts_[value.index] += node.op == Op::Call ? isCallNeeded(value) : hasSideEffects(node)) != 0)
+        for (Value &use : node.operands.of(function_.values))
+          ++counts_[(use = function_.resolve(use)).index];
+      else
+        hasDead = true, hasBinds_ |= node.op == Op::Bind;
     }
     for (const Value parameter : function_.parametersOf(block))
       if (counts_[parameter.index] != 0)
         markArguments(parameter);
+      else
+        hasDead = true;
+    if (hasDead)
+      withDead_.push_back(block);
   }
 
   void markArguments(Value parameter) {
     const Node &node = function_[parameter];
     for (const ControlFlow::Predecessor &from : flow_.predecessors(node.block))
-      markAll({function_[from.edge].arguments.first + static_cast<uint32_t>(node.immediate), 1}, true);
+      markAnywhere(function_.arguments(from.edge)[node.immediate]);
   }
 
   void follow(Value value) {
     if (function_[value].op == Op::Parameter)
-      markArguments(value);
-    else
-      markAll(function_[value].operands, true);
+      return markArguments(value);
+    for (Value &use : function_.operands(value))
+      markAnywhere(use);
   }
 
-  /// `mayBeBehind` says that the walk may have passed the values' definitions.
-  [[gnu::always_inline]] void markAll(Range list, bool mayBeBehind) {
-    for (Value &use : list.of(function_.values)) {
-      Value value = use = function_.resolve(use);
-      if (counts_[value.index]++ != 0)
-        continue;
-      if (function_[value].op == Op::Result && counts_[(value = callOf(function_[value])).index]++ != 0)
-        continue;
-      if (const Node &node = function_[value];
-          mayBeBehind && node.block && flow_.position(node.block) >= reached_ &&
-          (node.op != Op::Parameter || node.block != function_.order.front()))
-        pending_.push_back(value);
-    }
+  /// For a value whose definition the walk may have passed.
+  [[gnu::always_inline]] void markAnywhere(Value &use) {
+    Value value = use = function_.resolve(use);
+    const Node &node = function_[value];
+    if (counts_[value.index]++ != 0 || !node.block || flow_.position(node.block) < reached_ ||
+        (node.op == Op::Parameter && node.block == function_.order.front()))
+      return;
+    if (node.op != Op::Result || counts_[(value = callOf(node)).index]++ == 0)
+      pending_.push_back(value);
   }
 
   void removeDead() {
@@ -102,7 +119,7 @@ private:
       list.count = kept;
     };
     const auto isLive = [&](Value value, uint32_t = 0) { return counts_[value.index] != 0; };
-    for (const BlockId block : function_.order) {
+    for (const BlockId block : withDead_) {
       keepIf(function_[block].code, function_.schedule,
              [&](Value value, uint32_t) { return isLive(value) || function_[value].op == Op::Bind; });
       const std::span<const Value> parameters = function_.parametersOf(block);
@@ -119,6 +136,7 @@ private:
   uint32_t reached_ = 0; ///< The position of the earliest block that the walk has come to.
   bool hasBinds_ = false;
   std::vector<Value> pending_;
+  std::vector<BlockId> withDead_;
 };
 
 } // namespace

@@ -44,6 +44,8 @@ public:
 
   /// Takes code that has been swept, and returns whether it has changed that.
   virtual bool run() = 0;
+  /// Whether the last run's changes need no sweep.
+  virtual bool leftCodeSwept() const { return false; }
 
 protected:
   Workbench &bench_;

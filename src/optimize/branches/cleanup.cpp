@@ -22,23 +22,27 @@ public:
   bool run() override {
     if (function_.order.size() == 1)
       return false;
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     const uint64_t version = function_.controlFlowVersion;
     blocks_.assign(function_.blocks.size(), {});
+    isSwept_ = true;
     // Backwards, so that a chain of empty blocks has been shortened before an edge enters it.
     for (const BlockId block : llvm::reverse(function_.order)) {
       blocks_[block].isBypassed = canBypass(block);
       improveTerminator(block);
     }
-    if (bench_.notes.isOn()) {
-      for (const BlockId block : function_.order)
-        if (blocks_[block].isBypassed)
-          bench_.notes.handOver(block, function_[firstEdgeOf(function_, block)].to, insertions_);
-      insertions_.commit(function_);
-    }
+    for (const BlockId block : function_.order)
+      if (blocks_[block].isBypassed) {
+        const Edge &onward = function_[firstEdgeOf(function_, block)];
+        countUses(onward.arguments, -1);
+        bench_.notes.handOver(block, onward.to, insertions_);
+      }
+    insertions_.commit(function_);
     mergeBlocks();
     return function_.controlFlowVersion != version;
   }
+
+  bool leftCodeSwept() const override { return isSwept_; }
 
 private:
   struct BlockFacts {
@@ -46,9 +50,14 @@ private:
     uint32_t predecessors = 0;
   };
 
-  bool isLoopHeader(BlockId block) const {
-    const LoopId loop = flow_.loopOf(block);
-    return loop && flow_.loops()[loop].header == block;
+  void countUses(Range list, int change) {
+    for (const Value value : list.of(function_.values))
+      uses_[value] += change;
+  }
+
+  void keepOnly(BlockId block, EdgeId edge) {
+    keepOnlyEdge(function_, block, edge);
+    isSwept_ = false;
   }
 
   bool canBypass(BlockId block) {
@@ -63,10 +72,7 @@ private:
          isOneOf(terminatorOf(function_, predecessors[0].block), {Op::Jump, Op::Try})))
       return false;
     // A loop keeps its one way in and its one way round. Nor may edges go round a cycle of empty blocks.
-    const bool leadsBack = flow_.position(onward.to) <= flow_.position(block);
-    if (llvm::any_of(predecessors,
-                     [&](const auto &from) { return flow_.position(from.block) >= flow_.position(block); }) ||
-        ((leadsBack || isLoopHeader(onward.to)) && predecessors.size() > 1) ||
+    if (flow_.startsCycle(block) || (flow_.startsCycle(onward.to) && predecessors.size() > 1) ||
         (predecessors.size() - 1) * onward.arguments.count > maxNewArguments)
       return false;
     const auto arguments = onward.arguments.of(function_.values);
@@ -82,6 +88,8 @@ private:
     const Range arguments = function_.copyValues(onward.arguments);
     for (Value &argument : arguments.of(function_.values))
       argument = translate(function_, argument, through);
+    countUses(through.arguments, -1);
+    countUses(arguments, 1);
     function_[id].to = onward.to;
     function_[id].arguments = arguments;
     ++function_.controlFlowVersion;
@@ -111,14 +119,15 @@ private:
   void improveBranch(BlockId block) {
     const IdRange<EdgeId> edges = function_.successors(block);
     if (areSame(function_[edges[0]], function_[edges[1]]) || isUnreachable(edges[1]))
-      return keepOnlyEdge(function_, block, edges[0]);
+      return keepOnly(block, edges[0]);
     if (isUnreachable(edges[0]))
-      return keepOnlyEdge(function_, block, edges[1]);
+      return keepOnly(block, edges[1]);
     Value &condition = function_.operands(function_.terminator(block))[0];
     if (function_[condition].op == Op::Xor && function_.isConstant(function_.operand(condition, 1), -1)) {
       condition = function_.operand(condition, 0);
       std::swap(function_[edges[0]], function_[edges[1]]);
       ++function_.controlFlowVersion;
+      isSwept_ = false;
     }
   }
 
@@ -144,6 +153,7 @@ private:
     const bool hasNoDefault = isUnreachable(old[0]);
     if (edges.size() == old.size() && function_[choice].offset() > (hasNoDefault ? 2 : 1))
       return;
+    isSwept_ = false;
     const std::span<SwitchCase> cases = function_.switchCases(choice);
     int32_t count = 0;
     for (const SwitchCase &each : cases)
@@ -152,7 +162,7 @@ private:
     function_[choice].immediate = Node::pack(function_[choice].index(), count);
     function_.setSuccessors(block, edges);
     if (edges.size() == (hasNoDefault ? 2 : 1) || edges.size() == 1)
-      keepOnlyEdge(function_, block, function_.successors(block)[edges.size() - 1]);
+      keepOnly(block, function_.successors(block)[edges.size() - 1]);
     else if (count == (hasNoDefault ? 2 : 1))
       turnIntoBranch(block, cases[0], hasNoDefault ? cases[1].successor : 0);
   }
@@ -209,7 +219,7 @@ private:
       function_.source->calls[function_[call].index()].pad = SourceCall::none;
       break;
     }
-    keepOnlyEdge(function_, block, edges[0]);
+    keepOnly(block, edges[0]);
   }
 
   /// It counts only the edges from blocks that can still be reached.
@@ -246,6 +256,7 @@ private:
           builder_.removeLast();
         const Range parameters = function_[next].parameters,
                     arguments = function_[firstEdgeOf(function_, head)].arguments;
+        isSwept_ &= parameters.empty();
         for (uint32_t index = 0; index < parameters.count; ++index)
           function_.replace(function_.values[parameters.first + index],
                             function_.values[arguments.first + index]);
@@ -263,6 +274,7 @@ private:
   std::vector<BlockId> pending_;
   Builder builder_;
   Insertions insertions_;
+  bool isSwept_ = true; ///< It has only bypassed and merged blocks, which frees no value.
 };
 
 } // namespace

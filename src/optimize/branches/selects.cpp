@@ -21,7 +21,7 @@ public:
   bool run() override {
     if (function_.order.size() == 1)
       return false;
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     builder_.attach(function_);
     const uint64_t version = function_.controlFlowVersion;
     // Backwards, so that an inner choice has become straight code before the outer one is seen.

@@ -21,7 +21,7 @@ public:
   bool run() override {
     if (function_.order.size() < 2)
       return false;
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     builder_.attach(function_);
     const uint64_t version = function_.controlFlowVersion;
     isChained_.assign(function_.blocks.size(), false);

@@ -62,15 +62,18 @@ bool hasAllFeatures(llvm::StringRef list, llvm::StringRef wanted) {
 
 } // namespace
 
-Inlining inliningOf(const Program &program, const Function &function) {
+uint32_t costOf(const Function &function) {
+  uint32_t cost = 0;
+  for (const BlockId block : function.order)
+    for (const Value node : function.code(block))
+      cost += sizeOf(function, node);
+  return cost;
+}
+
+Inlining inliningOf(const Program &program, const Function &function, std::span<const SymbolUse> references) {
   using enum Inlining::Permission;
   const SourceAttributes &attributes = *function.source->attributes;
-  Inlining result{IfCheap};
-  for (const BlockId block : function.order)
-    for (const Value node : instructionsOf(function, block)) {
-      result.cost += sizeOf(function, node);
-      ++result.instructionCount;
-    }
+  Inlining result{.permission = IfCheap, .instructionCount = instructionCountOf(function)};
   const auto anyCall = [&](auto test) { return llvm::any_of(function.source->calls, test); };
   if (function.mayContain(Op::StackAllocate) || attributes.has(SourceAttributes::NoInline) ||
       anyCall([](const SourceCall &call) {
@@ -79,10 +82,8 @@ Inlining inliningOf(const Program &program, const Function &function) {
       }))
     result.permission = IfForced;
   // Each copy of a function that calls itself would have such a call again.
-  for (const Node &node : function.nodes)
-    if (node.op == Op::Call && function[function.values[node.operands.first]].op == Op::Symbol &&
-        function[function.values[node.operands.first]].symbol() == function.symbol)
-      result.permission = Never;
+  if (llvm::any_of(references, [&](SymbolUse each) { return each.isCall && each.symbol == function.symbol; }))
+    result.permission = Never;
   if (program.symbol(function.symbol).certainty == Certainty::Replaceable || isLeftAlone(function) ||
       attributes.has(SourceAttributes::ReturnsTwice) || attributes.has("instrument-function-entry") ||
       attributes.has("instrument-function-exit") || function.signature.isVariadic ||
@@ -169,12 +170,12 @@ const SourceAttributes *InliningPolicy::decide(const Function &caller, Value cal
        body.source->personality != caller.source->personality))
     return nullptr;
   if (!isForced) {
-    if (facts.inlining.permission != Inlining::Permission::IfCheap || !facts.inlining.isFinished ||
+    if (facts.inlining.permission != Inlining::Permission::IfCheap || !facts.inlining.cost ||
         isLeftAlone(caller) || !program_.options.has(Part::Inlining))
       return nullptr;
     const int threshold = thresholdFor(caller, call, callee, isCold);
-    if (static_cast<int>(facts.inlining.cost) > threshold &&
-        (facts.inlining.cost > maxExaminedSize || !shrinksTo(caller, call, body, threshold)))
+    if (static_cast<int>(*facts.inlining.cost) > threshold &&
+        (*facts.inlining.cost > maxExaminedSize || !shrinksTo(caller, call, body, threshold)))
       return nullptr;
   }
   return signaturesMatch(caller, call, body)

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "optimize/editing.h"
-#include "optimize/program.h"
+#include "optimize/references.h"
 
 #include <llvm/ADT/DenseMap.h>
 
 namespace pleat::optimize {
 
-/// For a body that is fresh from the Copier.
-Inlining inliningOf(const Program &program, const Function &function);
+/// For a body that is fresh from the Copier. It leaves out the cost.
+Inlining inliningOf(const Program &program, const Function &function, std::span<const SymbolUse> references);
+uint32_t costOf(const Function &function);
 
 class InliningPolicy {
 public:

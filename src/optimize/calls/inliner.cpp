@@ -199,7 +199,7 @@ void Inliner::inlineCall(Value call, const Function &callee) {
 }
 
 bool Inliner::run() {
-  bench_.flow.updateShape(function_);
+  bench_.flow.updateOrder(function_);
   findColdBlocks();
   tries_.resize(function_.blocks.size());
   builder_.attach(function_);

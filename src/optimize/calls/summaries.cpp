@@ -13,7 +13,7 @@ public:
       : bench_(bench), function_(bench.function), pointers_(bench.pointers) {}
 
   Summary run() {
-    bench_.flow.updateShape(bench_.function);
+    bench_.flow.updateOrder(bench_.function);
     uint32_t captured = 0;
     pointers_.forEachEscape([&](Origin origin) { captured |= bitOf(origin); });
     bool loops = false;

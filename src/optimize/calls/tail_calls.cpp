@@ -56,7 +56,7 @@ public:
   using FrameStep::FrameStep;
 
   bool run() override {
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     std::optional<bool> isPrivate;
     for (const BlockId block : function_.order)
       if (const Value call = lastCallOf(block); call && siteOf(function_, call).tail == CallSite::Tail::No)
@@ -71,7 +71,7 @@ public:
   using FrameStep::FrameStep;
 
   bool run() override {
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     Values calls;
     for (const BlockId block : function_.order)
       if (const Value call = lastCallOf(block); call && callsItself(call) && returnsResultsOf(block, call))

@@ -17,9 +17,10 @@ public:
   using Step::Step;
 
   bool run() override {
-    flow_.updateShape(function_);
+    flow_.updateOrder(function_);
     if (!slices_.plan(program_.pointer))
       return false;
+    flow_.updateShape(function_);
     notes_.findResidents();
     ssa_.start();
     homes_.clear();
