@@ -68,36 +68,77 @@ struct RefuseLinkTimeOptimization : llvm::PassInfoMixin<RefuseLinkTimeOptimizati
   static bool isRequired() { return true; }
 };
 
-/// Whether one of the passes that LLVM may skip does more than optimize. It always runs those that sanitize,
-/// and those that split coroutines, but the latter lie within the inliner's.
-bool mustRun(llvm::StringRef pass, const llvm::Any &unit) {
-  if (pass == "ModuleInlinerWrapperPass")
-    return llvm::any_of(*llvm::any_cast<const llvm::Module *>(unit),
-                        [](const llvm::Function &function) { return function.isPresplitCoroutine(); });
-  return pass != "MemProfRemoveInfo" &&
-         llvm::any_of(std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "AllowCheck"},
-                      [&](llvm::StringRef part) { return pass.contains(part); });
-}
+/// Says which of LLVM's passes do more than optimize.
+class PassFilter {
+public:
+  explicit PassFilter(llvm::PassInstrumentationCallbacks &callbacks) : callbacks_(callbacks) {}
 
-void skipOptimizingPasses(llvm::PassBuilder &builder) {
-  // -fsanitize=local-bounds checks only the accesses whose objects LLVM's optimizer has brought to light.
-  const auto checksBounds = std::make_shared<bool>(false);
-  builder.registerScalarOptimizerLateEPCallback(
-      [=](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
-        std::string names;
-        llvm::raw_string_ostream stream(names);
-        passes.printPipeline(stream, [](llvm::StringRef name) { return name; });
-        *checksBounds = llvm::StringRef(names).contains("BoundsChecking");
-      });
-  llvm::PassInstrumentationCallbacks &callbacks = *builder.getPassInstrumentationCallbacks();
-  callbacks.registerShouldRunOptionalPassCallback([&callbacks, checksBounds, known = llvm::StringMap<bool>()](
-                                                      llvm::StringRef pass, const llvm::Any &unit) mutable {
-    const auto [entry, isNew] = known.try_emplace(pass);
+  /// -fsanitize=local-bounds checks only the accesses whose objects LLVM's optimizer has brought to light.
+  void notice(llvm::StringRef pass) { keepsAll_ |= pass.contains("BoundsChecking"); }
+
+  bool mustRun(llvm::StringRef pass, const llvm::Any &unit) {
+    const auto [entry, isNew] = known_.try_emplace(pass);
     // Only LLVM's own passes have a name there.
     if (isNew)
-      entry->second = *checksBounds || callbacks.getPassNameForClassName(pass).empty() || mustRun(pass, unit);
+      entry->second = keepsAll_ || callbacks_.getPassNameForClassName(pass).empty() || hasWork(pass, unit);
     return entry->second;
-  });
+  }
+
+private:
+  static bool hasWork(llvm::StringRef pass, const llvm::Any &unit) {
+    const auto anyFunction = [&](auto test) {
+      return llvm::any_of(*llvm::any_cast<const llvm::Module *>(unit), test);
+    };
+    // The passes that split coroutines lie within the inliner's.
+    if (pass == "ModuleInlinerWrapperPass")
+      return anyFunction([](const llvm::Function &function) { return function.isPresplitCoroutine(); });
+    if (pass == "AllocTokenPass")
+      return anyFunction([](const llvm::Function &function) {
+        return function.hasFnAttribute(llvm::Attribute::SanitizeAllocToken) ||
+               function.getIntrinsicID() == llvm::Intrinsic::alloc_token_id;
+      });
+    return pass != "MemProfRemoveInfo" &&
+           llvm::any_of(std::array{"Coro", "GCOV", "Instr", "PGO", "Prof", "Sanitizer", "AllowCheck"},
+                        [&](llvm::StringRef part) { return pass.contains(part); });
+  }
+
+  llvm::PassInstrumentationCallbacks &callbacks_;
+  llvm::StringMap<bool> known_;
+  bool keepsAll_ = false;
+};
+
+void forEachPassName(auto &passes, auto visit) {
+  passes.printPipeline(llvm::nulls(), [&](llvm::StringRef name) { return visit(name), name; });
+}
+
+/// Some of clang's pipeline, which is left out whole if none of it must run. Skipping only its passes would
+/// still compute their analyses.
+struct SkippablePasses : llvm::PassInfoMixin<SkippablePasses> {
+  llvm::ModulePassManager passes;
+  std::shared_ptr<PassFilter> filter;
+
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
+    bool mustRun = false;
+    forEachPassName(passes,
+                    [&](llvm::StringRef name) { mustRun |= filter->mustRun(name, &std::as_const(module)); });
+    return mustRun ? passes.run(module, analyses) : llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
+void skipOptimizingPasses(llvm::PassBuilder &builder) {
+  llvm::PassInstrumentationCallbacks &callbacks = *builder.getPassInstrumentationCallbacks();
+  const auto filter = std::make_shared<PassFilter>(callbacks);
+  builder.registerScalarOptimizerLateEPCallback(
+      [=](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
+        forEachPassName(passes, [&](llvm::StringRef name) { filter->notice(name); });
+      });
+  builder.registerOptimizerLastEPCallback(
+      [=](llvm::ModulePassManager &passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) {
+        passes.addPass(SkippablePasses{{}, std::exchange(passes, llvm::ModulePassManager()), filter});
+      });
+  callbacks.registerShouldRunOptionalPassCallback(
+      [=](llvm::StringRef pass, const llvm::Any &unit) { return filter->mustRun(pass, unit); });
 }
 
 void registerPasses(llvm::PassBuilder &builder) {

@@ -71,7 +71,7 @@ void RegionPlanner::startPiece(std::span<const Segment> segments, Range uses) {
         part.entry = junctionAt(2 * block);
       if (part.end == ranges_.blockEnd(block))
         part.exit = junctionAt(2 * block + 1);
-      parts_.push_back(part);
+      appendInPlace(parts_, part);
       if (!part.uses.empty() && part.entry != none)
         approaches_.push_back({{start, ranges_.uses[part.uses.first].end(), {}}, part.frequency});
       if (!part.uses.empty() && part.exit != none)

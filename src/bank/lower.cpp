@@ -41,7 +41,7 @@ private:
       function_.replace(value, memory.load(node.type, pointerAt(0)));
     else if (node.op == Op::Store && node.access().isInOtherSpace)
       memory.store(function_.operand(value, 0), pointerAt(1));
-    else if (isOneOf(node.op, {Op::MemCopy, Op::MemMove, Op::MemSet}) &&
+    else if (isMemoryTransfer(node.op) &&
              (node.access().isInOtherSpace || TransferFacts::of(node).isSourceInOtherSpace))
       lowerTransfer(value, memory);
     else if (isOneOf(node.op, {Op::MaskedLoad, Op::MaskedStore, Op::Gather, Op::Scatter}))

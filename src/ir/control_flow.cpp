@@ -42,7 +42,7 @@ void ControlFlow::sortBlocks(Function &function) {
   DominatorTree::Vertex current = 0;
   const auto enter = [&](BlockId block) {
     const Range edges = function[block].successors;
-    visits_.push_back({block, current, edges.end(), edges.first});
+    appendInPlace(visits_, {block, current, edges.end(), edges.first});
     facts_[block].position = onPath;
     facts_[block].vertex = current = visits_.size() - 1;
   };

@@ -5,6 +5,8 @@
 // the tree (Myers's skew-binary scheme), so that no climb takes more than a logarithm of steps.
 #pragma once
 
+#include "ir/id.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -20,7 +22,7 @@ public:
   /// `parent` is the vertex from which the search came. The root is its own.
   Vertex add(Vertex parent) {
     const auto vertex = static_cast<Vertex>(vertices_.size());
-    vertices_.push_back({.parent = parent, .linked = parent, .semidominator = vertex, .least = vertex});
+    appendInPlace(vertices_, {.parent = parent, .linked = parent, .semidominator = vertex, .least = vertex});
     return vertex;
   }
 

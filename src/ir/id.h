@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 namespace pleat {
@@ -19,6 +20,13 @@ struct Id {
   constexpr auto operator<=>(const Id &) const = default;
 };
 
+/// As push_back, for an aggregate that has just been made. That would put it on the stack field by field and
+/// then copy it with wide loads, which stall until the narrow stores are done.
+template <class T>
+void appendInPlace(std::vector<T> &list, std::type_identity_t<T> element) {
+  list.emplace_back() = std::move(element);
+}
+
 /// A side table with one element for each id.
 template <class Key, class T>
 class IdVector : public std::vector<T> {
@@ -27,7 +35,7 @@ public:
   T &operator[](Key key) { return std::vector<T>::operator[](key.index); }
   const T &operator[](Key key) const { return std::vector<T>::operator[](key.index); }
   Key append(T element) {
-    this->push_back(std::move(element));
+    appendInPlace<T>(*this, std::move(element));
     return Key(this->size() - 1);
   }
 };

@@ -81,6 +81,7 @@ constexpr bool isFloatComparison(Op op) { return isGenericWith(op, OpInfo::Compa
 constexpr bool usesFloatEnvironment(Op op) { return isGenericWith(op, OpInfo::Raises); }
 constexpr bool isSignedComparison(Op op) { return isOneOf(op, {Op::SLt, Op::SGe, Op::SGt, Op::SLe}); }
 constexpr bool isUnsignedComparison(Op op) { return isOneOf(op, {Op::ULt, Op::UGe, Op::UGt, Op::ULe}); }
+constexpr bool isMemoryTransfer(Op op) { return op == Op::MemCopy || op == Op::MemMove || op == Op::MemSet; }
 constexpr bool isDivision(Op op) { return isOneOf(op, {Op::SDiv, Op::UDiv, Op::SRem, Op::URem}); }
 constexpr bool resizesInteger(Op op) {
   return isOneOf(op, {Op::Truncate, Op::ZeroExtend, Op::SignExtend, Op::AnyExtend});

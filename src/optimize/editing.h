@@ -12,7 +12,6 @@ namespace pleat::optimize {
 
 using Values = llvm::SmallVector<Value, 8>;
 
-inline bool isTransfer(Op op) { return op == Op::MemCopy || op == Op::MemMove || op == Op::MemSet; }
 inline bool isLifetime(Op op) { return op == Op::LifetimeStart || op == Op::LifetimeEnd; }
 inline bool isWord(Type type) { return type.isScalarInteger() && type.bits() <= 64; }
 

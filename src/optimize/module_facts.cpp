@@ -72,10 +72,10 @@ void ModuleFacts::noteAccesses(Workbench &bench) {
   for (const BlockId block : function.order)
     for (const Value value : function.code(block)) {
       const Node &node = function[value];
-      if (node.op == Op::Store || isTransfer(node.op))
+      if (node.op == Op::Store || isMemoryTransfer(node.op))
         noteWrite(function.operand(value, node.op == Op::Store ? 1 : 0));
       // A debugger or a device may write what is read so.
-      if ((node.op == Op::Load || isTransfer(node.op)) && node.is(Node::Volatile))
+      if ((node.op == Op::Load || isMemoryTransfer(node.op)) && node.is(Node::Volatile))
         noteWrite(function.operand(value, node.op == Op::Load ? 0 : 1));
     }
 }

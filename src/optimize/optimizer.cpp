@@ -157,8 +157,8 @@ private:
     });
   }
 
-  /// Whether copies of the bench's function are likely to be inlined. Any other is reshaped only once, when it
-  /// has reached its place.
+  /// Whether copies of the bench's function are likely to be inlined. Any other is reshaped only once, when
+  /// it has reached its place.
   bool mayBeCopied() const {
     constexpr uint32_t maxInstructions = 150;
     return function_.source->attributes->has(SourceAttributes::AlwaysInline) ||

@@ -82,7 +82,7 @@ private:
   };
 
   void push(uint32_t &list, BlockId block, Value value) {
-    links_.push_back({block, value, list});
+    appendInPlace(links_, {block, value, list});
     list = links_.size() - 1;
   }
   void forEach(uint32_t list, auto visit) const {

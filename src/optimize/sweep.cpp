@@ -5,8 +5,8 @@
 //     %next = add %unused, 1      ->       ...
 //     jump loop(%j, %next)                 jump loop(%j)
 //
-// It marks from the instructions with effects, so a cycle of values that only feed each other goes too. A block
-// with one way in needs no parameters.
+// It marks from the instructions with effects, so a cycle of values that only feed each other goes too. A
+// block with one way in needs no parameters.
 #include "ir/effects.h"
 #include "optimize/editing.h"
 #include "optimize/workbench.h"

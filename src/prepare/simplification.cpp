@@ -88,15 +88,15 @@ private:
       return;
     }
     stores_.flush();
-    const bool isTransfer = op == Op::MemCopy || op == Op::MemMove || op == Op::MemSet;
-    if (isTransfer ? inliner_.inlineTransfer(node) : op == Op::Call && inliner_.inlineComparison(node))
+    if (isMemoryTransfer(op) ? inliner_.inlineTransfer(node)
+                             : op == Op::Call && inliner_.inlineComparison(node))
       return rewriter_.drop(node);
     if (op == Op::Branch && function_.isConstant(function_.operand(node, 0)))
       takeConstantBranch(node);
     else
       rewriter_.builder.place(node);
     rewriter_.advanceEpoch();
-    if (isTransfer || op == Op::Call)
+    if (isMemoryTransfer(op) || op == Op::Call)
       rewriter_.noteCall();
   }
 

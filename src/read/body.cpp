@@ -158,7 +158,8 @@ private:
   void copyAccess(const auto &access) {
     item_.flags = llvm::Log2(access.getAlign()) | bitIf(access.isVolatile(), Node::Volatile);
     copyOrdering(access);
-    item_.traits |= bitIf(access.hasMetadata(llvm::LLVMContext::MD_nontemporal), Item::NonTemporal);
+    if (access.hasMetadataOtherThanDebugLoc())
+      body_.annotatedAccesses.push_back(&item_);
   }
 
   void copyOrdering(const auto &access) {
@@ -207,6 +208,7 @@ void Body::start(const llvm::Function &source) {
 void Body::copy(const llvm::Function &source) {
   start(source);
   copies_.clear();
+  annotatedAccesses.clear();
   blocks.resize(source.getMaxBlockNumber());
   entry = source.getEntryBlock().getNumber();
   for (const llvm::BasicBlock &block : source) {
@@ -226,6 +228,10 @@ void Body::copy(const llvm::Function &source) {
   }
   for (Item *item : code)
     Copier(*this, *item).copyInstruction(*item->as<Instruction>());
+  // Each look-up misses the cache. In a loop of their own, the misses overlap.
+  for (Item *item : annotatedAccesses)
+    item->traits |=
+        bitIf(item->as<Instruction>()->hasMetadata(llvm::LLVMContext::MD_nontemporal), Item::NonTemporal);
 }
 
 Item &Body::itemOf(const llvm::Value &value) {

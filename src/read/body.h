@@ -159,6 +159,7 @@ struct Body {
   std::vector<Block> blocks; ///< By number.
   uint32_t entry = 0;
   ItemPool pool;
+  std::vector<Item *> annotatedAccesses; ///< During `copy`: those that have metadata.
 
   /// Null if the function has no debug information.
   const metadata::Entity *subprogram = nullptr;

@@ -207,7 +207,7 @@ void transcribeGenericFlags(Channel &io, Node &node, Function &function) {
     transcribeAccess(io, node);
   else
     io.flags(node.flags, accessFlags);
-  if (isOneOf(node.op, {Op::MemCopy, Op::MemMove, Op::MemSet}))
+  if (isMemoryTransfer(node.op))
     transcribeTransfer(io, node);
 }
 

@@ -270,7 +270,8 @@ bool InliningPolicy::shrinksTo(const Function &caller, Value call, const Functio
         ++accessesToObjects;
       } else if ((known_[value] = evaluate(callee, value)).kind <= Anything) {
         size += static_cast<int>(sizeOf(callee, value));
-        passesObjects |= !isTransfer(op) && !isIntegerComparison(op) && llvm::any_of(operands, isObject);
+        passesObjects |=
+            !isMemoryTransfer(op) && !isIntegerComparison(op) && llvm::any_of(operands, isObject);
       }
     }
     if (size + (passesObjects ? accessesToObjects : 0) > threshold)

@@ -97,7 +97,7 @@ private:
       visitReturn(value);
     } else if (node.op == Op::Resume) {
       effects_.mayThrow = true;
-    } else if (isOneOf(node.op, {Op::Load, Op::Store}) || isTransfer(node.op)) {
+    } else if (isOneOf(node.op, {Op::Load, Op::Store}) || isMemoryTransfer(node.op)) {
       if (node.op != Op::Load)
         touch(function_.operand(value, node.op == Op::Store ? 1 : 0), true);
       if (node.op != Op::Store && node.op != Op::MemSet)

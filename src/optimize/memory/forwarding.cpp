@@ -17,7 +17,7 @@ uint16_t alignmentFlags(uint64_t alignment) { return std::countr_zero(alignment)
 void Forwarding::visit(Value value) {
   const Node &node = function_[value];
   const Op op = node.op;
-  if ((op == Op::Load || op == Op::Store || isTransfer(op)) && isPlainAccess(node))
+  if ((op == Op::Load || op == Op::Store || isMemoryTransfer(op)) && isPlainAccess(node))
     return op == Op::Load ? visitLoad(value) : op == Op::Store ? visitStore(value) : visitTransfer(value);
   if (op == Op::Return) {
     removeUnreadWrites({}, true, {});

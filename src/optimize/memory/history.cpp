@@ -43,7 +43,7 @@ void Forwarding::open(BlockId block) {
 }
 
 void Forwarding::record(Event::Kind kind, Value node, const Location &place) {
-  events_.push_back({kind, node, place});
+  appendInPlace(events_, {kind, node, place});
   if (kind == Event::Kind::Load || kind == Event::Kind::Store)
     seen_[mixHash(place.key, place.offset)] = true;
   else if (kind != Event::Kind::Other)

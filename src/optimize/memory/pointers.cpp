@@ -17,6 +17,10 @@ bool keepsObject(const Function &function, Value value) {
           (node.is(Node::Indexes) || function.isConstant(function.resolve(function.operand(value, 1)))));
 }
 
+bool isUnique(const Passing &passing) {
+  return (passing.promises & Passing::NoAlias) != 0 || passing.is(Passing::InMemory);
+}
+
 bool isOrdered(const Node &node) {
   return node.access().ordering != Ordering::NotAtomic || node.access().isInOtherSpace || node.offset() != 0;
 }
@@ -25,10 +29,9 @@ bool isOrdered(const Node &node) {
 
 Origin Pointers::originOfRoot(Value value) const {
   const Node &node = function_[value];
-  const auto isUnique = [&](Range values, Range passings) {
+  const auto isUniqueAmong = [&](Range values, Range passings) {
     const auto all = values.of(function_.values);
-    const Passing &passing = function_.passings[passings.first + (llvm::find(all, value) - all.begin())];
-    return (passing.promises & Passing::NoAlias) != 0 || passing.is(Passing::InMemory);
+    return isUnique(function_.passings[passings.first + (llvm::find(all, value) - all.begin())]);
   };
   switch (node.op) {
   case Op::Undefined: return {};
@@ -43,8 +46,8 @@ Origin Pointers::originOfRoot(Value value) const {
                ? Origin{OriginKind::Symbol, node.index()}
                : Origin{OriginKind::Foreign};
   case Op::Parameter:
-    return {isUnique(function_.parameters, function_.signature.parameters) ? OriginKind::Unique
-                                                                           : OriginKind::Parameter,
+    return {isUniqueAmong(function_.parameters, function_.signature.parameters) ? OriginKind::Unique
+                                                                                : OriginKind::Parameter,
             value.index};
   case Op::StackAllocate: return {OriginKind::Unique, value.index};
   case Op::Result: {
@@ -52,7 +55,7 @@ Origin Pointers::originOfRoot(Value value) const {
       return {OriginKind::Foreign};
     const CallSite &site = siteOf(function_, callOf(node));
     const Summary *summary = program_.summaryFor(function_, callOf(node));
-    return isUnique(site.results, site.signature.results) || (summary && summary->allocates)
+    return isUniqueAmong(site.results, site.signature.results) || (summary && summary->allocates)
                ? Origin{OriginKind::Unique, value.index}
                : Origin{OriginKind::Foreign};
   }
@@ -156,49 +159,55 @@ void Pointers::findEscapes(Value value, llvm::function_ref<void(Origin)> visit) 
   }
 }
 
+void Pointers::findEscapes(BlockId block, llvm::function_ref<void(Origin)> visit) {
+  for (const Value node : function_.code(block))
+    findEscapes(node, visit);
+  for (const EdgeId edge : function_.successors(block))
+    for (const auto [argument, parameter] :
+         llvm::zip_equal(function_.arguments(edge), function_.parametersOf(function_[edge].to)))
+      if (function_.typeOf(argument) == program_.pointer && !function_.isConstant(argument))
+        if (const Origin origin = originOf(argument);
+            origin.kind >= OriginKind::Parameter && originOf(parameter) != origin)
+          visit(origin);
+}
+
 void Pointers::forEachEscape(llvm::function_ref<void(Origin)> visit) {
   origins_.assign(function_.nodes.size(), {});
-  for (const BlockId block : function_.order) {
-    for (const Value node : function_.code(block))
-      findEscapes(node, visit);
-    for (const EdgeId edge : function_.successors(block))
-      for (const auto [argument, parameter] :
-           llvm::zip_equal(function_.arguments(edge), function_.parametersOf(function_[edge].to)))
-        if (function_.typeOf(argument) == program_.pointer && !function_.isConstant(argument))
-          if (const Origin origin = originOf(argument);
-              origin.kind >= OriginKind::Parameter && originOf(parameter) != origin)
-            visit(origin);
-  }
+  for (const BlockId block : function_.order)
+    findEscapes(block, visit);
 }
 
 void Pointers::analyze() {
+  origins_.assign(function_.nodes.size(), {});
   hasObjectEscaped_.assign(function_.stackObjects.size(), false);
-  escapedValues_.clear();
-  knownValues_ = 0;
-  // Most functions have no object of their own. The few allocations in those count as having escaped.
-  if (llvm::none_of(function_.stackObjects, [](const StackObject &object) { return object.size != 0; }) &&
-      llvm::none_of(function_.signature.parameters.of(function_.passings), [](const Passing &passing) {
-        return (passing.promises & Passing::NoAlias) != 0 || passing.is(Passing::InMemory);
-      }))
-    return origins_.assign(function_.nodes.size(), {});
-  knownValues_ = function_.nodes.size();
-  forEachEscape([&](Origin origin) {
-    if (origin.is(OriginKind::Stack))
-      hasObjectEscaped_[StackObjectId(origin.id)] = true;
+  privateParameters_.clear();
+  for (const auto [parameter, passing] : llvm::zip_equal(
+           function_.parameters.of(function_.values), function_.signature.parameters.of(function_.passings)))
+    if (isUnique(passing))
+      privateParameters_.insert(parameter.index);
+  // Most functions have few objects of their own, and those soon escape.
+  size_t privateObjects =
+      llvm::count_if(function_.stackObjects, [](const StackObject &object) { return object.size != 0; });
+  const auto note = [&](Origin origin) {
+    if (const StackObjectId object(origin.id); origin.is(OriginKind::Stack))
+      privateObjects -=
+          !std::exchange(hasObjectEscaped_[object], true) && function_.stackObjects[object].size != 0;
     else if (origin.is(OriginKind::Unique))
-      escapedValues_.push_back(origin.id);
-  });
-  std::ranges::sort(escapedValues_);
+      privateParameters_.erase(origin.id);
+  };
+  for (const BlockId block : function_.order) {
+    if (privateObjects == 0 && privateParameters_.empty())
+      break;
+    findEscapes(block, note);
+  }
 }
 
 bool Pointers::hasEscaped(Origin origin) const {
   switch (origin.kind) {
   case OriginKind::Stack:
     return origin.id >= hasObjectEscaped_.size() || hasObjectEscaped_[StackObjectId(origin.id)];
-  case OriginKind::Unique:
-    // An allocation may have come to be known as one only since the analysis.
-    return origin.id >= knownValues_ || function_[Value(origin.id)].op != Op::Parameter ||
-           std::ranges::binary_search(escapedValues_, origin.id);
+  // An allocation always counts as having escaped, since it may be known as one only after the analysis.
+  case OriginKind::Unique: return !privateParameters_.contains(origin.id);
   case OriginKind::Symbol: return program_[SymbolId::global(origin.id)].isAddressKept;
   default: return true;
   }

@@ -9,6 +9,7 @@
 #include "ir/control_flow.h"
 #include "optimize/program.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace pleat::optimize {
@@ -100,15 +101,15 @@ private:
   bool mayTouch(Value node, const Location &location, bool writes);
   bool callMayTouch(Value call, const Location &location, bool writes);
   void findEscapes(Value node, llvm::function_ref<void(Origin)> visit);
+  void findEscapes(BlockId block, llvm::function_ref<void(Origin)> visit);
 
   const Program &program_;
   const Function &function_;
   const ControlFlow &flow_;
   IdVector<Value, Origin> origins_;
   IdVector<StackObjectId, uint8_t> hasObjectEscaped_;
-  std::vector<uint32_t> escapedValues_; ///< Sorted.
-  uint32_t knownValues_ = 0;            ///< A value from here on is newer than the analysis.
-  std::vector<uint32_t> classParents_;  ///< What has been asked of Module::aliasClasses, which needs a lock.
+  llvm::SmallDenseSet<uint32_t, 16> privateParameters_; ///< The unique ones that do not escape.
+  std::vector<uint32_t> classParents_; ///< What has been asked of Module::aliasClasses, which needs a lock.
 };
 
 } // namespace pleat::optimize

@@ -76,7 +76,7 @@ void Slices::scan(Value value) {
   } else if (node.op == Op::Store && isPlainAccess(node)) {
     pin(operands[0]);
     touch(operands[1], function_.typeOf(operands[0]).bytes(), function_.typeOf(operands[0]), false);
-  } else if (isTransfer(node.op)) {
+  } else if (isMemoryTransfer(node.op)) {
     scanTransfer(value);
   } else if (!isLifetime(node.op) && node.op != Op::Bind) {
     for (const Value operand : operands)
@@ -149,13 +149,18 @@ void Slices::cut(Object &object, Type pointer) {
 }
 
 bool Slices::plan(Type pointer) {
-  if (llvm::none_of(function_.stackObjects, [](const StackObject &object) { return object.size != 0; }))
-    return false;
-  objects_.assign(function_.stackObjects.size(), {});
+  objects_.clear();
+  for (const StackObject &whole : function_.stackObjects)
+    objects_.append({.isPinned = whole.size == 0});
+  auto firstFree = objects_.begin();
   spans_.clear();
   copies_.clear();
   slices_.clear();
   for (const BlockId block : function_.order) {
+    while (firstFree != objects_.end() && firstFree->isPinned)
+      ++firstFree;
+    if (firstFree == objects_.end())
+      return false;
     for (const Value node : function_.code(block))
       scan(node);
     for (const EdgeId edge : function_.successors(block))
@@ -171,8 +176,8 @@ bool Slices::plan(Type pointer) {
   }
 
   bool changesAny = false;
-  for (auto [object, whole] : llvm::zip_equal(objects_, function_.stackObjects)) {
-    if (object.isPinned || whole.size == 0)
+  for (Object &object : objects_) {
+    if (object.isPinned)
       continue;
     const auto first = static_cast<uint32_t>(slices_.size());
     if (object.more != none)

@@ -33,7 +33,7 @@ void Conditions::add(Value value, Op comparison, Value other, BlockId scope) {
     return;
   if (value.index >= lists_.size())
     lists_.resize(function_.nodes.size() + 32);
-  facts_.push_back({value, other, comparison, scope, lists_[value]});
+  appendInPlace(facts_, {value, other, comparison, scope, lists_[value]});
   lists_[value] = facts_.size() - 1;
 }
 
