@@ -92,7 +92,8 @@ private:
     // The passes that split coroutines lie within the inliner's.
     if (pass == "ModuleInlinerWrapperPass")
       return anyFunction([](const llvm::Function &function) { return function.isPresplitCoroutine(); });
-    if (pass == "AllocTokenPass")
+    // The first knows an allocator by the attributes that the second gives it.
+    if (pass == "AllocTokenPass" || pass == "InferFunctionAttrsPass")
       return anyFunction([](const llvm::Function &function) {
         return function.hasFnAttribute(llvm::Attribute::SanitizeAllocToken) ||
                function.getIntrinsicID() == llvm::Intrinsic::alloc_token_id;

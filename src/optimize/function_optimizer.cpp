@@ -134,8 +134,6 @@ bool FunctionOptimizer::inlineCalls() {
 
 void FunctionOptimizer::optimizeLoops() {
   constexpr unsigned maxRounds = 3;
-  if (has(Part::Counters))
-    run("widen", widening_);
   if (has(Part::Rotation))
     run("rotate", rotation_);
   bool hasUnrolled = false;

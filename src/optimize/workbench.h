@@ -65,7 +65,6 @@ StepPointer createThreading(Workbench &bench);
 StepPointer createSwitchFormation(Workbench &bench);
 StepPointer createRotation(Workbench &bench);
 StepPointer createHoisting(Workbench &bench);
-StepPointer createCounterWidening(Workbench &bench);
 StepPointer createCountedLoops(Workbench &bench);
 StepPointer createUnrolling(Workbench &bench);
 StepPointer createRecursionRemoval(Workbench &bench);

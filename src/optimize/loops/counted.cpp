@@ -1,7 +1,7 @@
-// Improves the loops that end when a counter reaches a limit.
+// Improves the loops of one block that end when a counter reaches a limit.
 //
 // - `next < limit` becomes `next != limit`, which strength reduction can move to another counter.
-// - A loop of one block that fills or copies memory becomes a transfer.
+// - A loop that fills or copies memory becomes a transfer.
 // - One that then does nothing goes.
 //
 //   loop(%i): store 0, %p + 4 * %i
@@ -22,15 +22,18 @@ public:
   bool run() override {
     if (!prepareLoops(function_, flow_))
       return false;
+    if (llvm::none_of(flow_.loops(), [](const Loop &loop) { return loop.blocks.count == 1; }))
+      return false;
     conditions_.gather();
     hasChanged_ = hasAnalyzed_ = false;
     for (LoopId id(0); id.index < flow_.loops().size(); ++id.index) {
       const LoopShape shape(function_, flow_, id);
-      std::optional<ExitTest> exit = shape.exitTest();
-      if (exit && program_.options.has(Part::Counters))
+      std::optional<ExitTest> exit = shape.loop.blocks.count == 1 ? shape.exitTest() : std::nullopt;
+      if (!exit)
+        continue;
+      if (program_.options.has(Part::Counters))
         testForEquality(shape, *exit);
-      if (!exit || exit->comparison != Op::Ne || shape.loop.blocks.count != 1 ||
-          !program_.options.has(Part::Idioms))
+      if (exit->comparison != Op::Ne || !program_.options.has(Part::Idioms))
         continue;
       replacedAddresses_.clear();
       replaceStores(shape, *exit);
@@ -50,26 +53,8 @@ private:
     return node;
   }
 
-  /// The guard of a widened loop still compares the narrow values.
-  bool holdsOnEntry(const LoopShape &shape, Op comparison, Value left, Value right) const {
-    if (conditions_.decide(comparison, left, right, shape.entry.block) == true)
-      return true;
-    const auto keepsOrder = [&](Value value) {
-      const Node &node = function_[value];
-      return node.op == Op::SignExtend || (node.op == Op::ZeroExtend && node.is(Node::Exact));
-    };
-    const bool areUnsigned = function_[left].op == Op::ZeroExtend && function_[right].op == Op::ZeroExtend;
-    if (!(keepsOrder(left) && keepsOrder(right)) && !areUnsigned)
-      return false;
-    left = function_.operand(left, 0);
-    right = function_.operand(right, 0);
-    const bool mustSwitch = areUnsigned && isSignedComparison(comparison);
-    return function_.typeOf(left) == function_.typeOf(right) &&
-           conditions_.decide(mustSwitch ? withOtherSignedness(comparison) : comparison, left, right,
-                              shape.entry.block) == true;
-  }
-
-  /// A counter that starts on one side of the limit, and steps by one, meets it before it passes it.
+  /// A counter that starts on one side of the limit, and steps by one, meets it before it passes it. The new
+  /// test needs no simplifying, and so does not count as a change.
   void testForEquality(const LoopShape &shape, ExitTest &exit) {
     const Op comparison = exit.comparison;
     const int64_t step = exit.counter.step;
@@ -80,17 +65,31 @@ private:
         (!isStrict && (!function_[exit.counter.next].is(neverWraps) ||
                        (step < 0 && neverWraps == Node::NoUnsignedWrap))) ||
         (function_.isConstant(exit.limit) && step < 0) ||
-        !holdsOnEntry(shape, comparison, exit.counter.initial, exit.limit))
+        conditions_.decide(comparison, exit.counter.initial, exit.limit, shape.entry.block) != true)
       return;
     const Type type = function_.typeOf(exit.limit);
     if (!isStrict)
-      exit.limit = beforeLoop(shape, Op::Add, type, {exit.limit, function_.constant(type, step)});
+      exit.limit = function_.isConstant(exit.limit)
+                       ? function_.constant(type, function_[exit.limit].unsignedImmediate() + step)
+                       : beforeLoop(shape, Op::Add, type, {exit.limit, function_.constant(type, step)});
     const bool staysIfTrue = firstEdgeOf(function_, shape.latch.block) == shape.latch.edge;
     const Range operands = function_.addValues(std::array{exit.counter.next, exit.limit});
     function_[exit.test].op = staysIfTrue ? Op::Ne : Op::Eq;
     function_[exit.test].operands = operands;
     exit.comparison = Op::Ne;
-    hasChanged_ = true;
+  }
+
+  /// Whether the node extends a counter that never wraps, so that the result steps as the counter does.
+  bool extendsCounter(const LoopShape &shape, Value value) const {
+    const Node &node = function_[value];
+    const std::optional<LoopCounter> counter = isOneOf(node.op, {Op::SignExtend, Op::ZeroExtend})
+                                                   ? shape.counterOf(function_.operand(value, 0))
+                                                   : std::nullopt;
+    if (!counter)
+      return false;
+    const Node &next = function_[counter->next];
+    return (next.is(Node::NoSignedWrap) && (node.op == Op::SignExtend || node.is(Node::Exact))) ||
+           (next.is(Node::NoUnsignedWrap) && node.op == Op::ZeroExtend && counter->step > 0);
   }
 
   /// By how much the value grows in each iteration, if that is a constant.
@@ -100,6 +99,8 @@ private:
     const Node &node = function_[value];
     if (const std::optional<LoopCounter> counter = shape.counterOf(value))
       return llvm::isInt<16>(counter->step) ? std::optional(counter->step) : std::nullopt;
+    if (extendsCounter(shape, value))
+      return strideOf(shape, function_.operand(value, 0), depth);
     if (depth == 0 || !isOneOf(node.op, {Op::Add, Op::Shl, Op::Mul}))
       return std::nullopt;
     const Value right = function_.operand(value, 1);
@@ -120,8 +121,10 @@ private:
       return value;
     if (node.op == Op::Parameter)
       return shape.counterOf(value)->initial;
-    const Value left = inFirstIteration(shape, function_.operand(value, 0)),
-                right = inFirstIteration(shape, function_.operand(value, 1));
+    const Value left = inFirstIteration(shape, function_.operand(value, 0));
+    if (node.operands.count == 1)
+      return beforeLoop(shape, node.op, node.type, {left});
+    const Value right = inFirstIteration(shape, function_.operand(value, 1));
     return beforeLoop(shape, node.op, node.type, {left, right},
                       node.op == Op::Add ? node.flags & Node::Indexes : 0);
   }

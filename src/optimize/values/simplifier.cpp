@@ -267,7 +267,7 @@ Value Simplifier::invertDivisor(Value division) {
               function[division].flags);
 }
 
-/// They let a counter be widened, and an extension move through a sum.
+/// They let an extension move through a sum, and follow a counter.
 void Simplifier::addWrapFlags(Value node) {
   const Value left = operand(node, 0);
   if (function[node].is(Node::NoSignedWrap) || function[node].is(Node::NoUnsignedWrap) ||

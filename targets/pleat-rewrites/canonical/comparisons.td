@@ -56,17 +56,6 @@ let vectors = false, minWidth = 2 in {
       def : Rewrite<(compare (sext $x), (sext $y)), (compare $x, $y), [isByte]>;
     }
 
-  // A widened counter is compared at its full width, with a limit that is extended before the loop.
-  defvar isLimit = [(ispointer $wide), (unless (inblock $y)), (unless (madeby load, $wide))];
-  let minWidth = 8, maxWidth = 32 in {
-    foreach compare = [eq, ne, ult, ugt, ule, uge] in
-      def : Rewrite<(compare (nuw (trunc i64:$wide)), $y), (compare $wide, (zext $y)), isLimit>;
-    foreach compare = [eq, ne, slt, sgt, sle, sge] in
-      def : Rewrite<(compare (nsw (trunc i64:$wide)), $y), (compare $wide, (sext $y)), isLimit>;
-    foreach compare = [slt, sgt, sle, sge] in
-      def : Rewrite<(compare $y, (nsw (trunc i64:$wide))), (compare (sext $y), $wide), isLimit>;
-  }
-
   //===--- Arithmetic ---===//
 
   foreach compare = [eq, ne] in {

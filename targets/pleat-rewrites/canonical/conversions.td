@@ -23,7 +23,7 @@ let vectors = false in {
 }
 
 let vectors = false, minWidth = 2 in {
-  //===--- Truncations that lose nothing, such as those of a widened counter ---===//
+  //===--- Truncations that lose nothing ---===//
 
   defvar signedPart = (nsw (trunc $wide));
   defvar unsignedPart = (nuw (trunc $wide));
@@ -31,19 +31,9 @@ let vectors = false, minWidth = 2 in {
   def : Rewrite<(zext unsignedPart), (zext $wide)>;
 
   // The extension of a sum that cannot wrap is the sum of the extensions.
-  defvar sum = (nsw (anyorder (add signedPart, i32:$y)));
-  defvar difference = (nsw (sub signedPart, i32:$y));
-  defvar reverse = (nsw (sub i32:$y, signedPart));
-  defvar scaled = (nsw (shl (nsw (trunc i32, $wide)), constant:$n));
-  let minWidth = 64 in {
-    def : Rewrite<(oneof (sext sum), (exact (zext sum))), (nsw (add $wide, (sext $y)))>;
-    def : Rewrite<(oneof (sext difference), (exact (zext difference))), (nsw (sub $wide, (sext $y)))>;
-    def : Rewrite<(oneof (sext reverse), (exact (zext reverse))), (nsw (sub (sext $y), $wide))>;
-    def : Rewrite<(oneof (sext scaled), (exact (zext scaled))), (nsw (shl $wide, $n)), [(ult $n, 32)]>;
-    def : Rewrite<(zext (nuw (anyorder (add unsignedPart, i32:$y)))), (nuw (add $wide, (zext $y)))>;
-    defvar smallSum = (provided (oneuse (nsw (add i32:$x, constant:$c))), (fitssigned $c, 16));
+  defvar smallSum = (provided (oneuse (nsw (add i32:$x, constant:$c))), (fitssigned $c, 16));
+  let minWidth = 64 in
     def : Rewrite<(sext smallSum), (nsw (add (sext $x), $c)), [(unless (fitsunsigned $x, 32))]>;
-  }
 
   //===--- Extensions ---===//
 
