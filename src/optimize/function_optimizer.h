@@ -40,10 +40,10 @@ private:
   const StepPointer sweep_ = createSweep(bench), promotion_ = createPromotion(bench),
                     combining_ = createCombining(bench), cleanup_ = createBranchCleanup(bench),
                     selects_ = createSelectFormation(bench), threading_ = createThreading(bench),
-                    switches_ = createSwitchFormation(bench),
-                    rotation_ = createRotation(bench), hoisting_ = createHoisting(bench),
-                    counted_ = createCountedLoops(bench), unrolling_ = createUnrolling(bench),
-                    recursion_ = createRecursionRemoval(bench), tailCalls_ = createTailCallMarking(bench);
+                    switches_ = createSwitchFormation(bench), rotation_ = createRotation(bench),
+                    hoisting_ = createHoisting(bench), counted_ = createCountedLoops(bench),
+                    unrolling_ = createUnrolling(bench), recursion_ = createRecursionRemoval(bench),
+                    tailCalls_ = createTailCallMarking(bench);
   Copier copier_;
   bool isTidy_ = false; ///< Nothing has changed since `tidy`.
 };

@@ -41,6 +41,7 @@ private:
   struct Definition {
     std::vector<SymbolUse> references;
     std::string error; ///< Why it could not be read. That matters only if the program turns out to need it.
+    bool isLeftToCaller = false; ///< It has not been simplified, since its only caller was to inline it.
   };
 
   Definition &definitionOf(SymbolId symbol) { return definitions_[program[symbol].definition]; }
@@ -165,6 +166,15 @@ private:
            instructionCountOf(function_) < maxInstructions;
   }
 
+  /// None unless the bench's function has one caller, which is all but sure to inline it.
+  std::optional<uint32_t> costInOnlyCaller(SymbolId symbol) const {
+    if (program[symbol].referenceCount != 1 || !facts_.knowsAllCalls(symbol) ||
+        program[symbol].inlining.permission != Inlining::Permission::IfCheap)
+      return std::nullopt;
+    const uint32_t cost = costOf(function_);
+    return cost <= lastCallThreshold ? std::optional(cost) : std::nullopt;
+  }
+
   void optimize(SymbolId symbol) {
     SymbolFacts &facts = program[symbol];
     if (!facts.body)
@@ -178,7 +188,15 @@ private:
       optimizer_.tidy();
       store();
     }
-    if (!inlineCalls())
+    const bool hasInlined = inlineCalls();
+    if (const std::optional<uint32_t> cost = costInOnlyCaller(symbol)) {
+      if (hasInlined)
+        store();
+      facts.inlining.cost = cost;
+      definitionOf(symbol).isLeftToCaller = true;
+      return;
+    }
+    if (!hasInlined)
       optimizer_.sweep();
     for (unsigned round = 0; round == 0 || (round < maxInliningRounds && inlineCalls()); ++round) {
       optimizer_.tidy();
@@ -206,8 +224,7 @@ private:
     }
   }
 
-  /// For a function that gets code. What depends on its queries must go now, with whatever only that refers
-  /// to.
+  /// For a function that gets code. Its dead code must go now, with whatever only that refers to.
   std::span<const SymbolUse> settle(SymbolId symbol) {
     const Definition &definition = definitionOf(symbol);
     if (!program.symbol(symbol).isDefined)
@@ -216,7 +233,7 @@ private:
       if (!definition.error.empty())
         throw CompileError(definition.error);
       if (const Function &body = *program[symbol].body;
-          body.mayContain(Op::IsConstant) || body.mayContain(Op::ObjectSize)) {
+          definition.isLeftToCaller || body.mayContain(Op::IsConstant) || body.mayContain(Op::ObjectSize)) {
         bench_.isFinal = true;
         assign(function_, body);
         optimizer_.sweep();

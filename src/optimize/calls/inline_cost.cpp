@@ -11,8 +11,7 @@ namespace pleat::optimize {
 namespace {
 
 /// How many instructions larger than the call an inlined body may be.
-constexpr int usualThreshold = 45, hintedThreshold = 65, coldThreshold = 9, thresholdForSize = 8,
-              lastCallThreshold = 3000;
+constexpr int usualThreshold = 45, hintedThreshold = 65, coldThreshold = 9, thresholdForSize = 8;
 /// A larger body is not examined for what constant arguments would save.
 constexpr uint32_t maxExaminedSize = 1000;
 

@@ -8,6 +8,9 @@
 
 namespace pleat::optimize {
 
+/// The most that a function of the module's own may cost, to be inlined into the only call that is left.
+inline constexpr uint32_t lastCallThreshold = 3000;
+
 /// For a body that is fresh from the Copier. It leaves out the cost.
 Inlining inliningOf(const Program &program, const Function &function, std::span<const SymbolUse> references);
 uint32_t costOf(const Function &function);

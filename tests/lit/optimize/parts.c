@@ -124,6 +124,13 @@ void clears(int *numbers, long count) {
     numbers[at] = 0;
 }
 
+// CHECK-LABEL: copies_by_narrow_counter:
+// CHECK: memcpy
+void copies_by_narrow_counter(int *restrict to, const int *from, int count) {
+  for (int at = 0; at < count; ++at)
+    to[at] = from[at];
+}
+
 // CHECK-LABEL: unrolls:
 // CHECK: $30, %eax
 int unrolls(void) {
@@ -146,3 +153,15 @@ long asks(void) {
   char room[24];
   return isKnown(3) + roomAt(room + 4);
 }
+
+// A function that waits in vain for its only caller to inline it still loses its dead code.
+// RUN: not grep never_defined %t.s
+void never_defined(void);
+static void only_in_dead_code(void) { never_defined(); }
+static long called_once(long number) {
+  int zero = 0;
+  if (zero != 0)
+    only_in_dead_code();
+  return number;
+}
+__attribute__((noinline, optnone)) long inlines_nothing(long number) { return called_once(number); }
