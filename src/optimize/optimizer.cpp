@@ -10,13 +10,18 @@ namespace pleat {
 
 using namespace optimize;
 
-class Optimizer::State {
+namespace {
+
+/// The stages for the whole module. Their memory is free again by the time that code is generated.
+class ModuleOptimizer {
 public:
-  State(const Target &target, Module &module, std::span<const SymbolId> definitions, const Reader &read,
-        const OptimizerOptions &options)
-      : program(target, module, options), definitions_(definitions.size()) {
+  explicit ModuleOptimizer(Program &whole) : program_(whole) {}
+
+  /// Returns the functions that get code.
+  std::vector<SymbolId> run(std::span<const SymbolId> definitions, const Optimizer::Reader &read) {
+    definitions_.resize(definitions.size());
     for (uint32_t index = 0; const SymbolId symbol : definitions)
-      program[symbol].definition = index++;
+      program_[symbol].definition = index++;
     const std::vector<bool> isRead =
         reachability_.walk([&](SymbolId symbol) { return readFunction(symbol, read); });
     countOtherReferences(isRead);
@@ -24,16 +29,15 @@ public:
     for (const SymbolId symbol : bottomUp(definitions))
       inFunction(symbol, [&] { optimize(symbol); });
     const std::vector<bool> isNeeded = reachability_.walk([&](SymbolId symbol) { return settle(symbol); });
+    std::vector<SymbolId> kept;
     for (const SymbolId symbol : definitions)
-      if (isNeeded[symbol.index()] && program.symbol(symbol).isDefined)
+      if (isNeeded[symbol.index()] && program_.symbol(symbol).isDefined)
         kept.push_back(symbol);
       else
-        program[symbol].body.reset();
-    dropDefinitions(isNeeded);
+        program_[symbol].body.reset();
+    dropDefinitions(isNeeded, kept);
+    return kept;
   }
-
-  Program program;
-  std::vector<SymbolId> kept;
 
 private:
   static constexpr unsigned maxInliningRounds = 4, maxReshapingRounds = 2;
@@ -44,16 +48,16 @@ private:
     bool isLeftToCaller = false; ///< It has not been simplified, since its only caller was to inline it.
   };
 
-  Definition &definitionOf(SymbolId symbol) { return definitions_[program[symbol].definition]; }
+  Definition &definitionOf(SymbolId symbol) { return definitions_[program_[symbol].definition]; }
 
   void inFunction(SymbolId symbol, auto work) try { work(); } catch (const CompileError &error) {
-    throw CompileError("in function '" + program.symbol(symbol).name + "': " + error.what());
+    throw CompileError("in function '" + program_.symbol(symbol).name + "': " + error.what());
   }
 
   /// The bench's function takes the place of the stored one.
   void store() {
     const SymbolId symbol = function_.symbol;
-    SymbolFacts &facts = program[symbol];
+    SymbolFacts &facts = program_[symbol];
     bench_.flow.updateOrder(function_);
     copier_.copyWhole(function_, compacted_);
     if (!facts.body)
@@ -61,9 +65,9 @@ private:
     assign(*facts.body, compacted_);
     const std::vector<SymbolUse> old =
         std::exchange(definitionOf(symbol).references, referencesOf(compacted_));
-    facts.inlining = inliningOf(program, compacted_, definitionOf(symbol).references);
+    facts.inlining = inliningOf(program_, compacted_, definitionOf(symbol).references);
     for (const SymbolUse &reference : definitionOf(symbol).references)
-      ++program[reference.symbol].referenceCount;
+      ++program_[reference.symbol].referenceCount;
     release(old, symbol);
   }
 
@@ -74,7 +78,7 @@ private:
     while (!pending.empty()) {
       const SymbolId symbol = pending.back().symbol;
       pending.pop_back();
-      SymbolFacts &facts = program[symbol];
+      SymbolFacts &facts = program_[symbol];
       if (--facts.referenceCount != 0 || !facts.body || symbol == current)
         continue;
       facts.body.reset();
@@ -82,11 +86,11 @@ private:
     }
   }
 
-  std::span<const SymbolUse> readFunction(SymbolId symbol, const Reader &read) {
+  std::span<const SymbolUse> readFunction(SymbolId symbol, const Optimizer::Reader &read) {
     constexpr uint64_t growthFactor = 8;
     Definition &definition = definitionOf(symbol);
     try {
-      read(program[symbol].definition, function_);
+      read(program_[symbol].definition, function_);
     } catch (const CompileError &error) {
       definition.error = error.what();
       facts_.noteUnknownUse(symbol);
@@ -96,7 +100,7 @@ private:
       optimizer_.start();
       store();
     });
-    optimizer_.inliner.grant(growthFactor * program[symbol].inlining.instructionCount);
+    optimizer_.inliner.grant(growthFactor * program_[symbol].inlining.instructionCount);
     facts_.noteFunction(bench_, definition.references);
     return definition.references;
   }
@@ -107,9 +111,9 @@ private:
       const SymbolId symbol = SymbolId::global(index);
       if (!isRead[index])
         continue;
-      program[symbol].referenceCount += reachability_.isRoot(symbol) || reachability_.sharesGroup(symbol);
+      program_[symbol].referenceCount += reachability_.isRoot(symbol) || reachability_.sharesGroup(symbol);
       reachability_.forEachReferenceOfData(symbol, [&](SymbolId other) {
-        ++program[other].referenceCount;
+        ++program_[other].referenceCount;
         facts_.noteUnknownUse(other);
       });
     }
@@ -122,10 +126,10 @@ private:
     std::vector<bool> isSeen(definitions.size());
     std::vector<std::pair<SymbolId, std::span<const SymbolUse>>> path;
     const auto enter = [&](SymbolId symbol) {
-      if (const Symbol &alias = program.symbol(symbol); alias.kind == Symbol::Kind::Alias)
+      if (const Symbol &alias = program_.symbol(symbol); alias.kind == Symbol::Kind::Alias)
         symbol = alias.aliasee;
-      if (program[symbol].body && !isSeen[program[symbol].definition]) {
-        isSeen[program[symbol].definition] = true;
+      if (program_[symbol].body && !isSeen[program_[symbol].definition]) {
+        isSeen[program_[symbol].definition] = true;
         path.emplace_back(symbol, definitionOf(symbol).references);
       }
     };
@@ -154,7 +158,7 @@ private:
 
   bool callsAnyBody(SymbolId symbol) {
     return llvm::any_of(definitionOf(symbol).references, [&](const SymbolUse &each) {
-      return each.isCall && (program[each.symbol].body || program.symbol(each.symbol).aliasee);
+      return each.isCall && (program_[each.symbol].body || program_.symbol(each.symbol).aliasee);
     });
   }
 
@@ -168,15 +172,15 @@ private:
 
   /// None unless the bench's function has one caller, which is all but sure to inline it.
   std::optional<uint32_t> costInOnlyCaller(SymbolId symbol) const {
-    if (program[symbol].referenceCount != 1 || !facts_.knowsAllCalls(symbol) ||
-        program[symbol].inlining.permission != Inlining::Permission::IfCheap)
+    if (program_[symbol].referenceCount != 1 || !facts_.knowsAllCalls(symbol) ||
+        program_[symbol].inlining.permission != Inlining::Permission::IfCheap)
       return std::nullopt;
     const uint32_t cost = costOf(function_);
     return cost <= lastCallThreshold ? std::optional(cost) : std::nullopt;
   }
 
   void optimize(SymbolId symbol) {
-    SymbolFacts &facts = program[symbol];
+    SymbolFacts &facts = program_[symbol];
     if (!facts.body)
       return;
     const bool isCalled = facts.referenceCount > (reachability_.isRoot(symbol) ? 1 : 0);
@@ -207,7 +211,7 @@ private:
     if (!isCalled)
       return;
     facts.inlining.cost = costOf(compacted_);
-    if (program.symbol(symbol).certainty == Certainty::Exact) {
+    if (program_.symbol(symbol).certainty == Certainty::Exact) {
       facts.summary = summarize(bench_);
       if (facts_.knowsAllCalls(symbol))
         findUnusedParameters(facts);
@@ -227,12 +231,12 @@ private:
   /// For a function that gets code. Its dead code must go now, with whatever only that refers to.
   std::span<const SymbolUse> settle(SymbolId symbol) {
     const Definition &definition = definitionOf(symbol);
-    if (!program.symbol(symbol).isDefined)
+    if (!program_.symbol(symbol).isDefined)
       return {};
     inFunction(symbol, [&] {
       if (!definition.error.empty())
         throw CompileError(definition.error);
-      if (const Function &body = *program[symbol].body;
+      if (const Function &body = *program_[symbol].body;
           definition.isLeftToCaller || body.mayContain(Op::IsConstant) || body.mayContain(Op::ObjectSize)) {
         bench_.isFinal = true;
         assign(function_, body);
@@ -244,40 +248,50 @@ private:
     return definition.references;
   }
 
-  void dropDefinitions(const std::vector<bool> &isNeeded) {
-    Module &module = program.module;
+  void dropDefinitions(const std::vector<bool> &isNeeded, std::span<const SymbolId> kept) {
+    Module &module = program_.module;
     for (size_t index = 0; index < isNeeded.size(); ++index)
       if (Symbol &symbol = module.symbols[index];
           !isNeeded[index] && symbol.isDefined &&
           !(symbol.kind == Symbol::Kind::Label && isNeeded[symbol.aliasee.index()])) {
         symbol.isDefined = false;
         symbol.kind = symbol.aliasee ? Symbol::Kind::Function : symbol.kind;
-        program[SymbolId::global(index)].variable = SymbolFacts::none;
+        program_[SymbolId::global(index)].variable = SymbolFacts::none;
       }
     std::erase_if(module.variables,
                   [&](const Variable &variable) { return !isNeeded[variable.symbol.index()]; });
     for (uint32_t index = 0; const Variable &variable : module.variables)
-      program[variable.symbol].variable = index++;
+      program_[variable.symbol].variable = index++;
     for (const SymbolId symbol : kept)
-      if (const FunctionDebugInfo *info = program[symbol].body->debugInfo.get())
+      if (const FunctionDebugInfo *info = program_[symbol].body->debugInfo.get())
         for (const FunctionDebugInfo::Scope &scope : info->scopes)
           if (DebugEntry &entry = module.debugInfo->entries[scope.entry]; scope.isInlined && !entry.isLocal)
             entry.isInlined = true;
   }
 
+  Program &program_;
   std::vector<Definition> definitions_;
-  Reachability reachability_{program};
-  ModuleFacts facts_{program, reachability_};
-  FunctionOptimizer optimizer_{program};
+  Reachability reachability_{program_};
+  ModuleFacts facts_{program_, reachability_};
+  FunctionOptimizer optimizer_{program_};
   Workbench &bench_ = optimizer_.bench;
   Function &function_ = bench_.function;
   Copier copier_;
   Function compacted_;
 };
 
+} // namespace
+
+struct Optimizer::State {
+  Program program;
+  std::vector<SymbolId> kept;
+};
+
 Optimizer::Optimizer(const Target &target, Module &module, std::span<const SymbolId> definitions,
                      const Reader &read, const OptimizerOptions &options)
-    : state_(std::make_unique<State>(target, module, definitions, read, options)) {}
+    : state_(new State{{target, module, options}, {}}) {
+  state_->kept = ModuleOptimizer(state_->program).run(definitions, read);
+}
 
 Optimizer::~Optimizer() = default;
 

@@ -32,7 +32,7 @@ public:
   Reader createReader();
 
 private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 
