@@ -11,27 +11,19 @@ namespace {
 
 constexpr size_t usualBytes = size_t{256} << 20;
 
-/// Has huge pages back the next bytes that this thread allocates. The memory is only reserved until it is
-/// touched. Returns how many bytes come before the first huge page.
-size_t reserveHugePages(size_t bytes) {
-  constexpr size_t hugePageBytes = size_t{2} << 20;
+/// Has huge pages back the next bytes that are allocated, but for the first, which most compilations stay
+/// within. There they would save a twentieth of the time, and add a third in a virtual machine that must
+/// fetch each from its host. The memory is only reserved until it is touched.
+void reserveHugePages(size_t bytes) {
+  constexpr size_t hugePageBytes = size_t{2} << 20, smallPagedBytes = size_t{64} << 20;
   // A heap grows at its end. The block is freed at once, so that later allocations are cut from the same
   // addresses.
   void *block = std::malloc(bytes);
   if (!block)
-    return 0;
-  const size_t unaligned = -reinterpret_cast<uintptr_t>(block) % hugePageBytes;
-  const bool isGranted =
-      madvise(static_cast<char *>(block) + unaligned, bytes - hugePageBytes, MADV_HUGEPAGE) == 0;
+    return;
+  const size_t start = smallPagedBytes - reinterpret_cast<uintptr_t>(block) % hugePageBytes;
+  madvise(static_cast<char *>(block) + start, bytes - start, MADV_HUGEPAGE);
   std::free(block);
-  return isGranted ? unaligned : 0;
-}
-
-/// The stretch before the first huge page would need small ones, so it is taken out of use.
-void useHugePages(size_t bytes) {
-  [[maybe_unused]] static thread_local void *volatile skipped = nullptr;
-  if (const size_t unaligned = reserveHugePages(bytes); unaligned != 0)
-    skipped = std::malloc(unaligned);
 }
 
 } // namespace
@@ -42,7 +34,7 @@ void prepareHeap() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_TOP_PAD, stepBytes);
-  useHugePages(usualBytes);
+  reserveHugePages(usualBytes);
 }
 
 void prepareHeapFor(size_t inputBytes) {
@@ -50,8 +42,5 @@ void prepareHeapFor(size_t inputBytes) {
   if (const size_t bytes = std::min(inputBytes * bytesPerInputByte, mostBytes); bytes > usualBytes)
     reserveHugePages(bytes);
 }
-
-/// A thread's heap comes in pieces of 64 MB.
-void prepareThreadHeap() { useHugePages(size_t{56} << 20); }
 
 } // namespace pleat

@@ -10,7 +10,5 @@ namespace pleat {
 void prepareHeap();
 /// Call it once the input is open. A huge function needs more than `prepareHeap` provides for.
 void prepareHeapFor(size_t inputBytes);
-/// Call it first in any other thread, since each has a heap of its own.
-void prepareThreadHeap();
 
 } // namespace pleat

@@ -52,7 +52,6 @@ namespace {
   llvm::raw_string_ostream held(text);
   const bool splits = !line.splitOutput.empty() && !line.discardsOutput;
   options.splitOutput = splits ? &split : nullptr;
-  options.startThread = prepareThreadHeap;
   options.reportLargeFrame = [&](size_t, SymbolId function, uint64_t bytes, uint64_t limit) {
     warn("stack frame size (" + std::to_string(bytes) + ") exceeds limit (" + std::to_string(limit) +
          ") in function '" + module.symbols[function.index()].name + "'");

@@ -267,11 +267,7 @@ void compile(const Target &target, const Module &module, FunctionSource &source,
     std::vector<std::jthread> others;
     try {
       for (size_t count = 1; count < std::min<size_t>(options.threads, source.functionCount()); ++count)
-        others.push_back(startThreadElsewhere([&] {
-          if (options.startThread)
-            options.startThread();
-          job.work();
-        }));
+        others.push_back(startThreadElsewhere([&] { job.work(); }));
     } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): fewer threads give the same output.
     }
     job.work();

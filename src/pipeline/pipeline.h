@@ -16,11 +16,10 @@ namespace pleat {
 struct PipelineOptions {
   CodeOptions code;
   unsigned threads = 1;
-  void (*startThread)() = nullptr; ///< If set, each thread that the pipeline starts calls it first.
-  bool timesPasses = false;        ///< Prints each pass's time to standard error.
-  std::string printAfter; ///< Prints each function to standard error after this pass, or after "import".
-  std::string runPass;    ///< Runs this pass alone, and writes the functions as text in place of code.
-  std::string lastPass;   ///< The last pass that the input has been through, or "import"; empty if unknown.
+  bool timesPasses = false; ///< Prints each pass's time to standard error.
+  std::string printAfter;   ///< Prints each function to standard error after this pass, or after "import".
+  std::string runPass;      ///< Runs this pass alone, and writes the functions as text in place of code.
+  std::string lastPass;     ///< The last pass that the input has been through, or "import"; empty if unknown.
   /// If set, it is given each laid-out function, on the thread that compiled it, and no code is written.
   std::function<void(const Function &)> receiver;
   /// If set, it gets an object's split debug information, as a file of its own.
