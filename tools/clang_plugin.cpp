@@ -73,24 +73,33 @@ class PassFilter {
 public:
   explicit PassFilter(llvm::PassInstrumentationCallbacks &callbacks) : callbacks_(callbacks) {}
 
-  /// -fsanitize=local-bounds checks only the accesses whose objects LLVM's optimizer has brought to light.
-  void notice(llvm::StringRef pass) { keepsAll_ |= pass.contains("BoundsChecking"); }
+  /// For the passes that lie within the inliner's.
+  void notice(llvm::StringRef pass) {
+    // -fsanitize=local-bounds checks only the accesses whose objects LLVM's optimizer has brought to light.
+    keepsAll_ |= pass.contains("BoundsChecking");
+    if (isFromPlugin(pass))
+      known_[inliner] = true;
+  }
 
   bool mustRun(llvm::StringRef pass, const llvm::Any &unit) {
     const auto [entry, isNew] = known_.try_emplace(pass);
-    // Only LLVM's own passes have a name there.
     if (isNew)
-      entry->second = keepsAll_ || callbacks_.getPassNameForClassName(pass).empty() || hasWork(pass, unit);
+      entry->second = keepsAll_ || isFromPlugin(pass) || hasWork(pass, unit);
     return entry->second;
   }
 
 private:
+  static constexpr llvm::StringLiteral inliner = "ModuleInlinerWrapperPass";
+
+  /// Only LLVM's own passes have a name there.
+  bool isFromPlugin(llvm::StringRef pass) const { return callbacks_.getPassNameForClassName(pass).empty(); }
+
   static bool hasWork(llvm::StringRef pass, const llvm::Any &unit) {
     const auto anyFunction = [&](auto test) {
       return llvm::any_of(*llvm::any_cast<const llvm::Module *>(unit), test);
     };
     // The passes that split coroutines lie within the inliner's.
-    if (pass == "ModuleInlinerWrapperPass")
+    if (pass == inliner)
       return anyFunction([](const llvm::Function &function) { return function.isPresplitCoroutine(); });
     // The first knows an allocator by the attributes that the second gives it.
     if (pass == "AllocTokenPass" || pass == "InferFunctionAttrsPass")
@@ -130,10 +139,11 @@ struct SkippablePasses : llvm::PassInfoMixin<SkippablePasses> {
 void skipOptimizingPasses(llvm::PassBuilder &builder) {
   llvm::PassInstrumentationCallbacks &callbacks = *builder.getPassInstrumentationCallbacks();
   const auto filter = std::make_shared<PassFilter>(callbacks);
-  builder.registerScalarOptimizerLateEPCallback(
-      [=](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
-        forEachPassName(passes, [&](llvm::StringRef name) { filter->notice(name); });
-      });
+  const auto notice = [=](auto &passes, llvm::OptimizationLevel) {
+    forEachPassName(passes, [&](llvm::StringRef name) { filter->notice(name); });
+  };
+  builder.registerScalarOptimizerLateEPCallback(notice);
+  builder.registerCGSCCOptimizerLateEPCallback(notice);
   builder.registerOptimizerLastEPCallback(
       [=](llvm::ModulePassManager &passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) {
         passes.addPass(SkippablePasses{{}, std::exchange(passes, llvm::ModulePassManager()), filter});

@@ -54,7 +54,6 @@ void requestProfilingHooks(Function &function, SourcePool &pool) {
 
 void FunctionOptimizer::verify(std::string_view step) try {
   Function copy;
-  bench.flow.updateOrder(bench.function);
   copier_.copyWhole(bench.function, copy);
   replaceBindsByPoints(copy);
   verifyGeneric(copy, bench.program.module);
@@ -64,7 +63,9 @@ void FunctionOptimizer::verify(std::string_view step) try {
 
 bool FunctionOptimizer::run(std::string_view name, const StepPointer &step) {
   const bool hasChanged = step->run();
-  if (hasChanged && !step->leftCodeSwept())
+  if (hasChanged && step->leftCodeSwept())
+    bench.flow.updateOrder(bench.function);
+  else if (hasChanged)
     sweep_->run();
   // Code that has only been hoisted gives `combine` nothing new.
   isTidy_ &= step != sweep_ && (!hasChanged || step == hoisting_);

@@ -44,7 +44,7 @@ public:
 
   /// Takes code that has been swept, and returns whether it has changed that.
   virtual bool run() = 0;
-  /// Whether the last run's changes need no sweep.
+  /// Whether the last run has left no dead value and no alias, and has kept the counts of uses.
   virtual bool leftCodeSwept() const { return false; }
 
 protected:
