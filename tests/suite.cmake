@@ -89,7 +89,7 @@ pleat_script(optimizer-loops-aarch64 "loop_nests.py --count 50 --target aarch64"
 pleat_script(optimizer-loops-riscv32 "loop_nests.py --count 50 --target riscv32" LABELS random optimizer riscv)
 pleat_script(optimizer-exceptions "exceptions.py --optimize --first-seed 1000 --count 100" LABELS random optimizer)
 pleat_script(optimizer-debugger
-  "debugger.py --seed 1001 --count 10 --flags=--optimize '--clang-flags=-O2 -Xclang -disable-llvm-passes'" LABELS random optimizer)
+  "debugger.py --seed 51 --count 10 --flags=--optimize '--clang-flags=-O2 -Xclang -disable-llvm-passes'" LABELS random optimizer)
 pleat_script(optimizer-torture "torture.py --optimize --every 16" LABELS programs optimizer COST 400 LOCK torture)
 pleat_script(optimizer-torture-c++ "torture.py --optimize --c++ --every 6" LABELS programs optimizer COST 400)
 pleat_script(random-ir "random_ir.py --count 256" LABELS random COST 600)

@@ -37,6 +37,11 @@ public:
   Values bindValue(Bytes bytes, Value value);
   /// The same, to say that the memory is up to date.
   Values bindMemory(Bytes bytes, bool isDeclaration = false);
+  /// Whether the node is a Bind which says that memory is up to date again.
+  bool restoresMemory(Value node) const {
+    return function_[node].op == Op::Bind && bindingOf(node).meaning.isAddress &&
+           !bindingOf(node).isDeclaration;
+  }
   /// Whether the Bind is one of those declarations.
   bool declaresResident(Value bind) const;
 

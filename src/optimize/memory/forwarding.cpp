@@ -224,9 +224,13 @@ void Forwarding::noteStaleMemory(const Event &removed, Value cause) {
                                 isExact ? removed.place.offset + static_cast<int64_t>(removed.place.size)
                                         : INT32_MAX};
   const bool hasValue = isExact && removed.kind == Event::Kind::Store;
+  // The store may have been the one that brought the memory up to date.
+  const std::span<const Value> code = function_.code(block_);
+  const auto next = std::find_if_not(std::find(code.rbegin(), code.rend(), removed.node).base(), code.end(),
+                                     [&](Value node) { return bench_.notes.restoresMemory(node); });
   for (const Value bind :
        bench_.notes.bindValue(bytes, hasValue ? function_.operand(removed.node, 0) : Value()))
-    insertions_.after(removed.node, bind);
+    insertions_.after(*std::prev(next), bind);
   if (cause)
     for (const Value bind : bench_.notes.bindMemory(bytes))
       insertions_.after(cause, bind);
