@@ -159,9 +159,7 @@ private:
   bool visitCall(Value call) {
     const Summary *summary = program_.summaryFor(function_, call);
     if (summary && summary->library > LibraryFunction::Other)
-      if (const auto [result, transfer] = replaceLibraryCall(bench_, code_, call, summary->library); result) {
-        if (transfer)
-          memory_.visit(transfer);
+      if (const Value result = replaceLibraryCall(bench_, code_, memory_, call, summary->library)) {
         replaceResult(call, result);
         code_.drop(call);
         return true;

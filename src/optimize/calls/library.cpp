@@ -1,7 +1,7 @@
 #include "optimize/calls/library.h"
 
 #include "optimize/memory/constants.h"
-#include "optimize/values/simplifier.h"
+#include "optimize/memory/forwarding.h"
 
 namespace pleat::optimize {
 namespace {
@@ -44,7 +44,7 @@ constexpr LibraryEntry libraryEntries[] = {
     {"strcpy", "Wr", 0, LibraryFunction::CopyString},
     {"strcspn", "rr"},
     {"strlen", "r", 0, LibraryFunction::Length},
-    {"strncmp", "rrn"},
+    {"strncmp", "rrn", 0, LibraryFunction::CompareStrings},
     {"strncpy", "Wrn"},
     {"strnlen", "rn"},
     {"strpbrk", "Rr"},
@@ -56,18 +56,19 @@ static_assert(std::ranges::is_sorted(libraryEntries, {}, &LibraryEntry::name));
 
 class LibraryCall {
 public:
-  LibraryCall(Workbench &bench, Simplifier &code, Value call)
-      : bench_(bench), code_(code), function_(bench.function), call_(call), pointer_(bench.program.pointer),
+  LibraryCall(Workbench &bench, Simplifier &code, Forwarding &memory, Value call)
+      : bench_(bench), code_(code), memory_(memory), function_(bench.function), call_(call),
+        pointer_(bench.program.pointer),
         result_(function_.typeOf(function_.values[siteOf(function_, call).results.first])) {}
 
-  LibraryReplacement replace(LibraryFunction which) {
+  Value replace(LibraryFunction which) {
     switch (which) {
     case LibraryFunction::Length:
       if (const auto text = stringAt(0); text && isWord(result_))
-        return {number(result_, text->size())};
+        return number(result_, text->size());
       return {};
-    case LibraryFunction::CompareStrings: return {compareStrings()};
-    case LibraryFunction::CompareMemory: return {compareMemory()};
+    case LibraryFunction::CompareStrings: return compareStrings();
+    case LibraryFunction::CompareMemory: return compareMemory();
     case LibraryFunction::CopyString:
       if (const auto text = stringAt(1))
         return transfer(Op::MemCopy, number(pointer_, text->size() + 1));
@@ -75,7 +76,7 @@ public:
     case LibraryFunction::CheckedCopy: return transferIfItFits(Op::MemCopy);
     case LibraryFunction::CheckedMove: return transferIfItFits(Op::MemMove);
     case LibraryFunction::CheckedFill: return transferIfItFits(Op::MemSet);
-    case LibraryFunction::Power: return {power()};
+    case LibraryFunction::Power: return power();
     default: return {};
     }
   }
@@ -96,9 +97,26 @@ private:
   }
   Value signOf(int order) { return function_.constant(result_, order < 0 ? -1 : order > 0 ? 1 : 0); }
 
+  Value firstCharacterAt(unsigned position) {
+    const Value load = code_.add(Op::Load, i8, {argument(position)}, 0, 0);
+    memory_.visit(load);
+    return code_.make(Op::ZeroExtend, result_, {function_.resolve(load)});
+  }
+
+  /// A third argument is the most characters that count.
   Value compareStrings() {
+    const bool hasLimit = function_[call_].operands.count == 4;
+    if (!isWord(result_) || result_.bits() <= 8 || !isPointer(0) || !isPointer(1) ||
+        (hasLimit && !function_.isConstant(argument(2))))
+      return {};
+    const uint64_t limit = hasLimit ? function_[argument(2)].unsignedImmediate() : std::string::npos;
     const auto left = stringAt(0), right = stringAt(1);
-    return left && right && isWord(result_) ? signOf(left->compare(*right)) : Value();
+    if (limit == 0 || (left && right))
+      return signOf(limit == 0 ? 0 : left->compare(0, limit, *right, 0, limit));
+    if (limit != 1 && left != "" && right != "")
+      return {};
+    const Value first = firstCharacterAt(0), second = firstCharacterAt(1);
+    return code_.make(Op::Sub, result_, {first, second});
   }
 
   Value compareMemory() {
@@ -109,21 +127,22 @@ private:
     return left.size() == size && right.size() == size ? signOf(left.compare(right)) : Value();
   }
 
-  LibraryReplacement transfer(Op op, Value size) {
+  Value transfer(Op op, Value size) {
     if (result_ != pointer_ || !isPointer(0) || function_.typeOf(size) != pointer_ ||
         !(op == Op::MemSet ? isWord(function_.typeOf(argument(1))) : isPointer(1)))
       return {};
     const Value source = op == Op::MemSet ? code_.make(Op::ZeroExtend, i8, {argument(1)}) : argument(1);
-    return {argument(0), code_.add(op, Type(), {argument(0), source, size}, 0, 0)};
+    memory_.visit(code_.add(op, Type(), {argument(0), source, size}, 0, 0));
+    return argument(0);
   }
 
   /// A fourth argument is the size of the destination.
-  LibraryReplacement transferIfItFits(Op op) {
+  Value transferIfItFits(Op op) {
     const bool fits =
         function_[call_].operands.count == 4 ||
         (isPointer(2) && isPointer(3) &&
          bench_.conditions.decide(Op::ULe, argument(2), argument(3), code_.builder.block()) == true);
-    return fits ? transfer(op, argument(2)) : LibraryReplacement();
+    return fits ? transfer(op, argument(2)) : Value();
   }
 
   /// The library would set errno if the square overflowed.
@@ -138,6 +157,7 @@ private:
 
   Workbench &bench_;
   Simplifier &code_;
+  Forwarding &memory_;
   Function &function_;
   const Value call_;
   const Type pointer_, result_;
@@ -163,13 +183,14 @@ Summary librarySummaryOf(std::string_view name) {
   return summary;
 }
 
-LibraryReplacement replaceLibraryCall(Workbench &bench, Simplifier &code, Value call, LibraryFunction which) {
+Value replaceLibraryCall(Workbench &bench, Simplifier &code, Forwarding &memory, Value call,
+                         LibraryFunction which) {
   const CallSite &site = siteOf(bench.function, call);
   // With narrow pointers, a call does not say which memory its arguments point to.
   if (site.results.count != 1 || site.tail == CallSite::Tail::Required || site.landing ||
       bench.program.target.machine().bank.addressSpace != 0)
     return {};
-  return LibraryCall(bench, code, call).replace(which);
+  return LibraryCall(bench, code, memory, call).replace(which);
 }
 
 } // namespace pleat::optimize

@@ -5,17 +5,15 @@
 
 namespace pleat::optimize {
 
+class Forwarding;
 class Simplifier;
 struct Workbench;
 
 /// For a function that the module does not define. It says nothing unless the name is one of the library's.
 Summary librarySummaryOf(std::string_view name);
 
-/// What stands for a call of the library.
-struct LibraryReplacement {
-  Value result;   ///< None if the call must stay.
-  Value transfer; ///< A node that is not placed, and does the call's work on memory.
-};
-LibraryReplacement replaceLibraryCall(Workbench &bench, Simplifier &code, Value call, LibraryFunction which);
+/// Places the code that does the call's work, and returns its result. None if the call must stay.
+Value replaceLibraryCall(Workbench &bench, Simplifier &code, Forwarding &memory, Value call,
+                         LibraryFunction which);
 
 } // namespace pleat::optimize
