@@ -5,6 +5,14 @@
 
 namespace pleat::optimize {
 
+const Passing &passingOf(const Function &function, Value value) {
+  const CallSite *site =
+      function[value].op == Op::Result ? &siteOf(function, callOf(function[value])) : nullptr;
+  const std::span<const Value> all = (site ? site->results : function.parameters).of(function.values);
+  const Range passings = site ? site->signature.results : function.signature.parameters;
+  return function.passings[passings.first + (llvm::find(all, value) - all.begin())];
+}
+
 uint32_t instructionCountOf(const Function &function) {
   uint32_t count = 0;
   for (const BlockId block : function.order)

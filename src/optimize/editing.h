@@ -28,6 +28,8 @@ inline const CallSite &siteOf(const Function &function, Value call) {
 inline const SourceCall &sourceOf(const Function &function, Value call) {
   return function.source->calls[function[call].index()];
 }
+/// For one of the function's own parameters, or a call's Result.
+const Passing &passingOf(const Function &function, Value value);
 inline Op terminatorOf(const Function &function, BlockId block) {
   return function[function.terminator(block)].op;
 }

@@ -114,8 +114,7 @@ private:
     const std::span<const ControlFlow::Predecessor> all = flow_.predecessors(block);
     const Value choice = function_.terminator(block);
     if (all.size() < 2 || !isOneOf(function_[choice].op, {Op::Branch, Op::Switch}) ||
-        flow_.position(all.back().block) >= flow_.position(block) ||
-        function_[block].successors.count > maxCopies ||
+        flow_.startsCycle(block) || function_[block].successors.count > maxCopies ||
         all.size() * function_[block].parameters.count > maxWork)
       return;
     const unsigned limit = function_.attributes.optimizesForSize ? maxThreadedSizeForSize : maxThreadedSize;

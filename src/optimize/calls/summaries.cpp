@@ -20,8 +20,7 @@ public:
     for (const BlockId block : function_.order) {
       for (const Value node : function_.code(block))
         visit(node);
-      for (const EdgeId edge : function_.successors(block))
-        loops |= bench_.flow.position(function_[edge].to) <= bench_.flow.position(block);
+      loops |= bench_.flow.startsCycle(block);
     }
     // A function that must make progress, and can show none, must return.
     effects_.mayNotReturn |= loops && ((effects_.memory & Memory::Writes) != 0 ||

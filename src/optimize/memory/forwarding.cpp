@@ -116,8 +116,7 @@ Value Forwarding::loadInPredecessors(Value load, const Location &place) {
   const std::span<const ControlFlow::Predecessor> all = flow_.predecessors(block_);
   const bool isTranslated = function_[place.base].block == block_;
   if (all.size() < 2 || all.size() > maxEdges || function_[block_].parameters.count > maxParameters ||
-      flow_.position(all.back().block) >= flow_.position(block_) ||
-      (isTranslated && function_[place.base].op != Op::Parameter))
+      flow_.startsCycle(block_) || (isTranslated && function_[place.base].op != Op::Parameter))
     return {};
   const Node original = function_[load];
   Values arguments(all.size()), bases(all.size());

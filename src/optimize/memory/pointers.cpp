@@ -29,10 +29,6 @@ bool isOrdered(const Node &node) {
 
 Origin Pointers::originOfRoot(Value value) const {
   const Node &node = function_[value];
-  const auto isUniqueAmong = [&](Range values, Range passings) {
-    const auto all = values.of(function_.values);
-    return isUnique(function_.passings[passings.first + (llvm::find(all, value) - all.begin())]);
-  };
   switch (node.op) {
   case Op::Undefined: return {};
   case Op::Constant: return {node.immediate == 0 ? OriginKind::Unset : OriginKind::Foreign};
@@ -46,16 +42,13 @@ Origin Pointers::originOfRoot(Value value) const {
                ? Origin{OriginKind::Symbol, node.index()}
                : Origin{OriginKind::Foreign};
   case Op::Parameter:
-    return {isUniqueAmong(function_.parameters, function_.signature.parameters) ? OriginKind::Unique
-                                                                                : OriginKind::Parameter,
-            value.index};
+    return {isUnique(passingOf(function_, value)) ? OriginKind::Unique : OriginKind::Parameter, value.index};
   case Op::StackAllocate: return {OriginKind::Unique, value.index};
   case Op::Result: {
     if (function_[callOf(node)].op != Op::Call)
       return {OriginKind::Foreign};
-    const CallSite &site = siteOf(function_, callOf(node));
     const Summary *summary = program_.summaryFor(function_, callOf(node));
-    return isUniqueAmong(site.results, site.signature.results) || (summary && summary->allocates)
+    return isUnique(passingOf(function_, value)) || (summary && summary->allocates)
                ? Origin{OriginKind::Unique, value.index}
                : Origin{OriginKind::Foreign};
   }

@@ -167,22 +167,14 @@ Bounds Conditions::boundsOf(Value value, BlockId block, unsigned depth) const {
 
 bool Conditions::isNeverNull(Value value, BlockId block, unsigned depth) const {
   const Node &node = function_[value];
-  const auto isPromised = [&](Range values, Range passings) {
-    const auto all = values.of(function_.values);
-    const auto position = llvm::find(all, value) - all.begin();
-    return (function_.passings[passings.first + position].promises & Passing::NonNull) != 0;
-  };
+  const auto isPromised = [&] { return (passingOf(function_, value).promises & Passing::NonNull) != 0; };
   switch (node.op) {
   case Op::StackAddress: return node.offset() >= 0;
   case Op::Symbol:
     return node.offset() >= 0 && !node.symbol().isLocal() && !program_.symbol(node.symbol()).mayBeNull &&
            program_.symbol(node.symbol()).kind != Symbol::Kind::Alias;
-  case Op::Parameter:
-    return node.block == function_.order.front() &&
-           isPromised(function_.parameters, function_.signature.parameters);
-  case Op::Result:
-    return isPromised(siteOf(function_, callOf(node)).results,
-                      siteOf(function_, callOf(node)).signature.results);
+  case Op::Parameter: return node.block == function_.order.front() && isPromised();
+  case Op::Result: return isPromised();
   case Op::Add: {
     const Value base = function_.resolve(function_.operand(value, 0));
     return node.is(Node::InBounds) && depth > 0 &&
