@@ -71,7 +71,7 @@ pleat_library(pleat-settings FOLDERS src/settings LINK pleat-read)
 pleat_library(pleat-lower FOLDERS src/lower LINK pleat-settings)
 pleat_library(pleat-prepare FOLDERS src/prepare LINK pleat-core)
 pleat_library(pleat-optimize FOLDERS src/optimize src/optimize/branches src/optimize/calls src/optimize/debug
-              src/optimize/loops src/optimize/memory src/optimize/values LINK pleat-core)
+              src/optimize/loops src/optimize/memory src/optimize/values src/optimize/vectors LINK pleat-core)
 pleat_library(pleat-legalize FOLDERS src/legalize src/legalize/arithmetic src/legalize/calls src/legalize/floats
               src/legalize/memory src/legalize/shuffles src/legalize/vectors LINK pleat-core)
 pleat_library(pleat-select FOLDERS src/select LINK pleat-core)

@@ -65,6 +65,9 @@ constexpr Option options[] = {
        }
        return true;
      }},
+    {"-pass-remarks=REGEX", "Say what these passes do: loop-vectorize, slp-vectorizer", SET(remarks.passed)},
+    {"-pass-remarks-missed=REGEX", "Say what they leave undone, and why", SET(remarks.missed)},
+    {"-pass-remarks-analysis=REGEX", "The same as -pass-remarks-missed", SET(remarks.analysis)},
     {"-filetype=asm|obj|null", "Write assembly (default), an ELF object, or nothing",
      [](CommandLine &line, StringRef value) {
        line.pipeline.code.emitsAssembly = value == "asm";

@@ -21,6 +21,10 @@ struct CommandLine {
   PipelineOptions pipeline;
   bool optimizes = false; ///< With Pleat's own optimizer.
   OptimizerOptions optimizer;
+  /// Each matches the names of the passes whose remarks of that kind are shown.
+  struct RemarkFilters {
+    std::string passed, missed, analysis;
+  } remarks;
   bool listsParts = false;
   std::string framePointer;
   unsigned dwarfVersion = 0;

@@ -6,6 +6,8 @@
 #include "settings/settings.h"
 #include "target/built_in.h"
 
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/WithColor.h>
 
 namespace pleat {
@@ -79,6 +81,7 @@ LoadOptions loadOptionsOf(const CommandLine &line, const Targets &targets) {
 std::optional<OptimizerOptions> optimizerOptionsOf(const CommandLine &line) {
   OptimizerOptions options = line.optimizer;
   options.verifiesEach = line.pipeline.code.verifiesEach;
+  options.makesRemarks = !(line.remarks.passed + line.remarks.missed + line.remarks.analysis).empty();
   return line.optimizes ? std::optional(options) : std::nullopt;
 }
 
@@ -90,11 +93,18 @@ PipelineOptions pipelineOptionsOf(const CommandLine &line) {
                            .allowsTailCalls = !line.disablesTailCalls,
                            .trapsIfUnreachable = line.trapsIfUnreachable,
                            .favoursSize = line.optimizer.favoursSize};
-  options.notify = [](const Notice &notice) {
+  for (const std::string &filter : {line.remarks.passed, line.remarks.missed, line.remarks.analysis})
+    if (std::string fault; !filter.empty() && !llvm::Regex(filter).isValid(fault))
+      throw CompileError("invalid regular expression '" + filter + "' for remarks: " + fault);
+  options.notify = [filters = line.remarks](const Notice &notice) {
+    const auto isAsked = [&](const std::string &filter) { return !filter.empty() && llvm::Regex(filter).match(notice.pass); };
+    const auto &[directory, file, row, column] = notice.place;
+    const std::string text = (row == 0 ? "" : llvm::formatv("{0}:{1}:{2}: ", file, row, column).str()) + notice.text;
     if (notice.kind == Notice::Kind::Warning)
-      warn(notice.text);
-    else
-      llvm::WithColor::remark(llvm::errs(), "pleat") << notice.text << '\n';
+      warn(text);
+    else if (notice.kind == Notice::Kind::Remark ||
+             (notice.kind == Notice::Kind::Passed ? isAsked(filters.passed) : isAsked(filters.missed) || isAsked(filters.analysis)))
+      llvm::WithColor::remark(llvm::errs(), "pleat") << text << '\n';
   };
   return options;
 }

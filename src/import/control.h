@@ -14,6 +14,8 @@ public:
   /// Gives the reachable blocks their ids and parameters, and lists them in reverse postorder. `objectSizes`
   /// may be null.
   llvm::ArrayRef<uint32_t> findBlocks(ObjectSizes *objectSizes);
+  /// None if the block is unreachable.
+  BlockId idOf(uint32_t block) const { return blocks_[block].id; }
   void open(uint32_t block);
   /// Any code that the arguments need goes into the open block.
   Edge edgeTo(uint32_t destination, uint32_t origin);

@@ -3,6 +3,7 @@
 #include "import/accesses.h"
 #include "import/debug_scopes.h"
 #include "import/intrinsics.h"
+#include "import/loops.h"
 #include "import/operators.h"
 #include "ir/strictness.h"
 
@@ -33,6 +34,8 @@ void FunctionImporter::run(Body &body, Function &function) {
       importInstruction(*instruction);
     }
   }
+  if (!body.loops.empty())
+    importLoops(in_, blocks_, order_);
   if (function.attributes.hasStrictFloats)
     makeStrict(function, 1, Node::MustRaise);
 }

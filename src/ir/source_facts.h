@@ -5,6 +5,8 @@
 #include "ir/function.h"
 #include "ir/source_attributes.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <algorithm>
 
 namespace llvm {
@@ -111,6 +113,29 @@ struct SizeQuery {
   static constexpr int64_t WantsLeast = 1, IsDynamic = 2; // NOLINT(readability-identifier-naming)
 };
 
+struct SourcePlace {
+  std::string_view directory, file; ///< They outlive the module.
+  uint32_t line = 0, column = 0;    ///< The line is 0 if the place is not known.
+
+  bool operator==(const SourcePlace &) const = default;
+};
+
+/// What a loop's metadata says: where it starts, and what its pragmas ask for. A number is 0 if none does.
+struct SourceLoop {
+  static constexpr uint32_t fully = ~0U;
+
+  SourcePlace place = {};
+  uint32_t lanes = 0, interleaving = 0;
+  uint32_t unrolling = 0;
+  std::optional<bool> vectorizes = {}, masksRemainder = {};
+  bool isParallel = false; ///< No access depends on one of another iteration.
+
+  bool operator==(const SourceLoop &) const = default;
+  bool forbidsVectors() const { return vectorizes == false || lanes == 1; }
+  /// That also allows its floating-point reductions to be reordered.
+  bool demandsVectors() const { return !forbidsVectors() && (vectorizes || lanes != 0); }
+};
+
 /// Of Function::attributes, imported code has only `needsUnwindTable` and `hasStrictFloats`. No Signature has
 /// its convention yet, and CallSite::tail is the source's marker: Allowed for `tail`, and Required for
 /// `musttail`.
@@ -126,6 +151,7 @@ struct SourceFacts {
   std::vector<SourceAssembly> assemblies;
   std::vector<ValueField> fields;
   IdVector<StackObjectId, ObjectArrays> objects; ///< One for each of Function::stackObjects.
+  llvm::DenseMap<uint32_t, SourceLoop> loops{}; ///< By their headers. Only the optimizer's input has them.
 
   /// Keeps its memory.
   void clear() {
@@ -139,6 +165,7 @@ struct SourceFacts {
     assemblies.clear();
     fields.clear();
     objects.clear();
+    loops.clear();
   }
 };
 

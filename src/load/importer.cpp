@@ -94,7 +94,7 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
   module.aliasClasses->tellsMembersApart = options.import.feedsOptimizer;
   llvm::Module &read = source
                            .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
-                                                                    *module.aliasClasses})
+                                                                    *module.aliasClasses, options.import.feedsOptimizer})
                            .module();
   loaded.emplace(read, *target, options, source->lock(), module);
   if (!source->debugRoots().units.empty()) {

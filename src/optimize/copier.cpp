@@ -235,6 +235,8 @@ Value Copier::copyInstruction(Value original, Builder &builder) {
 }
 
 void Copier::copyEdges(BlockId block, Builder &builder) {
+  if (const auto loop = from_->source->loops.find(block.index); loop != from_->source->loops.end())
+    to_->source->loops[copyOf(block).index] = loop->second;
   llvm::SmallVector<Edge, 4> edges;
   for (const EdgeId id : from_->successors(block)) {
     Edge &edge = edges.emplace_back((*from_)[id]);

@@ -23,7 +23,7 @@ public:
   uint32_t locationOf(const Node &node) { return debug_.copyLocation(node.location); }
   /// Appends the copy to the builder's block. None if it needs no instruction.
   Value copyInstruction(Value original, Builder &builder);
-  /// Gives the builder's block the same edges.
+  /// Gives the builder's block the same edges, and a loop's header the same pragmas.
   void copyEdges(BlockId block, Builder &builder);
 
 private:

@@ -148,6 +148,10 @@ void FunctionOptimizer::optimizeLoops() {
   }
   run("count", counted_);
   simplify(hasUnrolled ? 1 : 0);
+  if (has(Part::VectorLoops) && run("vectorize", loopVectors_))
+    cleanUp();
+  if (has(Part::Unrolling) && run("repeat", repeating_))
+    cleanUp();
 }
 
 void FunctionOptimizer::finish(Function &result, bool isReshaped) {
@@ -165,6 +169,8 @@ void FunctionOptimizer::finish(Function &result, bool isReshaped) {
       optimizeLoops();
     else if (!isTidy_)
       simplify(0);
+    if (has(Part::Packing))
+      run("pack", packing_);
     if (has(Part::Switches) && run("switch", switches_))
       cleanUp();
     if (has(Part::TailCalls))

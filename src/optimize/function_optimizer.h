@@ -2,13 +2,16 @@
 #pragma once
 
 #include "optimize/calls/inliner.h"
+#include "optimize/vectors/trial.h"
 
 namespace pleat::optimize {
 
 /// Each thread needs its own.
 class FunctionOptimizer {
 public:
-  explicit FunctionOptimizer(const Program &program) : bench(program) {}
+  /// Only `finish` needs the back end.
+  explicit FunctionOptimizer(const Program &program, BackEnd backEnd = {})
+      : bench(program), trial_(bench, std::move(backEnd)) {}
 
   Workbench bench;
   Inliner inliner{bench};
@@ -37,12 +40,14 @@ private:
   bool reshape();
   void optimizeLoops();
 
+  Trial trial_;
   const StepPointer sweep_ = createSweep(bench), promotion_ = createPromotion(bench),
                     combining_ = createCombining(bench), cleanup_ = createBranchCleanup(bench),
                     selects_ = createSelectFormation(bench), threading_ = createThreading(bench),
                     switches_ = createSwitchFormation(bench), rotation_ = createRotation(bench),
                     hoisting_ = createHoisting(bench), counted_ = createCountedLoops(bench),
-                    unrolling_ = createUnrolling(bench), recursion_ = createRecursionRemoval(bench),
+                    unrolling_ = createUnrolling(bench), repeating_ = createPartialUnrolling(bench),
+ loopVectors_ = createLoopVectorizing(bench, trial_), packing_ = createPacking(bench, trial_), recursion_ = createRecursionRemoval(bench),
                     tailCalls_ = createTailCallMarking(bench);
   Copier copier_;
   bool isTidy_ = false; ///< Nothing has changed since `tidy`.

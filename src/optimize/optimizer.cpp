@@ -298,8 +298,8 @@ Optimizer::~Optimizer() = default;
 size_t Optimizer::functionCount() const { return state_->kept.size(); }
 size_t Optimizer::definitionOf(size_t index) const { return state_->program[state_->kept[index]].definition; }
 
-Optimizer::Reader Optimizer::createReader() {
-  return [&state = *state_, optimizer = std::make_shared<FunctionOptimizer>(state_->program)](
+Optimizer::Reader Optimizer::createReader(const BackEnd &backEnd) {
+  return [&state = *state_, optimizer = std::make_shared<FunctionOptimizer>(state_->program, backEnd)](
              size_t index, Function &function) {
     function.symbol = state.kept[index];
     SymbolFacts &facts = state.program[function.symbol];

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "optimize/options.h"
-#include "target/target.h"
+#include "target/pass.h"
 
 #include <functional>
 #include <memory>
@@ -29,7 +29,7 @@ public:
   /// Which of `definitions` one of those is.
   size_t definitionOf(size_t index) const;
   /// Each thread needs its own, and each function is read once.
-  Reader createReader();
+  Reader createReader(const BackEnd &backEnd);
 
 private:
   struct State;

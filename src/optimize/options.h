@@ -26,15 +26,19 @@ struct OptimizerOptions {
     Counters,
     Idioms,
     Unrolling,
+    VectorLoops,
+    Packing,
     TailCalls
   };
   static constexpr std::string_view partNames[] = {
       "promotion", "inlining", "effects",  "globals", "rewrites",  "bounds",
       "loads",     "stores",   "library",  "selects", "threading", "switches",
-      "rotation",  "hoisting", "counters", "idioms",  "unrolling", "tail-calls"};
+      "rotation",  "hoisting", "counters", "idioms",  "unrolling", "vector-loops", "packing", "tail-calls"};
 
   bool favoursSize = false; ///< As if every function had the attribute optsize.
   bool verifiesEach = false;
+  bool vectorizesUnasked = true; ///< Otherwise only the loops whose pragmas ask for it.
+  bool makesRemarks = false;
   std::bitset<std::size(partNames)> omitted = {};
 
   bool has(Part part) const { return !omitted[static_cast<size_t>(part)]; }

@@ -17,6 +17,8 @@
 
 namespace pleat::optimize {
 
+class Trial;
+
 struct Workbench {
   explicit Workbench(const Program &whole) : program(whole) {}
 
@@ -67,6 +69,9 @@ StepPointer createRotation(Workbench &bench);
 StepPointer createHoisting(Workbench &bench);
 StepPointer createCountedLoops(Workbench &bench);
 StepPointer createUnrolling(Workbench &bench);
+StepPointer createPartialUnrolling(Workbench &bench);
+StepPointer createLoopVectorizing(Workbench &bench, Trial &trial);
+StepPointer createPacking(Workbench &bench, Trial &trial);
 StepPointer createRecursionRemoval(Workbench &bench);
 StepPointer createTailCallMarking(Workbench &bench);
 

@@ -49,10 +49,17 @@ public:
          const Printer *printer)
       : times(emitStage() + 1), context_{target, module, options.code}, options_(options), plan_(plan),
         printer_(printer), emitter_(createEmitter(target, module, options.code)) {
-    for (const PassEntry &entry : pipelinePasses())
-      passes_.push_back(plan.includes(passes_.size()) ? entry.create(context_) : nullptr);
+    passes_.resize(pipelinePasses().size());
     if (options.code.verifiesEach && options.runPass.empty())
       checker_.emplace(target, options.code);
+  }
+
+  BackEnd backEnd() {
+    return {&context_, [this] {
+              for (size_t pass = 0; context_.function.phase != Phase::Selected; ++pass)
+                if (options_.code.optimizes() || !pipelinePasses()[pass].isOptional)
+                  passAt(pass).run();
+            }};
   }
 
   Outcome compile(const FunctionSource::Reader &read, size_t index) {
@@ -76,8 +83,11 @@ public:
       outcome.error = placeOf(function) + error.what();
     }
     outcome.notices = std::exchange(context_.notices, {});
-    for (Notice &notice : outcome.notices)
-      notice.text.insert(0, placeOf(function));
+    for (Notice &notice : outcome.notices) {
+      notice.function = function.symbol;
+      if (notice.place.line == 0)
+        notice.text.insert(0, placeOf(function));
+    }
     return outcome;
   }
 
@@ -89,14 +99,20 @@ private:
                            : "";
   }
 
+  Pass &passAt(size_t position) {
+    if (!passes_[position])
+      passes_[position] = pipelinePasses()[position].create(context_);
+    return *passes_[position];
+  }
+
   void runPasses(Outcome &outcome) {
     const Function &function = context_.function;
     std::unique_ptr<Function> selected;
     for (size_t pass = plan_.startOf(context_); pass < passes_.size(); ++pass) {
       if (checker_ && function.phase == Phase::Selected)
         selected = std::make_unique<Function>(function);
-      if (passes_[pass])
-        runStage(pass + 1, outcome, [&] { passes_[pass]->run(); });
+      if (plan_.includes(pass))
+        runStage(pass + 1, outcome, [&] { passAt(pass).run(); });
     }
     if (selected)
       checker_->check(*selected, function);
@@ -131,7 +147,7 @@ private:
   const PipelineOptions &options_;
   const PassPlan &plan_;
   const Printer *printer_;                    ///< Null if nothing is printed.
-  std::vector<std::unique_ptr<Pass>> passes_; ///< Null where one is left out.
+  std::vector<std::unique_ptr<Pass>> passes_; ///< Null until one first runs.
   std::unique_ptr<Emitter> emitter_;
   std::optional<FinalCodeChecker> checker_;
 };
@@ -162,7 +178,7 @@ public:
 
   void work() {
     Worker worker(target_, module_, options_, plan_, printer_ ? &*printer_ : nullptr);
-    const FunctionSource::Reader read = source_.createReader();
+    const FunctionSource::Reader read = source_.createReader(worker.backEnd());
     const size_t count = source_.functionCount();
     for (size_t index = nextToRead_++; index < count; index = nextToRead_++) {
       Outcome outcome = worker.compile(read, index);

@@ -41,7 +41,7 @@ public:
   /// Replaces `function` by the one with this index.
   using Reader = std::function<void(size_t index, Function &function)>;
   /// Each thread asks for its own reader. The indices are handed out in rising order, and each is read once.
-  virtual Reader createReader() = 0;
+  virtual Reader createReader(const BackEnd &backEnd) = 0;
   /// All the functions have been read and the readers are gone, so the writer may as well have their memory.
   virtual void release() {}
   /// For --time-passes.

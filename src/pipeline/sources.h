@@ -11,7 +11,7 @@ class ImportedFunctions final : public FunctionSource {
 public:
   explicit ImportedFunctions(Importer &importer) : importer_(importer) {}
   size_t functionCount() const override { return importer_.functionCount(); }
-  Reader createReader() override { return importer_.createReader(); }
+  Reader createReader(const BackEnd &) override { return importer_.createReader(); }
   void release() override { importer_.release(); }
   Report report() const override { return {functionCount(), importer_.decodedCount()}; }
 
@@ -27,14 +27,14 @@ public:
                      FunctionSource &source, const OptimizerOptions &options)
       : source_(source), optimizer_(
                              target, module, symbols,
-                             [this, read = source.createReader()](size_t index, Function &function) {
+                             [this, read = source.createReader({})](size_t index, Function &function) {
                                ++readCount_;
                                read(index, function);
                              },
                              options) {}
   size_t functionCount() const override { return optimizer_.functionCount(); }
   size_t definitionOf(size_t index) const override { return optimizer_.definitionOf(index); }
-  Reader createReader() override { return optimizer_.createReader(); }
+  Reader createReader(const BackEnd &backEnd) override { return optimizer_.createReader(backEnd); }
   void release() override { source_.release(); }
   Report report() const override { return {readCount_, source_.report().decodedCount, optimizing_}; }
 
@@ -65,7 +65,7 @@ class ListedFunctions final : public FunctionSource {
 public:
   explicit ListedFunctions(std::span<Function> functions) : functions_(functions) {}
   size_t functionCount() const override { return functions_.size(); }
-  Reader createReader() override {
+  Reader createReader(const BackEnd &) override {
     return [this](size_t index, Function &function) {
       // Analyses are cached by this version, so it must differ from any that the thread's last function had.
       functions_[index].controlFlowVersion += function.controlFlowVersion;

@@ -201,6 +201,8 @@ void Body::start(const llvm::Function &source) {
   debugRecords.clear();
   debugOperands.clear();
   assignments.clear();
+  loops.clear();
+  accessGroups.clear();
   for (llvm::Type *type : source.getFunctionType()->params())
     arguments.emplace_back(&pool.make<Item>(type))->opcode = Item::Argument;
 }

@@ -159,6 +159,8 @@ struct Body {
   std::vector<Block> blocks; ///< By number.
   uint32_t entry = 0;
   ItemPool pool;
+  /// For the optimizer: each branch that has !llvm.loop, and each instruction that has !llvm.access.group.
+  std::vector<std::pair<const Item *, const metadata::List *>> loops, accessGroups;
   std::vector<Item *> annotatedAccesses; ///< During `copy`: those that have metadata.
 
   /// Null if the function has no debug information.

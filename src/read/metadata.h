@@ -83,6 +83,14 @@ inline llvm::ArrayRef<const Any *> membersOf(const List *list) {
   return list ? list->members : llvm::ArrayRef<const Any *>();
 }
 
+/// The member that is a list which starts with this name, as a loop's properties are. Null if there is none.
+inline const List *propertyOf(const List &properties, llvm::StringRef name) {
+  for (const Any *member : properties.members)
+    if (const auto *list = as<List>(member); list && textOf(list->at<Text>(0)) == name)
+      return list;
+  return nullptr;
+}
+
 /// A DIExpression.
 struct Expression : OfClass<Class::Expression> {
   llvm::ArrayRef<uint64_t> operations;

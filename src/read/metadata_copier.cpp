@@ -275,6 +275,21 @@ void MetadataCopier::copyAliasClasses(Body &body) {
   }
 }
 
+void MetadataCopier::copyLoops(Body &body) {
+  const auto copy = [&](unsigned kind, auto &found, auto isCandidate) {
+    for (const Item *item : body.code)
+      if (const auto *list = metadata::as<metadata::List>(
+              isCandidate(*item) ? linkTo(item->as<llvm::Instruction>()->getMetadata(kind)) : nullptr))
+        found.emplace_back(item, list);
+    fillPending();
+  };
+  copy(llvm::LLVMContext::MD_loop, body.loops, [](const Item &item) { return item.isTerminator(); });
+  if (llvm::any_of(body.loops, [](const auto &loop) {
+        return metadata::propertyOf(*loop.second, "llvm.loop.parallel_accesses");
+      }))
+    copy(llvm::LLVMContext::MD_access_group, body.accessGroups, [](const Item &) { return true; });
+}
+
 void MetadataCopier::copyDebugInfo(Body &body) {
   link(body.subprogram, body.function->getMetadata(llvm::LLVMContext::MD_dbg));
   if (!body.subprogram)

@@ -19,8 +19,9 @@ public:
   explicit MetadataCopier(AliasClasses &aliasClasses) : aliasClasses_(aliasClasses) {}
 
   metadata::DebugRoots copyDebugRoots(const llvm::Module &module);
-  /// These two complete a body that Body::copy has made.
+  /// These three complete a body that Body::copy has made.
   void copyAliasClasses(Body &body);
+  void copyLoops(Body &body);
   void copyDebugInfo(Body &body);
 
 private:

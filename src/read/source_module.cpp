@@ -49,7 +49,7 @@ void dropBody(llvm::Function &function) {
 } // namespace
 
 SourceModule::SourceModule(std::string_view name, llvm::StringRef contents, const Options &options)
-    : name_(name), context_(std::in_place), aliasClasses_(options.aliasClasses), copier_(aliasClasses_) {
+    : name_(name), context_(std::in_place), aliasClasses_(options.aliasClasses), readsLoops_(options.readsLoops), copier_(aliasClasses_) {
   if (contents.size() >= 4 && llvm::isBitcode(contents.bytes_begin(), contents.bytes_end()))
     readBitcode(contents, options);
   else
@@ -59,7 +59,7 @@ SourceModule::SourceModule(std::string_view name, llvm::StringRef contents, cons
 
 SourceModule::SourceModule(llvm::Module &borrowed, const Options &options)
     : name_(borrowed.getName()), module_(&borrowed), aliasClasses_(options.aliasClasses),
-      copier_(aliasClasses_) {
+      readsLoops_(options.readsLoops), copier_(aliasClasses_) {
   const std::string layout =
       options.chooseLayout(borrowed.getTargetTriple().str(), borrowed.getDataLayoutStr());
   check(borrowed.materializeAll());
@@ -176,7 +176,7 @@ BodyReader::BodyReader(SourceModule &source, llvm::ArrayRef<unsigned> refusedMet
     : source_(source), checker_(source.lock_) {
   if (source.index_)
     decoder_.emplace(*source.index_, bitcode::Decoder::Options{source.aliasClasses_, refusedMetadata,
-                                                               !source.debugRoots_.units.empty()});
+                                                               !source.debugRoots_.units.empty(), source.readsLoops_});
 }
 
 Body &BodyReader::read(llvm::Function &function, llvm::function_ref<void(Body &, bool)> use) {
@@ -213,6 +213,8 @@ void BodyReader::copy(const llvm::Function &function) {
     source_.rejectBitcode("a function's debug information is damaged");
   const std::scoped_lock lock(source_.lock_);
   source_.copier_.copyAliasClasses(body_);
+  if (source_.readsLoops_)
+    source_.copier_.copyLoops(body_);
   if (hasDebugInfo && !decoder_)
     source_.copier_.copyDebugInfo(body_);
 }

@@ -20,6 +20,7 @@ public:
     LayoutChoice chooseLayout;
     bool verifies; ///< LLVM reads and verifies the whole module, as it always does for text.
     AliasClasses &aliasClasses;
+    bool readsLoops = false; ///< Whether a Body has their metadata.
   };
 
   /// Reads everything but the function bodies of bitcode. `contents` must be followed by a zero byte, and
@@ -50,7 +51,7 @@ private:
   std::unique_ptr<llvm::Module> owned_; ///< Null if the module is borrowed.
   llvm::Module *module_ = nullptr;
   AliasClasses &aliasClasses_;
-  bool hasUncheckedBodies_ = false;
+  bool readsLoops_, hasUncheckedBodies_ = false;
   ContextLock lock_;
   /// LLVM's reader changes tables that even Value::getName and getMetadata look into. So a thread holds this
   /// exclusively while LLVM builds or frees a body, and shared while it works on any other. It is taken

@@ -14,7 +14,7 @@ public:
   StubSource(const Target &target, const LibraryFunction &callee, FeatureSet features)
       : target_(target), callee_(callee), features_(features) {}
   size_t functionCount() const override { return 1; }
-  Reader createReader() override {
+  Reader createReader(const BackEnd &) override {
     return [this](size_t, Function &function) {
       function.clear();
       function.symbol = SymbolId::global(0);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "ir/control_flow.h"
+#include "ir/source_facts.h"
 #include "target/target.h"
 
+#include <functional>
 #include <memory>
 
 namespace llvm {
@@ -56,10 +58,16 @@ struct Notice {
   enum class Kind : uint8_t {
     Warning,
     Remark, ///< Why code is slower than it might be.
+    // These two are shown only to a user who asks about their `pass`.
+    Passed, ///< What an optimization has done.
+    Missed, ///< Why it could not.
   };
   Kind kind;
   std::string text;
   const llvm::CallInst *call = nullptr; ///< SourceCall::origin, if it is about a call that must not be made.
+  const char *pass = nullptr;           ///< The name of LLVM's pass for the same job, by which users ask.
+  SourcePlace place = {};
+  SymbolId function = {}; ///< The pipeline fills it in.
 };
 
 /// What the passes of one thread share.
@@ -70,6 +78,12 @@ struct PassContext {
   Function function = {};
   std::vector<Notice> notices = {}; ///< About the function at hand.
   ControlFlow controlFlow = {};     ///< A pass that needs it calls `update` first.
+};
+
+/// A thread's passes, which the optimizer may try code on while it prepares that thread's next function.
+struct BackEnd {
+  PassContext *context = nullptr;
+  std::function<void()> select = {}; ///< Takes the context's function from imported to selected code.
 };
 
 /// Each thread has its own instance of a pass, which keeps its memory from one function to the next.

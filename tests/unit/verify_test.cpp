@@ -59,7 +59,7 @@ protected:
 
 private:
   size_t functionCount() const override { return 1; }
-  Reader createReader() override {
+  Reader createReader(const BackEnd &) override {
     return [this](size_t, Function &function) { function = parsed_.functions[0]; };
   }
 

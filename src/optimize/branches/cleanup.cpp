@@ -23,6 +23,7 @@ public:
     if (function_.order.size() == 1)
       return false;
     flow_.updateOrder(function_);
+    forgetVanishedLoops();
     const uint64_t version = function_.controlFlowVersion;
     blocks_.assign(function_.blocks.size(), {});
     isSwept_ = true;
@@ -49,6 +50,14 @@ private:
     bool isBypassed = false, isMerged = false;
     uint32_t predecessors = 0;
   };
+
+  /// Such a block may come to head the loop around it, for which the pragmas were not meant.
+  void forgetVanishedLoops() {
+    auto &loops = function_.source->loops;
+    for (const auto &loop : llvm::make_early_inc_range(loops))
+      if (const BlockId header(loop.first); !flow_.isReachable(header) || !flow_.startsCycle(header))
+        loops.erase(header.index);
+  }
 
   void countUses(Range list, int change) {
     for (const Value value : list.of(function_.values))

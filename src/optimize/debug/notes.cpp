@@ -9,6 +9,15 @@ Value DebugNotes::make(const Binding &binding, std::span<const Value> operands) 
   return function_.create(Op::Bind, Type(), operands, static_cast<int64_t>(info().bindings.size() - 1));
 }
 
+SourcePlace DebugNotes::placeOf(Value node, const Module &module) const {
+  const uint32_t index = function_[node].location;
+  if (index == 0 || !function_.debugInfo || info().locations[index].file == 0)
+    return {};
+  const FunctionDebugInfo::Location &location = info().locations[index];
+  const DebugFile &file = module.debugInfo->files[location.file - 1];
+  return {file.directory, file.name, location.line, location.column};
+}
+
 Value DebugNotes::forget(Value bind) {
   const Binding old = bindingOf(bind);
   return make({old.variable, old.start, old.end, {}}, {});

@@ -47,6 +47,8 @@ public:
 
   /// A new Bind for the same bytes, which says that they are unknown.
   Value forget(Value bind);
+  /// For a remark about an instruction.
+  SourcePlace placeOf(Value node, const Module &module) const;
 
 private:
   using Binding = FunctionDebugInfo::Binding;

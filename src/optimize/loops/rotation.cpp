@@ -32,8 +32,10 @@ public:
       };
       if (shape.latch.block && exits(shape.header) && !exits(shape.latch.block) &&
           sizeOfCopy(function_, shape.header,
-                     function_.attributes.optimizesForSize ? maxHeaderSizeForSize : maxHeaderSize))
+                     function_.attributes.optimizesForSize ? maxHeaderSizeForSize : maxHeaderSize)) {
         rotated_.emplace_back(shape.header, shape.entry.edge);
+        movePragmas(shape);
+      }
     }
     for (const auto &[header, entry] : rotated_) {
       const BlockId guard = duplicator_.copy({&header, 1});
@@ -44,6 +46,17 @@ public:
   }
 
 private:
+  void movePragmas(const LoopShape &shape) {
+    auto &loops = function_.source->loops;
+    const SourceLoop pragmas = loops.lookup(shape.header.index);
+    const bool hasPragmas = loops.erase(shape.header.index);
+    for (const Edge &edge : function_[shape.header].successors.of(function_.edges))
+      if (shape.contains(edge.to) && hasPragmas)
+        loops[edge.to.index] = pragmas;
+      else if (shape.contains(edge.to))
+        loops.erase(edge.to.index);
+  }
+
   Duplicator duplicator_{bench_};
   std::vector<std::pair<BlockId, EdgeId>> rotated_;
 };

@@ -153,6 +153,12 @@ void Decoder::attachTo(Item &item, uint64_t kind, uint64_t node, Body &body) {
     if (item.mayHaveAliasClass())
       item.aliasClass = aliasClassOf(metadata_.get<metadata::List>(node), options_.aliasClasses);
     return;
+  case llvm::LLVMContext::MD_loop:
+  case llvm::LLVMContext::MD_access_group:
+    if (options_.readsLoops)
+      (kind == llvm::LLVMContext::MD_loop ? body.loops : body.accessGroups)
+          .emplace_back(&item, &metadata_.get<metadata::List>(node));
+    return;
   case llvm::LLVMContext::MD_nontemporal: item.traits |= Item::NonTemporal; return;
   case llvm::LLVMContext::MD_unpredictable: item.flags |= selects ? Node::Unpredictable : 0; return;
   case llvm::LLVMContext::MD_prof:

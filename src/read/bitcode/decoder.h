@@ -14,7 +14,7 @@ public:
   struct Options {
     AliasClasses &aliasClasses;
     llvm::ArrayRef<unsigned> refusedMetadata; ///< A function with metadata of these kinds is left to LLVM.
-    bool readsDebugInfo;
+    bool readsDebugInfo, readsLoops;
   };
 
   Decoder(const ModuleIndex &module, const Options &options);

@@ -1,0 +1,136 @@
+// The step `vectorize`: lets an innermost loop run several iterations at once, in the lanes of vectors.
+//
+//   loop(%i):                                  loop(%i):
+//     %x: i32 = load a[%i]                       %x: v8i32 = load a[%i]
+//     store (add %x, 1), b[%i]         ->        store (add %x, 1), b[%i]
+//     branch (ne (add %i, 1), %n)                branch (ne (add %i, 8), (and %n, -8))
+//                                              ; then the scalar loop, for what is left
+//
+// scalar_loop.h says whether that is right, plan.h whether it pays, and stages.h writes it. All the loops are
+// planned before any is changed, so that the function's analyses hold for each.
+#include "optimize/vectors/plan.h"
+
+#include <deque>
+
+namespace pleat::optimize {
+namespace {
+
+class LoopVectorizing final : public Step {
+public:
+  LoopVectorizing(Workbench &bench, Trial &trial) : Step(bench), trial_(trial) {}
+
+  bool run() override {
+    flow_.updateShape(function_);
+    hasFoundUses_ = hasConditions_ = hasPointers_ = false;
+    llvm::SmallVector<LoopId, 16> ids;
+    for (LoopId id(0); id.index < flow_.loops().size(); ++id.index)
+      if (flow_.loops()[id].isInnermost)
+        ids.push_back(id);
+    std::ranges::sort(ids, {}, [&](LoopId id) { return flow_.loops()[id].blocks.first; });
+    std::deque<ScalarLoop> loops;
+    std::vector<Plan> plans;
+    for (const LoopId id : ids) {
+      ScalarLoop &loop = loops.emplace_back(bench_, id);
+      Plan plan;
+      const Obstacle obstacle = examine(loop, plan);
+      report(loop, plan, obstacle);
+      obstacle ? loops.pop_back() : plans.push_back(std::move(plan));
+    }
+    // Backwards, since the edge by which a loop is entered may be the one by which the last is left.
+    for (size_t index = plans.size(); index-- > 0;)
+      writeStages(loops[index], plans[index].stages);
+    return !plans.empty();
+  }
+
+private:
+  Obstacle examine(ScalarLoop &loop, Plan &plan) {
+    if (loop.pragmas.forbidsVectors() || (!program_.options.vectorizesUnasked && !loop.pragmas.demandsVectors()))
+      return "vectorization is turned off for it";
+    if (trial_.registerBits() == 0 || function_.source->attributes->has("noimplicitfloat"))
+      return "the function may use no vector registers";
+    if (const Obstacle obstacle = surveyLoop(loop))
+      return obstacle;
+    if (const Obstacle obstacle = countTrips(loop))
+      return obstacle;
+    if (!std::exchange(hasFoundUses_, true))
+      findUsesOutside();
+    for (LoopValue &own : loop.values)
+      own.isUsedOutside = isUsedOutside_[own.value];
+    if (const Obstacle obstacle = findRecurrences(loop))
+      return obstacle;
+    if (!std::exchange(hasConditions_, true))
+      bench_.conditions.gather();
+    boundTrips(loop);
+    boundValues(loop);
+    if (const Obstacle obstacle = locateAccesses(loop))
+      return obstacle;
+    if (loop.accesses.size() > 1 && !std::exchange(hasPointers_, true))
+      bench_.pointers.analyze();
+    if (const Obstacle obstacle = orderAccesses(loop))
+      return obstacle;
+    chooseLaneWidths(loop);
+    return choosePlan(loop, trial_, plan);
+  }
+
+  /// Joining accesses moves them, which a dependence may forbid.
+  static Obstacle orderAccesses(ScalarLoop &loop) {
+    groupAccesses(loop, /*mayMove=*/true);
+    const Obstacle obstacle = findDependences(loop);
+    if (!obstacle || loop.groups.size() == loop.accesses.size())
+      return obstacle;
+    groupAccesses(loop, /*mayMove=*/false);
+    return findDependences(loop);
+  }
+
+  void findUsesOutside() {
+    isUsedOutside_.assign(function_.nodes.size(), false);
+    const auto note = [&](std::span<const Value> used, BlockId user) {
+      for (const Value value : used)
+        if (const BlockId home = function_[value].block; home && home != user)
+          isUsedOutside_[value] |= flow_.loopOf(home) != flow_.loopOf(user);
+    };
+    for (const BlockId block : function_.order) {
+      for (const Value node : instructionsOf(function_, block))
+        note(function_.operands(node), block);
+      for (const EdgeId edge : function_.successors(block)) {
+        note(function_.arguments(edge), block);
+        note(function_.arguments(edge), function_[edge].to);
+      }
+    }
+  }
+
+  /// Where the front end has not said, the place of the loop's test will do.
+  SourcePlace placeOf(const ScalarLoop &loop) const {
+    const BlockId last = loop.shape.latch.block ? loop.shape.latch.block : loop.shape.header;
+    return loop.pragmas.place.line != 0 ? loop.pragmas.place
+                                        : bench_.notes.placeOf(function_.terminator(last), program_.module);
+  }
+
+  void report(const ScalarLoop &loop, const Plan &plan, Obstacle obstacle) const {
+    const auto notify = [&](Notice::Kind kind, std::string text) {
+      trial_.notify({.kind = kind, .text = std::move(text), .pass = "loop-vectorize", .place = placeOf(loop)});
+    };
+    if (obstacle && loop.pragmas.demandsVectors())
+      notify(Notice::Kind::Warning, std::string("loop not vectorized, though a pragma asks for it: ") + obstacle);
+    if (!program_.options.makesRemarks)
+      return;
+    if (obstacle)
+      return notify(Notice::Kind::Missed, std::string("loop not vectorized: ") + obstacle);
+    notify(Notice::Kind::Passed, "vectorized loop (vectorization width: " + std::to_string(plan.lanes) +
+                                     ", interleaved count: " + std::to_string(plan.interleaving) + ")" +
+                                     (loop.overlaps.empty() ? "" : ", after a check for overlap") +
+                                     (plan.stages.back().isMasked ? ", with a masked remainder" : ""));
+  }
+
+  Trial &trial_;
+  IdVector<Value, uint8_t> isUsedOutside_;
+  bool hasFoundUses_ = false, hasConditions_ = false, hasPointers_ = false;
+};
+
+} // namespace
+
+StepPointer createLoopVectorizing(Workbench &bench, Trial &trial) {
+  return std::make_unique<LoopVectorizing>(bench, trial);
+}
+
+} // namespace pleat::optimize

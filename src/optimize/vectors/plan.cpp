@@ -1,0 +1,179 @@
+#include "optimize/vectors/plan.h"
+
+#include "optimize/vectors/lanewise.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace pleat::optimize {
+namespace {
+
+/// Vector code must cost at most this share of the scalar code's cost. A total that is taken in order waits for
+/// each addition either way, so that loop must gain more.
+constexpr float worthwhile = 0.8F, worthwhileInOrder = 0.6F;
+/// More lanes must save as much, since they leave more iterations over.
+constexpr float worthMoreLanes = 0.9F;
+/// No value fills more registers than this, before interleaving and after it.
+constexpr unsigned maxRegisters = 4, maxInterleavedRegisters = 8;
+constexpr unsigned maxInterleaving = 4, maxDemandedLanes = 1024;
+/// A body grows to about this cost, at which the loop's own instructions hardly count.
+constexpr float interleavedCost = 300;
+/// Fewer lanes leave too few iterations for a second stage.
+constexpr unsigned leastLanesForTwoStages = 16;
+/// What it costs to enter a stage and to leave it.
+constexpr float stageCost = 40;
+
+class Planner {
+public:
+  Planner(ScalarLoop &loop, Trial &trial, Plan &plan) : loop_(loop), pragmas_(loop.pragmas), trial_(trial), plan_(plan) {}
+
+  Obstacle run() {
+    const uint64_t trips = loop_.trips.most - (loop_.readsAhead ? 1 : 0);
+    const bool isDemanded = pragmas_.demandsVectors();
+    mostLanes_ = std::min({loop_.mostLanes, isDemanded ? maxDemandedLanes : loop_.mostQuickLanes, maxDemandedLanes});
+    if (mostLanes_ < 2)
+      return "its loads would wait for the stores just before them";
+    if (trips < 2)
+      return "it runs too few times";
+    mostLanes_ = std::bit_floor(std::min<uint64_t>(mostLanes_, trips));
+    const bool favoursSize = loop_.function.attributes.optimizesForSize && !isDemanded;
+    if (favoursSize && (!loop_.trips.isExact || !loop_.overlaps.empty() || !loop_.forms.assumptions.empty() || loop_.readsAhead))
+      return "the function favours size, and the scalar loop would have to stay";
+    if (favoursSize)
+      mostLanes_ = llvm::MinAlign(mostLanes_, trips);
+    chooseLanes();
+    if (plan_.lanes < 2 || (!isDemanded && !pays()))
+      return "vectors would not be faster";
+    if (!favoursSize)
+      chooseInterleaving();
+    plan_.stages = {{plan_.lanes * plan_.interleaving}};
+    chooseRemainder(plan_.stages[0].lanes);
+    return nullptr;
+  }
+
+private:
+  bool has(Recurrence::Kind kind) const {
+    return llvm::any_of(loop_.recurrences, [&](const Recurrence &each) { return each.kind == kind; });
+  }
+
+  float scalarCost() {
+    if (scalarCost_ == 0) {
+      const auto blocks = llvm::to_vector<4>(llvm::map_range(loop_.blocks, [](const auto &block) { return block.id; }));
+      Values results;
+      for (const LoopValue &own : loop_.values)
+        if (own.isUsedOutside)
+          results.push_back(own.value);
+      // A branch that depends on the data is often mispredicted.
+      constexpr float misprediction = 15;
+      const auto branches = llvm::count_if(llvm::drop_end(blocks), [&](BlockId each) { return terminatorOf(loop_.function, each) == Op::Branch; });
+      scalarCost_ = trial_.costOf(blocks, loop_.shape.header, results).each + misprediction * static_cast<float>(branches);
+    }
+    return scalarCost_;
+  }
+
+  Trial::Cost costOf(Stage stage) {
+    const auto [known, isNew] = costs_.try_emplace(2 * stage.lanes + stage.isMasked);
+    return isNew ? known->second = costOfStage(loop_, stage, trial_) : known->second;
+  }
+  float costOfLane(unsigned lanes) { return costOf({lanes}).each / static_cast<float>(lanes); }
+
+  /// It tries from as many as the widest values fill a register with, to as many as the narrowest do.
+  void chooseLanes() {
+    if (pragmas_.lanes != 0) {
+      plan_.lanes = std::min(std::bit_floor(pragmas_.lanes), mostLanes_);
+      return;
+    }
+    const unsigned bits = trial_.registerBits(), least = std::max(bits / loop_.widestBits, 2U);
+    const unsigned most = std::min({std::max(bits / loop_.narrowestBits, least), maxRegisters * least, mostLanes_});
+    plan_.lanes = std::min(least, most);
+    for (unsigned lanes = 2 * plan_.lanes; lanes <= most; lanes *= 2)
+      if (costOfLane(lanes) < worthMoreLanes * costOfLane(plan_.lanes))
+        plan_.lanes = lanes;
+  }
+
+  bool pays() {
+    constexpr uint64_t usualTrips = 128;
+    const auto trips = static_cast<float>(std::min(loop_.trips.most, std::max<uint64_t>(usualTrips, 4 * plan_.lanes)));
+    const float checks = loop_.overlaps.empty() && loop_.trips.isExact ? 0 : stageCost;
+    return costOfLane(plan_.lanes) + (costOf({plan_.lanes}).once / 2 + checks) / trips <
+           (has(Recurrence::Kind::InOrder) ? worthwhileInOrder : worthwhile) * scalarCost();
+  }
+
+  void chooseInterleaving() {
+    unsigned &count = plan_.interleaving;
+    const auto isWanted = [&] {
+      const unsigned lanes = 2 * count * plan_.lanes;
+      if (pragmas_.interleaving != 0)
+        return 2 * count <= pragmas_.interleaving;
+      return count < maxInterleaving && lanes * loop_.widestBits <= maxInterleavedRegisters * trial_.registerBits() &&
+             2 * uint64_t{lanes} <= loop_.trips.most && !has(Recurrence::Kind::InOrder) &&
+             costOf({plan_.lanes}).each * static_cast<float>(2 * count) <= interleavedCost;
+    };
+    while (2 * count * plan_.lanes <= mostLanes_ && isWanted())
+      count *= 2;
+  }
+
+  bool canMask() const {
+    return !loop_.readsAhead && !has(Recurrence::Kind::InOrder) && !has(Recurrence::Kind::Previous) &&
+           llvm::all_of(loop_.values, [](const LoopValue &own) {
+             return !own.isUsedOutside || own.followsCounters || own.recurrence != LoopValue::none;
+           });
+  }
+
+  /// Without instructions for them, masked accesses are not worth a trial.
+  bool hasMaskedAccesses() {
+    return llvm::all_of(loop_.groups, [&](const AccessGroup &group) {
+      const LoopAccess &access = loop_.accesses[group.members[0]];
+      const bool isInBank = loop_.function[access.node].access().isInOtherSpace;
+      return group.shape != AccessGroup::Shape::Adjacent ||
+             trial_.hasRuleFor(isInBank ? (access.stores ? Op::BankStore : Op::BankLoad) : (access.stores ? Op::MaskedStore : Op::MaskedLoad), access.type);
+    });
+  }
+
+  /// The mean cost of what the first stage leaves, if this one comes next. No lanes stands for none.
+  float costOfRemainder(unsigned before, Stage stage) {
+    const bool isExact = loop_.trips.isExact;
+    const unsigned least = isExact ? (loop_.trips.most - loop_.readsAhead) % before : 0, most = isExact ? least : before - 1;
+    const Trial::Cost own = stage.lanes != 0 ? costOf(stage) : Trial::Cost();
+    float sum = 0;
+    for (unsigned left = least; left <= most; ++left) {
+      const unsigned runs = stage.lanes == 0 ? 0 : (left + (stage.isMasked ? stage.lanes - 1 : 0)) / stage.lanes;
+      sum += (runs != 0 ? own.once / 2 + stageCost : 0) + own.each * static_cast<float>(runs) +
+             scalarCost() * static_cast<float>(left - std::min(left, runs * stage.lanes));
+    }
+    return sum / static_cast<float>(most - least + 1);
+  }
+
+  void chooseRemainder(unsigned lanes) {
+    const uint64_t mostLeft = loop_.trips.isExact ? (loop_.trips.most - loop_.readsAhead) % lanes : lanes - 1;
+    if (mostLeft == 0)
+      return;
+    const Stage masked{static_cast<unsigned>(std::clamp<uint64_t>(std::bit_ceil(mostLeft), 2, plan_.lanes)), true};
+    if (pragmas_.masksRemainder == true && canMask())
+      return plan_.stages.push_back(masked);
+    Stage best{0};
+    const auto consider = [&](Stage stage) {
+      if (costOfRemainder(lanes, stage) < worthwhile * costOfRemainder(lanes, best))
+        best = stage;
+    };
+    if (const unsigned fewer = loop_.trips.isExact ? std::bit_floor(mostLeft) : lanes >= leastLanesForTwoStages ? lanes / 4 : 0; fewer >= 2)
+      consider({std::min(fewer, plan_.lanes)});
+    if (!pragmas_.masksRemainder && mostLeft > 1 && canMask() && hasMaskedAccesses())
+      consider(masked);
+    if (best.lanes != 0)
+      plan_.stages.push_back(best);
+  }
+
+  ScalarLoop &loop_;
+  const SourceLoop &pragmas_;
+  Trial &trial_;
+  Plan &plan_;
+  unsigned mostLanes_ = 0;
+  float scalarCost_ = 0;
+  llvm::SmallDenseMap<unsigned, Trial::Cost, 8> costs_;
+};
+
+} // namespace
+
+Obstacle choosePlan(ScalarLoop &loop, Trial &trial, Plan &plan) { return Planner(loop, trial, plan).run(); }
+
+} // namespace pleat::optimize
