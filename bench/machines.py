@@ -1,7 +1,7 @@
 """The machines that programs are built for: how to translate, assemble, link and run for each."""
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -144,6 +144,20 @@ MACHINES = {machine.name: machine for machine in (X86_64, AARCH64, MIPS64, RISCV
 def host_has(*features: str) -> bool:
     """The names are those of /proc/cpuinfo."""
     return set(features) <= set(Path("/proc/cpuinfo").read_text().split())
+
+
+_LEVELS = {"v2": ("sse4_2", "popcnt"), "v3": ("avx2", "fma", "bmi2"), "v4": ("avx512vl", "avx512bw", "avx512dq", "avx512cd")}
+
+
+def host_has_level(level: str) -> bool:
+    """For a level of x86-64, such as v3."""
+    return host_has(*_LEVELS[level])
+
+
+def variants_of(machine: Machine) -> list[Machine]:
+    """The machine itself and, for x86-64, each later level that this processor can run."""
+    return [machine, *(replace(machine, name=f"x86-64-{level}", clang_flags=(f"-march=x86-64-{level}",))
+                       for level in _LEVELS if machine is X86_64 and host_has_level(level))]
 
 
 def add_target_option(parser: argparse.ArgumentParser, default: Machine = X86_64) -> None:

@@ -13,7 +13,7 @@ from statistics import geometric_mean, median
 from bench import chart, debug_info, report, toolchain, workloads
 from bench.commands import BUILD, CommandFailed, run, run_main
 from bench.executed import count_executed
-from bench.machines import host_has
+from bench.machines import host_has_level
 from bench.measure import Measurement, code_bytes, instruction_count
 from bench.paired import in_turns, median_seconds, time_ratio, time_ratios
 from bench.toolchain import Compiler
@@ -164,13 +164,13 @@ def race_llc(options: argparse.Namespace) -> None:
     if optimized and not options.no_run:
         draw_chart(optimized, unoptimized)
 
-    timed = [RUN_TIME] if host_has("avx2", "fma", "bmi2") else []
+    timed = [RUN_TIME] if host_has_level("v3") else []
     race(options, "Vector code for `x86-64-v3`", workloads.V3_WORKLOADS, pleat, llc,
          [SPEEDUP, *timed, EXECUTED, CODE_SIZE], PAIRS)
     race(options, "With memory folds against `--no-folds`", workloads.V3_WORKLOADS, pleat,
          toolchain.pleat(options.pleat, "-O2", "--no-folds"), [EXECUTED, CODE_SIZE], 1)
     # qemu cannot run AVX-512.
-    timed = [RUN_TIME] if host_has("avx512vl", "avx512bw", "avx512dq", "avx512cd") else []
+    timed = [RUN_TIME] if host_has_level("v4") else []
     race(options, "Vector code for `x86-64-v4`", workloads.V4_WORKLOADS, pleat, llc,
          [SPEEDUP, *timed, INSTRUCTIONS, CODE_SIZE], PAIRS)
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env -S python3 -m bench.run
 """Runs GCC's gcc.c-torture/execute, as clang translates it at -O0 and -O2, or for Pleat's optimizer.
 
-With --c++ it takes the programs of g++.dg/torture, g++.dg/opt and g++.dg/eh that are meant to be run.
+With --c++ it takes the programs of g++.dg/torture, g++.dg/opt and g++.dg/eh that are meant to be run. With --vect it
+takes those of gcc.dg/vect, for Pleat's optimizer, and on x86-64 at each level that the processor has.
 
 Each program checks itself. One that clang rejects, or that fails with llc too, is skipped.
 """
@@ -13,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from bench import toolchain
 from bench.commands import BUILD, CommandFailed, TimedOut, run, run_main, writing
-from bench.machines import Machine, add_target_option
+from bench.machines import Machine, add_target_option, variants_of
 from bench.toolchain import Compiler
 from tests.programs import harness
 from tests.programs.harness import Outcome, Steps, Verdict
@@ -21,6 +22,7 @@ from tests.programs.harness import Outcome, Steps, Verdict
 ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = BUILD / "sources/gcc.c-torture"
 CPP_SUITE = BUILD / "sources/g++.dg"
+VECTOR_SUITE = BUILD / "sources/gcc.dg-vect"
 MODULES = BUILD / "sources/torture-modules"
 
 # docs/riscv.md states this limit: an operand of inline assembly must fit one register.
@@ -32,6 +34,8 @@ _DIALECT = ("-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-dec
             "-Wno-incompatible-function-pointer-types")
 _WANTED_FLAGS = re.compile(r"-f(?:wrapv|no-strict-overflow|no-strict-aliasing|gnu89-inline|"
                            r"instrument-functions|check-new|no-builtin[-\w]*)|-std=gnu89")
+# A program of gcc.dg/vect may ask for these too, in its text or by the start of its name.
+_VECTOR_FLAGS = ("fast-math", "openmp-simd", "no-math-errno", "no-trapping-math", "wrapv")
 
 
 # What clang is given for each way in which Pleat is run.
@@ -56,15 +60,25 @@ def cpp_programs() -> list[Path]:
     return sorted(path for path in CPP_SUITE.glob("*/*.C") if re.search(r"dg-do\s+run", path.read_text(errors="replace")))
 
 
+def vector_programs() -> list[Path]:
+    extract(VECTOR_SUITE, 5, "*/testsuite/gcc.dg/vect")
+    return sorted(path for path in VECTOR_SUITE.glob("*.c")
+                  if re.search(r"\bmain\s*\(|#\s*include \".*\.c\"", text := path.read_text(errors="replace"))
+                  and not re.search(r"dg-do\s+(compile|assemble|link)", text))
+
+
 def translate(source: Path, level: str, machine: Machine) -> Path | None:
     is_cpp = source.suffix == ".C"
-    module = MODULES / machine.name / f"{source.relative_to(SUITE.parent if is_cpp else SUITE).with_suffix('')}{level}.bc"
+    name = source.relative_to(SUITE if source.is_relative_to(SUITE) else SUITE.parent).with_suffix("")
+    module = MODULES / machine.name / f"{name}{level}.bc"
     rejected = module.with_suffix(".rejected")
     if rejected.exists():
         return None
     if not module.exists():
         text = source.read_text(errors="replace")
         dialect = ("-std=gnu++14", "-w") if is_cpp else _DIALECT
+        if source.parent == VECTOR_SUITE:
+            dialect += tuple(f"-f{flag}" for flag in _VECTOR_FLAGS if source.name.startswith(flag) or f"-f{flag}" in text)
         try:
             with writing(module) as partial_module:
                 run(["clang-22", *machine.clang_flags, *_FRONT_ENDS[level], *dialect, *_WANTED_FLAGS.findall(text),
@@ -110,13 +124,18 @@ def main() -> int:
                         help="run only every Nth program")
     parser.add_argument("names", nargs="*", metavar="NAME.c", help="run only these")
     parser.add_argument("--c++", dest="cpp", action="store_true", help="run the programs in C++")
+    parser.add_argument("--vect", action="store_true", help="run the programs for the vectorizer")
     harness.add_optimize_option(parser)
     options = parser.parse_args()
 
-    sources = [p for p in (cpp_programs() if options.cpp else programs())
+    sources = [p for p in (vector_programs() if options.vect else cpp_programs() if options.cpp else programs())
                if not options.names or p.name in options.names][::options.every]
-    jobs = [(source, level) for source in sources for level in (("--optimize",) if options.optimize else ("-O0", "-O2"))]
-    return harness.Score().run(partial(outcome, options.pleat, options.target), jobs, options.jobs).finish()
+    levels = ("--optimize",) if options.optimize or options.vect else ("-O0", "-O2")
+    score = harness.Score()
+    for machine in variants_of(options.target) if options.vect else [options.target]:
+        score.run(partial(outcome, options.pleat, machine), [(source, level) for source in sources for level in levels],
+                  options.jobs)
+    return score.finish()
 
 
 if __name__ == "__main__":
