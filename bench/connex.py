@@ -1,5 +1,5 @@
 #!/usr/bin/env -S python3 -m bench.run
-"""Runs the Connex kernels in the simulator, beside their scalar versions on BPF.
+"""Runs the Connex kernels in the simulator, with vector types and as plain loops, and on BPF alone.
 
 Each must print what it prints on x86-64. Its inner loop is compared with the one written by hand.
 """
@@ -41,7 +41,7 @@ def kernel_cycles(command: Command, expected: str) -> int:
 
 
 def front_end(kernel: str, module: Path, *flags: str) -> Path:
-    run(["clang-22", "-O2", "-fno-unroll-loops", *flags, "-emit-llvm", "-c", EXAMPLES / f"{kernel}.c", "-o", module])
+    run(["clang-22", "-O2", *flags, "-emit-llvm", "-c", EXAMPLES / f"{kernel}.c", "-o", module])
     return module
 
 
@@ -55,16 +55,20 @@ def main() -> None:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     rows = []
     for kernel in KERNELS:
-        vector = front_end(kernel, OUTPUT / f"{kernel}.bc")
-        scalar = front_end(kernel, OUTPUT / f"{kernel}-scalar.bc", "-DSCALAR", "--target=bpfel", "-mcpu=v4")
+        vector = front_end(kernel, OUTPUT / f"{kernel}.bc", "-fno-unroll-loops")
+        scalar = front_end(kernel, OUTPUT / f"{kernel}-scalar.bc", "-fno-unroll-loops", "-DSCALAR", "--target=bpfel",
+                           "-mcpu=v4")
+        loops = front_end(kernel, OUTPUT / f"{kernel}-loops.bc", "-DLOOPS", "-Xclang", "-disable-llvm-passes")
         expected = run([toolchain.llc("-O1").build(vector, OUTPUT / kernel)])
         cycles = kernel_cycles([simulator, "-mtriple=connex", vector], expected)
+        loop_cycles = kernel_cycles([simulator, "-mtriple=connex", "--optimize", loops], expected)
         scalar_cycles = kernel_cycles([simulator, "-mcpu=v4", scalar], expected)
         compiled = first_loop(run([pleat, "-mtriple=connex", vector, "-o", "-"]), "kernel")
         written = first_loop(by_hand, kernel)
-        rows.append((kernel, [compiled, written, cycles, scalar_cycles]))
+        rows.append((kernel, [compiled, written, cycles, loop_cycles, scalar_cycles]))
     report.print_table("Connex", "Kernel", dict.fromkeys(
-        ("Instructions in the inner loop", "In `by-hand.s`", "Cycles", "Cycles on BPF alone"), ","), rows)
+        ("Instructions in the inner loop", "In `by-hand.s`", "Cycles", "From plain loops",
+         "On BPF alone"), ","), rows)
 
 
 if __name__ == "__main__":

@@ -84,6 +84,21 @@ def race_workload(workload: Workload, pleat: Compiler, llc: Compiler, options: a
             ours.code_bytes / theirs.code_bytes]
 
 
+def print_race(title: str, suite: list[Workload], pleat: Compiler, other: Compiler, options: argparse.Namespace) -> None:
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    for workload in suite:
+        workload.module()  # Its messages would break the table.
+
+    def rows() -> Iterator[tuple[str, list[float]]]:
+        for workload in suite:
+            yield workload.name.removesuffix(f"-{workload.machine.name}"), race_workload(workload, pleat, other, options)
+
+    formats = {"Pleat, ms": ".0f", "Compiles faster by": ".1f", **({} if options.no_run else {"Executed": ".3f"}),
+               "Code size": ".3f"}
+    if suite:
+        report.print_table(title, "Workload", formats, rows(), with_mean=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_pleat_option(parser)
@@ -101,17 +116,7 @@ def main() -> None:
              for workload in workloads.select(options.only, machine, workloads.RACED_WORKLOADS)]
     pleat = toolchain.pleat(options.pleat, "-O2", *machine.back_end_flags)
     llc = toolchain.llc("-O2", *machine.back_end_flags)
-    OUTPUT.mkdir(parents=True, exist_ok=True)
-    for workload in suite:
-        workload.module()  # Its messages would break the table.
-
-    def rows() -> Iterator[tuple[str, list[float]]]:
-        for workload in suite:
-            yield workload.name.removesuffix(f"-{machine.name}"), race_workload(workload, pleat, llc, options)
-
-    formats = {"Pleat, ms": ".0f", "Compiles faster by": ".1f", **({} if options.no_run else {"Executed": ".3f"}),
-               "Code size": ".3f"}
-    report.print_table(f"Against `llc -O2` for {machine.name}", "Workload", formats, rows(), with_mean=True)
+    print_race(f"Against `llc -O2` for {machine.name}", suite, pleat, llc, options)
 
 
 if __name__ == "__main__":

@@ -6,24 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench import race, report, toolchain, workloads
+from bench import emulated, race, report, toolchain, workloads
 from bench.commands import Command, quote, run, run_main
 from bench.executed import count_executed
+from bench.machines import AARCH64, host_has_level
 from bench.measure import code_bytes
 from bench.paired import in_turns, median_seconds, time_ratio
-from bench.toolchain import Compiler
 from bench.workloads import Workload
 
-# Pleat has no vectorizer, so these have a table of their own.
-VECTORIZED = ("stb-raw", "eigen-raw")
-SCALAR = [workload for workload in workloads.UNOPTIMIZED_WORKLOADS if workload.name not in VECTORIZED]
+# These live on their vector loops, and have tables of their own.
+NUMERIC = (workloads.KERNELS, workloads.STB, workloads.EIGEN)
+SCALAR = [workload.unoptimized() for workload in workloads.RACED_WORKLOADS if workload not in NUMERIC]
 FROM_SOURCE = ("lua", "sqlite", "zstd", "json", "containers")
-
-
-class Clang(Compiler):
-    def command_line(self, module: Path, output: Path, *flags: str,
-                     relocation_model: str = "pic", filetype: str = "obj") -> Command:
-        return [*self.command, *flags, "-c", "-x", "ir", module, "-o", output]
 
 
 def build_command(workload: Workload, compiler: Command) -> Command:
@@ -46,6 +40,18 @@ def race_builds(options: argparse.Namespace) -> None:
                        {"Seconds": ".2f", "Faster than `clang -O2` by": ".1f", "Time over `clang -O0`": ".2f"},
                        ((workload.name, figures(workload)) for workload in workloads.RACED_WORKLOADS
                         if workload.name in FROM_SOURCE and (not options.only or workload.name in options.only)), True)
+
+
+def race_vectors(options: argparse.Namespace, pleat: toolchain.Compiler) -> None:
+    for level in (None, "v3", "v4"):
+        suite = [workload.unoptimized(level) for workload in NUMERIC]
+        timed = [race.RUN_TIME] if not level or host_has_level(level) else []
+        race.race(options, f"Numeric code from unoptimized IR, for `x86-64{f'-{level}' if level else ''}`", suite, pleat,
+                  toolchain.clang(), [race.MILLISECONDS, race.SPEEDUP, *timed, race.CODE_SIZE], race.PAIRS)
+    emulated.print_race("Numeric code from unoptimized IR, for aarch64",
+                        [workload.unoptimized().built_for(AARCH64) for workload in NUMERIC
+                         if not options.only or workload.unoptimized().name in options.only],
+                        pleat, toolchain.clang(AARCH64), options)
 
 
 def show_parts(pleat: Path) -> None:
@@ -72,19 +78,18 @@ def main() -> None:
                         help=f"take N rounds of runs for each figure (default: {race.FEWER_PAIRS})")
     parser.add_argument("--no-run", action="store_true", help="compile only")
     parser.add_argument("--parts", action="store_true", help="show only what each part of the optimizer gains")
+    parser.set_defaults(reuse_llc=False)
     options = parser.parse_args()
 
     race.OUTPUT.mkdir(parents=True, exist_ok=True)
     if options.parts:
         return show_parts(options.pleat)
     race_builds(options)
-    for title, suite in (("From unoptimized IR, against `clang -O2`", SCALAR),
-                         ("The same, where clang vectorizes",
-                          [workload for workload in workloads.UNOPTIMIZED_WORKLOADS if workload.name in VECTORIZED])):
-        race.race(options, title, suite, toolchain.pleat(options.pleat, "--optimize"),
-                  Clang("clang-22 -O2", ["clang-22", "-O2", "-w"]),
-                  [race.MILLISECONDS, race.SPEEDUP, race.RUN_TIME, race.EXECUTED, race.CODE_SIZE, race.PEAK_MEMORY],
-                  options.runs)
+    pleat = toolchain.pleat(options.pleat, "--optimize")
+    race.race(options, "From unoptimized IR, against `clang -O2`", SCALAR, pleat, toolchain.clang(),
+              [race.MILLISECONDS, race.SPEEDUP, race.RUN_TIME, race.EXECUTED, race.CODE_SIZE, race.PEAK_MEMORY],
+              options.runs)
+    race_vectors(options, pleat)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,17 @@ class Compiler:
         return program
 
 
+class _Clang(Compiler):
+    def command_line(self, module: Path, output: Path, *flags: str,
+                     relocation_model: str = "pic", filetype: str = "obj") -> Command:
+        return [*self.command, *flags, "-c", "-x", "ir", module, "-o", output]
+
+
+def clang(machine: Machine = X86_64) -> Compiler:
+    """With its optimizer."""
+    return _Clang("clang-22 -O2", ["clang-22", "-O2", "-w", *machine.clang_flags])
+
+
 def llc(level: str, *options: str) -> Compiler:
     return Compiler(f"llc-22 {level}", ["llc-22", level, *options])
 

@@ -66,10 +66,11 @@ class Workload:
     def with_debug_info(self) -> "Workload":
         return replace(self, name=f"{self.name}-g", flags=(*self.flags, "-g"))
 
-    def unoptimized(self) -> "Workload":
-        """The same program as its front end emits it for -O2, before any of LLVM's passes."""
+    def unoptimized(self, level: str | None = None) -> "Workload":
+        """The same program as its front end emits it for -O2, before any of LLVM's passes, perhaps for a level."""
         flags = ("-Cno-prepopulate-passes",) if self.is_rust else ("-Xclang", "-disable-llvm-passes")
-        return replace(self, name=f"{self.name}-raw", flags=(*self.flags, *flags))
+        raw = replace(self, name=f"{self.name}-raw", flags=(*self.flags, *flags))
+        return replace(raw, name=f"{raw.name}-{level}", flags=(*raw.flags, f"-march=x86-64-{level}")) if level else raw
 
     def stable_output(self, output: str) -> str:
         """The part of a run's output on which any two correct compilers agree."""
@@ -204,7 +205,9 @@ MASKS = _stand_alone("masks", "masks.c", 25000)
 V4_WORKLOADS = tuple(workload.at_level("v4") for workload in (MASKS, KERNELS, STB, EIGEN))
 DEBUG_WORKLOADS = tuple(workload.with_debug_info() for workload in RACED_WORKLOADS)
 UNOPTIMIZED_WORKLOADS = tuple(workload.unoptimized() for workload in RACED_WORKLOADS)
-ALL_WORKLOADS = (*RACED_WORKLOADS, *DEBUG_WORKLOADS, *UNOPTIMIZED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS)
+ALL_WORKLOADS = (*RACED_WORKLOADS, *DEBUG_WORKLOADS, *UNOPTIMIZED_WORKLOADS, *V3_WORKLOADS, *V4_WORKLOADS,
+                 KERNELS.unoptimized(), *(workload.unoptimized(level) for workload in (KERNELS, STB, EIGEN)
+                                          for level in ("v3", "v4")))
 
 
 def add_only_option(parser: argparse.ArgumentParser) -> None:

@@ -16,6 +16,9 @@ llvm::cl::opt<std::string> targetFile("pleat-target-file",
                                       llvm::cl::desc("The description for Pleat to use"));
 llvm::cl::opt<bool> optimizes("pleat-optimize", llvm::cl::desc("Use Pleat's optimizer in place of LLVM's"));
 
+/// What -fvectorize and -fslp-vectorize have said, which only the pipeline that clang builds shows.
+bool vectorizesLoops = false, vectorizesStores = false;
+
 void report(llvm::Module &module, const llvm::Twine &message) {
   module.getContext().emitError("pleat: " + message);
 }
@@ -37,7 +40,8 @@ bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::Code
                                       .emitsAssembly = fileType == llvm::CodeGenFileType::AssemblyFile,
                                       .verifiesModule = false,
                                       .optimizes =
-                                          optimizes && machine.getOptLevel() != llvm::CodeGenOptLevel::None};
+                                          optimizes && machine.getOptLevel() != llvm::CodeGenOptLevel::None,
+ .vectorizesLoops = vectorizesLoops, .vectorizesStores = vectorizesStores};
   // With -gsplit-dwarf=single the name is the object's own.
   const std::string &splitFile = machine.Options.MCOptions.SplitDwarfFile;
   const bool writesTwo = !options.emitsAssembly && splitFile.ends_with(".dwo");
@@ -121,6 +125,14 @@ void forEachPassName(auto &passes, auto visit) {
   passes.printPipeline(llvm::nulls(), [&](llvm::StringRef name) { return visit(name), name; });
 }
 
+void noteVectorizers(llvm::ModulePassManager &passes) {
+  std::string pipeline;
+  llvm::raw_string_ostream out(pipeline);
+  passes.printPipeline(out, [](llvm::StringRef name) { return name; });
+  vectorizesLoops = llvm::StringRef(pipeline).contains("no-vectorize-forced-only");
+  vectorizesStores = llvm::StringRef(pipeline).contains("SLPVectorizerPass");
+}
+
 /// Some of clang's pipeline, which is left out whole if none of it must run. Skipping only its passes would
 /// still compute their analyses.
 struct SkippablePasses : llvm::PassInfoMixin<SkippablePasses> {
@@ -146,6 +158,7 @@ void skipOptimizingPasses(llvm::PassBuilder &builder) {
   builder.registerCGSCCOptimizerLateEPCallback(notice);
   builder.registerOptimizerLastEPCallback(
       [=](llvm::ModulePassManager &passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) {
+        noteVectorizers(passes);
         passes.addPass(SkippablePasses{{}, std::exchange(passes, llvm::ModulePassManager()), filter});
       });
   callbacks.registerShouldRunOptionalPassCallback(

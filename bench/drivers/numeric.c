@@ -91,7 +91,7 @@ int main(int count, char **arguments) {
       double total = 0;
       for (int round = atoi(arguments[2]); round > 0; --round)
         total += run();
-      printf("%.9g\n", total);
+      printf("%a, flags %#x\n", total, fetestexcept(FE_ALL_EXCEPT));
       return 0;
     }
   return 1;

@@ -6,7 +6,7 @@ ROWS(first, Count);
 ROWS(second, Count);
 int total;
 
-#ifndef SCALAR
+#ifdef VECTORS
 KERNEL(void) {
   Row sums = 0;
   for (int row = 0; row < Count; ++row)

@@ -5,14 +5,20 @@
 
 int putchar(int);
 
-/// Without SCALAR the data is in the local store, and with it in ordinary memory.
-#ifdef SCALAR
+/// Each kernel is written with vector types, and as plain loops. With LOOPS those work on the local store, and
+/// `pleat --optimize` vectorizes them. With SCALAR they work on ordinary memory.
+#if defined(SCALAR)
+#define SPACE
 #define ROWS(name, count) short name[count][LANES]
-#define ELEMENTS(name) ((short *)(name))
+#elif defined(LOOPS)
+#define SPACE LOCAL
+#define ROWS(name, count) LOCAL short name[count][LANES] __attribute__((aligned(2 * LANES)))
 #else
+#define VECTORS
+#define SPACE LOCAL
 #define ROWS(name, count) LOCAL Row name[count]
-#define ELEMENTS(name) ((LOCAL short *)(name))
 #endif
+#define ELEMENTS(name) ((SPACE short *)(name))
 
 #define KERNEL __attribute__((noinline)) void kernel
 

@@ -5,7 +5,7 @@ enum { Count = 16 };
 ROWS(input, Count);
 ROWS(output, Count);
 
-#ifndef SCALAR
+#ifdef VECTORS
 KERNEL(void) {
   for (int row = 0; row < Count; ++row) {
     const Row middle = input[row];
@@ -16,7 +16,7 @@ KERNEL(void) {
 KERNEL(void) {
   for (int row = 0; row < Count; ++row)
     for (int lane = 0; lane < LANES; ++lane) {
-      const short *samples = input[row];
+      const SPACE short *samples = input[row];
       output[row][lane] =
           (short)((samples[(lane + 1) % LANES] + samples[(lane + LANES - 1) % LANES] + samples[lane] * 2) >>
                   2);

@@ -6,7 +6,7 @@ ROWS(input, Count);
 ROWS(counts, Bins);
 int totals[Bins];
 
-#ifndef SCALAR
+#ifdef VECTORS
 KERNEL(void) {
   for (int row = 0; row < Count; ++row) {
     const Row bins = input[row] & (Bins - 1);
@@ -14,6 +14,18 @@ KERNEL(void) {
   }
   for (int bin = 0; bin < Bins; ++bin)
     totals[bin] = sumOfLanes(counts[bin]);
+}
+#elif defined(LOOPS)
+KERNEL(void) {
+  for (int row = 0; row < Count; ++row)
+    for (int lane = 0; lane < LANES; ++lane)
+      ++counts[input[row][lane] & (Bins - 1)][lane];
+  for (int bin = 0; bin < Bins; ++bin) {
+    int total = 0;
+    for (int lane = 0; lane < LANES; ++lane)
+      total += counts[bin][lane];
+    totals[bin] = total;
+  }
 }
 #else
 KERNEL(void) {

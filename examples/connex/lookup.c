@@ -6,7 +6,7 @@ ROWS(table, Entries);
 ROWS(input, Count);
 ROWS(output, Count);
 
-#ifndef SCALAR
+#ifdef VECTORS
 KERNEL(void) {
   for (int row = 0; row < Count; ++row)
     output[row] = readColumns(table, input[row]);

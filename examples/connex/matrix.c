@@ -6,7 +6,7 @@ short left[Height][Depth];
 ROWS(right, Depth);
 ROWS(product, Height);
 
-#ifndef SCALAR
+#ifdef VECTORS
 KERNEL(void) {
   for (int row = 0; row < Height; ++row) {
     Row sum = 0;

@@ -63,7 +63,8 @@ SourceLoop pragmasOf(const List &properties) {
                   .unrolling = unrollingOf(properties),
                   .vectorizes = choiceOf("vectorize.enable"),
                   .masksRemainder = choiceOf("vectorize.predicate.enable")};
-  if (settingOf(properties, "isvectorized") || (settingOf(properties, "disable_nonforced") && !loop.vectorizes))
+  loop.isVectorized = choiceOf("isvectorized") == true;
+  if (settingOf(properties, "disable_nonforced") && !loop.vectorizes)
     loop.vectorizes = false;
   // Where both are asked for, clang puts the unrolling there.
   if (const List *afterwards = propertyOf(properties, "llvm.loop.vectorize.followup_all");

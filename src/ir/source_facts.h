@@ -128,6 +128,7 @@ struct SourceLoop {
   uint32_t lanes = 0, interleaving = 0;
   uint32_t unrolling = 0;
   std::optional<bool> vectorizes = {}, masksRemainder = {};
+  bool isVectorized = false; ///< It has come out of a vectorizer, as a vector loop or as the rest.
   bool isParallel = false; ///< No access depends on one of another iteration.
 
   bool operator==(const SourceLoop &) const = default;

@@ -76,8 +76,10 @@ Compilation::Compilation(const CompileOptions &options, std::string_view moduleT
   pipeline.code.functionSections = options.functionSections;
   pipeline.code.dataSections = options.dataSections;
   pipeline.code.lowering.favoursSize = options.favoursSize;
-  if (options.optimizes)
-    optimizer = {.favoursSize = options.favoursSize};
+  if (options.optimizes) {
+    optimizer = {.favoursSize = options.favoursSize, .vectorizesUnasked = options.vectorizesLoops};
+    optimizer->omitted[static_cast<size_t>(OptimizerOptions::Part::Packing)] = !options.vectorizesStores;
+  }
 }
 
 std::string Compilation::run(const Module &module, FunctionSource &source) const {

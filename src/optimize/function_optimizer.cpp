@@ -141,6 +141,8 @@ void FunctionOptimizer::optimizeLoops() {
   for (unsigned round = 0; round < maxRounds; ++round) {
     tidy();
     const bool keepsValues = has(Part::Hoisting) && run("hoist", hoisting_) && run("promote", promotion_);
+    if (has(Part::VectorLoops) && has(Part::Hoisting) && run("vectorize", shortVectors_))
+      tidy();
     if (has(Part::Unrolling) && run("unroll", unrolling_))
       hasUnrolled = true;
     else if (!keepsValues)

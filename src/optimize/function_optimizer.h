@@ -47,7 +47,7 @@ private:
                     switches_ = createSwitchFormation(bench), rotation_ = createRotation(bench),
                     hoisting_ = createHoisting(bench), counted_ = createCountedLoops(bench),
                     unrolling_ = createUnrolling(bench), repeating_ = createPartialUnrolling(bench),
- loopVectors_ = createLoopVectorizing(bench, trial_), packing_ = createPacking(bench, trial_), recursion_ = createRecursionRemoval(bench),
+ shortVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/true), loopVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/false), packing_ = createPacking(bench, trial_), recursion_ = createRecursionRemoval(bench),
                     tailCalls_ = createTailCallMarking(bench);
   Copier copier_;
   bool isTidy_ = false; ///< Nothing has changed since `tidy`.

@@ -70,7 +70,7 @@ StepPointer createHoisting(Workbench &bench);
 StepPointer createCountedLoops(Workbench &bench);
 StepPointer createUnrolling(Workbench &bench);
 StepPointer createPartialUnrolling(Workbench &bench);
-StepPointer createLoopVectorizing(Workbench &bench, Trial &trial);
+StepPointer createLoopVectorizing(Workbench &bench, Trial &trial, bool isEarly);
 StepPointer createPacking(Workbench &bench, Trial &trial);
 StepPointer createRecursionRemoval(Workbench &bench);
 StepPointer createTailCallMarking(Workbench &bench);

@@ -83,11 +83,9 @@ public:
       outcome.error = placeOf(function) + error.what();
     }
     outcome.notices = std::exchange(context_.notices, {});
-    for (Notice &notice : outcome.notices) {
-      notice.function = function.symbol;
+    for (Notice &notice : outcome.notices)
       if (notice.place.line == 0)
         notice.text.insert(0, placeOf(function));
-    }
     return outcome;
   }
 
@@ -182,6 +180,8 @@ public:
     const size_t count = source_.functionCount();
     for (size_t index = nextToRead_++; index < count; index = nextToRead_++) {
       Outcome outcome = worker.compile(read, index);
+      for (Notice &notice : outcome.notices)
+        notice.definition = source_.definitionOf(index);
       if (outcome.error)
         nextToRead_ = count;
       deliver(index, std::move(outcome));

@@ -67,7 +67,7 @@ struct Notice {
   const llvm::CallInst *call = nullptr; ///< SourceCall::origin, if it is about a call that must not be made.
   const char *pass = nullptr;           ///< The name of LLVM's pass for the same job, by which users ask.
   SourcePlace place = {};
-  SymbolId function = {}; ///< The pipeline fills it in.
+  size_t definition = 0; ///< Which of the input's functions it is about. The pipeline fills it in.
 };
 
 /// What the passes of one thread share.

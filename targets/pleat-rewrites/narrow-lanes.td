@@ -1,6 +1,8 @@
 // C computes in int, so the middle end's lanes are often wider than they need be. These do the work in narrow ones.
 
 let scalars = false, minWidth = 8 in {
+  def : Rewrite<(oneof (zext (oneuse (zext $a))), (sext (oneuse (zext $a)))), (zext $a)>;
+
   // The rounded mean, in a way that cannot overflow.
   defvar other = (oneof (zext $b), (provided constant:$b, (fitsunsigned $b, (widthof $a))));
   defvar sum = (oneof (add (add (zext $a), other), 1), (add (add (zext $a), 1), other),

@@ -27,6 +27,8 @@ MODULES = BUILD / "sources/torture-modules"
 
 # docs/riscv.md states this limit: an operand of inline assembly must fit one register.
 _REFUSED = {("riscv32", "20030222-1.c")}
+# It compares the elements of an array that it has not initialized.
+_UNDEFINED = {"vect-96.c"}
 
 # Most of the programs are older than C99.
 _DIALECT = ("-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration",
@@ -103,7 +105,7 @@ def build_and_run(compiler: Compiler, module: Path, machine: Machine, steps: Ste
 def outcome(pleat: Path, machine: Machine, job: tuple[Path, str]) -> Outcome:
     source, level = job
     module = translate(source, level, machine)
-    if not module or (machine.name, source.name) in _REFUSED:
+    if not module or (machine.name, source.name) in _REFUSED or source.name in _UNDEFINED:
         return Verdict.SKIPPED
 
     def failure(compiler: Compiler) -> str | None:

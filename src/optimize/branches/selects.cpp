@@ -27,7 +27,7 @@ public:
     // Backwards, so that an inner choice has become straight code before the outer one is seen.
     for (size_t position = function_.order.size(); position-- > 0;)
       if (const BlockId block = function_.order[position]; terminatorOf(function_, block) == Op::Branch)
-        if (!convert(block))
+        if (!convert(block) && !convertTwoTests(block))
           joinTests(block);
     insertions_.commit(function_);
     return function_.controlFlowVersion != version;
@@ -45,22 +45,26 @@ private:
     return flow_.predecessors(block).size() == 1 && function_[block].parameters.empty();
   }
 
-  std::optional<Side> throughArm(EdgeId edge) const {
-    const BlockId arm = function_[edge].to;
-    if (!hasOneWayIn(arm) || terminatorOf(function_, arm) != Op::Jump)
-      return std::nullopt;
-    Side side{arm, function_[firstEdgeOf(function_, arm)]};
+  /// Without its terminator. Nothing unless the block is short, and may run where it would not have.
+  std::optional<unsigned> sizeOfArm(BlockId arm) const {
+    unsigned size = 0;
     for (const Value node : instructionsOf(function_, arm)) {
       const Op op = function_[node].op;
-      if (op == Op::Jump)
+      if (has(op, OpInfo::Terminates))
         break;
       const bool isSlow = isDivision(op) || isOneOf(op, {Op::FDiv, Op::FSqrt, Op::FRem, Op::ThreadLocal}) ||
                           function_.typeOf(node).elementBits() > 64;
-      side.size += op == Op::Truncate ? 0 : 1;
-      if (!canSpeculate(function_, node) || isSlow || side.size > maxArmsSize)
+      size += op == Op::Truncate ? 0 : 1;
+      if (!canSpeculate(function_, node) || isSlow || size > maxArmsSize)
         return std::nullopt;
     }
-    return side;
+    return size;
+  }
+
+  std::optional<Side> throughArm(EdgeId edge) const {
+    const BlockId arm = function_[edge].to;
+    const auto size = hasOneWayIn(arm) && terminatorOf(function_, arm) == Op::Jump ? sizeOfArm(arm) : std::nullopt;
+    return size ? std::optional(Side{arm, function_[firstEdgeOf(function_, arm)], *size}) : std::nullopt;
   }
 
   /// Opens the block, with the arm's instructions at its end.
@@ -114,6 +118,41 @@ private:
     }
     builder_.jump(join, chosen);
     return true;
+  }
+
+  /// `a && b ? x : y`, where both ways to `y` go through one short arm.
+  bool convertTwoTests(BlockId block) {
+    for (const unsigned side : {0, 1}) {
+      const Edge onward = function_[function_.successors(block)[side]], common = function_[function_.successors(block)[1 - side]];
+      if (onward.isMeasured || !hasOneWayIn(onward.to) || terminatorOf(function_, onward.to) != Op::Branch ||
+          flow_.predecessors(common.to).size() != 2 || !function_[common.to].parameters.empty())
+        continue;
+      const IdRange<EdgeId> edges = function_.successors(onward.to);
+      const unsigned inner = function_[edges[0]].to == common.to ? 1 : 0;
+      const Edge passing = function_[edges[inner]];
+      const std::optional<unsigned> test = sizeOfArm(onward.to), arm = sizeOfArm(common.to);
+      if (function_[edges[1 - inner]].to != common.to || passing.isMeasured || test != 1U || !arm ||
+          terminatorOf(function_, common.to) != Op::Jump)
+        continue;
+      const Edge failing = function_[firstEdgeOf(function_, common.to)];
+      if (failing.to != passing.to || failing.arguments.count != 1 || function_.typeOf(function_.values[failing.arguments.first]).elementBits() > 64)
+        continue;
+      const Value first = function_.terminator(block), second = function_.terminator(onward.to);
+      for (const BlockId gone : {onward.to, common.to})
+        bench_.notes.handOver(gone, passing.to, insertions_);
+      builder_.reopen(block);
+      speculate(onward.to);
+      speculate(common.to);
+      builder_.setLocation(function_[first].location);
+      const Value otherwise = function_.values[failing.arguments.first];
+      Value chosen = function_.values[passing.arguments.first];
+      for (const auto &[branch, position] : {std::pair(second, inner), std::pair(first, side)})
+        chosen = builder_.add(Op::Select, function_.typeOf(chosen),
+                              {function_.operand(branch, 0), position == 0 ? chosen : otherwise, position == 0 ? otherwise : chosen});
+      builder_.jump(passing.to, {&chosen, 1});
+      return true;
+    }
+    return false;
   }
 
   /// Whether the two make one comparison: a lower and an upper bound, or two orders of the same floats.

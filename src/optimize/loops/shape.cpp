@@ -1,5 +1,9 @@
 #include "optimize/loops/shape.h"
 
+#include "ir/fold.h"
+
+#include <llvm/Support/MathExtras.h>
+
 namespace pleat::optimize {
 
 bool prepareLoops(Function &function, ControlFlow &flow) {
@@ -75,6 +79,29 @@ std::optional<ExitTest> LoopShape::exitTest() const {
   if (!counter || !isInvariant(limit) || (testsNext && counter->next != tested))
     return std::nullopt;
   return ExitTest{*counter, test, comparison, testsNext, limit, exit};
+}
+
+unsigned LoopShape::constantTrips(const Pointers &pointers, unsigned most) const {
+  const std::optional<ExitTest> exit = exitTest();
+  if (!exit)
+    return 0;
+  const Type type = function_.typeOf(exit->limit);
+  Node counter = function_[exit->counter.initial], limit = function_[exit->limit];
+  if (counter.op != Op::Constant || limit.op != Op::Constant) {
+    // Two addresses in one object.
+    const Address start = pointers.split(exit->counter.initial), end = pointers.split(exit->limit);
+    if (type != pointers.type() || start.key != end.key || (function_[start.base].block && exit->comparison != Op::Ne))
+      return 0;
+    counter = {.op = Op::Constant, .type = type, .immediate = start.offset};
+    limit = {.op = Op::Constant, .type = type, .immediate = end.offset};
+  }
+  for (unsigned trips = 1; trips <= most; ++trips) {
+    const Node old = counter;
+    counter.immediate = llvm::SignExtend64(static_cast<uint64_t>(old.immediate) + exit->counter.step, type.bits());
+    if (computeOnWords(exit->comparison, exit->testsNext ? counter : old, limit) == 0U)
+      return trips;
+  }
+  return 0;
 }
 
 } // namespace pleat::optimize

@@ -15,6 +15,9 @@ namespace pleat::optimize {
 /// analysis up to date, and returns whether there is any loop.
 bool prepareLoops(Function &function, ControlFlow &flow);
 
+/// Unless a pragma asks for more.
+inline constexpr unsigned maxUnrolledTrips = 64;
+
 /// A parameter of the header that grows by a constant in each iteration.
 struct LoopCounter {
   Value parameter, initial, next;
@@ -48,6 +51,8 @@ public:
   bool isInvariant(Value value) const { return !function_[value].block || !contains(function_[value].block); }
   std::optional<LoopCounter> counterOf(Value parameter) const;
   std::optional<ExitTest> exitTest() const;
+  /// How often the latch runs. 0 if that is not a constant, or is more than `most`.
+  unsigned constantTrips(const Pointers &pointers, unsigned most) const;
 
 private:
   const Function &function_;

@@ -4,16 +4,13 @@
 // then follows the counter through the copies, and finds that the loop itself is never reached.
 //
 // A pragma may raise the limits, or ask for copies within the loop, each with its own test.
-#include "ir/fold.h"
 #include "optimize/duplicator.h"
 #include "optimize/loops/shape.h"
-
-#include <llvm/Support/MathExtras.h>
 
 namespace pleat::optimize {
 namespace {
 
-constexpr unsigned maxTrips = 64, maxUnrolledSize = 160, maxUnrolledSizeForSize = 12;
+constexpr unsigned maxUnrolledSize = 160, maxUnrolledSizeForSize = 12;
 /// The counter's step, its test and the branch, which the copies lose.
 constexpr unsigned overheadSize = 3;
 constexpr unsigned maxDemandedTrips = 1024, maxDemandedSize = 16384;
@@ -54,39 +51,12 @@ public:
   }
 
 private:
-  /// 0 if it is not known, or is too large.
-  unsigned tripCountOf(const LoopShape &shape, unsigned most) const {
-    const std::optional<ExitTest> exit = shape.exitTest();
-    if (!exit)
-      return 0;
-    const Type type = function_.typeOf(exit->limit);
-    Node counter = function_[exit->counter.initial], limit = function_[exit->limit];
-    if (counter.op != Op::Constant || limit.op != Op::Constant) {
-      // Two addresses in one object.
-      const Address start = bench_.pointers.split(exit->counter.initial),
-                    end = bench_.pointers.split(exit->limit);
-      if (type != program_.pointer || start.key != end.key ||
-          (function_[start.base].block && exit->comparison != Op::Ne))
-        return 0;
-      counter = {.op = Op::Constant, .type = type, .immediate = start.offset};
-      limit = {.op = Op::Constant, .type = type, .immediate = end.offset};
-    }
-    for (unsigned trips = 1; trips <= most; ++trips) {
-      const Node old = counter;
-      counter.immediate =
-          llvm::SignExtend64(static_cast<uint64_t>(old.immediate) + exit->counter.step, type.bits());
-      if (computeOnWords(exit->comparison, exit->testsNext ? counter : old, limit) == 0U)
-        return trips;
-    }
-    return 0;
-  }
-
   void unroll(const LoopShape &shape) {
     const SourceLoop pragmas = function_.source->loops.lookup(shape.header.index);
     const bool isDemanded = pragmas.unrolling > 1 && !pragmas.demandsVectors();
     if (!isDemanded && (pragmas.unrolling != 0 || pragmas.demandsVectors()))
       return;
-    const unsigned trips = tripCountOf(shape, isDemanded ? std::min(pragmas.unrolling, maxDemandedTrips) : maxTrips);
+    const unsigned trips = shape.constantTrips(bench_.pointers, isDemanded ? std::min(pragmas.unrolling, maxDemandedTrips) : maxUnrolledTrips);
     const unsigned limit = isDemanded                              ? maxDemandedSize
                            : function_.attributes.optimizesForSize ? maxUnrolledSizeForSize
                                                                    : maxUnrolledSize;

@@ -68,6 +68,7 @@ public:
   /// Calls `visit` for each use by which a pointer of the function escapes. It needs no `analyze` first.
   void forEachEscape(llvm::function_ref<void(Origin)> visit);
 
+  Type type() const { return program_.pointer; }
   Origin originOf(Value value) {
     return value.index < origins_.size() && !origins_[value].is(Origin::Kind::Unset) ? origins_[value]
                                                                                      : findOrigin(value);

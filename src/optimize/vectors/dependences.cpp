@@ -70,6 +70,8 @@ public:
   Obstacle run() {
     loop_.overlaps.clear();
     loop_.mostLanes = loop_.mostQuickLanes = never;
+    for (LoopAccess &access : loop_.accesses)
+      access.mayBeOverwritten = false;
     for (uint32_t later = 1; later < loop_.accesses.size(); ++later)
       for (uint32_t earlier = 0; earlier < later; ++earlier)
         if (const Obstacle obstacle = examine(earlier, later))
@@ -112,13 +114,18 @@ private:
       overlap = {later, earlier, mayBothRun ? 0U : 1U};
     }
     const LoopAccess &first = loop_.accesses[overlap.first], &second = loop_.accesses[overlap.second];
+    const auto limitLanes = [&](unsigned distance) {
+      loop_.accesses[earlier].mayBeOverwritten = loop_.accesses[later].mayBeOverwritten = true;
+      loop_.mostLanes = std::min(loop_.mostLanes, std::bit_floor(distance));
+      return distance < 2 ? dependent : nullptr;
+    };
     if (first.base == second.base && stepTogether(first, second)) {
       noteForwarding(first, second);
       noteForwarding(second, first);
       return limitLanes(firstMeeting(first, second, overlap.leastDistance));
     }
     if (isPromised(overlap))
-      return nullptr;
+      return limitLanes(never);
     constexpr uint64_t plentyOfLanes = 64;
     const unsigned apart = firstMeetingInColumns(first, second, overlap.leastDistance);
     if (apart >= std::min(loop_.trips.most, plentyOfLanes))
@@ -133,11 +140,6 @@ private:
     }
     loop_.overlaps.push_back(overlap);
     return nullptr;
-  }
-
-  Obstacle limitLanes(unsigned distance) {
-    loop_.mostLanes = std::min(loop_.mostLanes, std::bit_floor(distance));
-    return distance < 2 ? dependent : nullptr;
   }
 
   /// The least number of iterations by which `first` can be ahead and touch bytes of `second`.

@@ -214,7 +214,7 @@ private:
     const Bounds both = loop_.boundsOf(inputs_[0]).joinedWith(loop_.boundsOf(inputs_.back()));
     const unsigned asUnsigned = operandBitsFor(both, Op::ZeroExtend), asSigned = operandBitsFor(both, Op::SignExtend);
     const bool isSigned = (own.op != onUnsigned || own.op == Op::Eq || own.op == Op::Ne) &&
-                          (onUnsigned == Op::Undefined || asSigned <= asUnsigned);
+                          (onUnsigned == Op::Undefined || (isDivision(own.op) ? both.least < 0 : asSigned <= asUnsigned));
     own.op = isSigned ? own.op : onUnsigned;
     own.extension = isSigned ? Op::SignExtend : Op::ZeroExtend;
     own.operandBits = isSigned ? asSigned : asUnsigned;

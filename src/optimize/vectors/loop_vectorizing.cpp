@@ -8,7 +8,10 @@
 //
 // scalar_loop.h says whether that is right, plan.h whether it pays, and stages.h writes it. All the loops are
 // planned before any is changed, so that the function's analyses hold for each.
+//
+// It runs twice. The first time it takes only the loops that would otherwise be unrolled and lost to it.
 #include "optimize/vectors/plan.h"
+#include "optimize/vectors/shadows.h"
 
 #include <deque>
 
@@ -17,14 +20,16 @@ namespace {
 
 class LoopVectorizing final : public Step {
 public:
-  LoopVectorizing(Workbench &bench, Trial &trial) : Step(bench), trial_(trial) {}
+  LoopVectorizing(Workbench &bench, Trial &trial, bool isEarly) : Step(bench), trial_(trial), isEarly_(isEarly) {}
 
   bool run() override {
     flow_.updateShape(function_);
     hasFoundUses_ = hasConditions_ = hasPointers_ = false;
     llvm::SmallVector<LoopId, 16> ids;
     for (LoopId id(0); id.index < flow_.loops().size(); ++id.index)
-      if (flow_.loops()[id].isInnermost)
+      if (const Loop &loop = flow_.loops()[id];
+          loop.isInnermost && !function_.source->loops.lookup(loop.header.index).isVectorized &&
+          (!isEarly_ || isBetterNotUnrolled(LoopShape(function_, flow_, id))))
         ids.push_back(id);
     std::ranges::sort(ids, {}, [&](LoopId id) { return flow_.loops()[id].blocks.first; });
     std::deque<ScalarLoop> loops;
@@ -33,7 +38,8 @@ public:
       ScalarLoop &loop = loops.emplace_back(bench_, id);
       Plan plan;
       const Obstacle obstacle = examine(loop, plan);
-      report(loop, plan, obstacle);
+      if (!obstacle || !isEarly_)
+        report(loop, plan, obstacle);
       obstacle ? loops.pop_back() : plans.push_back(std::move(plan));
     }
     // Backwards, since the edge by which a loop is entered may be the one by which the last is left.
@@ -43,11 +49,36 @@ public:
   }
 
 private:
+  /// Unrolling would also turn a local array into values, and a constant table into numbers.
+  bool isBetterNotUnrolled(const LoopShape &shape) const {
+    constexpr unsigned leastTrips = 8;
+    const auto foldsAway = [&](Value access) {
+      if (!isOneOf(function_[access].op, {Op::Load, Op::Store}))
+        return false;
+      const Origin origin = bench_.pointers.locationOf(access).origin;
+      return origin.is(Origin::Kind::Stack) ||
+             (origin.is(Origin::Kind::Symbol) && program_[SymbolId::global(origin.id)].isConstant);
+    };
+    return shape.constantTrips(bench_.pointers, maxUnrolledTrips) >= leastTrips &&
+           function_.source->loops.lookup(shape.header.index).unrolling == 0 &&
+           llvm::none_of(shape.blocks(), [&](BlockId block) { return llvm::any_of(function_.code(block), foldsAway); });
+  }
+
   Obstacle examine(ScalarLoop &loop, Plan &plan) {
     if (loop.pragmas.forbidsVectors() || (!program_.options.vectorizesUnasked && !loop.pragmas.demandsVectors()))
       return "vectorization is turned off for it";
     if (trial_.registerBits() == 0 || function_.source->attributes->has("noimplicitfloat"))
       return "the function may use no vector registers";
+    if (const Obstacle obstacle = screenLoop(loop))
+      return obstacle;
+    ShadowRemoval shadows(function_, loop.shape);
+    const Obstacle obstacle = analyze(loop, plan);
+    if (obstacle)
+      shadows.undo();
+    return obstacle;
+  }
+
+  Obstacle analyze(ScalarLoop &loop, Plan &plan) {
     if (const Obstacle obstacle = surveyLoop(loop))
       return obstacle;
     if (const Obstacle obstacle = countTrips(loop))
@@ -55,7 +86,7 @@ private:
     if (!std::exchange(hasFoundUses_, true))
       findUsesOutside();
     for (LoopValue &own : loop.values)
-      own.isUsedOutside = isUsedOutside_[own.value];
+      own.isUsedOutside = own.value.index < isUsedOutside_.size() && isUsedOutside_[own.value];
     if (const Obstacle obstacle = findRecurrences(loop))
       return obstacle;
     if (!std::exchange(hasConditions_, true))
@@ -123,14 +154,15 @@ private:
   }
 
   Trial &trial_;
+  const bool isEarly_;
   IdVector<Value, uint8_t> isUsedOutside_;
   bool hasFoundUses_ = false, hasConditions_ = false, hasPointers_ = false;
 };
 
 } // namespace
 
-StepPointer createLoopVectorizing(Workbench &bench, Trial &trial) {
-  return std::make_unique<LoopVectorizing>(bench, trial);
+StepPointer createLoopVectorizing(Workbench &bench, Trial &trial, bool isEarly) {
+  return std::make_unique<LoopVectorizing>(bench, trial, isEarly);
 }
 
 } // namespace pleat::optimize

@@ -32,9 +32,9 @@ public:
       return false;
     for (size_t position = 0; position < function_.order.size(); ++position) {
       block_ = function_.order[position];
-      code_.clear();
-      for (const Value value : instructionsOf(function_, block_))
-        visit(value);
+      for (uint32_t index = 0; index < function_[block_].code.count; ++index)
+        if (const Value value = function_.code(block_)[index]; function_[value].op != Op::Bind)
+          visit(value);
     }
     insertions_.commit(function_);
     for (const Value store : replaced_)

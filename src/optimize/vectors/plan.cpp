@@ -16,7 +16,7 @@ constexpr float worthMoreLanes = 0.9F;
 constexpr unsigned maxRegisters = 4, maxInterleavedRegisters = 8;
 constexpr unsigned maxInterleaving = 4, maxDemandedLanes = 1024;
 /// A body grows to about this cost, at which the loop's own instructions hardly count.
-constexpr float interleavedCost = 300;
+constexpr float interleavedCost = 440;
 /// Fewer lanes leave too few iterations for a second stage.
 constexpr unsigned leastLanesForTwoStages = 16;
 /// What it costs to enter a stage and to leave it.

@@ -79,7 +79,7 @@ void listValues(ScalarLoop &loop) {
 
 } // namespace
 
-Obstacle surveyLoop(ScalarLoop &loop) {
+Obstacle screenLoop(const ScalarLoop &loop) {
   const Function &function = loop.function;
   const LoopShape &shape = loop.shape;
   size_t count = 0;
@@ -98,10 +98,12 @@ Obstacle surveyLoop(ScalarLoop &loop) {
   if (count > maxLoopValues || shape.blocks().size() > maxLoopBlocks ||
       function[shape.header].parameters.count > maxRecurrences)
     return "it is too large";
+  return nullptr;
+}
+
+Obstacle surveyLoop(ScalarLoop &loop) {
   if (const Obstacle obstacle = surveyBlocks(loop))
     return obstacle;
-  loop.values.reserve(count);
-  loop.positions.reserve(count);
   listValues(loop);
   return nullptr;
 }

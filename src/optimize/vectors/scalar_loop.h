@@ -61,6 +61,7 @@ struct LoopAccess {
   uint32_t position;  ///< In ScalarLoop::values.
   uint32_t base = 0;  ///< Accesses with the same fixed terms and stride have the same.
   uint32_t group = LoopValue::none;
+  bool mayBeOverwritten = false; ///< By the loop, even when its checks have passed.
 };
 
 /// Accesses that become one.
@@ -158,7 +159,9 @@ struct ScalarLoop {
   Value sumOf(const Linear::Terms &fixed, int64_t constant, Type type, Composer &code);
 };
 
-/// Fills in the blocks and the values. It is quick to refuse.
+/// Looks only at the kinds and the number of the instructions, and so is quick to refuse most loops.
+Obstacle screenLoop(const ScalarLoop &loop);
+/// Fills in the blocks and the values.
 Obstacle surveyLoop(ScalarLoop &loop);
 Obstacle countTrips(ScalarLoop &loop);
 /// It needs LoopValue::isUsedOutside.

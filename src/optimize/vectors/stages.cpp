@@ -112,6 +112,8 @@ public:
     return values;
   }
 
+  llvm::SmallVector<BlockId, 2> headers; ///< Of the stages that are loops.
+
 private:
   Value number(uint64_t value) { return function_.constant(loop_.bench.program.pointer, static_cast<int64_t>(value)); }
 
@@ -180,7 +182,7 @@ private:
       const Value goesOn = code_.compare(stage.isMasked ? Op::ULt : Op::Ne, state.back(), end);
       code_.branch(goesOn, {header, function_.addValues(state), evenly}, {after, {}, evenly});
       code_.open(after);
-      firstHeader = firstHeader ? firstHeader : header;
+      headers.push_back(header);
     }
     progress_ = {end, widener.carriedAfter(progress_, state)};
     lastValues_.clear();
@@ -192,10 +194,6 @@ private:
     return header;
   }
 
-public:
-  BlockId firstHeader; ///< Of the first stage that is a loop.
-
-private:
   ScalarLoop &loop_;
   Function &function_;
   Composer &code_;
@@ -284,8 +282,9 @@ void writeStages(ScalarLoop &loop, const Stages &stages) {
     const BlockId exit = closeLoop(loop, code);
     function[onward].to = exit;
   }
-  if (function.source->loops.erase(loop.shape.header.index) && writer.firstHeader)
-    function.source->loops[writer.firstHeader.index] = {.unrolling = loop.pragmas.unrolling};
+  function.source->loops[loop.shape.header.index] = {.isVectorized = true};
+  for (uint32_t unrolling = loop.pragmas.unrolling; const BlockId header : writer.headers)
+    function.source->loops[header.index] = {.unrolling = std::exchange(unrolling, 0), .isVectorized = true};
 }
 
 } // namespace pleat::optimize

@@ -1,6 +1,7 @@
 // The part of Widener that writes loads and stores.
 #include "ir/evaluate.h"
 #include "optimize/vectors/lanewise.h"
+#include "optimize/vectors/records.h"
 #include "optimize/vectors/widener.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -42,13 +43,17 @@ Value Widener::maskOf(const AccessGroup &group, const LoopAccess &member) {
 void Widener::writeGroup(const AccessGroup &group) {
   if (group.shape != AccessGroup::Shape::Uniform)
     return group.shape == AccessGroup::Shape::Adjacent ? writeAdjacent(group) : writeIndexed(group);
+  if (loop_.accesses[group.members[0]].mayBeOverwritten)
+    writeUniform(group);
+}
+
+void Widener::writeUniform(const AccessGroup &group) {
   const LoopAccess &load = loop_.accesses[group.members[0]];
   const Value loaded = code_.load(load.type, addressFor(load, group.start), group.alignment, descriptorOf(group));
   vectors_[load.position] = code_.splat(loaded, vectorOf(load.type));
 }
 
-/// The vector has all the first fields, then all the second ones, and so on, and may be padded at its end.
-Value Widener::fieldsToStore(const AccessGroup &group, Value &mask) {
+Values Widener::fieldsToStore(const AccessGroup &group, Value &mask) {
   Values fields(group.fields);
   for (const uint32_t index : group.members) {
     const LoopAccess &store = loop_.accesses[index];
@@ -59,14 +64,7 @@ Value Widener::fieldsToStore(const AccessGroup &group, Value &mask) {
       mask = field ? computeLanes(code_, Op::Or, vectorOf(i1), {mask, runs}) : runs;
     field = field && runs ? code_.select(runs, lanes, field) : lanes;
   }
-  for (; fields.size() > 1; fields.truncate((fields.size() + 1) / 2)) {
-    const int half = static_cast<int>(code_.typeOf(fields[0]).lanes());
-    for (size_t left = 0; left < fields.size(); left += 2) {
-      const Value right = left + 1 < fields.size() ? fields[left + 1] : Value();
-      fields[left / 2] = pickLanes(code_, fields[left], right, 2 * half, [&](int lane) { return lane < half || right ? lane : -1; });
-    }
-  }
-  return fields[0];
+  return fields;
 }
 
 void Widener::writeAdjacent(const AccessGroup &group) {
@@ -78,8 +76,7 @@ void Widener::writeAdjacent(const AccessGroup &group) {
   const Type whole = first.type.withLanes(lanes * fields);
   Value mask = maskOf(group, first), data = function_.undefined(whole);
   if (first.stores)
-    data = pickLanes(code_, fieldsToStore(group, mask), {}, whole.lanes(),
-                     [&](int element) { return element % fields * lanes + inMemoryOrder(element / fields); });
+    data = weaveRecords(code_, fieldsToStore(group, mask), isReversed);
 
   Values operands;
   if (mask || first.stores)

@@ -72,6 +72,11 @@ Value Widener::startOfInduction(const Recurrence &counter, unsigned bits, Value 
 }
 
 Values Widener::initialState(const Progress &before) {
+  first_ = before.done;
+  vectors_.assign(loop_.values.size(), Value());
+  for (const AccessGroup &group : loop_.groups)
+    if (group.shape == AccessGroup::Shape::Uniform && !loop_.accesses[group.members[0]].mayBeOverwritten)
+      writeUniform(group);
   Values state;
   for (const auto [recurrence, own, carried] : llvm::zip(loop_.recurrences, loop_.values, before.carried)) {
     const Type type = vectorOf(function_.typeOf(recurrence.parameter));
@@ -90,7 +95,6 @@ Values Widener::initialState(const Progress &before) {
 
 Values Widener::writeBody(Value first, Value end, std::span<const Value> state) {
   first_ = first;
-  vectors_.assign(loop_.values.size(), Value());
   masks_.assign(loop_.blocks.size(), Value());
   earlier_.assign(loop_.recurrences.size(), Value());
   for (const auto [recurrence, own, earlier, vector] : llvm::zip(loop_.recurrences, loop_.values, earlier_, vectors_))

@@ -23,7 +23,7 @@ public:
   Widener(ScalarLoop &loop, Composer &code, unsigned lanes, std::span<const Value> bases)
       : loop_(loop), function_(loop.function), code_(code), lanes_(lanes), bases_(bases) {}
 
-  /// What goes round the vector loop, for each recurrence that needs anything.
+  /// Writes what comes before the vector loop, and gives what goes round it for each recurrence that needs anything.
   Values initialState(const Progress &before);
   /// Runs the iterations from `first` on, and gives the next state. Those from `end` on, if that is given,
   /// are left out.
@@ -50,8 +50,9 @@ private:
 
   // In widened_accesses.cpp.
   void writeGroup(const AccessGroup &group);
+  void writeUniform(const AccessGroup &group);
   void writeAdjacent(const AccessGroup &group);
-  Value fieldsToStore(const AccessGroup &group, Value &mask);
+  Values fieldsToStore(const AccessGroup &group, Value &mask);
   void writeIndexed(const AccessGroup &group);
   struct Indices {
     Value lanes;

@@ -38,6 +38,12 @@ let vectors = false, minWidth = 2 in {
     defvar isGreater = (oneof (greater $x, $y), (atLeast $x, $y));
     def : Rewrite<(oneof (select isLess, $x, $y), (select isGreater, $y, $x)), (min $x, $y)>;
     def : Rewrite<(oneof (select isGreater, $x, $y), (select isLess, $y, $x)), (max $x, $y)>;
+
+    // The second half of a clamp.
+    def : Rewrite<(select (greater $x, constant:$high), $high, (max $x, constant:$low)), (min (max $x, $low), $high),
+                  [(atMost $low, $high)]>;
+    def : Rewrite<(select (less $x, constant:$low), $low, (min $x, constant:$high)), (max (min $x, $high), $low),
+                  [(atMost $low, $high)]>;
   }
   def : Rewrite<(oneof (select (slt $x, 0), (sub 0, $x), $x), (select (sgt $x, -1), $x, (sub 0, $x)),
                        (select (sgt $x, 0), $x, (sub 0, $x))),
