@@ -17,9 +17,8 @@ KERNEL(void) {
   for (int row = 0; row < Count; ++row)
     for (int lane = 0; lane < LANES; ++lane) {
       const SPACE short *samples = input[row];
-      output[row][lane] =
-          (short)((samples[(lane + 1) % LANES] + samples[(lane + LANES - 1) % LANES] + samples[lane] * 2) >>
-                  2);
+      const short sum = samples[(lane + 1) % LANES] + samples[(lane + LANES - 1) % LANES] + samples[lane] * 2;
+      output[row][lane] = sum >> 2;
     }
 }
 #endif

@@ -133,6 +133,14 @@ bool FunctionOptimizer::inlineCalls() {
   return true;
 }
 
+bool FunctionOptimizer::vectorize(const StepPointer &step) {
+  if (!has(Part::VectorLoops) || !run("vectorize", step))
+    return false;
+  cleanUp();
+  run("totals", totals_);
+  return true;
+}
+
 void FunctionOptimizer::optimizeLoops() {
   constexpr unsigned maxRounds = 3;
   if (has(Part::Rotation))
@@ -141,7 +149,7 @@ void FunctionOptimizer::optimizeLoops() {
   for (unsigned round = 0; round < maxRounds; ++round) {
     tidy();
     const bool keepsValues = has(Part::Hoisting) && run("hoist", hoisting_) && run("promote", promotion_);
-    if (has(Part::VectorLoops) && has(Part::Hoisting) && run("vectorize", shortVectors_))
+    if (has(Part::Hoisting) && vectorize(shortVectors_))
       tidy();
     if (has(Part::Unrolling) && run("unroll", unrolling_))
       hasUnrolled = true;
@@ -150,8 +158,7 @@ void FunctionOptimizer::optimizeLoops() {
   }
   run("count", counted_);
   simplify(hasUnrolled ? 1 : 0);
-  if (has(Part::VectorLoops) && run("vectorize", loopVectors_))
-    cleanUp();
+  vectorize(loopVectors_);
   if (has(Part::Unrolling) && run("repeat", repeating_))
     cleanUp();
 }

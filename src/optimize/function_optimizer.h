@@ -39,6 +39,8 @@ private:
   /// Threads jumps and forms selects. Returns whether that has changed anything.
   bool reshape();
   void optimizeLoops();
+  /// Returns whether the step has vectorized any loop.
+  bool vectorize(const StepPointer &step);
 
   Trial trial_;
   const StepPointer sweep_ = createSweep(bench), promotion_ = createPromotion(bench),
@@ -47,7 +49,7 @@ private:
                     switches_ = createSwitchFormation(bench), rotation_ = createRotation(bench),
                     hoisting_ = createHoisting(bench), counted_ = createCountedLoops(bench),
                     unrolling_ = createUnrolling(bench), repeating_ = createPartialUnrolling(bench),
- shortVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/true), loopVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/false), packing_ = createPacking(bench, trial_), recursion_ = createRecursionRemoval(bench),
+ shortVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/true), loopVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/false), totals_ = createLaneTotals(bench), packing_ = createPacking(bench, trial_), recursion_ = createRecursionRemoval(bench),
                     tailCalls_ = createTailCallMarking(bench);
   Copier copier_;
   bool isTidy_ = false; ///< Nothing has changed since `tidy`.

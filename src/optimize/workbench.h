@@ -71,6 +71,7 @@ StepPointer createCountedLoops(Workbench &bench);
 StepPointer createUnrolling(Workbench &bench);
 StepPointer createPartialUnrolling(Workbench &bench);
 StepPointer createLoopVectorizing(Workbench &bench, Trial &trial, bool isEarly);
+StepPointer createLaneTotals(Workbench &bench);
 StepPointer createPacking(Workbench &bench, Trial &trial);
 StepPointer createRecursionRemoval(Workbench &bench);
 StepPointer createTailCallMarking(Workbench &bench);

@@ -26,6 +26,9 @@ let scalars = false, minWidth = 8 in {
     defvar min = !if(isSigned, smin, umin);
     def : Rewrite<(abs (sub (extend $a), (oneof (extend $b), orConstant))), (zext (sub (max $a, $b), (min $a, $b))),
                   [(uge (widthof $a), 8), (selects max, $a)]>;
+    defvar less = !if(isSigned, slt, ult);
+    def : Rewrite<(abs (sub (extend $a), (extend $b))), (zext (select (less $a, $b), (sub $b, $a), (sub $a, $b))),
+                  [(uge (widthof $a), 8), (eq (widthof $a), (widthof $b))]>;
 
     // The upper half of a product. vector-products.td may have spelled its factors' extensions as masks or shifts.
     defvar high = !if(isSigned, smulhigh, umulhigh);

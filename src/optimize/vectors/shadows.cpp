@@ -50,7 +50,7 @@ Value ShadowRemoval::computed(Value next, Value initial, unsigned depth) {
   Value source;
   uint16_t flags = node.flags;
   if (start.op == Op::Constant) {
-    // Small numbers are the same in any width, and keep every promise of the flags.
+    // Numbers that are not negative keep every promise of the flags.
     const int64_t number = adds ? wrappingSum(start.immediate, wrappingProduct(function_[operands[1]].immediate, -1)) : start.immediate;
     if (number < 0 || number > start.immediate || number > llvm::maxIntN(function_.typeOf(operands[0]).bits()))
       return {};
