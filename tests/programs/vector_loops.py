@@ -218,13 +218,17 @@ class Generator:
                 f"{int(self.is_strict)}, {self.count}}}")
 
 
-def compare(pleat, machine, driver, vectorized, seeds, folder, steps: Steps):
-    source, module = folder / "loops.c", folder / "loops.bc"
+def source_for(machine: Machine, seeds: range) -> str:
     loops = [Generator(seed, machine in (X86_64, AARCH64)) for seed in seeds]
-    source.write_text("\n".join([
+    return "\n".join([
         PRELUDE, *(loop.function() for loop in loops), "#ifdef SCALAR", *(f"void tested{seed}(void);" for seed in seeds),
         "const struct { int seed; void *scalar, *tested; const char *kinds; int mayOverlap, isStrict, count; } cases[] = {",
-        *(f"{loop.case()}," for loop in loops), "{0}};", "#endif\n"]))
+        *(f"{loop.case()}," for loop in loops), "{0}};", "#endif\n"])
+
+
+def compare(pleat, machine, driver, vectorized, seeds, folder, steps: Steps):
+    source, module = folder / "loops.c", folder / "loops.bc"
+    source.write_text(source_for(machine, seeds))
     variants = variants_of(machine)
     clang = ["clang-22", *machine.clang_flags, "-ffp-contract=off", "-fno-math-errno", "-w", "-c", source]
     steps.run([*clang, "-O0", "-DSCALAR", "-o", folder / "scalar.o"])
@@ -242,7 +246,10 @@ def main():
     parser = harness.option_parser(__doc__)
     harness.add_seed_options(parser, 500, "functions")
     add_target_option(parser)
+    parser.add_argument("--print", action="store_true", help="only print the functions")
     options = parser.parse_args()
+    if options.print:
+        return print(source_for(options.target, harness.seeds_of(options)))
     machine, vectorized = options.target, set()
     driver = OUTPUT / machine.name / f"driver-{options.first_seed}.o"
     driver.parent.mkdir(parents=True, exist_ok=True)

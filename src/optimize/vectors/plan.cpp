@@ -10,8 +10,8 @@ namespace {
 /// Vector code must cost at most this share of the scalar code's cost. A total that is taken in order waits for
 /// each addition either way, so that loop must gain more.
 constexpr float worthwhile = 0.8F, worthwhileInOrder = 0.6F;
-/// More lanes must save as much, since they leave more iterations over.
-constexpr float worthMoreLanes = 0.9F;
+/// Trials take time, so a gain as large as this is taken without looking further.
+constexpr float clearlyWorthwhile = 0.5F;
 /// No value fills more registers than this, before interleaving and after it.
 constexpr unsigned maxRegisters = 4, maxInterleavedRegisters = 8;
 constexpr unsigned maxInterleaving = 4, maxDemandedLanes = 1024;
@@ -76,7 +76,7 @@ private:
   }
   float costOfLane(unsigned lanes) { return costOf({lanes}).each / static_cast<float>(lanes); }
 
-  /// It tries from as many as the widest values fill a register with, to as many as the narrowest do.
+  /// It tries from as many as the narrowest values fill a register with, down to as many as the widest do.
   void chooseLanes() {
     if (pragmas_.lanes != 0) {
       plan_.lanes = std::min(std::bit_floor(pragmas_.lanes), mostLanes_);
@@ -84,10 +84,11 @@ private:
     }
     const unsigned bits = trial_.registerBits(), least = std::max(bits / loop_.widestBits, 2U);
     const unsigned most = std::min({std::max(bits / loop_.narrowestBits, least), maxRegisters * least, mostLanes_});
-    plan_.lanes = std::min(least, most);
-    for (unsigned lanes = 2 * plan_.lanes; lanes <= most; lanes *= 2)
-      if (costOfLane(lanes) < worthMoreLanes * costOfLane(plan_.lanes))
-        plan_.lanes = lanes;
+    plan_.lanes = most;
+    for (unsigned lanes = most / 2; lanes >= least && costOfLane(plan_.lanes) > clearlyWorthwhile * scalarCost() &&
+                                    costOfLane(lanes) < costOfLane(plan_.lanes);
+         lanes /= 2)
+      plan_.lanes = lanes;
   }
 
   bool pays() {
@@ -133,7 +134,8 @@ private:
   float costOfRemainder(unsigned before, Stage stage) {
     const bool isExact = loop_.trips.isExact;
     const unsigned least = isExact ? (loop_.trips.most - loop_.readsAhead) % before : 0, most = isExact ? least : before - 1;
-    const Trial::Cost own = stage.lanes != 0 ? costOf(stage) : Trial::Cost();
+    // A vector with fewer lanes costs no more than the one that has been tried.
+    const Trial::Cost own = stage.lanes == 0 ? Trial::Cost() : costOf(stage.isMasked ? stage : Stage{plan_.lanes});
     float sum = 0;
     for (unsigned left = least; left <= most; ++left) {
       const unsigned runs = stage.lanes == 0 ? 0 : (left + (stage.isMasked ? stage.lanes - 1 : 0)) / stage.lanes;
