@@ -1,6 +1,7 @@
 #include "legalize/shuffles/permutation_search.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
@@ -189,6 +190,37 @@ std::optional<PermutationSearch::Plan> PermutationSearch::endWith(uint32_t entry
   return Plan{entry, {startsRight ? *other : *one, startsRight ? *one : *other}};
 }
 
+/// Most entries move whole groups of bytes. One is hopeless as the last step if it takes a group from a place
+/// where no single move can put what is wanted of that group.
+void PermutationSearch::markHopeless(Bytes demand, unsigned groupSize, llvm::MutableArrayRef<uint64_t> hopeless) const {
+  for (unsigned group = 0; group < bytes_; group += groupSize) {
+    Demand wanted, moved;
+    llvm::copy_if(demand, std::back_inserter(wanted), [&](WantedByte each) { return each.byte - group < groupSize; });
+    for (unsigned place = 0; place < bytes_ && wanted.size() > 1; place += groupSize) {
+      std::optional<bool> isPossible;
+      for (const unsigned input : {place, place + bytes_}) {
+        const auto rowFor = [&](WantedByte each) { return rowOf(each.byte, SpecialRowCount + input + each.byte - group); };
+        uint64_t words = ~uint64_t{0};
+        for (const WantedByte each : wanted)
+          words &= summaries_[rowFor(each)];
+        for (; words != 0 && isPossible != true; words &= words - 1)
+          for (size_t word = std::countr_zero(words); word < words_; word += 64) {
+            uint64_t taking = ~hopeless[word];
+            for (const WantedByte each : wanted)
+              taking &= rows_[word * summaries_.size() + rowFor(each)];
+            if (taking != 0 && !isPossible) {
+              moved = wanted;
+              for (WantedByte &each : moved)
+                each.byte += place - group;
+              isPossible = findMove(moved).has_value();
+            }
+            hopeless[word] |= isPossible == false ? taking : 0;
+          }
+      }
+    }
+  }
+}
+
 std::optional<PermutationSearch::Plan> PermutationSearch::search(Bytes demand) {
   if (const auto move = findMove(demand))
     return Plan{noEntry, {*move}};
@@ -198,7 +230,13 @@ std::optional<PermutationSearch::Plan> PermutationSearch::search(Bytes demand) {
   const Bytes sample = demand.take_front(bytes_ / 4);
   std::optional<Plan> best;
   unsigned bestCost = ~0U;
-  for (const uint32_t entry : entries_) {
+  llvm::SmallVector<uint64_t, 64> hopeless(words_);
+  for (const unsigned groupSize : {8, 4, 2})
+    if (bytes_ % groupSize == 0)
+      markHopeless(demand, groupSize, hopeless);
+  for (const auto [position, entry] : llvm::enumerate(entries_)) {
+    if ((hopeless[position / 64] >> position % 64 & 1) != 0)
+      continue;
     if (best && costOf(entry) + costOf(entries_.front()) >= bestCost)
       break;
     const auto plan = endWith(entry, sample) ? endWith(entry, demand) : std::nullopt;

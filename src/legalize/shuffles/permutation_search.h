@@ -58,6 +58,7 @@ private:
   Demand demandOf(const ByteMask &mask) const;
   bool passBack(Bytes demand, uint32_t entry, Demand (&needed)[2]) const;
   std::optional<Plan> endWith(uint32_t entry, Bytes demand) const;
+  void markHopeless(Bytes demand, unsigned groupSize, llvm::MutableArrayRef<uint64_t> hopeless) const;
   std::optional<Plan> search(Bytes demand);
   std::optional<Move> findMove(Bytes demand) const;
   /// Both return the cheapest entry that meets the demand from these inputs. The second is faster, but needs

@@ -21,6 +21,8 @@ constexpr float interleavedCost = 440;
 constexpr unsigned leastLanesForTwoStages = 16;
 /// What it costs to enter a stage and to leave it.
 constexpr float stageCost = 40;
+/// How far a scalar loop usually is above the least that it could cost.
+constexpr float usualOverLeast = 2;
 
 class Planner {
 public:
@@ -70,6 +72,16 @@ private:
     return scalarCost_;
   }
 
+  /// The loop's own step and test, and a share of an instruction for each operation. It often spares a trial.
+  float leastScalarCost() const {
+    constexpr float overhead = 20, perOperation = 6;
+    return overhead + perOperation * static_cast<float>(llvm::count_if(loop_.values, [&](const LoopValue &own) {
+             const Op op = loop_.function[own.value].op;
+             return own.access != LoopValue::none || (own.neededBits != 0 && op != Op::Parameter && !resizesInteger(op));
+           }));
+  }
+  bool beatsScalar(float cost, float share) { return cost < share * leastScalarCost() || cost < share * scalarCost(); }
+
   Trial::Cost costOf(Stage stage) {
     const auto [known, isNew] = costs_.try_emplace(2 * stage.lanes + stage.isMasked);
     return isNew ? known->second = costOfStage(loop_, stage, trial_) : known->second;
@@ -85,7 +97,7 @@ private:
     const unsigned bits = trial_.registerBits(), least = std::max(bits / loop_.widestBits, 2U);
     const unsigned most = std::min({std::max(bits / loop_.narrowestBits, least), maxRegisters * least, mostLanes_});
     plan_.lanes = most;
-    for (unsigned lanes = most / 2; lanes >= least && costOfLane(plan_.lanes) > clearlyWorthwhile * scalarCost() &&
+    for (unsigned lanes = most / 2; lanes >= least && !beatsScalar(costOfLane(plan_.lanes), clearlyWorthwhile) &&
                                     costOfLane(lanes) < costOfLane(plan_.lanes);
          lanes /= 2)
       plan_.lanes = lanes;
@@ -95,8 +107,8 @@ private:
     constexpr uint64_t usualTrips = 128;
     const auto trips = static_cast<float>(std::min(loop_.trips.most, std::max<uint64_t>(usualTrips, 4 * plan_.lanes)));
     const float checks = loop_.overlaps.empty() && loop_.trips.isExact ? 0 : stageCost;
-    return costOfLane(plan_.lanes) + (costOf({plan_.lanes}).once / 2 + checks) / trips <
-           (has(Recurrence::Kind::InOrder) ? worthwhileInOrder : worthwhile) * scalarCost();
+    return beatsScalar(costOfLane(plan_.lanes) + (costOf({plan_.lanes}).once / 2 + checks) / trips,
+                       has(Recurrence::Kind::InOrder) ? worthwhileInOrder : worthwhile);
   }
 
   void chooseInterleaving() {
@@ -136,11 +148,12 @@ private:
     const unsigned least = isExact ? (loop_.trips.most - loop_.readsAhead) % before : 0, most = isExact ? least : before - 1;
     // A vector with fewer lanes costs no more than the one that has been tried.
     const Trial::Cost own = stage.lanes == 0 ? Trial::Cost() : costOf(stage.isMasked ? stage : Stage{plan_.lanes});
+    const float scalar = scalarCost_ != 0 ? scalarCost_ : usualOverLeast * leastScalarCost();
     float sum = 0;
     for (unsigned left = least; left <= most; ++left) {
       const unsigned runs = stage.lanes == 0 ? 0 : (left + (stage.isMasked ? stage.lanes - 1 : 0)) / stage.lanes;
       sum += (runs != 0 ? own.once / 2 + stageCost : 0) + own.each * static_cast<float>(runs) +
-             scalarCost() * static_cast<float>(left - std::min(left, runs * stage.lanes));
+             scalar * static_cast<float>(left - std::min(left, runs * stage.lanes));
     }
     return sum / static_cast<float>(most - least + 1);
   }
