@@ -32,6 +32,8 @@ public:
       return false;
     for (size_t position = 0; position < function_.order.size(); ++position) {
       block_ = function_.order[position];
+      if (function_.source->loops.lookup(block_.index).isVectorized)
+        continue;
       for (uint32_t index = 0; index < function_[block_].code.count; ++index)
         if (const Value value = function_.code(block_)[index]; function_[value].op != Op::Bind)
           visit(value);

@@ -17,10 +17,14 @@ constexpr unsigned maxRegisters = 4, maxInterleavedRegisters = 8;
 constexpr unsigned maxInterleaving = 4, maxDemandedLanes = 1024;
 /// A body grows to about this cost, at which the loop's own instructions hardly count.
 constexpr float interleavedCost = 440;
-/// Fewer lanes leave too few iterations for a second stage.
+/// Fewer lanes leave too few iterations for a second stage. A body too large to be interleaved needs twice as many.
 constexpr unsigned leastLanesForTwoStages = 16;
 /// What it costs to enter a stage and to leave it.
 constexpr float stageCost = 40;
+/// What a loop's step and test cost, and the least that an operation does, as one instruction may do two.
+constexpr float loopCost = 20, leastOperationCost = 7;
+/// With fewer operations than this for each access that no instruction does, a trial is not worth its time.
+constexpr ptrdiff_t operationsForEachLoneAccess = 6;
 /// How far a scalar loop usually is above the least that it could cost.
 constexpr float usualOverLeast = 2;
 
@@ -42,7 +46,10 @@ public:
       return "the function favours size, and the scalar loop would have to stay";
     if (favoursSize)
       mostLanes_ = llvm::MinAlign(mostLanes_, trips);
-    chooseLanes();
+    const auto laneByLane = llvm::count_if(loop_.groups, [&](const AccessGroup &group) { return !hasInstructionFor(group, group.isMasked); });
+    if (!isDemanded && operationsForEachLoneAccess * laneByLane > operationCount())
+      return "the processor would make its accesses one lane at a time";
+    chooseLanes(laneByLane != 0);
     if (plan_.lanes < 2 || (!isDemanded && !pays()))
       return "vectors would not be faster";
     if (!favoursSize)
@@ -72,30 +79,43 @@ private:
     return scalarCost_;
   }
 
-  /// The loop's own step and test, and a share of an instruction for each operation. It often spares a trial.
-  float leastScalarCost() const {
-    constexpr float overhead = 20, perOperation = 6;
-    return overhead + perOperation * static_cast<float>(llvm::count_if(loop_.values, [&](const LoopValue &own) {
-             const Op op = loop_.function[own.value].op;
-             return own.access != LoopValue::none || (own.neededBits != 0 && op != Op::Parameter && !resizesInteger(op));
-           }));
+  ptrdiff_t operationCount() const {
+    return llvm::count_if(loop_.values, [&](const LoopValue &own) {
+      const Op op = loop_.function[own.value].op;
+      return own.access != LoopValue::none || (own.neededBits != 0 && op != Op::Parameter && !resizesInteger(op));
+    });
   }
-  bool beatsScalar(float cost, float share) { return cost < share * leastScalarCost() || cost < share * scalarCost(); }
+  /// An estimate from below, which often spares a trial.
+  float leastScalarCost() const { return leastOperationCost * static_cast<float>(operationCount()); }
+  bool beatsScalar(float cost, float share) {
+    return cost < share * leastScalarCost() || cost < share * (scalarCost() - loopCost);
+  }
+
+  bool hasInstructionFor(const AccessGroup &group, bool isMasked) {
+    const LoopAccess &access = loop_.accesses[group.members[0]];
+    const bool isIndexed = group.shape == AccessGroup::Shape::Indexed;
+    if (!isIndexed && (!isMasked || group.shape == AccessGroup::Shape::Uniform))
+      return true;
+    const auto [load, store] = loop_.function[access.node].access().isInOtherSpace ? std::pair(Op::BankLoad, Op::BankStore)
+                               : isIndexed ? std::pair(Op::Gather, Op::Scatter) : std::pair(Op::MaskedLoad, Op::MaskedStore);
+    return trial_.hasRuleFor(access.stores ? store : load, access.type);
+  }
 
   Trial::Cost costOf(Stage stage) {
     const auto [known, isNew] = costs_.try_emplace(2 * stage.lanes + stage.isMasked);
     return isNew ? known->second = costOfStage(loop_, stage, trial_) : known->second;
   }
-  float costOfLane(unsigned lanes) { return costOf({lanes}).each / static_cast<float>(lanes); }
+  /// Without the loop's own instructions, which unrolling would save as well.
+  float costOfLane(unsigned lanes) { return (costOf({lanes}).each - loopCost) / static_cast<float>(lanes); }
 
   /// It tries from as many as the narrowest values fill a register with, down to as many as the widest do.
-  void chooseLanes() {
+  void chooseLanes(bool takesLanesApart) {
     if (pragmas_.lanes != 0) {
       plan_.lanes = std::min(std::bit_floor(pragmas_.lanes), mostLanes_);
       return;
     }
     const unsigned bits = trial_.registerBits(), least = std::max(bits / loop_.widestBits, 2U);
-    const unsigned most = std::min({std::max(bits / loop_.narrowestBits, least), maxRegisters * least, mostLanes_});
+    const unsigned most = std::min({std::max(bits / loop_.narrowestBits, least), (takesLanesApart ? 1 : maxRegisters) * least, mostLanes_});
     plan_.lanes = most;
     for (unsigned lanes = most / 2; lanes >= least && !beatsScalar(costOfLane(plan_.lanes), clearlyWorthwhile) &&
                                     costOfLane(lanes) < costOfLane(plan_.lanes);
@@ -132,23 +152,13 @@ private:
            });
   }
 
-  /// Without instructions for them, masked accesses are not worth a trial.
-  bool hasMaskedAccesses() {
-    return llvm::all_of(loop_.groups, [&](const AccessGroup &group) {
-      const LoopAccess &access = loop_.accesses[group.members[0]];
-      const bool isInBank = loop_.function[access.node].access().isInOtherSpace;
-      return group.shape != AccessGroup::Shape::Adjacent ||
-             trial_.hasRuleFor(isInBank ? (access.stores ? Op::BankStore : Op::BankLoad) : (access.stores ? Op::MaskedStore : Op::MaskedLoad), access.type);
-    });
-  }
-
   /// The mean cost of what the first stage leaves, if this one comes next. No lanes stands for none.
   float costOfRemainder(unsigned before, Stage stage) {
     const bool isExact = loop_.trips.isExact;
     const unsigned least = isExact ? (loop_.trips.most - loop_.readsAhead) % before : 0, most = isExact ? least : before - 1;
     // A vector with fewer lanes costs no more than the one that has been tried.
     const Trial::Cost own = stage.lanes == 0 ? Trial::Cost() : costOf(stage.isMasked ? stage : Stage{plan_.lanes});
-    const float scalar = scalarCost_ != 0 ? scalarCost_ : usualOverLeast * leastScalarCost();
+    const float scalar = scalarCost_ != 0 ? scalarCost_ : usualOverLeast * leastScalarCost() + loopCost;
     float sum = 0;
     for (unsigned left = least; left <= most; ++left) {
       const unsigned runs = stage.lanes == 0 ? 0 : (left + (stage.isMasked ? stage.lanes - 1 : 0)) / stage.lanes;
@@ -170,9 +180,11 @@ private:
       if (costOfRemainder(lanes, stage) < worthwhile * costOfRemainder(lanes, best))
         best = stage;
     };
-    if (const unsigned fewer = loop_.trips.isExact ? std::bit_floor(mostLeft) : lanes >= leastLanesForTwoStages ? lanes / 4 : 0; fewer >= 2)
+    const bool leavesMany = lanes >= (lanes > plan_.lanes ? 1 : 2) * leastLanesForTwoStages;
+    if (const unsigned fewer = loop_.trips.isExact ? std::bit_floor(mostLeft) : leavesMany ? lanes / 4 : 0; fewer >= 2)
       consider({std::min(fewer, plan_.lanes)});
-    if (!pragmas_.masksRemainder && mostLeft > 1 && canMask() && hasMaskedAccesses())
+    if (!pragmas_.masksRemainder && mostLeft > 1 && canMask() &&
+ llvm::all_of(loop_.groups, [&](const AccessGroup &group) { return hasInstructionFor(group, true); }))
       consider(masked);
     if (best.lanes != 0)
       plan_.stages.push_back(best);
