@@ -132,6 +132,12 @@ test-optimizer: all
 	tests/programs/torture.py --optimize --c++
 	tests/programs/csmith.py --optimize --count 5000
 	tests/programs/loop_nests.py --count 10000
+	tests/programs/vector_loops.py --count 20000
+	tests/programs/torture.py --vect
+	for target in aarch64 mips64; do \
+	  tests/programs/vector_loops.py --target $$target --count 2000; \
+	  tests/programs/torture.py --vect --target $$target --every 3; \
+	done
 	tests/programs/exceptions.py --optimize --count 2000
 	tests/programs/debugger.py --count 100 --clang-flags='-O2 -Xclang -disable-llvm-passes' --flags=--optimize
 	for target in aarch64 riscv riscv32 mips64; do \

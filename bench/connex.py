@@ -15,6 +15,7 @@ from bench.commands import BUILD, ROOT, Command, CommandFailed, quote, run, run_
 EXAMPLES = ROOT / "examples/connex"
 OUTPUT = BUILD / "connex"
 KERNELS = ("lookup", "histogram", "matrix", "differences", "filter")
+MOST_FROM_LOOPS = 1.5  # The simulator's cycles do not depend on the machine, so this is a test too.
 
 
 def first_loop(assembly: str, function: str) -> int:
@@ -62,6 +63,8 @@ def main() -> None:
         expected = run([toolchain.llc("-O1").build(vector, OUTPUT / kernel)])
         cycles = kernel_cycles([simulator, "-mtriple=connex", vector], expected)
         loop_cycles = kernel_cycles([simulator, "-mtriple=connex", "--optimize", loops], expected)
+        if loop_cycles > MOST_FROM_LOOPS * cycles:
+            raise CommandFailed(f"{kernel} takes {loop_cycles} cycles from plain loops, and {cycles} with vector types")
         scalar_cycles = kernel_cycles([simulator, "-mcpu=v4", scalar], expected)
         compiled = first_loop(run([pleat, "-mtriple=connex", vector, "-o", "-"]), "kernel")
         written = first_loop(by_hand, kernel)

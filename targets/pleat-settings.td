@@ -72,9 +72,10 @@ def : RefusedSetting<"variable attribute", "bss-section, data-section, relro-sec
 
 def : HonouredSetting<"metadata", [{absolute_symbol, associated, exclude, func_sanitize, section_prefix, nontemporal, dbg,
     prof, unpredictable}], "as in `llc`">;
+def : HonouredSetting<"metadata", "llvm.loop, llvm.access.group", "by `--optimize`, as in LLVM's optimizer">;
 def : HarmlessSetting<"metadata", [{alias.scope, align, alloc_token, annotation, callback, callees, callsite, captures,
     coro.outside.frame, dereferenceable, dereferenceable_or_null, DIAssignID, fpmath, invariant.group, invariant.load,
-    irr_loop, llvm.access.group, llvm.loop, llvm.mem.parallel_loop_access, llvm.preserve.access.index, memprof, mmra,
+    irr_loop, llvm.mem.parallel_loop_access, llvm.preserve.access.index, memprof, mmra,
     noalias, noalias.addrspace, nofree, nonnull, nosanitize, noundef, range, srcloc, tbaa, tbaa.struct,
     vcall_visibility}], "are facts for an optimizer, or for messages">;
 def : HarmlessSetting<"metadata", "callee_type, kcfi_type, make.implicit, type", "count only under a setting that is refused">;

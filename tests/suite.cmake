@@ -87,6 +87,10 @@ pleat_script(optimizer-csmith "csmith.py --optimize --count 30" LABELS random op
 pleat_script(optimizer-loops "loop_nests.py --count 1000" LABELS random optimizer COST 300)
 pleat_script(optimizer-loops-aarch64 "loop_nests.py --count 50 --target aarch64" LABELS random optimizer aarch64)
 pleat_script(optimizer-loops-riscv32 "loop_nests.py --count 50 --target riscv32" LABELS random optimizer riscv)
+pleat_script(vectorizer "vector_loops.py --count 2000" LABELS random optimizer COST 300)
+pleat_script(vectorizer-aarch64 "vector_loops.py --count 200 --target aarch64" LABELS random optimizer aarch64)
+pleat_script(vectorizer-mips "vector_loops.py --count 200 --target mips64" LABELS random optimizer mips)
+pleat_script(vectorizer-gcc "torture.py --vect --every 16" LABELS programs optimizer COST 400)
 pleat_script(optimizer-exceptions "exceptions.py --optimize --first-seed 1000 --count 100" LABELS random optimizer)
 pleat_script(optimizer-debugger
   "debugger.py --seed 51 --count 10 --flags=--optimize '--clang-flags=-O2 -Xclang -disable-llvm-passes'" LABELS random optimizer)

@@ -41,7 +41,8 @@ bool generateCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::Code
                                       .verifiesModule = false,
                                       .optimizes =
                                           optimizes && machine.getOptLevel() != llvm::CodeGenOptLevel::None,
- .vectorizesLoops = vectorizesLoops, .vectorizesStores = vectorizesStores};
+                                      .vectorizesLoops = vectorizesLoops,
+                                      .vectorizesStores = vectorizesStores};
   // With -gsplit-dwarf=single the name is the object's own.
   const std::string &splitFile = machine.Options.MCOptions.SplitDwarfFile;
   const bool writesTwo = !options.emitsAssembly && splitFile.ends_with(".dwo");

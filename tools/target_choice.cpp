@@ -97,13 +97,17 @@ PipelineOptions pipelineOptionsOf(const CommandLine &line) {
     if (std::string fault; !filter.empty() && !llvm::Regex(filter).isValid(fault))
       throw CompileError("invalid regular expression '" + filter + "' for remarks: " + fault);
   options.notify = [filters = line.remarks](const Notice &notice) {
-    const auto isAsked = [&](const std::string &filter) { return !filter.empty() && llvm::Regex(filter).match(notice.pass); };
+    const auto isAsked = [&](const std::string &filter) {
+      return !filter.empty() && llvm::Regex(filter).match(notice.pass);
+    };
     const auto &[directory, file, row, column] = notice.place;
-    const std::string text = (row == 0 ? "" : llvm::formatv("{0}:{1}:{2}: ", file, row, column).str()) + notice.text;
+    const std::string text =
+        (row == 0 ? "" : llvm::formatv("{0}:{1}:{2}: ", file, row, column).str()) + notice.text;
     if (notice.kind == Notice::Kind::Warning)
       warn(text);
     else if (notice.kind == Notice::Kind::Remark ||
-             (notice.kind == Notice::Kind::Passed ? isAsked(filters.passed) : isAsked(filters.missed) || isAsked(filters.analysis)))
+             (notice.kind == Notice::Kind::Passed ? isAsked(filters.passed)
+                                                  : isAsked(filters.missed) || isAsked(filters.analysis)))
       llvm::WithColor::remark(llvm::errs(), "pleat") << text << '\n';
   };
   return options;

@@ -5,8 +5,8 @@
 
 int putchar(int);
 
-/// Each kernel is written with vector types, and as plain loops. With LOOPS those work on the local store, and
-/// `pleat --optimize` vectorizes them. With SCALAR they work on ordinary memory.
+/// Each kernel is written with vector types, and as plain loops. With LOOPS those work on the local store,
+/// and `pleat --optimize` vectorizes them. With SCALAR they work on ordinary memory.
 #if defined(SCALAR)
 #define SPACE
 #define ROWS(name, count) short name[count][LANES]

@@ -44,9 +44,9 @@ struct CompileOptions {
   bool emitsAssembly = false;
   bool functionSections = false;
   bool dataSections = false;
-  bool verifiesModule = true; ///< Runs LLVM's verifier first. If not, the module must be valid.
-  bool optimizes = false;     ///< Runs Pleat's optimizer first, for code that no other has seen.
-  bool favoursSize = false;   ///< As if every function had the attribute optsize.
+  bool verifiesModule = true;   ///< Runs LLVM's verifier first. If not, the module must be valid.
+  bool optimizes = false;       ///< Runs Pleat's optimizer first, for code that no other has seen.
+  bool favoursSize = false;     ///< As if every function had the attribute optsize.
   bool vectorizesLoops = true;  ///< For the optimizer. If not, only those whose pragmas ask for it.
   bool vectorizesStores = true; ///< For the optimizer: neighbouring stores, and what they store.
 };

@@ -95,7 +95,8 @@ uint64_t BankAccesses::alignmentOf(Value value, unsigned depth) const {
 
 void BankAccesses::repeat(Value end, int64_t step, llvm::function_ref<void(Value)> body) {
   const bool isKnown = function_.isConstant(end) && function_[end].immediate >= step;
-  const float leaving = isKnown ? static_cast<float>(step) / static_cast<float>(function_[end].immediate) : 0.03F;
+  const float leaving =
+      isKnown ? static_cast<float>(step) / static_cast<float>(function_[end].immediate) : 0.03F;
   const BlockId loop = function_.addBlock(), done = function_.addBlock();
   function_.setParameters(loop, {&pointer_, 1});
   const Value position = function_.parametersOf(loop).front(), zero = number(0);
@@ -104,7 +105,8 @@ void BankAccesses::repeat(Value end, int64_t step, llvm::function_ref<void(Value
   builder_.open(loop);
   body(position);
   const Value next = builder_.binary(Op::Add, position, step);
-  builder_.branch(builder_.compare(Op::Ne, next, end), {loop, function_.addValues({&next, 1}), 1 - leaving, isKnown},
+  builder_.branch(builder_.compare(Op::Ne, next, end),
+                  {loop, function_.addValues({&next, 1}), 1 - leaving, isKnown},
                   {done, {}, leaving, isKnown});
   builder_.open(done);
 }

@@ -42,9 +42,9 @@ bool isParallel(const Body &body, const List &properties, llvm::ArrayRef<uint32_
     return false;
   const auto isNamed = [&](const metadata::Any *group) { return llvm::is_contained(named->members, group); };
   const auto isCovered = [&](const Item *item) {
-    const bool accesses = item->opcode == llvm::Instruction::Load || item->opcode == llvm::Instruction::Store ||
-                          (item->isCall() && !(item->calledFunction() &&
-                                               item->calledFunction()->doesNotAccessMemory()));
+    const bool accesses =
+        item->opcode == llvm::Instruction::Load || item->opcode == llvm::Instruction::Store ||
+        (item->isCall() && !(item->calledFunction() && item->calledFunction()->doesNotAccessMemory()));
     const auto found = std::ranges::lower_bound(body.accessGroups, item->position, {},
                                                 [](const auto &each) { return each.first->position; });
     return !accesses || (found != body.accessGroups.end() && found->first == item &&

@@ -129,7 +129,7 @@ struct SourceLoop {
   uint32_t unrolling = 0;
   std::optional<bool> vectorizes = {}, masksRemainder = {};
   bool isVectorized = false; ///< It has come out of a vectorizer, as a vector loop or as the rest.
-  bool isParallel = false; ///< No access depends on one of another iteration.
+  bool isParallel = false;   ///< No access depends on one of another iteration.
 
   bool operator==(const SourceLoop &) const = default;
   bool forbidsVectors() const { return vectorizes == false || lanes == 1; }
@@ -152,7 +152,7 @@ struct SourceFacts {
   std::vector<SourceAssembly> assemblies;
   std::vector<ValueField> fields;
   IdVector<StackObjectId, ObjectArrays> objects; ///< One for each of Function::stackObjects.
-  llvm::DenseMap<uint32_t, SourceLoop> loops{}; ///< By their headers. Only the optimizer's input has them.
+  llvm::DenseMap<uint32_t, SourceLoop> loops{};  ///< By their headers. Only the optimizer's input has them.
 
   /// Keeps its memory.
   void clear() {

@@ -17,19 +17,20 @@ void diagnose(const Notice &notice, const llvm::Function &function) {
   llvm::LLVMContext &context = function.getContext();
   llvm::DebugLoc place;
   if (const auto &[directory, file, line, column] = notice.place; line != 0 && function.getSubprogram())
-    place = llvm::DILocation::get(
-        context, line, column,
-        llvm::DILexicalBlockFile::get(context, function.getSubprogram(), llvm::DIFile::get(context, file, directory), 0));
+    place =
+        llvm::DILocation::get(context, line, column,
+                              llvm::DILexicalBlockFile::get(context, function.getSubprogram(),
+                                                            llvm::DIFile::get(context, file, directory), 0));
   const llvm::BasicBlock *code = &function.getEntryBlock();
-  if (notice.kind == Notice::Kind::Warning)
-    context.diagnose(llvm::DiagnosticInfoOptimizationFailure("transform-warning", "FailedRequestedVectorization", place, code) << notice.text);
-  else if (notice.kind == Notice::Kind::Passed)
+  if (notice.kind == Notice::Kind::Passed)
     context.diagnose(llvm::OptimizationRemark(notice.pass, "Vectorized", place, code) << notice.text);
   else if (const llvm::DiagnosticHandler &handler = *context.getDiagHandlerPtr();
            handler.isAnalysisRemarkEnabled(notice.pass) && !handler.isMissedOptRemarkEnabled(notice.pass))
-    context.diagnose(llvm::OptimizationRemarkAnalysis(notice.pass, "NotVectorized", place, code) << notice.text);
+    context.diagnose(llvm::OptimizationRemarkAnalysis(notice.pass, "NotVectorized", place, code)
+                     << notice.text);
   else
-    context.diagnose(llvm::OptimizationRemarkMissed(notice.pass, "NotVectorized", place, code) << notice.text);
+    context.diagnose(llvm::OptimizationRemarkMissed(notice.pass, "NotVectorized", place, code)
+                     << notice.text);
 }
 
 } // namespace
@@ -56,7 +57,8 @@ std::string compileModule(llvm::Module &module, Compilation &compilation, const 
       diagnose(notice, importer.sourceOf(notice.definition));
   };
   if (llvm::LLVMContext &context = module.getContext(); compilation.optimizer)
-    compilation.optimizer->makesRemarks = context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isAnyRemarkEnabled();
+    compilation.optimizer->makesRemarks =
+        context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isAnyRemarkEnabled();
   LoadedFunctions functions(importer, compilation.optimizer);
   return compilation.run(importer.module(), functions.source());
 }

@@ -92,10 +92,11 @@ Importer::State::State(const LoadOptions &given, Input &...input) : options(give
     return layoutOf(*target, layout);
   };
   module.aliasClasses->tellsMembersApart = options.import.feedsOptimizer;
-  llvm::Module &read = source
-                           .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
-                                                                    *module.aliasClasses, options.import.feedsOptimizer})
-                           .module();
+  llvm::Module &read =
+      source
+          .emplace(input..., SourceModule::Options{chooseLayout, options.verifiesBitcode,
+                                                   *module.aliasClasses, options.import.feedsOptimizer})
+          .module();
   loaded.emplace(read, *target, options, source->lock(), module);
   if (!source->debugRoots().units.empty()) {
     module.debugInfo = std::make_shared<DebugInfo>(DebugInfo{dwarfVersionOf(read, options.import)});

@@ -49,8 +49,10 @@ private:
                     switches_ = createSwitchFormation(bench), rotation_ = createRotation(bench),
                     hoisting_ = createHoisting(bench), counted_ = createCountedLoops(bench),
                     unrolling_ = createUnrolling(bench), repeating_ = createPartialUnrolling(bench),
- shortVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/true), loopVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/false), totals_ = createLaneTotals(bench), packing_ = createPacking(bench, trial_), recursion_ = createRecursionRemoval(bench),
-                    tailCalls_ = createTailCallMarking(bench);
+                    shortVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/true),
+                    loopVectors_ = createLoopVectorizing(bench, trial_, /*isEarly=*/false),
+                    totals_ = createLaneTotals(bench), packing_ = createPacking(bench, trial_),
+                    recursion_ = createRecursionRemoval(bench), tailCalls_ = createTailCallMarking(bench);
   Copier copier_;
   bool isTidy_ = false; ///< Nothing has changed since `tidy`.
 };

@@ -31,9 +31,9 @@ struct OptimizerOptions {
     TailCalls
   };
   static constexpr std::string_view partNames[] = {
-      "promotion", "inlining", "effects",  "globals", "rewrites",  "bounds",
-      "loads",     "stores",   "library",  "selects", "threading", "switches",
-      "rotation",  "hoisting", "counters", "idioms",  "unrolling", "vector-loops", "packing", "tail-calls"};
+      "promotion", "inlining", "effects",   "globals",      "rewrites", "bounds",    "loads",
+      "stores",    "library",  "selects",   "threading",    "switches", "rotation",  "hoisting",
+      "counters",  "idioms",   "unrolling", "vector-loops", "packing",  "tail-calls"};
 
   bool favoursSize = false; ///< As if every function had the attribute optsize.
   bool verifiesEach = false;

@@ -49,7 +49,8 @@ void dropBody(llvm::Function &function) {
 } // namespace
 
 SourceModule::SourceModule(std::string_view name, llvm::StringRef contents, const Options &options)
-    : name_(name), context_(std::in_place), aliasClasses_(options.aliasClasses), readsLoops_(options.readsLoops), copier_(aliasClasses_) {
+    : name_(name), context_(std::in_place), aliasClasses_(options.aliasClasses),
+      readsLoops_(options.readsLoops), copier_(aliasClasses_) {
   if (contents.size() >= 4 && llvm::isBitcode(contents.bytes_begin(), contents.bytes_end()))
     readBitcode(contents, options);
   else
@@ -175,8 +176,9 @@ void SourceModule::rejectBitcode(const llvm::Twine &fault) const {
 BodyReader::BodyReader(SourceModule &source, llvm::ArrayRef<unsigned> refusedMetadata)
     : source_(source), checker_(source.lock_) {
   if (source.index_)
-    decoder_.emplace(*source.index_, bitcode::Decoder::Options{source.aliasClasses_, refusedMetadata,
-                                                               !source.debugRoots_.units.empty(), source.readsLoops_});
+    decoder_.emplace(*source.index_,
+                     bitcode::Decoder::Options{source.aliasClasses_, refusedMetadata,
+                                               !source.debugRoots_.units.empty(), source.readsLoops_});
 }
 
 Body &BodyReader::read(llvm::Function &function, llvm::function_ref<void(Body &, bool)> use) {

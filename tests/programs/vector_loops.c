@@ -13,7 +13,7 @@ typedef uint64_t Loop(void *, void *, void *, void *, long, int);
 struct Case {
   int seed;
   Loop *scalar, *tested;
-  const char *kinds; // For each array: its element's size as a digit, or f or d.
+  const char *kinds;               // For each array: its element's size as a digit, or f or d.
   int mayOverlap, isStrict, count; // A count that is not 0 is the only one to try.
 };
 extern const struct Case cases[];
@@ -39,7 +39,8 @@ static int areEqual(char kind, const unsigned char *ours, const unsigned char *t
   for (long at = 0; at < bytes; at += sizeOf(kind))
     if (memcmp(ours + at, theirs + at, sizeOf(kind)) != 0 &&
         !(kind == 'f' ? __builtin_isnan(*(float *)(ours + at)) && __builtin_isnan(*(float *)(theirs + at))
-                      : kind == 'd' && __builtin_isnan(*(double *)(ours + at)) && __builtin_isnan(*(double *)(theirs + at))))
+                      : kind == 'd' && __builtin_isnan(*(double *)(ours + at)) &&
+                            __builtin_isnan(*(double *)(theirs + at))))
       return 0;
   return 1;
 }
@@ -82,16 +83,19 @@ static int agrees(const struct Case *test, long n, int layout) {
       lowest[region] &= -size, highest[region] = (highest[region] + size - 1) & -size;
       starts[region] = guarded[region] + (atEnd ? Span - highest[region] : -lowest[region]);
       const long from = lowest[region] - atEnd * Margin;
-      memcpy(starts[region] + from, originalFor(test->kinds[region]) + from, highest[region] - lowest[region] + Margin);
+      memcpy(starts[region] + from, originalFor(test->kinds[region]) + from,
+             highest[region] - lowest[region] + Margin);
     }
     isRight &= run(test, test->tested, starts, offsets, regions, n) == expected;
     for (int region = 0; region < Arrays; ++region) {
       const long from = lowest[region] - atEnd * Margin;
-      isRight &= areEqual(test->kinds[region], starts[region] + from, reference[region] + from, highest[region] - lowest[region] + Margin);
+      isRight &= areEqual(test->kinds[region], starts[region] + from, reference[region] + from,
+                          highest[region] - lowest[region] + Margin);
     }
   }
   for (int region = 0; region < Arrays; ++region)
-    memcpy(reference[region] + lowest[region], originalFor(test->kinds[region]) + lowest[region], highest[region] - lowest[region]);
+    memcpy(reference[region] + lowest[region], originalFor(test->kinds[region]) + lowest[region],
+           highest[region] - lowest[region]);
   return isRight;
 }
 
@@ -106,7 +110,8 @@ int main(void) {
     ((double *)original[2])[at / 8] = number;
   }
   for (int region = 0; region < Arrays; ++region) {
-    guarded[region] = (unsigned char *)mmap(0, 3 * Span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + Span;
+    guarded[region] =
+        (unsigned char *)mmap(0, 3 * Span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + Span;
     if (mprotect(guarded[region], Span, PROT_READ | PROT_WRITE) != 0)
       return 2;
   }

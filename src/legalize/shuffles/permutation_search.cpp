@@ -192,14 +192,18 @@ std::optional<PermutationSearch::Plan> PermutationSearch::endWith(uint32_t entry
 
 /// Most entries move whole groups of bytes. One is hopeless as the last step if it takes a group from a place
 /// where no single move can put what is wanted of that group.
-void PermutationSearch::markHopeless(Bytes demand, unsigned groupSize, llvm::MutableArrayRef<uint64_t> hopeless) const {
+void PermutationSearch::markHopeless(Bytes demand, unsigned groupSize,
+                                     llvm::MutableArrayRef<uint64_t> hopeless) const {
   for (unsigned group = 0; group < bytes_; group += groupSize) {
     Demand wanted, moved;
-    llvm::copy_if(demand, std::back_inserter(wanted), [&](WantedByte each) { return each.byte - group < groupSize; });
+    llvm::copy_if(demand, std::back_inserter(wanted),
+                  [&](WantedByte each) { return each.byte - group < groupSize; });
     for (unsigned place = 0; place < bytes_ && wanted.size() > 1; place += groupSize) {
       std::optional<bool> isPossible;
       for (const unsigned input : {place, place + bytes_}) {
-        const auto rowFor = [&](WantedByte each) { return rowOf(each.byte, SpecialRowCount + input + each.byte - group); };
+        const auto rowFor = [&](WantedByte each) {
+          return rowOf(each.byte, SpecialRowCount + input + each.byte - group);
+        };
         uint64_t words = ~uint64_t{0};
         for (const WantedByte each : wanted)
           words &= summaries_[rowFor(each)];

@@ -63,7 +63,8 @@ private:
 
   std::optional<Side> throughArm(EdgeId edge) const {
     const BlockId arm = function_[edge].to;
-    const auto size = hasOneWayIn(arm) && terminatorOf(function_, arm) == Op::Jump ? sizeOfArm(arm) : std::nullopt;
+    const auto size =
+        hasOneWayIn(arm) && terminatorOf(function_, arm) == Op::Jump ? sizeOfArm(arm) : std::nullopt;
     return size ? std::optional(Side{arm, function_[firstEdgeOf(function_, arm)], *size}) : std::nullopt;
   }
 
@@ -123,7 +124,8 @@ private:
   /// `a && b ? x : y`, where both ways to `y` go through one short arm.
   bool convertTwoTests(BlockId block) {
     for (const unsigned side : {0, 1}) {
-      const Edge onward = function_[function_.successors(block)[side]], common = function_[function_.successors(block)[1 - side]];
+      const Edge onward = function_[function_.successors(block)[side]],
+                 common = function_[function_.successors(block)[1 - side]];
       if (onward.isMeasured || !hasOneWayIn(onward.to) || terminatorOf(function_, onward.to) != Op::Branch ||
           flow_.predecessors(common.to).size() != 2 || !function_[common.to].parameters.empty())
         continue;
@@ -135,7 +137,8 @@ private:
           terminatorOf(function_, common.to) != Op::Jump)
         continue;
       const Edge failing = function_[firstEdgeOf(function_, common.to)];
-      if (failing.to != passing.to || failing.arguments.count != 1 || function_.typeOf(function_.values[failing.arguments.first]).elementBits() > 64)
+      if (failing.to != passing.to || failing.arguments.count != 1 ||
+          function_.typeOf(function_.values[failing.arguments.first]).elementBits() > 64)
         continue;
       const Value first = function_.terminator(block), second = function_.terminator(onward.to);
       for (const BlockId gone : {onward.to, common.to})
@@ -148,7 +151,8 @@ private:
       Value chosen = function_.values[passing.arguments.first];
       for (const auto &[branch, position] : {std::pair(second, inner), std::pair(first, side)})
         chosen = builder_.add(Op::Select, function_.typeOf(chosen),
-                              {function_.operand(branch, 0), position == 0 ? chosen : otherwise, position == 0 ? otherwise : chosen});
+                              {function_.operand(branch, 0), position == 0 ? chosen : otherwise,
+                               position == 0 ? otherwise : chosen});
       builder_.jump(passing.to, {&chosen, 1});
       return true;
     }

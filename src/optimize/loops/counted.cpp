@@ -1,12 +1,14 @@
 // Improves the loops of one block that end when a counter reaches a limit.
 //
 // - `next < limit` becomes `next != limit`, which strength reduction can move to another counter.
+// - A parameter that is always one step behind the counter is computed from that.
 // - A loop that fills or copies memory becomes a transfer.
 // - One that then does nothing goes.
 //
 //   loop(%i): store 0, %p + 4 * %i
 //             branch (slt %next, %n), loop(%next), exit     ->     memset %p, 0, 4 * %n
 #include "ir/effects.h"
+#include "ir/wrapping.h"
 #include "optimize/loops/shape.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -31,8 +33,11 @@ public:
       std::optional<ExitTest> exit = shape.loop.blocks.count == 1 ? shape.exitTest() : std::nullopt;
       if (!exit)
         continue;
-      if (program_.options.has(Part::Counters))
+      if (program_.options.has(Part::Counters)) {
         testForEquality(shape, *exit);
+        if (replaceLaggards(shape, exit->counter))
+          continue;
+      }
       if (exit->comparison != Op::Ne || !program_.options.has(Part::Idioms))
         continue;
       replacedAddresses_.clear();
@@ -77,6 +82,30 @@ private:
     function_[exit.test].op = staysIfTrue ? Op::Ne : Op::Eq;
     function_[exit.test].operands = operands;
     exit.comparison = Op::Ne;
+  }
+
+  /// Rotation leaves one where the test looks ahead, as `i + 2 <= n` does. Returns whether there was any.
+  bool replaceLaggards(const LoopShape &shape, const LoopCounter &counter) {
+    bool hasReplaced = false;
+    for (uint32_t position = 0; position < function_[shape.header].parameters.count; ++position) {
+      const Address ahead = bench_.pointers.split(counter.initial),
+                    behind = bench_.pointers.split(function_.arguments(shape.entry.edge)[position]);
+      if (function_.arguments(shape.latch.edge)[position] != counter.parameter || ahead.key != behind.key ||
+          wrappingSum(behind.offset, counter.step) != ahead.offset)
+        continue;
+      const Type type = function_.typeOf(counter.parameter);
+      const Value sum = function_.create(
+          Op::Add, type, {counter.parameter, function_.constant(type, wrappingProduct(counter.step, -1))}, 0,
+          function_.isConstant(counter.initial) && counter.step > 0 && behind.offset >= 0
+              ? function_[counter.next].flags & Node::NoSignedWrap
+              : 0);
+      insertions_.atStart(shape.header, sum);
+      const Value unused = createParameter(function_, type, shape.header);
+      function_.replace(
+          std::exchange(function_[shape.header].parameters.of(function_.values)[position], unused), sum);
+      hasReplaced = hasChanged_ = true;
+    }
+    return hasReplaced;
   }
 
   /// Whether the node extends a counter that never wraps, so that the result steps as the counter does.

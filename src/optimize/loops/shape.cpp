@@ -90,14 +90,16 @@ unsigned LoopShape::constantTrips(const Pointers &pointers, unsigned most) const
   if (counter.op != Op::Constant || limit.op != Op::Constant) {
     // Two addresses in one object.
     const Address start = pointers.split(exit->counter.initial), end = pointers.split(exit->limit);
-    if (type != pointers.type() || start.key != end.key || (function_[start.base].block && exit->comparison != Op::Ne))
+    if (type != pointers.type() || start.key != end.key ||
+        (function_[start.base].block && exit->comparison != Op::Ne))
       return 0;
     counter = {.op = Op::Constant, .type = type, .immediate = start.offset};
     limit = {.op = Op::Constant, .type = type, .immediate = end.offset};
   }
   for (unsigned trips = 1; trips <= most; ++trips) {
     const Node old = counter;
-    counter.immediate = llvm::SignExtend64(static_cast<uint64_t>(old.immediate) + exit->counter.step, type.bits());
+    counter.immediate =
+        llvm::SignExtend64(static_cast<uint64_t>(old.immediate) + exit->counter.step, type.bits());
     if (computeOnWords(exit->comparison, exit->testsNext ? counter : old, limit) == 0U)
       return trips;
   }

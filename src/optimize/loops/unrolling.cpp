@@ -24,7 +24,8 @@ bool isWithin(const Function &function, const LoopShape &shape, unsigned limit) 
 }
 
 /// Leads the edge through a chain of copies of the loop's body, and on to its header.
-void insertCopies(Function &function, Duplicator &duplicator, const LoopShape &shape, EdgeId edge, unsigned count) {
+void insertCopies(Function &function, Duplicator &duplicator, const LoopShape &shape, EdgeId edge,
+                  unsigned count) {
   const llvm::SmallVector<BlockId, 8> blocks(shape.blocks().begin(), shape.blocks().end());
   const uint32_t side = shape.latch.edge.index - function[shape.latch.block].successors.first;
   llvm::SmallVector<std::pair<EdgeId, BlockId>, 8> links;
@@ -56,7 +57,8 @@ private:
     const bool isDemanded = pragmas.unrolling > 1 && !pragmas.demandsVectors();
     if (!isDemanded && (pragmas.unrolling != 0 || pragmas.demandsVectors()))
       return;
-    const unsigned trips = shape.constantTrips(bench_.pointers, isDemanded ? std::min(pragmas.unrolling, maxDemandedTrips) : maxUnrolledTrips);
+    const unsigned trips = shape.constantTrips(
+        bench_.pointers, isDemanded ? std::min(pragmas.unrolling, maxDemandedTrips) : maxUnrolledTrips);
     const unsigned limit = isDemanded                              ? maxDemandedSize
                            : function_.attributes.optimizesForSize ? maxUnrolledSizeForSize
                                                                    : maxUnrolledSize;
@@ -73,14 +75,18 @@ public:
 
   bool run() override {
     const auto &loops = function_.source->loops;
-    const auto countOf = [](const SourceLoop &loop) { return loop.unrolling <= maxDemandedTrips ? loop.unrolling : 0; };
-    if (llvm::none_of(loops, [&](const auto &loop) { return countOf(loop.second) > 1; }) || !prepareLoops(function_, flow_))
+    const auto countOf = [](const SourceLoop &loop) {
+      return loop.unrolling <= maxDemandedTrips ? loop.unrolling : 0;
+    };
+    if (llvm::none_of(loops, [&](const auto &loop) { return countOf(loop.second) > 1; }) ||
+        !prepareLoops(function_, flow_))
       return false;
     duplicator_.start();
     for (LoopId id(0); id.index < flow_.loops().size(); ++id.index) {
       const LoopShape shape(function_, flow_, id);
       if (const unsigned count = countOf(loops.lookup(shape.header.index));
-          count > 1 && shape.loop.isInnermost && shape.latch.block && isWithin(function_, shape, maxDemandedSize / count))
+          count > 1 && shape.loop.isInnermost && shape.latch.block &&
+          isWithin(function_, shape, maxDemandedSize / count))
         insertCopies(function_, duplicator_, shape, shape.latch.edge, count - 1);
     }
     duplicator_.finish();

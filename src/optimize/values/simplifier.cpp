@@ -331,37 +331,6 @@ Value Simplifier::useBounds(Value node) {
   }
 }
 
-Value Simplifier::improveLanes(Value node) {
-  constexpr unsigned maxInsertions = 16;
-  const Op op = function[node].op;
-  const auto laneOf = [&](Value move) {
-    const Node &lane = function[function.operands(move).back()];
-    return lane.op == Op::Constant ? lane.unsignedImmediate() : ~uint64_t{0};
-  };
-  if (op == Op::BuildVector) {
-    const Value first = operand(node, 0),
-                whole = function[first].op == Op::ExtractLane ? operand(first, 0) : Value();
-    for (uint64_t lane = 0; const Value element : function.operands(node))
-      if (function[element].op != Op::ExtractLane || operand(element, 0) != whole ||
-          laneOf(element) != lane++)
-        return {};
-    return function.typeOf(whole) == function.typeOf(node) ? whole : Value();
-  }
-  Value vector = operand(node, 0);
-  const uint64_t lane = laneOf(node);
-  if (op != Op::ExtractLane || lane >= function.typeOf(vector).lanes())
-    return {};
-  for (unsigned steps = 0;
-       steps < maxInsertions && function[vector].op == Op::InsertLane && laneOf(vector) != ~uint64_t{0};
-       ++steps, vector = operand(vector, 0))
-    if (laneOf(vector) == lane)
-      return operand(vector, 1);
-  return function[vector].op == Op::Splat         ? operand(vector, 0)
-         : function[vector].op == Op::BuildVector ? operand(vector, lane)
-         : vector != operand(node, 0) ? make(op, function.typeOf(node), {vector, operand(node, 1)})
-                                      : Value();
-}
-
 bool Simplifier::isIncrement(Value sum) const {
   const Node &counter = function[operand(sum, 0)];
   const LoopId loop = counter.op == Op::Parameter ? bench_.flow.loopOf(counter.block) : LoopId();

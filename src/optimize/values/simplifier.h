@@ -61,6 +61,7 @@ private:
   std::optional<bool> compareAddresses(Op comparison, Value left, Value right);
   Value improveAddress(Value sum);
   Value invertDivisor(Value division);
+  Value shuffleFor(Value node);
   Value improveLanes(Value node);
   // float_comparisons.cpp
   Value compareFloats(Value node);

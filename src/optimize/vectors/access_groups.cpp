@@ -37,7 +37,9 @@ private:
   using Shape = AccessGroup::Shape;
 
   BlockSet blockOf(const LoopAccess &access) const { return 1U << loop_.values[access.position].block; }
-  bool isConditional(const LoopAccess &access) const { return loop_.isConditional(loop_.values[access.position]); }
+  bool isConditional(const LoopAccess &access) const {
+    return loop_.isConditional(loop_.values[access.position]);
+  }
 
   bool hasSameBase(const LoopAccess &one, const LoopAccess &other) const {
     return one.base == other.base && one.type == other.type && other.address.varying.empty() &&
@@ -47,7 +49,8 @@ private:
   bool isAlwaysAccessed(const LoopAccess &load) const {
     BlockSet blocks = 0;
     for (const LoopAccess &other : loop_.accesses)
-      blocks |= hasSameBase(load, other) && other.address.constant == load.address.constant ? blockOf(other) : 0;
+      blocks |=
+          hasSameBase(load, other) && other.address.constant == load.address.constant ? blockOf(other) : 0;
     return !isConditional(load) || loop_.alwaysRunsAny(blocks);
   }
 
@@ -59,14 +62,16 @@ private:
       return false;
     const auto within = loop_.intervalOf(address.varying, address.constant);
     const int64_t travel = address.stride * static_cast<int64_t>(loop_.trips.most - 1);
-    return within && loop_.bench.pointers.isAlwaysThere(
-                         {{address.fixed[0].value, 0, within->least + std::min<int64_t>(travel, 0)},
-                          static_cast<uint64_t>(within->most - within->least + std::abs(travel) + load.type.bytes())});
+    return within &&
+           loop_.bench.pointers.isAlwaysThere(
+               {{address.fixed[0].value, 0, within->least + std::min<int64_t>(travel, 0)},
+                static_cast<uint64_t>(within->most - within->least + std::abs(travel) + load.type.bytes())});
   }
 
   /// The bounds of an index hold only in the lanes that take part.
   bool needsNoMask(const LoopAccess &load) const {
-    return !isConditional(load) || (load.address.varying.empty() && (isAlwaysAccessed(load) || staysInObject(load)));
+    return !isConditional(load) ||
+           (load.address.varying.empty() && (isAlwaysAccessed(load) || staysInObject(load)));
   }
 
   AccessGroup groupFrom(uint32_t index) {
@@ -105,7 +110,8 @@ private:
       const LoopAccess &other = loop_.accesses[index];
       const int64_t offset = other.address.constant;
       if (other.group != LoopValue::none || other.stores != first.stores || !hasSameBase(first, other) ||
-          (offset - last) % size != 0 || std::max(last, offset) - std::min(group.start, offset) >= group.fields * size ||
+          (offset - last) % size != 0 ||
+          std::max(last, offset) - std::min(group.start, offset) >= group.fields * size ||
           (!other.stores && !needsNoMask(other)))
         continue;
       group.members.push_back(index);
@@ -123,7 +129,8 @@ private:
       blocks[(store.address.constant - group.start) / store.type.bytes()] |= blockOf(store);
       group.position = store.position;
     }
-    group.isMasked = !llvm::all_of(std::span(blocks).first(group.fields), [&](BlockSet each) { return loop_.alwaysRunsAny(each); });
+    group.isMasked = !llvm::all_of(std::span(blocks).first(group.fields),
+                                   [&](BlockSet each) { return loop_.alwaysRunsAny(each); });
     return !group.isMasked || group.fields == 1;
   }
 
@@ -133,10 +140,11 @@ private:
     uint64_t known = llvm::MinAlign(group.start, maxAlignment);
     for (const Linear::Term &term : first.address.fixed) {
       const Op op = function_[term.value].op;
-      const uint64_t own = op == Op::StackAddress || (op == Op::Symbol && !function_[term.value].symbol().isLocal())
-                               ? loop_.bench.pointers.alignmentOf({{term.value}})
-                           : loop_.find(term.value) ? 1
-                                                    : llvm::MinAlign(loop_.boundsOf(term.value).mayBeOne, maxAlignment);
+      const uint64_t own =
+          op == Op::StackAddress || (op == Op::Symbol && !function_[term.value].symbol().isLocal())
+              ? loop_.bench.pointers.alignmentOf({{term.value}})
+          : loop_.find(term.value) ? 1
+                                   : llvm::MinAlign(loop_.boundsOf(term.value).mayBeOne, maxAlignment);
       known = llvm::MinAlign(known, std::max<uint64_t>(own, 1) * term.factor);
     }
     group.alignment = first.type.bytes();
@@ -144,7 +152,8 @@ private:
       const LoopAccess &access = loop_.accesses[member];
       // The source promises an alignment only for an access that happens.
       const bool happens = group.isMasked || access.stores || isAlwaysAccessed(access);
-      group.alignment = std::min(group.alignment, happens ? function_[access.node].alignment() : llvm::MinAlign(known, access.address.stride));
+      group.alignment = std::min(group.alignment, happens ? function_[access.node].alignment()
+                                                          : llvm::MinAlign(known, access.address.stride));
     }
     group.startAlignment = known;
   }
@@ -166,12 +175,16 @@ Obstacle locateAccesses(ScalarLoop &loop) {
     own.access = loop.accesses.size();
     LoopAccess access{own.value, accessedType(function, own.value), op == Op::Store,
                       loop.forms.of(addressOf(function, own.value)), static_cast<uint32_t>(position)};
-    if (own.access == maxLoopAccesses || !llvm::isInt<40>(access.address.constant) || !llvm::isInt<32>(access.address.stride))
+    if (own.access == maxLoopAccesses || !llvm::isInt<40>(access.address.constant) ||
+        !llvm::isInt<32>(access.address.stride))
       return "it is too large";
-    access.base = llvm::find_if(loop.bases, [&](uint32_t earlier) {
-                    const Linear &other = loop.accesses[earlier].address;
-                    return other.stride == access.address.stride && areSameTerms(function, other.fixed, access.address.fixed);
-                  }) - loop.bases.begin();
+    access.base = llvm::find_if(loop.bases,
+                                [&](uint32_t earlier) {
+                                  const Linear &other = loop.accesses[earlier].address;
+                                  return other.stride == access.address.stride &&
+                                         areSameTerms(function, other.fixed, access.address.fixed);
+                                }) -
+                  loop.bases.begin();
     if (access.base == loop.bases.size())
       loop.bases.push_back(own.access);
     loop.accesses.push_back(std::move(access));

@@ -1,8 +1,8 @@
 // Whether a loop's accesses may run for several iterations at once.
 //
 // In vector code, an access is done for all lanes before the next access is done for any. So the first of two
-// accesses, in a later iteration, overtakes the second in an earlier one. If one of them stores, they must not
-// touch the same bytes. That is shown from their objects or types, from their addresses, or at run time.
+// accesses, in a later iteration, overtakes the second in an earlier one. If one of them stores, they must
+// not touch the same bytes. That is shown from their objects or types, from their addresses, or at run time.
 #include "optimize/vectors/lanewise.h"
 #include "optimize/vectors/scalar_loop.h"
 
@@ -34,22 +34,26 @@ std::optional<Interval> reachOf(ScalarLoop &loop, const LoopAccess &access) {
 }
 
 bool stepTogether(const LoopAccess &one, const LoopAccess &other) {
-  return one.address.stride == other.address.stride && one.address.varying.empty() && other.address.varying.empty();
+  return one.address.stride == other.address.stride && one.address.varying.empty() &&
+         other.address.varying.empty();
 }
 
 llvm::SmallVector<OverlapCheck, 8> checksFor(ScalarLoop &loop, unsigned lanes) {
   llvm::SmallVector<OverlapCheck, 8> checks;
   for (const Overlap &overlap : loop.overlaps) {
     const LoopAccess &first = loop.accesses[overlap.first], &second = loop.accesses[overlap.second];
-    OverlapCheck check{first.base, second.base, stepTogether(first, second), *reachOf(loop, first), *reachOf(loop, second)};
+    OverlapCheck check{first.base, second.base, stepTogether(first, second), *reachOf(loop, first),
+                       *reachOf(loop, second)};
     if (check.isOfDistance) {
-      const int64_t near = first.address.stride * overlap.leastDistance, far = first.address.stride * (lanes - 1);
+      const int64_t near = first.address.stride * overlap.leastDistance,
+                    far = first.address.stride * (lanes - 1);
       check.first = {check.first.least - check.second.most + std::min(near, far),
                      check.first.most - check.second.least + std::max(near, far)};
     }
     if (check.one > check.other) {
       std::swap(check.one, check.other);
-      check.isOfDistance ? void(check.first = {-check.first.most, -check.first.least}) : std::swap(check.first, check.second);
+      check.isOfDistance ? void(check.first = {-check.first.most, -check.first.least})
+                         : std::swap(check.first, check.second);
     }
     OverlapCheck *known = llvm::find_if(checks, [&](const OverlapCheck &each) {
       return each.one == check.one && each.other == check.other && each.isOfDistance == check.isOfDistance &&
@@ -58,7 +62,8 @@ llvm::SmallVector<OverlapCheck, 8> checksFor(ScalarLoop &loop, unsigned lanes) {
     if (known == checks.end())
       known = &checks.emplace_back(check);
     for (const auto member : {&OverlapCheck::first, &OverlapCheck::second})
-      known->*member = {std::min((known->*member).least, (check.*member).least), std::max((known->*member).most, (check.*member).most)};
+      known->*member = {std::min((known->*member).least, (check.*member).least),
+                        std::max((known->*member).most, (check.*member).most)};
   }
   return checks;
 }
@@ -92,7 +97,8 @@ private:
            pointers.mayAlias(first, second);
   }
 
-  /// A pragma's promise does not cover the arrays declared in the loop, of which each iteration needs its own.
+  /// A pragma's promise does not cover the arrays declared in the loop, of which each iteration needs its
+  /// own.
   bool isPromised(const Overlap &overlap) const {
     const auto mayBePrivate = [&](uint32_t index) {
       const LoopAccess &access = loop_.accesses[index];
@@ -144,12 +150,14 @@ private:
 
   /// The least number of iterations by which `first` can be ahead and touch bytes of `second`.
   static unsigned firstMeeting(const LoopAccess &first, const LoopAccess &second, unsigned least) {
-    const int64_t stride = std::abs(first.address.stride), gap = second.address.constant - first.address.constant;
+    const int64_t stride = std::abs(first.address.stride),
+                  gap = second.address.constant - first.address.constant;
     // They meet if the first has moved by more than `low`, and less than `high`.
     int64_t low = gap - first.type.bytes(), high = gap + second.type.bytes();
     if (first.address.stride < 0)
       std::tie(low, high) = std::pair(-high, -low);
-    const int64_t distance = std::max<int64_t>(least, stride == 0 ? 0 : llvm::divideFloorSigned(low, stride) + 1);
+    const int64_t distance =
+        std::max<int64_t>(least, stride == 0 ? 0 : llvm::divideFloorSigned(low, stride) + 1);
     return low < distance * stride && distance * stride < high ? std::min<int64_t>(distance, never) : never;
   }
 
@@ -158,14 +166,18 @@ private:
     constexpr uint64_t maxRow = 1 << 13;
     Linear::Terms difference = first.address.fixed;
     for (const Linear::Term &term : second.address.fixed)
-      addTerm(function_, difference, {term.value, term.extension, static_cast<int64_t>(-static_cast<uint64_t>(term.factor))});
+      addTerm(function_, difference,
+              {term.value, term.extension, static_cast<int64_t>(-static_cast<uint64_t>(term.factor))});
     uint64_t row = maxRow;
-    for (const Linear::Term &term : llvm::concat<const Linear::Term>(difference, first.address.varying, second.address.varying))
+    for (const Linear::Term &term :
+         llvm::concat<const Linear::Term>(difference, first.address.varying, second.address.varying))
       row = llvm::MinAlign(row, term.factor);
     if (first.address.stride != second.address.stride)
       row = llvm::MinAlign(row, first.address.stride - second.address.stride);
-    for (unsigned distance = least; distance <= row; ++distance)
-      if (const uint64_t ahead = (first.address.constant + first.address.stride * distance - second.address.constant) & (row - 1);
+    for (unsigned distance = least; distance <= row / llvm::MinAlign(row, first.address.stride); ++distance)
+      if (const uint64_t ahead =
+              (first.address.constant + first.address.stride * distance - second.address.constant) &
+              (row - 1);
           ahead < second.type.bytes() || ahead + first.type.bytes() > row)
         return distance;
     return never;
@@ -204,8 +216,11 @@ void writeOverlapChecks(ScalarLoop &loop, unsigned lanes, Value trips, std::span
   for (const OverlapCheck &check : checksFor(loop, lanes)) {
     // The distance is too close if, less the least such distance, it is at most the width of that interval.
     const Interval close = check.isOfDistance ? check.first
-                                              : Interval{check.first.least - check.second.most, check.first.most - check.second.least};
-    const auto strideOf = [&](uint32_t base) { return check.isOfDistance ? 0 : loop.accesses[loop.bases[base]].address.stride; };
+                                              : Interval{check.first.least - check.second.most,
+                                                         check.first.most - check.second.least};
+    const auto strideOf = [&](uint32_t base) {
+      return check.isOfDistance ? 0 : loop.accesses[loop.bases[base]].address.stride;
+    };
     const int64_t one = strideOf(check.one), other = strideOf(check.other);
     const auto afterTravel = [&](Value start, int64_t stride, int64_t constant) {
       const Value sum = computeLanes(code, Op::Add, pointer, {start, scaled(code, trips, stride)});
@@ -213,7 +228,8 @@ void writeOverlapChecks(ScalarLoop &loop, unsigned lanes, Value trips, std::span
     };
     const Value shifted = afterTravel(code.binary(Op::Sub, bases[check.other], bases[check.one]),
                                       std::max<int64_t>(other, 0) - std::min<int64_t>(one, 0), -close.least);
-    const Value width = afterTravel(function.constant(pointer, 0), std::abs(one) + std::abs(other), close.most - close.least);
+    const Value width =
+        afterTravel(function.constant(pointer, 0), std::abs(one) + std::abs(other), close.most - close.least);
     conditions.push_back(computeLanes(code, Op::UGt, i1, {shifted, width}));
   }
 }

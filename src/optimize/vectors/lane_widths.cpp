@@ -1,5 +1,5 @@
-// Finds the narrowest lanes in which each integer of a loop can be computed. Bounds flow forwards, and the bits
-// that users look at flow backwards.
+// Finds the narrowest lanes in which each integer of a loop can be computed. Bounds flow forwards, and the
+// bits that users look at flow backwards.
 //
 //   %x: i32 = zext %a: i8                      %x: i16 = zext %a
 //   %s: i32 = add %x, %y             ->        %s: i16 = add %x, %y       ; at most 510
@@ -17,9 +17,12 @@ unsigned laneBitsFor(unsigned bits) { return std::bit_ceil(std::max(bits, 8U)); 
 
 /// The narrowest lanes from which the extension gives any of these numbers.
 unsigned fittingBits(const Bounds &bounds, Op extension) {
-  const auto signedBits = [](int64_t number) { return std::bit_width<uint64_t>(number < 0 ? ~number : number) + 1; };
-  return laneBitsFor(extension == Op::ZeroExtend ? std::bit_width(bounds.highest)
-                                                 : std::max(signedBits(bounds.least), signedBits(bounds.most)));
+  const auto signedBits = [](int64_t number) {
+    return std::bit_width<uint64_t>(number < 0 ? ~number : number) + 1;
+  };
+  return laneBitsFor(extension == Op::ZeroExtend
+                         ? std::bit_width(bounds.highest)
+                         : std::max(signedBits(bounds.least), signedBits(bounds.most)));
 }
 
 Bounds boundsOfInduction(ScalarLoop &loop, const Recurrence &counter) {
@@ -28,7 +31,8 @@ Bounds boundsOfInduction(ScalarLoop &loop, const Recurrence &counter) {
   if (step.op != Op::Constant || !llvm::isInt<24>(step.immediate) || !llvm::isUInt<36>(loop.trips.most))
     return bounds;
   const Bounds start = loop.boundsOf(counter.initial);
-  const int64_t travel = static_cast<int64_t>(loop.trips.most - 1) * (counter.op == Op::Add ? step.immediate : -step.immediate);
+  const int64_t travel =
+      static_cast<int64_t>(loop.trips.most - 1) * (counter.op == Op::Add ? step.immediate : -step.immediate);
   int64_t least = 0, most = 0;
   if (!llvm::AddOverflow(start.least, std::min<int64_t>(travel, 0), least) && least >= bounds.least &&
       !llvm::AddOverflow(start.most, std::max<int64_t>(travel, 0), most) && most <= bounds.most) {
@@ -50,7 +54,8 @@ Bounds boundsOfComputed(ScalarLoop &loop, Value value) {
     if (const Bounds source = loop.boundsOf(inputs[0]); source.least != bounds.least)
       bounds.assume(Op::ULe, Bounds::exactly(bounds.bits, std::max(source.most, -source.least)));
   } else if (Bounds::follows(node.op)) {
-    bounds = Bounds::of(node.op, node.flags, bounds.bits, loop.boundsOf(inputs[0]), loop.boundsOf(inputs.back()));
+    bounds =
+        Bounds::of(node.op, node.flags, bounds.bits, loop.boundsOf(inputs[0]), loop.boundsOf(inputs.back()));
   }
   return bounds;
 }
@@ -61,7 +66,8 @@ unsigned naturalBitsOf(ScalarLoop &loop, const LoopValue &own) {
   const unsigned bits = node.type == i1 ? i64.bits() : node.type.bits();
   if (node.type.isFloat() || node.op == Op::Load)
     return bits;
-  unsigned natural = std::min(fittingBits(own.bounds, Op::ZeroExtend), fittingBits(own.bounds, Op::SignExtend));
+  unsigned natural =
+      std::min(fittingBits(own.bounds, Op::ZeroExtend), fittingBits(own.bounds, Op::SignExtend));
   // A counter's vector is made in any width, and may as well be that of what it is added to.
   if (node.op == Op::Parameter && own.block == 0)
     natural = std::max(natural, i32.bits());
@@ -101,7 +107,8 @@ private:
   }
   void need(Value value, unsigned bits) {
     if (LoopValue *own = loop_.find(value))
-      own->neededBits = std::max<unsigned>({own->neededBits, std::min(bits, function_.typeOf(value).bits()), 1});
+      own->neededBits =
+          std::max<unsigned>({own->neededBits, std::min(bits, function_.typeOf(value).bits()), 1});
   }
   void needWhole(Value value) { need(value, function_.typeOf(value).bits()); }
 
@@ -111,9 +118,11 @@ private:
         needWhole(own.value);
     for (const Recurrence &recurrence : loop_.recurrences)
       if (recurrence.kind != Recurrence::Kind::Induction)
-        llvm::for_each(std::array{recurrence.parameter, recurrence.next}, [&](Value each) { needWhole(each); });
+        llvm::for_each(std::array{recurrence.parameter, recurrence.next},
+                       [&](Value each) { needWhole(each); });
     for (const ScalarLoop::Block &block : llvm::drop_end(loop_.blocks))
-      llvm::for_each(function_.operands(function_.terminator(block.id)), [&](Value each) { needWhole(each); });
+      llvm::for_each(function_.operands(function_.terminator(block.id)),
+                     [&](Value each) { needWhole(each); });
     for (const LoopAccess &access : loop_.accesses) {
       needWhole(access.stores ? function_.operand(access.node, 0) : access.node);
       note(access.type.bits());
@@ -156,7 +165,9 @@ private:
     case Op::LShr:
     case Op::AShr: return narrowRightShift(own);
     case Op::SDiv:
-    case Op::SRem: return loop_.boundsOf(inputs_[1]).least > 0 && narrowNumbers(own, own.op == Op::SDiv ? Op::UDiv : Op::URem);
+    case Op::SRem:
+      return loop_.boundsOf(inputs_[1]).least > 0 &&
+             narrowNumbers(own, own.op == Op::SDiv ? Op::UDiv : Op::URem);
     case Op::SMin: return narrowNumbers(own, Op::UMin);
     case Op::SMax: return narrowNumbers(own, Op::UMax);
     case Op::UDiv:
@@ -180,9 +191,10 @@ private:
   bool narrowLowBits(LoopValue &own, uint64_t mostShift) {
     if (mostShift >= own.laneBits)
       return false;
-    own.extension = fittingBits(own.bounds, Op::ZeroExtend) <= own.naturalBits ? Op::ZeroExtend : Op::SignExtend;
-    own.laneBits = own.operandBits =
-        std::max(std::min<unsigned>(laneBitsFor(own.neededBits), own.naturalBits), laneBitsFor(mostShift + 1));
+    own.extension =
+        fittingBits(own.bounds, Op::ZeroExtend) <= own.naturalBits ? Op::ZeroExtend : Op::SignExtend;
+    own.laneBits = own.operandBits = std::max(
+        std::min<unsigned>(laneBitsFor(own.neededBits), own.naturalBits), laneBitsFor(mostShift + 1));
     unsigned bits = std::min(own.neededBits, own.laneBits);
     if (own.op == Op::And && function_.isConstant(inputs_[1]))
       bits = std::min<unsigned>(bits, std::bit_width(function_[inputs_[1]].unsignedImmediate()));
@@ -202,8 +214,8 @@ private:
       own.op = Op::LShr;
     own.extension = own.op == Op::LShr ? Op::ZeroExtend : Op::SignExtend;
     const unsigned reach = own.neededBits + count;
-    own.laneBits = own.operandBits =
-        std::max(std::min(laneBitsFor(reach), operandBitsFor(shifted, own.extension)), laneBitsFor(count + 1));
+    own.laneBits = own.operandBits = std::max(
+        std::min(laneBitsFor(reach), operandBitsFor(shifted, own.extension)), laneBitsFor(count + 1));
     need(inputs_[0], std::min<unsigned>(reach, own.laneBits));
     need(inputs_[1], own.laneBits);
     return true;
@@ -212,9 +224,11 @@ private:
   /// For an operation on its operands' whole values. `onUnsigned` does the same if none is negative.
   bool narrowNumbers(LoopValue &own, Op onUnsigned) {
     const Bounds both = loop_.boundsOf(inputs_[0]).joinedWith(loop_.boundsOf(inputs_.back()));
-    const unsigned asUnsigned = operandBitsFor(both, Op::ZeroExtend), asSigned = operandBitsFor(both, Op::SignExtend);
-    const bool isSigned = (own.op != onUnsigned || own.op == Op::Eq || own.op == Op::Ne) &&
-                          (onUnsigned == Op::Undefined || (isDivision(own.op) ? both.least < 0 : asSigned <= asUnsigned));
+    const unsigned asUnsigned = operandBitsFor(both, Op::ZeroExtend),
+                   asSigned = operandBitsFor(both, Op::SignExtend);
+    const bool isSigned =
+        (own.op != onUnsigned || own.op == Op::Eq || own.op == Op::Ne) &&
+        (onUnsigned == Op::Undefined || (isDivision(own.op) ? both.least < 0 : asSigned <= asUnsigned));
     own.op = isSigned ? own.op : onUnsigned;
     own.extension = isSigned ? Op::SignExtend : Op::ZeroExtend;
     own.operandBits = isSigned ? asSigned : asUnsigned;
@@ -249,7 +263,8 @@ void boundValues(ScalarLoop &loop) {
       continue;
     const Recurrence *recurrence = position < loop.recurrences.size() ? &loop.recurrences[position] : nullptr;
     // A lane's share of a total is not bounded as the total is.
-    own.bounds = recurrence && recurrence->kind == Recurrence::Kind::Induction ? boundsOfInduction(loop, *recurrence)
+    own.bounds = recurrence && recurrence->kind == Recurrence::Kind::Induction
+                     ? boundsOfInduction(loop, *recurrence)
                  : recurrence || own.recurrence != LoopValue::none ? Bounds::any(type.bits())
                                                                    : boundsOfComputed(loop, own.value);
   }

@@ -8,7 +8,8 @@
 namespace pleat::optimize {
 
 uint16_t laneFlagsOf(const Node &node) {
-  return has(node.op, OpInfo::FloatArithmetic | OpInfo::Raises) || (node.op == Op::Select && node.type.isFloat())
+  return has(node.op, OpInfo::FloatArithmetic | OpInfo::Raises) ||
+                 (node.op == Op::Select && node.type.isFloat())
              ? node.flags & (Node::FastMath | Node::NoNaNs | Node::FloatEffects)
              : 0;
 }
@@ -35,10 +36,11 @@ Value computeLanes(Composer &code, Op op, Type type, llvm::ArrayRef<Value> given
 
 Value scaled(Composer &code, Value value, int64_t factor, uint16_t flags) {
   const Type type = code.typeOf(value);
-  const bool shifts = factor > 0 && std::has_single_bit<uint64_t>(factor) &&
-                      llvm::isUIntN(type.elementBits(), factor);
-  return computeLanes(code, shifts ? Op::Shl : Op::Mul, type,
-                      {value, code.function().constant(type, shifts ? std::countr_zero<uint64_t>(factor) : factor)}, flags);
+  const bool shifts =
+      factor > 0 && std::has_single_bit<uint64_t>(factor) && llvm::isUIntN(type.elementBits(), factor);
+  return computeLanes(
+      code, shifts ? Op::Shl : Op::Mul, type,
+      {value, code.function().constant(type, shifts ? std::countr_zero<uint64_t>(factor) : factor)}, flags);
 }
 
 Value pickLanes(Composer &code, Value left, Value right, unsigned count, llvm::function_ref<int(int)> pick) {

@@ -12,7 +12,8 @@ inline bool isLane(Type type) { return type == i1 || isLaneInMemory(type); }
 
 /// On vectors it does to each lane what it does to a scalar.
 inline bool isLanewise(Op op) {
-  return has(op, OpInfo::Arithmetic | OpInfo::ComparesIntegers | OpInfo::ComparesFloats | OpInfo::ConvertsNumber) ||
+  return has(op, OpInfo::Arithmetic | OpInfo::ComparesIntegers | OpInfo::ComparesFloats |
+                     OpInfo::ConvertsNumber) ||
          isOneOf(op, {Op::Select, Op::Bitcast, Op::Freeze});
 }
 

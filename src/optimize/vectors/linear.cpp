@@ -13,7 +13,8 @@ constexpr int maxSumNodes = 48;
 bool isObjectAddress(const Node &node) { return node.op == Op::Symbol || node.op == Op::StackAddress; }
 
 int64_t extendedNumber(const Node &constant, Op extension) {
-  return extension == Op::ZeroExtend ? static_cast<int64_t>(constant.unsignedImmediate()) : constant.immediate;
+  return extension == Op::ZeroExtend ? static_cast<int64_t>(constant.unsignedImmediate())
+                                     : constant.immediate;
 }
 
 /// Whether extending the node's operands first gives the same as extending its result.
@@ -27,7 +28,8 @@ bool commutesWith(const Node &node, Op extension) {
 bool haveSameValue(const Function &function, const Linear::Term &one, const Linear::Term &other) {
   const Node &left = function[one.value], &right = function[other.value];
   return one.extension == other.extension &&
-         (one.value == other.value || (isObjectAddress(left) && left.op == right.op && left.index() == right.index()));
+         (one.value == other.value ||
+          (isObjectAddress(left) && left.op == right.op && left.index() == right.index()));
 }
 
 bool areSameTerms(const Function &function, const Linear::Terms &one, const Linear::Terms &other) {
@@ -37,7 +39,8 @@ bool areSameTerms(const Function &function, const Linear::Terms &one, const Line
 }
 
 void addTerm(const Function &function, Linear::Terms &terms, const Linear::Term &term) {
-  Linear::Term *known = llvm::find_if(terms, [&](const Linear::Term &each) { return haveSameValue(function, each, term); });
+  Linear::Term *known =
+      llvm::find_if(terms, [&](const Linear::Term &each) { return haveSameValue(function, each, term); });
   if (known == terms.end())
     known = &terms.emplace_back(term);
   else
@@ -69,7 +72,8 @@ bool LinearForms::mayLookInto(Value value) const {
 void LinearForms::add(Linear &sum, Linear::Term term, unsigned depth) {
   const Node &node = function_[term.value];
   if (node.op == Op::Constant) {
-    sum.constant = wrappingSum(sum.constant, wrappingProduct(extendedNumber(node, term.extension), term.factor));
+    sum.constant =
+        wrappingSum(sum.constant, wrappingProduct(extendedNumber(node, term.extension), term.factor));
     return;
   }
   const bool varies = loop_ && !loop_->isInvariant(term.value);
@@ -85,7 +89,8 @@ void LinearForms::add(Linear &sum, Linear::Term term, unsigned depth) {
 bool LinearForms::addParts(Linear &sum, Linear::Term term, unsigned depth) {
   const Node &node = function_[term.value];
   const auto addOperand = [&](unsigned position, int64_t factor, Op extension) {
-    add(sum, {function_.operand(term.value, position), extension, wrappingProduct(term.factor, factor)}, depth);
+    add(sum, {function_.operand(term.value, position), extension, wrappingProduct(term.factor, factor)},
+        depth);
     return true;
   };
   if (node.operands.empty() || !isWord(function_.typeOf(function_.operand(term.value, 0))))
@@ -101,7 +106,9 @@ bool LinearForms::addParts(Linear &sum, Linear::Term term, unsigned depth) {
     const Node &right = function_[function_.operand(term.value, 1)];
     return right.op == Op::Constant && commutesWith(node, term.extension) &&
            (node.op == Op::Mul || right.unsignedImmediate() + 1 < node.type.bits()) &&
-           addOperand(0, node.op == Op::Mul ? extendedNumber(right, term.extension) : int64_t{1} << (right.immediate & 63),
+           addOperand(0,
+                      node.op == Op::Mul ? extendedNumber(right, term.extension)
+                                         : int64_t{1} << (right.immediate & 63),
                       term.extension);
   }
   case Op::Xor:
@@ -150,7 +157,8 @@ bool LinearForms::assumeEvenSteps(Linear &sum, Linear::Term term, unsigned depth
   sum.stride = wrappingSum(sum.stride, wrappingProduct(stride, term.factor));
   if (narrow.fixed.empty()) {
     const Node start{.type = Type::integer(bits), .immediate = llvm::SignExtend64(narrow.constant, bits)};
-    sum.constant = wrappingSum(sum.constant, wrappingProduct(extendedNumber(start, term.extension), term.factor));
+    sum.constant =
+        wrappingSum(sum.constant, wrappingProduct(extendedNumber(start, term.extension), term.factor));
   } else {
     addTerm(function_, sum.fixed, term);
   }

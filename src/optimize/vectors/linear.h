@@ -1,7 +1,8 @@
 // An integer, usually an address, as a sum:
 //
 //   a + 4 * (sext (add nsw %i, 1)) + 2 * (zext %loaded)     ->     a + 4 * (sext %start) + 4      ; fixed
-//                                                                  + 4 * iteration                ; the stride
+//                                                                  + 4 * iteration                ; the
+//                                                                  stride
 //                                                                  + 2 * (zext %loaded)           ; varying
 #pragma once
 

@@ -20,7 +20,8 @@ namespace {
 
 class LoopVectorizing final : public Step {
 public:
-  LoopVectorizing(Workbench &bench, Trial &trial, bool isEarly) : Step(bench), trial_(trial), isEarly_(isEarly) {}
+  LoopVectorizing(Workbench &bench, Trial &trial, bool isEarly)
+      : Step(bench), trial_(trial), isEarly_(isEarly) {}
 
   bool run() override {
     flow_.updateShape(function_);
@@ -38,7 +39,7 @@ public:
       ScalarLoop &loop = loops.emplace_back(bench_, id);
       Plan plan;
       const Obstacle obstacle = examine(loop, plan);
-      if (!obstacle || !isEarly_)
+      if (program_.options.makesRemarks && (!obstacle || !isEarly_))
         report(loop, plan, obstacle);
       obstacle ? loops.pop_back() : plans.push_back(std::move(plan));
     }
@@ -61,13 +62,15 @@ private:
     };
     return shape.constantTrips(bench_.pointers, maxUnrolledTrips) >= leastTrips &&
            function_.source->loops.lookup(shape.header.index).unrolling == 0 &&
-           llvm::none_of(shape.blocks(), [&](BlockId block) { return llvm::any_of(function_.code(block), foldsAway); });
+           llvm::none_of(shape.blocks(),
+                         [&](BlockId block) { return llvm::any_of(function_.code(block), foldsAway); });
   }
 
   Obstacle examine(ScalarLoop &loop, Plan &plan) {
-    if (loop.pragmas.forbidsVectors() || (!program_.options.vectorizesUnasked && !loop.pragmas.demandsVectors()))
+    if (loop.pragmas.forbidsVectors() ||
+        (!program_.options.vectorizesUnasked && !loop.pragmas.demandsVectors()))
       return "vectorization is turned off for it";
-    if (trial_.registerBits() == 0 || function_.source->attributes->has("noimplicitfloat"))
+    if (trial_.registerBits() == 0)
       return "the function may use no vector registers";
     if (const Obstacle obstacle = screenLoop(loop))
       return obstacle;
@@ -139,12 +142,9 @@ private:
 
   void report(const ScalarLoop &loop, const Plan &plan, Obstacle obstacle) const {
     const auto notify = [&](Notice::Kind kind, std::string text) {
-      trial_.notify({.kind = kind, .text = std::move(text), .pass = "loop-vectorize", .place = placeOf(loop)});
+      trial_.notify(
+          {.kind = kind, .text = std::move(text), .pass = "loop-vectorize", .place = placeOf(loop)});
     };
-    if (obstacle && loop.pragmas.demandsVectors())
-      notify(Notice::Kind::Warning, std::string("loop not vectorized, though a pragma asks for it: ") + obstacle);
-    if (!program_.options.makesRemarks)
-      return;
     if (obstacle)
       return notify(Notice::Kind::Missed, std::string("loop not vectorized: ") + obstacle);
     notify(Notice::Kind::Passed, "vectorized loop (vectorization width: " + std::to_string(plan.lanes) +

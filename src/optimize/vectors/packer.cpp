@@ -13,7 +13,11 @@ constexpr unsigned maxPackDepth = 12, maxPacks = 48;
 /// The operation that may take turns with this one, from lane to lane.
 Op oppositeOf(const Node &node) {
   const Op op = node.is(Node::StrictFloat) ? Op::Undefined : node.op;
-  return op == Op::Add ? Op::Sub : op == Op::Sub ? Op::Add : op == Op::FAdd ? Op::FSub : op == Op::FSub ? Op::FAdd : node.op;
+  return op == Op::Add    ? Op::Sub
+         : op == Op::Sub  ? Op::Add
+         : op == Op::FAdd ? Op::FSub
+         : op == Op::FSub ? Op::FAdd
+                          : node.op;
 }
 
 bool swapsFirstTwo(Op op) { return has(op, OpInfo::Commutes) || op == Op::FMulAdd || op == Op::FusedMulAdd; }
@@ -34,8 +38,10 @@ Whereabouts AddressBook::of(Value access) {
   uint64_t hash = 0;
   for (const Linear::Term &term : sum.fixed) {
     const Node &node = function_[term.value];
-    hash += mixHash(mixHash(node.block ? term.value.index : uint64_t{node.index()} << 32 | static_cast<unsigned>(node.op), term.factor),
-                    static_cast<unsigned>(term.extension));
+    hash += mixHash(
+        mixHash(node.block ? term.value.index : uint64_t{node.index()} << 32 | static_cast<unsigned>(node.op),
+                term.factor),
+        static_cast<unsigned>(term.extension));
   }
   uint32_t &base = basesByHash_.try_emplace(hash >> 1, bases_.size()).first->second;
   if (base == bases_.size() || !areSameTerms(function_, bases_[base], sum.fixed)) {
@@ -69,22 +75,27 @@ Value Packer::gather(const Values &lanes) {
 
 /// They may come in any order, and more than once.
 Value Packer::packLoads(const Values &lanes) {
-  if (!llvm::all_of(lanes, [&](Value load) { return mayTake_(load) && isOrdinaryAccess(function_[load]); }))
+  if (!isLaneInMemory(function_.typeOf(lanes[0])) ||
+      !llvm::all_of(lanes, [&](Value load) { return mayTake_(load) && isOrdinaryAccess(function_[load]); }))
     return {};
   const auto offsetOf = [&](Value load) { return addresses_.of(load).offset; };
   const auto [lowest, highest] = std::ranges::minmax(lanes, {}, offsetOf);
   const Node first = function_[lowest];
   const uint64_t size = first.type.bytes();
-  const auto distanceOf = [&](Value load) { return static_cast<uint64_t>(offsetOf(load)) - offsetOf(lowest); };
+  const auto distanceOf = [&](Value load) {
+    return static_cast<uint64_t>(offsetOf(load)) - offsetOf(lowest);
+  };
   const uint64_t count = distanceOf(highest) / size + 1;
-  if (count < 2 || count > lanes.size() || !std::has_single_bit(count) || !llvm::all_of(lanes, [&](Value load) {
+  if (count < 2 || count > lanes.size() || !std::has_single_bit(count) ||
+      !llvm::all_of(lanes, [&](Value load) {
         return addresses_.of(load).base == addresses_.of(lowest).base && distanceOf(load) % size == 0;
       }))
     return {};
   llvm::append_range(taken, lanes);
   const Value all = code_.load(first.type.withLanes(count), addressOf(function_, lowest), first.alignment(),
                                Access{.isInOtherSpace = first.access().isInOtherSpace});
-  return pickLanes(code_, all, {}, lanes.size(), [&](int lane) { return static_cast<int>(distanceOf(lanes[lane]) / size); });
+  return pickLanes(code_, all, {}, lanes.size(),
+                   [&](int lane) { return static_cast<int>(distanceOf(lanes[lane]) / size); });
 }
 
 Value Packer::packExtractions(const Values &lanes) {
@@ -97,7 +108,8 @@ Value Packer::packExtractions(const Values &lanes) {
     return {};
   llvm::append_range(taken, lanes);
   gathered.push_back(source);
-  return pickLanes(code_, source, {}, lanes.size(), [&](int lane) { return static_cast<int>(laneOf(lanes[lane]).immediate); });
+  return pickLanes(code_, source, {}, lanes.size(),
+                   [&](int lane) { return static_cast<int>(laneOf(lanes[lane]).immediate); });
 }
 
 /// Some lanes may be left as they are, as in a complex product.
@@ -110,7 +122,8 @@ Value Packer::packNegations(const Values &lanes, unsigned depth) {
     return {};
   const Value vector = pack(plain, depth), negated = code_.add(Op::FNeg, code_.typeOf(vector), {vector});
   const int count = static_cast<int>(lanes.size());
-  return pickLanes(code_, negated, vector, count, [&](int lane) { return plain[lane] == lanes[lane] ? count + lane : lane; });
+  return pickLanes(code_, negated, vector, count,
+                   [&](int lane) { return plain[lane] == lanes[lane] ? count + lane : lane; });
 }
 
 /// How well the two would go into neighbouring lanes.
@@ -121,7 +134,9 @@ int Packer::likenessOf(Value one, Value other, unsigned depth) {
   if (left.op != right.op)
     return oppositeOf(left) == right.op ? 1 : 0;
   if (left.op == Op::Load && addresses_.of(one).base == addresses_.of(other).base)
-    return addresses_.of(other).offset - static_cast<uint64_t>(addresses_.of(one).offset) == left.type.bytes() ? 5 : 3;
+    return addresses_.of(other).offset - static_cast<uint64_t>(addresses_.of(one).offset) == left.type.bytes()
+               ? 5
+               : 3;
   if (depth == 0 || !isLanewise(left.op))
     return 2;
   const auto between = [&](unsigned ours, unsigned theirs) {
@@ -129,7 +144,8 @@ int Packer::likenessOf(Value one, Value other, unsigned depth) {
   };
   if (left.operands.count == 1)
     return 2 + between(0, 0);
-  return 2 + std::max(between(0, 0) + between(1, 1), swapsFirstTwo(left.op) ? between(0, 1) + between(1, 0) : 0);
+  return 2 +
+         std::max(between(0, 0) + between(1, 1), swapsFirstTwo(left.op) ? between(0, 1) + between(1, 0) : 0);
 }
 
 /// A list of lanes for each operand. Those that commute follow the lane before.
@@ -141,7 +157,8 @@ llvm::SmallVector<Values, 3> Packer::operandsOf(const Values &lanes) {
     const auto likeness = [&](Value first, Value second) {
       return likenessOf(lists[0].back(), first, lookAhead) + likenessOf(lists[1].back(), second, lookAhead);
     };
-    if (!lists[0].empty() && swapsFirstTwo(function_[lane].op) && likeness(own[1], own[0]) > likeness(own[0], own[1]))
+    if (!lists[0].empty() && swapsFirstTwo(function_[lane].op) &&
+        likeness(own[1], own[0]) > likeness(own[0], own[1]))
       std::swap(own[0], own[1]);
     for (const auto [list, operand] : llvm::zip_equal(lists, own))
       list.push_back(operand);
@@ -159,7 +176,8 @@ Value Packer::packOperations(const Values &lanes, unsigned depth) {
   for (const Value lane : lanes) {
     const Node &node = function_[lane];
     if ((node.op != first.op && node.op != oppositeOf(first)) || !mayTake_(lane) || !isLane(source) ||
-        function_.typeOf(function_.operand(lane, 0)) != source || ((node.flags ^ first.flags) & Node::FloatEffects) != 0)
+        function_.typeOf(function_.operand(lane, 0)) != source ||
+        ((node.flags ^ first.flags) & Node::FloatEffects) != 0)
       return {};
     other = node.op != first.op ? node.op : other;
     flags &= node.flags;
@@ -169,7 +187,8 @@ Value Packer::packOperations(const Values &lanes, unsigned depth) {
   for (const Values &list : operandsOf(lanes))
     operands.push_back(pack(list, depth));
   // Two vectors that are built lane by lane cost more than the one that they would give.
-  if (llvm::count_if(operands, [&](Value each) { return function_[each].op == Op::BuildVector; }) >= std::max<ptrdiff_t>(2, std::ssize(operands))) {
+  if (llvm::count_if(operands, [&](Value each) { return function_[each].op == Op::BuildVector; }) >=
+      std::max<ptrdiff_t>(2, std::ssize(operands))) {
     gathered.truncate(gatheredCount);
     return {};
   }

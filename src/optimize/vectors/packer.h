@@ -15,7 +15,8 @@ struct Whereabouts {
 
 class AddressBook {
 public:
-  AddressBook(const Function &function, const ControlFlow &flow) : function_(function), forms_(function, flow, nullptr) {}
+  AddressBook(const Function &function, const ControlFlow &flow)
+      : function_(function), forms_(function, flow, nullptr) {}
 
   void clear();
   /// For a Load or a Store.

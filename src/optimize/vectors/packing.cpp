@@ -4,9 +4,9 @@
 //   store (fmul (load a[0]), %k), b[0]
 //   store (fmul (load a[1]), %k), b[1]       ->       store (fmul (load a[0 ... 1]), (splat %k)), b[0 ... 1]
 //
-// All the new code goes where the last of the stores was, so accesses only ever move down. If each of two that
-// may overlap stops short of the other's old place, they keep their order. So every question is asked of the
-// block as it was. A scalar that something else uses stays, and is computed twice.
+// All the new code goes where the last of the stores was, so accesses only ever move down. If each of two
+// that may overlap stops short of the other's old place, they keep their order. So every question is asked of
+// the block as it was. A scalar that something else uses stays, and is computed twice.
 #include "ir/block_editor.h"
 #include "ir/effects.h"
 #include "ir/function_debug_info.h"
@@ -28,7 +28,7 @@ public:
   bool run() override {
     hasPointers_ = hasChanged_ = false;
     addresses_.clear();
-    if (!function_.mayContain(Op::Store) || function_.source->attributes->has("noimplicitfloat"))
+    if (!function_.mayContain(Op::Store))
       return false;
     for (size_t position = 0; position < function_.order.size(); ++position) {
       block_ = function_.order[position];
@@ -56,14 +56,16 @@ private:
   /// It collects a stretch of code with no call, fence or the like, and then packs that.
   void visit(Value value) {
     const Node &node = function_[value];
-    if (effectsOf(node).any(Effects::Opaque | Effects::Volatile | Effects::Terminates) && !isLifetime(node.op)) {
+    if (effectsOf(node).any(Effects::Opaque | Effects::Volatile | Effects::Terminates) &&
+        !isLifetime(node.op)) {
       if (seeds_.size() > 1)
         packStretch();
       seeds_.clear();
       code_.clear();
       return;
     }
-    if (node.op == Op::Store && isOrdinaryAccess(node) && isLaneInMemory(accessedType(function_, value)))
+    if (node.op == Op::Store && isOrdinaryAccess(node) && !node.access().isNonTemporal &&
+        isLaneInMemory(accessedType(function_, value)))
       seeds_.push_back({value, accessedType(function_, value), static_cast<uint32_t>(code_.size())});
     code_.push_back(value);
   }
@@ -71,7 +73,8 @@ private:
   /// Constants are left to `simplify`, and the rest would have to be put into the lanes one by one.
   bool isPromising(const Seed &seed) const {
     const Node &stored = function_[function_.operand(seed.store, 0)];
-    return stored.block == block_ && (isOneOf(stored.op, {Op::Load, Op::ExtractLane}) || isLanewise(stored.op));
+    return stored.block == block_ &&
+           (isOneOf(stored.op, {Op::Load, Op::ExtractLane}) || isLanewise(stored.op));
   }
 
   void packStretch() {
@@ -80,7 +83,9 @@ private:
       return;
     for (Seed &seed : seeds_)
       seed.place = addresses_.of(seed.store);
-    std::ranges::sort(seeds_, {}, [](const Seed &seed) { return std::tuple(seed.place.base, seed.type.raw(), seed.place.offset, seed.position); });
+    std::ranges::sort(seeds_, {}, [](const Seed &seed) {
+      return std::tuple(seed.place.base, seed.type.raw(), seed.place.offset, seed.position);
+    });
     hasPositions_ = false;
     for (std::span<const Seed> rest = seeds_; !rest.empty();) {
       const auto last = std::ranges::adjacent_find(rest, [](const Seed &one, const Seed &next) {
@@ -88,7 +93,8 @@ private:
                static_cast<uint64_t>(next.place.offset) - one.place.offset != one.type.bytes();
       });
       const size_t count = std::min<size_t>(last - rest.begin() + 1, rest.size());
-      packNeighbours(rest.first(count), std::min(trial_.registerBits() / rest[0].type.bits(), maxPackedLanes));
+      packNeighbours(rest.first(count),
+                     std::min(trial_.registerBits() / rest[0].type.bits(), maxPackedLanes));
       rest = rest.subspan(count);
     }
   }
@@ -111,7 +117,8 @@ private:
     const bool isPlain = isOneOf(node.op, {Op::Load, Op::Store});
     if (const Whereabouts ours = addresses_.of(access); isPlain && addresses_.of(other).base == ours.base) {
       const uint64_t distance = static_cast<uint64_t>(addresses_.of(other).offset) - ours.offset;
-      return distance < accessedType(function_, access).bytes() || -distance < accessedType(function_, other).bytes();
+      return distance < accessedType(function_, access).bytes() ||
+             -distance < accessedType(function_, other).bytes();
     }
     Pointers &pointers = bench_.pointers;
     if (!std::exchange(hasPointers_, true))
@@ -130,7 +137,9 @@ private:
     return !isOneOf(function_[node].op, {Op::Load, Op::Store}) ||
            llvm::none_of(std::span(code_).first(std::max(end, position + 1)).subspan(position + 1),
                          [&](Value other) {
-   return std::ranges::find(stores, other, &Seed::store) == stores.end() && mayOverlap(node, other); });
+                           return std::ranges::find(stores, other, &Seed::store) == stores.end() &&
+                                  mayOverlap(node, other);
+                         });
   }
 
   /// The scalar instructions that the packing would leave without a use, in their order.
@@ -171,9 +180,11 @@ private:
     const Value vector = packer.pack(stored);
     if (packer.taken.empty() || !llvm::all_of(seeds, [&](const Seed &seed) { return mayTake(seed.store); }))
       return false;
-    sketch.store(vector, addressOf(function_, seeds[0].store), lowest.alignment(), Access{.isInOtherSpace = lowest.access().isInOtherSpace});
+    sketch.store(vector, addressOf(function_, seeds[0].store), lowest.alignment(),
+                 Access{.isInOtherSpace = lowest.access().isInOtherSpace});
     const Values freed = freedBy(seeds, packer);
-    if (freed.size() == seeds.size() || trial_.costOf(function_.code(sketch.block())) > worthPacking * trial_.costOf(freed))
+    if (freed.size() == seeds.size() ||
+        trial_.costOf(function_.code(sketch.block())) > worthPacking * trial_.costOf(freed))
       return false;
 
     sketch.keepNodes();

@@ -20,7 +20,8 @@ public:
       const int half = static_cast<int>(code_.typeOf(fields[0]).lanes());
       for (size_t left = 0; left < fields.size(); left += 2) {
         const Value right = left + 1 < fields.size() ? fields[left + 1] : Value();
-        fields[left / 2] = pickLanes(code_, fields[left], right, 2 * half, [&](int lane) { return lane < half || right ? lane : -1; });
+        fields[left / 2] = pickLanes(code_, fields[left], right, 2 * half,
+                                     [&](int lane) { return lane < half || right ? lane : -1; });
       }
     }
     return pick(fields[0], [&](int field, int lane) { return field * lanes_ + lane; });
@@ -53,18 +54,22 @@ private:
           return function_[field].op == Op::Shuffle && sourceOf(field) == sourceOf(fields[0]) &&
                  function_[function_.operand(field, 1)].op == Op::Undefined;
         }))
-      return pick(sourceOf(fields[0]), [&](int field, int lane) { return function_.shuffleMask(fields[field])[lane]; });
-    if (llvm::all_equal(fields) && !(resizesInteger(first.op) && function_[sourceOf(fields[0])].op == Op::Shuffle))
+      return pick(sourceOf(fields[0]),
+                  [&](int field, int lane) { return function_.shuffleMask(fields[field])[lane]; });
+    if (llvm::all_equal(fields) &&
+        !(resizesInteger(first.op) && function_[sourceOf(fields[0])].op == Op::Shuffle))
       return first.type.isVector() ? pick(fields[0], [](int, int lane) { return lane; }) : fields[0];
     // A strict operation must run even when nothing uses it any more.
-    if (!isLanewise(first.op) || first.is(Node::StrictFloat) || !first.type.isVector() || !all([&](Value field) {
+    if (!isLanewise(first.op) || first.is(Node::StrictFloat) || !first.type.isVector() ||
+        !all([&](Value field) {
           return function_[field].op == first.op && function_[field].flags == first.flags &&
                  function_.typeOf(sourceOf(field)) == function_.typeOf(sourceOf(fields[0]));
         }))
       return {};
     Fields operands;
     for (unsigned position = 0; position < first.operands.count; ++position) {
-      const Fields parts(llvm::map_range(fields, [&](Value field) { return function_.operand(field, position); }));
+      const Fields parts(
+          llvm::map_range(fields, [&](Value field) { return function_.operand(field, position); }));
       if (!operands.emplace_back(wholly(parts)))
         return {};
     }
@@ -78,8 +83,9 @@ private:
       return {};
     Fields record, all;
     for (const Value field : fields)
-      record.push_back(function_.isConstant(field) ? function_.constant(type.element(), function_[field].immediate)
-                                                   : function_.operand(field, 0));
+      record.push_back(function_.isConstant(field)
+                           ? function_.constant(type.element(), function_[field].immediate)
+                           : function_.operand(field, 0));
     if (llvm::all_of(record, [&](Value each) { return areAlike(function_, each, record[0]); }))
       return code_.splat(record[0], type.withLanes(count_ * lanes_));
     for (int lane = 0; lane < lanes_; ++lane)

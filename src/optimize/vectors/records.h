@@ -1,5 +1,5 @@
-// Weaves the vectors of a record's fields into one, as they lie in memory. Where every field is computed alike
-// from the same field of other records, it computes on the whole records, and needs no shuffles:
+// Weaves the vectors of a record's fields into one, as they lie in memory. Where every field is computed
+// alike from the same field of other records, it computes on the whole records, and needs no shuffles:
 //
 //   %red = shuffle %in [0, 2]; %green = shuffle %in [1, 3]
 //   weave (fmul %red, %k), (fmul %green, %k)           ->        fmul %in, (shuffle %k [0, 0, 1, 1])

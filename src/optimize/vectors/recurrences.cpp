@@ -29,11 +29,12 @@ bool findStep(const ScalarLoop &loop, Recurrence &recurrence) {
 class CycleFinder {
 public:
   CycleFinder(ScalarLoop &loop, uint32_t index)
-      : loop_(loop), function_(loop.function), recurrence_(loop.recurrences[index]), isInCycle_(loop.values.size()) {
+      : loop_(loop), function_(loop.function), recurrence_(loop.recurrences[index]),
+        isInCycle_(loop.values.size()) {
     isInCycle_[index] = true;
     for (size_t position = loop.recurrences.size(); position < loop.values.size(); ++position)
-      isInCycle_[position] =
-          llvm::any_of(loop.inputsOf(loop.values[position].value), [&](Value input) { return contains(input); });
+      isInCycle_[position] = llvm::any_of(loop.inputsOf(loop.values[position].value),
+                                          [&](Value input) { return contains(input); });
   }
 
   bool contains(Value value) const {
@@ -44,6 +45,8 @@ public:
   Obstacle classify() {
     constexpr Obstacle carried = "a value depends on its own from the iteration before, and is no reduction";
     const auto index = static_cast<uint32_t>(&recurrence_ - loop_.recurrences.data());
+    bool isChain = true;
+    Value last;
     for (const auto [own, isMember] : llvm::zip_equal(loop_.values, isInCycle_)) {
       if (!isMember)
         continue;
@@ -51,13 +54,19 @@ public:
           (own.isUsedOutside && own.value != recurrence_.next) ||
           (own.value != recurrence_.parameter && !addLink(own.value)))
         return carried;
-      isPlainSum_ &= !loop_.isConditional(own) &&
-                     (own.value == recurrence_.parameter || has(function_[own.value].op, OpInfo::FloatArithmetic));
+      // Strict code may have an addition that leads nowhere.
+      isChain &=
+          !last || (!loop_.isConditional(own) && has(function_[own.value].op, OpInfo::FloatArithmetic) &&
+                    llvm::is_contained(function_.operands(own.value), last));
+      last = own.value;
     }
     const auto isTested = [&](const ScalarLoop::Block &block) {
-      return llvm::any_of(function_.operands(function_.terminator(block.id)), [&](Value each) { return contains(each); });
+      return llvm::any_of(function_.operands(function_.terminator(block.id)),
+                          [&](Value each) { return contains(each); });
     };
-    const auto isPassedOn = [&](const Recurrence &other) { return &other != &recurrence_ && contains(other.next); };
+    const auto isPassedOn = [&](const Recurrence &other) {
+      return &other != &recurrence_ && contains(other.next);
+    };
     if (recurrence_.op == Op::Undefined || llvm::any_of(loop_.blocks, isTested) ||
         llvm::any_of(loop_.recurrences, isPassedOn) || comparisons_ != 0 ||
         (resizes_ && !isOneOf(recurrence_.op, {Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor})))
@@ -65,11 +74,15 @@ public:
     recurrence_.kind = recurrence_.step ? RecurrenceKind::Flag
                        : needsOrder_    ? RecurrenceKind::InOrder
                                         : RecurrenceKind::Reduction;
-    return !needsOrder_ || isPlainSum_ ? nullptr : "its floating-point reduction may not be reordered";
+    return !needsOrder_ || (isChain && last == recurrence_.next)
+               ? nullptr
+               : "its floating-point reduction may not be reordered";
   }
 
 private:
-  bool combinesBy(Op op) { return recurrence_.op == Op::Undefined ? (recurrence_.op = op, true) : recurrence_.op == op; }
+  bool combinesBy(Op op) {
+    return recurrence_.op == Op::Undefined ? (recurrence_.op = op, true) : recurrence_.op == op;
+  }
 
   bool mayReorder(const Node &node) const {
     return !node.is(Node::StrictFloat) && (node.is(Node::Reassociates) || loop_.pragmas.demandsVectors());
@@ -110,7 +123,8 @@ private:
     case Op::FMul:
     case Op::FMulAdd:
       needsOrder_ |= !mayReorder(node);
-      return (node.op != Op::FSub || contains(inputs[0])) && (node.op != Op::FMulAdd || contains(inputs[2])) &&
+      return (node.op != Op::FSub || contains(inputs[0])) &&
+             (node.op != Op::FMulAdd || contains(inputs[2])) &&
              combinesBy(node.op == Op::FMul ? Op::FMul : Op::FAdd);
     default: return isFloatComparison(node.op) && ++comparisons_ != 0;
     }
@@ -131,8 +145,8 @@ private:
     const uint16_t flags = node.flags | function_[select].flags;
     const bool isLess = isOneOf(node.op, {Op::FOLt, Op::FOLe, Op::FULt, Op::FULe});
     --comparisons_;
-    return (isLess || isOneOf(node.op, {Op::FOGt, Op::FOGe, Op::FUGt, Op::FUGe})) && !node.is(Node::StrictFloat) &&
-           (flags & Node::NoNaNs) != 0 && (flags & Node::NoSignedZeros) != 0 &&
+    return (isLess || isOneOf(node.op, {Op::FOGt, Op::FOGe, Op::FUGt, Op::FUGe})) &&
+           !node.is(Node::StrictFloat) && (flags & Node::NoNaNs) != 0 && (flags & Node::NoSignedZeros) != 0 &&
            std::ranges::is_permutation(function_.operands(test), function_.operands(select).subspan(1)) &&
            combinesBy(isLess == (ifTrue == function_.operand(test, 0)) ? Op::FMinNum : Op::FMaxNum);
   }
@@ -141,7 +155,7 @@ private:
   const Function &function_;
   Recurrence &recurrence_;
   llvm::SmallVector<uint8_t, 64> isInCycle_;
-  bool resizes_ = false, needsOrder_ = false, isPlainSum_ = true;
+  bool resizes_ = false, needsOrder_ = false;
   int comparisons_ = 0; ///< Those that no select has yet taken up.
 };
 
@@ -152,7 +166,8 @@ Obstacle checkPrevious(ScalarLoop &loop, uint32_t index) {
   const bool isInTime = !next || (position < loop.recurrences.size()
                                       ? loop.recurrences[position].kind == RecurrenceKind::Induction
                                       : position < loop.values[index].firstUse);
-  return isInTime ? nullptr : "a value of the iteration before is needed before this one has computed its own";
+  return isInTime ? nullptr
+                  : "a value of the iteration before is needed before this one has computed its own";
 }
 
 } // namespace
@@ -162,7 +177,8 @@ Obstacle findRecurrences(ScalarLoop &loop) {
   for (const auto [parameter, initial, next] :
        llvm::zip_equal(function.parametersOf(loop.shape.header), function.arguments(loop.shape.entry.edge),
                        function.arguments(loop.shape.latch.edge)))
-    findStep(loop, loop.recurrences.emplace_back(Recurrence{RecurrenceKind::Previous, parameter, initial, next}));
+    findStep(loop,
+             loop.recurrences.emplace_back(Recurrence{RecurrenceKind::Previous, parameter, initial, next}));
   for (uint32_t index = 0; index < loop.recurrences.size(); ++index) {
     if (loop.recurrences[index].kind == RecurrenceKind::Induction) {
       loop.values[index].followsCounters = true;

@@ -21,7 +21,8 @@ Obstacle obstacleIn(const Function &function, Value value) {
   case Op::Store:
     if (!isOrdinaryAccess(node))
       return "it has a volatile or atomic access";
-    return isLaneInMemory(accessedType(function, value)) ? nullptr : "it accesses a type that no vector holds";
+    return isLaneInMemory(accessedType(function, value)) ? nullptr
+                                                         : "it accesses a type that no vector holds";
   default:
     if (!isLanewise(node.op))
       return "it has an operation that cannot be done on vectors";
@@ -90,7 +91,8 @@ Obstacle screenLoop(const ScalarLoop &loop) {
       ++count;
     }
     count += function[block].parameters.count;
-    if (!llvm::all_of(function.parametersOf(block), [&](Value each) { return isLane(function.typeOf(each)); }))
+    if (!llvm::all_of(function.parametersOf(block),
+                      [&](Value each) { return isLane(function.typeOf(each)); }))
       return "it computes with a type that no vector holds";
   }
   if (!shape.latch.block)
@@ -151,7 +153,8 @@ std::optional<ScalarLoop::Interval> ScalarLoop::intervalOf(const Linear::Terms &
     sum.least += std::min(least * term.factor, most * term.factor);
     sum.most += std::max(least * term.factor, most * term.factor);
   }
-  return llvm::isInt<maxBits>(sum.least) && llvm::isInt<maxBits>(sum.most) ? std::optional(sum) : std::nullopt;
+  return llvm::isInt<maxBits>(sum.least) && llvm::isInt<maxBits>(sum.most) ? std::optional(sum)
+                                                                           : std::nullopt;
 }
 
 Value ScalarLoop::valueIn(Value iteration, Value value, Composer &code) {
@@ -187,7 +190,8 @@ Value ScalarLoop::sumOf(const Linear::Terms &fixed, int64_t constant, Type type,
                      : valueIn(function.constant(bench.program.pointer, 0), term.value, code);
     part = code.resize(part, type, term.extension);
     const bool subtracts = term.factor == -1;
-    sum = computeLanes(code, subtracts ? Op::Sub : Op::Add, type, {sum, subtracts ? part : scaled(code, part, term.factor)});
+    sum = computeLanes(code, subtracts ? Op::Sub : Op::Add, type,
+                       {sum, subtracts ? part : scaled(code, part, term.factor)});
   }
   return code.binary(Op::Add, sum, constant);
 }

@@ -22,17 +22,17 @@ struct LoopValue {
   static constexpr uint32_t none = ~0U;
 
   Value value;
-  uint8_t block;              ///< In ScalarLoop::blocks.
+  uint8_t block; ///< In ScalarLoop::blocks.
   bool isUsedOutside = false;
   bool followsCounters = false; ///< It can be computed for any iteration, without running those before.
-  uint32_t firstUse = none;   ///< The position of the first value that needs it.
-  uint32_t recurrence = none; ///< The reduction, in order or not, to whose cycle it belongs.
+  uint32_t firstUse = none;     ///< The position of the first value that needs it.
+  uint32_t recurrence = none;   ///< The reduction, in order or not, to whose cycle it belongs.
   uint32_t access = none;
   Bounds bounds = {}; ///< If it is an integer.
 
   // Its vector. C computes in int, but narrower lanes will often do.
   uint8_t naturalBits = 0; ///< Narrower lanes would lose bits, or take work to make from the operands'.
-  uint8_t neededBits = 0; ///< Its users look at so many low bits. 0 if it needs no vector.
+  uint8_t neededBits = 0;  ///< Its users look at so many low bits. 0 if it needs no vector.
   uint8_t laneBits = 0, operandBits = 0;
   Op extension = Op::ZeroExtend; ///< It gives the needed bits beyond laneBits.
   Op op = Op::Undefined;         ///< It may be unsigned where the scalar one is signed.
@@ -58,8 +58,8 @@ struct LoopAccess {
   Type type;
   bool stores;
   Linear address;
-  uint32_t position;  ///< In ScalarLoop::values.
-  uint32_t base = 0;  ///< Accesses with the same fixed terms and stride have the same.
+  uint32_t position; ///< In ScalarLoop::values.
+  uint32_t base = 0; ///< Accesses with the same fixed terms and stride have the same.
   uint32_t group = LoopValue::none;
   bool mayBeOverwritten = false; ///< By the loop, even when its checks have passed.
 };
@@ -73,11 +73,11 @@ struct AccessGroup {
   };
   Shape shape;
   llvm::SmallVector<uint32_t, 4> members;
-  uint32_t position;       ///< Loads move up to the first member, and stores down to the last.
+  uint32_t position; ///< Loads move up to the first member, and stores down to the last.
   bool isMasked = false;
-  int64_t start = 0;       ///< The record's distance from the base.
+  int64_t start = 0; ///< The record's distance from the base.
   unsigned fields = 1;
-  uint64_t alignment = 1;  ///< Of a member in any iteration.
+  uint64_t alignment = 1;      ///< Of a member in any iteration.
   uint64_t startAlignment = 1; ///< Of the record in the first iteration, without any varying terms.
 };
 
@@ -128,7 +128,7 @@ struct ScalarLoop {
   /// A load reads past the last element that it needs, so the last iteration must be left to the scalar loop.
   bool readsAhead = false;
   llvm::SmallVector<Overlap, 8> overlaps;
-  unsigned mostLanes = Type::maxLanes;  ///< With more, accesses would change their order.
+  unsigned mostLanes = Type::maxLanes;      ///< With more, accesses would change their order.
   unsigned mostQuickLanes = Type::maxLanes; ///< With more, a load would straddle a recent store.
   unsigned narrowestBits = 64, widestBits = 8;
 

@@ -39,7 +39,8 @@ public:
     code_.open(block_);
     Values merged = arrivals_[0].second;
     for (const auto &[position, value] : llvm::enumerate(merged)) {
-      if (llvm::all_of(arrivals_, [&](const auto &each) { return areAlike(function_, each.second[position], value); }))
+      if (llvm::all_of(arrivals_,
+                       [&](const auto &each) { return areAlike(function_, each.second[position], value); }))
         continue;
       value = createParameter(function_, function_.typeOf(value), block_);
       extend(function_, function_[block_].parameters, {&value, 1});
@@ -63,16 +64,19 @@ public:
   StageWriter(ScalarLoop &loop, Composer &code) : loop_(loop), function_(loop.function), code_(code) {
     progress_.done = number(0);
     for (const Recurrence &recurrence : loop.recurrences)
-      progress_.carried.push_back(recurrence.kind == Recurrence::Kind::Induction ? Value() : recurrence.initial);
+      progress_.carried.push_back(recurrence.kind == Recurrence::Kind::Induction ? Value()
+                                                                                 : recurrence.initial);
   }
 
   /// Returns the loop's header, if there is one, and appends the values that must be computed.
   BlockId sketch(Stage stage, Values &results) {
-    const Value count = loop_.trips.isExact ? number(loop_.trips.most) : writeTripCount(loop_, code_, results);
+    const Value count =
+        loop_.trips.isExact ? number(loop_.trips.most) : writeTripCount(loop_, code_, results);
     results.clear();
     writeBases();
     const BlockId header = run(stage, count, loop_.trips.most);
-    llvm::copy_if(llvm::concat<Value>(progress_.carried, lastValues_), std::back_inserter(results), [](Value each) { return bool(each); });
+    llvm::copy_if(llvm::concat<Value>(progress_.carried, lastValues_), std::back_inserter(results),
+                  [](Value each) { return bool(each); });
     return header;
   }
 
@@ -82,7 +86,8 @@ public:
     const Value count = code_.binary(Op::Add, trips_, loop_.readsAhead ? -1 : 0);
     const Stage last = stages.back();
     // A count of 0 stands for all the numbers that there are.
-    conditions.push_back(code_.compare(Op::UGe, trips_, number((last.isMasked ? 1 : last.lanes) + loop_.readsAhead)));
+    conditions.push_back(
+        code_.compare(Op::UGe, trips_, number((last.isMasked ? 1 : last.lanes) + loop_.readsAhead)));
     if (require(conditions)) {
       writeBases();
       writeWrapChecks(loop_, trips_, code_, conditions);
@@ -115,7 +120,9 @@ public:
   llvm::SmallVector<BlockId, 2> headers; ///< Of the stages that are loops.
 
 private:
-  Value number(uint64_t value) { return function_.constant(loop_.bench.program.pointer, static_cast<int64_t>(value)); }
+  Value number(uint64_t value) {
+    return function_.constant(loop_.bench.program.pointer, static_cast<int64_t>(value));
+  }
 
   Values saved() const {
     Values values = progress_.carried;
@@ -126,12 +133,14 @@ private:
 
   /// False if they cannot all hold.
   bool require(Values &conditions) {
-    return llvm::all_of(std::exchange(conditions, {}), [&](Value each) { return scalar_.enterIf(each, false, saved(), rarely); });
+    return llvm::all_of(std::exchange(conditions, {}),
+                        [&](Value each) { return scalar_.enterIf(each, false, saved(), rarely); });
   }
 
   void writeBases() {
     for (const uint32_t access : loop_.bases)
-      bases_.push_back(loop_.sumOf(loop_.accesses[access].address.fixed, 0, loop_.bench.program.pointer, code_));
+      bases_.push_back(
+          loop_.sumOf(loop_.accesses[access].address.fixed, 0, loop_.bench.program.pointer, code_));
   }
 
   /// `count` is how many iterations they may take, and is enough for the last stage.
@@ -140,11 +149,13 @@ private:
     for (const Stage &stage : stages) {
       Junction next(code_);
       const bool isSure = stages.size() == 1 || stage.isMasked;
-      if (isSure || next.enterIf(code_.compare(Op::ULt, code_.binary(Op::Sub, count, progress_.done), number(stage.lanes)),
+      if (isSure || next.enterIf(code_.compare(Op::ULt, code_.binary(Op::Sub, count, progress_.done),
+                                               number(stage.lanes)),
                                  true, saved(), &stage == stages.begin() ? rarely : evenly)) {
         run(stage, count, mostLeft);
-        const Value isAllDone = stage.isMasked || loop_.readsAhead ? function_.constant(i1, stage.isMasked ? 1 : 0)
-                                                                   : code_.compare(Op::Eq, progress_.done, count);
+        const Value isAllDone = stage.isMasked || loop_.readsAhead
+                                    ? function_.constant(i1, stage.isMasked ? 1 : 0)
+                                    : code_.compare(Op::Eq, progress_.done, count);
         if (finished_.enterIf(isAllDone, true, lastValues_, evenly))
           next.enter(saved());
       }
@@ -157,7 +168,8 @@ private:
     scalar_.enter(saved());
   }
 
-  /// It takes at least one vector of iterations. Returns its loop's header, unless one is all that there can be.
+  /// It takes at least one vector of iterations. Returns its loop's header, unless one is all that there can
+  /// be.
   BlockId run(Stage stage, Value count, uint64_t mostLeft) {
     Widener widener(loop_, code_, stage.lanes, bases_);
     const Value end = stage.isMasked ? count : code_.binary(Op::And, count, -int64_t{stage.lanes});

@@ -116,8 +116,9 @@ void Trial::copyInstruction(Value original, bool hidesAddress) {
   Function &copy = builder_.function();
   Values operands;
   for (const Value operand : function_.operands(original))
-    operands.push_back(hidesAddress && operands.size() + 1 == node.operands.count ? input(function_.typeOf(operand))
-                                                                                  : copyOf(operand));
+    operands.push_back(hidesAddress && operands.size() + 1 == node.operands.count
+                           ? input(function_.typeOf(operand))
+                           : copyOf(operand));
   if (node.op == Op::Shuffle) {
     node.immediate = Node::pack(copy.masks.size());
     llvm::append_range(copy.masks, function_.shuffleMask(original));
@@ -134,12 +135,15 @@ void Trial::copyInstruction(Value original, bool hidesAddress) {
 Trial::Cost Trial::costOf(std::span<const BlockId> blocks, BlockId header, std::span<const Value> results) {
   start();
   Function &copy = builder_.function();
-  const auto copyOfBlock = [&](BlockId block) { return BlockId(2 + (llvm::find(blocks, block) - blocks.begin())); };
+  const auto copyOfBlock = [&](BlockId block) {
+    return BlockId(2 + (llvm::find(blocks, block) - blocks.begin()));
+  };
   Values list;
   for (const BlockId block : blocks) {
     list.clear();
     for (const Value parameter : function_.parametersOf(block))
-      list.push_back(copies_[parameter.index] = createParameter(copy, function_.typeOf(parameter), copyOfBlock(block)));
+      list.push_back(copies_[parameter.index] =
+                         createParameter(copy, function_.typeOf(parameter), copyOfBlock(block)));
     copy[copy.addBlock()].parameters = copy.addValues(list);
   }
   const BlockId last = copy.addBlock();
@@ -169,7 +173,8 @@ Trial::Cost Trial::costOf(std::span<const BlockId> blocks, BlockId header, std::
   }
   builder_.open(last);
   for (const Value result : results)
-    builder_.store(copyOf(result), elsewhere_, std::bit_ceil(function_.typeOf(result).bytes()), Node::Volatile);
+    builder_.store(copyOf(result), elsewhere_, std::bit_ceil(function_.typeOf(result).bytes()),
+                   Node::Volatile);
   return finish(header ? copyOfBlock(header) : BlockId());
 }
 
@@ -204,13 +209,16 @@ Trial::Cost Trial::finish(BlockId header) {
 
 uint64_t Trial::fingerprint() const {
   const Function &copy = builder_.function();
-  uint64_t hash = mixHash(reinterpret_cast<uintptr_t>(copy.source->attributes), copy.attributes.hasStrictFloats);
+  uint64_t hash =
+      mixHash(reinterpret_cast<uintptr_t>(copy.source->attributes), copy.attributes.hasStrictFloats);
   for (const Node &node : copy.nodes) {
-    hash = mixHash(hash, uint64_t{node.type.raw()} << 32 | uint32_t{node.flags} << 16 | static_cast<uint16_t>(node.op));
+    hash = mixHash(hash, uint64_t{node.type.raw()} << 32 | uint32_t{node.flags} << 16 |
+                             static_cast<uint16_t>(node.op));
     hash = mixHash(mixHash(hash, node.immediate), uint64_t{node.block.index} << 32 | node.operands.count);
   }
   for (const Edge &edge : copy.edges)
-    hash = mixHash(mixHash(hash, uint64_t{edge.to.index} << 1 | edge.isMeasured), std::bit_cast<uint32_t>(edge.probability));
+    hash = mixHash(mixHash(hash, uint64_t{edge.to.index} << 1 | edge.isMeasured),
+                   std::bit_cast<uint32_t>(edge.probability));
   for (const Value value : copy.values)
     hash = mixHash(hash, value.index);
   for (const int32_t lane : copy.masks)

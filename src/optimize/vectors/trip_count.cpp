@@ -17,12 +17,14 @@ bool mayWrapPast(const ScalarLoop &loop, Value tested) {
   const int64_t step = loop.trips.tested.stride;
   if ((step == 1 || step == -1) && (comparison == Op::Ne || isStrictOrder(comparison)))
     return false;
-  const auto counter = loop.shape.counterOf(function[tested].op == Op::Add ? function.operand(tested, 0) : tested);
+  const auto counter =
+      loop.shape.counterOf(function[tested].op == Op::Add ? function.operand(tested, 0) : tested);
   if (!counter || (tested != counter->next && tested != counter->parameter))
     return true;
   const Node &next = function[counter->next];
   return !(next.is(Node::NoSignedWrap) && !isUnsignedComparison(comparison)) &&
-         !((next.is(Node::InBounds) || (next.is(Node::NoUnsignedWrap) && step > 0)) && !isSignedComparison(comparison));
+         !((next.is(Node::InBounds) || (next.is(Node::NoUnsignedWrap) && step > 0)) &&
+           !isSignedComparison(comparison));
 }
 
 } // namespace
@@ -44,7 +46,8 @@ Obstacle countTrips(ScalarLoop &loop) {
     trips.comparison = *withSwappedOperands(trips.comparison);
   }
   const Type type = function.typeOf(tested);
-  if (!shape.isInvariant(trips.limit) || !isLaneInMemory(type) || type.bits() > loop.bench.program.pointer.bits())
+  if (!shape.isInvariant(trips.limit) || !isLaneInMemory(type) ||
+      type.bits() > loop.bench.program.pointer.bits())
     return uncounted;
   trips.tested = loop.forms.of(tested);
   const int64_t step = trips.tested.stride;
@@ -52,7 +55,8 @@ Obstacle countTrips(ScalarLoop &loop) {
   if (!trips.tested.varying.empty() || step == 0 || !llvm::isInt<32>(step) || trips.comparison == Op::Eq ||
       (trips.comparison != Op::Ne && goesUp != (step > 0)))
     return uncounted;
-  trips.distance = step > 0 ? loop.forms.differenceOf(trips.limit, tested) : loop.forms.differenceOf(tested, trips.limit);
+  trips.distance =
+      step > 0 ? loop.forms.differenceOf(trips.limit, tested) : loop.forms.differenceOf(tested, trips.limit);
   if (!trips.distance.varying.empty())
     return uncounted;
   trips.mayWrap = mayWrapPast(loop, tested);
@@ -75,7 +79,8 @@ void boundTrips(ScalarLoop &loop) {
   if (const auto interval = loop.intervalOf(trips.distance.fixed, trips.distance.constant);
       interval && interval->least >= 0)
     farthest = std::min<uint64_t>(farthest, interval->most);
-  trips.most = llvm::SaturatingAdd<uint64_t>(farthest / std::abs(trips.tested.stride), trips.comparison == Op::Ne ? 1 : 2);
+  trips.most = llvm::SaturatingAdd<uint64_t>(farthest / std::abs(trips.tested.stride),
+                                             trips.comparison == Op::Ne ? 1 : 2);
 }
 
 Value writeTripCount(ScalarLoop &loop, Composer &code, Values &conditions) {
@@ -84,14 +89,17 @@ Value writeTripCount(ScalarLoop &loop, Composer &code, Values &conditions) {
   const Type type = function.typeOf(trips.limit), pointer = loop.bench.program.pointer;
   const int64_t size = std::abs(trips.tested.stride);
   const auto inSteps = [&](Value distance) {
-    return std::has_single_bit<uint64_t>(size) ? code.binary(Op::LShr, distance, std::countr_zero<uint64_t>(size))
-                                               : code.binary(Op::UDiv, distance, size);
+    return std::has_single_bit<uint64_t>(size)
+               ? code.binary(Op::LShr, distance, std::countr_zero<uint64_t>(size))
+               : code.binary(Op::UDiv, distance, size);
   };
   const auto require = [&](Op comparison, Value left, Value right) {
     conditions.push_back(computeLanes(code, comparison, i1, {left, right}));
   };
   const auto distanceLess = [&](int64_t less) {
-    return loop.sumOf(trips.distance.fixed, static_cast<int64_t>(static_cast<uint64_t>(trips.distance.constant) - less), type, code);
+    return loop.sumOf(trips.distance.fixed,
+                      static_cast<int64_t>(static_cast<uint64_t>(trips.distance.constant) - less), type,
+                      code);
   };
   if (trips.comparison == Op::Ne) {
     // The distance of a counter that starts at 0 is its limit less one, which the first step makes up for.
@@ -106,9 +114,12 @@ Value writeTripCount(ScalarLoop &loop, Composer &code, Values &conditions) {
   const int64_t strictness = isStrictOrder(trips.comparison) ? 1 : 0;
   require(trips.comparison, loop.sumOf(trips.tested.fixed, trips.tested.constant, type, code), trips.limit);
   if (trips.mayWrap) {
-    const uint64_t end = isSigned ? (isUp ? llvm::maxIntN(type.bits()) : llvm::minIntN(type.bits())) : isUp ? -1 : 0;
+    const uint64_t end = isSigned ? (isUp ? llvm::maxIntN(type.bits()) : llvm::minIntN(type.bits()))
+                         : isUp   ? -1
+                                  : 0;
     require(isSigned ? (isUp ? Op::SLe : Op::SGe) : (isUp ? Op::ULe : Op::UGe), trips.limit,
-            function.constant(type, static_cast<int64_t>(isUp ? end - (size - strictness) : end + (size - strictness))));
+            function.constant(
+                type, static_cast<int64_t>(isUp ? end - (size - strictness) : end + (size - strictness))));
   }
   return code.binary(Op::Add, code.resize(inSteps(distanceLess(strictness)), pointer, Op::ZeroExtend), 2);
 }
@@ -116,7 +127,8 @@ Value writeTripCount(ScalarLoop &loop, Composer &code, Values &conditions) {
 void writeWrapChecks(ScalarLoop &loop, Value trips, Composer &code, Values &conditions) {
   for (const auto &[value, extension, stride] : loop.forms.assumptions) {
     const Value first = loop.valueIn(loop.function.constant(code.typeOf(trips), 0), value, code);
-    const Value travel = scaled(code, code.resize(code.binary(Op::Add, trips, -1), i64, Op::ZeroExtend), stride);
+    const Value travel =
+        scaled(code, code.resize(code.binary(Op::Add, trips, -1), i64, Op::ZeroExtend), stride);
     const Value last = computeLanes(code, Op::Add, i64, {code.resize(first, i64, extension), travel});
     const Value wrapped = code.resize(code.resize(last, code.typeOf(first), extension), i64, extension);
     conditions.push_back(code.compare(Op::Eq, wrapped, last));

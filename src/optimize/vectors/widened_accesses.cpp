@@ -20,14 +20,16 @@ int fieldOf(const AccessGroup &group, const LoopAccess &member) {
 /// In the first lane.
 Value Widener::addressFor(const LoopAccess &access, int64_t offset) {
   const Value travel = scaled(code_, first_, access.address.stride);
-  return code_.offsetAddress(computeLanes(code_, Op::Add, code_.typeOf(travel), {travel, bases_[access.base]}), offset);
+  return code_.offsetAddress(
+      computeLanes(code_, Op::Add, code_.typeOf(travel), {travel, bases_[access.base]}), offset);
 }
 
 /// For an address at this distance from the first lane's record. The iterations so far are a multiple of the
 /// lanes.
 uint64_t Widener::alignmentAt(const AccessGroup &group, int64_t offset) const {
   const int64_t travel = loop_.accesses[group.members[0]].address.stride * lanes_;
-  return std::max(llvm::MinAlign(group.startAlignment, offset | travel), llvm::MinAlign(group.alignment, offset));
+  return std::max(llvm::MinAlign(group.startAlignment, offset | travel),
+                  llvm::MinAlign(group.alignment, offset));
 }
 
 Access Widener::descriptorOf(const AccessGroup &group) const {
@@ -49,7 +51,8 @@ void Widener::writeGroup(const AccessGroup &group) {
 
 void Widener::writeUniform(const AccessGroup &group) {
   const LoopAccess &load = loop_.accesses[group.members[0]];
-  const Value loaded = code_.load(load.type, addressFor(load, group.start), group.alignment, descriptorOf(group));
+  const Value loaded =
+      code_.load(load.type, addressFor(load, group.start), group.alignment, descriptorOf(group));
   vectors_[load.position] = code_.splat(loaded, vectorOf(load.type));
 }
 
@@ -82,14 +85,18 @@ void Widener::writeAdjacent(const AccessGroup &group) {
   if (mask || first.stores)
     operands.push_back(data);
   if (mask)
-    operands.push_back(pickLanes(code_, mask, {}, whole.lanes(), [&](int element) { return inMemoryOrder(element / fields); }));
+    operands.push_back(pickLanes(code_, mask, {}, whole.lanes(),
+                                 [&](int element) { return inMemoryOrder(element / fields); }));
   operands.push_back(addressFor(first, group.start + lowest));
   const Op op = first.stores ? (mask ? Op::MaskedStore : Op::Store) : (mask ? Op::MaskedLoad : Op::Load);
   const uint64_t alignment = std::min<uint64_t>(alignmentAt(group, lowest), std::bit_ceil(whole.bytes()));
-  const Value access = code_.addAccess(op, first.stores ? Type() : whole, operands, alignment, descriptorOf(group));
+  const Value access =
+      code_.addAccess(op, first.stores ? Type() : whole, operands, alignment, descriptorOf(group));
   for (const uint32_t index : first.stores ? llvm::ArrayRef<uint32_t>() : group.members) {
     const LoopAccess &load = loop_.accesses[index];
-    vectors_[load.position] = pickLanes(code_, access, {}, lanes_, [&](int lane) { return inMemoryOrder(lane) * fields + fieldOf(group, load); });
+    vectors_[load.position] = pickLanes(code_, access, {}, lanes_, [&](int lane) {
+      return inMemoryOrder(lane) * fields + fieldOf(group, load);
+    });
   }
 }
 
@@ -113,13 +120,15 @@ Widener::Indices Widener::indicesOf(const Linear &address) {
   for (Linear::Term &term : terms)
     term.factor /= scale;
   const auto interval = loop_.intervalOf(terms, 0);
-  const bool fitsInt = interval && llvm::isInt<32>(std::max(-interval->least, interval->most) + std::abs(address.stride / scale) * lanes_);
+  const bool fitsInt = interval && llvm::isInt<32>(std::max(-interval->least, interval->most) +
+                                                   std::abs(address.stride / scale) * lanes_);
   const Type type = vectorOf(fitsInt ? i32 : code_.typeOf(first_));
   const uint16_t flags = fitsInt ? Node::NoSignedWrap : 0;
   Value sum = scaled(code_, code_.laneNumbers(type), address.stride / scale);
   for (const Linear::Term &term : terms) {
     const Value own = lanesOf(term.value, std::min(function_.typeOf(term.value).bits(), type.elementBits()));
-    const Value extended = term.extension == Op::Undefined ? own : computeLanes(code_, term.extension, type, {own});
+    const Value extended =
+        term.extension == Op::Undefined ? own : computeLanes(code_, term.extension, type, {own});
     sum = computeLanes(code_, Op::Add, type, {scaled(code_, extended, term.factor, flags), sum}, flags);
   }
   return {sum, scale, true};
@@ -133,7 +142,8 @@ Value Widener::loadAndPick(const AccessGroup &group, Value base, const Indices &
   if (!known || indices.scale != size)
     return {};
   const auto indexOf = [&](unsigned lane) {
-    return indices.isSigned ? known->lane(lane).getSExtValue() : static_cast<int64_t>(known->lane(lane).getZExtValue());
+    return indices.isSigned ? known->lane(lane).getSExtValue()
+                            : static_cast<int64_t>(known->lane(lane).getZExtValue());
   };
   int64_t least = INT32_MAX, most = INT32_MIN;
   for (unsigned lane = 0; lane < lanes_; ++lane)
@@ -141,7 +151,11 @@ Value Widener::loadAndPick(const AccessGroup &group, Value base, const Indices &
   if (most != least + (lanes_ - 1))
     return {};
   const Value all = code_.load(vectorOf(load.type), code_.offsetAddress(base, least * size),
-                               std::min<uint64_t>(load.address.stride == 0 ? llvm::MinAlign(group.startAlignment, least * size) : group.alignment, size * lanes_), descriptorOf(group));
+                               std::min<uint64_t>(load.address.stride == 0
+                                                      ? llvm::MinAlign(group.startAlignment, least * size)
+                                                      : group.alignment,
+                                                  size * lanes_),
+                               descriptorOf(group));
   return pickLanes(code_, all, {}, lanes_, [&](int lane) { return static_cast<int>(indexOf(lane) - least); });
 }
 
@@ -153,7 +167,8 @@ void Widener::writeIndexed(const AccessGroup &group) {
   Value &result = vectors_[access.position];
   if (!access.stores && !mask && (result = loadAndPick(group, base, indices)))
     return;
-  const Value operands[] = {access.stores ? lanesOf(function_.operand(access.node, 0)) : function_.undefined(type),
+  const Value operands[] = {access.stores ? lanesOf(function_.operand(access.node, 0))
+                                          : function_.undefined(type),
                             mask ? mask : function_.constant(vectorOf(i1), -1),
                             base,
                             indices.lanes,

@@ -31,11 +31,12 @@ Value Widener::lanesOf(Value value, unsigned bits) {
   const size_t position = own - loop_.values.data();
   if (!vectors_[position]) {
     const int last = static_cast<int>(lanes_) - 1;
-    vectors_[position] = pickLanes(code_, earlier_[position], lanesOf(loop_.recurrences[position].next), lanes_,
-                                   [&](int lane) { return last + lane; });
+    vectors_[position] = pickLanes(code_, earlier_[position], lanesOf(loop_.recurrences[position].next),
+                                   lanes_, [&](int lane) { return last + lane; });
   }
   const Value vector = vectors_[position];
-  return computeLanes(code_, element.bits() < code_.typeOf(vector).elementBits() ? Op::Truncate : own->extension,
+  return computeLanes(code_,
+                      element.bits() < code_.typeOf(vector).elementBits() ? Op::Truncate : own->extension,
                       vectorOf(element), {vector});
 }
 
@@ -44,11 +45,14 @@ Value Widener::both(Value mask, Value other) {
 }
 
 Value Widener::maskOf(const ControlFlow::Predecessor &from) {
-  const uint32_t block = llvm::find_if(loop_.blocks, [&](const auto &each) { return each.id == from.block; }) - loop_.blocks.begin();
+  const uint32_t block =
+      llvm::find_if(loop_.blocks, [&](const auto &each) { return each.id == from.block; }) -
+      loop_.blocks.begin();
   if (terminatorOf(function_, from.block) == Op::Jump)
     return maskOf(block);
   const Value holds = lanesOf(function_.operand(function_.terminator(from.block), 0));
-  const Value taken = from.edge == firstEdgeOf(function_, from.block) ? holds : code_.binary(Op::Xor, holds, -1);
+  const Value taken =
+      from.edge == firstEdgeOf(function_, from.block) ? holds : code_.binary(Op::Xor, holds, -1);
   return both(maskOf(block), taken);
 }
 
@@ -66,8 +70,10 @@ Value Widener::maskOf(uint32_t block) {
 
 Value Widener::startOfInduction(const Recurrence &counter, unsigned bits, Value first) {
   const Type type = vectorOf(Type::integer(bits));
-  const Value start = code_.resize(loop_.valueIn(first, counter.parameter, code_), type.element(), Op::SignExtend);
-  const Value steps = computeLanes(code_, Op::Mul, type, {code_.laneNumbers(type), lanesOf(counter.step, bits)});
+  const Value start =
+      code_.resize(loop_.valueIn(first, counter.parameter, code_), type.element(), Op::SignExtend);
+  const Value steps =
+      computeLanes(code_, Op::Mul, type, {code_.laneNumbers(type), lanesOf(counter.step, bits)});
   return computeLanes(code_, counter.op, type, {code_.splat(start, type), steps});
 }
 
@@ -97,25 +103,29 @@ Values Widener::writeBody(Value first, Value end, std::span<const Value> state) 
   first_ = first;
   masks_.assign(loop_.blocks.size(), Value());
   earlier_.assign(loop_.recurrences.size(), Value());
-  for (const auto [recurrence, own, earlier, vector] : llvm::zip(loop_.recurrences, loop_.values, earlier_, vectors_))
+  for (const auto [recurrence, own, earlier, vector] :
+       llvm::zip(loop_.recurrences, loop_.values, earlier_, vectors_))
     if (own.neededBits != 0) {
       earlier = std::exchange(state, state.subspan(1)).front();
       vector = recurrence.kind == Recurrence::Kind::Previous ? Value() : earlier;
     }
   if (end) {
-    const Type numbers = vectorOf(Type::integer(lanes_ <= UINT8_MAX ? loop_.narrowestBits : std::max(loop_.narrowestBits, 16U)));
+    const Type numbers = vectorOf(
+        Type::integer(lanes_ <= UINT8_MAX ? loop_.narrowestBits : std::max(loop_.narrowestBits, 16U)));
     const Value count = code_.binary(Op::UMin, code_.binary(Op::Sub, end, first), lanes_);
     inRange_ = computeLanes(code_, Op::ULt, vectorOf(i1),
-                            {code_.laneNumbers(numbers), code_.splat(code_.resize(count, numbers.element(), Op::ZeroExtend), numbers)});
+                            {code_.laneNumbers(numbers),
+                             code_.splat(code_.resize(count, numbers.element(), Op::ZeroExtend), numbers)});
   }
   for (size_t position = loop_.recurrences.size(); position < loop_.values.size(); ++position) {
     const LoopValue &own = loop_.values[position];
     code_.setLocation(function_[own.value].location);
     if (own.access != LoopValue::none) {
-      if (const AccessGroup &group = loop_.groups[loop_.accesses[own.access].group]; group.position == position)
+      if (const AccessGroup &group = loop_.groups[loop_.accesses[own.access].group];
+          group.position == position)
         writeGroup(group);
-    } else if (own.neededBits != 0 &&
-               (own.recurrence == LoopValue::none || loop_.recurrences[own.recurrence].kind != Recurrence::Kind::InOrder)) {
+    } else if (own.neededBits != 0 && (own.recurrence == LoopValue::none ||
+                                       loop_.recurrences[own.recurrence].kind != Recurrence::Kind::InOrder)) {
       vectors_[position] = function_[own.value].op == Op::Parameter ? merge(own) : widen(own);
     }
   }
@@ -142,10 +152,12 @@ Value Widener::widen(const LoopValue &own) {
   const Type type = vectorOf(node.type.isInteger() ? Type::integer(own.laneBits) : node.type);
   Values operands = loop_.inputsOf(own.value);
   if (resizesInteger(node.op) && node.type != i1) {
-    const Value source = lanesOf(operands[0], std::min<unsigned>(own.laneBits, function_.typeOf(operands[0]).bits()));
+    const Value source =
+        lanesOf(operands[0], std::min<unsigned>(own.laneBits, function_.typeOf(operands[0]).bits()));
     return computeLanes(code_, node.op, type, {source});
   }
-  const bool mayFault = node.is(Node::StrictFloat) || (isDivision(node.op) && !canSpeculate(function_, own.value));
+  const bool mayFault =
+      node.is(Node::StrictFloat) || (isDivision(node.op) && !canSpeculate(function_, own.value));
   const Value mask = mayFault ? maskOf(own.block) : Value();
   for (Value &operand : operands) {
     const bool isCondition = node.op == Op::Select && &operand == operands.begin();
@@ -198,14 +210,16 @@ Value Widener::totalOf(const Recurrence &recurrence, Value before, Value lanes) 
   }
   default:
     const Value total = reduce(recurrence.op, lanes);
-    return identityOf(code_, recurrence.op, type) ? computeLanes(code_, recurrence.op, type, {total, before}) : total;
+    return identityOf(code_, recurrence.op, type) ? computeLanes(code_, recurrence.op, type, {total, before})
+                                                  : total;
   }
 }
 
 Values Widener::carriedAfter(const Progress &before, std::span<const Value> state) {
   Values carried = before.carried;
   for (const auto [recurrence, own, scalar] : llvm::zip(loop_.recurrences, loop_.values, carried))
-    if (const Value lanes = own.neededBits != 0 ? std::exchange(state, state.subspan(1)).front() : Value(); scalar)
+    if (const Value lanes = own.neededBits != 0 ? std::exchange(state, state.subspan(1)).front() : Value();
+        scalar)
       scalar = totalOf(recurrence, scalar, lanes);
   return carried;
 }

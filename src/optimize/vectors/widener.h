@@ -23,7 +23,8 @@ public:
   Widener(ScalarLoop &loop, Composer &code, unsigned lanes, std::span<const Value> bases)
       : loop_(loop), function_(loop.function), code_(code), lanes_(lanes), bases_(bases) {}
 
-  /// Writes what comes before the vector loop, and gives what goes round it for each recurrence that needs anything.
+  /// Writes what comes before the vector loop, and gives what goes round it for each recurrence that needs
+  /// anything.
   Values initialState(const Progress &before);
   /// Runs the iterations from `first` on, and gives the next state. Those from `end` on, if that is given,
   /// are left out.

@@ -2,7 +2,7 @@
 // RUN: clang -O2 -Xclang -disable-llvm-passes -emit-llvm -c %s -o %t.bc
 // RUN: pleat --optimize --verify-each -relocation-model=pic %t.bc -o %t.s && FileCheck %s < %t.s
 // RUN: for part in promotion inlining effects globals rewrites bounds loads stores library selects threading \
-// RUN:   switches rotation hoisting counters idioms unrolling tail-calls; do \
+// RUN:   switches rotation hoisting counters idioms unrolling vector-loops packing tail-calls; do \
 // RUN:   pleat --optimize-without=$part --verify-each -relocation-model=pic %t.bc -o %t.$part.s && \
 // RUN:   not cmp -s %t.s %t.$part.s || { echo "$part changes nothing"; exit 1; }; done
 #include <string.h>
@@ -113,6 +113,7 @@ int tables(int x) {
 // CHECK-NOT: {{imul|movslq}}
 // CHECK: j{{[a-z]+}} [[LOOP]]
 void hoists(long *sum, const int *numbers, int count, int a, int b) {
+#pragma clang loop vectorize(disable)
   for (int at = 0; at < count; ++at)
     *sum += (unsigned)(numbers[at] ^ (a * b));
 }
@@ -165,3 +166,17 @@ static long called_once(long number) {
   return number;
 }
 __attribute__((noinline, optnone)) long inlines_nothing(long number) { return called_once(number); }
+
+// CHECK-LABEL: vectorLoops:
+// CHECK: paddd
+void vectorLoops(int *numbers, int count) {
+  for (int index = 0; index < count; ++index)
+    numbers[index] += 3;
+}
+
+// CHECK-LABEL: packing:
+// CHECK: mulpd
+void packing(double *point, double factor) {
+  point[0] *= factor;
+  point[1] *= factor;
+}
