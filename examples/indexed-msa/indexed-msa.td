@@ -1,5 +1,6 @@
 // MSA with two instructions that it does not have: LVI loads each lane from its own address, and SVI stores
-// it there. Pleat selects them for llvm.masked.gather and llvm.masked.scatter.
+// it there. Pleat selects them for llvm.masked.gather and llvm.masked.scatter, and its
+// vectorizer uses them in loops such as those of loops.c.
 include "mips64/mips64.td"
 
 // The new instructions use minor opcodes that MSA leaves free. A masked one always has its mask in $w0, which leaves
