@@ -11,6 +11,9 @@ constexpr size_t maxLoopBlocks = 32, maxLoopValues = 768, maxRecurrences = 32;
 
 Obstacle obstacleIn(const Function &function, Value value) {
   const Node &node = function[value];
+  if (node.type.isVector() ||
+      (!node.operands.empty() && function.typeOf(function.operand(value, 0)).isVector()))
+    return "it has vector code already";
   switch (node.op) {
   case Op::Jump:
   case Op::Branch: return nullptr;

@@ -110,10 +110,13 @@ public:
     std::optional<Values> values = finished_.open();
     if (!values)
       return values;
+    const Values given = *values;
     Value *next = values->begin();
     for (const LoopValue &own : loop_.values)
       if (own.isUsedOutside && !*next++)
         next[-1] = loop_.valueIn(code_.binary(Op::Add, trips_, -1), own.value, code_);
+    if (*values != given)
+      rebind(*values);
     return values;
   }
 
@@ -130,6 +133,29 @@ private:
     return values;
   }
   void resume(const Values &values) { progress_ = {values.back(), Values(llvm::drop_end(values))}; }
+
+  /// Tells the debugger about the variables that the loop changes. They are unknown, but for those that end
+  /// an iteration as values that are used after the loop. `lastValues` has such of those as are at hand.
+  void rebind(const Values &lastValues) {
+    if (!loop_.bench.notes.isOn())
+      return;
+    llvm::SmallDenseMap<uint32_t, Value, 8> known;
+    for (const auto [own, last] :
+         llvm::zip(llvm::make_filter_range(loop_.values, std::mem_fn(&LoopValue::isUsedOutside)), lastValues))
+      known[own.value.index] = last;
+    for (const ScalarLoop::Block &block : loop_.blocks)
+      for (uint32_t position = 0; position < function_[block.id].code.count; ++position) {
+        const Value bind = function_.code(block.id)[position];
+        if (function_[bind].op != Op::Bind)
+          continue;
+        Values operands = loop_.inputsOf(bind);
+        for (Value &operand : operands)
+          operand = loop_.find(operand) ? known.lookup(operand.index) : operand;
+        code_.place(block.alwaysRuns && !lastValues.empty() && !llvm::is_contained(operands, Value())
+                        ? function_.create(Op::Bind, Type(), operands, function_[bind].immediate)
+                        : loop_.bench.notes.forget(bind));
+      }
+  }
 
   /// False if they cannot all hold.
   bool require(Values &conditions) {
@@ -152,7 +178,9 @@ private:
       if (isSure || next.enterIf(code_.compare(Op::ULt, code_.binary(Op::Sub, count, progress_.done),
                                                number(stage.lanes)),
                                  true, saved(), &stage == stages.begin() ? rarely : evenly)) {
+        rebind({});
         run(stage, count, mostLeft);
+        rebind(lastValues_);
         const Value isAllDone = stage.isMasked || loop_.readsAhead
                                     ? function_.constant(i1, stage.isMasked ? 1 : 0)
                                     : code_.compare(Op::Eq, progress_.done, count);
@@ -228,16 +256,6 @@ BlockId closeLoop(ScalarLoop &loop, Composer &code) {
       parameters.push_back(createParameter(function, function.typeOf(own.value), exit));
     }
   code.open(exit);
-  // A variable keeps its value here only if that has come along.
-  for (const ScalarLoop::Block &block : loop.blocks)
-    for (uint32_t position = 0; position < function[block.id].code.count; ++position)
-      if (const Value bind = function.code(block.id)[position]; function[bind].op == Op::Bind) {
-        const bool holds = block.alwaysRuns && llvm::all_of(function.operands(bind), [&](Value operand) {
-                             return !loop.find(operand) || copies.contains(operand.index);
-                           });
-        code.place(holds ? function.create(Op::Bind, Type(), loop.inputsOf(bind), function[bind].immediate)
-                         : loop.bench.notes.forget(bind));
-      }
   code.splitEdge(loop.exit);
   function[exit].parameters = function.addValues(parameters);
 
@@ -280,11 +298,6 @@ void writeStages(ScalarLoop &loop, const Stages &stages) {
   code.setLocation(function[function.terminator(loop.shape.latch.block)].location);
   function[loop.shape.entry.edge].to = code.block();
   function[loop.shape.entry.edge].arguments = {};
-  // No variable that the loop changes has one value while the stages run.
-  for (const ScalarLoop::Block &block : loop.blocks)
-    for (uint32_t position = 0; position < function[block.id].code.count; ++position)
-      if (const Value bind = function.code(block.id)[position]; function[bind].op == Op::Bind)
-        code.place(loop.bench.notes.forget(bind));
 
   StageWriter writer(loop, code);
   writer.write(stages);

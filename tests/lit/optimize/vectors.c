@@ -52,7 +52,7 @@ int shortRows(const unsigned char *a, const unsigned char *b, long pitch, int ro
   int sum = 0;
   for (int row = 0; row < rows; ++row, a += pitch, b += pitch)
     // CHECK: vectors.c:[[#@LINE+2]]:5: {{.*}}vectorization width: 16
-    // CHECK: vectors.c:[[#@LINE-2]]:3: {{.*}}loop not vectorized: it {{.*}} a type that no vector holds
+    // CHECK: vectors.c:[[#@LINE-2]]:3: {{.*}}loop not vectorized: it has vector code already
     for (int i = 0; i < 16; ++i)
       sum += __builtin_abs(a[i] - b[i]);
   return sum;
