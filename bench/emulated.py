@@ -84,14 +84,16 @@ def race_workload(workload: Workload, pleat: Compiler, llc: Compiler, options: a
             ours.code_bytes / theirs.code_bytes]
 
 
-def print_race(title: str, suite: list[Workload], pleat: Compiler, other: Compiler, options: argparse.Namespace) -> None:
+def print_race(title: str, suite: list[Workload], pleat: Compiler, other: Compiler,
+               options: argparse.Namespace) -> None:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     for workload in suite:
         workload.module()  # Its messages would break the table.
 
     def rows() -> Iterator[tuple[str, list[float]]]:
         for workload in suite:
-            yield workload.name.removesuffix(f"-{workload.machine.name}"), race_workload(workload, pleat, other, options)
+            yield workload.name.removesuffix(f"-{workload.machine.name}"), race_workload(workload, pleat, other,
+                                                                                         options)
 
     formats = {"Pleat, ms": ".0f", "Compiles faster by": ".1f", **({} if options.no_run else {"Executed": ".3f"}),
                "Code size": ".3f"}

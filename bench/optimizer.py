@@ -46,7 +46,8 @@ def race_vectors(options: argparse.Namespace, pleat: toolchain.Compiler) -> None
     for level in (None, "v3", "v4"):
         suite = [workload.unoptimized(level) for workload in NUMERIC]
         timed = [race.RUN_TIME] if not level or host_has_level(level) else []
-        race.race(options, f"Numeric code from unoptimized IR, for `x86-64{f'-{level}' if level else ''}`", suite, pleat,
+        race.race(options, f"Numeric code from unoptimized IR, for `x86-64{f'-{level}' if level else ''}`", suite,
+                  pleat,
                   toolchain.clang(), [race.MILLISECONDS, race.SPEEDUP, *timed, race.CODE_SIZE], race.PAIRS)
     emulated.print_race("Numeric code from unoptimized IR, for aarch64",
                         [workload.unoptimized().built_for(AARCH64) for workload in NUMERIC

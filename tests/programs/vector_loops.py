@@ -66,13 +66,16 @@ class Generator:
 
     def index(self, array, depth):
         field = "@" if self.chance.random() < 0.7 else self.chance.randrange(self.fields)
-        usual = f"{self.fields} * (long)i + {field}" if self.fields > 1 else self.pick(*["i"] * 6, "(long)i + 1", "(int)i - 2")
+        usual = f"{self.fields} * (long)i + {field}" if self.fields > 1 else self.pick(*["i"] * 6, "(long)i + 1",
+                                                                                       "(int)i - 2")
         if self.forms[array] == "back":
             return f"300 - ({usual})"
         if self.forms[array] == "same" or depth == 0:
             return self.pick(usual, usual, usual, f"{usual} + {self.row}")
-        return self.pick(usual, "2 * (long)i", "5 * (int)i + 1", "-3 * (long)i", "11 * (long)i", "k", "(int)i + k", "(int)i * k",
-                         "(unsigned)i + (unsigned)k + 2", "(unsigned char)(i + 200)", "(i + 1) & 15", "(long)i + 8", "(long)i - 4",
+        return self.pick(usual, "2 * (long)i", "5 * (int)i + 1", "-3 * (long)i", "11 * (long)i", "k", "(int)i + k",
+                         "(int)i * k",
+                         "(unsigned)i + (unsigned)k + 2", "(unsigned char)(i + 200)", "(i + 1) & 15", "(long)i + 8",
+                         "(long)i - 4",
                          f"{self.integer(depth - 1).text} & 255", f"(signed char){self.integer(depth - 1).text}",
                          f"({self.integer(depth - 1).text} & 7) * 32 + (int)i")
 
@@ -89,7 +92,8 @@ class Generator:
     def leaf(self, depth):
         loaded = self.chance.random() < 0.75 and self.load(False, depth)
         constant = self.pick(0, 1, 2, 3, 7, 77, 128, 255, 256, 32767, -1, -100)
-        return self.number(*loaded) if loaded else self.pick(Number("(int)i", bits=10), Number("k", bits=4), Number("last"),
+        return self.number(*loaded) if loaded else self.pick(Number("(int)i", bits=10), Number("k", bits=4),
+                                                             Number("last"),
                                                              *[Number(f"({constant})", bits=constant.bit_length())] * 3)
 
     def arithmetic(self, operator, a, b):
@@ -109,7 +113,8 @@ class Generator:
             case 0:
                 return self.number(f"(({kind}){a.text})", kind)
             case 1 | 2:
-                return Number(f"({a.text} >> {self.pick(1, 2, 7, 8, 9, 15, 16, 24, f'({b.text} & 7)')})", a.kind, a.bits)
+                return Number(f"({a.text} >> {self.pick(1, 2, 7, 8, 9, 15, 16, 24, f'({b.text} & 7)')})", a.kind,
+                              a.bits)
             case 3:
                 return Number(f"({a.text} {self.pick(*'/%')} {self.pick(2, 3, 8, 10, 255, 1000)})", a.kind, a.bits)
             case 4:
@@ -117,12 +122,14 @@ class Generator:
             case 5:
                 return Number(f"({self.test(depth - 1)} ? ({common}){a.text} : ({common}){b.text})", common, bits)
             case 6 if a.bits < 31:
-                return self.pick(Number(f"__builtin_abs({a.text})", "int", a.bits), Number(self.test(depth - 1), bits=1))
+                return self.pick(Number(f"__builtin_abs({a.text})", "int", a.bits),
+                                 Number(self.test(depth - 1), bits=1))
             case 7:
                 return self.number(self.pick(f"((unsigned){a.text} << {self.pick(1, 4, 8, 13, f'({b.text} & 15)')})",
                                              f"(unsigned)__builtin_popcount({a.text})", f"(~(unsigned){a.text})",
                                              f"__builtin_rotateleft32({a.text}, 5)",
-                                             f"((unsigned){b.text} ? (unsigned){a.text} / (unsigned){b.text} : 9U)"), "unsigned")
+                                             f"((unsigned){b.text} ? (unsigned){a.text} / (unsigned){b.text} : 9U)"),
+                                   "unsigned")
             case 8 if self.real:
                 x = self.floating(depth - 1)
                 return Number(f"({x} > -1e4f && {x} < 1e4f ? (int){x} : 0)", bits=14)
@@ -131,7 +138,9 @@ class Generator:
     def floating(self, depth=3):
         if depth == 0 or self.chance.random() < 0.3:
             loaded = self.chance.random() < 0.8 and self.load(True, depth)
-            return loaded[0] if loaded else self.pick("0.5f", "3.0f", f"({self.real}){self.integer(min(depth, 1)).text}")
+            if loaded:
+                return loaded[0]
+            return self.pick("0.5f", "3.0f", f"({self.real}){self.integer(min(depth, 1)).text}")
         a, b, suffix = self.floating(depth - 1), self.floating(depth - 1), "f" * (self.real == "float")
         return self.pick(*[f"({a} {operator} {b})" for operator in "++-**"], f"({b} != 0 ? {a} / {b} : 1)", f"(-{a})",
                          f"({a} >= 0 ? __builtin_sqrt{suffix}({a}) : {b})", f"__builtin_fabs{suffix}({a})",
@@ -142,9 +151,12 @@ class Generator:
         if self.real and self.chance.random() < 0.4:
             return f"({self.floating(min(depth, 1))} {order} {self.floating(0)})"
         a = self.integer(min(depth, 1)).text
-        plain = self.pick(f"({a} {order} {self.integer(0).text})", f"({a} {order} {self.pick(0, 100)})", f"(({a} & 2) != 0)",
+        plain = self.pick(f"({a} {order} {self.integer(0).text})", f"({a} {order} {self.pick(0, 100)})",
+                          f"(({a} & 2) != 0)",
                           f"((int)i {order} {self.pick(0, 3, 'k', 'n - 2')})")
-        return f"({plain} {self.pick('&&', '||')} {self.test(depth - 1)})" if depth and self.chance.random() < 0.2 else plain
+        if depth and self.chance.random() < 0.2:
+            return f"({plain} {self.pick('&&', '||')} {self.test(depth - 1)})"
+        return plain
 
     def variable(self, kind, start):
         self.variables.append((kind, f"v{len(self.variables)}", start))
@@ -162,8 +174,10 @@ class Generator:
         name, value = self.variable(kind, self.pick(0, 1, 5, "k")), self.integer(2).text
         wide = "Word" if INTEGERS[kind] == 64 else "unsigned"
         return self.pick(*[f"{name} = ({wide}){name} {operator} ({wide}){value};" for operator in "+++-*&|^"],
-                         f"{name} = {self.pick('MIN', 'MAX')}({name}, ({kind}){value});", f"if ({self.test(1)}) {name} = 7;",
-                         f"if (({kind}){value} > {name}) {name} = {value};", f"{name} = {value};", f"{name} = ({wide}){name} + k;")
+                         f"{name} = {self.pick('MIN', 'MAX')}({name}, ({kind}){value});",
+                         f"if ({self.test(1)}) {name} = 7;",
+                         f"if (({kind}){value} > {name}) {name} = {value};", f"{name} = {value};",
+                         f"{name} = ({wide}){name} + k;")
 
     def store(self, array):
         value = self.floating() if self.types[array] == self.real else self.integer().text
@@ -175,7 +189,8 @@ class Generator:
             case 0 | 1 if depth:
                 return f"if ({self.test(1)}) {{ {self.statement(depth - 1)} }}"
             case 2 if depth:
-                return f"if ({self.test(1)}) {{ {self.store(array)} }} else {{ {self.pick(self.store(array), self.statement(depth - 1))} }}"
+                return (f"if ({self.test(1)}) {{ {self.store(array)} }} "
+                        f"else {{ {self.pick(self.store(array), self.statement(depth - 1))} }}")
             case 3 | 4:
                 return self.reduction().replace("@", "0")
         return self.store(array)
@@ -184,7 +199,8 @@ class Generator:
         kind = self.pick("int", "int", "long", "unsigned", "unsigned long", "short", "unsigned short")
         n, step = self.count or "n", self.pick(1, 1, 1, 1, 1, 2, 3)
         return self.pick(*[f"for ({kind} i = {self.pick(0, 0, 0, 1)}; i < {n}; i += {step})"] * 4,
-                         f"for ({kind} i = 0; i != ({kind}){n}; ++i)", f"for ({kind} i = 1; i <= ({kind}){n}; i += {step})",
+                         f"for ({kind} i = 0; i != ({kind}){n}; ++i)",
+                         f"for ({kind} i = 1; i <= ({kind}){n}; i += {step})",
                          f"for ({kind} i = {n}; i > 0; --i)", f"for (int i = {n} - 1; i >= 0; i -= {step})",
                          f"for ({kind} i = {n}; i--;)", f"for (int i = 0; i + 3 < {n}; i += {step})",
                          f"for (unsigned char i = 240, end = 240 + {n}; i != end; ++i)")
@@ -195,15 +211,18 @@ class Generator:
         statements = [self.statement(2) for _ in range(self.pick(1, 1, 2, 2, 3))]
         statements = [each.replace("@", str(field)) for each in statements
                       for field in range(self.fields if "@" in each and not each.startswith("if") else 1)]
-        carried = f"last = {self.integer(1).text.replace('@', '0').replace('last', 'k')};" * (self.chance.random() < 0.1)
+        carried = f"last = {self.integer(1).text.replace('@', '0').replace('last', 'k')};"
+        carried *= self.chance.random() < 0.1
         demands = [f"vectorize_width({self.pick(2, 4, 8, 16, 32)}) interleave_count({self.pick(1, 1, 2)})",
                    "vectorize(enable)", "vectorize(enable) vectorize_predicate(enable)"]
         # A pragma that demands vectors lets floating-point sums be reordered.
-        pragma = self.pick("", "", *["vectorize(disable)"] * (self.fields > 1), *demands * (not self.has_order or self.is_strict))
+        pragma = self.pick("", "", *["vectorize(disable)"] * (self.fields > 1),
+                           *demands * (not self.has_order or self.is_strict))
         pragma = f'_Pragma("clang loop {pragma}")' if pragma else ""
         loop = f"{pragma} {self.head()} {{ {' '.join(statements)} {carried} }}"
         declarations = "".join(f"{kind} {name} = {start}; " for kind, name, start in self.variables)
-        result = "".join(f" * 31 + {f'bitsOf({name})' if kind == self.real else name})" for kind, name, _ in self.variables)
+        result = "".join(f" * 31 + {f'bitsOf({name})' if kind == self.real else name})" for kind, name,
+                         _ in self.variables)
         return (f"int last = 3; {declarations}{'for (int j = 0; j < (k & 3); ++j) ' * is_nested}{{ {loop} }} "
                 f"return {'(' * len(self.variables)}(Word)last{result};")
 
@@ -221,8 +240,10 @@ class Generator:
 def source_for(machine: Machine, seeds: range) -> str:
     loops = [Generator(seed, machine in (X86_64, AARCH64)) for seed in seeds]
     return "\n".join([
-        PRELUDE, *(loop.function() for loop in loops), "#ifdef SCALAR", *(f"void tested{seed}(void);" for seed in seeds),
-        "const struct { int seed; void *scalar, *tested; const char *kinds; int mayOverlap, isStrict, count; } cases[] = {",
+        PRELUDE, *(loop.function() for loop in loops), "#ifdef SCALAR",
+        *(f"void tested{seed}(void);" for seed in seeds),
+        "const struct { int seed; void *scalar, *tested; const char *kinds; int mayOverlap, isStrict, count; }",
+        "cases[] = {",
         *(f"{loop.case()}," for loop in loops), "{0}};", "#endif\n"])
 
 
@@ -232,7 +253,8 @@ def compare(pleat, machine, driver, vectorized, seeds, folder, steps: Steps):
     variants = variants_of(machine)
     clang = ["clang-22", *machine.clang_flags, "-ffp-contract=off", "-fno-math-errno", "-w", "-c", source]
     steps.run([*clang, "-O0", "-DSCALAR", "-o", folder / "scalar.o"])
-    steps.run([*clang, *variants[seeds.start // BATCH % len(variants)].clang_flags, *harness.UNOPTIMIZED_IR, "-o", module])
+    steps.run([*clang, *variants[seeds.start // BATCH % len(variants)].clang_flags, *harness.UNOPTIMIZED_IR, "-o",
+               module])
     compiler = toolchain.pleat(pleat, *harness.OWN_OPTIMIZER)
     steps.compile(compiler, module, folder / "tested.o")
     steps.run(machine.link_command(folder / "tested.o", folder / "program", folder / "scalar.o", driver))
@@ -256,7 +278,8 @@ def main():
     run(["clang-22", *machine.clang_flags, "-O1", "-c", Path(__file__).with_suffix(".c"), "-o", driver])
 
     def check(seeds, folder):
-        return harness.attempt(harness.name_of(seeds), partial(compare, options.pleat, machine, driver, vectorized, seeds, folder))
+        return harness.attempt(harness.name_of(seeds), partial(compare, options.pleat, machine, driver, vectorized,
+                                                               seeds, folder))
 
     score = harness.Score().run(partial(harness.halve_failures, check, driver.parent),
                                 harness.batches(harness.seeds_of(options), BATCH), options.jobs)

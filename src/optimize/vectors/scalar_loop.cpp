@@ -68,13 +68,13 @@ void listValues(ScalarLoop &loop) {
     if (LoopValue *known = loop.find(used))
       known->firstUse = std::min<uint32_t>(known->firstUse, loop.values.size());
   };
-  for (uint8_t block = 0; block < loop.blocks.size(); ++block) {
+  for (uint32_t block = 0; block < loop.blocks.size(); ++block) {
     const auto list = [&](Value value) {
       llvm::for_each(loop.inputsOf(value), use);
       if (has(function[value].op, OpInfo::Terminates))
         return;
       loop.positions[value.index] = loop.values.size();
-      loop.values.push_back({value, block});
+      loop.values.push_back({value, static_cast<uint8_t>(block)});
     };
     llvm::for_each(function.parametersOf(loop.blocks[block].id), list);
     llvm::for_each(instructionsOf(function, loop.blocks[block].id), list);
