@@ -13,8 +13,6 @@
 #include "optimize/vectors/plan.h"
 #include "optimize/vectors/shadows.h"
 
-#include <deque>
-
 namespace pleat::optimize {
 namespace {
 
@@ -29,27 +27,34 @@ public:
     llvm::SmallVector<LoopId, 16> ids;
     for (LoopId id(0); id.index < flow_.loops().size(); ++id.index)
       if (const Loop &loop = flow_.loops()[id];
-          loop.isInnermost && !function_.source->loops.lookup(loop.header.index).isVectorized &&
+          loop.isInnermost && !pragmasOf(loop.header).isVectorized &&
           (!isEarly_ || isBetterNotUnrolled(LoopShape(function_, flow_, id))))
         ids.push_back(id);
     std::ranges::sort(ids, {}, [&](LoopId id) { return flow_.loops()[id].blocks.first; });
-    std::deque<ScalarLoop> loops;
-    std::vector<Plan> plans;
+    std::vector<Candidate> chosen;
     for (const LoopId id : ids) {
-      ScalarLoop &loop = loops.emplace_back(bench_, id);
-      Plan plan;
-      const Obstacle obstacle = examine(loop, plan);
+      const LoopShape shape(function_, flow_, id);
+      Candidate candidate;
+      const Obstacle obstacle = examine(id, shape, candidate);
       if (program_.options.makesRemarks && (!obstacle || !isEarly_))
-        report(loop, plan, obstacle);
-      obstacle ? loops.pop_back() : plans.push_back(std::move(plan));
+        report(shape, candidate, obstacle);
+      if (!obstacle)
+        chosen.push_back(std::move(candidate));
     }
     // Backwards, since the edge by which a loop is entered may be the one by which the last is left.
-    for (size_t index = plans.size(); index-- > 0;)
-      writeStages(loops[index], plans[index].stages);
-    return !plans.empty();
+    for (const Candidate &each : llvm::reverse(chosen))
+      writeStages(*each.loop, each.plan.stages);
+    return !chosen.empty();
   }
 
 private:
+  struct Candidate {
+    std::unique_ptr<ScalarLoop> loop;
+    Plan plan;
+  };
+
+  SourceLoop pragmasOf(BlockId header) const { return function_.source->loops.lookup(header.index); }
+
   /// Unrolling would also turn a local array into values, and a constant table into numbers.
   bool isBetterNotUnrolled(const LoopShape &shape) const {
     constexpr unsigned leastTrips = 8;
@@ -61,21 +66,22 @@ private:
              (origin.is(Origin::Kind::Symbol) && program_[SymbolId::global(origin.id)].isConstant);
     };
     return shape.constantTrips(bench_.pointers, maxUnrolledTrips) >= leastTrips &&
-           function_.source->loops.lookup(shape.header.index).unrolling == 0 &&
-           llvm::none_of(shape.blocks(),
-                         [&](BlockId block) { return llvm::any_of(function_.code(block), foldsAway); });
+           pragmasOf(shape.header).unrolling == 0 && llvm::none_of(shape.blocks(), [&](BlockId block) {
+             return llvm::any_of(function_.code(block), foldsAway);
+           });
   }
 
-  Obstacle examine(ScalarLoop &loop, Plan &plan) {
-    if (loop.pragmas.forbidsVectors() ||
-        (!program_.options.vectorizesUnasked && !loop.pragmas.demandsVectors()))
+  Obstacle examine(LoopId id, const LoopShape &shape, Candidate &candidate) {
+    if (const SourceLoop pragmas = pragmasOf(shape.header);
+        pragmas.forbidsVectors() || (!program_.options.vectorizesUnasked && !pragmas.demandsVectors()))
       return "vectorization is turned off for it";
     if (trial_.registerBits() == 0)
       return "the function may use no vector registers";
-    if (const Obstacle obstacle = screenLoop(loop))
+    if (const Obstacle obstacle = screenLoop(function_, shape))
       return obstacle;
-    ShadowRemoval shadows(function_, loop.shape);
-    const Obstacle obstacle = analyze(loop, plan);
+    ShadowRemoval shadows(function_, shape);
+    candidate.loop = std::make_unique<ScalarLoop>(bench_, id);
+    const Obstacle obstacle = analyze(*candidate.loop, candidate.plan);
     if (obstacle)
       shadows.undo();
     return obstacle;
@@ -133,24 +139,24 @@ private:
     }
   }
 
-  /// Where the front end has not said, the place of the loop's test will do.
-  SourcePlace placeOf(const ScalarLoop &loop) const {
-    const BlockId last = loop.shape.latch.block ? loop.shape.latch.block : loop.shape.header;
-    return loop.pragmas.place.line != 0 ? loop.pragmas.place
-                                        : bench_.notes.placeOf(function_.terminator(last), program_.module);
+  void report(const LoopShape &shape, const Candidate &candidate, Obstacle obstacle) const {
+    Notice notice{.kind = obstacle ? Notice::Kind::Missed : Notice::Kind::Passed,
+                  .text = obstacle ? std::string("loop not vectorized: ") + obstacle : describe(candidate),
+                  .pass = "loop-vectorize",
+                  .place = pragmasOf(shape.header).place};
+    // Where the front end has not said, the place of the loop's test will do.
+    if (notice.place.line == 0)
+      notice.place = bench_.notes.placeOf(
+          function_.terminator(shape.latch.block ? shape.latch.block : shape.header), program_.module);
+    trial_.notify(std::move(notice));
   }
 
-  void report(const ScalarLoop &loop, const Plan &plan, Obstacle obstacle) const {
-    const auto notify = [&](Notice::Kind kind, std::string text) {
-      trial_.notify(
-          {.kind = kind, .text = std::move(text), .pass = "loop-vectorize", .place = placeOf(loop)});
-    };
-    if (obstacle)
-      return notify(Notice::Kind::Missed, std::string("loop not vectorized: ") + obstacle);
-    notify(Notice::Kind::Passed, "vectorized loop (vectorization width: " + std::to_string(plan.lanes) +
-                                     ", interleaved count: " + std::to_string(plan.interleaving) + ")" +
-                                     (loop.overlaps.empty() ? "" : ", after a check for overlap") +
-                                     (plan.stages.back().isMasked ? ", with a masked remainder" : ""));
+  static std::string describe(const Candidate &candidate) {
+    const Plan &plan = candidate.plan;
+    return "vectorized loop (vectorization width: " + std::to_string(plan.lanes) +
+           ", interleaved count: " + std::to_string(plan.interleaving) + ")" +
+           (candidate.loop->overlaps.empty() ? "" : ", after a check for overlap") +
+           (plan.stages.back().isMasked ? ", with a masked remainder" : "");
   }
 
   Trial &trial_;

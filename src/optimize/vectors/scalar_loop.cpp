@@ -83,9 +83,7 @@ void listValues(ScalarLoop &loop) {
 
 } // namespace
 
-Obstacle screenLoop(const ScalarLoop &loop) {
-  const Function &function = loop.function;
-  const LoopShape &shape = loop.shape;
+Obstacle screenLoop(const Function &function, const LoopShape &shape) {
   size_t count = 0;
   for (const BlockId block : shape.blocks()) {
     for (const Value node : instructionsOf(function, block)) {

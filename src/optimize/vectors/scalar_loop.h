@@ -160,7 +160,7 @@ struct ScalarLoop {
 };
 
 /// Looks only at the kinds and the number of the instructions, and so is quick to refuse most loops.
-Obstacle screenLoop(const ScalarLoop &loop);
+Obstacle screenLoop(const Function &function, const LoopShape &shape);
 /// Fills in the blocks and the values.
 Obstacle surveyLoop(ScalarLoop &loop);
 Obstacle countTrips(ScalarLoop &loop);
