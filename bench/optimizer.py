@@ -47,8 +47,7 @@ def race_vectors(options: argparse.Namespace, pleat: toolchain.Compiler) -> None
         suite = [workload.unoptimized(level) for workload in NUMERIC]
         timed = [race.RUN_TIME] if not level or host_has_level(level) else []
         race.race(options, f"Numeric code from unoptimized IR, for `x86-64{f'-{level}' if level else ''}`", suite,
-                  pleat,
-                  toolchain.clang(), [race.MILLISECONDS, race.SPEEDUP, *timed, race.CODE_SIZE], race.PAIRS)
+                  pleat, toolchain.clang(), [race.MILLISECONDS, race.SPEEDUP, *timed, race.CODE_SIZE], race.PAIRS)
     emulated.print_race("Numeric code from unoptimized IR, for aarch64",
                         [workload.unoptimized().built_for(AARCH64) for workload in NUMERIC
                          if not options.only or workload.unoptimized().name in options.only],

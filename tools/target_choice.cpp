@@ -11,6 +11,19 @@
 #include <llvm/Support/WithColor.h>
 
 namespace pleat {
+namespace {
+
+/// Null for no pattern, which asks for no remarks.
+std::shared_ptr<const llvm::Regex> remarkFilterOf(const std::string &pattern) {
+  if (pattern.empty())
+    return nullptr;
+  auto filter = std::make_shared<const llvm::Regex>(pattern);
+  if (std::string fault; !filter->isValid(fault))
+    throw CompileError("invalid regular expression '" + pattern + "' for remarks: " + fault);
+  return filter;
+}
+
+} // namespace
 
 void warn(const std::string &message) { llvm::WithColor::warning(llvm::errs(), "pleat") << message << '\n'; }
 
@@ -93,21 +106,17 @@ PipelineOptions pipelineOptionsOf(const CommandLine &line) {
                            .allowsTailCalls = !line.disablesTailCalls,
                            .trapsIfUnreachable = line.trapsIfUnreachable,
                            .favoursSize = line.optimizer.favoursSize};
-  for (const std::string &filter : {line.remarks.passed, line.remarks.missed, line.remarks.analysis})
-    if (std::string fault; !filter.empty() && !llvm::Regex(filter).isValid(fault))
-      throw CompileError("invalid regular expression '" + filter + "' for remarks: " + fault);
-  options.notify = [filters = line.remarks](const Notice &notice) {
-    const auto isAsked = [&](const std::string &filter) {
-      return !filter.empty() && llvm::Regex(filter).match(notice.pass);
-    };
+  options.notify = [passed = remarkFilterOf(line.remarks.passed),
+                    missed = remarkFilterOf(line.remarks.missed),
+                    analysis = remarkFilterOf(line.remarks.analysis)](const Notice &notice) {
+    const auto isAsked = [&](const auto &filter) { return filter && filter->match(notice.pass); };
     const auto &[directory, file, row, column] = notice.place;
     const std::string text =
         (row == 0 ? "" : llvm::formatv("{0}:{1}:{2}: ", file, row, column).str()) + notice.text;
     if (notice.kind == Notice::Kind::Warning)
       warn(text);
     else if (notice.kind == Notice::Kind::Remark ||
-             (notice.kind == Notice::Kind::Passed ? isAsked(filters.passed)
-                                                  : isAsked(filters.missed) || isAsked(filters.analysis)))
+             (notice.kind == Notice::Kind::Passed ? isAsked(passed) : isAsked(missed) || isAsked(analysis)))
       llvm::WithColor::remark(llvm::errs(), "pleat") << text << '\n';
   };
   return options;

@@ -5,25 +5,21 @@ namespace {
 
 using metadata::List;
 
-/// The value of the property llvm.loop.NAME. One without a value counts as 1.
+/// A property without a value counts as 1.
 std::optional<uint32_t> settingOf(const List &properties, llvm::StringRef name) {
-  for (const metadata::Any *member : properties.members) {
-    const auto *property = metadata::as<List>(member);
-    llvm::StringRef title = property ? textOf(property->at<metadata::Text>(0)) : "";
-    if (!title.consume_front("llvm.loop.") || title != name)
-      continue;
-    const auto *number = property->at<metadata::Number>(1);
-    return number ? std::min<uint64_t>(number->words.front(), UINT16_MAX) : 1;
-  }
-  return std::nullopt;
+  const List *property = propertyOf(properties, name);
+  if (!property)
+    return std::nullopt;
+  const auto *number = property->at<metadata::Number>(1);
+  return number ? std::min<uint64_t>(number->words.front(), UINT16_MAX) : 1;
 }
 
 uint32_t unrollingOf(const List &properties) {
-  if (settingOf(properties, "unroll.disable"))
+  if (settingOf(properties, "llvm.loop.unroll.disable"))
     return 1;
-  if (settingOf(properties, "unroll.full") || settingOf(properties, "unroll.enable"))
+  if (settingOf(properties, "llvm.loop.unroll.full") || settingOf(properties, "llvm.loop.unroll.enable"))
     return SourceLoop::fully;
-  return settingOf(properties, "unroll.count").value_or(0);
+  return settingOf(properties, "llvm.loop.unroll.count").value_or(0);
 }
 
 SourcePlace placeOf(const List &properties, SourcePool &pool) {
@@ -58,13 +54,13 @@ SourceLoop pragmasOf(const List &properties) {
     const std::optional<uint32_t> setting = settingOf(properties, name);
     return setting ? std::optional(*setting != 0) : std::nullopt;
   };
-  SourceLoop loop{.lanes = settingOf(properties, "vectorize.width").value_or(0),
-                  .interleaving = settingOf(properties, "interleave.count").value_or(0),
+  SourceLoop loop{.lanes = settingOf(properties, "llvm.loop.vectorize.width").value_or(0),
+                  .interleaving = settingOf(properties, "llvm.loop.interleave.count").value_or(0),
                   .unrolling = unrollingOf(properties),
-                  .vectorizes = choiceOf("vectorize.enable"),
-                  .masksRemainder = choiceOf("vectorize.predicate.enable")};
-  loop.isVectorized = choiceOf("isvectorized") == true;
-  if (settingOf(properties, "disable_nonforced") && !loop.vectorizes)
+                  .vectorizes = choiceOf("llvm.loop.vectorize.enable"),
+                  .masksRemainder = choiceOf("llvm.loop.vectorize.predicate.enable")};
+  loop.isVectorized = choiceOf("llvm.loop.isvectorized") == true;
+  if (settingOf(properties, "llvm.loop.disable_nonforced") && !loop.vectorizes)
     loop.vectorizes = false;
   // Where both are asked for, clang puts the unrolling there.
   if (const List *afterwards = propertyOf(properties, "llvm.loop.vectorize.followup_all");

@@ -52,8 +52,10 @@ llvm::SmallVector<OverlapCheck, 8> checksFor(ScalarLoop &loop, unsigned lanes) {
     }
     if (check.one > check.other) {
       std::swap(check.one, check.other);
-      check.isOfDistance ? void(check.first = {-check.first.most, -check.first.least})
-                         : std::swap(check.first, check.second);
+      if (check.isOfDistance)
+        check.first = {-check.first.most, -check.first.least};
+      else
+        std::swap(check.first, check.second);
     }
     OverlapCheck *known = llvm::find_if(checks, [&](const OverlapCheck &each) {
       return each.one == check.one && each.other == check.other && each.isOfDistance == check.isOfDistance &&

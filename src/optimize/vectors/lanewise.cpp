@@ -43,6 +43,13 @@ Value scaled(Composer &code, Value value, int64_t factor, uint16_t flags) {
       {value, code.function().constant(type, shifts ? std::countr_zero<uint64_t>(factor) : factor)}, flags);
 }
 
+Value buildLanes(Composer &code, llvm::ArrayRef<Value> lanes) {
+  const Type type = code.typeOf(lanes[0]).withLanes(lanes.size());
+  if (llvm::all_of(lanes, [&](Value lane) { return areAlike(code.function(), lane, lanes[0]); }))
+    return code.splat(lanes[0], type);
+  return computeLanes(code, Op::BuildVector, type, lanes);
+}
+
 Value pickLanes(Composer &code, Value left, Value right, unsigned count, llvm::function_ref<int(int)> pick) {
   const auto lanes = llvm::seq<int>(static_cast<int>(count));
   const auto mask = llvm::to_vector<64>(llvm::map_range(lanes, pick));

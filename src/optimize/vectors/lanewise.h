@@ -33,5 +33,7 @@ Value computeLanes(Composer &code, Op op, Type type, llvm::ArrayRef<Value> opera
 Value scaled(Composer &code, Value value, int64_t factor, uint16_t flags = 0);
 /// Lane i of the result is lane `pick(i)` of the two vectors laid end to end, or anything if that is -1.
 Value pickLanes(Composer &code, Value left, Value right, unsigned count, llvm::function_ref<int(int)> pick);
+/// A vector of these scalars, which is a splat if they are all alike.
+Value buildLanes(Composer &code, llvm::ArrayRef<Value> lanes);
 
 } // namespace pleat::optimize

@@ -66,11 +66,8 @@ Value Packer::pack(const Values &lanes, unsigned depth) {
 }
 
 Value Packer::gather(const Values &lanes) {
-  const Type type = function_.typeOf(lanes[0]).withLanes(lanes.size());
   llvm::append_range(gathered, lanes);
-  if (llvm::all_of(lanes, [&](Value lane) { return areAlike(function_, lane, lanes[0]); }))
-    return code_.splat(lanes[0], type);
-  return computeLanes(code_, Op::BuildVector, type, lanes);
+  return buildLanes(code_, lanes);
 }
 
 /// They may come in any order, and more than once.

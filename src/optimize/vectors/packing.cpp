@@ -9,7 +9,6 @@
 // the block as it was. A scalar that something else uses stays, and is computed twice.
 #include "ir/block_editor.h"
 #include "ir/effects.h"
-#include "ir/function_debug_info.h"
 #include "optimize/vectors/lanewise.h"
 #include "optimize/vectors/packer.h"
 
@@ -26,7 +25,8 @@ public:
   Packing(Workbench &bench, Trial &trial) : Step(bench), trial_(trial) {}
 
   bool run() override {
-    hasPointers_ = hasChanged_ = false;
+    hasPointers_ = false;
+    replaced_.clear();
     addresses_.clear();
     if (!function_.mayContain(Op::Store))
       return false;
@@ -41,8 +41,7 @@ public:
     insertions_.commit(function_);
     for (const Value store : replaced_)
       function_.replace(store, function_.operand(store, 0));
-    replaced_.clear();
-    return hasChanged_;
+    return !replaced_.empty();
   }
 
 private:
@@ -195,7 +194,7 @@ private:
     for (const Seed &seed : seeds)
       replaced_.push_back(seed.store);
     report(last, seeds.size());
-    return hasChanged_ = true;
+    return true;
   }
 
   void report(const Seed &last, size_t count) const {
@@ -213,7 +212,7 @@ private:
   std::vector<Value> code_, replaced_;
   std::vector<Seed> seeds_;
   IdVector<Value, uint32_t> positions_; ///< In code_. Any other entry is stale.
-  bool hasPositions_ = false, hasPointers_ = false, hasChanged_ = false;
+  bool hasPositions_ = false, hasPointers_ = false;
 };
 
 } // namespace

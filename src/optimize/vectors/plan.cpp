@@ -73,9 +73,8 @@ private:
       const auto blocks =
           llvm::to_vector<4>(llvm::map_range(loop_.blocks, [](const auto &block) { return block.id; }));
       Values results;
-      for (const LoopValue &own : loop_.values)
-        if (own.isUsedOutside)
-          results.push_back(own.value);
+      for (const LoopValue &own : loop_.usedOutside())
+        results.push_back(own.value);
       // A branch that depends on the data is often mispredicted.
       constexpr float misprediction = 15;
       const auto branches = llvm::count_if(llvm::drop_end(blocks), [&](BlockId each) {
@@ -167,11 +166,15 @@ private:
            });
   }
 
+  /// How many iterations a stage of so many lanes may leave.
+  unsigned mostLeftBy(unsigned lanes) const {
+    return loop_.trips.isExact ? (loop_.trips.most - loop_.readsAhead) % lanes : lanes - 1;
+  }
+
   /// The mean cost of what the first stage leaves, if this one comes next. No lanes stands for none.
   float costOfRemainder(unsigned before, Stage stage) {
     const bool isExact = loop_.trips.isExact;
-    const unsigned least = isExact ? (loop_.trips.most - loop_.readsAhead) % before : 0,
-                   most = isExact ? least : before - 1;
+    const unsigned most = mostLeftBy(before), least = isExact ? most : 0;
     // A vector with fewer lanes costs no more than the one that has been tried.
     const Trial::Cost own =
         stage.lanes == 0 ? Trial::Cost() : costOf(stage.isMasked ? stage : Stage{plan_.lanes});
@@ -187,7 +190,7 @@ private:
   }
 
   void chooseRemainder(unsigned lanes) {
-    const uint64_t mostLeft = loop_.trips.isExact ? (loop_.trips.most - loop_.readsAhead) % lanes : lanes - 1;
+    const uint64_t mostLeft = mostLeftBy(lanes);
     if (mostLeft == 0)
       return;
     const Stage masked{static_cast<unsigned>(std::clamp<uint64_t>(std::bit_ceil(mostLeft), 2, plan_.lanes)),

@@ -86,11 +86,9 @@ private:
       record.push_back(function_.isConstant(field)
                            ? function_.constant(type.element(), function_[field].immediate)
                            : function_.operand(field, 0));
-    if (llvm::all_of(record, [&](Value each) { return areAlike(function_, each, record[0]); }))
-      return code_.splat(record[0], type.withLanes(count_ * lanes_));
     for (int lane = 0; lane < lanes_; ++lane)
       all.append(record);
-    return computeLanes(code_, Op::BuildVector, type.withLanes(all.size()), all);
+    return buildLanes(code_, all);
   }
 
   Composer &code_;

@@ -137,6 +137,7 @@ struct ScalarLoop {
     const auto found = positions.find(value.index);
     return found == positions.end() ? nullptr : &values[found->second];
   }
+  auto usedOutside() const { return llvm::make_filter_range(values, std::mem_fn(&LoopValue::isUsedOutside)); }
   bool isConditional(const LoopValue &value) const { return !blocks[value.block].alwaysRuns; }
   /// Whether each iteration runs one of these.
   bool alwaysRunsAny(BlockSet some) const;

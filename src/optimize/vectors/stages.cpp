@@ -70,9 +70,9 @@ public:
 
   /// Returns the loop's header, if there is one, and appends the values that must be computed.
   BlockId sketch(Stage stage, Values &results) {
+    Values conditions;
     const Value count =
-        loop_.trips.isExact ? number(loop_.trips.most) : writeTripCount(loop_, code_, results);
-    results.clear();
+        loop_.trips.isExact ? number(loop_.trips.most) : writeTripCount(loop_, code_, conditions);
     writeBases();
     const BlockId header = run(stage, count, loop_.trips.most);
     llvm::copy_if(llvm::concat<Value>(progress_.carried, lastValues_), std::back_inserter(results),
@@ -111,10 +111,9 @@ public:
     if (!values)
       return values;
     const Values given = *values;
-    Value *next = values->begin();
-    for (const LoopValue &own : loop_.values)
-      if (own.isUsedOutside && !*next++)
-        next[-1] = loop_.valueIn(code_.binary(Op::Add, trips_, -1), own.value, code_);
+    for (const auto [own, value] : llvm::zip_equal(loop_.usedOutside(), *values))
+      if (!value)
+        value = loop_.valueIn(code_.binary(Op::Add, trips_, -1), own.value, code_);
     if (*values != given)
       rebind(*values);
     return values;
@@ -140,8 +139,7 @@ private:
     if (!loop_.bench.notes.isOn())
       return;
     llvm::SmallDenseMap<uint32_t, Value, 8> known;
-    for (const auto [own, last] :
-         llvm::zip(llvm::make_filter_range(loop_.values, std::mem_fn(&LoopValue::isUsedOutside)), lastValues))
+    for (const auto [own, last] : llvm::zip(loop_.usedOutside(), lastValues))
       known[own.value.index] = last;
     for (const ScalarLoop::Block &block : loop_.blocks)
       for (uint32_t position = 0; position < function_[block.id].code.count; ++position) {
@@ -226,11 +224,10 @@ private:
     }
     progress_ = {end, widener.carriedAfter(progress_, state)};
     lastValues_.clear();
-    for (const LoopValue &own : loop_.values)
-      if (own.isUsedOutside)
-        lastValues_.push_back(own.followsCounters                 ? Value()
-                              : own.recurrence != LoopValue::none ? progress_.carried[own.recurrence]
-                                                                  : widener.lastOf(own.value));
+    for (const LoopValue &own : loop_.usedOutside())
+      lastValues_.push_back(own.followsCounters                 ? Value()
+                            : own.recurrence != LoopValue::none ? progress_.carried[own.recurrence]
+                                                                : widener.lastOf(own.value));
     return header;
   }
 
@@ -250,11 +247,10 @@ BlockId closeLoop(ScalarLoop &loop, Composer &code) {
   const BlockId exit = function.addBlock();
   llvm::SmallDenseMap<uint32_t, Value, 8> copies;
   Values arguments, parameters;
-  for (const LoopValue &own : loop.values)
-    if (own.isUsedOutside) {
-      arguments.push_back(copies[own.value.index] = function.nodes.append(function[own.value]));
-      parameters.push_back(createParameter(function, function.typeOf(own.value), exit));
-    }
+  for (const LoopValue &own : loop.usedOutside()) {
+    arguments.push_back(copies[own.value.index] = function.nodes.append(function[own.value]));
+    parameters.push_back(createParameter(function, function.typeOf(own.value), exit));
+  }
   code.open(exit);
   code.splitEdge(loop.exit);
   function[exit].parameters = function.addValues(parameters);
@@ -272,9 +268,8 @@ BlockId closeLoop(ScalarLoop &loop, Composer &code) {
       redirect(function.arguments(edge));
   }
   function[loop.exit].arguments = function.addValues(arguments);
-  for (const Value *parameter = parameters.begin(); const LoopValue &own : loop.values)
-    if (own.isUsedOutside)
-      function.replace(own.value, *parameter++);
+  for (const auto [own, parameter] : llvm::zip_equal(loop.usedOutside(), parameters))
+    function.replace(own.value, parameter);
   return exit;
 }
 

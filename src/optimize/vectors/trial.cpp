@@ -126,7 +126,7 @@ void Trial::copyInstruction(Value original, bool hidesAddress) {
     node.setAccess({.isInOtherSpace = node.access().isInOtherSpace});
   } else if (node.op == Op::Add) {
     node.flags &= ~(Node::Indexes | Node::InBounds);
-    if (!copy[operands[0]].operands.count && copy[operands[0]].op == Op::Constant)
+    if (copy[operands[0]].op == Op::Constant)
       std::swap(operands[0], operands[1]);
   }
   copies_[original.index] = builder_.add(node.op, node.type, operands, node.immediate, node.flags);
